@@ -1,0 +1,12 @@
+// Usage: node --experimental-vm-modules scripts/test.js [--suite=FOLDER] [Jest's arguments]
+import { followNpm } from './follow-npm.js';
+import { setUp } from './set-up.js';
+
+followNpm();
+setUp();
+
+const args = process.argv.slice(2);
+if (args[0]?.startsWith('--suite=')) process.env.HEADWATER_TEST_SUITE = args.shift().slice('--suite='.length);
+process.env.NODE_ENV = 'test';
+const { run } = await import('jest');
+await run(args);

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SetupError } from '../../errors.js';
+import { spawnJava } from './java.js';
+import type { Memory } from './memory.js';
+import type { TetheredProcess } from './tethered-process.js';
+
+const PROGRESS_INTERVAL_MS = 20_000;
+const SHOWN_LOG_LINES = 8;
+
+export async function writeConfiguration(home: string, port: number, memory: Memory): Promise<void> {
+  const configuration = `# Headwater writes this file at every start.
+# Bolt on loopback is the only socket.
+server.bolt.listen_address=127.0.0.1:${port}
+server.http.enabled=false
+server.https.enabled=false
+dbms.usage_report.enabled=false
+server.bolt.telemetry.enabled=false
+server.memory.pagecache.size=${memory.pageCache}m
+# An empty store then takes 2 MB rather than 516 MB. Community has no use for old transaction logs.
+db.tx_log.preallocate=false
+db.tx_log.rotation.retention_policy=keep_none
+# Stopping takes ten seconds otherwise.
+internal.dbms.bolt.netty_server_shutdown_quiet_period=0
+`;
+  await mkdir(join(home, 'conf'), { recursive: true });
+  await writeFile(join(home, 'conf', 'neo4j.conf'), configuration);
+}
+
+export async function spawnServer(distribution: string, home: string, memory: Memory): Promise<TetheredProcess> {
+  // The log tells how the start went, so it must hold this run alone.
+  if (existsSync(logFile(home))) await rename(logFile(home), join(home, 'logs', 'neo4j.previous.log'));
+  return spawnJava(distribution, [
+    `-Xmx${memory.heap}m`,
+    '-XX:+ExitOnOutOfMemoryError',
+    ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
+    'org.neo4j.server.CommunityEntryPoint',
+    `--home-dir=${home}`,
+    `--config-dir=${join(home, 'conf')}`,
+  ]);
+}
+
+/** There is no time limit, since recovering a large store takes long. */
+export async function waitUntilStarted(
+  server: TetheredProcess,
+  home: string,
+  report: (message: string) => void,
+): Promise<void> {
+  const progress = setInterval(() => report(`Neo4j is still starting; see ${logFile(home)}`), PROGRESS_INTERVAL_MS);
+  try {
+    while (server.isRunning()) {
+      if (/INFO +Started\./.test(await readLog(logFile(home)))) return;
+      await sleep(100);
+    }
+  } finally {
+    clearInterval(progress);
+  }
+  await server.ended;
+  throw await startFailure('The embedded Neo4j did not start.', logFile(home), server.output());
+}
+
+/** An error that shows the end of a log, less the stack frames and routine lines that would crowd out the cause. */
+export async function startFailure(headline: string, log: string, output = ''): Promise<SetupError> {
+  const logged = await readLog(log);
+  const lines = `${logged}\n${output}`
+    .split(/\r?\n/)
+    .filter((line) => line.trim() && !/^\s+(at |\.\.\. \d+ )|^\S+ \S+ INFO /.test(line))
+    .slice(-SHOWN_LOG_LINES);
+  const pointer = logged ? [`The whole log is ${log}`] : [];
+  return new SetupError([headline, ...lines.map((line) => `  ${line}`), ...pointer].join('\n'));
+}
+
+function logFile(home: string): string {
+  return join(home, 'logs', 'neo4j.log');
+}
+
+function readLog(file: string): Promise<string> {
+  return readFile(file, 'utf8').catch(() => '');
+}
