@@ -84,6 +84,8 @@ test('opens a tab for each example and runs the first, with no outside request',
 test('subscribes over a WebSocket on the same URL', async () => {
   const socket = page.waitForEvent('websocket');
   await page.locator('.graphiql-tab-button', { hasText: 'Watch' }).click();
+  // GraphiQL parses the new tab a moment later, and saves it when it does.
+  await page.waitForFunction(() => localStorage.getItem('graphiql:query')?.includes('subscription Watch'));
   expect(await runUntil('heard-live')).toContain('TAG_ADDED');
   expect((await socket).url()).toBe(`${origin.replace('http', 'ws')}/graphql`);
   expect(problems).toEqual([]);
