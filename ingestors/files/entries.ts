@@ -1,0 +1,20 @@
+/** One record of a file, byte for byte as it was written but in UTF-8. */
+export interface FileRecord {
+  kind: 'event' | 'snapshot';
+  /** Such as `events.ndjson:12`. */
+  where: string;
+  json: Buffer;
+}
+
+/** An `error` is something that could not be read. A `warning` loses no record. */
+export interface FileProblem {
+  kind: 'error' | 'warning';
+  where: string;
+  message: string;
+}
+
+export type Entry = FileRecord | FileProblem;
+
+export function isRecord(entry: Entry): entry is FileRecord {
+  return 'json' in entry;
+}
