@@ -1,0 +1,133 @@
+import type { Command } from 'commander';
+import { type Asset, DATASET_OR_JOB } from './assets.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  jsonOption,
+  numberOption,
+  type OutputOptions,
+} from './options.js';
+import { report, style } from './terminal.js';
+import { count, indent, more, paragraphs, section, table, time } from './text.js';
+
+interface DoctorOptions extends ConnectionOptions, OutputOptions {
+  hours: number;
+  limit: number;
+}
+
+interface Findings<Node> {
+  totalCount: number | null;
+  nodes: Node[];
+}
+
+interface Diagnosis {
+  producers: { producer: string | null; namespace: string; jobCount: number; lastEventAt: string }[];
+  blindJobs: Findings<{ job: Asset; edges: Record<'from' | 'to', { name: string }>[] }>;
+  lookalikes: Findings<{ datasets: Asset[]; reason: string }>;
+  unfinishedRuns: Findings<{ runId: string; startedAt: string; job: Asset }>;
+}
+
+type Warnings = Findings<{ message: string; subject: string; fact: { position: number; receivedAt: string } }>;
+
+const DOCTOR = `query Doctor($first: Int, $hours: Int) {
+  diagnosis {
+    producers { producer namespace jobCount lastEventAt }
+    blindJobs(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } edges { from { name } to { name } } } }
+    lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} } reason } }
+    unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${DATASET_OR_JOB} } } }
+  }
+  ingestWarnings(first: $first) { totalCount nodes { message subject fact { position receivedAt } } }
+}`;
+
+export function doctorCommand(): Command {
+  return clientCommand('doctor', 'check what the server is being sent, and where lineage has gaps')
+    .addOption(numberOption('--hours', 'a run counts as never ended after this many hours').default(24))
+    .addOption(numberOption('--limit', 'the most findings of each kind to show').default(10))
+    .addOption(jsonOption())
+    .action(doctor);
+}
+
+async function doctor(options: DoctorOptions): Promise<void> {
+  const client = connect(options);
+  const { diagnosis, ingestWarnings } = await client.graphql<{ diagnosis: Diagnosis; ingestWarnings: Warnings }>(
+    DOCTOR,
+    { first: options.limit, hours: options.hours },
+  );
+  report({ ...diagnosis, ingestWarnings }, options, (answer) =>
+    paragraphs(
+      describeProducers(answer.producers, client.url),
+      describeBlindJobs(answer.blindJobs),
+      describeLookalikes(answer.lookalikes),
+      describeUnfinishedRuns(answer.unfinishedRuns, options.hours),
+      describeWarnings(answer.ingestWarnings),
+    ),
+  );
+}
+
+function describeProducers(producers: Diagnosis['producers'], url: string): string[] {
+  const rows = producers.map(({ producer, namespace, jobCount, lastEventAt }) => [
+    namespace,
+    count(jobCount, 'job'),
+    `last event ${time(lastEventAt)}`,
+    style.dim(producer ?? 'no producer named'),
+  ]);
+  return section('Who is reporting', rows.length > 0 ? table(rows) : [`No job yet. Set OPENLINEAGE_URL=${url}`]);
+}
+
+function describeBlindJobs(findings: Diagnosis['blindJobs']): string[] {
+  return check(findings, {
+    healthy: 'No job is blind.',
+    heading: 'Blind jobs',
+    advice: 'They sent no column lineage for these inputs, so past them tags are only possible.',
+    lines: findings.nodes.flatMap(({ job, edges }) => [
+      `${job.name}  ${style.dim(job.namespace)}`,
+      ...indent(edges.map(({ from, to }) => `${from.name} → ${to.name}`)),
+    ]),
+  });
+}
+
+function describeLookalikes(findings: Diagnosis['lookalikes']): string[] {
+  return check(findings, {
+    healthy: 'No two names look like one table.',
+    heading: 'Names that look like one table',
+    advice: 'Lineage breaks between them. If they are one, join them with a naming rule or the datasetsMerge mutation.',
+    lines: findings.nodes.flatMap(({ datasets, reason }) => [
+      reason,
+      ...indent(table(datasets.map(({ name, namespace }) => [name, style.dim(namespace)]))),
+    ]),
+  });
+}
+
+function describeUnfinishedRuns(findings: Diagnosis['unfinishedRuns'], hours: number): string[] {
+  return check(findings, {
+    healthy: `Every batch run older than ${count(hours, 'hour')} has ended.`,
+    heading: 'Runs that never ended',
+    advice: "The job died or its last event was lost. The job's older edges hold until a run completes.",
+    lines: table(findings.nodes.map((run) => [run.job.name, `started ${time(run.startedAt)}`, style.dim(run.runId)])),
+  });
+}
+
+function describeWarnings(findings: Warnings): string[] {
+  return check(findings, {
+    healthy: 'No event drew a warning.',
+    heading: 'Warnings on events',
+    advice: 'These parts were skipped or altered. The rest of each event was kept.',
+    lines: findings.nodes.flatMap(({ subject, message, fact }) => [
+      `${subject}  ${style.dim(`received ${time(fact.receivedAt)}`)}`,
+      ...indent([message]),
+    ]),
+  });
+}
+
+function check(
+  { nodes, totalCount }: Findings<unknown>,
+  text: { healthy: string; heading: string; advice: string; lines: string[] },
+): string[] {
+  if (nodes.length === 0) return [`${style.green('✓')} ${text.healthy}`];
+  return section(`${text.heading}: ${(totalCount ?? nodes.length).toLocaleString('en')}`, [
+    style.dim(text.advice),
+    ...text.lines,
+    ...more(nodes.length, totalCount, '(raise --limit)'),
+  ]);
+}

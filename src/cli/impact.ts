@@ -1,0 +1,112 @@
+import type { Command } from 'commander';
+import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import { InvalidInput } from '../errors.js';
+import {
+  ASSET,
+  type Asset,
+  type AssetOptions,
+  assetCommand,
+  COLUMN,
+  DATASET_OR_JOB,
+  findAssets,
+  fullName,
+  namer,
+} from './assets.js';
+import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
+import { report, style } from './terminal.js';
+import { counts, groupBy, list, paragraphs, section, table } from './text.js';
+
+export interface Impact {
+  of: Asset[];
+  columns: { column: Asset; depth: number }[];
+  datasets: { dataset: Asset & { owners: { name: string }[] }; depth: number; certain: boolean }[];
+  jobs: Asset[];
+  owners: string[];
+}
+
+interface ImpactQuestion {
+  asOf?: string | undefined;
+  /** Whether each hit comes with a way to it. */
+  paths?: boolean | undefined;
+}
+
+const PAGE_SIZE = 2000;
+const PATH = `path { from { ${ASSET} } to { ${ASSET} } job { namespace name } blind }`;
+
+export function impactCommand(): Command {
+  return assetCommand('impact', 'show all that a change could break, and whom to tell')
+    .argument('<asset...>', 'columns, datasets or jobs, by any unambiguous end of their names')
+    .addOption(timeOption('--as-of', 'as it was at this time'))
+    .addOption(jsonOption('print JSON, with the path to each hit'))
+    .addHelpText('after', `\n${TIME_HELP}`)
+    .action(async (names: string[], options: AssetOptions & OutputOptions & { asOf?: string }) => {
+      const client = connect(options);
+      const assets = await findAssets(client, names, options);
+      report(await readImpact(client, assets, { asOf: options.asOf, paths: options.json }), options, describeImpact);
+    });
+}
+
+/** The whole impact of a change, however many pages it takes. */
+export async function readImpact(client: Client, assets: Asset[], question: ImpactQuestion = {}): Promise<Impact> {
+  async function ask<Answer>(selection: string): Promise<Answer> {
+    const { impactOfAll } = await client.graphql<{ impactOfAll: { answer: Answer } | null }>(
+      `query Impact($of: [AssetRef!]!, $asOf: DateTime) { impactOfAll(of: $of, asOf: $asOf) { answer: ${selection} } }`,
+      { of: assets.map(({ id }) => ({ id })), asOf: question.asOf },
+    );
+    if (impactOfAll) return impactOfAll.answer;
+    throw new InvalidInput(`${assets.length > 1 ? 'One of these assets' : 'This asset'} was not known at that time.`);
+  }
+  function all<Node>(field: string, selection: string): Promise<Node[]> {
+    return allNodes((after) =>
+      ask<Page<Node>>(
+        `${field}(first: ${PAGE_SIZE}, after: ${JSON.stringify(after)}) { nodes { ${selection} } ${PAGE_INFO} }`,
+      ),
+    );
+  }
+
+  const path = question.paths ? PATH : '';
+  return {
+    of: assets,
+    columns: await all('columns', `column { ${COLUMN} } depth ${path}`),
+    datasets: await all('datasets', `dataset { ${DATASET_OR_JOB} owners { name } } depth certain ${path}`),
+    jobs: await all('jobs', DATASET_OR_JOB),
+    owners: await ask('owners'),
+  };
+}
+
+/** `9 columns, 6 datasets and 5 jobs, and possibly 2 more datasets`. Empty if nothing is reached. */
+export function measureImpact({ columns, datasets, jobs }: Impact): string {
+  const certain = datasets.filter((hit) => hit.certain).length;
+  const sure = counts({ column: columns.length, dataset: certain, job: jobs.length });
+  const unsure = counts({ [certain > 0 ? 'more dataset' : 'dataset']: datasets.length - certain });
+  return [sure, unsure && `possibly ${unsure}`].filter(Boolean).join(', and ');
+}
+
+function describeImpact(impact: Impact): string[] {
+  const subject = list(impact.of.map(fullName));
+  const reach = measureImpact(impact);
+  if (!reach) return [`Nothing that is known depends on ${subject}.`];
+
+  const name = namer(impact.datasets.map((hit) => hit.dataset));
+  const columnsOf = groupBy(impact.columns, (hit) => hit.column.dataset?.id ?? '');
+  const rows = (certain: boolean): string[] =>
+    table(
+      impact.datasets
+        .filter((hit) => hit.certain === certain)
+        .map(({ dataset }) => [
+          name(dataset),
+          style.dim(dataset.owners.map((owner) => owner.name).join(', ')),
+          (columnsOf.get(dataset.id) ?? []).map((hit) => hit.column.name).join(', '),
+        ]),
+    );
+  // Such as the other columns of the dataset that the change starts in.
+  const listed = new Set(impact.datasets.map((hit) => hit.dataset.id));
+  const strays = impact.columns.map((hit) => hit.column).filter((column) => !listed.has(column.dataset?.id ?? ''));
+  return paragraphs(
+    [`A change to ${style.bold(subject)} reaches ${reach}.`],
+    section('Datasets, their owners and the columns reached', [...strays.map(fullName), ...rows(true)]),
+    section('Possibly, past a job that sent no column lineage', rows(false)),
+    section('Jobs', table(impact.jobs.map((job) => [job.name, style.dim(job.namespace)]))),
+    section('Whom to tell', [impact.owners.join(', ') || 'None of these has an owner.']),
+  );
+}

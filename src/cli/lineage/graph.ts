@@ -1,0 +1,130 @@
+import type { Client } from '../../client/client.js';
+import { InvalidInput } from '../../errors.js';
+import { ASSET, type Asset, fullName } from '../assets.js';
+import { printable } from '../terminal.js';
+import { groupBy, time } from '../text.js';
+
+export type Side = 'UPSTREAM' | 'DOWNSTREAM';
+
+export interface LineageQuestion {
+  direction: Side | 'BOTH';
+  depth?: number | undefined;
+  limit?: number | undefined;
+  asOf?: string | undefined;
+  since?: string | undefined;
+  currentLabels?: boolean | undefined;
+}
+
+export interface LineageNode {
+  asset: Asset & { tags: { name: string }[]; confirmed?: boolean; possibleTags?: { name: string }[] };
+  depth: number;
+  direction: Side | null;
+  hiddenUpstream: number;
+  hiddenDownstream: number;
+}
+
+export interface LineageEdge {
+  from: { id: string };
+  to: { id: string };
+  job: { namespace: string; name: string } | null;
+  transformations: { type: string; subtype: string | null; masking: boolean }[];
+  declared: boolean;
+  assumed: boolean;
+  blind: boolean;
+  endedAt: string | null;
+}
+
+export interface LineageGraph {
+  nodes: LineageNode[];
+  edges: LineageEdge[];
+  truncated: boolean;
+}
+
+/** All the edges from one asset to another, as one arrow of a drawing. */
+export interface Link {
+  from: string;
+  to: string;
+  marks: string[];
+}
+
+export const LEGEND: Record<string, string> = {
+  masked: 'the values are obscured, as by a hash; tags stop here by default',
+  indirect: 'it shapes the result, as in a join or filter, but its values are not copied',
+  blind: 'the job sent no column lineage for this input; past it, tags are only possible',
+  assumed: 'the job has several outputs and did not say which of them this input feeds',
+  unconfirmed: 'only column lineage names this dataset; it is often a CTE',
+};
+
+const LINEAGE = `query Lineage(
+  $of: AssetRef!, $direction: Direction!, $depth: Int, $limit: Int,
+  $asOf: DateTime, $since: DateTime, $currentLabels: Boolean
+) {
+  lineage(
+    of: $of, direction: $direction, depth: $depth, limit: $limit,
+    asOf: $asOf, since: $since, currentLabels: $currentLabels
+  ) {
+    truncated
+    nodes {
+      depth direction hiddenUpstream hiddenDownstream
+      asset { ${ASSET} tags { name } ... on Dataset { confirmed possibleTags { name } } }
+    }
+    edges {
+      from { id } to { id } job { namespace name } transformations { type subtype masking }
+      declared assumed blind endedAt
+    }
+  }
+}`;
+
+export async function readLineage(client: Client, asset: Asset, question: LineageQuestion): Promise<LineageGraph> {
+  const variables = { ...question, of: { id: asset.id } };
+  const { lineage } = await client.graphql<{ lineage: LineageGraph | null }>(LINEAGE, variables);
+  if (!lineage) throw new InvalidInput(`${printable(fullName(asset))} was not known at that time.`);
+  return lineage;
+}
+
+export function linksOf({ nodes, edges }: LineageGraph): Link[] {
+  const pairs = groupBy(edges, (edge) => `${edge.from.id} ${edge.to.id}`);
+  const links = [...pairs.values()].flatMap((parallel) =>
+    parallel.slice(0, 1).map(({ from, to }) => ({ from: from.id, to: to.id, marks: marksOf(parallel) })),
+  );
+  // Edges join datasets, so a job at the start is tied to its inputs and outputs here.
+  const job = nodes.find((node) => node.asset.type === 'Job')?.asset.id;
+  if (job === undefined) return links;
+  const ties = nodes
+    .filter((node) => node.depth === 1)
+    .map(({ asset: { id }, direction }) => (direction === 'UPSTREAM' ? { from: id, to: job } : { from: job, to: id }))
+    .filter(({ from, to }) => !pairs.has(`${from} ${to}`));
+  return [...ties.map((tie) => ({ ...tie, marks: [] })), ...links];
+}
+
+/** A mark that reassures needs every edge to earn it. `blind` warns, so one edge is enough. */
+function marksOf(edges: LineageEdge[]): string[] {
+  const carrying = edges.filter((edge) => edge.transformations.length === 0 || directOf(edge).length > 0);
+  const ends = edges.map((edge) => edge.endedAt);
+  const ended = ends.every((end) => end !== null) ? ends.toSorted().at(-1) : undefined;
+  const marks = {
+    masked: carrying.length > 0 && carrying.every(isMasked),
+    indirect: carrying.length === 0,
+    blind: edges.some((edge) => edge.blind && !edge.declared),
+    assumed: edges.every((edge) => edge.assumed),
+    'declared by hand': edges.every((edge) => edge.declared),
+  };
+  const earned = Object.entries(marks).flatMap(([mark, holds]) => (holds ? mark : []));
+  return ended ? [...earned, `ended ${time(ended)}`] : earned;
+}
+
+function directOf(edge: LineageEdge): LineageEdge['transformations'] {
+  return edge.transformations.filter((transformation) => transformation.type === 'DIRECT');
+}
+
+function isMasked(edge: LineageEdge): boolean {
+  return directOf(edge).length > 0 && directOf(edge).every((transformation) => transformation.masking);
+}
+
+export function marksOfNode({ asset }: LineageNode): string[] {
+  const removal = asset.type === 'Job' ? 'retired' : 'removed';
+  return [
+    ...(asset.removedAt ? [`${removal} ${time(asset.removedAt)}`] : []),
+    ...(asset.confirmed === false ? ['unconfirmed'] : []),
+  ];
+}

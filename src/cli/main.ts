@@ -1,0 +1,62 @@
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { Unreachable } from '../client/client.js';
+import { InvalidInput, SetupError, Unavailable } from '../errors.js';
+import { packagePath } from '../package-root.js';
+import { demoCommand } from './demo/command.js';
+import { doctorCommand } from './doctor.js';
+import { driftCommand } from './drift.js';
+import { impactCommand } from './impact.js';
+import { ingestCommand } from './ingest.js';
+import { commandLine } from './invocation.js';
+import { lineageCommand } from './lineage/command.js';
+import { ownerCommand } from './owner.js';
+import { rebuildCommand } from './rebuild.js';
+import { renameCommand } from './rename.js';
+import { searchCommand } from './search.js';
+import { serveCommand } from './serve.js';
+import { tagCommand } from './tag.js';
+import { notify } from './terminal.js';
+import { watchCommand } from './watch.js';
+
+const COMMAND_GROUPS: Record<string, (() => Command)[]> = {
+  'Run:': [demoCommand, serveCommand, ingestCommand],
+  'Ask:': [searchCommand, lineageCommand, impactCommand, driftCommand, watchCommand],
+  'Govern:': [tagCommand, ownerCommand, renameCommand],
+  'Maintain:': [doctorCommand, rebuildCommand],
+};
+
+export async function main(argv: string[]): Promise<void> {
+  process.stdout.on('error', leaveQuietlyOnClosedPipe);
+  // Lost messages are no reason to stop an upload halfway.
+  process.stderr.on('error', () => {});
+  try {
+    await program().parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof InvalidInput || error instanceof Unavailable || error instanceof SetupError)) throw error;
+    notify(...error.message.split('\n'));
+    if (error instanceof Unreachable) {
+      notify(`Start one with \`${commandLine(['serve'])}\`, or name another with --url or HEADWATER_URL.`);
+    }
+    process.exitCode = 1;
+    // Input that is still open would keep the process alive.
+    process.stdin.destroy();
+  }
+}
+
+function program(): Command {
+  const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const root = new Command('headwater').description(description).version(version);
+  for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
+    for (const create of commands) root.addCommand(create().helpGroup(heading));
+  }
+  return root
+    .commandsGroup('Maintain:')
+    .helpCommand(true)
+    .addHelpText('after', '\nName an asset by any unambiguous end of its name, such as orders.amount.');
+}
+
+function leaveQuietlyOnClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+}

@@ -1,0 +1,80 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_URL } from '../client/address.js';
+import { Client } from '../client/client.js';
+import { notify } from './terminal.js';
+
+export interface ConnectionOptions {
+  url?: string;
+}
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+export const TIME_HELP = 'A TIME is an ISO 8601 date or time (UTC unless it has a zone), or an age: 30m, 12h, 7d, 2w.';
+
+const LARGEST_NUMBER = 2 ** 31 - 1;
+const MINUTES: Record<string, number> = { m: 1, h: 60, d: 24 * 60, w: 7 * 24 * 60 };
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|UTC|[+-]\d\d:?\d\d)?)?$/i;
+
+/** A command that talks to a server. */
+export function clientCommand(name: string, description: string): Command {
+  return new Command(name)
+    .description(description)
+    .option('--url <url>', `the server (default: HEADWATER_URL, else ${DEFAULT_URL})`);
+}
+
+export function connect({ url }: ConnectionOptions): Client {
+  return new Client({
+    url: url ?? (process.env.HEADWATER_URL || DEFAULT_URL),
+    apiKey: process.env.HEADWATER_API_KEY,
+    onRetry: (reason, seconds) => notify(`Trying again in ${seconds} s: ${reason}`),
+  });
+}
+
+export function jsonOption(description = 'print JSON'): Option {
+  return new Option('--json', description);
+}
+
+export function timeOption(flag: string, description: string): Option {
+  return new Option(`${flag} <time>`, description).argParser((text) => parseTime(text));
+}
+
+export function numberOption(flag: string, description: string): Option {
+  return new Option(`${flag} <n>`, description).argParser((text) => {
+    if (/^\d+$/.test(text) && Number(text) > 0) return Math.min(Number(text), LARGEST_NUMBER);
+    throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+  });
+}
+
+/** An option that may be given several times. */
+export function listOption(flags: string, description: string): Option {
+  return new Option(flags, `${description} (repeatable)`).argParser((value, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    value,
+  ]);
+}
+
+/** A repeatable option for values of a GraphQL enum, which are typed as `tag-added`. */
+export function enumListOption(flags: string, description: string, values: string[]): Option {
+  const choices = values.map((value) => value.toLowerCase().replaceAll('_', '-')).join(', ');
+  return new Option(flags, `${description} (repeatable): ${choices}`).argParser(
+    (text, earlier: string[] | undefined) => {
+      const given = text.toUpperCase().replaceAll('-', '_').split(',');
+      if (given.every((value) => values.includes(value))) return [...(earlier ?? []), ...given];
+      throw new InvalidArgumentError(`Allowed choices are ${choices}.`);
+    },
+  );
+}
+
+export function parseTime(text: string, now: number = Date.now()): string {
+  const [, amount, unit = ''] = /^(\d{1,4})([mhdw])$/.exec(text) ?? [];
+  if (amount) return new Date(now - Number(amount) * (MINUTES[unit] ?? 0) * 60_000).toISOString();
+
+  const [, date, clock = '00:00', seconds = ':00', zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
+  const instant = `${date}T${clock}${seconds}${/\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(-2)}` : 'Z'}`;
+  // Date takes 30 February for 2 March.
+  const exists = date && !Number.isNaN(Date.parse(instant)) && new Date(date).toISOString().startsWith(date);
+  if (!exists) throw new InvalidArgumentError(TIME_HELP);
+  return instant;
+}

@@ -1,0 +1,154 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Client } from '../client/client.js';
+import { type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
+import { APPLIED_LABEL, type AppliedLabel, describeHolders, explain, readHolders } from './labels.js';
+import { type MutationOptions, mutate, mutateAssets, reportEffect, withMutationOptions } from './mutation.js';
+import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions } from './options.js';
+import { printable, report, style } from './terminal.js';
+import { type AssetCounts, assetCounts, COUNTS, indent, table } from './text.js';
+
+interface Contact {
+  kind: string;
+  value: string;
+}
+
+interface Owner {
+  name: string;
+  description: string | null;
+  contacts: Contact[];
+}
+
+interface DefineOptions extends ConnectionOptions, MutationOptions {
+  description?: string;
+  contact?: Contact[];
+  clearContacts?: boolean;
+}
+
+type AppliedOwner = AppliedLabel & { role: string; contacts: Contact[] };
+
+const OWNER = 'name description contacts { kind value }';
+const OWNERS_OF_ASSET = `query OwnersOfAsset($id: ID!) {
+  node(id: $id) { ... on Asset { owners { ${APPLIED_LABEL} role contacts { kind value } } } }
+}`;
+
+export function ownerCommand(): Command {
+  const command = new Command('owner').description('declare, define and list owners');
+  for (const subcommand of [addCommand(), removeCommand(), defineCommand(), listCommand(), findCommand()]) {
+    command.addCommand(subcommand);
+  }
+  return command;
+}
+
+function addCommand(): Command {
+  return withMutationOptions(assetCommand('add', 'declare an owner, who also gets what is made from the assets'))
+    .argument('<owner>')
+    .argument('<asset...>')
+    .addOption(new Option('--role <role>', 'what they are to it').choices(['owner', 'steward']).default('owner'))
+    .action((owner: string, names: string[], options: AssetOptions & MutationOptions & { role: string }) =>
+      mutateAssets(
+        names,
+        options,
+        {
+          field: 'ownersAdd',
+          arguments: { owners: ['[String!]!', [owner]], role: ['OwnerRole', options.role.toUpperCase()] },
+        },
+        (assets) => `add ${owner} as ${options.role} of ${assets}`,
+      ),
+    );
+}
+
+function removeCommand(): Command {
+  return withMutationOptions(assetCommand('remove', 'withdraw a declared owner'))
+    .argument('<owner>')
+    .argument('<asset...>')
+    .action((owner: string, names: string[], options: AssetOptions & MutationOptions) =>
+      mutateAssets(
+        names,
+        options,
+        { field: 'ownersRemove', arguments: { owners: ['[String!]!', [owner]] } },
+        (assets) => `remove ${owner} from ${assets}`,
+      ),
+    );
+}
+
+function defineCommand(): Command {
+  const command = clientCommand('define', "set an owner's description and contacts; what is not given stays as it is")
+    .argument('<owner>')
+    .option('--description <text>', 'who they are')
+    .option('--contact <kind=value>', 'such as slack=#data (repeatable; replaces all earlier contacts)', parseContact)
+    .addOption(new Option('--clear-contacts', 'remove all contacts').conflicts('contact'));
+  return withMutationOptions(command).action(define);
+}
+
+function parseContact(text: string, earlier: Contact[] = []): Contact[] {
+  const [, kind, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!kind || !value) throw new InvalidArgumentError('Write it as kind=value, such as email=data@example.com.');
+  return [...earlier, { kind, value }];
+}
+
+async function define(name: string, options: DefineOptions): Promise<void> {
+  const client = connect(options);
+  const { owners } = await client.graphql<{ owners: Owner[] }>(`query OwnerDetails { owners { ${OWNER} } }`);
+  const current = owners.find((owner) => owner.name === name.trim());
+  const owner: Owner = {
+    name,
+    description: (options.description ?? current?.description) || null,
+    contacts: options.clearContacts ? [] : (options.contact ?? current?.contacts ?? []),
+  };
+  const effect = await mutate(client, { field: 'ownerDefine', arguments: { owner: ['OwnerInput!', owner] } }, options);
+  reportEffect(`define ${name}: ${describeContacts(owner.contacts) || 'no contacts'}`, effect, options);
+}
+
+function describeContacts(contacts: Contact[]): string {
+  return contacts.map(({ kind, value }) => `${kind} ${value}`).join(', ');
+}
+
+function listCommand(): Command {
+  return assetCommand('list', "list all owners, or an asset's owners and why each is one")
+    .argument('[asset]')
+    .addOption(jsonOption())
+    .action((name: string | undefined, options: AssetOptions & OutputOptions) =>
+      name === undefined ? listAll(connect(options), options) : listOfAsset(connect(options), name, options),
+    );
+}
+
+async function listAll(client: Client, options: OutputOptions): Promise<void> {
+  const answer = await client.graphql<{ owners: (Owner & { counts: AssetCounts })[] }>(
+    `query Owners { owners { ${OWNER} counts ${COUNTS} } }`,
+  );
+  report(answer.owners, options, (owners) => {
+    const rows = owners.map((owner) => [
+      style.bold(owner.name),
+      assetCounts(owner.counts) || 'owns nothing',
+      describeContacts(owner.contacts),
+      style.dim(owner.description ?? ''),
+    ]);
+    return rows.length > 0 ? table(rows) : ['There are no owners yet.'];
+  });
+}
+
+async function listOfAsset(client: Client, name: string, options: AssetOptions & OutputOptions): Promise<void> {
+  const found = await findAsset(client, name, options);
+  const { node } = await client.graphql<{ node: { owners: AppliedOwner[] } }>(OWNERS_OF_ASSET, { id: found.id });
+  report({ asset: found, ...node }, options, ({ asset, owners }) => {
+    const lines = owners.flatMap((owner) => [
+      `${style.bold(owner.name)}  ${owner.role.toLowerCase()}, ${owner.inherited ? 'inherited' : 'declared'}`,
+      ...indent([describeContacts(owner.contacts), ...explain(owner)].filter(Boolean)),
+    ]);
+    return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no owner'])];
+  });
+}
+
+function findCommand(): Command {
+  return clientCommand('find', 'list everything that an owner has')
+    .argument('<owner>')
+    .option('-n, --namespace <name>', 'only in this namespace')
+    .addOption(jsonOption())
+    .action(async (owner: string, options: AssetOptions & OutputOptions) => {
+      const answer = await readHolders(connect(options), { owner, namespace: options.namespace });
+      report(answer, options, (holders) => {
+        const lines = describeHolders(holders);
+        return lines.length > 0 ? lines : [`${printable(owner)} owns nothing.`];
+      });
+    });
+}

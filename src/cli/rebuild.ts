@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { accepted, type Refusable } from './mutation.js';
+import { type ConnectionOptions, clientCommand, connect } from './options.js';
+import { notify, print } from './terminal.js';
+import { count } from './text.js';
+
+const REBUILD = 'mutation Rebuild($dryRun: Boolean) { graphRebuild(dryRun: $dryRun) { errors { message } facts } }';
+
+export function rebuildCommand(): Command {
+  return clientCommand('rebuild', 'derive the graph again from the journal')
+    .option('--dry-run', 'count the facts and change nothing')
+    .action(rebuild);
+}
+
+async function rebuild(options: ConnectionOptions & { dryRun?: boolean }): Promise<void> {
+  const client = connect(options);
+  const replay = async (dryRun: boolean): Promise<string> => {
+    const answer = await client.graphql<{ graphRebuild: Refusable & { facts: number } }>(
+      REBUILD,
+      { dryRun },
+      { patient: true },
+    );
+    return count(accepted(answer.graphRebuild).facts, 'fact');
+  };
+
+  const facts = await replay(true);
+  if (options.dryRun) return print([`Dry run: a rebuild would replay ${facts}.`]);
+  notify(`Replaying ${facts}. The server answers other requests with 503 until it is done.`);
+  print([`Rebuilt the graph from ${await replay(false)}.`]);
+}

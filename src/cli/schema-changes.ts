@@ -1,0 +1,46 @@
+import { type Asset, DATASET_OR_JOB } from './assets.js';
+import { words } from './text.js';
+
+export interface SchemaChange {
+  kind: string;
+  at: string;
+  dataset: Asset;
+  column: { name: string } | null;
+  before: string | null;
+  after: string | null;
+  breaking: boolean;
+  source: { kind: string; name: string | null };
+  rename: { from: { name: string }; to: { id: string; name: string }; status: string } | null;
+}
+
+export const SCHEMA_CHANGE = `kind at dataset { ${DATASET_OR_JOB} } column { name } before after breaking
+  source { kind name } rename { from { name } to { id name } status }`;
+
+export const SCHEMA_CHANGE_KINDS = [
+  'COLUMN_ADDED',
+  'COLUMN_REMOVED',
+  'TYPE_CHANGED',
+  'NULLABILITY_CHANGED',
+  'COLUMNS_REORDERED',
+  'DATASET_REMOVED',
+  'DATASET_RESTORED',
+  'RENAME_SUSPECTED',
+];
+
+const SOURCES: Record<string, string> = {
+  SNAPSHOT: 'a snapshot by',
+  DATASET_EVENT: 'a dataset event',
+  WRITE: 'a write by',
+  SIGHTING: 'the job',
+};
+
+/** `type changed: amount, integer → text`. */
+export function describeSchemaChange({ kind, column, before, after }: SchemaChange): string {
+  const values = before !== null && after !== null ? `${before} → ${after}` : (before ?? after);
+  const details = kind === 'RENAME_SUSPECTED' ? [values] : [column?.name, values];
+  return [words(kind), details.filter(Boolean).join(', ')].filter(Boolean).join(': ');
+}
+
+export function describeSource({ source }: SchemaChange): string {
+  return [SOURCES[source.kind] ?? words(source.kind), source.name].filter(Boolean).join(' ');
+}

@@ -1,0 +1,175 @@
+import { Command, Option } from 'commander';
+import type { Client } from '../client/client.js';
+import { type AssetKind, type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
+import {
+  APPLIED_LABEL,
+  type AppliedLabel,
+  DECLARATION,
+  type Declaration,
+  describeDeclaration,
+  describeHolders,
+  explain,
+  readHolders,
+} from './labels.js';
+import { type MutationOptions, mutate, mutateAssets, reportEffect, withMutationOptions } from './mutation.js';
+import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions } from './options.js';
+import { printable, report, style } from './terminal.js';
+import { type AssetCounts, assetCounts, COUNTS, indent, list, table } from './text.js';
+
+interface TagRule {
+  name: string;
+  description: string | null;
+  flow: string;
+  crossesMasking: boolean;
+  crossesIndirect: boolean;
+}
+
+interface TagsOfAsset {
+  tags: AppliedLabel[];
+  possibleTags?: AppliedLabel[];
+  blocks?: { tag: string; declaration: Declaration }[];
+}
+
+interface Verb {
+  name: string;
+  description: string;
+  field: string;
+  preposition: string;
+  kinds?: AssetKind[];
+  needsReason?: boolean;
+}
+
+type DefineOptions = ConnectionOptions & MutationOptions & Partial<Omit<TagRule, 'name'>>;
+
+const VERBS: Verb[] = [
+  { name: 'add', description: 'declare a tag, and let it flow', field: 'tagsAdd', preposition: 'to' },
+  { name: 'remove', description: 'withdraw a declared tag', field: 'tagsRemove', preposition: 'from' },
+  {
+    name: 'block',
+    description: 'keep columns from inheriting a tag and passing it on',
+    field: 'tagsBlock',
+    preposition: 'at',
+    kinds: ['column'],
+    needsReason: true,
+  },
+  { name: 'unblock', description: 'lift a block', field: 'tagsUnblock', preposition: 'at', kinds: ['column'] },
+];
+
+const RULE = 'name description flow crossesMasking crossesIndirect';
+const TAGS_OF_ASSET = `query TagsOfAsset($id: ID!) {
+  node(id: $id) {
+    ... on Asset { tags { ${APPLIED_LABEL} } }
+    ... on Dataset { possibleTags { ${APPLIED_LABEL} } }
+    ... on Column { blocks { tag declaration { ${DECLARATION} } } }
+  }
+}`;
+
+export function tagCommand(): Command {
+  const command = new Command('tag').description('declare, block, define and list tags');
+  for (const subcommand of [...VERBS.map(verbCommand), defineCommand(), listCommand(), findCommand()]) {
+    command.addCommand(subcommand);
+  }
+  return command;
+}
+
+function verbCommand({ name, description, field, preposition, kinds, needsReason }: Verb): Command {
+  return withMutationOptions(assetCommand(name, description, kinds), { needsReason })
+    .argument('<tag>')
+    .argument(kinds ? '<column...>' : '<asset...>')
+    .action((tag: string, names: string[], options: AssetOptions & MutationOptions) =>
+      mutateAssets(
+        names,
+        options,
+        { field, arguments: { tags: ['[String!]!', [tag]] } },
+        (assets) => `${name} ${tag.toLowerCase()} ${preposition} ${assets}`,
+      ),
+    );
+}
+
+function defineCommand(): Command {
+  const command = clientCommand('define', 'set how a tag travels; what is not given stays as it is')
+    .argument('<tag>')
+    .option('--description <text>', 'what it means')
+    .addOption(new Option('--flow <direction>', 'which way it travels').choices(['downstream', 'upstream', 'none']))
+    .option('--crosses-masking', 'let it cross edges that mask values, such as a hash')
+    .option('--no-crosses-masking', 'stop it at those')
+    .option('--crosses-indirect', 'let it cross edges that carry no values, such as a filter')
+    .option('--no-crosses-indirect', 'stop it at those');
+  return withMutationOptions(command).action(define);
+}
+
+async function define(name: string, options: DefineOptions): Promise<void> {
+  const client = connect(options);
+  const { tags } = await client.graphql<{ tags: TagRule[] }>(`query TagRules { tags { ${RULE} } }`);
+  const current = tags.find((tag) => tag.name === name.trim().toLowerCase());
+  const rule: TagRule = {
+    name,
+    description: (options.description ?? current?.description) || null,
+    flow: options.flow?.toUpperCase() ?? current?.flow ?? 'DOWNSTREAM',
+    crossesMasking: options.crossesMasking ?? current?.crossesMasking ?? false,
+    crossesIndirect: options.crossesIndirect ?? current?.crossesIndirect ?? false,
+  };
+  const effect = await mutate(client, { field: 'tagDefine', arguments: { tag: ['TagInput!', rule] } }, options);
+  reportEffect(`define ${name.toLowerCase()}: ${describeRule(rule)}`, effect, options);
+}
+
+function describeRule({ flow, crossesMasking, crossesIndirect }: TagRule): string {
+  if (flow === 'NONE') return 'stays in place';
+  const crossed = [...(crossesMasking ? ['masked'] : []), ...(crossesIndirect ? ['indirect'] : [])];
+  return `flows ${flow.toLowerCase()}${crossed.length > 0 ? `, also over ${list(crossed)} edges` : ''}`;
+}
+
+function listCommand(): Command {
+  return assetCommand('list', "list all tags, or an asset's tags and how each got there")
+    .argument('[asset]')
+    .addOption(jsonOption())
+    .action((name: string | undefined, options: AssetOptions & OutputOptions) =>
+      name === undefined ? listAll(connect(options), options) : listOfAsset(connect(options), name, options),
+    );
+}
+
+async function listAll(client: Client, options: OutputOptions): Promise<void> {
+  const answer = await client.graphql<{ tags: (TagRule & { counts: AssetCounts })[] }>(
+    `query Tags { tags { ${RULE} counts ${COUNTS} } }`,
+  );
+  report(answer.tags, options, (tags) => {
+    const rows = tags.map((tag) => [
+      style.bold(tag.name),
+      assetCounts(tag.counts) || 'unused',
+      describeRule(tag),
+      style.dim(tag.description ?? ''),
+    ]);
+    return rows.length > 0 ? table(rows) : ['There are no tags yet.'];
+  });
+}
+
+async function listOfAsset(client: Client, name: string, options: AssetOptions & OutputOptions): Promise<void> {
+  const found = await findAsset(client, name, options);
+  const { node } = await client.graphql<{ node: TagsOfAsset }>(TAGS_OF_ASSET, { id: found.id });
+  report({ asset: found, ...node }, options, ({ asset, tags, possibleTags = [], blocks = [] }) => {
+    const entry = (tag: string, status: string, details: string[]): string[] => [
+      `${style.bold(tag)}  ${status}`,
+      ...indent(details),
+    ];
+    const lines = [
+      ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', explain(tag))),
+      ...possibleTags.flatMap((tag) => entry(tag.name, 'possible, past a job with no column lineage', explain(tag))),
+      ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
+    ];
+    return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
+  });
+}
+
+function findCommand(): Command {
+  return clientCommand('find', 'list everything that has a tag')
+    .argument('<tag>')
+    .option('-n, --namespace <name>', 'only in this namespace')
+    .addOption(jsonOption())
+    .action(async (tag: string, options: AssetOptions & OutputOptions) => {
+      const answer = await readHolders(connect(options), { tag: tag.toLowerCase(), namespace: options.namespace });
+      report(answer, options, (holders) => {
+        const lines = describeHolders(holders);
+        return lines.length > 0 ? lines : [`Nothing is tagged ${printable(tag)}.`];
+      });
+    });
+}

@@ -1,0 +1,50 @@
+import { isatty } from 'node:tty';
+import picocolors from 'picocolors';
+
+export const style = picocolors.createColors(
+  isatty(process.stdout.fd) && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+);
+
+// Control characters, line separators, and the marks that make a terminal reorder text.
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Text from outside, with all that a terminal would act on written as JSON escapes. */
+export function printable(text: string): string {
+  return text.replace(
+    UNPRINTABLE,
+    (character) => SHORT_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Prints an answer. `render` sees only printable strings, so it need not escape anything itself. */
+export function show<Answer>(answer: Answer, render: (answer: Answer) => string[]): void {
+  const safe: Answer = JSON.parse(JSON.stringify(answer), (_key, value: unknown) =>
+    typeof value === 'string' ? printable(value) : value,
+  );
+  print(render(safe));
+}
+
+/** Prints an answer as text or, with `--json`, as JSON. */
+export function report<Answer>(
+  answer: Answer,
+  options: { json?: boolean | undefined },
+  render: (answer: Answer) => string[],
+): void {
+  if (options.json) printJson(answer, 2);
+  else show(answer, render);
+}
+
+export function printJson(value: unknown, indent?: number): void {
+  print(JSON.stringify(value, null, indent).split('\n').map(printable));
+}
+
+export function print(lines: string[]): void {
+  process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** Says something that is not part of the answer, on standard error. */
+export function notify(...lines: string[]): void {
+  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K'); // A progress bar may be on this line.
+  process.stderr.write(`${lines.map(printable).join('\n')}\n`);
+}

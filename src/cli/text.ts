@@ -1,0 +1,91 @@
+import { stripVTControlCharacters } from 'node:util';
+import { style } from './terminal.js';
+
+export interface AssetCounts {
+  datasets: number;
+  columns: number;
+  jobs: number;
+}
+
+export const COUNTS = '{ datasets columns jobs }';
+
+// One very long cell should not push all other rows apart.
+const WIDEST_ALIGNED_CELL = 60;
+const conjunction = new Intl.ListFormat('en-GB');
+
+/** `1 column`, `1,400 columns`. */
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** `a, b and c`. */
+export function list(items: string[]): string {
+  return conjunction.format(items);
+}
+
+/** Counts of several things, without the zeros: `14 columns and 9 datasets`. */
+export function counts(amounts: Record<string, number>): string {
+  const present = Object.entries(amounts).filter(([, amount]) => amount > 0);
+  return list(present.map(([noun, amount]) => count(amount, noun)));
+}
+
+export function assetCounts({ columns, datasets, jobs }: AssetCounts): string {
+  return counts({ column: columns, dataset: datasets, job: jobs });
+}
+
+/** The line that admits a list was cut, if it was. */
+export function more(shown: number, total: number | null, remedy: string): string[] {
+  return total !== null && total > shown
+    ? [style.dim(`… and ${(total - shown).toLocaleString('en')} more ${remedy}`)]
+    : [];
+}
+
+/** `2026-03-02 02:00:00 UTC`. */
+export function time(instant: string): string {
+  return `${new Date(instant).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+}
+
+/** `COLUMN_REMOVED` as `column removed`. */
+export function words(enumValue: string): string {
+  return enumValue.toLowerCase().replaceAll('_', ' ');
+}
+
+export function indent(lines: string[]): string[] {
+  return lines.map((line) => (line ? `  ${line}` : line));
+}
+
+/** A heading over indented lines, or nothing if there are none. */
+export function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [style.bold(heading), ...indent(lines)] : [];
+}
+
+/** Puts an empty line between blocks, and leaves out those that are empty. */
+export function paragraphs(...blocks: string[][]): string[] {
+  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ['', ...block] : block));
+}
+
+export function table(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [index, cell] of row.entries()) {
+      widths[index] = Math.max(widths[index] ?? 0, Math.min(widthOf(cell), WIDEST_ALIGNED_CELL));
+    }
+  }
+  const pad = (cell: string, index: number): string =>
+    widths[index] ? cell + ' '.repeat(Math.max(widths[index] - widthOf(cell), 0) + 2) : '';
+  return rows.map((row) => row.map(pad).join('').trimEnd());
+}
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
+
+function widthOf(cell: string): number {
+  return stripVTControlCharacters(cell).length;
+}

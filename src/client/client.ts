@@ -1,0 +1,149 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InvalidInput, messageOf, SetupError, Unavailable } from '../errors.js';
+import { baseUrl } from './address.js';
+
+export interface ClientOptions {
+  url: string;
+  apiKey?: string | undefined;
+  /** Told of each wait before another attempt. */
+  onRetry?: (reason: string, seconds: number) => void;
+}
+
+export interface RequestOptions {
+  gzipped?: boolean;
+  /** Waits for the answer however long it takes. */
+  patient?: boolean;
+}
+
+export interface Reply {
+  status: number;
+  body: Record<string, unknown>;
+}
+
+export interface Page<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+/** Nothing answers at the server's address. */
+export class Unreachable extends Unavailable {}
+
+export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
+
+const TIMEOUT_MINUTES = 10;
+const MAX_ATTEMPTS = 8;
+const MAX_WAIT_SECONDS = 30;
+const BUSY = new Set([429, 503]);
+const TOO_LARGE = 413;
+
+/** Talks to one server. It uses node:http, since fetch gives up after five minutes and refuses some ports. */
+export class Client {
+  readonly url: string;
+  readonly headers: Record<string, string>;
+
+  constructor(private readonly options: ClientOptions) {
+    const key = options.apiKey?.trim();
+    if (key && /[^ -~]/.test(key)) throw new InvalidInput('HEADWATER_API_KEY may hold only printable ASCII.');
+    this.url = baseUrl(options.url);
+    this.headers = key ? { authorization: `Bearer ${key}` } : {};
+  }
+
+  async graphql<Data>(query: string, variables: object = {}, options: RequestOptions = {}): Promise<Data> {
+    const reply = await this.post('/graphql', JSON.stringify({ query, variables }), options);
+    const { data, errors } = reply.body as { data?: Data; errors?: { message: string }[] };
+    if (errors?.length) throw new InvalidInput([...new Set(errors.map((error) => error.message))].join('\n'));
+    if (!data) throw this.unexpected(reply);
+    return data;
+  }
+
+  /** Posts JSON, and tries again while the server says that it is busy. */
+  async post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
+    for (let attempt = 1; ; attempt++) {
+      const { response, content } = await this.send(path, body, options);
+      const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
+      if (!BUSY.has(reply.status)) return reply;
+      const reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
+      if (attempt === MAX_ATTEMPTS) {
+        throw new Unavailable(`The server at ${this.url} is still not ready after ${attempt} attempts: ${reason}`);
+      }
+      const asked = Number.parseInt(response.headers['retry-after'] ?? '', 10);
+      const seconds = Math.min(asked >= 0 ? asked : attempt, MAX_WAIT_SECONDS);
+      this.options.onRetry?.(reason, seconds);
+      await sleep(seconds * 1000);
+    }
+  }
+
+  /** The error for a reply that the caller has no use for. */
+  unexpected(reply: Reply): Error {
+    const reason = reasonOf(reply);
+    if (reason === undefined) {
+      const hint = this.url.endsWith(':5000') ? ' On macOS, AirPlay Receiver often holds port 5000.' : '';
+      return new SetupError(`What answers at ${this.url} does not look like Headwater (HTTP ${reply.status}).${hint}`);
+    }
+    const hint = reply.status === 401 || reply.status === 403 ? '\nCheck HEADWATER_API_KEY.' : '';
+    return new SetupError(`The server at ${this.url} answered HTTP ${reply.status}: ${reason}${hint}`);
+  }
+
+  private async send(
+    path: string,
+    body: string | Buffer,
+    { gzipped, patient }: RequestOptions,
+  ): Promise<{ response: IncomingMessage; content: string }> {
+    const request = this.url.startsWith('https:') ? httpsRequest : httpRequest;
+    const signal = patient ? undefined : AbortSignal.timeout(TIMEOUT_MINUTES * 60_000);
+    const headers = {
+      ...this.headers,
+      'content-type': 'application/json',
+      ...(gzipped && { 'content-encoding': 'gzip' }),
+    };
+    try {
+      // A connection of its own, since a pooled one may have been closed while a slow input was being read.
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        request(this.url + path, { method: 'POST', headers, signal, agent: false }, resolve)
+          .on('error', reject)
+          .end(body);
+      });
+      return { response, content: await text(response) };
+    } catch (error) {
+      if (signal?.aborted) throw new Unavailable(`${this.url} did not answer within ${TIMEOUT_MINUTES} minutes.`);
+      throw connectionFailure(this.url, error);
+    }
+  }
+}
+
+/** Every item of a Relay connection. */
+export async function allNodes<Node>(readPage: (after: string | null) => Promise<Page<Node>>): Promise<Node[]> {
+  let page = await readPage(null);
+  const nodes = [...page.nodes];
+  while (page.pageInfo.hasNextPage) {
+    page = await readPage(page.pageInfo.endCursor);
+    nodes.push(...page.nodes);
+  }
+  return nodes;
+}
+
+/** Why the server refused a request, if it says. */
+export function reasonOf({ status, body }: Reply): string | undefined {
+  const { error, errors } = body as { error?: unknown; errors?: { message?: unknown }[] };
+  const reason = error ?? errors?.[0]?.message;
+  if (typeof reason === 'string') return reason;
+  return status === TOO_LARGE ? 'it is too large for the server, or for a proxy before it' : undefined;
+}
+
+function connectionFailure(url: string, error: unknown): Error {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ECONNREFUSED') return new Unreachable(`No server is listening at ${url}.`);
+  if (code === 'ECONNRESET' || code === 'EPIPE') return new Unavailable(`The connection to ${url} was lost.`);
+  return new Unreachable(`Cannot reach ${url}: ${messageOf(error).trim()}`);
+}
+
+function parseObject(content: string): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(content));
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { type Entry, type FileRecord, isRecord } from '../../ingestors/files/entries.js';
+import { inBatches } from './batches.js';
+import { type Client, type Reply, reasonOf } from './client.js';
+
+export interface Tally {
+  events: number;
+  snapshots: number;
+  /** Those of the above that the server already had. */
+  duplicates: number;
+  errors: number;
+  warnings: number;
+}
+
+export interface UploadOptions {
+  /** Accepts a complete snapshot that has no datasets. */
+  force?: boolean | undefined;
+  /** Told of each error and warning, the reader's and the server's, in the order of the input. */
+  onProblem(kind: ProblemKind, where: string, message: string): void;
+}
+
+type ProblemKind = 'error' | 'warning';
+
+interface BatchAnswer {
+  summary?: { duplicates: number };
+  failed_events?: { index: number; reason: string; retriable: boolean }[];
+  warnings?: { index: number; message: string }[];
+}
+
+const MAX_ATTEMPTS = 4;
+const RETRY_MS = 250;
+// The statuses that blame the content. Any other would meet every record alike, so it ends the upload.
+const REFUSED = new Set([400, 409, 413, 422]);
+
+/** Sends records to a server, and counts what became of them. The tally stays right if the upload fails halfway. */
+export class Upload {
+  readonly tally: Tally = { events: 0, snapshots: 0, duplicates: 0, errors: 0, warnings: 0 };
+  private readonly problems = new Map<Entry, { kind: ProblemKind; message: string }[]>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly options: UploadOptions,
+  ) {}
+
+  async send(entries: AsyncIterator<Entry>): Promise<void> {
+    for await (const batch of inBatches(entries)) {
+      const records = batch.filter(isRecord);
+      try {
+        await this.sendEvents(records.filter((record) => record.kind === 'event'));
+        for (const record of records) if (record.kind === 'snapshot') await this.sendSnapshot(record);
+      } finally {
+        this.report(batch);
+      }
+    }
+  }
+
+  private async sendEvents(events: FileRecord[], attempt = 1): Promise<void> {
+    if (events.length === 0) return;
+    const reply = await this.client.post('/api/v1/lineage/batch', gzipSync(jsonArray(events), { level: 1 }), {
+      gzipped: true,
+    });
+    if (REFUSED.has(reply.status)) return this.isolateRefusal(events, reply);
+    const { summary, failed_events: failures = [], warnings = [] } = reply.body as BatchAnswer;
+    if (reply.status !== 200 || !summary) throw this.client.unexpected(reply);
+
+    this.tally.events += events.length - failures.length;
+    this.tally.duplicates += summary.duplicates;
+    for (const { index, message } of warnings) this.note(events[index], 'warning', message);
+    const again = failures.filter((failure) => failure.retriable && attempt < MAX_ATTEMPTS);
+    for (const failure of failures) {
+      if (!again.includes(failure)) this.note(events[failure.index], 'error', failure.reason);
+    }
+    if (again.length === 0) return;
+    await sleep(RETRY_MS * attempt);
+    await this.sendEvents(
+      again.flatMap(({ index }) => events[index] ?? []),
+      attempt + 1,
+    );
+  }
+
+  /** Halves a batch that was refused whole, until the event at fault stands alone. */
+  private async isolateRefusal(events: FileRecord[], reply: Reply): Promise<void> {
+    const reason = this.refusalIn(reply);
+    if (events.length === 1) return this.note(events[0], 'error', reason);
+    const half = Math.ceil(events.length / 2);
+    await this.sendEvents(events.slice(0, half));
+    await this.sendEvents(events.slice(half));
+  }
+
+  private async sendSnapshot(snapshot: FileRecord): Promise<void> {
+    const reply = await this.client.post(`/api/v1/snapshots${this.options.force ? '?force=true' : ''}`, snapshot.json);
+    if (REFUSED.has(reply.status)) return this.note(snapshot, 'error', this.refusalIn(reply));
+    if (reply.status !== 201) throw this.client.unexpected(reply);
+    const { duplicate, warnings = [] } = reply.body as { duplicate?: boolean; warnings?: string[] };
+    this.tally.snapshots++;
+    if (duplicate) this.tally.duplicates++;
+    for (const message of warnings) this.note(snapshot, 'warning', message);
+  }
+
+  private refusalIn(reply: Reply): string {
+    const reason = reasonOf(reply);
+    if (reason === undefined) throw this.client.unexpected(reply);
+    return reason;
+  }
+
+  private note(record: FileRecord | undefined, kind: ProblemKind, message: string): void {
+    if (record) this.problems.set(record, [...(this.problems.get(record) ?? []), { kind, message }]);
+  }
+
+  private report(batch: Entry[]): void {
+    for (const entry of batch) {
+      for (const { kind, message } of isRecord(entry) ? (this.problems.get(entry) ?? []) : [entry]) {
+        this.tally[kind === 'error' ? 'errors' : 'warnings']++;
+        this.options.onProblem(kind, entry.where, message);
+      }
+    }
+    this.problems.clear();
+  }
+}
+
+function jsonArray(records: FileRecord[]): Buffer {
+  const items = records.flatMap(({ json }, index) => [Buffer.from(index === 0 ? '[' : ','), json]);
+  return Buffer.concat([...items, Buffer.from(']')]);
+}
