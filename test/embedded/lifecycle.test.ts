@@ -103,6 +103,13 @@ test('shows the cause of a failed start', async () => {
   expect(refusal).toContain('exceeds physical memory');
 });
 
+test('refuses a damaged store, which Neo4j itself starts with', async () => {
+  writeFileSync(join(home, 'data', 'databases', 'neo4j', 'neostore'), 'damaged');
+  const refusal = await startOwner(dataDir).next('refusal');
+  expect(refusal).toMatch(/cannot open its database[^]*Failed to start[^]*debug\.log/);
+  expect(neo4jProcesses()).toEqual([]);
+});
+
 test('says so when the password file is gone', async () => {
   rmSync(join(home, 'password'));
   expect(await startOwner(dataDir).next('refusal')).toContain('password is missing');

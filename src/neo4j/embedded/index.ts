@@ -2,6 +2,7 @@ import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { messageOf, SetupError } from '../../errors.js';
+import { packagePath } from '../../package-root.js';
 import { ensureDistribution, NEO4J_VERSION } from './distribution.js';
 import { type FolderLock, tryLockFolder } from './folder-lock.js';
 import { freePort } from './free-port.js';
@@ -87,7 +88,7 @@ async function verify({ uri, username, password, database }: EmbeddedNeo4j['conn
   const driver = neo4j.driver(uri, neo4j.auth.basic(username, password), { telemetryDisabled: true });
   const session = driver.session({ database });
   try {
-    await (await session.beginTransaction()).commit();
+    await session.run(await readFile(packagePath('cypher', 'embedded', 'probe.cypher'), 'utf8'));
   } catch (error) {
     if (error instanceof Neo4jError && error.code === 'Neo.ClientError.Security.Unauthorized') {
       throw new SetupError(`The embedded Neo4j refused the password in ${passwordFile(home)}. Put the right one back.`);
