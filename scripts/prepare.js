@@ -1,6 +1,7 @@
 // npm runs this after installing in a clone, before packing, and when Headwater is installed from a git URL.
 import { isInstalled, setUp } from './set-up.js';
 
-// An install that left out the compiler, such as `npm ci --omit=dev`, was meant that way.
-const installing = ['ci', 'install'].includes(process.env.npm_command);
-if (!installing || isInstalled()) setUp();
+// A local install that left out the compiler, such as `npm ci --omit=dev`, was meant that way.
+const { npm_command: command, npm_config_global: isGlobal } = process.env;
+const isLocalInstall = ['ci', 'install'].includes(command) && isGlobal !== 'true';
+if (!isLocalInstall || isInstalled()) setUp();
