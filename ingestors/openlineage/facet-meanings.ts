@@ -1,0 +1,146 @@
+// The facets that mean something to the graph, by where they stand. All others are only kept.
+import { Content } from '../../src/facts/content.js';
+import { optionalText, readFields, readFilledText, readList, readName, readObject, refuse } from '../../src/facts/input.js';
+import { dig, type JsonObject } from '../../src/facts/json.js';
+import type { DatasetReport, JobReport, Lifecycle, RunReport, StatedLabel, SubjectReport } from '../../src/facts/reports.js';
+import { LIMITS } from '../../src/limits.js';
+import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
+
+export interface Meaning<R> {
+  read(facet: JsonObject): Partial<R>;
+  /** What `_deleted` on this facet states. */
+  deleted?: Partial<R>;
+}
+
+/** The facets of one place in an event. */
+export interface Place<R> {
+  id: string;
+  meanings: Map<string, Meaning<R>>;
+}
+
+function readLabel(value: unknown, path: string): string {
+  return readFilledText(typeof value === 'string' ? value.trim() : value, path, LIMITS.labelLength);
+}
+
+function readTag(item: unknown, path: string): StatedLabel[] {
+  const tag = readObject(item, path);
+  const key = readLabel(tag.key, `${path}.key`).toLowerCase();
+  const raw = tag.value ?? '';
+  if (typeof raw === 'object') refuse(`${path}.value`, 'text', raw);
+  const value = String(raw as string | number | boolean).trim().toLowerCase();
+  if (value === 'false') return [];
+  const name = ['', 'true', key].includes(value) ? key : readLabel(`${key}:${value}`, path);
+  return [{ name, column: optionalText(tag.field) }];
+}
+
+function readOwner(item: unknown, path: string): StatedLabel[] {
+  const { name, type } = readObject(item, path);
+  return [{ name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' }];
+}
+
+/** An empty list states that there are none. An absent one states nothing. */
+function labels(
+  list: unknown,
+  path: string,
+  read: (item: unknown, path: string) => StatedLabel[],
+): Content<StatedLabel[]> | undefined {
+  return list === undefined || list === null ? undefined : new Content(readList(list, path, read).flat());
+}
+
+function textContent(value: unknown): Content<string> | undefined {
+  const text = optionalText(value);
+  return text === undefined ? undefined : new Content(text);
+}
+
+function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject): Lifecycle {
+  const change = readFilledText(lifecycleStateChange, 'lifecycleStateChange').toUpperCase();
+  if (change === 'DROP') return { change };
+  if (change === 'RENAME' && previousIdentifier) {
+    return { change, previous: readName(previousIdentifier, 'previousIdentifier') };
+  }
+  return { change: 'WRITE' };
+}
+
+const SUBJECT: [string, Meaning<SubjectReport>][] = [
+  ['tags', { read: ({ tags }) => ({ tags: labels(tags, 'tags', readTag) }), deleted: { tags: new Content([]) } }],
+  [
+    'ownership',
+    { read: ({ owners }) => ({ owners: labels(owners, 'owners', readOwner) }), deleted: { owners: new Content([]) } },
+  ],
+  [
+    'documentation',
+    { read: ({ description }) => ({ description: textContent(description) }), deleted: { description: new Content(null) } },
+  ],
+];
+
+export const DATASET: Place<DatasetReport> = {
+  id: 'dataset',
+  meanings: new Map<string, Meaning<DatasetReport>>([
+    ...SUBJECT,
+    [
+      'schema',
+      {
+        read(facet) {
+          const fields = readFields(facet.fields, 'fields');
+          return fields.length > 0 ? { schema: new Content(fields) } : {};
+        },
+      },
+    ],
+    [
+      'symlinks',
+      {
+        read: ({ identifiers }) => ({
+          symlinks: readList(identifiers, 'identifiers', (item, path) => ({
+            ...readName(item, path),
+            type: optionalText(dig(item, 'type'))?.toUpperCase() ?? 'OTHER',
+          })),
+        }),
+      },
+    ],
+    [
+      'datasetType',
+      {
+        read: ({ datasetType }) => ({ kind: textContent(optionalText(datasetType)?.toUpperCase()) }),
+        deleted: { kind: new Content(null) },
+      },
+    ],
+    ['lifecycleStateChange', { read: (facet) => ({ lifecycle: readLifecycle(facet) }) }],
+    ['columnLineage', { read: (facet) => ({ columnLineage: readColumnLineage(facet) }) }],
+    ['lineage', { read: (facet) => ({ explicitLineage: readExplicitLineage(facet) }) }],
+  ]),
+};
+
+export const JOB: Place<JobReport> = {
+  id: 'job',
+  meanings: new Map<string, Meaning<JobReport>>([
+    ...SUBJECT,
+    [
+      'jobType',
+      {
+        read: ({ processingType, integration }) => ({
+          streaming: optionalText(processingType)?.toUpperCase() === 'STREAMING',
+          namedByPlan: optionalText(integration)?.toUpperCase() === 'SPARK',
+        }),
+      },
+    ],
+    ['lineage', { read: (facet) => ({ explicitLineage: readJobLineage(facet) }) }],
+  ]),
+};
+
+const PARENT: Meaning<RunReport> = {
+  read: (facet) => ({
+    parent: { job: readName(facet.job, 'job'), runId: readFilledText(dig(facet, 'run', 'runId'), 'run.runId') },
+  }),
+};
+
+export const RUN: Place<RunReport> = {
+  id: 'run',
+  meanings: new Map<string, Meaning<RunReport>>([
+    ['parent', PARENT],
+    // The key that Airflow's first integration used.
+    ['parentRun', PARENT],
+    ['extractionError', { read: () => ({ partial: true }) }],
+  ]),
+};
+
+export const USAGE: Place<object> = { id: 'usage', meanings: new Map() };

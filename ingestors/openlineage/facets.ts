@@ -1,0 +1,77 @@
+import { LRUCache } from 'lru-cache';
+import { by } from '../../src/common/collections.js';
+import { shortDigest } from '../../src/common/digest.js';
+import { InvalidInput } from '../../src/errors.js';
+import { Content } from '../../src/facts/content.js';
+import { describe } from '../../src/facts/input.js';
+import { isObject } from '../../src/facts/json.js';
+import type { Facets } from '../../src/facts/reports.js';
+import { scrub, scrubMember } from '../../src/facts/secrets.js';
+import type { Place } from './facet-meanings.js';
+
+interface ReadFacet<R> {
+  content: Content;
+  deleted?: boolean;
+  meaning?: Partial<R>;
+  problem?: string;
+}
+
+// Most facets repeat from run to run, and cleaning one costs far more than recognising it.
+const recent = new LRUCache<string, ReadFacet<object>>({
+  maxSize: 12_000_000,
+  sizeCalculation: ({ content }) => content.text.length + 200,
+});
+
+function readFacet<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
+  const body = scrubMember(sent, key);
+  const content = new Content(body);
+  if (!isObject(body)) return { content, problem: `it must be an object, but it is ${describe(body)}.` };
+  const meaning = place.meanings.get(key);
+  if (body._deleted === true) return { content, deleted: true, meaning: meaning?.deleted };
+  try {
+    return { content, meaning: meaning?.read(body) };
+  } catch (error) {
+    if (error instanceof InvalidInput) return { content, problem: error.message };
+    throw error;
+  }
+}
+
+function recall<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
+  const id = shortDigest(JSON.stringify([place.id, key, sent]));
+  const known = recent.get(id);
+  if (known) return known;
+  const read = readFacet(place, key, sent);
+  recent.set(id, read);
+  return read;
+}
+
+export interface ReadFacets<R> {
+  /** What takes the map's place in the journal: all of it, malformed facets too, without secrets. */
+  journalled: unknown;
+  facets: Facets;
+  meaning: Partial<R>;
+}
+
+/** Reads one map of facets. A malformed one is skipped with a warning. */
+export function readFacets<R>(place: Place<R>, sent: unknown, path: string, warnings: string[]): ReadFacets<R> {
+  const facets: Facets = new Map();
+  const meaning: Partial<R> = {};
+  if (!isObject(sent)) {
+    if (sent !== undefined && sent !== null) {
+      warnings.push(`Skipped ${path}: it must be an object, but it is ${describe(sent)}.`);
+    }
+    return { journalled: scrub(sent), facets, meaning };
+  }
+  const journalled = Object.entries(sent)
+    .sort(by(([key]) => key))
+    .map(([sentKey, body]): [string, Content | null] => {
+      const key = sentKey.toWellFormed();
+      if (body === null) return [key, null];
+      const read = recall(place, key, body);
+      if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);
+      else facets.set(key, read.deleted ? null : read.content);
+      Object.assign(meaning, read.meaning);
+      return [key, read.content];
+    });
+  return { journalled: Object.fromEntries(journalled), facets, meaning };
+}

@@ -1,0 +1,105 @@
+import { type Stamp, stampOf } from '../../src/common/stamp.js';
+import { InvalidInput } from '../../src/errors.js';
+import { payloadOf } from '../../src/facts/content.js';
+import { describe, optionalText, readFilledText, readList, readName, readObject, readTime } from '../../src/facts/input.js';
+import { checkDepth, type JsonObject } from '../../src/facts/json.js';
+import {
+  type DatasetEvent,
+  type DatasetReport,
+  EVENT_TYPES,
+  type EventType,
+  type JobEvent,
+  type JobReport,
+  type Observation,
+  type RunReport,
+} from '../../src/facts/reports.js';
+import { mapObject, scrubMember } from '../../src/facts/secrets.js';
+import { DATASET, JOB, RUN, USAGE } from './facet-meanings.js';
+import { readFacets } from './facets.js';
+
+/** A part of an event: as it is journalled, and as it is understood. */
+interface Read<R> {
+  journalled: JsonObject;
+  report: R;
+}
+
+/** A copy of the object without its secrets, with some members already cleaned. */
+function cleaned(object: JsonObject, ready: JsonObject): JsonObject {
+  return mapObject(object, (value, key) => (value !== null && Object.hasOwn(ready, key) ? ready[key] : scrubMember(value, key)));
+}
+
+function readDataset(value: unknown, path: string, usageKey: string, warnings: string[]): Read<DatasetReport> {
+  const dataset = readObject(value, path);
+  const own = readFacets(DATASET, dataset.facets, `${path}.facets`, warnings);
+  const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, warnings);
+  const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
+  const report = { ...own.meaning, name: readName(journalled, path), facets: own.facets, usage: usage.facets };
+  return { journalled, report };
+}
+
+function readJob(value: unknown, warnings: string[]): Read<JobReport> {
+  const job = readObject(value, 'job');
+  const { journalled: facetsSent, facets, meaning } = readFacets(JOB, job.facets, 'job.facets', warnings);
+  const journalled = cleaned(job, { facets: facetsSent });
+  return { journalled, report: { ...meaning, name: readName(journalled, 'job'), facets } };
+}
+
+function readRun(value: unknown, warnings: string[]): Read<RunReport> {
+  const run = readObject(value, 'run');
+  const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', warnings);
+  const journalled = cleaned(run, { facets: facetsSent });
+  const runId = typeof run.runId === 'number' ? String(run.runId) : readFilledText(journalled.runId, 'run.runId');
+  return { journalled, report: { ...meaning, runId, facets } };
+}
+
+function readEventType(value: unknown, warnings: string[]): EventType {
+  if (value === undefined || value === null) return 'OTHER';
+  const known = EVENT_TYPES.find((type) => type === optionalText(value)?.trim().toUpperCase());
+  if (!known) warnings.push(`Read eventType ${describe(value)} as OTHER: it is none of ${EVENT_TYPES.join(', ')}.`);
+  return known ?? 'OTHER';
+}
+
+function readJobEvent(event: JsonObject, warnings: string[]): Read<Omit<JobEvent, 'stamp'>> {
+  const run = event.run === undefined || event.run === null ? undefined : readRun(event.run, warnings);
+  const job = readJob(event.job, warnings);
+  const inputs = readList(event.inputs, 'inputs', (item, path) => readDataset(item, path, 'inputFacets', warnings));
+  const outputs = readList(event.outputs, 'outputs', (item, path) => readDataset(item, path, 'outputFacets', warnings));
+  if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
+  const journalled = cleaned(event, {
+    run: run?.journalled,
+    job: job.journalled,
+    inputs: inputs.map((input) => input.journalled),
+    outputs: outputs.map((output) => output.journalled),
+  });
+  return {
+    journalled,
+    report: {
+      type: 'job',
+      eventType: run ? readEventType(event.eventType, warnings) : 'COMPLETE',
+      producer: optionalText(journalled.producer),
+      run: run?.report,
+      job: job.report,
+      inputs: inputs.map((input) => input.report),
+      outputs: outputs.map((output) => output.report),
+    },
+  };
+}
+
+function readDatasetEvent(event: JsonObject, warnings: string[]): Read<Omit<DatasetEvent, 'stamp'>> {
+  const { journalled, report } = readDataset(event.dataset, 'dataset', 'outputFacets', warnings);
+  return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset: report } };
+}
+
+/** Reads a run, job or dataset event. Its shape says which, since `schemaURL` is often missing or wrong. */
+export function readEvent(sent: unknown): Observation {
+  const event = readObject(sent, 'An event');
+  checkDepth(event);
+  const time = readTime(event.eventTime, 'eventTime');
+  if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
+  const warnings: string[] = [];
+  const { journalled, report } = event.job || event.run ? readJobEvent(event, warnings) : readDatasetEvent(event, warnings);
+  const payload = payloadOf(journalled);
+  const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
+  const stamp: Stamp = stampOf(time, rank, payload.digest);
+  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings };
+}

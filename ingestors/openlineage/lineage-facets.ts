@@ -1,0 +1,107 @@
+import { by } from '../../src/common/collections.js';
+import { Content } from '../../src/facts/content.js';
+import { optionalText, readFilledText, readList, readName, readObject, readText } from '../../src/facts/input.js';
+import type { JsonObject } from '../../src/facts/json.js';
+import {
+  carriageOf,
+  type JobReport,
+  type LineageStatement,
+  type Name,
+  type StatedEdge,
+  type Transformation,
+} from '../../src/facts/reports.js';
+
+function readTransformation(value: unknown, path: string): Transformation {
+  const { type, subtype, description, masking } = readObject(value, path);
+  return {
+    type: readFilledText(type, `${path}.type`).toUpperCase(),
+    subtype: optionalText(subtype),
+    description: optionalText(description),
+    masking: masking === true,
+  };
+}
+
+class StatementBuilder {
+  readonly sources: Name[] = [];
+  readonly edges: StatedEdge[] = [];
+  readonly targets: string[] = [];
+  private readonly indexes = new Map<string, number>();
+
+  addSource(input: JsonObject, path: string): number {
+    const name = readName(input, path);
+    const key = `${name.namespace.length}:${name.namespace}${name.name}`;
+    if (!this.indexes.has(key)) this.indexes.set(key, this.sources.push(name) - 1);
+    return this.indexes.get(key) as number;
+  }
+
+  addEdge(input: JsonObject, path: string, to: string | null, markedMasked: boolean = false): void {
+    const transformations = readList(input.transformations, `${path}.transformations`, readTransformation);
+    this.edges.push({
+      source: this.addSource(input, path),
+      from: readFilledText(input.field, `${path}.field`),
+      to,
+      transformations,
+      carries: carriageOf(transformations, markedMasked),
+    });
+  }
+
+  addTargets(fields: unknown, path: string, read: (field: JsonObject, path: string, target: string) => void): void {
+    // Sorted, so that facets equal as JSON give one statement.
+    for (const [target, field] of Object.entries(readObject(fields ?? {}, path)).sort(by(([name]) => name))) {
+      this.targets.push(readFilledText(target, `a key of ${path}`));
+      read(readObject(field, `${path}.${target}`), `${path}.${target}`, target);
+    }
+  }
+
+  build(covers: Pick<LineageStatement, 'coversDatasets' | 'coversColumns'>): Content<LineageStatement> {
+    return new Content({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
+  }
+}
+
+export function readColumnLineage(facet: JsonObject): Content<LineageStatement> | undefined {
+  const builder = new StatementBuilder();
+  builder.addTargets(facet.fields, 'fields', (field, path, target) => {
+    const markedMasked = optionalText(field.transformationType)?.toUpperCase() === 'MASKED';
+    readList(field.inputFields, `${path}.inputFields`, (input, inputPath) =>
+      builder.addEdge(readObject(input, inputPath), inputPath, target, markedMasked),
+    );
+  });
+  const coversColumns = builder.edges.length > 0;
+  readList(facet.dataset, 'dataset', (input, path) => builder.addEdge(readObject(input, path), path, null));
+  if (builder.edges.length === 0 && builder.targets.length === 0) return undefined;
+  return builder.build({ coversDatasets: false, coversColumns });
+}
+
+function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, path: string) => void): void {
+  readList(inputs, path, (item, itemPath) => {
+    const input = readObject(item, itemPath);
+    if (input.type !== 'JOB') read(input, itemPath);
+  });
+}
+
+/** Reads the `lineage` facet of a dataset, or one entry of a job's. */
+export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Content<LineageStatement> {
+  const builder = new StatementBuilder();
+  const readInto = (target: string | null) => (input: JsonObject, path: string): void => {
+    if (optionalText(input.field)) builder.addEdge(input, path, target);
+    else builder.addSource(input, path);
+  };
+  datasetInputs(entry.inputs, `${prefix}inputs`, readInto(null));
+  builder.addTargets(entry.fields, `${prefix}fields`, (field, path, target) =>
+    datasetInputs(field.inputs, `${path}.inputs`, readInto(target)),
+  );
+  return builder.build({ coversDatasets: Array.isArray(entry.inputs), coversColumns: builder.targets.length > 0 });
+}
+
+export function readJobLineage(facet: JsonObject): JobReport['explicitLineage'] {
+  const lineage: NonNullable<JobReport['explicitLineage']> = { targets: [], reads: [] };
+  const entries = readList(facet.entries, 'entries', (item, path) => {
+    const entry = readObject(item, path);
+    if (readText(entry.type ?? 'DATASET', `${path}.type`) !== 'JOB') {
+      lineage.targets.push({ name: readName(entry, path), statement: readExplicitLineage(entry, `${path}.`) });
+    } else if (entry.name === undefined) {
+      datasetInputs(entry.inputs, `${path}.inputs`, (input, inputPath) => lineage.reads.push(readName(input, inputPath)));
+    }
+  });
+  return entries.length > 0 ? lineage : undefined;
+}

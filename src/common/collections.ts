@@ -1,0 +1,77 @@
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+/** Keeps the first item under each key. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
+
+export type NonEmpty<T> = [T, ...T[]];
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, NonEmpty<T>> {
+  const groups = new Map<K, NonEmpty<T>>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function indexBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T> {
+  const index = new Map<K, T>();
+  for (const item of items) index.set(keyOf(item), item);
+  return index;
+}
+
+export function getOrAdd<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as V;
+}
+
+export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
+  const excluded = new Set(others);
+  return items.filter((item) => !excluded.has(item));
+}
+
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
+}
+
+export function isDefined<T>(value: T | null | undefined): value is T {
+  return value !== null && value !== undefined;
+}
+
+/** A comparator over one or more keys. Text goes by code unit, so that no locale changes an answer. */
+export function by<T>(...keys: ((item: T) => string | number)[]): (a: T, b: T) => number {
+  return (a, b) => {
+    for (const key of keys) {
+      const [left, right] = [key(a), key(b)];
+      if (left !== right) return left < right ? -1 : 1;
+    }
+    return 0;
+  };
+}
+
+/** Unlike a spread into Math.min, this takes a list of any length. */
+export function least(numbers: Iterable<number>, ceiling: number = Number.POSITIVE_INFINITY): number {
+  let smallest = ceiling;
+  for (const number of numbers) smallest = Math.min(smallest, number);
+  return smallest;
+}
+
+export function mapAll<T, R>(items: Iterable<T>, map: (item: T) => Promise<R>): Promise<R[]> {
+  return Promise.all([...items].map((item) => map(item)));
+}
+
+export async function flatMapAll<T, R>(items: Iterable<T>, map: (item: T) => Promise<R[]>): Promise<R[]> {
+  return (await mapAll(items, map)).flat();
+}
+
+/** For a value that the store's own invariants guarantee. */
+export function required<T>(value: T | null | undefined, what: string): T {
+  if (!isDefined(value)) throw new Error(`The store lacks ${what}.`);
+  return value;
+}

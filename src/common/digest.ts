@@ -1,0 +1,17 @@
+import { createHash } from 'node:crypto';
+
+export const KEY_LENGTH = 22;
+
+export function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+/** 132 bits of SHA-256: short enough to index, whatever the length of the text. */
+export function shortDigest(text: string): string {
+  return createHash('sha256').update(text).digest('base64url').slice(0, KEY_LENGTH);
+}
+
+/** A fixed-size key for a tuple. JSON keeps the parts apart, whatever characters they hold. */
+export function keyOf(...parts: unknown[]): string {
+  return shortDigest(JSON.stringify(parts));
+}

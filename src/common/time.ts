@@ -1,0 +1,113 @@
+import { by } from './collections.js';
+
+/** Microseconds since 1970. A double holds them exactly until the year 2255. */
+export type Micros = number;
+
+/** The end of what has not ended. */
+export const FOREVER: Micros = Number.MAX_SAFE_INTEGER;
+/** After every fact, even one whose sender's clock runs ahead. */
+export const PRESENT: Micros = FOREVER - 1;
+export const EARLIEST: Micros = Date.UTC(1900, 0, 1) * 1000;
+export const HOUR: Micros = 3_600_000_000;
+
+const DATE = String.raw`(\d{4})-(\d\d)-(\d\d)`;
+const CLOCK = String.raw`[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?`;
+const ZONE = String.raw` ?(?:Z|UTC|([+-])(\d\d)(?::?(\d\d))?)?(?:\[[^\]]+\])?`;
+const ISO_TIME = new RegExp(`^${DATE}(?:${CLOCK}${ZONE})?$`, 'i');
+
+/** Reads ISO 8601 as producers write it. A time with no zone is UTC. Null if it is no time from 1900 to 2199. */
+export function parseTime(text: string): Micros | null {
+  const match = ISO_TIME.exec(text.trim());
+  if (!match) return null;
+  const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = match.slice(1, 7).map((n) => Number(n ?? 0));
+  const [fraction = '', sign, zoneHours = '0', zoneMinutes = '0'] = match.slice(7);
+  const midnight = new Date(Date.UTC(year, month - 1, day));
+  if (year < 1900 || year > 2199 || midnight.getUTCMonth() !== month - 1) return null;
+  if (hour > 23 || minute > 59 || second > 60 || Number(zoneHours) > 23 || Number(zoneMinutes) > 59) return null;
+  const offset = (sign === '-' ? -1 : 1) * (Number(zoneHours) * 60 + Number(zoneMinutes));
+  const millis = midnight.getTime() + ((hour * 60 + minute - offset) * 60 + second) * 1000;
+  const time = millis * 1000 + Number(fraction.padEnd(6, '0').slice(0, 6));
+  return time < EARLIEST ? null : time;
+}
+
+/** Milliseconds are always shown, and microseconds where there are some. */
+export function formatTime(time: Micros): string {
+  const millis = Math.floor(time / 1000);
+  const micros = time - millis * 1000;
+  const text = new Date(millis).toISOString();
+  return micros === 0 ? text : `${text.slice(0, -1)}${String(micros).padStart(3, '0')}Z`;
+}
+
+export function now(): Micros {
+  return Date.now() * 1000;
+}
+
+/** Holds from `since`, that instant included, up to `until`. */
+export interface Period {
+  since: Micros;
+  until: Micros;
+}
+
+export function holds(period: Period, at: Micros): boolean {
+  return period.since <= at && at < period.until;
+}
+
+/** Joins periods that touch or overlap and are alike by `keyOf`. Empty ones are dropped. */
+export function mergePeriods<P extends Period>(periods: readonly P[], keyOf: (period: P) => string): P[] {
+  const keyed = periods.filter(({ since, until }) => since < until).map((period) => ({ key: keyOf(period), period }));
+  keyed.sort(by(({ key }) => key, ({ period }) => period.since));
+  const merged: P[] = [];
+  let previousKey: string | undefined;
+  for (const { key, period } of keyed) {
+    const last = merged.at(-1);
+    if (last && key === previousKey && period.since <= last.until) last.until = Math.max(last.until, period.until);
+    else merged.push({ ...period });
+    previousKey = key;
+  }
+  return merged;
+}
+
+/** Cuts time at every start and end, and gives each piece with the periods that hold throughout it. */
+export function slicePeriods<P extends Period>(periods: readonly P[]): (Period & { holding: P[] })[] {
+  const cuts = [...new Set(periods.flatMap(({ since, until }) => [since, until]))].sort((a, b) => a - b);
+  const waiting = periods.toSorted(by(({ since }) => -since));
+  const slices: (Period & { holding: P[] })[] = [];
+  let holding: P[] = [];
+  for (const [index, since] of cuts.entries()) {
+    holding = [...holding];
+    while (waiting.at(-1)?.since === since) holding.push(waiting.pop() as P);
+    holding = holding.filter(({ until }) => until > since);
+    if (holding.length > 0) slices.push({ since, until: cuts[index + 1] as Micros, holding });
+  }
+  return slices;
+}
+
+/** A value that stands from its time until the next one's. */
+export interface Dated<T> {
+  at: Micros;
+  value: T;
+}
+
+export function valueAt<T>(values: readonly Dated<T>[], at: Micros): T | undefined {
+  return values.findLast((dated) => dated.at <= at)?.value;
+}
+
+/** The times at which something became live, was removed, became live again, and so on. */
+export type Life = Micros[];
+
+export function isLive(life: Life, at: Micros): boolean {
+  return life.filter((time) => time <= at).length % 2 === 1;
+}
+
+export function removedAt(life: Life, at: Micros): Micros | null {
+  return isLive(life, at) ? null : (life.findLast((time) => time <= at) ?? null);
+}
+
+/** Live while all of them are. */
+export function jointLife(...lives: Life[]): Life {
+  const joint: Life = [];
+  for (const time of lives.flat().sort((a, b) => a - b)) {
+    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) joint.push(time);
+  }
+  return joint;
+}

@@ -1,0 +1,80 @@
+import { flatMapAll, least } from '../common/collections.js';
+import { timeOf } from '../common/stamp.js';
+import { isLive, type Micros } from '../common/time.js';
+import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
+import type { Step } from '../graph/step.js';
+import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';
+import type { Views } from '../graph/views.js';
+import { type Group, linksWithin, shownName } from '../identity/links.js';
+import { lifeOf } from '../schemas/dataset-life.js';
+import type { Drift } from '../schemas/drift.js';
+import { replaySchemas } from '../schemas/replay-schemas.js';
+import type { Watch } from '../store/replay.js';
+import type { Timeline } from '../store/timeline.js';
+import { deriveColumns } from './columns.js';
+import { datedTexts, declarationsOf, overlay } from './standing.js';
+
+/** A completed RENAME, as the new dataset sees it. */
+export interface Copy {
+  /** The key of the old name. */
+  from: string;
+  at: Micros;
+  job?: string;
+  run?: string;
+  columns: ColumnState[];
+}
+
+export function copiesInto(views: Views, group: Group, timelines: readonly Timeline[]): Promise<Copy[]> {
+  const renames = timelines.flatMap((timeline) =>
+    timeline.changes(ASPECT.renamedFrom).map((point) => ({ from: undatedValue(point), at: timeOf(point.stamp), run: point.run, job: jobOf(timeline.source) })),
+  );
+  return flatMapAll(renames.filter(({ from }) => group.every(({ key }) => key !== from)), async (rename) => {
+    const { columns = [] } = (await views.ofName(rename.from)) ?? {};
+    return [{ ...rename, columns: columns.filter(({ life }) => isLive(life, rename.at)) }];
+  });
+}
+
+export interface DerivedDataset extends DatasetView {
+  group: Group;
+  drift: Drift[];
+  watches: Watch[];
+  /** The keys of the names that it was renamed to, whose columns follow its own. */
+  successors: string[];
+}
+
+/** A dataset, its columns and its drift at all times, from all that has been said under its names. */
+export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
+  const timelines = await timelinesOf(step, group);
+  const watches: Watch[] = [];
+  const { history, spellings } = await replaySchemas(step, timelines, watches);
+  const { life, drift } = await lifeOf(step, group, timelines, watches);
+  const declarations = await declarationsOf(step, group, timelines, watches);
+  const copies = await copiesInto(views, group, timelines);
+  const copied = copies.flatMap(({ at, columns }) => columns.map(({ name }): [string, Micros] => [name, at]));
+  const edits = group.flatMap(({ descriptions }) => descriptions.filter(({ column }) => column === undefined));
+  const shown = shownName(group);
+
+  const dataset: DatasetState = {
+    kind: 'dataset',
+    key: group[0].key,
+    namespace: shown.namespace,
+    name: shown.name,
+    names: group.map(({ key, namespace, name }) => ({ key, namespace, name })) as DatasetState['names'],
+    links: linksWithin(group),
+    since: group[0].since,
+    confirmedAt: least(group.map(({ confirmedAt }) => confirmedAt)),
+    life,
+    declarations: declarations.filter(({ column }) => column === undefined),
+    descriptions: overlay(await datedTexts(step, timelines, ASPECT.description), edits),
+    kinds: overlay(await datedTexts(step, timelines, ASPECT.kind), []),
+    versions: history.versions,
+  };
+  return {
+    group,
+    dataset,
+    columns: deriveColumns({ group, history, spellings, declarations, copied }),
+    drift: [...history.drift, ...drift],
+    watches,
+    successors: timelines.flatMap((timeline) => timeline.changes(ASPECT.renamedTo).map(undatedValue)),
+  };
+}

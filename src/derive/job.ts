@@ -1,0 +1,48 @@
+import { flatMapAll, mapAll, required } from '../common/collections.js';
+import { FOREVER, type Life, mergePeriods } from '../common/time.js';
+import type { Edge, JobState } from '../graph/state.js';
+import type { Step } from '../graph/step.js';
+import { ASPECT } from '../graph/subjects.js';
+import type { Watch } from '../store/replay.js';
+import { Timeline } from '../store/timeline.js';
+import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
+
+/** A job at all times, and the edges from what it reads while it writes nothing. */
+export async function deriveJob(step: Step, key: string): Promise<{ job: JobState; edges: Edge[] }> {
+  const subject = await step.job(key);
+  const timeline = await Timeline.open(step, key, key);
+  const watches: Watch[] = [];
+  const active = await standingValues(step, timeline, ASPECT.alive, watches);
+  const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
+  const declarations = await declarationsOf(step, [subject], [timeline], watches);
+  const reads = await flatMapAll(await standingValues(step, timeline, ASPECT.reads, watches), async ({ value, since, until }) =>
+    mapAll(await step.contents.get<string[]>(value), async (name) => ({ from: required((await step.dataset(name)).dataset, 'a dataset'), since, until })),
+  );
+  step.update(subject, { watches });
+
+  const periods = mergePeriods(reads, ({ from }) => from);
+  const firstSince = new Map(periods.toReversed().map(({ from, since }) => [from, since]));
+  const { namespace, name, since } = subject;
+  return {
+    job: {
+      kind: 'job',
+      key,
+      namespace,
+      name,
+      since,
+      life,
+      declarations: declarations.map(({ column: _, ...declaration }) => declaration),
+      descriptions: overlay(await datedTexts(step, [timeline], ASPECT.description), subject.descriptions),
+    },
+    edges: periods.map((period) => ({
+      ...period,
+      type: 'READ_BY',
+      to: key,
+      job: key,
+      carries: 0,
+      transformations: [],
+      firstSince: firstSince.get(period.from) ?? period.since,
+      scopes: [],
+    })),
+  };
+}

@@ -1,0 +1,76 @@
+// Checks that all ingestors share. Each takes the path of its value, so that an error can name it.
+import { formatTime, HOUR, type Micros, now, parseTime } from '../common/time.js';
+import { InvalidInput } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { isObject, type JsonObject } from './json.js';
+import type { Field, Name } from './reports.js';
+
+export function describe(value: unknown): string {
+  if (value === undefined) return 'missing';
+  if (Array.isArray(value)) return 'a list';
+  if (isObject(value)) return 'an object';
+  const text = JSON.stringify(value);
+  return text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text;
+}
+
+export function refuse(path: string, expected: string, value: unknown): never {
+  throw new InvalidInput(`${path} must be ${expected}, but it is ${describe(value)}.`);
+}
+
+export function readObject(value: unknown, path: string): JsonObject {
+  return isObject(value) ? value : refuse(path, 'an object', value);
+}
+
+/** An absent list is empty. */
+export function readList<T>(value: unknown, path: string, read: (item: unknown, path: string) => T): T[] {
+  if (value === undefined || value === null) return [];
+  return Array.isArray(value) ? value.map((item, i) => read(item, `${path}[${i}]`)) : refuse(path, 'a list', value);
+}
+
+export function readText(value: unknown, path: string, limit: number = LIMITS.nameLength): string {
+  if (typeof value !== 'string') return refuse(path, 'text', value);
+  if (value.length > limit) throw new InvalidInput(`${path} has ${value.length} characters; the limit is ${limit}.`);
+  return value;
+}
+
+export function readFilledText(value: unknown, path: string, limit?: number): string {
+  return readText(value, path, limit) || refuse(path, 'text that is not empty', value);
+}
+
+export function optionalText(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function readName(value: unknown, path: string): Name {
+  const { namespace, name } = readObject(value, path);
+  return { namespace: readText(namespace, `${path}.namespace`), name: readFilledText(name, `${path}.name`) };
+}
+
+export function readTime(value: unknown, path: string): Micros {
+  const time = typeof value === 'string' ? parseTime(value) : null;
+  if (time === null) return refuse(path, 'an ISO 8601 time after 1900, such as 2026-03-01T02:00:00Z', value);
+  if (time > now() + LIMITS.daysAhead * 24 * HOUR) {
+    throw new InvalidInput(
+      `${path} is ${formatTime(time)}, more than ${LIMITS.daysAhead} days ahead, and would outrank every later fact.`,
+    );
+  }
+  return time;
+}
+
+/** Flattens nested fields. Of several with one name, as a join's result may have, the first counts. */
+export function readFields(value: unknown, path: string): Field[] {
+  const fields = new Map<string, Field>();
+  const collect = (list: unknown, listPath: string, parent?: string): void => {
+    readList(list, listPath, (item, itemPath) => {
+      const field = readObject(item, itemPath);
+      const ownName = readFilledText(field.name, `${itemPath}.name`);
+      const name = readText(parent === undefined ? ownName : `${parent}.${ownName}`, `${itemPath}.name`);
+      const nullable = typeof field.nullable === 'boolean' ? field.nullable : undefined;
+      const [type, description] = [field.type, field.description].map(optionalText);
+      if (!fields.has(name)) fields.set(name, { name, parent, type, nullable, description });
+      collect(field.fields, `${itemPath}.fields`, name);
+    });
+  };
+  collect(value, path);
+  return [...fields.values()];
+}

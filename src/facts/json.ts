@@ -1,0 +1,47 @@
+import { InvalidInput, messageOf } from '../errors.js';
+import { LIMITS } from '../limits.js';
+
+export type JsonObject = { [key: string]: unknown };
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path of keys, or undefined where the path leads nowhere. */
+export function dig(value: unknown, ...path: string[]): unknown {
+  return path.reduce((current, key) => (isObject(current) ? current[key] : undefined), value);
+}
+
+export function textAt(value: unknown, ...path: string[]): string | undefined {
+  const found = dig(value, ...path);
+  return typeof found === 'string' && found !== '' ? found : undefined;
+}
+
+const MAY_HOLD_ODD_NUMBER = /[:,[]\s*-?(?:\d{16}|NaN|Infinity|[\d.]+[eE]\+?\d{3})/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:NaN|Infinity|\d[\d.eE+-]*)/g;
+
+function fitsDouble(token: string): boolean {
+  if (/^-?\d+$/.test(token)) return Number.isSafeInteger(Number(token));
+  return /\d/.test(token) && Math.abs(Number(token)) !== Number.POSITIVE_INFINITY;
+}
+
+/**
+ * Parses a request body. Numbers that a double cannot hold (64-bit ids, Python's NaN) become strings of the same
+ * characters, as RFC 8785 advises, so that no digit is lost.
+ */
+export function parseJson(text: string): unknown {
+  const exact = MAY_HOLD_ODD_NUMBER.test(text)
+    ? text.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') || fitsDouble(token) ? token : `"${token}"`))
+    : text;
+  try {
+    return JSON.parse(exact);
+  } catch (error) {
+    throw new InvalidInput(`The body is not JSON: ${messageOf(error)}`);
+  }
+}
+
+export function checkDepth(value: unknown, depth: number = 1): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > LIMITS.jsonDepth) throw new InvalidInput(`JSON is nested more than ${LIMITS.jsonDepth} levels deep.`);
+  for (const child of Object.values(value)) checkDepth(child, depth + 1);
+}

@@ -1,0 +1,124 @@
+// The derived graph's nodes. Each holds its whole history, so one read answers for any time.
+import { KEY_LENGTH, shortDigest } from '../common/digest.js';
+import type { Dated, Life, Micros, Period } from '../common/time.js';
+import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
+import type { KeyedName } from '../identity/naming.js';
+
+export type LabelKind = 'tag' | 'owner';
+
+/** Who said so, and why. */
+export interface Authorship {
+  source: 'API' | 'JOB' | 'DATASET_EVENT';
+  actor?: string;
+  /** A job's key. */
+  job?: string;
+  reason?: string;
+  at: Micros;
+}
+
+export interface Declaration extends Period, Authorship {
+  kind: LabelKind | 'block';
+  name: string;
+  role?: OwnerRole;
+  /** Set where it was declared on another column that covers this one: a struct, or its name before a rename. */
+  cover?: { column: string; distance: number; awaitingReview: boolean };
+}
+
+interface CommonState extends Name {
+  key: string;
+  /** The time of the earliest fact that names it. */
+  since: Micros;
+  life: Life;
+  declarations: Declaration[];
+  descriptions: Dated<string | null>[];
+}
+
+export interface SchemaSource {
+  kind: 'SNAPSHOT' | 'DATASET_EVENT' | 'WRITE' | 'SIGHTING';
+  snapshot?: string;
+  job?: string;
+}
+
+export interface DatasetState extends CommonState {
+  kind: 'dataset';
+  /** The first is the oldest, and gives the dataset its key and id. */
+  names: [KeyedName, ...KeyedName[]];
+  links: { from: string; to: string; type: string }[];
+  confirmedAt: Micros;
+  kinds: Dated<string | null>[];
+  versions: Dated<SchemaSource>[];
+}
+
+export interface ColumnShape {
+  position: number;
+  type?: string;
+  nullable?: boolean;
+  description?: string;
+}
+
+export type RenameStatus = 'AWAITING_REVIEW' | 'CONFIRMED' | 'REJECTED';
+
+export interface ColumnState extends Omit<CommonState, 'namespace'> {
+  kind: 'column';
+  /** The key of the struct that it is a field of. */
+  parent?: string;
+  /** Empty until a schema lists it. */
+  shapes: Dated<ColumnShape>[];
+  rename?: { from: string; statuses: [Dated<RenameStatus>, ...Dated<RenameStatus>[]] };
+}
+
+export interface JobState extends CommonState {
+  kind: 'job';
+}
+
+export type AssetState = DatasetState | ColumnState | JobState;
+
+/** A dataset with all its columns, removed ones too. */
+export interface DatasetView {
+  dataset: DatasetState;
+  columns: ColumnState[];
+}
+
+/** FEEDS joins columns and FLOWS datasets. SHAPES leads from a column to a whole output. READ_BY leads to a job. */
+export const ENDED_TYPE = { FEEDS: 'FED', FLOWS: 'FLOWED', SHAPES: 'SHAPED', READ_BY: 'WAS_READ_BY' } as const;
+export type EdgeType = keyof typeof ENDED_TYPE;
+
+export interface Edge extends Period {
+  type: EdgeType;
+  from: string;
+  to: string;
+  job?: string;
+  /** Bits of CARRIES. */
+  carries: number;
+  transformations: Transformation[];
+  blind?: boolean;
+  assumed?: boolean;
+  declaration?: Authorship;
+  /** When any period of this job's edge first began. */
+  firstSince: Micros;
+  /** The claim logs that stand behind it. */
+  scopes: string[];
+  /** For the copy that a RENAME makes: the run that did it. */
+  renamedBy?: string;
+}
+
+const LONGEST_PLAIN_ID = 200;
+
+/** A column's key starts with its dataset's, and ends with what tells it from that dataset's other columns. */
+export function columnKey(dataset: string, id: string): string {
+  return id.length <= LONGEST_PLAIN_ID ? `${dataset}.${id}` : `${dataset}#${shortDigest(id)}`;
+}
+
+export function isColumnKey(key: string): boolean {
+  return key.length > KEY_LENGTH;
+}
+
+/** A column's dataset. Any other key is its own. */
+export function datasetKeyOf(key: string): string {
+  return key.slice(0, KEY_LENGTH);
+}
+
+/** What is left of a key without its dataset's. It stays the same through a merge. */
+export function columnPartOf(key: string): string {
+  return key.slice(KEY_LENGTH);
+}

@@ -1,0 +1,145 @@
+import { getOrAdd, required } from '../common/collections.js';
+import type { Stamp } from '../common/stamp.js';
+import type { Micros } from '../common/time.js';
+import type { Name } from '../facts/reports.js';
+import type { KeyedName, Naming, SubjectKind } from '../identity/naming.js';
+import type { Cypher } from '../neo4j/database.js';
+import { RUNS, type Run } from '../runs/run.js';
+import type { Cache } from '../store/cache.js';
+import { Contents } from '../store/contents.js';
+import { RECORDS, Records } from '../store/records.js';
+import { isWatched } from '../store/replay.js';
+import { type Aspects, type Provenance, type Storage, Timeline } from '../store/timeline.js';
+import { ASPECT, blankDataset, blankJob, type DatasetSubject, type JobSubject, type Subject } from './subjects.js';
+
+/** The fact behind a change. */
+export interface Cause {
+  fact: number;
+  actor: string;
+  reason?: string;
+}
+
+/** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */
+export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;
+
+const CONCERN_OF: Record<string, Concern> = {
+  [ASPECT.tags]: 'labels',
+  [ASPECT.owners]: 'labels',
+  [ASPECT.schema]: 'schema',
+  [ASPECT.sighting]: 'schema',
+  [ASPECT.dropped]: 'schema',
+  [ASPECT.renamedTo]: 'schema',
+  [ASPECT.renamedFrom]: 'identity',
+  [ASPECT.reads]: 'edges',
+};
+
+export type Causes = Map<Concern, Cause>;
+
+/** The cause under the first of these concerns that has one, else any. */
+export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
+  const preferred = concerns.map((concern) => causes.get(concern)).find(Boolean);
+  return preferred ?? required(causes.values().next().value, 'a cause');
+}
+
+/** The work of one commit: what its facts have said, and which subjects must therefore be derived again. */
+export class Step implements Storage {
+  readonly records: Records;
+  readonly runs: Records<Run>;
+  readonly contents: Contents;
+  readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
+  /** Tags whose rule changed. */
+  readonly redefinedTags = new Map<string, Cause>();
+
+  constructor(
+    readonly cypher: Cypher,
+    readonly cache: Cache,
+    readonly naming: Naming,
+  ) {
+    this.records = new Records(cypher, RECORDS, cache);
+    this.runs = new Records(cypher, RUNS, cache);
+    this.contents = new Contents(cypher, cache);
+  }
+
+  async dataset(key: string): Promise<DatasetSubject> {
+    return required(await this.records.get<DatasetSubject>(key), `the dataset name ${key}`);
+  }
+
+  async job(key: string): Promise<JobSubject> {
+    return required(await this.records.get<JobSubject>(key), `the job ${key}`);
+  }
+
+  markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {
+    const causes = getOrAdd(this.stale[kind], key, (): Causes => new Map());
+    if (!causes.has(concern)) causes.set(concern, cause);
+  }
+
+  /** Saves a subject that was changed in place. */
+  changed(subject: Subject, concern: Concern, cause: Cause): void {
+    this.records.put(subject.key, subject);
+    this.markStale(kindOf(subject), subject.key, concern, cause);
+  }
+
+  /** Notes on a subject what was derived from it, if that is news. */
+  update<S extends Subject>(subject: S, derived: Partial<S>): void {
+    const entries = Object.entries(derived) as [keyof S, unknown][];
+    if (entries.every(([property, value]) => JSON.stringify(subject[property]) === JSON.stringify(value))) return;
+    this.records.put(subject.key, Object.assign(subject, derived));
+  }
+
+  /** Makes a dataset name exist from a time. */
+  async mentionDataset(name: KeyedName, at: Micros, cause: Cause, confirms: boolean = true): Promise<DatasetSubject> {
+    const subject = await this.records.open(name.key, () => blankDataset(name));
+    this.backdate(subject, 'since', at, cause);
+    if (confirms) this.backdate(subject, 'confirmedAt', at, cause);
+    return subject;
+  }
+
+  async mentionJob(name: KeyedName, at: Micros, cause: Cause): Promise<JobSubject> {
+    const subject = await this.records.open(name.key, () => blankJob(name));
+    this.backdate(subject, 'since', at, cause);
+    return subject;
+  }
+
+  /** The subject that a command names. It is made if naming rules have changed since the command was given. */
+  async commanded(kind: 'dataset', name: Name, at: Micros, cause: Cause): Promise<DatasetSubject>;
+  async commanded(kind: 'job', name: Name, at: Micros, cause: Cause): Promise<JobSubject>;
+  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject>;
+  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject> {
+    const [shown, sent] = this.naming.candidates(kind, name);
+    const known = (await this.records.get<Subject>(shown.key)) ?? (await this.records.get<Subject>(sent.key));
+    return known ?? (kind === 'job' ? this.mentionJob(sent, at, cause) : this.mentionDataset(sent, at, cause));
+  }
+
+  /** Records what a source says of a subject at a stamp, or withdraws it. */
+  async say(
+    subject: Subject,
+    statement: { source: string; stamp: Stamp; aspects: Aspects | undefined } & Provenance,
+    cause: Cause,
+  ): Promise<void> {
+    const { source, stamp, aspects, run, fact } = statement;
+    if (!subject.sources.includes(source)) {
+      subject.sources.push(source);
+      this.records.put(subject.key, subject);
+    }
+    const timeline = await Timeline.open(this, source, subject.key);
+    const changed = await timeline.set(stamp, aspects, { run, fact });
+    const watched = isWatched(subject.watches, timeline.key, stamp) ? Object.keys(aspects ?? { [ASPECT.alive]: '' }) : [];
+    for (const aspect of [...changed, ...watched]) {
+      this.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+    }
+  }
+
+  async flush(): Promise<void> {
+    await Promise.all([this.contents.flush(), this.records.flush(), this.runs.flush()]);
+  }
+
+  private backdate<K extends string>(subject: Subject & Record<K, Micros>, property: K, at: Micros, cause: Cause): void {
+    if (at >= subject[property]) return;
+    Object.assign(subject, { [property]: at });
+    this.changed(subject, 'mention', cause);
+  }
+}
+
+function kindOf(subject: Subject): SubjectKind {
+  return 'retirements' in subject ? 'job' : 'dataset';
+}

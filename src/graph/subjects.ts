@@ -1,0 +1,139 @@
+// What facts have said of each name, kept under the name it was said of. Assets are derived from these, so a link
+// between names can come late and be undone.
+import { flatMapAll, mapAll } from '../common/collections.js';
+import type { Stamp } from '../common/stamp.js';
+import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
+import type { Transformation } from '../facts/reports.js';
+import type { KeyedName } from '../identity/naming.js';
+import type { Watch } from '../store/replay.js';
+import { type Point, type Storage, Timeline } from '../store/timeline.js';
+import type { Authorship, Declaration, RenameStatus } from './state.js';
+
+/** A declaration as it was made, on the subject itself or on one of its columns. */
+export interface AimedDeclaration extends Declaration {
+  column?: string;
+}
+
+export interface Subject extends KeyedName {
+  since: Micros;
+  /** Those that have a timeline about it. */
+  sources: string[];
+  watches: Watch[];
+  /** Stewards' declarations and descriptions. */
+  declarations: AimedDeclaration[];
+  descriptions: (Dated<string | null> & { column?: string })[];
+}
+
+export interface Link {
+  other: string;
+  type: string;
+  /** On the name that the link points to: when it was last stated. */
+  incoming?: Stamp;
+}
+
+export interface DeclaredEdge extends Period {
+  from: string;
+  columns?: { from: string; to: string };
+  transformations: Transformation[];
+  authorship: Authorship;
+}
+
+export interface DatasetSubject extends Subject {
+  /** When something other than column lineage or a symlink first named it. */
+  confirmedAt: Micros;
+  links: Link[];
+  /** Names whose links to this one a steward has cut. */
+  unlinked: string[];
+  /** Columns that lineage names, each with the earliest time. */
+  columns: [spelling: string, since: Micros][];
+  /** For each lineage statement about it, the time from which its columns are in `columns`. */
+  statements: Record<string, Micros>;
+  /** Those that have a claim log on it. */
+  scopes: string[];
+  declaredEdges: DeclaredEdge[];
+  renameVerdicts: (Dated<RenameStatus> & { column: string })[];
+  /** Derived: the key of the dataset that it is a name of, and whether that is shown under it. */
+  dataset?: string;
+  shown?: boolean;
+  /** Derived: scopes that have claims on another of the dataset's names too. */
+  sharedScopes?: string[];
+}
+
+export interface JobSubject extends Subject {
+  retirements: Micros[];
+}
+
+function blankSubject({ key, namespace, name }: KeyedName): Subject {
+  return { key, namespace, name, since: FOREVER, sources: [], watches: [], declarations: [], descriptions: [] };
+}
+
+export function blankDataset(name: KeyedName): DatasetSubject {
+  return {
+    ...blankSubject(name),
+    confirmedAt: FOREVER,
+    links: [],
+    unlinked: [],
+    columns: [],
+    statements: {},
+    scopes: [],
+    declaredEdges: [],
+    renameVerdicts: [],
+  };
+}
+
+export function blankJob(name: KeyedName): JobSubject {
+  return { ...blankSubject(name), retirements: [] };
+}
+
+/** A source is a job's key, or one of these. */
+export const DATASET_EVENTS = ':dataset events';
+const SNAPSHOT = ':snapshot ';
+
+export function snapshotSource(name: string): string {
+  return SNAPSHOT + name;
+}
+
+export function snapshotOf(source: string): string | undefined {
+  return source.startsWith(SNAPSHOT) ? source.slice(SNAPSHOT.length) : undefined;
+}
+
+export function jobOf(source: string): string | undefined {
+  return source.startsWith(':') ? undefined : source;
+}
+
+/** The things that a timeline tracks. */
+export const ASPECT = {
+  /** A schema from a completed write, a dataset event or a snapshot. */
+  schema: 'schema',
+  /** A schema from an input, or from a run that had not completed. */
+  sighting: 'sighting',
+  tags: 'tags',
+  owners: 'owners',
+  description: 'description',
+  kind: 'kind',
+  /** A dataset was written or scanned; a job sent an event. */
+  alive: 'alive',
+  dropped: 'dropped',
+  renamedFrom: 'renamedFrom',
+  renamedTo: 'renamedTo',
+  /** What a job reads while it writes nothing. */
+  reads: 'reads',
+  /** The names in a complete snapshot. */
+  lists: 'lists',
+  producer: '~producer',
+  /** Followed by the facet's key. The value is empty where it was deleted. */
+  facet: '~facet ',
+} as const;
+
+/** Drops and renames have their stamp in their value, so that none is taken for a repeat of another. */
+export function datedValue(stamp: Stamp, value: string): string {
+  return `${stamp} ${value}`;
+}
+
+export function undatedValue({ value }: Point): string {
+  return value.slice(value.indexOf(' ') + 1);
+}
+
+export function timelinesOf(storage: Storage, subjects: readonly Subject[]): Promise<Timeline[]> {
+  return flatMapAll(subjects, ({ key, sources }) => mapAll(sources.toSorted(), (source) => Timeline.open(storage, source, key)));
+}

@@ -1,0 +1,67 @@
+import { by, mapAll } from '../common/collections.js';
+import type { Stamp } from '../common/stamp.js';
+import type { DatasetState } from '../graph/state.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { DatasetSubject, Link } from '../graph/subjects.js';
+
+export const MERGE = 'MERGE';
+const SHOWN_TYPES = ['TABLE', MERGE];
+
+/** States that two names are one dataset. */
+export function link(step: Step, from: DatasetSubject, to: DatasetSubject, type: string, stamp: Stamp, cause: Cause): void {
+  if (from.key === to.key) return;
+  const known = to.links.find((other) => other.other === from.key && other.type === type && other.incoming);
+  if (!known) {
+    from.links.push({ other: to.key, type });
+    to.links.push({ other: from.key, type, incoming: stamp });
+    step.changed(from, 'identity', cause);
+    step.changed(to, 'identity', cause);
+  } else if (stamp > (known.incoming ?? '')) {
+    known.incoming = stamp;
+    step.records.put(to.key, to);
+    if (!to.shown && SHOWN_TYPES.includes(type)) step.markStale('dataset', to.key, 'identity', cause);
+  }
+}
+
+/** Cuts or mends whatever links two names. A cut outlasts a producer that goes on sending its symlink. */
+export function setLinked(step: Step, pair: [DatasetSubject, DatasetSubject], linked: boolean, cause: Cause): void {
+  for (const [subject, { key }] of [pair, pair.toReversed()] as [DatasetSubject, DatasetSubject][]) {
+    subject.unlinked = [...subject.unlinked.filter((other) => other !== key), ...(linked ? [] : [key])];
+    subject.links = subject.links.filter(({ other, type }) => other !== key || type !== MERGE);
+    step.changed(subject, 'identity', cause);
+  }
+}
+
+function linksOf(subject: DatasetSubject): Link[] {
+  return subject.links.filter(({ other }) => !subject.unlinked.includes(other));
+}
+
+/** The names of one dataset, oldest first. */
+export type Group = [DatasetSubject, ...DatasetSubject[]];
+
+export async function groupOf(step: Step, key: string): Promise<Group> {
+  const members = new Map<string, DatasetSubject>();
+  for (let frontier = [key]; frontier.length > 0; ) {
+    const found = await mapAll(new Set(frontier), (name) => step.dataset(name));
+    for (const subject of found) members.set(subject.key, subject);
+    frontier = found.flatMap(linksOf).map(({ other }) => other).filter((other) => !members.has(other));
+  }
+  return [...members.values()].sort(by(({ since }) => since, ({ confirmedAt }) => confirmedAt, (subject) => subject.key)) as Group;
+}
+
+/** The name that a steward last merged it into, else the newest TABLE name, else the oldest. */
+export function shownName(group: Group): DatasetSubject {
+  const candidates = group.flatMap((subject) =>
+    linksOf(subject)
+      .filter(({ type, incoming }) => incoming && SHOWN_TYPES.includes(type))
+      .map(({ type, incoming = '' }) => ({ subject, rank: SHOWN_TYPES.indexOf(type), incoming })),
+  );
+  candidates.sort(by(({ rank }) => rank, ({ incoming }) => incoming, ({ subject }) => subject.key));
+  return candidates.at(-1)?.subject ?? group[0];
+}
+
+export function linksWithin(group: Group): DatasetState['links'] {
+  return group
+    .flatMap((subject) => linksOf(subject).filter(({ incoming }) => incoming).map(({ other, type }) => ({ from: other, to: subject.key, type })))
+    .sort(by(({ from }) => from, ({ to }) => to, ({ type }) => type));
+}

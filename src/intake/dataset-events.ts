@@ -1,0 +1,29 @@
+import { timeOf } from '../common/stamp.js';
+import type { DatasetEvent } from '../facts/reports.js';
+import type { Cause, Step } from '../graph/step.js';
+import { ASPECT, DATASET_EVENTS, datedValue } from '../graph/subjects.js';
+import { postClaims } from '../lineage/post-claims.js';
+import { keyedLifecycle } from '../runs/absorb.js';
+import { describedAspects, mentionReported, writtenAspects } from './statements.js';
+
+/** A dataset event counts as a completed write that no job made. */
+export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {
+  const source = DATASET_EVENTS;
+  const subject = await mentionReported(step, dataset, stamp, cause);
+  const lifecycle = keyedLifecycle(dataset.lifecycle, step.naming);
+  const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp });
+  await step.say(subject, { source, stamp, aspects: { ...describedAspects(step, dataset), ...written } }, cause);
+  if (lifecycle?.change === 'RENAME' && lifecycle.previous !== subject.key) {
+    const aspects = { [ASPECT.renamedTo]: datedValue(stamp, subject.key) };
+    await step.say(await step.dataset(lifecycle.previous), { source, stamp, aspects }, cause);
+  }
+
+  const claimant = { scope: source, stamp, ends: timeOf(stamp), endsShared: timeOf(stamp) };
+  const origins = {
+    columnLineage: dataset.columnLineage ? [dataset.columnLineage.digest] : [],
+    explicitLineage: dataset.explicitLineage ? [dataset.explicitLineage.digest] : [],
+    inputs: [],
+    hasSiblings: false,
+  };
+  await postClaims(step, subject, claimant, origins, cause);
+}

@@ -1,0 +1,59 @@
+// Turns the parts of a report into entries on timelines.
+import { type Stamp, timeOf } from '../common/stamp.js';
+import type { Content } from '../facts/content.js';
+import type { DatasetReport, SubjectReport } from '../facts/reports.js';
+import type { Cause, Step } from '../graph/step.js';
+import { ASPECT, type DatasetSubject, datedValue } from '../graph/subjects.js';
+import { link } from '../identity/links.js';
+import type { KeyedLifecycle } from '../runs/run.js';
+import type { Aspects } from '../store/timeline.js';
+
+export function storeAspects(step: Step, values: Record<string, Content | undefined>): Aspects {
+  const aspects: Aspects = {};
+  for (const [aspect, content] of Object.entries(values)) if (content) aspects[aspect] = step.contents.add(content);
+  return aspects;
+}
+
+/** What holds of a subject whatever its part in the event: its facets, and what they declare. */
+export function describedAspects(step: Step, report: SubjectReport & Pick<DatasetReport, 'kind'>): Aspects {
+  const { tags, owners, description, kind, facets } = report;
+  const aspects = storeAspects(step, {
+    [ASPECT.tags]: tags,
+    [ASPECT.owners]: owners,
+    [ASPECT.description]: description,
+    [ASPECT.kind]: kind,
+  });
+  for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
+  return aspects;
+}
+
+/** Makes a reported dataset exist, with its other names and the values that runs refer to by digest. */
+export async function mentionReported(step: Step, report: DatasetReport, stamp: Stamp, cause: Cause): Promise<DatasetSubject> {
+  const at = timeOf(stamp);
+  const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
+  for (const { type, ...name } of report.symlinks ?? []) {
+    link(step, subject, await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false), type, stamp, cause);
+  }
+  if (report.lifecycle?.change === 'RENAME') {
+    await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);
+  }
+  for (const content of [report.schema, report.columnLineage, report.explicitLineage]) if (content) step.contents.add(content);
+  return subject;
+}
+
+export interface Write {
+  stamp: Stamp;
+  schema: string | undefined;
+  lifecycle: KeyedLifecycle | undefined;
+  /** When a DROP takes effect. Undefined while it waits for a parent. */
+  dropsAt: Stamp | undefined;
+}
+
+export function writtenAspects({ stamp, schema, lifecycle, dropsAt }: Write): Aspects {
+  if (lifecycle?.change === 'DROP') return dropsAt ? { [ASPECT.dropped]: datedValue(stamp, dropsAt) } : {};
+  return {
+    [ASPECT.alive]: '',
+    ...(schema && { [ASPECT.schema]: schema }),
+    ...(lifecycle?.change === 'RENAME' && { [ASPECT.renamedFrom]: datedValue(stamp, lifecycle.previous) }),
+  };
+}

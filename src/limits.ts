@@ -1,0 +1,20 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Every stated limit. docs/limits.md explains them. */
+export const LIMITS = {
+  /** After decompression. */
+  ingestBodyBytes: 64 * MEGABYTE,
+  graphqlBodyBytes: 16 * MEGABYTE,
+  queuedBytes: 128 * MEGABYTE,
+  eventsPerBatch: 10_000,
+  jsonDepth: 500,
+  nameLength: 32_768,
+  labelLength: 1000,
+  textLength: 65_536,
+  assetsPerCommand: 10_000,
+  labelsPerCommand: 100,
+  pageSize: 10_000,
+  lineageNodes: 100_000,
+  searchWords: 20,
+  daysAhead: 2,
+} as const;

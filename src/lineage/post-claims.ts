@@ -1,0 +1,94 @@
+import { getOrAdd, mapAll } from '../common/collections.js';
+import { type Stamp, timeOf } from '../common/stamp.js';
+import type { Micros } from '../common/time.js';
+import { Content } from '../facts/content.js';
+import type { LineageStatement } from '../facts/reports.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { DatasetSubject } from '../graph/subjects.js';
+import { ClaimLog } from './claim-log.js';
+import type { ClaimedSources, RunClaims } from './claims.js';
+
+/** All that one run or dataset event says about the origins of one dataset. */
+export interface Origins {
+  columnLineage: readonly string[];
+  explicitLineage: readonly string[];
+  /** The keys of the inputs that are taken to feed it where no `lineage` facet says otherwise. */
+  inputs: readonly string[];
+  /** It is one of several outputs, so an input may have fed only another. */
+  hasSiblings: boolean;
+}
+
+export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
+
+export function nameColumns(step: Step, subject: DatasetSubject, spellings: Iterable<string>, at: Micros, cause: Cause): void {
+  const columns = new Map(subject.columns);
+  const earlier = [...spellings].filter((spelling) => !columns.has(spelling) || at < (columns.get(spelling) as Micros));
+  if (earlier.length === 0) return;
+  for (const spelling of earlier) columns.set(spelling, at);
+  subject.columns = [...columns];
+  step.changed(subject, 'mention', cause);
+}
+
+/** Makes all that a statement names exist from a time. A statement that is repeated later costs nothing here. */
+async function mentionAll(step: Step, output: DatasetSubject, digest: string, at: Micros, explicit: boolean, cause: Cause): Promise<void> {
+  const id = explicit ? `!${digest}` : digest;
+  if (at >= (output.statements[id] ?? Number.POSITIVE_INFINITY)) return;
+  output.statements[id] = at;
+  step.records.put(output.key, output);
+  const { sources, edges, targets } = await step.contents.get<LineageStatement>(digest);
+  const columns = new Map<number, Set<string>>();
+  for (const { source, from } of edges) getOrAdd(columns, source, () => new Set()).add(from);
+  const names = sources.map((source) => step.naming.resolve('dataset', source));
+  await step.records.preload(names.map(({ key }) => key));
+  for (const [index, name] of names.entries()) {
+    nameColumns(step, await step.mentionDataset(name, at, cause, explicit), columns.get(index) ?? [], at, cause);
+  }
+  nameColumns(step, output, targets, at, cause);
+}
+
+async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, 'datasets' | 'columns'>> {
+  const explicit = origins.explicitLineage.length > 0;
+  const statements = await mapAll(explicit ? origins.explicitLineage : origins.columnLineage, async (digest) => ({
+    digest,
+    ...(await step.contents.get<LineageStatement>(digest)),
+  }));
+  const tied = new Set(statements.flatMap(({ sources }) => sources.map((name) => step.naming.resolve('dataset', name).key)));
+  const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])]
+    .sort()
+    .map((key) => ({ key, assumed: (origins.hasSiblings && !tied.has(key)) || undefined }));
+  const onColumns = statements.filter(({ edges, coversColumns }) => coversColumns || edges.length > 0);
+  const claimsDatasets = sources.length > 0 || statements.some(({ coversDatasets }) => coversDatasets);
+  return {
+    datasets: claimsDatasets ? { values: [step.contents.add(new Content(sources))] } : undefined,
+    columns:
+      onColumns.length > 0
+        ? { values: onColumns.map(({ digest }) => digest), addsOnly: onColumns.every(({ coversColumns }) => !coversColumns) || undefined }
+        : undefined,
+  };
+}
+
+async function setClaims(step: Step, output: DatasetSubject, scope: string, stamp: Stamp, entry: RunClaims | undefined, cause: Cause): Promise<void> {
+  const isNew = !output.scopes.includes(scope);
+  if (isNew) {
+    output.scopes.push(scope);
+    step.records.put(output.key, output);
+  }
+  const changed = await (await ClaimLog.open(step, scope, output.key)).set(stamp, entry);
+  if (changed || isNew || output.sharedScopes?.includes(scope)) step.markStale('dataset', output.key, `edges of ${scope}`, cause);
+}
+
+/** Records the claims that follow from the origins. False if there is nothing to claim. */
+export async function postClaims(step: Step, output: DatasetSubject, claimant: Claimant, origins: Origins, cause: Cause): Promise<boolean> {
+  const { scope, ...entry } = claimant;
+  const at = timeOf(entry.stamp);
+  for (const digest of origins.columnLineage) await mentionAll(step, output, digest, at, false, cause);
+  for (const digest of origins.explicitLineage) await mentionAll(step, output, digest, at, true, cause);
+  const claims = await claimsOf(step, origins);
+  if (!claims.datasets && !claims.columns) return false;
+  await setClaims(step, output, scope, entry.stamp, { ...entry, ...claims }, cause);
+  return true;
+}
+
+export function withdrawClaims(step: Step, output: DatasetSubject, scope: string, stamp: Stamp, cause: Cause): Promise<void> {
+  return setClaims(step, output, scope, stamp, undefined, cause);
+}

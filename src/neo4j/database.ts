@@ -1,0 +1,95 @@
+import neo4j, { type Driver, type Record as Neo4jRecord } from 'neo4j-driver';
+import { messageOf, Unavailable } from '../errors.js';
+import type { Statement } from './statements.js';
+
+export interface Connection {
+  uri: string;
+  username: string;
+  password: string;
+  /** Without it, the user's home database. */
+  database?: string;
+}
+
+export type Parameters = Record<string, unknown>;
+
+/** Runs statements, each on its own or all in one transaction. */
+export interface Cypher {
+  run<Row>(statement: Statement<Row>, parameters?: Parameters): Promise<Row[]>;
+}
+
+/** Long enough for a cluster to elect a leader, and shorter than a producer's patience with its retries. */
+const RETRY_MILLISECONDS = 4000;
+
+function rowsOf<Row>({ records }: { records: Neo4jRecord[] }): Row[] {
+  return records.map((record) => record.toObject() as Row);
+}
+
+function rethrow(error: unknown): never {
+  const passing = error instanceof neo4j.Neo4jError && neo4j.isRetryableError(error);
+  throw passing ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
+}
+
+export class Database implements Cypher {
+  private readonly driver: Driver;
+  private readonly name: string | undefined;
+
+  /** `onStatement` hears of every statement that is sent. */
+  constructor(
+    { uri, username, password, database }: Connection,
+    private readonly onStatement?: (statement: Statement<unknown>, parameters: Parameters) => void,
+  ) {
+    this.name = database;
+    this.driver = neo4j.driver(uri, neo4j.auth.basic(username, password), {
+      disableLosslessIntegers: true,
+      maxTransactionRetryTime: RETRY_MILLISECONDS,
+      connectionTimeout: 10_000,
+      telemetryDisabled: true,
+      notificationFilter: { minimumSeverityLevel: 'OFF' },
+    });
+  }
+
+  /** Goes to a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's. */
+  async run<Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
+    this.onStatement?.(statement, parameters);
+    return this.driver.executeQuery(statement.text, parameters, { database: this.name }).then(rowsOf<Row>, rethrow);
+  }
+
+  /** The driver calls `work` again after a passing fault. */
+  async transaction<T>(work: (transaction: Cypher) => Promise<T>): Promise<T> {
+    const session = this.driver.session({ database: this.name, bookmarkManager: this.driver.executeQueryBookmarkManager });
+    try {
+      return await session.executeWrite((transaction) =>
+        work({
+          run: async <Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> => {
+            this.onStatement?.(statement, parameters);
+            return rowsOf<Row>(await transaction.run(statement.text, parameters));
+          },
+        }),
+      );
+    } catch (error) {
+      return rethrow(error);
+    } finally {
+      await session.close();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.driver.close();
+  }
+}
+
+const ROWS_PER_STATEMENT = 10_000;
+
+/** Runs a statement over `$rows`, in pieces if there are many, and not at all if there are none. */
+export async function runRows<Row>(
+  cypher: Cypher,
+  statement: Statement<Row>,
+  rows: readonly unknown[],
+  parameters: Parameters = {},
+): Promise<Row[]> {
+  const results: Row[][] = [];
+  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
+    results.push(await cypher.run(statement, { ...parameters, rows: rows.slice(start, start + ROWS_PER_STATEMENT) }));
+  }
+  return results.flat();
+}

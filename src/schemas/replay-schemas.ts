@@ -1,0 +1,48 @@
+import { mapAll, unique, uniqueBy } from '../common/collections.js';
+import type { Field } from '../facts/reports.js';
+import { ASPECT } from '../graph/subjects.js';
+import { Replay, type Watch } from '../store/replay.js';
+import type { Storage, Timeline } from '../store/timeline.js';
+import { sourceOf } from './drift.js';
+import { type ListedField, SchemaHistory } from './schema-history.js';
+import { Spellings } from './spellings.js';
+
+function identify(fields: readonly Field[], spellings: Spellings): ListedField[] {
+  const listed = fields.flatMap((field) =>
+    spellings.idsOf(field.name).map((id) => ({
+      ...field,
+      id,
+      name: spellings.isTwin(field.name) ? id : field.name,
+      parent: field.parent === undefined ? undefined : spellings.idsOf(field.parent)[0],
+    })),
+  );
+  return uniqueBy(listed, ({ id }) => id);
+}
+
+/** Goes through all that a dataset's timelines say of its schema. */
+export async function replaySchemas(
+  { contents }: Storage,
+  timelines: readonly Timeline[],
+  watches: Watch[],
+): Promise<{ history: SchemaHistory; spellings: Spellings }> {
+  const tracks = timelines
+    .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
+    .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
+    .map((track) => ({ ...track, source: sourceOf(track.timeline.source, track.aspect === ASPECT.sighting) }));
+  const digests = unique(tracks.flatMap(({ timeline, aspect }) => timeline.changes(aspect).map(({ value }) => value)));
+  const schemas = await mapAll(digests, (digest) => contents.get<Field[]>(digest));
+  const spellings = new Spellings(schemas.map((fields) => fields.map(({ name }) => name)));
+  const fieldsOf = new Map(digests.map((digest, index) => [digest, identify(schemas[index] ?? [], spellings)]));
+
+  const history = new SchemaHistory();
+  const replay = new Replay(tracks, watches);
+  const snapshots = tracks.filter(({ source }) => source.kind === 'SNAPSHOT');
+  for (const { track, point } of replay) {
+    const { timeline, aspect, source } = track;
+    const report = { track: `${timeline.key} ${aspect}`, source, stamp: point.stamp, fields: fieldsOf.get(point.value) ?? [] };
+    if (!history.apply(report)) continue;
+    // A snapshot answers for all columns, so its next one counts even if it repeats its last.
+    for (const snapshot of snapshots) if (snapshot !== track) await replay.recheck(snapshot, point.stamp);
+  }
+  return { history, spellings };
+}

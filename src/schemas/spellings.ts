@@ -1,0 +1,41 @@
+import { getOrAdd, groupBy } from '../common/collections.js';
+
+export function fold(spelling: string): string {
+  return spelling.toLowerCase();
+}
+
+/** Which columns a spelling means. Letter case tells columns apart only where one schema lists both. */
+export class Spellings {
+  private readonly twins = new Map<string, Set<string>>();
+
+  /** Each list holds the column names of one schema. */
+  constructor(schemas: Iterable<readonly string[]>) {
+    for (const names of schemas) {
+      for (const [folded, spellings] of groupBy(names, fold)) {
+        if (spellings.length === 1) continue;
+        for (const spelling of spellings) getOrAdd(this.twins, folded, () => new Set()).add(spelling);
+      }
+    }
+  }
+
+  isTwin(spelling: string): boolean {
+    return this.twins.has(fold(spelling));
+  }
+
+  /** The ids of the columns: the folded name or, for twins, the exact one. A third spelling means all twins. */
+  idsOf(spelling: string): string[] {
+    const twins = this.twins.get(fold(spelling));
+    if (!twins) return [fold(spelling)];
+    return twins.has(spelling) ? [spelling] : [...twins].sort();
+  }
+}
+
+/** The same look-up, over columns that have been derived. */
+export function columnFinder<C extends { name: string }>(columns: readonly C[]): (spelling: string) => C[] {
+  const byFold = groupBy(columns, ({ name }) => fold(name));
+  return (spelling) => {
+    const alike = byFold.get(fold(spelling)) ?? [];
+    const exact = alike.filter(({ name }) => name === spelling);
+    return exact.length > 0 ? exact : alike;
+  };
+}

@@ -1,0 +1,150 @@
+import { unique } from '../common/collections.js';
+import { keyOf } from '../common/digest.js';
+import type { Stamp } from '../common/stamp.js';
+import { Content } from '../facts/content.js';
+import type { Contents } from './contents.js';
+import { Log, type LogHead } from './log.js';
+import type { Records } from './records.js';
+
+/** What one fact says of one subject: for each aspect (its schema, its tags, …), the digest of a value. */
+export type Aspects = Record<string, string>;
+
+/** Where an entry came from. */
+export interface Provenance {
+  run?: string;
+  fact?: number;
+}
+
+export interface Point extends Provenance {
+  stamp: Stamp;
+  value: string;
+}
+
+interface TimelineEntry extends Provenance {
+  stamp: Stamp;
+  /** The digest of its aspects. */
+  says: string;
+}
+
+interface TimelineHead extends LogHead<TimelineEntry> {
+  /** For each aspect, the entries whose value differs from the one before. */
+  changes: Record<string, Point[]>;
+  /** For each aspect, the newest stamp that ever had it, and the value there. */
+  newest: Record<string, [Stamp, string]>;
+}
+
+/** Aspects that may differ in every fact, such as facets, start with this and have no list of changes. */
+export const VOLATILE = '~';
+
+export interface Storage {
+  records: Records;
+  contents: Contents;
+}
+
+export function timelineKey(source: string, subject: string): string {
+  return keyOf('timeline', source, subject);
+}
+
+/**
+ * All that one source has said of one subject. Every statement is logged, but the graph is derived from the changes
+ * alone, so a repeat costs one small write and a late fact looks no further than its neighbour.
+ */
+export class Timeline {
+  private readonly log: Log<TimelineEntry>;
+
+  private constructor(
+    private readonly storage: Storage,
+    readonly key: string,
+    readonly source: string,
+    private readonly head: TimelineHead,
+  ) {
+    this.log = new Log(storage.records, key, head);
+  }
+
+  static async open(storage: Storage, source: string, subject: string): Promise<Timeline> {
+    const key = timelineKey(source, subject);
+    const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
+    return new Timeline(storage, key, source, head);
+  }
+
+  get aspects(): string[] {
+    return Object.keys(this.head.newest);
+  }
+
+  changes(aspect: string): readonly Point[] {
+    return this.head.changes[aspect] ?? [];
+  }
+
+  /** Records what was said at a stamp, or withdraws it. Returns the aspects whose changes are now different. */
+  async set(stamp: Stamp, aspects: Aspects | undefined, provenance: Provenance = {}): Promise<string[]> {
+    const entry = aspects && { stamp, says: this.storage.contents.add(new Content(aspects)), ...provenance };
+    const replaced = await this.log.set(stamp, entry);
+    if (replaced?.says === entry?.says) return [];
+    const before = replaced ? await this.said(replaced) : {};
+    const changed: string[] = [];
+    for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
+      const value = aspects?.[aspect];
+      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? '')) this.head.newest[aspect] = [stamp, value];
+      if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
+      if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
+    }
+    return changed;
+  }
+
+  /** The first statement of an aspect after a stamp, be it a change or a repeat. */
+  async next(aspect: string, after: Stamp): Promise<Point | undefined> {
+    if (after >= (this.head.newest[aspect]?.[0] ?? '')) return undefined;
+    for await (const entry of this.log.from(after)) {
+      const point = entry.stamp > after && (await this.pointOf(entry, aspect));
+      if (point) return point;
+    }
+    return undefined;
+  }
+
+  /** The last statement of an aspect at or before a stamp. */
+  async last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+    const newest = this.head.newest[aspect];
+    if (!newest) return undefined;
+    if (aspect.startsWith(VOLATILE) && newest[0] <= upTo) return { stamp: newest[0], value: newest[1] };
+    for await (const entry of this.log.backFrom(newest[0] < upTo ? newest[0] : upTo)) {
+      const point = await this.pointOf(entry, aspect);
+      if (point) return point;
+    }
+    return undefined;
+  }
+
+  /** The journal positions of one run's facts between two stamps. */
+  async factsOf(run: string, from: Stamp, upTo: Stamp): Promise<number[]> {
+    const positions: number[] = [];
+    for await (const entry of this.log.from(from)) {
+      if (entry.stamp > upTo) break;
+      if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
+    }
+    return positions;
+  }
+
+  private said(entry: TimelineEntry): Promise<Aspects> {
+    return this.storage.contents.get<Aspects>(entry.says);
+  }
+
+  private async pointOf(entry: TimelineEntry, aspect: string): Promise<Point | undefined> {
+    const value = (await this.said(entry))[aspect];
+    return value === undefined ? undefined : { stamp: entry.stamp, value, run: entry.run };
+  }
+
+  /** A statement can make or unmake only two changes: its own, and that of the next statement. */
+  private async mendChanges(aspect: string, stamp: Stamp, value: string | undefined, { run }: Provenance): Promise<boolean> {
+    const changes = this.changes(aspect);
+    const previous = changes.findLast((point) => point.stamp < stamp)?.value;
+    const standing = value ?? previous;
+    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
+    const next = await this.next(aspect, stamp);
+    this.head.changes[aspect] = [
+      ...changes.filter((point) => point.stamp < stamp),
+      ...(value !== undefined && value !== previous ? [{ stamp, value, run }] : []),
+      ...(next && next.value !== standing ? [next] : []),
+      ...changes.filter((point) => point.stamp > (next?.stamp ?? stamp)),
+    ];
+    return true;
+  }
+}
