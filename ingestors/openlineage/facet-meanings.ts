@@ -1,8 +1,23 @@
 // The facets that mean something to the graph, by where they stand. All others are only kept.
 import { Content } from '../../src/facts/content.js';
-import { optionalText, readFields, readFilledText, readList, readName, readObject, refuse } from '../../src/facts/input.js';
+import {
+  optionalText,
+  readFields,
+  readFilledText,
+  readList,
+  readName,
+  readObject,
+  refuse,
+} from '../../src/facts/input.js';
 import { dig, type JsonObject } from '../../src/facts/json.js';
-import type { DatasetReport, JobReport, Lifecycle, RunReport, StatedLabel, SubjectReport } from '../../src/facts/reports.js';
+import type {
+  DatasetReport,
+  JobReport,
+  Lifecycle,
+  RunReport,
+  StatedLabel,
+  SubjectReport,
+} from '../../src/facts/reports.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
 
@@ -27,7 +42,9 @@ function readTag(item: unknown, path: string): StatedLabel[] {
   const key = readLabel(tag.key, `${path}.key`).toLowerCase();
   const raw = tag.value ?? '';
   if (typeof raw === 'object') refuse(`${path}.value`, 'text', raw);
-  const value = String(raw as string | number | boolean).trim().toLowerCase();
+  const value = String(raw as string | number | boolean)
+    .trim()
+    .toLowerCase();
   if (value === 'false') return [];
   const name = ['', 'true', key].includes(value) ? key : readLabel(`${key}:${value}`, path);
   return [{ name, column: optionalText(tag.field) }];
@@ -35,7 +52,9 @@ function readTag(item: unknown, path: string): StatedLabel[] {
 
 function readOwner(item: unknown, path: string): StatedLabel[] {
   const { name, type } = readObject(item, path);
-  return [{ name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' }];
+  return [
+    { name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' },
+  ];
 }
 
 /** An empty list states that there are none. An absent one states nothing. */
@@ -69,7 +88,10 @@ const SUBJECT: [string, Meaning<SubjectReport>][] = [
   ],
   [
     'documentation',
-    { read: ({ description }) => ({ description: textContent(description) }), deleted: { description: new Content(null) } },
+    {
+      read: ({ description }) => ({ description: textContent(description) }),
+      deleted: { description: new Content(null) },
+    },
   ],
 ];
 

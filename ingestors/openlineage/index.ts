@@ -1,7 +1,15 @@
 import { type Stamp, stampOf } from '../../src/common/stamp.js';
 import { InvalidInput } from '../../src/errors.js';
 import { payloadOf } from '../../src/facts/content.js';
-import { describe, optionalText, readFilledText, readList, readName, readObject, readTime } from '../../src/facts/input.js';
+import {
+  describe,
+  optionalText,
+  readFilledText,
+  readList,
+  readName,
+  readObject,
+  readTime,
+} from '../../src/facts/input.js';
 import { checkDepth, type JsonObject } from '../../src/facts/json.js';
 import {
   type DatasetEvent,
@@ -25,7 +33,9 @@ interface Read<R> {
 
 /** A copy of the object without its secrets, with some members already cleaned. */
 function cleaned(object: JsonObject, ready: JsonObject): JsonObject {
-  return mapObject(object, (value, key) => (value !== null && Object.hasOwn(ready, key) ? ready[key] : scrubMember(value, key)));
+  return mapObject(object, (value, key) =>
+    value !== null && Object.hasOwn(ready, key) ? ready[key] : scrubMember(value, key),
+  );
 }
 
 function readDataset(value: unknown, path: string, usageKey: string, warnings: string[]): Read<DatasetReport> {
@@ -97,7 +107,8 @@ export function readEvent(sent: unknown): Observation {
   const time = readTime(event.eventTime, 'eventTime');
   if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
   const warnings: string[] = [];
-  const { journalled, report } = event.job || event.run ? readJobEvent(event, warnings) : readDatasetEvent(event, warnings);
+  const { journalled, report } =
+    event.job || event.run ? readJobEvent(event, warnings) : readDatasetEvent(event, warnings);
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);

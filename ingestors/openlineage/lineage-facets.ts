@@ -82,10 +82,12 @@ function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, 
 /** Reads the `lineage` facet of a dataset, or one entry of a job's. */
 export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Content<LineageStatement> {
   const builder = new StatementBuilder();
-  const readInto = (target: string | null) => (input: JsonObject, path: string): void => {
-    if (optionalText(input.field)) builder.addEdge(input, path, target);
-    else builder.addSource(input, path);
-  };
+  const readInto =
+    (target: string | null) =>
+    (input: JsonObject, path: string): void => {
+      if (optionalText(input.field)) builder.addEdge(input, path, target);
+      else builder.addSource(input, path);
+    };
   datasetInputs(entry.inputs, `${prefix}inputs`, readInto(null));
   builder.addTargets(entry.fields, `${prefix}fields`, (field, path, target) =>
     datasetInputs(field.inputs, `${path}.inputs`, readInto(target)),
@@ -100,7 +102,9 @@ export function readJobLineage(facet: JsonObject): JobReport['explicitLineage'] 
     if (readText(entry.type ?? 'DATASET', `${path}.type`) !== 'JOB') {
       lineage.targets.push({ name: readName(entry, path), statement: readExplicitLineage(entry, `${path}.`) });
     } else if (entry.name === undefined) {
-      datasetInputs(entry.inputs, `${path}.inputs`, (input, inputPath) => lineage.reads.push(readName(input, inputPath)));
+      datasetInputs(entry.inputs, `${path}.inputs`, (input, inputPath) =>
+        lineage.reads.push(readName(input, inputPath)),
+      );
     }
   });
   return entries.length > 0 ? lineage : undefined;

@@ -2,7 +2,16 @@ import { groupBy } from '../../src/common/collections.js';
 import { stampOf } from '../../src/common/stamp.js';
 import { InvalidInput } from '../../src/errors.js';
 import { Content, payloadOf } from '../../src/facts/content.js';
-import { describe, readFields, readFilledText, readList, readObject, readText, readTime, refuse } from '../../src/facts/input.js';
+import {
+  describe,
+  readFields,
+  readFilledText,
+  readList,
+  readObject,
+  readText,
+  readTime,
+  refuse,
+} from '../../src/facts/input.js';
 import { checkDepth, isObject } from '../../src/facts/json.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
 import { scrub } from '../../src/facts/secrets.js';
@@ -46,5 +55,10 @@ export function readSnapshot(sent: unknown, { force = false }: { force?: boolean
   const payload = payloadOf({ ...snapshot, datasets: snapshot.datasets.map((dataset) => new Content(dataset)) });
   // After every event of the same instant: a scan sees what they did.
   const stamp = stampOf(time, EVENT_TYPES.length, payload.digest);
-  return { kind: 'SNAPSHOT', payload, warnings, report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets } };
+  return {
+    kind: 'SNAPSHOT',
+    payload,
+    warnings,
+    report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets },
+  };
 }

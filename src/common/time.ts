@@ -55,7 +55,12 @@ export function holds(period: Period, at: Micros): boolean {
 /** Joins periods that touch or overlap and are alike by `keyOf`. Empty ones are dropped. */
 export function mergePeriods<P extends Period>(periods: readonly P[], keyOf: (period: P) => string): P[] {
   const keyed = periods.filter(({ since, until }) => since < until).map((period) => ({ key: keyOf(period), period }));
-  keyed.sort(by(({ key }) => key, ({ period }) => period.since));
+  keyed.sort(
+    by(
+      ({ key }) => key,
+      ({ period }) => period.since,
+    ),
+  );
   const merged: P[] = [];
   let previousKey: string | undefined;
   for (const { key, period } of keyed) {

@@ -24,15 +24,27 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
 const IDENTITY = [{ type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false }];
 
 async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
-  if (kind === 'datasets') return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
+  if (kind === 'datasets')
+    return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
   const { sources, edges } = await step.contents.get<LineageStatement>(value);
   const keys = sources.map((name) => step.naming.resolve('dataset', name).key);
-  return { ...period, scope, sources: [], edges: edges.map((edge) => ({ ...edge, source: keys[edge.source] as string })) };
+  return {
+    ...period,
+    scope,
+    sources: [],
+    edges: edges.map((edge) => ({ ...edge, source: keys[edge.source] as string })),
+  };
 }
 
 async function claims(step: Step, group: Group): Promise<Assertion[]> {
-  const logs = groupBy(group.flatMap(({ key, scopes }) => scopes.map((scope) => ({ key, scope }))), ({ scope }) => scope);
-  const shared = [...logs].filter(([, names]) => names.length > 1).map(([scope]) => scope).sort();
+  const logs = groupBy(
+    group.flatMap(({ key, scopes }) => scopes.map((scope) => ({ key, scope }))),
+    ({ scope }) => scope,
+  );
+  const shared = [...logs]
+    .filter(([, names]) => names.length > 1)
+    .map(([scope]) => scope)
+    .sort();
   for (const subject of group) step.update(subject, { sharedScopes: shared.length > 0 ? shared : undefined });
   return flatMapAll(logs, async ([scope, names]) => {
     const opened = (await mapAll(names, ({ key }) => ClaimLog.open(step, scope, key))) as NonEmpty<ClaimLog>;
@@ -49,7 +61,13 @@ async function copied(step: Step, { from, at, job, run, columns }: Copy): Promis
     since: at,
     until: retirements.find((time) => time > at) ?? FOREVER,
     sources: [{ key: from }],
-    edges: columns.map(({ name }) => ({ source: from, from: name, to: name, transformations: IDENTITY, carries: CARRIES.values })),
+    edges: columns.map(({ name }) => ({
+      source: from,
+      from: name,
+      to: name,
+      transformations: IDENTITY,
+      carries: CARRIES.values,
+    })),
   };
 }
 

@@ -37,7 +37,10 @@ function implied(from: ColumnState, to: ColumnState): ColumnPair {
 
 /** A field goes to the target's field of the same path. All else flows into the target as a whole, and so covers its fields. */
 function pairsOf(source: ColumnIndex, from: ColumnState, target: ColumnIndex, to: ColumnState): ColumnPair[] {
-  const pathIn = (struct: ColumnState) => (field: ColumnState): string => fold(field.name.slice(struct.name.length));
+  const pathIn =
+    (struct: ColumnState) =>
+    (field: ColumnState): string =>
+      fold(field.name.slice(struct.name.length));
   const [fromFields, toFields] = [source.fieldsOf(from), target.fieldsOf(to)];
   const pairs = [{ from: from.key, to: to.key, since: EARLIEST }];
   if (fromFields.length + toFields.length === 0) return pairs;
@@ -62,5 +65,8 @@ export function wholeOutputPairs(source: ColumnIndex, from: string, { dataset, c
   return source
     .find(from)
     .flatMap((start) => [start, ...source.fieldsOf(start)])
-    .flatMap((start) => [{ from: start.key, to: dataset.key, since: start.since }, ...columns.map((end) => implied(start, end))]);
+    .flatMap((start) => [
+      { from: start.key, to: dataset.key, since: start.since },
+      ...columns.map((end) => implied(start, end)),
+    ]);
 }

@@ -17,7 +17,10 @@ export interface ColumnEvidence {
 }
 
 /** Items that name a column, by the id of each column that they mean. */
-function byColumn<T extends { column?: string }>(items: readonly T[], spellings: Spellings): Map<string, Omit<T, 'column'>[]> {
+function byColumn<T extends { column?: string }>(
+  items: readonly T[],
+  spellings: Spellings,
+): Map<string, Omit<T, 'column'>[]> {
   const found = new Map<string, Omit<T, 'column'>[]>();
   for (const { column, ...item } of items) {
     for (const id of column === undefined ? [] : spellings.idsOf(column)) getOrAdd(found, id, () => []).push(item);
@@ -42,13 +45,20 @@ function covered(declarations: readonly Declaration[], origin: string, awaitingR
 }
 
 /** What the old name of a renamed column passes on. A block could hide a tag, so it waits for the review. */
-function throughRename({ from, statuses }: NonNullable<ColumnState['rename']>, declarations: readonly Declaration[]): Declaration[] {
+function throughRename(
+  { from, statuses }: NonNullable<ColumnState['rename']>,
+  declarations: readonly Declaration[],
+): Declaration[] {
   return statuses.flatMap(({ at, value: status }, index) => {
     if (status === 'REJECTED') return [];
     const until = statuses[index + 1]?.at ?? FOREVER;
     return covered(declarations, from, status === 'AWAITING_REVIEW')
       .filter(({ kind }) => kind !== 'block' || status === 'CONFIRMED')
-      .map((declaration) => ({ ...declaration, since: Math.max(declaration.since, at), until: Math.min(declaration.until, until) }))
+      .map((declaration) => ({
+        ...declaration,
+        since: Math.max(declaration.since, at),
+        until: Math.min(declaration.until, until),
+      }))
       .filter((declaration) => declaration.since < declaration.until);
   });
 }
@@ -76,13 +86,23 @@ function spreadCover(columns: readonly ColumnState[]): void {
 export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
   const { group, history, spellings, declarations, copied } = evidence;
   const keyOf = (id: string): string => columnKey(group[0].key, id);
-  const aimed = declarations.flatMap(({ column, since }): [string, Micros][] => (column === undefined ? [] : [[column, since]]));
+  const aimed = declarations.flatMap(({ column, since }): [string, Micros][] =>
+    column === undefined ? [] : [[column, since]],
+  );
   const mentions = [...group.flatMap(({ columns }) => columns), ...aimed, ...copied]
     .flatMap(([spelling, since]) => spellings.idsOf(spelling).map((id) => ({ id, spelling, since })))
-    .sort(by(({ since }) => since, ({ spelling }) => spelling));
+    .sort(
+      by(
+        ({ since }) => since,
+        ({ spelling }) => spelling,
+      ),
+    );
   const firstMentions = new Map([...groupBy(mentions, ({ id }) => id)].map(([id, [first]]) => [id, first]));
   const declared = byColumn(declarations, spellings);
-  const edits = byColumn(group.flatMap(({ descriptions }) => descriptions), spellings);
+  const edits = byColumn(
+    group.flatMap(({ descriptions }) => descriptions),
+    spellings,
+  );
   const verdicts = byColumn(group.flatMap(({ renameVerdicts }) => renameVerdicts).sort(by(({ at }) => at)), spellings);
 
   const stateOf = (id: string, name: string, listed?: SchemaColumn): ColumnState => {
@@ -101,17 +121,23 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
       shapes,
       descriptions: overlay(reported, edits.get(id) ?? []),
       declarations: declared.get(id) ?? [],
-      rename: renamedFrom === undefined ? undefined : {
-        from: keyOf(renamedFrom),
-        // From the first that was heard of it, so that no edge from the new column is ever without the old one's tags.
-        statuses: [{ at: since, value: 'AWAITING_REVIEW' }, ...(verdicts.get(id) ?? [])],
-      },
+      rename:
+        renamedFrom === undefined
+          ? undefined
+          : {
+              from: keyOf(renamedFrom),
+              // From the first that was heard of it, so that no edge from the new column is ever without the old one's tags.
+              statuses: [{ at: since, value: 'AWAITING_REVIEW' }, ...(verdicts.get(id) ?? [])],
+            },
     };
   };
 
   const inSchema = [...history.columns.values()].sort(by(({ shapes }) => shapes.at(-1)?.value.position ?? 0));
   const others = [...firstMentions.values()].filter(({ id }) => !history.columns.has(id)).sort(by(({ id }) => id));
-  const columns = [...inSchema.map((column) => stateOf(column.id, column.name, column)), ...others.map(({ id, spelling }) => stateOf(id, spelling))];
+  const columns = [
+    ...inSchema.map((column) => stateOf(column.id, column.name, column)),
+    ...others.map(({ id, spelling }) => stateOf(id, spelling)),
+  ];
   spreadCover(columns);
   return columns;
 }

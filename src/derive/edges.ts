@@ -14,16 +14,28 @@ function overlap(a: Period, b: Period): Period {
   return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
 }
 
-function pieceOf({ job, declaration, renamedBy, scope }: Assertion): Pick<Piece, 'job' | 'declaration' | 'renamedBy' | 'scopes'> {
+function pieceOf({
+  job,
+  declaration,
+  renamedBy,
+  scope,
+}: Assertion): Pick<Piece, 'job' | 'declaration' | 'renamedBy' | 'scopes'> {
   return { job, declaration, renamedBy, scopes: [scope] };
 }
 
 function periodsBySource(periods: readonly (Period & { source: string })[]): Map<string, Period[]> {
-  return groupBy(mergePeriods(periods, ({ source }) => source), ({ source }) => source);
+  return groupBy(
+    mergePeriods(periods, ({ source }) => source),
+    ({ source }) => source,
+  );
 }
 
 /** The pieces that the assertions of one scope give. */
-function piecesOf(assertions: readonly Assertion[], target: ColumnIndex, indexOf: (name: string) => ColumnIndex): Piece[] {
+function piecesOf(
+  assertions: readonly Assertion[],
+  target: ColumnIndex,
+  indexOf: (name: string) => ColumnIndex,
+): Piece[] {
   const datasetOf = (name: string): string => indexOf(name).view.dataset.key;
   const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> =>
     periodsBySource(
@@ -39,16 +51,35 @@ function piecesOf(assertions: readonly Assertion[], target: ColumnIndex, indexOf
     const common = pieceOf(assertion);
     for (const { key, assumed } of assertion.sources) {
       const from = datasetOf(key);
-      const edge = { ...common, type: 'FLOWS' as const, from, to: target.view.dataset.key, carries: CARRIES.values, transformations: [] };
+      const edge = {
+        ...common,
+        type: 'FLOWS' as const,
+        from,
+        to: target.view.dataset.key,
+        carries: CARRIES.values,
+        transformations: [],
+      };
       pieces.push({ ...edge, since: assertion.since, until: assertion.until, assumed, blind: true });
       for (const period of described.get(from) ?? []) pieces.push({ ...edge, ...overlap(assertion, period) });
     }
     for (const { source, from, to, transformations, carries } of assertion.edges) {
-      const pairs = to === null ? wholeOutputPairs(indexOf(source), from, target.view) : columnPairs(indexOf(source), from, target, to);
+      const pairs =
+        to === null
+          ? wholeOutputPairs(indexOf(source), from, target.view)
+          : columnPairs(indexOf(source), from, target, to);
       const type = to === null ? 'SHAPES' : 'FEEDS';
       for (const period of held.get(datasetOf(source)) ?? []) {
         const { since, until } = overlap(assertion, period);
-        for (const pair of pairs) pieces.push({ ...common, ...pair, type, carries, transformations, since: Math.max(since, pair.since), until });
+        for (const pair of pairs)
+          pieces.push({
+            ...common,
+            ...pair,
+            type,
+            carries,
+            transformations,
+            since: Math.max(since, pair.since),
+            until,
+          });
       }
     }
   }
@@ -63,7 +94,13 @@ function tidy(transformations: readonly Transformation[]): Transformation[] {
 /** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
 function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
   const slices = slicePeriods(pieces).map(({ since, until, holding }): Piece => {
-    const first = holding.toSorted(by(({ declaration }) => declaration?.at ?? 0, (piece) => piece.since, ({ renamedBy }) => renamedBy ?? ''))[0] as Piece;
+    const first = holding.toSorted(
+      by(
+        ({ declaration }) => declaration?.at ?? 0,
+        (piece) => piece.since,
+        ({ renamedBy }) => renamedBy ?? '',
+      ),
+    )[0] as Piece;
     return {
       ...first,
       since,
@@ -75,20 +112,30 @@ function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
       scopes: unique(pieces.flatMap(({ scopes }) => scopes)).sort(),
     };
   });
-  const merged = slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
+  const merged =
+    slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
   return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as Piece).since }));
 }
 
 /** All edges that have ever led into a dataset or its columns. */
 export async function deriveEdges(views: Views, view: DatasetView, assertions: readonly Assertion[]): Promise<Edge[]> {
-  const names = unique(assertions.flatMap(({ sources, edges }) => [...sources.map(({ key }) => key), ...edges.map(({ source }) => source)]));
+  const names = unique(
+    assertions.flatMap(({ sources, edges }) => [
+      ...sources.map(({ key }) => key),
+      ...edges.map(({ source }) => source),
+    ]),
+  );
   const indexes = new Map(
-    await mapAll(names, async (name) => [name, new ColumnIndex(required(await views.ofName(name), `the dataset of ${name}`))] as const),
+    await mapAll(
+      names,
+      async (name) => [name, new ColumnIndex(required(await views.ofName(name), `the dataset of ${name}`))] as const,
+    ),
   );
   const target = new ColumnIndex(view);
   const pieces = [...groupBy(assertions, ({ scope }) => scope).values()].flatMap((ofScope) =>
     piecesOf(ofScope, target, (name) => indexes.get(name) as ColumnIndex),
   );
-  const identity = ({ type, from, to, job, declaration }: Piece): string => JSON.stringify([type, from, to, job, Boolean(declaration)]);
+  const identity = ({ type, from, to, job, declaration }: Piece): string =>
+    JSON.stringify([type, from, to, job, Boolean(declaration)]);
   return [...groupBy(pieces, identity).values()].flatMap(combine);
 }

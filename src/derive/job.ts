@@ -15,8 +15,14 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
   const active = await standingValues(step, timeline, ASPECT.alive, watches);
   const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
   const declarations = await declarationsOf(step, [subject], [timeline], watches);
-  const reads = await flatMapAll(await standingValues(step, timeline, ASPECT.reads, watches), async ({ value, since, until }) =>
-    mapAll(await step.contents.get<string[]>(value), async (name) => ({ from: required((await step.dataset(name)).dataset, 'a dataset'), since, until })),
+  const reads = await flatMapAll(
+    await standingValues(step, timeline, ASPECT.reads, watches),
+    async ({ value, since, until }) =>
+      mapAll(await step.contents.get<string[]>(value), async (name) => ({
+        from: required((await step.dataset(name)).dataset, 'a dataset'),
+        since,
+        until,
+      })),
   );
   step.update(subject, { watches });
 

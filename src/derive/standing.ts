@@ -13,7 +13,12 @@ export interface Standing extends Period {
 }
 
 /** Each value stands until the next, or until its job is retired. Then only a run that starts later is heard. */
-export async function standingValues(step: Step, timeline: Timeline, aspect: string, watches: Watch[]): Promise<Standing[]> {
+export async function standingValues(
+  step: Step,
+  timeline: Timeline,
+  aspect: string,
+  watches: Watch[],
+): Promise<Standing[]> {
   if (timeline.changes(aspect).length === 0) return [];
   const job = jobOf(timeline.source);
   const retirements = job === undefined ? [] : (await step.job(job)).retirements;
@@ -51,7 +56,8 @@ async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[
   const declarations: AimedDeclaration[] = [];
   for (const { aspect, kind } of DECLARING) {
     for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
-      for (const label of await step.contents.get<StatedLabel[]>(value)) declarations.push({ ...label, kind, since, until, at: since, source, job });
+      for (const label of await step.contents.get<StatedLabel[]>(value))
+        declarations.push({ ...label, kind, since, until, at: since, source, job });
     }
   }
   return mergePeriods(declarations, ({ kind, name, column, role }) => JSON.stringify([kind, name, column, role]));
@@ -65,17 +71,30 @@ export async function declarationsOf(
 ): Promise<AimedDeclaration[]> {
   const declaring = timelines.filter((timeline) => DECLARING.some(({ aspect }) => timeline.changes(aspect).length > 0));
   const fromFacets = await flatMapAll(declaring, (timeline) => facetDeclarations(step, timeline, watches));
-  return [...subjects.flatMap(({ declarations }) => declarations.map((declaration) => ({ ...declaration }))), ...fromFacets];
+  return [
+    ...subjects.flatMap(({ declarations }) => declarations.map((declaration) => ({ ...declaration }))),
+    ...fromFacets,
+  ];
 }
 
 /** The newest text that any source has changed to. */
-export async function datedTexts(step: Step, timelines: readonly Timeline[], aspect: string): Promise<Dated<string | null>[]> {
+export async function datedTexts(
+  step: Step,
+  timelines: readonly Timeline[],
+  aspect: string,
+): Promise<Dated<string | null>[]> {
   const points = timelines.flatMap((timeline) => timeline.changes(aspect)).sort(by(({ stamp }) => stamp));
-  return mapAll(points, async ({ stamp, value }) => ({ at: timeOf(stamp), value: await step.contents.get<string | null>(value) }));
+  return mapAll(points, async ({ stamp, value }) => ({
+    at: timeOf(stamp),
+    value: await step.contents.get<string | null>(value),
+  }));
 }
 
 /** A steward's text wherever there is one, else the reported one. */
-export function overlay(reported: readonly Dated<string | null>[], edited: readonly Dated<string | null>[]): Dated<string | null>[] {
+export function overlay(
+  reported: readonly Dated<string | null>[],
+  edited: readonly Dated<string | null>[],
+): Dated<string | null>[] {
   const edits = edited.toSorted(by(({ at }) => at));
   return [...reported, ...edits]
     .sort(by(({ at }) => at))

@@ -18,7 +18,8 @@ const URL_PARAMETER = new RegExp(`([?&;][\\w.-]{0,40}(?:${CREDENTIAL_WORDS}|sig|
 /** Removes passwords from the URLs in a text. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
 export function scrubText(text: string): string {
   let clean = text.toWellFormed();
-  if (clean.includes('@')) clean = clean.replace(URL_PASSWORD, `$1${REDACTED}@`).replace(ORACLE_PASSWORD, `$1${REDACTED}@`);
+  if (clean.includes('@'))
+    clean = clean.replace(URL_PASSWORD, `$1${REDACTED}@`).replace(ORACLE_PASSWORD, `$1${REDACTED}@`);
   return clean.includes('=') ? clean.replace(URL_PARAMETER, `$1${REDACTED}`) : clean;
 }
 
@@ -30,7 +31,8 @@ export function mapObject(object: JsonObject, map: (value: unknown, key: string)
 function blank(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(blank);
   if (!isObject(value)) return typeof value === 'string' || typeof value === 'number' ? REDACTED : value;
-  const keepsText = (key: string): boolean => /^_(?:producer|schemaURL)$/.test(key) || (key === 'name' && 'value' in value);
+  const keepsText = (key: string): boolean =>
+    /^_(?:producer|schemaURL)$/.test(key) || (key === 'name' && 'value' in value);
   return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member)));
 }
 

@@ -123,7 +123,9 @@ export class Step implements Storage {
     }
     const timeline = await Timeline.open(this, source, subject.key);
     const changed = await timeline.set(stamp, aspects, { run, fact });
-    const watched = isWatched(subject.watches, timeline.key, stamp) ? Object.keys(aspects ?? { [ASPECT.alive]: '' }) : [];
+    const watched = isWatched(subject.watches, timeline.key, stamp)
+      ? Object.keys(aspects ?? { [ASPECT.alive]: '' })
+      : [];
     for (const aspect of [...changed, ...watched]) {
       this.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
     }
@@ -133,7 +135,12 @@ export class Step implements Storage {
     await Promise.all([this.contents.flush(), this.records.flush(), this.runs.flush()]);
   }
 
-  private backdate<K extends string>(subject: Subject & Record<K, Micros>, property: K, at: Micros, cause: Cause): void {
+  private backdate<K extends string>(
+    subject: Subject & Record<K, Micros>,
+    property: K,
+    at: Micros,
+    cause: Cause,
+  ): void {
     if (at >= subject[property]) return;
     Object.assign(subject, { [property]: at });
     this.changed(subject, 'mention', cause);

@@ -135,5 +135,7 @@ export function undatedValue({ value }: Point): string {
 }
 
 export function timelinesOf(storage: Storage, subjects: readonly Subject[]): Promise<Timeline[]> {
-  return flatMapAll(subjects, ({ key, sources }) => mapAll(sources.toSorted(), (source) => Timeline.open(storage, source, key)));
+  return flatMapAll(subjects, ({ key, sources }) =>
+    mapAll(sources.toSorted(), (source) => Timeline.open(storage, source, key)),
+  );
 }

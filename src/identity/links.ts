@@ -8,7 +8,14 @@ export const MERGE = 'MERGE';
 const SHOWN_TYPES = ['TABLE', MERGE];
 
 /** States that two names are one dataset. */
-export function link(step: Step, from: DatasetSubject, to: DatasetSubject, type: string, stamp: Stamp, cause: Cause): void {
+export function link(
+  step: Step,
+  from: DatasetSubject,
+  to: DatasetSubject,
+  type: string,
+  stamp: Stamp,
+  cause: Cause,
+): void {
   if (from.key === to.key) return;
   const known = to.links.find((other) => other.other === from.key && other.type === type && other.incoming);
   if (!known) {
@@ -44,9 +51,18 @@ export async function groupOf(step: Step, key: string): Promise<Group> {
   for (let frontier = [key]; frontier.length > 0; ) {
     const found = await mapAll(new Set(frontier), (name) => step.dataset(name));
     for (const subject of found) members.set(subject.key, subject);
-    frontier = found.flatMap(linksOf).map(({ other }) => other).filter((other) => !members.has(other));
+    frontier = found
+      .flatMap(linksOf)
+      .map(({ other }) => other)
+      .filter((other) => !members.has(other));
   }
-  return [...members.values()].sort(by(({ since }) => since, ({ confirmedAt }) => confirmedAt, (subject) => subject.key)) as Group;
+  return [...members.values()].sort(
+    by(
+      ({ since }) => since,
+      ({ confirmedAt }) => confirmedAt,
+      (subject) => subject.key,
+    ),
+  ) as Group;
 }
 
 /** The name that a steward last merged it into, else the newest TABLE name, else the oldest. */
@@ -56,12 +72,28 @@ export function shownName(group: Group): DatasetSubject {
       .filter(({ type, incoming }) => incoming && SHOWN_TYPES.includes(type))
       .map(({ type, incoming = '' }) => ({ subject, rank: SHOWN_TYPES.indexOf(type), incoming })),
   );
-  candidates.sort(by(({ rank }) => rank, ({ incoming }) => incoming, ({ subject }) => subject.key));
+  candidates.sort(
+    by(
+      ({ rank }) => rank,
+      ({ incoming }) => incoming,
+      ({ subject }) => subject.key,
+    ),
+  );
   return candidates.at(-1)?.subject ?? group[0];
 }
 
 export function linksWithin(group: Group): DatasetState['links'] {
   return group
-    .flatMap((subject) => linksOf(subject).filter(({ incoming }) => incoming).map(({ other, type }) => ({ from: other, to: subject.key, type })))
-    .sort(by(({ from }) => from, ({ to }) => to, ({ type }) => type));
+    .flatMap((subject) =>
+      linksOf(subject)
+        .filter(({ incoming }) => incoming)
+        .map(({ other, type }) => ({ from: other, to: subject.key, type })),
+    )
+    .sort(
+      by(
+        ({ from }) => from,
+        ({ to }) => to,
+        ({ type }) => type,
+      ),
+    );
 }

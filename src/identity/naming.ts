@@ -18,13 +18,23 @@ export const namingRulesSchema = z
     namespaceAliases: z.record(z.string(), z.string()).default({}),
     foldCase: z.array(z.string()).default([]),
     rewrite: z
-      .array(z.strictObject({ kind: z.enum(['dataset', 'job']), namespace: z.string().optional(), pattern, replacement: z.string() }))
+      .array(
+        z.strictObject({
+          kind: z.enum(['dataset', 'job']),
+          namespace: z.string().optional(),
+          pattern,
+          replacement: z.string(),
+        }),
+      )
       .default([]),
   })
-  .refine(({ namespaceAliases }) => Object.values(namespaceAliases).every((to) => !Object.hasOwn(namespaceAliases, to)), {
-    path: ['namespaceAliases'],
-    message: 'an alias must point to a namespace that is not an alias itself',
-  });
+  .refine(
+    ({ namespaceAliases }) => Object.values(namespaceAliases).every((to) => !Object.hasOwn(namespaceAliases, to)),
+    {
+      path: ['namespaceAliases'],
+      message: 'an alias must point to a namespace that is not an alias itself',
+    },
+  );
 
 export type NamingRules = z.infer<typeof namingRulesSchema>;
 export const NO_RULES: NamingRules = namingRulesSchema.parse({});

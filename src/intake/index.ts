@@ -6,9 +6,14 @@ import { takeSnapshot } from './snapshots.js';
 
 /** Files what the reports say under the names they say it of, and marks what must be derived again. */
 export async function takeReports(step: Step, reports: readonly Caused<Report>[]): Promise<void> {
-  await takeJobEvents(step, reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job'));
+  await takeJobEvents(
+    step,
+    reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job'),
+  );
   await step.records.preload(
-    reports.flatMap(({ report }) => (report.type === 'dataset' ? [step.naming.resolve('dataset', report.dataset.name).key] : [])),
+    reports.flatMap(({ report }) =>
+      report.type === 'dataset' ? [step.naming.resolve('dataset', report.dataset.name).key] : [],
+    ),
   );
   for (const { report, cause } of reports) {
     if (report.type === 'dataset') await takeDatasetEvent(step, report, cause);

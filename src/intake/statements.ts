@@ -28,16 +28,29 @@ export function describedAspects(step: Step, report: SubjectReport & Pick<Datase
 }
 
 /** Makes a reported dataset exist, with its other names and the values that runs refer to by digest. */
-export async function mentionReported(step: Step, report: DatasetReport, stamp: Stamp, cause: Cause): Promise<DatasetSubject> {
+export async function mentionReported(
+  step: Step,
+  report: DatasetReport,
+  stamp: Stamp,
+  cause: Cause,
+): Promise<DatasetSubject> {
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
   for (const { type, ...name } of report.symlinks ?? []) {
-    link(step, subject, await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false), type, stamp, cause);
+    link(
+      step,
+      subject,
+      await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false),
+      type,
+      stamp,
+      cause,
+    );
   }
   if (report.lifecycle?.change === 'RENAME') {
     await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);
   }
-  for (const content of [report.schema, report.columnLineage, report.explicitLineage]) if (content) step.contents.add(content);
+  for (const content of [report.schema, report.columnLineage, report.explicitLineage])
+    if (content) step.contents.add(content);
   return subject;
 }
 

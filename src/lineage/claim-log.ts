@@ -29,7 +29,11 @@ export async function openClaimLog(records: Records, scope: string, output: stri
 
 /** What the entry states, without what is derived from its neighbours. */
 function statedBy(entry: RunClaims): string {
-  return JSON.stringify([entry.job, entry.parent, ...CLAIM_KINDS.map((kind) => [entry[kind]?.values, entry[kind]?.addsOnly])]);
+  return JSON.stringify([
+    entry.job,
+    entry.parent,
+    ...CLAIM_KINDS.map((kind) => [entry[kind]?.values, entry[kind]?.addsOnly]),
+  ]);
 }
 
 /** The stretch of a log that a change bears on. */
@@ -70,7 +74,8 @@ export class ClaimLog {
   /** Puts a run's claims at its start, or takes them away. True if the periods changed. */
   async set(stamp: Stamp, entry: RunClaims | undefined): Promise<boolean> {
     if (entry && this.isEcho(entry)) {
-      for (const kind of CLAIM_KINDS) if (entry[kind]) entry[kind].shared = entry.parent === undefined ? undefined : true;
+      for (const kind of CLAIM_KINDS)
+        if (entry[kind]) entry[kind].shared = entry.parent === undefined ? undefined : true;
       await this.log.set(stamp, entry);
       return false;
     }
@@ -81,7 +86,12 @@ export class ClaimLog {
     const spans = await mapAll(parents, async (parent) => (await this.step.runs.get(parent))?.children ?? []);
     const stamps = [stamp, ...spans.flat()].sort();
     const since = timeOf(stamps[0] as Stamp);
-    return this.recompute({ since, upTo: stamps.at(-1) as Stamp, parents, oldReach: replaced ? reachOf(replaced) : since });
+    return this.recompute({
+      since,
+      upTo: stamps.at(-1) as Stamp,
+      parents,
+      oldReach: replaced ? reachOf(replaced) : since,
+    });
   }
 
   /** Applies a retirement that was just recorded on a job. True if the periods changed. */
@@ -106,7 +116,8 @@ export class ClaimLog {
     if (!original || recent.slice(index).some((other) => statedBy(other) !== statedBy(entry))) return false;
     const claims = CLAIM_KINDS.map((kind) => original[kind]).filter(isDefined);
     if (claims.some(({ until }) => until !== undefined)) return false;
-    if (entry.parent === undefined) return entry.ends === undefined && recent.slice(index).every(({ ends }) => ends === undefined);
+    if (entry.parent === undefined)
+      return entry.ends === undefined && recent.slice(index).every(({ ends }) => ends === undefined);
     const replaced = recent.find(({ stamp }) => stamp === entry.stamp);
     return (
       claims.every(({ shared }) => shared) &&

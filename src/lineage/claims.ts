@@ -115,7 +115,11 @@ export function periodsOf(entries: readonly RunClaims[]): ClaimPeriod[] {
 }
 
 /** The old periods outside a stretch of time, and the new ones inside it. */
-export function splicePeriods(old: readonly ClaimPeriod[], fresh: readonly ClaimPeriod[], stretch: Period): ClaimPeriod[] {
+export function splicePeriods(
+  old: readonly ClaimPeriod[],
+  fresh: readonly ClaimPeriod[],
+  stretch: Period,
+): ClaimPeriod[] {
   return mergeClaimPeriods([
     ...old.map((period) => ({ ...period, until: Math.min(period.until, stretch.since) })),
     ...old.map((period) => ({ ...period, since: Math.max(period.since, stretch.until) })),

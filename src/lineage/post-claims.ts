@@ -20,7 +20,13 @@ export interface Origins {
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-export function nameColumns(step: Step, subject: DatasetSubject, spellings: Iterable<string>, at: Micros, cause: Cause): void {
+export function nameColumns(
+  step: Step,
+  subject: DatasetSubject,
+  spellings: Iterable<string>,
+  at: Micros,
+  cause: Cause,
+): void {
   const columns = new Map(subject.columns);
   const earlier = [...spellings].filter((spelling) => !columns.has(spelling) || at < (columns.get(spelling) as Micros));
   if (earlier.length === 0) return;
@@ -30,7 +36,14 @@ export function nameColumns(step: Step, subject: DatasetSubject, spellings: Iter
 }
 
 /** Makes all that a statement names exist from a time. A statement that is repeated later costs nothing here. */
-async function mentionAll(step: Step, output: DatasetSubject, digest: string, at: Micros, explicit: boolean, cause: Cause): Promise<void> {
+async function mentionAll(
+  step: Step,
+  output: DatasetSubject,
+  digest: string,
+  at: Micros,
+  explicit: boolean,
+  cause: Cause,
+): Promise<void> {
   const id = explicit ? `!${digest}` : digest;
   if (at >= (output.statements[id] ?? Number.POSITIVE_INFINITY)) return;
   output.statements[id] = at;
@@ -52,7 +65,9 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
     digest,
     ...(await step.contents.get<LineageStatement>(digest)),
   }));
-  const tied = new Set(statements.flatMap(({ sources }) => sources.map((name) => step.naming.resolve('dataset', name).key)));
+  const tied = new Set(
+    statements.flatMap(({ sources }) => sources.map((name) => step.naming.resolve('dataset', name).key)),
+  );
   const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])]
     .sort()
     .map((key) => ({ key, assumed: (origins.hasSiblings && !tied.has(key)) || undefined }));
@@ -62,23 +77,40 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
     datasets: claimsDatasets ? { values: [step.contents.add(new Content(sources))] } : undefined,
     columns:
       onColumns.length > 0
-        ? { values: onColumns.map(({ digest }) => digest), addsOnly: onColumns.every(({ coversColumns }) => !coversColumns) || undefined }
+        ? {
+            values: onColumns.map(({ digest }) => digest),
+            addsOnly: onColumns.every(({ coversColumns }) => !coversColumns) || undefined,
+          }
         : undefined,
   };
 }
 
-async function setClaims(step: Step, output: DatasetSubject, scope: string, stamp: Stamp, entry: RunClaims | undefined, cause: Cause): Promise<void> {
+async function setClaims(
+  step: Step,
+  output: DatasetSubject,
+  scope: string,
+  stamp: Stamp,
+  entry: RunClaims | undefined,
+  cause: Cause,
+): Promise<void> {
   const isNew = !output.scopes.includes(scope);
   if (isNew) {
     output.scopes.push(scope);
     step.records.put(output.key, output);
   }
   const changed = await (await ClaimLog.open(step, scope, output.key)).set(stamp, entry);
-  if (changed || isNew || output.sharedScopes?.includes(scope)) step.markStale('dataset', output.key, `edges of ${scope}`, cause);
+  if (changed || isNew || output.sharedScopes?.includes(scope))
+    step.markStale('dataset', output.key, `edges of ${scope}`, cause);
 }
 
 /** Records the claims that follow from the origins. False if there is nothing to claim. */
-export async function postClaims(step: Step, output: DatasetSubject, claimant: Claimant, origins: Origins, cause: Cause): Promise<boolean> {
+export async function postClaims(
+  step: Step,
+  output: DatasetSubject,
+  claimant: Claimant,
+  origins: Origins,
+  cause: Cause,
+): Promise<boolean> {
   const { scope, ...entry } = claimant;
   const at = timeOf(entry.stamp);
   for (const digest of origins.columnLineage) await mentionAll(step, output, digest, at, false, cause);
@@ -89,6 +121,12 @@ export async function postClaims(step: Step, output: DatasetSubject, claimant: C
   return true;
 }
 
-export function withdrawClaims(step: Step, output: DatasetSubject, scope: string, stamp: Stamp, cause: Cause): Promise<void> {
+export function withdrawClaims(
+  step: Step,
+  output: DatasetSubject,
+  scope: string,
+  stamp: Stamp,
+  cause: Cause,
+): Promise<void> {
   return setClaims(step, output, scope, stamp, undefined, cause);
 }

@@ -56,7 +56,10 @@ export class Database implements Cypher {
 
   /** The driver calls `work` again after a passing fault. */
   async transaction<T>(work: (transaction: Cypher) => Promise<T>): Promise<T> {
-    const session = this.driver.session({ database: this.name, bookmarkManager: this.driver.executeQueryBookmarkManager });
+    const session = this.driver.session({
+      database: this.name,
+      bookmarkManager: this.driver.executeQueryBookmarkManager,
+    });
     try {
       return await session.executeWrite((transaction) =>
         work({

@@ -13,7 +13,10 @@ const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher', 'migrations'
   .sort()
   .map((file) => {
     const { name, text } = statement(`migrations/${file.replace(/\.cypher$/, '')}`);
-    return text.split(/;\s*\n/).filter((part) => part.trim() !== '').map((part) => ({ name, text: part }));
+    return text
+      .split(/;\s*\n/)
+      .filter((part) => part.trim() !== '')
+      .map((part) => ({ name, text: part }));
   });
 
 export const STORE_FORMAT: number = MIGRATIONS.length;

@@ -17,7 +17,11 @@ export function statement<Row = never>(name: string): Statement<Row> {
 // written once, for downstream and for any time, and these two functions derive its other forms.
 const variants = new Map<string, string>();
 
-function variant<Row>({ name, text }: Statement<Row>, suffix: string, rewrite: (text: string) => string): Statement<Row> {
+function variant<Row>(
+  { name, text }: Statement<Row>,
+  suffix: string,
+  rewrite: (text: string) => string,
+): Statement<Row> {
   const variantName = `${name} (${suffix})`;
   return { name: variantName, text: getOrAdd(variants, variantName, () => rewrite(text)) };
 }
@@ -27,7 +31,10 @@ const LINEAGE_ARROW = /(<?)-(\[\w*:(?:FEEDS|FLOWS|SHAPES)[^\]]*\])-(>?)/g;
 /** The statement with every lineage edge turned round. */
 export function mirrored<Row>(original: Statement<Row>): Statement<Row> {
   return variant(original, 'mirrored', (text) =>
-    text.replace(LINEAGE_ARROW, (_, left: string, edge: string, right: string) => `${right && '<'}-${edge}-${left && '>'}`),
+    text.replace(
+      LINEAGE_ARROW,
+      (_, left: string, edge: string, right: string) => `${right && '<'}-${edge}-${left && '>'}`,
+    ),
   );
 }
 

@@ -3,7 +3,16 @@ import type { Stamp } from '../common/stamp.js';
 import type { Content } from '../facts/content.js';
 import type { DatasetReport, EventType, Facets, JobEvent, Lifecycle, Name } from '../facts/reports.js';
 import type { Naming } from '../identity/naming.js';
-import { type KeyedLifecycle, type NewestFacets, newer, type Run, type RunDataset, type RunOutput, type RunState, runKey } from './run.js';
+import {
+  type KeyedLifecycle,
+  type NewestFacets,
+  newer,
+  type Run,
+  type RunDataset,
+  type RunOutput,
+  type RunState,
+  runKey,
+} from './run.js';
 
 const ENDINGS: Partial<Record<EventType, RunState>> = { COMPLETE: 'COMPLETED', FAIL: 'FAILED', ABORT: 'ABORTED' };
 
@@ -51,7 +60,8 @@ function absorbDatasets(run: Run, { stamp, job, inputs, outputs }: JobEvent, nam
   for (const report of inputs) absorbFacets(input(report.name).usage, stamp, report.usage);
   for (const report of outputs) absorbOutput(output(report.name), stamp, report, naming);
   for (const name of job.explicitLineage?.reads ?? []) input(name);
-  for (const { name, statement } of job.explicitLineage?.targets ?? []) addDigest(output(name).explicitLineage, statement);
+  for (const { name, statement } of job.explicitLineage?.targets ?? [])
+    addDigest(output(name).explicitLineage, statement);
   if (job.explicitLineage) run.explicit = true;
   run.inputs.sort(by(({ key }) => key));
   run.outputs.sort(by(({ key }) => key));

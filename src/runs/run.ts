@@ -76,7 +76,15 @@ export function runKey(job: string, runId: string): string {
 
 export function blankRun(job: KeyedName, runId: string): Run {
   const { key, namespace, name } = job;
-  return { key: runKey(key, runId), job: { key, namespace, name }, runId, endings: [], facets: [], inputs: [], outputs: [] };
+  return {
+    key: runKey(key, runId),
+    job: { key, namespace, name },
+    runId,
+    endings: [],
+    facets: [],
+    inputs: [],
+    outputs: [],
+  };
 }
 
 export function endingOf(run: Run, at: Micros = PRESENT): [Stamp, RunState] | undefined {

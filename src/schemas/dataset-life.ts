@@ -14,7 +14,12 @@ interface Turn {
 }
 
 function earliest(turns: readonly (Turn | undefined)[]): Turn | undefined {
-  return turns.filter(isDefined).sort(by(({ stamp }) => stamp, ({ timeline }) => timeline.key))[0];
+  return turns.filter(isDefined).sort(
+    by(
+      ({ stamp }) => stamp,
+      ({ timeline }) => timeline.key,
+    ),
+  )[0];
 }
 
 const listings = new WeakMap<string[], Set<string>>();
@@ -91,13 +96,21 @@ class LifeFinder {
   private async firstAbsence(timeline: Timeline, after: Stamp): Promise<Turn | undefined> {
     const next = await timeline.next(ASPECT.lists, after);
     if (!next) return undefined;
-    for (const { stamp, value } of [next, ...timeline.changes(ASPECT.lists).filter((point) => point.stamp > next.stamp)]) {
+    for (const { stamp, value } of [
+      next,
+      ...timeline.changes(ASPECT.lists).filter((point) => point.stamp > next.stamp),
+    ]) {
       if (!(await this.isListed(value))) return { stamp, timeline };
     }
     return undefined;
   }
 }
 
-export function lifeOf(storage: Storage, group: Group, timelines: readonly Timeline[], watches: Watch[]): Promise<{ life: Life; drift: Drift[] }> {
+export function lifeOf(
+  storage: Storage,
+  group: Group,
+  timelines: readonly Timeline[],
+  watches: Watch[],
+): Promise<{ life: Life; drift: Drift[] }> {
   return new LifeFinder(storage, group, timelines, watches).find();
 }

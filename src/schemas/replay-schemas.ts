@@ -39,7 +39,12 @@ export async function replaySchemas(
   const snapshots = tracks.filter(({ source }) => source.kind === 'SNAPSHOT');
   for (const { track, point } of replay) {
     const { timeline, aspect, source } = track;
-    const report = { track: `${timeline.key} ${aspect}`, source, stamp: point.stamp, fields: fieldsOf.get(point.value) ?? [] };
+    const report = {
+      track: `${timeline.key} ${aspect}`,
+      source,
+      stamp: point.stamp,
+      fields: fieldsOf.get(point.value) ?? [],
+    };
     if (!history.apply(report)) continue;
     // A snapshot answers for all columns, so its next one counts even if it repeats its last.
     for (const snapshot of snapshots) if (snapshot !== track) await replay.recheck(snapshot, point.stamp);

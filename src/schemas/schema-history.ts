@@ -71,7 +71,8 @@ export class SchemaHistory {
     this.recordDrift(comparison);
     this.rebase(comparison);
     // Most sightings say nothing new, and a wide table may have thousands of readers.
-    if (authoritative || flipped || report.fields.some((field) => this.hasNewShape(field))) this.recordShapes(comparison);
+    if (authoritative || flipped || report.fields.some((field) => this.hasNewShape(field)))
+      this.recordShapes(comparison);
     return flipped;
   }
 
@@ -103,8 +104,11 @@ export class SchemaHistory {
       }
       // A source overrides the others only with what it has changed its own mind about.
       for (const property of ['name', 'parent', 'type', 'nullable', 'description'] as const) {
-        const overrides = authoritative ? field[property] !== before?.[property] : property === 'type' && typesDiffer(before?.type, field.type);
-        if (field[property] !== undefined && (overrides || column[property] === undefined)) Object.assign(column, { [property]: field[property] });
+        const overrides = authoritative
+          ? field[property] !== before?.[property]
+          : property === 'type' && typesDiffer(before?.type, field.type);
+        if (field[property] !== undefined && (overrides || column[property] === undefined))
+          Object.assign(column, { [property]: field[property] });
       }
     }
     if (whole && !(previous && sameIds(previous.listed, fields))) this.arrange(fields);
@@ -115,7 +119,9 @@ export class SchemaHistory {
   private arrange(fields: readonly ListedField[]): void {
     const listed = new Set(fields.map(({ id }) => id));
     const inOrder = listed.values();
-    this.order = this.order.map((column) => (listed.has(column.id) ? this.column(inOrder.next().value as string) : column));
+    this.order = this.order.map((column) =>
+      listed.has(column.id) ? this.column(inOrder.next().value as string) : column,
+    );
   }
 
   private remove({ fields, stamp, source, previous, whole }: Comparison): boolean {
@@ -133,7 +139,9 @@ export class SchemaHistory {
     const isNew = (from: ListedField, to: ListedField): boolean => {
       const { first, renamedFrom } = this.column(to.id);
       // A reader may have met the new column just before the report that removes the old one.
-      return !renamedFrom && (first.stamp === stamp || (whole && first.stamp > previous.stamp && !first.ids.has(from.id)));
+      return (
+        !renamedFrom && (first.stamp === stamp || (whole && first.stamp > previous.stamp && !first.ids.has(from.id)))
+      );
     };
     for (const [from, to] of likelyRenames(previous.listed, fields, isNew)) {
       this.column(to.id).renamedFrom = from.id;
@@ -158,15 +166,31 @@ export class SchemaHistory {
       const column = partOf(id);
       if (!before && authoritative) {
         const renamed = this.column(id).renamedFrom && column;
-        this.record(comparison, 'presence', 'added', { kind: 'COLUMN_ADDED', breaking: false, column, after: type, renamed });
+        this.record(comparison, 'presence', 'added', {
+          kind: 'COLUMN_ADDED',
+          breaking: false,
+          column,
+          after: type,
+          renamed,
+        });
       }
       if (before?.type && type && typesDiffer(before.type, type)) {
         const breaking = !isWidening(before.type, type);
-        this.record(comparison, 'type', standardType(type), { kind: 'TYPE_CHANGED', breaking, column, before: before.type, after: type });
+        this.record(comparison, 'type', standardType(type), {
+          kind: 'TYPE_CHANGED',
+          breaking,
+          column,
+          before: before.type,
+          after: type,
+        });
       }
       if (authoritative && nullable !== undefined && before?.nullable === !nullable) {
         const change = { column, before: nullability(!nullable), after: nullability(nullable) };
-        this.record(comparison, 'nullability', change.after, { kind: 'NULLABILITY_CHANGED', breaking: true, ...change });
+        this.record(comparison, 'nullability', change.after, {
+          kind: 'NULLABILITY_CHANGED',
+          breaking: true,
+          ...change,
+        });
       }
     }
     if (!whole) return;
@@ -182,8 +206,15 @@ export class SchemaHistory {
       const successor = successors.get(id);
       const [column, renamed] = [partOf(id), successor && partOf(successor.id)];
       // The removal and the addition now tell what was only suspected.
-      if (renamed) this.drift = this.drift.filter((drift) => drift.kind !== 'RENAME_SUSPECTED' || drift.renamed !== renamed);
-      this.record(comparison, 'presence', 'removed', { kind: 'COLUMN_REMOVED', breaking: true, column, before: type, renamed });
+      if (renamed)
+        this.drift = this.drift.filter((drift) => drift.kind !== 'RENAME_SUSPECTED' || drift.renamed !== renamed);
+      this.record(comparison, 'presence', 'removed', {
+        kind: 'COLUMN_REMOVED',
+        breaking: true,
+        column,
+        before: type,
+        renamed,
+      });
     }
   }
 
@@ -192,13 +223,20 @@ export class SchemaHistory {
     if (sameIds(before, after)) return;
     const names = (fields: readonly ListedField[]): string => fields.map(({ name }) => name).join(', ');
     const outcome = JSON.stringify(after.map(({ id }) => id));
-    this.record(comparison, 'order', outcome, { kind: 'COLUMNS_REORDERED', breaking: false, before: names(before), after: names(after) });
+    this.record(comparison, 'order', outcome, {
+      kind: 'COLUMNS_REORDERED',
+      breaking: false,
+      before: names(before),
+      after: names(after),
+    });
   }
 
   private rebase({ track, stamp, fields, previous, authoritative, whole }: Comparison): void {
     const listed = fields.map((field) => {
       const before = previous?.known.get(field.id);
-      return before ? { ...field, type: field.type ?? before.type, nullable: field.nullable ?? before.nullable } : field;
+      return before
+        ? { ...field, type: field.type ?? before.type, nullable: field.nullable ?? before.nullable }
+        : field;
     });
     const partial = authoritative && !whole;
     const known = indexBy([...(partial ? (previous?.known.values() ?? []) : []), ...listed], ({ id }) => id);

@@ -36,12 +36,17 @@ interface ParsedType {
 }
 
 function parse(spelling: string): ParsedType {
-  const text = spelling.toLowerCase().replace(/\s+/g, ' ').replace(/ ?([(),<>:]) ?/g, '$1').trim();
+  const text = spelling
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/ ?([(),<>:]) ?/g, '$1')
+    .trim();
   const [, before = text, sizeList = '', after = ''] = /^([\w ]+)\((\d+(?:,\d+)?|max)\)([\w ]*)$/.exec(text) ?? [];
   const name = `${before} ${after}`.trim();
   const base = STANDARD.get(name) ?? name;
   // The number in MySQL's int(11) is a display width.
-  const sizes = sizeList === '' || sizeList === 'max' || INTEGER_DIGITS.has(base) ? [] : sizeList.split(',').map(Number);
+  const sizes =
+    sizeList === '' || sizeList === 'max' || INTEGER_DIGITS.has(base) ? [] : sizeList.split(',').map(Number);
   return { base, sizes: base === 'decimal' && sizes.length === 1 ? [...sizes, 0] : sizes };
 }
 
@@ -56,8 +61,14 @@ export function typesDiffer(a: string | undefined, b: string | undefined): boole
   return a !== undefined && b !== undefined && a !== b && standardType(a) !== standardType(b);
 }
 
-function holdsDecimal({ base, sizes: [precision, scale = 0] }: ParsedType, wholeDigits: number, fractionDigits: number): boolean {
-  return base === 'decimal' && (precision === undefined || (precision - scale >= wholeDigits && scale >= fractionDigits));
+function holdsDecimal(
+  { base, sizes: [precision, scale = 0] }: ParsedType,
+  wholeDigits: number,
+  fractionDigits: number,
+): boolean {
+  return (
+    base === 'decimal' && (precision === undefined || (precision - scale >= wholeDigits && scale >= fractionDigits))
+  );
 }
 
 /** True if every value of the old type fits the new one. */

@@ -19,7 +19,9 @@ export class Contents {
     private readonly cypher: Cypher,
     private readonly cache?: Cache,
   ) {
-    this.loader = loaderOf(async (digests) => new Map((await cypher.run(LOAD, { digests })).map((row) => [row.digest, row.text])));
+    this.loader = loaderOf(
+      async (digests) => new Map((await cypher.run(LOAD, { digests })).map((row) => [row.digest, row.text])),
+    );
   }
 
   add(content: Content): string {

@@ -53,7 +53,10 @@ export class Log<E extends Entry> {
       return replaced;
     }
     const directory = await this.directory();
-    const ref = required(directory.findLast(({ floor }) => floor <= stamp), 'a first page');
+    const ref = required(
+      directory.findLast(({ floor }) => floor <= stamp),
+      'a first page',
+    );
     const entries = await this.page(ref);
     const replaced = place(entries, stamp, entry);
     this.savePage(directory, ref, entries);
@@ -118,7 +121,8 @@ export class Log<E extends Entry> {
       this.savePage(directory, laterRef, later);
     }
     ref.reach = entries.reduce((reach, entry) => Math.max(reach, this.reachOf(entry)), EARLIEST);
-    if (this.head.sealed) this.head.sealed.reach = directory.reduce((most, { reach }) => Math.max(most, reach), EARLIEST);
+    if (this.head.sealed)
+      this.head.sealed.reach = directory.reduce((most, { reach }) => Math.max(most, reach), EARLIEST);
     this.records.put(`${this.key}/${ref.id}`, entries);
     this.records.put(`${this.key}/pages`, directory);
   }

@@ -29,13 +29,16 @@ export class Records<Base = unknown> {
     private readonly table: Table<Base>,
     private readonly cache?: Cache,
   ) {
-    this.loader = loaderOf(async (keys) => new Map((await cypher.run(table.load, { keys })).map((row) => [row.key, row.json])));
+    this.loader = loaderOf(
+      async (keys) => new Map((await cypher.run(table.load, { keys })).map((row) => [row.key, row.json])),
+    );
   }
 
   async get<T extends Base = Base>(key: string): Promise<T | undefined> {
     if (!this.recall(key)) {
       const json = await this.loader.load(key);
-      if (!this.known.has(key)) this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json?.length);
+      if (!this.known.has(key))
+        this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json?.length);
     }
     return this.known.get(key) as T | undefined;
   }
@@ -49,7 +52,10 @@ export class Records<Base = unknown> {
 
   /** Fetches in one statement what would otherwise be asked for one key after another. */
   async preload(keys: Iterable<string>): Promise<void> {
-    await mapAll([...new Set(keys)].filter((key) => !this.recall(key)), (key) => this.get(key));
+    await mapAll(
+      [...new Set(keys)].filter((key) => !this.recall(key)),
+      (key) => this.get(key),
+    );
   }
 
   put(key: string, value: Base): void {

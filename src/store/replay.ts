@@ -10,7 +10,9 @@ export interface Watch {
 }
 
 export function isWatched(watches: readonly Watch[], timeline: string, stamp: Stamp): boolean {
-  return watches.some((watch) => (watch.timeline ?? timeline) === timeline && watch.after < stamp && stamp <= watch.upTo);
+  return watches.some(
+    (watch) => (watch.timeline ?? timeline) === timeline && watch.after < stamp && stamp <= watch.upTo,
+  );
 }
 
 /** One aspect of one timeline. */
@@ -42,7 +44,11 @@ export class Replay<T extends Track> {
   async recheck(track: T, after: Stamp): Promise<void> {
     const point = await track.timeline.next(track.aspect, after);
     const upTo = point?.stamp ?? LAST_STAMP;
-    if (!this.watches.some((watch) => watch.timeline === track.timeline.key && watch.upTo === upTo && watch.after <= after)) {
+    if (
+      !this.watches.some(
+        (watch) => watch.timeline === track.timeline.key && watch.upTo === upTo && watch.after <= after,
+      )
+    ) {
       this.watches.push({ timeline: track.timeline.key, after, upTo });
     }
     if (!point || this.pending.some((step) => step.track === track && step.point.stamp === point.stamp)) return;
@@ -51,6 +57,13 @@ export class Replay<T extends Track> {
   }
 
   private sort(): void {
-    this.pending.sort(by(({ point }) => point.stamp, ({ track }) => track.timeline.key)).reverse();
+    this.pending
+      .sort(
+        by(
+          ({ point }) => point.stamp,
+          ({ track }) => track.timeline.key,
+        ),
+      )
+      .reverse();
   }
 }

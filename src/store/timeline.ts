@@ -84,7 +84,8 @@ export class Timeline {
     const changed: string[] = [];
     for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
       const value = aspects?.[aspect];
-      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? '')) this.head.newest[aspect] = [stamp, value];
+      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? ''))
+        this.head.newest[aspect] = [stamp, value];
       if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
       if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
     }
@@ -133,7 +134,12 @@ export class Timeline {
   }
 
   /** A statement can make or unmake only two changes: its own, and that of the next statement. */
-  private async mendChanges(aspect: string, stamp: Stamp, value: string | undefined, { run }: Provenance): Promise<boolean> {
+  private async mendChanges(
+    aspect: string,
+    stamp: Stamp,
+    value: string | undefined,
+    { run }: Provenance,
+  ): Promise<boolean> {
     const changes = this.changes(aspect);
     const previous = changes.findLast((point) => point.stamp < stamp)?.value;
     const standing = value ?? previous;
