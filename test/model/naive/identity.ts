@@ -1,0 +1,66 @@
+// Which names mean the same dataset or column. That is judged from all that is known, whatever time is asked about.
+import { commands, listed, schemasIn, unquoted } from './facts.js';
+import { closure, sorted } from './lists.js';
+
+const joins = (link, a, b) => (link.from === a && link.to === b) || (link.from === b && link.to === a);
+
+function standingLinks(facts) {
+  const symlinks = facts
+    .flatMap(listed)
+    .flatMap(({ fact, name, facets }) =>
+      (facets.symlinks?.identifiers ?? []).map((to) => ({ fact, from: name, to: unquoted(to.name), type: to.type })),
+    );
+  const merges = commands(facts, 'datasetsMerge').map((fact) => {
+    return { fact, from: unquoted(fact.body.dataset), to: unquoted(fact.body.into), type: 'MERGE' };
+  });
+  const cuts = (link) =>
+    commands(facts, 'datasetsUnlink').filter(({ body }) => joins(link, unquoted(body.dataset), unquoted(body.from)));
+  // A cut symlink stays cut when it is sent again; a steward can merge again.
+  return [
+    ...symlinks.filter((link) => cuts(link).length === 0),
+    ...merges.filter((link) => cuts(link).every((cut) => cut.order < link.fact.order)),
+  ];
+}
+
+export function identity(facts) {
+  const links = standingLinks(facts);
+  const namesOf = (name) =>
+    sorted(
+      closure([unquoted(name)], (one) => links.flatMap(({ from, to }) => (from === one ? to : to === one ? from : []))),
+    );
+
+  /** A dataset is known in the model by the least of its names. */
+  const dataset = (name) => namesOf(name)[0];
+
+  /** The names that a dataset may be shown under: one, but for a tie or a link that is not to a table. */
+  function shownAs(name) {
+    for (const type of ['MERGE', 'TABLE']) {
+      const own = links.filter((link) => link.type === type && dataset(link.from) === dataset(name));
+      const newest = Math.max(...own.map((link) => link.fact.order));
+      if (own.length > 0) return own.filter((link) => link.fact.order === newest).map((link) => link.to);
+    }
+    return namesOf(name);
+  }
+
+  const schemas = facts.flatMap(schemasIn).map(({ name, fields }) => ({ of: dataset(name), fields }));
+
+  /** The columns that a spelling means, as 'dataset.column': one, or the twins that a schema lists side by side. */
+  function columns(datasetName, spelling) {
+    const of = dataset(datasetName);
+    const alike = (fields) => fields.map(({ name }) => name).filter((n) => n.toLowerCase() === spelling.toLowerCase());
+    const lists = schemas.filter((schema) => schema.of === of).map(({ fields }) => alike(fields));
+    const twins = sorted(lists.filter((names) => names.length > 1).flat());
+    if (twins.length === 0) return [`${of}.${spelling.toLowerCase()}`];
+    return (twins.includes(spelling) ? [spelling] : twins).map((name) => `${of}.${name}`);
+  }
+
+  /** What 'dataset' or 'dataset.column' means. */
+  const assets = (text) => (isColumn(text) ? columns(datasetOf(text), pathOf(text)) : [dataset(text)]);
+
+  return { namesOf, dataset, shownAs, columns, assets };
+}
+
+export const isColumn = (asset) => asset.includes('.');
+export const datasetOf = (asset) => asset.split('.')[0];
+export const pathOf = (column) => column.slice(column.indexOf('.') + 1);
+export const isFieldOf = (field, struct) => field.toLowerCase().startsWith(`${struct.toLowerCase()}.`);
