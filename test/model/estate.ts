@@ -12,7 +12,8 @@ export function estate(r, uses) {
   const datasets = ['a', 'b', 'c', 'd', 'e'].slice(0, r.between(3, 5));
   if (uses('links')) datasets.push('p', 'q');
   const tables = new Map(datasets.map((name) => [name, firstFields()]));
-  let renamed = 0;
+  const renames = [];
+  let made = 0;
 
   function firstFields() {
     const fields = ['x', 'y', 'z'].slice(0, r.between(2, 3)).map((name) => ({ name, type: r.pick(TYPES) }));
@@ -27,14 +28,21 @@ export function estate(r, uses) {
     return { name: 's', type: 'struct', fields };
   }
 
-  function altered(fields) {
+  function altered(dataset) {
+    const fields = tables.get(dataset);
     const i = r.between(0, fields.length - 1);
     const missing = ['x', 'y', 'z'].filter((name) => fields.every((field) => field.name !== name));
+    function renamed() {
+      const name = `n${++made}`;
+      renames.push({ from: `${dataset}.${fields[i].name}`, to: `${dataset}.${name}` });
+      return fields.with(i, { ...fields[i], name });
+    }
     return r.pick([
-      () => fields.with(i, { ...fields[i], name: `n${++renamed}` }),
+      renamed,
+      renamed,
       () => fields.with(i, fields[i].fields ? struct() : { ...fields[i], type: r.pick(TYPES) }),
       () => (fields.length > 1 ? fields.toSpliced(i, 1) : fields),
-      () => fields.toSpliced(i, 0, { name: missing[0] ?? `n${++renamed}`, type: r.pick(TYPES) }),
+      () => fields.toSpliced(i, 0, { name: missing[0] ?? `n${++made}`, type: r.pick(TYPES) }),
       () => r.shuffled(fields),
     ])();
   }
@@ -51,7 +59,7 @@ export function estate(r, uses) {
 
   /** The table's fields as a producer lists them: it may have changed, and the list may be partial. */
   function schema(dataset) {
-    if (uses('drift') && r.chance(0.3)) tables.set(dataset, altered(tables.get(dataset)));
+    if (uses('drift') && r.chance(0.3)) tables.set(dataset, altered(dataset));
     const all = tables.get(dataset);
     const fields = uses('drift') && r.chance(0.15) ? all.filter(() => r.chance(0.6)) : all;
     if (uses('drift') && r.chance(0.1)) return fields.map(({ name }) => ({ name }));
@@ -93,15 +101,9 @@ export function estate(r, uses) {
     };
   }
 
-  const column = (dataset = r.pick(datasets)) => `${dataset}.${field(dataset)}`;
-  /** Perhaps the new side of a likely rename. */
-  function newColumn() {
-    const fresh = datasets.flatMap((name) =>
-      paths(tables.get(name))
-        .filter((path) => path[0] === 'n')
-        .map((path) => `${name}.${path}`),
-    );
-    return r.pick(fresh) ?? column();
+  function column() {
+    const dataset = r.pick(datasets);
+    return renames.length > 0 && r.chance(0.3) ? r.pick(renames).from : `${dataset}.${field(dataset)}`;
   }
-  return { datasets, spelled, field, column, newColumn, schema, columnLineage, labelFacets, datasetFacets };
+  return { datasets, spelled, field, column, renames, schema, columnLineage, labelFacets, datasetFacets };
 }

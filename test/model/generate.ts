@@ -222,9 +222,10 @@ function author(r, uses) {
       },
       merge && { command: 'datasetsUnlink', dataset: merge.dataset, from: merge.into },
       ...r.times(
-        2,
-        2,
-        () => uses('drift') && { command: r.pick(['renameConfirm', 'renameReject']), column: e.newColumn() },
+        5,
+        5,
+        () =>
+          e.renames.length > 0 && { command: r.pick(['renameConfirm', 'renameReject']), column: r.pick(e.renames).to },
       ),
     ];
     return r.pick(choices.filter(Boolean));
@@ -236,7 +237,7 @@ function author(r, uses) {
 /** With `long`, one job runs well over a hundred times. */
 export function history(seed, { long = false } = {}) {
   const r = random(seed);
-  const features = FEATURES.filter((feature) => r.chance(['labels', 'schemas'].includes(feature) ? 0.8 : 0.5));
+  const features = FEATURES.filter((feature) => r.chance(['labels', 'schemas', 'drift'].includes(feature) ? 0.8 : 0.5));
   const { jobs, episode, command } = author(r, (feature) => features.includes(feature));
   const eras = r.between(2, 10);
 

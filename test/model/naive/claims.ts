@@ -1,8 +1,8 @@
 // What each run claims about each output, and from when to when that holds.
 import { commands } from './facts.js';
-import { datasetOf } from './identity.js';
+import { datasetOf, pathOf } from './identity.js';
 import { earliest, latest, unique } from './lists.js';
-import { renamedFrom } from './runs.js';
+import { outputFacets } from './runs.js';
 
 /** One statement of a column edge, judged alone. */
 export function judged(transformations = [], olderType) {
@@ -24,50 +24,46 @@ function statements(output, fields = {}, wholes = [], names) {
   return [...edges, ...wholes.flatMap(sources).map((from) => ({ from, to: output, whole: true }))];
 }
 
-function statedOutright(run, names) {
-  return run.lineage.entries.flatMap(({ name, inputs = [], fields }) => {
-    const output = names.dataset(name);
-    const columnEdges = statements(output, fields, [], names);
-    const sources = [
-      ...inputs.map((input) => names.dataset(input.name)),
-      ...columnEdges.map(({ from }) => datasetOf(from)),
-    ];
-    return [
-      { run, output, kind: 'dataset', edges: unique(sources).map((from) => ({ from, to: output, assumed: false })) },
-      ...(columnEdges.length > 0 ? [{ run, output, kind: 'column', edges: columnEdges }] : []),
-    ];
-  });
+/** The `lineage` facet is a full account even where it lists nothing. */
+function statedOutright(entries, output, names) {
+  const columnEdges = entries.flatMap(({ fields }) => statements(output, fields, [], names));
+  const inputs = entries.flatMap(({ inputs }) => inputs.map(({ name }) => names.dataset(name)));
+  const sources = unique([...inputs, ...columnEdges.map(({ from }) => datasetOf(from))]);
+  return [
+    { kind: 'dataset', edges: sources.map((from) => ({ from, to: output, assumed: false })) },
+    ...(columnEdges.length > 0 ? [{ kind: 'column', edges: columnEdges }] : []),
+  ];
 }
 
-function claimsOf(run, names, columnsBefore) {
-  if (run.lineage) return statedOutright(run, names);
-  return run.outputs.flatMap((output) => {
-    const old = renamedFrom(run, output, names);
-    const copies = (old ? columnsBefore(old, run.completed) : []).flatMap((from) =>
-      names.columns(output, from.slice(old.length + 1)).map((to) => ({ from, to, carries: true, masked: false })),
-    );
-    const columnEdges = run.mentions
-      .filter(({ side, dataset, facets }) => side === 'output' && dataset === output && facets.columnLineage)
-      .flatMap(({ facets: { columnLineage } }) =>
-        statements(output, columnLineage.fields, columnLineage.dataset, names),
-      )
-      .concat(copies);
-    const tied = [...columnEdges.map(({ from }) => datasetOf(from)), ...(old ? [old] : [])];
-    const datasetEdges = unique([...run.inputs, ...tied]).map((from) => {
-      return { from, to: output, assumed: run.outputs.length > 1 && !tied.includes(from) };
-    });
-    return [
-      { run, output, kind: 'dataset', edges: datasetEdges },
-      { run, output, kind: 'column', edges: columnEdges },
-    ].filter(({ edges }) => edges.length > 0);
-  });
-}
-
-/** The command that first retired a run's job after the run had started. */
-export const retirement = (facts, run) =>
-  commands(facts, 'jobRetire').find(
-    (fact) => fact.order > run.started.order && [run.job, run.family].includes(fact.body.job),
+export const columnLineageOf = (run, name, names) =>
+  outputFacets(run, name, 'columnLineage').flatMap(({ fields, dataset }) =>
+    statements(names.dataset(name), fields, dataset, names),
   );
+
+function inferred(run, name, names) {
+  const columnEdges = columnLineageOf(run, name, names);
+  const tied = columnEdges.map(({ from }) => datasetOf(from));
+  const inputs = run.entries.length > 0 ? [] : run.inputs.map(names.dataset);
+  const datasetEdges = unique([...inputs, ...tied]).map((from) => {
+    return { from, to: names.dataset(name), assumed: run.outputs.length > 1 && !tied.includes(from) };
+  });
+  return [
+    { kind: 'dataset', edges: datasetEdges },
+    { kind: 'column', edges: columnEdges },
+  ].filter(({ edges }) => edges.length > 0);
+}
+
+function claimsOf(run, names) {
+  return run.outputs.flatMap((name) => {
+    const [output, entries] = [names.dataset(name), run.entries.filter((entry) => entry.name === name)];
+    const claims = entries.length > 0 ? statedOutright(entries, output, names) : inferred(run, name, names);
+    return claims.map(({ kind, edges }) => ({ run, output, kind, edges }));
+  });
+}
+
+/** The command that first retired a job after a fact. */
+export const retirement = (facts, job, after) =>
+  commands(facts, 'jobRetire').find((fact) => fact.order > after.order && fact.body.job === job);
 
 /** The fact at which a later claim ends an earlier one, if it ever does. */
 function replacement(earlier, later, rivals) {
@@ -83,13 +79,32 @@ function replacement(earlier, later, rivals) {
 }
 
 /** Every claim, with the facts at which it began and, if it has, ended. */
-export function datedClaims(facts, runs, names, columnsBefore) {
-  const claims = runs.flatMap((run) => claimsOf(run, names, columnsBefore));
+export function datedClaims(facts, runs, names) {
+  const claims = runs.flatMap((run) => claimsOf(run, names));
   return claims.map((claim) => {
+    const { job, family, started } = claim.run;
     const rivals = claims.filter(
-      ({ run, output, kind }) => run.family === claim.run.family && output === claim.output && kind === claim.kind,
+      ({ run, output, kind }) => run.family === family && output === claim.output && kind === claim.kind,
     );
-    const ends = [retirement(facts, claim.run), ...rivals.map((later) => replacement(claim, later, rivals))];
-    return { ...claim, began: claim.run.started, ended: earliest(ends) };
+    const retirements = [job, family].map((name) => retirement(facts, name, started));
+    const ended = earliest([...retirements, ...rivals.map((later) => replacement(claim, later, rivals))]);
+    return { ...claim, job, family, began: started, ended };
   });
+}
+
+/** A RENAME copies once and for all, so no later run ends its edges. */
+export function copyClaims(facts, { run, from, to }, columns, names) {
+  const common = {
+    job: run.job,
+    family: 'renames',
+    began: run.completed,
+    ended: retirement(facts, run.job, run.completed),
+  };
+  const copies = columns.flatMap((column) =>
+    names.columns(to, pathOf(column)).map((copy) => ({ from: column, to: copy, ...judged() })),
+  );
+  return [
+    { ...common, kind: 'dataset', edges: [{ from, to }] },
+    { ...common, kind: 'column', edges: copies },
+  ];
 }

@@ -30,32 +30,31 @@ export function tagName({ key, value }) {
   return !text || text === 'true' || text === name ? name : `${name}:${text}`;
 }
 
+/** A job's, or the dataset events', newest facet under each name stands. A retired job's earlier runs are not heard. */
 function byFacets(past, { runs, names }) {
   const newest = new Map();
   for (const { fact, name, facets } of past.flatMap(listed)) {
     const run = runs.find(({ events }) => events.includes(fact));
+    const retired = run && retirement(past, run.job, run.started);
+    if (retired?.order < fact.order) continue;
     const dataset = names.dataset(name);
-    const state = (type, declarations) => newest.set(`${type} ${dataset} ${run?.family}`, { run, declarations });
+    const state = (type, declarations) => newest.set(`${type} ${name} ${run?.job}`, retired ? [] : declarations);
     if (facets.tags) {
-      const tags = (facets.tags.tags ?? [])
-        .filter(tagName)
-        .flatMap((tag) =>
-          (tag.field ? names.columns(name, tag.field) : [dataset]).map((asset) => ({
-            type: 'tag',
-            asset,
-            label: tagName(tag),
-          })),
-        );
-      state('tag', tags);
+      const assets = ({ field }) => (field ? names.columns(name, field) : [dataset]);
+      const tags = (facets.tags.tags ?? []).filter(tagName);
+      state(
+        'tag',
+        tags.flatMap((tag) => assets(tag).map((asset) => ({ type: 'tag', asset, label: tagName(tag) }))),
+      );
     }
     if (facets.ownership) {
       state(
         'owner',
-        (facets.ownership.owners ?? []).map((owner) => ({ type: 'owner', asset: dataset, label: owner.name })),
+        facets.ownership.owners.map((owner) => ({ type: 'owner', asset: dataset, label: owner.name })),
       );
     }
   }
-  return [...newest.values()].flatMap(({ run, declarations }) => (run && retirement(past, run) ? [] : declarations));
+  return [...newest.values()].flat();
 }
 
 export const declarationsIn = (past, world) => [...byStewards(past, world.names), ...byFacets(past, world)];
@@ -65,12 +64,12 @@ export function ruleOf(past, tag) {
   return { flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false, ...definition?.body };
 }
 
-/** The likely renames that no steward has rejected. */
-export function standingRenames(past, renames, names) {
-  return renames.flatMap((rename) => {
-    const verdict = commands(past, 'renameConfirm', 'renameReject').findLast(({ body }) =>
-      names.assets(body.column).includes(rename.to),
-    )?.body.command;
-    return verdict === 'renameReject' ? [] : [{ ...rename, confirmed: verdict === 'renameConfirm' }];
-  });
+const STATUSES = { renameConfirm: 'CONFIRMED', renameReject: 'REJECTED' };
+
+/** A likely rename with the newest verdict on it. */
+export function reviewed(rename, past, names) {
+  const verdict = commands(past, ...Object.keys(STATUSES)).findLast(({ body }) =>
+    names.assets(body.column).includes(rename.to),
+  );
+  return { ...rename, status: STATUSES[verdict?.body.command] ?? 'AWAITING_REVIEW' };
 }

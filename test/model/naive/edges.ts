@@ -35,7 +35,7 @@ export function edgesAt(time, { claims, names }, past, columns) {
   const holding = (kind) =>
     claims
       .filter((claim) => claim.kind === kind && claim.began.time <= time && !(claim.ended?.time <= time))
-      .flatMap(({ run, edges }) => edges.map((edge) => ({ ...edge, job: run.job, family: run.family })));
+      .flatMap(({ job, family, edges }) => edges.map((edge) => ({ ...edge, job, family })));
   const under = (columnEdge, datasetEdge) =>
     columnEdge.family === datasetEdge.family &&
     datasetOf(columnEdge.from) === datasetEdge.from &&

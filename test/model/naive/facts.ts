@@ -25,7 +25,7 @@ export function dated(body) {
   if (body.takenAt) return { kind: 'snapshot', type: 'SNAPSHOT', time: micros(body.takenAt) };
   const time = micros(body.eventTime);
   if (body.run) return { kind: 'run', type: body.eventType, time };
-  return body.job ? { kind: 'job', type: 'COMPLETE', time } : { kind: 'dataset', type: 'OTHER', time };
+  return { kind: body.job ? 'job' : 'dataset', type: 'COMPLETE', time };
 }
 
 /** Each fact once, oldest first, numbered by `order`. */
@@ -54,16 +54,8 @@ export function listed(fact) {
 }
 
 /** A schema's fields, with nested ones under their dotted paths. */
-export const flattened = (fields = [], prefix = '') =>
-  fields.flatMap(({ name, type, nullable, fields }) => [
+export const flattened = (fields, prefix = '') =>
+  (fields ?? []).flatMap(({ name, type, nullable, fields }) => [
     { name: prefix + name, type, nullable },
     ...flattened(fields, `${prefix}${name}.`),
   ]);
-
-/** Every list of fields that a fact gives a dataset. */
-export function schemasIn(fact) {
-  if (fact.kind === 'snapshot') {
-    return fact.body.datasets.map(({ name, fields }) => ({ name: unquoted(name), fields: flattened(fields) }));
-  }
-  return listed(fact).map(({ name, facets }) => ({ name, fields: flattened(facets.schema?.fields) }));
-}

@@ -1,5 +1,5 @@
 // Which names mean the same dataset or column. That is judged from all that is known, whatever time is asked about.
-import { commands, listed, schemasIn, unquoted } from './facts.js';
+import { commands, listed, unquoted } from './facts.js';
 import { closure, sorted } from './lists.js';
 
 const joins = (link, a, b) => (link.from === a && link.to === b) || (link.from === b && link.to === a);
@@ -22,7 +22,7 @@ function standingLinks(facts) {
   ];
 }
 
-export function identity(facts) {
+export function datasetNames(facts) {
   const links = standingLinks(facts);
   const namesOf = (name) =>
     sorted(
@@ -42,13 +42,17 @@ export function identity(facts) {
     return namesOf(name);
   }
 
-  const schemas = facts.flatMap(schemasIn).map(({ name, fields }) => ({ of: dataset(name), fields }));
+  return { namesOf, dataset, shownAs };
+}
+
+export function withColumnNames(names, reports) {
+  const { dataset } = names;
 
   /** The columns that a spelling means, as 'dataset.column': one, or the twins that a schema lists side by side. */
   function columns(datasetName, spelling) {
     const of = dataset(datasetName);
     const alike = (fields) => fields.map(({ name }) => name).filter((n) => n.toLowerCase() === spelling.toLowerCase());
-    const lists = schemas.filter((schema) => schema.of === of).map(({ fields }) => alike(fields));
+    const lists = reports.filter((report) => report.dataset === of).map(({ fields = [] }) => alike(fields));
     const twins = sorted(lists.filter((names) => names.length > 1).flat());
     if (twins.length === 0) return [`${of}.${spelling.toLowerCase()}`];
     return (twins.includes(spelling) ? [spelling] : twins).map((name) => `${of}.${name}`);
@@ -57,7 +61,7 @@ export function identity(facts) {
   /** What 'dataset' or 'dataset.column' means. */
   const assets = (text) => (isColumn(text) ? columns(datasetOf(text), pathOf(text)) : [dataset(text)]);
 
-  return { namesOf, dataset, shownAs, columns, assets };
+  return { ...names, columns, assets };
 }
 
 export const isColumn = (asset) => asset.includes('.');

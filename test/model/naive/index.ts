@@ -1,79 +1,91 @@
 // The naive model: a function from all facts and a time to the answers that the server owes. It shares no code with the
 // server, keeps nothing between calls and finds everything by brute force.
-import { datedClaims, retirement } from './claims.js';
-import { declarationsIn, ruleOf, standingRenames } from './declarations.js';
+import { copyClaims, datedClaims, retirement } from './claims.js';
+import { declarationsIn, reviewed, ruleOf } from './declarations.js';
 import { edgesAt } from './edges.js';
 import { inOrder } from './facts.js';
-import { datasetOf, identity, isColumn } from './identity.js';
+import { datasetNames, datasetOf, isColumn, withColumnNames } from './identity.js';
 import { labelsOf } from './labels.js';
 import { unique } from './lists.js';
 import { firstNamed } from './named.js';
-import { reportsOf } from './reports.js';
-import { runsOf } from './runs.js';
+import { absencesOf, reportsOf } from './reports.js';
+import { runsOf, tableRenames } from './runs.js';
 import { replay } from './schemas.js';
 
 /** What does not depend on the time asked about. */
 export function worldOf(bodies) {
   const facts = inOrder(bodies);
-  const names = identity(facts);
-  const runs = runsOf(facts, names);
+  const runs = runsOf(facts);
+  const reports = reportsOf(facts, runs, datasetNames(facts));
+  const names = withColumnNames(datasetNames(facts), reports);
+  const world = { facts, runs, reports, names, claims: datedClaims(facts, runs, names) };
+  world.named = firstNamed(world);
 
-  // A RENAME copies the columns that its old dataset has, which an earlier RENAME may have given it: repeat until stable.
-  let world = { facts, names, runs, claims: [], named: new Map(), reports: [] };
-  for (let before; before !== fingerprint(world); ) {
-    before = fingerprint(world);
-    const known = world;
-    const claims = datedClaims(facts, runs, names, (dataset, fact) => columnsBefore(known, dataset, fact));
-    const named = firstNamed(facts, names, claims);
-    const datasets = new Map([...named].filter(([asset]) => !isColumn(asset)));
-    world = { facts, names, runs, claims, named, reports: reportsOf(facts, runs, names, datasets) };
+  // A RENAME copies the columns that its old dataset has at that instant, which another RENAME may have given it.
+  const renames = tableRenames(runs, names);
+  const ofRuns = world.claims;
+  for (const _ of renames) {
+    const copies = renames.flatMap((rename) =>
+      copyClaims(facts, rename, liveColumns(world, rename.from, rename.run.completed.time), names),
+    );
+    world.claims = [...ofRuns, ...copies];
+    world.named = firstNamed(world);
   }
   return world;
 }
 
-const fingerprint = ({ named, claims }) => JSON.stringify([[...named], claims.map(({ edges }) => edges.length)]);
+const assetsAt = ({ named }, time) => [...named].filter(([, since]) => since <= time).map(([asset]) => asset);
 
-function tableAfter({ reports, names }, dataset, counts) {
+function tableAt({ facts, reports, names, named }, dataset, time) {
+  const all = [
+    ...reports.filter((report) => report.dataset === dataset),
+    ...absencesOf(facts, names, dataset, named.get(dataset)),
+  ];
   return replay(
-    reports.filter((report) => report.dataset === dataset && counts(report.fact)),
+    all.filter(({ fact }) => fact.time <= time),
     names,
   );
 }
 
-function columnsBefore(world, dataset, fact) {
-  const table = tableAfter(world, dataset, ({ order }) => order < fact.order);
-  return [...world.named]
-    .filter(([asset, since]) => isColumn(asset) && datasetOf(asset) === dataset && since <= fact.time)
-    .map(([column]) => column)
-    .filter((column) => !table.columns.get(column)?.removed);
+function liveColumns(world, dataset, time) {
+  const { columns } = tableAt(world, dataset, time);
+  return assetsAt(world, time).filter(
+    (asset) => isColumn(asset) && datasetOf(asset) === dataset && !columns.get(asset)?.removed,
+  );
 }
 
 /** The jobs that write nothing, going by their newest run that names any dataset. */
-function readersAt(time, { runs }, past) {
+function readersAt(time, { runs, names }, past) {
+  const naming = runs.filter((run) => run.started.time <= time && run.inputs.length + run.outputs.length > 0);
   return unique(runs.map(({ job }) => job))
-    .map((job) => runs.findLast((run) => run.job === job && run.started.time <= time && run.mentions.length > 0))
-    .filter((run) => run && run.outputs.length === 0 && !retirement(past, run));
+    .map((job) => naming.findLast((run) => run.job === job))
+    .filter((run) => run?.outputs.length === 0 && !retirement(past, run.job, run.started))
+    .map(({ job, inputs }) => ({ job, inputs: inputs.map(names.dataset) }));
 }
 
 /** The whole graph at one time, that instant included. */
 export function graphAt(world, time) {
   const past = world.facts.filter((fact) => fact.time <= time);
-  const assets = [...world.named].filter(([, since]) => since <= time).map(([asset]) => asset);
+  const assets = assetsAt(world, time);
   const [datasets, columns] = [assets.filter((asset) => !isColumn(asset)), assets.filter(isColumn)];
-  const tables = new Map(datasets.map((dataset) => [dataset, tableAfter(world, dataset, (fact) => fact.time <= time)]));
+  const tables = new Map(datasets.map((dataset) => [dataset, tableAt(world, dataset, time)]));
   const inSchema = (column) => tables.get(datasetOf(column)).columns.get(column);
   const removal = (asset) => inSchema(asset)?.removed ?? tables.get(datasetOf(asset)).removed;
 
-  const likelyRenames = [...tables.values()].flatMap((table) => table.renames);
+  // A rename counts from the first that is heard of the new column, so that this is never without the old one's tags.
+  const likelyRenames = datasets
+    .flatMap((dataset) => tableAt(world, dataset, Infinity).renames)
+    .filter(({ to }) => columns.includes(to))
+    .map((rename) => reviewed(rename, past, world.names));
   const graph = {
-    past,
     datasets,
     columns,
     inSchema,
     removal,
     isLive: (asset) => !removal(asset),
     drift: [...tables.values()].flatMap((table) => table.drift),
-    renames: standingRenames(past, likelyRenames, world.names),
+    likelyRenames,
+    renames: likelyRenames.filter(({ status }) => status !== 'REJECTED'),
     declarations: declarationsIn(past, world),
     ruleOf: (tag) => ruleOf(past, tag),
     readers: readersAt(time, world, past),

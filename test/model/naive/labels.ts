@@ -13,25 +13,38 @@ export function labelsOf({ columns, isLive, columnEdges, datasetEdges, declarati
   const declared = (type, asset) =>
     declarations.filter((one) => one.type === type && one.asset === asset).map(({ label }) => label);
   const columnsOf = (dataset) => columns.filter((column) => datasetOf(column) === dataset);
-  const structsOver = (column) =>
-    columns.filter((one) => isFieldOf(column, one)).toSorted((a, b) => b.length - a.length);
-  const withOldNames = (column, among = renames) =>
-    closure([column], (one) => among.filter(({ to }) => to === one).map(({ from }) => from));
 
-  const confirmed = renames.filter((rename) => rename.confirmed);
-  const blocks = (column, tag) => withOldNames(column, confirmed).some((one) => declared('block', one).includes(tag));
+  /** The column, then the structs and old names whose declarations cover it, one step further in each list. */
+  function covers(column, among = renames) {
+    const struct = (one) =>
+      columns
+        .filter((other) => isFieldOf(one, other))
+        .toSorted((a, b) => b.length - a.length)
+        .slice(0, 1);
+    const oldName = (one) => among.filter(({ to }) => to === one).map(({ from }) => from);
+    const levels = [[column]];
+    while (levels.at(-1).length > 0) levels.push(levels.at(-1).flatMap((one) => [...struct(one), ...oldName(one)]));
+    return levels;
+  }
+  function distance(levels, type, label) {
+    const found = levels.findIndex((level) => level.some((one) => declared(type, one).includes(label)));
+    return found < 0 ? Infinity : found;
+  }
+  const confirmed = renames.filter(({ status }) => status === 'CONFIRMED');
+  const blockDistance = (column, tag) => distance(covers(column, confirmed), 'block', tag);
 
   function holders(tag) {
     const rule = ruleOf(tag);
-    const own = columns.filter((column) =>
-      [column, datasetOf(column)].some((one) => declared('tag', one).includes(tag)),
+    const origins = columns.filter((column) => {
+      const near = distance(covers(column), 'tag', tag);
+      return (
+        declared('tag', datasetOf(column)).includes(tag) || (near < Infinity && near <= blockDistance(column, tag))
+      );
+    });
+    const ways = directed(rule, columnEdges).filter(
+      (edge) => lets(rule, edge) && blockDistance(edge.to, tag) === Infinity,
     );
-    const covering = (column) => closure([column], (one) => [...structsOver(one), ...withOldNames(one)]);
-    const covered = columns.filter(
-      (column) => !blocks(column, tag) && covering(column).some((one) => declared('tag', one).includes(tag)),
-    );
-    const ways = directed(rule, columnEdges).filter((edge) => lets(rule, edge) && !blocks(edge.to, tag));
-    return closure([...own, ...covered], (column) => targets(ways, column));
+    return closure(origins, (column) => targets(ways, column));
   }
 
   const tagNames = sorted(declarations.filter(({ type }) => type === 'tag').map(({ label }) => label));
@@ -51,8 +64,9 @@ export function labelsOf({ columns, isLive, columnEdges, datasetEdges, declarati
     tagNames.filter((tag) => possiblyTagged(tag).includes(dataset) && !datasetTags(dataset).includes(tag));
 
   function nearestOwners(column) {
-    const levels = [column, ...structsOver(column)].map((one) => withOldNames(one));
-    const owners = [...levels, [datasetOf(column)]].map((assets) => assets.flatMap((one) => declared('owner', one)));
+    const owners = [...covers(column), [datasetOf(column)]].map((assets) =>
+      assets.flatMap((one) => declared('owner', one)),
+    );
     return owners.find((found) => found.length > 0) ?? [];
   }
   function columnOwners(column) {

@@ -1,4 +1,4 @@
-export const unique = (items) => [...new Set(items)];
+export const unique = (items: any[]) => [...new Set(items)];
 export const sorted = (items) => unique(items).toSorted((a, b) => (a < b ? -1 : 1));
 export const uniqueBy = (items, key) => [...new Map(items.map((item) => [key(item), item])).values()];
 

@@ -1,33 +1,37 @@
 // When facts first name each dataset and column.
-import { commands, listed, schemasIn } from './facts.js';
+import { columnLineageOf } from './claims.js';
+import { tagName } from './declarations.js';
+import { commands, listed } from './facts.js';
 import { datasetOf } from './identity.js';
 
-function namedBy(fact) {
-  const inFacets = listed(fact).flatMap(({ name, facets }) => [
-    name,
-    ...(facets.symlinks?.identifiers ?? []).map((link) => link.name),
-    ...(facets.tags?.tags ?? []).flatMap(({ field }) => (field ? `${name}.${field}` : [])),
-    ...[facets.lifecycleStateChange?.previousIdentifier?.name ?? []].flat(),
-  ]);
-  const inSchemas = schemasIn(fact).flatMap(({ name, fields }) => [
-    name,
-    ...fields.map((field) => `${name}.${field.name}`),
-  ]);
-  return [...inFacets, ...inSchemas];
-}
+const namedIn = ({ name, facets }) => [
+  name,
+  ...(facets.symlinks?.identifiers ?? []).map((link) => link.name),
+  ...(facets.tags?.tags ?? []).filter(tagName).flatMap(({ field }) => (field ? `${name}.${field}` : [])),
+  ...[facets.lifecycleStateChange?.previousIdentifier?.name ?? []].flat(),
+];
+const ends = (edges) => edges.flatMap(({ from, to }) => [from, to]);
 
 /** A map from each asset to a time. An edge holds from its run's start, so its ends are there from then too. */
-export function firstNamed(facts, names, claims) {
+export function firstNamed({ facts, names, runs, reports, claims }) {
   const times = new Map();
-  function note(asset, { time }) {
-    for (const one of [asset, datasetOf(asset)]) times.set(one, Math.min(time, times.get(one) ?? Infinity));
+  function note({ time }, texts) {
+    for (const asset of texts.flatMap(names.assets)) {
+      for (const one of [asset, datasetOf(asset)]) times.set(one, Math.min(time, times.get(one) ?? Infinity));
+    }
   }
-  for (const fact of facts) for (const asset of namedBy(fact).flatMap(names.assets)) note(asset, fact);
-  for (const { began, output, edges } of claims) {
-    for (const asset of [output, ...edges.flatMap(({ from, to }) => [from, to])]) note(asset, began);
+  for (const fact of facts) note(fact, listed(fact).flatMap(namedIn));
+  for (const { fact, name, fields = [] } of reports)
+    note(fact, [name, ...fields.map((field) => `${name}.${field.name}`)]);
+  for (const run of runs) {
+    note(run.started, [
+      ...run.inputs,
+      ...run.outputs,
+      ...ends(run.outputs.flatMap((name) => columnLineageOf(run, name, names))),
+    ]);
   }
-  for (const fact of commands(facts, 'edgeDeclare')) {
-    for (const asset of [fact.body.from, fact.body.to].flatMap(names.assets)) note(asset, fact);
-  }
+  for (const { began, edges } of claims) note(began, ends(edges));
+  for (const fact of commands(facts, 'edgeDeclare')) note(fact, ends([fact.body]));
+  for (const fact of commands(facts, 'tagsAdd', 'tagsBlock', 'ownersAdd')) note(fact, [fact.body.asset]);
   return times;
 }

@@ -1,53 +1,54 @@
 // What facts report about a dataset's columns, and about whether it is there.
-import { flattened, listed, schemasIn, unquoted } from './facts.js';
-import { outputFacet, renamedFrom } from './runs.js';
+import { flattened, listed, unquoted } from './facts.js';
+import { latest } from './lists.js';
+import { lifecycleOf, outputFacets, tableRenames } from './runs.js';
 
-function runReports(run, names) {
-  const sightings = run.mentions
-    .filter(({ side }) => side === 'input' || !run.completed)
-    .map(({ fact, dataset, facets }) => {
-      return { fact, dataset, kind: 'SIGHTING', source: run.job, fields: flattened(facets.schema?.fields) };
-    });
-  if (!run.completed) return sightings;
-  const writes = run.outputs.flatMap((dataset) => {
-    const fact = run.completed;
-    if (outputFacet(run, dataset, 'lifecycleStateChange')?.lifecycleStateChange === 'DROP') {
-      if (!run.parent) return [{ fact, dataset, kind: 'REMOVAL' }];
-      if (!run.parent.ended) return [];
-      return [
-        { fact: run.parent.ended.order > fact.order ? run.parent.ended : fact, dataset, kind: 'REMOVAL', asked: fact },
-      ];
-    }
-    const given = run.mentions.filter((one) => one.side === 'output' && one.dataset === dataset);
-    const fields =
-      given.map(({ facets }) => flattened(facets.schema?.fields)).findLast((list) => list.length > 0) ?? [];
-    const old = renamedFrom(run, dataset, names);
-    return [
-      { fact, dataset, kind: 'WRITE', source: run.job, fields },
-      ...(old ? [{ fact, dataset: old, kind: 'REMOVAL' }] : []),
-    ];
+function runReports(run) {
+  const seen = run.mentions.filter(({ side, fact }) => side === 'input' || fact.type !== 'COMPLETE');
+  // An event that lists a dataset on both sides is one report of it, in which the output comes last.
+  const sightings = seen
+    .filter(({ facets }) => facets.schema?.fields.length > 0)
+    .filter((one, i, all) => !all.slice(i + 1).some(({ fact, name }) => fact === one.fact && name === one.name))
+    .map(({ fact, name, facets }) => ({ fact, name, kind: 'SIGHTING', fields: flattened(facets.schema.fields) }));
+
+  const fact = run.events.findLast(({ type }) => type === 'COMPLETE');
+  const writes = (fact ? run.outputs : []).flatMap((name) => {
+    const fields = flattened(outputFacets(run, name, 'schema').findLast((schema) => schema.fields.length > 0)?.fields);
+    if (!run.completed) return { fact, name, kind: 'SIGHTING', fields };
+    if (lifecycleOf(run, name) !== 'DROP') return { fact, name, kind: 'WRITE', fields };
+    if (run.parent && !run.parent.ended) return [];
+    return { fact: latest([fact, run.parent?.ended]), name, kind: 'REMOVAL', asked: fact };
   });
-  return [...sightings, ...writes];
+  return [...sightings, ...writes].map((report) => Object.assign(report, { source: run.job }));
 }
 
-function snapshotReports(fact, names, firstNamed) {
-  const found = schemasIn(fact).map(({ name, fields }) => {
-    return { fact, dataset: names.dataset(name), kind: 'SNAPSHOT', source: fact.body.source, fields };
-  });
-  const { complete } = fact.body;
-  const missed = [...firstNamed]
-    .filter(([dataset, since]) => complete && since <= fact.time && !found.some((one) => one.dataset === dataset))
-    .filter(([dataset]) => names.namesOf(dataset).some((name) => name.startsWith(unquoted(complete.prefix ?? ''))));
-  return [...found, ...missed.map(([dataset]) => ({ fact, dataset, kind: 'REMOVAL' }))];
-}
+const snapshots = (facts) => facts.filter(({ kind }) => kind === 'snapshot');
 
-export function reportsOf(facts, runs, names, firstNamed) {
-  const events = facts.flatMap(listed).filter(({ side }) => side === 'dataset');
-  return [
-    ...runs.flatMap((run) => runReports(run, names)),
-    ...facts.filter(({ kind }) => kind === 'snapshot').flatMap((fact) => snapshotReports(fact, names, firstNamed)),
-    ...events.map(({ fact, name, facets }) => {
-      return { fact, dataset: names.dataset(name), kind: 'DATASET_EVENT', fields: flattened(facets.schema?.fields) };
+export function reportsOf(facts, runs, names) {
+  const scanned = snapshots(facts).flatMap((fact) =>
+    fact.body.datasets.map(({ name, fields }) => {
+      return { fact, name: unquoted(name), kind: 'SNAPSHOT', source: fact.body.source, fields: flattened(fields) };
     }),
-  ].toSorted((a, b) => a.fact.order - b.fact.order);
+  );
+  const described = facts
+    .flatMap(listed)
+    .filter(({ side }) => side === 'dataset')
+    .map(({ fact, name, facets }) => ({ fact, name, kind: 'DATASET_EVENT', fields: flattened(facets.schema?.fields) }));
+  const renamedAway = tableRenames(runs, names).map(({ run, from }) => ({
+    fact: run.completed,
+    name: from,
+    kind: 'REMOVAL',
+  }));
+  return [...runs.flatMap(runReports), ...scanned, ...described, ...renamedAway].map((report) =>
+    Object.assign(report, { dataset: names.dataset(report.name) }),
+  );
+}
+
+/** The removals of a dataset, known from a time, by complete snapshots that cover it and lack it. */
+export function absencesOf(facts, names, dataset, since) {
+  return snapshots(facts)
+    .filter(({ time, body }) => body.complete && time >= since)
+    .filter(({ body }) => names.namesOf(dataset).some((name) => name.startsWith(body.complete.prefix ?? '')))
+    .filter(({ body }) => body.datasets.every(({ name }) => names.dataset(name) !== dataset))
+    .map((fact) => ({ fact, dataset, kind: 'REMOVAL' }));
 }

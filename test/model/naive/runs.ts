@@ -12,13 +12,14 @@ export function outcome(events) {
   return { state: STATES[terminal?.type] ?? 'RUNNING', ended: terminal };
 }
 
-function runOf(key, events, names) {
+function runOf(key, events) {
   const job = events[0].body.job.name;
   const { parent, extractionError } = newestFacets(events, 'run');
-  const { jobType, lineage } = newestFacets(events, 'job');
+  const { jobType } = newestFacets(events, 'job');
   const { state, ended } = outcome(events);
-  const mentions = events.flatMap(listed).map((one) => Object.assign(one, { dataset: names.dataset(one.name) }));
-  const on = (side) => unique(mentions.filter((one) => one.side === side).map((one) => one.dataset));
+  const mentions = events.flatMap(listed);
+  const on = (side) => mentions.filter((one) => one.side === side).map(({ name }) => name);
+  const entries = events.flatMap(({ body }) => body.job.facets?.lineage?.entries ?? []);
   return {
     key,
     job,
@@ -26,12 +27,13 @@ function runOf(key, events, names) {
     mentions,
     state,
     ended,
-    lineage,
+    entries,
     runId: events[0].body.run?.runId,
     started: events[0],
     completed: state === 'COMPLETED' ? ended : undefined,
-    inputs: on('input'),
-    outputs: on('output'),
+    // Under the names they were sent with.
+    inputs: unique([...on('input'), ...entries.flatMap(({ inputs = [] }) => inputs.map(({ name }) => name))]),
+    outputs: unique([...on('output'), ...entries.map(({ name }) => name)]),
     parentKey: parent && `${parent.job.name} ${parent.run.runId}`,
     // What "the same job" means when one run's claims end another's.
     family: jobType?.integration === 'SPARK' && parent ? parent.job.name : job,
@@ -41,29 +43,38 @@ function runOf(key, events, names) {
 }
 
 /** Oldest first. A run's `parent` is set only if that has sent events. */
-export function runsOf(facts, names) {
+export function runsOf(facts) {
   const events = facts.filter(({ kind }) => kind === 'run' || kind === 'job');
   const runs = unique(events.map(keyOf)).map((key) =>
     runOf(
       key,
       events.filter((event) => keyOf(event) === key),
-      names,
     ),
   );
   for (const run of runs) run.parent = runs.find((other) => other.key === run.parentKey);
   return runs;
 }
 
-/** The newest facet under a key that a run's events gave one of its outputs. */
-export const outputFacet = (run, output, key) =>
-  run.mentions.findLast(({ side, dataset, facets }) => side === 'output' && dataset === output && facets[key])?.facets[
-    key
-  ];
+/** The facets under a key that a run's events gave one of its outputs, oldest first. */
+export const outputFacets = (run, output, key) =>
+  run.mentions
+    .filter(({ side, name }) => side === 'output' && name === output)
+    .flatMap(({ facets }) => facets[key] ?? []);
 
-/** The dataset that a run renamed to this output. */
-export function renamedFrom(run, output, names) {
-  const change = outputFacet(run, output, 'lifecycleStateChange');
-  if (!run.completed || change?.lifecycleStateChange !== 'RENAME') return undefined;
-  const old = names.dataset(change.previousIdentifier.name);
-  return old === output ? undefined : old;
+export const lifecycleOf = (run, output) =>
+  outputFacets(run, output, 'lifecycleStateChange').at(-1)?.lifecycleStateChange;
+
+/** The completed RENAMEs between datasets that are not one already. */
+export function tableRenames(runs, names) {
+  return runs
+    .filter(({ completed }) => completed)
+    .flatMap((run) =>
+      run.outputs
+        .filter((output) => lifecycleOf(run, output) === 'RENAME')
+        .map((output) => {
+          const { previousIdentifier } = outputFacets(run, output, 'lifecycleStateChange').at(-1);
+          return { run, from: names.dataset(previousIdentifier.name), to: names.dataset(output) };
+        }),
+    )
+    .filter(({ from, to }) => from !== to);
 }

@@ -2,117 +2,143 @@
 import { unique } from './lists.js';
 
 // Only the spellings that the generated histories use.
-const SYNONYMS = { int4: 'int', integer: 'int', long: 'bigint', string: 'text' };
-const meaning = (type) => type && (SYNONYMS[type.toLowerCase()] ?? type.toLowerCase());
+const SYNONYMS = { integer: 'int', long: 'bigint', string: 'text' };
+const meaning = (type) => SYNONYMS[type.toLowerCase()] ?? type.toLowerCase();
+const differ = (a, b) => Boolean(a && b) && meaning(a) !== meaning(b);
 const widens = (before, after) => meaning(before) === 'int' && meaning(after) === 'bigint';
+const find = (fields, id) => fields?.find(({ column }) => column === id);
 
-/** The state of one dataset after these reports, which are all about it. */
-export function replay(reports, names) {
-  const table = { removed: undefined, columns: new Map(), drift: [], renames: [] };
-  const previous = new Map();
-  const told = new Map();
-  let lastWritten = -1;
+/** Records a change, unless it is the last one recorded of that aspect: then another source noticed it first. */
+function tell(table, { fact }, kind, asset, breaking, aspect, outcome) {
+  if (table.told.get(`${asset} ${aspect}`) === outcome) return;
+  table.told.set(`${asset} ${aspect}`, outcome);
+  table.drift.push({ time: fact.time, kind, asset, breaking, outcome });
+}
 
-  /** Records a change unless it is the last one recorded of that aspect, which another source noticed first. */
-  function tell(fact, kind, asset, breaking, aspect, value) {
-    if (told.get(`${asset} ${aspect}`) === value) return;
-    told.set(`${asset} ${aspect}`, value);
-    table.drift.push({ time: fact.time, kind, asset, breaking });
+function changeColumns(table, { fact, kind, fields, before, removes }) {
+  for (const field of fields) {
+    if (!table.columns.has(field.column)) table.columns.set(field.column, { first: { fact, fields } });
+    const [column, was] = [table.columns.get(field.column), find(before, field.column)];
+    if (kind === 'SNAPSHOT' || (kind !== 'SIGHTING' && !was)) column.removed = undefined;
+    // A source overrides the others only with what it has not said before.
+    const retyped = kind === 'SIGHTING' ? differ(was?.type, field.type) : was?.type !== field.type;
+    if (retyped || !column.type) column.type = field.type ?? column.type;
+    if (was?.nullable !== field.nullable) column.nullable = field.nullable ?? column.nullable;
   }
+  const answersFor = kind === 'SNAPSHOT' ? [...table.columns.keys()] : (before ?? []).map(({ column }) => column);
+  for (const id of removes ? answersFor : []) if (!find(fields, id)) table.columns.get(id).removed ??= fact;
+}
 
-  function changeColumns({ fact, kind }, fields, before, removes) {
-    for (const field of fields) {
-      const known = table.columns.get(field.column);
-      const was = before?.find(({ column }) => column === field.column);
-      const column = known ?? {};
-      table.columns.set(field.column, column);
-      if (kind === 'SNAPSHOT' || (kind !== 'SIGHTING' && !was)) column.removed = undefined;
-      if (field.type && (kind === 'SNAPSHOT' || !column.type || meaning(was?.type) !== meaning(field.type)))
-        column.type = field.type;
-      column.nullable = field.nullable ?? column.nullable;
-      column.spelling = field.name;
-    }
-    const candidates = kind === 'SNAPSHOT' ? [...table.columns.keys()] : (before ?? []).map(({ column }) => column);
-    for (const id of removes ? candidates : []) {
-      if (!fields.some(({ column }) => column === id)) table.columns.get(id).removed ??= fact;
-    }
-  }
+/** Two ways to be alike in position: as far after the same neighbour, or else as far from the start. */
+const POSITIONS = [
+  (list, index, others) => {
+    const neighbour = list.slice(0, index).findLastIndex(({ column }) => find(others, column));
+    return `${index - neighbour} after ${list[neighbour]?.column}`;
+  },
+  (_, index) => index,
+];
 
-  function noticeDrift({ fact, kind, dataset }, fields, before, removes) {
-    const within = (list) => (field) => list.some(({ column }) => column === field.column);
-    for (const [position, field] of fields.entries()) {
-      const was = before.find(({ column }) => column === field.column);
-      if (!was && kind !== 'SIGHTING') tell(fact, 'COLUMN_ADDED', field.column, false, 'there', true);
-      if (was?.type && field.type && meaning(was.type) !== meaning(field.type)) {
-        tell(fact, 'TYPE_CHANGED', field.column, !widens(was.type, field.type), 'type', meaning(field.type));
-      }
-      if (was?.nullable !== undefined && field.nullable !== undefined && was.nullable !== field.nullable) {
-        tell(fact, 'NULLABILITY_CHANGED', field.column, true, 'nullable', field.nullable);
-      }
-      const old = before[position];
-      if (
-        old &&
-        !within(fields)(old) &&
-        !table.columns.has(field.column) &&
-        meaning(old.type) === meaning(field.type)
-      ) {
-        table.renames.push({ fact, from: old.column, to: field.column, suspected: !removes });
-        if (!removes) tell(fact, 'RENAME_SUSPECTED', field.column, true, 'renamed', old.column);
-      }
-    }
-    if (!removes) return;
-    for (const was of before) if (!within(fields)(was)) tell(fact, 'COLUMN_REMOVED', was.column, true, 'there', false);
-    const order = (list) => list.map(({ column }) => column).join();
-    if (order(fields.filter(within(before))) !== order(before.filter(within(fields)))) {
-      tell(fact, 'COLUMNS_REORDERED', dataset, false, 'order', order(fields));
-    }
-  }
-
-  for (const report of reports) {
-    const { fact, kind, dataset } = report;
-    if (kind === 'REMOVAL') {
-      if (table.removed || lastWritten > (report.asked ?? fact).order) continue;
-      table.removed = fact;
-      tell(fact, 'DATASET_REMOVED', dataset, true, 'there', false);
-      continue;
-    }
-    if (kind === 'WRITE') lastWritten = fact.order;
-    if (kind !== 'SIGHTING' && table.removed) {
-      table.removed = undefined;
-      tell(fact, 'DATASET_RESTORED', dataset, false, 'there', true);
-    }
-    if (report.fields.length === 0) continue;
-
-    const fields = report.fields.flatMap((field) =>
-      names.columns(dataset, field.name).map((column) => ({ ...field, column })),
+function noticeRenames(table, report) {
+  const { fields, before, changed, removes } = report;
+  const taken = [];
+  // A reader may meet the new column first, without the old one, before the source that removes the old one says so.
+  function isNew(from, to) {
+    const { first } = table.columns.get(to.column);
+    return (
+      first.fact === report.fact || (removes && first.fact.order > changed.order && !find(first.fields, from.column))
     );
-    const before = previous.get(`${kind} ${report.source}`);
-    const typed = fields.some(({ type }) => type);
-    const removes = kind === 'SNAPSHOT' || (kind !== 'SIGHTING' && typed);
-    if (before) noticeDrift(report, fields, before, removes);
-    changeColumns(report, fields, before, removes);
-    previous.set(`${kind} ${report.source}`, remembered(before ?? [], fields, kind === 'SNAPSHOT' || typed));
   }
+  for (const position of POSITIONS) {
+    for (const [index, to] of fields.entries()) {
+      if (find(before, to.column) || table.renames.some((rename) => rename.to === to.column)) continue;
+      const from = before.find(
+        ({ column }, i) => !find(fields, column) && position(before, i, fields) === position(fields, index, before),
+      );
+      if (!from || taken.includes(from) || differ(from.type, to.type) || !isNew(from, to)) continue;
+      taken.push(from);
+      table.renames.push({ from: from.column, to: to.column });
+      if (!removes) tell(table, report, 'RENAME_SUSPECTED', from.column, true, 'renamed', to.column);
+    }
+  }
+}
 
-  // A suspicion gives way to the real removal and addition that later tell the same.
-  const toldAgain = ({ from, to, fact }) =>
-    [
-      ['COLUMN_REMOVED', from],
-      ['COLUMN_ADDED', to],
-    ].every(([kind, asset]) =>
-      table.drift.some((change) => change.kind === kind && change.asset === asset && change.time >= fact.time),
-    );
-  const replaced = table.renames.filter((rename) => rename.suspected && toldAgain(rename)).map(({ to }) => to);
-  table.drift = table.drift.filter(({ kind, asset }) => kind !== 'RENAME_SUSPECTED' || !replaced.includes(asset));
-  return table;
+function noticeDrift(table, report) {
+  const { kind, dataset, fields, before, removes } = report;
+  for (const { column, type, nullable } of fields) {
+    const was = find(before, column);
+    if (!was && kind !== 'SIGHTING') tell(table, report, 'COLUMN_ADDED', column, false, 'there', true);
+    if (differ(was?.type, type))
+      tell(table, report, 'TYPE_CHANGED', column, !widens(was.type, type), 'type', meaning(type));
+    if (nullable !== undefined && was?.nullable === !nullable) {
+      tell(table, report, 'NULLABILITY_CHANGED', column, true, 'nullable', nullable);
+    }
+  }
+  if (!removes) return;
+  for (const { column } of before.filter((was) => !find(fields, was.column))) {
+    tell(table, report, 'COLUMN_REMOVED', column, true, 'there', false);
+    // A suspicion gives way to the real removal and addition that tell the same.
+    const toldAgain = (change) =>
+      change.kind === 'RENAME_SUSPECTED' && change.asset === column && find(fields, change.outcome);
+    table.drift = table.drift.filter((change) => !toldAgain(change));
+  }
+  const order = (list, others) => list.flatMap(({ column }) => (find(others, column) ? column : [])).join();
+  if (order(fields, before) !== order(before, fields)) {
+    tell(table, report, 'COLUMNS_REORDERED', dataset, false, 'order', order(fields, before));
+  }
 }
 
 /** What a source's next report is compared with. What this one leaves unsaid stays as it was. */
-function remembered(before, fields, whole) {
-  const find = (list, id) => list.find(({ column }) => column === id);
-  const ids = unique([...(whole ? [] : before), ...fields].map(({ column }) => column));
-  return ids.map((column) => {
+function remembered({ kind, fields, before = [], removes }) {
+  const kept = removes || kind === 'SIGHTING' ? [] : before;
+  return unique([...kept, ...fields].map(({ column }) => column)).map((column) => {
     const [was, is] = [find(before, column), find(fields, column)];
     return { column, type: is?.type ?? was?.type, nullable: is?.nullable ?? was?.nullable };
   });
+}
+
+function takeFields(table, { fact, kind, name, source, dataset, fields: given }, names) {
+  const track = `${kind} ${source} ${name}`;
+  const previous = table.previous.get(track);
+  const fields = given.flatMap((field) => names.columns(dataset, field.name).map((column) => ({ ...field, column })));
+  const removes = kind === 'SNAPSHOT' || (kind !== 'SIGHTING' && fields.some(({ type }) => type));
+  const report = { fact, kind, dataset, fields, removes, before: previous?.fields, changed: previous?.changed };
+  changeColumns(table, report);
+  if (previous) {
+    noticeRenames(table, report);
+    noticeDrift(table, report);
+  }
+  const text = JSON.stringify(given);
+  table.previous.set(track, {
+    text,
+    fields: remembered(report),
+    changed: previous?.text === text ? previous.changed : fact,
+  });
+}
+
+/** The state of one dataset after these reports, which are all about it. */
+export function replay(reports, names) {
+  const table = {
+    removed: undefined,
+    columns: new Map(),
+    drift: [],
+    renames: [],
+    previous: new Map(),
+    told: new Map(),
+  };
+  let lastAlive = -1;
+  for (const report of reports.toSorted((a, b) => a.fact.order - b.fact.order)) {
+    const { fact, kind, dataset } = report;
+    if (kind === 'REMOVAL') {
+      if (table.removed || lastAlive > (report.asked ?? fact).order) continue;
+      table.removed = fact;
+      tell(table, report, 'DATASET_REMOVED', dataset, true, 'there', false);
+      continue;
+    }
+    if (kind !== 'SIGHTING') {
+      if (table.removed) tell(table, report, 'DATASET_RESTORED', dataset, false, 'there', true);
+      [table.removed, lastAlive] = [undefined, fact.order];
+    }
+    if (report.fields.length > 0) takeFields(table, report, names);
+  }
+  return table;
 }

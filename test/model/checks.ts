@@ -1,0 +1,50 @@
+// Each check gives the lines on which two accounts of a delivery differ.
+import { expected } from './expected.js';
+import { NS } from './estate.js';
+import { graphAt } from './naive/index.js';
+import { namer, observed } from './observed.js';
+import { random } from './random.js';
+
+export function differences(label, [leftName, left], [rightName, right]) {
+  const only = (name, lines, others) =>
+    lines.filter((line) => !others.has(line)).map((line) => `${label}, only ${name}: ${line}`);
+  return [...only(leftName, left, new Set(right)), ...only(rightName, right, new Set(left))];
+}
+
+/** Without a minute: now. */
+export async function againstModel(delivery, world, minute) {
+  const time = minute === undefined ? Infinity : delivery.timeOf(minute);
+  const graph = graphAt(world, time);
+  // Chosen by name, so that the same assets are asked about while a failure is shrunk.
+  const starts = [...graph.datasets, ...graph.columns].filter((asset) => random(`${asset} ${minute}`).chance(0.25));
+  const question = { time, starts, minuteOf: delivery.minuteOf };
+  const [model, server] = [expected(world, graph, question), await observed(delivery, world, question)];
+  const lines = differences(
+    minute === undefined ? 'now' : `at ${minute}`,
+    ['the model', model],
+    ['the server', server],
+  );
+  return lines.map((line) => line.replaceAll(delivery.namespace, NS));
+}
+
+const KINDS = { TAG: 'tag', POSSIBLE_TAG: 'possible', OWNER: 'owner' };
+const FEED = `query($filter: ChangeFilter) { audit(filter: $filter, first: 10000) {
+  nodes { kind tag owner asset { __typename name ... on Column { dataset { name } } } } } }`;
+
+/** What a subscriber would believe who applied every change in turn. */
+export async function againstFeed({ api, namespace }, world) {
+  const kinds = Object.keys(KINDS).flatMap((kind) => [`${kind}_ADDED`, `${kind}_REMOVED`]);
+  const { audit } = await api.gql(FEED, { filter: { namespace, kinds } });
+  const believed = new Set();
+  for (const { kind, tag, owner, asset } of audit.nodes.filter((change) => change.asset?.__typename !== 'Job')) {
+    const [, what, how] = /^(.*)_(ADDED|REMOVED)$/.exec(kind);
+    const line = `${KINDS[what]} ${asset && namer(world.names)(asset)} ${tag ?? owner}`;
+    if (how === 'ADDED') believed.add(line);
+    else believed.delete(line);
+  }
+  const present = expected(world, graphAt(world, Infinity), { time: Infinity, starts: [], minuteOf: String });
+  const labels = present.filter((line) => Object.values(KINDS).includes(line.split(' ')[0]));
+  return differences('feed', ['the model', labels], ['the feed', [...believed]]).map((line) =>
+    line.replaceAll(namespace, NS),
+  );
+}
