@@ -16,5 +16,9 @@ export const LIMITS = {
   pageSize: 10_000,
   lineageNodes: 100_000,
   searchWords: 20,
+  queryTokens: 200_000,
+  queryDepth: 30,
+  queryFields: 10_000,
+  itemsPerAnswer: 1_000_000,
   daysAhead: 2,
 } as const;

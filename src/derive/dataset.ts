@@ -26,14 +26,12 @@ export interface Copy {
 
 export function copiesInto(views: Views, group: Group, timelines: readonly Timeline[]): Promise<Copy[]> {
   const renames = timelines.flatMap((timeline) =>
-    timeline
-      .changes(ASPECT.renamedFrom)
-      .map((point) => ({
-        from: undatedValue(point),
-        at: timeOf(point.stamp),
-        run: point.run,
-        job: jobOf(timeline.source),
-      })),
+    timeline.changes(ASPECT.renamedFrom).map((point) => ({
+      from: undatedValue(point),
+      at: timeOf(point.stamp),
+      run: point.run,
+      job: jobOf(timeline.source),
+    })),
   );
   return flatMapAll(
     renames.filter(({ from }) => group.every(({ key }) => key !== from)),

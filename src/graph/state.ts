@@ -102,6 +102,9 @@ export interface Edge extends Period {
   renamedBy?: string;
 }
 
+/** The part of an edge that many others share. It is stored once, by digest. */
+export type EdgeDetail = Omit<Edge, 'type' | 'from' | 'to' | 'since' | 'until' | 'firstSince'>;
+
 const LONGEST_PLAIN_ID = 200;
 
 /** A column's key starts with its dataset's, and ends with what tells it from that dataset's other columns. */

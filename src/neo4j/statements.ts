@@ -9,8 +9,10 @@ export interface Statement<Row = never> {
   row?: Row;
 }
 
-export function statement<Row = never>(name: string): Statement<Row> {
-  return { name, text: readFileSync(packagePath('cypher', `${name}.cypher`), 'utf8') };
+/** Several names give one statement made of those files in turn, so that a list and its count can share a filter. */
+export function statement<Row = never>(...names: string[]): Statement<Row> {
+  const texts = names.map((name) => readFileSync(packagePath('cypher', `${name}.cypher`), 'utf8'));
+  return { name: names.join(' + '), text: texts.join('') };
 }
 
 // Cypher cannot take a relationship's direction or type as a parameter and still plan a walk well. So a statement is

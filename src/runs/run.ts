@@ -1,5 +1,5 @@
 import { keyOf, shortDigest } from '../common/digest.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { FIRST_STAMP, type Stamp, timeOf } from '../common/stamp.js';
 import { type Micros, PRESENT } from '../common/time.js';
 import type { KeyedName } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';
@@ -112,9 +112,10 @@ export const RUNS: Table<Run> = {
   properties: (run) => ({
     properties: {
       job: run.job.key,
+      namespace: run.job.namespace,
       id: shortDigest(run.runId),
       parent: run.parent?.[1].run ?? null,
-      start: run.span?.[0] ?? null,
+      start: run.span?.[0] ?? FIRST_STAMP,
       listed: Boolean(run.span) && !run.static,
       state: stateOf(run),
       streaming: run.streaming?.[1] || null,

@@ -1,0 +1,3 @@
+// From datasets to their live columns.
+WITH asset AS dataset
+MATCH (dataset)-[:HAS]->(asset) WHERE asset.live

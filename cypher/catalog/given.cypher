@@ -1,0 +1,2 @@
+// Starts from given assets.
+MATCH (asset:Asset) WHERE asset.key IN $keys

@@ -1,0 +1,2 @@
+// The name of each.
+RETURN asset.key AS key, asset.namespace AS namespace, asset.name AS name

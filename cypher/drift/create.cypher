@@ -1,0 +1,4 @@
+// Records schema changes.
+UNWIND $rows AS row
+CREATE (drift:Drift)
+SET drift = row

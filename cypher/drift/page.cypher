@@ -1,0 +1,3 @@
+// Newest first.
+RETURN drift.order AS order, drift.dataset AS dataset, drift.json AS json
+ORDER BY drift.order DESC LIMIT toInteger($limit)

@@ -1,0 +1,3 @@
+// Follows `matching`.
+WITH chunk ORDER BY chunk.last DESC LIMIT toInteger($limit)
+RETURN chunk.first AS first, chunk.last AS last, chunk.recordedAt AS recordedAt, chunk.json AS json

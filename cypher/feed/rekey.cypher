@@ -1,0 +1,4 @@
+// Sets the keys that chunks are found by.
+UNWIND $rows AS row
+MATCH (chunk:Changes {last: row.last})
+SET chunk.subjects = row.subjects

@@ -1,0 +1,4 @@
+// Assets that turned out to be other assets, as after a merge.
+UNWIND $rows AS key
+MATCH (asset:Asset {key: key})
+DETACH DELETE asset

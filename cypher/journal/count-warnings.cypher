@@ -1,0 +1,3 @@
+// How many ingest warnings there are.
+MATCH (warning:Warning)
+RETURN count(warning) AS count

@@ -1,0 +1,8 @@
+// The head, for a reader. A commit becomes visible piece by piece, so its changes count only once all can be found.
+MATCH (head:Head {id: 1})
+WITH properties(head) AS head
+CALL (head) {
+  MATCH (chunk:Changes) WHERE head.settled < chunk.last <= head.changes
+  RETURN sum(chunk.last - chunk.first + 1) AS visible
+}
+RETURN head {.*, changes: CASE visible WHEN head.changes - head.settled THEN head.changes ELSE head.settled END} AS head

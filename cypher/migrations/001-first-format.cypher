@@ -1,0 +1,27 @@
+// The first format. CONTRIBUTING.md describes its nodes and edges.
+CREATE CONSTRAINT head_id IF NOT EXISTS FOR (head:Head) REQUIRE head.id IS UNIQUE;
+MERGE (head:Head {id: 1}) ON CREATE SET head.facts = 0, head.changes = 0, head.settled = 0, head.clock = 0;
+
+// Kept for ever.
+CREATE CONSTRAINT fact_position IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.position IS UNIQUE;
+CREATE CONSTRAINT fact_key IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.key IS UNIQUE;
+CREATE CONSTRAINT content_digest IF NOT EXISTS FOR (content:Content) REQUIRE content.digest IS UNIQUE;
+CREATE CONSTRAINT changes_last IF NOT EXISTS FOR (chunk:Changes) REQUIRE chunk.last IS UNIQUE;
+CREATE INDEX warning_order IF NOT EXISTS FOR (warning:Warning) ON (warning.order);
+
+// Derived from the journal.
+CREATE CONSTRAINT record_key IF NOT EXISTS FOR (record:Record) REQUIRE record.key IS UNIQUE;
+CREATE CONSTRAINT run_key IF NOT EXISTS FOR (run:Run) REQUIRE run.key IS UNIQUE;
+CREATE INDEX run_job IF NOT EXISTS FOR (run:Run) ON (run.job, run.start);
+CREATE INDEX run_start IF NOT EXISTS FOR (run:Run) ON (run.start);
+CREATE INDEX run_id IF NOT EXISTS FOR (run:Run) ON (run.id);
+CREATE INDEX run_parent IF NOT EXISTS FOR (run:Run) ON (run.parent);
+CREATE CONSTRAINT asset_key IF NOT EXISTS FOR (asset:Asset) REQUIRE asset.key IS UNIQUE;
+CREATE INDEX asset_sort IF NOT EXISTS FOR (asset:Asset) ON (asset.sort);
+CREATE INDEX flows_job IF NOT EXISTS FOR ()-[edge:FLOWS]-() ON (edge.job);
+CREATE INDEX flowed_job IF NOT EXISTS FOR ()-[edge:FLOWED]-() ON (edge.job);
+CREATE INDEX drift_dataset IF NOT EXISTS FOR (drift:Drift) ON (drift.dataset);
+CREATE INDEX drift_order IF NOT EXISTS FOR (drift:Drift) ON (drift.order);
+CREATE FULLTEXT INDEX asset_words IF NOT EXISTS FOR (asset:Asset)
+ON EACH [asset.nameWords, asset.contextWords, asset.textWords, asset.labelWords, asset.leaves]
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};

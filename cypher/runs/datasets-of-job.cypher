@@ -1,0 +1,5 @@
+// Every dataset name that a run of the job, or a child of one, has read or written.
+MATCH (run:Run {job: $job}) WHERE run.start IS NOT NULL
+UNWIND [run] + COLLECT { MATCH (child:Run {parent: run.key}) RETURN child } AS either
+UNWIND either.datasets AS key
+RETURN DISTINCT key

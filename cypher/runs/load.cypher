@@ -1,0 +1,4 @@
+// Runs by key.
+UNWIND $keys AS key
+MATCH (run:Run {key: key})
+RETURN key, run.json AS json

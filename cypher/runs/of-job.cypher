@@ -1,0 +1,2 @@
+// Where a list of one job's runs starts. The index gives their order. Followed by `filter`.
+MATCH (run:Run) WHERE run.job = $jobs[0] AND $from <= run.start < $before

@@ -1,0 +1,3 @@
+// Newest first.
+RETURN run.key AS key, run.start AS start
+ORDER BY run.start DESC LIMIT toInteger($limit)

@@ -1,0 +1,2 @@
+// An index that is still being filled cannot answer.
+CALL db.awaitIndexes(3600)

@@ -1,0 +1,36 @@
+// Writes the resolvers' types from schema.graphql, so that the compiler checks one against the other.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { codegen } from '@graphql-codegen/core';
+import * as typescript from '@graphql-codegen/typescript';
+import * as resolvers from '@graphql-codegen/typescript-resolvers';
+import { parse } from 'graphql';
+
+const file = (path) => new URL(`../${path}`, import.meta.url);
+const schema = parse(readFileSync(file('schema.graphql'), 'utf8'));
+
+// Each type that models.ts exports under a GraphQL type's name is what stands for that type at run time.
+const models = readFileSync(file('src/graphql/models.ts'), 'utf8');
+const mappers = Object.fromEntries(
+  [...models.matchAll(/^export type (\w+)Model\b/gm)].map(([, name]) => [name, `./models.js#${name}Model`]),
+);
+
+const config = {
+  mappers,
+  contextType: './context.js#Context',
+  scalars: { DateTime: 'number', JSON: 'unknown' },
+  enumsAsTypes: true,
+  useTypeImports: true,
+  skipTypename: true,
+  maybeValue: 'T | null | undefined',
+  resolversNonOptionalTypename: false,
+};
+const plugins = { typescript, resolvers };
+const text = await codegen({
+  filename: 'generated.ts',
+  schema,
+  documents: [],
+  config,
+  plugins: Object.keys(plugins).map((name) => ({ [name]: {} })),
+  pluginMap: plugins,
+});
+writeFileSync(file('src/graphql/generated.ts'), text);

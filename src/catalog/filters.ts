@@ -1,0 +1,57 @@
+import { isDefined } from '../common/collections.js';
+import { sortPrefix } from '../graph/rows.js';
+import type { Naming, SubjectKind } from '../identity/naming.js';
+import { type Label, labelOf, PREFIX, tagName } from '../labels/labels.js';
+
+export interface AssetFilter {
+  namespace?: string | null;
+  prefix?: string | null;
+  tag?: string | null;
+  tags?: readonly string[] | null;
+  anyTags?: readonly string[] | null;
+  owner?: string | null;
+  untagged?: boolean | null;
+  unowned?: boolean | null;
+}
+
+/** The parameters of `catalog/labelled`. */
+export interface LabelConditions {
+  all: Label[];
+  any: Label[] | null;
+  present: string[];
+  absent: string[];
+}
+
+export function labelConditions({ tag, tags, anyTags, owner, untagged, unowned }: AssetFilter): LabelConditions {
+  const asTag = (name: string): Label => labelOf('tag', tagName(name));
+  const prefixesWhere = (lacking: boolean): string[] => [
+    ...(untagged === lacking ? [PREFIX.tag] : []),
+    ...(unowned === lacking ? [PREFIX.owner] : []),
+  ];
+  return {
+    all: [
+      ...[tag, ...(tags ?? [])].filter(isDefined).map(asTag),
+      ...(isDefined(owner) ? [labelOf('owner', owner.trim())] : []),
+    ],
+    any: anyTags?.map(asTag) ?? null,
+    present: prefixesWhere(false),
+    absent: prefixesWhere(true),
+  };
+}
+
+/** The parameters of `catalog/assets`. */
+export interface NameConditions {
+  namespace: string | null;
+  prefix: string;
+  from: string;
+  before: string;
+}
+
+const LAST_CHARACTER = '\u{10FFFF}';
+
+export function nameConditions(naming: Naming, kind: SubjectKind, filter: AssetFilter): NameConditions {
+  const prefix = (filter.prefix ?? '').toWellFormed();
+  const namespace = isDefined(filter.namespace) ? naming.namespace(filter.namespace.toWellFormed()) : undefined;
+  const from = sortPrefix(kind, namespace, prefix);
+  return { namespace: namespace ?? null, prefix, from, before: from + LAST_CHARACTER };
+}

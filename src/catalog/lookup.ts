@@ -1,0 +1,76 @@
+// Short names, as people type them.
+import { distance } from 'fastest-levenshtein';
+import { by, isDefined, least, unique } from '../common/collections.js';
+import { LIMITS } from '../limits.js';
+import { statement } from '../neo4j/statements.js';
+import { inNameOrder } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import { type AssetKind, nodeLabels } from './search.js';
+import { leafOf, WORD_END, wordsOf } from './words.js';
+
+const LOOKUP = statement<{ key: string; fit: number }>('catalog/lookup');
+const SIMILAR = statement<{ key: string }>('catalog/similar');
+
+const [MOST_MATCHES, MOST_SUGGESTIONS, CANDIDATES] = [20, 5, 300];
+/** How much of a name is compared. Edit distance is quadratic. */
+const COMPARED_LENGTH = 200;
+
+export interface ShortName {
+  name: string;
+  namespace?: string | null;
+  kinds?: readonly AssetKind[] | null;
+}
+
+export function dottedName({ state, holder }: Asset): string {
+  return state === holder ? state.name : `${holder.name}.${state.name}`;
+}
+
+/** Of all that end so, the best kind: exact before any letter case, and live before removed. */
+export async function matchesOf(reader: Reader, { name, namespace, kinds }: ShortName): Promise<Asset[]> {
+  const spellings = unique(
+    [name, reader.naming.spell('dataset', { namespace: '', name }).name].map((text) => text.toWellFormed()),
+  );
+  const rows = await reader.cypher.run(LOOKUP, {
+    query: spellings.map((spelling) => `leaves:${leafOf(spelling)}`).join(' '),
+    endings: spellings.flatMap((spelling) => ['\n', '.', '/'].map((boundary) => boundary + spelling)),
+    start: isDefined(namespace) ? `${reader.naming.namespace(namespace)}\n` : '',
+    kinds: nodeLabels(kinds),
+    limit: MOST_MATCHES,
+  });
+  return reader.all(
+    rows.filter(({ fit }) => fit === rows[0]?.fit).map(({ key }) => key),
+    NOW,
+  );
+}
+
+function distanceFrom(typed: string, asset: Asset): number {
+  const full = dottedName(asset).toLowerCase().slice(-COMPARED_LENGTH);
+  const endings = [full, ...[...full.matchAll(/[./]/g)].map(({ index }) => full.slice(index + 1))];
+  // A name that was cut short is as good as a typo.
+  return least(
+    endings.map((ending) => Math.min(distance(typed, ending), 1 + distance(typed, ending.slice(0, typed.length)))),
+  );
+}
+
+export async function suggestionsFor(reader: Reader, { name, namespace, kinds }: ShortName): Promise<Asset[]> {
+  const typed = name.toLowerCase().slice(-COMPARED_LENGTH);
+  const words = unique(wordsOf(typed)).slice(-LIMITS.searchWords / 4);
+  if (words.length === 0) return [];
+  const query = words
+    .flatMap((word) => [`nameWords:${word}${WORD_END}~2`, `nameWords:${word}*`, `contextWords:${word}${WORD_END}~2`])
+    .join(' ');
+  const rows = await reader.cypher.run(SIMILAR, { query, kinds: nodeLabels(kinds), limit: CANDIDATES });
+  return inNameOrder(
+    await reader.all(
+      rows.map(({ key }) => key),
+      NOW,
+    ),
+  )
+    .filter(({ holder }) => !isDefined(namespace) || holder.namespace === reader.naming.namespace(namespace))
+    .map((asset) => ({ asset, edits: distanceFrom(typed, asset) }))
+    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
+    .sort(by(({ edits }) => edits))
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ asset }) => asset);
+}

@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { messageOf, SetupError } from '../errors.js';
+import { readNamingFile } from '../identity/naming-file.js';
+import { notify, print } from './terminal.js';
+
+export interface ServeOptions {
+  port: number;
+  host: string;
+  dataDir?: string;
+  naming?: string;
+  /** Awaited after Neo4j has stopped. */
+  onStopped?: () => Promise<void>;
+}
+
+export interface Serving {
+  url: string;
+  stop(): Promise<void>;
+}
+
+const DEFAULT_PORT = 5000;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('It must be a number from 0 to 65535.');
+}
+
+export function addServeOptions(command: Command): Command {
+  return command
+    .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, DEFAULT_PORT)
+    .option('--host <host>', 'the address to listen on', '127.0.0.1')
+    .option('--data-dir <folder>', "where the embedded Neo4j keeps its data (default: the user's data folder)")
+    .addOption(
+      new Option('--naming <file>', 'rules for aliasing and rewriting names, in YAML or JSON').env('HEADWATER_NAMING'),
+    );
+}
+
+export function serveCommand(): Command {
+  const command = new Command('serve').description('run the server, on an embedded Neo4j unless NEO4J_URI names one');
+  return addServeOptions(command).action(async (options: ServeOptions) => void (await serve(options)));
+}
+
+/** Before Neo4j starts, so that a taken port is reported at once. */
+async function checkAddress({ host, port }: ServeOptions): Promise<void> {
+  const probe = createServer();
+  try {
+    await once(probe.listen(port, host), 'listening');
+    await once(probe.close(), 'close');
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE')
+      throw new SetupError(`Cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
+    const culprit = port === DEFAULT_PORT ? ' On macOS, AirPlay Receiver often holds it.' : '';
+    throw new SetupError(`Port ${port} is taken.${culprit} Choose another with --port.`);
+  }
+}
+
+/** Serves until a signal or `stop()`. */
+export async function serve(options: ServeOptions): Promise<Serving> {
+  await checkAddress(options);
+  const naming = options.naming ? await readNamingFile(options.naming) : undefined;
+  // Only here, so that the commands that are clients start quickly.
+  const [{ openStore }, { start }, { pino }] = await Promise.all([
+    import('../neo4j/store.js'),
+    import('../server/start.js'),
+    import('pino'),
+  ]);
+  const log = pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
+  const store = await openStore({ dataDir: options.dataDir, report: notify });
+  const server = await start(store.database, { host: options.host, port: options.port, naming, log }).catch(
+    async (error: unknown) => {
+      await store.close();
+      throw store.explain(error);
+    },
+  );
+
+  let stopping: Promise<void> | undefined;
+  const shutDown = async (): Promise<void> => {
+    await server.close();
+    await store.close();
+    await options.onStopped?.();
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  };
+  const stop = (): Promise<void> => {
+    stopping ??= shutDown();
+    return stopping;
+  };
+  const onSignal = (): void => void stop();
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  void store.lost.then(() => {
+    notify('The embedded Neo4j has ended, so Headwater stops too. Its log is in the data folder, under neo4j/logs.');
+    process.exitCode = 1;
+    return stop();
+  });
+
+  print([
+    `Headwater is ready at ${server.url}`,
+    `  Send events to   ${server.url}/api/v1/lineage   (OPENLINEAGE_URL=${server.url})`,
+    `  Query it at      ${server.url}/graphql`,
+  ]);
+  return { url: server.url, stop };
+}

@@ -1,0 +1,49 @@
+import { mapAll, required, uniqueBy } from '../common/collections.js';
+import { listed } from '../common/text.js';
+import type { Entry, Place } from '../feed/entries.js';
+import { namedAs } from '../feed/label-changes.js';
+import { columnPartOf } from '../graph/state.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { Views } from '../graph/views.js';
+import { columnFinder } from '../schemas/spellings.js';
+import { type Command, displayName, type Target } from './command.js';
+
+function targetsOf(command: Command): Target[] {
+  if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
+  return 'assets' in command ? command.assets : [];
+}
+
+function labelsOf(command: Command): string[] {
+  if ('names' in command) return command.names;
+  if ('tag' in command) return [command.tag.name];
+  return 'owner' in command ? [command.owner.name] : [];
+}
+
+async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
+  const { key, namespace, name } = await step.commanded(target.kind, target, 0, cause);
+  if (target.kind === 'job') return { subject: { kind: 'job', namespace, name }, column: '' };
+  const { dataset, columns } = required(await views.ofName(key), `the dataset of ${name}`);
+  const [column] = target.column === undefined ? [] : columnFinder(columns)(target.column);
+  return { subject: namedAs(dataset), column: columnPartOf(column?.key ?? '') };
+}
+
+/** The feed's entry for a command that has been applied. */
+export async function announce(step: Step, views: Views, command: Command, cause: Cause): Promise<Entry> {
+  const targets = uniqueBy(targetsOf(command), (target) =>
+    JSON.stringify([target.kind, target.namespace, target.name, target.column]),
+  );
+  const labels = labelsOf(command);
+  const on = labels.length > 0 && targets.length > 0 ? 'on' : '';
+  const naming = 'naming' in command && command.naming ? 'with new naming rules' : '';
+  const summary = [command.command, listed(labels), on, listed(targets.map(displayName)), naming]
+    .filter(Boolean)
+    .join(' ');
+  const places = await mapAll(targets, (target) => placeOf(step, views, target, cause));
+  return {
+    kind: 'COMMAND',
+    cause,
+    places,
+    labels,
+    note: { summary, aboutTags: command.command.startsWith('tag') || undefined },
+  };
+}

@@ -1,0 +1,169 @@
+import { mapAll } from '../common/collections.js';
+import { stampOf } from '../common/stamp.js';
+import { FOREVER, type Micros } from '../common/time.js';
+import type { Authorship } from '../graph/state.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
+import { link, MERGE, setLinked } from '../identity/links.js';
+import { define } from '../labels/definitions.js';
+import { ClaimLog } from '../lineage/claim-log.js';
+import { nameColumns } from '../lineage/post-claims.js';
+import { statement } from '../neo4j/statements.js';
+import { type Command, type CommandNamed, DECLARING, type EdgeEnds, type Target, WITHDRAWING } from './command.js';
+
+const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');
+
+class Applier {
+  private readonly authorship: Authorship;
+
+  constructor(
+    private readonly step: Step,
+    private readonly at: Micros,
+    private readonly cause: Cause,
+  ) {
+    this.authorship = { source: 'API', actor: cause.actor, reason: cause.reason, at };
+  }
+
+  async apply(command: Command): Promise<void> {
+    const { step, at, cause } = this;
+    switch (command.command) {
+      case 'tagsAdd':
+      case 'tagsBlock':
+      case 'ownersAdd':
+        return this.declare(command as CommandNamed<keyof typeof DECLARING>);
+      case 'tagsRemove':
+      case 'tagsUnblock':
+      case 'ownersRemove':
+        return this.withdraw(command as CommandNamed<keyof typeof WITHDRAWING>);
+      case 'tagDefine':
+        step.redefinedTags.set(command.tag.name, cause);
+        return define(step.records, 'tag', command.tag, at);
+      case 'ownerDefine':
+        return define(step.records, 'owner', command.owner, at);
+      case 'descriptionSet':
+        return this.describe(command.assets[0], command.description);
+      case 'jobRetire':
+        return this.retire(command.assets[0]);
+      case 'renameConfirm':
+        return this.judgeRename(command.assets[0], 'CONFIRMED');
+      case 'renameReject':
+        return this.judgeRename(command.assets[0], 'REJECTED');
+      case 'datasetsMerge':
+      case 'datasetsUnlink':
+        return this.relink(command.assets, command.command === 'datasetsMerge');
+      case 'edgeDeclare':
+        return this.declareEdge(command.edges[0], command.transformations);
+      case 'edgeWithdraw':
+        for (const ends of command.edges) await this.endEdge(ends);
+        return;
+      case 'graphRebuild':
+        return;
+    }
+  }
+
+  private dataset(target: Target): Promise<DatasetSubject> {
+    return this.step.commanded('dataset', target, this.at, this.cause);
+  }
+
+  private subjects(targets: readonly Target[]): Promise<{ subject: Subject; column?: string }[]> {
+    return mapAll(targets, async (target) => ({
+      subject: await this.step.commanded(target.kind, target, this.at, this.cause),
+      column: target.column,
+    }));
+  }
+
+  private async declare({ command, assets, names, role }: CommandNamed<keyof typeof DECLARING>): Promise<void> {
+    const kind = DECLARING[command];
+    for (const { subject, column } of await this.subjects(assets)) {
+      const open = subject.declarations.filter(
+        (other) => other.until === FOREVER && other.kind === kind && other.column === column,
+      );
+      for (const name of names) {
+        const standing = open.find((other) => other.name === name);
+        if (standing && standing.role === role) continue;
+        if (standing) standing.until = this.at;
+        subject.declarations.push({ ...this.authorship, kind, name, role, column, since: this.at, until: FOREVER });
+        this.step.changed(subject, 'labels', this.cause);
+      }
+    }
+  }
+
+  private async withdraw({ command, assets, names }: CommandNamed<keyof typeof WITHDRAWING>): Promise<void> {
+    for (const { subject, column } of await this.subjects(assets)) {
+      for (const declaration of subject.declarations) {
+        const { kind, name, until } = declaration;
+        if (
+          until !== FOREVER ||
+          kind !== WITHDRAWING[command] ||
+          declaration.column !== column ||
+          !names.includes(name)
+        )
+          continue;
+        declaration.until = this.at;
+        this.step.changed(subject, 'labels', this.cause);
+      }
+    }
+  }
+
+  private async describe(target: Target, value: string | null): Promise<void> {
+    for (const { subject, column } of await this.subjects([target])) {
+      subject.descriptions.push({ at: this.at, value, column });
+      this.step.changed(subject, 'mention', this.cause);
+    }
+  }
+
+  private async retire(target: Target): Promise<void> {
+    const { step, at, cause } = this;
+    const job = await step.commanded('job', target, at, cause);
+    job.retirements.push(at);
+    step.changed(job, 'edges', cause);
+    await mapAll(await step.cypher.run(DATASETS_OF_JOB, { job: job.key }), async ({ key }) => {
+      await mapAll((await step.dataset(key)).scopes, async (scope) =>
+        (await ClaimLog.open(step, scope, key)).retire(at),
+      );
+      step.markStale('dataset', key, 'edges', cause);
+    });
+  }
+
+  private async judgeRename(target: Target, value: 'CONFIRMED' | 'REJECTED'): Promise<void> {
+    const subject = await this.dataset(target);
+    subject.renameVerdicts.push({ at: this.at, value, column: target.column ?? '' });
+    this.step.changed(subject, 'labels', this.cause);
+  }
+
+  private async relink([from, to]: [Target, Target], linked: boolean): Promise<void> {
+    const pair: [DatasetSubject, DatasetSubject] = [await this.dataset(from), await this.dataset(to)];
+    if (pair[0] === pair[1]) return;
+    setLinked(this.step, pair, linked, this.cause);
+    if (linked) link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
+  }
+
+  private async endEdge({ from, to }: EdgeEnds): Promise<void> {
+    const [source, target] = [await this.dataset(from), await this.dataset(to)];
+    for (const edge of target.declaredEdges) {
+      const { columns, until } = edge;
+      if (until === FOREVER && edge.from === source.key && columns?.from === from.column && columns?.to === to.column)
+        edge.until = this.at;
+    }
+    this.step.changed(target, 'edges', this.cause);
+  }
+
+  private async declareEdge(ends: EdgeEnds, transformations: DeclaredEdge['transformations']): Promise<void> {
+    const { step, at, cause, authorship } = this;
+    const { from, to } = ends;
+    await this.endEdge(ends);
+    const [source, target] = [await this.dataset(from), await this.dataset(to)];
+    const columns =
+      from.column !== undefined && to.column !== undefined ? { from: from.column, to: to.column } : undefined;
+    if (columns) {
+      nameColumns(step, source, [columns.from], at, cause);
+      nameColumns(step, target, [columns.to], at, cause);
+    }
+    target.declaredEdges.push({ from: source.key, columns, transformations, authorship, since: at, until: FOREVER });
+  }
+}
+
+/** Files what a command says under the names it says it of, and marks what must be derived again. */
+export function applyCommand(step: Step, command: Command, at: Micros, cause: Cause): Promise<void> {
+  return new Applier(step, at, cause).apply(command);
+}

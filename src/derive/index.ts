@@ -1,0 +1,96 @@
+import { groupBy, indexBy, mapAll, required } from '../common/collections.js';
+import type { DatasetView, Edge, JobState } from '../graph/state.js';
+import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
+import type { Views } from '../graph/views.js';
+import { type Group, groupOf } from '../identity/links.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { fold } from '../schemas/spellings.js';
+import { assertionsOn } from './assertions.js';
+import { deriveEdges } from './edges.js';
+import { deriveJob } from './job.js';
+import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js';
+
+const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('graph/consumers');
+
+/** All edges that have ever led into a job, or into a dataset and its columns. */
+export interface Inflow {
+  key: string;
+  isNew: boolean;
+  edges: Edge[];
+  causes: Causes;
+}
+
+/** What the graph must become after a step. */
+export interface Derivation {
+  datasets: Revision[];
+  jobs: { job: JobState; causes: Causes }[];
+  inflows: Inflow[];
+}
+
+function outline(columns: DatasetView['columns']): string {
+  return JSON.stringify(columns.map(({ key, name, parent, since }) => [key, name, parent, since]));
+}
+
+/** The columns that an edge can reach without naming them exactly: fields of structs, and twins in letter case. */
+function unnamedReach({ columns }: DatasetView): string {
+  const alike = groupBy(columns, ({ name }) => fold(name));
+  return outline(columns.filter(({ name, parent }) => parent !== undefined || alike.get(fold(name))?.length !== 1));
+}
+
+function changesOwnEdges({ before, after, causes }: Revision): boolean {
+  const concernsEdges = [...causes.keys()].some((concern) => concern === 'identity' || concern.startsWith('edges'));
+  return concernsEdges || !before || outline(before.columns) !== outline(after.columns);
+}
+
+function changesConsumersEdges(revision: Revision): boolean {
+  const { before, after } = revision;
+  if (isRegrouped(revision)) return true;
+  if (!before) return false;
+  const kept = new Set(after.columns.map(({ key }) => key));
+  return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
+}
+
+/** The consumers whose edges now start somewhere else. Jobs among them are marked stale. */
+async function displacedConsumers(step: Step, revisions: readonly Revision[]): Promise<Map<string, Cause>> {
+  const moved = new Map<string, Cause>();
+  for (const { predecessors, causes } of revisions.filter(changesConsumersEdges)) {
+    for (const { dataset } of predecessors) moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
+  }
+  const datasets = new Map<string, Cause>();
+  for (const { key, consumer, isJob } of await runRows(step.cypher, CONSUMERS, [...moved.keys()])) {
+    const cause = moved.get(key) as Cause;
+    if (isJob) step.markStale('job', consumer, 'edges', cause);
+    else datasets.set(consumer, cause);
+  }
+  return datasets;
+}
+
+async function datasetInflows(step: Step, views: Views, revisions: readonly Revision[]): Promise<Inflow[]> {
+  const revised = indexBy(revisions, ({ key }) => key);
+  const due = new Map<string, { group: Group; causes: Causes }>();
+  for (const revision of revisions)
+    if (changesOwnEdges(revision) || isRegrouped(revision)) due.set(revision.key, revision);
+  await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
+    const group = await groupOf(step, consumer);
+    const [{ key }] = group;
+    if (!due.has(key))
+      due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
+  });
+  return mapAll(due, async ([key, { group, causes }]) => {
+    const view = required(await views.current(key), `the dataset ${key}`);
+    const edges = await deriveEdges(views, view, await assertionsOn(step, views, group));
+    return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };
+  });
+}
+
+export async function derive(step: Step, views: Views): Promise<Derivation> {
+  const datasets = await reviseDatasets(step, views);
+  const inflows = await datasetInflows(step, views, datasets);
+  const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
+  return {
+    datasets,
+    jobs,
+    inflows: [...inflows, ...jobs.map(({ job, edges, causes }) => ({ key: job.key, isNew: false, edges, causes }))],
+  };
+}

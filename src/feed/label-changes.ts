@@ -1,0 +1,113 @@
+import { difference, indexBy, isDefined, required, unique } from '../common/collections.js';
+import { columnPartOf, type DatasetState, datasetKeyOf, isColumnKey, type JobState } from '../graph/state.js';
+import type { Cause } from '../graph/step.js';
+import { LOAD_ASSETS } from '../graph/write-assets.js';
+import { type Label, nameOf, shownLabels, sortOf } from '../labels/labels.js';
+import { type Cypher, runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Flip, Ledger } from '../propagation/ledger.js';
+import type { Entry, Named, Place } from './entries.js';
+
+export interface LabelRow {
+  detail: string;
+  labels: Label[];
+  columns: [key: string, labels: Label[]][];
+}
+
+const LOAD_LABELS = statement<LabelRow>('graph/load-labels');
+const KIND_OF = { tag: 'TAG', owner: 'OWNER', possible: 'POSSIBLE_TAG' } as const;
+
+export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
+  return { kind, namespace, name };
+}
+
+function entryOf(place: Place, label: Label, { added, cause }: Flip): Entry {
+  return {
+    kind: `${KIND_OF[sortOf(label)]}_${added ? 'ADDED' : 'REMOVED'}`,
+    cause,
+    places: [place],
+    labels: [nameOf(label)],
+  };
+}
+
+/** A possible tag also comes and goes as the same tag stops or starts being certain. */
+function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, Flip][] {
+  const before = [
+    ...after.filter((label) => !flips.has(label)),
+    ...[...flips].filter(([, { added }]) => !added).map(([label]) => label),
+  ];
+  const causeOf = (label: Label): Cause => (flips.get(label) ?? (flips.get(`t${label.slice(1)}`) as Flip)).cause;
+  const [was, is] = [shownLabels(before), shownLabels(after)];
+  return [
+    ...difference(is, was).map((label): [Label, Flip] => [label, { added: true, cause: causeOf(label) }]),
+    ...difference(was, is).map((label): [Label, Flip] => [label, { added: false, cause: causeOf(label) }]),
+  ];
+}
+
+/** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
+export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Entry[]> {
+  const keys = [...flips.keys()].filter((key) => !except.has(datasetKeyOf(key))).sort();
+  if (keys.length === 0) return [];
+  const rows = await cypher.run(LOAD_ASSETS, { keys: unique(keys.map(datasetKeyOf)) });
+  const owners = indexBy(
+    rows.map(({ key, labels, detail }) => ({
+      key,
+      labels,
+      subject: namedAs(JSON.parse(detail) as DatasetState | JobState),
+    })),
+    ({ key }) => key,
+  );
+  return keys.flatMap((key) => {
+    const { subject, labels } = required(owners.get(datasetKeyOf(key)), `the asset ${key}`);
+    const own = flips.get(key) as Map<Label, Flip>;
+    const place = { subject, column: columnPartOf(key) };
+    return (isColumnKey(key) ? [...own] : shownFlips(labels, own)).map(([label, flip]) => entryOf(place, label, flip));
+  });
+}
+
+/** The labels of a job, or of a dataset and its columns, in a form that outlives their nodes. */
+export interface Labelling {
+  key: string;
+  subject: Named;
+  names: Named[];
+  /** By the column part of the key, which is empty for the dataset or job itself. */
+  labels: [column: string, labels: Label[]][];
+}
+
+export function labellingOf({ detail, labels, columns }: LabelRow): Labelling {
+  const state = JSON.parse(detail) as DatasetState | JobState;
+  return {
+    key: state.key,
+    subject: namedAs(state),
+    names: (state.kind === 'job' ? [state] : state.names).map(({ namespace, name }) => ({
+      kind: state.kind,
+      namespace,
+      name,
+    })),
+    labels: [['', shownLabels(labels)], ...columns.map(([key, held]): [string, Label[]] => [columnPartOf(key), held])],
+  };
+}
+
+export async function loadLabellings(cypher: Cypher, datasets: readonly string[]): Promise<Labelling[]> {
+  return (await runRows(cypher, LOAD_LABELS, datasets)).map(labellingOf);
+}
+
+/** What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. */
+export function successionEntries(after: Labelling, predecessors: readonly Labelling[], cause: Cause): Entry[] {
+  const former = predecessors.map(({ labels }) => new Map(labels));
+  return after.labels.flatMap(([column, labels]) => {
+    const place = { subject: after.subject, column };
+    const befores = former.map((byColumn) => byColumn.get(column)).filter(isDefined);
+    const added = labels.filter((label) => befores.length === 0 || befores.some((before) => !before.includes(label)));
+    return [
+      ...added.map((label) => entryOf(place, label, { added: true, cause })),
+      ...difference(unique(befores.flat()), labels).map((label) => entryOf(place, label, { added: false, cause })),
+    ];
+  });
+}
+
+/** So that automation never unmasks a column by accident. */
+export function additionsFirst(entries: readonly Entry[]): Entry[] {
+  const isRemoval = ({ kind }: Entry): boolean => kind.endsWith('_REMOVED');
+  return [...entries.filter((entry) => !isRemoval(entry)), ...entries.filter(isRemoval)];
+}

@@ -1,0 +1,105 @@
+import { getOrAdd } from '../common/collections.js';
+import type { Micros } from '../common/time.js';
+import type { Naming } from '../identity/naming.js';
+import type { Cypher } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import {
+  CHUNK_SIZE,
+  type Change,
+  type ChangeKind,
+  type Named,
+  type Place,
+  type StoredChunk,
+  tagsOf,
+  unpack,
+} from './entries.js';
+
+export const OLDEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/oldest-first');
+const NEWEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/newest-first');
+
+const MOST_CHUNKS_AT_ONCE = 32;
+
+/** Null lets all through. */
+export interface FeedFilter {
+  kinds: ChangeKind[] | null;
+  namespace: string | null;
+  /** The keys of an asset's names and, for a column, the rest of its key. */
+  subjects: string[] | null;
+  column: string | null;
+  tags: string[] | null;
+  actor: string | null;
+  since: Micros | null;
+  until: Micros | null;
+  /** Only changes with drift, and of those only the ones that break or do not. */
+  drift: { breaking: boolean | null } | null;
+}
+
+export const NO_FILTER: FeedFilter = {
+  kinds: null,
+  namespace: null,
+  subjects: null,
+  column: null,
+  tags: null,
+  actor: null,
+  since: null,
+  until: null,
+  drift: null,
+};
+
+/** Tests what a chunk's properties can only hint at. */
+function matcher(
+  { kinds, namespace, subjects, column, tags, actor, drift }: FeedFilter,
+  naming: Naming,
+): (change: Change) => boolean {
+  const verdicts = new Map<Named, boolean>();
+  const isWanted = (subject: Named): boolean =>
+    getOrAdd(verdicts, subject, () =>
+      naming.candidates(subject.kind, subject).some(({ key }) => subjects?.includes(key)),
+    );
+  const isPlaced = (place: Place, { note }: Change): boolean =>
+    (namespace === null || place.subject.namespace === namespace) &&
+    (subjects === null || isWanted(place.subject)) &&
+    (column === null || place.column === column || note?.drift?.column === column);
+  return (change) =>
+    (kinds === null || kinds.includes(change.kind)) &&
+    (actor === null || change.cause.actor === actor) &&
+    (tags === null || tagsOf(change).some((tag) => tags.includes(tag))) &&
+    (drift === null || (change.note?.drift !== undefined && drift.breaking !== !change.note.drift.breaking)) &&
+    ((namespace === null && subjects === null) || change.places.some((place) => isPlaced(place, change)));
+}
+
+/** The changes after one, up to and including another. */
+export interface Stretch {
+  after: number;
+  upTo: number;
+  newestFirst?: boolean;
+}
+
+/** The matching changes of a stretch, some at a time. Only those are in memory. */
+export async function* readFeed(
+  cypher: Cypher,
+  naming: Naming,
+  filter: FeedFilter,
+  stretch: Stretch,
+): AsyncGenerator<Change[]> {
+  let { after, upTo } = stretch;
+  for (let limit = 2; after < upTo; limit = Math.min(limit * 2, MOST_CHUNKS_AT_ONCE)) {
+    const chunks = await cypher.run(stretch.newestFirst ? NEWEST_FIRST : OLDEST_FIRST, {
+      ...filter,
+      after,
+      upTo,
+      chunkSize: CHUNK_SIZE,
+      limit,
+    });
+    for (const chunk of chunks) {
+      const matches = matcher(filter, naming);
+      const changes = unpack(chunk).filter(
+        (change) => change.sequence > after && change.sequence <= upTo && matches(change),
+      );
+      if (changes.length > 0) yield stretch.newestFirst ? changes.reverse() : changes;
+      if (stretch.newestFirst) upTo = chunk.first - 1;
+      else after = chunk.last;
+    }
+    if (chunks.length < limit) return;
+  }
+}

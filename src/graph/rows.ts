@@ -1,0 +1,96 @@
+// The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
+import { indexedWords, leafOf, wordsOf } from '../catalog/words.js';
+import { unique } from '../common/collections.js';
+import { startOf } from '../common/stamp.js';
+import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
+import type { Name } from '../facts/reports.js';
+import type { SubjectKind } from '../identity/naming.js';
+import { declaredFor, grantedLabels, type Label, nameOf } from '../labels/labels.js';
+import type { AssetState, DatasetState, DatasetView, JobState } from './state.js';
+
+export type Properties = { key: string } & Record<string, unknown>;
+
+export function fullName({ namespace, name }: Name): string {
+  return `${namespace}\n${name}`;
+}
+
+/** Index keys are limited in size, so only the start of a long name counts. */
+const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
+
+/** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
+export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
+  const initial = kind.charAt(0);
+  if (namespace === undefined) return initial;
+  return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
+}
+
+export function labelWords(labels: readonly Label[]): string | null {
+  return indexedWords(...labels.map(nameOf));
+}
+
+const KIND_RANK = { dataset: 1, job: 0.5, column: 0 };
+
+function commonProperties(state: AssetState, names: readonly string[]): Properties {
+  return {
+    key: state.key,
+    detail: JSON.stringify(state),
+    name: state.name,
+    nameWords: indexedWords(...names),
+    textWords: indexedWords(valueAt(state.descriptions, PRESENT)),
+    leaves: unique(names.map(leafOf)).join(' '),
+    // Among equal matches, datasets come first, and short names before long ones.
+    rank: KIND_RANK[state.kind] + 1 / (2 + wordsOf(state.name).length),
+  };
+}
+
+function listedProperties(state: DatasetState | JobState, names: readonly Name[]): Properties {
+  return {
+    ...commonProperties(
+      state,
+      names.map(({ name }) => name),
+    ),
+    namespace: state.namespace,
+    names: names.map(fullName),
+    contextWords: indexedWords(state.namespace),
+    sort: `${sortPrefix(state.kind, state.namespace, state.name)}\0${state.key}`,
+    born: startOf(state.since) + state.key,
+    live: isLive(state.life, PRESENT),
+    spans: state.life,
+    blocked: [],
+  };
+}
+
+export function jobProperties(job: JobState): Properties {
+  const declared = grantedLabels(declaredFor(job, undefined, PRESENT));
+  return { ...listedProperties(job, [job]), declared, labelWords: labelWords(declared) };
+}
+
+/** What propagation sets on a dataset, before it has run. */
+export const UNLABELLED_DATASET = { declared: [], held: [], tally: [] };
+
+export function datasetProperties({ dataset, columns }: DatasetView): Properties {
+  return {
+    ...listedProperties(dataset, dataset.names),
+    own: grantedLabels(declaredFor(dataset, undefined, PRESENT)),
+    columnCount: columns.filter(({ life }) => isLive(life, PRESENT)).length,
+  };
+}
+
+export function columnProperties({ dataset, columns }: DatasetView): Properties[] {
+  const contextWords = indexedWords(dataset.name);
+  return columns.map((column, position) => {
+    const declared = declaredFor(column, dataset, PRESENT);
+    const spans = jointLife(column.life, dataset.life);
+    return {
+      ...commonProperties(column, [column.name]),
+      contextWords,
+      labelWords: labelWords(declared.grants.filter(({ origin }) => origin !== dataset.key).map(({ label }) => label)),
+      position,
+      removed: !isLive(column.life, PRESENT),
+      live: isLive(spans, PRESENT),
+      spans,
+      declared: grantedLabels(declared),
+      blocked: declared.barriers.toSorted(),
+    };
+  });
+}

@@ -1,0 +1,131 @@
+import { indexBy } from '../common/collections.js';
+import { startOf } from '../common/stamp.js';
+import type { Derivation } from '../derive/index.js';
+import type { Revision } from '../derive/revise-datasets.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Unsettled } from '../propagation/unsettled.js';
+import { columnProperties, datasetProperties, jobProperties, type Properties, UNLABELLED_DATASET } from './rows.js';
+import type { JobState } from './state.js';
+import { causeOf, type Step } from './step.js';
+import type { StoredView, Views } from './views.js';
+
+export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
+const CREATE_ASSETS = statement('graph/create-assets');
+const CREATE_COLUMNS = statement('graph/create-columns');
+export const UPDATE_ASSETS = statement('graph/update-assets');
+const DELETE_ASSETS = statement('graph/delete-assets');
+const DELETE_DRIFT = statement('drift/delete');
+const CREATE_DRIFT = statement('drift/create');
+
+/** Drift is listed newest first, and within an instant in the order that it was found. */
+const LAST_INDEX = 36 ** 6 - 1;
+
+function driftProperties(view: StoredView | undefined): Record<string, unknown>[] {
+  if (!view) return [];
+  const { key: dataset, namespace } = view.dataset;
+  return view.drift.map((drift, index) => {
+    const { at, kind, breaking } = drift;
+    const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);
+    return { dataset, namespace, index, order, kind, breaking, json: JSON.stringify(drift) };
+  });
+}
+
+/** Writes the difference between the nodes that the graph has and those that were derived. */
+export class AssetWriter {
+  private readonly created: { label: 'Dataset' | 'Job'; properties: Properties }[] = [];
+  private readonly createdColumns: { dataset: string; columns: Properties[] }[] = [];
+  private readonly updated: { key: string; properties: Record<string, unknown> }[] = [];
+  private readonly outdatedDrift: { dataset: string; from: number }[] = [];
+  private readonly newDrift: Record<string, unknown>[][] = [];
+  private readonly vanished = new Set<string>();
+
+  constructor(
+    private readonly step: Step,
+    private readonly views: Views,
+    private readonly unsettled: Unsettled,
+  ) {}
+
+  async write({ datasets, jobs }: Derivation): Promise<void> {
+    const { cypher } = this.step;
+    const kept = new Set(datasets.map(({ key }) => key));
+    for (const revision of datasets) {
+      this.reviseDataset(revision);
+      for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
+    }
+    await this.reviseJobs(jobs);
+    await runRows(cypher, CREATE_ASSETS, this.created);
+    await runRows(cypher, CREATE_COLUMNS, this.createdColumns);
+    await runRows(cypher, UPDATE_ASSETS, this.updated);
+    await runRows(cypher, DELETE_DRIFT, this.outdatedDrift);
+    await runRows(cypher, CREATE_DRIFT, this.newDrift.flat());
+  }
+
+  /** After the edges are written, so that the loss of each is noticed. */
+  async deleteVanished(): Promise<void> {
+    await runRows(this.step.cypher, DELETE_ASSETS, [...this.vanished]);
+  }
+
+  /** Returns the names of the properties that changed. */
+  private update(before: Properties, after: Properties): string[] {
+    const changed = Object.entries(after).filter(
+      ([name, value]) => value !== before[name] && JSON.stringify(value) !== JSON.stringify(before[name]),
+    );
+    if (changed.length > 0) this.updated.push({ key: after.key, properties: Object.fromEntries(changed) });
+    return changed.map(([name]) => name);
+  }
+
+  private reviseDataset(revision: Revision): void {
+    const { key, before, after, causes } = revision;
+    if (before && JSON.stringify(before) === JSON.stringify(after)) return;
+    this.views.remember(key, after);
+    const properties = datasetProperties(after);
+    if (before) this.update(datasetProperties(before), properties);
+    else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
+    if (before || after.dataset.declarations.length > 0)
+      this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
+    this.reviseColumns(revision);
+
+    const [old, drift] = [driftProperties(before), driftProperties(after)];
+    const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
+    if (firstChanged >= 0) this.outdatedDrift.push({ dataset: key, from: firstChanged });
+    this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
+  }
+
+  private reviseColumns({ key, before, after, causes }: Revision): void {
+    const cause = causeOf(causes, 'labels', 'identity', 'schema');
+    const old = indexBy(before ? columnProperties(before) : [], (column) => column.key);
+    const columns: Properties[] = [];
+    for (const column of columnProperties(after)) {
+      const stored = old.get(column.key);
+      old.delete(column.key);
+      if (!stored) columns.push(column);
+      const redeclared = stored
+        ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
+        : (column.declared as string[]).length > 0;
+      if (redeclared) this.unsettled.columns.asset(column.key, cause);
+    }
+    if (columns.length > 0) this.createdColumns.push({ dataset: key, columns });
+    for (const gone of old.keys()) this.vanished.add(gone);
+  }
+
+  private dropDataset({ dataset, columns }: StoredView): void {
+    for (const { key } of [dataset, ...columns]) this.vanished.add(key);
+    this.outdatedDrift.push({ dataset: dataset.key, from: 0 });
+    this.views.remember(dataset.key, undefined);
+  }
+
+  private async reviseJobs(jobs: Derivation['jobs']): Promise<void> {
+    if (jobs.length === 0) return;
+    const rows = await this.step.cypher.run(LOAD_ASSETS, { keys: jobs.map(({ job }) => job.key) });
+    const stored = indexBy(rows, ({ key }) => key);
+    for (const { job, causes } of jobs) {
+      const [properties, old] = [jobProperties(job), stored.get(job.key)];
+      if (!old) this.created.push({ label: 'Job', properties });
+      const redeclared = old
+        ? this.update(jobProperties(JSON.parse(old.detail) as JobState), properties).includes('declared')
+        : job.declarations.length > 0;
+      if (redeclared) this.unsettled.columns.asset(job.key, causeOf(causes, 'labels'));
+    }
+  }
+}

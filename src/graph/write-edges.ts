@@ -1,0 +1,143 @@
+import { getOrAdd, groupBy, indexBy } from '../common/collections.js';
+import { FOREVER, type Micros } from '../common/time.js';
+import type { Derivation, Inflow } from '../derive/index.js';
+import { Content } from '../facts/content.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Unsettled } from '../propagation/unsettled.js';
+import { datasetKeyOf, type Edge, type EdgeDetail, ENDED_TYPE } from './state.js';
+import { type Cause, causeOf, type Step } from './step.js';
+
+type StoredRow = [
+  id: string,
+  type: string,
+  from: string,
+  to: string,
+  since: Micros,
+  until: Micros,
+  first: Micros | null,
+  detail: string,
+];
+
+const LOAD = statement<{ key: string; edges: StoredRow[] }>('graph/load-edges-into');
+const CREATE = statement<{ from: string; to: string }>('graph/create-edges');
+const DELETE = statement<{ from: string; to: string }>('graph/delete-edges');
+
+interface Row {
+  type: string;
+  from: string;
+  to: string;
+  properties: { since: Micros; until: Micros; first?: Micros | null; detail: string } & Partial<
+    Pick<Edge, 'job' | 'carries' | 'blind'>
+  >;
+}
+
+/** How the edges that hold today into one dataset changed. */
+export interface Rewiring {
+  dataset: string;
+  gained: number;
+  lost: number;
+  cause: Cause;
+}
+
+function meaningOf({ type, from, to, properties }: Row): string {
+  return JSON.stringify([type, from, to, properties.detail]);
+}
+
+function signatureOf(row: Row): string {
+  const { since, until, first } = row.properties;
+  return `${meaningOf(row)} ${since} ${until} ${first ?? since}`;
+}
+
+function holdingToday(rows: readonly Row[]): Map<string, Row> {
+  return indexBy(
+    rows.filter(({ properties }) => properties.until === FOREVER),
+    meaningOf,
+  );
+}
+
+/** Writes the difference between the edges that the graph has and those that were derived. */
+export class EdgeWriter {
+  private readonly digests = new Map<string, string>();
+  private readonly created: Row[][] = [];
+  private readonly deleted: string[][] = [];
+  private readonly causes = new Map<string, Cause>();
+
+  constructor(
+    private readonly step: Step,
+    private readonly unsettled: Unsettled,
+  ) {}
+
+  async write({ inflows, datasets, jobs }: Derivation): Promise<Rewiring[]> {
+    const { cypher } = this.step;
+    const derived = new Set([...inflows, ...datasets].map(({ key }) => key));
+    const vanished = datasets.flatMap(({ predecessors, causes }): Inflow[] =>
+      predecessors
+        .filter(({ dataset }) => !derived.has(dataset.key))
+        .map(({ dataset }) => ({ key: dataset.key, isNew: false, edges: [], causes })),
+    );
+    const all = [...indexBy([...inflows, ...vanished], ({ key }) => key).values()];
+    const loaded = await runRows(
+      cypher,
+      LOAD,
+      all.filter(({ isNew }) => !isNew).map(({ key }) => key),
+    );
+    const stored = groupBy(loaded, ({ key }) => key);
+    const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.[0].edges ?? []));
+
+    const crossings = [
+      ...(await runRows(cypher, DELETE, this.deleted.flat())),
+      ...(await runRows(cypher, CREATE, this.created.flat())),
+    ];
+    for (const { from, to } of crossings)
+      this.unsettled.columns.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
+    const jobKeys = new Set(jobs.map(({ job }) => job.key));
+    return rewirings.filter(
+      ({ dataset, gained, lost }) => gained + lost > 0 && derived.has(dataset) && !jobKeys.has(dataset),
+    );
+  }
+
+  private rowOf({ type, from, to, since, until, firstSince, ...detail }: Edge): Row {
+    const { job, carries, blind } = detail;
+    const digest = getOrAdd(this.digests, JSON.stringify(detail), () =>
+      this.step.contents.add(new Content<EdgeDetail>(detail)),
+    );
+    const properties = {
+      since,
+      until,
+      first: firstSince === since ? undefined : firstSince,
+      detail: digest,
+      job,
+      carries,
+      blind,
+    };
+    return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties };
+  }
+
+  private compare({ key, edges, causes }: Inflow, storedRows: readonly StoredRow[]): Rewiring {
+    const rows = edges.map((edge) => this.rowOf(edge));
+    const stored = storedRows.map(([id, type, from, to, since, until, first, detail]) => ({
+      id,
+      type,
+      from,
+      to,
+      properties: { since, until, first, detail },
+    }));
+    const [had, wanted] = [new Set(stored.map(signatureOf)), new Set(stored.length > 0 ? rows.map(signatureOf) : [])];
+    this.deleted.push(stored.filter((row) => !wanted.has(signatureOf(row))).map(({ id }) => id));
+    this.created.push(had.size > 0 ? rows.filter((row) => !had.has(signatureOf(row))) : rows);
+
+    const [before, after] = [holdingToday(stored), holdingToday(rows)];
+    const gained = [...after].filter(([meaning]) => !before.has(meaning)).map(([, row]) => row);
+    const lost = [...before].filter(([meaning]) => !after.has(meaning)).map(([, row]) => row);
+    const scopes = edges
+      .filter((edge, index) => edge.until < FOREVER || !had.has(signatureOf(rows[index] as Row)))
+      .flatMap((edge) => edge.scopes);
+    const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
+    const cause = causeOf(causes, ...concerns, 'edges', 'identity');
+    this.causes.set(key, cause);
+    for (const { type, from, to } of [...gained, ...lost])
+      if (type === 'FLOWS') this.unsettled.datasets.edge(from, to, cause);
+    return { dataset: key, gained: gained.length, lost: lost.length, cause };
+  }
+}

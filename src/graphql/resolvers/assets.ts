@@ -1,0 +1,114 @@
+import { facetsOf, kindOf } from '../../catalog/facets.js';
+import { ownerNamed } from '../../catalog/summaries.js';
+import { indexBy, mapAll, required } from '../../common/collections.js';
+import { removedAt, valueAt } from '../../common/time.js';
+import type { ColumnShape, DatasetState } from '../../graph/state.js';
+import { labelsOf, possibleTagsOf } from '../../labels/labelling.js';
+import { type LabelSort, labelOf, namesOf, standing } from '../../labels/labels.js';
+import { type Applied, sourceOwnersOf } from '../../labels/trails.js';
+import { datasetsOf, jobsOf, lastWriteOf } from '../../lineage/neighbours.js';
+import { findAsset, lifeOf, liveColumnsOf } from '../../reading/find.js';
+import { decodeId, idOf } from '../../reading/ids.js';
+import { instant } from '../../reading/moment.js';
+import { wholeListing } from '../../reading/pages.js';
+import type { Asset, Column, Dataset, Job, Reader } from '../../reading/reader.js';
+import { findRun, listRuns } from '../../runs/read.js';
+import { listDrift, renameOf, upstreamOf, versionsOf } from '../../schemas/read.js';
+import type { Context } from '../context.js';
+import type { Resolvers } from '../generated.js';
+
+const TYPE_NAMES = { dataset: 'Dataset', column: 'Column', job: 'Job' } as const;
+
+function applied(asset: Asset, sort: LabelSort, names: readonly string[]): Applied[] {
+  return names.map((name) => ({ asset, label: labelOf(sort, name) }));
+}
+
+async function appliedOn(reader: Reader, asset: Asset, sort: 'tag' | 'owner'): Promise<Applied[]> {
+  return applied(asset, sort, namesOf(await labelsOf(reader, asset), sort));
+}
+
+function shapeOf({ state, moment }: Column): ColumnShape | undefined {
+  return valueAt(state.shapes, moment.at);
+}
+
+const common = {
+  id: idOf,
+  namespace: ({ holder }: Asset) => holder.namespace,
+  name: ({ state }: Asset) => state.name,
+  description: ({ state, moment }: Asset) => valueAt(state.descriptions, moment.at),
+  firstSeenAt: ({ state }: Asset) => state.since,
+  removedAt: (asset: Asset) => removedAt(lifeOf(asset), asset.moment.at),
+  tags: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'tag'),
+  owners: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'owner'),
+};
+
+export const assetResolvers: Resolvers = {
+  Query: {
+    node: (_, { id }, { reader }) => {
+      const identity = decodeId(id);
+      return identity && (identity.kind === 'run' ? findRun(reader, id) : findAsset(reader, { id }, identity.moment));
+    },
+    dataset: (_, { asOf, ...dataset }, { reader }) => findAsset<Dataset>(reader, { dataset }, instant(asOf)),
+    column: (_, { asOf, ...column }, { reader }) => findAsset<Column>(reader, { column }, instant(asOf)),
+    job: (_, { asOf, ...job }, { reader }) => findAsset<Job>(reader, { job }, instant(asOf)),
+  },
+  Node: { __resolveType: (node) => ('run' in node ? 'Run' : TYPE_NAMES[node.state.kind]) },
+  Asset: { __resolveType: ({ state }) => TYPE_NAMES[state.kind] },
+
+  Dataset: {
+    ...common,
+    possibleTags: async (dataset, _, { reader }) => applied(dataset, 'possible', await possibleTagsOf(reader, dataset)),
+    columns: (dataset, page, context) =>
+      context.page(
+        page,
+        wholeListing('columns', () => liveColumnsOf(context.reader, dataset)),
+      ),
+    facets: (dataset, _, { reader }) => facetsOf(reader, dataset),
+    kind: kindOf,
+    confirmed: ({ state, moment }) => state.confirmedAt <= moment.at,
+    otherNames: ({ state }) =>
+      state.names.filter(({ namespace, name }) => namespace !== state.namespace || name !== state.name),
+    links: ({ state }) => {
+      const names = indexBy(state.names, ({ key }) => key);
+      return state.links.map(({ from, to, type }) => ({
+        from: required(names.get(from), 'a name'),
+        to: required(names.get(to), 'a name'),
+        type,
+      }));
+    },
+    producers: (dataset, _, context) => context.list(jobsOf(context.reader, dataset, 'UPSTREAM')),
+    consumers: (dataset, _, context) => context.list(jobsOf(context.reader, dataset, 'DOWNSTREAM')),
+    lastWrite: async (dataset, _, { reader }) => {
+      const run = await lastWriteOf(reader, dataset);
+      return run && { run, moment: dataset.moment };
+    },
+    schemaVersions: (dataset, page, context) =>
+      context.page(
+        page,
+        wholeListing('versions', async () => versionsOf(dataset)),
+      ),
+  },
+
+  Column: {
+    ...common,
+    dataset: ({ holder, moment }, _, { reader }) => reader.get<DatasetState>(holder.key, moment),
+    type: (column) => shapeOf(column)?.type,
+    nullable: (column) => shapeOf(column)?.nullable,
+    inSchema: (column) => shapeOf(column) !== undefined,
+    blocks: ({ state, moment }) =>
+      standing(state, 'block', moment.at).map((block) => ({ tag: block.name, declaration: { ...block, moment } })),
+    rename: renameOf,
+    sourceOwners: async (column, _, { reader }) =>
+      mapAll(await sourceOwnersOf(reader, column), (name) => ownerNamed(reader, name)),
+  },
+
+  Job: {
+    ...common,
+    runs: ({ key, moment }, page, context) => context.page(page, listRuns(context.reader, { jobs: [key] }, moment)),
+    facets: (job, _, { reader }) => facetsOf(reader, job),
+    inputs: (job, _, context) => context.list(datasetsOf(context.reader, job, 'UPSTREAM')),
+    outputs: (job, _, context) => context.list(datasetsOf(context.reader, job, 'DOWNSTREAM')),
+    upstreamDrift: async (job, { breaking, ...page }, context) =>
+      context.page(page, listDrift(context.reader, { ...(await upstreamOf(context.reader, job)), breaking })),
+  },
+};

@@ -1,0 +1,53 @@
+import { listBlindJobs, listLookalikes, listWarnings, producersOf } from '../../catalog/diagnosis.js';
+import { listAssets, listColumns } from '../../catalog/lists.js';
+import { matchesOf, suggestionsFor } from '../../catalog/lookup.js';
+import { search } from '../../catalog/search.js';
+import { browse, namespacesOf } from '../../catalog/summaries.js';
+import { EARLIEST, HOUR, now } from '../../common/time.js';
+import type { DatasetState, JobState } from '../../graph/state.js';
+import { NOW } from '../../reading/moment.js';
+import { wholeListing } from '../../reading/pages.js';
+import { listRuns } from '../../runs/read.js';
+import type { Resolvers } from '../generated.js';
+
+export const catalogResolvers: Resolvers = {
+  Query: {
+    lookup: (_, shortName) => shortName,
+    datasets: (_, { filter, sort, ...page }, context) =>
+      context.page(page, listAssets<DatasetState>(context.reader, 'dataset', filter ?? {}, sort ?? 'NAME')),
+    columns: (_, { filter, sort, ...page }, context) =>
+      context.page(page, listColumns(context.reader, filter ?? {}, sort ?? 'NAME')),
+    jobs: (_, { filter, sort, ...page }, context) =>
+      context.page(page, listAssets<JobState>(context.reader, 'job', filter ?? {}, sort ?? 'NAME')),
+    search: (_, { text, filter, ...page }, context) => {
+      const hits = search(context.reader, text, filter ?? {});
+      return { ...context.page(page, hits), counts: () => hits.counts() };
+    },
+    namespaces: (_, __, { reader }) => namespacesOf(reader),
+    browse: (_, { namespace, prefix, ...page }, context) =>
+      context.page(
+        page,
+        wholeListing('browse', () => browse(context.reader, namespace, prefix ?? '')),
+      ),
+    ingestWarnings: (_, page, context) => context.page(page, listWarnings(context.reader)),
+    diagnosis: () => ({}),
+    namingRules: (_, __, { reader }) => reader.naming.rules,
+  },
+  Lookup: {
+    matches: (shortName, _, { reader }) => matchesOf(reader, shortName),
+    suggestions: async (shortName, _, { reader }) =>
+      (await matchesOf(reader, shortName)).length > 0 ? [] : suggestionsFor(reader, shortName),
+  },
+  BrowseEntry: {
+    dataset: ({ key }, _, { reader }) => (key === null ? null : reader.find<DatasetState>(key, NOW)),
+  },
+  Diagnosis: {
+    producers: (_, __, { reader }) => producersOf(reader),
+    blindJobs: (_, page, context) => context.page(page, listBlindJobs(context.reader)),
+    lookalikes: (_, page, context) => context.page(page, listLookalikes(context.reader)),
+    unfinishedRuns: (_, { hours, ...page }, context) => {
+      const until = Math.max(EARLIEST, now() - (hours ?? 24) * HOUR);
+      return context.page(page, listRuns(context.reader, { states: ['RUNNING'], batchOnly: true, until }, NOW));
+    },
+  },
+};

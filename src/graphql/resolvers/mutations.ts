@@ -1,0 +1,136 @@
+import { readSnapshot } from '../../../ingestors/snapshot/index.js';
+import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
+import { type Command, Refusal, type UserError } from '../../commands/command.js';
+import { prepareDeclaration, prepareOwner, prepareTag, prepareWithdrawal } from '../../commands/prepare-labels.js';
+import {
+  prepareDescription,
+  prepareEdge,
+  prepareEdgeWithdrawal,
+  prepareMerge,
+  prepareRetirement,
+  prepareUnlink,
+  prepareVerdict,
+} from '../../commands/prepare-structure.js';
+import { flatMapAll, uniqueBy } from '../../common/collections.js';
+import { formatTime } from '../../common/time.js';
+import { InvalidInput } from '../../errors.js';
+import { type Effect, effectOf } from '../../feed/effect.js';
+import { tagName } from '../../labels/labels.js';
+import { type AssetRef, findAll } from '../../reading/find.js';
+import { NOW } from '../../reading/moment.js';
+import type { Asset, Reader } from '../../reading/reader.js';
+import type { Context } from '../context.js';
+import type { Resolvers } from '../generated.js';
+
+interface Options {
+  reason?: string | null;
+  dryRun?: boolean | null;
+}
+
+type Prepare = (reader: Reader) => Command | Promise<Command>;
+
+async function run(
+  context: Context,
+  { reason, dryRun }: Options,
+  prepare: Prepare,
+): Promise<{ errors: UserError[]; effect?: Effect }> {
+  try {
+    return {
+      errors: [],
+      effect: await context.headwater.command({ actor: context.actor, reason, dryRun: Boolean(dryRun) }, prepare),
+    };
+  } catch (error) {
+    if (error instanceof Refusal) return { errors: error.errors };
+    throw error;
+  } finally {
+    context.refresh();
+  }
+}
+
+async function runOn(
+  context: Context,
+  refs: readonly AssetRef[],
+  options: Options,
+  prepare: Prepare,
+): Promise<{ errors: UserError[]; assets: Asset[] }> {
+  const outcome = await run(context, options, prepare);
+  const found = outcome.effect ? await flatMapAll(refs, (ref) => findAll(context.reader, ref, NOW)) : [];
+  return {
+    ...outcome,
+    assets: uniqueBy(
+      found.map(({ asset }) => asset),
+      ({ key }) => key,
+    ),
+  };
+}
+
+export const mutationResolvers: Resolvers = {
+  Mutation: {
+    tagsAdd: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareDeclaration(reader, 'tagsAdd', { ...args, names: args.tags }),
+      ),
+    tagsBlock: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareDeclaration(reader, 'tagsBlock', { ...args, names: args.tags }),
+      ),
+    ownersAdd: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareDeclaration(reader, 'ownersAdd', { ...args, names: args.owners, role: args.role ?? 'OWNER' }),
+      ),
+    tagsRemove: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareWithdrawal(reader, 'tagsRemove', { ...args, names: args.tags }),
+      ),
+    tagsUnblock: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareWithdrawal(reader, 'tagsUnblock', { ...args, names: args.tags }),
+      ),
+    ownersRemove: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareWithdrawal(reader, 'ownersRemove', { ...args, names: args.owners }),
+      ),
+    tagDefine: async (_, args, context) => {
+      const outcome = await run(context, args, () => prepareTag(args.tag));
+      return { ...outcome, tag: outcome.effect && (await tagNamed(context.reader, tagName(args.tag.name))) };
+    },
+    ownerDefine: async (_, args, context) => {
+      const outcome = await run(context, args, () => prepareOwner(args.owner));
+      return { ...outcome, owner: outcome.effect && (await ownerNamed(context.reader, args.owner.name.trim())) };
+    },
+    descriptionSet: (_, args, context) =>
+      runOn(context, [args.asset], args, (reader) => prepareDescription(reader, args.asset, args.description)),
+    jobRetire: (_, { job, ...options }, context) =>
+      runOn(context, [{ job }], options, (reader) => prepareRetirement(reader, job)),
+    datasetsMerge: (_, { dataset, into, ...options }, context) =>
+      runOn(context, [{ dataset }], options, (reader) => prepareMerge(reader, dataset, into)),
+    datasetsUnlink: (_, { dataset, from, ...options }, context) =>
+      runOn(context, [{ dataset }, { dataset: from }], options, (reader) => prepareUnlink(reader, dataset, from)),
+    edgeDeclare: (_, args, context) =>
+      runOn(context, [args.from, args.to], args, (reader) => prepareEdge(reader, args)),
+    edgeWithdraw: (_, args, context) =>
+      runOn(context, [args.from, args.to], args, (reader) => prepareEdgeWithdrawal(reader, args)),
+    renameConfirm: (_, args, context) =>
+      runOn(context, [args.column], args, (reader) => prepareVerdict(reader, 'renameConfirm', args.column)),
+    renameReject: (_, args, context) =>
+      runOn(context, [args.column], args, (reader) => prepareVerdict(reader, 'renameReject', args.column)),
+
+    snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, actor }) => {
+      try {
+        const observation = readSnapshot(
+          { ...snapshot, takenAt: formatTime(snapshot.takenAt) },
+          { force: Boolean(force) },
+        );
+        const entries = await headwater.writer.observeAlone(observation, { actor, dryRun: Boolean(dryRun) });
+        return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
+      } catch (error) {
+        if (!(error instanceof InvalidInput)) throw error;
+        return { errors: [{ code: 'INVALID', field: ['snapshot'], message: error.message }], warnings: [] };
+      }
+    },
+    graphRebuild: async (_, { dryRun }, { headwater, actor }) => ({
+      errors: [],
+      facts: dryRun ? (await headwater.heads.look()).facts : await headwater.writer.rebuild(actor),
+    }),
+  },
+};

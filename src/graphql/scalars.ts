@@ -1,0 +1,15 @@
+import { GraphQLError, GraphQLScalarType } from 'graphql';
+import { formatTime, type Micros, parseTime } from '../common/time.js';
+import { describe } from '../facts/input.js';
+
+export const DateTime = new GraphQLScalarType<Micros, string>({
+  name: 'DateTime',
+  serialize: (time) => formatTime(time as Micros),
+  parseValue(text) {
+    const time = typeof text === 'string' ? parseTime(text) : null;
+    if (time !== null) return time;
+    throw new GraphQLError(
+      `A DateTime is ISO 8601 from 1900 to 2199, such as 2026-03-01T02:00:00Z, but this is ${describe(text)}.`,
+    );
+  },
+});

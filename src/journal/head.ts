@@ -1,0 +1,42 @@
+import { required } from '../common/collections.js';
+import type { Micros } from '../common/time.js';
+import { Naming, type NamingRules, NO_RULES } from '../identity/naming.js';
+import type { Cypher } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+
+/** The one node that every commit locks and moves. */
+export interface Head {
+  /** The position of the newest fact. */
+  facts: number;
+  /** The number of the newest change, and of the newest before this commit. */
+  changes: number;
+  settled: number;
+  /** The time of the newest commit. It only ever rises. */
+  clock: Micros;
+  /** New with every commit. A process that finds its own there knows that nobody else has written. */
+  token?: string;
+  /** The naming rules, as JSON. */
+  naming?: string;
+  /** The progress of a rebuild, as JSON. */
+  rebuild?: string | null;
+}
+
+const LOCK = statement<{ head: Head; known: string[] }>('journal/lock-head');
+const READ = statement<{ head: Head }>('journal/read-head');
+
+/** Waits for the write lock. `known` has those of the fact keys that are in the journal. */
+export async function lockHead(transaction: Cypher, keys: readonly string[]): Promise<{ head: Head; known: string[] }> {
+  return required((await transaction.run(LOCK, { keys }))[0], 'its head');
+}
+
+export async function readHead(cypher: Cypher): Promise<Head> {
+  return required((await cypher.run(READ))[0], 'its head').head;
+}
+
+let last: { text: string | undefined; naming: Naming } | undefined;
+
+export function namingOf({ naming: text }: Pick<Head, 'naming'>): Naming {
+  if (!last || last.text !== text)
+    last = { text, naming: new Naming(text ? (JSON.parse(text) as NamingRules) : NO_RULES) };
+  return last.naming;
+}

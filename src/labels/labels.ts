@@ -1,0 +1,97 @@
+// Tags, owners and possible tags travel alike, so the graph holds them in one list, told apart by a prefix.
+import { groupBy, least, unique } from '../common/collections.js';
+import { holds, type Micros } from '../common/time.js';
+import type { AssetState, DatasetState, Declaration } from '../graph/state.js';
+
+export const PREFIX = { tag: 't:', owner: 'o:', possible: 'p:' } as const;
+export type LabelSort = keyof typeof PREFIX;
+export type Label = string;
+
+export function labelOf(sort: LabelSort, name: string): Label {
+  return PREFIX[sort] + name;
+}
+
+export function tagName(given: string): string {
+  return given.trim().toLowerCase();
+}
+
+export function sortOf(label: Label): LabelSort {
+  if (label.startsWith(PREFIX.tag)) return 'tag';
+  return label.startsWith(PREFIX.owner) ? 'owner' : 'possible';
+}
+
+export function nameOf(label: Label): string {
+  return label.slice(PREFIX.tag.length);
+}
+
+export function namesOf(labels: Iterable<Label>, sort: LabelSort): string[] {
+  return unique([...labels].filter((label) => sortOf(label) === sort).map(nameOf)).sort();
+}
+
+/** A tag that a dataset has for certain is not also shown as possible. */
+export function shownLabels(labels: readonly Label[]): Label[] {
+  const all = new Set(labels);
+  return labels.filter((label) => sortOf(label) !== 'possible' || !all.has(labelOf('tag', nameOf(label))));
+}
+
+/** What stops a label at an asset: a block on that tag or, for any owner, an owner declared there. */
+export function barrierOf(label: Label): string {
+  return sortOf(label) === 'owner' ? PREFIX.owner : label;
+}
+
+/** A declaration that gives an asset a label, and the key of the asset that it was made on. */
+export interface Grant {
+  label: Label;
+  origin: string;
+  declaration: Declaration;
+}
+
+export interface Declared {
+  grants: Grant[];
+  barriers: string[];
+}
+
+function distanceOf({ cover }: Declaration): number {
+  return cover?.distance ?? 0;
+}
+
+function grantsOn(key: string, declarations: readonly Declaration[]): Grant[] {
+  return declarations.map((declaration) => ({
+    label: labelOf(declaration.kind === 'owner' ? 'owner' : 'tag', declaration.name),
+    origin: declaration.cover?.column ?? key,
+    declaration,
+  }));
+}
+
+export function standing(state: AssetState, kind: Declaration['kind'], at: Micros): Declaration[] {
+  return state.declarations.filter((declaration) => declaration.kind === kind && holds(declaration, at));
+}
+
+/** What is declared for an asset at a time. A column takes its dataset's declarations too. */
+export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
+  const fromDataset = (kind: 'tag' | 'owner'): Grant[] =>
+    state.kind === 'column' && dataset ? grantsOn(dataset.key, standing(dataset, kind, at)) : [];
+
+  const blocks = groupBy(standing(state, 'block', at), ({ name }) => name);
+  const tags = standing(state, 'tag', at).filter(
+    (tag) => distanceOf(tag) <= least((blocks.get(tag.name) ?? []).map(distanceOf)),
+  );
+  const candidates = standing(state, 'owner', at);
+  const nearest = least(candidates.map(distanceOf));
+  const own = candidates.filter((owner) => distanceOf(owner) === nearest);
+  const owners = own.length > 0 ? grantsOn(state.key, own) : fromDataset('owner');
+  return {
+    grants: [...grantsOn(state.key, tags), ...fromDataset('tag'), ...owners],
+    barriers: [...[...blocks.keys()].map((tag) => labelOf('tag', tag)), ...(owners.length > 0 ? [PREFIX.owner] : [])],
+  };
+}
+
+export function grantedLabels({ grants }: Declared): Label[] {
+  return unique(grants.map(({ label }) => label)).sort();
+}
+
+/** A dataset has its own tags and its live columns'. It has their owners only if it has none of its own. */
+export function rolledUp(own: readonly Label[], onLiveColumns: readonly Label[]): Label[] {
+  const isOwned = own.some((label) => sortOf(label) === 'owner');
+  return unique([...own, ...onLiveColumns.filter((label) => !isOwned || sortOf(label) !== 'owner')]).sort();
+}

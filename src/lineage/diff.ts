@@ -1,0 +1,76 @@
+import { difference, flatMapAll, mapAll, unique } from '../common/collections.js';
+import { canonical } from '../facts/content.js';
+import { labelsOf } from '../labels/labelling.js';
+import { type Label, type LabelSort, namesOf } from '../labels/labels.js';
+import { detailOf, edgesOn, type ReadEdge } from '../reading/edges.js';
+import { inNameOrder } from '../reading/find.js';
+import type { Moment } from '../reading/moment.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import { type Bounds, LineageGraph } from './graph.js';
+
+export interface LabelDifference {
+  asset: Asset;
+  name: string;
+}
+
+interface View {
+  graph: LineageGraph;
+  moment: Moment;
+}
+
+export type Outcome = 'gained' | 'lost';
+
+/** The graph around one asset at two times. */
+export class LineageDiff {
+  private constructor(
+    private readonly reader: Reader,
+    private readonly before: View,
+    private readonly after: View,
+  ) {}
+
+  static async between(reader: Reader, key: string, moments: [Moment, Moment], bounds: Bounds): Promise<LineageDiff> {
+    const [before, after] = await mapAll(moments, async (moment) => ({
+      moment,
+      graph: await LineageGraph.around(reader, await reader.get(key, moment), moment, bounds),
+    }));
+    return new LineageDiff(reader, before as View, after as View);
+  }
+
+  get truncated(): boolean {
+    return this.before.graph.truncated || this.after.graph.truncated;
+  }
+
+  /** An edge counts only if it did not hold at the other time, not if it merely lay outside that graph. */
+  async edges(outcome: Outcome): Promise<ReadEdge[]> {
+    const [having, lacking] = this.ordered(outcome);
+    return flatMapAll(await having.graph.edges(), async (edge) => {
+      const others = await edgesOn(this.reader, { side: 'UPSTREAM', types: [edge.type], moment: lacking.moment })(
+        edge.to,
+      );
+      const alike = others.filter(({ from, job }) => from === edge.from && job === edge.job);
+      const [meaning, ...meanings] = await mapAll([edge, ...alike], (each) => this.meaningOf(each));
+      return meanings.includes(meaning as string) ? [] : [edge];
+    });
+  }
+
+  async labels(sort: LabelSort, outcome: Outcome): Promise<LabelDifference[]> {
+    const { reader } = this;
+    const [having, lacking] = this.ordered(outcome);
+    const keys = unique([...this.before.graph.members.keys(), ...this.after.graph.members.keys()]);
+    const labelsThen = async (asset: Asset): Promise<Label[]> =>
+      asset.state.since <= asset.moment.at ? labelsOf(reader, asset) : [];
+    return flatMapAll(inNameOrder(await reader.all(keys, having.moment)), async (asset) => {
+      const [has, had] = await Promise.all([labelsThen(asset), reader.get(asset.key, lacking.moment).then(labelsThen)]);
+      return difference(namesOf(has, sort), namesOf(had, sort)).map((name) => ({ asset, name }));
+    });
+  }
+
+  private ordered(outcome: Outcome): [having: View, lacking: View] {
+    return outcome === 'gained' ? [this.after, this.before] : [this.before, this.after];
+  }
+
+  private async meaningOf(edge: ReadEdge): Promise<string> {
+    const { transformations, declaration } = await detailOf(this.reader, edge);
+    return canonical([edge.carries, transformations, Boolean(declaration)]);
+  }
+}

@@ -1,0 +1,81 @@
+// When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
+import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
+import { endOf, timeOf } from '../common/stamp.js';
+import type { Micros } from '../common/time.js';
+import type { LineageStatement } from '../facts/reports.js';
+import type { DatasetState } from '../graph/state.js';
+import { detailOf, type ReadEdge } from '../reading/edges.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import type { Run } from '../runs/run.js';
+import { fold } from '../schemas/spellings.js';
+import { openClaimLog } from './claim-log.js';
+import type { ClaimedSources, RunClaims } from './claims.js';
+
+export interface Sighting {
+  at: Micros;
+  run?: Run;
+}
+
+/** True for the column itself, and for a struct that it is a field of. */
+function covers(stated: string | null, { state }: Asset): boolean {
+  return stated === null || `${fold(state.name)}.`.startsWith(`${fold(stated)}.`);
+}
+
+async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
+  if (claims.job !== edge.job) return false;
+  const isSource = (key: string): boolean => (from.holder as DatasetState).names.some((name) => name.key === key);
+  if (edge.type === 'FLOWS') {
+    const sources = await flatMapAll(claims.datasets?.values ?? [], (digest) =>
+      reader.contents.get<ClaimedSources>(digest),
+    );
+    return sources.some(({ key }) => isSource(key));
+  }
+  const statements = await mapAll(claims.columns?.values ?? [], (digest) =>
+    reader.contents.get<LineageStatement>(digest),
+  );
+  return statements.some(({ sources, edges }) =>
+    edges.some((stated) => {
+      const source = sources[stated.source];
+      return (
+        covers(stated.to, to) &&
+        covers(stated.from, from) &&
+        source &&
+        isSource(reader.naming.resolve('dataset', source).key)
+      );
+    }),
+  );
+}
+
+async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
+  const [{ scopes, renamedBy, declaration }, from, to] = await Promise.all([
+    detailOf(reader, edge),
+    reader.get(edge.from, edge.moment),
+    reader.get(edge.to, edge.moment),
+  ]);
+  const upTo = endOf(Math.min(edge.moment.at, edge.until - 1));
+  const logs = declaration
+    ? []
+    : (to.holder as DatasetState).names.flatMap(({ key }) => scopes.map((scope) => ({ scope, key })));
+  const found = await mapAll(logs, async ({ scope, key }) => {
+    for await (const claims of (await openClaimLog(reader.records, scope, key)).backFrom(upTo)) {
+      if (await asserts(reader, claims, edge, from, to)) return claims;
+    }
+    return undefined;
+  });
+  const newest = found
+    .filter(isDefined)
+    .sort(by(({ stamp }) => stamp))
+    .at(-1);
+  const run = newest?.run ?? renamedBy;
+  return {
+    at: Math.max(newest ? timeOf(newest.stamp) : edge.since, edge.firstSince),
+    run: run === undefined ? undefined : await reader.runs.get(run),
+  };
+}
+
+const sightings = new WeakMap<ReadEdge, Promise<Sighting>>();
+
+export function lastSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
+  if (!sightings.has(edge)) sightings.set(edge, findSighting(reader, edge));
+  return sightings.get(edge) as Promise<Sighting>;
+}

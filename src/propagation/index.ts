@@ -1,0 +1,73 @@
+import { getOrAdd, unique } from '../common/collections.js';
+import { PRESENT } from '../common/time.js';
+import { datasetKeyOf, isColumnKey } from '../graph/state.js';
+import type { Cause, Step } from '../graph/step.js';
+import { Rules } from '../labels/definitions.js';
+import { type Label, labelOf, sortOf } from '../labels/labels.js';
+import { type Cypher, runRows } from '../neo4j/database.js';
+import { mirrored, statement } from '../neo4j/statements.js';
+import { Ledger } from './ledger.js';
+import { rollUp } from './roll-up.js';
+import { Settler } from './settle.js';
+import { Marks, type Unsettled } from './unsettled.js';
+
+const CLEAR = statement<{ label: Label; keys: string[] }>('propagation/clear');
+const HOLDERS = statement<{ key: string }>('propagation/holders');
+const BLIND_NEIGHBOURS = statement<{ key: string; neighbour: string }>('propagation/blind-neighbours');
+const SEED_POSSIBLE = statement('propagation/seed-possible');
+
+/** Takes a tag whose rule changed from everywhere, so that it spreads afresh. Returns the datasets that held it. */
+async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, tag: string, cause: Cause): Promise<Marks> {
+  const holders = new Marks();
+  for (const { label, keys } of await cypher.run(CLEAR, {
+    tag: labelOf('tag', tag),
+    possible: labelOf('possible', tag),
+  })) {
+    ledger.record(keys, label, { added: false, cause });
+    for (const key of keys) (isColumnKey(key) ? unsettled.columns : unsettled.datasets).asset(key, cause);
+  }
+  for (const { key } of await cypher.run(HOLDERS, { tag: labelOf('tag', tag) })) holders.mark(key, cause);
+  return holders;
+}
+
+async function rollUpFlips(cypher: Cypher, ledger: Ledger, datasets: Marks): Promise<Marks> {
+  const causes = new Map<string, Map<Label, Cause>>();
+  for (const [key, flips] of ledger.flips) {
+    if (!isColumnKey(key)) continue;
+    for (const [label, { cause }] of flips) {
+      datasets.mark(datasetKeyOf(key), cause);
+      getOrAdd(causes, datasetKeyOf(key), () => new Map()).set(label, cause);
+    }
+  }
+  return rollUp(cypher, ledger, datasets, (key, label) => causes.get(key)?.get(label));
+}
+
+/** Works out again which possible tags start at each dataset that a change of edges or held tags bears on. */
+async function seedPossibleTags(cypher: Cypher, rules: Rules, { datasets }: Unsettled, holders: Marks): Promise<void> {
+  const upstream = rules.tagsThatFlow('UPSTREAM').map((tag) => labelOf('tag', tag));
+  const notDownstream = rules.tagsThatFlow('UPSTREAM', 'NONE').map((tag) => labelOf('tag', tag));
+  for (const neighbours of upstream.length > 0 ? [BLIND_NEIGHBOURS, mirrored(BLIND_NEIGHBOURS)] : [BLIND_NEIGHBOURS]) {
+    for (const { key, neighbour } of await runRows(cypher, neighbours, [...holders.keys()])) {
+      datasets.asset(neighbour, holders.get(key) as Cause);
+    }
+  }
+  const keys = unique([...datasets.downstream.keys(), ...(upstream.length > 0 ? datasets.upstream.keys() : [])]);
+  await runRows(cypher, SEED_POSSIBLE, keys, { upstream, notDownstream });
+}
+
+/** Updates tags, owners and possible tags after a step's edges and declarations are written. */
+export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledger> {
+  const { cypher } = step;
+  const ledger = new Ledger();
+  const rules = await Rules.at(step.records, PRESENT);
+  const settler = new Settler(cypher, rules, ledger);
+  const redefined: Marks[] = [];
+  for (const [tag, cause] of step.redefinedTags) redefined.push(await clear(cypher, ledger, unsettled, tag, cause));
+
+  await settler.settle(unsettled.columns, () => true);
+  const holders = await rollUpFlips(cypher, ledger, unsettled.rollUps);
+  for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
+  await seedPossibleTags(cypher, rules, unsettled, holders);
+  await settler.settle(unsettled.datasets, (label) => sortOf(label) === 'possible');
+  return ledger;
+}

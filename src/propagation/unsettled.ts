@@ -1,0 +1,34 @@
+import { getOrAdd } from '../common/collections.js';
+import type { Cause } from '../graph/step.js';
+
+/** Keys, each with the first fact that bore on it. */
+export class Marks extends Map<string, Cause> {
+  mark(key: string, cause: Cause): void {
+    getOrAdd(this, key, () => cause);
+  }
+}
+
+/** Where labels of one layer of the graph may be wrong, for those that travel each way. */
+export class Frontier {
+  readonly downstream = new Marks();
+  readonly upstream = new Marks();
+
+  asset(key: string, cause: Cause): void {
+    this.edge(key, key, cause);
+  }
+
+  edge(from: string, to: string, cause: Cause): void {
+    this.downstream.mark(to, cause);
+    this.upstream.mark(from, cause);
+  }
+}
+
+/** What a step's writes leave for propagation to look at. */
+export class Unsettled {
+  /** Jobs are here too, as columns without edges. */
+  readonly columns = new Frontier();
+  /** For possible tags. */
+  readonly datasets = new Frontier();
+  /** Datasets whose own labels or live columns changed. */
+  readonly rollUps = new Marks();
+}

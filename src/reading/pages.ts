@@ -1,0 +1,106 @@
+import { once } from '../common/loader.js';
+import { InvalidInput } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { decodeOpaque, encodeOpaque } from './ids.js';
+import type { Reader } from './reader.js';
+
+export interface PageRequest {
+  first?: number | null;
+  after?: string | null;
+}
+
+/** An item, after the place that a cursor resumes from. */
+export type Placed<T> = [place: string, item: T];
+
+/** A list that can be read from any place. */
+export interface Listing<T> {
+  /** Keeps one list's cursors from being used on another. */
+  name: string;
+  read(after: string | undefined, limit: number): Promise<Placed<T>[]>;
+  count?(): Promise<number>;
+}
+
+/** A Relay connection. Only the parts that are asked for are read. */
+export interface Connection<T> {
+  nodes(): Promise<T[]>;
+  edges(): Promise<{ cursor: string; node: T }[]>;
+  pageInfo(): Promise<{ hasNextPage: boolean; hasPreviousPage: boolean; startCursor?: string; endCursor?: string }>;
+  totalCount(): Promise<number> | undefined;
+}
+
+const DEFAULT_PAGE_SIZE = 50;
+
+export function cursorOf(list: string, place: string): string {
+  return encodeOpaque([list, place]);
+}
+
+export function badCursor(): never {
+  throw new InvalidInput('after is not a cursor of this list.');
+}
+
+export function placeOf(list: string, cursor: string): string {
+  const decoded = decodeOpaque(cursor);
+  return Array.isArray(decoded) && decoded[0] === list && typeof decoded[1] === 'string' ? decoded[1] : badCursor();
+}
+
+export function wholeNumber(place: string): number {
+  return /^\d{1,15}$/.test(place) ? Number(place) : badCursor();
+}
+
+export function connection<T>(reader: Reader, request: PageRequest, listing: Listing<T>): Connection<T> {
+  const first = request.first ?? DEFAULT_PAGE_SIZE;
+  if (first < 0 || first > LIMITS.pageSize)
+    throw new InvalidInput(`first must be from 0 to ${LIMITS.pageSize}, but it is ${first}.`);
+  const after = request.after ? placeOf(listing.name, request.after) : undefined;
+  const read = once(() => listing.read(after, first + 1));
+  const page = async (): Promise<Placed<T>[]> => {
+    const items = (await read()).slice(0, first);
+    reader.spend(items.length);
+    return items;
+  };
+  const cursor = (placed: Placed<T> | undefined): string | undefined => placed && cursorOf(listing.name, placed[0]);
+  return {
+    nodes: async () => (await page()).map(([, item]) => item),
+    edges: async () => (await page()).map(([place, node]) => ({ cursor: cursorOf(listing.name, place), node })),
+    pageInfo: async () => {
+      const items = await read();
+      const shown = items.slice(0, first);
+      return {
+        hasNextPage: items.length > first,
+        hasPreviousPage: after !== undefined,
+        startCursor: cursor(shown[0]),
+        endCursor: cursor(shown.at(-1)),
+      };
+    },
+    totalCount: () => listing.count?.(),
+  };
+}
+
+/** A list that is worked out whole. `load` fetches what only the items of a page need. */
+export function wholeListing<Row, T = Row>(
+  name: string,
+  compute: () => Promise<Row[]>,
+  load?: (row: Row) => Promise<T>,
+): Listing<T> {
+  const rows = once(compute);
+  return {
+    name,
+    async read(after, limit) {
+      const offset = after === undefined ? 0 : wholeNumber(after);
+      const some = (await rows()).slice(offset, offset + limit);
+      return Promise.all(
+        some.map(
+          async (row, index): Promise<Placed<T>> => [
+            String(offset + index + 1),
+            load ? await load(row) : (row as unknown as T),
+          ],
+        ),
+      );
+    },
+    count: async () => (await rows()).length,
+  };
+}
+
+export async function countIn(rows: Promise<{ count: number }[]>): Promise<number> {
+  return (await rows)[0]?.count ?? 0;
+}

@@ -1,0 +1,131 @@
+import type DataLoader from 'dataloader';
+import { getOrAdd, isDefined, mapAll, required } from '../common/collections.js';
+import { loaderOf } from '../common/loader.js';
+import { InvalidInput } from '../errors.js';
+import type { Reread } from '../facts/reports.js';
+import {
+  type AssetState,
+  type ColumnState,
+  type DatasetState,
+  datasetKeyOf,
+  isColumnKey,
+  type JobState,
+} from '../graph/state.js';
+import { LOAD_ASSETS } from '../graph/write-assets.js';
+import type { Naming } from '../identity/naming.js';
+import type { Label } from '../labels/labels.js';
+import { LIMITS } from '../limits.js';
+import type { Cypher } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { RUNS, type Run } from '../runs/run.js';
+import type { Cache } from '../store/cache.js';
+import { Contents } from '../store/contents.js';
+import { RECORDS, Records } from '../store/records.js';
+import type { Storage } from '../store/timeline.js';
+import { assetMoment, type Moment } from './moment.js';
+
+const COLUMN_KEYS = statement<{ key: string; columns: string[] }>('graph/column-keys');
+
+interface StoredNode {
+  state: AssetState;
+  labels: Label[];
+}
+
+/** A dataset, column or job, read for a moment. */
+export interface Asset<S extends AssetState = AssetState> {
+  key: string;
+  state: S;
+  /** For a column, its dataset. Else the same as `state`. */
+  holder: DatasetState | JobState;
+  /** As they are now, whatever the moment. */
+  presentLabels: Label[];
+  moment: Moment;
+}
+
+export type Dataset = Asset<DatasetState>;
+export type Column = Asset<ColumnState>;
+export type Job = Asset<JobState>;
+
+export function isA<K extends AssetState['kind']>(kind: K, asset: Asset): asset is Asset<AssetState & { kind: K }> {
+  return asset.state.kind === kind;
+}
+
+export interface ReaderOptions {
+  cypher: Cypher;
+  naming: Naming;
+  reread: Reread;
+  /** For contents, which never change. */
+  cache?: Cache;
+}
+
+/** The store as one request sees it. Its loads are batched, and each thing is read once. */
+export class Reader implements Storage {
+  readonly cypher: Cypher;
+  readonly naming: Naming;
+  readonly reread: Reread;
+  readonly records: Records;
+  readonly runs: Records<Run>;
+  readonly contents: Contents;
+  private readonly memos = new Map<string, unknown>();
+  private readonly nodes: DataLoader<string, StoredNode | undefined>;
+  private readonly columnKeys: DataLoader<string, string[] | undefined>;
+  private spent = 0;
+
+  constructor({ cypher, naming, reread, cache }: ReaderOptions) {
+    this.cypher = cypher;
+    this.naming = naming;
+    this.reread = reread;
+    this.records = new Records(cypher, RECORDS);
+    this.runs = new Records(cypher, RUNS);
+    this.contents = new Contents(cypher, cache);
+    this.nodes = loaderOf(async (keys) => {
+      const rows = await cypher.run(LOAD_ASSETS, { keys });
+      return new Map(rows.map(({ key, detail, labels }) => [key, { state: JSON.parse(detail) as AssetState, labels }]));
+    });
+    this.columnKeys = loaderOf(
+      async (keys) => new Map((await cypher.run(COLUMN_KEYS, { keys })).map((row) => [row.key, row.columns])),
+    );
+  }
+
+  memo<T>(key: string, make: () => T): T {
+    return getOrAdd(this.memos, key, make) as T;
+  }
+
+  /** Counts the items of an answer's lists, since a small query can nest them without end. */
+  spend(items: number): void {
+    this.spent += items;
+    if (this.spent <= LIMITS.itemsPerAnswer) return;
+    throw new InvalidInput(`The answer would list more than ${LIMITS.itemsPerAnswer} items. Ask for less at a time.`);
+  }
+
+  async find<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S> | undefined> {
+    const loading = this.nodes.load(key);
+    const [node, holder] = await Promise.all([
+      loading,
+      isColumnKey(key) ? this.nodes.load(datasetKeyOf(key)) : loading,
+    ]);
+    if (!node || !holder) return undefined;
+    return {
+      key,
+      state: node.state as S,
+      holder: holder.state as Asset['holder'],
+      presentLabels: node.labels,
+      moment: assetMoment(moment),
+    };
+  }
+
+  /** For a key that the graph itself gave. */
+  async get<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S>> {
+    return required(await this.find<S>(key, moment), `the asset ${key}, which may just have been merged`);
+  }
+
+  async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
+    return (await mapAll(keys, (key) => this.find<S>(key, moment))).filter(isDefined);
+  }
+
+  /** Those that were known at the dataset's moment, removed ones too, in today's order. */
+  async columnsOf({ key, moment }: Asset): Promise<Column[]> {
+    const columns = await this.all<ColumnState>((await this.columnKeys.load(key)) ?? [], moment);
+    return columns.filter(({ state }) => state.since <= moment.at);
+  }
+}

@@ -1,0 +1,120 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import { readEvent } from '../../ingestors/openlineage/index.js';
+import { readSnapshot } from '../../ingestors/snapshot/index.js';
+import { InvalidInput, messageOf, Unavailable } from '../errors.js';
+import { refuse } from '../facts/input.js';
+import type { Observation } from '../facts/reports.js';
+import { LIMITS } from '../limits.js';
+import type { Headwater } from '../service/headwater.js';
+import { jsonBody } from './bodies.js';
+import { ANONYMOUS, refuseOtherSites } from './callers.js';
+import { INTERNAL_ERROR } from './errors.js';
+import type { Metrics } from './metrics.js';
+
+/** How many events of a batch are read before other requests get a turn. */
+const READ_AT_ONCE = 100;
+
+/** The reply that OpenLineage specifies for a batch, with repeats and warnings added. */
+interface BatchReply {
+  status: 'success' | 'partial_success';
+  summary: Record<'received' | 'successful' | 'failed' | 'retriable' | 'non_retriable' | 'duplicates', number>;
+  failed_events: { index: number; reason: string; retriable: boolean }[];
+  warnings: { index: number; message: string }[];
+}
+
+class Intake {
+  constructor(
+    private readonly headwater: Headwater,
+    private readonly metrics: Metrics,
+    private readonly log: Logger,
+  ) {}
+
+  async one(read: () => Observation): Promise<{ duplicate: boolean; warnings: string[] }> {
+    try {
+      const observation = read();
+      const [duplicate = false] = await Promise.all(this.headwater.writer.observe([observation], ANONYMOUS));
+      this.metrics.countFact(duplicate ? 'duplicate' : 'accepted');
+      return { duplicate, warnings: observation.warnings };
+    } catch (error) {
+      this.metrics.countFact(error instanceof InvalidInput ? 'refused' : 'failed');
+      throw error;
+    }
+  }
+
+  async batch(events: unknown): Promise<BatchReply> {
+    if (!Array.isArray(events)) refuse('A batch', 'a list of events', events);
+    if (events.length > LIMITS.eventsPerBatch)
+      throw new InvalidInput(`The batch has ${events.length} events; the limit is ${LIMITS.eventsPerBatch}.`);
+    const outcomes: Promise<{ duplicate: boolean; warnings: string[] } | { error: unknown }>[] = [];
+    for (const [index, event] of events.entries()) {
+      outcomes.push(this.one(() => readEvent(event)).catch((error: unknown) => ({ error })));
+      if (index % READ_AT_ONCE === READ_AT_ONCE - 1) await nextTurn();
+    }
+
+    const [failed, warnings]: [BatchReply['failed_events'], BatchReply['warnings']] = [[], []];
+    let duplicates = 0;
+    for (const [index, outcome] of (await Promise.all(outcomes)).entries()) {
+      if ('error' in outcome)
+        failed.push({ index, reason: this.reasonOf(outcome.error), retriable: outcome.error instanceof Unavailable });
+      else {
+        for (const message of outcome.warnings) warnings.push({ index, message });
+        if (outcome.duplicate) duplicates += 1;
+      }
+    }
+    const retriable = failed.filter((failure) => failure.retriable).length;
+    // Clients try again by the status, and do not read the list.
+    if (retriable > 0 && retriable === events.length) throw new Unavailable(failed[0]?.reason);
+    const received = events.length;
+    return {
+      status: failed.length === 0 ? 'success' : 'partial_success',
+      summary: {
+        received,
+        successful: received - failed.length,
+        failed: failed.length,
+        retriable,
+        non_retriable: failed.length - retriable,
+        duplicates,
+      },
+      failed_events: failed,
+      warnings,
+    };
+  }
+
+  private reasonOf(error: unknown): string {
+    if (error instanceof InvalidInput || error instanceof Unavailable) return messageOf(error);
+    this.log.error(error);
+    return INTERNAL_ERROR;
+  }
+}
+
+export async function registerIngest(
+  app: FastifyInstance,
+  headwater: Headwater,
+  metrics: Metrics,
+  log: Logger,
+): Promise<void> {
+  const intake = new Intake(headwater, metrics, log);
+  await app.register(async (routes) => {
+    routes.removeAllContentTypeParsers();
+    routes.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
+    routes.addHook('onRequest', async (request) => refuseOtherSites(request));
+    routes.addHook('preHandler', async () => headwater.checkServing());
+    const options = { bodyLimit: LIMITS.ingestBodyBytes };
+
+    routes.post('/api/v1/lineage', options, async (request, reply) => {
+      const event = await jsonBody(request);
+      if (Array.isArray(event))
+        throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
+      return reply.code(201).send(await intake.one(() => readEvent(event)));
+    });
+    routes.post('/api/v1/lineage/batch', options, async (request) => intake.batch(await jsonBody(request)));
+    routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, async (request, reply) => {
+      const snapshot = await jsonBody(request);
+      return reply
+        .code(201)
+        .send(await intake.one(() => readSnapshot(snapshot, { force: request.query.force === 'true' })));
+    });
+  });
+}

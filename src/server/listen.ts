@@ -1,0 +1,64 @@
+import type { AddressInfo } from 'node:net';
+import Fastify, { type FastifyInstance } from 'fastify';
+import type { Logger } from 'pino';
+import type { Headwater } from '../service/headwater.js';
+import { registerErrors } from './errors.js';
+import { registerGraphql } from './graphql.js';
+import { registerIngest } from './ingest.js';
+import { Metrics } from './metrics.js';
+
+export interface Server {
+  url: string;
+  /** Answers the requests under way first. */
+  close(): Promise<void>;
+}
+
+const CLOSING_MILLISECONDS = 10_000;
+
+function registerHealth(app: FastifyInstance, headwater: Headwater, metrics: Metrics): void {
+  app.addHook('onResponse', async (request, reply) =>
+    metrics.countRequest(request.routeOptions.url ?? 'other', reply.statusCode, reply.elapsedTime),
+  );
+  app.get('/', (_, reply) => reply.redirect('graphql'));
+  app.get('/healthz', async () => ({ status: 'ok' }));
+  app.get('/readyz', async () => {
+    await headwater.heads.look();
+    headwater.checkServing();
+    return { status: 'ready' };
+  });
+  app.get('/metrics', async (_, reply) =>
+    reply.type(metrics.registry.contentType).send(await metrics.registry.metrics()),
+  );
+}
+
+export async function listen(
+  headwater: Headwater,
+  address: { host: string; port: number },
+  log: Logger,
+): Promise<Server> {
+  // Producers build the URL from parts, with and without slashes.
+  const app = Fastify({ routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true } });
+  const metrics = new Metrics(headwater);
+  registerErrors(app, log);
+  registerHealth(app, headwater, metrics);
+  await registerIngest(app, headwater, metrics, log);
+  await registerGraphql(app, headwater, log);
+  await app.listen(address);
+
+  const { port } = app.server.address() as AddressInfo;
+  const host = ['0.0.0.0', '::'].includes(address.host) ? '127.0.0.1' : address.host;
+  return {
+    url: `http://${host.includes(':') ? `[${host}]` : host}:${port}`,
+    async close() {
+      // A connection that was busy when closing began would otherwise be kept alive, and a stalled one for ever.
+      const idle = setInterval(() => app.server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => {
+        app.server.closeAllConnections();
+        for (const socket of app.websocketServer.clients) socket.terminate();
+      }, CLOSING_MILLISECONDS);
+      await app.close();
+      clearInterval(idle);
+      clearTimeout(deadline);
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { Logger } from 'pino';
+import { reread } from '../../ingestors/reread.js';
+import type { NamingRules } from '../identity/naming.js';
+import type { Database } from '../neo4j/database.js';
+import { listen, type Server } from './listen.js';
+import { Headwater } from '../service/headwater.js';
+
+export interface StartOptions {
+  host: string;
+  port: number;
+  /** Without them, the store keeps the rules that it has. */
+  naming?: NamingRules;
+  log: Logger;
+}
+
+/** Opens the store and serves it. Closing the server leaves the database open. */
+export async function start(database: Database, { host, port, naming, log }: StartOptions): Promise<Server> {
+  const headwater = await Headwater.open(database, reread, log);
+  try {
+    if (naming) await headwater.adoptNaming(naming);
+    const server = await listen(headwater, { host, port }, log);
+    const close = async (): Promise<void> => {
+      await server.close();
+      await headwater.close();
+    };
+    return { url: server.url, close };
+  } catch (error) {
+    await headwater.close();
+    throw error;
+  }
+}

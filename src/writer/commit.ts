@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { announce } from '../commands/announce.js';
+import { applyCommand } from '../commands/apply.js';
+import type { Command } from '../commands/command.js';
+import { type Micros, now } from '../common/time.js';
+import { payloadOf } from '../facts/content.js';
+import type { Observation, Report } from '../facts/reports.js';
+import { chunkProperties, type Entry } from '../feed/entries.js';
+import { type Cause, Step } from '../graph/step.js';
+import { Views } from '../graph/views.js';
+import type { Naming } from '../identity/naming.js';
+import { takeReports } from '../intake/index.js';
+import type { Caused } from '../intake/job-events.js';
+import { factProperties, type NewFact, warningProperties } from '../journal/facts.js';
+import { type Head, namingOf } from '../journal/head.js';
+import type { Cypher } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Cache } from '../store/cache.js';
+import { settleStep } from './settle-step.js';
+
+const APPEND = statement('journal/append');
+
+export interface Received {
+  observation: Observation;
+  actor: string;
+  receivedAt: Micros;
+}
+
+/** One transaction under the head's lock: the facts that it adds to the journal, and all that follows from them. */
+export class Commit {
+  readonly entries: Entry[][] = [];
+  /** As this commit will leave it. */
+  readonly head: Head;
+  private readonly facts: object[] = [];
+  private readonly warnings: object[][] = [];
+
+  constructor(
+    readonly cypher: Cypher,
+    readonly cache: Cache,
+    found: Head,
+    /** Keys of facts that the journal already has. */
+    private readonly known: Set<string>,
+  ) {
+    this.head = { ...found, settled: found.changes, clock: Math.max(now(), found.clock + 1), token: randomUUID() };
+  }
+
+  get naming(): Naming {
+    return namingOf(this.head);
+  }
+
+  has(key: string): boolean {
+    return this.known.has(key);
+  }
+
+  newStep(): Step {
+    return new Step(this.cypher, this.cache, this.naming);
+  }
+
+  /** Takes events and snapshots in one step. Returns, for each, whether it was a repeat. */
+  async observe(received: readonly Received[]): Promise<boolean[]> {
+    const step = this.newStep();
+    const reports: Caused<Report>[] = [];
+    const repeats = received.map(({ observation, actor, receivedAt }) => {
+      const { kind, payload, report } = observation;
+      if (this.has(payload.digest)) return true;
+      const cause = this.journal({ key: payload.digest, kind, actor, receivedAt, payload });
+      for (const part of payload.parts) step.contents.add(part);
+      this.warnings.push(warningProperties(observation, cause.fact));
+      reports.push({ report, cause });
+      return false;
+    });
+    if (reports.length === 0) return repeats;
+    await takeReports(step, reports);
+    this.entries.push(await settleStep(step));
+    await step.flush();
+    return repeats;
+  }
+
+  /** Takes a command as a step of its own. `key` names the request. */
+  async command(command: Command, actor: string, key: string): Promise<Cause> {
+    const { clock } = this.head;
+    const cause = {
+      ...this.journal({ key, kind: 'COMMAND', actor, receivedAt: clock, payload: payloadOf(command) }),
+      reason: command.reason,
+    };
+    const step = this.newStep();
+    const views = new Views(step);
+    await applyCommand(step, command, clock, cause);
+    const entries = await settleStep(step, views);
+    this.entries.push([await announce(step, views, command, cause)], entries);
+    await step.flush();
+    return cause;
+  }
+
+  /** Writes the journal, the feed and the head. */
+  async close(): Promise<void> {
+    const { head, facts } = this;
+    const entries = this.entries.flat();
+    const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
+    head.changes += entries.length;
+    await this.cypher.run(APPEND, { head, facts, warnings: this.warnings.flat(), chunks });
+  }
+
+  private journal(fact: NewFact): Cause {
+    this.known.add(fact.key);
+    this.head.facts += 1;
+    this.facts.push(factProperties(fact, this.head.facts));
+    return { fact: this.head.facts, actor: fact.actor };
+  }
+}

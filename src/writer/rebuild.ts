@@ -1,0 +1,166 @@
+// A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
+import { applyCommand } from '../commands/apply.js';
+import type { Command } from '../commands/command.js';
+import { groupBy, mapAll, unique } from '../common/collections.js';
+import { type Micros, parseTime } from '../common/time.js';
+import type { Report, Reread } from '../facts/reports.js';
+import { CHUNK_SIZE, type Entry, subjectKeys, unpack } from '../feed/entries.js';
+import {
+  additionsFirst,
+  type Labelling,
+  type LabelRow,
+  labellingOf,
+  loadLabellings,
+  successionEntries,
+} from '../feed/label-changes.js';
+import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
+import { sortPrefix } from '../graph/rows.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { DatasetSubject } from '../graph/subjects.js';
+import { takeReports } from '../intake/index.js';
+import type { Caused } from '../intake/job-events.js';
+import { loadFacts, payloadOfFact } from '../journal/facts.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Commit } from './commit.js';
+import { settleStep } from './settle-step.js';
+
+const DATASETS = statement<{ key: string; sort: string }>('rebuild/datasets');
+const JOBS = statement<LabelRow>('rebuild/jobs');
+const SAVE_BASELINE = statement('rebuild/save-baseline');
+const TAKE_BASELINE = statement<{ json: string }>('rebuild/take-baseline');
+const CLEAR = statement<{ deleted: number }>('rebuild/clear');
+const REKEY = statement('feed/rekey');
+
+const DATASETS_AT_ONCE = 1000;
+const NODES_AT_ONCE = 20_000;
+const FACTS_AT_ONCE = 300;
+const CHUNKS_AT_ONCE = 200;
+
+interface Progress {
+  phase: 'baseline' | 'clear' | 'replay' | 'rekey' | 'compare';
+  /** The last fact that was replayed, or the last change that was keyed again. */
+  done: number;
+  cause: Cause;
+}
+
+export function beginRebuild({ head }: Commit, cause: Cause): void {
+  head.rebuild = JSON.stringify({ phase: 'baseline', done: 0, cause } satisfies Progress);
+}
+
+async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
+  yield (await cypher.run(JOBS)).map(labellingOf);
+  for (let after: string | undefined = sortPrefix('dataset'); after !== undefined; ) {
+    const datasets: { key: string; sort: string }[] = await cypher.run(DATASETS, { after, limit: DATASETS_AT_ONCE });
+    yield await loadLabellings(
+      cypher,
+      datasets.map(({ key }) => key),
+    );
+    after = datasets.at(-1)?.sort;
+  }
+}
+
+async function inStep(commit: Commit, take: (step: Step) => Promise<void>): Promise<void> {
+  const step = commit.newStep();
+  await take(step);
+  await settleStep(step);
+  await step.flush();
+}
+
+/** Returns the position of the last fact that it replayed. */
+async function replay(commit: Commit, after: number, reread: Reread): Promise<number> {
+  const last = Math.min(after + FACTS_AT_ONCE, commit.head.facts);
+  const facts = await loadFacts(
+    commit.cypher,
+    Array.from({ length: last - after }, (_, index) => after + 1 + index),
+  );
+  const { contents } = commit.newStep();
+  const payloads = await mapAll(facts, (fact) => payloadOfFact(contents, fact));
+  const reports: Caused<Report>[] = [];
+  const takeWaiting = (): Promise<void> => inStep(commit, (step) => takeReports(step, reports.splice(0)));
+  for (const [index, { kind, position, actor, receivedAt }] of facts.entries()) {
+    const cause = { fact: position, actor };
+    if (kind !== 'COMMAND') {
+      reports.push({ report: reread(kind, payloads[index]).report, cause });
+      continue;
+    }
+    const command = payloads[index] as Command;
+    await takeWaiting();
+    await inStep(commit, (step) =>
+      applyCommand(step, command, parseTime(receivedAt) as Micros, { ...cause, reason: command.reason }),
+    );
+  }
+  await takeWaiting();
+  return last;
+}
+
+/** The feed finds assets by the keys of their names, which new naming rules change. Returns the last change done. */
+async function rekey({ cypher, head, naming }: Commit, after: number): Promise<number> {
+  const chunks = await cypher.run(OLDEST_FIRST, {
+    ...NO_FILTER,
+    after,
+    upTo: head.changes,
+    chunkSize: CHUNK_SIZE,
+    limit: CHUNKS_AT_ONCE,
+  });
+  await runRows(
+    cypher,
+    REKEY,
+    chunks.map((chunk) => ({ last: chunk.last, subjects: subjectKeys(unpack(chunk), naming) })),
+  );
+  return chunks.at(-1)?.last ?? head.changes;
+}
+
+/** How labels differ from before the rebuild. With the same rules and release, they do not. */
+async function compare(commit: Commit, cause: Cause): Promise<Entry[]> {
+  const { records } = commit.newStep();
+  const baseline = (await commit.cypher.run(TAKE_BASELINE)).flatMap(({ json }) => JSON.parse(json) as Labelling[]);
+  const successions = await mapAll(baseline, async (before) => {
+    const keys = before.names.flatMap((name) => commit.naming.candidates(name.kind, name).map(({ key }) => key));
+    const subjects = await mapAll(unique(keys), (key) => records.get<DatasetSubject>(key));
+    return unique(subjects.map((subject) => subject?.dataset ?? subject?.key)).map((successor) => ({
+      successor,
+      before,
+    }));
+  });
+  const predecessors = groupBy(successions.flat(), ({ successor }) => successor);
+  const entries: Entry[][] = [];
+  for await (const some of labellings(commit)) {
+    for (const after of some)
+      entries.push(successionEntries(after, predecessors.get(after.key)?.map(({ before }) => before) ?? [], cause));
+  }
+  return additionsFirst(entries.flat());
+}
+
+async function advance(
+  commit: Commit,
+  { phase, done, cause }: Progress,
+  reread: Reread,
+): Promise<Omit<Progress, 'cause'> | undefined> {
+  const { cypher, head } = commit;
+  switch (phase) {
+    case 'baseline':
+      for await (const some of labellings(commit)) await cypher.run(SAVE_BASELINE, { json: JSON.stringify(some) });
+      return { phase: 'clear', done: 0 };
+    case 'clear': {
+      commit.cache.clear();
+      const [row] = await cypher.run(CLEAR, { limit: NODES_AT_ONCE });
+      return { phase: row?.deleted ? 'clear' : 'replay', done: 0 };
+    }
+    case 'replay':
+      return done < head.facts ? { phase, done: await replay(commit, done, reread) } : { phase: 'rekey', done: 0 };
+    case 'rekey':
+      return done < head.changes ? { phase, done: await rekey(commit, done) } : { phase: 'compare', done: 0 };
+    case 'compare':
+      commit.entries.push(await compare(commit, cause));
+      return undefined;
+  }
+}
+
+/** Does the next piece of the rebuild that is under way, if one is. */
+export async function continueRebuild(commit: Commit, reread: Reread): Promise<void> {
+  if (!commit.head.rebuild) return;
+  const progress = JSON.parse(commit.head.rebuild) as Progress;
+  const next = await advance(commit, progress, reread);
+  commit.head.rebuild = next ? JSON.stringify({ ...next, cause: progress.cause }) : null;
+}

@@ -1,0 +1,52 @@
+import { indexBy, isDefined, mapAll, unique } from '../common/collections.js';
+import { derive } from '../derive/index.js';
+import { isRegrouped } from '../derive/revise-datasets.js';
+import type { Entry } from '../feed/entries.js';
+import {
+  additionsFirst,
+  type Labelling,
+  ledgerEntries,
+  loadLabellings,
+  successionEntries,
+} from '../feed/label-changes.js';
+import { lineageEntry, schemaEntries } from '../feed/structure-changes.js';
+import { causeOf, type Step } from '../graph/step.js';
+import { Views } from '../graph/views.js';
+import { AssetWriter } from '../graph/write-assets.js';
+import { EdgeWriter } from '../graph/write-edges.js';
+import { propagate } from '../propagation/index.js';
+import { Unsettled } from '../propagation/unsettled.js';
+
+/** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
+export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Entry[]> {
+  const { cypher } = step;
+  const derivation = await derive(step, views);
+  // A merged or split dataset has new nodes, so its labels are compared with those of the datasets that it was.
+  const regrouped = derivation.datasets.filter(isRegrouped);
+  const formerKeys = unique(regrouped.flatMap(({ predecessors }) => predecessors.map(({ dataset }) => dataset.key)));
+  const former = indexBy(await loadLabellings(cypher, formerKeys), ({ key }) => key);
+
+  const unsettled = new Unsettled();
+  const assets = new AssetWriter(step, views, unsettled);
+  await assets.write(derivation);
+  const rewirings = await new EdgeWriter(step, unsettled).write(derivation);
+  await assets.deleteVanished();
+  const ledger = await propagate(step, unsettled);
+
+  const current = indexBy(
+    await loadLabellings(
+      cypher,
+      regrouped.map(({ key }) => key),
+    ),
+    ({ key }) => key,
+  );
+  const successions = regrouped.flatMap(({ key, predecessors, causes }) => {
+    const befores = predecessors.map(({ dataset }) => former.get(dataset.key)).filter(isDefined);
+    return successionEntries(current.get(key) as Labelling, befores, causeOf(causes, 'identity'));
+  });
+  return [
+    ...derivation.datasets.flatMap(schemaEntries),
+    ...(await mapAll(rewirings, (rewiring) => lineageEntry(views, rewiring))),
+    ...additionsFirst([...successions, ...(await ledgerEntries(cypher, ledger, new Set(current.keys())))]),
+  ];
+}

@@ -1,0 +1,181 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Command, Refusal } from '../commands/command.js';
+import { now } from '../common/time.js';
+import { Unavailable } from '../errors.js';
+import type { Observation, Reread } from '../facts/reports.js';
+import type { Entry } from '../feed/entries.js';
+import type { NamingRules } from '../identity/naming.js';
+import type { Head } from '../journal/head.js';
+import { LIMITS } from '../limits.js';
+import type { Database } from '../neo4j/database.js';
+import type { Commit, Received } from './commit.js';
+import { Committer, REBUILDING } from './committer.js';
+import { beginRebuild, continueRebuild } from './rebuild.js';
+
+const GROUP_FACTS = 500;
+const GROUP_BYTES = 8 * 1024 * 1024;
+
+interface Waiting extends Received {
+  resolve(repeat: boolean): void;
+  reject(error: unknown): void;
+}
+
+/** Work that gets a turn to itself. It settles its own promise. */
+type Turn = () => Promise<void>;
+
+export interface Request {
+  actor: string;
+  dryRun?: boolean;
+}
+
+/** The one way into the store. Requests queue, and the events that are waiting are committed together. */
+export class Writer {
+  private readonly committer: Committer;
+  private readonly queue: (Waiting | Turn)[] = [];
+  private draining: Promise<void> | undefined;
+  private stopping = false;
+  queuedBytes = 0;
+
+  constructor(
+    database: Database,
+    private readonly reread: Reread,
+    onCommit: (head: Head) => void,
+  ) {
+    this.committer = new Committer(database, onCommit);
+  }
+
+  /** For each observation, a promise of whether it was a repeat. One that fails does not fail the others. */
+  observe(observations: readonly Observation[], actor: string): Promise<boolean>[] {
+    if (this.queuedBytes > LIMITS.queuedBytes) throw new Unavailable('Too many events are waiting to be written.');
+    const receivedAt = now();
+    return observations.map(
+      (observation) =>
+        new Promise((resolve, reject) => {
+          this.queuedBytes += observation.payload.bytes;
+          this.enqueue({ observation, actor, receivedAt, resolve, reject });
+        }),
+    );
+  }
+
+  /** Takes one observation in a commit of its own, so that the changes it returns are all its doing. */
+  observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Entry[]> {
+    const received = [{ observation, actor, receivedAt: now() }];
+    return this.inTurn(() =>
+      this.committer.commit({ keys: [observation.payload.digest], dryRun }, async (commit) => {
+        await commit.observe(received);
+        return commit.entries.flat();
+      }),
+    );
+  }
+
+  /** `prepare` checks the command under the lock, so that what it saw still holds when the command applies. */
+  async command(prepare: (commit: Commit) => Promise<Command>, { actor, dryRun }: Request): Promise<Entry[]> {
+    const key = randomUUID();
+    let entries: Entry[] = [];
+    const attempt = async (commit: Commit): Promise<Refusal | undefined> => {
+      // The driver tries again when it cannot tell whether a commit held.
+      if (commit.has(key)) return undefined;
+      const command = await prepare(commit).catch((error: unknown) =>
+        error instanceof Refusal ? error : Promise.reject(error),
+      );
+      // A refusal has written nothing, and a rollback would cost the cache.
+      if (command instanceof Refusal) return command;
+      await commit.command(command, actor, key);
+      entries = commit.entries.flat();
+      return undefined;
+    };
+    const refusal = await this.inTurn(() => this.committer.commit({ keys: [key], dryRun }, attempt));
+    if (refusal) throw refusal;
+    return entries;
+  }
+
+  /** Derives the graph again, under new naming rules if some are given. Returns the number of facts replayed. */
+  rebuild(actor: string, naming?: NamingRules): Promise<number> {
+    const key = randomUUID();
+    return this.inTurn(async () => {
+      const facts = await this.committer.commit({ keys: [key], duringRebuild: true }, async (commit) => {
+        if (commit.has(key)) return commit.head.facts - 1;
+        if (commit.head.rebuild) throw new Unavailable(REBUILDING);
+        const cause = await commit.command({ command: 'graphRebuild', naming }, actor, key);
+        if (naming) commit.head.naming = JSON.stringify(naming);
+        beginRebuild(commit, cause);
+        return cause.fact - 1;
+      });
+      await this.finishRebuild();
+      return facts;
+    });
+  }
+
+  /** Goes on with a rebuild that was cut short. */
+  resumeRebuild(): Promise<void> {
+    return this.inTurn(() => this.finishRebuild());
+  }
+
+  /** Commits all that is waiting. A rebuild is left for the next start. */
+  async stop(): Promise<void> {
+    this.stopping = true;
+    await this.draining;
+  }
+
+  private async finishRebuild(): Promise<void> {
+    const advance = async (commit: Commit): Promise<boolean> => {
+      await continueRebuild(commit, this.reread);
+      return Boolean(commit.head.rebuild);
+    };
+    while (await this.committer.commit({ duringRebuild: true }, advance)) {
+      if (this.stopping) throw new Unavailable('Headwater is stopping. The rebuild goes on at its next start.');
+    }
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => this.enqueue(() => work().then(resolve, reject)));
+  }
+
+  private enqueue(item: Waiting | Turn): void {
+    this.queue.push(item);
+    this.draining ??= this.drain();
+  }
+
+  private async drain(): Promise<void> {
+    // Requests that have already arrived get to join the group.
+    for (await nextTurn(); this.queue.length > 0; await nextTurn()) {
+      const [next] = this.queue;
+      if (typeof next === 'function') {
+        this.queue.shift();
+        await next();
+        continue;
+      }
+      const group = this.takeGroup();
+      await this.commitGroup(group);
+      for (const { observation } of group) this.queuedBytes -= observation.payload.bytes;
+    }
+    this.draining = undefined;
+  }
+
+  private takeGroup(): Waiting[] {
+    let [count, bytes] = [0, 0];
+    for (const item of this.queue) {
+      if (typeof item === 'function' || count === GROUP_FACTS || bytes > GROUP_BYTES) break;
+      count += 1;
+      bytes += item.observation.payload.bytes;
+    }
+    return this.queue.splice(0, count) as Waiting[];
+  }
+
+  /** Halves a group that fails, until the fact at fault stands alone. */
+  private async commitGroup(group: readonly Waiting[]): Promise<void> {
+    try {
+      const keys = group.map(({ observation }) => observation.payload.digest);
+      const repeats = await this.committer.commit({ keys }, (commit) => commit.observe(group));
+      for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
+    } catch (error) {
+      if (group.length === 1 || error instanceof Unavailable) {
+        for (const waiting of group) waiting.reject(error);
+        return;
+      }
+      await this.commitGroup(group.slice(0, group.length >> 1));
+      await this.commitGroup(group.slice(group.length >> 1));
+    }
+  }
+}

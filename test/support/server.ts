@@ -1,0 +1,56 @@
+import { afterAll, beforeAll } from '@jest/globals';
+import { pino } from 'pino';
+import { namingRulesSchema } from '../../src/identity/naming.js';
+import { Database } from '../../src/neo4j/database.js';
+import { start } from '../../src/server/start.js';
+
+export const connection = () => JSON.parse(process.env.HEADWATER_TEST_NEO4J);
+
+/** Runs Cypher on the tests' Neo4j, past the server. */
+export async function cypher(text, parameters = {}) {
+  const database = new Database(connection());
+  try {
+    return await database.run({ name: 'test', text }, parameters);
+  } finally {
+    await database.close();
+  }
+}
+
+/** Leaves a store that was never used, but for its indexes, which are slow to make. */
+export async function wipe() {
+  while ((await cypher('MATCH (node) WITH node LIMIT 50000 DETACH DELETE node RETURN count(*) AS count'))[0].count > 0);
+}
+
+/** Starts a server in this process. `onStatement` hears of all that it sends to Neo4j. */
+export async function startServer({
+  fresh = true,
+  naming = undefined,
+  port = 0,
+  onStatement = undefined,
+  log = pino({ level: 'error' }),
+} = {}) {
+  if (fresh) await wipe();
+  const database = new Database(connection(), onStatement);
+  try {
+    const server = await start(database, {
+      host: '127.0.0.1',
+      port,
+      naming: naming && namingRulesSchema.parse(naming),
+      log,
+    });
+    return { url: server.url, stop: () => server.close().then(() => database.close()) };
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+/** One server for the tests of a file. Its `url` is set once they run. */
+export function useServer(options = {}) {
+  const server = { url: '', stop: async () => {} };
+  beforeAll(async () => {
+    Object.assign(server, await startServer(options));
+  });
+  afterAll(() => server.stop());
+  return server;
+}
