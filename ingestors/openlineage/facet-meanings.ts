@@ -7,7 +7,7 @@ import {
   readList,
   readName,
   readObject,
-  refuse,
+  readText,
 } from '../../src/facts/input.js';
 import { dig, type JsonObject } from '../../src/facts/json.js';
 import type {
@@ -41,10 +41,8 @@ function readTag(item: unknown, path: string): StatedLabel[] {
   const tag = readObject(item, path);
   const key = readLabel(tag.key, `${path}.key`).toLowerCase();
   const raw = tag.value ?? '';
-  if (typeof raw === 'object') refuse(`${path}.value`, 'text', raw);
-  const value = String(raw as string | number | boolean)
-    .trim()
-    .toLowerCase();
+  const text = typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw;
+  const value = readText(text, `${path}.value`, Number.POSITIVE_INFINITY).trim().toLowerCase();
   if (value === 'false') return [];
   const name = ['', 'true', key].includes(value) ? key : readLabel(`${key}:${value}`, path);
   return [{ name, column: optionalText(tag.field) }];

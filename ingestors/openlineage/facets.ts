@@ -6,7 +6,7 @@ import { Content } from '../../src/facts/content.js';
 import { describe } from '../../src/facts/input.js';
 import { isObject } from '../../src/facts/json.js';
 import type { Facets } from '../../src/facts/reports.js';
-import { scrub, scrubMember } from '../../src/facts/secrets.js';
+import { scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
 import type { Place } from './facet-meanings.js';
 
 interface ReadFacet<R> {
@@ -63,9 +63,9 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, warn
     return { journalled: scrub(sent), facets, meaning };
   }
   const journalled = Object.entries(sent)
-    .sort(by(([key]) => key))
+    .toSorted(by(([key]) => key))
     .map(([sentKey, body]): [string, Content | null] => {
-      const key = sentKey.toWellFormed();
+      const key = scrubText(sentKey);
       if (body === null) return [key, null];
       const read = recall(place, key, body);
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);

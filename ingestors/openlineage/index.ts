@@ -24,6 +24,10 @@ import {
 import { mapObject, scrubMember } from '../../src/facts/secrets.js';
 import { DATASET, JOB, RUN, USAGE } from './facet-meanings.js';
 import { readFacets } from './facets.js';
+import { lineageOfJob } from './lineage-facets.js';
+
+const MOST_WARNINGS = 100;
+const WARNING_LENGTH = 1000;
 
 /** A part of an event: as it is journalled, and as it is understood. */
 interface Read<R> {
@@ -51,7 +55,9 @@ function readJob(value: unknown, warnings: string[]): Read<JobReport> {
   const job = readObject(value, 'job');
   const { journalled: facetsSent, facets, meaning } = readFacets(JOB, job.facets, 'job.facets', warnings);
   const journalled = cleaned(job, { facets: facetsSent });
-  return { journalled, report: { ...meaning, name: readName(journalled, 'job'), facets } };
+  const name = readName(journalled, 'job');
+  const explicitLineage = meaning.explicitLineage && lineageOfJob(meaning.explicitLineage, name);
+  return { journalled, report: { ...meaning, name, facets, explicitLineage } };
 }
 
 function readRun(value: unknown, warnings: string[]): Read<RunReport> {
@@ -100,6 +106,17 @@ function readDatasetEvent(event: JsonObject, warnings: string[]): Read<Omit<Data
   return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset: report } };
 }
 
+/** Warnings are stored and sent back, so one event may give only so many. A long one loses part of its path. */
+function abridge(warnings: string[]): string[] {
+  const half = WARNING_LENGTH / 2;
+  const shown = warnings
+    .slice(0, MOST_WARNINGS)
+    .map((text) =>
+      text.length > WARNING_LENGTH ? `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed() : text,
+    );
+  return warnings.length > shown.length ? [...shown, `And ${warnings.length - shown.length} more.`] : shown;
+}
+
 /** Reads a run, job or dataset event. Its shape says which, since `schemaURL` is often missing or wrong. */
 export function readEvent(sent: unknown): Observation {
   const event = readObject(sent, 'An event');
@@ -112,5 +129,5 @@ export function readEvent(sent: unknown): Observation {
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);
-  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings };
+  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings: abridge(warnings) };
 }

@@ -1,6 +1,14 @@
 import { by } from '../../src/common/collections.js';
 import { Content } from '../../src/facts/content.js';
-import { optionalText, readFilledText, readList, readName, readObject, readText } from '../../src/facts/input.js';
+import {
+  optionalText,
+  readFilledText,
+  readList,
+  readName,
+  readObject,
+  readText,
+  repeatedNames,
+} from '../../src/facts/input.js';
 import type { JsonObject } from '../../src/facts/json.js';
 import {
   carriageOf,
@@ -26,6 +34,7 @@ class StatementBuilder {
   readonly edges: StatedEdge[] = [];
   readonly targets: string[] = [];
   private readonly indexes = new Map<string, number>();
+  private readonly countName = repeatedNames();
 
   addSource(input: JsonObject, path: string): number {
     const name = readName(input, path);
@@ -36,6 +45,7 @@ class StatementBuilder {
 
   addEdge(input: JsonObject, path: string, to: string | null, markedMasked: boolean = false): void {
     const transformations = readList(input.transformations, `${path}.transformations`, readTransformation);
+    this.countName(to ?? '', path);
     this.edges.push({
       source: this.addSource(input, path),
       from: readFilledText(input.field, `${path}.field`),
@@ -47,7 +57,7 @@ class StatementBuilder {
 
   addTargets(fields: unknown, path: string, read: (field: JsonObject, path: string, target: string) => void): void {
     // Sorted, so that facets equal as JSON give one statement.
-    for (const [target, field] of Object.entries(readObject(fields ?? {}, path)).sort(by(([name]) => name))) {
+    for (const [target, field] of Object.entries(readObject(fields ?? {}, path)).toSorted(by(([name]) => name))) {
       this.targets.push(readFilledText(target, `a key of ${path}`));
       read(readObject(field, `${path}.${target}`), `${path}.${target}`, target);
     }
@@ -95,15 +105,28 @@ export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Con
   return builder.build({ coversDatasets: Array.isArray(entry.inputs), coversColumns: builder.targets.length > 0 });
 }
 
-export function readJobLineage(facet: JsonObject): JobReport['explicitLineage'] {
-  const lineage: NonNullable<JobReport['explicitLineage']> = { targets: [], reads: [] };
+/** A job's `lineage` facet, read without knowing whose it is. A `reader` is the job that an entry names. */
+export interface JobLineage {
+  targets: { name: Name; statement: Content<LineageStatement> }[];
+  reads: (Name & { reader?: Name })[];
+}
+
+/** Leaves out what the facet says that other jobs read. */
+export function lineageOfJob({ targets, reads }: JobLineage, job: Name): JobReport['explicitLineage'] {
+  const own = reads.filter(({ reader = job }) => reader.namespace === job.namespace && reader.name === job.name);
+  return { targets, reads: own.map(({ namespace, name }) => ({ namespace, name })) };
+}
+
+export function readJobLineage(facet: JsonObject): JobLineage | undefined {
+  const lineage: JobLineage = { targets: [], reads: [] };
   const entries = readList(facet.entries, 'entries', (item, path) => {
     const entry = readObject(item, path);
     if (readText(entry.type ?? 'DATASET', `${path}.type`) !== 'JOB') {
       lineage.targets.push({ name: readName(entry, path), statement: readExplicitLineage(entry, `${path}.`) });
-    } else if (entry.name === undefined) {
+    } else {
+      const reader = optionalText(entry.name) ? readName(entry, path) : undefined;
       datasetInputs(entry.inputs, `${path}.inputs`, (input, inputPath) =>
-        lineage.reads.push(readName(input, inputPath)),
+        lineage.reads.push({ ...readName(input, inputPath), reader }),
       );
     }
   });

@@ -21,7 +21,7 @@ export function canonical(value: unknown, writePart: (part: Content) => string =
   if (value instanceof Content) return writePart(value);
   if (Array.isArray(value)) return `[${value.map((item) => canonical(item ?? null, writePart)).join(',')}]`;
   const members: string[] = [];
-  for (const key of Object.keys(value).sort()) {
+  for (const key of Object.keys(value).toSorted()) {
     const member: unknown = value[key as keyof typeof value];
     if (member !== undefined) members.push(`${JSON.stringify(key)}:${canonical(member, writePart)}`);
   }

@@ -4,12 +4,13 @@ import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { isObject, type JsonObject } from './json.js';
 import type { Field, Name } from './reports.js';
+import { scrubText } from './secret-text.js';
 
 export function describe(value: unknown): string {
   if (value === undefined) return 'missing';
   if (Array.isArray(value)) return 'a list';
   if (isObject(value)) return 'an object';
-  const text = JSON.stringify(value);
+  const text = JSON.stringify(typeof value === 'string' ? scrubText(value) : value);
   return text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text;
 }
 
@@ -57,14 +58,29 @@ export function readTime(value: unknown, path: string): Micros {
   return time;
 }
 
+/**
+ * Counts the characters of names that reading repeats, such as a struct's in the path of each of its fields.
+ * Without a bound, a small body could grow to fill the memory.
+ */
+export function repeatedNames(): (name: string, path: string) => void {
+  let characters = 0;
+  return (name, path) => {
+    characters += name.length;
+    if (characters <= LIMITS.ingestBodyBytes) return;
+    throw new InvalidInput(`At ${path}, column names pass ${LIMITS.ingestBodyBytes} characters when written in full.`);
+  };
+}
+
 /** Flattens nested fields. Of several with one name, as a join's result may have, the first counts. */
 export function readFields(value: unknown, path: string): Field[] {
   const fields = new Map<string, Field>();
+  const countName = repeatedNames();
   const collect = (list: unknown, listPath: string, parent?: string): void => {
     readList(list, listPath, (item, itemPath) => {
       const field = readObject(item, itemPath);
       const ownName = readFilledText(field.name, `${itemPath}.name`);
       const name = readText(parent === undefined ? ownName : `${parent}.${ownName}`, `${itemPath}.name`);
+      countName(name, itemPath);
       const nullable = typeof field.nullable === 'boolean' ? field.nullable : undefined;
       const [type, description] = [field.type, field.description].map(optionalText);
       if (!fields.has(name)) fields.set(name, { name, parent, type, nullable, description });

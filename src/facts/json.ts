@@ -18,11 +18,35 @@ export function textAt(value: unknown, ...path: string[]): string | undefined {
 }
 
 const MAY_HOLD_ODD_NUMBER = /[:,[]\s*-?(?:\d{16}|NaN|Infinity|[\d.]+[eE]\+?\d{3})/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?(?:NaN|Infinity|\d[\d.eE+-]*)/g;
+const QUOTE_OR_NUMBER = /"|-?(?:NaN|Infinity|\d[\d.eE+-]*)/g;
 
 function fitsDouble(token: string): boolean {
   if (/^-?\d+$/.test(token)) return Number.isSafeInteger(Number(token));
   return /\d/.test(token) && Math.abs(Number(token)) !== Number.POSITIVE_INFINITY;
+}
+
+/** Just past the quote that closes a string. A pattern would overflow the stack on one with millions of escapes. */
+function endOfString(text: string, start: number): number {
+  for (let index = start; index < text.length; index += 1) {
+    if (text[index] === '\\') index += 1;
+    else if (text[index] === '"') return index + 1;
+  }
+  return text.length;
+}
+
+function quoteOddNumbers(text: string): string {
+  const tokens = new RegExp(QUOTE_OR_NUMBER);
+  let quoted = '';
+  let copied = 0;
+  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
+    if (match[0] === '"') {
+      tokens.lastIndex = endOfString(text, tokens.lastIndex);
+    } else if (!fitsDouble(match[0])) {
+      quoted += `${text.slice(copied, match.index)}"${match[0]}"`;
+      copied = tokens.lastIndex;
+    }
+  }
+  return quoted + text.slice(copied);
 }
 
 /**
@@ -30,9 +54,7 @@ function fitsDouble(token: string): boolean {
  * characters, as RFC 8785 advises, so that no digit is lost.
  */
 export function parseJson(text: string): unknown {
-  const exact = MAY_HOLD_ODD_NUMBER.test(text)
-    ? text.replace(STRING_OR_NUMBER, (token) => (token.startsWith('"') || fitsDouble(token) ? token : `"${token}"`))
-    : text;
+  const exact = MAY_HOLD_ODD_NUMBER.test(text) ? quoteOddNumbers(text) : text;
   try {
     return JSON.parse(exact);
   } catch (error) {

@@ -1,30 +1,29 @@
+import { by } from '../common/collections.js';
 import { isObject, type JsonObject } from './json.js';
+import { CREDENTIAL_WORDS, REDACTED, scrubText } from './secret-text.js';
 
-export const REDACTED = '[redacted]';
+export { scrubText };
 
-const CREDENTIAL_WORDS =
-  'password|passwd|passphrase|pwd|secret|token|credentials?|authorization|cookie|' +
-  '(?:api|access|account|private|secret|session|encryption|signing)[-_. ]?key';
-const CREDENTIAL_KEY = new RegExp(`(?:${CREDENTIAL_WORDS}|jaas\\.config)$|fs\\.azure\\.(?:account\\.key|sas)\\.`, 'i');
+const CREDENTIAL_KEY = new RegExp(
+  [
+    `(?:${CREDENTIAL_WORDS})(?:[-_.]?(?:content|value|pem))?$`,
+    String.raw`(?:secrets|passwords|keyfile_(?:dict|json)|jaas\.config|auth\.user\.info)$`,
+    // Hadoop's Azure settings end in the name of an account.
+    String.raw`fs\.azure\.(?:account\.key|account\.oauth2\.client\.secret|sas)\.`,
+  ].join('|'),
+  'i',
+);
 const ENVIRONMENT_KEY = /^(?:env|environ|env[-_]?vars|environment(?:[-_]?(?:variables|properties))?)$/i;
 const ENVIRONMENT_SETTING = /^spark\..*env\./i;
 /** Their keys are column names, and a column may well be called `password`. */
 const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
 
-const URL_PASSWORD = /(:\/\/[^\s/:@"']*:)[^\s/"']+@/g;
-const ORACLE_PASSWORD = /(jdbc:oracle:\w+:[^\s/@]+\/)[^\s@]+@/gi;
-const URL_PARAMETER = new RegExp(`([?&;][\\w.-]{0,40}(?:${CREDENTIAL_WORDS}|sig|signature)=)[^\\s&;"']+`, 'gi');
-
-/** Removes passwords from the URLs in a text. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
-export function scrubText(text: string): string {
-  let clean = text.toWellFormed();
-  if (clean.includes('@'))
-    clean = clean.replace(URL_PASSWORD, `$1${REDACTED}@`).replace(ORACLE_PASSWORD, `$1${REDACTED}@`);
-  return clean.includes('=') ? clean.replace(URL_PARAMETER, `$1${REDACTED}`) : clean;
-}
-
+/** Maps the members of an object, and scrubs its keys. */
 export function mapObject(object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key.toWellFormed(), map(value, key)]));
+  const entries = Object.entries(object).map(([key, value]) => [scrubText(key), map(value, key), key] as const);
+  // Scrubbing can make two keys one. Which of them stays must not depend on the order that they were sent in.
+  if (entries.some(([clean, , key]) => clean !== key)) entries.sort(by(([, , key]) => key));
+  return Object.fromEntries(entries);
 }
 
 /** Keeps the shape and the names, so that a reader can still see what was set. */
@@ -36,14 +35,18 @@ function blank(value: unknown): unknown {
   return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member)));
 }
 
+function isSecretName(name: string): boolean {
+  return CREDENTIAL_KEY.test(name) || ENVIRONMENT_SETTING.test(name);
+}
+
 function namesCredential({ name, key }: JsonObject): boolean {
-  return [name, key].some((label) => typeof label === 'string' && CREDENTIAL_KEY.test(label));
+  return [name, key].some((label) => typeof label === 'string' && isSecretName(label));
 }
 
 function isSecret(key: string, value: unknown): boolean {
   // `environment: "prod"` is a label, not a set of variables.
-  if (ENVIRONMENT_KEY.test(key)) return typeof value === 'object';
-  return CREDENTIAL_KEY.test(key) || ENVIRONMENT_SETTING.test(key);
+  if (ENVIRONMENT_KEY.test(key)) return typeof value === 'string' ? /^[{[]|=/.test(value) : typeof value === 'object';
+  return isSecretName(key);
 }
 
 /** A copy of a JSON value without its secrets. `under` is the key that it was found under. */
