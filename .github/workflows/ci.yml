@@ -28,6 +28,7 @@ jobs:
         with:
           path: |
             ~/.cache/headwater/neo4j-*
+            ~/.cache/headwater/interop-*
             ~/.m2/repository
-          key: neo4j-${{ hashFiles('src/neo4j/embedded/distribution.ts') }}
+          key: tools-${{ hashFiles('src/neo4j/embedded/distribution.ts', 'test/interop/tools/*') }}
       - run: bash .ci/run

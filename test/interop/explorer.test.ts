@@ -1,27 +1,30 @@
-import { existsSync, readFileSync } from 'node:fs';
+// The explorer in a real Chromium, on a server that holds the shop's events.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import websocket from '@fastify/websocket';
-import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import Fastify from 'fastify';
-import { buildSchema, graphql } from 'graphql';
-import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { packagePath } from '../../src/package-root.js';
-import { EXPLORER_HEADERS, exampleQueries, explorerPage, registerExplorerAssets } from '../../src/server/explorer.js';
+import { exampleQueries } from '../../src/server/explorer.js';
+import { client } from '../support/client.js';
+import { builders } from '../support/facts.js';
+import { useServer } from '../support/server.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
-const schema = buildSchema(readFileSync(packagePath('schema.graphql'), 'utf8'));
-const rootValue = {
-  namespaces: [{ name: MARKUP, counts: { datasets: 0, columns: 0, jobs: 0 } }],
-  tags: [],
-  datasets: { totalCount: 0, nodes: [] },
-  async *tagChanged() {
-    yield { tagChanged: { cursor: '1', kind: 'TAG_ADDED', tag: 'heard-live' } };
-  },
+const SHOP = 'postgres://localhost:5432';
+const EMAIL = { column: { namespace: SHOP, dataset: 'shop.raw.customers', name: 'email' } };
+/** Something that each example's answer must hold, since a mistyped name gives null and no error. */
+const ANSWERS = {
+  Overview: SHOP,
+  Tagged: 'recipient',
+  Lineage: 'shop.raw.newsletter_signups',
+  Impact: 'marketing-team',
+  AddTag: 'TAG_ADDED',
+  Audit: 'TAG_ADDED',
 };
+const operations = exampleQueries().map((query) => query.match(/^(query|mutation|subscription) (\w+)/m) as string[]);
 
-const app = Fastify();
-let origin: string;
+const server = useServer();
+let api;
 let browser: Browser;
 let page: Page;
 let requested: string[];
@@ -38,23 +41,15 @@ function findChromium() {
 }
 
 beforeAll(async () => {
-  await app.register(websocket);
-  registerExplorerAssets(app);
-  app.route({
-    method: 'GET',
-    url: '/graphql',
-    handler: (_request, reply) => reply.headers(EXPLORER_HEADERS).send(explorerPage()),
-    wsHandler: makeHandler({ schema, roots: { subscription: rootValue } }),
-  });
-  app.post<{ Body: { query: string } }>('/graphql', ({ body }) => graphql({ schema, rootValue, source: body.query }));
-  origin = await app.listen({ host: '127.0.0.1', port: 0 });
+  api = client(server.url, SHOP);
+  const folder = packagePath('examples', 'shop', 'events');
+  const lines = readdirSync(folder).flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'));
+  await api.sendBatch([...lines.map((line) => JSON.parse(line)), builders(MARKUP).done('job', 1)]);
+  await api.tag(EMAIL, 'pii');
   browser = await chromium.launch({ executablePath: findChromium() });
 });
 
-afterAll(async () => {
-  await browser?.close();
-  await app.close();
-});
+afterAll(() => browser?.close());
 
 beforeEach(async () => {
   requested = [];
@@ -64,30 +59,55 @@ beforeEach(async () => {
   page.on('pageerror', (error) => problems.push(error.message));
   // Whatever the content security policy blocks is reported here.
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-  await page.goto(`${origin}/graphql`);
+  await page.goto(`${server.url}/graphql`);
 });
 
-async function runUntil(text: string) {
+afterEach(() => page.close());
+
+async function runTab(name: string) {
+  await page.locator('.graphiql-tab-button', { hasText: name }).click();
+  // GraphiQL parses the new tab a moment later, and saves it when it does.
+  await page.waitForFunction((start) => localStorage.getItem('graphiql:query')?.includes(start), ` ${name} {`);
   await page.locator('.graphiql-execute-button').click();
+}
+
+async function resultWith(text: string) {
   const result = page.locator('.result-window', { hasText: text });
   await result.waitFor();
   return result.innerText();
 }
 
 test('opens a tab for each example and runs the first, with no outside request', async () => {
-  expect(await runUntil('namespaces')).toContain(MARKUP);
-  expect(await page.locator('.graphiql-tab').count()).toBe(exampleQueries().length);
-  expect(requested.filter((url) => !url.startsWith(`${origin}/`) && !url.startsWith('data:'))).toEqual([]);
+  await page.locator('.graphiql-execute-button').click();
+  expect(await resultWith('namespaces')).toContain(MARKUP);
+  expect(await page.locator('.graphiql-tab').count()).toBe(operations.length);
+  expect(requested.filter((url) => !url.startsWith(`${server.url}/`) && !url.startsWith('data:'))).toEqual([]);
   expect(problems).toEqual([]);
 });
 
-test('subscribes over a WebSocket on the same URL', async () => {
-  const socket = page.waitForEvent('websocket');
-  await page.locator('.graphiql-tab-button', { hasText: 'Watch' }).click();
-  // GraphiQL parses the new tab a moment later, and saves it when it does.
-  await page.waitForFunction(() => localStorage.getItem('graphiql:query')?.includes('subscription Watch'));
-  expect(await runUntil('heard-live')).toContain('TAG_ADDED');
-  expect((await socket).url()).toBe(`${origin.replace('http', 'ws')}/graphql`);
+test.each(operations.filter(([, kind]) => kind !== 'subscription').map(([, , name]) => name))(
+  'the example %s answers without errors',
+  async (name) => {
+    const response = page.waitForResponse((sent) => sent.request().postData()?.includes(` ${name} {`) ?? false);
+    await runTab(name);
+    const { data, errors } = await (await response).json();
+    expect(errors).toBeUndefined();
+    expect(JSON.stringify(data)).toContain(ANSWERS[name]);
+    expect(problems).toEqual([]);
+  },
+);
+
+test('the example Watch hears of a tag over a WebSocket on the same URL', async () => {
+  const opened = page.waitForEvent('websocket');
+  await runTab('Watch');
+  expect((await opened).url()).toBe(`${server.url.replace('http', 'ws')}/graphql`);
+  // The protocol does not say when a subscription has begun, so add tags until one is heard.
+  const heard = page.locator('.result-window', { hasText: 'heard-live' });
+  for (let attempt = 0; attempt < 100 && (await heard.count()) === 0; attempt += 1) {
+    await api.tag(EMAIL, `heard-live-${attempt}`);
+    await page.waitForTimeout(200);
+  }
+  expect(await resultWith('heard-live')).toContain('TAG_ADDED');
   expect(problems).toEqual([]);
 });
 

@@ -1,0 +1,67 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { freePort } from '../../src/neo4j/embedded/free-port.js';
+import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
+
+const DEBIAN_VERSIONS = '/usr/lib/postgresql';
+
+function findPrograms() {
+  const versions = existsSync(DEBIAN_VERSIONS) ? readdirSync(DEBIAN_VERSIONS) : [];
+  const folder = [
+    ...versions.map((version) => join(DEBIAN_VERSIONS, version, 'bin')),
+    ...(process.env.PATH ?? '').split(delimiter),
+  ].find((candidate) => existsSync(join(candidate, 'initdb')));
+  if (!folder) throw new Error('Install PostgreSQL, or put its initdb on PATH.');
+  return folder;
+}
+
+/** PostgreSQL refuses to run as root. */
+function unprivilegedAccount() {
+  if (process.getuid?.() !== 0) return undefined;
+  const idOfNobody = (flag) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: idOfNobody('-u'), gid: idOfNobody('-g') };
+}
+
+/** A throwaway PostgreSQL on loopback, with one empty database. `env` holds the PG* variables that reach it. */
+export async function startPostgres(user, database) {
+  const programs = findPrograms();
+  const account = unprivilegedAccount();
+  const folder = mkdtempSync(join(tmpdir(), 'headwater-postgres-'));
+  const port = String(await freePort());
+  const env = { PGHOST: '127.0.0.1', PGPORT: port, PGUSER: user, PGPASSWORD: randomUUID(), PGDATABASE: database };
+  const options = { cwd: folder, env: { ...env, PATH: process.env.PATH, LC_ALL: 'C' } };
+  const run = (program, args, as = {}) => execFileSync(join(programs, program), args, { ...options, ...as });
+
+  let server;
+  async function stop() {
+    await server?.stop();
+    rmSync(folder, { recursive: true, force: true });
+  }
+
+  try {
+    writeFileSync(join(folder, 'password'), env.PGPASSWORD);
+    if (account) for (const path of [folder, join(folder, 'password')]) chownSync(path, account.uid, account.gid);
+    run(
+      'initdb',
+      ['-U', user, '-E', 'UTF8', '--auth=scram-sha-256', '--pwfile=password', '--no-sync', 'data'],
+      account,
+    );
+    await new Promise((resolve, reject) => {
+      // -F: no fsync. -k '': no Unix socket.
+      server = spawnTethered(join(programs, 'postgres'), ['-D', 'data', '-h', env.PGHOST, '-p', port, '-F', '-k', ''], {
+        ...options,
+        ...account,
+        onLine: (line) => line.includes('ready to accept connections') && resolve(undefined),
+      });
+      server.ended.then(() => reject(new Error(`PostgreSQL ended:\n${server.output()}`)), reject);
+    });
+    run('createdb', [database]);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { env, stop, runFile: (path) => run('psql', ['--no-psqlrc', '--set=ON_ERROR_STOP=1', '--file', path]) };
+}
