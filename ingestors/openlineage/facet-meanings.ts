@@ -50,6 +50,8 @@ function readTag(item: unknown, path: string): StatedLabel[] {
 
 function readOwner(item: unknown, path: string): StatedLabel[] {
   const { name, type } = readObject(item, path);
+  // Airflow masks any text that equals a secret, and its default owner is often also a password.
+  if (name === '***') return [];
   return [
     { name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' },
   ];

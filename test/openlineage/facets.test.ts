@@ -37,6 +37,11 @@ test('an owner keeps its spelling, and its type gives its role', () => {
   ]);
 });
 
+test('a name that Airflow has masked is no owner', () => {
+  const ownership = { owners: [{ name: '***' }, { name: 'ada' }] };
+  expect(read(withJobFacets({ ownership })).report.job.owners.value).toEqual([{ name: 'ada', role: 'OWNER' }]);
+});
+
 test('nested fields get dotted paths, and the first of two namesakes counts', () => {
   const fields = [
     { name: 'home', fields: [{ name: 'zip', type: 'text', description: '' }] },
