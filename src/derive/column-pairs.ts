@@ -1,13 +1,12 @@
 import { getOrAdd, indexBy } from '../common/collections.js';
-import { EARLIEST, type Micros } from '../common/time.js';
+import { EARLIEST, FOREVER, type Micros, type Period } from '../common/time.js';
 import type { ColumnState, DatasetView } from '../graph/state.js';
 import { columnFinder, fold } from '../schemas/spellings.js';
 
-export interface ColumnPair {
+/** The period matters for a pair that no statement names, which follows from the columns that there are. */
+export interface ColumnPair extends Period {
   from: string;
   to: string;
-  /** For a pair that no statement names: when its columns had both appeared. */
-  since: Micros;
 }
 
 /** A dataset's columns, by spelling and by struct. */
@@ -31,28 +30,43 @@ export class ColumnIndex {
   }
 }
 
-function implied(from: ColumnState, to: ColumnState): ColumnPair {
-  return { from: from.key, to: to.key, since: Math.max(from.since, to.since) };
+function implied(from: ColumnState, to: ColumnState, until: Micros = FOREVER): ColumnPair {
+  return { from: from.key, to: to.key, since: Math.max(from.since, to.since), until };
 }
 
-/** A field goes to the target's field of the same path. All else flows into the target as a whole, and so covers its fields. */
+/**
+ * A field goes to the target's field of the same path, from when there is one. All else flows into the target as a
+ * whole, and so covers those of its fields that have no such counterpart.
+ */
 function pairsOf(source: ColumnIndex, from: ColumnState, target: ColumnIndex, to: ColumnState): ColumnPair[] {
-  const pathIn =
-    (struct: ColumnState) =>
-    (field: ColumnState): string =>
-      fold(field.name.slice(struct.name.length));
   const [fromFields, toFields] = [source.fieldsOf(from), target.fieldsOf(to)];
-  const pairs = [{ from: from.key, to: to.key, since: EARLIEST }];
-  if (fromFields.length + toFields.length === 0) return pairs;
-  const unmatched = indexBy(toFields, pathIn(to));
-  const counterparts = new Map(unmatched);
-  for (const field of fromFields) {
-    const path = pathIn(from)(field);
-    const counterpart = counterparts.get(path);
-    unmatched.delete(path);
-    for (const end of counterpart ? [counterpart] : [to, ...toFields]) pairs.push(implied(field, end));
-  }
-  return [...pairs, ...[...unmatched.values()].map((field) => implied(from, field))];
+  const stated = { from: from.key, to: to.key, since: EARLIEST, until: FOREVER };
+  if (fromFields.length + toFields.length === 0) return [stated];
+
+  const pathIn = (struct: ColumnState, field: ColumnState): string => fold(field.name.slice(struct.name.length));
+  const counterparts = indexBy(toFields, (field) => pathIn(to, field));
+  const matched = fromFields.flatMap((field) => {
+    const counterpart = counterparts.get(pathIn(from, field));
+    return counterpart ? [implied(field, counterpart)] : [];
+  });
+  const unmatched = (fields: readonly ColumnState[], end: 'from' | 'to'): [ColumnState, until: Micros][] => {
+    const pairs = indexBy(matched, (pair) => pair[end]);
+    return fields
+      .map((field): [ColumnState, Micros] => [field, pairs.get(field.key)?.since ?? FOREVER])
+      .filter(([field, until]) => field.since < until);
+  };
+  const covered = unmatched(toFields, 'to');
+  const intoWhole = (start: ColumnState, until: Micros): ColumnPair[] =>
+    covered.map(([field, matchedAt]) => implied(start, field, Math.min(until, matchedAt)));
+  return [
+    stated,
+    ...matched,
+    ...intoWhole(from, FOREVER),
+    ...unmatched(fromFields, 'from').flatMap(([field, until]) => [
+      implied(field, to, until),
+      ...intoWhole(field, until),
+    ]),
+  ];
 }
 
 /** The pairs of columns that one stated edge joins. */
@@ -66,7 +80,7 @@ export function wholeOutputPairs(source: ColumnIndex, from: string, { dataset, c
     .find(from)
     .flatMap((start) => [start, ...source.fieldsOf(start)])
     .flatMap((start) => [
-      { from: start.key, to: dataset.key, since: start.since },
+      { from: start.key, to: dataset.key, since: start.since, until: FOREVER },
       ...columns.map((end) => implied(start, end)),
     ]);
 }

@@ -29,9 +29,9 @@ function byColumn<T extends { column?: string }>(
 }
 
 /** A column that only lineage names is a field of the nearest column that its dotted name continues. */
-function enclosing(name: string, { history, spellings }: ColumnEvidence): string | undefined {
+function enclosing(name: string, spellings: Spellings, isColumn: (id: string) => boolean): string | undefined {
   for (let dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
-    const id = spellings.idsOf(name.slice(0, dot)).find((candidate) => history.columns.has(candidate));
+    const id = spellings.idsOf(name.slice(0, dot)).find(isColumn);
     if (id !== undefined) return id;
   }
   return undefined;
@@ -105,10 +105,11 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
   );
   const verdicts = byColumn(group.flatMap(({ renameVerdicts }) => renameVerdicts).sort(by(({ at }) => at)), spellings);
 
+  const isColumn = (id: string): boolean => history.columns.has(id) || firstMentions.has(id);
   const stateOf = (id: string, name: string, listed?: SchemaColumn): ColumnState => {
     const shapes = listed?.shapes ?? [];
     const since = Math.min(shapes[0]?.at ?? FOREVER, firstMentions.get(id)?.since ?? FOREVER);
-    const parent = listed ? listed.parent : enclosing(name, evidence);
+    const parent = listed ? listed.parent : enclosing(name, spellings, isColumn);
     const reported = shapes.map(({ at, value }) => ({ at, value: value.description ?? null }));
     const renamedFrom = listed?.renamedFrom;
     return {

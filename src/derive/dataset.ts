@@ -1,4 +1,4 @@
-import { flatMapAll, least } from '../common/collections.js';
+import { by, flatMapAll, least } from '../common/collections.js';
 import { timeOf } from '../common/stamp.js';
 import { isLive, type Micros } from '../common/time.js';
 import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
@@ -52,7 +52,14 @@ export interface DerivedDataset extends DatasetView {
 
 /** A dataset, its columns and its drift at all times, from all that has been said under its names. */
 export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
-  const timelines = await timelinesOf(step, group);
+  // Where one fact speaks of two of its names, they are heard in the order of the names.
+  const byName = group.toSorted(
+    by(
+      ({ namespace }) => namespace,
+      ({ name }) => name,
+    ),
+  );
+  const timelines = await timelinesOf(step, byName);
   const watches: Watch[] = [];
   const { history, spellings } = await replaySchemas(step, timelines, watches);
   const { life, drift } = await lifeOf(step, group, timelines, watches);

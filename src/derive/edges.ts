@@ -69,17 +69,9 @@ function piecesOf(
           : columnPairs(indexOf(source), from, target, to);
       const type = to === null ? 'SHAPES' : 'FEEDS';
       for (const period of held.get(datasetOf(source)) ?? []) {
-        const { since, until } = overlap(assertion, period);
+        const stated = overlap(assertion, period);
         for (const pair of pairs)
-          pieces.push({
-            ...common,
-            ...pair,
-            type,
-            carries,
-            transformations,
-            since: Math.max(since, pair.since),
-            until,
-          });
+          pieces.push({ ...common, ...pair, ...overlap(stated, pair), type, carries, transformations });
       }
     }
   }

@@ -1,7 +1,7 @@
 // What timelines say over time, as periods and dated values.
 import { by, flatMapAll, mapAll } from '../common/collections.js';
 import { endOf, timeOf } from '../common/stamp.js';
-import { type Dated, FOREVER, type Micros, mergePeriods, type Period, valueAt } from '../common/time.js';
+import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../common/time.js';
 import type { StatedLabel } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../graph/subjects.js';
@@ -25,7 +25,7 @@ export async function standingValues(
   const isSilenced = async ({ stamp, run }: Point): Promise<boolean> => {
     const retired = retirements.findLast((time) => time <= timeOf(stamp));
     const start = retired !== undefined && run !== undefined && (await step.runs.get(run))?.span?.[0];
-    return Boolean(start && timeOf(start) < (retired as Micros));
+    return Boolean(start && timeOf(start) < retired);
   };
 
   const track = { timeline, aspect };

@@ -60,7 +60,8 @@ export async function groupOf(step: Step, key: string): Promise<Group> {
     by(
       ({ since }) => since,
       ({ confirmedAt }) => confirmedAt,
-      (subject) => subject.key,
+      ({ namespace }) => namespace,
+      ({ name }) => name,
     ),
   ) as Group;
 }
@@ -76,7 +77,8 @@ export function shownName(group: Group): DatasetSubject {
     by(
       ({ rank }) => rank,
       ({ incoming }) => incoming,
-      ({ subject }) => subject.key,
+      ({ subject }) => subject.namespace,
+      ({ subject }) => subject.name,
     ),
   );
   return candidates.at(-1)?.subject ?? group[0];

@@ -31,7 +31,9 @@ export interface SchemaColumn extends ListedField {
 }
 
 interface Baseline {
+  /** When the source first reported what it does now. */
   stamp: Stamp;
+  reported: ListedField[];
   listed: ListedField[];
   /** Also what an earlier report listed and a report without types left out. */
   known: Map<string, ListedField>;
@@ -134,7 +136,7 @@ export class SchemaHistory {
   }
 
   private findRenames(comparison: Comparison): void {
-    const { previous, fields, stamp, whole, authoritative } = comparison;
+    const { previous, fields, stamp, whole } = comparison;
     if (!previous) return;
     const isNew = (from: ListedField, to: ListedField): boolean => {
       const { first, renamedFrom } = this.column(to.id);
@@ -145,7 +147,7 @@ export class SchemaHistory {
     };
     for (const [from, to] of likelyRenames(previous.listed, fields, isNew)) {
       this.column(to.id).renamedFrom = from.id;
-      if (authoritative) continue;
+      if (whole) continue;
       const detail = { column: partOf(from.id), before: from.name, after: to.name, renamed: partOf(to.id) };
       this.record(comparison, 'rename', to.id, { kind: 'RENAME_SUSPECTED', breaking: true, ...detail });
     }
@@ -240,7 +242,12 @@ export class SchemaHistory {
     });
     const partial = authoritative && !whole;
     const known = indexBy([...(partial ? (previous?.known.values() ?? []) : []), ...listed], ({ id }) => id);
-    this.baselines.set(track, { stamp, known, listed: partial ? [...known.values()] : listed });
+    this.baselines.set(track, {
+      stamp: previous?.reported === fields ? previous.stamp : stamp,
+      reported: fields,
+      known,
+      listed: partial ? [...known.values()] : listed,
+    });
   }
 
   private hasNewShape({ id }: ListedField): boolean {

@@ -28,11 +28,14 @@ export interface Track {
 export class Replay<T extends Track> {
   /** Newest first. */
   private readonly pending: { track: T; point: Point }[];
+  private readonly ranks: Map<T, number>;
 
   constructor(
+    /** Within one stamp, they are heard in this order. */
     tracks: readonly T[],
     private readonly watches: Watch[],
   ) {
+    this.ranks = new Map(tracks.map((track, index) => [track, index]));
     this.pending = tracks.flatMap((track) => track.timeline.changes(track.aspect).map((point) => ({ track, point })));
     this.sort();
   }
@@ -61,7 +64,7 @@ export class Replay<T extends Track> {
       .sort(
         by(
           ({ point }) => point.stamp,
-          ({ track }) => track.timeline.key,
+          ({ track }) => this.ranks.get(track) ?? 0,
         ),
       )
       .reverse();

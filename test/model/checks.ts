@@ -1,7 +1,8 @@
 // Each check gives the lines on which two accounts of a delivery differ.
 import { expected } from './expected.js';
 import { NS } from './estate.js';
-import { graphAt } from './naive/index.js';
+import { datasetOf } from './naive/identity.js';
+import { graphAt, worldOf } from './naive/index.js';
 import { namer, observed } from './observed.js';
 import { random } from './random.js';
 
@@ -28,23 +29,39 @@ export async function againstModel(delivery, world, minute) {
 }
 
 const KINDS = { TAG: 'tag', POSSIBLE_TAG: 'possible', OWNER: 'owner' };
-const FEED = `query($filter: ChangeFilter) { audit(filter: $filter, first: 10000) {
+const FEED = `query($filter: ChangeFilter, $after: String) { audit(filter: $filter, after: $after, first: 10000) {
   nodes { kind tag owner asset { __typename name ... on Column { dataset { name } } } } } }`;
 
-/** What a subscriber would believe who applied every change in turn. */
-export async function againstFeed({ api, namespace }, world) {
+function presentLabels(world) {
+  const lines = expected(world, graphAt(world, Infinity), { time: Infinity, starts: [], minuteOf: String });
+  return lines.filter((line) => Object.values(KINDS).includes(line.split(' ')[0]));
+}
+
+/**
+ * What a subscriber would believe who applied every change in turn. A change shows its asset as it is now, so those from
+ * before an unlink cannot be told apart: the subscriber then starts there, with the joint labels under each name.
+ */
+export async function againstFeed({ api, namespace, lastSplit }, world) {
+  const before = worldOf(lastSplit.known);
+  const believed = new Set(
+    presentLabels(before).flatMap((line) => {
+      const [kind, asset, label] = line.split(' ');
+      const names = before.names.namesOf(datasetOf(asset)).map((name) => asset.replace(datasetOf(asset), name));
+      return names
+        .flatMap(world.names.assets)
+        .filter((one) => world.named.has(one))
+        .map((one) => `${kind} ${one} ${label}`);
+    }),
+  );
   const kinds = Object.keys(KINDS).flatMap((kind) => [`${kind}_ADDED`, `${kind}_REMOVED`]);
-  const { audit } = await api.gql(FEED, { filter: { namespace, kinds } });
-  const believed = new Set();
-  for (const { kind, tag, owner, asset } of audit.nodes.filter((change) => change.asset?.__typename !== 'Job')) {
+  const { audit } = await api.gql(FEED, { filter: { namespace, kinds }, after: lastSplit.cursor });
+  // An asset is null once no fact names it under that dataset any more.
+  for (const { kind, tag, owner, asset } of audit.nodes.filter((one) => one.asset && one.asset.__typename !== 'Job')) {
     const [, what, how] = /^(.*)_(ADDED|REMOVED)$/.exec(kind);
-    const line = `${KINDS[what]} ${asset && namer(world.names)(asset)} ${tag ?? owner}`;
+    const line = `${KINDS[what]} ${namer(world.names)(asset)} ${tag ?? owner}`;
     if (how === 'ADDED') believed.add(line);
     else believed.delete(line);
   }
-  const present = expected(world, graphAt(world, Infinity), { time: Infinity, starts: [], minuteOf: String });
-  const labels = present.filter((line) => Object.values(KINDS).includes(line.split(' ')[0]));
-  return differences('feed', ['the model', labels], ['the feed', [...believed]]).map((line) =>
-    line.replaceAll(namespace, NS),
-  );
+  const lines = differences('feed', ['the model', presentLabels(world)], ['the feed', [...believed]]);
+  return lines.map((line) => line.replaceAll(namespace, NS));
 }

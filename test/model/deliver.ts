@@ -115,7 +115,8 @@ export async function deliver(url, plan) {
   const api = client(url, namespace);
   const placed = (value) => JSON.parse(JSON.stringify(value).replaceAll(NS, namespace));
   const steps = uniqueBy(plan.flat(), ({ id }) => id);
-  const [facts, receipts, refused] = [[], [], []];
+  const [facts, receipts] = [[], []];
+  let lastSplit = { known: [], cursor: null };
 
   // After a command the minutes are microseconds, so that they are over before the next command comes.
   function timeOf(minute) {
@@ -127,11 +128,10 @@ export async function deliver(url, plan) {
   for (const request of plan) {
     if (request[0].command) {
       const command = placed(request[0]);
+      const split = command.command === 'datasetsUnlink' && (await api.gql('{ latestCursor }'));
       const { result } = await api.gql(...mutationOf(command, api, namespace));
-      if (result.errors.length > 0) {
-        refused.push({ command, code: result.errors[0].code, known: [...facts] });
-        continue;
-      }
+      if (result.errors.length > 0) continue;
+      if (split) lastSplit = { known: [...facts], cursor: split.latestCursor };
       const { receivedAt } = (await api.gql(NEWEST_COMMAND)).audit.nodes[0].fact;
       receipts.push({ minute: command.minute, time: micros(receivedAt) });
       facts.push({ ...command, receivedAt });
@@ -146,5 +146,5 @@ export async function deliver(url, plan) {
       .map(({ minute }) => minute)
       .toSorted((a, b) => b - a)
       .find((minute) => timeOf(minute) === time);
-  return { api, namespace, facts, refused, timeOf, minuteOf };
+  return { api, namespace, facts, lastSplit, timeOf, minuteOf };
 }

@@ -18,7 +18,9 @@ export function estate(r, uses) {
   function firstFields() {
     const fields = ['x', 'y', 'z'].slice(0, r.between(2, 3)).map((name) => ({ name, type: r.pick(TYPES) }));
     if (uses('structs') && r.chance(0.7)) fields.push(struct());
-    if (uses('spellings') && r.chance(0.3)) fields.push({ name: 'key', type: 'int' }, { name: 'KEY', type: 'int' });
+    // A RENAME copies columns by spelling, and the model does not know how a column outside any schema is spelled.
+    if (uses('spellings') && !uses('lifecycle') && r.chance(0.3))
+      fields.push({ name: 'key', type: 'int' }, { name: 'KEY', type: 'int' });
     return fields;
   }
 
@@ -101,9 +103,11 @@ export function estate(r, uses) {
     };
   }
 
+  /** For a command. Never a twin: which one it means would depend on whether its schema had come yet. */
   function column() {
     const dataset = r.pick(datasets);
-    return renames.length > 0 && r.chance(0.3) ? r.pick(renames).from : `${dataset}.${field(dataset)}`;
+    const chosen = renames.length > 0 && r.chance(0.3) ? r.pick(renames).from : `${dataset}.${field(dataset)}`;
+    return chosen.replace(/key$/i, 'x');
   }
   return { datasets, spelled, field, column, renames, schema, columnLineage, labelFacets, datasetFacets };
 }

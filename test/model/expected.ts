@@ -23,7 +23,7 @@ function assetLines(graph, minuteOf) {
     return [
       ...common(column, graph.columnTags(column), graph.columnOwners(column)),
       ...(field ? [`field ${column} ${field.type ?? 'untyped'} nullable=${field.nullable ?? null}`] : []),
-      ...(graph.isLive(column) ? [`listed ${column} under ${datasetOf(column)}`] : []),
+      ...(graph.isInTable(column) ? [`listed ${column} under ${datasetOf(column)}`] : []),
     ];
   });
   const renames = graph.likelyRenames.map(({ from, to, status }) => `rename ${from}>${to} ${status}`);
@@ -32,9 +32,8 @@ function assetLines(graph, minuteOf) {
 
 function edgeLines({ datasetEdges, columnEdges }) {
   const words = ({ from, to, job }) => `edge ${from}>${to} ${job ?? 'declared'}`;
-  const assumed = (edge) => datasetEdges.every((other) => words(other) !== words(edge) || other.assumed);
   return [
-    ...datasetEdges.map((edge) => words(edge) + flag(edge.blind, 'blind') + flag(assumed(edge), 'assumed')),
+    ...datasetEdges.map((edge) => words(edge) + flag(edge.blind, 'blind') + flag(edge.assumed, 'assumed')),
     ...columnEdges.map(words),
   ];
 }

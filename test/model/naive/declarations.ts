@@ -12,19 +12,20 @@ const COMMANDS = {
 };
 
 function byStewards(past, names) {
-  const standing = new Map();
-  for (const { body } of commands(past, ...Object.keys(COMMANDS))) {
+  let standing = [];
+  for (const { body, meant } of commands(past, ...Object.keys(COMMANDS))) {
     const [type, adds] = COMMANDS[body.command];
-    const label = type === 'owner' ? body.label : body.label.toLowerCase();
-    for (const asset of names.assets(body.asset)) {
-      if (adds) standing.set(`${type} ${asset} ${label}`, { type, asset, label });
-      else standing.delete(`${type} ${asset} ${label}`);
-    }
+    const { asset, label } = body;
+    if (adds) standing.push({ type, asset, label });
+    else
+      standing = standing.filter(
+        (old) => old.type !== type || old.label !== label || meant(old.asset) !== meant(asset),
+      );
   }
-  return [...standing.values()];
+  return standing.map(({ type, asset, label }) => ({ type, label, asset: names.assets(asset)[0] }));
 }
 
-export function tagName({ key, value }) {
+function tagName({ key, value }) {
   const [name, text] = [key.toLowerCase(), value?.toLowerCase()];
   if (text === 'false') return undefined;
   return !text || text === 'true' || text === name ? name : `${name}:${text}`;

@@ -4,15 +4,17 @@ import { commands } from './facts.js';
 import { datasetOf, isColumn, isFieldOf } from './identity.js';
 
 function declaredEdges(past, names) {
-  let standing = [];
-  for (const { body } of commands(past, 'edgeDeclare', 'edgeWithdraw')) {
-    for (const from of names.assets(body.from)) {
-      for (const to of names.assets(body.to)) {
-        standing = standing.filter((edge) => edge.from !== from || edge.to !== to);
-        if (body.command === 'edgeDeclare') standing.push({ from, to, ...judged(body.transformations) });
-      }
-    }
+  let commanded = [];
+  for (const { body, meant } of commands(past, 'edgeDeclare', 'edgeWithdraw')) {
+    // Declaring an edge again replaces it. Withdrawing one between datasets takes in their columns'.
+    const same = (old, end) => meant(old[end]) === meant(body[end]);
+    const within = (old, end) => body.command === 'edgeWithdraw' && meant(datasetOf(old[end])) === meant(body[end]);
+    commanded = commanded.filter((old) => !['from', 'to'].every((end) => same(old, end) || within(old, end)));
+    if (body.command === 'edgeDeclare') commanded.push(body);
   }
+  const standing = commanded.map(({ from, to, transformations }) => {
+    return { from: names.assets(from)[0], to: names.assets(to)[0], ...judged(transformations) };
+  });
   const columnEdges = standing.filter(({ from }) => isColumn(from));
   return { columnEdges, datasetEdges: standing.map(({ from, to }) => ({ from: datasetOf(from), to: datasetOf(to) })) };
 }
@@ -47,8 +49,17 @@ export function edgesAt(time, { claims, names }, past, columns) {
     datasetEdges.some((over) => under(edge, over)),
   );
   const all = stated.flatMap((edge) => withFields(edge, columns));
+  const alike = (edge) =>
+    datasetEdges.filter(({ from, to, job }) => from === edge.from && to === edge.to && job === edge.job);
+  const isBlind = (edge) => !stated.some((one) => under(one, edge));
   return {
-    datasetEdges: datasetEdges.map((edge) => ({ ...edge, blind: !stated.some((one) => under(one, edge)) })),
+    datasetEdges: datasetEdges.map((edge) => {
+      return {
+        ...edge,
+        blind: alike(edge).every(isBlind),
+        assumed: alike(edge).every((one) => one.assumed && isBlind(one)),
+      };
+    }),
     columnEdges: all.filter(({ whole }) => !whole),
     dependencies: all.filter(({ whole }) => whole),
   };

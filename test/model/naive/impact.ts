@@ -1,17 +1,17 @@
 // All that a change to one dataset or column can reach.
-import { datasetOf, isColumn } from './identity.js';
+import { datasetOf, isFieldOf } from './identity.js';
 import { targets } from './labels.js';
 import { closure, sorted, unique } from './lists.js';
 
 export function impactOf(start, { columns, isLive, columnEdges, dependencies, datasetEdges, readers }) {
   const columnsOf = (dataset) => columns.filter((column) => datasetOf(column) === dataset);
-  const starts = isColumn(start) ? [start] : columnsOf(start);
+  const starts = columnsOf(datasetOf(start)).filter((column) => column === start || isFieldOf(column, start));
   const next = (column) => [...targets(columnEdges, column), ...targets(dependencies, column).flatMap(columnsOf)];
   const affected = closure(starts, next);
 
   const crossed = [...columnEdges, ...dependencies].filter(({ from }) => affected.includes(from));
-  const certain = unique([datasetOf(start), ...crossed.map(({ to }) => datasetOf(to))]);
-  const blind = datasetEdges.filter((edge) => edge.blind && certain.includes(edge.from));
+  const certain = unique(crossed.filter(({ to }) => !starts.includes(to)).map(({ to }) => datasetOf(to)));
+  const blind = datasetEdges.filter((edge) => edge.blind && [datasetOf(start), ...certain].includes(edge.from));
   const possible = closure(
     blind.map(({ to }) => to),
     (dataset) => targets(datasetEdges, dataset),
@@ -20,14 +20,14 @@ export function impactOf(start, { columns, isLive, columnEdges, dependencies, da
   const datasets = unique([...certain, ...possible]);
 
   const reached = affected.filter((column) => !starts.includes(column));
-  const listed = (dataset) =>
-    isLive(dataset) && (dataset !== datasetOf(start) || reached.some((column) => datasetOf(column) === dataset));
+  const listed = (dataset) => isLive(dataset) && dataset !== start;
+  const isRead = (dataset) => dataset === datasetOf(start) || datasets.includes(dataset);
   return {
     columns: sorted(reached.filter(isLive)),
     datasets: sorted(datasets.filter(listed).map((dataset) => dataset + (certain.includes(dataset) ? '' : '?'))),
     jobs: sorted([
       ...[...crossed, ...blind, ...beyond].flatMap(({ job }) => job ?? []),
-      ...readers.filter(({ inputs }) => inputs.some((input) => datasets.includes(input))).map(({ job }) => job),
+      ...readers.filter(({ inputs }) => inputs.some(isRead)).map(({ job }) => job),
     ]),
   };
 }

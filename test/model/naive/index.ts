@@ -15,6 +15,11 @@ import { replay } from './schemas.js';
 /** What does not depend on the time asked about. */
 export function worldOf(bodies) {
   const facts = inOrder(bodies);
+  // A command withdraws what its names meant when it was received, whichever links come or go later.
+  for (const fact of facts.filter(({ kind }) => kind === 'command')) {
+    const then = datasetNames(inOrder(bodies.slice(0, bodies.indexOf(fact.body))));
+    fact.meant = (asset) => withColumnNames(then, []).assets(asset)[0];
+  }
   const runs = runsOf(facts);
   const reports = reportsOf(facts, runs, datasetNames(facts));
   const names = withColumnNames(datasetNames(facts), reports);
@@ -24,7 +29,7 @@ export function worldOf(bodies) {
   // A RENAME copies the columns that its old dataset has at that instant, which another RENAME may have given it.
   const renames = tableRenames(runs, names);
   const ofRuns = world.claims;
-  for (const _ of renames) {
+  for (let round = 0; round < renames.length; round++) {
     const copies = renames.flatMap((rename) =>
       copyClaims(facts, rename, liveColumns(world, rename.from, rename.run.completed.time), names),
     );
@@ -83,6 +88,8 @@ export function graphAt(world, time) {
     inSchema,
     removal,
     isLive: (asset) => !removal(asset),
+    // A removed dataset still shows the columns that it had, and their labels.
+    isInTable: (column) => !inSchema(column)?.removed,
     drift: [...tables.values()].flatMap((table) => table.drift),
     likelyRenames,
     renames: likelyRenames.filter(({ status }) => status !== 'REJECTED'),

@@ -9,7 +9,7 @@ const directed = (rule, edges) =>
   ];
 export const targets = (edges, asset) => edges.filter(({ from }) => from === asset).map(({ to }) => to);
 
-export function labelsOf({ columns, isLive, columnEdges, datasetEdges, declarations, renames, ruleOf }) {
+export function labelsOf({ columns, isInTable, columnEdges, datasetEdges, declarations, renames, ruleOf }) {
   const declared = (type, asset) =>
     declarations.filter((one) => one.type === type && one.asset === asset).map(({ label }) => label);
   const columnsOf = (dataset) => columns.filter((column) => datasetOf(column) === dataset);
@@ -51,7 +51,7 @@ export function labelsOf({ columns, isLive, columnEdges, datasetEdges, declarati
   const tagged = new Map(tagNames.map((tag) => [tag, holders(tag)]));
   const columnTags = (column) => tagNames.filter((tag) => tagged.get(tag).includes(column));
   const datasetTags = (dataset) =>
-    sorted([...declared('tag', dataset), ...columnsOf(dataset).filter(isLive).flatMap(columnTags)]);
+    sorted([...declared('tag', dataset), ...columnsOf(dataset).filter(isInTable).flatMap(columnTags)]);
 
   function possiblyTagged(tag) {
     const edges = directed(ruleOf(tag), datasetEdges);
@@ -78,7 +78,7 @@ export function labelsOf({ columns, isLive, columnEdges, datasetEdges, declarati
   }
   function datasetOwners(dataset) {
     const own = declared('owner', dataset);
-    return sorted(own.length > 0 ? own : columnsOf(dataset).filter(isLive).flatMap(columnOwners));
+    return sorted(own.length > 0 ? own : columnsOf(dataset).filter(isInTable).flatMap(columnOwners));
   }
 
   return { columnTags, datasetTags, possibleTags, columnOwners, datasetOwners };

@@ -1,13 +1,12 @@
 // When facts first name each dataset and column.
 import { columnLineageOf } from './claims.js';
-import { tagName } from './declarations.js';
+import { declarationsIn } from './declarations.js';
 import { commands, listed } from './facts.js';
 import { datasetOf } from './identity.js';
 
 const namedIn = ({ name, facets }) => [
   name,
   ...(facets.symlinks?.identifiers ?? []).map((link) => link.name),
-  ...(facets.tags?.tags ?? []).filter(tagName).flatMap(({ field }) => (field ? `${name}.${field}` : [])),
   ...[facets.lifecycleStateChange?.previousIdentifier?.name ?? []].flat(),
 ];
 const ends = (edges) => edges.flatMap(({ from, to }) => [from, to]);
@@ -32,6 +31,12 @@ export function firstNamed({ facts, names, runs, reports, claims }) {
   }
   for (const { began, edges } of claims) note(began, ends(edges));
   for (const fact of commands(facts, 'edgeDeclare')) note(fact, ends([fact.body]));
-  for (const fact of commands(facts, 'tagsAdd', 'tagsBlock', 'ownersAdd')) note(fact, [fact.body.asset]);
+  for (const fact of facts.filter((one) => one.kind === 'command' || listed(one).some(({ facets }) => facets.tags))) {
+    const past = facts.filter(({ time }) => time <= fact.time);
+    note(
+      fact,
+      declarationsIn(past, { runs, names }).map(({ asset }) => asset),
+    );
+  }
   return times;
 }

@@ -14,8 +14,8 @@ function runReports(run) {
   const fact = run.events.findLast(({ type }) => type === 'COMPLETE');
   const writes = (fact ? run.outputs : []).flatMap((name) => {
     const fields = flattened(outputFacets(run, name, 'schema').findLast((schema) => schema.fields.length > 0)?.fields);
-    if (!run.completed) return { fact, name, kind: 'SIGHTING', fields };
-    if (lifecycleOf(run, name) !== 'DROP') return { fact, name, kind: 'WRITE', fields };
+    if (!run.completed) return { fact, name, kind: 'SIGHTING', fields, ofRun: true };
+    if (lifecycleOf(run, name) !== 'DROP') return { fact, name, kind: 'WRITE', fields, ofRun: true };
     if (run.parent && !run.parent.ended) return [];
     return { fact: latest([fact, run.parent?.ended]), name, kind: 'REMOVAL', asked: fact };
   });

@@ -32,7 +32,7 @@ function runOf(key, events) {
     started: events[0],
     completed: state === 'COMPLETED' ? ended : undefined,
     // Under the names they were sent with.
-    inputs: unique([...on('input'), ...entries.flatMap(({ inputs = [] }) => inputs.map(({ name }) => name))]),
+    inputs: unique(on('input')),
     outputs: unique([...on('output'), ...entries.map(({ name }) => name)]),
     parentKey: parent && `${parent.job.name} ${parent.run.runId}`,
     // What "the same job" means when one run's claims end another's.

@@ -115,6 +115,9 @@ function takeFields(table, { fact, kind, name, source, dataset, fields: given },
   });
 }
 
+/** Within one fact: what its event saw, then what its run wrote, each by the name it was reported under. */
+const inTurn = (a, b) => a.fact.order - b.fact.order || (a.ofRun ?? 0) - (b.ofRun ?? 0) || (a.name < b.name ? -1 : 1);
+
 /** The state of one dataset after these reports, which are all about it. */
 export function replay(reports, names) {
   const table = {
@@ -126,7 +129,7 @@ export function replay(reports, names) {
     told: new Map(),
   };
   let lastAlive = -1;
-  for (const report of reports.toSorted((a, b) => a.fact.order - b.fact.order)) {
+  for (const report of reports.toSorted(inTurn)) {
     const { fact, kind, dataset } = report;
     if (kind === 'REMOVAL') {
       if (table.removed || lastAlive > (report.asked ?? fact).order) continue;
