@@ -14,11 +14,11 @@ export const LIMITS = {
   assetsPerCommand: 10_000,
   labelsPerCommand: 100,
   pageSize: 10_000,
-  lineageNodes: 100_000,
+  lineageNodes: 50_000,
   searchWords: 20,
   queryTokens: 200_000,
   queryDepth: 30,
   queryFields: 10_000,
-  itemsPerAnswer: 1_000_000,
+  itemsPerAnswer: 200_000,
   daysAhead: 2,
 } as const;

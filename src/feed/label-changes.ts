@@ -1,8 +1,9 @@
 import { difference, indexBy, isDefined, required, unique } from '../common/collections.js';
+import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, datasetKeyOf, isColumnKey, type JobState } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import { LOAD_ASSETS } from '../graph/write-assets.js';
-import { type Label, nameOf, shownLabels, sortOf } from '../labels/labels.js';
+import { type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flip, Ledger } from '../propagation/ledger.js';
@@ -36,7 +37,8 @@ function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, F
     ...after.filter((label) => !flips.has(label)),
     ...[...flips].filter(([, { added }]) => !added).map(([label]) => label),
   ];
-  const causeOf = (label: Label): Cause => (flips.get(label) ?? (flips.get(`t${label.slice(1)}`) as Flip)).cause;
+  const causeOf = (label: Label): Cause =>
+    required(flips.get(label) ?? flips.get(labelOf('tag', nameOf(label))), 'a cause').cause;
   const [was, is] = [shownLabels(before), shownLabels(after)];
   return [
     ...difference(is, was).map((label): [Label, Flip] => [label, { added: true, cause: causeOf(label) }]),
@@ -92,13 +94,19 @@ export async function loadLabellings(cypher: Cypher, datasets: readonly string[]
   return (await runRows(cypher, LOAD_LABELS, datasets)).map(labellingOf);
 }
 
-/** What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. */
+/**
+ * What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. Under a
+ * name that none was shown by, every label is news, since automation goes by names.
+ */
 export function successionEntries(after: Labelling, predecessors: readonly Labelling[], cause: Cause): Entry[] {
   const former = predecessors.map(({ labels }) => new Map(labels));
+  const isRenamed = predecessors.every(({ subject }) => fullName(subject) !== fullName(after.subject));
   return after.labels.flatMap(([column, labels]) => {
     const place = { subject: after.subject, column };
     const befores = former.map((byColumn) => byColumn.get(column)).filter(isDefined);
-    const added = labels.filter((label) => befores.length === 0 || befores.some((before) => !before.includes(label)));
+    const added = labels.filter(
+      (label) => isRenamed || befores.length === 0 || befores.some((before) => !before.includes(label)),
+    );
     return [
       ...added.map((label) => entryOf(place, label, { added: true, cause })),
       ...difference(unique(befores.flat()), labels).map((label) => entryOf(place, label, { added: false, cause })),

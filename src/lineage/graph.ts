@@ -1,9 +1,9 @@
-import { by, flatMapAll, groupBy, unique } from '../common/collections.js';
+import { by, flatMapAll, groupBy, mapAll, unique } from '../common/collections.js';
 import { once } from '../common/loader.js';
 import { InvalidInput } from '../errors.js';
 import { datasetKeyOf, isColumnKey } from '../graph/state.js';
 import { LIMITS } from '../limits.js';
-import { edgesOn, endOn, layerOf, opposite, type ReadEdge, type Side } from '../reading/edges.js';
+import { edgesOn, endOn, layerOf, opposite, type ReadEdge, readAhead, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
@@ -24,6 +24,7 @@ export interface LineageNode {
 }
 
 const DEFAULT_LIMIT = 1000;
+const SHALLOW = 3;
 
 /** The part of the graph around one asset. */
 export class LineageGraph {
@@ -84,6 +85,13 @@ export class LineageGraph {
   private async explore(depth: number, limit: number): Promise<void> {
     const { key: start } = this.start;
     this.members.set(start, { depth: 0 });
+    // Neo4j cannot be told a depth as a parameter, so a shallow graph is read by its levels.
+    if (depth > SHALLOW) {
+      await mapAll(this.sides, async (side) => {
+        const keys = isA('job', this.start) ? await this.neighbours(start, side) : [start];
+        await readAhead(this.reader, keys, side, this.moment, limit + 1);
+      });
+    }
     const walks = await Promise.all(
       this.sides.map(async (side) => ({
         side,

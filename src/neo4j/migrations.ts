@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { required } from '../common/collections.js';
 import { SetupError } from '../errors.js';
 import { packagePath } from '../package-root.js';
 import type { Cypher } from './database.js';
@@ -27,7 +28,7 @@ function isSupported(release: string): boolean {
 }
 
 export async function migrate(database: Cypher): Promise<void> {
-  const [{ release = '', format = null, foreign = false } = {}] = await database.run(INSPECT);
+  const { release, format, foreign } = required((await database.run(INSPECT))[0], 'a release number');
   if (!isSupported(release)) throw new SetupError(`Headwater needs Neo4j 5.26 or newer, and this is ${release}.`);
   if (format === null && foreign) {
     throw new SetupError(

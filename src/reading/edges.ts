@@ -3,15 +3,13 @@ import { by } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Micros, Period } from '../common/time.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
+import type { Label } from '../labels/labels.js';
 import type { Parameters } from '../neo4j/database.js';
 import { mirrored, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment, momentKey } from './moment.js';
 import type { Reader } from './reader.js';
 
-type Row = [
-  type: string,
-  from: string,
-  to: string,
+type Properties = [
   since: Micros,
   until: Micros,
   first: Micros | null,
@@ -20,10 +18,14 @@ type Row = [
   blind: boolean | null,
   detail: string,
 ];
+type Row = [type: string, from: string, to: string, ...Properties];
 type EdgeStatement = Statement<{ key: string; edges: Row[] }>;
 
 const EDGES_FROM: EdgeStatement = statement('lineage/edges-from', 'lineage/edge-rows');
 const EDGES_OF_JOBS: EdgeStatement = statement('lineage/edges-of-jobs', 'lineage/edge-rows');
+const REGION = statement<{ assets: [detail: string, labels: Label[], edges: [other: string, ...Properties][]][] }>(
+  'lineage/region',
+);
 const TYPE_OF = new Map(
   Object.entries(ENDED_TYPE).map(([type, ended]): [string, EdgeType] => [ended, type as EdgeType]),
 );
@@ -58,13 +60,17 @@ export function layerOf(key: string): EdgeType {
   return isColumnKey(key) ? 'FEEDS' : 'FLOWS';
 }
 
-function edgeLoader(
-  reader: Reader,
-  edges: EdgeStatement,
-  moment: Moment,
-  parameters: Parameters,
-): DataLoader<string, ReadEdge[] | undefined> {
-  const edgeOf = ([type, from, to, since, until, first, job, carries, blind, detail]: Row): ReadEdge => ({
+/** A fixed order, so that the choice among equally short paths does not depend on how Neo4j stored them. */
+const ORDER = by<ReadEdge>(
+  ({ from }) => from,
+  ({ to }) => to,
+  ({ job }) => job ?? '',
+  ({ since }) => since,
+  ({ detail }) => detail,
+);
+
+function edgesOf(rows: readonly Row[], moment: Moment): ReadEdge[] {
+  const edges = rows.map(([type, from, to, since, until, first, job, carries, blind, detail]) => ({
     type: TYPE_OF.get(type) ?? (type as EdgeType),
     from,
     to,
@@ -76,18 +82,16 @@ function edgeLoader(
     blind: Boolean(blind),
     detail,
     moment,
-  });
-  // A fixed order, so that the choice among equally short paths does not depend on how Neo4j stored them.
-  const order = by<ReadEdge>(
-    ({ from }) => from,
-    ({ to }) => to,
-    ({ job }) => job ?? '',
-    ({ since }) => since,
-    ({ detail }) => detail,
-  );
+  }));
+  return edges.sort(ORDER);
+}
+
+type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
+
+function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
     const rows = await reader.cypher.run(edges, { ...parameters, keys, at: moment.at, since: moment.since });
-    return new Map(rows.map((row) => [row.key, row.edges.map(edgeOf).sort(order)]));
+    return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });
 }
 
@@ -98,17 +102,48 @@ export interface EdgeChoice {
   blindOnly?: boolean;
 }
 
+function fitted<Row>(original: Statement<Row>, { side, moment }: EdgeChoice): Statement<Row> {
+  const facing = side === 'UPSTREAM' ? mirrored(original) : original;
+  return isNow(moment) ? presentOnly(facing) : facing;
+}
+
+function loaderFor(reader: Reader, choice: EdgeChoice): EdgeLoader {
+  const { side, types, moment, blindOnly = false } = choice;
+  return reader.memo(`edges ${side} ${types.join()} ${blindOnly} ${momentKey(moment)}`, () =>
+    edgeLoader(reader, fitted(EDGES_FROM, choice), moment, {
+      types: types.flatMap((type) => [type, ENDED_TYPE[type]]),
+      blindOnly,
+    }),
+  );
+}
+
 /** Returns a function that gives the edges on one side of an asset. Its calls are batched. */
-export function edgesOn(
-  reader: Reader,
-  { side, types, moment, blindOnly = false }: EdgeChoice,
-): (key: string) => Promise<ReadEdge[]> {
-  const loader = reader.memo(`edges ${side} ${types.join()} ${blindOnly} ${momentKey(moment)}`, () => {
-    const facing = side === 'UPSTREAM' ? mirrored(EDGES_FROM) : EDGES_FROM;
-    const parameters = { types: types.flatMap((type) => [type, ENDED_TYPE[type]]), blindOnly };
-    return edgeLoader(reader, isNow(moment) ? presentOnly(facing) : facing, moment, parameters);
-  });
+export function edgesOn(reader: Reader, choice: EdgeChoice): (key: string) => Promise<ReadEdge[]> {
+  const loader = loaderFor(reader, choice);
   return async (key) => (await loader.load(key)) ?? [];
+}
+
+/** Reads at once what a walk from some columns, or some datasets, would ask for level by level. */
+export async function readAhead(
+  reader: Reader,
+  keys: readonly string[],
+  side: Side,
+  moment: Moment,
+  limit: number,
+): Promise<void> {
+  if (keys[0] === undefined) return;
+  const type = layerOf(keys[0]);
+  const choice = { side, types: [type], moment };
+  const loader = loaderFor(reader, choice);
+  const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
+  for (const [detail, labels, edges] of (await reader.cypher.run(fitted(REGION, choice), parameters))[0]?.assets ??
+    []) {
+    const key = reader.admit(detail, labels);
+    const rows = edges.map(
+      ([other, ...rest]): Row => (side === 'UPSTREAM' ? [type, other, key, ...rest] : [type, key, other, ...rest]),
+    );
+    loader.prime(key, edgesOf(rows, moment));
+  }
 }
 
 export async function edgesOfJob(reader: Reader, job: string, moment: Moment): Promise<ReadEdge[]> {

@@ -1,17 +1,17 @@
 // From what a user calls an asset to the asset.
 import type { Target } from '../commands/command.js';
 import { by, isDefined, mapAll, unique } from '../common/collections.js';
-import { isLive, jointLife, type Life, valueAt } from '../common/time.js';
+import { isLive, valueAt } from '../common/time.js';
 import { scrubText } from '../facts/secrets.js';
 import type { Name } from '../facts/reports.js';
-import type { Place } from '../feed/entries.js';
+import type { Named, Place } from '../feed/entries.js';
 import { type ColumnState, columnKey, type DatasetState } from '../graph/state.js';
 import type { DatasetSubject, Subject } from '../graph/subjects.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { columnFinder, fold } from '../schemas/spellings.js';
 import { decodeId } from './ids.js';
-import type { Moment } from './moment.js';
-import { type Asset, type Column, type Dataset, isA, type Reader } from './reader.js';
+import { type Moment, momentKey } from './moment.js';
+import type { Asset, Column, Dataset, Reader } from './reader.js';
 
 export interface AssetRef {
   id?: string | null;
@@ -44,18 +44,40 @@ function assetKeyOf(subject: Subject): string {
   return (subject as DatasetSubject).dataset ?? subject.key;
 }
 
+/**
+ * The dataset or job of a name, and the name as it is stored. Most names are their asset's first, which gives it its
+ * key, so that is tried at once, along with the columns that may be wanted next.
+ */
+async function findHolder(
+  reader: Reader,
+  named: Named,
+  parts: readonly string[],
+  moment: Moment,
+): Promise<[Asset, Name] | undefined> {
+  const [shown] = reader.naming.candidates(named.kind, cleanName(named));
+  const [first] = await reader.all([shown.key, ...parts.map((part) => shown.key + part)], moment);
+  if (first) return [first, shown];
+  const subject = await findSubject(reader, named.kind, named);
+  const holder = subject && (await reader.find(assetKeyOf(subject), moment));
+  return holder && [holder, subject];
+}
+
 export async function findPlace(
   reader: Reader,
   { subject, column }: Place,
   moment: Moment,
 ): Promise<Asset | undefined> {
-  const found = await findSubject(reader, subject.kind, subject);
-  return found && reader.find(assetKeyOf(found) + column, moment);
+  const [holder] = (await findHolder(reader, subject, [column], moment)) ?? [];
+  return holder && reader.find(holder.key + column, moment);
+}
+
+function likelyParts(spelling: string | undefined): string[] {
+  return spelling === undefined ? [] : unique([spelling, fold(spelling)]).map((id) => columnKey('', id));
 }
 
 /** A third spelling of twins means both. */
 async function findColumns(reader: Reader, dataset: Asset, spelling: string): Promise<Column[]> {
-  const keys = unique([spelling, fold(spelling)]).map((id) => columnKey(dataset.key, id));
+  const keys = likelyParts(spelling).map((part) => dataset.key + part);
   const exact = (await reader.all<ColumnState>(keys, dataset.moment)).find(({ state }) => state.name === spelling);
   if (exact) return [exact];
   const columns = (await reader.columnsOf(dataset)).map((column) => ({ name: column.state.name, column }));
@@ -86,11 +108,10 @@ async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Pro
     );
     return asset ? [{ asset, target: targetOf(asset) }] : [];
   }
-  const subject = await findSubject(reader, named.kind, named);
-  const holder = subject && (await reader.find(assetKeyOf(subject), moment));
+  const [holder, name] = (await findHolder(reader, named, likelyParts(named.column), moment)) ?? [];
   if (!holder) return [];
   const assets = named.column === undefined ? [holder] : await findColumns(reader, holder, named.column);
-  return assets.map((asset) => ({ asset, target: targetOf(asset, subject) }));
+  return assets.map((asset) => ({ asset, target: targetOf(asset, name) }));
 }
 
 export async function findAll(reader: Reader, ref: AssetRef, moment: Moment): Promise<Found[]> {
@@ -121,23 +142,16 @@ export function inNameOrder<A extends Asset>(assets: readonly A[]): A[] {
   );
 }
 
-export function lifeOf({ state, holder }: Asset): Life {
-  return state === holder ? state.life : jointLife(state.life, holder.life);
-}
-
-export function isLiveThen(asset: Asset): boolean {
-  return isLive(lifeOf(asset), asset.moment.at);
+export function isLiveThen({ state, holder, moment }: Asset): boolean {
+  return isLive(state.life, moment.at) && isLive(holder.life, moment.at);
 }
 
 /** Columns that were not removed, in the schema order of that moment, then those known only from lineage. */
-export async function liveColumnsOf(reader: Reader, dataset: Asset): Promise<Column[]> {
-  if (!isA('dataset', dataset)) return [];
+export function liveColumnsOf(reader: Reader, dataset: Dataset): Promise<Column[]> {
   const { at } = dataset.moment;
-  const columns = (await reader.columnsOf(dataset)).filter(({ state }) => isLive(state.life, at));
-  return columns.sort(
-    by(
-      ({ state }) => valueAt(state.shapes, at)?.position ?? Number.POSITIVE_INFINITY,
-      ({ key }) => key,
-    ),
-  );
+  const positionOf = ({ state }: Column): number => valueAt(state.shapes, at)?.position ?? Number.POSITIVE_INFINITY;
+  return reader.memo(`live columns ${dataset.key} ${momentKey(dataset.moment)}`, async () => {
+    const columns = (await reader.columnsOf(dataset)).filter(({ state }) => isLive(state.life, at));
+    return columns.sort(by(positionOf, ({ key }) => key));
+  });
 }

@@ -36,7 +36,8 @@ export function isNow({ since }: Moment): boolean {
 
 /** An asset is read for one instant, unless its labels depend on the whole stretch. */
 export function assetMoment(moment: Moment): Moment {
-  return isNow(moment) || !moment.currentLabels ? instant(moment.at) : moment;
+  if (isNow(moment)) return NOW;
+  return moment.currentLabels || moment.since === moment.at ? moment : instant(moment.at);
 }
 
 export function momentKey({ at, since, currentLabels }: Moment): string {

@@ -1,3 +1,4 @@
+import { mapAll } from '../common/collections.js';
 import { once } from '../common/loader.js';
 import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
@@ -18,6 +19,8 @@ export interface Listing<T> {
   name: string;
   read(after: string | undefined, limit: number): Promise<Placed<T>[]>;
   count?(): Promise<number>;
+  /** Its count is known without reading a page. */
+  isWhole?: boolean;
 }
 
 /** A Relay connection. Only the parts that are asked for are read. */
@@ -52,12 +55,14 @@ export function connection<T>(reader: Reader, request: PageRequest, listing: Lis
   if (first < 0 || first > LIMITS.pageSize)
     throw new InvalidInput(`first must be from 0 to ${LIMITS.pageSize}, but it is ${first}.`);
   const after = request.after ? placeOf(listing.name, request.after) : undefined;
-  const read = once(() => listing.read(after, first + 1));
-  const page = async (): Promise<Placed<T>[]> => {
-    const items = (await read()).slice(0, first);
-    reader.spend(items.length);
+  const read = once(async () => {
+    // A whole list may be shared by thousands of parents, so it is charged before each takes its copy.
+    reader.spend(listing.isWhole ? Math.min(first, (await listing.count?.()) ?? 0) : 0);
+    const items = await listing.read(after, first + 1);
+    reader.spend(listing.isWhole ? 0 : items.length);
     return items;
-  };
+  });
+  const page = async (): Promise<Placed<T>[]> => (await read()).slice(0, first);
   const cursor = (placed: Placed<T> | undefined): string | undefined => placed && cursorOf(listing.name, placed[0]);
   return {
     nodes: async () => (await page()).map(([, item]) => item),
@@ -85,17 +90,12 @@ export function wholeListing<Row, T = Row>(
   const rows = once(compute);
   return {
     name,
+    isWhole: true,
     async read(after, limit) {
       const offset = after === undefined ? 0 : wholeNumber(after);
       const some = (await rows()).slice(offset, offset + limit);
-      return Promise.all(
-        some.map(
-          async (row, index): Promise<Placed<T>> => [
-            String(offset + index + 1),
-            load ? await load(row) : (row as unknown as T),
-          ],
-        ),
-      );
+      const items = load ? await mapAll(some, load) : (some as unknown as T[]);
+      return items.map((item, index) => [String(offset + index + 1), item]);
     },
     count: async () => (await rows()).length,
   };

@@ -1,5 +1,5 @@
 import type DataLoader from 'dataloader';
-import { getOrAdd, isDefined, mapAll, required } from '../common/collections.js';
+import { getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { InvalidInput } from '../errors.js';
 import type { Reread } from '../facts/reports.js';
@@ -22,9 +22,9 @@ import type { Cache } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';
 import type { Storage } from '../store/timeline.js';
-import { assetMoment, type Moment } from './moment.js';
+import { assetMoment, type Moment, momentKey } from './moment.js';
 
-const COLUMN_KEYS = statement<{ key: string; columns: string[] }>('graph/column-keys');
+const LOAD_COLUMNS = statement<{ key: string; columns: [detail: string, labels: Label[]][] }>('graph/load-columns');
 
 interface StoredNode {
   state: AssetState;
@@ -67,7 +67,8 @@ export class Reader implements Storage {
   readonly runs: Records<Run>;
   readonly contents: Contents;
   private readonly memos = new Map<string, unknown>();
-  private readonly nodes: DataLoader<string, StoredNode | undefined>;
+  private readonly nodes = new Map<string, StoredNode>();
+  private readonly nodeKeys: DataLoader<string, string | undefined>;
   private readonly columnKeys: DataLoader<string, string[] | undefined>;
   private spent = 0;
 
@@ -78,13 +79,21 @@ export class Reader implements Storage {
     this.records = new Records(cypher, RECORDS);
     this.runs = new Records(cypher, RUNS);
     this.contents = new Contents(cypher, cache);
-    this.nodes = loaderOf(async (keys) => {
+    this.nodeKeys = loaderOf(async (keys) => {
       const rows = await cypher.run(LOAD_ASSETS, { keys });
-      return new Map(rows.map(({ key, detail, labels }) => [key, { state: JSON.parse(detail) as AssetState, labels }]));
+      return new Map(rows.map(({ key, detail, labels }) => [key, this.admit(detail, labels)]));
     });
-    this.columnKeys = loaderOf(
-      async (keys) => new Map((await cypher.run(COLUMN_KEYS, { keys })).map((row) => [row.key, row.columns])),
-    );
+    this.columnKeys = loaderOf(async (keys) => {
+      const rows = await cypher.run(LOAD_COLUMNS, { keys });
+      return new Map(rows.map(({ key, columns }) => [key, columns.map((column) => this.admit(...column))]));
+    });
+  }
+
+  /** Takes in a node that some statement returned, and gives its key. */
+  admit(detail: string, labels: Label[]): string {
+    const state = JSON.parse(detail) as AssetState;
+    if (!this.nodes.has(state.key)) this.nodes.set(state.key, { state, labels });
+    return state.key;
   }
 
   memo<T>(key: string, make: () => T): T {
@@ -98,20 +107,15 @@ export class Reader implements Storage {
     throw new InvalidInput(`The answer would list more than ${LIMITS.itemsPerAnswer} items. Ask for less at a time.`);
   }
 
+  async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
+    const wanted = [...keys];
+    const missing = unique([...wanted, ...wanted.map(datasetKeyOf)]).filter((key) => !this.nodes.has(key));
+    await mapAll(missing, (key) => this.nodeKeys.load(key));
+    return wanted.map((key) => this.loaded<S>(key, moment)).filter(isDefined);
+  }
+
   async find<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S> | undefined> {
-    const loading = this.nodes.load(key);
-    const [node, holder] = await Promise.all([
-      loading,
-      isColumnKey(key) ? this.nodes.load(datasetKeyOf(key)) : loading,
-    ]);
-    if (!node || !holder) return undefined;
-    return {
-      key,
-      state: node.state as S,
-      holder: holder.state as Asset['holder'],
-      presentLabels: node.labels,
-      moment: assetMoment(moment),
-    };
+    return this.loaded<S>(key, moment) ?? (await this.all<S>([key], moment))[0];
   }
 
   /** For a key that the graph itself gave. */
@@ -119,13 +123,24 @@ export class Reader implements Storage {
     return required(await this.find<S>(key, moment), `the asset ${key}, which may just have been merged`);
   }
 
-  async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
-    return (await mapAll(keys, (key) => this.find<S>(key, moment))).filter(isDefined);
+  /** As `get`, but at once if it is loaded. GraphQL executes several times faster without promises. */
+  soon<S extends AssetState = AssetState>(key: string, moment: Moment): Asset<S> | Promise<Asset<S>> {
+    return this.loaded<S>(key, moment) ?? this.get<S>(key, moment);
   }
 
   /** Those that were known at the dataset's moment, removed ones too, in today's order. */
-  async columnsOf({ key, moment }: Asset): Promise<Column[]> {
-    const columns = await this.all<ColumnState>((await this.columnKeys.load(key)) ?? [], moment);
-    return columns.filter(({ state }) => state.since <= moment.at);
+  columnsOf({ key, moment }: Asset): Promise<readonly Column[]> {
+    return this.memo(`columns ${key} ${momentKey(moment)}`, async () => {
+      const columns = await this.all<ColumnState>((await this.columnKeys.load(key)) ?? [], moment);
+      return columns.filter(({ state }) => state.since <= moment.at);
+    });
+  }
+
+  private loaded<S extends AssetState>(key: string, moment: Moment): Asset<S> | undefined {
+    const node = this.nodes.get(key);
+    const holder = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
+    if (!node || !holder) return undefined;
+    const [state, presentLabels] = [node.state as S, node.labels];
+    return { key, state, holder: holder.state as Asset['holder'], presentLabels, moment: assetMoment(moment) };
   }
 }

@@ -4,12 +4,12 @@ import { indexBy, mapAll, required } from '../../common/collections.js';
 import { removedAt, valueAt } from '../../common/time.js';
 import type { ColumnShape, DatasetState } from '../../graph/state.js';
 import { labelsOf, possibleTagsOf } from '../../labels/labelling.js';
-import { type LabelSort, labelOf, namesOf, standing } from '../../labels/labels.js';
+import { type Label, type LabelSort, labelOf, namesOf, standing } from '../../labels/labels.js';
 import { type Applied, sourceOwnersOf } from '../../labels/trails.js';
 import { datasetsOf, jobsOf, lastWriteOf } from '../../lineage/neighbours.js';
-import { findAsset, lifeOf, liveColumnsOf } from '../../reading/find.js';
+import { findAsset, liveColumnsOf } from '../../reading/find.js';
 import { decodeId, idOf } from '../../reading/ids.js';
-import { instant } from '../../reading/moment.js';
+import { instant, isNow } from '../../reading/moment.js';
 import { wholeListing } from '../../reading/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../../reading/reader.js';
 import { findRun, listRuns } from '../../runs/read.js';
@@ -23,8 +23,9 @@ function applied(asset: Asset, sort: LabelSort, names: readonly string[]): Appli
   return names.map((name) => ({ asset, label: labelOf(sort, name) }));
 }
 
-async function appliedOn(reader: Reader, asset: Asset, sort: 'tag' | 'owner'): Promise<Applied[]> {
-  return applied(asset, sort, namesOf(await labelsOf(reader, asset), sort));
+function appliedOn(reader: Reader, asset: Asset, sort: 'tag' | 'owner'): Applied[] | Promise<Applied[]> {
+  const among = (labels: readonly Label[]): Applied[] => applied(asset, sort, namesOf(labels, sort));
+  return isNow(asset.moment) ? among(asset.presentLabels) : labelsOf(reader, asset).then(among);
 }
 
 function shapeOf({ state, moment }: Column): ColumnShape | undefined {
@@ -37,7 +38,8 @@ const common = {
   name: ({ state }: Asset) => state.name,
   description: ({ state, moment }: Asset) => valueAt(state.descriptions, moment.at),
   firstSeenAt: ({ state }: Asset) => state.since,
-  removedAt: (asset: Asset) => removedAt(lifeOf(asset), asset.moment.at),
+  removedAt: ({ state, holder, moment }: Asset) =>
+    removedAt(state.life, moment.at) ?? removedAt(holder.life, moment.at),
   tags: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'tag'),
   owners: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'owner'),
 };
@@ -91,7 +93,7 @@ export const assetResolvers: Resolvers = {
 
   Column: {
     ...common,
-    dataset: ({ holder, moment }, _, { reader }) => reader.get<DatasetState>(holder.key, moment),
+    dataset: ({ holder, moment }, _, { reader }) => reader.soon<DatasetState>(holder.key, moment),
     type: (column) => shapeOf(column)?.type,
     nullable: (column) => shapeOf(column)?.nullable,
     inSchema: (column) => shapeOf(column) !== undefined,

@@ -57,9 +57,9 @@ export const lineageResolvers: Resolvers = {
     hiddenDownstream: (node) => node.hidden('DOWNSTREAM'),
   },
   LineageEdge: {
-    from: ({ from, moment }, _, { reader }) => reader.get(from, moment),
-    to: ({ to, moment }, _, { reader }) => reader.get(to, moment),
-    job: ({ job, moment }, _, { reader }) => (job === undefined ? null : reader.get<JobState>(job, moment)),
+    from: ({ from, moment }, _, { reader }) => reader.soon(from, moment),
+    to: ({ to, moment }, _, { reader }) => reader.soon(to, moment),
+    job: ({ job, moment }, _, { reader }) => (job === undefined ? null : reader.soon<JobState>(job, moment)),
     transformations: async (edge, _, { reader }) => (await detailOf(reader, edge)).transformations,
     declared: async (edge, _, { reader }) => (await detailOf(reader, edge)).declaration !== undefined,
     declaration: async (edge, _, { reader }) => {

@@ -117,11 +117,8 @@ export const mutationResolvers: Resolvers = {
 
     snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, actor }) => {
       try {
-        const observation = readSnapshot(
-          { ...snapshot, takenAt: formatTime(snapshot.takenAt) },
-          { force: Boolean(force) },
-        );
-        const entries = await headwater.writer.observeAlone(observation, { actor, dryRun: Boolean(dryRun) });
+        const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, { force });
+        const entries = await headwater.writer.observeAlone(observation, { actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;
