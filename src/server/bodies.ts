@@ -15,7 +15,7 @@ async function decompressed(body: Buffer): Promise<Buffer> {
   try {
     return await inflate(body, { maxOutputLength: LIMITS.ingestBodyBytes });
   } catch (error) {
-    if (error instanceof RangeError) throw new HttpError(413, messageOf(error));
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw new HttpError(413, messageOf(error));
     throw new InvalidInput(`The body is damaged gzip: ${messageOf(error)}.`);
   }
 }
