@@ -1,0 +1,105 @@
+// Every line of the report: its title, our figure, the figure that it is compared with, and the target.
+
+const costOf = ({ value, unit }) => (unit === 'events/s' ? 1 / value : value);
+
+const better = (times) => ({
+  text: `${times}× better`,
+  ratio: (ours, theirs) => costOf(theirs) / costOf(ours),
+  isMet: (ratio) => ratio >= times,
+});
+const within = (times) => ({
+  text: `within ${times}×`,
+  ratio: (ours, theirs) => costOf(ours) / costOf(theirs),
+  isMet: (ratio) => ratio <= times,
+});
+/** Two runs of the same night differ by a few percent. */
+const AS_FAST = within(1.1);
+
+const TITLES = {
+  'first-night/rate': 'First night, 8 senders',
+  'repeat-1/rate': 'Repeated night, 1 sender',
+  'repeat-8/rate': 'Repeated night, 8 senders',
+  'repeat-batches/rate': 'Repeated night, batches',
+  'disk/perEvent': 'Disk per repeated event',
+  'upstream/time': 'All upstream of a last-layer column, with edges',
+  'table/time': 'A table with its columns, tags and owners',
+  'search/time': 'Search',
+  'impact/time': "The hub's impact: counts, first page and owners",
+  'tag-hub/tag': 'Tag the hub, with the feed',
+  'tag-hub/untag': 'Untag the hub, with the feed',
+  'own-sources/perLabel': 'Teams take ownership of the source tables, per label',
+  'subscribers/heard': 'A small tag change reaches 200 subscribers',
+  'rewired/rate': '1% of jobs change their edges, 8 senders',
+  'upstream/past': 'All upstream, with `asOf`',
+  'table/past': 'A table, with `asOf`',
+  'contention/upstream': 'All upstream',
+  'contention/table': 'A table',
+  'contention/search': 'Search',
+  'contention/lost': 'Events lost',
+  'heaps/resident': 'The server, after all that',
+};
+const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
+const READS = ['upstream/time', 'table/time', 'search/time'];
+
+const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
+const besidePeer = (figure, times) => line(figure, better(times), 'Marquez', `peer/${figure}`);
+const besideBase = (figures, target) => figures.map((figure) => line(figure, target, 'base', `base/${figure}`));
+
+export const TABLES = [
+  {
+    section: 'base',
+    title: (columns) => `At ${columns(1)} columns`,
+    lines: [
+      besidePeer('first-night/rate', 15),
+      besidePeer('repeat-1/rate', 20),
+      besidePeer('repeat-8/rate', 30),
+      line('repeat-batches/rate', better(75), 'Marquez, 8 senders', 'peer/repeat-8/rate'),
+      besidePeer('disk/perEvent', 5),
+      besidePeer('upstream/time', 100),
+      besidePeer('table/time', 3),
+      besidePeer('search/time', 2),
+      line('impact/time', within(3), 'bare walk', 'base/impact/bare'),
+      line('tag-hub/tag', within(2), 'bare write', 'base/tag-hub/bare'),
+      line('tag-hub/untag', within(3), 'bare write', 'base/tag-hub/bare'),
+      line('own-sources/perLabel', within(2), "the hub's tag", 'base/tag-hub/perLabel'),
+      line('subscribers/heard', within(3), 'the mutation, unheard', 'base/subscribers/alone'),
+    ],
+  },
+  {
+    section: 'tenfold',
+    title: (columns) => `At ${columns(10)} columns`,
+    lines: [
+      ...besideBase(['first-night/rate', ...REPEATS, ...READS], within(1.5)),
+      ...besideBase(['impact/time', 'tag-hub/tag', 'tag-hub/untag'], within(12)),
+      // The limits are enforced, so there is a figure only if they held.
+      line('heaps/resident', { text: 'runs in heaps of 512 MB and, for Neo4j, 3 GB', isMet: () => true }),
+    ],
+  },
+  {
+    section: 'labelled',
+    title: () => 'With the hub tagged and the sources owned',
+    lines: [
+      ...besideBase(REPEATS, AS_FAST),
+      line('rewired/rate', within(2), 'base, repeated', 'base/repeat-8/rate'),
+      line('impact/time', within(3), 'bare walk', 'labelled/impact/bare'),
+    ],
+  },
+  {
+    section: 'aged',
+    title: () => 'After many nights',
+    lines: [
+      ...besideBase([...REPEATS, ...READS, 'impact/time'], within(1.2)),
+      ...['upstream', 'table'].map((read) => line(`${read}/past`, within(3), 'without', `aged/${read}/time`)),
+    ],
+  },
+  {
+    section: 'contended',
+    title: () => 'While the hub is being tagged',
+    lines: [
+      ...['upstream', 'table', 'search'].map((read) =>
+        line(`contention/${read}`, within(3), 'at rest', `contended/contention/${read}Quiet`),
+      ),
+      line('contention/lost', { text: 'none', isMet: (lost) => lost === 0 }),
+    ],
+  },
+];

@@ -1,0 +1,85 @@
+// What each section runs, and in what order. Each has a fresh store, so it gives the same alone as after the others.
+import { Marquez } from './servers/marquez.js';
+import { figure } from './timing.js';
+import { Trial } from './trial.js';
+import { contention } from './workloads/contention.js';
+import { headwaterDisk, peerDisk } from './workloads/disk.js';
+import { age, pastRead, rewiredNights } from './workloads/history.js';
+import { HubTag, tagHub } from './workloads/hub-tag.js';
+import { impact } from './workloads/impact.js';
+import { BATCHES, EIGHT_SENDERS, ONE_SENDER, repeatedNights } from './workloads/ingest.js';
+import { ownSources } from './workloads/ownership.js';
+import { smallRead } from './workloads/reads.js';
+import { subscribers } from './workloads/subscribers.js';
+
+const READS = { upstream: smallRead('upstream'), table: smallRead('table'), search: smallRead('search') };
+const SINGLE_EVENTS = { 'repeat-1': repeatedNights(ONE_SENDER), 'repeat-8': repeatedNights(EIGHT_SENDERS) };
+const REPEATS = { ...SINGLE_EVENTS, 'repeat-batches': repeatedNights(BATCHES) };
+
+function isWanted({ options }, names) {
+  return names.some((name) => options.workloads.includes(name));
+}
+
+/** Loads a fresh Headwater and runs the chosen ones of `workloads` on it, if there are any. */
+async function onHeadwater(plan, workloads, { firstNight = false, before, after } = {}) {
+  if (!isWanted(plan, [...Object.keys(workloads), ...(firstNight ? ['first-night'] : [])])) return;
+  await Trial.onHeadwater(plan, async (trial) => {
+    await trial.load({ measured: firstNight });
+    await before?.(trial);
+    await trial.measureChosen(workloads);
+    await after?.(trial);
+  });
+}
+
+async function base(plan) {
+  const workloads = { ...READS, impact, ...REPEATS, 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
+  await onHeadwater(plan, workloads, { firstNight: true });
+  if (isWanted(plan, ['disk'])) await Trial.onHeadwater(plan, (trial) => trial.measure('disk', headwaterDisk), 'disk');
+}
+
+async function peer(plan) {
+  const workloads = { ...READS, ...SINGLE_EVENTS, ...(plan.options.peer.postgresUrl && { disk: peerDisk }) };
+  if (!isWanted(plan, ['first-night', ...Object.keys(workloads)])) return;
+  const marquez = new Marquez(plan.options.peer);
+  try {
+    const trial = new Trial(plan, { peer: marquez });
+    await trial.load({ measured: true });
+    await trial.measureChosen(workloads);
+    if (marquez.retries > 0) console.error(`peer: ${marquez.retries} events were sent again after an error`);
+  } finally {
+    marquez.close();
+  }
+}
+
+/** Either process ends if its heap runs out, so an answer that needs both shows that neither did. */
+async function survival({ server }) {
+  await server.completedRuns(0);
+  return { resident: figure('MB', [(await server.metric('process_resident_memory_bytes')) / 2 ** 20], 'resident') };
+}
+
+function tenfold(plan) {
+  return onHeadwater(
+    { ...plan, tables: plan.options.tables * 10 },
+    { ...READS, impact, ...REPEATS, 'tag-hub': tagHub },
+    { firstNight: true, after: (trial) => trial.measure('heaps', survival) },
+  );
+}
+
+function labelled(plan) {
+  const before = async (trial) => {
+    await new HubTag(trial.server, trial.model).set(true);
+    await ownSources(trial);
+  };
+  return onHeadwater(plan, { impact, ...REPEATS, rewired: rewiredNights }, { before });
+}
+
+function aged(plan) {
+  const reads = { ...READS, upstream: pastRead('upstream'), table: pastRead('table') };
+  return onHeadwater(plan, { ...reads, impact, ...REPEATS }, { before: age });
+}
+
+function contended(plan) {
+  return onHeadwater(plan, { contention });
+}
+
+export const SECTIONS = { base, peer, tenfold, labelled, aged, contended };

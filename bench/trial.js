@@ -1,0 +1,58 @@
+import { Model } from './estate/model.js';
+import { REPORT_LABELS, reportTables } from './estate/questions.js';
+import { Stack } from './servers/stack.js';
+import { firstNight, warmUp } from './workloads/ingest.js';
+
+/** One server with one estate on it, and what has been done to it so far. Every workload takes one. */
+export class Trial {
+  /** How many nights have been sent. */
+  nights = 0;
+  #peer;
+
+  constructor({ section, options, results, tables = options.tables }, { stack, peer }) {
+    Object.assign(this, { section, options, results, tables, stack });
+    this.#peer = peer;
+    this.model = new Model(tables);
+    this.tablesByOwner = new Map([[REPORT_LABELS.owner, reportTables(this.model)]]);
+  }
+
+  /** On a fresh Headwater, which is removed afterwards. */
+  static onHeadwater(plan, use, name = plan.section) {
+    const { profileFolder: folder } = plan.options;
+    return Stack.with(folder && { folder, name }, (stack) => use(new Trial(plan, { stack })));
+  }
+
+  get server() {
+    return this.#peer ?? this.stack.headwater;
+  }
+
+  get bare() {
+    return this.stack.bare;
+  }
+
+  /** Warms up and sends the first night, which is a result only if `measured` and asked for. */
+  async load({ measured }) {
+    const timed = this.options.workloads.includes('first-night');
+    console.error(`${this.section}: warming up, then loading ${this.tables} tables`);
+    await warmUp(this);
+    const figures = await firstNight(this, timed);
+    if (measured && timed) this.results.record(this.section, 'first-night', { figures });
+  }
+
+  /** A workload that fails leaves a problem in place of its figures, and the others go on. */
+  async measure(name, workload) {
+    try {
+      this.results.record(this.section, name, { figures: await workload(this) });
+    } catch (error) {
+      if (this.stack && !this.results.closed) console.error(this.stack.log);
+      this.results.record(this.section, name, { problem: error.message });
+    }
+  }
+
+  /** Those that were asked for, in the order given here. */
+  async measureChosen(workloads) {
+    for (const [name, workload] of Object.entries(workloads)) {
+      if (this.options.workloads.includes(name)) await this.measure(name, workload);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+// Nights on which lineage changes, and reads of the past that they leave.
+import { startOfNight } from '../estate/events.js';
+import { Model } from '../estate/model.js';
+import { figure } from '../timing.js';
+import { HubTag } from './hub-tag.js';
+import { BATCHES, EIGHT_SENDERS, rateOf, sendNight } from './ingest.js';
+import { checkOwners } from './ownership.js';
+import { SMALL_READS, timeRead } from './reads.js';
+
+/** On one night 1% of the jobs change their edges, and on the next they change back. The labels must follow. */
+export async function rewiredNights(trial) {
+  const { server, tables, tablesByOwner, options } = trial;
+  const rates = [];
+  for (let round = 0; round < options.rounds; round += 1) {
+    const variant = { rewired: round % 2 === 0 };
+    const model = new Model(tables, trial.nights, variant);
+    rates.push(rateOf(await sendNight(trial, EIGHT_SENDERS, variant)));
+    await new HubTag(server, model).checkColumns(true);
+    await checkOwners(server, model, model.owned(tablesByOwner));
+  }
+  return { rate: figure('events/s', rates) };
+}
+
+/** Rewires on every other night, so that there are ended edges to step over, and ends on the plain estate. */
+export async function age(trial) {
+  const { nights } = trial.options;
+  while (trial.nights < nights) {
+    const rewired = trial.nights % 2 === 1 && trial.nights < nights - 1;
+    const sent = await sendNight(trial, BATCHES, { rewired });
+    console.error(`  night ${trial.nights} of ${nights}: ${Math.round(rateOf(sent))} events/s`);
+  }
+}
+
+/** As of the end of a rewired night in the middle of the history. */
+export function pastRead(name) {
+  return async (trial) => {
+    const number = 2 * Math.floor((trial.options.nights - 1) / 4) + 1;
+    const past = { asOf: startOfNight(number + 1), modelThen: new Model(trial.tables, number, { rewired: true }) };
+    const time = await timeRead(SMALL_READS[name](trial));
+    return { time, past: await timeRead(SMALL_READS[name](trial, past)) };
+  };
+}

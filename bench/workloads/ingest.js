@@ -1,0 +1,56 @@
+import { checkEqual } from '../checks.js';
+import { night } from '../estate/events.js';
+import { REPORT_LABELS, reportTables } from '../estate/questions.js';
+import { sendRuns } from '../load.js';
+import { figure } from '../timing.js';
+
+export const ONE_SENDER = { senders: 1 };
+export const EIGHT_SENDERS = { senders: 8 };
+/** Two, so that the server need not wait for the next batch to arrive. */
+export const BATCHES = { senders: 2, batches: true };
+const WARM_UP_TABLES = 200;
+
+export const rateOf = ({ events, ms }) => (events / ms) * 1000;
+
+/** A first and a repeated night of a small estate, in another namespace and before the real one begins. */
+export async function warmUp({ server, options }) {
+  for (const number of [-3, -2]) {
+    const runs = night(Math.min(options.tables, WARM_UP_TABLES), number, { namespace: 'warehouse://warm-up' });
+    await sendRuns(server, runs, EIGHT_SENDERS);
+  }
+}
+
+/** Sends the next night, and checks that all that was sent is stored. */
+export async function sendNight(trial, manner, variant) {
+  const { server, tables } = trial;
+  const number = trial.nights++;
+  const before = await server.storedFacts();
+  const sent = await sendRuns(server, night(tables, number, variant), manner);
+  checkEqual(`Events stored on night ${number}`, (await server.storedFacts()) - before, sent.events);
+  if (server.completedRuns)
+    checkEqual(`Runs completed on night ${number}`, await server.completedRuns(number), sent.runs);
+  return sent;
+}
+
+/** Loads the estate. It is measured only if `timed`; else it goes the quickest way. */
+export async function firstNight(trial, timed) {
+  const { server, model } = trial;
+  const sent = await sendNight(trial, timed || !server.hasBatches ? EIGHT_SENDERS : BATCHES);
+  for (const name of reportTables(model)) await server.labelTable(name, REPORT_LABELS);
+  await server.tidy?.();
+  return { rate: figure('events/s', [rateOf(sent)]) };
+}
+
+/** As many whole nights as fit in the time allowed, up to `rounds`; or the part of one that fits. */
+export function repeatedNights(manner) {
+  return async (trial) => {
+    const { rounds, seconds } = trial.options;
+    const nights = [];
+    let left = seconds * 1000;
+    do {
+      nights.push(await sendNight(trial, { ...manner, seconds }));
+      left -= nights.at(-1).ms;
+    } while (nights.length < rounds && nights.at(-1).ms < left);
+    return { rate: figure('events/s', nights.map(rateOf)) };
+  };
+}

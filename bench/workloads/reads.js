@@ -1,0 +1,78 @@
+// The small reads. Each is a list of questions, and a way to ask one that checks the answer and gives its time.
+import { checkEqual, checkSame } from '../checks.js';
+import { FIELDS, jobName } from '../estate/events.js';
+import { HUB_TAG, REPORT_LABELS, reportTables, searchWords, typicalColumns } from '../estate/questions.js';
+import { figure, median, repeat } from '../timing.js';
+
+const PAGE = 20;
+const WARM_UP = { times: 1000, seconds: 5, atLeast: 2 };
+const TIMED = { times: 200, seconds: 20, atLeast: 5 };
+
+function upstream({ server, model }, { asOf, modelThen = model } = {}) {
+  const questions = typicalColumns(model);
+  const sizes = questions.map((column) => modelThen.upstream(modelThen.column(column)).columns.length);
+  const arrow = (ends) => ends.join(' > ');
+  const ask = async (column) => {
+    const answer = await server.upstream(column, asOf);
+    const { columns, edges } = modelThen.upstream(modelThen.column(column));
+    const nameOf = (number) => modelThen.nameOf(number);
+    checkSame('Upstream columns', answer.columns, columns.map(nameOf));
+    checkSame(
+      'Upstream edges',
+      answer.edges.map(arrow),
+      edges.map((ends) => arrow(ends.map(nameOf))),
+    );
+    return answer.ms;
+  };
+  return { questions, ask, note: `${Math.round(median(sizes))} columns` };
+}
+
+/** With `hubInFlux`, the hub's tag may be there or not. */
+function table({ server, model }, { asOf, hubInFlux = false } = {}) {
+  const expected = { tags: [REPORT_LABELS.tag], owners: server.hasOwners ? [REPORT_LABELS.owner] : [] };
+  const labelsOf = ({ tags, owners }) => ({ tags: tags.filter((tag) => !hubInFlux || tag !== HUB_TAG), owners });
+  const typed = ({ name, type }) => `${name} ${type.toLowerCase()}`;
+  const ask = async (name) => {
+    const answer = await server.table(name, asOf);
+    checkEqual('The table', answer.name, name);
+    checkSame(`The columns of ${name}`, answer.columns.map(typed), FIELDS.map(typed));
+    for (const asset of [answer, ...answer.columns])
+      checkEqual(`The labels of ${asset.name}`, labelsOf(asset), expected);
+    return answer.ms;
+  };
+  return { questions: reportTables(model), ask };
+}
+
+/** Each word is in the names of a table and a job of every layer, which is more than a page. */
+function search({ server, model }) {
+  const questions = searchWords(model);
+  const matches = (word) => model.tables.filter((name) => name.includes(word)).flatMap((name) => [name, jobName(name)]);
+  const expected = new Map(questions.map((word) => [word, new Set(matches(word))]));
+  const ask = async (word) => {
+    const { ms, hits } = await server.search(word, PAGE);
+    const right = hits.filter(({ name }) => expected.get(word).has(name));
+    checkEqual(
+      `Right hits for ${word}`,
+      new Set(right.map(({ namespace, name }) => `${namespace} ${name}`)).size,
+      PAGE,
+    );
+    return ms;
+  };
+  return { questions, ask };
+}
+
+export const SMALL_READS = { upstream, table, search };
+
+/** Warms up on half of the questions, and times the other half. */
+export async function timeRead({ questions, ask, note }) {
+  const inTurn = (parity) => {
+    const half = questions.filter((_, index) => index % 2 === parity);
+    return (turn) => ask(half[turn % half.length]);
+  };
+  await repeat(WARM_UP, inTurn(0));
+  return figure('ms', await repeat(TIMED, inTurn(1)), note);
+}
+
+export function smallRead(name) {
+  return async (trial) => ({ time: await timeRead(SMALL_READS[name](trial)) });
+}
