@@ -19,6 +19,11 @@ export async function repeat({ times, seconds = Infinity, atLeast = 1 }, step) {
   return results;
 }
 
+/** The same limits for `repeat`, but no longer than the user allows. */
+export function capped(limits, options) {
+  return { ...limits, seconds: Math.min(limits.seconds, options.seconds) };
+}
+
 /** From rounds that each took several named times, a figure for each name. */
 export function timeFigures(rounds, notes = {}) {
   const figureOf = (name) =>

@@ -52,7 +52,7 @@ export async function contention(trial) {
   const { server, model, tables, options } = trial;
   const hub = new HubTag(server, model);
   const reads = Object.entries(SMALL_READS).map(([name, read]) => ({ name, ...read(trial, { hubInFlux: true }) }));
-  for (const read of reads) await timeRead(read);
+  for (const read of reads) await timeRead(read, options);
   await repeat({ times: 4 }, (turn) => hub.set(turn % 2 === 0));
 
   const [quiet, busy, waits] = [[], [], []];

@@ -36,7 +36,7 @@ export function pastRead(name) {
   return async (trial) => {
     const number = 2 * Math.floor((trial.options.nights - 1) / 4) + 1;
     const past = { asOf: startOfNight(number + 1), modelThen: new Model(trial.tables, number, { rewired: true }) };
-    const time = await timeRead(SMALL_READS[name](trial));
-    return { time, past: await timeRead(SMALL_READS[name](trial, past)) };
+    const time = await timeRead(SMALL_READS[name](trial), trial.options);
+    return { time, past: await timeRead(SMALL_READS[name](trial, past), trial.options) };
   };
 }

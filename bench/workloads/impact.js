@@ -1,7 +1,7 @@
 import { checkEqual, checkSame } from '../checks.js';
 import { HUB } from '../estate/events.js';
 import { fullName } from '../servers/headwater.js';
-import { repeat, timeFigures } from '../timing.js';
+import { capped, repeat, timeFigures } from '../timing.js';
 
 const PAGE = 50;
 const WARM_UP = { times: 10, seconds: 10, atLeast: 2 };
@@ -49,7 +49,7 @@ function expectation({ model, tablesByOwner }) {
 
 /** The query and the bare walk take turns, so that both meet the same machine. */
 export async function impact(trial) {
-  const { server, bare } = trial;
+  const { server, bare, options } = trial;
   const { check, reached } = expectation(trial);
   const key = await bare.keyOf(HUB);
   const round = async () => {
@@ -59,6 +59,6 @@ export async function impact(trial) {
     checkEqual('Columns of the bare walk', walk.answer, reached);
     return { time: ms, bare: walk.ms };
   };
-  await repeat(WARM_UP, round);
-  return timeFigures(await repeat(TIMED, round), { time: `${reached} columns` });
+  await repeat(capped(WARM_UP, options), round);
+  return timeFigures(await repeat(capped(TIMED, options), round), { time: `${reached} columns` });
 }

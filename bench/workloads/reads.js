@@ -2,7 +2,7 @@
 import { checkEqual, checkSame } from '../checks.js';
 import { FIELDS, jobName } from '../estate/events.js';
 import { HUB_TAG, REPORT_LABELS, reportTables, searchWords, typicalColumns } from '../estate/questions.js';
-import { figure, median, repeat } from '../timing.js';
+import { capped, figure, median, repeat } from '../timing.js';
 
 const PAGE = 20;
 const WARM_UP = { times: 1000, seconds: 5, atLeast: 2 };
@@ -64,15 +64,15 @@ function search({ server, model }) {
 export const SMALL_READS = { upstream, table, search };
 
 /** Warms up on half of the questions, and times the other half. */
-export async function timeRead({ questions, ask, note }) {
+export async function timeRead({ questions, ask, note }, options) {
   const inTurn = (parity) => {
     const half = questions.filter((_, index) => index % 2 === parity);
     return (turn) => ask(half[turn % half.length]);
   };
-  await repeat(WARM_UP, inTurn(0));
-  return figure('ms', await repeat(TIMED, inTurn(1)), note);
+  await repeat(capped(WARM_UP, options), inTurn(0));
+  return figure('ms', await repeat(capped(TIMED, options), inTurn(1)), note);
 }
 
 export function smallRead(name) {
-  return async (trial) => ({ time: await timeRead(SMALL_READS[name](trial)) });
+  return async (trial) => ({ time: await timeRead(SMALL_READS[name](trial), trial.options) });
 }

@@ -3,13 +3,13 @@ import { WebSocket } from 'ws';
 import { checkSame, WrongAnswer } from '../checks.js';
 import { NAMESPACE } from '../estate/events.js';
 import { COLUMN_NAME, fullName } from '../servers/headwater.js';
-import { figure, repeat, timeFigures } from '../timing.js';
+import { capped, figure, repeat, timeFigures } from '../timing.js';
 
 const SUBSCRIBERS = 200;
 const TAG = 'watched';
 const PATIENCE_MS = 30_000;
-const WARM_UP = { times: 100 };
-const TIMED = { times: 50 };
+const WARM_UP = { times: 50, seconds: 5 };
+const TIMED = { times: 25, seconds: 15 };
 const SUBSCRIPTION = `subscription ($after: String) {
   tagChanged(tags: ["${TAG}"], after: $after) { cursor kind tag asset { name ${COLUMN_NAME} } }
 }`;
@@ -44,13 +44,15 @@ function describe(message) {
 }
 
 /** A tag comes and goes on a last-layer column, which changes that column and its table. */
-export async function subscribers({ server, model }) {
+export async function subscribers({ server, model, options }) {
   const column = { namespace: NAMESPACE, dataset: model.tables.at(-model.width), name: 'c1' };
   const changed = [column.dataset, `${column.dataset}.${column.name}`];
-  const flip = async (turn) => (await server.command(turn % 2 ? 'tagsRemove' : 'tagsAdd', [{ column }], TAG)).ms;
+  const flip = async (on) => (await server.command(on ? 'tagsAdd' : 'tagsRemove', [{ column }], TAG)).ms;
+  const onAndOff = async (limits, step) =>
+    (await repeat(capped(limits, options), async () => [await step(true), await step(false)])).flat();
 
-  await repeat(WARM_UP, flip);
-  const alone = figure('ms', await repeat(TIMED, flip));
+  await onAndOff(WARM_UP, flip);
+  const alone = figure('ms', await onAndOff(TIMED, flip));
 
   const after = await server.latestCursor();
   const audience = Array.from({ length: SUBSCRIBERS }, () => ({
@@ -66,18 +68,18 @@ export async function subscribers({ server, model }) {
       listener.onMessage?.();
     });
   };
-  const round = async (turn) => {
+  const round = async (on) => {
     const heard = whenHeard(audience, changed.length);
     const began = performance.now();
-    const [answered, heardAt] = await Promise.all([flip(turn), heard]);
-    const expected = changed.map((name) => `${turn % 2 ? 'TAG_REMOVED' : 'TAG_ADDED'} ${TAG} ${name}`);
+    const [answered, heardAt] = await Promise.all([flip(on), heard]);
+    const expected = changed.map((name) => `${on ? 'TAG_ADDED' : 'TAG_REMOVED'} ${TAG} ${name}`);
     for (const { inbox } of audience) checkSame('What a subscriber heard', inbox.splice(0).map(describe), expected);
     return { heard: heardAt - began, answered };
   };
   try {
     await Promise.all(audience.map(join));
-    await repeat(WARM_UP, round);
-    return { alone, ...timeFigures(await repeat(TIMED, round)) };
+    await onAndOff(WARM_UP, round);
+    return { alone, ...timeFigures(await onAndOff(TIMED, round)) };
   } finally {
     for (const { socket } of audience) socket.terminate();
   }
