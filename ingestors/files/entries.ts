@@ -1,4 +1,4 @@
-/** One record of a file, byte for byte as it was written but in UTF-8. */
+/** One record of a file, byte for byte as it was written, but in UTF-8 and with no trailing comma. */
 export interface FileRecord {
   kind: 'event' | 'snapshot';
   /** Such as `events.ndjson:12`. */

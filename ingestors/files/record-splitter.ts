@@ -103,7 +103,7 @@ export class RecordSplitter {
       return this.passDamage(scan.status === 'complete' ? length : 1);
     }
     this.reportDamage();
-    if (scan.status === 'complete' && !tooLarge) return this.takeRecord(length, scan.keys);
+    if (scan.status === 'complete' && !tooLarge) return this.takeRecord(length, scan);
 
     // The search for the next record starts inside this one, which may have run on into its neighbours.
     this.damage = tooLarge
@@ -112,8 +112,10 @@ export class RecordSplitter {
     return this.passDamage(1);
   }
 
-  private takeRecord(length: number, keys: Set<string>): boolean {
+  private takeRecord(length: number, { keys, trailingCommas }: Extract<Scan, { status: 'complete' }>): boolean {
     const json = Buffer.from(this.bytes.subarray(this.at, this.at + length));
+    // Editing by hand leaves these, and JSON forbids them.
+    for (const comma of trailingCommas) json.write(' ', comma - this.at);
     const isSnapshot = !keys.has('eventTime') && (keys.has('takenAt') || keys.has('datasets'));
     if (isUtf8(json)) this.found.push({ kind: isSnapshot ? 'snapshot' : 'event', where: this.where(), json });
     else this.reject(this.position, 'the record is not in UTF-8: save the file as UTF-8');

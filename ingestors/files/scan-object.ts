@@ -2,7 +2,7 @@
 // grammar as it goes: counting brackets alone would let one cut-off record swallow the rest of the file.
 
 export type Scan =
-  | { status: 'complete'; end: number; keys: Set<string> }
+  | { status: 'complete'; end: number; keys: Set<string>; trailingCommas: number[] }
   | { status: 'broken'; at: number; problem: string }
   | { status: 'unfinished' };
 
@@ -27,6 +27,7 @@ export function scanObject(bytes: Buffer, start: number): Scan {
 
 class Scanner {
   private readonly keys = new Set<string>();
+  private readonly trailingCommas: number[] = [];
 
   constructor(
     private readonly bytes: Buffer,
@@ -34,7 +35,7 @@ class Scanner {
   ) {}
 
   scan(): Scan {
-    return this.value(0) ?? { status: 'complete', end: this.at, keys: this.keys };
+    return this.value(0) ?? { status: 'complete', end: this.at, keys: this.keys, trailingCommas: this.trailingCommas };
   }
 
   private value(depth: number): Failure | undefined {
@@ -54,11 +55,15 @@ class Scanner {
   private items(closer: string, item: () => Failure | undefined): Failure | undefined {
     this.at++;
     if (this.take(closer)) return undefined;
-    do {
-      if (this.peek() === closer) return this.broken(`a comma comes before the closing ${closer}`);
+    for (;;) {
       const failure = item();
       if (failure) return failure;
-    } while (this.take(','));
+      if (!this.take(',')) break;
+      const comma = this.at - 1;
+      if (this.peek() !== closer) continue;
+      this.trailingCommas.push(comma);
+      break;
+    }
     return this.take(closer) ? undefined : this.broken(`expected a comma or ${closer}`);
   }
 

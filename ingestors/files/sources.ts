@@ -16,7 +16,8 @@ export interface Source {
 export const STANDARD_INPUT = '-';
 
 const JSON_NAME = /\.(?:json|jsonl|ndjson)(?:\.gz)?$/i;
-const JSON_START = /^\s*(?:\[\s*)?\{/;
+// The quote tells JSON from a template, such as dbt's `{{ config() }}`.
+const JSON_START = /^\s*(?:\[\s*)?\{\s*"/;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 const FILE_ERRORS: Record<string, string> = {

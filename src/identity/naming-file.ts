@@ -1,24 +1,115 @@
 import { readFile } from 'node:fs/promises';
-import { parse } from 'yaml';
+import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import type { z } from 'zod';
 import { decodeText } from '../common/text.js';
 import { messageOf, SetupError } from '../errors.js';
 import { isObject } from '../facts/json.js';
 import { type NamingRules, namingRulesSchema } from './naming.js';
 
-/** Reads naming rules from YAML or JSON. An empty file means no rules. */
+interface Problem {
+  offset: number;
+  message: string;
+}
+
+const FENCE_OR_COMMENT = /^[ \t]*(?:```\w*[ \t]*|\/\/(?: .*)?)$/gm;
+// What web pages and word processors put for a space: in an indent, after a dash, or after a colon or #.
+const NO_BREAK_SPACES = /(?<=^[ \u00a0-]*|[:#])\u00a0+/gm;
+const CURLY_QUOTED = /^[‘“„].*[’”“]$/;
+
+const HINTS: Record<string, string> = {
+  BAD_DQ_ESCAPE: " In double quotes, write \\\\ for a backslash, or use 'single quotes' in YAML.",
+};
+
+/** Reads naming rules from YAML or JSON. */
 export async function readNamingFile(path: string): Promise<NamingRules> {
-  let document: unknown;
-  try {
-    document = parse(decodeText(await readFile(path), 'it'));
-  } catch (error) {
-    throw new SetupError(`Cannot read the naming file ${path}: ${messageOf(error).trim()}`);
-  }
-  // A key whose entries are all commented out reads as null.
-  const given = isObject(document)
-    ? Object.fromEntries(Object.entries(document).filter(([, value]) => value !== null))
-    : document;
-  const { data, error } = namingRulesSchema.safeParse(given ?? {});
+  const lineCounter = new LineCounter();
+  const document = parseDocument(tidy(await readText(path)), { lineCounter, prettyErrors: false });
+  const invalid = (problems: Problem[]): SetupError => {
+    const lines = problems.map(({ offset, message }) => `  line ${lineCounter.linePos(offset).line}: ${message}`);
+    return new SetupError([`The naming file ${path} is not valid.`, ...lines].join('\n'));
+  };
+
+  // Later faults of syntax mostly follow from the first.
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) throw invalid([{ offset: fault.pos[0], message: `${fault.message}.${HINTS[fault.code] ?? ''}` }]);
+  const problems = readValuesAsText(document);
+  if (problems.length > 0) throw invalid(problems);
+
+  const { data, error } = namingRulesSchema.safeParse(withoutEmptyKeys(document.toJS() ?? {}), { reportInput: true });
   if (data) return data;
-  const problems = error.issues.map(({ path: at, message }) => `  ${at.join('.') || 'top level'}: ${message}`);
-  throw new SetupError([`The naming file ${path} is not valid.`, ...problems].join('\n'));
+  throw invalid(error.issues.map((issue) => ({ offset: offsetOf(document, issue), message: describe(issue) })));
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    const text = decodeText(await readFile(path), 'it');
+    // Taking a failed copy for "no rules" would undo the store's.
+    if (text.trim() === '') throw new Error('it is empty. To have no rules, write {} in it.');
+    return text;
+  } catch (error) {
+    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    throw new SetupError(`Cannot read the naming file ${path}: ${missing ? 'no such file.' : messageOf(error)}`);
+  }
+}
+
+/** Undoes what saving and pasting do to a file. Every line keeps its number. */
+function tidy(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(FENCE_OR_COMMENT, '')
+    .replace(NO_BREAK_SPACES, (spaces) => ' '.repeat(spaces.length));
+}
+
+/** Every value of a rule is text, so `007` must not become 7. */
+function readValuesAsText(document: Document): Problem[] {
+  const problems: Problem[] = [];
+  visit(document, {
+    Alias(_key, alias) {
+      const message = `*${alias.source} needs quotes, since it starts with *.`;
+      if (!alias.resolve(document)) problems.push({ offset: alias.range?.[0] ?? 0, message });
+    },
+    Scalar(key, scalar, ancestors) {
+      if (scalar.value === null) return;
+      const text = scalar.source ?? '';
+      const pair = ancestors.at(-1);
+      const isKind = key === 'value' && isPair(pair) && isScalar(pair.key) && pair.key.value === 'kind';
+      scalar.value = isKind ? text.trim().toLowerCase() : text;
+      if (scalar.type === 'PLAIN' && CURLY_QUOTED.test(text)) {
+        problems.push({ offset: scalar.range?.[0] ?? 0, message: `${text} is in curly quotes. Use straight ones.` });
+      }
+    },
+  });
+  return problems;
+}
+
+/** A key whose entries are all commented out reads as null. */
+function withoutEmptyKeys(rules: unknown): unknown {
+  return isObject(rules) ? Object.fromEntries(Object.entries(rules).filter(([, value]) => value !== null)) : rules;
+}
+
+/** Where the value at fault is or, if it is missing, what should hold it. */
+function offsetOf(document: Document, issue: z.core.$ZodIssue): number {
+  const nodes = [[], ...issue.path].map((_, length) => document.getIn(issue.path.slice(0, length), true));
+  const holder = nodes.at(-1);
+  if (issue.code === 'unrecognized_keys' && isMap(holder)) {
+    nodes.push(holder.items.find(({ key }) => isScalar(key) && key.value === issue.keys[0])?.key);
+  }
+  return nodes.findLast(isNode)?.range?.[0] ?? 0;
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const name = issue.path.findLast((part) => typeof part === 'string') ?? 'The file';
+  if (issue.code === 'unrecognized_keys') {
+    const { shape } = issue.path.length === 0 ? namingRulesSchema : namingRulesSchema.shape.rewrite.unwrap().element;
+    return `Unknown key ${issue.keys.join(', ')}. The keys here are ${Object.keys(shape).join(', ')}.`;
+  }
+  if (issue.input === undefined || issue.input === null) {
+    return `${name} has no value.${name === 'replacement' ? ' To delete what matches, give it "".' : ''}`;
+  }
+  if (issue.code === 'invalid_value') {
+    return `${name} must be ${issue.values.join(' or ')}, but it is ${JSON.stringify(issue.input)}.`;
+  }
+  if (issue.code !== 'invalid_type') return `${name}: ${issue.message}.`;
+  const expected = { array: 'a list', string: 'text' }[issue.expected as string] ?? 'keys with values';
+  return `${typeof issue.path.at(-1) === 'number' ? `Each item of ${name}` : name} must be ${expected}.`;
 }

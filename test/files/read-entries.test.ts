@@ -72,12 +72,14 @@ test('reads a folder to any depth, in order, and says what it skips', async () =
   save('night-2/b.jsonl.gz', gzipSync(event(2)));
   save('night-2/a-20260302.000001', event(1));
   save('README.md', '[Notes](notes.md)');
+  save('model.sql', '{{ config(materialized="view") }}');
   save('report.xlsx', 'PK\x03\x04');
   save('.hidden/c.json', event(4));
   symlinkSync(folder, join(folder, 'night-2', 'loop'));
   expect(await read(folder)).toEqual({
     records: [event(1), event(2), event(3)],
     problems: [
+      'model.sql: warning: skipped, since it does not look like JSON',
       'README.md: warning: skipped, since it does not look like JSON',
       'report.xlsx: warning: skipped, since it does not look like JSON',
     ],

@@ -48,6 +48,10 @@ describe('sound files', () => {
     expect(read(text)).toEqual([`f:1 ${text}`]);
   });
 
+  test('trailing commas are dropped, except in text', () => {
+    expect(read(`${A}\n{"é":[1,],"b":",}",\n}`)).toEqual([`f:1 ${A}`, 'f:2 {"é":[1 ],"b":",}" \n}']);
+  });
+
   test('a snapshot is told by its own keys', () => {
     const text = `{"takenAt":1} {"datasets":[]} {"datasets":[],"eventTime":1} {"job":{"takenAt":1}}`;
     expect(split(text).map((entry) => entry.kind)).toEqual(['snapshot', 'snapshot', 'event', 'event']);
@@ -94,7 +98,7 @@ describe('damaged files', () => {
   test.each([
     ['{"a":1,', 'the record is cut short'],
     ['{"a":"x', 'not valid JSON at column 8: the line ends inside a string'],
-    ['{"a":1,}', 'not valid JSON at column 8: a comma comes before the closing }'],
+    ['{"a":[1,,]}', 'not valid JSON at column 9: expected a value'],
     ["{'a':1}", 'not valid JSON at column 2: expected a key in straight double quotes'],
     ['{"é":None}', 'not valid JSON at column 6: expected a value'],
     ['{"a":01}', 'not valid JSON at column 6: expected a value'],
