@@ -3,7 +3,7 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject } from '../graph/subjects.js';
-import type { KeyedName } from '../identity/naming.js';
+import type { KeyedName, Naming } from '../identity/naming.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -25,15 +25,15 @@ function runIdOf(event: JobEvent): string {
   return event.run?.runId ?? `job event ${event.stamp}`;
 }
 
-function runKeysOf(step: Step, event: JobEvent): string[] {
+export function runKeysOf(naming: Naming, event: JobEvent): string[] {
   const own = { job: event.job.name, runId: runIdOf(event) };
   const runs = event.run?.parent ? [own, event.run.parent] : [own];
-  return runs.map(({ job, runId }) => runKey(step.naming.resolve('job', job).key, runId));
+  return runs.map(({ job, runId }) => runKey(naming.resolve('job', job).key, runId));
 }
 
-function recordKeysOf(step: Step, event: JobEvent): string[] {
-  const job = step.naming.resolve('job', event.job.name).key;
-  const keyOf = ({ name }: DatasetReport): string => step.naming.resolve('dataset', name).key;
+export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
+  const job = naming.resolve('job', event.job.name).key;
+  const keyOf = ({ name }: DatasetReport): string => naming.resolve('dataset', name).key;
   const outputs = event.outputs.map(keyOf);
   return [
     ...[job, ...event.inputs.map(keyOf), ...outputs].flatMap((subject) => [subject, timelineKey(job, subject)]),
@@ -79,7 +79,11 @@ async function sayOfJob(step: Step, event: JobEvent, run: Run, cause: Cause): Pr
   const { reads = [], targets = [] } = job.explicitLineage ?? {};
   for (const { statement: lineage } of targets) step.contents.add(lineage);
   for (const name of [...reads, ...targets.map((target) => target.name)]) {
-    await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause);
+    const dataset = await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause);
+    // A dataset's runs are found through its sources.
+    if (!dataset.sources.includes(subject.key)) {
+      await step.say(dataset, { source: subject.key, stamp, aspects: {}, run: run.key }, cause);
+    }
   }
 }
 
@@ -97,8 +101,8 @@ function noteChild(step: Step, parent: Run, stamp: Stamp): void {
 /** Takes in run events and job events. */
 export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
   await Promise.all([
-    step.runs.preload(events.flatMap(({ report }) => runKeysOf(step, report))),
-    step.records.preload(events.flatMap(({ report }) => recordKeysOf(step, report))),
+    step.runs.preload(events.flatMap(({ report }) => runKeysOf(step.naming, report))),
+    step.records.preload(events.flatMap(({ report }) => recordKeysOf(step.naming, report))),
   ]);
   const touched = new Map<Run, Cause>();
   const movedParents = new Map<string, Cause>();

@@ -1,5 +1,5 @@
 // What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
-import { difference } from '../common/collections.js';
+import { difference, isDefined } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
@@ -18,7 +18,7 @@ function latest(a: Stamp, b: Stamp | undefined): Stamp | undefined {
 
 function claimantOf(run: Run, start: Stamp, parent: Run | undefined): Claimant {
   const candidates = [completionOf(run), run.streaming?.[1] ? run.firstRunning : undefined];
-  const ends = run.partial ? undefined : candidates.filter(Boolean).sort()[0];
+  const ends = run.partial ? undefined : candidates.filter(isDefined).sort()[0];
   const endsShared = ends && parent ? latest(ends, completionOf(parent)) : ends;
   return {
     scope: scopeOf(run),
@@ -63,8 +63,10 @@ class RunPoster {
     step.runs.put(run.key, run);
   }
 
-  private async say(dataset: string, stamp: Stamp, aspects: Aspects | undefined): Promise<void> {
+  private async say(dataset: string, stamp: Stamp, said: Aspects | undefined): Promise<void> {
     const { step, run } = this;
+    // Having nothing left to say withdraws the entry, which may have been what restored the dataset.
+    const aspects = said && Object.keys(said).length > 0 ? said : undefined;
     await step.say(await step.dataset(dataset), { source: run.job.key, stamp, aspects, run: run.key }, this.cause);
   }
 

@@ -1,8 +1,8 @@
-import { mapAll, unique, uniqueBy } from '../common/collections.js';
+import { difference, mapAll, unique, uniqueBy } from '../common/collections.js';
 import type { Field } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
-import { Replay, type Watch } from '../store/replay.js';
-import type { Storage, Timeline } from '../store/timeline.js';
+import { Replay, type Track, type Watch } from '../store/replay.js';
+import type { Point, Storage, Timeline } from '../store/timeline.js';
 import { sourceOf } from './drift.js';
 import { type ListedField, SchemaHistory } from './schema-history.js';
 import { Spellings } from './spellings.js';
@@ -37,17 +37,22 @@ export async function replaySchemas(
   const history = new SchemaHistory();
   const replay = new Replay(tracks, watches);
   const snapshots = tracks.filter(({ source }) => source.kind === 'SNAPSHOT');
+  const idsIn = (digest: string): string[] => (fieldsOf.get(digest) ?? []).map(({ id }) => id);
+  const listedBeside = async (track: Track, { stamp, value }: Point): Promise<string[]> => {
+    const others = snapshots.filter((other) => other !== track && other.timeline.source === track.timeline.source);
+    const points = await mapAll(others, ({ timeline, aspect }) => timeline.last(aspect, stamp));
+    const ids = points.flatMap((point) => (point?.stamp === stamp ? idsIn(point.value) : []));
+    return ids.length > 0 ? difference(ids, idsIn(value)) : [];
+  };
   for (const { track, point } of replay) {
     const { timeline, aspect, source } = track;
-    const report = {
-      track: `${timeline.key} ${aspect}`,
-      source,
-      stamp: point.stamp,
-      fields: fieldsOf.get(point.value) ?? [],
-    };
-    if (!history.apply(report)) continue;
+    const spared = source.kind === 'SNAPSHOT' ? await listedBeside(track, point) : [];
+    const fields = fieldsOf.get(point.value) ?? [];
+    const flipped = history.apply({ track: `${timeline.key} ${aspect}`, source, stamp: point.stamp, fields, spared });
     // A snapshot answers for all columns, so its next one counts even if it repeats its last.
-    for (const snapshot of snapshots) if (snapshot !== track) await replay.recheck(snapshot, point.stamp);
+    for (const snapshot of snapshots) {
+      if (snapshot === track ? spared.length > 0 : flipped) await replay.recheck(snapshot, point.stamp);
+    }
   }
   return { history, spellings };
 }

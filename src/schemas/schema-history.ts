@@ -17,6 +17,8 @@ export interface SchemaReport {
   source: SchemaSource;
   stamp: Stamp;
   fields: ListedField[];
+  /** What the same snapshot lists only under another of the dataset's names. */
+  spared: string[];
 }
 
 /** A column that some schema has listed. */
@@ -126,9 +128,9 @@ export class SchemaHistory {
     );
   }
 
-  private remove({ fields, stamp, source, previous, whole }: Comparison): boolean {
+  private remove({ fields, spared, stamp, source, previous, whole }: Comparison): boolean {
     if (!whole) return false;
-    const listed = new Set(fields.map(({ id }) => id));
+    const listed = new Set([...fields.map(({ id }) => id), ...spared]);
     const answersFor = source.kind === 'SNAPSHOT' ? this.columns.keys() : (previous?.known.keys() ?? []);
     const gone = [...answersFor].map((id) => this.column(id)).filter(({ id, removed }) => !removed && !listed.has(id));
     for (const column of gone) this.flip(column, stamp);
