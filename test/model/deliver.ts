@@ -141,10 +141,7 @@ export async function deliver(url, plan) {
       facts.push(...bodies);
     }
   }
-  const minuteOf = (time) =>
-    steps
-      .map(({ minute }) => minute)
-      .toSorted((a, b) => b - a)
-      .find((minute) => timeOf(minute) === time);
+  const minutes = new Map(steps.map(({ minute }) => [timeOf(minute), minute]));
+  const minuteOf = (time) => minutes.get(time);
   return { api, namespace, facts, lastSplit, timeOf, minuteOf };
 }

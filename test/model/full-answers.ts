@@ -16,7 +16,7 @@ const FRAGMENTS = `
     from { ...Name } to { ...Name } job { name } transformations { type subtype masking }
     declared assumed blind firstSeenAt lastSeenAt endedAt run { state startedAt } } }`;
 const DATASET = `...State facets kind confirmed possibleTags { name } otherNames { name } links { from { name } to { name } type }
-  inOrder: columns { nodes { name } } producers { name } consumers { name } lastWrite { runId }
+  inOrder: columns { nodes { name } } producers { name } consumers { name } lastWrite { job { name } startedAt }
   schemaVersions(first: 100) { nodes { number at source { kind name } inOrder: fields { name type nullable } } }`;
 const COLUMN =
   '...State type nullable inSchema blocks { tag } rename { from { name } at status } sourceOwners { name }';

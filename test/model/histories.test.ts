@@ -15,8 +15,7 @@ const beforeRebuild = [];
 
 test.each(seeds)('history %i gives the answers of the model', async (seed) => {
   const { failure, answers } = await trial(server.url, seed, { long: seed % 16 === 0, twice: seed % 4 === 1 });
-  if (seed % 4 === 0) beforeRebuild.push({ seed, answers, before: await answers() });
-  if (failure) console.error(failure);
+  if (seed % 4 === 0 || seed === first) beforeRebuild.push({ seed, answers, before: await answers() });
   expect(failure).toBeUndefined();
 });
 

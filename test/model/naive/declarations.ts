@@ -32,10 +32,11 @@ function tagName({ key, value }) {
 }
 
 /** A job's, or the dataset events', newest facet under each name stands. A retired job's earlier runs are not heard. */
-function byFacets(past, { runs, names }) {
+function byFacets(past, names) {
   const newest = new Map();
   for (const { fact, name, facets } of past.flatMap(listed)) {
-    const run = runs.find(({ events }) => events.includes(fact));
+    if (!facets.tags && !facets.ownership) continue;
+    const { run } = fact;
     const retired = run && retirement(past, run.job, run.started);
     if (retired?.order < fact.order) continue;
     const dataset = names.dataset(name);
@@ -58,7 +59,7 @@ function byFacets(past, { runs, names }) {
   return [...newest.values()].flat();
 }
 
-export const declarationsIn = (past, world) => [...byStewards(past, world.names), ...byFacets(past, world)];
+export const declarationsIn = (past, names) => [...byStewards(past, names), ...byFacets(past, names)];
 
 export function ruleOf(past, tag) {
   const definition = commands(past, 'tagDefine').findLast(({ body }) => body.name.toLowerCase() === tag);

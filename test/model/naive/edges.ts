@@ -2,6 +2,7 @@
 import { judged } from './claims.js';
 import { commands } from './facts.js';
 import { datasetOf, isColumn, isFieldOf } from './identity.js';
+import { uniqueBy } from './lists.js';
 
 function declaredEdges(past, names) {
   let commanded = [];
@@ -44,9 +45,9 @@ export function edgesAt(time, { claims, names }, past, columns) {
     datasetOf(columnEdge.to) === datasetEdge.to;
 
   const declared = declaredEdges(past, names);
-  const datasetEdges = [...holding('dataset'), ...declared.datasetEdges];
-  const stated = [...holding('column'), ...declared.columnEdges].filter((edge) =>
-    datasetEdges.some((over) => under(edge, over)),
+  const datasetEdges = uniqueBy([...holding('dataset'), ...declared.datasetEdges], (edge) => JSON.stringify(edge));
+  const stated = uniqueBy([...holding('column'), ...declared.columnEdges], (edge) => JSON.stringify(edge)).filter(
+    (edge) => datasetEdges.some((over) => under(edge, over)),
   );
   const all = stated.flatMap((edge) => withFields(edge, columns));
   const alike = (edge) =>

@@ -1,6 +1,6 @@
 // Which names mean the same dataset or column. That is judged from all that is known, whatever time is asked about.
 import { commands, listed, unquoted } from './facts.js';
-import { closure, sorted } from './lists.js';
+import { closure, remembering, sorted } from './lists.js';
 
 const joins = (link, a, b) => (link.from === a && link.to === b) || (link.from === b && link.to === a);
 
@@ -24,10 +24,9 @@ function standingLinks(facts) {
 
 export function datasetNames(facts) {
   const links = standingLinks(facts);
-  const namesOf = (name) =>
-    sorted(
-      closure([unquoted(name)], (one) => links.flatMap(({ from, to }) => (from === one ? to : to === one ? from : []))),
-    );
+  const linkedTo = (name) => links.flatMap(({ from, to }) => (from === name ? to : to === name ? from : []));
+  const joined = remembering((name) => sorted(closure([unquoted(name)], linkedTo)));
+  const namesOf = (name) => joined(name);
 
   /** A dataset is known in the model by the least of its names. */
   const dataset = (name) => namesOf(name)[0];
@@ -49,14 +48,14 @@ export function withColumnNames(names, reports) {
   const { dataset } = names;
 
   /** The columns that a spelling means, as 'dataset.column': one, or the twins that a schema lists side by side. */
-  function columns(datasetName, spelling) {
+  const columns = remembering((datasetName, spelling) => {
     const of = dataset(datasetName);
     const alike = (fields) => fields.map(({ name }) => name).filter((n) => n.toLowerCase() === spelling.toLowerCase());
     const lists = reports.filter((report) => report.dataset === of).map(({ fields = [] }) => alike(fields));
     const twins = sorted(lists.filter((names) => names.length > 1).flat());
     if (twins.length === 0) return [`${of}.${spelling.toLowerCase()}`];
     return (twins.includes(spelling) ? [spelling] : twins).map((name) => `${of}.${name}`);
-  }
+  });
 
   /** What 'dataset' or 'dataset.column' means. */
   const assets = (text) => (isColumn(text) ? columns(datasetOf(text), pathOf(text)) : [dataset(text)]);

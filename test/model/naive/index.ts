@@ -3,7 +3,7 @@
 import { copyClaims, datedClaims, retirement } from './claims.js';
 import { declarationsIn, reviewed, ruleOf } from './declarations.js';
 import { edgesAt } from './edges.js';
-import { inOrder } from './facts.js';
+import { digestOf, inOrder } from './facts.js';
 import { datasetNames, datasetOf, isColumn, withColumnNames } from './identity.js';
 import { labelsOf } from './labels.js';
 import { unique } from './lists.js';
@@ -16,8 +16,9 @@ import { replay } from './schemas.js';
 export function worldOf(bodies) {
   const facts = inOrder(bodies);
   // A command withdraws what its names meant when it was received, whichever links come or go later.
+  const received = bodies.map(digestOf);
   for (const fact of facts.filter(({ kind }) => kind === 'command')) {
-    const then = datasetNames(inOrder(bodies.slice(0, bodies.indexOf(fact.body))));
+    const then = datasetNames(facts.filter(({ digest }) => received.indexOf(digest) < received.indexOf(fact.digest)));
     fact.meant = (asset) => withColumnNames(then, []).assets(asset)[0];
   }
   const runs = runsOf(facts);
@@ -29,7 +30,8 @@ export function worldOf(bodies) {
   // A RENAME copies the columns that its old dataset has at that instant, which another RENAME may have given it.
   const renames = tableRenames(runs, names);
   const ofRuns = world.claims;
-  for (let round = 0; round < renames.length; round++) {
+  for (let before; before !== JSON.stringify([...world.named]); ) {
+    before = JSON.stringify([...world.named]);
     const copies = renames.flatMap((rename) =>
       copyClaims(facts, rename, liveColumns(world, rename.from, rename.run.completed.time), names),
     );
@@ -93,7 +95,7 @@ export function graphAt(world, time) {
     drift: [...tables.values()].flatMap((table) => table.drift),
     likelyRenames,
     renames: likelyRenames.filter(({ status }) => status !== 'REJECTED'),
-    declarations: declarationsIn(past, world),
+    declarations: declarationsIn(past, world.names),
     ruleOf: (tag) => ruleOf(past, tag),
     readers: readersAt(time, world, past),
     ...edgesAt(time, world, past, columns),

@@ -12,3 +12,13 @@ export function closure(start, next) {
   for (const item of found) for (const other of next(item)) found.add(other);
   return [...found];
 }
+
+/** The same function, asked only once for the same words. */
+export function remembering(answer) {
+  const answers = new Map();
+  return (...words) => {
+    const key = words.join('\n');
+    if (!answers.has(key)) answers.set(key, answer(...words));
+    return answers.get(key);
+  };
+}

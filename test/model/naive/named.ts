@@ -35,7 +35,7 @@ export function firstNamed({ facts, names, runs, reports, claims }) {
     const past = facts.filter(({ time }) => time <= fact.time);
     note(
       fact,
-      declarationsIn(past, { runs, names }).map(({ asset }) => asset),
+      declarationsIn(past, names).map(({ asset }) => asset),
     );
   }
   return times;

@@ -42,7 +42,7 @@ function runOf(key, events) {
   };
 }
 
-/** Oldest first. A run's `parent` is set only if that has sent events. */
+/** Oldest first. A run's `parent` is set only if that has sent events. Each event is given its `run`. */
 export function runsOf(facts) {
   const events = facts.filter(({ kind }) => kind === 'run' || kind === 'job');
   const runs = unique(events.map(keyOf)).map((key) =>
@@ -51,7 +51,10 @@ export function runsOf(facts) {
       events.filter((event) => keyOf(event) === key),
     ),
   );
-  for (const run of runs) run.parent = runs.find((other) => other.key === run.parentKey);
+  for (const run of runs) {
+    run.parent = runs.find((other) => other.key === run.parentKey);
+    for (const event of run.events) event.run = run;
+  }
   return runs;
 }
 

@@ -15,7 +15,7 @@ function tell(table, { fact }, kind, asset, breaking, aspect, outcome) {
   table.drift.push({ time: fact.time, kind, asset, breaking, outcome });
 }
 
-function changeColumns(table, { fact, kind, fields, before, removes }) {
+function changeColumns(table, { fact, kind, fields, before, removes, listed }) {
   for (const field of fields) {
     if (!table.columns.has(field.column)) table.columns.set(field.column, { first: { fact, fields } });
     const [column, was] = [table.columns.get(field.column), find(before, field.column)];
@@ -26,7 +26,7 @@ function changeColumns(table, { fact, kind, fields, before, removes }) {
     if (was?.nullable !== field.nullable) column.nullable = field.nullable ?? column.nullable;
   }
   const answersFor = kind === 'SNAPSHOT' ? [...table.columns.keys()] : (before ?? []).map(({ column }) => column);
-  for (const id of removes ? answersFor : []) if (!find(fields, id)) table.columns.get(id).removed ??= fact;
+  for (const id of removes ? answersFor : []) if (!find(listed, id)) table.columns.get(id).removed ??= fact;
 }
 
 /** Two ways to be alike in position: as far after the same neighbour, or else as far from the start. */
@@ -96,12 +96,17 @@ function remembered({ kind, fields, before = [], removes }) {
   });
 }
 
-function takeFields(table, { fact, kind, name, source, dataset, fields: given }, names) {
+function takeFields(table, { fact, kind, name, source, dataset, fields: given }, reports, names) {
   const track = `${kind} ${source} ${name}`;
   const previous = table.previous.get(track);
-  const fields = given.flatMap((field) => names.columns(dataset, field.name).map((column) => ({ ...field, column })));
+  const identified = (list) =>
+    list.flatMap((field) => names.columns(dataset, field.name).map((column) => ({ ...field, column })));
+  const fields = identified(given);
+  // A snapshot lacks only what it lists under none of the dataset's names.
+  const listed =
+    kind === 'SNAPSHOT' ? identified(reports.flatMap((one) => (one.fact === fact ? one.fields : []))) : fields;
   const removes = kind === 'SNAPSHOT' || (kind !== 'SIGHTING' && fields.some(({ type }) => type));
-  const report = { fact, kind, dataset, fields, removes, before: previous?.fields, changed: previous?.changed };
+  const report = { fact, kind, dataset, fields, listed, removes, before: previous?.fields, changed: previous?.changed };
   changeColumns(table, report);
   if (previous) {
     noticeRenames(table, report);
@@ -141,7 +146,7 @@ export function replay(reports, names) {
       if (table.removed) tell(table, report, 'DATASET_RESTORED', dataset, false, 'there', true);
       [table.removed, lastAlive] = [undefined, fact.order];
     }
-    if (report.fields.length > 0) takeFields(table, report, names);
+    if (report.fields.length > 0) takeFields(table, report, reports, names);
   }
   return table;
 }
