@@ -28,13 +28,13 @@ export async function run(options) {
   await checkPeer(options);
   cleanUpOnSignals(results);
   for (const section of options.sections) {
-    if (results.closed) return false;
     try {
       await SECTIONS[section]({ section, options, results });
       results.forget(section, 'set-up');
     } catch (error) {
       results.record(section, 'set-up', { problem: error.message });
     }
+    if (results.closed) return false;
   }
   results.save();
   console.log(markdown(results));

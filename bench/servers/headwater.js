@@ -8,7 +8,7 @@ export const fullName = ({ dataset, name }) => (dataset ? `${dataset.name}.${nam
 const names = (items) => items.map(({ name }) => name);
 
 const UPSTREAM = `query ($column: ColumnRef!, $asOf: DateTime) {
-  lineage(of: { column: $column }, direction: UPSTREAM, limit: 100000, asOf: $asOf) {
+  lineage(of: { column: $column }, direction: UPSTREAM, limit: 10000, asOf: $asOf) {
     truncated
     nodes { asset { id ${COLUMN_NAME} } }
     edges { from { id } to { id } }

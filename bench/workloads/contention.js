@@ -7,16 +7,16 @@ import { figure, repeat } from '../timing.js';
 import { HubTag } from './hub-tag.js';
 import { SMALL_READS, timeRead } from './reads.js';
 
-const READ_EVERY_MS = 25;
-const QUIET_MS = 5000;
-const LEAST_READS = 150;
+/** The share of the time that reads take at rest. Much more, and they would be waiting for each other. */
+const READING_SHARE = 1 / 4;
+const READS_PER_ROUND = 30;
 const RUNS_PER_ROUND = 50;
 
 /**
  * Starts reads at a steady pace until `work` is done. They do not wait for each other: if they did, a stall would
  * delay one read instead of all that were due, and the median would not show it.
  */
-async function readDuring(work, reads, samples) {
+async function readDuring(work, { reads, everyMs }, samples) {
   const pending = [];
   const readNext = () => {
     const turn = samples.push(undefined) - 1;
@@ -29,7 +29,7 @@ async function readDuring(work, reads, samples) {
       ),
     );
   };
-  const pace = setInterval(readNext, READ_EVERY_MS);
+  const pace = setInterval(readNext, everyMs);
   readNext();
   await work.finally(() => clearInterval(pace));
   await Promise.all(pending);
@@ -52,20 +52,23 @@ export async function contention(trial) {
   const { server, model, tables, options } = trial;
   const hub = new HubTag(server, model);
   const reads = Object.entries(SMALL_READS).map(([name, read]) => ({ name, ...read(trial, { hubInFlux: true }) }));
-  for (const read of reads) await timeRead(read, options);
+  let allReadsMs = 0;
+  for (const read of reads) allReadsMs += (await timeRead(read, options)).value;
+  const pace = { reads, everyMs: allReadsMs / reads.length / READING_SHARE };
+  const leastReads = options.rounds * READS_PER_ROUND;
   await repeat({ times: 4 }, (turn) => hub.set(turn % 2 === 0));
 
   const [quiet, busy, waits] = [[], [], []];
-  await readDuring(sleep(QUIET_MS), reads, quiet);
+  await readDuring(sleep(leastReads * pace.everyMs), pace, quiet);
   let lost = 0;
-  for (let round = 0; round < options.rounds || busy.length < LEAST_READS; round += 1) {
+  for (let round = 0; round < options.rounds || busy.length < leastReads; round += 1) {
     const number = trial.nights++;
     const upcoming = parcels(night(tables, number), false);
     const runs = Array.from({ length: RUNS_PER_ROUND }, () => upcoming.next().value).filter(Boolean);
     const [before, sent] = [await server.storedFacts(), []];
 
     const tagging = hub.set(true);
-    await Promise.all([readDuring(tagging, reads, busy), sendDuring(tagging, server, runs, sent)]);
+    await Promise.all([readDuring(tagging, pace, busy), sendDuring(tagging, server, runs, sent)]);
     // The journal also holds the command.
     lost += sent.length - ((await server.storedFacts()) - before - 1);
     checkEqual('Runs completed while the hub was tagged', await server.completedRuns(number), sent.length / 2);
