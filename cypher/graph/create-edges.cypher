@@ -1,8 +1,9 @@
-// Adds edges, and returns the column edges among them that a label may have to cross.
+// Adds edges, grouped by their properties. Returns the column edges among them that a label may have to cross.
 UNWIND $rows AS row
-MATCH (source:Asset {key: row.from})
-MATCH (target:Asset {key: row.to})
+UNWIND row.ends AS ends
+MATCH (source:Asset {key: ends[0]})
+MATCH (target:Asset {key: ends[1]})
 CREATE (source)-[edge:$(row.type)]->(target)
 SET edge = row.properties
-WITH row, source, target WHERE row.type = 'FEEDS' AND size(source.labels) + size(target.labels) > 0
-RETURN row.from AS from, row.to AS to
+WITH row, ends, source, target WHERE row.type = 'FEEDS' AND size(source.labels) + size(target.labels) > 0
+RETURN ends[0] AS from, ends[1] AS to

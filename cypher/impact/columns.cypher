@@ -1,7 +1,9 @@
-// A page of the columns, nearest first.
-WITH reached, depth WHERE listed AND depth >= $afterDepth
-MATCH (dataset)-[:HAS]->(reached)
-WITH reached.key AS key, depth, dataset.sort AS sort, reached.position AS position
+// A page of the live columns, nearest first. With the levels in order, only those that the page needs are read.
+WITH depth, collect(reached) AS level WHERE depth > 0 AND depth >= $afterDepth
+WITH depth, level ORDER BY depth
+UNWIND level AS column
+MATCH (dataset)-[:HAS]->(column) WHERE size([time IN column.spans WHERE time <= $at]) % 2 = 1
+WITH column.key AS key, depth, dataset.sort AS sort, column.position AS position
 WHERE depth > $afterDepth OR sort > $afterSort OR (sort = $afterSort AND position > $afterPosition)
 RETURN key, depth, sort, position
 ORDER BY depth, sort, position LIMIT toInteger($limit)

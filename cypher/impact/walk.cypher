@@ -2,13 +2,10 @@
 // step to them is not counted. The other files of this folder follow it.
 UNWIND $starts AS start
 MATCH (origin:Asset {key: start.key})
+WITH origin, start.depth AS base, CASE WHEN origin:Dataset THEN 1 ELSE 0 END AS uncounted
 CALL (origin) {
   MATCH path = (origin)-[:FEEDS|FED|SHAPES|SHAPED|HAS*0..]->(reached)
   WHERE all(edge IN relationships(path) WHERE $now OR edge.since IS NULL OR edge.since <= $at < edge.until)
   RETURN reached, min(length(path)) AS steps
 }
-WITH reached, min(start.depth + CASE WHEN steps > 0 AND origin:Dataset THEN steps - 1 ELSE steps END) AS depth
-WITH reached, depth, depth > 0 AND reached:Column AND CASE
-  WHEN $now THEN reached.live
-  ELSE size([time IN reached.spans WHERE time <= $at]) % 2 = 1
-END AS listed
+WITH reached, min(CASE steps WHEN 0 THEN base ELSE base + steps - uncounted END) AS depth

@@ -18,7 +18,7 @@ interface ReadFacet<R> {
 
 // Most facets repeat from run to run, and cleaning one costs far more than recognising it.
 const recent = new LRUCache<string, ReadFacet<object>>({
-  maxSize: 12_000_000,
+  maxSize: 40_000_000,
   sizeCalculation: ({ content }) => content.text.length + 200,
 });
 

@@ -64,7 +64,7 @@ class StatementBuilder {
   }
 
   build(covers: Pick<LineageStatement, 'coversDatasets' | 'coversColumns'>): Content<LineageStatement> {
-    return new Content({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
+    return Content.built({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
   }
 }
 

@@ -1,6 +1,7 @@
 // The words of the full-text index. They are cut here, so that Lucene only ever sees letters and digits.
 import { unique } from '../common/collections.js';
 import { sha256 } from '../common/digest.js';
+import { memoised } from '../common/memo.js';
 
 const LONGEST_WORD = 60;
 /** Ends each indexed word. A whole word can then be found as a prefix, whose score no other asset changes. */
@@ -20,14 +21,15 @@ export function wordsOf(text: string): string[] {
   return (words ?? []).map((word) => word.slice(0, LONGEST_WORD).toWellFormed());
 }
 
+const termsOf = memoised((text) => {
+  const joined = text.includes('_') ? wordsOf(text.replaceAll('_', '')) : [];
+  return unique([...wordsOf(text), ...joined, ...(PLAIN.test(text) ? [] : wordsOf(text.replace(HUMP, ' ')))]);
+});
+
 /** `userId` and `user_id` can each be found as `id` and as `userid`. */
 export function indexedWords(...texts: (string | null | undefined)[]): string | null {
-  const words = texts.flatMap((text) => {
-    if (!text) return [];
-    const joined = text.includes('_') ? wordsOf(text.replaceAll('_', '')) : [];
-    return [...wordsOf(text), ...joined, ...(PLAIN.test(text) ? [] : wordsOf(text.replace(HUMP, ' ')))];
-  });
-  return words.length > 0 ? `${unique(words).join(`${WORD_END} `)}${WORD_END}` : null;
+  const words = texts.length === 1 ? termsOf(texts[0] ?? '') : unique(texts.flatMap((text) => termsOf(text ?? '')));
+  return words.length > 0 ? `${words.join(`${WORD_END} `)}${WORD_END}` : null;
 }
 
 /** Stands for the last part of a name, in any letter case. */

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { memoised } from './memo.js';
 
 export const KEY_LENGTH = 22;
 
@@ -11,7 +12,9 @@ export function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('base64url').slice(0, KEY_LENGTH);
 }
 
+const digestOfKey = memoised(shortDigest);
+
 /** A fixed-size key for a tuple. JSON keeps the parts apart, whatever characters they hold. */
 export function keyOf(...parts: unknown[]): string {
-  return shortDigest(JSON.stringify(parts));
+  return digestOfKey(JSON.stringify(parts));
 }

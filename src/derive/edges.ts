@@ -14,14 +14,28 @@ function overlap(a: Period, b: Period): Period {
   return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
 }
 
-function pieceOf({
-  job,
-  declaration,
-  renamedBy,
-  scope,
-}: Assertion): Pick<Piece, 'job' | 'declaration' | 'renamedBy' | 'scopes'> {
-  return { job, declaration, renamedBy, scopes: [scope] };
+type Link = Pick<Piece, 'type' | 'carries' | 'transformations' | 'blind' | 'assumed'>;
+
+/** Spelled out, since spreading objects is what a first night's derivation would spend most of its time on. */
+function pieceOf(assertion: Assertion, link: Link, { from, to }: Pick<Piece, 'from' | 'to'>, period: Period): Piece {
+  return {
+    type: link.type,
+    from,
+    to,
+    since: period.since,
+    until: period.until,
+    job: assertion.job,
+    declaration: assertion.declaration,
+    renamedBy: assertion.renamedBy,
+    scopes: [assertion.scope],
+    carries: link.carries,
+    transformations: link.transformations,
+    blind: link.blind,
+    assumed: link.assumed,
+  };
 }
+
+const DATASET_LINK: Link = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
 
 function periodsBySource(periods: readonly (Period & { source: string })[]): Map<string, Period[]> {
   return groupBy(
@@ -48,30 +62,21 @@ function piecesOf(
 
   const pieces: Piece[] = [];
   for (const assertion of assertions) {
-    const common = pieceOf(assertion);
     for (const { key, assumed } of assertion.sources) {
-      const from = datasetOf(key);
-      const edge = {
-        ...common,
-        type: 'FLOWS' as const,
-        from,
-        to: target.view.dataset.key,
-        carries: CARRIES.values,
-        transformations: [],
-      };
-      pieces.push({ ...edge, since: assertion.since, until: assertion.until, assumed, blind: true });
-      for (const period of described.get(from) ?? []) pieces.push({ ...edge, ...overlap(assertion, period) });
+      const ends = { from: datasetOf(key), to: target.view.dataset.key };
+      pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, blind: true }, ends, assertion));
+      for (const period of described.get(ends.from) ?? [])
+        pieces.push(pieceOf(assertion, DATASET_LINK, ends, overlap(assertion, period)));
     }
     for (const { source, from, to, transformations, carries } of assertion.edges) {
       const pairs =
         to === null
           ? wholeOutputPairs(indexOf(source), from, target.view)
           : columnPairs(indexOf(source), from, target, to);
-      const type = to === null ? 'SHAPES' : 'FEEDS';
+      const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations };
       for (const period of held.get(datasetOf(source)) ?? []) {
         const stated = overlap(assertion, period);
-        for (const pair of pairs)
-          pieces.push({ ...common, ...pair, ...overlap(stated, pair), type, carries, transformations });
+        for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, overlap(stated, pair)));
       }
     }
   }
@@ -85,6 +90,9 @@ function tidy(transformations: readonly Transformation[]): Transformation[] {
 
 /** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
 function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
+  const [only] = pieces;
+  if (pieces.length === 1)
+    return [Object.assign(only, { transformations: tidy(only.transformations), firstSince: only.since })];
   const slices = slicePeriods(pieces).map(({ since, until, holding }): Piece => {
     const first = holding.toSorted(
       by(

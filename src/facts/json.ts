@@ -65,5 +65,6 @@ export function parseJson(text: string): unknown {
 export function checkDepth(value: unknown, depth: number = 1): void {
   if (typeof value !== 'object' || value === null) return;
   if (depth > LIMITS.jsonDepth) throw new InvalidInput(`JSON is nested more than ${LIMITS.jsonDepth} levels deep.`);
-  for (const child of Object.values(value)) checkDepth(child, depth + 1);
+  if (Array.isArray(value)) for (const item of value) checkDepth(item, depth + 1);
+  else for (const key in value) checkDepth((value as JsonObject)[key], depth + 1);
 }

@@ -1,5 +1,6 @@
 // Finds credentials inside text. Events can hold megabytes of SQL or plans, so each pattern must take linear time:
 // every repetition is either bounded or cannot run past the start of the next match.
+import { memoised } from '../common/memo.js';
 
 export const REDACTED = '[redacted]';
 
@@ -52,7 +53,7 @@ function redact(text: string): string {
  * The text without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD.
  * A rebuild scrubs the journal's text again and must find nothing more, but one removal can complete another match.
  */
-export function scrubText(text: string): string {
+export const scrubText = memoised((text): string => {
   let clean = text.toWellFormed();
   if (!/[=:'"]/.test(clean)) return clean;
   for (let pass = 0; pass < MOST_PASSES; pass += 1) {
@@ -61,4 +62,4 @@ export function scrubText(text: string): string {
     clean = next;
   }
   return REDACTED;
-}
+});

@@ -1,4 +1,5 @@
 import { by } from '../common/collections.js';
+import { memoised } from '../common/memo.js';
 import { isObject, type JsonObject } from './json.js';
 import { CREDENTIAL_WORDS, REDACTED, scrubText } from './secret-text.js';
 
@@ -18,9 +19,12 @@ const ENVIRONMENT_SETTING = /^spark\..*env\./i;
 /** Their keys are column names, and a column may well be called `password`. */
 const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
 
-/** Maps the members of an object, and scrubs its keys. */
+/** Maps the members of an object, and scrubs its keys. It is copied only if that changes anything. */
 export function mapObject(object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject {
-  const entries = Object.entries(object).map(([key, value]) => [scrubText(key), map(value, key), key] as const);
+  const keys = Object.keys(object);
+  const values = keys.map((key) => map(object[key], key));
+  if (keys.every((key, index) => values[index] === object[key] && scrubText(key) === key)) return object;
+  const entries = keys.map((key, index) => [scrubText(key), values[index], key] as const);
   // Scrubbing can make two keys one. Which of them stays must not depend on the order that they were sent in.
   if (entries.some(([clean, , key]) => clean !== key)) entries.sort(by(([, , key]) => key));
   return Object.fromEntries(entries);
@@ -35,9 +39,8 @@ function blank(value: unknown): unknown {
   return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member)));
 }
 
-function isSecretName(name: string): boolean {
-  return CREDENTIAL_KEY.test(name) || ENVIRONMENT_SETTING.test(name);
-}
+const isSecretName = memoised((name) => CREDENTIAL_KEY.test(name) || ENVIRONMENT_SETTING.test(name));
+const isEnvironment = memoised((key) => ENVIRONMENT_KEY.test(key));
 
 function namesCredential({ name, key }: JsonObject): boolean {
   return [name, key].some((label) => typeof label === 'string' && isSecretName(label));
@@ -45,14 +48,17 @@ function namesCredential({ name, key }: JsonObject): boolean {
 
 function isSecret(key: string, value: unknown): boolean {
   // `environment: "prod"` is a label, not a set of variables.
-  if (ENVIRONMENT_KEY.test(key)) return typeof value === 'string' ? /^[{[]|=/.test(value) : typeof value === 'object';
+  if (isEnvironment(key)) return typeof value === 'string' ? /^[{[]|=/.test(value) : typeof value === 'object';
   return isSecretName(key);
 }
 
-/** A copy of a JSON value without its secrets. `under` is the key that it was found under. */
+/** A JSON value without its secrets. `under` is the key that it was found under. */
 export function scrub(value: unknown, under: string = ''): unknown {
   if (typeof value === 'string') return scrubText(value);
-  if (Array.isArray(value)) return value.map((item) => scrub(item, under));
+  if (Array.isArray(value)) {
+    const items = value.map((item) => scrub(item, under));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
   if (!isObject(value)) return value;
   // A tag called `secret` classifies data, and is none itself.
   const secretPair = under !== 'tags' && 'value' in value && namesCredential(value);

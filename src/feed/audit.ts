@@ -4,10 +4,10 @@ import { InvalidInput } from '../errors.js';
 import { columnPartOf, isColumnKey } from '../graph/state.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import { tagName } from '../labels/labels.js';
-import { type AssetRef, findAsset } from '../reading/find.js';
+import { type AssetRef, findAsset, findPlace } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { cursorOf, type Listing, type Placed, placeOf, wholeNumber } from '../reading/pages.js';
-import type { Reader } from '../reading/reader.js';
+import type { Asset, Reader } from '../reading/reader.js';
 import type { Change, ChangeKind } from './entries.js';
 import { type FeedFilter, NO_FILTER, readFeed } from './read.js';
 
@@ -43,6 +43,17 @@ export async function feedFilterOf(
     subjects: names.map(({ key }) => key),
     column: isColumnKey(asset.key) ? columnPartOf(asset.key) : null,
   };
+}
+
+const assets = new WeakMap<Reader, WeakMap<Change, Asset | null>>();
+
+/** The asset that a change is about, as it is now. At once, if this reader has found it before. */
+export function assetOf(reader: Reader, change: Change): Asset | null | Promise<Asset | null> {
+  const found = assets.get(reader) ?? new WeakMap<Change, Asset | null>();
+  assets.set(reader, found);
+  const [known, place] = [found.get(change), change.places[0]];
+  if (known !== undefined || !place) return known ?? null;
+  return findPlace(reader, place, NOW).then((asset) => found.set(change, asset ?? null).get(change) ?? null);
 }
 
 export function feedCursor(sequence: number): string {

@@ -1,5 +1,5 @@
 import type { AssetCounts } from '../catalog/summaries.js';
-import { groupBy, uniqueBy } from '../common/collections.js';
+import { groupBy } from '../common/collections.js';
 import type { ChangeKind, Entry } from './entries.js';
 
 export interface Effect {
@@ -14,13 +14,15 @@ export function effectOf(entries: readonly Entry[]): Effect {
   );
   return {
     changes: [...byKind].map(([kind, ofKind]) => {
-      const places = uniqueBy(
+      const assets = { datasets: 0, columns: 0, jobs: 0 };
+      for (const [{ kind: holder }, places] of groupBy(
         ofKind.flatMap((entry) => entry.places),
-        ({ subject, column }) => JSON.stringify([subject.kind, subject.namespace, subject.name, column]),
-      );
-      const columns = places.filter(({ column }) => column !== '').length;
-      const jobs = places.filter(({ subject }) => subject.kind === 'job').length;
-      return { kind, assets: { datasets: places.length - columns - jobs, columns, jobs } };
+        ({ subject }) => subject,
+      )) {
+        for (const column of new Set(places.map((place) => place.column)))
+          assets[column === '' ? (`${holder}s` as const) : 'columns'] += 1;
+      }
+      return { kind, assets };
     }),
   };
 }

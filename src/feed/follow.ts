@@ -1,65 +1,95 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { mapAll } from '../common/collections.js';
 import { Unavailable } from '../errors.js';
-import { namingOf } from '../journal/head.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
-import type { Cypher } from '../neo4j/database.js';
-import type { Change } from './entries.js';
-import { type FeedFilter, readFeed } from './read.js';
+import type { Reader } from '../reading/reader.js';
+import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
+import { CHUNK_SIZE, type Change } from './entries.js';
+import { matcher, NO_FILTER, readFeed, type Stretch } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;
 
-export interface Following {
-  after: number;
-  /** Asked anew for each stretch, since the dataset that it names may gain names. */
-  filter(): Promise<FeedFilter>;
-  /** Awaited before each lot of changes is handed out. */
-  prepare(changes: readonly Change[]): Promise<void>;
+/** A change, with a reader that is no older than it. */
+export interface Delivery {
+  change: Change;
+  reader: Reader;
 }
 
-async function* follow(
-  cypher: Cypher,
-  heads: HeadWatcher,
-  following: Following,
-  signal: AbortSignal,
-): AsyncGenerator<Change> {
-  let { after } = following;
-  while (!signal.aborted) {
-    try {
-      const head = await heads.beyond(after, signal);
-      for await (const changes of readFeed(cypher, namingOf(head), await following.filter(), {
-        after,
-        upTo: head.changes,
-      })) {
-        await heads.beyond(after, signal);
-        await following.prepare(changes);
-        yield* changes;
-        after = (changes.at(-1) as Change).sequence;
+interface Lot {
+  changes: readonly Change[];
+  reader: Reader;
+}
+
+/** Serves subscriptions. Each reads only when it is asked for its next change, so the store is a slow one's buffer. */
+export class Followers {
+  /** The short stretch that was last asked for. All who keep up ask for the same one. */
+  private shared: { stretch: Stretch; lot: Promise<Lot> } | undefined;
+
+  constructor(
+    private readonly heads: HeadWatcher,
+    private readonly newReader: () => Reader,
+  ) {}
+
+  /** Every matching change after one, for ever. */
+  follow(filter: ChangeFilter, after: number): AsyncIterableIterator<Delivery> {
+    const ending = new AbortController();
+    const deliveries = this.deliver(filter, after, ending.signal);
+    return {
+      next: () => deliveries.next(),
+      // A generator would hear of the end only after its next change.
+      return: () => {
+        ending.abort();
+        return deliveries.return(undefined);
+      },
+      [Symbol.asyncIterator]() {
+        return this;
+      },
+    };
+  }
+
+  private async *deliver(filter: ChangeFilter, start: number, signal: AbortSignal): AsyncGenerator<Delivery> {
+    for (let after = start; !signal.aborted; ) {
+      try {
+        const { changes: upTo } = await this.heads.beyond(after, signal);
+        for await (const { changes, reader } of this.lots(filter, { after, upTo })) {
+          await this.heads.beyond(after, signal);
+          // Changes are resolved one after another, so their assets are read together beforehand.
+          await mapAll(changes, async (change) => assetOf(reader, change));
+          for (const change of changes) yield { change, reader };
+          after = changes.at(-1)?.sequence ?? after;
+        }
+        after = upTo;
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!(error instanceof Unavailable)) throw error;
+        this.shared = undefined;
+        await sleep(RETRY_MILLISECONDS);
       }
-      after = head.changes;
-    } catch (error) {
-      if (signal.aborted) return;
-      if (!(error instanceof Unavailable)) throw error;
-      await sleep(RETRY_MILLISECONDS);
     }
   }
-}
 
-/**
- * Every matching change after a cursor, for ever. It reads only when asked for the next, so the store is a slow
- * subscriber's buffer.
- */
-export function followFeed(cypher: Cypher, heads: HeadWatcher, following: Following): AsyncIterableIterator<Change> {
-  const ending = new AbortController();
-  const changes = follow(cypher, heads, following, ending.signal);
-  return {
-    next: () => changes.next(),
-    // A generator would hear of the end only after its next change.
-    return: () => {
-      ending.abort();
-      return changes.return(undefined);
-    },
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
+  /** The filter is worked out anew for each stretch, since the dataset that it names may gain names. */
+  private async *lots(filter: ChangeFilter, stretch: Stretch): AsyncGenerator<Lot> {
+    if (stretch.upTo - stretch.after <= CHUNK_SIZE) {
+      const { changes, reader } = await this.share(stretch);
+      yield { changes: changes.filter(matcher(await feedFilterOf(reader, filter), reader.naming)), reader };
+      return;
+    }
+    const reader = this.newReader();
+    for await (const changes of readFeed(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch)) {
+      yield { changes, reader: this.newReader() };
+    }
+  }
+
+  private share(stretch: Stretch): Promise<Lot> {
+    if (this.shared?.stretch.after === stretch.after && this.shared.stretch.upTo === stretch.upTo)
+      return this.shared.lot;
+    const read = async (reader: Reader): Promise<Lot> => {
+      const lots: Change[][] = [];
+      for await (const changes of readFeed(reader.cypher, reader.naming, NO_FILTER, stretch)) lots.push(changes);
+      return { changes: lots.flat(), reader };
+    };
+    this.shared = { stretch, lot: read(this.newReader()) };
+    return this.shared.lot;
+  }
 }

@@ -1,8 +1,7 @@
-import { difference, indexBy, isDefined, required, unique } from '../common/collections.js';
+import { difference, isDefined, required, unique } from '../common/collections.js';
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, datasetKeyOf, isColumnKey, type JobState } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
-import { LOAD_ASSETS } from '../graph/write-assets.js';
 import { type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -16,6 +15,9 @@ export interface LabelRow {
 }
 
 const LOAD_LABELS = statement<LabelRow>('graph/load-labels');
+const SUBJECTS = statement<{
+  assets: [key: string, isJob: boolean, namespace: string, name: string, labels: Label[]][];
+}>('feed/subjects');
 const KIND_OF = { tag: 'TAG', owner: 'OWNER', possible: 'POSSIBLE_TAG' } as const;
 
 export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
@@ -49,18 +51,15 @@ function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, F
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
 export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Entry[]> {
   const keys = [...flips.keys()].filter((key) => !except.has(datasetKeyOf(key))).sort();
-  if (keys.length === 0) return [];
-  const rows = await cypher.run(LOAD_ASSETS, { keys: unique(keys.map(datasetKeyOf)) });
-  const owners = indexBy(
-    rows.map(({ key, labels, detail }) => ({
+  const rows = (await runRows(cypher, SUBJECTS, unique(keys.map(datasetKeyOf)))).flatMap(({ assets }) => assets);
+  const owners = new Map(
+    rows.map(([key, isJob, namespace, name, labels]) => [
       key,
-      labels,
-      subject: namedAs(JSON.parse(detail) as DatasetState | JobState),
-    })),
-    ({ key }) => key,
+      { labels, subject: { kind: isJob ? 'job' : 'dataset', namespace, name } as Named },
+    ]),
   );
   return keys.flatMap((key) => {
-    const { subject, labels } = required(owners.get(datasetKeyOf(key)), `the asset ${key}`);
+    const { subject, labels } = required(owners.get(datasetKeyOf(key)), 'an asset whose labels changed');
     const own = flips.get(key) as Map<Label, Flip>;
     const place = { subject, column: columnPartOf(key) };
     return (isColumnKey(key) ? [...own] : shownFlips(labels, own)).map(([label, flip]) => entryOf(place, label, flip));

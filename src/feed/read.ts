@@ -46,9 +46,8 @@ export const NO_FILTER: FeedFilter = {
   drift: null,
 };
 
-/** Tests what a chunk's properties can only hint at. */
-function matcher(
-  { kinds, namespace, subjects, column, tags, actor, drift }: FeedFilter,
+export function matcher(
+  { kinds, namespace, subjects, column, tags, actor, since, until, drift }: FeedFilter,
   naming: Naming,
 ): (change: Change) => boolean {
   const verdicts = new Map<Named, boolean>();
@@ -62,6 +61,8 @@ function matcher(
     (column === null || place.column === column || note?.drift?.column === column);
   return (change) =>
     (kinds === null || kinds.includes(change.kind)) &&
+    (since === null || change.recordedAt >= since) &&
+    (until === null || change.recordedAt <= until) &&
     (actor === null || change.cause.actor === actor) &&
     (tags === null || tagsOf(change).some((tag) => tags.includes(tag))) &&
     (drift === null || (change.note?.drift !== undefined && drift.breaking !== !change.note.drift.breaking)) &&

@@ -6,7 +6,7 @@ import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { declaredFor, grantedLabels, type Label, nameOf } from '../labels/labels.js';
-import type { AssetState, DatasetState, DatasetView, JobState } from './state.js';
+import type { AssetState, ColumnState, DatasetState, DatasetView, JobState } from './state.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
 
@@ -69,28 +69,32 @@ export function jobProperties(job: JobState): Properties {
 export const UNLABELLED_DATASET = { declared: [], held: [], tally: [] };
 
 export function datasetProperties({ dataset, columns }: DatasetView): Properties {
+  const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
   return {
     ...listedProperties(dataset, dataset.names),
     own: grantedLabels(declaredFor(dataset, undefined, PRESENT)),
-    columnCount: columns.filter(({ life }) => isLive(life, PRESENT)).length,
+    columnCount,
+    removedColumns: columns.length - columnCount,
   };
 }
 
-export function columnProperties({ dataset, columns }: DatasetView): Properties[] {
-  const contextWords = indexedWords(dataset.name);
-  return columns.map((column, position) => {
-    const declared = declaredFor(column, dataset, PRESENT);
-    const spans = jointLife(column.life, dataset.life);
-    return {
-      ...commonProperties(column, [column.name]),
-      contextWords,
-      labelWords: labelWords(declared.grants.filter(({ origin }) => origin !== dataset.key).map(({ label }) => label)),
-      position,
-      removed: !isLive(column.life, PRESENT),
-      live: isLive(spans, PRESENT),
-      spans,
-      declared: grantedLabels(declared),
-      blocked: declared.barriers.toSorted(),
-    };
+export function columnProperties(dataset: DatasetState, column: ColumnState, position: number): Properties {
+  const declared = declaredFor(column, dataset, PRESENT);
+  const own = declared.grants.filter(({ origin }) => origin !== dataset.key);
+  const spans = jointLife(column.life, dataset.life);
+  return Object.assign(commonProperties(column, [column.name]), {
+    contextWords: indexedWords(dataset.name),
+    labelWords: labelWords(own.map(({ label }) => label)),
+    position,
+    removed: !isLive(column.life, PRESENT),
+    live: isLive(spans, PRESENT),
+    spans,
+    declared: grantedLabels(declared),
+    blocked: declared.barriers.toSorted(),
   });
+}
+
+/** All of a dataset that its columns' properties depend on. */
+export function columnContext({ name, life, declarations }: DatasetState): string {
+  return JSON.stringify([name, life, declarations]);
 }

@@ -41,6 +41,8 @@ export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
   return preferred ?? required(causes.values().next().value, 'a cause');
 }
 
+export type Unsaved = Record<'contents' | 'records' | 'runs', unknown[]>;
+
 /** The work of one commit: what its facts have said, and which subjects must therefore be derived again. */
 export class Step implements Storage {
   readonly records: Records;
@@ -131,8 +133,13 @@ export class Step implements Storage {
     }
   }
 
-  async flush(): Promise<void> {
-    await Promise.all([this.contents.flush(), this.records.flush(), this.runs.flush()]);
+  /** The parameters of `store/save`. */
+  takeUnsaved(): Unsaved {
+    return {
+      contents: this.contents.takeUnsaved(),
+      records: this.records.takeUnsaved(),
+      runs: this.runs.takeUnsaved(),
+    };
   }
 
   private backdate<K extends string>(

@@ -45,8 +45,8 @@ export class Views {
   }
 
   /** Tells the cache what the graph now holds under a key. */
-  remember(key: string, view: StoredView | undefined): void {
-    this.step.cache.set(`view ${key}`, view, view ? JSON.stringify(view).length : 0);
+  remember(key: string, view: StoredView | undefined, size: number): void {
+    this.step.cache.set(`view ${key}`, view, size);
   }
 
   private async load(keys: readonly string[]): Promise<Map<string, StoredView | undefined>> {

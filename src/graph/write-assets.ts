@@ -5,7 +5,14 @@ import type { Revision } from '../derive/revise-datasets.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
-import { columnProperties, datasetProperties, jobProperties, type Properties, UNLABELLED_DATASET } from './rows.js';
+import {
+  columnContext,
+  columnProperties,
+  datasetProperties,
+  jobProperties,
+  type Properties,
+  UNLABELLED_DATASET,
+} from './rows.js';
 import type { JobState } from './state.js';
 import { causeOf, type Step } from './step.js';
 import type { StoredView, Views } from './views.js';
@@ -13,7 +20,7 @@ import type { StoredView, Views } from './views.js';
 export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
 const CREATE_ASSETS = statement('graph/create-assets');
 const CREATE_COLUMNS = statement('graph/create-columns');
-export const UPDATE_ASSETS = statement('graph/update-assets');
+const UPDATE_ASSETS = statement('graph/update-assets');
 const DELETE_ASSETS = statement('graph/delete-assets');
 const DELETE_DRIFT = statement('drift/delete');
 const CREATE_DRIFT = statement('drift/create');
@@ -77,8 +84,9 @@ export class AssetWriter {
 
   private reviseDataset(revision: Revision): void {
     const { key, before, after, causes } = revision;
-    if (before && JSON.stringify(before) === JSON.stringify(after)) return;
-    this.views.remember(key, after);
+    const text = JSON.stringify(after);
+    if (before && JSON.stringify(before) === text) return;
+    this.views.remember(key, after, text.length);
     const properties = datasetProperties(after);
     if (before) this.update(datasetProperties(before), properties);
     else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
@@ -94,11 +102,15 @@ export class AssetWriter {
 
   private reviseColumns({ key, before, after, causes }: Revision): void {
     const cause = causeOf(causes, 'labels', 'identity', 'schema');
-    const old = indexBy(before ? columnProperties(before) : [], (column) => column.key);
+    const old = new Map(before?.columns.map((state, position) => [state.key, { state, position }]));
+    const sameContext = before && columnContext(before.dataset) === columnContext(after.dataset);
     const columns: Properties[] = [];
-    for (const column of columnProperties(after)) {
-      const stored = old.get(column.key);
-      old.delete(column.key);
+    for (const [position, state] of after.columns.entries()) {
+      const was = old.get(state.key);
+      old.delete(state.key);
+      if (sameContext && was?.position === position && JSON.stringify(was.state) === JSON.stringify(state)) continue;
+      const column = columnProperties(after.dataset, state, position);
+      const stored = before && was && columnProperties(before.dataset, was.state, was.position);
       if (!stored) columns.push(column);
       const redeclared = stored
         ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
@@ -112,7 +124,7 @@ export class AssetWriter {
   private dropDataset({ dataset, columns }: StoredView): void {
     for (const { key } of [dataset, ...columns]) this.vanished.add(key);
     this.outdatedDrift.push({ dataset: dataset.key, from: 0 });
-    this.views.remember(dataset.key, undefined);
+    this.views.remember(dataset.key, undefined, 0);
   }
 
   private async reviseJobs(jobs: Derivation['jobs']): Promise<void> {

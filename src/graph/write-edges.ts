@@ -41,12 +41,25 @@ export interface Rewiring {
 }
 
 function meaningOf({ type, from, to, properties }: Row): string {
-  return JSON.stringify([type, from, to, properties.detail]);
+  return `${type} ${properties.detail} ${from.length} ${from}${to}`;
 }
 
 function signatureOf(row: Row): string {
   const { since, until, first } = row.properties;
   return `${meaningOf(row)} ${since} ${until} ${first ?? since}`;
+}
+
+/** Most edges into a dataset differ only in their ends, and sending their properties once is much quicker. */
+function grouped(rows: readonly Row[]): object[] {
+  const groups = groupBy(
+    rows,
+    ({ type, properties: { detail, since, until, first } }) => `${type} ${detail} ${since} ${until} ${first}`,
+  );
+  return [...groups.values()].map((alike) => ({
+    type: alike[0].type,
+    properties: alike[0].properties,
+    ends: alike.map(({ from, to }) => [from, to]),
+  }));
 }
 
 function holdingToday(rows: readonly Row[]): Map<string, Row> {
@@ -87,7 +100,7 @@ export class EdgeWriter {
 
     const crossings = [
       ...(await runRows(cypher, DELETE, this.deleted.flat())),
-      ...(await runRows(cypher, CREATE, this.created.flat())),
+      ...(await runRows(cypher, CREATE, grouped(this.created.flat()))),
     ];
     for (const { from, to } of crossings)
       this.unsettled.columns.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
@@ -97,8 +110,10 @@ export class EdgeWriter {
     );
   }
 
-  private rowOf({ type, from, to, since, until, firstSince, ...detail }: Edge): Row {
-    const { job, carries, blind } = detail;
+  private rowOf(edge: Edge): Row {
+    const { type, from, to, since, until, firstSince } = edge;
+    const { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy } = edge;
+    const detail = { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy };
     const digest = getOrAdd(this.digests, JSON.stringify(detail), () =>
       this.step.contents.add(new Content<EdgeDetail>(detail)),
     );
@@ -131,7 +146,7 @@ export class EdgeWriter {
     const gained = [...after].filter(([meaning]) => !before.has(meaning)).map(([, row]) => row);
     const lost = [...before].filter(([meaning]) => !after.has(meaning)).map(([, row]) => row);
     const scopes = edges
-      .filter((edge, index) => edge.until < FOREVER || !had.has(signatureOf(rows[index] as Row)))
+      .filter((edge, index) => had.size === 0 || edge.until < FOREVER || !had.has(signatureOf(rows[index] as Row)))
       .flatMap((edge) => edge.scopes);
     const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
     const cause = causeOf(causes, ...concerns, 'edges', 'identity');

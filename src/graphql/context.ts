@@ -1,10 +1,11 @@
-import { type Connection, connection, type Listing, type PageRequest } from '../reading/pages.js';
+import { Budget, type Connection, connection, type Listing, type PageRequest } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
 import type { Headwater } from '../service/headwater.js';
 
 /** What the resolvers of one operation share. */
 export class Context {
   reader: Reader;
+  private budget = new Budget();
 
   constructor(
     readonly headwater: Headwater,
@@ -13,20 +14,25 @@ export class Context {
     this.reader = headwater.reader();
   }
 
-  /** Forgets all that was read, after a mutation and between a subscription's changes. */
-  refresh(): Reader {
+  /** Forgets all that was read, as after a mutation. */
+  refresh(): void {
     this.reader = this.headwater.reader();
-    return this.reader;
+  }
+
+  /** Each change of a subscription is an answer of its own. */
+  beginAnswer(reader: Reader): void {
+    this.reader = reader;
+    this.budget = new Budget();
   }
 
   page<T>(request: PageRequest, listing: Listing<T>): Connection<T> {
-    return connection(this.reader, request, listing);
+    return connection(this.budget, request, listing);
   }
 
   /** For a list that is no connection, and can lead back to its own type. */
   async list<T>(items: Promise<T[]> | T[]): Promise<T[]> {
     const all = await items;
-    this.reader.spend(all.length);
+    this.budget.spend(all.length);
     return all;
   }
 }

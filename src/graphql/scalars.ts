@@ -4,6 +4,7 @@ import { describe } from '../facts/input.js';
 
 export const DateTime = new GraphQLScalarType<Micros, string>({
   name: 'DateTime',
+  description: 'An instant in ISO 8601, to the microsecond. One with no zone is UTC.',
   serialize: (time) => formatTime(time as Micros),
   parseValue(text) {
     const time = typeof text === 'string' ? parseTime(text) : null;

@@ -1,28 +1,21 @@
-import { by, flatMapAll, getOrAdd, isDefined, least, mapAll, unique } from '../common/collections.js';
-import { KEY_LENGTH } from '../common/digest.js';
+import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
 import { once } from '../common/loader.js';
 import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../graph/state.js';
 import { labelsOf } from '../labels/labelling.js';
 import { type Label, namesOf } from '../labels/labels.js';
-import { presentOnly, type Statement, statement } from '../neo4j/statements.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
 import { edgesOfJob, edgesOn, type ReadEdge } from '../reading/edges.js';
 import { inNameOrder, isLiveThen } from '../reading/find.js';
 import { isNow, type Moment } from '../reading/moment.js';
-import { badCursor, type Listing, type Placed } from '../reading/pages.js';
+import { type Listing, type Placed, wholeListing } from '../reading/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { nearest, walk, wayBack } from '../reading/walk.js';
+import { beyondBlindEdges, type Hop } from './beyond.js';
+import { Reach } from './reach.js';
 import { type Start, startsOf } from './starts.js';
 
-const DATASETS = statement<{ key: string; depth: number | null; nearest: number; columns: number }>(
-  'impact/walk',
-  'impact/datasets',
-);
-const COLUMNS = statement<{ key: string; depth: number; sort: string; position: number }>(
-  'impact/walk',
-  'impact/columns',
-);
-const JOBS = statement<{ job: string }>('impact/walk', 'impact/jobs');
-const LABELS = statement<{ label: Label }>('impact/walk', 'impact/labels');
+const DISTINCT_LABELS = statement<{ label: Label }>('graph/distinct-labels');
 
 export interface ImpactedColumn {
   column: Column;
@@ -37,134 +30,121 @@ export interface ImpactedDataset {
   path(): Promise<ReadEdge[]>;
 }
 
-/** A dataset that lies past a blind edge. */
-interface Beyond {
+interface Hit {
+  key: string;
   depth: number;
-  edge: ReadEdge;
-  /** Absent if `edge` is the blind one. */
-  previous?: Beyond;
+  /** Set if it lies only past a blind edge. */
+  hop?: Hop;
 }
 
 const EVERY_ROW = 2 ** 31 - 1;
 
-/** All that a change to some assets can reach. Neo4j walks the column edges; what lies past blind ones is walked here. */
+/** All that a change to some assets can reach. Counts are given without loading what they count. */
 export class Impact {
+  private readonly reach: Reach;
+
   constructor(
     private readonly reader: Reader,
     private readonly assets: readonly Asset[],
     private readonly moment: Moment,
-  ) {}
+  ) {
+    this.reach = new Reach(reader, this.starts, moment);
+  }
 
   private readonly starts = once(() => startsOf(this.reader, this.assets));
-  private readonly touched = once(() => this.run(DATASETS, { keyLength: KEY_LENGTH }));
+  private readonly exits = once(async () => (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn));
+  private readonly beyond = once(async () => beyondBlindEdges(this.reader, await this.exits(), this.moment));
 
-  private readonly beyond = once(
-    async (): Promise<{ datasets: Map<string, Beyond>; jobs: Set<string | undefined> }> => {
-      const choice = { side: 'DOWNSTREAM', types: ['FLOWS'], moment: this.moment } as const;
-      const [blindEdgesOf, edgesOf] = [
-        edgesOn(this.reader, { ...choice, blindOnly: true }),
-        edgesOn(this.reader, choice),
-      ];
-      const [datasets, jobs] = [new Map<string, Beyond>(), new Set<string | undefined>()];
-      const levels = new Map<number, Beyond[]>();
-      const offer = (hops: readonly Beyond[]): void => {
-        for (const hop of hops) getOrAdd(levels, hop.depth, () => []).push(hop);
-      };
-      const sources = (await this.touched()).toSorted(by(({ key }) => key));
-      offer(
-        await flatMapAll(sources, async ({ key, nearest }) =>
-          (await blindEdgesOf(key)).map((edge) => ({ depth: nearest + 1, edge })),
-        ),
-      );
-      while (levels.size > 0) {
-        const depth = least(levels.keys());
-        const fresh: Beyond[] = [];
-        for (const hop of levels.get(depth) ?? []) {
-          jobs.add(hop.edge.job);
-          if (!datasets.has(hop.edge.to)) fresh.push(getOrAdd(datasets, hop.edge.to, () => hop));
-        }
-        levels.delete(depth);
-        offer(
-          await flatMapAll(fresh, async (previous) =>
-            (await edgesOf(previous.edge.to)).map((edge) => ({ depth: depth + 1, edge, previous })),
-          ),
-        );
-      }
-      return { datasets, jobs };
-    },
-  );
-
-  readonly datasets = once(async (): Promise<ImpactedDataset[]> => {
-    const certain = new Map(
-      (await this.touched()).flatMap(({ key, depth }) => (depth === null ? [] : [[key, depth] as const])),
+  private readonly hits = once(async (): Promise<Hit[]> => {
+    const reached = (await this.reach.datasets()).flatMap(({ key, depth, live }) =>
+      depth === null ? [] : [{ key, depth, live }],
     );
-    const { datasets: uncertain } = await this.beyond();
+    const known = new Set([...this.assets, ...reached].map(({ key }) => key));
+    const { datasets: hops } = await this.beyond();
+    const others = await this.reader.all(
+      [...hops.keys()].filter((key) => !known.has(key)),
+      this.moment,
+    );
     const asked = new Set(this.assets.map(({ key }) => key));
-    const keys = unique([...certain.keys(), ...uncertain.keys()]).filter((key) => !asked.has(key));
-    const hits = inNameOrder((await this.reader.all<DatasetState>(keys, this.moment)).filter(isLiveThen)).map(
-      (dataset): ImpactedDataset => {
-        const depth = certain.get(dataset.key);
-        if (depth !== undefined) return { dataset, depth, certain: true, path: () => this.pathInto(dataset, false) };
-        const hop = uncertain.get(dataset.key) as Beyond;
-        return { dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) };
-      },
-    );
-    return hits.sort(by(({ depth }) => depth));
+    return [
+      ...reached.filter(({ key, live }) => live && !asked.has(key)),
+      ...others.filter(isLiveThen).map(({ key }) => ({ key, depth: (hops.get(key) as Hop).depth, hop: hops.get(key) })),
+    ];
   });
 
-  readonly jobs = once(async (): Promise<Job[]> => {
-    const [crossed, touched, beyond] = await Promise.all([this.run(JOBS), this.touched(), this.beyond()]);
+  private readonly jobKeys = once(async (): Promise<string[]> => {
+    const [crossed, exits, beyond] = await Promise.all([this.reach.jobs(), this.exits(), this.beyond()]);
     const readersOf = edgesOn(this.reader, { side: 'DOWNSTREAM', types: ['READ_BY'], moment: this.moment });
-    const reads = await flatMapAll([...touched.map(({ key }) => key), ...beyond.datasets.keys()], readersOf);
-    const keys = unique(
-      [...crossed.map(({ job }) => job), ...beyond.jobs, ...reads.map(({ to }) => to)].filter(isDefined),
-    );
-    return inNameOrder(await this.reader.all<JobState>(keys, this.moment));
+    const reads = await flatMapAll([...exits.map(({ key }) => key), ...beyond.datasets.keys()], readersOf);
+    return unique([...crossed, ...beyond.jobs, ...reads.map(({ to }) => to)].filter(isDefined));
   });
+
+  readonly datasets: Listing<ImpactedDataset> = {
+    ...wholeListing('impacted datasets', async () => {
+      const hits = new Map((await this.hits()).map((hit) => [hit.key, hit]));
+      const datasets = inNameOrder(await this.reader.all<DatasetState>(hits.keys(), this.moment));
+      const impacted = datasets.map((dataset): ImpactedDataset => {
+        const { depth, hop } = hits.get(dataset.key) as Hit;
+        return {
+          dataset,
+          depth,
+          certain: !hop,
+          path: () => (hop ? this.pathBeyond(hop) : this.pathInto(dataset, false)),
+        };
+      });
+      return impacted.sort(by(({ depth }) => depth));
+    }),
+    count: async () => (await this.hits()).length,
+  };
+
+  readonly jobs: Listing<Job> = {
+    ...wholeListing('impacted jobs', async () =>
+      inNameOrder(await this.reader.all<JobState>(await this.jobKeys(), this.moment)),
+    ),
+    count: async () => (await this.jobKeys()).length,
+  };
 
   readonly columns: Listing<ImpactedColumn> = {
     name: 'impacted columns',
-    read: async (after, limit) => {
-      const [, depth, position, sort] = /^(\d+) (\d+) (.*)$/s.exec(after ?? '0 0 ') ?? badCursor();
-      const rows = await this.run(COLUMNS, {
-        afterDepth: Number(depth),
-        afterPosition: Number(position),
-        afterSort: sort,
-        limit,
-      });
-      return mapAll(rows, async (row): Promise<Placed<ImpactedColumn>> => {
-        const column = await this.reader.get<ColumnState>(row.key, this.moment);
-        return [
-          `${row.depth} ${row.position} ${row.sort}`,
-          { column, depth: row.depth, path: () => this.pathFromStart([row.key]) },
-        ];
-      });
-    },
-    count: async () => (await this.touched()).reduce((sum, { columns }) => sum + columns, 0),
+    read: async (after, limit) =>
+      mapAll(
+        await this.reach.columns(after, limit),
+        async ([place, { key, depth }]): Promise<Placed<ImpactedColumn>> => {
+          const column = await this.reader.get<ColumnState>(key, this.moment);
+          return [place, { column, depth, path: () => this.pathFromStart([key]) }];
+        },
+      ),
+    count: async () => (await this.reach.datasets()).reduce((sum, { columns }) => sum + columns, 0),
   };
 
   async owners(): Promise<string[]> {
-    const labelsOfAll = (assets: readonly Asset[]): Promise<Label[]> =>
-      flatMapAll(assets, (asset) => labelsOf(this.reader, asset));
-    const labels = await Promise.all([
-      isNow(this.moment)
-        ? this.run(LABELS).then((rows) => rows.map(({ label }) => label))
-        : this.columns.read(undefined, EVERY_ROW).then((hits) => labelsOfAll(hits.map(([, { column }]) => column))),
-      this.datasets().then((hits) => labelsOfAll(hits.map(({ dataset }) => dataset))),
-      this.jobs().then(labelsOfAll),
-    ]);
-    return namesOf(labels.flat(), 'owner');
+    return namesOf(await (isNow(this.moment) ? this.presentLabels() : this.pastLabels()), 'owner');
   }
 
-  private async run<Row>(ending: Statement<Row>, parameters: object = {}): Promise<Row[]> {
-    const now = isNow(this.moment);
-    const starts = [...(await this.starts()).values()].map(({ key, depth }) => ({ key, depth }));
-    return this.reader.cypher.run(now ? presentOnly(ending) : ending, {
-      ...parameters,
-      starts,
-      now,
-      at: this.moment.at,
-    });
+  private async presentLabels(): Promise<Label[]> {
+    const [touched, hits, jobs] = await Promise.all([this.reach.datasets(), this.hits(), this.jobKeys()]);
+    const others = await runRows(this.reader.cypher, DISTINCT_LABELS, [
+      ...jobs,
+      ...hits.filter(({ hop }) => hop).map(({ key }) => key),
+    ]);
+    const listed = new Set(hits.map(({ key }) => key));
+    return [
+      ...touched.flatMap(({ key, labels, columnLabels }) => (listed.has(key) ? [...labels, ...columnLabels] : [])),
+      ...others.map(({ label }) => label),
+    ];
+  }
+
+  private async pastLabels(): Promise<Label[]> {
+    const [columns, hits, jobs] = await Promise.all([
+      this.reach.columns(undefined, EVERY_ROW),
+      this.hits(),
+      this.jobKeys(),
+    ]);
+    const assets = await this.reader.all(
+      [...columns.map(([, { key }]) => key), ...hits.map(({ key }) => key), ...jobs],
+      this.moment,
+    );
+    return flatMapAll(assets, (asset) => labelsOf(this.reader, asset));
   }
 
   private async startOf(): Promise<(key: string) => Start | undefined> {
@@ -191,9 +171,9 @@ export class Impact {
     return this.pathFromStart(keys.filter((key) => fromWithin || startOf(key)?.depth !== 0));
   }
 
-  private async pathBeyond(hop: Beyond): Promise<ReadEdge[]> {
+  private async pathBeyond(hop: Hop): Promise<ReadEdge[]> {
     const edges: ReadEdge[] = [];
-    for (let step: Beyond | undefined = hop; step; step = step.previous) edges.unshift(step.edge);
+    for (let step: Hop | undefined = hop; step; step = step.previous) edges.unshift(step.edge);
     const source = await this.reader.get((edges[0] as ReadEdge).from, this.moment);
     return [...(await this.pathInto(source, true)), ...edges];
   }

@@ -31,7 +31,7 @@ export interface NewFact {
   payload: Payload;
 }
 
-export function factProperties({ key, kind, actor, receivedAt, payload }: NewFact, position: number): object {
+export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, position: number): object {
   const envelope: Envelope = {
     version: 1,
     position,
@@ -40,7 +40,7 @@ export function factProperties({ key, kind, actor, receivedAt, payload }: NewFac
     receivedAt: formatTime(receivedAt),
     digest: payload.digest,
   };
-  return { position, key, envelope: JSON.stringify(envelope), payload: payload.template };
+  return [position, key, JSON.stringify(envelope), payload.template];
 }
 
 function subjectOf(report: Report): string {

@@ -21,12 +21,23 @@ export interface Head {
   rebuild?: string | null;
 }
 
-const LOCK = statement<{ head: Head; known: string[] }>('journal/lock-head');
+/** Keys to look for while taking the lock. */
+export type Sought = Record<'facts' | 'runs' | 'records', string[]>;
+
+export interface Locked {
+  head: Head;
+  /** Those of the facts that are in the journal. */
+  known: string[];
+  runs: [key: string, json: string][];
+  records: [key: string, json: string][];
+}
+
+const LOCK = statement<Locked>('journal/lock-head');
 const READ = statement<{ head: Head }>('journal/read-head');
 
-/** Waits for the write lock. `known` has those of the fact keys that are in the journal. */
-export async function lockHead(transaction: Cypher, keys: readonly string[]): Promise<{ head: Head; known: string[] }> {
-  return required((await transaction.run(LOCK, { keys }))[0], 'its head');
+/** Waits for the write lock. */
+export async function lockHead(transaction: Cypher, sought: Sought): Promise<Locked> {
+  return required((await transaction.run(LOCK, sought))[0], 'its head');
 }
 
 export async function readHead(cypher: Cypher): Promise<Head> {

@@ -4,7 +4,8 @@ import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import type { DatasetState, EdgeType } from '../graph/state.js';
-import { edgesOn, endOn, type ReadEdge, type Side } from '../reading/edges.js';
+import { LIMITS } from '../limits.js';
+import { edgesOn, endOn, type ReadEdge, readAhead, type Side } from '../reading/edges.js';
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
@@ -39,6 +40,8 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
 export function sourceSide(rules: Rules, label: Label): Side {
   return rules.routeOf(label).upstream ? 'DOWNSTREAM' : 'UPSTREAM';
 }
+
+const FEW_STARTS = 100;
 
 interface Start {
   labels: Label[];
@@ -82,6 +85,8 @@ class PastLabels {
     const sides: Side[] = rules.tagsThatFlow('UPSTREAM').length > 0 ? ['UPSTREAM', 'DOWNSTREAM'] : ['UPSTREAM'];
     const solutions = await mapAll(sides, async (side) => {
       const edgesOf = edgesOn(this.reader, { side, types: [type], moment: this.moment });
+      // Neo4j walks from each start afresh, so many starts are better read a level at a time.
+      if (keys.length <= FEW_STARTS) await readAhead(this.reader, keys, side, this.moment, LIMITS.lineageNodes);
       const region = await mapAll(await closure(keys, side, edgesOf), async (key) => ({
         key,
         edges: await edgesOf(key),

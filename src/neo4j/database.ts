@@ -32,6 +32,7 @@ function rethrow(error: unknown): never {
 export class Database implements Cypher {
   private readonly driver: Driver;
   private readonly name: string | undefined;
+  private readonly isRouted: boolean;
 
   /** `onStatement` hears of every statement that is sent. */
   constructor(
@@ -39,6 +40,7 @@ export class Database implements Cypher {
     private readonly onStatement?: (statement: Statement<unknown>, parameters: Parameters) => void,
   ) {
     this.name = database;
+    this.isRouted = uri.startsWith('neo4j');
     this.driver = neo4j.driver(uri, neo4j.auth.basic(username, password), {
       disableLosslessIntegers: true,
       maxTransactionRetryTime: RETRY_MILLISECONDS,
@@ -48,10 +50,22 @@ export class Database implements Cypher {
     });
   }
 
-  /** Goes to a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's. */
   async run<Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
     this.onStatement?.(statement, parameters);
-    return this.driver.executeQuery(statement.text, parameters, { database: this.name }).then(rowsOf<Row>, rethrow);
+    // To a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's.
+    const managed = (): Promise<Row[]> =>
+      this.driver.executeQuery(statement.text, parameters, { database: this.name }).then(rowsOf<Row>, rethrow);
+    if (this.isRouted) return managed();
+    // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
+    const session = this.driver.session({ database: this.name, fetchSize: -1 });
+    try {
+      return rowsOf<Row>(await session.run(statement.text, parameters));
+    } catch (error) {
+      if (neo4j.isRetryableError(error)) return await managed();
+      throw error;
+    } finally {
+      await session.close();
+    }
   }
 
   /** The driver calls `work` again after a passing fault. */

@@ -1,6 +1,6 @@
-import { getOrAdd, unique } from '../common/collections.js';
+import { unique } from '../common/collections.js';
 import { PRESENT } from '../common/time.js';
-import { datasetKeyOf, isColumnKey } from '../graph/state.js';
+import { isColumnKey } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import { Rules } from '../labels/definitions.js';
 import { type Label, labelOf, sortOf } from '../labels/labels.js';
@@ -30,18 +30,6 @@ async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, tag: 
   return holders;
 }
 
-async function rollUpFlips(cypher: Cypher, ledger: Ledger, datasets: Marks): Promise<Marks> {
-  const causes = new Map<string, Map<Label, Cause>>();
-  for (const [key, flips] of ledger.flips) {
-    if (!isColumnKey(key)) continue;
-    for (const [label, { cause }] of flips) {
-      datasets.mark(datasetKeyOf(key), cause);
-      getOrAdd(causes, datasetKeyOf(key), () => new Map()).set(label, cause);
-    }
-  }
-  return rollUp(cypher, ledger, datasets, (key, label) => causes.get(key)?.get(label));
-}
-
 /** Works out again which possible tags start at each dataset that a change of edges or held tags bears on. */
 async function seedPossibleTags(cypher: Cypher, rules: Rules, { datasets }: Unsettled, holders: Marks): Promise<void> {
   const upstream = rules.tagsThatFlow('UPSTREAM').map((tag) => labelOf('tag', tag));
@@ -65,7 +53,7 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   for (const [tag, cause] of step.redefinedTags) redefined.push(await clear(cypher, ledger, unsettled, tag, cause));
 
   await settler.settle(unsettled.columns, () => true);
-  const holders = await rollUpFlips(cypher, ledger, unsettled.rollUps);
+  const holders = await rollUp(cypher, ledger, unsettled.rollUps);
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);
   await settler.settle(unsettled.datasets, (label) => sortOf(label) === 'possible');

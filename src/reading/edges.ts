@@ -126,11 +126,13 @@ export function edgesOn(reader: Reader, choice: EdgeChoice): (key: string) => Pr
 /** Reads at once what a walk from some columns, or some datasets, would ask for level by level. */
 export async function readAhead(
   reader: Reader,
-  keys: readonly string[],
+  starts: readonly string[],
   side: Side,
   moment: Moment,
   limit: number,
 ): Promise<void> {
+  const done = reader.memo(`read ahead ${side} ${momentKey(moment)}`, () => new Set<string>());
+  const keys = starts.filter((key) => !done.has(key));
   if (keys[0] === undefined) return;
   const type = layerOf(keys[0]);
   const choice = { side, types: [type], moment };
@@ -142,6 +144,7 @@ export async function readAhead(
     const rows = edges.map(
       ([other, ...rest]): Row => (side === 'UPSTREAM' ? [type, other, key, ...rest] : [type, key, other, ...rest]),
     );
+    done.add(key);
     loader.prime(key, edgesOf(rows, moment));
   }
 }

@@ -3,7 +3,6 @@ import { once } from '../common/loader.js';
 import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { decodeOpaque, encodeOpaque } from './ids.js';
-import type { Reader } from './reader.js';
 
 export interface PageRequest {
   first?: number | null;
@@ -33,6 +32,17 @@ export interface Connection<T> {
 
 const DEFAULT_PAGE_SIZE = 50;
 
+/** Counts the items of one answer's lists, since a small query can nest them without end. */
+export class Budget {
+  private spent = 0;
+
+  spend(items: number): void {
+    this.spent += items;
+    if (this.spent <= LIMITS.itemsPerAnswer) return;
+    throw new InvalidInput(`The answer would list more than ${LIMITS.itemsPerAnswer} items. Ask for less at a time.`);
+  }
+}
+
 export function cursorOf(list: string, place: string): string {
   return encodeOpaque([list, place]);
 }
@@ -50,16 +60,16 @@ export function wholeNumber(place: string): number {
   return /^\d{1,15}$/.test(place) ? Number(place) : badCursor();
 }
 
-export function connection<T>(reader: Reader, request: PageRequest, listing: Listing<T>): Connection<T> {
+export function connection<T>(budget: Budget, request: PageRequest, listing: Listing<T>): Connection<T> {
   const first = request.first ?? DEFAULT_PAGE_SIZE;
   if (first < 0 || first > LIMITS.pageSize)
     throw new InvalidInput(`first must be from 0 to ${LIMITS.pageSize}, but it is ${first}.`);
   const after = request.after ? placeOf(listing.name, request.after) : undefined;
   const read = once(async () => {
     // A whole list may be shared by thousands of parents, so it is charged before each takes its copy.
-    reader.spend(listing.isWhole ? Math.min(first, (await listing.count?.()) ?? 0) : 0);
+    budget.spend(listing.isWhole ? Math.min(first, (await listing.count?.()) ?? 0) : 0);
     const items = await listing.read(after, first + 1);
-    reader.spend(listing.isWhole ? 0 : items.length);
+    budget.spend(listing.isWhole ? 0 : items.length);
     return items;
   });
   const page = async (): Promise<Placed<T>[]> => (await read()).slice(0, first);

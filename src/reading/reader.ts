@@ -1,7 +1,6 @@
 import type DataLoader from 'dataloader';
 import { getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
-import { InvalidInput } from '../errors.js';
 import type { Reread } from '../facts/reports.js';
 import {
   type AssetState,
@@ -14,7 +13,6 @@ import {
 import { LOAD_ASSETS } from '../graph/write-assets.js';
 import type { Naming } from '../identity/naming.js';
 import type { Label } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { RUNS, type Run } from '../runs/run.js';
@@ -70,7 +68,6 @@ export class Reader implements Storage {
   private readonly nodes = new Map<string, StoredNode>();
   private readonly nodeKeys: DataLoader<string, string | undefined>;
   private readonly columnKeys: DataLoader<string, string[] | undefined>;
-  private spent = 0;
 
   constructor({ cypher, naming, reread, cache }: ReaderOptions) {
     this.cypher = cypher;
@@ -98,13 +95,6 @@ export class Reader implements Storage {
 
   memo<T>(key: string, make: () => T): T {
     return getOrAdd(this.memos, key, make) as T;
-  }
-
-  /** Counts the items of an answer's lists, since a small query can nest them without end. */
-  spend(items: number): void {
-    this.spent += items;
-    if (this.spent <= LIMITS.itemsPerAnswer) return;
-    throw new InvalidInput(`The answer would list more than ${LIMITS.itemsPerAnswer} items. Ask for less at a time.`);
   }
 
   async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {

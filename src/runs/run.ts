@@ -108,18 +108,15 @@ export function scopeOf(run: Run): string {
 
 export const RUNS: Table<Run> = {
   load: statement('runs/load'),
-  save: statement('runs/save'),
   properties: (run) => ({
-    properties: {
-      job: run.job.key,
-      namespace: run.job.namespace,
-      id: shortDigest(run.runId),
-      parent: run.parent?.[1].run ?? null,
-      start: run.span?.[0] ?? FIRST_STAMP,
-      listed: Boolean(run.span) && !run.static,
-      state: stateOf(run),
-      streaming: run.streaming?.[1] || null,
-      datasets: [...run.inputs, ...run.outputs].map(({ key }) => key),
-    },
+    job: run.job.key,
+    namespace: run.job.namespace,
+    id: shortDigest(run.runId),
+    parent: run.parent?.[1].run ?? null,
+    start: run.span?.[0] ?? FIRST_STAMP,
+    listed: Boolean(run.span) && !run.static,
+    state: stateOf(run),
+    streaming: run.streaming?.[1] || null,
+    datasets: [...run.inputs, ...run.outputs].map(({ key }) => key),
   }),
 };

@@ -6,6 +6,7 @@ import { messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import type { Reread } from '../facts/reports.js';
 import { type Effect, effectOf } from '../feed/effect.js';
+import { Followers } from '../feed/follow.js';
 import type { NamingRules } from '../identity/naming.js';
 import { namingOf, readHead } from '../journal/head.js';
 import { HeadWatcher } from '../journal/head-watcher.js';
@@ -19,13 +20,16 @@ import { type Request, Writer } from '../writer/writer.js';
 /** How soon another replica's commits reach this one's subscribers. */
 const POLL_MILLISECONDS = 250;
 
+const CACHED_CONTENTS = 4_000_000;
+
 /** The actor of facts that the server itself adds. */
 const SERVER = 'headwater';
 
 /** One open store, with all that the API, the routes and the tests do to it. */
 export class Headwater {
   readonly writer: Writer;
-  private readonly contents = new Cache();
+  readonly followers: Followers;
+  private readonly contents = new Cache(CACHED_CONTENTS);
   private readonly closing = new AbortController();
   private readonly watching: Promise<void>;
 
@@ -36,6 +40,7 @@ export class Headwater {
     private readonly log: Logger,
   ) {
     this.writer = new Writer(database, reread, (head) => heads.see(head));
+    this.followers = new Followers(heads, () => this.reader());
     this.watching = this.watch();
   }
 

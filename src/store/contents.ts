@@ -2,21 +2,22 @@ import type DataLoader from 'dataloader';
 import { required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Content } from '../facts/content.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
+import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Cache } from './cache.js';
 
 const LOAD = statement<{ digest: string; text: string }>('store/load-contents');
-const SAVE = statement('store/save-contents');
+
+const LARGE = 2000;
 
 /** Values by digest. Each is stored once, however many facts repeat it, and never changes. */
 export class Contents {
   private readonly values = new Map<string, unknown>();
-  private readonly unsaved = new Map<string, Content>();
+  private readonly added = new Map<string, string>();
   private readonly loader: DataLoader<string, string | undefined>;
 
   constructor(
-    private readonly cypher: Cypher,
+    cypher: Cypher,
     private readonly cache?: Cache,
   ) {
     this.loader = loaderOf(
@@ -24,14 +25,13 @@ export class Contents {
     );
   }
 
-  add(content: Content): string {
-    this.values.set(content.digest, content.value);
-    if (!this.cache?.get(`stored ${content.digest}`)) this.unsaved.set(content.digest, content);
-    return content.digest;
+  add({ digest, text }: Content): string {
+    this.added.set(digest, text);
+    return digest;
   }
 
   async text(digest: string): Promise<string> {
-    return required(await this.loader.load(digest), `the content ${digest}`);
+    return this.added.get(digest) ?? required(await this.loader.load(digest), `the content ${digest}`);
   }
 
   async get<T>(digest: string): Promise<T> {
@@ -40,14 +40,13 @@ export class Contents {
     if (cached) return cached.value;
     const text = await this.text(digest);
     if (!this.values.has(digest)) this.values.set(digest, JSON.parse(text));
-    this.cache?.set(digest, this.values.get(digest), text.length);
+    // A large value that comes with each event is quicker to parse again than to keep.
+    if (text.length < LARGE || !this.added.has(digest)) this.cache?.set(digest, this.values.get(digest), text.length);
     return this.values.get(digest) as T;
   }
 
-  async flush(): Promise<void> {
-    const rows = [...this.unsaved.values()].map(({ digest, text }) => ({ digest, text }));
-    this.unsaved.clear();
-    for (const { digest } of rows) this.cache?.set(`stored ${digest}`, true, 0);
-    await runRows(this.cypher, SAVE, rows);
+  /** The rows to save: those of the added values that are not known to be stored. */
+  takeUnsaved(): [digest: string, text: string][] {
+    return [...this.added].filter(([digest]) => !this.cache?.noteStored(digest));
   }
 }

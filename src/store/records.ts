@@ -1,19 +1,18 @@
 import type DataLoader from 'dataloader';
 import { mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
+import type { Cypher } from '../neo4j/database.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import type { Cache } from './cache.js';
 
 /** A kind of node that holds one JSON document. */
 export interface Table<T> {
   load: Statement<{ key: string; json: string }>;
-  save: Statement;
   /** The properties beside the document, for Cypher to search by. */
   properties?(value: T): Record<string, unknown>;
 }
 
-export const RECORDS: Table<unknown> = { load: statement('store/load-records'), save: statement('store/save-records') };
+export const RECORDS: Table<unknown> = { load: statement('store/load-records') };
 
 /**
  * Documents by key, for the length of one request or one commit. Loads are batched, a key always gives the same
@@ -25,7 +24,7 @@ export class Records<Base = unknown> {
   private readonly loader: DataLoader<string, string | undefined>;
 
   constructor(
-    private readonly cypher: Cypher,
+    cypher: Cypher,
     private readonly table: Table<Base>,
     private readonly cache?: Cache,
   ) {
@@ -63,15 +62,22 @@ export class Records<Base = unknown> {
     this.changed.add(key);
   }
 
-  async flush(): Promise<void> {
+  /** Takes in the answer of a statement that looked for these keys. */
+  admit(sought: readonly string[], found: readonly [key: string, json: string][]): void {
+    for (const [key, json] of found) if (!this.recall(key)) this.remember(key, JSON.parse(json) as Base, json.length);
+    for (const key of sought) if (!this.recall(key)) this.remember(key, undefined);
+  }
+
+  /** The rows to save. */
+  takeUnsaved(): unknown[] {
     const rows = [...this.changed].map((key) => {
       const value = this.known.get(key) as Base;
       const json = JSON.stringify(value);
       this.remember(key, value, json.length);
-      return { key, json, ...this.table.properties?.(value) };
+      return this.table.properties ? [key, json, this.table.properties(value)] : [key, json];
     });
     this.changed.clear();
-    await runRows(this.cypher, this.table.save, rows);
+    return rows;
   }
 
   private recall(key: string): boolean {

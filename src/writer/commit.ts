@@ -11,14 +11,14 @@ import { Views } from '../graph/views.js';
 import type { Naming } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
-import { factProperties, type NewFact, warningProperties } from '../journal/facts.js';
-import { type Head, namingOf } from '../journal/head.js';
+import { factRow, type NewFact, warningProperties } from '../journal/facts.js';
+import { type Head, type Locked, namingOf, type Sought } from '../journal/head.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Cache } from '../store/cache.js';
 import { settleStep } from './settle-step.js';
 
-const APPEND = statement('journal/append');
+const APPEND = statement('store/save', 'journal/append');
 
 export interface Received {
   observation: Observation;
@@ -34,14 +34,22 @@ export class Commit {
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
 
+  /** A commit that takes facts has this one step. It is saved along with the journal. */
+  private readonly step: Step;
+  /** Keys of facts that the journal already has. */
+  private readonly known: Set<string>;
+
   constructor(
     readonly cypher: Cypher,
     readonly cache: Cache,
-    found: Head,
-    /** Keys of facts that the journal already has. */
-    private readonly known: Set<string>,
+    sought: Sought,
+    { head, known, runs, records }: Locked,
   ) {
-    this.head = { ...found, settled: found.changes, clock: Math.max(now(), found.clock + 1), token: randomUUID() };
+    this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
+    this.known = new Set(known);
+    this.step = this.newStep();
+    this.step.runs.admit(sought.runs, runs);
+    this.step.records.admit(sought.records, records);
   }
 
   get naming(): Naming {
@@ -58,7 +66,7 @@ export class Commit {
 
   /** Takes events and snapshots in one step. Returns, for each, whether it was a repeat. */
   async observe(received: readonly Received[]): Promise<boolean[]> {
-    const step = this.newStep();
+    const { step } = this;
     const reports: Caused<Report>[] = [];
     const repeats = received.map(({ observation, actor, receivedAt }) => {
       const { kind, payload, report } = observation;
@@ -72,7 +80,6 @@ export class Commit {
     if (reports.length === 0) return repeats;
     await takeReports(step, reports);
     this.entries.push(await settleStep(step));
-    await step.flush();
     return repeats;
   }
 
@@ -83,12 +90,11 @@ export class Commit {
       ...this.journal({ key, kind: 'COMMAND', actor, receivedAt: clock, payload: payloadOf(command) }),
       reason: command.reason,
     };
-    const step = this.newStep();
+    const { step } = this;
     const views = new Views(step);
     await applyCommand(step, command, clock, cause);
     const entries = await settleStep(step, views);
     this.entries.push([await announce(step, views, command, cause)], entries);
-    await step.flush();
     return cause;
   }
 
@@ -98,13 +104,13 @@ export class Commit {
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     head.changes += entries.length;
-    await this.cypher.run(APPEND, { head, facts, warnings: this.warnings.flat(), chunks });
+    await this.cypher.run(APPEND, { ...this.step.takeUnsaved(), head, facts, warnings: this.warnings.flat(), chunks });
   }
 
   private journal(fact: NewFact): Cause {
     this.known.add(fact.key);
     this.head.facts += 1;
-    this.facts.push(factProperties(fact, this.head.facts));
+    this.facts.push(factRow(fact, this.head.facts));
     return { fact: this.head.facts, actor: fact.actor };
   }
 }

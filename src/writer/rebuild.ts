@@ -30,6 +30,7 @@ const JOBS = statement<LabelRow>('rebuild/jobs');
 const SAVE_BASELINE = statement('rebuild/save-baseline');
 const TAKE_BASELINE = statement<{ json: string }>('rebuild/take-baseline');
 const CLEAR = statement<{ deleted: number }>('rebuild/clear');
+const SAVE = statement('store/save');
 const REKEY = statement('feed/rekey');
 
 const DATASETS_AT_ONCE = 1000;
@@ -64,7 +65,7 @@ async function inStep(commit: Commit, take: (step: Step) => Promise<void>): Prom
   const step = commit.newStep();
   await take(step);
   await settleStep(step);
-  await step.flush();
+  await commit.cypher.run(SAVE, step.takeUnsaved());
 }
 
 /** Returns the position of the last fact that it replayed. */

@@ -167,7 +167,8 @@ export class Writer {
   private async commitGroup(group: readonly Waiting[]): Promise<void> {
     try {
       const keys = group.map(({ observation }) => observation.payload.digest);
-      const repeats = await this.committer.commit({ keys }, (commit) => commit.observe(group));
+      const reports = group.map(({ observation }) => observation.report);
+      const repeats = await this.committer.commit({ keys, reports }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {
       if (group.length === 1 || error instanceof Unavailable) {

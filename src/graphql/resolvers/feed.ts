@@ -1,13 +1,11 @@
-import { mapAll, required } from '../../common/collections.js';
+import { required } from '../../common/collections.js';
 import { loaderOf } from '../../common/loader.js';
 import { type Micros, parseTime } from '../../common/time.js';
-import { type ChangeFilter, feedCursor, feedFilterOf, listChanges, sequenceAt } from '../../feed/audit.js';
+import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
 import { type Change, tagsOf } from '../../feed/entries.js';
-import { followFeed } from '../../feed/follow.js';
+import type { Delivery } from '../../feed/follow.js';
 import { type Fact, loadFacts, payloadOfFact } from '../../journal/facts.js';
-import { findPlace } from '../../reading/find.js';
-import { NOW } from '../../reading/moment.js';
-import type { Asset, Reader } from '../../reading/reader.js';
+import type { Reader } from '../../reading/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 
@@ -21,28 +19,19 @@ async function factAt(reader: Reader, position: number): Promise<Fact> {
   return required(await facts.load(String(position)), `the fact ${position}`);
 }
 
-async function assetOf(reader: Reader, { places: [place] }: Change): Promise<Asset | undefined> {
-  return place && findPlace(reader, place, NOW);
-}
-
 async function subscribe(
   context: Context,
   filter: ChangeFilter,
   cursor: string | null | undefined,
-): Promise<AsyncIterable<Change>> {
-  const { database, heads } = context.headwater;
-  return followFeed(database, heads, {
-    after: await sequenceAt(heads, cursor),
-    filter: () => feedFilterOf(context.refresh(), filter),
-    // Changes are resolved one after another, so their assets are read together beforehand.
-    prepare: async (changes) => {
-      const reader = context.refresh();
-      await mapAll(changes, (change) => assetOf(reader, change));
-    },
-  });
+): Promise<AsyncIterable<Delivery>> {
+  const { heads, followers } = context.headwater;
+  return followers.follow(filter, await sequenceAt(heads, cursor));
 }
 
-const resolve = (change: Change): Change => change;
+function resolve({ change, reader }: Delivery, _: unknown, context: Context): Change {
+  context.beginAnswer(reader);
+  return change;
+}
 
 export const feedResolvers: Resolvers = {
   Query: {

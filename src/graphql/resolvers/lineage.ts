@@ -10,7 +10,6 @@ import { lastSighting } from '../../lineage/sighting.js';
 import { detailOf } from '../../reading/edges.js';
 import { type AssetRef, findAll, findAsset } from '../../reading/find.js';
 import { instant, type Moment, momentOf, NOW } from '../../reading/moment.js';
-import { wholeListing } from '../../reading/pages.js';
 import type { Reader } from '../../reading/reader.js';
 import { sqlOf } from '../../runs/read.js';
 import type { Resolvers } from '../generated.js';
@@ -91,8 +90,8 @@ export const lineageResolvers: Resolvers = {
 
   Impact: {
     columns: (impact, page, context) => context.page(page, impact.columns),
-    datasets: (impact, page, context) => context.page(page, wholeListing('impacted datasets', impact.datasets)),
-    jobs: (impact, page, context) => context.page(page, wholeListing('impacted jobs', impact.jobs)),
+    datasets: (impact, page, context) => context.page(page, impact.datasets),
+    jobs: (impact, page, context) => context.page(page, impact.jobs),
     owners: (impact) => impact.owners(),
   },
   ImpactedColumn: { path: (hit, _, context) => context.list(hit.path()) },

@@ -1,0 +1,5 @@
+// Every label that any of these assets has now.
+UNWIND $rows AS key
+MATCH (asset:Asset {key: key})
+UNWIND asset.labels AS label
+RETURN DISTINCT label
