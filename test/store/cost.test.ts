@@ -1,0 +1,137 @@
+// Guards speed by counting: statements for each request, and Neo4j's own count of database hits.
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import neo4j from 'neo4j-driver';
+import { pino } from 'pino';
+import { night } from '../../bench/estate/events.js';
+import { start } from '../../src/server/start.js';
+import { ASSET, apiAt, EDGE, time } from '../support/api.js';
+import { connection, wipe } from '../support/server.js';
+
+/** Stands in for the server's database, and runs each statement under PROFILE while `profiles` is set. */
+class ProfilingDatabase {
+  driver = neo4j.driver(connection().uri, neo4j.auth.basic(connection().username, connection().password), {
+    disableLosslessIntegers: true,
+  });
+  profiles;
+
+  async runOn(runner, { name, text }, parameters = {}) {
+    // The head is read by the clock, not by a request.
+    const profiles = name === 'journal/read-head' ? undefined : this.profiles;
+    const { records, summary } = await runner.run(profiles ? `PROFILE ${text}` : text, parameters);
+    profiles?.push({ name, operators: operatorsOf(summary.profile) });
+    return records.map((record) => record.toObject());
+  }
+
+  async inSession(work) {
+    const session = this.driver.session();
+    return work(session).finally(() => session.close());
+  }
+
+  run(...call) {
+    return this.inSession((session) => this.runOn(session, ...call));
+  }
+
+  transaction(work) {
+    return this.inSession((session) =>
+      session.executeWrite((tx) => work({ run: (...call) => this.runOn(tx, ...call) })),
+    );
+  }
+}
+
+const operatorsOf = (plan) => [plan, ...plan.children.flatMap(operatorsOf)];
+const LABELS = 'tags { name } owners { name }';
+const wide = (count) => Array.from({ length: count }, (_, i) => `c${i}`);
+const copy = (t, minute, from, to, count = 5) =>
+  t.done(`make_${to}`, minute, `${from} -> ${to}`, {
+    schema: { [to]: wide(count).join(' ') },
+    cols: wide(count)
+      .map((name) => `${to}.${name} <- ${from}.${name}`)
+      .join(';'),
+  });
+
+/** Each with the most statements that it may send. They run in this order, on a chain a > b > c > d. */
+const REQUESTS = {
+  'a new job': [12, (t) => t.send(copy(t, 2, 'c', 'd'))],
+  'a repeated run': [2, (t) => t.send(copy(t, 3, 'c', 'd'))],
+  'a batch of repeated runs': [2, (t) => t.sendBatch([4, 5, 6, 7].map((minute) => copy(t, minute, 'c', 'd')))],
+  'a tag': [13, (t) => t.tag('a.c0', 'pii')],
+  'a changed edge': [20, (t) => t.send(copy(t, 8, 'a', 'c'))],
+  'a table': [2, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`)],
+  'a table in the past': [6, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`, 5)],
+  lineage: [
+    3,
+    (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM) { nodes { asset ${ASSET} } edges ${EDGE} }`),
+  ],
+  'lineage in the past': [
+    3,
+    (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM, asOf: ${time(5)}) { edges ${EDGE} }`),
+  ],
+  impact: [9, (t) => t.impact('a.c0')],
+  'a search': [2, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
+  'a page of datasets': [2, (t) => t.list('datasets')],
+  "a job's runs": [3, (t) => t.runs('make_d')],
+  'an untag': [20, (t) => t.untag('a.c0', 'pii')],
+};
+
+const database = new ProfilingDatabase();
+const costs = { small: {}, large: {} };
+let server;
+
+async function profile(request) {
+  database.profiles = [];
+  await request();
+  const { profiles } = database;
+  database.profiles = undefined;
+  const operators = profiles.flatMap(({ name, operators: own }) => own.map((operator) => ({ ...operator, name })));
+  return {
+    statements: profiles.map(({ name }) => name),
+    operators,
+    hits: operators.reduce((sum, { dbHits }) => sum + dbHits, 0),
+  };
+}
+
+beforeAll(async () => {
+  await wipe();
+  server = await start(database, { host: '127.0.0.1', port: 0, log: pino({ level: 'error' }) });
+  for (const [size, tables] of Object.entries({ small: 60, large: 540 })) {
+    const t = apiAt(server.url, size);
+    await t.sendBatch([...night(tables, 0, { namespace: `estate${tables}` })].flat());
+    await t.sendBatch([copy(t, 1, 'a', 'b'), copy(t, 1, 'b', 'c')]);
+    for (const [name, [, request]] of Object.entries(REQUESTS)) costs[size][name] = await profile(() => request(t));
+  }
+});
+
+afterAll(async () => {
+  await server.close();
+  await database.driver.close();
+});
+
+test.each(Object.entries(REQUESTS))('%s costs the same in a graph ten times as large', (name, [most]) => {
+  const [small, large] = [costs.small[name], costs.large[name]];
+  expect(large.statements.slice(most)).toEqual([]);
+  expect(small.hits).toBeGreaterThan(0);
+  expect(large.hits).toBeLessThanOrEqual(small.hits * 1.1);
+});
+
+test('no hot statement scans, and every walk visits each node once', () => {
+  const operators = Object.values(costs).flatMap((bySize) => Object.values(bySize).flatMap((cost) => cost.operators));
+  const walks = operators.filter(
+    ({ operatorType, arguments: { Details } }) =>
+      /VarLength|Repeat|Shortest/.test(operatorType) && !Details.includes(':HAS*0..1'),
+  );
+  const namesWhere = (list, isWrong) => [
+    ...new Set(list.filter(({ operatorType }) => isWrong(operatorType)).map(({ name }) => name)),
+  ];
+  expect(namesWhere(operators, (type) => type.includes('Scan'))).toEqual([]);
+  expect(namesWhere(walks, (type) => !type.includes('Pruning,BFS'))).toEqual([]);
+  expect(namesWhere(walks, () => true)).toEqual(expect.arrayContaining(['propagation/spread', 'propagation/strip']));
+});
+
+test('a repeated run costs the same with 5 columns as with 500', async () => {
+  const t = apiAt(server.url);
+  const repeat = async (to, count) => {
+    await t.send(copy(t, 1, 'a', to, count));
+    return (await profile(() => t.send(copy(t, 2, 'a', to, count)))).hits;
+  };
+  expect(await repeat('wide', 500)).toBe(await repeat('narrow', 5));
+});
