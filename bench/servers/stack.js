@@ -10,6 +10,7 @@ import { Headwater } from './headwater.js';
 
 const COMMAND = fileURLToPath(new URL('../../bin/headwater.js', import.meta.url));
 const running = new Set();
+let interrupted = false;
 
 export class Stack {
   #folder;
@@ -19,6 +20,7 @@ export class Stack {
 
   /** With `profile`, a folder and a name, the server leaves a CPU profile there when it stops. */
   static async with(profile, use) {
+    if (interrupted) throw new Error('The run was interrupted.');
     const stack = new Stack();
     running.add(stack);
     try {
@@ -32,6 +34,7 @@ export class Stack {
   }
 
   static async removeAll() {
+    interrupted = true;
     for (const stack of running) await stack.#remove();
   }
 
