@@ -16,10 +16,11 @@ import {
 import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
 import { sortPrefix } from '../graph/rows.js';
 import type { Cause, Step } from '../graph/step.js';
-import type { DatasetSubject } from '../graph/subjects.js';
+import type { Naming, NamingRules } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
 import { loadFacts, payloadOfFact } from '../journal/facts.js';
+import { namingOf } from '../journal/head.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from './commit.js';
@@ -43,10 +44,13 @@ interface Progress {
   /** The last fact that was replayed, or the last change that was keyed again. */
   done: number;
   cause: Cause;
+  /** The naming rules that the old graph was derived under. */
+  naming?: string;
 }
 
-export function beginRebuild({ head }: Commit, cause: Cause): void {
-  head.rebuild = JSON.stringify({ phase: 'baseline', done: 0, cause } satisfies Progress);
+export function beginRebuild({ head }: Commit, cause: Cause, rules: NamingRules | undefined): void {
+  head.rebuild = JSON.stringify({ phase: 'baseline', done: 0, cause, naming: head.naming } satisfies Progress);
+  if (rules) head.naming = JSON.stringify(rules);
 }
 
 async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
@@ -113,32 +117,33 @@ async function rekey({ cypher, head, naming }: Commit, after: number): Promise<n
 }
 
 /** How labels differ from before the rebuild. With the same rules and release, they do not. */
-async function compare(commit: Commit, cause: Cause): Promise<Entry[]> {
-  const { records } = commit.newStep();
+async function compare(commit: Commit, progress: Progress): Promise<Entry[]> {
   const baseline = (await commit.cypher.run(TAKE_BASELINE)).flatMap(({ json }) => JSON.parse(json) as Labelling[]);
-  const successions = await mapAll(baseline, async (before) => {
-    const keys = before.names.flatMap((name) => commit.naming.candidates(name.kind, name).map(({ key }) => key));
-    const subjects = await mapAll(unique(keys), (key) => records.get<DatasetSubject>(key));
-    return unique(subjects.map((subject) => subject?.dataset ?? subject?.key)).map((successor) => ({
-      successor,
-      before,
-    }));
-  });
-  const predecessors = groupBy(successions.flat(), ({ successor }) => successor);
+  // New rules may join old names, and old rules may have joined new ones.
+  const keysUnder = (naming: Naming, { names }: Labelling): string[] =>
+    names.flatMap((name) => naming.candidates(name.kind, name).map(({ key }) => key));
+  const [former, current] = [namingOf(progress), commit.naming];
+  const byKey = groupBy(
+    baseline.flatMap((before) => keysUnder(current, before).map((key) => ({ key, before }))),
+    ({ key }) => key,
+  );
   const entries: Entry[][] = [];
   for await (const some of labellings(commit)) {
-    for (const after of some)
-      entries.push(successionEntries(after, predecessors.get(after.key)?.map(({ before }) => before) ?? [], cause));
+    for (const after of some) {
+      const related = keysUnder(former, after).flatMap((key) => byKey.get(key) ?? []);
+      entries.push(successionEntries(after, unique(related.map(({ before }) => before)), progress.cause));
+    }
   }
   return additionsFirst(entries.flat());
 }
 
 async function advance(
   commit: Commit,
-  { phase, done, cause }: Progress,
+  progress: Progress,
   reread: Reread,
-): Promise<Omit<Progress, 'cause'> | undefined> {
+): Promise<Pick<Progress, 'phase' | 'done'> | undefined> {
   const { cypher, head } = commit;
+  const { phase, done } = progress;
   switch (phase) {
     case 'baseline':
       for await (const some of labellings(commit)) await cypher.run(SAVE_BASELINE, { json: JSON.stringify(some) });
@@ -153,7 +158,7 @@ async function advance(
     case 'rekey':
       return done < head.changes ? { phase, done: await rekey(commit, done) } : { phase: 'compare', done: 0 };
     case 'compare':
-      commit.entries.push(await compare(commit, cause));
+      commit.entries.push(await compare(commit, progress));
       return undefined;
   }
 }
@@ -163,5 +168,5 @@ export async function continueRebuild(commit: Commit, reread: Reread): Promise<v
   if (!commit.head.rebuild) return;
   const progress = JSON.parse(commit.head.rebuild) as Progress;
   const next = await advance(commit, progress, reread);
-  commit.head.rebuild = next ? JSON.stringify({ ...next, cause: progress.cause }) : null;
+  commit.head.rebuild = next ? JSON.stringify({ ...progress, ...next }) : null;
 }

@@ -98,8 +98,7 @@ export class Writer {
         if (commit.has(key)) return commit.head.facts - 1;
         if (commit.head.rebuild) throw new Unavailable(REBUILDING);
         const cause = await commit.command({ command: 'graphRebuild', naming }, actor, key);
-        if (naming) commit.head.naming = JSON.stringify(naming);
-        beginRebuild(commit, cause);
+        beginRebuild(commit, cause, naming);
         return cause.fact - 1;
       });
       await this.finishRebuild();

@@ -96,3 +96,12 @@ test('two servers on one store share one journal, one graph and one feed', async
   await feed.close();
   await Promise.all(servers.map((server) => server.stop()));
 });
+
+test('a routing address works as a direct one does', async () => {
+  const server = await startServer({ scheme: 'neo4j' });
+  const t = apiAt(server.url);
+  await t.send(...loads(t, 1));
+  await t.tag('a.x', 'pii');
+  expect(await t.tags('out0.x')).toEqual(['pii']);
+  await server.stop();
+});

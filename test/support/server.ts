@@ -26,11 +26,12 @@ export async function startServer({
   fresh = true,
   naming = undefined,
   port = 0,
+  scheme = 'bolt',
   onStatement = undefined,
   log = pino({ level: 'error' }),
 } = {}) {
   if (fresh) await wipe();
-  const database = new Database(connection(), onStatement);
+  const database = new Database({ ...connection(), uri: connection().uri.replace(/^bolt/, scheme) }, onStatement);
   try {
     const server = await start(database, {
       host: '127.0.0.1',
