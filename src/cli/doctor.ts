@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { LIMITS } from '../limits.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
 import {
   type ConnectionOptions,
@@ -24,7 +25,7 @@ interface Findings<Node> {
 interface Diagnosis {
   producers: { producer: string | null; namespace: string; jobCount: number; lastEventAt: string }[];
   blindJobs: Findings<{ job: Asset; edges: Record<'from' | 'to', { name: string }>[] }>;
-  lookalikes: Findings<{ datasets: Asset[]; reason: string }>;
+  lookalikes: Findings<{ datasets: (Asset & { confirmed: boolean })[]; reason: string }>;
   unfinishedRuns: Findings<{ runId: string; startedAt: string; job: Asset }>;
 }
 
@@ -34,16 +35,18 @@ const DOCTOR = `query Doctor($first: Int, $hours: Int) {
   diagnosis {
     producers { producer namespace jobCount lastEventAt }
     blindJobs(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } edges { from { name } to { name } } } }
-    lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} } reason } }
+    lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} confirmed } reason } }
     unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${DATASET_OR_JOB} } } }
   }
   ingestWarnings(first: $first) { totalCount nodes { message subject fact { position receivedAt } } }
 }`;
 
+const CTE = 'only column lineage names it: it may be a CTE, and no table';
+
 export function doctorCommand(): Command {
   return clientCommand('doctor', 'check what the server is being sent, and where lineage has gaps')
     .addOption(numberOption('--hours', 'a run counts as never ended after this many hours').default(24))
-    .addOption(numberOption('--limit', 'the most findings of each kind to show').default(10))
+    .addOption(numberOption('--limit', 'the most findings of each kind to show', LIMITS.pageSize).default(10))
     .addOption(jsonOption())
     .action(doctor);
 }
@@ -91,10 +94,13 @@ function describeLookalikes(findings: Diagnosis['lookalikes']): string[] {
   return check(findings, {
     healthy: 'No two names look like one table.',
     heading: 'Names that look like one table',
-    advice: 'Lineage breaks between them. If they are one, join them with a naming rule or the datasetsMerge mutation.',
+    advice:
+      'If they are one, lineage breaks between them. Join them with `serve --naming` or the datasetsMerge mutation.',
     lines: findings.nodes.flatMap(({ datasets, reason }) => [
       reason,
-      ...indent(table(datasets.map(({ name, namespace }) => [name, style.dim(namespace)]))),
+      ...indent(
+        table(datasets.map(({ name, namespace, confirmed }) => [name, style.dim(namespace), confirmed ? '' : CTE])),
+      ),
     ]),
   });
 }

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
+import { LIMITS } from '../limits.js';
 import { type Asset, type AssetOptions, DATASET_OR_JOB, findAsset, namer } from './assets.js';
 import { commandLine } from './invocation.js';
 import {
@@ -20,7 +21,7 @@ import {
   type SchemaChange,
 } from './schema-changes.js';
 import { printable, report, style } from './terminal.js';
-import { counts, indent, list, more, paragraphs, table, time, words } from './text.js';
+import { counts, indent, more, paragraphs, table, time, words } from './text.js';
 
 interface DriftOptions extends AssetOptions, OutputOptions {
   upstreamOf?: string;
@@ -70,7 +71,7 @@ export function driftCommand(): Command {
     .addOption(timeOption('--until', 'at or before this time'))
     .option('--breaking', 'only changes that can break a reader')
     .addOption(enumListOption('--change <kind>', 'only this kind of change', SCHEMA_CHANGE_KINDS))
-    .addOption(numberOption('--limit', 'the most changes to show').default(50))
+    .addOption(numberOption('--limit', 'the most changes to show', LIMITS.pageSize).default(50))
     .addOption(jsonOption())
     .addHelpText('after', `\n${TIME_HELP}`)
     .action(drift);
@@ -114,7 +115,15 @@ async function readUpstreamDrift(client: Client, jobName: string, options: Drift
 function describeDrift(change: Drift, dataset: string, options: DriftOptions): string[] {
   const { rename, impact } = change;
   const facts = [['seen', `${time(change.at)}, in ${describeSource(change)}`]];
-  if (rename) facts.push(['rename', `${rename.from.name} → ${rename.to.name}, ${words(rename.status)}`]);
+  if (rename && change.kind !== 'RENAME_SUSPECTED') {
+    facts.push(['rename', `${rename.from.name} → ${rename.to.name}, ${words(rename.status)}`]);
+  }
+  if (rename?.to.tags.length) {
+    facts.push([
+      'tags',
+      `${rename.to.name} has ${style.magenta(rename.to.tags.map((tag) => `#${tag.name}`).join(' '))}`,
+    ]);
+  }
   if (rename?.status === 'AWAITING_REVIEW' && change.kind !== 'COLUMN_REMOVED') {
     const column = `${change.dataset.name}.${rename.to.name}`;
     facts.push(['review', `${commandLine(['rename', 'confirm', column], options.url)}  ${style.dim('# or reject')}`]);
@@ -128,11 +137,10 @@ function describeDrift(change: Drift, dataset: string, options: DriftOptions): s
 
 function describeReach({ columns, datasets, jobs, owners }: Reach): string[][] {
   const reach = counts({ column: columns.totalCount, dataset: datasets.totalCount, job: jobs.totalCount });
-  const names = datasets.nodes.map(({ dataset, certain }) => (certain ? dataset.name : `possibly ${dataset.name}`));
-  const unnamed = datasets.totalCount - names.length;
   return [
     ['reached', reach || 'nothing'],
-    ['', list(unnamed > 0 ? [...names, `${unnamed} more`] : names)],
+    ...datasets.nodes.map(({ dataset, certain }) => ['', certain ? dataset.name : `${dataset.name} (possibly)`]),
+    ['', ...more(datasets.nodes.length, datasets.totalCount, 'datasets')],
     ['tell', owners.join(', ')],
   ].filter(([, value]) => value);
 }

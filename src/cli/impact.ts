@@ -13,6 +13,7 @@ import {
   namer,
 } from './assets.js';
 import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
+import { warnOfRenames } from './renamed.js';
 import { report, style } from './terminal.js';
 import { counts, groupBy, list, paragraphs, section, table } from './text.js';
 
@@ -42,6 +43,7 @@ export function impactCommand(): Command {
     .action(async (names: string[], options: AssetOptions & OutputOptions & { asOf?: string }) => {
       const client = connect(options);
       const assets = await findAssets(client, names, options);
+      if (options.asOf === undefined) await warnOfRenames(client, assets);
       report(await readImpact(client, assets, { asOf: options.asOf, paths: options.json }), options, describeImpact);
     });
 }
@@ -106,7 +108,7 @@ function describeImpact(impact: Impact): string[] {
     [`A change to ${style.bold(subject)} reaches ${reach}.`],
     section('Datasets, their owners and the columns reached', [...strays.map(fullName), ...rows(true)]),
     section('Possibly, past a job that sent no column lineage', rows(false)),
-    section('Jobs', table(impact.jobs.map((job) => [job.name, style.dim(job.namespace)]))),
+    section('Jobs', table(impact.jobs.map((job) => [style.dim(job.namespace), job.name]))),
     section('Whom to tell', [impact.owners.join(', ') || 'None of these has an owner.']),
   );
 }

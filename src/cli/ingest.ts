@@ -24,14 +24,26 @@ async function ingest(paths: string[], options: IngestOptions): Promise<void> {
   if (paths.length === 0 && process.stdin.isTTY) {
     throw new InvalidInput('Name the files or folders to ingest, or pipe events in.');
   }
-  const tally = await sendFiles(connect(options), paths.length > 0 ? paths : [STANDARD_INPUT], options.force);
+  const tally = await sendFiles(connect(options), paths.length > 0 ? paths : [STANDARD_INPUT], {
+    force: options.force,
+    onInterrupted: reportInterruption,
+  });
   if (tally.errors === 0 && describeRecords(tally) === '') throw new InvalidInput('Found no records to ingest.');
   print([summarise(tally)]);
   if (tally.errors > 0) process.exitCode = 1;
 }
 
+function reportInterruption(tally: Tally): void {
+  const sent = describeRecords(tally);
+  if (sent) notify(`Stopped after ${sent}. It is safe to send the same files again: repeats are ignored.`);
+}
+
 /** Sends files to the server, with their progress and problems on standard error. */
-export async function sendFiles(client: Client, paths: string[], force?: boolean): Promise<Tally> {
+export async function sendFiles(
+  client: Client,
+  paths: string[],
+  { force, onInterrupted }: { force?: boolean; onInterrupted?: (tally: Tally) => void } = {},
+): Promise<Tally> {
   const sources = await findSources(paths);
   const upload = new Upload(client, {
     force,
@@ -43,8 +55,7 @@ export async function sendFiles(client: Client, paths: string[], force?: boolean
     await upload.send(readEntries(sources, progress.advance));
     return upload.tally;
   } catch (error) {
-    const sent = describeRecords(upload.tally);
-    if (sent) notify(`Stopped after ${sent}. It is safe to send the same files again: repeats are ignored.`);
+    onInterrupted?.(upload.tally);
     throw error;
   } finally {
     progress.stop();

@@ -1,8 +1,9 @@
 // What the tag and owner commands share: why an asset has a label, and which assets have one.
+import { distance } from 'fastest-levenshtein';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
 import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
-import { style } from './terminal.js';
-import { groupBy, paragraphs, section, table, time } from './text.js';
+import { printable, style } from './terminal.js';
+import { count, groupBy, paragraphs, section, table, time } from './text.js';
 
 export interface Declaration {
   actor: string | null;
@@ -15,6 +16,7 @@ export interface AppliedLabel {
   name: string;
   inherited: boolean;
   awaitingReview: boolean;
+  origins: { totalCount: number | null; nodes: Asset[] } | null;
   path: { from: Asset; to: Asset }[] | null;
   declarations: Declaration[];
 }
@@ -25,8 +27,10 @@ export interface Holders {
   jobs: Asset[];
 }
 
+const MOST_SUGGESTIONS = 3;
+
 export const DECLARATION = 'actor job { name } at reason';
-export const APPLIED_LABEL = `name inherited awaitingReview
+export const APPLIED_LABEL = `name inherited awaitingReview origins(first: 1) { totalCount nodes { ${ASSET} } }
   path { from { ${ASSET} } to { ${ASSET} } } declarations { ${DECLARATION} }`;
 
 export function describeDeclaration({ actor, job, at, reason }: Declaration): string {
@@ -34,15 +38,27 @@ export function describeDeclaration({ actor, job, at, reason }: Declaration): st
   return `by ${author}, ${time(at)}${reason ? `: ${reason}` : ''}`;
 }
 
-/** The way a label came, and who declared it. */
-export function explain({ path, declarations, awaitingReview }: AppliedLabel): string[] {
-  const [first] = path ?? [];
-  const steps = first ? [first.from, ...(path ?? []).map((edge) => edge.to)] : [];
+/** Who declared a label and where, then each step of its way. One that flows upstream goes against the edges. */
+export function explain(label: AppliedLabel, { upstream = false } = {}): string[] {
+  const { inherited, origins, declarations, path, awaitingReview } = label;
+  const [origin] = origins?.nodes ?? [];
+  const place = origin && (inherited || origin.type === 'Dataset') ? ` on ${fullName(origin)}` : '';
+  const others = (origins?.totalCount ?? 1) - 1;
   return [
-    ...(steps.length > 0 ? [`along ${steps.map(fullName).join(' → ')}`] : []),
-    ...declarations.map((declaration) => `declared ${describeDeclaration(declaration)}`),
+    ...declarations.map((declaration) => `declared${place} ${describeDeclaration(declaration)}`),
+    ...(path ?? []).map(({ from, to }) => (upstream ? `← ${fullName(from)}` : `→ ${fullName(to)}`)),
+    ...(others > 0 ? [style.dim(`it also comes from ${count(others, 'other asset')}`)] : []),
     ...(awaitingReview ? [style.yellow('kept through a likely rename, which awaits review')] : []),
   ];
+}
+
+/** An empty answer may be a typing error, and must not pass for an all-clear. */
+export function describeUnused(sentence: string, typed: string, known: { name: string }[]): string {
+  const text = typed.toLowerCase();
+  const names = known.map(({ name }) => name);
+  const near = names.filter((name) => name.toLowerCase().includes(text) || distance(name.toLowerCase(), text) <= 2);
+  const unsure = near.length > 0 && !names.includes(typed);
+  return printable(unsure ? `${sentence} Did you mean ${near.slice(0, MOST_SUGGESTIONS).join(' or ')}?` : sentence);
 }
 
 export async function readHolders(client: Client, filter: object): Promise<Holders> {

@@ -53,7 +53,7 @@ function program(): Command {
   return root
     .commandsGroup('Maintain:')
     .helpCommand(true)
-    .addHelpText('after', '\nName an asset by any unambiguous end of its name, such as orders.amount.');
+    .addHelpText('after', '\nName an asset by any unambiguous end of its name, such as customers.email.');
 }
 
 function leaveQuietlyOnClosedPipe(error: NodeJS.ErrnoException): void {

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
 import { InvalidInput } from '../errors.js';
-import { type Asset, type AssetOptions, findAssets, fullName } from './assets.js';
+import { type Asset, type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
+import { commandLine } from './invocation.js';
 import { connect, jsonOption, type OutputOptions } from './options.js';
 import { printable, report, style } from './terminal.js';
 import { type AssetCounts, assetCounts, COUNTS, count, indent, list, words } from './text.js';
@@ -25,6 +26,32 @@ export interface Refusable {
   errors: { message: string }[];
 }
 
+/** What a command does, as in `Added` + `pii to orders.email`. */
+export interface Headline {
+  verb: keyof typeof PAST_TENSE;
+  object: string;
+}
+
+/** A command that gives a tag or an owner to assets, or takes one away. */
+export interface Labelling {
+  noun: 'tag' | 'owner';
+  verb: Headline['verb'];
+  label: string;
+  /** What stands between the label and the assets in the headline. */
+  preposition: string;
+  mutation: Mutation;
+}
+
+const PAST_TENSE = {
+  add: 'Added',
+  remove: 'Removed',
+  block: 'Blocked',
+  unblock: 'Unblocked',
+  define: 'Defined',
+  confirm: 'Confirmed',
+  reject: 'Rejected',
+};
+
 const MOST_NAMES = 3;
 
 // What each kind of change did, and would do, to the assets that stand in for %.
@@ -35,6 +62,9 @@ const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
   POSSIBLE_TAG_REMOVED: ['cleared a possible tag from %', 'would clear a possible tag from %'],
   OWNER_ADDED: ['gave an owner to %', 'would give an owner to %'],
   OWNER_REMOVED: ['took an owner from %', 'would take an owner from %'],
+  // The nearest declaration wins, so one owner's coming or going moves others.
+  'add OWNER_REMOVED': ['displaced other owners from %', 'would displace other owners from %'],
+  'remove OWNER_ADDED': ['left % to other owners', 'would leave % to other owners'],
 };
 
 export function withMutationOptions(command: Command, { needsReason = false } = {}): Command {
@@ -64,38 +94,53 @@ export async function mutate(client: Client, mutation: Mutation, options: Mutati
 
 export function accepted<Payload extends Refusable>(payload: Payload): Payload {
   if (payload.errors.length === 0) return payload;
-  throw new InvalidInput(payload.errors.map((error) => printable(error.message)).join('\n'));
+  const messages = payload.errors.map(({ message }) => message.replace(/ with tagsBlock\.$/, ' with `tag block`.'));
+  throw new InvalidInput(messages.map(printable).join('\n'));
 }
 
-/** Runs a mutation on named assets, and prints its effect under a headline such as `Added pii to orders.email`. */
-export async function mutateAssets(
+export async function labelAssets(
+  labelling: Labelling,
   names: string[],
   options: AssetOptions & MutationOptions,
-  mutation: Mutation,
-  headline: (assets: string) => string,
 ): Promise<void> {
+  const { verb, label, preposition, mutation } = labelling;
   const client = connect(options);
-  const assets = await findAssets(client, names, options);
+  const assets = await findAssets(client, names, options).catch(async (error: unknown) => {
+    throw (error instanceof InvalidInput && (await wrongOrder(client, labelling, names, options))) || error;
+  });
   const withAssets = { ...mutation, arguments: { ...mutation.arguments, assets: assetRefs(assets) } };
   const effect = await mutate(client, withAssets, options);
   const subject = assets.length > MOST_NAMES ? count(assets.length, 'asset') : list(assets.map(fullName));
-  reportEffect(headline(subject), effect, options);
+  reportEffect({ verb, object: `${label} ${preposition} ${subject}` }, effect, options);
+}
+
+/** The error for `tag add orders.email pii`. */
+async function wrongOrder(
+  client: Client,
+  { noun, verb, label }: Labelling,
+  [name, ...others]: string[],
+  options: AssetOptions,
+): Promise<InvalidInput | undefined> {
+  if (name === undefined || others.length > 0 || !label.includes('.')) return undefined;
+  const asset = await findAsset(client, label, options).catch(() => undefined);
+  if (!asset) return undefined;
+  return new InvalidInput(`The ${noun} comes first: ${commandLine([noun, verb, name, fullName(asset)], options.url)}`);
 }
 
 export function assetRefs(assets: Asset[]): [string, unknown] {
   return ['[AssetRef!]!', assets.map(({ id }) => ({ id }))];
 }
 
-export function reportEffect(headline: string, effect: Effect, options: MutationOptions): void {
+export function reportEffect({ verb, object }: Headline, effect: Effect, options: MutationOptions): void {
   const dryRun = options.dryRun ?? false;
   report({ dryRun, ...effect }, options, ({ changes }) => {
     const lines = changes.flatMap(({ kind, assets }) => {
-      const phrase = EFFECTS[kind]?.[dryRun ? 1 : 0] ?? `${words(kind)}: %`;
+      const phrase = (EFFECTS[`${verb} ${kind}`] ?? EFFECTS[kind])?.[dryRun ? 1 : 0] ?? `${words(kind)}: %`;
       return kind === 'COMMAND' ? [] : phrase.replace('%', assetCounts(assets));
     });
     const unchanged = `no asset's tags or owners ${dryRun ? 'would change' : 'changed'}`;
     return [
-      `${dryRun ? `${style.yellow('Dry run:')} ` : ''}${style.bold(printable(headline))}`,
+      `${dryRun ? `${style.yellow('Dry run:')} would ${verb}` : PAST_TENSE[verb]} ${printable(object)}`,
       ...indent(lines.length > 0 ? lines : [unchanged]),
     ];
   });

@@ -40,18 +40,18 @@ export function timeOption(flag: string, description: string): Option {
   return new Option(`${flag} <time>`, description).argParser((text) => parseTime(text));
 }
 
-export function numberOption(flag: string, description: string): Option {
+export function numberOption(flag: string, description: string, most: number = LARGEST_NUMBER): Option {
   return new Option(`${flag} <n>`, description).argParser((text) => {
-    if (/^\d+$/.test(text) && Number(text) > 0) return Math.min(Number(text), LARGEST_NUMBER);
-    throw new InvalidArgumentError('It must be a whole number, 1 or more.');
+    if (/^\d+$/.test(text) && Number(text) > 0 && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from 1 to ${most.toLocaleString('en')}.`);
   });
 }
 
 /** An option that may be given several times. */
-export function listOption(flags: string, description: string): Option {
+export function listOption(flags: string, description: string, parse: (text: string) => string): Option {
   return new Option(flags, `${description} (repeatable)`).argParser((value, earlier: string[] | undefined) => [
     ...(earlier ?? []),
-    value,
+    parse(value),
   ]);
 }
 
@@ -65,6 +65,16 @@ export function enumListOption(flags: string, description: string, values: strin
       throw new InvalidArgumentError(`Allowed choices are ${choices}.`);
     },
   );
+}
+
+export function parseOwner(text: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('It must not be blank.');
+  return text.trim();
+}
+
+/** Tags are printed as `#pii`, so they may be typed that way. */
+export function parseTag(text: string): string {
+  return parseOwner(text.trim().replace(/^#/, '')).toLowerCase();
 }
 
 export function parseTime(text: string, now: number = Date.now()): string {

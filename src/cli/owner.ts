@@ -1,10 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Client } from '../client/client.js';
 import { type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
-import { APPLIED_LABEL, type AppliedLabel, describeHolders, explain, readHolders } from './labels.js';
-import { type MutationOptions, mutate, mutateAssets, reportEffect, withMutationOptions } from './mutation.js';
-import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions } from './options.js';
-import { printable, report, style } from './terminal.js';
+import { APPLIED_LABEL, type AppliedLabel, describeHolders, describeUnused, explain, readHolders } from './labels.js';
+import { labelAssets, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  jsonOption,
+  type OutputOptions,
+  parseOwner,
+} from './options.js';
+import { report, style } from './terminal.js';
 import { type AssetCounts, assetCounts, COUNTS, indent, table } from './text.js';
 
 interface Contact {
@@ -41,39 +48,49 @@ export function ownerCommand(): Command {
 
 function addCommand(): Command {
   return withMutationOptions(assetCommand('add', 'declare an owner, who also gets what is made from the assets'))
-    .argument('<owner>')
-    .argument('<asset...>')
+    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<asset...>', 'by any unambiguous end of their names')
     .addOption(new Option('--role <role>', 'what they are to it').choices(['owner', 'steward']).default('owner'))
     .action((owner: string, names: string[], options: AssetOptions & MutationOptions & { role: string }) =>
-      mutateAssets(
+      labelAssets(
+        {
+          noun: 'owner',
+          verb: 'add',
+          label: owner,
+          preposition: `as ${options.role} of`,
+          mutation: {
+            field: 'ownersAdd',
+            arguments: { owners: ['[String!]!', [owner]], role: ['OwnerRole', options.role.toUpperCase()] },
+          },
+        },
         names,
         options,
-        {
-          field: 'ownersAdd',
-          arguments: { owners: ['[String!]!', [owner]], role: ['OwnerRole', options.role.toUpperCase()] },
-        },
-        (assets) => `add ${owner} as ${options.role} of ${assets}`,
       ),
     );
 }
 
 function removeCommand(): Command {
   return withMutationOptions(assetCommand('remove', 'withdraw a declared owner'))
-    .argument('<owner>')
-    .argument('<asset...>')
+    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<asset...>', 'by any unambiguous end of their names')
     .action((owner: string, names: string[], options: AssetOptions & MutationOptions) =>
-      mutateAssets(
+      labelAssets(
+        {
+          noun: 'owner',
+          verb: 'remove',
+          label: owner,
+          preposition: 'from',
+          mutation: { field: 'ownersRemove', arguments: { owners: ['[String!]!', [owner]] } },
+        },
         names,
         options,
-        { field: 'ownersRemove', arguments: { owners: ['[String!]!', [owner]] } },
-        (assets) => `remove ${owner} from ${assets}`,
       ),
     );
 }
 
 function defineCommand(): Command {
   const command = clientCommand('define', "set an owner's description and contacts; what is not given stays as it is")
-    .argument('<owner>')
+    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
     .option('--description <text>', 'who they are')
     .option('--contact <kind=value>', 'such as slack=#data (repeatable; replaces all earlier contacts)', parseContact)
     .addOption(new Option('--clear-contacts', 'remove all contacts').conflicts('contact'));
@@ -89,14 +106,18 @@ function parseContact(text: string, earlier: Contact[] = []): Contact[] {
 async function define(name: string, options: DefineOptions): Promise<void> {
   const client = connect(options);
   const { owners } = await client.graphql<{ owners: Owner[] }>(`query OwnerDetails { owners { ${OWNER} } }`);
-  const current = owners.find((owner) => owner.name === name.trim());
+  const current = owners.find((owner) => owner.name === name);
   const owner: Owner = {
     name,
     description: (options.description ?? current?.description) || null,
     contacts: options.clearContacts ? [] : (options.contact ?? current?.contacts ?? []),
   };
   const effect = await mutate(client, { field: 'ownerDefine', arguments: { owner: ['OwnerInput!', owner] } }, options);
-  reportEffect(`define ${name}: ${describeContacts(owner.contacts) || 'no contacts'}`, effect, options);
+  reportEffect(
+    { verb: 'define', object: `${name}: ${describeContacts(owner.contacts) || 'no contacts'}` },
+    effect,
+    options,
+  );
 }
 
 function describeContacts(contacts: Contact[]): string {
@@ -141,14 +162,16 @@ async function listOfAsset(client: Client, name: string, options: AssetOptions &
 
 function findCommand(): Command {
   return clientCommand('find', 'list everything that an owner has')
-    .argument('<owner>')
+    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
     .option('-n, --namespace <name>', 'only in this namespace')
     .addOption(jsonOption())
     .action(async (owner: string, options: AssetOptions & OutputOptions) => {
-      const answer = await readHolders(connect(options), { owner, namespace: options.namespace });
+      const client = connect(options);
+      const answer = await readHolders(client, { owner, namespace: options.namespace });
+      const { owners } = await client.graphql<{ owners: Owner[] }>('query OwnerNames { owners { name } }');
       report(answer, options, (holders) => {
         const lines = describeHolders(holders);
-        return lines.length > 0 ? lines : [`${printable(owner)} owns nothing.`];
+        return lines.length > 0 ? lines : [describeUnused(`${owner} owns nothing.`, owner, owners)];
       });
     });
 }

@@ -10,13 +10,13 @@ export function renameCommand(): Command {
     .addCommand(verdict('reject', 'renameReject', "the column is new: it loses the old one's tags and owners"));
 }
 
-function verdict(name: string, field: string, description: string): Command {
+function verdict(name: 'confirm' | 'reject', field: string, description: string): Command {
   return withMutationOptions(assetCommand(name, description, ['column']))
     .argument('<column>', 'the column under its new name')
     .action(async (columnName: string, options: AssetOptions & MutationOptions) => {
       const client = connect(options);
       const column = await findAsset(client, columnName, options);
       const effect = await mutate(client, { field, arguments: { column: ['AssetRef!', { id: column.id }] } }, options);
-      reportEffect(`${name} the rename to ${fullName(column)}`, effect, options);
+      reportEffect({ verb: name, object: `the rename to ${fullName(column)}` }, effect, options);
     });
 }

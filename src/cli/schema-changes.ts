@@ -10,11 +10,11 @@ export interface SchemaChange {
   after: string | null;
   breaking: boolean;
   source: { kind: string; name: string | null };
-  rename: { from: { name: string }; to: { id: string; name: string }; status: string } | null;
+  rename: { from: { name: string }; to: { id: string; name: string; tags: { name: string }[] }; status: string } | null;
 }
 
 export const SCHEMA_CHANGE = `kind at dataset { ${DATASET_OR_JOB} } column { name } before after breaking
-  source { kind name } rename { from { name } to { id name } status }`;
+  source { kind name } rename { from { name } to { id name tags { name } } status }`;
 
 export const SCHEMA_CHANGE_KINDS = [
   'COLUMN_ADDED',
@@ -31,14 +31,21 @@ const SOURCES: Record<string, string> = {
   SNAPSHOT: 'a snapshot by',
   DATASET_EVENT: 'a dataset event',
   WRITE: 'a write by',
-  SIGHTING: 'the job',
+  SIGHTING: 'a run of',
+};
+
+const RENAMES: Record<string, string> = {
+  AWAITING_REVIEW: 'likely renamed',
+  CONFIRMED: 'renamed',
+  REJECTED: 'replaced, not renamed',
 };
 
 /** `type changed: amount, integer → text`. */
-export function describeSchemaChange({ kind, column, before, after }: SchemaChange): string {
+export function describeSchemaChange({ kind, column, before, after, rename }: SchemaChange): string {
   const values = before !== null && after !== null ? `${before} → ${after}` : (before ?? after);
   const details = kind === 'RENAME_SUSPECTED' ? [values] : [column?.name, values];
-  return [words(kind), details.filter(Boolean).join(', ')].filter(Boolean).join(': ');
+  const what = kind === 'RENAME_SUSPECTED' && rename ? RENAMES[rename.status] : undefined;
+  return [what ?? words(kind), details.filter(Boolean).join(', ')].filter(Boolean).join(': ');
 }
 
 export function describeSource({ source }: SchemaChange): string {

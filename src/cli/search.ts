@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { LIMITS } from '../limits.js';
 import { ASSET, ASSET_KINDS, type Asset, fullName, kindOf } from './assets.js';
 import {
   type ConnectionOptions,
@@ -9,6 +10,7 @@ import {
   listOption,
   numberOption,
   type OutputOptions,
+  parseTag,
 } from './options.js';
 import { printable, report, style } from './terminal.js';
 import { more, table } from './text.js';
@@ -39,9 +41,9 @@ export function searchCommand(): Command {
     .argument('<words...>', 'each may be the start of a word: "cust email" finds customers.email_address')
     .option('-n, --namespace <name>', 'only in this namespace')
     .addOption(enumListOption('--kind <kind>', 'only this kind', kinds))
-    .addOption(listOption('--tag <tag>', 'only with this tag'))
+    .addOption(listOption('--tag <tag>', 'only with this tag', parseTag))
     .option('--owner <owner>', 'only with this owner')
-    .addOption(numberOption('--limit', 'the most hits to show').default(20))
+    .addOption(numberOption('--limit', 'the most hits to show', LIMITS.pageSize).default(20))
     .addOption(jsonOption())
     .action(search);
 }

@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, SetupError } from '../errors.js';
-import { readNamingFile } from '../identity/naming-file.js';
 import { notify, print } from './terminal.js';
 
 export interface ServeOptions {
@@ -17,6 +16,7 @@ export interface ServeOptions {
 export interface Serving {
   url: string;
   stop(): Promise<void>;
+  isStopping(): boolean;
 }
 
 const DEFAULT_PORT = 5000;
@@ -39,7 +39,14 @@ export function addServeOptions(command: Command): Command {
 
 export function serveCommand(): Command {
   const command = new Command('serve').description('run the server, on an embedded Neo4j unless NEO4J_URI names one');
-  return addServeOptions(command).action(async (options: ServeOptions) => void (await serve(options)));
+  return addServeOptions(command).action(async (options: ServeOptions) => {
+    const { url } = await serve(options);
+    print([
+      `Headwater is ready at ${url}`,
+      `  Send events to   ${url}/api/v1/lineage   (OPENLINEAGE_URL=${url})`,
+      `  Query it at      ${url}/graphql`,
+    ]);
+  });
 }
 
 /** Before Neo4j starts, so that a taken port is reported at once. */
@@ -56,17 +63,26 @@ async function checkAddress({ host, port }: ServeOptions): Promise<void> {
   }
 }
 
+function logForPeople(line: string): void {
+  const { msg, err }: { msg?: string; err?: { stack?: string } } = JSON.parse(line);
+  notify(...(err?.stack ?? msg ?? line).split('\n'));
+}
+
 /** Serves until a signal or `stop()`. */
 export async function serve(options: ServeOptions): Promise<Serving> {
   await checkAddress(options);
-  const naming = options.naming ? await readNamingFile(options.naming) : undefined;
   // Only here, so that the commands that are clients start quickly.
-  const [{ openStore }, { start }, { pino }] = await Promise.all([
+  const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
+    import('../identity/naming-file.js'),
     import('../neo4j/store.js'),
     import('../server/start.js'),
     import('pino'),
   ]);
-  const log = pino({ base: undefined, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
+  const naming = options.naming ? await readNamingFile(options.naming) : undefined;
+  const log = pino(
+    { base: undefined, timestamp: pino.stdTimeFunctions.isoTime },
+    process.stderr.isTTY ? { write: logForPeople } : process.stderr,
+  );
   const store = await openStore({ dataDir: options.dataDir, report: notify });
   const server = await start(store.database, { host: options.host, port: options.port, naming, log }).catch(
     async (error: unknown) => {
@@ -77,6 +93,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
 
   let stopping: Promise<void> | undefined;
   const shutDown = async (): Promise<void> => {
+    notify('Stopping');
     await server.close();
     await store.close();
     await options.onStopped?.();
@@ -94,10 +111,5 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     return stop();
   });
 
-  print([
-    `Headwater is ready at ${server.url}`,
-    `  Send events to   ${server.url}/api/v1/lineage   (OPENLINEAGE_URL=${server.url})`,
-    `  Query it at      ${server.url}/graphql`,
-  ]);
-  return { url: server.url, stop };
+  return { url: server.url, stop, isStopping: () => stopping !== undefined };
 }

@@ -1,6 +1,15 @@
 import { Command, Option } from 'commander';
-import type { Client } from '../client/client.js';
-import { type AssetKind, type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
+import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import {
+  type Asset,
+  type AssetKind,
+  type AssetOptions,
+  assetCommand,
+  DATASET_OR_JOB,
+  findAsset,
+  introduce,
+  namer,
+} from './assets.js';
 import {
   APPLIED_LABEL,
   type AppliedLabel,
@@ -8,13 +17,21 @@ import {
   type Declaration,
   describeDeclaration,
   describeHolders,
+  describeUnused,
   explain,
   readHolders,
 } from './labels.js';
-import { type MutationOptions, mutate, mutateAssets, reportEffect, withMutationOptions } from './mutation.js';
-import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions } from './options.js';
+import {
+  type Headline,
+  labelAssets,
+  type MutationOptions,
+  mutate,
+  reportEffect,
+  withMutationOptions,
+} from './mutation.js';
+import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions, parseTag } from './options.js';
 import { printable, report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, list, table } from './text.js';
+import { type AssetCounts, assetCounts, COUNTS, indent, list, paragraphs, section, table } from './text.js';
 
 interface TagRule {
   name: string;
@@ -31,7 +48,7 @@ interface TagsOfAsset {
 }
 
 interface Verb {
-  name: string;
+  name: Headline['verb'];
   description: string;
   field: string;
   preposition: string;
@@ -57,6 +74,7 @@ const VERBS: Verb[] = [
 
 const RULE = 'name description flow crossesMasking crossesIndirect';
 const TAGS_OF_ASSET = `query TagsOfAsset($id: ID!) {
+  rules: tags { name flow }
   node(id: $id) {
     ... on Asset { tags { ${APPLIED_LABEL} } }
     ... on Dataset { possibleTags { ${APPLIED_LABEL} } }
@@ -74,21 +92,26 @@ export function tagCommand(): Command {
 
 function verbCommand({ name, description, field, preposition, kinds, needsReason }: Verb): Command {
   return withMutationOptions(assetCommand(name, description, kinds), { needsReason })
-    .argument('<tag>')
-    .argument(kinds ? '<column...>' : '<asset...>')
+    .argument('<tag>', 'such as pii', parseTag)
+    .argument(kinds ? '<column...>' : '<asset...>', 'by any unambiguous end of their names')
     .action((tag: string, names: string[], options: AssetOptions & MutationOptions) =>
-      mutateAssets(
+      labelAssets(
+        {
+          noun: 'tag',
+          verb: name,
+          label: tag,
+          preposition,
+          mutation: { field, arguments: { tags: ['[String!]!', [tag]] } },
+        },
         names,
         options,
-        { field, arguments: { tags: ['[String!]!', [tag]] } },
-        (assets) => `${name} ${tag.toLowerCase()} ${preposition} ${assets}`,
       ),
     );
 }
 
 function defineCommand(): Command {
   const command = clientCommand('define', 'set how a tag travels; what is not given stays as it is')
-    .argument('<tag>')
+    .argument('<tag>', 'such as pii', parseTag)
     .option('--description <text>', 'what it means')
     .addOption(new Option('--flow <direction>', 'which way it travels').choices(['downstream', 'upstream', 'none']))
     .option('--crosses-masking', 'let it cross edges that mask values, such as a hash')
@@ -101,7 +124,7 @@ function defineCommand(): Command {
 async function define(name: string, options: DefineOptions): Promise<void> {
   const client = connect(options);
   const { tags } = await client.graphql<{ tags: TagRule[] }>(`query TagRules { tags { ${RULE} } }`);
-  const current = tags.find((tag) => tag.name === name.trim().toLowerCase());
+  const current = tags.find((tag) => tag.name === name);
   const rule: TagRule = {
     name,
     description: (options.description ?? current?.description) || null,
@@ -110,7 +133,7 @@ async function define(name: string, options: DefineOptions): Promise<void> {
     crossesIndirect: options.crossesIndirect ?? current?.crossesIndirect ?? false,
   };
   const effect = await mutate(client, { field: 'tagDefine', arguments: { tag: ['TagInput!', rule] } }, options);
-  reportEffect(`define ${name.toLowerCase()}: ${describeRule(rule)}`, effect, options);
+  reportEffect({ verb: 'define', object: `${name}: ${describeRule(rule)}` }, effect, options);
 }
 
 function describeRule({ flow, crossesMasking, crossesIndirect }: TagRule): string {
@@ -145,15 +168,19 @@ async function listAll(client: Client, options: OutputOptions): Promise<void> {
 
 async function listOfAsset(client: Client, name: string, options: AssetOptions & OutputOptions): Promise<void> {
   const found = await findAsset(client, name, options);
-  const { node } = await client.graphql<{ node: TagsOfAsset }>(TAGS_OF_ASSET, { id: found.id });
+  const { node, rules } = await client.graphql<{ node: TagsOfAsset; rules: TagRule[] }>(TAGS_OF_ASSET, {
+    id: found.id,
+  });
+  const upstream = new Set(rules.filter((rule) => rule.flow === 'UPSTREAM').map((rule) => printable(rule.name)));
+  const why = (tag: AppliedLabel): string[] => explain(tag, { upstream: upstream.has(tag.name) });
   report({ asset: found, ...node }, options, ({ asset, tags, possibleTags = [], blocks = [] }) => {
     const entry = (tag: string, status: string, details: string[]): string[] => [
       `${style.bold(tag)}  ${status}`,
       ...indent(details),
     ];
     const lines = [
-      ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', explain(tag))),
-      ...possibleTags.flatMap((tag) => entry(tag.name, 'possible, past a job with no column lineage', explain(tag))),
+      ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', why(tag))),
+      ...possibleTags.flatMap((tag) => entry(tag.name, 'possible, past a job with no column lineage', why(tag))),
       ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
     ];
     return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
@@ -161,15 +188,41 @@ async function listOfAsset(client: Client, name: string, options: AssetOptions &
 }
 
 function findCommand(): Command {
-  return clientCommand('find', 'list everything that has a tag')
-    .argument('<tag>')
+  return clientCommand('find', 'list everything that has a tag, or may have it')
+    .argument('<tag>', 'such as pii', parseTag)
     .option('-n, --namespace <name>', 'only in this namespace')
     .addOption(jsonOption())
-    .action(async (tag: string, options: AssetOptions & OutputOptions) => {
-      const answer = await readHolders(connect(options), { tag: tag.toLowerCase(), namespace: options.namespace });
-      report(answer, options, (holders) => {
-        const lines = describeHolders(holders);
-        return lines.length > 0 ? lines : [`Nothing is tagged ${printable(tag)}.`];
-      });
-    });
+    .action(find);
+}
+
+async function find(tag: string, options: AssetOptions & OutputOptions): Promise<void> {
+  const client = connect(options);
+  const { namespace } = options;
+  const answer = {
+    ...(await readHolders(client, { tag, namespace })),
+    possibleDatasets: await readPossibleHolders(client, tag, namespace),
+  };
+  const { tags } = await client.graphql<{ tags: TagRule[] }>('query TagNames { tags { name } }');
+  report(answer, options, ({ possibleDatasets, ...holders }) => {
+    const possible = possibleDatasets.map(namer(possibleDatasets));
+    const lines = paragraphs(
+      describeHolders(holders),
+      section('Possibly, past a job that sent no column lineage', possible),
+    );
+    return lines.length > 0 ? lines : [describeUnused(`Nothing is tagged ${tag}.`, tag, tags)];
+  });
+}
+
+async function readPossibleHolders(client: Client, tag: string, namespace: string | undefined): Promise<Asset[]> {
+  type Dataset = Asset & { possibleTags: { name: string }[] };
+  const query = `query PossibleTags($filter: AssetFilter, $after: String) {
+    datasets(filter: $filter, first: 2000, after: $after) { nodes { ${DATASET_OR_JOB} possibleTags { name } } ${PAGE_INFO} }
+  }`;
+  const datasets = await allNodes(
+    async (after) =>
+      (await client.graphql<{ datasets: Page<Dataset> }>(query, { filter: { namespace }, after })).datasets,
+  );
+  return datasets.flatMap(({ possibleTags, ...dataset }) =>
+    possibleTags.some(({ name }) => name === tag) ? dataset : [],
+  );
 }

@@ -64,11 +64,11 @@ export function paragraphs(...blocks: string[][]): string[] {
   return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ['', ...block] : block));
 }
 
-export function table(rows: string[][]): string[] {
+export function table(rows: string[][], widest: number = WIDEST_ALIGNED_CELL): string[] {
   const widths: number[] = [];
   for (const row of rows) {
     for (const [index, cell] of row.entries()) {
-      widths[index] = Math.max(widths[index] ?? 0, Math.min(widthOf(cell), WIDEST_ALIGNED_CELL));
+      widths[index] = Math.max(widths[index] ?? 0, Math.min(widthOf(cell), widest));
     }
   }
   const pad = (cell: string, index: number): string =>

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import type { Client } from '../client/client.js';
+import { InvalidInput } from '../errors.js';
 import { ASSET, type Asset, type AssetOptions, assetCommand, findAsset, fullName } from './assets.js';
 import { shellWord } from './invocation.js';
-import { connect, enumListOption, jsonOption, listOption, type OutputOptions } from './options.js';
+import { connect, enumListOption, jsonOption, listOption, type OutputOptions, parseTag } from './options.js';
 import { describeSchemaChange, SCHEMA_CHANGE, type SchemaChange } from './schema-changes.js';
 import { notify, printJson, show, style } from './terminal.js';
 import { time, words } from './text.js';
@@ -49,7 +51,7 @@ export function watchCommand(): Command {
   return assetCommand('watch', 'print changes as they happen, until Ctrl-C')
     .argument('[asset]', 'only this asset; a dataset includes its columns')
     .addOption(enumListOption('--change <kind>', 'only this kind of change', CHANGE_KINDS))
-    .addOption(listOption('--tag <tag>', 'only changes of this tag'))
+    .addOption(listOption('--tag <tag>', 'only changes of this tag', parseTag))
     .option('--actor <name>', 'only what this actor caused')
     .option('--after <cursor>', 'start after this change, not from now')
     .addOption(jsonOption('print one JSON object a line, each with its cursor'))
@@ -62,6 +64,7 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
   const { latestCursor } = await client.graphql<{ latestCursor: string }>('query Cursor { latestCursor }');
   const asset = name === undefined ? undefined : await findAsset(client, name, options);
   const scope = asset ? { asset: { id: asset.id } } : { namespace: options.namespace };
+  if (options.after !== undefined) await checkCursor(client, options.after);
   let cursor = options.after ?? latestCursor;
 
   const { followFeed } = await import('../client/feed.js');
@@ -82,6 +85,17 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
     if (options.json) printJson(change);
     else show(change, describeChange);
     cursor = change.cursor;
+  }
+}
+
+async function checkCursor(client: Client, after: string): Promise<void> {
+  try {
+    await client.graphql('query Check($after: String) { audit(after: $after, first: 1) { nodes { cursor } } }', {
+      after,
+    });
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    throw new InvalidInput('--after takes a cursor that `watch` printed for this store, when stopped or with --json.');
   }
 }
 

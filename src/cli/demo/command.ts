@@ -26,6 +26,8 @@ async function demo(options: ServeOptions, command: Command): Promise<void> {
   try {
     await showShop(connect({ url: server.url }));
   } catch (error) {
+    // Ctrl-C takes the server from under the story.
+    if (server.isStopping()) return;
     await server.stop();
     throw error;
   }

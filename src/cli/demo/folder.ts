@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, SetupError } from '../../errors.js';
+import { tryLockFolder } from '../../neo4j/embedded/folder-lock.js';
 
 export interface DemoFolder {
   path: string;
@@ -9,10 +11,33 @@ export interface DemoFolder {
 }
 
 const MARKER = 'DEMO';
+const PREFIX = 'headwater-demo-';
+/** Written once the folder is locked. So a folder that has it and is not locked was left behind. */
+const THROWAWAY = 'THROWAWAY';
 
-export async function temporaryFolder(): Promise<DemoFolder> {
-  const path = await mkdtemp(join(tmpdir(), 'headwater-demo-'));
-  return { path, release: () => rm(path, { recursive: true, force: true }) };
+export async function temporaryFolder(parent: string = tmpdir()): Promise<DemoFolder> {
+  await removeLeftovers(parent);
+  const path = await mkdtemp(join(parent, PREFIX));
+  const lock = await tryLockFolder(path);
+  await writeFile(join(path, THROWAWAY), '');
+  return {
+    path,
+    async release() {
+      await rm(path, { recursive: true, force: true });
+      await lock?.release();
+    },
+  };
+}
+
+/** A demo that is killed, or stopped while Neo4j starts, cannot clear up after itself. */
+async function removeLeftovers(parent: string): Promise<void> {
+  const paths = (await readdir(parent)).filter((name) => name.startsWith(PREFIX)).map((name) => join(parent, name));
+  for (const path of paths.filter((folder) => existsSync(join(folder, THROWAWAY)))) {
+    const lock = await tryLockFolder(path).catch(() => undefined);
+    if (!lock) continue;
+    await rm(path, { recursive: true, force: true }).catch(() => undefined);
+    await lock.release();
+  }
 }
 
 /** Takes a folder that is new, empty or an earlier demo's. The journal forgets nothing, so no other will do. */

@@ -1,144 +1,176 @@
+// Every name, tag and count that the demo prints is the server's answer. Only REMARKS come from reading the shop's code.
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { DEFAULT_URL } from '../../client/address.js';
 import type { Client } from '../../client/client.js';
 import { SetupError } from '../../errors.js';
 import { packagePath } from '../../package-root.js';
-import { type Asset, findAsset } from '../assets.js';
+import { type Asset, findAssets, fullName } from '../assets.js';
 import { type Impact, measureImpact, readImpact } from '../impact.js';
 import { sendFiles } from '../ingest.js';
-import { commandLine } from '../invocation.js';
+import { commandLine, shellWord } from '../invocation.js';
 import { type LineageGraph, readLineage } from '../lineage/graph.js';
 import { drawTree } from '../lineage/tree.js';
 import { assetRefs, mutate } from '../mutation.js';
-import { print, show, style } from '../terminal.js';
-import { count, counts, list, paragraphs, section, table } from '../text.js';
+import { notify, show, style } from '../terminal.js';
+import { count, list, paragraphs, section, table } from '../text.js';
 
 interface Survey {
-  datasets: {
-    totalCount: number;
-    nodes: {
-      name: string;
-      possibleTags: { name: string; path: { job: { name: string } | null; blind: boolean }[] }[];
-    }[];
-  };
-  jobs: { totalCount: number };
+  datasets: { nodes: { name: string; possibleTags: { name: string }[] }[] };
   drift: { nodes: { rename: Rename | null }[] };
 }
 
 interface Rename {
-  at: string;
   from: { name: string };
   to: { name: string; dataset: { name: string }; tags: { name: string; awaitingReview: boolean }[] };
 }
 
+const EVENTS = packagePath('examples', 'shop', 'events');
 const TAG = 'pii';
 const EMAIL = 'shop.raw.customers.email';
 const PHONE = 'shop.raw.customers.phone';
+const AFTER_NIGHT_1 = '2026-03-03';
 
 const SURVEY = `query Survey {
-  datasets(first: 100) { totalCount nodes { name possibleTags { name path { job { name } blind } } } }
-  jobs(first: 1) { totalCount }
+  datasets(first: 100) { nodes { name possibleTags { name } } }
   drift(filter: { kinds: [RENAME_SUSPECTED] }) {
-    nodes { rename { at from { name } to { name dataset { name } tags { name awaitingReview } } } }
+    nodes { rename { from { name } to { name dataset { name } tags { name awaitingReview } } } }
   }
 }`;
 
-const NEXT_STEPS: [words: string[], purpose: string][] = [
-  [['tag', 'list', 'agency_audience.send_to'], 'why is this export tagged?'],
-  [['impact', 'raw.customers.email'], 'all that a change would break'],
-  [['lineage', 'raw.customers.email', '-d', '--as-of', '2026-03-03'], 'where it went on night 1'],
-  [['drift'], 'schema changes, and whom they hit'],
-  [['doctor'], 'where lineage has gaps'],
+const TOOLS: Record<string, string> = { 'shop-dbt': 'dbt', 'shop-spark': 'Spark', 'shop-airflow': 'Airflow' };
+
+const REMARKS: Record<string, string> = {
+  '/srv/shop/spark/exports/agency_audience.send_to': style.red('a leak: plain addresses in a CSV'),
+  '/srv/shop/spark/exports/ad_match.match_key': 'hashed, so the tag stops',
+  'shop.marts.dim_customers.email_hash': '*',
+  'ml.churn_features.email_sha256': '*',
+  'ml.churn_features.profile.country': '*',
+  'ml.churn_by_country.country': '*',
+  'shop.marts.campaign_conversion': 'its SQL only joins on the email',
+  'shop.marts.vip_customers': 'its SQL does copy the email, through select *',
+};
+const FOOTNOTE =
+  '* Tagged in excess: the producer did not report the hash, or reported a struct whole. `tag block` corrects it.';
+
+const NEXT_STEPS: [command: string, purpose: string][] = [
+  ['tag list agency_audience.send_to', 'why is this export tagged?'],
+  [`tag block ${TAG} email_hash --reason hashed`, 'correct a producer'],
+  ['impact customers.email', 'all that a change could break'],
+  [`lineage customers.email -d --as-of ${AFTER_NIGHT_1}`, 'where it went on night 1'],
+  ['drift', 'schema changes, and whom they hit'],
+  ['doctor', 'where lineage has gaps'],
 ];
 
-/** Fills a server with the shop, tags it, and tells what the server then knows. */
+/** Fills a server with the shop, tags it after the first night, and tells what the server then knows. */
 export async function showShop(client: Client): Promise<void> {
-  const { events, errors } = await sendFiles(client, [packagePath('examples', 'shop', 'events')]);
-  if (errors > 0) throw new SetupError("The shop's events could not all be loaded.");
-  const email = await tagColumn(client, EMAIL);
-  await tagColumn(client, PHONE);
+  notify("Loading the shop's events");
+  const files = (await readdir(EVENTS)).toSorted();
+  const isFirstNight = (file: string): boolean => file.startsWith('night-1-');
+  const early = await load(client, files.filter(isFirstNight));
+  const columns = await tagColumns(client, [EMAIL, PHONE]);
+  const late = await load(
+    client,
+    files.filter((file) => !isFirstNight(file)),
+  );
 
+  const [email] = columns as [Asset];
+  const direction = 'DOWNSTREAM';
   const answers = {
-    email,
-    lineage: await readLineage(client, email, { direction: 'DOWNSTREAM' }),
+    before: await readLineage(client, email, { direction, asOf: `${AFTER_NIGHT_1}T00:00:00Z`, currentLabels: true }),
+    now: await readLineage(client, email, { direction }),
     impact: await readImpact(client, [email]),
     survey: await client.graphql<Survey>(SURVEY),
   };
-  show(answers, ({ lineage, impact, survey }) => [
-    '',
-    ...paragraphs(
-      introduction(events, survey),
-      whereItWent(lineage),
+  show(answers, ({ before, now, impact, survey }) =>
+    paragraphs(
+      introduction(early + late),
+      whereItWent(now),
       whereItMayHaveGone(survey),
-      whatWouldBreak(impact),
-      whatWasRenamed(survey),
+      section('What changed on night 2', [...whatWasRenamed(survey), ...whatWasUntagged(before, now)]),
+      whatCouldBreak(impact),
+      whatToTry(client.url),
     ),
-  ]);
-  print(['', ...whatToTry(client.url)]);
+  );
 }
 
-async function tagColumn(client: Client, name: string): Promise<Asset> {
-  const column = await findAsset(client, name, { kind: 'column' });
+async function load(client: Client, files: string[]): Promise<number> {
+  const { events, errors } = await sendFiles(
+    client,
+    files.map((file) => join(EVENTS, file)),
+  );
+  if (errors > 0) throw new SetupError("The shop's events could not all be loaded.");
+  return events;
+}
+
+async function tagColumns(client: Client, names: string[]): Promise<Asset[]> {
+  const columns = await findAssets(client, names, { kind: 'column' });
   await mutate(
     client,
-    { field: 'tagsAdd', arguments: { assets: assetRefs([column]), tags: ['[String!]!', [TAG]] } },
+    { field: 'tagsAdd', arguments: { assets: assetRefs(columns), tags: ['[String!]!', [TAG]] } },
     { reason: "Customers' contact details" },
   );
-  return column;
+  return columns;
 }
 
-function introduction(events: number, { datasets, jobs }: Survey): string[] {
-  const assets = counts({ dataset: datasets.totalCount, job: jobs.totalCount });
+function introduction(events: number): string[] {
   return [
-    `A shop's warehouse: ${assets}, from ${count(events, 'event')} of real dbt, Spark and Airflow runs.`,
-    `We tagged two columns ${style.magenta(`#${TAG}`)}: the customers' email and phone. Headwater did the rest.`,
+    `A shop's warehouse, from ${count(events, 'event')} that real dbt, Spark and Airflow runs sent on three nights.`,
+    `After night 1 we tagged two columns ${style.magenta(`#${TAG}`)}: the customers' email and phone. Headwater did the rest.`,
   ];
 }
 
 function whereItWent(lineage: LineageGraph): string[] {
-  return section('Where the email went', drawTree(lineage, 'DOWNSTREAM').lines);
+  const rows = drawTree(lineage, 'DOWNSTREAM', { repeats: false }).rows.map(({ text, asset, jobs }) => [
+    text,
+    style.dim([...new Set(jobs.map(({ namespace }) => TOOLS[namespace] ?? namespace))].join(', ')),
+    REMARKS[fullName(asset)] ?? '',
+  ]);
+  return section('Where the email went', [...table(rows, Infinity), style.dim(FOOTNOTE)]);
 }
 
 function whereItMayHaveGone({ datasets }: Survey): string[] {
-  const rows = datasets.nodes.flatMap(({ name, possibleTags }) =>
-    possibleTags
-      .filter((tag) => tag.name === TAG)
-      .map(({ path }) => [
-        name,
-        style.magenta(`#${TAG}?`),
-        style.dim(`past ${path.find((edge) => edge.blind)?.job?.name}`),
-      ]),
-  );
-  return section('Where it may have gone, through jobs that sent no column lineage', table(rows));
+  const rows = datasets.nodes
+    .filter(({ possibleTags }) => possibleTags.some((tag) => tag.name === TAG))
+    .map(({ name }) => [name, style.magenta(`#${TAG}?`), REMARKS[name] ?? '']);
+  return section('Where it may have gone, through jobs that sent no column lineage for it', table(rows));
 }
 
-function whatWouldBreak(impact: Impact): string[] {
-  return section('What a change to the email would break', [
+function whatWasRenamed({ drift }: Survey): string[] {
+  return drift.nodes.flatMap(({ rename }) => {
+    if (!rename) return [];
+    const { from, to } = rename;
+    const tag = to.tags.find(({ name }) => name === TAG);
+    const fate = tag ? ` It keeps ${style.magenta(`#${TAG}`)}${tag.awaitingReview ? ', pending review' : ''}.` : '';
+    return `${to.dataset.name}.${from.name} was renamed to ${to.name}.${fate}`;
+  });
+}
+
+function whatWasUntagged(before: LineageGraph, now: LineageGraph): string[] {
+  const tagged = ({ nodes }: LineageGraph): string[] =>
+    nodes.filter(({ asset }) => asset.tags.some((tag) => tag.name === TAG)).map(({ asset }) => fullName(asset));
+  return tagged(before)
+    .filter((name) => !tagged(now).includes(name))
+    .map((name) => `${name} is no longer made from the email. It lost ${style.magenta(`#${TAG}`)}.`);
+}
+
+function whatCouldBreak(impact: Impact): string[] {
+  return section('What a change to the email could break', [
     `${measureImpact(impact)}.`,
     `Tell ${list(impact.owners)}.`,
   ]);
 }
 
-function whatWasRenamed({ drift }: Survey): string[] {
-  const lines = drift.nodes.flatMap(({ rename }) => {
-    if (!rename) return [];
-    const { at, from, to } = rename;
-    const tags = style.magenta(to.tags.map((tag) => `#${tag.name}`).join(' '));
-    const review = to.tags.some((tag) => tag.awaitingReview) ? ', until a steward confirms or rejects the rename' : '';
-    return [
-      `${to.dataset.name}.${from.name} became ${to.name} on ${at.slice(0, 10)}.`,
-      ...(to.tags.length > 0 ? [`It is still ${tags}${review}.`] : []),
-    ];
-  });
-  return section('What was renamed overnight', lines);
-}
-
 function whatToTry(url: string): string[] {
-  const needsUrl = url !== (process.env.HEADWATER_URL || DEFAULT_URL);
-  const rows = NEXT_STEPS.map(([words, purpose]) => [
-    style.cyan(commandLine(words, needsUrl ? url : undefined)),
+  const rows = NEXT_STEPS.map(([command, purpose]) => [
+    style.cyan(commandLine(command.split(' '))),
     style.dim(`# ${purpose}`),
   ]);
-  return paragraphs(section('Try next, in another terminal', table(rows)), [
-    `Explore the API at ${style.cyan(`${url}/graphql`)}. Ctrl-C stops the demo.`,
+  // A new terminal may lack this one's HEADWATER_URL, or have one that names another server.
+  const address =
+    url === DEFAULT_URL && !process.env.HEADWATER_URL ? [] : [style.cyan(`export HEADWATER_URL=${shellWord(url)}`)];
+  return paragraphs(section('Try next, in another terminal', [...address, ...table(rows, Infinity)]), [
+    `Explore the API at ${style.cyan(`${url}/graphql`)}, or send events with OPENLINEAGE_URL=${url}`,
+    'Ctrl-C stops the demo.',
   ]);
 }

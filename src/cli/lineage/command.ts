@@ -1,15 +1,18 @@
 import { type Command, Option } from 'commander';
+import { LIMITS } from '../../limits.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
 import { connect, jsonOption, numberOption, TIME_HELP, timeOption } from '../options.js';
+import { warnOfRenames } from '../renamed.js';
 import { report, style } from '../terminal.js';
 import { paragraphs, section, table } from '../text.js';
 import { LEGEND, type LineageGraph, type LineageQuestion, readLineage, type Side } from './graph.js';
 import { drawMermaid } from './mermaid.js';
-import { drawTree } from './tree.js';
+import { drawTree, type Row } from './tree.js';
 
 interface LineageOptions extends AssetOptions, Omit<LineageQuestion, 'direction'> {
   upstream?: boolean;
   downstream?: boolean;
+  jobs?: boolean;
   format: 'tree' | 'json' | 'mermaid';
 }
 
@@ -25,22 +28,25 @@ export function lineageCommand(): Command {
     .option('-d, --downstream', 'only what is made from it')
     .addOption(new Option('--both', 'both sides (the default)').implies({ upstream: true, downstream: true }))
     .addOption(numberOption('--depth', 'follow at most this many edges'))
-    .addOption(numberOption('--limit', 'show at most this many assets').default(1000))
+    .addOption(numberOption('--limit', 'show at most this many assets', LIMITS.lineageNodes).default(1000))
     .addOption(timeOption('--as-of', 'as it was at this time'))
     .addOption(timeOption('--since', 'include every edge that held at any time since'))
     .option('--current-labels', "with --as-of: lay today's tags over the lineage of that time")
+    .option('--jobs', 'name the jobs behind each edge of the tree')
     .addOption(new Option('--format <format>', 'how to print it').choices(['tree', 'json', 'mermaid']).default('tree'))
     .addOption(jsonOption('short for --format json').implies({ format: 'json' }))
     .addHelpText('after', `\n${TIME_HELP}`)
     .action(lineage);
 }
 
-async function lineage(name: string, options: LineageOptions): Promise<void> {
+async function lineage(name: string, options: LineageOptions, command: Command): Promise<void> {
   const { upstream, downstream, depth, limit, asOf, since, currentLabels, format } = options;
+  if (since && asOf && Date.parse(since) > Date.parse(asOf)) command.error('error: --since must not be after --as-of');
   const only: Side = upstream ? 'UPSTREAM' : 'DOWNSTREAM';
   const direction = upstream === downstream ? 'BOTH' : only;
   const client = connect(options);
   const asset = await findAsset(client, name, options);
+  if (asOf === undefined) await warnOfRenames(client, [asset]);
   const answer = await readLineage(client, asset, { direction, depth, limit, asOf, since, currentLabels });
   report(answer, { json: format === 'json' }, (graph) => {
     if (format === 'mermaid') return drawMermaid(graph);
@@ -48,8 +54,15 @@ async function lineage(name: string, options: LineageOptions): Promise<void> {
   });
 }
 
-function drawSides(graph: LineageGraph, sides: Side[], { limit = Infinity, depth }: LineageOptions): string[] {
-  const trees = sides.map((side) => ({ side, ...drawTree(graph, side) }));
+function withJobs({ text, jobs }: Row): string {
+  return jobs.length > 0 ? `${text}  ${style.dim(`by ${jobs.map((job) => job.name).join(', ')}`)}` : text;
+}
+
+function drawSides(graph: LineageGraph, sides: Side[], { limit = Infinity, depth, jobs }: LineageOptions): string[] {
+  const trees = sides.map((side) => {
+    const { rows, marks } = drawTree(graph, side);
+    return { side, marks, lines: rows.map((row) => (jobs ? withJobs(row) : row.text)) };
+  });
   const legend = Object.entries(LEGEND)
     .filter(([mark]) => trees.some((tree) => tree.marks.has(mark)))
     .map(([mark, meaning]) => [`[${mark}]`, meaning]);

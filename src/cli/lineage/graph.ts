@@ -1,4 +1,5 @@
 import type { Client } from '../../client/client.js';
+import { by } from '../../common/collections.js';
 import { InvalidInput } from '../../errors.js';
 import { ASSET, type Asset, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
@@ -16,7 +17,12 @@ export interface LineageQuestion {
 }
 
 export interface LineageNode {
-  asset: Asset & { tags: { name: string }[]; confirmed?: boolean; possibleTags?: { name: string }[] };
+  asset: Asset & {
+    tags: { name: string }[];
+    confirmed?: boolean;
+    possibleTags?: { name: string }[];
+    rename?: { from: { name: string }; status: string } | null;
+  };
   depth: number;
   direction: Side | null;
   hiddenUpstream: number;
@@ -45,6 +51,7 @@ export interface Link {
   from: string;
   to: string;
   marks: string[];
+  jobs: NonNullable<LineageEdge['job']>[];
 }
 
 export const LEGEND: Record<string, string> = {
@@ -66,7 +73,11 @@ const LINEAGE = `query Lineage(
     truncated
     nodes {
       depth direction hiddenUpstream hiddenDownstream
-      asset { ${ASSET} tags { name } ... on Dataset { confirmed possibleTags { name } } }
+      asset {
+        ${ASSET} tags { name }
+        ... on Dataset { confirmed possibleTags { name } }
+        ... on Column { rename { from { name } status } }
+      }
     }
     edges {
       from { id } to { id } job { namespace name } transformations { type subtype masking }
@@ -82,10 +93,23 @@ export async function readLineage(client: Client, asset: Asset, question: Lineag
   return lineage;
 }
 
+/** In order of name, so that a drawing does not depend on the order of the answer. */
 export function linksOf({ nodes, edges }: LineageGraph): Link[] {
-  const pairs = groupBy(edges, (edge) => `${edge.from.id} ${edge.to.id}`);
+  const names = new Map(nodes.map(({ asset }) => [asset.id, `${fullName(asset)} ${asset.namespace}`]));
+  const sorted = edges.toSorted(
+    by(
+      ({ from }) => names.get(from.id) ?? '',
+      ({ to }) => names.get(to.id) ?? '',
+    ),
+  );
+  const pairs = groupBy(sorted, (edge) => `${edge.from.id} ${edge.to.id}`);
   const links = [...pairs.values()].flatMap((parallel) =>
-    parallel.slice(0, 1).map(({ from, to }) => ({ from: from.id, to: to.id, marks: marksOf(parallel) })),
+    parallel.slice(0, 1).map(({ from, to }) => ({
+      from: from.id,
+      to: to.id,
+      marks: marksOf(parallel),
+      jobs: parallel.flatMap((edge) => edge.job ?? []),
+    })),
   );
   // Edges join datasets, so a job at the start is tied to its inputs and outputs here.
   const job = nodes.find((node) => node.asset.type === 'Job')?.asset.id;
@@ -94,7 +118,7 @@ export function linksOf({ nodes, edges }: LineageGraph): Link[] {
     .filter((node) => node.depth === 1)
     .map(({ asset: { id }, direction }) => (direction === 'UPSTREAM' ? { from: id, to: job } : { from: job, to: id }))
     .filter(({ from, to }) => !pairs.has(`${from} ${to}`));
-  return [...ties.map((tie) => ({ ...tie, marks: [] })), ...links];
+  return [...ties.map((tie) => ({ ...tie, marks: [], jobs: [] })), ...links];
 }
 
 /** A mark that reassures needs every edge to earn it. `blind` warns, so one edge is enough. */
@@ -123,7 +147,10 @@ function isMasked(edge: LineageEdge): boolean {
 
 export function marksOfNode({ asset }: LineageNode): string[] {
   const removal = asset.type === 'Job' ? 'retired' : 'removed';
+  const { rename } = asset;
+  const renamed = rename?.status === 'CONFIRMED' ? 'renamed' : 'likely renamed';
   return [
+    ...(rename && rename.status !== 'REJECTED' ? [`${renamed} from ${rename.from.name}`] : []),
     ...(asset.removedAt ? [`${removal} ${time(asset.removedAt)}`] : []),
     ...(asset.confirmed === false ? ['unconfirmed'] : []),
   ];

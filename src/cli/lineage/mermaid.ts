@@ -29,7 +29,11 @@ function notesOn(node: LineageNode): string[] {
     ...node.asset.tags.map((tag) => escape(tag.name)),
     ...(node.asset.possibleTags ?? []).map((tag) => `${escape(tag.name)}?`),
   ];
-  return [...(tags.length > 0 ? [`tags: ${tags.join(', ')}`] : []), ...marksOfNode(node)];
+  return [...(tags.length > 0 ? [`tags: ${tags.join(', ')}`] : []), ...marksOfNode(node).map(escapeWords)];
+}
+
+function escapeWords(text: string): string {
+  return text.split(' ').map(escape).join(' ');
 }
 
 function escape(text: string): string {

@@ -1,42 +1,51 @@
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
 import { groupBy } from '../text.js';
-import { type LineageGraph, type LineageNode, linksOf, marksOfNode, type Side } from './graph.js';
+import { type LineageGraph, type LineageNode, type Link, linksOf, marksOfNode, type Side } from './graph.js';
 
 interface Branch {
   node: LineageNode;
-  /** Those of the link that leads here. */
-  marks: string[];
+  /** The link that leads here. */
+  link?: Link;
   parent?: Branch;
   children: Branch[];
   /** Set where the asset is drawn in full at another place. */
   repeat?: 'cycle' | 'see elsewhere';
 }
 
+export interface Row {
+  text: string;
+  asset: LineageNode['asset'];
+  jobs: Link['jobs'];
+}
+
 export interface Tree {
-  /** The start, then a line for each branch. */
-  lines: string[];
+  /** The start, then each branch. */
+  rows: Row[];
   marks: Set<string>;
 }
 
 /** One side of a graph as a tree. Each asset is expanded once, where it is nearest to the start. */
-export function drawTree(graph: LineageGraph, side: Side): Tree {
+export function drawTree(graph: LineageGraph, side: Side, { repeats = true } = {}): Tree {
   const name = namer(graph.nodes.map((node) => node.asset));
-  const tree: Tree = { lines: [], marks: new Set() };
+  const tree: Tree = { rows: [], marks: new Set() };
   const root = growBranches(graph, side);
   // A stack, since a chain can be deeper than recursion allows.
   const pending = root ? [{ branch: root, connector: '', margin: '' }] : [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { branch, connector, margin } = next;
-    const marks = [...branch.marks, ...(branch.repeat ? [] : marksOfNode(branch.node))];
+    const marks = [...(branch.link?.marks ?? []), ...(branch.repeat ? [] : marksOfNode(branch.node))];
     const notes = [
       branch.repeat ? style.dim(`(${branch.repeat})`) : tagsOf(branch.node),
       marks.length > 0 ? style.yellow(`[${marks.join(', ')}]`) : '',
       graph.truncated && !branch.repeat ? hiddenBehind(branch.node, side) : '',
     ];
-    tree.lines.push([style.dim(connector) + name(branch.node.asset), ...notes.filter(Boolean)].join('  '));
+    const { asset } = branch.node;
+    const text = [style.dim(connector) + name(asset), ...notes.filter(Boolean)].join('  ');
+    tree.rows.push({ text, asset, jobs: branch.link?.jobs ?? [] });
     for (const mark of marks) tree.marks.add(mark);
-    for (const [index, child] of branch.children.toReversed().entries()) {
+    const children = branch.children.filter((child) => repeats || !child.repeat);
+    for (const [index, child] of children.toReversed().entries()) {
       const [joint, rail] = index === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
       pending.push({ branch: child, connector: margin + joint, margin: margin + rail });
     }
@@ -51,14 +60,14 @@ function growBranches(graph: LineageGraph, side: Side): Branch | undefined {
   const start = graph.nodes.find((node) => node.depth === 0);
   if (!start) return undefined;
 
-  const root: Branch = { node: start, marks: [], children: [] };
+  const root: Branch = { node: start, children: [] };
   const expanded = new Map([[start, root]]);
   // Breadth first: a Map's iterator also visits what is added on the way.
   for (const parent of expanded.values()) {
     for (const link of linksAt.get(parent.node.asset.id) ?? []) {
       const node = nodes.get(link[far]);
       if (!node) continue;
-      const child: Branch = { node, marks: link.marks, parent, children: [] };
+      const child: Branch = { node, link, parent, children: [] };
       if (expanded.has(node)) child.repeat = descendsFrom(parent, node) ? 'cycle' : 'see elsewhere';
       else expanded.set(node, child);
       parent.children.push(child);
