@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { shellWord } from '../../src/cli/invocation.js';
-import { parseTime } from '../../src/cli/options.js';
+import { connect, parseTime } from '../../src/cli/options.js';
 
 test.each([
   ['2026-03-02', '2026-03-02T00:00:00Z'],
@@ -16,6 +16,14 @@ test.each([
 
 test.each(['yesterday', '03/02/2026', '2026-02-30', '2026-13-01', '2026-03-02T25:00', ''])('refuses "%s"', (text) => {
   expect(() => parseTime(text)).toThrow('ISO 8601');
+});
+
+test('takes the address from --url, else HEADWATER_URL, else the default', () => {
+  process.env.HEADWATER_URL = 'lineage.example:8080';
+  expect(connect({ url: 'other.example' }).url).toBe('http://other.example');
+  expect(connect({}).url).toBe('http://lineage.example:8080');
+  delete process.env.HEADWATER_URL;
+  expect(connect({}).url).toBe('http://127.0.0.1:5000');
 });
 
 test.each(['shop.orders', "it's $HOME; `x` *", '~', '#a'])('a shell reads %s back as it was', (text) => {
