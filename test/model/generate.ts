@@ -231,14 +231,21 @@ function author(r, uses) {
     return r.pick(choices.filter(Boolean));
   }
 
-  return { jobs, episode, command };
+  /** A verdict shows only where something is declared on the old name, which chance alone seldom arranges. */
+  const reviews = () =>
+    r.some(e.renames, 1, 2).flatMap(({ from, to }) => [
+      { command: r.pick(['tagsAdd', 'tagsAdd', 'tagsBlock']), asset: from, label: 'pii' },
+      { command: r.pick(['renameConfirm', 'renameReject']), column: to },
+    ]);
+
+  return { jobs, episode, command, reviews };
 }
 
 /** With `long`, one job runs well over a hundred times. */
 export function history(seed, { long = false } = {}) {
   const r = random(seed);
   const features = FEATURES.filter((feature) => r.chance(['labels', 'schemas', 'drift'].includes(feature) ? 0.8 : 0.5));
-  const { jobs, episode, command } = author(r, (feature) => features.includes(feature));
+  const { jobs, episode, command, reviews } = author(r, (feature) => features.includes(feature));
   const eras = r.between(2, 10);
 
   /** Each call gives the same minute or a later one. A few runs last into a later era. */
@@ -254,5 +261,6 @@ export function history(seed, { long = false } = {}) {
     steps.push({ ...command(steps), minute: era * ERA });
     if (r.chance(0.4)) steps.push(...episode(clockFrom(era * ERA + 1)));
   }
+  for (const [i, step] of reviews().entries()) steps.push({ ...step, minute: (eras + 1 + i) * ERA });
   return steps.map((step, id) => ({ id, ...step }));
 }
