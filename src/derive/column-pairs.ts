@@ -17,8 +17,11 @@ export class ColumnIndex {
   constructor(readonly view: DatasetView) {
     this.find = columnFinder(view.columns);
     const byKey = indexBy(view.columns, ({ key }): string | undefined => key);
+    // A view of the past may lack a struct in between, which lineage named only later.
+    const nearest = (key: string | undefined): ColumnState | undefined =>
+      byKey.get(key) ?? (key?.includes('.') ? nearest(key.slice(0, key.lastIndexOf('.'))) : undefined);
     for (const column of view.columns) {
-      for (let struct = byKey.get(column.parent); struct; struct = byKey.get(struct.parent)) {
+      for (let struct = nearest(column.parent); struct; struct = nearest(struct.parent)) {
         getOrAdd(this.fields, struct.key, () => []).push(column);
       }
     }

@@ -42,12 +42,13 @@ function presentLabels(world) {
  * before an unlink cannot be told apart: the subscriber then starts there, with the joint labels under each name.
  */
 export async function againstFeed({ api, namespace, lastSplit }, world) {
-  const before = worldOf(lastSplit.known);
+  const [before, after] = [lastSplit.known.slice(0, -1), lastSplit.known].map(worldOf);
   const believed = new Set(
     presentLabels(before).flatMap((line) => {
       const [kind, asset, label] = line.split(' ');
       const names = before.names.namesOf(datasetOf(asset)).map((name) => asset.replace(datasetOf(asset), name));
       return names
+        .filter((name) => after.names.assets(name).some((one) => after.named.has(one)))
         .flatMap(world.names.assets)
         .filter((one) => world.named.has(one))
         .map((one) => `${kind} ${one} ${label}`);

@@ -131,10 +131,10 @@ export async function deliver(url, plan) {
       const split = command.command === 'datasetsUnlink' && (await api.gql('{ latestCursor }'));
       const { result } = await api.gql(...mutationOf(command, api, namespace));
       if (result.errors.length > 0) continue;
-      if (split) lastSplit = { known: [...facts], cursor: split.latestCursor };
       const { receivedAt } = (await api.gql(NEWEST_COMMAND)).audit.nodes[0].fact;
       receipts.push({ minute: command.minute, time: micros(receivedAt) });
       facts.push({ ...command, receivedAt });
+      if (split) lastSplit = { known: [...facts], cursor: split.latestCursor };
     } else {
       const bodies = request.map((step) => salted(placed(built(step, instant(timeOf(step.minute)))), step, steps));
       await (bodies.length === 1 ? api.sendOne(bodies[0]) : api.sendBatch(bodies));

@@ -33,6 +33,18 @@ describe.each(DELIVERIES)('delivered %s', (delivery) => {
     expect([await t.tags('b.s', 2), await t.tags('b.s'), await t.tags('b.s.ssn')]).toEqual([['pii'], [], ['pii']]);
   });
 
+  test('a struct reached its deepest fields before the struct in between was named', async () => {
+    await t.send(
+      t.done('load', 1, 'a -> b', { cols: 'b.x <- a.s.w.u', facets: pii('a', 's') }),
+      t.done('copy', 3, 'a -> c', { cols: 'c.x <- a.s.w' }),
+    );
+    const { impact } = await t.gql(
+      'query($of: AssetRef!, $asOf: DateTime) { impact(of: $of, asOf: $asOf) { columns { nodes { column { name } } } } }',
+      { of: t.ref('a.s'), asOf: at(2) },
+    );
+    expect(impact.columns.nodes).toEqual([{ column: { name: 'x' } }]);
+  });
+
   test('a write without types tells of a likely rename as suspected', async () => {
     const write = (minute, b) => t.done('load', minute, '-> b', { schema: { b } });
     await t.send(write(1, 'id phone'), write(2, 'id mobile'));

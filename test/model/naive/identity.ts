@@ -17,7 +17,7 @@ function standingLinks(facts) {
     commands(facts, 'datasetsUnlink').filter(({ body }) => joins(link, unquoted(body.dataset), unquoted(body.from)));
   // A cut symlink stays cut when it is sent again; a steward can merge again.
   return [
-    ...symlinks.filter((link) => cuts(link).length === 0),
+    ...symlinks.filter((link) => link.from !== link.to && cuts(link).length === 0),
     ...merges.filter((link) => cuts(link).every((cut) => cut.order < link.fact.order)),
   ];
 }

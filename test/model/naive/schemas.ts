@@ -76,9 +76,11 @@ function noticeDrift(table, report) {
   if (!removes) return;
   for (const { column } of before.filter((was) => !find(fields, was.column))) {
     tell(table, report, 'COLUMN_REMOVED', column, true, 'there', false);
-    // A suspicion gives way to the real removal and addition that tell the same.
-    const toldAgain = (change) =>
-      change.kind === 'RENAME_SUSPECTED' && change.asset === column && find(fields, change.outcome);
+    // A suspicion gives way to the real removal and addition that tell the same. A removal tells of one new name only.
+    const successor = fields.findLast((field) =>
+      table.renames.some(({ from, to }) => from === column && to === field.column),
+    );
+    const toldAgain = ({ kind, outcome }) => kind === 'RENAME_SUSPECTED' && outcome === successor?.column;
     table.drift = table.drift.filter((change) => !toldAgain(change));
   }
   const order = (list, others) => list.flatMap(({ column }) => (find(others, column) ? column : [])).join();
