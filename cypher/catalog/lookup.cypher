@@ -1,4 +1,5 @@
 // Assets whose full name ends with a short one. Each of `names` is a namespace, a line feed and a name.
+CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()
 CALL db.index.fulltext.queryNodes('asset_words', $query) YIELD node AS asset
 WHERE $kinds IS NULL OR any(kind IN labels(asset) WHERE kind IN $kinds)
 OPTIONAL MATCH (dataset)-[:HAS]->(asset)

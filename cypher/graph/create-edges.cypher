@@ -1,9 +1,10 @@
-// Adds edges, grouped by their properties. Returns the column edges among them that a label may have to cross.
+// Adds edges, grouped by their properties. Returns those that a label may have to cross.
 UNWIND $rows AS row
 UNWIND row.ends AS ends
 MATCH (source:Asset {key: ends[0]})
 MATCH (target:Asset {key: ends[1]})
 CREATE (source)-[edge:$(row.type)]->(target)
 SET edge = row.properties
-WITH row, ends, source, target WHERE row.type = 'FEEDS' AND size(source.labels) + size(target.labels) > 0
+WITH row, ends, source, target
+WHERE row.type IN ['FEEDS', 'FLOWS'] AND any(labels IN [source.labels, target.labels, source.held, target.held] WHERE labels <> [])
 RETURN ends[0] AS from, ends[1] AS to

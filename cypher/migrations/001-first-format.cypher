@@ -22,6 +22,7 @@ CREATE INDEX flows_job IF NOT EXISTS FOR ()-[edge:FLOWS]-() ON (edge.job);
 CREATE INDEX flowed_job IF NOT EXISTS FOR ()-[edge:FLOWED]-() ON (edge.job);
 CREATE INDEX drift_dataset IF NOT EXISTS FOR (drift:Drift) ON (drift.dataset);
 CREATE INDEX drift_order IF NOT EXISTS FOR (drift:Drift) ON (drift.order);
+// Lucene writes a file for every commit, so that happens in the background, and each search waits for it.
 CREATE FULLTEXT INDEX asset_words IF NOT EXISTS FOR (asset:Asset)
 ON EACH [asset.nameWords, asset.contextWords, asset.textWords, asset.labelWords, asset.leaves]
-OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}};
+OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace', `fulltext.eventually_consistent`: true}};

@@ -9,6 +9,7 @@ export interface AssetFilter {
   tag?: string | null;
   tags?: readonly string[] | null;
   anyTags?: readonly string[] | null;
+  possibleTag?: string | null;
   owner?: string | null;
   untagged?: boolean | null;
   unowned?: boolean | null;
@@ -18,12 +19,15 @@ export interface AssetFilter {
 export interface LabelConditions {
   all: Label[];
   any: Label[] | null;
+  none: Label[];
   present: string[];
   absent: string[];
 }
 
-export function labelConditions({ tag, tags, anyTags, owner, untagged, unowned }: AssetFilter): LabelConditions {
+export function labelConditions(filter: AssetFilter): LabelConditions {
+  const { tag, tags, anyTags, possibleTag, owner, untagged, unowned } = filter;
   const asTag = (name: string): Label => labelOf('tag', tagName(name));
+  const possible = [possibleTag].filter(isDefined);
   const prefixesWhere = (lacking: boolean): string[] => [
     ...(untagged === lacking ? [PREFIX.tag] : []),
     ...(unowned === lacking ? [PREFIX.owner] : []),
@@ -31,9 +35,11 @@ export function labelConditions({ tag, tags, anyTags, owner, untagged, unowned }
   return {
     all: [
       ...[tag, ...(tags ?? [])].filter(isDefined).map(asTag),
+      ...possible.map((name) => labelOf('possible', tagName(name))),
       ...(isDefined(owner) ? [labelOf('owner', owner.trim())] : []),
     ],
     any: anyTags?.map(asTag) ?? null,
+    none: possible.map(asTag),
     present: prefixesWhere(false),
     absent: prefixesWhere(true),
   };

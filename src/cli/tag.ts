@@ -213,16 +213,12 @@ async function find(tag: string, options: AssetOptions & OutputOptions): Promise
   });
 }
 
-async function readPossibleHolders(client: Client, tag: string, namespace: string | undefined): Promise<Asset[]> {
-  type Dataset = Asset & { possibleTags: { name: string }[] };
+function readPossibleHolders(client: Client, possibleTag: string, namespace: string | undefined): Promise<Asset[]> {
   const query = `query PossibleTags($filter: AssetFilter, $after: String) {
-    datasets(filter: $filter, first: 2000, after: $after) { nodes { ${DATASET_OR_JOB} possibleTags { name } } ${PAGE_INFO} }
+    datasets(filter: $filter, first: 2000, after: $after) { nodes { ${DATASET_OR_JOB} } ${PAGE_INFO} }
   }`;
-  const datasets = await allNodes(
-    async (after) =>
-      (await client.graphql<{ datasets: Page<Dataset> }>(query, { filter: { namespace }, after })).datasets,
-  );
-  return datasets.flatMap(({ possibleTags, ...dataset }) =>
-    possibleTags.some(({ name }) => name === tag) ? dataset : [],
+  const filter = { namespace, possibleTag };
+  return allNodes(
+    async (after) => (await client.graphql<{ datasets: Page<Asset> }>(query, { filter, after })).datasets,
   );
 }

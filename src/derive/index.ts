@@ -24,7 +24,7 @@ export interface Inflow {
 /** What the graph must become after a step. */
 export interface Derivation {
   datasets: Revision[];
-  jobs: { job: JobState; causes: Causes }[];
+  jobs: { job: JobState; isNew: boolean; causes: Causes }[];
   inflows: Inflow[];
 }
 
@@ -91,6 +91,6 @@ export async function derive(step: Step, views: Views): Promise<Derivation> {
   return {
     datasets,
     jobs,
-    inflows: [...inflows, ...jobs.map(({ job, edges, causes }) => ({ key: job.key, isNew: false, edges, causes }))],
+    inflows: [...inflows, ...jobs.map(({ job, isNew, edges, causes }) => ({ key: job.key, isNew, edges, causes }))],
   };
 }

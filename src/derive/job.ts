@@ -8,7 +8,7 @@ import { Timeline } from '../store/timeline.js';
 import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
 
 /** A job at all times, and the edges from what it reads while it writes nothing. */
-export async function deriveJob(step: Step, key: string): Promise<{ job: JobState; edges: Edge[] }> {
+export async function deriveJob(step: Step, key: string): Promise<{ job: JobState; isNew: boolean; edges: Edge[] }> {
   const subject = await step.job(key);
   const timeline = await Timeline.open(step, key, key);
   const watches: Watch[] = [];
@@ -24,12 +24,14 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
         until,
       })),
   );
-  step.update(subject, { watches });
+  const isNew = !subject.derived;
+  step.update(subject, { watches, derived: true });
 
   const periods = mergePeriods(reads, ({ from }) => from);
   const firstSince = new Map(periods.toReversed().map(({ from, since }) => [from, since]));
   const { namespace, name, since } = subject;
   return {
+    isNew,
     job: {
       kind: 'job',
       key,

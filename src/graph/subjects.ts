@@ -61,6 +61,8 @@ export interface DatasetSubject extends Subject {
 
 export interface JobSubject extends Subject {
   retirements: Micros[];
+  /** It has a node in the graph. */
+  derived?: boolean;
 }
 
 function blankSubject({ key, namespace, name }: KeyedName): Subject {

@@ -18,12 +18,8 @@ import { causeOf, type Step } from './step.js';
 import type { StoredView, Views } from './views.js';
 
 export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
-const CREATE_ASSETS = statement('graph/create-assets');
-const CREATE_COLUMNS = statement('graph/create-columns');
-const UPDATE_ASSETS = statement('graph/update-assets');
+const WRITE_ASSETS = statement('graph/write-assets');
 const DELETE_ASSETS = statement('graph/delete-assets');
-const DELETE_DRIFT = statement('drift/delete');
-const CREATE_DRIFT = statement('drift/create');
 
 /** Drift is listed newest first, and within an instant in the order that it was found. */
 const LAST_INDEX = 36 ** 6 - 1;
@@ -61,11 +57,9 @@ export class AssetWriter {
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
-    await runRows(cypher, CREATE_ASSETS, this.created);
-    await runRows(cypher, CREATE_COLUMNS, this.createdColumns);
-    await runRows(cypher, UPDATE_ASSETS, this.updated);
-    await runRows(cypher, DELETE_DRIFT, this.outdatedDrift);
-    await runRows(cypher, CREATE_DRIFT, this.newDrift.flat());
+    const { created, createdColumns, updated, outdatedDrift } = this;
+    const rows = { created, createdColumns, updated, outdatedDrift, newDrift: this.newDrift.flat() };
+    if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
   }
 
   /** After the edges are written, so that the loss of each is noticed. */
@@ -128,8 +122,8 @@ export class AssetWriter {
   }
 
   private async reviseJobs(jobs: Derivation['jobs']): Promise<void> {
-    if (jobs.length === 0) return;
-    const rows = await this.step.cypher.run(LOAD_ASSETS, { keys: jobs.map(({ job }) => job.key) });
+    const keys = jobs.filter(({ isNew }) => !isNew).map(({ job }) => job.key);
+    const rows = keys.length > 0 ? await this.step.cypher.run(LOAD_ASSETS, { keys }) : [];
     const stored = indexBy(rows, ({ key }) => key);
     for (const { job, causes } of jobs) {
       const [properties, old] = [jobProperties(job), stored.get(job.key)];

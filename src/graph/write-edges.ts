@@ -5,7 +5,7 @@ import { Content } from '../facts/content.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
-import { datasetKeyOf, type Edge, type EdgeDetail, ENDED_TYPE } from './state.js';
+import { datasetKeyOf, type Edge, type EdgeDetail, ENDED_TYPE, isColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
 type StoredRow = [
@@ -62,11 +62,8 @@ function grouped(rows: readonly Row[]): object[] {
   }));
 }
 
-function holdingToday(rows: readonly Row[]): Map<string, Row> {
-  return indexBy(
-    rows.filter(({ properties }) => properties.until === FOREVER),
-    meaningOf,
-  );
+function holdingToday(rows: readonly Row[]): Set<string> {
+  return new Set(rows.filter(({ properties }) => properties.until === FOREVER).map(meaningOf));
 }
 
 /** Writes the difference between the edges that the graph has and those that were derived. */
@@ -102,8 +99,10 @@ export class EdgeWriter {
       ...(await runRows(cypher, DELETE, this.deleted.flat())),
       ...(await runRows(cypher, CREATE, grouped(this.created.flat()))),
     ];
-    for (const { from, to } of crossings)
-      this.unsettled.columns.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
+    for (const { from, to } of crossings) {
+      const layer = isColumnKey(to) ? this.unsettled.columns : this.unsettled.datasets;
+      layer.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
+    }
     const jobKeys = new Set(jobs.map(({ job }) => job.key));
     return rewirings.filter(
       ({ dataset, gained, lost }) => gained + lost > 0 && derived.has(dataset) && !jobKeys.has(dataset),
@@ -143,16 +142,13 @@ export class EdgeWriter {
     this.created.push(had.size > 0 ? rows.filter((row) => !had.has(signatureOf(row))) : rows);
 
     const [before, after] = [holdingToday(stored), holdingToday(rows)];
-    const gained = [...after].filter(([meaning]) => !before.has(meaning)).map(([, row]) => row);
-    const lost = [...before].filter(([meaning]) => !after.has(meaning)).map(([, row]) => row);
+    const kept = [...after].filter((meaning) => before.has(meaning)).length;
     const scopes = edges
       .filter((edge, index) => had.size === 0 || edge.until < FOREVER || !had.has(signatureOf(rows[index] as Row)))
       .flatMap((edge) => edge.scopes);
     const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
     const cause = causeOf(causes, ...concerns, 'edges', 'identity');
     this.causes.set(key, cause);
-    for (const { type, from, to } of [...gained, ...lost])
-      if (type === 'FLOWS') this.unsettled.datasets.edge(from, to, cause);
-    return { dataset: key, gained: gained.length, lost: lost.length, cause };
+    return { dataset: key, gained: after.size - kept, lost: before.size - kept, cause };
   }
 }

@@ -1,5 +1,6 @@
 import neo4j, { type Driver, type Record as Neo4jRecord } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../errors.js';
+import { coalesceWritesTo } from './coalesce-writes.js';
 import type { Statement } from './statements.js';
 
 export interface Connection {
@@ -16,6 +17,8 @@ export type Parameters = Record<string, unknown>;
 export interface Cypher {
   run<Row>(statement: Statement<Row>, parameters?: Parameters): Promise<Row[]>;
 }
+
+const BOLT_PORT = 7687;
 
 /** Long enough for a cluster to elect a leader, and shorter than a producer's patience with its retries. */
 const RETRY_MILLISECONDS = 4000;
@@ -48,6 +51,7 @@ export class Database implements Cypher {
       telemetryDisabled: true,
       notificationFilter: { minimumSeverityLevel: 'OFF' },
     });
+    coalesceWritesTo(Number(/:(\d+)(?:$|[/?])/.exec(uri)?.[1] ?? BOLT_PORT));
   }
 
   async run<Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {

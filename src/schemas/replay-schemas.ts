@@ -10,8 +10,10 @@ import { Spellings } from './spellings.js';
 function identify(fields: readonly Field[], spellings: Spellings): ListedField[] {
   const listed = fields.flatMap((field) =>
     spellings.idsOf(field.name).map((id) => ({
-      ...field,
       id,
+      type: field.type,
+      nullable: field.nullable,
+      description: field.description,
       name: spellings.isTwin(field.name) ? id : field.name,
       parent: field.parent === undefined ? undefined : spellings.idsOf(field.parent)[0],
     })),

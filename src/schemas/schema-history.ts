@@ -60,6 +60,7 @@ export class SchemaHistory {
   drift: Drift[] = [];
   private order: SchemaColumn[] = [];
   private readonly baselines = new Map<string, Baseline>();
+  private readonly firstBaselines = new Map<readonly ListedField[], Baseline>();
   /** The outcome of the last drift of each kind on each column, so that a second source does not record it again. */
   private readonly recorded = new Map<string, string>();
   private outline = '';
@@ -70,11 +71,22 @@ export class SchemaHistory {
     const authoritative = kind !== 'SIGHTING';
     const whole = kind === 'SNAPSHOT' || (authoritative && report.fields.some(({ type }) => type !== undefined));
     const comparison = { ...report, authoritative, whole, previous: this.baselines.get(report.track) };
+    // A table may have thousands of readers, and a new one that sees a known schema only gets its baseline.
+    const alike = this.firstBaselines.get(report.fields);
+    if (alike && !authoritative && !comparison.previous) {
+      this.baselines.set(report.track, {
+        stamp: report.stamp,
+        reported: alike.reported,
+        known: alike.known,
+        listed: alike.listed,
+      });
+      return false;
+    }
     const flipped = [this.enter(comparison), this.remove(comparison)].includes(true);
     this.findRenames(comparison);
     this.recordDrift(comparison);
     this.rebase(comparison);
-    // Most sightings say nothing new, and a wide table may have thousands of readers.
+    if (!comparison.previous) this.firstBaselines.set(report.fields, this.baselines.get(report.track) as Baseline);
     if (authoritative || flipped || report.fields.some((field) => this.hasNewShape(field)))
       this.recordShapes(comparison);
     return flipped;
@@ -97,7 +109,19 @@ export class SchemaHistory {
       const before = previous?.known.get(field.id);
       if (!column) {
         first ??= { stamp, ids: new Set(fields.map(({ id }) => id)) };
-        this.columns.set(field.id, { ...field, first, removed: false, flips: [], shapes: [] });
+        const { id, name, parent, type, nullable, description } = field;
+        this.columns.set(id, {
+          id,
+          name,
+          parent,
+          type,
+          nullable,
+          description,
+          first,
+          removed: false,
+          flips: [],
+          shapes: [],
+        });
         this.order.push(this.column(field.id));
         flipped = true;
         continue;

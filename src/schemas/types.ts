@@ -1,4 +1,5 @@
 // Column types as producers spell them. docs/drift.md lists the same synonyms and widenings.
+import { memoised } from '../common/memo.js';
 
 const SYNONYMS: Record<string, string[]> = {
   tinyint: ['int1', 'byte'],
@@ -51,10 +52,10 @@ function parse(spelling: string): ParsedType {
 }
 
 /** One spelling for all synonyms of a type. */
-export function standardType(spelling: string): string {
+export const standardType = memoised((spelling) => {
   const { base, sizes } = parse(spelling);
   return sizes.length > 0 ? `${base}(${sizes.join()})` : base;
-}
+});
 
 /** A missing type is unknown, and so differs from none. */
 export function typesDiffer(a: string | undefined, b: string | undefined): boolean {

@@ -58,6 +58,8 @@ test.each([
   ['datasets', '{ anyTags: ["pii", "unused"] }', ['mailing', 'shop.customers']],
   ['datasets', '{ untagged: true, namespace: "db" }', ['/lake/events/clicks', 'shop.raw.orders']],
   ['datasets', '{ untagged: false, unowned: true }', ['shop.customers']],
+  ['datasets', '{ possibleTag: "gold" }', ['mailing']],
+  ['datasets', '{ possibleTag: "pii" }', []],
   ['columns', '{ tag: "pii" }', ['mailing.email', 'shop.customers.email_address']],
   ['columns', '{ owner: "team:growth" }', ['mailing.email']],
   ['columns', '{ untagged: true }', ['shop.raw.orders.id', 'shop.raw.orders.amount', 'shop.orders.amount']],

@@ -35,6 +35,8 @@ export async function spawnServer(distribution: string, home: string, memory: Me
   return spawnJava(distribution, [
     `-Xmx${memory.heap}m`,
     '-XX:+ExitOnOutOfMemoryError',
+    // On a few cores, the default collector's background work takes time from queries.
+    '-XX:+UseParallelGC',
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     'org.neo4j.server.CommunityEntryPoint',
     `--home-dir=${home}`,

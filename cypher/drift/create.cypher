@@ -1,4 +1,0 @@
-// Records schema changes.
-UNWIND $rows AS row
-CREATE (drift:Drift)
-SET drift = row

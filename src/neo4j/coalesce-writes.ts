@@ -1,0 +1,29 @@
+import { subscribe } from 'node:diagnostics_channel';
+import type { Socket } from 'node:net';
+
+const ports = new Set<number>();
+
+function coalesce(socket: Socket): void {
+  const write = socket.write.bind(socket);
+  socket.write = ((...chunk: Parameters<typeof write>): boolean => {
+    if (socket.writableCorked === 0) {
+      socket.cork();
+      process.nextTick(() => socket.uncork());
+    }
+    return write(...chunk);
+  }) as typeof write;
+}
+
+/**
+ * The driver sends each 1,400 bytes with a system call of its own, which was a tenth of the server's work while
+ * ingesting, and it has no setting for that. This makes the writes of one tick to a port go out together.
+ */
+export function coalesceWritesTo(port: number): void {
+  if (ports.size === 0) {
+    subscribe('net.client.socket', (message) => {
+      const { socket } = message as { socket: Socket };
+      socket.once('connect', () => ports.has(socket.remotePort ?? 0) && coalesce(socket));
+    });
+  }
+  ports.add(port);
+}
