@@ -20,8 +20,9 @@ export class BareCypher {
       const began = performance.now();
       const { records } = await session.run(text, parameters);
       const ms = performance.now() - began;
-      if (records.length !== 1)
+      if (records.length !== 1) {
         throw new Error(`${name}.cypher gave ${records.length} rows. Has the store's format changed?`);
+      }
       return { ms, answer: records[0].get('answer') };
     } finally {
       await session.close();

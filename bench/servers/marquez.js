@@ -48,8 +48,9 @@ export class Marquez extends Http {
     const path = `${NAMESPACE_PATH}/datasets/${name}`;
     await this.send('PUT', `/api/v1/tags/${tag}`, '{}');
     await this.send('POST', `${path}/tags/${tag}`);
-    for (const field of (await this.#get(path)).data.fields)
+    for (const field of (await this.#get(path)).data.fields) {
       await this.send('POST', `${path}/fields/${field.name}/tags/${tag}`);
+    }
   }
 
   async upstream({ namespace, dataset, name }) {

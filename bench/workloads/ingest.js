@@ -27,8 +27,9 @@ export async function sendNight(trial, manner, variant) {
   const before = await server.storedFacts();
   const sent = await sendRuns(server, night(tables, number, variant), manner);
   checkEqual(`Events stored on night ${number}`, (await server.storedFacts()) - before, sent.events);
-  if (server.completedRuns)
+  if (server.completedRuns) {
     checkEqual(`Runs completed on night ${number}`, await server.completedRuns(number), sent.runs);
+  }
   return sent;
 }
 

@@ -36,8 +36,9 @@ function table({ server, model }, { asOf, hubInFlux = false } = {}) {
     const answer = await server.table(name, asOf);
     checkEqual('The table', answer.name, name);
     checkSame(`The columns of ${name}`, answer.columns.map(typed), FIELDS.map(typed));
-    for (const asset of [answer, ...answer.columns])
+    for (const asset of [answer, ...answer.columns]) {
       checkEqual(`The labels of ${asset.name}`, labelsOf(asset), expected);
+    }
     return answer.ms;
   };
   return { questions: reportTables(model), ask };

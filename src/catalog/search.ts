@@ -52,8 +52,9 @@ function luceneQuery(words: readonly string[]): string {
 
 function tally(groups: readonly Group[], valuesOf: (group: Group) => string[]): SearchCounts['kinds'] {
   const counts = new Map<string, number>();
-  for (const group of groups)
+  for (const group of groups) {
     for (const value of valuesOf(group)) counts.set(value, (counts.get(value) ?? 0) + group.count);
+  }
   return [...counts]
     .map(([value, count]) => ({ value, count }))
     .sort(
@@ -70,8 +71,9 @@ export function search(
   filter: AssetFilter & { kinds?: readonly AssetKind[] | null },
 ): Listing<SearchHit> & { counts(): Promise<SearchCounts> } {
   const words = unique(wordsOf(text));
-  if (words.length > LIMITS.searchWords)
+  if (words.length > LIMITS.searchWords) {
     throw new InvalidInput(`text has ${words.length} words; the limit is ${LIMITS.searchWords}.`);
+  }
   const parameters = {
     ...labelConditions(filter),
     query: luceneQuery(words),

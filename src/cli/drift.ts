@@ -79,8 +79,9 @@ export function driftCommand(): Command {
 
 async function drift(dataset: string | undefined, options: DriftOptions, command: Command): Promise<void> {
   const { upstreamOf } = options;
-  if (dataset !== undefined && upstreamOf !== undefined)
+  if (dataset !== undefined && upstreamOf !== undefined) {
     command.error('error: give a dataset or --upstream-of, not both');
+  }
   const client = connect(options);
   const answer = await (upstreamOf === undefined
     ? readDrift(client, dataset, options)

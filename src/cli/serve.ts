@@ -56,8 +56,9 @@ async function checkAddress({ host, port }: ServeOptions): Promise<void> {
     await once(probe.listen(port, host), 'listening');
     await once(probe.close(), 'close');
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE')
+    if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') {
       throw new SetupError(`Cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
+    }
     const culprit = port === DEFAULT_PORT ? ' On macOS, AirPlay Receiver often holds it.' : '';
     throw new SetupError(`Port ${port} is taken.${culprit} Choose another with --port.`);
   }

@@ -97,8 +97,9 @@ class Applier {
           kind !== WITHDRAWING[command] ||
           declaration.column !== column ||
           !names.includes(name)
-        )
+        ) {
           continue;
+        }
         declaration.until = this.at;
         this.step.changed(subject, 'labels', this.cause);
       }
@@ -142,8 +143,9 @@ class Applier {
     const [source, target] = [await this.dataset(from), await this.dataset(to)];
     for (const edge of target.declaredEdges) {
       const { columns, until } = edge;
-      if (until === FOREVER && edge.from === source.key && columns?.from === from.column && columns?.to === to.column)
+      if (until === FOREVER && edge.from === source.key && columns?.from === from.column && columns?.to === to.column) {
         edge.until = this.at;
+      }
     }
     this.step.changed(target, 'edges', this.cause);
   }

@@ -12,8 +12,9 @@ import { displayName, Refusal, type UserError } from './command.js';
 const MOST_SUGGESTED = 10;
 
 function checkLength(size: number, limit: number, unit: string, field: string[]): void {
-  if (size > limit)
+  if (size > limit) {
     throw Refusal.of('INVALID', field, `${field.join('.')} has ${size} ${unit}; the limit is ${limit}.`);
+  }
 }
 
 export function checkList<T>(items: readonly T[], limit: number, field: string[]): readonly T[] {
@@ -53,8 +54,9 @@ export function labelNames(sort: 'tag' | 'owner', given: readonly string[]): str
 
 async function unknown(reader: Reader, ref: AssetRef, field: string[], suggest: boolean): Promise<UserError> {
   const named = namedIn(ref);
-  if (!named)
+  if (!named) {
     return { code: 'NOT_FOUND', field, message: `No dataset, column or job has the id ${JSON.stringify(ref.id)}.` };
+  }
   const kind = named.column === undefined ? named.kind : 'column';
   const name = displayName(named);
   const [near] = suggest

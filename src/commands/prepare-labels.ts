@@ -37,12 +37,13 @@ export async function prepareDeclaration(
   if (kind === 'block') {
     filledText(reason ?? '', ['reason']);
     const other = found.find(({ asset }) => !isA('column', asset));
-    if (other)
+    if (other) {
       throw Refusal.of(
         'INVALID',
         other.field,
         `Only a column can block a tag, and ${dottedName(other.asset)} is none.`,
       );
+    }
   }
   return { command, assets: distinct(found.map(({ target }) => target)), names: labels, role };
 }
@@ -63,18 +64,14 @@ async function declaredByApi(reader: Reader, asset: Asset, kind: string): Promis
   const subjects =
     holder.kind === 'dataset' ? await subjectsOf(reader, holder) : [await reader.records.get<Subject>(holder.key)];
   const means = await spellingTest(reader, asset);
-  return subjects
-    .filter(isDefined)
-    .flatMap(({ namespace, name, declarations }) =>
-      declarations
-        .filter(
-          (declaration) => declaration.until === FOREVER && declaration.kind === kind && means(declaration.column),
-        )
-        .map((declaration) => ({
-          name: declaration.name,
-          target: { kind: holder.kind, namespace, name, column: declaration.column },
-        })),
-    );
+  return subjects.filter(isDefined).flatMap(({ namespace, name, declarations }) =>
+    declarations
+      .filter((declaration) => declaration.until === FOREVER && declaration.kind === kind && means(declaration.column))
+      .map((declaration) => ({
+        name: declaration.name,
+        target: { kind: holder.kind, namespace, name, column: declaration.column },
+      })),
+  );
 }
 
 async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'owner', name: string): Promise<string> {
@@ -88,8 +85,9 @@ async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'own
   if (!origin) return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
 
   const remedies = [declaration.source === 'API' ? 'Remove it there' : `Take it out of the ${facet}`];
-  if (declaration.cover?.awaitingReview && trail.path().length === 0)
+  if (declaration.cover?.awaitingReview && trail.path().length === 0) {
     remedies.push('reject the rename with renameReject');
+  }
   if (sort === 'owner') remedies.push('declare another owner here');
   else if (isA('column', asset) && origin.key !== asset.holder.key) remedies.push('block it here with tagsBlock');
   return `${has} from ${dottedName(origin)}. ${remedies.join(', or ')}.`;

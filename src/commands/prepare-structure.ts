@@ -80,8 +80,9 @@ function checkEnds({ from, to }: EdgeEnds): void {
 
 async function endOf(reader: Reader, ref: AssetRef, field: string, create: boolean): Promise<Target> {
   const named = namedIn(ref);
-  if (!create || !named || (await findAll(reader, ref, NOW)).length > 0)
+  if (!create || !named || (await findAll(reader, ref, NOW)).length > 0) {
     return (await known(reader, ref, [field])).target;
+  }
   optionalText(named.namespace, [field, 'namespace'], LIMITS.nameLength);
   for (const name of [named.name, named.column].filter(isDefined)) filledText(name, [field, 'name'], LIMITS.nameLength);
   return named;
@@ -101,8 +102,9 @@ function readTransformations(given: EdgeInput['transformations']): Transformatio
   return checkList(given, LIMITS.labelsPerCommand, ['transformations']).map(
     ({ type, subtype, description, masking }, index) => {
       const field = (name: string): string[] => ['transformations', String(index), name];
-      if (!/^(?:IN)?DIRECT$/i.test(type))
+      if (!/^(?:IN)?DIRECT$/i.test(type)) {
         throw Refusal.of('INVALID', field('type'), 'A transformation has the type DIRECT or INDIRECT.');
+      }
       return {
         type: type.toUpperCase(),
         subtype: optionalText(subtype, field('subtype'), LIMITS.labelLength)?.toUpperCase(),
@@ -134,8 +136,9 @@ async function declaredBetween(reader: Reader, from: Asset, to: Asset): Promise<
   return (await subjectsOf(reader, to.holder as DatasetState)).flatMap(({ namespace, name, declaredEdges }) =>
     declaredEdges.flatMap(({ from: key, columns, until }): EdgeEnds[] => {
       const source = sources.find((candidate) => candidate.key === key);
-      if (!source || until !== FOREVER || (isA('column', to) && !(meansFrom(columns?.from) && meansTo(columns?.to))))
+      if (!source || until !== FOREVER || (isA('column', to) && !(meansFrom(columns?.from) && meansTo(columns?.to)))) {
         return [];
+      }
       return [
         {
           from: { kind: 'dataset', namespace: source.namespace, name: source.name, column: columns?.from },

@@ -24,8 +24,9 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
 const IDENTITY = [{ type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false }];
 
 async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
-  if (kind === 'datasets')
+  if (kind === 'datasets') {
     return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
+  }
   const { sources, edges } = await step.contents.get<LineageStatement>(value);
   const keys = sources.map((name) => step.naming.resolve('dataset', name).key);
   return {

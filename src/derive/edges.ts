@@ -65,8 +65,9 @@ function piecesOf(
     for (const { key, assumed } of assertion.sources) {
       const ends = { from: datasetOf(key), to: target.view.dataset.key };
       pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, blind: true }, ends, assertion));
-      for (const period of described.get(ends.from) ?? [])
+      for (const period of described.get(ends.from) ?? []) {
         pieces.push(pieceOf(assertion, DATASET_LINK, ends, overlap(assertion, period)));
+      }
     }
     for (const { source, from, to, transformations, carries } of assertion.edges) {
       const pairs =
@@ -91,8 +92,9 @@ function tidy(transformations: readonly Transformation[]): Transformation[] {
 /** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
 function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
   const [only] = pieces;
-  if (pieces.length === 1)
+  if (pieces.length === 1) {
     return [Object.assign(only, { transformations: tidy(only.transformations), firstSince: only.since })];
+  }
   const slices = slicePeriods(pieces).map(({ since, until, holding }): Piece => {
     const first = holding.toSorted(
       by(

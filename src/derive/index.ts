@@ -69,13 +69,15 @@ async function displacedConsumers(step: Step, revisions: readonly Revision[]): P
 async function datasetInflows(step: Step, views: Views, revisions: readonly Revision[]): Promise<Inflow[]> {
   const revised = indexBy(revisions, ({ key }) => key);
   const due = new Map<string, { group: Group; causes: Causes }>();
-  for (const revision of revisions)
+  for (const revision of revisions) {
     if (changesOwnEdges(revision) || isRegrouped(revision)) due.set(revision.key, revision);
+  }
   await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
     const group = await groupOf(step, consumer);
     const [{ key }] = group;
-    if (!due.has(key))
+    if (!due.has(key)) {
       due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
+    }
   });
   return mapAll(due, async ([key, { group, causes }]) => {
     const view = required(await views.current(key), `the dataset ${key}`);

@@ -56,8 +56,9 @@ async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[
   const declarations: AimedDeclaration[] = [];
   for (const { aspect, kind } of DECLARING) {
     for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
-      for (const label of await step.contents.get<StatedLabel[]>(value))
+      for (const label of await step.contents.get<StatedLabel[]>(value)) {
         declarations.push({ ...label, kind, since, until, at: since, source, job });
+      }
     }
   }
   return mergePeriods(declarations, ({ kind, name, column, role }) => JSON.stringify([kind, name, column, role]));

@@ -62,8 +62,9 @@ export function feedCursor(sequence: number): string {
 
 function within(place: string, newest: number): number {
   const sequence = wholeNumber(place);
-  if (sequence > newest)
+  if (sequence > newest) {
     throw new InvalidInput('after lies beyond the newest change. It may be a cursor of another store.');
+  }
   return sequence;
 }
 

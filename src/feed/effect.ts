@@ -19,8 +19,9 @@ export function effectOf(entries: readonly Entry[]): Effect {
         ofKind.flatMap((entry) => entry.places),
         ({ subject }) => subject,
       )) {
-        for (const column of new Set(places.map((place) => place.column)))
+        for (const column of new Set(places.map((place) => place.column))) {
           assets[column === '' ? (`${holder}s` as const) : 'columns'] += 1;
+        }
       }
       return { kind, assets };
     }),

@@ -82,8 +82,9 @@ export class Followers {
   }
 
   private share(stretch: Stretch): Promise<Lot> {
-    if (this.shared?.stretch.after === stretch.after && this.shared.stretch.upTo === stretch.upTo)
+    if (this.shared?.stretch.after === stretch.after && this.shared.stretch.upTo === stretch.upTo) {
       return this.shared.lot;
+    }
     const read = async (reader: Reader): Promise<Lot> => {
       const lots: Change[][] = [];
       for await (const changes of readFeed(reader.cypher, reader.naming, NO_FILTER, stretch)) lots.push(changes);

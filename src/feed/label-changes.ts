@@ -55,7 +55,7 @@ export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: R
   const owners = new Map(
     rows.map(([key, isJob, namespace, name, labels]) => [
       key,
-      { labels, subject: { kind: isJob ? 'job' : 'dataset', namespace, name } as Named },
+      { labels, subject: { kind: isJob ? 'job' : 'dataset', namespace, name } satisfies Named },
     ]),
   );
   return keys.flatMap((key) => {

@@ -84,8 +84,9 @@ export class AssetWriter {
     const properties = datasetProperties(after);
     if (before) this.update(datasetProperties(before), properties);
     else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
-    if (before || after.dataset.declarations.length > 0)
+    if (before || after.dataset.declarations.length > 0) {
       this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
+    }
     this.reviseColumns(revision);
 
     const [old, drift] = [driftProperties(before), driftProperties(after)];

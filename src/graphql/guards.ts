@@ -41,10 +41,11 @@ export function boundedSize(context: ValidationContext): ASTVisitor {
     OperationDefinition(operation): void {
       const { depth, fields } = measure(operation.selectionSet);
       const refuse = (message: string): void => context.reportError(new GraphQLError(message, { nodes: operation }));
-      if (depth > LIMITS.queryDepth)
+      if (depth > LIMITS.queryDepth) {
         refuse(`The operation is ${depth} fields deep; the limit is ${LIMITS.queryDepth}.`);
-      else if (fields > LIMITS.queryFields)
+      } else if (fields > LIMITS.queryFields) {
         refuse(`The operation has ${fields} fields; the limit is ${LIMITS.queryFields}.`);
+      }
     },
   };
 }

@@ -13,8 +13,9 @@ export interface Start {
 }
 
 async function startsFor(reader: Reader, asset: Asset): Promise<Start[]> {
-  if (isA('job', asset))
+  if (isA('job', asset)) {
     return (await datasetKeysOf(reader, asset, 'DOWNSTREAM')).map((key) => ({ key, depth: 1, job: asset.key }));
+  }
   if (!isA('column', asset)) return [{ key: asset.key, depth: 0 }];
   // A change to a struct is one to its fields.
   const dataset = asset.holder as DatasetState;

@@ -45,8 +45,9 @@ class RunPoster {
     const old = run.posted;
     const completion = run.endings.findLast(([, state]) => state === 'COMPLETED')?.[0];
     const posted: Postings = { scope: scopeOf(run), start, completion, claimed: [], renamed: [] };
-    for (const { key } of [...run.inputs, ...run.outputs])
+    for (const { key } of [...run.inputs, ...run.outputs]) {
       await step.mentionDataset(await step.dataset(key), timeOf(start), cause);
+    }
     if (old && old.start !== start) await this.reconsiderRetirements();
 
     await this.postReads(old, start);
@@ -54,8 +55,9 @@ class RunPoster {
     const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
     for (const output of run.outputs) {
       const origins = { ...output, inputs, hasSiblings: run.outputs.length > 1 };
-      if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause))
+      if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) {
         posted.claimed.push(output.key);
+      }
       if (completion) await this.postWrite(output, completion, posted);
     }
     if (old) await this.withdraw(old, posted);
@@ -85,8 +87,9 @@ class RunPoster {
     const reads = new Content(run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key));
     const aspects = { [ASPECT.reads]: step.contents.add(reads) };
     await step.say(job, { source: job.key, stamp: start + READS, aspects, run: run.key }, cause);
-    if (old && old.start !== start)
+    if (old && old.start !== start) {
       await step.say(job, { source: job.key, stamp: old.start + READS, aspects: undefined }, cause);
+    }
   }
 
   private async postWrite(output: RunOutput, stamp: Stamp, posted: Postings): Promise<void> {
@@ -112,8 +115,9 @@ class RunPoster {
     if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
     for (const { key } of writesMoved ? run.outputs : []) await this.say(key, old.completion + WRITTEN, undefined);
-    for (const key of difference(old.renamed, writesMoved ? [] : posted.renamed))
+    for (const key of difference(old.renamed, writesMoved ? [] : posted.renamed)) {
       await this.say(key, old.completion + RENAMED, undefined);
+    }
   }
 }
 

@@ -49,8 +49,9 @@ export async function mentionReported(
   if (report.lifecycle?.change === 'RENAME') {
     await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);
   }
-  for (const content of [report.schema, report.columnLineage, report.explicitLineage])
+  for (const content of [report.schema, report.columnLineage, report.explicitLineage]) {
     if (content) step.contents.add(content);
+  }
   return subject;
 }
 

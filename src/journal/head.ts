@@ -47,7 +47,8 @@ export async function readHead(cypher: Cypher): Promise<Head> {
 let last: { text: string | undefined; naming: Naming } | undefined;
 
 export function namingOf({ naming: text }: Pick<Head, 'naming'>): Naming {
-  if (!last || last.text !== text)
+  if (!last || last.text !== text) {
     last = { text, naming: new Naming(text ? (JSON.parse(text) as NamingRules) : NO_RULES) };
+  }
   return last.naming;
 }

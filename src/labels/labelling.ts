@@ -107,8 +107,9 @@ function leastFixedPoint(
   const heirs = new Map<string, { key: string; carries: number; barriers: string[] }[]>();
   const pending: [string, Label][] = [];
   for (const { key, edges, labels, barriers } of region) {
-    for (const edge of edges)
+    for (const edge of edges) {
       getOrAdd(heirs, endOn(side, edge), () => []).push({ key, carries: edge.carries, barriers });
+    }
     for (const label of labels) if (sourceSide(rules, label) === side) pending.push([key, label]);
   }
   const solution = new Map<string, Set<Label>>();
@@ -118,8 +119,9 @@ function leastFixedPoint(
     if (labels.has(label)) continue;
     labels.add(label);
     const { crosses } = rules.routeOf(label);
-    for (const heir of heirs.get(key) ?? [])
+    for (const heir of heirs.get(key) ?? []) {
       if (heir.carries & crosses && !heir.barriers.includes(barrierOf(label))) pending.push([heir.key, label]);
+    }
   }
   return solution;
 }

@@ -61,8 +61,9 @@ async function* datasetTrails(
 ): AsyncGenerator<Trail> {
   const own = trailsFrom(dataset, label, () => []);
   yield* own;
-  if (own.length === 0 || sortOf(label) === 'tag')
+  if (own.length === 0 || sortOf(label) === 'tag') {
     yield* columnTrails(reader, (await reader.columnsOf(dataset)).filter(counts), label);
+  }
 }
 
 async function* possibleTrails(reader: Reader, { key, moment }: Asset, tag: Label): AsyncGenerator<Trail> {

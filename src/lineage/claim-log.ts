@@ -74,8 +74,9 @@ export class ClaimLog {
   /** Puts a run's claims at its start, or takes them away. True if the periods changed. */
   async set(stamp: Stamp, entry: RunClaims | undefined): Promise<boolean> {
     if (entry && this.isEcho(entry)) {
-      for (const kind of CLAIM_KINDS)
+      for (const kind of CLAIM_KINDS) {
         if (entry[kind]) entry[kind].shared = entry.parent === undefined ? undefined : true;
+      }
       await this.log.set(stamp, entry);
       return false;
     }
@@ -116,8 +117,9 @@ export class ClaimLog {
     if (!original || recent.slice(index).some((other) => statedBy(other) !== statedBy(entry))) return false;
     const claims = CLAIM_KINDS.map((kind) => original[kind]).filter(isDefined);
     if (claims.some(({ until }) => until !== undefined)) return false;
-    if (entry.parent === undefined)
+    if (entry.parent === undefined) {
       return entry.ends === undefined && recent.slice(index).every(({ ends }) => ends === undefined);
+    }
     const replaced = recent.find(({ stamp }) => stamp === entry.stamp);
     return (
       claims.every(({ shared }) => shared) &&

@@ -41,8 +41,9 @@ export class LineageGraph {
   static async around(reader: Reader, start: Asset, moment: Moment, bounds: Bounds): Promise<LineageGraph> {
     const [depth, limit] = [bounds.depth ?? Number.POSITIVE_INFINITY, bounds.limit ?? DEFAULT_LIMIT];
     if (depth < 0) throw new InvalidInput(`depth must be 0 or more, but it is ${depth}.`);
-    if (limit < 0 || limit > LIMITS.lineageNodes)
+    if (limit < 0 || limit > LIMITS.lineageNodes) {
       throw new InvalidInput(`limit must be from 0 to ${LIMITS.lineageNodes}, but it is ${limit}.`);
+    }
     const graph = new LineageGraph(
       reader,
       start,
@@ -77,8 +78,9 @@ export class LineageGraph {
   }
 
   private async neighbours(key: string, side: Side): Promise<string[]> {
-    if (key === this.start.key && isA('job', this.start))
+    if (key === this.start.key && isA('job', this.start)) {
       return datasetKeysOf(this.reader, this.start, side, this.moment);
+    }
     return unique((await this.edgesOf(side)(key)).map((edge) => endOn(side, edge)));
   }
 

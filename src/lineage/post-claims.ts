@@ -99,8 +99,9 @@ async function setClaims(
     step.records.put(output.key, output);
   }
   const changed = await (await ClaimLog.open(step, scope, output.key)).set(stamp, entry);
-  if (changed || isNew || output.sharedScopes?.includes(scope))
+  if (changed || isNew || output.sharedScopes?.includes(scope)) {
     step.markStale('dataset', output.key, `edges of ${scope}`, cause);
+  }
 }
 
 /** Records the claims that follow from the origins. False if there is nothing to claim. */

@@ -28,8 +28,9 @@ function shiftsIn({ flips }: Ledger): Map<string, Shifts> {
   for (const [key, labels] of flips) {
     if (!isColumnKey(key)) continue;
     const shifts = getOrAdd(datasets, datasetKeyOf(key), (): Shifts => new Map());
-    for (const [label, { added, cause }] of labels)
+    for (const [label, { added, cause }] of labels) {
       getOrAdd(shifts, label, () => ({ columns: 0, cause })).columns += added ? 1 : -1;
+    }
   }
   return datasets;
 }

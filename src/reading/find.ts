@@ -90,8 +90,9 @@ function targetOf({ state, holder }: Asset, { namespace, name }: Name = holder):
 
 /** The name in a reference that is no id. */
 export function namedIn({ dataset, column, job }: AssetRef): Target | undefined {
-  if (column)
+  if (column) {
     return { kind: 'dataset', ...cleanName({ ...column, name: column.dataset }), column: scrubText(column.name) };
+  }
   if (dataset) return { kind: 'dataset', ...cleanName(dataset) };
   return job ? { kind: 'job', ...cleanName(job) } : undefined;
 }

@@ -25,8 +25,9 @@ export function momentOf({
   currentLabels?: boolean | null;
 }): Moment {
   const at = asOf ?? PRESENT;
-  if ((since ?? at) > at)
+  if ((since ?? at) > at) {
     throw new InvalidInput(`since (${formatTime(since as Micros)}) is after asOf (${formatTime(at)}).`);
+  }
   return { at, since: since ?? at, currentLabels: Boolean(currentLabels) };
 }
 

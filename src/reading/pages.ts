@@ -62,8 +62,9 @@ export function wholeNumber(place: string): number {
 
 export function connection<T>(budget: Budget, request: PageRequest, listing: Listing<T>): Connection<T> {
   const first = request.first ?? DEFAULT_PAGE_SIZE;
-  if (first < 0 || first > LIMITS.pageSize)
+  if (first < 0 || first > LIMITS.pageSize) {
     throw new InvalidInput(`first must be from 0 to ${LIMITS.pageSize}, but it is ${first}.`);
+  }
   const after = request.after ? placeOf(listing.name, request.after) : undefined;
   const read = once(async () => {
     // A whole list may be shared by thousands of parents, so it is charged before each takes its copy.

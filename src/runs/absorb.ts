@@ -60,8 +60,9 @@ function absorbDatasets(run: Run, { stamp, job, inputs, outputs }: JobEvent, nam
   for (const report of inputs) absorbFacets(input(report.name).usage, stamp, report.usage);
   for (const report of outputs) absorbOutput(output(report.name), stamp, report, naming);
   for (const name of job.explicitLineage?.reads ?? []) input(name);
-  for (const { name, statement } of job.explicitLineage?.targets ?? [])
+  for (const { name, statement } of job.explicitLineage?.targets ?? []) {
     addDigest(output(name).explicitLineage, statement);
+  }
   if (job.explicitLineage) run.explicit = true;
   run.inputs.sort(by(({ key }) => key));
   run.outputs.sort(by(({ key }) => key));

@@ -87,8 +87,9 @@ export class SchemaHistory {
     this.recordDrift(comparison);
     this.rebase(comparison);
     if (!comparison.previous) this.firstBaselines.set(report.fields, this.baselines.get(report.track) as Baseline);
-    if (authoritative || flipped || report.fields.some((field) => this.hasNewShape(field)))
+    if (authoritative || flipped || report.fields.some((field) => this.hasNewShape(field))) {
       this.recordShapes(comparison);
+    }
     return flipped;
   }
 
@@ -135,8 +136,9 @@ export class SchemaHistory {
         const overrides = authoritative
           ? field[property] !== before?.[property]
           : property === 'type' && typesDiffer(before?.type, field.type);
-        if (field[property] !== undefined && (overrides || column[property] === undefined))
+        if (field[property] !== undefined && (overrides || column[property] === undefined)) {
           Object.assign(column, { [property]: field[property] });
+        }
       }
     }
     if (whole && !(previous && sameIds(previous.listed, fields))) this.arrange(fields);
@@ -234,8 +236,9 @@ export class SchemaHistory {
       const successor = successors.get(id);
       const [column, renamed] = [partOf(id), successor && partOf(successor.id)];
       // The removal and the addition now tell what was only suspected.
-      if (renamed)
+      if (renamed) {
         this.drift = this.drift.filter((drift) => drift.kind !== 'RENAME_SUSPECTED' || drift.renamed !== renamed);
+      }
       this.record(comparison, 'presence', 'removed', {
         kind: 'COLUMN_REMOVED',
         breaking: true,

@@ -32,10 +32,8 @@ export function registerErrors(app: FastifyInstance, log: Logger): void {
       .send({ errors: [{ message, extensions: { code: status === 503 ? 'UNAVAILABLE' : 'BAD_REQUEST' } }] });
   });
   app.setNotFoundHandler((request, reply) =>
-    reply
-      .code(404)
-      .send({
-        error: `There is no ${request.method} ${request.url}. Events go to POST /api/v1/lineage, and queries to /graphql.`,
-      }),
+    reply.code(404).send({
+      error: `There is no ${request.method} ${request.url}. Events go to POST /api/v1/lineage, and queries to /graphql.`,
+    }),
   );
 }

@@ -43,8 +43,9 @@ function socketHandler(headwater: Headwater, log: Logger): ReturnType<typeof mak
         const document = parse(query, PARSE_OPTIONS);
         const errors = validate(schema, document, [...specifiedRules, boundedSize]);
         if (errors.length > 0) return errors;
-        if (getOperationAST(document, operationName)?.operation !== OperationTypeNode.SUBSCRIPTION)
+        if (getOperationAST(document, operationName)?.operation !== OperationTypeNode.SUBSCRIPTION) {
           headwater.checkServing();
+        }
         return {
           schema,
           document,

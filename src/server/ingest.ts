@@ -45,8 +45,9 @@ class Intake {
 
   async batch(events: unknown): Promise<BatchReply> {
     if (!Array.isArray(events)) refuse('A batch', 'a list of events', events);
-    if (events.length > LIMITS.eventsPerBatch)
+    if (events.length > LIMITS.eventsPerBatch) {
       throw new InvalidInput(`The batch has ${events.length} events; the limit is ${LIMITS.eventsPerBatch}.`);
+    }
     const outcomes: Promise<{ duplicate: boolean; warnings: string[] } | { error: unknown }>[] = [];
     for (const [index, event] of events.entries()) {
       outcomes.push(this.one(() => readEvent(event)).catch((error: unknown) => ({ error })));
@@ -56,9 +57,9 @@ class Intake {
     const [failed, warnings]: [BatchReply['failed_events'], BatchReply['warnings']] = [[], []];
     let duplicates = 0;
     for (const [index, outcome] of (await Promise.all(outcomes)).entries()) {
-      if ('error' in outcome)
+      if ('error' in outcome) {
         failed.push({ index, reason: this.reasonOf(outcome.error), retriable: outcome.error instanceof Unavailable });
-      else {
+      } else {
         for (const message of outcome.warnings) warnings.push({ index, message });
         if (outcome.duplicate) duplicates += 1;
       }
@@ -105,8 +106,9 @@ export async function registerIngest(
 
     routes.post('/api/v1/lineage', options, async (request, reply) => {
       const event = await jsonBody(request);
-      if (Array.isArray(event))
+      if (Array.isArray(event)) {
         throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
+      }
       return reply.code(201).send(await intake.one(() => readEvent(event)));
     });
     routes.post('/api/v1/lineage/batch', options, async (request) => intake.batch(await jsonBody(request)));

@@ -121,8 +121,9 @@ export class Log<E extends Entry> {
       this.savePage(directory, laterRef, later);
     }
     ref.reach = entries.reduce((reach, entry) => Math.max(reach, this.reachOf(entry)), EARLIEST);
-    if (this.head.sealed)
+    if (this.head.sealed) {
       this.head.sealed.reach = directory.reduce((most, { reach }) => Math.max(most, reach), EARLIEST);
+    }
     this.records.put(`${this.key}/${ref.id}`, entries);
     this.records.put(`${this.key}/pages`, directory);
   }

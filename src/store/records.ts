@@ -36,8 +36,9 @@ export class Records<Base = unknown> {
   async get<T extends Base = Base>(key: string): Promise<T | undefined> {
     if (!this.recall(key)) {
       const json = await this.loader.load(key);
-      if (!this.known.has(key))
+      if (!this.known.has(key)) {
         this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json?.length);
+      }
     }
     return this.known.get(key) as T | undefined;
   }

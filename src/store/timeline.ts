@@ -84,8 +84,9 @@ export class Timeline {
     const changed: string[] = [];
     for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
       const value = aspects?.[aspect];
-      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? ''))
+      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? '')) {
         this.head.newest[aspect] = [stamp, value];
+      }
       if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
       if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
     }

@@ -31,8 +31,9 @@ async function serve(answer, clientOptions = {}) {
 const accepted = (failures = []) => [200, { summary: { duplicates: 0 }, failed_events: failures }];
 
 async function* events(...texts) {
-  for (const [index, text] of texts.entries())
+  for (const [index, text] of texts.entries()) {
     yield { kind: 'event', where: `f:${index + 1}`, json: Buffer.from(text) };
+  }
 }
 
 test('sends the original text, with the API key', async () => {

@@ -11,8 +11,9 @@ function split(text, { chunkSize = Infinity, maxMegabytes = 64 } = {}) {
   const bytes = Buffer.from(text);
   const splitter = new RecordSplitter('f', maxMegabytes);
   const entries = [];
-  for (let at = 0; at < bytes.length; at += chunkSize)
+  for (let at = 0; at < bytes.length; at += chunkSize) {
     entries.push(...splitter.push(bytes.subarray(at, at + chunkSize)));
+  }
   return [...entries, ...splitter.end()];
 }
 

@@ -60,8 +60,9 @@ export function redelivered(plan, seed) {
 
 function built({ type, job, name, flow = '', schema, source, complete, jobFacets = {}, ...options }, time) {
   const t = builders(NS);
-  if (type === 'snapshot')
+  if (type === 'snapshot') {
     return { ...t.snapshot(0, schema, { source, ...(complete && { complete }) }), takenAt: time };
+  }
   if (type === 'dataset') return { ...t.datasetEvent(name, 0, { schema, ...options }), eventTime: time };
   const event =
     type === 'job'

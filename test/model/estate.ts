@@ -19,8 +19,9 @@ export function estate(r, uses) {
     const fields = ['x', 'y', 'z'].slice(0, r.between(2, 3)).map((name) => ({ name, type: r.pick(TYPES) }));
     if (uses('structs') && r.chance(0.7)) fields.push(struct());
     // A RENAME copies columns by spelling, and the model does not know how a column outside any schema is spelled.
-    if (uses('spellings') && !uses('lifecycle') && r.chance(0.3))
+    if (uses('spellings') && !uses('lifecycle') && r.chance(0.3)) {
       fields.push({ name: 'key', type: 'int' }, { name: 'KEY', type: 'int' });
+    }
     return fields;
   }
 

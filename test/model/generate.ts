@@ -178,8 +178,9 @@ function author(r, uses) {
     if (uses('snapshots') && r.chance(0.15)) return snapshot(clock);
     if (uses('lifecycle') && r.chance(0.12)) return lifecycle(clock);
     if (r.chance(0.12)) return datasetEvent(clock);
-    if (r.chance(0.07))
+    if (r.chance(0.07)) {
       return [{ type: 'job', minute: clock(), job: job.name, ...telling(nextWork(job, restless), 1) }];
+    }
     if ((job.child || job.spark) && r.chance(0.9)) return application(clock, [job, job, r.pick(among)], restless);
     return run(job, clock, { restless });
   }

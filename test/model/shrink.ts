@@ -15,8 +15,9 @@ function* simpler(step) {
   const rules = step.cols?.split('; ') ?? [];
   if (rules.length > 1) for (const i of rules.keys()) yield { ...step, cols: rules.toSpliced(i, 1).join('; ') };
   const words = step.flow?.split(' ') ?? [];
-  for (const [i, word] of words.entries())
+  for (const [i, word] of words.entries()) {
     if (word && word !== '->') yield { ...step, flow: words.toSpliced(i, 1).join(' ') };
+  }
 }
 
 /** `fails` is asked at most `tries` times, since each time is a delivery. */

@@ -61,8 +61,9 @@ export async function trial(url, seed, { long = false, twice = false } = {}) {
   const answers = () => answersOf(result);
   for (const check of checks) {
     const found = await check(result, plan);
-    if (found.length > 0)
+    if (found.length > 0) {
       return { answers, failure: await explained(url, `${long ? 'Long seed' : 'Seed'} ${seed}`, plan, check, found) };
+    }
   }
   return { answers, failure: undefined };
 }

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { beforeEach, expect, test } from '@jest/globals';
 import { getIntrospectionQuery } from 'graphql';
-import WebSocket from 'ws';
+import { WebSocket } from 'ws';
 import { LIMITS } from '../../src/limits.js';
 import { apiAt, subscribe } from '../support/api.js';
 import { useServer } from '../support/server.js';
@@ -41,7 +41,7 @@ test.each([
   [400, /damaged gzip/, '/api/v1/lineage', () => [gzipSync(event).subarray(0, 40)]],
   [400, /lineage\/batch/, '/api/v1/lineage', () => [`[${event}]`]],
   [400, /must be a list of events/, '/api/v1/lineage/batch', () => [event]],
-  [400, /10001 events; the limit is 10000/, '/api/v1/lineage/batch', () => [JSON.stringify(Array(10_001).fill({}))]],
+  [400, /10001 events; the limit is 10000/, '/api/v1/lineage/batch', () => [JSON.stringify(Array(10_001).fill(0))]],
   [400, /takenAt/, '/api/v1/snapshots', () => [event]],
   [413, /limit of 64 MB/, '/api/v1/lineage', () => [gzipSync(Buffer.alloc(LIMITS.ingestBodyBytes + 1, ' '))]],
   [415, /br is not supported/, '/api/v1/lineage', () => [event, { 'content-encoding': 'br' }]],

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import WebSocket from 'ws';
+import { WebSocket } from 'ws';
 import { apiAt, subscribe } from '../support/api.js';
 import { startServer } from '../support/server.js';
 
@@ -42,8 +42,9 @@ test('without a cursor it starts from now, and shows each asset as it then is', 
   );
   const first = feed.take(1);
   // Nothing tells a client that its subscription has begun, so commands are sent until it hears one.
-  for (let subscribed = false; !subscribed; subscribed = await Promise.race([first, sleep(100)]))
+  for (let subscribed = false; !subscribed; subscribed = await Promise.race([first, sleep(100)])) {
     await t.own('a', 'team:red');
+  }
   expect(await first).toEqual([{ summary: 'ownersAdd team:red on a', asset: { description: null } }]);
   await t.mutate(`descriptionSet(asset: ${t.of('a')}, description: "New")`);
   let change;

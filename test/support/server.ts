@@ -24,10 +24,10 @@ export async function wipe() {
 /** Starts a server in this process. `onStatement` hears of all that it sends to Neo4j. */
 export async function startServer({
   fresh = true,
-  naming = undefined,
+  naming,
   port = 0,
   scheme = 'bolt',
-  onStatement = undefined,
+  onStatement,
   log = pino({ level: 'error' }),
 } = {}) {
   if (fresh) await wipe();

@@ -10,5 +10,6 @@ test.each([
   ['db raw.orders', 'db mart.orders', undefined],
 ])('%s beside %s looks alike: %s', (one, other, reason) => {
   const names = [one, other].map((text) => ({ namespace: text.split(' ')[0], name: text.split(' ')[1] }));
-  expect(lookalikesAmong(names)).toEqual(reason ? [{ names, reason: expect.stringMatching(reason) }] : []);
+  const found = lookalikesAmong(names).map((lookalike) => [lookalike.names, reason?.test(lookalike.reason)]);
+  expect(found).toEqual(reason ? [[names, true]] : []);
 });

@@ -15,8 +15,9 @@ import { sqlOf } from '../../runs/read.js';
 import type { Resolvers } from '../generated.js';
 
 async function impactOf(reader: Reader, refs: readonly AssetRef[], moment: Moment): Promise<Impact | undefined> {
-  if (refs.length > LIMITS.assetsPerCommand)
+  if (refs.length > LIMITS.assetsPerCommand) {
     throw new InvalidInput(`of has ${refs.length} items; the limit is ${LIMITS.assetsPerCommand}.`);
+  }
   const found = await mapAll(refs, (ref) => findAll(reader, ref, moment));
   return found.some(({ length }) => length === 0)
     ? undefined

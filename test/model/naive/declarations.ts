@@ -17,10 +17,11 @@ function byStewards(past, names) {
     const [type, adds] = COMMANDS[body.command];
     const { asset, label } = body;
     if (adds) standing.push({ type, asset, label });
-    else
+    else {
       standing = standing.filter(
         (old) => old.type !== type || old.label !== label || meant(old.asset) !== meant(asset),
       );
+    }
   }
   return standing.map(({ type, asset, label }) => ({ type, label, asset: names.assets(asset)[0] }));
 }

@@ -20,8 +20,9 @@ export function firstNamed({ facts, names, runs, reports, claims }) {
     }
   }
   for (const fact of facts) note(fact, listed(fact).flatMap(namedIn));
-  for (const { fact, name, fields = [] } of reports)
+  for (const { fact, name, fields = [] } of reports) {
     note(fact, [name, ...fields.map((field) => `${name}.${field.name}`)]);
+  }
   for (const run of runs) {
     note(run.started, [
       ...run.inputs,

@@ -67,8 +67,9 @@ function noticeDrift(table, report) {
   for (const { column, type, nullable } of fields) {
     const was = find(before, column);
     if (!was && kind !== 'SIGHTING') tell(table, report, 'COLUMN_ADDED', column, false, 'there', true);
-    if (differ(was?.type, type))
+    if (differ(was?.type, type)) {
       tell(table, report, 'TYPE_CHANGED', column, !widens(was.type, type), 'type', meaning(type));
+    }
     if (nullable !== undefined && was?.nullable === !nullable) {
       tell(table, report, 'NULLABILITY_CHANGED', column, true, 'nullable', nullable);
     }
