@@ -34,9 +34,8 @@ test('a merge joins two graphs, and can be undone', async () => {
     ['a', 'b', 'c', 'd'],
     ['a.x', 'b.x'],
   ]);
-  expect((await t.changes(joined.cursor, TAGS)).entries).toEqual(
-    ['c', 'c.x', 'd', 'd.x'].map((name) => `TAG_REMOVED ${name} pii`).toSorted(),
-  );
+  const lost = ['c', 'c.x', 'd', 'd.x'].map((name) => `TAG_REMOVED ${name} pii`);
+  expect((await t.changes(joined.cursor, TAGS)).entries).toEqual(['TAG_ADDED b pii', 'TAG_ADDED b.x pii', ...lost]);
 });
 
 test('a wrong symlink stays cut, though its producer sends it again', async () => {
