@@ -1,4 +1,4 @@
 // The jobs whose column edges it crosses.
 MATCH (reached)-[edge:FEEDS|FED|SHAPES|SHAPED]->()
-WHERE edge.job IS NOT NULL AND ($now OR edge.since <= $at < edge.until)
-RETURN DISTINCT edge.job AS job
+WHERE $now OR edge.since <= $at < edge.until
+RETURN collect(DISTINCT edge.job) AS jobs

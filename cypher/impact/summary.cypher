@@ -11,8 +11,6 @@ END AS columns
 RETURN collect([key, nearest, depth, live, size(columns), dataset.labels,
   // Labels of its columns that it does not show itself.
   [label IN dataset.held WHERE NOT label IN dataset.labels AND any(column IN columns WHERE label IN column.labels)],
-  // The jobs that could have brought the walk here.
-  [()-[edge:FLOWS|FLOWED]->(dataset) WHERE edge.blind IS NULL AND ($now OR edge.since <= $at < edge.until) | edge.job],
   // Whether anything but column edges leads on.
   EXISTS { (dataset)-[edge:FLOWS|FLOWED|READ_BY|WAS_READ_BY]->(next) WHERE edge.blind OR next:Job }
 ]) AS datasets

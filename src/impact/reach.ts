@@ -1,7 +1,6 @@
-import { by, isDefined, unique } from '../common/collections.js';
+import { by } from '../common/collections.js';
 import { KEY_LENGTH } from '../common/digest.js';
 import { once } from '../common/loader.js';
-import { datasetKeyOf } from '../graph/state.js';
 import type { Label } from '../labels/labels.js';
 import { presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment } from '../reading/moment.js';
@@ -17,7 +16,6 @@ type Entry = [
   columns: number,
   labels: Label[],
   columnLabels: Label[],
-  feeders: (string | null)[],
   leadsOn: boolean,
 ];
 
@@ -26,7 +24,7 @@ const COLUMNS = statement<{ key: string; depth: number; sort: string; position: 
   'impact/walk',
   'impact/columns',
 );
-const JOBS = statement<{ job: string }>('impact/walk', 'impact/jobs');
+const JOBS = statement<{ jobs: string[] }>('impact/walk', 'impact/jobs');
 
 /** A dataset that holds a start, or that column edges reach. */
 export interface Touched {
@@ -41,8 +39,6 @@ export interface Touched {
   /** Today's labels of the dataset, and those of the hit columns that it does not show. */
   labels: Label[];
   columnLabels: Label[];
-  /** The jobs whose column lineage leads into it. */
-  feeders: (string | null)[];
   /** It may have a blind edge, or a job that only reads it. */
   leadsOn: boolean;
 }
@@ -58,19 +54,15 @@ export class Reach {
   readonly datasets = once(async (): Promise<Touched[]> => {
     const entries = (await this.run(SUMMARY, { keyLength: KEY_LENGTH }))[0]?.datasets ?? [];
     return entries
-      .map(([key, nearest, depth, live, columns, labels, columnLabels, feeders, leadsOn]) => {
-        return { key, nearest, depth, live, columns, labels, columnLabels, feeders: unique(feeders), leadsOn };
+      .map(([key, nearest, depth, live, columns, labels, columnLabels, leadsOn]) => {
+        return { key, nearest, depth, live, columns, labels, columnLabels, leadsOn };
       })
       .sort(by(({ key }) => key));
   });
 
-  /** A dataset that one job feeds was reached by that job's edges. Only otherwise are the edges themselves read. */
+  /** The jobs whose column edges are crossed. */
   async jobs(): Promise<string[]> {
-    const [datasets, starts] = [await this.datasets(), await this.starts()];
-    const started = new Set([...starts.keys()].map(datasetKeyOf));
-    const isPlain = datasets.every(({ key, feeders }) => feeders.length <= (started.has(key) ? 0 : 1));
-    if (!isPlain) return (await this.run(JOBS)).map(({ job }) => job);
-    return datasets.flatMap(({ feeders }) => feeders).filter(isDefined);
+    return (await this.run(JOBS))[0]?.jobs ?? [];
   }
 
   async columns(after: string | undefined, limit: number): Promise<Placed<{ key: string; depth: number }>[]> {

@@ -131,6 +131,16 @@ test('the impact of a dataset and of a job', async () => {
   ]);
 });
 
+test('impact names the Spark job of the column edge, when a later plan has taken over the dataset edge', async () => {
+  const jobType = facet({ processingType: 'BATCH', integration: 'SPARK' });
+  const write = (plan, minute, cols) => {
+    const event = t.done(plan, minute, 'a -> b', { cols, parent: ['app', `app@${minute}`] });
+    return { ...event, job: { ...event.job, facets: { jobType } } };
+  };
+  await t.send(write('old_plan', 1, 'b.x <- a.x'), write('new_plan', 2));
+  expect((await t.impact('a.x')).jobs).toEqual(['old_plan']);
+});
+
 test('impacted columns page nearest first', async () => {
   await t.send(...chain());
   const paged = await t.pages(
