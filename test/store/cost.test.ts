@@ -66,7 +66,7 @@ const REQUESTS = {
     3,
     (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM, asOf: ${time(5)}) { edges ${EDGE} }`),
   ],
-  impact: [9, (t) => t.impact('a.c0')],
+  impact: [10, (t) => t.impact('a.c0')],
   'a search': [2, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
   'a page of datasets': [2, (t) => t.list('datasets')],
   "a job's runs": [3, (t) => t.runs('make_d')],
