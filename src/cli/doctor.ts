@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { count } from '../common/text.js';
 import { LIMITS } from '../limits.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
 import {
@@ -10,7 +11,7 @@ import {
   type OutputOptions,
 } from './options.js';
 import { report, style } from './terminal.js';
-import { count, indent, more, paragraphs, section, table, time } from './text.js';
+import { indent, more, paragraphs, section, table, time } from './text.js';
 
 interface DoctorOptions extends ConnectionOptions, OutputOptions {
   hours: number;

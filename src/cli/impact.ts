@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import { groupBy } from '../common/collections.js';
 import { InvalidInput } from '../errors.js';
 import {
   ASSET,
@@ -15,7 +16,7 @@ import {
 import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
 import { warnOfRenames } from './renamed.js';
 import { report, style } from './terminal.js';
-import { counts, groupBy, list, paragraphs, section, table } from './text.js';
+import { counts, list, paragraphs, section, table } from './text.js';
 
 export interface Impact {
   of: Asset[];

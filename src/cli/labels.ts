@@ -1,9 +1,11 @@
 // What the tag and owner commands share: why an asset has a label, and which assets have one.
 import { distance } from 'fastest-levenshtein';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import { groupBy } from '../common/collections.js';
+import { count } from '../common/text.js';
 import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
 import { printable, style } from './terminal.js';
-import { count, groupBy, paragraphs, section, table, time } from './text.js';
+import { paragraphs, section, table, time } from './text.js';
 
 export interface Declaration {
   actor: string | null;

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { count } from '../common/text.js';
 import { accepted, type Refusable } from './mutation.js';
 import { type ConnectionOptions, clientCommand, connect } from './options.js';
 import { notify, print } from './terminal.js';
-import { count } from './text.js';
 
 const REBUILD = 'mutation Rebuild($dryRun: Boolean) { graphRebuild(dryRun: $dryRun) { errors { message } facts } }';
 

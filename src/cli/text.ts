@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { count } from '../common/text.js';
 import { style } from './terminal.js';
 
 export interface AssetCounts {
@@ -12,11 +13,6 @@ export const COUNTS = '{ datasets columns jobs }';
 // One very long cell should not push all other rows apart.
 const WIDEST_ALIGNED_CELL = 60;
 const conjunction = new Intl.ListFormat('en-GB');
-
-/** `1 column`, `1,400 columns`. */
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}
 
 /** `a, b and c`. */
 export function list(items: string[]): string {
@@ -74,16 +70,6 @@ export function table(rows: string[][], widest: number = WIDEST_ALIGNED_CELL): s
   const pad = (cell: string, index: number): string =>
     widths[index] ? cell + ' '.repeat(Math.max(widths[index] - widthOf(cell), 0) + 2) : '';
   return rows.map((row) => row.map(pad).join('').trimEnd());
-}
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 function widthOf(cell: string): number {

@@ -1,5 +1,5 @@
 import { difference, required } from '../common/collections.js';
-import { counted, listed } from '../common/text.js';
+import { count, listed } from '../common/text.js';
 import { isLive, PRESENT } from '../common/time.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { columnPartOf, type DatasetView } from '../graph/state.js';
@@ -12,7 +12,7 @@ import { namedAs } from './label-changes.js';
 
 export async function lineageEntry(views: Views, { dataset, gained, lost, cause }: Rewiring): Promise<Entry> {
   const subject = namedAs(required(await views.current(dataset), `the dataset ${dataset}`).dataset);
-  const parts = [gained > 0 && `gained ${counted(gained, 'edge')}`, lost > 0 && `lost ${counted(lost, 'edge')}`];
+  const parts = [gained > 0 && `gained ${count(gained, 'edge')}`, lost > 0 && `lost ${count(lost, 'edge')}`];
   const note = { summary: parts.filter(Boolean).join(', ') };
   return { kind: 'LINEAGE_CHANGED', cause, places: [{ subject, column: '' }], labels: [], note };
 }

@@ -112,6 +112,11 @@ export function wholeListing<Row, T = Row>(
   };
 }
 
+/** Where a page of a list that runs backwards ends: at the cursor, unless the list's own bound is lower. */
+export function upperBound(after: string | undefined, bound: string): string {
+  return after !== undefined && after < bound ? after : bound;
+}
+
 export async function countIn(rows: Promise<{ count: number }[]>): Promise<number> {
   return (await rows)[0]?.count ?? 0;
 }

@@ -12,7 +12,7 @@ import { statement } from '../neo4j/statements.js';
 import { findAsset, findSubject } from '../reading/find.js';
 import { decodeId } from '../reading/ids.js';
 import { type Moment, NOW } from '../reading/moment.js';
-import { countIn, type Listing, type Placed } from '../reading/pages.js';
+import { countIn, type Listing, type Placed, upperBound } from '../reading/pages.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { Timeline } from '../store/timeline.js';
 import { absorb } from './absorb.js';
@@ -67,7 +67,7 @@ export function listRuns(reader: Reader, choice: RunChoice, moment: Moment): Lis
     async read(after, limit) {
       const rows = await reader.cypher.run(page, {
         ...parameters,
-        before: after !== undefined && after < before ? after : before,
+        before: upperBound(after, before),
         limit,
       });
       return mapAll(

@@ -6,7 +6,7 @@ import { datasetKeysOf } from '../lineage/neighbours.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import { edgesOn } from '../reading/edges.js';
 import { instant } from '../reading/moment.js';
-import { countIn, type Listing, type Placed } from '../reading/pages.js';
+import { countIn, type Listing, type Placed, upperBound } from '../reading/pages.js';
 import type { Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { listRuns, startedAt } from '../runs/read.js';
@@ -56,7 +56,7 @@ export function listDrift(reader: Reader, choice: DriftChoice): Listing<SchemaCh
     async read(after, limit) {
       const rows = await reader.cypher.run(page, {
         ...parameters,
-        before: after !== undefined && after < before ? after : before,
+        before: upperBound(after, before),
         limit,
       });
       return rows.map(

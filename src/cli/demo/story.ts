@@ -3,6 +3,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DEFAULT_URL } from '../../client/address.js';
 import type { Client } from '../../client/client.js';
+import { count } from '../../common/text.js';
 import { SetupError } from '../../errors.js';
 import { packagePath } from '../../package-root.js';
 import { type Asset, findAssets, fullName } from '../assets.js';
@@ -13,7 +14,7 @@ import { type LineageGraph, readLineage } from '../lineage/graph.js';
 import { drawTree } from '../lineage/tree.js';
 import { assetRefs, mutate } from '../mutation.js';
 import { notify, show, style } from '../terminal.js';
-import { count, list, paragraphs, section, table } from '../text.js';
+import { list, paragraphs, section, table } from '../text.js';
 
 interface Survey {
   datasets: { nodes: { name: string; possibleTags: { name: string }[] }[] };

@@ -1,9 +1,10 @@
 import type { Client } from '../../client/client.js';
+import { groupBy } from '../../common/collections.js';
 import { by } from '../../common/collections.js';
 import { InvalidInput } from '../../errors.js';
 import { ASSET, type Asset, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
-import { groupBy, time } from '../text.js';
+import { time } from '../text.js';
 
 export type Side = 'UPSTREAM' | 'DOWNSTREAM';
 

@@ -1,6 +1,6 @@
+import { groupBy } from '../../common/collections.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
-import { groupBy } from '../text.js';
 import { type LineageGraph, type LineageNode, type Link, linksOf, marksOfNode, type Side } from './graph.js';
 
 interface Branch {
