@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { main } from '../dist/src/cli/main.js';
+// graphql-js reads this as it loads, and otherwise checks every type for a second copy of itself.
+process.env.NODE_ENV ??= 'production';
+const { main } = await import('../dist/src/cli/main.js');
 
 await main(process.argv);

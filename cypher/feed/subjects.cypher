@@ -1,4 +1,5 @@
 // What datasets and jobs are called, and the labels that they have.
 UNWIND $rows AS key
 MATCH (asset:Asset {key: key})
-RETURN collect([key, asset:Job, asset.namespace, asset.name, asset.labels]) AS assets
+RETURN key, CASE WHEN asset:Job THEN 'job' ELSE 'dataset' END AS kind, asset.namespace AS namespace, asset.name AS name,
+  asset.labels AS labels

@@ -1,10 +1,16 @@
-// Adds edges, grouped by their properties. Returns those that a label may have to cross.
+// Adds edges, grouped by their properties. Their ends are places in a list of keys, so that each is sought once.
+// Returns the ends that have a label, which may have to cross.
 UNWIND $rows AS row
-UNWIND row.ends AS ends
-MATCH (source:Asset {key: ends[0]})
-MATCH (target:Asset {key: ends[1]})
-CREATE (source)-[edge:$(row.type)]->(target)
-SET edge = row.properties
-WITH row, ends, source, target
-WHERE row.type IN ['FEEDS', 'FLOWS'] AND any(labels IN [source.labels, target.labels, source.held, target.held] WHERE labels <> [])
-RETURN ends[0] AS from, ends[1] AS to
+WITH row, COLLECT { UNWIND row.keys AS key OPTIONAL MATCH (asset:Asset {key: key}) RETURN asset } AS assets
+CALL (row, assets) {
+  UNWIND row.groups AS alike
+  UNWIND range(0, size(alike.ends) - 1, 2) AS index
+  WITH alike, assets[toInteger(alike.ends[index])] AS source, assets[toInteger(alike.ends[index + 1])] AS target
+  CREATE (source)-[edge:$(alike.type)]->(target)
+  SET edge = alike.properties
+  WITH source, target, alike WHERE alike.properties.blind OR target:Job
+  SET source:Outlet
+}
+UNWIND assets AS asset
+WITH asset WHERE asset.labels <> [] OR (asset:Dataset AND asset.held <> [])
+RETURN asset.key AS key

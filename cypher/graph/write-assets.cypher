@@ -1,17 +1,24 @@
 // Writes a step's assets and drift. Labels are propagation's to set.
-FOREACH (row IN $created | CREATE (asset:Asset:$(row.label)) SET asset = row.properties, asset.labels = [])
+FOREACH (row IN $created | CREATE (asset:Asset:Declaring:$(row.label)) SET asset = row.properties)
 WITH 1 AS one
 CALL () {
   UNWIND $createdColumns AS row
   MATCH (dataset:Asset {key: row.dataset})
-  UNWIND row.columns AS properties
+  WITH dataset, row, row.shared AS shared
+  UNWIND row.columns AS own
   CREATE (dataset)-[:HAS]->(column:Asset:Column)
-  SET column = properties, column.labels = []
+  SET column = shared {
+    .*, key: own[0], detail: own[1], name: own[2], nameWords: own[3], leaves: own[4], position: own[5], labels: []
+  }
+  WITH column, shared WHERE shared.declared IS NOT NULL
+  SET column:Declaring
 }
 CALL () {
   UNWIND $updated AS row
   MATCH (asset:Asset {key: row.key})
   SET asset += row.properties
+  WITH asset, row WHERE row.properties.declared IS NOT NULL
+  SET asset:Declaring
 }
 // Schema changes that later facts have explained otherwise.
 CALL () {

@@ -1,5 +1,5 @@
 // A page of the live columns, nearest first. With the levels in order, only those that the page needs are read.
-WITH depth, collect(reached) AS level WHERE depth > 0 AND depth >= $afterDepth
+WITH depth, collect(reached) AS level WHERE depth > 0 AND $afterDepth <= depth <= $deepest
 WITH depth, level ORDER BY depth
 UNWIND level AS column
 MATCH (dataset)-[:HAS]->(column) WHERE size([time IN column.spans WHERE time <= $at]) % 2 = 1

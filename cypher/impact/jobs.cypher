@@ -1,4 +1,6 @@
-// The jobs whose column edges it crosses.
-MATCH (reached)-[edge:FEEDS|FED|SHAPES|SHAPED]->()
-WHERE $now OR edge.since <= $at < edge.until
+// The jobs of the column edges that it crosses into some datasets.
+WITH collect(reached) AS everything
+UNWIND $datasets AS key
+MATCH (:Asset {key: key})-[:HAS*0..1]->()<-[edge:FEEDS|FED|SHAPES|SHAPED]-(source)
+WHERE source IN everything AND ($now OR edge.since <= $at < edge.until)
 RETURN collect(DISTINCT edge.job) AS jobs

@@ -1,7 +1,7 @@
 // For assets whose edges or declarations changed: the labels that they may have to lose, and those they may gain.
 UNWIND $rows AS key
 MATCH (asset:Asset {key: key})
-WITH key, [label IN asset.labels WHERE NOT label IN asset.declared] AS doubted, COLLECT {
+WITH key, [label IN asset.labels WHERE NOT label IN coalesce(asset.declared, [])] AS doubted, COLLECT {
   UNWIND [asset.declared] + [(neighbour)-[:FEEDS|FLOWS]->(asset) | neighbour.labels] AS labels
   UNWIND labels AS label
   WITH DISTINCT label WHERE NOT label IN asset.labels

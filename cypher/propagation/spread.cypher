@@ -1,18 +1,22 @@
 // Gives a label to each seed that is due it, and to all that lack it beyond. Each walk sees what the one before did,
-// so no asset is visited twice.
+// so no asset is visited twice. Only a Declaring asset has `declared` and `blocked`.
 UNWIND $rows AS row
-UNWIND row.keys AS key
+WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
+UNWIND keys AS key
 MATCH (seed:Asset {key: key})
-CALL (seed, row) {
+CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE NOT row.label IN seed.labels AND (row.label IN seed.declared OR (NOT row.barrier IN seed.blocked AND EXISTS {
-    MATCH (carrier)-[edge:FEEDS|FLOWS]->(seed) WHERE edge.carries IN row.crosses AND row.label IN carrier.labels
+  WHERE NOT label IN seed.labels AND (label IN seed.declared OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
+    MATCH (carrier)-[edge:FEEDS|FLOWS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
   }))
-  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN row.crosses]->(heir
-    WHERE NOT row.label IN heir.labels AND NOT row.barrier IN heir.blocked
+  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]->(heir
+    WHERE NOT label IN heir.labels AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached
-  SET reached.labels = reached.labels + row.label
+  SET reached.labels = reached.labels + label
   RETURN reached.key AS flipped
 }
-RETURN row.index AS index, collect(flipped) AS keys
+WITH index, collect(flipped) AS keys
+// The driver is slow to read one long row.
+UNWIND range(0, size(keys) - 1, 500) AS start
+RETURN index, keys[start..start + 500] AS keys

@@ -1,24 +1,35 @@
 // Takes a label from each seed that no declaration reaches any more, and from all that may have had it from there.
-// A search for a declaration, unlike a look at the neighbours, is not fooled by a cycle. `spread` gives back the rest.
+// A search for a declaration, unlike a look at the neighbours, is not fooled by a cycle. `spread` gives back the rest,
+// starting from those that are still fed the label.
 UNWIND $rows AS row
-UNWIND row.keys AS key
+WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
+UNWIND keys AS key
 MATCH (seed:Asset {key: key})
-CALL (seed, row) {
+CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE row.label IN seed.labels AND NOT row.label IN seed.declared
+  WHERE label IN seed.labels AND NOT label IN coalesce(seed.declared, [])
   WITH seed
-  WHERE row.barrier IN seed.blocked OR NOT EXISTS {
-    MATCH (seed)(()<-[edge:FEEDS|FLOWS WHERE edge.carries IN row.crosses]-(carrier
-      WHERE row.label IN carrier.labels AND (row.label IN carrier.declared OR NOT row.barrier IN carrier.blocked)
+  WHERE barrier IN seed.blocked OR NOT EXISTS {
+    MATCH (seed)(()<-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]-(carrier
+      WHERE label IN carrier.labels
+        AND (NOT carrier:Declaring OR label IN carrier.declared OR NOT barrier IN coalesce(carrier.blocked, []))
     ))+(origin)
-    WITH DISTINCT origin WHERE row.label IN origin.declared
+    WITH DISTINCT origin WHERE origin:Declaring AND label IN origin.declared
     RETURN origin
   }
-  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN row.crosses]->(heir
-    WHERE row.label IN heir.labels AND NOT row.label IN heir.declared
+  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]->(heir
+    WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []))
   ))*(reached)
   WITH DISTINCT reached
-  SET reached.labels = [label IN reached.labels WHERE label <> row.label]
-  RETURN reached.key AS flipped
+  SET reached.labels = [other IN reached.labels WHERE other <> label]
+  RETURN reached
 }
-RETURN row.index AS index, collect(flipped) AS keys
+WITH index, label, crosses, collect(reached) AS stripped
+// The driver is slow to read one long row.
+UNWIND range(0, size(stripped) - 1, 500) AS start
+WITH index, label, crosses, stripped[start..start + 500] AS some
+RETURN index, [asset IN some | asset.key] AS keys, COLLECT {
+  UNWIND some AS asset
+  MATCH (carrier)-[edge:FEEDS|FLOWS]->(asset) WHERE edge.carries IN crosses AND label IN carrier.labels
+  RETURN DISTINCT asset.key
+} AS fed

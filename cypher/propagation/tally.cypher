@@ -1,14 +1,7 @@
 // What datasets have. Their columns are read only where adding up a step's changes would not give the counts.
-UNWIND $rows AS row
-MATCH (dataset:Asset {key: row[0]})
-WITH row[0] AS key, dataset, row[1] OR dataset.removedColumns > 0 AS recounted
-CALL (dataset, recounted) {
-  WITH dataset WHERE recounted
-  MATCH (dataset)-[:HAS]->(column)
-  UNWIND column.labels AS label
-  WITH label, count(CASE WHEN NOT column.removed THEN 1 END) AS columns
-  RETURN collect([label, columns]) AS counts
-}
-RETURN collect([
-  key, dataset.labels, dataset.own, dataset.held, dataset.tally, CASE WHEN recounted THEN counts END
-]) AS datasets
+UNWIND $rows AS key
+MATCH (dataset:Asset {key: key})
+WITH key, dataset, key IN $rewritten OR dataset.removedColumns > 0 AS recounted
+RETURN key, dataset.namespace AS namespace, dataset.name AS name, dataset:Outlet AS isOutlet,
+  dataset.labels AS labels, dataset.own AS own, dataset.held AS held, dataset.tally AS tally,
+  CASE WHEN recounted THEN [(dataset)-[:HAS]->(column) | [column.removed, column.labels]] END AS columns

@@ -1,26 +1,12 @@
-import { LRUCache } from 'lru-cache';
 import { by } from '../../src/common/collections.js';
-import { shortDigest } from '../../src/common/digest.js';
 import { InvalidInput } from '../../src/errors.js';
 import { Content } from '../../src/facts/content.js';
 import { describe } from '../../src/facts/input.js';
 import { isObject } from '../../src/facts/json.js';
 import type { Facets } from '../../src/facts/reports.js';
 import { scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { type ReadFacet, SentFacet } from './facet-cache.js';
 import type { Place } from './facet-meanings.js';
-
-interface ReadFacet<R> {
-  content: Content;
-  deleted?: boolean;
-  meaning?: Partial<R>;
-  problem?: string;
-}
-
-// Most facets repeat from run to run, and cleaning one costs far more than recognising it.
-const recent = new LRUCache<string, ReadFacet<object>>({
-  maxSize: 40_000_000,
-  sizeCalculation: ({ content }) => content.text.length + 200,
-});
 
 function readFacet<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
   const body = scrubMember(sent, key);
@@ -37,12 +23,8 @@ function readFacet<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R>
 }
 
 function recall<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
-  const id = shortDigest(JSON.stringify([place.id, key, sent]));
-  const known = recent.get(id);
-  if (known) return known;
-  const read = readFacet(place, key, sent);
-  recent.set(id, read);
-  return read;
+  const facet = sent instanceof SentFacet ? sent : new SentFacet(JSON.stringify(sent), sent);
+  return facet.recall(`${place.id} ${key}`, (value) => readFacet(place, key, value));
 }
 
 export interface ReadFacets<R> {

@@ -19,7 +19,7 @@ interface Group {
 }
 
 const MATCHING = ['catalog/search', 'catalog/labelled'];
-const PAGE = statement<{ key: string; score: number }>(...MATCHING, 'catalog/search-page');
+const PAGE = statement<{ key: string; score: number; nodes: [detail: string, labels: Label[]][] }>(...MATCHING, 'catalog/search-page');
 const COUNT = statement<{ count: number }>(...MATCHING, 'catalog/count');
 const GROUPS = statement<Group>(...MATCHING, 'catalog/search-counts');
 
@@ -86,8 +86,10 @@ export function search(
     name: 'search',
     async read(after, limit) {
       const offset = after === undefined ? 0 : wholeNumber(after);
+      const rows = await run(PAGE, { offset, limit });
+      for (const node of rows.flatMap(({ nodes }) => nodes)) reader.admit(...node);
       return mapAll(
-        (await run(PAGE, { offset, limit })).entries(),
+        rows.entries(),
         async ([index, { key, score }]): Promise<Placed<SearchHit>> => [
           String(offset + index + 1),
           { asset: await reader.get(key, NOW), score },

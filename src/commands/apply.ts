@@ -158,8 +158,8 @@ class Applier {
     const columns =
       from.column !== undefined && to.column !== undefined ? { from: from.column, to: to.column } : undefined;
     if (columns) {
-      nameColumns(step, source, [columns.from], at, cause);
-      nameColumns(step, target, [columns.to], at, cause);
+      await nameColumns(step, source, [columns.from], at, cause);
+      await nameColumns(step, target, [columns.to], at, cause);
     }
     target.declaredEdges.push({ from: source.key, columns, transformations, authorship, since: at, until: FOREVER });
   }

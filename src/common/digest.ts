@@ -1,20 +1,22 @@
-import { createHash } from 'node:crypto';
-import { memoised } from './memo.js';
+import { hash } from 'node:crypto';
 
 export const KEY_LENGTH = 22;
 
 export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  return hash('sha256', text);
 }
 
 /** 132 bits of SHA-256: short enough to index, whatever the length of the text. */
 export function shortDigest(text: string): string {
-  return createHash('sha256').update(text).digest('base64url').slice(0, KEY_LENGTH);
+  return hash('sha256', text, 'base64url').slice(0, KEY_LENGTH);
 }
-
-const digestOfKey = memoised(shortDigest);
 
 /** A fixed-size key for a tuple. JSON keeps the parts apart, whatever characters they hold. */
 export function keyOf(...parts: unknown[]): string {
-  return digestOfKey(JSON.stringify(parts));
+  return shortDigest(JSON.stringify(parts));
+}
+
+/** The key of something that belongs to two others. Most are keys already, and need no second digest. */
+export function pairKey(subject: string, mark: string, other: string): string {
+  return subject + mark + (/^[\w-]{22}$/.test(other) ? other : `:${shortDigest(other)}`);
 }

@@ -15,3 +15,14 @@ export function memoised<T>(compute: (text: string) => T): (text: string) => T {
     return result;
   };
 }
+
+/** The same for two texts, of which the first seldom differs for one second. */
+export function memoisedPair<T>(compute: (first: string, second: string) => T): (first: string, second: string) => T {
+  const slotOf = memoised((): { last?: [first: string, result: T] } => ({}));
+  return (first, second) => {
+    if (first.length > LONGEST_TEXT) return compute(first, second);
+    const slot = slotOf(second);
+    if (slot.last?.[0] !== first) slot.last = [first, compute(first, second)];
+    return slot.last[1];
+  };
+}

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { InvalidInput } from '../errors.js';
 
 /** `1 column`, `1,400 columns`. */
@@ -15,6 +16,7 @@ const MARKED_ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-
 
 /** UTF-8, or UTF-16 with a mark as Windows PowerShell writes it. `what` names the bytes in an error. */
 export function decodeText(bytes: Buffer, what: string): string {
+  if (isAscii(bytes)) return bytes.toString('latin1');
   const encoding = MARKED_ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);

@@ -8,6 +8,7 @@ import type { Views } from '../graph/views.js';
 import { type Group, linksWithin, shownName } from '../identity/links.js';
 import { lifeOf } from '../schemas/dataset-life.js';
 import type { Drift } from '../schemas/drift.js';
+import type { Familiar } from '../schemas/familiar.js';
 import { replaySchemas } from '../schemas/replay-schemas.js';
 import type { Watch } from '../store/replay.js';
 import type { Timeline } from '../store/timeline.js';
@@ -46,6 +47,7 @@ export interface DerivedDataset extends DatasetView {
   group: Group;
   drift: Drift[];
   watches: Watch[];
+  familiar: Familiar;
   /** The keys of the names that it was renamed to, whose columns follow its own. */
   successors: string[];
 }
@@ -61,7 +63,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
   );
   const timelines = await timelinesOf(step, byName);
   const watches: Watch[] = [];
-  const { history, spellings } = await replaySchemas(step, timelines, watches);
+  const { history, spellings, familiar } = await replaySchemas(step, timelines, watches);
   const { life, drift } = await lifeOf(step, group, timelines, watches);
   const declarations = await declarationsOf(step, group, timelines, watches);
   const copies = await copiesInto(views, group, timelines);
@@ -90,6 +92,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     columns: deriveColumns({ group, history, spellings, declarations, copied }),
     drift: [...history.drift, ...drift],
     watches,
+    familiar,
     successors: timelines.flatMap((timeline) => timeline.changes(ASPECT.renamedTo).map(undatedValue)),
   };
 }

@@ -30,6 +30,15 @@ export interface Entry {
   note?: { summary: string; drift?: Drift; aboutTags?: boolean };
 }
 
+/** Stands for an entry like it at each of several columns of its one place, since a tag may reach millions. */
+export interface Bundle extends Entry {
+  columns?: string[];
+}
+
+export function sizeOf({ columns }: Bundle): number {
+  return columns?.length ?? 1;
+}
+
 export interface Change extends Entry {
   /** Counted from 1, without gaps. */
   sequence: number;
@@ -49,7 +58,13 @@ export interface StoredChunk {
 interface Packed {
   causes: Cause[];
   subjects: Named[];
-  entries: [kind: ChangeKind, cause: number, places: [number, string][], labels: string[], note?: Entry['note']][];
+  entries: [
+    kind: ChangeKind,
+    cause: number,
+    places: [subject: number, column: string][],
+    labels: string[],
+    rest: Pick<Bundle, 'note' | 'columns'>,
+  ][];
 }
 
 export function tagsOf({ kind, labels, note }: Entry): string[] {
@@ -65,30 +80,49 @@ function indexIn<T>(indexes: Map<T, number>, item: T): number {
   return getOrAdd(indexes, item, () => indexes.size);
 }
 
-function pack(entries: readonly Entry[]): Packed {
+function pack(entries: readonly Bundle[]): Packed {
   const [causes, subjects] = [new Map<Cause, number>(), new Map<Named, number>()];
-  const packed = entries.map(({ kind, cause, places, labels, note }): Packed['entries'][number] => {
+  const packed = entries.map(({ kind, cause, places, labels, note, columns }): Packed['entries'][number] => {
     const indexed = places.map(({ subject, column }): [number, string] => [indexIn(subjects, subject), column]);
-    return note
-      ? [kind, indexIn(causes, cause), indexed, labels, note]
-      : [kind, indexIn(causes, cause), indexed, labels];
+    return [kind, indexIn(causes, cause), indexed, labels, { note, columns }];
   });
   return { causes: [...causes.keys()], subjects: [...subjects.keys()], entries: packed };
 }
 
+/** Lots of at most CHUNK_SIZE changes. */
+function lotsOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: number }[] {
+  const lots: ReturnType<typeof lotsOf> = [];
+  const pieces = bundles.flatMap((bundle) =>
+    sizeOf(bundle) > CHUNK_SIZE
+      ? chunks(bundle.columns ?? [], CHUNK_SIZE).map((columns) => ({ ...bundle, columns }))
+      : bundle,
+  );
+  for (const piece of pieces) {
+    let lot = lots.at(-1);
+    if (!lot || lot.size + sizeOf(piece) > CHUNK_SIZE) {
+      lot = { entries: [], size: 0 };
+      lots.push(lot);
+    }
+    lot.entries.push(piece);
+    lot.size += sizeOf(piece);
+  }
+  return lots;
+}
+
 /** The nodes for entries that follow the change `after`. Beside them is what lets a filter skip a whole chunk. */
 export function chunkProperties(
-  entries: readonly Entry[],
+  entries: readonly Bundle[],
   after: number,
   recordedAt: Micros,
   naming: Naming,
 ): object[] {
-  return chunks(entries, CHUNK_SIZE).map((some, index) => {
+  let last = after;
+  return lotsOf(entries).map(({ entries: some, size }) => {
     const packed = pack(some);
-    const first = after + 1 + index * CHUNK_SIZE;
+    last += size;
     return {
-      first,
-      last: first + some.length - 1,
+      first: last - size + 1,
+      last,
       recordedAt,
       json: JSON.stringify(packed),
       kinds: unique(some.map(({ kind }) => kind)),
@@ -102,13 +136,17 @@ export function chunkProperties(
 
 export function unpack({ first, recordedAt, json }: StoredChunk): Change[] {
   const { causes, subjects, entries } = JSON.parse(json) as Packed;
-  return entries.map(([kind, cause, places, labels, note], index) => ({
-    sequence: first + index,
-    recordedAt,
-    kind,
-    cause: causes[cause] as Cause,
-    places: places.map(([subject, column]) => ({ subject: subjects[subject] as Named, column })),
-    labels,
-    note,
-  }));
+  let sequence = first;
+  return entries.flatMap(([kind, cause, indexed, labels, { note, columns }]) => {
+    const changeAt = (own?: string): Change => ({
+      sequence: sequence++,
+      recordedAt,
+      kind,
+      cause: causes[cause] as Cause,
+      places: indexed.map(([subject, column]) => ({ subject: subjects[subject] as Named, column: own ?? column })),
+      labels,
+      note,
+    });
+    return columns ? columns.map((column) => changeAt(column)) : changeAt();
+  });
 }

@@ -1,12 +1,12 @@
-import { difference, isDefined, required, unique } from '../common/collections.js';
+import { difference, getOrAdd, isDefined, required, unique } from '../common/collections.js';
 import { fullName } from '../graph/rows.js';
-import { columnPartOf, type DatasetState, datasetKeyOf, isColumnKey, type JobState } from '../graph/state.js';
+import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import { type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Flip, Ledger } from '../propagation/ledger.js';
-import type { Entry, Named, Place } from './entries.js';
+import type { Flip, Flips, Holder, Ledger } from '../propagation/ledger.js';
+import type { Bundle, Entry, Named, Place } from './entries.js';
 
 export interface LabelRow {
   detail: string;
@@ -15,9 +15,7 @@ export interface LabelRow {
 }
 
 const LOAD_LABELS = statement<LabelRow>('graph/load-labels');
-const SUBJECTS = statement<{
-  assets: [key: string, isJob: boolean, namespace: string, name: string, labels: Label[]][];
-}>('feed/subjects');
+const SUBJECTS = statement<Named & { key: string; labels: Label[] }>('feed/subjects');
 const KIND_OF = { tag: 'TAG', owner: 'OWNER', possible: 'POSSIBLE_TAG' } as const;
 
 export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
@@ -35,6 +33,7 @@ function entryOf(place: Place, label: Label, { added, cause }: Flip): Entry {
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
 function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, Flip][] {
+  if (![...after, ...flips.keys()].some((label) => sortOf(label) === 'possible')) return [...flips];
   const before = [
     ...after.filter((label) => !flips.has(label)),
     ...[...flips].filter(([, { added }]) => !added).map(([label]) => label),
@@ -48,22 +47,37 @@ function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, F
   ];
 }
 
+function bundlesOf({ subject, labels }: Holder, flips: Flips): Bundle[] {
+  const place = { subject, column: '' };
+  const own = new Map<Label, Flip>();
+  const onColumns: Bundle[] = [];
+  for (const [label, parts] of flips) {
+    const alike = new Map<Flip, string[]>();
+    for (const [part, flip] of parts) {
+      if (part === '') own.set(label, flip);
+      else getOrAdd(alike, flip, () => []).push(part);
+    }
+    for (const [flip, columns] of alike) {
+      onColumns.push(Object.assign(entryOf(place, label, flip), { columns: columns.sort() }));
+    }
+  }
+  return [...shownFlips(labels, own).map(([label, flip]) => entryOf(place, label, flip)), ...onColumns];
+}
+
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
-export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Entry[]> {
-  const keys = [...flips.keys()].filter((key) => !except.has(datasetKeyOf(key))).sort();
-  const rows = (await runRows(cypher, SUBJECTS, unique(keys.map(datasetKeyOf)))).flatMap(({ assets }) => assets);
-  const owners = new Map(
-    rows.map(([key, isJob, namespace, name, labels]) => [
-      key,
-      { labels, subject: { kind: isJob ? 'job' : 'dataset', namespace, name } satisfies Named },
-    ]),
+export async function ledgerEntries(
+  cypher: Cypher,
+  { flips, holders }: Ledger,
+  except: ReadonlySet<string>,
+): Promise<Bundle[]> {
+  const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
+  const unread = keys.filter((key) => !holders.has(key));
+  for (const { key, labels, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
+    holders.set(key, { subject, labels });
+  }
+  return keys.flatMap((key) =>
+    bundlesOf(required(holders.get(key), 'an asset whose labels changed'), flips.get(key) as Flips),
   );
-  return keys.flatMap((key) => {
-    const { subject, labels } = required(owners.get(datasetKeyOf(key)), 'an asset whose labels changed');
-    const own = flips.get(key) as Map<Label, Flip>;
-    const place = { subject, column: columnPartOf(key) };
-    return (isColumnKey(key) ? [...own] : shownFlips(labels, own)).map(([label, flip]) => entryOf(place, label, flip));
-  });
 }
 
 /** The labels of a job, or of a dataset and its columns, in a form that outlives their nodes. */
@@ -114,7 +128,7 @@ export function successionEntries(after: Labelling, predecessors: readonly Label
 }
 
 /** So that automation never unmasks a column by accident. */
-export function additionsFirst(entries: readonly Entry[]): Entry[] {
+export function additionsFirst(entries: readonly Bundle[]): Bundle[] {
   const isRemoval = ({ kind }: Entry): boolean => kind.endsWith('_REMOVED');
   return [...entries.filter((entry) => !isRemoval(entry)), ...entries.filter(isRemoval)];
 }

@@ -1,12 +1,12 @@
 // The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
 import { indexedWords, leafOf, wordsOf } from '../catalog/words.js';
-import { unique } from '../common/collections.js';
+import { groupBy, unique } from '../common/collections.js';
 import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { declaredFor, grantedLabels, type Label, nameOf } from '../labels/labels.js';
-import type { AssetState, ColumnState, DatasetState, DatasetView, JobState } from './state.js';
+import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from './state.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
 
@@ -66,7 +66,7 @@ export function jobProperties(job: JobState): Properties {
 }
 
 /** What propagation sets on a dataset, before it has run. */
-export const UNLABELLED_DATASET = { declared: [], held: [], tally: [] };
+export const UNLABELLED_DATASET = { labels: [], declared: [], held: [], tally: [] };
 
 export function datasetProperties({ dataset, columns }: DatasetView): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
@@ -78,10 +78,30 @@ export function datasetProperties({ dataset, columns }: DatasetView): Properties
   };
 }
 
+/** The job of all column edges that have ever led into a dataset, if there is just one. */
+export function soleJobOf(inflow: readonly Edge[]): string | null {
+  const jobs = unique(inflow.filter(({ type }) => type !== 'FLOWS').map(({ job }) => job));
+  return jobs.length === 1 ? (jobs[0] ?? null) : null;
+}
+
+/** New columns of one dataset, for `write-assets`. Most properties are the same for many, and are sent once. */
+export function columnRows(dataset: string, columns: readonly Properties[]): object[] {
+  const parted = columns.map(({ key, detail, name, nameWords, leaves, position, ...shared }) => ({
+    shared,
+    own: [key, detail, name, nameWords, leaves, position],
+  }));
+  return [...groupBy(parted, ({ shared }) => JSON.stringify(shared)).values()].map((alike) => ({
+    dataset,
+    shared: alike[0].shared,
+    columns: alike.map(({ own }) => own),
+  }));
+}
+
 export function columnProperties(dataset: DatasetState, column: ColumnState, position: number): Properties {
   const declared = declaredFor(column, dataset, PRESENT);
   const own = declared.grants.filter(({ origin }) => origin !== dataset.key);
   const spans = jointLife(column.life, dataset.life);
+  const isDeclaring = column.declarations.length + dataset.declarations.length > 0;
   return Object.assign(commonProperties(column, [column.name]), {
     contextWords: indexedWords(dataset.name),
     labelWords: labelWords(own.map(({ label }) => label)),
@@ -89,8 +109,8 @@ export function columnProperties(dataset: DatasetState, column: ColumnState, pos
     removed: !isLive(column.life, PRESENT),
     live: isLive(spans, PRESENT),
     spans,
-    declared: grantedLabels(declared),
-    blocked: declared.barriers.toSorted(),
+    declared: isDeclaring ? grantedLabels(declared) : null,
+    blocked: isDeclaring ? declared.barriers.toSorted() : null,
   });
 }
 

@@ -5,7 +5,8 @@ import type { Name } from '../facts/reports.js';
 import type { KeyedName, Naming, SubjectKind } from '../identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
 import { RUNS, type Run } from '../runs/run.js';
-import type { Cache } from '../store/cache.js';
+import { isFamiliarSighting } from '../schemas/familiar.js';
+import type { Draft } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';
 import { isWatched } from '../store/replay.js';
@@ -54,7 +55,7 @@ export class Step implements Storage {
 
   constructor(
     readonly cypher: Cypher,
-    readonly cache: Cache,
+    readonly cache: Draft,
     readonly naming: Naming,
   ) {
     this.records = new Records(cypher, RECORDS, cache);
@@ -68,6 +69,11 @@ export class Step implements Storage {
 
   async job(key: string): Promise<JobSubject> {
     return required(await this.records.get<JobSubject>(key), `the job ${key}`);
+  }
+
+  /** True if its facts only repeated what was known. */
+  get isIdle(): boolean {
+    return this.stale.dataset.size + this.stale.job.size + this.redefinedTags.size === 0;
   }
 
   markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {
@@ -124,7 +130,11 @@ export class Step implements Storage {
       this.records.put(subject.key, subject);
     }
     const timeline = await Timeline.open(this, source, subject.key);
-    const changed = await timeline.set(stamp, aspects, { run, fact });
+    const familiar = timeline.changes(ASPECT.sighting).length === 0 && (subject as DatasetSubject).familiar;
+    const changed = (await timeline.set(stamp, aspects, { run, fact })).filter(
+      (aspect) =>
+        aspect !== ASPECT.sighting || !familiar || !isFamiliarSighting(familiar, timeline.changes(aspect), stamp),
+    );
     const watched = isWatched(subject.watches, timeline.key, stamp)
       ? Object.keys(aspects ?? { [ASPECT.alive]: '' })
       : [];
@@ -134,12 +144,10 @@ export class Step implements Storage {
   }
 
   /** The parameters of `store/save`. */
-  takeUnsaved(): Unsaved {
-    return {
-      contents: this.contents.takeUnsaved(),
-      records: this.records.takeUnsaved(),
-      runs: this.runs.takeUnsaved(),
-    };
+  async takeUnsaved(): Promise<Unsaved> {
+    const contents = this.contents.rows.filter(([digest]) => !this.cache.isStored(digest));
+    for (const [digest] of contents) this.cache.noteStored(digest);
+    return { contents, records: await this.records.takeUnsaved(), runs: await this.runs.takeUnsaved() };
   }
 
   private backdate<K extends string>(

@@ -5,6 +5,7 @@ import type { Stamp } from '../common/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
 import type { Transformation } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
+import type { Familiar } from '../schemas/familiar.js';
 import type { Watch } from '../store/replay.js';
 import { type Point, type Storage, Timeline } from '../store/timeline.js';
 import type { Authorship, Declaration, RenameStatus } from './state.js';
@@ -57,6 +58,8 @@ export interface DatasetSubject extends Subject {
   shown?: boolean;
   /** Derived: scopes that have claims on another of the dataset's names too. */
   sharedScopes?: string[];
+  /** Derived. */
+  familiar?: Familiar;
 }
 
 export interface JobSubject extends Subject {

@@ -44,9 +44,14 @@ export class Views {
     this.derived.set(view.dataset.key, view);
   }
 
+  /** The JSON of a stored view, if it is at hand. */
+  textOf(key: string): string | undefined {
+    return this.step.cache.get(`view ${key}`)?.json;
+  }
+
   /** Tells the cache what the graph now holds under a key. */
-  remember(key: string, view: StoredView | undefined, size: number): void {
-    this.step.cache.set(`view ${key}`, view, size);
+  remember(key: string, view: StoredView | undefined, json: string): void {
+    this.step.cache.set(`view ${key}`, view, json);
   }
 
   private async load(keys: readonly string[]): Promise<Map<string, StoredView | undefined>> {
@@ -61,7 +66,7 @@ export class Views {
       : []) {
       const text = `{"dataset":${dataset},"columns":[${columns.join()}],"drift":[${drift.join()}]}`;
       views.set(key, JSON.parse(text) as StoredView);
-      this.step.cache.set(`view ${key}`, views.get(key), text.length);
+      this.step.cache.set(`view ${key}`, views.get(key), text);
     }
     return views;
   }

@@ -8,9 +8,11 @@ import type { Unsettled } from '../propagation/unsettled.js';
 import {
   columnContext,
   columnProperties,
+  columnRows,
   datasetProperties,
   jobProperties,
   type Properties,
+  soleJobOf,
   UNLABELLED_DATASET,
 } from './rows.js';
 import type { JobState } from './state.js';
@@ -37,7 +39,7 @@ function driftProperties(view: StoredView | undefined): Record<string, unknown>[
 /** Writes the difference between the nodes that the graph has and those that were derived. */
 export class AssetWriter {
   private readonly created: { label: 'Dataset' | 'Job'; properties: Properties }[] = [];
-  private readonly createdColumns: { dataset: string; columns: Properties[] }[] = [];
+  private readonly createdColumns: object[][] = [];
   private readonly updated: { key: string; properties: Record<string, unknown> }[] = [];
   private readonly outdatedDrift: { dataset: string; from: number }[] = [];
   private readonly newDrift: Record<string, unknown>[][] = [];
@@ -49,7 +51,7 @@ export class AssetWriter {
     private readonly unsettled: Unsettled,
   ) {}
 
-  async write({ datasets, jobs }: Derivation): Promise<void> {
+  async write({ datasets, jobs, inflows }: Derivation): Promise<void> {
     const { cypher } = this.step;
     const kept = new Set(datasets.map(({ key }) => key));
     for (const revision of datasets) {
@@ -57,8 +59,10 @@ export class AssetWriter {
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
-    const { created, createdColumns, updated, outdatedDrift } = this;
-    const rows = { created, createdColumns, updated, outdatedDrift, newDrift: this.newDrift.flat() };
+    this.noteSoleJobs(inflows.filter(({ key }) => !this.step.stale.job.has(key)));
+    const { created, updated, outdatedDrift } = this;
+    const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
+    const rows = { created, createdColumns, updated, outdatedDrift, newDrift };
     if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
   }
 
@@ -79,8 +83,8 @@ export class AssetWriter {
   private reviseDataset(revision: Revision): void {
     const { key, before, after, causes } = revision;
     const text = JSON.stringify(after);
-    if (before && JSON.stringify(before) === text) return;
-    this.views.remember(key, after, text.length);
+    if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
+    this.views.remember(key, after, text);
     const properties = datasetProperties(after);
     if (before) this.update(datasetProperties(before), properties);
     else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
@@ -109,17 +113,26 @@ export class AssetWriter {
       if (!stored) columns.push(column);
       const redeclared = stored
         ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
-        : (column.declared as string[]).length > 0;
+        : column.declared !== null;
       if (redeclared) this.unsettled.columns.asset(column.key, cause);
     }
-    if (columns.length > 0) this.createdColumns.push({ dataset: key, columns });
+    this.createdColumns.push(columnRows(key, columns));
     for (const gone of old.keys()) this.vanished.add(gone);
+  }
+
+  private noteSoleJobs(inflows: Derivation['inflows']): void {
+    const created = indexBy(this.created, ({ properties }) => properties.key);
+    for (const { key, edges } of inflows) {
+      const [properties, row] = [{ soleJob: soleJobOf(edges) }, created.get(key)];
+      if (row) Object.assign(row.properties, properties);
+      else this.updated.push({ key, properties });
+    }
   }
 
   private dropDataset({ dataset, columns }: StoredView): void {
     for (const { key } of [dataset, ...columns]) this.vanished.add(key);
     this.outdatedDrift.push({ dataset: dataset.key, from: 0 });
-    this.views.remember(dataset.key, undefined, 0);
+    this.views.remember(dataset.key, undefined, '');
   }
 
   private async reviseJobs(jobs: Derivation['jobs']): Promise<void> {
@@ -128,7 +141,7 @@ export class AssetWriter {
     const stored = indexBy(rows, ({ key }) => key);
     for (const { job, causes } of jobs) {
       const [properties, old] = [jobProperties(job), stored.get(job.key)];
-      if (!old) this.created.push({ label: 'Job', properties });
+      if (!old) this.created.push({ label: 'Job', properties: { ...properties, labels: [] } });
       const redeclared = old
         ? this.update(jobProperties(JSON.parse(old.detail) as JobState), properties).includes('declared')
         : job.declarations.length > 0;

@@ -1,4 +1,4 @@
-import { getOrAdd, groupBy, indexBy } from '../common/collections.js';
+import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
@@ -20,7 +20,7 @@ type StoredRow = [
 ];
 
 const LOAD = statement<{ key: string; edges: StoredRow[] }>('graph/load-edges-into');
-const CREATE = statement<{ from: string; to: string }>('graph/create-edges');
+const CREATE = statement<{ key: string }>('graph/create-edges');
 const DELETE = statement<{ from: string; to: string }>('graph/delete-edges');
 
 interface Row {
@@ -40,6 +40,8 @@ export interface Rewiring {
   cause: Cause;
 }
 
+const EDGES_AT_ONCE = 10_000;
+
 function meaningOf({ type, from, to, properties }: Row): string {
   return `${type} ${properties.detail} ${from.length} ${from}${to}`;
 }
@@ -49,26 +51,26 @@ function signatureOf(row: Row): string {
   return `${meaningOf(row)} ${since} ${until} ${first ?? since}`;
 }
 
-/** Most edges into a dataset differ only in their ends, and sending their properties once is much quicker. */
-function grouped(rows: readonly Row[]): object[] {
-  const groups = groupBy(
-    rows,
-    ({ type, properties: { detail, since, until, first } }) => `${type} ${detail} ${since} ${until} ${first}`,
-  );
-  return [...groups.values()].map((alike) => ({
+/** A row of `create-edges`. Most edges into a dataset differ only in their ends, so their properties are sent once. */
+function packed(rows: readonly Row[]): object {
+  const places = new Map<string, number>();
+  const placeOf = (key: string): number => getOrAdd(places, key, () => places.size);
+  const groups = [...groupBy(rows, ({ properties }) => properties).values()].map((alike) => ({
     type: alike[0].type,
     properties: alike[0].properties,
-    ends: alike.map(({ from, to }) => [from, to]),
+    ends: alike.flatMap(({ from, to }) => [placeOf(from), placeOf(to)]),
   }));
+  return { groups, keys: [...places.keys()] };
 }
 
-function holdingToday(rows: readonly Row[]): Set<string> {
-  return new Set(rows.filter(({ properties }) => properties.until === FOREVER).map(meaningOf));
+function holdsToday({ properties }: Row): boolean {
+  return properties.until === FOREVER;
 }
 
 /** Writes the difference between the edges that the graph has and those that were derived. */
 export class EdgeWriter {
-  private readonly digests = new Map<string, string>();
+  /** Edges that are alike share one object. */
+  private readonly properties = new Map<string, Row['properties']>();
   private readonly created: Row[][] = [];
   private readonly deleted: string[][] = [];
   private readonly causes = new Map<string, Cause>();
@@ -95,10 +97,7 @@ export class EdgeWriter {
     const stored = groupBy(loaded, ({ key }) => key);
     const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.[0].edges ?? []));
 
-    const crossings = [
-      ...(await runRows(cypher, DELETE, this.deleted.flat())),
-      ...(await runRows(cypher, CREATE, grouped(this.created.flat()))),
-    ];
+    const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
     for (const { from, to } of crossings) {
       const layer = isColumnKey(to) ? this.unsettled.columns : this.unsettled.datasets;
       layer.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
@@ -109,27 +108,35 @@ export class EdgeWriter {
     );
   }
 
+  /** Returns the new edges that a label may have to cross. */
+  private async create(): Promise<Row[]> {
+    const rows = this.created.flat();
+    const labelled = new Set<string>();
+    for (const some of chunks(rows, EDGES_AT_ONCE)) {
+      for (const { key } of await this.step.cypher.run(CREATE, { rows: [packed(some)] })) labelled.add(key);
+    }
+    return rows.filter(
+      ({ type, from, to }) => (type === 'FEEDS' || type === 'FLOWS') && (labelled.has(from) || labelled.has(to)),
+    );
+  }
+
   private rowOf(edge: Edge): Row {
     const { type, from, to, since, until, firstSince } = edge;
     const { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy } = edge;
     const detail = { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy };
-    const digest = getOrAdd(this.digests, JSON.stringify(detail), () =>
-      this.step.contents.add(new Content<EdgeDetail>(detail)),
-    );
-    const properties = {
+    const properties = getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
       since,
       until,
       first: firstSince === since ? undefined : firstSince,
-      detail: digest,
+      detail: this.step.contents.add(new Content<EdgeDetail>(detail)),
       job,
       carries,
       blind,
-    };
+    }));
     return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties };
   }
 
   private compare({ key, edges, causes }: Inflow, storedRows: readonly StoredRow[]): Rewiring {
-    const rows = edges.map((edge) => this.rowOf(edge));
     const stored = storedRows.map(([id, type, from, to, since, until, first, detail]) => ({
       id,
       type,
@@ -137,18 +144,18 @@ export class EdgeWriter {
       to,
       properties: { since, until, first, detail },
     }));
-    const [had, wanted] = [new Set(stored.map(signatureOf)), new Set(stored.length > 0 ? rows.map(signatureOf) : [])];
-    this.deleted.push(stored.filter((row) => !wanted.has(signatureOf(row))).map(({ id }) => id));
-    this.created.push(had.size > 0 ? rows.filter((row) => !had.has(signatureOf(row))) : rows);
+    const unwanted = indexBy(stored, signatureOf);
+    const rows = edges.map((edge) => this.rowOf(edge));
+    const isNew = rows.map((row) => stored.length === 0 || !unwanted.delete(signatureOf(row)));
+    this.deleted.push([...unwanted.values()].map(({ id }) => id));
+    this.created.push(rows.filter((_, index) => isNew[index]));
 
-    const [before, after] = [holdingToday(stored), holdingToday(rows)];
-    const kept = [...after].filter((meaning) => before.has(meaning)).length;
-    const scopes = edges
-      .filter((edge, index) => had.size === 0 || edge.until < FOREVER || !had.has(signatureOf(rows[index] as Row)))
-      .flatMap((edge) => edge.scopes);
+    const [before, after] = [new Set(stored.filter(holdsToday).map(meaningOf)), rows.filter(holdsToday)];
+    const kept = before.size === 0 ? 0 : after.filter((row) => before.has(meaningOf(row))).length;
+    const scopes = edges.filter((edge, index) => isNew[index] || edge.until < FOREVER).flatMap((edge) => edge.scopes);
     const concerns = [...new Set(scopes)].map((scope) => `edges of ${scope}` as const);
     const cause = causeOf(causes, ...concerns, 'edges', 'identity');
     this.causes.set(key, cause);
-    return { dataset: key, gained: after.size - kept, lost: before.size - kept, cause };
+    return { dataset: key, gained: after.length - kept, lost: before.size - kept, cause };
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { keyOf } from '../common/digest.js';
+import { memoisedPair } from '../common/memo.js';
 import type { Name } from '../facts/reports.js';
 
 const pattern = z.string().refine(
@@ -56,6 +57,9 @@ export class Naming {
   private readonly aliases: Map<string, string>;
   private readonly rewrites: (NamingRules['rewrite'][number] & { expression: RegExp })[];
 
+  /** Events repeat the same names without end. */
+  private readonly resolvers = { dataset: this.resolverOf('dataset'), job: this.resolverOf('job') };
+
   constructor(readonly rules: NamingRules) {
     this.aliases = new Map(Object.entries(rules.namespaceAliases));
     this.rewrites = rules.rewrite.map((rule) => ({ ...rule, expression: new RegExp(rule.pattern, 'g') }));
@@ -74,15 +78,22 @@ export class Naming {
   }
 
   resolve(kind: SubjectKind, sent: Name): KeyedName {
-    const { namespace, name } = this.spell(kind, sent);
-    const rewritten = this.rewrites
-      .filter((rule) => rule.kind === kind && this.namespace(rule.namespace ?? namespace) === namespace)
-      .reduce((current, rule) => current.replace(rule.expression, rule.replacement), name);
-    return keyed(kind, { namespace, name: rewritten.toWellFormed() || name });
+    return this.resolvers[kind](sent.namespace, sent.name);
   }
 
   /** For a name that may be one the graph shows, which a second rewriting would spoil, or one as it was sent. */
   candidates(kind: SubjectKind, name: Name): [shown: KeyedName, sent: KeyedName] {
-    return [keyed(kind, name), this.resolve(kind, name)];
+    const sent = this.resolve(kind, name);
+    return [sent.name === name.name && sent.namespace === name.namespace ? sent : keyed(kind, name), sent];
+  }
+
+  private resolverOf(kind: SubjectKind): (namespace: string, name: string) => KeyedName {
+    return memoisedPair((sentNamespace, sentName) => {
+      const { namespace, name } = this.spell(kind, { namespace: sentNamespace, name: sentName });
+      const rewritten = this.rewrites
+        .filter((rule) => rule.kind === kind && this.namespace(rule.namespace ?? namespace) === namespace)
+        .reduce((current, rule) => current.replace(rule.expression, rule.replacement), name);
+      return keyed(kind, { namespace, name: rewritten.toWellFormed() || name });
+    });
   }
 }

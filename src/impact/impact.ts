@@ -48,11 +48,11 @@ export class Impact {
     private readonly assets: readonly Asset[],
     private readonly moment: Moment,
   ) {
-    this.reach = new Reach(reader, this.starts, moment);
+    this.reach = new Reach(reader, this.starts, moment, assets.map(({ key }) => key));
   }
 
   private readonly starts = once(() => startsOf(this.reader, this.assets));
-  private readonly exits = once(async () => (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn));
+  private readonly exits = once(async () => (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn).sort(by(({ key }) => key)));
   private readonly beyond = once(async () => beyondBlindEdges(this.reader, await this.exits(), this.moment));
 
   private readonly hits = once(async (): Promise<Hit[]> => {
@@ -114,7 +114,7 @@ export class Impact {
           return [place, { column, depth, path: () => this.pathFromStart([key]) }];
         },
       ),
-    count: async () => (await this.reach.datasets()).reduce((sum, { columns }) => sum + columns, 0),
+    count: () => this.reach.columnCount(),
   };
 
   async owners(): Promise<string[]> {
@@ -122,16 +122,12 @@ export class Impact {
   }
 
   private async presentLabels(): Promise<Label[]> {
-    const [touched, hits, jobs] = await Promise.all([this.reach.datasets(), this.hits(), this.jobKeys()]);
+    const [reached, hits, jobs] = await Promise.all([this.reach.presentLabels(), this.hits(), this.jobKeys()]);
     const others = await runRows(this.reader.cypher, DISTINCT_LABELS, [
       ...jobs,
       ...hits.filter(({ hop }) => hop).map(({ key }) => key),
     ]);
-    const listed = new Set(hits.map(({ key }) => key));
-    return [
-      ...touched.flatMap(({ key, labels, columnLabels }) => (listed.has(key) ? [...labels, ...columnLabels] : [])),
-      ...others.map(({ label }) => label),
-    ];
+    return [...reached, ...others.map(({ label }) => label)];
   }
 
   private async pastLabels(): Promise<Label[]> {

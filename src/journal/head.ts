@@ -21,23 +21,32 @@ export interface Head {
   rebuild?: string | null;
 }
 
-/** Keys to look for while taking the lock. */
-export type Sought = Record<'facts' | 'runs' | 'records', string[]>;
+/** Keys to look for at the start of a commit. */
+export type Sought = Record<'facts' | 'contents' | 'runs' | 'records', string[]>;
 
-export interface Locked {
+export interface Found {
   head: Head;
   /** Those of the facts that are in the journal. */
   known: string[];
+  contents: string[];
   runs: [key: string, json: string][];
   records: [key: string, json: string][];
 }
 
-const LOCK = statement<Locked>('journal/lock-head');
+/** What a commit takes for granted. */
+export type Premises = { token: string; newFacts: string[]; newRuns: string[] };
+
+const LOCK = statement<Found>('journal/lock-head', 'journal/look-up');
+const PEEK = statement<Found>('journal/peek-head', 'journal/look-up');
 const READ = statement<{ head: Head }>('journal/read-head');
 
 /** Waits for the write lock. */
-export async function lockHead(transaction: Cypher, sought: Sought): Promise<Locked> {
+export async function lockHead(transaction: Cypher, sought: Sought): Promise<Found> {
   return required((await transaction.run(LOCK, sought))[0], 'its head');
+}
+
+export async function peekAtHead(cypher: Cypher, sought: Sought): Promise<Found> {
+  return required((await cypher.run(PEEK, sought))[0], 'its head');
 }
 
 export async function readHead(cypher: Cypher): Promise<Head> {

@@ -3,7 +3,7 @@ import { keyOf } from '../common/digest.js';
 import { type Dated, type Micros, valueAt } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
 import type { Records } from '../store/records.js';
-import { type Label, nameOf, sortOf } from './labels.js';
+import { type Label, labelOf, nameOf, sortOf } from './labels.js';
 
 export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
 
@@ -69,6 +69,11 @@ export interface Route {
   crosses: number;
 }
 
+/** Every value of an edge's `carries` that has one of these bits. Cypher has no bitwise test. */
+export function carriagesOf(crosses: number): number[] {
+  return [1, 2, 3, 4, 5, 6, 7].filter((carries) => carries & crosses);
+}
+
 /** The rules of all labels at one time. */
 export class Rules {
   constructor(readonly tags: Map<string, TagDefinition>) {}
@@ -79,6 +84,13 @@ export class Rules {
 
   tagsThatFlow(...flows: TagFlow[]): string[] {
     return [...this.tags.values()].filter(({ flow }) => flows.includes(flow)).map(({ name }) => name);
+  }
+
+  /** All that any label crosses on its way from one side. */
+  crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
+    const labels = [labelOf('owner', ''), ...[...this.tags.keys()].map((tag) => labelOf('tag', tag))];
+    const routes = labels.map((label) => this.routeOf(label)).filter(({ upstream }) => upstream === (side === 'DOWNSTREAM'));
+    return routes.reduce((bits, { crosses }) => bits | crosses, 0);
   }
 
   routeOf(label: Label): Route {

@@ -1,17 +1,18 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
+import { difference, flatMapAll, mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import type { DatasetState, EdgeType } from '../graph/state.js';
 import { LIMITS } from '../limits.js';
-import { edgesOn, endOn, type ReadEdge, readAhead, type Side } from '../reading/edges.js';
+import { statement } from '../neo4j/statements.js';
+import { edgesOn, endOn, fitted, readAhead, type Side } from '../reading/edges.js';
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
-import { Rules } from './definitions.js';
+import { carriagesOf, Rules } from './definitions.js';
+import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
 import {
-  barrierOf,
   type Declared,
   declaredFor,
   grantedLabels,
@@ -36,17 +37,10 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
   return reader.memo(`rules ${at}`, () => Rules.at(reader.records, at));
 }
 
-/** The side that a label comes from. */
-export function sourceSide(rules: Rules, label: Label): Side {
-  return rules.routeOf(label).upstream ? 'DOWNSTREAM' : 'UPSTREAM';
-}
+const LABEL_REGION = statement<Pick<Member, 'key' | 'sources'> & { isDeclaring: boolean }>('lineage/label-region');
 
-const FEW_STARTS = 100;
-
-interface Start {
-  labels: Label[];
-  barriers: string[];
-}
+/** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
+const FEW_STARTS = 500;
 
 class PastLabels {
   readonly ofColumns: DataLoader<string, Label[] | undefined>;
@@ -56,13 +50,47 @@ class PastLabels {
     private readonly reader: Reader,
     private readonly moment: Moment,
   ) {
-    this.ofColumns = loaderOf((keys) =>
-      this.solve(keys, 'FEEDS', async (key) => {
-        const declared = declaredOn(await reader.get(key, moment));
-        return { labels: grantedLabels(declared), barriers: declared.barriers };
-      }),
-    );
-    this.possible = loaderOf((keys) => this.solve(keys, 'FLOWS', (key, side) => this.acrossBlindEdges(key, side)));
+    this.ofColumns = loaderOf((keys) => this.solve(keys, (side, rules) => this.columnRegion(keys, side, rules)));
+    this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)));
+  }
+
+  private async declaredAt(key: string): Promise<Start> {
+    const declared = declaredOn(await this.reader.get(key, this.moment));
+    return { labels: grantedLabels(declared), barriers: declared.barriers };
+  }
+
+  private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
+    const { reader, moment } = this;
+    if (keys.length > FEW_STARTS) return this.byLevels(keys, 'FEEDS', side, (key) => this.declaredAt(key));
+    const crosses = carriagesOf(rules.crossedFrom(side));
+    const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), { ...moment, keys, crosses });
+    const alone = difference(
+      keys,
+      rows.map(({ key }) => key),
+    ).map((key) => ({ key, isDeclaring: true, sources: [] }));
+    return mapAll([...rows, ...alone], async ({ key, isDeclaring, sources }) => {
+      const { labels, barriers } = isDeclaring ? await this.declaredAt(key) : { labels: [], barriers: [] };
+      return { key, sources, labels, barriers };
+    });
+  }
+
+  private async datasetRegion(keys: string[], side: Side): Promise<Member[]> {
+    if (keys.length <= FEW_STARTS) await readAhead(this.reader, keys, side, this.moment, LIMITS.lineageNodes);
+    return this.byLevels(keys, 'FLOWS', side, (key) => this.acrossBlindEdges(key, side));
+  }
+
+  private async byLevels(
+    keys: string[],
+    type: EdgeType,
+    side: Side,
+    startOf: (key: string) => Promise<Start>,
+  ): Promise<Member[]> {
+    const edgesOf = edgesOn(this.reader, { side, types: [type], moment: this.moment });
+    return mapAll(await closure(keys, side, edgesOf), async (key) => ({
+      key,
+      sources: (await edgesOf(key)).map((edge): [string, number] => [endOn(side, edge), edge.carries]),
+      ...(await startOf(key)),
+    }));
   }
 
   private async acrossBlindEdges(key: string, side: Side): Promise<Start> {
@@ -78,52 +106,13 @@ class PastLabels {
 
   private async solve(
     keys: string[],
-    type: EdgeType,
-    startOf: (key: string, side: Side) => Promise<Start>,
+    regionOn: (side: Side, rules: Rules) => Promise<Member[]>,
   ): Promise<Map<string, Label[]>> {
     const rules = await rulesAt(this.reader, this.moment);
     const sides: Side[] = rules.tagsThatFlow('UPSTREAM').length > 0 ? ['UPSTREAM', 'DOWNSTREAM'] : ['UPSTREAM'];
-    const solutions = await mapAll(sides, async (side) => {
-      const edgesOf = edgesOn(this.reader, { side, types: [type], moment: this.moment });
-      // Neo4j walks from each start afresh, so many starts are better read a level at a time.
-      if (keys.length <= FEW_STARTS) await readAhead(this.reader, keys, side, this.moment, LIMITS.lineageNodes);
-      const region = await mapAll(await closure(keys, side, edgesOf), async (key) => ({
-        key,
-        edges: await edgesOf(key),
-        ...(await startOf(key, side)),
-      }));
-      return leastFixedPoint(region, side, rules);
-    });
+    const solutions = await mapAll(sides, async (side) => leastFixedPoint(await regionOn(side, rules), side, rules));
     return new Map(keys.map((key) => [key, solutions.flatMap((solution) => [...(solution.get(key) ?? [])])]));
   }
-}
-
-/** Spreads the labels that come from one side, over a region that holds all on that side of it. */
-function leastFixedPoint(
-  region: readonly (Start & { key: string; edges: ReadEdge[] })[],
-  side: Side,
-  rules: Rules,
-): Map<string, Set<Label>> {
-  const heirs = new Map<string, { key: string; carries: number; barriers: string[] }[]>();
-  const pending: [string, Label][] = [];
-  for (const { key, edges, labels, barriers } of region) {
-    for (const edge of edges) {
-      getOrAdd(heirs, endOn(side, edge), () => []).push({ key, carries: edge.carries, barriers });
-    }
-    for (const label of labels) if (sourceSide(rules, label) === side) pending.push([key, label]);
-  }
-  const solution = new Map<string, Set<Label>>();
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [key, label] = next;
-    const labels = getOrAdd(solution, key, () => new Set());
-    if (labels.has(label)) continue;
-    labels.add(label);
-    const { crosses } = rules.routeOf(label);
-    for (const heir of heirs.get(key) ?? []) {
-      if (heir.carries & crosses && !heir.barriers.includes(barrierOf(label))) pending.push([heir.key, label]);
-    }
-  }
-  return solution;
 }
 
 function pastLabels(reader: Reader, moment: Moment): PastLabels {

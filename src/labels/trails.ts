@@ -6,7 +6,8 @@ import type { Declaration } from '../graph/state.js';
 import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Column, Reader } from '../reading/reader.js';
 import { closure, walk, wayBack } from '../reading/walk.js';
-import { declaredOn, labelsOf, rulesAt, sourceSide } from './labelling.js';
+import { sourceSide } from './fixed-point.js';
+import { declaredOn, labelsOf, rulesAt } from './labelling.js';
 import { barrierOf, type Label, labelOf, nameOf, namesOf, sortOf } from './labels.js';
 
 /** A label on an asset. */

@@ -1,5 +1,5 @@
 import { indexBy, isDefined, mapAll, unique } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
+import { pairKey } from '../common/digest.js';
 import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Step } from '../graph/step.js';
@@ -18,7 +18,7 @@ import {
 } from './claims.js';
 
 export function claimLogKeys(scope: string, output: string): [log: string, periods: string] {
-  const key = keyOf('claims', scope, output);
+  const key = pairKey(output, '!', scope);
   return [key, `${key}/periods`];
 }
 

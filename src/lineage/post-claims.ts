@@ -5,6 +5,7 @@ import { Content } from '../facts/content.js';
 import type { LineageStatement } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';
+import { wereListed } from '../schemas/familiar.js';
 import { ClaimLog } from './claim-log.js';
 import type { ClaimedSources, RunClaims } from './claims.js';
 
@@ -20,19 +21,22 @@ export interface Origins {
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-export function nameColumns(
+type Outline = Omit<LineageStatement, 'edges' | 'targets'> & { hasEdges: boolean };
+
+export async function nameColumns(
   step: Step,
   subject: DatasetSubject,
   spellings: Iterable<string>,
   at: Micros,
   cause: Cause,
-): void {
+): Promise<void> {
   const columns = new Map(subject.columns);
   const earlier = [...spellings].filter((spelling) => !columns.has(spelling) || at < (columns.get(spelling) as Micros));
   if (earlier.length === 0) return;
   for (const spelling of earlier) columns.set(spelling, at);
   subject.columns = [...columns];
-  step.changed(subject, 'mention', cause);
+  if (await wereListed(step.contents, subject.familiar ?? [], earlier, at)) step.records.put(subject.key, subject);
+  else step.changed(subject, 'mention', cause);
 }
 
 /** Makes all that a statement names exist from a time. A statement that is repeated later costs nothing here. */
@@ -54,16 +58,20 @@ async function mentionAll(
   const names = sources.map((source) => step.naming.resolve('dataset', source));
   await step.records.preload(names.map(({ key }) => key));
   for (const [index, name] of names.entries()) {
-    nameColumns(step, await step.mentionDataset(name, at, cause, explicit), columns.get(index) ?? [], at, cause);
+    await nameColumns(step, await step.mentionDataset(name, at, cause, explicit), columns.get(index) ?? [], at, cause);
   }
-  nameColumns(step, output, targets, at, cause);
+  await nameColumns(step, output, targets, at, cause);
+}
+
+function outlineOf({ sources, edges, coversColumns, coversDatasets }: LineageStatement): Outline {
+  return { sources, hasEdges: edges.length > 0, coversColumns, coversDatasets };
 }
 
 async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, 'datasets' | 'columns'>> {
   const explicit = origins.explicitLineage.length > 0;
   const statements = await mapAll(explicit ? origins.explicitLineage : origins.columnLineage, async (digest) => ({
     digest,
-    ...(await step.contents.get<LineageStatement>(digest)),
+    ...(await step.contents.gist(digest, 'outline', outlineOf)),
   }));
   const tied = new Set(
     statements.flatMap(({ sources }) => sources.map((name) => step.naming.resolve('dataset', name).key)),
@@ -71,7 +79,7 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
   const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])]
     .sort()
     .map((key) => ({ key, assumed: (origins.hasSiblings && !tied.has(key)) || undefined }));
-  const onColumns = statements.filter(({ edges, coversColumns }) => coversColumns || edges.length > 0);
+  const onColumns = statements.filter(({ hasEdges, coversColumns }) => coversColumns || hasEdges);
   const claimsDatasets = sources.length > 0 || statements.some(({ coversDatasets }) => coversDatasets);
   return {
     datasets: claimsDatasets ? { values: [step.contents.add(new Content(sources))] } : undefined,

@@ -1,4 +1,4 @@
-import neo4j, { type Driver, type Record as Neo4jRecord } from 'neo4j-driver';
+import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../errors.js';
 import { coalesceWritesTo } from './coalesce-writes.js';
 import type { Statement } from './statements.js';
@@ -18,6 +18,13 @@ export interface Cypher {
   run<Row>(statement: Statement<Row>, parameters?: Parameters): Promise<Row[]>;
 }
 
+/** Its statements run in the order that they are sent, so one need not wait for the answer to the last. */
+export interface Transaction extends Cypher {
+  commit(): Promise<void>;
+  /** Rolls back what was not committed. */
+  close(): Promise<void>;
+}
+
 const BOLT_PORT = 7687;
 
 /** Long enough for a cluster to elect a leader, and shorter than a producer's patience with its retries. */
@@ -25,6 +32,17 @@ const RETRY_MILLISECONDS = 4000;
 
 function rowsOf<Row>({ records }: { records: Neo4jRecord[] }): Row[] {
   return records.map((record) => record.toObject() as Row);
+}
+
+/** The driver prints a stack trace for each statement in case it fails, which costs as much as sending it. */
+function untraced<T>(send: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return send();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }
 
 function rethrow(error: unknown): never {
@@ -63,7 +81,7 @@ export class Database implements Cypher {
     // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
     const session = this.driver.session({ database: this.name, fetchSize: -1 });
     try {
-      return rowsOf<Row>(await session.run(statement.text, parameters));
+      return rowsOf<Row>(await untraced(() => session.run(statement.text, parameters)));
     } catch (error) {
       if (neo4j.isRetryableError(error)) return await managed();
       throw error;
@@ -74,19 +92,9 @@ export class Database implements Cypher {
 
   /** The driver calls `work` again after a passing fault. */
   async transaction<T>(work: (transaction: Cypher) => Promise<T>): Promise<T> {
-    const session = this.driver.session({
-      database: this.name,
-      bookmarkManager: this.driver.executeQueryBookmarkManager,
-    });
+    const session = this.session();
     try {
-      return await session.executeWrite((transaction) =>
-        work({
-          run: async <Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> => {
-            this.onStatement?.(statement, parameters);
-            return rowsOf<Row>(await transaction.run(statement.text, parameters));
-          },
-        }),
-      );
+      return await session.executeWrite((transaction) => work(this.within(transaction)));
     } catch (error) {
       return rethrow(error);
     } finally {
@@ -94,8 +102,33 @@ export class Database implements Cypher {
     }
   }
 
+  /** A transaction that is tried once. */
+  begin(): Transaction {
+    const session = this.session();
+    const transaction = untraced(() => session.beginTransaction());
+    return {
+      ...this.within(transaction),
+      commit: () => untraced(() => transaction.commit()),
+      close: () => session.close(),
+    };
+  }
+
   close(): Promise<void> {
     return this.driver.close();
+  }
+
+  private session(): Session {
+    const bookmarkManager = this.isRouted ? this.driver.executeQueryBookmarkManager : undefined;
+    return this.driver.session({ database: this.name, bookmarkManager, fetchSize: -1 });
+  }
+
+  private within(transaction: Pick<ManagedTransaction, 'run'>): Cypher {
+    return {
+      run: async <Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> => {
+        this.onStatement?.(statement, parameters);
+        return rowsOf<Row>(await untraced(() => transaction.run(statement.text, parameters)));
+      },
+    };
   }
 }
 

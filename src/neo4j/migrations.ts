@@ -13,11 +13,11 @@ const AWAIT_INDEXES = statement('store/await-indexes');
 const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher', 'migrations'))
   .sort()
   .map((file) => {
-    const { name, text } = statement(`migrations/${file.replace(/\.cypher$/, '')}`);
-    return text
+    const whole = statement(`migrations/${file.replace(/\.cypher$/, '')}`);
+    return whole.text
       .split(/;\s*\n/)
       .filter((part) => part.trim() !== '')
-      .map((part) => ({ name, text: part }));
+      .map((part) => ({ ...whole, text: part }));
   });
 
 export const STORE_FORMAT: number = MIGRATIONS.length;

@@ -6,26 +6,33 @@ import { packagePath } from '../package-root.js';
 export interface Statement<Row = never> {
   name: string;
   text: string;
+  writes: boolean;
+  returns: boolean;
   row?: Row;
 }
+
+// Neo4j plans a statement again as the graph grows, for up to a second each time. One that starts from keys has a
+// single good plan, which it gets even in an empty store.
+const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
+export const PLANNED_ONCE = 'CYPHER replan=skip';
 
 /** Several names give one statement made of those files in turn, so that a list and its count can share a filter. */
 export function statement<Row = never>(...names: string[]): Statement<Row> {
   const texts = names.map((name) => readFileSync(packagePath('cypher', `${name}.cypher`), 'utf8'));
-  return { name: names.join(' + '), text: texts.join('') };
+  // Comments would be sent with every run.
+  const body = texts.join('').replace(/^ *\/\/.*\n/gm, '');
+  const text = STARTS_FROM_KEYS.test(body) ? `${PLANNED_ONCE}\n${body}` : body;
+  const writes = /\b(?:CREATE|MERGE|SET|REMOVE|DELETE)\b/.test(text);
+  return { name: names.join(' + '), text, writes, returns: /\bRETURN\b/.test(text) };
 }
 
-// Cypher cannot take a relationship's direction or type as a parameter and still plan a walk well. So a statement is
-// written once, for downstream and for any time, and these two functions derive its other forms.
+// Cypher cannot take a relationship's direction, type or length as a parameter and still plan a walk well. So a statement is
+// written once, for downstream and for any time, and these functions derive its other forms.
 const variants = new Map<string, string>();
 
-function variant<Row>(
-  { name, text }: Statement<Row>,
-  suffix: string,
-  rewrite: (text: string) => string,
-): Statement<Row> {
-  const variantName = `${name} (${suffix})`;
-  return { name: variantName, text: getOrAdd(variants, variantName, () => rewrite(text)) };
+function variant<Row>(original: Statement<Row>, suffix: string, rewrite: (text: string) => string): Statement<Row> {
+  const name = `${original.name} (${suffix})`;
+  return { ...original, name, text: getOrAdd(variants, name, () => rewrite(original.text)) };
 }
 
 const LINEAGE_ARROW = /(<?)-(\[\w*:(?:FEEDS|FLOWS|SHAPES)[^\]]*\])-(>?)/g;
@@ -43,4 +50,9 @@ export function mirrored<Row>(original: Statement<Row>): Statement<Row> {
 /** The statement without the types that ended edges are kept under, so that it touches no history. */
 export function presentOnly<Row>(original: Statement<Row>): Statement<Row> {
   return variant(original, 'present', (text) => text.replace(/\|(?:FED|FLOWED|SHAPED|WAS_READ_BY)\b/g, ''));
+}
+
+/** The statement with its walks cut off after some steps. */
+export function bounded<Row>(original: Statement<Row>, steps: number): Statement<Row> {
+  return variant(original, `${steps} steps`, (text) => text.replaceAll('*0..]', `*0..${steps}]`));
 }

@@ -53,7 +53,11 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   for (const [tag, cause] of step.redefinedTags) redefined.push(await clear(cypher, ledger, unsettled, tag, cause));
 
   await settler.settle(unsettled.columns, () => true);
-  const holders = await rollUp(cypher, ledger, unsettled.rollUps);
+  const holders = new Marks();
+  const anyUpstream = rules.tagsThatFlow('UPSTREAM').length > 0;
+  for (const { key, cause, isOutlet } of await rollUp(cypher, ledger, unsettled.rollUps)) {
+    if (isOutlet || anyUpstream) holders.mark(key, cause);
+  }
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);
   await settler.settle(unsettled.datasets, (label) => sortOf(label) === 'possible');

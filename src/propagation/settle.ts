@@ -1,6 +1,6 @@
 import { chunks, getOrAdd } from '../common/collections.js';
 import type { Cause } from '../graph/step.js';
-import type { Rules } from '../labels/definitions.js';
+import { carriagesOf, type Rules } from '../labels/definitions.js';
 import { barrierOf, type Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { mirrored, type Statement, statement } from '../neo4j/statements.js';
@@ -8,12 +8,9 @@ import type { Ledger } from './ledger.js';
 import type { Frontier, Marks } from './unsettled.js';
 
 const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>('propagation/find-unsettled');
-type Flipping = Statement<{ index: number; keys: string[] }>;
+type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
 export const STRIP: Flipping = statement('propagation/strip');
 export const SPREAD: Flipping = statement('propagation/spread');
-
-/** Every value of an edge's `carries`. Cypher has no bitwise test. */
-const CARRIAGES = [1, 2, 3, 4, 5, 6, 7];
 
 interface Seeds {
   label: Label;
@@ -59,15 +56,16 @@ export class Settler {
     await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
   }
 
+  /** Returns the assets that may be due a label again. */
   private async flip(flipping: Flipping, seeds: readonly Seeds[], added: boolean): Promise<Seeds[]> {
     const rows = seeds.flatMap(({ label, keys }, index) => {
-      const crosses = CARRIAGES.filter((carries) => carries & this.rules.routeOf(label).crosses);
+      const crosses = carriagesOf(this.rules.routeOf(label).crosses);
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
-    return (await runRows(this.cypher, flipping, rows)).map(({ index, keys }) => {
+    return (await runRows(this.cypher, flipping, rows)).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
       this.ledger.record(keys, label, { added, cause });
-      return { label, cause, keys };
+      return { label, cause, keys: fed };
     });
   }
 }

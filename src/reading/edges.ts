@@ -23,9 +23,10 @@ type EdgeStatement = Statement<{ key: string; edges: Row[] }>;
 
 const EDGES_FROM: EdgeStatement = statement('lineage/edges-from', 'lineage/edge-rows');
 const EDGES_OF_JOBS: EdgeStatement = statement('lineage/edges-of-jobs', 'lineage/edge-rows');
-const REGION = statement<{ assets: [detail: string, labels: Label[], edges: [other: string, ...Properties][]][] }>(
-  'lineage/region',
-);
+const REGION = statement<{
+  assets: [detail: string, labels: Label[], edges: [other: string, ...Properties][]][];
+  datasets: [detail: string, labels: Label[]][];
+}>('lineage/region');
 const TYPE_OF = new Map(
   Object.entries(ENDED_TYPE).map(([type, ended]): [string, EdgeType] => [ended, type as EdgeType]),
 );
@@ -102,7 +103,8 @@ export interface EdgeChoice {
   blindOnly?: boolean;
 }
 
-function fitted<Row>(original: Statement<Row>, { side, moment }: EdgeChoice): Statement<Row> {
+/** A statement that is written for downstream and any time, for a side and a moment. */
+export function fitted<Row>(original: Statement<Row>, { side, moment }: Pick<EdgeChoice, 'side' | 'moment'>): Statement<Row> {
   const facing = side === 'UPSTREAM' ? mirrored(original) : original;
   return isNow(moment) ? presentOnly(facing) : facing;
 }
@@ -138,8 +140,9 @@ export async function readAhead(
   const choice = { side, types: [type], moment };
   const loader = loaderFor(reader, choice);
   const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
-  for (const [detail, labels, edges] of (await reader.cypher.run(fitted(REGION, choice), parameters))[0]?.assets ??
-    []) {
+  const [{ assets = [], datasets = [] } = {}] = await reader.cypher.run(fitted(REGION, choice), parameters);
+  for (const dataset of datasets) reader.admit(...dataset);
+  for (const [detail, labels, edges] of assets) {
     const key = reader.admit(detail, labels);
     const rows = edges.map(
       ([other, ...rest]): Row => (side === 'UPSTREAM' ? [type, other, key, ...rest] : [type, key, other, ...rest]),

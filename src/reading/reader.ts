@@ -16,7 +16,7 @@ import type { Label } from '../labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { RUNS, type Run } from '../runs/run.js';
-import type { Cache } from '../store/cache.js';
+import type { Memory } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';
 import type { Storage } from '../store/timeline.js';
@@ -27,6 +27,8 @@ const LOAD_COLUMNS = statement<{ key: string; columns: [detail: string, labels: 
 interface StoredNode {
   state: AssetState;
   labels: Label[];
+  /** As it was last asked for. An answer names the same asset many times. */
+  asset?: Asset;
 }
 
 /** A dataset, column or job, read for a moment. */
@@ -53,7 +55,7 @@ export interface ReaderOptions {
   naming: Naming;
   reread: Reread;
   /** For contents, which never change. */
-  cache?: Cache;
+  cache?: Memory;
 }
 
 /** The store as one request sees it. Its loads are batched, and each thing is read once. */
@@ -128,9 +130,11 @@ export class Reader implements Storage {
 
   private loaded<S extends AssetState>(key: string, moment: Moment): Asset<S> | undefined {
     const node = this.nodes.get(key);
+    if (node?.asset?.moment === assetMoment(moment)) return node.asset as Asset<S>;
     const holder = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
     if (!node || !holder) return undefined;
-    const [state, presentLabels] = [node.state as S, node.labels];
-    return { key, state, holder: holder.state as Asset['holder'], presentLabels, moment: assetMoment(moment) };
+    const { state, labels: presentLabels } = node;
+    node.asset = { key, state, holder: holder.state as Asset['holder'], presentLabels, moment: assetMoment(moment) };
+    return node.asset as Asset<S>;
   }
 }

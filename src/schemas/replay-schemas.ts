@@ -4,6 +4,7 @@ import { ASPECT } from '../graph/subjects.js';
 import { Replay, type Track, type Watch } from '../store/replay.js';
 import type { Point, Storage, Timeline } from '../store/timeline.js';
 import { sourceOf } from './drift.js';
+import { type Familiar, familiarAmong } from './familiar.js';
 import { type ListedField, SchemaHistory } from './schema-history.js';
 import { Spellings } from './spellings.js';
 
@@ -26,7 +27,7 @@ export async function replaySchemas(
   { contents }: Storage,
   timelines: readonly Timeline[],
   watches: Watch[],
-): Promise<{ history: SchemaHistory; spellings: Spellings }> {
+): Promise<{ history: SchemaHistory; spellings: Spellings; familiar: Familiar }> {
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
@@ -56,5 +57,6 @@ export async function replaySchemas(
       if (snapshot === track ? spared.length > 0 : flipped) await replay.recheck(snapshot, point.stamp);
     }
   }
-  return { history, spellings };
+  const firsts = tracks.map(({ timeline, aspect }) => timeline.changes(aspect)[0] as Point);
+  return { history, spellings, familiar: familiarAmong(firsts) };
 }

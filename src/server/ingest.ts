@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { readEvent } from '../../ingestors/openlineage/index.js';
+import { parseEvents } from '../../ingestors/openlineage/parse-events.js';
 import { readSnapshot } from '../../ingestors/snapshot/index.js';
 import { InvalidInput, messageOf, Unavailable } from '../errors.js';
 import { refuse } from '../facts/input.js';
@@ -105,13 +106,13 @@ export async function registerIngest(
     const options = { bodyLimit: LIMITS.ingestBodyBytes };
 
     routes.post('/api/v1/lineage', options, async (request, reply) => {
-      const event = await jsonBody(request);
+      const event = await jsonBody(request, parseEvents);
       if (Array.isArray(event)) {
         throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
       }
       return reply.code(201).send(await intake.one(() => readEvent(event)));
     });
-    routes.post('/api/v1/lineage/batch', options, async (request) => intake.batch(await jsonBody(request)));
+    routes.post('/api/v1/lineage/batch', options, async (request) => intake.batch(await jsonBody(request, parseEvents)));
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, async (request, reply) => {
       const snapshot = await jsonBody(request);
       return reply

@@ -13,7 +13,7 @@ import { HeadWatcher } from '../journal/head-watcher.js';
 import type { Database } from '../neo4j/database.js';
 import { migrate } from '../neo4j/migrations.js';
 import { Reader } from '../reading/reader.js';
-import { Cache } from '../store/cache.js';
+import { constantMemory } from '../store/cache.js';
 import { REBUILDING } from '../writer/committer.js';
 import { type Request, Writer } from '../writer/writer.js';
 
@@ -29,7 +29,7 @@ const SERVER = 'headwater';
 export class Headwater {
   readonly writer: Writer;
   readonly followers: Followers;
-  private readonly contents = new Cache(CACHED_CONTENTS);
+  private readonly contents = constantMemory(CACHED_CONTENTS);
   private readonly closing = new AbortController();
   private readonly watching: Promise<void>;
 

@@ -1,35 +1,107 @@
 import { LRUCache } from 'lru-cache';
 
-const ENTRY_OVERHEAD = 60;
+const ENTRY_OVERHEAD = 150;
+const MOST_PARSED = 300;
+const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_DIGESTS = 200_000;
 
-/** What a process remembers of the store. The writer's is valid while the head is where this process left it. */
+interface Cached<T = unknown> {
+  value: T;
+  /** Empty for a document that is known not to exist. */
+  json: string;
+}
+
+/** Where documents that were read or written are remembered. */
+export interface Memory {
+  get<T>(key: string): Cached<T> | undefined;
+  set(key: string, value: unknown, json: string): void;
+}
+
+function sizeOf(json: string): number {
+  return json.length + ENTRY_OVERHEAD;
+}
+
+/** For values that never change. The capacity is in characters of JSON. */
+export function constantMemory(capacity: number): Memory {
+  const entries = new LRUCache<string, Cached>({ maxSize: capacity, sizeCalculation: ({ json }) => sizeOf(json) });
+  return {
+    get: <T>(key: string) => entries.get(key) as Cached<T> | undefined,
+    set: (key, value, json) => entries.set(key, { value, json }),
+  };
+}
+
+/**
+ * What the writer remembers of the store as of one commit. Only the last few documents stay parsed: the garbage
+ * collector would take longer to carry the others than it takes to parse them again.
+ */
 export class Cache {
-  private readonly entries: LRUCache<string, { value: unknown }>;
+  readonly texts: LRUCache<string, string>;
+  readonly parsed = new LRUCache<string, Cached>({
+    max: MOST_PARSED,
+    maxSize: MOST_PARSED_CHARACTERS,
+    sizeCalculation: ({ json }) => sizeOf(json),
+  });
+  /** Digests of contents that are stored. */
+  readonly stored = new Set<string>();
+
+  /** The capacity is in characters of JSON. */
+  constructor(capacity: number) {
+    this.texts = new LRUCache({ maxSize: capacity, sizeCalculation: sizeOf });
+  }
+}
+
+/** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
+export class Draft implements Memory {
+  private readonly taken = new Map<string, Cached>();
+  private readonly written = new Set<string>();
   private readonly stored = new Set<string>();
 
-  /** The capacity is in characters of JSON. Parsed, they take about three times as many bytes. */
-  constructor(capacity: number) {
-    this.entries = new LRUCache({ maxSize: capacity });
+  constructor(private readonly cache: Cache) {}
+
+  has(key: string): boolean {
+    return this.taken.has(key) || this.cache.texts.has(key);
   }
 
-  /** Notes that a content is stored. True if that was already known. */
-  noteStored(digest: string): boolean {
-    if (this.stored.has(digest)) return true;
-    if (this.stored.size === MOST_DIGESTS) this.stored.clear();
+  get<T>(key: string): Cached<T> | undefined {
+    return (this.taken.get(key) ?? this.take(key)) as Cached<T> | undefined;
+  }
+
+  set(key: string, value: unknown, json: string): void {
+    this.taken.set(key, { value, json });
+    this.written.add(key);
+  }
+
+  isStored(digest: string): boolean {
+    return this.cache.stored.has(digest) || this.stored.has(digest);
+  }
+
+  noteStored(digest: string): void {
     this.stored.add(digest);
-    return false;
   }
 
-  get<T>(key: string): { value: T } | undefined {
-    return this.entries.get(key) as { value: T } | undefined;
-  }
-
-  set(key: string, value: unknown, size: number): void {
-    this.entries.set(key, { value }, { size: size + ENTRY_OVERHEAD });
-  }
-
+  /** Forgets all documents, as when they are deleted. */
   clear(): void {
-    this.entries.clear();
+    for (const documents of [this.taken, this.written, this.cache.texts, this.cache.parsed]) documents.clear();
+  }
+
+  keep(): void {
+    const { texts, parsed, stored } = this.cache;
+    for (const key of this.written) {
+      texts.set(key, (this.taken.get(key) as Cached).json);
+      parsed.delete(key);
+    }
+    for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
+    if (stored.size > MOST_DIGESTS) stored.clear();
+    for (const digest of this.stored) stored.add(digest);
+  }
+
+  /** The commit may change the value in place, so the cache gives it up. */
+  private take(key: string): Cached | undefined {
+    const json = this.cache.texts.get(key);
+    if (json === undefined) return undefined;
+    const cached = this.cache.parsed.peek(key) ?? { value: json === '' ? undefined : JSON.parse(json), json };
+    this.cache.parsed.delete(key);
+    this.taken.set(key, cached);
+    return cached;
   }
 }

@@ -4,7 +4,7 @@ import { loaderOf } from '../common/loader.js';
 import type { Content } from '../facts/content.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Cache } from './cache.js';
+import type { Memory } from './cache.js';
 
 const LOAD = statement<{ digest: string; text: string }>('store/load-contents');
 
@@ -18,7 +18,7 @@ export class Contents {
 
   constructor(
     cypher: Cypher,
-    private readonly cache?: Cache,
+    private readonly cache?: Memory,
   ) {
     this.loader = loaderOf(
       async (digests) => new Map((await cypher.run(LOAD, { digests })).map((row) => [row.digest, row.text])),
@@ -40,13 +40,23 @@ export class Contents {
     if (cached) return cached.value;
     const text = await this.text(digest);
     if (!this.values.has(digest)) this.values.set(digest, JSON.parse(text));
-    // A large value that comes with each event is quicker to parse again than to keep.
-    if (text.length < LARGE || !this.added.has(digest)) this.cache?.set(digest, this.values.get(digest), text.length);
+    // A large value that comes with each event need not be kept.
+    if (text.length < LARGE || !this.added.has(digest)) this.cache?.set(digest, this.values.get(digest), text);
     return this.values.get(digest) as T;
   }
 
-  /** The rows to save: those of the added values that are not known to be stored. */
-  takeUnsaved(): [digest: string, text: string][] {
-    return [...this.added].filter(([digest]) => !this.cache?.noteStored(digest));
+  /** Something small that is worked out from a large value, which then need not be parsed again. */
+  async gist<T, G>(digest: string, name: string, make: (value: T) => G): Promise<G> {
+    const key = `${name} ${digest}`;
+    const cached = this.cache?.get<G>(key);
+    if (cached) return cached.value;
+    const gist = make(await this.get<T>(digest));
+    this.cache?.set(key, gist, JSON.stringify(gist));
+    return gist;
+  }
+
+  /** The added values, as rows. */
+  get rows(): [digest: string, text: string][] {
+    return [...this.added];
   }
 }

@@ -10,8 +10,8 @@ export interface Entry {
 /** The record that every append rewrites, so it is kept small. */
 export interface LogHead<E extends Entry> {
   recent: E[];
-  /** Present once older entries have moved to pages: all of those are before `floor`. */
-  sealed?: { floor: Stamp; reach: Micros };
+  /** Present once older entries have moved to pages: all of those are before `floor`, and the newest are on page `last`. */
+  sealed?: { floor: Stamp; reach: Micros; last: number };
 }
 
 interface PageRef {
@@ -49,7 +49,7 @@ export class Log<E extends Entry> {
     this.records.put(this.key, this.head);
     if (this.isRecent(stamp)) {
       const replaced = place(this.head.recent, stamp, entry);
-      if (this.head.recent.length > MOST_RECENT) await this.seal();
+      if (this.head.recent.length > MOST_RECENT) this.records.defer(this.key, () => this.seal());
       return replaced;
     }
     const directory = await this.directory();
@@ -100,21 +100,23 @@ export class Log<E extends Entry> {
     return required(await this.records.get<PageRef[]>(`${this.key}/pages`), 'a page directory');
   }
 
-  private async page({ id }: PageRef): Promise<E[]> {
+  private async page({ id }: Pick<PageRef, 'id'>): Promise<E[]> {
     return this.head.sealed ? required(await this.records.get<E[]>(`${this.key}/${id}`), 'a page') : [];
   }
 
   private async seal(): Promise<void> {
-    const directory = await this.directory();
-    const last = directory.at(-1) as PageRef;
-    const entries = [...(await this.page(last)), ...this.head.recent.splice(0, this.head.recent.length - KEPT_RECENT)];
-    this.head.sealed = { floor: (this.head.recent[0] as E).stamp, reach: EARLIEST };
-    this.savePage(directory, last, entries);
+    const { recent, sealed } = this.head;
+    // Some may have been withdrawn since the work was deferred.
+    if (recent.length <= MOST_RECENT) return;
+    const [directory, page] = await Promise.all([this.directory(), this.page({ id: sealed?.last ?? 0 })]);
+    const entries = [...page, ...recent.splice(0, recent.length - KEPT_RECENT)];
+    this.head.sealed = { floor: (recent[0] as E).stamp, reach: EARLIEST, last: 0 };
+    this.savePage(directory, directory.at(-1) as PageRef, entries);
   }
 
   private savePage(directory: PageRef[], ref: PageRef, entries: E[]): void {
     // Pages grow with their number, so that neither they nor the directory get large.
-    if (entries.length > LEAST_PAGE_CAPACITY + directory.length) {
+    while (entries.length > LEAST_PAGE_CAPACITY + directory.length) {
       const later = entries.splice(entries.length >> 1);
       const laterRef = { id: directory.length, floor: (later[0] as E).stamp, reach: EARLIEST };
       directory.splice(directory.indexOf(ref) + 1, 0, laterRef);
@@ -123,6 +125,7 @@ export class Log<E extends Entry> {
     ref.reach = entries.reduce((reach, entry) => Math.max(reach, this.reachOf(entry)), EARLIEST);
     if (this.head.sealed) {
       this.head.sealed.reach = directory.reduce((most, { reach }) => Math.max(most, reach), EARLIEST);
+      this.head.sealed.last = (directory.at(-1) as PageRef).id;
     }
     this.records.put(`${this.key}/${ref.id}`, entries);
     this.records.put(`${this.key}/pages`, directory);

@@ -3,7 +3,7 @@ import { mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type Statement, statement } from '../neo4j/statements.js';
-import type { Cache } from './cache.js';
+import type { Memory } from './cache.js';
 
 /** A kind of node that holds one JSON document. */
 export interface Table<T> {
@@ -21,12 +21,13 @@ export const RECORDS: Table<unknown> = { load: statement('store/load-records') }
 export class Records<Base = unknown> {
   private readonly known = new Map<string, Base | undefined>();
   private readonly changed = new Set<string>();
+  private readonly chores = new Map<string, () => Promise<void>>();
   private readonly loader: DataLoader<string, string | undefined>;
 
   constructor(
     cypher: Cypher,
     private readonly table: Table<Base>,
-    private readonly cache?: Cache,
+    private readonly cache?: Memory,
   ) {
     this.loader = loaderOf(
       async (keys) => new Map((await cypher.run(table.load, { keys })).map((row) => [row.key, row.json])),
@@ -37,7 +38,7 @@ export class Records<Base = unknown> {
     if (!this.recall(key)) {
       const json = await this.loader.load(key);
       if (!this.known.has(key)) {
-        this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json?.length);
+        this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json);
       }
     }
     return this.known.get(key) as T | undefined;
@@ -65,16 +66,23 @@ export class Records<Base = unknown> {
 
   /** Takes in the answer of a statement that looked for these keys. */
   admit(sought: readonly string[], found: readonly [key: string, json: string][]): void {
-    for (const [key, json] of found) if (!this.recall(key)) this.remember(key, JSON.parse(json) as Base, json.length);
+    for (const [key, json] of found) if (!this.recall(key)) this.remember(key, JSON.parse(json) as Base, json);
     for (const key of sought) if (!this.recall(key)) this.remember(key, undefined);
   }
 
+  /** Leaves work on a document until just before saving, when the reads of all such work go together. */
+  defer(key: string, chore: () => Promise<void>): void {
+    this.chores.set(key, chore);
+  }
+
   /** The rows to save. */
-  takeUnsaved(): unknown[] {
+  async takeUnsaved(): Promise<unknown[]> {
+    await mapAll(this.chores.values(), (chore) => chore());
+    this.chores.clear();
     const rows = [...this.changed].map((key) => {
       const value = this.known.get(key) as Base;
       const json = JSON.stringify(value);
-      this.remember(key, value, json.length);
+      this.remember(key, value, json);
       return this.table.properties ? [key, json, this.table.properties(value)] : [key, json];
     });
     this.changed.clear();
@@ -88,8 +96,8 @@ export class Records<Base = unknown> {
     return cached !== undefined;
   }
 
-  private remember(key: string, value: Base | undefined, size: number = 0): void {
+  private remember(key: string, value: Base | undefined, json: string = ''): void {
     this.known.set(key, value);
-    this.cache?.set(key, value, size);
+    this.cache?.set(key, value, json);
   }
 }

@@ -1,5 +1,5 @@
 import { unique } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
+import { pairKey } from '../common/digest.js';
 import type { Stamp } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Contents } from './contents.js';
@@ -42,7 +42,7 @@ export interface Storage {
 }
 
 export function timelineKey(source: string, subject: string): string {
-  return keyOf('timeline', source, subject);
+  return pairKey(subject, '<', source);
 }
 
 /**

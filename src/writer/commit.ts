@@ -5,20 +5,17 @@ import type { Command } from '../commands/command.js';
 import { type Micros, now } from '../common/time.js';
 import { payloadOf } from '../facts/content.js';
 import type { Observation, Report } from '../facts/reports.js';
-import { chunkProperties, type Entry } from '../feed/entries.js';
+import { type Bundle, chunkProperties, sizeOf } from '../feed/entries.js';
 import { type Cause, Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import type { Naming } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
 import { factRow, type NewFact, warningProperties } from '../journal/facts.js';
-import { type Head, type Locked, namingOf, type Sought } from '../journal/head.js';
-import type { Cypher } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
-import type { Cache } from '../store/cache.js';
+import { type Found, type Head, namingOf, type Sought } from '../journal/head.js';
+import type { Cypher, Parameters } from '../neo4j/database.js';
+import type { Draft } from '../store/cache.js';
 import { settleStep } from './settle-step.js';
-
-const APPEND = statement('store/save', 'journal/append');
 
 export interface Received {
   observation: Observation;
@@ -28,7 +25,7 @@ export interface Received {
 
 /** One transaction under the head's lock: the facts that it adds to the journal, and all that follows from them. */
 export class Commit {
-  readonly entries: Entry[][] = [];
+  readonly entries: Bundle[][] = [];
   /** As this commit will leave it. */
   readonly head: Head;
   private readonly facts: object[] = [];
@@ -41,12 +38,13 @@ export class Commit {
 
   constructor(
     readonly cypher: Cypher,
-    readonly cache: Cache,
+    readonly cache: Draft,
     sought: Sought,
-    { head, known, runs, records }: Locked,
+    { head, known, contents, runs, records }: Found,
   ) {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
     this.known = new Set(known);
+    for (const digest of contents) cache.noteStored(digest);
     this.step = this.newStep();
     this.step.runs.admit(sought.runs, runs);
     this.step.records.admit(sought.records, records);
@@ -98,13 +96,13 @@ export class Commit {
     return cause;
   }
 
-  /** Writes the journal, the feed and the head. */
-  async close(): Promise<void> {
+  /** The parameters of `journal/append`, which writes the journal, the feed and the head. */
+  async close(): Promise<Parameters> {
     const { head, facts } = this;
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
-    head.changes += entries.length;
-    await this.cypher.run(APPEND, { ...this.step.takeUnsaved(), head, facts, warnings: this.warnings.flat(), chunks });
+    for (const entry of entries) head.changes += sizeOf(entry);
+    return { ...(await this.step.takeUnsaved()), head, facts, warnings: this.warnings.flat(), chunks };
   }
 
   private journal(fact: NewFact): Cause {

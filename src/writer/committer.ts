@@ -1,23 +1,35 @@
-import { unique } from '../common/collections.js';
 import { Unavailable } from '../errors.js';
-import type { Report } from '../facts/reports.js';
-import { recordKeysOf, runKeysOf } from '../intake/job-events.js';
-import { type Head, lockHead, namingOf, type Sought } from '../journal/head.js';
+import type { Observation } from '../facts/reports.js';
+import { type Found, type Head, lockHead, namingOf, peekAtHead, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
-import { Cache } from '../store/cache.js';
+import { statement } from '../neo4j/statements.js';
+import { Cache, Draft } from '../store/cache.js';
 import { Commit } from './commit.js';
+import { isPredictable, soughtFor } from './read-ahead.js';
+import { checkHeld, Outrun, Wager } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
-const CACHE_CAPACITY = 40_000_000;
+const APPEND = statement('journal/lock-head', 'journal/guard', 'store/save', 'journal/append', 'journal/held');
+
+const CACHE_CAPACITY = 64_000_000;
+/** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
+const CAUTIOUS_COMMITS = 5;
 
 export interface CommitOptions {
   /** The keys of the facts that the work may add. */
   keys?: string[];
-  /** What they report, so that what they need can be read ahead. */
-  reports?: readonly Report[];
+  /** Set if the work only takes these in. What they need is read ahead, and the work may be run a second time. */
+  observations?: readonly Observation[];
   dryRun?: boolean;
   duringRebuild?: boolean;
+}
+
+type Work<T> = (commit: Commit) => Promise<T>;
+
+interface Done<T> {
+  result: T;
+  commit: Commit;
 }
 
 /** Thrown to undo a dry run. */
@@ -30,39 +42,21 @@ class Rollback<T> extends Error {
 /** Runs commits, and keeps the cache true to the store. The caller runs one at a time. */
 export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
-  /** The token of the head that the cache describes. */
-  private token: string | undefined;
-  /** As of the last commit. If it is out of date, the wrong documents are read ahead, and no more. */
-  private naming = namingOf({});
+  /** The head that the cache describes. */
+  private head: Head | undefined;
+  private caution = 0;
 
   constructor(
     private readonly database: Database,
     private readonly onCommit: (head: Head) => void,
   ) {}
 
-  async commit<T>(
-    { keys = [], reports = [], dryRun, duringRebuild }: CommitOptions,
-    work: (commit: Commit) => Promise<T>,
-  ): Promise<T> {
+  async commit<T>(options: CommitOptions, work: Work<T>): Promise<T> {
     try {
-      const { result, head } = await this.database.transaction(async (transaction) => {
-        const sought = { facts: keys, ...this.uncached(reports) };
-        const locked = await lockHead(transaction, sought);
-        const found = locked.head;
-        if (found.rebuild && !duringRebuild) throw new Unavailable(REBUILDING);
-        // A new one and not a cleared one: work that failed halfway may still be writing to the old.
-        if (this.token === undefined || found.token !== this.token) this.cache = new Cache(CACHE_CAPACITY);
-        // From here the cache runs ahead of the store, until the commit is known to have held.
-        this.token = undefined;
-        const commit = new Commit(transaction, this.cache, sought, locked);
-        const outcome = await work(commit);
-        if (dryRun) throw new Rollback(outcome);
-        await commit.close();
-        return { result: outcome, head: commit.head };
-      });
-      this.token = head.token;
-      this.naming = namingOf(head);
-      this.onCommit(head);
+      const { result, commit } = (await this.tryWager(options, work)) ?? (await this.underLock(options, work));
+      commit.cache.keep();
+      this.head = commit.head;
+      this.onCommit(commit.head);
       return result;
     } catch (error) {
       if (error instanceof Rollback) return error.result as T;
@@ -70,10 +64,51 @@ export class Committer {
     }
   }
 
-  private uncached(reports: readonly Report[]): Omit<Sought, 'facts'> {
-    const events = reports.filter((report) => report.type === 'job');
-    const lacking = (keysOf: typeof runKeysOf): string[] =>
-      unique(events.flatMap((event) => keysOf(this.naming, event))).filter((key) => !this.cache.get(key));
-    return { runs: lacking(runKeysOf), records: lacking(recordKeysOf) };
+  private sought({ keys = [], observations = [] }: CommitOptions): Sought {
+    return { facts: keys, ...soughtFor(observations, namingOf(this.head ?? {}), new Draft(this.cache)) };
+  }
+
+  /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
+  private async tryWager<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
+    const [{ observations }, { head }] = [options, this];
+    if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
+    const sought = this.sought(options);
+    const guesses = isPredictable(observations, namingOf(head), sought);
+    const premises = { token: head.token, newFacts: guesses ? sought.facts : [], newRuns: guesses ? sought.runs : [] };
+    const wager = new Wager(this.database, premises);
+    try {
+      const nothing: Found = { head, known: [], contents: [], runs: [], records: [] };
+      const found = guesses ? nothing : await peekAtHead(wager, sought);
+      if (found.head.token !== head.token) throw new Outrun('The head has moved.');
+      const commit = new Commit(wager, new Draft(this.cache), sought, found);
+      const result = await work(commit);
+      await wager.settle(APPEND, await commit.close());
+      return { result, commit };
+    } catch {
+      this.caution = CAUTIOUS_COMMITS;
+      return undefined;
+    } finally {
+      await wager.close().catch(() => undefined);
+    }
+  }
+
+  private underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
+    return this.database.transaction(async (transaction) => {
+      const sought = this.sought(options);
+      const found = await lockHead(transaction, sought);
+      const { head } = found;
+      if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
+      if (head.token === undefined || head.token !== this.head?.token) {
+        this.cache = new Cache(CACHE_CAPACITY);
+        if (this.head?.token) this.caution = CAUTIOUS_COMMITS;
+        this.head = head;
+      }
+      const commit = new Commit(transaction, new Draft(this.cache), sought, found);
+      const result = await work(commit);
+      if (options.dryRun) throw new Rollback(result);
+      const premises = { token: head.token ?? '', newFacts: [], newRuns: [] };
+      await checkHeld(transaction.run(APPEND, { ...(await commit.close()), ...premises }));
+      return { result, commit };
+    });
   }
 }

@@ -69,7 +69,7 @@ async function inStep(commit: Commit, take: (step: Step) => Promise<void>): Prom
   const step = commit.newStep();
   await take(step);
   await settleStep(step);
-  await commit.cypher.run(SAVE, step.takeUnsaved());
+  await commit.cypher.run(SAVE, await step.takeUnsaved());
 }
 
 /** Returns the position of the last fact that it replayed. */

@@ -1,7 +1,7 @@
 import { indexBy, isDefined, mapAll, unique } from '../common/collections.js';
 import { derive } from '../derive/index.js';
 import { isRegrouped } from '../derive/revise-datasets.js';
-import type { Entry } from '../feed/entries.js';
+import type { Bundle } from '../feed/entries.js';
 import {
   additionsFirst,
   type Labelling,
@@ -18,7 +18,8 @@ import { propagate } from '../propagation/index.js';
 import { Unsettled } from '../propagation/unsettled.js';
 
 /** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
-export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Entry[]> {
+export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {
+  if (step.isIdle) return [];
   const { cypher } = step;
   const derivation = await derive(step, views);
   // A merged or split dataset has new nodes, so its labels are compared with those of the datasets that it was.

@@ -4,7 +4,7 @@ import { type Command, Refusal } from '../commands/command.js';
 import { now } from '../common/time.js';
 import { Unavailable } from '../errors.js';
 import type { Observation, Reread } from '../facts/reports.js';
-import type { Entry } from '../feed/entries.js';
+import type { Bundle } from '../feed/entries.js';
 import type { NamingRules } from '../identity/naming.js';
 import type { Head } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
@@ -59,7 +59,7 @@ export class Writer {
   }
 
   /** Takes one observation in a commit of its own, so that the changes it returns are all its doing. */
-  observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Entry[]> {
+  observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Bundle[]> {
     const received = [{ observation, actor, receivedAt: now() }];
     return this.inTurn(() =>
       this.committer.commit({ keys: [observation.payload.digest], dryRun }, async (commit) => {
@@ -70,16 +70,16 @@ export class Writer {
   }
 
   /** `prepare` checks the command under the lock, so that what it saw still holds when the command applies. */
-  async command(prepare: (commit: Commit) => Promise<Command>, { actor, dryRun }: Request): Promise<Entry[]> {
+  async command(prepare: (commit: Commit) => Promise<Command>, { actor, dryRun }: Request): Promise<Bundle[]> {
     const key = randomUUID();
-    let entries: Entry[] = [];
+    let entries: Bundle[] = [];
     const attempt = async (commit: Commit): Promise<Refusal | undefined> => {
       // The driver tries again when it cannot tell whether a commit held.
       if (commit.has(key)) return undefined;
       const command = await prepare(commit).catch((error: unknown) =>
         error instanceof Refusal ? error : Promise.reject(error),
       );
-      // A refusal has written nothing, and a rollback would cost the cache.
+      // A refusal has written nothing, and the driver must not try again.
       if (command instanceof Refusal) return command;
       await commit.command(command, actor, key);
       entries = commit.entries.flat();
@@ -165,9 +165,9 @@ export class Writer {
   /** Halves a group that fails, until the fact at fault stands alone. */
   private async commitGroup(group: readonly Waiting[]): Promise<void> {
     try {
-      const keys = group.map(({ observation }) => observation.payload.digest);
-      const reports = group.map(({ observation }) => observation.report);
-      const repeats = await this.committer.commit({ keys, reports }, (commit) => commit.observe(group));
+      const observations = group.map(({ observation }) => observation);
+      const keys = observations.map(({ payload }) => payload.digest);
+      const repeats = await this.committer.commit({ keys, observations }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {
       if (group.length === 1 || error instanceof Unavailable) {

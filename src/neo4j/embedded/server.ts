@@ -21,6 +21,7 @@ server.bolt.telemetry.enabled=false
 server.memory.pagecache.size=${memory.pageCache}m
 # An empty store then takes 2 MB rather than 516 MB. Community has no use for old transaction logs.
 db.tx_log.preallocate=false
+db.store.files.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
 # Stopping takes ten seconds otherwise.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
@@ -37,6 +38,9 @@ export async function spawnServer(distribution: string, home: string, memory: Me
     '-XX:+ExitOnOutOfMemoryError',
     // On a few cores, the default collector's background work takes time from queries.
     '-XX:+UseParallelGC',
+    // A walk reads memory all over, which large pages make much quicker in a virtual machine.
+    ...(process.platform === 'linux' ? ['-XX:+UseTransparentHugePages'] : []),
+    ...(process.env.XJ?.split(' ') ?? []),
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     'org.neo4j.server.CommunityEntryPoint',
     `--home-dir=${home}`,

@@ -1,0 +1,2 @@
+// Follows `guard`. No row means that it failed.
+RETURN true AS held

@@ -1,0 +1,58 @@
+import type { Premises } from '../journal/head.js';
+import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
+import { type Statement, statement } from '../neo4j/statements.js';
+
+const GUARD = statement<{ held: true }>('journal/lock-head', 'journal/guard', 'journal/held');
+
+/** A commit's premises were wrong, and it has stored nothing. */
+export class Outrun extends Error {}
+
+export async function checkHeld(rows: Promise<unknown[]>): Promise<void> {
+  if ((await rows).length === 0) throw new Outrun('The head has moved, or something was not new.');
+}
+
+/**
+ * Stands in for a transaction under the head's lock, on the bet that nobody else is writing. It begins one only at the
+ * first write, and checks the bet then. So a commit that writes nothing but its last statement is one round trip.
+ */
+export class Wager implements Cypher {
+  private transaction: Transaction | undefined;
+  private readonly unanswered: Promise<unknown>[] = [];
+  private ended = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly premises: Premises,
+  ) {}
+
+  async run<Row>(sent: Statement<Row>, parameters?: Parameters): Promise<Row[]> {
+    if (this.ended) throw new Outrun('The commit has ended.');
+    if (!this.transaction && !sent.writes) return this.database.run(sent, parameters);
+    if (!this.transaction) {
+      this.transaction = this.database.begin();
+      this.leave(checkHeld(this.transaction.run(GUARD, this.premises)));
+    }
+    const rows = this.transaction.run(sent, parameters);
+    this.leave(rows);
+    if (!sent.returns) return [];
+    await Promise.all(this.unanswered.splice(0));
+    return rows;
+  }
+
+  /** Commits with a last statement, which checks the premises itself. */
+  async settle(last: Statement<unknown>, parameters: Parameters): Promise<void> {
+    await checkHeld((this.transaction ? this : this.database).run(last, { ...parameters, ...this.premises }));
+    await this.transaction?.commit();
+  }
+
+  async close(): Promise<void> {
+    this.ended = true;
+    await this.transaction?.close();
+  }
+
+  /** A failure surfaces with the next answer that is waited for. */
+  private leave(answer: Promise<unknown>): void {
+    answer.catch(() => undefined);
+    this.unanswered.push(answer);
+  }
+}
