@@ -1,7 +1,7 @@
 import { by, getOrAdd, groupBy } from '../common/collections.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import { type ColumnState, columnKey, type Declaration } from '../graph/state.js';
-import type { AimedDeclaration } from '../graph/subjects.js';
+import { type AimedDeclaration, namedColumns } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
 import type { SchemaColumn, SchemaHistory } from '../schemas/schema-history.js';
 import type { Spellings } from '../schemas/spellings.js';
@@ -89,7 +89,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
   const aimed = declarations.flatMap(({ column, since }): [string, Micros][] =>
     column === undefined ? [] : [[column, since]],
   );
-  const mentions = [...group.flatMap(({ columns }) => columns), ...aimed, ...copied]
+  const mentions = [...group.flatMap(namedColumns), ...aimed, ...copied]
     .flatMap(([spelling, since]) => spellings.idsOf(spelling).map((id) => ({ id, spelling, since })))
     .sort(
       by(

@@ -1,17 +1,14 @@
 import { getOrAdd, required } from '../common/collections.js';
-import type { Stamp } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { KeyedName, Naming, SubjectKind } from '../identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
 import { RUNS, type Run } from '../runs/run.js';
-import { isFamiliarSighting } from '../schemas/familiar.js';
 import type { Draft } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';
-import { isWatched } from '../store/replay.js';
-import { type Aspects, type Provenance, type Storage, Timeline } from '../store/timeline.js';
-import { ASPECT, blankDataset, blankJob, type DatasetSubject, type JobSubject, type Subject } from './subjects.js';
+import type { Storage } from '../store/timeline.js';
+import { blankDataset, blankJob, type DatasetSubject, type JobSubject, kindOf, type Subject } from './subjects.js';
 
 /** The fact behind a change. */
 export interface Cause {
@@ -22,17 +19,6 @@ export interface Cause {
 
 /** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */
 export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;
-
-const CONCERN_OF: Record<string, Concern> = {
-  [ASPECT.tags]: 'labels',
-  [ASPECT.owners]: 'labels',
-  [ASPECT.schema]: 'schema',
-  [ASPECT.sighting]: 'schema',
-  [ASPECT.dropped]: 'schema',
-  [ASPECT.renamedTo]: 'schema',
-  [ASPECT.renamedFrom]: 'identity',
-  [ASPECT.reads]: 'edges',
-};
 
 export type Causes = Map<Concern, Cause>;
 
@@ -118,31 +104,6 @@ export class Step implements Storage {
     return known ?? (kind === 'job' ? this.mentionJob(sent, at, cause) : this.mentionDataset(sent, at, cause));
   }
 
-  /** Records what a source says of a subject at a stamp, or withdraws it. */
-  async say(
-    subject: Subject,
-    statement: { source: string; stamp: Stamp; aspects: Aspects | undefined } & Provenance,
-    cause: Cause,
-  ): Promise<void> {
-    const { source, stamp, aspects, run, fact } = statement;
-    if (!subject.sources.includes(source)) {
-      subject.sources.push(source);
-      this.records.put(subject.key, subject);
-    }
-    const timeline = await Timeline.open(this, source, subject.key);
-    const familiar = timeline.changes(ASPECT.sighting).length === 0 && (subject as DatasetSubject).familiar;
-    const changed = (await timeline.set(stamp, aspects, { run, fact })).filter(
-      (aspect) =>
-        aspect !== ASPECT.sighting || !familiar || !isFamiliarSighting(familiar, timeline.changes(aspect), stamp),
-    );
-    const watched = isWatched(subject.watches, timeline.key, stamp)
-      ? Object.keys(aspects ?? { [ASPECT.alive]: '' })
-      : [];
-    for (const aspect of [...changed, ...watched]) {
-      this.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
-    }
-  }
-
   /** The parameters of `store/save`. */
   async takeUnsaved(): Promise<Unsaved> {
     const contents = this.contents.rows.filter(([digest]) => !this.cache.isStored(digest));
@@ -160,8 +121,4 @@ export class Step implements Storage {
     Object.assign(subject, { [property]: at });
     this.changed(subject, 'mention', cause);
   }
-}
-
-function kindOf(subject: Subject): SubjectKind {
-  return 'retirements' in subject ? 'job' : 'dataset';
 }

@@ -4,7 +4,7 @@ import { flatMapAll, mapAll } from '../common/collections.js';
 import type { Stamp } from '../common/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
 import type { Transformation } from '../facts/reports.js';
-import type { KeyedName } from '../identity/naming.js';
+import type { KeyedName, SubjectKind } from '../identity/naming.js';
 import type { Familiar } from '../schemas/familiar.js';
 import type { Watch } from '../store/replay.js';
 import { type Point, type Storage, Timeline } from '../store/timeline.js';
@@ -45,8 +45,8 @@ export interface DatasetSubject extends Subject {
   links: Link[];
   /** Names whose links to this one a steward has cut. */
   unlinked: string[];
-  /** Columns that lineage names, each with the earliest time. */
-  columns: [spelling: string, since: Micros][];
+  /** Columns that lineage names, under the earliest time that it did. */
+  columns: [since: Micros, spellings: string[]][];
   /** For each lineage statement about it, the time from which its columns are in `columns`. */
   statements: Record<string, Micros>;
   /** Those that have a claim log on it. */
@@ -66,6 +66,14 @@ export interface JobSubject extends Subject {
   retirements: Micros[];
   /** It has a node in the graph. */
   derived?: boolean;
+}
+
+export function namedColumns({ columns }: DatasetSubject): [spelling: string, since: Micros][] {
+  return columns.flatMap(([since, spellings]) => spellings.map((spelling): [string, Micros] => [spelling, since]));
+}
+
+export function kindOf(subject: Subject): SubjectKind {
+  return 'retirements' in subject ? 'job' : 'dataset';
 }
 
 function blankSubject({ key, namespace, name }: KeyedName): Subject {

@@ -4,6 +4,7 @@ import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, DATASET_EVENTS, datedValue } from '../graph/subjects.js';
 import { postClaims } from '../lineage/post-claims.js';
 import { keyedLifecycle } from '../runs/absorb.js';
+import { say } from './say.js';
 import { describedAspects, mentionReported, writtenAspects } from './statements.js';
 
 /** A dataset event counts as a completed write that no job made. */
@@ -12,10 +13,10 @@ export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEv
   const subject = await mentionReported(step, dataset, stamp, cause);
   const lifecycle = keyedLifecycle(dataset.lifecycle, step.naming);
   const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp });
-  await step.say(subject, { source, stamp, aspects: { ...describedAspects(step, dataset), ...written } }, cause);
+  await say(step, { source, stamp }, [[subject, { ...describedAspects(step, dataset), ...written }]], cause);
   if (lifecycle?.change === 'RENAME' && lifecycle.previous !== subject.key) {
     const aspects = { [ASPECT.renamedTo]: datedValue(stamp, subject.key) };
-    await step.say(await step.dataset(lifecycle.previous), { source, stamp, aspects }, cause);
+    await say(step, { source, stamp }, [[await step.dataset(lifecycle.previous), aspects]], cause);
   }
 
   const claimant = { scope: source, stamp, ends: timeOf(stamp), endsShared: timeOf(stamp) };

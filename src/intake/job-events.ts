@@ -1,16 +1,18 @@
-import { getOrAdd, mapAll } from '../common/collections.js';
+import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
-import { ASPECT, type DatasetSubject } from '../graph/subjects.js';
+import { ASPECT, type Subject } from '../graph/subjects.js';
 import type { KeyedName, Naming } from '../identity/naming.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { absorb, widen } from '../runs/absorb.js';
 import { blankRun, endingOf, type Run, runKey, scopeOf } from '../runs/run.js';
+import { Routine, routineKey } from '../store/routine.js';
 import { type Aspects, timelineKey } from '../store/timeline.js';
 import { postRun } from './post-run.js';
+import { say } from './say.js';
 import { describedAspects, mentionReported } from './statements.js';
 
 const CHILDREN = statement<{ key: string; parent: string }>('runs/children');
@@ -31,21 +33,38 @@ export function runKeysOf(naming: Naming, event: JobEvent): string[] {
   return runs.map(({ job, runId }) => runKey(naming.resolve('job', job).key, runId));
 }
 
-export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
-  const job = naming.resolve('job', event.job.name).key;
+/** The job's key, and those of the datasets that it reads and writes. */
+function subjectKeysOf(naming: Naming, event: JobEvent): { job: string; inputs: string[]; outputs: string[] } {
   const keyOf = ({ name }: DatasetReport): string => naming.resolve('dataset', name).key;
-  const outputs = event.outputs.map(keyOf);
-  return [
-    ...[job, ...event.inputs.map(keyOf), ...outputs].flatMap((subject) => [subject, timelineKey(job, subject)]),
-    ...outputs.flatMap((output) => claimLogKeys(job, output)),
-  ];
+  const job = naming.resolve('job', event.job.name).key;
+  return { job, inputs: event.inputs.map(keyOf), outputs: event.outputs.map(keyOf) };
+}
+
+/** The documents that an event needs if it is a repeat. */
+export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
+  const { job, inputs, outputs } = subjectKeysOf(naming, event);
+  return [job, routineKey(job), ...inputs, ...outputs, ...outputs.flatMap((output) => claimLogKeys(job, output))];
 }
 
 function postedKeysOf(run: Run): string[] {
   return [
-    ...[run.job, ...run.inputs, ...run.outputs].flatMap(({ key }) => [key, timelineKey(run.job.key, key)]),
+    ...[...run.inputs, ...run.outputs].map(({ key }) => key),
     ...run.outputs.flatMap(({ key }) => claimLogKeys(scopeOf(run), key)),
   ];
+}
+
+async function preload(step: Step, events: readonly JobEvent[]): Promise<void> {
+  await Promise.all([
+    step.runs.preload(events.flatMap((event) => runKeysOf(step.naming, event))),
+    step.records.preload(events.flatMap((event) => recordKeysOf(step.naming, event))),
+  ]);
+  const timelines = await flatMapAll(events, async (event) => {
+    const job = step.naming.resolve('job', event.job.name).key;
+    if (!(await Routine.open(step, job)).mayMiss(event.stamp)) return [];
+    const { inputs, outputs } = subjectKeysOf(step.naming, event);
+    return [job, ...inputs, ...outputs].map((subject) => timelineKey(job, subject));
+  });
+  await step.records.preload(timelines);
 }
 
 /** All that a run's children depend on. */
@@ -53,9 +72,18 @@ function standingOf(run: Run): string {
   return `${Boolean(run.span)} ${endingOf(run)?.[0]}`;
 }
 
-async function sayOfDatasets(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
-  const { stamp, inputs, outputs, eventType } = event;
-  const said = new Map<DatasetSubject, Aspects>();
+/** What an event says of its job and its datasets. */
+async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
+  const { stamp, job, producer, inputs, outputs, eventType } = event;
+  const source = await step.mentionJob(run.job, timeOf(stamp), cause);
+  const ofJob = Object.assign(describedAspects(step, job), { [ASPECT.alive]: '', [ASPECT.producer]: producer ?? '' });
+  const said = new Map<Subject, Aspects>([[source, ofJob]]);
+
+  const { reads = [], targets = [] } = job.explicitLineage ?? {};
+  for (const { statement: lineage } of targets) step.contents.add(lineage);
+  for (const name of [...reads, ...targets.map((target) => target.name)]) {
+    said.set(await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause), {});
+  }
   for (const [index, report] of [...inputs, ...outputs].entries()) {
     const aspects = getOrAdd(said, await mentionReported(step, report, stamp, cause), (): Aspects => ({}));
     Object.assign(aspects, describedAspects(step, report));
@@ -63,28 +91,9 @@ async function sayOfDatasets(step: Step, event: JobEvent, run: Run, cause: Cause
     const isSighting = index < inputs.length || eventType !== 'COMPLETE';
     if (report.schema && isSighting) aspects[ASPECT.sighting] = report.schema.digest;
   }
-  for (const [subject, aspects] of said) {
-    if (Object.keys(aspects).length > 0 || !subject.sources.includes(run.job.key)) {
-      await step.say(subject, { source: run.job.key, stamp, aspects, run: run.key }, cause);
-    }
-  }
-}
-
-async function sayOfJob(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
-  const { stamp, job, producer } = event;
-  const aspects = { ...describedAspects(step, job), [ASPECT.alive]: '', [ASPECT.producer]: producer ?? '' };
-  const subject = await step.mentionJob(run.job, timeOf(stamp), cause);
-  await step.say(subject, { source: subject.key, stamp, aspects, run: run.key, fact: cause.fact }, cause);
-
-  const { reads = [], targets = [] } = job.explicitLineage ?? {};
-  for (const { statement: lineage } of targets) step.contents.add(lineage);
-  for (const name of [...reads, ...targets.map((target) => target.name)]) {
-    const dataset = await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause);
-    // A dataset's runs are found through its sources.
-    if (!dataset.sources.includes(subject.key)) {
-      await step.say(dataset, { source: subject.key, stamp, aspects: {}, run: run.key }, cause);
-    }
-  }
+  // A dataset's runs are found through its sources, so even one of which nothing is said must have the job among them.
+  const news = [...said].filter(([{ sources }, aspects]) => Object.keys(aspects).length > 0 || !sources.includes(source.key));
+  await say(step, { source: source.key, stamp, run: run.key, fact: cause.fact }, news, cause);
 }
 
 function openRun(step: Step, job: KeyedName, runId: string): Promise<Run> {
@@ -100,10 +109,10 @@ function noteChild(step: Step, parent: Run, stamp: Stamp): void {
 
 /** Takes in run events and job events. */
 export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
-  await Promise.all([
-    step.runs.preload(events.flatMap(({ report }) => runKeysOf(step.naming, report))),
-    step.records.preload(events.flatMap(({ report }) => recordKeysOf(step.naming, report))),
-  ]);
+  await preload(
+    step,
+    events.map(({ report }) => report),
+  );
   const touched = new Map<Run, Cause>();
   const movedParents = new Map<string, Cause>();
   for (const { report: event, cause } of events) {
@@ -112,8 +121,7 @@ export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent
     absorb(run, event, step.naming);
     if (run.children && standingOf(run) !== standing) movedParents.set(run.key, cause);
     if (!touched.has(run) || event.outputs.length > 0 || event.eventType === 'COMPLETE') touched.set(run, cause);
-    await sayOfJob(step, event, run, cause);
-    await sayOfDatasets(step, event, run, cause);
+    await sayOfEvent(step, event, run, cause);
 
     const parent = event.run?.parent;
     if (!parent) continue;

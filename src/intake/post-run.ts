@@ -5,12 +5,15 @@ import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
 import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
-import { completionOf, endingOf, type Postings, type Run, type RunOutput, scopeOf } from '../runs/run.js';
+import { completionOf, endingOf, type Postings, type Run, scopeOf } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
+import { type Said, say } from './say.js';
 import { writtenAspects } from './statements.js';
 
 // Suffixes that keep a run's entries apart from those of the events whose stamps they borrow.
 const [READS, RENAMED, WRITTEN] = ['i', 'r', 'w'];
+
+const NO_READS = new Content([]);
 
 function latest(a: Stamp, b: Stamp | undefined): Stamp | undefined {
   return b && (a > b ? a : b);
@@ -58,18 +61,29 @@ class RunPoster {
       if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) {
         posted.claimed.push(output.key);
       }
-      if (completion) await this.postWrite(output, completion, posted);
     }
+    if (completion) await this.postWrites(completion, posted);
     if (old) await this.withdraw(old, posted);
     run.posted = posted;
     step.runs.put(run.key, run);
   }
 
-  private async say(dataset: string, stamp: Stamp, said: Aspects | undefined): Promise<void> {
+  /** By the key of a subject. Having nothing left to say withdraws the entry, which may have restored a dataset. */
+  private async say(stamp: Stamp, said: readonly [key: string, Aspects][]): Promise<void> {
     const { step, run } = this;
-    // Having nothing left to say withdraws the entry, which may have been what restored the dataset.
-    const aspects = said && Object.keys(said).length > 0 ? said : undefined;
-    await step.say(await step.dataset(dataset), { source: run.job.key, stamp, aspects, run: run.key }, this.cause);
+    const resolved: Said[number][] = [];
+    for (const [key, aspects] of said) {
+      const subject = await (key === run.job.key ? step.job(key) : step.dataset(key));
+      resolved.push([subject, Object.keys(aspects).length > 0 ? aspects : undefined]);
+    }
+    await say(step, { source: run.job.key, stamp, run: run.key }, resolved, this.cause);
+  }
+
+  private unsay(stamp: Stamp, keys: readonly string[]): Promise<void> {
+    return this.say(
+      stamp,
+      keys.map((key) => [key, {}]),
+    );
   }
 
   /** A run's declarations end with its job if it started before the retirement, so its start bears on them. */
@@ -81,29 +95,29 @@ class RunPoster {
   }
 
   private async postReads(old: Postings | undefined, start: Stamp): Promise<void> {
-    const { step, run, cause } = this;
+    const { step, run } = this;
     if (run.inputs.length + run.outputs.length === 0) return;
-    const job = await step.job(run.job.key);
-    const reads = new Content(run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key));
-    const aspects = { [ASPECT.reads]: step.contents.add(reads) };
-    await step.say(job, { source: job.key, stamp: start + READS, aspects, run: run.key }, cause);
-    if (old && old.start !== start) {
-      await step.say(job, { source: job.key, stamp: old.start + READS, aspects: undefined }, cause);
-    }
+    const reads = run.outputs.length > 0 ? NO_READS : new Content(run.inputs.map(({ key }) => key));
+    await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
+    if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
   }
 
-  private async postWrite(output: RunOutput, stamp: Stamp, posted: Postings): Promise<void> {
-    const schema = output.schema?.[1];
-    if (!completionOf(this.run)) {
-      await this.say(output.key, stamp + WRITTEN, schema ? { [ASPECT.sighting]: schema } : {});
-      return;
+  private async postWrites(stamp: Stamp, posted: Postings): Promise<void> {
+    const { run, parent } = this;
+    const isCompleted = completionOf(run) !== undefined;
+    const dropsAt = parent ? latest(stamp + WRITTEN, endingOf(parent)?.[0]) : stamp + WRITTEN;
+    const writes = run.outputs.map((output): [string, Aspects] => {
+      const [key, schema, lifecycle] = [output.key, output.schema?.[1], output.lifecycle?.[1]];
+      if (isCompleted) return [key, writtenAspects({ stamp, schema, lifecycle, dropsAt })];
+      return [key, schema ? { [ASPECT.sighting]: schema } : {}];
+    });
+    await this.say(stamp + WRITTEN, writes);
+    for (const { key, lifecycle: newest } of isCompleted ? run.outputs : []) {
+      const lifecycle = newest?.[1];
+      if (lifecycle?.change !== 'RENAME') continue;
+      await this.say(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);
+      posted.renamed.push(lifecycle.previous);
     }
-    const lifecycle = output.lifecycle?.[1];
-    const dropsAt = this.parent ? latest(stamp + WRITTEN, endingOf(this.parent)?.[0]) : stamp + WRITTEN;
-    await this.say(output.key, stamp + WRITTEN, writtenAspects({ stamp, schema, lifecycle, dropsAt }));
-    if (lifecycle?.change !== 'RENAME') return;
-    await this.say(lifecycle.previous, stamp + RENAMED, { [ASPECT.renamedTo]: datedValue(stamp, output.key) });
-    posted.renamed.push(lifecycle.previous);
   }
 
   private async withdraw(old: Postings, posted: Postings): Promise<void> {
@@ -114,10 +128,8 @@ class RunPoster {
     }
     if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
-    for (const { key } of writesMoved ? run.outputs : []) await this.say(key, old.completion + WRITTEN, undefined);
-    for (const key of difference(old.renamed, writesMoved ? [] : posted.renamed)) {
-      await this.say(key, old.completion + RENAMED, undefined);
-    }
+    await this.unsay(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
+    await this.unsay(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
   }
 }
 

@@ -7,6 +7,7 @@ import { ASPECT, snapshotSource } from '../graph/subjects.js';
 import { statement } from '../neo4j/statements.js';
 import { addScope, scopeTimeline } from '../schemas/scopes.js';
 import { timelineKey } from '../store/timeline.js';
+import { say } from './say.js';
 import { storeAspects } from './statements.js';
 
 const LIVE_IN_SCOPE = statement<{ key: string }>('schemas/live-in-scope');
@@ -21,7 +22,7 @@ export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause)
   await step.records.preload(datasets.flatMap(({ name }) => [name.key, timelineKey(source, name.key)]));
   for (const { name, schema } of datasets) {
     const aspects = { ...storeAspects(step, { [ASPECT.schema]: schema }), [ASPECT.alive]: '' };
-    await step.say(await step.mentionDataset(name, timeOf(stamp), cause), { source, stamp, aspects }, cause);
+    await say(step, { source, stamp }, [[await step.mentionDataset(name, timeOf(stamp), cause), aspects]], cause);
   }
   if (completePrefix === undefined) return;
 

@@ -25,7 +25,6 @@ export interface Head {
 export type Sought = Record<'facts' | 'contents' | 'runs' | 'records', string[]>;
 
 export interface Found {
-  head: Head;
   /** Those of the facts that are in the journal. */
   known: string[];
   contents: string[];
@@ -36,16 +35,17 @@ export interface Found {
 /** What a commit takes for granted. */
 export type Premises = { token: string; newFacts: string[]; newRuns: string[] };
 
-const LOCK = statement<Found>('journal/lock-head', 'journal/look-up');
+const LOCK = statement<Found & { head: Head }>('journal/lock-head', 'journal/look-up');
 const PEEK = statement<Found>('journal/peek-head', 'journal/look-up');
 const READ = statement<{ head: Head }>('journal/read-head');
 
 /** Waits for the write lock. */
-export async function lockHead(transaction: Cypher, sought: Sought): Promise<Found> {
+export async function lockHead(transaction: Cypher, sought: Sought): Promise<Found & { head: Head }> {
   return required((await transaction.run(LOCK, sought))[0], 'its head');
 }
 
-export async function peekAtHead(cypher: Cypher, sought: Sought): Promise<Found> {
+/** The same without the lock, for a commit that checks later that the head has not moved. */
+export async function peek(cypher: Cypher, sought: Sought): Promise<Found> {
   return required((await cypher.run(PEEK, sought))[0], 'its head');
 }
 

@@ -24,7 +24,7 @@ export function claimLogKeys(scope: string, output: string): [log: string, perio
 
 export async function openClaimLog(records: Records, scope: string, output: string): Promise<Log<RunClaims>> {
   const [key] = claimLogKeys(scope, output);
-  return new Log(records, key, await records.open<LogHead<RunClaims>>(key, () => ({ recent: [] })), reachOf);
+  return new Log(records, key, await records.open<LogHead<RunClaims>>(key, () => ({ recent: [] })), { reachOf });
 }
 
 /** What the entry states, without what is derived from its neighbours. */

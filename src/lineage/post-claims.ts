@@ -1,10 +1,10 @@
-import { getOrAdd, mapAll } from '../common/collections.js';
+import { getOrAdd, groupBy, mapAll } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import { Content } from '../facts/content.js';
 import type { LineageStatement } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
-import type { DatasetSubject } from '../graph/subjects.js';
+import { type DatasetSubject, namedColumns } from '../graph/subjects.js';
 import { wereListed } from '../schemas/familiar.js';
 import { ClaimLog } from './claim-log.js';
 import type { ClaimedSources, RunClaims } from './claims.js';
@@ -30,11 +30,11 @@ export async function nameColumns(
   at: Micros,
   cause: Cause,
 ): Promise<void> {
-  const columns = new Map(subject.columns);
+  const columns = new Map(namedColumns(subject));
   const earlier = [...spellings].filter((spelling) => !columns.has(spelling) || at < (columns.get(spelling) as Micros));
   if (earlier.length === 0) return;
   for (const spelling of earlier) columns.set(spelling, at);
-  subject.columns = [...columns];
+  subject.columns = [...groupBy(columns.keys(), (spelling) => columns.get(spelling) as Micros)];
   if (await wereListed(step.contents, subject.familiar ?? [], earlier, at)) step.records.put(subject.key, subject);
   else step.changed(subject, 'mention', cause);
 }

@@ -84,7 +84,8 @@ export class Draft implements Memory {
     for (const documents of [this.taken, this.written, this.cache.texts, this.cache.parsed]) documents.clear();
   }
 
-  keep(): void {
+  /** True if the cache now holds all that was written. */
+  keep(): boolean {
     const { texts, parsed, stored } = this.cache;
     for (const key of this.written) {
       texts.set(key, (this.taken.get(key) as Cached).json);
@@ -93,6 +94,15 @@ export class Draft implements Memory {
     for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
     if (stored.size > MOST_DIGESTS) stored.clear();
     for (const digest of this.stored) stored.add(digest);
+    return [...this.written].every((key) => texts.has(key));
+  }
+
+  /** Undoes `keep`, by forgetting what it told the cache. */
+  retract(): void {
+    const { texts, parsed, stored } = this.cache;
+    for (const key of this.taken.keys()) parsed.delete(key);
+    for (const key of this.written) texts.delete(key);
+    for (const digest of this.stored) stored.delete(digest);
   }
 
   /** The commit may change the value in place, so the cache gives it up. */

@@ -21,9 +21,13 @@ interface PageRef {
   reach: Micros;
 }
 
-const MOST_RECENT = 10;
+export interface LogOptions<E> {
+  /** How many entries the head may hold. A page holds three times as many at least. */
+  mostRecent?: number;
+  reachOf?: (entry: E) => Micros;
+}
+
 const KEPT_RECENT = 3;
-const LEAST_PAGE_CAPACITY = 32;
 
 function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined): E | undefined {
   const index = entries.findLastIndex((other) => other.stamp < stamp) + 1;
@@ -33,12 +37,18 @@ function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined
 
 /** Entries in order of stamp, in pages, so that a change costs the same however long the history is. */
 export class Log<E extends Entry> {
+  private readonly mostRecent: number;
+  private readonly reachOf: (entry: E) => Micros;
+
   constructor(
     private readonly records: Records,
     private readonly key: string,
     private readonly head: LogHead<E>,
-    private readonly reachOf: (entry: E) => Micros = () => EARLIEST,
-  ) {}
+    { mostRecent = 10, reachOf = () => EARLIEST }: LogOptions<E> = {},
+  ) {
+    this.mostRecent = mostRecent;
+    this.reachOf = reachOf;
+  }
 
   get recent(): readonly E[] {
     return this.head.recent;
@@ -49,7 +59,7 @@ export class Log<E extends Entry> {
     this.records.put(this.key, this.head);
     if (this.isRecent(stamp)) {
       const replaced = place(this.head.recent, stamp, entry);
-      if (this.head.recent.length > MOST_RECENT) this.records.defer(this.key, () => this.seal());
+      if (this.head.recent.length > this.mostRecent) this.records.defer(this.key, () => this.seal());
       return replaced;
     }
     const directory = await this.directory();
@@ -61,6 +71,11 @@ export class Log<E extends Entry> {
     const replaced = place(entries, stamp, entry);
     this.savePage(directory, ref, entries);
     return replaced;
+  }
+
+  async at(stamp: Stamp): Promise<E | undefined> {
+    const ref = this.isRecent(stamp) ? undefined : (await this.directory()).findLast(({ floor }) => floor <= stamp);
+    return (ref ? await this.page(ref) : this.head.recent).findLast((entry) => entry.stamp === stamp);
   }
 
   /** Entries at or after a stamp, oldest first. */
@@ -107,7 +122,7 @@ export class Log<E extends Entry> {
   private async seal(): Promise<void> {
     const { recent, sealed } = this.head;
     // Some may have been withdrawn since the work was deferred.
-    if (recent.length <= MOST_RECENT) return;
+    if (recent.length <= this.mostRecent) return;
     const [directory, page] = await Promise.all([this.directory(), this.page({ id: sealed?.last ?? 0 })]);
     const entries = [...page, ...recent.splice(0, recent.length - KEPT_RECENT)];
     this.head.sealed = { floor: (recent[0] as E).stamp, reach: EARLIEST, last: 0 };
@@ -116,7 +131,7 @@ export class Log<E extends Entry> {
 
   private savePage(directory: PageRef[], ref: PageRef, entries: E[]): void {
     // Pages grow with their number, so that neither they nor the directory get large.
-    while (entries.length > LEAST_PAGE_CAPACITY + directory.length) {
+    while (entries.length > 3 * this.mostRecent + directory.length) {
       const later = entries.splice(entries.length >> 1);
       const laterRef = { id: directory.length, floor: (later[0] as E).stamp, reach: EARLIEST };
       directory.splice(directory.indexOf(ref) + 1, 0, laterRef);

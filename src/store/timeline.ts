@@ -1,10 +1,11 @@
-import { unique } from '../common/collections.js';
+import { by, isDefined, unique } from '../common/collections.js';
 import { pairKey } from '../common/digest.js';
 import type { Stamp } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';
+import { Routine } from './routine.js';
 
 /** What one fact says of one subject: for each aspect (its schema, its tags, …), the digest of a value. */
 export type Aspects = Record<string, string>;
@@ -36,6 +37,8 @@ interface TimelineHead extends LogHead<TimelineEntry> {
 /** Aspects that may differ in every fact, such as facets, start with this and have no list of changes. */
 export const VOLATILE = '~';
 
+const BY_STAMP = by<Point>(({ stamp }) => stamp);
+
 export interface Storage {
   records: Records;
   contents: Contents;
@@ -47,7 +50,8 @@ export function timelineKey(source: string, subject: string): string {
 
 /**
  * All that one source has said of one subject. Every statement is logged, but the graph is derived from the changes
- * alone, so a repeat costs one small write and a late fact looks no further than its neighbour.
+ * alone, so a repeat costs one small write, here or in the source's `Routine`, and a late fact looks no further than
+ * its neighbour.
  */
 export class Timeline {
   private readonly log: Log<TimelineEntry>;
@@ -56,17 +60,21 @@ export class Timeline {
     private readonly storage: Storage,
     readonly key: string,
     readonly source: string,
+    private readonly subject: string,
     private readonly head: TimelineHead,
   ) {
     this.log = new Log(storage.records, key, head);
   }
 
-  static async open(storage: Storage, source: string, subject: string): Promise<Timeline> {
+  /** `isNew` spares the look-up of one that cannot exist yet. */
+  static async open(storage: Storage, source: string, subject: string, isNew: boolean = false): Promise<Timeline> {
     const key = timelineKey(source, subject);
+    if (isNew) storage.records.admit([key], []);
     const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
-    return new Timeline(storage, key, source, head);
+    return new Timeline(storage, key, source, subject, head);
   }
 
+  /** A repeat has none that was not said here before. */
   get aspects(): string[] {
     return Object.keys(this.head.newest);
   }
@@ -77,24 +85,59 @@ export class Timeline {
 
   /** Records what was said at a stamp, or withdraws it. Returns the aspects whose changes are now different. */
   async set(stamp: Stamp, aspects: Aspects | undefined, provenance: Provenance = {}): Promise<string[]> {
-    const entry = aspects && { stamp, says: this.storage.contents.add(new Content(aspects)), ...provenance };
+    const entry = aspects && this.entryOf(stamp, aspects, provenance);
     const replaced = await this.log.set(stamp, entry);
     if (replaced?.says === entry?.says) return [];
     const before = replaced ? await this.said(replaced) : {};
     const changed: string[] = [];
     for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
       const value = aspects?.[aspect];
-      if (value !== undefined && stamp >= (this.head.newest[aspect]?.[0] ?? '')) {
-        this.head.newest[aspect] = [stamp, value];
-      }
       if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
       if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
     }
     return changed;
   }
 
+  /** Takes over a repeat from the routine, which changes nothing. */
+  async adopt(stamp: Stamp, aspects: Aspects, provenance: Provenance): Promise<void> {
+    await this.log.set(stamp, this.entryOf(stamp, aspects, provenance));
+  }
+
   /** The first statement of an aspect after a stamp, be it a change or a repeat. */
   async next(aspect: string, after: Stamp): Promise<Point | undefined> {
+    if (!this.head.newest[aspect]) return undefined;
+    const points = await Promise.all([this.nextLogged(aspect, after), this.repeated(aspect, after, false)]);
+    return points.filter(isDefined).sort(BY_STAMP)[0];
+  }
+
+  /** The last statement of an aspect at or before a stamp. */
+  async last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+    if (!this.head.newest[aspect]) return undefined;
+    const points = await Promise.all([this.lastLogged(aspect, upTo), this.repeated(aspect, upTo, true)]);
+    return points.filter(isDefined).sort(BY_STAMP).at(-1);
+  }
+
+  /** The journal positions of one run's facts between two stamps. */
+  async factsOf(run: string, from: Stamp, upTo: Stamp): Promise<number[]> {
+    const positions: number[] = [];
+    const routine = await Routine.open(this.storage, this.source);
+    for (const entries of [this.log.from(from), routine.repeats(() => true, from, false)]) {
+      for await (const entry of entries) {
+        if (entry.stamp > upTo) break;
+        if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
+      }
+    }
+    return positions;
+  }
+
+  private entryOf(stamp: Stamp, aspects: Aspects, { run, fact }: Provenance): TimelineEntry {
+    for (const [aspect, value] of Object.entries(aspects)) {
+      if (stamp >= (this.head.newest[aspect]?.[0] ?? '')) this.head.newest[aspect] = [stamp, value];
+    }
+    return { stamp, says: this.storage.contents.add(new Content(aspects)), run, fact };
+  }
+
+  private async nextLogged(aspect: string, after: Stamp): Promise<Point | undefined> {
     if (after >= (this.head.newest[aspect]?.[0] ?? '')) return undefined;
     for await (const entry of this.log.from(after)) {
       const point = entry.stamp > after && (await this.pointOf(entry, aspect));
@@ -103,26 +146,24 @@ export class Timeline {
     return undefined;
   }
 
-  /** The last statement of an aspect at or before a stamp. */
-  async last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
-    const newest = this.head.newest[aspect];
-    if (!newest) return undefined;
-    if (aspect.startsWith(VOLATILE) && newest[0] <= upTo) return { stamp: newest[0], value: newest[1] };
-    for await (const entry of this.log.backFrom(newest[0] < upTo ? newest[0] : upTo)) {
+  private async lastLogged(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+    const [stamp, value] = this.head.newest[aspect] as [Stamp, string];
+    if (aspect.startsWith(VOLATILE) && stamp <= upTo) return { stamp, value };
+    for await (const entry of this.log.backFrom(stamp < upTo ? stamp : upTo)) {
       const point = await this.pointOf(entry, aspect);
       if (point) return point;
     }
     return undefined;
   }
 
-  /** The journal positions of one run's facts between two stamps. */
-  async factsOf(run: string, from: Stamp, upTo: Stamp): Promise<number[]> {
-    const positions: number[] = [];
-    for await (const entry of this.log.from(from)) {
-      if (entry.stamp > upTo) break;
-      if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
+  /** The nearest repeat of an aspect in the routine: after a stamp, or else at or before it. */
+  private async repeated(aspect: string, from: Stamp, backwards: boolean): Promise<Point | undefined> {
+    const routine = await Routine.open(this.storage, this.source);
+    const values = (await routine.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
+    for await (const { stamp, says, run } of routine.repeats((index) => values[index] !== undefined, from, backwards)) {
+      if (backwards || stamp > from) return { stamp, value: values[says] as string, run };
     }
-    return positions;
+    return undefined;
   }
 
   private said(entry: TimelineEntry): Promise<Aspects> {

@@ -39,8 +39,9 @@ export class Commit {
   constructor(
     readonly cypher: Cypher,
     readonly cache: Draft,
+    head: Head,
     sought: Sought,
-    { head, known, contents, runs, records }: Found,
+    { known, contents, runs, records }: Found,
   ) {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
     this.known = new Set(known);

@@ -1,6 +1,7 @@
+import { difference } from '../common/collections.js';
 import { Unavailable } from '../errors.js';
 import type { Observation } from '../facts/reports.js';
-import { type Found, type Head, lockHead, namingOf, peekAtHead, type Sought } from '../journal/head.js';
+import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { Cache, Draft } from '../store/cache.js';
@@ -12,15 +13,26 @@ export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
 const APPEND = statement('journal/lock-head', 'journal/guard', 'store/save', 'journal/append', 'journal/held');
 
+const NOTHING: Found = { known: [], contents: [], runs: [], records: [] };
+
 const CACHE_CAPACITY = 64_000_000;
 /** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
 const CAUTIOUS_COMMITS = 5;
+
+/** Lets a commit of observations be worked out while Neo4j is still writing the one before. */
+export interface Overlap {
+  /** Ends with all earlier work. */
+  prior: Promise<void>;
+  /** Called once the next commit may begin, if that is before this one ends. */
+  onSent(): void;
+}
 
 export interface CommitOptions {
   /** The keys of the facts that the work may add. */
   keys?: string[];
   /** Set if the work only takes these in. What they need is read ahead, and the work may be run a second time. */
   observations?: readonly Observation[];
+  overlap?: Overlap;
   dryRun?: boolean;
   duringRebuild?: boolean;
 }
@@ -39,10 +51,10 @@ class Rollback<T> extends Error {
   }
 }
 
-/** Runs commits, and keeps the cache true to the store. The caller runs one at a time. */
+/** Runs commits, and keeps the cache true to the store. The caller runs one at a time, but for an `Overlap`. */
 export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
-  /** The head that the cache describes. */
+  /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
   private caution = 0;
 
@@ -54,8 +66,6 @@ export class Committer {
   async commit<T>(options: CommitOptions, work: Work<T>): Promise<T> {
     try {
       const { result, commit } = (await this.tryWager(options, work)) ?? (await this.underLock(options, work));
-      commit.cache.keep();
-      this.head = commit.head;
       this.onCommit(commit.head);
       return result;
     } catch (error) {
@@ -70,45 +80,56 @@ export class Committer {
 
   /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
   private async tryWager<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
-    const [{ observations }, { head }] = [options, this];
+    const [{ observations, overlap }, { head, cache }] = [options, this];
     if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
     const sought = this.sought(options);
     const guesses = isPredictable(observations, namingOf(head), sought);
-    const premises = { token: head.token, newFacts: guesses ? sought.facts : [], newRuns: guesses ? sought.runs : [] };
-    const wager = new Wager(this.database, premises);
+    let wager: Wager | undefined;
+    let kept: Draft | undefined;
     try {
-      const nothing: Found = { head, known: [], contents: [], runs: [], records: [] };
-      const found = guesses ? nothing : await peekAtHead(wager, sought);
-      if (found.head.token !== head.token) throw new Outrun('The head has moved.');
-      const commit = new Commit(wager, new Draft(this.cache), sought, found);
+      const found = guesses ? NOTHING : await peek(this.database, sought);
+      const newFacts = difference(sought.facts, found.known);
+      wager = new Wager(this.database, { token: head.token, newFacts, newRuns: guesses ? sought.runs : [] }, overlap?.prior);
+      const commit = new Commit(wager, new Draft(cache), head, sought, found);
       const result = await work(commit);
-      await wager.settle(APPEND, await commit.close());
+      const rows = await commit.close();
+      await overlap?.prior;
+      if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
+      const settled = wager.settle(APPEND, rows);
+      [kept, this.head] = [commit.cache, commit.head];
+      if (kept.keep()) overlap?.onSent();
+      await settled;
       return { result, commit };
     } catch {
+      kept?.retract();
+      if (kept) this.head = head;
       this.caution = CAUTIOUS_COMMITS;
       return undefined;
     } finally {
-      await wager.close().catch(() => undefined);
+      await wager?.close().catch(() => undefined);
     }
   }
 
-  private underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
-    return this.database.transaction(async (transaction) => {
+  private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
+    await options.overlap?.prior;
+    const done = await this.database.transaction(async (transaction) => {
       const sought = this.sought(options);
-      const found = await lockHead(transaction, sought);
-      const { head } = found;
+      const { head, ...found } = await lockHead(transaction, sought);
       if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
       if (head.token === undefined || head.token !== this.head?.token) {
         this.cache = new Cache(CACHE_CAPACITY);
         if (this.head?.token) this.caution = CAUTIOUS_COMMITS;
         this.head = head;
       }
-      const commit = new Commit(transaction, new Draft(this.cache), sought, found);
+      const commit = new Commit(transaction, new Draft(this.cache), head, sought, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [] };
       await checkHeld(transaction.run(APPEND, { ...(await commit.close()), ...premises }));
       return { result, commit };
     });
+    done.commit.cache.keep();
+    this.head = done.commit.head;
+    return done;
   }
 }

@@ -23,9 +23,12 @@ export class Wager implements Cypher {
   constructor(
     private readonly database: Database,
     private readonly premises: Premises,
+    /** The commit before this one, which all statements wait for. */
+    private readonly prior?: Promise<void>,
   ) {}
 
   async run<Row>(sent: Statement<Row>, parameters?: Parameters): Promise<Row[]> {
+    await this.prior;
     if (this.ended) throw new Outrun('The commit has ended.');
     if (!this.transaction && !sent.writes) return this.database.run(sent, parameters);
     if (!this.transaction) {

@@ -10,7 +10,7 @@ import type { Head } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
 import type { Database } from '../neo4j/database.js';
 import type { Commit, Received } from './commit.js';
-import { Committer, REBUILDING } from './committer.js';
+import { Committer, type Overlap, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild } from './rebuild.js';
 
 const GROUP_FACTS = 500;
@@ -34,6 +34,8 @@ export class Writer {
   private readonly committer: Committer;
   private readonly queue: (Waiting | Turn)[] = [];
   private draining: Promise<void> | undefined;
+  /** Tells the commit under way that the queue has grown. */
+  private nudge: () => unknown = () => undefined;
   private stopping = false;
   queuedBytes = 0;
 
@@ -134,22 +136,47 @@ export class Writer {
   private enqueue(item: Waiting | Turn): void {
     this.queue.push(item);
     this.draining ??= this.drain();
+    this.nudge();
   }
 
   private async drain(): Promise<void> {
+    let prior = Promise.resolve();
+    let lastSize = 0;
     // Requests that have already arrived get to join the group.
     for (await nextTurn(); this.queue.length > 0; await nextTurn()) {
       const [next] = this.queue;
       if (typeof next === 'function') {
         this.queue.shift();
+        await prior;
         await next();
         continue;
       }
       const group = this.takeGroup();
-      await this.commitGroup(group);
-      for (const { observation } of group) this.queuedBytes -= observation.payload.bytes;
+      prior = (await this.launch(group, prior, lastSize)).ended;
+      lastSize = group.length;
     }
     this.draining = undefined;
+  }
+
+  /**
+   * Returns when the group is committed or, if another is ready by then, as soon as it is sent. Another is ready once
+   * `enough` are waiting, since the senders who were last answered are likely to come back.
+   */
+  private async launch(group: Waiting[], prior: Promise<void>, enough: number): Promise<{ ended: Promise<void> }> {
+    let [isSent, goOn] = [false, (): void => undefined];
+    const ready = new Promise<void>((resolve) => {
+      goOn = resolve;
+    });
+    this.nudge = () => isSent && this.queue.length >= Math.max(enough, 1) && goOn();
+    const onSent = (): void => {
+      isSent = true;
+      this.nudge();
+    };
+    const ended = this.commitGroup(group, { prior, onSent }).then(() => {
+      for (const { observation } of group) this.queuedBytes -= observation.payload.bytes;
+    });
+    await Promise.race([ended, ready]);
+    return { ended };
   }
 
   private takeGroup(): Waiting[] {
@@ -163,11 +190,11 @@ export class Writer {
   }
 
   /** Halves a group that fails, until the fact at fault stands alone. */
-  private async commitGroup(group: readonly Waiting[]): Promise<void> {
+  private async commitGroup(group: readonly Waiting[], overlap?: Overlap): Promise<void> {
     try {
       const observations = group.map(({ observation }) => observation);
       const keys = observations.map(({ payload }) => payload.digest);
-      const repeats = await this.committer.commit({ keys, observations }, (commit) => commit.observe(group));
+      const repeats = await this.committer.commit({ keys, observations, overlap }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {
       if (group.length === 1 || error instanceof Unavailable) {

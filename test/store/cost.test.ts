@@ -31,6 +31,12 @@ class ProfilingDatabase {
     return this.inSession((session) => this.runOn(session, ...call));
   }
 
+  begin() {
+    const session = this.driver.session();
+    const tx = session.beginTransaction();
+    return { run: (...call) => this.runOn(tx, ...call), commit: () => tx.commit(), close: () => session.close() };
+  }
+
   transaction(work) {
     return this.inSession((session) =>
       session.executeWrite((tx) => work({ run: (...call) => this.runOn(tx, ...call) })),

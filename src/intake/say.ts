@@ -1,0 +1,109 @@
+// Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
+import type { Stamp } from '../common/stamp.js';
+import { Content } from '../facts/content.js';
+import type { Cause, Concern, Step } from '../graph/step.js';
+import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';
+import { isFamiliarSighting } from '../schemas/familiar.js';
+import { isWatched } from '../store/replay.js';
+import { type Repeat, Routine, type Statement } from '../store/routine.js';
+import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../store/timeline.js';
+
+const CONCERN_OF: Record<string, Concern> = {
+  [ASPECT.tags]: 'labels',
+  [ASPECT.owners]: 'labels',
+  [ASPECT.schema]: 'schema',
+  [ASPECT.sighting]: 'schema',
+  [ASPECT.dropped]: 'schema',
+  [ASPECT.renamedTo]: 'schema',
+  [ASPECT.renamedFrom]: 'identity',
+  [ASPECT.reads]: 'edges',
+};
+
+/** Who speaks, and when. */
+export interface Occasion extends Provenance {
+  source: string;
+  stamp: Stamp;
+}
+
+/** Undefined withdraws what was said of a subject at that stamp. */
+export type Said = readonly (readonly [Subject, Aspects | undefined])[];
+
+type Effect = Parameters<Routine['note']>[0];
+
+async function sayOnTimeline(
+  step: Step,
+  { source, stamp, run, fact }: Occasion,
+  [subject, aspects]: Said[number],
+  cause: Cause,
+  effect: Effect,
+): Promise<void> {
+  const isNew = !subject.sources.includes(source);
+  if (isNew) {
+    subject.sources.push(source);
+    step.records.put(subject.key, subject);
+  }
+  const timeline = await Timeline.open(step, source, subject.key, isNew);
+  const stood = new Map(timeline.aspects.map((aspect) => [aspect, timeline.changes(aspect).at(-1)?.value]));
+  const changed = await timeline.set(stamp, aspects, { run, fact });
+
+  for (const aspect of changed) {
+    const [before, changes] = [stood.get(aspect), timeline.changes(aspect)];
+    const newest = changes.at(-1);
+    if (before !== undefined && before !== newest?.value) effect.upsets = true;
+    if (newest && newest.stamp > effect.reach) effect.reach = newest.stamp;
+    const familiar = aspect === ASPECT.sighting && before === undefined && (subject as DatasetSubject).familiar;
+    if (familiar && isFamiliarSighting(familiar, changes, stamp)) continue;
+    step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+  }
+  for (const [aspect, value] of Object.entries(aspects ?? {})) {
+    if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = undefined;
+  }
+  if (!isWatched(subject.watches, timeline.key, stamp)) return;
+  for (const aspect of Object.keys(aspects ?? { [ASPECT.alive]: '' })) {
+    step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+  }
+}
+
+async function sayOnTimelines(step: Step, occasion: Occasion, said: Said, cause: Cause, quiet?: string): Promise<Effect> {
+  const { source, stamp } = occasion;
+  await step.records.preload(
+    said.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
+  );
+  const effect = { reach: stamp, upsets: false, quiet };
+  for (const item of said) await sayOnTimeline(step, occasion, item, cause, effect);
+  return effect;
+}
+
+/** Moves a repeat to the timelines, where it can be replaced. */
+async function expand(step: Step, routine: Routine, source: string, repeat: Repeat): Promise<void> {
+  const { stamp, run, fact } = repeat;
+  for (const [subject, aspects] of Object.entries(await routine.remove(repeat))) {
+    await (await Timeline.open(step, source, subject)).adopt(stamp, aspects, { run, fact });
+  }
+}
+
+function statementOf(said: Said): Content<Statement> | undefined {
+  const statement: Statement = {};
+  for (const [{ key }, aspects] of said) {
+    if (!aspects) return undefined;
+    statement[key] = aspects;
+  }
+  return Content.built(statement);
+}
+
+/** Records what a source says at a stamp, and marks the subjects that this changes. */
+export async function say(step: Step, occasion: Occasion, said: Said, cause: Cause): Promise<void> {
+  const { source, stamp } = occasion;
+  if (said.length === 0) return;
+  if (jobOf(source) === undefined) {
+    await sayOnTimelines(step, occasion, said, cause);
+    return;
+  }
+  const [routine, statement] = [await Routine.open(step, source), statementOf(said)];
+  const earlier = await routine.at(stamp);
+  if (earlier && earlier.digest === statement?.digest) return;
+  const matters = said.some(([{ key, watches }]) => watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp));
+  if (earlier) await expand(step, routine, source, earlier);
+  else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
+  routine.note(await sayOnTimelines(step, occasion, said, cause, statement?.digest));
+}
