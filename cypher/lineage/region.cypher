@@ -13,7 +13,7 @@ RETURN COLLECT {
   ]]
 } AS assets, COLLECT {
   UNWIND assets AS asset
-  MATCH (dataset)-[:HAS]->(asset)
+  UNWIND [(dataset)-[:HAS]->(asset) | dataset] AS dataset
   WITH DISTINCT dataset
   RETURN [dataset.detail, dataset.labels]
 } AS datasets

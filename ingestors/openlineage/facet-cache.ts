@@ -1,8 +1,9 @@
 // Most facets repeat from run to run, and cleaning one costs far more than recognising it.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { shortDigest } from '../../src/common/digest.js';
-import type { Content } from '../../src/facts/content.js';
-import { parseJson } from '../../src/facts/json.js';
+import { Content } from '../../src/facts/content.js';
+import { isObject, parseJson } from '../../src/facts/json.js';
 
 export interface ReadFacet<R> {
   content: Content;
@@ -11,13 +12,46 @@ export interface ReadFacet<R> {
   problem?: string;
 }
 
-/** In characters of facets. What they mean takes about as much again. */
-const CAPACITY = 48_000_000;
+interface Known {
+  role: string;
+  read: ReadFacet<object>;
+}
 
-const recent = new LRUCache<string, { role: string; read: ReadFacet<object> }>({
-  maxSize: CAPACITY,
-  sizeCalculation: ({ read }) => read.content.text.length + 400,
+const RECENT_CHARACTERS = 48_000_000;
+/** Outside the heap. A facet shrinks to a tenth, so this holds the lineage of some two million columns. */
+const PACKED_BYTES = 128_000_000;
+const OVERHEAD = 400;
+/** A shorter facet is quicker to read again than to unpack. */
+const SHORTEST_PACKED = 3000;
+
+const packed = new LRUCache<string, Buffer>({
+  maxSize: PACKED_BYTES,
+  sizeCalculation: ({ length }) => length + OVERHEAD,
 });
+const recent = new LRUCache<string, Known>({
+  maxSize: RECENT_CHARACTERS,
+  sizeCalculation: ({ read }) => read.content.text.length + OVERHEAD,
+  dispose(known, id) {
+    if (known.read.content.text.length >= SHORTEST_PACKED && !packed.has(id)) packed.set(id, pack(known));
+  },
+});
+
+export function pack(known: Known): Buffer {
+  // A copy, since zlib's result holds on to a far larger buffer.
+  return Buffer.from(deflateRawSync(JSON.stringify(known), { level: 1 }));
+}
+
+export function unpack(bytes: Buffer): Known {
+  return JSON.parse(inflateRawSync(bytes).toString(), (_, value: unknown) =>
+    isObject(value) && typeof value.digest === 'string' ? new Content(undefined, value.text as string) : value,
+  ) as Known;
+}
+
+function knownAs(id: string): Known | undefined {
+  const bytes = recent.has(id) ? undefined : packed.get(id);
+  if (bytes) recent.set(id, unpack(bytes));
+  return recent.get(id);
+}
 
 /** A facet as the text that was sent. */
 export class SentFacet {
@@ -33,12 +67,12 @@ export class SentFacet {
 
   /** Throws if the text is not JSON. */
   check(): void {
-    if (!recent.has(this.id)) this.#value = parseJson(this.#text);
+    if (!recent.has(this.id) && !packed.has(this.id)) this.#value = parseJson(this.#text);
   }
 
   /** `role` names all else that the result depends on. */
   recall<R>(role: string, read: (value: unknown) => ReadFacet<R>): ReadFacet<R> {
-    const known = recent.get(this.id);
+    const known = knownAs(this.id);
     if (known?.role === role) return known.read;
     const fresh = read(this.#value ?? parseJson(this.#text));
     this.#value = undefined;

@@ -19,7 +19,10 @@ interface Group {
 }
 
 const MATCHING = ['catalog/search', 'catalog/labelled'];
-const PAGE = statement<{ key: string; score: number; nodes: [detail: string, labels: Label[]][] }>(...MATCHING, 'catalog/search-page');
+const PAGE = statement<{ key: string; score: number; nodes: [detail: string, labels: Label[]][] }>(
+  ...MATCHING,
+  'catalog/search-page',
+);
 const COUNT = statement<{ count: number }>(...MATCHING, 'catalog/count');
 const GROUPS = statement<Group>(...MATCHING, 'catalog/search-counts');
 

@@ -36,6 +36,10 @@ export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
   return items.filter((item) => !excluded.has(item));
 }
 
+export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
+  return a.length === b.length && a.every((item, index) => item === b[index]);
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
 }

@@ -68,12 +68,13 @@ class Reviser {
   private async derive({ group, causes, predecessors }: Pending): Promise<string[]> {
     const { step, views } = this;
     const [{ key }] = group;
-    const [{ dataset, columns, drift, watches, familiar, successors }, previous, before, ...formerViews] = await Promise.all([
-      deriveDataset(step, views, group),
-      views.current(key),
-      views.stored(key),
-      ...predecessors.map((former) => views.stored(former)),
-    ]);
+    const [{ dataset, columns, drift, watches, familiar, successors }, previous, before, ...formerViews] =
+      await Promise.all([
+        deriveDataset(step, views, group),
+        views.current(key),
+        views.stored(key),
+        ...predecessors.map((former) => views.stored(former)),
+      ]);
     for (const subject of group) step.update(subject, { watches, familiar });
     const after = { dataset, columns, drift: drift.toSorted(by(({ at }) => at)) };
     views.set(after);

@@ -72,7 +72,7 @@ export class EdgeWriter {
   /** Edges that are alike share one object. */
   private readonly properties = new Map<string, Row['properties']>();
   private readonly created: Row[][] = [];
-  private readonly deleted: string[][] = [];
+  private readonly deleted: { to: string; ids: string[] }[][] = [];
   private readonly causes = new Map<string, Cause>();
 
   constructor(
@@ -147,7 +147,8 @@ export class EdgeWriter {
     const unwanted = indexBy(stored, signatureOf);
     const rows = edges.map((edge) => this.rowOf(edge));
     const isNew = rows.map((row) => stored.length === 0 || !unwanted.delete(signatureOf(row)));
-    this.deleted.push([...unwanted.values()].map(({ id }) => id));
+    const byTarget = groupBy(unwanted.values(), ({ to }) => to);
+    this.deleted.push([...byTarget].map(([to, gone]) => ({ to, ids: gone.map(({ id }) => id) })));
     this.created.push(rows.filter((_, index) => isNew[index]));
 
     const [before, after] = [new Set(stored.filter(holdsToday).map(meaningOf)), rows.filter(holdsToday)];

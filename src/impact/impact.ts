@@ -48,11 +48,18 @@ export class Impact {
     private readonly assets: readonly Asset[],
     private readonly moment: Moment,
   ) {
-    this.reach = new Reach(reader, this.starts, moment, assets.map(({ key }) => key));
+    this.reach = new Reach(
+      reader,
+      this.starts,
+      moment,
+      assets.map(({ key }) => key),
+    );
   }
 
   private readonly starts = once(() => startsOf(this.reader, this.assets));
-  private readonly exits = once(async () => (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn).sort(by(({ key }) => key)));
+  private readonly exits = once(async () =>
+    (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn).sort(by(({ key }) => key)),
+  );
   private readonly beyond = once(async () => beyondBlindEdges(this.reader, await this.exits(), this.moment));
 
   private readonly hits = once(async (): Promise<Hit[]> => {

@@ -1,6 +1,6 @@
 import { unique } from '../common/collections.js';
 import { once } from '../common/loader.js';
-import { datasetKeyOf } from '../graph/state.js';
+import { datasetKeyOf, isColumnKey } from '../graph/state.js';
 import type { Label } from '../labels/labels.js';
 import { bounded, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment } from '../reading/moment.js';
@@ -23,12 +23,16 @@ interface Alike extends Omit<Touched, 'key'> {
 /** A first page is most often full by this depth. */
 const NEAR = 2;
 
-const SUMMARY = statement<Alike>('impact/walk', 'impact/summary');
-const COLUMNS = statement<{ key: string; depth: number; sort: string; position: number }>(
-  'impact/walk',
-  'impact/columns',
-);
-const JOBS = statement<{ jobs: string[] }>('impact/walk', 'impact/jobs');
+/** What to do with all that is reached, after either of the walks. */
+type Ending<Row> = Record<'general' | 'fromColumn', Statement<Row>>;
+
+function ending<Row>(name: string): Ending<Row> {
+  return { general: statement('impact/walk', name), fromColumn: statement('impact/walk-from-column', name) };
+}
+
+const SUMMARY = ending<Alike>('impact/summary');
+const COLUMNS = ending<{ key: string; depth: number; sort: string; position: number }>('impact/columns');
+const JOBS = ending<{ jobs: string[] }>('impact/jobs');
 
 /** A dataset that holds a start, or that column edges reach. */
 export interface Touched {
@@ -56,10 +60,11 @@ export class Reach {
     this.run(SUMMARY, { asked: this.asked, origins: unique([...(await this.starts()).keys()].map(datasetKeyOf)) }),
   );
 
-  readonly datasets = once(async (): Promise<Touched[]> =>
-    (await this.summary()).flatMap(({ keys, nearest, depth, live, leadsOn }) =>
-      keys.map((key) => ({ key, nearest, depth, live, leadsOn })),
-    ),
+  readonly datasets = once(
+    async (): Promise<Touched[]> =>
+      (await this.summary()).flatMap(({ keys, nearest, depth, live, leadsOn }) =>
+        keys.map((key) => ({ key, nearest, depth, live, leadsOn })),
+      ),
   );
 
   async columnCount(): Promise<number> {
@@ -82,16 +87,19 @@ export class Reach {
   async columns(after: string | undefined, limit: number): Promise<Placed<{ key: string; depth: number }>[]> {
     const [, depth, position, sort] = /^(\d+) (\d+) (.*)$/s.exec(after ?? '0 0 ') ?? badCursor();
     const page = { afterDepth: Number(depth), afterPosition: Number(position), afterSort: sort, limit };
-    // One step more, for that from a dataset to its columns.
-    const near = page.afterDepth <= NEAR ? await this.run(bounded(COLUMNS, NEAR + 1), { ...page, deepest: NEAR }) : [];
+    const near = page.afterDepth <= NEAR ? await this.run(COLUMNS, { ...page, deepest: NEAR }, NEAR) : [];
     const rows = near.length === limit ? near : await this.run(COLUMNS, { ...page, deepest: Number.MAX_SAFE_INTEGER });
     return rows.map((row) => [`${row.depth} ${row.position} ${row.sort}`, row]);
   }
 
-  private async run<Row>(ending: Statement<Row>, parameters: object = {}): Promise<Row[]> {
+  private async run<Row>({ general, fromColumn }: Ending<Row>, parameters: object, depth?: number): Promise<Row[]> {
     const now = isNow(this.moment);
     const starts = [...(await this.starts()).values()].map(({ key, depth }) => ({ key, depth }));
-    return this.reader.cypher.run(now ? presentOnly(ending) : ending, {
+    const isOneColumn = starts.length === 1 && starts.every(({ key }) => isColumnKey(key));
+    const whole = now ? presentOnly(isOneColumn ? fromColumn : general) : general;
+    // The step from a dataset to its columns is not counted.
+    const steps = depth && depth + (isOneColumn ? 0 : 1);
+    return this.reader.cypher.run(steps ? bounded(whole, steps) : whole, {
       ...parameters,
       starts,
       now,

@@ -91,9 +91,7 @@ async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): 
     const isSighting = index < inputs.length || eventType !== 'COMPLETE';
     if (report.schema && isSighting) aspects[ASPECT.sighting] = report.schema.digest;
   }
-  // A dataset's runs are found through its sources, so even one of which nothing is said must have the job among them.
-  const news = [...said].filter(([{ sources }, aspects]) => Object.keys(aspects).length > 0 || !sources.includes(source.key));
-  await say(step, { source: source.key, stamp, run: run.key, fact: cause.fact }, news, cause);
+  await say(step, { source: source.key, stamp, run: run.key, fact: cause.fact }, [...said], cause);
 }
 
 function openRun(step: Step, job: KeyedName, runId: string): Promise<Run> {

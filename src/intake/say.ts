@@ -64,13 +64,23 @@ async function sayOnTimeline(
   }
 }
 
-async function sayOnTimelines(step: Step, occasion: Occasion, said: Said, cause: Cause, quiet?: string): Promise<Effect> {
+async function sayOnTimelines(
+  step: Step,
+  occasion: Occasion,
+  said: Said,
+  cause: Cause,
+  quiet?: string,
+): Promise<Effect> {
   const { source, stamp } = occasion;
+  // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
+  const news = said.filter(
+    ([{ sources }, aspects]) => !aspects || Object.keys(aspects).length > 0 || !sources.includes(source),
+  );
   await step.records.preload(
-    said.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
+    news.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
   );
   const effect = { reach: stamp, upsets: false, quiet };
-  for (const item of said) await sayOnTimeline(step, occasion, item, cause, effect);
+  for (const item of news) await sayOnTimeline(step, occasion, item, cause, effect);
   return effect;
 }
 
@@ -102,7 +112,9 @@ export async function say(step: Step, occasion: Occasion, said: Said, cause: Cau
   const [routine, statement] = [await Routine.open(step, source), statementOf(said)];
   const earlier = await routine.at(stamp);
   if (earlier && earlier.digest === statement?.digest) return;
-  const matters = said.some(([{ key, watches }]) => watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp));
+  const matters = said.some(
+    ([{ key, watches }]) => watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp),
+  );
   if (earlier) await expand(step, routine, source, earlier);
   else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
   routine.note(await sayOnTimelines(step, occasion, said, cause, statement?.digest));

@@ -89,7 +89,9 @@ export class Rules {
   /** All that any label crosses on its way from one side. */
   crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
     const labels = [labelOf('owner', ''), ...[...this.tags.keys()].map((tag) => labelOf('tag', tag))];
-    const routes = labels.map((label) => this.routeOf(label)).filter(({ upstream }) => upstream === (side === 'DOWNSTREAM'));
+    const routes = labels
+      .map((label) => this.routeOf(label))
+      .filter(({ upstream }) => upstream === (side === 'DOWNSTREAM'));
     return routes.reduce((bits, { crosses }) => bits | crosses, 0);
   }
 

@@ -21,11 +21,7 @@ export function sourceSide(rules: Rules, label: Label): Side {
 }
 
 /** Spreads the labels that come from one side, over a region that holds all on that side of it. */
-export function leastFixedPoint(
-  region: readonly Member[],
-  side: Side,
-  rules: Rules,
-): Map<string, Set<Label>> {
+export function leastFixedPoint(region: readonly Member[], side: Side, rules: Rules): Map<string, Set<Label>> {
   const heirs = new Map<string, { key: string; carries: number; barriers: string[] }[]>();
   const pending: [string, Label][] = [];
   for (const { key, sources, labels, barriers } of region) {

@@ -12,16 +12,7 @@ import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { carriagesOf, Rules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
-import {
-  type Declared,
-  declaredFor,
-  grantedLabels,
-  type Label,
-  labelOf,
-  namesOf,
-  rolledUp,
-  sortOf,
-} from './labels.js';
+import { type Declared, declaredFor, grantedLabels, type Label, labelOf, namesOf, rolledUp, sortOf } from './labels.js';
 
 /** The time whose declarations and rules count. */
 function declaredAt({ at, currentLabels }: Moment): Micros {

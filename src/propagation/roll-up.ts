@@ -1,4 +1,4 @@
-import { difference, getOrAdd, unique } from '../common/collections.js';
+import { difference, getOrAdd, sameItems, unique } from '../common/collections.js';
 import { labelWords } from '../graph/rows.js';
 import type { Cause } from '../graph/step.js';
 import { type Label, rolledUp, sortOf } from '../labels/labels.js';
@@ -7,17 +7,18 @@ import { statement } from '../neo4j/statements.js';
 import type { Flips, Ledger } from './ledger.js';
 import type { Marks } from './unsettled.js';
 
-interface Stored {
-  key: string;
-  namespace: string;
-  name: string;
-  isOutlet: boolean;
-  labels: Label[];
-  own: Label[];
-  held: Label[];
-  tally: number[];
-  columns: [removed: boolean, labels: Label[]][] | null;
-}
+type Stored = [
+  key: string,
+  namespace: string,
+  name: string,
+  isOutlet: boolean,
+  labels: Label[],
+  own: Label[],
+  /** Null if it is the same as `labels`. */
+  held: Label[] | null,
+  tally: number[],
+  columns: [removed: boolean, labels: Label[]][] | null,
+];
 
 /** A dataset where the tags in `held` changed. */
 export interface HeldChange {
@@ -27,7 +28,7 @@ export interface HeldChange {
   isOutlet: boolean;
 }
 
-const TALLY = statement<Stored>('propagation/tally');
+const TALLY = statement<{ datasets: Stored[] }>('propagation/tally');
 const ROLL_UP = statement('propagation/roll-up');
 
 function hasColumnFlips(flips: Flips): boolean {
@@ -35,14 +36,14 @@ function hasColumnFlips(flips: Flips): boolean {
 }
 
 /** For each label on any column, how many live ones have it. */
-function countsOf({ held, tally, columns }: Stored, flips: Flips | undefined): Map<Label, number> {
+function countsOf([, , , , labels, , held, tally, columns]: Stored, flips: Flips | undefined): Map<Label, number> {
   const counts = new Map<Label, number>();
   const add = (label: Label, amount: number): unknown => counts.set(label, (counts.get(label) ?? 0) + amount);
   if (columns) {
-    for (const [removed, labels] of columns) for (const label of labels) add(label, removed ? 0 : 1);
+    for (const [removed, own] of columns) for (const label of own) add(label, removed ? 0 : 1);
     return counts;
   }
-  for (const [index, label] of held.entries()) add(label, tally[index] ?? 0);
+  for (const [index, label] of (held ?? labels).entries()) add(label, tally[index] ?? 0);
   for (const [label, parts] of flips ?? []) {
     for (const [part, { added }] of parts) if (part !== '') add(label, added ? 1 : -1);
   }
@@ -58,35 +59,38 @@ export async function rollUp(cypher: Cypher, ledger: Ledger, rewritten: Marks): 
   const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
   const keys = unique([...rewritten.keys(), ...shifted]);
   const changes: HeldChange[] = [];
-  const updates = new Map<string, { keys: string[]; properties: object }>();
-  for (const stored of await runRows(cypher, TALLY, keys, { rewritten: [...rewritten.keys()] })) {
-    const { key, namespace, name, isOutlet, own } = stored;
+  const updates = new Map<string, { keys: string[] }>();
+  const rows = await runRows(cypher, TALLY, keys, { rewritten: [...rewritten.keys()] });
+  for (const stored of rows.flatMap(({ datasets }) => datasets)) {
+    const [key, namespace, name, isOutlet, hadLabels, own, otherHeld, hadTally] = stored;
+    const hadHeld = otherHeld ?? hadLabels;
     const flips = ledger.flips.get(key);
     const counts = countsOf(stored, flips);
     const certain = rolledUp(
       own,
       [...counts.keys()].filter((label) => counts.get(label)),
     );
-    const labels = [...certain, ...stored.labels.filter((label) => sortOf(label) === 'possible')];
+    const labels = [...certain, ...hadLabels.filter((label) => sortOf(label) === 'possible')];
     const held = unique([...own, ...counts.keys()]).sort();
     const tally = held.map((label) => counts.get(label) ?? 0);
     const causeOf = (label: Label): Cause =>
       (flips?.get(label)?.values().next().value?.cause ?? rewritten.get(key)) as Cause;
 
-    const [gained, lost] = [difference(labels, stored.labels), difference(stored.labels, labels)];
+    const [gained, lost] = [difference(labels, hadLabels), difference(hadLabels, labels)];
     for (const label of gained) ledger.record([key], label, { added: true, cause: causeOf(label) });
     for (const label of lost) ledger.record([key], label, { added: false, cause: causeOf(label) });
     ledger.holders.set(key, { subject: { kind: 'dataset', namespace, name }, labels });
-    const moved = [...difference(held, stored.held), ...difference(stored.held, held)];
+    const moved = [...difference(held, hadHeld), ...difference(hadHeld, held)];
     const movedTag = moved.find((label) => sortOf(label) === 'tag');
     if (movedTag) changes.push({ key, isOutlet, cause: causeOf(movedTag) });
 
     const relabelled = gained.length + lost.length > 0;
-    if (!relabelled && moved.length === 0 && tally.join() === stored.tally.join()) continue;
-    const properties = relabelled ? { held, tally, labels } : { held, tally };
-    const update = getOrAdd(updates, JSON.stringify(properties), () => ({
+    if (!relabelled && moved.length === 0 && sameItems(tally, hadTally)) continue;
+    const update = getOrAdd(updates, JSON.stringify([held, tally, relabelled && labels]), () => ({
       keys: [] as string[],
-      properties: relabelled ? { ...properties, labelWords: labelWords(certain) } : properties,
+      held: relabelled && sameItems(held, labels) ? null : held,
+      tally,
+      shown: relabelled ? { labels, labelWords: labelWords(certain) } : {},
     }));
     update.keys.push(key);
   }

@@ -104,7 +104,10 @@ export interface EdgeChoice {
 }
 
 /** A statement that is written for downstream and any time, for a side and a moment. */
-export function fitted<Row>(original: Statement<Row>, { side, moment }: Pick<EdgeChoice, 'side' | 'moment'>): Statement<Row> {
+export function fitted<Row>(
+  original: Statement<Row>,
+  { side, moment }: Pick<EdgeChoice, 'side' | 'moment'>,
+): Statement<Row> {
   const facing = side === 'UPSTREAM' ? mirrored(original) : original;
   return isNow(moment) ? presentOnly(facing) : facing;
 }

@@ -21,7 +21,10 @@ async function decompressed(body: Buffer): Promise<Buffer> {
 }
 
 /** Reads JSON whatever Content-Type says, so that `curl -d @event.json` works. */
-export async function jsonBody({ body, headers }: FastifyRequest, parse: typeof parseJson = parseJson): Promise<unknown> {
+export async function jsonBody(
+  { body, headers }: FastifyRequest,
+  parse: typeof parseJson = parseJson,
+): Promise<unknown> {
   const encoding = headers['content-encoding'] ?? 'identity';
   if (!/^(?:identity|(?:x-)?gzip)$/i.test(encoding)) {
     throw new HttpError(415, `Content-Encoding ${encoding} is not supported. Use gzip.`);

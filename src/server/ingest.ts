@@ -112,7 +112,9 @@ export async function registerIngest(
       }
       return reply.code(201).send(await intake.one(() => readEvent(event)));
     });
-    routes.post('/api/v1/lineage/batch', options, async (request) => intake.batch(await jsonBody(request, parseEvents)));
+    routes.post('/api/v1/lineage/batch', options, async (request) =>
+      intake.batch(await jsonBody(request, parseEvents)),
+    );
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, async (request, reply) => {
       const snapshot = await jsonBody(request);
       return reply

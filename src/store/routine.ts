@@ -96,7 +96,10 @@ export class Routine {
 
   /** By statement, what it says of one subject, if anything. */
   aspectsOf(subject: string): Promise<(Aspects | undefined)[]> {
-    return mapAll(this.head.statements, async ([digest]) => (await this.storage.contents.get<Statement>(digest))[subject]);
+    return mapAll(
+      this.head.statements,
+      async ([digest]) => (await this.storage.contents.get<Statement>(digest))[subject],
+    );
   }
 
   /** The repeats of some statements, from a stamp on, or back from it. */

@@ -89,7 +89,11 @@ export class Committer {
     try {
       const found = guesses ? NOTHING : await peek(this.database, sought);
       const newFacts = difference(sought.facts, found.known);
-      wager = new Wager(this.database, { token: head.token, newFacts, newRuns: guesses ? sought.runs : [] }, overlap?.prior);
+      wager = new Wager(
+        this.database,
+        { token: head.token, newFacts, newRuns: guesses ? sought.runs : [] },
+        overlap?.prior,
+      );
       const commit = new Commit(wager, new Draft(cache), head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();

@@ -81,7 +81,7 @@ export class Writer {
       const command = await prepare(commit).catch((error: unknown) =>
         error instanceof Refusal ? error : Promise.reject(error),
       );
-      // A refusal has written nothing, and the driver must not try again.
+      // A refusal is an answer, not a fault of the transaction.
       if (command instanceof Refusal) return command;
       await commit.command(command, actor, key);
       entries = commit.entries.flat();

@@ -7,7 +7,7 @@ export const ERA = 1000;
 
 // Each history uses about half of these, so that no feature always hides another.
 const FEATURES =
-  'labels schemas drift snapshots lifecycle links spellings structs parents spark streams explicit'.split(' ');
+  'labels schemas drift snapshots lifecycle links spellings structs parents spark streams explicit habits'.split(' ');
 const SHAPES = [
   ...Array.from({ length: 4 }, () => 'COMPLETE'),
   ...Array.from({ length: 4 }, () => 'START COMPLETE'),
@@ -52,7 +52,8 @@ function author(r, uses) {
 
   /** Mostly what the job did last time. */
   function nextWork(job, restless) {
-    if (r.chance(restless)) job.work = withLineage(r.chance(0.3) ? habit() : { ...habit(), outputs: job.work.outputs });
+    if (r.chance(uses('habits') ? restless / 3 : restless))
+      job.work = withLineage(r.chance(0.3) ? habit() : { ...habit(), outputs: job.work.outputs });
     return job.work;
   }
 
@@ -71,6 +72,15 @@ function author(r, uses) {
         facets: each((name) => e.datasetFacets(name, 0.2)),
       }),
     };
+  }
+
+  /** With habits, a job mostly says word for word what it said before, which the server files another way. */
+  function retelling(work, type, share) {
+    if (!uses('habits') || r.chance(0.1)) return telling(work, share);
+    work.told ??= {};
+    const kind = type === 'COMPLETE' ? type : 'START';
+    if (!work.told[kind] || r.chance(0.05)) work.told[kind] = telling(work, share);
+    return work.told[kind];
   }
 
   function explicitLineage({ inputs, outputs }) {
@@ -104,7 +114,7 @@ function author(r, uses) {
         type,
         minute: clock(),
         ...common,
-        ...telling(work, share),
+        ...retelling(work, type, share),
         ...withoutEmpty({
           parent: r.chance(0.9) && parent,
           runFacets: r.chance(0.04) && { extractionError: { totalTasks: 2, failedTasks: 1, errors: [] } },
@@ -255,9 +265,10 @@ export function history(seed, { long = false } = {}) {
     minute = era < eras && r.chance(0.02) ? r.between(era + 1, eras) * ERA + 1 : minute + r.pick([0, 0, 1, 1, 2]);
     return minute;
   };
+  const pace = features.includes('habits') ? 3 : 1;
   const steps = long
     ? r.times(170, 200, (i) => episode(clockFrom(1 + i * 3), r.chance(0.9) ? [jobs[0]] : jobs, 0.1)).flat()
-    : r.times(5, 14, (i) => episode(clockFrom(r.between(1, 2 + i)))).flat();
+    : r.times(5, pace > 1 ? 30 : 14, (i) => episode(clockFrom(r.between(1 + (pace - 1) * i, 2 + pace * i)))).flat();
   for (let era = 1; era <= eras; era++) {
     steps.push({ ...command(steps), minute: era * ERA });
     if (r.chance(0.4)) steps.push(...episode(clockFrom(era * ERA + 1)));

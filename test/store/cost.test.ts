@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import neo4j from 'neo4j-driver';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
+import { PLANNED_ONCE } from '../../src/neo4j/statements.js';
 import { start } from '../../src/server/start.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { connection, wipe } from '../support/server.js';
@@ -18,7 +19,7 @@ class ProfilingDatabase {
     // The head is read by the clock, not by a request.
     const profiles = name === 'journal/read-head' ? undefined : this.profiles;
     const { records, summary } = await runner.run(profiles ? `PROFILE ${text}` : text, parameters);
-    profiles?.push({ name, operators: operatorsOf(summary.profile) });
+    profiles?.push({ name, text, parameters, operators: operatorsOf(summary.profile) });
     return records.map((record) => record.toObject());
   }
 
@@ -57,15 +58,17 @@ const copy = (t, minute, from, to, count = 5) =>
 
 /** Each with the most statements that it may send. They run in this order, on a chain a > b > c > d. */
 const REQUESTS = {
-  'a new job': [12, (t) => t.send(copy(t, 2, 'c', 'd'))],
+  'a new job': [6, (t) => t.send(copy(t, 2, 'c', 'd'))],
   'a repeated run': [2, (t) => t.send(copy(t, 3, 'c', 'd'))],
+  'a first start': [2, (t) => t.send({ ...copy(t, 3.25, 'c', 'd'), eventType: 'START' })],
+  'a repeated start': [1, (t) => t.send({ ...copy(t, 3.5, 'c', 'd'), eventType: 'START' })],
   'a batch of repeated runs': [2, (t) => t.sendBatch([4, 5, 6, 7].map((minute) => copy(t, minute, 'c', 'd')))],
   'a tag': [13, (t) => t.tag('a.c0', 'pii')],
   'a changed edge': [20, (t) => t.send(copy(t, 8, 'a', 'c'))],
   'a table': [2, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`)],
-  'a table in the past': [6, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`, 5)],
+  'a table in the past': [5, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`, 5)],
   lineage: [
-    3,
+    2,
     (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM) { nodes { asset ${ASSET} } edges ${EDGE} }`),
   ],
   'lineage in the past': [
@@ -73,7 +76,8 @@ const REQUESTS = {
     (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM, asOf: ${time(5)}) { edges ${EDGE} }`),
   ],
   impact: [10, (t) => t.impact('a.c0')],
-  'a search': [2, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
+  "a table's impact": [10, (t) => t.impact('a')],
+  'a search': [1, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
   'a page of datasets': [2, (t) => t.list('datasets')],
   "a job's runs": [3, (t) => t.runs('make_d')],
   'an untag': [20, (t) => t.untag('a.c0', 'pii')],
@@ -90,6 +94,7 @@ async function profile(request) {
   database.profiles = undefined;
   const operators = profiles.flatMap(({ name, operators: own }) => own.map((operator) => ({ ...operator, name })));
   return {
+    sent: profiles,
     statements: profiles.map(({ name }) => name),
     operators,
     hits: operators.reduce((sum, { dbHits }) => sum + dbHits, 0),
@@ -114,7 +119,7 @@ afterAll(async () => {
 
 test.each(Object.entries(REQUESTS))('%s costs the same in a graph ten times as large', (name, [most]) => {
   const [small, large] = [costs.small[name], costs.large[name]];
-  expect(large.statements.slice(most)).toEqual([]);
+  expect(large.statements).toEqual(large.statements.slice(0, most));
   expect(small.hits).toBeGreaterThan(0);
   expect(large.hits).toBeLessThanOrEqual(small.hits * 1.1);
 });
@@ -136,8 +141,38 @@ test('no hot statement scans, and every walk visits each node once', () => {
 test('a repeated run costs the same with 5 columns as with 500', async () => {
   const t = apiAt(server.url);
   const repeat = async (to, count) => {
-    await t.send(copy(t, 1, 'a', to, count));
-    return (await profile(() => t.send(copy(t, 2, 'a', to, count)))).hits;
+    await t.send(copy(t, 1, 'a', to, count), copy(t, 2, 'a', to, count));
+    return (await profile(() => t.send(copy(t, 3, 'a', to, count)))).hits;
   };
   expect(await repeat('wide', 500)).toBe(await repeat('narrow', 5));
+});
+
+test('a repeated run rewrites no more documents with 50 inputs than with one', async () => {
+  const t = apiAt(server.url);
+  const repeat = async (job, count) => {
+    const schema = Object.fromEntries(wide(count).map((name) => [name, 'x']));
+    const run = (minute) => t.done(job, minute, `${wide(count).join(' ')} -> ${job}`, { schema });
+    await t.send(run(1));
+    return (await profile(() => t.send(run(2)))).sent.at(-1).parameters.records.length;
+  };
+  expect([await repeat('many', 50), await repeat('one', 1)]).toEqual([2, 2]);
+});
+
+test('a statement that is planned only once gets a good plan in a large store, and in an empty one', async () => {
+  const sent = Object.values(costs.large).flatMap((cost) => cost.sent);
+  const once = new Map(sent.filter(({ text }) => text.startsWith(PLANNED_ONCE)).map((one) => [one.name, one]));
+  const scanning = async () => {
+    const names = [];
+    for (const { name, text, parameters } of once.values()) {
+      const forced = text.replace(PLANNED_ONCE, 'CYPHER replan=force EXPLAIN');
+      const { summary } = await database.inSession((session) => Promise.resolve(session.run(forced, parameters)));
+      if (operatorsOf(summary.plan).some(({ operatorType }) => /Scan|Repeat/.test(operatorType))) names.push(name);
+    }
+    return names;
+  };
+  expect(once.size).toBeGreaterThan(20);
+  expect(await scanning()).toEqual([]);
+  await server.close();
+  await wipe();
+  expect(await scanning()).toEqual([]);
 });

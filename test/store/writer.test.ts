@@ -1,7 +1,7 @@
-import { expect, test } from '@jest/globals';
+import { afterEach, expect, test } from '@jest/globals';
 import { Unavailable } from '../../src/errors.js';
 import { apiAt, subscribe } from '../support/api.js';
-import { cypher, startServer } from '../support/server.js';
+import { cypher, startServer, stopServers } from '../support/server.js';
 
 const SILENT = { error() {}, info() {}, warn() {}, debug() {} };
 const loads = (t, count) =>
@@ -10,6 +10,8 @@ const positions = async () =>
   (await cypher('MATCH (fact:Fact) RETURN fact.position AS at ORDER BY at')).map(({ at }) => at);
 const upTo = (count) => Array.from({ length: count }, (_, i) => i + 1);
 
+afterEach(stopServers);
+
 test('events that wait together are committed together', async () => {
   let commits = 0;
   const server = await startServer({ onStatement: ({ name }) => (commits += name.includes('journal/append') ? 1 : 0) });
@@ -17,7 +19,6 @@ test('events that wait together are committed together', async () => {
   await Promise.all(loads(t, 60).map(t.sendOne));
   expect(await positions()).toEqual(upTo(60));
   expect(commits).toBeLessThan(30);
-  await server.stop();
 });
 
 test('a repeated schema or lineage is stored once', async () => {
@@ -30,13 +31,12 @@ test('a repeated schema or lineage is stored once', async () => {
       cols: columns.map((c) => `b.${c} <- a.${c}`).join(';'),
     });
   const contents = () => cypher('MATCH (content:Content) RETURN count(*) AS count');
-  await t.send(run(1));
+  await t.send(run(1), run(2));
   const stored = await contents();
-  await t.send(run(2), run(3));
+  await t.send(run(3), run(4));
   expect(await contents()).toEqual(stored);
   const [{ size }] = await cypher('MATCH (fact:Fact {position: 3}) RETURN size(fact.payload) AS size');
   expect(size).toBeLessThan(JSON.stringify(run(3)).length / 20);
-  await server.stop();
 });
 
 test('a fact that fails in the store does not fail its neighbours, and leaves no trace', async () => {
@@ -48,7 +48,6 @@ test('a fact that fails in the store does not fail its neighbours, and leaves no
   const { failed_events: failed } = JSON.parse((await t.post('/api/v1/lineage/batch', loads(t, 9))).text);
   expect(failed).toEqual([{ index: 5, retriable: false, reason: expect.stringContaining('log') }]);
   expect([await t.down('a'), await positions()]).toEqual([[0, 1, 2, 3, 4, 6, 7, 8].map((i) => `out${i}`), upTo(8)]);
-  await server.stop();
 });
 
 test('while Neo4j is away, senders are told to try again, and then succeed', async () => {
@@ -71,7 +70,6 @@ test('while Neo4j is away, senders are told to try again, and then succeed', asy
   away = false;
   await t.send(event);
   expect(await t.down('a')).toEqual(['out0']);
-  await server.stop();
 });
 
 test('two servers on one store share one journal, one graph and one feed', async () => {
@@ -94,7 +92,42 @@ test('two servers on one store share one journal, one graph and one feed', async
   expect([(await two.list('columns', { tag: 'pii' })).length, await positions()]).toEqual([21, upTo(24)]);
   expect(await heard).toEqual((await one.ask('audit(filter: { kinds: [TAG_ADDED] }) { nodes { cursor } }')).nodes);
   await feed.close();
-  await Promise.all(servers.map((server) => server.stop()));
+});
+
+test('a repeat, or a run that the server has forgotten, is not taken for new', async () => {
+  const first = await startServer();
+  const event = (type, minute, run, flow = 'a -> b') => apiAt('', 'db').event(type, 'load', minute, flow, { run });
+  await apiAt(first.url, 'db').send(event('COMPLETE', 9, 'late', 'c -> b'), event('START', 1, 'old'));
+  await first.stop();
+
+  const server = await startServer({ fresh: false });
+  const t = apiAt(server.url, 'db');
+  const warmUp = async (from) => {
+    for (let minute = from; minute < from + 8; minute++) await t.sendOne(event('RUNNING', minute, 'warm'));
+  };
+  await warmUp(10);
+  expect(JSON.parse((await t.post('/api/v1/lineage', event('START', 1, 'old'))).text).duplicate).toBe(true);
+  await warmUp(20);
+  await t.sendOne(event('START', 8, 'late'));
+  const { nodes } = await t.ask('runs(filter: { states: [COMPLETED] }) { nodes { inputs { name } } }');
+  expect(nodes).toEqual([{ inputs: [{ name: 'a' }, { name: 'c' }] }]);
+  expect(await positions()).toEqual(upTo(19));
+});
+
+test('a commit that was worked out on top of one that failed takes nothing from it', async () => {
+  const onStatement = ({ name }, parameters) => {
+    if (name.includes('journal/append') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
+  };
+  const server = await startServer({ onStatement, log: SILENT });
+  const t = apiAt(server.url);
+  const night = (minute, source) => t.done('build', minute, `${source} -> b`, { cols: `b.x <- ${source}.x` });
+  await t.send(night(0, 'a'));
+  // More than one group, so that the second is waiting while the first is written.
+  const events = Array.from({ length: 700 }, (_, i) => night(i + 1, i === 250 ? 'poison' : 'a'));
+  const { failed_events: failed } = JSON.parse((await t.post('/api/v1/lineage/batch', events)).text);
+  expect(failed.map(({ index }) => index)).toEqual([250]);
+  expect([await t.up('b.x', 251), await positions()]).toEqual([['a.x'], upTo(700)]);
+  expect((await t.ask('runs { totalCount }')).totalCount).toBe(700);
 });
 
 test('a routing address works as a direct one does', async () => {
@@ -102,6 +135,6 @@ test('a routing address works as a direct one does', async () => {
   const t = apiAt(server.url);
   await t.send(...loads(t, 1));
   await t.tag('a.x', 'pii');
-  expect(await t.tags('out0.x')).toEqual(['pii']);
-  await server.stop();
+  await t.send(...loads(t, 2));
+  expect([await t.tags('out0.x'), await t.tags('out1.x')]).toEqual([['pii'], ['pii']]);
 });

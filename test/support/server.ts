@@ -21,6 +21,11 @@ export async function wipe() {
   while ((await cypher('MATCH (node) WITH node LIMIT 50000 DETACH DELETE node RETURN count(*) AS count'))[0].count > 0);
 }
 
+/** A test that fails leaves its server running, which would keep Jest from ever ending. */
+const running = new Set();
+export const stopServers = () => Promise.all([...running].map((stop) => stop()));
+afterAll(stopServers);
+
 /** Starts a server in this process. `onStatement` hears of all that it sends to Neo4j. */
 export async function startServer({
   fresh = true,
@@ -39,7 +44,9 @@ export async function startServer({
       naming: naming && namingRulesSchema.parse(naming),
       log,
     });
-    return { url: server.url, stop: () => server.close().then(() => database.close()) };
+    const stop = async () => running.delete(stop) && server.close().then(() => database.close());
+    running.add(stop);
+    return { url: server.url, stop };
   } catch (error) {
     await database.close();
     throw error;
@@ -52,6 +59,5 @@ export function useServer(options = {}) {
   beforeAll(async () => {
     Object.assign(server, await startServer(options));
   });
-  afterAll(() => server.stop());
   return server;
 }

@@ -40,7 +40,6 @@ export async function spawnServer(distribution: string, home: string, memory: Me
     '-XX:+UseParallelGC',
     // A walk reads memory all over, which large pages make much quicker in a virtual machine.
     ...(process.platform === 'linux' ? ['-XX:+UseTransparentHugePages'] : []),
-    ...(process.env.XJ?.split(' ') ?? []),
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     'org.neo4j.server.CommunityEntryPoint',
     `--home-dir=${home}`,
