@@ -4,7 +4,7 @@ import { figure } from './timing.js';
 import { Trial } from './trial.js';
 import { contention } from './workloads/contention.js';
 import { headwaterDisk, peerDisk } from './workloads/disk.js';
-import { age, pastRead, rewiredNights } from './workloads/history.js';
+import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/history.js';
 import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
 import { BATCHES, EIGHT_SENDERS, ONE_SENDER, repeatedNights } from './workloads/ingest.js';
@@ -70,7 +70,7 @@ function labelled(plan) {
     await new HubTag(trial.server, trial.model).set(true);
     await ownSources(trial);
   };
-  return onHeadwater(plan, { impact, ...REPEATS, rewired: rewiredNights }, { before });
+  return onHeadwater(plan, { table: labelledPastTable, impact, ...REPEATS, rewired: rewiredNights }, { before });
 }
 
 function aged(plan) {

@@ -82,6 +82,7 @@ export const TABLES = [
       ...besideBase(REPEATS, AS_FAST),
       line('rewired/rate', within(2), 'base, repeated', 'base/repeat-8/rate'),
       line('impact/time', within(3), 'bare walk', 'labelled/impact/bare'),
+      line('table/past', within(3), 'without', 'labelled/table/time'),
     ],
   },
   {

@@ -1,4 +1,5 @@
 // Nights on which lineage changes, and reads of the past that they leave.
+import { checkEqual } from '../checks.js';
 import { startOfNight } from '../estate/events.js';
 import { Model } from '../estate/model.js';
 import { figure } from '../timing.js';
@@ -39,4 +40,16 @@ export function pastRead(name) {
     const time = await timeRead(SMALL_READS[name](trial), trial.options);
     return { time, past: await timeRead(SMALL_READS[name](trial, past), trial.options) };
   };
+}
+
+/** As of a moment ago, so that the labels which came from upstream are worked out, and must be today's. */
+export async function labelledPastTable(trial) {
+  const { server, options } = trial;
+  const asOf = new Date().toISOString();
+  const read = (variant) => SMALL_READS.table(trial, { hubInFlux: true, ...variant });
+  for (const name of read().questions) {
+    const [now, then] = [await server.table(name), await server.table(name, asOf)];
+    checkEqual(`The past columns of ${name}`, then.columns, now.columns);
+  }
+  return { time: await timeRead(read(), options), past: await timeRead(read({ asOf }), options) };
 }

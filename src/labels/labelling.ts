@@ -115,10 +115,8 @@ export async function labelsOf(reader: Reader, asset: Asset): Promise<Label[]> {
   const { key, state, moment } = asset;
   if (isNow(moment)) return asset.presentLabels.filter((label) => sortOf(label) !== 'possible');
   if (state.kind === 'column') return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
-  const columns =
-    state.kind === 'job'
-      ? []
-      : (await reader.columnsOf(asset)).filter((column) => isLive(column.state.life, moment.at));
+  const [all] = state.kind === 'job' ? [[]] : await Promise.all([reader.columnsOf(asset), rulesAt(reader, moment)]);
+  const columns = all.filter((column) => isLive(column.state.life, moment.at));
   return rolledUp(grantedLabels(declaredOn(asset)), await flatMapAll(columns, (column) => labelsOf(reader, column)));
 }
 

@@ -6,13 +6,14 @@ import { packagePath } from '../package-root.js';
 export interface Statement<Row = never> {
   name: string;
   text: string;
+  /** Whether it has a clause that writes, and a RETURN. */
   writes: boolean;
   returns: boolean;
   row?: Row;
 }
 
 // Neo4j plans a statement again as the graph grows, for up to a second each time. One that starts from keys has a
-// single good plan, which it gets even in an empty store.
+// single good plan, which it must get even in an empty store; `test/store/cost.test.ts` checks that.
 const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
 export const PLANNED_ONCE = 'CYPHER replan=skip';
 

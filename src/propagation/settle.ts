@@ -4,7 +4,7 @@ import { carriagesOf, type Rules } from '../labels/definitions.js';
 import { barrierOf, type Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { mirrored, type Statement, statement } from '../neo4j/statements.js';
-import type { Ledger } from './ledger.js';
+import type { Flip, Ledger } from './ledger.js';
 import type { Frontier, Marks } from './unsettled.js';
 
 const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>('propagation/find-unsettled');
@@ -62,9 +62,10 @@ export class Settler {
       const crosses = carriagesOf(this.rules.routeOf(label).crosses);
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
+    const flips = seeds.map(({ cause }): Flip => ({ added, cause }));
     return (await runRows(this.cypher, flipping, rows)).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
-      this.ledger.record(keys, label, { added, cause });
+      this.ledger.record(keys, label, flips[index] as Flip);
       return { label, cause, keys: fed };
     });
   }

@@ -1,5 +1,5 @@
 import type DataLoader from 'dataloader';
-import { by } from '../common/collections.js';
+import { by, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Micros, Period } from '../common/time.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
@@ -143,7 +143,7 @@ export async function readAhead(
   const choice = { side, types: [type], moment };
   const loader = loaderFor(reader, choice);
   const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
-  const [{ assets = [], datasets = [] } = {}] = await reader.cypher.run(fitted(REGION, choice), parameters);
+  const { assets, datasets } = required((await reader.cypher.run(fitted(REGION, choice), parameters))[0], 'a region');
   for (const dataset of datasets) reader.admit(...dataset);
   for (const [detail, labels, edges] of assets) {
     const key = reader.admit(detail, labels);

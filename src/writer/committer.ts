@@ -3,6 +3,7 @@ import { Unavailable } from '../errors.js';
 import type { Observation } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
+import { Pipeline } from '../neo4j/pipeline.js';
 import { statement } from '../neo4j/statements.js';
 import { Cache, Draft } from '../store/cache.js';
 import { Commit } from './commit.js';
@@ -116,7 +117,8 @@ export class Committer {
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
     await options.overlap?.prior;
-    const done = await this.database.transaction(async (transaction) => {
+    const done = await this.database.transaction(async (waiting) => {
+      const transaction = new Pipeline(waiting);
       const sought = this.sought(options);
       const { head, ...found } = await lockHead(transaction, sought);
       if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);

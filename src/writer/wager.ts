@@ -1,5 +1,6 @@
 import type { Premises } from '../journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
+import { Pipeline } from '../neo4j/pipeline.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 
 const GUARD = statement<{ held: true }>('journal/lock-head', 'journal/guard', 'journal/held');
@@ -16,8 +17,7 @@ export async function checkHeld(rows: Promise<unknown[]>): Promise<void> {
  * first write, and checks the bet then. So a commit that writes nothing but its last statement is one round trip.
  */
 export class Wager implements Cypher {
-  private transaction: Transaction | undefined;
-  private readonly unanswered: Promise<unknown>[] = [];
+  private begun: { transaction: Transaction; pipeline: Pipeline } | undefined;
   private ended = false;
 
   constructor(
@@ -30,32 +30,26 @@ export class Wager implements Cypher {
   async run<Row>(sent: Statement<Row>, parameters?: Parameters): Promise<Row[]> {
     await this.prior;
     if (this.ended) throw new Outrun('The commit has ended.');
-    if (!this.transaction && !sent.writes) return this.database.run(sent, parameters);
-    if (!this.transaction) {
-      this.transaction = this.database.begin();
-      this.leave(checkHeld(this.transaction.run(GUARD, this.premises)));
-    }
-    const rows = this.transaction.run(sent, parameters);
-    this.leave(rows);
-    if (!sent.returns) return [];
-    await Promise.all(this.unanswered.splice(0));
-    return rows;
+    if (!this.begun && !sent.writes) return this.database.run(sent, parameters);
+    this.begun ??= this.begin();
+    return this.begun.pipeline.run(sent, parameters);
   }
 
   /** Commits with a last statement, which checks the premises itself. */
   async settle(last: Statement<unknown>, parameters: Parameters): Promise<void> {
-    await checkHeld((this.transaction ? this : this.database).run(last, { ...parameters, ...this.premises }));
-    await this.transaction?.commit();
+    await checkHeld((this.begun?.pipeline ?? this.database).run(last, { ...parameters, ...this.premises }));
+    await this.begun?.transaction.commit();
   }
 
   async close(): Promise<void> {
     this.ended = true;
-    await this.transaction?.close();
+    await this.begun?.transaction.close();
   }
 
-  /** A failure surfaces with the next answer that is waited for. */
-  private leave(answer: Promise<unknown>): void {
-    answer.catch(() => undefined);
-    this.unanswered.push(answer);
+  private begin(): { transaction: Transaction; pipeline: Pipeline } {
+    const transaction = this.database.begin();
+    const pipeline = new Pipeline(transaction);
+    pipeline.include(checkHeld(transaction.run(GUARD, this.premises)));
+    return { transaction, pipeline };
   }
 }

@@ -52,8 +52,8 @@ function author(r, uses) {
 
   /** Mostly what the job did last time. */
   function nextWork(job, restless) {
-    if (r.chance(uses('habits') ? restless / 3 : restless))
-      job.work = withLineage(r.chance(0.3) ? habit() : { ...habit(), outputs: job.work.outputs });
+    const changes = r.chance(uses('habits') ? restless / 3 : restless);
+    if (changes) job.work = withLineage(r.chance(0.3) ? habit() : { ...habit(), outputs: job.work.outputs });
     return job.work;
   }
 

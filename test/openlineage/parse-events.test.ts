@@ -1,6 +1,6 @@
 // Recognising facets by their text must give just what parsing all of the body gives.
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { pack, SentFacet, unpack } from '../../ingestors/openlineage/facet-cache.js';
 import { readEvent } from '../../ingestors/openlineage/index.js';
 import { parseEvents } from '../../ingestors/openlineage/parse-events.js';

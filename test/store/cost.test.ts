@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import neo4j from 'neo4j-driver';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
-import { PLANNED_ONCE } from '../../src/neo4j/statements.js';
+import { PLANNED_ONCE, statement } from '../../src/neo4j/statements.js';
 import { start } from '../../src/server/start.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { connection, wipe } from '../support/server.js';
@@ -83,6 +83,14 @@ const REQUESTS = {
   'an untag': [20, (t) => t.untag('a.c0', 'pii')],
 };
 
+/** Statements that are planned once too, and that those requests need not send. */
+const RARE = [
+  ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
+  ...['blind-neighbours', 'seed-possible'].map((name) => `propagation/${name}`),
+  ...'feed/rekey feed/subjects journal/load journal/read-head runs/children impact/walk+impact/jobs'.split(' '),
+  ...['edges-of-jobs', 'edges-from'].map((name) => `lineage/${name}+lineage/edge-rows`),
+];
+
 const database = new ProfilingDatabase();
 const costs = { small: {}, large: {} };
 let server;
@@ -159,7 +167,10 @@ test('a repeated run rewrites no more documents with 50 inputs than with one', a
 });
 
 test('a statement that is planned only once gets a good plan in a large store, and in an empty one', async () => {
-  const sent = Object.values(costs.large).flatMap((cost) => cost.sent);
+  const sent = [
+    ...Object.values(costs.large).flatMap((cost) => cost.sent),
+    ...RARE.map((names) => statement(...names.split('+'))),
+  ];
   const once = new Map(sent.filter(({ text }) => text.startsWith(PLANNED_ONCE)).map((one) => [one.name, one]));
   const scanning = async () => {
     const names = [];
