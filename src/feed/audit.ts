@@ -45,15 +45,23 @@ export async function feedFilterOf(
   };
 }
 
-const assets = new WeakMap<Reader, WeakMap<Change, Asset | null>>();
+type MaybeFound = Asset | null | Promise<Asset | null>;
+
+const assets = new WeakMap<Reader, WeakMap<Change, MaybeFound>>();
 
 /** The asset that a change is about, as it is now. At once, if this reader has found it before. */
-export function assetOf(reader: Reader, change: Change): Asset | null | Promise<Asset | null> {
-  const found = assets.get(reader) ?? new WeakMap<Change, Asset | null>();
+export function assetOf(reader: Reader, change: Change): MaybeFound {
+  const found = assets.get(reader) ?? new WeakMap<Change, MaybeFound>();
   assets.set(reader, found);
   const [known, place] = [found.get(change), change.places[0]];
   if (known !== undefined || !place) return known ?? null;
-  return findPlace(reader, place, NOW).then((asset) => found.set(change, asset ?? null).get(change) ?? null);
+  // All subscribers ask at once, and share the one search.
+  const finding = findPlace(reader, place, NOW).then((asset) => {
+    found.set(change, asset ?? null);
+    return asset ?? null;
+  });
+  found.set(change, finding);
+  return finding;
 }
 
 export function feedCursor(sequence: number): string {
