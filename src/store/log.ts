@@ -10,7 +10,7 @@ export interface Entry {
 /** The record that every append rewrites, so it is kept small. */
 export interface LogHead<E extends Entry> {
   recent: E[];
-  /** Present once older entries have moved to pages: all of those are before `floor`, and the newest are on page `last`. */
+  /** Present once older entries have moved to pages: all are before `floor`, and the newest are on page `last`. */
   sealed?: { floor: Stamp; reach: Micros; last: number };
 }
 
