@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 
 export const KEY_LENGTH = 22;
+const KEY = new RegExp(`^[\\w-]{${KEY_LENGTH}}$`);
 
 export function sha256(text: string): string {
   return hash('sha256', text);
@@ -18,5 +19,5 @@ export function keyOf(...parts: unknown[]): string {
 
 /** The key of something that belongs to two others. Most are keys already, and need no second digest. */
 export function pairKey(subject: string, mark: string, other: string): string {
-  return subject + mark + (/^[\w-]{22}$/.test(other) ? other : `:${shortDigest(other)}`);
+  return subject + mark + (KEY.test(other) ? other : `:${shortDigest(other)}`);
 }

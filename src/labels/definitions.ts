@@ -86,6 +86,10 @@ export class Rules {
     return [...this.tags.values()].filter(({ flow }) => flows.includes(flow)).map(({ name }) => name);
   }
 
+  get anyFlowsUpstream(): boolean {
+    return this.tagsThatFlow('UPSTREAM').length > 0;
+  }
+
   /** All that any label crosses on its way from one side. */
   crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
     const labels = [labelOf('owner', ''), ...[...this.tags.keys()].map((tag) => labelOf('tag', tag))];

@@ -45,14 +45,14 @@ class PastLabels {
     this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)));
   }
 
-  private async declaredAt(key: string): Promise<Start> {
+  private async startAt(key: string): Promise<Start> {
     const declared = declaredOn(await this.reader.get(key, this.moment));
     return { labels: grantedLabels(declared), barriers: declared.barriers };
   }
 
   private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
     const { reader, moment } = this;
-    if (keys.length > FEW_STARTS) return this.byLevels(keys, 'FEEDS', side, (key) => this.declaredAt(key));
+    if (keys.length > FEW_STARTS) return this.byLevels(keys, 'FEEDS', side, (key) => this.startAt(key));
     const crosses = carriagesOf(rules.crossedFrom(side));
     const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), { ...moment, keys, crosses });
     const alone = difference(
@@ -60,7 +60,7 @@ class PastLabels {
       rows.map(({ key }) => key),
     ).map((key) => ({ key, isDeclaring: true, sources: [] }));
     return mapAll([...rows, ...alone], async ({ key, isDeclaring, sources }) => {
-      const { labels, barriers } = isDeclaring ? await this.declaredAt(key) : { labels: [], barriers: [] };
+      const { labels, barriers } = isDeclaring ? await this.startAt(key) : { labels: [], barriers: [] };
       return { key, sources, labels, barriers };
     });
   }
@@ -100,7 +100,7 @@ class PastLabels {
     regionOn: (side: Side, rules: Rules) => Promise<Member[]>,
   ): Promise<Map<string, Label[]>> {
     const rules = await rulesAt(this.reader, this.moment);
-    const sides: Side[] = rules.tagsThatFlow('UPSTREAM').length > 0 ? ['UPSTREAM', 'DOWNSTREAM'] : ['UPSTREAM'];
+    const sides: Side[] = rules.anyFlowsUpstream ? ['UPSTREAM', 'DOWNSTREAM'] : ['UPSTREAM'];
     const solutions = await mapAll(sides, async (side) => leastFixedPoint(await regionOn(side, rules), side, rules));
     return new Map(keys.map((key) => [key, solutions.flatMap((solution) => [...(solution.get(key) ?? [])])]));
   }

@@ -79,7 +79,7 @@ export class Database implements Cypher {
       this.driver.executeQuery(statement.text, parameters, { database: this.name }).then(rowsOf<Row>, rethrow);
     if (this.isRouted) return managed();
     // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
-    const session = this.driver.session({ database: this.name, fetchSize: -1 });
+    const session = this.session();
     try {
       return rowsOf<Row>(await untraced(() => session.run(statement.text, parameters)));
     } catch (error) {

@@ -54,9 +54,9 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
 
   await settler.settle(unsettled.columns, () => true);
   const holders = new Marks();
-  const anyUpstream = rules.tagsThatFlow('UPSTREAM').length > 0;
+  const { anyFlowsUpstream } = rules;
   for (const { key, cause, isOutlet } of await rollUp(cypher, ledger, unsettled.rollUps)) {
-    if (isOutlet || anyUpstream) holders.mark(key, cause);
+    if (isOutlet || anyFlowsUpstream) holders.mark(key, cause);
   }
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);

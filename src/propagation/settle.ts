@@ -41,7 +41,7 @@ export class Settler {
   /** `travels` picks the labels that belong to the frontier's layer. */
   async settle(frontier: Frontier, travels: (label: Label) => boolean): Promise<void> {
     await this.settleOneWay(frontier.downstream, false, travels);
-    if (this.rules.tagsThatFlow('UPSTREAM').length > 0) await this.settleOneWay(frontier.upstream, true, travels);
+    if (this.rules.anyFlowsUpstream) await this.settleOneWay(frontier.upstream, true, travels);
   }
 
   private async settleOneWay(marks: Marks, upstream: boolean, travels: (label: Label) => boolean): Promise<void> {

@@ -32,7 +32,7 @@ export function routineKey(source: string): string {
 
 /**
  * The statements in which a job only repeats itself, as most do every night. They are logged here, once, and not on the
- * timeline of each subject. A timeline looks here too for what was said; its changes never depend on it.
+ * timeline of each subject. A timeline looks here too for what was said, since a late fact can make a repeat a change.
  */
 export class Routine {
   private readonly log: Log<Repeat>;

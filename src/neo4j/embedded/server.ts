@@ -38,7 +38,7 @@ export async function spawnServer(distribution: string, home: string, memory: Me
     '-XX:+ExitOnOutOfMemoryError',
     // On a few cores, the default collector's background work takes time from queries.
     '-XX:+UseParallelGC',
-    // A walk reads memory all over, which large pages make much quicker in a virtual machine.
+    // A walk reads memory all over, which is what large pages are for.
     ...(process.platform === 'linux' ? ['-XX:+UseTransparentHugePages'] : []),
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     'org.neo4j.server.CommunityEntryPoint',
