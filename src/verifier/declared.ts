@@ -1,0 +1,67 @@
+// The links, tags, owners and blocks that one fact states.
+import type { Name, ProofAsset, ProofDeclaration } from './format.js';
+import { facet, type Json, object, objects, text } from './json.js';
+import type { Names } from './names.js';
+
+type Declared = Pick<ProofDeclaration, 'kind' | 'name' | 'role'> & { column?: string };
+
+const KINDS = new Map<unknown, Declared['kind']>([
+  ['tagsAdd', 'tag'],
+  ['ownersAdd', 'owner'],
+  ['tagsBlock', 'block'],
+]);
+
+function datasetsIn(event: Json): Json[] {
+  return event.job ? [...objects(event.inputs), ...objects(event.outputs)] : [object(event.dataset)];
+}
+
+export function statesLink(payload: Json, names: Names, { from, to }: { from: Name; to: Name }): boolean {
+  const pairs = payload.eventTime
+    ? datasetsIn(payload).flatMap((dataset) =>
+        objects(facet(dataset, 'symlinks').identifiers).map((other) => [dataset, other]),
+      )
+    : [payload.command === 'datasetsMerge' ? objects(payload.assets) : []];
+  return pairs.some(([one, other]) => names.means('dataset', one, from) && names.means('dataset', other, to));
+}
+
+function tagIn({ key, value, field }: Json): Declared[] {
+  const [name, detail] = [key, value ?? ''].map((part) => String(part).trim().toLowerCase()) as [string, string];
+  if (detail === 'false') return [];
+  return [{ kind: 'tag', name: ['', 'true', name].includes(detail) ? name : `${name}:${detail}`, column: text(field) }];
+}
+
+function ownerIn({ name, type }: Json): Declared {
+  return { kind: 'owner', name: String(name).trim(), role: /steward/i.test(text(type) ?? '') ? 'STEWARD' : 'OWNER' };
+}
+
+function declaredOn(payload: Json, names: Names, dataset: number): Declared[] {
+  const isMeant = (name: Json): boolean => names.datasetOf(name) === dataset;
+  if (payload.eventTime) {
+    return datasetsIn(payload)
+      .filter(isMeant)
+      .flatMap((one) => [
+        ...objects(facet(one, 'tags').tags).flatMap(tagIn),
+        ...objects(facet(one, 'ownership').owners).map(ownerIn),
+      ]);
+  }
+  const [kind, role] = [KINDS.get(payload.command), text(payload.role)];
+  if (!kind) return [];
+  return objects(payload.assets)
+    .filter((target) => target.kind === 'dataset' && isMeant(target))
+    .flatMap(({ column }) => (payload.names as string[]).map((name) => ({ kind, name, role, column: text(column) })));
+}
+
+export function statesDeclaration(
+  payload: Json,
+  names: Names,
+  { dataset, column }: ProofAsset,
+  { kind, name, role }: Declared,
+): boolean {
+  return declaredOn(payload, names, dataset).some(
+    (made) =>
+      made.kind === kind &&
+      made.name === name &&
+      made.role === role &&
+      made.column?.toLowerCase() === column?.toLowerCase(),
+  );
+}

@@ -1,0 +1,6 @@
+/** Something did not verify. The message says what. */
+export class Failure extends Error {}
+
+export function ensure(condition: unknown, reason: string): asserts condition {
+  if (!condition) throw new Failure(reason);
+}

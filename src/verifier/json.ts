@@ -1,0 +1,37 @@
+// Facts are whatever producers sent, so nothing about their shape is taken for granted.
+import { ensure } from './failure.js';
+
+export type Json = { [key: string]: unknown };
+
+export function object(value: unknown): Json {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Json) : {};
+}
+
+export function objects(value: unknown): Json[] {
+  return Array.isArray(value) ? value.map(object) : [];
+}
+
+export function text(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** Empty if it is absent or deleted. */
+export function facet(holder: unknown, key: string): Json {
+  const body = object(object(object(holder).facets)[key]);
+  return body._deleted === true ? {} : body;
+}
+
+/** RFC 8785. */
+export function canonical(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  members.sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${canonical(member)}`).join()}}`;
+}
+
+export function itemOf<T>(list: readonly T[], index: unknown, what: string): T {
+  const item = Number.isInteger(index) ? list[index as number] : undefined;
+  ensure(item, `The proof refers to ${what} ${String(index)}, and has none.`);
+  return item;
+}
