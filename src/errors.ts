@@ -4,8 +4,30 @@ export class InvalidInput extends Error {}
 /** The same request may succeed later. */
 export class Unavailable extends Error {}
 
+/** The request has no credential, or one that is not accepted. */
+export class Unauthenticated extends Error {}
+
+/** The caller may not do this. */
+export class Forbidden extends Error {}
+
+/** The state of the store or the server rules this out, until somebody changes that. */
+export class Conflict extends Error {}
+
 /** Something about this machine or store that an operator must put right. Printed without a stack trace. */
 export class SetupError extends Error {}
+
+const ANSWERS = [
+  { kind: InvalidInput, status: 400, code: 'BAD_USER_INPUT' },
+  { kind: Unauthenticated, status: 401, code: 'UNAUTHENTICATED' },
+  { kind: Forbidden, status: 403, code: 'FORBIDDEN' },
+  { kind: Conflict, status: 409, code: 'CONFLICT' },
+  { kind: Unavailable, status: 503, code: 'UNAVAILABLE' },
+];
+
+/** The HTTP status and GraphQL code of an error whose message is meant for the caller. */
+export function answerTo(error: unknown): { status: number; code: string } | undefined {
+  return ANSWERS.find(({ kind }) => error instanceof kind);
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -21,4 +21,11 @@ export const LIMITS = {
   queryFields: 10_000,
   itemsPerAnswer: 200_000,
   daysAhead: 2,
+  shortestErasure: 4,
+  exportLineBytes: 128 * MEGABYTE,
+  proofAssets: 50_000,
+  proofBytes: 48 * MEGABYTE,
+  reportRows: 500_000,
+  labelStateAssets: 200_000,
+  webhooks: 100,
 } as const;

@@ -1,4 +1,4 @@
 // Facts by position.
 UNWIND $positions AS position
 MATCH (fact:Fact {position: position})
-RETURN fact.envelope AS envelope, fact.payload AS template
+RETURN position, fact.envelope AS envelope, fact.payload AS template, fact.hashes AS hashes, fact.erasedBy AS erasedBy

@@ -1,13 +1,18 @@
 // The first format. CONTRIBUTING.md describes its nodes and edges.
 CREATE CONSTRAINT head_id IF NOT EXISTS FOR (head:Head) REQUIRE head.id IS UNIQUE;
-MERGE (head:Head {id: 1}) ON CREATE SET head.facts = 0, head.changes = 0, head.settled = 0, head.clock = 0;
+MERGE (head:Head {id: 1}) ON CREATE SET head.facts = 0, head.changes = 0, head.settled = 0, head.clock = 0,
+  head.origin = 'headwater/' + randomUUID(), head.frontier = '';
 
 // Kept for ever.
 CREATE CONSTRAINT fact_position IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.position IS UNIQUE;
 CREATE CONSTRAINT fact_key IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.key IS UNIQUE;
+CREATE INDEX fact_commanded IF NOT EXISTS FOR (fact:Fact) ON (fact.commandedAt);
 CREATE CONSTRAINT content_digest IF NOT EXISTS FOR (content:Content) REQUIRE content.digest IS UNIQUE;
 CREATE CONSTRAINT changes_last IF NOT EXISTS FOR (chunk:Changes) REQUIRE chunk.last IS UNIQUE;
 CREATE INDEX warning_order IF NOT EXISTS FOR (warning:Warning) ON (warning.order);
+CREATE CONSTRAINT keyring_id IF NOT EXISTS FOR (keyring:Keyring) REQUIRE keyring.id IS UNIQUE;
+CREATE CONSTRAINT webhook_name IF NOT EXISTS FOR (webhook:Webhook) REQUIRE webhook.name IS UNIQUE;
+CREATE INDEX delivery_number IF NOT EXISTS FOR (delivery:Delivery) ON (delivery.webhook, delivery.number);
 
 // Derived from the journal.
 CREATE CONSTRAINT record_key IF NOT EXISTS FOR (record:Record) REQUIRE record.key IS UNIQUE;

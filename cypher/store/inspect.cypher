@@ -3,5 +3,5 @@ CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel'
 OPTIONAL MATCH (head:Head {id: 1})
 RETURN versions[0] AS release, head.format AS format,
   head.settled IS NULL AND EXISTS {
-    MATCH (:Head|Fact|Content|Changes|Warning|Record|Run|Asset|Dataset|Column|Job|Drift|Baseline)
+    MATCH (:Head|Fact|Content|Changes|Warning|Record|Run|Asset|Dataset|Column|Job|Drift|Baseline|Keyring|Webhook|Delivery)
   } AS foreign

@@ -5,11 +5,23 @@ import { describe } from '../../src/facts/input.js';
 import { isObject } from '../../src/facts/json.js';
 import type { Facets } from '../../src/facts/reports.js';
 import { scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { stripLiterals } from '../../src/facts/sql-literals.js';
 import { type ReadFacet, SentFacet } from './facet-cache.js';
 import type { Place } from './facet-meanings.js';
 
-function readFacet<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
-  const body = scrubMember(sent, key);
+export interface ReadOptions {
+  stripsLiterals?: boolean;
+  /** Whether the sender may write in a namespace. Without it: in any. */
+  mayWrite?: (namespace: string) => boolean;
+}
+
+/** The reading of one event. */
+export interface Reading extends ReadOptions {
+  warnings: string[];
+}
+
+function readFacet<R>(place: Place<R>, key: string, sent: unknown, stripsLiterals: boolean): ReadFacet<R> {
+  const body = scrubMember(stripsLiterals ? stripLiterals(sent, key) : sent, key);
   const content = new Content(body);
   if (!isObject(body)) return { content, problem: `it must be an object, but it is ${describe(body)}.` };
   const meaning = place.meanings.get(key);
@@ -22,9 +34,9 @@ function readFacet<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R>
   }
 }
 
-function recall<R>(place: Place<R>, key: string, sent: unknown): ReadFacet<R> {
+function recall<R>(place: Place<R>, key: string, sent: unknown, stripsLiterals: boolean = false): ReadFacet<R> {
   const facet = sent instanceof SentFacet ? sent : new SentFacet(JSON.stringify(sent), sent);
-  return facet.recall(`${place.id} ${key}`, (value) => readFacet(place, key, value));
+  return facet.recall(`${place.id} ${stripsLiterals} ${key}`, (value) => readFacet(place, key, value, stripsLiterals));
 }
 
 export interface ReadFacets<R> {
@@ -35,7 +47,8 @@ export interface ReadFacets<R> {
 }
 
 /** Reads one map of facets. A malformed one is skipped with a warning. */
-export function readFacets<R>(place: Place<R>, sent: unknown, path: string, warnings: string[]): ReadFacets<R> {
+export function readFacets<R>(place: Place<R>, sent: unknown, path: string, reading: Reading): ReadFacets<R> {
+  const { warnings, stripsLiterals } = reading;
   const facets: Facets = new Map();
   const meaning: Partial<R> = {};
   if (!isObject(sent)) {
@@ -49,7 +62,7 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, warn
     .map(([sentKey, body]): [string, Content | null] => {
       const key = scrubText(sentKey);
       if (body === null) return [key, null];
-      const read = recall(place, key, body);
+      const read = recall(place, key, body, stripsLiterals);
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);
       else facets.set(key, read.deleted ? null : read.content);
       Object.assign(meaning, read.meaning);

@@ -10,7 +10,7 @@ import {
   readObject,
   readTime,
 } from '../../src/facts/input.js';
-import { checkDepth, type JsonObject } from '../../src/facts/json.js';
+import { checkDepth, isObject, type JsonObject } from '../../src/facts/json.js';
 import {
   type DatasetEvent,
   type DatasetReport,
@@ -21,9 +21,9 @@ import {
   type Observation,
   type RunReport,
 } from '../../src/facts/reports.js';
-import { mapObject, scrubMember } from '../../src/facts/secrets.js';
+import { mapObject, scrubMember, scrubText } from '../../src/facts/secrets.js';
 import { DATASET, JOB, RUN, USAGE } from './facet-meanings.js';
-import { readFacets } from './facets.js';
+import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';
 
 const MOST_WARNINGS = 100;
@@ -42,27 +42,40 @@ function cleaned(object: JsonObject, ready: JsonObject): JsonObject {
   );
 }
 
-function readDataset(value: unknown, path: string, usageKey: string, warnings: string[]): Read<DatasetReport> {
+function readDataset(value: unknown, path: string, usageKey: string, reading: Reading): Read<DatasetReport> {
   const dataset = readObject(value, path);
-  const own = readFacets(DATASET, dataset.facets, `${path}.facets`, warnings);
-  const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, warnings);
+  const own = readFacets(DATASET, dataset.facets, `${path}.facets`, reading);
+  const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, reading);
   const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
   const report = { ...own.meaning, name: readName(journalled, path), facets: own.facets, usage: usage.facets };
   return { journalled, report };
 }
 
-function readJob(value: unknown, warnings: string[]): Read<JobReport> {
+/** Reading a dataset gives no right to label, describe or link it. */
+function asInput(value: unknown, path: string, { mayWrite, warnings }: Reading): unknown {
+  if (!mayWrite || !isObject(value) || !isObject(value.facets) || mayWrite(scrubText(String(value.namespace)))) {
+    return value;
+  }
+  const entries = Object.entries(value.facets);
+  const isDeclaring = (key: string): boolean => key !== 'schema' && DATASET.meanings.has(key);
+  for (const [key] of entries.filter(([name]) => isDeclaring(name))) {
+    warnings.push(`Skipped ${path}.facets.${key}: the sender may not write in that namespace.`);
+  }
+  return { ...value, facets: Object.fromEntries(entries.filter(([key]) => !isDeclaring(key))) };
+}
+
+function readJob(value: unknown, reading: Reading): Read<JobReport> {
   const job = readObject(value, 'job');
-  const { journalled: facetsSent, facets, meaning } = readFacets(JOB, job.facets, 'job.facets', warnings);
+  const { journalled: facetsSent, facets, meaning } = readFacets(JOB, job.facets, 'job.facets', reading);
   const journalled = cleaned(job, { facets: facetsSent });
   const name = readName(journalled, 'job');
   const explicitLineage = meaning.explicitLineage && lineageOfJob(meaning.explicitLineage, name);
   return { journalled, report: { ...meaning, name, facets, explicitLineage } };
 }
 
-function readRun(value: unknown, warnings: string[]): Read<RunReport> {
+function readRun(value: unknown, reading: Reading): Read<RunReport> {
   const run = readObject(value, 'run');
-  const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', warnings);
+  const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', reading);
   const journalled = cleaned(run, { facets: facetsSent });
   const runId = typeof run.runId === 'number' ? String(run.runId) : readFilledText(journalled.runId, 'run.runId');
   return { journalled, report: { ...meaning, runId, facets } };
@@ -75,11 +88,14 @@ function readEventType(value: unknown, warnings: string[]): EventType {
   return known ?? 'OTHER';
 }
 
-function readJobEvent(event: JsonObject, warnings: string[]): Read<Omit<JobEvent, 'stamp'>> {
-  const run = event.run === undefined || event.run === null ? undefined : readRun(event.run, warnings);
-  const job = readJob(event.job, warnings);
-  const inputs = readList(event.inputs, 'inputs', (item, path) => readDataset(item, path, 'inputFacets', warnings));
-  const outputs = readList(event.outputs, 'outputs', (item, path) => readDataset(item, path, 'outputFacets', warnings));
+function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 'stamp'>> {
+  const { warnings } = reading;
+  const run = event.run === undefined || event.run === null ? undefined : readRun(event.run, reading);
+  const job = readJob(event.job, reading);
+  const inputs = readList(event.inputs, 'inputs', (item, path) =>
+    readDataset(asInput(item, path, reading), path, 'inputFacets', reading),
+  );
+  const outputs = readList(event.outputs, 'outputs', (item, path) => readDataset(item, path, 'outputFacets', reading));
   if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
   const journalled = cleaned(event, {
     run: run?.journalled,
@@ -101,8 +117,8 @@ function readJobEvent(event: JsonObject, warnings: string[]): Read<Omit<JobEvent
   };
 }
 
-function readDatasetEvent(event: JsonObject, warnings: string[]): Read<Omit<DatasetEvent, 'stamp'>> {
-  const { journalled, report } = readDataset(event.dataset, 'dataset', 'outputFacets', warnings);
+function readDatasetEvent(event: JsonObject, reading: Reading): Read<Omit<DatasetEvent, 'stamp'>> {
+  const { journalled, report } = readDataset(event.dataset, 'dataset', 'outputFacets', reading);
   return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset: report } };
 }
 
@@ -118,16 +134,16 @@ function abridge(warnings: string[]): string[] {
 }
 
 /** Reads a run, job or dataset event. Its shape says which, since `schemaURL` is often missing or wrong. */
-export function readEvent(sent: unknown): Observation {
+export function readEvent(sent: unknown, options: ReadOptions = {}): Observation {
   const event = readObject(sent, 'An event');
   checkDepth(event);
   const time = readTime(event.eventTime, 'eventTime');
   if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
-  const warnings: string[] = [];
+  const reading: Reading = { ...options, warnings: [] };
   const { journalled, report } =
-    event.job || event.run ? readJobEvent(event, warnings) : readDatasetEvent(event, warnings);
+    event.job || event.run ? readJobEvent(event, reading) : readDatasetEvent(event, reading);
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);
-  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings: abridge(warnings) };
+  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings: abridge(reading.warnings) };
 }

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, SetupError } from '../errors.js';
+import { addSettingOptions, type SettingOptions, settingsOf } from './serve-settings.js';
 import { notify, print } from './terminal.js';
 
-export interface ServeOptions {
+export interface ServeOptions extends SettingOptions {
   port: number;
   host: string;
-  dataDir?: string;
   naming?: string;
   /** Awaited after Neo4j has stopped. */
   onStopped?: () => Promise<void>;
@@ -28,13 +28,17 @@ function parsePort(text: string): number {
 }
 
 export function addServeOptions(command: Command): Command {
-  return command
+  command
     .option('--port <port>', 'the port to listen on; 0 takes a free one', parsePort, DEFAULT_PORT)
     .option('--host <host>', 'the address to listen on', '127.0.0.1')
-    .option('--data-dir <folder>', "where the embedded Neo4j keeps its data (default: the user's data folder)")
+    .option(
+      '--data-dir <folder>',
+      "where the embedded Neo4j and the signing key are kept (default: the user's data folder)",
+    )
     .addOption(
       new Option('--naming <file>', 'rules for aliasing and rewriting names, in YAML or JSON').env('HEADWATER_NAMING'),
     );
+  return addSettingOptions(command);
 }
 
 export function serveCommand(): Command {
@@ -71,6 +75,7 @@ function logForPeople(line: string): void {
 
 /** Serves until a signal or `stop()`. */
 export async function serve(options: ServeOptions): Promise<Serving> {
+  const settings = settingsOf(options);
   await checkAddress(options);
   // Only here, so that the commands that are clients start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
@@ -85,12 +90,16 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     process.stderr.isTTY ? { write: logForPeople } : process.stderr,
   );
   const store = await openStore({ dataDir: options.dataDir, report: notify });
-  const server = await start(store.database, { host: options.host, port: options.port, naming, log }).catch(
-    async (error: unknown) => {
-      await store.close();
-      throw store.explain(error);
-    },
-  );
+  const server = await start(store.database, {
+    ...settings,
+    host: options.host,
+    port: options.port,
+    naming,
+    log,
+  }).catch(async (error: unknown) => {
+    await store.close();
+    throw store.explain(error);
+  });
 
   let stopping: Promise<void> | undefined;
   const shutDown = async (): Promise<void> => {

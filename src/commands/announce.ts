@@ -1,22 +1,25 @@
 import { mapAll, required, uniqueBy } from '../common/collections.js';
-import { listed } from '../common/text.js';
+import { count, listed } from '../common/text.js';
 import type { Entry, Place } from '../feed/entries.js';
 import { namedAs } from '../feed/label-changes.js';
 import { columnPartOf } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { columnFinder } from '../schemas/spellings.js';
-import { type Command, displayName, type Target } from './command.js';
-
-function targetsOf(command: Command): Target[] {
-  if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
-  return 'assets' in command ? command.assets : [];
-}
+import { type Command, displayName, type Target, targetsOf } from './command.js';
 
 function labelsOf(command: Command): string[] {
   if ('names' in command) return command.names;
   if ('tag' in command) return [command.tag.name];
   return 'owner' in command ? [command.owner.name] : [];
+}
+
+function objectOf(command: Command, labels: readonly string[], targets: readonly Target[]): string {
+  if ('name' in command) return command.name;
+  if (command.command === 'proofExport') return command.subject;
+  if (command.command === 'textErase') return `from ${count(command.facts.length, 'fact')}`;
+  if (command.command === 'graphRebuild') return command.naming ? 'with new naming rules' : '';
+  return [listed(labels), listed(targets.map(displayName))].filter(Boolean).join(' on ');
 }
 
 async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
@@ -33,11 +36,7 @@ export async function announce(step: Step, views: Views, command: Command, cause
     JSON.stringify([target.kind, target.namespace, target.name, target.column]),
   );
   const labels = labelsOf(command);
-  const on = labels.length > 0 && targets.length > 0 ? 'on' : '';
-  const naming = 'naming' in command && command.naming ? 'with new naming rules' : '';
-  const summary = [command.command, listed(labels), on, listed(targets.map(displayName)), naming]
-    .filter(Boolean)
-    .join(' ');
+  const summary = `${command.command} ${objectOf(command, labels, targets)}`.trimEnd();
   const places = await mapAll(targets, (target) => placeOf(step, views, target, cause));
   return {
     kind: 'COMMAND',

@@ -56,7 +56,7 @@ class Applier {
       case 'edgeWithdraw':
         for (const ends of command.edges) await this.endEdge(ends);
         return;
-      case 'graphRebuild':
+      default:
         return;
     }
   }

@@ -38,6 +38,16 @@ export function filledText(text: string, field: string[], limit?: number): strin
   return filled;
 }
 
+/** The name of a key or a webhook, which must be safe in a header, a log and a shell. */
+export function handle(name: string, field: string[]): string {
+  if (/^[a-z\d][\w.@-]{0,99}$/i.test(name)) return name;
+  throw Refusal.of(
+    'INVALID',
+    field,
+    'A name has up to 100 letters, digits and . _ @ -, and starts with a letter or digit.',
+  );
+}
+
 export function labelName(sort: 'tag' | 'owner', given: string, field: string[]): string {
   const name = filledText(given, field, LIMITS.labelLength);
   return sort === 'tag' ? tagName(name) : name.trim();

@@ -1,4 +1,5 @@
 // Commands as the journal holds them. Each names all that it touches, so replaying one needs no look at the graph.
+import type { KeyGrant } from '../access/roles.js';
 import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
 import type { NamingRules, SubjectKind } from '../identity/naming.js';
 import type { OwnerDefinition, TagDefinition } from '../labels/definitions.js';
@@ -16,7 +17,7 @@ export interface EdgeEnds {
   to: Target;
 }
 
-export type Command = { reason?: string } & (
+type GraphCommand =
   | { command: keyof typeof DECLARING | keyof typeof WITHDRAWING; assets: Target[]; names: string[]; role?: OwnerRole }
   | { command: 'tagDefine'; tag: TagDefinition }
   | { command: 'ownerDefine'; owner: OwnerDefinition }
@@ -25,10 +26,29 @@ export type Command = { reason?: string } & (
   | { command: 'datasetsMerge' | 'datasetsUnlink'; assets: [Target, Target] }
   | { command: 'edgeDeclare'; edges: [EdgeEnds]; transformations: Transformation[] }
   | { command: 'edgeWithdraw'; edges: EdgeEnds[] }
-  | { command: 'graphRebuild'; naming?: NamingRules }
-);
+  | { command: 'graphRebuild'; naming?: NamingRules };
+
+/** A fact's position, and the SHA-256 of its payload after an erasure. */
+export type Erased = [position: number, digest: string];
+
+/** These change nothing in the graph, so a rebuild passes them by. `name` is a key's or a webhook's. */
+type ServerCommand =
+  | ({ command: 'keyCreate' } & KeyGrant)
+  | { command: 'keyRevoke'; name: string }
+  | { command: 'webhookDelete' | 'webhookReplay'; name: string }
+  | { command: 'webhookCreate'; name: string; host: string }
+  | { command: 'journalKeyRotate'; from: string; to: string }
+  | { command: 'textErase'; facts: Erased[] }
+  | { command: 'proofExport'; assets: Target[]; subject: string; digest: string };
+
+export type Command = { reason?: string } & (GraphCommand | ServerCommand);
 
 export type CommandNamed<N extends Command['command']> = Command & { command: N };
+
+export function targetsOf(command: Command): Target[] {
+  if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
+  return 'assets' in command ? command.assets : [];
+}
 
 export type UserErrorCode = 'NOT_FOUND' | 'INVALID' | 'DECLARED_ELSEWHERE';
 

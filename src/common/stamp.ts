@@ -4,6 +4,7 @@ import { EARLIEST, type Micros, PRESENT } from './time.js';
 export type Stamp = string;
 
 const TIME_LENGTH = 11;
+const DIGEST_LENGTH = 12;
 export const FIRST_STAMP: Stamp = '';
 export const LAST_STAMP: Stamp = '~';
 
@@ -18,7 +19,16 @@ export function endOf(time: Micros): Stamp {
 }
 
 export function stampOf(time: Micros, rank: number, digest: string): Stamp {
-  return `${startOf(time)}${rank}${digest.slice(0, 12)}`;
+  return `${startOf(time)}${rank}${digest.slice(0, DIGEST_LENGTH)}`;
+}
+
+export function withDigest(stamp: Stamp, digest: string): Stamp {
+  return stampOf(timeOf(stamp), Number(stamp[TIME_LENGTH]), digest);
+}
+
+/** How the digest of the event or snapshot with this stamp begins. */
+export function digestStartOf(stamp: Stamp): string {
+  return stamp.slice(TIME_LENGTH + 1, TIME_LENGTH + 1 + DIGEST_LENGTH);
 }
 
 export function timeOf(stamp: Stamp): Micros {

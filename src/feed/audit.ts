@@ -6,10 +6,10 @@ import type { HeadWatcher } from '../journal/head-watcher.js';
 import { tagName } from '../labels/labels.js';
 import { type AssetRef, findAsset, findPlace } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
-import { cursorOf, type Listing, type Placed, placeOf, wholeNumber } from '../reading/pages.js';
+import { cursorOf, type Listing, placeOf, wholeNumber } from '../reading/pages.js';
 import type { Asset, Reader } from '../reading/reader.js';
-import type { Change, ChangeKind } from './entries.js';
-import { type FeedFilter, NO_FILTER, readFeed } from './read.js';
+import type { Change, ChangeKind, Place } from './entries.js';
+import { type FeedFilter, NO_FILTER, readFeed, withCommitEnds } from './read.js';
 
 const FEED = 'changes';
 
@@ -47,20 +47,21 @@ export async function feedFilterOf(
 
 type MaybeFound = Asset | null | Promise<Asset | null>;
 
-const assets = new WeakMap<Reader, WeakMap<Change, MaybeFound>>();
+const assets = new WeakMap<Reader, WeakMap<Place, MaybeFound>>();
 
 /** The asset that a change is about, as it is now. At once, if this reader has found it before. */
 export function assetOf(reader: Reader, change: Change): MaybeFound {
-  const found = assets.get(reader) ?? new WeakMap<Change, MaybeFound>();
+  const found = assets.get(reader) ?? new WeakMap<Place, MaybeFound>();
   assets.set(reader, found);
-  const [known, place] = [found.get(change), change.places[0]];
+  const [place] = change.places;
+  const known = place && found.get(place);
   if (known !== undefined || !place) return known ?? null;
   // All subscribers ask at once, and share the one search.
   const finding = findPlace(reader, place, NOW).then((asset) => {
-    found.set(change, asset ?? null);
+    found.set(place, asset ?? null);
     return asset ?? null;
   });
-  found.set(change, finding);
+  found.set(place, finding);
   return finding;
 }
 
@@ -76,10 +77,15 @@ function within(place: string, newest: number): number {
   return sequence;
 }
 
-/** The number of the change that a cursor stands at. Without one, of the newest. */
+/** The number of the change that a cursor stands at. */
+export function sequenceOf(cursor: string, newest: number): number {
+  return within(placeOf(FEED, cursor), newest);
+}
+
+/** Without a cursor, that of the newest. */
 export async function sequenceAt(heads: HeadWatcher, cursor: string | null | undefined): Promise<number> {
   const { changes } = await heads.look();
-  return cursor ? within(placeOf(FEED, cursor), changes) : changes;
+  return cursor ? sequenceOf(cursor, changes) : changes;
 }
 
 export function listChanges(
@@ -94,14 +100,17 @@ export function listChanges(
       const { changes: newest } = await heads.look();
       const from = place === undefined ? undefined : within(place, newest);
       const stretch = newestFirst
-        ? { after: 0, upTo: (from ?? newest + 1) - 1, newestFirst }
+        ? { after: 0, upTo: from ?? newest, newestFirst }
         : { after: from ?? 0, upTo: newest };
-      const page: Placed<Change>[] = [];
+      // Each change needs the match after it, to tell whether it ends its commit. Going backwards, that is the cursor's.
+      const found: Change[] = [];
       for await (const changes of readFeed(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch)) {
-        for (const change of changes.slice(0, limit - page.length)) page.push([String(change.sequence), change]);
-        if (page.length === limit) break;
+        found.push(...changes);
+        if (found.length > limit) break;
       }
-      return page;
+      const marked = newestFirst ? withCommitEnds(found.reverse()).reverse() : withCommitEnds(found);
+      const page = marked.filter(({ sequence }) => sequence !== from).slice(0, limit);
+      return page.map((change) => [String(change.sequence), change]);
     },
   };
 }

@@ -42,7 +42,10 @@ export function sizeOf({ columns }: Bundle): number {
 export interface Change extends Entry {
   /** Counted from 1, without gaps. */
   sequence: number;
+  /** The same for all changes of one commit, and for no others. */
   recordedAt: Micros;
+  /** No later change of its commit matches the filter that it was read with. */
+  endsCommit?: boolean;
 }
 
 export const CHUNK_SIZE = 1000;
@@ -109,7 +112,27 @@ function lotsOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: number }
   return lots;
 }
 
-/** The nodes for entries that follow the change `after`. Beside them is what lets a filter skip a whole chunk. */
+/** Beside the entries is what lets a filter skip a whole chunk. */
+export function chunkOf(
+  entries: readonly Bundle[],
+  { first, last, recordedAt }: Omit<StoredChunk, 'json'>,
+  naming: Naming,
+): object {
+  const packed = pack(entries);
+  return {
+    first,
+    last,
+    recordedAt,
+    json: JSON.stringify(packed),
+    kinds: unique(entries.map(({ kind }) => kind)),
+    namespaces: unique(packed.subjects.map(({ namespace }) => namespace)),
+    subjects: subjectKeys(entries, naming),
+    tags: unique(entries.flatMap(tagsOf)),
+    actors: unique(packed.causes.map(({ actor }) => actor)),
+  };
+}
+
+/** The nodes for entries that follow the change `after`. */
 export function chunkProperties(
   entries: readonly Bundle[],
   after: number,
@@ -118,35 +141,38 @@ export function chunkProperties(
 ): object[] {
   let last = after;
   return lotsOf(entries).map(({ entries: some, size }) => {
-    const packed = pack(some);
     last += size;
-    return {
-      first: last - size + 1,
-      last,
-      recordedAt,
-      json: JSON.stringify(packed),
-      kinds: unique(some.map(({ kind }) => kind)),
-      namespaces: unique(packed.subjects.map(({ namespace }) => namespace)),
-      subjects: subjectKeys(some, naming),
-      tags: unique(some.flatMap(tagsOf)),
-      actors: unique(packed.causes.map(({ actor }) => actor)),
-    };
+    return chunkOf(some, { first: last - size + 1, last, recordedAt }, naming);
   });
 }
 
-export function unpack({ first, recordedAt, json }: StoredChunk): Change[] {
+export function bundlesIn({ json }: StoredChunk): Bundle[] {
   const { causes, subjects, entries } = JSON.parse(json) as Packed;
-  let sequence = first;
-  return entries.flatMap(([kind, cause, indexed, labels, { note, columns }]) => {
-    const changeAt = (own?: string): Change => ({
+  return entries.map(([kind, cause, indexed, labels, { note, columns }]) => ({
+    kind,
+    cause: causes[cause] as Cause,
+    places: indexed.map(([subject, column]) => ({ subject: subjects[subject] as Named, column })),
+    labels,
+    note,
+    columns,
+  }));
+}
+
+export function unpack(chunk: StoredChunk): Change[] {
+  const { recordedAt } = chunk;
+  let sequence = chunk.first;
+  return bundlesIn(chunk).flatMap(({ kind, cause, places, labels, note, columns }) => {
+    const changeAt = (own: Place[]): Change => ({
       sequence: sequence++,
       recordedAt,
       kind,
-      cause: causes[cause] as Cause,
-      places: indexed.map(([subject, column]) => ({ subject: subjects[subject] as Named, column: own ?? column })),
+      cause,
+      places: own,
       labels,
       note,
     });
-    return columns ? columns.map((column) => changeAt(column)) : changeAt();
+    return columns
+      ? columns.map((column) => changeAt(places.map(({ subject }) => ({ subject, column }))))
+      : changeAt(places);
   });
 }

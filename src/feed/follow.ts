@@ -5,7 +5,7 @@ import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Reader } from '../reading/reader.js';
 import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
 import { CHUNK_SIZE, type Change } from './entries.js';
-import { matcher, NO_FILTER, readFeed, type Stretch } from './read.js';
+import { matcher, NO_FILTER, readCommits, readFeed, type Stretch, withCommitEnds } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;
 
@@ -72,11 +72,19 @@ export class Followers {
   private async *lots(filter: ChangeFilter, stretch: Stretch): AsyncGenerator<Lot> {
     if (stretch.upTo - stretch.after <= CHUNK_SIZE) {
       const { changes, reader } = await this.share(stretch);
-      yield { changes: changes.filter(matcher(await feedFilterOf(reader, filter), reader.naming)), reader };
+      yield {
+        changes: withCommitEnds(changes.filter(matcher(await feedFilterOf(reader, filter), reader.naming))),
+        reader,
+      };
       return;
     }
     const reader = this.newReader();
-    for await (const changes of readFeed(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch)) {
+    for await (const changes of readCommits(
+      reader.cypher,
+      reader.naming,
+      await feedFilterOf(reader, filter),
+      stretch,
+    )) {
       yield { changes, reader: this.newReader() };
     }
   }

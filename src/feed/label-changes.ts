@@ -1,7 +1,7 @@
 import { difference, getOrAdd, isDefined, required, unique } from '../common/collections.js';
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
-import type { Cause } from '../graph/step.js';
+import { because, type Cause } from '../graph/step.js';
 import { type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -41,9 +41,15 @@ function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, F
   const causeOf = (label: Label): Cause =>
     required(flips.get(label) ?? flips.get(labelOf('tag', nameOf(label))), 'a cause').cause;
   const [was, is] = [shownLabels(before), shownLabels(after)];
+  const gain = (label: Label): Cause =>
+    sortOf(label) === 'possible' ? because(causeOf(label), 'INHERITED') : causeOf(label);
+  const loss = (label: Label): Cause =>
+    sortOf(label) === 'possible' && after.includes(labelOf('tag', nameOf(label)))
+      ? because(causeOf(label), 'MADE_CERTAIN')
+      : causeOf(label);
   return [
-    ...difference(is, was).map((label): [Label, Flip] => [label, { added: true, cause: causeOf(label) }]),
-    ...difference(was, is).map((label): [Label, Flip] => [label, { added: false, cause: causeOf(label) }]),
+    ...difference(is, was).map((label): [Label, Flip] => [label, { added: true, cause: gain(label) }]),
+    ...difference(was, is).map((label): [Label, Flip] => [label, { added: false, cause: loss(label) }]),
   ];
 }
 
@@ -111,7 +117,8 @@ export async function loadLabellings(cypher: Cypher, datasets: readonly string[]
  * What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. Under a
  * name that none was shown by, every label is news, since automation goes by names.
  */
-export function successionEntries(after: Labelling, predecessors: readonly Labelling[], cause: Cause): Entry[] {
+export function successionEntries(after: Labelling, predecessors: readonly Labelling[], fact: Cause): Entry[] {
+  const cause = because(fact, 'REGROUPED');
   const former = predecessors.map(({ labels }) => new Map(labels));
   const isRenamed = predecessors.every(({ subject }) => fullName(subject) !== fullName(after.subject));
   return after.labels.flatMap(([column, labels]) => {

@@ -76,6 +76,33 @@ export interface Stretch {
   newestFirst?: boolean;
 }
 
+/** The feed as it is stored, oldest first. */
+export async function* chunksUpTo(cypher: Cypher, upTo: number): AsyncGenerator<StoredChunk> {
+  for (let after = 0; after < upTo; ) {
+    const parameters = { ...NO_FILTER, after, upTo, chunkSize: CHUNK_SIZE, limit: MOST_CHUNKS_AT_ONCE };
+    const chunks = await cypher.run(OLDEST_FIRST, parameters);
+    yield* chunks;
+    after = chunks.at(-1)?.last ?? upTo;
+  }
+}
+
+/** Marks the last of each commit among matching changes, oldest first. `next` is the match that follows them, if any. */
+export function withCommitEnds(changes: readonly Change[], next?: Change): Change[] {
+  return changes.map((change, index) =>
+    (changes[index + 1] ?? next)?.recordedAt === change.recordedAt ? change : { ...change, endsCommit: true },
+  );
+}
+
+/** As `readFeed`, for a stretch that ends with a commit, and with the ends of commits marked. */
+export async function* readCommits(...reading: Parameters<typeof readFeed>): AsyncGenerator<Change[]> {
+  let held: Change[] = [];
+  for await (const changes of readFeed(...reading)) {
+    if (held.length > 0) yield withCommitEnds(held, changes[0]);
+    held = changes;
+  }
+  if (held.length > 0) yield withCommitEnds(held);
+}
+
 /** The matching changes of a stretch, some at a time. Only those are in memory. */
 export async function* readFeed(
   cypher: Cypher,

@@ -10,11 +10,33 @@ import { RECORDS, Records } from '../store/records.js';
 import type { Storage } from '../store/timeline.js';
 import { blankDataset, blankJob, type DatasetSubject, type JobSubject, kindOf, type Subject } from './subjects.js';
 
+/** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
+export type Why =
+  | 'DECLARED'
+  | 'INHERITED'
+  | 'WITHDRAWN'
+  | 'EDGE_ENDED'
+  | 'BLOCKED'
+  | 'RULE_CHANGED'
+  | 'COLUMN_REMOVED'
+  | 'MADE_CERTAIN'
+  | 'REGROUPED';
+
 /** The fact behind a change. */
 export interface Cause {
   fact: number;
   actor: string;
   reason?: string;
+  why?: Why;
+}
+
+const explained = new WeakMap<Cause, Map<Why, Cause>>();
+
+/** The same object each time, since the feed stores a cause once for all changes that share it. */
+export function because(cause: Cause, why: Why): Cause {
+  if (cause.why === why) return cause;
+  if (!explained.has(cause)) explained.set(cause, new Map());
+  return getOrAdd(explained.get(cause) as Map<Why, Cause>, why, () => ({ ...cause, why }));
 }
 
 /** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */

@@ -16,7 +16,7 @@ import {
   UNLABELLED_DATASET,
 } from './rows.js';
 import type { JobState } from './state.js';
-import { causeOf, type Step } from './step.js';
+import { type Cause, causeOf, type Step } from './step.js';
 import type { StoredView, Views } from './views.js';
 
 export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
@@ -34,6 +34,10 @@ function driftProperties(view: StoredView | undefined): Record<string, unknown>[
     const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);
     return { dataset, namespace, index, order, kind, breaking, json: JSON.stringify(drift) };
   });
+}
+
+function listIn(property: unknown): string[] {
+  return (property ?? []) as string[];
 }
 
 /** Writes the difference between the nodes that the graph has and those that were derived. */
@@ -80,16 +84,28 @@ export class AssetWriter {
     return changed.map(([name]) => name);
   }
 
+  private redeclare(before: Properties | undefined, after: Properties, cause: Cause): void {
+    const { columns, redeclared } = this.unsettled;
+    columns.asset(after.key, cause);
+    redeclared.set(after.key, {
+      before: listIn(before?.declared),
+      after: listIn(after.declared),
+      barriers: listIn(after.blocked),
+    });
+  }
+
   private reviseDataset(revision: Revision): void {
     const { key, before, after, causes } = revision;
     const text = JSON.stringify(after);
     if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
     this.views.remember(key, after, text);
     const properties = datasetProperties(after);
-    if (before) this.update(datasetProperties(before), properties);
+    const stored = before && datasetProperties(before);
+    if (stored) this.update(stored, properties);
     else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
     if (before || after.dataset.declarations.length > 0) {
       this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
+      this.unsettled.redeclared.set(key, { before: listIn(stored?.own), after: listIn(properties.own), barriers: [] });
     }
     this.reviseColumns(revision);
 
@@ -114,7 +130,7 @@ export class AssetWriter {
       const redeclared = stored
         ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
         : column.declared !== null;
-      if (redeclared) this.unsettled.columns.asset(column.key, cause);
+      if (redeclared) this.redeclare(stored, column, cause);
     }
     this.createdColumns.push(columnRows(key, columns));
     for (const gone of old.keys()) this.vanished.add(gone);
@@ -142,10 +158,9 @@ export class AssetWriter {
     for (const { job, causes } of jobs) {
       const [properties, old] = [jobProperties(job), stored.get(job.key)];
       if (!old) this.created.push({ label: 'Job', properties: { ...properties, labels: [] } });
-      const redeclared = old
-        ? this.update(jobProperties(JSON.parse(old.detail) as JobState), properties).includes('declared')
-        : job.declarations.length > 0;
-      if (redeclared) this.unsettled.columns.asset(job.key, causeOf(causes, 'labels'));
+      const before = old && jobProperties(JSON.parse(old.detail) as JobState);
+      const redeclared = before ? this.update(before, properties).includes('declared') : job.declarations.length > 0;
+      if (redeclared) this.redeclare(before, properties, causeOf(causes, 'labels'));
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { Caller } from '../access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
 import type { Headwater } from '../service/headwater.js';
@@ -9,7 +10,7 @@ export class Context {
 
   constructor(
     readonly headwater: Headwater,
-    readonly actor: string,
+    readonly caller: Caller,
   ) {
     this.reader = headwater.reader();
   }

@@ -8,7 +8,7 @@ import {
   type ValidationContext,
 } from 'graphql';
 import type { Logger } from 'pino';
-import { InvalidInput, Unavailable } from '../errors.js';
+import { answerTo } from '../errors.js';
 import { LIMITS } from '../limits.js';
 
 export const PARSE_OPTIONS = { maxTokens: LIMITS.queryTokens };
@@ -52,8 +52,8 @@ export function boundedSize(context: ValidationContext): ASTVisitor {
 
 /** Gives an error its code. The cause of an unexpected one goes to the log, not to the client. */
 export function presentError(formatted: GraphQLFormattedError, cause: unknown, log: Logger): GraphQLFormattedError {
-  if (cause instanceof InvalidInput) return { ...formatted, extensions: { code: 'BAD_USER_INPUT' } };
-  if (cause instanceof Unavailable) return { ...formatted, extensions: { code: 'UNAVAILABLE' } };
+  const answer = answerTo(cause);
+  if (answer) return { ...formatted, extensions: { code: answer.code } };
   if (cause === undefined || cause instanceof GraphQLError) return formatted;
   log.error(cause);
   return {

@@ -1,22 +1,30 @@
 // What stands for each GraphQL type at run time. Types that are not listed are plain objects with their own fields.
+import type { KeyObject } from 'node:crypto';
+import type { ApiKey } from '../access/keys.js';
 import type { IngestWarning } from '../catalog/diagnosis.js';
 import type { ShortName } from '../catalog/lookup.js';
 import type { SearchCounts, SearchHit } from '../catalog/search.js';
 import type { BrowseEntry } from '../catalog/summaries.js';
 import type { Change } from '../feed/entries.js';
+import type { LabelledAsset } from '../feed/label-state.js';
 import type { Authorship, SchemaSource } from '../graph/state.js';
 import type { Impact, ImpactedColumn, ImpactedDataset } from '../impact/impact.js';
 import type { Fact } from '../journal/facts.js';
+import type { Journal } from '../journal/journal.js';
 import type { OwnerDefinition, TagDefinition } from '../labels/definitions.js';
 import type { Applied } from '../labels/trails.js';
 import type { LineageDiff } from '../lineage/diff.js';
 import type { LineageGraph, LineageNode } from '../lineage/graph.js';
+import type { IssuedProof } from '../proof/issue.js';
 import type { ReadEdge } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Connection } from '../reading/pages.js';
 import type { Asset, Column, Dataset, Job } from '../reading/reader.js';
+import type { Exposure } from '../reports/exposure.js';
 import type { RunAt, RunDatasetAt } from '../runs/read.js';
 import type { ColumnRename, SchemaChange, SchemaVersion } from '../schemas/read.js';
+import type { Attempt } from '../webhooks/send.js';
+import type { Webhook } from '../webhooks/store.js';
 
 export type NodeModel = Asset | RunAt;
 export type AssetModel = Asset;
@@ -52,6 +60,17 @@ export type IngestWarningModel = IngestWarning;
 export type BrowseEntryModel = BrowseEntry;
 export type DiagnosisModel = object;
 
+export type LabelledAssetModel = LabelledAsset;
+export type JournalModel = Journal;
+export type JournalKeyModel = KeyObject;
+export type ProofModel = IssuedProof;
+export type ExposureModel = Exposure;
+export type ApiKeyModel = ApiKey;
+export type WebhookModel = Webhook;
+
+export type FactConnectionModel = Connection<Fact>;
+export type ExposureConnectionModel = Connection<Exposure>;
+export type DeliveryConnectionModel = Connection<Attempt>;
 export type AssetConnectionModel = Connection<Asset>;
 export type DatasetConnectionModel = Connection<Dataset>;
 export type ColumnConnectionModel = Connection<Column>;

@@ -1,28 +1,56 @@
 import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
 import type { GraphQLSchema } from 'graphql';
+import { authorize } from '../access/permissions.js';
+import { isDefined } from '../common/collections.js';
 import { packagePath } from '../package-root.js';
+import type { Context } from './context.js';
+import { accessResolvers } from './resolvers/access.js';
 import { assetResolvers } from './resolvers/assets.js';
 import { catalogResolvers } from './resolvers/catalog.js';
 import { driftResolvers } from './resolvers/drift.js';
 import { feedResolvers } from './resolvers/feed.js';
+import { journalResolvers } from './resolvers/journal.js';
 import { labelResolvers } from './resolvers/labels.js';
 import { lineageResolvers } from './resolvers/lineage.js';
 import { mutationResolvers } from './resolvers/mutations.js';
+import { proofResolvers } from './resolvers/proofs.js';
 import { runResolvers } from './resolvers/runs.js';
+import { webhookResolvers } from './resolvers/webhooks.js';
 import { DateTime } from './scalars.js';
 
-export const schema: GraphQLSchema = makeExecutableSchema({
-  typeDefs: readFileSync(packagePath('schema.graphql'), 'utf8'),
-  resolvers: [
-    { DateTime },
-    assetResolvers,
-    catalogResolvers,
-    driftResolvers,
-    feedResolvers,
-    labelResolvers,
-    lineageResolvers,
-    mutationResolvers,
-    runResolvers,
-  ],
-});
+/** Puts the one check before every root field, so that a new one is closed until it is given a permission. */
+function guarded(open: GraphQLSchema): GraphQLSchema {
+  for (const type of [open.getQueryType(), open.getMutationType(), open.getSubscriptionType()].filter(isDefined)) {
+    for (const field of Object.values(type.getFields())) {
+      const entry = field.subscribe ? 'subscribe' : 'resolve';
+      const resolve = field[entry];
+      field[entry] = (source, args, context: Context, info) => {
+        authorize(context.caller, `${type.name} ${field.name}`);
+        return resolve?.(source, args, context, info);
+      };
+    }
+  }
+  return open;
+}
+
+export const schema: GraphQLSchema = guarded(
+  makeExecutableSchema({
+    typeDefs: readFileSync(packagePath('schema.graphql'), 'utf8'),
+    resolvers: [
+      { DateTime },
+      assetResolvers,
+      catalogResolvers,
+      driftResolvers,
+      feedResolvers,
+      labelResolvers,
+      lineageResolvers,
+      mutationResolvers,
+      runResolvers,
+      accessResolvers,
+      journalResolvers,
+      proofResolvers,
+      webhookResolvers,
+    ],
+  }),
+);

@@ -1,12 +1,27 @@
-import { mapAll } from '../common/collections.js';
+import { groupBy, mapAll, required } from '../common/collections.js';
+import { loaderOf } from '../common/loader.js';
+import { withDigest } from '../common/stamp.js';
 import { formatTime, type Micros } from '../common/time.js';
-import { fillTemplate, type Payload, partsOf } from '../facts/content.js';
-import type { Observation, Report } from '../facts/reports.js';
+import { fillTemplate, type Payload, partsOf, payloadOf } from '../facts/content.js';
+import type { Observation, Report, Reread } from '../facts/reports.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import type { Reader } from '../reading/reader.js';
 import type { Contents } from '../store/contents.js';
+import type { Frontier } from './tree.js';
 
-const LOAD = statement<{ envelope: string; template: string }>('journal/load');
+export interface StoredFact {
+  position: number;
+  /** The leaf of the Merkle tree. */
+  envelope: string;
+  template: string;
+  hashes: string;
+  /** The newest erasure that changed its payload. */
+  erasedBy: number | null;
+}
+
+export const LOAD_FACTS = statement<StoredFact>('journal/load');
+const WARNINGS_OF = statement<{ fact: number; message: string }>('journal/warnings-of');
 
 export interface Envelope {
   version: 1;
@@ -14,13 +29,11 @@ export interface Envelope {
   kind: Observation['kind'] | 'COMMAND';
   actor: string;
   receivedAt: string;
-  /** The SHA-256 of the payload's RFC 8785 form. */
+  /** The SHA-256 of the payload's RFC 8785 form, as it was before any erasure. */
   digest: string;
 }
 
-export interface Fact extends Envelope {
-  template: string;
-}
+export type Fact = Envelope & StoredFact;
 
 export interface NewFact {
   /** What makes it a repeat: an observation's digest, or the id of a command's request. */
@@ -28,19 +41,16 @@ export interface NewFact {
   kind: Envelope['kind'];
   actor: string;
   receivedAt: Micros;
-  payload: Payload;
+  payload: Pick<Payload, 'digest' | 'template'>;
 }
 
-export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, position: number): object {
-  const envelope: Envelope = {
-    version: 1,
-    position,
-    kind,
-    actor,
-    receivedAt: formatTime(receivedAt),
-    digest: payload.digest,
-  };
-  return [position, key, JSON.stringify(envelope), payload.template];
+/** Appends a fact to the tree, and returns its row for `journal/add`. */
+export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree: Frontier): object {
+  const [position, { digest, template }] = [tree.size + 1, payload];
+  // In this order of keys, plain JSON is the RFC 8785 form.
+  const fields: Envelope = { actor, digest, kind, position, receivedAt: formatTime(receivedAt), version: 1 };
+  const envelope = JSON.stringify(fields);
+  return [position, key, envelope, template, tree.append(envelope), kind === 'COMMAND' ? receivedAt : null];
 }
 
 function subjectOf(report: Report): string {
@@ -48,22 +58,68 @@ function subjectOf(report: Report): string {
   return (report.type === 'job' ? report.job : report.dataset).name.name;
 }
 
-export function warningProperties({ warnings, report }: Observation, fact: number): object[] {
+function sortable(position: number): string {
+  return String(position).padStart(15, '0');
+}
+
+/** By position, for the facts after one and up to another. */
+export async function warningsOf(cypher: Cypher, after: number, upTo: number): Promise<Map<number, string[]>> {
+  const rows = await cypher.run(WARNINGS_OF, { from: sortable(after + 1), before: sortable(upTo + 1) });
+  return new Map(
+    [...groupBy(rows, ({ fact }) => fact)].map(([fact, own]) => [fact, own.map(({ message }) => message)]),
+  );
+}
+
+export function warningProperties(
+  { warnings, report }: Pick<Observation, 'warnings' | 'report'>,
+  fact: number,
+): object[] {
   // Listed by falling `order`: the newest fact first, and its warnings as they arose.
-  const orderOf = (index: number): string => `${String(fact).padStart(15, '0')} ${99_999_999 - index}`;
+  const orderOf = (index: number): string => `${sortable(fact)} ${99_999_999 - index}`;
   return warnings.map((message, index) => ({ order: orderOf(index), message, subject: subjectOf(report), fact }));
 }
 
+export function positionsAfter(after: number, upTo: number): number[] {
+  return Array.from({ length: upTo - after }, (_, index) => after + 1 + index);
+}
+
 export async function loadFacts(cypher: Cypher, positions: readonly number[]): Promise<Fact[]> {
-  const rows = await cypher.run(LOAD, { positions });
-  const facts = rows.map(({ envelope, template }) => ({ ...(JSON.parse(envelope) as Envelope), template }));
+  const rows = await cypher.run(LOAD_FACTS, { positions });
+  const facts = rows.map((row) => ({ ...(JSON.parse(row.envelope) as Envelope), ...row }));
   return facts.sort((a, b) => a.position - b.position);
 }
 
-/** Exactly the JSON that the envelope's digest was taken of. */
-export async function payloadOfFact(contents: Contents, { template }: Fact): Promise<unknown> {
+export async function factAt(reader: Reader, position: number): Promise<Fact> {
+  const facts = reader.memo('facts', () =>
+    loaderOf(
+      async (keys) =>
+        new Map((await loadFacts(reader.cypher, keys.map(Number))).map((fact) => [String(fact.position), fact])),
+    ),
+  );
+  return required(await facts.load(String(position)), `the fact ${position}`);
+}
+
+/** Exactly the text that the envelope's digest was taken of, unless some of it was erased. */
+export async function textOfFact(contents: Contents, { template }: StoredFact): Promise<string> {
   const texts = new Map(
     await mapAll(partsOf(template), async (digest) => [digest, await contents.text(digest)] as const),
   );
-  return JSON.parse(fillTemplate(template, (digest) => texts.get(digest) as string));
+  return fillTemplate(template, (digest) => texts.get(digest) as string);
+}
+
+export async function payloadOfFact(contents: Contents, fact: StoredFact): Promise<unknown> {
+  return JSON.parse(await textOfFact(contents, fact));
+}
+
+/** What a fact says. Its place in time goes by the digest in its envelope, which no erasure changes. */
+export function observationOf(reread: Reread, { kind, digest }: Envelope, payload: unknown): Observation {
+  const observation = reread(kind as Observation['kind'], payload);
+  observation.report.stamp = withDigest(observation.report.stamp, digest);
+  return observation;
+}
+
+/** A payload in the form that it is stored in. If reading it altered it, as a new rule for secrets would, it stays whole. */
+export function storable(payload: unknown, observation: Observation | undefined): Payload {
+  const whole = payloadOf(payload);
+  return observation?.payload.digest === whole.digest ? observation.payload : whole;
 }

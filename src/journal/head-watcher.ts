@@ -15,12 +15,20 @@ export class HeadWatcher {
     const known = this.head;
     if (head.clock < known.clock || head.changes < known.changes) return;
     this.head = head;
-    if (head.changes > known.changes || head.rebuild !== known.rebuild) this.events.emit('moved');
+    if (head.changes > known.changes || head.rebuild !== known.rebuild || head.keyed !== known.keyed) {
+      this.events.emit('moved');
+    }
   }
 
   async look(): Promise<Head> {
     this.see(await readHead(this.cypher));
     return this.head;
+  }
+
+  /** Returns a function that stops the listening. */
+  onMove(listener: () => void): () => void {
+    this.events.on('moved', listener);
+    return () => this.events.off('moved', listener);
   }
 
   /** Waits until the feed has a change after this one, and no rebuild is under way. */

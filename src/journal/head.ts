@@ -8,6 +8,10 @@ import { statement } from '../neo4j/statements.js';
 export interface Head {
   /** The position of the newest fact. */
   facts: number;
+  /** Names the journal in checkpoints. */
+  origin: string;
+  /** The right edge of the Merkle tree. */
+  frontier: string;
   /** The number of the newest change, and of the newest before this commit. */
   changes: number;
   settled: number;
@@ -17,6 +21,11 @@ export interface Head {
   token?: string;
   /** The naming rules, as JSON. */
   naming?: string;
+  /** The positions of the facts that last changed the naming rules, the API keys and the webhooks, and last erased. */
+  named?: number;
+  keyed?: number;
+  hooked?: number;
+  erased?: number;
   /** The progress of a rebuild, as JSON. */
   rebuild?: string | null;
 }

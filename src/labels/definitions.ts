@@ -59,6 +59,11 @@ export async function definitionsAt<K extends keyof Definitions>(
   return definitions;
 }
 
+/** A tag's definition at a time, and when it was given. */
+export async function datedTag(records: Records, name: string, at: Micros): Promise<Dated<TagDefinition> | undefined> {
+  return (await historyOf(records, 'tag')).find(([tag]) => tag === name)?.[1].findLast((dated) => dated.at <= at);
+}
+
 export function defaultTag(name: string): TagDefinition {
   return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
 }

@@ -46,27 +46,35 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
   );
 }
 
-async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
-  const [{ scopes, renamedBy, declaration }, from, to] = await Promise.all([
+/** For each claim log behind an edge, the claims that asserted it up to an instant, newest first. */
+export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): Promise<AsyncGenerator<RunClaims>[]> {
+  const [{ scopes, declaration }, from, to] = await Promise.all([
     detailOf(reader, edge),
     reader.get(edge.from, edge.moment),
     reader.get(edge.to, edge.moment),
   ]);
-  const upTo = endOf(Math.min(edge.moment.at, edge.until - 1));
-  const logs = declaration
-    ? []
-    : (to.holder as DatasetState).names.flatMap(({ key }) => scopes.map((scope) => ({ scope, key })));
-  const found = await mapAll(logs, async ({ scope, key }) => {
-    for await (const claims of (await openClaimLog(reader.records, scope, key)).backFrom(upTo)) {
-      if (await asserts(reader, claims, edge, from, to)) return claims;
+  async function* inLog(scope: string, output: string): AsyncGenerator<RunClaims> {
+    for await (const claims of (await openClaimLog(reader.records, scope, output)).backFrom(endOf(at))) {
+      if (await asserts(reader, claims, edge, from, to)) yield claims;
     }
-    return undefined;
-  });
+  }
+  const names = declaration ? [] : (to.holder as DatasetState).names;
+  return names.flatMap(({ key }) => scopes.map((scope) => inLog(scope, key)));
+}
+
+/** The last instant of an edge that its moment takes in. */
+export function lastInstantOf({ moment, until }: ReadEdge): Micros {
+  return Math.min(moment.at, until - 1);
+}
+
+async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
+  const logs = await claimsBehind(reader, edge, lastInstantOf(edge));
+  const found = await mapAll(logs, async (log) => (await log.next()).value as RunClaims | undefined);
   const newest = found
     .filter(isDefined)
     .sort(by(({ stamp }) => stamp))
     .at(-1);
-  const run = newest?.run ?? renamedBy;
+  const run = newest?.run ?? (await detailOf(reader, edge)).renamedBy;
   return {
     at: Math.max(newest ? timeOf(newest.stamp) : edge.since, edge.firstSince),
     run: run === undefined ? undefined : await reader.runs.get(run),

@@ -69,7 +69,7 @@ export async function openStore({
   report: (message: string) => void;
 }): Promise<Store> {
   if (process.env.NEO4J_URI) {
-    if (dataDir !== undefined) report('NEO4J_URI is set, so --data-dir is not used.');
+    if (dataDir !== undefined) report('NEO4J_URI is set, so --data-dir holds only the signing key.');
     return external(process.env.NEO4J_URI.trim());
   }
   const embedded = await startEmbeddedNeo4j({ dataDir: dataDir ?? defaultDataDir(), report });

@@ -1,7 +1,7 @@
 import { unique } from '../common/collections.js';
 import { PRESENT } from '../common/time.js';
 import { isColumnKey } from '../graph/state.js';
-import type { Cause, Step } from '../graph/step.js';
+import { because, type Cause, type Step } from '../graph/step.js';
 import { Rules } from '../labels/definitions.js';
 import { type Label, labelOf, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
@@ -48,14 +48,16 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   const { cypher } = step;
   const ledger = new Ledger();
   const rules = await Rules.at(step.records, PRESENT);
-  const settler = new Settler(cypher, rules, ledger);
+  const settler = new Settler(cypher, rules, ledger, unsettled.redeclared);
   const redefined: Marks[] = [];
-  for (const [tag, cause] of step.redefinedTags) redefined.push(await clear(cypher, ledger, unsettled, tag, cause));
+  for (const [tag, cause] of step.redefinedTags) {
+    redefined.push(await clear(cypher, ledger, unsettled, tag, because(cause, 'RULE_CHANGED')));
+  }
 
   await settler.settle(unsettled.columns, () => true);
   const holders = new Marks();
   const { anyFlowsUpstream } = rules;
-  for (const { key, cause, isOutlet } of await rollUp(cypher, ledger, unsettled.rollUps)) {
+  for (const { key, cause, isOutlet } of await rollUp(cypher, ledger, unsettled)) {
     if (isOutlet || anyFlowsUpstream) holders.mark(key, cause);
   }
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);

@@ -1,11 +1,11 @@
 import { difference, getOrAdd, sameItems, unique } from '../common/collections.js';
 import { labelWords } from '../graph/rows.js';
-import type { Cause } from '../graph/step.js';
+import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, rolledUp, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flips, Ledger } from './ledger.js';
-import type { Marks } from './unsettled.js';
+import type { Unsettled } from './unsettled.js';
 
 type Stored = [
   key: string,
@@ -51,11 +51,21 @@ function countsOf([, , , , labels, , held, tally, columns]: Stored, flips: Flips
   return counts;
 }
 
+/** Why a dataset lost a label that none of its columns lost. */
+function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[]): Why {
+  if (ownBefore.includes(label)) return 'WITHDRAWN';
+  return sortOf(label) === 'owner' && own.some((other) => sortOf(other) === 'owner') ? 'BLOCKED' : 'COLUMN_REMOVED';
+}
+
 /**
  * Gives datasets the labels of their columns. `held` also has those of removed columns, whose data may have been
  * copied, and `tally` counts the live columns under each.
  */
-export async function rollUp(cypher: Cypher, ledger: Ledger, rewritten: Marks): Promise<HeldChange[]> {
+export async function rollUp(
+  cypher: Cypher,
+  ledger: Ledger,
+  { rollUps: rewritten, redeclared }: Unsettled,
+): Promise<HeldChange[]> {
   const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
   const keys = unique([...rewritten.keys(), ...shifted]);
   const changes: HeldChange[] = [];
@@ -73,11 +83,15 @@ export async function rollUp(cypher: Cypher, ledger: Ledger, rewritten: Marks): 
     const labels = [...certain, ...hadLabels.filter((label) => sortOf(label) === 'possible')];
     const held = unique([...own, ...counts.keys()]).sort();
     const tally = held.map((label) => counts.get(label) ?? 0);
-    const causeOf = (label: Label): Cause =>
-      (flips?.get(label)?.values().next().value?.cause ?? rewritten.get(key)) as Cause;
+    const causeOf = (label: Label, added: boolean = false): Cause => {
+      const onColumn = flips?.get(label)?.values().next().value;
+      const cause = (onColumn?.cause ?? rewritten.get(key)) as Cause;
+      if (added) return because(cause, own.includes(label) ? 'DECLARED' : 'INHERITED');
+      return onColumn?.added === false ? cause : because(cause, whyLost(label, own, redeclared.get(key)?.before ?? []));
+    };
 
     const [gained, lost] = [difference(labels, hadLabels), difference(hadLabels, labels)];
-    for (const label of gained) ledger.record([key], label, { added: true, cause: causeOf(label) });
+    for (const label of gained) ledger.record([key], label, { added: true, cause: causeOf(label, true) });
     for (const label of lost) ledger.record([key], label, { added: false, cause: causeOf(label) });
     ledger.holders.set(key, { subject: { kind: 'dataset', namespace, name }, labels });
     const moved = [...difference(held, hadHeld), ...difference(hadHeld, held)];

@@ -1,11 +1,11 @@
-import { chunks, getOrAdd } from '../common/collections.js';
-import type { Cause } from '../graph/step.js';
+import { chunks, getOrAdd, groupBy } from '../common/collections.js';
+import { because, type Cause, type Why } from '../graph/step.js';
 import { carriagesOf, type Rules } from '../labels/definitions.js';
 import { barrierOf, type Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { mirrored, type Statement, statement } from '../neo4j/statements.js';
 import type { Flip, Ledger } from './ledger.js';
-import type { Frontier, Marks } from './unsettled.js';
+import type { Frontier, Marks, Unsettled } from './unsettled.js';
 
 const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>('propagation/find-unsettled');
 type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
@@ -22,7 +22,9 @@ class SeedList {
   private readonly groups = new Map<string, Seeds>();
 
   add(label: Label, cause: Cause, key: string): void {
-    getOrAdd(this.groups, `${cause.fact} ${label}`, (): Seeds => ({ label, cause, keys: [] })).keys.push(key);
+    getOrAdd(this.groups, `${cause.fact} ${cause.why} ${label}`, (): Seeds => ({ label, cause, keys: [] })).keys.push(
+      key,
+    );
   }
 
   get all(): Seeds[] {
@@ -36,6 +38,7 @@ export class Settler {
     private readonly cypher: Cypher,
     private readonly rules: Rules,
     private readonly ledger: Ledger,
+    private readonly redeclared: Unsettled['redeclared'],
   ) {}
 
   /** `travels` picks the labels that belong to the frontier's layer. */
@@ -49,11 +52,22 @@ export class Settler {
     const applies = (label: Label): boolean => travels(label) && this.rules.routeOf(label).upstream === upstream;
     const [doubts, offers] = [new SeedList(), new SeedList()];
     for (const { key, doubted, offered } of await runRows(this.cypher, facing(FIND_UNSETTLED), [...marks.keys()])) {
-      for (const label of doubted.filter(applies)) doubts.add(label, marks.get(key) as Cause, key);
+      for (const label of doubted.filter(applies)) {
+        doubts.add(label, this.causeOfLoss(key, label, marks.get(key) as Cause), key);
+      }
       for (const label of offered.filter(applies)) offers.add(label, marks.get(key) as Cause, key);
     }
     const stripped = await this.flip(facing(STRIP), doubts.all, false);
     await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
+  }
+
+  /** Why an asset may have to lose a label, which is then also why those beyond it do. */
+  private causeOfLoss(key: string, label: Label, cause: Cause): Cause {
+    const { before = [], barriers = [] } = this.redeclared.get(key) ?? {};
+    if (before.includes(label)) return because(cause, 'WITHDRAWN');
+    if (barriers.includes(barrierOf(label))) return because(cause, 'BLOCKED');
+    const isLoss = cause.why !== undefined && cause.why !== 'DECLARED' && cause.why !== 'INHERITED';
+    return isLoss ? cause : because(cause, 'EDGE_ENDED');
   }
 
   /** Returns the assets that may be due a label again. */
@@ -62,10 +76,15 @@ export class Settler {
       const crosses = carriagesOf(this.rules.routeOf(label).crosses);
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
-    const flips = seeds.map(({ cause }): Flip => ({ added, cause }));
+    const flips = seeds.map(({ cause }) => {
+      const flipOf = (why: Why): Flip => ({ added, cause: added ? because(cause, why) : cause });
+      return { beyond: flipOf('INHERITED'), declared: flipOf('DECLARED') };
+    });
     return (await runRows(this.cypher, flipping, rows)).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
-      this.ledger.record(keys, label, flips[index] as Flip);
+      const { beyond, declared } = flips[index] as (typeof flips)[number];
+      const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
+      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, label, own ? declared : beyond);
       return { label, cause, keys: fed };
     });
   }

@@ -1,11 +1,19 @@
 import { getOrAdd } from '../common/collections.js';
 import type { Cause } from '../graph/step.js';
+import type { Label } from '../labels/labels.js';
 
 /** Keys, each with the first fact that bore on it. */
 export class Marks extends Map<string, Cause> {
   mark(key: string, cause: Cause): void {
     getOrAdd(this, key, () => cause);
   }
+}
+
+/** How what is declared on one asset has changed. */
+export interface Redeclaration {
+  before: readonly Label[];
+  after: readonly Label[];
+  barriers: readonly string[];
 }
 
 /** Where labels of one layer of the graph may be wrong, for those that travel each way. */
@@ -31,4 +39,5 @@ export class Unsettled {
   readonly datasets = new Frontier();
   /** Datasets whose own labels or live columns changed. */
   readonly rollUps = new Marks();
+  readonly redeclared = new Map<string, Redeclaration>();
 }

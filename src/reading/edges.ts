@@ -62,7 +62,7 @@ export function layerOf(key: string): EdgeType {
 }
 
 /** A fixed order, so that the choice among equally short paths does not depend on how Neo4j stored them. */
-const ORDER = by<ReadEdge>(
+export const EDGE_ORDER = by<ReadEdge>(
   ({ from }) => from,
   ({ to }) => to,
   ({ job }) => job ?? '',
@@ -84,7 +84,7 @@ function edgesOf(rows: readonly Row[], moment: Moment): ReadEdge[] {
     detail,
     moment,
   }));
-  return edges.sort(ORDER);
+  return edges.sort(EDGE_ORDER);
 }
 
 type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;

@@ -6,7 +6,7 @@ import { dig, type JsonObject, textAt } from '../facts/json.js';
 import type { JobEvent, Name } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { type DatasetSubject, jobOf } from '../graph/subjects.js';
-import { loadFacts, payloadOfFact } from '../journal/facts.js';
+import { loadFacts, observationOf, payloadOfFact } from '../journal/facts.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { statement } from '../neo4j/statements.js';
 import { findAsset, findSubject } from '../reading/find.js';
@@ -124,9 +124,10 @@ async function replayUpTo(reader: Reader, { run, moment }: RunAt, first: string)
   const timeline = await Timeline.open(reader, run.job.key, run.job.key);
   const facts = await loadFacts(reader.cypher, await timeline.factsOf(run.key, first, endOf(moment.at)));
   const earlier = blankRun(run.job, run.runId);
-  for (const payload of await mapAll(facts, (fact) => payloadOfFact(reader.contents, fact))) {
-    absorb(earlier, reader.reread('EVENT', payload).report as JobEvent, reader.naming);
-  }
+  const observations = await mapAll(facts, async (fact) =>
+    observationOf(reader.reread, fact, await payloadOfFact(reader.contents, fact)),
+  );
+  for (const { report } of observations) absorb(earlier, report as JobEvent, reader.naming);
   return earlier;
 }
 

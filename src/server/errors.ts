@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import { InvalidInput, Unavailable } from '../errors.js';
+import { Refusal } from '../commands/command.js';
+import { answerTo } from '../errors.js';
 
 export class HttpError extends Error {
   constructor(
@@ -14,8 +15,8 @@ export class HttpError extends Error {
 export const INTERNAL_ERROR = "Headwater failed on this request. The server's log has the cause.";
 
 function statusOf(error: FastifyError): number {
-  if (error instanceof InvalidInput) return 400;
-  return error instanceof Unavailable ? 503 : (error.statusCode ?? 500);
+  if (error instanceof Refusal) return error.errors[0]?.code === 'NOT_FOUND' ? 404 : 400;
+  return answerTo(error)?.status ?? error.statusCode ?? 500;
 }
 
 /** Every refusal is JSON: `{ error }`, or at /graphql, `{ errors }` as GraphQL clients expect. */
@@ -24,12 +25,13 @@ export function registerErrors(app: FastifyInstance, log: Logger): void {
     const status = statusOf(error);
     if (status === 500) log.error(error);
     if (status === 503) reply.header('retry-after', '1');
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
     const tooLarge = `The body is larger than the limit of ${request.routeOptions.bodyLimit / 2 ** 20} MB.`;
     const message = status === 500 ? INTERNAL_ERROR : status === 413 ? tooLarge : error.message;
     if (request.routeOptions.url !== '/graphql') return reply.code(status).send({ error: message });
     return reply
       .code(status)
-      .send({ errors: [{ message, extensions: { code: status === 503 ? 'UNAVAILABLE' : 'BAD_REQUEST' } }] });
+      .send({ errors: [{ message, extensions: { code: answerTo(error)?.code ?? 'BAD_REQUEST' } }] });
   });
   app.setNotFoundHandler((request, reply) =>
     reply.code(404).send({

@@ -57,16 +57,13 @@ export function explorerPage(): string {
 }
 
 export function registerExplorerAssets(app: FastifyInstance): void {
-  for (const name of [STYLESHEET, ...SCRIPTS]) {
-    const type = name === STYLESHEET ? 'text/css' : 'text/javascript';
-    app.get(`/graphql/assets/${name}`, async (_request, reply) => {
-      const content = await readFile(packagePath('dist', 'explorer', name));
-      return reply
-        .type(`${type}; charset=utf-8`)
-        .headers({ 'cache-control': 'max-age=3600', 'x-content-type-options': 'nosniff' })
-        .send(content);
-    });
-  }
+  app.get<{ Params: { name: string } }>('/graphql/assets/:name', async ({ params: { name } }, reply) => {
+    if (![STYLESHEET, ...SCRIPTS].includes(name)) return reply.callNotFound();
+    return reply
+      .type(`${name === STYLESHEET ? 'text/css' : 'text/javascript'}; charset=utf-8`)
+      .headers({ 'cache-control': 'max-age=3600', 'x-content-type-options': 'nosniff' })
+      .send(await readFile(packagePath('dist', 'explorer', name)));
+  });
 }
 
 function escapeAttribute(text: string): string {

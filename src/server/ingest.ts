@@ -1,16 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
+import type { ReadOptions } from '../../ingestors/openlineage/facets.js';
 import { readEvent } from '../../ingestors/openlineage/index.js';
 import { parseEvents } from '../../ingestors/openlineage/parse-events.js';
 import { readSnapshot } from '../../ingestors/snapshot/index.js';
-import { InvalidInput, messageOf, Unavailable } from '../errors.js';
+import { Confinement } from '../access/confinement.js';
+import type { Caller } from '../access/roles.js';
+import { answerTo, Forbidden, InvalidInput, messageOf, Unavailable } from '../errors.js';
 import { refuse } from '../facts/input.js';
 import type { Observation } from '../facts/reports.js';
+import { namingOf } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 import { jsonBody } from './bodies.js';
-import { ANONYMOUS, refuseOtherSites } from './callers.js';
 import { INTERNAL_ERROR } from './errors.js';
 import type { Metrics } from './metrics.js';
 
@@ -32,26 +35,35 @@ class Intake {
     private readonly log: Logger,
   ) {}
 
-  async one(read: () => Observation): Promise<{ duplicate: boolean; warnings: string[] }> {
+  async one(
+    caller: Caller,
+    read: (options: ReadOptions) => Observation,
+  ): Promise<{ duplicate: boolean; warnings: string[] }> {
     try {
-      const observation = read();
-      const [duplicate = false] = await Promise.all(this.headwater.writer.observe([observation], ANONYMOUS));
+      const { heads, settings } = this.headwater;
+      const confinement = Confinement.of(caller, namingOf(heads.head));
+      const observation = read({
+        stripsLiterals: settings.stripSqlLiterals,
+        mayWrite: confinement?.allows.bind(confinement),
+      });
+      confinement?.checkReport(observation.report);
+      const [duplicate = false] = await Promise.all(this.headwater.writer.observe([observation], caller.actor));
       this.metrics.countFact(duplicate ? 'duplicate' : 'accepted');
       return { duplicate, warnings: observation.warnings };
     } catch (error) {
-      this.metrics.countFact(error instanceof InvalidInput ? 'refused' : 'failed');
+      this.metrics.countFact(error instanceof InvalidInput || error instanceof Forbidden ? 'refused' : 'failed');
       throw error;
     }
   }
 
-  async batch(events: unknown): Promise<BatchReply> {
+  async batch(caller: Caller, events: unknown): Promise<BatchReply> {
     if (!Array.isArray(events)) refuse('A batch', 'a list of events', events);
     if (events.length > LIMITS.eventsPerBatch) {
       throw new InvalidInput(`The batch has ${events.length} events; the limit is ${LIMITS.eventsPerBatch}.`);
     }
     const outcomes: Promise<{ duplicate: boolean; warnings: string[] } | { error: unknown }>[] = [];
     for (const [index, event] of events.entries()) {
-      outcomes.push(this.one(() => readEvent(event)).catch((error: unknown) => ({ error })));
+      outcomes.push(this.one(caller, (options) => readEvent(event, options)).catch((error: unknown) => ({ error })));
       if (index % READ_AT_ONCE === READ_AT_ONCE - 1) await nextTurn();
     }
 
@@ -85,7 +97,7 @@ class Intake {
   }
 
   private reasonOf(error: unknown): string {
-    if (error instanceof InvalidInput || error instanceof Unavailable) return messageOf(error);
+    if (answerTo(error)) return messageOf(error);
     this.log.error(error);
     return INTERNAL_ERROR;
   }
@@ -101,7 +113,6 @@ export async function registerIngest(
   await app.register(async (routes) => {
     routes.removeAllContentTypeParsers();
     routes.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
-    routes.addHook('onRequest', async (request) => refuseOtherSites(request));
     routes.addHook('preHandler', async () => headwater.checkServing());
     const options = { bodyLimit: LIMITS.ingestBodyBytes };
 
@@ -110,16 +121,18 @@ export async function registerIngest(
       if (Array.isArray(event)) {
         throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
       }
-      return reply.code(201).send(await intake.one(() => readEvent(event)));
+      return reply.code(201).send(await intake.one(request.caller, (reading) => readEvent(event, reading)));
     });
     routes.post('/api/v1/lineage/batch', options, async (request) =>
-      intake.batch(await jsonBody(request, parseEvents)),
+      intake.batch(request.caller, await jsonBody(request, parseEvents)),
     );
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, async (request, reply) => {
       const snapshot = await jsonBody(request);
       return reply
         .code(201)
-        .send(await intake.one(() => readSnapshot(snapshot, { force: request.query.force === 'true' })));
+        .send(
+          await intake.one(request.caller, () => readSnapshot(snapshot, { force: request.query.force === 'true' })),
+        );
     });
   });
 }

@@ -1,8 +1,14 @@
 import type { AddressInfo } from 'node:net';
+import websocket from '@fastify/websocket';
 import Fastify, { type FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
+import { isLoopback } from '../access/loopback.js';
+import { SetupError } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
+import { registerCallers } from './callers.js';
 import { registerErrors } from './errors.js';
+import { registerEvidence } from './evidence.js';
 import { registerGraphql } from './graphql.js';
 import { registerIngest } from './ingest.js';
 import { Metrics } from './metrics.js';
@@ -11,6 +17,13 @@ export interface Server {
   url: string;
   /** Answers the requests under way first. */
   close(): Promise<void>;
+}
+
+export interface Address {
+  host: string;
+  port: number;
+  /** The sites whose pages may use this server. */
+  corsOrigins?: string[];
 }
 
 const CLOSING_MILLISECONDS = 10_000;
@@ -33,14 +46,22 @@ function registerHealth(app: FastifyInstance, headwater: Headwater, metrics: Met
 
 export async function listen(
   headwater: Headwater,
-  address: { host: string; port: number },
+  { corsOrigins = [], ...address }: Address,
   log: Logger,
 ): Promise<Server> {
+  if (headwater.gate.isOpen && !isLoopback(address.host)) {
+    throw new SetupError(
+      `Without a key, anybody who reaches ${address.host} could read and change everything. First start on 127.0.0.1 and run \`headwater key create NAME --role admin\`, or set HEADWATER_ADMIN_KEY, or set up OIDC.`,
+    );
+  }
   // Producers build the URL from parts, with and without slashes.
   const app = Fastify({ routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true } });
   const metrics = new Metrics(headwater);
   registerErrors(app, log);
+  await app.register(websocket, { options: { maxPayload: LIMITS.graphqlBodyBytes } });
+  await registerCallers(app, headwater.gate, corsOrigins);
   registerHealth(app, headwater, metrics);
+  await registerEvidence(app, headwater, log);
   await registerIngest(app, headwater, metrics, log);
   await registerGraphql(app, headwater, log);
   await app.listen(address);

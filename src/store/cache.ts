@@ -79,9 +79,10 @@ export class Draft implements Memory {
     this.stored.add(digest);
   }
 
-  /** Forgets all documents, as when they are deleted. */
+  /** Forgets all documents and contents, as when they are deleted. */
   clear(): void {
-    for (const documents of [this.taken, this.written, this.cache.texts, this.cache.parsed]) documents.clear();
+    const { texts, parsed, stored } = this.cache;
+    for (const known of [this.taken, this.written, this.stored, texts, parsed, stored]) known.clear();
   }
 
   /** True if the cache now holds all that was written. */

@@ -1,5 +1,4 @@
 import type DataLoader from 'dataloader';
-import { required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Content } from '../facts/content.js';
 import type { Cypher } from '../neo4j/database.js';
@@ -9,6 +8,8 @@ import type { Memory } from './cache.js';
 const LOAD = statement<{ digest: string; text: string }>('store/load-contents');
 
 const LARGE = 2000;
+
+export class MissingContent extends Error {}
 
 /** Values by digest. Each is stored once, however many facts repeat it, and never changes. */
 export class Contents {
@@ -31,7 +32,9 @@ export class Contents {
   }
 
   async text(digest: string): Promise<string> {
-    return this.added.get(digest) ?? required(await this.loader.load(digest), `the content ${digest}`);
+    const text = this.added.get(digest) ?? (await this.loader.load(digest));
+    if (text === undefined) throw new MissingContent(`The store lacks the content ${digest}.`);
+    return text;
   }
 
   async get<T>(digest: string): Promise<T> {

@@ -13,8 +13,10 @@ import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
 import { factRow, type NewFact, warningProperties } from '../journal/facts.js';
 import { type Found, type Head, namingOf, type Sought } from '../journal/head.js';
+import { Frontier } from '../journal/tree.js';
 import type { Cypher, Parameters } from '../neo4j/database.js';
 import type { Draft } from '../store/cache.js';
+import type { Contents } from '../store/contents.js';
 import { settleStep } from './settle-step.js';
 
 export interface Received {
@@ -28,6 +30,7 @@ export class Commit {
   readonly entries: Bundle[][] = [];
   /** As this commit will leave it. */
   readonly head: Head;
+  private readonly tree: Frontier;
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
 
@@ -44,6 +47,7 @@ export class Commit {
     { known, contents, runs, records }: Found,
   ) {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
+    this.tree = new Frontier(head.facts, head.frontier);
     this.known = new Set(known);
     for (const digest of contents) cache.noteStored(digest);
     this.step = this.newStep();
@@ -53,6 +57,16 @@ export class Commit {
 
   get naming(): Naming {
     return namingOf(this.head);
+  }
+
+  /** What is added here is saved along with the journal. */
+  get contents(): Contents {
+    return this.step.contents;
+  }
+
+  /** The position that the next fact will get. */
+  get nextPosition(): number {
+    return this.head.facts + 1;
   }
 
   has(key: string): boolean {
@@ -97,9 +111,10 @@ export class Commit {
     return cause;
   }
 
-  /** The parameters of `journal/append`, which writes the journal, the feed and the head. */
+  /** The parameters of the statement that writes the journal, the feed and the head. */
   async close(): Promise<Parameters> {
     const { head, facts } = this;
+    if (facts.length > 0) head.frontier = this.tree.saved;
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     for (const entry of entries) head.changes += sizeOf(entry);
@@ -108,8 +123,8 @@ export class Commit {
 
   private journal(fact: NewFact): Cause {
     this.known.add(fact.key);
-    this.head.facts += 1;
-    this.facts.push(factRow(fact, this.head.facts));
+    this.facts.push(factRow(fact, this.tree));
+    this.head.facts = this.tree.size;
     return { fact: this.head.facts, actor: fact.actor };
   }
 }

@@ -12,7 +12,14 @@ import { checkHeld, Outrun, Wager } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
-const APPEND = statement('journal/lock-head', 'journal/guard', 'store/save', 'journal/append', 'journal/held');
+const APPEND = statement(
+  'journal/lock-head',
+  'journal/guard',
+  'store/save',
+  'journal/add',
+  'journal/move-head',
+  'journal/held',
+);
 
 const NOTHING: Found = { known: [], contents: [], runs: [], records: [] };
 

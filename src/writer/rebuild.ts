@@ -3,6 +3,7 @@ import { applyCommand } from '../commands/apply.js';
 import type { Command } from '../commands/command.js';
 import { groupBy, mapAll, unique } from '../common/collections.js';
 import { type Micros, parseTime } from '../common/time.js';
+import type { Content } from '../facts/content.js';
 import type { Report, Reread } from '../facts/reports.js';
 import { CHUNK_SIZE, type Entry, subjectKeys, unpack } from '../feed/entries.js';
 import {
@@ -19,7 +20,7 @@ import type { Cause, Step } from '../graph/step.js';
 import type { Naming, NamingRules } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
-import { loadFacts, payloadOfFact } from '../journal/facts.js';
+import { loadFacts, observationOf, payloadOfFact, positionsAfter } from '../journal/facts.js';
 import { namingOf } from '../journal/head.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -31,6 +32,7 @@ const JOBS = statement<LabelRow>('rebuild/jobs');
 const SAVE_BASELINE = statement('rebuild/save-baseline');
 const TAKE_BASELINE = statement<{ json: string }>('rebuild/take-baseline');
 const CLEAR = statement<{ deleted: number }>('rebuild/clear');
+const DISCARD = statement<{ deleted: number }>('rebuild/discard');
 const SAVE = statement('store/save');
 const REKEY = statement('feed/rekey');
 
@@ -39,18 +41,29 @@ const NODES_AT_ONCE = 20_000;
 const FACTS_AT_ONCE = 300;
 const CHUNKS_AT_ONCE = 200;
 
-interface Progress {
-  phase: 'baseline' | 'clear' | 'replay' | 'rekey' | 'compare';
-  /** The last fact that was replayed, or the last change that was keyed again. */
+/** An import that has written nothing for this long has lost its server. */
+const ABANDONED_AFTER: Micros = 90_000_000;
+
+/** An import comes first, and is discarded if it fails. */
+export type Phase = 'import' | 'discard' | 'baseline' | 'clear' | 'replay' | 'rekey' | 'compare';
+
+export interface Progress {
+  phase: Phase;
+  /** The last fact that was replayed, the last change that was keyed again, or the time that an import last wrote. */
   done: number;
-  cause: Cause;
+  /** Absent if the feed is to hear nothing of how labels differ afterwards. */
+  cause?: Cause;
   /** The naming rules that the old graph was derived under. */
   naming?: string;
 }
 
-export function beginRebuild({ head }: Commit, cause: Cause, rules: NamingRules | undefined): void {
-  head.rebuild = JSON.stringify({ phase: 'baseline', done: 0, cause, naming: head.naming } satisfies Progress);
-  if (rules) head.naming = JSON.stringify(rules);
+export function setProgress({ head }: Commit, progress: Progress | undefined): void {
+  head.rebuild = progress ? JSON.stringify(progress) : null;
+}
+
+export function beginRebuild(commit: Commit, cause: Cause, rules: NamingRules | undefined): void {
+  setProgress(commit, { phase: 'baseline', done: 0, cause, naming: commit.head.naming });
+  if (rules) Object.assign(commit.head, { naming: JSON.stringify(rules), named: cause.fact });
 }
 
 async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
@@ -75,18 +88,24 @@ async function inStep(commit: Commit, take: (step: Step) => Promise<void>): Prom
 /** Returns the position of the last fact that it replayed. */
 async function replay(commit: Commit, after: number, reread: Reread): Promise<number> {
   const last = Math.min(after + FACTS_AT_ONCE, commit.head.facts);
-  const facts = await loadFacts(
-    commit.cypher,
-    Array.from({ length: last - after }, (_, index) => after + 1 + index),
-  );
+  const facts = await loadFacts(commit.cypher, positionsAfter(after, last));
   const { contents } = commit.newStep();
   const payloads = await mapAll(facts, (fact) => payloadOfFact(contents, fact));
   const reports: Caused<Report>[] = [];
-  const takeWaiting = (): Promise<void> => inStep(commit, (step) => takeReports(step, reports.splice(0)));
-  for (const [index, { kind, position, actor, receivedAt }] of facts.entries()) {
+  const parts: Content[] = [];
+  const takeWaiting = (): Promise<void> =>
+    inStep(commit, (step) => {
+      for (const part of parts.splice(0)) step.contents.add(part);
+      return takeReports(step, reports.splice(0));
+    });
+  for (const [index, fact] of facts.entries()) {
+    const { kind, position, actor, receivedAt } = fact;
     const cause = { fact: position, actor };
     if (kind !== 'COMMAND') {
-      reports.push({ report: reread(kind, payloads[index]).report, cause });
+      const { report, payload } = observationOf(reread, fact, payloads[index]);
+      // A newer rule for secrets gives facets that the journal does not have in that form.
+      if (payload.template !== fact.template) for (const part of payload.parts) parts.push(part);
+      reports.push({ report, cause });
       continue;
     }
     const command = payloads[index] as Command;
@@ -117,7 +136,7 @@ async function rekey({ cypher, head, naming }: Commit, after: number): Promise<n
 }
 
 /** How labels differ from before the rebuild. With the same rules and release, they do not. */
-async function compare(commit: Commit, progress: Progress): Promise<Entry[]> {
+async function compare(commit: Commit, progress: Progress, cause: Cause): Promise<Entry[]> {
   const baseline = (await commit.cypher.run(TAKE_BASELINE)).flatMap(({ json }) => JSON.parse(json) as Labelling[]);
   // New rules may join old names, and old rules may have joined new ones.
   const keysUnder = (naming: Naming, { names }: Labelling): string[] =>
@@ -131,7 +150,7 @@ async function compare(commit: Commit, progress: Progress): Promise<Entry[]> {
   for await (const some of labellings(commit)) {
     for (const after of some) {
       const related = keysUnder(former, after).flatMap((key) => byKey.get(key) ?? []);
-      entries.push(successionEntries(after, unique(related.map(({ before }) => before)), progress.cause));
+      entries.push(successionEntries(after, unique(related.map(({ before }) => before)), cause));
     }
   }
   return additionsFirst(entries.flat());
@@ -143,8 +162,15 @@ async function advance(
   reread: Reread,
 ): Promise<Pick<Progress, 'phase' | 'done'> | undefined> {
   const { cypher, head } = commit;
-  const { phase, done } = progress;
+  const { phase, done, cause } = progress;
   switch (phase) {
+    case 'import':
+      return { phase: head.clock - done > ABANDONED_AFTER ? 'discard' : phase, done };
+    case 'discard': {
+      commit.cache.clear();
+      const [row] = await cypher.run(DISCARD, { limit: NODES_AT_ONCE });
+      return row?.deleted ? { phase, done } : undefined;
+    }
     case 'baseline':
       for await (const some of labellings(commit)) await cypher.run(SAVE_BASELINE, { json: JSON.stringify(some) });
       return { phase: 'clear', done: 0 };
@@ -158,15 +184,16 @@ async function advance(
     case 'rekey':
       return done < head.changes ? { phase, done: await rekey(commit, done) } : { phase: 'compare', done: 0 };
     case 'compare':
-      commit.entries.push(await compare(commit, progress));
+      if (cause) commit.entries.push(await compare(commit, progress, cause));
       return undefined;
   }
 }
 
-/** Does the next piece of the rebuild that is under way, if one is. */
-export async function continueRebuild(commit: Commit, reread: Reread): Promise<void> {
-  if (!commit.head.rebuild) return;
+/** Does the next piece of the rebuild that is under way, if one is. Returns the phase that is then due. */
+export async function continueRebuild(commit: Commit, reread: Reread): Promise<Phase | undefined> {
+  if (!commit.head.rebuild) return undefined;
   const progress = JSON.parse(commit.head.rebuild) as Progress;
   const next = await advance(commit, progress, reread);
-  commit.head.rebuild = next ? JSON.stringify({ ...progress, ...next }) : null;
+  setProgress(commit, next && { ...progress, ...next });
+  return next?.phase;
 }

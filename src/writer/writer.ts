@@ -1,20 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Command, Refusal } from '../commands/command.js';
 import { now } from '../common/time.js';
 import { Unavailable } from '../errors.js';
 import type { Observation, Reread } from '../facts/reports.js';
 import type { Bundle } from '../feed/entries.js';
 import type { NamingRules } from '../identity/naming.js';
+import type { ExportHeader } from '../journal/export-format.js';
 import type { Head } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
 import type { Database } from '../neo4j/database.js';
 import type { Commit, Received } from './commit.js';
 import { Committer, type Overlap, REBUILDING } from './committer.js';
-import { beginRebuild, continueRebuild } from './rebuild.js';
+import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
+import { restore } from './restore.js';
 
 const GROUP_FACTS = 500;
 const GROUP_BYTES = 8 * 1024 * 1024;
+const IMPORT_POLL_MILLISECONDS = 500;
 
 interface Waiting extends Received {
   resolve(repeat: boolean): void;
@@ -71,41 +74,59 @@ export class Writer {
     );
   }
 
-  /** `prepare` checks the command under the lock, so that what it saw still holds when the command applies. */
-  async command(prepare: (commit: Commit) => Promise<Command>, { actor, dryRun }: Request): Promise<Bundle[]> {
+  /**
+   * `prepare` checks a command under the lock, so that what it saw still holds when the command applies. If it begins a
+   * rebuild, that is finished too.
+   */
+  async command(
+    prepare: (commit: Commit) => Promise<Command | Command[]>,
+    { actor, dryRun }: Request,
+  ): Promise<Bundle[]> {
     const key = randomUUID();
-    let entries: Bundle[] = [];
+    let [entries, rebuilds]: [Bundle[], boolean] = [[], false];
     const attempt = async (commit: Commit): Promise<Refusal | undefined> => {
       // The driver tries again when it cannot tell whether a commit held.
       if (commit.has(key)) return undefined;
-      const command = await prepare(commit).catch((error: unknown) =>
+      if (commit.head.rebuild) throw new Unavailable(REBUILDING);
+      const prepared = await prepare(commit).catch((error: unknown) =>
         error instanceof Refusal ? error : Promise.reject(error),
       );
       // A refusal is an answer, not a fault of the transaction.
-      if (command instanceof Refusal) return command;
-      await commit.command(command, actor, key);
-      entries = commit.entries.flat();
+      if (prepared instanceof Refusal) return prepared;
+      for (const [index, command] of [prepared].flat().entries()) {
+        await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
+      }
+      [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
       return undefined;
     };
-    const refusal = await this.inTurn(() => this.committer.commit({ keys: [key], dryRun }, attempt));
-    if (refusal) throw refusal;
+    await this.inTurn(async () => {
+      const refusal = await this.committer.commit({ keys: [key], dryRun, duringRebuild: true }, attempt);
+      if (refusal) throw refusal;
+      if (rebuilds && !dryRun) await this.finishRebuild();
+    });
     return entries;
   }
 
+  /** Runs reads under the lock, so that they all see the store as one commit left it. Writers wait meanwhile. */
+  hold<T>(read: (commit: Commit) => Promise<T>): Promise<T> {
+    return this.inTurn(() => this.committer.commit({ dryRun: true }, read));
+  }
+
   /** Derives the graph again, under new naming rules if some are given. Returns the number of facts replayed. */
-  rebuild(actor: string, naming?: NamingRules): Promise<number> {
-    const key = randomUUID();
-    return this.inTurn(async () => {
-      const facts = await this.committer.commit({ keys: [key], duringRebuild: true }, async (commit) => {
-        if (commit.has(key)) return commit.head.facts - 1;
-        if (commit.head.rebuild) throw new Unavailable(REBUILDING);
-        const cause = await commit.command({ command: 'graphRebuild', naming }, actor, key);
-        beginRebuild(commit, cause, naming);
-        return cause.fact - 1;
-      });
-      await this.finishRebuild();
-      return facts;
-    });
+  async rebuild(actor: string, naming?: NamingRules): Promise<number> {
+    let facts = 0;
+    const prepare = async (commit: Commit): Promise<Command> => {
+      facts = commit.head.facts;
+      beginRebuild(commit, { fact: commit.nextPosition, actor }, naming);
+      return { command: 'graphRebuild', naming };
+    };
+    await this.command(prepare, { actor });
+    return facts;
+  }
+
+  /** Fills an empty store from an export, and derives its graph. */
+  restore(lines: AsyncIterable<string>): Promise<ExportHeader> {
+    return this.inTurn(() => restore(this.committer, this.reread, lines).finally(() => this.finishRebuild()));
   }
 
   /** Goes on with a rebuild that was cut short. */
@@ -120,11 +141,12 @@ export class Writer {
   }
 
   private async finishRebuild(): Promise<void> {
-    const advance = async (commit: Commit): Promise<boolean> => {
-      await continueRebuild(commit, this.reread);
-      return Boolean(commit.head.rebuild);
-    };
-    while (await this.committer.commit({ duringRebuild: true }, advance)) {
+    const advance = async (commit: Commit): Promise<Phase | undefined> => continueRebuild(commit, this.reread);
+    for (;;) {
+      const phase = await this.committer.commit({ duringRebuild: true }, advance);
+      if (phase === undefined) return;
+      // Another server is taking it in, or was until it died.
+      if (phase === 'import') await sleep(IMPORT_POLL_MILLISECONDS);
       if (this.stopping) throw new Unavailable('Headwater is stopping. The rebuild goes on at its next start.');
     }
   }

@@ -6,7 +6,7 @@ import { night } from '../../bench/estate/events.js';
 import { PLANNED_ONCE, statement } from '../../src/neo4j/statements.js';
 import { start } from '../../src/server/start.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
-import { connection, wipe } from '../support/server.js';
+import { connection, keyFolders, wipe } from '../support/server.js';
 
 /** Stands in for the server's database, and runs each statement under PROFILE while `profiles` is set. */
 class ProfilingDatabase {
@@ -111,7 +111,7 @@ async function profile(request) {
 
 beforeAll(async () => {
   await wipe();
-  server = await start(database, { host: '127.0.0.1', port: 0, log: pino({ level: 'error' }) });
+  server = await start(database, { host: '127.0.0.1', port: 0, keyDir: keyFolders, log: pino({ level: 'error' }) });
   for (const [size, tables] of Object.entries({ small: 60, large: 540 })) {
     const t = apiAt(server.url, size);
     await t.sendBatch([...night(tables, 0, { namespace: `estate${tables}` })].flat());

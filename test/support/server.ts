@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { pino } from 'pino';
 import { namingRulesSchema } from '../../src/identity/naming.js';
@@ -24,7 +27,12 @@ export async function wipe() {
 /** A test that fails leaves its server running, which would keep Jest from ever ending. */
 const running = new Set();
 export const stopServers = () => Promise.all([...running].map((stop) => stop()));
-afterAll(stopServers);
+
+export const keyFolders = mkdtempSync(join(tmpdir(), 'headwater-keys-'));
+afterAll(async () => {
+  await stopServers();
+  rmSync(keyFolders, { recursive: true });
+});
 
 /** Starts a server in this process. `onStatement` hears of all that it sends to Neo4j. */
 export async function startServer({
@@ -34,6 +42,7 @@ export async function startServer({
   scheme = 'bolt',
   onStatement,
   log = pino({ level: 'error' }),
+  ...settings
 } = {}) {
   if (fresh) await wipe();
   const database = new Database({ ...connection(), uri: connection().uri.replace(/^bolt/, scheme) }, onStatement);
@@ -43,6 +52,8 @@ export async function startServer({
       port,
       naming: naming && namingRulesSchema.parse(naming),
       log,
+      keyDir: join(keyFolders, 'usual'),
+      ...settings,
     });
     const stop = async () => running.delete(stop) && server.close().then(() => database.close());
     running.add(stop);

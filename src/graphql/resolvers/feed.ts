@@ -1,23 +1,12 @@
-import { required } from '../../common/collections.js';
-import { loaderOf } from '../../common/loader.js';
-import { type Micros, parseTime } from '../../common/time.js';
 import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
 import { type Change, tagsOf } from '../../feed/entries.js';
 import type { Delivery } from '../../feed/follow.js';
-import { type Fact, loadFacts, payloadOfFact } from '../../journal/facts.js';
-import type { Reader } from '../../reading/reader.js';
+import { labelledAssets } from '../../feed/label-state.js';
+import { factAt } from '../../journal/facts.js';
+import { namesOf } from '../../labels/labels.js';
+import { NOW } from '../../reading/moment.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
-
-async function factAt(reader: Reader, position: number): Promise<Fact> {
-  const facts = reader.memo('facts', () =>
-    loaderOf(
-      async (keys) =>
-        new Map((await loadFacts(reader.cypher, keys.map(Number))).map((fact) => [String(fact.position), fact])),
-    ),
-  );
-  return required(await facts.load(String(position)), `the fact ${position}`);
-}
 
 async function subscribe(
   context: Context,
@@ -38,6 +27,10 @@ export const feedResolvers: Resolvers = {
     audit: (_, { filter, newestFirst, ...page }, context) =>
       context.page(page, listChanges(context.reader, context.headwater.heads, filter ?? {}, newestFirst ?? false)),
     latestCursor: async (_, __, { headwater }) => feedCursor(await sequenceAt(headwater.heads, undefined)),
+    labelState: async (_, filter, context) => {
+      const { value, change } = await context.headwater.atOneChange((reader) => labelledAssets(reader, filter));
+      return { cursor: feedCursor(change), assets: await context.list(value) };
+    },
   },
   Subscription: {
     changes: { resolve, subscribe: (_, { filter, after }, context) => subscribe(context, filter ?? {}, after) },
@@ -58,6 +51,8 @@ export const feedResolvers: Resolvers = {
   },
   Change: {
     cursor: ({ sequence }) => feedCursor(sequence),
+    why: ({ cause }) => cause.why,
+    endsCommit: ({ endsCommit }) => endsCommit ?? false,
     actor: ({ cause }) => cause.actor,
     reason: ({ cause }) => cause.reason,
     asset: (change, _, { reader }) => assetOf(reader, change),
@@ -72,8 +67,10 @@ export const feedResolvers: Resolvers = {
     fact: ({ cause }, _, { reader }) => factAt(reader, cause.fact),
   },
   IngestWarning: { fact: ({ fact }, _, { reader }) => factAt(reader, fact) },
-  Fact: {
-    receivedAt: ({ receivedAt }) => parseTime(receivedAt) as Micros,
-    payload: (fact, _, { reader }) => payloadOfFact(reader.contents, fact),
+  LabelledAsset: {
+    asset: ({ key }, _, { reader }) => reader.soon(key, NOW),
+    tags: ({ labels }) => namesOf(labels, 'tag'),
+    possibleTags: ({ labels }) => namesOf(labels, 'possible'),
+    owners: ({ labels }) => namesOf(labels, 'owner'),
   },
 };

@@ -1,6 +1,7 @@
 import { readSnapshot } from '../../../ingestors/snapshot/index.js';
+import { Confinement } from '../../access/confinement.js';
 import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import { type Command, Refusal, type UserError } from '../../commands/command.js';
+import type { Command, UserError } from '../../commands/command.js';
 import { prepareDeclaration, prepareOwner, prepareTag, prepareWithdrawal } from '../../commands/prepare-labels.js';
 import {
   prepareDescription,
@@ -21,6 +22,7 @@ import { NOW } from '../../reading/moment.js';
 import type { Asset, Reader } from '../../reading/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
+import { answered } from '../payloads.js';
 
 interface Options {
   reason?: string | null;
@@ -29,22 +31,13 @@ interface Options {
 
 type Prepare = (reader: Reader) => Command | Promise<Command>;
 
-async function run(
+function run(
   context: Context,
   { reason, dryRun }: Options,
   prepare: Prepare,
 ): Promise<{ errors: UserError[]; effect?: Effect }> {
-  try {
-    return {
-      errors: [],
-      effect: await context.headwater.command({ actor: context.actor, reason, dryRun: Boolean(dryRun) }, prepare),
-    };
-  } catch (error) {
-    if (error instanceof Refusal) return { errors: error.errors };
-    throw error;
-  } finally {
-    context.refresh();
-  }
+  const { headwater, caller } = context;
+  return answered(context, async () => ({ effect: await headwater.command({ caller, reason, dryRun }, prepare) }));
 }
 
 async function runOn(
@@ -115,19 +108,20 @@ export const mutationResolvers: Resolvers = {
     renameReject: (_, args, context) =>
       runOn(context, [args.column], args, (reader) => prepareVerdict(reader, 'renameReject', args.column)),
 
-    snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, actor }) => {
+    snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, caller, reader }) => {
       try {
         const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, { force });
-        const entries = await headwater.writer.observeAlone(observation, { actor, dryRun });
+        Confinement.of(caller, reader.naming)?.checkReport(observation.report);
+        const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;
         return { errors: [{ code: 'INVALID', field: ['snapshot'], message: error.message }], warnings: [] };
       }
     },
-    graphRebuild: async (_, { dryRun }, { headwater, actor }) => ({
+    graphRebuild: async (_, { dryRun }, { headwater, caller }) => ({
       errors: [],
-      facts: dryRun ? (await headwater.heads.look()).facts : await headwater.writer.rebuild(actor),
+      facts: dryRun ? (await headwater.heads.look()).facts : await headwater.writer.rebuild(caller.actor),
     }),
   },
 };

@@ -1,0 +1,4 @@
+// Deletes contents by digest.
+UNWIND $rows AS digest
+MATCH (content:Content {digest: digest})
+DELETE content

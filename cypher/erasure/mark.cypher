@@ -1,0 +1,5 @@
+// Notes on facts which erasure changed them last.
+UNWIND $rows AS erasure
+UNWIND erasure.facts AS erased
+MATCH (fact:Fact {position: erased[0]})
+SET fact.erasedBy = erasure.position

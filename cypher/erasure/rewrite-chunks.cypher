@@ -1,0 +1,4 @@
+// Gives chunks of the feed their erased entries.
+UNWIND $rows AS properties
+MATCH (chunk:Changes {last: properties.last})
+SET chunk = properties

@@ -1,0 +1,4 @@
+// Gives facts their erased payloads.
+UNWIND $rows AS row
+MATCH (fact:Fact {position: row.position})
+SET fact.payload = row.template

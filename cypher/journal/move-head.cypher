@@ -1,0 +1,2 @@
+// Follows `guard`, and ends a commit.
+SET head += $head

@@ -1,0 +1,3 @@
+// A new webhook.
+CREATE (webhook:Webhook)
+SET webhook = $properties

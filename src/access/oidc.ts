@@ -1,0 +1,122 @@
+import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { unique } from '../common/collections.js';
+import { messageOf, Unauthenticated, Unavailable } from '../errors.js';
+import { dig, textAt } from '../facts/json.js';
+import { LIMITS } from '../limits.js';
+import { isTrustworthy } from './loopback.js';
+import { type Caller, ROLES, type Role } from './roles.js';
+
+export interface OidcSettings {
+  issuer: string;
+  audience: string;
+  actorClaim: string;
+  rolesClaim: string;
+  namespacesClaim: string;
+  /** From a value of the roles claim to roles. If it is empty, the values are the roles' own names. */
+  roleMap: [value: string, role: Role][];
+}
+
+/** No HMAC: a public key must never serve as a shared secret. */
+const ALGORITHMS = [
+  'RS256',
+  'RS384',
+  'RS512',
+  'PS256',
+  'PS384',
+  'PS512',
+  'ES256',
+  'ES384',
+  'ES512',
+  'EdDSA',
+  'Ed25519',
+];
+const CLOCK_TOLERANCE_SECONDS = 30;
+const TIMEOUT_MILLISECONDS = 5000;
+
+/** By its whole name, which may be a URL, or else as a path such as `realm_access.roles`. */
+function claimOf(claims: JWTPayload, name: string): unknown {
+  return Object.hasOwn(claims, name) ? claims[name] : dig(claims, ...name.split('.'));
+}
+
+/** A list, or words as in `scope`. */
+function valuesOf(claim: unknown): string[] {
+  const values: unknown[] = Array.isArray(claim)
+    ? claim
+    : typeof claim === 'string'
+      ? [claim, ...claim.split(' ')]
+      : [];
+  return unique(values.filter((value) => typeof value === 'string'));
+}
+
+export class Oidc {
+  private keys: Promise<JWTVerifyGetKey> | undefined;
+
+  constructor(private readonly settings: OidcSettings) {}
+
+  async callerOf(token: string): Promise<Caller> {
+    const { actorClaim, rolesClaim, namespacesClaim, roleMap } = this.settings;
+    const claims = await this.verify(token);
+    const subject = claimOf(claims, actorClaim);
+    if (typeof subject !== 'string' || subject === '' || subject.length > LIMITS.labelLength) {
+      throw new Unauthenticated(`The token has no ${actorClaim} claim to name its actor.`);
+    }
+    const values = valuesOf(claimOf(claims, rolesClaim));
+    const map = roleMap.length > 0 ? roleMap : ROLES.map((role): [string, Role] => [role.toLowerCase(), role]);
+    const roles = unique(map.filter(([value]) => values.includes(value)).map(([, role]) => role));
+    const namespaces = claimOf(claims, namespacesClaim);
+    return {
+      actor: `user:${subject.toWellFormed()}`,
+      credential: 'OIDC',
+      roles,
+      namespaces: namespaces === undefined || roles.includes('ADMIN') ? undefined : valuesOf(namespaces),
+      expiresAt: Math.round(((claims.exp as number) + CLOCK_TOLERANCE_SECONDS) * 1_000_000),
+    };
+  }
+
+  private async verify(token: string): Promise<JWTPayload> {
+    const { issuer, audience } = this.settings;
+    const options = {
+      issuer,
+      audience,
+      algorithms: ALGORITHMS,
+      requiredClaims: ['exp'],
+      clockTolerance: CLOCK_TOLERANCE_SECONDS,
+    };
+    try {
+      return (await jwtVerify(token, this.keyFor.bind(this), options)).payload;
+    } catch (error) {
+      throw error instanceof Unavailable
+        ? error
+        : new Unauthenticated(`The token is not accepted: ${messageOf(error)}.`);
+    }
+  }
+
+  private async keyFor(...request: Parameters<JWTVerifyGetKey>): Promise<Awaited<ReturnType<JWTVerifyGetKey>>> {
+    try {
+      this.keys ??= this.discover();
+      return await (await this.keys)(...request);
+    } catch (error) {
+      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
+      throw new Unavailable(`Cannot get the keys of the OIDC issuer: ${messageOf(error)}`);
+    }
+  }
+
+  private async discover(): Promise<JWTVerifyGetKey> {
+    const { issuer } = this.settings;
+    try {
+      const response = await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, {
+        redirect: 'error',
+        signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
+      });
+      if (!response.ok) throw new Error(`its configuration answered HTTP ${response.status}`);
+      const configuration: unknown = await response.json();
+      const [named, keys = ''] = [textAt(configuration, 'issuer'), textAt(configuration, 'jwks_uri')];
+      if (named !== issuer) throw new Error(`it calls itself ${named}, and the setting must be exactly that`);
+      if (!isTrustworthy(keys)) throw new Error('its jwks_uri is no https URL');
+      return createRemoteJWKSet(new URL(keys), { timeoutDuration: TIMEOUT_MILLISECONDS });
+    } catch (error) {
+      this.keys = undefined;
+      throw error;
+    }
+  }
+}

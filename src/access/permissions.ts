@@ -1,0 +1,77 @@
+// Who may do what. An operation that is not listed here is refused to everybody.
+import { Forbidden } from '../errors.js';
+import { type Caller, ROLES, type Role } from './roles.js';
+
+interface Permission {
+  /** Besides ADMIN. */
+  roles: readonly Role[];
+  /** Root fields of the GraphQL schema, by type, and HTTP routes, by method. */
+  operations: Partial<Record<'Query' | 'Mutation' | 'Subscription' | 'GET' | 'POST', string>>;
+}
+
+/** These need no credential. For `GET /graphql`, that is only the explorer's page. */
+const PUBLIC = new Set(['/', '/healthz', '/readyz', '/graphql', '/graphql/assets/:name'].map((url) => `GET ${url}`));
+
+const PERMISSIONS: Permission[] = [
+  { roles: ROLES, operations: { Query: 'viewer', POST: '/graphql' } },
+  {
+    roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR'],
+    operations: {
+      Query: `node dataset column job lookup datasets columns jobs runs search namespaces tags owners browse
+        lineage lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules`,
+      Subscription: 'changes tagChanged driftDetected',
+      GET: '/metrics',
+    },
+  },
+  {
+    roles: ['PRODUCER'],
+    operations: { Mutation: 'snapshotRecord', POST: '/api/v1/lineage /api/v1/lineage/batch /api/v1/snapshots' },
+  },
+  {
+    roles: ['STEWARD'],
+    operations: {
+      Mutation: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet
+        jobRetire datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw`,
+    },
+  },
+  { roles: ['STEWARD', 'APPROVER'], operations: { Mutation: 'renameConfirm renameReject' } },
+  {
+    roles: ['AUDITOR'],
+    operations: {
+      Query: 'journal exposure',
+      Mutation: 'proofExport',
+      GET: '/api/v1/journal /api/v1/proof /api/v1/reports/exposure /api/v1/reports/access',
+    },
+  },
+  {
+    roles: [],
+    operations: {
+      Query: 'apiKeys webhooks',
+      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase
+        webhookCreate webhookDelete webhookTest webhookReplay`,
+      POST: '/api/v1/journal',
+    },
+  },
+];
+
+const ALLOWED = new Map(
+  PERMISSIONS.flatMap(({ roles, operations }) =>
+    Object.entries(operations).flatMap(([place, names]) =>
+      names.split(/\s+/).map((name): [string, Role[]] => [`${place} ${name}`, [...roles, 'ADMIN']]),
+    ),
+  ),
+);
+
+export function isPublic(operation: string): boolean {
+  return PUBLIC.has(operation);
+}
+
+const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** The one check, for operations such as `Mutation tagsAdd` and `POST /api/v1/lineage`. */
+export function authorize({ actor, roles }: Caller, operation: string): void {
+  const allowed = ALLOWED.get(operation) ?? [];
+  if (roles.some((role) => allowed.includes(role))) return;
+  if (allowed.length === 0) throw new Forbidden(`No role may use ${operation}.`);
+  throw new Forbidden(`${operation} needs the role ${anyOf.format(allowed).toLowerCase()}, which ${actor} lacks.`);
+}

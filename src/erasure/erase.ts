@@ -1,0 +1,185 @@
+// An erasure rewrites payloads and leaves their envelopes, so the Merkle tree stays as it was. Its own facts list the
+// digest of each payload that it left, so that those are tamper-evident too.
+import { checkList } from '../commands/checks.js';
+import { type Command, type Erased, Refusal } from '../commands/command.js';
+import { chunks, mapAll } from '../common/collections.js';
+import { KEY_LENGTH, sha256 } from '../common/digest.js';
+import { InvalidInput } from '../errors.js';
+import { Content, canonical, partsOf } from '../facts/content.js';
+import type { Observation, Reread } from '../facts/reports.js';
+import { bundlesIn, chunkOf, type StoredChunk } from '../feed/entries.js';
+import { type Fact, loadFacts, observationOf, storable, textOfFact } from '../journal/facts.js';
+import { LIMITS } from '../limits.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { Contents } from '../store/contents.js';
+import type { Commit } from '../writer/commit.js';
+import { setProgress } from '../writer/rebuild.js';
+import { Eraser } from './eraser.js';
+
+type Found = { digest: string; text: string };
+
+const FIND_CONTENTS = statement<Found>('erasure/find-contents');
+const FIND_FACTS = statement<{ position: number }>('erasure/find-facts');
+const FIND_CHUNKS = statement<StoredChunk>('erasure/find-chunks');
+const FIND_WARNINGS = statement<Record<'order' | 'message' | 'subject', string>>('erasure/find-warnings');
+const FIND_REFERRERS = statement<Found>('erasure/find-referrers');
+const REWRITE_FACTS = statement('erasure/rewrite-facts');
+const REWRITE_CHUNKS = statement('erasure/rewrite-chunks');
+const REWRITE_WARNINGS = statement('erasure/rewrite-warnings');
+const DELETE_CONTENTS = statement('erasure/delete-contents');
+const REPOINT = statement('erasure/repoint');
+const MARK = statement('erasure/mark');
+
+const FACTS_AT_ONCE = 200;
+/** A proof of an erased fact encloses the erasure that lists it, so each list is kept short. */
+const FACTS_PER_COMMAND = 1000;
+
+export interface Erasure {
+  commands: Command[];
+  facts: number;
+  /** The text was in something that the graph is derived from. */
+  rebuilds: boolean;
+}
+
+function refuse(message: string, field: string = 'texts'): never {
+  throw Refusal.of('INVALID', [field], message);
+}
+
+class Erasing {
+  readonly erased: Erased[] = [];
+  rebuilds = false;
+  /** The parts that the erased facts had. */
+  private readonly parts = new Set<string>();
+
+  constructor(
+    private readonly commit: Commit,
+    private readonly reread: Reread,
+    private readonly eraser: Eraser,
+  ) {}
+
+  async run(): Promise<void> {
+    const { commit, eraser } = this;
+    const { cypher } = commit;
+    const texts = eraser.spellings.map((text) => JSON.stringify(text).slice(1, -1));
+    const successors: Record<string, string> = {};
+    for (const { digest, text } of await cypher.run(FIND_CONTENTS, { texts })) {
+      const [value, erased] = [JSON.parse(text) as unknown, new Content(eraser.erase(JSON.parse(text)))];
+      if (erased.text !== canonical(value)) successors[digest] = erased.digest;
+    }
+    const found = await cypher.run(FIND_FACTS, { texts, parts: successors, digestLength: KEY_LENGTH });
+    for (const some of chunks(found, FACTS_AT_ONCE)) await this.rewrite(some.map(({ position }) => position));
+    if (this.erased.length === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
+
+    const feed = await cypher.run(FIND_CHUNKS, { texts });
+    await runRows(
+      cypher,
+      REWRITE_CHUNKS,
+      feed.map((chunk) => chunkOf(eraser.fromFeed(bundlesIn(chunk)), chunk, commit.naming)),
+    );
+    const warnings = (await cypher.run(FIND_WARNINGS, { texts: eraser.spellings })).map(
+      ({ order, message, subject }) => ({
+        order,
+        message: eraser.erase(message),
+        subject: eraser.erase(subject),
+      }),
+    );
+    await runRows(cypher, REWRITE_WARNINGS, warnings);
+    await runRows(cypher, DELETE_CONTENTS, Object.keys(successors));
+    this.rebuilds ||= Object.keys(successors).some((digest) => !this.parts.has(digest));
+    if (this.rebuilds) setProgress(commit, { phase: 'clear', done: 0 });
+    else await this.repoint(successors);
+    commit.cache.clear();
+  }
+
+  private async rewrite(positions: number[]): Promise<void> {
+    const { cypher } = this.commit;
+    const contents = new Contents(cypher);
+    const facts = await mapAll(await loadFacts(cypher, positions), async (fact) => ({
+      fact,
+      text: await textOfFact(contents, fact),
+    }));
+    const rows: object[] = [];
+    for (const { fact, text } of facts) {
+      const before: unknown = JSON.parse(text);
+      const after = fact.kind === 'COMMAND' ? this.eraser.fromCommand(before as Command) : this.eraser.erase(before);
+      if (canonical(after) === text) continue;
+      await this.checkIntact(fact, sha256(text));
+      const observation = fact.kind === 'COMMAND' ? undefined : this.observe(fact, before, after);
+      const payload = storable(after, observation);
+      this.rebuilds ||= payload !== observation?.payload;
+      for (const part of payload.parts) this.commit.contents.add(part);
+      for (const digest of partsOf(fact.template)) this.parts.add(digest);
+      const { position } = fact;
+      this.erased.push([position, payload.digest]);
+      rows.push({ position, template: payload.template });
+    }
+    await runRows(cypher, REWRITE_FACTS, rows);
+  }
+
+  /** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
+  private async checkIntact({ position, digest, erasedBy }: Fact, found: string): Promise<void> {
+    if (found === digest) return;
+    const [erasure] = await loadFacts(this.commit.cypher, erasedBy === null ? [] : [erasedBy]);
+    if (!erasure?.template.includes(JSON.stringify([position, found]))) {
+      refuse(`Fact ${position} does not match its digest. Run \`headwater journal verify\`.`);
+    }
+  }
+
+  private observe(fact: Fact, before: unknown, after: unknown): Observation {
+    try {
+      const observation = observationOf(this.reread, fact, after);
+      const meaning = this.eraser.meaning(observationOf(this.reread, fact, before).report, observation.report);
+      this.rebuilds ||= meaning === 'renamed';
+      if (meaning !== 'lost') return observation;
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+    }
+    return refuse(
+      `The text is part of the structure of fact ${fact.position}, whose lineage would be lost. Give more of it.`,
+    );
+  }
+
+  /** Where only facets that are merely kept have changed, new digests are all that a rebuild would bring. */
+  private async repoint(facets: Record<string, string>): Promise<void> {
+    const { cypher, contents } = this.commit;
+    const successors = { ...facets };
+    for (const { digest, text } of await cypher.run(FIND_REFERRERS, { successors: facets })) {
+      const words = text.split('"').map((word) => (Object.hasOwn(facets, word) ? facets[word] : word));
+      successors[digest] = contents.add(new Content(undefined, words.join('"')));
+    }
+    await cypher.run(REPOINT, { successors });
+  }
+}
+
+export async function erase(
+  commit: Commit,
+  reread: Reread,
+  texts: readonly string[],
+  reason: string,
+): Promise<Erasure> {
+  checkList(texts, LIMITS.labelsPerCommand, ['texts']);
+  const [shortest, longest] = [LIMITS.shortestErasure, LIMITS.textLength];
+  if (texts.some((text) => text.trim().length < shortest || text.length > longest || !text.isWellFormed())) {
+    refuse(`A text to erase has from ${shortest} to ${longest} characters.`);
+  }
+  const first = commit.nextPosition;
+  const eraser = new Eraser(texts, first);
+  if (eraser.finds(`[erased ${first}]`)) refuse('The text is part of the mark that would take its place.');
+  if (eraser.finds(reason)) refuse('The reason holds the text, and would put it back in the journal.', 'reason');
+  if (canonical(eraser.erase(commit.naming.rules)) !== canonical(commit.naming.rules)) {
+    refuse('The naming rules hold the text. Change them first.');
+  }
+
+  const erasing = new Erasing(commit, reread, eraser);
+  await erasing.run();
+  const lists = chunks(erasing.erased, FACTS_PER_COMMAND);
+  await runRows(
+    commit.cypher,
+    MARK,
+    lists.map((facts, index) => ({ position: first + index, facts })),
+  );
+  commit.head.erased = first + lists.length - 1;
+  const commands = lists.map((facts): Command => ({ command: 'textErase', facts }));
+  return { commands, facts: erasing.erased.length, rebuilds: erasing.rebuilds };
+}

@@ -1,0 +1,47 @@
+import { nameConditions } from '../catalog/filters.js';
+import { InvalidInput } from '../errors.js';
+import { type Label, labelOf, shownLabels, tagName } from '../labels/labels.js';
+import { LIMITS } from '../limits.js';
+import { statement } from '../neo4j/statements.js';
+import type { Reader } from '../reading/reader.js';
+
+export interface LabelledAsset {
+  key: string;
+  labels: Label[];
+}
+
+const LABEL_STATE = statement<LabelledAsset>('feed/label-state');
+
+export interface StateFilter {
+  tags?: readonly string[] | null;
+  namespace?: string | null;
+  prefix?: string | null;
+}
+
+/** What the feed's additions and removals add up to. Removed assets keep their labels, so they are here too. */
+export async function labelledAssets(reader: Reader, filter: StateFilter): Promise<LabelledAsset[]> {
+  const [datasets, jobs] = [
+    nameConditions(reader.naming, 'dataset', filter),
+    nameConditions(reader.naming, 'job', filter),
+  ];
+  const any = filter.tags?.map(tagName).flatMap((tag) => [labelOf('tag', tag), labelOf('possible', tag)]) ?? null;
+  const rows = await reader.cypher.run(LABEL_STATE, {
+    namespace: datasets.namespace,
+    prefix: datasets.prefix,
+    datasets: datasets.from,
+    datasetsEnd: datasets.before,
+    jobs: jobs.from,
+    jobsEnd: jobs.before,
+    any,
+    limit: LIMITS.labelStateAssets + 1,
+  });
+  if (rows.length > LIMITS.labelStateAssets) {
+    throw new InvalidInput(
+      `More than ${LIMITS.labelStateAssets} assets match. Narrow it by tags, namespace or prefix.`,
+    );
+  }
+  return rows.map(({ key, labels }) => ({
+    key,
+    labels: shownLabels(labels).filter((label) => any?.includes(label) ?? true),
+  }));
+}

@@ -1,0 +1,146 @@
+// The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
+import { Refusal } from '../commands/command.js';
+import { flatMapAll, groupBy, mapAll } from '../common/collections.js';
+import { timeOf } from '../common/stamp.js';
+import { datasetKeyOf, type EdgeType, isColumnKey } from '../graph/state.js';
+import { rulesAt } from '../labels/labelling.js';
+import { labelOf } from '../labels/labels.js';
+import { declarationsOfTag } from '../labels/origins.js';
+import { LIMITS } from '../limits.js';
+import { claimsBehind } from '../lineage/sighting.js';
+import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../reading/edges.js';
+import { liveColumnsOf } from '../reading/find.js';
+import type { Dataset, Reader } from '../reading/reader.js';
+import { closure } from '../reading/walk.js';
+import type { Subject } from './subject.js';
+
+export function checkProofSize(size: number, limit: number, unit: string): void {
+  if (size <= limit) return;
+  throw Refusal.of(
+    'INVALID',
+    ['depth'],
+    `The proof would hold more than ${limit.toLocaleString('en')} ${unit}. Give it a depth, a shorter period or a narrower subject.`,
+  );
+}
+
+export class Region {
+  /** The depth of each asset. */
+  readonly members = new Map<string, number>();
+  readonly edges = new Set<ReadEdge>();
+  /** In a proof of a run, the edges that it asserted itself. */
+  readonly ofRun = new Set<ReadEdge>();
+  /** The members that column lineage leads to. */
+  traced = new Set<string>();
+  truncated = false;
+
+  private constructor(
+    private readonly reader: Reader,
+    private readonly subject: Subject,
+  ) {}
+
+  static async around(reader: Reader, subject: Subject): Promise<Region> {
+    const region = new Region(reader, subject);
+    await region.explore();
+    return region;
+  }
+
+  private async explore(): Promise<void> {
+    const { members, subject } = this;
+    const { side, question, starts } = subject;
+    const expanded = new Set(starts.map(({ key }) => key));
+    for (const key of expanded) members.set(key, 0);
+    for (let [level, depth] = [[...expanded], 1]; level.length > 0 || depth === 1; depth += 1) {
+      const found = await flatMapAll(level, (key) => this.edgesFrom(key));
+      if (depth > (question.depth ?? Number.POSITIVE_INFINITY)) {
+        this.truncated = found.some((edge) => !this.edges.has(edge));
+        break;
+      }
+      for (const edge of found) this.edges.add(edge);
+      const reached = [
+        ...(await mapAll(found, async (edge) => ({ key: endOn(side, edge), goesOn: await this.goesOn(edge) }))),
+        ...(depth === 1 ? await this.readByRun(found) : []).map((key) => ({ key, goesOn: true })),
+      ];
+      level = [];
+      for (const { key, goesOn } of reached) {
+        if (!members.has(key)) members.set(key, depth);
+        if (goesOn && !expanded.has(key)) level.push(key);
+        if (goesOn) expanded.add(key);
+      }
+      checkProofSize(members.size, LIMITS.proofAssets, 'assets');
+    }
+    const described = groupBy(
+      [...this.edges].filter(({ blind }) => !blind),
+      (edge) => endOn(opposite(side), edge),
+    );
+    this.traced = new Set(
+      await closure(
+        starts.map(({ key }) => key),
+        side,
+        async (key) => described.get(key) ?? [],
+      ),
+    );
+  }
+
+  private edgesOf(type: EdgeType, key: string): Promise<ReadEdge[]> {
+    const { side, moment } = this.subject;
+    return edgesOn(this.reader, { side, types: [type], moment })(key);
+  }
+
+  private async edgesFrom(key: string): Promise<ReadEdge[]> {
+    const { kind } = this.subject.question;
+    const [own, between, whole] = await Promise.all([
+      isColumnKey(key) ? this.edgesOf('FEEDS', key) : [],
+      this.edgesOf('FLOWS', datasetKeyOf(key)),
+      kind === 'DATASET' || kind === 'RUN' ? this.edgesOf('SHAPES', key) : [],
+    ]);
+    const edges = [
+      ...own,
+      ...between.filter(({ blind }) => blind || !isColumnKey(key)),
+      ...whole.filter(({ to }) => !isColumnKey(to)),
+    ];
+    return flatMapAll(edges, async (edge) => ((await this.isRelevant(edge)) ? [edge] : []));
+  }
+
+  /** Upstream of a run, what else writes its outputs is no part of it, unless it also read them. */
+  private async isRelevant(edge: ReadEdge): Promise<boolean> {
+    const { run, side } = this.subject;
+    const isTarget = ({ key }: { key: string }): boolean => key === datasetKeyOf(edge.to);
+    if (!run || side === 'DOWNSTREAM' || !run.outputs.some(isTarget)) return true;
+    if (edge.job === run.run.job.key && (await this.isAssertedByRun(edge))) this.ofRun.add(edge);
+    return this.ofRun.has(edge) || run.inputs.some(isTarget);
+  }
+
+  private async isAssertedByRun(edge: ReadEdge): Promise<boolean> {
+    const { key, span = ['', ''] } = this.subject.run?.run ?? {};
+    if ((await detailOf(this.reader, edge)).renamedBy === key) return true;
+    for (const log of await claimsBehind(this.reader, edge, timeOf(span[0]))) {
+      for await (const { run, stamp } of log) {
+        if (run === key) return true;
+        if (stamp < span[0]) break;
+      }
+    }
+    return false;
+  }
+
+  /** A run's inputs and, where it gave no column lineage for one, all the columns that it may have read there. */
+  private async readByRun(found: readonly ReadEdge[]): Promise<string[]> {
+    const { run, side } = this.subject;
+    const described = new Set(found.filter(({ blind }) => !blind).map(({ from }) => datasetKeyOf(from)));
+    return flatMapAll(run && side === 'UPSTREAM' ? run.inputs : [], async (input) => {
+      const columns = described.has(input.key) ? [] : await liveColumnsOf(this.reader, input as Dataset);
+      return [input, ...columns].map(({ key }) => key);
+    });
+  }
+
+  /** A proof of a tag shows the edge that stops it, and nothing beyond. */
+  private async goesOn(edge: ReadEdge): Promise<boolean> {
+    const { question, side, moment } = this.subject;
+    if (question.tag === undefined || edge.type !== 'FEEDS') return true;
+    const { upstream, crosses } = (await rulesAt(this.reader, moment)).routeOf(labelOf('tag', question.tag));
+    if (upstream !== (side === 'UPSTREAM')) return true;
+    const blocks = declarationsOfTag(await this.reader.get(endOn(side, edge), moment), question.tag, 'block');
+    return (
+      (edge.carries & crosses) !== 0 && !blocks.some(({ since, until }) => since <= moment.since && moment.at < until)
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import { type Cell, csvOf } from '../../documents/csv.js';
+import type { Proof } from '../../verifier/format.js';
+import { mannerOf, ProofIndex } from './words.js';
+
+const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
+  job run sql actor reason since until facts`.split(/\s+/);
+
+/** One table, in which `record` says what each row is. */
+export function proofCsv(proof: Proof): string {
+  const index = new ProofIndex(proof);
+  const place = (asset: number, prefix: string = ''): Record<string, Cell> => ({
+    [`${prefix}namespace`]: index.dataset(asset).namespace,
+    [`${prefix}dataset`]: index.dataset(asset).name,
+    [`${prefix}column`]: index.asset(asset).column,
+    [`${prefix}depth`]: index.asset(asset).depth,
+  });
+  const assets = proof.assets.flatMap(({ depth, pastBreak, removedAt: until }, asset) =>
+    depth === undefined ? [] : { record: 'asset', ...place(asset), detail: pastBreak && 'past a break', until },
+  );
+  const edges = proof.edges.map((edge) => {
+    const { job, runId: run, sql, actor, reason, facts } = index.witness(edge);
+    const record = edge.aside ? 'label edge' : edge.blind ? 'break' : 'edge';
+    const hop = {
+      job: job?.name,
+      run,
+      sql,
+      actor,
+      reason,
+      since: edge.since,
+      until: edge.until,
+      facts: facts.join(' '),
+    };
+    return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: mannerOf(edge), ...hop };
+  });
+  const declarations = proof.declarations.map(({ kind, asset, job, role, fact, ...rest }) => ({
+    record: `${kind} declaration`,
+    ...place(asset),
+    ...rest,
+    detail: role?.toLowerCase(),
+    job: job?.name,
+    facts: fact,
+  }));
+  const labels = proof.labels.map((label) => {
+    const {
+      asset: origin,
+      actor,
+      reason,
+      fact,
+    } = proof.declarations[index.originOf(label)] as Proof['declarations'][number];
+    const detail = label.from === undefined ? 'declared' : 'inherited';
+    return {
+      record: label.kind,
+      ...place(label.asset),
+      ...place(origin, 'from_'),
+      name: label.name,
+      detail,
+      actor,
+      reason,
+      facts: fact,
+    };
+  });
+  const changes = proof.changes.map((change) => {
+    const { asset, detail } = index.describe(change);
+    return {
+      record: 'change',
+      ...place(asset),
+      name: change.kind,
+      detail,
+      actor: index.actor(change.fact),
+      since: change.at,
+      facts: change.fact,
+    };
+  });
+  const cut = proof.truncated
+    ? [{ record: 'cut', depth: proof.question.depth, detail: 'the lineage goes on past this depth' }]
+    : [];
+  return csvOf(COLUMNS, [...assets, ...edges, ...cut, ...declarations, ...labels, ...changes]);
+}

@@ -1,0 +1,86 @@
+// How the views of a proof name its parts.
+import { getOrAdd } from '../../common/collections.js';
+import type {
+  Proof,
+  ProofAsset,
+  ProofChange,
+  ProofDataset,
+  ProofEdge,
+  ProofLabel,
+  Question,
+  Witness,
+} from '../../verifier/format.js';
+
+export function subjectOf({ kind, of, column, tag, runId }: Question): string {
+  if (kind === 'TAG') return `the tag ${tag}`;
+  return kind === 'RUN' ? `run ${runId} of ${of?.name}` : [of?.name, column].filter(Boolean).join('.');
+}
+
+export function titleOf(question: Question): string {
+  return `${question.direction === 'UPSTREAM' ? 'Upstream' : 'Downstream'} of ${subjectOf(question)}`;
+}
+
+/** `identity`, `transformation, masked`. */
+export function mannerOf({ transformations, carries }: ProofEdge): string {
+  const kinds = transformations.map(({ type, subtype }) => (subtype ?? type).toLowerCase().replaceAll('_', ' '));
+  const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
+  return [...new Set([...kinds, ...marks])].join(', ') || (carries.length > 0 ? 'not stated' : '');
+}
+
+export function witnessName({ kind, job, actor }: Witness): string {
+  return job?.name ?? (kind === 'COMMAND' ? `declared by ${actor}` : 'a dataset event');
+}
+
+/** A proof that has been verified, so all its numbers lead somewhere. */
+export class ProofIndex {
+  private readonly labels = new Map<number, ProofLabel[]>();
+  private readonly actors: Map<number, string>;
+
+  constructor(readonly proof: Proof) {
+    for (const label of proof.labels) getOrAdd(this.labels, label.asset, () => []).push(label);
+    this.actors = new Map(proof.facts.map(({ envelope }) => [envelope.position, envelope.actor]));
+  }
+
+  asset(index: number): ProofAsset {
+    return this.proof.assets[index] as ProofAsset;
+  }
+
+  dataset(asset: number): ProofDataset {
+    return this.proof.datasets[this.asset(asset).dataset] as ProofDataset;
+  }
+
+  name(asset: number): string {
+    return [this.dataset(asset).name, this.asset(asset).column].filter(Boolean).join('.');
+  }
+
+  witness({ witness }: { witness: number }): Witness {
+    return this.proof.witnesses[witness] as Witness;
+  }
+
+  actor(fact: number | undefined): string | undefined {
+    return this.actors.get(fact ?? 0);
+  }
+
+  labelsOn(asset: number, kind: ProofLabel['kind']): ProofLabel[] {
+    return (this.labels.get(asset) ?? []).filter((label) => label.kind === kind);
+  }
+
+  /** The number of the declaration that a label's chain starts from. */
+  originOf(label: ProofLabel): number {
+    let link = label;
+    while (link.from !== undefined) link = this.proof.labels[link.from] as ProofLabel;
+    return link.declaration as number;
+  }
+
+  /** The asset that a change is about, and the rest of it in words. */
+  describe({ edge, declaration, asset = 0, detail = '' }: ProofChange): { asset: number; detail: string } {
+    const [hop, made] = [this.proof.edges[edge ?? -1], this.proof.declarations[declaration ?? -1]];
+    if (hop) {
+      return {
+        asset: hop.to,
+        detail: `from ${this.name(hop.from)}${hop.transformations.length > 0 ? ` (${mannerOf(hop)})` : ''}`,
+      };
+    }
+    return made ? { asset: made.asset, detail: `${made.kind} ${made.name}` } : { asset, detail };
+  }
+}

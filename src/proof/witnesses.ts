@@ -1,0 +1,128 @@
+// Who states each edge of a proof.
+import { by, getOrAdd, mapAll, required } from '../common/collections.js';
+import { timeOf } from '../common/stamp.js';
+import { FOREVER, formatTime, holds, type Period } from '../common/time.js';
+import { canonical } from '../facts/content.js';
+import { textAt } from '../facts/json.js';
+import { CARRIES } from '../facts/reports.js';
+import type { DatasetState } from '../graph/state.js';
+import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
+import { subjectsOf } from '../lineage/neighbours.js';
+import { claimsBehind, lastInstantOf } from '../lineage/sighting.js';
+import { detailOf, type ReadEdge } from '../reading/edges.js';
+import { type Moment, NOW } from '../reading/moment.js';
+import type { Reader } from '../reading/reader.js';
+import { sqlOf } from '../runs/read.js';
+import type { Run } from '../runs/run.js';
+import { Timeline } from '../store/timeline.js';
+import type { Carriage, Manner, Witness } from '../verifier/format.js';
+import { Testimony } from '../verifier/testimony.js';
+import type { Evidence } from './evidence.js';
+import { plainName, type Roster } from './roster.js';
+
+export interface Heard {
+  witness: Witness;
+  testimony: Testimony;
+}
+
+export interface Hop extends Manner {
+  witness: Witness;
+}
+
+const BITS: Record<Carriage, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
+
+export function bitsOf(carries: readonly Carriage[]): number {
+  return carries.reduce((bits, carriage) => bits | BITS[carriage], 0);
+}
+
+export function periodOf({ since, until }: Period): { since: string; until?: string } {
+  return { since: formatTime(since), until: until === FOREVER ? undefined : formatTime(until) };
+}
+
+export class Witnesses {
+  private readonly heard = new Map<string | number, Promise<Heard>>();
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly evidence: Evidence,
+    private readonly roster: Roster,
+    private readonly moment: Moment,
+  ) {}
+
+  ofRun(key: string): Promise<Heard> {
+    return getOrAdd(this.heard, key, async () => {
+      const run: Run = required(await this.reader.runs.get(key), 'a run');
+      const facts = await this.evidence.ofRun(run, this.moment.at);
+      const [runId, sql] = [run.static ? undefined : run.runId, await sqlOf(this.reader, { run, moment: NOW })];
+      return this.hear({ kind: run.static ? 'JOB_EVENT' : 'RUN', job: plainName(run.job), runId, sql, facts });
+    });
+  }
+
+  /**
+   * The newest witness of an edge and, where runs that overlap say different things of it, as many more as it takes to
+   * show all of that. With `run`, only that one.
+   */
+  async hopsOf(edge: ReadEdge, run?: string): Promise<Hop[]> {
+    const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
+    const unshown = new Set((await detailOf(this.reader, edge)).transformations.map((item) => canonical(item)));
+    let bits = edge.type === 'FLOWS' ? 0 : edge.carries;
+    const hops: Hop[] = [];
+    for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
+      const manner = testimony.about(from, to);
+      if (!manner) continue;
+      const news = manner.transformations.filter((item) => unshown.delete(canonical(item)));
+      if (hops.length === 0 || news.length > 0 || (bits & bitsOf(manner.carries)) !== 0) {
+        hops.push({ witness, ...manner });
+      }
+      bits &= ~bitsOf(manner.carries);
+      if (bits === 0 && unshown.size === 0) break;
+    }
+    required(hops[0], `a fact that states the edge from ${edge.from} to ${edge.to}`);
+    return hops;
+  }
+
+  private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
+    const { reader, evidence } = this;
+    const at = lastInstantOf(edge);
+    const { declaration, scopes } = await detailOf(reader, edge);
+    const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
+    if (declaration) {
+      const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);
+      for (const { since } of declared.filter((one) => holds(one, at)).sort(by((one) => one.since))) {
+        yield this.ofFact(required(await evidence.commandAt(since), 'a command'));
+      }
+    }
+    for (const log of await claimsBehind(reader, edge, at)) {
+      for await (const { run, stamp, datasets, columns } of log) {
+        if (((edge.type === 'FLOWS' ? datasets : columns)?.until ?? FOREVER) <= at) continue;
+        yield run === undefined ? this.ofFact(await evidence.stamped(stamp)) : this.ofRun(run);
+      }
+    }
+    for (const { key } of scopes.includes(':rename') ? target.names : []) {
+      const timeline = await Timeline.open(reader, edge.job ?? DATASET_EVENTS, key);
+      for (const { run, stamp } of timeline.changes(ASPECT.renamedFrom).filter((point) => timeOf(point.stamp) <= at)) {
+        yield run === undefined ? this.ofFact(await evidence.stamped(stamp)) : this.ofRun(run);
+      }
+    }
+  }
+
+  private ofFact(position: number): Promise<Heard> {
+    return getOrAdd(this.heard, position, async () => {
+      const { fact, payload } = await this.evidence.read(position);
+      const facts = [position];
+      if (fact.kind !== 'COMMAND') return this.hear({ kind: 'DATASET_EVENT', facts });
+      return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
+    });
+  }
+
+  private async hear(witness: Witness): Promise<Heard> {
+    const facts = await mapAll(witness.facts, (position) => this.evidence.read(position));
+    return {
+      witness,
+      testimony: new Testimony(
+        facts.map(({ payload }) => payload),
+        this.roster.names,
+      ),
+    };
+  }
+}

@@ -1,0 +1,122 @@
+// GraphQL over WebSocket. A socket lasts only as long as its credential does.
+import type { FastifyRequest } from 'fastify';
+import {
+  GraphQLError,
+  type GraphQLFormattedError,
+  getOperationAST,
+  OperationTypeNode,
+  parse,
+  specifiedRules,
+  validate,
+} from 'graphql';
+import { CloseCode } from 'graphql-ws';
+import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
+import type { Logger } from 'pino';
+import type { WebSocket } from 'ws';
+import type { Caller } from '../access/roles.js';
+import { FOREVER, now } from '../common/time.js';
+import { messageOf, Unauthenticated } from '../errors.js';
+import { Context } from '../graphql/context.js';
+import { boundedSize, PARSE_OPTIONS, presentError } from '../graphql/guards.js';
+import { schema } from '../graphql/schema.js';
+import type { Headwater } from '../service/headwater.js';
+
+const TRY_AGAIN_LATER = 1013;
+/** A close frame's reason has at most 123 bytes. */
+const LONGEST_REASON = 120;
+/** A timer cannot wait for 25 days. */
+const LONGEST_WAIT_MILLISECONDS = 86_400_000;
+
+/** One socket's credential, checked again whenever the keys change and when it expires. */
+class Session {
+  private verdict: { keyed: number | undefined; caller: Promise<Caller | undefined> } | undefined;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly headwater: Headwater,
+    private readonly socket: WebSocket,
+    private readonly authorization: string | undefined,
+  ) {
+    const stopListening = headwater.heads.onMove(() => void this.caller());
+    socket.once('close', () => {
+      stopListening();
+      clearTimeout(this.timer);
+    });
+  }
+
+  /** Nothing, if the credential no longer holds. The socket is then closed already. */
+  caller(): Promise<Caller | undefined> {
+    const { keyed } = this.headwater.heads.head;
+    if (!this.verdict || this.verdict.keyed !== keyed) this.verdict = { keyed, caller: this.admit() };
+    return this.verdict.caller;
+  }
+
+  private async admit(): Promise<Caller | undefined> {
+    try {
+      const caller = await this.headwater.gate.admit(this.authorization);
+      const left = Math.min(((caller.expiresAt ?? FOREVER) - now()) / 1000, LONGEST_WAIT_MILLISECONDS);
+      clearTimeout(this.timer);
+      if (this.socket.readyState === this.socket.OPEN) this.timer = setTimeout(() => this.expire(), left);
+      return caller;
+    } catch (error) {
+      const reason = messageOf(error)
+        .replace(/[^ -~]/g, '?')
+        .slice(0, LONGEST_REASON);
+      this.socket.close(error instanceof Unauthenticated ? CloseCode.Forbidden : TRY_AGAIN_LATER, reason);
+      return undefined;
+    }
+  }
+
+  private expire(): void {
+    this.verdict = undefined;
+    void this.caller();
+  }
+}
+
+function credentialOf(
+  { headers }: FastifyRequest,
+  parameters: Readonly<Record<string, unknown>> = {},
+): string | undefined {
+  const given = parameters.authorization ?? parameters.Authorization;
+  return typeof given === 'string' ? given : headers.authorization;
+}
+
+export function socketHandler(headwater: Headwater, log: Logger): ReturnType<typeof makeHandler> {
+  const present = (error: GraphQLError): GraphQLFormattedError =>
+    presentError(error.toJSON(), error.originalError, log);
+  return makeHandler<Record<string, unknown>, { session: Session }>({
+    async onConnect({ extra, connectionParams }) {
+      extra.session = new Session(headwater, extra.socket, credentialOf(extra.request, connectionParams));
+      return (await extra.session.caller()) !== undefined;
+    },
+    async onSubscribe({ extra }, _, { query, variables, operationName }) {
+      try {
+        const caller = await extra.session?.caller();
+        if (!caller) throw new Unauthenticated('The credential no longer holds.');
+        const document = parse(query, PARSE_OPTIONS);
+        const errors = validate(schema, document, [...specifiedRules, boundedSize]);
+        if (errors.length > 0) return errors;
+        if (getOperationAST(document, operationName)?.operation !== OperationTypeNode.SUBSCRIPTION) {
+          headwater.checkServing();
+        }
+        return {
+          schema,
+          document,
+          operationName,
+          variableValues: variables,
+          contextValue: new Context(headwater, caller),
+        };
+      } catch (error) {
+        return [
+          error instanceof GraphQLError ? error : new GraphQLError(messageOf(error), { originalError: error as Error }),
+        ];
+      }
+    },
+    onError: (_, __, ___, errors) => errors.map(present),
+    async onNext({ extra }, _, __, ___, { data, errors }) {
+      // So that not even the news of its own revocation reaches a key.
+      await extra.session?.caller();
+      return errors && { data, errors: errors.map(present) };
+    },
+  });
+}
