@@ -9,21 +9,29 @@ import { driftCommand } from './drift.js';
 import { impactCommand } from './impact.js';
 import { ingestCommand } from './ingest.js';
 import { commandLine } from './invocation.js';
+import { journalCommand } from './journal/command.js';
+import { keyCommand } from './key.js';
 import { lineageCommand } from './lineage/command.js';
 import { ownerCommand } from './owner.js';
+import { proofCommand } from './proof.js';
 import { rebuildCommand } from './rebuild.js';
 import { renameCommand } from './rename.js';
+import { reportCommand } from './report.js';
 import { searchCommand } from './search.js';
 import { serveCommand } from './serve.js';
+import { syncCommand } from './sync.js';
 import { tagCommand } from './tag.js';
 import { notify } from './terminal.js';
 import { watchCommand } from './watch.js';
+import { webhookCommand } from './webhook.js';
 
 const COMMAND_GROUPS: Record<string, (() => Command)[]> = {
   'Run:': [demoCommand, serveCommand, ingestCommand],
   'Ask:': [searchCommand, lineageCommand, impactCommand, driftCommand, watchCommand],
   'Govern:': [tagCommand, ownerCommand, renameCommand],
-  'Maintain:': [doctorCommand, rebuildCommand],
+  'Prove:': [proofCommand, reportCommand, journalCommand],
+  'Automate:': [webhookCommand, syncCommand],
+  'Maintain:': [keyCommand, doctorCommand, rebuildCommand],
 };
 
 export async function main(argv: string[]): Promise<void> {

@@ -1,10 +1,10 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
 import { count } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
 import { type Asset, type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
-import { connect, jsonOption, type OutputOptions } from './options.js';
+import { connect, jsonOption, type OutputOptions, reasonOption } from './options.js';
 import { printable, report, style } from './terminal.js';
 import { type AssetCounts, assetCounts, COUNTS, indent, list, words } from './text.js';
 
@@ -17,7 +17,7 @@ export interface Effect {
   changes: { kind: string; assets: AssetCounts }[];
 }
 
-/** A mutation's name, and its arguments other than `reason` and `dryRun` as [GraphQL type, value]. */
+/** A mutation's name, and its arguments as [GraphQL type, value]. */
 export interface Mutation {
   field: string;
   arguments: Record<string, [type: string, value: unknown]>;
@@ -70,27 +70,35 @@ const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
 
 export function withMutationOptions(command: Command, { needsReason = false } = {}): Command {
   return command
-    .addOption(new Option('--reason <text>', 'why, for the audit trail').makeOptionMandatory(needsReason))
+    .addOption(reasonOption().makeOptionMandatory(needsReason))
     .option('--dry-run', 'show the effect and change nothing')
     .addOption(jsonOption());
 }
 
-export async function mutate(client: Client, mutation: Mutation, options: MutationOptions): Promise<Effect> {
-  const given = Object.entries({
-    ...mutation.arguments,
-    ...(options.reason !== undefined && { reason: ['String!', options.reason] }),
-    dryRun: ['Boolean!', options.dryRun ?? false],
-  });
-  const { result } = await client.graphql<{ result: Refusable & { effect: Effect } }>(
-    `mutation(${given.map(([name, [type]]) => `$${name}: ${type}`).join(', ')}) {
-      result: ${mutation.field}(${given.map(([name]) => `${name}: $${name}`).join(', ')}) {
-        errors { message }
-        effect { changes { kind assets ${COUNTS} } }
-      }
+/** Runs a mutation and returns `selection` of its payload. An argument without a value is left out. */
+export async function call<Payload>(client: Client, mutation: Mutation, selection: string): Promise<Payload> {
+  const given = Object.entries(mutation.arguments).filter(([, [, value]]) => value !== undefined);
+  const listed = (items: string[]): string => (items.length > 0 ? `(${items.join(', ')})` : '');
+  const { result } = await client.graphql<{ result: Refusable & Payload }>(
+    `mutation${listed(given.map(([name, [type]]) => `$${name}: ${type}`))} {
+      result: ${mutation.field}${listed(given.map(([name]) => `${name}: $${name}`))} { errors { message } ${selection} }
     }`,
     Object.fromEntries(given.map(([name, [, value]]) => [name, value])),
+    { patient: true },
   );
-  return accepted(result).effect;
+  return accepted(result);
+}
+
+export async function mutate(
+  client: Client,
+  { field, arguments: own }: Mutation,
+  { reason, dryRun = false }: MutationOptions,
+): Promise<Effect> {
+  const mutation: Mutation = {
+    field,
+    arguments: { ...own, reason: ['String!', reason], dryRun: ['Boolean!', dryRun] },
+  };
+  return (await call<{ effect: Effect }>(client, mutation, `effect { changes { kind assets ${COUNTS} } }`)).effect;
 }
 
 export function accepted<Payload extends Refusable>(payload: Payload): Payload {

@@ -24,10 +24,10 @@ export function clientCommand(name: string, description: string): Command {
     .option('--url <url>', `the server (default: HEADWATER_URL, else ${DEFAULT_URL})`);
 }
 
-export function connect({ url }: ConnectionOptions): Client {
+export function connect({ url }: ConnectionOptions, key?: string): Client {
   return new Client({
     url: url ?? (process.env.HEADWATER_URL || DEFAULT_URL),
-    apiKey: process.env.HEADWATER_API_KEY,
+    apiKey: key || process.env.HEADWATER_API_KEY,
     onRetry: (reason, seconds) => notify(`Trying again in ${seconds} s: ${reason}`),
   });
 }
@@ -38,6 +38,10 @@ export function jsonOption(description = 'print JSON'): Option {
 
 export function timeOption(flag: string, description: string): Option {
   return new Option(`${flag} <time>`, description).argParser((text) => parseTime(text));
+}
+
+export function reasonOption(): Option {
+  return new Option('--reason <text>', 'why, for the audit trail');
 }
 
 export function numberOption(flag: string, description: string, most: number = LARGEST_NUMBER): Option {

@@ -1,23 +1,25 @@
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
+import { readIfThere, writeWhole } from '../common/files.js';
 import { InvalidInput } from '../errors.js';
-import { ASSET, type Asset, type AssetOptions, assetCommand, findAsset, fullName } from './assets.js';
+import { ASSET, type Asset, assetCommand, fullName } from './assets.js';
+import { CHANGE_KINDS, changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { shellWord } from './invocation.js';
-import { connect, enumListOption, jsonOption, listOption, type OutputOptions, parseTag } from './options.js';
+import { connect, jsonOption, type OutputOptions } from './options.js';
 import { describeSchemaChange, SCHEMA_CHANGE, type SchemaChange } from './schema-changes.js';
 import { notify, printJson, show, style } from './terminal.js';
 import { time, words } from './text.js';
 
-interface WatchOptions extends AssetOptions, OutputOptions {
-  change?: string[];
-  tag?: string[];
-  actor?: string;
+interface WatchOptions extends FilterOptions, OutputOptions {
   after?: string;
+  cursorFile?: string;
 }
 
 interface Change {
   cursor: string;
   kind: string;
+  why: string | null;
+  endsCommit: boolean;
   recordedAt: string;
   actor: string;
   reason: string | null;
@@ -28,32 +30,20 @@ interface Change {
   schemaChange: SchemaChange | null;
 }
 
-export const CHANGE_KINDS = [
-  'TAG_ADDED',
-  'TAG_REMOVED',
-  'POSSIBLE_TAG_ADDED',
-  'POSSIBLE_TAG_REMOVED',
-  'OWNER_ADDED',
-  'OWNER_REMOVED',
-  'LINEAGE_CHANGED',
-  'SCHEMA_CHANGED',
-  'COMMAND',
-];
-
+/** A commit can have a million changes, and the file is written for one in so many of them. */
+const CHANGES_PER_SAVE = 500;
 const KIND_WIDTH = Math.max(...CHANGE_KINDS.map((kind) => kind.length));
 const CHANGES = `subscription Watch($filter: ChangeFilter, $after: String) {
   changes(filter: $filter, after: $after) {
-    cursor kind recordedAt actor reason asset { ${ASSET} } tag owner summary schemaChange { ${SCHEMA_CHANGE} }
+    cursor kind why endsCommit recordedAt actor reason fact { position }
+    asset { ${ASSET} } tag owner summary schemaChange { ${SCHEMA_CHANGE} }
   }
 }`;
 
 export function watchCommand(): Command {
-  return assetCommand('watch', 'print changes as they happen, until Ctrl-C')
-    .argument('[asset]', 'only this asset; a dataset includes its columns')
-    .addOption(enumListOption('--change <kind>', 'only this kind of change', CHANGE_KINDS))
-    .addOption(listOption('--tag <tag>', 'only changes of this tag', parseTag))
-    .option('--actor <name>', 'only what this actor caused')
+  return withChangeFilter(assetCommand('watch', 'print changes as they happen, until Ctrl-C'))
     .option('--after <cursor>', 'start after this change, not from now')
+    .option('--cursor-file <file>', 'start after the cursor in this file, if it exists, and keep it up to date')
     .addOption(jsonOption('print one JSON object a line, each with its cursor'))
     .action(watch);
 }
@@ -62,40 +52,59 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
   const client = connect(options);
   // Asked for first, so that nothing is missed if the connection drops before any change has come.
   const { latestCursor } = await client.graphql<{ latestCursor: string }>('query Cursor { latestCursor }');
-  const asset = name === undefined ? undefined : await findAsset(client, name, options);
-  const scope = asset ? { asset: { id: asset.id } } : { namespace: options.namespace };
-  if (options.after !== undefined) await checkCursor(client, options.after);
-  let cursor = options.after ?? latestCursor;
+  const { filter, asset } = await changeFilterOf(client, name, options);
+  const { cursorFile } = options;
+  const after = options.after ?? (cursorFile && (await readIfThere(cursorFile))?.trim());
+  if (after !== undefined) {
+    await checkCursor(client, after, options.after === undefined ? `${cursorFile} must hold` : '--after takes');
+  }
+  let [cursor, unsaved, saving] = [after ?? latestCursor, 0, Promise.resolve()];
+  // Only what has left this process counts as done.
+  const saveCursor = (): Promise<void> => {
+    const reached = cursor;
+    unsaved = 0;
+    saving = saving.then(async () => {
+      await new Promise((resolve) => process.stdout.write('', resolve));
+      if (cursorFile) await writeWhole(cursorFile, `${reached}\n`);
+    });
+    return saving;
+  };
+  await saveCursor();
 
   const { followFeed } = await import('../client/feed.js');
   const changes = followFeed<Change>(client, {
     query: CHANGES,
-    variables: { filter: { ...scope, kinds: options.change, tags: options.tag, actor: options.actor } },
+    variables: { filter },
     after: cursor,
     onConnection: (connected) => notify(connected ? 'Connected again.' : 'Connection lost. Trying again…'),
   });
+  let isStopping = false;
   for (const signal of ['SIGINT', 'SIGTERM']) {
     process.once(signal, () => {
-      notify(`To go on from here, add: --after ${shellWord(cursor)}`);
-      process.stdout.write('', () => process.exit());
+      isStopping = true;
+      if (!cursorFile) notify(`To go on from here, add: --after ${shellWord(cursor)}`);
+      void saveCursor().finally(() => process.exit());
     });
   }
   notify(`Watching ${asset ? fullName(asset) : client.url}. Ctrl-C stops.`);
   for await (const change of changes) {
+    if (isStopping) return;
     if (options.json) printJson(change);
     else show(change, describeChange);
     cursor = change.cursor;
+    if (change.endsCommit || ++unsaved === CHANGES_PER_SAVE) await saveCursor();
   }
 }
 
-async function checkCursor(client: Client, after: string): Promise<void> {
+async function checkCursor(client: Client, after: string, source: string): Promise<void> {
   try {
     await client.graphql('query Check($after: String) { audit(after: $after, first: 1) { nodes { cursor } } }', {
-      after,
+      // An empty one would mean the beginning.
+      after: after || ' ',
     });
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
-    throw new InvalidInput('--after takes a cursor that `watch` printed for this store, when stopped or with --json.');
+    throw new InvalidInput(`${source} a cursor that \`watch\` printed for this store, when stopped or with --json.`);
   }
 }
 
@@ -107,6 +116,7 @@ function describeChange(change: Change): string[] {
     paint(words(kind).padEnd(KIND_WIDTH)),
     asset && kind !== 'COMMAND' && fullName(asset),
     schemaChange ? describeSchemaChange(schemaChange) : (change.summary ?? (tag ? style.magenta(`#${tag}`) : owner)),
+    change.why && style.dim(words(change.why)),
     schemaChange?.breaking && style.red('BREAKING'),
     kind === 'COMMAND' && style.dim(`by ${change.actor}${reason ? `: ${reason}` : ''}`),
   ];

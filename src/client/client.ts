@@ -1,5 +1,6 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
+import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidInput, messageOf, SetupError, Unavailable } from '../errors.js';
@@ -54,6 +55,7 @@ export class Client {
   async graphql<Data>(query: string, variables: object = {}, options: RequestOptions = {}): Promise<Data> {
     const reply = await this.post('/graphql', JSON.stringify({ query, variables }), options);
     const { data, errors } = reply.body as { data?: Data; errors?: { message: string }[] };
+    if (reply.status === 401) throw this.unexpected(reply);
     if (errors?.length) throw new InvalidInput([...new Set(errors.map((error) => error.message))].join('\n'));
     if (!data) throw this.unexpected(reply);
     return data;
@@ -76,6 +78,34 @@ export class Client {
     }
   }
 
+  /** The body of a download, as it arrives. */
+  async download(
+    path: string,
+    parameters: Record<string, string | number | undefined> = {},
+  ): Promise<AsyncGenerator<Buffer>> {
+    const given = Object.entries(parameters).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, String(value)]],
+    );
+    const response = await this.open('GET', `${path}?${new URLSearchParams(given as [string, string][]).toString()}`);
+    if (!response.headers['content-disposition']) throw this.refusal(await replyIn(response));
+    const { url } = this;
+    return (async function* (): AsyncGenerator<Buffer> {
+      try {
+        yield* response;
+      } catch (error) {
+        throw connectionFailure(url, error);
+      }
+    })();
+  }
+
+  /** Posts a body of any size, once. */
+  async upload(path: string, body: Readable): Promise<Reply['body']> {
+    const reply = await replyIn(await this.open('POST', path, body, { 'content-type': 'application/octet-stream' }));
+    body.destroy();
+    if (reply.status !== 200) throw this.refusal(reply);
+    return reply.body;
+  }
+
   /** The error for a reply that the caller has no use for. */
   unexpected(reply: Reply): Error {
     const reason = reasonOf(reply);
@@ -87,31 +117,54 @@ export class Client {
     return new SetupError(`The server at ${this.url} answered HTTP ${reply.status}: ${reason}${hint}`);
   }
 
+  private refusal(reply: Reply): Error {
+    const reason = [400, 404, 409].includes(reply.status) ? reasonOf(reply) : undefined;
+    return reason === undefined ? this.unexpected(reply) : new InvalidInput(reason);
+  }
+
   private async send(
     path: string,
     body: string | Buffer,
     { gzipped, patient }: RequestOptions,
   ): Promise<{ response: IncomingMessage; content: string }> {
-    const request = this.url.startsWith('https:') ? httpsRequest : httpRequest;
     const signal = patient ? undefined : AbortSignal.timeout(TIMEOUT_MINUTES * 60_000);
-    const headers = {
-      ...this.headers,
-      'content-type': 'application/json',
-      ...(gzipped && { 'content-encoding': 'gzip' }),
-    };
+    const headers = { 'content-type': 'application/json', ...(gzipped && { 'content-encoding': 'gzip' }) };
     try {
-      // A connection of its own, since a pooled one may have been closed while a slow input was being read.
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        request(this.url + path, { method: 'POST', headers, signal, agent: false }, resolve)
-          .on('error', reject)
-          .end(body);
-      });
+      const response = await this.open('POST', path, body, headers, signal);
       return { response, content: await text(response) };
     } catch (error) {
       if (signal?.aborted) throw new Unavailable(`${this.url} did not answer within ${TIMEOUT_MINUTES} minutes.`);
-      throw connectionFailure(this.url, error);
+      throw error instanceof Unavailable ? error : connectionFailure(this.url, error);
     }
   }
+
+  private open(
+    method: string,
+    path: string,
+    body?: string | Buffer | Readable,
+    headers: object = {},
+    signal?: AbortSignal,
+  ): Promise<IncomingMessage> {
+    const request = this.url.startsWith('https:') ? httpsRequest : httpRequest;
+    // A connection of its own, since a pooled one may have been closed while a slow input was being read. It asks to be
+    // kept, or a server that refuses a body unread would close it before the refusal is heard.
+    const options = {
+      method,
+      headers: { ...this.headers, ...headers, connection: 'keep-alive' },
+      signal,
+      agent: false,
+    };
+    return new Promise((resolve, reject) => {
+      const sent = request(this.url + path, options, (response) => resolve(response.on('end', () => sent.destroy())));
+      sent.on('error', (error) => reject(connectionFailure(this.url, error)));
+      if (body instanceof Readable) body.on('error', (error) => sent.destroy(error)).pipe(sent);
+      else sent.end(body);
+    });
+  }
+}
+
+async function replyIn(response: IncomingMessage): Promise<Reply> {
+  return { status: response.statusCode ?? 0, body: parseObject(await text(response)) };
 }
 
 /** Every item of a Relay connection. */

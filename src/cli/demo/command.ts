@@ -17,14 +17,14 @@ async function demo(options: ServeOptions, command: Command): Promise<void> {
   const named = command.getOptionValueSource('dataDir') === 'cli' ? options.dataDir : undefined;
   const folder = await (named === undefined ? temporaryFolder() : claimFolder(named));
 
-  const server = await serve({ ...options, dataDir: folder.path, onStopped: folder.release }).catch(
+  const server = await serve({ ...options, dataDir: folder.path, keyDir: undefined, onStopped: folder.release }).catch(
     async (error: unknown) => {
       await folder.release();
       throw error;
     },
   );
   try {
-    await showShop(connect({ url: server.url }));
+    await showShop(connect({ url: server.url }, process.env.HEADWATER_ADMIN_KEY));
   } catch (error) {
     // Ctrl-C takes the server from under the story.
     if (server.isStopping()) return;

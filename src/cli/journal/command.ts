@@ -1,0 +1,128 @@
+import { buffer } from 'node:stream/consumers';
+import { Command } from 'commander';
+import { decode } from '../../../ingestors/files/decode.js';
+import { count, decodeText } from '../../common/text.js';
+import { InvalidInput } from '../../errors.js';
+import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
+import { type ConnectionOptions, clientCommand, connect, jsonOption, listOption, reasonOption } from '../options.js';
+import { type FileOptions, outOption, save } from '../output.js';
+import { notify, print, report } from '../terminal.js';
+import { keyOption } from '../trust.js';
+import type { VerifyOptions } from './verify.js';
+
+type Key = { pem: string; fingerprint: string; verifierKey: string };
+
+const KEY = '{ pem fingerprint verifierKey }';
+
+export function journalCommand(): Command {
+  return new Command('journal')
+    .description('verify, back up and restore the journal, and manage its signing key')
+    .addCommand(
+      clientCommand('key', 'print the public key that checkpoints and proofs are signed with, as PEM')
+        .option('--all', 'then the keys that it has replaced')
+        .option('--vkey', 'as a C2SP verifier key')
+        .action(printKey),
+    )
+    .addCommand(
+      clientCommand('checkpoint', 'print a signed checkpoint, for an auditor to keep')
+        .addOption(outOption())
+        .action(checkpoint),
+    )
+    .addCommand(
+      clientCommand('verify', 'find a fact that was edited, removed or reordered')
+        .argument('[export]', 'check this file, and ask no server')
+        .addOption(listOption('--checkpoint <file>', 'one that you kept, which the journal must begin with', String))
+        .addOption(keyOption())
+        .addOption(jsonOption())
+        .action(async (file: string | undefined, options: VerifyOptions) =>
+          (await import('./verify.js')).verifyJournal(file, options),
+        ),
+    )
+    .addCommand(
+      clientCommand('export', 'write the journal and the feed as NDJSON, gzipped if the name ends in .gz')
+        .addOption(outOption())
+        .action(exportJournal),
+    )
+    .addCommand(
+      clientCommand('import', 'fill an empty server from an export')
+        .argument('<export>', 'the file, or - for standard input')
+        .action(importJournal),
+    )
+    .addCommand(
+      clientCommand('rotate', 'replace the signing key, and print the new public one')
+        .addOption(reasonOption())
+        .action(rotate),
+    )
+    .addCommand(
+      withMutationOptions(clientCommand('erase', 'erase texts from every fact, for good'), { needsReason: true })
+        .argument(
+          '<text...>',
+          "in any letter case; or - for one a line on standard input, which keeps them out of the shell's history",
+        )
+        .action(erase),
+    );
+}
+
+async function printKey(options: ConnectionOptions & { all?: boolean; vkey?: boolean }): Promise<void> {
+  const { journal } = await connect(options).graphql<{ journal: { key: Key; retiredKeys: Key[] } }>(
+    `query Key { journal { key ${KEY} retiredKeys ${KEY} } }`,
+  );
+  const keys = [journal.key, ...(options.all ? journal.retiredKeys : [])];
+  print(keys.map((key) => (options.vkey ? key.verifierKey : key.pem.trimEnd())));
+}
+
+async function checkpoint(options: ConnectionOptions & FileOptions): Promise<void> {
+  const { journal } = await connect(options).graphql<{ journal: { checkpoint: string } }>(
+    'query Checkpoint { journal { checkpoint } }',
+  );
+  await save(options, journal.checkpoint, 'the checkpoint');
+}
+
+async function exportJournal(options: ConnectionOptions & FileOptions): Promise<void> {
+  const zipped = await connect(options).download('/api/v1/journal');
+  await save(options, /\.gz$/i.test(options.out ?? '') ? zipped : decode(zipped), 'the journal');
+}
+
+async function importJournal(file: string, options: ConnectionOptions): Promise<void> {
+  const { openFile } = await import('./verify.js');
+  const { facts, changes, root } = await connect(options).upload('/api/v1/journal', await openFile(file));
+  print([
+    `Imported ${count(Number(facts), 'fact')} and ${count(Number(changes), 'change')}, with the root ${String(root)}`,
+  ]);
+}
+
+async function rotate(options: ConnectionOptions & { reason?: string }): Promise<void> {
+  const { key } = await call<{ key: Key }>(
+    connect(options),
+    { field: 'journalKeyRotate', arguments: { reason: ['String', options.reason] } },
+    `key ${KEY}`,
+  );
+  notify('Rotated. Give auditors this new key. They keep the old one for what it signed.');
+  print([key.pem.trimEnd()]);
+}
+
+async function erase(given: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
+  const texts =
+    given.join() === '-'
+      ? decodeText(await buffer(process.stdin), 'Standard input')
+          .split(/\r?\n/)
+          .map((line) => line.trim())
+          .filter(Boolean)
+      : given;
+  if (texts.length === 0) throw new InvalidInput('Standard input holds no text to erase.');
+  const { dryRun = false, reason } = options;
+  const { facts, rebuilds } = await call<{ facts: number; rebuilds: boolean }>(
+    connect(options),
+    {
+      field: 'textErase',
+      arguments: { texts: ['[String!]!', texts], reason: ['String!', reason], dryRun: ['Boolean', dryRun] },
+    },
+    'facts rebuilds',
+  );
+  const rebuilt = dryRun
+    ? ' The graph would be derived again, with 503 for other requests meanwhile.'
+    : ' The graph was derived again.';
+  report({ dryRun, facts, rebuilds }, options, () => [
+    `${dryRun ? 'Dry run: would erase' : 'Erased'} the text from ${count(facts, 'fact')}.${rebuilds ? rebuilt : ''}`,
+  ]);
+}

@@ -1,0 +1,31 @@
+// The files that an auditor keeps: public keys and checkpoints.
+import type { KeyObject } from 'node:crypto';
+import type { Option } from 'commander';
+import { flatMapAll } from '../common/collections.js';
+import { readTextFile } from '../common/files.js';
+import { InvalidInput } from '../errors.js';
+import { publicKeysIn } from '../journal/public-keys.js';
+import { type Checkpoint, openCheckpoint, parseCheckpoint } from '../verifier/checkpoint.js';
+import { Failure } from '../verifier/failure.js';
+import { listOption } from './options.js';
+
+export function keyOption(): Option {
+  return listOption('--key <file>', 'a public key that you trust, as `journal key` prints it', String);
+}
+
+export function readKeys(paths: readonly string[]): Promise<KeyObject[]> {
+  return flatMapAll(paths, async (path) => publicKeysIn(await readTextFile(path), path));
+}
+
+/** What editors and mail do around a note's lines is undone. With keys, one of them must have signed it. */
+export async function readCheckpoint(path: string, keys: readonly KeyObject[]): Promise<Checkpoint> {
+  const lines = (await readTextFile(path)).split(/\r\n?|\n/).map((line) => line.replaceAll('\u00a0', ' ').trim());
+  const filled = lines.filter((line) => line !== '' && !line.startsWith('```'));
+  const signatures = filled.filter((line) => line.startsWith('— '));
+  const note = [...filled.filter((line) => !signatures.includes(line)), '', ...signatures, ''].join('\n');
+  try {
+    return keys.length > 0 ? openCheckpoint(note, keys) : parseCheckpoint(note);
+  } catch (error) {
+    throw error instanceof Failure ? new InvalidInput(`${path}: ${error.message}`) : error;
+  }
+}

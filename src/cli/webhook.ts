@@ -1,0 +1,161 @@
+import { Command } from 'commander';
+import { count } from '../common/text.js';
+import { InvalidInput } from '../errors.js';
+import { assetCommand } from './assets.js';
+import { changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
+import { call } from './mutation.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  jsonOption,
+  numberOption,
+  type OutputOptions,
+  reasonOption,
+} from './options.js';
+import { notify, print, printJson, report, style } from './terminal.js';
+import { table, time } from './text.js';
+
+interface Webhook {
+  name: string;
+  destination: string;
+  format: string;
+  backlog: number;
+  failures: number;
+  nextAttemptAt: string | null;
+  stopped: boolean;
+}
+
+interface Delivery {
+  id: string;
+  at: string;
+  changes: number;
+  delivered: boolean;
+  status: number | null;
+  error: string | null;
+}
+
+type Options = ConnectionOptions & OutputOptions & { reason?: string; after?: string };
+
+const WEBHOOK = 'name destination format filter cursor backlog failures nextAttemptAt stopped';
+const DELIVERY = 'id at changes delivered status error milliseconds';
+const KEPT_ATTEMPTS = 1000;
+
+export function webhookCommand(): Command {
+  const add = assetCommand('add', 'send changes to a URL, and print the signing secret once')
+    .argument('<name>')
+    .argument('<destination>', 'an http or https URL');
+  const named = (name: string, description: string): Command => clientCommand(name, description).argument('<name>');
+  return new Command('webhook')
+    .description('send changes to other systems')
+    .addCommand(
+      withChangeFilter(add)
+        .option('--slack', 'a Slack message for each commit, in place of CloudEvents')
+        .option('--after <cursor>', 'start after this change, not from now')
+        .addOption(reasonOption())
+        .addOption(jsonOption())
+        .action(create),
+    )
+    .addCommand(clientCommand('list', 'list webhooks, and how far each has come').addOption(jsonOption()).action(list))
+    .addCommand(
+      named('log', 'show recent attempts')
+        .addOption(numberOption('--limit', 'how many', KEPT_ATTEMPTS).default(20))
+        .addOption(jsonOption())
+        .action(log),
+    )
+    .addCommand(named('test', 'send a message with no changes').addOption(jsonOption()).action(test))
+    .addCommand(
+      named('replay', 'try again now, or send all after a cursor again')
+        .option('--after <cursor>', 'go back to this change')
+        .addOption(reasonOption())
+        .action(replay),
+    )
+    .addCommand(named('remove', 'delete a webhook and its log').addOption(reasonOption()).action(remove));
+}
+
+function about(name: string, { reason, after }: Options): Record<string, [string, unknown]> {
+  return { name: ['String!', name], reason: ['String', reason], after: ['String', after] };
+}
+
+async function create(
+  name: string,
+  url: string,
+  asset: string | undefined,
+  options: Options & FilterOptions & { slack?: boolean },
+): Promise<void> {
+  const client = connect(options);
+  const { filter } = await changeFilterOf(client, asset, options);
+  const format = options.slack ? 'SLACK' : 'CLOUDEVENTS';
+  const { webhook, secret } = await call<{ webhook: Webhook; secret: string }>(
+    client,
+    {
+      field: 'webhookCreate',
+      arguments: {
+        ...about(name, options),
+        url: ['String!', url],
+        format: ['WebhookFormat!', format],
+        filter: ['ChangeFilter', filter],
+      },
+    },
+    `secret webhook { ${WEBHOOK} }`,
+  );
+  if (options.json) return printJson({ ...webhook, secret }, 2);
+  notify(`Added the webhook ${name}. Its receiver checks signatures with this secret, which is shown only now.`);
+  print([secret]);
+}
+
+function stateOf({ stopped, failures, nextAttemptAt, backlog }: Webhook): string {
+  if (stopped) return style.red('stopped, since its receiver answered 410');
+  if (nextAttemptAt) return style.yellow(`${count(failures, 'failure')}; next attempt at ${time(nextAttemptAt)}`);
+  return backlog > 0 ? `${count(backlog, 'change')} behind` : style.green('up to date');
+}
+
+async function list(options: Options): Promise<void> {
+  const { webhooks } = await connect(options).graphql<{ webhooks: Webhook[] }>(
+    `query Webhooks { webhooks { ${WEBHOOK} } }`,
+  );
+  report(webhooks, options, (all) =>
+    all.length > 0
+      ? table(all.map((one) => [one.name, one.destination, one.format.toLowerCase(), stateOf(one)]))
+      : ['There are no webhooks.'],
+  );
+}
+
+function outcomeOf({ delivered, status, error }: Delivery): string {
+  return [delivered ? style.green('delivered') : style.red('failed'), status && `HTTP ${status}`, error]
+    .filter(Boolean)
+    .join('  ');
+}
+
+async function log(name: string, options: Options & { limit: number }): Promise<void> {
+  const { webhooks } = await connect(options).graphql<{ webhooks: { deliveries: { nodes: Delivery[] } }[] }>(
+    `query Log($name: String, $first: Int) { webhooks(name: $name) { deliveries(first: $first) { nodes { ${DELIVERY} } } } }`,
+    { name, first: options.limit },
+  );
+  if (!webhooks[0]) throw new InvalidInput(`There is no webhook named ${name}.`);
+  report(webhooks[0].deliveries.nodes, options, (all) =>
+    all.length > 0
+      ? table(all.map((one) => [time(one.at), one.id, count(one.changes, 'change'), outcomeOf(one)]))
+      : ['Nothing has been sent.'],
+  );
+}
+
+async function test(name: string, options: Options): Promise<void> {
+  const { delivery } = await call<{ delivery: Delivery }>(
+    connect(options),
+    { field: 'webhookTest', arguments: about(name, options) },
+    `delivery { ${DELIVERY} }`,
+  );
+  if (!delivery.delivered) process.exitCode = 1;
+  report(delivery, options, (shown) => [outcomeOf(shown)]);
+}
+
+async function replay(name: string, options: Options): Promise<void> {
+  await call(connect(options), { field: 'webhookReplay', arguments: about(name, options) }, '');
+  print([`The webhook ${name} goes on now, from ${options.after === undefined ? 'where it was' : 'that cursor'}.`]);
+}
+
+async function remove(name: string, options: Options): Promise<void> {
+  await call(connect(options), { field: 'webhookDelete', arguments: about(name, options) }, '');
+  print([`Removed the webhook ${name}.`]);
+}

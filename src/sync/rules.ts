@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { readYamlFile } from '../common/yaml-file.js';
+
+const filled = z.string().trim().min(1, 'it must not be blank');
+
+const rule = z.strictObject({
+  tag: filled.transform((tag) => tag.replace(/^#/, '').toLowerCase()),
+  /** PostgreSQL roles, or Lake Formation principals. */
+  withholdFrom: z.array(filled).optional(),
+  /** A Snowflake tag, and its value. */
+  as: filled
+    .regex(/^(?:[a-z_][\w$]*\.){0,2}[a-z_][\w$]*$/i, 'it must be a name such as GOVERNANCE.TAGS.PII')
+    .optional(),
+  value: filled.max(256, 'Snowflake allows 256 characters').optional(),
+});
+
+const schema = z
+  .strictObject({
+    warehouse: z.enum(['postgres', 'snowflake', 'lakeformation']),
+    namespace: filled,
+    rules: z.array(rule).min(1, 'it needs at least one'),
+  })
+  .superRefine(({ warehouse, rules }, context) => {
+    const [needed, foreign] =
+      warehouse === 'snowflake' ? (['as', ['withholdFrom']] as const) : (['withholdFrom', ['as', 'value']] as const);
+    for (const [index, one] of rules.entries()) {
+      const refuse = (key: string, message: string): void =>
+        context.addIssue({ code: 'custom', path: ['rules', index, key], message, input: one });
+      if (!one[needed]?.length) refuse(needed, `${warehouse} needs it`);
+      for (const key of foreign) if (one[key]) refuse(key, `${warehouse} has no use for it`);
+    }
+  });
+
+export type SyncRules = z.infer<typeof schema>;
+
+export function readSyncRules(path: string): Promise<SyncRules> {
+  return readYamlFile(path, { name: 'rules file', schema, choices: ['warehouse'] });
+}

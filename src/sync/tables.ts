@@ -1,0 +1,117 @@
+// The tags of one warehouse's tables, as the server has them.
+import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import { getOrAdd, unique } from '../common/collections.js';
+import { InvalidInput } from '../errors.js';
+import type { Name } from '../facts/reports.js';
+import type { SyncRules } from './rules.js';
+
+export interface TaggedColumn {
+  /** A nested field counts for the column that holds it, since that is all a warehouse can restrict. */
+  name: string;
+  /** The whole names that it stands for, since a dot may also be part of a plain name. */
+  paths: Set<string>;
+  tags: Set<string>;
+  /** Those that it has lost. */
+  former: Set<string>;
+  removed: boolean;
+}
+
+export interface TaggedTable {
+  name: string;
+  isView: boolean;
+  /** Tags declared on the table as a whole. */
+  whole: string[];
+  possible: string[];
+  columns: Map<string, TaggedColumn>;
+}
+
+type Dataset = Name & { id: string; kind: string | null; otherNames: Name[] };
+type Asset = Partial<Dataset> & {
+  name: string;
+  removedAt: string | null;
+  dataset?: Dataset;
+  tags?: { name: string; inherited: boolean }[];
+};
+
+const DATASET = 'id namespace name kind otherNames { namespace name }';
+const COLUMN = `name removedAt ... on Column { dataset { ${DATASET} } }`;
+const STATE = `query State($tags: [String!]) {
+  namingRules namespaces { name }
+  labelState(tags: $tags) { cursor assets { tags possibleTags asset { ${COLUMN} ... on Dataset { ${DATASET} tags { name inherited } } } } }
+}`;
+const LOSSES = `query Losses($tags: [String!], $after: String) {
+  audit(filter: { kinds: [TAG_REMOVED], tags: $tags }, first: 5000, after: $after) { nodes { tag asset { ${COLUMN} } } ${PAGE_INFO} }
+}`;
+
+interface State {
+  namingRules: { namespaceAliases: Record<string, string> };
+  namespaces: { name: string }[];
+  labelState: { cursor: string; assets: { tags: string[]; possibleTags: string[]; asset: Asset }[] };
+}
+
+export class Tables {
+  readonly all = new Map<string, TaggedTable>();
+
+  private constructor(
+    private readonly client: Client,
+    private readonly tags: string[],
+    private readonly namespace: string,
+    readonly cursor: string,
+  ) {}
+
+  static async read(client: Client, rules: SyncRules): Promise<Tables> {
+    const tags = unique(rules.rules.map(({ tag }) => tag));
+    const { namingRules, namespaces, labelState } = await client.graphql<State>(STATE, { tags });
+    const namespace = new Map(Object.entries(namingRules.namespaceAliases)).get(rules.namespace) ?? rules.namespace;
+    const tables = new Tables(client, tags, namespace, labelState.cursor);
+    for (const { asset, tags: held, possibleTags } of labelState.assets) {
+      for (const column of tables.columnsFor(asset)) for (const tag of held) column.tags.add(tag);
+      for (const table of asset.otherNames ? tables.tablesFor(asset as Dataset) : []) {
+        table.whole = held.filter((tag) => asset.tags?.some(({ name, inherited }) => name === tag && !inherited));
+        table.possible = asset.removedAt ? [] : possibleTags;
+      }
+    }
+    // A misspelt namespace has no tags, which would read as leave to lift everything.
+    if (tables.all.size === 0 && namespaces.every(({ name }) => name !== namespace)) {
+      throw new InvalidInput(
+        `The server has no namespace ${namespace}. It has ${namespaces.map(({ name }) => name).join(', ') || 'none'}.`,
+      );
+    }
+    return tables;
+  }
+
+  /** Notes the tags that columns have lost since a cursor, or ever. */
+  async addLosses(since: string | undefined): Promise<void> {
+    type Losses = { audit: Page<{ tag: string; asset: Asset | null }> };
+    const losses = await allNodes(
+      async (after) => (await this.client.graphql<Losses>(LOSSES, { tags: this.tags, after: after ?? since })).audit,
+    );
+    for (const { tag, asset } of losses) {
+      for (const column of asset ? this.columnsFor(asset) : []) column.former.add(tag);
+    }
+  }
+
+  private tablesFor(dataset: Dataset): TaggedTable[] {
+    const names = [dataset, ...dataset.otherNames].filter(({ namespace }) => namespace === this.namespace);
+    const isView = dataset.kind?.includes('VIEW') ?? false;
+    return names.map(({ name }) =>
+      getOrAdd(this.all, name, () => ({ name, isView, whole: [], possible: [], columns: new Map() })),
+    );
+  }
+
+  private columnsFor({ name: path, removedAt, dataset }: Asset): TaggedColumn[] {
+    return (dataset ? this.tablesFor(dataset) : []).map(({ columns }) => {
+      const name = path.split('.')[0] as string;
+      const column = getOrAdd(columns, name, () => ({
+        name,
+        paths: new Set<string>(),
+        tags: new Set<string>(),
+        former: new Set<string>(),
+        removed: true,
+      }));
+      column.paths.add(path);
+      column.removed &&= removedAt !== null;
+      return column;
+    });
+  }
+}
