@@ -1,6 +1,6 @@
 // Who may do what. An operation that is not listed here is refused to everybody.
 import { Forbidden } from '../errors.js';
-import { type Caller, ROLES, type Role } from './roles.js';
+import type { Caller, Role } from './roles.js';
 
 interface Permission {
   /** Besides ADMIN. */
@@ -12,8 +12,10 @@ interface Permission {
 /** These need no credential. For `GET /graphql`, that is only the explorer's page. */
 const PUBLIC = new Set(['/', '/healthz', '/readyz', '/graphql', '/graphql/assets/:name'].map((url) => `GET ${url}`));
 
+/** These need a credential, but no role, so that somebody who has none can find that out. */
+const SIGNED_IN = new Set(['POST /graphql', 'Query viewer']);
+
 const PERMISSIONS: Permission[] = [
-  { roles: ROLES, operations: { Query: 'viewer', POST: '/graphql' } },
   {
     roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR'],
     operations: {
@@ -71,7 +73,7 @@ const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 /** The one check, for operations such as `Mutation tagsAdd` and `POST /api/v1/lineage`. */
 export function authorize({ actor, roles }: Caller, operation: string): void {
   const allowed = ALLOWED.get(operation) ?? [];
-  if (roles.some((role) => allowed.includes(role))) return;
+  if (SIGNED_IN.has(operation) || roles.some((role) => allowed.includes(role))) return;
   if (allowed.length === 0) throw new Forbidden(`No role may use ${operation}.`);
   throw new Forbidden(`${operation} needs the role ${anyOf.format(allowed).toLowerCase()}, which ${actor} lacks.`);
 }

@@ -59,6 +59,7 @@ export function instant(time: string | undefined): Part {
 
 const STYLE = new Markup(`
 @page { margin: 16mm 14mm; @bottom-right { content: counter(page) " / " counter(pages); font: 8pt sans-serif; color: #59636e } }
+@page sideways { size: landscape }
 * { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact }
 body { max-width: 62rem; margin: 0 auto; padding: 2.5rem 1.5rem; font: 14px/1.45 system-ui, "Segoe UI", Helvetica, Arial, sans-serif; color: #1c2530; background: #fff; overflow-wrap: break-word }
 header { border-bottom: 2px solid #155e75; padding-bottom: .8rem }
@@ -89,7 +90,7 @@ svg { max-width: 100%; height: auto }
 .chip { display: inline-block; padding: 0 .45em; border-radius: 3px; background: #e9edf1; font-size: .92em }
 .chip.tag { background: #f1e6fb; color: #5b1f91 }
 .chip.warning { background: #fdf0d9; color: #7c4400 }
-@media print { body { padding: 0; max-width: none; font-size: 9pt } svg { max-height: 195mm } }
+@media print { body { padding: 0; max-width: none; font-size: 9pt } svg { max-height: 195mm } .landscape { page: sideways } .landscape svg { max-height: 145mm } }
 `);
 
 export const CONTENT_SECURITY_POLICY =
@@ -106,7 +107,7 @@ export function page(kind: string, title: string, body: Part): string {
 <style>${STYLE}</style>
 </head>
 <body>
-<header><p>Headwater · ${kind}</p><h1>${title}</h1></header>
+<header><p>Headwater · ${kind}</p><h1>${named(title)}</h1></header>
 <main>
 ${body}
 </main>

@@ -10,7 +10,7 @@ import { packagePath } from '../../src/package-root.js';
 const PROGRAM = packagePath('bin', 'headwater.js');
 // A developer's own settings must not reach the program.
 const ENVIRONMENT = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(?:NEO4J_|HEADWATER_(?:URL|API_KEY|NAMING)$|INIT_CWD$)/.test(name)),
+  Object.entries(process.env).filter(([name]) => !/^(?:NEO4J_|HEADWATER_(?!CACHE_DIR$|NEO4J_)|INIT_CWD$)/.test(name)),
 );
 
 const started = [];

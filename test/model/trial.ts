@@ -5,6 +5,7 @@ import { fullAnswers } from './full-answers.js';
 import { history } from './generate.js';
 import { worldOf } from './naive/index.js';
 import { unique } from './naive/lists.js';
+import { againstProofs } from './proofs.js';
 import { random } from './random.js';
 import { shrink } from './shrink.js';
 
@@ -54,6 +55,7 @@ export async function trial(url, seed, { long = false, twice = false } = {}) {
           againstModel(delivery, world, minute),
     ),
     ({ delivery, world }) => againstFeed(delivery, world),
+    ({ delivery }) => againstProofs(delivery, minutes[0]),
     ...(twice ? [againstAnotherDelivery] : []),
   ];
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from 'graphql-ws';
 import { WebSocket } from 'ws';
 import { client } from './client.js';
@@ -24,12 +25,13 @@ export function literal(value) {
 }
 
 /** The client and the builders for a namespace of its own, with helpers for writing queries out. */
-export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`) {
-  const api = client(url, namespace);
+export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`, key = undefined) {
+  const api = client(url, namespace, key);
   const ask = async (field) => Object.values(await api.gql(`{ ${field} }`))[0];
   return {
     ...api,
     ...builders(namespace),
+    url,
     namespace,
     ns: JSON.stringify(namespace),
     ask,
@@ -61,11 +63,12 @@ export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`)
 }
 
 /** Subscribes over a socket of its own. */
-export function subscribe(url, query) {
+export function subscribe(url, query, key = undefined) {
   const socket = createClient({
     url: `${url.replace('http', 'ws')}/graphql`,
     webSocketImpl: WebSocket,
     retryAttempts: 0,
+    connectionParams: key && { authorization: `Bearer ${key}` },
   });
   const results = socket.iterate({ query });
   return {
@@ -82,4 +85,14 @@ export function subscribe(url, query) {
     },
     close: async () => socket.dispose(),
   };
+}
+
+/** Asks until the answer is truthy, and returns it. */
+export async function eventually(ask) {
+  for (let attempt = 0; attempt < 1200; attempt++) {
+    const answer = await ask();
+    if (answer) return answer;
+    await sleep(50);
+  }
+  throw new Error(`Never true: ${ask}`);
 }

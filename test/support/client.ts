@@ -6,8 +6,7 @@ const label = (asset) => (asset.dataset ? `${asset.dataset.name}.${asset.name}` 
 const instant = (minute) => (minute === undefined ? null : at(minute));
 const sorted = (items: string[]) => items.toSorted();
 
-export function client(url, namespace) {
-  const key = process.env.HEADWATER_API_KEY;
+export function client(url, namespace, key = process.env.HEADWATER_API_KEY) {
   const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
 
   async function post(path, body) {

@@ -39,6 +39,8 @@ const MOST_BOXES = 40;
 const LONGEST_LINE = 27;
 /** In pixels, at 96 to the inch. */
 const PRINTED = { width: 690, height: 730 };
+/** Below this it is printed on a page of its own, sideways. */
+const SMALLEST_SCALE = 0.65;
 
 function cut(text: string): string {
   const characters = Array.from(text);
@@ -95,7 +97,7 @@ function contentsOf(index: ProofIndex): {
 function sizeOf(boxes: readonly Box[]): Size {
   const widths = boxes.flatMap(({ context, title, tags }) => [
     cut(context).length * 5.6,
-    cut(title).length * 7.2,
+    cut(title).length * 7.6,
     cut(tags.join(' ')).length * 6.2,
   ]);
   return { width: Math.ceil(Math.max(...widths)) + 16, height: boxes.some(({ tags }) => tags.length > 0) ? 52 : 39 };
@@ -131,7 +133,7 @@ function pathOf(graph: Graph, from: string, to: string): string {
   const stops = [start, ...ranks, end] as Point[];
   const half = (Math.sign((end as Point)[along] - (start as Point)[along]) * (start as Size)[extent]) / 2;
   const at = (point: Point, position: number): string => {
-    const { x, y } = { ...point, [along]: position };
+    const [x, y] = along === 'x' ? [position, point.y] : [point.x, position];
     return `${x.toFixed(1)} ${y.toFixed(1)}`;
   };
   const stretches = stops.slice(1).map((next, index) => {
@@ -165,7 +167,7 @@ function boxAt({ x, y, width, height }: Point & Size, box: Box): Markup {
 
 export function diagramOf(index: ProofIndex): Markup {
   const { boxes, arrows, byColumn, omitted } = contentsOf(index);
-  if (boxes.size === 0) return html`<p class="quiet">There is nothing to draw.</p>`;
+  if (boxes.size === 0) return html`<h2>Lineage</h2><p class="quiet">There is nothing to draw.</p>`;
   const [across, down] = [laidOut(boxes, arrows, 'LR'), laidOut(boxes, arrows, 'TB')];
   const graph = scaleOf(across) >= scaleOf(down) ? across : down;
   const { width = 0, height = 0 } = graph.graph();
@@ -179,8 +181,9 @@ export function diagramOf(index: ProofIndex): Markup {
       html`<svg width="36" height="10" aria-hidden="true">${line(stroke, 'M0 5L32 5')}</svg> ${STROKES[stroke].meaning}&emsp;`,
   );
   const remark = `A thick outline marks the start.${byColumn ? '' : ' Each box is a dataset.'}`;
-  return html`<figure><svg role="img" aria-label="The paths of this proof" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"><defs>${markers}</defs>
+  const isWide = scaleOf(graph) < SMALLEST_SCALE && width > height;
+  return html`<section class="${isWide && 'landscape'}"><h2>Lineage</h2><figure><svg role="img" aria-label="The paths of this proof" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"><defs>${markers}</defs>
 ${arrows.map(([from, to, stroke]) => line(stroke, pathOf(graph, from, to)))}
 ${[...boxes].map(([id, box]) => boxAt(graph.node(id), box))}</svg>
-<figcaption>${legend}<br>${remark}${omitted > 0 && ` The nearest ${boxes.size} are drawn, and the tables have the other ${omitted}.`}</figcaption></figure>`;
+<figcaption>${legend}<br>${remark}${omitted > 0 && ` The nearest ${boxes.size} are drawn, and the tables have the other ${omitted}.`}</figcaption></figure></section>`;
 }

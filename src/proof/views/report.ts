@@ -42,9 +42,9 @@ class Report {
     const asides = proof.edges.filter(({ aside }) => aside);
     return [
       this.summary(),
-      html`<h2>Lineage</h2>${diagramOf(this.index)}`,
       this.run(),
       html`<h2>Where the trail breaks</h2>${this.breaks()}`,
+      diagramOf(this.index),
       html`<h2>Assets</h2>${this.assets()}`,
       html`<h2>Hops</h2>${this.hops(edges)}`,
       html`<h2>Tags, owners and blocks as they were declared</h2>${this.declarations()}`,
@@ -75,6 +75,7 @@ class Report {
     return [
       facts([
         ['Namespace', question.of?.namespace],
+        ['Run', question.runId],
         question.since === undefined ? ['As of', end] : ['Period', html`${instant(question.since)} to ${end}`],
         ['Issued', html`${instant(issuedAt)}, to ${issuedTo}`],
         ['Journal position', position.toLocaleString('en')],

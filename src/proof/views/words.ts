@@ -17,7 +17,8 @@ export function subjectOf({ kind, of, column, tag, runId }: Question): string {
 }
 
 export function titleOf(question: Question): string {
-  return `${question.direction === 'UPSTREAM' ? 'Upstream' : 'Downstream'} of ${subjectOf(question)}`;
+  const subject = question.kind === 'RUN' ? `a run of ${question.of?.name}` : subjectOf(question);
+  return `${question.direction === 'UPSTREAM' ? 'Upstream' : 'Downstream'} of ${subject}`;
 }
 
 /** `identity`, `transformation, masked`. */

@@ -1,0 +1,157 @@
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { parseCheckpoint } from '../../src/verifier/checkpoint.js';
+import { verifyProof } from '../../src/verifier/verify.js';
+import { apiAt, time } from '../support/api.js';
+import { everything } from '../support/everything.js';
+import { facet } from '../support/facts.js';
+import { prove, publicKey } from '../support/proofs.js';
+import { cypher, startServer, stopServers } from '../support/server.js';
+import { exported, problemsIn } from './exports.js';
+
+const ADDRESS = 'jane.doe@example.com';
+const sqlFor = (address) => `select x from a where email <> '${address}'`;
+let t;
+
+const withSql = (event, query) => ({ ...event, job: { ...event.job, facets: { sql: facet({ query }) } } });
+const run = (job, minute, query = sqlFor(ADDRESS)) =>
+  withSql(t.done(job, minute, `a -> ${job}`, { cols: `${job}.x <- a.x` }), query);
+const erase = (text, rest = '') =>
+  t.mutate(`textErase(texts: [${JSON.stringify(text)}], reason: "Request 12" ${rest})`, 'facts rebuilds');
+const stored = async () =>
+  JSON.stringify(
+    await cypher(
+      'MATCH (node) RETURN properties(node) AS own UNION ALL MATCH ()-[edge]->() RETURN properties(edge) AS own',
+    ),
+  ).toLowerCase();
+const sqlOf = async (job) => (await t.job(job, 'runs { nodes { sql } }')).runs.nodes.map(({ sql }) => sql);
+
+beforeEach(async () => {
+  t = apiAt((await startServer()).url, 'db');
+  await t.send(
+    run('b', 1),
+    run('b', 2),
+    run('b', 3),
+    run('c', 1, `${sqlFor(ADDRESS.toUpperCase())} -- c`),
+    run('d', 1, 'select x from a'),
+  );
+  await t.tag('a.x', 'pii');
+});
+afterEach(stopServers);
+
+test('an erasure reaches every fact with the text, and leaves hashes, proofs and lineage whole', async () => {
+  const { envelope } = await prove(t, 'a.x');
+  const journal = () => t.ask('journal { checkpoint facts(first: 7) { nodes { envelope } } }');
+  const before = await journal();
+  expect(await erase(ADDRESS, 'dryRun: true')).toEqual({ errors: [], facts: 4, rebuilds: false });
+  expect(await stored()).toContain(ADDRESS);
+
+  expect(await erase(ADDRESS)).toEqual({ errors: [], facts: 4, rebuilds: false });
+  expect(await stored()).not.toContain('jane');
+  expect(await sqlOf('b')).toEqual(Array(3).fill(sqlFor('[erased 8]')));
+  const past = await t.ask(`job(namespace: "db", name: "b", asOf: ${time(2)}) { facets }`);
+  expect(past.facets.sql.query).toBe(sqlFor('[erased 8]'));
+  expect((await journal()).facts).toEqual(before.facts);
+  expect(await t.ask('journal { fact(position: 1) { erasedBy { actor payload } } }')).toMatchObject({
+    fact: { erasedBy: { actor: 'anonymous', payload: { command: 'textErase', reason: 'Request 12' } } },
+  });
+  expect(await problemsIn(await exported(t.url), [parseCheckpoint(before.checkpoint)])).toEqual([]);
+  expect(verifyProof(envelope, [await publicKey(t)]).proof.edges).toHaveLength(3);
+
+  const after = await prove(t, 'a.x');
+  expect([after.edges, JSON.stringify(after.proof).includes('jane')]).toEqual([
+    ['a.x>b.x', 'a.x>c.x', 'a.x>d.x'],
+    false,
+  ]);
+  const answers = await everything(t);
+  await t.mutate('graphRebuild');
+  expect([await everything(t), await t.tags('b.x')]).toEqual([answers, ['pii']]);
+});
+
+test('the erased event stays a repeat, and a new one with the text is a fact of its own', async () => {
+  const other = apiAt((await startServer({ fresh: false })).url, 'db');
+  await other.send(run('b', 4));
+  await erase(ADDRESS);
+  await t.send(run('b', 1));
+  expect(await stored()).not.toContain('jane');
+  await other.send(run('b', 5));
+  await t.send(run('b', 6));
+  expect((await sqlOf('b')).map((sql) => sql.includes(ADDRESS))).toEqual([true, true, false, false, false, false]);
+  expect(await problemsIn(await exported(t.url))).toEqual([]);
+});
+
+test('text in names, owners, reasons and warnings goes too, and the graph keeps its shape', async () => {
+  const file = 'jane_doe';
+  const facets = { [file]: { ownership: { owners: [{ name: 'Jane_Doe' }] }, tags: { tags: 'jane_doe' } } };
+  await t.send(
+    t.done('export', 4, `b -> ${file}`, { cols: `${file}.x <- b.x`, facets }),
+    t.jobEvent('mail', 5, `${file} -> z`),
+  );
+  await t.mutate(`tagsAdd(assets: [${t.of(file)}], tags: ["hold"], reason: "Asked by jane_doe")`);
+  const { latestCursor } = await t.gql('{ latestCursor }');
+  expect(await erase(file)).toEqual({ errors: [], facts: 3, rebuilds: true });
+  expect(await stored()).not.toContain('jane_doe');
+  expect([await t.up('z'), await t.tags('[erased 10].x'), await t.owners('[erased 10]')]).toEqual([
+    ['[erased 10]', 'a', 'b'],
+    ['hold', 'pii'],
+    ['[erased 10]'],
+  ]);
+  expect((await t.ask(`audit(after: "${latestCursor}") { nodes { summary } }`)).nodes).toEqual([
+    { summary: 'textErase from 3 facts' },
+  ]);
+  expect(
+    (await t.ask(`audit(filter: { asset: ${t.of('[erased 10]')}, kinds: [COMMAND] }) { nodes { reason } }`)).nodes,
+  ).toEqual([{ reason: 'Asked by [erased 10]' }]);
+  expect((await prove(t, '[erased 10].x')).declarations).toContain('tag hold on [erased 10]');
+  expect(await problemsIn(await exported(t.url))).toEqual([]);
+});
+
+test('one erasure can follow another, even into its reason', async () => {
+  await t.send(run('e', 1, sqlFor("Pat O''Brien") + sqlFor(ADDRESS)));
+  await t.mutate(`textErase(texts: ["${ADDRESS}"], reason: "For Pat O'Brien")`);
+  expect(await erase("pat o'brien")).toMatchObject({ facts: 2 });
+  expect(await stored()).not.toContain('brien');
+  expect((await prove(t, 'e.x', { direction: 'UPSTREAM' })).proof.witnesses[0].sql).toBe(
+    sqlFor('[erased 9]') + sqlFor('[erased 8]'),
+  );
+  expect(await problemsIn(await exported(t.url))).toEqual([]);
+});
+
+test('an edit cannot hide behind an erasure, before it or after', async () => {
+  const edit = (from, to) =>
+    cypher('MATCH (f:Fact {position: 2}) SET f.payload = replace(f.payload, $from, $to)', { from, to });
+  await edit('COMPLETE', 'ABORT');
+  expect((await erase(ADDRESS)).errors[0].message).toContain('Fact 2 does not match its digest');
+  await edit('ABORT', 'COMPLETE');
+  await erase(ADDRESS);
+  await edit('COMPLETE', 'ABORT');
+  expect(await problemsIn(await exported(t.url))).toEqual([expect.stringContaining('Fact 2 was edited')]);
+});
+
+test('a text that would cost lineage, or cannot be meant, is refused and nothing changes', async () => {
+  const before = await exported(t.url);
+  for (const [text, message] of [
+    ['2025', 'part of the structure'],
+    ['columnLineage', 'part of the structure'],
+    ['COMPLETE', 'part of the structure'],
+    ['inputFields', 'part of the structure'],
+    ['namespace', 'The naming rules'],
+    ['abc', 'from 4 to'],
+    ['request', 'The reason holds the text'],
+    ['erased', 'part of the mark'],
+    ['nowhere to be found', 'No fact holds'],
+  ]) {
+    expect([text, (await erase(text)).errors[0]?.message]).toEqual([text, expect.stringContaining(message)]);
+  }
+  expect((await exported(t.url)).split('\n').slice(1, -2)).toEqual(before.split('\n').slice(1, -2));
+});
+
+test('with the setting, literals never reach the store', async () => {
+  await stopServers();
+  t = apiAt((await startServer({ stripSqlLiterals: true })).url, 'db');
+  await t.send(run('b', 1));
+  expect([await sqlOf('b'), await t.up('b.x'), (await stored()).includes('jane')]).toEqual([
+    [sqlFor('?')],
+    ['a.x'],
+    false,
+  ]);
+});
