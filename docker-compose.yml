@@ -7,6 +7,11 @@ services:
       NEO4J_URI: bolt://neo4j:7687
       NEO4J_USERNAME: neo4j
       NEO4J_PASSWORD: ${NEO4J_PASSWORD:-headwater}
+      HEADWATER_ADMIN_KEY: ${HEADWATER_ADMIN_KEY:?set it to a secret of 24 or more characters}
+      # For commands that are run in the container.
+      HEADWATER_API_KEY: ${HEADWATER_ADMIN_KEY}
+    volumes:
+      - keys:/keys
     ports:
       - 127.0.0.1:${HEADWATER_PORT:-5000}:5000
     depends_on:
@@ -41,3 +46,4 @@ services:
 
 volumes:
   graph:
+  keys:

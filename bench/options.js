@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'peer', 'tenfold', 'labelled', 'aged', 'contended'];
+const SECTIONS = ['base', 'peer', 'tenfold', 'labelled', 'aged', 'contended', 'audited'];
 const WORKLOADS = [
   'first-night',
   'upstream',
@@ -17,6 +17,7 @@ const WORKLOADS = [
   'disk',
   'rewired',
   'contention',
+  'evidence',
 ];
 
 export const USAGE = `Usage: npm run bench -- [options]

@@ -4,6 +4,7 @@ import { figure } from './timing.js';
 import { Trial } from './trial.js';
 import { contention } from './workloads/contention.js';
 import { headwaterDisk, peerDisk } from './workloads/disk.js';
+import { evidence, restore } from './workloads/evidence.js';
 import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/history.js';
 import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
@@ -82,4 +83,13 @@ function contended(plan) {
   return onHeadwater(plan, { contention });
 }
 
-export const SECTIONS = { base, peer, tenfold, labelled, aged, contended };
+async function audited(plan) {
+  const kept = {};
+  const before = (trial) => new HubTag(trial.server, trial.model).set(true);
+  await onHeadwater(plan, { evidence: (trial) => evidence(trial, kept) }, { before });
+  if (kept.bytes) {
+    await Trial.onHeadwater(plan, (trial) => trial.measure('import', () => restore(trial, kept)), 'import');
+  }
+}
+
+export const SECTIONS = { base, peer, tenfold, labelled, aged, contended, audited };

@@ -15,6 +15,7 @@ function cell(found) {
 function judge({ target, against }, ours, theirs) {
   if (!ours) return { verdict: '' };
   if (!ours.figure) return { verdict: '**failed**' };
+  if (!target) return { verdict: '' };
   if (against && !theirs?.figure) return { verdict: 'no baseline' };
   const ratio = against && target.ratio(ours.figure, theirs.figure);
   return { ratio, verdict: target.isMet(ratio ?? ours.figure.value) ? 'met' : '**missed**' };
@@ -26,7 +27,7 @@ function rowsOf(results, section, line) {
   if (!ours && !(theirs && line.against.startsWith('peer/'))) return [];
   const { ratio, verdict } = judge(line, ours, theirs);
   const baseline = theirs?.figure ? `${line.baseline}: ${cell(theirs)}` : '';
-  const cells = [line.title, cell(ours), baseline, ratio ? `${formatNumber(ratio)}×` : '', line.target.text, verdict];
+  const cells = [line.title, cell(ours), baseline, ratio ? `${formatNumber(ratio)}×` : '', line.target?.text, verdict];
   return [`| ${cells.join(' | ')} |`];
 }
 

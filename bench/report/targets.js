@@ -36,6 +36,14 @@ const TITLES = {
   'contention/table': 'A table',
   'contention/search': 'Search',
   'contention/lost': 'Events lost',
+  'evidence/proof': 'A proof of all upstream of a last-layer column',
+  'evidence/check': 'Verifying it',
+  'evidence/state': "`labelState` of the hub's tag, with names",
+  'evidence/exposure': 'Its exposure report',
+  'evidence/erase': 'Erasing a text from one fact',
+  'evidence/export': 'Exporting the journal',
+  'evidence/verify': 'Verifying the export',
+  'import/rate': 'Importing it, until the graph is derived',
   'heaps/resident': 'The server, after all that',
 };
 const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
@@ -102,5 +110,12 @@ export const TABLES = [
       ),
       line('contention/lost', { text: 'none', isMet: (lost) => lost === 0 }),
     ],
+  },
+  {
+    section: 'audited',
+    title: () => 'For auditors',
+    lines: Object.keys(TITLES)
+      .filter((figure) => /^(?:evidence|import)\//.test(figure))
+      .map((figure) => line(figure)),
   },
 ];

@@ -48,6 +48,7 @@ export class Stack {
   #serve({ uri, username, password, database }) {
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('HEADWATER_'))),
+      HEADWATER_KEY_DIR: join(this.#folder, 'keys'),
       NEO4J_URI: uri,
       NEO4J_USERNAME: username,
       NEO4J_PASSWORD: password,

@@ -1,12 +1,13 @@
 // Who states each edge of a proof.
 import { by, getOrAdd, mapAll, required } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
+import { type Stamp, timeOf } from '../common/stamp.js';
 import { FOREVER, formatTime, holds, type Period } from '../common/time.js';
 import { canonical } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
 import { CARRIES } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
+import type { RunClaims } from '../lineage/claims.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { claimsBehind, lastInstantOf } from '../lineage/sighting.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
@@ -92,18 +93,26 @@ export class Witnesses {
         yield this.ofFact(required(await evidence.commandAt(since), 'a command'));
       }
     }
+    const ended: RunClaims[] = [];
     for (const log of await claimsBehind(reader, edge, at)) {
-      for await (const { run, stamp, datasets, columns } of log) {
-        if (((edge.type === 'FLOWS' ? datasets : columns)?.until ?? FOREVER) <= at) continue;
-        yield run === undefined ? this.ofFact(await evidence.stamped(stamp)) : this.ofRun(run);
+      for await (const claims of log) {
+        if (((edge.type === 'FLOWS' ? claims.datasets : claims.columns)?.until ?? FOREVER) > at) {
+          yield this.ofEntry(claims);
+        } else ended.push(claims);
       }
     }
     for (const { key } of scopes.includes(':rename') ? target.names : []) {
       const timeline = await Timeline.open(reader, edge.job ?? DATASET_EVENTS, key);
-      for (const { run, stamp } of timeline.changes(ASPECT.renamedFrom).filter((point) => timeOf(point.stamp) <= at)) {
-        yield run === undefined ? this.ofFact(await evidence.stamped(stamp)) : this.ofRun(run);
+      for (const point of timeline.changes(ASPECT.renamedFrom)) {
+        if (timeOf(point.stamp) <= at) yield this.ofEntry(point);
       }
     }
+    // Under several names of one dataset, a claim can outlast the end that its own log gives it.
+    for (const claims of ended) yield this.ofEntry(claims);
+  }
+
+  private async ofEntry({ run, stamp }: { run?: string; stamp: Stamp }): Promise<Heard> {
+    return run === undefined ? this.ofFact(await this.evidence.stamped(stamp)) : this.ofRun(run);
   }
 
   private ofFact(position: number): Promise<Heard> {

@@ -1,6 +1,6 @@
 // Every operation, under every role, by every way in.
 import { beforeAll, expect, test } from '@jest/globals';
-import { getNamedType, isEnumType, isInputObjectType, isLeafType, isNonNullType } from 'graphql';
+import { getNamedType, isEnumType, isInputObjectType, isLeafType, isNonNullType, OperationTypeNode } from 'graphql';
 import { authorize } from '../../src/access/permissions.js';
 import { schema } from '../../src/graphql/schema.js';
 import { apiAt, subscribe } from '../support/api.js';
@@ -44,11 +44,11 @@ function valueOf(type) {
 }
 const argumentsOf = (fields) => fields.map(({ name, type }) => `${name}: ${valueOf(type)}`).join(' ');
 
-const FIELDS = ['query', 'mutation', 'subscription'].flatMap((kind) =>
+const FIELDS = Object.values(OperationTypeNode).flatMap((kind) =>
   Object.values(schema.getRootType(kind).getFields()).map(({ name, type, args }) => {
     // A subscription with a bad cursor ends at once, if it gets as far as reading it.
     const given = args.filter(
-      (one) => isNonNullType(one.type) || one.name === (kind === 'subscription' ? 'after' : 'dryRun'),
+      (one) => isNonNullType(one.type) || one.name === (kind === OperationTypeNode.SUBSCRIPTION ? 'after' : 'dryRun'),
     );
     const call = `${name}${given.length > 0 ? `(${argumentsOf(given)})` : ''}${isLeafType(getNamedType(type)) ? '' : ' { __typename }'}`;
     return { name, kind, query: `${kind} { alias: ${call} }` };
@@ -93,7 +93,10 @@ async function overRoute(route, key) {
 async function outcomes(key) {
   const all = [];
   for (const { name, kind, query } of FIELDS) {
-    all.push([name, [await overSocket(query, key), ...(kind === 'subscription' ? [] : [await overHttp(query, key)])]]);
+    all.push([
+      name,
+      [await overSocket(query, key), ...(kind === OperationTypeNode.SUBSCRIPTION ? [] : [await overHttp(query, key)])],
+    ]);
   }
   for (const route of ROUTES) all.push([route, [await overRoute(route, key)]]);
   return all;
@@ -111,7 +114,7 @@ test.each(ROLES)('%s may do its own operations, and no others', async (role) => 
   const namesWhere = (isSo) =>
     all
       .filter(([, codes]) => codes.every(isSo))
-      .map(([name]) => name)
+      .map(([name]) => String(name))
       .toSorted();
   expect(namesWhere((code) => code === undefined || code === 'BAD_USER_INPUT')).toEqual(allowedTo(role));
   expect(namesWhere((code) => code === 'FORBIDDEN')).toEqual(

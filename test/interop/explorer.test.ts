@@ -7,7 +7,7 @@ import { packagePath } from '../../src/package-root.js';
 import { exampleQueries } from '../../src/server/explorer.js';
 import { client } from '../support/client.js';
 import { builders } from '../support/facts.js';
-import { useServer } from '../support/server.js';
+import { startServer, useServer } from '../support/server.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const SHOP = 'postgres://localhost:5432';
@@ -116,4 +116,28 @@ test('shows the documentation of the schema', async () => {
   await page.locator('.graphiql-doc-explorer').getByRole('link', { name: 'Query', exact: true }).click();
   expect(await page.locator('.graphiql-doc-explorer').innerText()).toContain('impactOfAll');
   expect(problems).toEqual([]);
+});
+
+test('on a server with keys, a key under Headers signs in queries and sockets', async () => {
+  const adminKey = 'an-admin-key-that-is-long-enough';
+  const closed = await startServer({ fresh: false, adminKey });
+  await page.goto(`${closed.url}/graphql`);
+  const useKey = async () => {
+    await page.getByRole('button', { name: 'Headers' }).click();
+    await page.locator('.graphiql-editor-tool .graphiql-editor:not(.hidden) .CodeMirror').click();
+    await page.keyboard.press('ControlOrMeta+A');
+    await page.keyboard.insertText(JSON.stringify({ Authorization: `Bearer ${adminKey}` }));
+  };
+  await runTab('Overview');
+  await resultWith('UNAUTHENTICATED');
+  await useKey();
+  await page.locator('.graphiql-execute-button').click();
+  expect(await resultWith('namespaces')).toContain(SHOP);
+
+  await page.locator('.graphiql-tab-button', { hasText: 'Watch' }).click();
+  await page.waitForFunction(() => localStorage.getItem('graphiql:query')?.includes(' Watch {'));
+  await useKey();
+  const acknowledged = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framereceived'));
+  await page.locator('.graphiql-execute-button').click();
+  expect((await acknowledged).payload).toContain('connection_ack');
 });

@@ -1,6 +1,6 @@
 // `headwater sync` on a real PostgreSQL, judged by what a role can then select.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import pg from 'pg';
+import { Client } from 'pg';
 import { save, start } from '../cli/harness.js';
 import { apiAt } from '../support/api.js';
 import { useServer } from '../support/server.js';
@@ -37,7 +37,7 @@ async function reads(role, selection) {
 beforeAll(async () => {
   postgres = await startPostgres('owner', 'shop');
   const { PGHOST: host, PGPORT: port, PGUSER: user, PGPASSWORD: password } = postgres.env;
-  database = new pg.Client({ host, port, user, password, database: 'shop' });
+  database = new Client({ host, port, user, password, database: 'shop' });
   await database.connect();
   await database.query(`
     CREATE SCHEMA raw; CREATE SCHEMA marts; CREATE ROLE analyst; CREATE ROLE intern; CREATE ROLE support;

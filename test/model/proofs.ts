@@ -26,7 +26,7 @@ export async function againstProofs({ api, namespace, timeOf }, minute) {
   for (const { name } of datasets.nodes) await attempt(name, { direction: 'UPSTREAM', since: EVER, depth: 1 });
   for (const { name } of datasets.nodes.slice(0, 1)) await attempt(name, { asOf });
   for (const { id } of runs.nodes.filter((_, index) => index % 8 === 0)) await attempt({ run: id });
-  await attempt({ tag: 'pii' }, { since: EVER });
+  await attempt({ tag: `${namespace}-p` }, { since: EVER });
 
   const columns = datasets.nodes.flatMap(({ name, columns: { nodes } }) =>
     nodes.map((column) => `${name}.${column.name}`),

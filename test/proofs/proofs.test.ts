@@ -144,6 +144,20 @@ test('runs that overlap and disagree are both shown', async () => {
   expect((await prove(u, 'a.x')).proof.edges.map(({ carries }) => carries)).toEqual([['MASKED'], ['VALUES']]);
 });
 
+test('a claim that holds only because its siblings wrote under another name still has its witness', async () => {
+  const u = apiAt(server.url);
+  const facets = { path: { symlinks: { identifiers: [{ namespace: u.namespace, name: 'b', type: 'TABLE' }] } } };
+  const child = (minute, from, to, night) =>
+    u.done('job', minute, `${from} -> ${to}`, { cols: `${to}.x <- ${from}.x`, parent: ['app', night], facets });
+  await u.send(
+    child(1, 'one', 'b', 'first'),
+    child(2, 'two', 'path', 'first'),
+    u.event('START', 'app', 3, '', { run: 'second' }),
+    child(4, 'three', 'b', 'second'),
+  );
+  expect((await prove(u, 'b.x', { direction: 'UPSTREAM' })).edges).toEqual(['one.x>b.x', 'three.x>b.x', 'two.x>b.x']);
+});
+
 test('the facts that join names are enclosed: naming rules, and merges', async () => {
   const [old, u] = [apiAt(server.url, 'Old'), apiAt(server.url, 'loud')];
   await old.send(

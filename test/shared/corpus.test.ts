@@ -7,6 +7,7 @@ import { readHead } from '../../src/journal/head.js';
 import { Database } from '../../src/neo4j/database.js';
 import { Contents } from '../../src/store/contents.js';
 import { client } from '../support/client.js';
+import { prove } from '../support/proofs.js';
 import { connection, startServer } from '../support/server.js';
 import { CAPTURED, FACET_EXAMPLES } from './events.js';
 import { readAll, readGraph, whole } from './read-everything.js';
@@ -148,3 +149,20 @@ test.each(['datasets', 'columns', 'jobs', 'runs', 'drift', 'aroundDatasets', 'ar
     for (const [index, item] of forward.graph[part].entries()) expect(reversed.graph[part][index]).toEqual(item);
   },
 );
+
+test("every dataset's whole history has a proof that verifies, with the edges that lineage gives", async () => {
+  const { nodes } = (await api.gql('{ datasets(first: 1000) { nodes { id } } }')).datasets;
+  const question = { direction: 'UPSTREAM', depth: 1, since: '2000-01-01' };
+  const query = `query($of: AssetRef!) {
+    lineage(of: $of, direction: UPSTREAM, depth: 1, since: "2000-01-01") { edges { from { name } to { id name } } } }`;
+  let proved = 0;
+  for (const { id } of nodes) {
+    const { edges } = await prove(api, { asset: { id } }, question);
+    const inflows = (await api.gql(query, { of: { id } })).lineage.edges.filter(({ to }) => to.id === id);
+    expect(edges.map((edge) => edge.replace(/ blind$/, ''))).toEqual(
+      expect.arrayContaining(inflows.map(({ from, to }) => `${from.name}>${to.name}`)),
+    );
+    proved += edges.length;
+  }
+  expect(proved).toBeGreaterThan(300);
+});

@@ -25,7 +25,7 @@ export function literal(value) {
 }
 
 /** The client and the builders for a namespace of its own, with helpers for writing queries out. */
-export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`, key = undefined) {
+export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`, key?) {
   const api = client(url, namespace, key);
   const ask = async (field) => Object.values(await api.gql(`{ ${field} }`))[0];
   return {
@@ -63,7 +63,7 @@ export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`,
 }
 
 /** Subscribes over a socket of its own. */
-export function subscribe(url, query, key = undefined) {
+export function subscribe(url, query, key?) {
   const socket = createClient({
     url: `${url.replace('http', 'ws')}/graphql`,
     webSocketImpl: WebSocket,
