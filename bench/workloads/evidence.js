@@ -33,7 +33,7 @@ async function proofs({ server, model }) {
     );
     const verified = await timed(() => verifyProof(JSON.parse(text), [key]).proof);
     const { assets, facts } = verified.value;
-    const upstream = assets.filter(({ depth }) => depth > 0).length;
+    const upstream = assets.filter(({ depth }) => depth !== undefined).length;
     checkEqual('Columns in the proof', upstream, model.upstream(model.column(columns[round])).columns.length);
     note = `${upstream} columns, ${facts.length} facts, ${(text.length / 1e6).toFixed(1)} MB`;
     return { proof: ms, check: verified.ms };

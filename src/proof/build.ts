@@ -1,24 +1,26 @@
-import { flatMapAll, getOrAdd, mapAll, required, unique } from '../common/collections.js';
+import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../common/collections.js';
 import { formatTime } from '../common/time.js';
 import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
 import { datedTag } from '../labels/definitions.js';
 import { rulesAt } from '../labels/labelling.js';
 import { nameOf, namesOf, sortOf } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
 import { instant, type Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 import type { Proof, ProofEdge, ProofLabel, TagRule, Witness } from '../verifier/format.js';
 import { covers } from '../verifier/names.js';
+import { Allowance } from './allowance.js';
 import { Changes } from './changes.js';
 import { identityOf, type Made, madeFor, proofDeclaration } from './declarations.js';
 import { Evidence } from './evidence.js';
 import { type Link, labelChains } from './label-chains.js';
-import { checkProofSize, Region } from './region.js';
+import { Region } from './region.js';
 import { Roster } from './roster.js';
 import type { Subject } from './subject.js';
 import { bitsOf, periodOf, Witnesses } from './witnesses.js';
+
+const EDGES_AT_ONCE = 2000;
 
 /** Labels are read for an instant and the region for a period, so one edge may be two objects. */
 function identityOfEdge({ type, from, to, job, since, detail }: ReadEdge): string {
@@ -50,11 +52,12 @@ class Builder {
   ): Promise<Omit<Proof, 'issuedAt' | 'issuedTo' | 'position' | 'checkpoint' | 'facts'>> {
     const { reader, subject, region, evidence, roster } = this;
     const run = await this.runOf();
-    await this.addEdges([...region.edges], false);
-    await this.addEdges(
-      links.flatMap(({ edge }) => edge ?? []),
-      true,
+    // Some at a time, since the allowance hears of a fact only once it is read.
+    for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
+    const asides = links.flatMap(({ edge }) =>
+      edge && (subject.run || !this.hops.has(identityOfEdge(edge))) ? [edge] : [],
     );
+    for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const witnesses = [...this.witnesses.keys()];
     await mapAll(
       witnesses.flatMap(({ facts }) => facts),
@@ -159,10 +162,11 @@ export async function buildProof(
   issuedTo: string,
 ): Promise<Proof> {
   const { moment } = subject;
-  const [end, evidence] = [instant(moment.at), new Evidence(reader)];
-  const region = await Region.around(reader, subject);
+  const [end, allowance] = [instant(moment.at), new Allowance()];
+  const evidence = new Evidence(reader, allowance);
+  const region = await Region.around(reader, subject, allowance);
   const members = await reader.all(region.members.keys(), end);
-  const links = await labelChains(reader, members, end);
+  const links = await labelChains(reader, members, end, allowance);
   const granted = links.flatMap(({ key, grant }) => (grant ? [key] : []));
   const made = await madeFor(reader, [...members, ...(await reader.all(granted, end))], moment);
 
@@ -171,7 +175,6 @@ export async function buildProof(
     ...[...region.edges].flatMap(({ from, to }) => [from, to]),
     ...[...links, ...made.map(({ asset }) => asset), ...(subject.run?.inputs ?? [])].map(({ key }) => key),
   ]);
-  checkProofSize(keys.size, LIMITS.proofAssets, 'assets');
   const roster = await Roster.of(reader, evidence, region, keys, end);
   const claims = await new Builder(reader, subject, region, evidence, roster).build(links, made);
   return {

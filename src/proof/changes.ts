@@ -3,7 +3,6 @@ import { by, flatMapAll, mapAll, unique } from '../common/collections.js';
 import { formatTime, type Micros, type Period } from '../common/time.js';
 import { type DatasetState, datasetKeyOf } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS, snapshotSource } from '../graph/subjects.js';
-import { LIMITS } from '../limits.js';
 import type { ReadEdge } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
@@ -11,7 +10,7 @@ import { listDrift, type SchemaChange } from '../schemas/read.js';
 import type { ProofChange } from '../verifier/format.js';
 import { factsAbout, type Made } from './declarations.js';
 import type { Evidence } from './evidence.js';
-import { checkProofSize, type Region } from './region.js';
+import type { Region } from './region.js';
 import type { Roster } from './roster.js';
 
 type Found = Omit<ProofChange, 'at' | 'fact'> & { at: Micros; facts: number[] };
@@ -31,6 +30,7 @@ export class Changes {
     declarations: readonly Made[],
   ): Promise<ProofChange[]> {
     if (this.moment.since === this.moment.at) return [];
+    this.evidence.allowance.spendItems(region.edges.size + declarations.length);
     const found = await Promise.all([
       flatMapAll(region.edges, (edge) =>
         this.ends(edge, ['EDGE_BEGAN', 'EDGE_ENDED'], { edge: edges.get(edge) }, (at) =>
@@ -79,8 +79,10 @@ export class Changes {
   private async ofSchemas({ members }: Region): Promise<Found[]> {
     const datasets = unique([...members.keys()].map(datasetKeyOf));
     const listing = listDrift(this.reader, { datasets, since: this.moment.since, until: this.moment.at });
-    const drift = (await listing.read(undefined, LIMITS.proofAssets + 1)).map(([, change]) => change).reverse();
-    checkProofSize(drift.length, LIMITS.proofAssets, 'schema changes');
+    const drift = (await listing.read(undefined, this.evidence.allowance.itemsLeft + 1))
+      .map(([, change]) => change)
+      .reverse();
+    this.evidence.allowance.spendItems(drift.length);
     const memberOf = ({ dataset, column, renamed }: SchemaChange): string | undefined => {
       if (column === undefined) {
         return members.has(dataset) ? dataset : [...members.keys()].find((key) => key.startsWith(dataset));

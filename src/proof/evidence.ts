@@ -9,13 +9,12 @@ import type { JsonObject } from '../facts/json.js';
 import type { JobEvent } from '../facts/reports.js';
 import { type Fact, factAt, observationOf, textOfFact } from '../journal/facts.js';
 import type { Journal } from '../journal/journal.js';
-import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
 import { Timeline } from '../store/timeline.js';
 import type { EnclosedFact } from '../verifier/format.js';
-import { checkProofSize } from './region.js';
+import type { Allowance } from './allowance.js';
 
 const BY_DIGEST = statement<{ start: string; position: number }>('journal/by-digest');
 const BY_TIME = statement<{ time: Micros; position: number }>('journal/by-time');
@@ -44,12 +43,14 @@ function piecesOf({ job, inputs, outputs }: JobEvent): string[] {
 
 export class Evidence {
   private readonly cited = new Map<number, ReadFact>();
-  private bytes = 0;
   private readonly byDigest: DataLoader<string, number | undefined>;
   private readonly byTime: DataLoader<string, number | undefined>;
   private readonly loaded = new Map<number, Promise<ReadFact>>();
 
-  constructor(private readonly reader: Reader) {
+  constructor(
+    private readonly reader: Reader,
+    readonly allowance: Allowance,
+  ) {
     const { cypher } = reader;
     this.byDigest = loaderOf(
       async (starts) => new Map((await cypher.run(BY_DIGEST, { starts })).map((row) => [row.start, row.position])),
@@ -104,8 +105,7 @@ export class Evidence {
   read(position: number): Promise<ReadFact> {
     return getOrAdd(this.loaded, position, async () => {
       const read = await this.load(position);
-      this.bytes += read.bytes;
-      checkProofSize(this.bytes, LIMITS.proofBytes, 'bytes of facts');
+      this.allowance.spend(read.bytes);
       return read;
     });
   }

@@ -1,8 +1,9 @@
+import { hash } from 'node:crypto';
 import type { Command, Target } from '../commands/command.js';
 import { uniqueBy } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
 import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
+import type { SigningKey } from '../journal/signer.js';
 import type { Reader } from '../reading/reader.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { PREDICATE_TYPE, STATEMENT_TYPE, type Statement } from '../verifier/format.js';
@@ -16,14 +17,20 @@ export interface IssuedProof extends Verified {
   envelope: SignedEnvelope;
 }
 
-/** A signed proof, and the command that records its export. One that would not verify is never given out. */
-export async function issueProof(
+/** The bytes of a statement, and the key that signed its checkpoint. */
+export interface DraftedProof {
+  payload: Buffer;
+  key: SigningKey;
+}
+
+/** The part that needs the lock, and the command that records the export. */
+export async function draftProof(
   reader: Reader,
   journal: Journal,
   head: Head,
   request: ProofRequest,
   actor: string,
-): Promise<[Command, IssuedProof]> {
+): Promise<[Command, DraftedProof]> {
   const subject = await findSubjectOf(reader, request);
   const statement: Statement = {
     _type: STATEMENT_TYPE,
@@ -31,12 +38,17 @@ export async function issueProof(
     predicateType: PREDICATE_TYPE,
     predicate: await buildProof(reader, journal, head, subject, actor),
   };
-  const [text, key] = [JSON.stringify(statement), await journal.key()];
-  const envelope = key.envelope(Buffer.from(text));
+  const payload = Buffer.from(JSON.stringify(statement));
   const datasets = uniqueBy([...subject.starts, ...(subject.run?.inputs ?? [])], ({ holder }) => holder.key);
   const assets = datasets.map(({ holder }): Target => ({ kind: 'dataset', ...plainName(holder) }));
   return [
-    { command: 'proofExport', assets, subject: subjectOf(subject.question), digest: sha256(text) },
-    { ...verifyProof(envelope, [key.publicKey]), envelope },
+    { command: 'proofExport', assets, subject: subjectOf(subject.question), digest: hash('sha256', payload) },
+    { payload, key: await journal.key() },
   ];
+}
+
+/** A proof that would not verify is never given out. */
+export function issueProof({ payload, key }: DraftedProof): IssuedProof {
+  const envelope = key.envelope(payload);
+  return { ...verifyProof(envelope, [key.publicKey]), envelope };
 }

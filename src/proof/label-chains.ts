@@ -9,6 +9,7 @@ import { liveColumnsOf } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
 import type { Asset, Dataset, Reader } from '../reading/reader.js';
 import { closure, walk } from '../reading/walk.js';
+import type { Allowance } from './allowance.js';
 
 export interface Link {
   label: Label;
@@ -92,7 +93,12 @@ class Chain {
 }
 
 /** `assets` are read for one instant. */
-export async function labelChains(reader: Reader, assets: readonly Asset[], moment: Moment): Promise<Link[]> {
+export async function labelChains(
+  reader: Reader,
+  assets: readonly Asset[],
+  moment: Moment,
+  allowance: Allowance,
+): Promise<Link[]> {
   const holders = new Map<Label, Asset[]>();
   for (const { asset, labels } of await mapAll(assets, async (one) => ({
     asset: one,
@@ -100,9 +106,12 @@ export async function labelChains(reader: Reader, assets: readonly Asset[], mome
   }))) {
     for (const label of labels) getOrAdd(holders, label, () => []).push(asset);
   }
-  return flatMapAll([...holders.keys()].sort(), async (label) => {
+  const links: Link[][] = [];
+  for (const label of [...holders.keys()].sort()) {
     const chain = new Chain(reader, label, moment);
     await chain.explain(holders.get(label) ?? []);
-    return [...chain.links.values()];
-  });
+    allowance.spendItems(chain.links.size);
+    links.push([...chain.links.values()]);
+  }
+  return links.flat();
 }

@@ -1,27 +1,17 @@
 // The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
-import { Refusal } from '../commands/command.js';
 import { flatMapAll, groupBy, mapAll } from '../common/collections.js';
 import { timeOf } from '../common/stamp.js';
 import { datasetKeyOf, type EdgeType, isColumnKey } from '../graph/state.js';
 import { rulesAt } from '../labels/labelling.js';
 import { labelOf } from '../labels/labels.js';
 import { declarationsOfTag } from '../labels/origins.js';
-import { LIMITS } from '../limits.js';
 import { claimsBehind } from '../lineage/sighting.js';
 import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../reading/edges.js';
 import { liveColumnsOf } from '../reading/find.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
+import type { Allowance } from './allowance.js';
 import type { Subject } from './subject.js';
-
-export function checkProofSize(size: number, limit: number, unit: string): void {
-  if (size <= limit) return;
-  throw Refusal.of(
-    'INVALID',
-    ['depth'],
-    `The proof would hold more than ${limit.toLocaleString('en')} ${unit}. Give it a depth, a shorter period or a narrower subject.`,
-  );
-}
 
 export class Region {
   /** The depth of each asset. */
@@ -38,13 +28,13 @@ export class Region {
     private readonly subject: Subject,
   ) {}
 
-  static async around(reader: Reader, subject: Subject): Promise<Region> {
+  static async around(reader: Reader, subject: Subject, allowance: Allowance): Promise<Region> {
     const region = new Region(reader, subject);
-    await region.explore();
+    await region.explore(allowance);
     return region;
   }
 
-  private async explore(): Promise<void> {
+  private async explore(allowance: Allowance): Promise<void> {
     const { members, subject } = this;
     const { side, question, starts } = subject;
     const expanded = new Set(starts.map(({ key }) => key));
@@ -55,7 +45,9 @@ export class Region {
         this.truncated = found.some((edge) => !this.edges.has(edge));
         break;
       }
+      const known = this.edges.size;
       for (const edge of found) this.edges.add(edge);
+      allowance.spendItems(level.length + this.edges.size - known);
       const reached = [
         ...(await mapAll(found, async (edge) => ({ key: endOn(side, edge), goesOn: await this.goesOn(edge) }))),
         ...(depth === 1 ? await this.readByRun(found) : []).map((key) => ({ key, goesOn: true })),
@@ -66,7 +58,6 @@ export class Region {
         if (goesOn && !expanded.has(key)) level.push(key);
         if (goesOn) expanded.add(key);
       }
-      checkProofSize(members.size, LIMITS.proofAssets, 'assets');
     }
     const described = groupBy(
       [...this.edges].filter(({ blind }) => !blind),

@@ -7,7 +7,7 @@ import { Conflict } from '../errors.js';
 import { Journal } from '../journal/journal.js';
 import { fingerprintOf } from '../journal/public-keys.js';
 import { newSigningKey, SigningKey } from '../journal/signer.js';
-import { type IssuedProof, issueProof } from '../proof/issue.js';
+import { draftProof, type IssuedProof, issueProof } from '../proof/issue.js';
 import type { ProofRequest } from '../proof/subject.js';
 import type { AssetRef } from '../reading/find.js';
 import { isA } from '../reading/reader.js';
@@ -22,9 +22,9 @@ export async function exportProof(
   asked: ProofRequest,
 ): Promise<IssuedProof> {
   const { result } = await headwater.commit(request, ({ cypher, head }, reader) =>
-    issueProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
+    draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
   );
-  return result;
+  return issueProof(result);
 }
 
 export async function exposureReport(headwater: Headwater, tag: string, format: ReportFormat): Promise<Document> {

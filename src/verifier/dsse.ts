@@ -20,9 +20,10 @@ export function preAuthentication(type: string, payload: Buffer): Buffer {
 export function fromBase64(text: unknown, what: string): Buffer {
   ensure(typeof text === 'string', `${what} is missing.`);
   const bytes = Buffer.from(text, 'base64');
-  const spellings = [bytes.toString('base64'), bytes.toString('base64url')];
+  const standard = bytes.toString('base64');
+  const isSpelledSo = (spelling: string): boolean => text === spelling || text === spelling.replace(/={1,2}$/, '');
   ensure(
-    spellings.some((spelling) => spelling.replace(/={0,2}$/, '') === text.replace(/={0,2}$/, '')),
+    isSpelledSo(standard) || isSpelledSo(standard.replaceAll('+', '-').replaceAll('/', '_')),
     `${what} is not base64.`,
   );
   return bytes;

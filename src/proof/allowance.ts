@@ -1,0 +1,36 @@
+import { getHeapStatistics } from 'node:v8';
+import { Refusal } from '../commands/command.js';
+import { LIMITS } from '../limits.js';
+
+/** About what an asset, edge, label or change takes in a proof's JSON. */
+const ITEM_BYTES = 200;
+/** A proof is in memory several times over while it is built, signed and checked, beside the server's caches. */
+const HEAP_PER_BYTE = 24;
+
+/** Counts a proof's size as it grows, so that one that is too large is refused before it fills the heap. */
+export class Allowance {
+  private spent = 0;
+
+  constructor(
+    private readonly bytes: number = Math.min(LIMITS.proofBytes, getHeapStatistics().heap_size_limit / HEAP_PER_BYTE),
+  ) {}
+
+  get itemsLeft(): number {
+    return Math.floor((this.bytes - this.spent) / ITEM_BYTES);
+  }
+
+  spendItems(count: number): void {
+    this.spend(count * ITEM_BYTES);
+  }
+
+  spend(bytes: number): void {
+    this.spent += bytes;
+    if (this.spent <= this.bytes) return;
+    const remedy = `Give it a depth, a shorter period or a narrower subject${this.bytes < LIMITS.proofBytes ? ', or give the server a larger heap' : ''}.`;
+    throw Refusal.of(
+      'INVALID',
+      ['depth'],
+      `The proof would be larger than ${Math.floor(this.bytes / 2 ** 20)} MB. ${remedy}`,
+    );
+  }
+}
