@@ -38,6 +38,7 @@ const TITLES = {
   'contention/lost': 'Events lost',
   'evidence/proof': 'A proof of all upstream of a last-layer column',
   'evidence/check': 'Verifying it',
+  'evidence/largest': "The deepest proof of the hub's tag that a 512 MB heap allows",
   'evidence/state': "`labelState` of the hub's tag, with names",
   'evidence/exposure': 'Its exposure report',
   'evidence/erase': 'Erasing a text from one fact',

@@ -41,6 +41,19 @@ async function proofs({ server, model }) {
   return timeFigures(rounds, { proof: note });
 }
 
+/** Goes deeper until the server's heap no longer allows it, which the server must survive. */
+async function largestProof({ server }) {
+  let largest;
+  for (let depth = 1; ; depth++) {
+    const { status, ms, text } = await server.exchange('GET', `/api/v1/proof?tag=${HUB_TAG}&depth=${depth}`);
+    if (status === 400 && text.includes('would be larger')) return { largest };
+    checkEqual('The status of a proof', status, 200);
+    const { assets, truncated } = JSON.parse(Buffer.from(JSON.parse(text).payload, 'base64').toString()).predicate;
+    largest = figure('ms', [ms], `${depth} hops, ${assets.length} assets, ${Math.round(text.length / 1e6)} MB`);
+    if (!truncated) return { largest };
+  }
+}
+
 async function listings({ server, model }) {
   const { columns } = new HubTag(server, model);
   const rounds = await repeat({ times: 3 }, async () => {
@@ -72,7 +85,12 @@ const perSecond = (facts, ms) => figure('facts/s', [(facts * 1000) / ms]);
 
 /** Leaves the export in `kept`, for `restore`. */
 export async function evidence(trial, kept) {
-  const figures = { ...(await proofs(trial)), ...(await listings(trial)), ...(await erasure(trial)) };
+  const figures = {
+    ...(await proofs(trial)),
+    ...(await largestProof(trial)),
+    ...(await listings(trial)),
+    ...(await erasure(trial)),
+  };
   const { value: bytes, ms } = await timed(async () =>
     Buffer.from(await (await fetch(`${trial.server.url}/api/v1/journal`)).arrayBuffer()),
   );
