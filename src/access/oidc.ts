@@ -38,14 +38,11 @@ function claimOf(claims: JWTPayload, name: string): unknown {
   return Object.hasOwn(claims, name) ? claims[name] : dig(claims, ...name.split('.'));
 }
 
-/** A list, or words as in `scope`. */
-function valuesOf(claim: unknown): string[] {
-  const values: unknown[] = Array.isArray(claim)
-    ? claim
-    : typeof claim === 'string'
-      ? [claim, ...claim.split(' ')]
-      : [];
-  return unique(values.filter((value) => typeof value === 'string'));
+/** Some issuers send a list of one as plain text. Only scopes are words, or the group "Sales admin" would hold a role. */
+function valuesOf(claims: JWTPayload, name: string): string[] {
+  const claim = claimOf(claims, name);
+  if (typeof claim === 'string') return name === 'scope' || name === 'scp' ? claim.split(' ') : [claim];
+  return Array.isArray(claim) ? claim.filter((value) => typeof value === 'string') : [];
 }
 
 export class Oidc {
@@ -60,15 +57,15 @@ export class Oidc {
     if (typeof subject !== 'string' || subject === '' || subject.length > LIMITS.labelLength) {
       throw new Unauthenticated(`The token has no ${actorClaim} claim to name its actor.`);
     }
-    const values = valuesOf(claimOf(claims, rolesClaim));
+    const values = valuesOf(claims, rolesClaim);
     const map = roleMap.length > 0 ? roleMap : ROLES.map((role): [string, Role] => [role.toLowerCase(), role]);
     const roles = unique(map.filter(([value]) => values.includes(value)).map(([, role]) => role));
-    const namespaces = claimOf(claims, namespacesClaim);
+    const isConfined = claimOf(claims, namespacesClaim) !== undefined && !roles.includes('ADMIN');
     return {
       actor: `user:${subject.toWellFormed()}`,
       credential: 'OIDC',
       roles,
-      namespaces: namespaces === undefined || roles.includes('ADMIN') ? undefined : valuesOf(namespaces),
+      namespaces: isConfined ? valuesOf(claims, namespacesClaim) : undefined,
       expiresAt: Math.round(((claims.exp as number) + CLOCK_TOLERANCE_SECONDS) * 1_000_000),
     };
   }

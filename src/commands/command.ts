@@ -43,6 +43,35 @@ type ServerCommand =
 
 export type Command = { reason?: string } & (GraphCommand | ServerCommand);
 
+/** The compiler keeps this whole. */
+const NAMES: Record<Command['command'], unknown> = {
+  ...DECLARING,
+  ...WITHDRAWING,
+  tagDefine: true,
+  ownerDefine: true,
+  descriptionSet: true,
+  jobRetire: true,
+  renameConfirm: true,
+  renameReject: true,
+  datasetsMerge: true,
+  datasetsUnlink: true,
+  edgeDeclare: true,
+  edgeWithdraw: true,
+  graphRebuild: true,
+  keyCreate: true,
+  keyRevoke: true,
+  webhookCreate: true,
+  webhookDelete: true,
+  webhookReplay: true,
+  journalKeyRotate: true,
+  textErase: true,
+  proofExport: true,
+};
+
+export function isKnownCommand(payload: unknown): payload is Command {
+  return Object.hasOwn(NAMES, String((payload as Partial<Command> | null)?.command));
+}
+
 export type CommandNamed<N extends Command['command']> = Command & { command: N };
 
 export function targetsOf(command: Command): Target[] {

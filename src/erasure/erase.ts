@@ -159,7 +159,7 @@ export async function erase(
   reason: string,
 ): Promise<Erasure> {
   checkList(texts, LIMITS.labelsPerCommand, ['texts']);
-  const [shortest, longest] = [LIMITS.shortestErasure, LIMITS.textLength];
+  const [shortest, longest] = [LIMITS.shortestErasure, LIMITS.labelLength];
   if (texts.some((text) => text.trim().length < shortest || text.length > longest || !text.isWellFormed())) {
     refuse(`A text to erase has from ${shortest} to ${longest} characters.`);
   }

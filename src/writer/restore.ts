@@ -1,7 +1,7 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
 import { type ApiKey, keysAfter, saveKeys } from '../access/keys.js';
-import type { Command, Erased } from '../commands/command.js';
+import { type Erased, isKnownCommand } from '../commands/command.js';
 import { type Micros, parseTime } from '../common/time.js';
 import { Conflict, InvalidInput } from '../errors.js';
 import type { Content } from '../facts/content.js';
@@ -104,17 +104,20 @@ class Restorer {
     batch.parts.push(parts);
     batch.bytes += bytes;
     if (observation) batch.rows.warnings.push(...warningProperties({ ...observation, warnings }, position));
-    else this.takeCommand(sent as Command | null, position, { actor, at: receivedAt });
+    else this.takeCommand(sent, position, { actor, at: receivedAt });
   }
 
   /** What a rebuild passes by. */
-  private takeCommand(command: Command | null, position: number, by: { actor: string; at: Micros }): void {
-    if (command?.command === 'graphRebuild' && command.naming) {
+  private takeCommand(command: unknown, position: number, by: { actor: string; at: Micros }): void {
+    if (!isKnownCommand(command)) {
+      throw new InvalidInput(`Fact ${position} is a command that this release does not know. Nothing was imported.`);
+    }
+    if (command.command === 'graphRebuild' && command.naming) {
       Object.assign(this.marks, { naming: JSON.stringify(command.naming), named: position });
-    } else if (command?.command === 'textErase') {
+    } else if (command.command === 'textErase') {
       this.marks.erased = position;
       this.batch.erasures.push({ position, facts: command.facts });
-    } else if (command?.command === 'keyCreate' || command?.command === 'keyRevoke') {
+    } else if (command.command === 'keyCreate' || command.command === 'keyRevoke') {
       this.marks.keyed = position;
       this.keys = keysAfter(this.keys, command, by);
     }

@@ -76,7 +76,7 @@ test.each([
 });
 
 test('a token with no known role may only ask who it is', async () => {
-  const t = apiAt(url, 'db', await token({ roles: 'wizard' }));
+  const t = apiAt(url, 'db', await token({ roles: 'Sales admin' }));
   expect((await t.ask('viewer { roles }')).roles).toEqual([]);
   await expect(t.ask('latestCursor')).rejects.toThrow('needs the role');
 });
@@ -89,6 +89,13 @@ test('with a map, only its groups count, wherever the claim is', async () => {
   for (const claim of ['realm.groups', 'https://example.com/groups']) {
     expect(await mapped(claim).callerOf(bearer)).toMatchObject({ actor: 'user:sam@example.com', roles: ['STEWARD'] });
   }
+});
+
+test('scopes are words', async () => {
+  const caller = await new Oidc({ ...settings, rolesClaim: 'scope' }).callerOf(
+    await token({ scope: 'openid auditor' }),
+  );
+  expect(caller.roles).toEqual(['AUDITOR']);
 });
 
 test('a socket ends with its token', async () => {

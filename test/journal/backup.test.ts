@@ -79,6 +79,7 @@ test('a damaged export is refused with the reason, and leaves the store empty', 
     [lines.with(lines.length - 2, lines.at(-2).replace('key:root', 'key:other')), 'the feed was edited'],
     [lines.with(3, lines[3].slice(0, 90)), 'A line after fact 2 is damaged'],
     [lines.with(0, lines[0].replace('"version":1', '"version":2')), 'A newer release'],
+    [lines.with(1, lines[1].replace('graphRebuild', 'fromTheFuture')), 'a command that this release does not know'],
     [lines.slice(1), 'no header'],
     [[], 'empty'],
   ];

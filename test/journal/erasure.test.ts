@@ -145,6 +145,16 @@ test('a text that would cost lineage, or cannot be meant, is refused and nothing
   expect((await exported(t.url)).split('\n').slice(1, -2)).toEqual(before.split('\n').slice(1, -2));
 });
 
+test('as many and as long texts as the limits allow are erased at once', async () => {
+  const texts = Array.from({ length: 100 }, (_, i) => `é'${i} (`.padEnd(1000, 'x'));
+  await t.send(run('e', 1, texts.join('|')));
+  expect(await t.mutate(`textErase(texts: ${JSON.stringify(texts)}, reason: "All")`, 'facts')).toEqual({
+    errors: [],
+    facts: 1,
+  });
+  expect(await sqlOf('e')).toEqual([texts.map(() => '[erased 8]').join('|')]);
+});
+
 test('with the setting, literals never reach the store', async () => {
   await stopServers();
   t = apiAt((await startServer({ stripSqlLiterals: true })).url, 'db');
