@@ -7,7 +7,7 @@ WITH DISTINCT asset LIMIT toInteger($limit)
 WITH collect(asset) AS assets
 RETURN COLLECT {
   UNWIND assets AS asset
-  RETURN [asset.detail, asset.labels, [
+  RETURN [asset.detail, coalesce(asset.labels, []), [
     (asset)-[edge:FEEDS|FED|FLOWS|FLOWED]->(other) WHERE $now OR (edge.since <= $at AND edge.until > $since) |
     [other.key, edge.since, edge.until, edge.first, edge.job, edge.carries, edge.blind, edge.detail]
   ]]

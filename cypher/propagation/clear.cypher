@@ -3,5 +3,6 @@ MATCH (dataset:Dataset) WHERE $tag IN dataset.held OR $possible IN dataset.label
 MATCH (dataset)-[:HAS*0..1]->(asset)
 WITH asset, CASE WHEN asset:Dataset THEN $possible ELSE $tag END AS label
 WHERE label IN asset.labels
-SET asset.labels = [other IN asset.labels WHERE other <> label]
+WITH asset, label, [other IN asset.labels WHERE other <> label] AS left
+SET asset.labels = CASE WHEN size(left) > 0 OR NOT asset:Column THEN left END
 RETURN label, collect(asset.key) AS keys

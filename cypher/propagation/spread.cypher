@@ -6,14 +6,15 @@ UNWIND keys AS key
 MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE NOT label IN seed.labels AND (label IN seed.declared OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
-    MATCH (carrier)-[edge:FEEDS|FLOWS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
-  }))
+  WHERE NOT label IN coalesce(seed.labels, [])
+    AND (label IN seed.declared OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
+      MATCH (carrier)-[edge:FEEDS|FLOWS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
+    }))
   MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]->(heir
-    WHERE NOT label IN heir.labels AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
+    WHERE NOT label IN coalesce(heir.labels, []) AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached
-  SET reached.labels = reached.labels + label
+  SET reached.labels = coalesce(reached.labels, []) + label
   RETURN reached.key AS flipped
 }
 WITH index, collect(flipped) AS keys

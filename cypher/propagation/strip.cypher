@@ -21,7 +21,8 @@ CALL (seed, label, barrier, crosses) {
     WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []))
   ))*(reached)
   WITH DISTINCT reached
-  SET reached.labels = [other IN reached.labels WHERE other <> label]
+  WITH reached, [other IN reached.labels WHERE other <> label] AS left
+  SET reached.labels = CASE WHEN size(left) > 0 OR NOT reached:Column THEN left END
   RETURN reached
 }
 WITH index, label, crosses, collect(reached) AS stripped

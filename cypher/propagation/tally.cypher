@@ -5,7 +5,7 @@ WITH key, dataset, dataset.labels AS labels, dataset.held AS held,
   key IN $rewritten OR dataset.removedColumns > 0 AS recounted
 WITH collect([
   key, dataset.namespace, dataset.name, dataset:Outlet, labels, dataset.own, nullIf(held, labels), dataset.tally,
-  CASE WHEN recounted THEN [(dataset)-[:HAS]->(column) | [column.removed, column.labels]] END
+  CASE WHEN recounted THEN [(dataset)-[:HAS]->(column) | [column.removed, coalesce(column.labels, [])]] END
 ]) AS datasets
 // The driver is slow to read many rows, or one long one.
 UNWIND range(0, size(datasets) - 1, 100) AS start

@@ -88,6 +88,10 @@ const RARE = [
   ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
   ...['blind-neighbours', 'seed-possible'].map((name) => `propagation/${name}`),
   ...'feed/rekey feed/subjects journal/load journal/read-head runs/children impact/walk+impact/jobs'.split(' '),
+  ...['hashes', 'by-digest', 'by-time', 'add'].map((name) => `journal/${name}`),
+  ...['mark', 'rewrite-facts', 'rewrite-chunks', 'rewrite-warnings', 'delete-contents'].map(
+    (name) => `erasure/${name}`,
+  ),
   ...['edges-of-jobs', 'edges-from'].map((name) => `lineage/${name}+lineage/edge-rows`),
 ];
 
