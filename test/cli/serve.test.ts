@@ -91,10 +91,10 @@ test('watch goes on across a crash of the server, and from its cursor, with no g
   expect(code).toBe(0);
   expect(steady(`\n${stdout}${stderr.replace(cursor, 'CURSOR')}`)).toMatchInlineSnapshot(`
 "
-NOW  tag added             watched  #one
-NOW  tag added             watched.x  #one
-NOW  tag added             watched  #two
-NOW  tag added             watched.x  #two
+NOW  tag added             watched  #one  inherited
+NOW  tag added             watched.x  #one  declared
+NOW  tag added             watched  #two  inherited
+NOW  tag added             watched.x  #two  declared
 Watching watched. Ctrl-C stops.
 Connection lost. Trying again…
 Connected again.

@@ -66,7 +66,7 @@ test('a request that arrived whole is committed, though its sender hung up', asy
   const socket = connect(Number(new URL(server.url).port), '127.0.0.1');
   await once(socket, 'connect');
   const body = gzipSync(event);
-  socket.write(`POST /api/v1/lineage HTTP/1.1\r\nHost: x\r\nContent-Length: ${body.length}\r\n\r\n`);
+  socket.write(`POST /api/v1/lineage HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n`);
   socket.write(body, () => socket.destroy());
   while (!(await t.read('b', 'name'))) await sleep(20);
   expect(await t.up('b')).toEqual(['ä']);
