@@ -14,10 +14,11 @@ afterEach(stopServers);
 
 test('events that wait together are committed together', async () => {
   let commits = 0;
-  const server = await startServer({ onStatement: ({ name }) => (commits += name.includes('journal/append') ? 1 : 0) });
+  const server = await startServer({ onStatement: ({ name }) => (commits += name.includes('journal/add') ? 1 : 0) });
   const t = apiAt(server.url);
   await Promise.all(loads(t, 60).map(t.sendOne));
   expect(await positions()).toEqual(upTo(60));
+  expect(commits).toBeGreaterThan(0);
   expect(commits).toBeLessThan(30);
 });
 
@@ -41,7 +42,7 @@ test('a repeated schema or lineage is stored once', async () => {
 
 test('a fact that fails in the store does not fail its neighbours, and leaves no trace', async () => {
   const onStatement = ({ name }, parameters) => {
-    if (name.includes('journal/append') && JSON.stringify(parameters).includes('job5')) throw new Error('Poison');
+    if (name.includes('journal/add') && JSON.stringify(parameters).includes('job5')) throw new Error('Poison');
   };
   const server = await startServer({ onStatement, log: SILENT });
   const t = apiAt(server.url);
@@ -116,7 +117,7 @@ test('a repeat, or a run that the server has forgotten, is not taken for new', a
 
 test('a commit that was worked out on top of one that failed takes nothing from it', async () => {
   const onStatement = ({ name }, parameters) => {
-    if (name.includes('journal/append') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
+    if (name.includes('journal/add') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
   };
   const server = await startServer({ onStatement, log: SILENT });
   const t = apiAt(server.url);
