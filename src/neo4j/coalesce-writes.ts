@@ -1,7 +1,7 @@
-import { subscribe } from 'node:diagnostics_channel';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
 
-const ports = new Set<number>();
+const NEW_SOCKETS = 'net.client.socket';
 
 function coalesce(socket: Socket): void {
   const write = socket.write.bind(socket);
@@ -16,14 +16,14 @@ function coalesce(socket: Socket): void {
 
 /**
  * The driver sends each 1,400 bytes with a system call of its own, which was a tenth of the server's work while
- * ingesting, and it has no setting for that. This makes the writes of one tick to a port go out together.
+ * ingesting, and it has no setting for that. This makes the writes of one tick to a port go out together,
+ * until the function that it returns is called.
  */
-export function coalesceWritesTo(port: number): void {
-  if (ports.size === 0) {
-    subscribe('net.client.socket', (message) => {
-      const { socket } = message as { socket: Socket };
-      socket.once('connect', () => ports.has(socket.remotePort ?? 0) && coalesce(socket));
-    });
-  }
-  ports.add(port);
+export function coalesceWritesTo(port: number): () => void {
+  const onSocket = (message: unknown): void => {
+    const { socket } = message as { socket: Socket };
+    socket.once('connect', () => socket.remotePort === port && coalesce(socket));
+  };
+  subscribe(NEW_SOCKETS, onSocket);
+  return () => unsubscribe(NEW_SOCKETS, onSocket);
 }

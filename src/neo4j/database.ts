@@ -54,6 +54,7 @@ export class Database implements Cypher {
   private readonly driver: Driver;
   private readonly name: string | undefined;
   private readonly isRouted: boolean;
+  private readonly stopCoalescing: () => void;
 
   /** `onStatement` hears of every statement that is sent. */
   constructor(
@@ -69,7 +70,7 @@ export class Database implements Cypher {
       telemetryDisabled: true,
       notificationFilter: { minimumSeverityLevel: 'OFF' },
     });
-    coalesceWritesTo(Number(/:(\d+)(?:$|[/?])/.exec(uri)?.[1] ?? BOLT_PORT));
+    this.stopCoalescing = coalesceWritesTo(Number(/:(\d+)(?:$|[/?])/.exec(uri)?.[1] ?? BOLT_PORT));
   }
 
   async run<Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
@@ -114,6 +115,7 @@ export class Database implements Cypher {
   }
 
   close(): Promise<void> {
+    this.stopCoalescing();
     return this.driver.close();
   }
 
