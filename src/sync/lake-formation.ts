@@ -1,21 +1,20 @@
 // Each line is the input of one `aws lakeformation grant-permissions --cli-input-json`.
-import { unique } from '../common/collections.js';
 import { noSteps, type Plan } from './plan.js';
-import type { SyncRules } from './rules.js';
+import { type SyncRules, withheldTags } from './rules.js';
 import type { TaggedTable } from './tables.js';
 
 /** Glue's `table/DATABASE/TABLE`, or Athena's and Hive's `[CATALOG.]DATABASE.TABLE`. */
 const TABLE_NAME = /^table\/([^/]+)\/([^/]+)$|^(?:[^./]+\.)?([^./]+)\.([^./]+)$/;
 
-export function lakeFormationPlan({ namespace, rules }: SyncRules, tables: readonly TaggedTable[]): Plan {
+export function lakeFormationPlan(rules: SyncRules, tables: readonly TaggedTable[]): Plan {
   const plan: Plan = { restrict: noSteps(), lift: noSteps(), liftReplaces: true, problems: [] };
   const lifting: string[] = [];
-  const account = /^arn:[\w-]+:glue:[\w-]+:(\d{12})/.exec(namespace)?.[1];
+  const account = /^arn:[\w-]+:glue:[\w-]+:(\d{12})/.exec(rules.namespace)?.[1];
+  const withheld = withheldTags(rules);
   for (const { name, columns } of tables.filter((table) => table.columns.size > 0)) {
     const [database, table] = TABLE_NAME.exec(name.toLowerCase())?.slice(1).filter(Boolean) ?? [];
     if (!table) plan.problems.push(`${name} is not the name of a table in a Glue database.`);
-    for (const principal of table ? unique(rules.flatMap(({ withholdFrom = [] }) => withholdFrom)) : []) {
-      const tags = rules.filter(({ withholdFrom }) => withholdFrom?.includes(principal)).map(({ tag }) => tag);
+    for (const [principal, tags] of table ? withheld : []) {
       const having = (...kinds: ('tags' | 'former')[]): string[] =>
         [...columns.values()]
           .filter((column) => !column.removed && kinds.some((kind) => tags.some((tag) => column[kind].has(tag))))

@@ -1,11 +1,11 @@
 // Column grants. A plan only ever takes privileges away, or gives back those that an earlier one took.
 import { type ClientBase, escapeIdentifier, escapeLiteral } from 'pg';
-import { groupBy, unique } from '../common/collections.js';
+import { groupBy } from '../common/collections.js';
 import { listed } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
 import { noSteps, type Plan } from './plan.js';
 import { type ColumnAccess, LEDGER, readAccess, type TableAccess, unknownRoles } from './postgres-catalog.js';
-import type { SyncRules } from './rules.js';
+import { type SyncRules, withheldTags } from './rules.js';
 import type { TaggedTable } from './tables.js';
 
 const WHOLE = '';
@@ -76,15 +76,16 @@ function addSteps({ restrict, lift }: Plan, access: TableAccess, barred: readonl
 
 export async function postgresPlan(
   database: ClientBase,
-  { rules }: SyncRules,
+  rules: SyncRules,
   tables: readonly TaggedTable[],
 ): Promise<Plan> {
-  const roles = unique(rules.flatMap(({ withholdFrom = [] }) => withholdFrom));
+  const withheld = withheldTags(rules);
+  const roles = [...withheld.keys()];
   const unknown = await unknownRoles(database, roles);
   if (unknown.length > 0) throw new InvalidInput(`PostgreSQL has no role ${listed(unknown)}.`);
   const byName = groupBy(tables, ({ name }) => name.toLowerCase());
   const isBarred = (role: string, { database: db, schema, name }: TableAccess, column: string): boolean => {
-    const tags = rules.filter(({ withholdFrom }) => withholdFrom?.includes(role)).map(({ tag }) => tag);
+    const tags = withheld.get(role) ?? [];
     const own = [`${db}.${schema}.${name}`, `${schema}.${name}`].flatMap(
       (full) => byName.get(full.toLowerCase()) ?? [],
     );

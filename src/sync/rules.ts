@@ -1,3 +1,4 @@
+import { getOrAdd } from '../common/collections.js';
 import { z } from 'zod';
 import { readYamlFile } from '../common/yaml-file.js';
 
@@ -32,6 +33,15 @@ const schema = z
   });
 
 export type SyncRules = z.infer<typeof schema>;
+
+/** For each role or principal, the tags that it may not read. */
+export function withheldTags({ rules }: SyncRules): Map<string, string[]> {
+  const tags = new Map<string, string[]>();
+  for (const { tag, withholdFrom = [] } of rules) {
+    for (const role of withholdFrom) getOrAdd(tags, role, () => []).push(tag);
+  }
+  return tags;
+}
 
 export function readSyncRules(path: string): Promise<SyncRules> {
   return readYamlFile(path, { name: 'rules file', schema, choices: ['warehouse'] });
