@@ -64,7 +64,8 @@ class Erasing {
     const texts = eraser.spellings.map((text) => JSON.stringify(text).slice(1, -1));
     const successors: Record<string, string> = {};
     for (const { digest, text } of await cypher.run(FIND_CONTENTS, { texts })) {
-      const [value, erased] = [JSON.parse(text) as unknown, new Content(eraser.erase(JSON.parse(text)))];
+      const value: unknown = JSON.parse(text);
+      const erased = new Content(eraser.erase(value));
       if (erased.text !== canonical(value)) successors[digest] = erased.digest;
     }
     const found = await cypher.run(FIND_FACTS, { texts, parts: successors, digestLength: KEY_LENGTH });
