@@ -27,4 +27,5 @@ export const LIMITS = {
   reportRows: 500_000,
   labelStateAssets: 200_000,
   webhooks: 100,
+  loggedAttempts: 1000,
 } as const;

@@ -1,3 +1,4 @@
+import { words } from '../common/text.js';
 import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
 import { LIMITS } from '../limits.js';
@@ -21,7 +22,7 @@ import {
   type SchemaChange,
 } from './schema-changes.js';
 import { printable, report, style } from './terminal.js';
-import { counts, indent, more, paragraphs, table, time, words } from './text.js';
+import { counts, indent, more, paragraphs, table, time } from './text.js';
 
 interface DriftOptions extends AssetOptions, OutputOptions {
   upstreamOf?: string;

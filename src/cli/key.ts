@@ -1,3 +1,4 @@
+import { words } from '../common/text.js';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { ROLES } from '../access/roles.js';
 import { call } from './mutation.js';
@@ -13,7 +14,7 @@ import {
   reasonOption,
 } from './options.js';
 import { notify, print, printJson, report, style } from './terminal.js';
-import { table, time, words } from './text.js';
+import { table, time } from './text.js';
 
 interface Rights {
   roles: string[];

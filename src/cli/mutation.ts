@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
-import { count } from '../common/text.js';
+import { count, words } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
 import { type Asset, type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import { connect, jsonOption, type OutputOptions, reasonOption } from './options.js';
 import { printable, report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, list, words } from './text.js';
+import { type AssetCounts, assetCounts, COUNTS, indent, list } from './text.js';
 
 export interface MutationOptions extends OutputOptions {
   reason?: string | undefined;

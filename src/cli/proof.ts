@@ -1,3 +1,4 @@
+import type { IssuedProof } from '../proof/issue.js';
 import { hash } from 'node:crypto';
 import { Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
@@ -9,7 +10,7 @@ import { PROOF_FORMATS, type ProofFormat } from '../proof/views/formats.js';
 import { titleOf } from '../proof/views/words.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { Failure } from '../verifier/failure.js';
-import { type Verified, verifyProof } from '../verifier/verify.js';
+import { verifyProof } from '../verifier/verify.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {
   connect,
@@ -123,7 +124,7 @@ async function exportProof(name: string | undefined, options: ExportOptions): Pr
   );
 }
 
-async function readProof(file: string, keyFiles: string[]): Promise<Verified & { envelope: SignedEnvelope }> {
+async function readProof(file: string, keyFiles: string[]): Promise<IssuedProof> {
   const [keys, text] = [await readKeys(keyFiles), await readTextFile(file)];
   let envelope: SignedEnvelope;
   try {

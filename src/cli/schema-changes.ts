@@ -1,5 +1,5 @@
+import { words } from '../common/text.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
-import { words } from './text.js';
 
 export interface SchemaChange {
   kind: string;

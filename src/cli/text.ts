@@ -41,11 +41,6 @@ export function time(instant: string): string {
   return `${new Date(instant).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
 }
 
-/** `COLUMN_REMOVED` as `column removed`. */
-export function words(enumValue: string): string {
-  return enumValue.toLowerCase().replaceAll('_', ' ');
-}
-
 export function indent(lines: string[]): string[] {
   return lines.map((line) => (line ? `  ${line}` : line));
 }

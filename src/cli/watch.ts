@@ -1,3 +1,4 @@
+import { words } from '../common/text.js';
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
 import { readIfThere, writeWhole } from '../common/files.js';
@@ -8,7 +9,7 @@ import { shellWord } from './invocation.js';
 import { connect, jsonOption, type OutputOptions } from './options.js';
 import { describeSchemaChange, SCHEMA_CHANGE, type SchemaChange } from './schema-changes.js';
 import { notify, printJson, show, style } from './terminal.js';
-import { time, words } from './text.js';
+import { time } from './text.js';
 
 interface WatchOptions extends FilterOptions, OutputOptions {
   after?: string;

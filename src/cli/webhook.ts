@@ -1,3 +1,4 @@
+import { LIMITS } from '../limits.js';
 import { Command } from 'commander';
 import { count } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
@@ -39,7 +40,6 @@ type Options = ConnectionOptions & OutputOptions & { reason?: string; after?: st
 
 const WEBHOOK = 'name destination format filter cursor backlog failures nextAttemptAt stopped';
 const DELIVERY = 'id at changes delivered status error milliseconds';
-const KEPT_ATTEMPTS = 1000;
 
 export function webhookCommand(): Command {
   const add = assetCommand('add', 'send changes to a URL, and print the signing secret once')
@@ -59,7 +59,7 @@ export function webhookCommand(): Command {
     .addCommand(clientCommand('list', 'list webhooks, and how far each has come').addOption(jsonOption()).action(list))
     .addCommand(
       named('log', 'show recent attempts')
-        .addOption(numberOption('--limit', 'how many', KEPT_ATTEMPTS).default(20))
+        .addOption(numberOption('--limit', 'how many', LIMITS.loggedAttempts).default(20))
         .addOption(jsonOption())
         .action(log),
     )

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { InvalidInput, messageOf } from '../errors.js';
 import { decodeText } from './text.js';
 
-function hasCode(error: unknown, code: string): boolean {
+export function hasCode(error: unknown, code: string): boolean {
   return (error as NodeJS.ErrnoException).code === code;
 }
 

@@ -12,6 +12,11 @@ export function listed(items: readonly string[], most: number = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
+/** `COLUMN_REMOVED` as `column removed`. */
+export function words(enumValue: string): string {
+  return enumValue.toLowerCase().replaceAll('_', ' ');
+}
+
 const MARKED_ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 /** UTF-8, or UTF-16 with a mark as Windows PowerShell writes it. `what` names the bytes in an error. */

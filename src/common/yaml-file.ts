@@ -1,3 +1,4 @@
+import { hasCode } from './files.js';
 import { readFile } from 'node:fs/promises';
 import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
@@ -57,7 +58,7 @@ async function readText(path: string, { name, hints }: FileKind<unknown>): Promi
     if (text.trim() === '') throw new Error(`it is empty.${hints?.[''] ?? ''}`);
     return text;
   } catch (error) {
-    const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    const missing = hasCode(error, 'ENOENT');
     throw new SetupError(`Cannot read the ${name} ${path}: ${missing ? 'no such file.' : messageOf(error)}`);
   }
 }

@@ -1,4 +1,5 @@
 // Downloads for auditors, and the way back in for an export.
+import { REPORT_FORMATS } from '../reports/formats.js';
 import { PassThrough, pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -14,7 +15,6 @@ import { LIMITS } from '../limits.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
 import type { AssetRef } from '../reading/find.js';
-import { REPORT_FORMATS } from '../reports/documents.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
 

@@ -1,4 +1,5 @@
 // What auditors ask for, the same over GraphQL and as a download.
+import type { ReportFormat } from '../reports/formats.js';
 import type { KeyObject } from 'node:crypto';
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
@@ -12,7 +13,7 @@ import type { ProofRequest } from '../proof/subject.js';
 import type { AssetRef } from '../reading/find.js';
 import { isA } from '../reading/reader.js';
 import { accessesOf, type Bounds } from '../reports/access.js';
-import { accessDocument, exposureDocument, type ReportFormat } from '../reports/documents.js';
+import { accessDocument, exposureDocument } from '../reports/documents.js';
 import { exposureOf } from '../reports/exposure.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 

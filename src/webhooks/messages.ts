@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { dottedName } from '../catalog/lookup.js';
 import { getOrAdd, mapAll } from '../common/collections.js';
-import { count, listed } from '../common/text.js';
+import { count, listed, words } from '../common/text.js';
 import { formatTime, type Micros, now } from '../common/time.js';
 import { assetOf, feedCursor, feedFilterOf } from '../feed/audit.js';
 import type { Change } from '../feed/entries.js';
@@ -87,7 +87,7 @@ class Summary {
 
   add(change: Change): void {
     const { kind, labels } = change;
-    const heading = [kind.toLowerCase().replaceAll('_', ' '), kind === 'COMMAND' ? undefined : labels[0]];
+    const heading = [words(kind), kind === 'COMMAND' ? undefined : labels[0]];
     const group = getOrAdd(this.groups, heading.filter(Boolean).join(': '), () => ({ some: [] as Change[], total: 0 }));
     group.total += 1;
     if (group.some.length < SLACK_NAMES) group.some.push(change);

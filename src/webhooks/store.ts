@@ -1,9 +1,10 @@
 // Webhooks are kept beside the journal and not in it, since their URLs and secrets are credentials.
+import { LIMITS } from '../limits.js';
 import type { Micros } from '../common/time.js';
 import type { ChangeFilter } from '../feed/audit.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Attempt } from './send.js';
+import { type Attempt, TIMEOUT_MILLISECONDS } from './send.js';
 
 export interface WebhookSettings {
   url: string;
@@ -43,9 +44,7 @@ const SETTLE = statement('webhooks/lock', 'webhooks/settle');
 const LOG = statement('webhooks/lock', 'webhooks/log');
 const DELIVERIES = statement<{ json: string }>('webhooks/deliveries');
 
-const KEPT_ATTEMPTS = 1000;
-/** Twice as long as an attempt may take. */
-const LEASE_MILLISECONDS = 30_000;
+const LEASE_MILLISECONDS = 2 * TIMEOUT_MILLISECONDS;
 
 function webhookOf({ webhook: { json, ...state } }: Row): Webhook {
   return { ...state, settings: JSON.parse(json) as WebhookSettings };
@@ -74,7 +73,7 @@ export async function settle(
 }
 
 export async function logAttempt(cypher: Cypher, name: string, attempt: Attempt): Promise<void> {
-  await cypher.run(LOG, { name, json: JSON.stringify(attempt), kept: KEPT_ATTEMPTS });
+  await cypher.run(LOG, { name, json: JSON.stringify(attempt), kept: LIMITS.loggedAttempts });
 }
 
 export async function attemptsOf(cypher: Cypher, name: string): Promise<Attempt[]> {

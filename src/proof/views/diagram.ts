@@ -1,6 +1,6 @@
 // A proof's paths as SVG. Columns are drawn where the proof is about few enough of them, and datasets otherwise.
 import { Graph, layout } from '@dagrejs/dagre';
-import { getOrAdd, groupBy } from '../../common/collections.js';
+import { getOrAdd, groupBy, unique } from '../../common/collections.js';
 import { html, type Markup } from '../../documents/html.js';
 import type { ProofEdge } from '../../verifier/format.js';
 import type { ProofIndex } from './words.js';
@@ -69,7 +69,7 @@ function contentsOf(index: ProofIndex): {
     const [{ column, depth = 0, pastBreak = false }, { namespace, name }] = [index.asset(asset), index.dataset(asset)];
     const [context, title] = byColumn && column !== undefined ? [name, column] : [namespace, name];
     const box = getOrAdd(all, idOf(asset), (): Box => ({ context, title, tags: [], depth, pastBreak }));
-    box.tags = [...new Set([...box.tags, ...index.labelsOn(asset, 'tag').map((tag) => `#${tag.name}`)])];
+    box.tags = unique([...box.tags, ...index.labelsOn(asset, 'tag').map((tag) => `#${tag.name}`)]);
     box.pastBreak &&= pastBreak;
   }
   const boxes = new Map([...all].slice(0, MOST_BOXES));
@@ -171,7 +171,7 @@ export function diagramOf(index: ProofIndex): Markup {
   const [across, down] = [laidOut(boxes, arrows, 'LR'), laidOut(boxes, arrows, 'TB')];
   const graph = scaleOf(across) >= scaleOf(down) ? across : down;
   const { width = 0, height = 0 } = graph.graph();
-  const strokes = [...new Set(arrows.map(([, , stroke]) => stroke))];
+  const strokes = unique(arrows.map(([, , stroke]) => stroke));
   const markers = strokes.map(
     (stroke) =>
       html`<marker id="${stroke}" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto"><path d="M0 0L8 4L0 8z" fill="${STROKES[stroke].colour}"/></marker>`,

@@ -1,12 +1,11 @@
+import type { IssuedProof } from '../issue.js';
 import { type Document, MEDIA_TYPES } from '../../documents/document.js';
-import type { SignedEnvelope } from '../../verifier/dsse.js';
-import type { Verified } from '../../verifier/verify.js';
 import { proofCsv } from './csv.js';
 import type { ProofFormat } from './formats.js';
 import { proofProv } from './prov.js';
 import { proofReport } from './report.js';
 
-export function viewOf(verified: Verified & { envelope: SignedEnvelope }, format: ProofFormat): Document {
+export function viewOf(verified: IssuedProof, format: ProofFormat): Document {
   const name = `proof-${verified.proof.position}`;
   switch (format) {
     case 'dsse':

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { groupBy } from '../../common/collections.js';
-import { count } from '../../common/text.js';
+import { count, words } from '../../common/text.js';
 import {
   chip,
   facts,
@@ -179,7 +179,7 @@ class Report {
   private changes(): Markup {
     const rows = this.proof.changes.map((change): Part[] => {
       const { asset, detail } = this.index.describe(change);
-      const what = named(change.kind.toLowerCase().replaceAll('_', ' '), named(detail));
+      const what = named(words(change.kind), named(detail));
       return [instant(change.at), this.assetCell(asset), what, this.index.actor(change.fact), change.fact];
     });
     return table(['When', 'Asset', 'Change', 'Sent by', 'Fact'], rows);

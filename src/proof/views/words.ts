@@ -1,5 +1,6 @@
 // How the views of a proof name its parts.
-import { getOrAdd } from '../../common/collections.js';
+import { words } from '../../common/text.js';
+import { getOrAdd, unique } from '../../common/collections.js';
 import type {
   Proof,
   ProofAsset,
@@ -23,9 +24,9 @@ export function titleOf(question: Question): string {
 
 /** `identity`, `transformation, masked`. */
 export function mannerOf({ transformations, carries }: ProofEdge): string {
-  const kinds = transformations.map(({ type, subtype }) => (subtype ?? type).toLowerCase().replaceAll('_', ' '));
+  const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
-  return [...new Set([...kinds, ...marks])].join(', ') || (carries.length > 0 ? 'not stated' : '');
+  return unique([...kinds, ...marks]).join(', ') || (carries.length > 0 ? 'not stated' : '');
 }
 
 export function witnessName({ kind, job, actor }: Witness): string {
