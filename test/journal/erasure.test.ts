@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { parseCheckpoint } from '../../src/verifier/checkpoint.js';
 import { verifyProof } from '../../src/verifier/verify.js';
+import { withSql } from '../proofs/estate.js';
 import { apiAt, time } from '../support/api.js';
 import { everything } from '../support/everything.js';
-import { facet } from '../support/facts.js';
 import { prove, publicKey } from '../support/proofs.js';
 import { cypher, startServer, stopServers } from '../support/server.js';
 import { exported, problemsIn } from './exports.js';
@@ -12,7 +12,6 @@ const ADDRESS = 'jane.doe@example.com';
 const sqlFor = (address) => `select x from a where email <> '${address}'`;
 let t;
 
-const withSql = (event, query) => ({ ...event, job: { ...event.job, facets: { sql: facet({ query }) } } });
 const run = (job, minute, query = sqlFor(ADDRESS)) =>
   withSql(t.done(job, minute, `a -> ${job}`, { cols: `${job}.x <- a.x` }), query);
 const erase = (text, rest = '') =>
