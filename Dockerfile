@@ -10,7 +10,7 @@ FROM node:22-bookworm-slim
 ENV NODE_ENV=production HEADWATER_KEY_DIR=/keys
 WORKDIR /app
 COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/package.json /app/schema.graphql /app/LICENSE ./
+COPY --from=build /app/package.json /app/schema.graphql /app/policy.schema.json /app/LICENSE ./
 COPY --from=build /app/bin bin
 COPY --from=build /app/cypher cypher
 COPY --from=build /app/examples examples

@@ -1,6 +1,9 @@
 import type { Reread } from '../src/facts/reports.js';
+import { readParse } from '../src/parsing/parse-fact.js';
 import { readEvent } from './openlineage/index.js';
 import { readSnapshot } from './snapshot/index.js';
 
-export const reread: Reread = (kind, payload) =>
-  kind === 'EVENT' ? readEvent(payload) : readSnapshot(payload, { force: true });
+export const reread: Reread = (kind, payload) => {
+  if (kind === 'PARSE') return readParse(payload);
+  return kind === 'EVENT' ? readEvent(payload) : readSnapshot(payload, { force: true });
+};

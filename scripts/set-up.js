@@ -1,22 +1,22 @@
 // Brings a clone to a state in which it can run. It has to work before anything is installed.
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { beginBuild, isBuilt, readIfPresent } from './stamps.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const BUILD_INPUTS = [
   'src',
   'ingestors',
+  'console',
   'scripts',
   'schema.graphql',
   'tsconfig.json',
   'package.json',
   'package-lock.json',
 ];
-const GENERATED = join(root, 'src', 'graphql', 'generated.ts');
-const BUILD_STAMP = join(root, 'dist', '.built-from');
+const BUILD_STAMP = 'dist/.built-from';
 
 export function setUp() {
   if (!isInstalled()) {
@@ -24,12 +24,11 @@ export function setUp() {
     // npm hands its own flags down to scripts, and these would defeat the install.
     npm('ci', '--include=dev', '--dry-run=false', '--global=false', '--no-audit', '--no-fund', '--loglevel=error');
   }
-  const inputs = digestOfInputs();
-  if (readIfPresent(BUILD_STAMP) !== inputs) {
+  if (!isBuilt(BUILD_STAMP, BUILD_INPUTS)) {
     console.error('Building');
-    rmSync(BUILD_STAMP, { force: true });
+    const stamp = beginBuild(BUILD_STAMP, BUILD_INPUTS);
     npm('run', '--silent', 'build');
-    writeFileSync(BUILD_STAMP, inputs);
+    stamp();
   }
 }
 
@@ -43,26 +42,6 @@ export function isInstalled() {
     const manifest = readIfPresent(join(root, path, 'package.json'));
     return manifest ? JSON.parse(manifest).version.replace(/^v/, '') === version : optional;
   });
-}
-
-function digestOfInputs() {
-  const hash = createHash('sha256');
-  for (const file of BUILD_INPUTS.flatMap((input) => filesUnder(join(root, input)))) {
-    if (file !== GENERATED) hash.update(`${file.slice(root.length)}\0`).update(readFileSync(file));
-  }
-  return hash.digest('hex');
-}
-
-function filesUnder(path) {
-  if (!existsSync(path)) return [];
-  if (!statSync(path).isDirectory()) return [path];
-  return readdirSync(path)
-    .toSorted()
-    .flatMap((name) => filesUnder(join(path, name)));
-}
-
-function readIfPresent(file) {
-  return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
 }
 
 /** Its output goes to standard error, so that standard output is the command's own. */

@@ -1,4 +1,4 @@
-// Usage: node --experimental-vm-modules scripts/test.js [--suite=FOLDER] [Jest's arguments]
+// Usage: node --experimental-vm-modules scripts/test.js [--suite=FOLDER]… [Jest's arguments]
 import { followNpm } from './follow-npm.js';
 import { setUp } from './set-up.js';
 
@@ -6,7 +6,9 @@ followNpm();
 setUp();
 
 const args = process.argv.slice(2);
-if (args[0]?.startsWith('--suite=')) process.env.HEADWATER_TEST_SUITE = args.shift().slice('--suite='.length);
+const suites = [];
+while (args[0]?.startsWith('--suite=')) suites.push(args.shift().slice('--suite='.length));
+process.env.HEADWATER_TEST_SUITES = suites.join();
 process.env.NODE_ENV = 'test';
 const { run } = await import('jest');
 await run(args);

@@ -13,6 +13,9 @@ export class Forbidden extends Error {}
 /** The state of the store or the server rules this out, until somebody changes that. */
 export class Conflict extends Error {}
 
+/** A question took longer than the server allows. */
+export class TimedOut extends Error {}
+
 /** Something about this machine or store that an operator must put right. Printed without a stack trace. */
 export class SetupError extends Error {}
 
@@ -22,6 +25,7 @@ const ANSWERS = [
   { kind: Forbidden, status: 403, code: 'FORBIDDEN' },
   { kind: Conflict, status: 409, code: 'CONFLICT' },
   { kind: Unavailable, status: 503, code: 'UNAVAILABLE' },
+  { kind: TimedOut, status: 504, code: 'TIMED_OUT' },
 ];
 
 /** The HTTP status and GraphQL code of an error whose message is meant for the caller. */

@@ -4,5 +4,5 @@ UNWIND $rows AS row
 MATCH (target:Asset {key: row.to})<-[edge]-(source) WHERE elementId(edge) IN row.ids
 WITH source, target, edge, type(edge) AS type
 DELETE edge
-WITH source, target WHERE type IN ['FEEDS', 'FLOWS'] AND (source.labels <> [] OR target.labels <> [])
+WITH source, target WHERE type IN ['FEEDS', 'FLOWS', 'RETAINS'] AND (source.labels <> [] OR target.labels <> [])
 RETURN source.key AS from, target.key AS to

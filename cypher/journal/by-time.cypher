@@ -1,4 +1,4 @@
-// Commands by the time of their commits.
+// The first command of the commit at each time. What the server found follows it.
 UNWIND $times AS time
 MATCH (fact:Fact {commandedAt: time})
-RETURN time, fact.position AS position
+RETURN time, min(fact.position) AS position

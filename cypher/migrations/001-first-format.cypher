@@ -13,6 +13,8 @@ CREATE INDEX warning_order IF NOT EXISTS FOR (warning:Warning) ON (warning.order
 CREATE CONSTRAINT keyring_id IF NOT EXISTS FOR (keyring:Keyring) REQUIRE keyring.id IS UNIQUE;
 CREATE CONSTRAINT webhook_name IF NOT EXISTS FOR (webhook:Webhook) REQUIRE webhook.name IS UNIQUE;
 CREATE INDEX delivery_number IF NOT EXISTS FOR (delivery:Delivery) ON (delivery.webhook, delivery.number);
+CREATE CONSTRAINT set_aside_key IF NOT EXISTS FOR (message:SetAside) REQUIRE message.key IS UNIQUE;
+CREATE INDEX set_aside_order IF NOT EXISTS FOR (message:SetAside) ON (message.order);
 
 // Derived from the journal.
 CREATE CONSTRAINT record_key IF NOT EXISTS FOR (record:Record) REQUIRE record.key IS UNIQUE;
@@ -21,12 +23,18 @@ CREATE INDEX run_job IF NOT EXISTS FOR (run:Run) ON (run.job, run.start);
 CREATE INDEX run_start IF NOT EXISTS FOR (run:Run) ON (run.start);
 CREATE INDEX run_id IF NOT EXISTS FOR (run:Run) ON (run.id);
 CREATE INDEX run_parent IF NOT EXISTS FOR (run:Run) ON (run.parent);
+CREATE INDEX run_sql IF NOT EXISTS FOR (run:Run) ON (run.job, run.sqlAt);
+CREATE INDEX run_pending IF NOT EXISTS FOR (run:Run) ON (run.pending);
 CREATE CONSTRAINT asset_key IF NOT EXISTS FOR (asset:Asset) REQUIRE asset.key IS UNIQUE;
 CREATE INDEX asset_sort IF NOT EXISTS FOR (asset:Asset) ON (asset.sort);
 CREATE INDEX flows_job IF NOT EXISTS FOR ()-[edge:FLOWS]-() ON (edge.job);
 CREATE INDEX flowed_job IF NOT EXISTS FOR ()-[edge:FLOWED]-() ON (edge.job);
 CREATE INDEX drift_dataset IF NOT EXISTS FOR (drift:Drift) ON (drift.dataset);
 CREATE INDEX drift_order IF NOT EXISTS FOR (drift:Drift) ON (drift.order);
+CREATE CONSTRAINT finding_key IF NOT EXISTS FOR (finding:Finding) REQUIRE finding.key IS UNIQUE;
+CREATE INDEX finding_number IF NOT EXISTS FOR (finding:Finding) ON (finding.number);
+CREATE INDEX finding_filed IF NOT EXISTS FOR (finding:Finding) ON (finding.filed);
+CREATE INDEX finding_waived IF NOT EXISTS FOR (finding:Finding) ON (finding.waivedUntil);
 // Lucene writes a file for every commit, so that happens in the background, and each search waits for it.
 CREATE FULLTEXT INDEX asset_words IF NOT EXISTS FOR (asset:Asset)
 ON EACH [asset.nameWords, asset.contextWords, asset.textWords, asset.labelWords, asset.leaves]

@@ -1,5 +1,5 @@
 // Gives a label to each seed that is due it, and to all that lack it beyond. Each walk sees what the one before did,
-// so no asset is visited twice. Only a Declaring asset has `declared` and `blocked`.
+// so no asset is visited twice. Only a Declaring asset has `declared`, `formed` and `blocked`.
 UNWIND $rows AS row
 WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
 UNWIND keys AS key
@@ -7,10 +7,10 @@ MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
   WHERE NOT label IN coalesce(seed.labels, [])
-    AND (label IN seed.declared OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
-      MATCH (carrier)-[edge:FEEDS|FLOWS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
+    AND (label IN seed.declared OR label IN seed.formed OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
+      MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
     }))
-  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]->(heir
+  MATCH (seed)(()-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]->(heir
     WHERE NOT label IN coalesce(heir.labels, []) AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached

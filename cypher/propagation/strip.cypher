@@ -7,18 +7,19 @@ UNWIND keys AS key
 MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE label IN seed.labels AND NOT label IN coalesce(seed.declared, [])
+  WHERE label IN seed.labels AND NOT label IN coalesce(seed.declared, []) + coalesce(seed.formed, [])
   WITH seed
   WHERE barrier IN seed.blocked OR NOT EXISTS {
-    MATCH (seed)(()<-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]-(carrier
+    MATCH (seed)(()<-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]-(carrier
       WHERE label IN carrier.labels
-        AND (NOT carrier:Declaring OR label IN carrier.declared OR NOT barrier IN coalesce(carrier.blocked, []))
+        AND (NOT carrier:Declaring OR label IN carrier.declared OR label IN carrier.formed
+          OR NOT barrier IN coalesce(carrier.blocked, []))
     ))+(origin)
-    WITH DISTINCT origin WHERE origin:Declaring AND label IN origin.declared
+    WITH DISTINCT origin WHERE origin:Declaring AND (label IN origin.declared OR label IN origin.formed)
     RETURN origin
   }
-  MATCH (seed)(()-[edge:FEEDS|FLOWS WHERE edge.carries IN crosses]->(heir
-    WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []))
+  MATCH (seed)(()-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]->(heir
+    WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []) + coalesce(heir.formed, []))
   ))*(reached)
   WITH DISTINCT reached
   WITH reached, [other IN reached.labels WHERE other <> label] AS left
@@ -31,6 +32,6 @@ UNWIND range(0, size(stripped) - 1, 500) AS start
 WITH index, label, crosses, stripped[start..start + 500] AS some
 RETURN index, [asset IN some | asset.key] AS keys, COLLECT {
   UNWIND some AS asset
-  MATCH (carrier)-[edge:FEEDS|FLOWS]->(asset) WHERE edge.carries IN crosses AND label IN carrier.labels
+  MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(asset) WHERE edge.carries IN crosses AND label IN carrier.labels
   RETURN DISTINCT asset.key
 } AS fed

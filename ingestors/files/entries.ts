@@ -15,6 +15,10 @@ export interface FileProblem {
 
 export type Entry = FileRecord | FileProblem;
 
+export function recordOf(kind: FileRecord['kind'], where: string, value: object): FileRecord {
+  return { kind, where, json: Buffer.from(JSON.stringify(value)) };
+}
+
 export function isRecord(entry: Entry): entry is FileRecord {
   return 'json' in entry;
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { Entry } from './entries.js';
 import { Position } from './position.js';
 import { type Scan, scanObject, TOO_DEEP } from './scan-object.js';
+import { fromWindows1252, READ_AS_WINDOWS_1252 } from './windows-1252.js';
 
 const MEGABYTE = 1024 * 1024;
 const MAX_RECORD_MEGABYTES = 64;
@@ -35,6 +36,7 @@ export class RecordSplitter {
   private readonly position = new Position();
   private inArray = false;
   private inComment = false;
+  private recoded = false;
   private damage: Damage | undefined;
   private found: Entry[] = [];
 
@@ -117,9 +119,18 @@ export class RecordSplitter {
     // Editing by hand leaves these, and JSON forbids them.
     for (const comma of trailingCommas) json.write(' ', comma - this.at);
     const isSnapshot = !keys.has('eventTime') && (keys.has('takenAt') || keys.has('datasets'));
-    if (isUtf8(json)) this.found.push({ kind: isSnapshot ? 'snapshot' : 'event', where: this.where(), json });
+    const text = isUtf8(json) ? json : this.recode(json);
+    if (text) this.found.push({ kind: isSnapshot ? 'snapshot' : 'event', where: this.where(), json: text });
     else this.reject(this.position, 'the record is not in UTF-8: save the file as UTF-8');
     return this.pass(length);
+  }
+
+  private recode(json: Buffer): Buffer | undefined {
+    const text = fromWindows1252(json);
+    if (!text || this.recoded) return text;
+    this.recoded = true;
+    this.found.push({ kind: 'warning', where: this.where(), message: READ_AS_WINDOWS_1252 });
+    return text;
   }
 
   /** Tells the next record from an object nested in the damaged one: by its indentation, or else by its keys. */

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, type Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InvalidInput, messageOf } from '../../src/errors.js';
@@ -10,7 +10,14 @@ export interface Source {
   name: string;
   /** In bytes. Unknown for a pipe. */
   size?: number;
+  modified?: Date;
   open(): AsyncGenerator<Buffer>;
+}
+
+/** Picks the files of a folder. */
+export interface FileKind {
+  name: string;
+  matches(source: Source): boolean | Promise<boolean>;
 }
 
 export const STANDARD_INPUT = '-';
@@ -27,7 +34,10 @@ const FILE_ERRORS: Record<string, string> = {
 };
 
 /** The files that some paths stand for, in order, and what is wrong with the paths that stand for none. */
-export async function findSources(paths: string[]): Promise<(Source | FileProblem)[]> {
+export async function findSources(
+  paths: string[],
+  kind: FileKind = { name: 'JSON', matches: looksLikeJson },
+): Promise<(Source | FileProblem)[]> {
   const found: (Source | FileProblem)[] = [];
   const seenFolders = new Set<string>();
 
@@ -35,9 +45,9 @@ export async function findSources(paths: string[]): Promise<(Source | FileProble
     try {
       const status = await stat(path);
       if (status.isDirectory()) return await visitFolder(path);
-      const source = fileSource(path, status.isFile() ? status.size : undefined);
-      if (named || (status.isFile() && (await looksLikeJson(source)))) found.push(source);
-      else found.push({ kind: 'warning', where: path, message: 'skipped, since it does not look like JSON' });
+      const source = fileSource(path, status.isFile() ? status : undefined);
+      if (named || (status.isFile() && (await kind.matches(source)))) found.push(source);
+      else found.push({ kind: 'warning', where: path, message: `skipped, since it does not look like ${kind.name}` });
     } catch (error) {
       found.push(unreadable(path, error));
     }
@@ -64,8 +74,8 @@ export function unreadable(where: string, error: unknown): FileProblem {
   return { kind: 'error', where, message: FILE_ERRORS[code] ?? messageOf(error) };
 }
 
-function fileSource(path: string, size: number | undefined): Source {
-  return { name: path, size, open: () => chunksOf(createReadStream(path)) };
+function fileSource(path: string, status: Stats | undefined): Source {
+  return { name: path, size: status?.size, modified: status?.mtime, open: () => chunksOf(createReadStream(path)) };
 }
 
 async function* chunksOf(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

@@ -20,6 +20,7 @@ import type {
 } from '../../src/facts/reports.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
+import { readAssertions, readRowCount, readTests } from './quality-facets.js';
 
 export interface Meaning<R> {
   read(facet: JsonObject): Partial<R>;
@@ -77,7 +78,7 @@ function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject)
   if (change === 'RENAME' && previousIdentifier) {
     return { change, previous: readName(previousIdentifier, 'previousIdentifier') };
   }
-  return { change: 'WRITE' };
+  return { change: ['OVERWRITE', 'TRUNCATE', 'CREATE'].includes(change) ? 'OVERWRITE' : 'WRITE' };
 }
 
 const SUBJECT: [string, Meaning<SubjectReport>][] = [
@@ -95,10 +96,18 @@ const SUBJECT: [string, Meaning<SubjectReport>][] = [
   ],
 ];
 
+/** Producers put these among a dataset's own facets, or among those of its use. */
+export const QUALITY = new Map<string, Meaning<Pick<DatasetReport, 'tests' | 'rowCount'>>>([
+  ['dataQualityAssertions', { read: readAssertions }],
+  ['dataQualityMetrics', { read: readRowCount }],
+  ['outputStatistics', { read: readRowCount }],
+]);
+
 export const DATASET: Place<DatasetReport> = {
   id: 'dataset',
   meanings: new Map<string, Meaning<DatasetReport>>([
     ...SUBJECT,
+    ...QUALITY,
     [
       'schema',
       {
@@ -161,8 +170,9 @@ export const RUN: Place<RunReport> = {
     ['parent', PARENT],
     // The key that Airflow's first integration used.
     ['parentRun', PARENT],
+    ['test', { read: readTests }],
     ['extractionError', { read: () => ({ partial: true }) }],
   ]),
 };
 
-export const USAGE: Place<object> = { id: 'usage', meanings: new Map() };
+export const USAGE: Place<Pick<DatasetReport, 'tests' | 'rowCount'>> = { id: 'usage', meanings: QUALITY };

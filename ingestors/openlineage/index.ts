@@ -22,7 +22,7 @@ import {
   type RunReport,
 } from '../../src/facts/reports.js';
 import { mapObject, scrubMember, scrubText } from '../../src/facts/secrets.js';
-import { DATASET, JOB, RUN, USAGE } from './facet-meanings.js';
+import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';
 import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';
 
@@ -47,7 +47,13 @@ function readDataset(value: unknown, path: string, usageKey: string, reading: Re
   const own = readFacets(DATASET, dataset.facets, `${path}.facets`, reading);
   const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, reading);
   const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
-  const report = { ...own.meaning, name: readName(journalled, path), facets: own.facets, usage: usage.facets };
+  const report = {
+    ...own.meaning,
+    ...usage.meaning,
+    name: readName(journalled, path),
+    facets: own.facets,
+    usage: usage.facets,
+  };
   return { journalled, report };
 }
 
@@ -57,7 +63,7 @@ function asInput(value: unknown, path: string, { mayWrite, warnings }: Reading):
     return value;
   }
   const entries = Object.entries(value.facets);
-  const isDeclaring = (key: string): boolean => key !== 'schema' && DATASET.meanings.has(key);
+  const isDeclaring = (key: string): boolean => key !== 'schema' && !QUALITY.has(key) && DATASET.meanings.has(key);
   for (const [key] of entries.filter(([name]) => isDeclaring(name))) {
     warnings.push(`Skipped ${path}.facets.${key}: the sender may not write in that namespace.`);
   }
@@ -96,6 +102,8 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
     readDataset(asInput(item, path, reading), path, 'inputFacets', reading),
   );
   const outputs = readList(event.outputs, 'outputs', (item, path) => readDataset(item, path, 'outputFacets', reading));
+  // Tests that name no dataset can only be about a run's one input.
+  if (run?.report.tests && inputs[0] && inputs.length === 1) inputs[0].report.tests ??= run.report.tests;
   if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
   const journalled = cleaned(event, {
     run: run?.journalled,

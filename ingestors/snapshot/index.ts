@@ -4,6 +4,7 @@ import { InvalidInput } from '../../src/errors.js';
 import { Content, payloadOf } from '../../src/facts/content.js';
 import {
   describe,
+  optionalText,
   readFields,
   readFilledText,
   readList,
@@ -40,7 +41,13 @@ export function readSnapshot(sent: unknown, { force = false }: { force?: boolean
     const dataset = readObject(item, path);
     const fields = readFields(dataset.fields, `${path}.fields`);
     const name = readFilledText(dataset.name, `${path}.name`);
-    return { name, schema: fields.length > 0 ? new Content(fields) : undefined };
+    const [description, kind] = [dataset.description, dataset.kind].map(optionalText);
+    return {
+      name,
+      schema: fields.length > 0 ? new Content(fields) : undefined,
+      description: description === undefined ? undefined : new Content(description),
+      kind: kind === undefined ? undefined : new Content(kind.toUpperCase()),
+    };
   });
   if (completePrefix !== undefined && datasets.length === 0 && !force) {
     throw new InvalidInput(

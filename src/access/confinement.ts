@@ -32,6 +32,7 @@ export class Confinement {
 
   /** An input may be anywhere. The ingestor has skipped what a foreign one would declare. */
   checkReport(report: Report): void {
+    if (report.type === 'parse') throw this.refusal('only the server parses SQL');
     if (report.type === 'snapshot') return this.check([report]);
     if (report.type === 'dataset') return this.check(namesChangedBy(report.dataset));
     const { job, inputs, outputs } = report;

@@ -23,7 +23,7 @@ const MOST_ATTEMPTS = 50;
 /** Tells from a credential who is calling. */
 export class Gate {
   private readonly adminHash: string | undefined;
-  private readonly oidc: Oidc | undefined;
+  readonly oidc: Oidc | undefined;
   private keyring = { position: 0, byHash: new Map<string, ApiKey>() };
 
   constructor(

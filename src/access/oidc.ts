@@ -14,6 +14,24 @@ export interface OidcSettings {
   namespacesClaim: string;
   /** From a value of the roles claim to roles. If it is empty, the values are the roles' own names. */
   roleMap: [value: string, role: Role][];
+  /** The public client that the console signs in as. */
+  client?: { id: string; scope: string };
+}
+
+/** What a browser needs for the authorization code flow. None of it is secret. */
+export interface SignIn {
+  issuer: string;
+  audience: string;
+  clientId: string;
+  scope: string;
+  authorizationEndpoint: string;
+  tokenEndpoint: string;
+  algorithms: string[];
+}
+
+interface Discovered {
+  configuration: unknown;
+  keys: JWTVerifyGetKey;
 }
 
 /** No HMAC: a public key must never serve as a shared secret. */
@@ -46,7 +64,7 @@ function valuesOf(claims: JWTPayload, name: string): string[] {
 }
 
 export class Oidc {
-  private keys: Promise<JWTVerifyGetKey> | undefined;
+  private discovered: Promise<Discovered> | undefined;
 
   constructor(private readonly settings: OidcSettings) {}
 
@@ -70,6 +88,27 @@ export class Oidc {
     };
   }
 
+  /** Nothing, if no client is set. */
+  async signIn(): Promise<SignIn | undefined> {
+    const { issuer, audience, client } = this.settings;
+    if (!client) return undefined;
+    const { configuration } = await (this.discovered ??= this.discover());
+    const endpoint = (name: string): string => {
+      const url = textAt(configuration, name) ?? '';
+      if (!isTrustworthy(url)) throw new Error(`its ${name} is no https URL`);
+      return url;
+    };
+    return {
+      issuer,
+      audience,
+      clientId: client.id,
+      scope: client.scope,
+      authorizationEndpoint: endpoint('authorization_endpoint'),
+      tokenEndpoint: endpoint('token_endpoint'),
+      algorithms: ALGORITHMS,
+    };
+  }
+
   private async verify(token: string): Promise<JWTPayload> {
     const { issuer, audience } = this.settings;
     const options = {
@@ -90,15 +129,15 @@ export class Oidc {
 
   private async keyFor(...request: Parameters<JWTVerifyGetKey>): Promise<Awaited<ReturnType<JWTVerifyGetKey>>> {
     try {
-      this.keys ??= this.discover();
-      return await (await this.keys)(...request);
+      this.discovered ??= this.discover();
+      return await (await this.discovered).keys(...request);
     } catch (error) {
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
       throw new Unavailable(`Cannot get the keys of the OIDC issuer: ${messageOf(error)}`);
     }
   }
 
-  private async discover(): Promise<JWTVerifyGetKey> {
+  private async discover(): Promise<Discovered> {
     const { issuer } = this.settings;
     try {
       const response = await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, {
@@ -110,9 +149,9 @@ export class Oidc {
       const [named, keys = ''] = [textAt(configuration, 'issuer'), textAt(configuration, 'jwks_uri')];
       if (named !== issuer) throw new Error(`it calls itself ${named}, and the setting must be exactly that`);
       if (!isTrustworthy(keys)) throw new Error('its jwks_uri is no https URL');
-      return createRemoteJWKSet(new URL(keys), { timeoutDuration: TIMEOUT_MILLISECONDS });
+      return { configuration, keys: createRemoteJWKSet(new URL(keys), { timeoutDuration: TIMEOUT_MILLISECONDS }) };
     } catch (error) {
-      this.keys = undefined;
+      this.discovered = undefined;
       throw error;
     }
   }

@@ -10,7 +10,9 @@ interface Permission {
 }
 
 /** These need no credential. For `GET /graphql`, that is only the explorer's page. */
-const PUBLIC = new Set(['/', '/healthz', '/readyz', '/graphql', '/graphql/assets/:name'].map((url) => `GET ${url}`));
+const PUBLIC = new Set(
+  ['/', '/assets/:name', '/healthz', '/readyz', '/graphql', '/graphql/assets/:name'].map((url) => `GET ${url}`),
+);
 
 /** These need a credential, but no role, so that somebody who has none can find that out. */
 const SIGNED_IN = new Set(['POST /graphql', 'Query viewer']);
@@ -20,11 +22,14 @@ const PERMISSIONS: Permission[] = [
     roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR'],
     operations: {
       Query: `node dataset column job lookup datasets columns jobs runs search namespaces tags owners browse
-        lineage lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules`,
+        lineage lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules
+        policy policyVersions finding findings check checks rootCause preflight scorecard processingActivities`,
+      Mutation: 'policyPlan checkRun',
       Subscription: 'changes tagChanged driftDetected',
-      GET: '/metrics',
+      GET: '/metrics /api/v1/reports/scorecard /api/v1/reports/ropa',
     },
   },
+  { roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR', 'PRODUCER'], operations: { Query: 'sqlParsing' } },
   {
     roles: ['PRODUCER'],
     operations: { Mutation: 'snapshotRecord', POST: '/api/v1/lineage /api/v1/lineage/batch /api/v1/snapshots' },
@@ -33,10 +38,14 @@ const PERMISSIONS: Permission[] = [
     roles: ['STEWARD'],
     operations: {
       Mutation: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet
-        jobRetire datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw`,
+        jobRetire datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease policyApply scanResultsRecord`,
     },
   },
-  { roles: ['STEWARD', 'APPROVER'], operations: { Mutation: 'renameConfirm renameReject' } },
+  {
+    roles: ['STEWARD', 'APPROVER'],
+    operations: { Mutation: 'renameConfirm renameReject findingAcknowledge findingWaive findingAccept findingReject' },
+  },
+  { roles: ['APPROVER'], operations: { Mutation: 'checkApprove' } },
   {
     roles: ['AUDITOR'],
     operations: {
@@ -48,8 +57,8 @@ const PERMISSIONS: Permission[] = [
   {
     roles: [],
     operations: {
-      Query: 'apiKeys webhooks',
-      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase
+      Query: 'apiKeys webhooks setAsideMessages',
+      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune
         webhookCreate webhookDelete webhookTest webhookReplay`,
       POST: '/api/v1/journal',
     },

@@ -32,7 +32,7 @@ export interface IngestWarning {
   fact: number;
 }
 
-function liveNames(reader: Reader, kind: SubjectKind): Promise<KeyedName[]> {
+export function liveNames(reader: Reader, kind: SubjectKind): Promise<KeyedName[]> {
   return reader.cypher.run(NAMES, { ...nameConditions(reader.naming, kind, {}) });
 }
 

@@ -23,9 +23,15 @@ interface Findings<Node> {
   nodes: Node[];
 }
 
+type Disagreement = { kind: string; replaced: boolean } & Record<
+  'from' | 'to',
+  { name: string; column: string | null }
+>;
+
 interface Diagnosis {
   producers: { producer: string | null; namespace: string; jobCount: number; lastEventAt: string }[];
   blindJobs: Findings<{ job: Asset; edges: Record<'from' | 'to', { name: string }>[] }>;
+  sqlFindings: Findings<{ job: Asset; parse: { gaps: { message: string }[]; disagreements: Disagreement[] } }>;
   lookalikes: Findings<{ datasets: (Asset & { confirmed: boolean })[]; reason: string }>;
   unfinishedRuns: Findings<{ runId: string; startedAt: string; job: Asset }>;
 }
@@ -36,6 +42,9 @@ const DOCTOR = `query Doctor($first: Int, $hours: Int) {
   diagnosis {
     producers { producer namespace jobCount lastEventAt }
     blindJobs(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } edges { from { name } to { name } } } }
+    sqlFindings(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } parse {
+      gaps { kind message } disagreements { kind replaced from { name column } to { name column } }
+    } } }
     lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} confirmed } reason } }
     unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${DATASET_OR_JOB} } } }
   }
@@ -62,6 +71,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
     paragraphs(
       describeProducers(answer.producers, client.url),
       describeBlindJobs(answer.blindJobs),
+      describeSqlFindings(answer.sqlFindings, options.limit),
       describeLookalikes(answer.lookalikes),
       describeUnfinishedRuns(answer.unfinishedRuns, options.hours),
       describeWarnings(answer.ingestWarnings),
@@ -88,6 +98,28 @@ function describeBlindJobs(findings: Diagnosis['blindJobs']): string[] {
       `${job.name}  ${style.dim(job.namespace)}`,
       ...indent(edges.map(({ from, to }) => `${from.name} → ${to.name}`)),
     ]),
+  });
+}
+
+function describeDisagreement({ kind, from, to }: Disagreement): string {
+  const [source, target] = [from, to].map(({ name, column }) => (column === null ? name : `${name}.${column}`));
+  return `${source} → ${target}: ${kind === 'NOT_IN_SQL' ? 'not in the SQL' : 'the SQL has another transformation'}`;
+}
+
+function describeSqlFindings(findings: Diagnosis['sqlFindings'], limit: number): string[] {
+  return check(findings, {
+    healthy: 'No SQL has gaps or contradicts its events.',
+    heading: 'Jobs whose SQL has gaps or contradicts their events',
+    advice: "The events' edges stand. A schema, as from `headwater scan`, closes most gaps.",
+    lines: findings.nodes.flatMap(({ job, parse: { gaps, disagreements } }) => {
+      const standing = disagreements.filter(({ replaced }) => !replaced);
+      const lines = [...gaps.map(({ message }) => message), ...standing.map(describeDisagreement)];
+      const shown = lines.slice(0, limit);
+      return [
+        `${job.name}  ${style.dim(job.namespace)}`,
+        ...indent([...shown, ...more(shown.length, lines.length, '(raise --limit)')]),
+      ];
+    }),
   });
 }
 

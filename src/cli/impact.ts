@@ -14,6 +14,7 @@ import {
   namer,
 } from './assets.js';
 import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
+import { PARSE_PENDING } from './parses.js';
 import { warnOfRenames } from './renamed.js';
 import { report, style } from './terminal.js';
 import { counts, list, paragraphs, section, table } from './text.js';
@@ -24,6 +25,7 @@ export interface Impact {
   datasets: { dataset: Asset & { owners: { name: string }[] }; depth: number; certain: boolean }[];
   jobs: Asset[];
   owners: string[];
+  parsePending: boolean;
 }
 
 interface ImpactQuestion {
@@ -70,6 +72,8 @@ export async function readImpact(client: Client, assets: Asset[], question: Impa
   const path = question.paths ? PATH : '';
   return {
     of: assets,
+    // First, since a parse that ends meanwhile may change only the later pages.
+    parsePending: await ask('parsePending'),
     columns: await all('columns', `column { ${COLUMN} } depth ${path}`),
     datasets: await all('datasets', `dataset { ${DATASET_OR_JOB} owners { name } } depth certain ${path}`),
     jobs: await all('jobs', DATASET_OR_JOB),
@@ -88,7 +92,8 @@ export function measureImpact({ columns, datasets, jobs }: Impact): string {
 function describeImpact(impact: Impact): string[] {
   const subject = list(impact.of.map(fullName));
   const reach = measureImpact(impact);
-  if (!reach) return [`Nothing that is known depends on ${subject}.`];
+  const caveat = impact.parsePending ? [style.yellow(PARSE_PENDING)] : [];
+  if (!reach) return [`Nothing that is known depends on ${subject}.`, ...caveat];
 
   const name = namer(impact.datasets.map((hit) => hit.dataset));
   const columnsOf = groupBy(impact.columns, (hit) => hit.column.dataset?.id ?? '');
@@ -111,5 +116,6 @@ function describeImpact(impact: Impact): string[] {
     section('Possibly, past a job that sent no column lineage', rows(false)),
     section('Jobs', table(impact.jobs.map((job) => [style.dim(job.namespace), job.name]))),
     section('Whom to tell', [impact.owners.join(', ') || 'None of these has an owner.']),
+    caveat,
   );
 }

@@ -4,6 +4,7 @@ import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js
 import { groupBy } from '../common/collections.js';
 import { count } from '../common/text.js';
 import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
+import { describeOrigin } from './git.js';
 import { printable, style } from './terminal.js';
 import { paragraphs, section, table, time } from './text.js';
 
@@ -12,6 +13,7 @@ export interface Declaration {
   job: { name: string } | null;
   at: string;
   reason: string | null;
+  policy: { number: number; commit: string | null; author: string | null } | null;
 }
 
 export interface AppliedLabel {
@@ -31,12 +33,15 @@ export interface Holders {
 
 const MOST_SUGGESTIONS = 3;
 
-export const DECLARATION = 'actor job { name } at reason';
+export const DECLARATION = 'actor job { name } at reason policy { number commit author }';
 export const APPLIED_LABEL = `name inherited awaitingReview origins(first: 1) { totalCount nodes { ${ASSET} } }
   path { from { ${ASSET} } to { ${ASSET} } } declarations { ${DECLARATION} }`;
 
-export function describeDeclaration({ actor, job, at, reason }: Declaration): string {
-  const author = job ? `the job ${job.name}` : (actor ?? 'a dataset event');
+export function describeDeclaration({ actor, job, at, reason, policy }: Declaration): string {
+  const written = policy && describeOrigin(policy);
+  const ofPolicy =
+    policy && `version ${policy.number} of the policy (${written ? `written ${written}` : `applied by ${actor}`})`;
+  const author = ofPolicy ?? (job ? `the job ${job.name}` : (actor ?? 'a dataset event'));
   return `by ${author}, ${time(at)}${reason ? `: ${reason}` : ''}`;
 }
 

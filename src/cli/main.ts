@@ -6,17 +6,27 @@ import { packagePath } from '../package-root.js';
 import { demoCommand } from './demo/command.js';
 import { doctorCommand } from './doctor.js';
 import { driftCommand } from './drift.js';
+import { findingCommand } from './finding.js';
+import { approveCommand, certificationCommand, checksCommand } from './gate/approvals.js';
+import { checkCommand } from './gate/check.js';
+import { preflightCommand, whyCommand } from './health.js';
 import { impactCommand } from './impact.js';
-import { ingestCommand } from './ingest.js';
+import { importCommand } from './import.js';
+import { ingestCommand } from './ingest/command.js';
 import { commandLine } from './invocation.js';
 import { journalCommand } from './journal/command.js';
+import { kafkaCommand } from './kafka.js';
 import { keyCommand } from './key.js';
 import { lineageCommand } from './lineage/command.js';
+import { mcpCommand } from './mcp/command.js';
 import { ownerCommand } from './owner.js';
+import { policyCommand } from './policy/command.js';
+import { initCommand } from './policy/init.js';
 import { proofCommand } from './proof.js';
 import { rebuildCommand } from './rebuild.js';
 import { renameCommand } from './rename.js';
 import { reportCommand } from './report.js';
+import { scanCommand } from './scan.js';
 import { searchCommand } from './search.js';
 import { serveCommand } from './serve.js';
 import { syncCommand } from './sync.js';
@@ -26,12 +36,14 @@ import { watchCommand } from './watch.js';
 import { webhookCommand } from './webhook.js';
 
 const COMMAND_GROUPS: Record<string, (() => Command)[]> = {
-  'Run:': [demoCommand, serveCommand, ingestCommand],
-  'Ask:': [searchCommand, lineageCommand, impactCommand, driftCommand, watchCommand],
-  'Govern:': [tagCommand, ownerCommand, renameCommand],
+  'Run:': [demoCommand, serveCommand],
+  'Load:': [ingestCommand, scanCommand, importCommand],
+  'Ask:': [searchCommand, lineageCommand, impactCommand, driftCommand, whyCommand, watchCommand],
+  'Govern:': [tagCommand, ownerCommand, renameCommand, initCommand, policyCommand, findingCommand],
+  'Gate:': [checkCommand, checksCommand, approveCommand, certificationCommand, preflightCommand],
   'Prove:': [proofCommand, reportCommand, journalCommand],
-  'Automate:': [webhookCommand, syncCommand],
-  'Maintain:': [keyCommand, doctorCommand, rebuildCommand],
+  'Automate:': [webhookCommand, syncCommand, mcpCommand],
+  'Maintain:': [keyCommand, doctorCommand, kafkaCommand, rebuildCommand],
 };
 
 export async function main(argv: string[]): Promise<void> {
@@ -52,9 +64,9 @@ export async function main(argv: string[]): Promise<void> {
   }
 }
 
-function program(): Command {
+export function program(): Command {
   const { version, description } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
-  const root = new Command('headwater').description(description).version(version);
+  const root = new Command('headwater').description(description).version(version).enablePositionalOptions();
   for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
     for (const create of commands) root.addCommand(create().helpGroup(heading));
   }

@@ -51,9 +51,15 @@ const PAST_TENSE = {
   define: 'Defined',
   confirm: 'Confirmed',
   reject: 'Rejected',
+  release: 'Released',
+  acknowledge: 'Acknowledged',
+  waive: 'Waived',
+  accept: 'Accepted',
+  record: 'Recorded',
 };
 
 const MOST_NAMES = 3;
+export const EFFECT = `effect { changes { kind assets ${COUNTS} } }`;
 
 // What each kind of change did, and would do, to the assets that stand in for %.
 const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
@@ -63,6 +69,9 @@ const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
   POSSIBLE_TAG_REMOVED: ['cleared a possible tag from %', 'would clear a possible tag from %'],
   OWNER_ADDED: ['gave an owner to %', 'would give an owner to %'],
   OWNER_REMOVED: ['took an owner from %', 'would take an owner from %'],
+  FINDING_OPENED: ['opened findings on %', 'would open findings on %'],
+  FINDING_CHANGED: ['changed findings on %', 'would change findings on %'],
+  FINDING_CLOSED: ['closed findings on %', 'would close findings on %'],
   // The nearest declaration wins, so one owner's coming or going moves others.
   'add OWNER_REMOVED': ['displaced other owners from %', 'would displace other owners from %'],
   'remove OWNER_ADDED': ['left % to other owners', 'would leave % to other owners'],
@@ -98,7 +107,7 @@ export async function mutate(
     field,
     arguments: { ...own, reason: ['String!', reason], dryRun: ['Boolean!', dryRun] },
   };
-  return (await call<{ effect: Effect }>(client, mutation, `effect { changes { kind assets ${COUNTS} } }`)).effect;
+  return (await call<{ effect: Effect }>(client, mutation, EFFECT)).effect;
 }
 
 export function accepted<Payload extends Refusable>(payload: Payload): Payload {
@@ -140,13 +149,17 @@ export function assetRefs(assets: Asset[]): [string, unknown] {
   return ['[AssetRef!]!', assets.map(({ id }) => ({ id }))];
 }
 
+export function describeEffect({ changes }: Effect, dryRun: boolean, verb: string = ''): string[] {
+  return changes.flatMap(({ kind, assets }) => {
+    const phrase = (EFFECTS[`${verb} ${kind}`] ?? EFFECTS[kind])?.[dryRun ? 1 : 0] ?? `${words(kind)}: %`;
+    return kind === 'COMMAND' ? [] : phrase.replace('%', assetCounts(assets));
+  });
+}
+
 export function reportEffect({ verb, object }: Headline, effect: Effect, options: MutationOptions): void {
   const dryRun = options.dryRun ?? false;
-  report({ dryRun, ...effect }, options, ({ changes }) => {
-    const lines = changes.flatMap(({ kind, assets }) => {
-      const phrase = (EFFECTS[`${verb} ${kind}`] ?? EFFECTS[kind])?.[dryRun ? 1 : 0] ?? `${words(kind)}: %`;
-      return kind === 'COMMAND' ? [] : phrase.replace('%', assetCounts(assets));
-    });
+  report({ dryRun, ...effect }, options, (safe) => {
+    const lines = describeEffect(safe, dryRun, verb);
     const unchanged = `no asset's tags or owners ${dryRun ? 'would change' : 'changed'}`;
     return [
       `${dryRun ? `${style.yellow('Dry run:')} would ${verb}` : PAST_TENSE[verb]} ${printable(object)}`,

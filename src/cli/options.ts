@@ -44,11 +44,17 @@ export function reasonOption(): Option {
   return new Option('--reason <text>', 'why, for the audit trail');
 }
 
-export function numberOption(flag: string, description: string, most: number = LARGEST_NUMBER): Option {
-  return new Option(`${flag} <n>`, description).argParser((text) => {
+function numberUpTo(most: number): (text: string) => number {
+  return (text) => {
     if (/^\d+$/.test(text) && Number(text) > 0 && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`It must be a whole number from 1 to ${most.toLocaleString('en')}.`);
-  });
+  };
+}
+
+export const parseNumber = numberUpTo(LARGEST_NUMBER);
+
+export function numberOption(flag: string, description: string, most: number = LARGEST_NUMBER): Option {
+  return new Option(`${flag} <n>`, description).argParser(numberUpTo(most));
 }
 
 /** An option that may be given several times. */
@@ -81,9 +87,15 @@ export function parseTag(text: string): string {
   return parseOwner(text.trim().replace(/^#/, '')).toLowerCase();
 }
 
-export function parseTime(text: string, now: number = Date.now()): string {
+/** Of a length such as `12h`. */
+export function minutesIn(text: string): number | undefined {
   const [, amount, unit = ''] = /^(\d{1,4})([mhdw])$/.exec(text) ?? [];
-  if (amount) return new Date(now - Number(amount) * (MINUTES[unit] ?? 0) * 60_000).toISOString();
+  return amount ? Number(amount) * (MINUTES[unit] ?? 0) : undefined;
+}
+
+export function parseTime(text: string, now: number = Date.now(), lengths: 'ago' | 'ahead' = 'ago'): string {
+  const minutes = minutesIn(text);
+  if (minutes !== undefined) return new Date(now + (lengths === 'ago' ? -minutes : minutes) * 60_000).toISOString();
 
   const [, date, clock = '00:00', seconds = ':00', zone = 'Z'] = ISO_TIME.exec(text.trim()) ?? [];
   const instant = `${date}T${clock}${seconds}${/\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(-2)}` : 'Z'}`;

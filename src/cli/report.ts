@@ -1,7 +1,16 @@
-import { REPORT_FORMATS } from '../reports/formats.js';
 import { Command } from 'commander';
+import { LIMITS } from '../limits.js';
+import { REPORT_FORMATS } from '../reports/formats.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
-import { type ConnectionOptions, clientCommand, connect, parseTag, TIME_HELP, timeOption } from './options.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  numberOption,
+  parseTag,
+  TIME_HELP,
+  timeOption,
+} from './options.js';
 import { type FileOptions, formatOf, formatOption, outOption, save } from './output.js';
 
 export function reportCommand(): Command {
@@ -14,11 +23,32 @@ export function reportCommand(): Command {
     .addOption(timeOption('--until', 'up to this time'))
     .addHelpText('after', `\n${TIME_HELP}`)
     .action(reportAccess);
+  const ropa = clientCommand('ropa', 'a draft of the register that Article 30 of the GDPR asks for').action(reportRopa);
+  const scorecard = clientCommand('scorecard', 'coverage, reliability and findings, by domain and week')
+    .addOption(numberOption('--weeks', 'how many weeks', LIMITS.scorecardWeeks).default(8))
+    .addOption(timeOption('--until', 'a time in the last week'))
+    .option('--domain <name>', 'only this domain')
+    .addOption(outOption())
+    .addHelpText('after', `\n${TIME_HELP}`)
+    .action(reportScorecard);
   const command = new Command('report').description('write a report for compliance, as CSV or HTML');
-  for (const one of [exposure, access]) {
+  for (const one of [exposure, access, ropa]) {
     command.addCommand(one.addOption(outOption()).addOption(formatOption(REPORT_FORMATS)));
   }
-  return command;
+  return command.addCommand(scorecard);
+}
+
+async function reportRopa(options: ConnectionOptions & FileOptions): Promise<void> {
+  const asked = { format: formatOf(options, REPORT_FORMATS) };
+  await save(options, await connect(options).download('/api/v1/reports/ropa', asked), 'the register');
+}
+
+async function reportScorecard(
+  options: ConnectionOptions & FileOptions & { weeks: number; until?: string; domain?: string },
+): Promise<void> {
+  const { weeks, until, domain } = options;
+  const rows = await connect(options).download('/api/v1/reports/scorecard', { weeks, until, domain });
+  await save(options, rows, 'the scorecard');
 }
 
 async function reportExposure(options: ConnectionOptions & FileOptions & { tag: string }): Promise<void> {

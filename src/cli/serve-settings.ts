@@ -7,23 +7,18 @@ import { ROLES } from '../access/roles.js';
 import { SetupError } from '../errors.js';
 import { defaultDataDir } from '../neo4j/embedded/folders.js';
 import type { Settings } from '../service/headwater.js';
+import { amount, isOn, itemsOf, variable } from '../settings.js';
 
 export interface SettingOptions {
   dataDir?: string;
   keyDir?: string;
   corsOrigin?: string[];
   stripSqlLiterals?: boolean;
+  ignoreSql?: boolean;
   privateWebhooks?: boolean;
 }
 
 const SHORTEST_ADMIN_KEY = 24;
-
-function itemsOf(text: string): string[] {
-  return text
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
 
 function parseOrigins(text: string, earlier: string[] = []): string[] {
   const origins = itemsOf(text).map((item) => {
@@ -47,18 +42,8 @@ export function addSettingOptions(command: Command): Command {
         .env('HEADWATER_CORS_ORIGINS'),
     )
     .option('--strip-sql-literals', 'take the values out of SQL on the way in (env: HEADWATER_STRIP_SQL_LITERALS)')
+    .option('--ignore-sql', 'take no lineage from the SQL of runs (env: HEADWATER_IGNORE_SQL)')
     .option('--private-webhooks', 'let webhooks go to private addresses (env: HEADWATER_PRIVATE_WEBHOOKS)');
-}
-
-function variable(name: string): string | undefined {
-  return process.env[`HEADWATER_${name}`]?.trim() || undefined;
-}
-
-/** Commander would take `false` for true. */
-function isOn(name: string): boolean {
-  const value = variable(name)?.toLowerCase() ?? 'false';
-  if (['true', '1', 'false', '0'].includes(value)) return value === 'true' || value === '1';
-  throw new SetupError(`HEADWATER_${name} must be true or false.`);
 }
 
 function roleMapOf(text: string): OidcSettings['roleMap'] {
@@ -73,8 +58,9 @@ function roleMapOf(text: string): OidcSettings['roleMap'] {
 }
 
 function oidcSettings(): OidcSettings | undefined {
-  const [issuer, audience] = [variable('OIDC_ISSUER'), variable('OIDC_AUDIENCE')];
-  if (issuer === undefined && audience === undefined) return undefined;
+  const [issuer, audience] = [variable('HEADWATER_OIDC_ISSUER'), variable('HEADWATER_OIDC_AUDIENCE')];
+  const clientId = variable('HEADWATER_OIDC_CLIENT_ID');
+  if (issuer === undefined && audience === undefined && clientId === undefined) return undefined;
   if (issuer === undefined || audience === undefined) {
     throw new SetupError('OIDC needs both HEADWATER_OIDC_ISSUER and HEADWATER_OIDC_AUDIENCE.');
   }
@@ -84,15 +70,16 @@ function oidcSettings(): OidcSettings | undefined {
   return {
     issuer,
     audience,
-    actorClaim: variable('OIDC_ACTOR_CLAIM') ?? 'sub',
-    rolesClaim: variable('OIDC_ROLES_CLAIM') ?? 'roles',
-    namespacesClaim: variable('OIDC_NAMESPACES_CLAIM') ?? 'headwater_namespaces',
-    roleMap: roleMapOf(variable('OIDC_ROLE_MAP') ?? ''),
+    actorClaim: variable('HEADWATER_OIDC_ACTOR_CLAIM') ?? 'sub',
+    rolesClaim: variable('HEADWATER_OIDC_ROLES_CLAIM') ?? 'roles',
+    namespacesClaim: variable('HEADWATER_OIDC_NAMESPACES_CLAIM') ?? 'headwater_namespaces',
+    roleMap: roleMapOf(variable('HEADWATER_OIDC_ROLE_MAP') ?? ''),
+    client: clientId === undefined ? undefined : { id: clientId, scope: variable('HEADWATER_OIDC_SCOPE') ?? 'openid' },
   };
 }
 
 export function settingsOf(options: SettingOptions): Settings & { corsOrigins?: string[] } {
-  const adminKey = variable('ADMIN_KEY');
+  const adminKey = variable('HEADWATER_ADMIN_KEY');
   if (adminKey !== undefined && (adminKey.length < SHORTEST_ADMIN_KEY || /[^!-~]/.test(adminKey))) {
     throw new SetupError(
       `HEADWATER_ADMIN_KEY needs ${SHORTEST_ADMIN_KEY} or more characters of ASCII, and no spaces. \`openssl rand -hex 32\` makes one.`,
@@ -103,7 +90,11 @@ export function settingsOf(options: SettingOptions): Settings & { corsOrigins?: 
     oidc: oidcSettings(),
     keyDir: options.keyDir || join(options.dataDir ?? defaultDataDir(), 'keys'),
     corsOrigins: options.corsOrigin,
-    stripSqlLiterals: options.stripSqlLiterals ?? isOn('STRIP_SQL_LITERALS'),
-    privateWebhooks: options.privateWebhooks ?? isOn('PRIVATE_WEBHOOKS'),
+    stripSqlLiterals: options.stripSqlLiterals ?? isOn('HEADWATER_STRIP_SQL_LITERALS'),
+    ignoreSql: options.ignoreSql ?? isOn('HEADWATER_IGNORE_SQL'),
+    clockSeconds: amount('HEADWATER_CLOCK_SECONDS'),
+    querySeconds: amount('HEADWATER_QUERY_SECONDS'),
+    runDetailDays: amount('HEADWATER_RUN_DETAIL_DAYS'),
+    privateWebhooks: options.privateWebhooks ?? isOn('HEADWATER_PRIVATE_WEBHOOKS'),
   };
 }

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { KafkaSettings } from '../../ingestors/kafka/protocol.js';
 import { messageOf, SetupError } from '../errors.js';
+import { misspeltVariables } from '../settings.js';
+import { addKafkaOptions, type KafkaOptions, kafkaSettingsOf } from './kafka-settings.js';
 import { addSettingOptions, type SettingOptions, settingsOf } from './serve-settings.js';
 import { notify, print } from './terminal.js';
 
@@ -9,6 +12,7 @@ export interface ServeOptions extends SettingOptions {
   port: number;
   host: string;
   naming?: string;
+  kafka?: KafkaSettings;
   /** Awaited after Neo4j has stopped. */
   onStopped?: () => Promise<void>;
 }
@@ -43,10 +47,12 @@ export function addServeOptions(command: Command): Command {
 
 export function serveCommand(): Command {
   const command = new Command('serve').description('run the server, on an embedded Neo4j unless NEO4J_URI names one');
-  return addServeOptions(command).action(async (options: ServeOptions) => {
-    const { url } = await serve(options);
+  // Not for the demo, which would take a real group's messages into a store that is thrown away.
+  return addKafkaOptions(addServeOptions(command)).action(async (options: ServeOptions & KafkaOptions) => {
+    const { url } = await serve({ ...options, kafka: await kafkaSettingsOf(options) });
     print([
       `Headwater is ready at ${url}`,
+      `  See it at        ${url}/`,
       `  Send events to   ${url}/api/v1/lineage   (OPENLINEAGE_URL=${url})`,
       `  Query it at      ${url}/graphql`,
     ]);
@@ -75,6 +81,7 @@ function logForPeople(line: string): void {
 
 /** Serves until a signal or `stop()`. */
 export async function serve(options: ServeOptions): Promise<Serving> {
+  for (const warning of misspeltVariables(process.env)) notify(warning);
   const settings = settingsOf(options);
   await checkAddress(options);
   // Only here, so that the commands that are clients start quickly.
@@ -89,17 +96,22 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     { base: undefined, timestamp: pino.stdTimeFunctions.isoTime },
     process.stderr.isTTY ? { write: logForPeople } : process.stderr,
   );
-  const store = await openStore({ dataDir: options.dataDir, report: notify });
+  // Once it serves, all that it says goes to the log.
+  let report = notify;
+  const store = await openStore({ dataDir: options.dataDir, report: (message) => report(message) });
   const server = await start(store.database, {
     ...settings,
     host: options.host,
     port: options.port,
     naming,
+    kafka: options.kafka,
     log,
   }).catch(async (error: unknown) => {
     await store.close();
     throw store.explain(error);
   });
+
+  report = (message) => log.warn(message);
 
   let stopping: Promise<void> | undefined;
   const shutDown = async (): Promise<void> => {
@@ -115,11 +127,6 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   };
   const onSignal = (): void => void stop();
   for (const signal of SIGNALS) process.on(signal, onSignal);
-  void store.lost.then(() => {
-    notify('The embedded Neo4j has ended, so Headwater stops too. Its log is in the data folder, under neo4j/logs.');
-    process.exitCode = 1;
-    return stop();
-  });
 
   return { url: server.url, stop, isStopping: () => stopping !== undefined };
 }

@@ -7,6 +7,8 @@ import {
   assetCommand,
   DATASET_OR_JOB,
   findAsset,
+  findAssets,
+  fullName,
   introduce,
   namer,
 } from './assets.js';
@@ -22,6 +24,7 @@ import {
   readHolders,
 } from './labels.js';
 import {
+  assetRefs,
   type Headline,
   labelAssets,
   type MutationOptions,
@@ -84,7 +87,13 @@ const TAGS_OF_ASSET = `query TagsOfAsset($id: ID!) {
 
 export function tagCommand(): Command {
   const command = new Command('tag').description('declare, block, define and list tags');
-  for (const subcommand of [...VERBS.map(verbCommand), defineCommand(), listCommand(), findCommand()]) {
+  for (const subcommand of [
+    ...VERBS.map(verbCommand),
+    releaseCommand(),
+    defineCommand(),
+    listCommand(),
+    findCommand(),
+  ]) {
     command.addCommand(subcommand);
   }
   return command;
@@ -107,6 +116,18 @@ function verbCommand({ name, description, field, preposition, kinds, needsReason
         options,
       ),
     );
+}
+
+function releaseCommand(): Command {
+  const description = 'say that the rows which ended edges brought are gone, so that retained tags go too';
+  return withMutationOptions(assetCommand('release', description), { needsReason: true })
+    .argument('<asset...>', 'datasets or columns')
+    .action(async (names: string[], options: AssetOptions & MutationOptions) => {
+      const client = connect(options);
+      const assets = await findAssets(client, names, options);
+      const effect = await mutate(client, { field: 'tagsRelease', arguments: { assets: assetRefs(assets) } }, options);
+      reportEffect({ verb: 'release', object: list(assets.map(fullName)) }, effect, options);
+    });
 }
 
 function defineCommand(): Command {

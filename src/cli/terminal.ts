@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { isatty } from 'node:tty';
 import picocolors from 'picocolors';
 
@@ -9,6 +10,21 @@ export const style = picocolors.createColors(
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
+const listener = new AsyncLocalStorage<string[]>();
+
+/** Runs a command, and returns the lines that it would have put on either stream. */
+export async function capture(command: () => Promise<unknown>): Promise<string[]> {
+  const lines: string[] = [];
+  await listener.run(lines, command);
+  return lines;
+}
+
+function write(stream: NodeJS.WriteStream, lines: string[]): void {
+  const captured = listener.getStore();
+  if (captured) for (const line of lines) captured.push(line);
+  else stream.write(`${lines.join('\n')}\n`);
+}
+
 /** Text from outside, with all that a terminal would act on written as JSON escapes. */
 export function printable(text: string): string {
   return text.replace(
@@ -17,12 +33,15 @@ export function printable(text: string): string {
   );
 }
 
-/** Prints an answer. `render` sees only printable strings, so it need not escape anything itself. */
-export function show<Answer>(answer: Answer, render: (answer: Answer) => string[]): void {
-  const safe: Answer = JSON.parse(JSON.stringify(answer), (_key, value: unknown) =>
+export function printableIn<Answer>(answer: Answer): Answer {
+  return JSON.parse(JSON.stringify(answer), (_key, value: unknown) =>
     typeof value === 'string' ? printable(value) : value,
   );
-  print(render(safe));
+}
+
+/** Prints an answer. `render` sees only printable strings, so it need not escape anything itself. */
+export function show<Answer>(answer: Answer, render: (answer: Answer) => string[]): void {
+  print(render(printableIn(answer)));
 }
 
 /** Prints an answer as text or, with `--json`, as JSON. */
@@ -40,11 +59,11 @@ export function printJson(value: unknown, indent?: number): void {
 }
 
 export function print(lines: string[]): void {
-  process.stdout.write(`${lines.join('\n')}\n`);
+  write(process.stdout, lines);
 }
 
 /** Says something that is not part of the answer, on standard error. */
 export function notify(...lines: string[]): void {
   if (process.stderr.isTTY) process.stderr.write('\r\x1b[K'); // A progress bar may be on this line.
-  process.stderr.write(`${lines.map(printable).join('\n')}\n`);
+  write(process.stderr, lines.map(printable));
 }

@@ -70,3 +70,12 @@ export function table(rows: string[][], widest: number = WIDEST_ALIGNED_CELL): s
 function widthOf(cell: string): number {
   return stripVTControlCharacters(cell).length;
 }
+
+/** Values under dim labels. One with several lines has its label once, and one with none is left out. */
+export function labelled(rows: Record<string, string | string[] | null | undefined>): string[] {
+  return table(
+    Object.entries(rows).flatMap(([label, value]) =>
+      [value || []].flat().map((line, index) => [index === 0 ? style.dim(label) : '', line]),
+    ),
+  );
+}

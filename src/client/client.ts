@@ -3,6 +3,8 @@ import { request as httpsRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryAfterSeconds } from '../common/retry-after.js';
+import { count } from '../common/text.js';
 import { InvalidInput, messageOf, SetupError, Unavailable } from '../errors.js';
 import { baseUrl } from './address.js';
 
@@ -10,7 +12,13 @@ export interface ClientOptions {
   url: string;
   apiKey?: string | undefined;
   /** Told of each wait before another attempt. */
-  onRetry?: (reason: string, seconds: number) => void;
+  onRetry?: ((reason: string, seconds: number) => void) | undefined;
+  /** How often a request is made before it is given up. */
+  attempts?: number | undefined;
+  /** How long each attempt waits for its answer. */
+  timeoutSeconds?: number | undefined;
+  /** Also tries again when the server is away or failing. Only for requests that are safe to repeat. */
+  persistent?: boolean;
 }
 
 export interface RequestOptions {
@@ -34,10 +42,11 @@ export class Unreachable extends Unavailable {}
 
 export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 
-const TIMEOUT_MINUTES = 10;
+const TIMEOUT_SECONDS = 600;
 const MAX_ATTEMPTS = 8;
 const MAX_WAIT_SECONDS = 30;
 const BUSY = new Set([429, 503]);
+const FAILING = new Set([500, 502, 504]);
 const TOO_LARGE = 413;
 
 /** Talks to one server. It uses node:http, since fetch gives up after five minutes and refuses some ports. */
@@ -63,17 +72,27 @@ export class Client {
 
   /** Posts JSON, and tries again while the server says that it is busy. */
   async post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
+    const { attempts = MAX_ATTEMPTS, persistent, onRetry } = this.options;
     for (let attempt = 1; ; attempt++) {
-      const { response, content } = await this.send(path, body, options);
-      const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
-      if (!BUSY.has(reply.status)) return reply;
-      const reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
-      if (attempt === MAX_ATTEMPTS) {
-        throw new Unavailable(`The server at ${this.url} is still not ready after ${attempt} attempts: ${reason}`);
+      let reason: string;
+      let asked: number | undefined;
+      try {
+        const { response, content } = await this.send(path, body, options);
+        const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
+        if (!BUSY.has(reply.status) && !(persistent && FAILING.has(reply.status))) return reply;
+        reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
+        asked = retryAfterSeconds(response.headers['retry-after']);
+      } catch (error) {
+        if (!persistent || attempt >= attempts) throw error;
+        reason = messageOf(error);
       }
-      const asked = Number.parseInt(response.headers['retry-after'] ?? '', 10);
-      const seconds = Math.min(asked >= 0 ? asked : attempt, MAX_WAIT_SECONDS);
-      this.options.onRetry?.(reason, seconds);
+      if (attempt >= attempts) {
+        throw new Unavailable(
+          `The server at ${this.url} is still not ready after ${count(attempt, 'attempt')}: ${reason}`,
+        );
+      }
+      const seconds = Math.min(asked ?? attempt, MAX_WAIT_SECONDS);
+      onRetry?.(reason, seconds);
       await sleep(seconds * 1000);
     }
   }
@@ -127,13 +146,16 @@ export class Client {
     body: string | Buffer,
     { gzipped, patient }: RequestOptions,
   ): Promise<{ response: IncomingMessage; content: string }> {
-    const signal = patient ? undefined : AbortSignal.timeout(TIMEOUT_MINUTES * 60_000);
+    const { timeoutSeconds = TIMEOUT_SECONDS } = this.options;
+    const signal = patient ? undefined : AbortSignal.timeout(timeoutSeconds * 1000);
     const headers = { 'content-type': 'application/json', ...(gzipped && { 'content-encoding': 'gzip' }) };
     try {
       const response = await this.open('POST', path, body, headers, signal);
       return { response, content: await text(response) };
     } catch (error) {
-      if (signal?.aborted) throw new Unavailable(`${this.url} did not answer within ${TIMEOUT_MINUTES} minutes.`);
+      if (signal?.aborted) {
+        throw new Unavailable(`${this.url} did not answer within ${count(timeoutSeconds, 'second')}.`);
+      }
       throw error instanceof Unavailable ? error : connectionFailure(this.url, error);
     }
   }

@@ -44,14 +44,16 @@ export class Upload {
   ) {}
 
   async send(entries: AsyncIterator<Entry>): Promise<void> {
-    for await (const batch of inBatches(entries)) {
-      const records = batch.filter(isRecord);
-      try {
-        await this.sendEvents(records.filter((record) => record.kind === 'event'));
-        for (const record of records) if (record.kind === 'snapshot') await this.sendSnapshot(record);
-      } finally {
-        this.report(batch);
-      }
+    for await (const batch of inBatches(entries)) await this.sendBatch(batch);
+  }
+
+  async sendBatch(batch: Entry[]): Promise<void> {
+    const records = batch.filter(isRecord);
+    try {
+      await this.sendEvents(records.filter((record) => record.kind === 'event'));
+      for (const record of records) if (record.kind === 'snapshot') await this.sendSnapshot(record);
+    } finally {
+      this.report(batch);
     }
   }
 

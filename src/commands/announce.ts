@@ -6,7 +6,7 @@ import { columnPartOf } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { columnFinder } from '../schemas/spellings.js';
-import { type Command, displayName, type Target, targetsOf } from './command.js';
+import { type Command, displayName, isErasure, type Target, targetsOf } from './command.js';
 
 function labelsOf(command: Command): string[] {
   if ('names' in command) return command.names;
@@ -16,13 +16,24 @@ function labelsOf(command: Command): string[] {
 
 function objectOf(command: Command, labels: readonly string[], targets: readonly Target[]): string {
   if ('name' in command) return command.name;
+  if (command.command === 'policyApply') {
+    return [command.commit && `at commit ${command.commit}`, command.author && `by ${command.author}`]
+      .filter(Boolean)
+      .join(' ');
+  }
+  if (command.command === 'checkRecord') return `${command.check.number}: ${command.check.verdict.toLowerCase()}`;
+  if (command.command === 'checkApprove') return `${command.number} for ${command.environment}`;
+  if ('findings' in command) return listed(command.findings.map(String));
   if (command.command === 'proofExport') return command.subject;
-  if (command.command === 'textErase') return `from ${count(command.facts.length, 'fact')}`;
-  if (command.command === 'graphRebuild') return command.naming ? 'with new naming rules' : '';
+  if (isErasure(command)) return `from ${count(command.facts.length, 'fact')}`;
+  if (command.command === 'graphRebuild') {
+    const sql = command.ignoreSql !== undefined && `${command.ignoreSql ? 'without' : 'with'} lineage from SQL`;
+    return [command.naming && 'with new naming rules', sql].filter(Boolean).join(', ');
+  }
   return [listed(labels), listed(targets.map(displayName))].filter(Boolean).join(' on ');
 }
 
-async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
+export async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
   const { key, namespace, name } = await step.commanded(target.kind, target, 0, cause);
   if (target.kind === 'job') return { subject: { kind: 'job', namespace, name }, column: '' };
   const { dataset, columns } = required(await views.ofName(key), `the dataset of ${name}`);
@@ -43,6 +54,10 @@ export async function announce(step: Step, views: Views, command: Command, cause
     cause,
     places,
     labels,
-    note: { summary, aboutTags: command.command.startsWith('tag') || undefined },
+    note: {
+      summary,
+      aboutTags: command.command.startsWith('tag') || undefined,
+      check: 'check' in command ? command.check.number : 'number' in command ? command.number : undefined,
+    },
   };
 }

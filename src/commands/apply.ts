@@ -1,6 +1,8 @@
 import { mapAll } from '../common/collections.js';
 import { stampOf } from '../common/stamp.js';
 import { FOREVER, type Micros } from '../common/time.js';
+import { Clerk } from '../findings/file.js';
+import { fileApproval, fileCheck } from '../gate/checks.js';
 import type { Authorship } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
@@ -9,6 +11,7 @@ import { define } from '../labels/definitions.js';
 import { ClaimLog } from '../lineage/claim-log.js';
 import { nameColumns } from '../lineage/post-claims.js';
 import { statement } from '../neo4j/statements.js';
+import { applyPolicy } from '../policy/apply.js';
 import { type Command, type CommandNamed, DECLARING, type EdgeEnds, type Target, WITHDRAWING } from './command.js';
 
 const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');
@@ -42,6 +45,30 @@ class Applier {
         return define(step.records, 'owner', command.owner, at);
       case 'descriptionSet':
         return this.describe(command.assets[0], command.description);
+      case 'tagsRelease':
+        return this.release(command.assets);
+      case 'policyApply':
+        return applyPolicy(step, command, at, cause);
+      case 'findingsRecord':
+        return new Clerk(step, at, cause).record(command);
+      case 'findingAcknowledge':
+      case 'findingWaive':
+      case 'findingAccept':
+      case 'findingReject':
+        return new Clerk(step, at, cause).decide(command);
+      case 'scanResultsRecord':
+        for (const [index, target] of command.assets.entries()) {
+          step.touched.detections.push({
+            scanner: command.scanner,
+            target,
+            categories: command.categories[index] ?? [],
+          });
+        }
+        return;
+      case 'checkRecord':
+        return fileCheck(step, command.check, at, cause);
+      case 'checkApprove':
+        return fileApproval(step, command, at, cause);
       case 'jobRetire':
         return this.retire(command.assets[0]);
       case 'renameConfirm':
@@ -110,6 +137,14 @@ class Applier {
     for (const { subject, column } of await this.subjects([target])) {
       subject.descriptions.push({ at: this.at, value, column });
       this.step.changed(subject, 'mention', this.cause);
+    }
+  }
+
+  private async release(targets: readonly Target[]): Promise<void> {
+    for (const target of targets) {
+      const subject = await this.dataset(target);
+      subject.releases = [...(subject.releases ?? []), { at: this.at, column: target.column }];
+      this.step.changed(subject, 'edges', this.cause);
     }
   }
 

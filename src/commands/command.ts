@@ -1,8 +1,14 @@
 // Commands as the journal holds them. Each names all that it touches, so replaying one needs no look at the graph.
 import type { KeyGrant } from '../access/roles.js';
+import type { Micros } from '../common/time.js';
 import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
+import type { VERDICTS } from '../findings/file.js';
+import type { Judgement } from '../findings/judge.js';
+import type { CheckReport } from '../gate/checks.js';
 import type { NamingRules, SubjectKind } from '../identity/naming.js';
 import type { OwnerDefinition, TagDefinition } from '../labels/definitions.js';
+import type { Assignment } from '../policy/assignments.js';
+import type { Policy } from '../policy/format.js';
 
 export interface Target extends Name {
   kind: SubjectKind;
@@ -17,16 +23,35 @@ export interface EdgeEnds {
   to: Target;
 }
 
+interface PolicyMeaning {
+  tags: TagDefinition[];
+  owners: OwnerDefinition[];
+  assignments: Assignment[];
+}
+
 type GraphCommand =
   | { command: keyof typeof DECLARING | keyof typeof WITHDRAWING; assets: Target[]; names: string[]; role?: OwnerRole }
   | { command: 'tagDefine'; tag: TagDefinition }
   | { command: 'ownerDefine'; owner: OwnerDefinition }
   | { command: 'descriptionSet'; assets: [Target]; description: string | null }
+  | { command: 'tagsRelease'; assets: Target[] }
+  | ({ command: 'policyApply'; policy: Policy; commit?: string; author?: string } & PolicyMeaning)
+  | ({ command: 'findingsRecord' } & Judgement)
+  | { command: keyof typeof VERDICTS; findings: number[]; assets: Target[]; until?: Micros }
+  | { command: 'scanResultsRecord'; scanner: string; assets: Target[]; categories: string[][] }
+  | { command: 'checkRecord'; check: CheckReport }
+  | { command: 'checkApprove'; number: number; environment: string }
   | { command: 'jobRetire' | 'renameConfirm' | 'renameReject'; assets: [Target] }
   | { command: 'datasetsMerge' | 'datasetsUnlink'; assets: [Target, Target] }
   | { command: 'edgeDeclare'; edges: [EdgeEnds]; transformations: Transformation[] }
   | { command: 'edgeWithdraw'; edges: EdgeEnds[] }
-  | { command: 'graphRebuild'; naming?: NamingRules };
+  | ({ command: 'graphRebuild' } & GraphSettings);
+
+/** The settings that the graph depends on. An absent one stays as it is. */
+export interface GraphSettings {
+  naming?: NamingRules;
+  ignoreSql?: boolean;
+}
 
 /** A fact's position, and the SHA-256 of its payload after an erasure. */
 export type Erased = [position: number, digest: string];
@@ -39,6 +64,7 @@ type ServerCommand =
   | { command: 'webhookCreate'; name: string; host: string }
   | { command: 'journalKeyRotate'; from: string; to: string }
   | { command: 'textErase'; facts: Erased[] }
+  | { command: 'runsPrune'; facts: Erased[]; upTo: number }
   | { command: 'proofExport'; assets: Target[]; subject: string; digest: string };
 
 export type Command = { reason?: string } & (GraphCommand | ServerCommand);
@@ -50,6 +76,16 @@ const NAMES: Record<Command['command'], unknown> = {
   tagDefine: true,
   ownerDefine: true,
   descriptionSet: true,
+  tagsRelease: true,
+  policyApply: true,
+  findingsRecord: true,
+  findingAcknowledge: true,
+  findingWaive: true,
+  findingAccept: true,
+  findingReject: true,
+  scanResultsRecord: true,
+  checkRecord: true,
+  checkApprove: true,
   jobRetire: true,
   renameConfirm: true,
   renameReject: true,
@@ -65,11 +101,17 @@ const NAMES: Record<Command['command'], unknown> = {
   webhookReplay: true,
   journalKeyRotate: true,
   textErase: true,
+  runsPrune: true,
   proofExport: true,
 };
 
 export function isKnownCommand(payload: unknown): payload is Command {
   return Object.hasOwn(NAMES, String((payload as Partial<Command> | null)?.command));
+}
+
+/** Whether it lists the payloads that it left changed. */
+export function isErasure(command: Command | null): command is CommandNamed<'textErase' | 'runsPrune'> {
+  return command?.command === 'textErase' || command?.command === 'runsPrune';
 }
 
 export type CommandNamed<N extends Command['command']> = Command & { command: N };

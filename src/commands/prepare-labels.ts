@@ -1,21 +1,30 @@
 // From what a user asks of tags and owners to the command that is journalled.
 import { dottedName } from '../catalog/lookup.js';
-import { isDefined, mapAll, uniqueBy } from '../common/collections.js';
-import { FOREVER } from '../common/time.js';
-import type { OwnerRole } from '../facts/reports.js';
+import { flatMapAll, isDefined, mapAll, uniqueBy } from '../common/collections.js';
+import { FOREVER, PRESENT } from '../common/time.js';
+import { CARRIES, type OwnerRole } from '../facts/reports.js';
 import type { Subject } from '../graph/subjects.js';
-import type { OwnerDefinition, TagFlow } from '../labels/definitions.js';
+import { definitionsAt, type OwnerDefinition, type TagFlow } from '../labels/definitions.js';
 import { labelsOf } from '../labels/labelling.js';
 import { labelOf } from '../labels/labels.js';
 import { nearestTrail } from '../labels/trails.js';
 import { LIMITS } from '../limits.js';
 import { subjectsOf } from '../lineage/neighbours.js';
+import { edgesOn } from '../reading/edges.js';
 import type { AssetRef, Found } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
 import { columnFinder, fold } from '../schemas/spellings.js';
 import { allKnown, checkList, filledText, labelName, labelNames, optionalText } from './checks.js';
-import { type Command, DECLARING, Refusal, type Target, type UserError, WITHDRAWING } from './command.js';
+import {
+  type Command,
+  type CommandNamed,
+  DECLARING,
+  Refusal,
+  type Target,
+  type UserError,
+  WITHDRAWING,
+} from './command.js';
 
 function distinct(targets: readonly Target[]): Target[] {
   return uniqueBy(targets, (target) => JSON.stringify(target));
@@ -80,13 +89,18 @@ async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'own
   const has = `${dottedName(asset)} has the ${sort} ${name}`;
   if (!trail || !declaration) return `${has} from elsewhere.`;
   const job = declaration.job === undefined ? undefined : await reader.get(declaration.job, NOW);
-  const facet = `facet of ${job ? `the job ${job.state.name}` : 'a dataset event'}`;
+  const facet =
+    declaration.source === 'POLICY' ? 'policy' : `facet of ${job ? `the job ${job.state.name}` : 'a dataset event'}`;
   const origin = trail.origin === asset.key ? undefined : await reader.get(trail.origin, NOW);
+  if (!origin && declaration.source === 'POLICY') return `${has} from the policy. Change its pattern there.`;
   if (!origin) return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
 
   const remedies = [declaration.source === 'API' ? 'Remove it there' : `Take it out of the ${facet}`];
   if (declaration.cover?.awaitingReview && trail.path().length === 0) {
     remedies.push('reject the rename with renameReject');
+  }
+  if (trail.path().some(({ carries }) => carries === CARRIES.retained)) {
+    remedies.push('release the old rows with tagsRelease');
   }
   if (sort === 'owner') remedies.push('declare another owner here');
   else if (isA('column', asset) && origin.key !== asset.holder.key) remedies.push('block it here with tagsBlock');
@@ -124,6 +138,31 @@ export async function prepareWithdrawal(
   const errors = findings.flatMap((finding) => finding.errors);
   if (errors.length > 0) throw new Refusal(errors);
   return { command, assets: distinct(findings.flatMap(({ targets }) => targets)), names: labels };
+}
+
+export async function prepareRelease(reader: Reader, assets: readonly AssetRef[], reason: string): Promise<Command> {
+  filledText(reason, ['reason']);
+  const found = await allKnown(reader, assets);
+  const retains = async ({ asset }: Found): Promise<boolean> => {
+    const columns = isA('dataset', asset) ? await reader.columnsOf(asset) : [asset];
+    const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['RETAINS'], moment: NOW });
+    return (await flatMapAll(columns, ({ key }) => edgesOf(key))).length > 0;
+  };
+  const clean = found[(await mapAll(found, retains)).indexOf(false)];
+  if (clean) {
+    throw Refusal.of('NOT_FOUND', clean.field, `${dottedName(clean.asset)} retains no rows of an edge that has ended.`);
+  }
+  return { command: 'tagsRelease', assets: distinct(found.map(({ target }) => target)) };
+}
+
+/** A source replaces only what it said itself. */
+export async function unlessByPolicy(reader: Reader, command: Command): Promise<Command> {
+  const [kind, name] =
+    'tag' in command
+      ? (['tag', command.tag.name] as const)
+      : (['owner', (command as CommandNamed<'ownerDefine'>).owner.name] as const);
+  if (!(await definitionsAt(reader.records, kind, PRESENT)).get(name)?.byPolicy) return command;
+  throw Refusal.of('DECLARED_ELSEWHERE', [kind, 'name'], `The policy defines the ${kind} ${name}. Change it there.`);
 }
 
 export interface TagInput {

@@ -16,23 +16,43 @@ const FENCE_OR_COMMENT = /^[ \t]*(?:```\w*[ \t]*|\/\/(?: .*)?)$/gm;
 const NO_BREAK_SPACES = /(?<=^[ \u00a0-]*|[:#])\u00a0+/gm;
 const CURLY_QUOTED = /^[‘“„].*[’”“]$/;
 
+const EXPECTED: Record<string, string> = {
+  array: 'a list',
+  string: 'text',
+  number: 'a number',
+  boolean: 'true or false',
+};
+
 const HINTS: Record<string, string> = {
   BAD_DQ_ESCAPE: " In double quotes, write \\\\ for a backslash, or use 'single quotes' in YAML.",
 };
 
-/** A kind of file in which every value is text. */
+/** A kind of file whose values are text. */
 export interface FileKind<T> {
   /** Such as `naming file`. */
   name: string;
   schema: z.ZodType<T>;
   /** Keys whose values are read in any letter case. */
   choices: readonly string[];
+  /** Keys whose values are numbers, or true or false. */
+  typed?: readonly string[];
+  /** Keys that differ only in letter case are the same. */
+  foldsKeys?: boolean;
   /** Advice for a key that has no value and, under '', for a file that is empty. */
   hints?: Record<string, string>;
 }
 
-/** Reads YAML or JSON as people save it, and reports what is wrong by line. */
+export interface YamlFile<T> {
+  data: T;
+  lineOf: (path: readonly PropertyKey[]) => number;
+}
+
 export async function readYamlFile<T>(path: string, kind: FileKind<T>): Promise<T> {
+  return (await openYamlFile(path, kind)).data;
+}
+
+/** Reads YAML or JSON as people save it, and reports what is wrong by line. */
+export async function openYamlFile<T>(path: string, kind: FileKind<T>): Promise<YamlFile<T>> {
   const lineCounter = new LineCounter();
   const document = parseDocument(tidy(await readText(path, kind)), { lineCounter, prettyErrors: false });
   const invalid = (problems: Problem[]): SetupError => {
@@ -43,12 +63,20 @@ export async function readYamlFile<T>(path: string, kind: FileKind<T>): Promise<
   // Later faults of syntax mostly follow from the first.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw invalid([{ offset: fault.pos[0], message: `${fault.message}.${HINTS[fault.code] ?? ''}` }]);
-  const problems = readValuesAsText(document, kind.choices);
+  const problems = readValuesAsText(document, kind);
   if (problems.length > 0) throw invalid(problems);
 
   const { data, error } = kind.schema.safeParse(withoutEmptyKeys(document.toJS() ?? {}), { reportInput: true });
-  if (!error) return data;
-  throw invalid(error.issues.map((issue) => ({ offset: offsetOf(document, issue), message: describe(issue, kind) })));
+  if (!error) return { data, lineOf: (steps) => lineCounter.linePos(offsetOf(document, steps)).line };
+  throw invalid(
+    error.issues.map((issue) => ({
+      offset: offsetOf(document, [
+        ...issue.path,
+        ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []),
+      ]),
+      message: describe(issue, kind),
+    })),
+  );
 }
 
 async function readText(path: string, { name, hints }: FileKind<unknown>): Promise<string> {
@@ -72,20 +100,29 @@ function tidy(text: string): string {
 }
 
 /** Every value of a rule is text, so `007` must not become 7. */
-function readValuesAsText(document: Document, choices: readonly string[]): Problem[] {
+function readValuesAsText(document: Document, { choices, typed = [], foldsKeys }: FileKind<unknown>): Problem[] {
   const problems: Problem[] = [];
   visit(document, {
     Alias(_key, alias) {
       const message = `*${alias.source} needs quotes, since it starts with *.`;
       if (!alias.resolve(document)) problems.push({ offset: alias.range?.[0] ?? 0, message });
     },
+    Map(_key, { items }) {
+      if (!foldsKeys) return;
+      const seen = new Set<string>();
+      for (const { key } of items) {
+        const [text, offset] = isScalar(key) ? [String(key.value), key.range?.[0] ?? 0] : ['', 0];
+        if (seen.has(text.toLowerCase())) problems.push({ offset, message: `${text} is given twice.` });
+        seen.add(text.toLowerCase());
+      }
+    },
     Scalar(key, scalar, ancestors) {
       if (scalar.value === null) return;
       const text = scalar.source ?? '';
       const pair = ancestors.at(-1);
-      const isChoice =
-        key === 'value' && isPair(pair) && isScalar(pair.key) && choices.includes(String(pair.key.value));
-      scalar.value = isChoice ? text.trim().toLowerCase() : text;
+      const under = key === 'value' && isPair(pair) && isScalar(pair.key) ? String(pair.key.value) : '';
+      if (typed.includes(under)) return;
+      scalar.value = choices.includes(under) ? text.trim().toLowerCase() : text;
       if (scalar.type === 'PLAIN' && CURLY_QUOTED.test(text)) {
         problems.push({ offset: scalar.range?.[0] ?? 0, message: `${text} is in curly quotes. Use straight ones.` });
       }
@@ -99,12 +136,12 @@ function withoutEmptyKeys(rules: unknown): unknown {
   return isObject(rules) ? Object.fromEntries(Object.entries(rules).filter(([, value]) => value !== null)) : rules;
 }
 
-/** Where the value at fault is or, if it is missing, what should hold it. */
-function offsetOf(document: Document, issue: z.core.$ZodIssue): number {
-  const nodes = [[], ...issue.path].map((_, length) => document.getIn(issue.path.slice(0, length), true));
-  const holder = nodes.at(-1);
-  if (issue.code === 'unrecognized_keys' && isMap(holder)) {
-    nodes.push(holder.items.find(({ key }) => isScalar(key) && key.value === issue.keys[0])?.key);
+/** Where a value or its key is or, if it is missing, what should hold it. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  const nodes = [[], ...path].map((_, length) => document.getIn(path.slice(0, length), true));
+  const [holder, last] = [nodes.at(-2), String(path.at(-1)).toLowerCase()];
+  if (isMap(holder)) {
+    nodes.push(holder.items.find(({ key }) => isScalar(key) && String(key.value).toLowerCase() === last)?.key);
   }
   return nodes.findLast(isNode)?.range?.[0] ?? 0;
 }
@@ -114,6 +151,7 @@ function keysAt(schema: unknown, [step, ...rest]: readonly PropertyKey[]): strin
     return keysAt(schema.unwrap(), step === undefined ? [] : [step, ...rest]);
   }
   if (schema instanceof z.ZodArray) return keysAt(schema.element, rest);
+  if (schema instanceof z.ZodRecord) return keysAt(schema.valueType, rest);
   const { shape } = schema as z.ZodObject;
   return step === undefined ? Object.keys(shape) : keysAt(shape[step as string], rest);
 }
@@ -130,6 +168,6 @@ function describe(issue: z.core.$ZodIssue, { schema, hints }: FileKind<unknown>)
     return `${name} must be ${issue.values.join(' or ')}, but it is ${JSON.stringify(issue.input)}.`;
   }
   if (issue.code !== 'invalid_type') return `${name}: ${issue.message}.`;
-  const expected = { array: 'a list', string: 'text' }[issue.expected as string] ?? 'keys with values';
+  const expected = EXPECTED[issue.expected] ?? 'keys with values';
   return `${typeof issue.path.at(-1) === 'number' ? `Each item of ${name}` : name} must be ${expected}.`;
 }

@@ -8,7 +8,7 @@ import { timelinesOf } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import type { Group } from '../identity/links.js';
 import { ClaimLog } from '../lineage/claim-log.js';
-import type { ClaimedSources, ClaimPeriod } from '../lineage/claims.js';
+import { type ClaimedSources, type ClaimPeriod, sourceKey } from '../lineage/claims.js';
 import { type Copy, copiesInto } from './dataset.js';
 
 /** `source` is the key of a name. */
@@ -28,7 +28,7 @@ async function claimed(step: Step, scope: string, { kind, value, ...period }: Cl
     return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
   }
   const { sources, edges } = await step.contents.get<LineageStatement>(value);
-  const keys = sources.map((name) => step.naming.resolve('dataset', name).key);
+  const keys = sources.map((source) => sourceKey(step.naming, source));
   return {
     ...period,
     scope,

@@ -12,6 +12,8 @@ export interface ColumnEvidence {
   history: SchemaHistory;
   spellings: Spellings;
   declarations: readonly AimedDeclaration[];
+  /** What the policy declares on a column of a name. */
+  assigned: (column: string) => Declaration[];
   /** Columns that a RENAME brought over. */
   copied: readonly [spelling: string, since: Micros][];
 }
@@ -84,12 +86,13 @@ function spreadCover(columns: readonly ColumnState[]): void {
 
 /** All columns of a dataset: those of its schema in their order, then the others by name. */
 export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
-  const { group, history, spellings, declarations, copied } = evidence;
+  const { group, history, spellings, declarations, assigned, copied } = evidence;
   const keyOf = (id: string): string => columnKey(group[0].key, id);
   const aimed = declarations.flatMap(({ column, since }): [string, Micros][] =>
     column === undefined ? [] : [[column, since]],
   );
-  const mentions = [...group.flatMap(namedColumns), ...aimed, ...copied]
+  const cited = group.flatMap((subject) => Object.values(subject.cited ?? {}).flat());
+  const mentions = [...group.flatMap(namedColumns), ...cited, ...aimed, ...copied]
     .flatMap(([spelling, since]) => spellings.idsOf(spelling).map((id) => ({ id, spelling, since })))
     .sort(
       by(
@@ -121,7 +124,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
       parent: parent === undefined ? undefined : keyOf(parent),
       shapes,
       descriptions: overlay(reported, edits.get(id) ?? []),
-      declarations: declared.get(id) ?? [],
+      declarations: [...(declared.get(id) ?? []), ...assigned(name)],
       rename:
         renamedFrom === undefined
           ? undefined

@@ -6,6 +6,7 @@ import type { Step } from '../graph/step.js';
 import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import { type Group, linksWithin, shownName } from '../identity/links.js';
+import { assignedTo } from '../policy/assignments.js';
 import { lifeOf } from '../schemas/dataset-life.js';
 import type { Drift } from '../schemas/drift.js';
 import type { Familiar } from '../schemas/familiar.js';
@@ -66,6 +67,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
   const { history, spellings, familiar } = await replaySchemas(step, timelines, watches);
   const { life, drift } = await lifeOf(step, group, timelines, watches);
   const declarations = await declarationsOf(step, group, timelines, watches);
+  const assigned = await assignedTo(step.records, 'dataset', group);
   const copies = await copiesInto(views, group, timelines);
   const copied = copies.flatMap(({ at, columns }) => columns.map(({ name }): [string, Micros] => [name, at]));
   const edits = group.flatMap(({ descriptions }) => descriptions.filter(({ column }) => column === undefined));
@@ -81,7 +83,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     since: group[0].since,
     confirmedAt: least(group.map(({ confirmedAt }) => confirmedAt)),
     life,
-    declarations: declarations.filter(({ column }) => column === undefined),
+    declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
     descriptions: overlay(await datedTexts(step, timelines, ASPECT.description), edits),
     kinds: overlay(await datedTexts(step, timelines, ASPECT.kind), []),
     versions: history.versions,
@@ -89,7 +91,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
   return {
     group,
     dataset,
-    columns: deriveColumns({ group, history, spellings, declarations, copied }),
+    columns: deriveColumns({ group, history, spellings, declarations, assigned, copied }),
     drift: [...history.drift, ...drift],
     watches,
     familiar,

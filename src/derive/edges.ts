@@ -14,7 +14,7 @@ function overlap(a: Period, b: Period): Period {
   return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
 }
 
-type Link = Pick<Piece, 'type' | 'carries' | 'transformations' | 'blind' | 'assumed'>;
+type Link = Pick<Piece, 'type' | 'carries' | 'transformations' | 'blind' | 'assumed' | 'parsed'>;
 
 /** Spelled out, since spreading objects is what a first night's derivation would spend most of its time on. */
 function pieceOf(assertion: Assertion, link: Link, { from, to }: Pick<Piece, 'from' | 'to'>, period: Period): Piece {
@@ -32,6 +32,7 @@ function pieceOf(assertion: Assertion, link: Link, { from, to }: Pick<Piece, 'fr
     transformations: link.transformations,
     blind: link.blind,
     assumed: link.assumed,
+    parsed: link.parsed,
   };
 }
 
@@ -58,23 +59,23 @@ function piecesOf(
       ),
     );
   const held = periods(({ sources }) => sources.map(({ key }) => key));
-  const described = periods(({ edges }) => edges.map(({ source }) => source));
+  const described = periods(({ edges }) => edges.filter(({ partial }) => !partial).map(({ source }) => source));
 
   const pieces: Piece[] = [];
   for (const assertion of assertions) {
-    for (const { key, assumed } of assertion.sources) {
+    for (const { key, assumed, parsed } of assertion.sources) {
       const ends = { from: datasetOf(key), to: target.view.dataset.key };
-      pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, blind: true }, ends, assertion));
+      pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, parsed, blind: true }, ends, assertion));
       for (const period of described.get(ends.from) ?? []) {
         pieces.push(pieceOf(assertion, DATASET_LINK, ends, overlap(assertion, period)));
       }
     }
-    for (const { source, from, to, transformations, carries } of assertion.edges) {
+    for (const { source, from, to, transformations, carries, parsed } of assertion.edges) {
       const pairs =
         to === null
           ? wholeOutputPairs(indexOf(source), from, target.view)
           : columnPairs(indexOf(source), from, target, to);
-      const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations };
+      const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
       for (const period of held.get(datasetOf(source)) ?? []) {
         const stated = overlap(assertion, period);
         for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, overlap(stated, pair)));
@@ -111,6 +112,7 @@ function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
       transformations: tidy(holding.flatMap(({ transformations }) => transformations)),
       blind: holding.every(({ blind }) => blind) || undefined,
       assumed: holding.every(({ assumed }) => assumed) || undefined,
+      parsed: holding.some(({ parsed }) => parsed) || undefined,
       scopes: unique(pieces.flatMap(({ scopes }) => scopes)).sort(),
     };
   });

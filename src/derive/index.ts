@@ -3,12 +3,14 @@ import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
+import { hasRetained } from '../labels/definitions.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { fold } from '../schemas/spellings.js';
 import { assertionsOn } from './assertions.js';
 import { deriveEdges } from './edges.js';
 import { deriveJob } from './job.js';
+import { retainingEdges } from './retention.js';
 import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js';
 
 const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('graph/consumers');
@@ -43,6 +45,13 @@ function changesOwnEdges({ before, after, causes }: Revision): boolean {
   return concernsEdges || !before || outline(before.columns) !== outline(after.columns);
 }
 
+/** How long rows stay depends on the lives of their columns too, and on whether the dataset is a view. */
+function mayRetain({ group, before, after }: Revision): boolean {
+  return (
+    group[0].retention !== undefined || JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds)
+  );
+}
+
 function changesConsumersEdges(revision: Revision): boolean {
   const { before, after } = revision;
   if (isRegrouped(revision)) return true;
@@ -70,7 +79,7 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
   const revised = indexBy(revisions, ({ key }) => key);
   const due = new Map<string, { group: Group; causes: Causes }>();
   for (const revision of revisions) {
-    if (changesOwnEdges(revision) || isRegrouped(revision)) due.set(revision.key, revision);
+    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) due.set(revision.key, revision);
   }
   await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
     const group = await groupOf(step, consumer);
@@ -79,9 +88,11 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
       due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
     }
   });
+  const retains = due.size > 0 && (await hasRetained(step.records));
   return mapAll(due, async ([key, { group, causes }]) => {
     const view = required(await views.current(key), `the dataset ${key}`);
-    const edges = await deriveEdges(views, view, await assertionsOn(step, views, group));
+    const stated = await deriveEdges(views, view, await assertionsOn(step, views, group));
+    const edges = retains ? [...stated, ...(await retainingEdges(step, group, view, stated))] : stated;
     return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };
   });
 }

@@ -3,6 +3,7 @@ import { FOREVER, type Life, mergePeriods } from '../common/time.js';
 import type { Edge, JobState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT } from '../graph/subjects.js';
+import { assignedTo } from '../policy/assignments.js';
 import type { Watch } from '../store/replay.js';
 import { Timeline } from '../store/timeline.js';
 import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
@@ -15,6 +16,7 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
   const active = await standingValues(step, timeline, ASPECT.alive, watches);
   const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
   const declarations = await declarationsOf(step, [subject], [timeline], watches);
+  const assigned = await assignedTo(step.records, 'job', [subject]);
   const reads = await flatMapAll(
     await standingValues(step, timeline, ASPECT.reads, watches),
     async ({ value, since, until }) =>
@@ -39,7 +41,7 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
       name,
       since,
       life,
-      declarations: declarations.map(({ column: _, ...declaration }) => declaration),
+      declarations: [...declarations.map(({ column: _, ...declaration }) => declaration), ...assigned()],
       descriptions: overlay(await datedTexts(step, [timeline], ASPECT.description), subject.descriptions),
     },
     edges: periods.map((period) => ({

@@ -12,10 +12,13 @@ import { type Fact, loadFacts, observationOf, storable, textOfFact } from '../jo
 import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import { countWaiting } from '../parsing/read.js';
 import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';
 import { Eraser } from './eraser.js';
+import { checkIntact, DELETE_CONTENTS, FACTS_PER_COMMAND, markErased, REWRITE_FACTS } from './rewrite.js';
+import { eraseSetAside } from './set-aside.js';
 
 type Found = { digest: string; text: string };
 
@@ -24,20 +27,16 @@ const FIND_FACTS = statement<{ position: number }>('erasure/find-facts');
 const FIND_CHUNKS = statement<StoredChunk>('erasure/find-chunks');
 const FIND_WARNINGS = statement<Record<'order' | 'message' | 'subject', string>>('erasure/find-warnings');
 const FIND_REFERRERS = statement<Found>('erasure/find-referrers');
-const REWRITE_FACTS = statement('erasure/rewrite-facts');
 const REWRITE_CHUNKS = statement('erasure/rewrite-chunks');
 const REWRITE_WARNINGS = statement('erasure/rewrite-warnings');
-const DELETE_CONTENTS = statement('erasure/delete-contents');
 const REPOINT = statement('erasure/repoint');
-const MARK = statement('erasure/mark');
 
 const FACTS_AT_ONCE = 200;
-/** A proof of an erased fact encloses the erasure that lists it, so each list is kept short. */
-const FACTS_PER_COMMAND = 1000;
 
 export interface Erasure {
   commands: Command[];
   facts: number;
+  setAsideMessages: number;
   /** The text was in something that the graph is derived from. */
   rebuilds: boolean;
 }
@@ -70,7 +69,7 @@ class Erasing {
     }
     const found = await cypher.run(FIND_FACTS, { texts, parts: successors, digestLength: KEY_LENGTH });
     for (const some of chunks(found, FACTS_AT_ONCE)) await this.rewrite(some.map(({ position }) => position));
-    if (this.erased.length === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
+    if (this.erased.length === 0) return;
 
     const feed = await cypher.run(FIND_CHUNKS, { texts });
     await runRows(
@@ -88,6 +87,8 @@ class Erasing {
     await runRows(cypher, REWRITE_WARNINGS, warnings);
     await runRows(cypher, DELETE_CONTENTS, Object.keys(successors));
     this.rebuilds ||= Object.keys(successors).some((digest) => !this.parts.has(digest));
+    // A run that waits for its parse knows its question by the digest of a text that may be gone.
+    this.rebuilds ||= (await countWaiting(cypher)) > 0;
     if (this.rebuilds) setProgress(commit, { phase: 'clear', done: 0 });
     else await this.repoint(successors);
     commit.cache.clear();
@@ -105,7 +106,7 @@ class Erasing {
       const before: unknown = JSON.parse(text);
       const after = fact.kind === 'COMMAND' ? this.eraser.fromCommand(before as Command) : this.eraser.erase(before);
       if (canonical(after) === text) continue;
-      await this.checkIntact(fact, sha256(text));
+      await checkIntact(cypher, fact, sha256(text), 'texts');
       const observation = fact.kind === 'COMMAND' ? undefined : this.observe(fact, before, after);
       const payload = storable(after, observation);
       this.rebuilds ||= payload !== observation?.payload;
@@ -116,15 +117,6 @@ class Erasing {
       rows.push({ position, template: payload.template });
     }
     await runRows(cypher, REWRITE_FACTS, rows);
-  }
-
-  /** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
-  private async checkIntact({ position, digest, erasedBy }: Fact, found: string): Promise<void> {
-    if (found === digest) return;
-    const [erasure] = await loadFacts(this.commit.cypher, erasedBy === null ? [] : [erasedBy]);
-    if (!erasure?.template.includes(JSON.stringify([position, found]))) {
-      refuse(`Fact ${position} does not match its digest. Run \`headwater journal verify\`.`);
-    }
   }
 
   private observe(fact: Fact, before: unknown, after: unknown): Observation {
@@ -174,13 +166,12 @@ export async function erase(
 
   const erasing = new Erasing(commit, reread, eraser);
   await erasing.run();
-  const lists = chunks(erasing.erased, FACTS_PER_COMMAND);
-  await runRows(
-    commit.cypher,
-    MARK,
-    lists.map((facts, index) => ({ position: first + index, facts })),
-  );
-  commit.head.erased = first + lists.length - 1;
-  const commands = lists.map((facts): Command => ({ command: 'textErase', facts }));
-  return { commands, facts: erasing.erased.length, rebuilds: erasing.rebuilds };
+  const facts = erasing.erased.length;
+  const setAsideMessages = await eraseSetAside(commit.cypher, eraser);
+  if (facts + setAsideMessages === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
+  // An erasure that changed no fact is journalled too: its mark names a position.
+  const lists = facts > 0 ? chunks(erasing.erased, FACTS_PER_COMMAND) : [[]];
+  await markErased(commit, lists);
+  const commands = lists.map((list): Command => ({ command: 'textErase', facts: list }));
+  return { commands, facts, setAsideMessages, rebuilds: erasing.rebuilds };
 }

@@ -9,9 +9,17 @@ import type { Bundle, Named } from '../feed/entries.js';
 import type { Cause } from '../graph/step.js';
 
 /** The keys under which Headwater's own commands and changes hold its words and digests, and none of a user's. */
-const OWN_WORDS = new Set('command kind role flow type why actor key job digest facts'.split(' '));
+const OWN_WORDS = new Set(
+  'command kind role flow type why actor key job digest facts severity verdict fingerprints'.split(' '),
+);
 /** A key keeps its name, since that is the actor in envelopes. */
 const ONLY_THE_REASON = new Set<Command['command']>(['keyCreate', 'keyRevoke', 'journalKeyRotate']);
+/** What stands for one UTF-16 unit in a JSON string. */
+const JSON_UNIT = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])|./gs;
+/** How often JSON may have been put in a string of other JSON. */
+const DEEPEST_ESCAPING = 8;
+
+type Span = [start: number, end: number];
 
 export class Eraser {
   /** Each text as it is and as SQL quotes it, longest first. */
@@ -37,6 +45,16 @@ export class Eraser {
     if (typeof value === 'string') return value.replace(this.pattern, this.mark) as T;
     if (Array.isArray(value)) return value.map((item: unknown) => this.erase(item)) as T;
     return isObject(value) ? (Object.fromEntries(this.erase(Object.entries(value))) as T) : value;
+  }
+
+  /** From text that need not parse as JSON, but may have its escapes. The rest keeps its spelling. */
+  fromSource(source: string): string {
+    let [erased, done] = ['', 0];
+    for (const [start, end] of this.spansIn(source, DEEPEST_ESCAPING).sort(by(([first]) => first))) {
+      if (start >= done) erased += source.slice(done, start) + this.mark;
+      done = Math.max(done, end);
+    }
+    return erased + source.slice(done);
   }
 
   fromCommand(command: Command): Command {
@@ -69,6 +87,16 @@ export class Eraser {
         .sort()
         .join('\n');
     return isTimely && unordered(this.erase(was)) === unordered(is) ? 'renamed' : 'lost';
+  }
+
+  private spansIn(source: string, depth: number): Span[] {
+    const spans = [...source.matchAll(this.pattern)].map(({ 0: found, index }): Span => [index, index + found.length]);
+    if (depth === 0 || !source.includes('\\')) return spans;
+    const units = [...source.matchAll(JSON_UNIT)];
+    if (units.length === source.length) return spans;
+    const meant = units.map(([unit]): string => (unit.length > 1 ? JSON.parse(`"${unit}"`) : unit)).join('');
+    const at = (index: number): number => units[index]?.index ?? source.length;
+    return [...spans, ...this.spansIn(meant, depth - 1).map(([start, end]): Span => [at(start), at(end)])];
   }
 
   private fromOwn<T>(value: T): T {

@@ -49,6 +49,18 @@ function quoteOddNumbers(text: string): string {
   return quoted + text.slice(copied);
 }
 
+/** Before parsing, since a parsed value can take thirty times the memory of its text. */
+export function checkValueCount(text: string): void {
+  if (text.length < 2 * LIMITS.jsonValues) return;
+  for (let [index, values] = [0, 0]; index < text.length; index += 1) {
+    const character = text[index];
+    if (character === '"') index = endOfString(text, index + 1) - 1;
+    else if ((character === ',' || character === '{' || character === '[') && ++values > LIMITS.jsonValues) {
+      throw new InvalidInput(`The body has more than the limit of ${LIMITS.jsonValues} JSON values.`);
+    }
+  }
+}
+
 /**
  * Parses a request body. Numbers that a double cannot hold (64-bit ids, Python's NaN) become strings of the same
  * characters, as RFC 8785 advises, so that no digit is lost.

@@ -1,6 +1,7 @@
 // What an ingestor makes of its input. The rest of the server knows these shapes, and no outside format.
 import type { Stamp } from '../common/stamp.js';
 import type { Content, Payload } from './content.js';
+import type { SqlAnswer, SqlParser } from './sql.js';
 
 export interface Name {
   namespace: string;
@@ -25,13 +26,30 @@ export interface Transformation {
 }
 
 /** How values cross a column edge. They are bits, since several statements may stand behind one edge. */
-export const CARRIES = { values: 1, masked: 2, indirect: 4 } as const;
+export const CARRIES = {
+  values: 1,
+  masked: 2,
+  indirect: 4,
+  /** These two narrow `values` and `masked`, and only stored edges have them: an unchanged value, and a masked one per row. */
+  copy: 8,
+  pseudonym: 16,
+  /** The edge has ended, and the rows that it brought are still there. */
+  retained: 32,
+} as const;
 
 export function carriageOf(transformations: readonly Transformation[], markedMasked: boolean = false): number {
   if (transformations.length === 0) return markedMasked ? CARRIES.masked : CARRIES.values;
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   if (direct.length === 0) return CARRIES.indirect;
   return direct.every(({ masking }) => masking) ? CARRIES.masked : CARRIES.values;
+}
+
+/** An edge's bits, with those that narrow them. */
+export function narrowedCarriage(carries: number, transformations: readonly Transformation[]): number {
+  const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
+  const isAll = (subtype: string): boolean => direct.length > 0 && direct.every((one) => one.subtype === subtype);
+  const copy = carries & CARRIES.values && isAll('IDENTITY') ? CARRIES.copy : 0;
+  return carries | copy | (carries & CARRIES.masked && !isAll('AGGREGATION') ? CARRIES.pseudonym : 0);
 }
 
 export interface StatedEdge {
@@ -42,11 +60,22 @@ export interface StatedEdge {
   to: string | null;
   transformations: Transformation[];
   carries: number;
+  /** The parse of a run's SQL added it, or gave it its transformations. */
+  parsed?: boolean;
+  /** The parse could not see all that flows from its source. */
+  partial?: boolean;
+}
+
+export interface StatedSource extends Name {
+  /** Set where the naming rules have been applied already. */
+  key?: string;
+  /** Only the parse of a run's SQL names it. */
+  parsed?: boolean;
 }
 
 /** What one facet says about the origins of one dataset. */
 export interface LineageStatement {
-  sources: Name[];
+  sources: StatedSource[];
   edges: StatedEdge[];
   /** The output's columns that it names. */
   targets: string[];
@@ -54,6 +83,8 @@ export interface LineageStatement {
   coversDatasets: boolean;
   /** True if it is a full account of the column edges, which may replace an older one. */
   coversColumns: boolean;
+  /** It stands for a producer's facets, as corrected by the parse of their run's SQL. */
+  reconciled?: boolean;
 }
 
 export interface StatedLabel {
@@ -68,7 +99,20 @@ export interface Symlink extends Name {
   type: string;
 }
 
-export type Lifecycle = { change: 'DROP' } | { change: 'RENAME'; previous: Name } | { change: 'WRITE' };
+/** An OVERWRITE leaves none of the rows that were there. */
+export type Lifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { change: 'RENAME'; previous: Name };
+
+/** The outcome of one test of a dataset's rows. */
+export interface TestResult {
+  /** Such as `unique`. */
+  type: string;
+  name?: string;
+  column?: string;
+  passed: boolean;
+  /** A failure is only meant to warn. */
+  warnsOnly?: boolean;
+  actual?: string;
+}
 
 /** By key. Null deletes the facet. */
 export type Facets = Map<string, Content | null>;
@@ -88,6 +132,9 @@ export interface DatasetReport extends SubjectReport {
   kind?: Content<string | null>;
   symlinks?: Symlink[];
   lifecycle?: Lifecycle;
+  tests?: Content<TestResult[]>;
+  /** The rows that a run wrote, or that it found in the table. */
+  rowCount?: number;
   columnLineage?: Content<LineageStatement>;
   explicitLineage?: Content<LineageStatement>;
 }
@@ -105,6 +152,8 @@ export interface RunReport {
   parent?: { job: Name; runId: string };
   /** The producer could not work out all of its lineage. */
   partial?: boolean;
+  /** Those that name no dataset. */
+  tests?: Content<TestResult[]>;
 }
 
 export const EVENT_TYPES = ['START', 'RUNNING', 'OTHER', 'COMPLETE', 'ABORT', 'FAIL'] as const;
@@ -135,14 +184,29 @@ export interface Snapshot {
   namespace: string;
   /** The prefix of the names that it lists in full. */
   completePrefix?: string;
-  datasets: { name: string; schema?: Content<Field[]> }[];
+  datasets: { name: string; schema?: Content<Field[]>; description?: Content<string>; kind?: Content<string> }[];
 }
 
-export type Report = JobEvent | DatasetEvent | Snapshot;
+/** All that a parse depends on. The text and each schema are digests. */
+export interface ParseKey {
+  sql: string;
+  dialect?: string;
+  defaults?: { database?: string; schema?: string };
+  tables: (Name & { written?: boolean; aliases?: string[]; schema?: string })[];
+}
 
-/** An event or snapshot, read and ready for the writer. */
+export interface ParseReport {
+  type: 'parse';
+  stamp: Stamp;
+  question: Content<ParseKey>;
+  answer: Content<SqlAnswer>;
+}
+
+export type Report = JobEvent | DatasetEvent | Snapshot | ParseReport;
+
+/** An event, snapshot or parse, read and ready for the writer. */
 export interface Observation {
-  kind: 'EVENT' | 'SNAPSHOT';
+  kind: 'EVENT' | 'SNAPSHOT' | 'PARSE';
   payload: Payload;
   report: Report;
   warnings: string[];
@@ -150,3 +214,9 @@ export interface Observation {
 
 /** Reads a journalled payload again. */
 export type Reread = (kind: Observation['kind'], payload: unknown) => Observation;
+
+/** What the server needs of `ingestors/`. */
+export interface Readers {
+  reread: Reread;
+  parser: SqlParser;
+}

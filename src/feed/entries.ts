@@ -7,7 +7,11 @@ import type { Naming, SubjectKind } from '../identity/naming.js';
 import type { Drift } from '../schemas/drift.js';
 
 export type ChangeKind =
-  `${'TAG' | 'POSSIBLE_TAG' | 'OWNER'}_${'ADDED' | 'REMOVED'}` | 'LINEAGE_CHANGED' | 'SCHEMA_CHANGED' | 'COMMAND';
+  | `${'TAG' | 'POSSIBLE_TAG' | 'OWNER'}_${'ADDED' | 'REMOVED'}`
+  | 'LINEAGE_CHANGED'
+  | 'SCHEMA_CHANGED'
+  | `FINDING_${'OPENED' | 'CHANGED' | 'CLOSED'}`
+  | 'COMMAND';
 
 export interface Named extends Name {
   kind: SubjectKind;
@@ -27,7 +31,7 @@ export interface Entry {
   places: Place[];
   /** The tags or owners that it is about. Only a command has several. */
   labels: string[];
-  note?: { summary: string; drift?: Drift; aboutTags?: boolean };
+  note?: { summary: string; drift?: Drift; aboutTags?: boolean; finding?: number; check?: number };
 }
 
 /** Stands for an entry like it at each of several columns of its one place, since a tag may reach millions. */

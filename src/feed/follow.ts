@@ -25,6 +25,9 @@ export class Followers {
   /** The short stretch that was last asked for. All who keep up ask for the same one. */
   private shared: { stretch: Stretch; lot: Promise<Lot> } | undefined;
 
+  /** For each subscription, the last change that it has dealt with. */
+  readonly positions = new Map<AbortSignal, number>();
+
   constructor(
     private readonly heads: HeadWatcher,
     private readonly newReader: () => Reader,
@@ -39,6 +42,7 @@ export class Followers {
       // A generator would hear of the end only after its next change.
       return: () => {
         ending.abort();
+        this.positions.delete(ending.signal);
         return deliveries.return(undefined);
       },
       [Symbol.asyncIterator]() {
@@ -50,6 +54,7 @@ export class Followers {
   private async *deliver(filter: ChangeFilter, start: number, signal: AbortSignal): AsyncGenerator<Delivery> {
     for (let after = start; !signal.aborted; ) {
       try {
+        this.positions.set(signal, after);
         const { changes: upTo } = await this.heads.beyond(after, signal);
         for await (const { changes, reader } of this.lots(filter, { after, upTo })) {
           await this.heads.beyond(after, signal);
@@ -57,12 +62,16 @@ export class Followers {
           await mapAll(changes, async (change) => assetOf(reader, change));
           for (const change of changes) yield { change, reader };
           after = changes.at(-1)?.sequence ?? after;
+          if (!signal.aborted) this.positions.set(signal, after);
         }
         after = upTo;
       } catch (error) {
         if (signal.aborted) return;
-        if (!(error instanceof Unavailable)) throw error;
         this.shared = undefined;
+        if (!(error instanceof Unavailable)) {
+          this.positions.delete(signal);
+          throw error;
+        }
         await sleep(RETRY_MILLISECONDS);
       }
     }

@@ -28,6 +28,10 @@ const SUMMARIES: Record<DriftKind, (column: string, drift: Drift) => string> = {
   DATASET_RESTORED: () => 'dataset restored',
 };
 
+export function summaryOfDrift(drift: Drift, column: string): string {
+  return SUMMARIES[drift.kind](column, drift);
+}
+
 function schemaColumns(views: readonly DatasetView[]): Map<string, string> {
   const columns = views
     .flatMap((view) => view.columns)
@@ -54,7 +58,7 @@ export function schemaEntries(revision: Revision): Entry[] {
   const names = new Map(after.columns.map(({ key, name }) => [columnPartOf(key), name]));
   const notes: NonNullable<Entry['note']>[] = after.drift
     .filter(({ key }) => !known.has(key))
-    .map((drift) => ({ summary: SUMMARIES[drift.kind](names.get(drift.column ?? '') ?? '', drift), drift }));
+    .map((drift) => ({ summary: summaryOfDrift(drift, names.get(drift.column ?? '') ?? ''), drift }));
   const summary = notes.length === 0 && plainSummary(revision);
   if (summary) notes.push({ summary });
   const places = [{ subject: namedAs(after.dataset), column: '' }];

@@ -8,10 +8,12 @@ export type LabelKind = 'tag' | 'owner';
 
 /** Who said so, and why. */
 export interface Authorship {
-  source: 'API' | 'JOB' | 'DATASET_EVENT';
+  source: 'API' | 'POLICY' | 'JOB' | 'DATASET_EVENT';
   actor?: string;
   /** A job's key. */
   job?: string;
+  /** The number of a policy's version. */
+  policy?: number;
   reason?: string;
   at: Micros;
 }
@@ -79,8 +81,17 @@ export interface DatasetView {
   columns: ColumnState[];
 }
 
-/** FEEDS joins columns and FLOWS datasets. SHAPES leads from a column to a whole output. READ_BY leads to a job. */
-export const ENDED_TYPE = { FEEDS: 'FED', FLOWS: 'FLOWED', SHAPES: 'SHAPED', READ_BY: 'WAS_READ_BY' } as const;
+/**
+ * FEEDS joins columns and FLOWS datasets. SHAPES leads from a column to a whole output. READ_BY leads to a job. RETAINS
+ * follows a FEEDS that has ended, for as long as the rows that it brought are there.
+ */
+export const ENDED_TYPE = {
+  FEEDS: 'FED',
+  FLOWS: 'FLOWED',
+  SHAPES: 'SHAPED',
+  READ_BY: 'WAS_READ_BY',
+  RETAINS: 'RETAINED',
+} as const;
 export type EdgeType = keyof typeof ENDED_TYPE;
 
 export interface Edge extends Period {
@@ -93,6 +104,8 @@ export interface Edge extends Period {
   transformations: Transformation[];
   blind?: boolean;
   assumed?: boolean;
+  /** The parse of a run's SQL added or changed it. */
+  parsed?: boolean;
   declaration?: Authorship;
   /** When any period of this job's edge first began. */
   firstSince: Micros;

@@ -1,6 +1,8 @@
 import { getOrAdd, required } from '../common/collections.js';
 import type { Micros } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
+import { FINDINGS, type Finding } from '../findings/finding.js';
+import { Touched } from '../findings/touched.js';
 import type { KeyedName, Naming, SubjectKind } from '../identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
 import { RUNS, type Run } from '../runs/run.js';
@@ -50,24 +52,36 @@ export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
   return preferred ?? required(causes.values().next().value, 'a cause');
 }
 
-export type Unsaved = Record<'contents' | 'records' | 'runs', unknown[]>;
+export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', unknown[]>;
+
+export interface SqlSetting {
+  ignored: boolean;
+  /** Told when a run is left waiting for its parse. */
+  onPending(): void;
+}
 
 /** The work of one commit: what its facts have said, and which subjects must therefore be derived again. */
 export class Step implements Storage {
   readonly records: Records;
   readonly runs: Records<Run>;
+  readonly findings: Records<Finding>;
   readonly contents: Contents;
   readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
   /** Tags whose rule changed. */
   readonly redefinedTags = new Map<string, Cause>();
+  /** Runs with SQL that have yet to make their claims. */
+  readonly awaitingSql = new Map<Run, Cause>();
 
   constructor(
     readonly cypher: Cypher,
     readonly cache: Draft,
     readonly naming: Naming,
+    readonly sql: SqlSetting,
+    readonly touched: Touched = new Touched(),
   ) {
     this.records = new Records(cypher, RECORDS, cache);
     this.runs = new Records(cypher, RUNS, cache);
+    this.findings = new Records(cypher, FINDINGS);
     this.contents = new Contents(cypher, cache);
   }
 
@@ -84,9 +98,18 @@ export class Step implements Storage {
     return this.stale.dataset.size + this.stale.job.size + this.redefinedTags.size === 0;
   }
 
+  /** Called once the graph is up to date, so that a further command of the commit derives only what it changes. */
+  settle(): void {
+    for (const stale of [this.stale.dataset, this.stale.job, this.redefinedTags]) stale.clear();
+  }
+
   markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {
     const causes = getOrAdd(this.stale[kind], key, (): Causes => new Map());
     if (!causes.has(concern)) causes.set(concern, cause);
+  }
+
+  awaitSql(run: Run, cause: Cause): void {
+    getOrAdd(this.awaitingSql, run, () => cause);
   }
 
   /** Saves a subject that was changed in place. */
@@ -130,7 +153,8 @@ export class Step implements Storage {
   async takeUnsaved(): Promise<Unsaved> {
     const contents = this.contents.rows.filter(([digest]) => !this.cache.isStored(digest));
     for (const [digest] of contents) this.cache.noteStored(digest);
-    return { contents, records: await this.records.takeUnsaved(), runs: await this.runs.takeUnsaved() };
+    const [records, runs] = [await this.records.takeUnsaved(), await this.runs.takeUnsaved()];
+    return { contents, records, runs, findings: await this.findings.takeUnsaved() };
   }
 
   private backdate<K extends string>(

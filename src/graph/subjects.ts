@@ -5,6 +5,7 @@ import type { Stamp } from '../common/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
 import type { Transformation } from '../facts/reports.js';
 import type { KeyedName, SubjectKind } from '../identity/naming.js';
+import type { KnownParse } from '../runs/run.js';
 import type { Familiar } from '../schemas/familiar.js';
 import type { Watch } from '../store/replay.js';
 import { type Point, type Storage, Timeline } from '../store/timeline.js';
@@ -23,6 +24,8 @@ export interface Subject extends KeyedName {
   /** Stewards' declarations and descriptions. */
   declarations: AimedDeclaration[];
   descriptions: (Dated<string | null> & { column?: string })[];
+  /** The standing findings on it that a run can settle. */
+  watchedFindings?: number[];
 }
 
 export interface Link {
@@ -49,10 +52,20 @@ export interface DatasetSubject extends Subject {
   columns: [since: Micros, spellings: string[]][];
   /** For each lineage statement about it, the time from which its columns are in `columns`. */
   statements: Record<string, Micros>;
+  /** By claim log: columns that its reconciled statements name, and that no schema had listed by then. */
+  cited?: Record<string, [spelling: string, since: Micros][]>;
+  /** By scope: the names on which its own claim logs have such columns. */
+  citing?: Record<string, string[]>;
+  /** The jobs whose SQL is read against its schema. */
+  parsedBy?: string[];
   /** Those that have a claim log on it. */
   scopes: string[];
   declaredEdges: DeclaredEdge[];
   renameVerdicts: (Dated<RenameStatus> & { column: string })[];
+  /** When stewards said that the rows of ended edges are gone. */
+  releases?: { at: Micros; column?: string }[];
+  /** Derived: whether such rows are there now, and when the last were found gone. */
+  retention?: { isOpen: boolean; settledAt?: Micros };
   /** Derived: the key of the dataset that it is a name of, and whether that is shown under it. */
   dataset?: string;
   shown?: boolean;
@@ -64,6 +77,8 @@ export interface DatasetSubject extends Subject {
 
 export interface JobSubject extends Subject {
   retirements: Micros[];
+  /** The parse of its newest runs, and the start of one that had it. */
+  lastParse?: KnownParse & { since: Stamp };
   /** It has a node in the graph. */
   derived?: boolean;
 }
@@ -134,6 +149,9 @@ export const ASPECT = {
   /** The names in a complete snapshot. */
   lists: 'lists',
   producer: '~producer',
+  tests: '~tests',
+  /** A completed write left none of the rows that were there. */
+  overwritten: '~overwritten',
   /** Followed by the facet's key. The value is empty where it was deleted. */
   facet: '~facet ',
 } as const;

@@ -2,6 +2,7 @@ import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
+import { CARRIES, narrowedCarriage } from '../facts/reports.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
@@ -41,6 +42,7 @@ export interface Rewiring {
 }
 
 const EDGES_AT_ONCE = 10_000;
+const CROSSED = new Set(['FEEDS', 'FLOWS', 'RETAINS']);
 
 function meaningOf({ type, from, to, properties }: Row): string {
   return `${type} ${properties.detail} ${from.length} ${from}${to}`;
@@ -63,8 +65,8 @@ function packed(rows: readonly Row[]): object {
   return { groups, keys: [...places.keys()] };
 }
 
-function holdsToday({ properties }: Row): boolean {
-  return properties.until === FOREVER;
+function holdsToday({ type, properties }: Row): boolean {
+  return properties.until === FOREVER && type !== 'RETAINS';
 }
 
 /** Writes the difference between the edges that the graph has and those that were derived. */
@@ -115,22 +117,20 @@ export class EdgeWriter {
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
       for (const { key } of await this.step.cypher.run(CREATE, { rows: [packed(some)] })) labelled.add(key);
     }
-    return rows.filter(
-      ({ type, from, to }) => (type === 'FEEDS' || type === 'FLOWS') && (labelled.has(from) || labelled.has(to)),
-    );
+    return rows.filter(({ type, from, to }) => CROSSED.has(type) && (labelled.has(from) || labelled.has(to)));
   }
 
   private rowOf(edge: Edge): Row {
     const { type, from, to, since, until, firstSince } = edge;
-    const { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy } = edge;
-    const detail = { job, carries, transformations, blind, assumed, declaration, scopes, renamedBy };
+    const { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy } = edge;
+    const detail = { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
     const properties = getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
       since,
       until,
       first: firstSince === since ? undefined : firstSince,
       detail: this.step.contents.add(new Content<EdgeDetail>(detail)),
       job,
-      carries,
+      carries: type === 'RETAINS' ? CARRIES.retained : narrowedCarriage(carries, transformations),
       blind,
     }));
     return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties };

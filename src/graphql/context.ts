@@ -6,18 +6,22 @@ import type { Headwater } from '../service/headwater.js';
 /** What the resolvers of one operation share. */
 export class Context {
   reader: Reader;
+  /** For a long read that must not keep all that it has seen. */
+  newReader: () => Reader;
   private budget = new Budget();
 
   constructor(
     readonly headwater: Headwater,
     readonly caller: Caller,
   ) {
-    this.reader = headwater.reader();
+    this.newReader = headwater.timedReaders();
+    this.reader = this.newReader();
   }
 
-  /** Forgets all that was read, as after a mutation. */
+  /** Forgets all that was read, and starts the time anew, as after a mutation. */
   refresh(): void {
-    this.reader = this.headwater.reader();
+    this.newReader = this.headwater.timedReaders();
+    this.reader = this.newReader();
   }
 
   /** Each change of a subscription is an answer of its own. */

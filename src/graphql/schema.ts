@@ -10,10 +10,16 @@ import { assetResolvers } from './resolvers/assets.js';
 import { catalogResolvers } from './resolvers/catalog.js';
 import { driftResolvers } from './resolvers/drift.js';
 import { feedResolvers } from './resolvers/feed.js';
+import { findingResolvers } from './resolvers/findings.js';
+import { gateResolvers } from './resolvers/gate.js';
+import { healthResolvers } from './resolvers/health.js';
 import { journalResolvers } from './resolvers/journal.js';
+import { kafkaResolvers } from './resolvers/kafka.js';
 import { labelResolvers } from './resolvers/labels.js';
 import { lineageResolvers } from './resolvers/lineage.js';
 import { mutationResolvers } from './resolvers/mutations.js';
+import { parsingResolvers } from './resolvers/parsing.js';
+import { policyResolvers } from './resolvers/policy.js';
 import { proofResolvers } from './resolvers/proofs.js';
 import { runResolvers } from './resolvers/runs.js';
 import { webhookResolvers } from './resolvers/webhooks.js';
@@ -47,10 +53,16 @@ export const schema: GraphQLSchema = guarded(
       lineageResolvers,
       mutationResolvers,
       runResolvers,
+      parsingResolvers,
+      policyResolvers,
+      findingResolvers,
+      gateResolvers,
+      healthResolvers,
       accessResolvers,
       journalResolvers,
       proofResolvers,
       webhookResolvers,
+      kafkaResolvers,
     ],
   }),
 );

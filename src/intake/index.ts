@@ -1,5 +1,6 @@
-import type { JobEvent, Report } from '../facts/reports.js';
+import type { JobEvent, ParseReport, Report } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
+import { takeParses } from '../parsing/parses.js';
 import { takeDatasetEvent } from './dataset-events.js';
 import { type Caused, takeJobEvents } from './job-events.js';
 import { takeSnapshot } from './snapshots.js';
@@ -19,4 +20,8 @@ export async function takeReports(step: Step, reports: readonly Caused<Report>[]
     if (report.type === 'dataset') await takeDatasetEvent(step, report, cause);
     else if (report.type === 'snapshot') await takeSnapshot(step, report, cause);
   }
+  await takeParses(
+    step,
+    reports.filter((caused): caused is Caused<ParseReport> => caused.report.type === 'parse'),
+  );
 }

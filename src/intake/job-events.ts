@@ -3,14 +3,16 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type Subject } from '../graph/subjects.js';
+import { volumesKey } from '../health/volumes.js';
 import type { KeyedName, Naming } from '../identity/naming.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { absorb, widen } from '../runs/absorb.js';
-import { blankRun, endingOf, type Run, runKey, scopeOf } from '../runs/run.js';
+import { blankRun, endingOf, type Run, runKey } from '../runs/run.js';
 import { Routine, routineKey } from '../store/routine.js';
 import { type Aspects, timelineKey } from '../store/timeline.js';
+import { postedKeysOf } from './claim-run.js';
 import { postRun } from './post-run.js';
 import { say } from './say.js';
 import { describedAspects, mentionReported } from './statements.js';
@@ -43,13 +45,14 @@ function subjectKeysOf(naming: Naming, event: JobEvent): { job: string; inputs: 
 /** The documents that an event needs if it is a repeat. */
 export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
   const { job, inputs, outputs } = subjectKeysOf(naming, event);
-  return [job, routineKey(job), ...inputs, ...outputs, ...outputs.flatMap((output) => claimLogKeys(job, output))];
-}
-
-function postedKeysOf(run: Run): string[] {
+  const counted = [...event.inputs, ...event.outputs].filter(({ rowCount }) => rowCount !== undefined);
   return [
-    ...[...run.inputs, ...run.outputs].map(({ key }) => key),
-    ...run.outputs.flatMap(({ key }) => claimLogKeys(scopeOf(run), key)),
+    job,
+    routineKey(job),
+    ...inputs,
+    ...outputs,
+    ...outputs.flatMap((output) => claimLogKeys(job, output)),
+    ...counted.map(({ name }) => volumesKey(naming.resolve('dataset', name).key)),
   ];
 }
 

@@ -1,12 +1,13 @@
 // What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
-import { difference, isDefined } from '../common/collections.js';
+import { difference } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
-import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
-import { completionOf, endingOf, type Postings, type Run, scopeOf } from '../runs/run.js';
+import { noteVolumes } from '../health/volumes.js';
+import { completionOf, endingOf, type Postings, type Run } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
+import { claimRun, latest, reportedParent } from './claim-run.js';
 import { type Said, say } from './say.js';
 import { writtenAspects } from './statements.js';
 
@@ -14,25 +15,6 @@ import { writtenAspects } from './statements.js';
 const [READS, RENAMED, WRITTEN] = ['i', 'r', 'w'];
 
 const NO_READS = new Content([]);
-
-function latest(a: Stamp, b: Stamp | undefined): Stamp | undefined {
-  return b && (a > b ? a : b);
-}
-
-function claimantOf(run: Run, start: Stamp, parent: Run | undefined): Claimant {
-  const candidates = [completionOf(run), run.streaming?.[1] ? run.firstRunning : undefined];
-  const ends = run.partial ? undefined : candidates.filter(isDefined).sort()[0];
-  const endsShared = ends && parent ? latest(ends, completionOf(parent)) : ends;
-  return {
-    scope: scopeOf(run),
-    stamp: start,
-    run: run.key,
-    job: run.job.key,
-    parent: run.parent?.[1].run,
-    ends: ends === undefined ? undefined : timeOf(ends),
-    endsShared: endsShared === undefined ? undefined : timeOf(endsShared),
-  };
-}
 
 class RunPoster {
   constructor(
@@ -47,23 +29,19 @@ class RunPoster {
     const { step, run, cause } = this;
     const old = run.posted;
     const completion = run.endings.findLast(([, state]) => state === 'COMPLETED')?.[0];
-    const posted: Postings = { scope: scopeOf(run), start, completion, claimed: [], renamed: [] };
+    const posted: Postings = { start, completion, renamed: [] };
     for (const { key } of [...run.inputs, ...run.outputs]) {
       await step.mentionDataset(await step.dataset(key), timeOf(start), cause);
     }
     if (old && old.start !== start) await this.reconsiderRetirements();
 
     await this.postReads(old, start);
-    const claimant = claimantOf(run, start, this.parent);
-    const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
-    for (const output of run.outputs) {
-      const origins = { ...output, inputs, hasSiblings: run.outputs.length > 1 };
-      if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) {
-        posted.claimed.push(output.key);
-      }
-    }
+    if (!step.sql.ignored && run.sql && run.outputs.length > 0) step.awaitSql(run, cause);
+    else await claimRun(step, run, cause);
     if (completion) await this.postWrites(completion, posted);
     if (old) await this.withdraw(old, posted);
+    await noteVolumes(step, run);
+    step.touched.runs.add(run);
     run.posted = posted;
     step.runs.put(run.key, run);
   }
@@ -121,11 +99,7 @@ class RunPoster {
   }
 
   private async withdraw(old: Postings, posted: Postings): Promise<void> {
-    const { step, run, cause } = this;
-    const claimsMoved = old.scope !== posted.scope || old.start !== posted.start;
-    for (const key of difference(old.claimed, claimsMoved ? [] : posted.claimed)) {
-      await withdrawClaims(step, await step.dataset(key), old.scope, old.start, cause);
-    }
+    const { run } = this;
     if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
     await this.unsay(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
@@ -134,7 +108,5 @@ class RunPoster {
 }
 
 export async function postRun(step: Step, run: Run, cause: Cause): Promise<void> {
-  if (!run.span) return;
-  const parent = run.parent && (await step.runs.get(run.parent[1].run));
-  await new RunPoster(step, run, parent?.span ? parent : undefined, cause).post(run.span[0]);
+  if (run.span) await new RunPoster(step, run, await reportedParent(step, run), cause).post(run.span[0]);
 }

@@ -1,5 +1,5 @@
 // Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
-import type { Stamp } from '../common/stamp.js';
+import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';
@@ -30,6 +30,14 @@ export type Said = readonly (readonly [Subject, Aspects | undefined])[];
 
 type Effect = Parameters<Routine['note']>[0];
 
+/** Even a repeat may end the stay of rows that an ended edge brought. */
+function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boolean {
+  const { retention } = subject as DatasetSubject;
+  if (!retention) return false;
+  const { isOpen, settledAt } = retention;
+  return (isOpen && ASPECT.overwritten in (aspects ?? {})) || (settledAt !== undefined && timeOf(stamp) <= settledAt);
+}
+
 async function sayOnTimeline(
   step: Step,
   { source, stamp, run, fact }: Occasion,
@@ -58,6 +66,7 @@ async function sayOnTimeline(
   for (const [aspect, value] of Object.entries(aspects ?? {})) {
     if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = undefined;
   }
+  if (bearsOnRetention([subject, aspects], stamp)) step.markStale('dataset', subject.key, 'edges', cause);
   if (!isWatched(subject.watches, timeline.key, stamp)) return;
   for (const aspect of Object.keys(aspects ?? { [ASPECT.alive]: '' })) {
     step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
@@ -112,9 +121,10 @@ export async function say(step: Step, occasion: Occasion, said: Said, cause: Cau
   const [routine, statement] = [await Routine.open(step, source), statementOf(said)];
   const earlier = await routine.at(stamp);
   if (earlier && earlier.digest === statement?.digest) return;
-  const matters = said.some(
-    ([{ key, watches }]) => watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp),
-  );
+  const matters = said.some((item) => {
+    const [{ key, watches }] = item;
+    return (watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp)) || bearsOnRetention(item, stamp);
+  });
   if (earlier) await expand(step, routine, source, earlier);
   else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
   routine.note(await sayOnTimelines(step, occasion, said, cause, statement?.digest));

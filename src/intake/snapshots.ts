@@ -15,13 +15,18 @@ const LIVE_IN_SCOPE = statement<{ key: string }>('schemas/live-in-scope');
 export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause): Promise<void> {
   const { stamp, namespace, completePrefix } = snapshot;
   const source = snapshotSource(snapshot.source);
-  const datasets = snapshot.datasets.map(({ name, schema }) => ({
-    schema,
+  const datasets = snapshot.datasets.map(({ name, ...said }) => ({
+    ...said,
     name: step.naming.resolve('dataset', { namespace, name }),
   }));
   await step.records.preload(datasets.flatMap(({ name }) => [name.key, timelineKey(source, name.key)]));
-  for (const { name, schema } of datasets) {
-    const aspects = { ...storeAspects(step, { [ASPECT.schema]: schema }), [ASPECT.alive]: '' };
+  for (const { name, schema, description, kind } of datasets) {
+    const aspects = storeAspects(step, {
+      [ASPECT.schema]: schema,
+      [ASPECT.description]: description,
+      [ASPECT.kind]: kind,
+    });
+    aspects[ASPECT.alive] = '';
     await say(step, { source, stamp }, [[await step.mentionDataset(name, timeOf(stamp), cause), aspects]], cause);
   }
   if (completePrefix === undefined) return;

@@ -15,13 +15,14 @@ export function storeAspects(step: Step, values: Record<string, Content | undefi
 }
 
 /** What holds of a subject whatever its part in the event: its facets, and what they declare. */
-export function describedAspects(step: Step, report: SubjectReport & Pick<DatasetReport, 'kind'>): Aspects {
-  const { tags, owners, description, kind, facets } = report;
+export function describedAspects(step: Step, report: SubjectReport & Pick<DatasetReport, 'kind' | 'tests'>): Aspects {
+  const { tags, owners, description, kind, tests, facets } = report;
   const aspects = storeAspects(step, {
     [ASPECT.tags]: tags,
     [ASPECT.owners]: owners,
     [ASPECT.description]: description,
     [ASPECT.kind]: kind,
+    [ASPECT.tests]: tests,
   });
   for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
   return aspects;
@@ -36,6 +37,7 @@ export async function mentionReported(
 ): Promise<DatasetSubject> {
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
+  if (report.tests) step.touched.tested.add(subject.key);
   for (const { type, ...name } of report.symlinks ?? []) {
     link(
       step,
@@ -68,6 +70,7 @@ export function writtenAspects({ stamp, schema, lifecycle, dropsAt }: Write): As
   return {
     [ASPECT.alive]: '',
     ...(schema && { [ASPECT.schema]: schema }),
+    ...(lifecycle?.change === 'OVERWRITE' && { [ASPECT.overwritten]: '' }),
     ...(lifecycle?.change === 'RENAME' && { [ASPECT.renamedFrom]: datedValue(stamp, lifecycle.previous) }),
   };
 }

@@ -1,6 +1,6 @@
 // Reads an export and works out every hash in it again. Both `journal verify` and an import go through this.
 import { createHash } from 'node:crypto';
-import type { Command } from '../commands/command.js';
+import { type Command, isErasure } from '../commands/command.js';
 import { sha256 } from '../common/digest.js';
 import { formatTime, parseTime } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
@@ -121,9 +121,7 @@ export class ExportCheck {
     const digest = sha256(canonical(payload ?? null));
     if (digest !== envelope.digest) this.altered.set(position, digest);
     const command = envelope.kind === 'COMMAND' ? (payload as Command | null) : null;
-    for (const [erased, left] of command?.command === 'textErase' && Array.isArray(command.facts)
-      ? command.facts
-      : []) {
+    for (const [erased, left] of isErasure(command) && Array.isArray(command.facts) ? command.facts : []) {
       if (erased < position && this.altered.get(erased) === left && this.altered.delete(erased)) this.erased += 1;
     }
     return envelope;

@@ -25,7 +25,7 @@ export const HEADER = z.object({
 export const ENVELOPE = z.strictObject({
   version: z.literal(1),
   position: COUNT,
-  kind: z.enum(['EVENT', 'SNAPSHOT', 'COMMAND']),
+  kind: z.enum(['EVENT', 'SNAPSHOT', 'PARSE', 'COMMAND']),
   actor: z.string(),
   receivedAt: z.string(),
   digest: z.string(),

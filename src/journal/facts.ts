@@ -23,6 +23,9 @@ export interface StoredFact {
 export const LOAD_FACTS = statement<StoredFact>('journal/load');
 const WARNINGS_OF = statement<{ fact: number; message: string }>('journal/warnings-of');
 
+/** The actor of facts that the server itself adds. */
+export const SERVER = 'headwater';
+
 export interface Envelope {
   version: 1;
   position: number;
@@ -55,6 +58,7 @@ export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree
 
 function subjectOf(report: Report): string {
   if (report.type === 'snapshot') return report.source;
+  if (report.type === 'parse') return '';
   return (report.type === 'job' ? report.job : report.dataset).name.name;
 }
 

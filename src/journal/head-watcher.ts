@@ -1,9 +1,12 @@
 import { EventEmitter, once } from 'node:events';
+import { Unavailable } from '../errors.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type Head, readHead } from './head.js';
 
 /** The newest head that this process knows of: from its own commits at once, and from other replicas' when it looks. */
 export class HeadWatcher {
+  /** Why the last look failed, while Neo4j is away. */
+  outage: Unavailable | undefined;
   private readonly events = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -15,13 +18,18 @@ export class HeadWatcher {
     const known = this.head;
     if (head.clock < known.clock || head.changes < known.changes) return;
     this.head = head;
-    if (head.changes > known.changes || head.rebuild !== known.rebuild || head.keyed !== known.keyed) {
-      this.events.emit('moved');
-    }
+    const marks = ['changes', 'rebuild', 'keyed', 'unparsed'] as const;
+    if (marks.some((mark) => head[mark] !== known[mark])) this.events.emit('moved');
   }
 
   async look(): Promise<Head> {
-    this.see(await readHead(this.cypher));
+    try {
+      this.see(await readHead(this.cypher));
+    } catch (error) {
+      if (error instanceof Unavailable) this.outage = error;
+      throw error;
+    }
+    this.outage = undefined;
     return this.head;
   }
 

@@ -21,11 +21,17 @@ export interface Head {
   token?: string;
   /** The naming rules, as JSON. */
   naming?: string;
+  /** True if no lineage is taken from SQL. */
+  ignoresSql?: boolean;
+  /** The time of the newest commit that left a run waiting for its parse. */
+  unparsed?: Micros;
   /** The positions of the facts that last changed the naming rules, the API keys and the webhooks, and last erased. */
   named?: number;
   keyed?: number;
   hooked?: number;
   erased?: number;
+  /** The position up to which events have been pruned. */
+  pruned?: number;
   /** The progress of a rebuild, as JSON. */
   rebuild?: string | null;
 }

@@ -2,6 +2,7 @@
 import { keyOf } from '../common/digest.js';
 import { type Dated, type Micros, valueAt } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
+import type { EdgeType } from '../graph/state.js';
 import type { Records } from '../store/records.js';
 import { type Label, labelOf, nameOf, sortOf } from './labels.js';
 
@@ -13,12 +14,20 @@ export interface TagDefinition {
   flow: TagFlow;
   crossesMasking: boolean;
   crossesIndirect: boolean;
+  /** A policy defined it. Only one can set the rest. */
+  byPolicy?: true;
+  copiesOnly?: true;
+  retained?: true;
+  /** The tag that it becomes past a mask and, on that tag, those that become it. */
+  maskedAs?: string;
+  maskedFrom?: string[];
 }
 
 export interface OwnerDefinition {
   name: string;
   description?: string;
   contacts: { kind: string; value: string }[];
+  byPolicy?: true;
 }
 
 interface Definitions {
@@ -64,6 +73,11 @@ export async function datedTag(records: Records, name: string, at: Micros): Prom
   return (await historyOf(records, 'tag')).find(([tag]) => tag === name)?.[1].findLast((dated) => dated.at <= at);
 }
 
+/** True once any tag has been retained. Until then, the graph keeps no track of the rows of ended edges. */
+export async function hasRetained(records: Records): Promise<boolean> {
+  return (await historyOf(records, 'tag')).some(([, values]) => values.some(({ value }) => value.retained));
+}
+
 export function defaultTag(name: string): TagDefinition {
   return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
 }
@@ -74,9 +88,20 @@ export interface Route {
   crosses: number;
 }
 
+/** What an edge's `carries` can be, the commonest first. */
+const CARRIAGES = [0, CARRIES.indirect]
+  .flatMap((indirect) => [0, CARRIES.masked | CARRIES.pseudonym, CARRIES.masked].map((masked) => indirect | masked))
+  .flatMap((others) => [CARRIES.values | CARRIES.copy, CARRIES.values, 0].map((values) => others | values))
+  .concat(CARRIES.retained);
+
 /** Every value of an edge's `carries` that has one of these bits. Cypher has no bitwise test. */
 export function carriagesOf(crosses: number): number[] {
-  return [1, 2, 3, 4, 5, 6, 7].filter((carries) => carries & crosses);
+  return CARRIAGES.filter((carries) => carries & crosses);
+}
+
+/** The types of the column edges that a label may cross. */
+export function edgeTypesOf(crosses: number): EdgeType[] {
+  return crosses & CARRIES.retained ? ['FEEDS', 'RETAINS'] : ['FEEDS'];
 }
 
 /** The rules of all labels at one time. */
@@ -89,6 +114,18 @@ export class Rules {
 
   tagsThatFlow(...flows: TagFlow[]): string[] {
     return [...this.tags.values()].filter(({ flow }) => flows.includes(flow)).map(({ name }) => name);
+  }
+
+  /** Each tag that has a masked form, with that form. */
+  get forms(): [tag: Label, form: Label][] {
+    return [...this.tags.values()].flatMap(({ name, maskedAs }): [Label, Label][] =>
+      maskedAs === undefined ? [] : [[labelOf('tag', name), labelOf('tag', maskedAs)]],
+    );
+  }
+
+  /** The tags that become this one past a mask. */
+  unmasked(label: Label): Label[] {
+    return this.forms.filter(([, form]) => form === label).map(([tag]) => tag);
   }
 
   get anyFlowsUpstream(): boolean {
@@ -106,8 +143,13 @@ export class Rules {
 
   routeOf(label: Label): Route {
     if (sortOf(label) === 'owner') return { upstream: false, crosses: CARRIES.values | CARRIES.masked };
-    const { flow, crossesMasking, crossesIndirect } = this.tags.get(nameOf(label)) ?? defaultTag(label);
-    const crosses = CARRIES.values | (crossesMasking ? CARRIES.masked : 0) | (crossesIndirect ? CARRIES.indirect : 0);
-    return { upstream: flow === 'UPSTREAM', crosses: flow === 'NONE' ? 0 : crosses };
+    const tag = this.tags.get(nameOf(label)) ?? defaultTag(label);
+    const crosses =
+      (tag.copiesOnly ? CARRIES.copy : CARRIES.values) |
+      (tag.crossesMasking ? CARRIES.masked : 0) |
+      (tag.crossesIndirect ? CARRIES.indirect : 0) |
+      (tag.maskedFrom ? CARRIES.pseudonym : 0) |
+      (tag.retained ? CARRIES.retained : 0);
+    return { upstream: tag.flow === 'UPSTREAM', crosses: tag.flow === 'NONE' ? 0 : crosses };
   }
 }

@@ -1,4 +1,5 @@
 import { getOrAdd } from '../common/collections.js';
+import { CARRIES } from '../facts/reports.js';
 import type { Side } from '../reading/edges.js';
 import type { Rules } from './definitions.js';
 import { barrierOf, type Label } from './labels.js';
@@ -28,15 +29,17 @@ export function leastFixedPoint(region: readonly Member[], side: Side, rules: Ru
     for (const [source, carries] of sources) getOrAdd(heirs, source, () => []).push({ key, carries, barriers });
     for (const label of labels) if (sourceSide(rules, label) === side) pending.push([key, label]);
   }
+  const forms = new Map(rules.forms);
   const solution = new Map<string, Set<Label>>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [key, label] = next;
     const labels = getOrAdd(solution, key, () => new Set());
     if (labels.has(label)) continue;
     labels.add(label);
-    const { crosses } = rules.routeOf(label);
+    const [{ crosses }, form] = [rules.routeOf(label), forms.get(label)];
     for (const heir of heirs.get(key) ?? []) {
       if (heir.carries & crosses && !heir.barriers.includes(barrierOf(label))) pending.push([heir.key, label]);
+      if (form && heir.carries & CARRIES.pseudonym && !heir.barriers.includes(form)) pending.push([heir.key, form]);
     }
   }
   return solution;

@@ -3,6 +3,7 @@ import type DataLoader from 'dataloader';
 import { difference, flatMapAll, mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
+import { CARRIES } from '../facts/reports.js';
 import type { DatasetState, EdgeType } from '../graph/state.js';
 import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
@@ -10,7 +11,7 @@ import { edgesOn, endOn, fitted, readAhead, type Side } from '../reading/edges.j
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
-import { carriagesOf, Rules } from './definitions.js';
+import { carriagesOf, edgeTypesOf, Rules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
 import { type Declared, declaredFor, grantedLabels, type Label, labelOf, namesOf, rolledUp, sortOf } from './labels.js';
 
@@ -52,8 +53,9 @@ class PastLabels {
 
   private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
     const { reader, moment } = this;
-    if (keys.length > FEW_STARTS) return this.byLevels(keys, 'FEEDS', side, (key) => this.startAt(key));
-    const crosses = carriagesOf(rules.crossedFrom(side));
+    const crossed = rules.crossedFrom(side);
+    if (keys.length > FEW_STARTS) return this.byLevels(keys, edgeTypesOf(crossed), side, (key) => this.startAt(key));
+    const crosses = carriagesOf(crossed);
     const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), { ...moment, keys, crosses });
     const alone = difference(
       keys,
@@ -67,16 +69,16 @@ class PastLabels {
 
   private async datasetRegion(keys: string[], side: Side): Promise<Member[]> {
     if (keys.length <= FEW_STARTS) await readAhead(this.reader, keys, side, this.moment, LIMITS.lineageNodes);
-    return this.byLevels(keys, 'FLOWS', side, (key) => this.acrossBlindEdges(key, side));
+    return this.byLevels(keys, ['FLOWS'], side, (key) => this.acrossBlindEdges(key, side));
   }
 
   private async byLevels(
     keys: string[],
-    type: EdgeType,
+    types: EdgeType[],
     side: Side,
     startOf: (key: string) => Promise<Start>,
   ): Promise<Member[]> {
-    const edgesOf = edgesOn(this.reader, { side, types: [type], moment: this.moment });
+    const edgesOf = edgesOn(this.reader, { side, types, moment: this.moment });
     return mapAll(await closure(keys, side, edgesOf), async (key) => ({
       key,
       sources: (await edgesOf(key)).map((edge): [string, number] => [endOn(side, edge), edge.carries]),
@@ -90,7 +92,9 @@ class PastLabels {
     const tags = await flatMapAll(blind, async (edge) => heldTags(reader, await reader.get(endOn(side, edge), moment)));
     const rules = await rulesAt(reader, moment);
     return {
-      labels: tags.map((tag) => labelOf('possible', tag)).filter((label) => rules.routeOf(label).crosses),
+      labels: tags
+        .map((tag) => labelOf('possible', tag))
+        .filter((label) => rules.routeOf(label).crosses & CARRIES.values),
       barriers: [],
     };
   }

@@ -6,6 +6,7 @@ import type { Declaration } from '../graph/state.js';
 import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Column, Reader } from '../reading/reader.js';
 import { closure, walk, wayBack } from '../reading/walk.js';
+import { edgeTypesOf } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { declaredOn, labelsOf, rulesAt } from './labelling.js';
 import { barrierOf, type Label, labelOf, nameOf, namesOf, sortOf } from './labels.js';
@@ -33,12 +34,39 @@ function trailsFrom(asset: Asset, label: Label, path: Trail['path']): Trail[] {
   }));
 }
 
+/** The masked edges at which a label starts on a column, each with the tag that it is the form of. */
+export async function maskingsInto(
+  reader: Reader,
+  column: Asset,
+  form: Label,
+): Promise<{ edge: ReadEdge; tag: Label }[]> {
+  const { key, moment } = column;
+  const tags = (await rulesAt(reader, moment)).unmasked(form);
+  if (tags.length === 0 || declaredOn(column).barriers.includes(form)) return [];
+  const edges = await edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment })(key);
+  return flatMapAll(
+    edges.filter(({ carries }) => carries & CARRIES.pseudonym),
+    async (edge) => {
+      const held = await labelsOf(reader, await reader.get(edge.from, moment));
+      return tags.filter((tag) => held.includes(tag)).map((tag) => ({ edge, tag }));
+    },
+  );
+}
+
+async function trailsAt(reader: Reader, column: Asset, label: Label, path: Trail['path']): Promise<Trail[]> {
+  const formed = await flatMapAll(await maskingsInto(reader, column, label), async ({ edge, tag }) => {
+    const trails = await collect(columnTrails(reader, [await reader.get(edge.from, column.moment)], tag));
+    return trails.map((trail) => ({ ...trail, path: () => [...trail.path(), edge, ...path()] }));
+  });
+  return [...trailsFrom(column, label, path), ...formed];
+}
+
 async function* columnTrails(reader: Reader, columns: readonly Asset[], label: Label): AsyncGenerator<Trail> {
   const moment = columns[0]?.moment;
   if (!moment) return;
   const rules = await rulesAt(reader, moment);
   const side = sourceSide(rules, label);
-  const edgesOf = edgesOn(reader, { side, types: ['FEEDS'], moment });
+  const edgesOf = edgesOn(reader, { side, types: edgeTypesOf(rules.routeOf(label).crosses), moment });
   const hasLabel = async (key: string): Promise<boolean> =>
     (await labelsOf(reader, await reader.get(key, moment))).includes(label);
   const carriers = async (key: string): Promise<ReadEdge[]> => {
@@ -49,7 +77,7 @@ async function* columnTrails(reader: Reader, columns: readonly Asset[], label: L
   const starts = await flatMapAll(columns, async ({ key }) => ((await hasLabel(key)) ? [key] : []));
   for await (const level of walk(starts, side, carriers)) {
     yield* await flatMapAll(level, async (visit) =>
-      trailsFrom(await reader.get(visit.key, moment), label, () => wayBack(visit)),
+      trailsAt(reader, await reader.get(visit.key, moment), label, () => wayBack(visit)),
     );
   }
 }

@@ -100,7 +100,7 @@ export class ClaimLog {
     return this.recompute({ since: at, upTo: endOf(at), parents: new Set(), oldReach: at });
   }
 
-  private async periods(): Promise<ClaimPeriod[]> {
+  async periods(): Promise<ClaimPeriod[]> {
     return (await this.step.records.get<ClaimPeriod[]>(claimLogKeys(this.scope, this.output)[1])) ?? [];
   }
 

@@ -2,12 +2,18 @@
 import { groupBy, least } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { FOREVER, type Micros, mergePeriods, type Period } from '../common/time.js';
+import type { StatedSource } from '../facts/reports.js';
+import type { Naming } from '../identity/naming.js';
 
 export const CLAIM_KINDS = ['datasets', 'columns'] as const;
 export type ClaimKind = (typeof CLAIM_KINDS)[number];
 
 /** The value of a `datasets` claim. That of a `columns` claim is a LineageStatement. */
-export type ClaimedSources = { key: string; assumed?: boolean }[];
+export type ClaimedSources = { key: string; assumed?: boolean; parsed?: boolean }[];
+
+export function sourceKey(naming: Naming, source: StatedSource): string {
+  return source.key ?? naming.resolve('dataset', source).key;
+}
 
 export interface Claim {
   /** Digests. */

@@ -1,4 +1,4 @@
-import { getOrAdd, groupBy, mapAll } from '../common/collections.js';
+import { difference, getOrAdd, groupBy, mapAll, unique } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import { Content } from '../facts/content.js';
@@ -7,7 +7,7 @@ import type { Cause, Step } from '../graph/step.js';
 import { type DatasetSubject, namedColumns } from '../graph/subjects.js';
 import { wereListed } from '../schemas/familiar.js';
 import { ClaimLog } from './claim-log.js';
-import type { ClaimedSources, RunClaims } from './claims.js';
+import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
 /** All that one run or dataset event says about the origins of one dataset. */
 export interface Origins {
@@ -17,11 +17,18 @@ export interface Origins {
   inputs: readonly string[];
   /** It is one of several outputs, so an input may have fed only another. */
   hasSiblings: boolean;
+  /** The digest of a statement that takes the place of `columnLineage`: the same, as corrected by the run's SQL. */
+  reconciled?: string;
+  withSql?: readonly string[];
 }
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-type Outline = Omit<LineageStatement, 'edges' | 'targets'> & { hasEdges: boolean };
+type Outline = Omit<LineageStatement, 'edges' | 'targets'> & {
+  hasEdges: boolean;
+  /** The indexes of the sources that it accounts for. */
+  described: number[];
+};
 
 export async function nameColumns(
   step: Step,
@@ -63,22 +70,38 @@ async function mentionAll(
   await nameColumns(step, output, targets, at, cause);
 }
 
-function outlineOf({ sources, edges, coversColumns, coversDatasets }: LineageStatement): Outline {
-  return { sources, hasEdges: edges.length > 0, coversColumns, coversDatasets };
+function outlineOf({ edges, targets: _, ...statement }: LineageStatement): Outline {
+  const described = unique(edges.flatMap(({ source, partial }) => (partial ? [] : [source])));
+  return { ...statement, hasEdges: edges.length > 0, described };
+}
+
+export function outlineAt(step: Step, digest: string): Promise<Outline> {
+  return step.contents.gist(digest, 'outline', outlineOf);
+}
+
+/** The sources whose dataset edges would be missing, assumed or blind without the parse. */
+function owedToParse({ sources, described }: Outline, { inputs, hasSiblings }: Origins): (string | undefined)[] {
+  return sources
+    .filter(
+      ({ key = '', parsed }, index) => parsed && (hasSiblings || described.includes(index) || !inputs.includes(key)),
+    )
+    .map(({ key }) => key);
 }
 
 async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, 'datasets' | 'columns'>> {
   const explicit = origins.explicitLineage.length > 0;
-  const statements = await mapAll(explicit ? origins.explicitLineage : origins.columnLineage, async (digest) => ({
+  const implicit = origins.reconciled ? [origins.reconciled] : origins.columnLineage;
+  const statements = await mapAll(explicit ? origins.explicitLineage : implicit, async (digest) => ({
     digest,
-    ...(await step.contents.gist(digest, 'outline', outlineOf)),
+    ...(await outlineAt(step, digest)),
   }));
-  const tied = new Set(
-    statements.flatMap(({ sources }) => sources.map((name) => step.naming.resolve('dataset', name).key)),
-  );
-  const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])]
-    .sort()
-    .map((key) => ({ key, assumed: (origins.hasSiblings && !tied.has(key)) || undefined }));
+  const tied = new Set(statements.flatMap(({ sources }) => sources.map((source) => sourceKey(step.naming, source))));
+  const parsed = new Set(statements.flatMap((outline) => owedToParse(outline, origins)));
+  const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])].sort().map((key) => ({
+    key,
+    assumed: (origins.hasSiblings && !tied.has(key)) || undefined,
+    parsed: parsed.has(key) || undefined,
+  }));
   const onColumns = statements.filter(({ hasEdges, coversColumns }) => coversColumns || hasEdges);
   const claimsDatasets = sources.length > 0 || statements.some(({ coversDatasets }) => coversDatasets);
   return {
@@ -122,7 +145,14 @@ export async function postClaims(
 ): Promise<boolean> {
   const { scope, ...entry } = claimant;
   const at = timeOf(entry.stamp);
-  for (const digest of origins.columnLineage) await mentionAll(step, output, digest, at, false, cause);
+  const { columnLineage, reconciled, withSql = [] } = origins;
+  for (const digest of reconciled ? difference(columnLineage, withSql) : columnLineage) {
+    await mentionAll(step, output, digest, at, false, cause);
+  }
+  for (const source of reconciled ? (await outlineAt(step, reconciled)).sources : []) {
+    const name = { ...step.naming.resolve('dataset', source), key: sourceKey(step.naming, source) };
+    await step.mentionDataset(name, at, cause, false);
+  }
   for (const digest of origins.explicitLineage) await mentionAll(step, output, digest, at, true, cause);
   const claims = await claimsOf(step, origins);
   if (!claims.datasets && !claims.columns) return false;

@@ -9,7 +9,7 @@ import type { Asset, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
 import { fold } from '../schemas/spellings.js';
 import { openClaimLog } from './claim-log.js';
-import type { ClaimedSources, RunClaims } from './claims.js';
+import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
 export interface Sighting {
   at: Micros;
@@ -36,12 +36,7 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
   return statements.some(({ sources, edges }) =>
     edges.some((stated) => {
       const source = sources[stated.source];
-      return (
-        covers(stated.to, to) &&
-        covers(stated.from, from) &&
-        source &&
-        isSource(reader.naming.resolve('dataset', source).key)
-      );
+      return covers(stated.to, to) && covers(stated.from, from) && source && isSource(sourceKey(reader.naming, source));
     }),
   );
 }

@@ -1,6 +1,7 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../errors.js';
 import { coalesceWritesTo } from './coalesce-writes.js';
+import { isPassing } from './passing.js';
 import type { Statement } from './statements.js';
 
 export interface Connection {
@@ -27,8 +28,8 @@ export interface Transaction extends Cypher {
 
 const BOLT_PORT = 7687;
 
-/** Long enough for a cluster to elect a leader, and shorter than a producer's patience with its retries. */
-const RETRY_MILLISECONDS = 4000;
+/** The last try comes after about three seconds. Producers wait five, and the Java one retries a 503 but no timeout. */
+const RETRY_MILLISECONDS = 2000;
 
 function rowsOf<Row>({ records }: { records: Neo4jRecord[] }): Row[] {
   return records.map((record) => record.toObject() as Row);
@@ -45,12 +46,19 @@ function untraced<T>(send: () => T): T {
   }
 }
 
-function rethrow(error: unknown): never {
-  const passing = error instanceof neo4j.Neo4jError && neo4j.isRetryableError(error);
-  throw passing ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
+/** As after a write to a full disk. Neo4j then refuses all work until it is started again. */
+function isPanic(error: unknown): boolean {
+  return (
+    error instanceof neo4j.Neo4jError &&
+    error.code.startsWith('Neo.DatabaseError.') &&
+    (/Transaction(?:CommitFailed|LogError|StartFailed)$/.test(error.code) ||
+      /critical error|No space left/.test(error.message))
+  );
 }
 
 export class Database implements Cypher {
+  /** Told when Neo4j needs a restart. */
+  onPanic: () => void = () => undefined;
   private readonly driver: Driver;
   private readonly name: string | undefined;
   private readonly isRouted: boolean;
@@ -73,19 +81,22 @@ export class Database implements Cypher {
     this.stopCoalescing = coalesceWritesTo(Number(/:(\d+)(?:$|[/?])/.exec(uri)?.[1] ?? BOLT_PORT));
   }
 
-  async run<Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
+  /** Neo4j itself ends the statement after `timeout` milliseconds. */
+  async run<Row>(statement: Statement<Row>, parameters: Parameters = {}, timeout?: number): Promise<Row[]> {
     this.onStatement?.(statement, parameters);
+    const transactionConfig = timeout === undefined ? undefined : { timeout: Math.ceil(timeout) };
     // To a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's.
     const managed = (): Promise<Row[]> =>
-      this.driver.executeQuery(statement.text, parameters, { database: this.name }).then(rowsOf<Row>, rethrow);
+      this.driver
+        .executeQuery(statement.text, parameters, { database: this.name, transactionConfig })
+        .then(rowsOf<Row>, (error: unknown) => this.rethrow(error));
     if (this.isRouted) return managed();
     // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
     const session = this.session();
     try {
-      return rowsOf<Row>(await untraced(() => session.run(statement.text, parameters)));
+      return rowsOf<Row>(await untraced(() => session.run(statement.text, parameters, transactionConfig)));
     } catch (error) {
-      if (neo4j.isRetryableError(error)) return await managed();
-      throw error;
+      return neo4j.isRetryableError(error) ? await managed() : this.rethrow(error);
     } finally {
       await session.close();
     }
@@ -97,7 +108,7 @@ export class Database implements Cypher {
     try {
       return await session.executeWrite((transaction) => work(this.within(transaction)));
     } catch (error) {
-      return rethrow(error);
+      return this.rethrow(error);
     } finally {
       await session.close();
     }
@@ -117,6 +128,12 @@ export class Database implements Cypher {
   close(): Promise<void> {
     this.stopCoalescing();
     return this.driver.close();
+  }
+
+  private rethrow(error: unknown): never {
+    if (isPanic(error)) this.onPanic();
+    const passing = isPanic(error) || isPassing(error);
+    throw passing ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
   }
 
   private session(): Session {

@@ -6,8 +6,6 @@ import { defaultDataDir, startEmbeddedNeo4j } from './embedded/index.js';
 
 export interface Store {
   database: Database;
-  /** Resolves if a Neo4j that Headwater started ends by itself. */
-  lost: Promise<void>;
   /** Turns a failure to open it into advice. */
   explain(error: unknown): unknown;
   close(): Promise<void>;
@@ -51,7 +49,6 @@ function external(uri: string): Store {
     const database = new Database(connection);
     return {
       database,
-      lost: new Promise(() => undefined),
       explain: (error) => (error instanceof Neo4jError || error instanceof Unavailable ? refusal(error) : error),
       close: () => database.close(),
     };
@@ -74,9 +71,9 @@ export async function openStore({
   }
   const embedded = await startEmbeddedNeo4j({ dataDir: dataDir ?? defaultDataDir(), report });
   const database = new Database(embedded.connection);
+  database.onPanic = () => embedded.restart();
   return {
     database,
-    lost: embedded.exited,
     explain: (error) => error,
     async close() {
       await database.close();

@@ -1,5 +1,6 @@
 import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../common/collections.js';
 import { formatTime } from '../common/time.js';
+import { CARRIES, narrowedCarriage } from '../facts/reports.js';
 import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
 import { datedTag } from '../labels/definitions.js';
@@ -18,6 +19,7 @@ import { type Link, labelChains } from './label-chains.js';
 import { Region } from './region.js';
 import { Roster } from './roster.js';
 import type { Subject } from './subject.js';
+import { factsOf } from './views/words.js';
 import { bitsOf, periodOf, Witnesses } from './witnesses.js';
 
 const EDGES_AT_ONCE = 2000;
@@ -59,10 +61,7 @@ class Builder {
     );
     for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const witnesses = [...this.witnesses.keys()];
-    await mapAll(
-      witnesses.flatMap(({ facts }) => facts),
-      (position) => evidence.cite(position),
-    );
+    await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
     const numbers = new Map(
       [...region.edges].map((edge) => [edge, this.hops.get(identityOfEdge(edge))?.[0] as number]),
     );
@@ -107,7 +106,10 @@ class Builder {
         if (numbers.some((other) => this.edges[other]?.witness === number)) continue;
         const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
-        numbers.push(this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks }) - 1);
+        const retained = edge.carries === CARRIES.retained || undefined;
+        numbers.push(
+          this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained }) - 1,
+        );
       }
     }
   }
@@ -137,8 +139,10 @@ class Builder {
     );
     const numbers = new Map(links.map((link, index) => [link, index]));
     return links.map(({ label, key, grant, from, edge }) => {
-      const crosses = (number: number): boolean =>
-        (bitsOf(this.edges[number]?.carries ?? []) & rules.routeOf(label).crosses) !== 0;
+      const crosses = (number: number): boolean => {
+        const { carries, transformations } = this.edges[number] as ProofEdge;
+        return (narrowedCarriage(bitsOf(carries), transformations) & rules.routeOf(label).crosses) !== 0;
+      };
       const origin = grant?.declaration.cover && roster.assetOf(grant.origin).column;
       return {
         kind: sortOf(label) === 'owner' ? 'owner' : 'tag',

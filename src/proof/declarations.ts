@@ -46,7 +46,7 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
 export async function factsAbout(evidence: Evidence, { asset, declaration }: Made, at: number): Promise<number[]> {
   const command = await evidence.commandAt(at);
   const { source, job = DATASET_EVENTS, kind } = declaration;
-  const names = source === 'API' ? [] : (asset.holder as DatasetState).names;
+  const names = source === 'API' || source === 'POLICY' ? [] : (asset.holder as DatasetState).names;
   const events = await flatMapAll(names, ({ key }) =>
     evidence.saidAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
   );

@@ -127,8 +127,9 @@ export class Region {
   private async goesOn(edge: ReadEdge): Promise<boolean> {
     const { question, side, moment } = this.subject;
     if (question.tag === undefined || edge.type !== 'FEEDS') return true;
-    const { upstream, crosses } = (await rulesAt(this.reader, moment)).routeOf(labelOf('tag', question.tag));
-    if (upstream !== (side === 'UPSTREAM')) return true;
+    const [rules, label] = [await rulesAt(this.reader, moment), labelOf('tag', question.tag)];
+    const crosses = [label, ...rules.unmasked(label)].reduce((bits, one) => bits | rules.routeOf(one).crosses, 0);
+    if (rules.routeOf(label).upstream !== (side === 'UPSTREAM')) return true;
     const blocks = declarationsOfTag(await this.reader.get(endOn(side, edge), moment), question.tag, 'block');
     return (
       (edge.carries & crosses) !== 0 && !blocks.some(({ since, until }) => since <= moment.since && moment.at < until)

@@ -1,11 +1,12 @@
 // From what a user asks to where a proof starts.
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { isDefined } from '../common/collections.js';
+import { flatMapAll, isDefined, uniqueBy } from '../common/collections.js';
 import { timeOf } from '../common/stamp.js';
-import { formatTime, type Micros, PRESENT } from '../common/time.js';
+import { EARLIEST, formatTime, type Micros, PRESENT } from '../common/time.js';
+import { CARRIES } from '../facts/reports.js';
 import { rulesAt } from '../labels/labelling.js';
-import { labelOf, tagName } from '../labels/labels.js';
+import { labelOf, nameOf, tagName } from '../labels/labels.js';
 import { originsOfTag } from '../labels/origins.js';
 import type { Side } from '../reading/edges.js';
 import type { AssetRef } from '../reading/find.js';
@@ -67,12 +68,17 @@ async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }
 }
 
 async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: ProofRequest): Promise<Subject> {
-  const moment = momentFor(asOf, since);
-  const starts = await originsOfTag(reader, tag, moment);
+  const [rules, label] = [await rulesAt(reader, momentFor(asOf, since)), labelOf('tag', tag)];
+  const { upstream, crosses } = rules.routeOf(label);
+  // A retained tag rests on edges that have ended.
+  const moment = momentFor(asOf, since ?? (crosses & CARRIES.retained ? EARLIEST : null));
+  const origins = await flatMapAll([label, ...rules.unmasked(label)], (one) =>
+    originsOfTag(reader, nameOf(one), moment),
+  );
+  const starts = uniqueBy(origins, ({ key }) => key);
   if (starts.length === 0) {
     throw Refusal.of('NOT_FOUND', ['of', 'tag'], `The tag ${tag} is declared on no dataset or column at that time.`);
   }
-  const { upstream } = (await rulesAt(reader, moment)).routeOf(labelOf('tag', tag));
   return subjectOf({ kind: 'TAG', tag }, direction ?? (upstream ? 'UPSTREAM' : 'DOWNSTREAM'), moment, starts);
 }
 

@@ -2,6 +2,7 @@
 import { by, getOrAdd, mapAll, required } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { FOREVER, formatTime, holds, type Period } from '../common/time.js';
+import { Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
 import { CARRIES } from '../facts/reports.js';
@@ -20,6 +21,8 @@ import type { Carriage, Manner, Witness } from '../verifier/format.js';
 import { Testimony } from '../verifier/testimony.js';
 import type { Evidence } from './evidence.js';
 import { plainName, type Roster } from './roster.js';
+
+export class ParsePending extends Unavailable {}
 
 export interface Heard {
   witness: Witness;
@@ -53,9 +56,11 @@ export class Witnesses {
   ofRun(key: string): Promise<Heard> {
     return getOrAdd(this.heard, key, async () => {
       const run: Run = required(await this.reader.runs.get(key), 'a run');
+      if (run.parse?.pending) throw new ParsePending(`The SQL of a run of ${run.job.name} is still being parsed.`);
       const facts = await this.evidence.ofRun(run, this.moment.at);
       const [runId, sql] = [run.static ? undefined : run.runId, await sqlOf(this.reader, { run, moment: NOW })];
-      return this.hear({ kind: run.static ? 'JOB_EVENT' : 'RUN', job: plainName(run.job), runId, sql, facts });
+      const kind = run.static ? 'JOB_EVENT' : 'RUN';
+      return this.hear({ kind, job: plainName(run.job), runId, sql, parse: run.parse?.applied?.fact, facts });
     });
   }
 
@@ -65,8 +70,9 @@ export class Witnesses {
    */
   async hopsOf(edge: ReadEdge, run?: string): Promise<Hop[]> {
     const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
-    const unshown = new Set((await detailOf(this.reader, edge)).transformations.map((item) => canonical(item)));
-    let bits = edge.type === 'FLOWS' ? 0 : edge.carries;
+    const { transformations, carries } = await detailOf(this.reader, edge);
+    const unshown = new Set(transformations.map((item) => canonical(item)));
+    let bits = edge.type === 'FLOWS' ? 0 : carries;
     const hops: Hop[] = [];
     for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
       const manner = testimony.about(from, to);
@@ -126,11 +132,13 @@ export class Witnesses {
 
   private async hear(witness: Witness): Promise<Heard> {
     const facts = await mapAll(witness.facts, (position) => this.evidence.read(position));
+    const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
     return {
       witness,
       testimony: new Testimony(
         facts.map(({ payload }) => payload),
         this.roster.names,
+        parse?.payload,
       ),
     };
   }

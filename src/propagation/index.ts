@@ -1,8 +1,9 @@
 import { unique } from '../common/collections.js';
 import { PRESENT } from '../common/time.js';
+import { CARRIES } from '../facts/reports.js';
 import { isColumnKey } from '../graph/state.js';
 import { because, type Cause, type Step } from '../graph/step.js';
-import { Rules } from '../labels/definitions.js';
+import { carriagesOf, Rules } from '../labels/definitions.js';
 import { type Label, labelOf, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';
@@ -14,6 +15,7 @@ import { Marks, type Unsettled } from './unsettled.js';
 const CLEAR = statement<{ label: Label; keys: string[] }>('propagation/clear');
 const HOLDERS = statement<{ key: string }>('propagation/holders');
 const BLIND_NEIGHBOURS = statement<{ key: string; neighbour: string }>('propagation/blind-neighbours');
+const SEED_FORMS = statement<{ key: string; near: string }>('propagation/seed-forms');
 const SEED_POSSIBLE = statement('propagation/seed-possible');
 
 /** Takes a tag whose rule changed from everywhere, so that it spreads afresh. Returns the datasets that held it. */
@@ -30,10 +32,24 @@ async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, tag: 
   return holders;
 }
 
+/** Works out again where masked forms start, once the tags that they come from are settled. */
+async function seedForms(cypher: Cypher, { forms }: Rules, ledger: Ledger, { columns }: Unsettled): Promise<void> {
+  const near = new Marks(columns.downstream);
+  for (const [holder, flips] of ledger.flips) {
+    for (const [tag] of forms) for (const [part, { cause }] of flips.get(tag) ?? []) near.mark(holder + part, cause);
+  }
+  const parameters = { forms, crosses: carriagesOf(CARRIES.pseudonym) };
+  for (const row of await runRows(cypher, SEED_FORMS, [...near.keys()].filter(isColumnKey), parameters)) {
+    columns.downstream.mark(row.key, near.get(row.near) as Cause);
+  }
+}
+
 /** Works out again which possible tags start at each dataset that a change of edges or held tags bears on. */
 async function seedPossibleTags(cypher: Cypher, rules: Rules, { datasets }: Unsettled, holders: Marks): Promise<void> {
   const upstream = rules.tagsThatFlow('UPSTREAM').map((tag) => labelOf('tag', tag));
-  const notDownstream = rules.tagsThatFlow('UPSTREAM', 'NONE').map((tag) => labelOf('tag', tag));
+  const notDownstream = [...rules.tags.values()]
+    .filter(({ flow, copiesOnly }) => flow !== 'DOWNSTREAM' || copiesOnly)
+    .map(({ name }) => labelOf('tag', name));
   for (const neighbours of upstream.length > 0 ? [BLIND_NEIGHBOURS, mirrored(BLIND_NEIGHBOURS)] : [BLIND_NEIGHBOURS]) {
     for (const { key, neighbour } of await runRows(cypher, neighbours, [...holders.keys()])) {
       datasets.asset(neighbour, holders.get(key) as Cause);
@@ -54,7 +70,12 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
     redefined.push(await clear(cypher, ledger, unsettled, tag, because(cause, 'RULE_CHANGED')));
   }
 
-  await settler.settle(unsettled.columns, () => true);
+  const forms = new Set(rules.forms.map(([, form]) => form));
+  await settler.settle(unsettled.columns, (label) => !forms.has(label));
+  if (forms.size > 0) {
+    await seedForms(cypher, rules, ledger, unsettled);
+    await settler.settle(unsettled.columns, (label) => forms.has(label));
+  }
   const holders = new Marks();
   const { anyFlowsUpstream } = rules;
   for (const { key, cause, isOutlet } of await rollUp(cypher, ledger, unsettled)) {

@@ -70,6 +70,11 @@ export const EDGE_ORDER = by<ReadEdge>(
   ({ detail }) => detail,
 );
 
+/** Readers see retained rows as the ended edge that brought them. Its `carries` tells the two apart. */
+function asEnded(edge: ReadEdge): ReadEdge {
+  return edge.type === 'RETAINS' ? { ...edge, type: 'FEEDS', since: edge.firstSince, until: edge.since } : edge;
+}
+
 function edgesOf(rows: readonly Row[], moment: Moment): ReadEdge[] {
   const edges = rows.map(([type, from, to, since, until, first, job, carries, blind, detail]) => ({
     type: TYPE_OF.get(type) ?? (type as EdgeType),
@@ -84,7 +89,7 @@ function edgesOf(rows: readonly Row[], moment: Moment): ReadEdge[] {
     detail,
     moment,
   }));
-  return edges.sort(EDGE_ORDER);
+  return edges.map(asEnded).sort(EDGE_ORDER);
 }
 
 type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;

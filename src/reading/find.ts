@@ -127,6 +127,16 @@ export async function findAsset<A extends Asset = Asset>(
   return (await findAll(reader, ref, moment))[0]?.asset as A | undefined;
 }
 
+export function findTarget(
+  reader: Reader,
+  { kind, namespace, name, column }: Target,
+  moment: Moment,
+): Promise<Asset | undefined> {
+  const ref =
+    column === undefined ? { [kind]: { namespace, name } } : { column: { namespace, dataset: name, name: column } };
+  return findAsset(reader, ref, moment);
+}
+
 /** The datasets that these keys of names belong to, each once, by name. */
 export async function datasetsNamed(reader: Reader, names: readonly string[], moment: Moment): Promise<Dataset[]> {
   const subjects = await mapAll(names, (key) => reader.records.get<DatasetSubject>(key));

@@ -2,6 +2,7 @@ import type DataLoader from 'dataloader';
 import { getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Reread } from '../facts/reports.js';
+import { FINDINGS, type Finding } from '../findings/finding.js';
 import {
   type AssetState,
   type ColumnState,
@@ -56,6 +57,8 @@ export interface ReaderOptions {
   reread: Reread;
   /** For contents, which never change. */
   cache?: Memory;
+  /** A step whose unsaved documents it must see. */
+  step?: Pick<Reader, 'records' | 'runs' | 'findings' | 'contents'>;
 }
 
 /** The store as one request sees it. Its loads are batched, and each thing is read once. */
@@ -65,19 +68,21 @@ export class Reader implements Storage {
   readonly reread: Reread;
   readonly records: Records;
   readonly runs: Records<Run>;
+  readonly findings: Records<Finding>;
   readonly contents: Contents;
   private readonly memos = new Map<string, unknown>();
   private readonly nodes = new Map<string, StoredNode>();
   private readonly nodeKeys: DataLoader<string, string | undefined>;
   private readonly columnKeys: DataLoader<string, string[] | undefined>;
 
-  constructor({ cypher, naming, reread, cache }: ReaderOptions) {
+  constructor({ cypher, naming, reread, cache, step }: ReaderOptions) {
     this.cypher = cypher;
     this.naming = naming;
     this.reread = reread;
-    this.records = new Records(cypher, RECORDS);
-    this.runs = new Records(cypher, RUNS);
-    this.contents = new Contents(cypher, cache);
+    this.records = step?.records ?? new Records(cypher, RECORDS);
+    this.runs = step?.runs ?? new Records(cypher, RUNS);
+    this.findings = step?.findings ?? new Records(cypher, FINDINGS);
+    this.contents = step?.contents ?? new Contents(cypher, cache);
     this.nodeKeys = loaderOf(async (keys) => {
       const rows = await cypher.run(LOAD_ASSETS, { keys });
       return new Map(rows.map(({ key, detail, labels }) => [key, this.admit(detail, labels)]));

@@ -15,7 +15,7 @@ function timeText(time: Micros | null | undefined): string | undefined {
   return time === null || time === undefined ? undefined : formatTime(time);
 }
 
-function documentOf(name: string, format: ReportFormat, text: string): Document {
+export function documentOf(name: string, format: ReportFormat, text: string): Document {
   return { name: `${name}.${format}`, type: MEDIA_TYPES[format], text };
 }
 

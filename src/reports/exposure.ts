@@ -2,9 +2,10 @@
 import { by, flatMapAll, groupBy, mapAll, unique } from '../common/collections.js';
 import { EARLIEST, FOREVER, holds, type Micros, mergePeriods, type Period, PRESENT } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
+import { CARRIES } from '../facts/reports.js';
 import { datasetKeyOf, isColumnKey } from '../graph/state.js';
 import { rulesAt } from '../labels/labelling.js';
-import { labelOf, tagName } from '../labels/labels.js';
+import { labelOf, nameOf, tagName } from '../labels/labels.js';
 import { declarationsOfTag, originsOfTag } from '../labels/origins.js';
 import { LIMITS } from '../limits.js';
 import { edgesOn, endOn, type ReadEdge, type Side } from '../reading/edges.js';
@@ -71,8 +72,9 @@ class Tracer {
   ) {}
 
   /** For each asset, when the tag was there or arriving. A least fixed point over periods. */
-  async spread(origins: readonly Asset[], { periodsOf, keeps }: Reading): Promise<Map<string, Spell[]>> {
+  async spread(reading: Reading): Promise<Map<string, Spell[]>> {
     const { reader, tag, side } = this;
+    const { periodsOf, keeps } = reading;
     const edgesOf = edgesOn(reader, { side, types: ['FEEDS'], moment: ALL_TIME });
     const spells = new Map<string, Spell[]>();
     const offer = (key: string, offered: readonly Spell[]): string[] => {
@@ -87,26 +89,35 @@ class Tracer {
       spells.set(key, merged);
       return [key];
     };
-    const cross = async (edge: ReadEdge, from: string): Promise<[string, Spell[]]> => {
+    const cross = async (edge: ReadEdge, from: string, held: typeof spells): Promise<[string, Spell[]]> => {
       const target = await reader.get(endOn(side, edge), NOW);
-      const arriving = (spells.get(from) ?? []).map((spell) => overlap({ ...keeps(spell), from }, edge));
+      const arriving = (held.get(from) ?? []).map((spell) => overlap({ ...keeps(spell), from }, edge));
       return [target.key, without(arriving, periodsOf(declarationsOfTag(target, tag, 'block')))];
     };
 
-    let frontier = origins.flatMap(({ key, state, holder }) => {
+    const onward = (keys: readonly string[], bits: number, held: typeof spells): Promise<[string, Spell[]][]> =>
+      flatMapAll(keys.filter(isColumnKey), async (key) =>
+        mapAll(
+          (await edgesOf(key)).filter(({ carries }) => carries & bits),
+          (edge) => cross(edge, key, held),
+        ),
+      );
+
+    const rules = await rulesAt(reader, NOW);
+    const masked = await flatMapAll(rules.unmasked(labelOf('tag', tag)), async (label) => {
+      const held = await new Tracer(reader, nameOf(label), side, rules.routeOf(label).crosses).spread(reading);
+      return onward([...held.keys()], CARRIES.pseudonym, held);
+    });
+    let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, holder }) => {
       const declared = [state, holder].flatMap((one) => declarationsOfTag({ state: one }, tag, 'tag'));
       return offer(
         key,
         periodsOf(declared).map(({ since, until }) => ({ since: Math.max(since, state.since), until })),
       );
     });
+    frontier.push(...masked.flatMap(([key, offered]) => offer(key, offered)));
     while (frontier.length > 0) {
-      const offers = await flatMapAll(frontier.filter(isColumnKey), async (key) =>
-        mapAll(
-          (await edgesOf(key)).filter(({ carries }) => carries & this.crosses),
-          (edge) => cross(edge, key),
-        ),
-      );
+      const offers = await onward(frontier, this.crosses, spells);
       frontier = unique(offers.flatMap(([key, offered]) => offer(key, offered)));
       if (spells.size > LIMITS.reportRows) {
         throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
@@ -138,8 +149,7 @@ export async function exposureOf(reader: Reader, given: string): Promise<Exposur
   const tag = tagName(given);
   const { upstream, crosses } = (await rulesAt(reader, NOW)).routeOf(labelOf('tag', tag));
   const tracer = new Tracer(reader, tag, upstream ? 'UPSTREAM' : 'DOWNSTREAM', crosses);
-  const origins = await originsOfTag(reader, tag, ALL_TIME);
-  const [stood, arrived] = [await tracer.spread(origins, AS_IT_WAS), await tracer.spread(origins, IN_HINDSIGHT)];
+  const [stood, arrived] = [await tracer.spread(AS_IT_WAS), await tracer.spread(IN_HINDSIGHT)];
   const keys = unique([...stood.keys(), ...arrived.keys()]);
   const possible = await tracer.pastBreaks(unique(keys.map(datasetKeyOf)));
 

@@ -46,19 +46,35 @@ export function keyedLifecycle(lifecycle: Lifecycle | undefined, naming: Naming)
   return { change: 'RENAME', previous: naming.resolve('dataset', lifecycle.previous).key };
 }
 
-function absorbOutput(output: RunOutput, stamp: Stamp, report: DatasetReport, naming: Naming): void {
+function noteSql(output: RunOutput, digest: string, hasSql: boolean): void {
+  const { withSql = [] } = output;
+  if (hasSql && !output.columnLineage.includes(digest)) output.withSql = [...withSql, digest].sort();
+  else if (!hasSql && withSql.includes(digest)) output.withSql = withSql.filter((other) => other !== digest);
+}
+
+function absorbUse(use: RunDataset, stamp: Stamp, { usage, rowCount, tests }: DatasetReport): void {
+  absorbFacets(use.usage, stamp, usage);
+  use.rowCount = newer(use.rowCount, stamp, rowCount);
+  const results = tests?.value ?? [];
+  const passed = results.filter((test) => test.passed).length;
+  if (results.length > 0) use.tests = newer(use.tests, stamp, [passed, results.length - passed]);
+}
+
+function absorbOutput(output: RunOutput, { stamp, job }: JobEvent, report: DatasetReport, naming: Naming): void {
+  if (report.columnLineage) noteSql(output, report.columnLineage.digest, Boolean(job.facets.get('sql')));
   output.lifecycle = newer(output.lifecycle, stamp, keyedLifecycle(report.lifecycle, naming));
   output.schema = newer(output.schema, stamp, report.schema?.digest);
-  absorbFacets(output.usage, stamp, report.usage);
+  absorbUse(output, stamp, report);
   addDigest(output.columnLineage, report.columnLineage);
   addDigest(output.explicitLineage, report.explicitLineage);
 }
 
-function absorbDatasets(run: Run, { stamp, job, inputs, outputs }: JobEvent, naming: Naming): void {
+function absorbDatasets(run: Run, event: JobEvent, naming: Naming): void {
+  const { stamp, job, inputs, outputs } = event;
   const input = finder(run.inputs, naming, (key) => ({ key, usage: [] }));
   const output = finder(run.outputs, naming, (key) => ({ key, usage: [], columnLineage: [], explicitLineage: [] }));
-  for (const report of inputs) absorbFacets(input(report.name).usage, stamp, report.usage);
-  for (const report of outputs) absorbOutput(output(report.name), stamp, report, naming);
+  for (const report of inputs) absorbUse(input(report.name), stamp, report);
+  for (const report of outputs) absorbOutput(output(report.name), event, report, naming);
   for (const name of job.explicitLineage?.reads ?? []) input(name);
   for (const { name, statement } of job.explicitLineage?.targets ?? []) {
     addDigest(output(name).explicitLineage, statement);

@@ -21,9 +21,11 @@ export interface RunDataset {
   /** The key of the name that it was sent under. */
   key: string;
   usage: NewestFacets;
+  rowCount?: Newest<number>;
+  tests?: Newest<[passed: number, failed: number]>;
 }
 
-export type KeyedLifecycle = { change: 'WRITE' | 'DROP' } | { change: 'RENAME'; previous: string };
+export type KeyedLifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { change: 'RENAME'; previous: string };
 
 export interface RunOutput extends RunDataset {
   schema?: Newest<string>;
@@ -31,16 +33,33 @@ export interface RunOutput extends RunDataset {
   /** Digests of lineage statements. */
   columnLineage: string[];
   explicitLineage: string[];
+  /** Those of `columnLineage` that came only beside SQL. What they name exists only if the parse lets it stand. */
+  withSql?: string[];
 }
 
 /** Where a run has put entries, so that it can take them back when a late event moves them. */
 export interface Postings {
-  scope: string;
   start: Stamp;
   completion?: Stamp;
-  /** The keys of names that have its claims, and of those that a RENAME took away. */
-  claimed: string[];
+  /** The keys of names that a RENAME took away. */
   renamed: string[];
+}
+
+export interface KnownParse {
+  /** Its position in the journal. */
+  fact: number;
+  /** The digest of its SqlAnswer. */
+  answer: string;
+}
+
+export interface RunParse {
+  /** The digest of its question, while that has no answer. `applied` is then an earlier parse that stands in. */
+  pending?: string;
+  applied?: KnownParse;
+  /** The digest of its gaps and disagreements. */
+  remarks?: string;
+  /** Not all of those were settled by replacing an edge. */
+  doubtful?: true;
 }
 
 /** The union of a run's events. Adding an event to it gives the same result in any order. */
@@ -68,6 +87,9 @@ export interface Run {
   inputs: RunDataset[];
   outputs: RunOutput[];
   posted?: Postings;
+  /** Where its claims are: `outputs` are the keys of names. */
+  claimed?: { scope: string; start: Stamp; outputs: string[] };
+  parse?: RunParse;
 }
 
 export function runKey(job: string, runId: string): string {
@@ -106,6 +128,12 @@ export function scopeOf(run: Run): string {
   return (run.namedByPlan?.[1] && run.parent?.[1].job) || run.job.key;
 }
 
+function testCounts({ inputs, outputs }: Run): number[] | null {
+  const counts = [...inputs, ...outputs].flatMap(({ tests }) => (tests ? [tests[1]] : []));
+  if (counts.length === 0) return null;
+  return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
+}
+
 export const RUNS: Table<Run> = {
   load: statement('runs/load'),
   properties: (run) => ({
@@ -117,6 +145,11 @@ export const RUNS: Table<Run> = {
     listed: Boolean(run.span) && !run.static,
     state: stateOf(run),
     streaming: run.streaming?.[1] || null,
+    // Absent from the others, which keeps them out of these indexes.
+    sqlAt: run.parse ? run.span?.[1] : null,
+    pending: run.parse?.pending ?? null,
+    doubtful: run.parse?.doubtful ?? null,
+    tests: testCounts(run),
     datasets: [...run.inputs, ...run.outputs].map(({ key }) => key),
   }),
 };

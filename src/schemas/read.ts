@@ -67,7 +67,7 @@ export function listDrift(reader: Reader, choice: DriftChoice): Listing<SchemaCh
   };
 }
 
-async function lastSuccess(reader: Reader, { key, moment }: Job): Promise<Micros | undefined> {
+export async function lastSuccess(reader: Reader, { key, moment }: Job): Promise<Micros | undefined> {
   // A run's stored state is today's, so for the past each one is looked at.
   const runs = listRuns(reader, { jobs: [key], states: moment.at === PRESENT ? ['COMPLETED'] : null }, moment);
   for (let page = await runs.read(undefined, 1); page.length > 0; page = await runs.read(page.at(-1)?.[0], 100)) {

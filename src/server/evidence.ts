@@ -15,6 +15,9 @@ import { LIMITS } from '../limits.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
 import type { AssetRef } from '../reading/find.js';
+import { registerDocument, scorecardDocument } from '../reports/governance-documents.js';
+import { registerOf } from '../reports/register.js';
+import { scorecardOf } from '../reports/scorecard.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
 
@@ -46,6 +49,8 @@ const PROOF = z.strictObject({
 });
 const EXPOSURE = z.strictObject({ tag: z.string().trim().min(1), format: REPORT_FORMAT });
 const ACCESS = z.strictObject({ ...ASSET, since: TIME, until: TIME, format: REPORT_FORMAT });
+const SCORECARD = z.strictObject({ weeks: z.coerce.number().int().default(8), until: TIME, domain: TEXT });
+const REGISTER = z.strictObject({ format: REPORT_FORMAT });
 
 function parametersOf<T>(shape: z.ZodType<T>, { query }: FastifyRequest): T {
   const { data, error } = shape.safeParse({ ...(query as object) });
@@ -101,6 +106,12 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
       if (!dataset) throw new InvalidInput(NAMING_AN_ASSET);
       return accessReport(headwater, dataset, { since, until }, format);
     });
+    serve('/api/v1/reports/scorecard', async (request) =>
+      scorecardDocument(await scorecardOf(() => headwater.reader(), parametersOf(SCORECARD, request))),
+    );
+    serve('/api/v1/reports/ropa', async (request) =>
+      registerDocument(await registerOf(headwater.reader()), parametersOf(REGISTER, request).format),
+    );
 
     routes.get('/api/v1/journal', { exposeHeadRoute: false }, async (_, reply) => {
       const head = await headwater.settledHead();

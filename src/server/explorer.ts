@@ -66,6 +66,6 @@ export function registerExplorerAssets(app: FastifyInstance): void {
   });
 }
 
-function escapeAttribute(text: string): string {
+export function escapeAttribute(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('"', '&quot;');
 }

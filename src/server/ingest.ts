@@ -9,11 +9,13 @@ import { Confinement } from '../access/confinement.js';
 import type { Caller } from '../access/roles.js';
 import { answerTo, Forbidden, InvalidInput, messageOf, Unavailable } from '../errors.js';
 import { refuse } from '../facts/input.js';
+import { parseJson } from '../facts/json.js';
 import type { Observation } from '../facts/reports.js';
+import { withinLimits } from '../facts/size.js';
 import { namingOf } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
-import { jsonBody } from './bodies.js';
+import { Bodies } from './bodies.js';
 import { INTERNAL_ERROR } from './errors.js';
 import type { Metrics } from './metrics.js';
 
@@ -42,10 +44,12 @@ class Intake {
     try {
       const { heads, settings } = this.headwater;
       const confinement = Confinement.of(caller, namingOf(heads.head));
-      const observation = read({
-        stripsLiterals: settings.stripSqlLiterals,
-        mayWrite: confinement?.allows.bind(confinement),
-      });
+      const observation = withinLimits(
+        read({
+          stripsLiterals: settings.stripSqlLiterals,
+          mayWrite: confinement?.allows.bind(confinement),
+        }),
+      );
       confinement?.checkReport(observation.report);
       const [duplicate = false] = await Promise.all(this.headwater.writer.observe([observation], caller.actor));
       this.metrics.countFact(duplicate ? 'duplicate' : 'accepted');
@@ -109,30 +113,33 @@ export async function registerIngest(
   metrics: Metrics,
   log: Logger,
 ): Promise<void> {
-  const intake = new Intake(headwater, metrics, log);
+  const [intake, bodies] = [new Intake(headwater, metrics, log), new Bodies()];
   await app.register(async (routes) => {
     routes.removeAllContentTypeParsers();
     routes.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
     routes.addHook('preHandler', async () => headwater.checkServing());
     const options = { bodyLimit: LIMITS.ingestBodyBytes };
 
-    routes.post('/api/v1/lineage', options, async (request, reply) => {
-      const event = await jsonBody(request, parseEvents);
-      if (Array.isArray(event)) {
-        throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
-      }
-      return reply.code(201).send(await intake.one(request.caller, (reading) => readEvent(event, reading)));
-    });
-    routes.post('/api/v1/lineage/batch', options, async (request) =>
-      intake.batch(request.caller, await jsonBody(request, parseEvents)),
+    routes.post('/api/v1/lineage', options, (request, reply) =>
+      bodies.use(request, parseEvents, async (event) => {
+        if (Array.isArray(event)) {
+          throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
+        }
+        const outcome = await intake.one(request.caller, (reading) => readEvent(event, reading));
+        reply.code(201);
+        return outcome;
+      }),
     );
-    routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, async (request, reply) => {
-      const snapshot = await jsonBody(request);
-      return reply
-        .code(201)
-        .send(
-          await intake.one(request.caller, () => readSnapshot(snapshot, { force: request.query.force === 'true' })),
-        );
-    });
+    routes.post('/api/v1/lineage/batch', options, (request) =>
+      bodies.use(request, parseEvents, (events) => intake.batch(request.caller, events)),
+    );
+    routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, (request, reply) =>
+      bodies.use(request, parseJson, async (snapshot) => {
+        const force = request.query.force === 'true';
+        const outcome = await intake.one(request.caller, () => readSnapshot(snapshot, { force }));
+        reply.code(201);
+        return outcome;
+      }),
+    );
   });
 }

@@ -1,17 +1,19 @@
 import type { AddressInfo } from 'node:net';
 import websocket from '@fastify/websocket';
 import Fastify, { type FastifyInstance } from 'fastify';
+import { handleProtocols } from 'graphql-ws';
 import type { Logger } from 'pino';
 import { isLoopback } from '../access/loopback.js';
 import { SetupError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 import { registerCallers } from './callers.js';
+import { registerConsole } from './console.js';
 import { registerErrors } from './errors.js';
 import { registerEvidence } from './evidence.js';
 import { registerGraphql } from './graphql.js';
 import { registerIngest } from './ingest.js';
-import { Metrics } from './metrics.js';
+import type { Metrics } from './metrics.js';
 
 export interface Server {
   url: string;
@@ -32,10 +34,9 @@ function registerHealth(app: FastifyInstance, headwater: Headwater, metrics: Met
   app.addHook('onResponse', async (request, reply) =>
     metrics.countRequest(request.routeOptions.url ?? 'other', reply.statusCode, reply.elapsedTime),
   );
-  app.get('/', (_, reply) => reply.redirect('graphql'));
   app.get('/healthz', async () => ({ status: 'ok' }));
   app.get('/readyz', async () => {
-    await headwater.heads.look();
+    if (!headwater.heads.outage) await headwater.heads.look();
     headwater.checkServing();
     return { status: 'ready' };
   });
@@ -46,6 +47,7 @@ function registerHealth(app: FastifyInstance, headwater: Headwater, metrics: Met
 
 export async function listen(
   headwater: Headwater,
+  metrics: Metrics,
   { corsOrigins = [], ...address }: Address,
   log: Logger,
 ): Promise<Server> {
@@ -56,11 +58,12 @@ export async function listen(
   }
   // Producers build the URL from parts, with and without slashes.
   const app = Fastify({ routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true } });
-  const metrics = new Metrics(headwater);
   registerErrors(app, log);
-  await app.register(websocket, { options: { maxPayload: LIMITS.graphqlBodyBytes } });
+  // graphql-ws would set the choice of subprotocol itself, but only once the first socket is open.
+  await app.register(websocket, { options: { maxPayload: LIMITS.graphqlBodyBytes, handleProtocols } });
   await registerCallers(app, headwater.gate, corsOrigins);
   registerHealth(app, headwater, metrics);
+  registerConsole(app, headwater.gate);
   await registerEvidence(app, headwater, log);
   await registerIngest(app, headwater, metrics, log);
   await registerGraphql(app, headwater, log);

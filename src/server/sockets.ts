@@ -1,24 +1,18 @@
 // GraphQL over WebSocket. A socket lasts only as long as its credential does.
 import type { FastifyRequest } from 'fastify';
-import {
-  GraphQLError,
-  type GraphQLFormattedError,
-  getOperationAST,
-  OperationTypeNode,
-  parse,
-  specifiedRules,
-  validate,
-} from 'graphql';
+import { GraphQLError, type GraphQLFormattedError, getOperationAST, OperationTypeNode, parse, validate } from 'graphql';
 import { CloseCode } from 'graphql-ws';
 import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
 import type { Logger } from 'pino';
 import type { WebSocket } from 'ws';
 import type { Caller } from '../access/roles.js';
 import { FOREVER, now } from '../common/time.js';
-import { messageOf, Unauthenticated } from '../errors.js';
+import { InvalidInput, messageOf, Unauthenticated } from '../errors.js';
 import { Context } from '../graphql/context.js';
-import { boundedSize, PARSE_OPTIONS, presentError } from '../graphql/guards.js';
+import { presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
+import { checkSize } from '../graphql/size.js';
+import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 
 const TRY_AGAIN_LATER = 1013;
@@ -81,20 +75,48 @@ function credentialOf(
   return typeof given === 'string' ? given : headers.authorization;
 }
 
+/** `sockets` has the actor of each socket's operations. `own` includes the one that is asked for. */
+function checkRoom(sockets: ReadonlyMap<object, string>, own: object): void {
+  const actor = sockets.get(own);
+  const { operationsPerSocket, subscriptionsPerActor } = LIMITS;
+  if (Object.keys(own).length > operationsPerSocket) {
+    throw new InvalidInput(`A socket may have ${operationsPerSocket} operations at once.`);
+  }
+  // Too few sockets to reach the limit need no counting.
+  if (sockets.size * operationsPerSocket <= subscriptionsPerActor) return;
+  let open = 0;
+  for (const [operations, other] of sockets) if (other === actor) open += Object.keys(operations).length;
+  if (open > subscriptionsPerActor) {
+    throw new InvalidInput(`${actor} may have ${subscriptionsPerActor} subscriptions on one server.`);
+  }
+}
+
 export function socketHandler(headwater: Headwater, log: Logger): ReturnType<typeof makeHandler> {
+  const sockets = new Map<object, string>();
   const present = (error: GraphQLError): GraphQLFormattedError =>
     presentError(error.toJSON(), error.originalError, log);
   return makeHandler<Record<string, unknown>, { session: Session }>({
-    async onConnect({ extra, connectionParams }) {
-      extra.session = new Session(headwater, extra.socket, credentialOf(extra.request, connectionParams));
-      return (await extra.session.caller()) !== undefined;
+    // Or NODE_ENV would decide whether a close frame gives the cause of an unexpected error.
+    isProd: true,
+    async onConnect({ extra, connectionParams, subscriptions }) {
+      const { socket } = extra;
+      extra.session = new Session(headwater, socket, credentialOf(extra.request, connectionParams));
+      const caller = await extra.session.caller();
+      if (caller && socket.readyState === socket.OPEN) {
+        sockets.set(subscriptions, caller.actor);
+        socket.once('close', () => sockets.delete(subscriptions));
+      }
+      return caller !== undefined;
     },
-    async onSubscribe({ extra }, _, { query, variables, operationName }) {
+    async onSubscribe({ extra, subscriptions }, _, { query, variables, operationName }) {
       try {
+        // Before any wait, or a burst would be refused whole.
+        checkRoom(sockets, subscriptions);
         const caller = await extra.session?.caller();
         if (!caller) throw new Unauthenticated('The credential no longer holds.');
-        const document = parse(query, PARSE_OPTIONS);
-        const errors = validate(schema, document, [...specifiedRules, boundedSize]);
+        checkSize(query, variables);
+        const document = parse(query);
+        const errors = validate(schema, document);
         if (errors.length > 0) return errors;
         if (getOperationAST(document, operationName)?.operation !== OperationTypeNode.SUBSCRIPTION) {
           headwater.checkServing();

@@ -1,27 +1,36 @@
 import type { Logger } from 'pino';
+import type { KafkaSettings } from '../../ingestors/kafka/protocol.js';
 import { reread } from '../../ingestors/reread.js';
+import { startSqlParser } from '../../ingestors/sql/parser.js';
+import type { SqlParser } from '../facts/sql.js';
 import type { NamingRules } from '../identity/naming.js';
+import { consume } from '../kafka/consume.js';
 import type { Database } from '../neo4j/database.js';
 import { Headwater, type Settings } from '../service/headwater.js';
 import { type Address, listen, type Server } from './listen.js';
+import { Metrics } from './metrics.js';
 
 export interface StartOptions extends Address, Settings {
   /** Without them, the store keeps the rules that it has. */
   naming?: NamingRules;
+  parser?: SqlParser;
+  kafka?: KafkaSettings;
   log: Logger;
 }
 
 /** Opens the store and serves it. Closing the server leaves the database open. */
 export async function start(
   database: Database,
-  { host, port, corsOrigins, naming, log, ...settings }: StartOptions,
+  { host, port, corsOrigins, naming, parser = startSqlParser(), kafka, log, ...settings }: StartOptions,
 ): Promise<Server> {
-  const headwater = await Headwater.open(database, reread, settings, log);
+  const headwater = await Headwater.open(database, { reread, parser }, settings, log);
   try {
-    if (naming) await headwater.adoptNaming(naming);
-    const server = await listen(headwater, { host, port, corsOrigins }, log);
+    await headwater.adopt(naming);
+    const metrics = new Metrics(headwater);
+    const server = await listen(headwater, metrics, { host, port, corsOrigins }, log);
+    const subscription = kafka && consume(headwater, kafka, metrics.registry, log);
     const close = async (): Promise<void> => {
-      await server.close();
+      await Promise.all([server.close(), subscription?.close()]);
       await headwater.close();
     };
     return { url: server.url, close };

@@ -8,8 +8,9 @@ import { Conflict } from '../errors.js';
 import { Journal } from '../journal/journal.js';
 import { fingerprintOf } from '../journal/public-keys.js';
 import { newSigningKey, SigningKey } from '../journal/signer.js';
-import { draftProof, type IssuedProof, issueProof } from '../proof/issue.js';
+import { type DraftedProof, draftProof, type IssuedProof, issueProof } from '../proof/issue.js';
 import type { ProofRequest } from '../proof/subject.js';
+import { ParsePending } from '../proof/witnesses.js';
 import type { AssetRef } from '../reading/find.js';
 import { isA } from '../reading/reader.js';
 import { accessesOf, type Bounds } from '../reports/access.js';
@@ -17,14 +18,22 @@ import { accessDocument, exposureDocument } from '../reports/documents.js';
 import { exposureOf } from '../reports/exposure.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
+const PARSE_WAIT_MILLISECONDS = 10_000;
+
 export async function exportProof(
   headwater: Headwater,
   request: CommandRequest,
   asked: ProofRequest,
 ): Promise<IssuedProof> {
-  const { result } = await headwater.commit(request, ({ cypher, head }, reader) =>
-    draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
-  );
+  const draft = (): Promise<{ result: DraftedProof }> =>
+    headwater.commit(request, ({ cypher, head }, reader) =>
+      draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
+    );
+  const { result } = await draft().catch(async (error: unknown) => {
+    if (!(error instanceof ParsePending)) throw error;
+    await headwater.backlog.settled(PARSE_WAIT_MILLISECONDS);
+    return draft();
+  });
   return issueProof(result);
 }
 

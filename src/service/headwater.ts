@@ -4,87 +4,119 @@ import { Confinement } from '../access/confinement.js';
 import { type AccessSettings, Gate } from '../access/gate.js';
 import type { Caller } from '../access/roles.js';
 import { optionalText } from '../commands/checks.js';
-import type { Command } from '../commands/command.js';
+import type { Command, GraphSettings } from '../commands/command.js';
+import { isDefined } from '../common/collections.js';
 import { messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
-import type { Reread } from '../facts/reports.js';
+import type { Observation, Readers, Reread } from '../facts/reports.js';
 import { type Effect, effectOf } from '../feed/effect.js';
 import type { Bundle } from '../feed/entries.js';
 import { Followers } from '../feed/follow.js';
+import { Clock } from '../findings/clock.js';
 import type { NamingRules } from '../identity/naming.js';
 import { type Head, namingOf, readHead } from '../journal/head.js';
 import { HeadWatcher } from '../journal/head-watcher.js';
+import { SERVER } from '../journal/facts.js';
 import { Journal } from '../journal/journal.js';
 import { Signer } from '../journal/signer.js';
-import type { Database } from '../neo4j/database.js';
+import { LIMITS } from '../limits.js';
+import type { Cypher, Database } from '../neo4j/database.js';
 import { migrate } from '../neo4j/migrations.js';
+import { TimeLimit } from '../neo4j/time-limit.js';
+import { Backlog } from '../parsing/backlog.js';
 import { Reader } from '../reading/reader.js';
 import { constantMemory } from '../store/cache.js';
 import { Dispatcher } from '../webhooks/dispatcher.js';
 import type { Commit } from '../writer/commit.js';
 import { REBUILDING } from '../writer/committer.js';
-import { Writer } from '../writer/writer.js';
+import { type Request, Writer } from '../writer/writer.js';
+import { pruneRegularly } from './pruning.js';
 
 /** How soon another replica's commits reach this one's subscribers. */
 const POLL_MILLISECONDS = 250;
 
+const CLOCK_SECONDS = 60;
 const CACHED_CONTENTS = 4_000_000;
-
-/** The actor of facts that the server itself adds. */
-const SERVER = 'headwater';
 
 export interface Settings extends AccessSettings {
   /** The folder of the signing key. */
   keyDir: string;
   stripSqlLiterals?: boolean;
+  ignoreSql?: boolean;
   privateWebhooks?: boolean;
+  /** How often it looks for stale datasets and ended waivers. */
+  clockSeconds?: number;
+  querySeconds?: number;
+  /** How long runs keep the facets that are only stored. Without it: for ever. */
+  runDetailDays?: number;
 }
 
 export interface CommandRequest {
   caller: Caller;
   reason?: string | null;
   dryRun?: boolean | null;
+  inspect?: Request['inspect'];
 }
 
 /** One open store, with all that the API, the routes and the tests do to it. */
 export class Headwater {
+  readonly reread: Reread;
   readonly writer: Writer;
   readonly followers: Followers;
   readonly gate: Gate;
   readonly signer: Signer;
   readonly webhooks: Dispatcher;
+  readonly backlog: Backlog;
+  private readonly clock: Clock;
   private readonly contents = constantMemory(CACHED_CONTENTS);
   private readonly closing = new AbortController();
   private readonly watching: Promise<void>;
+  private readonly pruning: Promise<void>;
 
   private constructor(
     readonly database: Database,
     readonly heads: HeadWatcher,
-    readonly reread: Reread,
+    readonly readers: Readers,
     readonly settings: Settings,
     private readonly log: Logger,
   ) {
-    this.writer = new Writer(database, reread, (head) => heads.see(head));
-    this.followers = new Followers(heads, () => this.reader());
+    this.reread = readers.reread;
+    this.writer = new Writer(database, readers, (head) => heads.see(head));
+    this.followers = new Followers(heads, this.timedReaders('each'));
     this.gate = new Gate(database, heads, settings);
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
+    const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
+    this.backlog = new Backlog({ database, heads, parser: readers.parser, write, log });
+    const judge = (keys: string[]): Promise<void> => this.writer.judge(keys, SERVER);
+    this.clock = new Clock(
+      { heads, reader: () => this.reader(), judge, log },
+      1000 * (settings.clockSeconds ?? CLOCK_SECONDS),
+    );
     this.watching = this.watch();
+    this.pruning = pruneRegularly(this, log, this.closing.signal);
   }
 
-  static async open(database: Database, reread: Reread, settings: Settings, log: Logger): Promise<Headwater> {
+  static async open(database: Database, readers: Readers, settings: Settings, log: Logger): Promise<Headwater> {
     await migrate(database);
-    return new Headwater(database, new HeadWatcher(database, await readHead(database)), reread, settings, log);
+    return new Headwater(database, new HeadWatcher(database, await readHead(database)), readers, settings, log);
   }
 
-  /** Throws while the graph is not whole. */
+  /** Throws while the graph is not whole, or Neo4j is away: a request would otherwise wait for the driver's retries. */
   checkServing(): void {
+    if (this.heads.outage) throw this.heads.outage;
     if (this.heads.head.rebuild) throw new Unavailable(REBUILDING);
   }
 
-  reader(): Reader {
+  /** Makes readers that share one query's time. */
+  timedReaders(scope: 'each' | 'all' = 'all'): () => Reader {
+    const limit = new TimeLimit(this.database, this.settings.querySeconds ?? LIMITS.querySeconds, scope);
+    return () => this.reader(limit);
+  }
+
+  reader(cypher: Cypher = this.database): Reader {
     return new Reader({
-      cypher: this.database,
+      cypher,
       naming: namingOf(this.heads.head),
       reread: this.reread,
       cache: this.contents,
@@ -116,18 +148,21 @@ export class Headwater {
   }
 
   /** Checks a steward's command with `prepare`, applies it and propagates it. Throws a Refusal if it cannot apply. */
-  async command(request: CommandRequest, prepare: (reader: Reader) => Command | Promise<Command>): Promise<Effect> {
+  async command(
+    request: CommandRequest,
+    prepare: (reader: Reader) => Command | Promise<Command | Command[]>,
+  ): Promise<Effect> {
     const { entries } = await this.commit(request, async (commit, reader) => {
-      const command = await prepare(reader);
-      Confinement.of(request.caller, commit.naming)?.checkCommand(command);
-      return [command, undefined];
+      const commands = [await prepare(reader)].flat();
+      for (const command of commands) Confinement.of(request.caller, commit.naming)?.checkCommand(command);
+      return [commands, undefined];
     });
     return effectOf(entries);
   }
 
   /** Runs `act` under the lock, and journals the commands that it returns beside its result. */
   async commit<T>(
-    { caller, reason: given, dryRun }: CommandRequest,
+    { caller, reason: given, dryRun, inspect }: CommandRequest,
     act: (commit: Commit, reader: Reader) => Promise<[Command | Command[], T]>,
   ): Promise<{ entries: Bundle[]; result: T }> {
     this.checkServing();
@@ -138,24 +173,39 @@ export class Headwater {
       result = outcome;
       return [commands].flat().map((command) => ({ ...command, reason }));
     };
-    const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun) });
+    const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun), inspect });
     return { entries, result: result as T };
   }
 
-  /** Makes these the store's naming rules. If they are new to it, the graph is derived again under them. */
-  async adoptNaming(rules: NamingRules): Promise<void> {
-    if (this.heads.head.rebuild) await this.writer.resumeRebuild();
-    if (canonical(rules) === canonical(namingOf(this.heads.head).rules)) return;
-    this.log.info('The naming rules have changed. Deriving the graph again.');
-    await this.writer.rebuild(SERVER, rules);
+  /** Makes these the store's naming rules, and the setting for SQL its own. If either is new, the graph is derived again. */
+  async adopt(rules: NamingRules | undefined): Promise<void> {
+    const { ignoreSql = false } = this.settings;
+    const news = (): GraphSettings => {
+      const { head } = this.heads;
+      return {
+        naming: rules && canonical(rules) !== canonical(namingOf(head).rules) ? rules : undefined,
+        ignoreSql: ignoreSql === (head.ignoresSql ?? false) ? undefined : ignoreSql,
+      };
+    };
+    const isNew = (): boolean => Object.values(news()).some(isDefined);
+    if (this.heads.head.rebuild && (rules || isNew())) await this.writer.resumeRebuild();
+    if (!isNew()) return;
+    this.log.info(
+      `The ${news().naming ? 'naming rules have' : 'setting for SQL has'} changed. Deriving the graph again.`,
+    );
+    await this.writer.rebuild(SERVER, news());
   }
 
   /** Commits what is waiting. The database stays open. */
   async close(): Promise<void> {
     this.closing.abort();
     await this.webhooks.close();
+    await this.clock.close();
+    await this.pruning;
+    await this.backlog.close();
     await this.writer.stop();
     await this.watching;
+    await this.readers.parser.close();
   }
 
   private readerIn({ cypher, naming }: Commit): Reader {

@@ -1,9 +1,10 @@
 // Checks each thing that a proof says against the facts that it encloses.
+import { hash } from 'node:crypto';
 import { statesDeclaration, statesLink } from './declared.js';
 import { type Enclosed, timeIn } from './enclosed.js';
 import { ensure } from './failure.js';
 import type { NamingRules, Proof, ProofAsset, ProofDeclaration, ProofEdge, ProofLabel, Witness } from './format.js';
-import { canonical, facet, itemOf, object } from './json.js';
+import { canonical, facet, itemOf, object, objects } from './json.js';
 import { covers, Names } from './names.js';
 import { Testimony } from './testimony.js';
 
@@ -35,9 +36,13 @@ export class ClaimCheck {
     for (const edge of proof.edges) this.checkEdge(edge, itemOf(testimonies, edge.witness, 'witness'));
     for (const declaration of proof.declarations) this.checkDeclaration(declaration);
     for (const { fact, ...rule } of proof.rules) {
-      const { command, tag } = facts.get(fact, 'COMMAND').payload;
-      const isStated =
-        command === 'tagDefine' && canonical({ ...object(tag), description: undefined }) === canonical(rule);
+      const { command, tag, tags } = facts.get(fact, 'COMMAND').payload;
+      const defined = objects(command === 'policyApply' ? tags : [command === 'tagDefine' && tag]);
+      // A policy that leaves a tag out gives it the usual rules again.
+      if (command === 'policyApply' && !defined.some(({ name }) => name === rule.name)) {
+        defined.push({ name: rule.name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false });
+      }
+      const isStated = defined.some((one) => canonical({ ...one, description: undefined }) === canonical(rule));
       ensure(isStated, `Fact ${fact} does not define the tag ${rule.name} so.`);
     }
     for (const [index, label] of proof.labels.entries()) this.checkLabel(label, index);
@@ -53,7 +58,7 @@ export class ClaimCheck {
     return [this.proof.datasets[dataset]?.name, column].filter(Boolean).join('.');
   }
 
-  private hear({ kind, job, runId, sql, actor, reason, facts: positions }: Witness): Testimony {
+  private hear({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): Testimony {
     const facts = positions.map((position) => this.facts.get(position, kind === 'COMMAND' ? 'COMMAND' : 'EVENT'));
     const what = `${kind} ${job?.name ?? ''} in facts ${positions.join(', ')}`;
     ensure(facts.length === 1 || (kind === 'RUN' && facts.length > 1), `Only a run has several facts: ${what}.`);
@@ -81,22 +86,31 @@ export class ClaimCheck {
       facts.some(({ at }) => at <= this.asOf),
       `The proof is for a time before ${what}.`,
     );
+    const parsed = parse === undefined ? undefined : this.facts.get(parse, 'PARSE').payload;
+    // An erasure changes the text and not its parse, and the digest of what the text was can no longer be checked.
+    const isErased = facts.some(({ erased, payload }) => erased && facet(payload.job, 'sql').query === sql);
+    ensure(
+      !parsed || (sql !== undefined && (isErased || object(parsed.question).sql === hash('sha256', sql))),
+      `Fact ${parse} is not a parse of the SQL of ${what}.`,
+    );
     return new Testimony(
       facts.map(({ payload }) => payload),
       this.names,
+      parsed,
     );
   }
 
-  private checkEdge({ transformations, carries, ...edge }: ProofEdge, testimony: Testimony): void {
+  private checkEdge({ transformations, carries, parsed, ...edge }: ProofEdge, testimony: Testimony): void {
     const [from, to] = [this.asset(edge.from), this.asset(edge.to)];
     const what = `the edge from ${this.nameOf(from)} to ${this.nameOf(to)}`;
     const stated = testimony.about(from, to);
     ensure(stated, `No enclosed fact states ${what}.`);
     ensure(
-      canonical(stated) === canonical({ transformations, carries }),
+      canonical(stated) === canonical({ transformations, carries, parsed }),
       `The facts give ${what} another transformation.`,
     );
-    ensure(this.overlaps(edge, what), `The proof is for a time when ${what} did not hold.`);
+    const period = edge.aside && edge.retained ? { since: edge.since } : edge;
+    ensure(this.overlaps(period, what), `The proof is for a time when ${what} did not hold.`);
   }
 
   private checkDeclaration(declaration: ProofDeclaration): void {
@@ -123,7 +137,9 @@ export class ClaimCheck {
       label.from === undefined
         ? itemOf(proof.declarations, label.declaration, 'declaration')
         : itemOf(proof.labels, label.from, 'label');
-    ensure(basis.kind === kind && basis.name === name && (label.from ?? -1) < index, unfounded);
+    const rule = kind === 'tag' ? proof.rules.find((tag) => tag.name === name) : undefined;
+    const isFormed = label.from !== undefined && label.edge !== undefined && rule?.maskedFrom?.includes(basis.name);
+    ensure(basis.kind === kind && (basis.name === name || isFormed) && (label.from ?? -1) < index, unfounded);
     const origin = this.asset(basis.asset);
     if (label.from === undefined) {
       const isCovered =
@@ -135,8 +151,12 @@ export class ClaimCheck {
     }
 
     const edge = itemOf(proof.edges, label.edge, 'edge');
-    const rule = kind === 'tag' ? proof.rules.find((tag) => tag.name === name) : undefined;
-    const crossed = { VALUES: true, MASKED: kind === 'owner' || rule?.crossesMasking, INDIRECT: rule?.crossesIndirect };
+    const crossed = {
+      VALUES: !isFormed && (!rule?.copiesOnly || edge.transformations.some(({ subtype }) => subtype === 'IDENTITY')),
+      MASKED: kind === 'owner' || rule?.crossesMasking || rule?.maskedFrom,
+      INDIRECT: !isFormed && rule?.crossesIndirect,
+    };
+    ensure(!edge.retained || rule?.retained, unfounded);
     const [start, end] = rule?.flow === 'UPSTREAM' ? [edge.to, edge.from] : [edge.from, edge.to];
     const crosses = rule?.flow !== 'NONE' && edge.carries.some((carriage) => crossed[carriage]);
     ensure(crosses && start === basis.asset && end === label.asset, unfounded);
@@ -163,7 +183,9 @@ export class ClaimCheck {
     const { kind, of, column, runId } = question;
     const wrong = 'The proof is not about what its question names.';
     if (kind === 'TAG') {
-      const declares = ({ kind: sort, name }: ProofDeclaration): boolean => sort === 'tag' && name === question.tag;
+      const unmasked = this.proof.rules.filter(({ maskedAs }) => maskedAs && maskedAs === question.tag);
+      const tags = [question.tag, ...unmasked.map(({ name }) => name)];
+      const declares = ({ kind: sort, name }: ProofDeclaration): boolean => sort === 'tag' && tags.includes(name);
       ensure(this.proof.declarations.some(declares), wrong);
     } else if (kind === 'RUN') {
       const [witness, { inputs, outputs }] = [

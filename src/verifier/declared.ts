@@ -34,7 +34,34 @@ function ownerIn({ name, type }: Json): Declared {
   return { kind: 'owner', name: String(name).trim(), role: /steward/i.test(text(type) ?? '') ? 'STEWARD' : 'OWNER' };
 }
 
-function declaredOn(payload: Json, names: Names, dataset: number): Declared[] {
+/** `*` stands for any text, and letter case does not count. */
+function fits(pattern: string, name: string): boolean {
+  const [first = '', ...parts] = pattern.toLowerCase().split('*');
+  const [whole, last] = [name.toLowerCase(), parts.pop()];
+  if (last === undefined) return whole === first;
+  let at = first.length;
+  for (const part of parts) at = whole.includes(part, at) ? whole.indexOf(part, at) + part.length : Infinity;
+  return whole.startsWith(first) && whole.endsWith(last) && at <= whole.length - last.length;
+}
+
+function selects({ namespace, dataset, column, job }: Json, names: readonly Name[], field?: string): boolean {
+  const anyFits = (patterns: unknown, name: string): boolean =>
+    [patterns ?? '*'].flat().some((one) => typeof one === 'string' && fits(one, name));
+  const isNamed = names.some((one) => anyFits(namespace, one.namespace) && anyFits(dataset, one.name));
+  return !job && isNamed && (field === undefined ? !column : anyFits(column, field));
+}
+
+function assignedBy({ assignments }: Json, names: readonly Name[], column?: string): Declared[] {
+  return objects(assignments)
+    .filter(
+      ({ match }) => Boolean(object(match).column) === (column !== undefined) && selects(object(match), names, column),
+    )
+    .filter(({ except }) => !except || !selects(object(except), names, column))
+    .map(({ kind, name, role }) => ({ kind, name, role, column }) as Declared);
+}
+
+function declaredOn(payload: Json, names: Names, { dataset, column: field }: ProofAsset): Declared[] {
+  if (payload.command === 'policyApply') return assignedBy(payload, names.namesOf(dataset), field);
   const isMeant = (name: Json): boolean => names.datasetOf(name) === dataset;
   if (payload.eventTime) {
     return datasetsIn(payload)
@@ -54,14 +81,14 @@ function declaredOn(payload: Json, names: Names, dataset: number): Declared[] {
 export function statesDeclaration(
   payload: Json,
   names: Names,
-  { dataset, column }: ProofAsset,
+  asset: ProofAsset,
   { kind, name, role }: Declared,
 ): boolean {
-  return declaredOn(payload, names, dataset).some(
+  return declaredOn(payload, names, asset).some(
     (made) =>
       made.kind === kind &&
       made.name === name &&
       made.role === role &&
-      made.column?.toLowerCase() === column?.toLowerCase(),
+      made.column?.toLowerCase() === asset.column?.toLowerCase(),
   );
 }

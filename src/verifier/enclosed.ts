@@ -18,6 +18,7 @@ export interface Checked {
   kind: string;
   actor: string;
   payload: Json;
+  erased: boolean;
   /** An event's or snapshot's own time, or a command's receipt. */
   at: Micros;
 }
@@ -42,7 +43,7 @@ export class Enclosed {
     }
   }
 
-  /** `kinds` are those that may stand in the caller's place: EVENT, SNAPSHOT or COMMAND. */
+  /** `kinds` are those that may stand in the caller's place: EVENT, SNAPSHOT, PARSE or COMMAND. */
   get(position: number, ...kinds: string[]): Checked {
     const fact = this.facts.get(position);
     ensure(fact, `The proof relies on fact ${position}, and does not enclose it.`);
@@ -50,13 +51,14 @@ export class Enclosed {
     ensure(kinds.includes(kind), `Fact ${position} is no ${kinds.join(' or ')}.`);
     const payload = object(fact.payload);
     const time = { EVENT: payload.eventTime, SNAPSHOT: payload.takenAt }[kind] ?? receivedAt;
-    return { kind, actor, payload, at: timeIn(time, `Fact ${position}`) };
+    return { kind, actor, payload, erased: fact.erasedBy !== undefined, at: timeIn(time, `Fact ${position}`) };
   }
 
   /** An erasure lists the digest of each payload as it left it. */
   private isLeftBy(erasure: number, position: number, digest: string): boolean {
     const { command, facts } = this.get(erasure, 'COMMAND').payload;
-    const left = command === 'textErase' && erasure > position ? (facts as [number, string][]) : [];
+    const left =
+      (command === 'textErase' || command === 'runsPrune') && erasure > position ? (facts as [number, string][]) : [];
     return left.some((listed) => listed[0] === position && listed[1] === digest);
   }
 }

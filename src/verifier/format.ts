@@ -43,6 +43,8 @@ export interface Witness {
   job?: Name;
   runId?: string;
   sql?: string;
+  /** The fact that holds the parse of that SQL. */
+  parse?: number;
   /** Of a command. */
   actor?: string;
   reason?: string;
@@ -62,6 +64,8 @@ export interface Manner {
   transformations: Transformation[];
   /** Empty between datasets. */
   carries: Carriage[];
+  /** The witness's parse adds it or gives it its transformations. */
+  parsed?: true;
 }
 
 export interface ProofEdge extends Manner {
@@ -75,6 +79,8 @@ export interface ProofEdge extends Manner {
   assumed?: true;
   /** It is here only to explain a label. */
   aside?: true;
+  /** It has ended, and the issuer holds that its rows are still there. */
+  retained?: true;
 }
 
 export interface ProofDeclaration {
@@ -108,6 +114,11 @@ export interface TagRule {
   flow: string;
   crossesMasking: boolean;
   crossesIndirect: boolean;
+  byPolicy?: true;
+  copiesOnly?: true;
+  retained?: true;
+  maskedAs?: string;
+  maskedFrom?: string[];
   fact: number;
 }
 

@@ -57,6 +57,11 @@ export class Names {
     return name ? this.idsOf(kind, value).includes(idOf(name)) : !value;
   }
 
+  namesOf(dataset: number): Name[] {
+    const ids = [...this.datasets].filter(([, index]) => index === dataset);
+    return ids.map(([id]) => JSON.parse(id) as [string, string]).map(([namespace, name]) => ({ namespace, name }));
+  }
+
   /** -1 for a dataset that the proof does not have. */
   datasetOf(value: unknown): number {
     return this.idsOf('dataset', value).flatMap((id) => this.datasets.get(id) ?? [])[0] ?? -1;

@@ -1,26 +1,11 @@
 // The edges that the facts of one witness state. This reads them afresh, and shares no code with the server's reading.
 import { ensure, Failure } from './failure.js';
-import type { Carriage, Manner, ProofAsset, Transformation } from './format.js';
+import type { Manner, ProofAsset, Transformation } from './format.js';
 import { canonical, facet, type Json, object, objects, text } from './json.js';
 import { covers, type Names } from './names.js';
-
-/** `from` is absent for a dataset as a whole, and `to` for the whole output. */
-interface Stated {
-  source: number;
-  from?: string;
-  to?: string;
-  transformations: Transformation[];
-  carriage: Carriage;
-}
+import { type Stated, statedBy, withParse } from './stated.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
-
-function carriageOf(transformations: readonly Transformation[], markedMasked: boolean): Carriage {
-  if (transformations.length === 0) return markedMasked ? 'MASKED' : 'VALUES';
-  const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
-  if (direct.length === 0) return 'INDIRECT';
-  return direct.every(({ masking }) => masking) ? 'MASKED' : 'VALUES';
-}
 
 /** The server skips a malformed facet whole. */
 function unlessMalformed<T>(read: () => T[]): T[] {
@@ -47,12 +32,16 @@ export class Testimony {
   private readonly implicit = new Map<number, Stated[][]>();
   private readonly explicit = new Map<number, Stated[][]>();
   private readonly renames = new Set<string>();
+  /** The pairs of datasets that the events' own lineage joins. */
+  private readonly named = new Set<string>();
   private readonly byEnds = new Map<string, Stated[]>();
   private hasJobLineage = false;
 
   constructor(
     payloads: readonly Json[],
     private readonly names: Names,
+    /** The payload of the parse of a run's SQL. */
+    parse: Json = {},
   ) {
     for (const payload of payloads) {
       if (payload.job) this.readJobEvent(payload);
@@ -60,7 +49,11 @@ export class Testimony {
       else if (payload.command === 'edgeDeclare') this.readCommand(payload);
     }
     for (const output of this.outputs) {
-      for (const stated of (this.explicit.get(output) ?? this.implicit.get(output) ?? []).flat()) {
+      const said = (this.explicit.get(output) ?? this.implicit.get(output) ?? []).flat();
+      for (const { source } of said) this.named.add(`${source} ${output}`);
+      const parsed = objects(object(parse.answer).outputs).find((one) => names.datasetOf(one) === output);
+      const isOutright = this.hasJobLineage || this.explicit.has(output);
+      for (const stated of parsed && !isOutright ? withParse(names, said, parsed) : said) {
         addTo(this.byEnds, `${stated.source} ${output}`, stated);
         addTo(this.byEnds, `${stated.source} ${output} ${rootOf(stated.to)}`, stated);
       }
@@ -72,11 +65,12 @@ export class Testimony {
     const ends = `${from.dataset} ${to.dataset}`;
     if (from.column === undefined) {
       const isTied = !this.hasJobLineage && !this.explicit.has(to.dataset) && this.inputs.has(from.dataset);
-      const isStated = this.byEnds.has(ends) || this.renames.has(ends) || (isTied && this.outputs.has(to.dataset));
-      return isStated && to.column === undefined ? { transformations: [], carries: [] } : undefined;
+      const isStated = this.named.has(ends) || this.renames.has(ends) || (isTied && this.outputs.has(to.dataset));
+      if (to.column !== undefined || !(isStated || this.byEnds.has(ends))) return undefined;
+      return { transformations: [], carries: [], parsed: !isStated || undefined };
     }
     const [start, end] = [from.column, to.column];
-    const stated: Pick<Stated, 'transformations' | 'carriage'>[] = (
+    const stated: Pick<Stated, 'transformations' | 'carriage' | 'parsed'>[] = (
       this.byEnds.get(`${ends} ${rootOf(end)}`) ?? []
     ).filter(
       (edge) => edge.from && covers(edge.from, start) && (edge.to && end ? covers(edge.to, end) : edge.to === end),
@@ -89,6 +83,7 @@ export class Testimony {
     return {
       transformations: [...distinct].sort().map((json) => JSON.parse(json) as Transformation),
       carries: [...new Set(stated.map(({ carriage }) => carriage))].sort(),
+      parsed: stated.some(({ parsed }) => parsed) || undefined,
     };
   }
 
@@ -111,10 +106,10 @@ export class Testimony {
       ...Object.entries(object(columns.fields)).flatMap(([to, field]) => {
         const { inputFields, transformationType } = object(field);
         return objects(inputFields).map((input) =>
-          this.statedBy(input, to, text(transformationType)?.toUpperCase() === 'MASKED'),
+          statedBy(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'),
         );
       }),
-      ...objects(columns.dataset).map((input) => this.statedBy(input)),
+      ...objects(columns.dataset).map((input) => statedBy(this.names, input)),
     ];
     this.note(this.implicit, dataset, unlessMalformed(byColumn));
     if (lineage === facet(dataset, 'lineage')) {
@@ -130,7 +125,9 @@ export class Testimony {
 
   private readCommand({ edges, transformations }: Json): void {
     for (const [from, to] of objects(edges).map((edge) => [object(edge.from), object(edge.to)] as const)) {
-      this.note(this.implicit, to, [this.statedBy({ ...from, field: from.column, transformations }, text(to.column))]);
+      this.note(this.implicit, to, [
+        statedBy(this.names, { ...from, field: from.column, transformations }, text(to.column)),
+      ]);
     }
   }
 
@@ -138,27 +135,9 @@ export class Testimony {
     const inputsOf = (holder: unknown, to?: string): Stated[] => {
       const inputs = object(holder).inputs ?? [];
       ensure(Array.isArray(inputs), 'inputs is no list');
-      return objects(inputs).flatMap((input) => (input.type === 'JOB' ? [] : this.statedBy(input, to)));
+      return objects(inputs).flatMap((input) => (input.type === 'JOB' ? [] : statedBy(this.names, input, to)));
     };
     return [...inputsOf(entry), ...Object.entries(object(entry.fields)).flatMap(([to, field]) => inputsOf(field, to))];
-  }
-
-  private statedBy(input: Json, to?: string, markedMasked: boolean = false): Stated {
-    ensure(typeof input.namespace === 'string' && text(input.name), 'an input has no name');
-    const transformations = objects(input.transformations).map(({ type, subtype, description, masking }) => ({
-      type: String(type).toUpperCase(),
-      subtype: text(subtype),
-      description: text(description),
-      masking: masking === true,
-    }));
-    const source = this.names.datasetOf(input);
-    return {
-      source,
-      from: text(input.field),
-      to,
-      transformations,
-      carriage: carriageOf(transformations, markedMasked),
-    };
   }
 
   private note(kind: Map<number, Stated[][]>, output: Json, stated: Stated[]): void {

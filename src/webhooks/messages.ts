@@ -75,6 +75,7 @@ async function dataOf(reader: Reader, change: Change): Promise<object> {
     owner: kind.includes('OWNER') ? labels[0] : null,
     summary: note?.summary ?? null,
     breaking: note?.drift?.breaking ?? null,
+    finding: note?.finding ?? null,
     actor: cause.actor,
     reason: cause.reason ?? null,
     fact: cause.fact,

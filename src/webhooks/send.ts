@@ -1,6 +1,7 @@
 import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { Webhook as Signature } from 'standardwebhooks';
+import { retryAfterSeconds } from '../common/retry-after.js';
 import { now, type Micros } from '../common/time.js';
 import { messageOf } from '../errors.js';
 import { guardedLookup, problemWithUrl } from './destinations.js';
@@ -62,7 +63,7 @@ export async function send(settings: WebhookSettings, message: Message, allowsPr
         delivered: status >= 200 && status < 300,
         status,
         error,
-        retryAfterSeconds: Number(headers['retry-after']) || undefined,
+        retryAfterSeconds: retryAfterSeconds(headers['retry-after']),
       };
     },
     (error: NodeJS.ErrnoException) => ({ delivered: false, error: messageOf(error) || error.code }),

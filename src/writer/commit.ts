@@ -4,20 +4,28 @@ import { applyCommand } from '../commands/apply.js';
 import type { Command } from '../commands/command.js';
 import { type Micros, now } from '../common/time.js';
 import { payloadOf } from '../facts/content.js';
-import type { Observation, Report } from '../facts/reports.js';
+import type { Observation, Report, Reread } from '../facts/reports.js';
 import { type Bundle, chunkProperties, sizeOf } from '../feed/entries.js';
+import { announceFindings } from '../findings/announce.js';
+import { commandsFor } from '../findings/file.js';
+import { type Judgement, judge } from '../findings/judge.js';
+import type { Touched } from '../findings/touched.js';
 import { type Cause, Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import type { Naming } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
-import { factRow, type NewFact, warningProperties } from '../journal/facts.js';
+import { factRow, type NewFact, SERVER, warningProperties } from '../journal/facts.js';
 import { type Found, type Head, namingOf, type Sought } from '../journal/head.js';
 import { Frontier } from '../journal/tree.js';
 import type { Cypher, Parameters } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { Reader } from '../reading/reader.js';
 import type { Draft } from '../store/cache.js';
 import type { Contents } from '../store/contents.js';
 import { settleStep } from './settle-step.js';
+
+const SAVE = statement('store/save');
 
 export interface Received {
   observation: Observation;
@@ -30,6 +38,8 @@ export class Commit {
   readonly entries: Bundle[][] = [];
   /** As this commit will leave it. */
   readonly head: Head;
+  /** How it changed the findings. */
+  judgement: Judgement = { opened: [], revised: [], resolved: [], expired: [] };
   private readonly tree: Frontier;
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
@@ -42,6 +52,7 @@ export class Commit {
   constructor(
     readonly cypher: Cypher,
     readonly cache: Draft,
+    private readonly reread: Reread,
     head: Head,
     sought: Sought,
     { known, contents, runs, records }: Found,
@@ -73,8 +84,12 @@ export class Commit {
     return this.known.has(key);
   }
 
-  newStep(): Step {
-    return new Step(this.cypher, this.cache, this.naming);
+  newStep(touched?: Touched): Step {
+    const { head } = this;
+    const onPending = (): void => {
+      head.unparsed = head.clock;
+    };
+    return new Step(this.cypher, this.cache, this.naming, { ignored: head.ignoresSql ?? false, onPending }, touched);
   }
 
   /** Takes events and snapshots in one step. Returns, for each, whether it was a repeat. */
@@ -93,6 +108,7 @@ export class Commit {
     if (reports.length === 0) return repeats;
     await takeReports(step, reports);
     this.entries.push(await settleStep(step));
+    if (!this.head.rebuild) await this.judge();
     return repeats;
   }
 
@@ -107,8 +123,37 @@ export class Commit {
     const views = new Views(step);
     await applyCommand(step, command, clock, cause);
     const entries = await settleStep(step, views);
-    this.entries.push([await announce(step, views, command, cause)], entries);
+    const own = command.command === 'findingsRecord' ? [] : [await announce(step, views, command, cause)];
+    this.entries.push(own, entries, await announceFindings(step, views, command, cause));
     return cause;
+  }
+
+  /** Sees all that this commit has done so far, or that a step of it has. */
+  reader(step: Step = this.step): Reader {
+    return new Reader({ cypher: this.cypher, naming: this.naming, reread: this.reread, step });
+  }
+
+  get runs(): Step['runs'] {
+    return this.step.runs;
+  }
+
+  get touched(): Touched {
+    return this.step.touched;
+  }
+
+  /** Judges the rules on all that this commit has touched, and journals what that changes. */
+  async judge(): Promise<void> {
+    this.judgement = await judge(this.step, this.touched, { now: this.head.clock, reader: () => this.reader() });
+    for (const command of commandsFor(this.judgement)) await this.command(command, SERVER, randomUUID());
+  }
+
+  /** Takes facts that are in the journal already, or never will be, as a step of their own. */
+  async inStep(take: (step: Step) => Promise<void>, touched?: Touched): Promise<Bundle[]> {
+    const step = this.newStep(touched);
+    await take(step);
+    const entries = await settleStep(step);
+    await this.cypher.run(SAVE, await step.takeUnsaved());
+    return entries;
   }
 
   /** The parameters of the statement that writes the journal, the feed and the head. */

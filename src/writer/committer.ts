@@ -1,6 +1,6 @@
 import { difference } from '../common/collections.js';
 import { Unavailable } from '../errors.js';
-import type { Observation } from '../facts/reports.js';
+import type { Observation, Reread } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
@@ -65,15 +65,20 @@ export class Committer {
   /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
   private caution = 0;
+  /** Told how long each commit took. */
+  onTimed: (seconds: number) => void = () => undefined;
 
   constructor(
     private readonly database: Database,
+    private readonly reread: Reread,
     private readonly onCommit: (head: Head) => void,
   ) {}
 
   async commit<T>(options: CommitOptions, work: Work<T>): Promise<T> {
+    const began = performance.now();
     try {
       const { result, commit } = (await this.tryWager(options, work)) ?? (await this.underLock(options, work));
+      this.onTimed((performance.now() - began) / 1000);
       this.onCommit(commit.head);
       return result;
     } catch (error) {
@@ -102,7 +107,7 @@ export class Committer {
         { token: head.token, newFacts, newRuns: guesses ? sought.runs : [] },
         overlap?.prior,
       );
-      const commit = new Commit(wager, new Draft(cache), head, sought, found);
+      const commit = new Commit(wager, new Draft(cache), this.reread, head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();
       await overlap?.prior;
@@ -134,7 +139,7 @@ export class Committer {
         if (this.head?.token) this.caution = CAUTIOUS_COMMITS;
         this.head = head;
       }
-      const commit = new Commit(transaction, new Draft(this.cache), head, sought, found);
+      const commit = new Commit(transaction, new Draft(this.cache), this.reread, head, sought, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [] };

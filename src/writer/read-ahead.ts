@@ -2,9 +2,11 @@
 import { isDefined, unique } from '../common/collections.js';
 import type { Content } from '../facts/content.js';
 import type { JobEvent, Observation } from '../facts/reports.js';
+import { REGISTER_KEY } from '../findings/finding.js';
 import type { Naming } from '../identity/naming.js';
 import { recordKeysOf, runKeysOf } from '../intake/job-events.js';
 import type { Sought } from '../journal/head.js';
+import { VERSIONS_KEY } from '../policy/versions.js';
 import type { Draft } from '../store/cache.js';
 
 /** A smaller content is quicker to send again than to ask about. */
@@ -30,7 +32,7 @@ export function soughtFor(observations: readonly Observation[], naming: Naming, 
   return {
     contents: digests.filter((digest) => !cache.isStored(digest)),
     runs: lacking(runKeysOf),
-    records: lacking(recordKeysOf),
+    records: [...lacking(recordKeysOf), ...[VERSIONS_KEY, REGISTER_KEY].filter((key) => !cache.has(key))],
   };
 }
 

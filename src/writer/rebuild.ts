@@ -1,10 +1,11 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
 import { applyCommand } from '../commands/apply.js';
-import type { Command } from '../commands/command.js';
+import type { Command, GraphSettings } from '../commands/command.js';
 import { groupBy, mapAll, unique } from '../common/collections.js';
 import { type Micros, parseTime } from '../common/time.js';
 import type { Content } from '../facts/content.js';
-import type { Report, Reread } from '../facts/reports.js';
+import type { Readers, Report, Reread } from '../facts/reports.js';
+import type { SqlParser } from '../facts/sql.js';
 import { CHUNK_SIZE, type Entry, subjectKeys, unpack } from '../feed/entries.js';
 import {
   additionsFirst,
@@ -16,16 +17,16 @@ import {
 } from '../feed/label-changes.js';
 import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
 import { sortPrefix } from '../graph/rows.js';
-import type { Cause, Step } from '../graph/step.js';
-import type { Naming, NamingRules } from '../identity/naming.js';
+import type { Cause } from '../graph/step.js';
+import type { Naming } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
-import { loadFacts, observationOf, payloadOfFact, positionsAfter } from '../journal/facts.js';
-import { namingOf } from '../journal/head.js';
+import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../journal/facts.js';
+import { type Head, namingOf } from '../journal/head.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import { answerSome } from '../parsing/answers.js';
 import type { Commit } from './commit.js';
-import { settleStep } from './settle-step.js';
 
 const DATASETS = statement<{ key: string; sort: string }>('rebuild/datasets');
 const JOBS = statement<LabelRow>('rebuild/jobs');
@@ -33,7 +34,6 @@ const SAVE_BASELINE = statement('rebuild/save-baseline');
 const TAKE_BASELINE = statement<{ json: string }>('rebuild/take-baseline');
 const CLEAR = statement<{ deleted: number }>('rebuild/clear');
 const DISCARD = statement<{ deleted: number }>('rebuild/discard');
-const SAVE = statement('store/save');
 const REKEY = statement('feed/rekey');
 
 const DATASETS_AT_ONCE = 1000;
@@ -45,7 +45,7 @@ const CHUNKS_AT_ONCE = 200;
 const ABANDONED_AFTER: Micros = 90_000_000;
 
 /** An import comes first, and is discarded if it fails. */
-export type Phase = 'import' | 'discard' | 'baseline' | 'clear' | 'replay' | 'rekey' | 'compare';
+export type Phase = 'import' | 'discard' | 'baseline' | 'clear' | 'replay' | 'parse' | 'rekey' | 'compare';
 
 export interface Progress {
   phase: Phase;
@@ -61,9 +61,16 @@ export function setProgress({ head }: Commit, progress: Progress | undefined): v
   head.rebuild = progress ? JSON.stringify(progress) : null;
 }
 
-export function beginRebuild(commit: Commit, cause: Cause, rules: NamingRules | undefined): void {
+export function marksOf({ naming, ignoreSql }: GraphSettings, fact: number): Partial<Head> {
+  return {
+    ...(naming && { naming: JSON.stringify(naming), named: fact }),
+    ...(ignoreSql !== undefined && { ignoresSql: ignoreSql }),
+  };
+}
+
+export function beginRebuild(commit: Commit, cause: Cause, settings: GraphSettings): void {
   setProgress(commit, { phase: 'baseline', done: 0, cause, naming: commit.head.naming });
-  if (rules) Object.assign(commit.head, { naming: JSON.stringify(rules), named: cause.fact });
+  Object.assign(commit.head, marksOf(settings, cause.fact));
 }
 
 async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
@@ -78,13 +85,6 @@ async function* labellings({ cypher }: Commit): AsyncGenerator<Labelling[]> {
   }
 }
 
-async function inStep(commit: Commit, take: (step: Step) => Promise<void>): Promise<void> {
-  const step = commit.newStep();
-  await take(step);
-  await settleStep(step);
-  await commit.cypher.run(SAVE, await step.takeUnsaved());
-}
-
 /** Returns the position of the last fact that it replayed. */
 async function replay(commit: Commit, after: number, reread: Reread): Promise<number> {
   const last = Math.min(after + FACTS_AT_ONCE, commit.head.facts);
@@ -93,8 +93,8 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
   const payloads = await mapAll(facts, (fact) => payloadOfFact(contents, fact));
   const reports: Caused<Report>[] = [];
   const parts: Content[] = [];
-  const takeWaiting = (): Promise<void> =>
-    inStep(commit, (step) => {
+  const takeWaiting = (): Promise<unknown> =>
+    commit.inStep((step) => {
       for (const part of parts.splice(0)) step.contents.add(part);
       return takeReports(step, reports.splice(0));
     });
@@ -110,12 +110,20 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
     }
     const command = payloads[index] as Command;
     await takeWaiting();
-    await inStep(commit, (step) =>
+    await commit.inStep((step) =>
       applyCommand(step, command, parseTime(receivedAt) as Micros, { ...cause, reason: command.reason }),
     );
   }
   await takeWaiting();
   return last;
+}
+
+/** New names make new questions. They are answered before labels are compared, so that none goes and comes back. */
+async function parseSome(commit: Commit, parser: SqlParser): Promise<boolean> {
+  const { parses } = await answerSome(commit.newStep(), parser, commit.head, '');
+  await commit.observe(parses.map((observation) => ({ observation, actor: SERVER, receivedAt: commit.head.clock })));
+  commit.entries.length = 0;
+  return parses.length > 0;
 }
 
 /** The feed finds assets by the keys of their names, which new naming rules change. Returns the last change done. */
@@ -159,7 +167,7 @@ async function compare(commit: Commit, progress: Progress, cause: Cause): Promis
 async function advance(
   commit: Commit,
   progress: Progress,
-  reread: Reread,
+  { reread, parser }: Readers,
 ): Promise<Pick<Progress, 'phase' | 'done'> | undefined> {
   const { cypher, head } = commit;
   const { phase, done, cause } = progress;
@@ -180,20 +188,26 @@ async function advance(
       return { phase: row?.deleted ? 'clear' : 'replay', done: 0 };
     }
     case 'replay':
-      return done < head.facts ? { phase, done: await replay(commit, done, reread) } : { phase: 'rekey', done: 0 };
+      return done < head.facts ? { phase, done: await replay(commit, done, reread) } : { phase: 'parse', done: 0 };
+    case 'parse':
+      return { phase: (await parseSome(commit, parser)) ? phase : 'rekey', done: 0 };
     case 'rekey':
       return done < head.changes ? { phase, done: await rekey(commit, done) } : { phase: 'compare', done: 0 };
     case 'compare':
-      if (cause) commit.entries.push(await compare(commit, progress, cause));
+      if (!cause) return undefined;
+      commit.entries.push(await compare(commit, progress, cause));
+      // New names or lineage may change what the rules find.
+      commit.touched.everything = true;
+      await commit.judge();
       return undefined;
   }
 }
 
 /** Does the next piece of the rebuild that is under way, if one is. Returns the phase that is then due. */
-export async function continueRebuild(commit: Commit, reread: Reread): Promise<Phase | undefined> {
+export async function continueRebuild(commit: Commit, readers: Readers): Promise<Phase | undefined> {
   if (!commit.head.rebuild) return undefined;
   const progress = JSON.parse(commit.head.rebuild) as Progress;
-  const next = await advance(commit, progress, reread);
+  const next = await advance(commit, progress, readers);
   setProgress(commit, next && { ...progress, ...next });
   return next?.phase;
 }

@@ -1,7 +1,7 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
 import { type ApiKey, keysAfter, saveKeys } from '../access/keys.js';
-import { type Erased, isKnownCommand } from '../commands/command.js';
+import { type Erased, isErasure, isKnownCommand } from '../commands/command.js';
 import { type Micros, parseTime } from '../common/time.js';
 import { Conflict, InvalidInput } from '../errors.js';
 import type { Content } from '../facts/content.js';
@@ -16,7 +16,7 @@ import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from './commit.js';
 import type { Committer } from './committer.js';
-import { type Progress, setProgress } from './rebuild.js';
+import { marksOf, type Progress, setProgress } from './rebuild.js';
 
 const ADD = statement('journal/add');
 const MARK_ERASED = statement('erasure/mark');
@@ -46,7 +46,7 @@ class Batch {
 
 class Restorer {
   private readonly tree = new Frontier();
-  private readonly marks: Pick<Head, 'naming' | 'named' | 'keyed' | 'erased'> = {};
+  private readonly marks: Pick<Head, 'naming' | 'named' | 'ignoresSql' | 'keyed' | 'erased' | 'pruned'> = {};
   private keys: ApiKey[] = [];
   private batch = new Batch();
   /** When this import last wrote, which tells it from any other. */
@@ -61,7 +61,7 @@ class Restorer {
     await this.committer.commit({}, async (commit) => {
       if (commit.head.facts > 0) {
         throw new Conflict(
-          `An import needs an empty store, and this one has ${commit.head.facts} facts. Start the server on a new data folder or database, without --naming.`,
+          `An import needs an empty store, and this one has ${commit.head.facts} facts. Start the server on a new data folder or database, without --naming or --ignore-sql.`,
         );
       }
       this.note(commit, { phase: 'import', done: commit.head.clock });
@@ -112,9 +112,10 @@ class Restorer {
     if (!isKnownCommand(command)) {
       throw new InvalidInput(`Fact ${position} is a command that this release does not know. Nothing was imported.`);
     }
-    if (command.command === 'graphRebuild' && command.naming) {
-      Object.assign(this.marks, { naming: JSON.stringify(command.naming), named: position });
-    } else if (command.command === 'textErase') {
+    if (command.command === 'graphRebuild') {
+      Object.assign(this.marks, marksOf(command, position));
+    } else if (isErasure(command)) {
+      if (command.command === 'runsPrune') this.marks.pruned = command.upTo;
       this.marks.erased = position;
       this.batch.erasures.push({ position, facts: command.facts });
     } else if (command.command === 'keyCreate' || command.command === 'keyRevoke') {

@@ -14,11 +14,13 @@ import { causeOf, type Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import { AssetWriter } from '../graph/write-assets.js';
 import { EdgeWriter } from '../graph/write-edges.js';
+import { applyParses } from '../parsing/apply.js';
 import { propagate } from '../propagation/index.js';
 import { Unsettled } from '../propagation/unsettled.js';
 
 /** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
 export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {
+  await applyParses(step, views);
   if (step.isIdle) return [];
   const { cypher } = step;
   const derivation = await derive(step, views);
@@ -33,6 +35,10 @@ export async function settleStep(step: Step, views: Views = new Views(step)): Pr
   const rewirings = await new EdgeWriter(step, unsettled).write(derivation);
   await assets.deleteVanished();
   const ledger = await propagate(step, unsettled);
+  for (const revision of derivation.datasets) step.touched.noteRevision(revision);
+  for (const key of [...derivation.inflows.map((inflow) => inflow.key), ...ledger.flips.keys()]) {
+    step.touched.assets.add(key);
+  }
 
   const current = indexBy(
     await loadLabellings(
@@ -45,6 +51,7 @@ export async function settleStep(step: Step, views: Views = new Views(step)): Pr
     const befores = predecessors.map(({ dataset }) => former.get(dataset.key)).filter(isDefined);
     return successionEntries(current.get(key) as Labelling, befores, causeOf(causes, 'identity'));
   });
+  step.settle();
   return [
     ...derivation.datasets.flatMap(schemaEntries),
     ...(await mapAll(rewirings, (rewiring) => lineageEntry(views, rewiring))),

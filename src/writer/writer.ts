@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { type Command, Refusal } from '../commands/command.js';
+import { type Command, type GraphSettings, Refusal } from '../commands/command.js';
 import { now } from '../common/time.js';
 import { Unavailable } from '../errors.js';
-import type { Observation, Reread } from '../facts/reports.js';
+import type { Observation, Readers } from '../facts/reports.js';
+import { withinLimits } from '../facts/size.js';
 import type { Bundle } from '../feed/entries.js';
-import type { NamingRules } from '../identity/naming.js';
 import type { ExportHeader } from '../journal/export-format.js';
 import type { Head } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
@@ -30,29 +30,38 @@ type Turn = () => Promise<void>;
 export interface Request {
   actor: string;
   dryRun?: boolean;
+  /** Reads what a command has left, before that is committed or undone. */
+  inspect?: (commit: Commit) => Promise<void>;
 }
 
 /** The one way into the store. Requests queue, and the events that are waiting are committed together. */
 export class Writer {
-  private readonly committer: Committer;
+  readonly committer: Committer;
   private readonly queue: (Waiting | Turn)[] = [];
   private draining: Promise<void> | undefined;
   /** Tells the commit under way that the queue has grown. */
   private nudge: () => unknown = () => undefined;
   private stopping = false;
+  private turns = 0;
   queuedBytes = 0;
 
   constructor(
     database: Database,
-    private readonly reread: Reread,
+    private readonly readers: Readers,
     onCommit: (head: Head) => void,
   ) {
-    this.committer = new Committer(database, onCommit);
+    this.committer = new Committer(database, readers.reread, onCommit);
+  }
+
+  get queueLength(): number {
+    return this.queue.length;
   }
 
   /** For each observation, a promise of whether it was a repeat. One that fails does not fail the others. */
   observe(observations: readonly Observation[], actor: string): Promise<boolean>[] {
-    if (this.queuedBytes > LIMITS.queuedBytes) throw new Unavailable('Too many events are waiting to be written.');
+    if (this.queuedBytes > LIMITS.queuedBytes || this.queue.length >= LIMITS.queuedEvents) {
+      throw new Unavailable('Too many events are waiting to be written.');
+    }
     const receivedAt = now();
     return observations.map(
       (observation) =>
@@ -65,7 +74,7 @@ export class Writer {
 
   /** Takes one observation in a commit of its own, so that the changes it returns are all its doing. */
   observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Bundle[]> {
-    const received = [{ observation, actor, receivedAt: now() }];
+    const received = [{ observation: withinLimits(observation), actor, receivedAt: now() }];
     return this.inTurn(() =>
       this.committer.commit({ keys: [observation.payload.digest], dryRun }, async (commit) => {
         await commit.observe(received);
@@ -80,7 +89,7 @@ export class Writer {
    */
   async command(
     prepare: (commit: Commit) => Promise<Command | Command[]>,
-    { actor, dryRun }: Request,
+    { actor, dryRun, inspect }: Request,
   ): Promise<Bundle[]> {
     const key = randomUUID();
     let [entries, rebuilds]: [Bundle[], boolean] = [[], false];
@@ -96,6 +105,8 @@ export class Writer {
       for (const [index, command] of [prepared].flat().entries()) {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
+      if (!commit.head.rebuild) await commit.judge();
+      await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
       return undefined;
     };
@@ -112,13 +123,24 @@ export class Writer {
     return this.inTurn(() => this.committer.commit({ dryRun: true }, read));
   }
 
-  /** Derives the graph again, under new naming rules if some are given. Returns the number of facts replayed. */
-  async rebuild(actor: string, naming?: NamingRules): Promise<number> {
+  /** Judges the rules on these datasets and jobs, though no fact has come. */
+  async judge(keys: readonly string[], actor: string): Promise<void> {
+    await this.command(
+      async ({ touched }) => {
+        for (const key of keys) touched.due.add(key);
+        return [];
+      },
+      { actor },
+    );
+  }
+
+  /** Derives the graph again, under new settings if some are given. Returns the number of facts replayed. */
+  async rebuild(actor: string, settings: GraphSettings = {}): Promise<number> {
     let facts = 0;
     const prepare = async (commit: Commit): Promise<Command> => {
       facts = commit.head.facts;
-      beginRebuild(commit, { fact: commit.nextPosition, actor }, naming);
-      return { command: 'graphRebuild', naming };
+      beginRebuild(commit, { fact: commit.nextPosition, actor }, settings);
+      return { command: 'graphRebuild', ...settings };
     };
     await this.command(prepare, { actor });
     return facts;
@@ -126,7 +148,7 @@ export class Writer {
 
   /** Fills an empty store from an export, and derives its graph. */
   restore(lines: AsyncIterable<string>): Promise<ExportHeader> {
-    return this.inTurn(() => restore(this.committer, this.reread, lines).finally(() => this.finishRebuild()));
+    return this.inTurn(() => restore(this.committer, this.readers.reread, lines).finally(() => this.finishRebuild()));
   }
 
   /** Goes on with a rebuild that was cut short. */
@@ -141,7 +163,7 @@ export class Writer {
   }
 
   private async finishRebuild(): Promise<void> {
-    const advance = async (commit: Commit): Promise<Phase | undefined> => continueRebuild(commit, this.reread);
+    const advance = async (commit: Commit): Promise<Phase | undefined> => continueRebuild(commit, this.readers);
     for (;;) {
       const phase = await this.committer.commit({ duringRebuild: true }, advance);
       if (phase === undefined) return;
@@ -151,8 +173,14 @@ export class Writer {
     }
   }
 
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => this.enqueue(() => work().then(resolve, reject)));
+  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.turns >= LIMITS.queuedCommands) throw new Unavailable('Too many commands are waiting to be written.');
+    this.turns += 1;
+    try {
+      return await new Promise((resolve, reject) => this.enqueue(() => work().then(resolve, reject)));
+    } finally {
+      this.turns -= 1;
+    }
   }
 
   private enqueue(item: Waiting | Turn): void {

@@ -14,15 +14,18 @@ const EXPECTED = {
   [ROLES.join(' ')]: 'viewer',
   [READERS]: `node dataset column job lookup datasets columns jobs runs search namespaces tags owners browse lineage
     lineageDiff path impact impactOfAll drift audit latestCursor labelState ingestWarnings diagnosis namingRules
-    changes tagChanged driftDetected GET:/metrics`,
+    policy policyVersions finding findings check checks rootCause preflight scorecard processingActivities policyPlan checkRun
+    changes tagChanged driftDetected GET:/metrics GET:/api/v1/reports/scorecard GET:/api/v1/reports/ropa`,
+  [`${READERS} PRODUCER`]: 'sqlParsing',
   PRODUCER: 'snapshotRecord POST:/api/v1/lineage POST:/api/v1/lineage/batch POST:/api/v1/snapshots',
   STEWARD: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet jobRetire
-    datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw`,
-  'STEWARD APPROVER': 'renameConfirm renameReject',
+    datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease policyApply scanResultsRecord`,
+  'STEWARD APPROVER': 'renameConfirm renameReject findingAcknowledge findingWaive findingAccept findingReject',
+  APPROVER: 'checkApprove',
   AUDITOR:
     'journal exposure proofExport GET:/api/v1/journal GET:/api/v1/proof GET:/api/v1/reports/exposure GET:/api/v1/reports/access',
-  '': `apiKeys webhooks graphRebuild keyCreate keyRevoke journalKeyRotate textErase webhookCreate webhookDelete webhookTest
-    webhookReplay POST:/api/v1/journal`,
+  '': `apiKeys webhooks graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune webhookCreate webhookDelete webhookTest
+    webhookReplay setAsideMessages POST:/api/v1/journal`,
 };
 const allowedTo = (role) =>
   Object.entries(EXPECTED)

@@ -22,9 +22,10 @@ beforeAll(async () => {
       ],
     }),
   };
+  await t.send(t.event('START', 'dag', 1, '', { run: 'p' }), load);
+  // The parse is a fact too, and would otherwise fall anywhere among the next ones.
+  await server.parsed();
   await t.send(
-    t.event('START', 'dag', 1, '', { run: 'p' }),
-    load,
     t.event('FAIL', 'check', 4, 'b ->', {
       parent: ['dag', 'p'],
       runFacets: { errorMessage: facet({ message: 'Boom', stackTrace: 'at line 1' }) },
@@ -108,6 +109,6 @@ test('warnings are listed with their fact, which is kept whole', async () => {
   ]);
   expect(warnings[0]).toMatchObject({
     subject: 'c',
-    fact: { position: 6, kind: 'EVENT', payload: { dataset: { facets: { schema: { fields: 'oops' } } } } },
+    fact: { position: 7, kind: 'EVENT', payload: { dataset: { facets: { schema: { fields: 'oops' } } } } },
   });
 });

@@ -22,46 +22,59 @@ test('tells the story of the shop', async () => {
   expect(`\n${steady(story)}`).toMatchInlineSnapshot(`
 "
 A shop's warehouse, from 160 events that real dbt, Spark and Airflow runs sent on three nights.
-After night 1 we tagged two columns #pii: the customers' email and phone. Headwater did the rest.
+After night 1 we applied a policy that tags two columns #pii: the customers' email and phone. Headwater did the rest.
 
 Where the email went
   shop.raw.customers.email  #pii
-  └─ shop.staging.stg_customers.email_address  #pii                    dbt
-     ├─ shop.marts.dim_customers.contact_email  #pii                   dbt
-     │  ├─ ml.churn_features.email_sha256  #pii                        Spark    *
-     │  ├─ ml.churn_features.profile  #pii                             Spark
-     │  │  └─ ml.churn_by_country.country  #pii                        Spark    *
-     │  ├─ ml.churn_features.profile.country  #pii                     Spark    *
-     │  ├─ ml.churn_features.profile.email_domain  #pii                Spark
-     │  ├─ shop.marts.mailing_list.recipient  #pii                     dbt
-     │  │  └─ /srv/shop/spark/exports/agency_audience.send_to  #pii    Spark    a leak: plain addresses in a CSV
-     │  │     └─ /srv/shop/spark/exports/ad_match.match_key  [masked]  Spark    hashed, so the tag stops
-     │  └─ shop.support.contacts.reply_to  #pii                        Airflow
-     └─ shop.marts.dim_customers.email_hash  #pii                      dbt      *
-  * Tagged in excess: the producer did not report the hash, or reported a struct whole. \`tag block\` corrects it.
-
-Where it may have gone, through jobs that sent no column lineage for it
-  shop.marts.campaign_conversion  #pii?  its SQL only joins on the email
-  shop.marts.vip_customers        #pii?  its SQL does copy the email, through select *
+  └─ shop.staging.stg_customers.email_address  #pii                                    dbt
+     ├─ shop.marts.dim_customers.contact_email  #pii                                   dbt
+     │  ├─ ml.churn_features.email_sha256  #pii                                        Spark    *
+     │  ├─ ml.churn_features.profile  #pii                                             Spark
+     │  │  └─ ml.churn_by_country.country  #pii                                        Spark    *
+     │  ├─ ml.churn_features.profile.country  #pii                                     Spark    *
+     │  ├─ ml.churn_features.profile.email_domain  #pii                                Spark
+     │  ├─ shop.marts.mailing_list.recipient  #pii                                     dbt
+     │  │  └─ /srv/shop/spark/exports/agency_audience.send_to  #pii                    Spark    a leak: plain addresses in a CSV
+     │  │     └─ /srv/shop/spark/exports/ad_match.match_key  #pseudonymised  [masked]  Spark    hashed, so it is only pseudonymised
+     │  ├─ shop.marts.vip_customers.vip_email  #pii                                    dbt      missing from its events; found in its SQL
+     │  └─ shop.support.contacts.reply_to  #pii                                        Airflow
+     └─ shop.marts.dim_customers.email_hash  #pseudonymised  [masked]                  dbt      its events call it a copy; its SQL shows the hash
+  * Tagged in excess: Spark sent no SQL, left out a hash, and reported a struct whole. \`tag block\` corrects it.
 
 What changed on night 2
   shop.raw.customers.phone was renamed to phone_number. It keeps #pii, pending review.
   shop.marts.fct_orders.receipt_title is no longer made from the email. It lost #pii.
 
 What a change to the email could break
-  13 columns, 8 datasets and 14 jobs, and possibly 2 more datasets.
+  51 columns, 11 datasets and 16 jobs.
   Tell data-team, finance-team, marketing-team and support-team.
+
+What the policy found
+  no-pii-in-exports  pii reaches /srv/shop/spark/exports/agency_audience.send_to. Tell marketing-team.
+  staging-is-tested  shop.staging.stg_newsletter_signups fails unique_stg_newsletter_signups_signup_email. Tell marketing-team.
+
+What went wrong on night 3
+  shop.marts.product_sales is failing: run failed. Tell finance-team.
+  shop.marts.mailing_list is at risk: test failed at shop.staging.stg_newsletter_signups. Tell marketing-team.
+
+What the gate says of a pull request: FAIL
+  shop.support.contacts.callback would break. It reads shop.marts.dim_customers: column phone removed. Tell data-team.
+  pii reaches shop.exports.partner_audience.vip_email. Tell data-team.
+  shop.support.contacts depends on shop.marts.dim_customers: column phone removed. Tell data-team.
 
 Try next, in another terminal
   export HEADWATER_URL=URL
   headwater tag list agency_audience.send_to               # why is this export tagged?
-  headwater tag block pii email_hash --reason hashed       # correct a producer
+  headwater tag block pii email_sha256 --reason hashed     # correct a producer
   headwater impact customers.email                         # all that a change could break
   headwater lineage customers.email -d --as-of 2026-03-03  # where it went on night 1
   headwater drift                                          # schema changes, and whom they hit
+  headwater finding list                                   # breaches of the policy, and reviews
+  headwater why mailing_list --as-of 2026-03-04T03:00      # what went wrong on night 3
+  headwater checks 1                                       # why the gate stopped the pull request
   headwater doctor                                         # where lineage has gaps
 
-Explore the API at URL/graphql, or send events with OPENLINEAGE_URL=URL
+See it at URL/, explore the API at URL/graphql, or send events with OPENLINEAGE_URL=URL
 Ctrl-C stops the demo.
 "
 `);
@@ -73,37 +86,42 @@ test('every command that it suggests works', async () => {
 "
 $ tag list agency_audience.send_to
 /srv/shop/spark/exports/agency_audience.send_to (column in file)
+  domain:marketing  declared
+    declared on /srv/shop/spark/exports/agency_audience by version 1 of the policy (applied by anonymous), NOW: Protect customers' contact details
   pii  inherited
-    declared on shop.raw.customers.email by anonymous, NOW: Customers' contact details
+    declared on shop.raw.customers.email by version 1 of the policy (applied by anonymous), NOW: Protect customers' contact details
     → shop.staging.stg_customers.email_address
     → shop.marts.dim_customers.contact_email
     → shop.marts.mailing_list.recipient
     → /srv/shop/spark/exports/agency_audience.send_to
-$ tag block pii email_hash --reason hashed
-Blocked pii at shop.marts.dim_customers.email_hash
+  purpose:marketing  declared
+    declared on /srv/shop/spark/exports/agency_audience by version 1 of the policy (applied by anonymous), NOW: Protect customers' contact details
+$ tag block pii email_sha256 --reason hashed
+Blocked pii at ml.churn_features.email_sha256
   untagged 1 column
 $ impact customers.email
-A change to shop.raw.customers.email reaches 13 columns, 8 datasets and 14 jobs, and possibly 2 more datasets.
+A change to shop.raw.customers.email reaches 51 columns, 11 datasets and 16 jobs.
 
 Datasets, their owners and the columns reached
-  shop.staging.stg_customers               data-team                email_address
-  shop.marts.dim_customers                 data-team                contact_email, email_hash
-  ml.churn_features                        data-team, finance-team  email_sha256, profile, profile.country, profile.email_domain
-  shop.marts.mailing_list                  marketing-team           recipient
-  shop.support.contacts                    data-team                reply_to
-  /srv/shop/spark/exports/agency_audience  marketing-team           send_to
+  shop.staging.stg_customers               data-team                customer_id, full_name, email_address, phone, country, marketing_opt_in, created_at
+  shop.marts.dim_customers                 data-team                customer_id, full_name, contact_email, email_hash, phone, country, marketing_opt_in, order_count, lifetime_value
+  shop.marts.fct_orders                    finance-team             order_id, customer_id, status, ordered_at, country, amount_paid, receipt_title
+  ml.churn_features                        data-team, finance-team  customer_id, email_sha256, profile, profile.country, profile.email_domain, kept_orders, average_order, days_since_order
+  shop.marts.campaign_conversion           marketing-team           campaign, signups, customers, revenue
+  shop.marts.mailing_list                  marketing-team           recipient, audience
+  shop.marts.vip_customers                 data-team                customer_id, full_name, vip_email, lifetime_value
+  shop.support.contacts                    data-team                customer_id, display_name, reply_to, callback
+  /srv/shop/spark/exports/agency_audience  marketing-team           send_to, segment
   ml.churn_by_country                      data-team, finance-team  country, days_since_order
-  /srv/shop/spark/exports/ad_match         marketing-team           match_key
-
-Possibly, past a job that sent no column lineage
-  shop.marts.campaign_conversion  marketing-team
-  shop.marts.vip_customers
+  /srv/shop/spark/exports/ad_match         marketing-team           match_key, segment
 
 Jobs
   shop-airflow  support_desk.load_contacts
   shop-dbt      shop.marts.shop.campaign_conversion.build.run
   shop-dbt      shop.marts.shop.dim_customers.build.run
   shop-dbt      shop.marts.shop.dim_customers.build.test
+  shop-dbt      shop.marts.shop.fct_orders.build.run
+  shop-dbt      shop.marts.shop.fct_orders.build.test
   shop-dbt      shop.marts.shop.mailing_list.build.run
   shop-dbt      shop.marts.shop.vip_customers.build.run
   shop-dbt      shop.staging.shop.stg_customers.build.run
@@ -120,8 +138,8 @@ Whom to tell
 $ lineage customers.email -d --as-of 2026-03-03
 Downstream: what is made from it
   shop.raw.customers.email
-  └─ shop.staging.stg_customers.email_address
-     ├─ shop.marts.dim_customers.contact_email
+  └─ shop.staging.stg_customers.email_address  [parsed]
+     ├─ shop.marts.dim_customers.contact_email  [parsed]
      │  ├─ ml.churn_features.email_sha256
      │  ├─ ml.churn_features.profile
      │  │  └─ ml.churn_by_country.country
@@ -129,44 +147,85 @@ Downstream: what is made from it
      │  │  └─ ml.churn_by_country.country  (see elsewhere)
      │  ├─ ml.churn_features.profile.email_domain
      │  │  └─ ml.churn_by_country.country  (see elsewhere)
-     │  ├─ shop.marts.mailing_list.recipient
+     │  ├─ shop.marts.mailing_list.recipient  [parsed]
      │  │  └─ /srv/shop/spark/exports/agency_audience.send_to
      │  │     └─ /srv/shop/spark/exports/ad_match.match_key  [masked]
-     │  └─ shop.support.contacts.reply_to
-     ├─ shop.marts.dim_customers.email_hash
-     └─ shop.marts.fct_orders.receipt_title  [ended 2026-03-03 02:00:04 UTC]
+     │  ├─ shop.marts.vip_customers.vip_email  [parsed]
+     │  └─ shop.support.contacts.reply_to  [parsed]
+     ├─ shop.marts.dim_customers.email_hash  [masked, parsed]
+     └─ shop.marts.fct_orders.receipt_title  [parsed, ended 2026-03-03 02:00:04 UTC]
 
 [masked]  the values are obscured, as by a hash; tags stop here by default
+[parsed]  added or typed from the job's SQL
 $ drift
 shop.raw.customers  likely renamed: phone → phone_number  BREAKING
   seen     2026-03-03 02:00:03 UTC, in a run of shop.staging.shop.stg_customers.build.run
-  tags     phone_number has #pii
+  tags     phone_number has #domain:customers #pii
   review   headwater rename confirm shop.raw.customers.phone_number --url URL  # or reject
-  reached  3 columns, 5 datasets and 7 jobs
+  reached  3 columns, 3 datasets and 5 jobs
            shop.staging.stg_customers
            shop.marts.dim_customers
-           shop.marts.campaign_conversion (possibly)
-           shop.marts.vip_customers (possibly)
            shop.support.contacts
-  tell     data-team, marketing-team, support-team
+  tell     data-team, support-team
+$ finding list
+8  error    staging-is-tested  shop.staging.stg_newsletter_signups fails unique_stg_newsletter_signups_signup_email.  marketing-team
+7  error    no-pii-in-exports  pii reaches /srv/shop/spark/exports/agency_audience.send_to.  marketing-team
+6  warning  personal-data      shop.staging.stg_customers.full_name may be pii. Its name suggests a person's name.  data-team
+5  warning  personal-data      shop.raw.newsletter_signups.email may be pii. Its name suggests an email address.  marketing-team
+4 findings. For evidence: headwater finding show NUMBER --url URL
+$ why mailing_list --as-of 2026-03-04T03:00
+shop.marts.mailing_list is at risk. 1 possible cause since its last good run, at 2026-03-03 02:00:04 UTC.
+
+1. shop.staging.stg_newsletter_signups  test failed
+   Failed the test unique_stg_newsletter_signups_signup_email.
+   when  2026-03-04 02:00:05 UTC
+   path  shop.staging.stg_newsletter_signups → shop.marts.mailing_list
+   tell  marketing-team
+
+Rerun in this order
+  shop.staging.shop.stg_newsletter_signups.build.run
+  shop.marts.shop.mailing_list.build.run
+$ checks 1
+Breaks downstream
+  shop.support.contacts.callback would break. It reads shop.marts.dim_customers: column phone removed.
+    at    pull-request/partner_audience.sql:7
+    path  shop.marts.dim_customers.phone
+          → shop.support.contacts.callback
+    tell  data-team
+
+Findings that would open
+  pii reaches shop.exports.partner_audience.vip_email.
+    at       pull-request/partner_audience.sql:2
+    rule     no-pii-in-exports (error)
+    runbook  https://wiki.example.com/data/leaks
+    path     shop.raw.customers.email
+             → shop.staging.stg_customers.email_address
+             → shop.marts.dim_customers.contact_email
+             → shop.marts.vip_customers.vip_email
+             → shop.exports.partner_audience.vip_email
+    tell     data-team
+  shop.support.contacts depends on shop.marts.dim_customers: column phone removed.
+    at    pull-request/partner_audience.sql:7
+    rule  support-keeps-working (error)
+    path  shop.marts.dim_customers.phone
+          → shop.support.contacts.callback
+    tell  data-team
+
+Where tags would newly flow
+  pii would reach shop.exports.partner_audience.vip_email.
+
+Check 1: FAIL. The change must not ship as it is.
 $ doctor
 Who is reporting
   shop-dbt      17 jobs  last event 2026-03-04 02:00:05 UTC  https://github.com/OpenLineage/OpenLineage/tree/1.54.0/integration/dbt
   shop-airflow  3 jobs   last event 2026-03-03 02:20:14 UTC  https://github.com/apache/airflow/tree/providers-openlineage/2.20.3
   shop-spark    7 jobs   last event 2026-03-03 02:10:20 UTC  https://github.com/OpenLineage/OpenLineage/tree/1.53.0/integration/spark
 
-Blind jobs: 2
-  They sent no column lineage for these inputs, so past them tags are only possible.
-  shop.marts.shop.campaign_conversion.build.run  shop-dbt
-    shop.marts.dim_customers → shop.marts.campaign_conversion
-  shop.marts.shop.vip_customers.build.run  shop-dbt
-    shop.marts.dim_customers → shop.marts.vip_customers
+✓ No job is blind.
 
-Names that look like one table: 1
-  If they are one, lineage breaks between them. Join them with \`serve --naming\` or the datasetsMerge mutation.
-  One lacks the database or schema that the other has.
-    customers           postgres://localhost:5432  only column lineage names it: it may be a CTE, and no table
-    shop.raw.customers  postgres://localhost:5432
+✓ No SQL has gaps or contradicts its events.
+
+✓ No two names look like one table.
 
 ✓ Every batch run older than 24 hours has ended.
 
@@ -191,16 +250,20 @@ Nothing that is known depends on shop.raw.customers.phone.
 $ lineage phone_number -d
 Downstream: what is made from it
   shop.raw.customers.phone_number  #pii  [likely renamed from phone]
-  └─ shop.staging.stg_customers.phone  #pii
-     └─ shop.marts.dim_customers.phone  #pii
-        └─ shop.support.contacts.phone  #pii
+  └─ shop.staging.stg_customers.phone  #pii  [parsed]
+     └─ shop.marts.dim_customers.phone  #pii  [parsed]
+        └─ shop.support.contacts.callback  #pii  [parsed]
+
+[parsed]  added or typed from the job's SQL
 $ rename confirm phone_number
 Confirmed the rename to shop.raw.customers.phone_number
   no asset's tags or owners changed
 $ tag list phone_number
 shop.raw.customers.phone_number (column in postgres://localhost:5432)
+  domain:customers  declared
+    declared on shop.raw.customers by version 1 of the policy (applied by anonymous), NOW: Protect customers' contact details
   pii  inherited
-    declared on shop.raw.customers.phone by anonymous, NOW: Customers' contact details
+    declared on shop.raw.customers.phone by version 1 of the policy (applied by anonymous), NOW: Protect customers' contact details
 "
 `);
 });

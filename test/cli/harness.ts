@@ -10,7 +10,9 @@ import { packagePath } from '../../src/package-root.js';
 const PROGRAM = packagePath('bin', 'headwater.js');
 // A developer's own settings must not reach the program.
 const ENVIRONMENT = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(?:NEO4J_|HEADWATER_(?!CACHE_DIR$|NEO4J_)|INIT_CWD$)/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) => !/^(?:NEO4J_|HEADWATER_(?!CACHE_DIR$|NEO4J_)|INIT_CWD$|NODE_EXTRA_CA_CERTS$)/.test(name),
+  ),
 );
 
 const started = [];
@@ -41,7 +43,8 @@ export function start(args, env = {}) {
     child,
     async finished() {
       const [code] = await closed;
-      return { code, ...output };
+      // Only a busy machine says this.
+      return { code, ...output, stderr: output.stderr.replace(/^Waiting for the SQL of .*\n/m, '') };
     },
     stop(signal) {
       child.kill(signal);

@@ -108,7 +108,7 @@ test('the journal is erased from, verified, backed up, found tampered with, and 
   expect(await cli.output('journal erase - --reason asked', 'k from a\r\n')).toBe('Erased the text from 1 fact.\n');
   const verified = await cli.output('journal verify --checkpoint kept.txt --key key.pem');
   expect(verified).toMatch(
-    /^The journal verifies: .*\n {2}Text was erased from 1 fact.*\n {2}It begins with the 11 facts of your checkpoint/,
+    /^The journal verifies: .*\n {2}Text was erased from 1 fact.*\n {2}It begins with the 13 facts of your checkpoint/,
   );
   await cli.output('journal export --out backup.ndjson.gz');
   await cypher('MATCH (fact:Fact {position: 3}) DELETE fact');
@@ -154,6 +154,7 @@ test('keys are made, used, listed and revoked', async () => {
 test.each([
   [{ HEADWATER_ADMIN_KEY: 'short' }, 'needs 24 or more'],
   [{ HEADWATER_OIDC_ISSUER: 'https://id.example.com' }, 'needs both'],
+  [{ HEADWATER_OIDC_CLIENT_ID: 'console' }, 'needs both'],
   [{ HEADWATER_OIDC_ISSUER: 'http://id.example.com', HEADWATER_OIDC_AUDIENCE: 'a' }, 'must be an https URL'],
   [
     {

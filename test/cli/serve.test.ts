@@ -33,6 +33,7 @@ test('prints its addresses, holds its port, and stops cleanly on Ctrl-C', async 
     code: 0,
     stderr: 'Stopping\n',
     stdout: `Headwater is ready at ${url}
+  See it at        ${url}/
   Send events to   ${url}/api/v1/lineage   (OPENLINEAGE_URL=${url})
   Query it at      ${url}/graphql
 `,

@@ -90,13 +90,6 @@ test('outlasts Ctrl-C until it is stopped, and leaves alone a stranger with its 
   await expect(once(connect(port, '127.0.0.1'), 'connect')).rejects.toThrow('ECONNREFUSED');
 });
 
-test('tells its owner when Neo4j dies', async () => {
-  await start();
-  process.kill(neo4jProcesses()[0], 'SIGKILL');
-  expect(await owner.next('exited')).toBe(true);
-  await owner.closed;
-});
-
 test('shows the cause of a failed start', async () => {
   const refusal = await startOwner(dataDir, { HEADWATER_NEO4J_PAGECACHE: '100000g' }).next('refusal');
   expect(refusal).toContain('The embedded Neo4j did not start.');

@@ -8,7 +8,6 @@ const say = (event) => console.log(JSON.stringify(event));
 try {
   const embedded = await startEmbeddedNeo4j({ dataDir: process.argv[2], report: (report) => say({ report }) });
   process.once('SIGINT', () => void drain(embedded));
-  void embedded.exited.then(() => say({ exited: true }));
   say({ connection: embedded.connection });
 } catch (error) {
   if (!(error instanceof SetupError)) throw error;

@@ -35,6 +35,15 @@ test.each([
   expect(await machine.start().next('refusal')).toContain(`needs Java 17 or newer, and the PATH ${message}`);
 });
 
+test.each([
+  ['-XX:+NoSuchOption', "Unrecognized VM option 'NoSuchOption'"],
+  ['-Xmx1k', 'Too small maximum heap'],
+])('shows why the real Java refuses %s, and suggests no install', async (options, reason) => {
+  const refusal = await startOwner(join(scratch, 'refused'), { JAVA_TOOL_OPTIONS: options }).next('refusal');
+  expect(refusal).toContain(reason);
+  expect(refusal).not.toContain('To install');
+});
+
 test('takes Java from JAVA_HOME before the PATH', async () => {
   const old = machineWith({ java: java('11.0.2') });
   const machine = machineWith({ java: java('21.0.1'), mvn: '' });

@@ -137,8 +137,20 @@ describe('damaged files', () => {
     expect(read(`[\n${A},\n`)).toEqual([`f:2 ${A}`, 'f:3 the array is never closed, so the file may be cut short']);
   });
 
-  test('a record in another encoding is refused, not garbled', () => {
-    const text = Buffer.concat([Buffer.from(`${A}\n`, 'latin1'), Buffer.from(B)]);
+  test('records in Windows-1252 are read, with one warning', () => {
+    const text = Buffer.from('{"a":"gr\xf6\xdfe \x80"}\n{"a":"\x93x\x94"}', 'latin1');
+    expect(read(text)).toEqual([
+      'f:1 this is not UTF-8, so it was read as Windows-1252',
+      'f:1 {"a":"größe €"}',
+      'f:2 {"a":"“x”"}',
+    ]);
+  });
+
+  test.each([
+    ['in Windows-1251', '\xea\xeb\xe8\xe5\xed\xf2'],
+    ['in damaged UTF-8', 'caf\xc3\xa9 \xe9'],
+  ])('a record %s is refused, not garbled', (_name, bytes) => {
+    const text = Buffer.concat([Buffer.from(`{"a":"${bytes}"}\n`, 'latin1'), Buffer.from(B)]);
     expect(read(text)).toEqual(['f:1 the record is not in UTF-8: save the file as UTF-8', `f:2 ${B}`]);
   });
 

@@ -1,13 +1,14 @@
 // The explorer in a real Chromium, on a server that holds the shop's events.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
-import { type Browser, chromium, type Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { packagePath } from '../../src/package-root.js';
 import { exampleQueries } from '../../src/server/explorer.js';
 import { client } from '../support/client.js';
 import { builders } from '../support/facts.js';
 import { startServer, useServer } from '../support/server.js';
+import { launchChromium } from './chromium.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const SHOP = 'postgres://localhost:5432';
@@ -30,23 +31,13 @@ let page: Page;
 let requested: string[];
 let problems: string[];
 
-function findChromium() {
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => ['google-chrome', 'chromium', 'chromium-browser'].map((name) => join(folder, name)))
-    .find((path) => existsSync(path));
-  const path = process.env.HEADWATER_TEST_CHROMIUM ?? found;
-  if (!path) throw new Error('Install Chromium, or set HEADWATER_TEST_CHROMIUM to its path.');
-  return path;
-}
-
 beforeAll(async () => {
   api = client(server.url, SHOP);
   const folder = packagePath('examples', 'shop', 'events');
   const lines = readdirSync(folder).flatMap((name) => readFileSync(join(folder, name), 'utf8').trim().split('\n'));
   await api.sendBatch([...lines.map((line) => JSON.parse(line)), builders(MARKUP).done('job', 1)]);
   await api.tag(EMAIL, 'pii');
-  browser = await chromium.launch({ executablePath: findChromium() });
+  browser = await launchChromium();
 });
 
 afterAll(() => browser?.close());

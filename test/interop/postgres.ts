@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { freePort } from '../../src/neo4j/embedded/free-port.js';
@@ -18,15 +18,15 @@ function findPrograms() {
   return folder;
 }
 
-/** PostgreSQL refuses to run as root. */
-function unprivilegedAccount() {
+/** Database servers refuse to run as root. */
+export function unprivilegedAccount() {
   if (process.getuid?.() !== 0) return undefined;
   const idOfNobody = (flag) => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
   return { uid: idOfNobody('-u'), gid: idOfNobody('-g') };
 }
 
 /** A throwaway PostgreSQL on loopback, with one empty database. `env` holds the PG* variables that reach it. */
-export async function startPostgres(user, database) {
+export async function startPostgres(user, database, certificate?) {
   const programs = findPrograms();
   const account = unprivilegedAccount();
   const folder = mkdtempSync(join(tmpdir(), 'headwater-postgres-'));
@@ -49,6 +49,10 @@ export async function startPostgres(user, database) {
       ['-U', user, '-E', 'UTF8', '--auth=scram-sha-256', '--pwfile=password', '--no-sync', 'data'],
       account,
     );
+    if (certificate) {
+      const settings = `ssl = on\nssl_cert_file = '${certificate.cert}'\nssl_key_file = '${certificate.key}'\n`;
+      appendFileSync(join(folder, 'data', 'postgresql.conf'), settings);
+    }
     await new Promise((resolve, reject) => {
       // -F: no fsync. -k '': no Unix socket.
       server = spawnTethered(join(programs, 'postgres'), ['-D', 'data', '-h', env.PGHOST, '-p', port, '-F', '-k', ''], {

@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { apiAt, eventually, subscribe } from '../support/api.js';
 import { everything, shopEvents } from '../support/everything.js';
 import { prove } from '../support/proofs.js';
-import { cypher, startServer, stopServers } from '../support/server.js';
+import { cypher, parsedAt, startServer, stopServers } from '../support/server.js';
 import { exported, imported, problemsIn } from './exports.js';
 
 let backup;
@@ -44,6 +44,7 @@ beforeAll(async () => {
   await t.mutate('textErase(texts: ["jane@example.com"], reason: "asked")');
   // More than an import writes at once.
   await t.sendBatch(Array.from({ length: 1000 }, (_, i) => t.datasetEvent('busy', i)));
+  await parsedAt(url, key);
   before = await stateOf(t);
   backup = await exported(url, key);
 });

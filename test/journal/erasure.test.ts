@@ -1,11 +1,11 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { parseCheckpoint } from '../../src/verifier/checkpoint.js';
 import { verifyProof } from '../../src/verifier/verify.js';
-import { withSql } from '../proofs/estate.js';
+import { withSql } from '../support/facts.js';
 import { apiAt, time } from '../support/api.js';
 import { everything } from '../support/everything.js';
 import { prove, publicKey } from '../support/proofs.js';
-import { cypher, startServer, stopServers } from '../support/server.js';
+import { cypher, parsedAt, startServer, stopServers } from '../support/server.js';
 import { exported, problemsIn } from './exports.js';
 
 const ADDRESS = 'jane.doe@example.com';
@@ -24,8 +24,12 @@ const stored = async () =>
   ).toLowerCase();
 const sqlOf = async (job) => (await t.job(job, 'runs { nodes { sql } }')).runs.nodes.map(({ sql }) => sql);
 
+/** What the next erasure will leave. */
+const nextMark = async () => `[erased ${(await t.ask('journal { size }')).size + 1}]`;
+
 beforeEach(async () => {
-  t = apiAt((await startServer()).url, 'db');
+  const api = apiAt((await startServer()).url, 'db');
+  t = { ...api, send: (...facts) => api.send(...facts).then(() => parsedAt(api.url)) };
   await t.send(
     run('b', 1),
     run('b', 2),
@@ -40,15 +44,15 @@ afterEach(stopServers);
 test('an erasure reaches every fact with the text, and leaves hashes, proofs and lineage whole', async () => {
   const { envelope } = await prove(t, 'a.x');
   const journal = () => t.ask('journal { checkpoint facts(first: 7) { nodes { envelope } } }');
-  const before = await journal();
+  const [before, mark] = [await journal(), await nextMark()];
   expect(await erase(ADDRESS, 'dryRun: true')).toEqual({ errors: [], facts: 4, rebuilds: false });
   expect(await stored()).toContain(ADDRESS);
 
   expect(await erase(ADDRESS)).toEqual({ errors: [], facts: 4, rebuilds: false });
   expect(await stored()).not.toContain('jane');
-  expect(await sqlOf('b')).toEqual(Array(3).fill(sqlFor('[erased 8]')));
+  expect(await sqlOf('b')).toEqual(Array(3).fill(sqlFor(mark)));
   const past = await t.ask(`job(namespace: "db", name: "b", asOf: ${time(2)}) { facets }`);
-  expect(past.facets.sql.query).toBe(sqlFor('[erased 8]'));
+  expect(past.facets.sql.query).toBe(sqlFor(mark));
   expect((await journal()).facts).toEqual(before.facts);
   expect(await t.ask('journal { fact(position: 1) { erasedBy { actor payload } } }')).toMatchObject({
     fact: { erasedBy: { actor: 'anonymous', payload: { command: 'textErase', reason: 'Request 12' } } },
@@ -87,30 +91,33 @@ test('text in names, owners, reasons and warnings goes too, and the graph keeps 
   );
   await t.mutate(`tagsAdd(assets: [${t.of(file)}], tags: ["hold"], reason: "Asked by jane_doe")`);
   const { latestCursor } = await t.gql('{ latestCursor }');
+  const mark = await nextMark();
   expect(await erase(file)).toEqual({ errors: [], facts: 3, rebuilds: true });
   expect(await stored()).not.toContain('jane_doe');
-  expect([await t.up('z'), await t.tags('[erased 10].x'), await t.owners('[erased 10]')]).toEqual([
-    ['[erased 10]', 'a', 'b'],
+  expect([await t.up('z'), await t.tags(`${mark}.x`), await t.owners(mark)]).toEqual([
+    [mark, 'a', 'b'],
     ['hold', 'pii'],
-    ['[erased 10]'],
+    [mark],
   ]);
   expect((await t.ask(`audit(after: "${latestCursor}") { nodes { summary } }`)).nodes).toEqual([
     { summary: 'textErase from 3 facts' },
   ]);
-  expect(
-    (await t.ask(`audit(filter: { asset: ${t.of('[erased 10]')}, kinds: [COMMAND] }) { nodes { reason } }`)).nodes,
-  ).toEqual([{ reason: 'Asked by [erased 10]' }]);
-  expect((await prove(t, '[erased 10].x')).declarations).toContain('tag hold on [erased 10]');
+  expect((await t.ask(`audit(filter: { asset: ${t.of(mark)}, kinds: [COMMAND] }) { nodes { reason } }`)).nodes).toEqual(
+    [{ reason: `Asked by ${mark}` }],
+  );
+  expect((await prove(t, `${mark}.x`)).declarations).toContain(`tag hold on ${mark}`);
   expect(await problemsIn(await exported(t.url))).toEqual([]);
 });
 
 test('one erasure can follow another, even into its reason', async () => {
   await t.send(run('e', 1, sqlFor("Pat O''Brien") + sqlFor(ADDRESS)));
+  const first = await nextMark();
   await t.mutate(`textErase(texts: ["${ADDRESS}"], reason: "For Pat O'Brien")`);
+  const second = await nextMark();
   expect(await erase("pat o'brien")).toMatchObject({ facts: 2 });
   expect(await stored()).not.toContain('brien');
   expect((await prove(t, 'e.x', { direction: 'UPSTREAM' })).proof.witnesses[0].sql).toBe(
-    sqlFor('[erased 9]') + sqlFor('[erased 8]'),
+    sqlFor(second) + sqlFor(first),
   );
   expect(await problemsIn(await exported(t.url))).toEqual([]);
 });
@@ -147,11 +154,12 @@ test('a text that would cost lineage, or cannot be meant, is refused and nothing
 test('as many and as long texts as the limits allow are erased at once', async () => {
   const texts = Array.from({ length: 100 }, (_, i) => `é'${i} (`.padEnd(1000, 'x'));
   await t.send(run('e', 1, texts.join('|')));
+  const mark = await nextMark();
   expect(await t.mutate(`textErase(texts: ${JSON.stringify(texts)}, reason: "All")`, 'facts')).toEqual({
     errors: [],
     facts: 1,
   });
-  expect(await sqlOf('e')).toEqual([texts.map(() => '[erased 8]').join('|')]);
+  expect(await sqlOf('e')).toEqual([texts.map(() => mark).join('|')]);
 });
 
 test('with the setting, literals never reach the store', async () => {

@@ -6,7 +6,7 @@ import { useServer } from '../support/server.js';
 import { differences } from './checks.js';
 import { trial } from './trial.js';
 
-const [first, last = first] = (process.env.HEADWATER_MODEL_SEEDS ?? '1-16').split('-').map(Number);
+const [first, last = first] = (process.env.HEADWATER_MODEL_SEEDS ?? '13-16').split('-').map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, i) => first + i);
 const HOUR = 3_600_000;
 

@@ -4,7 +4,8 @@ import { apiAt } from '../support/api.js';
 import { at } from '../support/facts.js';
 import { proofFile } from '../support/proofs.js';
 import { useServer } from '../support/server.js';
-import { buildEstate, withSql } from './estate.js';
+import { withSql } from '../support/facts.js';
+import { buildEstate } from './estate.js';
 
 const server = useServer();
 let t;

@@ -1,6 +1,5 @@
-import { facet } from '../support/facts.js';
-
-export const withSql = (event, query) => ({ ...event, job: { ...event.job, facets: { sql: facet({ query }) } } });
+import { withSql } from '../support/facts.js';
+import { parsedAt } from '../support/server.js';
 
 /** a.x is copied to b and c, hashed into h, and read blindly by r. The table b is also the path `file`. */
 export async function buildEstate(t) {
@@ -15,11 +14,12 @@ export async function buildEstate(t) {
       cols: 'c.x <- b.x z.x',
       facets: { z: { tags: { tags: [{ key: 'Tier', value: 'Gold', field: 'x' }] } } },
     }),
-    t.done('bh', 3, 'b -> h', { cols: 'h.x <- b.x:masked' }),
+    withSql(t.done('bh', 3, 'b -> h', { cols: 'h.x <- b.x:untyped' }), 'select md5(x) as x from b'),
     t.done('hi', 3, 'h -> i', { cols: 'i.x <- h.x' }),
     t.done('br', 4, 'b -> r'),
     t.done('rs', 5, 'r -> s', { cols: 's.x <- r.x' }),
   );
+  await parsedAt(t.url);
   await t.mutate(`tagsAdd(assets: [${t.of('a.x')}], tags: ["pii"], reason: "An address")`);
   await t.own('a', 'team:red');
   await t.mutate(`edgeDeclare(from: ${t.of('c.x')}, to: ${t.of('board.tile')}, create: true, reason: "A dashboard")`);

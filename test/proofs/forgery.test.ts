@@ -93,6 +93,17 @@ test.each([
   ['another job', (p) => set(witness(p, 'a.x>b.x').job, { name: 'other' }), 'Another job or run'],
   ['another run', (p) => set(witness(p, 'a.x>b.x'), { runId: 'other' }), 'Another job or run'],
   ['the facts of two runs', (p) => witness(p, 'a.x>b.x').facts.push(...witness(p, 'b>r').facts), 'Another job or run'],
+  [
+    'a parsed edge without its parse',
+    (p) => set(witness(p, 'b.x>h.x'), { parse: undefined }),
+    'another transformation',
+  ],
+  ["a parsed edge as the producer's", (p) => set(edge(p, 'b.x>h.x'), { parsed: undefined }), 'another transformation'],
+  [
+    'the parse of other SQL',
+    (p) => set(witness(p, 'b.x>h.x'), { parse: witness(p, 'a.x>b.x').parse }),
+    'is not a parse of the SQL',
+  ],
   ['other SQL', (p) => set(witness(p, 'a.x>b.x'), { sql: 'select 1' }), 'The SQL is not'],
   [
     "another reason for a steward's edge",

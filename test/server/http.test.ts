@@ -6,7 +6,7 @@ import { beforeEach, expect, test } from '@jest/globals';
 import { getIntrospectionQuery } from 'graphql';
 import { WebSocket } from 'ws';
 import { LIMITS } from '../../src/limits.js';
-import { apiAt, subscribe } from '../support/api.js';
+import { apiAt } from '../support/api.js';
 import { useServer } from '../support/server.js';
 
 const server = useServer();
@@ -77,36 +77,7 @@ test('health and metrics', async () => {
   const text = async (path) => (await fetch(server.url + path)).text();
   expect([await text('/healthz'), await text('/readyz')]).toEqual(['{"status":"ok"}', '{"status":"ready"}']);
   expect(await text('/metrics')).toMatch(/^headwater_facts_total\{outcome="accepted"\} [1-9]/m);
-});
-
-const nested = (depth) =>
-  `{ datasets { nodes { ${'producers { outputs { '.repeat(depth)} name ${'} }'.repeat(depth)} } } }`;
-const doubling = `{ ...f0 } ${Array.from({ length: 20 }, (_, i) => `fragment f${i} on Query { ...f${i + 1} ...f${i + 1} }`).join(' ')} fragment f20 on Query { latestCursor }`;
-
-test.each([
-  [/33 fields deep; the limit is 30/, nested(15)],
-  [/1048576 fields; the limit is 10000/, doubling],
-  [/first must be from 0 to 10000/, '{ datasets(first: 10001) { totalCount } }'],
-  [/A DateTime is ISO 8601/, '{ dataset(namespace: "n", name: "a", asOf: "yesterday") { id } }'],
-  [/Syntax Error/, '{ datasets'],
-])('HTTP and WebSocket both answer %s', async (message, query) => {
-  await expect(t.gql(query)).rejects.toThrow(message);
-  const socket = subscribe(server.url, query);
-  expect(
-    await socket.raw().then(
-      ({ errors }) => errors,
-      (errors) => errors,
-    ),
-  ).toMatchObject([{ message: expect.stringMatching(message) }]);
-  await socket.close();
-});
-
-test('a small query cannot ask for an endless answer', async () => {
-  await t.send(t.snapshot(1, { wide: Array.from({ length: 1100 }, (_, i) => `c${i}`).join(' ') }));
-  const columns = (inner) => `columns(first: 2000) { nodes { ${inner} } }`;
-  await expect(t.read('wide', columns(`dataset { ${columns(`dataset { ${columns('name')} }`)} }`))).rejects.toThrow(
-    /more than \d+ items/,
-  );
+  expect(await text('/metrics')).toMatch(/^headwater_commit_duration_seconds_count [1-9][^]*^headwater_neo4j_up 1/m);
 });
 
 test('introspection is within the limits', async () => {
@@ -118,4 +89,9 @@ test("another site's page cannot open a socket", async () => {
     origin: 'https://example.com',
   });
   expect((await once(socket, 'error'))[0].message).toContain('403');
+});
+
+test('a query by GET needs a header that a form cannot send', async () => {
+  const statusWith = async (headers) => (await fetch(`${server.url}/graphql?query={latestCursor}`, { headers })).status;
+  expect([await statusWith({}), await statusWith({ 'apollo-require-preflight': 'yes' })]).toEqual([400, 200]);
 });

@@ -94,3 +94,12 @@ test('the server reads no further ahead than a slow subscriber takes', async () 
   socket.close();
   await server.stop();
 });
+
+test("a server's first socket may offer the older subprotocol first", async () => {
+  const unused = await startServer({ fresh: false });
+  const socket = new WebSocket(`${unused.url.replace('http', 'ws')}/graphql`, ['graphql-ws', 'graphql-transport-ws']);
+  await once(socket, 'open');
+  socket.close();
+  await unused.stop();
+  expect(socket.protocol).toBe('graphql-transport-ws');
+});

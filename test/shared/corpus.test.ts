@@ -8,7 +8,7 @@ import { Database } from '../../src/neo4j/database.js';
 import { Contents } from '../../src/store/contents.js';
 import { client } from '../support/client.js';
 import { prove } from '../support/proofs.js';
-import { connection, startServer } from '../support/server.js';
+import { connection, parsedAt, startServer } from '../support/server.js';
 import { CAPTURED, FACET_EXAMPLES } from './events.js';
 import { readAll, readGraph, whole } from './read-everything.js';
 
@@ -48,6 +48,7 @@ async function deliver(url, path, bodies) {
     const reply = await response.text();
     if (!response.ok || reply.includes('partial_success')) refusals.push(`${reply} ${body.slice(0, 200)}`);
   }
+  await parsedAt(url);
   return { refusals, graph: await readGraph(client(url, '')) };
 }
 
@@ -73,7 +74,8 @@ afterAll(() => server?.stop());
 
 test('every event is accepted, and journalled once', () => {
   expect([forward.refusals, reversed.refusals]).toEqual([[], []]);
-  expect(forward.journal).toHaveLength(new Set(BODIES.map((body) => digestOf(JSON.parse(body)))).size);
+  const events = forward.journal.filter(({ kind }) => kind === 'EVENT');
+  expect(events).toHaveLength(new Set(BODIES.map((body) => digestOf(JSON.parse(body)))).size);
 });
 
 test('the one event that is malformed gives the one warning', () => {
@@ -95,7 +97,7 @@ test('payloads are as they were sent, but for the password in some URLs', () => 
   expect(redacted.filter((body) => !journalled.has(digestOf(JSON.parse(body))))).toEqual([]);
 });
 
-test('every column edge that an event states is in the history of the graph', async () => {
+test('every column edge that an event states is in the history of the graph, unless its SQL replaced it', async () => {
   const stated = new Map<string, object>();
   for (const { namespace, name, facets } of CAPTURED.flatMap((body) => JSON.parse(body).outputs ?? [])) {
     for (const [target, { inputFields }] of Object.entries<any>(facets?.columnLineage?.fields ?? {})) {
@@ -108,13 +110,18 @@ test('every column edge that an event states is in the history of the graph', as
   }
   const query = `query($of: AssetRef!) {
     lineage(of: $of, direction: UPSTREAM, depth: 1, since: "2000-01-01") { edges { from { id } } } }`;
+  const tableAndColumn = ({ dataset, name, column }) => (dataset ? [dataset, name] : [name, column]).join(' ');
+  const idOf = ({ from, to }) => `${tableAndColumn(from)} > ${tableAndColumn(to)}`;
+  const disagreements = forward.graph.runs.flatMap(({ parse }) => parse?.disagreements ?? []);
+  const replaced = new Set(disagreements.filter((one) => one.replaced).map(idOf));
+  const standing = [...(stated.values() as Iterable<any>)].filter((edge) => !replaced.has(idOf(edge)));
   const missing: object[] = [];
-  for (const edge of stated.values() as Iterable<any>) {
+  for (const edge of standing) {
     const { id } = await api.read({ column: edge.from }, 'id');
     const { lineage } = await api.gql(query, { of: { column: edge.to } });
     if (!lineage.edges.some(({ from }) => from.id === id)) missing.push(edge);
   }
-  expect(stated.size).toBeGreaterThan(100);
+  expect(standing.length).toBeGreaterThan(100);
   expect(missing).toEqual([]);
 });
 

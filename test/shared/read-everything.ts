@@ -7,11 +7,20 @@ import { packagePath } from '../../src/package-root.js';
 const schema = buildSchema(readFileSync(packagePath('schema.graphql'), 'utf8'));
 /** Each of these is read whole once, from its own list. Elsewhere its id stands for it. */
 const LISTED = new Set(['Asset', 'Dataset', 'Column', 'Job', 'Run']);
+/** These record when something arrived, or in which order. */
+const OF_ARRIVAL = new Set([
+  'SqlParse.fact',
+  'Finding.number',
+  'Finding.causedAt',
+  'Finding.openedAt',
+  'Finding.history',
+]);
 
 function fieldsOf(type, within: string[]): string {
   const fields = Object.values<any>(type.getFields())
     .filter((field) => !field.args.some(isRequiredArgument))
-    .filter((field) => !(type.name.endsWith('Connection') && field.name === 'edges'));
+    .filter((field) => !(type.name.endsWith('Connection') && field.name === 'edges'))
+    .filter((field) => !OF_ARRIVAL.has(`${type.name}.${field.name}`));
   return fields.map((field) => field.name + selectionOf(getNamedType(field.type), [...within, type.name])).join(' ');
 }
 

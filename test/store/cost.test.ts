@@ -4,9 +4,11 @@ import neo4j from 'neo4j-driver';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
 import { PLANNED_ONCE, statement } from '../../src/neo4j/statements.js';
-import { start } from '../../src/server/start.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
-import { connection, keyFolders, wipe } from '../support/server.js';
+import { withSql } from '../support/facts.js';
+import { connection, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';
+
+const { start } = await importBuilt('src/server/start.js');
 
 /** Stands in for the server's database, and runs each statement under PROFILE while `profiles` is set. */
 class ProfilingDatabase {
@@ -16,8 +18,8 @@ class ProfilingDatabase {
   profiles;
 
   async runOn(runner, { name, text }, parameters = {}) {
-    // The head is read by the clock, not by a request.
-    const profiles = name === 'journal/read-head' ? undefined : this.profiles;
+    // These are sent by the clock, not by a request.
+    const profiles = ['journal/read-head', 'parsing/backlog'].includes(name) ? undefined : this.profiles;
     const { records, summary } = await runner.run(profiles ? `PROFILE ${text}` : text, parameters);
     profiles?.push({ name, text, parameters, operators: operatorsOf(summary.profile) });
     return records.map((record) => record.toObject());
@@ -56,6 +58,8 @@ const copy = (t, minute, from, to, count = 5) =>
       .join(';'),
   });
 
+const parsed = (t, minute) => withSql(t.done('query', minute, 'from -> to'), 'select * from "from"');
+
 /** Each with the most statements that it may send. They run in this order, on a chain a > b > c > d. */
 const REQUESTS = {
   'a new job': [6, (t) => t.send(copy(t, 2, 'c', 'd'))],
@@ -80,6 +84,8 @@ const REQUESTS = {
   'a search': [1, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
   'a page of datasets': [2, (t) => t.list('datasets')],
   "a job's runs": [3, (t) => t.runs('make_d')],
+  'a run whose SQL is known': [2, (t) => t.send(parsed(t, 9))],
+  'a change of a schema that SQL is read against': [9, (t) => t.send(t.snapshot(10, { from: 'x:int y:int' }))],
   'an untag': [20, (t) => t.untag('a.c0', 'pii')],
 };
 
@@ -87,11 +93,14 @@ const REQUESTS = {
 const RARE = [
   ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
   ...['blind-neighbours', 'seed-possible'].map((name) => `propagation/${name}`),
-  ...'feed/rekey feed/subjects journal/load journal/read-head runs/children impact/walk+impact/jobs'.split(' '),
+  ...'feed/rekey feed/subjects journal/load journal/read-head runs/children parsing/waiting impact/walk+impact/jobs'.split(
+    ' ',
+  ),
   ...['hashes', 'by-digest', 'by-time', 'add'].map((name) => `journal/${name}`),
-  ...['mark', 'rewrite-facts', 'rewrite-chunks', 'rewrite-warnings', 'delete-contents'].map(
+  ...['mark', 'rewrite-facts', 'rewrite-chunks', 'rewrite-warnings', 'rewrite-set-aside', 'delete-contents'].map(
     (name) => `erasure/${name}`,
   ),
+  'kafka/set-aside',
   ...['edges-of-jobs', 'edges-from'].map((name) => `lineage/${name}+lineage/edge-rows`),
 ];
 
@@ -115,11 +124,17 @@ async function profile(request) {
 
 beforeAll(async () => {
   await wipe();
-  server = await start(database, { host: '127.0.0.1', port: 0, keyDir: keyFolders, log: pino({ level: 'error' }) });
+  // As in a new store's first seconds, Neo4j then takes every index for empty, however it fills.
+  await cypher('CALL db.prepareForReplanning()');
+  const log = pino({ level: 'error' });
+  // A look for stale datasets would be counted against whichever request it met.
+  server = await start(database, { host: '127.0.0.1', port: 0, keyDir: keyFolders, log, clockSeconds: 86_400 });
   for (const [size, tables] of Object.entries({ small: 60, large: 540 })) {
     const t = apiAt(server.url, size);
     await t.sendBatch([...night(tables, 0, { namespace: `estate${tables}` })].flat());
     await t.sendBatch([copy(t, 1, 'a', 'b'), copy(t, 1, 'b', 'c')]);
+    await t.send(t.snapshot(0, { from: 'x:int' }), parsed(t, 1));
+    await parsedAt(server.url);
     for (const [name, [, request]] of Object.entries(REQUESTS)) costs[size][name] = await profile(() => request(t));
   }
 });

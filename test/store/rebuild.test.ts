@@ -34,6 +34,7 @@ beforeEach(async () => {
   await t.mutate(`renameConfirm(column: ${t.of('a.mobile')})`);
   await t.mutate(`edgeDeclare(from: ${t.of('a.mobile')}, to: ${t.of('board.tile')}, create: true)`);
   await t.retire('cd');
+  await server.parsed();
 });
 afterEach(() => server.stop());
 

@@ -1,7 +1,8 @@
 import { afterEach, expect, test } from '@jest/globals';
-import { Unavailable } from '../../src/errors.js';
-import { apiAt, subscribe } from '../support/api.js';
+import { apiAt, eventually, subscribe } from '../support/api.js';
 import { cypher, startServer, stopServers } from '../support/server.js';
+
+const { Unavailable } = await importBuilt('src/errors.js');
 
 const SILENT = { error() {}, info() {}, warn() {}, debug() {} };
 const loads = (t, count) =>
@@ -69,6 +70,7 @@ test('while Neo4j is away, senders are told to try again, and then succeed', asy
   }
   expect((await fetch(`${server.url}/readyz`)).status).toBe(503);
   away = false;
+  await eventually(async () => (await fetch(`${server.url}/readyz`)).ok);
   await t.send(event);
   expect(await t.down('a')).toEqual(['out0']);
 });

@@ -24,9 +24,12 @@ export function literal(value) {
     .join(', ')}}`;
 }
 
+/** For an estate whose datasets have dots in their names. */
+export const atLastDot = (text) => text.split(/\.(?=[^.]*$)/);
+
 /** The client and the builders for a namespace of its own, with helpers for writing queries out. */
-export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`, key?) {
-  const api = client(url, namespace, key);
+export function apiAt(url, namespace = `test-${randomBytes(6).toString('hex')}`, key?, split?) {
+  const api = client(url, namespace, key, split);
   const ask = async (field) => Object.values(await api.gql(`{ ${field} }`))[0];
   return {
     ...api,

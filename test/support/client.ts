@@ -6,7 +6,7 @@ const label = (asset) => (asset.dataset ? `${asset.dataset.name}.${asset.name}` 
 const instant = (minute) => (minute === undefined ? null : at(minute));
 const sorted = (items: string[]) => items.toSorted();
 
-export function client(url, namespace, key = process.env.HEADWATER_API_KEY) {
+export function client(url, namespace, key = process.env.HEADWATER_API_KEY, split = splitColumn) {
   const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
 
   async function post(path, body) {
@@ -29,7 +29,7 @@ export function client(url, namespace, key = process.env.HEADWATER_API_KEY) {
   function ref(name) {
     if (typeof name !== 'string') return name;
     if (!name.includes('.')) return { dataset: { namespace, name } };
-    const [dataset, column] = splitColumn(name);
+    const [dataset, column] = split(name);
     return { column: { namespace, dataset, name: column } };
   }
 

@@ -21,14 +21,15 @@ export async function everything(t) {
       schemaVersions { nodes { at fields { name type } } }
       columns { nodes { ${COMMON} type inSchema blocks { tag } rename { status } } } } }
     jobs(first: 1000) { nodes { ${COMMON} facets inputs { id } outputs { id } } }
-    runs(first: 1000) { nodes { id state startedAt endedAt parent { id } facets sql } }
+    runs(first: 1000) { nodes { id state startedAt endedAt parent { id } facets sql
+      parse { pending gaps { kind } disagreements { kind from { name column } to { column } } } } }
     drift(first: 1000) { nodes { kind at before after dataset { id } column { id } } }
     tags { name flow counts { datasets columns } } owners { name contacts { value } counts { datasets columns } }
     search(text: "cust", first: 1000) { nodes { score asset { id } } }
     ingestWarnings { totalCount }
   }`);
   const edges =
-    'edges { from { id } to { id } job { id } firstSeenAt lastSeenAt endedAt blind columnEdges { from { id } to { id } endedAt } }';
+    'edges { from { id } to { id } job { id } firstSeenAt lastSeenAt endedAt blind assumed parsed columnEdges { from { id } to { id } firstSeenAt endedAt parsed transformations { subtype masking } } }';
   const lineage = await Promise.all(
     all.datasets.nodes.map(({ id }) =>
       t.ask(`lineage(of: { id: "${id}" }, direction: UPSTREAM, depth: 1, since: "2000-01-01") { ${edges} }`),

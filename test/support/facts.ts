@@ -20,6 +20,7 @@ const TRANSFORMATIONS = {
 
 export const at = (minute) => new Date(Date.UTC(2025, 0, 1) + minute * 60_000).toISOString();
 export const facet = (body) => ({ _producer: PRODUCER, _schemaURL: SPEC, ...body });
+export const withSql = (event, query) => ({ ...event, job: { ...event.job, facets: { sql: facet({ query }) } } });
 export const words = (text = '') => text.split(' ').filter(Boolean);
 
 export function splitColumn(text) {

@@ -2,12 +2,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
-import { pino } from 'pino';
-import { namingRulesSchema } from '../../src/identity/naming.js';
-import { Database } from '../../src/neo4j/database.js';
-import { start } from '../../src/server/start.js';
+import { apiAt, eventually } from './api.js';
 
-export const connection = () => JSON.parse(process.env.HEADWATER_TEST_NEO4J);
+const { pino } = await importBuilt('pino');
+const { namingRulesSchema } = await importBuilt('src/identity/naming.js');
+const { Database } = await importBuilt('src/neo4j/database.js');
+const { start } = await importBuilt('src/server/start.js');
+
+export const connection = () => [JSON.parse(process.env.HEADWATER_TEST_NEO4J)].flat()[process.env.JEST_WORKER_ID - 1];
 
 /** Runs Cypher on the tests' Neo4j, past the server. */
 export async function cypher(text, parameters = {}) {
@@ -22,6 +24,11 @@ export async function cypher(text, parameters = {}) {
 /** Leaves a store that was never used, but for its indexes, which are slow to make. */
 export async function wipe() {
   while ((await cypher('MATCH (node) WITH node LIMIT 50000 DETACH DELETE node RETURN count(*) AS count'))[0].count > 0);
+}
+
+/** Waits until no run waits for the parse of its SQL. */
+export async function parsedAt(url, key?) {
+  await eventually(async () => (await apiAt(url, '', key).ask('sqlParsing { pending }')).pending === 0);
 }
 
 /** A test that fails leaves its server running, which would keep Jest from ever ending. */
@@ -50,6 +57,8 @@ export async function startServer({
     const server = await start(database, {
       host: '127.0.0.1',
       port,
+      // Or what a test sees would depend on how long it has run.
+      clockSeconds: 86_400,
       naming: naming && namingRulesSchema.parse(naming),
       log,
       keyDir: join(keyFolders, 'usual'),
@@ -57,7 +66,7 @@ export async function startServer({
     });
     const stop = async () => running.delete(stop) && server.close().then(() => database.close());
     running.add(stop);
-    return { url: server.url, stop };
+    return { url: server.url, stop, parsed: () => parsedAt(server.url, settings.adminKey) };
   } catch (error) {
     await database.close();
     throw error;
@@ -66,7 +75,7 @@ export async function startServer({
 
 /** One server for the tests of a file. Its `url` is set once they run. */
 export function useServer(options = {}) {
-  const server = { url: '', stop: async () => {} };
+  const server = { url: '', stop: async () => {}, parsed: async () => {} };
   beforeAll(async () => {
     Object.assign(server, await startServer(options));
   });

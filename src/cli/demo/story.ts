@@ -6,18 +6,18 @@ import type { Client } from '../../client/client.js';
 import { count } from '../../common/text.js';
 import { SetupError } from '../../errors.js';
 import { packagePath } from '../../package-root.js';
-import { type Asset, findAssets, fullName } from '../assets.js';
+import { findAsset, fullName } from '../assets.js';
 import { type Impact, measureImpact, readImpact } from '../impact.js';
-import { sendFiles } from '../ingest.js';
+import { sendFiles } from '../ingest/send.js';
 import { commandLine, shellWord } from '../invocation.js';
 import { type LineageGraph, readLineage } from '../lineage/graph.js';
 import { drawTree } from '../lineage/tree.js';
-import { assetRefs, mutate } from '../mutation.js';
+import { awaitParses } from '../parses.js';
 import { notify, show, style } from '../terminal.js';
 import { list, paragraphs, section, table } from '../text.js';
+import { AFTER_NIGHT_3, applyShopPolicy, readGovernance, tellGovernance } from './governance.js';
 
 interface Survey {
-  datasets: { nodes: { name: string; possibleTags: { name: string }[] }[] };
   drift: { nodes: { rename: Rename | null }[] };
 }
 
@@ -29,11 +29,9 @@ interface Rename {
 const EVENTS = packagePath('examples', 'shop', 'events');
 const TAG = 'pii';
 const EMAIL = 'shop.raw.customers.email';
-const PHONE = 'shop.raw.customers.phone';
 const AFTER_NIGHT_1 = '2026-03-03';
 
 const SURVEY = `query Survey {
-  datasets(first: 100) { nodes { name possibleTags { name } } }
   drift(filter: { kinds: [RENAME_SUSPECTED] }) {
     nodes { rename { from { name } to { name dataset { name } tags { name awaitingReview } } } }
   }
@@ -43,53 +41,56 @@ const TOOLS: Record<string, string> = { 'shop-dbt': 'dbt', 'shop-spark': 'Spark'
 
 const REMARKS: Record<string, string> = {
   '/srv/shop/spark/exports/agency_audience.send_to': style.red('a leak: plain addresses in a CSV'),
-  '/srv/shop/spark/exports/ad_match.match_key': 'hashed, so the tag stops',
-  'shop.marts.dim_customers.email_hash': '*',
+  '/srv/shop/spark/exports/ad_match.match_key': 'hashed, so it is only pseudonymised',
+  'shop.marts.dim_customers.email_hash': 'its events call it a copy; its SQL shows the hash',
+  'shop.marts.vip_customers.vip_email': 'missing from its events; found in its SQL',
   'ml.churn_features.email_sha256': '*',
   'ml.churn_features.profile.country': '*',
   'ml.churn_by_country.country': '*',
-  'shop.marts.campaign_conversion': 'its SQL only joins on the email',
-  'shop.marts.vip_customers': 'its SQL does copy the email, through select *',
 };
 const FOOTNOTE =
-  '* Tagged in excess: the producer did not report the hash, or reported a struct whole. `tag block` corrects it.';
+  '* Tagged in excess: Spark sent no SQL, left out a hash, and reported a struct whole. `tag block` corrects it.';
 
 const NEXT_STEPS: [command: string, purpose: string][] = [
   ['tag list agency_audience.send_to', 'why is this export tagged?'],
-  [`tag block ${TAG} email_hash --reason hashed`, 'correct a producer'],
+  [`tag block ${TAG} email_sha256 --reason hashed`, 'correct a producer'],
   ['impact customers.email', 'all that a change could break'],
   [`lineage customers.email -d --as-of ${AFTER_NIGHT_1}`, 'where it went on night 1'],
   ['drift', 'schema changes, and whom they hit'],
+  ['finding list', 'breaches of the policy, and reviews'],
+  [`why mailing_list --as-of ${AFTER_NIGHT_3}`, 'what went wrong on night 3'],
+  ['checks 1', 'why the gate stopped the pull request'],
   ['doctor', 'where lineage has gaps'],
 ];
 
-/** Fills a server with the shop, tags it after the first night, and tells what the server then knows. */
+/** Fills a server with the shop, applies its policy after the first night, and tells what the server then knows. */
 export async function showShop(client: Client): Promise<void> {
   notify("Loading the shop's events");
   const files = (await readdir(EVENTS)).toSorted();
   const isFirstNight = (file: string): boolean => file.startsWith('night-1-');
   const early = await load(client, files.filter(isFirstNight));
-  const columns = await tagColumns(client, [EMAIL, PHONE]);
+  await applyShopPolicy(client);
   const late = await load(
     client,
     files.filter((file) => !isFirstNight(file)),
   );
 
-  const [email] = columns as [Asset];
+  const email = await findAsset(client, EMAIL, { kind: 'column' });
   const direction = 'DOWNSTREAM';
   const answers = {
     before: await readLineage(client, email, { direction, asOf: `${AFTER_NIGHT_1}T00:00:00Z`, currentLabels: true }),
     now: await readLineage(client, email, { direction }),
     impact: await readImpact(client, [email]),
     survey: await client.graphql<Survey>(SURVEY),
+    governance: await readGovernance(client),
   };
-  show(answers, ({ before, now, impact, survey }) =>
+  show(answers, ({ before, now, impact, survey, governance }) =>
     paragraphs(
       introduction(early + late),
       whereItWent(now),
-      whereItMayHaveGone(survey),
       section('What changed on night 2', [...whatWasRenamed(survey), ...whatWasUntagged(before, now)]),
       whatCouldBreak(impact),
+      tellGovernance(governance),
       whatToTry(client.url),
     ),
   );
@@ -101,40 +102,24 @@ async function load(client: Client, files: string[]): Promise<number> {
     files.map((file) => join(EVENTS, file)),
   );
   if (errors > 0) throw new SetupError("The shop's events could not all be loaded.");
+  await awaitParses(client);
   return events;
-}
-
-async function tagColumns(client: Client, names: string[]): Promise<Asset[]> {
-  const columns = await findAssets(client, names, { kind: 'column' });
-  await mutate(
-    client,
-    { field: 'tagsAdd', arguments: { assets: assetRefs(columns), tags: ['[String!]!', [TAG]] } },
-    { reason: "Customers' contact details" },
-  );
-  return columns;
 }
 
 function introduction(events: number): string[] {
   return [
     `A shop's warehouse, from ${count(events, 'event')} that real dbt, Spark and Airflow runs sent on three nights.`,
-    `After night 1 we tagged two columns ${style.magenta(`#${TAG}`)}: the customers' email and phone. Headwater did the rest.`,
+    `After night 1 we applied a policy that tags two columns ${style.magenta(`#${TAG}`)}: the customers' email and phone. Headwater did the rest.`,
   ];
 }
 
 function whereItWent(lineage: LineageGraph): string[] {
-  const rows = drawTree(lineage, 'DOWNSTREAM', { repeats: false }).rows.map(({ text, asset, jobs }) => [
+  const rows = drawTree(lineage, 'DOWNSTREAM', { brief: true }).rows.map(({ text, asset, jobs }) => [
     text,
     style.dim([...new Set(jobs.map(({ namespace }) => TOOLS[namespace] ?? namespace))].join(', ')),
     REMARKS[fullName(asset)] ?? '',
   ]);
   return section('Where the email went', [...table(rows, Infinity), style.dim(FOOTNOTE)]);
-}
-
-function whereItMayHaveGone({ datasets }: Survey): string[] {
-  const rows = datasets.nodes
-    .filter(({ possibleTags }) => possibleTags.some((tag) => tag.name === TAG))
-    .map(({ name }) => [name, style.magenta(`#${TAG}?`), REMARKS[name] ?? '']);
-  return section('Where it may have gone, through jobs that sent no column lineage for it', table(rows));
 }
 
 function whatWasRenamed({ drift }: Survey): string[] {
@@ -171,7 +156,7 @@ function whatToTry(url: string): string[] {
   const address =
     url === DEFAULT_URL && !process.env.HEADWATER_URL ? [] : [style.cyan(`export HEADWATER_URL=${shellWord(url)}`)];
   return paragraphs(section('Try next, in another terminal', [...address, ...table(rows, Infinity)]), [
-    `Explore the API at ${style.cyan(`${url}/graphql`)}, or send events with OPENLINEAGE_URL=${url}`,
+    `See it at ${style.cyan(`${url}/`)}, explore the API at ${url}/graphql, or send events with OPENLINEAGE_URL=${url}`,
     'Ctrl-C stops the demo.',
   ]);
 }

@@ -4,7 +4,15 @@ import { decode } from '../../../ingestors/files/decode.js';
 import { count, decodeText } from '../../common/text.js';
 import { InvalidInput } from '../../errors.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
-import { type ConnectionOptions, clientCommand, connect, jsonOption, listOption, reasonOption } from '../options.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  jsonOption,
+  listOption,
+  reasonOption,
+  timeOption,
+} from '../options.js';
 import { type FileOptions, outOption, save } from '../output.js';
 import { notify, print, report } from '../terminal.js';
 import { keyOption } from '../trust.js';
@@ -54,6 +62,12 @@ export function journalCommand(): Command {
         .action(rotate),
     )
     .addCommand(
+      clientCommand('prune', 'take from old events the large run facets that are only stored, for good')
+        .addOption(timeOption('--before', 'those received before this time, or age such as 90d').makeOptionMandatory())
+        .addOption(reasonOption())
+        .action(prune),
+    )
+    .addCommand(
       withMutationOptions(clientCommand('erase', 'erase texts from every fact, for good'), { needsReason: true })
         .argument(
           '<text...>',
@@ -101,6 +115,15 @@ async function rotate(options: ConnectionOptions & { reason?: string }): Promise
   print([key.pem.trimEnd()]);
 }
 
+async function prune(options: ConnectionOptions & { before: string; reason?: string }): Promise<void> {
+  const { facts } = await call<{ facts: number }>(
+    connect(options),
+    { field: 'runsPrune', arguments: { before: ['DateTime!', options.before], reason: ['String', options.reason] } },
+    'facts',
+  );
+  print([`Pruned ${count(facts, 'event')}.`]);
+}
+
 async function erase(given: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
   const texts =
     given.join() === '-'
@@ -111,18 +134,23 @@ async function erase(given: string[], options: ConnectionOptions & MutationOptio
       : given;
   if (texts.length === 0) throw new InvalidInput('Standard input holds no text to erase.');
   const { dryRun = false, reason } = options;
-  const { facts, rebuilds } = await call<{ facts: number; rebuilds: boolean }>(
+  const { facts, setAsideMessages, rebuilds } = await call<{
+    facts: number;
+    setAsideMessages: number;
+    rebuilds: boolean;
+  }>(
     connect(options),
     {
       field: 'textErase',
       arguments: { texts: ['[String!]!', texts], reason: ['String!', reason], dryRun: ['Boolean', dryRun] },
     },
-    'facts rebuilds',
+    'facts setAsideMessages rebuilds',
   );
   const rebuilt = dryRun
     ? ' The graph would be derived again, with 503 for other requests meanwhile.'
     : ' The graph was derived again.';
-  report({ dryRun, facts, rebuilds }, options, () => [
-    `${dryRun ? 'Dry run: would erase' : 'Erased'} the text from ${count(facts, 'fact')}.${rebuilds ? rebuilt : ''}`,
+  const messages = setAsideMessages > 0 ? ` and ${count(setAsideMessages, 'set-aside message')}` : '';
+  report({ dryRun, facts, setAsideMessages, rebuilds }, options, () => [
+    `${dryRun ? 'Dry run: would erase' : 'Erased'} the text from ${count(facts, 'fact')}${messages}.${rebuilds ? rebuilt : ''}`,
   ]);
 }

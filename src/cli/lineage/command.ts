@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { LIMITS } from '../../limits.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
 import { connect, jsonOption, numberOption, TIME_HELP, timeOption } from '../options.js';
+import { PARSE_PENDING } from '../parses.js';
 import { warnOfRenames } from '../renamed.js';
 import { report, style } from '../terminal.js';
 import { paragraphs, section, table } from '../text.js';
@@ -74,5 +75,6 @@ function drawSides(graph: LineageGraph, sides: Side[], { limit = Infinity, depth
     ),
     table(legend).map((line) => style.dim(line)),
     graph.truncated ? [style.yellow(`Not complete: cut at ${bound}. Raise it to see more.`)] : [],
+    graph.parsePending ? [style.yellow(PARSE_PENDING)] : [],
   );
 }

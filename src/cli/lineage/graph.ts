@@ -36,6 +36,7 @@ export interface LineageEdge {
   job: { namespace: string; name: string } | null;
   transformations: { type: string; subtype: string | null; masking: boolean }[];
   declared: boolean;
+  parsed: boolean;
   assumed: boolean;
   blind: boolean;
   endedAt: string | null;
@@ -45,6 +46,7 @@ export interface LineageGraph {
   nodes: LineageNode[];
   edges: LineageEdge[];
   truncated: boolean;
+  parsePending: boolean;
 }
 
 /** All the edges from one asset to another, as one arrow of a drawing. */
@@ -60,6 +62,7 @@ export const LEGEND: Record<string, string> = {
   indirect: 'it shapes the result, as in a join or filter, but its values are not copied',
   blind: 'the job sent no column lineage for this input; past it, tags are only possible',
   assumed: 'the job has several outputs and did not say which of them this input feeds',
+  parsed: "added or typed from the job's SQL",
   unconfirmed: 'only column lineage names this dataset; it is often a CTE',
 };
 
@@ -71,7 +74,7 @@ const LINEAGE = `query Lineage(
     of: $of, direction: $direction, depth: $depth, limit: $limit,
     asOf: $asOf, since: $since, currentLabels: $currentLabels
   ) {
-    truncated
+    truncated parsePending
     nodes {
       depth direction hiddenUpstream hiddenDownstream
       asset {
@@ -82,7 +85,7 @@ const LINEAGE = `query Lineage(
     }
     edges {
       from { id } to { id } job { namespace name } transformations { type subtype masking }
-      declared assumed blind endedAt
+      declared parsed assumed blind endedAt
     }
   }
 }`;
@@ -132,6 +135,7 @@ function marksOf(edges: LineageEdge[]): string[] {
     indirect: carrying.length === 0,
     blind: edges.some((edge) => edge.blind && !edge.declared),
     assumed: edges.every((edge) => edge.assumed),
+    parsed: edges.every((edge) => edge.parsed),
     'declared by hand': edges.every((edge) => edge.declared),
   };
   const earned = Object.entries(marks).flatMap(([mark, holds]) => (holds ? mark : []));

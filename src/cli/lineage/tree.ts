@@ -1,4 +1,5 @@
 import { groupBy } from '../../common/collections.js';
+import { STAYING } from '../../policy/words.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
 import { type LineageGraph, type LineageNode, type Link, linksOf, marksOfNode, type Side } from './graph.js';
@@ -25,8 +26,11 @@ export interface Tree {
   marks: Set<string>;
 }
 
-/** One side of a graph as a tree. Each asset is expanded once, where it is nearest to the start. */
-export function drawTree(graph: LineageGraph, side: Side, { repeats = true } = {}): Tree {
+/**
+ * One side of a graph as a tree. Each asset is expanded once, where it is nearest to the start. A brief one leaves out
+ * the other ways to it, and whether an edge was parsed.
+ */
+export function drawTree(graph: LineageGraph, side: Side, { brief = false } = {}): Tree {
   const name = namer(graph.nodes.map((node) => node.asset));
   const tree: Tree = { rows: [], marks: new Set() };
   const root = growBranches(graph, side);
@@ -34,7 +38,8 @@ export function drawTree(graph: LineageGraph, side: Side, { repeats = true } = {
   const pending = root ? [{ branch: root, connector: '', margin: '' }] : [];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { branch, connector, margin } = next;
-    const marks = [...(branch.link?.marks ?? []), ...(branch.repeat ? [] : marksOfNode(branch.node))];
+    const ofLink = branch.link?.marks.filter((mark) => !brief || mark !== 'parsed') ?? [];
+    const marks = [...ofLink, ...(branch.repeat ? [] : marksOfNode(branch.node))];
     const notes = [
       branch.repeat ? style.dim(`(${branch.repeat})`) : tagsOf(branch.node),
       marks.length > 0 ? style.yellow(`[${marks.join(', ')}]`) : '',
@@ -44,7 +49,7 @@ export function drawTree(graph: LineageGraph, side: Side, { repeats = true } = {
     const text = [style.dim(connector) + name(asset), ...notes.filter(Boolean)].join('  ');
     tree.rows.push({ text, asset, jobs: branch.link?.jobs ?? [] });
     for (const mark of marks) tree.marks.add(mark);
-    const children = branch.children.filter((child) => repeats || !child.repeat);
+    const children = branch.children.filter((child) => !brief || !child.repeat);
     for (const [index, child] of children.toReversed().entries()) {
       const [joint, rail] = index === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
       pending.push({ branch: child, connector: margin + joint, margin: margin + rail });
@@ -83,7 +88,7 @@ function descendsFrom(branch: Branch, node: LineageNode): boolean {
 
 function tagsOf({ asset }: LineageNode): string {
   const possible = (asset.possibleTags ?? []).map((tag) => `#${tag.name}?`);
-  const tags = [...asset.tags.map((tag) => `#${tag.name}`), ...possible];
+  const tags = [...asset.tags.flatMap(({ name }) => (STAYING.test(name) ? [] : `#${name}`)), ...possible];
   return tags.length > 0 ? style.magenta(tags.join(' ')) : '';
 }
 

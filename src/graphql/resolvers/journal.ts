@@ -4,6 +4,7 @@ import { erase } from '../../erasure/erase.js';
 import { factAt, payloadOfFact } from '../../journal/facts.js';
 import { fingerprintOf, pemOf, verifierKeyOf } from '../../journal/public-keys.js';
 import { rotateSigningKey } from '../../service/evidence.js';
+import { pruneRuns } from '../../service/pruning.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 
@@ -12,6 +13,10 @@ export const journalResolvers: Resolvers = {
   Mutation: {
     journalKeyRotate: (_, { reason }, context) =>
       answered(context, () => rotateSigningKey(context.headwater, { caller: context.caller, reason })),
+    runsPrune: (_, { before, reason }, context) =>
+      answered(context, async () => ({
+        facts: await pruneRuns(context.headwater, { caller: context.caller, reason }, before),
+      })),
     textErase: (_, { texts, reason, dryRun }, context) =>
       answered(context, async () => {
         const { headwater, caller } = context;

@@ -2,7 +2,14 @@ import { readSnapshot } from '../../../ingestors/snapshot/index.js';
 import { Confinement } from '../../access/confinement.js';
 import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
 import type { Command, UserError } from '../../commands/command.js';
-import { prepareDeclaration, prepareOwner, prepareTag, prepareWithdrawal } from '../../commands/prepare-labels.js';
+import {
+  prepareDeclaration,
+  prepareOwner,
+  prepareRelease,
+  prepareTag,
+  prepareWithdrawal,
+  unlessByPolicy,
+} from '../../commands/prepare-labels.js';
 import {
   prepareDescription,
   prepareEdge,
@@ -16,6 +23,7 @@ import { flatMapAll, uniqueBy } from '../../common/collections.js';
 import { formatTime } from '../../common/time.js';
 import { InvalidInput } from '../../errors.js';
 import { type Effect, effectOf } from '../../feed/effect.js';
+import { prepareDetections } from '../../findings/prepare.js';
 import { tagName } from '../../labels/labels.js';
 import { type AssetRef, findAll } from '../../reading/find.js';
 import { NOW } from '../../reading/moment.js';
@@ -83,12 +91,21 @@ export const mutationResolvers: Resolvers = {
       runOn(context, args.assets, args, (reader) =>
         prepareWithdrawal(reader, 'ownersRemove', { ...args, names: args.owners }),
       ),
+    tagsRelease: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) => prepareRelease(reader, args.assets, args.reason)),
+    scanResultsRecord: (_, { scanner, results, ...options }, context) =>
+      runOn(
+        context,
+        results.map(({ asset }) => asset),
+        options,
+        (reader) => prepareDetections(reader, scanner, results),
+      ),
     tagDefine: async (_, args, context) => {
-      const outcome = await run(context, args, () => prepareTag(args.tag));
+      const outcome = await run(context, args, (reader) => unlessByPolicy(reader, prepareTag(args.tag)));
       return { ...outcome, tag: outcome.effect && (await tagNamed(context.reader, tagName(args.tag.name))) };
     },
     ownerDefine: async (_, args, context) => {
-      const outcome = await run(context, args, () => prepareOwner(args.owner));
+      const outcome = await run(context, args, (reader) => unlessByPolicy(reader, prepareOwner(args.owner)));
       return { ...outcome, owner: outcome.effect && (await ownerNamed(context.reader, args.owner.name.trim())) };
     },
     descriptionSet: (_, args, context) =>

@@ -1,8 +1,10 @@
 import { mkdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { messageOf, SetupError } from '../../errors.js';
 import { packagePath } from '../../package-root.js';
+import { Disk } from './disk.js';
 import { ensureDistribution, NEO4J_VERSION } from './distribution.js';
 import { type FolderLock, tryLockFolder } from './folder-lock.js';
 import { freePort } from './free-port.js';
@@ -18,53 +20,107 @@ export interface EmbeddedOptions {
   dataDir: string;
   /** Takes lines of progress, for the operator. */
   report: (message: string) => void;
+  /** More lines for neo4j.conf. */
+  settings?: string[];
 }
 
 export interface EmbeddedNeo4j {
   connection: { uri: string; username: string; password: string; database: string };
-  /** Resolves if Neo4j ends without `stop()`. */
-  exited: Promise<void>;
+  /** Ends it, to be started again as it is whenever it dies. */
+  restart(): void;
   /** Resolves once Neo4j has ended and the data folder is free. May be called more than once. */
   stop(): Promise<void>;
 }
 
-/** Runs Neo4j Community as a child process on `dataDir`, and resolves once it takes queries. */
-export async function startEmbeddedNeo4j({ dataDir, report }: EmbeddedOptions): Promise<EmbeddedNeo4j> {
+const LONGEST_PAUSE_SECONDS = 30;
+
+/** Keeps Neo4j Community running as a child process on `dataDir`, and resolves once it takes queries. */
+export async function startEmbeddedNeo4j({ dataDir, report, settings = [] }: EmbeddedOptions): Promise<EmbeddedNeo4j> {
   const memory = memorySettings();
   let lock: FolderLock | undefined;
   let server: TetheredProcess | undefined;
-  let stopping = false;
+  let supervising: Promise<void> | undefined;
+  let disk: Disk | undefined;
+  let isUp = false;
+  const stopping = new AbortController();
   const stop = async (): Promise<void> => {
-    stopping = true;
+    stopping.abort();
     await server?.stop();
+    await supervising;
     await lock?.release();
+  };
+  const restart = (): void => {
+    if (!isUp) return;
+    isUp = false;
+    disk?.noteIfFull();
+    // Asked to stop on a full disk, it would try for ever to write. Its transaction log has all that was committed.
+    server?.kill();
   };
 
   try {
     await mkdir(join(dataDir, 'neo4j'), { recursive: true, mode: 0o700 });
     const home = await realpath(join(dataDir, 'neo4j'));
     lock = await claim(home, dataDir);
+    disk = new Disk(home);
+    disk.requireRoom();
     const distribution = await ensureDistribution(report);
     await stopPredecessor(home, report);
 
     report(`Starting Neo4j ${NEO4J_VERSION} on ${dataDir}`);
     const port = await freePort();
-    await writeConfiguration(home, port, memory);
+    await writeConfiguration(home, port, memory, settings);
     const password = await ensurePassword(distribution, home);
-    server = await spawnServer(distribution, home, memory);
-    await recordProcess(home, server.pid);
-    await waitUntilStarted(server, home, report);
     const connection = { uri: `bolt://127.0.0.1:${port}`, username: 'neo4j', password, database: 'neo4j' };
-    await verify(connection, home);
-
-    const { ended } = server;
-    const exited = new Promise<void>((resolve) => void ended.then(() => stopping || resolve()));
-    return { connection, exited, stop };
+    const launch = async (): Promise<TetheredProcess> => {
+      disk?.requireRoom();
+      const started = await spawnServer(distribution, home, memory, disk?.overrides);
+      server = started;
+      try {
+        stopping.signal.throwIfAborted();
+        await recordProcess(home, started.pid);
+        await waitUntilStarted(started, home, report, () => disk?.requireRoom());
+        await verify(connection, home);
+        await disk?.recovered();
+      } catch (error) {
+        started.kill();
+        await started.ended;
+        throw error;
+      }
+      isUp = true;
+      void started.ended.then(() => (isUp = false));
+      return started;
+    };
+    supervising = supervise(await launch(), launch, report, stopping.signal);
+    return { connection, restart, stop };
   } catch (error) {
     await stop();
     // A full disk, a read-only folder and the like are the operator's to put right.
     const isSystemError = typeof (error as NodeJS.ErrnoException).syscall === 'string';
     throw isSystemError ? new SetupError(`Cannot set up the embedded Neo4j: ${messageOf(error)}`) : error;
+  }
+}
+
+/** It never gives up, since what stands in the way, such as a full disk, may be mended at any time. */
+async function supervise(
+  first: TetheredProcess,
+  launch: () => Promise<TetheredProcess>,
+  report: EmbeddedOptions['report'],
+  signal: AbortSignal,
+): Promise<void> {
+  await first.ended;
+  for (let failures = 0; !signal.aborted; ) {
+    if (failures === 0) report('The embedded Neo4j has ended. Starting it again');
+    try {
+      const { ended } = await launch();
+      report('The embedded Neo4j is back');
+      failures = 0;
+      await ended;
+    } catch (error) {
+      if (!signal.aborted) report(messageOf(error));
+      await sleep(Math.min(2 ** failures++, LONGEST_PAUSE_SECONDS) * 1000, undefined, { signal }).catch(
+        () => undefined,
+      );
+    }
   }
 }
 

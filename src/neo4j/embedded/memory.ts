@@ -1,5 +1,6 @@
 import { totalmem } from 'node:os';
 import { SetupError } from '../../errors.js';
+import { type Variable, variable } from '../../settings.js';
 
 /** Sizes in megabytes. */
 export interface Memory {
@@ -18,11 +19,11 @@ export function memorySettings(): Memory {
   };
 }
 
-function sizeFrom(variable: string): number | undefined {
-  const text = process.env[variable]?.trim();
+function sizeFrom(name: Variable): number | undefined {
+  const text = variable(name);
   if (!text) return undefined;
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?([mg])(?:i?b)?$/.exec(text.toLowerCase()) ?? [];
   const megabytes = Math.round(Number(amount) * (unit === 'g' ? 1024 : 1));
   if (megabytes >= 1) return megabytes;
-  throw new SetupError(`${variable} must be a size such as 512m or 4g, not ${JSON.stringify(text)}.`);
+  throw new SetupError(`${name} must be a size such as 512m or 4g, not ${JSON.stringify(text)}.`);
 }

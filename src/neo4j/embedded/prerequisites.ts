@@ -68,10 +68,17 @@ async function javaProblem(): Promise<string | undefined> {
 }
 
 async function javaVersion(): Promise<number | undefined> {
-  const printed = await promisify(execFile)(javaProgram(), ['-version']).catch(() => undefined);
+  const printed = await promisify(execFile)(javaProgram(), ['-version']).catch(explainRefusal);
   // Java 8 and older call themselves 1.8 and so on.
   const major = printed?.stderr.match(/version "(?:1\.)?(\d+)/)?.[1];
   return major === undefined ? undefined : Number(major);
+}
+
+/** A Java that is there but objects to its options or memory says so, and installing another would not help. */
+function explainRefusal({ stdout = '', stderr = '' }: { stdout?: string; stderr?: string }): undefined {
+  const said = `${stdout}${stderr}`.trim();
+  if (!/Could not create the Java Virtual Machine|during initialization of VM/.test(said)) return undefined;
+  throw setupError('The embedded Neo4j needs Java, which refuses to start:', said.replaceAll(/^/gm, '  '));
 }
 
 function mavenProblem(): string | undefined {

@@ -10,7 +10,12 @@ import type { TetheredProcess } from './tethered-process.js';
 const PROGRESS_INTERVAL_MS = 20_000;
 const SHOWN_LOG_LINES = 8;
 
-export async function writeConfiguration(home: string, port: number, memory: Memory): Promise<void> {
+export async function writeConfiguration(
+  home: string,
+  port: number,
+  memory: Memory,
+  more: readonly string[],
+): Promise<void> {
   const configuration = `# Headwater writes this file at every start.
 # Bolt on loopback is the only socket.
 server.bolt.listen_address=127.0.0.1:${port}
@@ -25,12 +30,20 @@ db.store.files.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
 # Stopping takes ten seconds otherwise.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
+# Or a statement is planned again for each combination of the lengths of its lists.
+internal.cypher.use_parameter_size=false
+${more.join('\n')}
 `;
   await mkdir(join(home, 'conf'), { recursive: true });
   await writeFile(join(home, 'conf', 'neo4j.conf'), configuration);
 }
 
-export async function spawnServer(distribution: string, home: string, memory: Memory): Promise<TetheredProcess> {
+export async function spawnServer(
+  distribution: string,
+  home: string,
+  memory: Memory,
+  overrides: readonly string[] = [],
+): Promise<TetheredProcess> {
   // The log tells how the start went, so it must hold this run alone.
   if (existsSync(logFile(home))) await rename(logFile(home), join(home, 'logs', 'neo4j.previous.log'));
   return spawnJava(distribution, [
@@ -44,19 +57,22 @@ export async function spawnServer(distribution: string, home: string, memory: Me
     'org.neo4j.server.CommunityEntryPoint',
     `--home-dir=${home}`,
     `--config-dir=${join(home, 'conf')}`,
+    ...overrides.flatMap((setting) => ['-c', setting]),
   ]);
 }
 
-/** There is no time limit, since recovering a large store takes long. */
+/** There is no time limit, since recovering a large store takes long. `check` may end the wait by throwing. */
 export async function waitUntilStarted(
   server: TetheredProcess,
   home: string,
   report: (message: string) => void,
+  check: () => void,
 ): Promise<void> {
   const progress = setInterval(() => report(`Neo4j is still starting; see ${logFile(home)}`), PROGRESS_INTERVAL_MS);
   try {
     while (server.isRunning()) {
       if (/INFO +Started\./.test(await readLog(logFile(home)))) return;
+      check();
       await sleep(100);
     }
   } finally {

@@ -24,6 +24,7 @@ export interface TetheredProcess {
   /** The end of what it printed. */
   output(): string;
   stop(): Promise<void>;
+  kill(): void;
 }
 
 type TetherOptions = Pick<SpawnOptions, 'cwd' | 'env' | 'shell'> & { onLine?: (line: string) => void };
@@ -56,6 +57,7 @@ export function spawnTethered(command: string, args: string[], { onLine, ...opti
     ended,
     isRunning: () => isRunning(child),
     output: () => lines.join('\n'),
+    kill: () => child.kill('SIGKILL'),
     async stop() {
       child.kill('SIGTERM');
       const deadline = setTimeout(() => child.kill('SIGKILL'), GRACE_SECONDS * 1000);

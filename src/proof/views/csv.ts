@@ -1,6 +1,6 @@
 import { type Cell, csvOf } from '../../documents/csv.js';
 import type { Proof } from '../../verifier/format.js';
-import { mannerOf, ProofIndex } from './words.js';
+import { factsOf, mannerOf, ProofIndex } from './words.js';
 
 const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
   job run sql actor reason since until facts`.split(/\s+/);
@@ -18,7 +18,8 @@ export function proofCsv(proof: Proof): string {
     depth === undefined ? [] : { record: 'asset', ...place(asset), detail: pastBreak && 'past a break', until },
   );
   const edges = proof.edges.map((edge) => {
-    const { job, runId: run, sql, actor, reason, facts } = index.witness(edge);
+    const witness = index.witness(edge);
+    const { job, runId: run, sql, actor, reason } = witness;
     const record = edge.aside ? 'label edge' : edge.blind ? 'break' : 'edge';
     const hop = {
       job: job?.name,
@@ -28,7 +29,7 @@ export function proofCsv(proof: Proof): string {
       reason,
       since: edge.since,
       until: edge.until,
-      facts: facts.join(' '),
+      facts: factsOf(witness).join(' '),
     };
     return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: mannerOf(edge), ...hop };
   });

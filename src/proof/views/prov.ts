@@ -1,7 +1,7 @@
 // W3C PROV-JSON: datasets and columns are entities, runs are activities, and owners are agents.
 import { keyOf } from '../../common/digest.js';
 import type { Proof } from '../../verifier/format.js';
-import { mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
+import { factsOf, mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
 
 type Attributes = Record<string, unknown>;
 
@@ -56,7 +56,12 @@ export function proofProv(proof: Proof): string {
   const activities = proof.witnesses.map((witness) => {
     const { kind, job, runId, sql, facts } = witness;
     const id = runId === undefined ? idOf('fact', proof.checkpoint.split('\n')[0], facts) : idOf('run', job, runId);
-    const attributes = { 'hw:namespace': job?.namespace, 'hw:runId': runId, 'hw:sql': sql, 'hw:fact': facts };
+    const attributes = {
+      'hw:namespace': job?.namespace,
+      'hw:runId': runId,
+      'hw:sql': sql,
+      'hw:fact': factsOf(witness),
+    };
     return add('activity', id, { ...typed(kind), 'prov:label': witnessName(witness), ...attributes });
   });
   const use = (kind: 'used' | 'wasGeneratedBy', witness: number, asset: number): string =>

@@ -23,6 +23,7 @@ import { mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
 const NOT_SHOWN = [
   'That producers told the truth. It shows what they reported, and that the record has not been altered since.',
   'That the lineage is complete. A job that reports nothing leaves no trace, and the verifier cannot tell what a signed proof leaves out.',
+  'That SQL was read rightly. An edge marked as parsed rests on the enclosed parse, and the verifier parses no SQL.',
   'When an edge began or ended, likely renames and possible tags. The signer states these; the enclosed facts do not prove them.',
 ];
 
@@ -203,6 +204,7 @@ class Report {
         runId && `run ${runId}`,
         reason,
         `${witness.facts.length > 1 ? 'facts' : 'fact'} ${witness.facts.join(', ')}`,
+        witness.parse === undefined ? undefined : `parsed in fact ${witness.parse}`,
       ];
       const text =
         sql !== undefined &&

@@ -23,10 +23,16 @@ export function titleOf(question: Question): string {
 }
 
 /** `identity`, `transformation, masked`. */
-export function mannerOf({ transformations, carries }: ProofEdge): string {
+export function mannerOf({ transformations, carries, parsed }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
-  return unique([...kinds, ...marks]).join(', ') || (carries.length > 0 ? 'not stated' : '');
+  return (
+    unique([...kinds, ...marks, ...(parsed ? ['parsed'] : [])]).join(', ') || (carries.length > 0 ? 'not stated' : '')
+  );
+}
+
+export function factsOf({ facts, parse }: Witness): number[] {
+  return parse === undefined ? facts : [...facts, parse];
 }
 
 export function witnessName({ kind, job, actor }: Witness): string {

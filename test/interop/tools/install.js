@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { cacheDir } from '../../../dist/src/neo4j/embedded/folders.js';
 
-const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 'inherit', 'inherit'] });
+export const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 'inherit', 'inherit'] });
 
-function cached(kind, pinsFile, runtime, install) {
+export function cached(kind, pinsFile, runtime, install) {
   const pins = fileURLToPath(new URL(pinsFile, import.meta.url));
   const digest = createHash('sha256').update(runtime).update(readFileSync(pins)).digest('hex').slice(0, 12);
   const folder = join(cacheDir(), `interop-${kind}-${digest}`);

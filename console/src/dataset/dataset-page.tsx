@@ -1,0 +1,126 @@
+import { lazy, type ReactNode, Suspense } from 'react';
+import { type DatasetName, datasetNamed, pageOf, refOf, splitName } from '../api/assets';
+import { DatasetDocument, type DatasetQuery, HealthStatusDocument } from '../api/generated';
+import { useRead } from '../api/queries';
+import { AuditTrail } from '../governance/audit-trail';
+import { ProofButton } from '../governance/proof-button';
+import { Owners, Tags } from '../labels/chips';
+import { LabelEditor } from '../labels/label-editor';
+import { RunList } from '../operations/run-list';
+import { href, useRoute, useTitle } from '../shell/route';
+import { plural, words } from '../ui/format';
+import { KindIcon, Status, Time } from '../ui/marks';
+import { NotFound, Panel } from '../ui/page';
+import { Loaded, Loading } from '../ui/states';
+import { ColumnsTab } from './columns-tab';
+import { HealthTab } from './health-tab';
+import { ImpactTab } from './impact-tab';
+import { SchemaTab } from './schema-tab';
+
+const LineageTab = lazy(() => import('../canvas/lineage-tab'));
+
+function RunsTab({ dataset }: { dataset: DatasetName }): ReactNode {
+  return (
+    <Panel title="Runs that read or wrote it">
+      <RunList filter={{ dataset }} empty="No run has named it." />
+    </Panel>
+  );
+}
+
+function ActivityTab({ dataset }: { dataset: DatasetName }): ReactNode {
+  return (
+    <Panel title="Changes to it and its columns">
+      <AuditTrail filter={{ asset: { dataset } }} />
+    </Panel>
+  );
+}
+
+const TABS = [
+  { path: 'lineage', title: 'Lineage', Tab: LineageTab },
+  { path: 'columns', title: 'Columns', Tab: ColumnsTab },
+  { path: 'impact', title: 'Impact', Tab: ImpactTab },
+  { path: 'health', title: 'Health', Tab: HealthTab },
+  { path: 'runs', title: 'Runs', Tab: RunsTab },
+  { path: 'schema', title: 'Schema history', Tab: SchemaTab },
+  { path: 'activity', title: 'Activity', Tab: ActivityTab },
+] as const;
+
+function Heading({ dataset }: { dataset: NonNullable<DatasetQuery['dataset']> }): ReactNode {
+  const { namespace, name, kind, tier, description, removedAt, tags, possibleTags, owners } = dataset;
+  // On its own, since it looks at all that is upstream.
+  const health = useRead(HealthStatusDocument, { namespace, name }, { poll: true }).data?.dataset?.health;
+  const asset = datasetNamed(dataset);
+  const [folder, leaf] = splitName(name);
+  return (
+    <>
+      <div className="row wrap">
+        <span className="kind-badge" title={words(kind ?? 'dataset')}>
+          <KindIcon kind={kind} />
+        </span>
+        <div className="grow">
+          <div className="row wrap">
+            <h1>
+              <span className="quiet">{folder}</span>
+              {leaf}
+            </h1>
+            {removedAt && <Status value="REMOVED" />}
+            {health && health.status !== 'UNKNOWN' && (
+              <a href={pageOf(asset, 'health')}>
+                <Status value={health.status} />
+              </a>
+            )}
+            <Tags asset={asset} tags={tags} possible={possibleTags} />
+          </div>
+          <p className="facts quiet small">
+            <a href={href('/assets', { namespace })}>{namespace}</a>
+            {owners.length > 0 ? <Owners owners={owners} /> : <span>No owner</span>}
+            {tier && <span>Tier: {tier}</span>}
+            {health?.lastWrittenAt && (
+              <span>
+                Written <Time at={health.lastWrittenAt} />
+              </span>
+            )}
+            {health?.rowCount != null && <span>{plural(health.rowCount, 'row')}</span>}
+          </p>
+        </div>
+        <LabelEditor asset={asset} />
+        <ProofButton of={{ asset: refOf(asset) }} name={name} />
+      </div>
+      {description && <p className="description">{description}</p>}
+    </>
+  );
+}
+
+export function DatasetPage(): ReactNode {
+  const route = useRoute();
+  const named = { namespace: route.get('namespace') ?? '', name: route.get('name') ?? '' };
+  const found = useRead(DatasetDocument, named);
+  const tab = TABS.find(({ path }) => route.path === `/dataset/${path}`) ?? TABS[0];
+  useTitle(`${named.name}: ${tab.title}`);
+  return (
+    <Loaded from={found}>
+      {({ dataset }) => {
+        if (!dataset) return <NotFound>There is no dataset {named.name}.</NotFound>;
+        return (
+          <div className={`dataset on-${tab.path}`}>
+            <header className="dataset-head">
+              <Heading dataset={dataset} />
+              <nav className="tabs" aria-label="Views of this dataset">
+                {TABS.map(({ path, title }) => (
+                  <a key={path} href={pageOf(dataset, path)} aria-current={path === tab.path ? 'page' : undefined}>
+                    {title}
+                  </a>
+                ))}
+              </nav>
+            </header>
+            <div className={tab.path === 'lineage' ? 'lineage' : 'page'}>
+              <Suspense fallback={<Loading />}>
+                <tab.Tab dataset={{ namespace: dataset.namespace, name: dataset.name }} />
+              </Suspense>
+            </div>
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,114 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { type Asset, columnOf, type DatasetName, datasetNamed, fullName, refOf } from '../api/assets';
+import { DatasetColumnsDocument, ImpactDocument } from '../api/generated';
+import { usePages, useRead } from '../api/queries';
+import { Owners, Tags } from '../labels/chips';
+import { choiceOf, go, useRoute } from '../shell/route';
+import { download } from '../ui/download';
+import { formatCount, plural } from '../ui/format';
+import { Download } from '../ui/icons';
+import { AssetLink, Status } from '../ui/marks';
+import { Choices, Figure, Panel, Table } from '../ui/page';
+import { Empty, Loaded, Paged, Problem } from '../ui/states';
+import { impactCsv, KINDS, readHits } from './impact';
+
+const PAGE_SIZE = 50;
+
+function Hits({ of }: { of: Asset }): ReactNode {
+  const kind = choiceOf(useRoute(), 'list', KINDS);
+  const hits = usePages(['impact', of, kind], (after) => readHits(of, kind, PAGE_SIZE, after));
+  return (
+    <Panel
+      title="What it reaches"
+      note="nearest first"
+      actions={<Choices label="Kind" parameter="list" choices={KINDS} />}
+    >
+      <Paged from={hits} empty={`It reaches no ${kind}.`}>
+        {(items) => (
+          <Table columns={['Name', ...(kind === 'job' ? [] : ['Distance']), 'Owners', 'Tags']}>
+            {items.map(({ asset, depth, certain }) => (
+              <tr key={`${asset.namespace} ${fullName(asset)}`}>
+                <td>
+                  <AssetLink asset={asset} /> {certain === false && <Status value="POSSIBLE" />}
+                </td>
+                {depth !== undefined && <td className="quiet nowrap">{plural(depth, 'step')}</td>}
+                <td>
+                  {asset.owners.length > 0 ? <Owners owners={asset.owners} /> : <span className="quiet">Nobody</span>}
+                </td>
+                <td>
+                  <Tags asset={asset} tags={asset.tags} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Paged>
+    </Panel>
+  );
+}
+
+export function ImpactTab({ dataset }: { dataset: DatasetName }): ReactNode {
+  const route = useRoute();
+  const column = route.get('column');
+  const of = column === undefined ? datasetNamed(dataset) : columnOf(dataset, column);
+  const summary = useRead(ImpactDocument, { of: refOf(of) });
+  const columns = useRead(DatasetColumnsDocument, dataset).data?.dataset?.columns.nodes ?? [];
+  const names = new Set([...columns.map(({ name }) => name), ...(column === undefined ? [] : [column])]);
+  const csv = useMutation({
+    mutationFn: async () => download(`impact-${fullName(of)}`, 'csv', 'text/csv', await impactCsv(of)),
+  });
+
+  return (
+    <>
+      <div className="row wrap">
+        <label className="row">
+          A change to
+          <select value={column ?? ''} onChange={({ target }) => go(route.with({ column: target.value || undefined }))}>
+            <option value="">the whole dataset</option>
+            {[...names].map((name) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </label>
+        <span className="grow" />
+        <button
+          type="button"
+          className="button"
+          aria-disabled={csv.isPending}
+          onClick={() => csv.isPending || csv.mutate()}
+        >
+          <Download />
+          {csv.isPending ? 'Exporting…' : 'Export CSV'}
+        </button>
+      </div>
+      {csv.error && <Problem>{csv.error.message}</Problem>}
+      <Loaded from={summary}>
+        {({ impact }) =>
+          impact ? (
+            <>
+              <div className="figures">
+                <Figure label="Datasets" value={formatCount(impact.datasets.totalCount)} />
+                <Figure label="Columns" value={formatCount(impact.columns.totalCount)} />
+                <Figure label="Jobs" value={formatCount(impact.jobs.totalCount)} />
+                <Figure label="Owners" value={formatCount(impact.owners.length)} />
+              </div>
+              {impact.owners.length > 0 && (
+                <Panel title="Whom to tell">
+                  <div className="padded">
+                    <Owners owners={impact.owners.map((name) => ({ name }))} />
+                  </div>
+                </Panel>
+              )}
+              <Hits of={of} />
+            </>
+          ) : (
+            <Empty>It has no column {column}.</Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,4 @@
+// Marks contents that a fact has let go of.
+UNWIND $rows AS digest
+MATCH (content:Content {digest: digest})
+SET content:Loose

@@ -1,0 +1,4 @@
+// Gives set-aside messages their erased words.
+UNWIND $rows AS row
+MATCH (message:SetAside {key: row.key})
+SET message += row

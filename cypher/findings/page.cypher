@@ -1,0 +1,3 @@
+// Newest first.
+RETURN finding.number AS number
+ORDER BY finding.number DESC LIMIT toInteger($limit)

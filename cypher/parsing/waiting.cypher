@@ -1,0 +1,4 @@
+// The runs that wait for the answers to these questions.
+UNWIND $rows AS question
+MATCH (run:Run {pending: question})
+RETURN run.key AS key, question

@@ -1,0 +1,101 @@
+// The parts of dbt's artifacts that are read. dbt adds keys freely and writes null for many, so the shapes are lenient.
+import { z } from 'zod';
+import { parseTime } from '../../src/common/time.js';
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value || undefined);
+
+const listOf = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const mapOf = <T extends z.ZodType>(value: T): z.ZodType<Record<string, z.output<T>>> =>
+  z
+    .record(z.string(), value)
+    .nullish()
+    .transform((map) => map ?? {});
+
+const time = z.string().transform(parseTime).pipe(z.number('it must be an ISO 8601 time'));
+const tags = z.preprocess((value) => (typeof value === 'string' ? [value] : value), listOf(z.string()));
+const labels = { tags, meta: mapOf(z.unknown()) };
+const owner = z.object({ name: text, email: z.union([text, z.array(z.string())]).optional() }).nullish();
+
+const column = z.object({ name: z.string(), description: text, ...labels, config: z.object(labels).nullish() });
+
+/** Anything that has a unique id: a model, seed, snapshot, source, test, exposure, metric and so on. */
+const node = z.object({
+  unique_id: z.string(),
+  resource_type: z.string(),
+  name: z.string(),
+  package_name: text,
+  original_file_path: text,
+  description: text,
+  ...labels,
+  config: z
+    .object({ ...labels, materialized: text, group: text, severity: text, warn_if: text, error_if: text })
+    .nullish(),
+  depends_on: z.object({ nodes: listOf(z.string()) }).nullish(),
+
+  database: text,
+  schema: text,
+  alias: text,
+  identifier: text,
+  columns: mapOf(column),
+  source_meta: labels.meta,
+  group: text,
+  language: text,
+  compiled_code: text,
+  /** Its name before dbt 1.3. */
+  compiled_sql: text,
+
+  attached_node: text,
+  column_name: text,
+  test_metadata: z.object({ name: z.string(), kwargs: mapOf(z.unknown()) }).nullish(),
+
+  type: text,
+  label: text,
+  url: text,
+  maturity: text,
+  owner,
+});
+
+export const manifestSchema = z.object({
+  metadata: z.object({ generated_at: time, project_name: text, project_id: text, adapter_type: text }),
+  nodes: z.record(z.string(), node),
+  sources: mapOf(node),
+  exposures: mapOf(node),
+  metrics: mapOf(node),
+  semantic_models: mapOf(node),
+  saved_queries: mapOf(node),
+  functions: mapOf(node),
+  groups: mapOf(z.object({ name: z.string(), owner })),
+});
+
+const table = z.object({
+  metadata: z.object({ type: text, comment: text }),
+  columns: mapOf(z.object({ name: z.string(), type: text, index: z.number(), comment: text })),
+});
+
+export const catalogSchema = z.object({
+  metadata: z.object({ generated_at: time }),
+  nodes: mapOf(table),
+  sources: mapOf(table),
+});
+
+export const runResultsSchema = z.object({
+  metadata: z.object({ generated_at: time }),
+  args: mapOf(z.unknown()),
+  results: z.array(z.object({ unique_id: z.string(), status: z.string(), failures: z.number().nullish() })),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+export type Node = z.output<typeof node>;
+export type Column = z.output<typeof column>;
+export type Catalog = z.output<typeof catalogSchema>;
+export type CatalogTable = z.output<typeof table>;
+export type RunResults = z.output<typeof runResultsSchema>;
+export type Result = RunResults['results'][number];

@@ -1,0 +1,56 @@
+// What the server and the thread that talks to Kafka tell each other.
+
+export const SASL_MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'] as const;
+
+export interface KafkaSettings {
+  brokers: { host: string; port: number }[];
+  topics: string[];
+  group: string;
+  /** For a partition in which the group has no offset. */
+  start: 'earliest' | 'latest';
+  /** How long the group waits for a member that has gone silent. */
+  sessionSeconds: number;
+  /** Certificates and the key are PEM text. */
+  tls?: { ca?: string; cert?: string; key?: string; passphrase?: string };
+  sasl?: { mechanism: (typeof SASL_MECHANISMS)[number]; username: string; password: string };
+}
+
+export interface Assignment {
+  settings: KafkaSettings;
+  /** When the server started, in milliseconds. It is what `latest` means. */
+  startedAt: number;
+  /** Of the session before. If that could not leave the group, a new member would have to wait for it to expire. */
+  memberId?: string | null;
+}
+
+export interface Partition {
+  topic: string;
+  partition: number;
+}
+
+export interface Message extends Partition {
+  offset: bigint;
+  /** In milliseconds. */
+  timestamp: bigint;
+  /** Null for a tombstone. */
+  value: Uint8Array | null;
+}
+
+export interface Lag extends Partition {
+  lag: number;
+}
+
+export type Notice =
+  | { type: 'messages'; messages: Message[] }
+  | { type: 'lag'; lags: Lag[] }
+  | { type: 'joined'; partitions: Partition[]; memberId: string | null }
+  | { type: 'warning'; text: string }
+  | { type: 'failed'; reason: string };
+
+/** `stored` answers `messages`, and lets their offsets be committed. */
+export type Reply = 'stored' | 'stop';
+
+/** As Kafka's own tools write it. */
+export function nameOf({ topic, partition }: Partition): string {
+  return `${topic}-${partition}`;
+}

@@ -1,0 +1,53 @@
+import { getOrAdd } from '../../src/common/collections.js';
+import type { SnapshotField } from '../snapshot/write.js';
+import type { Query } from './session.js';
+
+/** A table or view, as far as the session may see it. */
+export interface Table {
+  schema: string;
+  table: string;
+  /** `schema.table`. */
+  name: string;
+  isView: boolean;
+  comment?: string;
+  fields: SnapshotField[];
+  definition?: string;
+}
+
+type Row<Rest extends unknown[]> = [schema: string, table: string, ...Rest];
+
+export const SYSTEM_SCHEMAS = ['information_schema', 'performance_schema', 'mysql', 'sys'];
+
+export async function readTables(query: Query, schemas: readonly string[]): Promise<Table[]> {
+  const select = <Rest extends unknown[]>(columns: string, view: string, order: string = ''): Promise<Row<Rest>[]> =>
+    query(
+      `SELECT table_schema, table_name, ${columns} FROM information_schema.${view}
+       WHERE table_schema ${schemas.length > 0 ? 'IN' : 'NOT IN'} (?) ${order}`,
+      [schemas.length > 0 ? [...schemas] : SYSTEM_SCHEMAS],
+    );
+  // The queries share no transaction. A table that any of them saw is kept.
+  const tables = new Map<string, Table>();
+  const tableOf = (schema: string, table: string): Table => {
+    const name = `${schema}.${table}`;
+    return getOrAdd(tables, name, () => ({ schema, table, name, isView: false, fields: [] }));
+  };
+
+  const listed = await select<[string, string | null]>('table_type, table_comment', 'tables');
+  for (const [schema, table, type, comment] of listed) {
+    const isView = type.endsWith('VIEW');
+    // A view has no comment of its own, and shows the word VIEW or an error there.
+    Object.assign(tableOf(schema, table), { isView, comment: (!isView && comment) || undefined });
+  }
+  const columns = await select<[string, string, string, string | null]>(
+    'column_name, column_type, is_nullable, column_comment',
+    'columns',
+    'ORDER BY ordinal_position',
+  );
+  for (const [schema, table, name, type, nullable, comment] of columns) {
+    tableOf(schema, table).fields.push({ name, type, nullable: nullable === 'YES', description: comment || undefined });
+  }
+  for (const [schema, table, definition] of await select<[string | null]>('view_definition', 'views')) {
+    Object.assign(tableOf(schema, table), { isView: true, definition: definition || undefined });
+  }
+  return [...tables.values()];
+}

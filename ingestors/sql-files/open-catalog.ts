@@ -1,0 +1,80 @@
+import { getOrAdd } from '../../src/common/collections.js';
+import type { Field } from '../../src/facts/reports.js';
+import type { SqlDefaults, SqlTable } from '../../src/facts/sql.js';
+import { Catalog } from '../sql/catalog.js';
+import type { Dialect } from '../sql/dialects.js';
+import { nameText } from '../sql/tables.js';
+import type { Identifier } from '../sql/tree.js';
+import type { Names } from './names.js';
+
+/** What one statement does to lasting tables, by their full names. */
+export interface Uses {
+  reads: Set<string>;
+  writes: Set<string>;
+  /** Those of `writes` whose columns it gives or alters. */
+  defines: Set<string>;
+  creates: Set<string>;
+  /** A target whose name lacks a part. */
+  unnamed?: string;
+}
+
+export interface Warehouse {
+  namespace: string;
+  dialect: Dialect;
+  defaults: SqlDefaults;
+  names: Names;
+}
+
+function noUses(): Uses {
+  return { reads: new Set(), writes: new Set(), defines: new Set(), creates: new Set() };
+}
+
+/** No event lists a file's tables, so this takes every full name for one, and notes what is done to it. */
+export class OpenCatalog extends Catalog {
+  private uses = noUses();
+  private readonly tables = new Map<string, SqlTable>();
+
+  /** `scratch` has, in lower case, the tables that do not outlast the file. */
+  constructor(
+    private readonly warehouse: Warehouse,
+    private readonly scratch: ReadonlySet<string>,
+  ) {
+    super([], warehouse.dialect, warehouse.defaults);
+  }
+
+  /** What was noted since the last call. */
+  takeUses(): Uses {
+    const { uses } = this;
+    this.uses = noUses();
+    return uses;
+  }
+
+  override addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
+    return this.note(name, this.uses.reads);
+  }
+
+  override target(name: readonly Identifier[], temporary: boolean): SqlTable | undefined {
+    if (temporary || this.scratch.has(nameText(name).toLowerCase())) return undefined;
+    const table = this.note(name, this.uses.writes);
+    if (!table) this.uses.unnamed = nameText(name);
+    return table;
+  }
+
+  override redefine(table: SqlTable, fields: Field[], partial: boolean): void {
+    super.redefine(table, fields, partial);
+    this.uses.defines.add(table.name);
+    this.uses.creates.add(table.name);
+  }
+
+  override alter(table: SqlTable): void {
+    this.uses.defines.add(table.name);
+  }
+
+  private note(parts: readonly Identifier[], among: Set<string>): SqlTable | undefined {
+    const { namespace, names } = this.warehouse;
+    const name = names.add(this.qualify(parts));
+    if (name === undefined) return undefined;
+    among.add(name);
+    return getOrAdd(this.tables, name, () => ({ namespace, name }));
+  }
+}

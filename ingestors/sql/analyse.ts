@@ -1,0 +1,24 @@
+// Loads the parser's WebAssembly. A server reaches it only through parser.ts.
+import type { SqlAnswer, SqlQuestion } from '../../src/facts/sql.js';
+import { isTooComplex } from './analysis.js';
+import { Catalog } from './catalog.js';
+import { type Dialect, dialectNamed, GENERIC } from './dialects.js';
+import { noAnswer } from './limits.js';
+import { Script } from './script.js';
+import { statementsOf } from './statements.js';
+
+function dialectOf({ dialect, tables }: SqlQuestion): Dialect {
+  const namespaces = tables.filter(({ written }) => written).map(({ namespace }) => namespace);
+  return [dialect ?? '', ...namespaces.sort()].map(dialectNamed).find((found) => found) ?? GENERIC;
+}
+
+export function analyse(question: SqlQuestion): SqlAnswer {
+  const dialect = dialectOf(question);
+  try {
+    const catalog = new Catalog(question.tables, dialect, question.defaults);
+    return new Script(statementsOf(question.sql, dialect), dialect, catalog).answer();
+  } catch (error) {
+    if (!isTooComplex(error)) throw error;
+    return noAnswer('UNSUPPORTED', 'The SQL is too complex to follow.');
+  }
+}

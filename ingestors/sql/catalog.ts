@@ -1,0 +1,148 @@
+// The tables that a name in the SQL may mean.
+import { getOrAdd, groupBy, unique } from '../../src/common/collections.js';
+import type { Field, Name } from '../../src/facts/reports.js';
+import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/facts/sql.js';
+import { type Dialect, fold } from './dialects.js';
+import { BLIND, IDENTITY, markTable, type Origin, READ } from './flow.js';
+import type { Column, Relation, Rest, Value } from './relation.js';
+import { type Identifier, identifier } from './tree.js';
+
+/** What the session takes for the parts that a name leaves out. */
+export interface Defaults {
+  database?: Identifier;
+  schema?: Identifier;
+}
+
+function partsOfName(name: string): string[] {
+  return name.split('.').map((part) => part.replace(/^["`[]|["`\]]$/g, ''));
+}
+
+/** Whether the shorter of two dotted names is the ending of the other. An empty part matches any. */
+export function endsAlike(a: readonly string[], b: readonly string[]): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  return short.every((part, index) => {
+    const other = long[long.length - short.length + index] ?? '';
+    return part === '' || other === '' || part.toLowerCase() === other.toLowerCase();
+  });
+}
+
+export class Catalog {
+  readonly unlisted = new Map<string, SqlTable>();
+  defaults: Defaults;
+  readonly written: SqlTable[];
+  private readonly byLastPart: Map<string | undefined, { table: SqlTable; parts: string[] }[]>;
+  /** The columns that the script has given to tables. */
+  readonly definitions = new Map<SqlTable, { fields: Field[]; partial: boolean }>();
+  private readonly origins = new Map<Name, Map<string, Origin>>();
+  private readonly relations = new Map<SqlTable, Relation>();
+
+  constructor(
+    tables: readonly SqlTable[],
+    private readonly dialect: Dialect,
+    { database, schema }: SqlDefaults = {},
+  ) {
+    const stored = (name?: string): Identifier | undefined => (name ? identifier(name, true) : undefined);
+    this.defaults = { database: stored(database), schema: stored(schema) };
+    this.written = tables.filter((table) => table.written);
+    const names = tables.flatMap((table) =>
+      [table.name, ...(table.aliases ?? [])].map((name) => ({ table, parts: partsOfName(name) })),
+    );
+    this.byLastPart = groupBy(names, ({ parts }) => parts.at(-1)?.toLowerCase());
+  }
+
+  /** With the parts that the session supplies. */
+  qualify(name: readonly Identifier[]): Identifier[] {
+    const { database, schema } = this.defaults;
+    if (this.dialect.twoParts) return name.length === 1 && database ? [database, ...name] : [...name];
+    const inSchema = name.length === 1 && schema ? [schema, ...name] : [...name];
+    if (schema && inSchema.length === 3 && inSchema[1]?.name === '') inSchema[1] = schema;
+    return inSchema.length === 2 && database ? [database, ...inSchema] : inSchema;
+  }
+
+  /** The tables that match a name best. More than one means that it is ambiguous. */
+  matches(name: readonly Identifier[], { written = false }: { written?: boolean } = {}): SqlTable[] {
+    const full = this.qualify(name);
+    const parts = full.map((part) => fold(part, this.dialect.folds));
+    const alike = (this.byLastPart.get(parts.at(-1)?.toLowerCase()) ?? []).filter(
+      (known) => (known.table.written || !written) && endsAlike(known.parts, parts),
+    );
+    const whole = alike.filter((known) => known.parts.length === parts.length && parts.length > 1);
+    const exact = whole.filter((known) => known.parts.join('.') === parts.join('.'));
+    return unique(([exact, whole].find((found) => found.length > 0) ?? alike).map(({ table }) => table));
+  }
+
+  /** The table that a statement writes under a name. */
+  target(name: readonly Identifier[], _temporary: boolean): SqlTable | undefined {
+    const [table, ...others] = this.matches(name, { written: true });
+    return others.length === 0 ? table : undefined;
+  }
+
+  /** A table that the question lacks, if its full name is certain. */
+  addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
+    const guesses = this.written.map((table) => this.nameBeside(table, this.qualify(name)));
+    const [first] = guesses;
+    if (!first || guesses.some((other) => other?.namespace !== first.namespace || other.name !== first.name)) {
+      return undefined;
+    }
+    return getOrAdd(this.unlisted, first.name.toLowerCase(), () => first);
+  }
+
+  private nameBeside(written: Name, name: readonly Identifier[]): Name | undefined {
+    const model = partsOfName(written.name);
+    // Some producers name Snowflake's tables as the SQL spells them, and others as the engine does.
+    const asSpelled = this.dialect.folds === 'upper' && written.name !== written.name.toUpperCase();
+    const parts = name.map((part) => fold(part, asSpelled ? undefined : this.dialect.folds));
+    if (this.dialect.oneDatabase && model.length === 3 && parts.length === 2) parts.unshift(model[0] ?? '');
+    const isPath = [written.name, ...parts].some((text) => text.includes('/'));
+    if (isPath || parts.length !== model.length || parts.includes('')) return undefined;
+    return { namespace: written.namespace, name: parts.join('.') };
+  }
+
+  /** What reading a table gives. */
+  relationOf(table: SqlTable): Relation {
+    return getOrAdd(this.relations, table, () => this.describe(table, table.columns ?? [], !!table.partial));
+  }
+
+  /** From here on, a table has the columns that the script gave it. */
+  redefine(table: SqlTable, fields: Field[], partial: boolean): void {
+    this.definitions.set(table, { fields, partial });
+    this.relations.set(table, this.describe(table, fields, partial));
+  }
+
+  alter(table: SqlTable, change: (fields: readonly Field[]) => Field[]): void {
+    const { fields, partial } = this.definitions.get(table) ?? {
+      fields: table.columns ?? [],
+      partial: !!table.partial,
+    };
+    this.redefine(table, change(fields), partial || fields.length === 0);
+  }
+
+  private describe(table: SqlTable, schema: readonly SqlColumn[], partial: boolean): Relation {
+    const children = groupBy(schema, ({ parent }) => parent);
+    const under = (parent?: string): Column[] | undefined =>
+      children.get(parent)?.map(({ name }) => ({
+        ...this.valueOf(table, name, true),
+        name: parent === undefined ? name : name.slice(parent.length + 1),
+        fields: name === parent ? undefined : under(name),
+      }));
+    const columns = under() ?? [];
+    const rest: Rest = {
+      open: partial || columns.length === 0,
+      label: table.name,
+      blind: markTable(table, BLIND),
+      without: new Set(),
+      find: (name) => this.valueOf(table, name, false),
+    };
+    // The rest comes on both sides of a partial schema, since it tells no column's position.
+    return {
+      items: rest.open && columns.length > 0 ? [rest, ...columns, rest] : [...columns, rest],
+      rows: markTable(table, READ),
+    };
+  }
+
+  private valueOf(table: Name, field: string, listed: boolean): Value {
+    const origins = getOrAdd(this.origins, table, () => new Map());
+    const origin = getOrAdd(origins, listed ? field : field.toLowerCase(), () => ({ table, field }));
+    return { flow: new Map([[origin, IDENTITY]]) };
+  }
+}

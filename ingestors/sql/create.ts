@@ -1,0 +1,120 @@
+// CREATE TABLE, CREATE VIEW and ALTER TABLE.
+import { uniqueBy } from '../../src/common/collections.js';
+import type { Field } from '../../src/facts/reports.js';
+import type { Analysis } from './analysis.js';
+import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
+import { NOTHING } from './flow.js';
+import { withCtes } from './query.js';
+import { type Item, isColumn, isOpen, sameName } from './relation.js';
+import { readTable, renamed } from './tables.js';
+import type { Targets } from './targets.js';
+import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './tree.js';
+import { Unsupported } from './writing.js';
+
+export function isTemporary(name: readonly Identifier[]): boolean {
+  return /^(?:#|pg_temp$|_session$)/i.test(name[0]?.name ?? '');
+}
+
+export function createTable(create: Body<'create_table'>, analysis: Analysis, targets: Targets): void {
+  const name = partsOf(create.name);
+  const temporary = create.temporary || /TEMP|VOLATILE/i.test(create.table_modifier ?? '') || isTemporary(name);
+  const creation = { name, temporary, ifNotExists: create.if_not_exists };
+  const definitions = definitionsIn(create);
+  if (create.clone_source) return targets.create(creation, readTable(partsOf(create.clone_source), { analysis }));
+  if (create.as_select) {
+    const { items, rows } = analysis.query(create.as_select, withCtes(create.with_cte, { analysis }));
+    // MySQL matches the definitions to the query's columns by name.
+    const names = analysis.dialect.name === 'mysql' ? [] : create.columns.map((column) => column.name);
+    const relation = { items: renamed(items, names, analysis, true), rows };
+    if (create.with_data !== false) return targets.create(creation, relation);
+    return targets.define(
+      creation,
+      fieldsOfColumns(relation.items.filter(isColumn), analysis),
+      relation.items.some(isOpen),
+    );
+  }
+  const models = [
+    ...(create.inherits ?? []),
+    ...create.constraints.flatMap((each) => ('Like' in each ? [each.Like.source] : [])),
+  ];
+  const copied = models.flatMap((model) => readTable(partsOf(model), { analysis }).items);
+  const fields = [...fieldsOfColumns(copied.filter(isColumn), analysis), ...fieldsDefined(definitions, analysis)];
+  targets.define(creation, fields, copied.some(isOpen) || fields.length === 0 || !!create.partition_of);
+}
+
+export function createView(create: Body<'create_view'>, analysis: Analysis, targets: Targets): void {
+  const { items, rows } = analysis.query(create.query, { analysis });
+  const typed = (create.schema?.expressions ?? []).flatMap(
+    (node) => bodyOf(node, 'column_def')?.name ?? pathOf(node) ?? [],
+  );
+  const names = create.columns.length > 0 ? create.columns.map((column) => column.name) : typed;
+  const creation = { name: partsOf(create.to_table ?? create.name), temporary: create.temporary };
+  targets.create(creation, { items: renamed(items, names, analysis, true), rows });
+}
+
+export function alterTable({ name: table, actions }: Body<'alter_table'>, analysis: Analysis, targets: Targets): void {
+  const name = partsOf(table);
+  for (const action of actions) {
+    const local = analysis.local(name);
+    if ('RenameTable' in action || 'SwapWith' in action) {
+      const given = partsOf('RenameTable' in action ? action.RenameTable : action.SwapWith);
+      // A new name with no schema stays in the old one's.
+      const other = 'RenameTable' in action && given.length === 1 ? [...name.slice(0, -1), ...given] : given;
+      move(name, other, analysis, targets);
+      if ('SwapWith' in action && !local) move(other, name, analysis, targets);
+      continue;
+    }
+    const known = local ? undefined : targets.tableFor({ name });
+    if (local) local.relation = { ...local.relation, items: alterItems(local.relation.items, action, analysis) };
+    else if (known) analysis.catalog.alter(known, (fields) => alterFields(fields, action, analysis));
+  }
+}
+
+/** Tools build a table under another name and then put it in place. */
+function move(from: Identifier[], to: Identifier[], analysis: Analysis, targets: Targets): void {
+  const local = analysis.local(from);
+  if (!local) return;
+  targets.drop(from);
+  targets.create({ name: to, temporary: local.temporary }, local.relation);
+}
+
+type Action = Body<'alter_table'>['actions'][number];
+
+function changeOf(action: Action): {
+  added: Body<'column_def'>[];
+  dropped: Identifier[];
+  from?: Identifier;
+  to?: Identifier;
+} {
+  if ('AddColumn' in action) return { added: [action.AddColumn.column], dropped: [] };
+  if ('AddColumns' in action) return { added: action.AddColumns.columns, dropped: [] };
+  if ('DropColumn' in action) return { added: [], dropped: [action.DropColumn.name] };
+  if ('DropColumns' in action) return { added: [], dropped: action.DropColumns.names };
+  if ('ReplacePartition' in action) throw new Unsupported();
+  const change =
+    'RenameColumn' in action ? action.RenameColumn : 'ChangeColumn' in action ? action.ChangeColumn : undefined;
+  return { added: [], dropped: [], from: change?.old_name, to: change?.new_name };
+}
+
+function alterItems(items: Item[], action: Action, analysis: Analysis): Item[] {
+  const { added, dropped, from, to } = changeOf(action);
+  const kept = items.flatMap((item): Item[] => {
+    if (!isColumn(item)) return [item];
+    if (dropped.some(({ name }) => sameName(name, item.name))) return [];
+    return [from && to && sameName(from.name, item.name) ? { ...item, name: analysis.spell(to) } : item];
+  });
+  const fresh = added.map(({ name }) => ({ name: analysis.spell(name), flow: NOTHING }));
+  return [...kept, ...fresh.filter(({ name }) => !kept.some((item) => isColumn(item) && sameName(item.name, name)))];
+}
+
+function alterFields(fields: readonly Field[], action: Action, analysis: Analysis): Field[] {
+  const { added, dropped, from, to } = changeOf(action);
+  const under = (path: string, { name }: Identifier): boolean =>
+    `${path}.`.toLowerCase().startsWith(`${name}.`.toLowerCase());
+  const moved = (path: string): string =>
+    from && to && under(path, from) ? analysis.spell(to) + path.slice(from.name.length) : path;
+  const kept = fields
+    .filter((field) => !dropped.some((name) => under(field.name, name)))
+    .map((field) => ({ ...field, name: moved(field.name), parent: field.parent && moved(field.parent) }));
+  return uniqueBy([...kept, ...fieldsDefined(added, analysis)], ({ name }) => name.toLowerCase());
+}

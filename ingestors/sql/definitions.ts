@@ -1,0 +1,44 @@
+// The columns that CREATE TABLE lists.
+import { generateDataType } from '@polyglot-sql/sdk';
+import type { Field } from '../../src/facts/reports.js';
+import type { Analysis } from './analysis.js';
+import type { Column } from './relation.js';
+import { grammarsOf } from './tokens.js';
+import { type Body, bodyOf, itemsOf } from './tree.js';
+
+type Definition = Body<'column_def'>;
+type DataType = Definition['data_type'];
+
+/** With Hive's partition columns, which come last. */
+export function definitionsIn(create: Body<'create_table'>): Definition[] {
+  const partitions = create.properties
+    .flatMap((property) => bodyOf(property, 'partitioned_by_property')?.this ?? [])
+    .flatMap((list) => bodyOf(list, 'schema')?.expressions ?? itemsOf(list))
+    .flatMap((node) => bodyOf(node, 'column_def') ?? []);
+  return [...create.columns, ...partitions, ...(create.with_partition_columns ?? [])];
+}
+
+export function fieldsDefined(definitions: readonly Definition[], analysis: Analysis): Field[] {
+  const flatten = (name: string, type: DataType, parent?: string): Field[] => {
+    const element = type.data_type === 'array' ? type.element_type : type;
+    const members = element.data_type === 'struct' ? element.fields : [];
+    const text = members.length > 0 ? type.data_type : generateDataType(type, grammarsOf(analysis.dialect)[0]).sql;
+    return [
+      { name, parent, type: text?.toLowerCase() || undefined },
+      ...members.flatMap((member) => flatten(`${name}.${member.name}`, member.data_type, name)),
+    ];
+  };
+  return definitions.flatMap((definition) => {
+    const [column, ...members] = flatten(analysis.spell(definition.name), definition.data_type);
+    const nullable = definition.primary_key ? false : (definition.nullable ?? undefined);
+    return column ? [{ ...column, nullable, description: definition.comment ?? undefined }, ...members] : [];
+  });
+}
+
+export function fieldsOfColumns(columns: readonly Column[], analysis: Analysis, parent?: string): Field[] {
+  analysis.spend(columns.length);
+  return columns.flatMap((column) => {
+    const name = parent === undefined ? column.name : `${parent}.${column.name}`;
+    return [{ name, parent }, ...fieldsOfColumns(column.fields ?? [], analysis, name)];
+  });
+}

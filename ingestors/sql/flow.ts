@@ -1,0 +1,100 @@
+// Which columns a value comes from, and how.
+import type { Name, Transformation } from '../../src/facts/reports.js';
+
+/** One object for each column, so that it can key a map. Without a field, it stands for its table. */
+export interface Origin {
+  table?: Name;
+  field?: string;
+}
+
+/** Each origin's marks, as bits. */
+export type Flow = ReadonlyMap<Origin, number>;
+
+export const IDENTITY = 1;
+export const TRANSFORMATION = 2;
+export const AGGREGATION = 4;
+export const HASH = 8;
+export const COUNT = 16;
+export const CONDITIONAL = 32;
+export const WINDOW = 64;
+export const JOIN = 128;
+export const FILTER = 256;
+export const GROUP_BY = 512;
+export const SORT = 1024;
+/** The two marks of a table. No operation changes them. */
+export const READ = 2048;
+export const BLIND = 4096;
+
+const DIRECT = IDENTITY | TRANSFORMATION | AGGREGATION | HASH | COUNT;
+
+const MEANINGS: [mark: number, type: string, subtype: string, masking: boolean][] = [
+  [IDENTITY, 'DIRECT', 'IDENTITY', false],
+  [TRANSFORMATION, 'DIRECT', 'TRANSFORMATION', false],
+  [HASH, 'DIRECT', 'TRANSFORMATION', true],
+  [AGGREGATION, 'DIRECT', 'AGGREGATION', false],
+  [COUNT, 'DIRECT', 'AGGREGATION', true],
+  [CONDITIONAL, 'INDIRECT', 'CONDITIONAL', false],
+  [WINDOW, 'INDIRECT', 'WINDOW', false],
+  [JOIN, 'INDIRECT', 'JOIN', false],
+  [FILTER, 'INDIRECT', 'FILTER', false],
+  [GROUP_BY, 'INDIRECT', 'GROUP_BY', false],
+  [SORT, 'INDIRECT', 'SORT', false],
+];
+
+export const NOTHING: Flow = new Map();
+
+/** Something unknown, behind which any of the tables may stand. */
+export const ANY_TABLE: Origin = {};
+export const OPAQUE: Flow = new Map([[ANY_TABLE, BLIND]]);
+
+export function transformationsOf(marks: number): Omit<Transformation, 'description'>[] {
+  return MEANINGS.filter(([mark]) => marks & mark).map(([, type, subtype, masking]) => ({ type, subtype, masking }));
+}
+
+export function merge(flows: readonly Flow[]): Flow {
+  const filled = flows.filter((flow) => flow.size > 0);
+  if (filled.length < 2) return filled[0] ?? NOTHING;
+  const merged = new Map<Origin, number>();
+  for (const flow of filled) for (const [origin, marks] of flow) merged.set(origin, marks | (merged.get(origin) ?? 0));
+  return merged;
+}
+
+/** Once aggregated or masked, a value stays so. An indirect use hides all that came before it. */
+function compose(inner: number, outer: number): number {
+  if (!(outer & DIRECT)) return outer;
+  let marks = inner & ~DIRECT;
+  for (const mark of [IDENTITY, TRANSFORMATION, AGGREGATION, HASH, COUNT]) {
+    if (!(inner & mark)) continue;
+    const both = mark | outer;
+    const masked = both & (HASH | COUNT);
+    if (both & (AGGREGATION | COUNT)) marks |= masked ? COUNT : AGGREGATION;
+    else marks |= masked ? HASH : TRANSFORMATION;
+  }
+  return marks;
+}
+
+/** The flow after one more operation. */
+export function through(flow: Flow, mark: number): Flow {
+  if (flow.size === 0) return flow;
+  const result = new Map<Origin, number>();
+  for (const [origin, marks] of flow) result.set(origin, origin.field === undefined ? marks : compose(marks, mark));
+  return result;
+}
+
+export function sameFlow(a: Flow, b: Flow): boolean {
+  return a.size === b.size && [...a].every(([origin, marks]) => b.get(origin) === marks);
+}
+
+const tableOrigins = new WeakMap<Name, Origin>();
+
+export function markTable(table: Name, mark: number): Flow {
+  const origin = tableOrigins.get(table) ?? { table };
+  tableOrigins.set(table, origin);
+  return new Map([[origin, mark]]);
+}
+
+/** Says no more than that something may come from the flows' tables. */
+export function blindTo(flows: readonly Flow[]): Flow {
+  const tables = new Set([...merge(flows).keys()].map(({ table }) => table));
+  return merge([...tables].map((table) => (table ? markTable(table, BLIND) : OPAQUE)));
+}

@@ -1,0 +1,86 @@
+import type { Surroundings } from './analysis.js';
+import { flowIn } from './expression.js';
+import { blindTo, FILTER, merge, NOTHING, through } from './flow.js';
+import { readFrom } from './from.js';
+import { readValues, withCtes } from './query.js';
+import { type Item, type Relation, restOf, sameName } from './relation.js';
+import { Scope } from './scope.js';
+import { type Body, bodyOf, partsOf } from './tree.js';
+import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
+
+/** `source` stands in for the query in one branch of INSERT ALL. */
+export function readInsert(insert: Body<'insert'>, outside: Surroundings, source?: Relation): Write {
+  const { analysis } = outside;
+  if (insert.directory || insert.function_target) throw new Unsupported();
+  const around = withCtes(insert.with, outside);
+  const writing = new Writing(partsOf(insert.table), analysis);
+  const query = insert.query ?? insert.source;
+  const { items, rows } = query
+    ? analysis.query(query, around)
+    : insert.values.length === 0 && source
+      ? source
+      : readValues(insert.values, around);
+  writing.dependOn(rows);
+
+  const partitions = (fixed: boolean): string[] =>
+    insert.partition.filter(([, value]) => !!value === fixed).map(([name]) => analysis.spell(name));
+  for (const name of partitions(true)) writing.set([name], { flow: NOTHING });
+  const list = insert.columns.map((name) => analysis.spell(name));
+  if (insert.by_name) writing.fillByName(items);
+  else if (!insert.default_values) {
+    writing.fill(
+      items,
+      list,
+      partitions(true),
+      partitions(false).filter((name) => !list.some((other) => sameName(name, other))),
+    );
+  }
+
+  const conflict = bodyOf(insert.on_conflict, 'on_conflict');
+  if (conflict) readConflict(conflict, insert, writing, around);
+  return writing;
+}
+
+function readConflict(
+  conflict: Body<'on_conflict'>,
+  insert: Body<'insert'>,
+  writing: Writing,
+  around: Surroundings,
+): void {
+  const changes = conflict.duplicate ? conflict.expressions : (bodyOf(conflict.action, 'tuple')?.expressions ?? []);
+  const proposed: Item[] = [
+    ...writing.columns,
+    restOf('the new row', writing.complete ? NOTHING : blindTo([writing.rows])),
+  ];
+  // MySQL also sees the tables of the SELECT here.
+  const select = conflict.duplicate ? bodyOf(insert.query, 'select') : undefined;
+  const outer = new Scope(select ? withCtes(select.with, around) : around);
+  if (select) readFrom(select.from?.expressions ?? [], select.joins, outer);
+  const scope = new Scope(outer);
+  addTarget(writing, insert.alias, scope);
+  scope.sources.push({ name: [insert.source_alias?.name ?? 'excluded'], items: proposed });
+  scope.proposed = proposed;
+  writing.assign(assignmentsIn(changes), scope);
+  writing.dependOn(through(flowIn(conflict.where_, scope), FILTER), ...scope.rows);
+}
+
+export function readInsertAll({ expressions, source }: Body<'multitable_inserts'>, around: Surroundings): Write[] {
+  if (!source) throw new Unsupported();
+  const relation = around.analysis.query(source, around);
+  const scope = new Scope(around, [relation.rows]);
+  scope.items = relation.items;
+  const branches = expressions.flatMap((node) => bodyOf(node, 'conditional_insert') ?? []);
+  const conditions = through(
+    flowIn(
+      branches.map(({ expression }) => expression),
+      scope,
+    ),
+    FILTER,
+  );
+  return branches.map((branch) => {
+    const insert = bodyOf(branch.this, 'insert');
+    if (!insert) throw new Unsupported();
+    const write = readInsert(insert, scope, relation);
+    return { ...write, rows: merge([write.rows, conditions, ...scope.rows]) };
+  });
+}

@@ -1,0 +1,121 @@
+// Any query, with its CTEs.
+import type { Surroundings } from './analysis.js';
+import { evaluate } from './expression.js';
+import { merge, NOTHING, sameFlow } from './flow.js';
+import { readFrom } from './from.js';
+import { either, isColumn, type Relation } from './relation.js';
+import { Scope } from './scope.js';
+import { addOrder, readSelect } from './select.js';
+import { byName, byPosition, subtract } from './set-operations.js';
+import { renamed, unknownRelation } from './tables.js';
+import { type Body, bare, bodyOf, kindOf, membersOf, type Node, readsTable } from './tree.js';
+
+// These engines need no RECURSIVE.
+const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
+
+export function readQuery(wrapped: Node, outside: Surroundings): Relation {
+  const node = bare(wrapped);
+  if ('select' in node) return readSelect(node.select, withCtes(node.select.with, outside));
+  if ('values' in node) {
+    return readValues(
+      node.values.expressions.map((row) => row.expressions),
+      outside,
+    );
+  }
+  if ('subquery' in node) return ordered(readQuery(node.subquery.this, outside), node.subquery.order_by, outside);
+  if (setOperation(node)) return readSetOperation(node, outside);
+  if ('table' in node || 'pivot' in node || 'unpivot' in node || 'alias' in node || 'joined_table' in node) {
+    const scope = new Scope(outside);
+    readFrom([node], [], scope);
+    return { items: scope.items, rows: merge(scope.rows) };
+  }
+  outside.analysis.gap('UNSUPPORTED', `The rows of a nested ${kindOf(node).toUpperCase()} are not followed.`);
+  return unknownRelation('a nested statement');
+}
+
+function setOperation(node: Node): Body<'union'> | undefined {
+  return bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except');
+}
+
+function readSetOperation(top: Node, outside: Surroundings): Relation {
+  // A chain of unions leans left and may be very long, so it is not read by recursion.
+  const chain: { node: Node; operation: Body<'union'>; around: Surroundings }[] = [];
+  let [first, around] = [top, outside];
+  for (let operation = setOperation(first); operation; operation = setOperation(first)) {
+    around = withCtes(operation.with, around);
+    chain.push({ node: first, operation, around });
+    first = operation.left;
+  }
+  // The parser may hang the WITH of the whole on its first SELECT.
+  const leadingWith = bodyOf(first, 'select')?.with;
+  const shared = withCtes(leadingWith, around);
+  let result = 'select' in first ? readSelect(first.select, shared) : readQuery(first, shared);
+  for (const { node, operation, around } of chain.toReversed()) {
+    const right = readQuery(operation.right, leadingWith ? shared : around);
+    const combine = 'except' in node ? subtract : operation.by_name || operation.corresponding ? byName : byPosition;
+    result = ordered(combine(result, right, outside.analysis), operation.order_by, around);
+    for (const item of result.items) outside.analysis.charge(isColumn(item) ? item.flow : item.blind);
+    outside.analysis.charge(result.rows);
+  }
+  return result;
+}
+
+function ordered(relation: Relation, order: Body<'order_by'> | null, around: Surroundings): Relation {
+  if (!order) return relation;
+  const scope = new Scope(around, [relation.rows]);
+  scope.items = relation.items;
+  addOrder([order], relation.items, scope);
+  return { items: relation.items, rows: merge(scope.rows) };
+}
+
+export function readValues(rows: readonly Node[][], around: Surroundings): Relation {
+  const scope = new Scope(around);
+  const items = (rows[0] ?? []).map((first, index) => ({
+    ...either(rows.flatMap((row) => (row[index] ? [evaluate(row[index], scope)] : []))),
+    name: bodyOf(first, 'alias')?.alias.name ?? `column${index + 1}`,
+  }));
+  return { items, rows: merge(scope.rows) };
+}
+
+export function withCtes(clause: Body<'with'> | null | undefined, outside: Surroundings): Surroundings {
+  if (!clause) return outside;
+  const { analysis } = outside;
+  const ctes = new Map<string, Relation>();
+  const around: Surroundings = { analysis, parent: outside, ctes };
+  for (const cte of clause.ctes) {
+    const name = cte.alias.name.toLowerCase();
+    analysis.ctes.add(name);
+    const read = (node: Node): Relation => {
+      const { items, rows } = analysis.query(node, around);
+      return { items: renamed(items, cte.columns, analysis), rows };
+    };
+    const anchor =
+      clause.recursive || ALWAYS_RECURSIVE.test(analysis.dialect.name) ? anchorOf(cte.this, name) : undefined;
+    let relation = read(anchor ?? cte.this);
+    // Each round can move a value one column further, so it is read until nothing moves.
+    for (let settled = !anchor; !settled; ) {
+      ctes.set(name, relation);
+      const next = read(cte.this);
+      settled = sameRelation(relation, next);
+      relation = next;
+    }
+    ctes.set(name, relation);
+  }
+  return around;
+}
+
+/** The part of a recursive CTE that does not read the CTE. */
+function anchorOf(body: Node, name: string): Node | undefined {
+  let node = bare(body);
+  let recurs = false;
+  while ('union' in node || 'subquery' in node) {
+    if ('union' in node && readsTable(node.union.right, name)) recurs = true;
+    node = bare('union' in node ? node.union.left : node.subquery.this);
+  }
+  return recurs && !readsTable(membersOf(node), name) ? node : undefined;
+}
+
+function sameRelation(a: Relation, b: Relation): boolean {
+  const [before, after] = [a, b].map(({ items }) => items.map((item) => (isColumn(item) ? item.flow : item.blind)));
+  return sameFlow(a.rows, b.rows) && !!after?.every((flow, index) => sameFlow(flow, before?.[index] ?? NOTHING));
+}

@@ -1,0 +1,126 @@
+// What a table or a query holds.
+import { groupBy } from '../../src/common/collections.js';
+import { blindTo, type Flow, merge, NOTHING, TRANSFORMATION, through } from './flow.js';
+
+export interface Value {
+  flow: Flow;
+  /** Those of a struct, or of the structs in an array. */
+  fields?: Column[];
+  /** The SQL made the struct, so each field has a flow of its own. */
+  built?: boolean;
+}
+
+export interface Column extends Value {
+  /** Empty for an expression with no alias. */
+  name: string;
+}
+
+/** Columns that no schema lists. */
+export interface Rest {
+  /** There may be some. Otherwise a full schema says that there are none, though it may be stale. */
+  open: boolean;
+  /** Whose they are, for a message. */
+  label: string;
+  /** The tables that they come from. */
+  blind: Flow;
+  /** In lower case, the names that a star left out. */
+  without: ReadonlySet<string>;
+  find(name: string): Value;
+}
+
+export type Item = Column | Rest;
+
+export interface Relation {
+  items: Item[];
+  /** The tables that it reads, and the keys that decide its rows. */
+  rows: Flow;
+}
+
+export function isColumn(item: Item): item is Column {
+  return 'name' in item;
+}
+
+export function isRest(item: Item): item is Rest {
+  return !isColumn(item);
+}
+
+export function isOpen(item: Item): item is Rest {
+  return isRest(item) && item.open;
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+const indexes = new WeakMap<readonly Item[], Map<string, Column[]>>();
+
+/** Case counts only between columns that differ in nothing else. The list must not change afterwards. */
+export function columnsNamed(items: readonly Item[], name: string): Column[] {
+  let index = indexes.get(items);
+  if (!index) {
+    index = groupBy(items.filter(isColumn), (column) => column.name.toLowerCase());
+    indexes.set(items, index);
+  }
+  const alike = index.get(name.toLowerCase()) ?? [];
+  const exact = alike.filter((column) => column.name === name);
+  return exact.length === 1 && alike.length > 1 ? exact : alike;
+}
+
+/** Columns of any name, all made from one flow. */
+export function restOf(label: string, flow: Flow): Rest {
+  return { open: true, label, blind: blindTo([flow]), without: new Set(), find: () => ({ flow }) };
+}
+
+export function without(rest: Rest, names: readonly string[]): Rest {
+  return { ...rest, without: new Set([...rest.without, ...names.map((name) => name.toLowerCase())]) };
+}
+
+/** All that is in the items, with blindness for what is not listed. */
+export function flowOf(items: readonly Item[]): Flow {
+  return merge(items.map((item) => (isColumn(item) ? item.flow : item.open ? item.blind : NOTHING)));
+}
+
+/** The columns whose positions are certain: those before the first that are not listed. */
+export function leading(items: readonly Item[]): Column[] {
+  const end = items.findIndex(isOpen);
+  return (end < 0 ? items : items.slice(0, end)).filter(isColumn);
+}
+
+/** Places items at some positions, from both ends if there are exactly that many. What cannot be placed is `lost`. */
+export function place(
+  items: readonly Item[],
+  width: number,
+  exact: boolean,
+): { placed: (Column | undefined)[]; lost: Item[] } {
+  const first = leading(items);
+  const last = exact && items.some(isOpen) ? leading(items.toReversed()) : [];
+  const placed = Array.from({ length: width }, (_, index) => first[index] ?? last[width - 1 - index]);
+  const used = new Set<Item | undefined>(placed);
+  return { placed, lost: items.filter((item) => (isColumn(item) ? !used.has(item) : item.open)) };
+}
+
+/** A value that is any one of several. */
+export function either(values: readonly Value[]): Value {
+  const filled = values.filter((value) => value.flow.size > 0);
+  const flow = merge(filled.map((value) => value.flow));
+  const fields = filled[0]?.fields;
+  const alike = ({ fields: others }: Value): boolean =>
+    others?.length === fields?.length && !!others?.every(({ name }, i) => sameName(name, fields?.[i]?.name ?? ''));
+  if (!fields || !filled.every(alike)) return { flow };
+  return {
+    flow,
+    built: filled.some((value) => value.built),
+    fields: fields.map(({ name }, i) => ({ ...either(filled.flatMap((value) => value.fields?.[i] ?? [])), name })),
+  };
+}
+
+/** The same shape after an operation that keeps it, such as taking an array's element. */
+export function reshaped(value: Value, mark: number = TRANSFORMATION): Value {
+  const fields = value.fields?.map((field) => ({ ...reshaped(field, mark), name: field.name }));
+  return { flow: through(value.flow, mark), fields, built: value.built };
+}
+
+/** Where the fields are not known, as in JSON, a part is made from the whole. */
+export function fieldOf(value: Value, name: string): Value {
+  return columnsNamed(value.fields ?? [], name)[0] ?? { flow: through(value.flow, TRANSFORMATION) };
+}

@@ -1,0 +1,114 @@
+// Rewrites valid SQL that the parser refuses or misreads as SQL with the same lineage.
+import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from './tokens.js';
+
+const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
+const MOST_COPIED_TOKENS = 200_000;
+const VIEW = /^(?:CREATE|ALTER) (?:(?!AS |TABLE )\S+ ){0,12}?VIEW /;
+const VIEW_OPTION = / WITH (?:(?:LOCAL |CASCADED )?CHECK OPTION|READ ONLY|(?:NO )?DATA|NO SCHEMA BINDING) $/;
+
+export function repaired(tokens: Token[]): Token[] {
+  return [insertInto, tableAsQuery, rowAssignments, closedOperands, plainView].reduce(
+    (each, repair) => repair(each),
+    tokens,
+  );
+}
+
+function insertInto(tokens: Token[]): Token[] {
+  const [first, ...others] = tokens;
+  const lacksInto = /^INSERT (?!INTO|OVERWRITE|ALL|FIRST|IGNORE|OR|WHEN|(?:LOW|HIGH)_PRIORITY|DELAYED)\b|^INSERT " /;
+  return first && lacksInto.test(outlineOf(tokens.slice(0, 2))) ? [first, ...madeUp('INTO'), ...others] : tokens;
+}
+
+/** `AS TABLE t` is `AS SELECT * FROM t`. */
+function tableAsQuery(tokens: Token[]): Token[] {
+  const isQuery = (at: number): boolean =>
+    tokens[at + 1]?.word !== '(' && (at === 0 || (tokens[at - 1]?.word === 'AS' && tokens[0]?.word === 'CREATE'));
+  return tokens.flatMap((token, at) => (token.word === 'TABLE' && isQuery(at) ? madeUp('SELECT * FROM') : token));
+}
+
+/** `SET (a, b) = (x, y)` is `SET a = x, b = y`. */
+function rowAssignments(tokens: Token[]): Token[] {
+  const pieces: Token[][] = [];
+  let setDepth: number | undefined;
+  for (let at = 0, depth = 0; at < tokens.length; at++) {
+    const token = tokens[at] as Token;
+    const startsItem = depth === setDepth && token.word === '(' && /^(?:SET|,)$/.test(tokens[at - 1]?.word ?? '');
+    const namesEnd = startsItem ? closing(tokens, at) : at;
+    const valuesStart = namesEnd + (tokens[namesEnd + 2]?.word === 'ROW' ? 3 : 2);
+    if (startsItem && tokens[namesEnd + 1]?.word === '=' && tokens[valuesStart]?.word === '(') {
+      const end = closing(tokens, valuesStart);
+      const assignments = assignmentsOf(
+        splitAtCommas(tokens.slice(at + 1, namesEnd)),
+        tokens.slice(valuesStart + 1, end),
+      );
+      pieces.push(assignments ?? tokens.slice(at, end + 1));
+      at = end;
+      continue;
+    }
+    if (token.word === 'SET' && at > 0) setDepth = depth;
+    depth += depthChange(token);
+    pieces.push([token]);
+  }
+  return pieces.flat();
+}
+
+function assignmentsOf(names: Token[][], right: Token[]): Token[] | undefined {
+  const isQuery = /^(?:SELECT|WITH)$/.test(right[0]?.word ?? '');
+  if (isQuery && names.length * right.length > MOST_COPIED_TOKENS) return undefined;
+  const columns = names.map((_, index) => `_${index}`);
+  const values = isQuery
+    ? columns.map((column) => [
+        ...madeUp(`( SELECT ${column} FROM (`),
+        ...right,
+        ...madeUp(`) _row ( ${columns.join(' , ')} ) )`),
+      ])
+    : splitAtCommas(right);
+  if (values.length !== names.length) return undefined;
+  const list = names.flatMap((name, index) => [...madeUp(','), ...name, ...madeUp('='), ...(values[index] ?? [])]);
+  // The parentheses that go may have been all that parted two words.
+  return list.slice(1).map((token, at, all) => {
+    const source = `${at === 0 ? ' ' : ''}${token.source}${at === all.length - 1 ? ' ' : ''}`;
+    return { ...token, source };
+  });
+}
+
+/** In `… WHERE a > (SELECT …) UNION …`, the parser would join the union to the subquery. */
+function closedOperands(tokens: Token[]): Token[] {
+  const [opens, closes] = [new Set<number>(), new Set<number>()];
+  // For each depth, where its unfinished SELECT began.
+  const starts: (number | undefined)[] = [undefined];
+  tokens.forEach(({ word }, at) => {
+    const start = starts.at(-1);
+    if (word === '(') starts.push(undefined);
+    else if (word === ')' && starts.length > 1) starts.pop();
+    else if (word === 'SELECT') starts[starts.length - 1] = at;
+    else if (SET_OPERATORS.has(word) && start !== undefined && tokens[at - 1]?.word === ')') {
+      opens.add(start);
+      closes.add(at);
+      starts[starts.length - 1] = undefined;
+    }
+  });
+  return tokens.flatMap((token, at) =>
+    opens.has(at) || closes.has(at) ? [...madeUp(opens.has(at) ? '(' : ')'), token] : token,
+  );
+}
+
+/** ALTER VIEW … AS defines it anew. Its options say nothing of lineage, and a union needs parentheses around it. */
+function plainView(tokens: Token[]): Token[] {
+  const outline = outlineOf(tokens);
+  const as = tokens.findIndex(
+    ({ word }, at) => word === 'AS' && /^(?:SELECT|WITH|VALUES|\()$/.test(tokens[at + 1]?.word ?? ''),
+  );
+  if (!VIEW.test(outline) || as < 0) return tokens;
+  const optionLength = VIEW_OPTION.exec(outline)?.[0].trim().split(' ').length ?? 0;
+  const query = tokens.slice(as + 1, tokens.length - optionLength);
+  const head = tokens.slice(1, as + 1);
+  const options = head.findIndex(({ word }) => word === 'WITH');
+  const start = [...madeUp('CREATE'), ...(options < 0 ? head : [...head.slice(0, options), ...madeUp('AS')])];
+  const needsWrapping =
+    query[0]?.word === 'VALUES' ||
+    (query[0]?.word === '(' && SET_OPERATORS.has(query[closing(query, 0) + 1]?.word ?? ''));
+  return needsWrapping
+    ? [...start, ...madeUp('SELECT * FROM ('), ...query, ...madeUp(') _query')]
+    : [...start, ...query];
+}

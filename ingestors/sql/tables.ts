@@ -1,0 +1,83 @@
+// What a table's name means: a CTE, a table that the script made, or one of the question.
+import { listed } from '../../src/common/text.js';
+import type { Analysis, Surroundings } from './analysis.js';
+import { BLIND, blindTo, markTable, merge, NOTHING, OPAQUE } from './flow.js';
+import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
+import type { Identifier } from './tree.js';
+
+export function nameText(name: readonly Identifier[]): string {
+  const text = name.map((part) => part.name).join('.');
+  // A path is a literal, and may hold a credential.
+  return text.includes('/') ? 'a file' : text;
+}
+
+export function unknownRelation(label: string): Relation {
+  return { items: [restOf(label, OPAQUE)], rows: OPAQUE };
+}
+
+export function cteNamed([name, ...more]: readonly Identifier[], around: Surroundings): Relation | undefined {
+  if (!name || more.length > 0) return undefined;
+  for (let at: Surroundings | undefined = around; at; at = at.parent) {
+    const cte = at.ctes?.get(name.name.toLowerCase());
+    if (cte) return cte;
+  }
+  return undefined;
+}
+
+export function readTable(name: readonly Identifier[], around: Surroundings): Relation {
+  const { analysis } = around;
+  const cte = cteNamed(name, around);
+  if (cte) return cte;
+  const local = analysis.local(name);
+  if (local) {
+    local.read = true;
+    return local.relation;
+  }
+  const text = nameText(name);
+  const matches = analysis.catalog.matches(name);
+  if (matches.length > 1) {
+    analysis.gap(
+      'UNKNOWN_TABLE',
+      `The table ${text} may be any of ${listed(matches.map((table) => table.name).sort())}.`,
+    );
+    const flow = merge(matches.map((table) => markTable(table, BLIND)));
+    return { items: [restOf(text, flow)], rows: flow };
+  }
+  if (matches.length === 0 && /^(?:sys\.)?dual$/i.test(text)) return { items: [], rows: NOTHING };
+  const table = matches[0] ?? analysis.catalog.addUnlisted(name);
+  if (table) return analysis.catalog.relationOf(table);
+  analysis.gap('UNKNOWN_TABLE', `The full name of ${text} is not known.`);
+  return unknownRelation(text);
+}
+
+/** Gives the first columns the names of a list such as `t (a, b)`. `whole` says that it names them all. */
+export function renamed(
+  items: Item[],
+  list: readonly Identifier[],
+  analysis: Analysis,
+  whole: boolean = false,
+): Item[] {
+  if (list.length === 0) return items;
+  const names = list.map((name) => analysis.spell(name));
+  const certain = leading(items);
+  const known = certain.map((column, index) => ({ ...column, name: names[index] ?? column.name }));
+  const others = items.filter((item) => isColumn(item) || item.open).slice(certain.length);
+  if (names.length <= certain.length) return [...known, ...others];
+
+  reportUnplaced(others, analysis);
+  const flow = blindTo([flowOf(others)]);
+  const more =
+    others.some(isOpen) && (!whole || analysis.dialect.oneDatabase)
+      ? [without(restOf(others.find(isOpen)?.label ?? '', flow), names)]
+      : [];
+  return [...known, ...names.slice(certain.length).map((name) => ({ name, flow })), ...more];
+}
+
+/** Says why columns could not be matched by position. */
+export function reportUnplaced(lost: readonly Item[], analysis: Analysis): void {
+  const open = lost.filter(isOpen);
+  for (const { label } of open) analysis.gap('UNEXPANDED_STAR', `The columns of ${label} are not all known.`);
+  if (open.length === 0) {
+    analysis.gap('UNKNOWN_COLUMN', 'Two lists of columns that are matched by position differ in length.');
+  }
+}

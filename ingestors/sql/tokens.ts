@@ -1,0 +1,97 @@
+import { Dialect as Grammar, tokenize } from '@polyglot-sql/sdk';
+import { indexBy } from '../../src/common/collections.js';
+import type { Dialect } from './dialects.js';
+
+export interface Token {
+  /** The parser's name for it, such as `SEMICOLON`. */
+  type: string;
+  /** Without its quotes. */
+  text: string;
+  /** In upper case. A literal is `'`, and a quoted name `"`. */
+  word: string;
+  /** As written, with all that comes between it and the token before. */
+  source: string;
+  line: number;
+}
+
+interface RawToken {
+  token_type: string;
+  text: string;
+  span: { start: number; end: number; line: number };
+}
+
+const GRAMMARS = indexBy(Object.values(Grammar), String);
+// Tried in turn when nothing says which engine ran the SQL.
+const LIKELY = ['generic', 'postgresql', 'databricks', 'snowflake', 'bigquery', 'tsql'];
+const MOST_ATTEMPTS = 20;
+// psql's own commands, and the rows that follow its COPY.
+const PSQL = /^\\[a-z].*$|(?<=^COPY [^\n]{1,5000} FROM stdin;)\r?\n(?:[^]*?\n)??\\\.$/gim;
+
+export function grammarsOf({ name }: Dialect): Grammar[] {
+  return (name === 'generic' ? LIKELY : [name]).flatMap((each) => GRAMMARS.get(each) ?? []);
+}
+
+function wordOf(type: string, text: string): string {
+  if (/STRING$|^NUMBER$/.test(type)) return "'";
+  return type === 'QUOTED_IDENTIFIER' ? '"' : text.toUpperCase().replace(/\s+/g, '_');
+}
+
+/** Tokens of our own, from words with spaces between them. */
+export function madeUp(words: string): Token[] {
+  return words.split(' ').map((word) => ({ type: 'VAR', text: word, word, source: ` ${word} `, line: 0 }));
+}
+
+/** The statement with a string or comment that never ends, and all after it, are one last token. */
+export function tokensOf(sql: string, dialect: Dialect): Token[] {
+  const cleaned = dialect.name === 'postgresql' ? sql.replace(PSQL, (text) => text.replace(/[^\n]/g, '')) : sql;
+  // The parser counts code points.
+  const characters = Array.from(cleaned.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
+  let readable = characters.length;
+  let raw: RawToken[] | undefined;
+  for (let attempt = 0; !raw && attempt < MOST_ATTEMPTS; attempt++) {
+    const text = characters.slice(0, readable).join('');
+    for (const grammar of grammarsOf(dialect)) raw ??= tokenize(text, grammar).tokens as RawToken[] | undefined;
+    if (!raw) readable = readable > 1 ? characters.lastIndexOf(';', readable - 2) + 1 : 0;
+  }
+  let end = 0;
+  const tokens = (raw ?? []).map(({ token_type: type, text, span }): Token => {
+    const source = characters.slice(end, span.end).join('');
+    end = span.end;
+    return { type, text, word: wordOf(type, text), source, line: span.line };
+  });
+  if (raw && readable === characters.length) return tokens;
+  const source = characters.slice(end).join('');
+  const line = (tokens.at(-1)?.line ?? 1) + (/^\s*/.exec(source)?.[0].split('\n').length ?? 1) - 1;
+  return [...tokens, { type: 'UNREADABLE', text: '', word: /\{[{%#]/.test(source) ? '{ {' : '?', source, line }];
+}
+
+export function depthChange({ word }: Token): number {
+  return word === '(' ? 1 : word === ')' ? -1 : 0;
+}
+
+/** The index of the `)` that closes the `(` at an index, or the end. */
+export function closing(tokens: readonly Token[], opening: number): number {
+  let depth = 0;
+  for (let at = opening; at < tokens.length; at++) {
+    depth += depthChange(tokens[at] as Token);
+    if (depth === 0) return at;
+  }
+  return tokens.length;
+}
+
+/** Cuts at the commas that are in no parentheses or brackets. */
+export function splitAtCommas(tokens: readonly Token[]): Token[][] {
+  const items: Token[][] = [[]];
+  let depth = 0;
+  for (const token of tokens) {
+    depth += depthChange(token) + Number(token.word === '[') - Number(token.word === ']');
+    if (depth === 0 && token.word === ',') items.push([]);
+    else items.at(-1)?.push(token);
+  }
+  return items;
+}
+
+/** The words of some tokens, with a space after each. */
+export function outlineOf(tokens: readonly Token[]): string {
+  return `${tokens.map(({ word }) => word).join(' ')} `;
+}

@@ -1,0 +1,75 @@
+// The syntax tree of @polyglot-sql/sdk. A node is an object with one key, its kind. Only types are imported.
+import type { ast } from '@polyglot-sql/sdk';
+
+export type Node = ast.Expression;
+type KindsOf<T> = T extends unknown ? keyof T : never;
+export type Kind = KindsOf<Node>;
+export type Body<K extends Kind> = Extract<Node, Record<K, unknown>>[K];
+export type Identifier = Body<'identifier'>;
+
+export function kindOf(node: Node): Kind {
+  return Object.keys(node)[0] as Kind;
+}
+
+export function bodyOf<K extends Kind>(node: Node | null | undefined, kind: K): Body<K> | undefined {
+  return (node as Partial<Record<K, Body<K>>> | null | undefined)?.[kind];
+}
+
+/** The members of a node's body, whatever its kind. */
+export function membersOf(node: Node): Record<string, unknown> {
+  return (Object.values(node)[0] as Record<string, unknown> | undefined) ?? {};
+}
+
+const QUERIES = new Set<Kind>(['select', 'union', 'intersect', 'except', 'subquery', 'values']);
+
+export function isQuery(node: Node): boolean {
+  return QUERIES.has(kindOf(node));
+}
+
+/** Without the parentheses and comments around it. */
+export function bare(node: Node): Node {
+  const inner = (bodyOf(node, 'paren') ?? bodyOf(node, 'annotated'))?.this;
+  return inner ? bare(inner) : node;
+}
+
+/** The items of a parenthesised list, or the one node. */
+export function itemsOf(node: Node): Node[] {
+  return bodyOf(node, 'tuple')?.expressions ?? [node];
+}
+
+/** `a.b.c` as its parts, if the node is no more than that. */
+export function pathOf(node: Node): Identifier[] | undefined {
+  if ('identifier' in node) return [node.identifier];
+  if ('column' in node) return node.column.table ? [node.column.table, node.column.name] : [node.column.name];
+  if (!('dot' in node) || node.dot.field.name === '*') return undefined;
+  const start = pathOf(node.dot.this);
+  return start && [...start, node.dot.field];
+}
+
+/** The parser leaves some dotted names in one piece. */
+export function split(identifier: Identifier): Identifier[] {
+  return identifier.name.split('.').map((name) => ({ ...identifier, name }));
+}
+
+export function identifier(name: string, quoted: boolean = false): Identifier {
+  return { name, quoted, trailing_comments: [] };
+}
+
+export function partsOf({ catalog, schema, name }: Body<'table'>): Identifier[] {
+  return [catalog, schema, name].flatMap((part) => (part ? split(part) : []));
+}
+
+/** A call's name as it was written, in lower case. Many functions have a kind of node to themselves. */
+export function calledName(node: Node): string {
+  const { name, original_name: original } = membersOf(node);
+  const written = [original, name].find((text) => typeof text === 'string') ?? kindOf(node);
+  return written.toLowerCase();
+}
+
+/** Whether a table of this one-part name is read anywhere in a tree. */
+export function readsTable(tree: unknown, name: string): boolean {
+  if (typeof tree !== 'object' || tree === null) return false;
+  const table = bodyOf(tree as Node, 'table');
+  if (typeof table?.name === 'object' && !table.schema && table.name.name.toLowerCase() === name) return true;
+  return Object.values(tree).some((child) => readsTable(child, name));
+}

@@ -1,0 +1,148 @@
+// What a statement puts into which column.
+import { count } from '../../src/common/text.js';
+import type { Analysis } from './analysis.js';
+import { evaluate } from './expression.js';
+import { blindTo, type Flow, merge, NOTHING } from './flow.js';
+import {
+  type Column,
+  columnsNamed,
+  flowOf,
+  type Item,
+  isColumn,
+  isOpen,
+  isRest,
+  place,
+  type Relation,
+  restOf,
+  sameName,
+} from './relation.js';
+import { Scope } from './scope.js';
+import { nameText, reportUnplaced } from './tables.js';
+import { type Identifier, type Node, pathOf } from './tree.js';
+
+export interface Write {
+  target: Identifier[];
+  /** A field is named by its dotted path. */
+  columns: Column[];
+  rows: Flow;
+  /** It writes no other column. */
+  complete: boolean;
+  /** No old value of these columns is left. */
+  replaces?: boolean;
+}
+
+export type Assignment = [path: Identifier[], value: Node];
+
+/** Gathers what one statement writes to one table. */
+export class Writing implements Write {
+  readonly columns: Column[] = [];
+  rows: Flow = NOTHING;
+  complete = true;
+  replaces = false;
+  /** What the table holds already. */
+  readonly existing: Relation;
+
+  constructor(
+    readonly target: Identifier[],
+    private readonly analysis: Analysis,
+  ) {
+    const local = analysis.local(target);
+    const table = local ? undefined : analysis.catalog.target(target, false);
+    const unknown = { items: [restOf(nameText(target), NOTHING)], rows: NOTHING };
+    this.existing = local?.relation ?? (table ? analysis.catalog.relationOf(table) : unknown);
+  }
+
+  dependOn(...flows: Flow[]): void {
+    this.rows = merge([this.rows, ...flows]);
+  }
+
+  set([first = '', ...fields]: readonly string[], value: Omit<Column, 'name'>): void {
+    const { items } = this.existing;
+    const [column] = columnsNamed(items, first);
+    if (!column && !items.some(isOpen)) {
+      this.analysis.gap(
+        'UNKNOWN_COLUMN',
+        `There is no column ${first} in ${items.find(isRest)?.label ?? nameText(this.target)}.`,
+      );
+    }
+    this.columns.push({ ...value, name: [column?.name ?? first, ...fields].join('.') });
+  }
+
+  lose(items: readonly Item[]): void {
+    this.dependOn(blindTo([flowOf(items)]));
+    this.complete = false;
+  }
+
+  /** `skipped` are the partitions that have a fixed value, and `last` those that the query ends with. */
+  fill(
+    items: readonly Item[],
+    list: readonly string[],
+    skipped: readonly string[] = [],
+    last: readonly string[] = [],
+  ): void {
+    const isPartition = (name: string): boolean => [...skipped, ...last].some((other) => sameName(name, other));
+    if (list.length === 0 && this.existing.items.some(isOpen)) {
+      if (flowOf(items).size > 0) {
+        this.analysis.gap('UNKNOWN_TARGET', `The order of the columns of ${nameText(this.target)} is not known.`);
+      }
+      return this.lose(items);
+    }
+    const own = list.length > 0 ? list : this.existing.items.filter(isColumn).map(({ name }) => name);
+    const names = [...own.filter((name) => !isPartition(name)), ...last];
+    // PostgreSQL lets an INSERT with no list leave out the last columns.
+    const mayStopShort = list.length === 0 && !!this.analysis.dialect.oneDatabase;
+    const { placed, lost } = place(items, names.length, !mayStopShort);
+    const width = items.filter(isColumn).length;
+    if (!items.some(isOpen) && (width > names.length || (width < names.length && !mayStopShort))) {
+      // A schema is stale, so any position may be wrong.
+      this.analysis.gap(
+        'UNKNOWN_COLUMN',
+        `${nameText(this.target)} takes ${count(names.length, 'column')}, but is given ${width}.`,
+      );
+      return this.lose(items);
+    }
+    names.forEach((name, index) => {
+      const value = placed[index] ?? (list.length > 0 ? { flow: NOTHING } : undefined);
+      if (value) this.set([name], value);
+    });
+    if (lost.length === 0) return;
+    reportUnplaced(lost, this.analysis);
+    this.lose(lost);
+    this.complete = list.length > 0;
+  }
+
+  fillByName(items: readonly Item[]): void {
+    for (const column of items.filter(isColumn)) this.set([column.name], column);
+    const open = items.filter(isOpen);
+    if (open.length === 0) return;
+    reportUnplaced(open, this.analysis);
+    this.lose(open);
+  }
+
+  assign(assignments: readonly Assignment[], scope: Scope): void {
+    for (const [path, node] of assignments) {
+      const names = path.map((part) => this.analysis.spell(part));
+      const qualifier = names.findLastIndex(
+        (_, index) => index < names.length - 1 && scope.source(names.slice(0, index + 1)),
+      );
+      this.set(names.slice(qualifier + 1), evaluate(node, scope));
+    }
+  }
+}
+
+export function assignmentsIn(nodes: readonly Node[]): Assignment[] {
+  return nodes.flatMap((node): Assignment[] => {
+    const path = 'eq' in node ? pathOf(node.eq.left) : undefined;
+    if (path && 'eq' in node) return [[path, node.eq.right]];
+    throw new Unsupported();
+  });
+}
+
+export class Unsupported extends Error {}
+
+/** Its rows are only changed, so a table is read no more than its columns are. */
+export function addTarget(writing: Writing, alias: Identifier | null | undefined, scope: Scope): void {
+  const name = alias ? [alias.name] : writing.target.map((part) => part.name);
+  scope.sources.push({ name, items: writing.existing.items });
+  scope.items = [...scope.items, ...writing.existing.items];
+}

@@ -1,0 +1,162 @@
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { count, words } from '../common/text.js';
+import { InvalidInput } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { type AssetOptions, assetCommand, findAsset } from './assets.js';
+import { commandLine } from './invocation.js';
+import { type Headline, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  enumListOption,
+  jsonOption,
+  numberOption,
+  type OutputOptions,
+  parseNumber,
+  parseTime,
+} from './options.js';
+import { describePath, describeSeverity, STEP, type Step } from './remarks.js';
+import { report, style } from './terminal.js';
+import { indent, labelled, list, more, table, time } from './text.js';
+
+interface Finding {
+  number: number;
+  rule: string;
+  kind: string;
+  severity: string;
+  status: string;
+  message: string;
+  owners: { name: string }[];
+}
+
+interface Details extends Finding {
+  runbook: string | null;
+  path: Step[];
+  causedAt: string;
+  suggestedOwner: { name: string; reason: string } | null;
+  history: { step: string; at: string; actor: string; reason: string | null; until: string | null }[];
+}
+
+interface ListOptions extends AssetOptions, OutputOptions {
+  status?: string[];
+  severity?: string[];
+  rule?: string;
+  owner?: string;
+  limit: number;
+}
+
+const STATUSES = ['OPEN', 'ACKNOWLEDGED', 'WAIVED', 'RESOLVED', 'ACCEPTED', 'REJECTED'];
+const FINDING = 'number rule kind severity status message owners { name }';
+const FINDINGS = `query Findings($filter: FindingFilter, $first: Int) {
+  findings(filter: $filter, first: $first) { totalCount nodes { ${FINDING} } }
+}`;
+const DETAILS = `query Finding($number: Int!) {
+  finding(number: $number) {
+    ${FINDING} runbook causedAt path ${STEP} suggestedOwner { name reason } history { step at actor reason until }
+  }
+}`;
+
+export function findingCommand(): Command {
+  const until = new Option('--until <time>', 'when it opens again: a date, or a length such as 30d');
+  const commands = [
+    assetCommand('list', 'list findings, newest first')
+      .argument('[asset]', 'only on this asset; a dataset includes its columns')
+      .addOption(enumListOption('--status <status>', 'by default open and acknowledged', STATUSES))
+      .addOption(enumListOption('--severity <severity>', 'only this severity', ['ERROR', 'WARNING', 'INFO']))
+      .option('--rule <name>', 'only of this rule')
+      .option('--owner <owner>', "only this owner's")
+      .addOption(numberOption('--limit', 'the most findings to show', LIMITS.pageSize).default(50))
+      .addOption(jsonOption())
+      .action(listFindings),
+    clientCommand('show', 'show one with its evidence and history')
+      .argument('<number>', 'as `finding list` gives it', parseNumber)
+      .addOption(jsonOption())
+      .action(showFinding),
+    verdict('acknowledge', 'findingAcknowledge', 'say that somebody is seeing to them').alias('ack'),
+    verdict('waive', 'findingWaive', 'set them aside for a time').addOption(
+      until.argParser(parseEnd).makeOptionMandatory(),
+    ),
+    verdict('accept', 'findingAccept', 'close reviews as true; a personal column is tagged'),
+    verdict('reject', 'findingReject', 'close reviews as mistaken'),
+  ];
+  const command = new Command('finding').description('list and answer breaches of the policy, and reviews');
+  for (const one of commands) command.addCommand(one);
+  return command;
+}
+
+function parseEnd(text: string): string {
+  try {
+    return parseTime(text, Date.now(), 'ahead');
+  } catch {
+    throw new InvalidArgumentError('It must be an ISO 8601 date or time, or a length such as 12h, 30d or 2w.');
+  }
+}
+
+function verdict(verb: Headline['verb'], field: string, description: string): Command {
+  const numbers = new Argument('<number...>', 'as `finding list` gives them').argParser<number[]>(
+    (text, earlier: number[] | undefined) => [...(earlier ?? []), parseNumber(text)],
+  );
+  return withMutationOptions(clientCommand(verb, description), { needsReason: verb === 'waive' })
+    .addArgument(numbers)
+    .action(async (findings: number[], options: ConnectionOptions & MutationOptions & { until?: string }) => {
+      const { until } = options;
+      const effect = await mutate(
+        connect(options),
+        { field, arguments: { findings: ['[Int!]!', findings], until: ['DateTime!', until] } },
+        options,
+      );
+      const object = `finding${findings.length > 1 ? 's' : ''} ${list(findings.map(String))}`;
+      reportEffect({ verb, object: until ? `${object} until ${time(until)}` : object }, effect, options);
+    });
+}
+
+async function listFindings(name: string | undefined, options: ListOptions): Promise<void> {
+  const client = connect(options);
+  const { status: statuses, severity: severities, rule, owner, namespace, limit: first } = options;
+  const scope = name === undefined ? { namespace } : { asset: { id: (await findAsset(client, name, options)).id } };
+  const { findings: found } = await client.graphql<{ findings: { totalCount: number; nodes: Finding[] } }>(FINDINGS, {
+    filter: { ...scope, statuses, severities, rule, owner },
+    first,
+  });
+  report({ totalCount: found.totalCount, findings: found.nodes }, options, ({ findings, totalCount }) => {
+    if (findings.length === 0) return [`No ${statuses ? 'such' : 'open'} findings.`];
+    const rows = findings.map((finding) => [
+      style.bold(String(finding.number)),
+      describeSeverity(finding.severity),
+      finding.rule,
+      finding.status === 'OPEN' ? '' : words(finding.status),
+      finding.message,
+      style.dim(finding.owners.map((one) => one.name).join(', ')),
+    ]);
+    return [
+      ...table(rows),
+      ...more(findings.length, totalCount, '(raise --limit)'),
+      style.dim(
+        `${count(totalCount, 'finding')}. For evidence: ${commandLine(['finding', 'show', 'NUMBER'], options.url)}`,
+      ),
+    ];
+  });
+}
+
+async function showFinding(number: number, options: ConnectionOptions & OutputOptions): Promise<void> {
+  const answer = await connect(options).graphql<{ finding: Details | null }>(DETAILS, { number });
+  if (!answer.finding) throw new InvalidInput(`There is no finding ${number}.`);
+  report(answer.finding, options, (finding) => {
+    const { rule, severity, status, owners, suggestedOwner: likely, history } = finding;
+    const events = history.map(({ step, at, actor, reason, until }) => {
+      const end = until ? ` until ${time(until)}` : '';
+      return `${time(at)}  ${words(step)} by ${actor}${end}${reason ? `: ${reason}` : ''}`;
+    });
+    const facts = labelled({
+      rule: `${rule} (${describeSeverity(severity)})`,
+      status: words(status),
+      since: time(finding.causedAt),
+      owners: owners.map(({ name }) => name).join(', ') || `none${likely ? `; ${likely.name} ${likely.reason}` : ''}`,
+      runbook: finding.runbook,
+      path: describePath(finding.path),
+      history: events,
+    });
+    return [`${style.bold(`Finding ${number}`)}  ${finding.message}`, ...indent(facts)];
+  });
+}

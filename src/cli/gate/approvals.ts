@@ -1,0 +1,143 @@
+// Checks that have run, and their approvals.
+import type { Command } from 'commander';
+import { InvalidInput } from '../../errors.js';
+import { LIMITS } from '../../limits.js';
+import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
+import { describeOrigin } from '../git.js';
+import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
+import {
+  type ConnectionOptions,
+  clientCommand,
+  connect,
+  jsonOption,
+  numberOption,
+  type OutputOptions,
+  parseNumber,
+} from '../options.js';
+import { printable, report, style } from '../terminal.js';
+import { indent, more, table, time } from '../text.js';
+import { putOut, type ReportOptions, withReportOptions } from './output.js';
+import { APPROVALS, type Approval, CHECK, type Check, type CheckSummary, SUMMARY, titleOf } from './report.js';
+import { describeApproval, describeVerdict } from './text.js';
+import { count } from '../../common/text.js';
+
+interface Certification {
+  passed: boolean;
+  approved: boolean;
+  jobs: { job: { name: string }; fingerprint: string | null; check: CheckSummary | null; approvals: Approval[] }[];
+}
+
+const CHECKS = `query Checks($commit: String, $first: Int) {
+  checks(commit: $commit, first: $first) { totalCount nodes { ${SUMMARY} } }
+}`;
+const CERTIFICATION = `query Certification($id: ID!, $environment: String) {
+  node(id: $id) { ... on Dataset { certification(environment: $environment) {
+    passed approved jobs { job { namespace name } fingerprint check { ${SUMMARY} } ${APPROVALS} }
+  } } }
+}`;
+
+export function checksCommand(): Command {
+  const command = clientCommand('checks', 'list the checks that have run, or show one')
+    .argument('[number]', 'the check to show', parseNumber)
+    .option('--commit <hash>', 'list only those of this commit')
+    .addOption(numberOption('--limit', 'the most checks to list', LIMITS.pageSize).default(20));
+  return withReportOptions(command).action(checks);
+}
+
+async function checks(
+  number: number | undefined,
+  options: ConnectionOptions & ReportOptions & { commit?: string; limit: number },
+): Promise<void> {
+  const client = connect(options);
+  if (number !== undefined) {
+    const query = `query Check($number: Int!) { check(number: $number) { ${CHECK} } }`;
+    const { check } = await client.graphql<{ check: Check | null }>(query, { number });
+    if (!check) throw new InvalidInput(`There is no check ${number}.`);
+    return putOut(check, options);
+  }
+  if (options.format || options.out) throw new InvalidInput('--format and --out are for one check. Give its number.');
+  const { checks: page } = await client.graphql<{ checks: { totalCount: number; nodes: CheckSummary[] } }>(CHECKS, {
+    commit: options.commit,
+    first: options.limit,
+  });
+  report({ totalCount: page.totalCount, checks: page.nodes }, options, ({ checks: all, totalCount }) => {
+    const rows = all.map((check) => [
+      style.bold(String(check.number)),
+      describeVerdict(check.verdict),
+      time(check.at),
+      describeOrigin(check),
+      check.approvals.map(({ environment, actor }) => `approved for ${environment} by ${actor}`).join('; '),
+    ]);
+    return rows.length > 0
+      ? [...table(rows), ...more(rows.length, totalCount, '(raise --limit)')]
+      : ['No checks found.'];
+  });
+}
+
+export function approveCommand(): Command {
+  return withMutationOptions(clientCommand('approve', "certify the SQL of somebody else's check for an environment"))
+    .argument('<check>', 'its number', parseNumber)
+    .requiredOption('-e, --environment <name>', 'such as production')
+    .action(approve);
+}
+
+async function approve(
+  number: number,
+  options: ConnectionOptions & MutationOptions & { environment: string },
+): Promise<void> {
+  const { environment, reason, dryRun = false } = options;
+  const { check } = await call<{ check: CheckSummary & { fingerprints: string[] } }>(
+    connect(options),
+    {
+      field: 'checkApprove',
+      arguments: {
+        check: ['Int!', number],
+        environment: ['String!', environment],
+        reason: ['String', reason],
+        dryRun: ['Boolean', dryRun],
+      },
+    },
+    `check { ${SUMMARY} fingerprints }`,
+  );
+  report({ dryRun, ...check }, options, ({ fingerprints }) => [
+    `${dryRun ? `${style.yellow('Dry run:')} would approve` : 'Approved'} check ${number} for ${printable(environment)}`,
+    `  which certifies the SQL of ${count(fingerprints.length, 'job')}`,
+  ]);
+}
+
+export function certificationCommand(): Command {
+  return assetCommand('certification', 'show whether the SQL behind a dataset passed, and who approved it', ['dataset'])
+    .argument('<dataset>')
+    .option('-e, --environment <name>', 'count only approvals for this one')
+    .addOption(jsonOption())
+    .action(certification);
+}
+
+async function certification(
+  name: string,
+  options: AssetOptions & OutputOptions & { environment?: string },
+): Promise<void> {
+  const client = connect(options);
+  const found = await findAsset(client, name, options);
+  const { node } = await client.graphql<{ node: { certification: Certification } }>(CERTIFICATION, {
+    id: found.id,
+    environment: options.environment,
+  });
+  report({ dataset: found, ...node.certification }, options, ({ dataset, passed, approved, jobs }) => {
+    if (jobs.length === 0) return [`No job writes ${dataset.name}.`];
+    const rows = jobs.map(({ job, fingerprint, check, approvals }) => [
+      job.name,
+      check
+        ? `${titleOf(check).toLowerCase()}: ${describeVerdict(check.verdict)}`
+        : fingerprint
+          ? 'never checked'
+          : 'reports no SQL',
+      approvals.map(describeApproval).join('; '),
+    ]);
+    const [gate, approval] = [passed ? 'All' : 'Not all', approved ? 'all' : 'not all'];
+    return [
+      `${gate} of the SQL behind ${dataset.name} passed the gate, and ${approval} was approved.`,
+      ...indent(table(rows)),
+    ];
+  });
+}

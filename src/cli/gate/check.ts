@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import type { Change, ChangeOptions } from '../../../ingestors/change/index.js';
+import type { Client } from '../../client/client.js';
+import { type Origin, originOf, withOriginOptions } from '../git.js';
+import { withDbtOptions } from '../ingest/dbt.js';
+import { withSqlOptions } from '../ingest/sql.js';
+import { call } from '../mutation.js';
+import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
+import { notify } from '../terminal.js';
+import { putOut, type ReportOptions, withReportOptions } from './output.js';
+import { CHECK, type Check } from './report.js';
+
+type Options = ConnectionOptions & ChangeOptions & Origin & ReportOptions & { dryRun?: boolean };
+
+const EXIT_CODES = { PASS: 0, FAIL: 2, UNKNOWN: 3 };
+
+export function checkCommand(): Command {
+  const command = clientCommand('check', 'judge a proposed change, and change no lineage')
+    .argument('<path...>', 'SQL files, a dbt project or its target folder, snapshots or events')
+    .option(
+      '-n, --namespace <name>',
+      "the warehouse, such as postgres://db:5432 (for dbt: from dbt's profile)",
+      parseName,
+    )
+    .option('--job-namespace <name>', 'of the jobs, as for `ingest`', parseName)
+    .option('--dry-run', 'do not journal the check');
+  withReportOptions(withOriginOptions(command));
+  withSqlOptions(command.optionsGroup('For SQL files:'));
+  withDbtOptions(command.optionsGroup('For dbt:'));
+  return command
+    .addHelpText('after', '\nIt exits with 0 for pass, 2 for fail, 3 for unknown, and 1 if it could not run.')
+    .action(check);
+}
+
+export async function runCheck(
+  client: Client,
+  { records, unread }: Change,
+  { commit, author, dryRun }: Origin & { dryRun?: boolean },
+): Promise<Check> {
+  const answer = await call<{ check: Check }>(
+    client,
+    {
+      field: 'checkRun',
+      arguments: {
+        records: ['[ProposedRecordInput!]!', records],
+        unread: ['[UnreadInput!]', unread],
+        commit: ['String', commit],
+        author: ['String', author],
+        dryRun: ['Boolean', dryRun],
+      },
+    },
+    `check { ${CHECK} }`,
+  );
+  return answer.check;
+}
+
+async function check(paths: string[], options: Options): Promise<void> {
+  const { readChange } = await import('../../../ingestors/change/index.js');
+  const client = connect(options);
+  const change = await readChange(client, paths, options);
+  for (const { where, message } of change.warnings) notify(`${where}: warning: ${message}`);
+  const checked = await runCheck(client, change, { ...options, ...(await originOf(options, paths[0] as string)) });
+  // First, since a reader that leaves early ends the program.
+  process.exitCode = EXIT_CODES[checked.verdict];
+  await putOut(checked, options);
+}

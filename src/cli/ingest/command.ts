@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { STANDARD_INPUT } from '../../../ingestors/files/sources.js';
+import { InvalidInput } from '../../errors.js';
+import { type ConnectionOptions, clientCommand, connect } from '../options.js';
+import { columnsCommand } from './columns.js';
+import { dbtCommand } from './dbt.js';
+import { macieCommand } from './macie.js';
+import { conclude, reportInterruption, sendFiles } from './send.js';
+import { sheetCommand } from './sheet.js';
+import { sqlCommand } from './sql.js';
+
+interface IngestOptions extends ConnectionOptions {
+  force?: boolean;
+}
+
+export function ingestCommand(): Command {
+  return clientCommand('ingest', 'send OpenLineage events and schema snapshots from files')
+    .argument('[file...]', 'JSON, JSON arrays or NDJSON, gzipped or not; a folder; or - for standard input')
+    .option('--force', 'accept a complete snapshot that has no datasets')
+    .enablePositionalOptions()
+    .addCommand(sqlCommand())
+    .addCommand(dbtCommand())
+    .addCommand(columnsCommand())
+    .addCommand(sheetCommand())
+    .addCommand(macieCommand())
+    .action(ingest);
+}
+
+async function ingest(paths: string[], options: IngestOptions): Promise<void> {
+  if (paths.length === 0 && process.stdin.isTTY) {
+    throw new InvalidInput('Name the files or folders to ingest, or pipe events in.');
+  }
+  const client = connect(options);
+  const tally = await sendFiles(client, paths.length > 0 ? paths : [STANDARD_INPUT], {
+    force: options.force,
+    onInterrupted: reportInterruption,
+  });
+  await conclude(client, tally);
+}

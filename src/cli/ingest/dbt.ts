@@ -1,0 +1,71 @@
+import { type Command, Option } from 'commander';
+import type { DbtOptions } from '../../../ingestors/dbt/index.js';
+import { allNodes, type Client, PAGE_INFO, type Page } from '../../client/client.js';
+import type { Tally } from '../../client/upload.js';
+import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
+import { notify } from '../terminal.js';
+import { conclude, sendEntries } from './send.js';
+
+type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'knownJobs'>;
+
+const JOBS = `query($namespace: String, $after: String) {
+  jobs(filter: { namespace: $namespace }, first: 5000, after: $after) { nodes { name } ${PAGE_INFO} } }`;
+
+export function dbtCommand(): Command {
+  const command = clientCommand('dbt', 'send what a dbt target folder holds')
+    .argument(
+      '[folder]',
+      'the folder with manifest.json and, if there are any, catalog.json and run_results.json',
+      'target',
+    )
+    .option(
+      '--namespace <namespace>',
+      "the warehouse, such as postgres://db:5432 (default: from dbt's profile)",
+      parseName,
+    )
+    .option(
+      '--job-namespace <namespace>',
+      'of jobs and exposures (default: OPENLINEAGE_NAMESPACE, else dbt)',
+      parseName,
+    );
+  return withDbtOptions(command).action(ingestDbt);
+}
+
+export function withDbtOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option(
+        '--job-names <style>',
+        'as dbt-ol names them after `build`, after `run`, or from structured logs',
+      ).choices(['build', 'run', 'logs']),
+    )
+    .option('--project-dir <folder>', 'where dbt_project.yml is (default: above the target folder)')
+    .option('--profiles-dir <folder>', 'where profiles.yml is (default: where dbt found it)')
+    .option('--profile <name>', 'the profile (default: the one that dbt used)')
+    .option('--target <name>', "the profile's target (default: the one that dbt used)");
+}
+
+/** Empty for a producer's key, which cannot read. */
+export async function jobsIn(client: Client, namespace: string): Promise<string[]> {
+  const { viewer } = await client.graphql<{ viewer: { roles: string[] } }>('{ viewer { roles } }');
+  if (viewer.roles.every((role) => role === 'PRODUCER')) return [];
+  const jobs = await allNodes(
+    async (after) => (await client.graphql<{ jobs: Page<{ name: string }> }>(JOBS, { namespace, after })).jobs,
+  );
+  return jobs.map(({ name }) => name);
+}
+
+async function ingestDbt(folder: string, options: Options): Promise<void> {
+  const { readDbt } = await import('../../../ingestors/dbt/index.js');
+  const client = connect(options);
+  const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
+    ...options,
+    environment: process.env,
+    knownJobs: (name) => jobsIn(client, name),
+  });
+  notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
+  const tally = await sendEntries(client, schemas);
+  const rest = await sendEntries(client, definitions, { force: true });
+  for (const key of Object.keys(tally) as (keyof Tally)[]) tally[key] += rest[key];
+  await conclude(client, tally);
+}

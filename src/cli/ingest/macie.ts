@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { count } from '../../common/text.js';
+import { type MutationOptions, mutate, reportEffect, withMutationOptions } from '../mutation.js';
+import { type ConnectionOptions, clientCommand, connect } from '../options.js';
+import { notify } from '../terminal.js';
+
+export function macieCommand(): Command {
+  return withMutationOptions(clientCommand('macie', "open reviews for what Amazon Macie's findings name"))
+    .argument('<file...>', 'findings or discovery results as JSON, gzipped or not; a folder; or -')
+    .action(ingestMacie);
+}
+
+async function ingestMacie(paths: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
+  const { readMacie } = await import('../../../ingestors/macie/index.js');
+  const client = connect(options);
+  const { results, objects, problems } = await readMacie(client, paths);
+  for (const { where, kind, message } of problems) notify(`${where}: ${kind}: ${message}`);
+  if (problems.some(({ kind }) => kind === 'error')) process.exitCode = 1;
+  const effect =
+    results.length === 0
+      ? { changes: [] }
+      : await mutate(
+          client,
+          {
+            field: 'scanResultsRecord',
+            arguments: { scanner: ['String!', 'Macie'], results: ['[ScanResultInput!]!', results] },
+          },
+          options,
+        );
+  reportEffect(
+    { verb: 'record', object: `${count(results.length, 'result')} from ${count(objects, 'object')}` },
+    effect,
+    options,
+  );
+}

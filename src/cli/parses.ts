@@ -1,0 +1,25 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../client/client.js';
+import { count } from '../common/text.js';
+import { notify } from './terminal.js';
+
+const POLL_MILLISECONDS = 100;
+const QUIET_POLLS = 20;
+/** Others may be sending SQL as fast as it is parsed, so the wait ends when the backlog stops shrinking. */
+const PATIENT_POLLS = 300;
+
+export const PARSE_PENDING = 'The SQL of some runs is still being parsed, so this may change.';
+
+/** Waits for the server to parse the SQL that it was sent, so that the next question sees its lineage. */
+export async function awaitParses(client: Client): Promise<void> {
+  let [least, since] = [Number.POSITIVE_INFINITY, 0];
+  for (let poll = 0; ; poll += 1) {
+    const { sqlParsing } = await client.graphql<{ sqlParsing: { pending: number } }>('{ sqlParsing { pending } }', {});
+    const { pending } = sqlParsing;
+    if (pending === 0) return;
+    if (pending < least) [least, since] = [pending, poll];
+    if (poll - since > PATIENT_POLLS) return notify(`The server goes on parsing the SQL of ${count(pending, 'run')}.`);
+    if (poll === QUIET_POLLS) notify(`Waiting for the SQL of ${count(pending, 'run')} to be parsed.`);
+    await sleep(POLL_MILLISECONDS);
+  }
+}

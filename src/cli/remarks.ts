@@ -1,0 +1,31 @@
+// What findings and the gate's remarks show alike.
+import { style } from './terminal.js';
+
+export interface Step {
+  namespace: string;
+  name: string;
+  column: string | null;
+  via: string | null;
+  blind: boolean;
+}
+
+export const STEP = '{ namespace name column via blind }';
+
+export function stepName({ name, column }: Step): string {
+  return column === null ? name : `${name}.${column}`;
+}
+
+/** Nothing for a path that never leaves its asset. */
+export function describePath(path: readonly Step[]): string[] {
+  return path.length < 2
+    ? []
+    : path.map((step, index) => {
+        const remark = step.blind ? style.dim('  (no column lineage)') : '';
+        return `${index > 0 ? '→ ' : ''}${stepName(step)}${remark}`;
+      });
+}
+
+export function describeSeverity(severity: string): string {
+  const paint = { ERROR: style.red, WARNING: style.yellow }[severity] ?? style.dim;
+  return paint(severity.toLowerCase());
+}

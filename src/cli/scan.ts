@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { readAddress } from '../../ingestors/database/address.js';
+import { Scanner } from '../../ingestors/database/scanner.js';
+import type { Client } from '../client/client.js';
+import type { Tally } from '../client/upload.js';
+import { InvalidInput, SetupError, Unavailable } from '../errors.js';
+import { conclude, sendEntries } from './ingest/send.js';
+import { type ConnectionOptions, clientCommand, connect, listOption } from './options.js';
+import { notify, print, printable } from './terminal.js';
+import { counts, time } from './text.js';
+
+interface Options extends ConnectionOptions {
+  schema?: string[];
+  namespace?: string;
+  /** In seconds. */
+  every?: number;
+  force?: boolean;
+}
+
+const DAY = 86_400;
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: DAY };
+const LONGEST_INTERVAL_DAYS = 7;
+
+export function scanCommand(): Command {
+  const every = new Option('--every <interval>', 'scan again until stopped, such as every 15m, 6h or 1d');
+  return clientCommand('scan', 'send the schemas and views of a database')
+    .argument('<database>', 'postgres://user@host:5432/database or mysql://user@host:3306/database')
+    .addOption(listOption('--schema <name>', 'scan only this schema', String))
+    .option('-n, --namespace <name>', "the database's namespace in your events (default: from its host and port)")
+    .addOption(every.argParser(parseInterval))
+    .option('--force', 'where no table is found, remove all that were there')
+    .addHelpText('after', '\nThe password may be in PGPASSWORD or MYSQL_PWD. No rows are read.')
+    .action(run);
+}
+
+function parseInterval(text: string): number {
+  const [, amount, unit = ''] = /^(\d+)([smhd])$/.exec(text) ?? [];
+  const seconds = Number(amount) * (SECONDS[unit] ?? 0);
+  if (seconds > 0 && seconds <= LONGEST_INTERVAL_DAYS * DAY) return seconds;
+  throw new InvalidArgumentError(`It must be from 1s to ${LONGEST_INTERVAL_DAYS}d, such as 15m or 6h.`);
+}
+
+async function run(url: string, options: Options): Promise<void> {
+  const { schema: schemas, namespace, every, force } = options;
+  if (force && every) throw new InvalidInput('--force is for a single scan, so it cannot go with --every.');
+  const address = readAddress(url);
+  if (address.ignored.length > 0) notify(`Ignoring these settings of the URL: ${address.ignored.join(', ')}.`);
+  const [client, scanner] = [connect(options), new Scanner(address, { schemas, namespace, force })];
+  if (every) await repeat(every, () => scanOnce(client, scanner, force));
+  else await scanOnce(client, scanner, force);
+}
+
+async function scanOnce(client: Client, scanner: Scanner, force: boolean | undefined): Promise<void> {
+  const scan = await scanner.scan();
+  const datasets = scan.catalog.listings.flatMap((listing) => listing.datasets);
+  const view = datasets.filter(({ kind }) => kind === 'VIEW').length;
+  const column = datasets.reduce((sum, { fields = [] }) => sum + fields.length, 0);
+  const found = counts({ table: datasets.length - view, view, column }) || 'nothing';
+  print([`Found ${found} in ${printable(scanner.namespace)} at ${time(new Date().toISOString())}.`]);
+
+  const tally = await sendEntries(client, scan.snapshots, { force });
+  const ofEvents = await sendEntries(client, scan.events);
+  if (ofEvents.errors === 0) scan.acknowledge();
+  for (const key of Object.keys(tally) as (keyof Tally)[]) tally[key] += ofEvents[key];
+  await conclude(client, tally);
+}
+
+async function repeat(seconds: number, work: () => Promise<void>): Promise<never> {
+  // Each snapshot and event is taken whole or not at all, so any moment is a safe one to stop.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
+  for (;;) {
+    const due = sleep(seconds * 1000);
+    await work().catch((error: unknown) => {
+      if (!(error instanceof InvalidInput || error instanceof Unavailable || error instanceof SetupError)) throw error;
+      notify(...`${time(new Date().toISOString())}: ${error.message}`.split('\n'), 'The next scan will try again.');
+    });
+    await due;
+  }
+}

@@ -1,0 +1,19 @@
+// What `headwater/client` exports. Nothing that this imports may import the server.
+export { InvalidInput, SetupError, Unavailable } from '../errors.js';
+export type * from './answers.js';
+export type { ConnectionOptions } from './connection.js';
+export { Emitter, type EmitterOptions } from './emitter.js';
+export type {
+  Dataset,
+  DatasetEvent,
+  InputDataset,
+  Job,
+  JobEvent,
+  LineageEvent,
+  OutputDataset,
+  RunEvent,
+} from './events.js';
+export type * from './facets.js';
+export { EmitError, type Failure } from './failures.js';
+export { Headwater, type SubscribeOptions } from './headwater.js';
+export type { Run, RunDetails, RunStart } from './run.js';

@@ -1,0 +1,10 @@
+import type { AssetRef } from './answers.js';
+
+/** Only the members that GraphQL takes. The compiler lets an event's dataset, or an answer, stand for its name. */
+export function bare(ref: AssetRef): AssetRef {
+  if ('id' in ref) return { id: ref.id };
+  if ('job' in ref) return { job: { namespace: ref.job.namespace, name: ref.job.name } };
+  if ('dataset' in ref) return { dataset: { namespace: ref.dataset.namespace, name: ref.dataset.name } };
+  const { namespace, dataset, name } = ref.column;
+  return { column: { namespace, dataset, name } };
+}

@@ -1,0 +1,21 @@
+// The fields of each type in answers.ts.
+const IDENTIFIED = 'id namespace name';
+const ASSET = `{ __typename ${IDENTIFIED} ... on Column { dataset { name } } }`;
+const LABEL = '{ name inherited }';
+const DETAILS = `${IDENTIFIED} description removedAt tags ${LABEL} owners ${LABEL}`;
+
+export const DATASET = `${DETAILS} kind possibleTags ${LABEL}`;
+export const COLUMN = `${DETAILS} dataset { name } type nullable`;
+export const JOB = `${DETAILS} inputs { ${IDENTIFIED} } outputs { ${IDENTIFIED} }`;
+
+export const LINEAGE = `truncated nodes { asset ${ASSET} depth }
+  edges { from ${ASSET} to ${ASSET} job { ${IDENTIFIED} } transformations { type subtype masking } blind }`;
+
+export const IMPACTED = {
+  columns: `column { ${IDENTIFIED} dataset { name } } depth`,
+  datasets: `dataset { ${IDENTIFIED} } depth certain`,
+  jobs: IDENTIFIED,
+};
+
+export const CHANGE = `cursor kind why recordedAt endsCommit actor reason asset ${ASSET} tag owner summary
+  schemaChange { kind column { name } before after breaking }`;

@@ -1,0 +1,103 @@
+// Takes from old events the run facets that are only stored, such as query plans. Nothing is derived from those.
+import type { Command, Erased } from '../commands/command.js';
+import { sha256 } from '../common/digest.js';
+import { type Micros, parseTime } from '../common/time.js';
+import { partsOf } from '../facts/content.js';
+import { dig, isObject, type JsonObject } from '../facts/json.js';
+import type { Reread } from '../facts/reports.js';
+import { runKeysOf } from '../intake/job-events.js';
+import { type Fact, loadFacts, observationOf, positionsAfter, textOfFact } from '../journal/facts.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { Contents } from '../store/contents.js';
+import type { Commit } from '../writer/commit.js';
+import { checkIntact, markErased, REWRITE_FACTS } from './rewrite.js';
+
+const LOOSEN = statement('erasure/loosen');
+
+/** Few, since writers wait. */
+const FACTS_AT_ONCE = 200;
+const CHARACTERS_AT_ONCE = 32_000_000;
+/** Pruning lists each fact that it changes, so a shorter facet would free nothing. */
+const SHORTEST = 500;
+const KEPT = new Set(['parent', 'parentRun', 'test', 'extractionError', 'errorMessage', 'nominalTime']);
+
+export interface Pruned {
+  facts: number;
+  /** Whether more may be due. */
+  goesOn: boolean;
+}
+
+/** No content that the server makes has these keys, so none can share a facet's digest. */
+function isDetail([key, facet]: [string, unknown]): boolean {
+  return (
+    !KEPT.has(key) &&
+    isObject(facet) &&
+    ('_producer' in facet || '_schemaURL' in facet) &&
+    JSON.stringify(facet).length >= SHORTEST
+  );
+}
+
+class Pruner {
+  readonly erased: Erased[] = [];
+  readonly rows: object[] = [];
+  readonly loose = new Set<string>();
+  characters = 0;
+  private readonly contents: Contents;
+
+  constructor(
+    private readonly commit: Commit,
+    private readonly reread: Reread,
+  ) {
+    this.contents = new Contents(commit.cypher);
+  }
+
+  async prune(fact: Fact): Promise<void> {
+    const { commit } = this;
+    const text = await textOfFact(this.contents, fact);
+    this.characters += text.length;
+    const event: unknown = JSON.parse(text);
+    const facets = dig(event, 'run', 'facets');
+    const keys = Object.entries(isObject(facets) ? facets : {})
+      .filter(isDetail)
+      .map(([key]) => key);
+    // One that a newer rule for secrets would alter stays as it is.
+    if (keys.length === 0 || this.reread('EVENT', event).payload.digest !== sha256(text)) return;
+    await checkIntact(commit.cypher, fact, sha256(text), 'before');
+    for (const key of keys) delete (facets as JsonObject)[key];
+    const { payload, report } = observationOf(this.reread, fact, event);
+    for (const part of payload.parts) commit.contents.add(part);
+    const left = new Set(partsOf(payload.template));
+    for (const digest of partsOf(fact.template)) if (!left.has(digest)) this.loose.add(digest);
+    this.rows.push({ position: fact.position, template: payload.template });
+    this.erased.push([fact.position, payload.digest]);
+
+    const [key = ''] = report.type === 'job' ? runKeysOf(commit.naming, report) : [];
+    const run = await commit.runs.get(key);
+    if (!run) return;
+    run.facets = run.facets.filter(([name, stamp]) => stamp !== report.stamp || !keys.includes(name));
+    commit.runs.put(key, run);
+  }
+}
+
+/** The next events that were received before a time. What they alone held is freed by `sweep`. */
+export async function pruneSome(commit: Commit, reread: Reread, before: Micros): Promise<[Command[], Pruned]> {
+  const { cypher, head } = commit;
+  const [start, pruner] = [head.pruned ?? 0, new Pruner(commit, reread)];
+  let goesOn = start + FACTS_AT_ONCE < head.facts;
+  for (const fact of await loadFacts(cypher, positionsAfter(start, Math.min(start + FACTS_AT_ONCE, head.facts)))) {
+    const isDue = (parseTime(fact.receivedAt) as Micros) < before;
+    if (!isDue || pruner.characters > CHARACTERS_AT_ONCE) {
+      goesOn = isDue;
+      break;
+    }
+    if (fact.kind === 'EVENT') await pruner.prune(fact);
+    head.pruned = fact.position;
+  }
+  const { erased: facts, rows, loose } = pruner;
+  if (facts.length === 0) return [[], { facts: 0, goesOn }];
+  await runRows(cypher, REWRITE_FACTS, rows);
+  await runRows(cypher, LOOSEN, [...loose]);
+  await markErased(commit, [facts]);
+  return [[{ command: 'runsPrune', facts, upTo: head.pruned as number }], { facts: facts.length, goesOn }];
+}

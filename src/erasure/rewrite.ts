@@ -1,0 +1,42 @@
+// What erasing and pruning share. Both rewrite payloads, and list the digest of each in a fact of their own.
+import { type Erased, Refusal } from '../commands/command.js';
+import { type Fact, loadFacts } from '../journal/facts.js';
+import { type Cypher, runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Commit } from '../writer/commit.js';
+
+export const REWRITE_FACTS = statement('erasure/rewrite-facts');
+export const DELETE_CONTENTS = statement('erasure/delete-contents');
+const MARK = statement('erasure/mark');
+
+/** A proof of a rewritten fact encloses the command that lists it, so each list is kept short. */
+export const FACTS_PER_COMMAND = 1000;
+
+/** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
+export async function checkIntact(
+  cypher: Cypher,
+  { position, digest, erasedBy }: Fact,
+  found: string,
+  field: string,
+): Promise<void> {
+  if (found === digest) return;
+  const [erasure] = await loadFacts(cypher, erasedBy === null ? [] : [erasedBy]);
+  if (!erasure?.template.includes(JSON.stringify([position, found]))) {
+    throw Refusal.of(
+      'INVALID',
+      [field],
+      `Fact ${position} does not match its digest. Run \`headwater journal verify\`.`,
+    );
+  }
+}
+
+/** For lists that are about to be journalled, one to a command. */
+export async function markErased(commit: Commit, lists: readonly Erased[][]): Promise<void> {
+  const first = commit.nextPosition;
+  await runRows(
+    commit.cypher,
+    MARK,
+    lists.map((facts, index) => ({ position: first + index, facts })),
+  );
+  commit.head.erased = first + lists.length - 1;
+}

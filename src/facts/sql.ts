@@ -1,0 +1,98 @@
+// What is asked of the SQL parser, and what it answers. The answer is a function of the question alone.
+import type { Name, Transformation } from './reports.js';
+
+export interface SqlTable extends Name {
+  /** The run lists it as an output. It may be read too. */
+  written?: boolean;
+  /** Its other names, such as the table name of a dataset that is named by its path. */
+  aliases?: string[];
+  /** In order. Absent if no schema is known. */
+  columns?: SqlColumn[];
+  /** Its schema may list only some of its columns. */
+  partial?: boolean;
+}
+
+/** A field follows its struct, under its dotted path. */
+export interface SqlColumn {
+  name: string;
+  parent?: string;
+}
+
+/** What the session takes for the parts that a name leaves out, as the engine stores them. */
+export interface SqlDefaults {
+  database?: string;
+  schema?: string;
+}
+
+/** What the sender of some SQL knows and the server cannot. */
+export interface SqlContext {
+  defaults?: SqlDefaults;
+  /** These take the place of the server's schemas. No columns means that none are known. */
+  tables?: (Name & { columns: SqlColumn[]; partial?: boolean })[];
+}
+
+export interface SqlQuestion {
+  /** One statement or a script. */
+  sql: string;
+  /** As the producer spells it. Without one, the namespace of a written table decides. */
+  dialect?: string;
+  defaults?: SqlDefaults;
+  tables: SqlTable[];
+}
+
+/** Shaped like an input field of OpenLineage's `columnLineage` facet. */
+export interface ParsedInput extends Name {
+  field: string;
+  /** Never empty. */
+  transformations: Omit<Transformation, 'description'>[];
+}
+
+/** What the SQL does to one written table. */
+export interface ParsedOutput extends Name {
+  /** Every column that it is known to write, even from a constant. */
+  columns: { name: string; inputs: ParsedInput[] }[];
+  /** It writes no column but these. */
+  allColumns: boolean;
+  /** The table is made from a query, so it has no column but these. */
+  defines?: true;
+  /** The keys of joins, filters, groups and sorts, on which the whole output depends. */
+  dataset: ParsedInput[];
+  /** Every table that it reads, directly or through a CTE or a temporary table. */
+  reads: Name[];
+  /** Those of `reads` from which more may flow than is listed. */
+  blind: Name[];
+}
+
+export const GAP_KINDS = [
+  'UNPARSED',
+  'UNSUPPORTED',
+  'UNKNOWN_TABLE',
+  'UNKNOWN_COLUMN',
+  'AMBIGUOUS_COLUMN',
+  'UNEXPANDED_STAR',
+  'UNKNOWN_TARGET',
+] as const;
+
+/** Something that could not be resolved. The message holds no literal of the SQL. */
+export interface Gap {
+  kind: (typeof GAP_KINDS)[number];
+  message: string;
+}
+
+export interface SqlAnswer {
+  /** Only for written tables of the question that the SQL puts rows in. */
+  outputs: ParsedOutput[];
+  /** Tables that it reads and the question lacks, where their full names are certain. They were taken to have no schema. */
+  unlisted: Name[];
+  /** The names of its CTEs, in lower case. */
+  ctes: string[];
+  gaps: Gap[];
+}
+
+/** Answers off the main thread. SQL that is invalid, too long or too slow gives a gap, and never a rejection. */
+export interface SqlParser {
+  /** Names the parser and its release. */
+  readonly version: string;
+  parse(question: SqlQuestion): Promise<SqlAnswer>;
+  close(): Promise<void>;
+}

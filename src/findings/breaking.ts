@@ -1,0 +1,59 @@
+// Breaking changes to a protected dataset, or to what it is made from.
+import { flatMapAll } from '../common/collections.js';
+import { summaryOfDrift } from '../feed/structure-changes.js';
+import type { DatasetState } from '../graph/state.js';
+import { Impact, type ImpactedDataset } from '../impact/impact.js';
+import { stepsOf } from '../lineage/path.js';
+import type { Rule } from '../policy/format.js';
+import { holderOf, rulesFor } from '../policy/selection.js';
+import { isLiveThen } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import type { Asset, Dataset, Reader } from '../reading/reader.js';
+import type { SchemaChange } from '../schemas/read.js';
+import { isUndone } from '../schemas/undone.js';
+import { type Bench, breachOf, type Violation } from './violation.js';
+
+export async function datasetsReached(reader: Reader, assets: readonly Asset[]): Promise<ImpactedDataset[]> {
+  const rows = await new Impact(reader, assets, NOW).datasets.read(undefined, Number.MAX_SAFE_INTEGER);
+  return rows.map(([, hit]) => hit);
+}
+
+/** It goes by today's edges, so a reader that has adapted is no longer reached. */
+async function breakagesOf({ reader, policy }: Bench, change: SchemaChange): Promise<Violation[]> {
+  const { dataset: key, ...drift } = change;
+  const changed = await reader.find(key + (drift.column ?? ''), NOW);
+  if (!changed || (await isUndone(reader, change))) return [];
+  const own = await reader.get<DatasetState>(key, NOW);
+  const hits = [{ dataset: own, certain: true, path: async () => [] }, ...(await datasetsReached(reader, [changed]))];
+  const [{ namespace, name }, summary] = [own.state, summaryOfDrift(drift, changed.state.name)];
+  const protecting = (dataset: Dataset): Rule[] =>
+    isLiveThen(dataset) || drift.kind === 'DATASET_REMOVED'
+      ? rulesFor(policy, holderOf(dataset)).filter(({ protect }) => protect)
+      : [];
+  return hits.flatMap((hit) => {
+    const { dataset, certain } = hit;
+    return protecting(dataset).map(
+      (rule): Violation => ({
+        ...breachOf(rule, 'BREAKING_CHANGE'),
+        asset: dataset,
+        about: drift.key,
+        message:
+          dataset.key === key
+            ? `${name} is protected: ${summary}.`
+            : `${dataset.state.name} ${certain ? 'depends' : 'may depend'} on ${name}: ${summary}.`,
+        uncertain: !certain || undefined,
+        change: { dataset: { namespace, name }, drift },
+        evidence: async () => ({ path: await stepsOf(reader, await hit.path(), changed), causedAt: drift.at }),
+      }),
+    );
+  });
+}
+
+export async function breakages(bench: Bench, changes: readonly SchemaChange[]): Promise<Violation[]> {
+  if (!bench.policy.rules?.some(({ protect }) => protect)) return [];
+  const { reader } = bench;
+  return flatMapAll(
+    changes.filter(({ breaking }) => breaking),
+    (change) => reader.memo(`breakages ${change.dataset} ${change.key}`, () => breakagesOf(bench, change)),
+  );
+}

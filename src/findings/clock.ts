@@ -1,0 +1,124 @@
+// Finds what only the passing of time changes: a dataset gone stale, and a waiver that has run out.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { chunks, isDefined, least, mapAll } from '../common/collections.js';
+import { type Micros, now } from '../common/time.js';
+import { messageOf, Unavailable } from '../errors.js';
+import type { DatasetState } from '../graph/state.js';
+import type { HeadWatcher } from '../journal/head-watcher.js';
+import { statement } from '../neo4j/statements.js';
+import type { Rule } from '../policy/format.js';
+import { allHolders, rulesFor } from '../policy/selection.js';
+import { policyAt, policyVersions } from '../policy/versions.js';
+import { findTarget } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import type { Reader } from '../reading/reader.js';
+import { findingNumbered, standingFindingsOn } from './read.js';
+import { staleFrom } from './run-rules.js';
+
+const EXPIRED = statement<{ number: number }>('findings/expired');
+const DATASETS_AT_ONCE = 1000;
+
+interface Surroundings {
+  heads: HeadWatcher;
+  reader: () => Reader;
+  /** Judges these datasets and jobs in a commit. */
+  judge: (keys: string[]) => Promise<void>;
+  log: Logger;
+}
+
+interface Watched {
+  rules: Rule[];
+  /** It cannot go stale before then, since writes only put that off. If infinite, it waits for the next fact. */
+  due: Micros;
+}
+
+/** It only reads until something is due, so an idle server writes nothing. */
+export class Clock {
+  private readonly closing = new AbortController();
+  private readonly running: Promise<void>;
+  private watched = new Map<string, Watched>();
+  private seen = { facts: -1, policy: 0 };
+
+  constructor(
+    private readonly around: Surroundings,
+    private readonly milliseconds: number,
+  ) {
+    this.running = this.run();
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.running;
+  }
+
+  private async run(): Promise<void> {
+    const { signal } = this.closing;
+    let lastFault: string | undefined;
+    while (await sleep(this.milliseconds, true, { signal }).catch(() => false)) {
+      try {
+        if (!this.around.heads.head.rebuild) await this.tick();
+        lastFault = undefined;
+      } catch (error) {
+        const isNews = messageOf(error) !== lastFault && !(error instanceof Unavailable);
+        if (isNews && !signal.aborted) this.around.log.error(error, 'Could not look for stale datasets.');
+        // What was due must be found again.
+        [lastFault, this.seen] = [messageOf(error), { facts: -1, policy: 0 }];
+      }
+    }
+  }
+
+  private async tick(): Promise<void> {
+    const reader = this.around.reader();
+    await this.survey(reader);
+    const expired = await mapAll(await reader.cypher.run(EXPIRED, { now: now() }), async ({ number }) => {
+      const finding = await findingNumbered(reader, number);
+      return finding && (await findTarget(reader, { ...finding.target, column: undefined }, NOW))?.key;
+    });
+    const keys = expired.filter(isDefined);
+    const due = [...this.watched].filter(([, watched]) => watched.due < now());
+    for (const some of chunks(due, DATASETS_AT_ONCE)) {
+      const fresh = this.around.reader();
+      keys.push(
+        ...(
+          await mapAll(some, async ([key, watched]) => ((await this.isNewlyStale(fresh, key, watched)) ? [key] : []))
+        ).flat(),
+      );
+    }
+    if (keys.length > 0) await this.around.judge(keys);
+  }
+
+  /** Lists the datasets that have a rule for freshness, if any fact has come since it last did. */
+  private async survey(reader: Reader): Promise<void> {
+    const { facts } = this.around.heads.head;
+    if (facts === this.seen.facts) return;
+    const [policy, { length: version }] = [await policyAt(reader), await policyVersions(reader)];
+    const holders = policy.rules?.some(({ freshness }) => freshness) ? await allHolders(reader.cypher) : [];
+    const before = version === this.seen.policy ? this.watched : undefined;
+    this.watched = new Map();
+    for (const holder of holders.filter(({ live }) => live)) {
+      const [rules, known] = [rulesFor(policy, holder).filter(({ freshness }) => freshness), before?.get(holder.key)];
+      const isSame =
+        known &&
+        Number.isFinite(known.due) &&
+        known.rules.map(({ name }) => name).join() === rules.map(({ name }) => name).join();
+      if (rules.length > 0) this.watched.set(holder.key, isSame ? known : { rules, due: 0 });
+    }
+    this.seen = { facts, policy: version };
+  }
+
+  private async isNewlyStale(reader: Reader, key: string, watched: Watched): Promise<boolean> {
+    const dataset = await reader.find<DatasetState>(key, NOW);
+    if (!dataset) return false;
+    const found = (await standingFindingsOn(reader, dataset))
+      .filter(({ kind }) => kind === 'STALE')
+      .map(({ rule }) => rule);
+    const dues = await mapAll(watched.rules, async (rule) =>
+      found.includes(rule.name) ? undefined : (await staleFrom(reader, dataset, rule))?.due,
+    );
+    const due = least(dues.filter(isDefined));
+    // A write may close one rule's finding, and that rule then falls due before the others.
+    watched.due = found.length > 0 && Number.isFinite(due) ? 0 : due;
+    return due < now();
+  }
+}

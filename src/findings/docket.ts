@@ -1,0 +1,88 @@
+// Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
+import { flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
+import { textAt } from '../facts/json.js';
+import { isCertified } from '../gate/checks.js';
+import { fingerprintOf } from '../gate/fingerprint.js';
+import type { Step } from '../graph/step.js';
+import { type DatasetSubject, kindOf, type Subject } from '../graph/subjects.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Policy, Rule } from '../policy/format.js';
+import { allHolders, mayApply } from '../policy/selection.js';
+import type { Run } from '../runs/run.js';
+import type { Register } from './finding.js';
+import { isOutOfBounds } from './run-rules.js';
+import type { Touched } from './touched.js';
+
+const WITH_FINDINGS = statement<{ key: string }>('findings/holders');
+const UNCERTIFIED = statement<{ key: string }>('findings/uncertified');
+
+function assetKeyOf(subject: Subject): string {
+  return (subject as DatasetSubject).dataset ?? subject.key;
+}
+
+/** A selector may mean a dataset by another of its names. */
+function mayCover(rules: readonly Rule[], subject: Subject): boolean {
+  const isLinked = ((subject as DatasetSubject).links?.length ?? 0) > 0;
+  return rules.some((rule) => isLinked || mayApply(rule, kindOf(subject), [subject]));
+}
+
+async function uncertifiedUnder(step: Step, rules: readonly Rule[], { sql }: Run): Promise<Rule[]> {
+  if (!sql || rules.length === 0) return [];
+  const fingerprint = await step.contents.gist(sql[1], 'fingerprint', (facet) =>
+    fingerprintOf(textAt(facet, 'query') ?? ''),
+  );
+  return flatMapAll(rules, async (rule) =>
+    (await isCertified(step.records, fingerprint, rule.certifiedFor ?? '')) ? [] : [rule],
+  );
+}
+
+async function dueAfterRuns(step: Step, policy: Policy, { runs, tested, counted }: Touched): Promise<Subject[]> {
+  const rules = policy.rules ?? [];
+  const [certifying, testing] = [
+    rules.filter(({ certifiedFor }) => certifiedFor),
+    rules.filter(({ requireTests }) => requireTests),
+  ];
+  const subjectAt = async (key: string): Promise<Subject> => (await step.records.get<Subject>(key)) as Subject;
+  const dueIf = async (key: string, broken: readonly Rule[], isOdd: boolean = false): Promise<Subject[]> => {
+    const subject = await subjectAt(key);
+    const first = assetKeyOf(subject) === key ? subject : await subjectAt(assetKeyOf(subject));
+    return isOdd || first.watchedFindings?.length || mayCover(broken, subject) ? [subject] : [];
+  };
+  return [
+    ...(await flatMapAll(runs, async (run) => {
+      const broken = await uncertifiedUnder(step, certifying, run);
+      if (broken.length === 0 && run.endings.length === 0) return [];
+      return flatMapAll([run.job, ...run.outputs], ({ key }) => dueIf(key, broken));
+    })),
+    ...(await flatMapAll(tested, (key) => dueIf(key, testing))),
+    ...(await flatMapAll(counted, (volume) =>
+      dueIf(
+        volume.name,
+        rules.filter((rule) => isOutOfBounds(rule, volume)),
+        volume.usual !== undefined,
+      ),
+    )),
+  ];
+}
+
+/** The keys of the datasets and jobs whose rules and standing findings must be looked at. */
+export async function docketOf(step: Step, policy: Policy, touched: Touched, register: Register): Promise<string[]> {
+  if (touched.everything) return (await allHolders(step.cypher)).map(({ key }) => key);
+  const [hasRules, hasFindings] = [Boolean(policy.rules?.length), register.standing > 0];
+  const changed = [...touched.assets];
+  const filed = hasFindings && !hasRules ? await runRows(step.cypher, WITH_FINDINGS, changed) : [];
+  const isQuiet = !hasRules && !hasFindings && touched.counted.length === 0;
+  const breaking = await mapAll(changed.length > 0 ? register.breaking : [], async (number) => {
+    const finding = await step.findings.get(String(number));
+    return finding && step.records.get<Subject>(finding.subject);
+  });
+  const uncertified = touched.certifies ? await step.cypher.run(UNCERTIFIED) : [];
+  return unique([
+    ...touched.due,
+    ...uncertified.map(({ key }) => key),
+    ...(hasRules ? changed : filed.map(({ key }) => key)),
+    ...(hasFindings ? touched.regrouped : []),
+    ...[...breaking.filter(isDefined), ...(isQuiet ? [] : await dueAfterRuns(step, policy, touched))].map(assetKeyOf),
+  ]);
+}

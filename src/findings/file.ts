@@ -1,0 +1,109 @@
+// Files what the server found, and what stewards said of it. A replay does the same.
+import type { Command, CommandNamed } from '../commands/command.js';
+import { chunks, mapAll, required } from '../common/collections.js';
+import type { Micros } from '../common/time.js';
+import type { Cause, Step } from '../graph/step.js';
+import type { Subject } from '../graph/subjects.js';
+import {
+  blankRegister,
+  type Finding,
+  type FindingEvent,
+  type FindingStatus,
+  isAmong,
+  isStanding,
+  REGISTER_KEY,
+  RUN_KINDS,
+} from './finding.js';
+import type { Judgement } from './judge.js';
+
+const FINDINGS_PER_FACT = 1000;
+
+export const VERDICTS = {
+  findingAcknowledge: 'ACKNOWLEDGED',
+  findingWaive: 'WAIVED',
+  findingAccept: 'ACCEPTED',
+  findingReject: 'REJECTED',
+} as const;
+
+/** None if nothing has changed. */
+export function commandsFor({ opened, revised, resolved, expired }: Judgement): Command[] {
+  const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
+  const parts = Math.max(opening.length, revising.length, Math.min(resolved.length + expired.length, 1));
+  return Array.from({ length: parts }, (_, index) => ({
+    command: 'findingsRecord',
+    opened: opening[index] ?? [],
+    revised: revising[index] ?? [],
+    resolved: index === parts - 1 ? resolved : [],
+    expired: index === parts - 1 ? expired : [],
+  }));
+}
+
+export class Clerk {
+  constructor(
+    private readonly step: Step,
+    private readonly at: Micros,
+    private readonly cause: Cause,
+  ) {}
+
+  async record({ opened, revised, resolved, expired }: Judgement): Promise<void> {
+    const { step, at, cause } = this;
+    const subjectOf = async ({ target }: Pick<Finding, 'target'>): Promise<string> =>
+      (await step.commanded(target.kind, target, at, cause)).key;
+    const subjects = await mapAll(opened, subjectOf);
+    for (const [index, sighting] of opened.entries()) {
+      const subject = subjects[index] as string;
+      await this.save({ ...sighting, subject, status: 'OPEN', history: [this.event('OPENED')] });
+    }
+    await step.findings.preload([...revised.map(({ number }) => number), ...resolved, ...expired].map(String));
+    for (const sighting of revised) {
+      const { status, history, ...finding } = await this.take(sighting.number);
+      const events = finding.message === sighting.message ? [] : [this.event('REVISED')];
+      await this.save({ ...sighting, subject: await subjectOf(sighting), status, history: [...history, ...events] });
+    }
+    for (const number of resolved) await this.move(number, 'RESOLVED', this.event('RESOLVED'));
+    for (const number of expired) await this.move(number, 'OPEN', this.event('EXPIRED'));
+  }
+
+  async decide({ command, findings, until }: CommandNamed<keyof typeof VERDICTS>): Promise<void> {
+    await this.step.findings.preload(findings.map(String));
+    for (const number of findings) {
+      await this.move(number, VERDICTS[command], { ...this.event(VERDICTS[command]), until });
+    }
+  }
+
+  private event(step: FindingEvent['step']): FindingEvent {
+    const { fact, actor, reason } = this.cause;
+    return { step, at: this.at, actor, reason, fact };
+  }
+
+  private async move(number: number, status: FindingStatus, event: FindingEvent): Promise<void> {
+    const finding = await this.take(number);
+    await this.save({ ...finding, status, history: [...finding.history, event] });
+  }
+
+  /** Takes it out of the counts, until it is saved again. */
+  private async take(number: number): Promise<Finding> {
+    const finding = required(await this.step.findings.get(String(number)), `the finding ${number}`);
+    await this.count(finding, false);
+    return finding;
+  }
+
+  private async save(finding: Finding): Promise<void> {
+    this.step.findings.put(String(finding.number), finding);
+    await this.count(finding, true);
+  }
+
+  private async count(finding: Finding, counts: boolean): Promise<void> {
+    if (!isStanding(finding)) return;
+    const [{ records }, { number }] = [this.step, finding];
+    const toggled = (numbers: readonly number[] = []): number[] =>
+      counts ? [...numbers, number] : numbers.filter((other) => other !== number);
+    const register = await records.open(REGISTER_KEY, blankRegister);
+    register.newest = Math.max(register.newest, number);
+    register.standing += counts ? 1 : -1;
+    if (finding.change) register.breaking = toggled(register.breaking);
+    records.put(REGISTER_KEY, register);
+    const subject = isAmong(RUN_KINDS, finding) ? await records.get<Subject>(finding.subject) : undefined;
+    if (subject) this.step.update(subject, { watchedFindings: toggled(subject.watchedFindings) });
+  }
+}

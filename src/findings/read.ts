@@ -1,0 +1,98 @@
+import type DataLoader from 'dataloader';
+import { by, flatMapAll, isDefined, mapAll, required } from '../common/collections.js';
+import { loaderOf } from '../common/loader.js';
+import { namesOf } from '../labels/labels.js';
+import { statement } from '../neo4j/statements.js';
+import { type AssetRef, findAsset, findTarget } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../reading/pages.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import { ACTIVE, type Finding, type FindingKind, type FindingStatus, isStanding, type Severity } from './finding.js';
+
+const FILED = statement<{ key: string; numbers: number[] }>('findings/filed');
+const PAGE = statement<{ number: number }>('findings/matching', 'findings/page');
+const COUNT = statement<{ count: number }>('findings/matching', 'findings/count');
+
+export interface FindingFilter {
+  statuses?: FindingStatus[] | null;
+  severities?: Severity[] | null;
+  kinds?: FindingKind[] | null;
+  rule?: string | null;
+  namespace?: string | null;
+  asset?: AssetRef | null;
+  owner?: string | null;
+}
+
+export function findingNumbered(reader: Reader, number: number): Promise<Finding | undefined> {
+  return reader.findings.get(String(number));
+}
+
+function subjectsOf({ holder }: Asset): string[] {
+  return (holder.kind === 'dataset' ? holder.names : [holder]).map(({ key }) => key);
+}
+
+/** Those on a dataset or job that stand or have a verdict, oldest first. */
+export async function findingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
+  const loader = reader.memo(
+    'filed findings',
+    (): DataLoader<string, number[] | undefined> =>
+      loaderOf(
+        async (keys) => new Map((await reader.cypher.run(FILED, { keys })).map((row) => [row.key, row.numbers])),
+      ),
+  );
+  const numbers = await flatMapAll(subjectsOf(asset), async (key) => (await loader.load(key)) ?? []);
+  const findings = await mapAll(numbers, (number) => findingNumbered(reader, number));
+  return findings.filter(isDefined).sort(by(({ number }) => number));
+}
+
+export async function standingFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
+  return (await findingsOn(reader, asset)).filter(isStanding);
+}
+
+/** Without the waived ones. */
+export async function activeFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
+  return (await findingsOn(reader, asset)).filter(({ status }) => ACTIVE.includes(status));
+}
+
+/** Somebody must answer for a column, so one with no owner falls to its dataset's. */
+export async function answerableFor(reader: Reader, asset: Asset | undefined): Promise<string[]> {
+  const own = namesOf(asset?.presentLabels ?? [], 'owner');
+  return own.length > 0 || !asset ? own : namesOf((await reader.get(asset.holder.key, NOW)).presentLabels, 'owner');
+}
+
+export async function ownersOfFinding(reader: Reader, { target }: Finding): Promise<string[]> {
+  return answerableFor(reader, await findTarget(reader, target, NOW));
+}
+
+/** Newest first. Without statuses, those that are open or acknowledged. */
+export async function listFindings(reader: Reader, filter: FindingFilter): Promise<Listing<Finding>> {
+  const { statuses, severities = null, kinds = null, rule, namespace, owner } = filter;
+  const asset = filter.asset && (await findAsset(reader, filter.asset, NOW));
+  const parameters = {
+    statuses: statuses ?? ACTIVE,
+    severities,
+    kinds,
+    rule: rule?.toLowerCase() ?? null,
+    namespace: isDefined(namespace) ? reader.naming.namespace(namespace) : null,
+    subjects: filter.asset ? (asset ? subjectsOf(asset) : []) : null,
+    before: Number.MAX_SAFE_INTEGER,
+  };
+  const read = async (after: string | undefined, limit: number): Promise<Placed<Finding>[]> => {
+    const before = after === undefined ? parameters.before : wholeNumber(after);
+    return mapAll(await reader.cypher.run(PAGE, { ...parameters, before, limit }), async ({ number }) => [
+      String(number),
+      required(await findingNumbered(reader, number), 'a finding'),
+    ]);
+  };
+  const column = asset?.state.kind === 'column' ? asset.state.name : undefined;
+  if (!isDefined(owner) && column === undefined) {
+    return { name: 'findings', read, count: () => countIn(reader.cypher.run(COUNT, parameters)) };
+  }
+  // Owners change without their findings, so they are not stored with them.
+  return wholeListing('narrowed findings', async () =>
+    flatMapAll(await read(undefined, 2 ** 31 - 1), async ([, finding]) => {
+      const isOwned = !isDefined(owner) || (await ownersOfFinding(reader, finding)).includes(owner);
+      return isOwned && (column === undefined || finding.target.column === column) ? [finding] : [];
+    }),
+  );
+}

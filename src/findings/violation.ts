@@ -1,0 +1,49 @@
+import type { Micros } from '../common/time.js';
+import { sourceSide } from '../labels/fixed-point.js';
+import { rulesAt } from '../labels/labelling.js';
+import { type Label, labelOf, nameOf } from '../labels/labels.js';
+import { nearestTrail } from '../labels/trails.js';
+import { type PathStep, stepsOf } from '../lineage/path.js';
+import type { Policy, Rule } from '../policy/format.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import type { FindingKind, Severity, Sighting } from './finding.js';
+
+export interface Evidence {
+  path: PathStep[];
+  causedAt?: Micros;
+}
+
+/** What is wrong now. It becomes a finding unless it is one already. */
+export interface Violation
+  extends Pick<Sighting, 'rule' | 'kind' | 'about' | 'severity' | 'runbook' | 'message' | 'uncertain' | 'change'> {
+  asset: Asset;
+  causedAt?: Micros;
+  /** Worked out only for a finding that is new or has changed. */
+  evidence?: () => Promise<Evidence>;
+}
+
+/** What rules are judged by. */
+export interface Bench {
+  reader: Reader;
+  policy: Policy;
+  now: Micros;
+}
+
+export function breachOf(
+  { name, severity = 'error', runbook }: Rule,
+  kind: FindingKind,
+): Pick<Violation, 'rule' | 'kind' | 'about' | 'severity' | 'runbook'> {
+  return { rule: name, kind, about: '', severity: severity.toUpperCase() as Severity, runbook };
+}
+
+/** How a tag came to an asset, and when the last piece of that way fell into place. */
+export async function evidenceOfTag(reader: Reader, asset: Asset, label: Label): Promise<Evidence> {
+  const trail = await nearestTrail(reader, { asset, label });
+  const edges = trail?.path() ?? [];
+  const against = sourceSide(await rulesAt(reader, asset.moment), labelOf('tag', nameOf(label))) === 'DOWNSTREAM';
+  const times = [...edges, ...(trail?.declarations ?? [])].map(({ since }) => since);
+  return {
+    path: await stepsOf(reader, edges, asset, against),
+    causedAt: times.reduce((a, b) => Math.max(a, b), asset.state.since),
+  };
+}

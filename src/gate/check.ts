@@ -1,0 +1,123 @@
+// Judges a proposed change, in a commit that the caller undoes.
+import { dottedName } from '../catalog/lookup.js';
+import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../common/collections.js';
+import type { SqlParser } from '../facts/sql.js';
+import type { Bundle, Place } from '../feed/entries.js';
+import type { Sighting } from '../findings/finding.js';
+import { judge } from '../findings/judge.js';
+import { evidenceOfTag } from '../findings/violation.js';
+import { type Label, labelOf, nameOf, sortOf } from '../labels/labels.js';
+import { LIMITS } from '../limits.js';
+import { policyVersions } from '../policy/versions.js';
+import { STAYING } from '../policy/words.js';
+import { findPlace, findTarget, isLiveThen } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import type { Commit } from '../writer/commit.js';
+import { Breaks } from './breaks.js';
+import type { CheckReport, Remark, Verdict } from './checks.js';
+import { fingerprintOf } from './fingerprint.js';
+import { type Proposal, sqlIn } from './proposal.js';
+import { Remarker } from './remarker.js';
+import { Simulation } from './simulation.js';
+
+const GRAVITY: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
+const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
+
+/** The tags that columns have gained, and that datasets may have, once all that was given and taken is netted. */
+function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
+  const flips = new Map<string, { place: Place; label: Label } | undefined>();
+  for (const {
+    kind,
+    places,
+    labels: [tag = ''],
+    columns,
+  } of entries) {
+    const [, sort, added] = /^(TAG|POSSIBLE_TAG)_(ADDED)?/.exec(kind) ?? [];
+    const { subject } = places[0] ?? {};
+    if (!sort || !subject || STAYING.test(tag)) continue;
+    const label = labelOf(SORTS[sort as keyof typeof SORTS], tag);
+    for (const column of columns ?? (sort === 'TAG' ? [] : [''])) {
+      const id = JSON.stringify([subject, column, label]);
+      if (!flips.delete(id)) flips.set(id, added ? { place: { subject, column }, label } : undefined);
+    }
+  }
+  return [...flips.values()].filter(isDefined);
+}
+
+function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof gainsIn>): Promise<Remark[]> {
+  return flatMapAll(gains, async ({ place, label }) => {
+    const asset = await findPlace(reader, place, NOW);
+    if (!asset || !isLiveThen(asset)) return [];
+    const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
+    return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await evidenceOfTag(reader, asset, label)).path)];
+  });
+}
+
+async function remarkOnFinding(reader: Reader, remarker: Remarker, sighting: Sighting): Promise<Remark> {
+  const { rule, severity, runbook, message, uncertain, target, path } = sighting;
+  const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
+  const asset = (await findTarget(reader, target, NOW)) as Asset;
+  return { ...(await remarker.on(asset, 'FINDING', verdict, message, path)), rule, severity, runbook };
+}
+
+function doubt(message: string): Remark {
+  return { kind: 'UNPARSED', verdict: 'UNKNOWN', message, owners: [], path: [] };
+}
+
+export interface Unread {
+  file?: string | null;
+  line?: number | null;
+  message: string;
+}
+
+/** `unread` are the parts of the change that the sender could make no record of. */
+export async function checkChange(
+  commit: Commit,
+  parser: SqlParser,
+  proposal: Proposal,
+  unread: readonly Unread[],
+): Promise<Omit<CheckReport, 'number'>> {
+  const { clock: now, ignoresSql } = commit.head;
+  const simulation = new Simulation(commit, parser);
+  await simulation.run(proposal);
+  const [reader, step] = [simulation.reader(), commit.newStep()];
+  const remarker = new Remarker(reader, simulation.locations);
+  const { opened } = await judge(step, simulation.touched, {
+    now,
+    reader: () => commit.reader(step),
+    ignoresRuns: true,
+  });
+  const sql = proposal.records.flatMap(({ observation: { report } }) =>
+    report.type === 'job' ? (sqlIn(report) ?? []) : [],
+  );
+  const gains = gainsIn(simulation.entries);
+
+  const all = [
+    ...(await new Breaks(simulation, reader, remarker, now).all()),
+    ...(await mapAll(opened, (sighting) => remarkOnFinding(reader, remarker, sighting))),
+    ...(await tagFlows(reader, remarker, gains.slice(0, LIMITS.checkRemarks))),
+    ...unread.map(({ file, line, message }) => ({
+      ...doubt(message),
+      file: file ?? undefined,
+      line: line ?? undefined,
+    })),
+    ...(ignoresSql && sql.length > 0 ? [doubt('This server is set to ignore SQL, so none was read.')] : []),
+    ...(simulation.isSettled ? [] : [doubt('The columns of the tables that this change defines did not settle.')]),
+  ];
+  const remarks = uniqueBy(all, ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
+    by(
+      ({ verdict }) => GRAVITY.indexOf(verdict),
+      ({ kind }) => kind,
+      ({ message }) => message,
+    ),
+  );
+  return {
+    digest: proposal.digest,
+    verdict: remarks[0]?.verdict ?? 'PASS',
+    remarks: remarks.slice(0, LIMITS.checkRemarks),
+    omitted: Math.max(remarks.length - LIMITS.checkRemarks, 0) + Math.max(gains.length - LIMITS.checkRemarks, 0),
+    fingerprints: unique(sql.map(fingerprintOf)).sort(),
+    policy: (await policyVersions(reader)).at(-1)?.number,
+  };
+}

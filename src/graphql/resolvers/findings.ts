@@ -1,0 +1,73 @@
+import { ownerNamed } from '../../catalog/summaries.js';
+import type { UserError } from '../../commands/command.js';
+import { isDefined, mapAll, unique } from '../../common/collections.js';
+import type { Effect } from '../../feed/effect.js';
+import type { VERDICTS } from '../../findings/file.js';
+import { closedAt, type Finding, waivedUntil } from '../../findings/finding.js';
+import { prepareVerdict } from '../../findings/prepare.js';
+import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../findings/read.js';
+import { suggestedOwnerOf } from '../../findings/suggest-owner.js';
+import { factAt } from '../../journal/facts.js';
+import { findTarget } from '../../reading/find.js';
+import { NOW } from '../../reading/moment.js';
+import type { Asset } from '../../reading/reader.js';
+import type { Context } from '../context.js';
+import type { Resolvers } from '../generated.js';
+import { answered } from '../payloads.js';
+
+type Asked = Parameters<typeof prepareVerdict>[2] & { dryRun?: boolean | null };
+
+type Answer = { errors: UserError[]; findings: Finding[]; effect?: Effect };
+
+function verdict(command: keyof typeof VERDICTS): (_: unknown, asked: Asked, context: Context) => Promise<Answer> {
+  return async (_, asked, context) => {
+    const { headwater, caller } = context;
+    const outcome = await answered(context, async () => ({
+      effect: await headwater.command({ ...asked, caller }, (reader) => prepareVerdict(reader, command, asked)),
+    }));
+    const findings = await mapAll(outcome.effect ? unique(asked.findings) : [], (number) =>
+      findingNumbered(context.reader, number),
+    );
+    return { ...outcome, findings: findings.filter(isDefined) };
+  };
+}
+
+const ofHolder = {
+  findings: (asset: Asset, _: unknown, context: Context) => context.list(standingFindingsOn(context.reader, asset)),
+  suggestedOwner: (asset: Asset, _: unknown, { reader }: Context) => suggestedOwnerOf(reader, asset),
+};
+
+export const findingResolvers: Resolvers = {
+  Query: {
+    finding: (_, { number }, { reader }) => findingNumbered(reader, number),
+    findings: async (_, { filter, ...page }, context) =>
+      context.page(page, await listFindings(context.reader, filter ?? {})),
+  },
+  Mutation: {
+    findingAcknowledge: verdict('findingAcknowledge'),
+    findingWaive: verdict('findingWaive'),
+    findingAccept: verdict('findingAccept'),
+    findingReject: verdict('findingReject'),
+  },
+  Finding: {
+    certain: ({ uncertain }) => !uncertain,
+    asset: ({ target }, _, { reader }) => findTarget(reader, target, NOW),
+    path: ({ path }, _, context) => context.list(path),
+    owners: async (finding, _, { reader }) =>
+      mapAll(await ownersOfFinding(reader, finding), (name) => ownerNamed(reader, name)),
+    suggestedOwner: async ({ target }, _, { reader }) => {
+      const holder = await findTarget(reader, { ...target, column: undefined }, NOW);
+      return holder && suggestedOwnerOf(reader, holder);
+    },
+    openedAt: ({ history }) => history[0].at,
+    closedAt,
+    waivedUntil,
+  },
+  FindingEvent: { fact: ({ fact }, _, { reader }) => factAt(reader, fact) },
+  PathStep: { blind: ({ blind }) => blind ?? false, asset: (step, _, { reader }) => findTarget(reader, step, NOW) },
+  Dataset: ofHolder,
+  Job: ofHolder,
+  Change: {
+    finding: ({ note }, _, { reader }) => (note?.finding === undefined ? null : findingNumbered(reader, note.finding)),
+  },
+};

@@ -1,0 +1,9 @@
+import { listSetAside } from '../../kafka/set-aside.js';
+import type { Resolvers } from '../generated.js';
+
+export const kafkaResolvers: Resolvers = {
+  Query: {
+    setAsideMessages: (_, { topic, ...page }, context) =>
+      context.page(page, listSetAside(context.reader.cypher, topic)),
+  },
+};

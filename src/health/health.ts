@@ -1,0 +1,111 @@
+// What is wrong with a dataset now, and with what it is made from.
+import { by, flatMapAll } from '../common/collections.js';
+import { timeOf } from '../common/stamp.js';
+import { listed } from '../common/text.js';
+import type { Micros } from '../common/time.js';
+import type { FindingKind } from '../findings/finding.js';
+import { activeFindingsOn } from '../findings/read.js';
+import type { DatasetState } from '../graph/state.js';
+import { labelsOf } from '../labels/labelling.js';
+import { namesOf } from '../labels/labels.js';
+import { jobsOf } from '../lineage/neighbours.js';
+import { edgesOn } from '../reading/edges.js';
+import { isLiveThen } from '../reading/find.js';
+import { isNow, momentKey } from '../reading/moment.js';
+import type { Dataset, Job, Reader } from '../reading/reader.js';
+import { type Visit, walk } from '../reading/walk.js';
+import { errorOf } from '../runs/read.js';
+import { endingOf, type Run } from '../runs/run.js';
+import { isBlocking, lastEndedRun, lastWrittenAt, testName, testsOf } from './record.js';
+
+export type IncidentKind =
+  'RUN_FAILED' | 'TEST_FAILED' | 'LATE' | 'VOLUME' | 'DRIFT' | 'SQL_CHANGED' | 'POLICY_CHANGED';
+
+/** Something that happened to a dataset. */
+export interface Incident {
+  kind: IncidentKind;
+  dataset: Dataset;
+  at: Micros;
+  message: string;
+  job?: Job;
+  run?: Run;
+  /** It is no fault in itself, such as an added column. */
+  isMild?: boolean;
+}
+
+export type HealthStatus = 'FAILING' | 'AT_RISK' | 'HEALTHY' | 'UNKNOWN';
+
+const LONGEST_ERROR = 200;
+const KIND_OF_FINDING: Partial<Record<FindingKind, IncidentKind>> = {
+  STALE: 'LATE',
+  ROW_COUNT: 'VOLUME',
+  VOLUME: 'VOLUME',
+};
+
+/** A failed run often names no output, so its job's standing edges say what it would have written. */
+async function failures(reader: Reader, dataset: Dataset): Promise<Incident[]> {
+  return flatMapAll(await jobsOf(reader, dataset, 'UPSTREAM'), async (job): Promise<Incident[]> => {
+    const run = await lastEndedRun(reader, job);
+    const [stamp, state] = (run && endingOf(run, job.moment.at)) ?? [];
+    if (!run || stamp === undefined || state === 'COMPLETED') return [];
+    const error = (await errorOf(reader, { run, moment: job.moment }))?.message.replace(/\s+/g, ' ').trim();
+    const why = error
+      ? `: ${error.slice(0, LONGEST_ERROR).toWellFormed()}${error.length > LONGEST_ERROR ? '…' : ''}`
+      : '.';
+    const message = `${job.state.name} ${state === 'FAILED' ? 'failed' : 'was aborted'}${why}`;
+    return [{ kind: 'RUN_FAILED', dataset, at: timeOf(stamp), message, job, run }];
+  });
+}
+
+async function failedTests(reader: Reader, dataset: Dataset): Promise<Incident[]> {
+  const failed = (await testsOf(reader, dataset)).filter(isBlocking);
+  const [newest] = failed.toSorted(by(({ at }) => -at));
+  const message = `Failed ${failed.length === 1 ? 'the test' : 'the tests'} ${listed(failed.map(testName))}.`;
+  return newest ? [{ kind: 'TEST_FAILED', dataset, at: newest.at, message }] : [];
+}
+
+async function breaches(reader: Reader, dataset: Dataset): Promise<Incident[]> {
+  const findings = isNow(dataset.moment) ? await activeFindingsOn(reader, dataset) : [];
+  return findings.flatMap(({ kind: own, causedAt, message }) => {
+    const kind = KIND_OF_FINDING[own];
+    return kind ? [{ kind, dataset, at: causedAt, message }] : [];
+  });
+}
+
+export function problemsOf(reader: Reader, dataset: Dataset): Promise<Incident[]> {
+  return reader.memo(`problems ${dataset.key} ${momentKey(dataset.moment)}`, () =>
+    isLiveThen(dataset)
+      ? flatMapAll([failures, failedTests, breaches], (find) => find(reader, dataset))
+      : Promise.resolve([]),
+  );
+}
+
+/** The dataset, and then all that it is made from, nearest first. */
+export async function ancestryOf(
+  reader: Reader,
+  { key, moment }: Dataset,
+): Promise<{ visit: Visit; dataset: Dataset }[]> {
+  const visits: Visit[][] = [];
+  for await (const level of walk([key], 'UPSTREAM', edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment }))) {
+    visits.push(level);
+  }
+  return flatMapAll(visits.flat(), async (visit) => [
+    { visit, dataset: await reader.get<DatasetState>(visit.key, moment) },
+  ]);
+}
+
+export async function upstreamProblemsOf(reader: Reader, dataset: Dataset): Promise<Incident[]> {
+  return flatMapAll((await ancestryOf(reader, dataset)).slice(1), (above) => problemsOf(reader, above.dataset));
+}
+
+export async function statusOf(reader: Reader, dataset: Dataset): Promise<HealthStatus> {
+  if ((await problemsOf(reader, dataset)).length > 0) return 'FAILING';
+  if ((await upstreamProblemsOf(reader, dataset)).length > 0) return 'AT_RISK';
+  const isKnown = (await lastWrittenAt(reader, dataset)) !== undefined || (await testsOf(reader, dataset)).length > 0;
+  return isKnown ? 'HEALTHY' : 'UNKNOWN';
+}
+
+export async function ownersOfIncident(reader: Reader, { job, dataset }: Incident): Promise<string[]> {
+  const ofJob = job ? namesOf(await labelsOf(reader, job), 'owner') : [];
+  return ofJob.length > 0 ? ofJob : namesOf(await labelsOf(reader, dataset), 'owner');
+}

@@ -1,0 +1,19 @@
+import { Neo4jError } from 'neo4j-driver';
+
+const PASSING_CODES = new Set([
+  // Neo4j ended the transaction, as it does when it stops or an operator asks.
+  'Neo.ClientError.Transaction.Terminated',
+  'Neo.ClientError.Transaction.LockClientStopped',
+  // It takes no writes for now. The driver tries these again only when it routes.
+  'Neo.ClientError.Cluster.NotALeader',
+  'Neo.ClientError.General.ForbiddenOnReadOnlyDatabase',
+]);
+
+/** Whether the same request may succeed later. That is true of more faults than the driver tries again by itself. */
+export function isPassing(error: unknown): boolean {
+  if (!(error instanceof Neo4jError)) return false;
+  // A full pool has no code.
+  return (
+    error.retryable || PASSING_CODES.has(error.code) || error.message.startsWith('Connection acquisition timed out')
+  );
+}

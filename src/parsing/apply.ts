@@ -1,0 +1,99 @@
+// Runs with SQL make their claims last in a step, when all its schemas and parses are in.
+import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
+import { type Stamp, startOf, timeOf } from '../common/stamp.js';
+import { type Cause, causeOf, type Step } from '../graph/step.js';
+import type { Views } from '../graph/views.js';
+import { groupOf } from '../identity/links.js';
+import { claimRun, postedKeysOf } from '../intake/claim-run.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { KnownParse, Run } from '../runs/run.js';
+import { recite } from './citations.js';
+import { type Question, questionOf } from './question.js';
+import { readingOf } from './reading.js';
+import { changedPeriod, Previews } from './schemas.js';
+
+const RUNS_WITHIN = statement<{ key: string; dataset: string }>('parsing/runs-within');
+
+/** Finds the runs that would now see another schema. Most changes are newer than every run. */
+async function recallRuns(step: Step, views: Views, previews: Previews): Promise<void> {
+  const causes = new Map<string, Cause>();
+  const stretches = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
+    if (!concerns.has('schema') && !concerns.has('identity')) return [];
+    const group = await groupOf(step, name);
+    const jobs = unique(group.flatMap(({ parsedBy = [] }) => parsedBy));
+    const after = jobs.length > 0 && (await previews.ofName(name));
+    const period = after && changedPeriod(await views.ofName(name), after);
+    if (!period) return [];
+    causes.set(name, causeOf(concerns, 'schema', 'identity'));
+    return jobs.map((job) => ({ job, dataset: name, from: startOf(period.since), before: startOf(period.until) }));
+  });
+  const found = await runRows(step.cypher, RUNS_WITHIN, stretches);
+  await step.runs.preload(found.map(({ key }) => key));
+  for (const { key, dataset } of found) step.awaitSql((await step.runs.get(key)) as Run, causes.get(dataset) as Cause);
+}
+
+/** While a parse is pending, the one before stands in for it, so that no tag goes and comes back. */
+async function parseFor(step: Step, run: Run, { parse }: Question): Promise<KnownParse | undefined> {
+  const [job, [start]] = [await step.job(run.job.key), run.span as [Stamp, Stamp]];
+  const earlier = job.lastParse && job.lastParse.since <= start ? job.lastParse : undefined;
+  if (!parse) return run.parse?.applied ?? (earlier && { fact: earlier.fact, answer: earlier.answer });
+  if (!job.lastParse || (earlier && earlier.answer !== parse.answer)) {
+    step.update(job, { lastParse: { ...parse, since: start } });
+  }
+  return parse;
+}
+
+/** Makes the tables of a question exist, and has them remember the job in case their schemas change. */
+async function watchTables(step: Step, run: Run, { tables }: Question, cause: Cause): Promise<void> {
+  const at = timeOf((run.span as [Stamp, Stamp])[0]);
+  for (const { keys, ...table } of tables) {
+    const name = keys[0] as string;
+    const known = await step.records.get<{ namespace: string; name: string }>(name);
+    const subject = await step.mentionDataset(
+      { ...(known ?? step.naming.resolve('dataset', table)), key: name },
+      at,
+      cause,
+    );
+    const { parsedBy = [] } = subject;
+    if (!parsedBy.includes(run.job.key)) step.update(subject, { parsedBy: [...parsedBy, run.job.key] });
+  }
+}
+
+async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Record<string, string>> {
+  const question = await questionOf(step, previews, run);
+  if (!question) {
+    run.parse = undefined;
+    return {};
+  }
+  const applied = await parseFor(step, run, question);
+  const { statements, ...remarks } = await readingOf(step, run, question, applied);
+  run.parse = { applied, pending: question.parse ? undefined : question.key.digest, ...remarks };
+  if (!question.parse) step.sql.onPending();
+  await watchTables(step, run, question, cause);
+  return statements;
+}
+
+export async function applyParses(step: Step, views: Views): Promise<void> {
+  if (step.sql.ignored) return;
+  const previews = new Previews(step, views);
+  await recallRuns(step, views, previews);
+  const runs = [...step.awaitingSql].sort(by(([run]) => run.span?.[0] ?? ''));
+  step.awaitingSql.clear();
+  // Together, so that what each needs is read in a few statements.
+  await step.records.preload(runs.flatMap(([run]) => [run.job.key, ...postedKeysOf(run)]));
+  await mapAll(runs, ([run]) => questionOf(step, previews, run));
+
+  const logs = new Map<string, [scope: string, output: string]>();
+  for (const [run, cause] of runs) {
+    const before = run.claimed;
+    await claimRun(step, run, cause, await readRun(step, previews, run, cause));
+    for (const { scope, outputs } of [before, run.claimed].filter(isDefined)) {
+      for (const output of outputs) logs.set(`${scope} ${output}`, [scope, output]);
+    }
+  }
+  for (const [scope, output] of logs.values()) {
+    const cause = step.stale.dataset.get(output)?.get(`edges of ${scope}`);
+    if (cause) await recite(step, previews, scope, await step.dataset(output), cause);
+  }
+}

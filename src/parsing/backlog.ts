@@ -1,0 +1,96 @@
+// Parses what runs are waiting for, outside the lock, and journals each answer.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Micros } from '../common/time.js';
+import { Unavailable } from '../errors.js';
+import type { Observation } from '../facts/reports.js';
+import type { SqlParser } from '../facts/sql.js';
+import { Step } from '../graph/step.js';
+import { namingOf } from '../journal/head.js';
+import type { HeadWatcher } from '../journal/head-watcher.js';
+import type { Cypher } from '../neo4j/database.js';
+import { Cache, Draft } from '../store/cache.js';
+import { answerSome } from './answers.js';
+
+const FIRST_RETRY_MILLISECONDS = 50;
+const LAST_RETRY_MILLISECONDS = 30_000;
+
+interface Surroundings {
+  database: Cypher;
+  heads: HeadWatcher;
+  parser: SqlParser;
+  /** Returns, for each, whether it was a repeat. */
+  write: (parses: Observation[]) => Promise<boolean[]>;
+  log: Logger;
+}
+
+export class Backlog {
+  private readonly closing = new AbortController();
+  private readonly stopListening: () => void;
+  private working: Promise<void> | undefined;
+  /** The head's mark when the backlog was last found empty. */
+  private cleared: Micros | undefined;
+
+  constructor(private readonly around: Surroundings) {
+    this.stopListening = around.heads.onMove(() => this.wake());
+    this.wake();
+  }
+
+  /** Ends when no run is waiting, or at a time limit. */
+  async settled(milliseconds: number): Promise<void> {
+    await Promise.race([this.working, sleep(milliseconds, undefined, { ref: false })]);
+  }
+
+  /** What is left is taken up at the next start. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    this.stopListening();
+    await this.working;
+  }
+
+  private get isDue(): boolean {
+    const { unparsed, rebuild } = this.around.heads.head;
+    return unparsed !== this.cleared && !rebuild && !this.closing.signal.aborted;
+  }
+
+  private wake(): void {
+    if (this.working || !this.isDue) return;
+    this.working = this.work().then(() => {
+      this.working = undefined;
+      this.wake();
+    });
+  }
+
+  private async work(): Promise<void> {
+    const { signal } = this.closing;
+    for (let pause = FIRST_RETRY_MILLISECONDS; this.isDue; ) {
+      const progressed = await this.sweep().catch((error: unknown) => {
+        // Reads without the lock may see half of a commit, so only a fault that lasts is one.
+        const isLasting = pause > 10 * FIRST_RETRY_MILLISECONDS && !(error instanceof Unavailable);
+        if (isLasting && !signal.aborted) this.around.log.error(error, 'Could not parse the SQL of runs.');
+        return false;
+      });
+      if (!progressed) await sleep(pause, undefined, { signal }).catch(() => undefined);
+      pause = progressed ? FIRST_RETRY_MILLISECONDS : Math.min(2 * pause, LAST_RETRY_MILLISECONDS);
+    }
+  }
+
+  /** Goes once through all that is waiting. False if that brought nothing. */
+  private async sweep(): Promise<boolean> {
+    const { database, heads, parser, write } = this.around;
+    const { unparsed } = heads.head;
+    let [after, progressed] = ['', false];
+    while (this.isDue) {
+      const step = new Step(database, new Draft(new Cache(1)), namingOf(heads.head), {
+        ignored: false,
+        onPending() {},
+      });
+      const { parses, last } = await answerSome(step, parser, heads.head, after);
+      if (last === undefined && after === '') this.cleared = unparsed;
+      if (last === undefined) break;
+      if ((await write(parses)).includes(false)) progressed = true;
+      after = last;
+    }
+    return progressed || after === '';
+  }
+}

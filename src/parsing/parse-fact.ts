@@ -1,0 +1,50 @@
+// A parse is a fact of its own, so that a rebuild, a replica and a proof all use the answer that was first given.
+import { z } from 'zod';
+import { stampOf } from '../common/stamp.js';
+import { EARLIEST } from '../common/time.js';
+import { InvalidInput } from '../errors.js';
+import { Content, payloadOf } from '../facts/content.js';
+import type { Observation, ParseKey } from '../facts/reports.js';
+import { GAP_KINDS, type SqlAnswer } from '../facts/sql.js';
+
+/** It holds for every run that asks its question, whenever that ran. */
+const TIMELESS = stampOf(EARLIEST, 0, '');
+
+const name = z.looseObject({ namespace: z.string(), name: z.string() });
+const inputs = z.array(
+  name.extend({
+    field: z.string(),
+    transformations: z.array(z.looseObject({ type: z.string(), masking: z.boolean() })),
+  }),
+);
+const output = name.extend({
+  columns: z.array(z.looseObject({ name: z.string(), inputs })),
+  allColumns: z.boolean(),
+  dataset: inputs,
+  reads: z.array(name),
+  blind: z.array(name),
+});
+const parseSchema = z.object({
+  parser: z.string(),
+  // Without it, a question that an erasure rewrote could never be answered again: that would be a repeat.
+  afterErasure: z.number().optional(),
+  question: z.looseObject({ sql: z.string(), tables: z.array(name) }),
+  answer: z.looseObject({
+    outputs: z.array(output),
+    unlisted: z.array(name),
+    ctes: z.array(z.string()),
+    gaps: z.array(z.looseObject({ kind: z.enum(GAP_KINDS), message: z.string() })),
+  }),
+});
+
+export function readParse(payload: unknown): Observation {
+  const { data, error } = parseSchema.safeParse(payload);
+  if (!data) throw new InvalidInput(`A parse is malformed: ${z.prettifyError(error)}`);
+  const [question, answer] = [new Content<ParseKey>(data.question), new Content<SqlAnswer>(data.answer)];
+  return {
+    kind: 'PARSE',
+    payload: payloadOf({ ...data, question, answer }),
+    report: { type: 'parse', stamp: TIMELESS, question, answer },
+    warnings: [],
+  };
+}

@@ -1,0 +1,51 @@
+// What readers are told of parses.
+import { liveNames } from '../catalog/diagnosis.js';
+import { required } from '../common/collections.js';
+import type { DatasetState } from '../graph/state.js';
+import { type Cypher, runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import { NOW } from '../reading/moment.js';
+import { countIn, type Listing, wholeListing } from '../reading/pages.js';
+import type { Reader } from '../reading/reader.js';
+import type { RunAt } from '../runs/read.js';
+import type { RunParse } from '../runs/run.js';
+import type { Remarks } from './reading.js';
+
+const PENDING = statement<{ count: number }>('parsing/pending');
+const DOUBTFUL = statement<{ key: string }>('parsing/doubtful');
+
+export function countWaiting(cypher: Cypher, datasets: string[] | null = null): Promise<number> {
+  return countIn(cypher.run(PENDING, { datasets }));
+}
+
+export function countPending(reader: Reader): Promise<number> {
+  return reader.memo('pending parses', () => countWaiting(reader.cypher));
+}
+
+export async function isPending(reader: Reader, dataset?: DatasetState): Promise<boolean> {
+  if ((await countPending(reader)) === 0) return false;
+  return (
+    !dataset ||
+    (await countWaiting(
+      reader.cypher,
+      dataset.names.map(({ key }) => key),
+    )) > 0
+  );
+}
+
+export async function remarksOn(reader: Reader, { remarks }: RunParse): Promise<Remarks> {
+  return remarks === undefined ? { gaps: [], disagreements: [] } : reader.contents.get<Remarks>(remarks);
+}
+
+export function listDoubtfulRuns(reader: Reader): Listing<RunAt> {
+  return wholeListing(
+    'doubtful runs',
+    async () =>
+      runRows(
+        reader.cypher,
+        DOUBTFUL,
+        (await liveNames(reader, 'job')).map(({ key }) => key),
+      ),
+    async ({ key }) => ({ run: required(await reader.runs.get(key), 'a run'), moment: NOW }),
+  );
+}

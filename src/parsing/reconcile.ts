@@ -1,0 +1,161 @@
+// What a producer said of one output, corrected by the parse of its SQL. `verifier/stated.ts` states the same rules.
+import { getOrAdd, indexBy, unique, uniqueBy } from '../common/collections.js';
+import { CARRIES, carriageOf, type LineageStatement, type Name, type StatedEdge } from '../facts/reports.js';
+import type { ParsedInput, ParsedOutput, SqlAnswer } from '../facts/sql.js';
+import type { KeyedName } from '../identity/naming.js';
+import { fold } from '../schemas/spellings.js';
+
+export interface Disagreement {
+  kind: 'NOT_IN_SQL' | 'OTHER_TRANSFORMATION' | 'NAMES_CTE' | 'NO_SUCH_TARGET';
+  from: Name & { column: string };
+  to: Name & { column: string | null };
+}
+
+/** A source, with what tells its dataset from others whatever name it goes by. */
+export type Source = KeyedName & { dataset: string };
+
+export interface Situation {
+  output: Name;
+  /** The folded names of its columns at the run's time, if a schema is known. */
+  schema: ReadonlySet<string> | undefined;
+  stated: readonly LineageStatement[];
+  answer: Pick<SqlAnswer, 'ctes' | 'gaps'> | undefined;
+  parsed: ParsedOutput | undefined;
+  /** Set while the parse is pending. `answer` is then an earlier one, if there is any. */
+  mayBeCte: ((name: string) => boolean) | undefined;
+  isInput: (source: Source) => boolean;
+  statedSource: (name: Name) => Source;
+  parsedSource: (name: Name) => Source;
+}
+
+type Edge = Omit<StatedEdge, 'source'> & { source: Source };
+
+const endsOf = ({ source, from, to }: Edge): string => JSON.stringify([source.dataset, fold(from), to && fold(to)]);
+const rootOf = (column: string): string => fold(column).split('.')[0] as string;
+const rootsOf = (edge: Edge): string => endsOf({ ...edge, from: rootOf(edge.from), to: edge.to && rootOf(edge.to) });
+const lastPartOf = (name: string): string => fold(name.slice(name.lastIndexOf('.') + 1));
+const isWithin = (columns: ReadonlySet<string>, column: string): boolean =>
+  columns.has(fold(column)) || columns.has(rootOf(column));
+
+class Reconciler {
+  readonly disagreements: Disagreement[] = [];
+  private readonly reads: Source[];
+  private readonly blind: Set<string>;
+  private readonly written: Set<string>;
+  private readonly found: Map<string, Edge>;
+  private readonly foundRoots: Set<string>;
+
+  constructor(private readonly situation: Situation) {
+    const { parsed, parsedSource } = situation;
+    this.reads = parsed?.reads.map(parsedSource) ?? [];
+    this.blind = new Set(parsed?.blind.map((name) => parsedSource(name).dataset));
+    this.written = new Set(parsed?.columns.flatMap(({ name }) => [fold(name), rootOf(name)]));
+    const edges = [
+      ...(parsed?.columns.flatMap(({ name, inputs }) => inputs.map((input) => this.edgeOf(input, name))) ?? []),
+      ...(parsed?.dataset.map((input) => this.edgeOf(input, null)) ?? []),
+    ];
+    this.found = new Map();
+    for (const edge of edges) {
+      const known = getOrAdd(this.found, endsOf(edge), () => edge);
+      if (known === edge) continue;
+      known.transformations = [...known.transformations, ...edge.transformations];
+      known.carries |= edge.carries;
+    }
+    this.foundRoots = new Set(edges.map(rootsOf));
+  }
+
+  statement(): LineageStatement {
+    const { stated, statedSource, parsed } = this.situation;
+    const said = stated.flatMap(({ sources, edges }) =>
+      edges.map((edge): Edge => ({ ...edge, source: statedSource(sources[edge.source] as Name) })),
+    );
+    const kept = said.filter((edge) => this.stands(edge));
+    const known = new Set(kept.map(endsOf));
+    const edges = [
+      ...kept.map((edge) => this.typed(edge)),
+      ...[...this.found].flatMap(([ends, edge]) => (known.has(ends) ? [] : [edge])),
+    ];
+    const sources = uniqueBy([...edges.map(({ source }) => source), ...this.reads], ({ key }) => key);
+    const indexes = new Map(sources.map(({ key }, index) => [key, index]));
+    const named = new Set(kept.map(({ source }) => source.dataset));
+    const read = indexBy(this.reads, ({ dataset }) => dataset);
+    return {
+      sources: sources.map(({ key, namespace, name, dataset }) => ({
+        namespace,
+        name,
+        key,
+        parsed: (read.has(dataset) && !named.has(dataset)) || undefined,
+      })),
+      edges: edges.map((edge) => ({ ...edge, source: indexes.get(edge.source.key) as number })),
+      targets: unique([
+        ...stated.flatMap(({ targets }) => targets).filter((target) => !this.isMissing(target)),
+        ...(parsed?.columns.map(({ name }) => name) ?? []),
+      ]),
+      coversDatasets: false,
+      coversColumns: parsed !== undefined || stated.some(({ coversColumns }) => coversColumns),
+      reconciled: true,
+    };
+  }
+
+  private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): Edge {
+    const source = this.situation.parsedSource(name);
+    const partial = this.blind.has(source.dataset) || undefined;
+    return { source, from: field, to, transformations, carries: carriageOf(transformations), parsed: true, partial };
+  }
+
+  private note(kind: Disagreement['kind'], { source: { namespace, name }, from, to }: Edge): void {
+    const { output } = this.situation;
+    this.disagreements.push({ kind, from: { namespace, name, column: from }, to: { ...output, column: to } });
+  }
+
+  private isCte(source: Source): boolean {
+    const { answer, mayBeCte, isInput } = this.situation;
+    if (this.reads.some(({ dataset }) => dataset === source.dataset)) return false;
+    if (mayBeCte && !isInput(source) && mayBeCte(lastPartOf(source.name))) return true;
+    // A table that the parse could not place may well be named like a CTE.
+    const isPlain = !source.name.includes('.') || !answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE');
+    return isPlain && this.situation.parsed !== undefined && Boolean(answer?.ctes.includes(lastPartOf(source.name)));
+  }
+
+  private isMissing(target: string): boolean {
+    const { schema, parsed, mayBeCte } = this.situation;
+    if (isWithin(this.written, target) || (schema && isWithin(schema, target))) return false;
+    return mayBeCte ? schema !== undefined : Boolean(parsed?.allColumns);
+  }
+
+  private stands(edge: Edge): boolean {
+    if (this.isCte(edge.source)) this.note('NAMES_CTE', edge);
+    else if (edge.to !== null && this.isMissing(edge.to)) this.note('NO_SUCH_TARGET', edge);
+    else return true;
+    return false;
+  }
+
+  private typed(edge: Edge): Edge {
+    const found = this.found.get(endsOf(edge));
+    if (!found) {
+      if (this.isContradicted(edge)) this.note('NOT_IN_SQL', edge);
+      return edge;
+    }
+    if (edge.transformations.length > 0 || edge.carries !== CARRIES.values) {
+      if ((edge.carries & found.carries) === 0 && !found.partial) this.note('OTHER_TRANSFORMATION', edge);
+      return edge;
+    }
+    // What the parse could not see may carry the values after all.
+    if (found.partial && (found.carries & CARRIES.values) === 0) return edge;
+    return { ...edge, transformations: found.transformations, carries: found.carries, parsed: true };
+  }
+
+  private isContradicted(edge: Edge): boolean {
+    const { parsed, answer } = this.situation;
+    if (!parsed?.allColumns || edge.to === null || this.blind.has(edge.source.dataset)) return false;
+    if (answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) return false;
+    // Spark lists the keys of a join or filter under every column.
+    return edge.carries !== CARRIES.indirect || !this.foundRoots.has(rootsOf({ ...edge, to: null }));
+  }
+}
+
+export function reconcile(situation: Situation): { statement: LineageStatement; disagreements: Disagreement[] } {
+  const reconciler = new Reconciler(situation);
+  const statement = reconciler.statement();
+  return { statement, disagreements: uniqueBy(reconciler.disagreements, (item) => JSON.stringify(item)) };
+}

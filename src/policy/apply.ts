@@ -1,0 +1,89 @@
+// A policy as a command, and what replaying that does.
+import type { Command, CommandNamed } from '../commands/command.js';
+import { indexBy, uniqueBy } from '../common/collections.js';
+import { type Micros, PRESENT } from '../common/time.js';
+import { Content, canonical } from '../facts/content.js';
+import type { Cause, Step } from '../graph/step.js';
+import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';
+import { statement } from '../neo4j/statements.js';
+import { assignmentsIn, reassign } from './assignments.js';
+import type { Policy } from './format.js';
+import { allHolders, reachOf } from './selection.js';
+import { policyVersions, VERSIONS_KEY } from './versions.js';
+import { definitionsIn } from './vocabulary.js';
+
+const ONCE_FED = statement<{ key: string }>('policy/once-fed');
+
+type Applying = CommandNamed<'policyApply'>;
+
+/** It spells out what the policy means, so that a replay and a proof's verifier need not know the policy's format. */
+export function policyCommand(policy: Policy, origin: Pick<Applying, 'commit' | 'author'>): Command {
+  const owners = Object.entries(policy.owners ?? {}).map(
+    ([name, { description, contacts = {} }]): OwnerDefinition => ({
+      name,
+      description,
+      contacts: Object.entries(contacts).map(([kind, value]) => ({ kind, value })),
+      byPolicy: true,
+    }),
+  );
+  return {
+    command: 'policyApply',
+    ...origin,
+    policy,
+    tags: definitionsIn(policy),
+    owners,
+    assignments: assignmentsIn(policy),
+  };
+}
+
+/** The definitions that are new, and blank ones for those that only an earlier policy gave. */
+function changesTo<D extends { name: string; byPolicy?: true }>(
+  standing: ReadonlyMap<string, D>,
+  wanted: readonly D[],
+  blank: (name: string) => D,
+): D[] {
+  const kept = indexBy(wanted, ({ name }) => name);
+  const dropped = [...standing.values()].filter(({ name, byPolicy }) => byPolicy && !kept.has(name));
+  const changed = wanted.filter((one) => canonical(one) !== canonical(standing.get(one.name) ?? null));
+  return [...changed, ...dropped.map(({ name }) => blank(name))];
+}
+
+async function redefine(step: Step, { tags, owners }: Applying, at: Micros, cause: Cause): Promise<void> {
+  const { records, cypher } = step;
+  if (tags.some(({ retained }) => retained) && !(await hasRetained(records))) {
+    for (const { key } of await cypher.run(ONCE_FED)) step.markStale('dataset', key, 'edges', cause);
+  }
+  for (const tag of changesTo(await definitionsAt(records, 'tag', PRESENT), tags, defaultTag)) {
+    step.redefinedTags.set(tag.name, cause);
+    await define(records, 'tag', tag, at);
+  }
+  const standing = await definitionsAt(records, 'owner', PRESENT);
+  for (const owner of changesTo(standing, owners, (name) => ({ name, contacts: [] }))) {
+    await define(records, 'owner', owner, at);
+  }
+}
+
+export async function applyPolicy(step: Step, command: Applying, at: Micros, cause: Cause): Promise<void> {
+  const { records, contents, cypher } = step;
+  const [{ commit, author }, { fact, actor, reason }] = [command, cause];
+  const versions = await policyVersions(step);
+  const number = versions.length + 1;
+  versions.push({
+    number,
+    content: contents.add(new Content(command.policy)),
+    at,
+    fact,
+    actor,
+    reason,
+    commit,
+    author,
+  });
+  records.put(VERSIONS_KEY, versions);
+
+  await redefine(step, command, at, cause);
+  const changed = await reassign(records, command.assignments, { source: 'POLICY', policy: number, actor, reason, at });
+  const selections = uniqueBy(changed, ({ match, except }) => canonical([match, except]));
+  const reached = selections.length > 0 ? await reachOf(cypher, await allHolders(cypher), selections) : [];
+  for (const { kind, key } of reached.flat()) step.markStale(kind, key, 'labels', cause);
+  step.touched.everything = true;
+}

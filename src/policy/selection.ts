@@ -1,0 +1,103 @@
+// Which assets a policy's selectors mean.
+import type { Name } from '../facts/reports.js';
+import type { DatasetState, JobState } from '../graph/state.js';
+import type { SubjectKind } from '../identity/naming.js';
+import { type Label, namesOf } from '../labels/labels.js';
+import type { Cypher } from '../neo4j/database.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Asset } from '../reading/reader.js';
+import { matcherFor, type Selection } from './assignments.js';
+import { listOf, type Policy, type Rule, type Selector } from './format.js';
+import { fitsNames, kindSelected } from './patterns.js';
+import { tierOf, valuesOf } from './vocabulary.js';
+
+type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];
+
+const HOLDERS = statement<{ holders: Row[] }>('policy/holders');
+const COLUMN_NAMES = statement<{ key: string; names: string[] }>('policy/column-names');
+
+/** All that a selector looks at. */
+export interface Holder {
+  key: string;
+  kind: SubjectKind;
+  names: readonly Name[];
+  tags: string[];
+}
+
+export function namesOfHolder(state: DatasetState | JobState): readonly Name[] {
+  return state.kind === 'dataset' ? state.names : [state];
+}
+
+export function holderOf({ holder, presentLabels }: Asset): Holder {
+  return { key: holder.key, kind: holder.kind, names: namesOfHolder(holder), tags: namesOf(presentLabels, 'tag') };
+}
+
+function nameIn(fullName: string): Name {
+  const cut = fullName.indexOf('\n');
+  return { namespace: fullName.slice(0, cut), name: fullName.slice(cut + 1) };
+}
+
+/** Every dataset and job, removed ones too. */
+export async function allHolders(cypher: Cypher): Promise<(Holder & { live: boolean; possibleTags: string[] })[]> {
+  return (await cypher.run(HOLDERS))
+    .flatMap(({ holders }) => holders)
+    .map(([key, isJob, names, labels, live]) => ({
+      key,
+      kind: isJob ? 'job' : 'dataset',
+      names: names.map(nameIn),
+      tags: namesOf(labels, 'tag'),
+      possibleTags: namesOf(labels, 'possible'),
+      live,
+    }));
+}
+
+function selects(policy: Policy, selector: Selector, { kind, names, tags }: Holder): boolean {
+  const has = (wanted: Selector['tag'], held: readonly (string | undefined)[]): boolean =>
+    wanted === undefined || listOf(wanted).some((one) => held.includes(one));
+  return (
+    fitsNames(selector, kind, names) &&
+    has(selector.tag, tags) &&
+    has(selector.tier, [tierOf(policy, tags)]) &&
+    has(selector.domain, valuesOf('domain', tags)) &&
+    has(selector.purpose, valuesOf('purpose', tags))
+  );
+}
+
+/** As far as names alone tell. */
+export function mayApply({ match = {} }: Rule, kind: SubjectKind, names: readonly Name[]): boolean {
+  return kindSelected(match) === kind && fitsNames(match, kind, names);
+}
+
+export function applies(policy: Policy, { match = {}, except }: Rule, holder: Holder): boolean {
+  return (
+    kindSelected(match) === holder.kind &&
+    selects(policy, match, holder) &&
+    !(except && selects(policy, except, holder))
+  );
+}
+
+export function rulesFor(policy: Policy, holder: Holder): Rule[] {
+  return (policy.rules ?? []).filter((rule) => applies(policy, rule, holder));
+}
+
+/** For each selection, the datasets and jobs that it matches or has a column of. */
+export async function reachOf(
+  cypher: Cypher,
+  holders: readonly Holder[],
+  selections: readonly Selection[],
+): Promise<Holder[][]> {
+  const candidates = selections.map((selection) =>
+    holders.flatMap((holder) => {
+      const matches = matcherFor(selection, holder.kind, holder.names);
+      return matches ? [{ holder, matches }] : [];
+    }),
+  );
+  const byColumn = new Set(candidates.flat().flatMap(({ holder, matches }) => (matches() ? [] : holder.key)));
+  const columns = new Map((await runRows(cypher, COLUMN_NAMES, [...byColumn])).map(({ key, names }) => [key, names]));
+  return candidates.map((some) =>
+    some
+      .filter(({ holder, matches }) => matches() || columns.get(holder.key)?.some((name) => matches(name)))
+      .map(({ holder }) => holder),
+  );
+}

@@ -1,0 +1,52 @@
+// Retention for the detail of runs.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { type Micros, now } from '../common/time.js';
+import { pruneSome } from '../erasure/prune.js';
+import { survey, sweep } from '../erasure/sweep.js';
+import { Unavailable } from '../errors.js';
+import { SERVER } from '../journal/facts.js';
+import { DAY } from '../policy/durations.js';
+import type { CommandRequest, Headwater } from './headwater.js';
+
+/** Soon after a start, or a server that is restarted daily would never get to it. */
+const FIRST_MILLISECONDS = 600_000;
+
+/** In many short commits, so it can be cut short anywhere. Returns how many facts it changed. */
+export async function pruneRuns(
+  headwater: Headwater,
+  request: CommandRequest,
+  before: Micros,
+  isStopping: () => boolean = () => false,
+): Promise<number> {
+  let facts = 0;
+  const end = Math.min(before, now());
+  for (let goesOn = true; goesOn && !isStopping(); ) {
+    const { result } = await headwater.commit(request, (commit) => pruneSome(commit, headwater.reread, end));
+    [facts, goesOn] = [facts + result.facts, result.goesOn];
+  }
+  while (!isStopping()) {
+    const sweeping = await survey(headwater.database, (await headwater.settledHead()).facts);
+    if (!sweeping) break;
+    await headwater.commit(request, async (commit) => [[], await sweep(commit, sweeping)]);
+  }
+  return facts;
+}
+
+export async function pruneRegularly(headwater: Headwater, log: Logger, signal: AbortSignal): Promise<void> {
+  const { runDetailDays } = headwater.settings;
+  if (runDetailDays === undefined) return;
+  const request: CommandRequest = {
+    caller: { actor: SERVER, roles: [], credential: 'NONE' },
+    reason: `Run detail is kept for ${runDetailDays} days.`,
+  };
+  for (let wait = FIRST_MILLISECONDS; await sleep(wait, true, { signal }).catch(() => false); ) {
+    wait = await pruneRuns(headwater, request, now() - runDetailDays * DAY, () => signal.aborted).then(
+      () => DAY / 1000,
+      (error: unknown) => {
+        if (!(error instanceof Unavailable)) log.error(error, 'Could not prune runs.');
+        return FIRST_MILLISECONDS;
+      },
+    );
+  }
+}

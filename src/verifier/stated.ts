@@ -1,0 +1,56 @@
+// One statement of an edge, and how the parse of a run's SQL changes what its events state.
+import { ensure } from './failure.js';
+import type { Carriage, Transformation } from './format.js';
+import { type Json, objects, text } from './json.js';
+import type { Names } from './names.js';
+
+/** `from` is absent for a dataset as a whole, and `to` for the whole output. */
+export interface Stated {
+  source: number;
+  from?: string;
+  to?: string;
+  transformations: Transformation[];
+  carriage: Carriage;
+  parsed?: true;
+}
+
+function carriageOf(transformations: readonly Transformation[], markedMasked: boolean): Carriage {
+  if (transformations.length === 0) return markedMasked ? 'MASKED' : 'VALUES';
+  const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
+  if (direct.length === 0) return 'INDIRECT';
+  return direct.every(({ masking }) => masking) ? 'MASKED' : 'VALUES';
+}
+
+export function statedBy(names: Names, input: Json, to?: string, markedMasked: boolean = false): Stated {
+  ensure(typeof input.namespace === 'string' && text(input.name), 'an input has no name');
+  const transformations = objects(input.transformations).map(({ type, subtype, description, masking }) => ({
+    type: String(type).toUpperCase(),
+    subtype: text(subtype),
+    description: text(description),
+    masking: masking === true,
+  }));
+  const [source, from] = [names.datasetOf(input), text(input.field)];
+  return { source, from, to, transformations, carriage: carriageOf(transformations, markedMasked) };
+}
+
+const endsOf = ({ source, from, to }: Stated): string => JSON.stringify([source, from, to]).toLowerCase();
+
+/**
+ * A parse adds the edges that the events lack, and types those that they leave untyped. Where it could not see all of
+ * a source, it makes no edge weaker.
+ */
+export function withParse(names: Names, said: readonly Stated[], output: Json): Stated[] {
+  const found = [
+    ...objects(output.columns).flatMap(({ name, inputs }) =>
+      objects(inputs).map((one) => statedBy(names, one, text(name))),
+    ),
+    ...[...objects(output.dataset), ...objects(output.reads)].map((one) => statedBy(names, one)),
+  ];
+  const blind = new Set(objects(output.blind).map((name) => names.datasetOf(name)));
+  const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !blind.has(one.source)).map(endsOf));
+  const givesWay = (one: Stated): boolean =>
+    one.transformations.length === 0 && one.carriage === 'VALUES' && typing.has(endsOf(one));
+  const [known, retyped] = [new Set(said.map(endsOf)), new Set(said.filter(givesWay).map(endsOf))];
+  const added = found.filter((one) => retyped.has(endsOf(one)) || !known.has(endsOf(one)));
+  return [...said.filter((one) => !givesWay(one)), ...added.map((one): Stated => ({ ...one, parsed: true }))];
+}

@@ -1,0 +1,10 @@
+import Sequencer from '@jest/test-sequencer';
+
+/** Jest takes a short file for a quick one, and would leave one worker alone with these at the end. */
+const SLOW = /install.install|model.histories|cli.demo\.|embedded.lifecycle|kafka.consume|store.cost|docs.commands/;
+
+export default class SlowFirst extends Sequencer {
+  sort(tests) {
+    return super.sort(tests).sort((a, b) => Number(SLOW.test(b.path)) - Number(SLOW.test(a.path)));
+  }
+}
