@@ -1,0 +1,2 @@
+{{ config(materialized='table', schema='marts', group='tax') }}
+select * from {{ ref('int_rates') }}
