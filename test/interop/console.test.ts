@@ -1,0 +1,31 @@
+// The console in a real Chromium. It is one file to Jest, so that the browser starts and the estate loads only once.
+import { afterAll, beforeAll, describe } from '@jest/globals';
+import { startServer, stopServers } from '../support/server.js';
+import { useTab } from './console/browser.js';
+import { testCanvas } from './console/canvas.js';
+import { fill } from './console/estate.js';
+import { testPages } from './console/pages.js';
+import { testSignIn } from './console/sign-in.js';
+
+const tab = useTab();
+
+describe('on an open server', () => {
+  const estate = { api: undefined };
+  beforeAll(async () => {
+    const server = await startServer();
+    tab.origins.push(server.url);
+    estate.api = await fill(server);
+  });
+  afterAll(stopServers);
+
+  describe('pages', () => {
+    testPages(tab, estate);
+  });
+  describe('the canvas', () => {
+    testCanvas(tab, estate);
+  });
+});
+
+describe('on a closed server', () => {
+  testSignIn(tab);
+});
