@@ -4,7 +4,7 @@
 const RUNS_PER_CHUNK = 4000;
 const RUNS_PER_BATCH = 100;
 
-function* groups(items, size) {
+export function* groups(items, size) {
   let group = [];
   for (const item of items) {
     if (group.push(item) < size) continue;

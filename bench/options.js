@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'peer', 'tenfold', 'labelled', 'aged', 'contended', 'audited'];
+const SECTIONS = ['base', 'peer', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited'];
 const WORKLOADS = [
   'first-night',
   'upstream',
@@ -18,6 +18,7 @@ const WORKLOADS = [
   'rewired',
   'contention',
   'evidence',
+  'governance',
 ];
 
 export const USAGE = `Usage: npm run bench -- [options]

@@ -5,11 +5,13 @@ import { Trial } from './trial.js';
 import { contention } from './workloads/contention.js';
 import { headwaterDisk, peerDisk } from './workloads/disk.js';
 import { evidence, restore } from './workloads/evidence.js';
+import { applyStarter, classifyHub, governance } from './workloads/governance.js';
 import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/history.js';
 import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
-import { BATCHES, EIGHT_SENDERS, ONE_SENDER, repeatedNights } from './workloads/ingest.js';
+import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmUp } from './workloads/ingest.js';
 import { ownSources } from './workloads/ownership.js';
+import { beside } from './workloads/paired.js';
 import { smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
 
@@ -74,6 +76,25 @@ function labelled(plan) {
   return onHeadwater(plan, { table: labelledPastTable, impact, ...REPEATS, rewired: rewiredNights }, { before });
 }
 
+async function governed(plan) {
+  if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance'])) return;
+  const compare = async (trial, control) => {
+    console.error(`governed: warming up, then loading ${trial.tables} tables, with the policy and without`);
+    await applyStarter(trial);
+    for (const one of [trial, control]) await warmUp(one);
+    await trial.measure('first-night', beside(control, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
+    for (const one of [trial, control]) await labelReports(one);
+    await trial.measure('findings', classifyHub);
+    await trial.measureChosen({
+      'repeat-1': beside(control, ONE_SENDER, plan.options),
+      'repeat-8': beside(control, EIGHT_SENDERS, plan.options),
+      'repeat-batches': beside(control, BATCHES, plan.options),
+      governance,
+    });
+  };
+  await Trial.onHeadwater(plan, (trial) => Trial.onHeadwater(plan, (control) => compare(trial, control), 'control'));
+}
+
 function aged(plan) {
   const reads = { ...READS, upstream: pastRead('upstream'), table: pastRead('table') };
   return onHeadwater(plan, { ...reads, impact, ...REPEATS }, { before: age });
@@ -92,4 +113,4 @@ async function audited(plan) {
   }
 }
 
-export const SECTIONS = { base, peer, tenfold, labelled, aged, contended, audited };
+export const SECTIONS = { base, peer, tenfold, labelled, governed, aged, contended, audited };

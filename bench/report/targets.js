@@ -45,6 +45,11 @@ const TITLES = {
   'evidence/export': 'Exporting the journal',
   'evidence/verify': 'Verifying the export',
   'import/rate': 'Importing it, until the graph is derived',
+  'findings/opening': 'Tagging the hub, where that opens findings',
+  'governance/plan': 'A plan that would close them all',
+  'governance/check': "A check that drops every column of the hub's table",
+  'governance/why': 'The root cause of a last-layer table',
+  'governance/scorecard': 'The scorecard',
   'heaps/resident': 'The server, after all that',
 };
 const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
@@ -92,6 +97,19 @@ export const TABLES = [
       line('rewired/rate', within(2), 'base, repeated', 'base/repeat-8/rate'),
       line('impact/time', within(3), 'bare walk', 'labelled/impact/bare'),
       line('table/past', within(3), 'without', 'labelled/table/time'),
+    ],
+  },
+  {
+    section: 'governed',
+    title: () => 'With the starter policy',
+    lines: [
+      // Within a fifth of the rate.
+      ...['first-night/rate', ...REPEATS].map((figure) =>
+        line(figure, within(1.25), 'no policy', `governed/${figure.replace('rate', 'control')}`),
+      ),
+      ...Object.keys(TITLES)
+        .filter((figure) => /^(?:findings|governance)\//.test(figure))
+        .map((figure) => line(figure)),
     ],
   },
   {

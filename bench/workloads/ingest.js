@@ -20,24 +20,36 @@ export async function warmUp({ server, options }) {
   }
 }
 
-/** Sends the next night, and checks that all that was sent is stored. */
-export async function sendNight(trial, manner, variant) {
-  const { server, tables } = trial;
+/** Takes the next night. Returns the check that all that was sent on it is stored. */
+export async function beginNight(trial) {
+  const { server } = trial;
   const number = trial.nights++;
   const before = await server.storedFacts();
-  const sent = await sendRuns(server, night(tables, number, variant), manner);
-  checkEqual(`Events stored on night ${number}`, (await server.storedFacts()) - before, sent.events);
-  if (server.completedRuns) {
-    checkEqual(`Runs completed on night ${number}`, await server.completedRuns(number), sent.runs);
-  }
+  return async (sent) => {
+    checkEqual(`Events stored on night ${number}`, (await server.storedFacts()) - before, sent.events);
+    if (server.completedRuns) {
+      checkEqual(`Runs completed on night ${number}`, await server.completedRuns(number), sent.runs);
+    }
+  };
+}
+
+export async function sendNight(trial, manner, variant) {
+  const runs = night(trial.tables, trial.nights, variant);
+  const check = await beginNight(trial);
+  const sent = await sendRuns(trial.server, runs, manner);
+  await check(sent);
   return sent;
+}
+
+export async function labelReports({ server, model }) {
+  for (const name of reportTables(model)) await server.labelTable(name, REPORT_LABELS);
 }
 
 /** Loads the estate. It is measured only if `timed`; else it goes the quickest way. */
 export async function firstNight(trial, timed) {
-  const { server, model } = trial;
+  const { server } = trial;
   const sent = await sendNight(trial, timed || !server.hasBatches ? EIGHT_SENDERS : BATCHES);
-  for (const name of reportTables(model)) await server.labelTable(name, REPORT_LABELS);
+  await labelReports(trial);
   await server.tidy?.();
   return { rate: figure('events/s', [rateOf(sent)]) };
 }
