@@ -1,0 +1,47 @@
+// The queries and policies of the manual, run on the shop; and its links.
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { beforeAll, expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { packagePath } from '../../src/package-root.js';
+import { governed } from '../governance/support.js';
+import { shopEvents } from '../support/everything.js';
+import { useServer } from '../support/server.js';
+import { all, blocksIn, PAGES, textOf } from './pages.js';
+
+const server = useServer();
+let t;
+beforeAll(async () => {
+  t = governed(server.url);
+  await t.sendBatch(shopEvents());
+  await server.parsed();
+});
+
+test.each(all(/^graphql$/))('a query of %s runs', async (_, query) => {
+  const answers = Object.values(await t.gql(query));
+  expect(answers.map((answer) => answer?.errors ?? (answer === null ? 'nothing found' : []))).toEqual(
+    answers.map(() => []),
+  );
+});
+
+test('the examples of a policy are one together', async () => {
+  const policy = Object.assign({}, ...blocksIn('docs/policy.md', /^yaml$/).map((block) => parse(block)));
+  expect((await t.submit('policyPlan', policy, '', '')).errors).toEqual([]);
+});
+
+test('links lead to files and headings that exist', () => {
+  const slugsOf = (page) =>
+    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      return existsSync(packagePath(target)) && (!anchor || slugsOf(target).includes(anchor)) ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
