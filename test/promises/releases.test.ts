@@ -1,0 +1,65 @@
+// What a release stored still opens, and what was written against it still works.
+// HEADWATER_RECORD_BASELINE=NAME records today's as a new folder here. A recorded one is never changed.
+import { createPublicKey } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, test } from '@jest/globals';
+import { buildSchema, findBreakingChanges } from 'graphql';
+import { schema } from '../../src/graphql/schema.js';
+import { STORE_FORMAT } from '../../src/neo4j/migrations.js';
+import { packagePath } from '../../src/package-root.js';
+import { verifyProof } from '../../src/verifier/verify.js';
+import { governed } from '../governance/support.js';
+import { exported, problemsIn } from '../journal/exports.js';
+import { startServer, wipe } from '../support/server.js';
+import { ADMIN_KEY, record } from './record.js';
+import { loadStore } from './store.js';
+import { surface } from './surface.js';
+
+const FOLDER = packagePath('test', 'promises', 'baselines');
+if (process.env.HEADWATER_RECORD_BASELINE) await record(`${FOLDER}/${process.env.HEADWATER_RECORD_BASELINE}`);
+const BASELINES = readdirSync(FOLDER);
+
+test('the current format has a baseline', () => {
+  expect(BASELINES.map((name) => name.split('.')[0])).toContain(`format-${STORE_FORMAT}`);
+});
+
+describe.each(BASELINES)('%s', (name) => {
+  const read = (file) => gunzipSync(readFileSync(`${FOLDER}/${name}/${file}.json.gz`)).toString();
+  const release = JSON.parse(read('release'));
+
+  test('its schema, commands, flags, routes, settings and metrics are all still there', () => {
+    expect(findBreakingChanges(buildSchema(release.schema), schema)).toEqual([]);
+    const today = new Set(surface());
+    expect(release.surface.filter((item) => !today.has(item))).toEqual([]);
+  });
+
+  test('its proof verifies', () => {
+    expect(verifyProof(release.proof, [createPublicKey(release.key)]).proof.question.column).toBe('a');
+  });
+
+  test('its store opens whole, takes new facts, and rebuilds', async () => {
+    await wipe();
+    await loadStore(read('store'));
+    const server = await startServer({ fresh: false, adminKey: ADMIN_KEY });
+    const t = governed(server.url, ADMIN_KEY);
+    expect(await t.gql(release.question)).toEqual(release.answer);
+    await t.send(t.done('later', 9, 'people -> later', { cols: 'later.x <- people.mail' }));
+    expect(await t.tags('later.x')).toEqual(['pii']);
+    const graph = async () => ({ ...(await t.gql(release.question)), audit: undefined, journal: undefined });
+    const before = await graph();
+    await t.mutate('graphRebuild');
+    expect([await graph(), await problemsIn(await exported(server.url, ADMIN_KEY))]).toEqual([before, []]);
+    await server.stop();
+  });
+
+  test('its export imports', async () => {
+    const server = await startServer({ adminKey: ADMIN_KEY });
+    const headers = { authorization: `Bearer ${ADMIN_KEY}` };
+    expect(
+      (await fetch(`${server.url}/api/v1/journal`, { method: 'POST', headers, body: release.backup })).status,
+    ).toBe(200);
+    expect(await governed(server.url, ADMIN_KEY).gql(release.question)).toEqual(release.answer);
+    await server.stop();
+  });
+});

@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { program } from '../../src/cli/main.js';
+import { packagePath } from '../../src/package-root.js';
+import { VARIABLES } from '../../src/settings.js';
+
+function wordsOf(command, path) {
+  const own = command.options.flatMap(({ short, long }) =>
+    [short, long].filter(Boolean).map((flag) => `${path} ${flag}`),
+  );
+  return [
+    path,
+    ...own,
+    ...command.commands.flatMap((child) =>
+      [child.name(), ...child.aliases()].flatMap((name) => wordsOf(child, `${path} ${name}`)),
+    ),
+  ];
+}
+
+/** The commands, flags, routes, settings, metrics and exports that a program may rely on. */
+export function surface() {
+  const source = readdirSync(packagePath('src'), { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => readFileSync(packagePath('src', file), 'utf8'))
+    .join('\n');
+  const { exports } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const all = [
+    ...wordsOf(program(), 'headwater'),
+    ...source.match(/\/api\/v1(?:\/[a-z]+)+|\bheadwater_[a-z_]+/g),
+    ...VARIABLES,
+    ...Object.keys(exports).map((path) => `export ${path}`),
+  ];
+  return [...new Set(all.map(String))].sort();
+}
