@@ -12,5 +12,5 @@ CALL (row, assets) {
   SET source:Outlet
 }
 UNWIND assets AS asset
-WITH asset WHERE asset.labels <> [] OR (asset:Dataset AND asset.held <> [])
+WITH asset WHERE asset.labels <> [] OR (asset:Dataset AND asset.held IS NOT NULL)
 RETURN asset.key AS key

@@ -8,7 +8,7 @@ CALL () {
   UNWIND row.columns AS own
   CREATE (dataset)-[:HAS]->(column:Asset:Column)
   SET column = shared {
-    .*, key: own[0], detail: own[1], name: own[2], nameWords: own[3], leaves: own[4], position: own[5]
+    .*, key: own[0], detail: own[1], name: own[2], nameWords: own[3], leaves: own[4], position: toInteger(own[5])
   }
   WITH column, shared WHERE shared.declared IS NOT NULL
   SET column:Declaring

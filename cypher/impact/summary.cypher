@@ -1,22 +1,34 @@
-// The datasets that it touches, grouped by what they have in common. Reading a property of every column or edge would
-// cost more than the walk, so columns are read only where their dataset cannot speak for them.
-OPTIONAL MATCH (holder)-[:HAS]->(reached)
-WITH coalesce(holder, reached) AS dataset, min(depth) AS nearest, min(CASE WHEN depth > 0 THEN depth END) AS depth,
-  collect(CASE WHEN depth > 0 THEN reached END) AS hits
-WITH dataset, nearest, depth, hits, dataset.key AS key, dataset.soleJob AS soleJob, dataset.labels AS labels,
+// The datasets that it touches, grouped by what they have in common. Asking each column for its dataset would cost more
+// than the walk. So they are sought along dataset edges, of which every column edge has one.
+WITH collect(reached) AS everything
+CALL (everything) {
+  UNWIND $origins AS key
+  MATCH path = (:Asset {key: key})-[:FLOWS|FLOWED*0..]->(dataset)
+  WHERE all(step IN nodes(path) WHERE EXISTS { (step)-[:HAS]->(column) WHERE column IN everything } OR step IN everything)
+  RETURN collect(DISTINCT dataset) AS datasets
+}
+UNWIND datasets AS dataset
+WITH everything, dataset, dataset.key AS key, dataset.labels AS labels, dataset.held AS held,
   CASE WHEN $now THEN dataset.live ELSE size([time IN dataset.spans WHERE time <= $at]) % 2 = 1 END AS live
-WITH dataset, nearest, depth, key, labels, live, CASE WHEN NOT key IN $origins THEN soleJob END AS job, CASE
-  WHEN $now AND live AND dataset.removedColumns = 0 THEN [hit IN hits WHERE hit <> dataset]
-  ELSE [hit IN hits WHERE hit <> dataset AND size([time IN hit.spans WHERE time <= $at]) % 2 = 1]
-END AS columns
-// With the labels of hit columns that their dataset does not show itself.
-WITH dataset, nearest, depth, key, live, job, size(columns) AS columns, CASE
-  WHEN NOT live OR depth IS NULL OR key IN $asked THEN []
-  WHEN size(dataset.own) = 0 THEN labels
-  ELSE labels + [label IN dataset.held WHERE NOT label IN labels AND any(column IN columns WHERE label IN column.labels)]
-END AS labels
-WITH nearest, depth, live, dataset:Outlet AS leadsOn,
+// Columns are read only where their dataset cannot speak for them. Elsewhere these lists are null.
+WITH size(everything) AS reached, dataset, key, labels, held, live, key IN $origins AS isOrigin,
+  dataset IN everything AS isReached,
+  CASE WHEN NOT $now OR NOT live OR key IN $origins OR held IS NOT NULL OR dataset.removedColumns > 0
+    THEN [(dataset)-[:HAS]->(column) WHERE column IN everything | column]
+  END AS found
+WITH reached, dataset, key, labels, held, live, isOrigin, isReached, found,
+  [column IN found WHERE NOT isOrigin OR NOT (key IN $changed OR column.key IN $changed)] AS hits
+WITH reached, dataset, key, labels, held, isReached, found,
+  [hit IN hits WHERE size([time IN hit.spans WHERE time <= $at]) % 2 = 1] AS columns,
+  live AND (NOT isOrigin OR (NOT key IN $changed AND (isReached OR size(hits) > 0))) AS listed,
+  CASE WHEN NOT isOrigin THEN dataset.soleJob END AS job
+WITH reached, listed, dataset:Outlet AS leadsOn,
   CASE WHEN job IS NULL THEN [(source)-[:FLOWS|FLOWED]->(dataset) | source.key] END AS sources,
-  collect(key) AS keys, collect(job) AS jobs, sum(columns) AS columns, collect(DISTINCT labels) AS lists
-RETURN nearest, depth, live, leadsOn, sources, keys, jobs, columns,
-  COLLECT { UNWIND lists AS labels UNWIND labels AS label RETURN DISTINCT label } AS labels
+  collect(key) AS keys, collect(job) AS jobs, sum(toInteger(isReached)) + sum(size(found) - size(columns)) AS uncounted,
+  collect(DISTINCT labels) + collect(DISTINCT [label IN held WHERE any(column IN columns WHERE label IN column.labels)]) AS lists
+CALL (listed, lists, jobs) {
+  UNWIND CASE WHEN listed THEN lists ELSE [] END + COLLECT { UNWIND jobs AS key MATCH (job:Asset {key: key}) RETURN job.labels } AS labels
+  UNWIND labels AS label
+  RETURN collect(DISTINCT label) AS labels
+}
+RETURN reached, uncounted, listed, leadsOn, sources, keys, jobs, labels

@@ -9,7 +9,14 @@ WITH start, COLLECT {
 WHERE any(column IN beyond WHERE column:Declaring)
 UNWIND [start] + beyond AS column
 WITH DISTINCT column
-RETURN column.key AS key, column:Declaring AS isDeclaring, [
+WITH collect([column.key, column:Declaring, [
   (column)-[edge:FEEDS|FED|RETAINS|RETAINED]->(other) WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since |
   [other.key, edge.carries]
-] AS sources
+]]) AS columns, collect(CASE WHEN column:Declaring THEN column END) AS declaring
+// With the nodes that hold the declarations.
+CALL (declaring) {
+  UNWIND declaring AS column
+  MATCH (dataset)-[:HAS]->(column)
+  RETURN collect(DISTINCT dataset) AS datasets
+}
+RETURN columns, [asset IN declaring + datasets | [asset.detail, coalesce(asset.labels, [])]] AS nodes

@@ -1,5 +1,5 @@
 // Takes a tag, certain or possible, from every column and dataset that it travelled to, as its rule has changed.
-MATCH (dataset:Dataset) WHERE $tag IN dataset.held OR $possible IN dataset.labels
+MATCH (dataset:Dataset) WHERE $tag IN coalesce(dataset.held, dataset.labels) OR $possible IN dataset.labels
 MATCH (dataset)-[:HAS*0..1]->(asset)
 WITH asset, CASE WHEN asset:Dataset THEN $possible ELSE $tag END AS label
 WHERE label IN asset.labels

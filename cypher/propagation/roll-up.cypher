@@ -1,7 +1,8 @@
-// Gives datasets their labels. Many get the same, so they come in groups. Whole numbers are stored far more compactly.
+// Gives datasets their labels. Many get the same, so they come in groups. Counts come as one text, which the driver
+// sends far faster than a list.
 UNWIND $rows AS row
-WITH row, row.shown AS shown
-WITH row, shown {.*, held: coalesce(row.held, shown.labels), tally: toIntegerList(row.tally)} AS properties
-UNWIND row.keys AS key
+WITH row, row.changed AS changed
+WITH row.keys AS keys, changed {.*, tally: toIntegerList(split(row.tally, ','))} AS properties
+UNWIND keys AS key
 MATCH (dataset:Asset {key: key})
 SET dataset += properties

@@ -3,13 +3,13 @@ UNWIND $rows AS key
 MATCH (dataset:Asset {key: key})
 SET dataset.declared = COLLECT {
   MATCH (source)-[edge:FLOWS]->(dataset) WHERE edge.blind
-  UNWIND source.held AS label
+  UNWIND coalesce(source.held, source.labels) AS label
   WITH label WHERE label STARTS WITH 't:' AND NOT label IN $notDownstream
   RETURN 'p' + substring(label, 1) AS possible
   UNION
   WITH dataset WHERE size($upstream) > 0
   MATCH (dataset)-[edge:FLOWS]->(target) WHERE edge.blind
-  UNWIND target.held AS label
+  UNWIND coalesce(target.held, target.labels) AS label
   WITH label WHERE label IN $upstream
   RETURN 'p' + substring(label, 1) AS possible
 }

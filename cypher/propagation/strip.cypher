@@ -29,9 +29,12 @@ CALL (seed, label, barrier, crosses) {
 WITH index, label, crosses, collect(reached) AS stripped
 // The driver is slow to read one long row.
 UNWIND range(0, size(stripped) - 1, 500) AS start
-WITH index, label, crosses, stripped[start..start + 500] AS some
-RETURN index, [asset IN some | asset.key] AS keys, COLLECT {
+WITH index, label, crosses, stripped, stripped[start..start + 500] AS some
+CALL (some, stripped, label, crosses) {
   UNWIND some AS asset
-  MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(asset) WHERE edge.carries IN crosses AND label IN carrier.labels
-  RETURN DISTINCT asset.key
-} AS fed
+  MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(asset)
+  // The first test only spares the reading of properties.
+  WHERE NOT carrier IN stripped AND label IN carrier.labels AND edge.carries IN crosses
+  RETURN collect(DISTINCT asset.key) AS fed
+}
+RETURN index, [asset IN some | asset.key] AS keys, fed

@@ -26,10 +26,16 @@ const termsOf = memoised((text) => {
   return unique([...wordsOf(text), ...joined, ...(PLAIN.test(text) ? [] : wordsOf(text.replace(HUMP, ' ')))]);
 });
 
+function lineOf(words: readonly string[]): string | null {
+  return words.length > 0 ? `${words.join(`${WORD_END} `)}${WORD_END}` : null;
+}
+
 /** `userId` and `user_id` can each be found as `id` and as `userid`. */
 export function indexedWords(...texts: (string | null | undefined)[]): string | null {
-  const words = texts.length === 1 ? termsOf(texts[0] ?? '') : unique(texts.flatMap((text) => termsOf(text ?? '')));
-  return words.length > 0 ? `${words.join(`${WORD_END} `)}${WORD_END}` : null;
+  if (texts.length === 1) return lineOf(termsOf(texts[0] ?? ''));
+  const words = new Set<string>();
+  for (const text of texts) for (const word of termsOf(text ?? '')) words.add(word);
+  return lineOf([...words]);
 }
 
 /** Stands for the last part of a name, in any letter case. */

@@ -56,7 +56,6 @@ function listedProperties(state: DatasetState | JobState, names: readonly Name[]
     born: startOf(state.since) + state.key,
     live: isLive(state.life, PRESENT),
     spans: state.life,
-    blocked: [],
   };
 }
 
@@ -65,14 +64,12 @@ export function jobProperties(job: JobState): Properties {
   return { ...listedProperties(job, [job]), declared, labelWords: labelWords(declared) };
 }
 
-/** What propagation sets on a dataset, before it has run. */
-export const UNLABELLED_DATASET = { labels: [], declared: [], held: [], tally: [] };
-
 export function datasetProperties({ dataset, columns }: DatasetView): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
+  const own = grantedLabels(declaredFor(dataset, undefined, PRESENT));
   return {
     ...listedProperties(dataset, dataset.names),
-    own: grantedLabels(declaredFor(dataset, undefined, PRESENT)),
+    own: own.length > 0 ? own : null,
     columnCount,
     removedColumns: columns.length - columnCount,
   };
@@ -106,7 +103,7 @@ export function columnProperties(dataset: DatasetState, column: ColumnState, pos
     contextWords: indexedWords(dataset.name),
     labelWords: labelWords(own.map(({ label }) => label)),
     position,
-    removed: !isLive(column.life, PRESENT),
+    removed: !isLive(column.life, PRESENT) || null,
     live: isLive(spans, PRESENT),
     spans,
     declared: isDeclaring ? grantedLabels(declared) : null,

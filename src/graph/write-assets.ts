@@ -13,7 +13,6 @@ import {
   jobProperties,
   type Properties,
   soleJobOf,
-  UNLABELLED_DATASET,
 } from './rows.js';
 import type { JobState } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
@@ -102,7 +101,7 @@ export class AssetWriter {
     const properties = datasetProperties(after);
     const stored = before && datasetProperties(before);
     if (stored) this.update(stored, properties);
-    else this.created.push({ label: 'Dataset', properties: { ...properties, ...UNLABELLED_DATASET } });
+    else this.created.push({ label: 'Dataset', properties: { ...properties, labels: [] } });
     if (before || after.dataset.declarations.length > 0) {
       this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
       this.unsettled.redeclared.set(key, { before: listIn(stored?.own), after: listIn(properties.own), barriers: [] });

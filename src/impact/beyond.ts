@@ -2,7 +2,6 @@ import { flatMapAll, getOrAdd, least } from '../common/collections.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
-import type { Touched } from './reach.js';
 
 /** A step on the way to a dataset that lies past a blind edge. */
 export interface Hop {
@@ -18,8 +17,12 @@ export interface Beyond {
   jobs: Set<string | undefined>;
 }
 
-/** Every dataset downstream of the blind edges that leave some datasets, and the jobs on the way. */
-export async function beyondBlindEdges(reader: Reader, sources: readonly Touched[], moment: Moment): Promise<Beyond> {
+/** Every dataset downstream of the blind edges that leave some datasets, each at a depth, and the jobs on the way. */
+export async function beyondBlindEdges(
+  reader: Reader,
+  sources: readonly [key: string, depth: number][],
+  moment: Moment,
+): Promise<Beyond> {
   const choice = { side: 'DOWNSTREAM', types: ['FLOWS'], moment } as const;
   const [blindEdgesOf, edgesOf] = [edgesOn(reader, { ...choice, blindOnly: true }), edgesOn(reader, choice)];
   const { datasets, jobs }: Beyond = { datasets: new Map(), jobs: new Set() };
@@ -28,8 +31,8 @@ export async function beyondBlindEdges(reader: Reader, sources: readonly Touched
     for (const hop of hops) getOrAdd(levels, hop.depth, () => []).push(hop);
   };
   offer(
-    await flatMapAll(sources, async ({ key, nearest }) =>
-      (await blindEdgesOf(key)).map((edge) => ({ depth: nearest + 1, edge })),
+    await flatMapAll(sources, async ([key, depth]) =>
+      (await blindEdgesOf(key)).map((edge) => ({ depth: depth + 1, edge })),
     ),
   );
   while (levels.size > 0) {

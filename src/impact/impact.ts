@@ -1,21 +1,17 @@
-import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
+import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
 import { once } from '../common/loader.js';
 import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../graph/state.js';
 import { labelsOf } from '../labels/labelling.js';
 import { type Label, namesOf } from '../labels/labels.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import { edgesOfJob, edgesOn, type ReadEdge } from '../reading/edges.js';
 import { inNameOrder, isLiveThen } from '../reading/find.js';
 import { isNow, type Moment } from '../reading/moment.js';
 import { type Listing, type Placed, wholeListing } from '../reading/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { nearest, walk, wayBack } from '../reading/walk.js';
-import { beyondBlindEdges, type Hop } from './beyond.js';
+import { type Beyond, beyondBlindEdges, type Hop } from './beyond.js';
 import { Reach } from './reach.js';
 import { type Start, startsOf } from './starts.js';
-
-const DISTINCT_LABELS = statement<{ label: Label }>('graph/distinct-labels');
 
 export interface ImpactedColumn {
   column: Column;
@@ -30,13 +26,6 @@ export interface ImpactedDataset {
   path(): Promise<ReadEdge[]>;
 }
 
-interface Hit {
-  key: string;
-  depth: number;
-  /** Set if it lies only past a blind edge. */
-  hop?: Hop;
-}
-
 const EVERY_ROW = 2 ** 31 - 1;
 
 /** All that a change to some assets can reach. Counts are given without loading what they count. */
@@ -48,60 +37,36 @@ export class Impact {
     private readonly assets: readonly Asset[],
     private readonly moment: Moment,
   ) {
-    this.reach = new Reach(
-      reader,
-      this.starts,
-      moment,
-      assets.map(({ key }) => key),
-    );
+    this.reach = new Reach(reader, this.starts, moment);
   }
 
   private readonly starts = once(() => startsOf(this.reader, this.assets));
-  private readonly exits = once(async () =>
-    (await this.reach.datasets()).filter(({ leadsOn }) => leadsOn).sort(by(({ key }) => key)),
-  );
-  private readonly beyond = once(async () => beyondBlindEdges(this.reader, await this.exits(), this.moment));
+  private readonly exits = once(async () => (await this.reach.datasets('leadsOn')).sort());
+  /** What lies there does not depend on depths, so those of its hops are not the true ones. */
+  private readonly beyond = once(() => this.beyondExits(() => 0));
 
-  private readonly hits = once(async (): Promise<Hit[]> => {
-    const reached = (await this.reach.datasets()).flatMap(({ key, depth, live }) =>
-      depth === null ? [] : [{ key, depth, live }],
-    );
-    const known = new Set([...this.assets, ...reached].map(({ key }) => key));
-    const { datasets: hops } = await this.beyond();
-    const others = await this.reader.all(
-      [...hops.keys()].filter((key) => !known.has(key)),
-      this.moment,
-    );
-    const asked = new Set(this.assets.map(({ key }) => key));
-    return [
-      ...reached.filter(({ key, live }) => live && !asked.has(key)),
-      ...others.filter(isLiveThen).map(({ key }) => ({ key, depth: (hops.get(key) as Hop).depth, hop: hops.get(key) })),
-    ];
+  /** The datasets that lie only past a blind edge. */
+  private readonly uncertain = once(async (): Promise<string[]> => {
+    const known = [...this.assets.map(({ key }) => key), ...(await this.reach.datasets('listed'))];
+    const others = difference([...(await this.beyond()).datasets.keys()], known);
+    return (await this.reader.all(others, this.moment)).filter(isLiveThen).map(({ key }) => key);
   });
+
+  private readonly datasetKeys = once(async () => [
+    ...(await this.reach.datasets('listed')),
+    ...(await this.uncertain()),
+  ]);
 
   private readonly jobKeys = once(async (): Promise<string[]> => {
     const [crossed, exits, beyond] = await Promise.all([this.reach.jobs(), this.exits(), this.beyond()]);
     const readersOf = edgesOn(this.reader, { side: 'DOWNSTREAM', types: ['READ_BY'], moment: this.moment });
-    const reads = await flatMapAll([...exits.map(({ key }) => key), ...beyond.datasets.keys()], readersOf);
+    const reads = await flatMapAll([...exits, ...beyond.datasets.keys()], readersOf);
     return unique([...crossed, ...beyond.jobs, ...reads.map(({ to }) => to)].filter(isDefined));
   });
 
   readonly datasets: Listing<ImpactedDataset> = {
-    ...wholeListing('impacted datasets', async () => {
-      const hits = new Map((await this.hits()).map((hit) => [hit.key, hit]));
-      const datasets = inNameOrder(await this.reader.all<DatasetState>(hits.keys(), this.moment));
-      const impacted = datasets.map((dataset): ImpactedDataset => {
-        const { depth, hop } = hits.get(dataset.key) as Hit;
-        return {
-          dataset,
-          depth,
-          certain: !hop,
-          path: () => (hop ? this.pathBeyond(hop) : this.pathInto(dataset, false)),
-        };
-      });
-      return impacted.sort(by(({ depth }) => depth));
-    }),
-    count: async () => (await this.hits()).length,
+    ...wholeListing('impacted datasets', () => this.impactedDatasets()),
+    count: async () => (await this.datasetKeys()).length,
   };
 
   readonly jobs: Listing<Job> = {
@@ -128,25 +93,37 @@ export class Impact {
     return namesOf(await (isNow(this.moment) ? this.presentLabels() : this.pastLabels()), 'owner');
   }
 
-  private async presentLabels(): Promise<Label[]> {
-    const [reached, hits, jobs] = await Promise.all([this.reach.presentLabels(), this.hits(), this.jobKeys()]);
-    const others = await runRows(this.reader.cypher, DISTINCT_LABELS, [
-      ...jobs,
-      ...hits.filter(({ hop }) => hop).map(({ key }) => key),
+  private async beyondExits(depthOf: (key: string) => number): Promise<Beyond> {
+    const exits = (await this.exits()).map((key): [string, number] => [key, depthOf(key)]);
+    return beyondBlindEdges(this.reader, exits, this.moment);
+  }
+
+  private async impactedDatasets(): Promise<ImpactedDataset[]> {
+    const [datasets, depths] = await Promise.all([
+      this.datasetKeys().then((keys) => this.reader.all<DatasetState>(keys, this.moment)),
+      this.reach.depths(),
     ]);
-    return [...reached, ...others.map(({ label }) => label)];
+    const { datasets: hops } = await this.beyondExits((key) => depths.get(key)?.nearest ?? 0);
+    const impacted = inNameOrder(datasets).flatMap((dataset): ImpactedDataset[] => {
+      const [depth, hop] = [depths.get(dataset.key)?.depth, hops.get(dataset.key)];
+      if (isDefined(depth)) return [{ dataset, depth, certain: true, path: () => this.pathInto(dataset, false) }];
+      // It has neither if a commit between the two walks took it out of reach.
+      return hop ? [{ dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) }] : [];
+    });
+    return impacted.sort(by(({ depth }) => depth));
+  }
+
+  private async presentLabels(): Promise<Label[]> {
+    return this.reach.presentLabels((await Promise.all([this.jobKeys(), this.uncertain()])).flat());
   }
 
   private async pastLabels(): Promise<Label[]> {
-    const [columns, hits, jobs] = await Promise.all([
+    const [columns, datasets, jobs] = await Promise.all([
       this.reach.columns(undefined, EVERY_ROW),
-      this.hits(),
+      this.datasetKeys(),
       this.jobKeys(),
     ]);
-    const assets = await this.reader.all(
-      [...columns.map(([, { key }]) => key), ...hits.map(({ key }) => key), ...jobs],
-      this.moment,
-    );
+    const assets = await this.reader.all([...columns.map(([, { key }]) => key), ...datasets, ...jobs], this.moment);
     return flatMapAll(assets, (asset) => labelsOf(this.reader, asset));
   }
 

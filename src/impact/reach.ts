@@ -1,7 +1,8 @@
-import { unique } from '../common/collections.js';
+import { difference, unique } from '../common/collections.js';
 import { once } from '../common/loader.js';
 import { datasetKeyOf, isColumnKey } from '../graph/state.js';
 import type { Label } from '../labels/labels.js';
+import { runRows } from '../neo4j/database.js';
 import { bounded, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment } from '../reading/moment.js';
 import { badCursor, type Placed } from '../reading/pages.js';
@@ -9,15 +10,28 @@ import type { Reader } from '../reading/reader.js';
 import type { Start } from './starts.js';
 
 /** Datasets that hold a start, or that column edges reach, and that are alike in all of this. */
-interface Alike extends Omit<Touched, 'key'> {
+interface Alike {
   keys: string[];
-  /** How many live columns were hit. */
-  columns: number;
-  /** Today's labels of those that are listed as hit, and of their hit columns. */
-  labels: Label[];
+  /** How many columns and datasets the whole walk reached. */
+  reached: number;
+  /** How many of those are here, and are starts, removed columns or datasets. */
+  uncounted: number;
+  /** They are live and hit, and were not asked about. */
+  listed: boolean;
+  /** They may have a blind edge, or a job that only reads them. */
+  leadsOn: boolean;
   /** The jobs that surely were crossed. Where that is open, the datasets that feed these instead. */
   jobs: string[];
   sources: string[] | null;
+  /** Today's labels of those jobs and, if these are listed, of them and their hit columns. */
+  labels: Label[];
+}
+
+export interface Depths {
+  /** The least depth of anything in a dataset. */
+  nearest: number;
+  /** The least depth of a hit in it. Null if it holds only starts. */
+  depth: number | null;
 }
 
 /** A first page is most often full by this depth. */
@@ -31,20 +45,10 @@ function ending<Row>(name: string): Ending<Row> {
 }
 
 const SUMMARY = ending<Alike>('impact/summary');
+const DEPTHS = ending<Depths & { keys: string[] }>('impact/depths');
 const COLUMNS = ending<{ key: string; depth: number; sort: string; position: number }>('impact/columns');
 const JOBS = ending<{ jobs: string[] }>('impact/jobs');
-
-/** A dataset that holds a start, or that column edges reach. */
-export interface Touched {
-  key: string;
-  /** The least depth of anything in it. */
-  nearest: number;
-  /** The least depth of a hit in it. Null if it holds only starts. */
-  depth: number | null;
-  live: boolean;
-  /** It may have a blind edge, or a job that only reads it. */
-  leadsOn: boolean;
-}
+const DISTINCT_LABELS = statement<{ label: Label }>('graph/distinct-labels');
 
 /** What column edges reach from some starts. Neo4j walks them, and sends only sums and pages. */
 export class Reach {
@@ -52,27 +56,40 @@ export class Reach {
     private readonly reader: Reader,
     private readonly starts: () => Promise<Map<string, Start>>,
     private readonly moment: Moment,
-    /** The keys of the assets that were asked about. */
-    private readonly asked: readonly string[],
   ) {}
 
-  private readonly summary = once(async () =>
-    this.run(SUMMARY, { asked: this.asked, origins: unique([...(await this.starts()).keys()].map(datasetKeyOf)) }),
-  );
+  private readonly summary = once(async () => {
+    const starts = [...(await this.starts()).values()];
+    return this.run(SUMMARY, {
+      changed: starts.filter(({ depth }) => depth === 0).map(({ key }) => key),
+      origins: unique(starts.map(({ key }) => datasetKeyOf(key))),
+    });
+  });
 
-  readonly datasets = once(
-    async (): Promise<Touched[]> =>
-      (await this.summary()).flatMap(({ keys, nearest, depth, live, leadsOn }) =>
-        keys.map((key) => ({ key, nearest, depth, live, leadsOn })),
-      ),
-  );
+  /** By dataset. It takes a walk of its own, which counts can do without. */
+  readonly depths = once(async (): Promise<Map<string, Depths>> => {
+    const groups = await this.run(DEPTHS, {});
+    return new Map(groups.flatMap((group) => group.keys.map((key) => [key, group])));
+  });
 
-  async columnCount(): Promise<number> {
-    return (await this.summary()).reduce((sum, { columns }) => sum + columns, 0);
+  async datasets(that: 'listed' | 'leadsOn'): Promise<string[]> {
+    return (await this.summary()).flatMap((group) => (group[that] ? group.keys : []));
   }
 
-  async presentLabels(): Promise<Label[]> {
-    return (await this.summary()).flatMap(({ labels }) => labels);
+  async columnCount(): Promise<number> {
+    const summary = await this.summary();
+    return summary.reduce((count, { uncounted }) => count - uncounted, summary[0]?.reached ?? 0);
+  }
+
+  /** Today's labels of the listed datasets and their hit columns, and of some more assets. */
+  async presentLabels(more: readonly string[]): Promise<Label[]> {
+    const summary = await this.summary();
+    const unread = difference(
+      more,
+      summary.flatMap(({ jobs }) => jobs),
+    );
+    const others = await runRows(this.reader.cypher, DISTINCT_LABELS, unread);
+    return [...summary.flatMap(({ labels }) => labels), ...others.map(({ label }) => label)];
   }
 
   /** The jobs whose column edges are crossed. Only a dataset that several jobs feed needs a second walk. */

@@ -1,6 +1,6 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { difference, flatMapAll, mapAll } from '../common/collections.js';
+import { difference, flatMapAll, mapAll, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
@@ -29,7 +29,11 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
   return reader.memo(`rules ${at}`, () => Rules.at(reader.records, at));
 }
 
-const LABEL_REGION = statement<Pick<Member, 'key' | 'sources'> & { isDeclaring: boolean }>('lineage/label-region');
+type RegionColumn = [key: string, isDeclaring: boolean, sources: Member['sources']];
+
+const LABEL_REGION = statement<{ columns: RegionColumn[]; nodes: [detail: string, labels: Label[]][] }>(
+  'lineage/label-region',
+);
 
 /** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
 const FEW_STARTS = 500;
@@ -57,11 +61,13 @@ class PastLabels {
     if (keys.length > FEW_STARTS) return this.byLevels(keys, edgeTypesOf(crossed), side, (key) => this.startAt(key));
     const crosses = carriagesOf(crossed);
     const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), { ...moment, keys, crosses });
+    const { columns, nodes } = required(rows[0], 'a region');
+    for (const node of nodes) reader.admit(...node);
     const alone = difference(
       keys,
-      rows.map(({ key }) => key),
-    ).map((key) => ({ key, isDeclaring: true, sources: [] }));
-    return mapAll([...rows, ...alone], async ({ key, isDeclaring, sources }) => {
+      columns.map(([key]) => key),
+    ).map((key): RegionColumn => [key, true, []]);
+    return mapAll([...columns, ...alone], async ([key, isDeclaring, sources]) => {
       const { labels, barriers } = isDeclaring ? await this.startAt(key) : { labels: [], barriers: [] };
       return { key, sources, labels, barriers };
     });

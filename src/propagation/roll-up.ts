@@ -1,4 +1,4 @@
-import { difference, getOrAdd, sameItems, unique } from '../common/collections.js';
+import { chunks, difference, flatMapAll, getOrAdd, sameItems, unique } from '../common/collections.js';
 import { labelWords } from '../graph/rows.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, rolledUp, sortOf } from '../labels/labels.js';
@@ -13,11 +13,11 @@ type Stored = [
   name: string,
   isOutlet: boolean,
   labels: Label[],
-  own: Label[],
-  /** Null if it is the same as `labels`. */
+  own: Label[] | null,
+  /** Null if it is the same as the certain ones of `labels`, which come first. */
   held: Label[] | null,
-  tally: number[],
-  columns: [removed: boolean, labels: Label[]][] | null,
+  tally: number[] | null,
+  columns: [removed: true | null, labels: Label[]][] | null,
 ];
 
 /** A dataset where the tags in `held` changed. */
@@ -31,19 +31,26 @@ export interface HeldChange {
 const TALLY = statement<{ datasets: Stored[] }>('propagation/tally');
 const ROLL_UP = statement('propagation/roll-up');
 
+/** Neo4j reads or writes one lot while this process works out another. */
+const DATASETS_AT_ONCE = 400;
+
 function hasColumnFlips(flips: Flips): boolean {
   return [...flips.values()].some((parts) => parts.size > 1 || !parts.has(''));
 }
 
 /** For each label on any column, how many live ones have it. */
-function countsOf([, , , , labels, , held, tally, columns]: Stored, flips: Flips | undefined): Map<Label, number> {
+function countsOf(
+  [, , , , , , , tally, columns]: Stored,
+  held: readonly Label[],
+  flips: Flips | undefined,
+): Map<Label, number> {
   const counts = new Map<Label, number>();
   const add = (label: Label, amount: number): unknown => counts.set(label, (counts.get(label) ?? 0) + amount);
   if (columns) {
     for (const [removed, own] of columns) for (const label of own) add(label, removed ? 0 : 1);
     return counts;
   }
-  for (const [index, label] of (held ?? labels).entries()) add(label, tally[index] ?? 0);
+  for (const [index, label] of held.entries()) add(label, tally?.[index] ?? 0);
   for (const [label, parts] of flips ?? []) {
     for (const [part, { added }] of parts) if (part !== '') add(label, added ? 1 : -1);
   }
@@ -57,30 +64,27 @@ function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[
   return sortOf(label) === 'owner' && own.some((other) => sortOf(other) === 'owner') ? 'BLOCKED' : 'COLUMN_REMOVED';
 }
 
-/**
- * Gives datasets the labels of their columns. `held` also has those of removed columns, whose data may have been
- * copied, and `tally` counts the live columns under each.
- */
-export async function rollUp(
+async function rollUpSome(
   cypher: Cypher,
   ledger: Ledger,
   { rollUps: rewritten, redeclared }: Unsettled,
+  keys: readonly string[],
 ): Promise<HeldChange[]> {
-  const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
-  const keys = unique([...rewritten.keys(), ...shifted]);
   const changes: HeldChange[] = [];
   const updates = new Map<string, { keys: string[] }>();
-  const rows = await runRows(cypher, TALLY, keys, { rewritten: [...rewritten.keys()] });
+  const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rewritten.has(key)) });
   for (const stored of rows.flatMap(({ datasets }) => datasets)) {
-    const [key, namespace, name, isOutlet, hadLabels, own, otherHeld, hadTally] = stored;
-    const hadHeld = otherHeld ?? hadLabels;
+    const [key, namespace, name, isOutlet, hadLabels, ownIfAny, otherHeld, hadTally] = stored;
+    const own = ownIfAny ?? [];
+    const possible = hadLabels.filter((label) => sortOf(label) === 'possible');
+    const hadHeld = otherHeld ?? hadLabels.slice(0, hadLabels.length - possible.length);
     const flips = ledger.flips.get(key);
-    const counts = countsOf(stored, flips);
+    const counts = countsOf(stored, hadHeld, flips);
     const certain = rolledUp(
       own,
       [...counts.keys()].filter((label) => counts.get(label)),
     );
-    const labels = [...certain, ...hadLabels.filter((label) => sortOf(label) === 'possible')];
+    const labels = [...certain, ...possible];
     const held = unique([...own, ...counts.keys()]).sort();
     const tally = held.map((label) => counts.get(label) ?? 0);
     const causeOf = (label: Label, added: boolean = false): Cause => {
@@ -99,15 +103,30 @@ export async function rollUp(
     if (movedTag) changes.push({ key, isOutlet, cause: causeOf(movedTag) });
 
     const relabelled = gained.length + lost.length > 0;
-    if (!relabelled && moved.length === 0 && sameItems(tally, hadTally)) continue;
-    const update = getOrAdd(updates, JSON.stringify([held, tally, relabelled && labels]), () => ({
+    if (!relabelled && moved.length === 0 && sameItems(tally, hadTally ?? [])) continue;
+    const differs = !sameItems(held, certain);
+    const [mayDiffer, counted] = [differs || otherHeld !== null, tally.join() || null];
+    const alike = JSON.stringify([counted, mayDiffer, differs && held, relabelled && labels]);
+    const update = getOrAdd(updates, alike, () => ({
       keys: [] as string[],
-      held: relabelled && sameItems(held, labels) ? null : held,
-      tally,
-      shown: relabelled ? { labels, labelWords: labelWords(certain) } : {},
+      tally: counted,
+      changed: {
+        ...(mayDiffer && { held: differs ? held : null }),
+        ...(relabelled && { labels, labelWords: labelWords(certain) }),
+      },
     }));
     update.keys.push(key);
   }
   await runRows(cypher, ROLL_UP, [...updates.values()]);
   return changes;
+}
+
+/**
+ * Gives datasets the labels of their columns. `held` also has those of removed columns, whose data may have been
+ * copied, and `tally` counts the live columns under each.
+ */
+export function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<HeldChange[]> {
+  const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
+  const lots = chunks(unique([...unsettled.rollUps.keys(), ...shifted]), DATASETS_AT_ONCE);
+  return flatMapAll(lots, (keys) => rollUpSome(cypher, ledger, unsettled, keys));
 }

@@ -138,6 +138,19 @@ test.each([
   expect(await t.mutate(`${call()})`, EFFECT)).toEqual(foretold);
 });
 
+test('a tag reaches and leaves more tables than are updated at once', async () => {
+  const names = Array.from({ length: 450 }, (_, index) => `copy${index}`);
+  const cols = names.map((name) => `${name}.x <- c.x`).join(';');
+  await t.send(t.done('fan', 3, `c -> ${names.join(' ')}`, { cols }));
+  const tagged = async () =>
+    (await t.ask('tags { name counts { datasets columns } }')).find(({ name }) => name === t.namespace).counts;
+  await t.tag('c.x', t.namespace);
+  expect(await tagged()).toEqual({ datasets: 452, columns: 452 });
+  await t.tag('copy7.x', t.namespace);
+  await t.untag('c.x', t.namespace);
+  expect(await tagged()).toEqual({ datasets: 1, columns: 1 });
+});
+
 test('an effect counts each asset once', async () => {
   expect(
     (

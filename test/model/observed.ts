@@ -10,10 +10,20 @@ const FRAGMENTS = `
 const DATASET = '...State possibleTags { name } columns { nodes { ...Name } }';
 const COLUMN = '...State inSchema type nullable rename { from { ...Name } status }';
 const RUNS = 'runs(first: 1000) { nodes { runId state startedAt endedAt inputs { name } outputs { name } } }';
-const IMPACT = `columns(first: 1000) { nodes { column { ...Name } } } datasets { nodes { certain dataset { name } } }
-  jobs { nodes { name } }`;
+const IMPACT = `columns(first: 1000) { totalCount nodes { column { ...Name owners { name } } } }
+  datasets { totalCount nodes { certain dataset { name owners { name } } } }
+  jobs { nodes { name owners { name } } } owners`;
 
 const flag = (on, word) => (on ? ` ${word}` : '');
+
+/** The model knows no owners of jobs, so an impact's are compared with those of all that it lists. */
+function ownerFaults({ columns, datasets, jobs, owners }) {
+  const assets = [...columns.nodes, ...datasets.nodes, ...jobs.nodes].map(
+    (node) => node.column ?? node.dataset ?? node,
+  );
+  const [told, due] = [owners.join(), sorted(assets.flatMap((asset) => asset.owners.map(({ name }) => name))).join()];
+  return told === due ? [] : [`tells [${told}] rather than [${due}]`];
+}
 
 /** How the model calls an asset that the server gave. */
 export const namer = (names) => (asset) =>
@@ -65,7 +75,9 @@ export async function observed({ api, namespace, minuteOf }, world, { time, star
     );
   }
   for (const start of starts) {
-    ask(`impact(${of(start)}${asOf}) { ${IMPACT} }`, ({ columns, datasets, jobs }) => [
+    ask(`impact(${of(start)}${asOf}) { ${IMPACT} }`, ({ columns, datasets, jobs, owners }) => [
+      `impact ${start} counts ${columns.totalCount} and ${datasets.totalCount}`,
+      ...ownerFaults({ columns, datasets, jobs, owners }).map((fault) => `impact ${start} ${fault}`),
       ...columns.nodes.map(({ column }) => `impact ${start} columns ${name(column)}`),
       ...datasets.nodes.map(({ dataset, certain }) => `impact ${start} datasets ${name(dataset)}${certain ? '' : '?'}`),
       ...jobs.nodes.map((job) => `impact ${start} jobs ${job.name}`),

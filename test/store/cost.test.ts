@@ -70,7 +70,7 @@ const REQUESTS = {
   'a tag': [13, (t) => t.tag('a.c0', 'pii')],
   'a changed edge': [20, (t) => t.send(copy(t, 8, 'a', 'c'))],
   'a table': [2, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`)],
-  'a table in the past': [5, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`, 5)],
+  'a table in the past': [4, (t) => t.read('d', `${LABELS} columns { nodes { type ${LABELS} } }`, 5)],
   lineage: [
     2,
     (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM) { nodes { asset ${ASSET} } edges ${EDGE} }`),
@@ -80,6 +80,13 @@ const REQUESTS = {
     (t) => t.ask(`lineage(of: ${t.of('d.c0')}, direction: UPSTREAM, asOf: ${time(5)}) { edges ${EDGE} }`),
   ],
   impact: [10, (t) => t.impact('a.c0')],
+  "an impact's counts and owners": [
+    3,
+    (t) =>
+      t.ask(
+        `impact(of: ${t.of('a.c0')}) { columns { totalCount } datasets { totalCount } jobs { totalCount } owners }`,
+      ),
+  ],
   "a table's impact": [10, (t) => t.impact('a')],
   'a search': [1, (t) => t.ask(`search(text: "${t.namespace} make") { nodes { asset { name } } }`)],
   'a page of datasets': [2, (t) => t.list('datasets')],

@@ -22,9 +22,11 @@ export function impactOf(start, { columns, isLive, columnEdges, dependencies, da
   const reached = affected.filter((column) => !starts.includes(column));
   const listed = (dataset) => isLive(dataset) && dataset !== start;
   const isRead = (dataset) => dataset === datasetOf(start) || datasets.includes(dataset);
+  const [hitColumns, hitDatasets] = [reached.filter(isLive), datasets.filter(listed)];
   return {
-    columns: sorted(reached.filter(isLive)),
-    datasets: sorted(datasets.filter(listed).map((dataset) => dataset + (certain.includes(dataset) ? '' : '?'))),
+    counts: [`${hitColumns.length} and ${hitDatasets.length}`],
+    columns: sorted(hitColumns),
+    datasets: sorted(hitDatasets.map((dataset) => dataset + (certain.includes(dataset) ? '' : '?'))),
     jobs: sorted([
       ...[...crossed, ...blind, ...beyond].flatMap(({ job }) => job ?? []),
       ...readers.filter(({ inputs }) => inputs.some(isRead)).map(({ job }) => job),
