@@ -1,5 +1,5 @@
 // The declarations that bear on a proof's assets, each with the fact that made it.
-import { flatMapAll, mapAll, required, uniqueBy } from '../common/collections.js';
+import { by, flatMapAll, mapAll, required, uniqueBy } from '../common/collections.js';
 import { meets } from '../common/time.js';
 import type { DatasetState, Declaration } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
@@ -34,9 +34,10 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
     uniqueBy(covering, ({ origin, one }) => identityOf(origin, one)),
     async ({ origin, one }) => {
       const asset = await reader.get(origin, moment);
-      const own = asset.state.declarations.find(
-        (other) => !other.cover && identityOf(origin, other) === identityOf(origin, one),
-      );
+      // One fact may declare the same under several names of a dataset. It stands until the last is withdrawn.
+      const [own] = asset.state.declarations
+        .filter((other) => !other.cover && identityOf(origin, other) === identityOf(origin, one))
+        .sort(by(({ until }) => -until));
       return { asset, declaration: required(own, `a declaration on ${origin}`) };
     },
   );

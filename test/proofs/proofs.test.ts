@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
+import { ownersFacet, tagsFacet } from '../conformance/scenario.js';
 import { apiAt, literal } from '../support/api.js';
 import { at } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
@@ -169,6 +170,30 @@ test('the facts that join names are enclosed: naming rules, and merges', async (
   expect(edges).toEqual(['a.X>twin.x', 'twin.x>c.x']);
   expect(proof.facts.flatMap(({ payload }) => payload.command ?? [])).toEqual(['graphRebuild', 'datasetsMerge']);
 });
+
+test.each(['a', 'twin'])(
+  'what one event declares under two names stands when it is withdrawn under %s',
+  async (name) => {
+    const u = apiAt(server.url);
+    const declaring = { ...ownersFacet('blue'), ...tagsFacet(['pii', 'true', 'x']) };
+    const symlinks = { identifiers: [{ namespace: u.namespace, name: 'a', type: 'TABLE' }] };
+    await u.send(
+      u.done('job', 1, 'a twin -> b', {
+        cols: 'b.x <- a.x',
+        facets: { a: declaring, twin: { ...declaring, symlinks } },
+      }),
+      u.done('job', 2, `${name} -> b`, {
+        cols: `b.x <- ${name}.x`,
+        facets: { [name]: { ...ownersFacet(), ...tagsFacet() } },
+      }),
+    );
+    const { proof } = await prove(u, 'b.x', { direction: 'UPSTREAM' });
+    expect(proof.declarations.map((made) => `${made.name} until ${made.until}`).toSorted()).toEqual([
+      'blue until undefined',
+      'pii until undefined',
+    ]);
+  },
+);
 
 test('a lineage facet is enough, on a job or a dataset', async () => {
   const u = apiAt(server.url);
