@@ -17,8 +17,8 @@ export interface Sighting {
 }
 
 /** True for the column itself, and for a struct that it is a field of. */
-function covers(stated: string | null, { state }: Asset): boolean {
-  return stated === null || `${fold(state.name)}.`.startsWith(`${fold(stated)}.`);
+function covers(stated: string, { state }: Asset): boolean {
+  return `${fold(state.name)}.`.startsWith(`${fold(stated)}.`);
 }
 
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
@@ -36,7 +36,8 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
   return statements.some(({ sources, edges }) =>
     edges.some((stated) => {
       const source = sources[stated.source];
-      return covers(stated.to, to) && covers(stated.from, from) && source && isSource(sourceKey(reader.naming, source));
+      const endsThere = stated.to === null ? edge.type === 'SHAPES' : edge.type !== 'SHAPES' && covers(stated.to, to);
+      return endsThere && covers(stated.from, from) && source && isSource(sourceKey(reader.naming, source));
     }),
   );
 }

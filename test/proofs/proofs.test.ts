@@ -195,6 +195,17 @@ test.each(['a', 'twin'])(
   },
 );
 
+test("a run that filters by a column did not assert another run's copy of it", async () => {
+  const u = apiAt(server.url);
+  await u.send(
+    u.event('START', 'job', 1, 'a -> b', { run: 'copies', cols: 'b.x <- a.y' }),
+    u.event('START', 'job', 2, 'a -> b', { run: 'filters', cols: 'b.* <- a.y:filter' }),
+  );
+  const { nodes } = (await u.job('job', 'runs { nodes { id } }')).runs;
+  const edgesOf = async ({ id }) => (await prove(u, { run: id })).edges.filter((edge) => edge.includes('.'));
+  expect([await edgesOf(nodes[0]), await edgesOf(nodes[1])]).toEqual([['a.y>b'], ['a.y>b.x']]);
+});
+
 test('a lineage facet is enough, on a job or a dataset', async () => {
   const u = apiAt(server.url);
   const named = (name, field) => ({ namespace: u.namespace, name, field });
