@@ -1,4 +1,4 @@
-import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, type SpawnOptions, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 
 /** How long a process has between SIGTERM and SIGKILL. Neo4j writes a checkpoint in that time. */
@@ -16,6 +16,9 @@ while kill -0 "$1"; do
   sleep 1
 done`;
 
+// Becomes the program once told that the watchdog is up. If Headwater ends before that, the program never starts.
+const GATE = 'read -r _ && exec "$@"';
+
 export interface TetheredProcess {
   pid: number | undefined;
   /** Resolves with true for a clean exit. Never rejects. */
@@ -27,21 +30,18 @@ export interface TetheredProcess {
   kill(): void;
 }
 
-type TetherOptions = Pick<SpawnOptions, 'cwd' | 'env' | 'shell'> & { onLine?: (line: string) => void };
+type Launch = Pick<SpawnOptions, 'cwd' | 'env' | 'shell'>;
+type TetherOptions = Launch & { onLine?: (line: string) => void };
 
 /**
  * Starts a process that cannot outlive this one, and that the terminal's Ctrl-C does not reach.
  * On Windows both come free: Node ends its attached children with itself, and a hidden one has its own console.
  */
 export function spawnTethered(command: string, args: string[], { onLine, ...options }: TetherOptions): TetheredProcess {
-  const posix = process.platform !== 'win32';
-  const child = spawn(command, args, {
-    ...options,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: posix,
-    windowsHide: true,
-  });
-  if (posix) keepWatch(child);
+  const child =
+    process.platform === 'win32'
+      ? spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true })
+      : spawnWatched(command, args, options);
 
   const lines: string[] = [];
   const record = (line: string): void => {
@@ -65,6 +65,14 @@ export function spawnTethered(command: string, args: string[], { onLine, ...opti
       clearTimeout(deadline);
     },
   };
+}
+
+function spawnWatched(command: string, args: string[], options: Launch): ChildProcessWithoutNullStreams {
+  const child = spawn('/bin/sh', ['-c', GATE, 'headwater', command, ...args], { ...options, detached: true });
+  keepWatch(child);
+  // A gate that has gone already is reported through `ended`.
+  child.stdin.on('error', () => {}).end('\n');
+  return child;
 }
 
 function isRunning(child: ChildProcess): boolean {
