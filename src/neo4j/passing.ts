@@ -9,11 +9,12 @@ const PASSING_CODES = new Set([
   'Neo.ClientError.General.ForbiddenOnReadOnlyDatabase',
 ]);
 
+/** A full pool has no code, and a connection that is lost while it logs in counts as a fault of the protocol. */
+const PASSING_MESSAGES =
+  /^(?:Connection (?:acquisition timed out|was closed by server|lost)|Failed to connect to server)/;
+
 /** Whether the same request may succeed later. That is true of more faults than the driver tries again by itself. */
 export function isPassing(error: unknown): boolean {
   if (!(error instanceof Neo4jError)) return false;
-  // A full pool has no code.
-  return (
-    error.retryable || PASSING_CODES.has(error.code) || error.message.startsWith('Connection acquisition timed out')
-  );
+  return error.retryable || PASSING_CODES.has(error.code) || PASSING_MESSAGES.test(error.message);
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { expect, test } from '@jest/globals';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { Unavailable } from '../../src/errors.js';
@@ -57,6 +57,49 @@ test('so may one that gets no connection in time', async () => {
   await driver.close();
   expect([error.retryable, isPassing(error)]).toEqual([false, true]);
 });
+
+/** Works through a relay that breaks the first connection in place of its nth message, counting both ways. */
+async function withBreakAt(nth, how, work) {
+  let messages = 0;
+  const sockets = [];
+  const relay = createServer((near) => {
+    const far = connect(Number(new URL(connection().uri).port), '127.0.0.1');
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      sockets.push(from.on('error', () => {}).on('close', () => to.destroy()));
+      from.on('data', (bytes) => (++messages === nth ? near[how]() : to.write(bytes)));
+    }
+  }).listen(0, '127.0.0.1');
+  await once(relay, 'listening');
+  const database = new Database({ ...connection(), uri: `bolt://127.0.0.1:${relay.address().port}` });
+  const error = await work(database).then(
+    () => undefined,
+    (failure) => (failure instanceof Unavailable ? undefined : `${nth}: ${failure.message}`),
+  );
+  const wasBroken = messages >= nth;
+  await database.close();
+  relay.close();
+  for (const socket of sockets) socket.destroy();
+  return { error, wasBroken };
+}
+
+const ONE = { name: 'one', text: 'RETURN 1' };
+const WORK = {
+  statement: (database) => database.run(ONE),
+  transaction: (database) => database.transaction((open) => open.run(ONE).then(() => open.run(ONE))),
+};
+
+test.each(Object.keys(WORK).flatMap((kind) => ['destroy', 'resetAndDestroy'].map((how) => [kind, how])))(
+  'so may a %s whose connection meets a %s at any point, logging in too',
+  async (kind, how) => {
+    const points = Array.from({ length: 30 }, (_, index) => withBreakAt(index + 1, how, WORK[kind]));
+    const outcomes = await Promise.all(points);
+    expect(outcomes.flatMap(({ error }) => error ?? [])).toEqual([]);
+    expect([outcomes[0].wasBroken, outcomes.at(-1).wasBroken]).toEqual([true, false]);
+  },
+);
 
 test.each([
   ['Cluster.NotALeader', true],
