@@ -12,3 +12,5 @@ process.env.HEADWATER_TEST_SUITES = suites.join();
 process.env.NODE_ENV = 'test';
 const { run } = await import('jest');
 await run(args);
+// Jest warns of what a test left running, and would then wait for it for ever.
+setTimeout(() => process.exit(), 10_000).unref();

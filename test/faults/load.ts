@@ -2,7 +2,7 @@
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from '@jest/globals';
+import { afterEach, expect } from '@jest/globals';
 import { startReceiver } from '../automation/receiver.js';
 import { commandsFor } from '../cli/harness.js';
 import { apiAt, subscribe } from '../support/api.js';
@@ -47,6 +47,10 @@ export function post(url, body) {
   });
 }
 
+// Or the load of a test that failed would go on, and keep Jest from ending.
+const loads = [];
+afterEach(() => Promise.all(loads.splice(0).map((load) => load.end())));
+
 export class Load {
   events = [];
   /** By its reason: whether a command was acknowledged. */
@@ -61,6 +65,13 @@ export class Load {
   constructor(url) {
     this.url = url;
     this.t = apiAt(url, 'faults');
+    loads.push(this);
+  }
+
+  async end() {
+    this.isRunning = false;
+    this.isListening = false;
+    await this.socket?.close().catch(() => {});
   }
 
   async begin() {
@@ -107,7 +118,9 @@ export class Load {
       const event = this.t.done(`job${to}`, minute, `t${to - 1} -> t${to}`, {
         cols: `t${to}.x <- t${to - 1}.${column}`,
       });
-      while (!(await this.attempt('/api/v1/lineage', event, ({ status }) => status === 201)));
+      while (!(await this.attempt('/api/v1/lineage', event, ({ status }) => status === 201))) {
+        if (!this.isListening) return;
+      }
       this.events.push(event.run.runId);
       await sleep(30);
     }
@@ -173,8 +186,7 @@ export async function expectNothingLost(load, url, faults) {
     new Map(load.receiver.requests.map(({ headers, body }) => [headers['webhook-id'], JSON.parse(body)]));
   const hooked = () => [...messages().values()].flatMap(({ data }) => data.changes.map(({ cursor }) => cursor));
   await until(() => load.heard.at(-1) === feed.at(-1) && hooked().at(-1) === feed.at(-1));
-  load.isListening = false;
-  await load.socket.close();
+  await load.end();
   await load.listening;
   expect(load.heard).toEqual(feed);
   expect(hooked()).toEqual(feed);
