@@ -1,4 +1,4 @@
-// What a scan works out without a database. test/interop/scan.test.ts has the real ones.
+// What a scan works out without a database. test/interop/scan-*.test.ts has the real ones.
 import { describe, expect, test } from '@jest/globals';
 import { namespaceOf, readAddress } from '../../ingestors/database/address.js';
 import { Scanner } from '../../ingestors/database/scanner.js';
