@@ -102,10 +102,9 @@ export class Client {
     path: string,
     parameters: Record<string, string | number | undefined> = {},
   ): Promise<AsyncGenerator<Buffer>> {
-    const given = Object.entries(parameters).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, String(value)]],
-    );
-    const response = await this.open('GET', `${path}?${new URLSearchParams(given as [string, string][]).toString()}`);
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(parameters)) if (value !== undefined) query.set(name, String(value));
+    const response = await this.open('GET', query.size > 0 ? `${path}?${query.toString()}` : path);
     if (!response.headers['content-disposition']) throw this.refusal(await replyIn(response));
     const { url } = this;
     return (async function* (): AsyncGenerator<Buffer> {
