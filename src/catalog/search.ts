@@ -5,7 +5,7 @@ import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, wholeNumber } from '../reading/pages.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import type { Asset, NodeRow, Reader } from '../reading/reader.js';
 import { type AssetFilter, labelConditions } from './filters.js';
 import { WORD_END, wordsOf } from './words.js';
 
@@ -19,10 +19,7 @@ interface Group {
 }
 
 const MATCHING = ['catalog/search', 'catalog/labelled'];
-const PAGE = statement<{ key: string; score: number; nodes: [detail: string, labels: Label[]][] }>(
-  ...MATCHING,
-  'catalog/search-page',
-);
+const PAGE = statement<{ key: string; score: number; nodes: NodeRow[] }>(...MATCHING, 'catalog/search-page');
 const COUNT = statement<{ count: number }>(...MATCHING, 'catalog/count');
 const GROUPS = statement<Group>(...MATCHING, 'catalog/search-counts');
 

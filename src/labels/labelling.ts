@@ -9,7 +9,7 @@ import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { edgesOn, endOn, fitted, readAhead, type Side } from '../reading/edges.js';
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import type { Asset, NodeRow, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { carriagesOf, edgeTypesOf, Rules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
@@ -31,9 +31,7 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
 
 type RegionColumn = [key: string, isDeclaring: boolean, sources: Member['sources']];
 
-const LABEL_REGION = statement<{ columns: RegionColumn[]; nodes: [detail: string, labels: Label[]][] }>(
-  'lineage/label-region',
-);
+const LABEL_REGION = statement<{ columns: RegionColumn[]; nodes: NodeRow[] }>('lineage/label-region');
 
 /** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
 const FEW_STARTS = 500;

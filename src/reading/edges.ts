@@ -3,11 +3,10 @@ import { by, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import type { Micros, Period } from '../common/time.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
-import type { Label } from '../labels/labels.js';
 import type { Parameters } from '../neo4j/database.js';
 import { mirrored, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment, momentKey } from './moment.js';
-import type { Reader } from './reader.js';
+import type { NodeRow, Reader } from './reader.js';
 
 type Properties = [
   since: Micros,
@@ -24,8 +23,8 @@ type EdgeStatement = Statement<{ key: string; edges: Row[] }>;
 const EDGES_FROM: EdgeStatement = statement('lineage/edges-from', 'lineage/edge-rows');
 const EDGES_OF_JOBS: EdgeStatement = statement('lineage/edges-of-jobs', 'lineage/edge-rows');
 const REGION = statement<{
-  assets: [detail: string, labels: Label[], edges: [other: string, ...Properties][]][];
-  datasets: [detail: string, labels: Label[]][];
+  assets: [...NodeRow, edges: [other: string, ...Properties][]][];
+  datasets: NodeRow[];
 }>('lineage/region');
 const TYPE_OF = new Map(
   Object.entries(ENDED_TYPE).map(([type, ended]): [string, EdgeType] => [ended, type as EdgeType]),

@@ -23,7 +23,10 @@ import { RECORDS, Records } from '../store/records.js';
 import type { Storage } from '../store/timeline.js';
 import { assetMoment, type Moment, momentKey } from './moment.js';
 
-const LOAD_COLUMNS = statement<{ key: string; columns: [detail: string, labels: Label[]][] }>('graph/load-columns');
+/** A node as statements return it, for `Reader.admit`. */
+export type NodeRow = [detail: string, labels: Label[]];
+
+const LOAD_COLUMNS = statement<{ key: string; columns: NodeRow[] }>('graph/load-columns');
 
 interface StoredNode {
   state: AssetState;
