@@ -33,12 +33,14 @@ interface Watched {
   due: Micros;
 }
 
+const NOTHING_SEEN = { facts: -1, policy: 0, twice: false };
+
 /** It only reads until something is due, so an idle server writes nothing. */
 export class Clock {
   private readonly closing = new AbortController();
   private readonly running: Promise<void>;
   private watched = new Map<string, Watched>();
-  private seen = { facts: -1, policy: 0 };
+  private seen = NOTHING_SEEN;
 
   constructor(
     private readonly around: Surroundings,
@@ -63,7 +65,7 @@ export class Clock {
         const isNews = messageOf(error) !== lastFault && !(error instanceof Unavailable);
         if (isNews && !signal.aborted) this.around.log.error(error, 'Could not look for stale datasets.');
         // What was due must be found again.
-        [lastFault, this.seen] = [messageOf(error), { facts: -1, policy: 0 }];
+        [lastFault, this.seen] = [messageOf(error), NOTHING_SEEN];
       }
     }
   }
@@ -91,7 +93,9 @@ export class Clock {
   /** Lists the datasets that have a rule for freshness, if any fact has come since it last did. */
   private async survey(reader: Reader): Promise<void> {
     const { facts } = this.around.heads.head;
-    if (facts === this.seen.facts) return;
+    // A commit becomes visible piece by piece, so only a second survey is sure to have seen the last one whole.
+    const isSecond = facts === this.seen.facts;
+    if (isSecond && this.seen.twice) return;
     const [policy, { length: version }] = [await policyAt(reader), await policyVersions(reader)];
     const holders = policy.rules?.some(({ freshness }) => freshness) ? await allHolders(reader.cypher) : [];
     const before = version === this.seen.policy ? this.watched : undefined;
@@ -104,7 +108,7 @@ export class Clock {
         known.rules.map(({ name }) => name).join() === rules.map(({ name }) => name).join();
       if (rules.length > 0) this.watched.set(holder.key, isSame ? known : { rules, due: 0 });
     }
-    this.seen = { facts, policy: version };
+    this.seen = { facts, policy: version, twice: isSecond };
   }
 
   private async isNewlyStale(reader: Reader, key: string, watched: Watched): Promise<boolean> {

@@ -21,6 +21,8 @@ interface Surroundings {
   parser: SqlParser;
   /** Returns, for each, whether it was a repeat. */
   write: (parses: Observation[]) => Promise<boolean[]>;
+  /** Takes the lock, and so waits until every commit that has begun is wholly visible. */
+  passLock: () => Promise<void>;
   log: Logger;
 }
 
@@ -30,6 +32,8 @@ export class Backlog {
   private working: Promise<void> | undefined;
   /** The head's mark when the backlog was last found empty. */
   private cleared: Micros | undefined;
+  /** A mark that the lock has been taken since. Until then, the runs that its commit left waiting may not show yet. */
+  private whole: Micros | undefined;
 
   constructor(private readonly around: Surroundings) {
     this.stopListening = around.heads.onMove(() => this.wake());
@@ -86,11 +90,18 @@ export class Backlog {
         onPending() {},
       });
       const { parses, last } = await answerSome(step, parser, heads.head, after);
-      if (last === undefined && after === '') this.cleared = unparsed;
+      if (last === undefined && after === '') await this.foundEmpty(unparsed);
       if (last === undefined) break;
       if ((await write(parses)).includes(false)) progressed = true;
+      if (parses.length > 0) this.whole = unparsed;
       after = last;
     }
     return progressed || after === '';
+  }
+
+  private async foundEmpty(mark: Micros | undefined): Promise<void> {
+    if (this.whole === mark) this.cleared = mark;
+    else await this.around.passLock();
+    this.whole = mark;
   }
 }

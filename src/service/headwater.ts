@@ -87,7 +87,8 @@ export class Headwater {
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
     const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
-    this.backlog = new Backlog({ database, heads, parser: readers.parser, write, log });
+    const passLock = (): Promise<void> => this.writer.hold(() => Promise.resolve());
+    this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
     const judge = (keys: string[]): Promise<void> => this.writer.judge(keys, SERVER);
     this.clock = new Clock(
       { heads, reader: () => this.reader(), judge, log },

@@ -1,5 +1,5 @@
 // When a parse applies, and what holds until then.
-import { afterEach, beforeEach, expect, test } from '@jest/globals';
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { exported, imported, problemsIn } from '../journal/exports.js';
 import { apiAt } from '../support/api.js';
 import { everything } from '../support/everything.js';
@@ -7,6 +7,8 @@ import { withSql } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
 import { startServer, stopServers } from '../support/server.js';
 import { edgesInto, gatedParser, parseOf } from './support.js';
+
+const { Database } = await importBuilt('src/neo4j/database.js');
 
 const PARSED = ['a.email>b.copy identity parsed', 'a.email>b.h masked parsed', 'a>b'];
 const sqlOn = (day) => `select md5(email) as h, email as copy from a where day = '${day}'`;
@@ -39,6 +41,7 @@ beforeEach(async () => {
 });
 afterEach(async () => {
   parser.release();
+  jest.restoreAllMocks();
   await stopServers();
 });
 
@@ -169,4 +172,22 @@ test('the setting turns it off and on, for the past too', async () => {
     { summary: 'graphRebuild without lineage from SQL' },
     { summary: 'graphRebuild with lineage from SQL' },
   ]);
+});
+
+test('a run is parsed though the head of its commit was seen before the rest', async () => {
+  // Only the lock waits for all of a commit.
+  const { run, transaction } = Database.prototype;
+  let [wasHidden, isWhole] = [false, false];
+  jest.spyOn(Database.prototype, 'run').mockImplementation(function (...call) {
+    if (call[0].name !== 'parsing/backlog' || isWhole) return run.apply(this, call);
+    wasHidden = true;
+    return Promise.resolve([]);
+  });
+  jest.spyOn(Database.prototype, 'transaction').mockImplementation(function (work) {
+    isWhole ||= wasHidden;
+    return transaction.call(this, work);
+  });
+  await t.send(withSql(t.done('j', 10, 'a -> b', { cols: 'b.h <- a.email:untyped' }), sqlOn(0)));
+  await server.parsed();
+  expect([wasHidden, await edgesInto(t, 'b')]).toEqual([true, PARSED]);
 });
