@@ -1,13 +1,15 @@
 import { availableParallelism, totalmem } from 'node:os';
 
-// `npm run test:NAME` runs one of these folders; plain `npm test` leaves them out.
+// `npm run test:NAME` runs one of these folders. The suite `main`, which plain `npm test` runs, is all the others.
 const OPTIONAL_SUITES = ['interop', 'shared', 'faults', 'install'];
-const suites = process.env.HEADWATER_TEST_SUITES;
+const suites = (process.env.HEADWATER_TEST_SUITES || 'main').split(',');
+const hasMain = suites.includes('main');
+const leftOut = OPTIONAL_SUITES.filter((name) => !suites.includes(name));
 const hasRoomForTwo = availableParallelism() > 1 && totalmem() > 7e9;
 
 export default {
-  testMatch: (suites ? suites.split(',') : ['**']).map((folder) => `<rootDir>/test/${folder}/**/*.test.ts`),
-  testPathIgnorePatterns: suites ? [] : OPTIONAL_SUITES.map((name) => `<rootDir>/test/${name}/`),
+  testMatch: (hasMain ? ['**'] : suites).map((folder) => `<rootDir>/test/${folder}/**/*.test.ts`),
+  testPathIgnorePatterns: leftOut.map((name) => `<rootDir>/test/${name}/`),
   modulePathIgnorePatterns: ['<rootDir>/dist/'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }] },
@@ -17,6 +19,6 @@ export default {
   // Each worker has a Neo4j of its own.
   globalSetup: '<rootDir>/test/support/global-setup.js',
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
-  maxWorkers: hasRoomForTwo && !suites && !process.env.HEADWATER_TEST_NEO4J ? 2 : 1,
+  maxWorkers: hasRoomForTwo && hasMain && !process.env.HEADWATER_TEST_NEO4J ? 2 : 1,
   testTimeout: 180_000,
 };
