@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Neo4jError } from 'neo4j-driver';
 import { required } from '../common/collections.js';
-import { SetupError } from '../errors.js';
+import { SetupError, Unavailable } from '../errors.js';
 import { packagePath } from '../package-root.js';
 import type { Cypher } from './database.js';
 import { type Statement, statement } from './statements.js';
@@ -20,11 +22,31 @@ const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher', 'migrations'
       .map((part) => ({ ...whole, text: part }));
   });
 
+const MOST_TRIES = 12;
+
 export const STORE_FORMAT: number = MIGRATIONS.length;
 
 function isSupported(release: string): boolean {
   const [major = 0, minor = 0] = release.split('.').map((part) => Number.parseInt(part, 10));
   return major > 5 || (major === 5 && minor >= 26);
+}
+
+/** `IF NOT EXISTS` does not cover what another server is making at the same moment. */
+function isClash(error: unknown): boolean {
+  const fault = error instanceof Unavailable ? error.cause : error;
+  return fault instanceof Neo4jError && /\.Schema\.|DeadlockDetected/.test(fault.code);
+}
+
+async function runStep(database: Cypher, step: Statement): Promise<void> {
+  for (let tries = 1; ; tries += 1) {
+    try {
+      await database.run(step);
+      return;
+    } catch (error) {
+      if (!isClash(error) || tries === MOST_TRIES) throw error;
+      await sleep(Math.random() * 200 * tries);
+    }
+  }
 }
 
 export async function migrate(database: Cypher): Promise<void> {
@@ -42,8 +64,8 @@ export async function migrate(database: Cypher): Promise<void> {
   }
   for (const [index, statements] of MIGRATIONS.entries()) {
     if (index < (format ?? 0)) continue;
-    for (const step of statements) await database.run(step);
+    for (const step of statements) await runStep(database, step);
     await database.run(SET_FORMAT, { format: index + 1 });
   }
-  await database.run(AWAIT_INDEXES);
+  await runStep(database, AWAIT_INDEXES);
 }

@@ -194,7 +194,14 @@ export class Headwater {
     this.log.info(
       `The ${news().naming ? 'naming rules have' : 'setting for SQL has'} changed. Deriving the graph again.`,
     );
-    await this.writer.rebuild(SERVER, news());
+    try {
+      await this.writer.rebuild(SERVER, news());
+    } catch (error) {
+      if (messageOf(error) !== REBUILDING) throw error;
+      // A replica that started at the same time got there first.
+      await this.writer.resumeRebuild();
+      await this.adopt(rules);
+    }
   }
 
   /** Commits what is waiting. The database stays open. */

@@ -7,7 +7,11 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import neo4j from 'neo4j-driver';
 import type { EmbeddedNeo4j } from '../../src/neo4j/embedded/index.js';
+import { STORE_FORMAT } from '../../src/neo4j/migrations.js';
 import { processesNaming, scratch, startOwner, until } from './harness.js';
+
+const { Database } = await importBuilt('src/neo4j/database.js');
+const { migrate } = await importBuilt('src/neo4j/migrations.js');
 
 const dataDir = join(scratch, "Zoë's data: 1");
 const home = join(dataDir, 'neo4j');
@@ -51,6 +55,15 @@ test('refuses a second server on the folder, under any of its names', async () =
   await symlink(dataDir, alias);
   expect(await startOwner(alias).next('refusal')).toContain(`Another Headwater (process ${owner.pid}) is using`);
   expect(await query('RETURN true AS serving')).toEqual([{ serving: true }]);
+});
+
+test('is set up once by replicas that all find it empty', async () => {
+  const replicas = Array.from({ length: 4 }, () => new Database(connection));
+  const outcomes = await Promise.allSettled(replicas.map((database) => migrate(database)));
+  await Promise.all(replicas.map((database) => database.close()));
+  expect(outcomes.flatMap(({ reason }) => reason?.message ?? [])).toEqual([]);
+  expect(await query('MATCH (head:Head) RETURN head.format AS format')).toEqual([{ format: STORE_FORMAT }]);
+  expect(await query('SHOW INDEXES YIELD state RETURN DISTINCT state')).toEqual([{ state: 'ONLINE' }]);
 });
 
 test('restarts at once after kill -9, with the data, while the old Neo4j is still there', async () => {

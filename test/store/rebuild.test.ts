@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { apiAt } from '../support/api.js';
+import { apiAt, eventually } from '../support/api.js';
 import { everything, shopEvents } from '../support/everything.js';
-import { cypher, startServer } from '../support/server.js';
+import { cypher, startServer, stopServers } from '../support/server.js';
 
 let server;
 let t;
@@ -72,4 +72,15 @@ test('a rebuild that is cut short answers 503, and goes on at the next start', a
   await open({ fresh: false });
   while ((await ready()) !== 200) await sleep(100);
   expect(await everything(t)).toEqual(answers);
+});
+
+test('replicas that start together with new naming rules all come up under them', async () => {
+  await server.stop();
+  const naming = { rewrite: [{ kind: 'dataset', pattern: '^a$', replacement: 'renamed' }] };
+  const replicas = await Promise.all([1, 2, 3].map(() => startServer({ fresh: false, naming })));
+  for (const { url } of replicas) {
+    await eventually(async () => (await fetch(`${url}/readyz`)).ok);
+    expect(await apiAt(url, 'db').list('datasets')).toContain('renamed');
+  }
+  await stopServers();
 });
