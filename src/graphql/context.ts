@@ -6,15 +6,14 @@ import type { Headwater } from '../service/headwater.js';
 /** What the resolvers of one operation share. */
 export class Context {
   reader: Reader;
-  /** For a long read that must not keep all that it has seen. */
-  newReader: () => Reader;
   private budget = new Budget();
 
   constructor(
     readonly headwater: Headwater,
     readonly caller: Caller,
+    /** For a long read that must not keep all that it has seen. Its readers share the operation's time. */
+    public newReader: () => Reader = headwater.timedReaders(),
   ) {
-    this.newReader = headwater.timedReaders();
     this.reader = this.newReader();
   }
 

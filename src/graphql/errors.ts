@@ -1,13 +1,16 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import type { Logger } from 'pino';
 import { answerTo } from '../errors.js';
 
-/** Gives an error its code. The cause of an unexpected one goes to the log, not to the client. */
-export function presentError(formatted: GraphQLFormattedError, cause: unknown, log: Logger): GraphQLFormattedError {
+/** Whether this cause of an error is Headwater's own fault, and so for the log rather than the client. */
+export function isFault(cause: unknown): boolean {
+  return cause !== undefined && !(cause instanceof GraphQLError) && !answerTo(cause);
+}
+
+/** Gives an error its code, and hides a fault. */
+export function presentError(formatted: GraphQLFormattedError, cause: unknown): GraphQLFormattedError {
   const answer = answerTo(cause);
   if (answer) return { ...formatted, extensions: { code: answer.code } };
-  if (cause === undefined || cause instanceof GraphQLError) return formatted;
-  log.error(cause);
+  if (!isFault(cause)) return formatted;
   return {
     ...formatted,
     message: "Headwater failed to answer this. The server's log has the cause.",

@@ -1,5 +1,4 @@
 // Downloads for auditors, and the way back in for an export.
-import { REPORT_FORMATS } from '../reports/formats.js';
 import { PassThrough, pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
@@ -15,11 +14,13 @@ import { LIMITS } from '../limits.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
 import type { AssetRef } from '../reading/find.js';
+import { REPORT_FORMATS } from '../reports/formats.js';
 import { registerDocument, scorecardDocument } from '../reports/governance-documents.js';
 import { registerOf } from '../reports/register.js';
 import { scorecardOf } from '../reports/scorecard.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
+import { readSoundly } from './overtaken.js';
 
 /** An import holds up all writers, so its sender may not go quiet for long. */
 const IMPORT_IDLE_MILLISECONDS = 60_000;
@@ -90,26 +91,27 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
         const document = await make(request);
         return download(reply, document).send(document.text);
       });
+    const report: typeof serve = (url, make) => serve(url, (request) => readSoundly(() => make(request)));
 
     serve('/api/v1/proof', async (request) => {
       const { tag, run, reason, format, ...asked } = parametersOf(PROOF, request);
       const of = { asset: assetIn(asked), tag, run };
       return viewOf(await exportProof(headwater, { caller: request.caller, reason }, { ...asked, of }), format);
     });
-    serve('/api/v1/reports/exposure', (request) => {
+    report('/api/v1/reports/exposure', async (request) => {
       const { tag, format } = parametersOf(EXPOSURE, request);
       return exposureReport(headwater, tag, format);
     });
-    serve('/api/v1/reports/access', (request) => {
+    report('/api/v1/reports/access', async (request) => {
       const { since, until, format, ...named } = parametersOf(ACCESS, request);
       const dataset = assetIn(named);
       if (!dataset) throw new InvalidInput(NAMING_AN_ASSET);
       return accessReport(headwater, dataset, { since, until }, format);
     });
-    serve('/api/v1/reports/scorecard', async (request) =>
+    report('/api/v1/reports/scorecard', async (request) =>
       scorecardDocument(await scorecardOf(() => headwater.reader(), parametersOf(SCORECARD, request))),
     );
-    serve('/api/v1/reports/ropa', async (request) =>
+    report('/api/v1/reports/ropa', async (request) =>
       registerDocument(await registerOf(headwater.reader()), parametersOf(REGISTER, request).format),
     );
 

@@ -14,13 +14,14 @@ import type { Logger } from 'pino';
 import { Unavailable } from '../errors.js';
 import { checkValueCount, dig } from '../facts/json.js';
 import { Context } from '../graphql/context.js';
-import { presentError } from '../graphql/errors.js';
+import { isFault, presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 import { wantsExplorer } from './callers.js';
 import { EXPLORER_HEADERS, explorerPage, registerExplorerAssets } from './explorer.js';
+import { untilSound } from './overtaken.js';
 import { socketHandler } from './sockets.js';
 
 /** A request may be sent again if Neo4j was away for it, unless one of its mutations went through. */
@@ -41,19 +42,39 @@ const RETRY_LATER: ApolloServerPlugin<Context> = {
   }),
 };
 
+/** How one try of a request went. */
+interface Outcome {
+  body?: unknown;
+  faults: unknown[];
+  isQuery?: boolean;
+}
+
+/** Apollo copies the context, so the outcome is an object of its own. */
+type HttpContext = Context & { outcome: Outcome };
+
+const NOTE_FAULTS: ApolloServerPlugin<HttpContext> = {
+  requestDidStart: async () => ({
+    async didEncounterErrors({ errors, operation, contextValue: { outcome } }) {
+      outcome.faults.push(...errors.map(unwrapResolverError).filter(isFault));
+      outcome.isQuery = operation?.operation === OperationTypeNode.QUERY;
+    },
+  }),
+};
+
 /** Serves /graphql: queries and mutations over HTTP, all three over WebSocket, and the explorer to a browser. */
 export async function registerGraphql(app: FastifyInstance, headwater: Headwater, log: Logger): Promise<void> {
   // Every default that depends on NODE_ENV, or that reports elsewhere, is set here.
-  const apollo = new ApolloServer<Context>({
+  const apollo = new ApolloServer<HttpContext>({
     schema,
     logger: log,
     introspection: true,
     includeStacktraceInErrorResponses: false,
     stopOnTerminationSignals: false,
     persistedQueries: false,
-    formatError: (formatted, error) => presentError(formatted, unwrapResolverError(error), log),
+    formatError: (formatted, error) => presentError(formatted, unwrapResolverError(error)),
     plugins: [
       RETRY_LATER,
+      NOTE_FAULTS,
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginInlineTraceDisabled(),
       ApolloServerPluginLandingPageDisabled(),
@@ -65,12 +86,20 @@ export async function registerGraphql(app: FastifyInstance, headwater: Headwater
   app.addHook('onClose', () => apollo.stop());
   registerExplorerAssets(app);
 
-  const overHttp = fastifyApolloHandler(apollo, { context: async ({ caller }) => new Context(headwater, caller) });
-  const answer: RouteHandlerMethod = (request, reply) => {
+  const answer: RouteHandlerMethod = async (request, reply) => {
     headwater.checkServing();
     const sent = request.body ?? request.query;
     checkSize(dig(sent, 'query'), dig(sent, 'variables'));
-    return overHttp.call(app, request, reply);
+    const newReader = headwater.timedReaders();
+    const tryOnce = async (): Promise<Outcome> => {
+      const outcome: Outcome = { faults: [] };
+      const context = Object.assign(new Context(headwater, request.caller, newReader), { outcome });
+      outcome.body = await fastifyApolloHandler(apollo, { context: async () => context }).call(app, request, reply);
+      return outcome;
+    };
+    const last = await untilSound(tryOnce, ({ isQuery = false, faults }) => isQuery && faults.length > 0);
+    for (const fault of last.faults) log.error(fault);
+    return last.body;
   };
   const parseJson = app.getDefaultJsonParser('error', 'error');
   app.addContentTypeParser('application/json', { parseAs: 'string' }, (request, text: string, done) => {

@@ -1,6 +1,16 @@
 // GraphQL over WebSocket. A socket lasts only as long as its credential does.
 import type { FastifyRequest } from 'fastify';
-import { GraphQLError, type GraphQLFormattedError, getOperationAST, OperationTypeNode, parse, validate } from 'graphql';
+import {
+  type ExecutionArgs,
+  type ExecutionResult,
+  execute,
+  GraphQLError,
+  type GraphQLFormattedError,
+  getOperationAST,
+  OperationTypeNode,
+  parse,
+  validate,
+} from 'graphql';
 import { CloseCode } from 'graphql-ws';
 import { makeHandler } from 'graphql-ws/use/@fastify/websocket';
 import type { Logger } from 'pino';
@@ -9,11 +19,12 @@ import type { Caller } from '../access/roles.js';
 import { FOREVER, now } from '../common/time.js';
 import { InvalidInput, messageOf, Unauthenticated } from '../errors.js';
 import { Context } from '../graphql/context.js';
-import { presentError } from '../graphql/errors.js';
+import { isFault, presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
+import { untilSound } from './overtaken.js';
 
 const TRY_AGAIN_LATER = 1013;
 /** A close frame's reason has at most 123 bytes. */
@@ -91,13 +102,25 @@ function checkRoom(sockets: ReadonlyMap<object, string>, own: object): void {
   }
 }
 
+function executeSoundly(args: ExecutionArgs): Promise<ExecutionResult> {
+  const { headwater, caller, newReader } = args.contextValue as Context;
+  const isQuery = getOperationAST(args.document, args.operationName)?.operation === OperationTypeNode.QUERY;
+  return untilSound(
+    async () => execute({ ...args, contextValue: new Context(headwater, caller, newReader) }),
+    ({ errors = [] }) => isQuery && errors.some(({ originalError }) => isFault(originalError)),
+  );
+}
+
 export function socketHandler(headwater: Headwater, log: Logger): ReturnType<typeof makeHandler> {
   const sockets = new Map<object, string>();
-  const present = (error: GraphQLError): GraphQLFormattedError =>
-    presentError(error.toJSON(), error.originalError, log);
+  const present = (error: GraphQLError): GraphQLFormattedError => {
+    if (isFault(error.originalError)) log.error(error.originalError);
+    return presentError(error.toJSON(), error.originalError);
+  };
   return makeHandler<Record<string, unknown>, { session: Session }>({
     // Or NODE_ENV would decide whether a close frame gives the cause of an unexpected error.
     isProd: true,
+    execute: executeSoundly,
     async onConnect({ extra, connectionParams, subscriptions }) {
       const { socket } = extra;
       extra.session = new Session(headwater, socket, credentialOf(extra.request, connectionParams));
