@@ -26,18 +26,20 @@ export interface Copy {
   columns: ColumnState[];
 }
 
+/** Oldest first. */
 export function copiesInto(views: Views, group: Group, timelines: readonly Timeline[]): Promise<Copy[]> {
   const renames = timelines.flatMap((timeline) =>
     timeline.changes(ASPECT.renamedFrom).map((point) => ({
       from: undatedValue(point),
+      stamp: point.stamp,
       at: timeOf(point.stamp),
       run: point.run,
       job: jobOf(timeline.source),
     })),
   );
   return flatMapAll(
-    renames.filter(({ from }) => group.every(({ key }) => key !== from)),
-    async (rename) => {
+    renames.filter(({ from }) => group.every(({ key }) => key !== from)).sort(by(({ stamp }) => stamp)),
+    async ({ stamp: _, ...rename }) => {
       const { columns = [] } = (await views.ofName(rename.from)) ?? {};
       return [{ ...rename, columns: columns.filter(({ life }) => isLive(life, rename.at)) }];
     },

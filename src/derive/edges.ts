@@ -101,7 +101,7 @@ function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
       by(
         ({ declaration }) => declaration?.at ?? 0,
         (piece) => piece.since,
-        ({ renamedBy }) => renamedBy ?? '',
+        (piece) => (piece.renamedBy ? pieces.indexOf(piece) : -1),
       ),
     )[0] as Piece;
     return {

@@ -168,10 +168,10 @@ export class SchemaHistory {
     if (!previous) return;
     const isNew = (from: ListedField, to: ListedField): boolean => {
       const { first, renamedFrom } = this.column(to.id);
+      // A run's write has the stamp of its event and a suffix, and that event may list the dataset as an input too.
+      const isFirst = stamp.startsWith(first.stamp);
       // A reader may have met the new column just before the report that removes the old one.
-      return (
-        !renamedFrom && (first.stamp === stamp || (whole && first.stamp > previous.stamp && !first.ids.has(from.id)))
-      );
+      return !renamedFrom && (isFirst || (whole && first.stamp > previous.stamp && !first.ids.has(from.id)));
     };
     for (const [from, to] of likelyRenames(previous.listed, fields, isNew)) {
       this.column(to.id).renamedFrom = from.id;

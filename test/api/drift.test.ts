@@ -140,3 +140,15 @@ test('driftDetected pushes drift, and not a first report', async () => {
   expect(breaking).toEqual([{ summary: 'column x changed from int to text' }]);
   await Promise.all([all.close(), some.close()]);
 });
+
+test('a write without types that also reads its table shows a rename, and the tag goes along', async () => {
+  await t.send(
+    t.done('load', 1, '-> a', { schema: { a: 'id:int phone:text' } }),
+    t.done('load', 2, 'a -> a', { schema: { a: 'id mobile' } }),
+  );
+  await t.tag('a.phone', 'pii');
+  expect([
+    lines(await t.ask(`drift(filter: { namespace: ${t.ns}, kinds: [RENAME_SUSPECTED] }) { nodes ${CHANGE} }`)),
+    await t.tags('a.mobile'),
+  ]).toEqual([['RENAME_SUSPECTED a.phone'], ['pii']]);
+});

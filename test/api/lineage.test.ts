@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from '@jest/globals';
-import { ASSET, apiAt, arrows, EDGE, nameOf, namesOf, time } from '../support/api.js';
+import { ASSET, apiAt, arrows, EDGE, literal, nameOf, namesOf, time } from '../support/api.js';
 import { at, facet } from '../support/facts.js';
 import { useServer } from '../support/server.js';
 
@@ -180,4 +180,19 @@ test('a column knows the owners of its sources, whoever owns what lies between',
     ['team:blue', 'team:grey'],
     ['team:grey', 'team:red'],
   ]);
+});
+
+test.each([
+  ['first', 'second'],
+  ['second', 'first'],
+])('of two renames that give an edge at once, the earlier is its run (%s, %s)', async (...runs) => {
+  const previousIdentifier = { namespace: t.namespace, name: 'old' };
+  const facets = { new: { lifecycleStateChange: facet({ lifecycleStateChange: 'RENAME', previousIdentifier }) } };
+  const struct = (minute, ...names) =>
+    t.snapshot(minute, { old: [{ name: 's', type: 'struct', fields: names.map((name) => ({ name, type: 'int' })) }] });
+  await t.send(struct(1, 'u'), t.done('ddl', 2, '-> new', { facets, run: runs[0] }), struct(3, 'u'));
+  await t.send(t.done('ddl', 4, '-> new', { facets, run: runs[1] }), struct(5, 'u', 'v'));
+  const late = literal({ column: { namespace: t.namespace, dataset: 'old', name: 's.v' } });
+  const { edges } = await t.ask(`lineage(of: ${late}, direction: DOWNSTREAM) { edges { run { endedAt } } }`);
+  expect(edges.map(({ run }) => Date.parse(run.endedAt))).toEqual([Date.parse(at(2))]);
 });
