@@ -2,7 +2,7 @@
 // sends far faster than a list.
 UNWIND $rows AS row
 WITH row, row.changed AS changed
-WITH row.keys AS keys, changed {.*, tally: toIntegerList(split(row.tally, ','))} AS properties
-UNWIND keys AS key
-MATCH (dataset:Asset {key: key})
+WITH row.ids AS ids, changed {.*, tally: toIntegerList(split(row.tally, ','))} AS properties
+UNWIND ids AS id
+MATCH (dataset) WHERE elementId(dataset) = id
 SET dataset += properties

@@ -14,8 +14,10 @@ CALL (seed, label, barrier, crosses) {
     WHERE NOT label IN coalesce(heir.labels, []) AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached
-  SET reached.labels = coalesce(reached.labels, []) + label
-  RETURN reached.key AS flipped
+  // Reading is quicker while the walk is at the node, and before it is written.
+  WITH reached, reached.key AS flipped, coalesce(reached.labels, []) + label AS labels
+  SET reached.labels = labels
+  RETURN flipped
 }
 WITH index, collect(flipped) AS keys
 // The driver is slow to read one long row.

@@ -22,14 +22,14 @@ CALL (seed, label, barrier, crosses) {
     WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []) + coalesce(heir.formed, []))
   ))*(reached)
   WITH DISTINCT reached
-  WITH reached, [other IN reached.labels WHERE other <> label] AS left
+  WITH reached, reached.key AS flipped, [other IN reached.labels WHERE other <> label] AS left
   SET reached.labels = CASE WHEN size(left) > 0 OR NOT reached:Column THEN left END
-  RETURN reached
+  RETURN reached, flipped
 }
-WITH index, label, crosses, collect(reached) AS stripped
+WITH index, label, crosses, collect(reached) AS stripped, collect(flipped) AS keys
 // The driver is slow to read one long row.
 UNWIND range(0, size(stripped) - 1, 500) AS start
-WITH index, label, crosses, stripped, stripped[start..start + 500] AS some
+WITH index, label, crosses, stripped, stripped[start..start + 500] AS some, keys[start..start + 500] AS keys
 CALL (some, stripped, label, crosses) {
   UNWIND some AS asset
   MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(asset)
@@ -37,4 +37,4 @@ CALL (some, stripped, label, crosses) {
   WHERE NOT carrier IN stripped AND label IN carrier.labels AND edge.carries IN crosses
   RETURN collect(DISTINCT asset.key) AS fed
 }
-RETURN index, [asset IN some | asset.key] AS keys, fed
+RETURN index, keys, fed

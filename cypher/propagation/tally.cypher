@@ -2,7 +2,8 @@
 UNWIND $rows AS key
 MATCH (dataset:Asset {key: key})
 WITH collect([
-  key, dataset.namespace, dataset.name, dataset:Outlet, dataset.labels, dataset.own, dataset.held, dataset.tally,
+  elementId(dataset), key, dataset.namespace, dataset.name, dataset:Outlet,
+  dataset.labels, dataset.own, dataset.held, dataset.tally,
   CASE WHEN key IN $rewritten OR dataset.removedColumns > 0
     THEN [(dataset)-[:HAS]->(column) | [column.removed, coalesce(column.labels, [])]]
   END

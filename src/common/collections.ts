@@ -1,3 +1,6 @@
+/** Searching this many items costs less than making a set of them. */
+const FEW = 8;
+
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
@@ -27,11 +30,15 @@ export function indexBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 export function getOrAdd<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as V;
+  const found = map.get(key);
+  if (found !== undefined || map.has(key)) return found as V;
+  const made = make();
+  map.set(key, made);
+  return made;
 }
 
 export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
+  if (Math.min(items.length, others.length) <= FEW) return items.filter((item) => !others.includes(item));
   const excluded = new Set(others);
   return items.filter((item) => !excluded.has(item));
 }

@@ -79,8 +79,13 @@ export function tagsOf({ kind, labels, note }: Entry): string[] {
 }
 
 export function subjectKeys(entries: readonly Entry[], naming: Naming): string[] {
-  const subjects = unique(entries.flatMap(({ places }) => places.map(({ subject }) => subject)));
-  return unique(subjects.flatMap((subject) => naming.candidates(subject.kind, subject).map(({ key }) => key)));
+  return keysOf(pack(entries).subjects, naming);
+}
+
+function keysOf(subjects: readonly Named[], naming: Naming): string[] {
+  const keys = new Set<string>();
+  for (const subject of subjects) for (const { key } of naming.candidates(subject.kind, subject)) keys.add(key);
+  return [...keys];
 }
 
 function indexIn<T>(indexes: Map<T, number>, item: T): number {
@@ -130,7 +135,7 @@ export function chunkOf(
     json: JSON.stringify(packed),
     kinds: unique(entries.map(({ kind }) => kind)),
     namespaces: unique(packed.subjects.map(({ namespace }) => namespace)),
-    subjects: subjectKeys(entries, naming),
+    subjects: keysOf(packed.subjects, naming),
     tags: unique(entries.flatMap(tagsOf)),
     actors: unique(packed.causes.map(({ actor }) => actor)),
   };

@@ -16,35 +16,39 @@ export interface LabelRow {
 
 const LOAD_LABELS = statement<LabelRow>('graph/load-labels');
 const SUBJECTS = statement<Named & { key: string; labels: Label[] }>('feed/subjects');
-const KIND_OF = { tag: 'TAG', owner: 'OWNER', possible: 'POSSIBLE_TAG' } as const;
 
 export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
   return { kind, namespace, name };
 }
 
-function entryOf(place: Place, label: Label, { added, cause }: Flip): Entry {
-  return {
-    kind: `${KIND_OF[sortOf(label)]}_${added ? 'ADDED' : 'REMOVED'}`,
-    cause,
-    places: [place],
-    labels: [nameOf(label)],
-  };
+const KINDS = {
+  tag: ['TAG_REMOVED', 'TAG_ADDED'],
+  owner: ['OWNER_REMOVED', 'OWNER_ADDED'],
+  possible: ['POSSIBLE_TAG_REMOVED', 'POSSIBLE_TAG_ADDED'],
+} as const;
+
+function entryOf(places: Place[], label: Label, { added, cause }: Flip, columns?: string[]): Bundle {
+  return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
+}
+
+function isPossible(label: Label): boolean {
+  return sortOf(label) === 'possible';
 }
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
-function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, Flip][] {
-  if (![...after, ...flips.keys()].some((label) => sortOf(label) === 'possible')) return [...flips];
+function shownFlips(after: readonly Label[], flipped: [Label, Flip][]): [Label, Flip][] {
+  if (!after.some(isPossible) && !flipped.some(([label]) => isPossible(label))) return flipped;
+  const flips = new Map(flipped);
   const before = [
     ...after.filter((label) => !flips.has(label)),
-    ...[...flips].filter(([, { added }]) => !added).map(([label]) => label),
+    ...flipped.filter(([, { added }]) => !added).map(([label]) => label),
   ];
   const causeOf = (label: Label): Cause =>
     required(flips.get(label) ?? flips.get(labelOf('tag', nameOf(label))), 'a cause').cause;
   const [was, is] = [shownLabels(before), shownLabels(after)];
-  const gain = (label: Label): Cause =>
-    sortOf(label) === 'possible' ? because(causeOf(label), 'INHERITED') : causeOf(label);
+  const gain = (label: Label): Cause => (isPossible(label) ? because(causeOf(label), 'INHERITED') : causeOf(label));
   const loss = (label: Label): Cause =>
-    sortOf(label) === 'possible' && after.includes(labelOf('tag', nameOf(label)))
+    isPossible(label) && after.includes(labelOf('tag', nameOf(label)))
       ? because(causeOf(label), 'MADE_CERTAIN')
       : causeOf(label);
   return [
@@ -54,20 +58,20 @@ function shownFlips(after: readonly Label[], flips: Map<Label, Flip>): [Label, F
 }
 
 function bundlesOf({ subject, labels }: Holder, flips: Flips): Bundle[] {
-  const place = { subject, column: '' };
-  const own = new Map<Label, Flip>();
+  const places = [{ subject, column: '' }];
+  const own: [Label, Flip][] = [];
   const onColumns: Bundle[] = [];
-  for (const [label, parts] of flips) {
+  flips.forEach((parts, label) => {
     const alike = new Map<Flip, string[]>();
-    for (const [part, flip] of parts) {
-      if (part === '') own.set(label, flip);
+    parts.forEach((flip, part) => {
+      if (part === '') own.push([label, flip]);
       else getOrAdd(alike, flip, () => []).push(part);
-    }
-    for (const [flip, columns] of alike) {
-      onColumns.push(Object.assign(entryOf(place, label, flip), { columns: columns.sort() }));
-    }
-  }
-  return [...shownFlips(labels, own).map(([label, flip]) => entryOf(place, label, flip)), ...onColumns];
+    });
+    alike.forEach((columns, flip) => onColumns.push(entryOf(places, label, flip, columns.sort())));
+  });
+  return shownFlips(labels, own)
+    .map(([label, flip]) => entryOf(places, label, flip))
+    .concat(onColumns);
 }
 
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
@@ -122,14 +126,14 @@ export function successionEntries(after: Labelling, predecessors: readonly Label
   const former = predecessors.map(({ labels }) => new Map(labels));
   const isRenamed = predecessors.every(({ subject }) => fullName(subject) !== fullName(after.subject));
   return after.labels.flatMap(([column, labels]) => {
-    const place = { subject: after.subject, column };
+    const places = [{ subject: after.subject, column }];
     const befores = former.map((byColumn) => byColumn.get(column)).filter(isDefined);
     const added = labels.filter(
       (label) => isRenamed || befores.length === 0 || befores.some((before) => !before.includes(label)),
     );
     return [
-      ...added.map((label) => entryOf(place, label, { added: true, cause })),
-      ...difference(unique(befores.flat()), labels).map((label) => entryOf(place, label, { added: false, cause })),
+      ...added.map((label) => entryOf(places, label, { added: true, cause })),
+      ...difference(unique(befores.flat()), labels).map((label) => entryOf(places, label, { added: false, cause })),
     ];
   });
 }

@@ -25,14 +25,15 @@ export class Ledger {
   readonly holders = new Map<string, Holder>();
 
   record(keys: readonly string[], label: Label, flip: Flip): void {
-    for (const key of keys) {
-      const [holder, part] = [datasetKeyOf(key), columnPartOf(key)];
-      const flips = getOrAdd(this.flips, holder, (): Flips => new Map());
-      const parts = getOrAdd(flips, label, () => new Map<string, Flip>());
-      if (!parts.delete(part)) parts.set(part, flip);
-      if (parts.size === 0) flips.delete(label);
-      if (flips.size === 0) this.flips.delete(holder);
-      if (part === '') this.holders.delete(holder);
-    }
+    for (const key of keys) this.recordAt(datasetKeyOf(key), columnPartOf(key), label, flip);
+  }
+
+  recordAt(holder: string, part: string, label: Label, flip: Flip): void {
+    const flips = getOrAdd(this.flips, holder, (): Flips => new Map());
+    const parts = getOrAdd(flips, label, () => new Map<string, Flip>());
+    if (!parts.delete(part)) parts.set(part, flip);
+    if (parts.size === 0) flips.delete(label);
+    if (flips.size === 0) this.flips.delete(holder);
+    if (part === '') this.holders.delete(holder);
   }
 }

@@ -16,6 +16,7 @@ import {
 import type { Unsettled } from './unsettled.js';
 
 type Stored = [
+  id: string,
   key: string,
   namespace: string,
   name: string,
@@ -36,7 +37,7 @@ export interface HeldChange {
 }
 
 interface Outcome {
-  key: string;
+  id: string;
   update: Update | undefined;
   change: HeldChange | undefined;
 }
@@ -50,7 +51,8 @@ const ROLL_UP = statement('propagation/roll-up');
 const DATASETS_AT_ONCE = 400;
 
 function hasColumnFlips(flips: Flips): boolean {
-  return [...flips.values()].some((parts) => parts.size > 1 || !parts.has(''));
+  for (const parts of flips.values()) if (parts.size > 1 || !parts.has('')) return true;
+  return false;
 }
 
 /** Why a dataset lost a label that none of its columns lost. */
@@ -72,21 +74,21 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
 function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled): Outcome {
-  const [key, namespace, name, isOutlet, labels, ownIfAny, otherHeld, tally, columns] = stored;
+  const [id, key, namespace, name, isOutlet, labels, ownIfAny, otherHeld, tally, columns] = stored;
   const own = ownIfAny ?? [];
   const before = standingOf(labels, otherHeld, tally);
   const after = standingWith(own, columns ? countColumns(columns) : countFlips(before, ledger.flips.get(key)), before);
   const explain = explainer(key, own, ledger, unsettled);
   const record = (label: Label, added: boolean): void =>
-    ledger.record([key], label, { added, cause: explain(label, added) });
+    ledger.recordAt(key, '', label, { added, cause: explain(label, added) });
 
   for (const label of difference(after.labels, before.labels)) record(label, true);
   for (const label of difference(before.labels, after.labels)) record(label, false);
   ledger.holders.set(key, { subject: { kind: 'dataset', namespace, name }, labels: after.labels });
-  const moved = [...difference(after.held, before.held), ...difference(before.held, after.held)];
+  const moved = difference(after.held, before.held).concat(difference(before.held, after.held));
   const movedTag = moved.find((label) => sortOf(label) === 'tag');
   const change = movedTag === undefined ? undefined : { key, isOutlet, cause: explain(movedTag, false) };
-  return { key, update: updateFor(before, after), change };
+  return { id, update: updateFor(before, after), change };
 }
 
 async function rollUpSome(
@@ -101,7 +103,7 @@ async function rollUpSome(
     outcomes.filter(({ update }) => update),
     ({ update }) => JSON.stringify(update),
   );
-  const updates = [...alike.values()].map((group) => ({ ...group[0]?.update, keys: group.map(({ key }) => key) }));
+  const updates = [...alike.values()].map((group) => ({ ...group[0]?.update, ids: group.map(({ id }) => id) }));
   await runRows(cypher, ROLL_UP, updates);
   return outcomes.flatMap(({ change }) => change ?? []);
 }

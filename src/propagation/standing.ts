@@ -1,5 +1,5 @@
 // A dataset's labels, as they follow from its own and its columns'.
-import { sameItems, unique } from '../common/collections.js';
+import { sameItems } from '../common/collections.js';
 import { labelWords } from '../graph/rows.js';
 import { type Label, rolledUp, sortOf } from '../labels/labels.js';
 import type { Flips } from './ledger.js';
@@ -41,34 +41,40 @@ export function countColumns(columns: readonly StoredColumn[]): Counts {
 
 /** Right only for a dataset with no removed column. */
 export function countFlips({ held, tally }: Standing, flips: Flips | undefined): Counts {
-  const counts: Counts = new Map(held.map((label, index) => [label, tally[index] ?? 0]));
-  for (const [label, parts] of flips ?? []) {
+  const counts: Counts = new Map();
+  held.forEach((label, index) => tally[index] && counts.set(label, tally[index]));
+  flips?.forEach((parts, label) => {
     let count = counts.get(label) ?? 0;
-    for (const [part, { added }] of parts) if (part !== '') count += added ? 1 : -1;
-    counts.set(label, count);
-  }
-  for (const [label, count] of counts) if (count <= 0) counts.delete(label);
+    parts.forEach(({ added }, part) => {
+      if (part !== '') count += added ? 1 : -1;
+    });
+    if (count > 0) counts.set(label, count);
+    else counts.delete(label);
+  });
   return counts;
 }
 
 export function standingWith(own: readonly Label[], counts: Counts, before: Standing): Standing {
-  const onLiveColumns = [...counts.keys()].filter((label) => counts.get(label));
-  const certain = rolledUp(own, onLiveColumns);
-  const possible = before.labels.slice(before.certain.length);
-  const held = unique([...own, ...counts.keys()]).sort();
-  return { labels: [...certain, ...possible], certain, held, tally: held.map((label) => counts.get(label) ?? 0) };
+  const held = own.filter((label) => !counts.has(label));
+  counts.forEach((_, label) => held.push(label));
+  const tally = held.sort().map((label) => counts.get(label) ?? 0);
+  const onLiveColumns = held.filter((_, index) => tally[index]);
+  const certain = own.length > 0 ? rolledUp(own, onLiveColumns) : onLiveColumns;
+  return { labels: certain.concat(before.labels.slice(before.certain.length)), certain, held, tally };
+}
+
+function holdsMore({ held, certain }: Standing): boolean {
+  return !sameItems(held, certain);
 }
 
 /** Leaves out what has not changed, since each property that is written has its cost. */
 export function updateFor(before: Standing, after: Standing): Update | undefined {
   const isRelabelled = !sameItems(before.labels, after.labels);
   if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return undefined;
-  const differs = ({ held, certain }: Standing): boolean => !sameItems(held, certain);
-  return {
-    tally: after.tally.join() || null,
-    changed: {
-      ...((differs(before) || differs(after)) && { held: differs(after) ? after.held : null }),
-      ...(isRelabelled && { labels: after.labels, labelWords: labelWords(after.certain) }),
-    },
-  };
+  const changed: Update['changed'] = isRelabelled
+    ? { labels: after.labels, labelWords: labelWords(after.certain) }
+    : {};
+  if (holdsMore(after)) changed.held = after.held;
+  else if (holdsMore(before)) changed.held = null;
+  return { tally: after.tally.join() || null, changed };
 }
