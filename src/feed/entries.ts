@@ -78,8 +78,8 @@ export function tagsOf({ kind, labels, note }: Entry): string[] {
   return kind.includes('TAG') || note?.aboutTags ? labels : [];
 }
 
-export function subjectKeys(entries: readonly Entry[], naming: Naming): string[] {
-  return keysOf(pack(entries).subjects, naming);
+export function subjectKeys({ json }: StoredChunk, naming: Naming): string[] {
+  return keysOf((JSON.parse(json) as Packed).subjects, naming);
 }
 
 function keysOf(subjects: readonly Named[], naming: Naming): string[] {

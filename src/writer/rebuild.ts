@@ -6,7 +6,7 @@ import { type Micros, parseTime } from '../common/time.js';
 import type { Content } from '../facts/content.js';
 import type { Readers, Report, Reread } from '../facts/reports.js';
 import type { SqlParser } from '../facts/sql.js';
-import { CHUNK_SIZE, type Entry, subjectKeys, unpack } from '../feed/entries.js';
+import { CHUNK_SIZE, type Entry, subjectKeys } from '../feed/entries.js';
 import {
   additionsFirst,
   type Labelling,
@@ -138,7 +138,7 @@ async function rekey({ cypher, head, naming }: Commit, after: number): Promise<n
   await runRows(
     cypher,
     REKEY,
-    chunks.map((chunk) => ({ last: chunk.last, subjects: subjectKeys(unpack(chunk), naming) })),
+    chunks.map((chunk) => ({ last: chunk.last, subjects: subjectKeys(chunk, naming) })),
   );
   return chunks.at(-1)?.last ?? head.changes;
 }
