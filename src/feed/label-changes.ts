@@ -2,7 +2,7 @@ import { difference, getOrAdd, isDefined, required, unique } from '../common/col
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';
-import { type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
+import { isPossible, type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flip, Flips, Holder, Ledger } from '../propagation/ledger.js';
@@ -29,10 +29,6 @@ const KINDS = {
 
 function entryOf(places: Place[], label: Label, { added, cause }: Flip, columns?: string[]): Bundle {
   return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
-}
-
-function isPossible(label: Label): boolean {
-  return sortOf(label) === 'possible';
 }
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */

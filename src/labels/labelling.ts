@@ -13,7 +13,16 @@ import type { Asset, NodeRow, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { carriagesOf, edgeTypesOf, Rules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
-import { type Declared, declaredFor, grantedLabels, type Label, labelOf, namesOf, rolledUp, sortOf } from './labels.js';
+import {
+  type Declared,
+  declaredFor,
+  grantedLabels,
+  isPossible,
+  type Label,
+  labelOf,
+  namesOf,
+  rolledUp,
+} from './labels.js';
 
 /** The time whose declarations and rules count. */
 function declaredAt({ at, currentLabels }: Moment): Micros {
@@ -121,7 +130,7 @@ function pastLabels(reader: Reader, moment: Moment): PastLabels {
 /** An asset's tags and owners at its moment. */
 export async function labelsOf(reader: Reader, asset: Asset): Promise<Label[]> {
   const { key, state, moment } = asset;
-  if (isNow(moment)) return asset.presentLabels.filter((label) => sortOf(label) !== 'possible');
+  if (isNow(moment)) return asset.presentLabels.filter((label) => !isPossible(label));
   if (state.kind === 'column') return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
   const [all] = state.kind === 'job' ? [[]] : await Promise.all([reader.columnsOf(asset), rulesAt(reader, moment)]);
   const columns = all.filter((column) => isLive(column.state.life, moment.at));

@@ -20,6 +20,10 @@ export function sortOf(label: Label): LabelSort {
   return label.startsWith(PREFIX.owner) ? 'owner' : 'possible';
 }
 
+export function isPossible(label: Label): boolean {
+  return sortOf(label) === 'possible';
+}
+
 export function nameOf(label: Label): string {
   return label.slice(PREFIX.tag.length);
 }
@@ -31,7 +35,7 @@ export function namesOf(labels: Iterable<Label>, sort: LabelSort): string[] {
 /** A tag that a dataset has for certain is not also shown as possible. */
 export function shownLabels(labels: readonly Label[]): Label[] {
   const all = new Set(labels);
-  return labels.filter((label) => sortOf(label) !== 'possible' || !all.has(labelOf('tag', nameOf(label))));
+  return labels.filter((label) => !isPossible(label) || !all.has(labelOf('tag', nameOf(label))));
 }
 
 /** What stops a label at an asset: a block on that tag or, for any owner, an owner declared there. */

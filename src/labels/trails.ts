@@ -9,7 +9,7 @@ import { closure, walk, wayBack } from '../reading/walk.js';
 import { edgeTypesOf } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { declaredOn, labelsOf, rulesAt } from './labelling.js';
-import { barrierOf, type Label, labelOf, nameOf, namesOf, sortOf } from './labels.js';
+import { barrierOf, isPossible, type Label, labelOf, nameOf, namesOf, sortOf } from './labels.js';
 
 /** A label on an asset. */
 export interface Applied {
@@ -118,7 +118,7 @@ async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
 
 /** Nearest first. An origin may come more than once. */
 function trailsOf(reader: Reader, { asset, label }: Applied): AsyncGenerator<Trail> {
-  if (sortOf(label) === 'possible') return possibleTrails(reader, asset, labelOf('tag', nameOf(label)));
+  if (isPossible(label)) return possibleTrails(reader, asset, labelOf('tag', nameOf(label)));
   if (asset.state.kind === 'column') return columnTrails(reader, [asset], label);
   return datasetTrails(reader, asset, label, ({ state }) => isLive(state.life, asset.moment.at));
 }

@@ -4,7 +4,7 @@ import { CARRIES } from '../facts/reports.js';
 import { isColumnKey } from '../graph/state.js';
 import { because, type Cause, type Step } from '../graph/step.js';
 import { carriagesOf, Rules } from '../labels/definitions.js';
-import { type Label, labelOf, sortOf } from '../labels/labels.js';
+import { isPossible, type Label, labelOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';
 import { Ledger } from './ledger.js';
@@ -83,6 +83,6 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   }
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);
-  await settler.settle(unsettled.datasets, (label) => sortOf(label) === 'possible');
+  await settler.settle(unsettled.datasets, isPossible);
   return ledger;
 }

@@ -1,7 +1,7 @@
 // A dataset's labels, as they follow from its own and its columns'.
 import { sameItems } from '../common/collections.js';
 import { labelWords } from '../graph/rows.js';
-import { type Label, rolledUp, sortOf } from '../labels/labels.js';
+import { isPossible, type Label, rolledUp } from '../labels/labels.js';
 import type { Flips } from './ledger.js';
 
 export interface Standing {
@@ -27,7 +27,7 @@ type Counts = Map<Label, number>;
 
 /** `otherHeld` is null where it is the same as the certain labels. */
 export function standingOf(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): Standing {
-  const certain = labels.filter((label) => sortOf(label) !== 'possible');
+  const certain = labels.filter((label) => !isPossible(label));
   return { labels, certain, held: otherHeld ?? certain, tally: tally ?? [] };
 }
 
@@ -42,7 +42,9 @@ export function countColumns(columns: readonly StoredColumn[]): Counts {
 /** Right only for a dataset with no removed column. */
 export function countFlips({ held, tally }: Standing, flips: Flips | undefined): Counts {
   const counts: Counts = new Map();
-  held.forEach((label, index) => tally[index] && counts.set(label, tally[index]));
+  held.forEach((label, index) => {
+    if (tally[index]) counts.set(label, tally[index]);
+  });
   flips?.forEach((parts, label) => {
     let count = counts.get(label) ?? 0;
     parts.forEach(({ added }, part) => {
