@@ -32,6 +32,8 @@ db.tx_log.rotation.retention_policy=keep_none
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 # Or a statement is planned again for each combination of the lengths of its lists.
 internal.cypher.use_parameter_size=false
+# Or the search index writes and merges a file for every commit. A search still sees all, since it asks for a refresh.
+db.index.fulltext.eventually_consistent_refresh_interval=10s
 ${more.join('\n')}
 `;
   await mkdir(join(home, 'conf'), { recursive: true });
