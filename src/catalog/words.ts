@@ -30,9 +30,11 @@ function lineOf(words: readonly string[]): string | null {
   return words.length > 0 ? `${words.join(`${WORD_END} `)}${WORD_END}` : null;
 }
 
+const lineOfText = memoised((text) => lineOf(termsOf(text)));
+
 /** `userId` and `user_id` can each be found as `id` and as `userid`. */
 export function indexedWords(...texts: (string | null | undefined)[]): string | null {
-  if (texts.length === 1) return lineOf(termsOf(texts[0] ?? ''));
+  if (texts.length === 1) return lineOfText(texts[0] ?? '');
   const words = new Set<string>();
   for (const text of texts) for (const word of termsOf(text ?? '')) words.add(word);
   return lineOf([...words]);

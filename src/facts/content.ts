@@ -1,5 +1,4 @@
 import { KEY_LENGTH, sha256, shortDigest } from '../common/digest.js';
-import { memoised } from '../common/memo.js';
 
 /** A JSON value that is stored once, under the digest of its text. */
 export class Content<T = unknown> {
@@ -27,7 +26,25 @@ export class Content<T = unknown> {
 const MARK = '\u0001';
 const REFERENCE = new RegExp(`${MARK}(.{${KEY_LENGTH}})`, 'g');
 
-const quoted = memoised((text) => JSON.stringify(text));
+const FEW_KEYS = 12;
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
+
+function quoted(text: string): string {
+  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
+}
+
+/** `sort` takes a kilobyte of scratch space, however few the keys. */
+function sortedKeys(object: object): string[] {
+  const keys = Object.keys(object);
+  if (keys.length > FEW_KEYS) return keys.sort();
+  for (let end = 1; end < keys.length; end += 1) {
+    const key = keys[end] as string;
+    let place = end;
+    for (; place > 0 && (keys[place - 1] as string) > key; place -= 1) keys[place] = keys[place - 1] as string;
+    keys[place] = key;
+  }
+  return keys;
+}
 
 /** The RFC 8785 form of a JSON value. */
 export function canonical(value: unknown, writePart: (part: Content) => string = (part) => part.text): string {
@@ -39,7 +56,7 @@ export function canonical(value: unknown, writePart: (part: Content) => string =
     for (const item of value) text += `${text && ','}${canonical(item ?? null, writePart)}`;
     return `[${text}]`;
   }
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sortedKeys(value)) {
     const member: unknown = value[key as keyof typeof value];
     if (member !== undefined) text += `${text && ','}${quoted(key)}:${canonical(member, writePart)}`;
   }

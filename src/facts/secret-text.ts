@@ -49,13 +49,9 @@ function redact(text: string): string {
   return clean;
 }
 
-/**
- * The text without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD.
- * A rebuild scrubs the journal's text again and must find nothing more, but one removal can complete another match.
- */
-export const scrubText = memoised((text): string => {
-  let clean = text.toWellFormed();
-  if (!/[=:'"]/.test(clean)) return clean;
+/** A rebuild scrubs the journal's text again and must find nothing more, but one removal can complete another match. */
+const redactAll = memoised((text): string => {
+  let clean = text;
   for (let pass = 0; pass < MOST_PASSES; pass += 1) {
     const next = redact(clean);
     if (next === clean) return clean;
@@ -63,3 +59,9 @@ export const scrubText = memoised((text): string => {
   }
   return REDACTED;
 });
+
+/** The text without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
+export function scrubText(text: string): string {
+  const wellFormed = text.toWellFormed();
+  return /[=:'"]/.test(wellFormed) ? redactAll(wellFormed) : wellFormed;
+}

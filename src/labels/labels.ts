@@ -73,6 +73,7 @@ export function standing(state: AssetState, kind: Declaration['kind'], at: Micro
 
 /** What is declared for an asset at a time. A column takes its dataset's declarations too. */
 export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
+  if (state.declarations.length === 0 && !dataset?.declarations.length) return { grants: [], barriers: [] };
   const fromDataset = (kind: 'tag' | 'owner'): Grant[] =>
     state.kind === 'column' && dataset ? grantsOn(dataset.key, standing(dataset, kind, at)) : [];
 
