@@ -1,6 +1,6 @@
 import { getOrAdd, indexBy } from '../common/collections.js';
 import { EARLIEST, FOREVER, type Micros, type Period } from '../common/time.js';
-import type { ColumnState, DatasetView } from '../graph/state.js';
+import type { ColumnOutline, Outline } from '../graph/views.js';
 import { columnFinder, fold } from '../schemas/spellings.js';
 
 /** The period matters for a pair that no statement names, which follows from the columns that there are. */
@@ -11,16 +11,16 @@ export interface ColumnPair extends Period {
 
 /** A dataset's columns, by spelling and by struct. */
 export class ColumnIndex {
-  readonly find: (spelling: string) => ColumnState[];
-  private readonly fields = new Map<string, ColumnState[]>();
+  readonly find: (spelling: string) => ColumnOutline[];
+  private readonly fields = new Map<string, ColumnOutline[]>();
 
-  constructor(readonly view: DatasetView) {
-    this.find = columnFinder(view.columns);
-    const byKey = indexBy(view.columns, ({ key }): string | undefined => key);
+  constructor(readonly outline: Outline) {
+    this.find = columnFinder(outline.columns);
+    const byKey = indexBy(outline.columns, ({ key }): string | undefined => key);
     // A view of the past may lack a struct in between, which lineage named only later.
-    const nearest = (key: string | undefined): ColumnState | undefined =>
+    const nearest = (key: string | undefined): ColumnOutline | undefined =>
       byKey.get(key) ?? (key?.includes('.') ? nearest(key.slice(0, key.lastIndexOf('.'))) : undefined);
-    for (const column of view.columns) {
+    for (const column of outline.columns) {
       for (let struct = nearest(column.parent); struct; struct = nearest(struct.parent)) {
         getOrAdd(this.fields, struct.key, () => []).push(column);
       }
@@ -28,12 +28,12 @@ export class ColumnIndex {
   }
 
   /** At any depth. */
-  fieldsOf(struct: ColumnState): ColumnState[] {
+  fieldsOf(struct: ColumnOutline): ColumnOutline[] {
     return this.fields.get(struct.key) ?? [];
   }
 }
 
-function implied(from: ColumnState, to: ColumnState, until: Micros = FOREVER): ColumnPair {
+function implied(from: ColumnOutline, to: ColumnOutline, until: Micros = FOREVER): ColumnPair {
   return { from: from.key, to: to.key, since: Math.max(from.since, to.since), until };
 }
 
@@ -41,25 +41,25 @@ function implied(from: ColumnState, to: ColumnState, until: Micros = FOREVER): C
  * A field goes to the target's field of the same path, from when there is one. All else flows into the target as a
  * whole, and so covers those of its fields that have no such counterpart.
  */
-function pairsOf(source: ColumnIndex, from: ColumnState, target: ColumnIndex, to: ColumnState): ColumnPair[] {
+function pairsOf(source: ColumnIndex, from: ColumnOutline, target: ColumnIndex, to: ColumnOutline): ColumnPair[] {
   const [fromFields, toFields] = [source.fieldsOf(from), target.fieldsOf(to)];
   const stated = { from: from.key, to: to.key, since: EARLIEST, until: FOREVER };
   if (fromFields.length + toFields.length === 0) return [stated];
 
-  const pathIn = (struct: ColumnState, field: ColumnState): string => fold(field.name.slice(struct.name.length));
+  const pathIn = (struct: ColumnOutline, field: ColumnOutline): string => fold(field.name.slice(struct.name.length));
   const counterparts = indexBy(toFields, (field) => pathIn(to, field));
   const matched = fromFields.flatMap((field) => {
     const counterpart = counterparts.get(pathIn(from, field));
     return counterpart ? [implied(field, counterpart)] : [];
   });
-  const unmatched = (fields: readonly ColumnState[], end: 'from' | 'to'): [ColumnState, until: Micros][] => {
+  const unmatched = (fields: readonly ColumnOutline[], end: 'from' | 'to'): [ColumnOutline, until: Micros][] => {
     const pairs = indexBy(matched, (pair) => pair[end]);
     return fields
-      .map((field): [ColumnState, Micros] => [field, pairs.get(field.key)?.since ?? FOREVER])
+      .map((field): [ColumnOutline, Micros] => [field, pairs.get(field.key)?.since ?? FOREVER])
       .filter(([field, until]) => field.since < until);
   };
   const covered = unmatched(toFields, 'to');
-  const intoWhole = (start: ColumnState, until: Micros): ColumnPair[] =>
+  const intoWhole = (start: ColumnOutline, until: Micros): ColumnPair[] =>
     covered.map(([field, matchedAt]) => implied(start, field, Math.min(until, matchedAt)));
   return [
     stated,
@@ -78,12 +78,12 @@ export function columnPairs(source: ColumnIndex, from: string, target: ColumnInd
 }
 
 /** A dependency of a whole output leads to the dataset, which may have no known column, and to each one it has. */
-export function wholeOutputPairs(source: ColumnIndex, from: string, { dataset, columns }: DatasetView): ColumnPair[] {
+export function wholeOutputPairs(source: ColumnIndex, from: string, { key, columns }: Outline): ColumnPair[] {
   return source
     .find(from)
     .flatMap((start) => [start, ...source.fieldsOf(start)])
     .flatMap((start) => [
-      { from: start.key, to: dataset.key, since: start.since, until: FOREVER },
+      { from: start.key, to: key, since: start.since, until: FOREVER },
       ...columns.map((end) => implied(start, end)),
     ]);
 }

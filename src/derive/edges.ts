@@ -1,9 +1,9 @@
-import { by, groupBy, mapAll, required, unique, uniqueBy } from '../common/collections.js';
+import { by, groupBy, mapAll, unique, uniqueBy } from '../common/collections.js';
 import { mergePeriods, type Period, slicePeriods } from '../common/time.js';
 import { canonical } from '../facts/content.js';
 import { CARRIES, type Transformation } from '../facts/reports.js';
 import type { DatasetView, Edge } from '../graph/state.js';
-import type { Views } from '../graph/views.js';
+import { outlineOf, type Views } from '../graph/views.js';
 import type { Assertion } from './assertions.js';
 import { ColumnIndex, columnPairs, wholeOutputPairs } from './column-pairs.js';
 
@@ -51,7 +51,7 @@ function piecesOf(
   target: ColumnIndex,
   indexOf: (name: string) => ColumnIndex,
 ): Piece[] {
-  const datasetOf = (name: string): string => indexOf(name).view.dataset.key;
+  const datasetOf = (name: string): string => indexOf(name).outline.key;
   const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> =>
     periodsBySource(
       assertions.flatMap(({ since, until }, index) =>
@@ -64,7 +64,7 @@ function piecesOf(
   const pieces: Piece[] = [];
   for (const assertion of assertions) {
     for (const { key, assumed, parsed } of assertion.sources) {
-      const ends = { from: datasetOf(key), to: target.view.dataset.key };
+      const ends = { from: datasetOf(key), to: target.outline.key };
       pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, parsed, blind: true }, ends, assertion));
       for (const period of described.get(ends.from) ?? []) {
         pieces.push(pieceOf(assertion, DATASET_LINK, ends, overlap(assertion, period)));
@@ -73,7 +73,7 @@ function piecesOf(
     for (const { source, from, to, transformations, carries, parsed } of assertion.edges) {
       const pairs =
         to === null
-          ? wholeOutputPairs(indexOf(source), from, target.view)
+          ? wholeOutputPairs(indexOf(source), from, target.outline)
           : columnPairs(indexOf(source), from, target, to);
       const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
       for (const period of held.get(datasetOf(source)) ?? []) {
@@ -130,16 +130,13 @@ export async function deriveEdges(views: Views, view: DatasetView, assertions: r
     ]),
   );
   const indexes = new Map(
-    await mapAll(
-      names,
-      async (name) => [name, new ColumnIndex(required(await views.ofName(name), `the dataset of ${name}`))] as const,
-    ),
+    await mapAll(names, async (name) => [name, new ColumnIndex(await views.outlineOfName(name))] as const),
   );
-  const target = new ColumnIndex(view);
+  const target = new ColumnIndex(outlineOf(view));
   const pieces = [...groupBy(assertions, ({ scope }) => scope).values()].flatMap((ofScope) =>
     piecesOf(ofScope, target, (name) => indexes.get(name) as ColumnIndex),
   );
   const identity = ({ type, from, to, job, declaration }: Piece): string =>
-    JSON.stringify([type, from, to, job, Boolean(declaration)]);
+    `${type} ${job} ${Boolean(declaration)} ${from.length} ${from}${to}`;
   return [...groupBy(pieces, identity).values()].flatMap(combine);
 }

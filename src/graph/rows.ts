@@ -1,6 +1,7 @@
 // The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
 import { indexedWords, leafOf, wordsOf } from '../catalog/words.js';
 import { groupBy, unique } from '../common/collections.js';
+import { memoised } from '../common/memo.js';
 import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
@@ -28,18 +29,24 @@ export function labelWords(labels: readonly Label[]): string | null {
   return indexedWords(...labels.map(nameOf));
 }
 
+const wordCount = memoised((name) => wordsOf(name).length);
+
 const KIND_RANK = { dataset: 1, job: 0.5, column: 0 };
 
-function commonProperties(state: AssetState, names: readonly string[]): Properties {
+function commonProperties(
+  state: AssetState,
+  names: readonly string[],
+  detail: string = JSON.stringify(state),
+): Properties {
   return {
     key: state.key,
-    detail: JSON.stringify(state),
+    detail,
     name: state.name,
     nameWords: indexedWords(...names),
     textWords: indexedWords(valueAt(state.descriptions, PRESENT)),
     leaves: unique(names.map(leafOf)).join(' '),
     // Among equal matches, datasets come first, and short names before long ones.
-    rank: KIND_RANK[state.kind] + 1 / (2 + wordsOf(state.name).length),
+    rank: KIND_RANK[state.kind] + 1 / (2 + wordCount(state.name)),
   };
 }
 
@@ -94,14 +101,19 @@ export function columnRows(dataset: string, columns: readonly Properties[]): obj
   }));
 }
 
-export function columnProperties(dataset: DatasetState, column: ColumnState, position: number): Properties {
+export function columnProperties(
+  dataset: DatasetState,
+  column: ColumnState,
+  position: number,
+  detail?: string,
+): Properties {
   const declared = declaredFor(column, dataset, PRESENT);
   const own = declared.grants.filter(({ origin }) => origin !== dataset.key);
   const spans = jointLife(column.life, dataset.life);
   const isDeclaring = column.declarations.length + dataset.declarations.length > 0;
-  return Object.assign(commonProperties(column, [column.name]), {
+  return Object.assign(commonProperties(column, [column.name], detail), {
     contextWords: indexedWords(dataset.name),
-    labelWords: labelWords(own.map(({ label }) => label)),
+    labelWords: own.length > 0 ? labelWords(own.map(({ label }) => label)) : null,
     position,
     removed: !isLive(column.life, PRESENT) || null,
     live: isLive(spans, PRESENT),

@@ -1,8 +1,9 @@
 import type DataLoader from 'dataloader';
+import { required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { statement } from '../neo4j/statements.js';
 import type { Drift } from '../schemas/drift.js';
-import type { DatasetView } from './state.js';
+import type { ColumnState, DatasetView } from './state.js';
 import type { Step } from './step.js';
 
 const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift: string[] }>('graph/load-views');
@@ -10,6 +11,23 @@ const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift:
 export interface StoredView extends DatasetView {
   /** Oldest first. */
   drift: Drift[];
+}
+
+export type ColumnOutline = Pick<ColumnState, 'key' | 'name' | 'parent' | 'since'>;
+
+/** All of a dataset that the ends of edges depend on. */
+export interface Outline {
+  key: string;
+  columns: ColumnOutline[];
+}
+
+export function outlineOf({ dataset, columns }: DatasetView): Outline {
+  return { key: dataset.key, columns: columns.map(({ key, name, parent, since }) => ({ key, name, parent, since })) };
+}
+
+/** The JSON of a view, from that of its parts. */
+export function viewText(dataset: string, columns: readonly string[], drift: readonly string[]): string {
+  return `{"dataset":${dataset},"columns":[${columns.join()}],"drift":[${drift.join()}]}`;
 }
 
 /** The datasets of the graph, as they were before a step and as they are after it. */
@@ -35,6 +53,14 @@ export class Views {
     return dataset === undefined ? undefined : this.current(dataset);
   }
 
+  /** Cached apart from the view, which takes several times as long to parse. */
+  async outlineOfName(name: string): Promise<Outline> {
+    const { dataset: key } = await this.step.dataset(name);
+    const cached =
+      key === undefined || this.derived.has(key) ? undefined : this.step.cache.get<Outline>(`outline ${key}`);
+    return cached?.value ?? outlineOf(required(await this.ofName(name), `the dataset of ${name}`));
+  }
+
   /** Spares the look-up of a dataset that is known to be new. */
   markAbsent(key: string): void {
     this.loader.prime(key, undefined);
@@ -51,7 +77,9 @@ export class Views {
 
   /** Tells the cache what the graph now holds under a key. */
   remember(key: string, view: StoredView | undefined, json: string): void {
+    const outline = view && outlineOf(view);
     this.step.cache.set(`view ${key}`, view, json);
+    this.step.cache.set(`outline ${key}`, outline, outline ? JSON.stringify(outline) : '');
   }
 
   private async load(keys: readonly string[]): Promise<Map<string, StoredView | undefined>> {
@@ -64,7 +92,7 @@ export class Views {
     for (const { key, dataset, columns, drift } of missing.length > 0
       ? await this.step.cypher.run(LOAD, { keys: missing })
       : []) {
-      const text = `{"dataset":${dataset},"columns":[${columns.join()}],"drift":[${drift.join()}]}`;
+      const text = viewText(dataset, columns, drift);
       views.set(key, JSON.parse(text) as StoredView);
       this.step.cache.set(`view ${key}`, views.get(key), text);
     }

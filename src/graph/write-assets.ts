@@ -16,7 +16,7 @@ import {
 } from './rows.js';
 import type { JobState } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
-import type { StoredView, Views } from './views.js';
+import { type StoredView, type Views, viewText } from './views.js';
 
 export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
 const WRITE_ASSETS = statement('graph/write-assets');
@@ -95,18 +95,20 @@ export class AssetWriter {
 
   private reviseDataset(revision: Revision): void {
     const { key, before, after, causes } = revision;
-    const text = JSON.stringify(after);
+    const details = after.columns.map((state) => JSON.stringify(state));
+    const driftTexts = after.drift.map((drift) => JSON.stringify(drift));
+    const text = viewText(JSON.stringify(after.dataset), details, driftTexts);
     if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
     this.views.remember(key, after, text);
     const properties = datasetProperties(after);
     const stored = before && datasetProperties(before);
     if (stored) this.update(stored, properties);
-    else this.created.push({ label: 'Dataset', properties: { ...properties, labels: [] } });
+    else this.createDataset(properties);
     if (before || after.dataset.declarations.length > 0) {
       this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
       this.unsettled.redeclared.set(key, { before: listIn(stored?.own), after: listIn(properties.own), barriers: [] });
     }
-    this.reviseColumns(revision);
+    this.reviseColumns(revision, details);
 
     const [old, drift] = [driftProperties(before), driftProperties(after)];
     const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
@@ -114,7 +116,12 @@ export class AssetWriter {
     this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
   }
 
-  private reviseColumns({ key, before, after, causes }: Revision): void {
+  private createDataset(properties: Properties): void {
+    this.created.push({ label: 'Dataset', properties: { ...properties, labels: [] } });
+    this.step.cache.noteUnlabelled(properties.key);
+  }
+
+  private reviseColumns({ key, before, after, causes }: Revision, details: readonly string[]): void {
     const cause = causeOf(causes, 'labels', 'identity', 'schema');
     const old = new Map(before?.columns.map((state, position) => [state.key, { state, position }]));
     const sameContext = before && columnContext(before.dataset) === columnContext(after.dataset);
@@ -122,8 +129,8 @@ export class AssetWriter {
     for (const [position, state] of after.columns.entries()) {
       const was = old.get(state.key);
       old.delete(state.key);
-      if (sameContext && was?.position === position && JSON.stringify(was.state) === JSON.stringify(state)) continue;
-      const column = columnProperties(after.dataset, state, position);
+      if (sameContext && was?.position === position && JSON.stringify(was.state) === details[position]) continue;
+      const column = columnProperties(after.dataset, state, position, details[position]);
       const stored = before && was && columnProperties(before.dataset, was.state, was.position);
       if (!stored) columns.push(column);
       const redeclared = stored

@@ -1,8 +1,8 @@
-import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
+import { chunks, getOrAdd, groupBy, indexBy, sameItems } from '../common/collections.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
-import { CARRIES, narrowedCarriage } from '../facts/reports.js';
+import { CARRIES, narrowedCarriage, type Transformation } from '../facts/reports.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
@@ -21,7 +21,8 @@ type StoredRow = [
 ];
 
 const LOAD = statement<{ key: string; edges: StoredRow[] }>('graph/load-edges-into');
-const CREATE = statement<{ key: string }>('graph/create-edges');
+const CREATE = statement('graph/create-edges');
+const CREATE_AND_ASK = statement<{ key: string }>('graph/create-edges', 'graph/labelled-ends');
 const DELETE = statement<{ from: string; to: string }>('graph/delete-edges');
 
 interface Row {
@@ -42,6 +43,7 @@ export interface Rewiring {
 }
 
 const EDGES_AT_ONCE = 10_000;
+const KINDS_OF_EDGE = 8;
 const CROSSED = new Set(['FEEDS', 'FLOWS', 'RETAINS']);
 
 function meaningOf({ type, from, to, properties }: Row): string {
@@ -60,9 +62,32 @@ function packed(rows: readonly Row[]): object {
   const groups = [...groupBy(rows, ({ properties }) => properties).values()].map((alike) => ({
     type: alike[0].type,
     properties: alike[0].properties,
-    ends: alike.flatMap(({ from, to }) => [placeOf(from), placeOf(to)]),
+    ends: alike.map(({ from, to }) => `${placeOf(from)},${placeOf(to)}`).join(),
   }));
   return { groups, keys: [...places.keys()] };
+}
+
+function sameTransformation(a: Transformation, b: Transformation | undefined): boolean {
+  return a.type === b?.type && a.subtype === b.subtype && a.description === b.description && a.masking === b.masking;
+}
+
+function differsOnlyInEnds(a: Edge, b: Edge): boolean {
+  return (
+    a.type === b.type &&
+    a.carries === b.carries &&
+    a.since === b.since &&
+    a.until === b.until &&
+    a.firstSince === b.firstSince &&
+    a.job === b.job &&
+    a.blind === b.blind &&
+    a.assumed === b.assumed &&
+    a.parsed === b.parsed &&
+    a.declaration === b.declaration &&
+    a.renamedBy === b.renamedBy &&
+    sameItems(a.scopes, b.scopes) &&
+    a.transformations.length === b.transformations.length &&
+    a.transformations.every((one, index) => sameTransformation(one, b.transformations[index]))
+  );
 }
 
 function holdsToday({ type, properties }: Row): boolean {
@@ -73,6 +98,8 @@ function holdsToday({ type, properties }: Row): boolean {
 export class EdgeWriter {
   /** Edges that are alike share one object. */
   private readonly properties = new Map<string, Row['properties']>();
+  /** The last few kinds of edge. Comparing with these is far quicker than making a key. */
+  private lately: [Edge, Row['properties']][] = [];
   private readonly created: Row[][] = [];
   private readonly deleted: { to: string; ids: string[] }[][] = [];
   private readonly causes = new Map<string, Cause>();
@@ -112,19 +139,35 @@ export class EdgeWriter {
 
   /** Returns the new edges that a label may have to cross. */
   private async create(): Promise<Row[]> {
+    const { cypher, cache } = this.step;
     const rows = this.created.flat();
+    const crossed = rows.filter(({ type }) => CROSSED.has(type));
+    const ends = new Set<string>();
+    for (const { from, to } of crossed) ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
+    // With no answer to wait for, the whole commit can be one statement.
+    const create = [...ends].every((key) => cache.isUnlabelled(key)) ? CREATE : CREATE_AND_ASK;
     const labelled = new Set<string>();
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
-      for (const { key } of await this.step.cypher.run(CREATE, { rows: [packed(some)] })) labelled.add(key);
+      for (const { key } of await cypher.run(create, { rows: [packed(some)] })) labelled.add(key);
     }
-    return rows.filter(({ type, from, to }) => CROSSED.has(type) && (labelled.has(from) || labelled.has(to)));
+    return labelled.size === 0 ? [] : crossed.filter(({ from, to }) => labelled.has(from) || labelled.has(to));
   }
 
   private rowOf(edge: Edge): Row {
-    const { type, from, to, since, until, firstSince } = edge;
+    const { type, from, to, until } = edge;
+    let alike = this.lately.find(([other]) => differsOnlyInEnds(edge, other));
+    if (!alike) {
+      alike = [edge, this.propertiesOf(edge)];
+      this.lately = [alike, ...this.lately.slice(0, KINDS_OF_EDGE - 1)];
+    }
+    return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties: alike[1] };
+  }
+
+  private propertiesOf(edge: Edge): Row['properties'] {
+    const { type, since, until, firstSince } = edge;
     const { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy } = edge;
     const detail = { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
-    const properties = getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
+    return getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
       since,
       until,
       first: firstSince === since ? undefined : firstSince,
@@ -133,7 +176,6 @@ export class EdgeWriter {
       carries: type === 'RETAINS' ? CARRIES.retained : narrowedCarriage(carries, transformations),
       blind,
     }));
-    return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties };
   }
 
   private compare({ key, edges, causes }: Inflow, storedRows: readonly StoredRow[]): Rewiring {

@@ -48,7 +48,7 @@ export interface Found {
 }
 
 /** What a commit takes for granted. */
-export type Premises = { token: string; newFacts: string[]; newRuns: string[] };
+export type Premises = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
 
 const LOCK = statement<Found & { head: Head }>('journal/lock-head', 'journal/look-up');
 const PEEK = statement<Found>('journal/peek-head', 'journal/look-up');

@@ -6,7 +6,7 @@ import { packagePath } from '../package-root.js';
 export interface Statement<Row = never> {
   name: string;
   text: string;
-  /** Whether it has a clause that writes, and a RETURN. */
+  /** Whether it has a clause that writes, and a RETURN outside its subqueries. */
   writes: boolean;
   returns: boolean;
   row?: Row;
@@ -37,7 +37,23 @@ export function statement<Row = never>(...names: string[]): Statement<Row> {
   const body = seeking(texts.join('').replace(/^ *\/\/.*\n/gm, ''));
   const text = STARTS_FROM_KEYS.test(body) ? `${PLANNED_ONCE}\n${body}` : body;
   const writes = /\b(?:CREATE|MERGE|SET|REMOVE|DELETE)\b/.test(text);
-  return { name: names.join(' + '), text, writes, returns: /\bRETURN\b/.test(text) };
+  return { name: names.join(' + '), text, writes, returns: /^RETURN\b/m.test(text) };
+}
+
+const joined = new Map<string, Statement<unknown>>();
+
+/** One statement with writes in its middle. Each has a scope of its own, and sees what those before it did. */
+export function between<Row>(
+  opening: Statement,
+  writes: readonly Statement<unknown>[],
+  closing: Statement<Row>,
+): Statement<Row> {
+  const name = [opening, ...writes, closing].map((part) => part.name).join(' + ');
+  const bodyOf = ({ text }: Statement<unknown>): string => text.replace(`${PLANNED_ONCE}\n`, '');
+  return getOrAdd(joined, name, () => {
+    const text = [opening.text, ...writes.map((write) => `CALL () {\n${bodyOf(write)}}\n`), bodyOf(closing)].join('');
+    return { name, text, writes: true, returns: closing.returns };
+  }) as Statement<Row>;
 }
 
 // Cypher cannot take a relationship's direction, type or length as a parameter and still plan a walk well. So a statement is

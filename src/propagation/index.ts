@@ -84,5 +84,6 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);
   await settler.settle(unsettled.datasets, isPossible);
+  for (const key of ledger.flips.keys()) step.cache.noteRelabelled(key);
   return ledger;
 }

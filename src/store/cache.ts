@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;
 const MOST_PARSED_CHARACTERS = 8_000_000;
-const MOST_DIGESTS = 200_000;
+const MOST_KEYS = 200_000;
 
 interface Cached<T = unknown> {
   value: T;
@@ -19,6 +19,11 @@ export interface Memory {
 
 function sizeOf(json: string): number {
   return json.length + ENTRY_OVERHEAD;
+}
+
+function addBounded(known: Set<string>, keys: Iterable<string>): void {
+  if (known.size > MOST_KEYS) known.clear();
+  for (const key of keys) known.add(key);
 }
 
 /** For values that never change. The capacity is in characters of JSON. */
@@ -43,6 +48,8 @@ export class Cache {
   });
   /** Digests of contents that are stored. */
   readonly stored = new Set<string>();
+  /** Keys of datasets that have no label, and no column with one. */
+  readonly unlabelled = new Set<string>();
 
   /** The capacity is in characters of JSON. */
   constructor(capacity: number) {
@@ -55,6 +62,7 @@ export class Draft implements Memory {
   private readonly taken = new Map<string, Cached>();
   private readonly written = new Set<string>();
   private readonly stored = new Set<string>();
+  private readonly unlabelled = new Set<string>();
 
   constructor(private readonly cache: Cache) {}
 
@@ -79,31 +87,48 @@ export class Draft implements Memory {
     this.stored.add(digest);
   }
 
+  /** False also where it is not known. */
+  isUnlabelled(dataset: string): boolean {
+    return this.cache.unlabelled.has(dataset) || this.unlabelled.has(dataset);
+  }
+
+  noteUnlabelled(dataset: string): void {
+    this.unlabelled.add(dataset);
+  }
+
+  /** It tells the cache at once, since not knowing does no harm after a rollback. */
+  noteRelabelled(dataset: string): void {
+    this.unlabelled.delete(dataset);
+    this.cache.unlabelled.delete(dataset);
+  }
+
   /** Forgets all documents and contents, as when they are deleted. */
   clear(): void {
-    const { texts, parsed, stored } = this.cache;
-    for (const known of [this.taken, this.written, this.stored, texts, parsed, stored]) known.clear();
+    const { texts, parsed, stored, unlabelled } = this.cache;
+    for (const known of [this.taken, this.written, this.stored, this.unlabelled]) known.clear();
+    for (const known of [texts, parsed, stored, unlabelled]) known.clear();
   }
 
   /** True if the cache now holds all that was written. */
   keep(): boolean {
-    const { texts, parsed, stored } = this.cache;
+    const { texts, parsed, stored, unlabelled } = this.cache;
     for (const key of this.written) {
       texts.set(key, (this.taken.get(key) as Cached).json);
       parsed.delete(key);
     }
     for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
-    if (stored.size > MOST_DIGESTS) stored.clear();
-    for (const digest of this.stored) stored.add(digest);
+    addBounded(stored, this.stored);
+    addBounded(unlabelled, this.unlabelled);
     return [...this.written].every((key) => texts.has(key));
   }
 
   /** Undoes `keep`, by forgetting what it told the cache. */
   retract(): void {
-    const { texts, parsed, stored } = this.cache;
+    const { texts, parsed, stored, unlabelled } = this.cache;
     for (const key of this.taken.keys()) parsed.delete(key);
     for (const key of this.written) texts.delete(key);
     for (const digest of this.stored) stored.delete(digest);
+    for (const key of this.unlabelled) unlabelled.delete(key);
   }
 
   /** The commit may change the value in place, so the cache gives it up. */

@@ -4,22 +4,12 @@ import type { Observation, Reread } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
-import { statement } from '../neo4j/statements.js';
 import { Cache, Draft } from '../store/cache.js';
 import { Commit } from './commit.js';
-import { isPredictable, soughtFor } from './read-ahead.js';
-import { checkHeld, Outrun, Wager } from './wager.js';
+import { Forecast, soughtFor } from './read-ahead.js';
+import { APPEND, checkHeld, Outrun, Wager } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
-
-const APPEND = statement(
-  'journal/lock-head',
-  'journal/guard',
-  'store/save',
-  'journal/add',
-  'journal/move-head',
-  'journal/held',
-);
 
 const NOTHING: Found = { known: [], contents: [], runs: [], records: [] };
 
@@ -65,6 +55,7 @@ export class Committer {
   /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
   private caution = 0;
+  private readonly forecast = new Forecast();
   /** Told how long each commit took. */
   onTimed: (seconds: number) => void = () => undefined;
 
@@ -96,31 +87,29 @@ export class Committer {
     const [{ observations, overlap }, { head, cache }] = [options, this];
     if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
     const sought = this.sought(options);
-    const guesses = isPredictable(observations, namingOf(head), sought);
+    const guesses = this.forecast.expectsNothing(observations, namingOf(head), sought);
     let wager: Wager | undefined;
     let kept: Draft | undefined;
     try {
       const found = guesses ? NOTHING : await peek(this.database, sought);
+      if (!guesses) this.forecast.noteLook(sought, found);
+      const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
       const newFacts = difference(sought.facts, found.known);
-      wager = new Wager(
-        this.database,
-        { token: head.token, newFacts, newRuns: guesses ? sought.runs : [] },
-        overlap?.prior,
-      );
+      wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords }, overlap?.prior);
       const commit = new Commit(wager, new Draft(cache), this.reread, head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();
       await overlap?.prior;
       if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
-      const settled = wager.settle(APPEND, rows);
       [kept, this.head] = [commit.cache, commit.head];
-      if (kept.keep()) overlap?.onSent();
-      await settled;
+      const isCached = kept.keep();
+      await wager.settle(rows, () => isCached && overlap?.onSent());
       return { result, commit };
     } catch {
       kept?.retract();
       if (kept) this.head = head;
       this.caution = CAUTIOUS_COMMITS;
+      this.forecast.noteLoss();
       return undefined;
     } finally {
       await wager?.close().catch(() => undefined);
@@ -142,7 +131,7 @@ export class Committer {
       const commit = new Commit(transaction, new Draft(this.cache), this.reread, head, sought, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
-      const premises = { token: head.token ?? '', newFacts: [], newRuns: [] };
+      const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
       await checkHeld(transaction.run(APPEND, { ...(await commit.close()), ...premises }));
       return { result, commit };
     });

@@ -5,7 +5,7 @@ import type { JobEvent, Observation } from '../facts/reports.js';
 import { REGISTER_KEY } from '../findings/finding.js';
 import type { Naming } from '../identity/naming.js';
 import { recordKeysOf, runKeysOf } from '../intake/job-events.js';
-import type { Sought } from '../journal/head.js';
+import type { Found, Sought } from '../journal/head.js';
 import { VERSIONS_KEY } from '../policy/versions.js';
 import type { Draft } from '../store/cache.js';
 
@@ -13,6 +13,8 @@ import type { Draft } from '../store/cache.js';
 const LARGE = 1000;
 /** Among more events, a look first costs each too little to be worth a wrong guess. */
 const FEW = 20;
+/** A wrong guess costs about as much as this many looks. */
+const VAIN_LOOKS = 20;
 
 function jobEventsIn(observations: readonly Observation[]): JobEvent[] {
   return observations.map(({ report }) => report).filter((report) => report.type === 'job');
@@ -36,11 +38,27 @@ export function soughtFor(observations: readonly Observation[], naming: Naming, 
   };
 }
 
-/** True if a look would most likely find nothing: the events are few, and the only unknown runs are those they start. */
-export function isPredictable(observations: readonly Observation[], naming: Naming, sought: Sought): boolean {
-  if (observations.length > FEW || sought.records.length > 0) return false;
-  const started = jobEventsIn(observations)
-    .filter(({ eventType }) => eventType === 'START')
-    .map((event) => runKeysOf(naming, event)[0]);
-  return sought.runs.every((key) => started.includes(key));
+/** Tells when a look would most likely find nothing, so that a commit may do without it. */
+export class Forecast {
+  /** How many looks in a row have sought documents, and found nothing. */
+  private vainLooks = 0;
+
+  /** The events must be few. Then the only unknown runs are those that they start, or else all of late has been new. */
+  expectsNothing(observations: readonly Observation[], naming: Naming, sought: Sought): boolean {
+    if (observations.length > FEW) return false;
+    if (sought.records.length > 0) return this.vainLooks >= VAIN_LOOKS;
+    const started = jobEventsIn(observations)
+      .filter(({ eventType }) => eventType === 'START')
+      .map((event) => runKeysOf(naming, event)[0]);
+    return sought.runs.every((key) => started.includes(key));
+  }
+
+  noteLook(sought: Sought, { known, runs, records }: Found): void {
+    if (known.length + runs.length + records.length > 0) this.vainLooks = 0;
+    else if (sought.records.length > 0) this.vainLooks += 1;
+  }
+
+  noteLoss(): void {
+    this.vainLooks = 0;
+  }
 }

@@ -1,9 +1,14 @@
 import type { Premises } from '../journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
-import { type Statement, statement } from '../neo4j/statements.js';
+import { between, type Statement, statement } from '../neo4j/statements.js';
 
-const GUARD = statement<{ held: true }>('journal/lock-head', 'journal/guard', 'journal/held');
+const OPENING = statement('journal/lock-head', 'journal/guard');
+const CLOSING = statement<{ held: true }>('store/save', 'journal/add', 'journal/move-head', 'journal/held');
+const GUARD = between(OPENING, [], statement<{ held: true }>('journal/held'));
+
+/** Ends a commit, if its premises hold. */
+export const APPEND = between(OPENING, [], CLOSING);
 
 /** A commit's premises were wrong, and it has stored nothing. */
 export class Outrun extends Error {}
@@ -12,12 +17,26 @@ export async function checkHeld(rows: Promise<unknown[]>): Promise<void> {
   if ((await rows).length === 0) throw new Outrun('The head has moved, or something was not new.');
 }
 
+/** Nothing if two of them use one name. */
+function merged(sets: readonly Parameters[]): Parameters | undefined {
+  const entries = sets.flatMap((parameters) => Object.entries(parameters));
+  const all = Object.fromEntries(entries);
+  return Object.keys(all).length === entries.length ? all : undefined;
+}
+
+interface Begun {
+  transaction: Transaction;
+  pipeline: Pipeline;
+}
+
 /**
- * Stands in for a transaction under the head's lock, on the bet that nobody else is writing. It begins one only at the
- * first write, and checks the bet then. So a commit that writes nothing but its last statement is one round trip.
+ * Stands in for a transaction under the head's lock, on the bet that nobody else is writing. It keeps writes back until
+ * something is read, and only then begins one and checks the bet. So a commit that need not read what it wrote is one
+ * statement, and is worked out while Neo4j is writing the one before.
  */
 export class Wager implements Cypher {
-  private begun: { transaction: Transaction; pipeline: Pipeline } | undefined;
+  private readonly unsent: { sent: Statement<unknown>; parameters: Parameters }[] = [];
+  private begun: Begun | undefined;
   private ended = false;
 
   constructor(
@@ -27,18 +46,32 @@ export class Wager implements Cypher {
     private readonly prior?: Promise<void>,
   ) {}
 
-  async run<Row>(sent: Statement<Row>, parameters?: Parameters): Promise<Row[]> {
+  async run<Row>(sent: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
+    if (!this.begun && !sent.returns) {
+      this.unsent.push({ sent, parameters });
+      return [];
+    }
     await this.prior;
     if (this.ended) throw new Outrun('The commit has ended.');
-    if (!this.begun && !sent.writes) return this.database.run(sent, parameters);
-    this.begun ??= this.begin();
-    return this.begun.pipeline.run(sent, parameters);
+    if (!this.begun && this.unsent.length === 0 && !sent.writes) return this.database.run(sent, parameters);
+    return this.begin().pipeline.run(sent, parameters);
   }
 
-  /** Commits with a last statement, which checks the premises itself. */
-  async settle(last: Statement<unknown>, parameters: Parameters): Promise<void> {
-    await checkHeld((this.begun?.pipeline ?? this.database).run(last, { ...parameters, ...this.premises }));
-    await this.begun?.transaction.commit();
+  /** Commits, with the rows of `APPEND`. `onSent` is told when nothing is left to send. */
+  async settle(rows: Parameters, onSent: () => void): Promise<void> {
+    const last = { ...rows, ...this.premises };
+    const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
+    if (all) {
+      const writes = this.unsent.map(({ sent }) => sent);
+      const answer = this.database.run(between(OPENING, writes, CLOSING), all);
+      onSent();
+      return checkHeld(answer);
+    }
+    const { transaction, pipeline } = this.begin();
+    await checkHeld(pipeline.run(APPEND, last));
+    const committed = transaction.commit();
+    onSent();
+    await committed;
   }
 
   async close(): Promise<void> {
@@ -46,10 +79,13 @@ export class Wager implements Cypher {
     await this.begun?.transaction.close();
   }
 
-  private begin(): { transaction: Transaction; pipeline: Pipeline } {
+  private begin(): Begun {
+    if (this.begun) return this.begun;
     const transaction = this.database.begin();
     const pipeline = new Pipeline(transaction);
     pipeline.include(checkHeld(transaction.run(GUARD, this.premises)));
-    return { transaction, pipeline };
+    for (const { sent, parameters } of this.unsent.splice(0)) pipeline.include(transaction.run(sent, parameters));
+    this.begun = { transaction, pipeline };
+    return this.begun;
   }
 }

@@ -201,7 +201,7 @@ export class Writer {
         await next();
         continue;
       }
-      const group = this.takeGroup();
+      const group = this.takeGroup(lastSize);
       prior = (await this.launch(group, prior, lastSize)).ended;
       lastSize = group.length;
     }
@@ -229,10 +229,12 @@ export class Writer {
     return { ended };
   }
 
-  private takeGroup(): Waiting[] {
+  /** It is kept near the size of the last, so that this process and Neo4j each have half of the senders' work in hand. */
+  private takeGroup(lastSize: number): Waiting[] {
+    const most = lastSize === 0 ? GROUP_FACTS : Math.min(Math.ceil((this.queue.length + lastSize) / 2), GROUP_FACTS);
     let [count, bytes] = [0, 0];
     for (const item of this.queue) {
-      if (typeof item === 'function' || count === GROUP_FACTS || bytes > GROUP_BYTES) break;
+      if (typeof item === 'function' || count === most || bytes > GROUP_BYTES) break;
       count += 1;
       bytes += item.observation.payload.bytes;
     }

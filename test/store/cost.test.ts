@@ -62,7 +62,7 @@ const parsed = (t, minute) => withSql(t.done('query', minute, 'from -> to'), 'se
 
 /** Each with the most statements that it may send. They run in this order, on a chain a > b > c > d. */
 const REQUESTS = {
-  'a new job': [6, (t) => t.send(copy(t, 2, 'c', 'd'))],
+  'a new job': [2, (t) => t.send(copy(t, 2, 'c', 'd'))],
   'a repeated run': [2, (t) => t.send(copy(t, 3, 'c', 'd'))],
   'a first start': [2, (t) => t.send({ ...copy(t, 3.25, 'c', 'd'), eventType: 'START' })],
   'a repeated start': [1, (t) => t.send({ ...copy(t, 3.5, 'c', 'd'), eventType: 'START' })],

@@ -117,6 +117,36 @@ test('a repeat, or a run that the server has forgotten, is not taken for new', a
   expect(await positions()).toEqual(upTo(19));
 });
 
+test('once all that comes is new, a job is one statement, yet one that the server has forgotten is not taken for new', async () => {
+  const first = await startServer();
+  const build = (t, minute, source) => t.done('build', minute, `${source} -> b`, { cols: `b.x <- ${source}.x` });
+  await apiAt(first.url, 'db').send(build(apiAt('', 'db'), 1, 'p'));
+  await first.stop();
+
+  const writes = [];
+  const onStatement = ({ name }) => /^(?:graph|store|journal\/(?:lock|peek))/.test(name) && writes.push(name);
+  const t = apiAt((await startServer({ fresh: false, onStatement })).url, 'db');
+  const [last, ...earlier] = loads(t, 25);
+  for (const event of earlier) await t.sendOne(event);
+  writes.length = 0;
+  await t.sendOne(last);
+  expect(writes).toEqual([expect.stringMatching(/write-assets.*create-edges.*journal\/add/)]);
+  await t.sendOne(build(t, 2, 'q'));
+  expect([await t.up('b.x'), await t.up('b.x', 1), await positions()]).toEqual([['q.x'], ['p.x'], upTo(27)]);
+});
+
+test('a new edge carries a label that its source has inherited since it was made, here or through another server', async () => {
+  const servers = [await startServer(), await startServer({ fresh: false })];
+  const [one, two] = servers.map(({ url }) => apiAt(url, 'db'));
+  const copy = (from, to) => one.done(`make_${to}`, 1, `${from} -> ${to}`, { cols: `${to}.x <- ${from}.x` });
+  await one.send(copy('a', 'b'), copy('p', 'q'));
+  await one.tag('a.x', 'pii');
+  await one.send(copy('b', 'c'));
+  await two.tag('p.x', 'secret');
+  await one.send(copy('q', 'r'));
+  expect([await one.tags('c.x'), await one.tags('r.x')]).toEqual([['pii'], ['secret']]);
+});
+
 test('a commit that was worked out on top of one that failed takes nothing from it', async () => {
   const onStatement = ({ name }, parameters) => {
     if (name.includes('journal/add') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
