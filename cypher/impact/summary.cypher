@@ -8,20 +8,22 @@ CALL (everything) {
   RETURN collect(DISTINCT dataset) AS datasets
 }
 UNWIND datasets AS dataset
-WITH everything, dataset, dataset.key AS key, dataset.labels AS labels, dataset.held AS held,
-  CASE WHEN $now THEN dataset.live ELSE size([time IN dataset.spans WHERE time <= $at]) % 2 = 1 END AS live
+// A projection reads its properties in one pass.
+WITH everything, dataset, dataset {.key, .labels, .held, .live, .removedColumns, .soleJob} AS own
+WITH everything, dataset, own, own.key AS key, own.labels AS labels, own.held AS held,
+  CASE WHEN $now THEN own.live ELSE size([time IN dataset.spans WHERE time <= $at]) % 2 = 1 END AS live
 // Columns are read only where their dataset cannot speak for them. Elsewhere these lists are null.
-WITH size(everything) AS reached, dataset, key, labels, held, live, key IN $origins AS isOrigin,
+WITH size(everything) AS reached, dataset, own, key, labels, held, live, key IN $origins AS isOrigin,
   dataset IN everything AS isReached,
-  CASE WHEN NOT $now OR NOT live OR key IN $origins OR held IS NOT NULL OR dataset.removedColumns > 0
+  CASE WHEN NOT $now OR NOT live OR key IN $origins OR held IS NOT NULL OR own.removedColumns > 0
     THEN [(dataset)-[:HAS]->(column) WHERE column IN everything | column]
   END AS found
-WITH reached, dataset, key, labels, held, live, isOrigin, isReached, found,
+WITH reached, dataset, own, key, labels, held, live, isOrigin, isReached, found,
   [column IN found WHERE NOT isOrigin OR NOT (key IN $changed OR column.key IN $changed)] AS hits
 WITH reached, dataset, key, labels, held, isReached, found,
   [hit IN hits WHERE size([time IN hit.spans WHERE time <= $at]) % 2 = 1] AS columns,
   live AND (NOT isOrigin OR (NOT key IN $changed AND (isReached OR size(hits) > 0))) AS listed,
-  CASE WHEN NOT isOrigin THEN dataset.soleJob END AS job
+  CASE WHEN NOT isOrigin THEN own.soleJob END AS job
 WITH reached, listed, dataset:Outlet AS leadsOn,
   CASE WHEN job IS NULL THEN [(source)-[:FLOWS|FLOWED]->(dataset) | source.key] END AS sources,
   collect(key) AS keys, collect(job) AS jobs, sum(toInteger(isReached)) + sum(size(found) - size(columns)) AS uncounted,

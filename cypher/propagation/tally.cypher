@@ -1,10 +1,10 @@
 // What datasets have. Their columns are read only where adding up a step's changes would not give the counts.
 UNWIND $rows AS key
 MATCH (dataset:Asset {key: key})
+WITH key, dataset, dataset {.namespace, .name, .labels, .own, .held, .tally, .removedColumns} AS read
 WITH collect([
-  elementId(dataset), key, dataset.namespace, dataset.name, dataset:Outlet,
-  dataset.labels, dataset.own, dataset.held, dataset.tally,
-  CASE WHEN key IN $rewritten OR dataset.removedColumns > 0
+  elementId(dataset), key, read.namespace, read.name, dataset:Outlet, read.labels, read.own, read.held, read.tally,
+  CASE WHEN key IN $rewritten OR read.removedColumns > 0
     THEN [(dataset)-[:HAS]->(column) | [column.removed, coalesce(column.labels, [])]]
   END
 ]) AS datasets

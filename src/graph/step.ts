@@ -151,8 +151,8 @@ export class Step implements Storage {
 
   /** The parameters of `store/save`. */
   async takeUnsaved(): Promise<Unsaved> {
-    const contents = this.contents.rows.filter(([digest]) => !this.cache.isStored(digest));
-    for (const [digest] of contents) this.cache.noteStored(digest);
+    const contents = this.contents.rows.filter(([digest]) => !this.cache.stored.get(digest));
+    for (const [digest] of contents) this.cache.stored.set(digest, true);
     const [records, runs] = [await this.records.takeUnsaved(), await this.runs.takeUnsaved()];
     return { contents, records, runs, findings: await this.findings.takeUnsaved() };
   }

@@ -78,6 +78,7 @@ export class Views {
   /** Tells the cache what the graph now holds under a key. */
   remember(key: string, view: StoredView | undefined, json: string): void {
     const outline = view && outlineOf(view);
+    this.step.cache.tallied.forget(key);
     this.step.cache.set(`view ${key}`, view, json);
     this.step.cache.set(`outline ${key}`, outline, outline ? JSON.stringify(outline) : '');
   }

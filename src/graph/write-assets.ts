@@ -118,7 +118,7 @@ export class AssetWriter {
 
   private createDataset(properties: Properties): void {
     this.created.push({ label: 'Dataset', properties: { ...properties, labels: [] } });
-    this.step.cache.noteUnlabelled(properties.key);
+    this.step.cache.unlabelled.set(properties.key, true);
   }
 
   private reviseColumns({ key, before, after, causes }: Revision, details: readonly string[]): void {

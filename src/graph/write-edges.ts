@@ -141,11 +141,13 @@ export class EdgeWriter {
   private async create(): Promise<Row[]> {
     const { cypher, cache } = this.step;
     const rows = this.created.flat();
+    // Its source may become an Outlet.
+    for (const { from } of rows) if (!isColumnKey(from)) cache.tallied.forget(from);
     const crossed = rows.filter(({ type }) => CROSSED.has(type));
     const ends = new Set<string>();
     for (const { from, to } of crossed) ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
     // With no answer to wait for, the whole commit can be one statement.
-    const create = [...ends].every((key) => cache.isUnlabelled(key)) ? CREATE : CREATE_AND_ASK;
+    const create = [...ends].every((key) => cache.unlabelled.get(key)) ? CREATE : CREATE_AND_ASK;
     const labelled = new Set<string>();
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
       for (const { key } of await cypher.run(create, { rows: [packed(some)] })) labelled.add(key);

@@ -62,7 +62,7 @@ async function seedPossibleTags(cypher: Cypher, rules: Rules, { datasets }: Unse
 /** Updates tags, owners and possible tags after a step's edges and declarations are written. */
 export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledger> {
   const { cypher } = step;
-  const ledger = new Ledger();
+  const ledger = new Ledger(step.cache.tallied);
   const rules = await Rules.at(step.records, PRESENT);
   const settler = new Settler(cypher, rules, ledger, unsettled.redeclared);
   const redefined: Marks[] = [];
@@ -84,6 +84,6 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   for (const [key, cause] of redefined.flatMap((marks) => [...marks])) holders.mark(key, cause);
   await seedPossibleTags(cypher, rules, unsettled, holders);
   await settler.settle(unsettled.datasets, isPossible);
-  for (const key of ledger.flips.keys()) step.cache.noteRelabelled(key);
+  for (const key of ledger.flips.keys()) step.cache.unlabelled.forget(key);
   return ledger;
 }

@@ -3,6 +3,8 @@ import type { Named } from '../feed/entries.js';
 import { columnPartOf, datasetKeyOf } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import type { Label } from '../labels/labels.js';
+import type { Notes } from '../store/notes.js';
+import type { Tallied } from './standing.js';
 
 export interface Flip {
   added: boolean;
@@ -24,6 +26,8 @@ export class Ledger {
   /** Those that propagation has read, and not changed since. */
   readonly holders = new Map<string, Holder>();
 
+  constructor(readonly tallied: Notes<Tallied>) {}
+
   record(keys: readonly string[], label: Label, flip: Flip): void {
     for (const key of keys) this.recordAt(datasetKeyOf(key), columnPartOf(key), label, flip);
   }
@@ -34,6 +38,8 @@ export class Ledger {
     if (!parts.delete(part)) parts.set(part, flip);
     if (parts.size === 0) flips.delete(label);
     if (flips.size === 0) this.flips.delete(holder);
-    if (part === '') this.holders.delete(holder);
+    if (part !== '') return;
+    this.holders.delete(holder);
+    this.tallied.forget(holder);
   }
 }

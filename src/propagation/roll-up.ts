@@ -10,6 +10,7 @@ import {
   type StoredColumn,
   standingOf,
   standingWith,
+  type Tallied,
   type Update,
   updateFor,
 } from './standing.js';
@@ -34,6 +35,12 @@ export interface HeldChange {
   cause: Cause;
   /** False if no blind edge leaves it. */
   isOutlet: boolean;
+}
+
+interface Due {
+  key: string;
+  tallied: Tallied;
+  columns: StoredColumn[] | null;
 }
 
 interface Outcome {
@@ -72,11 +79,14 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
   };
 }
 
+function readStored([id, key, namespace, name, isOutlet, labels, own, held, tally, columns]: Stored): Due {
+  const subject = { kind: 'dataset', namespace, name } as const;
+  return { key, columns, tallied: { id, subject, isOutlet, own: own ?? [], standing: standingOf(labels, held, tally) } };
+}
+
 /** Works out one dataset, and records in the ledger what it gains and loses. */
-function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled): Outcome {
-  const [id, key, namespace, name, isOutlet, labels, ownIfAny, otherHeld, tally, columns] = stored;
-  const own = ownIfAny ?? [];
-  const before = standingOf(labels, otherHeld, tally);
+function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Unsettled): Outcome {
+  const { id, subject, isOutlet, own, standing: before } = tallied;
   const after = standingWith(own, columns ? countColumns(columns) : countFlips(before, ledger.flips.get(key)), before);
   const explain = explainer(key, own, ledger, unsettled);
   const record = (label: Label, added: boolean): void =>
@@ -84,7 +94,10 @@ function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled): Outcom
 
   for (const label of difference(after.labels, before.labels)) record(label, true);
   for (const label of difference(before.labels, after.labels)) record(label, false);
-  ledger.holders.set(key, { subject: { kind: 'dataset', namespace, name }, labels: after.labels });
+  ledger.holders.set(key, { subject, labels: after.labels });
+  // Where the columns had to be read, they may have to be next time.
+  if (columns) ledger.tallied.forget(key);
+  else ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
   const moved = difference(after.held, before.held).concat(difference(before.held, after.held));
   const movedTag = moved.find((label) => sortOf(label) === 'tag');
   const change = movedTag === undefined ? undefined : { key, isOutlet, cause: explain(movedTag, false) };
@@ -95,10 +108,9 @@ async function rollUpSome(
   cypher: Cypher,
   ledger: Ledger,
   unsettled: Unsettled,
-  keys: readonly string[],
+  lot: readonly Due[],
 ): Promise<HeldChange[]> {
-  const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => unsettled.rollUps.has(key)) });
-  const outcomes = rows.flatMap(({ datasets }) => datasets.map((stored) => rollUpOne(stored, ledger, unsettled)));
+  const outcomes = lot.map((due) => rollUpOne(due, ledger, unsettled));
   const alike = groupBy(
     outcomes.filter(({ update }) => update),
     ({ update }) => JSON.stringify(update),
@@ -108,9 +120,22 @@ async function rollUpSome(
   return outcomes.flatMap(({ change }) => change ?? []);
 }
 
-/** Gives datasets the labels of their columns. */
-export function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<HeldChange[]> {
+/** Gives datasets the labels of their columns. Only those that the writer does not remember are read. */
+export async function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<HeldChange[]> {
+  const { rollUps } = unsettled;
   const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
-  const lots = chunks(unique([...unsettled.rollUps.keys(), ...shifted]), DATASETS_AT_ONCE);
-  return flatMapAll(lots, (keys) => rollUpSome(cypher, ledger, unsettled, keys));
+  const [remembered, unread]: [Due[], string[]] = [[], []];
+  for (const key of unique([...rollUps.keys(), ...shifted])) {
+    const tallied = rollUps.has(key) ? undefined : ledger.tallied.get(key);
+    if (tallied) remembered.push({ key, tallied, columns: null });
+    else unread.push(key);
+  }
+  const changes = await flatMapAll(chunks(unread, DATASETS_AT_ONCE), async (keys) => {
+    const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });
+    return rollUpSome(cypher, ledger, unsettled, rows.flatMap(({ datasets }) => datasets.map(readStored)));
+  });
+  for (const lot of chunks(remembered, DATASETS_AT_ONCE)) {
+    changes.push(...(await rollUpSome(cypher, ledger, unsettled, lot)));
+  }
+  return changes;
 }

@@ -1,5 +1,6 @@
 // A dataset's labels, as they follow from its own and its columns'.
 import { sameItems } from '../common/collections.js';
+import type { Named } from '../feed/entries.js';
 import { labelWords } from '../graph/rows.js';
 import { isPossible, type Label, rolledUp } from '../labels/labels.js';
 import type { Flips } from './ledger.js';
@@ -12,6 +13,17 @@ export interface Standing {
   held: Label[];
   /** For each of `held`, how many live columns have it. */
   tally: number[];
+}
+
+/** All that rolling up needs of a dataset. */
+export interface Tallied {
+  /** Neo4j's id of its node. */
+  id: string;
+  subject: Named;
+  /** False if no blind edge leaves it. */
+  isOutlet: boolean;
+  own: Label[];
+  standing: Standing;
 }
 
 /** As `propagation/roll-up` takes it. */

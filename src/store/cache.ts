@@ -1,9 +1,13 @@
 import { LRUCache } from 'lru-cache';
+import type { Tallied } from '../propagation/standing.js';
+import { Bounded, Notes } from './notes.js';
 
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;
 const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_KEYS = 200_000;
+/** In labels. A dataset itself takes the memory of about ten. */
+const MOST_TALLIED = 1_000_000;
 
 interface Cached<T = unknown> {
   value: T;
@@ -19,11 +23,6 @@ export interface Memory {
 
 function sizeOf(json: string): number {
   return json.length + ENTRY_OVERHEAD;
-}
-
-function addBounded(known: Set<string>, keys: Iterable<string>): void {
-  if (known.size > MOST_KEYS) known.clear();
-  for (const key of keys) known.add(key);
 }
 
 /** For values that never change. The capacity is in characters of JSON. */
@@ -46,10 +45,12 @@ export class Cache {
     maxSize: MOST_PARSED_CHARACTERS,
     sizeCalculation: ({ json }) => sizeOf(json),
   });
-  /** Digests of contents that are stored. */
-  readonly stored = new Set<string>();
-  /** Keys of datasets that have no label, and no column with one. */
-  readonly unlabelled = new Set<string>();
+  readonly stored = new Bounded<true>(MOST_KEYS);
+  readonly unlabelled = new Bounded<true>(MOST_KEYS);
+  readonly tallied = new LRUCache<string, Tallied>({
+    maxSize: MOST_TALLIED,
+    sizeCalculation: ({ standing }) => 10 + Math.max(standing.held.length, standing.labels.length),
+  });
 
   /** The capacity is in characters of JSON. */
   constructor(capacity: number) {
@@ -59,12 +60,24 @@ export class Cache {
 
 /** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
 export class Draft implements Memory {
+  /** Digests of contents that are stored. */
+  readonly stored: Notes<true>;
+  /** Datasets that have no label, and no column with one. */
+  readonly unlabelled: Notes<true>;
+  /** Datasets as propagation last left them. */
+  readonly tallied: Notes<Tallied>;
   private readonly taken = new Map<string, Cached>();
   private readonly written = new Set<string>();
-  private readonly stored = new Set<string>();
-  private readonly unlabelled = new Set<string>();
 
-  constructor(private readonly cache: Cache) {}
+  constructor(private readonly cache: Cache) {
+    this.stored = new Notes(cache.stored);
+    this.unlabelled = new Notes(cache.unlabelled);
+    this.tallied = new Notes<Tallied>(cache.tallied);
+  }
+
+  private get notes(): Notes<unknown>[] {
+    return [this.stored, this.unlabelled, this.tallied];
+  }
 
   has(key: string): boolean {
     return this.taken.has(key) || this.cache.texts.has(key);
@@ -79,56 +92,30 @@ export class Draft implements Memory {
     this.written.add(key);
   }
 
-  isStored(digest: string): boolean {
-    return this.cache.stored.has(digest) || this.stored.has(digest);
-  }
-
-  noteStored(digest: string): void {
-    this.stored.add(digest);
-  }
-
-  /** False also where it is not known. */
-  isUnlabelled(dataset: string): boolean {
-    return this.cache.unlabelled.has(dataset) || this.unlabelled.has(dataset);
-  }
-
-  noteUnlabelled(dataset: string): void {
-    this.unlabelled.add(dataset);
-  }
-
-  /** It tells the cache at once, since not knowing does no harm after a rollback. */
-  noteRelabelled(dataset: string): void {
-    this.unlabelled.delete(dataset);
-    this.cache.unlabelled.delete(dataset);
-  }
-
   /** Forgets all documents and contents, as when they are deleted. */
   clear(): void {
-    const { texts, parsed, stored, unlabelled } = this.cache;
-    for (const known of [this.taken, this.written, this.stored, this.unlabelled]) known.clear();
-    for (const known of [texts, parsed, stored, unlabelled]) known.clear();
+    const { texts, parsed } = this.cache;
+    for (const known of [this.taken, this.written, texts, parsed, ...this.notes]) known.clear();
   }
 
   /** True if the cache now holds all that was written. */
   keep(): boolean {
-    const { texts, parsed, stored, unlabelled } = this.cache;
+    const { texts, parsed } = this.cache;
     for (const key of this.written) {
       texts.set(key, (this.taken.get(key) as Cached).json);
       parsed.delete(key);
     }
     for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
-    addBounded(stored, this.stored);
-    addBounded(unlabelled, this.unlabelled);
+    for (const notes of this.notes) notes.keep();
     return [...this.written].every((key) => texts.has(key));
   }
 
   /** Undoes `keep`, by forgetting what it told the cache. */
   retract(): void {
-    const { texts, parsed, stored, unlabelled } = this.cache;
+    const { texts, parsed } = this.cache;
     for (const key of this.taken.keys()) parsed.delete(key);
     for (const key of this.written) texts.delete(key);
-    for (const digest of this.stored) stored.delete(digest);
-    for (const key of this.unlabelled) unlabelled.delete(key);
+    for (const notes of this.notes) notes.retract();
   }
 
   /** The commit may change the value in place, so the cache gives it up. */

@@ -60,7 +60,7 @@ export class Commit {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
     this.tree = new Frontier(head.facts, head.frontier);
     this.known = new Set(known);
-    for (const digest of contents) cache.noteStored(digest);
+    for (const digest of contents) cache.stored.set(digest, true);
     this.step = this.newStep();
     this.step.runs.admit(sought.runs, runs);
     this.step.records.admit(sought.records, records);

@@ -32,7 +32,7 @@ export function soughtFor(observations: readonly Observation[], naming: Naming, 
     unique(events.flatMap((event) => keysOf(naming, event))).filter((key) => !cache.has(key));
   const digests = unique(observations.flatMap(largeContentsOf).map(({ digest }) => digest));
   return {
-    contents: digests.filter((digest) => !cache.isStored(digest)),
+    contents: digests.filter((digest) => !cache.stored.get(digest)),
     runs: lacking(runKeysOf),
     records: [...lacking(recordKeysOf), ...[VERSIONS_KEY, REGISTER_KEY].filter((key) => !cache.has(key))],
   };

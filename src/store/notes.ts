@@ -1,0 +1,53 @@
+/** A bounded map, which may drop any entry. */
+export interface Shelf<V> {
+  get(key: string): V | undefined;
+  set(key: string, value: V): unknown;
+  delete(key: string): unknown;
+  clear(): void;
+}
+
+/** Starts afresh when it is full, which costs less than knowing what was used last. */
+export class Bounded<V> extends Map<string, V> {
+  constructor(private readonly most: number) {
+    super();
+  }
+
+  override set(key: string, value: V): this {
+    if (this.size >= this.most) this.clear();
+    return super.set(key, value);
+  }
+}
+
+/** One commit's view of values that are replaced, never changed in place. What it learns is shared once it is kept. */
+export class Notes<V> {
+  private readonly learnt = new Map<string, V>();
+
+  constructor(private readonly shared: Shelf<V>) {}
+
+  get(key: string): V | undefined {
+    return this.learnt.get(key) ?? this.shared.get(key);
+  }
+
+  set(key: string, value: V): void {
+    this.learnt.set(key, value);
+  }
+
+  /** It holds at once, since not knowing does no harm after a rollback. */
+  forget(key: string): void {
+    this.learnt.delete(key);
+    this.shared.delete(key);
+  }
+
+  clear(): void {
+    this.learnt.clear();
+    this.shared.clear();
+  }
+
+  keep(): void {
+    for (const [key, value] of this.learnt) this.shared.set(key, value);
+  }
+
+  retract(): void {
+    for (const key of this.learnt.keys()) this.shared.delete(key);
+  }
+}
