@@ -48,8 +48,13 @@ export async function spawnServer(
 ): Promise<TetheredProcess> {
   // The log tells how the start went, so it must hold this run alone.
   if (existsSync(logFile(home))) await rename(logFile(home), join(home, 'logs', 'neo4j.previous.log'));
+  const young = Math.ceil(memory.heap / 24);
   return spawnJava(distribution, [
     `-Xmx${memory.heap}m`,
+    // Growing the old generation takes a full collection each time. So it starts at its two thirds of the heap, whose
+    // pages take no memory until they are used. The young one starts small, and grows with the load.
+    `-Xms${Math.floor((memory.heap * 2) / 3) + young}m`,
+    `-XX:NewSize=${young}m`,
     '-XX:+ExitOnOutOfMemoryError',
     // On a few cores, the default collector's background work takes time from queries.
     '-XX:+UseParallelGC',
