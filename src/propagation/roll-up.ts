@@ -81,7 +81,11 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
 
 function readStored([id, key, namespace, name, isOutlet, labels, own, held, tally, columns]: Stored): Due {
   const subject = { kind: 'dataset', namespace, name } as const;
-  return { key, columns, tallied: { id, subject, isOutlet, own: own ?? [], standing: standingOf(labels, held, tally) } };
+  return {
+    key,
+    columns,
+    tallied: { id, subject, isOutlet, own: own ?? [], standing: standingOf(labels, held, tally) },
+  };
 }
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
@@ -115,7 +119,7 @@ async function rollUpSome(
     outcomes.filter(({ update }) => update),
     ({ update }) => JSON.stringify(update),
   );
-  const updates = [...alike.values()].map((group) => ({ ...group[0]?.update, ids: group.map(({ id }) => id) }));
+  const updates = [...alike.values()].map((group) => ({ ...group[0]?.update, ids: group.map(({ id }) => id).join() }));
   await runRows(cypher, ROLL_UP, updates);
   return outcomes.flatMap(({ change }) => change ?? []);
 }
@@ -132,7 +136,12 @@ export async function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettle
   }
   const changes = await flatMapAll(chunks(unread, DATASETS_AT_ONCE), async (keys) => {
     const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });
-    return rollUpSome(cypher, ledger, unsettled, rows.flatMap(({ datasets }) => datasets.map(readStored)));
+    return rollUpSome(
+      cypher,
+      ledger,
+      unsettled,
+      rows.flatMap(({ datasets }) => datasets.map(readStored)),
+    );
   });
   for (const lot of chunks(remembered, DATASETS_AT_ONCE)) {
     changes.push(...(await rollUpSome(cypher, ledger, unsettled, lot)));
