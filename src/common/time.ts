@@ -94,8 +94,8 @@ export function removedAt(life: Life, at: Micros): Micros | null {
 
 /** Live while all of them are. */
 export function jointLife(...lives: Life[]): Life {
-  if (lives.length > 0 && lives.every(({ length }) => length === 1))
-    return [Math.max(...lives.map(([born]) => born as Micros))];
+  const noneHasEnded = lives.length > 0 && lives.every(({ length }) => length === 1);
+  if (noneHasEnded) return [Math.max(...lives.map(([born]) => born as Micros))];
   const joint: Life = [];
   for (const time of lives.flat().sort((a, b) => a - b)) {
     if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) joint.push(time);
