@@ -1,14 +1,25 @@
 const CAPACITY = 20_000;
 const LONGEST_TEXT = 300;
 
+/** Starts afresh when it is full, which costs less than knowing what was used last. */
+export class Bounded<V> extends Map<string, V> {
+  constructor(private readonly most: number) {
+    super();
+  }
+
+  override set(key: string, value: V): this {
+    if (this.size >= this.most) this.clear();
+    return super.set(key, value);
+  }
+}
+
 /** Remembers a pure function's results for short texts. Events repeat the same names and keys without end. */
 export function memoised<T>(compute: (text: string) => T): (text: string) => T {
-  const results = new Map<string, T>();
+  const results = new Bounded<T>(CAPACITY);
   return (text) => {
     if (text.length > LONGEST_TEXT) return compute(text);
     let result = results.get(text);
     if (result === undefined) {
-      if (results.size === CAPACITY) results.clear();
       result = compute(text);
       results.set(text, result);
     }

@@ -85,7 +85,9 @@ export function valueAt<T>(values: readonly Dated<T>[], at: Micros): T | undefin
 export type Life = Micros[];
 
 export function isLive(life: Life, at: Micros): boolean {
-  return life.reduce((live, time) => live !== time <= at, false);
+  let flips = 0;
+  for (const time of life) if (time <= at) flips += 1;
+  return flips % 2 === 1;
 }
 
 export function removedAt(life: Life, at: Micros): Micros | null {

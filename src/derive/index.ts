@@ -1,7 +1,7 @@
 import { groupBy, indexBy, mapAll, required } from '../common/collections.js';
 import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
-import type { Views } from '../graph/views.js';
+import { columnOutlineOf, type Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
 import { hasRetained } from '../labels/definitions.js';
 import { runRows } from '../neo4j/database.js';
@@ -31,7 +31,7 @@ export interface Derivation {
 }
 
 function outline(columns: DatasetView['columns']): string {
-  return JSON.stringify(columns.map(({ key, name, parent, since }) => [key, name, parent, since]));
+  return JSON.stringify(columns.map(columnOutlineOf));
 }
 
 /** The columns that an edge can reach without naming them exactly: fields of structs, and twins in letter case. */

@@ -21,8 +21,12 @@ export interface Outline {
   columns: ColumnOutline[];
 }
 
+export function columnOutlineOf({ key, name, parent, since }: ColumnState): ColumnOutline {
+  return { key, name, parent, since };
+}
+
 export function outlineOf({ dataset, columns }: DatasetView): Outline {
-  return { key: dataset.key, columns: columns.map(({ key, name, parent, since }) => ({ key, name, parent, since })) };
+  return { key: dataset.key, columns: columns.map(columnOutlineOf) };
 }
 
 /** The JSON of a view, from that of its parts. */

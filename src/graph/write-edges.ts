@@ -1,11 +1,12 @@
-import { chunks, getOrAdd, groupBy, indexBy, sameItems } from '../common/collections.js';
+import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
-import { CARRIES, narrowedCarriage, type Transformation } from '../facts/reports.js';
+import { CARRIES, narrowedCarriage } from '../facts/reports.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
+import { detailOf, differsOnlyInEnds } from './edge-likeness.js';
 import { datasetKeyOf, type Edge, type EdgeDetail, ENDED_TYPE, isColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
@@ -65,29 +66,6 @@ function packed(rows: readonly Row[]): object {
     ends: alike.map(({ from, to }) => `${placeOf(from)},${placeOf(to)}`).join(),
   }));
   return { groups, keys: [...places.keys()] };
-}
-
-function sameTransformation(a: Transformation, b: Transformation | undefined): boolean {
-  return a.type === b?.type && a.subtype === b.subtype && a.description === b.description && a.masking === b.masking;
-}
-
-function differsOnlyInEnds(a: Edge, b: Edge): boolean {
-  return (
-    a.type === b.type &&
-    a.carries === b.carries &&
-    a.since === b.since &&
-    a.until === b.until &&
-    a.firstSince === b.firstSince &&
-    a.job === b.job &&
-    a.blind === b.blind &&
-    a.assumed === b.assumed &&
-    a.parsed === b.parsed &&
-    a.declaration === b.declaration &&
-    a.renamedBy === b.renamedBy &&
-    sameItems(a.scopes, b.scopes) &&
-    a.transformations.length === b.transformations.length &&
-    a.transformations.every((one, index) => sameTransformation(one, b.transformations[index]))
-  );
 }
 
 function holdsToday({ type, properties }: Row): boolean {
@@ -166,9 +144,8 @@ export class EdgeWriter {
   }
 
   private propertiesOf(edge: Edge): Row['properties'] {
-    const { type, since, until, firstSince } = edge;
-    const { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy } = edge;
-    const detail = { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
+    const { type, since, until, firstSince, job, carries, transformations, blind } = edge;
+    const detail = detailOf(edge);
     return getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
       since,
       until,

@@ -24,7 +24,7 @@ export interface Origins {
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-type Outline = Omit<LineageStatement, 'edges' | 'targets'> & {
+type Gist = Omit<LineageStatement, 'edges' | 'targets'> & {
   hasEdges: boolean;
   /** The indexes of the sources that it accounts for. */
   described: number[];
@@ -70,17 +70,17 @@ async function mentionAll(
   await nameColumns(step, output, targets, at, cause);
 }
 
-function outlineOf({ edges, targets: _, ...statement }: LineageStatement): Outline {
+function gistOf({ edges, targets: _, ...statement }: LineageStatement): Gist {
   const described = unique(edges.flatMap(({ source, partial }) => (partial ? [] : [source])));
   return { ...statement, hasEdges: edges.length > 0, described };
 }
 
-export function outlineAt(step: Step, digest: string): Promise<Outline> {
-  return step.contents.gist(digest, 'outline', outlineOf);
+export function gistAt(step: Step, digest: string): Promise<Gist> {
+  return step.contents.gist(digest, 'gist', gistOf);
 }
 
 /** The sources whose dataset edges would be missing, assumed or blind without the parse. */
-function owedToParse({ sources, described }: Outline, { inputs, hasSiblings }: Origins): (string | undefined)[] {
+function owedToParse({ sources, described }: Gist, { inputs, hasSiblings }: Origins): (string | undefined)[] {
   return sources
     .filter(
       ({ key = '', parsed }, index) => parsed && (hasSiblings || described.includes(index) || !inputs.includes(key)),
@@ -93,10 +93,10 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
   const implicit = origins.reconciled ? [origins.reconciled] : origins.columnLineage;
   const statements = await mapAll(explicit ? origins.explicitLineage : implicit, async (digest) => ({
     digest,
-    ...(await outlineAt(step, digest)),
+    ...(await gistAt(step, digest)),
   }));
   const tied = new Set(statements.flatMap(({ sources }) => sources.map((source) => sourceKey(step.naming, source))));
-  const parsed = new Set(statements.flatMap((outline) => owedToParse(outline, origins)));
+  const parsed = new Set(statements.flatMap((gist) => owedToParse(gist, origins)));
   const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])].sort().map((key) => ({
     key,
     assumed: (origins.hasSiblings && !tied.has(key)) || undefined,
@@ -149,7 +149,7 @@ export async function postClaims(
   for (const digest of reconciled ? difference(columnLineage, withSql) : columnLineage) {
     await mentionAll(step, output, digest, at, false, cause);
   }
-  for (const source of reconciled ? (await outlineAt(step, reconciled)).sources : []) {
+  for (const source of reconciled ? (await gistAt(step, reconciled)).sources : []) {
     const name = { ...step.naming.resolve('dataset', source), key: sourceKey(step.naming, source) };
     await step.mentionDataset(name, at, cause, false);
   }

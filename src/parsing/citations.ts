@@ -5,7 +5,7 @@ import type { LineageStatement } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { ClaimLog, claimLogKeys } from '../lineage/claim-log.js';
-import { nameColumns, outlineAt } from '../lineage/post-claims.js';
+import { gistAt, nameColumns } from '../lineage/post-claims.js';
 import { columnFinder } from '../schemas/spellings.js';
 import type { Previews } from './schemas.js';
 
@@ -17,7 +17,7 @@ async function citedBy(step: Step, scope: string, output: string): Promise<Map<s
   const periods = await (await ClaimLog.open(step, scope, output)).periods();
   const claimed = periods.filter(({ kind }) => kind === 'columns').sort(by(({ since }) => since));
   for (const [value, [{ since }]] of groupBy(claimed, (period) => period.value)) {
-    if (!(await outlineAt(step, value)).reconciled) continue;
+    if (!(await gistAt(step, value)).reconciled) continue;
     const cite = (name: string, column: string): unknown =>
       getOrAdd(
         getOrAdd(cited, name, (): Citations => new Map()),

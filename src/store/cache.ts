@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { Bounded } from '../common/memo.js';
 import type { Tallied } from '../propagation/standing.js';
-import { Bounded, Notes } from './notes.js';
+import { Notes } from './notes.js';
 
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;

@@ -6,18 +6,6 @@ export interface Shelf<V> {
   clear(): void;
 }
 
-/** Starts afresh when it is full, which costs less than knowing what was used last. */
-export class Bounded<V> extends Map<string, V> {
-  constructor(private readonly most: number) {
-    super();
-  }
-
-  override set(key: string, value: V): this {
-    if (this.size >= this.most) this.clear();
-    return super.set(key, value);
-  }
-}
-
 /** One commit's view of values that are replaced, never changed in place. What it learns is shared once it is kept. */
 export class Notes<V> {
   private readonly learnt = new Map<string, V>();

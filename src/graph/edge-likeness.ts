@@ -1,0 +1,35 @@
+// What edges share apart from their ends. The types make both lists name every field of an edge.
+import { sameItems } from '../common/collections.js';
+import type { Transformation } from '../facts/reports.js';
+import type { Edge, EdgeDetail } from './state.js';
+
+export function detailOf(edge: Edge): EdgeDetail {
+  const { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy } = edge;
+  const detail = { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
+  return detail satisfies Record<keyof EdgeDetail, unknown>;
+}
+
+function sameTransformation(a: Transformation, b: Transformation | undefined): boolean {
+  return a.type === b?.type && a.subtype === b.subtype && a.description === b.description && a.masking === b.masking;
+}
+
+const COMPARISONS = Object.values({
+  type: (a, b) => a.type === b.type,
+  carries: (a, b) => a.carries === b.carries,
+  transformations: ({ transformations: a }, { transformations: b }) =>
+    a.length === b.length && a.every((one, index) => sameTransformation(one, b[index])),
+  since: (a, b) => a.since === b.since,
+  until: (a, b) => a.until === b.until,
+  firstSince: (a, b) => a.firstSince === b.firstSince,
+  job: (a, b) => a.job === b.job,
+  blind: (a, b) => a.blind === b.blind,
+  assumed: (a, b) => a.assumed === b.assumed,
+  parsed: (a, b) => a.parsed === b.parsed,
+  declaration: (a, b) => a.declaration === b.declaration,
+  renamedBy: (a, b) => a.renamedBy === b.renamedBy,
+  scopes: (a, b) => sameItems(a.scopes, b.scopes),
+} satisfies Record<Exclude<keyof Edge, 'from' | 'to'>, (a: Edge, b: Edge) => boolean>);
+
+export function differsOnlyInEnds(a: Edge, b: Edge): boolean {
+  return COMPARISONS.every((agree) => agree(a, b));
+}
