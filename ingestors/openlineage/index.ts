@@ -1,3 +1,4 @@
+import { extended } from '../../src/common/objects.js';
 import { type Stamp, stampOf } from '../../src/common/stamp.js';
 import { InvalidInput } from '../../src/errors.js';
 import { payloadOf } from '../../src/facts/content.js';
@@ -47,14 +48,8 @@ function readDataset(value: unknown, path: string, usageKey: string, reading: Re
   const own = readFacets(DATASET, dataset.facets, `${path}.facets`, reading);
   const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, reading);
   const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
-  const report = {
-    ...own.meaning,
-    ...usage.meaning,
-    name: readName(journalled, path),
-    facets: own.facets,
-    usage: usage.facets,
-  };
-  return { journalled, report };
+  const report = { name: readName(journalled, path), facets: own.facets, usage: usage.facets };
+  return { journalled, report: Object.assign(own.meaning, usage.meaning, report) };
 }
 
 /** Reading a dataset gives no right to label, describe or link it. */
@@ -76,7 +71,7 @@ function readJob(value: unknown, reading: Reading): Read<JobReport> {
   const journalled = cleaned(job, { facets: facetsSent });
   const name = readName(journalled, 'job');
   const explicitLineage = meaning.explicitLineage && lineageOfJob(meaning.explicitLineage, name);
-  return { journalled, report: { ...meaning, name, facets, explicitLineage } };
+  return { journalled, report: extended(meaning, { name, facets, explicitLineage }) };
 }
 
 function readRun(value: unknown, reading: Reading): Read<RunReport> {
@@ -84,7 +79,7 @@ function readRun(value: unknown, reading: Reading): Read<RunReport> {
   const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', reading);
   const journalled = cleaned(run, { facets: facetsSent });
   const runId = typeof run.runId === 'number' ? String(run.runId) : readFilledText(journalled.runId, 'run.runId');
-  return { journalled, report: { ...meaning, runId, facets } };
+  return { journalled, report: extended(meaning, { runId, facets }) };
 }
 
 function readEventType(value: unknown, warnings: string[]): EventType {
@@ -147,11 +142,11 @@ export function readEvent(sent: unknown, options: ReadOptions = {}): Observation
   checkDepth(event);
   const time = readTime(event.eventTime, 'eventTime');
   if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
-  const reading: Reading = { ...options, warnings: [] };
+  const reading: Reading = extended(options, { warnings: [] });
   const { journalled, report } =
     event.job || event.run ? readJobEvent(event, reading) : readDatasetEvent(event, reading);
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);
-  return { kind: 'EVENT', payload, report: { ...report, stamp }, warnings: abridge(reading.warnings) };
+  return { kind: 'EVENT', payload, report: Object.assign(report, { stamp }), warnings: abridge(reading.warnings) };
 }

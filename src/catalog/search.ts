@@ -1,4 +1,5 @@
 import { by, isDefined, mapAll, unique } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { InvalidInput } from '../errors.js';
 import { type Label, namesOf } from '../labels/labels.js';
 import { LIMITS } from '../limits.js';
@@ -74,14 +75,13 @@ export function search(
   if (words.length > LIMITS.searchWords) {
     throw new InvalidInput(`text has ${words.length} words; the limit is ${LIMITS.searchWords}.`);
   }
-  const parameters = {
-    ...labelConditions(filter),
+  const parameters = extended(labelConditions(filter), {
     query: luceneQuery(words),
     kinds: nodeLabels(filter.kinds),
     namespace: isDefined(filter.namespace) ? reader.naming.namespace(filter.namespace) : null,
-  };
-  const run: Reader['cypher']['run'] = async (ending, more) =>
-    words.length > 0 ? reader.cypher.run(ending, { ...parameters, ...more }) : [];
+  });
+  const run: Reader['cypher']['run'] = async (ending, more = {}) =>
+    words.length > 0 ? reader.cypher.run(ending, extended(parameters, more)) : [];
   return {
     name: 'search',
     async read(after, limit) {

@@ -1,4 +1,5 @@
 import { mapAll } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { stampOf } from '../common/stamp.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import { Clerk } from '../findings/file.js';
@@ -109,7 +110,9 @@ class Applier {
         const standing = open.find((other) => other.name === name);
         if (standing && standing.role === role) continue;
         if (standing) standing.until = this.at;
-        subject.declarations.push({ ...this.authorship, kind, name, role, column, since: this.at, until: FOREVER });
+        subject.declarations.push(
+          extended(this.authorship, { kind, name, role, column, since: this.at, until: FOREVER }),
+        );
         this.step.changed(subject, 'labels', this.cause);
       }
     }

@@ -1,5 +1,6 @@
 // Everything that asserts edges into one dataset, in one form: claims, renames, and what stewards declared.
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { FOREVER, type Period } from '../common/time.js';
 import { CARRIES, carriageOf, type LineageStatement, type StatedEdge } from '../facts/reports.js';
 import type { Edge } from '../graph/state.js';
@@ -25,16 +26,15 @@ const IDENTITY = [{ type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', 
 
 async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
   if (kind === 'datasets') {
-    return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
+    return extended(period, { scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] });
   }
   const { sources, edges } = await step.contents.get<LineageStatement>(value);
   const keys = sources.map((source) => sourceKey(step.naming, source));
-  return {
-    ...period,
+  return extended(period, {
     scope,
     sources: [],
     edges: edges.map((edge) => ({ ...edge, source: keys[edge.source] as string })),
-  };
+  });
 }
 
 async function claims(step: Step, group: Group): Promise<Assertion[]> {

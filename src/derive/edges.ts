@@ -1,4 +1,5 @@
 import { by, groupBy, mapAll, unique, uniqueBy } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { mergePeriods, type Period, slicePeriods } from '../common/time.js';
 import { canonical } from '../facts/content.js';
 import { CARRIES, type Transformation } from '../facts/reports.js';
@@ -65,7 +66,7 @@ function piecesOf(
   for (const assertion of assertions) {
     for (const { key, assumed, parsed } of assertion.sources) {
       const ends = { from: datasetOf(key), to: target.outline.key };
-      pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, parsed, blind: true }, ends, assertion));
+      pieces.push(pieceOf(assertion, extended(DATASET_LINK, { assumed, parsed, blind: true }), ends, assertion));
       for (const period of described.get(ends.from) ?? []) {
         pieces.push(pieceOf(assertion, DATASET_LINK, ends, overlap(assertion, period)));
       }
@@ -118,7 +119,7 @@ function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
   });
   const merged =
     slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
-  return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as Piece).since }));
+  return merged.map((edge) => extended(edge, { firstSince: (slices[0] as Piece).since }));
 }
 
 /** All edges that have ever led into a dataset or its columns. */

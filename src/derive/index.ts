@@ -1,4 +1,5 @@
 import { groupBy, indexBy, mapAll, required } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
 import { columnOutlineOf, type Views } from '../graph/views.js';
@@ -100,7 +101,7 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
 export async function derive(step: Step, views: Views): Promise<Derivation> {
   const datasets = await reviseDatasets(step, views);
   const inflows = await datasetInflows(step, views, datasets);
-  const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
+  const jobs = await mapAll(step.stale.job, async ([key, causes]) => extended(await deriveJob(step, key), { causes }));
   return {
     datasets,
     jobs,

@@ -1,5 +1,6 @@
 // What timelines say over time, as periods and dated values.
 import { by, flatMapAll, mapAll } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { endOf, timeOf } from '../common/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../common/time.js';
 import type { StatedLabel } from '../facts/reports.js';
@@ -57,7 +58,7 @@ async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[
   for (const { aspect, kind } of DECLARING) {
     for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
       for (const label of await step.contents.get<StatedLabel[]>(value)) {
-        declarations.push({ ...label, kind, since, until, at: since, source, job });
+        declarations.push(extended(label, { kind, since, until, at: since, source, job }));
       }
     }
   }

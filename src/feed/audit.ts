@@ -1,4 +1,5 @@
 import { isDefined } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import type { Micros } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
 import { columnPartOf, isColumnKey } from '../graph/state.js';
@@ -28,12 +29,11 @@ export async function feedFilterOf(
   reader: Reader,
   { asset: ref, namespace, tags, ...plain }: ChangeFilter,
 ): Promise<FeedFilter> {
-  const filter = {
-    ...NO_FILTER,
+  const filter = extended(NO_FILTER, {
     ...Object.fromEntries(Object.entries(plain).filter(([, value]) => isDefined(value))),
     namespace: isDefined(namespace) ? reader.naming.namespace(namespace) : null,
     tags: tags?.map(tagName) ?? null,
-  };
+  });
   if (!ref) return filter;
   const asset = await findAsset(reader, ref, NOW);
   if (!asset) return { ...filter, subjects: [] };

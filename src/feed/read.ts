@@ -1,4 +1,5 @@
 import { getOrAdd } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import type { Micros } from '../common/time.js';
 import type { Naming } from '../identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
@@ -89,7 +90,7 @@ export async function* chunksUpTo(cypher: Cypher, upTo: number): AsyncGenerator<
 /** Marks the last of each commit among matching changes, oldest first. `next` is the match that follows them, if any. */
 export function withCommitEnds(changes: readonly Change[], next?: Change): Change[] {
   return changes.map((change, index) =>
-    (changes[index + 1] ?? next)?.recordedAt === change.recordedAt ? change : { ...change, endsCommit: true },
+    (changes[index + 1] ?? next)?.recordedAt === change.recordedAt ? change : extended(change, { endsCommit: true }),
   );
 }
 

@@ -3,9 +3,10 @@ import { sameItems } from '../common/collections.js';
 import type { Transformation } from '../facts/reports.js';
 import type { Edge, EdgeDetail } from './state.js';
 
-export function detailOf(edge: Edge): EdgeDetail {
-  const { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy } = edge;
-  const detail = { job, carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
+export function sharedDetail(edge: Edge): EdgeDetail {
+  const { job, carries, transformations, blind, assumed, parsed, declaration, renamedBy } = edge;
+  const scopes = sameItems(edge.scopes, [job]) ? undefined : edge.scopes;
+  const detail = { carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
   return detail satisfies Record<keyof EdgeDetail, unknown>;
 }
 

@@ -2,6 +2,7 @@
 import { indexedWords, leafOf, wordsOf } from '../catalog/words.js';
 import { groupBy, unique } from '../common/collections.js';
 import { memoised } from '../common/memo.js';
+import { extended } from '../common/objects.js';
 import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
@@ -51,35 +52,36 @@ function commonProperties(
 }
 
 function listedProperties(state: DatasetState | JobState, names: readonly Name[]): Properties {
-  return {
-    ...commonProperties(
+  return extended(
+    commonProperties(
       state,
       names.map(({ name }) => name),
     ),
-    namespace: state.namespace,
-    names: names.map(fullName),
-    contextWords: indexedWords(state.namespace),
-    sort: `${sortPrefix(state.kind, state.namespace, state.name)}\0${state.key}`,
-    born: startOf(state.since) + state.key,
-    live: isLive(state.life, PRESENT),
-    spans: state.life,
-  };
+    {
+      namespace: state.namespace,
+      names: names.map(fullName),
+      contextWords: indexedWords(state.namespace),
+      sort: `${sortPrefix(state.kind, state.namespace, state.name)}\0${state.key}`,
+      born: startOf(state.since) + state.key,
+      live: isLive(state.life, PRESENT),
+      spans: state.life,
+    },
+  );
 }
 
 export function jobProperties(job: JobState): Properties {
   const declared = grantedLabels(declaredFor(job, undefined, PRESENT));
-  return { ...listedProperties(job, [job]), declared, labelWords: labelWords(declared) };
+  return extended(listedProperties(job, [job]), { declared, labelWords: labelWords(declared) });
 }
 
 export function datasetProperties({ dataset, columns }: DatasetView): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
   const own = grantedLabels(declaredFor(dataset, undefined, PRESENT));
-  return {
-    ...listedProperties(dataset, dataset.names),
+  return extended(listedProperties(dataset, dataset.names), {
     own: own.length > 0 ? own : null,
     columnCount,
     removedColumns: columns.length - columnCount,
-  };
+  });
 }
 
 /** The job of all column edges that have ever led into a dataset, if there is just one. */

@@ -115,8 +115,11 @@ export interface Edge extends Period {
   renamedBy?: string;
 }
 
-/** The part of an edge that many others share. It is stored once, by digest. */
-export type EdgeDetail = Omit<Edge, 'type' | 'from' | 'to' | 'since' | 'until' | 'firstSince'>;
+/** The part of an edge that many others share, whatever their job. It is stored once, by digest. */
+export type EdgeDetail = Omit<Edge, 'type' | 'from' | 'to' | 'since' | 'until' | 'firstSince' | 'job' | 'scopes'> & {
+  /** Left out where it is just the edge's job. */
+  scopes?: string[];
+};
 
 const LONGEST_PLAIN_ID = 200;
 

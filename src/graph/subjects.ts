@@ -1,6 +1,7 @@
 // What facts have said of each name, kept under the name it was said of. Assets are derived from these, so a link
 // between names can come late and be undone.
 import { flatMapAll, mapAll } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import type { Stamp } from '../common/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
 import type { Transformation } from '../facts/reports.js';
@@ -51,7 +52,7 @@ export interface DatasetSubject extends Subject {
   /** Columns that lineage names, under the earliest time that it did. */
   columns: [since: Micros, spellings: string[]][];
   /** For each lineage statement about it, the time from which its columns are in `columns`. */
-  statements: Record<string, Micros>;
+  statements: [id: string, since: Micros][];
   /** By claim log: columns that its reconciled statements name, and that no schema had listed by then. */
   cited?: Record<string, [spelling: string, since: Micros][]>;
   /** By scope: the names on which its own claim logs have such columns. */
@@ -96,21 +97,20 @@ function blankSubject({ key, namespace, name }: KeyedName): Subject {
 }
 
 export function blankDataset(name: KeyedName): DatasetSubject {
-  return {
-    ...blankSubject(name),
+  return extended(blankSubject(name), {
     confirmedAt: FOREVER,
     links: [],
     unlinked: [],
     columns: [],
-    statements: {},
+    statements: [],
     scopes: [],
     declaredEdges: [],
     renameVerdicts: [],
-  };
+  });
 }
 
 export function blankJob(name: KeyedName): JobSubject {
-  return { ...blankSubject(name), retirements: [] };
+  return extended(blankSubject(name), { retirements: [] });
 }
 
 /** A source is a job's key, or one of these. */

@@ -1,4 +1,5 @@
 import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
+import { memoised } from '../common/memo.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
@@ -6,8 +7,8 @@ import { CARRIES, narrowedCarriage } from '../facts/reports.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
-import { detailOf, differsOnlyInEnds } from './edge-likeness.js';
-import { datasetKeyOf, type Edge, type EdgeDetail, ENDED_TYPE, isColumnKey } from './state.js';
+import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
+import { datasetKeyOf, type Edge, ENDED_TYPE, isColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
 type StoredRow = [
@@ -18,6 +19,7 @@ type StoredRow = [
   since: Micros,
   until: Micros,
   first: Micros | null,
+  job: string | null,
   detail: string,
 ];
 
@@ -30,8 +32,8 @@ interface Row {
   type: string;
   from: string;
   to: string;
-  properties: { since: Micros; until: Micros; first?: Micros | null; detail: string } & Partial<
-    Pick<Edge, 'job' | 'carries' | 'blind'>
+  properties: { since: Micros; until: Micros; first?: Micros | null; job?: string | null; detail: string } & Partial<
+    Pick<Edge, 'carries' | 'blind'>
   >;
 }
 
@@ -47,8 +49,11 @@ const EDGES_AT_ONCE = 10_000;
 const KINDS_OF_EDGE = 8;
 const CROSSED = new Set(['FEEDS', 'FLOWS', 'RETAINS']);
 
+/** An estate has few distinct details. */
+const contentOf = memoised((json) => new Content(JSON.parse(json)));
+
 function meaningOf({ type, from, to, properties }: Row): string {
-  return `${type} ${properties.detail} ${from.length} ${from}${to}`;
+  return `${type} ${properties.job ?? ''} ${properties.detail} ${from.length} ${from}${to}`;
 }
 
 function signatureOf(row: Row): string {
@@ -145,12 +150,12 @@ export class EdgeWriter {
 
   private propertiesOf(edge: Edge): Row['properties'] {
     const { type, since, until, firstSince, job, carries, transformations, blind } = edge;
-    const detail = detailOf(edge);
-    return getOrAdd(this.properties, JSON.stringify([type, since, until, firstSince, detail]), () => ({
+    const detail = JSON.stringify(sharedDetail(edge));
+    return getOrAdd(this.properties, `${type} ${since} ${until} ${firstSince} ${job} ${detail}`, () => ({
       since,
       until,
       first: firstSince === since ? undefined : firstSince,
-      detail: this.step.contents.add(new Content<EdgeDetail>(detail)),
+      detail: this.step.contents.add(contentOf(detail)),
       job,
       carries: type === 'RETAINS' ? CARRIES.retained : narrowedCarriage(carries, transformations),
       blind,
@@ -158,12 +163,12 @@ export class EdgeWriter {
   }
 
   private compare({ key, edges, causes }: Inflow, storedRows: readonly StoredRow[]): Rewiring {
-    const stored = storedRows.map(([id, type, from, to, since, until, first, detail]) => ({
+    const stored = storedRows.map(([id, type, from, to, since, until, first, job, detail]) => ({
       id,
       type,
       from,
       to,
-      properties: { since, until, first, detail },
+      properties: { since, until, first, job, detail },
     }));
     const unwanted = indexBy(stored, signatureOf);
     const rows = edges.map((edge) => this.rowOf(edge));

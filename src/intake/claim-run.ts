@@ -1,5 +1,6 @@
 // A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
 import { difference, isDefined } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
@@ -50,7 +51,11 @@ export async function claimRun(
   const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
   const outputs: string[] = [];
   for (const output of run.outputs) {
-    const origins = { ...output, inputs, hasSiblings: run.outputs.length > 1, reconciled: reconciled[output.key] };
+    const origins = extended(output, {
+      inputs,
+      hasSiblings: run.outputs.length > 1,
+      reconciled: reconciled[output.key],
+    });
     if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
   }
   const [old, { scope }] = [run.claimed, claimant];

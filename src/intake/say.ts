@@ -102,7 +102,8 @@ async function expand(step: Step, routine: Routine, source: string, repeat: Repe
 }
 
 function statementOf(said: Said): Content<Statement> | undefined {
-  const statement: Statement = {};
+  // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
+  const statement = Object.create(null) as Statement;
   for (const [{ key }, aspects] of said) {
     if (!aspects) return undefined;
     statement[key] = aspects;

@@ -118,7 +118,7 @@ export class LineageGraph {
 /** Over a stretch of time one job's edge may have several periods. Each way in which it held is shown once. */
 export function newestPeriods(edges: readonly ReadEdge[]): ReadEdge[] {
   if (edges.every(({ moment }) => moment.since === moment.at)) return [...edges];
-  const periods = groupBy(edges, ({ from, to, detail }) => JSON.stringify([from, to, detail]));
+  const periods = groupBy(edges, ({ from, to, job, detail }) => JSON.stringify([from, to, job, detail]));
   return [...periods.values()].map((alike) => alike.at(-1) as ReadEdge);
 }
 

@@ -1,4 +1,5 @@
 import { difference, getOrAdd, groupBy, mapAll, unique } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import { Content } from '../facts/content.js';
@@ -56,8 +57,10 @@ async function mentionAll(
   cause: Cause,
 ): Promise<void> {
   const id = explicit ? `!${digest}` : digest;
-  if (at >= (output.statements[id] ?? Number.POSITIVE_INFINITY)) return;
-  output.statements[id] = at;
+  const known = output.statements.findLast(([other]) => other === id);
+  if (known && at >= known[1]) return;
+  if (known) known[1] = at;
+  else output.statements.push([id, at]);
   step.records.put(output.key, output);
   const { sources, edges, targets } = await step.contents.get<LineageStatement>(digest);
   const columns = new Map<number, Set<string>>();
@@ -72,7 +75,7 @@ async function mentionAll(
 
 function gistOf({ edges, targets: _, ...statement }: LineageStatement): Gist {
   const described = unique(edges.flatMap(({ source, partial }) => (partial ? [] : [source])));
-  return { ...statement, hasEdges: edges.length > 0, described };
+  return extended(statement, { hasEdges: edges.length > 0, described });
 }
 
 export function gistAt(step: Step, digest: string): Promise<Gist> {
@@ -156,7 +159,7 @@ export async function postClaims(
   for (const digest of origins.explicitLineage) await mentionAll(step, output, digest, at, true, cause);
   const claims = await claimsOf(step, origins);
   if (!claims.datasets && !claims.columns) return false;
-  await setClaims(step, output, scope, entry.stamp, { ...entry, ...claims }, cause);
+  await setClaims(step, output, scope, entry.stamp, extended(entry, claims), cause);
   return true;
 }
 

@@ -4,7 +4,7 @@ import { endOf, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import type { LineageStatement } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
-import { detailOf, type ReadEdge } from '../reading/edges.js';
+import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
 import { fold } from '../schemas/spellings.js';
@@ -44,8 +44,9 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
 
 /** For each claim log behind an edge, the claims that asserted it up to an instant, newest first. */
 export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): Promise<AsyncGenerator<RunClaims>[]> {
-  const [{ scopes, declaration }, from, to] = await Promise.all([
+  const [{ declaration }, scopes, from, to] = await Promise.all([
     detailOf(reader, edge),
+    scopesOf(reader, edge),
     reader.get(edge.from, edge.moment),
     reader.get(edge.to, edge.moment),
   ]);

@@ -1,4 +1,5 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
+import { extended } from '../common/objects.js';
 import { messageOf, Unavailable } from '../errors.js';
 import { coalesceWritesTo } from './coalesce-writes.js';
 import { isPassing } from './passing.js';
@@ -162,7 +163,9 @@ export async function runRows<Row>(
 ): Promise<Row[]> {
   const results: Row[][] = [];
   for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    results.push(await cypher.run(statement, { ...parameters, rows: rows.slice(start, start + ROWS_PER_STATEMENT) }));
+    results.push(
+      await cypher.run(statement, extended(parameters, { rows: rows.slice(start, start + ROWS_PER_STATEMENT) })),
+    );
   }
   return results.flat();
 }

@@ -91,7 +91,7 @@ export class Witnesses {
   private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
     const { reader, evidence } = this;
     const at = lastInstantOf(edge);
-    const { declaration, scopes } = await detailOf(reader, edge);
+    const { declaration, scopes = [] } = await detailOf(reader, edge);
     const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
     if (declaration) {
       const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);

@@ -1,4 +1,5 @@
 import { chunks, difference, flatMapAll, groupBy, unique } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
@@ -119,7 +120,9 @@ async function rollUpSome(
     outcomes.filter(({ update }) => update),
     ({ update }) => JSON.stringify(update),
   );
-  const updates = [...alike.values()].map((group) => ({ ...group[0]?.update, ids: group.map(({ id }) => id).join() }));
+  const updates = [...alike.values()].map((group) =>
+    extended(group[0].update as Update, { ids: group.map(({ id }) => id).join() }),
+  );
   await runRows(cypher, ROLL_UP, updates);
   return outcomes.flatMap(({ change }) => change ?? []);
 }

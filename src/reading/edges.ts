@@ -1,6 +1,7 @@
 import type DataLoader from 'dataloader';
 import { by, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
+import { extended } from '../common/objects.js';
 import type { Micros, Period } from '../common/time.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
 import type { Parameters } from '../neo4j/database.js';
@@ -95,7 +96,7 @@ type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
 
 function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
-    const rows = await reader.cypher.run(edges, { ...parameters, keys, at: moment.at, since: moment.since });
+    const rows = await reader.cypher.run(edges, extended(parameters, { keys, at: moment.at, since: moment.since }));
     return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });
 }
@@ -168,4 +169,9 @@ export async function edgesOfJob(reader: Reader, job: string, moment: Moment): P
 
 export function detailOf(reader: Reader, edge: ReadEdge): Promise<EdgeDetail> {
   return reader.contents.get<EdgeDetail>(edge.detail);
+}
+
+/** The claim logs that stand behind an edge. */
+export async function scopesOf(reader: Reader, edge: ReadEdge): Promise<string[]> {
+  return (await detailOf(reader, edge)).scopes ?? [required(edge.job, "an edge's job")];
 }

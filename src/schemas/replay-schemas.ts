@@ -1,4 +1,5 @@
 import { difference, mapAll, unique, uniqueBy } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import type { Field } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
 import { Replay, type Track, type Watch } from '../store/replay.js';
@@ -31,7 +32,7 @@ export async function replaySchemas(
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
-    .map((track) => ({ ...track, source: sourceOf(track.timeline.source, track.aspect === ASPECT.sighting) }));
+    .map((track) => extended(track, { source: sourceOf(track.timeline.source, track.aspect === ASPECT.sighting) }));
   const digests = unique(tracks.flatMap(({ timeline, aspect }) => timeline.changes(aspect).map(({ value }) => value)));
   const schemas = await mapAll(digests, (digest) => contents.get<Field[]>(digest));
   const spellings = new Spellings(schemas.map((fields) => fields.map(({ name }) => name)));

@@ -1,4 +1,5 @@
 import { indexBy } from '../common/collections.js';
+import { extended } from '../common/objects.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Dated, Micros } from '../common/time.js';
 import type { Field } from '../facts/reports.js';
@@ -70,7 +71,7 @@ export class SchemaHistory {
     const { kind } = report.source;
     const authoritative = kind !== 'SIGHTING';
     const whole = kind === 'SNAPSHOT' || (authoritative && report.fields.some(({ type }) => type !== undefined));
-    const comparison = { ...report, authoritative, whole, previous: this.baselines.get(report.track) };
+    const comparison = extended(report, { authoritative, whole, previous: this.baselines.get(report.track) });
     // A table may have thousands of readers, and a new one that sees a known schema only gets its baseline.
     const alike = this.firstBaselines.get(report.fields);
     if (alike && !authoritative && !comparison.previous) {

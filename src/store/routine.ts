@@ -1,5 +1,6 @@
 import { mapAll } from '../common/collections.js';
 import { pairKey } from '../common/digest.js';
+import { extended } from '../common/objects.js';
 import { FIRST_STAMP, type Stamp } from '../common/stamp.js';
 import type { Content } from '../facts/content.js';
 import { Log, type LogHead } from './log.js';
@@ -59,7 +60,7 @@ export class Routine {
 
   async at(stamp: Stamp): Promise<(Repeat & { digest: string }) | undefined> {
     const repeat = await this.log.at(stamp);
-    return repeat && { ...repeat, digest: this.digestOf(repeat) };
+    return repeat && extended(repeat, { digest: this.digestOf(repeat) });
   }
 
   /** Logs a statement if it is known to change nothing. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { announce } from '../commands/announce.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command } from '../commands/command.js';
+import { extended } from '../common/objects.js';
 import { type Micros, now } from '../common/time.js';
 import { payloadOf } from '../facts/content.js';
 import type { Observation, Report, Reread } from '../facts/reports.js';
@@ -163,7 +164,7 @@ export class Commit {
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     for (const entry of entries) head.changes += sizeOf(entry);
-    return { ...(await this.step.takeUnsaved()), head, facts, warnings: this.warnings.flat(), chunks };
+    return extended(await this.step.takeUnsaved(), { head, facts, warnings: this.warnings.flat(), chunks });
   }
 
   private journal(fact: NewFact): Cause {

@@ -1,3 +1,4 @@
+import { extended } from '../common/objects.js';
 import type { Premises } from '../journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
@@ -19,9 +20,8 @@ export async function checkHeld(rows: Promise<unknown[]>): Promise<void> {
 
 /** Nothing if two of them use one name. */
 function merged(sets: readonly Parameters[]): Parameters | undefined {
-  const entries = sets.flatMap((parameters) => Object.entries(parameters));
-  const all = Object.fromEntries(entries);
-  return Object.keys(all).length === entries.length ? all : undefined;
+  const all = Object.assign({}, ...sets) as Parameters;
+  return Object.keys(all).length === sets.flatMap(Object.keys).length ? all : undefined;
 }
 
 interface Begun {
@@ -59,7 +59,7 @@ export class Wager implements Cypher {
 
   /** Commits, with the rows of `APPEND`. `onSent` is told when nothing is left to send. */
   async settle(rows: Parameters, onSent: () => void): Promise<void> {
-    const last = { ...rows, ...this.premises };
+    const last = extended(rows, this.premises);
     const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
     if (all) {
       const writes = this.unsent.map(({ sent }) => sent);

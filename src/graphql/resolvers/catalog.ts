@@ -3,6 +3,7 @@ import { listAssets, listColumns } from '../../catalog/lists.js';
 import { matchesOf, suggestionsFor } from '../../catalog/lookup.js';
 import { search } from '../../catalog/search.js';
 import { browse, namespacesOf } from '../../catalog/summaries.js';
+import { extended } from '../../common/objects.js';
 import { EARLIEST, HOUR, now } from '../../common/time.js';
 import type { DatasetState, JobState } from '../../graph/state.js';
 import { NOW } from '../../reading/moment.js';
@@ -21,7 +22,7 @@ export const catalogResolvers: Resolvers = {
       context.page(page, listAssets<JobState>(context.reader, 'job', filter ?? {}, sort ?? 'NAME')),
     search: (_, { text, filter, ...page }, context) => {
       const hits = search(context.reader, text, filter ?? {});
-      return { ...context.page(page, hits), counts: () => hits.counts() };
+      return extended(context.page(page, hits), { counts: () => hits.counts() });
     },
     namespaces: (_, __, { reader }) => namespacesOf(reader),
     browse: (_, { namespace, prefix, ...page }, context) =>
