@@ -74,7 +74,11 @@ function pairsOf(source: ColumnIndex, from: ColumnOutline, target: ColumnIndex, 
 
 /** The pairs of columns that one stated edge joins. */
 export function columnPairs(source: ColumnIndex, from: string, target: ColumnIndex, to: string): ColumnPair[] {
-  return source.find(from).flatMap((start) => target.find(to).flatMap((end) => pairsOf(source, start, target, end)));
+  const pairs: ColumnPair[] = [];
+  for (const start of source.find(from)) {
+    for (const end of target.find(to)) for (const pair of pairsOf(source, start, target, end)) pairs.push(pair);
+  }
+  return pairs;
 }
 
 /** A dependency of a whole output leads to the dataset, which may have no known column, and to each one it has. */

@@ -51,6 +51,7 @@ export interface DerivedDataset extends DatasetView {
   drift: Drift[];
   watches: Watch[];
   familiar: Familiar;
+  isUniform: boolean;
   /** The keys of the names that it was renamed to, whose columns follow its own. */
   successors: string[];
 }
@@ -66,7 +67,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
   );
   const timelines = await timelinesOf(step, byName);
   const watches: Watch[] = [];
-  const { history, spellings, familiar } = await replaySchemas(step, timelines, watches);
+  const { history, spellings, familiar, isUniform } = await replaySchemas(step, timelines, watches);
   const { life, drift } = await lifeOf(step, group, timelines, watches);
   const declarations = await declarationsOf(step, group, timelines, watches);
   const assigned = await assignedTo(step.records, 'dataset', group);
@@ -97,6 +98,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     drift: [...history.drift, ...drift],
     watches,
     familiar,
+    isUniform,
     successors: timelines.flatMap((timeline) => timeline.changes(ASPECT.renamedTo).map(undatedValue)),
   };
 }

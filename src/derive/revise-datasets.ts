@@ -68,14 +68,14 @@ class Reviser {
   private async derive({ group, causes, predecessors }: Pending): Promise<string[]> {
     const { step, views } = this;
     const [{ key }] = group;
-    const [{ dataset, columns, drift, watches, familiar, successors }, previous, before, ...formerViews] =
+    const [{ dataset, columns, drift, watches, familiar, isUniform, successors }, previous, before, ...formerViews] =
       await Promise.all([
         deriveDataset(step, views, group),
         views.current(key),
         views.stored(key),
         ...predecessors.map((former) => views.stored(former)),
       ]);
-    for (const subject of group) step.update(subject, { watches, familiar });
+    for (const subject of group) step.update(subject, { watches, familiar, isUniform });
     const after = { dataset, columns, drift: drift.toSorted(by(({ at }) => at)) };
     views.set(after);
     this.revisions.set(key, { key, group, before, after, predecessors: formerViews.filter(isDefined), causes });

@@ -51,11 +51,12 @@ function commonProperties(
   };
 }
 
-function listedProperties(state: DatasetState | JobState, names: readonly Name[]): Properties {
+function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
   return extended(
     commonProperties(
       state,
       names.map(({ name }) => name),
+      detail,
     ),
     {
       namespace: state.namespace,
@@ -74,10 +75,10 @@ export function jobProperties(job: JobState): Properties {
   return extended(listedProperties(job, [job]), { declared, labelWords: labelWords(declared) });
 }
 
-export function datasetProperties({ dataset, columns }: DatasetView): Properties {
+export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
   const own = grantedLabels(declaredFor(dataset, undefined, PRESENT));
-  return extended(listedProperties(dataset, dataset.names), {
+  return extended(listedProperties(dataset, dataset.names, detail), {
     own: own.length > 0 ? own : null,
     columnCount,
     removedColumns: columns.length - columnCount,

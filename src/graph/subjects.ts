@@ -74,6 +74,8 @@ export interface DatasetSubject extends Subject {
   sharedScopes?: string[];
   /** Derived. */
   familiar?: Familiar;
+  /** Derived: all reports of its schema have been the same. */
+  isUniform?: boolean;
 }
 
 export interface JobSubject extends Subject {

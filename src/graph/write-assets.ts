@@ -26,13 +26,13 @@ const DELETE_ASSETS = statement('graph/delete-assets');
 /** Drift is listed newest first, and within an instant in the order that it was found. */
 const LAST_INDEX = 36 ** 6 - 1;
 
-function driftProperties(view: StoredView | undefined): Record<string, unknown>[] {
+function driftProperties(view: StoredView | undefined, texts: readonly string[] = []): Record<string, unknown>[] {
   if (!view) return [];
   const { key: dataset, namespace } = view.dataset;
   return view.drift.map((drift, index) => {
     const { at, kind, breaking } = drift;
     const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);
-    return { dataset, namespace, index, order, kind, breaking, json: JSON.stringify(drift) };
+    return { dataset, namespace, index, order, kind, breaking, json: texts[index] ?? JSON.stringify(drift) };
   });
 }
 
@@ -98,10 +98,11 @@ export class AssetWriter {
     const { key, before, after, causes } = revision;
     const details = after.columns.map((state) => JSON.stringify(state));
     const driftTexts = after.drift.map((drift) => JSON.stringify(drift));
-    const text = viewText(JSON.stringify(after.dataset), details, driftTexts);
+    const detail = JSON.stringify(after.dataset);
+    const text = viewText(detail, details, driftTexts);
     if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
     this.views.remember(key, after, text);
-    const properties = datasetProperties(after);
+    const properties = datasetProperties(after, detail);
     const stored = before && datasetProperties(before);
     if (stored) this.update(stored, properties);
     else this.createDataset(properties);
@@ -111,7 +112,7 @@ export class AssetWriter {
     }
     this.reviseColumns(revision, details);
 
-    const [old, drift] = [driftProperties(before), driftProperties(after)];
+    const [old, drift] = [driftProperties(before), driftProperties(after, driftTexts)];
     const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
     if (firstChanged >= 0) this.outdatedDrift.push({ dataset: key, from: firstChanged });
     this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));

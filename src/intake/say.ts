@@ -3,7 +3,7 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';
-import { isFamiliarSighting } from '../schemas/familiar.js';
+import { isFamiliarReport } from '../schemas/familiar.js';
 import { isWatched } from '../store/replay.js';
 import { type Repeat, Routine, type Statement } from '../store/routine.js';
 import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../store/timeline.js';
@@ -38,6 +38,17 @@ function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boole
   return (isOpen && ASPECT.overwritten in (aspects ?? {})) || (settledAt !== undefined && timeOf(stamp) <= settledAt);
 }
 
+/** True if a source's first word on an aspect leaves a dataset as it was derived. */
+function isNoNews(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
+  const { familiar, isUniform } = subject as DatasetSubject;
+  if (!familiar) return false;
+  // A sign of life matters only after a removal, and those stretches are watched.
+  if (aspect === ASPECT.alive) return true;
+  // A reader only gets its baseline. A writer overrides the others, which changes nothing if all have always agreed.
+  const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
+  return Boolean(isHarmless) && isFamiliarReport(familiar, timeline.changes(aspect), stamp);
+}
+
 async function sayOnTimeline(
   step: Step,
   { source, stamp, run, fact }: Occasion,
@@ -55,12 +66,10 @@ async function sayOnTimeline(
   const changed = await timeline.set(stamp, aspects, { run, fact });
 
   for (const aspect of changed) {
-    const [before, changes] = [stood.get(aspect), timeline.changes(aspect)];
-    const newest = changes.at(-1);
+    const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];
     if (before !== undefined && before !== newest?.value) effect.upsets = true;
     if (newest && newest.stamp > effect.reach) effect.reach = newest.stamp;
-    const familiar = aspect === ASPECT.sighting && before === undefined && (subject as DatasetSubject).familiar;
-    if (familiar && isFamiliarSighting(familiar, changes, stamp)) continue;
+    if (before === undefined && isNoNews(subject, timeline, aspect, stamp)) continue;
     step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
   }
   for (const [aspect, value] of Object.entries(aspects ?? {})) {

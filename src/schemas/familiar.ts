@@ -16,10 +16,10 @@ export function familiarAmong(firstReports: readonly Point[]): Familiar {
   return distinct.slice(-MOST).map(({ value, stamp }) => [value, stamp]);
 }
 
-/** True if a source's sightings are one, made at this stamp, that `SchemaHistory` would only take as its baseline. */
-export function isFamiliarSighting(familiar: Familiar, sightings: readonly Point[], stamp: Stamp): boolean {
-  const [only] = sightings;
-  if (sightings.length !== 1 || only?.stamp !== stamp) return false;
+/** True if a source's reports are one, made at this stamp, of a schema that another had begun with before. */
+export function isFamiliarReport(familiar: Familiar, reports: readonly Point[], stamp: Stamp): boolean {
+  const [only] = reports;
+  if (reports.length !== 1 || only?.stamp !== stamp) return false;
   return familiar.some(([digest, since]) => digest === only.value && since < stamp);
 }
 

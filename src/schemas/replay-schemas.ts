@@ -28,7 +28,7 @@ export async function replaySchemas(
   { contents }: Storage,
   timelines: readonly Timeline[],
   watches: Watch[],
-): Promise<{ history: SchemaHistory; spellings: Spellings; familiar: Familiar }> {
+): Promise<{ history: SchemaHistory; spellings: Spellings; familiar: Familiar; isUniform: boolean }> {
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
@@ -59,5 +59,5 @@ export async function replaySchemas(
     }
   }
   const firsts = tracks.map(({ timeline, aspect }) => timeline.changes(aspect)[0] as Point);
-  return { history, spellings, familiar: familiarAmong(firsts) };
+  return { history, spellings, familiar: familiarAmong(firsts), isUniform: digests.length === 1 };
 }
