@@ -1,8 +1,11 @@
-// Gives datasets their labels. Many get the same, so they come in groups. Ids and counts come as texts, which the
-// driver sends far faster than lists.
+// Gives groups of datasets their labels, which are places in $labels. Lists come as texts, which the driver sends far
+// faster.
 UNWIND $rows AS row
-WITH row, row.changed AS changed
-WITH row.ids AS ids, changed {.*, tally: toIntegerList(split(row.tally, ','))} AS properties
+WITH row, coalesce(row[4], {}) AS more, toIntegerList(split(row[1], ',')) AS tally
+WITH row[0] AS ids, CASE WHEN row[2] IS NULL THEN more {.*, tally: tally} ELSE more {
+  .*, tally: tally, labelWords: row[3],
+  labels: [place IN split(row[2], ',') WHERE place <> '' | $labels[toInteger(place)]]
+} END AS properties
 UNWIND split(ids, ',') AS id
 MATCH (dataset) WHERE elementId(dataset) = id
 SET dataset += properties

@@ -43,6 +43,17 @@ export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
   return items.filter((item) => !excluded.has(item));
 }
 
+/** The same for two sorted lists without repeats, in one pass. */
+export function sortedDifference(items: readonly string[], others: readonly string[]): string[] {
+  let place = 0;
+  return items.filter((item) => {
+    while (place < others.length && others[place] !== item && (others[place] as string) < item) place += 1;
+    if (others[place] !== item) return true;
+    place += 1;
+    return false;
+  });
+}
+
 export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
   return a.length === b.length && a.every((item, index) => item === b[index]);
 }

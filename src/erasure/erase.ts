@@ -7,7 +7,7 @@ import { KEY_LENGTH, sha256 } from '../common/digest.js';
 import { InvalidInput } from '../errors.js';
 import { Content, canonical, partsOf } from '../facts/content.js';
 import type { Observation, Reread } from '../facts/reports.js';
-import { bundlesIn, chunkOf, type StoredChunk } from '../feed/entries.js';
+import { bundlesIn, chunkOf, type StoredChunk } from '../feed/chunks.js';
 import { type Fact, loadFacts, observationOf, storable, textOfFact } from '../journal/facts.js';
 import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';

@@ -4,7 +4,8 @@ import { Unavailable } from '../errors.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Reader } from '../reading/reader.js';
 import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
-import { CHUNK_SIZE, type Change } from './entries.js';
+import { CHUNK_SIZE } from './chunks.js';
+import type { Change } from './entries.js';
 import { matcher, NO_FILTER, readCommits, readFeed, type Stretch, withCommitEnds } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;

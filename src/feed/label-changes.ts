@@ -1,11 +1,11 @@
-import { difference, getOrAdd, isDefined, required, unique } from '../common/collections.js';
+import { difference, indexBy, isDefined, required, unique } from '../common/collections.js';
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';
 import { isPossible, type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Flip, Flips, Holder, Ledger } from '../propagation/ledger.js';
+import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
 import type { Bundle, Entry, Named, Place } from './entries.js';
 
 export interface LabelRow {
@@ -27,17 +27,17 @@ const KINDS = {
   possible: ['POSSIBLE_TAG_REMOVED', 'POSSIBLE_TAG_ADDED'],
 } as const;
 
-function entryOf(places: Place[], label: Label, { added, cause }: Flip, columns?: string[]): Bundle {
+function entryOf(places: Place[], { label, added, cause }: Flip, columns?: string[]): Bundle {
   return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
 }
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
-function shownFlips(after: readonly Label[], flipped: [Label, Flip][]): [Label, Flip][] {
-  if (!after.some(isPossible) && !flipped.some(([label]) => isPossible(label))) return flipped;
-  const flips = new Map(flipped);
+function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly Flip[] {
+  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
+  const flips = indexBy(flipped, ({ label }) => label);
   const before = [
     ...after.filter((label) => !flips.has(label)),
-    ...flipped.filter(([, { added }]) => !added).map(([label]) => label),
+    ...flipped.filter(({ added }) => !added).map(({ label }) => label),
   ];
   const causeOf = (label: Label): Cause =>
     required(flips.get(label) ?? flips.get(labelOf('tag', nameOf(label))), 'a cause').cause;
@@ -48,42 +48,27 @@ function shownFlips(after: readonly Label[], flipped: [Label, Flip][]): [Label, 
       ? because(causeOf(label), 'MADE_CERTAIN')
       : causeOf(label);
   return [
-    ...difference(is, was).map((label): [Label, Flip] => [label, { added: true, cause: gain(label) }]),
-    ...difference(was, is).map((label): [Label, Flip] => [label, { added: false, cause: loss(label) }]),
+    ...difference(is, was).map((label) => ({ label, added: true, cause: gain(label) })),
+    ...difference(was, is).map((label) => ({ label, added: false, cause: loss(label) })),
   ];
 }
 
-function bundlesOf({ subject, labels }: Holder, flips: Flips): Bundle[] {
-  const places = [{ subject, column: '' }];
-  const own: [Label, Flip][] = [];
-  const onColumns: Bundle[] = [];
-  flips.forEach((parts, label) => {
-    const alike = new Map<Flip, string[]>();
-    parts.forEach((flip, part) => {
-      if (part === '') own.push([label, flip]);
-      else getOrAdd(alike, flip, () => []).push(part);
-    });
-    alike.forEach((columns, flip) => onColumns.push(entryOf(places, label, flip, columns.sort())));
-  });
-  return shownFlips(labels, own)
-    .map(([label, flip]) => entryOf(places, label, flip))
-    .concat(onColumns);
-}
-
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
-export async function ledgerEntries(
-  cypher: Cypher,
-  { flips, holders }: Ledger,
-  except: ReadonlySet<string>,
-): Promise<Bundle[]> {
+export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Bundle[]> {
   const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
-  const unread = keys.filter((key) => !holders.has(key));
+  const flipsAt = (key: string): Flips => flips.get(key) as Flips;
+  const unread = keys.filter((key) => !flipsAt(key).holder);
   for (const { key, labels, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
-    holders.set(key, { subject, labels });
+    flipsAt(key).holder = { subject, labels };
   }
-  return keys.flatMap((key) =>
-    bundlesOf(required(holders.get(key), 'an asset whose labels changed'), flips.get(key) as Flips),
-  );
+  const bundles: Bundle[] = [];
+  for (const { own, columns, holder } of keys.map(flipsAt)) {
+    const { subject, labels } = required(holder, 'an asset whose labels changed');
+    const places = [{ subject, column: '' }];
+    for (const flip of shownFlips(labels, own)) bundles.push(entryOf(places, flip));
+    for (const { flip, parts } of columns) bundles.push(entryOf(places, flip, parts.sort()));
+  }
+  return bundles;
 }
 
 /** The labels of a job, or of a dataset and its columns, in a form that outlives their nodes. */
@@ -128,8 +113,8 @@ export function successionEntries(after: Labelling, predecessors: readonly Label
       (label) => isRenamed || befores.length === 0 || befores.some((before) => !before.includes(label)),
     );
     return [
-      ...added.map((label) => entryOf(places, label, { added: true, cause })),
-      ...difference(unique(befores.flat()), labels).map((label) => entryOf(places, label, { added: false, cause })),
+      ...added.map((label) => entryOf(places, { label, added: true, cause })),
+      ...difference(unique(befores.flat()), labels).map((label) => entryOf(places, { label, added: false, cause })),
     ];
   });
 }

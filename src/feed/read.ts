@@ -4,16 +4,8 @@ import type { Micros } from '../common/time.js';
 import type { Naming } from '../identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import {
-  CHUNK_SIZE,
-  type Change,
-  type ChangeKind,
-  type Named,
-  type Place,
-  type StoredChunk,
-  tagsOf,
-  unpack,
-} from './entries.js';
+import { CHUNK_SIZE, type StoredChunk, unpack } from './chunks.js';
+import { type Change, type ChangeKind, type Named, type Place, tagsOf } from './entries.js';
 
 export const OLDEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/oldest-first');
 const NEWEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/newest-first');

@@ -6,7 +6,7 @@ import { formatTime, parseTime } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { isObject } from '../facts/json.js';
-import type { StoredChunk } from '../feed/entries.js';
+import type { StoredChunk } from '../feed/chunks.js';
 import type { Checkpoint } from '../verifier/checkpoint.js';
 import { leafHash } from '../verifier/merkle.js';
 import { END_LINE, ENVELOPE, EXPORT_FORMAT, type ExportHeader, FACT_LINE, FEED_LINE, HEADER } from './export-format.js';

@@ -33,9 +33,16 @@ export const ENVELOPE = z.strictObject({
 
 const PACKED = z.object({
   causes: z.array(z.looseObject({ fact: COUNT, actor: z.string() })),
-  subjects: z.array(z.object({ kind: z.enum(['dataset', 'job']), namespace: z.string(), name: z.string() })),
+  homes: z.array(z.tuple([z.enum(['dataset', 'job']), z.string()])),
+  subjects: z.array(z.tuple([COUNT, z.string()])),
+  headings: z.array(z.tuple([z.string(), COUNT, z.array(z.string())])),
   entries: z.array(
-    z.tuple([z.string(), COUNT, z.array(z.tuple([COUNT, z.string()])), z.array(z.string()), z.looseObject({})]),
+    z.tuple([
+      COUNT,
+      z.union([COUNT, z.array(z.tuple([COUNT, z.string()]))]),
+      z.array(z.string()).nullish(),
+      z.looseObject({}).optional(),
+    ]),
   ),
 });
 

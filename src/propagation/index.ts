@@ -25,7 +25,7 @@ async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, tag: 
     tag: labelOf('tag', tag),
     possible: labelOf('possible', tag),
   })) {
-    ledger.record(keys, label, { added: false, cause });
+    ledger.record(keys, { label, added: false, cause });
     for (const key of keys) (isColumnKey(key) ? unsettled.columns : unsettled.datasets).asset(key, cause);
   }
   for (const { key } of await cypher.run(HOLDERS, { tag: labelOf('tag', tag) })) holders.mark(key, cause);
@@ -35,8 +35,11 @@ async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, tag: 
 /** Works out again where masked forms start, once the tags that they come from are settled. */
 async function seedForms(cypher: Cypher, { forms }: Rules, ledger: Ledger, { columns }: Unsettled): Promise<void> {
   const near = new Marks(columns.downstream);
+  const tags = new Set(forms.map(([tag]) => tag));
   for (const [holder, flips] of ledger.flips) {
-    for (const [tag] of forms) for (const [part, { cause }] of flips.get(tag) ?? []) near.mark(holder + part, cause);
+    for (const { flip, parts } of flips.columns) {
+      if (tags.has(flip.label)) for (const part of parts) near.mark(holder + part, flip.cause);
+    }
   }
   const parameters = { forms, crosses: carriagesOf(CARRIES.pseudonym) };
   for (const row of await runRows(cypher, SEED_FORMS, [...near.keys()].filter(isColumnKey), parameters)) {

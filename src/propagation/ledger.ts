@@ -1,18 +1,16 @@
-import { getOrAdd } from '../common/collections.js';
+import { difference, getOrAdd, groupBy } from '../common/collections.js';
 import type { Named } from '../feed/entries.js';
-import { columnPartOf, datasetKeyOf } from '../graph/state.js';
+import { columnPartOf, datasetKeyOf, isColumnKey } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import type { Label } from '../labels/labels.js';
 import type { Notes } from '../store/notes.js';
 import type { Tallied } from './standing.js';
 
 export interface Flip {
+  label: Label;
   added: boolean;
   cause: Cause;
 }
-
-/** For one dataset or job: by label, then by the column part of a key, which is empty for the holder itself. */
-export type Flips = Map<Label, Map<string, Flip>>;
 
 /** A dataset or job, and the labels that it has now. */
 export interface Holder {
@@ -20,26 +18,66 @@ export interface Holder {
   labels: Label[];
 }
 
+/** Those of one dataset or job. */
+export interface Flips {
+  own: Flip[];
+  /** Each with the column parts of the keys that it befell. */
+  columns: { flip: Flip; parts: string[] }[];
+  /** Set if propagation has read it, and not changed it since. */
+  holder: Holder | undefined;
+}
+
+const noFlips = (): Flips => ({ own: [], columns: [], holder: undefined });
+
 /** The net change of labels in a step: one that is taken and given back was never gone. */
 export class Ledger {
   readonly flips = new Map<string, Flips>();
-  /** Those that propagation has read, and not changed since. */
-  readonly holders = new Map<string, Holder>();
+  /** The labels that anything has gained, and lost. Only one that is in both can have been given back. */
+  private readonly gained = new Set<Label>();
+  private readonly lost = new Set<Label>();
 
   constructor(readonly tallied: Notes<Tallied>) {}
 
-  record(keys: readonly string[], label: Label, flip: Flip): void {
-    for (const key of keys) this.recordAt(datasetKeyOf(key), columnPartOf(key), label, flip);
+  record(keys: readonly string[], flip: Flip): void {
+    const { gained, lost } = this;
+    const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
+    alike.add(flip.label);
+    for (const key of keys) if (!isColumnKey(key)) this.recordOwn(key, flip);
+    const columns = keys.filter(isColumnKey);
+    for (const key of opposite.has(flip.label) ? this.cancel(columns, flip) : columns) {
+      const flips = getOrAdd(this.flips, datasetKeyOf(key), noFlips);
+      const last = flips.columns.at(-1);
+      if (last?.flip === flip) last.parts.push(columnPartOf(key));
+      else flips.columns.push({ flip, parts: [columnPartOf(key)] });
+    }
   }
 
-  recordAt(holder: string, part: string, label: Label, flip: Flip): void {
-    const flips = getOrAdd(this.flips, holder, (): Flips => new Map());
-    const parts = getOrAdd(flips, label, () => new Map<string, Flip>());
-    if (!parts.delete(part)) parts.set(part, flip);
-    if (parts.size === 0) flips.delete(label);
-    if (flips.size === 0) this.flips.delete(holder);
-    if (part !== '') return;
-    this.holders.delete(holder);
-    this.tallied.forget(holder);
+  recordOwn(key: string, flip: Flip): void {
+    const flips = getOrAdd(this.flips, key, noFlips);
+    const undone = flips.own.findIndex(({ label }) => label === flip.label);
+    if (undone < 0) flips.own.push(flip);
+    else flips.own.splice(undone, 1);
+    flips.holder = undefined;
+    this.tallied.forget(key);
+    this.dropIfEmpty(key, flips);
+  }
+
+  /** Strikes out what a flip undoes, and returns the columns where it undoes nothing. */
+  private cancel(columns: readonly string[], { label, added }: Flip): string[] {
+    return [...groupBy(columns, datasetKeyOf)].flatMap(([key, some]) => {
+      const flips = this.flips.get(key);
+      if (!flips) return some;
+      let left = some.map(columnPartOf);
+      for (const earlier of flips.columns.filter(({ flip }) => flip.label === label && flip.added !== added)) {
+        [earlier.parts, left] = [difference(earlier.parts, left), difference(left, earlier.parts)];
+      }
+      flips.columns = flips.columns.filter(({ parts }) => parts.length > 0);
+      this.dropIfEmpty(key, flips);
+      return left.map((part) => key + part);
+    });
+  }
+
+  private dropIfEmpty(key: string, { own, columns }: Flips): void {
+    if (own.length + columns.length === 0) this.flips.delete(key);
   }
 }

@@ -1,21 +1,12 @@
-import { chunks, difference, flatMapAll, groupBy, unique } from '../common/collections.js';
-import { extended } from '../common/objects.js';
+import { chunks, flatMapAll, isDefined, sortedDifference, unique } from '../common/collections.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, sortOf } from '../labels/labels.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
+import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Flips, Ledger } from './ledger.js';
-import {
-  countColumns,
-  countFlips,
-  type StoredColumn,
-  standingOf,
-  standingWith,
-  type Tallied,
-  type Update,
-  updateFor,
-} from './standing.js';
+import type { Ledger } from './ledger.js';
+import { counted, type StoredColumn, shifted, standingOf, type Tallied } from './standing.js';
 import type { Unsettled } from './unsettled.js';
+import { Updates } from './updates.js';
 
 type Stored = [
   id: string,
@@ -44,24 +35,14 @@ interface Due {
   columns: StoredColumn[] | null;
 }
 
-interface Outcome {
-  id: string;
-  update: Update | undefined;
-  change: HeldChange | undefined;
-}
-
 type Explain = (label: Label, added: boolean) => Cause;
 
 const TALLY = statement<{ datasets: Stored[] }>('propagation/tally');
-const ROLL_UP = statement('propagation/roll-up');
 
 /** Neo4j reads or writes one lot while this process works out another. */
 const DATASETS_AT_ONCE = 400;
 
-function hasColumnFlips(flips: Flips): boolean {
-  for (const parts of flips.values()) if (parts.size > 1 || !parts.has('')) return true;
-  return false;
-}
+const isTag = (label: Label): boolean => sortOf(label) === 'tag';
 
 /** Why a dataset lost a label that none of its columns lost. */
 function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[]): Why {
@@ -72,7 +53,7 @@ function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[
 function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled: Unsettled): Explain {
   const flips = ledger.flips.get(key);
   return (label, added) => {
-    const onColumn = flips?.get(label)?.values().next().value;
+    const onColumn = flips?.columns.find(({ flip }) => flip.label === label)?.flip;
     const cause = (onColumn?.cause ?? unsettled.rollUps.get(key)) as Cause;
     if (added) return because(cause, own.includes(label) ? 'DECLARED' : 'INHERITED');
     if (onColumn?.added === false) return cause;
@@ -90,23 +71,29 @@ function readStored([id, key, namespace, name, isOutlet, labels, own, held, tall
 }
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
-function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Unsettled): Outcome {
+function rollUpOne(
+  { key, tallied, columns }: Due,
+  ledger: Ledger,
+  unsettled: Unsettled,
+  updates: Updates,
+): HeldChange | undefined {
   const { id, subject, isOutlet, own, standing: before } = tallied;
-  const after = standingWith(own, columns ? countColumns(columns) : countFlips(before, ledger.flips.get(key)), before);
+  const after = columns ? counted(own, columns, before) : shifted(own, ledger.flips.get(key), before);
   const explain = explainer(key, own, ledger, unsettled);
   const record = (label: Label, added: boolean): void =>
-    ledger.recordAt(key, '', label, { added, cause: explain(label, added) });
+    ledger.recordOwn(key, { label, added, cause: explain(label, added) });
 
-  for (const label of difference(after.labels, before.labels)) record(label, true);
-  for (const label of difference(before.labels, after.labels)) record(label, false);
-  ledger.holders.set(key, { subject, labels: after.labels });
+  for (const label of sortedDifference(after.certain, before.certain)) record(label, true);
+  for (const label of sortedDifference(before.certain, after.certain)) record(label, false);
+  const flips = ledger.flips.get(key);
+  if (flips) flips.holder = { subject, labels: after.labels };
   // Where the columns had to be read, they may have to be next time.
   if (columns) ledger.tallied.forget(key);
   else ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
-  const moved = difference(after.held, before.held).concat(difference(before.held, after.held));
-  const movedTag = moved.find((label) => sortOf(label) === 'tag');
-  const change = movedTag === undefined ? undefined : { key, isOutlet, cause: explain(movedTag, false) };
-  return { id, update: updateFor(before, after), change };
+  updates.add(id, before, after);
+  const movedTag =
+    sortedDifference(after.held, before.held).find(isTag) ?? sortedDifference(before.held, after.held).find(isTag);
+  return movedTag === undefined ? undefined : { key, isOutlet, cause: explain(movedTag, false) };
 }
 
 async function rollUpSome(
@@ -115,24 +102,18 @@ async function rollUpSome(
   unsettled: Unsettled,
   lot: readonly Due[],
 ): Promise<HeldChange[]> {
-  const outcomes = lot.map((due) => rollUpOne(due, ledger, unsettled));
-  const alike = groupBy(
-    outcomes.filter(({ update }) => update),
-    ({ update }) => JSON.stringify(update),
-  );
-  const updates = [...alike.values()].map((group) =>
-    extended(group[0].update as Update, { ids: group.map(({ id }) => id).join() }),
-  );
-  await runRows(cypher, ROLL_UP, updates);
-  return outcomes.flatMap(({ change }) => change ?? []);
+  const updates = new Updates();
+  const changes = lot.map((due) => rollUpOne(due, ledger, unsettled, updates));
+  await updates.write(cypher);
+  return changes.filter(isDefined);
 }
 
 /** Gives datasets the labels of their columns. Only those that the writer does not remember are read. */
 export async function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<HeldChange[]> {
   const { rollUps } = unsettled;
-  const shifted = [...ledger.flips].filter(([, flips]) => hasColumnFlips(flips)).map(([key]) => key);
+  const flipped = [...ledger.flips].filter(([, flips]) => flips.columns.length > 0).map(([key]) => key);
   const [remembered, unread]: [Due[], string[]] = [[], []];
-  for (const key of unique([...rollUps.keys(), ...shifted])) {
+  for (const key of unique([...rollUps.keys(), ...flipped])) {
     const tallied = rollUps.has(key) ? undefined : ledger.tallied.get(key);
     if (tallied) remembered.push({ key, tallied, columns: null });
     else unread.push(key);

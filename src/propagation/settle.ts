@@ -76,15 +76,15 @@ export class Settler {
       const crosses = carriagesOf(this.rules.routeOf(label).crosses);
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
-    const flips = seeds.map(({ cause }) => {
-      const flipOf = (why: Why): Flip => ({ added, cause: added ? because(cause, why) : cause });
+    const flips = seeds.map(({ label, cause }) => {
+      const flipOf = (why: Why): Flip => ({ label, added, cause: added ? because(cause, why) : cause });
       return { beyond: flipOf('INHERITED'), declared: flipOf('DECLARED') };
     });
     return (await runRows(this.cypher, flipping, rows)).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
       const { beyond, declared } = flips[index] as (typeof flips)[number];
       const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
-      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, label, own ? declared : beyond);
+      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, own ? declared : beyond);
       return { label, cause, keys: fed };
     });
   }

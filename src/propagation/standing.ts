@@ -1,10 +1,9 @@
 // A dataset's labels, as they follow from its own and its columns'.
-import { sameItems } from '../common/collections.js';
 import type { Named } from '../feed/entries.js';
-import { labelWords } from '../graph/rows.js';
 import { isPossible, type Label, rolledUp } from '../labels/labels.js';
 import type { Flips } from './ledger.js';
 
+/** `certain` and `held` are sorted. The lists may be shared, so none is changed in place. */
 export interface Standing {
   /** The certain ones, then the possible tags. */
   labels: Label[];
@@ -26,16 +25,7 @@ export interface Tallied {
   standing: Standing;
 }
 
-/** As `propagation/roll-up` takes it. */
-export interface Update {
-  tally: string | null;
-  changed: { held?: Label[] | null; labels?: Label[]; labelWords?: string | null };
-}
-
 export type StoredColumn = [removed: true | null, labels: Label[]];
-
-/** For each label on any column, how many live ones have it. */
-type Counts = Map<Label, number>;
 
 /** `otherHeld` is null where it is the same as the certain labels. */
 export function standingOf(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): Standing {
@@ -43,52 +33,36 @@ export function standingOf(labels: Label[], otherHeld: Label[] | null, tally: nu
   return { labels, certain, held: otherHeld ?? certain, tally: tally ?? [] };
 }
 
-export function countColumns(columns: readonly StoredColumn[]): Counts {
-  const counts: Counts = new Map();
+function standingFrom(own: readonly Label[], held: Label[], tally: number[], before: Standing): Standing {
+  const onLiveColumns = tally.includes(0) ? held.filter((_, index) => tally[index]) : held;
+  const certain = own.length > 0 ? rolledUp(own, onLiveColumns) : onLiveColumns;
+  const possible = before.labels.slice(before.certain.length);
+  return { labels: possible.length > 0 ? certain.concat(possible) : certain, certain, held, tally };
+}
+
+/** From all of its columns. */
+export function counted(own: readonly Label[], columns: readonly StoredColumn[], before: Standing): Standing {
+  const counts = new Map(own.map((label) => [label, 0]));
   for (const [removed, labels] of columns) {
     for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + (removed ? 0 : 1));
   }
-  return counts;
+  const held = [...counts.keys()].sort();
+  const tally = held.map((label) => counts.get(label) ?? 0);
+  return standingFrom(own, held, tally, before);
 }
 
-/** Right only for a dataset with no removed column. */
-export function countFlips({ held, tally }: Standing, flips: Flips | undefined): Counts {
-  const counts: Counts = new Map();
-  held.forEach((label, index) => {
-    if (tally[index]) counts.set(label, tally[index]);
-  });
-  flips?.forEach((parts, label) => {
-    let count = counts.get(label) ?? 0;
-    parts.forEach(({ added }, part) => {
-      if (part !== '') count += added ? 1 : -1;
-    });
-    if (count > 0) counts.set(label, count);
-    else counts.delete(label);
-  });
-  return counts;
-}
-
-export function standingWith(own: readonly Label[], counts: Counts, before: Standing): Standing {
-  const held = own.filter((label) => !counts.has(label));
-  counts.forEach((_, label) => held.push(label));
-  const tally = held.sort().map((label) => counts.get(label) ?? 0);
-  const onLiveColumns = held.filter((_, index) => tally[index]);
-  const certain = own.length > 0 ? rolledUp(own, onLiveColumns) : onLiveColumns;
-  return { labels: certain.concat(before.labels.slice(before.certain.length)), certain, held, tally };
-}
-
-function holdsMore({ held, certain }: Standing): boolean {
-  return !sameItems(held, certain);
-}
-
-/** Leaves out what has not changed, since each property that is written has its cost. */
-export function updateFor(before: Standing, after: Standing): Update | undefined {
-  const isRelabelled = !sameItems(before.labels, after.labels);
-  if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return undefined;
-  const changed: Update['changed'] = isRelabelled
-    ? { labels: after.labels, labelWords: labelWords(after.certain) }
-    : {};
-  if (holdsMore(after)) changed.held = after.held;
-  else if (holdsMore(before)) changed.held = null;
-  return { tally: after.tally.join() || null, changed };
+/** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
+export function shifted(own: readonly Label[], flips: Flips | undefined, before: Standing): Standing {
+  const [held, tally] = [before.held.slice(), before.held.map((_, index) => before.tally[index] ?? 0)];
+  for (const { flip, parts } of flips?.columns ?? []) {
+    const { label, added } = flip;
+    const place = held.findLastIndex((other) => other < label) + 1;
+    if (held[place] !== label) {
+      held.splice(place, 0, label);
+      tally.splice(place, 0, 0);
+    }
+    tally[place] = (tally[place] as number) + (added ? parts.length : -parts.length);
+    if (tally[place] === 0 && !own.includes(label)) for (const list of [held, tally]) list.splice(place, 1);
+  }
+  return standingFrom(own, held, tally, before);
 }

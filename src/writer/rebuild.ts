@@ -6,7 +6,8 @@ import { type Micros, parseTime } from '../common/time.js';
 import type { Content } from '../facts/content.js';
 import type { Readers, Report, Reread } from '../facts/reports.js';
 import type { SqlParser } from '../facts/sql.js';
-import { CHUNK_SIZE, type Entry, subjectKeys } from '../feed/entries.js';
+import { CHUNK_SIZE, subjectKeys } from '../feed/chunks.js';
+import type { Entry } from '../feed/entries.js';
 import {
   additionsFirst,
   type Labelling,

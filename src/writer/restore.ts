@@ -6,7 +6,7 @@ import { type Micros, parseTime } from '../common/time.js';
 import { Conflict, InvalidInput } from '../errors.js';
 import type { Content } from '../facts/content.js';
 import type { Reread } from '../facts/reports.js';
-import { bundlesIn, chunkOf } from '../feed/entries.js';
+import { bundlesIn, chunkOf } from '../feed/chunks.js';
 import { ExportCheck, type ExportedFact, type ExportItem } from '../journal/check-export.js';
 import type { ExportHeader } from '../journal/export-format.js';
 import { factRow, observationOf, storable, warningProperties } from '../journal/facts.js';
