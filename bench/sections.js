@@ -11,7 +11,7 @@ import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
 import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmUp } from './workloads/ingest.js';
 import { ownSources } from './workloads/ownership.js';
-import { beside } from './workloads/paired.js';
+import { nightsInTurn } from './workloads/paired.js';
 import { smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
 
@@ -19,16 +19,24 @@ const READS = { upstream: smallRead('upstream'), table: smallRead('table'), sear
 const SINGLE_EVENTS = { 'repeat-1': repeatedNights(ONE_SENDER), 'repeat-8': repeatedNights(EIGHT_SENDERS) };
 const REPEATS = { ...SINGLE_EVENTS, 'repeat-batches': repeatedNights(BATCHES) };
 
+const repeatedInTurn = (manner) => (trial) => nightsInTurn(trial, manner, trial.options);
+const REPEATS_IN_TURN = {
+  'repeat-1': repeatedInTurn(ONE_SENDER),
+  'repeat-8': repeatedInTurn(EIGHT_SENDERS),
+  'repeat-batches': repeatedInTurn(BATCHES),
+};
+
 function isWanted({ options }, names) {
   return names.some((name) => options.workloads.includes(name));
 }
 
 /** Loads a fresh Headwater and runs the chosen ones of `workloads` on it, if there are any. */
-async function onHeadwater(plan, workloads, { firstNight = false, before, after } = {}) {
+async function onHeadwater(plan, workloads, { firstNight = false, controlled = false, before, after } = {}) {
   if (!isWanted(plan, [...Object.keys(workloads), ...(firstNight ? ['first-night'] : [])])) return;
-  await Trial.onHeadwater(plan, async (trial) => {
+  await (controlled ? Trial.withControl : Trial.onHeadwater)(plan, async (trial) => {
     await trial.load({ measured: firstNight });
     await before?.(trial);
+    await trial.control?.load({ measured: false });
     await trial.measureChosen(workloads);
     await after?.(trial);
   });
@@ -63,8 +71,8 @@ async function survival({ server }) {
 function tenfold(plan) {
   return onHeadwater(
     { ...plan, tables: plan.options.tables * 10 },
-    { ...READS, impact, ...REPEATS, 'tag-hub': tagHub },
-    { firstNight: true, after: (trial) => trial.measure('heaps', survival) },
+    { ...READS, impact, ...REPEATS_IN_TURN, 'tag-hub': tagHub },
+    { firstNight: true, controlled: true, after: (trial) => trial.measure('heaps', survival) },
   );
 }
 
@@ -73,31 +81,27 @@ function labelled(plan) {
     await new HubTag(trial.server, trial.model).set(true);
     await ownSources(trial);
   };
-  return onHeadwater(plan, { table: labelledPastTable, impact, ...REPEATS, rewired: rewiredNights }, { before });
+  const workloads = { table: labelledPastTable, impact, ...REPEATS_IN_TURN, rewired: rewiredNights };
+  return onHeadwater(plan, workloads, { controlled: true, before });
 }
 
 async function governed(plan) {
   if (!isWanted(plan, ['first-night', ...Object.keys(REPEATS), 'governance'])) return;
-  const compare = async (trial, control) => {
+  await Trial.withControl(plan, async (trial) => {
+    const { control } = trial;
     console.error(`governed: warming up, then loading ${trial.tables} tables, with the policy and without`);
     await applyStarter(trial);
     for (const one of [trial, control]) await warmUp(one);
-    await trial.measure('first-night', beside(control, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
+    await trial.measure('first-night', () => nightsInTurn(trial, EIGHT_SENDERS, { rounds: 1, seconds: Infinity }));
     for (const one of [trial, control]) await labelReports(one);
     await trial.measure('findings', classifyHub);
-    await trial.measureChosen({
-      'repeat-1': beside(control, ONE_SENDER, plan.options),
-      'repeat-8': beside(control, EIGHT_SENDERS, plan.options),
-      'repeat-batches': beside(control, BATCHES, plan.options),
-      governance,
-    });
-  };
-  await Trial.onHeadwater(plan, (trial) => Trial.onHeadwater(plan, (control) => compare(trial, control), 'control'));
+    await trial.measureChosen({ ...REPEATS_IN_TURN, governance });
+  });
 }
 
 function aged(plan) {
   const reads = { ...READS, upstream: pastRead('upstream'), table: pastRead('table') };
-  return onHeadwater(plan, { ...reads, impact, ...REPEATS }, { before: age });
+  return onHeadwater(plan, { ...reads, impact, ...REPEATS_IN_TURN }, { controlled: true, before: age });
 }
 
 function contended(plan) {

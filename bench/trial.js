@@ -7,6 +7,8 @@ import { firstNight, warmUp } from './workloads/ingest.js';
 export class Trial {
   /** How many nights have been sent. */
   nights = 0;
+  /** A second trial, which takes turns with this one. */
+  control;
   #peer;
 
   constructor({ section, options, results, tables = options.tables }, { stack, peer }) {
@@ -20,6 +22,13 @@ export class Trial {
   static onHeadwater(plan, use, name = plan.section) {
     const { profileFolder: folder } = plan.options;
     return Stack.with(folder && { folder, name }, (stack) => use(new Trial(plan, { stack })));
+  }
+
+  /** The same, with a control that has the base estate's size. */
+  static withControl(plan, use) {
+    const beside = (trial) => (control) => use(Object.assign(trial, { control }));
+    const base = { ...plan, tables: plan.options.tables };
+    return Trial.onHeadwater(plan, (trial) => Trial.onHeadwater(base, beside(trial), `${plan.section}-control`));
   }
 
   get server() {

@@ -57,7 +57,8 @@ const READS = ['upstream/time', 'table/time', 'search/time'];
 
 const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
 const besidePeer = (figure, times) => line(figure, better(times), 'Marquez', `peer/${figure}`);
-const besideBase = (figures, target) => figures.map((figure) => line(figure, target, 'base', `base/${figure}`));
+const besideControl = (section, figures, target, baseline = 'base') =>
+  figures.map((figure) => line(figure, target, baseline, `${section}/${figure}Control`));
 
 export const TABLES = [
   {
@@ -83,8 +84,9 @@ export const TABLES = [
     section: 'tenfold',
     title: (columns) => `At ${columns(10)} columns`,
     lines: [
-      ...besideBase(['first-night/rate', ...REPEATS, ...READS], within(1.5)),
-      ...besideBase(['impact/time', 'tag-hub/tag', 'tag-hub/untag'], within(12)),
+      line('first-night/rate', within(1.5), 'base', 'base/first-night/rate'),
+      ...besideControl('tenfold', [...REPEATS, ...READS], within(1.5)),
+      ...besideControl('tenfold', ['impact/time', 'tag-hub/tag', 'tag-hub/untag'], within(12)),
       // The limits are enforced, so there is a figure only if they held.
       line('heaps/resident', { text: 'runs in heaps of 512 MB and, for Neo4j, 3 GB', isMet: () => true }),
     ],
@@ -93,8 +95,8 @@ export const TABLES = [
     section: 'labelled',
     title: () => 'With the hub tagged and the sources owned',
     lines: [
-      ...besideBase(REPEATS, AS_FAST),
-      line('rewired/rate', within(2), 'base, repeated', 'base/repeat-8/rate'),
+      ...besideControl('labelled', REPEATS, AS_FAST),
+      ...besideControl('labelled', ['rewired/rate'], within(2), 'base, repeated'),
       line('impact/time', within(3), 'bare walk', 'labelled/impact/bare'),
       line('table/past', within(3), 'without', 'labelled/table/time'),
     ],
@@ -104,9 +106,7 @@ export const TABLES = [
     title: () => 'With the starter policy',
     lines: [
       // Within a fifth of the rate.
-      ...['first-night/rate', ...REPEATS].map((figure) =>
-        line(figure, within(1.25), 'no policy', `governed/${figure.replace('rate', 'control')}`),
-      ),
+      ...besideControl('governed', ['first-night/rate', ...REPEATS], within(1.25), 'no policy'),
       ...Object.keys(TITLES)
         .filter((figure) => /^(?:findings|governance)\//.test(figure))
         .map((figure) => line(figure)),
@@ -116,7 +116,7 @@ export const TABLES = [
     section: 'aged',
     title: () => 'After many nights',
     lines: [
-      ...besideBase([...REPEATS, ...READS, 'impact/time'], within(1.2)),
+      ...besideControl('aged', [...REPEATS, ...READS, 'impact/time'], within(1.2)),
       ...['upstream', 'table'].map((read) => line(`${read}/past`, within(3), 'without', `aged/${read}/time`)),
     ],
   },

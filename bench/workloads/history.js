@@ -2,24 +2,22 @@
 import { checkEqual } from '../checks.js';
 import { startOfNight } from '../estate/events.js';
 import { Model } from '../estate/model.js';
-import { figure } from '../timing.js';
 import { HubTag } from './hub-tag.js';
 import { BATCHES, EIGHT_SENDERS, rateOf, sendNight } from './ingest.js';
 import { checkOwners } from './ownership.js';
-import { SMALL_READS, timeRead } from './reads.js';
+import { nightsInTurn } from './paired.js';
+import { SMALL_READS, smallRead, timeRead } from './reads.js';
 
 /** On one night 1% of the jobs change their edges, and on the next they change back. The labels must follow. */
-export async function rewiredNights(trial) {
+export function rewiredNights(trial) {
   const { server, tables, tablesByOwner, options } = trial;
-  const rates = [];
-  for (let round = 0; round < options.rounds; round += 1) {
-    const variant = { rewired: round % 2 === 0 };
-    const model = new Model(tables, trial.nights, variant);
-    rates.push(rateOf(await sendNight(trial, EIGHT_SENDERS, variant)));
+  const variantOf = (round) => ({ rewired: round % 2 === 0 });
+  const afterNight = async (number, variant) => {
+    const model = new Model(tables, number, variant);
     await new HubTag(server, model).checkColumns(true);
     await checkOwners(server, model, model.owned(tablesByOwner));
-  }
-  return { rate: figure('events/s', rates) };
+  };
+  return nightsInTurn(trial, EIGHT_SENDERS, { rounds: options.rounds, seconds: Infinity }, { variantOf, afterNight });
 }
 
 /** Rewires on every other night, so that there are ended edges to step over, and ends on the plain estate. */
@@ -37,8 +35,8 @@ export function pastRead(name) {
   return async (trial) => {
     const number = 2 * Math.floor((trial.options.nights - 1) / 4) + 1;
     const past = { asOf: startOfNight(number + 1), modelThen: new Model(trial.tables, number, { rewired: true }) };
-    const time = await timeRead(SMALL_READS[name](trial), trial.options);
-    return { time, past: await timeRead(SMALL_READS[name](trial, past), trial.options) };
+    const present = await smallRead(name)(trial);
+    return { ...present, past: await timeRead(SMALL_READS[name](trial, past), trial.options) };
   };
 }
 

@@ -2,7 +2,8 @@ import { checkEqual, checkSame } from '../checks.js';
 import { HUB } from '../estate/events.js';
 import { HUB_TAG } from '../estate/questions.js';
 import { fullName } from '../servers/headwater.js';
-import { figure, repeat, timeFigures } from '../timing.js';
+import { figure } from '../timing.js';
+import { roundsInTurn } from './paired.js';
 
 const TAGGED = `query ($tag: String, $after: String) {
   columns(filter: { tag: $tag }, first: 10000, after: $after) {
@@ -51,7 +52,7 @@ export class HubTag {
   }
 }
 
-export async function tagHub({ server, bare, model, options }) {
+async function prepare({ server, bare, model }) {
   const hub = new HubTag(server, model);
   const key = await bare.keyOf(HUB);
   const round = async () => {
@@ -64,13 +65,12 @@ export async function tagHub({ server, bare, model, options }) {
 
   for (const on of [true, false]) await hub.setAndCheckAll(on);
   await round();
-  const rounds = await repeat({ times: options.rounds }, round);
+  return { round, notes: { tag: `${hub.columns.length} columns` } };
+}
+
+export async function tagHub(trial) {
+  const figures = await roundsInTurn(trial, prepare, { times: trial.options.rounds });
+  const hub = new HubTag(trial.server, trial.model);
   await hub.checkColumns(false);
-  return {
-    ...timeFigures(rounds, { tag: `${hub.columns.length} columns` }),
-    perLabel: figure(
-      'µs',
-      rounds.map(({ tag }) => (tag * 1000) / hub.columns.length),
-    ),
-  };
+  return { ...figures, perLabel: figure('µs', [(figures.tag.value * 1000) / hub.columns.length]) };
 }

@@ -1,7 +1,8 @@
 import { checkEqual, checkSame } from '../checks.js';
 import { HUB } from '../estate/events.js';
 import { fullName } from '../servers/headwater.js';
-import { capped, repeat, timeFigures } from '../timing.js';
+import { capped, repeat } from '../timing.js';
+import { roundsInTurn } from './paired.js';
 
 const PAGE = 50;
 const WARM_UP = { times: 10, seconds: 10, atLeast: 2 };
@@ -48,7 +49,7 @@ function expectation({ model, tablesByOwner }) {
 }
 
 /** The query and the bare walk take turns, so that both meet the same machine. */
-export async function impact(trial) {
+async function prepare(trial) {
   const { server, bare, options } = trial;
   const { check, reached } = expectation(trial);
   const key = await bare.keyOf(HUB);
@@ -60,5 +61,9 @@ export async function impact(trial) {
     return { time: ms, bare: walk.ms };
   };
   await repeat(capped(WARM_UP, options), round);
-  return timeFigures(await repeat(capped(TIMED, options), round), { time: `${reached} columns` });
+  return { round, notes: { time: `${reached} columns` } };
+}
+
+export function impact(trial) {
+  return roundsInTurn(trial, prepare, capped(TIMED, trial.options));
 }

@@ -1,42 +1,82 @@
-// The same events for two servers in turn, a second or two each, so that the machine's drift bears on both alike.
+// Work for a trial and for its control in turn, a second or two each, so that the machine's drift bears on both alike.
 import { night } from '../estate/events.js';
 import { groups, sendRuns } from '../load.js';
-import { figure } from '../timing.js';
+import { figure, repeat, timeFigures } from '../timing.js';
 import { beginNight, rateOf } from './ingest.js';
 
 const RUNS_PER_TURN = { single: 100, batched: 950 };
 
-/** Stops early once the first server has had `seconds`. */
-async function nightInTurn(trials, manner, seconds) {
-  const runs = night(trials[0].tables, trials[0].nights);
+/**
+ * Times rounds on a trial, and on its control if it has one. `prepare` warms one up, and gives a `round` that returns
+ * named times, and any `notes` on them. The control's figures are named `…Control`.
+ */
+export async function roundsInTurn(trial, prepare, { seconds = Infinity, ...limits }) {
   const sides = [];
-  for (const trial of trials) sides.push({ trial, check: await beginNight(trial), runs: 0, events: 0, ms: 0 });
-  const order = [...sides];
-  for (const some of groups(runs, RUNS_PER_TURN[manner.batches ? 'batched' : 'single'])) {
-    for (const side of order.reverse()) {
-      const sent = await sendRuns(side.trial.server, some, manner);
-      for (const count of ['runs', 'events', 'ms']) side[count] += sent[count];
-    }
-    if (sides[0].ms >= seconds * 1000) break;
-  }
-  for (const side of sides) await side.check(side);
-  return sides;
+  for (const one of [trial, trial.control].filter(Boolean)) sides.push({ ...(await prepare(one)), rounds: [] });
+  await repeat({ ...limits, seconds: seconds * sides.length }, async (turn) => {
+    for (const { round, rounds } of sides) rounds.push(await round(turn));
+  });
+  const [own, control = {}] = sides.map(({ rounds, notes }) => timeFigures(rounds, notes));
+  return { ...own, ...Object.fromEntries(Object.entries(control).map(([name, one]) => [`${name}Control`, one])) };
 }
 
-const total = (nights, count) => nights.reduce((sum, sent) => sum + sent[count], 0);
-/** Over all nights, since the two servers' medians could come from different ones. */
-const overall = (nights) => figure('events/s', [rateOf({ events: total(nights, 'events'), ms: total(nights, 'ms') })]);
+/** Sends one server its nights, a turn at a time. */
+class Sender {
+  total = { events: 0, ms: 0 };
+  /** Of the next night that it begins. */
+  variant;
+  #night;
 
-/** Nights for a trial and for `control`, up to `rounds`, while the trial has had less than `seconds`. */
-export function beside(control, manner, { rounds, seconds }) {
-  return async (trial) => {
-    const [tried, controlled] = [[], []];
-    const secondsLeft = () => seconds - total(tried, 'ms') / 1000;
-    while (tried.length < rounds && secondsLeft() > 0) {
-      const [own, other] = await nightInTurn([trial, control], manner, secondsLeft());
-      tried.push(own);
-      controlled.push(other);
-    }
-    return { rate: overall(tried), control: overall(controlled) };
-  };
+  constructor(trial, manner) {
+    Object.assign(this, { trial, manner });
+  }
+
+  get isMidNight() {
+    return this.#night !== undefined;
+  }
+
+  async takeTurn() {
+    this.#night ??= await this.#begin();
+    const current = this.#night;
+    const sent = await sendRuns(this.trial.server, current.next.value, this.manner);
+    for (const count of ['runs', 'events']) current[count] += sent[count];
+    for (const count of ['events', 'ms']) this.total[count] += sent[count];
+    current.next = current.turns.next();
+    if (current.next.done) await this.endNight();
+  }
+
+  async endNight() {
+    await this.#night?.check(this.#night);
+    this.#night = undefined;
+  }
+
+  async #begin() {
+    const { trial, manner, variant } = this;
+    const turns = groups(
+      night(trial.tables, trial.nights, variant),
+      RUNS_PER_TURN[manner.batches ? 'batched' : 'single'],
+    );
+    return { turns, next: turns.next(), check: await beginNight(trial), runs: 0, events: 0 };
+  }
+}
+
+/**
+ * Nights for a trial, up to `rounds` and while it has had less than `seconds`, and as many events for its control.
+ * A rate is over all turns, since the two servers' medians could come from different nights.
+ */
+export async function nightsInTurn(trial, manner, { rounds, seconds }, { variantOf, afterNight } = {}) {
+  const [own, control] = [new Sender(trial, manner), new Sender(trial.control, manner)];
+  const order = [own, control];
+  const hasTime = () => own.total.ms < seconds * 1000;
+  for (let round = 0; round < rounds && hasTime(); round += 1) {
+    const number = trial.nights;
+    own.variant = variantOf?.(round);
+    do {
+      for (const sender of order.reverse()) await sender.takeTurn();
+    } while (own.isMidNight && hasTime());
+    await own.endNight();
+    await afterNight?.(number, own.variant);
+  }
+  await control.endNight();
+  return { rate: figure('events/s', [rateOf(own.total)]), rateControl: figure('events/s', [rateOf(control.total)]) };
 }

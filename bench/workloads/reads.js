@@ -3,6 +3,7 @@ import { checkEqual, checkSame } from '../checks.js';
 import { FIELDS, jobName } from '../estate/events.js';
 import { HUB_TAG, REPORT_LABELS, reportTables, searchWords, typicalColumns } from '../estate/questions.js';
 import { capped, figure, median, repeat } from '../timing.js';
+import { roundsInTurn } from './paired.js';
 
 const PAGE = 20;
 const WARM_UP = { times: 1000, seconds: 5, atLeast: 2 };
@@ -64,16 +65,25 @@ function search({ server, model }) {
 
 export const SMALL_READS = { upstream, table, search };
 
-/** Warms up on half of the questions, and times the other half. */
-export async function timeRead({ questions, ask, note }, options) {
+/** Warms up on half of the questions, and gives a way to ask the other half. */
+async function warmedUp({ questions, ask }, options) {
   const inTurn = (parity) => {
     const half = questions.filter((_, index) => index % 2 === parity);
     return (turn) => ask(half[turn % half.length]);
   };
   await repeat(capped(WARM_UP, options), inTurn(0));
-  return figure('ms', await repeat(capped(TIMED, options), inTurn(1)), note);
+  return inTurn(1);
+}
+
+export async function timeRead(read, options) {
+  return figure('ms', await repeat(capped(TIMED, options), await warmedUp(read, options)), read.note);
 }
 
 export function smallRead(name) {
-  return async (trial) => ({ time: await timeRead(SMALL_READS[name](trial), trial.options) });
+  const prepare = async (trial) => {
+    const read = SMALL_READS[name](trial);
+    const ask = await warmedUp(read, trial.options);
+    return { round: async (turn) => ({ time: await ask(turn) }), notes: { time: read.note } };
+  };
+  return (trial) => roundsInTurn(trial, prepare, capped(TIMED, trial.options));
 }
