@@ -60,9 +60,12 @@ export class Views {
   /** Cached apart from the view, which takes several times as long to parse. */
   async outlineOfName(name: string): Promise<Outline> {
     const { dataset: key } = await this.step.dataset(name);
-    const cached =
-      key === undefined || this.derived.has(key) ? undefined : this.step.cache.get<Outline>(`outline ${key}`);
-    return cached?.value ?? outlineOf(required(await this.ofName(name), `the dataset of ${name}`));
+    const isStored = key !== undefined && !this.derived.has(key);
+    const cached = isStored ? this.step.cache.get<Outline>(`outline ${key}`)?.value : undefined;
+    if (cached) return cached;
+    const outline = outlineOf(required(await this.ofName(name), `the dataset of ${name}`));
+    if (isStored) this.step.cache.set(`outline ${key}`, outline, JSON.stringify(outline));
+    return outline;
   }
 
   /** Spares the look-up of a dataset that is known to be new. */

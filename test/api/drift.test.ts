@@ -152,3 +152,16 @@ test('a write without types that also reads its table shows a rename, and the ta
     await t.tags('a.mobile'),
   ]).toEqual([['RENAME_SUSPECTED a.phone'], ['pii']]);
 });
+
+test("a table's first write overrides what readers saw, and brings it back after a drop", async () => {
+  const dropped = { facets: { b: { lifecycleStateChange: { lifecycleStateChange: 'DROP' } } } };
+  await t.send(
+    t.done('read', 1, 'a b ->', { schema: { a: 'x:int', b: 'x:int' } }),
+    t.done('read', 2, 'a ->', { schema: { a: 'x:text' } }),
+    t.done('drop', 2, '-> b', dropped),
+  );
+  const state = async () => [await t.read('a.x', 'type'), (await t.read('b', 'removedAt')).removedAt];
+  expect(await state()).toEqual([{ type: 'text' }, at(2)]);
+  await t.send(t.done('write', 3, '-> a b', { schema: { a: 'x:int', b: 'x:int' } }));
+  expect(await state()).toEqual([{ type: 'int' }, null]);
+});

@@ -37,6 +37,16 @@ test("today's tags can be laid over past lineage", async () => {
   await expect(tagged(`since: ${time(3)}, asOf: ${time(2)}`)).rejects.toThrow(/since .* is after asOf/);
 });
 
+test('an edge that two jobs state alike is shown for each, over a stretch of time too', async () => {
+  await t.send(build(1, 'a'), t.done('backfill', 2, 'a -> out', { cols: 'out.v <- a.x' }));
+  const { edges } = await t.ask(`lineage(of: ${t.of('a.x')}, direction: DOWNSTREAM, since: ${time(0)}) {
+    edges { job { name } lastSeenAt } }`);
+  expect(edges.map(({ job, lastSeenAt }) => `${job.name} ${lastSeenAt}`).sort()).toEqual([
+    `backfill ${at(2)}`,
+    `build ${at(1)}`,
+  ]);
+});
+
 test('a diff gives the edges, tags and owners that were gained and lost', async () => {
   await t.send(
     labelled(0, 'a', ['pii'], ['team:red']),

@@ -41,6 +41,31 @@ test('a repeated schema or lineage is stored once', async () => {
   expect(size).toBeLessThan(JSON.stringify(run(3)).length / 20);
 });
 
+test("jobs share their edges' details", async () => {
+  const server = await startServer();
+  await apiAt(server.url).sendBatch(loads(apiAt(server.url), 20));
+  expect(
+    await cypher('MATCH ()-[edge:FEEDS]->() RETURN count(*) AS edges, count(DISTINCT edge.detail) AS details'),
+  ).toEqual([{ edges: 20, details: 1 }]);
+});
+
+test('a first write of a schema that a reader has seen does not derive the table again', async () => {
+  const sent = [];
+  const first = await startServer();
+  const t = apiAt(first.url, 'familiar');
+  await t.send(t.done('read', 1, 'a b ->', { schema: { a: 'x:int', b: 'x:int' } }));
+  await first.stop();
+  // With an empty cache, deriving a table shows as reading it.
+  const second = apiAt(
+    (await startServer({ fresh: false, onStatement: ({ name }) => sent.push(name) })).url,
+    'familiar',
+  );
+  await second.send(t.done('write', 2, '-> a', { schema: { a: 'x:int' } }));
+  expect(sent).not.toContain('graph/load-views');
+  await second.send(t.done('write', 3, '-> b', { schema: { b: 'x:text' } }));
+  expect(sent).toContain('graph/load-views');
+});
+
 test('a fact that fails in the store does not fail its neighbours, and leaves no trace', async () => {
   const onStatement = ({ name }, parameters) => {
     if (name.includes('journal/add') && JSON.stringify(parameters).includes('job5')) throw new Error('Poison');
