@@ -33,7 +33,7 @@ function isWanted({ options }, names) {
 /** Loads a fresh Headwater and runs the chosen ones of `workloads` on it, if there are any. */
 async function onHeadwater(plan, workloads, { firstNight = false, controlled = false, before, after } = {}) {
   if (!isWanted(plan, [...Object.keys(workloads), ...(firstNight ? ['first-night'] : [])])) return;
-  await (controlled ? Trial.withControl : Trial.onHeadwater)(plan, async (trial) => {
+  await Trial[controlled ? 'withControl' : 'onHeadwater'](plan, async (trial) => {
     await trial.load({ measured: firstNight });
     await before?.(trial);
     await trial.control?.load({ measured: false });
