@@ -54,6 +54,8 @@ export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
   /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
+  /** What the cache holds of commits that are still under way, oldest first. */
+  private readonly unconfirmed: Draft[] = [];
   private caution = 0;
   private readonly forecast = new Forecast();
   /** Told how long each commit took. */
@@ -99,21 +101,29 @@ export class Committer {
       const commit = new Commit(wager, new Draft(cache), this.reread, head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();
-      await overlap?.prior;
       if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
       [kept, this.head] = [commit.cache, commit.head];
       const isCached = kept.keep();
+      this.unconfirmed.push(kept);
       await wager.settle(rows, () => isCached && overlap?.onSent());
+      if (this.unconfirmed[0] === kept) this.unconfirmed.shift();
       return { result, commit };
     } catch {
-      kept?.retract();
-      if (kept) this.head = head;
+      if (kept) this.retract(kept, head);
       this.caution = CAUTIOUS_COMMITS;
       this.forecast.noteLoss();
       return undefined;
     } finally {
       await wager?.close().catch(() => undefined);
     }
+  }
+
+  /** Takes back a lost wager and any that built on it, unless the loss of an earlier one has done so. */
+  private retract(lost: Draft, before: Head): void {
+    const index = this.unconfirmed.indexOf(lost);
+    if (index < 0) return;
+    for (const draft of this.unconfirmed.splice(index)) draft.retract();
+    this.head = before;
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {

@@ -42,7 +42,7 @@ export class Wager implements Cypher {
   constructor(
     private readonly database: Database,
     private readonly premises: Premises,
-    /** The commit before this one, which all statements wait for. */
+    /** The commit before this one. Only a commit that is one statement is sent before that ends. */
     private readonly prior?: Promise<void>,
   ) {}
 
@@ -57,16 +57,15 @@ export class Wager implements Cypher {
     return this.begin().pipeline.run(sent, parameters);
   }
 
-  /** Commits, with the rows of `APPEND`. `onSent` is told when nothing is left to send. */
+  /** Commits, with the rows of `APPEND`. `onSent` is told when nothing is left to send, and no other is under way. */
   async settle(rows: Parameters, onSent: () => void): Promise<void> {
     const last = extended(rows, this.premises);
     const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
     if (all) {
       const writes = this.unsent.map(({ sent }) => sent);
-      const answer = this.database.run(between(OPENING, writes, CLOSING), all);
-      onSent();
-      return checkHeld(answer);
+      return this.settleAtOnce(between(OPENING, writes, CLOSING), all, onSent);
     }
+    await this.prior;
     const { transaction, pipeline } = this.begin();
     await checkHeld(pipeline.run(APPEND, last));
     const committed = transaction.commit();
@@ -77,6 +76,15 @@ export class Wager implements Cypher {
   async close(): Promise<void> {
     this.ended = true;
     await this.begun?.transaction.close();
+  }
+
+  /** It waits for the lock in Neo4j, which then need not idle while this process hears one answer and sends the next. */
+  private async settleAtOnce(whole: Statement<unknown>, parameters: Parameters, onSent: () => void): Promise<void> {
+    const priorEnded = (this.prior ?? Promise.resolve()).then(onSent);
+    const [rows] = await Promise.all([this.database.run(whole, parameters), priorEnded]);
+    if (rows.length > 0) return;
+    // It may have got the lock before the prior commit did.
+    await checkHeld(this.database.run(whole, parameters));
   }
 
   private begin(): Begun {
