@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { KafkaSettings } from '../../ingestors/kafka/protocol.js';
+import { tuneEngine } from '../common/engine.js';
 import { messageOf, SetupError } from '../errors.js';
 import { misspeltVariables } from '../settings.js';
 import { addKafkaOptions, type KafkaOptions, kafkaSettingsOf } from './kafka-settings.js';
@@ -84,6 +85,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   for (const warning of misspeltVariables(process.env)) notify(warning);
   const settings = settingsOf(options);
   await checkAddress(options);
+  tuneEngine();
   // Only here, so that the commands that are clients start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
     import('../identity/naming-file.js'),

@@ -58,10 +58,10 @@ export async function spawnServer(
     '-XX:+ExitOnOutOfMemoryError',
     // On a few cores, the default collector's background work takes time from queries.
     '-XX:+UseParallelGC',
-    // Inlining less halves the compiler's work after a start, which takes a core for minutes, and slows no query.
+    // Inlining less cuts the compiler's work after a start, which takes a core for minutes. Still less slows queries.
     '-XX:MaxInlineLevel=9',
-    '-XX:FreqInlineSize=150',
-    '-XX:InlineSmallCode=1000',
+    '-XX:FreqInlineSize=100',
+    '-XX:InlineSmallCode=600',
     // A walk reads memory all over, which is what large pages are for.
     ...(process.platform === 'linux' ? ['-XX:+UseTransparentHugePages'] : []),
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
