@@ -1,5 +1,5 @@
 // Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
-import { flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
+import { difference, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
 import { textAt } from '../facts/json.js';
 import { isCertified } from '../gate/checks.js';
 import { fingerprintOf } from '../gate/fingerprint.js';
@@ -8,7 +8,7 @@ import { type DatasetSubject, kindOf, type Subject } from '../graph/subjects.js'
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Policy, Rule } from '../policy/format.js';
-import { allHolders, mayApply } from '../policy/selection.js';
+import { allHolders, mayApply, rulesFor } from '../policy/selection.js';
 import type { Run } from '../runs/run.js';
 import type { Register } from './finding.js';
 import { isOutOfBounds } from './run-rules.js';
@@ -21,10 +21,26 @@ function assetKeyOf(subject: Subject): string {
   return (subject as DatasetSubject).dataset ?? subject.key;
 }
 
+function isLinked(subject: Subject): boolean {
+  return ((subject as DatasetSubject).links?.length ?? 0) > 0;
+}
+
 /** A selector may mean a dataset by another of its names. */
 function mayCover(rules: readonly Rule[], subject: Subject): boolean {
-  const isLinked = ((subject as DatasetSubject).links?.length ?? 0) > 0;
-  return rules.some((rule) => isLinked || mayApply(rule, kindOf(subject), [subject]));
+  return rules.some((rule) => isLinked(subject) || mayApply(rule, kindOf(subject), [subject]));
+}
+
+/** A new asset has no findings yet, so it need not be read back if no rule can apply to it. */
+async function withoutExempt(step: Step, policy: Policy, { assets, created }: Touched): Promise<string[]> {
+  const exempt = await flatMapAll(created, async (key) => {
+    const subject = (await step.records.get<Subject>(key)) as Subject;
+    const isCovered =
+      step.cache.unlabelled.get(key) && !isLinked(subject)
+        ? rulesFor(policy, { key, kind: 'dataset', names: [subject], tags: [] }).length > 0
+        : mayCover(policy.rules ?? [], subject);
+    return isCovered ? [] : [key];
+  });
+  return difference([...assets], exempt);
 }
 
 async function uncertifiedUnder(step: Step, rules: readonly Rule[], { sql }: Run): Promise<Rule[]> {
@@ -81,7 +97,7 @@ export async function docketOf(step: Step, policy: Policy, touched: Touched, reg
   return unique([
     ...touched.due,
     ...uncertified.map(({ key }) => key),
-    ...(hasRules ? changed : filed.map(({ key }) => key)),
+    ...(hasRules ? await withoutExempt(step, policy, touched) : filed.map(({ key }) => key)),
     ...(hasFindings ? touched.regrouped : []),
     ...[...breaking.filter(isDefined), ...(isQuiet ? [] : await dueAfterRuns(step, policy, touched))].map(assetKeyOf),
   ]);

@@ -1,4 +1,5 @@
 import type { Target } from '../commands/command.js';
+import type { Inflow } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { isLive, PRESENT } from '../common/time.js';
 import type { DatasetView } from '../graph/state.js';
@@ -24,6 +25,8 @@ function suspectsIn({ dataset, columns }: DatasetView): string[] {
 export class Touched {
   /** The keys of datasets and jobs whose schema, edges or labels changed. */
   readonly assets = new Set<string>();
+  /** Those that were not there before. */
+  readonly created = new Set<string>();
   /** Those that were merged or split, whose findings may be filed under another name. */
   readonly regrouped = new Set<string>();
   /** Schema changes that were not known before. */
@@ -40,6 +43,11 @@ export class Touched {
   /** SQL was certified. */
   certifies = false;
   everything = false;
+
+  noteInflow({ key, isNew }: Inflow): void {
+    this.assets.add(key);
+    if (isNew) this.created.add(key);
+  }
 
   noteRevision({ key, after, predecessors, group }: Revision): void {
     this.assets.add(key);

@@ -36,9 +36,8 @@ export async function settleStep(step: Step, views: Views = new Views(step)): Pr
   await assets.deleteVanished();
   const ledger = await propagate(step, unsettled);
   for (const revision of derivation.datasets) step.touched.noteRevision(revision);
-  for (const key of [...derivation.inflows.map((inflow) => inflow.key), ...ledger.flips.keys()]) {
-    step.touched.assets.add(key);
-  }
+  for (const inflow of derivation.inflows) step.touched.noteInflow(inflow);
+  for (const key of ledger.flips.keys()) step.touched.assets.add(key);
 
   const current = indexBy(
     await loadLabellings(
