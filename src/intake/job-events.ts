@@ -14,7 +14,7 @@ import { Routine, routineKey } from '../store/routine.js';
 import { type Aspects, timelineKey } from '../store/timeline.js';
 import { postedKeysOf } from './claim-run.js';
 import { postRun } from './post-run.js';
-import { say } from './say.js';
+import { type Said, say } from './say.js';
 import { describedAspects, mentionReported } from './statements.js';
 
 const CHILDREN = statement<{ key: string; parent: string }>('runs/children');
@@ -75,6 +75,10 @@ function standingOf(run: Run): string {
   return `${Boolean(run.span)} ${endingOf(run)?.[0]}`;
 }
 
+function unsighted({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {
+  return others;
+}
+
 /** What an event says of its job and its datasets. */
 async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
   const { stamp, job, producer, inputs, outputs, eventType } = event;
@@ -87,14 +91,19 @@ async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): 
   for (const name of [...reads, ...targets.map((target) => target.name)]) {
     said.set(await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause), {});
   }
+  const read = new Set<Subject>();
   for (const [index, report] of [...inputs, ...outputs].entries()) {
-    const aspects = getOrAdd(said, await mentionReported(step, report, stamp, cause), (): Aspects => ({}));
+    const subject = await mentionReported(step, report, stamp, cause);
+    const aspects = getOrAdd(said, subject, (): Aspects => ({}));
+    if (index < inputs.length) read.add(subject);
     Object.assign(aspects, describedAspects(step, report));
     // The schema of a completed write is the run's to report, since any of its events may have carried it.
     const isSighting = index < inputs.length || eventType !== 'COMPLETE';
     if (report.schema && isSighting) aspects[ASPECT.sighting] = report.schema.digest;
   }
-  await say(step, { source: source.key, stamp, run: run.key, fact: cause.fact }, [...said], cause);
+  const completion = (): Said => [...said].map(([one, aspects]) => [one, read.has(one) ? aspects : unsighted(aspects)]);
+  const occasion = { source: source.key, stamp, run: run.key, fact: cause.fact };
+  await say(step, occasion, [...said], cause, eventType === 'START' ? completion : undefined);
 }
 
 function openRun(step: Step, job: KeyedName, runId: string): Promise<Run> {

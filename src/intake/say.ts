@@ -1,4 +1,5 @@
 // Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
+import { isDefined, unique } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
@@ -73,7 +74,7 @@ async function sayOnTimeline(
     step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
   }
   for (const [aspect, value] of Object.entries(aspects ?? {})) {
-    if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = undefined;
+    if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = [];
   }
   if (bearsOnRetention([subject, aspects], stamp)) step.markStale('dataset', subject.key, 'edges', cause);
   if (!isWatched(subject.watches, timeline.key, stamp)) return;
@@ -87,7 +88,7 @@ async function sayOnTimelines(
   occasion: Occasion,
   said: Said,
   cause: Cause,
-  quiet?: string,
+  quiet: string[] = [],
 ): Promise<Effect> {
   const { source, stamp } = occasion;
   // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
@@ -120,8 +121,17 @@ function statementOf(said: Said): Content<Statement> | undefined {
   return Content.built(statement);
 }
 
-/** Records what a source says at a stamp, and marks the subjects that this changes. */
-export async function say(step: Step, occasion: Occasion, said: Said, cause: Cause): Promise<void> {
+/**
+ * Records what a source says at a stamp, and marks the subjects that this changes. `sequel` gives a part of the same
+ * that the source is likely to say next, which is then known for a repeat.
+ */
+export async function say(
+  step: Step,
+  occasion: Occasion,
+  said: Said,
+  cause: Cause,
+  sequel?: () => Said,
+): Promise<void> {
   const { source, stamp } = occasion;
   if (said.length === 0) return;
   if (jobOf(source) === undefined) {
@@ -137,5 +147,6 @@ export async function say(step: Step, occasion: Occasion, said: Said, cause: Cau
   });
   if (earlier) await expand(step, routine, source, earlier);
   else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
-  routine.note(await sayOnTimelines(step, occasion, said, cause, statement?.digest));
+  const quiet = [statement, statement && sequel && statementOf(sequel())].filter(isDefined).map(({ digest }) => digest);
+  routine.note(await sayOnTimelines(step, occasion, said, cause, unique(quiet)));
 }

@@ -85,12 +85,12 @@ export class Routine {
 
   /**
    * Hears of a statement that went to the timelines. `reach` is the latest stamp that it touched there. It `upsets` the
-   * routine if it replaced a value that stood, and is `quiet` if all of its own now stand.
+   * routine if it replaced a value that stood. `quiet` are statements all of whose values now stand.
    */
-  note({ reach, upsets, quiet }: { reach: Stamp; upsets: boolean; quiet: string | undefined }): void {
+  note({ reach, upsets, quiet }: { reach: Stamp; upsets: boolean; quiet: readonly string[] }): void {
     const { head } = this;
-    const others = upsets ? [] : head.quiet.filter((digest) => digest !== quiet);
-    head.quiet = quiet === undefined ? others : [...others, quiet].slice(-MOST_QUIET);
+    const others = upsets ? [] : head.quiet.filter((digest) => !quiet.includes(digest));
+    head.quiet = [...others, ...quiet].slice(-MOST_QUIET);
     if (reach > head.settled) head.settled = reach;
     this.storage.records.put(this.key, head);
   }
