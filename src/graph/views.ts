@@ -64,7 +64,7 @@ export class Views {
     const cached = isStored ? this.step.cache.get<Outline>(`outline ${key}`)?.value : undefined;
     if (cached) return cached;
     const outline = outlineOf(required(await this.ofName(name), `the dataset of ${name}`));
-    if (isStored) this.step.cache.set(`outline ${key}`, outline, JSON.stringify(outline));
+    if (isStored) this.rememberOutline(key, outline);
     return outline;
   }
 
@@ -79,22 +79,25 @@ export class Views {
 
   /** The JSON of a stored view, if it is at hand. */
   textOf(key: string): string | undefined {
-    return this.step.cache.get(`view ${key}`)?.json;
+    return this.step.cache.views.get(key);
   }
 
   /** Tells the cache what the graph now holds under a key. */
   remember(key: string, view: StoredView | undefined, json: string): void {
-    const outline = view && outlineOf(view);
     this.step.cache.tallied.forget(key);
-    this.step.cache.set(`view ${key}`, view, json);
+    this.step.cache.views.set(key, json);
+    this.rememberOutline(key, view && outlineOf(view));
+  }
+
+  private rememberOutline(key: string, outline: Outline | undefined): void {
     this.step.cache.set(`outline ${key}`, outline, outline ? JSON.stringify(outline) : '');
   }
 
   private async load(keys: readonly string[]): Promise<Map<string, StoredView | undefined>> {
     const views = new Map<string, StoredView | undefined>();
     for (const key of keys) {
-      const cached = this.step.cache.get<StoredView | undefined>(`view ${key}`);
-      if (cached) views.set(key, cached.value);
+      const text = this.textOf(key);
+      if (text !== undefined) views.set(key, text === '' ? undefined : (JSON.parse(text) as StoredView));
     }
     const missing = keys.filter((key) => !views.has(key));
     for (const { key, dataset, columns, drift } of missing.length > 0
@@ -102,7 +105,7 @@ export class Views {
       : []) {
       const text = viewText(dataset, columns, drift);
       views.set(key, JSON.parse(text) as StoredView);
-      this.step.cache.set(`view ${key}`, views.get(key), text);
+      this.step.cache.views.set(key, text);
     }
     return views;
   }

@@ -6,6 +6,7 @@ import { Notes } from './notes.js';
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;
 const MOST_PARSED_CHARACTERS = 8_000_000;
+const MOST_VIEW_CHARACTERS = 8_000_000;
 const MOST_KEYS = 200_000;
 /** In labels. A dataset itself takes the memory of about ten. */
 const MOST_TALLIED = 1_000_000;
@@ -46,6 +47,8 @@ export class Cache {
     maxSize: MOST_PARSED_CHARACTERS,
     sizeCalculation: ({ json }) => sizeOf(json),
   });
+  /** Large, and seldom needed twice, so they are kept from crowding out the other documents. */
+  readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
   readonly stored = new Bounded<true>(MOST_KEYS);
   readonly unlabelled = new Bounded<true>(MOST_KEYS);
   readonly tallied = new LRUCache<string, Tallied>({
@@ -61,6 +64,8 @@ export class Cache {
 
 /** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
 export class Draft implements Memory {
+  /** The JSON of datasets with their columns. Empty for one that is gone. */
+  readonly views: Notes<string>;
   /** Digests of contents that are stored. */
   readonly stored: Notes<true>;
   /** Datasets that have no label, and no column with one. */
@@ -71,13 +76,14 @@ export class Draft implements Memory {
   private readonly written = new Set<string>();
 
   constructor(private readonly cache: Cache) {
+    this.views = new Notes<string>(cache.views);
     this.stored = new Notes(cache.stored);
     this.unlabelled = new Notes(cache.unlabelled);
     this.tallied = new Notes<Tallied>(cache.tallied);
   }
 
   private get notes(): Notes<unknown>[] {
-    return [this.stored, this.unlabelled, this.tallied];
+    return [this.views, this.stored, this.unlabelled, this.tallied];
   }
 
   has(key: string): boolean {
