@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'peer', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited'];
+const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited'];
 const WORKLOADS = [
   'first-night',
   'upstream',
@@ -25,7 +25,7 @@ export const USAGE = `Usage: npm run bench -- [options]
 
   --tables N        tables of 25 columns (default: 4000)
   --sections A,B    ${SECTIONS.join(', ')}; or all, or none
-                    (default: base, and peer if MARQUEZ_URL is set)
+                    (default: base)
   --workloads A,B   ${WORKLOADS.slice(0, 8).join(', ')},
                     ${WORKLOADS.slice(8).join(', ')} (default: all)
   --json FILE       also write the results here, after each workload
@@ -35,7 +35,7 @@ export const USAGE = `Usage: npm run bench -- [options]
   --nights N        nights of history in the aged section (default: 30)
   --cpu-prof DIR    run the server under --cpu-prof, and leave a profile of each section here
 
-  MARQUEZ_URL            a fresh Marquez
+  MARQUEZ_URL            a fresh Marquez, for the base section
   MARQUEZ_POSTGRES_URL   its database, for psql to vacuum and measure`;
 
 function wholeNumber(flag, text, least) {
@@ -56,7 +56,7 @@ export function readOptions(args, env) {
     args,
     options: {
       tables: text('4000'),
-      sections: text('base,peer'),
+      sections: text('base'),
       workloads: text('all'),
       rounds: text('3'),
       seconds: text('60'),
@@ -70,12 +70,10 @@ export function readOptions(args, env) {
   // npm runs scripts from the package's root, but a path in a flag means one from where the user stands.
   const path = (name) => name && resolve(env.INIT_CWD ?? '.', name);
   const peer = env.MARQUEZ_URL ? { url: env.MARQUEZ_URL, postgresUrl: env.MARQUEZ_POSTGRES_URL } : undefined;
-  const sections = choice('sections', values.sections, SECTIONS).filter((name) => peer || name !== 'peer');
-  if (values.sections === 'peer' && !peer) throw new Error('The peer section needs MARQUEZ_URL.');
   return {
     help: values.help,
     tables: wholeNumber('tables', values.tables, 100),
-    sections,
+    sections: choice('sections', values.sections, SECTIONS),
     workloads: choice('workloads', values.workloads, WORKLOADS),
     rounds: wholeNumber('rounds', values.rounds, 1),
     seconds: wholeNumber('seconds', values.seconds, 1),

@@ -17,7 +17,7 @@ function cleanUpOnSignals(results) {
 
 /** Before anything is measured, rather than after the sections that come first. */
 async function checkPeer({ sections, peer }) {
-  if (!sections.includes('peer')) return;
+  if (!peer || !sections.includes('base')) return;
   const marquez = new Marquez(peer);
   await marquez.requireFresh().finally(() => marquez.close());
 }

@@ -16,8 +16,11 @@ import { smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
 
 const READS = { upstream: smallRead('upstream'), table: smallRead('table'), search: smallRead('search') };
-const SINGLE_EVENTS = { 'repeat-1': repeatedNights(ONE_SENDER), 'repeat-8': repeatedNights(EIGHT_SENDERS) };
-const REPEATS = { ...SINGLE_EVENTS, 'repeat-batches': repeatedNights(BATCHES) };
+const REPEATS = {
+  'repeat-1': repeatedNights(ONE_SENDER),
+  'repeat-8': repeatedNights(EIGHT_SENDERS),
+  'repeat-batches': repeatedNights(BATCHES),
+};
 
 const repeatedInTurn = (manner) => (trial) => nightsInTurn(trial, manner, trial.options);
 const REPEATS_IN_TURN = {
@@ -25,6 +28,8 @@ const REPEATS_IN_TURN = {
   'repeat-8': repeatedInTurn(EIGHT_SENDERS),
   'repeat-batches': repeatedInTurn(BATCHES),
 };
+
+const alone = (workload) => (trial) => trial.beside(undefined, () => workload(trial));
 
 function isWanted({ options }, names) {
   return names.some((name) => options.workloads.includes(name));
@@ -42,24 +47,28 @@ async function onHeadwater(plan, workloads, { firstNight = false, controlled = f
   });
 }
 
-async function base(plan) {
-  const workloads = { ...READS, impact, ...REPEATS, 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
-  await onHeadwater(plan, workloads, { firstNight: true });
-  if (isWanted(plan, ['disk'])) await Trial.onHeadwater(plan, (trial) => trial.measure('disk', headwaterDisk), 'disk');
+const UNRIVALLED = { impact, 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
+
+/** The first nights cannot take turns, since ours would be compiled during the peer's. So one comes before it, and one after. */
+async function besidePeer(plan, peer) {
+  const isTimed = isWanted(plan, ['first-night']);
+  const earlier = isTimed ? [await Trial.onHeadwater(plan, (trial) => trial.load({ measured: false }), 'earlier')] : [];
+  await peer.load({ measured: true });
+  await Trial.onHeadwater(plan, async (trial) => {
+    await trial.load({ measured: true, earlier });
+    await trial.beside(peer, () => trial.measureChosen({ ...READS, ...REPEATS_IN_TURN }));
+    await trial.measureChosen(UNRIVALLED);
+  });
+  if (plan.options.peer.postgresUrl) await peer.measureChosen({ disk: peerDisk });
+  if (peer.server.retries > 0) console.error(`peer: ${peer.server.retries} events were sent again after an error`);
 }
 
-async function peer(plan) {
-  const workloads = { ...READS, ...SINGLE_EVENTS, ...(plan.options.peer.postgresUrl && { disk: peerDisk }) };
-  if (!isWanted(plan, ['first-night', ...Object.keys(workloads)])) return;
-  const marquez = new Marquez(plan.options.peer);
-  try {
-    const trial = new Trial(plan, { peer: marquez });
-    await trial.load({ measured: true });
-    await trial.measureChosen(workloads);
-    if (marquez.retries > 0) console.error(`peer: ${marquez.retries} events were sent again after an error`);
-  } finally {
-    marquez.close();
-  }
+async function base(plan) {
+  if (plan.options.peer) {
+    const peer = new Marquez(plan.options.peer);
+    await besidePeer(plan, new Trial({ ...plan, section: 'peer' }, { peer })).finally(() => peer.close());
+  } else await onHeadwater(plan, { ...READS, ...REPEATS, ...UNRIVALLED }, { firstNight: true });
+  if (isWanted(plan, ['disk'])) await Trial.onHeadwater(plan, (trial) => trial.measure('disk', headwaterDisk), 'disk');
 }
 
 /** Either process ends if its heap runs out, so an answer that needs both shows that neither did. */
@@ -81,7 +90,7 @@ function labelled(plan) {
     await new HubTag(trial.server, trial.model).set(true);
     await ownSources(trial);
   };
-  const workloads = { table: labelledPastTable, impact, ...REPEATS_IN_TURN, rewired: rewiredNights };
+  const workloads = { table: labelledPastTable, impact: alone(impact), ...REPEATS_IN_TURN, rewired: rewiredNights };
   return onHeadwater(plan, workloads, { controlled: true, before });
 }
 
@@ -117,4 +126,4 @@ async function audited(plan) {
   }
 }
 
-export const SECTIONS = { base, peer, tenfold, labelled, governed, aged, contended, audited };
+export const SECTIONS = { base, tenfold, labelled, governed, aged, contended, audited };

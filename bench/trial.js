@@ -1,6 +1,7 @@
 import { Model } from './estate/model.js';
 import { REPORT_LABELS, reportTables } from './estate/questions.js';
 import { Stack } from './servers/stack.js';
+import { figure } from './timing.js';
 import { firstNight, warmUp } from './workloads/ingest.js';
 
 /** One server with one estate on it, and what has been done to it so far. Every workload takes one. */
@@ -35,17 +36,23 @@ export class Trial {
     return this.#peer ?? this.stack.headwater;
   }
 
+  get isPeer() {
+    return this.#peer !== undefined;
+  }
+
   get bare() {
     return this.stack.bare;
   }
 
-  /** Warms up and sends the first night, which is a result only if `measured` and asked for. */
-  async load({ measured }) {
+  /** Warms up and sends the first night, which is a result only if `measured` and asked for. `earlier` are more samples. */
+  async load({ measured, earlier = [] }) {
     const timed = this.options.workloads.includes('first-night');
     console.error(`${this.section}: warming up, then loading ${this.tables} tables`);
     await warmUp(this);
-    const figures = await firstNight(this, timed);
+    const rate = await firstNight(this, timed);
+    const figures = { rate: figure('events/s', [...earlier, rate]) };
     if (measured && timed) this.results.record(this.section, 'first-night', { figures });
+    return rate;
   }
 
   /** A workload that fails leaves a problem in place of its figures, and the others go on. */
@@ -55,6 +62,17 @@ export class Trial {
     } catch (error) {
       if (this.stack && !this.results.closed) console.error(this.stack.log);
       this.results.record(this.section, name, { problem: error.message });
+    }
+  }
+
+  /** Has another take turns with this one, or none, for the length of some work. */
+  async beside(control, work) {
+    const usual = this.control;
+    this.control = control;
+    try {
+      return await work();
+    } finally {
+      this.control = usual;
     }
   }
 

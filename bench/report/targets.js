@@ -56,7 +56,8 @@ const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
 const READS = ['upstream/time', 'table/time', 'search/time'];
 
 const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
-const besidePeer = (figure, times) => line(figure, better(times), 'Marquez', `peer/${figure}`);
+const afterPeer = (figure, times) => line(figure, better(times), 'Marquez', `peer/${figure}`);
+const besidePeer = (figure, times, baseline = 'Marquez') => line(figure, better(times), baseline, `base/${figure}Control`);
 const besideControl = (section, figures, target, baseline = 'base') =>
   figures.map((figure) => line(figure, target, baseline, `${section}/${figure}Control`));
 
@@ -65,11 +66,11 @@ export const TABLES = [
     section: 'base',
     title: (columns) => `At ${columns(1)} columns`,
     lines: [
-      besidePeer('first-night/rate', 15),
+      afterPeer('first-night/rate', 15),
       besidePeer('repeat-1/rate', 20),
       besidePeer('repeat-8/rate', 30),
-      line('repeat-batches/rate', better(75), 'Marquez, 8 senders', 'peer/repeat-8/rate'),
-      besidePeer('disk/perEvent', 5),
+      besidePeer('repeat-batches/rate', 75, 'Marquez, 8 senders'),
+      afterPeer('disk/perEvent', 5),
       besidePeer('upstream/time', 100),
       besidePeer('table/time', 3),
       besidePeer('search/time', 2),

@@ -5,7 +5,7 @@ import { night } from '../estate/events.js';
 import { parcels } from '../load.js';
 import { figure, repeat } from '../timing.js';
 import { HubTag } from './hub-tag.js';
-import { SMALL_READS, timeRead } from './reads.js';
+import { SMALL_READS, timeReads } from './reads.js';
 
 /** The share of the time that reads take at rest. Much more, and they would be waiting for each other. */
 const READING_SHARE = 1 / 4;
@@ -53,7 +53,7 @@ export async function contention(trial) {
   const hub = new HubTag(server, model);
   const reads = Object.entries(SMALL_READS).map(([name, read]) => ({ name, ...read(trial, { hubInFlux: true }) }));
   let allReadsMs = 0;
-  for (const read of reads) allReadsMs += (await timeRead(read, options)).value;
+  for (const read of reads) allReadsMs += (await timeReads({ read }, options)).read.value;
   const pace = { reads, everyMs: allReadsMs / reads.length / READING_SHARE };
   const leastReads = options.rounds * READS_PER_ROUND;
   await repeat({ times: 4 }, (turn) => hub.set(turn % 2 === 0));

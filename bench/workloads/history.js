@@ -6,7 +6,7 @@ import { HubTag } from './hub-tag.js';
 import { BATCHES, EIGHT_SENDERS, rateOf, sendNight } from './ingest.js';
 import { checkOwners } from './ownership.js';
 import { nightsInTurn } from './paired.js';
-import { SMALL_READS, smallRead, timeRead } from './reads.js';
+import { SMALL_READS, smallRead, timeReads } from './reads.js';
 
 /** On one night 1% of the jobs change their edges, and on the next they change back. The labels must follow. */
 export function rewiredNights(trial) {
@@ -32,12 +32,11 @@ export async function age(trial) {
 
 /** As of the end of a rewired night in the middle of the history. */
 export function pastRead(name) {
-  return async (trial) => {
+  return smallRead(name, (trial) => {
     const number = 2 * Math.floor((trial.options.nights - 1) / 4) + 1;
     const past = { asOf: startOfNight(number + 1), modelThen: new Model(trial.tables, number, { rewired: true }) };
-    const present = await smallRead(name)(trial);
-    return { ...present, past: await timeRead(SMALL_READS[name](trial, past), trial.options) };
-  };
+    return { past: SMALL_READS[name](trial, past) };
+  });
 }
 
 /** As of a moment ago, so that the labels which came from upstream are worked out, and must be today's. */
@@ -49,5 +48,5 @@ export async function labelledPastTable(trial) {
     const [now, then] = [await server.table(name), await server.table(name, asOf)];
     checkEqual(`The past columns of ${name}`, then.columns, now.columns);
   }
-  return { time: await timeRead(read(), options), past: await timeRead(read({ asOf }), options) };
+  return timeReads({ time: read(), past: read({ asOf }) }, options);
 }

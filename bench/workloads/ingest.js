@@ -45,13 +45,13 @@ export async function labelReports({ server, model }) {
   for (const name of reportTables(model)) await server.labelTable(name, REPORT_LABELS);
 }
 
-/** Loads the estate. It is measured only if `timed`; else it goes the quickest way. */
+/** Loads the estate. Gives the rate, which is that of 8 senders only if `timed`; else it goes the quickest way. */
 export async function firstNight(trial, timed) {
   const { server } = trial;
   const sent = await sendNight(trial, timed || !server.hasBatches ? EIGHT_SENDERS : BATCHES);
   await labelReports(trial);
   await server.tidy?.();
-  return { rate: figure('events/s', [rateOf(sent)]) };
+  return rateOf(sent);
 }
 
 /** As many whole nights as fit in the time allowed, up to `rounds`; or the part of one that fits. */

@@ -1,10 +1,15 @@
-// Work for a trial and for its control in turn, a second or two each, so that the machine's drift bears on both alike.
+// Work for a trial and for its control in turn, seconds each at most, so that the machine's drift bears on both alike.
 import { night } from '../estate/events.js';
 import { groups, sendRuns } from '../load.js';
 import { figure, repeat, timeFigures } from '../timing.js';
-import { beginNight, rateOf } from './ingest.js';
+import { beginNight, EIGHT_SENDERS, rateOf } from './ingest.js';
 
-const RUNS_PER_TURN = { single: 100, batched: 950 };
+/** Beside the peer a turn takes seconds, since a shorter one would not keep its 8 senders busy. */
+function runsPerTurn({ isPeer, control }, { senders, batches }) {
+  if (isPeer) return senders === 1 ? 20 : 48;
+  if (control?.isPeer) return senders === 1 ? 475 : 950;
+  return batches ? 950 : 100;
+}
 
 /**
  * Times rounds on a trial, and on its control if it has one. `prepare` warms one up, and gives a `round` that returns
@@ -52,20 +57,18 @@ class Sender {
 
   async #begin() {
     const { trial, manner, variant } = this;
-    const turns = groups(
-      night(trial.tables, trial.nights, variant),
-      RUNS_PER_TURN[manner.batches ? 'batched' : 'single'],
-    );
+    const turns = groups(night(trial.tables, trial.nights, variant), runsPerTurn(trial, manner));
     return { turns, next: turns.next(), check: await beginNight(trial), runs: 0, events: 0 };
   }
 }
 
 /**
- * Nights for a trial, up to `rounds` and while it has had less than `seconds`, and as many events for its control.
+ * Nights for a trial, up to `rounds` and while it has had less than `seconds`, and as many turns for its control.
  * A rate is over all turns, since the two servers' medians could come from different nights.
  */
 export async function nightsInTurn(trial, manner, { rounds, seconds }, { variantOf, afterNight } = {}) {
-  const [own, control] = [new Sender(trial, manner), new Sender(trial.control, manner)];
+  const own = new Sender(trial, manner);
+  const control = new Sender(trial.control, manner.batches && !trial.control.server.hasBatches ? EIGHT_SENDERS : manner);
   const order = [own, control];
   const hasTime = () => own.total.ms < seconds * 1000;
   for (let round = 0; round < rounds && hasTime(); round += 1) {

@@ -3,11 +3,11 @@ import { checkEqual, checkSame } from '../checks.js';
 import { FIELDS, jobName } from '../estate/events.js';
 import { HUB_TAG, REPORT_LABELS, reportTables, searchWords, typicalColumns } from '../estate/questions.js';
 import { capped, figure, median, repeat } from '../timing.js';
-import { roundsInTurn } from './paired.js';
 
 const PAGE = 20;
 const WARM_UP = { times: 1000, seconds: 5, atLeast: 2 };
-const TIMED = { times: 200, seconds: 20, atLeast: 5 };
+const TURN = { times: 20, seconds: 2 };
+const TURNS = 10;
 
 function upstream({ server, model }, { asOf, modelThen = model } = {}) {
   const questions = typicalColumns(model);
@@ -75,15 +75,23 @@ async function warmedUp({ questions, ask }, options) {
   return inTurn(1);
 }
 
-export async function timeRead(read, options) {
-  return figure('ms', await repeat(capped(TIMED, options), await warmedUp(read, options)), read.note);
+/** A figure for each of the named reads. They take turns, so that the machine's drift bears on all alike. */
+export async function timeReads(reads, options) {
+  const sides = [];
+  for (const [name, read] of Object.entries(reads)) {
+    sides.push({ name, note: read.note, ask: await warmedUp(read, options), times: [] });
+  }
+  await repeat({ times: TURNS, seconds: options.seconds }, async () => {
+    for (const { ask, times } of sides) await repeat(TURN, async () => times.push(await ask(times.length)));
+  });
+  return Object.fromEntries(sides.map(({ name, note, times }) => [name, figure('ms', times, note)]));
 }
 
-export function smallRead(name) {
-  const prepare = async (trial) => {
-    const read = SMALL_READS[name](trial);
-    const ask = await warmedUp(read, trial.options);
-    return { round: async (turn) => ({ time: await ask(turn) }), notes: { time: read.note } };
+/** On a trial and on its control, if it has one. `othersOf` gives more reads to take turns with. */
+export function smallRead(name, othersOf) {
+  const read = SMALL_READS[name];
+  return (trial) => {
+    const beside = trial.control && { timeControl: read(trial.control) };
+    return timeReads({ time: read(trial), ...beside, ...othersOf?.(trial) }, trial.options);
   };
-  return (trial) => roundsInTurn(trial, prepare, capped(TIMED, trial.options));
 }
