@@ -4,7 +4,7 @@ import { Content } from '../../src/facts/content.js';
 import { describe } from '../../src/facts/input.js';
 import { isObject } from '../../src/facts/json.js';
 import type { Facets } from '../../src/facts/reports.js';
-import { scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { scrub, scrubFacet, scrubText } from '../../src/facts/secrets.js';
 import { stripLiterals } from '../../src/facts/sql-literals.js';
 import { type ReadFacet, SentFacet } from './facet-cache.js';
 import type { Place } from './facet-meanings.js';
@@ -21,7 +21,7 @@ export interface Reading extends ReadOptions {
 }
 
 function readFacet<R>(place: Place<R>, key: string, sent: unknown, stripsLiterals: boolean): ReadFacet<R> {
-  const body = scrubMember(stripsLiterals ? stripLiterals(sent, key) : sent, key);
+  const body = scrubFacet(stripsLiterals ? stripLiterals(sent, key) : sent, key);
   const content = new Content(body);
   if (!isObject(body)) return { content, problem: `it must be an object, but it is ${describe(body)}.` };
   const meaning = place.meanings.get(key);

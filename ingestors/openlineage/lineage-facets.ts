@@ -1,5 +1,5 @@
 import { by } from '../../src/common/collections.js';
-import { Content } from '../../src/facts/content.js';
+import type { Content } from '../../src/facts/content.js';
 import {
   optionalText,
   readFilledText,
@@ -15,9 +15,11 @@ import {
   type JobReport,
   type LineageStatement,
   type Name,
+  type PackedLineage,
   type StatedEdge,
   type Transformation,
 } from '../../src/facts/reports.js';
+import { packedLineage } from '../../src/facts/stated-lineage.js';
 
 function readTransformation(value: unknown, path: string): Transformation {
   const { type, subtype, description, masking } = readObject(value, path);
@@ -63,12 +65,12 @@ class StatementBuilder {
     }
   }
 
-  build(covers: Pick<LineageStatement, 'coversDatasets' | 'coversColumns'>): Content<LineageStatement> {
-    return Content.built({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
+  build(covers: Pick<LineageStatement, 'coversDatasets' | 'coversColumns'>): Content<PackedLineage> {
+    return packedLineage({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
   }
 }
 
-export function readColumnLineage(facet: JsonObject): Content<LineageStatement> | undefined {
+export function readColumnLineage(facet: JsonObject): Content<PackedLineage> | undefined {
   const builder = new StatementBuilder();
   builder.addTargets(facet.fields, 'fields', (field, path, target) => {
     const markedMasked = optionalText(field.transformationType)?.toUpperCase() === 'MASKED';
@@ -90,7 +92,7 @@ function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, 
 }
 
 /** Reads the `lineage` facet of a dataset, or one entry of a job's. */
-export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Content<LineageStatement> {
+export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Content<PackedLineage> {
   const builder = new StatementBuilder();
   const readInto =
     (target: string | null) =>
@@ -107,7 +109,7 @@ export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Con
 
 /** A job's `lineage` facet, read without knowing whose it is. A `reader` is the job that an entry names. */
 export interface JobLineage {
-  targets: { name: Name; statement: Content<LineageStatement> }[];
+  targets: { name: Name; statement: Content<PackedLineage> }[];
   reads: (Name & { reader?: Name })[];
 }
 

@@ -2,7 +2,8 @@
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../common/collections.js';
 import { extended } from '../common/objects.js';
 import { FOREVER, type Period } from '../common/time.js';
-import { CARRIES, carriageOf, type LineageStatement, type StatedEdge } from '../facts/reports.js';
+import { CARRIES, carriageOf, type PackedLineage, type StatedEdge } from '../facts/reports.js';
+import { edgesOf } from '../facts/stated-lineage.js';
 import type { Edge } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { timelinesOf } from '../graph/subjects.js';
@@ -28,13 +29,9 @@ async function claimed(step: Step, scope: string, { kind, value, ...period }: Cl
   if (kind === 'datasets') {
     return extended(period, { scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] });
   }
-  const { sources, edges } = await step.contents.get<LineageStatement>(value);
-  const keys = sources.map((source) => sourceKey(step.naming, source));
-  return extended(period, {
-    scope,
-    sources: [],
-    edges: edges.map((edge) => ({ ...edge, source: keys[edge.source] as string })),
-  });
+  const statement = await step.contents.get<PackedLineage>(value);
+  const keys = statement.sources.map((source) => sourceKey(step.naming, source));
+  return extended(period, { scope, sources: [], edges: edgesOf(statement, (index) => keys[index] as string) });
 }
 
 async function claims(step: Step, group: Group): Promise<Assertion[]> {

@@ -1,4 +1,5 @@
 import { KEY_LENGTH, sha256, shortDigest } from '../common/digest.js';
+import { memoised } from '../common/memo.js';
 
 /** A JSON value that is stored once, under the digest of its text. */
 export class Content<T = unknown> {
@@ -33,6 +34,10 @@ function quoted(text: string): string {
   return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
+/** All that comes before a member's value, in one piece: joining pieces is most of the work. */
+const firstKey = memoised((key) => `{${JSON.stringify(key)}:`);
+const laterKey = memoised((key) => `,${JSON.stringify(key)}:`);
+
 /** `sort` takes a kilobyte of scratch space, however few the keys. */
 function sortedKeys(object: object): string[] {
   const keys = Object.keys(object);
@@ -58,9 +63,9 @@ export function canonical(value: unknown, writePart: (part: Content) => string =
   }
   for (const key of sortedKeys(value)) {
     const member: unknown = value[key as keyof typeof value];
-    if (member !== undefined) text += `${text && ','}${quoted(key)}:${canonical(member, writePart)}`;
+    if (member !== undefined) text += (text ? laterKey(key) : firstKey(key)) + canonical(member, writePart);
   }
-  return `{${text}}`;
+  return text ? `${text}}` : '{}';
 }
 
 /** A fact's canonical text, with the parts that other facts may repeat cut out. */

@@ -87,6 +87,14 @@ export interface LineageStatement {
   reconciled?: boolean;
 }
 
+export type SortOfEdge = Omit<StatedEdge, 'source' | 'from' | 'to'>;
+
+/** A statement as it is stored. */
+export interface PackedLineage extends Omit<LineageStatement, 'edges'> {
+  sorts: SortOfEdge[];
+  edges: [source: number, from: string, to: string | null, sort: number][];
+}
+
 export interface StatedLabel {
   name: string;
   column?: string;
@@ -135,15 +143,15 @@ export interface DatasetReport extends SubjectReport {
   tests?: Content<TestResult[]>;
   /** The rows that a run wrote, or that it found in the table. */
   rowCount?: number;
-  columnLineage?: Content<LineageStatement>;
-  explicitLineage?: Content<LineageStatement>;
+  columnLineage?: Content<PackedLineage>;
+  explicitLineage?: Content<PackedLineage>;
 }
 
 export interface JobReport extends SubjectReport {
   streaming?: boolean;
   /** Its name follows its query plan, so its parent is what stays the same. */
   namedByPlan?: boolean;
-  explicitLineage?: { targets: { name: Name; statement: Content<LineageStatement> }[]; reads: Name[] };
+  explicitLineage?: { targets: { name: Name; statement: Content<PackedLineage> }[]; reads: Name[] };
 }
 
 export interface RunReport {

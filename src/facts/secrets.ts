@@ -52,6 +52,17 @@ function isSecret(key: string, value: unknown): boolean {
   return isSecretName(key);
 }
 
+const isPlainKey = memoised((key) => scrubText(key) === key && !isSecretName(key) && !isEnvironment(key));
+
+/** True of most values, and found without allocating. False only means that a closer look is needed. */
+function isPlain(value: unknown): boolean {
+  if (typeof value === 'string') return scrubText(value) === value;
+  if (Array.isArray(value)) return value.every(isPlain);
+  if (!isObject(value)) return true;
+  for (const key in value) if (key === 'value' || !isPlainKey(key) || !isPlain(value[key])) return false;
+  return true;
+}
+
 /** A JSON value without its secrets. `under` is the key that it was found under. */
 export function scrub(value: unknown, under: string = ''): unknown {
   if (typeof value === 'string') return scrubText(value);
@@ -66,6 +77,11 @@ export function scrub(value: unknown, under: string = ''): unknown {
     if (KEYED_BY_COLUMN.has(under) && isObject(member)) return scrub(member);
     return secretPair && key === 'value' ? blank(member) : scrubMember(member, key);
   });
+}
+
+/** The same for a whole facet, which seldom has any. */
+export function scrubFacet(value: unknown, key: string): unknown {
+  return isPlainKey(key) && isPlain(value) ? value : scrubMember(value, key);
 }
 
 export function scrubMember(value: unknown, key: string): unknown {

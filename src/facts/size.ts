@@ -2,7 +2,7 @@
 import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Content } from './content.js';
-import type { DatasetReport, JobEvent, LineageStatement, Observation } from './reports.js';
+import type { DatasetReport, JobEvent, PackedLineage, Observation } from './reports.js';
 
 /** A smaller one cannot reach a limit by its facets, which spares nearly every event their parsing. */
 const WORTH_COUNTING = 50_000;
@@ -16,9 +16,9 @@ function columnsOf({ schema }: Pick<DatasetReport, 'schema'>): number {
 }
 
 /** A dependency of the whole output is an edge to each of its columns. */
-function edgesIn(statement: Content<LineageStatement> | undefined, columns: number): number {
+function edgesIn(statement: Content<PackedLineage> | undefined, columns: number): number {
   const { edges = [], targets = [] } = statement?.value ?? {};
-  return sum(edges, ({ to }) => (to === null ? 1 + Math.max(columns, targets.length) : 1));
+  return sum(edges, ([, , to]) => (to === null ? 1 + Math.max(columns, targets.length) : 1));
 }
 
 function statedEdges({ outputs, job }: JobEvent): number {

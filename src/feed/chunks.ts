@@ -2,7 +2,7 @@
 import { chunks, unique } from '../common/collections.js';
 import type { Micros } from '../common/time.js';
 import type { Naming } from '../identity/naming.js';
-import { type Bundle, type Change, type Entry, type Named, type Place, sizeOf, tagsOf } from './entries.js';
+import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from './entries.js';
 import { type Packed, Packer, subjectsIn, unpacked } from './packing.js';
 
 export const CHUNK_SIZE = 1000;
@@ -12,12 +12,6 @@ export interface StoredChunk {
   last: number;
   recordedAt: Micros;
   json: string;
-}
-
-function tagsIn(entries: readonly Entry[]): string[] {
-  const tags = new Set<string>();
-  for (const entry of entries) for (const tag of tagsOf(entry)) tags.add(tag);
-  return [...tags];
 }
 
 export function subjectKeys({ json }: StoredChunk, naming: Naming): string[] {
@@ -64,7 +58,7 @@ export function chunkOf(
     kinds: unique(packed.headings.map(([kind]) => kind)),
     namespaces: unique(packed.homes.map(([, namespace]) => namespace)),
     subjects: keysOf(subjects, naming),
-    tags: tagsIn(entries),
+    tags: unique(entries.flatMap(tagsOf)),
     actors: unique(packed.causes.map(({ actor }) => actor)),
   };
 }

@@ -19,7 +19,6 @@ export interface Packed {
 
 export class Packer {
   readonly packed: Packed = { causes: [], homes: [], subjects: [], headings: [], entries: [] };
-  readonly subjects: Named[] = [];
   private readonly indexes = {
     causes: new Map<Cause, number>(),
     homes: new Map<string, number>(),
@@ -34,6 +33,10 @@ export class Packer {
       if (note) this.packed.entries.push([heading, places, columns, note]);
       else this.packed.entries.push(columns ? [heading, places, columns] : [heading, places]);
     }
+  }
+
+  get subjects(): Named[] {
+    return [...this.indexes.subjects.keys()];
   }
 
   private heading({ kind, cause, labels }: Bundle): number {
@@ -54,7 +57,6 @@ export class Packer {
     return getOrAdd(indexes.subjects, subject, () => {
       const { kind, namespace, name } = subject;
       const home = getOrAdd(indexes.homes, `${kind} ${namespace}`, () => packed.homes.push([kind, namespace]) - 1);
-      this.subjects.push(subject);
       return packed.subjects.push([home, name]) - 1;
     });
   }

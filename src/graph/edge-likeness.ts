@@ -1,6 +1,6 @@
 // What edges share apart from their ends. The types make both lists name every field of an edge.
 import { sameItems } from '../common/collections.js';
-import type { Transformation } from '../facts/reports.js';
+import { sameTransformations } from '../facts/stated-lineage.js';
 import type { Edge, EdgeDetail } from './state.js';
 
 export function sharedDetail(edge: Edge): EdgeDetail {
@@ -10,15 +10,10 @@ export function sharedDetail(edge: Edge): EdgeDetail {
   return detail satisfies Record<keyof EdgeDetail, unknown>;
 }
 
-function sameTransformation(a: Transformation, b: Transformation | undefined): boolean {
-  return a.type === b?.type && a.subtype === b.subtype && a.description === b.description && a.masking === b.masking;
-}
-
 const COMPARISONS = Object.values({
   type: (a, b) => a.type === b.type,
   carries: (a, b) => a.carries === b.carries,
-  transformations: ({ transformations: a }, { transformations: b }) =>
-    a.length === b.length && a.every((one, index) => sameTransformation(one, b[index])),
+  transformations: (a, b) => sameTransformations(a.transformations, b.transformations),
   since: (a, b) => a.since === b.since,
   until: (a, b) => a.until === b.until,
   firstSince: (a, b) => a.firstSince === b.firstSince,

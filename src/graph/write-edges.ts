@@ -49,8 +49,8 @@ const EDGES_AT_ONCE = 10_000;
 const KINDS_OF_EDGE = 8;
 const CROSSED = new Set(['FEEDS', 'FLOWS', 'RETAINS']);
 
-/** An estate has few distinct details. */
-const contentOf = memoised((json) => new Content(JSON.parse(json)));
+/** An estate has few distinct details. `sharedDetail` puts their keys in one order. */
+const contentOf = memoised((json) => new Content(undefined, json));
 
 function meaningOf({ type, from, to, properties }: Row): string {
   return `${type} ${properties.job ?? ''} ${properties.detail} ${from.length} ${from}${to}`;

@@ -8,7 +8,7 @@ import type { Naming } from '../identity/naming.js';
 export const CLAIM_KINDS = ['datasets', 'columns'] as const;
 export type ClaimKind = (typeof CLAIM_KINDS)[number];
 
-/** The value of a `datasets` claim. That of a `columns` claim is a LineageStatement. */
+/** The value of a `datasets` claim. That of a `columns` claim is a PackedLineage. */
 export type ClaimedSources = { key: string; assumed?: boolean; parsed?: boolean }[];
 
 export function sourceKey(naming: Naming, source: StatedSource): string {

@@ -3,7 +3,7 @@ import { extended } from '../common/objects.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import { Content } from '../facts/content.js';
-import type { LineageStatement } from '../facts/reports.js';
+import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { type DatasetSubject, namedColumns } from '../graph/subjects.js';
 import { wereListed } from '../schemas/familiar.js';
@@ -25,7 +25,7 @@ export interface Origins {
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-type Gist = Omit<LineageStatement, 'edges' | 'targets'> & {
+type Gist = Omit<PackedLineage, 'sorts' | 'edges' | 'targets'> & {
   hasEdges: boolean;
   /** The indexes of the sources that it accounts for. */
   described: number[];
@@ -62,9 +62,9 @@ async function mentionAll(
   if (known) known[1] = at;
   else output.statements.push([id, at]);
   step.records.put(output.key, output);
-  const { sources, edges, targets } = await step.contents.get<LineageStatement>(digest);
+  const { sources, edges, targets } = await step.contents.get<PackedLineage>(digest);
   const columns = new Map<number, Set<string>>();
-  for (const { source, from } of edges) getOrAdd(columns, source, () => new Set()).add(from);
+  for (const [source, from] of edges) getOrAdd(columns, source, () => new Set()).add(from);
   const names = sources.map((source) => step.naming.resolve('dataset', source));
   await step.records.preload(names.map(({ key }) => key));
   for (const [index, name] of names.entries()) {
@@ -73,8 +73,8 @@ async function mentionAll(
   await nameColumns(step, output, targets, at, cause);
 }
 
-function gistOf({ edges, targets: _, ...statement }: LineageStatement): Gist {
-  const described = unique(edges.flatMap(({ source, partial }) => (partial ? [] : [source])));
+function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist {
+  const described = unique(edges.filter(([, , , sort]) => !sorts[sort]?.partial).map(([source]) => source));
   return extended(statement, { hasEdges: edges.length > 0, described });
 }
 

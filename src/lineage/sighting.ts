@@ -2,7 +2,7 @@
 import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
 import { endOf, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
-import type { LineageStatement } from '../facts/reports.js';
+import type { PackedLineage } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
@@ -30,14 +30,12 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
     );
     return sources.some(({ key }) => isSource(key));
   }
-  const statements = await mapAll(claims.columns?.values ?? [], (digest) =>
-    reader.contents.get<LineageStatement>(digest),
-  );
+  const statements = await mapAll(claims.columns?.values ?? [], (digest) => reader.contents.get<PackedLineage>(digest));
   return statements.some(({ sources, edges }) =>
-    edges.some((stated) => {
-      const source = sources[stated.source];
-      const endsThere = stated.to === null ? edge.type === 'SHAPES' : edge.type !== 'SHAPES' && covers(stated.to, to);
-      return endsThere && covers(stated.from, from) && source && isSource(sourceKey(reader.naming, source));
+    edges.some(([index, start, end]) => {
+      const source = sources[index];
+      const endsThere = end === null ? edge.type === 'SHAPES' : edge.type !== 'SHAPES' && covers(end, to);
+      return endsThere && covers(start, from) && source && isSource(sourceKey(reader.naming, source));
     }),
   );
 }

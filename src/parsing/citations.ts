@@ -1,7 +1,7 @@
 // A column that only lineage names exists for that reason. A later parse can take such lineage back, and the column with it.
 import { by, getOrAdd, groupBy, unique } from '../common/collections.js';
 import type { Micros } from '../common/time.js';
-import type { LineageStatement } from '../facts/reports.js';
+import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { ClaimLog, claimLogKeys } from '../lineage/claim-log.js';
@@ -24,8 +24,8 @@ async function citedBy(step: Step, scope: string, output: string): Promise<Map<s
         column,
         () => since,
       );
-    const { sources, edges, targets } = await step.contents.get<LineageStatement>(value);
-    for (const { source, from } of edges) cite(sources[source]?.key as string, from);
+    const { sources, edges, targets } = await step.contents.get<PackedLineage>(value);
+    for (const [source, from] of edges) cite(sources[source]?.key as string, from);
     for (const target of targets) cite(output, target);
   }
   return cited;

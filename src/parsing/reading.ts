@@ -3,7 +3,8 @@ import { getOrAdd, indexBy, mapAll } from '../common/collections.js';
 import { keyOf } from '../common/digest.js';
 import { Content } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
-import type { LineageStatement, Name } from '../facts/reports.js';
+import type { PackedLineage, Name } from '../facts/reports.js';
+import { packedLineage } from '../facts/stated-lineage.js';
 import type { Gap, SqlAnswer } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
 import { keyed } from '../identity/naming.js';
@@ -68,7 +69,7 @@ async function read(step: Step, run: Run, question: Question, parse: KnownParse 
     const { statement, disagreements } = reconcile({
       output: { namespace, name },
       schema: columns && new Set(columns.map((column) => fold(column.name))),
-      stated: await mapAll(columnLineage, (digest) => step.contents.get<LineageStatement>(digest)),
+      stated: await mapAll(columnLineage, (digest) => step.contents.get<PackedLineage>(digest)),
       answer,
       parsed,
       mayBeCte: ctes && ((part) => ctes.has(part)),
@@ -76,7 +77,7 @@ async function read(step: Step, run: Run, question: Question, parse: KnownParse 
       statedSource,
       parsedSource,
     });
-    reading.statements[key] = step.contents.add(new Content(statement));
+    reading.statements[key] = step.contents.add(packedLineage(statement));
     remarks.disagreements = remarks.disagreements.concat(disagreements);
   }
   if (!question.parse || remarks.gaps.length + remarks.disagreements.length === 0) return reading;

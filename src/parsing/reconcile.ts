@@ -1,6 +1,14 @@
 // What a producer said of one output, corrected by the parse of its SQL. `verifier/stated.ts` states the same rules.
 import { getOrAdd, indexBy, unique, uniqueBy } from '../common/collections.js';
-import { CARRIES, carriageOf, type LineageStatement, type Name, type StatedEdge } from '../facts/reports.js';
+import {
+  CARRIES,
+  carriageOf,
+  type LineageStatement,
+  type PackedLineage,
+  type Name,
+  type StatedEdge,
+} from '../facts/reports.js';
+import { edgesOf } from '../facts/stated-lineage.js';
 import type { ParsedInput, ParsedOutput, SqlAnswer } from '../facts/sql.js';
 import type { KeyedName } from '../identity/naming.js';
 import { fold } from '../schemas/spellings.js';
@@ -18,7 +26,7 @@ export interface Situation {
   output: Name;
   /** The folded names of its columns at the run's time, if a schema is known. */
   schema: ReadonlySet<string> | undefined;
-  stated: readonly LineageStatement[];
+  stated: readonly PackedLineage[];
   answer: Pick<SqlAnswer, 'ctes' | 'gaps'> | undefined;
   parsed: ParsedOutput | undefined;
   /** Set while the parse is pending. `answer` is then an earlier one, if there is any. */
@@ -66,9 +74,7 @@ class Reconciler {
 
   statement(): LineageStatement {
     const { stated, statedSource, parsed } = this.situation;
-    const said = stated.flatMap(({ sources, edges }) =>
-      edges.map((edge): Edge => ({ ...edge, source: statedSource(sources[edge.source] as Name) })),
-    );
+    const said = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
     const kept = said.filter((edge) => this.stands(edge));
     const known = new Set(kept.map(endsOf));
     const edges = [

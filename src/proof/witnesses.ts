@@ -11,7 +11,7 @@ import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
 import type { RunClaims } from '../lineage/claims.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { claimsBehind, lastInstantOf } from '../lineage/sighting.js';
-import { detailOf, type ReadEdge } from '../reading/edges.js';
+import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import { type Moment, NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 import { sqlOf } from '../runs/read.js';
@@ -91,7 +91,7 @@ export class Witnesses {
   private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
     const { reader, evidence } = this;
     const at = lastInstantOf(edge);
-    const { declaration, scopes = [] } = await detailOf(reader, edge);
+    const [{ declaration }, scopes] = await Promise.all([detailOf(reader, edge), scopesOf(reader, edge)]);
     const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
     if (declaration) {
       const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);

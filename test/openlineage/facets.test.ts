@@ -1,6 +1,7 @@
 // What well-formed facets mean.
 import { expect, test } from '@jest/globals';
 import { CARRIES } from '../../src/facts/reports.js';
+import { edgesOf } from '../../src/facts/stated-lineage.js';
 import { read, withJobFacets, withOutputFacets, withRunFacets } from './reading.js';
 
 const named = (name) => ({ namespace: 'n', name });
@@ -65,7 +66,7 @@ test.each([
   'an edge with the transformations %j and the older type %s is "%s"',
   (transformations, transformationType, carried) => {
     const y = { transformationType, inputFields: [{ ...named('a'), field: 'x', transformations }] };
-    expect(output({ columnLineage: { fields: { y } } }).columnLineage.value.edges).toMatchObject([
+    expect(edgesOf(output({ columnLineage: { fields: { y } } }).columnLineage.value, Number)).toMatchObject([
       { from: 'x', to: 'y', carries: CARRIES[carried] },
     ]);
   },
