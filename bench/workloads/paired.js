@@ -68,7 +68,10 @@ class Sender {
  */
 export async function nightsInTurn(trial, manner, { rounds, seconds }, { variantOf, afterNight } = {}) {
   const own = new Sender(trial, manner);
-  const control = new Sender(trial.control, manner.batches && !trial.control.server.hasBatches ? EIGHT_SENDERS : manner);
+  const control = new Sender(
+    trial.control,
+    manner.batches && !trial.control.server.hasBatches ? EIGHT_SENDERS : manner,
+  );
   const order = [own, control];
   const hasTime = () => own.total.ms < seconds * 1000;
   for (let round = 0; round < rounds && hasTime(); round += 1) {
