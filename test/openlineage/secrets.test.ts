@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { scrubText } from '../../src/facts/secret-text.js';
+import { scrubFacet, scrubMember } from '../../src/facts/secrets.js';
 import { journalled, journalText, read, runEvent, SEED, withOutputFacets, withRunFacets } from './reading.js';
 
 const GONE = '[redacted]';
@@ -200,4 +201,23 @@ test('keys that differ only in a secret become one, whatever their order', () =>
     withRunFacets({ custom: Object.fromEntries(list) }),
   );
   expect(journalText(first)).toBe(journalText(second));
+});
+
+test('the quick look at a facet passes nothing that a close one would change', () => {
+  const key = fc.constantFrom('name', 'key', 'value', 'password', 'env', 'fields', 'tags', 'a', 'x?token=1', '\ud800');
+  const leaf = fc.constantFrom('plain', 'password', 'A=1', 'db://u:pw@host', '\ud800', 7, true, null);
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      leaf,
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(key, tie('value'), { maxKeys: 2 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(value, key, (facet, name) => {
+      expect(scrubFacet(facet, name)).toEqual(scrubMember(facet, name));
+    }),
+    { seed: SEED, numRuns: 3000, examples: [[{ name: 'password', value: 'plain' }, 'a']] },
+  );
 });

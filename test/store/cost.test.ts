@@ -192,6 +192,18 @@ test('a repeated run rewrites no more documents with 50 inputs than with one', a
   expect([await repeat('many', 50), await repeat('one', 1)]).toEqual([2, 2]);
 });
 
+test("the end of a job's first run rewrites no more documents with 50 inputs than with one", async () => {
+  const t = apiAt(server.url);
+  const end = async (job, count) => {
+    const schema = Object.fromEntries([job, ...wide(count)].map((name) => [name, 'x']));
+    const event = (type, minute) =>
+      t.event(type, job, minute, `${wide(count).join(' ')} -> ${job}`, { schema, run: job });
+    await t.send(event('START', 1));
+    return (await profile(() => t.send(event('COMPLETE', 2)))).sent.at(-1).parameters.records.length;
+  };
+  expect(await end('many', 50)).toBe(await end('one', 1));
+});
+
 test('a statement that is planned only once gets a good plan in a large store, and in an empty one', async () => {
   const sent = [
     ...Object.values(costs.large).flatMap((cost) => cost.sent),

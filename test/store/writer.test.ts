@@ -1,4 +1,5 @@
 import { afterEach, expect, test } from '@jest/globals';
+import { governed } from '../governance/support.js';
 import { apiAt, eventually, subscribe } from '../support/api.js';
 import { cypher, startServer, stopServers } from '../support/server.js';
 
@@ -158,6 +159,26 @@ test('once all that comes is new, a job is one statement, yet one that the serve
   expect(writes).toEqual([expect.stringMatching(/write-assets.*create-edges.*journal\/add/)]);
   await t.sendOne(build(t, 2, 'q'));
   expect([await t.up('b.x'), await t.up('b.x', 1), await positions()]).toEqual([['q.x'], ['p.x'], upTo(27)]);
+});
+
+test('with a policy, a new table is read back only if a rule may apply to it', async () => {
+  const sent = [];
+  const t = governed((await startServer({ onStatement: ({ name }) => sent.push(name) })).url);
+  const isReadBack = async (from, to) => {
+    sent.length = 0;
+    await t.send(t.done(`make_${to}`, 1, `${from} -> ${to}`, { cols: `${to}.x <- ${from}.x` }));
+    return sent.includes('findings/filed');
+  };
+  const rules = [{ dataset: 'mart*' }, { tag: 'pii' }, { job: 'make_watched' }];
+  await t.apply({ rules: rules.map((match, index) => ({ name: `rule${index}`, match, requireOwner: true })) });
+  expect([await isReadBack('a', 'mart'), await isReadBack('a', 'b'), await isReadBack('a', 'watched')]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  await t.tag('b.x', 'pii');
+  expect(await isReadBack('b', 'c')).toBe(true);
+  expect(await t.open()).toEqual(['mart', 'make_watched', 'b', 'c'].map((name) => `${name} has no owner.`));
 });
 
 test('a new edge carries a label that its source has inherited since it was made, here or through another server', async () => {
