@@ -54,7 +54,7 @@ export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
   /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
-  /** What the cache holds of commits that are still under way, oldest first. */
+  /** What the cache holds of overlapping wagers that are still under way, oldest first. */
   private readonly unconfirmed: Draft[] = [];
   private caution = 0;
   private readonly forecast = new Forecast();
@@ -101,15 +101,19 @@ export class Committer {
       const commit = new Commit(wager, new Draft(cache), this.reread, head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();
+      // Only the prior commit's wager may be built on before it ends. Its further tries expect to be alone.
+      if (this.unconfirmed.length === 0) await overlap?.prior;
       if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
       [kept, this.head] = [commit.cache, commit.head];
       const isCached = kept.keep();
-      this.unconfirmed.push(kept);
+      if (overlap) this.unconfirmed.push(kept);
       await wager.settle(rows, () => isCached && overlap?.onSent());
       if (this.unconfirmed[0] === kept) this.unconfirmed.shift();
       return { result, commit };
     } catch {
-      if (kept) this.retract(kept, head);
+      const lost = kept && (overlap ? this.takeFrom(kept) : [kept]);
+      for (const draft of lost ?? []) draft.retract();
+      if (lost?.length) this.head = head;
       this.caution = CAUTIOUS_COMMITS;
       this.forecast.noteLoss();
       return undefined;
@@ -118,12 +122,10 @@ export class Committer {
     }
   }
 
-  /** Takes back a lost wager and any that built on it, unless the loss of an earlier one has done so. */
-  private retract(lost: Draft, before: Head): void {
+  /** A lost wager and any that built on it. None, if the loss of an earlier one has taken them. */
+  private takeFrom(lost: Draft): Draft[] {
     const index = this.unconfirmed.indexOf(lost);
-    if (index < 0) return;
-    for (const draft of this.unconfirmed.splice(index)) draft.retract();
-    this.head = before;
+    return index < 0 ? [] : this.unconfirmed.splice(index);
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {

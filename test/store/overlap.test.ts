@@ -1,4 +1,5 @@
 // A commit is sent while the one before is still being written. Whatever becomes of the two, each event is stored once.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from '@jest/globals';
 import { apiAt } from '../support/api.js';
 import { connection, cypher, keyFolders, wipe } from '../support/server.js';
@@ -28,14 +29,18 @@ class MeddlingDatabase extends Database {
 let stop;
 afterEach(() => stop());
 
+async function serveOn(database) {
+  await wipe();
+  const settings = { host: '127.0.0.1', port: 0, keyDir: keyFolders, clockSeconds: 86_400 };
+  const server = await start(database, { ...settings, log: pino({ level: 'silent' }) });
+  stop = () => server.close().then(() => database.close());
+  return apiAt(server.url);
+}
+
 /** Sends several groups of one job's runs, so each commit extends logs that the last has written. Gives where each began. */
 async function sendWith(meddle) {
-  await wipe();
   const database = new MeddlingDatabase(connection());
-  const settings = { host: '127.0.0.1', port: 0, keyDir: keyFolders, clockSeconds: 86_400 };
-  const server = await start(database, { ...settings, log: pino({ level: 'error' }) });
-  stop = () => server.close().then(() => database.close());
-  const t = apiAt(server.url);
+  const t = await serveOn(database);
   const run = (job, minute, from) => t.done(job, minute, `${from} -> ${job}`, { cols: `${job}.x <- ${from}.x` });
   await t.sendBatch([run('b', 0, 'a'), run('c', 0, 'a')]);
   for (let minute = 1; minute < 8; minute++) await t.sendOne(run('b', minute, 'a'));
@@ -86,4 +91,32 @@ test('the first holds though the second fails before it is answered', async () =
     first.resolve(await first.send());
   });
   expect(sent.filter((position) => position === sent[0])).toHaveLength(1);
+});
+
+test('none is sent while the parts of a failed commit are tried again', async () => {
+  const sent = [];
+  const database = new Database(connection(), ({ name }, parameters) => {
+    if (!name.includes('journal/add')) return;
+    sent.push(JSON.stringify(parameters.facts));
+    if (sent.at(-1).includes('poison')) throw new Error('Poison');
+  });
+  const t = await serveOn(database);
+  const load = (job) => t.done(job, 1, `a -> ${job}`);
+  for (let job = 0; job < 8; job++) await t.sendOne(load(`warm${job}`));
+
+  let late;
+  const run = database.run.bind(database);
+  database.run = async (statement, parameters) => {
+    if (!late && statement.name.includes('journal/add') && !JSON.stringify(parameters).includes('poison')) {
+      late = t.sendOne(load('late'));
+      await sleep(500);
+    }
+    return run(statement, parameters);
+  };
+  await t.post('/api/v1/lineage/batch', ['poison', ...Array.from({ length: 63 }, (_, i) => `job${i}`)].map(load));
+  await late;
+  expect(sent.findIndex((facts) => facts.includes('late'))).toBeGreaterThan(
+    sent.findLastIndex((facts) => facts.includes('job62')),
+  );
+  expect(await cypher('MATCH (fact:Fact) RETURN count(*) AS count')).toEqual([{ count: 8 + 63 + 1 }]);
 });
