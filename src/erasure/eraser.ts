@@ -5,6 +5,7 @@ import { withDigest } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import { isObject } from '../facts/json.js';
 import type { Report } from '../facts/reports.js';
+import { edgesOf, isPackedLineage } from '../facts/stated-lineage.js';
 import type { Bundle, Named } from '../feed/entries.js';
 import type { Cause } from '../graph/step.js';
 
@@ -114,6 +115,10 @@ function leavesOf(value: unknown): unknown[] {
   if (value instanceof Content) return leavesOf(value.value);
   if (Array.isArray(value)) return value.flatMap(leavesOf);
   if (!isObject(value)) return [value];
+  if (isPackedLineage(value)) {
+    const { sorts: _, ...others } = value;
+    return leavesOf({ ...others, edges: edgesOf(value, Number) });
+  }
   const isSkipped = (key: string, member: unknown): boolean =>
     key === 'stamp' || (key === 'source' && typeof member === 'number');
   return Object.entries(value).flatMap(([key, member]) => (isSkipped(key, member) ? [] : leavesOf(member)));

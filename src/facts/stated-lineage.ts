@@ -42,6 +42,11 @@ export function packedLineage(statement: LineageStatement): Content<PackedLineag
   return Content.built({ sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled });
 }
 
+/** Among the values that a report holds. */
+export function isPackedLineage(value: object): value is PackedLineage {
+  return 'sorts' in value && 'edges' in value;
+}
+
 /** `sourceAt` gives what stands for the source at an index. */
 export function edgesOf<S>(
   { sorts, edges }: PackedLineage,

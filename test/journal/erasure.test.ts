@@ -172,3 +172,10 @@ test('with the setting, literals never reach the store', async () => {
     false,
   ]);
 });
+
+test("erasing a column's name is not refused though it puts the table's lineage in another order", async () => {
+  await t.send(t.done('mix', 4, 'p q -> out', { cols: 'out.id <- p.x:copy p.y:copy; out.jane_doe <- q.x:masked' }));
+  const mark = await nextMark();
+  expect(await erase('jane_doe')).toEqual({ errors: [], facts: 1, rebuilds: true });
+  expect([await t.up('out.id'), await t.up(`out.${mark}`)]).toEqual([['p.x', 'p.y'], ['q.x']]);
+});
