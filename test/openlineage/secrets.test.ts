@@ -203,7 +203,7 @@ test('keys that differ only in a secret become one, whatever their order', () =>
   expect(journalText(first)).toBe(journalText(second));
 });
 
-test('the quick look at a facet passes nothing that a close one would change', () => {
+test('the quick look at a facet passes nothing that a close one would change', async () => {
   const key = fc.constantFrom('name', 'key', 'value', 'password', 'env', 'fields', 'tags', 'a', 'x?token=1', '\ud800');
   const leaf = fc.constantFrom('plain', 'password', 'A=1', 'db://u:pw@host', '\ud800', 7, true, null);
   const { value } = fc.letrec((tie) => ({
@@ -214,8 +214,8 @@ test('the quick look at a facet passes nothing that a close one would change', (
       fc.dictionary(key, tie('value'), { maxKeys: 2 }),
     ),
   }));
-  fc.assert(
-    fc.property(value, key, (facet, name) => {
+  await fc.assert(
+    fc.asyncProperty(value, key, async (facet, name) => {
       expect(scrubFacet(facet, name)).toEqual(scrubMember(facet, name));
     }),
     { seed: SEED, numRuns: 3000, examples: [[{ name: 'password', value: 'plain' }, 'a']] },

@@ -36,9 +36,9 @@ const reversed = (value) => {
   );
 };
 
-test('a stored statement gives back its edges, and its digest does not depend on the order of keys', () => {
-  fc.assert(
-    fc.property(fc.array(edge, { maxLength: 80, size: 'max' }), (edges) => {
+test('a stored statement gives back its edges, and its digest does not depend on the order of keys', async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(edge, { maxLength: 80, size: 'max' }), async (edges) => {
       const content = packedLineage(statementOf(edges));
       expect(edgesOf(content.value, Number)).toEqual(edges);
       expect(packedLineage(reversed(statementOf(edges))).digest).toBe(content.digest);

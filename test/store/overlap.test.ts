@@ -104,17 +104,17 @@ test('none is sent while the parts of a failed commit are tried again', async ()
   const load = (job) => t.done(job, 1, `a -> ${job}`);
   for (let job = 0; job < 8; job++) await t.sendOne(load(`warm${job}`));
 
-  let late;
+  const late = [];
   const run = database.run.bind(database);
   database.run = async (statement, parameters) => {
-    if (!late && statement.name.includes('journal/add') && !JSON.stringify(parameters).includes('poison')) {
-      late = t.sendOne(load('late'));
+    if (late.length === 0 && statement.name.includes('journal/add') && !JSON.stringify(parameters).includes('poison')) {
+      late.push(t.sendOne(load('late')));
       await sleep(500);
     }
     return run(statement, parameters);
   };
   await t.post('/api/v1/lineage/batch', ['poison', ...Array.from({ length: 63 }, (_, i) => `job${i}`)].map(load));
-  await late;
+  await Promise.all(late);
   expect(sent.findIndex((facts) => facts.includes('late'))).toBeGreaterThan(
     sent.findLastIndex((facts) => facts.includes('job62')),
   );
