@@ -1,22 +1,23 @@
-// The columns that labels could have come from, over the edges of a time that labels cross. Most walks meet no
-// declaration, and then nothing is sent.
+// The edges that labels could have come over at a time, and the columns there that have declarations. Most walks meet
+// none, and then nothing is sent. Node ids stand for columns within this one answer, since keys take longer to read.
 UNWIND $keys AS key
 MATCH (start:Asset {key: key})
-WITH start, COLLECT {
+WITH key, start, COLLECT {
   MATCH (start)(()-[edge:FEEDS|FED|RETAINS|RETAINED WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since]->())+(column)
   RETURN DISTINCT column
 } AS beyond
 WHERE any(column IN beyond WHERE column:Declaring)
-UNWIND [start] + beyond AS column
-WITH DISTINCT column
-WITH collect([column.key, column:Declaring, [
-  (column)-[edge:FEEDS|FED|RETAINS|RETAINED]->(other) WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since |
-  [other.key, edge.carries]
-]]) AS columns, collect(CASE WHEN column:Declaring THEN column END) AS declaring
-// With the nodes that hold the declarations.
-CALL (declaring) {
+WITH collect([id(start), key]) AS starts, collect(start) AS first, collect(beyond) AS walks
+WITH starts, first, COLLECT { UNWIND walks AS walk UNWIND walk AS column RETURN DISTINCT column } AS beyond
+WITH starts, first, beyond, [column IN beyond WHERE column:Declaring] AS declaring
+RETURN starts, COLLECT {
+  UNWIND first + beyond AS column
+  MATCH (column)-[edge:FEEDS|FED|RETAINS|RETAINED]->(other)
+  WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since
+  RETURN [id(column), id(other), edge.carries]
+} AS edges, [column IN declaring | [id(column), column.detail, coalesce(column.labels, [])]] AS declaring, COLLECT {
   UNWIND declaring AS column
   MATCH (dataset)-[:HAS]->(column)
-  RETURN collect(DISTINCT dataset) AS datasets
-}
-RETURN columns, [asset IN declaring + datasets | [asset.detail, coalesce(asset.labels, [])]] AS nodes
+  WITH DISTINCT dataset
+  RETURN [dataset.detail, dataset.labels]
+} AS datasets

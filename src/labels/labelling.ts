@@ -1,17 +1,17 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { difference, flatMapAll, mapAll, required } from '../common/collections.js';
+import { flatMapAll, mapAll } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
 import type { DatasetState, EdgeType } from '../graph/state.js';
 import { LIMITS } from '../limits.js';
-import { statement } from '../neo4j/statements.js';
-import { edgesOn, endOn, fitted, readAhead, type Side } from '../reading/edges.js';
+import { edgesOn, endOn, readAhead, type Side } from '../reading/edges.js';
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
-import type { Asset, NodeRow, Reader } from '../reading/reader.js';
+import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
-import { carriagesOf, edgeTypesOf, Rules } from './definitions.js';
+import { readColumnRegion } from './column-region.js';
+import { edgeTypesOf, Rules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
 import {
   type Declared,
@@ -38,9 +38,12 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
   return reader.memo(`rules ${at}`, () => Rules.at(reader.records, at));
 }
 
-type RegionColumn = [key: string, isDeclaring: boolean, sources: Member['sources']];
+const NO_START: Start = { labels: [], barriers: [] };
 
-const LABEL_REGION = statement<{ columns: RegionColumn[]; nodes: NodeRow[] }>('lineage/label-region');
+function startAt(asset: Asset): Start {
+  const declared = declaredOn(asset);
+  return { labels: grantedLabels(declared), barriers: declared.barriers };
+}
 
 /** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
 const FEW_STARTS = 500;
@@ -57,25 +60,16 @@ class PastLabels {
     this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)));
   }
 
-  private async startAt(key: string): Promise<Start> {
-    const declared = declaredOn(await this.reader.get(key, this.moment));
-    return { labels: grantedLabels(declared), barriers: declared.barriers };
-  }
-
   private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
     const { reader, moment } = this;
-    const crossed = rules.crossedFrom(side);
-    if (keys.length > FEW_STARTS) return this.byLevels(keys, edgeTypesOf(crossed), side, (key) => this.startAt(key));
-    const crosses = carriagesOf(crossed);
-    const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), { ...moment, keys, crosses });
-    const { columns, nodes } = required(rows[0], 'a region');
-    for (const node of nodes) reader.admit(...node);
-    const alone = difference(
-      keys,
-      columns.map(([key]) => key),
-    ).map((key): RegionColumn => [key, true, []]);
-    return mapAll([...columns, ...alone], async ([key, isDeclaring, sources]) => {
-      const { labels, barriers } = isDeclaring ? await this.startAt(key) : { labels: [], barriers: [] };
+    const crosses = rules.crossedFrom(side);
+    if (keys.length > FEW_STARTS) {
+      return this.byLevels(keys, edgeTypesOf(crosses), side, async (key) => startAt(await reader.get(key, moment)));
+    }
+    const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses });
+    const starts = new Map((await reader.all(named, moment)).map((column) => [column.key, startAt(column)]));
+    return [...sourcesOf].map(([key, sources]) => {
+      const { labels, barriers } = starts.get(key) ?? NO_START;
       return { key, sources, labels, barriers };
     });
   }

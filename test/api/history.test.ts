@@ -21,6 +21,22 @@ const labelled = (minute, name, tags, owners) =>
 const build = (minute, source, kind = 'copy') =>
   t.done('build', minute, `${source} -> out`, { cols: `out.v <- ${source}.x:${kind}` });
 
+test("past labels pass through undeclared columns, and from one of a table's columns to another", async () => {
+  await t.send(
+    labelled(0, 'a', ['pii'], ['ann']),
+    t.done('stage', 1, 'a -> b', { cols: 'b.x <- a.x' }),
+    t.done('build', 1, 'b -> out', { cols: 'out.v <- b.x; out.alone <- b.k' }),
+    t.done('derive', 1, 'out -> out', { cols: 'out.w <- out.v' }),
+    t.done('stage', 5, 'c -> b', { cols: 'b.x <- c.x' }),
+  );
+  const labels = async (minute) => {
+    const { columns } = await t.read('out', 'columns { nodes { name tags { name } owners { name } } }', minute);
+    return columns.nodes.map(({ name, tags, owners }) => [name, ...namesOf(tags), ...namesOf(owners)].join(' ')).sort();
+  };
+  expect(await labels(2)).toEqual(['alone', 'v pii ann', 'w pii ann']);
+  expect(await labels(6)).toEqual(['alone', 'v', 'w']);
+});
+
 test("today's tags can be laid over past lineage", async () => {
   await t.send(build(1, 'a'), build(5, 'b'));
   await t.tag('a.x', 'pii');

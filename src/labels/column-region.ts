@@ -1,0 +1,44 @@
+import { getOrAdd, required } from '../common/collections.js';
+import { statement } from '../neo4j/statements.js';
+import { fitted, type Side } from '../reading/edges.js';
+import type { Moment } from '../reading/moment.js';
+import type { NodeRow, Reader } from '../reading/reader.js';
+import { carriagesOf } from './definitions.js';
+import type { Member } from './fixed-point.js';
+
+const LABEL_REGION = statement<{
+  starts: [id: number, key: string][];
+  edges: [column: number, source: number, carries: number][];
+  declaring: [id: number, ...NodeRow][];
+  datasets: NodeRow[];
+}>('lineage/label-region');
+
+/** All that some columns' labels could have come from. */
+export interface ColumnRegion {
+  /** The columns that were asked about and those with declarations. The reader has them. */
+  named: Set<string>;
+  /** The others go by a number. */
+  sourcesOf: Map<string, Member['sources']>;
+}
+
+/** Follows the edges that have one of the bits of `crosses`, in one statement. */
+export async function readColumnRegion(
+  reader: Reader,
+  keys: string[],
+  { side, moment, crosses }: { side: Side; moment: Moment; crosses: number },
+): Promise<ColumnRegion> {
+  const parameters = { keys, at: moment.at, since: moment.since, crosses: carriagesOf(crosses) };
+  const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), parameters);
+  const { starts, edges, declaring, datasets } = required(rows[0], 'a region');
+  for (const dataset of datasets) reader.admit(...dataset);
+  const keysById = new Map(starts);
+  for (const [id, detail, labels] of declaring) keysById.set(id, reader.admit(detail, labels));
+
+  const nameOf = (id: number): string => keysById.get(id) ?? String(id);
+  const named = new Set([...keys, ...keysById.values()]);
+  const sourcesOf = new Map([...named].map((key): [string, Member['sources']] => [key, []]));
+  for (const [column, source, carries] of edges) {
+    getOrAdd(sourcesOf, nameOf(column), () => []).push([nameOf(source), carries]);
+  }
+  return { named, sourcesOf };
+}
