@@ -33,4 +33,7 @@ CALL (listed, lists, jobs) {
   UNWIND labels AS label
   RETURN collect(DISTINCT label) AS labels
 }
-RETURN reached, uncounted, listed, leadsOn, sources, keys, jobs, labels
+// The driver is slow to read one long row, so a large group comes in parts. The first has what is summed over all.
+UNWIND range(0, size(keys) - 1, 200) AS start
+RETURN reached, listed, leadsOn, sources, keys[start..start + 200] AS keys, jobs[start..start + 200] AS jobs,
+  CASE start WHEN 0 THEN uncounted ELSE 0 END AS uncounted, CASE start WHEN 0 THEN labels ELSE [] END AS labels

@@ -9,7 +9,7 @@ import { badCursor, type Placed } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
 import type { Start } from './starts.js';
 
-/** Datasets that hold a start, or that column edges reach, and that are alike in all of this. */
+/** Datasets that hold a start, or that column edges reach, and that are alike in all of this. A large group comes in parts. */
 interface Alike {
   keys: string[];
   /** How many columns and datasets the whole walk reached. */

@@ -141,6 +141,26 @@ test('impact names the Spark job of the column edge, when a later plan has taken
   expect((await t.impact('a.x')).jobs).toEqual(['old_plan']);
 });
 
+test('an impact on hundreds of tables counts each once, and has the owners of all their jobs', async () => {
+  const teams = Array.from({ length: 450 }, (_, i) => `team${i}`);
+  const load = (team) => {
+    const event = t.done(team, 1, `a -> ${team}`, { cols: `${team}.x <- a.x; ${team}.y <- a.x` });
+    return { ...event, job: { ...event.job, facets: { ownership: facet({ owners: [{ name: team }] }) } } };
+  };
+  await t.sendBatch(teams.map(load));
+  await t.send(t.snapshot(2, { team7: 'x y' }), t.snapshot(3, { team7: 'x' }));
+  expect(
+    await t.ask(
+      `impact(of: ${t.of('a.x')}) { columns { totalCount } datasets { totalCount } jobs { totalCount } owners }`,
+    ),
+  ).toEqual({
+    columns: { totalCount: 899 },
+    datasets: { totalCount: 450 },
+    jobs: { totalCount: 450 },
+    owners: teams.toSorted(),
+  });
+});
+
 test('impacted columns page nearest first', async () => {
   await t.send(...chain());
   const paged = await t.pages(
