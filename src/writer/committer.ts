@@ -7,6 +7,7 @@ import { Pipeline } from '../neo4j/pipeline.js';
 import { Cache, Draft } from '../store/cache.js';
 import { Commit } from './commit.js';
 import { Forecast, soughtFor } from './read-ahead.js';
+import { Unconfirmed } from './unconfirmed.js';
 import { APPEND, checkHeld, Outrun, Wager } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
@@ -54,8 +55,7 @@ export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
   /** The head that the cache describes. Its commit may still be under way. */
   private head: Head | undefined;
-  /** What the cache holds of overlapping wagers that are still under way, oldest first. */
-  private readonly unconfirmed: Draft[] = [];
+  private readonly unconfirmed = new Unconfirmed();
   private caution = 0;
   private readonly forecast = new Forecast();
   /** Told how long each commit took. */
@@ -90,42 +90,32 @@ export class Committer {
     if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
     const sought = this.sought(options);
     const guesses = this.forecast.expectsNothing(observations, namingOf(head), sought);
+    const draft = new Draft(cache);
     let wager: Wager | undefined;
-    let kept: Draft | undefined;
     try {
       const found = guesses ? NOTHING : await peek(this.database, sought);
       if (!guesses) this.forecast.noteLook(sought, found);
       const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
       const newFacts = difference(sought.facts, found.known);
       wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords }, overlap?.prior);
-      const commit = new Commit(wager, new Draft(cache), this.reread, head, sought, found);
+      const commit = new Commit(wager, draft, this.reread, head, sought, found);
       const result = await work(commit);
       const rows = await commit.close();
-      // Only the prior commit's wager may be built on before it ends. Its further tries expect to be alone.
-      if (this.unconfirmed.length === 0) await overlap?.prior;
+      if (!this.unconfirmed.mayBeBuiltOn) await overlap?.prior;
       if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
-      [kept, this.head] = [commit.cache, commit.head];
-      const isCached = kept.keep();
-      if (overlap) this.unconfirmed.push(kept);
+      this.head = commit.head;
+      const isCached = this.unconfirmed.keep(draft, overlap !== undefined);
       await wager.settle(rows, () => isCached && overlap?.onSent());
-      if (this.unconfirmed[0] === kept) this.unconfirmed.shift();
+      this.unconfirmed.confirm(draft);
       return { result, commit };
     } catch {
-      const lost = kept && (overlap ? this.takeFrom(kept) : [kept]);
-      for (const draft of lost ?? []) draft.retract();
-      if (lost?.length) this.head = head;
+      if (this.unconfirmed.retract(draft)) this.head = head;
       this.caution = CAUTIOUS_COMMITS;
       this.forecast.noteLoss();
       return undefined;
     } finally {
       await wager?.close().catch(() => undefined);
     }
-  }
-
-  /** A lost wager and any that built on it. None, if the loss of an earlier one has taken them. */
-  private takeFrom(lost: Draft): Draft[] {
-    const index = this.unconfirmed.indexOf(lost);
-    return index < 0 ? [] : this.unconfirmed.splice(index);
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {

@@ -1,7 +1,7 @@
 // A commit is sent while the one before is still being written. Whatever becomes of the two, each event is stored once.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test } from '@jest/globals';
-import { apiAt } from '../support/api.js';
+import { apiAt, eventually } from '../support/api.js';
 import { connection, cypher, keyFolders, wipe } from '../support/server.js';
 
 const { pino } = await importBuilt('pino');
@@ -62,6 +62,20 @@ test('one that gets the lock too early is sent again, and nothing is worked out 
     first.resolve(await first.send());
   });
   expect(sent.filter((position, index) => sent.indexOf(position) < index)).toEqual([sent[1]]);
+});
+
+test('the events that wait are split, so that the server and Neo4j each have about half', async () => {
+  const database = new MeddlingDatabase(connection());
+  const t = await serveOn(database);
+  const run = (minute) => t.done('load', minute, 'a -> b');
+  for (let minute = 1; minute <= 8; minute++) await t.sendOne(run(minute));
+  database.meddle = async (...commits) => {
+    for (const { send, resolve } of commits) resolve(await send());
+  };
+  const first = t.sendOne(run(9));
+  await eventually(() => database.commits.length === 1);
+  await Promise.all([first, t.sendBatch([10, 11, 12, 13, 14, 15, 16].map(run))]);
+  expect(database.commits.map(({ position }) => position)).toEqual([9, 10, 14]);
 });
 
 test('one that was sent after a commit that failed stores nothing of it', async () => {
