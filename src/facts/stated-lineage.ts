@@ -1,6 +1,16 @@
 // How a lineage statement is stored. Its edges are of few sorts, so each sort is written once.
 import { Content } from './content.js';
-import type { LineageStatement, PackedLineage, SortOfEdge, StatedEdge, Transformation } from './reports.js';
+import type {
+  LineageStatement,
+  PackedLineage,
+  SortOfEdge,
+  StatedEdge,
+  StatedSource,
+  Transformation,
+} from './reports.js';
+
+/** Makes the compiler refuse a copy that leaves out an optional field. */
+type Whole<T> = Record<keyof T, unknown>;
 
 /** Only so many sorts are looked among, since each edge may have a description of its own. */
 const COMMON_SORTS = 16;
@@ -23,15 +33,18 @@ function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
   }
   const { carries, parsed, partial } = edge;
   const transformations = edge.transformations.map(
-    ({ type, subtype, description, masking }): Transformation => ({ type, subtype, description, masking }),
+    ({ type, subtype, description, masking }) =>
+      ({ type, subtype, description, masking }) satisfies Whole<Transformation>,
   );
-  return sorts.push({ transformations, carries, parsed, partial }) - 1;
+  return sorts.push({ transformations, carries, parsed, partial } satisfies Whole<SortOfEdge>) - 1;
 }
 
 /** Keys are put in one order, so that equal statements have one digest. */
 export function packedLineage(statement: LineageStatement): Content<PackedLineage> {
   const { targets, coversDatasets, coversColumns, reconciled } = statement;
-  const sources = statement.sources.map(({ namespace, name, key, parsed }) => ({ namespace, name, key, parsed }));
+  const sources = statement.sources.map(
+    ({ namespace, name, key, parsed }) => ({ namespace, name, key, parsed }) satisfies Whole<StatedSource>,
+  );
   const sorts: SortOfEdge[] = [];
   const edges = statement.edges.map((edge): PackedLineage['edges'][number] => [
     edge.source,
@@ -39,7 +52,8 @@ export function packedLineage(statement: LineageStatement): Content<PackedLineag
     edge.to,
     placeIn(sorts, edge),
   ]);
-  return Content.built({ sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled });
+  const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled };
+  return Content.built<PackedLineage>(packed satisfies Whole<PackedLineage>);
 }
 
 /** Among the values that a report holds. */
@@ -54,6 +68,7 @@ export function edgesOf<S>(
 ): (Omit<StatedEdge, 'source'> & { source: S })[] {
   return edges.map(([source, from, to, sort]) => {
     const { transformations, carries, parsed, partial } = sorts[sort] as SortOfEdge;
-    return { source: sourceAt(source), from, to, transformations, carries, parsed, partial };
+    const edge = { source: sourceAt(source), from, to, transformations, carries, parsed, partial };
+    return edge satisfies Whole<StatedEdge>;
   });
 }

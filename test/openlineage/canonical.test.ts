@@ -4,7 +4,16 @@ import { expect, test } from '@jest/globals';
 import canonicalize from 'canonicalize';
 import * as fc from 'fast-check';
 import { canonical } from '../../src/facts/content.js';
-import { journalled, journalText, read, runEvent, SEED, withOutputFacets, withRunFacets } from './reading.js';
+import {
+  journalled,
+  journalText,
+  read,
+  reverseKeys,
+  runEvent,
+  SEED,
+  withOutputFacets,
+  withRunFacets,
+} from './reading.js';
 
 const awkward = [
   '__proto__',
@@ -36,16 +45,6 @@ const events = fc.oneof(
   ),
   json.map((extra) => runEvent({ extra, eventType: extra })),
 );
-
-function reverseKeys(value) {
-  if (Array.isArray(value)) return value.map(reverseKeys);
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value)
-      .toReversed()
-      .map(([key, member]) => [key, reverseKeys(member)]),
-  );
-}
 
 test('any JSON value has the form that the canonicalize package gives it', () => {
   fc.assert(

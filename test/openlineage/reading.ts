@@ -24,3 +24,13 @@ export function journalText(event) {
 }
 
 export const journalled = (event) => JSON.parse(journalText(event));
+
+export function reverseKeys(value) {
+  if (Array.isArray(value)) return value.map(reverseKeys);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value)
+      .toReversed()
+      .map(([key, member]) => [key, reverseKeys(member)]),
+  );
+}

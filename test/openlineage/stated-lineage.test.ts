@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { edgesOf, packedLineage } from '../../src/facts/stated-lineage.js';
-import { SEED } from './reading.js';
+import { reverseKeys, SEED } from './reading.js';
 
 const maybe = (...values) => fc.constantFrom(undefined, ...values);
 const transformation = fc.record({
@@ -26,22 +26,13 @@ const statementOf = (edges) => ({
   coversDatasets: false,
   coversColumns: true,
 });
-const reversed = (value) => {
-  if (Array.isArray(value)) return value.map(reversed);
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(
-    Object.entries(value)
-      .toReversed()
-      .map(([key, member]) => [key, reversed(member)]),
-  );
-};
 
 test('a stored statement gives back its edges, and its digest does not depend on the order of keys', async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(edge, { maxLength: 80, size: 'max' }), async (edges) => {
       const content = packedLineage(statementOf(edges));
       expect(edgesOf(content.value, Number)).toEqual(edges);
-      expect(packedLineage(reversed(statementOf(edges))).digest).toBe(content.digest);
+      expect(packedLineage(reverseKeys(statementOf(edges))).digest).toBe(content.digest);
     }),
     { seed: SEED },
   );
