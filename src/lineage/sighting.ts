@@ -42,9 +42,8 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
 
 /** For each claim log behind an edge, the claims that asserted it up to an instant, newest first. */
 export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): Promise<AsyncGenerator<RunClaims>[]> {
-  const [{ declaration }, scopes, from, to] = await Promise.all([
+  const [detail, from, to] = await Promise.all([
     detailOf(reader, edge),
-    scopesOf(reader, edge),
     reader.get(edge.from, edge.moment),
     reader.get(edge.to, edge.moment),
   ]);
@@ -53,8 +52,8 @@ export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): 
       if (await asserts(reader, claims, edge, from, to)) yield claims;
     }
   }
-  const names = declaration ? [] : (to.holder as DatasetState).names;
-  return names.flatMap(({ key }) => scopes.map((scope) => inLog(scope, key)));
+  const names = detail.declaration ? [] : (to.holder as DatasetState).names;
+  return names.flatMap(({ key }) => scopesOf(edge, detail).map((scope) => inLog(scope, key)));
 }
 
 /** The last instant of an edge that its moment takes in. */

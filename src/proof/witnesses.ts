@@ -91,9 +91,9 @@ export class Witnesses {
   private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
     const { reader, evidence } = this;
     const at = lastInstantOf(edge);
-    const [{ declaration }, scopes] = await Promise.all([detailOf(reader, edge), scopesOf(reader, edge)]);
+    const detail = await detailOf(reader, edge);
     const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
-    if (declaration) {
+    if (detail.declaration) {
       const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);
       for (const { since } of declared.filter((one) => holds(one, at)).sort(by((one) => one.since))) {
         yield this.ofFact(required(await evidence.commandAt(since), 'a command'));
@@ -107,7 +107,7 @@ export class Witnesses {
         } else ended.push(claims);
       }
     }
-    for (const { key } of scopes.includes(':rename') ? target.names : []) {
+    for (const { key } of scopesOf(edge, detail).includes(':rename') ? target.names : []) {
       const timeline = await Timeline.open(reader, edge.job ?? DATASET_EVENTS, key);
       for (const point of timeline.changes(ASPECT.renamedFrom)) {
         if (timeOf(point.stamp) <= at) yield this.ofEntry(point);

@@ -172,6 +172,6 @@ export function detailOf(reader: Reader, edge: ReadEdge): Promise<EdgeDetail> {
 }
 
 /** The claim logs that stand behind an edge. */
-export async function scopesOf(reader: Reader, edge: ReadEdge): Promise<string[]> {
-  return (await detailOf(reader, edge)).scopes ?? [required(edge.job, "an edge's job")];
+export function scopesOf({ job }: ReadEdge, { scopes }: EdgeDetail): string[] {
+  return scopes ?? [required(job, "an edge's job")];
 }
