@@ -29,17 +29,21 @@ const REPEATS_IN_TURN = {
   'repeat-batches': repeatedInTurn(BATCHES),
 };
 
-const alone = (workload) => (trial) => trial.beside(undefined, () => workload(trial));
+/** The workloads, taking turns with another trial than the usual one, or with none. */
+function beside(control, workloads) {
+  const turned = (workload) => (trial) => trial.beside(control, () => workload(trial));
+  return Object.fromEntries(Object.entries(workloads).map(([name, workload]) => [name, turned(workload)]));
+}
 
 function isWanted({ options }, names) {
   return names.some((name) => options.workloads.includes(name));
 }
 
 /** Loads a fresh Headwater and runs the chosen ones of `workloads` on it, if there are any. */
-async function onHeadwater(plan, workloads, { firstNight = false, controlled = false, before, after } = {}) {
+async function onHeadwater(plan, workloads, { firstNight = false, earlier, controlled = false, before, after } = {}) {
   if (!isWanted(plan, [...Object.keys(workloads), ...(firstNight ? ['first-night'] : [])])) return;
   await Trial[controlled ? 'withControl' : 'onHeadwater'](plan, async (trial) => {
-    await trial.load({ measured: firstNight });
+    await trial.load({ measured: firstNight, earlier });
     await before?.(trial);
     await trial.control?.load({ measured: false });
     await trial.measureChosen(workloads);
@@ -47,27 +51,37 @@ async function onHeadwater(plan, workloads, { firstNight = false, controlled = f
   });
 }
 
-const UNRIVALLED = { impact, 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
+const LABELLING = { 'tag-hub': tagHub, subscribers, 'own-sources': ownSources };
+const BASE = { ...READS, impact, ...REPEATS, ...LABELLING };
+
+/** A peer that fails leaves a problem, and Headwater is measured alone. */
+async function tryToLoad(peer) {
+  try {
+    await peer.load({ measured: true });
+    peer.results.forget('peer', 'set-up');
+    return true;
+  } catch (error) {
+    peer.results.record('peer', 'set-up', { problem: error.message });
+    return false;
+  }
+}
 
 /** The first nights cannot take turns, since ours would be compiled during the peer's. So one comes before it, and one after. */
 async function besidePeer(plan, peer) {
   const isTimed = isWanted(plan, ['first-night']);
   const earlier = isTimed ? [await Trial.onHeadwater(plan, (trial) => trial.load({ measured: false }), 'earlier')] : [];
-  await peer.load({ measured: true });
-  await Trial.onHeadwater(plan, async (trial) => {
-    await trial.load({ measured: true, earlier });
-    await trial.beside(peer, () => trial.measureChosen({ ...READS, ...REPEATS_IN_TURN }));
-    await trial.measureChosen(UNRIVALLED);
-  });
+  if (!(await tryToLoad(peer))) return onHeadwater(plan, BASE, { firstNight: true, earlier });
+  const workloads = { ...BASE, ...beside(peer, { ...READS, ...REPEATS_IN_TURN }) };
+  await onHeadwater(plan, workloads, { firstNight: true, earlier });
   if (plan.options.peer.postgresUrl) await peer.measureChosen({ disk: peerDisk });
   if (peer.server.retries > 0) console.error(`peer: ${peer.server.retries} events were sent again after an error`);
 }
 
 async function base(plan) {
-  if (plan.options.peer) {
+  if (plan.options.peer && isWanted(plan, ['first-night', ...Object.keys({ ...READS, ...REPEATS }), 'disk'])) {
     const peer = new Marquez(plan.options.peer);
     await besidePeer(plan, new Trial({ ...plan, section: 'peer' }, { peer })).finally(() => peer.close());
-  } else await onHeadwater(plan, { ...READS, ...REPEATS, ...UNRIVALLED }, { firstNight: true });
+  } else await onHeadwater(plan, BASE, { firstNight: true });
   if (isWanted(plan, ['disk'])) await Trial.onHeadwater(plan, (trial) => trial.measure('disk', headwaterDisk), 'disk');
 }
 
@@ -90,7 +104,12 @@ function labelled(plan) {
     await new HubTag(trial.server, trial.model).set(true);
     await ownSources(trial);
   };
-  const workloads = { table: labelledPastTable, impact: alone(impact), ...REPEATS_IN_TURN, rewired: rewiredNights };
+  const workloads = {
+    table: labelledPastTable,
+    ...beside(undefined, { impact }),
+    ...REPEATS_IN_TURN,
+    rewired: rewiredNights,
+  };
   return onHeadwater(plan, workloads, { controlled: true, before });
 }
 

@@ -57,10 +57,9 @@ const READS = ['upstream/time', 'table/time', 'search/time'];
 
 const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
 const afterPeer = (figure, times) => line(figure, better(times), 'Marquez', `peer/${figure}`);
-const besidePeer = (figure, times, baseline = 'Marquez') =>
-  line(figure, better(times), baseline, `base/${figure}Control`);
 const besideControl = (section, figures, target, baseline = 'base') =>
   figures.map((figure) => line(figure, target, baseline, `${section}/${figure}Control`));
+const besidePeer = (figure, times, baseline = 'Marquez') => besideControl('base', [figure], better(times), baseline)[0];
 
 export const TABLES = [
   {

@@ -52,8 +52,8 @@ export async function contention(trial) {
   const { server, model, tables, options } = trial;
   const hub = new HubTag(server, model);
   const reads = Object.entries(SMALL_READS).map(([name, read]) => ({ name, ...read(trial, { hubInFlux: true }) }));
-  let allReadsMs = 0;
-  for (const read of reads) allReadsMs += (await timeReads({ read }, options)).read.value;
+  const atRest = await timeReads(Object.fromEntries(reads.map((read) => [read.name, read])), options);
+  const allReadsMs = Object.values(atRest).reduce((sum, { value }) => sum + value, 0);
   const pace = { reads, everyMs: allReadsMs / reads.length / READING_SHARE };
   const leastReads = options.rounds * READS_PER_ROUND;
   await repeat({ times: 4 }, (turn) => hub.set(turn % 2 === 0));
