@@ -8,16 +8,22 @@ WITH key, start, COLLECT {
 } AS beyond
 WHERE any(column IN beyond WHERE column:Declaring)
 WITH collect([id(start), key]) AS starts, collect(start) AS first, collect(beyond) AS walks
-WITH starts, first, COLLECT { UNWIND walks AS walk UNWIND walk AS column RETURN DISTINCT column } AS beyond
+CALL (walks) {
+  UNWIND walks AS walk
+  UNWIND walk AS column
+  RETURN collect(DISTINCT column) AS beyond
+}
 WITH starts, first, beyond, [column IN beyond WHERE column:Declaring] AS declaring
+CALL (declaring) {
+  UNWIND declaring AS column
+  MATCH (dataset)-[:HAS]->(column)
+  RETURN collect(DISTINCT dataset) AS datasets
+}
 RETURN starts, COLLECT {
   UNWIND first + beyond AS column
   MATCH (column)-[edge:FEEDS|FED|RETAINS|RETAINED]->(other)
   WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since
   RETURN [id(column), id(other), edge.carries]
-} AS edges, [column IN declaring | [id(column), column.detail, coalesce(column.labels, [])]] AS declaring, COLLECT {
-  UNWIND declaring AS column
-  MATCH (dataset)-[:HAS]->(column)
-  WITH DISTINCT dataset
-  RETURN [dataset.detail, dataset.labels]
-} AS datasets
+} AS edges,
+  [column IN declaring | [id(column), column.detail, coalesce(column.labels, [])]] AS declaring,
+  [dataset IN datasets | [dataset.detail, dataset.labels]] AS datasets

@@ -5,15 +5,15 @@ MATCH path = (:Asset {key: key})-[:FEEDS|FED|FLOWS|FLOWED*0..]->(asset)
 WHERE all(edge IN relationships(path) WHERE $now OR (edge.since <= $at AND edge.until > $since))
 WITH DISTINCT asset LIMIT toInteger($limit)
 WITH collect(asset) AS assets
+CALL (assets) {
+  UNWIND assets AS asset
+  UNWIND [(dataset)-[:HAS]->(asset) | dataset] AS dataset
+  RETURN collect(DISTINCT dataset) AS datasets
+}
 RETURN COLLECT {
   UNWIND assets AS asset
   RETURN [asset.detail, coalesce(asset.labels, []), [
     (asset)-[edge:FEEDS|FED|FLOWS|FLOWED]->(other) WHERE $now OR (edge.since <= $at AND edge.until > $since) |
     [other.key, edge.since, edge.until, edge.first, edge.job, edge.carries, edge.blind, edge.detail]
   ]]
-} AS assets, COLLECT {
-  UNWIND assets AS asset
-  UNWIND [(dataset)-[:HAS]->(asset) | dataset] AS dataset
-  WITH DISTINCT dataset
-  RETURN [dataset.detail, dataset.labels]
-} AS datasets
+} AS assets, [dataset IN datasets | [dataset.detail, dataset.labels]] AS datasets

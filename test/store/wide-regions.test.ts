@@ -1,0 +1,36 @@
+// A DISTINCT that carries a long list is charged that list's memory for every row, until Neo4j refuses the statement.
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import neo4j from 'neo4j-driver';
+import { mirrored, statement } from '../../src/neo4j/statements.js';
+import { connection, cypher, wipe } from '../support/server.js';
+
+const [FEW, MANY] = [100, 1000];
+let driver;
+
+beforeAll(async () => {
+  const { uri, username, password } = connection();
+  driver = neo4j.driver(uri, neo4j.auth.basic(username, password), { disableLosslessIntegers: true });
+  await wipe();
+  for (const sources of [FEW, MANY]) {
+    await cypher(`CREATE (:Asset:Dataset {key: 'to${sources}'})-[:HAS]->(target:Asset:Column {key: 'to${sources}.x'})
+      FOREACH (i IN range(1, ${sources}) |
+        CREATE (:Asset:Dataset {key: 'from${sources}-' + i})-[:HAS]->
+          (:Asset:Column:Declaring {key: 'from${sources}-' + i + '.x'})-[:FEEDS {carries: 1, since: 0, until: 2}]->(target)
+      )`);
+  }
+});
+
+afterAll(async () => {
+  await driver.close();
+  await wipe();
+});
+
+test.each(['lineage/region', 'lineage/label-region'])('%s takes memory in proportion to its region', async (name) => {
+  const memoryFor = async (sources) => {
+    const parameters = { keys: [`to${sources}.x`], limit: 10_000, now: false, at: 1, since: 1, crosses: [1] };
+    const { records, summary } = await driver.executeQuery(`PROFILE ${mirrored(statement(name)).text}`, parameters);
+    expect(records[0].get('datasets').length).toBeGreaterThanOrEqual(sources);
+    return summary.profile.arguments.GlobalMemory;
+  };
+  expect(await memoryFor(MANY)).toBeLessThan((await memoryFor(FEW)) * 20);
+});
