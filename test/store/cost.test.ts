@@ -1,20 +1,17 @@
 // Guards speed by counting: statements for each request, and Neo4j's own count of database hits.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import neo4j from 'neo4j-driver';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
 import { PLANNED_ONCE, statement } from '../../src/neo4j/statements.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { withSql } from '../support/facts.js';
-import { connection, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';
+import { bareDriver, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';
 
 const { start } = await importBuilt('src/server/start.js');
 
 /** Stands in for the server's database, and runs each statement under PROFILE while `profiles` is set. */
 class ProfilingDatabase {
-  driver = neo4j.driver(connection().uri, neo4j.auth.basic(connection().username, connection().password), {
-    disableLosslessIntegers: true,
-  });
+  driver = bareDriver();
   profiles;
 
   async runOn(runner, { name, text }, parameters = {}) {

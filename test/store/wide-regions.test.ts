@@ -1,15 +1,13 @@
 // A DISTINCT that carries a long list is charged that list's memory for every row, until Neo4j refuses the statement.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import neo4j from 'neo4j-driver';
 import { mirrored, statement } from '../../src/neo4j/statements.js';
-import { connection, cypher, wipe } from '../support/server.js';
+import { bareDriver, cypher, wipe } from '../support/server.js';
 
 const [FEW, MANY] = [100, 1000];
 let driver;
 
 beforeAll(async () => {
-  const { uri, username, password } = connection();
-  driver = neo4j.driver(uri, neo4j.auth.basic(username, password), { disableLosslessIntegers: true });
+  driver = bareDriver();
   await wipe();
   for (const sources of [FEW, MANY]) {
     await cypher(`CREATE (:Asset:Dataset {key: 'to${sources}'})-[:HAS]->(target:Asset:Column {key: 'to${sources}.x'})

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
+import neo4j from 'neo4j-driver';
 import { apiAt, eventually } from './api.js';
 
 const { pino } = await importBuilt('pino');
@@ -10,6 +11,13 @@ const { Database } = await importBuilt('src/neo4j/database.js');
 const { start } = await importBuilt('src/server/start.js');
 
 export const connection = () => [JSON.parse(process.env.HEADWATER_TEST_NEO4J)].flat()[process.env.JEST_WORKER_ID - 1];
+
+/** For a test that needs what `Database` does not pass on, such as a plan. */
+export function bareDriver() {
+  const { uri, username, password } = connection();
+  const settings = { disableLosslessIntegers: true, telemetryDisabled: true };
+  return neo4j.driver(uri, neo4j.auth.basic(username, password), settings);
+}
 
 /** Runs Cypher on the tests' Neo4j, past the server. */
 export async function cypher(text, parameters = {}) {
