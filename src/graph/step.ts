@@ -150,11 +150,11 @@ export class Step implements Storage {
   }
 
   /** The parameters of `store/save`. */
-  async takeUnsaved(): Promise<Unsaved> {
+  takeUnsaved(): Unsaved {
     const contents = this.contents.rows.filter(([digest]) => !this.cache.stored.get(digest));
     for (const [digest] of contents) this.cache.stored.set(digest, true);
-    const [records, runs] = [await this.records.takeUnsaved(), await this.runs.takeUnsaved()];
-    return { contents, records, runs, findings: await this.findings.takeUnsaved() };
+    const [records, runs] = [this.records.takeUnsaved(), this.runs.takeUnsaved()];
+    return { contents, records, runs, findings: this.findings.takeUnsaved() };
   }
 
   private backdate<K extends string>(

@@ -1,4 +1,4 @@
-import { required } from '../common/collections.js';
+import { mapAll, required } from '../common/collections.js';
 import { FIRST_STAMP, type Stamp } from '../common/stamp.js';
 import { EARLIEST, type Micros } from '../common/time.js';
 import type { Records } from './records.js';
@@ -7,27 +7,35 @@ export interface Entry {
   stamp: Stamp;
 }
 
+/** A page, whose entries are at or after `stamp`, and before the next page's. */
+interface PageRef extends Entry {
+  id: number;
+  /** The latest time that any of its entries bears on, if they bear on any. */
+  reach?: Micros;
+}
+
 /** The record that every append rewrites, so it is kept small. */
 export interface LogHead<E extends Entry> {
   recent: E[];
-  /** Present once older entries have moved to pages: all are before `floor`, and the newest are on page `last`. */
-  sealed?: { floor: Stamp; reach: Micros; last: number };
+  /** Present once older entries have moved to `pages`. They are all before `floor`. */
+  sealed?: Sealed;
 }
 
-interface PageRef {
-  id: number;
+interface Sealed {
   floor: Stamp;
-  /** The latest time that any of its entries bears on. */
-  reach: Micros;
+  pages: number;
+  directory: LogHead<PageRef>;
 }
 
 export interface LogOptions<E> {
-  /** How many entries the head may hold. A page holds three times as many at least. */
+  /** How many entries the head may hold. A page may hold twice as many. */
   mostRecent?: number;
+  /** How many stay in the head when the others move to a page. */
+  keptRecent?: number;
   reachOf?: (entry: E) => Micros;
+  /** For a head that is a part of another record. */
+  saveHead?: () => void;
 }
-
-const KEPT_RECENT = 3;
 
 function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined): E | undefined {
   const index = entries.findLastIndex((other) => other.stamp < stamp) + 1;
@@ -35,19 +43,26 @@ function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined
   return entries.splice(index, replaced, ...(entry ? [entry] : []))[0];
 }
 
-/** Entries in order of stamp, in pages, so that a change costs the same however long the history is. */
+/**
+ * Entries in order of stamp, in pages whose directory is a log too. So an append reads nothing but the head and writes
+ * each page once, however long the history is.
+ */
 export class Log<E extends Entry> {
   private readonly mostRecent: number;
+  private readonly keptRecent: number;
   private readonly reachOf: (entry: E) => Micros;
+  private readonly saveHead: () => void;
 
   constructor(
     private readonly records: Records,
     private readonly key: string,
     private readonly head: LogHead<E>,
-    { mostRecent = 10, reachOf = () => EARLIEST }: LogOptions<E> = {},
+    { mostRecent = 10, keptRecent = 3, reachOf = () => EARLIEST, saveHead }: LogOptions<E> = {},
   ) {
     this.mostRecent = mostRecent;
+    this.keptRecent = keptRecent;
     this.reachOf = reachOf;
+    this.saveHead = saveHead ?? (() => records.put(key, head));
   }
 
   get recent(): readonly E[] {
@@ -56,34 +71,33 @@ export class Log<E extends Entry> {
 
   /** Puts an entry at a stamp, or removes the one there. Returns what it replaced. */
   async set(stamp: Stamp, entry: E | undefined): Promise<E | undefined> {
-    this.records.put(this.key, this.head);
+    this.saveHead();
     if (this.isRecent(stamp)) {
       const replaced = place(this.head.recent, stamp, entry);
-      if (this.head.recent.length > this.mostRecent) this.records.defer(this.key, () => this.seal());
+      if (this.head.recent.length > this.mostRecent) await this.seal();
       return replaced;
     }
-    const directory = await this.directory();
-    const ref = required(
-      directory.findLast(({ floor }) => floor <= stamp),
-      'a first page',
-    );
+    const ref = await this.refAt(stamp);
     const entries = await this.page(ref);
     const replaced = place(entries, stamp, entry);
-    this.savePage(directory, ref, entries);
+    if (entries.length > 2 * this.mostRecent) {
+      const later = entries.splice(this.mostRecent);
+      await this.addPage((later[0] as E).stamp, later);
+    }
+    await this.savePage(ref, entries);
     return replaced;
   }
 
   async at(stamp: Stamp): Promise<E | undefined> {
-    const ref = this.isRecent(stamp) ? undefined : (await this.directory()).findLast(({ floor }) => floor <= stamp);
-    return (ref ? await this.page(ref) : this.head.recent).findLast((entry) => entry.stamp === stamp);
+    const entries = this.isRecent(stamp) ? this.head.recent : await this.page(await this.refAt(stamp));
+    return entries.findLast((entry) => entry.stamp === stamp);
   }
 
   /** Entries at or after a stamp, oldest first. */
   async *from(stamp: Stamp): AsyncGenerator<E> {
     if (!this.isRecent(stamp)) {
-      const directory = await this.directory();
-      for (const ref of directory.slice(directory.findLastIndex(({ floor }) => floor <= stamp))) {
-        yield* (await this.page(ref)).filter((entry) => entry.stamp >= stamp);
+      for await (const page of this.pages(this.directory.from((await this.refAt(stamp)).stamp))) {
+        yield* page.filter((entry) => entry.stamp >= stamp);
       }
     }
     yield* this.head.recent.filter((entry) => entry.stamp >= stamp);
@@ -93,56 +107,72 @@ export class Log<E extends Entry> {
   async *backFrom(stamp: Stamp): AsyncGenerator<E> {
     yield* this.head.recent.filter((entry) => entry.stamp <= stamp).reverse();
     if (!this.head.sealed) return;
-    for (const ref of (await this.directory()).filter(({ floor }) => floor <= stamp).reverse()) {
-      yield* (await this.page(ref)).filter((entry) => entry.stamp <= stamp).reverse();
+    for await (const page of this.pages(this.directory.backFrom(stamp))) {
+      yield* page.filter((entry) => entry.stamp <= stamp).reverse();
     }
   }
 
   /** The oldest entry that still bears on a time. */
   async firstReaching(time: Micros): Promise<E | undefined> {
-    const reaches = (entry: E): boolean => this.reachOf(entry) >= time;
-    const inPages = this.head.sealed && this.head.sealed.reach >= time;
-    const ref = inPages ? (await this.directory()).find(({ reach }) => reach >= time) : undefined;
-    return (ref ? await this.page(ref) : this.head.recent).find(reaches);
+    const ref = this.head.sealed && (await this.directory.firstReaching(time));
+    return (ref ? await this.page(ref) : this.head.recent).find((entry) => this.reachOf(entry) >= time);
   }
 
   private isRecent(stamp: Stamp): boolean {
     return stamp >= (this.head.sealed?.floor ?? FIRST_STAMP);
   }
 
-  private async directory(): Promise<PageRef[]> {
-    if (!this.head.sealed) return [{ id: 0, floor: FIRST_STAMP, reach: EARLIEST }];
-    return required(await this.records.get<PageRef[]>(`${this.key}/pages`), 'a page directory');
+  private get sealed(): Sealed {
+    return required(this.head.sealed, 'a page directory');
   }
 
-  private async page({ id }: Pick<PageRef, 'id'>): Promise<E[]> {
-    return this.head.sealed ? required(await this.records.get<E[]>(`${this.key}/${id}`), 'a page') : [];
+  private get directory(): Log<PageRef> {
+    return new Log(this.records, `${this.key}/pages`, this.sealed.directory, {
+      mostRecent: 8,
+      keptRecent: 1,
+      reachOf: ({ reach = EARLIEST }) => reach,
+      saveHead: this.saveHead,
+    });
   }
 
-  private async seal(): Promise<void> {
-    const { recent, sealed } = this.head;
-    // Some may have been withdrawn since the work was deferred.
-    if (recent.length <= this.mostRecent) return;
-    const [directory, page] = await Promise.all([this.directory(), this.page({ id: sealed?.last ?? 0 })]);
-    const entries = [...page, ...recent.splice(0, recent.length - KEPT_RECENT)];
-    this.head.sealed = { floor: (recent[0] as E).stamp, reach: EARLIEST, last: 0 };
-    this.savePage(directory, directory.at(-1) as PageRef, entries);
+  private async refAt(stamp: Stamp): Promise<PageRef> {
+    const nearest = await this.directory.backFrom(stamp).next();
+    return required(nearest.done ? undefined : nearest.value, 'a first page');
   }
 
-  private savePage(directory: PageRef[], ref: PageRef, entries: E[]): void {
-    // Pages grow with their number, so that neither they nor the directory get large.
-    while (entries.length > 3 * this.mostRecent + directory.length) {
-      const later = entries.splice(entries.length >> 1);
-      const laterRef = { id: directory.length, floor: (later[0] as E).stamp, reach: EARLIEST };
-      directory.splice(directory.indexOf(ref) + 1, 0, laterRef);
-      this.savePage(directory, laterRef, later);
+  private async page({ id }: PageRef): Promise<E[]> {
+    return required(await this.records.get<E[]>(`${this.key}/${id}`), 'a page');
+  }
+
+  /** Twice as many are read each time, since most callers want one page and some want all. */
+  private async *pages(refs: AsyncIterable<PageRef>): AsyncGenerator<E[]> {
+    const due: PageRef[] = [];
+    const read = (): Promise<E[][]> => mapAll(due.splice(0), (ref) => this.page(ref));
+    let wanted = 1;
+    for await (const ref of refs) {
+      if (due.push(ref) < wanted) continue;
+      wanted *= 2;
+      yield* await read();
     }
-    ref.reach = entries.reduce((reach, entry) => Math.max(reach, this.reachOf(entry)), EARLIEST);
-    if (this.head.sealed) {
-      this.head.sealed.reach = directory.reduce((most, { reach }) => Math.max(most, reach), EARLIEST);
-      this.head.sealed.last = (directory.at(-1) as PageRef).id;
-    }
-    this.records.put(`${this.key}/${ref.id}`, entries);
-    this.records.put(`${this.key}/pages`, directory);
+    yield* await read();
+  }
+
+  private seal(): Promise<void> {
+    const { head } = this;
+    const entries = head.recent.splice(0, head.recent.length - this.keptRecent);
+    head.sealed ??= { floor: FIRST_STAMP, pages: 0, directory: { recent: [] } };
+    const { floor } = head.sealed;
+    head.sealed.floor = (head.recent[0] as E).stamp;
+    return this.addPage(floor, entries);
+  }
+
+  private addPage(stamp: Stamp, entries: E[]): Promise<void> {
+    return this.savePage({ stamp, id: this.sealed.pages++ }, entries);
+  }
+
+  private async savePage({ stamp, id }: PageRef, entries: E[]): Promise<void> {
+    const reach = entries.reduce((most, entry) => Math.max(most, this.reachOf(entry)), EARLIEST);
+    this.records.put(`${this.key}/${id}`, entries);
+    await this.directory.set(stamp, { stamp, id, reach: reach === EARLIEST ? undefined : reach });
   }
 }

@@ -21,7 +21,6 @@ export const RECORDS: Table<unknown> = { load: statement('store/load-records') }
 export class Records<Base = unknown> {
   private readonly known = new Map<string, Base | undefined>();
   private readonly changed = new Set<string>();
-  private readonly chores = new Map<string, () => Promise<void>>();
   private readonly loader: DataLoader<string, string | undefined>;
 
   constructor(
@@ -70,15 +69,8 @@ export class Records<Base = unknown> {
     for (const key of sought) if (!this.recall(key)) this.remember(key, undefined);
   }
 
-  /** Leaves work on a document until just before saving, when the reads of all such work go together. */
-  defer(key: string, chore: () => Promise<void>): void {
-    this.chores.set(key, chore);
-  }
-
   /** The rows to save. */
-  async takeUnsaved(): Promise<unknown[]> {
-    await mapAll(this.chores.values(), (chore) => chore());
-    this.chores.clear();
+  takeUnsaved(): unknown[] {
     const rows = [...this.changed].map((key) => {
       const value = this.known.get(key) as Base;
       const json = JSON.stringify(value);

@@ -154,18 +154,18 @@ export class Commit {
     const step = this.newStep(touched);
     await take(step);
     const entries = await settleStep(step);
-    await this.cypher.run(SAVE, await step.takeUnsaved());
+    await this.cypher.run(SAVE, step.takeUnsaved());
     return entries;
   }
 
   /** The parameters of the statement that writes the journal, the feed and the head. */
-  async close(): Promise<Parameters> {
+  close(): Parameters {
     const { head, facts } = this;
     if (facts.length > 0) head.frontier = this.tree.saved;
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     for (const entry of entries) head.changes += sizeOf(entry);
-    return extended(await this.step.takeUnsaved(), { head, facts, warnings: this.warnings.flat(), chunks });
+    return extended(this.step.takeUnsaved(), { head, facts, warnings: this.warnings.flat(), chunks });
   }
 
   private journal(fact: NewFact): Cause {

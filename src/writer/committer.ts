@@ -100,7 +100,7 @@ export class Committer {
       wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords }, overlap?.prior);
       const commit = new Commit(wager, draft, this.reread, head, sought, found);
       const result = await work(commit);
-      const rows = await commit.close();
+      const rows = commit.close();
       if (!this.unconfirmed.mayBeBuiltOn) await overlap?.prior;
       if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
       this.head = commit.head;
@@ -134,7 +134,7 @@ export class Committer {
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
-      await checkHeld(transaction.run(APPEND, { ...(await commit.close()), ...premises }));
+      await checkHeld(transaction.run(APPEND, { ...commit.close(), ...premises }));
       return { result, commit };
     });
     done.commit.cache.keep();
