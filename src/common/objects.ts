@@ -1,3 +1,6 @@
+/** Makes the compiler refuse a copy that leaves out an optional field. */
+export type Whole<T> = Record<keyof T, unknown>;
+
 /** Unlike `Omit`, it keeps the named keys of a type that takes any key. */
 type Except<T, Keys> = { [Key in keyof T as Exclude<Key, Keys>]: T[Key] };
 

@@ -1,4 +1,5 @@
 // How a lineage statement is stored. Its edges are of few sorts, so each sort is written once.
+import type { Whole } from '../common/objects.js';
 import { Content } from './content.js';
 import type {
   LineageStatement,
@@ -8,9 +9,6 @@ import type {
   StatedSource,
   Transformation,
 } from './reports.js';
-
-/** Makes the compiler refuse a copy that leaves out an optional field. */
-type Whole<T> = Record<keyof T, unknown>;
 
 /** Only so many sorts are looked among, since each edge may have a description of its own. */
 const COMMON_SORTS = 16;

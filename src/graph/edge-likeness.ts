@@ -1,5 +1,6 @@
 // What edges share apart from their ends. The types make both lists name every field of an edge.
 import { sameItems } from '../common/collections.js';
+import type { Whole } from '../common/objects.js';
 import { sameTransformations } from '../facts/stated-lineage.js';
 import type { Edge, EdgeDetail } from './state.js';
 
@@ -7,7 +8,7 @@ export function sharedDetail(edge: Edge): EdgeDetail {
   const { job, carries, transformations, blind, assumed, parsed, declaration, renamedBy } = edge;
   const scopes = sameItems(edge.scopes, [job]) ? undefined : edge.scopes;
   const detail = { carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
-  return detail satisfies Record<keyof EdgeDetail, unknown>;
+  return detail satisfies Whole<EdgeDetail>;
 }
 
 const COMPARISONS = Object.values({
