@@ -63,11 +63,10 @@ class PastLabels {
   private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
     const { reader, moment } = this;
     const crosses = rules.crossedFrom(side);
-    if (keys.length > FEW_STARTS) {
-      return this.byLevels(keys, edgeTypesOf(crosses), side, async (key) => startAt(await reader.get(key, moment)));
-    }
+    const startOf = async (key: string): Promise<Start> => startAt(await reader.get(key, moment));
+    if (keys.length > FEW_STARTS) return this.byLevels(keys, edgeTypesOf(crosses), side, startOf);
     const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses });
-    const starts = new Map((await reader.all(named, moment)).map((column) => [column.key, startAt(column)]));
+    const starts = new Map(await mapAll(named, async (key) => [key, await startOf(key)] as const));
     return [...sourcesOf].map(([key, sources]) => {
       const { labels, barriers } = starts.get(key) ?? NO_START;
       return { key, sources, labels, barriers };
