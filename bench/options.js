@@ -30,7 +30,7 @@ export const USAGE = `Usage: npm run bench -- [options]
                     ${WORKLOADS.slice(8).join(', ')} (default: all)
   --json FILE       also write the results here, after each workload
   --saved FILE      take what this run does not measure from an earlier --json; may be repeated
-  --rounds N        timed rounds of nights and of the hub's tag (default: 3)
+  --rounds N        timed nights; the hub's tag has up to five times as many rounds (default: 3)
   --seconds N       time allowed for a workload's repeated nights or reads (default: 60)
   --nights N        nights of history in the aged section (default: 30)
   --cpu-prof DIR    run the server under --cpu-prof, and leave a profile of each section here

@@ -70,10 +70,10 @@ async function tryToLoad(peer) {
 async function besidePeer(plan, peer) {
   const isTimed = isWanted(plan, ['first-night']);
   const earlier = isTimed ? [await Trial.onHeadwater(plan, (trial) => trial.load({ measured: false }), 'earlier')] : [];
-  if (!(await tryToLoad(peer))) return onHeadwater(plan, BASE, { firstNight: true, earlier });
-  const workloads = { ...BASE, ...beside(peer, { ...READS, ...REPEATS_IN_TURN }) };
-  await onHeadwater(plan, workloads, { firstNight: true, earlier });
-  if (plan.options.peer.postgresUrl) await peer.measureChosen({ disk: peerDisk });
+  const isLoaded = await tryToLoad(peer);
+  const inTurn = isLoaded ? beside(peer, { ...READS, ...REPEATS_IN_TURN }) : {};
+  await onHeadwater(plan, { ...BASE, ...inTurn }, { firstNight: true, earlier });
+  if (isLoaded && plan.options.peer.postgresUrl) await peer.measureChosen({ disk: peerDisk });
   if (peer.server.retries > 0) console.error(`peer: ${peer.server.retries} events were sent again after an error`);
 }
 

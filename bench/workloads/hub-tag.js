@@ -5,6 +5,9 @@ import { fullName } from '../servers/headwater.js';
 import { figure } from '../timing.js';
 import { roundsInTurn } from './paired.js';
 
+/** A round is far shorter than a night, and one may be a fifth slower than the next. */
+const ROUNDS_PER_NIGHT = 5;
+
 const TAGGED = `query ($tag: String, $after: String) {
   columns(filter: { tag: $tag }, first: 10000, after: $after) {
     nodes { name dataset { name } }
@@ -52,8 +55,7 @@ export class HubTag {
   }
 }
 
-async function prepare({ server, bare, model }) {
-  const hub = new HubTag(server, model);
+async function prepare({ bare }, hub) {
   const key = await bare.keyOf(HUB);
   const round = async () => {
     const [tag, untag] = [await hub.set(true), await hub.set(false)];
@@ -69,8 +71,11 @@ async function prepare({ server, bare, model }) {
 }
 
 export async function tagHub(trial) {
-  const figures = await roundsInTurn(trial, prepare, { times: trial.options.rounds });
   const hub = new HubTag(trial.server, trial.model);
+  const hubOf = (side) => (side === trial ? hub : new HubTag(side.server, side.model));
+  const { rounds, seconds } = trial.options;
+  const limits = { times: rounds * ROUNDS_PER_NIGHT, seconds, atLeast: rounds };
+  const figures = await roundsInTurn(trial, (side) => prepare(side, hubOf(side)), limits);
   await hub.checkColumns(false);
   return { ...figures, perLabel: figure('µs', [(figures.tag.value * 1000) / hub.columns.length]) };
 }
