@@ -1,4 +1,4 @@
 // The hits, grouped by all that they are counted by.
 RETURN [kind IN labels(asset) WHERE kind IN ['Dataset', 'Column', 'Job']][0] AS kind,
   coalesce(asset.namespace, [(dataset)-[:HAS]->(asset) | dataset.namespace][0]) AS namespace,
-  coalesce(asset.labels, []) AS labels, count(*) AS count
+  asset.labels AS labels, count(*) AS count

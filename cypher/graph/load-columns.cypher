@@ -2,5 +2,5 @@
 UNWIND $keys AS key
 MATCH (dataset:Asset {key: key})
 RETURN key, COLLECT {
-  MATCH (dataset)-[:HAS]->(column) RETURN [column.detail, coalesce(column.labels, [])] ORDER BY column.position
+  MATCH (dataset)-[:HAS]->(column) RETURN [column.detail, column.labels] ORDER BY column.position
 } AS columns

@@ -2,4 +2,4 @@
 UNWIND $rows AS key
 MATCH (dataset:Asset {key: key})
 RETURN dataset.detail AS detail, dataset.labels AS labels,
-  [(dataset)-[:HAS]->(column) | [column.key, coalesce(column.labels, [])]] AS columns
+  [(dataset)-[:HAS]->(column) | [column.key, column.labels]] AS columns

@@ -1,10 +1,14 @@
-// Writes a step's assets and drift. Labels are propagation's to set.
-FOREACH (row IN $created | CREATE (asset:Asset:Declaring:$(row.label)) SET asset = row.properties)
+// Writes a step's assets and drift. Labels are propagation's to set. They start as an empty range, which unlike `[]`
+// takes no record of its own.
+FOREACH (row IN $created |
+  CREATE (asset:Asset:Declaring:$(row.label)) SET asset = row.properties, asset.labels = range(1, 0)
+)
 WITH 1 AS one
 CALL () {
   UNWIND $createdColumns AS row
   MATCH (dataset:Asset {key: row.dataset})
-  WITH dataset, row, row.shared AS shared
+  WITH dataset, row, row.shared AS alike
+  WITH dataset, row, alike {.*, wordCount: toInteger(alike.wordCount), labels: range(1, 0)} AS shared
   UNWIND row.columns AS own
   CREATE (dataset)-[:HAS]->(column:Asset:Column)
   SET column = shared {

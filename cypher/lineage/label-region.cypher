@@ -25,5 +25,5 @@ RETURN starts, COLLECT {
   WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since
   RETURN [id(column), id(other), edge.carries]
 } AS edges,
-  [column IN declaring | [id(column), column.detail, coalesce(column.labels, [])]] AS declaring,
+  [column IN declaring | [id(column), column.detail, column.labels]] AS declaring,
   [dataset IN datasets | [dataset.detail, dataset.labels]] AS datasets

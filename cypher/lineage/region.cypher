@@ -7,12 +7,12 @@ WITH DISTINCT asset LIMIT toInteger($limit)
 WITH collect(asset) AS assets
 CALL (assets) {
   UNWIND assets AS asset
-  UNWIND [(dataset)-[:HAS]->(asset) | dataset] AS dataset
+  MATCH (dataset)-[:HAS]->(asset)
   RETURN collect(DISTINCT dataset) AS datasets
 }
 RETURN COLLECT {
   UNWIND assets AS asset
-  RETURN [asset.detail, coalesce(asset.labels, []), [
+  RETURN [asset.detail, asset.labels, [
     (asset)-[edge:FEEDS|FED|FLOWS|FLOWED]->(other) WHERE $now OR (edge.since <= $at AND edge.until > $since) |
     [other.key, edge.since, edge.until, edge.first, edge.job, edge.carries, edge.blind, edge.detail]
   ]]

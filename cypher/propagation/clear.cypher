@@ -4,6 +4,6 @@ MATCH (dataset)-[:HAS*0..1]->(asset)
 WITH asset, CASE WHEN asset:Dataset THEN $possible ELSE $tag END AS label
 WHERE label IN asset.labels
 WITH asset, label, [other IN asset.labels WHERE other <> label] AS left
-SET asset.labels = CASE WHEN size(left) > 0 OR NOT asset:Column THEN left END,
+SET asset.labels = CASE WHEN size(left) > 0 THEN left ELSE range(1, 0) END,
   asset.formed = [other IN asset.formed WHERE other <> label]
 RETURN label, collect(asset.key) AS keys

@@ -6,16 +6,17 @@ UNWIND keys AS key
 MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE NOT label IN coalesce(seed.labels, [])
+  WHERE NOT label IN seed.labels
     AND (label IN seed.declared OR label IN seed.formed OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
       MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
     }))
   MATCH (seed)(()-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]->(heir
-    WHERE NOT label IN coalesce(heir.labels, []) AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
+    WHERE NOT label IN heir.labels AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached
-  // Reading is quicker while the walk is at the node, and before it is written.
-  WITH reached, reached.key AS flipped, coalesce(reached.labels, []) + label AS labels
+  // Reading is quickest in one projection, while the walk is at the node and before it is written.
+  WITH reached, reached {.key, .labels} AS own
+  WITH reached, own.key AS flipped, own.labels + label AS labels
   SET reached.labels = labels
   RETURN flipped
 }

@@ -22,8 +22,9 @@ CALL (seed, label, barrier, crosses) {
     WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []) + coalesce(heir.formed, []))
   ))*(reached)
   WITH DISTINCT reached
-  WITH reached, reached.key AS flipped, [other IN reached.labels WHERE other <> label] AS left
-  SET reached.labels = CASE WHEN size(left) > 0 OR NOT reached:Column THEN left END
+  WITH reached, reached {.key, .labels} AS own
+  WITH reached, own.key AS flipped, [other IN own.labels WHERE other <> label] AS left
+  SET reached.labels = CASE WHEN size(left) > 0 THEN left ELSE range(1, 0) END
   RETURN reached, flipped
 }
 WITH index, label, crosses, collect(reached) AS stripped, collect(flipped) AS keys

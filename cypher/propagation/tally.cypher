@@ -5,7 +5,7 @@ WITH key, dataset, dataset {.namespace, .name, .labels, .own, .held, .tally, .re
 WITH collect([
   elementId(dataset), key, read.namespace, read.name, dataset:Outlet, read.labels, read.own, read.held, read.tally,
   CASE WHEN key IN $rewritten OR read.removedColumns > 0
-    THEN [(dataset)-[:HAS]->(column) | [column.removed, coalesce(column.labels, [])]]
+    THEN [(dataset)-[:HAS]->(column) | [column.removed, column.labels]]
   END
 ]) AS datasets
 // The driver is slow to read many rows, or one long one.

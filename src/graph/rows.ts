@@ -32,8 +32,6 @@ export function labelWords(labels: readonly Label[]): string | null {
 
 const wordCount = memoised((name) => wordsOf(name).length);
 
-const KIND_RANK = { dataset: 1, job: 0.5, column: 0 };
-
 function commonProperties(
   state: AssetState,
   names: readonly string[],
@@ -46,8 +44,7 @@ function commonProperties(
     nameWords: indexedWords(...names),
     textWords: indexedWords(valueAt(state.descriptions, PRESENT)),
     leaves: unique(names.map(leafOf)).join(' '),
-    // Among equal matches, datasets come first, and short names before long ones.
-    rank: KIND_RANK[state.kind] + 1 / (2 + wordCount(state.name)),
+    wordCount: wordCount(state.name),
   };
 }
 

@@ -1,5 +1,4 @@
 import { indexBy } from '../common/collections.js';
-import { extended } from '../common/objects.js';
 import { startOf } from '../common/stamp.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
@@ -119,7 +118,7 @@ export class AssetWriter {
   }
 
   private createDataset(properties: Properties): void {
-    this.created.push({ label: 'Dataset', properties: extended(properties, { labels: [] }) });
+    this.created.push({ label: 'Dataset', properties });
     this.step.cache.unlabelled.set(properties.key, true);
   }
 
@@ -165,7 +164,7 @@ export class AssetWriter {
     const stored = indexBy(rows, ({ key }) => key);
     for (const { job, causes } of jobs) {
       const [properties, old] = [jobProperties(job), stored.get(job.key)];
-      if (!old) this.created.push({ label: 'Job', properties: extended(properties, { labels: [] }) });
+      if (!old) this.created.push({ label: 'Job', properties });
       const before = old && jobProperties(JSON.parse(old.detail) as JobState);
       const redeclared = before ? this.update(before, properties).includes('declared') : job.declarations.length > 0;
       if (redeclared) this.redeclare(before, properties, causeOf(causes, 'labels'));

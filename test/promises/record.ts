@@ -70,6 +70,8 @@ async function fill(t) {
     t.snapshot(6, { people: 'id:bigint mail:text mobile:text' }),
   );
   await t.parsed();
+  // Enough that its logs have pages, and their directories too.
+  await t.sendBatch(Array.from({ length: 100 }, (_, i) => t.done('often', (i + 1) / 200, 'seed -> fresh')));
   await t.own('people', 'red');
   await t.block('export.b', 'hashed');
   await must(`edgeDeclare(from: ${t.of('export.a')}, to: ${t.of('board.tile')}, create: true)`);

@@ -44,7 +44,10 @@ describe.each(BASELINES)('%s', (name) => {
     const server = await startServer({ fresh: false, adminKey: ADMIN_KEY });
     const t = governed(server.url, ADMIN_KEY);
     expect(await t.gql(release.question)).toEqual(release.answer);
-    await t.send(t.done('later', 9, 'people -> later', { cols: 'later.x <- people.mail' }));
+    await t.send(
+      t.done('later', 9, 'people -> later', { cols: 'later.x <- people.mail' }),
+      t.done('often', 0.1025, 'people -> fresh'),
+    );
     expect(await t.tags('later.x')).toEqual(['pii']);
     const graph = async () => ({ ...(await t.gql(release.question)), audit: undefined, journal: undefined });
     const before = await graph();

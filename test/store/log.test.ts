@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Database } from '../../src/neo4j/database.js';
 import { statement } from '../../src/neo4j/statements.js';
 import { Log } from '../../src/store/log.js';
