@@ -22,6 +22,7 @@ import { Context } from '../graphql/context.js';
 import { isFault, presentError } from '../graphql/errors.js';
 import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
+import { subscribe } from '../graphql/subscribe.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 import { coalesceMessages } from './coalesce-messages.js';
@@ -122,6 +123,7 @@ export function socketHandler(headwater: Headwater, log: Logger): ReturnType<typ
     // Or NODE_ENV would decide whether a close frame gives the cause of an unexpected error.
     isProd: true,
     execute: executeSoundly,
+    subscribe,
     async onConnect({ extra, connectionParams, subscriptions }) {
       const { socket } = extra;
       coalesceMessages(socket, extra.request.raw.socket);
