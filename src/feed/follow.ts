@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mapAll } from '../common/collections.js';
+import { endable } from '../common/iterators.js';
 import { Unavailable } from '../errors.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Reader } from '../reading/reader.js';
@@ -38,18 +39,14 @@ export class Followers {
   follow(filter: ChangeFilter, after: number): AsyncIterableIterator<Delivery> {
     const ending = new AbortController();
     const deliveries = this.deliver(filter, after, ending.signal);
-    return {
-      next: () => deliveries.next(),
-      // A generator would hear of the end only after its next change.
-      return: () => {
+    return endable(
+      () => deliveries.next(),
+      () => {
         ending.abort();
         this.positions.delete(ending.signal);
         return deliveries.return(undefined);
       },
-      [Symbol.asyncIterator]() {
-        return this;
-      },
-    };
+    );
   }
 
   private async *deliver(filter: ChangeFilter, start: number, signal: AbortSignal): AsyncGenerator<Delivery> {

@@ -10,11 +10,9 @@ import {
   visitWithTypeInfo,
 } from 'graphql';
 import { keyOf } from '../common/digest.js';
+import { endable } from '../common/iterators.js';
 import type { Delivery } from '../feed/follow.js';
-import type { Reader } from '../reading/reader.js';
 import type { Context } from './context.js';
-
-const underWay = new WeakMap<Reader, Map<string, Promise<ExecutionResult>>>();
 
 /** All that shapes an answer. The root field's arguments, such as the cursor, only choose the changes. */
 function questionOf({ schema, document, operationName, variableValues, contextValue }: ExecutionArgs): string {
@@ -36,13 +34,13 @@ function questionOf({ schema, document, operationName, variableValues, contextVa
 function answer(args: ExecutionArgs, question: string, delivery: Delivery): Promise<ExecutionResult> {
   const { change, reader } = delivery;
   const executeOwn = async (): Promise<ExecutionResult> => execute({ ...args, rootValue: delivery });
-  const answers = underWay.get(reader) ?? new Map<string, Promise<ExecutionResult>>();
+  const answers = reader.memo('answers under way', () => new Map<string, Promise<ExecutionResult>>());
   const key = `${question} ${change.sequence} ${change.endsCommit}`;
   const shared = answers.get(key);
   // An error points into the text of the one who asked.
   if (shared) return shared.then((result) => (result.errors ? executeOwn() : result));
   const own = executeOwn();
-  underWay.set(reader, answers.set(key, own));
+  answers.set(key, own);
   // All who keep up ask in one turn, so no answer need be kept for longer.
   return own.finally(() => setImmediate(() => answers.delete(key)));
 }
@@ -53,17 +51,11 @@ export async function subscribe(args: ExecutionArgs): Promise<AsyncIterable<Exec
   if (!(Symbol.asyncIterator in source)) return source;
   const deliveries = (source as AsyncIterable<Delivery>)[Symbol.asyncIterator]();
   const question = questionOf(args);
-  // A generator would hear of the end only after its next change.
-  const answers: AsyncIterableIterator<ExecutionResult> = {
-    async next() {
+  return endable(
+    async () => {
       const next = await deliveries.next();
       return next.done ? next : { value: await answer(args, question, next.value) };
     },
-    async return() {
-      await deliveries.return?.();
-      return { done: true, value: undefined };
-    },
-    [Symbol.asyncIterator]: () => answers,
-  };
-  return answers;
+    () => deliveries.return?.(),
+  );
 }

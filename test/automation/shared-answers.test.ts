@@ -1,12 +1,13 @@
 import { expect, test } from '@jest/globals';
 import { buildSchema, parse } from 'graphql';
 import { subscribe } from '../../src/graphql/subscribe.js';
+import { Reader } from '../../src/reading/reader.js';
 
 /** Gives what each subscriber hears of one change, and how often a resolver ran for them all. */
 async function hear(...subscribers) {
   const schema = buildSchema(`type Query { none: Int } type Change { echo(text: String = "default"): String }
     type Subscription { changes(after: String): Change }`);
-  const reader = {};
+  const reader = new Reader({});
   let executions = 0;
   const echo = ({ text }) => {
     if (text === 'fail') throw new Error('Failed.');

@@ -1,0 +1,15 @@
+/** A stream that can be ended while it waits. A generator would hear of the end only after its next value. */
+export function endable<T>(
+  next: () => Promise<IteratorResult<T>>,
+  end: () => Promise<unknown> | undefined,
+): AsyncIterableIterator<T> {
+  const stream: AsyncIterableIterator<T> = {
+    next,
+    async return() {
+      await end();
+      return { done: true, value: undefined };
+    },
+    [Symbol.asyncIterator]: () => stream,
+  };
+  return stream;
+}
