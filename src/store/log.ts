@@ -33,8 +33,6 @@ export interface LogOptions<E> {
   /** How many stay in the head when the others move to a page. */
   keptRecent?: number;
   reachOf?: (entry: E) => Micros;
-  /** For a head that is a part of another record. */
-  saveHead?: () => void;
 }
 
 function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined): E | undefined {
@@ -51,18 +49,17 @@ export class Log<E extends Entry> {
   private readonly mostRecent: number;
   private readonly keptRecent: number;
   private readonly reachOf: (entry: E) => Micros;
-  private readonly saveHead: () => void;
+  private pageLog: Log<PageRef> | undefined;
 
   constructor(
     private readonly records: Records,
     private readonly key: string,
     private readonly head: LogHead<E>,
-    { mostRecent = 10, keptRecent = 3, reachOf = () => EARLIEST, saveHead }: LogOptions<E> = {},
+    { mostRecent = 10, keptRecent = 3, reachOf = () => EARLIEST }: LogOptions<E> = {},
   ) {
     this.mostRecent = mostRecent;
     this.keptRecent = keptRecent;
     this.reachOf = reachOf;
-    this.saveHead = saveHead ?? (() => records.put(key, head));
   }
 
   get recent(): readonly E[] {
@@ -70,22 +67,9 @@ export class Log<E extends Entry> {
   }
 
   /** Puts an entry at a stamp, or removes the one there. Returns what it replaced. */
-  async set(stamp: Stamp, entry: E | undefined): Promise<E | undefined> {
-    this.saveHead();
-    if (this.isRecent(stamp)) {
-      const replaced = place(this.head.recent, stamp, entry);
-      if (this.head.recent.length > this.mostRecent) await this.seal();
-      return replaced;
-    }
-    const ref = await this.refAt(stamp);
-    const entries = await this.page(ref);
-    const replaced = place(entries, stamp, entry);
-    if (entries.length > 2 * this.mostRecent) {
-      const later = entries.splice(this.mostRecent);
-      await this.addPage((later[0] as E).stamp, later);
-    }
-    await this.savePage(ref, entries);
-    return replaced;
+  set(stamp: Stamp, entry: E | undefined): Promise<E | undefined> {
+    this.records.put(this.key, this.head);
+    return this.write(stamp, entry);
   }
 
   async at(stamp: Stamp): Promise<E | undefined> {
@@ -118,6 +102,24 @@ export class Log<E extends Entry> {
     return (ref ? await this.page(ref) : this.head.recent).find((entry) => this.reachOf(entry) >= time);
   }
 
+  /** Leaves the head unsaved, since a directory's is a part of its log's. */
+  private async write(stamp: Stamp, entry: E | undefined): Promise<E | undefined> {
+    if (this.isRecent(stamp)) {
+      const replaced = place(this.head.recent, stamp, entry);
+      if (this.head.recent.length > this.mostRecent) await this.seal();
+      return replaced;
+    }
+    const ref = await this.refAt(stamp);
+    const entries = await this.page(ref);
+    const replaced = place(entries, stamp, entry);
+    if (entries.length > 2 * this.mostRecent) {
+      const later = entries.splice(this.mostRecent);
+      await this.addPage((later[0] as E).stamp, later);
+    }
+    await this.savePage(ref, entries);
+    return replaced;
+  }
+
   private isRecent(stamp: Stamp): boolean {
     return stamp >= (this.head.sealed?.floor ?? FIRST_STAMP);
   }
@@ -127,12 +129,12 @@ export class Log<E extends Entry> {
   }
 
   private get directory(): Log<PageRef> {
-    return new Log(this.records, `${this.key}/pages`, this.sealed.directory, {
+    this.pageLog ??= new Log(this.records, `${this.key}/pages`, this.sealed.directory, {
       mostRecent: 8,
       keptRecent: 1,
       reachOf: ({ reach = EARLIEST }) => reach,
-      saveHead: this.saveHead,
     });
+    return this.pageLog;
   }
 
   private async refAt(stamp: Stamp): Promise<PageRef> {
@@ -173,6 +175,6 @@ export class Log<E extends Entry> {
   private async savePage({ stamp, id }: PageRef, entries: E[]): Promise<void> {
     const reach = entries.reduce((most, entry) => Math.max(most, this.reachOf(entry)), EARLIEST);
     this.records.put(`${this.key}/${id}`, entries);
-    await this.directory.set(stamp, { stamp, id, reach: reach === EARLIEST ? undefined : reach });
+    await this.directory.write(stamp, { stamp, id, reach: reach === EARLIEST ? undefined : reach });
   }
 }
