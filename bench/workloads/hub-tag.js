@@ -55,7 +55,8 @@ export class HubTag {
   }
 }
 
-async function prepare({ bare }, hub) {
+async function prepare({ server, model, bare }) {
+  const hub = new HubTag(server, model);
   const key = await bare.keyOf(HUB);
   const round = async () => {
     const [tag, untag] = [await hub.set(true), await hub.set(false)];
@@ -72,10 +73,9 @@ async function prepare({ bare }, hub) {
 
 export async function tagHub(trial) {
   const hub = new HubTag(trial.server, trial.model);
-  const hubOf = (side) => (side === trial ? hub : new HubTag(side.server, side.model));
   const { rounds, seconds } = trial.options;
   const limits = { times: rounds * ROUNDS_PER_NIGHT, seconds, atLeast: rounds };
-  const figures = await roundsInTurn(trial, (side) => prepare(side, hubOf(side)), limits);
+  const figures = await roundsInTurn(trial, prepare, limits);
   await hub.checkColumns(false);
   return { ...figures, perLabel: figure('µs', [(figures.tag.value * 1000) / hub.columns.length]) };
 }
