@@ -39,6 +39,8 @@ describe.each(BASELINES)('%s', (name) => {
   });
 
   test('its store opens whole, takes new facts, and rebuilds', async () => {
+    // A baseline has no indexes, and a server makes them only in an empty store.
+    await (await startServer()).stop();
     await wipe();
     await loadStore(read('store'));
     const server = await startServer({ fresh: false, adminKey: ADMIN_KEY });
