@@ -26,7 +26,9 @@ async function start(env?: NodeJS.ProcessEnv) {
 }
 
 async function query(cypher: string, password = connection.password) {
-  const driver = neo4j.driver(connection.uri, neo4j.auth.basic(connection.username, password));
+  const driver = neo4j.driver(connection.uri, neo4j.auth.basic(connection.username, password), {
+    telemetryDisabled: true,
+  });
   const { records } = await driver.executeQuery(cypher).finally(() => driver.close());
   return records.map((record) => record.toObject());
 }

@@ -1,10 +1,9 @@
 // A whole store as plain data, which any Neo4j can be filled with.
 import neo4j from 'neo4j-driver';
-import { connection } from '../support/server.js';
+import { bareDriver } from '../support/server.js';
 
 async function withDriver(work) {
-  const { uri, username, password } = connection();
-  const driver = neo4j.driver(uri, neo4j.auth.basic(username, password), { telemetryDisabled: true });
+  const driver = bareDriver({ disableLosslessIntegers: false });
   return work(async (text, parameters = {}) =>
     (await driver.executeQuery(text, parameters)).records.map((record) => record.toObject()),
   ).finally(() => driver.close());

@@ -13,10 +13,9 @@ const { start } = await importBuilt('src/server/start.js');
 export const connection = () => [JSON.parse(process.env.HEADWATER_TEST_NEO4J)].flat()[process.env.JEST_WORKER_ID - 1];
 
 /** For a test that needs what `Database` does not pass on, such as a plan. */
-export function bareDriver() {
+export function bareDriver(settings = { disableLosslessIntegers: true }) {
   const { uri, username, password } = connection();
-  const settings = { disableLosslessIntegers: true, telemetryDisabled: true };
-  return neo4j.driver(uri, neo4j.auth.basic(username, password), settings);
+  return neo4j.driver(uri, neo4j.auth.basic(username, password), { ...settings, telemetryDisabled: true });
 }
 
 /** Runs Cypher on the tests' Neo4j, past the server. */
