@@ -10,7 +10,7 @@ import { age, labelledPastTable, pastRead, rewiredNights } from './workloads/his
 import { HubTag, tagHub } from './workloads/hub-tag.js';
 import { impact } from './workloads/impact.js';
 import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmUp } from './workloads/ingest.js';
-import { ownSources } from './workloads/ownership.js';
+import { ownSources, takeOwnership } from './workloads/ownership.js';
 import { nightsInTurn } from './workloads/paired.js';
 import { smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
@@ -102,7 +102,7 @@ function tenfold(plan) {
 function labelled(plan) {
   const before = async (trial) => {
     await new HubTag(trial.server, trial.model).set(true);
-    await ownSources(trial);
+    await takeOwnership(trial);
   };
   const workloads = {
     table: labelledPastTable,

@@ -77,7 +77,7 @@ export const TABLES = [
       line('impact/time', within(3), 'bare walk', 'base/impact/bare'),
       line('tag-hub/tag', within(2), 'bare write', 'base/tag-hub/bare'),
       line('tag-hub/untag', within(3), 'bare write', 'base/tag-hub/bare'),
-      line('own-sources/perLabel', within(2), "the hub's tag", 'base/tag-hub/perLabel'),
+      line('own-sources/perLabel', within(2), "the hub's tag", 'base/own-sources/hubPerLabel'),
       line('subscribers/heard', within(3), 'the mutation, unheard', 'base/subscribers/alone'),
     ],
   },

@@ -2,7 +2,6 @@ import { checkEqual, checkSame } from '../checks.js';
 import { HUB } from '../estate/events.js';
 import { HUB_TAG } from '../estate/questions.js';
 import { fullName } from '../servers/headwater.js';
-import { figure } from '../timing.js';
 import { roundsInTurn } from './paired.js';
 
 /** A round is far shorter than a night, and one may be a fifth slower than the next. */
@@ -72,10 +71,9 @@ async function prepare({ server, model, bare }) {
 }
 
 export async function tagHub(trial) {
-  const hub = new HubTag(trial.server, trial.model);
   const { rounds, seconds } = trial.options;
   const limits = { times: rounds * ROUNDS_PER_NIGHT, seconds, atLeast: rounds };
   const figures = await roundsInTurn(trial, prepare, limits);
-  await hub.checkColumns(false);
-  return { ...figures, perLabel: figure('µs', [(figures.tag.value * 1000) / hub.columns.length]) };
+  await new HubTag(trial.server, trial.model).checkColumns(false);
+  return figures;
 }

@@ -2,12 +2,14 @@ import { checkEqual, checkSame } from '../checks.js';
 import { NAMESPACE } from '../estate/events.js';
 import { sourcesByTeam } from '../estate/questions.js';
 import { figure, repeat } from '../timing.js';
+import { HubTag } from './hub-tag.js';
 
 const OWNERS = '{ owners { name counts { datasets columns } } }';
 const COLUMN_OWNERS = `query ($namespace: String!, $name: String!) {
   dataset(namespace: $namespace, name: $name) { columns { nodes { name owners { name } } } }
 }`;
 const WARM_UP = { times: 3 };
+const TAGS_PER_ROUND = { times: 5 };
 const SAMPLED_TABLES = 100;
 
 const refsOf = (tables) => tables.map((name) => ({ dataset: { namespace: NAMESPACE, name } }));
@@ -35,14 +37,9 @@ export async function checkOwners(server, model, owned) {
   }
 }
 
-/** One mutation for each team. They stay owners. */
-export async function ownSources({ server, model, tablesByOwner }) {
+/** One mutation for each team. They stay owners. Gives the time, and how many labels columns gained. */
+export async function takeOwnership({ server, model, tablesByOwner }) {
   const teams = sourcesByTeam(model);
-  const [lastTeam, itsTables] = [...teams].at(-1);
-  await repeat(WARM_UP, async () => {
-    for (const command of ['ownersAdd', 'ownersRemove']) await server.command(command, refsOf(itsTables), lastTeam);
-  });
-
   for (const [team, tables] of teams) tablesByOwner.set(team, tables);
   const owned = model.owned(tablesByOwner);
   let [total, labels] = [0, 0];
@@ -53,6 +50,28 @@ export async function ownSources({ server, model, tablesByOwner }) {
     labels += owned.get(team).length;
   }
   await checkOwners(server, model, owned);
-  const note = `${teams.size} teams, ${labels} labels in ${(total / 1000).toFixed(1)} s`;
-  return { perLabel: figure('µs', [(total * 1000) / labels], note) };
+  return { ms: total, labels };
+}
+
+/** Rounds of ownership take turns with the hub's tag, which always meets an estate that the teams do not own. */
+export async function ownSources(trial) {
+  const { server, model, options } = trial;
+  const [teams, hub] = [[...sourcesByTeam(model)], new HubTag(server, model)];
+  const command = (name, [team, tables]) => server.command(name, refsOf(tables), team);
+  await repeat(WARM_UP, async () => {
+    for (const name of ['ownersAdd', 'ownersRemove']) await command(name, teams.at(-1));
+  });
+
+  const hubPerLabel = [];
+  const rounds = await repeat({ times: options.rounds }, async (round) => {
+    if (round > 0) for (const team of teams) await command('ownersRemove', team);
+    await repeat(TAGS_PER_ROUND, async () => {
+      hubPerLabel.push(((await hub.set(true)) * 1000) / hub.columns.length);
+      await hub.set(false);
+    });
+    return takeOwnership(trial);
+  });
+  const perLabel = rounds.map(({ ms, labels }) => (ms * 1000) / labels);
+  const note = `${teams.length} teams, ${rounds[0].labels} labels; at first ${perLabel[0].toFixed(1)} µs`;
+  return { perLabel: figure('µs', perLabel, note), hubPerLabel: figure('µs', hubPerLabel) };
 }
