@@ -1,4 +1,14 @@
 // The first format. CONTRIBUTING.md describes its nodes and edges.
+
+// Neo4j stores properties in the order that their names were first used, the last in front. So walks find `carries`
+// and `labels` at once, and a change of labels does not rewrite the long texts, which share a record at the back.
+UNWIND [
+  'detail', 'job', 'until', 'since', 'carries',
+  'textWords', 'contextWords', 'nameWords', 'leaves', 'names', 'sort', 'born', 'namespace', 'name',
+  'wordCount', 'columnCount', 'removedColumns', 'key', 'position', 'spans', 'live', 'labels'
+] AS name
+CALL db.createProperty(name);
+
 CREATE CONSTRAINT head_id IF NOT EXISTS FOR (head:Head) REQUIRE head.id IS UNIQUE;
 MERGE (head:Head {id: 1}) ON CREATE SET head.facts = 0, head.changes = 0, head.settled = 0, head.clock = 0,
   head.origin = 'headwater/' + randomUUID(), head.frontier = '';
