@@ -58,6 +58,9 @@ export async function spawnServer(
     '-XX:+ExitOnOutOfMemoryError',
     // On a few cores, the default collector's background work takes time from queries.
     '-XX:+UseParallelGC',
+    // Or a large transaction grows the survivor spaces to two thirds of the young generation, and is copied among them.
+    '-XX:InitialSurvivorRatio=16',
+    '-XX:MinSurvivorRatio=16',
     // Inlining less cuts the compiler's work after a start, which takes a core for minutes. Still less slows queries.
     '-XX:MaxInlineLevel=9',
     '-XX:FreqInlineSize=100',
