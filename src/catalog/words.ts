@@ -2,6 +2,7 @@
 import { unique } from '../common/collections.js';
 import { sha256 } from '../common/digest.js';
 import { memoised } from '../common/memo.js';
+import { type Label, nameOf } from '../labels/labels.js';
 
 const LONGEST_WORD = 60;
 /** Ends each indexed word. A whole word can then be found as a prefix, whose score no other asset changes. */
@@ -35,9 +36,19 @@ const lineOfText = memoised((text) => lineOf(termsOf(text)));
 /** `userId` and `user_id` can each be found as `id` and as `userid`. */
 export function indexedWords(...texts: (string | null | undefined)[]): string | null {
   if (texts.length === 1) return lineOfText(texts[0] ?? '');
+  return joinedWords(texts.map((text) => termsOf(text ?? '')));
+}
+
+function joinedWords(lists: readonly string[][]): string | null {
   const words = new Set<string>();
-  for (const text of texts) for (const word of termsOf(text ?? '')) words.add(word);
+  for (const list of lists) for (const word of list) words.add(word);
   return lineOf([...words]);
+}
+
+const termsOfLabel = memoised((label) => termsOf(nameOf(label)));
+
+export function labelWords(labels: readonly Label[]): string | null {
+  return joinedWords(labels.map(termsOfLabel));
 }
 
 /** Stands for the last part of a name, in any letter case. */

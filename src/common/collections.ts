@@ -43,19 +43,22 @@ export function difference<T>(items: readonly T[], others: readonly T[]): T[] {
   return items.filter((item) => !excluded.has(item));
 }
 
-/** The same for two sorted lists without repeats, in one pass. */
-export function sortedDifference(items: readonly string[], others: readonly string[]): string[] {
+/** The differences both ways of two sorted lists without repeats, in one pass. */
+export function sortedChanges(before: readonly string[], after: readonly string[]): [gained: string[], lost: string[]] {
+  const [gained, lost]: [string[], string[]] = [[], []];
   let place = 0;
-  return items.filter((item) => {
-    while (place < others.length && others[place] !== item && (others[place] as string) < item) place += 1;
-    if (others[place] !== item) return true;
-    place += 1;
-    return false;
-  });
+  for (const item of after) {
+    while (place < before.length && before[place] !== item && (before[place] as string) < item) {
+      lost.push(before[place++] as string);
+    }
+    if (before[place] === item) place += 1;
+    else gained.push(item);
+  }
+  return [gained, place < before.length ? lost.concat(before.slice(place)) : lost];
 }
 
 export function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
-  return a.length === b.length && a.every((item, index) => item === b[index]);
+  return a === b || (a.length === b.length && a.every((item, index) => item === b[index]));
 }
 
 export function chunks<T>(items: readonly T[], size: number): T[][] {

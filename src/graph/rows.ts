@@ -1,5 +1,5 @@
 // The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
-import { indexedWords, leafOf, wordsOf } from '../catalog/words.js';
+import { indexedWords, labelWords, leafOf, wordsOf } from '../catalog/words.js';
 import { groupBy, unique } from '../common/collections.js';
 import { memoised } from '../common/memo.js';
 import { extended } from '../common/objects.js';
@@ -7,7 +7,7 @@ import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
-import { declaredFor, grantedLabels, type Label, nameOf } from '../labels/labels.js';
+import { declaredFor, grantedLabels } from '../labels/labels.js';
 import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from './state.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
@@ -24,10 +24,6 @@ export function sortPrefix(kind: SubjectKind, namespace?: string, name: string =
   const initial = kind.charAt(0);
   if (namespace === undefined) return initial;
   return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
-}
-
-export function labelWords(labels: readonly Label[]): string | null {
-  return indexedWords(...labels.map(nameOf));
 }
 
 const wordCount = memoised((name) => wordsOf(name).length);

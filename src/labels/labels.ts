@@ -21,7 +21,7 @@ export function sortOf(label: Label): LabelSort {
 }
 
 export function isPossible(label: Label): boolean {
-  return sortOf(label) === 'possible';
+  return label.startsWith(PREFIX.possible);
 }
 
 export function nameOf(label: Label): string {

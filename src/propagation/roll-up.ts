@@ -1,4 +1,4 @@
-import { chunks, flatMapAll, isDefined, sortedDifference, unique } from '../common/collections.js';
+import { chunks, flatMapAll, isDefined, sortedChanges, unique } from '../common/collections.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, sortOf } from '../labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';
@@ -83,16 +83,17 @@ function rollUpOne(
   const record = (label: Label, added: boolean): void =>
     ledger.recordOwn(key, { label, added, cause: explain(label, added) });
 
-  for (const label of sortedDifference(after.certain, before.certain)) record(label, true);
-  for (const label of sortedDifference(before.certain, after.certain)) record(label, false);
+  const [gained, lost] = sortedChanges(before.certain, after.certain);
+  for (const label of gained) record(label, true);
+  for (const label of lost) record(label, false);
   const flips = ledger.flips.get(key);
   if (flips) flips.holder = { subject, labels: after.labels };
   // Where the columns had to be read, they may have to be next time.
   if (columns) ledger.tallied.forget(key);
   else ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
   updates.add(id, before, after);
-  const movedTag =
-    sortedDifference(after.held, before.held).find(isTag) ?? sortedDifference(before.held, after.held).find(isTag);
+  const [heldGained, heldLost] = sortedChanges(before.held, after.held);
+  const movedTag = heldGained.find(isTag) ?? heldLost.find(isTag);
   return movedTag === undefined ? undefined : { key, isOutlet, cause: explain(movedTag, false) };
 }
 

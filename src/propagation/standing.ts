@@ -53,16 +53,15 @@ export function counted(own: readonly Label[], columns: readonly StoredColumn[],
 
 /** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
 export function shifted(own: readonly Label[], flips: Flips | undefined, before: Standing): Standing {
-  const [held, tally] = [before.held.slice(), before.held.map((_, index) => before.tally[index] ?? 0)];
+  let { held, tally } = before;
   for (const { flip, parts } of flips?.columns ?? []) {
     const { label, added } = flip;
     const place = held.findLastIndex((other) => other < label) + 1;
-    if (held[place] !== label) {
-      held.splice(place, 0, label);
-      tally.splice(place, 0, 0);
-    }
-    tally[place] = (tally[place] as number) + (added ? parts.length : -parts.length);
-    if (tally[place] === 0 && !own.includes(label)) for (const list of [held, tally]) list.splice(place, 1);
+    const [isHeld, change] = [held[place] === label, added ? parts.length : -parts.length];
+    const count = (isHeld ? (tally[place] as number) : 0) + change;
+    if (!isHeld) [held, tally] = [held.toSpliced(place, 0, label), tally.toSpliced(place, 0, count)];
+    else if (count > 0 || own.includes(label)) tally = tally.with(place, count);
+    else [held, tally] = [held.toSpliced(place, 1), tally.toSpliced(place, 1)];
   }
   return standingFrom(own, held, tally, before);
 }

@@ -1,5 +1,5 @@
+import { labelWords } from '../catalog/words.js';
 import { getOrAdd, sameItems } from '../common/collections.js';
-import { labelWords } from '../graph/rows.js';
 import type { Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
