@@ -14,6 +14,8 @@ const SAMPLED_TABLES = 100;
 
 const refsOf = (tables) => tables.map((name) => ({ dataset: { namespace: NAMESPACE, name } }));
 const countsOf = (model, columns) => ({ datasets: model.tablesOf(columns).length, columns: columns.length });
+const perLabel = ({ ms, columns }) => (ms * 1000) / columns;
+const perAnyLabel = ({ ms, columns, datasets }) => (ms * 1000) / (columns + datasets);
 
 /** Checks every owner's counts, and the owners of each column of tables from all layers. */
 export async function checkOwners(server, model, owned) {
@@ -37,20 +39,22 @@ export async function checkOwners(server, model, owned) {
   }
 }
 
-/** One mutation for each team. They stay owners. Gives the time, and how many labels columns gained. */
+/** One mutation for each team. They stay owners. Gives the time, and how many labels columns and tables gained. */
 export async function takeOwnership({ server, model, tablesByOwner }) {
   const teams = sourcesByTeam(model);
   for (const [team, tables] of teams) tablesByOwner.set(team, tables);
   const owned = model.owned(tablesByOwner);
-  let [total, labels] = [0, 0];
+  const total = { ms: 0, columns: 0, datasets: 0 };
   for (const [team, tables] of teams) {
     const { ms, effect } = await server.command('ownersAdd', refsOf(tables), team);
-    checkEqual(`The effect of ${team}'s ownership`, effect.OWNER_ADDED, countsOf(model, owned.get(team)));
-    total += ms;
-    labels += owned.get(team).length;
+    const gained = countsOf(model, owned.get(team));
+    checkEqual(`The effect of ${team}'s ownership`, effect.OWNER_ADDED, gained);
+    total.ms += ms;
+    total.columns += gained.columns;
+    total.datasets += gained.datasets;
   }
   await checkOwners(server, model, owned);
-  return { ms: total, labels };
+  return total;
 }
 
 /** Rounds of ownership take turns with the hub's tag, which always meets an estate that the teams do not own. */
@@ -62,16 +66,21 @@ export async function ownSources(trial) {
     for (const name of ['ownersAdd', 'ownersRemove']) await command(name, teams.at(-1));
   });
 
-  const hubPerLabel = [];
+  const tags = [];
   const rounds = await repeat({ times: options.rounds }, async (round) => {
     if (round > 0) for (const team of teams) await command('ownersRemove', team);
     await repeat(TAGS_PER_ROUND, async () => {
-      hubPerLabel.push(((await hub.set(true)) * 1000) / hub.columns.length);
+      tags.push({ ms: await hub.set(true), columns: hub.columns.length, datasets: hub.tables.length });
       await hub.set(false);
     });
     return takeOwnership(trial);
   });
-  const perLabel = rounds.map(({ ms, labels }) => (ms * 1000) / labels);
-  const note = `${teams.length} teams, ${rounds[0].labels} labels; at first ${perLabel[0].toFixed(1)} µs`;
-  return { perLabel: figure('µs', perLabel, note), hubPerLabel: figure('µs', hubPerLabel) };
+  const [first] = rounds;
+  const note = `${teams.length} teams, ${first.columns} labels; at first ${perLabel(first).toFixed(1)} µs`;
+  return {
+    perLabel: figure('µs', rounds.map(perLabel), note),
+    hubPerLabel: figure('µs', tags.map(perLabel)),
+    perAnyLabel: figure('µs', rounds.map(perAnyLabel), `${first.columns + first.datasets} labels`),
+    hubPerAnyLabel: figure('µs', tags.map(perAnyLabel)),
+  };
 }
