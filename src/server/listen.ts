@@ -4,7 +4,7 @@ import Fastify, { type FastifyInstance } from 'fastify';
 import { handleProtocols } from 'graphql-ws';
 import type { Logger } from 'pino';
 import { isLoopback } from '../access/loopback.js';
-import { SetupError } from '../errors.js';
+import { SetupError, Unavailable } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Headwater } from '../service/headwater.js';
 import { registerCallers } from './callers.js';
@@ -56,12 +56,20 @@ export async function listen(
       `Without a key, anybody who reaches ${address.host} could read and change everything. First start on 127.0.0.1 and run \`headwater key create NAME --role admin\`, or set HEADWATER_ADMIN_KEY, or set up OIDC.`,
     );
   }
-  // Producers build the URL from parts, with and without slashes.
-  const app = Fastify({ routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true } });
+  const app = Fastify({
+    // Producers build the URL from parts, with and without slashes.
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
+    // Fastify's own refusal has no Retry-After, and is not in the form of ours.
+    return503OnClosing: false,
+  });
   registerErrors(app, log);
   // graphql-ws would set the choice of subprotocol itself, but only once the first socket is open.
   await app.register(websocket, { options: { maxPayload: LIMITS.graphqlBodyBytes, handleProtocols } });
   await registerCallers(app, headwater.gate, corsOrigins);
+  let isClosing = false;
+  app.addHook('onRequest', (_request, _reply, done) =>
+    done(isClosing ? new Unavailable('Headwater is stopping.') : undefined),
+  );
   registerHealth(app, headwater, metrics);
   registerConsole(app, headwater.gate);
   await registerEvidence(app, headwater, log);
@@ -74,6 +82,7 @@ export async function listen(
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${port}`,
     async close() {
+      isClosing = true;
       // A connection that was busy when closing began would otherwise be kept alive, and a stalled one for ever.
       const idle = setInterval(() => app.server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => {
