@@ -34,6 +34,7 @@ services:
       NEO4J_server_memory_heap_max__size: ${HEADWATER_NEO4J_HEAP:-2g}
       NEO4J_server_memory_pagecache_size: ${HEADWATER_NEO4J_PAGECACHE:-1g}
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
+      NEO4J_db_relationship__grouping__threshold: 1
       NEO4J_db_index_fulltext_eventually__consistent__refresh__interval: 10s
     volumes:
       - graph:/data

@@ -28,6 +28,8 @@ server.memory.pagecache.size=${memory.pageCache}m
 db.tx_log.preallocate=false
 db.store.files.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
+# Edges are kept by type and direction on every node, so a walk reads only those that it follows.
+db.relationship_grouping_threshold=1
 # Stopping takes ten seconds otherwise.
 internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 # Or a statement is planned again for each combination of the lengths of its lists.
