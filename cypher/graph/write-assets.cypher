@@ -24,6 +24,15 @@ CALL () {
   WITH asset, row WHERE row.properties.declared IS NOT NULL
   SET asset:Declaring
 }
+// A row's job is null where its dataset has none, or several.
+CALL () {
+  UNWIND $soleJobs AS row
+  MATCH (dataset:Asset {key: row[0]})
+  OPTIONAL MATCH (job:Asset {key: row[1]})
+  FOREACH (outdated IN [(dataset)-[edge:BUILT_BY]->(other) WHERE job IS NULL OR other <> job | edge] | DELETE outdated)
+  WITH dataset, job WHERE job IS NOT NULL
+  MERGE (dataset)-[:BUILT_BY]->(job)
+}
 // Schema changes that later facts have explained otherwise.
 CALL () {
   UNWIND $outdatedDrift AS row

@@ -8,8 +8,9 @@ CALL (everything) {
   RETURN collect(DISTINCT dataset) AS datasets
 }
 UNWIND datasets AS dataset
+OPTIONAL MATCH (dataset)-[:BUILT_BY]->(job)
 // A projection reads its properties in one pass.
-WITH everything, dataset, dataset {.key, .labels, .held, .live, .removedColumns, .soleJob} AS own
+WITH everything, dataset, dataset {.key, .labels, .held, .live, .removedColumns, job: job {.key, .labels}} AS own
 WITH everything, dataset, own, own.key AS key, own.labels AS labels, own.held AS held,
   CASE WHEN $now THEN own.live ELSE size([time IN dataset.spans WHERE time <= $at]) % 2 = 1 END AS live
 // Columns are read only where their dataset cannot speak for them. Elsewhere these lists are null.
@@ -23,13 +24,14 @@ WITH reached, dataset, own, key, labels, held, live, isOrigin, isReached, found,
 WITH reached, dataset, key, labels, held, isReached, found,
   [hit IN hits WHERE size([time IN hit.spans WHERE time <= $at]) % 2 = 1] AS columns,
   live AND (NOT isOrigin OR (NOT key IN $changed AND (isReached OR size(hits) > 0))) AS listed,
-  CASE WHEN NOT isOrigin THEN own.soleJob END AS job
+  CASE WHEN NOT isOrigin THEN own.job END AS job
 WITH reached, listed, dataset:Outlet AS leadsOn,
   CASE WHEN job IS NULL THEN [(source)-[:FLOWS|FLOWED]->(dataset) | source.key] END AS sources,
-  collect(key) AS keys, collect(job) AS jobs, sum(toInteger(isReached)) + sum(size(found) - size(columns)) AS uncounted,
+  collect(key) AS keys, collect(job.key) AS jobs, collect(DISTINCT job.labels) AS ofJobs,
+  sum(toInteger(isReached)) + sum(size(found) - size(columns)) AS uncounted,
   collect(DISTINCT labels) + collect(DISTINCT [label IN held WHERE any(column IN columns WHERE label IN column.labels)]) AS lists
-CALL (listed, lists, jobs) {
-  UNWIND CASE WHEN listed THEN lists ELSE [] END + COLLECT { UNWIND jobs AS key MATCH (job:Asset {key: key}) RETURN job.labels } AS labels
+CALL (listed, lists, ofJobs) {
+  UNWIND CASE WHEN listed THEN lists ELSE [] END + ofJobs AS labels
   UNWIND labels AS label
   RETURN collect(DISTINCT label) AS labels
 }

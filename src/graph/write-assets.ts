@@ -62,10 +62,12 @@ export class AssetWriter {
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
-    this.noteSoleJobs(inflows.filter(({ key }) => !this.step.stale.job.has(key)));
+    const soleJobs = inflows
+      .filter(({ key }) => !this.step.stale.job.has(key))
+      .map(({ key, edges }) => [key, soleJobOf(edges)]);
     const { created, updated, outdatedDrift } = this;
     const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
-    const rows = { created, createdColumns, updated, outdatedDrift, newDrift };
+    const rows = { created, createdColumns, updated, soleJobs, outdatedDrift, newDrift };
     if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
   }
 
@@ -141,15 +143,6 @@ export class AssetWriter {
     }
     this.createdColumns.push(columnRows(key, columns));
     for (const gone of old.keys()) this.vanished.add(gone);
-  }
-
-  private noteSoleJobs(inflows: Derivation['inflows']): void {
-    const created = indexBy(this.created, ({ properties }) => properties.key);
-    for (const { key, edges } of inflows) {
-      const [properties, row] = [{ soleJob: soleJobOf(edges) }, created.get(key)];
-      if (row) Object.assign(row.properties, properties);
-      else this.updated.push({ key, properties });
-    }
   }
 
   private dropDataset({ dataset, columns }: StoredView): void {

@@ -161,6 +161,31 @@ test('an impact on hundreds of tables counts each once, and has the owners of al
   });
 });
 
+test("impact follows a table's jobs as they come, and their owners as they change", async () => {
+  const owned = (job, minute, flow, cols, owner) => {
+    const event = t.done(job, minute, flow, { cols });
+    return { ...event, job: { ...event.job, facets: { ownership: facet({ owners: [{ name: owner }] }) } } };
+  };
+  const told = async (name) => {
+    const { jobs, owners } = await t.impact(name);
+    return [...jobs, ...owners];
+  };
+  await t.send(owned('first', 1, 'a -> c', 'c.x <- a.x', 'team:red'));
+  expect(await told('a.x')).toEqual(['first', 'team:red']);
+
+  await t.send(owned('first', 2, 'a -> c', 'c.x <- a.x; c.z <- a.x', 'team:blue'));
+  expect(await told('a.x')).toEqual(['first', 'team:blue']);
+  expect(await t.ask(`impact(of: ${t.of('a.x')}) { datasets { totalCount } }`)).toEqual({
+    datasets: { totalCount: 1 },
+  });
+
+  await t.send(owned('second', 3, 'b -> c', 'c.y <- b.y', 'team:grey'));
+  expect([await told('a.x'), await told('b.y')]).toEqual([
+    ['first', 'team:blue'],
+    ['second', 'team:grey'],
+  ]);
+});
+
 test('impacted columns page nearest first', async () => {
   await t.send(...chain());
   const paged = await t.pages(
