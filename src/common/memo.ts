@@ -1,4 +1,6 @@
 const CAPACITY = 20_000;
+/** For whole names, so that those of an estate of a million columns all fit. */
+const PAIR_CAPACITY = 50_000;
 const LONGEST_TEXT = 300;
 
 /** Starts afresh when it is full, which costs less than knowing what was used last. */
@@ -14,8 +16,8 @@ export class Bounded<V> extends Map<string, V> {
 }
 
 /** Remembers a pure function's results for short texts. Events repeat the same names and keys without end. */
-export function memoised<T>(compute: (text: string) => T): (text: string) => T {
-  const results = new Bounded<T>(CAPACITY);
+export function memoised<T>(compute: (text: string) => T, capacity: number = CAPACITY): (text: string) => T {
+  const results = new Bounded<T>(capacity);
   return (text) => {
     if (text.length > LONGEST_TEXT) return compute(text);
     let result = results.get(text);
@@ -29,7 +31,7 @@ export function memoised<T>(compute: (text: string) => T): (text: string) => T {
 
 /** The same for two texts, of which the first seldom differs for one second. */
 export function memoisedPair<T>(compute: (first: string, second: string) => T): (first: string, second: string) => T {
-  const slotOf = memoised((): { last?: [first: string, result: T] } => ({}));
+  const slotOf = memoised((): { last?: [first: string, result: T] } => ({}), PAIR_CAPACITY);
   return (first, second) => {
     if (first.length > LONGEST_TEXT) return compute(first, second);
     const slot = slotOf(second);
