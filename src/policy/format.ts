@@ -153,8 +153,8 @@ export type Selector = z.infer<typeof selector>;
 export type Rule = z.infer<typeof rule>;
 
 /** A value that may be written as one or as a list. */
-export function listOf(value: string | readonly string[] | undefined): string[] {
-  return value === undefined ? [] : [value].flat();
+export function listOf(value: string | readonly string[] | undefined): readonly string[] {
+  return typeof value === 'string' ? [value] : (value ?? []);
 }
 
 export function jsonSchema(): string {

@@ -1,11 +1,17 @@
+import { memoised } from '../common/memo.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { listOf, type NameSelector } from './format.js';
 
+const partsOf = memoised((pattern) => {
+  const [first = '', ...parts] = pattern.toLowerCase().split('*');
+  return { first, parts: parts.slice(0, -1), last: parts.at(-1) };
+});
+
 /** `*` stands for any text, and letter case does not count. It never backtracks, so no pattern is slow. */
 export function fits(pattern: string, text: string): boolean {
-  const [first = '', ...parts] = pattern.toLowerCase().split('*');
-  const [whole, last] = [text.toLowerCase(), parts.pop()];
+  const { first, parts, last } = partsOf(pattern);
+  const whole = text.toLowerCase();
   if (last === undefined) return whole === first;
   if (!whole.startsWith(first) || !whole.endsWith(last)) return false;
   let reached = first.length;
