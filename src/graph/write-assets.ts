@@ -64,7 +64,10 @@ export class AssetWriter {
     await this.reviseJobs(jobs);
     const soleJobs = inflows
       .filter(({ key }) => !this.step.stale.job.has(key))
-      .map(({ key, edges }) => [key, soleJobOf(edges)]);
+      .flatMap(({ key, isNew, edges }) => {
+        const job = soleJobOf(edges);
+        return isNew && job === null ? [] : [[key, job]];
+      });
     const { created, updated, outdatedDrift } = this;
     const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
     const rows = { created, createdColumns, updated, soleJobs, outdatedDrift, newDrift };
