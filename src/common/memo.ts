@@ -1,6 +1,4 @@
 const CAPACITY = 20_000;
-/** For whole names, so that those of an estate of a million columns all fit. */
-const PAIR_CAPACITY = 50_000;
 const LONGEST_TEXT = 300;
 
 /** Starts afresh when it is full, which costs less than knowing what was used last. */
@@ -30,8 +28,11 @@ export function memoised<T>(compute: (text: string) => T, capacity: number = CAP
 }
 
 /** The same for two texts, of which the first seldom differs for one second. */
-export function memoisedPair<T>(compute: (first: string, second: string) => T): (first: string, second: string) => T {
-  const slotOf = memoised((): { last?: [first: string, result: T] } => ({}), PAIR_CAPACITY);
+export function memoisedPair<T>(
+  compute: (first: string, second: string) => T,
+  capacity: number,
+): (first: string, second: string) => T {
+  const slotOf = memoised((): { last?: [first: string, result: T] } => ({}), capacity);
   return (first, second) => {
     if (first.length > LONGEST_TEXT) return compute(first, second);
     const slot = slotOf(second);

@@ -3,6 +3,9 @@ import { keyOf } from '../common/digest.js';
 import { memoisedPair } from '../common/memo.js';
 import type { Name } from '../facts/reports.js';
 
+/** Enough for the tables of a million columns, at 20 or more to a table. */
+const REMEMBERED_NAMES = 50_000;
+
 const pattern = z.string().refine(
   (source) => {
     try {
@@ -94,6 +97,6 @@ export class Naming {
         .filter((rule) => rule.kind === kind && this.namespace(rule.namespace ?? namespace) === namespace)
         .reduce((current, rule) => current.replace(rule.expression, rule.replacement), name);
       return keyed(kind, { namespace, name: rewritten.toWellFormed() || name });
-    });
+    }, REMEMBERED_NAMES);
   }
 }
