@@ -9,7 +9,7 @@ import { isNow, type Moment } from '../reading/moment.js';
 import { type Listing, type Placed, wholeListing } from '../reading/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { nearest, walk, wayBack } from '../reading/walk.js';
-import { type Beyond, beyondBlindEdges, type Hop } from './beyond.js';
+import { beyondBlindEdges, type Hop } from './beyond.js';
 import { Reach } from './reach.js';
 import { type Start, startsOf } from './starts.js';
 
@@ -43,7 +43,10 @@ export class Impact {
   private readonly starts = once(() => startsOf(this.reader, this.assets));
   private readonly exits = once(async () => (await this.reach.datasets('leadsOn')).sort());
   /** What lies there does not depend on depths, so those of its hops are not the true ones. */
-  private readonly beyond = once(() => this.beyondExits(() => 0));
+  private readonly beyond = once(async () => {
+    const exits = (await this.exits()).map((key): [string, number] => [key, 0]);
+    return beyondBlindEdges(this.reader, exits, this.moment);
+  });
 
   /** The datasets that lie only past a blind edge. */
   private readonly uncertain = once(async (): Promise<string[]> => {
@@ -93,22 +96,25 @@ export class Impact {
     return namesOf(await (isNow(this.moment) ? this.presentLabels() : this.pastLabels()), 'owner');
   }
 
-  private async beyondExits(depthOf: (key: string) => number): Promise<Beyond> {
-    const exits = (await this.exits()).map((key): [string, number] => [key, depthOf(key)]);
-    return beyondBlindEdges(this.reader, exits, this.moment);
-  }
-
   private async impactedDatasets(): Promise<ImpactedDataset[]> {
-    const [datasets, depths] = await Promise.all([
-      this.datasetKeys().then((keys) => this.reader.all<DatasetState>(keys, this.moment)),
-      this.reach.depths(),
-    ]);
-    const { datasets: hops } = await this.beyondExits((key) => depths.get(key)?.nearest ?? 0);
-    const impacted = inNameOrder(datasets).flatMap((dataset): ImpactedDataset[] => {
-      const [depth, hop] = [depths.get(dataset.key)?.depth, hops.get(dataset.key)];
-      if (isDefined(depth)) return [{ dataset, depth, certain: true, path: () => this.pathInto(dataset, false) }];
-      // It has neither if a commit between the two walks took it out of reach.
-      return hop ? [{ dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) }] : [];
+    const depths = await this.reach.depths();
+    const exits = [...depths.keys()].filter((key) => depths.get(key)?.leadsOn).sort();
+    const { datasets: hops } = await beyondBlindEdges(
+      this.reader,
+      exits.map((key) => [key, depths.get(key)?.nearest ?? 0]),
+      this.moment,
+    );
+    const hit = [...depths.keys()].filter((key) => isDefined(depths.get(key)?.depth));
+    const keys = difference(
+      unique([...hit, ...hops.keys()]),
+      this.assets.map(({ key }) => key),
+    );
+    const datasets = (await this.reader.all<DatasetState>(keys, this.moment)).filter(isLiveThen);
+    const impacted = inNameOrder(datasets).map((dataset): ImpactedDataset => {
+      const depth = depths.get(dataset.key)?.depth;
+      if (isDefined(depth)) return { dataset, depth, certain: true, path: () => this.pathInto(dataset, false) };
+      const hop = hops.get(dataset.key) as Hop;
+      return { dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) };
     });
     return impacted.sort(by(({ depth }) => depth));
   }

@@ -32,6 +32,8 @@ export interface Depths {
   nearest: number;
   /** The least depth of a hit in it. Null if it holds only starts. */
   depth: number | null;
+  /** As in `Alike`. */
+  leadsOn: boolean;
 }
 
 /** A first page is most often full by this depth. */
@@ -66,7 +68,7 @@ export class Reach {
     });
   });
 
-  /** By dataset. It takes a walk of its own, which counts can do without. */
+  /** By dataset. It takes a walk of its own, which counts can do without, and a list of datasets needs no other. */
   readonly depths = once(async (): Promise<Map<string, Depths>> => {
     const groups = await this.run(DEPTHS, {});
     return new Map(groups.flatMap((group) => group.keys.map((key) => [key, group])));

@@ -141,12 +141,14 @@ test('impact names the Spark job of the column edge, when a later plan has taken
   expect((await t.impact('a.x')).jobs).toEqual(['old_plan']);
 });
 
+function owned(job, minute, flow, cols, owner) {
+  const event = t.done(job, minute, flow, { cols });
+  return { ...event, job: { ...event.job, facets: { ownership: facet({ owners: [{ name: owner }] }) } } };
+}
+
 test('an impact on hundreds of tables counts each once, and has the owners of all their jobs', async () => {
   const teams = Array.from({ length: 450 }, (_, i) => `team${i}`);
-  const load = (team) => {
-    const event = t.done(team, 1, `a -> ${team}`, { cols: `${team}.x <- a.x; ${team}.y <- a.x` });
-    return { ...event, job: { ...event.job, facets: { ownership: facet({ owners: [{ name: team }] }) } } };
-  };
+  const load = (team) => owned(team, 1, `a -> ${team}`, `${team}.x <- a.x; ${team}.y <- a.x`, team);
   await t.sendBatch(teams.map(load));
   await t.send(t.snapshot(2, { team7: 'x y' }), t.snapshot(3, { team7: 'x' }));
   expect(
@@ -159,13 +161,13 @@ test('an impact on hundreds of tables counts each once, and has the owners of al
     jobs: { totalCount: 450 },
     owners: teams.toSorted(),
   });
+  const { datasets } = await t.ask(
+    `impact(of: ${t.of('a.x')}) { datasets(first: 500) { nodes { dataset { name } } } }`,
+  );
+  expect(datasets.nodes.map(({ dataset }) => dataset.name)).toEqual(teams.toSorted());
 });
 
 test("impact follows a table's jobs as they come, and their owners as they change", async () => {
-  const owned = (job, minute, flow, cols, owner) => {
-    const event = t.done(job, minute, flow, { cols });
-    return { ...event, job: { ...event.job, facets: { ownership: facet({ owners: [{ name: owner }] }) } } };
-  };
   const told = async (name) => {
     const { jobs, owners } = await t.impact(name);
     return [...jobs, ...owners];
