@@ -4,6 +4,7 @@ import type { Entry, Place } from '../feed/entries.js';
 import { namedAs } from '../feed/label-changes.js';
 import { columnPartOf } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
+import type { DatasetSubject } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import { columnFinder } from '../schemas/spellings.js';
 import { type Command, displayName, isErasure, type Target, targetsOf } from './command.js';
@@ -34,8 +35,12 @@ function objectOf(command: Command, labels: readonly string[], targets: readonly
 }
 
 export async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
-  const { key, namespace, name } = await step.commanded(target.kind, target, 0, cause);
-  if (target.kind === 'job') return { subject: { kind: 'job', namespace, name }, column: '' };
+  const subject = await step.commanded(target.kind, target, 0, cause);
+  const { key, namespace, name } = subject;
+  // A view holds all columns, so it is read only where the name alone does not say.
+  if (target.kind === 'job' || (target.column === undefined && (subject as DatasetSubject).shown)) {
+    return { subject: { kind: target.kind, namespace, name }, column: '' };
+  }
   const { dataset, columns } = required(await views.ofName(key), `the dataset of ${name}`);
   const [column] = target.column === undefined ? [] : columnFinder(columns)(target.column);
   return { subject: namedAs(dataset), column: columnPartOf(column?.key ?? '') };

@@ -32,8 +32,9 @@ const BOLT_PORT = 7687;
 /** The last try comes after about three seconds. Producers wait five, and the Java one retries a 503 but no timeout. */
 const RETRY_MILLISECONDS = 2000;
 
+/** Takes the records away, since the driver keeps every result of a transaction until that ends. */
 function rowsOf<Row>({ records }: { records: Neo4jRecord[] }): Row[] {
-  return records.map((record) => record.toObject() as Row);
+  return records.splice(0).map((record) => record.toObject() as Row);
 }
 
 /** The driver prints a stack trace for each statement in case it fails, which costs as much as sending it. */

@@ -7,6 +7,7 @@ const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;
 const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_VIEW_CHARACTERS = 8_000_000;
+const MOST_VIEWS_IN_A_COMMIT = 2000;
 const MOST_KEYS = 200_000;
 /** In labels. A dataset itself takes the memory of about ten. */
 const MOST_TALLIED = 1_000_000;
@@ -21,6 +22,8 @@ interface Cached<T = unknown> {
 export interface Memory {
   get<T>(key: string): Cached<T> | undefined;
   set(key: string, value: unknown, json: string): void;
+  /** Told of one that is no longer in use. */
+  release?(key: string): void;
 }
 
 function sizeOf(json: string): number {
@@ -76,7 +79,7 @@ export class Draft implements Memory {
   private readonly written = new Set<string>();
 
   constructor(private readonly cache: Cache) {
-    this.views = new Notes<string>(cache.views);
+    this.views = new Notes<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
     this.stored = new Notes(cache.stored);
     this.unlabelled = new Notes(cache.unlabelled);
     this.tallied = new Notes<Tallied>(cache.tallied);
@@ -97,6 +100,13 @@ export class Draft implements Memory {
   set(key: string, value: unknown, json: string): void {
     this.taken.set(key, { value, json });
     this.written.add(key);
+  }
+
+  release(key: string): void {
+    this.taken.delete(key);
+    if (!this.written.delete(key)) return;
+    this.cache.texts.delete(key);
+    this.cache.parsed.delete(key);
   }
 
   /** Forgets all documents and contents, as when they are deleted. */

@@ -10,14 +10,19 @@ export interface Shelf<V> {
 export class Notes<V> {
   private readonly learnt = new Map<string, V>();
 
-  constructor(private readonly shared: Shelf<V>) {}
+  /** Past `most` values it learns no more, so that a large commit does not hold all that it has read. */
+  constructor(
+    private readonly shared: Shelf<V>,
+    private readonly most: number = Number.POSITIVE_INFINITY,
+  ) {}
 
   get(key: string): V | undefined {
     return this.learnt.get(key) ?? this.shared.get(key);
   }
 
   set(key: string, value: V): void {
-    this.learnt.set(key, value);
+    if (this.learnt.size < this.most) this.learnt.set(key, value);
+    else this.forget(key);
   }
 
   /** It holds at once, since not knowing does no harm after a rollback. */

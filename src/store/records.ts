@@ -81,6 +81,16 @@ export class Records<Base = unknown> {
     return rows;
   }
 
+  /** Lets go of those that were only read. Nobody may be about to change one. */
+  shed(): void {
+    this.loader.clearAll();
+    for (const key of this.known.keys()) {
+      if (this.changed.has(key)) continue;
+      this.known.delete(key);
+      this.cache?.release?.(key);
+    }
+  }
+
   private recall(key: string): boolean {
     if (this.known.has(key)) return true;
     const cached = this.cache?.get<Base | undefined>(key);

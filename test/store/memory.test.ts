@@ -1,0 +1,47 @@
+// What a long commit lets go of.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { expect, test } from '@jest/globals';
+import { Database } from '../../src/neo4j/database.js';
+import { Cache, Draft } from '../../src/store/cache.js';
+import { Notes } from '../../src/store/notes.js';
+import { RECORDS, Records } from '../../src/store/records.js';
+import { connection, cypher, wipe } from '../support/server.js';
+
+test('rows are not kept until their transaction ends', async () => {
+  setFlagsFromString('--expose-gc');
+  const collectGarbage = runInNewContext('gc');
+  const database = new Database(connection());
+  const statement = { name: 'list', text: 'RETURN range(1, 3) AS list' };
+  const left = await database.transaction(async (transaction) => {
+    const list = await transaction.run(statement).then(([row]) => new WeakRef(row.list));
+    await transaction.run(statement);
+    collectGarbage();
+    return list.deref();
+  });
+  await database.close();
+  expect(left).toBeUndefined();
+});
+
+test('notes that are full forget an old value rather than give it', () => {
+  const shared = new Map([['b', 'old']]);
+  const notes = new Notes(shared, 1);
+  notes.set('a', 'new');
+  notes.set('b', 'new');
+  notes.keep();
+  expect([...shared]).toEqual([['a', 'new']]);
+});
+
+test('documents that were only read are let go, and changed ones are still saved', async () => {
+  await wipe();
+  await cypher("UNWIND ['read', 'changed'] AS key CREATE (:Record {key: key, json: '[1]'})");
+  const database = new Database(connection());
+  const draft = new Draft(new Cache(10_000));
+  const records = new Records(database, RECORDS, draft);
+  const read = await records.get('read');
+  records.put('changed', [...(await records.get('changed')), 2]);
+  records.shed();
+  const isHeld = draft.has('read');
+  const again = await records.get('read').finally(() => database.close());
+  expect([isHeld, again === read, again, records.takeUnsaved()]).toEqual([false, false, [1], [['changed', '[1,2]']]]);
+});
