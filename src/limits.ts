@@ -18,6 +18,9 @@ export const LIMITS = {
   textLength: 65_536,
   assetsPerCommand: 10_000,
   labelsPerCommand: 100,
+  /** Bytes of heap for each column of the datasets that a mutation changes, and for each finding that it opens. */
+  heapPerColumn: 6000,
+  heapPerFinding: 12_000,
   pageSize: 10_000,
   lineageNodes: 50_000,
   searchWords: 20,

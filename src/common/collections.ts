@@ -95,6 +95,13 @@ export async function flatMapAll<T, R>(items: Iterable<T>, map: (item: T) => Pro
   return (await mapAll(items, map)).flat();
 }
 
+/** As `mapAll`, for work that takes too much memory to be done all at once. */
+export async function mapInLots<T, R>(items: readonly T[], size: number, map: (item: T) => Promise<R>): Promise<R[]> {
+  const lots: R[][] = [];
+  for (const lot of chunks(items, size)) lots.push(await mapAll(lot, map));
+  return lots.flat();
+}
+
 /** For a value that the store's own invariants guarantee. */
 export function required<T>(value: T | null | undefined, what: string): T {
   if (!isDefined(value)) throw new Error(`The store lacks ${what}.`);

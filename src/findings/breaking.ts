@@ -1,5 +1,5 @@
 // Breaking changes to a protected dataset, or to what it is made from.
-import { flatMapAll } from '../common/collections.js';
+import { mapInLots } from '../common/collections.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import type { DatasetState } from '../graph/state.js';
 import { Impact, type ImpactedDataset } from '../impact/impact.js';
@@ -12,6 +12,9 @@ import type { Asset, Dataset, Reader } from '../reading/reader.js';
 import type { SchemaChange } from '../schemas/read.js';
 import { isUndone } from '../schemas/undone.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
+
+/** Each may reach the whole graph, so all at once could fill the heap. */
+export const WALKS_AT_ONCE = 8;
 
 export async function datasetsReached(reader: Reader, assets: readonly Asset[]): Promise<ImpactedDataset[]> {
   const rows = await new Impact(reader, assets, NOW).datasets.read(undefined, Number.MAX_SAFE_INTEGER);
@@ -52,8 +55,10 @@ async function breakagesOf({ reader, policy }: Bench, change: SchemaChange): Pro
 export async function breakages(bench: Bench, changes: readonly SchemaChange[]): Promise<Violation[]> {
   if (!bench.policy.rules?.some(({ protect }) => protect)) return [];
   const { reader } = bench;
-  return flatMapAll(
+  const found = await mapInLots(
     changes.filter(({ breaking }) => breaking),
+    WALKS_AT_ONCE,
     (change) => reader.memo(`breakages ${change.dataset} ${change.key}`, () => breakagesOf(bench, change)),
   );
+  return found.flat();
 }

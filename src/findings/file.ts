@@ -28,12 +28,20 @@ export const VERDICTS = {
 /** None if nothing has changed. */
 export function commandsFor({ opened, revised, resolved, expired }: Judgement): Command[] {
   const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
-  const parts = Math.max(opening.length, revising.length, Math.min(resolved.length + expired.length, 1));
+  const resolving = chunks(resolved, FINDINGS_PER_FACT);
+  // The feed tells of all that opens before any closes.
+  const firstResolving = Math.max(opening.length, revising.length, 1) - 1;
+  const parts = Math.max(
+    opening.length,
+    revising.length,
+    firstResolving + resolving.length,
+    Math.min(expired.length, 1),
+  );
   return Array.from({ length: parts }, (_, index) => ({
     command: 'findingsRecord',
     opened: opening[index] ?? [],
     revised: revising[index] ?? [],
-    resolved: index === parts - 1 ? resolved : [],
+    resolved: resolving[index - firstResolving] ?? [],
     expired: index === parts - 1 ? expired : [],
   }));
 }

@@ -8,6 +8,7 @@ import { facetsOf } from '../catalog/facets.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import { datasetsReached } from '../findings/breaking.js';
 import { datasetKeyOf, type EdgeType, type JobState } from '../graph/state.js';
+import { namesOf } from '../labels/labels.js';
 import { stepsOf } from '../lineage/path.js';
 import { remarksOn } from '../parsing/read.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
@@ -17,7 +18,7 @@ import type { Asset, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
 import type { SchemaChange } from '../schemas/read.js';
 import { isUndone } from '../schemas/undone.js';
-import type { Remark } from './checks.js';
+import type { DraftRemark, Remark } from './checks.js';
 import type { Remarker } from './remarker.js';
 import type { Simulation } from './simulation.js';
 
@@ -32,7 +33,7 @@ export class Breaks {
     private readonly start: Micros,
   ) {}
 
-  async all(): Promise<Remark[]> {
+  async all(): Promise<DraftRemark[]> {
     const { simulation, reader } = this;
     const affected = await simulation.affected(reader);
     const changed = affected.filter(({ player }) => player.role === 'changed').map(({ run }) => run);
@@ -71,22 +72,22 @@ export class Breaks {
     return edgesOn(this.reader, { side: 'DOWNSTREAM', types, moment: NOW })(key);
   }
 
-  private async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<Remark> {
-    const hits = await datasetsReached(this.reader, [asset]);
-    const remark = await this.remarker.on(
-      asset,
-      'BROKEN_READER',
-      'FAIL',
-      message,
-      await stepsOf(this.reader, edges, asset),
-    );
-    const others = await flatMapAll(hits, ({ dataset }) => this.remarker.ownersOf(dataset));
-    const downstream = hits.slice(0, MOST_DOWNSTREAM).map(({ dataset }) => dataset.state.name);
-    return { ...remark, owners: unique([...remark.owners, ...others.sort()]), downstream };
+  private async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<DraftRemark> {
+    const path = await stepsOf(this.reader, edges, asset);
+    const remark = await this.remarker.on(asset, 'BROKEN_READER', 'FAIL', message, path);
+    const details = async (): Promise<Partial<Remark>> => {
+      const datasets = (await datasetsReached(this.reader, [asset])).map(({ dataset }) => dataset);
+      const labels = new Set(datasets.flatMap(({ presentLabels }) => presentLabels));
+      return {
+        owners: unique([...remark.owners, ...namesOf(labels, 'owner')]),
+        downstream: datasets.slice(0, MOST_DOWNSTREAM).map(({ state }) => state.name),
+      };
+    };
+    return { ...remark, details };
   }
 
   /** SQL that cannot be read is never a pass. Lesser gaps count only where the change bears on them. */
-  private unparsed(affected: ReadonlySet<string>): Promise<Remark[]> {
+  private unparsed(affected: ReadonlySet<string>): Promise<DraftRemark[]> {
     const { reader, remarker } = this;
     return flatMapAll(this.simulation.players, async ({ run: key, role, location, oldGaps }) => {
       const run = (await reader.runs.get(key)) as Run;
@@ -145,7 +146,7 @@ export class Breaks {
   }
 
   /** A job that has new SQL is taken to know of a change of type. One whose SQL names a removed column has a gap instead. */
-  private async readersOf(change: SchemaChange, asset: Asset, adapted: ReadonlySet<string>): Promise<Remark[]> {
+  private async readersOf(change: SchemaChange, asset: Asset, adapted: ReadonlySet<string>): Promise<DraftRemark[]> {
     const { reader, simulation } = this;
     const edges = await (change.column === undefined
       ? this.edgesFrom(asset.key, 'FLOWS', 'READ_BY')
@@ -219,12 +220,10 @@ export class Breaks {
         datasetKeyOf(key),
       ),
     );
-    const edges = [...brought, ...(await flatMapAll(reached, (key) => this.edgesFrom(key, 'FLOWS')))];
+    const blindEdgesFrom = edgesOn(reader, { side: 'DOWNSTREAM', types: ['FLOWS'], moment: NOW, blindOnly: true });
+    const edges = [...brought.filter(({ blind }) => blind), ...(await flatMapAll(reached, blindEdgesFrom))];
     return flatMapAll(
-      uniqueBy(
-        edges.filter(({ blind }) => blind),
-        ({ from, to }) => `${from} ${to}`,
-      ),
+      uniqueBy(edges, ({ from, to }) => `${from} ${to}`),
       async (edge) => {
         const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
         if (edge.job !== undefined && (await simulation.isSuperseded(reader, { key: edge.job }))) return [];

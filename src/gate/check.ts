@@ -1,21 +1,23 @@
 // Judges a proposed change, in a commit that the caller undoes.
 import { dottedName } from '../catalog/lookup.js';
-import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../common/collections.js';
+import { by, flatMapAll, isDefined, mapInLots, unique, uniqueBy } from '../common/collections.js';
+import type { Micros } from '../common/time.js';
 import type { SqlParser } from '../facts/sql.js';
 import type { Bundle, Place } from '../feed/entries.js';
-import type { Sighting } from '../findings/finding.js';
-import { judge } from '../findings/judge.js';
-import { evidenceOfTag } from '../findings/violation.js';
+import { WALKS_AT_ONCE } from '../findings/breaking.js';
+import { sightingOf } from '../findings/judge.js';
+import { rulingsOn } from '../findings/rulings.js';
+import { evidenceOfTag, type Violation } from '../findings/violation.js';
 import { type Label, labelOf, nameOf, sortOf } from '../labels/labels.js';
 import { LIMITS } from '../limits.js';
 import { policyVersions } from '../policy/versions.js';
 import { STAYING } from '../policy/words.js';
-import { findPlace, findTarget, isLiveThen } from '../reading/find.js';
+import { findPlace, isLiveThen } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import type { Reader } from '../reading/reader.js';
 import type { Commit } from '../writer/commit.js';
 import { Breaks } from './breaks.js';
-import type { CheckReport, Remark, Verdict } from './checks.js';
+import type { CheckReport, DraftRemark, Remark, Verdict } from './checks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { type Proposal, sqlIn } from './proposal.js';
 import { Remarker } from './remarker.js';
@@ -54,11 +56,16 @@ function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof g
   });
 }
 
-async function remarkOnFinding(reader: Reader, remarker: Remarker, sighting: Sighting): Promise<Remark> {
-  const { rule, severity, runbook, message, uncertain, target, path } = sighting;
+function remarkOnFinding(remarker: Remarker, violation: Violation, now: Micros): DraftRemark {
+  const { asset, rule, severity, runbook, message, uncertain } = violation;
   const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
-  const asset = (await findTarget(reader, target, NOW)) as Asset;
-  return { ...(await remarker.on(asset, 'FINDING', verdict, message, path)), rule, severity, runbook };
+  const details = async (): Promise<Remark> =>
+    remarker.on(asset, 'FINDING', verdict, message, (await sightingOf(violation, now)).path);
+  return { kind: 'FINDING', verdict, message, owners: [], path: [], rule, severity, runbook, details };
+}
+
+async function detailed({ details, ...remark }: DraftRemark): Promise<Remark> {
+  return { ...remark, ...(await details?.()) };
 }
 
 function doubt(message: string): Remark {
@@ -83,19 +90,19 @@ export async function checkChange(
   await simulation.run(proposal);
   const [reader, step] = [simulation.reader(), commit.newStep()];
   const remarker = new Remarker(reader, simulation.locations);
-  const { opened } = await judge(step, simulation.touched, {
-    now,
-    reader: () => commit.reader(step),
-    ignoresRuns: true,
-  });
+  const hearing = { now, reader: () => commit.reader(step), ignoresRuns: true };
+  const opened: Violation[][] = [];
+  for await (const rulings of rulingsOn(step, simulation.touched, hearing)) {
+    opened.push(rulings.flatMap(({ fresh }) => fresh));
+  }
   const sql = proposal.records.flatMap(({ observation: { report } }) =>
     report.type === 'job' ? (sqlIn(report) ?? []) : [],
   );
   const gains = gainsIn(simulation.entries);
 
-  const all = [
+  const all: DraftRemark[] = [
     ...(await new Breaks(simulation, reader, remarker, now).all()),
-    ...(await mapAll(opened, (sighting) => remarkOnFinding(reader, remarker, sighting))),
+    ...opened.flat().map((violation) => remarkOnFinding(remarker, violation, now)),
     ...(await tagFlows(reader, remarker, gains.slice(0, LIMITS.checkRemarks))),
     ...unread.map(({ file, line, message }) => ({
       ...doubt(message),
@@ -110,12 +117,13 @@ export async function checkChange(
       ({ verdict }) => GRAVITY.indexOf(verdict),
       ({ kind }) => kind,
       ({ message }) => message,
+      ({ rule = '' }) => rule,
     ),
   );
   return {
     digest: proposal.digest,
     verdict: remarks[0]?.verdict ?? 'PASS',
-    remarks: remarks.slice(0, LIMITS.checkRemarks),
+    remarks: await mapInLots(remarks.slice(0, LIMITS.checkRemarks), WALKS_AT_ONCE, detailed),
     omitted: Math.max(remarks.length - LIMITS.checkRemarks, 0) + Math.max(gains.length - LIMITS.checkRemarks, 0),
     fingerprints: unique(sql.map(fingerprintOf)).sort(),
     policy: (await policyVersions(reader)).at(-1)?.number,

@@ -34,6 +34,11 @@ export interface Remark extends Location {
   runbook?: string;
 }
 
+/** A remark that may not be listed. What takes a walk to find is added only if it is. */
+export interface DraftRemark extends Remark {
+  details?: () => Promise<Partial<Remark>>;
+}
+
 export interface CheckReport {
   /** Counted from 1. It is 0 for one that was not journalled. */
   number: number;

@@ -12,10 +12,6 @@ export class Remarker {
     private readonly locations: ReadonlyMap<string, Location>,
   ) {}
 
-  ownersOf(asset: Asset): Promise<string[]> {
-    return answerableFor(this.reader, asset);
-  }
-
   /** That of the first of them that the change speaks of. */
   locationOf(assets: readonly Asset[]): Location | undefined {
     const names = assets.flatMap(({ holder }) => (holder.kind === 'dataset' ? holder.names : []));
@@ -35,6 +31,7 @@ export class Remarker {
         .map(({ key }) => this.locations.get(key))
         .find(isDefined);
     const location = this.locationOf([asset]) ?? path.map(located).findLast(isDefined);
-    return { kind, verdict, message, target: targetOf(asset), owners: await this.ownersOf(asset), path, ...location };
+    const owners = await answerableFor(this.reader, asset);
+    return { kind, verdict, message, target: targetOf(asset), owners, path, ...location };
   }
 }

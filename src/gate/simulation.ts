@@ -223,18 +223,18 @@ export class Simulation {
 
   /** True if the change brings new SQL for all that a job writes, and so replaces it under another name. */
   async isSuperseded(reader: Reader, job: Pick<Job, 'key'>, run?: Run): Promise<boolean> {
-    if (this.jobs.has(job.key)) return false;
+    if (this.jobs.size === 0 || this.jobs.has(job.key)) return false;
     const outputs = await datasetsNamed(
       reader,
       (run ?? (await lastRunWithDatasets(reader, job)))?.outputs.map(({ key }) => key) ?? [],
       NOW,
     );
     const replaced = await mapAll(outputs, async (output) => {
+      if (!output.state.names.some(({ key }) => this.locations.has(key))) return false;
       const writers = await jobsOf(reader, output, 'UPSTREAM');
-      const isRewritten =
-        output.state.names.some(({ key }) => this.locations.has(key)) && writers.some(({ key }) => this.jobs.has(key));
+      const others = writers.filter(({ key }) => !this.jobs.has(key));
       // Where several other jobs write the table, the change cannot be a new text of them all.
-      return isRewritten && writers.filter(({ key }) => !this.jobs.has(key)).length === 1;
+      return others.length === 1 && writers.length > 1;
     });
     return replaced.length > 0 && !replaced.includes(false);
   }

@@ -25,6 +25,7 @@ import { statement } from '../neo4j/statements.js';
 import { Reader } from '../reading/reader.js';
 import type { Draft } from '../store/cache.js';
 import type { Contents } from '../store/contents.js';
+import { checkRoomToDerive } from './room.js';
 import { settleStep } from './settle-step.js';
 
 const SAVE = statement('store/save');
@@ -124,6 +125,7 @@ export class Commit {
     const { step } = this;
     const views = new Views(step);
     await applyCommand(step, command, clock, cause);
+    await checkRoomToDerive(step);
     const entries = await settleStep(step, views);
     const own = command.command === 'findingsRecord' ? [] : [await announce(step, views, command, cause)];
     this.entries.push(own, entries, await announceFindings(step, views, command, cause));
@@ -144,9 +146,14 @@ export class Commit {
   }
 
   /** Judges the rules on all that this commit has touched, and journals what that changes. */
-  async judge(): Promise<void> {
-    this.judgement = await judge(this.step, this.touched, { now: this.head.clock, reader: () => this.reader() });
-    for (const command of commandsFor(this.judgement)) await this.command(command, SERVER, randomUUID());
+  async judge(admit?: (findings: number) => void): Promise<void> {
+    const { step, head } = this;
+    this.judgement = await judge(step, this.touched, { now: head.clock, reader: () => this.reader() }, admit);
+    for (const [index, command] of commandsFor(this.judgement).entries()) {
+      // Filing a finding reads its subject, and all of those together could fill the heap.
+      if (index > 0) step.records.shed();
+      await this.command(command, SERVER, randomUUID());
+    }
   }
 
   /** Takes facts that are in the journal already, or never will be, as a step of their own. */

@@ -14,6 +14,7 @@ import type { Commit, Received } from './commit.js';
 import { Committer, type Overlap, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
 import { restore } from './restore.js';
+import { checkRoomForFindings } from './room.js';
 
 const GROUP_FACTS = 500;
 const GROUP_BYTES = 8 * 1024 * 1024;
@@ -102,10 +103,12 @@ export class Writer {
       );
       // A refusal is an answer, not a fault of the transaction.
       if (prepared instanceof Refusal) return prepared;
-      for (const [index, command] of [prepared].flat().entries()) {
+      const commands = [prepared].flat();
+      for (const [index, command] of commands.entries()) {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
-      if (!commit.head.rebuild) await commit.judge();
+      // What only the clock finds has nobody to be refused to.
+      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? checkRoomForFindings : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
       return undefined;

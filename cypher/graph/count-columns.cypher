@@ -1,0 +1,4 @@
+// How many columns these datasets have, removed ones too.
+UNWIND $rows AS key
+MATCH (dataset:Asset {key: key})
+RETURN sum(dataset.columnCount + dataset.removedColumns) AS count

@@ -1,0 +1,147 @@
+// Compares what is wrong now with the findings that stand.
+import type { Target } from '../commands/command.js';
+import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../common/collections.js';
+import type { Micros } from '../common/time.js';
+import { canonical } from '../facts/content.js';
+import { datasetKeyOf } from '../graph/state.js';
+import type { Step } from '../graph/step.js';
+import { targetOf } from '../lineage/path.js';
+import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
+import { BUILT_IN } from '../policy/validate.js';
+import { policyAt } from '../policy/versions.js';
+import { findAsset, findTarget, isLiveThen } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { breakages } from './breaking.js';
+import { docketOf } from './docket.js';
+import {
+  blankRegister,
+  type Finding,
+  isAmong,
+  isStanding,
+  REGISTER_KEY,
+  RUN_KINDS,
+  type Sighting,
+  waivedUntil,
+} from './finding.js';
+import { graphViolations } from './graph-rules.js';
+import { findingsOn } from './read.js';
+import { detected, isConfirmed, isUnclassified, suspicion } from './reviews.js';
+import { oddVolume, runViolations } from './run-rules.js';
+import type { Touched } from './touched.js';
+import type { Bench, Violation } from './violation.js';
+
+const ASSETS_AT_ONCE = 2000;
+
+export interface Hearing {
+  now: Micros;
+  /** A new one each time. It must see the step's documents. */
+  reader(): Reader;
+  /** For a change that has not run yet. */
+  ignoresRuns?: boolean;
+}
+
+/** How the findings on one dataset or job must change. */
+export interface Ruling {
+  fresh: Violation[];
+  changed: [Violation, Finding][];
+  resolved: number[];
+  expired: number[];
+}
+
+export function identityOf({ rule, kind, about }: Pick<Sighting, 'rule' | 'kind' | 'about'>): string {
+  return `${rule} ${kind} ${about}`;
+}
+
+/** Under the dataset's oldest name, which gives it its key. */
+export function filedAs(asset: Asset): Target {
+  const [{ namespace, name } = asset.holder] = namesOfHolder(asset.holder);
+  return { ...targetOf(asset), namespace, name };
+}
+
+function differs(finding: Finding, { severity, runbook, message, uncertain, asset }: Violation): boolean {
+  const said = { severity, runbook, message, uncertain, target: filedAs(asset) };
+  return canonical({ ...finding, ...said }) !== canonical(finding);
+}
+
+/** Putting a type or a name back is a breaking change too, but it is the cure. */
+function reverts({ change }: Violation, { change: earlier }: Finding): boolean {
+  if (!change || !earlier || canonical(change.dataset) !== canonical(earlier.dataset)) return false;
+  const [is, was] = [change.drift, earlier.drift];
+  const isSameColumn = is.column === (was.renamed ?? was.column);
+  return is.kind === was.kind && isSameColumn && is.after === was.before && is.before === was.after;
+}
+
+async function violationsOf(bench: Bench, asset: Asset, ignoresRuns: boolean): Promise<Violation[]> {
+  if (!isLiveThen(asset) || !isConfirmed(asset)) return [];
+  const rules = rulesFor(bench.policy, holderOf(asset));
+  const ofGraph = await flatMapAll(rules, (rule) => graphViolations(bench, asset, rule));
+  if (ignoresRuns) return ofGraph;
+  const ofRuns = await flatMapAll(rules, (rule) => runViolations(bench, asset, rule));
+  return [...ofGraph, ...ofRuns, ...(isA('dataset', asset) ? await oddVolume(bench, asset) : [])];
+}
+
+/** For the kinds that open on news: whether the cause is still there. */
+async function reexamine(bench: Bench, holder: Asset, finding: Finding): Promise<Violation[]> {
+  const { reader } = bench;
+  const { kind, rule, change, target } = finding;
+  if (change) {
+    const changed = await findAsset(reader, { dataset: change.dataset }, NOW);
+    const broken = changed ? await breakages(bench, [{ ...change.drift, dataset: changed.key }]) : [];
+    return broken.filter((violation) => violation.asset.key === holder.key && violation.rule === rule);
+  }
+  const asset = kind === 'PERSONAL_DATA' ? await findTarget(reader, target, NOW) : undefined;
+  if (!asset || rule !== BUILT_IN.scanner) return asset ? suspicion(bench, asset) : [];
+  const { about, severity, message } = finding;
+  return isUnclassified(bench, asset) ? [{ rule, kind, about, severity, message, asset }] : [];
+}
+
+/** `news` are the violations that only this commit could tell of. */
+async function hear(bench: Bench, asset: Asset, news: readonly Violation[], ignoresRuns: boolean): Promise<Ruling> {
+  const filed = (await findingsOn(bench.reader, asset)).filter((one) => !ignoresRuns || !isAmong(RUN_KINDS, one));
+  const [standing, known] = [filed.filter(isStanding), new Set(filed.map(identityOf))];
+  const lasting = await flatMapAll(standing, (finding) => reexamine(bench, asset, finding));
+  const harms = news.filter((violation) => !standing.some((finding) => reverts(violation, finding)));
+  const violations = indexBy([...lasting, ...harms, ...(await violationsOf(bench, asset, ignoresRuns))], identityOf);
+
+  // A merge can leave two findings of one thing.
+  const kept = uniqueBy(
+    standing.filter((finding) => violations.has(identityOf(finding))),
+    identityOf,
+  );
+  return {
+    fresh: [...violations.values()].filter((violation) => !known.has(identityOf(violation))),
+    changed: kept
+      .map((finding): [Violation, Finding] => [violations.get(identityOf(finding)) as Violation, finding])
+      .filter(([violation, finding]) => differs(finding, violation)),
+    resolved: standing.filter((finding) => !kept.includes(finding)).map(({ number }) => number),
+    expired: kept.filter((finding) => (waivedUntil(finding) ?? Infinity) <= bench.now).map(({ number }) => number),
+  };
+}
+
+async function newsIn(bench: Bench, { suspects, detections, drift }: Touched): Promise<Violation[]> {
+  const { reader } = bench;
+  return [
+    ...(await flatMapAll(await reader.all(unique(suspects), NOW), (column) => suspicion(bench, column))),
+    ...(await flatMapAll(detections, async (detection) => {
+      const asset = await findTarget(reader, detection.target, NOW);
+      return asset ? detected(bench, asset, detection) : [];
+    })),
+    ...(await breakages(bench, drift)),
+  ];
+}
+
+/** For all that a commit has touched, a lot at a time. */
+export async function* rulingsOn(step: Step, touched: Touched, hearing: Hearing): AsyncGenerator<Ruling[]> {
+  const [policy, register] = await Promise.all([policyAt(step), step.records.open(REGISTER_KEY, blankRegister)]);
+  const { now, ignoresRuns = false } = hearing;
+  const benchOf = (): Bench => ({ reader: hearing.reader(), policy, now });
+  const hasNews = touched.suspects.length + touched.detections.length + touched.drift.length > 0;
+  const news = groupBy(hasNews ? await newsIn(benchOf(), touched) : [], ({ asset }) => datasetKeyOf(asset.key));
+  const docket = unique([...news.keys(), ...(await docketOf(step, policy, touched, register))]);
+  for (const keys of chunks(docket, ASSETS_AT_ONCE)) {
+    const bench = benchOf();
+    const assets = await bench.reader.all(keys, NOW);
+    yield await mapAll(assets, (asset) => hear(bench, asset, news.get(asset.key) ?? [], ignoresRuns));
+  }
+}
