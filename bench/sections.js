@@ -92,10 +92,17 @@ async function survival({ server }) {
 }
 
 function tenfold(plan) {
+  const after = async (trial) => {
+    if (isWanted(plan, ['governance'])) {
+      const workloads = { policy: applyStarter, findings: classifyHub, governance };
+      for (const [name, workload] of Object.entries(workloads)) await trial.measure(name, workload);
+    }
+    await trial.measure('heaps', survival);
+  };
   return onHeadwater(
     { ...plan, tables: plan.options.tables * 10 },
     { ...READS, impact, ...REPEATS_IN_TURN, 'tag-hub': tagHub },
-    { firstNight: true, controlled: true, after: (trial) => trial.measure('heaps', survival) },
+    { firstNight: true, controlled: true, after },
   );
 }
 

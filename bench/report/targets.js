@@ -46,6 +46,7 @@ const TITLES = {
   'evidence/export': 'Exporting the journal',
   'evidence/verify': 'Verifying the export',
   'import/rate': 'Importing it, until the graph is derived',
+  'policy/apply': 'Applying the starter policy',
   'findings/opening': 'Tagging the hub, where that opens findings',
   'governance/plan': 'A plan that would close them all',
   'governance/check': "A check that drops every column of the hub's table",
@@ -54,6 +55,7 @@ const TITLES = {
   'heaps/resident': 'The server, after all that',
 };
 const REPEATS = ['repeat-1/rate', 'repeat-8/rate', 'repeat-batches/rate'];
+const GOVERNANCE = Object.keys(TITLES).filter((figure) => /^(?:findings|governance)\//.test(figure));
 const READS = ['upstream/time', 'table/time', 'search/time'];
 
 const line = (figure, target, baseline, against) => ({ figure, title: TITLES[figure], target, baseline, against });
@@ -90,6 +92,7 @@ export const TABLES = [
       line('first-night/rate', within(1.5), 'base', 'base/first-night/rate'),
       ...besideControl('tenfold', [...REPEATS, ...READS], within(1.5)),
       ...besideControl('tenfold', ['impact/time', 'tag-hub/tag', 'tag-hub/untag'], within(12)),
+      ...['policy/apply', ...GOVERNANCE].map((figure) => line(figure)),
       // The limits are enforced, so there is a figure only if they held.
       line('heaps/resident', { text: 'runs in heaps of 512 MB and, for Neo4j, 3 GB', isMet: () => true }),
     ],
@@ -110,9 +113,7 @@ export const TABLES = [
     lines: [
       // Within a fifth of the rate.
       ...besideControl('governed', ['first-night/rate', ...REPEATS], within(1.25), 'no policy'),
-      ...Object.keys(TITLES)
-        .filter((figure) => /^(?:findings|governance)\//.test(figure))
-        .map((figure) => line(figure)),
+      ...GOVERNANCE.map((figure) => line(figure)),
     ],
   },
   {

@@ -4,7 +4,7 @@ import { packagePath } from '../../dist/src/package-root.js';
 import { checkEqual } from '../checks.js';
 import { HUB, NAMESPACE, startOfNight } from '../estate/events.js';
 import { reportTables } from '../estate/questions.js';
-import { figure, repeat, timeFigures } from '../timing.js';
+import { capped, figure, repeat, timeFigures } from '../timing.js';
 import { HubTag } from './hub-tag.js';
 
 const APPLY = 'mutation ($policy: JSON!) { policyApply(policy: $policy) { errors { message } } }';
@@ -12,10 +12,13 @@ const PLAN = 'mutation { policyPlan(policy: {}) { plan { findingsClosed } } }';
 const SCORECARD = 'query ($until: DateTime) { scorecard(weeks: 8, until: $until) { datasets } }';
 const WHY = 'query ($of: DatasetRef!) { rootCause(of: $of) { lastGoodRun { state } } }';
 const CHECK = `mutation ($record: JSON!) { checkRun(records: [{ record: $record }], dryRun: true) { check { verdict } } }`;
+const TIMED = { times: 3, seconds: 60 };
 
 export async function applyStarter({ server }) {
   const { policy } = await readPolicyFiles([packagePath('examples', 'starter-policy.yml')]);
-  checkEqual('The errors of the policy', (await server.graphql(APPLY, { policy })).data.policyApply.errors, []);
+  const { ms, data } = await server.graphql(APPLY, { policy });
+  checkEqual('The errors of the policy', data.policyApply.errors, []);
+  return { apply: figure('ms', [ms]) };
 }
 
 /** Gives the rules work: each table that the hub reaches becomes sensitive, and nearly all of them lack an owner. */
@@ -28,12 +31,12 @@ export async function classifyHub({ server, model }) {
   return { opening: figure('ms', [ms], `${unowned.length} findings`) };
 }
 
-export async function governance({ server, model }) {
+export async function governance({ server, model, options }) {
   const [last] = reportTables(model);
   const { totalCount } = (await server.graphql('{ findings(first: 1) { totalCount } }')).data.findings;
   const datasets = [{ name: HUB.dataset, fields: [{ name: 'nothing_else', type: 'text' }] }];
   const record = { source: 'bench', takenAt: startOfNight(0), namespace: NAMESPACE, datasets };
-  const rounds = await repeat({ times: 3 }, async () => {
+  const rounds = await repeat(capped(TIMED, options), async () => {
     const [plan, check] = [await server.graphql(PLAN), await server.graphql(CHECK, { record })];
     const why = await server.graphql(WHY, { of: { namespace: NAMESPACE, name: last } });
     const scorecard = await server.graphql(SCORECARD, { until: startOfNight(1) });
