@@ -20,6 +20,9 @@ export interface Judgement {
   expired: number[];
 }
 
+/** Hears of what opens or changes findings before its evidence is sought, and may refuse it. */
+export type Admit = (violations: readonly Violation[]) => void;
+
 const IN_ORDER = by<Sighting>(
   ({ target }) => target.name,
   ({ target }) => target.column ?? '',
@@ -41,20 +44,12 @@ export async function sightingOf(
   };
 }
 
-/**
- * Changes nothing. What it returns is journalled, so that a replay need not judge again. `admit` hears how many findings
- * open or change before their evidence is sought, and may refuse them.
- */
-export async function judge(
-  step: Step,
-  touched: Touched,
-  hearing: Hearing,
-  admit?: (findings: number) => void,
-): Promise<Judgement> {
+/** Changes nothing. What it returns is journalled, so that a replay need not judge again. */
+export async function judge(step: Step, touched: Touched, hearing: Hearing, admit?: Admit): Promise<Judgement> {
   const { opened, revised, resolved, expired }: Judgement = { opened: [], revised: [], resolved: [], expired: [] };
   for await (const rulings of rulingsOn(step, touched, hearing)) {
     const [fresh, changed] = [rulings.flatMap((one) => one.fresh), rulings.flatMap((one) => one.changed)];
-    admit?.(opened.length + revised.length + fresh.length + changed.length);
+    admit?.([...fresh, ...changed.map(([violation]) => violation)]);
     const { newest } = await step.records.open(REGISTER_KEY, blankRegister);
     const sightings = await mapInLots(fresh, SIGHTINGS_AT_ONCE, (violation) => sightingOf(violation, hearing.now));
     for (const sighting of sightings.sort(IN_ORDER)) opened.push({ ...sighting, number: newest + opened.length + 1 });

@@ -10,7 +10,7 @@ import { chunkProperties } from '../feed/chunks.js';
 import { type Bundle, sizeOf } from '../feed/entries.js';
 import { announceFindings } from '../findings/announce.js';
 import { commandsFor } from '../findings/file.js';
-import { type Judgement, judge } from '../findings/judge.js';
+import { type Admit, type Judgement, judge } from '../findings/judge.js';
 import type { Touched } from '../findings/touched.js';
 import { type Cause, Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
@@ -146,7 +146,7 @@ export class Commit {
   }
 
   /** Judges the rules on all that this commit has touched, and journals what that changes. */
-  async judge(admit?: (findings: number) => void): Promise<void> {
+  async judge(admit?: Admit): Promise<void> {
     const { step, head } = this;
     this.judgement = await judge(step, this.touched, { now: head.clock, reader: () => this.reader() }, admit);
     for (const [index, command] of commandsFor(this.judgement).entries()) {

@@ -2,6 +2,7 @@
 import { getHeapStatistics } from 'node:v8';
 import { Refusal } from '../commands/command.js';
 import { count } from '../common/text.js';
+import type { Violation } from '../findings/violation.js';
 import type { Step } from '../graph/step.js';
 import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
@@ -12,11 +13,11 @@ const COUNT_COLUMNS = statement<{ count: number }>('graph/count-columns');
 /** So few are not worth a statement. */
 const FEW_DATASETS = 20;
 
-function checkRoom(amount: number, heapEach: number, doing: string): void {
+function checkRoom(amount: number, heapEach: number, excess: (most: string) => string): void {
   const most = Math.floor(getHeapStatistics().heap_size_limit / heapEach);
   if (amount <= most) return;
   const remedy = 'Do it in parts, or give the server a larger heap.';
-  throw Refusal.of('INVALID', [], `This would ${doing}, and the limit is ${most.toLocaleString('en')}. ${remedy}`);
+  throw Refusal.of('INVALID', [], `This would ${excess(most.toLocaleString('en'))}. ${remedy}`);
 }
 
 /** For a step that has taken a command, and has yet to derive the datasets that it bears on. */
@@ -24,10 +25,22 @@ export async function checkRoomToDerive({ cypher, stale }: Step): Promise<void> 
   if (stale.dataset.size <= FEW_DATASETS) return;
   const rows = await runRows(cypher, COUNT_COLUMNS, [...stale.dataset.keys()]);
   const columns = rows.reduce((sum, row) => sum + row.count, 0);
-  checkRoom(columns, LIMITS.heapPerColumn, `change datasets that have ${count(columns, 'column')}`);
+  checkRoom(
+    columns,
+    LIMITS.heapPerColumn,
+    (most) => `change datasets that have ${count(columns, 'column')}, and the limit is ${most}`,
+  );
 }
 
-/** Told how many have been found so far. */
-export function checkRoomForFindings(findings: number): void {
-  checkRoom(findings, LIMITS.heapPerFinding, `open or revise ${count(findings, 'finding')} or more`);
+/** For one mutation. It is told of each lot that is found. */
+export function roomForFindings(): (violations: readonly Violation[]) => void {
+  let taken = 0;
+  return (violations) => {
+    taken += violations.length + violations.filter(({ evidence }) => evidence).length;
+    checkRoom(
+      taken,
+      LIMITS.heapPerFinding,
+      (most) => `open or revise more than ${most} findings, where one with a path counts twice`,
+    );
+  };
 }

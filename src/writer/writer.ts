@@ -14,7 +14,7 @@ import type { Commit, Received } from './commit.js';
 import { Committer, type Overlap, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
 import { restore } from './restore.js';
-import { checkRoomForFindings } from './room.js';
+import { roomForFindings } from './room.js';
 
 const GROUP_FACTS = 500;
 const GROUP_BYTES = 8 * 1024 * 1024;
@@ -108,7 +108,7 @@ export class Writer {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
       // What only the clock finds has nobody to be refused to.
-      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? checkRoomForFindings : undefined);
+      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? roomForFindings() : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
       return undefined;

@@ -72,7 +72,7 @@ test('a mutation that would not fit in the heap is refused whole, and a part of 
   const parts = ['t0_*', 't1_*', 't2_*'];
   for (const count of [1, 2, 3]) await t.apply({ assign: assign(...parts.slice(0, count)) });
   await expect(t.apply({ assign: assign(...parts), rules: [{ name: 'none', forbidTags: 'pii' }] })).rejects.toThrow(
-    /^This would open or revise 24,000 findings or more, and the limit is [\d,]+\./,
+    /^This would open or revise more than [\d,]+ findings, where one with a path counts twice\./,
   );
   expect([await t.tags('t2_2.c999'), await total(t, 'findings')]).toEqual([['pii'], 0]);
 }, 240_000);
