@@ -1,7 +1,6 @@
 // A page of the live columns, nearest first. With the levels in order, only those that the page needs are read.
-WITH depth, collect(reached) AS level WHERE depth > 0 AND $afterDepth <= depth <= $deepest
-WITH depth, level ORDER BY depth
-UNWIND level AS column
+WITH depth, reached AS column WHERE depth > 0 AND $afterDepth <= depth <= $deepest
+WITH depth, column ORDER BY depth
 MATCH (dataset)-[:HAS]->(column) WHERE size([time IN column.spans WHERE time <= $at]) % 2 = 1
 WITH column.key AS key, depth, dataset.sort AS sort, column.position AS position
 WHERE depth > $afterDepth OR sort > $afterSort OR (sort = $afterSort AND position > $afterPosition)

@@ -1,4 +1,4 @@
-// A DISTINCT that carries a long list is charged that list's memory for every row, until Neo4j refuses the statement.
+// A DISTINCT or a sort that carries a long list is charged that list's memory for every row, until Neo4j refuses the statement.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { mirrored, statement } from '../../src/neo4j/statements.js';
 import { bareDriver, cypher, wipe } from '../support/server.js';
@@ -14,6 +14,10 @@ beforeAll(async () => {
       FOREACH (i IN range(1, ${sources}) |
         CREATE (:Asset:Dataset {key: 'from${sources}-' + i})-[:HAS]->
           (:Asset:Column:Declaring {key: 'from${sources}-' + i + '.x'})-[:FEEDS {carries: 1, since: 0, until: 2}]->(target)
+      )`);
+    await cypher(`CREATE (hub:Asset:Column {key: 'hub${sources}.x'}), (wide:Asset:Dataset {key: 'wide${sources}', sort: 'd'})
+      FOREACH (i IN range(1, ${sources}) |
+        CREATE (wide)-[:HAS]->(:Asset:Column {key: 'wide${sources}.' + i, position: i, spans: [0]})<-[:FEEDS]-(hub)
       )`);
   }
 });
@@ -32,3 +36,20 @@ test.each(['lineage/region', 'lineage/label-region'])('%s takes memory in propor
   };
   expect(await memoryFor(MANY)).toBeLessThan((await memoryFor(FEW)) * 20);
 });
+
+test.each(['impact/walk', 'impact/walk-from-column'])(
+  'a page after %s takes memory in proportion to its size',
+  async (walk) => {
+    const memoryFor = async (limit) => {
+      const page = { afterDepth: 0, afterSort: '', afterPosition: 0, deepest: 9, limit };
+      const parameters = { ...page, starts: [{ key: `hub${limit}.x`, depth: 0 }], now: true, at: 1 };
+      const { records, summary } = await driver.executeQuery(
+        `PROFILE ${statement(walk, 'impact/columns').text}`,
+        parameters,
+      );
+      expect(records).toHaveLength(limit);
+      return summary.profile.arguments.GlobalMemory;
+    };
+    expect(await memoryFor(MANY)).toBeLessThan((await memoryFor(FEW)) * 20);
+  },
+);
