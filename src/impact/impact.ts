@@ -27,6 +27,8 @@ export interface ImpactedDataset {
 }
 
 const EVERY_ROW = 2 ** 31 - 1;
+/** Its past labels take itself, its edges and others of its table. */
+const READS_PER_PAST_COLUMN = 4;
 
 /** All that a change to some assets can reach. Counts are given without loading what they count. */
 export class Impact {
@@ -124,13 +126,14 @@ export class Impact {
   }
 
   private async pastLabels(): Promise<Label[]> {
-    const [columns, datasets, jobs] = await Promise.all([
-      this.reach.columns(undefined, EVERY_ROW),
-      this.datasetKeys(),
-      this.jobKeys(),
-    ]);
-    const assets = await this.reader.all([...columns.map(([, { key }]) => key), ...datasets, ...jobs], this.moment);
-    return flatMapAll(assets, (asset) => labelsOf(this.reader, asset));
+    const { reader, reach, moment } = this;
+    const labelsOfAll = async (keys: readonly string[]): Promise<Label[]> =>
+      unique(await flatMapAll(await reader.all(keys, moment), (asset) => labelsOf(reader, asset)));
+    reader.checkRoom((await reach.columnCount()) * READS_PER_PAST_COLUMN);
+    // Those of the datasets come from their columns, so that few of the columns are left to work out.
+    const ofHolders = await labelsOfAll((await Promise.all([this.datasetKeys(), this.jobKeys()])).flat());
+    const columns = (await reach.columns(undefined, EVERY_ROW)).map(([, { key }]) => key);
+    return [...ofHolders, ...(await labelsOfAll(columns))];
   }
 
   private async startOf(): Promise<(key: string) => Start | undefined> {

@@ -1,7 +1,7 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { flatMapAll, mapAll } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
+import { flatMapAll, mapAll, mapInLots } from '../common/collections.js';
+import { KEYS_AT_ONCE, loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
 import type { DatasetState, EdgeType } from '../graph/state.js';
@@ -56,8 +56,10 @@ class PastLabels {
     private readonly reader: Reader,
     private readonly moment: Moment,
   ) {
-    this.ofColumns = loaderOf((keys) => this.solve(keys, (side, rules) => this.columnRegion(keys, side, rules)));
-    this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)));
+    // The regions of several batches would overlap, and all be held at once.
+    const all = Number.POSITIVE_INFINITY;
+    this.ofColumns = loaderOf((keys) => this.solve(keys, (side, rules) => this.columnRegion(keys, side, rules)), all);
+    this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)), all);
   }
 
   private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
@@ -85,7 +87,7 @@ class PastLabels {
     startOf: (key: string) => Promise<Start>,
   ): Promise<Member[]> {
     const edgesOf = edgesOn(this.reader, { side, types, moment: this.moment });
-    return mapAll(await closure(keys, side, edgesOf), async (key) => ({
+    return mapInLots(await closure(keys, side, edgesOf), KEYS_AT_ONCE, async (key) => ({
       key,
       sources: (await edgesOf(key)).map((edge): [string, number] => [endOn(side, edge), edge.carries]),
       ...(await startOf(key)),

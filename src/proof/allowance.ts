@@ -1,5 +1,5 @@
-import { getHeapStatistics } from 'node:v8';
 import { Refusal } from '../commands/command.js';
+import { HEAP_BYTES } from '../common/heap.js';
 import { LIMITS } from '../limits.js';
 
 /** About what an asset, edge, label or change takes in a proof's JSON. */
@@ -11,9 +11,7 @@ const HEAP_PER_BYTE = 24;
 export class Allowance {
   private spent = 0;
 
-  constructor(
-    private readonly bytes: number = Math.min(LIMITS.proofBytes, getHeapStatistics().heap_size_limit / HEAP_PER_BYTE),
-  ) {}
+  constructor(private readonly bytes: number = Math.min(LIMITS.proofBytes, HEAP_BYTES / HEAP_PER_BYTE)) {}
 
   get itemsLeft(): number {
     return Math.floor((this.bytes - this.spent) / ITEM_BYTES);

@@ -97,6 +97,7 @@ type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
 function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
     const rows = await reader.cypher.run(edges, extended(parameters, { keys, at: moment.at, since: moment.since }));
+    for (const row of rows) reader.hold(row.edges.length);
     return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });
 }
@@ -155,6 +156,7 @@ export async function readAhead(
     const rows = edges.map(
       ([other, ...rest]): Row => (side === 'UPSTREAM' ? [type, other, key, ...rest] : [type, key, other, ...rest]),
     );
+    reader.hold(rows.length);
     done.add(key);
     loader.prime(key, edgesOf(rows, moment));
   }

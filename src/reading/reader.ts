@@ -1,6 +1,7 @@
 import type DataLoader from 'dataloader';
 import { getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
+import { InvalidInput } from '../errors.js';
 import type { Reread } from '../facts/reports.js';
 import { FINDINGS, type Finding } from '../findings/finding.js';
 import {
@@ -60,6 +61,8 @@ export interface ReaderOptions {
   reread: Reread;
   /** For contents, which never change. */
   cache?: Memory;
+  /** How many assets and edges it may read, since it keeps them all. */
+  most?: number;
   /** A step whose unsaved documents it must see. */
   step?: Pick<Reader, 'records' | 'runs' | 'findings' | 'contents'>;
 }
@@ -77,8 +80,11 @@ export class Reader implements Storage {
   private readonly nodes = new Map<string, StoredNode>();
   private readonly nodeKeys: DataLoader<string, string | undefined>;
   private readonly columnKeys: DataLoader<string, string[] | undefined>;
+  private readonly most: number;
+  private held = 0;
 
-  constructor({ cypher, naming, reread, cache, step }: ReaderOptions) {
+  constructor({ cypher, naming, reread, cache, most = Number.POSITIVE_INFINITY, step }: ReaderOptions) {
+    this.most = most;
     this.cypher = cypher;
     this.naming = naming;
     this.reread = reread;
@@ -99,8 +105,24 @@ export class Reader implements Storage {
   /** Takes in a node that some statement returned, and gives its key. */
   admit(detail: string, labels: Label[]): string {
     const state = JSON.parse(detail) as AssetState;
-    if (!this.nodes.has(state.key)) this.nodes.set(state.key, { state, labels });
+    if (this.nodes.has(state.key)) return state.key;
+    this.hold(1);
+    this.nodes.set(state.key, { state, labels });
     return state.key;
+  }
+
+  /** Counts assets or edges that are about to be kept. */
+  hold(count: number): void {
+    this.checkRoom(count);
+    this.held += count;
+  }
+
+  /** Refuses at once what would be refused after much reading. */
+  checkRoom(count: number): void {
+    if (this.held + count <= this.most) return;
+    throw new InvalidInput(
+      `The answer needs more than ${this.most.toLocaleString('en')} assets and edges. Ask for less, or give the server a larger heap.`,
+    );
   }
 
   memo<T>(key: string, make: () => T): T {

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
-import { getHeapStatistics } from 'node:v8';
 import { gunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
+import { HEAP_BYTES } from '../common/heap.js';
 import { decodeText } from '../common/text.js';
 import { InvalidInput, messageOf, Unavailable } from '../errors.js';
 import { checkValueCount } from '../facts/json.js';
@@ -25,7 +25,7 @@ async function decompressed(body: Buffer): Promise<Buffer> {
 
 /** The bodies that are being worked on, which take many times their size of the heap. */
 export class Bodies {
-  private readonly room = Math.min(getHeapStatistics().heap_size_limit / HEAP_PER_BYTE, LIMITS.queuedBytes);
+  private readonly room = Math.min(HEAP_BYTES / HEAP_PER_BYTE, LIMITS.queuedBytes);
   private used = 0;
 
   /** Reads JSON whatever Content-Type says, so that `curl -d @event.json` works. */

@@ -6,6 +6,7 @@ import type { Caller } from '../access/roles.js';
 import { optionalText } from '../commands/checks.js';
 import type { Command, GraphSettings } from '../commands/command.js';
 import { isDefined } from '../common/collections.js';
+import { HEAP_BYTES } from '../common/heap.js';
 import { messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import type { Observation, Readers, Reread } from '../facts/reports.js';
@@ -36,6 +37,7 @@ import { pruneRegularly } from './pruning.js';
 const POLL_MILLISECONDS = 250;
 
 const CLOCK_SECONDS = 60;
+const MOST_READ = Math.floor(HEAP_BYTES / LIMITS.heapPerRead);
 const CACHED_CONTENTS = 4_000_000;
 
 export interface Settings extends AccessSettings {
@@ -121,6 +123,7 @@ export class Headwater {
       naming: namingOf(this.heads.head),
       reread: this.reread,
       cache: this.contents,
+      most: MOST_READ,
     });
   }
 
@@ -217,7 +220,7 @@ export class Headwater {
   }
 
   private readerIn({ cypher, naming }: Commit): Reader {
-    return new Reader({ cypher, naming, reread: this.reread });
+    return new Reader({ cypher, naming, reread: this.reread, most: MOST_READ });
   }
 
   /** Follows other replicas' commits, and takes up a rebuild that a crash left undone. */

@@ -1,6 +1,6 @@
 // A commit is worked out whole, in memory. A mutation that would fill the heap is refused, since that ends the server.
-import { getHeapStatistics } from 'node:v8';
 import { Refusal } from '../commands/command.js';
+import { HEAP_BYTES } from '../common/heap.js';
 import { count } from '../common/text.js';
 import type { Violation } from '../findings/violation.js';
 import type { Step } from '../graph/step.js';
@@ -14,7 +14,7 @@ const COUNT_COLUMNS = statement<{ count: number }>('graph/count-columns');
 const FEW_DATASETS = 20;
 
 function checkRoom(amount: number, heapEach: number, excess: (most: string) => string): void {
-  const most = Math.floor(getHeapStatistics().heap_size_limit / heapEach);
+  const most = Math.floor(HEAP_BYTES / heapEach);
   if (amount <= most) return;
   const remedy = 'Do it in parts, or give the server a larger heap.';
   throw Refusal.of('INVALID', [], `This would ${excess(most.toLocaleString('en'))}. ${remedy}`);

@@ -3,6 +3,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { LIMITS } from '../../src/limits.js';
 import { start } from '../cli/harness.js';
 import { envFor } from '../faults/servers.js';
+import { time } from '../support/api.js';
 import { connection, cypher, keyFolders, startServer, stopServers, wipe } from '../support/server.js';
 import { governed } from './support.js';
 
@@ -53,13 +54,14 @@ test('more findings and broken readers than one fact or one check lists', async 
   expect([await total(t, 'findings'), await told('FINDING_CLOSED')]).toEqual([0, tables]);
 }, 240_000);
 
-test('a mutation that would not fit in the heap is refused whole, and a part of it is taken', async () => {
+test('what would not fit in the heap is refused whole, and a part of it is taken', async () => {
   await wipe();
   const env = { ...envFor(connection()), NODE_OPTIONS: '--max-old-space-size=160' };
   const server = start(['serve', '--port', '0', '--key-dir', keyFolders], env);
   const t = governed(/ready at (\S+)/.exec(await server.printed('stdout', 'Query it'))[1]);
   const columns = many(1000, (index) => `c${index}`).join(' ');
-  for (const name of many(48, (i) => `t${i % 6}_${i}`)) await t.send(t.snapshot(1, { [name]: columns }));
+  const tables = many(48, (i) => `t${i % 6}_${i}`);
+  for (const name of tables) await t.send(t.snapshot(1, { [name]: columns }));
   const assign = (...patterns) => patterns.map((dataset) => ({ match: { dataset }, tags: 'pii' }));
   const journalled = () => cypher('MATCH (fact:Fact) RETURN count(fact) AS facts');
 
@@ -75,4 +77,9 @@ test('a mutation that would not fit in the heap is refused whole, and a part of 
     /^This would open or revise more than [\d,]+ findings, where one with a path counts twice\./,
   );
   expect([await t.tags('t2_2.c999'), await total(t, 'findings')]).toEqual([['pii'], 0]);
+
+  for (const name of tables.slice(0, 36)) await t.send(t.done(name, 2, `a -> ${name}`, { cols: `${name}.* <- a.x` }));
+  const impact = (selection) => t.ask(`impact(of: ${t.of('a.x')}, asOf: ${time(3)}) { ${selection} }`);
+  await expect(impact('owners')).rejects.toThrow(/The answer needs more than [\d,]+ assets and edges/);
+  expect(await impact('columns { totalCount }')).toEqual({ columns: { totalCount: 36_000 } });
 }, 240_000);

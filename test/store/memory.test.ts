@@ -1,12 +1,16 @@
-// What a long commit lets go of.
+// What a long commit lets go of, and what a reader may keep.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from '@jest/globals';
 import { Database } from '../../src/neo4j/database.js';
+import { edgesOn } from '../../src/reading/edges.js';
+import { NOW } from '../../src/reading/moment.js';
+import { Reader } from '../../src/reading/reader.js';
 import { Cache, Draft } from '../../src/store/cache.js';
 import { Notes } from '../../src/store/notes.js';
 import { RECORDS, Records } from '../../src/store/records.js';
-import { connection, cypher, wipe } from '../support/server.js';
+import { apiAt } from '../support/api.js';
+import { connection, cypher, startServer, wipe } from '../support/server.js';
 
 test('rows are not kept until their transaction ends', async () => {
   setFlagsFromString('--expose-gc');
@@ -44,4 +48,27 @@ test('documents that were only read are let go, and changed ones are still saved
   const isHeld = draft.has('read');
   const again = await records.get('read').finally(() => database.close());
   expect([isHeld, again === read, again, records.takeUnsaved()]).toEqual([false, false, [1], [['changed', '[1,2]']]]);
+});
+
+test('a reader counts each asset and edge once, and refuses one too many', async () => {
+  const server = await startServer();
+  const t = apiAt(server.url);
+  await t.send(t.done('job', 1, 'a -> b c'));
+  await server.stop();
+  const keys = (await cypher('MATCH (dataset:Dataset) RETURN dataset.key AS key ORDER BY dataset.name')).map(
+    ({ key }) => key,
+  );
+  const database = new Database(connection());
+  const read = async (most) => {
+    const reader = new Reader({ cypher: database, most });
+    for (const some of [keys, keys]) await reader.all(some, NOW);
+    return (await edgesOn(reader, { side: 'DOWNSTREAM', types: ['FLOWS'], moment: NOW })(keys[0])).length;
+  };
+  const outcomes = await Promise.all([5, 4, 2].map((most) => read(most).catch(({ message }) => message)));
+  await database.close();
+  expect(outcomes).toEqual([
+    2,
+    expect.stringContaining('more than 4 assets'),
+    expect.stringContaining('more than 2 assets'),
+  ]);
 });

@@ -1,3 +1,5 @@
+import { chunks } from '../../common/collections.js';
+import { KEYS_AT_ONCE } from '../../common/loader.js';
 import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
 import { type Change, tagsOf } from '../../feed/entries.js';
 import type { Delivery } from '../../feed/follow.js';
@@ -7,6 +9,7 @@ import { namesOf } from '../../labels/labels.js';
 import { NOW } from '../../reading/moment.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
+import { mayAskFor } from '../selection.js';
 
 async function subscribe(
   context: Context,
@@ -27,8 +30,15 @@ export const feedResolvers: Resolvers = {
     audit: (_, { filter, newestFirst, ...page }, context) =>
       context.page(page, listChanges(context.reader, context.headwater.heads, filter ?? {}, newestFirst ?? false)),
     latestCursor: async (_, __, { headwater }) => feedCursor(await sequenceAt(headwater.heads, undefined)),
-    labelState: async (_, filter, context) => {
+    labelState: async (_, filter, context, info) => {
       const { value, change } = await context.headwater.atOneChange((reader) => labelledAssets(reader, filter));
+      // Or GraphQL would wait for each on its own, which takes several times the memory.
+      for (const some of mayAskFor(info, ['asset']) ? chunks(value, KEYS_AT_ONCE) : []) {
+        await context.reader.all(
+          some.map(({ key }) => key),
+          NOW,
+        );
+      }
       return { cursor: feedCursor(change), assets: await context.list(value) };
     },
   },
