@@ -29,7 +29,7 @@ test('more findings and broken readers than one fact or one check lists', async 
     const { nodes } = await t.ask(`audit(filter: { kinds: [${kind}] }, first: 5000) { nodes { asset { name } } }`);
     return nodes.map(({ asset }) => asset.name).toSorted();
   };
-  const tables = ['a', 'end', ...many(readers, (i) => `out${i}`)].toSorted();
+  const tables = ['a', 'end', ...many(readers, (i) => `out${i}`)].map(String).toSorted();
 
   await t.tag('a.x', 'pii');
   expect(sentAs('load-views').flatMap(({ keys }) => keys)).toHaveLength(1);
