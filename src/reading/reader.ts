@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
-import { getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
+import { getOrAdd, isDefined, mapInLots, required, unique } from '../common/collections.js';
+import { KEYS_AT_ONCE, loaderOf } from '../common/loader.js';
 import { InvalidInput } from '../errors.js';
 import type { Reread } from '../facts/reports.js';
 import { FINDINGS, type Finding } from '../findings/finding.js';
@@ -132,7 +132,7 @@ export class Reader implements Storage {
   async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
     const wanted = [...keys];
     const missing = unique([...wanted, ...wanted.map(datasetKeyOf)]).filter((key) => !this.nodes.has(key));
-    await mapAll(missing, (key) => this.nodeKeys.load(key));
+    await mapInLots(missing, KEYS_AT_ONCE, (key) => this.nodeKeys.load(key));
     return wanted.map((key) => this.loaded<S>(key, moment)).filter(isDefined);
   }
 

@@ -1,5 +1,3 @@
-import { chunks } from '../../common/collections.js';
-import { KEYS_AT_ONCE } from '../../common/loader.js';
 import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
 import { type Change, tagsOf } from '../../feed/entries.js';
 import type { Delivery } from '../../feed/follow.js';
@@ -33,12 +31,7 @@ export const feedResolvers: Resolvers = {
     labelState: async (_, filter, context, info) => {
       const { value, change } = await context.headwater.atOneChange((reader) => labelledAssets(reader, filter));
       // Or GraphQL would wait for each on its own, which takes several times the memory.
-      for (const some of mayAskFor(info, ['asset']) ? chunks(value, KEYS_AT_ONCE) : []) {
-        await context.reader.all(
-          some.map(({ key }) => key),
-          NOW,
-        );
-      }
+      await context.reader.all(mayAskFor(info, ['asset']) ? value.map(({ key }) => key) : [], NOW);
       return { cursor: feedCursor(change), assets: await context.list(value) };
     },
   },
