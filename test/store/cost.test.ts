@@ -169,6 +169,29 @@ test('no hot statement scans, and every walk visits each node once', () => {
   expect(namesWhere(walks, () => true)).toEqual(expect.arrayContaining(['propagation/spread', 'propagation/strip']));
 });
 
+test('a mutation reads back its assets only if they are asked for', async () => {
+  const t = apiAt(server.url);
+  await t.send(copy(t, 1, 'a', 'b'));
+  const tag = (name, selection) => t.mutate(`tagsAdd(assets: [${t.of('a.c0')}], tags: ["${name}"])`, selection);
+  const loadsOf = async (request) =>
+    (await profile(request)).statements.filter((name) => name === 'graph/load-assets').length;
+  let answer;
+  const unasked = await loadsOf(() => tag('first'));
+  const asked = await loadsOf(async () => (answer = await tag('second', 'assets { tags { name } }')));
+  expect([unasked, asked]).toEqual([1, 2]);
+  expect(answer.assets).toEqual([{ tags: [{ name: 'first' }, { name: 'second' }] }]);
+});
+
+test('each mutation of an operation answers with the assets as it left them', async () => {
+  const t = apiAt(server.url);
+  await t.send(copy(t, 1, 'a', 'b'));
+  const call = (name) => `${name}(assets: [${t.of('a.c0')}], tags: ["pii"]) { assets { tags { name } } }`;
+  expect(await t.gql(`mutation { ${call('tagsAdd')} ${call('tagsRemove')} }`)).toEqual({
+    tagsAdd: { assets: [{ tags: [{ name: 'pii' }] }] },
+    tagsRemove: { assets: [{ tags: [] }] },
+  });
+});
+
 test('a repeated run costs the same with 5 columns as with 500', async () => {
   const t = apiAt(server.url);
   const repeat = async (to, count) => {

@@ -27,9 +27,10 @@ import { prepareDetections } from '../../findings/prepare.js';
 import { tagName } from '../../labels/labels.js';
 import { type AssetRef, findAll } from '../../reading/find.js';
 import { NOW } from '../../reading/moment.js';
-import type { Asset, Reader } from '../../reading/reader.js';
+import type { Reader } from '../../reading/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
+import type { AssetsPayloadModel } from '../models.js';
 import { answered } from '../payloads.js';
 
 interface Options {
@@ -53,19 +54,21 @@ async function runOn(
   refs: readonly AssetRef[],
   options: Options,
   prepare: Prepare,
-): Promise<{ errors: UserError[]; assets: Asset[] }> {
+): Promise<AssetsPayloadModel> {
   const outcome = await run(context, options, prepare);
-  const found = outcome.effect ? await flatMapAll(refs, (ref) => findAll(context.reader, ref, NOW)) : [];
-  return {
-    ...outcome,
-    assets: uniqueBy(
-      found.map(({ asset }) => asset),
-      ({ key }) => key,
-    ),
-  };
+  return { ...outcome, named: outcome.effect ? refs : [] };
 }
 
 export const mutationResolvers: Resolvers = {
+  AssetsPayload: {
+    assets: async ({ named }, _, { reader }) => {
+      const found = await flatMapAll(named, (ref) => findAll(reader, ref, NOW));
+      return uniqueBy(
+        found.map(({ asset }) => asset),
+        ({ key }) => key,
+      );
+    },
+  },
   Mutation: {
     tagsAdd: (_, args, context) =>
       runOn(context, args.assets, args, (reader) =>
