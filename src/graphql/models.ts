@@ -5,8 +5,6 @@ import type { IngestWarning } from '../catalog/diagnosis.js';
 import type { ShortName } from '../catalog/lookup.js';
 import type { SearchCounts, SearchHit } from '../catalog/search.js';
 import type { BrowseEntry } from '../catalog/summaries.js';
-import type { UserError } from '../commands/command.js';
-import type { Effect } from '../feed/effect.js';
 import type { Change } from '../feed/entries.js';
 import type { LabelledAsset } from '../feed/label-state.js';
 import type { Finding, FindingEvent } from '../findings/finding.js';
@@ -41,6 +39,7 @@ import type { ColumnRename, SchemaChange, SchemaVersion } from '../schemas/read.
 import type { PolicyPlan } from '../service/governance.js';
 import type { Attempt } from '../webhooks/send.js';
 import type { Webhook } from '../webhooks/store.js';
+import type { Payload } from './payloads.js';
 
 export type NodeModel = Asset | RunAt;
 export type AssetModel = Asset;
@@ -53,7 +52,7 @@ export type SqlParsingModel = object;
 export type SqlParseModel = RunParse;
 export type SqlDisagreementModel = Disagreement;
 export type LookupModel = ShortName;
-export type AssetsPayloadModel = { errors: UserError[]; effect?: Effect; named: readonly AssetRef[] };
+export type AssetsPayloadModel = Payload & { named: readonly AssetRef[] };
 
 export type AppliedTagModel = Applied;
 export type AppliedOwnerModel = Applied;

@@ -1,5 +1,12 @@
 import { Refusal, type UserError } from '../commands/command.js';
+import type { Effect } from '../feed/effect.js';
 import type { Context } from './context.js';
+
+/** What a command answers with. One that was refused has no effect. */
+export interface Payload {
+  errors: UserError[];
+  effect?: Effect;
+}
 
 /** Runs a mutation. A refusal becomes its `errors`, and what was read before it is forgotten. */
 export async function answered<T extends object>(

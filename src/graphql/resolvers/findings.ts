@@ -1,7 +1,5 @@
 import { ownerNamed } from '../../catalog/summaries.js';
-import type { UserError } from '../../commands/command.js';
 import { isDefined, mapAll, unique } from '../../common/collections.js';
-import type { Effect } from '../../feed/effect.js';
 import type { VERDICTS } from '../../findings/file.js';
 import { closedAt, type Finding, waivedUntil } from '../../findings/finding.js';
 import { prepareVerdict } from '../../findings/prepare.js';
@@ -13,11 +11,11 @@ import { NOW } from '../../reading/moment.js';
 import type { Asset } from '../../reading/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
-import { answered } from '../payloads.js';
+import { answered, type Payload } from '../payloads.js';
 
 type Asked = Parameters<typeof prepareVerdict>[2] & { dryRun?: boolean | null };
 
-type Answer = { errors: UserError[]; findings: Finding[]; effect?: Effect };
+type Answer = Payload & { findings: Finding[] };
 
 function verdict(command: keyof typeof VERDICTS): (_: unknown, asked: Asked, context: Context) => Promise<Answer> {
   return async (_, asked, context) => {

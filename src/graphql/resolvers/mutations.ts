@@ -1,7 +1,7 @@
 import { readSnapshot } from '../../../ingestors/snapshot/index.js';
 import { Confinement } from '../../access/confinement.js';
 import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import type { Command, UserError } from '../../commands/command.js';
+import type { Command } from '../../commands/command.js';
 import {
   prepareDeclaration,
   prepareOwner,
@@ -22,7 +22,7 @@ import {
 import { flatMapAll, uniqueBy } from '../../common/collections.js';
 import { formatTime } from '../../common/time.js';
 import { InvalidInput } from '../../errors.js';
-import { type Effect, effectOf } from '../../feed/effect.js';
+import { effectOf } from '../../feed/effect.js';
 import { prepareDetections } from '../../findings/prepare.js';
 import { tagName } from '../../labels/labels.js';
 import { type AssetRef, findAll } from '../../reading/find.js';
@@ -31,7 +31,7 @@ import type { Reader } from '../../reading/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import type { AssetsPayloadModel } from '../models.js';
-import { answered } from '../payloads.js';
+import { answered, type Payload } from '../payloads.js';
 
 interface Options {
   reason?: string | null;
@@ -40,11 +40,7 @@ interface Options {
 
 type Prepare = (reader: Reader) => Command | Promise<Command>;
 
-function run(
-  context: Context,
-  { reason, dryRun }: Options,
-  prepare: Prepare,
-): Promise<{ errors: UserError[]; effect?: Effect }> {
+function run(context: Context, { reason, dryRun }: Options, prepare: Prepare): Promise<Payload> {
   const { headwater, caller } = context;
   return answered(context, async () => ({ effect: await headwater.command({ caller, reason, dryRun }, prepare) }));
 }
