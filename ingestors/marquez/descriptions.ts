@@ -1,4 +1,5 @@
 // Moves the descriptions that are in no event. One that a steward wrote in Headwater stays.
+import { tagName } from '../../src/labels/labels.js';
 import { z } from 'zod';
 import { uniqueBy } from '../../src/common/collections.js';
 import { shortDigest } from '../../src/common/digest.js';
@@ -89,7 +90,7 @@ async function describeTags(session: Session): Promise<number> {
   );
   const described = catalog.tags
     .filter(({ description }) => description?.trim())
-    .map(({ name, description }) => ({ name: name.trim().toLowerCase(), text: scrubText(description ?? '') }));
+    .map(({ name, description }) => ({ name: tagName(name), text: scrubText(description ?? '') }));
   let made = 0;
   for (const { name, text } of uniqueBy(described, (tag) => tag.name)) {
     const item = { id: `description of tag ${name}`, where: `tag ${name}`, text };

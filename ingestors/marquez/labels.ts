@@ -1,4 +1,5 @@
 // Moves tags and owners. Each is declared once: not if it stands already, and not again after a steward removed it.
+import { tagName } from '../../src/labels/labels.js';
 import { chunks, groupBy } from '../../src/common/collections.js';
 import { scrubText } from '../../src/facts/secrets.js';
 import { describe, keyOf, type Subject } from './names.js';
@@ -35,7 +36,7 @@ function labelsIn({ catalog, subjectOfJob }: Session, sort: Sort): Label[] {
     for (const job of jobs.items) assets.push({ subject: subjectOfJob(job), tags: job.tags });
     const owners = ownerName && ownerName !== NOBODY ? [ownerName.trim()] : [];
     return assets.flatMap(({ subject, tags }) =>
-      (sort === 'owners' ? owners : (tags ?? []).map((tag) => tag.trim().toLowerCase())).map((name) => ({
+      (sort === 'owners' ? owners : (tags ?? []).map(tagName)).map((name) => ({
         subject,
         name: scrubText(name),
       })),

@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_URL } from '../client/address.js';
 import { Client } from '../client/client.js';
+import { tagName } from '../labels/labels.js';
 import { notify } from './terminal.js';
 
 export interface ConnectionOptions {
@@ -82,9 +83,8 @@ export function parseOwner(text: string): string {
   return text.trim();
 }
 
-/** Tags are printed as `#pii`, so they may be typed that way. */
 export function parseTag(text: string): string {
-  return parseOwner(text.trim().replace(/^#/, '')).toLowerCase();
+  return tagName(parseOwner(text.trim().replace(/^#/, '')));
 }
 
 /** Of a length such as `12h`. */

@@ -9,11 +9,13 @@ import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
 import { link, MERGE, setLinked } from '../identity/links.js';
 import { define } from '../labels/definitions.js';
+import { tagName } from '../labels/labels.js';
 import { ClaimLog } from '../lineage/claim-log.js';
 import { nameColumns } from '../lineage/post-claims.js';
 import { statement } from '../neo4j/statements.js';
 import { applyPolicy } from '../policy/apply.js';
 import { type Command, type CommandNamed, DECLARING, type EdgeEnds, type Target, WITHDRAWING } from './command.js';
+import { respellPolicy, respellTag } from './respell.js';
 
 const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');
 
@@ -40,8 +42,8 @@ class Applier {
       case 'ownersRemove':
         return this.withdraw(command as CommandNamed<keyof typeof WITHDRAWING>);
       case 'tagDefine':
-        step.redefinedTags.set(command.tag.name, cause);
-        return define(step.records, 'tag', command.tag, at);
+        step.redefinedTags.set(tagName(command.tag.name), cause);
+        return define(step.records, 'tag', respellTag(command.tag), at);
       case 'ownerDefine':
         return define(step.records, 'owner', command.owner, at);
       case 'descriptionSet':
@@ -49,7 +51,7 @@ class Applier {
       case 'tagsRelease':
         return this.release(command.assets);
       case 'policyApply':
-        return applyPolicy(step, command, at, cause);
+        return applyPolicy(step, respellPolicy(command), at, cause);
       case 'findingsRecord':
         return new Clerk(step, at, cause).record(command);
       case 'findingAcknowledge':
@@ -106,13 +108,27 @@ class Applier {
       const open = subject.declarations.filter(
         (other) => other.until === FOREVER && other.kind === kind && other.column === column,
       );
-      for (const name of names) {
-        const standing = open.find((other) => other.name === name);
+      for (const given of names) {
+        const name = kind === 'owner' ? given : tagName(given);
+        const spelling = given === name ? undefined : given;
+        const standing = open.findLast((other) => other.name === name);
+        if (standing?.spelling && !spelling) {
+          standing.spelling = undefined;
+          this.step.records.put(subject.key, subject);
+        }
         if (standing && standing.role === role) continue;
         if (standing) standing.until = this.at;
-        subject.declarations.push(
-          extended(this.authorship, { kind, name, role, column, since: this.at, until: FOREVER }),
-        );
+        const declaration = extended(this.authorship, {
+          kind,
+          name,
+          spelling,
+          role,
+          column,
+          since: this.at,
+          until: FOREVER,
+        });
+        open.push(declaration);
+        subject.declarations.push(declaration);
         this.step.changed(subject, 'labels', this.cause);
       }
     }
@@ -121,12 +137,12 @@ class Applier {
   private async withdraw({ command, assets, names }: CommandNamed<keyof typeof WITHDRAWING>): Promise<void> {
     for (const { subject, column } of await this.subjects(assets)) {
       for (const declaration of subject.declarations) {
-        const { kind, name, until } = declaration;
+        const { kind, name, spelling, until } = declaration;
         if (
           until !== FOREVER ||
           kind !== WITHDRAWING[command] ||
           declaration.column !== column ||
-          !names.includes(name)
+          !names.some((given) => given === name || given === spelling)
         ) {
           continue;
         }

@@ -74,7 +74,7 @@ export async function declarationsOf(
   const declaring = timelines.filter((timeline) => DECLARING.some(({ aspect }) => timeline.changes(aspect).length > 0));
   const fromFacets = await flatMapAll(declaring, (timeline) => facetDeclarations(step, timeline, watches));
   return [
-    ...subjects.flatMap(({ declarations }) => declarations.map((declaration) => ({ ...declaration }))),
+    ...subjects.flatMap(({ declarations }) => declarations.map(({ spelling: _, ...declaration }) => declaration)),
     ...fromFacets,
   ];
 }

@@ -15,6 +15,8 @@ import type { Authorship, Declaration, RenameStatus } from './state.js';
 /** A declaration as it was made, on the subject itself or on one of its columns. */
 export interface AimedDeclaration extends Declaration {
   column?: string;
+  /** Such as `#pii`, if it was only ever journalled so. Withdrawing that spelling leaves a plain `pii` standing. */
+  spelling?: string;
 }
 
 export interface Subject extends KeyedName {

@@ -11,8 +11,9 @@ export function labelOf(sort: LabelSort, name: string): Label {
   return PREFIX[sort] + name;
 }
 
+/** Tags are printed as `#pii`, so they may be given that way. */
 export function tagName(given: string): string {
-  return given.trim().toLowerCase();
+  return (given.replace(/^[#\s]+/, '') || given).trim().toLowerCase();
 }
 
 export function sortOf(label: Label): LabelSort {

@@ -1,5 +1,6 @@
 // A policy as it is written. policy.schema.json is made from this.
 import { z } from 'zod';
+import { tagName } from '../labels/labels.js';
 import { LIMITS } from '../limits.js';
 import { DURATION } from './durations.js';
 
@@ -9,6 +10,7 @@ const text = z
   .min(1, 'it is blank')
   .max(LIMITS.labelLength, `the limit is ${LIMITS.labelLength} characters`);
 const name = text.toLowerCase();
+const tagged = text.overwrite(tagName);
 const prose = z.string().trim().max(LIMITS.textLength, `the limit is ${LIMITS.textLength} characters`);
 const amount = z.number().min(0, 'it is negative');
 const retention = name.regex(/^\d{1,5}(?:d|w|mo|y)$/, 'write it as 30d, 8w, 6mo or 2y');
@@ -42,7 +44,7 @@ const nameSelector = z.strictObject({
 
 const selector = z.strictObject({
   ...names,
-  tag: several(name, 'It has one of these tags.'),
+  tag: several(tagged, 'It has one of these tags.'),
   tier: several(name, 'Its tier is one of these.'),
   domain: several(name, 'It is in one of these domains.'),
   purpose: several(name, 'It is used for one of these purposes.'),
@@ -54,7 +56,7 @@ const tag = z.strictObject({
   tier: maybe(name, 'The least tier of whatever has it.'),
   retention: maybe(retention, 'The longest that whatever has it may be kept.'),
   purposes: several(name, 'The only purposes that it may be used for.'),
-  maskedAs: maybe(name, 'The tag that it becomes past a hash or another mask.'),
+  maskedAs: maybe(tagged, 'The tag that it becomes past a hash or another mask.'),
   retained: maybe(z.boolean(), 'It stays on a column after the edge that brought it ends, until the rows are gone.'),
   flow: maybe(z.enum(['downstream', 'upstream', 'none']), 'Which way it travels.'),
   crossesMasking: maybe(z.boolean(), 'It crosses edges that mask their values.'),
@@ -73,7 +75,7 @@ const purpose = z.strictObject({
 const assignment = z.strictObject({
   match: nameSelector.describe('What it applies to, now and later.'),
   except: maybe(nameSelector, 'What it leaves out.'),
-  tags: several(name, 'Tags to declare.'),
+  tags: several(tagged, 'Tags to declare.'),
   tier: maybe(name, 'A tier to declare.'),
   terms: several(name, 'Glossary terms to declare.'),
   retention: maybe(retention, 'How long it may be kept.'),
@@ -84,7 +86,7 @@ const assignment = z.strictObject({
 });
 
 export const REQUIREMENTS = {
-  forbidTags: several(name, 'These tags must not reach it. A tier stands for the higher ones too.'),
+  forbidTags: several(tagged, 'These tags must not reach it. A tier stands for the higher ones too.'),
   limitPurposes: maybe(z.boolean(), 'It must hold no tag that does not allow one of its purposes.'),
   requireOwner: maybe(z.boolean(), 'It needs an owner.'),
   requireTier: maybe(z.boolean(), 'It needs a tier.'),
@@ -117,7 +119,7 @@ function list<T extends z.ZodType>(item: T): z.ZodArray<T> {
 
 export const policySchema = z.strictObject({
   tiers: maybe(list(name), 'The tiers, lowest first. The highest that reaches an asset wins.'),
-  tags: maybe(z.record(name, tag), 'How tags travel, and what they imply.'),
+  tags: maybe(z.record(tagged, tag), 'How tags travel, and what they imply.'),
   terms: maybe(z.record(name, prose), 'Glossary terms, each with its definition. They follow plain copies only.'),
   purposes: maybe(z.record(name, purpose), 'What data is used for.'),
   domains: maybe(
@@ -138,7 +140,7 @@ export const policySchema = z.strictObject({
   reviews: maybe(
     z.strictObject({
       personalData: maybe(z.boolean(), 'Review new columns that look personal. On by default.'),
-      personalTag: maybe(name, 'The tag that accepting such a review declares. pii by default.'),
+      personalTag: maybe(tagged, 'The tag that accepting such a review declares. pii by default.'),
       volume: maybe(z.boolean(), 'Review row counts that are far from their history. On by default.'),
     }),
     'The built-in reviews.',

@@ -1,11 +1,12 @@
 import { getOrAdd } from '../common/collections.js';
 import { z } from 'zod';
 import { readYamlFile } from '../common/yaml-file.js';
+import { tagName } from '../labels/labels.js';
 
 const filled = z.string().trim().min(1, 'it must not be blank');
 
 const rule = z.strictObject({
-  tag: filled.transform((tag) => tag.replace(/^#/, '').toLowerCase()),
+  tag: filled.transform(tagName),
   /** PostgreSQL roles, or Lake Formation principals. */
   withholdFrom: z.array(filled).optional(),
   /** A Snowflake tag, and its value. */

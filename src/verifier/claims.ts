@@ -4,9 +4,14 @@ import { statesDeclaration, statesLink } from './declared.js';
 import { type Enclosed, timeIn } from './enclosed.js';
 import { ensure } from './failure.js';
 import type { NamingRules, Proof, ProofAsset, ProofDeclaration, ProofEdge, ProofLabel, Witness } from './format.js';
-import { canonical, facet, itemOf, object, objects } from './json.js';
+import { canonical, facet, itemOf, type Json, object, objects, tagOf } from './json.js';
 import { covers, Names } from './names.js';
 import { Testimony } from './testimony.js';
+
+function ruleIn({ name, maskedAs, maskedFrom, description: _, ...rule }: Json): string {
+  const unmasked = Array.isArray(maskedFrom) ? [...new Set(maskedFrom.map(tagOf))].sort() : undefined;
+  return canonical([tagOf(name), maskedAs && tagOf(maskedAs), unmasked, rule]);
+}
 
 export class ClaimCheck {
   private readonly names: Names;
@@ -39,10 +44,10 @@ export class ClaimCheck {
       const { command, tag, tags } = facts.get(fact, 'COMMAND').payload;
       const defined = objects(command === 'policyApply' ? tags : [command === 'tagDefine' && tag]);
       // A policy that leaves a tag out gives it the usual rules again.
-      if (command === 'policyApply' && !defined.some(({ name }) => name === rule.name)) {
+      if (command === 'policyApply' && !defined.some(({ name }) => tagOf(name) === tagOf(rule.name))) {
         defined.push({ name: rule.name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false });
       }
-      const isStated = defined.some((one) => canonical({ ...one, description: undefined }) === canonical(rule));
+      const isStated = defined.some((one) => ruleIn(one) === ruleIn(rule));
       ensure(isStated, `Fact ${fact} does not define the tag ${rule.name} so.`);
     }
     for (const [index, label] of proof.labels.entries()) this.checkLabel(label, index);

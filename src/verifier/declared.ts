@@ -1,6 +1,6 @@
 // The links, tags, owners and blocks that one fact states.
 import type { Name, ProofAsset, ProofDeclaration } from './format.js';
-import { facet, type Json, object, objects, text } from './json.js';
+import { facet, type Json, object, objects, tagOf, text } from './json.js';
 import type { Names } from './names.js';
 
 type Declared = Pick<ProofDeclaration, 'kind' | 'name' | 'role'> & { column?: string };
@@ -25,9 +25,20 @@ export function statesLink(payload: Json, names: Names, { from, to }: { from: Na
 }
 
 function tagIn({ key, value, field }: Json): Declared[] {
-  const [name, detail] = [key, value ?? ''].map((part) => String(part).trim().toLowerCase()) as [string, string];
+  const [name, detail] = [
+    tagOf(key),
+    String(value ?? '')
+      .trim()
+      .toLowerCase(),
+  ];
   if (detail === 'false') return [];
-  return [{ kind: 'tag', name: ['', 'true', name].includes(detail) ? name : `${name}:${detail}`, column: text(field) }];
+  return [
+    {
+      kind: 'tag',
+      name: ['', 'true'].includes(detail) || tagOf(detail) === name ? name : `${name}:${detail}`,
+      column: text(field),
+    },
+  ];
 }
 
 function ownerIn({ name, type }: Json): Declared {
@@ -87,7 +98,7 @@ export function statesDeclaration(
   return declaredOn(payload, names, asset).some(
     (made) =>
       made.kind === kind &&
-      made.name === name &&
+      (kind === 'owner' ? made.name === name : tagOf(made.name) === tagOf(name)) &&
       made.role === role &&
       made.column?.toLowerCase() === asset.column?.toLowerCase(),
   );

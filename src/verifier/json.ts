@@ -15,6 +15,14 @@ export function text(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** `#pii` is `pii`. */
+export function tagOf(name: unknown): string {
+  return String(name)
+    .trim()
+    .toLowerCase()
+    .replace(/^[#\s]+(?=[^#\s])/, '');
+}
+
 /** Empty if it is absent or deleted. */
 export function facet(holder: unknown, key: string): Json {
   const body = object(object(object(holder).facets)[key]);
