@@ -36,7 +36,16 @@ const node = z.object({
   description: text,
   ...labels,
   config: z
-    .object({ ...labels, materialized: text, group: text, severity: text, warn_if: text, error_if: text })
+    .object({
+      ...labels,
+      materialized: text,
+      incremental_strategy: text,
+      full_refresh: z.boolean().nullish().catch(undefined),
+      group: text,
+      severity: text,
+      warn_if: text,
+      error_if: text,
+    })
     .nullish(),
   depends_on: z.object({ nodes: listOf(z.string()) }).nullish(),
 

@@ -9,6 +9,7 @@ import { documentedFields } from './columns.js';
 import { type DatasetFacets, envelope, facets, type JobFacets } from './facets.js';
 import type { JobNames } from './job-names.js';
 import { metaOwnersOf } from './labels.js';
+import { materialization } from './materialization.js';
 import { type Project, tableName } from './project.js';
 import { sqlOf } from './sql.js';
 import { catalogEntry, declarations, descriptions, misnamedSources } from './tables.js';
@@ -67,7 +68,9 @@ export function buildEvents(context: Context): FileRecord[] {
       node,
       sql: 'query' in sql && { query: sql.query, dialect },
       inputs,
-      outputs: [dataset(context, table, { ...declarations(project, [node]), ...described })],
+      outputs: [
+        dataset(context, table, { ...declarations(project, [node]), ...described, ...materialization(project, node) }),
+      ],
     };
     return jobNames.of(node).map((name) => jobEvent(context, { ...event, name }));
   });
