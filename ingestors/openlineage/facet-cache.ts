@@ -10,6 +10,8 @@ export interface ReadFacet<R> {
   deleted?: boolean;
   meaning?: Partial<R>;
   problem?: string;
+  /** Of the parts that were skipped. */
+  warnings?: string[];
 }
 
 interface Known {

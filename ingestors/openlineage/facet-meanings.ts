@@ -1,4 +1,5 @@
 // The facets that mean something to the graph, by where they stand. All others are only kept.
+import { isDefined } from '../../src/common/collections.js';
 import { Content } from '../../src/facts/content.js';
 import {
   optionalText,
@@ -8,6 +9,7 @@ import {
   readName,
   readObject,
   readText,
+  unlessMalformed,
 } from '../../src/facts/input.js';
 import { dig, type JsonObject } from '../../src/facts/json.js';
 import type {
@@ -18,12 +20,15 @@ import type {
   StatedLabel,
   SubjectReport,
 } from '../../src/facts/reports.js';
+import { tagName } from '../../src/labels/labels.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
 import { readAssertions, readRowCount, readTests } from './quality-facets.js';
 
 export interface Meaning<R> {
-  read(facet: JsonObject): Partial<R>;
+  read(facet: JsonObject, warnings: string[]): Partial<R>;
+  /** What follows from having to skip this facet. */
+  malformed?: Partial<R>;
   /** What `_deleted` on this facet states. */
   deleted?: Partial<R>;
 }
@@ -40,12 +45,12 @@ function readLabel(value: unknown, path: string): string {
 
 function readTag(item: unknown, path: string): StatedLabel[] {
   const tag = readObject(item, path);
-  const key = readLabel(tag.key, `${path}.key`).toLowerCase();
+  const key = tagName(readLabel(tag.key, `${path}.key`));
   const raw = tag.value ?? '';
   const text = typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw;
   const value = readText(text, `${path}.value`, Number.POSITIVE_INFINITY).trim().toLowerCase();
   if (value === 'false') return [];
-  const name = ['', 'true', key].includes(value) ? key : readLabel(`${key}:${value}`, path);
+  const name = ['', 'true'].includes(value) || tagName(value) === key ? key : readLabel(`${key}:${value}`, path);
   return [{ name, column: optionalText(tag.field) }];
 }
 
@@ -80,6 +85,8 @@ function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject)
   }
   return { change: ['OVERWRITE', 'TRUNCATE', 'CREATE'].includes(change) ? 'OVERWRITE' : 'WRITE' };
 }
+
+const PARTIAL = { partial: true };
 
 const SUBJECT: [string, Meaning<SubjectReport>][] = [
   ['tags', { read: ({ tags }) => ({ tags: labels(tags, 'tags', readTag) }), deleted: { tags: new Content([]) } }],
@@ -120,11 +127,13 @@ export const DATASET: Place<DatasetReport> = {
     [
       'symlinks',
       {
-        read: ({ identifiers }) => ({
-          symlinks: readList(identifiers, 'identifiers', (item, path) => ({
-            ...readName(item, path),
-            type: optionalText(dig(item, 'type'))?.toUpperCase() ?? 'OTHER',
-          })),
+        read: ({ identifiers }, warnings) => ({
+          symlinks: readList(identifiers, 'identifiers', (item, path) =>
+            unlessMalformed(path, warnings, () => ({
+              ...readName(item, path),
+              type: optionalText(dig(item, 'type'))?.toUpperCase() ?? 'OTHER',
+            })),
+          ).filter(isDefined),
         }),
       },
     ],
@@ -136,8 +145,8 @@ export const DATASET: Place<DatasetReport> = {
       },
     ],
     ['lifecycleStateChange', { read: (facet) => ({ lifecycle: readLifecycle(facet) }) }],
-    ['columnLineage', { read: (facet) => ({ columnLineage: readColumnLineage(facet) }) }],
-    ['lineage', { read: (facet) => ({ explicitLineage: readExplicitLineage(facet) }) }],
+    ['columnLineage', { read: readColumnLineage, malformed: PARTIAL }],
+    ['lineage', { read: (facet) => ({ explicitLineage: readExplicitLineage(facet) }), malformed: PARTIAL }],
   ]),
 };
 
@@ -154,7 +163,7 @@ export const JOB: Place<JobReport> = {
         }),
       },
     ],
-    ['lineage', { read: (facet) => ({ explicitLineage: readJobLineage(facet) }) }],
+    ['lineage', { read: (facet) => ({ explicitLineage: readJobLineage(facet) }), malformed: PARTIAL }],
   ]),
 };
 

@@ -23,13 +23,16 @@ export interface Reading extends ReadOptions {
 function readFacet<R>(place: Place<R>, key: string, sent: unknown, stripsLiterals: boolean): ReadFacet<R> {
   const body = scrubFacet(stripsLiterals ? stripLiterals(sent, key) : sent, key);
   const content = new Content(body);
-  if (!isObject(body)) return { content, problem: `it must be an object, but it is ${describe(body)}.` };
   const meaning = place.meanings.get(key);
+  const skipped = (problem: string): ReadFacet<R> => ({ content, problem, meaning: meaning?.malformed });
+  if (!isObject(body)) return skipped(`it must be an object, but it is ${describe(body)}.`);
   if (body._deleted === true) return { content, deleted: true, meaning: meaning?.deleted };
   try {
-    return { content, meaning: meaning?.read(body) };
+    const warnings: string[] = [];
+    const read = meaning?.read(body, warnings);
+    return { content, meaning: read, warnings: warnings.length > 0 ? warnings : undefined };
   } catch (error) {
-    if (error instanceof InvalidInput) return { content, problem: error.message };
+    if (error instanceof InvalidInput) return skipped(error.message);
     throw error;
   }
 }
@@ -65,6 +68,8 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, read
       const read = recall(place, key, body, stripsLiterals);
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);
       else facets.set(key, read.deleted ? null : read.content);
+      for (const warning of read.warnings ?? [])
+        warnings.push(warning.replace('Skipped ', () => `Skipped ${path}.${key}.`));
       Object.assign(meaning, read.meaning);
       return [key, read.content];
     });

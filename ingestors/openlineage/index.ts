@@ -1,8 +1,10 @@
+import { isDefined } from '../../src/common/collections.js';
 import { extended } from '../../src/common/objects.js';
 import { type Stamp, stampOf } from '../../src/common/stamp.js';
 import { InvalidInput } from '../../src/errors.js';
 import { payloadOf } from '../../src/facts/content.js';
 import {
+  abridge,
   describe,
   optionalText,
   readFilledText,
@@ -10,6 +12,7 @@ import {
   readName,
   readObject,
   readTime,
+  unlessMalformed,
 } from '../../src/facts/input.js';
 import { checkDepth, isObject, type JsonObject } from '../../src/facts/json.js';
 import {
@@ -22,13 +25,10 @@ import {
   type Observation,
   type RunReport,
 } from '../../src/facts/reports.js';
-import { mapObject, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { mapObject, scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
 import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';
 import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';
-
-const MOST_WARNINGS = 100;
-const WARNING_LENGTH = 1000;
 
 /** A part of an event: as it is journalled, and as it is understood. */
 interface Read<R> {
@@ -43,13 +43,32 @@ function cleaned(object: JsonObject, ready: JsonObject): JsonObject {
   );
 }
 
-function readDataset(value: unknown, path: string, usageKey: string, reading: Reading): Read<DatasetReport> {
-  const dataset = readObject(value, path);
+/** All of a dataset but its name. */
+function readFacetsOf(
+  dataset: JsonObject,
+  path: string,
+  usageKey: string,
+  reading: Reading,
+): Read<Omit<DatasetReport, 'name'>> {
   const own = readFacets(DATASET, dataset.facets, `${path}.facets`, reading);
   const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, reading);
   const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
-  const report = { name: readName(journalled, path), facets: own.facets, usage: usage.facets };
+  const report = { facets: own.facets, usage: usage.facets };
   return { journalled, report: Object.assign(own.meaning, usage.meaning, report) };
+}
+
+/** An input or output. One that has no proper name is journalled, and has no report. */
+function readListed(
+  value: unknown,
+  path: string,
+  usageKey: string,
+  reading: Reading,
+): { journalled: unknown; report?: DatasetReport } {
+  const { journalled, report } = isObject(value)
+    ? readFacetsOf(value, path, usageKey, reading)
+    : { journalled: scrub(value) };
+  const name = unlessMalformed(path, reading.warnings, () => readName(journalled, path));
+  return { journalled, report: name && report && Object.assign(report, { name }) };
 }
 
 /** Reading a dataset gives no right to label, describe or link it. */
@@ -94,11 +113,11 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
   const run = event.run === undefined || event.run === null ? undefined : readRun(event.run, reading);
   const job = readJob(event.job, reading);
   const inputs = readList(event.inputs, 'inputs', (item, path) =>
-    readDataset(asInput(item, path, reading), path, 'inputFacets', reading),
+    readListed(asInput(item, path, reading), path, 'inputFacets', reading),
   );
-  const outputs = readList(event.outputs, 'outputs', (item, path) => readDataset(item, path, 'outputFacets', reading));
+  const outputs = readList(event.outputs, 'outputs', (item, path) => readListed(item, path, 'outputFacets', reading));
   // Tests that name no dataset can only be about a run's one input.
-  if (run?.report.tests && inputs[0] && inputs.length === 1) inputs[0].report.tests ??= run.report.tests;
+  if (run?.report.tests && inputs[0]?.report && inputs.length === 1) inputs[0].report.tests ??= run.report.tests;
   if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
   const journalled = cleaned(event, {
     run: run?.journalled,
@@ -106,6 +125,8 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
     inputs: inputs.map((input) => input.journalled),
     outputs: outputs.map((output) => output.journalled),
   });
+  const partial =
+    job.report.partial || inputs.some(({ report }) => !report) || outputs.some(({ report }) => report?.partial);
   return {
     journalled,
     report: {
@@ -113,27 +134,18 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
       eventType: run ? readEventType(event.eventType, warnings) : 'COMPLETE',
       producer: optionalText(journalled.producer),
       run: run?.report,
+      partial: partial || undefined,
       job: job.report,
-      inputs: inputs.map((input) => input.report),
-      outputs: outputs.map((output) => output.report),
+      inputs: inputs.map((input) => input.report).filter(isDefined),
+      outputs: outputs.map((output) => output.report).filter(isDefined),
     },
   };
 }
 
 function readDatasetEvent(event: JsonObject, reading: Reading): Read<Omit<DatasetEvent, 'stamp'>> {
-  const { journalled, report } = readDataset(event.dataset, 'dataset', 'outputFacets', reading);
-  return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset: report } };
-}
-
-/** Warnings are stored and sent back, so one event may give only so many. A long one loses part of its path. */
-function abridge(warnings: string[]): string[] {
-  const half = WARNING_LENGTH / 2;
-  const shown = warnings
-    .slice(0, MOST_WARNINGS)
-    .map((text) =>
-      text.length > WARNING_LENGTH ? `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed() : text,
-    );
-  return warnings.length > shown.length ? [...shown, `And ${warnings.length - shown.length} more.`] : shown;
+  const { journalled, report } = readFacetsOf(readObject(event.dataset, 'dataset'), 'dataset', 'outputFacets', reading);
+  const dataset = Object.assign(report, { name: readName(journalled, 'dataset') });
+  return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset } };
 }
 
 /** Reads a run, job or dataset event. Its shape says which, since `schemaURL` is often missing or wrong. */

@@ -8,10 +8,12 @@ import {
   readObject,
   readText,
   repeatedNames,
+  unlessMalformed,
 } from '../../src/facts/input.js';
-import type { JsonObject } from '../../src/facts/json.js';
+import { dig, type JsonObject } from '../../src/facts/json.js';
 import {
   carriageOf,
+  type DatasetReport,
   type JobReport,
   type LineageStatement,
   type Name,
@@ -70,18 +72,35 @@ class StatementBuilder {
   }
 }
 
-export function readColumnLineage(facet: JsonObject): Content<PackedLineage> | undefined {
+/** A source that names no column of a dataset is skipped, and the other edges stand. */
+export function readColumnLineage(
+  facet: JsonObject,
+  warnings: string[],
+): Pick<DatasetReport, 'columnLineage' | 'partial'> {
   const builder = new StatementBuilder();
+  const addEdge = (input: unknown, path: string, target: string | null, markedMasked?: boolean): void => {
+    const isNamed = unlessMalformed(
+      path,
+      warnings,
+      () => readName(input, path) && readFilledText(dig(input, 'field'), `${path}.field`),
+    );
+    if (isNamed) builder.addEdge(readObject(input, path), path, target, markedMasked);
+  };
   builder.addTargets(facet.fields, 'fields', (field, path, target) => {
     const markedMasked = optionalText(field.transformationType)?.toUpperCase() === 'MASKED';
     readList(field.inputFields, `${path}.inputFields`, (input, inputPath) =>
-      builder.addEdge(readObject(input, inputPath), inputPath, target, markedMasked),
+      addEdge(input, inputPath, target, markedMasked),
     );
   });
   const coversColumns = builder.edges.length > 0;
-  readList(facet.dataset, 'dataset', (input, path) => builder.addEdge(readObject(input, path), path, null));
-  if (builder.edges.length === 0 && builder.targets.length === 0) return undefined;
-  return builder.build({ coversDatasets: false, coversColumns });
+  readList(facet.dataset, 'dataset', (input, path) => addEdge(input, path, null));
+  if (warnings.length > 0) {
+    // The skipped source may be any of the others, so none of them is accounted for.
+    for (const edge of builder.edges) edge.partial = true;
+    return { columnLineage: builder.build({ coversDatasets: false, coversColumns: false }), partial: true };
+  }
+  if (builder.edges.length === 0 && builder.targets.length === 0) return {};
+  return { columnLineage: builder.build({ coversDatasets: false, coversColumns }) };
 }
 
 function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, path: string) => void): void {

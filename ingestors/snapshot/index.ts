@@ -1,8 +1,9 @@
-import { groupBy } from '../../src/common/collections.js';
+import { groupBy, isDefined } from '../../src/common/collections.js';
 import { stampOf } from '../../src/common/stamp.js';
 import { InvalidInput } from '../../src/errors.js';
 import { Content, payloadOf } from '../../src/facts/content.js';
 import {
+  abridge,
   describe,
   optionalText,
   readFields,
@@ -12,6 +13,7 @@ import {
   readText,
   readTime,
   refuse,
+  unlessMalformed,
 } from '../../src/facts/input.js';
 import { checkDepth, isObject } from '../../src/facts/json.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
@@ -27,36 +29,45 @@ function readScope(complete: unknown): string | undefined {
   return readText(complete.prefix ?? '', 'complete.prefix');
 }
 
-/** Reads a schema snapshot. Unlike a facet, a malformed part refuses it whole: what it lacks is taken as removed. */
+/** A list of fields with a malformed one is skipped whole, since the columns that it lacked would be taken as removed. */
+function readDataset(item: unknown, path: string, warnings: string[]): Snapshot['datasets'][number] {
+  const dataset = readObject(item, path);
+  const name = readFilledText(dataset.name, `${path}.name`);
+  const fields = unlessMalformed(`${path}.fields`, warnings, () => readFields(dataset.fields, `${path}.fields`));
+  const [description, kind] = [dataset.description, dataset.kind].map(optionalText);
+  return {
+    name,
+    schema: fields?.length ? new Content(fields) : undefined,
+    description: description === undefined ? undefined : new Content(description),
+    kind: kind === undefined ? undefined : new Content(kind.toUpperCase()),
+  };
+}
+
+/** Reads a schema snapshot. A malformed dataset is skipped, and the snapshot is then not complete. */
 export function readSnapshot(sent: unknown, { force = false }: { force?: boolean } = {}): Observation {
   checkDepth(sent);
   const snapshot = readObject(scrub(sent), 'A snapshot');
   const time = readTime(snapshot.takenAt, 'takenAt');
   const source = readFilledText(snapshot.source, 'source');
   const namespace = readText(snapshot.namespace, 'namespace');
-  const completePrefix = readScope(snapshot.complete);
+  const scope = readScope(snapshot.complete);
   if (!Array.isArray(snapshot.datasets)) refuse('datasets', 'a list', snapshot.datasets);
 
-  const datasets = readList(snapshot.datasets, 'datasets', (item, path): Snapshot['datasets'][number] => {
-    const dataset = readObject(item, path);
-    const fields = readFields(dataset.fields, `${path}.fields`);
-    const name = readFilledText(dataset.name, `${path}.name`);
-    const [description, kind] = [dataset.description, dataset.kind].map(optionalText);
-    return {
-      name,
-      schema: fields.length > 0 ? new Content(fields) : undefined,
-      description: description === undefined ? undefined : new Content(description),
-      kind: kind === undefined ? undefined : new Content(kind.toUpperCase()),
-    };
-  });
+  const warnings: string[] = [];
+  const datasets = readList(snapshot.datasets, 'datasets', (item, path) =>
+    unlessMalformed(path, warnings, () => readDataset(item, path, warnings)),
+  ).filter(isDefined);
+  const completePrefix = datasets.length === snapshot.datasets.length ? scope : undefined;
+  if (completePrefix !== scope)
+    warnings.unshift('Skipped complete: a dataset was skipped, so none is taken as removed.');
   if (completePrefix !== undefined && datasets.length === 0 && !force) {
     throw new InvalidInput(
       'A complete snapshot with no datasets would remove all in its scope, and is usually a failed scan. Send it with force if it is right.',
     );
   }
-  const warnings = [...groupBy(datasets, ({ name }) => name)]
-    .filter(([, listed]) => listed.length > 1)
-    .map(([name]) => `datasets lists ${describe(name)} more than once; the last one counts.`);
+  for (const [name, listed] of groupBy(datasets, (dataset) => dataset.name)) {
+    if (listed.length > 1) warnings.push(`datasets lists ${describe(name)} more than once; the last one counts.`);
+  }
 
   // Each dataset is a part of its own, since most are the same as in the last scan.
   const payload = payloadOf({ ...snapshot, datasets: snapshot.datasets.map((dataset) => new Content(dataset)) });
@@ -65,7 +76,7 @@ export function readSnapshot(sent: unknown, { force = false }: { force?: boolean
   return {
     kind: 'SNAPSHOT',
     payload,
-    warnings,
+    warnings: abridge(warnings),
     report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets },
   };
 }

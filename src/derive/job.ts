@@ -1,9 +1,10 @@
-import { flatMapAll, mapAll, required } from '../common/collections.js';
-import { FOREVER, type Life, mergePeriods } from '../common/time.js';
+import { flatMapAll, mapAll, required, unique } from '../common/collections.js';
+import { FOREVER, type Life, mergePeriods, type Period } from '../common/time.js';
 import type { Edge, JobState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT } from '../graph/subjects.js';
 import { assignedTo } from '../policy/assignments.js';
+import { EARLIER_READS } from '../runs/run.js';
 import type { Watch } from '../store/replay.js';
 import { Timeline } from '../store/timeline.js';
 import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
@@ -17,14 +18,18 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
   const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
   const declarations = await declarationsOf(step, [subject], [timeline], watches);
   const assigned = await assignedTo(step.records, 'job', [subject]);
-  const reads = await flatMapAll(
-    await standingValues(step, timeline, ASPECT.reads, watches),
-    async ({ value, since, until }) =>
-      mapAll(await step.contents.get<string[]>(value), async (name) => ({
-        from: required((await step.dataset(name)).dataset, 'a dataset'),
-        since,
-        until,
-      })),
+  const listed: (Period & { names: string[] })[] = [];
+  for (const { value, since, until } of await standingValues(step, timeline, ASPECT.reads, watches)) {
+    const before = listed.at(-1)?.until === since ? listed.at(-1)?.names : undefined;
+    const keys = await step.contents.get<string[]>(value);
+    listed.push({
+      since,
+      until,
+      names: unique(keys.flatMap((name) => (name === EARLIER_READS ? (before ?? []) : name))),
+    });
+  }
+  const reads = await flatMapAll(listed, ({ names, since, until }) =>
+    mapAll(names, async (name) => ({ from: required((await step.dataset(name)).dataset, 'a dataset'), since, until })),
   );
   const isNew = !subject.derived;
   step.update(subject, { watches, derived: true });

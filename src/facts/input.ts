@@ -6,6 +6,9 @@ import { isObject, type JsonObject } from './json.js';
 import type { Field, Name } from './reports.js';
 import { scrubText } from './secret-text.js';
 
+const MOST_WARNINGS = 100;
+const WARNING_LENGTH = 1000;
+
 export function describe(value: unknown): string {
   if (value === undefined) return 'missing';
   if (Array.isArray(value)) return 'a list';
@@ -26,6 +29,28 @@ export function readObject(value: unknown, path: string): JsonObject {
 export function readList<T>(value: unknown, path: string, read: (item: unknown, path: string) => T): T[] {
   if (value === undefined || value === null) return [];
   return Array.isArray(value) ? value.map((item, i) => read(item, `${path}[${i}]`)) : refuse(path, 'a list', value);
+}
+
+/** Warnings are stored and sent back, so one fact may give only so many. A long one loses part of its path. */
+export function abridge(warnings: string[]): string[] {
+  const half = WARNING_LENGTH / 2;
+  const shown = warnings
+    .slice(0, MOST_WARNINGS)
+    .map((text) =>
+      text.length > WARNING_LENGTH ? `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed() : text,
+    );
+  return warnings.length > shown.length ? [...shown, `And ${warnings.length - shown.length} more.`] : shown;
+}
+
+/** Undefined, with a warning, for a part that is malformed. */
+export function unlessMalformed<T>(path: string, warnings: string[], read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    warnings.push(`Skipped ${path}: ${error.message}`);
+    return undefined;
+  }
 }
 
 export function readText(value: unknown, path: string, limit: number = LIMITS.nameLength): string {

@@ -62,7 +62,7 @@ export interface StatedEdge {
   carries: number;
   /** The parse of a run's SQL added it, or gave it its transformations. */
   parsed?: boolean;
-  /** The parse could not see all that flows from its source. */
+  /** More may flow from its source: the parse could not see it all, or a part of the facet was malformed. */
   partial?: boolean;
 }
 
@@ -131,6 +131,8 @@ export interface SubjectReport {
   tags?: Content<StatedLabel[]>;
   owners?: Content<StatedLabel[]>;
   description?: Content<string | null>;
+  /** Some of its lineage was malformed, so the rest is no full account. */
+  partial?: boolean;
 }
 
 export interface DatasetReport extends SubjectReport {
@@ -174,6 +176,8 @@ export interface JobEvent {
   producer?: string;
   /** Absent in a static job event. */
   run?: RunReport;
+  /** An input or some lineage was malformed, so what the event lacks may still hold. */
+  partial?: boolean;
   job: JobReport;
   inputs: DatasetReport[];
   outputs: DatasetReport[];

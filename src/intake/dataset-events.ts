@@ -19,7 +19,8 @@ export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEv
     await say(step, { source, stamp }, [[await step.dataset(lifecycle.previous), aspects]], cause);
   }
 
-  const claimant = { scope: source, stamp, ends: timeOf(stamp), endsShared: timeOf(stamp) };
+  const ends = dataset.partial ? undefined : timeOf(stamp);
+  const claimant = { scope: source, stamp, ends, endsShared: ends };
   const origins = {
     columnLineage: dataset.columnLineage ? [dataset.columnLineage.digest] : [],
     explicitLineage: dataset.explicitLineage ? [dataset.explicitLineage.digest] : [],

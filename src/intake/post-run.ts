@@ -5,7 +5,7 @@ import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
 import { noteVolumes } from '../health/volumes.js';
-import { completionOf, endingOf, type Postings, type Run } from '../runs/run.js';
+import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
 import { type Said, say } from './say.js';
@@ -75,7 +75,9 @@ class RunPoster {
   private async postReads(old: Postings | undefined, start: Stamp): Promise<void> {
     const { step, run } = this;
     if (run.inputs.length + run.outputs.length === 0) return;
-    const reads = run.outputs.length > 0 ? NO_READS : new Content(run.inputs.map(({ key }) => key));
+    const known = run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key);
+    const keys = run.partial ? [...known, EARLIER_READS] : known;
+    const reads = keys.length > 0 ? new Content(keys) : NO_READS;
     await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
     if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
   }

@@ -101,6 +101,7 @@ export function absorb(run: Run, event: JobEvent, naming: Naming): void {
   run.namedByPlan = newer(run.namedByPlan, stamp, job.namedByPlan);
   run.sql = newer(run.sql, stamp, job.facets.get('sql')?.digest);
   absorbDatasets(run, event, naming);
+  if (event.partial) run.partial = true;
 
   if (!event.run) {
     run.static = true;

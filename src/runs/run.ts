@@ -92,6 +92,9 @@ export interface Run {
   parse?: RunParse;
 }
 
+/** Among the keys that a partial run read: its job may still read all that it read before. */
+export const EARLIER_READS = '';
+
 export function runKey(job: string, runId: string): string {
   return keyOf('run', job, runId);
 }

@@ -7,7 +7,7 @@ import { type Stated, statedBy, withParse } from './stated.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
 
-/** The server skips a malformed facet whole. */
+/** The server skips what is malformed: a source of column lineage alone, and otherwise its whole facet. */
 function unlessMalformed<T>(read: () => T[]): T[] {
   try {
     return read();
@@ -15,6 +15,10 @@ function unlessMalformed<T>(read: () => T[]): T[] {
     if (error instanceof Failure) return [];
     throw error;
   }
+}
+
+function isNamed({ namespace, name, field }: Json): boolean {
+  return typeof namespace === 'string' && Boolean(text(name) && text(field));
 }
 
 function rootOf(column: string | undefined): string | undefined {
@@ -105,11 +109,13 @@ export class Testimony {
     const byColumn = (): Stated[] => [
       ...Object.entries(object(columns.fields)).flatMap(([to, field]) => {
         const { inputFields, transformationType } = object(field);
-        return objects(inputFields).map((input) =>
-          statedBy(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'),
-        );
+        return objects(inputFields)
+          .filter(isNamed)
+          .map((input) => statedBy(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'));
       }),
-      ...objects(columns.dataset).map((input) => statedBy(this.names, input)),
+      ...objects(columns.dataset)
+        .filter(isNamed)
+        .map((input) => statedBy(this.names, input)),
     ];
     this.note(this.implicit, dataset, unlessMalformed(byColumn));
     if (lineage === facet(dataset, 'lineage')) {

@@ -26,7 +26,6 @@ describe('the shape of an event', () => {
     [runEvent({ job: { name: 'load' } }), 'job.namespace must be text, but it is missing.'],
     [runEvent({ run: { runId: '' } }), 'run.runId must be text that is not empty, but it is "".'],
     [runEvent({ inputs: dataset }), 'inputs must be a list, but it is an object.'],
-    [runEvent({ outputs: [dataset, { namespace: 'n', name: 7 }] }), 'outputs[1].name must be text, but it is 7.'],
   ])('%j is refused: %s', (event, message) => {
     expect(() => read(event)).toThrow(new InvalidInput(message));
   });
@@ -50,23 +49,20 @@ describe('a malformed facet', () => {
     ['schema', { fields: 'oops' }, 'fields must be a list, but it is "oops".'],
     ['schema', { fields: [{ name: 'a', fields: [{}] }] }, 'fields[0].fields[0].name must be text, but it is missing.'],
     ['columnLineage', { fields: [] }, 'fields must be an object, but it is a list.'],
-    [
-      'columnLineage',
-      { fields: { y: { inputFields: [dataset] } } },
-      'fields.y.inputFields[0].field must be text, but it is missing.',
-    ],
     ['lineage', { inputs: [{ name: 'a' }] }, 'inputs[0].namespace must be text, but it is missing.'],
     ['tags', { tags: [{ key: ' ' }] }, 'tags[0].key must be text that is not empty, but it is "".'],
     ['tags', { tags: [{ key: 'a', value: {} }] }, 'tags[0].value must be text, but it is an object.'],
     ['ownership', { owners: ['ada'] }, 'owners[0] must be an object, but it is "ada".'],
-    ['symlinks', { identifiers: [{ namespace: 'n' }] }, 'identifiers[0].name must be text, but it is missing.'],
+    ['symlinks', { identifiers: 7 }, 'identifiers must be a list, but it is 7.'],
     ['lifecycleStateChange', {}, 'lifecycleStateChange must be text, but it is missing.'],
   ])('%s %j is skipped, named and still journalled', (key, body, problem) => {
     const event = withOutputFacets({ [key]: body, documentation: { description: 'Kept' } });
     const { report, warnings } = read(event);
     expect(warnings).toEqual([`Skipped outputs[0].facets.${key}: ${problem}`]);
     expect([...report.outputs[0].facets.keys()]).toEqual(['documentation']);
-    expect(Object.keys(report.outputs[0]).toSorted()).toEqual(['description', 'facets', 'name', 'usage']);
+    const { partial = false, ...output } = report.outputs[0];
+    expect(partial).toBe(/lineage/i.test(key));
+    expect(Object.keys(output).toSorted()).toEqual(['description', 'facets', 'name', 'usage']);
     expect(journalled(event)).toEqual(event);
   });
 
