@@ -1,4 +1,8 @@
-// The chunks of the feed that may hold one of the texts.
-MATCH (chunk:Changes)
-WITH chunk, toLower(chunk.json) AS lower WHERE any(text IN $texts WHERE lower CONTAINS toLower(text))
+// A page of the chunks of the feed that may hold one of the texts.
+MATCH (chunk:Changes) WHERE chunk.last > $after
+WITH chunk ORDER BY chunk.last
+WITH chunk, toLower(chunk.json) AS lower
+WITH chunk, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
+WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
 RETURN chunk.first AS first, chunk.last AS last, chunk.recordedAt AS recordedAt, chunk.json AS json
+LIMIT toInteger($limit)

@@ -1,4 +1,7 @@
-// The contents that may hold one of the texts.
-MATCH (content:Content)
-WITH content, toLower(content.text) AS lower WHERE any(text IN $texts WHERE lower CONTAINS toLower(text))
-RETURN content.digest AS digest, content.text AS text
+// A page of the contents that may hold one of the texts.
+MATCH (content:Content) WHERE content.digest > $after
+WITH content ORDER BY content.digest
+WITH content, toLower(content.text) AS lower
+WITH content, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
+WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
+RETURN content.digest AS digest, content.text AS text LIMIT toInteger($limit)

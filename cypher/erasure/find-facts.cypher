@@ -1,6 +1,7 @@
 // The facts that may hold one of the texts, or have a part whose digest is a key of $parts.
 MATCH (fact:Fact)
 WITH fact, toLower(fact.payload) AS lower
-WHERE any(text IN $texts WHERE lower CONTAINS toLower(text))
+WITH fact, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
+WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
   OR any(piece IN split(fact.payload, '\u0001') WHERE $parts[left(piece, toInteger($digestLength))] IS NOT NULL)
 RETURN fact.position AS position ORDER BY position

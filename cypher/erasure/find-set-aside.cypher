@@ -1,5 +1,8 @@
-// A page of the set-aside messages that may hold one of the texts. Any with a backslash may hold it escaped.
+// A page of the set-aside messages that may hold one of the texts.
 MATCH (message:SetAside) WHERE message.order > $after
-  AND any(text IN $texts + ['\\'] WHERE toLower(message.reason + coalesce(message.text, '')) CONTAINS toLower(text))
+WITH message ORDER BY message.order
+WITH message, toLower(message.reason + coalesce(message.text, '')) AS lower
+WITH message, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
+WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
 RETURN message.key AS key, message.order AS order, message.reason AS reason, message.text AS text
-ORDER BY order LIMIT toInteger($limit)
+LIMIT toInteger($limit)

@@ -1,3 +1,7 @@
-// The ingest warnings that may hold one of the texts.
-MATCH (warning:Warning) WHERE any(text IN $texts WHERE toLower(warning.subject + warning.message) CONTAINS toLower(text))
-RETURN warning.order AS order, warning.message AS message, warning.subject AS subject
+// A page of the ingest warnings that may hold one of the texts.
+MATCH (warning:Warning) WHERE warning.order > $after
+WITH warning ORDER BY warning.order
+WITH warning, toLower(warning.subject + warning.message) AS lower
+WITH warning, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare
+WHERE lower =~ $encoded OR any(text IN $texts WHERE bare CONTAINS toLower(text))
+RETURN warning.order AS order, warning.message AS message, warning.subject AS subject LIMIT toInteger($limit)

@@ -58,7 +58,7 @@ const PERMISSIONS: Permission[] = [
     roles: [],
     operations: {
       Query: 'apiKeys webhooks setAsideMessages',
-      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune
+      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune journalRepair
         webhookCreate webhookDelete webhookTest webhookReplay`,
       POST: '/api/v1/journal',
     },

@@ -26,6 +26,9 @@ function objectOf(command: Command, labels: readonly string[], targets: readonly
   if (command.command === 'checkApprove') return `${command.number} for ${command.environment}`;
   if ('findings' in command) return listed(command.findings.map(String));
   if (command.command === 'proofExport') return command.subject;
+  if (command.command === 'journalRepair') {
+    return `restored ${count(command.restored.length, 'fact')}, and accepted ${command.facts.length} as they were found`;
+  }
   if (isErasure(command)) return `from ${count(command.facts.length, 'fact')}`;
   if (command.command === 'graphRebuild') {
     const sql = command.ignoreSql !== undefined && `${command.ignoreSql ? 'without' : 'with'} lineage from SQL`;

@@ -65,6 +65,7 @@ type ServerCommand =
   | { command: 'journalKeyRotate'; from: string; to: string }
   | { command: 'textErase'; facts: Erased[] }
   | { command: 'runsPrune'; facts: Erased[]; upTo: number }
+  | { command: 'journalRepair'; facts: Erased[]; restored: number[] }
   | { command: 'proofExport'; assets: Target[]; subject: string; digest: string };
 
 export type Command = { reason?: string } & (GraphCommand | ServerCommand);
@@ -102,6 +103,7 @@ const NAMES: Record<Command['command'], unknown> = {
   journalKeyRotate: true,
   textErase: true,
   runsPrune: true,
+  journalRepair: true,
   proofExport: true,
 };
 
@@ -110,8 +112,10 @@ export function isKnownCommand(payload: unknown): payload is Command {
 }
 
 /** Whether it lists the payloads that it left changed. */
-export function isErasure(command: Command | null): command is CommandNamed<'textErase' | 'runsPrune'> {
-  return command?.command === 'textErase' || command?.command === 'runsPrune';
+export function isErasure(
+  command: Command | null,
+): command is CommandNamed<'textErase' | 'runsPrune' | 'journalRepair'> {
+  return ['textErase', 'runsPrune', 'journalRepair'].includes(command?.command ?? '');
 }
 
 export type CommandNamed<N extends Command['command']> = Command & { command: N };

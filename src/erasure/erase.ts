@@ -7,7 +7,7 @@ import { KEY_LENGTH, sha256 } from '../common/digest.js';
 import { InvalidInput } from '../errors.js';
 import { Content, canonical, partsOf } from '../facts/content.js';
 import type { Observation, Reread } from '../facts/reports.js';
-import { bundlesIn, chunkOf, type StoredChunk } from '../feed/chunks.js';
+import { markOf } from '../journal/erasure-mark.js';
 import { type Fact, loadFacts, observationOf, storable, textOfFact } from '../journal/facts.js';
 import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
@@ -16,19 +16,12 @@ import { countWaiting } from '../parsing/read.js';
 import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';
+import { eraseFromFeed, eraseFromSetAside, eraseFromWarnings, type FoundContent, findContents } from './copies.js';
 import { Eraser } from './eraser.js';
 import { checkIntact, DELETE_CONTENTS, FACTS_PER_COMMAND, markErased, REWRITE_FACTS } from './rewrite.js';
-import { eraseSetAside } from './set-aside.js';
 
-type Found = { digest: string; text: string };
-
-const FIND_CONTENTS = statement<Found>('erasure/find-contents');
 const FIND_FACTS = statement<{ position: number }>('erasure/find-facts');
-const FIND_CHUNKS = statement<StoredChunk>('erasure/find-chunks');
-const FIND_WARNINGS = statement<Record<'order' | 'message' | 'subject', string>>('erasure/find-warnings');
-const FIND_REFERRERS = statement<Found>('erasure/find-referrers');
-const REWRITE_CHUNKS = statement('erasure/rewrite-chunks');
-const REWRITE_WARNINGS = statement('erasure/rewrite-warnings');
+const FIND_REFERRERS = statement<FoundContent>('erasure/find-referrers');
 const REPOINT = statement('erasure/repoint');
 
 const FACTS_AT_ONCE = 200;
@@ -60,31 +53,20 @@ class Erasing {
   async run(): Promise<void> {
     const { commit, eraser } = this;
     const { cypher } = commit;
-    const texts = eraser.spellings.map((text) => JSON.stringify(text).slice(1, -1));
+    const { search } = eraser;
     const successors: Record<string, string> = {};
-    for (const { digest, text } of await cypher.run(FIND_CONTENTS, { texts })) {
+    for await (const { digest, text } of findContents(cypher, search)) {
       const value: unknown = JSON.parse(text);
       const erased = new Content(eraser.erase(value));
       if (erased.text !== canonical(value)) successors[digest] = erased.digest;
     }
-    const found = await cypher.run(FIND_FACTS, { texts, parts: successors, digestLength: KEY_LENGTH });
+    const found = await cypher.run(FIND_FACTS, { ...search, parts: successors, digestLength: KEY_LENGTH });
     for (const some of chunks(found, FACTS_AT_ONCE)) await this.rewrite(some.map(({ position }) => position));
     if (this.erased.length === 0) return;
 
-    const feed = await cypher.run(FIND_CHUNKS, { texts });
-    await runRows(
-      cypher,
-      REWRITE_CHUNKS,
-      feed.map((chunk) => chunkOf(eraser.fromFeed(bundlesIn(chunk)), chunk, commit.naming)),
-    );
-    const warnings = (await cypher.run(FIND_WARNINGS, { texts: eraser.spellings })).map(
-      ({ order, message, subject }) => ({
-        order,
-        message: eraser.erase(message),
-        subject: eraser.erase(subject),
-      }),
-    );
-    await runRows(cypher, REWRITE_WARNINGS, warnings);
+    const clean = (text: string): string => eraser.fromText(text);
+    await eraseFromFeed(commit, search, (bundles) => eraser.fromFeed(bundles));
+    await eraseFromWarnings(cypher, search, clean, clean);
     await runRows(cypher, DELETE_CONTENTS, Object.keys(successors));
     this.rebuilds ||= Object.keys(successors).some((digest) => !this.parts.has(digest));
     // A run that waits for its parse knows its question by the digest of a text that may be gone.
@@ -158,7 +140,7 @@ export async function erase(
   }
   const first = commit.nextPosition;
   const eraser = new Eraser(texts, first);
-  if (eraser.finds(`[erased ${first}]`)) refuse('The text is part of the mark that would take its place.');
+  if (eraser.finds(markOf(first))) refuse('The text is part of the mark that would take its place.');
   if (eraser.finds(reason)) refuse('The reason holds the text, and would put it back in the journal.', 'reason');
   if (canonical(eraser.erase(commit.naming.rules)) !== canonical(commit.naming.rules)) {
     refuse('The naming rules hold the text. Change them first.');
@@ -167,7 +149,7 @@ export async function erase(
   const erasing = new Erasing(commit, reread, eraser);
   await erasing.run();
   const facts = erasing.erased.length;
-  const setAsideMessages = await eraseSetAside(commit.cypher, eraser);
+  const setAsideMessages = await eraseFromSetAside(commit.cypher, eraser.search, (text) => eraser.fromText(text));
   if (facts + setAsideMessages === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
   // An erasure that changed no fact is journalled too: its mark names a position.
   const lists = facts > 0 ? chunks(erasing.erased, FACTS_PER_COMMAND) : [[]];

@@ -8,6 +8,8 @@ import type { Report } from '../facts/reports.js';
 import { edgesOf, isPackedLineage } from '../facts/stated-lineage.js';
 import type { Bundle, Named } from '../feed/entries.js';
 import type { Cause } from '../graph/step.js';
+import { markOf } from '../journal/erasure-mark.js';
+import { type Search, searchFor, spansIn } from './encodings.js';
 
 /** The keys under which Headwater's own commands and changes hold its words and digests, and none of a user's. */
 const OWN_WORDS = new Set(
@@ -15,43 +17,38 @@ const OWN_WORDS = new Set(
 );
 /** A key keeps its name, since that is the actor in envelopes. */
 const ONLY_THE_REASON = new Set<Command['command']>(['keyCreate', 'keyRevoke', 'journalKeyRotate']);
-/** What stands for one UTF-16 unit in a JSON string. */
-const JSON_UNIT = /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])|./gs;
-/** How often JSON may have been put in a string of other JSON. */
-const DEEPEST_ESCAPING = 8;
-
-type Span = [start: number, end: number];
 
 export class Eraser {
-  /** Each text as it is and as SQL quotes it, longest first. */
-  readonly spellings: string[];
+  /** Finds, in Cypher, all that may hold a text. */
+  readonly search: Search;
   private readonly pattern: RegExp;
   private readonly mark: string;
 
-  /** The mark holds the erasure's position, so that names which two erasures touch stay apart. */
   constructor(texts: readonly string[], position: number) {
-    const spellings = texts.flatMap((text) => [text, text.replaceAll("'", "''"), text.replaceAll("'", "\\'")]);
-    this.spellings = unique(spellings).sort(by(({ length }) => -length));
-    const escaped = this.spellings.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'));
+    const quoted = texts.flatMap((text) => [text, text.replaceAll("'", "''"), text.replaceAll("'", "\\'")]);
+    const spellings = unique(quoted).sort(by(({ length }) => -length));
+    // A form's encoding has a plus sign for a space.
+    const escaped = spellings.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&').replaceAll(' ', '[ +]'));
+    this.search = searchFor(spellings);
     this.pattern = new RegExp(escaped.join('|'), 'giu');
-    this.mark = `[erased ${position}]`;
+    this.mark = markOf(position);
   }
 
   finds(text: string): boolean {
-    return text.search(this.pattern) >= 0;
+    return spansIn(text, this.pattern).length > 0;
   }
 
   /** From every string and key of a JSON value. */
   erase<T>(value: T): T {
-    if (typeof value === 'string') return value.replace(this.pattern, this.mark) as T;
+    if (typeof value === 'string') return this.fromText(value) as T;
     if (Array.isArray(value)) return value.map((item: unknown) => this.erase(item)) as T;
     return isObject(value) ? (Object.fromEntries(this.erase(Object.entries(value))) as T) : value;
   }
 
-  /** From text that need not parse as JSON, but may have its escapes. The rest keeps its spelling. */
-  fromSource(source: string): string {
+  /** Encoded copies go too. The rest keeps its spelling. */
+  fromText(source: string): string {
     let [erased, done] = ['', 0];
-    for (const [start, end] of this.spansIn(source, DEEPEST_ESCAPING).sort(by(([first]) => first))) {
+    for (const [start, end] of spansIn(source, this.pattern).sort(by(([first]) => first))) {
       if (start >= done) erased += source.slice(done, start) + this.mark;
       done = Math.max(done, end);
     }
@@ -88,16 +85,6 @@ export class Eraser {
         .sort()
         .join('\n');
     return isTimely && unordered(this.erase(was)) === unordered(is) ? 'renamed' : 'lost';
-  }
-
-  private spansIn(source: string, depth: number): Span[] {
-    const spans = [...source.matchAll(this.pattern)].map(({ 0: found, index }): Span => [index, index + found.length]);
-    if (depth === 0 || !source.includes('\\')) return spans;
-    const units = [...source.matchAll(JSON_UNIT)];
-    if (units.length === source.length) return spans;
-    const meant = units.map(([unit]): string => (unit.length > 1 ? JSON.parse(`"${unit}"`) : unit)).join('');
-    const at = (index: number): number => units[index]?.index ?? source.length;
-    return [...spans, ...this.spansIn(meant, depth - 1).map(([start, end]): Span => [at(start), at(end)])];
   }
 
   private fromOwn<T>(value: T): T {

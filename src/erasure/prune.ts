@@ -6,12 +6,13 @@ import { partsOf } from '../facts/content.js';
 import { dig, isObject, type JsonObject } from '../facts/json.js';
 import type { Reread } from '../facts/reports.js';
 import { runKeysOf } from '../intake/job-events.js';
-import { type Fact, loadFacts, observationOf, positionsAfter, textOfFact } from '../journal/facts.js';
-import { runRows } from '../neo4j/database.js';
+import { type Fact, factsWithTexts, loadFacts, observationOf, positionsAfter, textOfFact } from '../journal/facts.js';
+import type { Head } from '../journal/head.js';
+import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
-import { checkIntact, markErased, REWRITE_FACTS } from './rewrite.js';
+import { checkIntact, isIntact, markErased, REWRITE_FACTS } from './rewrite.js';
 
 const LOOSEN = statement('erasure/loosen');
 
@@ -38,6 +39,36 @@ function isDetail([key, facet]: [string, unknown]): boolean {
   );
 }
 
+/** The keys of the run facets that pruning would take from an event. */
+export function detailOf(event: unknown): string[] {
+  const facets = dig(event, 'run', 'facets');
+  return Object.entries(isObject(facets) ? facets : {})
+    .filter(isDetail)
+    .map(([key]) => key);
+}
+
+function isDue({ receivedAt }: Fact, before: Micros): boolean {
+  return (parseTime(receivedAt) as Micros) < before;
+}
+
+/** Pruning takes many commits, so whatever would make it refuse is looked for first. No writer waits for this. */
+export async function checkPrunable(
+  cypher: Cypher,
+  head: Head,
+  before: Micros,
+  isStopping: () => boolean,
+): Promise<void> {
+  for await (const { fact, text } of factsWithTexts(cypher, head.pruned ?? 0, head.facts)) {
+    if (!isDue(fact, before) || isStopping()) return;
+    if (fact.kind !== 'EVENT' || (await isIntact(cypher, fact, sha256(text ?? '')))) continue;
+    if (text !== undefined && detailOf(JSON.parse(text)).length === 0) continue;
+    // An erasure or another pruning may have come between the reading of the fact and of its parts.
+    for await (const again of factsWithTexts(cypher, fact.position - 1, fact.position)) {
+      await checkIntact(cypher, again.fact, sha256(again.text ?? ''), 'before');
+    }
+  }
+}
+
 class Pruner {
   readonly erased: Erased[] = [];
   readonly rows: object[] = [];
@@ -57,14 +88,10 @@ class Pruner {
     const text = await textOfFact(this.contents, fact);
     this.characters += text.length;
     const event: unknown = JSON.parse(text);
-    const facets = dig(event, 'run', 'facets');
-    const keys = Object.entries(isObject(facets) ? facets : {})
-      .filter(isDetail)
-      .map(([key]) => key);
-    // One that a newer rule for secrets would alter stays as it is.
-    if (keys.length === 0 || this.reread('EVENT', event).payload.digest !== sha256(text)) return;
+    const keys = detailOf(event);
+    if (keys.length === 0) return;
     await checkIntact(commit.cypher, fact, sha256(text), 'before');
-    for (const key of keys) delete (facets as JsonObject)[key];
+    for (const key of keys) delete (dig(event, 'run', 'facets') as JsonObject)[key];
     const { payload, report } = observationOf(this.reread, fact, event);
     for (const part of payload.parts) commit.contents.add(part);
     const left = new Set(partsOf(payload.template));
@@ -86,9 +113,8 @@ export async function pruneSome(commit: Commit, reread: Reread, before: Micros):
   const [start, pruner] = [head.pruned ?? 0, new Pruner(commit, reread)];
   let goesOn = start + FACTS_AT_ONCE < head.facts;
   for (const fact of await loadFacts(cypher, positionsAfter(start, Math.min(start + FACTS_AT_ONCE, head.facts)))) {
-    const isDue = (parseTime(fact.receivedAt) as Micros) < before;
-    if (!isDue || pruner.characters > CHARACTERS_AT_ONCE) {
-      goesOn = isDue;
+    if (!isDue(fact, before) || pruner.characters > CHARACTERS_AT_ONCE) {
+      goesOn = isDue(fact, before);
       break;
     }
     if (fact.kind === 'EVENT') await pruner.prune(fact);

@@ -1,4 +1,4 @@
-// What erasing and pruning share. Both rewrite payloads, and list the digest of each in a fact of their own.
+// What erasing, pruning and repairing share. They rewrite payloads, and list the digest of each in a fact of their own.
 import { type Erased, Refusal } from '../commands/command.js';
 import { type Fact, loadFacts } from '../journal/facts.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
@@ -12,22 +12,18 @@ const MARK = statement('erasure/mark');
 /** A proof of a rewritten fact encloses the command that lists it, so each list is kept short. */
 export const FACTS_PER_COMMAND = 1000;
 
-/** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
-export async function checkIntact(
-  cypher: Cypher,
-  { position, digest, erasedBy }: Fact,
-  found: string,
-  field: string,
-): Promise<void> {
-  if (found === digest) return;
+/** Whether a payload with this digest is the one that was received, or that the fact's last erasure left. */
+export async function isIntact(cypher: Cypher, { position, digest, erasedBy }: Fact, found: string): Promise<boolean> {
+  if (found === digest) return true;
   const [erasure] = await loadFacts(cypher, erasedBy === null ? [] : [erasedBy]);
-  if (!erasure?.template.includes(JSON.stringify([position, found]))) {
-    throw Refusal.of(
-      'INVALID',
-      [field],
-      `Fact ${position} does not match its digest. Run \`headwater journal verify\`.`,
-    );
-  }
+  return erasure?.template.includes(JSON.stringify([position, found])) ?? false;
+}
+
+/** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
+export async function checkIntact(cypher: Cypher, fact: Fact, found: string, field: string): Promise<void> {
+  if (await isIntact(cypher, fact, found)) return;
+  const message = `Fact ${fact.position} does not match its digest. Run \`headwater journal verify\`.`;
+  throw Refusal.of('INVALID', [field], message);
 }
 
 /** For lists that are about to be journalled, one to a command. */

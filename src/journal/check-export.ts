@@ -1,6 +1,6 @@
 // Reads an export and works out every hash in it again. Both `journal verify` and an import go through this.
 import { createHash } from 'node:crypto';
-import { type Command, isErasure } from '../commands/command.js';
+import { type Command, type CommandNamed, isErasure } from '../commands/command.js';
 import { sha256 } from '../common/digest.js';
 import { formatTime, parseTime } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
@@ -9,6 +9,7 @@ import { isObject } from '../facts/json.js';
 import type { StoredChunk } from '../feed/chunks.js';
 import type { Checkpoint } from '../verifier/checkpoint.js';
 import { leafHash } from '../verifier/merkle.js';
+import { lastMarkIn } from './erasure-mark.js';
 import { END_LINE, ENVELOPE, EXPORT_FORMAT, type ExportHeader, FACT_LINE, FEED_LINE, HEADER } from './export-format.js';
 import type { Envelope } from './facts.js';
 import { Frontier } from './tree.js';
@@ -20,6 +21,14 @@ export interface ExportedFact {
 }
 
 export type ExportItem = ExportedFact | { chunk: StoredChunk };
+
+/** A repair, as the journal records it. */
+export interface RecordedRepair extends Pick<Envelope, 'position' | 'actor' | 'receivedAt'> {
+  reason?: string;
+  restored: number[];
+  /** Nothing but the repair says that these facts were not edited. */
+  accepted: number[];
+}
 
 function parsed(line: string): unknown {
   try {
@@ -50,10 +59,11 @@ export class ExportCheck {
   header: ExportHeader | undefined;
   /** Facts whose payload an erasure vouches for. */
   erased = 0;
+  readonly repairs: RecordedRepair[] = [];
   private readonly tree = new Frontier();
   private readonly digest = createHash('sha256');
   /** Payloads that differ from their envelope's digest, and that no erasure has explained so far. */
-  private readonly altered = new Map<number, string>();
+  private readonly altered = new Map<number, { digest: string; isMarked: boolean }>();
   private lastFact = 0;
   private lastChange = 0;
   private ended = false;
@@ -66,10 +76,19 @@ export class ExportCheck {
 
   async *read(lines: AsyncIterable<string>): AsyncGenerator<ExportItem> {
     for await (const text of lines) {
-      const item = text.trim() === '' ? undefined : this.take(parsed(text));
+      const item = this.takeLine(text);
       if (item) yield item;
     }
     this.finish();
+  }
+
+  takeLine(text: string): ExportItem | undefined {
+    return text.trim() === '' ? undefined : this.take(parsed(text));
+  }
+
+  /** How many of the altered payloads look like the work of a refused erasure. */
+  get repairable(): number {
+    return [...this.altered.values()].filter(({ isMarked }) => isMarked).length;
   }
 
   private take(line: unknown): ExportItem | undefined {
@@ -118,16 +137,26 @@ export class ExportCheck {
     }
     if (!isIntact) return undefined;
 
-    const digest = sha256(canonical(payload ?? null));
-    if (digest !== envelope.digest) this.altered.set(position, digest);
+    const found = canonical(payload ?? null);
+    const digest = sha256(found);
+    if (digest !== envelope.digest) this.altered.set(position, { digest, isMarked: lastMarkIn(found) > position });
     const command = envelope.kind === 'COMMAND' ? (payload as Command | null) : null;
+    if (command?.command === 'journalRepair') this.noteRepair(envelope, command);
     for (const [erased, left] of isErasure(command) && Array.isArray(command.facts) ? command.facts : []) {
-      if (erased < position && this.altered.get(erased) === left && this.altered.delete(erased)) this.erased += 1;
+      if (erased >= position || this.altered.get(erased)?.digest !== left) continue;
+      this.altered.delete(erased);
+      if (command?.command !== 'journalRepair') this.erased += 1;
     }
     return envelope;
   }
 
-  private finish(): void {
+  private noteRepair({ position, actor, receivedAt }: Envelope, command: CommandNamed<'journalRepair'>): void {
+    const accepted = Array.isArray(command.facts) ? command.facts.map(([fact]) => fact) : [];
+    const restored = Array.isArray(command.restored) ? command.restored : [];
+    this.repairs.push({ position, actor, receivedAt, reason: command.reason, restored, accepted });
+  }
+
+  finish(): void {
     const { header, tree } = this;
     if (!header) throw new InvalidInput('The export is empty.');
     if (!this.ended) return this.onProblem(`The export is cut short after fact ${this.lastFact} of ${header.facts}.`);

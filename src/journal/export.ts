@@ -1,12 +1,15 @@
 import { createHash } from 'node:crypto';
 import { mapAll } from '../common/collections.js';
+import { isKnownCommand } from '../commands/command.js';
 import { Conflict, messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { chunksUpTo } from '../feed/read.js';
+import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
-import { Contents, MissingContent } from '../store/contents.js';
+import { Contents } from '../store/contents.js';
+import { ExportCheck } from './check-export.js';
 import { EXPORT_FORMAT, EXPORT_VERSION, type ExportHeader } from './export-format.js';
-import { LOAD_FACTS, positionsAfter, type StoredFact, textOfFact, warningsOf } from './facts.js';
+import { LOAD_FACTS, positionsAfter, type StoredFact, textIfWhole, warningsOf } from './facts.js';
 import { type Head, readHead } from './head.js';
 import { Journal } from './journal.js';
 import { pemOf } from './public-keys.js';
@@ -14,6 +17,8 @@ import type { Signer } from './signer.js';
 import { splitHashes } from './tree.js';
 
 const FACTS_AT_ONCE = 200;
+const HELD_CHARACTERS = 32_000_000;
+const HELD_MILLISECONDS = 10_000;
 
 async function headerOf(cypher: Cypher, head: Head, signer: Signer): Promise<ExportHeader> {
   const { origin, facts, changes, clock } = head;
@@ -30,9 +35,7 @@ async function headerOf(cypher: Cypher, head: Head, signer: Signer): Promise<Exp
 }
 
 async function factLine(contents: Contents, fact: StoredFact, warnings: string[] | undefined): Promise<string> {
-  const payload = await textOfFact(contents, fact).catch((error: unknown) =>
-    error instanceof MissingContent ? 'null' : Promise.reject(error),
-  );
+  const payload = (await textIfWhole(contents, fact)) ?? 'null';
   const leaf = splitHashes(fact.hashes ?? '')[0]?.toString('base64') ?? '';
   return `${JSON.stringify({ envelope: fact.envelope, leaf, warnings }).slice(0, -1)},"payload":${payload}}\n`;
 }
@@ -58,4 +61,39 @@ export async function* exportLines(cypher: Cypher, head: Head, signer: Signer): 
   }
   if ((await readHead(cypher)).erased !== head.erased) throw new Unavailable('Text was erased during the export.');
   yield `${JSON.stringify({ end: digest.digest('hex') })}\n`;
+}
+
+/** The same lines, checked as an import would check them. If one would refuse them, this throws before the last. */
+export async function* backupLines(lines: AsyncIterable<string>): AsyncGenerator<string> {
+  const fail = (problem: string): never => {
+    throw new Conflict(`This export could not be imported. ${problem} Run \`headwater journal verify\`.`);
+  };
+  const check = new ExportCheck(fail);
+  let last: string | undefined;
+  for await (const line of lines) {
+    if (Buffer.byteLength(line) > LIMITS.exportLineBytes) fail('A fact is longer than an import takes.');
+    const item = check.takeLine(line);
+    if (item && 'envelope' in item && item.envelope.kind === 'COMMAND' && !isKnownCommand(item.payload)) {
+      fail(`Fact ${item.envelope.position} is a command that this release does not know.`);
+    }
+    if (last !== undefined) yield last;
+    last = line;
+  }
+  check.finish();
+  if (last !== undefined) yield last;
+}
+
+/** Reads ahead, so that a failure can still be answered with its status and cause. A later one can only break off. */
+export async function heldBack(lines: AsyncGenerator<string>): Promise<AsyncGenerator<string>> {
+  const [held, due]: [string[], number] = [[], Date.now() + HELD_MILLISECONDS];
+  for (let characters = 0; characters < HELD_CHARACTERS && Date.now() < due; ) {
+    const next = await lines.next();
+    if (next.done) break;
+    held.push(next.value);
+    characters += next.value.length;
+  }
+  return (async function* (): AsyncGenerator<string> {
+    yield* held.splice(0);
+    yield* lines;
+  })();
 }

@@ -7,7 +7,7 @@ import type { Observation, Report, Reread } from '../facts/reports.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
-import type { Contents } from '../store/contents.js';
+import { Contents, MissingContent } from '../store/contents.js';
 import type { Frontier } from './tree.js';
 
 export interface StoredFact {
@@ -22,6 +22,8 @@ export interface StoredFact {
 
 export const LOAD_FACTS = statement<StoredFact>('journal/load');
 const WARNINGS_OF = statement<{ fact: number; message: string }>('journal/warnings-of');
+
+const FACTS_AT_ONCE = 200;
 
 /** The actor of facts that the server itself adds. */
 export const SERVER = 'headwater';
@@ -109,6 +111,25 @@ export async function textOfFact(contents: Contents, { template }: StoredFact): 
     await mapAll(partsOf(template), async (digest) => [digest, await contents.text(digest)] as const),
   );
   return fillTemplate(template, (digest) => texts.get(digest) as string);
+}
+
+/** The facts after one position and up to another, with their texts. One that lacks a part has none. */
+export async function* factsWithTexts(
+  cypher: Cypher,
+  after: number,
+  upTo: number,
+): AsyncGenerator<{ fact: Fact; text?: string }> {
+  for (let done = after; done < upTo; done += FACTS_AT_ONCE) {
+    const contents = new Contents(cypher);
+    const facts = await loadFacts(cypher, positionsAfter(done, Math.min(done + FACTS_AT_ONCE, upTo)));
+    yield* await mapAll(facts, async (fact) => ({ fact, text: await textIfWhole(contents, fact) }));
+  }
+}
+
+export function textIfWhole(contents: Contents, fact: StoredFact): Promise<string | undefined> {
+  return textOfFact(contents, fact).catch((error: unknown) =>
+    error instanceof MissingContent ? undefined : Promise.reject(error),
+  );
 }
 
 export async function payloadOfFact(contents: Contents, fact: StoredFact): Promise<unknown> {

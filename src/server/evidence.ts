@@ -9,7 +9,7 @@ import { parseTime } from '../common/time.js';
 import type { Document } from '../documents/document.js';
 import { CONTENT_SECURITY_POLICY } from '../documents/html.js';
 import { InvalidInput } from '../errors.js';
-import { exportLines } from '../journal/export.js';
+import { backupLines, exportLines, heldBack } from '../journal/export.js';
 import { LIMITS } from '../limits.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
@@ -51,6 +51,7 @@ const PROOF = z.strictObject({
 const EXPOSURE = z.strictObject({ tag: z.string().trim().min(1), format: REPORT_FORMAT });
 const ACCESS = z.strictObject({ ...ASSET, since: TIME, until: TIME, format: REPORT_FORMAT });
 const SCORECARD = z.strictObject({ weeks: z.coerce.number().int().default(8), until: TIME, domain: TEXT });
+const JOURNAL = z.object({ unchecked: z.enum(['true', 'false']).optional() });
 const REGISTER = z.strictObject({ format: REPORT_FORMAT });
 
 function parametersOf<T>(shape: z.ZodType<T>, { query }: FastifyRequest): T {
@@ -115,13 +116,16 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
       registerDocument(await registerOf(headwater.reader()), parametersOf(REGISTER, request).format),
     );
 
-    routes.get('/api/v1/journal', { exposeHeadRoute: false }, async (_, reply) => {
+    routes.get('/api/v1/journal', { exposeHeadRoute: false }, async (request, reply) => {
+      const isBackup = parametersOf(JOURNAL, request).unchecked !== 'true';
       const head = await headwater.settledHead();
-      const lines = Readable.from(exportLines(headwater.database, head, headwater.signer));
+      const all = exportLines(headwater.database, head, headwater.signer);
+      const lines = Readable.from(isBackup ? await heldBack(backupLines(all)) : all);
       const zipped = pipeline(lines, createGzip({ level: 3 }), (error) => {
         if (error && error.code !== 'ERR_STREAM_PREMATURE_CLOSE') log.error(error);
       });
-      return download(reply, { name: `journal-${head.facts}.ndjson.gz`, type: 'application/gzip' }).send(zipped);
+      const name = `journal-${head.facts}${isBackup ? '' : '-unchecked'}.ndjson.gz`;
+      return download(reply, { name, type: 'application/gzip' }).send(zipped);
     });
     routes.post('/api/v1/journal', async ({ raw }) => {
       // A reader that gives up destroys its stream, and the request must outlive that to carry the refusal.

@@ -4,10 +4,10 @@ import { Confinement } from '../access/confinement.js';
 import { type AccessSettings, Gate } from '../access/gate.js';
 import type { Caller } from '../access/roles.js';
 import { optionalText } from '../commands/checks.js';
-import type { Command, GraphSettings } from '../commands/command.js';
+import { type Command, type GraphSettings, Refusal } from '../commands/command.js';
 import { isDefined } from '../common/collections.js';
 import { HEAP_BYTES } from '../common/heap.js';
-import { messageOf, Unavailable } from '../errors.js';
+import { Conflict, messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import type { Observation, Readers, Reread } from '../facts/reports.js';
 import { type Effect, effectOf } from '../feed/effect.js';
@@ -71,6 +71,8 @@ export class Headwater {
   readonly backlog: Backlog;
   private readonly clock: Clock;
   private readonly contents = constantMemory(CACHED_CONTENTS);
+  /** Requests that have committed something. A long one commits several times. */
+  private readonly begun = new WeakSet<CommandRequest>();
   private readonly closing = new AbortController();
   private readonly watching: Promise<void>;
   private readonly pruning: Promise<void>;
@@ -166,10 +168,11 @@ export class Headwater {
 
   /** Runs `act` under the lock, and journals the commands that it returns beside its result. */
   async commit<T>(
-    { caller, reason: given, dryRun, inspect }: CommandRequest,
+    request: CommandRequest,
     act: (commit: Commit, reader: Reader) => Promise<[Command | Command[], T]>,
   ): Promise<{ entries: Bundle[]; result: T }> {
     this.checkServing();
+    const { caller, reason: given, dryRun, inspect } = request;
     const reason = optionalText(given, ['reason']);
     let result: T | undefined;
     const prepare = async (commit: Commit): Promise<Command[]> => {
@@ -177,8 +180,15 @@ export class Headwater {
       result = outcome;
       return [commands].flat().map((command) => ({ ...command, reason }));
     };
-    const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun), inspect });
-    return { entries, result: result as T };
+    try {
+      const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun), inspect });
+      if (!dryRun) this.begun.add(request);
+      return { entries, result: result as T };
+    } catch (error) {
+      // A refusal promises that nothing has changed.
+      if (!(error instanceof Refusal) || !this.begun.has(request)) throw error;
+      throw new Conflict(`It stopped part of the way, and what it had done stays. ${error.message}`);
+    }
   }
 
   /** Makes these the store's naming rules, and the setting for SQL its own. If either is new, the graph is derived again. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { type Micros, now } from '../common/time.js';
-import { pruneSome } from '../erasure/prune.js';
+import { checkPrunable, pruneSome } from '../erasure/prune.js';
 import { survey, sweep } from '../erasure/sweep.js';
 import { Unavailable } from '../errors.js';
 import { SERVER } from '../journal/facts.js';
@@ -12,7 +12,7 @@ import type { CommandRequest, Headwater } from './headwater.js';
 /** Soon after a start, or a server that is restarted daily would never get to it. */
 const FIRST_MILLISECONDS = 600_000;
 
-/** In many short commits, so it can be cut short anywhere. Returns how many facts it changed. */
+/** In many short commits, so it can be cut short anywhere, but refused only before the first. Counts what it changed. */
 export async function pruneRuns(
   headwater: Headwater,
   request: CommandRequest,
@@ -21,6 +21,7 @@ export async function pruneRuns(
 ): Promise<number> {
   let facts = 0;
   const end = Math.min(before, now());
+  await checkPrunable(headwater.database, await headwater.settledHead(), end, isStopping);
   for (let goesOn = true; goesOn && !isStopping(); ) {
     const { result } = await headwater.commit(request, (commit) => pruneSome(commit, headwater.reread, end));
     [facts, goesOn] = [facts + result.facts, result.goesOn];

@@ -54,11 +54,11 @@ export class Enclosed {
     return { kind, actor, payload, erased: fact.erasedBy !== undefined, at: timeIn(time, `Fact ${position}`) };
   }
 
-  /** An erasure lists the digest of each payload as it left it. */
+  /** An erasure, a pruning or a repair lists the digest of each payload as it left it. */
   private isLeftBy(erasure: number, position: number, digest: string): boolean {
     const { command, facts } = this.get(erasure, 'COMMAND').payload;
-    const left =
-      (command === 'textErase' || command === 'runsPrune') && erasure > position ? (facts as [number, string][]) : [];
+    const lists = command === 'textErase' || command === 'runsPrune' || command === 'journalRepair';
+    const left = lists && erasure > position ? (facts as [number, string][]) : [];
     return left.some((listed) => listed[0] === position && listed[1] === digest);
   }
 }

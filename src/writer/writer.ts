@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { type Command, type GraphSettings, Refusal } from '../commands/command.js';
+import type { Command, GraphSettings } from '../commands/command.js';
 import { now } from '../common/time.js';
 import { Unavailable } from '../errors.js';
 import type { Observation, Readers } from '../facts/reports.js';
@@ -86,7 +86,7 @@ export class Writer {
 
   /**
    * `prepare` checks a command under the lock, so that what it saw still holds when the command applies. If it begins a
-   * rebuild, that is finished too.
+   * rebuild, that is finished too. A refusal is thrown through the transaction, and so undoes all that was done in it.
    */
   async command(
     prepare: (commit: Commit) => Promise<Command | Command[]>,
@@ -94,16 +94,11 @@ export class Writer {
   ): Promise<Bundle[]> {
     const key = randomUUID();
     let [entries, rebuilds]: [Bundle[], boolean] = [[], false];
-    const attempt = async (commit: Commit): Promise<Refusal | undefined> => {
+    const attempt = async (commit: Commit): Promise<void> => {
       // The driver tries again when it cannot tell whether a commit held.
-      if (commit.has(key)) return undefined;
+      if (commit.has(key)) return;
       if (commit.head.rebuild) throw new Unavailable(REBUILDING);
-      const prepared = await prepare(commit).catch((error: unknown) =>
-        error instanceof Refusal ? error : Promise.reject(error),
-      );
-      // A refusal is an answer, not a fault of the transaction.
-      if (prepared instanceof Refusal) return prepared;
-      const commands = [prepared].flat();
+      const commands = [await prepare(commit)].flat();
       for (const [index, command] of commands.entries()) {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
@@ -111,11 +106,9 @@ export class Writer {
       if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? roomForFindings() : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
-      return undefined;
     };
     await this.inTurn(async () => {
-      const refusal = await this.committer.commit({ keys: [key], dryRun, duringRebuild: true }, attempt);
-      if (refusal) throw refusal;
+      await this.committer.commit({ keys: [key], dryRun, duringRebuild: true }, attempt);
       if (rebuilds && !dryRun) await this.finishRebuild();
     });
     return entries;

@@ -1,9 +1,10 @@
 // Every operation, under every role, by every way in.
 import { beforeAll, expect, test } from '@jest/globals';
-import { getNamedType, isEnumType, isInputObjectType, isLeafType, isNonNullType, OperationTypeNode } from 'graphql';
+import { getNamedType, isLeafType, isNonNullType, OperationTypeNode } from 'graphql';
 import { authorize } from '../../src/access/permissions.js';
 import { schema } from '../../src/graphql/schema.js';
 import { apiAt, subscribe } from '../support/api.js';
+import { argumentsOf } from '../support/arguments.js';
 import { useServer } from '../support/server.js';
 
 const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
@@ -25,7 +26,7 @@ const EXPECTED = {
   AUDITOR:
     'journal exposure proofExport GET:/api/v1/journal GET:/api/v1/proof GET:/api/v1/reports/exposure GET:/api/v1/reports/access',
   '': `apiKeys webhooks graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune webhookCreate webhookDelete webhookTest
-    webhookReplay setAsideMessages POST:/api/v1/journal`,
+    webhookReplay journalRepair setAsideMessages POST:/api/v1/journal`,
 };
 const allowedTo = (role) =>
   Object.entries(EXPECTED)
@@ -35,17 +36,6 @@ const ROUTES = allowedTo('ADMIN').filter((name) => name.includes(':'));
 
 const server = useServer({ adminKey: ADMIN_KEY });
 const keys = {};
-
-/** The least that the schema accepts. Most of it is refused later, as naming nothing. */
-function valueOf(type) {
-  const named = getNamedType(type);
-  if (String(type).startsWith('[')) return '[]';
-  if (isEnumType(named)) return named.getValues()[0].name;
-  if (!isInputObjectType(named)) return { DateTime: '"2025-01-01"', Int: '1', Boolean: 'true' }[named.name] ?? '" "';
-  const fields = Object.values(named.getFields());
-  return `{${argumentsOf(named.isOneOf ? fields.slice(0, 1) : fields.filter((field) => isNonNullType(field.type)))}}`;
-}
-const argumentsOf = (fields) => fields.map(({ name, type }) => `${name}: ${valueOf(type)}`).join(' ');
 
 const FIELDS = Object.values(OperationTypeNode).flatMap((kind) =>
   Object.values(schema.getRootType(kind).getFields()).map(({ name, type, args }) => {

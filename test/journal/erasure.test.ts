@@ -6,7 +6,7 @@ import { apiAt, time } from '../support/api.js';
 import { everything } from '../support/everything.js';
 import { prove, publicKey } from '../support/proofs.js';
 import { cypher, parsedAt, startServer, stopServers } from '../support/server.js';
-import { exported, problemsIn } from './exports.js';
+import { exported, problemsIn, unchecked } from './exports.js';
 
 const ADDRESS = 'jane.doe@example.com';
 const sqlFor = (address) => `select x from a where email <> '${address}'`;
@@ -130,7 +130,7 @@ test('an edit cannot hide behind an erasure, before it or after', async () => {
   await edit('ABORT', 'COMPLETE');
   await erase(ADDRESS);
   await edit('COMPLETE', 'ABORT');
-  expect(await problemsIn(await exported(t.url))).toEqual([expect.stringContaining('Fact 2 was edited')]);
+  expect(await problemsIn(await unchecked(t.url))).toEqual([expect.stringContaining('Fact 2 was edited')]);
 });
 
 test('a text that would cost lineage, or cannot be meant, is refused and nothing changes', async () => {

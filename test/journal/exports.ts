@@ -1,10 +1,16 @@
 import { gunzipSync } from 'node:zlib';
 import { ExportCheck } from '../../src/journal/check-export.js';
 
-export async function exported(url, key?) {
-  const response = await fetch(`${url}/api/v1/journal`, { headers: key ? { authorization: `Bearer ${key}` } : {} });
+export async function exported(url, key?, query = '') {
+  const response = await fetch(`${url}/api/v1/journal${query}`, {
+    headers: key ? { authorization: `Bearer ${key}` } : {},
+  });
+  if (!response.ok) throw new Error(`${response.status} ${(await response.json()).error}`);
   return gunzipSync(await response.arrayBuffer()).toString();
 }
+
+/** A damaged journal too. */
+export const unchecked = (url, key?) => exported(url, key, '?unchecked=true');
 
 export async function problemsIn(text, kept = []) {
   const problems = [];

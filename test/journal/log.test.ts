@@ -9,7 +9,7 @@ import { verifyProof } from '../../src/verifier/verify.js';
 import { apiAt } from '../support/api.js';
 import { prove, publicKey } from '../support/proofs.js';
 import { cypher, keyFolders, startServer, stopServers } from '../support/server.js';
-import { exported, imported, problemsIn } from './exports.js';
+import { exported, imported, problemsIn, unchecked } from './exports.js';
 
 const bytes = (text) => Buffer.from(text, 'base64');
 let t;
@@ -142,7 +142,8 @@ test.each([
 ])('verification finds %s', async (_, tampering, problem) => {
   expect(await problemsIn(await exported(t.url))).toEqual([]);
   await cypher(tampering);
-  expect((await problemsIn(await exported(t.url)))[0]).toContain(problem);
+  expect((await problemsIn(await unchecked(t.url)))[0]).toContain(problem);
+  await expect(exported(t.url)).rejects.toThrow(`409 This export could not be imported. ${problem}`);
 });
 
 test('only a kept checkpoint shows a history that was rewritten whole, or cut back', async () => {

@@ -1,8 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { decode } from '../../../ingestors/files/decode.js';
-import { count, decodeText } from '../../common/text.js';
-import { InvalidInput } from '../../errors.js';
+import { count, decodeText, listed } from '../../common/text.js';
+import type { Repair } from '../../erasure/repair.js';
+import { InvalidInput, messageOf } from '../../errors.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
 import {
   type ConnectionOptions,
@@ -74,6 +75,14 @@ export function journalCommand(): Command {
           "in any letter case; or - for one a line on standard input, which keeps them out of the shell's history",
         )
         .action(erase),
+    )
+    .addCommand(
+      withMutationOptions(
+        clientCommand('repair', 'mend what a refused erasure or pruning left behind in release 0.1'),
+        {
+          needsReason: true,
+        },
+      ).action(repair),
     );
 }
 
@@ -94,7 +103,16 @@ async function checkpoint(options: ConnectionOptions & FileOptions): Promise<voi
 
 async function exportJournal(options: ConnectionOptions & FileOptions): Promise<void> {
   const zipped = await connect(options).download('/api/v1/journal');
-  await save(options, /\.gz$/i.test(options.out ?? '') ? zipped : decode(zipped), 'the journal');
+  const whole = (async function* (): AsyncGenerator<Buffer> {
+    try {
+      yield* /\.gz$/i.test(options.out ?? '') ? zipped : decode(zipped);
+    } catch (error) {
+      throw new InvalidInput(
+        `The export broke off, and is no backup. If it does so again, run \`headwater journal verify\`. ${messageOf(error)}`,
+      );
+    }
+  })();
+  await save(options, whole, 'the journal');
 }
 
 async function importJournal(file: string, options: ConnectionOptions): Promise<void> {
@@ -152,5 +170,23 @@ async function erase(given: string[], options: ConnectionOptions & MutationOptio
   const messages = setAsideMessages > 0 ? ` and ${count(setAsideMessages, 'set-aside message')}` : '';
   report({ dryRun, facts, setAsideMessages, rebuilds }, options, () => [
     `${dryRun ? 'Dry run: would erase' : 'Erased'} the text from ${count(facts, 'fact')}${messages}.${rebuilds ? rebuilt : ''}`,
+  ]);
+}
+
+async function repair(options: ConnectionOptions & MutationOptions): Promise<void> {
+  const { dryRun = false, reason } = options;
+  const { restored, accepted, resumesPruning } = await call<Repair>(
+    connect(options),
+    { field: 'journalRepair', arguments: { reason: ['String!', reason], dryRun: ['Boolean', dryRun] } },
+    'restored accepted resumesPruning',
+  );
+  const lost = `${count(accepted.length, 'fact')} whose text is lost (${listed(accepted.map(String))})`;
+  report({ dryRun, restored, accepted, resumesPruning }, options, () => [
+    `${dryRun ? 'Dry run: would restore' : 'Restored'} ${count(restored, 'fact')}.`,
+    ...(accepted.length > 0 ? [`${dryRun ? 'Would accept' : 'Accepted'} ${lost}, on your word.`] : []),
+    ...(resumesPruning ? ['Pruning had passed events by. After the repair, the next one takes them.'] : []),
+    dryRun
+      ? 'The graph would be derived again, with 503 for other requests meanwhile.'
+      : 'The graph was derived again. `headwater journal verify` reports this repair from now on.',
   ]);
 }

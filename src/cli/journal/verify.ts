@@ -3,9 +3,9 @@ import type { Readable } from 'node:stream';
 import { linesOf } from '../../../ingestors/files/lines.js';
 import { unreadable } from '../../../ingestors/files/sources.js';
 import { mapAll } from '../../common/collections.js';
-import { count } from '../../common/text.js';
+import { count, listed } from '../../common/text.js';
 import { InvalidInput } from '../../errors.js';
-import { ExportCheck } from '../../journal/check-export.js';
+import { ExportCheck, type RecordedRepair } from '../../journal/check-export.js';
 import type { ExportHeader } from '../../journal/export-format.js';
 import { publicKeysIn } from '../../journal/public-keys.js';
 import { LIMITS } from '../../limits.js';
@@ -22,6 +22,7 @@ export interface VerifyOptions extends ConnectionOptions, OutputOptions {
 }
 
 const MOST_PROBLEMS = 20;
+const REPAIR = 'An admin can mend that with `headwater journal repair --reason TEXT`.';
 
 export async function openFile(path: string): Promise<Readable> {
   if (path === '-') return process.stdin;
@@ -49,13 +50,25 @@ function problemWithCheckpoint(header: ExportHeader, keys: Parameters<typeof ope
   }
 }
 
+function describeRepair({ position, actor, receivedAt, reason, restored, accepted }: RecordedRepair): string[] {
+  const lines = [`Fact ${position} is a repair by ${actor} at ${receivedAt}: ${reason ?? 'no reason given'}`];
+  if (restored.length > 0) lines.push(`  It restored ${count(restored.length, 'fact')}, as their digests prove.`);
+  if (accepted.length > 0) {
+    const facts = `${count(accepted.length, 'altered fact')} (${listed(accepted.map(String))})`;
+    lines.push(style.yellow(`  It accepted ${facts}. Only that repair says that nobody edited them.`));
+  }
+  return lines;
+}
+
 /** Works out every hash on this machine, so the server is not taken at its word. */
 export async function verifyJournal(file: string | undefined, options: VerifyOptions): Promise<void> {
   const keys = await readKeys(options.key ?? []);
   const kept = await mapAll(options.checkpoint ?? [], (path) => readCheckpoint(path, keys));
   const problems: string[] = [];
   const check = new ExportCheck((problem) => problems.push(problem), kept);
-  const chunks = await (file === undefined ? connect(options).download('/api/v1/journal') : openFile(file));
+  const chunks = await (file === undefined
+    ? connect(options).download('/api/v1/journal', { unchecked: 'true' })
+    : openFile(file));
   const items = check.read(linesOf(chunks, LIMITS.exportLineBytes));
   while (!(await items.next()).done);
 
@@ -63,7 +76,8 @@ export async function verifyJournal(file: string | undefined, options: VerifyOpt
   const unsigned = problemWithCheckpoint(header, keys);
   if (unsigned) problems.push(unsigned);
   const { origin, facts, root } = header;
-  const verdict = { verified: problems.length === 0, origin, facts, root, erased: check.erased, problems };
+  const { erased, repairs, repairable } = check;
+  const verdict = { verified: problems.length === 0, origin, facts, root, erased, repairs, repairable, problems };
   if (!verdict.verified) process.exitCode = 1;
   report(verdict, options, (shown) => {
     if (!shown.verified) {
@@ -71,6 +85,10 @@ export async function verifyJournal(file: string | undefined, options: VerifyOpt
       return [
         style.red('The journal does not verify.'),
         ...indent([...first, ...more(first.length, problems.length, '(--json lists all)')]),
+        ...indent(shown.repairs.flatMap(describeRepair)),
+        ...(shown.repairable > 0
+          ? [`A refused erasure in release 0.1 may have changed ${count(shown.repairable, 'fact')}. ${REPAIR}`]
+          : []),
       ];
     }
     const notes = kept.map(({ size }) => `It begins with the ${count(size, 'fact')} of your checkpoint.`);
@@ -82,7 +100,7 @@ export async function verifyJournal(file: string | undefined, options: VerifyOpt
     if (shown.erased > 0) notes.unshift(`Text was erased from ${count(shown.erased, 'fact')}, as the journal records.`);
     return [
       `${style.green('The journal verifies:')} ${count(facts, 'fact')}, with the root ${shown.root}`,
-      ...indent(notes),
+      ...indent([...shown.repairs.flatMap(describeRepair), ...notes]),
     ];
   });
 }

@@ -1,6 +1,7 @@
 import { filledText } from '../../commands/checks.js';
 import { type Micros, parseTime } from '../../common/time.js';
 import { erase } from '../../erasure/erase.js';
+import { repair } from '../../erasure/repair.js';
 import { factAt, payloadOfFact } from '../../journal/facts.js';
 import { fingerprintOf, pemOf, verifierKeyOf } from '../../journal/public-keys.js';
 import { rotateSigningKey } from '../../service/evidence.js';
@@ -17,6 +18,12 @@ export const journalResolvers: Resolvers = {
       answered(context, async () => ({
         facts: await pruneRuns(context.headwater, { caller: context.caller, reason }, before),
       })),
+    journalRepair: (_, { reason, dryRun }, context) =>
+      answered(context, async () => {
+        const { headwater, caller } = context;
+        const request = { caller, reason: filledText(reason, ['reason']), dryRun };
+        return (await headwater.commit(request, (commit) => repair(commit, headwater.reread))).result;
+      }),
     textErase: (_, { texts, reason, dryRun }, context) =>
       answered(context, async () => {
         const { headwater, caller } = context;

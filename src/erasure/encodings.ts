@@ -1,0 +1,73 @@
+// Finds a text behind JSON's escapes and a URL's percent signs, however they are mixed and nested.
+import { isUtf8 } from 'node:buffer';
+
+export type Span = [start: number, end: number];
+
+export type Search = { texts: string[]; encoded: string };
+
+interface Encoding {
+  /** What stands for one character, or for half of one. */
+  escapes: RegExp;
+  decode(escape: string): string;
+}
+
+const TAIL = String.raw`%[89ab][\da-f]`;
+const ENCODINGS: Encoding[] = [
+  { escapes: /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g, decode: (escape) => JSON.parse(`"${escape}"`) as string },
+  {
+    escapes: new RegExp(
+      String.raw`%[cd][\da-f]${TAIL}|%e[\da-f](?:${TAIL}){2}|%f[0-4](?:${TAIL}){3}|%[\da-f]{2}`,
+      'gi',
+    ),
+    decode(escape) {
+      const bytes = Buffer.from(escape.replaceAll('%', ''), 'hex');
+      return bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+    },
+  },
+];
+/** How often a text may have been encoded, as when JSON is put in a string of other JSON. */
+const DEEPEST = 8;
+
+/** Gives, for a place in the decoded text, the place in the source. */
+function placesIn(source: string, encoding: Encoding): (place: number) => number {
+  const places = new Uint32Array(source.length + 1);
+  let [read, written] = [0, 0];
+  const copyUpTo = (end: number): void => {
+    while (read < end) places[written++] = read++;
+  };
+  for (const { 0: escape, index } of source.matchAll(encoding.escapes)) {
+    copyUpTo(index);
+    const { length } = encoding.decode(escape);
+    places.fill(index, written, written + length);
+    [read, written] = [index + escape.length, written + length];
+  }
+  copyUpTo(source.length + 1);
+  return (place) => places[place] as number;
+}
+
+/** Where a global pattern matches the source, or what some part of it is an encoding of. The spans may overlap. */
+export function spansIn(source: string, pattern: RegExp, seen: Set<string> = new Set(), depth: number = 0): Span[] {
+  const spans = [...source.matchAll(pattern)].map(({ 0: found, index }): Span => [index, index + found.length]);
+  if (depth === DEEPEST || !/[\\%]/.test(source)) return spans;
+  seen.add(source);
+  const encoded = ENCODINGS.flatMap((encoding) => {
+    const meant = source.replace(encoding.escapes, (escape) => encoding.decode(escape));
+    const found = seen.has(meant) ? [] : spansIn(meant, pattern, seen, depth + 1);
+    if (found.length === 0) return [];
+    const at = placesIn(source, encoding);
+    return found.map(([start, end]): Span => [at(start), at(end)]);
+  });
+  return [...spans, ...encoded];
+}
+
+/**
+ * The parameters by which Cypher finds all that may hold one of the texts: what has one but for backslashes and plus
+ * signs, and whatever has a character in hexadecimal.
+ */
+export function searchFor(texts: readonly string[]): Search {
+  const spellings = texts.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
+  return {
+    texts: [...new Set(spellings.map((text) => text.replaceAll('\\', '').replaceAll('+', ' ')))],
+    encoded: String.raw`(?s).*(?:%[0-9a-f]{2}|\\u[0-9a-f]{4}).*`,
+  };
+}
