@@ -21,7 +21,8 @@ const mapOf = <T extends z.ZodType>(value: T): z.ZodType<Record<string, z.output
 
 const time = z.string().transform(parseTime).pipe(z.number('it must be an ISO 8601 time'));
 const tags = z.preprocess((value) => (typeof value === 'string' ? [value] : value), listOf(z.string()));
-const labels = { tags, meta: mapOf(z.unknown()) };
+const anything = z.unknown().optional();
+const labels = { tags, meta: mapOf(z.unknown()), databricks_tags: anything, policy_tags: anything };
 const owner = z.object({ name: text, email: z.union([text, z.array(z.string())]).optional() }).nullish();
 
 const column = z.object({ name: z.string(), description: text, ...labels, config: z.object(labels).nullish() });
@@ -41,6 +42,7 @@ const node = z.object({
       materialized: text,
       incremental_strategy: text,
       full_refresh: z.boolean().nullish().catch(undefined),
+      freshness: anything,
       group: text,
       severity: text,
       warn_if: text,
@@ -55,6 +57,7 @@ const node = z.object({
   identifier: text,
   columns: mapOf(column),
   source_meta: labels.meta,
+  freshness: anything,
   group: text,
   language: text,
   compiled_code: text,
@@ -101,6 +104,12 @@ export const runResultsSchema = z.object({
   results: z.array(z.object({ unique_id: z.string(), status: z.string(), failures: z.number().nullish() })),
 });
 
+export const freshnessSchema = z.object({
+  metadata: z.object({ generated_at: time }),
+  results: z.array(z.object({ unique_id: z.string(), status: z.string(), max_loaded_at: text })),
+});
+
+export type Freshness = z.output<typeof freshnessSchema>;
 export type Manifest = z.output<typeof manifestSchema>;
 export type Node = z.output<typeof node>;
 export type Column = z.output<typeof column>;

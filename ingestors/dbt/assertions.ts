@@ -6,12 +6,15 @@ import { isTable, type Project } from './project.js';
 /** Any other status, such as `skipped`, `no-op` or `reused`, says nothing of the data. */
 const RAN = new Set(['pass', 'warn', 'fail', 'error']);
 
-/** An item of the `dataQualityAssertions` facet. */
-interface Assertion {
+export interface DefinedTest {
   assertion: string;
   name: string;
-  success: boolean;
   column?: string;
+}
+
+/** An item of the `dataQualityAssertions` facet. */
+export interface Assertion extends DefinedTest {
+  success: boolean;
   severity?: string;
   actual?: string;
   expected?: string;
@@ -34,14 +37,17 @@ function subjectOf(project: Project, test: Node): Node | undefined {
   return parents.find((parent) => parent.unique_id === test.attached_node) ?? parents.find(isNamed) ?? read.at(-1);
 }
 
+export function definitionOf(test: Node): DefinedTest {
+  const column = textAt(test.test_metadata, 'kwargs', 'column_name') ?? test.column_name;
+  return { assertion: test.test_metadata?.name ?? test.name, name: test.name, column };
+}
+
 function assertionOf(test: Node, { status, failures }: Result): Assertion {
   const severity = test.config?.severity?.toLowerCase();
   const threshold = (severity === 'warn' ? test.config?.warn_if : test.config?.error_if) ?? '!= 0';
   return {
-    assertion: test.test_metadata?.name ?? test.name,
-    name: test.name,
+    ...definitionOf(test),
     success: status === 'pass',
-    column: textAt(test.test_metadata, 'kwargs', 'column_name') ?? test.column_name,
     severity,
     ...(isDefined(failures) && {
       actual: String(failures),

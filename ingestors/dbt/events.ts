@@ -1,5 +1,5 @@
 // A project as job events. They are not runs: dbt-ol draws its run ids at random, so a run of ours would be a twin.
-import { groupBy } from '../../src/common/collections.js';
+import { groupBy, indexBy } from '../../src/common/collections.js';
 import { formatTime, type Micros } from '../../src/common/time.js';
 import type { Name } from '../../src/facts/reports.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
@@ -7,7 +7,8 @@ import type { Node } from './artifacts.js';
 import { type Outcome, outcomesOf } from './assertions.js';
 import { documentedFields } from './columns.js';
 import { type DatasetFacets, envelope, facets, type JobFacets } from './facets.js';
-import type { JobNames } from './job-names.js';
+import { freshnessAssertion } from './freshness.js';
+import { freshnessJob, type JobNames } from './job-names.js';
 import { metaOwnersOf } from './labels.js';
 import { materialization } from './materialization.js';
 import { type Project, tableName } from './project.js';
@@ -19,6 +20,7 @@ export interface Context {
   namespace: string;
   jobNamespace: string;
   jobNames: JobNames;
+  rosterOf: (table: string) => DatasetFacets;
   /** When the project was as the manifest has it. */
   time: Micros;
 }
@@ -69,7 +71,12 @@ export function buildEvents(context: Context): FileRecord[] {
       sql: 'query' in sql && { query: sql.query, dialect },
       inputs,
       outputs: [
-        dataset(context, table, { ...declarations(project, [node]), ...described, ...materialization(project, node) }),
+        dataset(context, table, {
+          ...declarations(project, [node]),
+          ...described,
+          ...materialization(project, node),
+          ...context.rosterOf(table),
+        }),
       ],
     };
     return jobNames.of(node).map((name) => jobEvent(context, { ...event, name }));
@@ -87,7 +94,14 @@ export function projectEvent(context: Context, name: string): FileRecord {
     const fields = catalogEntry(project, nodes) ? [] : documentedFields(nodes);
     const schema = fields.length > 0 && { fields };
     if (sources.length === 0) return schema ? [dataset(context, table, { schema })] : [];
-    return [dataset(context, table, { ...declarations(project, sources), ...descriptions(project, nodes), schema })];
+    return [
+      dataset(context, table, {
+        ...declarations(project, sources),
+        ...descriptions(project, nodes),
+        ...context.rosterOf(table),
+        schema,
+      }),
+    ];
   });
   const links = misnamedSources(project).map(([alias, table]) =>
     dataset(context, alias, { symlinks: { identifiers: [{ namespace, name: table, type: 'TABLE' }] } }),
@@ -109,5 +123,19 @@ export function testEvents(context: Context): FileRecord[] {
       const inputs = [{ ...input, inputFacets: facets('dataset', quality(own)) }];
       return jobEvent({ ...context, time }, { name, type: 'TEST', node, inputs });
     });
+  });
+}
+
+export function freshnessEvents(context: Context): FileRecord[] {
+  const { sources, target } = context.project;
+  const results = indexBy(target.freshness?.results ?? [], (result) => result.unique_id);
+  const time = target.freshness?.metadata.generated_at ?? context.time;
+  return sources.flatMap((node) => {
+    const result = results.get(node.unique_id);
+    if (!result || result.status === 'skipped') return [];
+    const input = dataset(context, tableName(node), {
+      dataQualityAssertions: { assertions: [freshnessAssertion(node, result)] },
+    });
+    return jobEvent({ ...context, time }, { name: freshnessJob(node), type: 'TEST', node, inputs: [input] });
   });
 }

@@ -9,8 +9,10 @@ const SCHEMAS = {
   dataset: {
     dataQualityAssertions: standard('1-2-0', 'DataQualityAssertionsDatasetFacet'),
     datasetType: standard('1-0-1', 'DatasetTypeDatasetFacet'),
+    dbt_build: `${CORE}/DatasetFacet`,
     dbt_exposure: `${CORE}/DatasetFacet`,
     dbt_model: `${CORE}/DatasetFacet`,
+    dbt_tests: `${CORE}/DatasetFacet`,
     documentation: standard('1-1-0', 'DocumentationDatasetFacet'),
     lifecycleStateChange: standard('1-0-1', 'LifecycleStateChangeDatasetFacet'),
     lineage: standard('1-0-0', 'LineageDatasetFacet', 'LineageFacet'),

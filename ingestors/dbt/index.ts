@@ -1,12 +1,13 @@
 import type { Entry, FileProblem } from '../files/entries.js';
 import { catalogSnapshots, catalogTime } from './catalog.js';
-import { buildEvents, type Context, projectEvent, testEvents } from './events.js';
+import { buildEvents, type Context, freshnessEvents, projectEvent, testEvents } from './events.js';
 import { exposureRecords } from './exposures.js';
 import { JobNames, type JobStyle } from './job-names.js';
 import { findNamespace, type ProfileOptions } from './profile.js';
 import { Project } from './project.js';
 import { readTarget } from './read-target.js';
 import type { Environment } from './render.js';
+import { rostersOf } from './rosters.js';
 import { warningsOf } from './warnings.js';
 
 export interface DbtOptions extends ProfileOptions {
@@ -42,7 +43,7 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   const jobNames = new JobNames(project, chosen, new Set(known));
   // Just after the catalog, so that the SQL is parsed against its schemas.
   const time = Math.max(target.manifest.metadata.generated_at, (catalogTime(target) ?? 0) + 1);
-  const context: Context = { project, namespace, jobNamespace, jobNames, time };
+  const context: Context = { project, namespace, jobNamespace, jobNames, rosterOf: rostersOf(project), time };
 
   const warnings = [...warningsOf(project), ...(jobNames.style ? [] : [ASSUMED_BUILD])];
   const schemas = [
@@ -54,6 +55,7 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
     projectEvent(context, environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`),
     ...buildEvents(context),
     ...testEvents(context),
+    ...freshnessEvents(context),
     ...exposureRecords(context),
   ];
   return { project, namespace, jobNamespace, schemas, definitions };

@@ -21,6 +21,15 @@ function jobName(style: JobStyle, node: Node, table: Node = node): string {
   return inSchemaOf(table, id) + SUFFIXES[node.resource_type]?.[style];
 }
 
+/** The jobs of a table's tests, in the styles that have one for each table. */
+export function testJobs(table: Node): string[] {
+  return (['build', 'run'] as const).map((style) => jobName(style, { ...table, resource_type: 'test' }, table));
+}
+
+export function freshnessJob(source: Node): string {
+  return `${inSchemaOf(source, source.unique_id)}.freshness`;
+}
+
 function styleOf({ built, command = '' }: Project, known: ReadonlySet<string>): JobStyle | undefined {
   const models = built.filter((node) => node.resource_type === 'model');
   const inUse = STYLES.filter((style) => models.some((node) => known.has(jobName(style, node))));

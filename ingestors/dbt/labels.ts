@@ -3,6 +3,7 @@ import { by, isDefined, unique, uniqueBy } from '../../src/common/collections.js
 import { dig } from '../../src/facts/json.js';
 import { LIMITS } from '../../src/limits.js';
 import type { Column, Manifest, Node } from './artifacts.js';
+import { databricksPairs, type Pair, pairsIn, textsIn } from './meta.js';
 
 /** An item of the `tags` facet. */
 export interface Tag {
@@ -17,19 +18,24 @@ function metaOf(holder: Node | Column): Record<string, unknown> {
   return { ...('source_meta' in holder && holder.source_meta), ...holder.meta, ...holder.config?.meta };
 }
 
-/** Nested settings, which BI tools keep in `meta`, are no labels. */
-function textsIn(value: unknown): string[] {
-  const scalars = [value].flat().filter((item) => ['string', 'number', 'boolean'].includes(typeof item));
-  return scalars.map((item) => String(item).trim()).filter((text) => text !== '');
-}
-
 function ownTags(holder: Node | Column, field?: string): Tag[] {
-  const plain = textsIn([...holder.tags, ...(holder.config?.tags ?? [])]);
-  const meta = Object.entries(metaOf(holder)).filter(([key]) => key.trim() && (field !== undefined || key !== 'owner'));
+  const { owner: _, ...others } = metaOf(holder);
+  const places = [holder, holder.config];
+  const from = (source: Tag['source'], pairs: Pair[]): Tag[] =>
+    pairs.map(([key, value]) => ({ key, value, source, field }));
   return [
-    ...plain.map((key): Tag => ({ key, value: 'true', source: 'DBT', field })),
-    ...meta.flatMap(([key, values]) =>
-      textsIn(values).map((value): Tag => ({ key, value, source: 'DBT_META', field })),
+    ...from(
+      'DBT',
+      textsIn(places.flatMap((place) => place?.tags)).map((key) => [key, 'true']),
+    ),
+    ...from('DBT_META', pairsIn(field === undefined ? others : metaOf(holder))),
+    ...from(
+      'DBT',
+      places.flatMap((place) => databricksPairs(place?.databricks_tags)),
+    ),
+    ...from(
+      'DBT',
+      textsIn(places.flatMap((place) => place?.policy_tags)).map((name) => ['policy_tag', name]),
     ),
   ];
 }

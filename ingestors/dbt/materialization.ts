@@ -1,4 +1,5 @@
 // How dbt writes a table, which says whether the rows of earlier builds are still there.
+import { formatTime } from '../../src/common/time.js';
 import type { Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
 import type { Project } from './project.js';
@@ -15,8 +16,11 @@ export function materialization(project: Project, node: Node): DatasetFacets {
   const { materialized, incremental_strategy: strategy, full_refresh } = node.config ?? {};
   const incremental =
     materialized === 'incremental' ? { strategy, full_refresh: full_refresh ?? undefined } : undefined;
-  const isReplaced = project.resultOf(node)?.status === 'success' && replacesRows(project, node);
+  const [status, ranAt = 0] = [project.resultOf(node)?.status, project.target.runResults?.metadata.generated_at];
+  const hasFailed = status === 'error' || status === 'partial success';
+  const isReplaced = status === 'success' && replacesRows(project, node);
   return {
+    dbt_build: (hasFailed || status === 'success') && { status, failedAt: hasFailed ? formatTime(ranAt) : undefined },
     dbt_model: materialized !== undefined && { config: { materialized, incremental } },
     lifecycleStateChange: isReplaced && { lifecycleStateChange: 'OVERWRITE' },
   };

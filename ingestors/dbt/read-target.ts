@@ -9,6 +9,8 @@ import type { FileProblem } from '../files/entries.js';
 import {
   type Catalog,
   catalogSchema,
+  type Freshness,
+  freshnessSchema,
   type Manifest,
   manifestSchema,
   type RunResults,
@@ -20,6 +22,7 @@ export interface Target {
   manifest: Manifest;
   catalog?: Catalog;
   runResults?: RunResults;
+  freshness?: Freshness;
   problems: FileProblem[];
 }
 
@@ -48,6 +51,12 @@ const RUN_RESULTS: ArtifactKind<RunResults> = {
   file: 'run_results.json',
   versions: [4, 6],
   schema: runResultsSchema,
+};
+const FRESHNESS: ArtifactKind<Freshness> = {
+  name: 'sources',
+  file: 'sources.json',
+  versions: [3, 3],
+  schema: freshnessSchema,
 };
 
 /** Just under the longest string that Node can hold. */
@@ -107,5 +116,12 @@ export async function readTarget(path: string): Promise<Target> {
   }
   const beside = <T>(kind: ArtifactKind<T>): Promise<T | undefined> =>
     readArtifact(join(dirname(manifestPath), kind.file), kind, problems);
-  return { manifestPath, manifest, catalog: await beside(CATALOG), runResults: await beside(RUN_RESULTS), problems };
+  return {
+    manifestPath,
+    manifest,
+    catalog: await beside(CATALOG),
+    runResults: await beside(RUN_RESULTS),
+    freshness: await beside(FRESHNESS),
+    problems,
+  };
 }

@@ -15,7 +15,7 @@ export function dbtCommand(): Command {
   const command = clientCommand('dbt', 'send what a dbt target folder holds')
     .argument(
       '[folder]',
-      'the folder with manifest.json and, if there are any, catalog.json and run_results.json',
+      'the folder with manifest.json and, if there are any, catalog.json, run_results.json and sources.json',
       'target',
     )
     .option(
