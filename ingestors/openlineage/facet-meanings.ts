@@ -23,7 +23,7 @@ import type {
 import { tagName } from '../../src/labels/labels.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
-import { readAssertions, readRowCount, readTests } from './quality-facets.js';
+import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
 
 export interface Meaning<R> {
   read(facet: JsonObject, warnings: string[]): Partial<R>;
@@ -38,6 +38,8 @@ export interface Place<R> {
   id: string;
   meanings: Map<string, Meaning<R>>;
 }
+
+type Quality = Pick<DatasetReport, 'tests' | 'testRoster' | 'rowCount'>;
 
 function readLabel(value: unknown, path: string): string {
   return readFilledText(typeof value === 'string' ? value.trim() : value, path, LIMITS.labelLength);
@@ -74,7 +76,7 @@ function labels(
 
 function textContent(value: unknown): Content<string> | undefined {
   const text = optionalText(value);
-  return text === undefined ? undefined : new Content(text);
+  return text?.trim() ? new Content(text) : undefined;
 }
 
 function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject): Lifecycle {
@@ -103,9 +105,12 @@ const SUBJECT: [string, Meaning<SubjectReport>][] = [
   ],
 ];
 
+const ASSERTIONS: Meaning<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };
+
 /** Producers put these among a dataset's own facets, or among those of its use. */
-export const QUALITY = new Map<string, Meaning<Pick<DatasetReport, 'tests' | 'rowCount'>>>([
-  ['dataQualityAssertions', { read: readAssertions }],
+export const QUALITY = new Map<string, Meaning<Quality>>([
+  ['dataQualityAssertions', ASSERTIONS],
+  ['greatExpectations_assertions', ASSERTIONS],
   ['dataQualityMetrics', { read: readRowCount }],
   ['outputStatistics', { read: readRowCount }],
 ]);
@@ -115,6 +120,7 @@ export const DATASET: Place<DatasetReport> = {
   meanings: new Map<string, Meaning<DatasetReport>>([
     ...SUBJECT,
     ...QUALITY,
+    ['dbt_tests', { read: readRoster }],
     [
       'schema',
       {
@@ -184,4 +190,4 @@ export const RUN: Place<RunReport> = {
   ]),
 };
 
-export const USAGE: Place<Pick<DatasetReport, 'tests' | 'rowCount'>> = { id: 'usage', meanings: QUALITY };
+export const USAGE: Place<Quality> = { id: 'usage', meanings: QUALITY };

@@ -1,50 +1,76 @@
 // Test results and row counts.
-import { Content } from '../../src/facts/content.js';
-import { optionalText, readList, readObject, refuse } from '../../src/facts/input.js';
+import { isDefined } from '../../src/common/collections.js';
+import { shortDigest } from '../../src/common/digest.js';
+import { Content, canonical } from '../../src/facts/content.js';
+import { optionalText, readList, readObject, readText, refuse, unlessMalformed } from '../../src/facts/input.js';
 import type { JsonObject } from '../../src/facts/json.js';
-import type { DatasetReport, TestResult } from '../../src/facts/reports.js';
+import type { DatasetReport, TestResult, TestRoster } from '../../src/facts/reports.js';
+
+type Tested = Pick<DatasetReport, 'tests'>;
 
 const LONGEST_ACTUAL = 200;
-const OUTCOMES = new Map(
-  Object.entries({ true: true, pass: true, false: false, fail: false, error: false, warn: false }),
-);
+const OUTCOMES = new Map([
+  ...['true', 'pass', 'passed', 'success'].map((word) => [word, true] as const),
+  ...['false', 'fail', 'failed', 'failure', 'error', 'warn', 'warning'].map((word) => [word, false] as const),
+]);
+
+function variantOf({ params, content, expected }: JsonObject): string | undefined {
+  const settings = [params, content, expected].map((one) => canonical(one ?? {}));
+  return settings.some((one) => one !== '{}') ? shortDigest(settings.join()) : undefined;
+}
 
 function resultOf(test: JsonObject, type: unknown, passed: boolean): TestResult {
-  const { name, column, severity, actual, status } = test;
+  const { name, column, severity, actual, status, success } = test;
   const shown = typeof actual === 'number' ? String(actual) : optionalText(actual);
   return {
     type: optionalText(type) ?? optionalText(name) ?? 'test',
     name: optionalText(name),
     column: optionalText(column),
+    variant: optionalText(name) ? undefined : variantOf(test),
     passed,
-    warnsOnly: [severity, status].some((word) => /^warn/i.test(optionalText(word) ?? '')) || undefined,
+    warnsOnly: [severity, status, success].some((word) => /^warn/i.test(optionalText(word) ?? '')) || undefined,
     // A value that differs each night would keep a run from being a repeat.
     actual: passed ? undefined : shown?.slice(0, LONGEST_ACTUAL).toWellFormed(),
   };
 }
 
-function contentOf(results: TestResult[]): Pick<DatasetReport, 'tests'> {
-  return results.length > 0 ? { tests: new Content(results) } : {};
+function reportOf(results: TestResult[]): Tested {
+  if (results.length === 0) return {};
+  const tests = results.map(({ type, name, column, variant }) => JSON.stringify([type, name, column, variant]));
+  return { tests: { selection: shortDigest(tests.sort().join()), results: new Content(results) } };
 }
 
-export function readAssertions({ assertions }: JsonObject): Pick<DatasetReport, 'tests'> {
-  return contentOf(
-    readList(assertions, 'assertions', (item, path) => {
+/** Great Expectations' own facet has `expectationType`. A malformed assertion must not hide the failure of another. */
+export function readAssertions({ assertions }: JsonObject, warnings: string[]): Tested {
+  const results = readList(assertions, 'assertions', (item, path) =>
+    unlessMalformed(path, warnings, () => {
       const test = readObject(item, path);
       const passed = OUTCOMES.get(String(test.success).toLowerCase());
-      return resultOf(test, test.assertion, passed ?? refuse(`${path}.success`, 'true or false', test.success));
+      const type = test.assertion ?? test.expectationType;
+      return resultOf(test, type, passed ?? refuse(`${path}.success`, 'true or false', test.success));
     }),
   );
+  return reportOf(results.filter(isDefined));
 }
 
 /** Skipped tests are left out. */
-export function readTests({ tests }: JsonObject): Pick<DatasetReport, 'tests'> {
-  return contentOf(
+export function readTests({ tests }: JsonObject): Tested {
+  return reportOf(
     readList(tests, 'tests', readObject).flatMap((test) => {
       const passed = OUTCOMES.get(String(test.status).toLowerCase());
       return passed === undefined ? [] : resultOf(test, test.type, passed);
     }),
   );
+}
+
+/** The facet `dbt_tests`, which `ingest dbt` sends. */
+export function readRoster(facet: JsonObject): Pick<DatasetReport, 'testRoster'> {
+  const tests = readList(facet.tests, 'tests', readObject).map(({ assertion, name, column }) => ({
+    type: optionalText(assertion) ?? 'test',
+    name: optionalText(name),
+    column: optionalText(column),
+  }));
+  return { testRoster: new Content<TestRoster>({ jobs: readList(facet.jobs, 'jobs', readText), tests }) };
 }
 
 /** dbt gives -1 where it has no count. */

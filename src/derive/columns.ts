@@ -1,5 +1,5 @@
 import { by, getOrAdd, groupBy } from '../common/collections.js';
-import { FOREVER, type Micros } from '../common/time.js';
+import { type Dated, FOREVER, type Micros } from '../common/time.js';
 import { type ColumnState, columnKey, type Declaration } from '../graph/state.js';
 import { type AimedDeclaration, namedColumns } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
@@ -16,6 +16,8 @@ export interface ColumnEvidence {
   assigned: (column: string) => Declaration[];
   /** Columns that a RENAME brought over. */
   copied: readonly [spelling: string, since: Micros][];
+  /** Descriptions from writers whose runs have not completed, which outrank those of readers. */
+  streamed: readonly (Dated<string> & { column: string })[];
 }
 
 /** Items that name a column, by the id of each column that they mean. */
@@ -106,6 +108,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
     group.flatMap(({ descriptions }) => descriptions),
     spellings,
   );
+  const streamed = byColumn(evidence.streamed, spellings);
   const verdicts = byColumn(group.flatMap(({ renameVerdicts }) => renameVerdicts).sort(by(({ at }) => at)), spellings);
 
   const isColumn = (id: string): boolean => history.columns.has(id) || firstMentions.has(id);
@@ -113,7 +116,10 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
     const shapes = listed?.shapes ?? [];
     const since = Math.min(shapes[0]?.at ?? FOREVER, firstMentions.get(id)?.since ?? FOREVER);
     const parent = listed ? listed.parent : enclosing(name, spellings, isColumn);
-    const reported = shapes.map(({ at, value }) => ({ at, value: value.description ?? null }));
+    const listings = shapes.map(({ at, value }) => ({ at, value: value.description ?? null }));
+    const reported = streamed.has(id)
+      ? [...overlay(listings, []), ...(streamed.get(id) ?? [])].sort(by(({ at }) => at))
+      : listings;
     const renamedFrom = listed?.renamedFrom;
     return {
       kind: 'column',

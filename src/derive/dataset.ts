@@ -4,6 +4,7 @@ import { isLive, type Micros } from '../common/time.js';
 import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';
+import { REPORTED } from '../intake/aspects.js';
 import type { Views } from '../graph/views.js';
 import { type Group, linksWithin, shownName } from '../identity/links.js';
 import { assignedTo } from '../policy/assignments.js';
@@ -14,7 +15,7 @@ import { replaySchemas } from '../schemas/replay-schemas.js';
 import type { Watch } from '../store/replay.js';
 import type { Timeline } from '../store/timeline.js';
 import { deriveColumns } from './columns.js';
-import { datedTexts, declarationsOf, overlay } from './standing.js';
+import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './standing.js';
 
 /** A completed RENAME, as the new dataset sees it. */
 export interface Copy {
@@ -87,14 +88,28 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     confirmedAt: least(group.map(({ confirmedAt }) => confirmedAt)),
     life,
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
-    descriptions: overlay(await datedTexts(step, timelines, ASPECT.description), edits),
+    descriptions: overlay(
+      overlay(
+        await datedTexts(step, timelines, REPORTED.readersDescription),
+        await datedTexts(step, timelines, ASPECT.description),
+      ),
+      edits,
+    ),
     kinds: overlay(await datedTexts(step, timelines, ASPECT.kind), []),
     versions: history.versions,
   };
   return {
     group,
     dataset,
-    columns: deriveColumns({ group, history, spellings, declarations, assigned, copied }),
+    columns: deriveColumns({
+      group,
+      history,
+      spellings,
+      declarations,
+      assigned,
+      copied,
+      streamed: await streamedDescriptions(step, timelines),
+    }),
     drift: [...history.drift, ...drift],
     watches,
     familiar,

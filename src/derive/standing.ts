@@ -3,9 +3,10 @@ import { by, flatMapAll, mapAll } from '../common/collections.js';
 import { extended } from '../common/objects.js';
 import { endOf, timeOf } from '../common/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../common/time.js';
-import type { StatedLabel } from '../facts/reports.js';
+import type { Field, StatedLabel } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../graph/subjects.js';
+import { REPORTED } from '../intake/aspects.js';
 import { Replay, type Watch } from '../store/replay.js';
 import type { Point, Timeline } from '../store/timeline.js';
 
@@ -92,7 +93,29 @@ export async function datedTexts(
   }));
 }
 
-/** A steward's text wherever there is one, else the reported one. */
+/** The descriptions of columns that running writers have changed to, oldest first. */
+export async function streamedDescriptions(
+  step: Step,
+  timelines: readonly Timeline[],
+): Promise<(Dated<string> & { column: string })[]> {
+  const changes = await flatMapAll(timelines, async (timeline) => {
+    const said = new Map<string, string>();
+    const points = await mapAll(timeline.changes(REPORTED.streamedSchema), async ({ stamp, value }) => ({
+      stamp,
+      fields: await step.contents.get<Field[]>(value),
+    }));
+    return points.flatMap(({ stamp, fields }) =>
+      fields.flatMap(({ name, description }) => {
+        if (description === undefined || said.get(name) === description) return [];
+        said.set(name, description);
+        return [{ stamp, column: name, value: description }];
+      }),
+    );
+  });
+  return changes.sort(by(({ stamp }) => stamp)).map(({ stamp, ...change }) => ({ ...change, at: timeOf(stamp) }));
+}
+
+/** The edited text wherever there is one, such as a steward's, else the reported one. */
 export function overlay(
   reported: readonly Dated<string | null>[],
   edited: readonly Dated<string | null>[],

@@ -116,10 +116,25 @@ export interface TestResult {
   type: string;
   name?: string;
   column?: string;
+  /** A digest of its settings, which tells tests with no name apart. */
+  variant?: string;
   passed: boolean;
   /** A failure is only meant to warn. */
   warnsOnly?: boolean;
   actual?: string;
+}
+
+export interface TestReport {
+  /** A digest of which tests ran, whatever their outcomes. */
+  selection: string;
+  results: Content<TestResult[]>;
+}
+
+/** All the tests that some jobs have of a dataset. */
+export interface TestRoster {
+  /** Patterns for their names. Without them, it speaks for its own job. */
+  jobs?: string[];
+  tests: Pick<TestResult, 'type' | 'name' | 'column'>[];
 }
 
 /** By key. Null deletes the facet. */
@@ -142,7 +157,8 @@ export interface DatasetReport extends SubjectReport {
   kind?: Content<string | null>;
   symlinks?: Symlink[];
   lifecycle?: Lifecycle;
-  tests?: Content<TestResult[]>;
+  tests?: TestReport;
+  testRoster?: Content<TestRoster>;
   /** The rows that a run wrote, or that it found in the table. */
   rowCount?: number;
   columnLineage?: Content<PackedLineage>;
@@ -163,7 +179,7 @@ export interface RunReport {
   /** The producer could not work out all of its lineage. */
   partial?: boolean;
   /** Those that name no dataset. */
-  tests?: Content<TestResult[]>;
+  tests?: TestReport;
 }
 
 export const EVENT_TYPES = ['START', 'RUNNING', 'OTHER', 'COMPLETE', 'ABORT', 'FAIL'] as const;

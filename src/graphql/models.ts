@@ -12,7 +12,7 @@ import type { Certification, JobCertification } from '../gate/certification.js';
 import type { Approval, Check, Remark } from '../gate/checks.js';
 import type { Authorship, SchemaSource } from '../graph/state.js';
 import type { Incident } from '../health/health.js';
-import type { Test } from '../health/record.js';
+import type { Test } from '../health/tests.js';
 import type { Cause, RootCause } from '../health/root-cause.js';
 import type { Impact, ImpactedColumn, ImpactedDataset } from '../impact/impact.js';
 import type { Fact } from '../journal/facts.js';

@@ -1,6 +1,5 @@
 // What is wrong with a dataset now, and with what it is made from.
 import { by, flatMapAll } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
 import { listed } from '../common/text.js';
 import type { Micros } from '../common/time.js';
 import type { FindingKind } from '../findings/finding.js';
@@ -8,15 +7,15 @@ import { activeFindingsOn } from '../findings/read.js';
 import type { DatasetState } from '../graph/state.js';
 import { labelsOf } from '../labels/labelling.js';
 import { namesOf } from '../labels/labels.js';
-import { jobsOf } from '../lineage/neighbours.js';
 import { edgesOn } from '../reading/edges.js';
 import { isLiveThen } from '../reading/find.js';
 import { isNow, momentKey } from '../reading/moment.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { type Visit, walk } from '../reading/walk.js';
-import { errorOf } from '../runs/read.js';
-import { endingOf, type Run } from '../runs/run.js';
-import { isBlocking, lastEndedRun, lastWrittenAt, testName, testsOf } from './record.js';
+import type { Run } from '../runs/run.js';
+import { failuresOf } from './failures.js';
+import { lastWrittenAt } from './record.js';
+import { isBlocking, resultsOf, testName, testsOf } from './tests.js';
 
 export type IncidentKind =
   'RUN_FAILED' | 'TEST_FAILED' | 'LATE' | 'VOLUME' | 'DRIFT' | 'SQL_CHANGED' | 'POLICY_CHANGED';
@@ -42,18 +41,14 @@ const KIND_OF_FINDING: Partial<Record<FindingKind, IncidentKind>> = {
   VOLUME: 'VOLUME',
 };
 
-/** A failed run often names no output, so its job's standing edges say what it would have written. */
 async function failures(reader: Reader, dataset: Dataset): Promise<Incident[]> {
-  return flatMapAll(await jobsOf(reader, dataset, 'UPSTREAM'), async (job): Promise<Incident[]> => {
-    const run = await lastEndedRun(reader, job);
-    const [stamp, state] = (run && endingOf(run, job.moment.at)) ?? [];
-    if (!run || stamp === undefined || state === 'COMPLETED') return [];
-    const error = (await errorOf(reader, { run, moment: job.moment }))?.message.replace(/\s+/g, ' ').trim();
+  return (await failuresOf(reader, dataset)).map(({ job, run, at, state, error: sent }) => {
+    const error = sent?.replace(/\s+/g, ' ').trim();
     const why = error
       ? `: ${error.slice(0, LONGEST_ERROR).toWellFormed()}${error.length > LONGEST_ERROR ? '…' : ''}`
       : '.';
     const message = `${job.state.name} ${state === 'FAILED' ? 'failed' : 'was aborted'}${why}`;
-    return [{ kind: 'RUN_FAILED', dataset, at: timeOf(stamp), message, job, run }];
+    return { kind: 'RUN_FAILED', dataset, at, message, job, run };
   });
 }
 
@@ -101,7 +96,10 @@ export async function upstreamProblemsOf(reader: Reader, dataset: Dataset): Prom
 export async function statusOf(reader: Reader, dataset: Dataset): Promise<HealthStatus> {
   if ((await problemsOf(reader, dataset)).length > 0) return 'FAILING';
   if ((await upstreamProblemsOf(reader, dataset)).length > 0) return 'AT_RISK';
-  const isKnown = (await lastWrittenAt(reader, dataset)) !== undefined || (await testsOf(reader, dataset)).length > 0;
+  const { standing, lapsed } = await resultsOf(reader, dataset);
+  // Nothing has said whether such a test was deleted, or still fails.
+  if (lapsed.some(isBlocking)) return 'UNKNOWN';
+  const isKnown = standing.length > 0 || (await lastWrittenAt(reader, dataset)) !== undefined;
   return isKnown ? 'HEALTHY' : 'UNKNOWN';
 }
 

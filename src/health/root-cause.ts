@@ -12,7 +12,8 @@ import { startedAt } from '../runs/read.js';
 import type { Run } from '../runs/run.js';
 import { driftIn, driftIncident, lateness, sqlChanges } from './changes.js';
 import { ancestryOf, type Incident, type IncidentKind, problemsOf } from './health.js';
-import { isBlocking, testsOf, writesOf } from './record.js';
+import { writesOf } from './record.js';
+import { isBlocking, testsOf } from './tests.js';
 
 export interface Cause {
   incident: Incident;
@@ -150,9 +151,10 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
     [...new Set([...faulty, ...tainted])].sort(),
     groupBy(edges, ({ to }) => to),
   );
-  const jobs = await flatMapAll(stale.map(datasetAt).filter(isDefined), (dataset) =>
-    jobsOf(reader, dataset, 'UPSTREAM'),
-  );
+  const jobs = await flatMapAll(stale.map(datasetAt).filter(isDefined), async (dataset) => [
+    ...(await jobsOf(reader, dataset, 'UPSTREAM')),
+    ...(await problemsOf(reader, dataset)).flatMap(({ job }) => job ?? []),
+  ]);
   // A job with several outputs waits for the sources of them all.
   const rerun = uniqueBy(jobs.toReversed(), ({ key }) => key).reverse();
   return { lastGoodRun: good?.run, since, causes, rerun };

@@ -4,6 +4,7 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
+import { REPORTED } from './aspects.js';
 import { noteVolumes } from '../health/volumes.js';
 import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
@@ -12,7 +13,7 @@ import { type Said, say } from './say.js';
 import { writtenAspects } from './statements.js';
 
 // Suffixes that keep a run's entries apart from those of the events whose stamps they borrow.
-const [READS, RENAMED, WRITTEN] = ['i', 'r', 'w'];
+const [FAILED, READS, RENAMED, WRITTEN] = ['f', 'i', 'r', 'w'];
 
 const NO_READS = new Content([]);
 
@@ -38,6 +39,7 @@ class RunPoster {
     await this.postReads(old, start);
     if (!step.sql.ignored && run.sql && run.outputs.length > 0) step.awaitSql(run, cause);
     else await claimRun(step, run, cause);
+    await this.postFailures();
     if (completion) await this.postWrites(completion, posted);
     if (old) await this.withdraw(old, posted);
     await noteVolumes(step, run);
@@ -80,6 +82,18 @@ class RunPoster {
     const reads = keys.length > 0 ? new Content(keys) : NO_READS;
     await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
     if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
+  }
+
+  /** These are never withdrawn: their reader asks the run how it ended at last. */
+  private async postFailures(): Promise<void> {
+    const { key: run, endings, outputs } = this.run;
+    for (const [stamp, state] of endings) {
+      if (state !== 'COMPLETED')
+        await this.say(
+          stamp + FAILED,
+          outputs.map(({ key }) => [key, { [REPORTED.failed]: run }]),
+        );
+    }
   }
 
   private async postWrites(stamp: Stamp, posted: Postings): Promise<void> {

@@ -4,6 +4,7 @@ import type { Content } from '../facts/content.js';
 import type { DatasetReport, SubjectReport } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../graph/subjects.js';
+import { REPORTED } from './aspects.js';
 import { link } from '../identity/links.js';
 import type { KeyedLifecycle } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
@@ -14,16 +15,22 @@ export function storeAspects(step: Step, values: Record<string, Content | undefi
   return aspects;
 }
 
-/** What holds of a subject whatever its part in the event: its facets, and what they declare. */
-export function describedAspects(step: Step, report: SubjectReport & Pick<DatasetReport, 'kind' | 'tests'>): Aspects {
-  const { tags, owners, description, kind, tests, facets } = report;
+/** A subject's facets, and what they declare. */
+export function describedAspects(
+  step: Step,
+  report: SubjectReport & Pick<DatasetReport, 'kind' | 'tests' | 'testRoster'>,
+  isInput: boolean = false,
+): Aspects {
+  const { tags, owners, description, kind, tests, testRoster, facets } = report;
   const aspects = storeAspects(step, {
     [ASPECT.tags]: tags,
     [ASPECT.owners]: owners,
-    [ASPECT.description]: description,
+    [ASPECT.description]: isInput ? undefined : description,
+    [REPORTED.readersDescription]: isInput ? description : undefined,
     [ASPECT.kind]: kind,
-    [ASPECT.tests]: tests,
+    [REPORTED.testRoster]: testRoster,
   });
+  if (tests) aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
   for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
   return aspects;
 }
@@ -37,7 +44,7 @@ export async function mentionReported(
 ): Promise<DatasetSubject> {
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
-  if (report.tests) step.touched.tested.add(subject.key);
+  if (report.tests || report.testRoster) step.touched.tested.add(subject.key);
   for (const { type, ...name } of report.symlinks ?? []) {
     link(
       step,

@@ -55,9 +55,14 @@ function noteSql(output: RunOutput, digest: string, hasSql: boolean): void {
 function absorbUse(use: RunDataset, stamp: Stamp, { usage, rowCount, tests }: DatasetReport): void {
   absorbFacets(use.usage, stamp, usage);
   use.rowCount = newer(use.rowCount, stamp, rowCount);
-  const results = tests?.value ?? [];
-  const passed = results.filter((test) => test.passed).length;
-  if (results.length > 0) use.tests = newer(use.tests, stamp, [passed, results.length - passed]);
+  if (!tests) return;
+  const results = tests.results.value;
+  const failed = results.filter(({ passed, warnsOnly }) => !passed && !warnsOnly).length;
+  const counted = use.tests?.find(([selection]) => selection === tests.selection);
+  if (counted && counted[1] > stamp) return;
+  const others = use.tests?.filter((other) => other !== counted) ?? [];
+  others.push([tests.selection, stamp, [results.filter(({ passed }) => passed).length, failed]]);
+  use.tests = others.sort(by(([selection]) => selection));
 }
 
 function absorbOutput(output: RunOutput, { stamp, job }: JobEvent, report: DatasetReport, naming: Naming): void {

@@ -22,7 +22,8 @@ export interface RunDataset {
   key: string;
   usage: NewestFacets;
   rowCount?: Newest<number>;
-  tests?: Newest<[passed: number, failed: number]>;
+  /** For each selection of tests that an event reported. One that only warns is in neither count. */
+  tests?: [selection: string, ...Newest<[passed: number, failed: number]>][];
 }
 
 export type KeyedLifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { change: 'RENAME'; previous: string };
@@ -132,7 +133,7 @@ export function scopeOf(run: Run): string {
 }
 
 function testCounts({ inputs, outputs }: Run): number[] | null {
-  const counts = [...inputs, ...outputs].flatMap(({ tests }) => (tests ? [tests[1]] : []));
+  const counts = [...inputs, ...outputs].flatMap(({ tests = [] }) => tests.map(([, , count]) => count));
   if (counts.length === 0) return null;
   return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
 }

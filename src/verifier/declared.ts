@@ -25,12 +25,9 @@ export function statesLink(payload: Json, names: Names, { from, to }: { from: Na
 }
 
 function tagIn({ key, value, field }: Json): Declared[] {
-  const [name, detail] = [
-    tagOf(key),
-    String(value ?? '')
-      .trim()
-      .toLowerCase(),
-  ];
+  const [name, detail] = [key, value ?? ''].map((part, index) =>
+    index === 0 ? tagOf(part) : String(part).trim().toLowerCase(),
+  ) as [string, string];
   if (detail === 'false') return [];
   return [
     {

@@ -52,7 +52,7 @@ test('#pii is pii in commands, facets and filters', async () => {
 });
 
 test('#pii is pii all through a policy', () => {
-  const policy = (mark) => ({
+  const policy = (mark: string) => ({
     tags: { [`${mark}pii`]: { maskedAs: `${mark}pseudonym` } },
     reviews: { personalTag: `${mark}pii` },
     assign: [{ match: { column: 'email' }, tags: [`${mark}pii`] }],
@@ -63,8 +63,12 @@ test('#pii is pii all through a policy', () => {
 
 test('a journalled #pii is pii, and withdrawing that spelling spares a plain one', async () => {
   const { t, stop } = await afterCommands(
-    ...[on('tagsAdd', 'a', '#pii'), on('tagsAdd', 'a', 'pii'), on('tagsRemove', 'a', '#pii')],
-    ...[on('tagsAdd', 'a', '#gone'), on('tagsRemove', 'a', '#gone'), on('tagsAdd', 'a', '#local')],
+    on('tagsAdd', 'a', '#pii'),
+    on('tagsAdd', 'a', 'pii'),
+    on('tagsRemove', 'a', '#pii'),
+    on('tagsAdd', 'a', '#gone'),
+    on('tagsRemove', 'a', '#gone'),
+    on('tagsAdd', 'a', '#local'),
     { command: 'tagDefine', tag: { name: '#local', flow: 'NONE', crossesMasking: false, crossesIndirect: false } },
     policyCommand({ tags: { '#core': { flow: 'none' } }, assign: [{ match: { dataset: 'b' }, tags: '#core' }] }, {}),
   );

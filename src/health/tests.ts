@@ -1,0 +1,130 @@
+// Which results of a dataset's tests still stand. A report may be of any selection of the tests.
+import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../common/collections.js';
+import { endOf, type Stamp, timeOf } from '../common/stamp.js';
+import { EARLIEST, HOUR, type Micros } from '../common/time.js';
+import type { TestResult, TestRoster } from '../facts/reports.js';
+import type { JobState } from '../graph/state.js';
+import { ASPECT, jobOf } from '../graph/subjects.js';
+import { REPORTED } from '../intake/aspects.js';
+import { anyFits } from '../policy/patterns.js';
+import type { Dataset, Reader } from '../reading/reader.js';
+import type { Timeline } from '../store/timeline.js';
+import { lastRetirement, timelinesAbout, writesOf } from './record.js';
+
+export interface Test extends TestResult {
+  at: Micros;
+  /** The key of the job that ran it. */
+  job?: string;
+}
+
+interface Report {
+  stamp: Stamp;
+  source: string;
+  tests: Test[];
+}
+
+/** Longer than a month, so that a monthly test does not lapse between its runs. */
+const LAPSES_AFTER: Micros = 35 * 24 * HOUR;
+/** dbt-ol calls a singular test by its id in one facet, and by its name in another. */
+const DBT_ID = /^test\.\w+\.(?=\w+$)/;
+
+export function testName({ name, type, column }: Pick<TestResult, 'name' | 'type' | 'column'>): string {
+  return name ?? (column === undefined ? type : `${type}(${column})`);
+}
+
+export function isBlocking({ passed, warnsOnly }: TestResult): boolean {
+  return !passed && !warnsOnly;
+}
+
+function identityOf({ name, type, column }: TestRoster['tests'][number]): string {
+  return JSON.stringify([name?.replace(DBT_ID, '') ?? type, column?.toLowerCase()]);
+}
+
+/** The last report of each selection, since its job was last retired. */
+async function reportsOn(reader: Reader, timeline: Timeline, at: Micros): Promise<Report[]> {
+  const { source } = timeline;
+  const selections = timeline.aspects.filter((aspect) => aspect.startsWith(ASPECT.tests));
+  const points = (await mapAll(selections, (aspect) => timeline.last(aspect, endOf(at)))).filter(isDefined);
+  const retired = points.length > 0 ? await lastRetirement(reader, source, at) : EARLIEST;
+  return mapAll(
+    points.filter(({ stamp }) => timeOf(stamp) >= retired),
+    async ({ stamp, value }) => {
+      const results = await reader.contents.get<TestResult[]>(value);
+      return { stamp, source, tests: results.map((result) => ({ ...result, at: timeOf(stamp), job: jobOf(source) })) };
+    },
+  );
+}
+
+/** Leaves out the tests that a later roster answers for and lacks. */
+async function withoutDeleted(
+  reader: Reader,
+  dataset: Dataset,
+  timelines: readonly Timeline[],
+  reports: readonly Report[],
+  at: Micros,
+): Promise<void> {
+  for (const timeline of timelines) {
+    const point = await timeline.last(REPORTED.testRoster, endOf(at));
+    if (!point) continue;
+    const { jobs, tests } = await reader.contents.get<TestRoster>(point.value);
+    const kept = new Set(tests.flatMap((test) => [identityOf(test), identityOf({ ...test, name: undefined })]));
+    for (const report of reports.filter(({ stamp }) => timeOf(stamp) < timeOf(point.stamp))) {
+      const job = jobs && jobOf(report.source) && (await reader.get<JobState>(report.source, dataset.moment));
+      const isCovered = job ? anyFits(jobs, job.state.name) : !jobs && report.source === timeline.source;
+      if (isCovered) report.tests = report.tests.filter((test) => kept.has(identityOf(test)));
+    }
+  }
+}
+
+/** Of namesakes in one report, such as two ranges on one column, those that a later report does not run again. */
+function notRerun(earlier: NonEmpty<Test>, later: readonly Test[]): Test[] {
+  const isRetuned = later.length >= earlier.length && later[0]?.job === earlier[0].job;
+  const countLike = (tests: readonly Test[], { variant }: Test): number =>
+    tests.filter((other) => !variant || !other.variant || other.variant === variant).length;
+  return isRetuned ? [] : earlier.filter((test) => countLike(later, test) < countLike(earlier, test));
+}
+
+/** Among tests that cannot be told apart, a failure counts. */
+function worstOf(tests: readonly Test[]): Test | undefined {
+  return tests.toSorted(
+    by(
+      (test) => (test.passed ? 2 : Number(!isBlocking(test))),
+      ({ at }) => -at,
+    ),
+  )[0];
+}
+
+/**
+ * The newest result of each test. Events do not say that a test was deleted, so a result is `lapsed` once the dataset
+ * has been written or tested long after it.
+ */
+export async function resultsOf(
+  reader: Reader,
+  dataset: Dataset,
+  at: Micros = dataset.moment.at,
+): Promise<{ standing: Test[]; lapsed: Test[] }> {
+  const timelines = await timelinesAbout(reader, dataset);
+  const reports = await flatMapAll(timelines, (timeline) => reportsOn(reader, timeline, at));
+  if (reports.length === 0) return { standing: [], lapsed: [] };
+  await withoutDeleted(reader, dataset, timelines, reports, at);
+
+  const byIdentity = new Map<string, NonEmpty<Test>[]>();
+  for (const { tests } of reports.sort(by(({ stamp }) => stamp))) {
+    for (const [identity, namesakes] of groupBy(tests, identityOf)) {
+      // Nothing says which of two reports of one instant is the later.
+      const left = (byIdentity.get(identity) ?? []).map((old) =>
+        old[0].at === namesakes[0].at ? old : notRerun(old, namesakes),
+      );
+      byIdentity.set(identity, [...left.filter((old): old is NonEmpty<Test> => old.length > 0), namesakes]);
+    }
+  }
+  const latest = [...reports, ...(await writesOf(reader, dataset, 1, at))].map(({ stamp }) => timeOf(stamp));
+  const oldest = -least(latest.map((time) => -time)) - LAPSES_AFTER;
+  const shown = (isWanted: (test: Test) => boolean): Test[] =>
+    [...byIdentity.values()].flatMap((groups) => worstOf(groups.flat().filter(isWanted)) ?? []).sort(by(testName));
+  return { standing: shown((test) => test.at >= oldest), lapsed: shown((test) => test.at < oldest) };
+}
+
+export async function testsOf(reader: Reader, dataset: Dataset, at?: Micros): Promise<Test[]> {
+  return (await resultsOf(reader, dataset, at)).standing;
+}
