@@ -20,6 +20,8 @@ import type {
   StatedLabel,
   SubjectReport,
 } from '../../src/facts/reports.js';
+import { REDACTED } from '../../src/facts/secret-text.js';
+import { NOTEBOOK_PATH } from '../../src/facts/secrets.js';
 import { tagName } from '../../src/labels/labels.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
@@ -179,12 +181,23 @@ const PARENT: Meaning<RunReport> = {
   }),
 };
 
+function notebookIn(settings: string): Meaning<RunReport> {
+  return {
+    read(facet) {
+      const notebook = optionalText(dig(facet, settings, NOTEBOOK_PATH));
+      return notebook === undefined || notebook === REDACTED ? {} : { notebook };
+    },
+  };
+}
+
 export const RUN: Place<RunReport> = {
   id: 'run',
   meanings: new Map<string, Meaning<RunReport>>([
     ['parent', PARENT],
     // The key that Airflow's first integration used.
     ['parentRun', PARENT],
+    ['environment-properties', notebookIn('environment-properties')],
+    ['spark_properties', notebookIn('properties')],
     ['test', { read: readTests }],
     ['extractionError', { read: () => ({ partial: true }) }],
   ]),

@@ -26,6 +26,7 @@ import {
   type RunReport,
 } from '../../src/facts/reports.js';
 import { mapObject, scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { withLocalLinks, withOwnNames } from '../../src/identity/local-names.js';
 import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';
 import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';
@@ -129,7 +130,7 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
     job.report.partial || inputs.some(({ report }) => !report) || outputs.some(({ report }) => report?.partial);
   return {
     journalled,
-    report: {
+    report: withOwnNames({
       type: 'job',
       eventType: run ? readEventType(event.eventType, warnings) : 'COMPLETE',
       producer: optionalText(journalled.producer),
@@ -138,14 +139,17 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
       job: job.report,
       inputs: inputs.map((input) => input.report).filter(isDefined),
       outputs: outputs.map((output) => output.report).filter(isDefined),
-    },
+    }),
   };
 }
 
 function readDatasetEvent(event: JsonObject, reading: Reading): Read<Omit<DatasetEvent, 'stamp'>> {
   const { journalled, report } = readFacetsOf(readObject(event.dataset, 'dataset'), 'dataset', 'outputFacets', reading);
   const dataset = Object.assign(report, { name: readName(journalled, 'dataset') });
-  return { journalled: cleaned(event, { dataset: journalled }), report: { type: 'dataset', dataset } };
+  return {
+    journalled: cleaned(event, { dataset: journalled }),
+    report: { type: 'dataset', dataset: withLocalLinks(dataset) },
+  };
 }
 
 /** Reads a run, job or dataset event. Its shape says which, since `schemaURL` is often missing or wrong. */

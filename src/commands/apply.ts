@@ -7,6 +7,7 @@ import { fileApproval, fileCheck } from '../gate/checks.js';
 import type { Authorship } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
+import { joinNewNames, relink } from '../identity/kin.js';
 import { link, MERGE, setLinked } from '../identity/links.js';
 import { define } from '../labels/definitions.js';
 import { tagName } from '../labels/labels.js';
@@ -189,7 +190,9 @@ class Applier {
   private async relink([from, to]: [Target, Target], linked: boolean): Promise<void> {
     const pair: [DatasetSubject, DatasetSubject] = [await this.dataset(from), await this.dataset(to)];
     if (pair[0] === pair[1]) return;
+    await joinNewNames(this.step);
     setLinked(this.step, pair, linked, this.cause);
+    for (const subject of pair) await relink(this.step, subject, this.cause);
     if (linked) link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
   }
 

@@ -1,10 +1,12 @@
 // From what a user asks of names, edges and renames to the command that is journalled.
 import { dottedName } from '../catalog/lookup.js';
-import { isDefined } from '../common/collections.js';
+import { difference, isDefined } from '../common/collections.js';
 import { listed } from '../common/text.js';
 import { FOREVER } from '../common/time.js';
 import type { Name, Transformation } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
+import type { DatasetSubject } from '../graph/subjects.js';
+import { isSeries } from '../identity/parts.js';
 import { LIMITS } from '../limits.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { edgesOn, layerOf } from '../reading/edges.js';
@@ -54,13 +56,17 @@ export async function prepareUnlink(reader: Reader, dataset: Name, from: Name): 
     await known(reader, { dataset }, ['dataset']),
     await known(reader, { dataset: from }, ['from']),
   ];
-  const [key, otherKey] = [
-    (await findSubject(reader, 'dataset', dataset))?.key,
-    (await findSubject(reader, 'dataset', from))?.key,
-  ];
+  const subject = await findSubject<DatasetSubject>(reader, 'dataset', dataset);
+  const [key, otherKey] = [subject?.key, (await findSubject(reader, 'dataset', from))?.key];
+  if (key === otherKey && dataset.name !== from.name && isSeries(one.target)) {
+    const remedy = 'To part them, add a pattern for them to keepApart in the naming rules.';
+    throw Refusal.of('INVALID', ['from'], `Both are filed under ${one.target.name}. ${remedy}`);
+  }
+  const { spellings = [], candidates = [], candidateOf = [] } = subject?.kin ?? {};
+  const kin = difference([...spellings, ...candidates, ...candidateOf], subject?.unlinked ?? []);
   const { links, names } = one.asset.holder as DatasetState;
   const linked = links.flatMap((link) => (link.from === key ? [link.to] : link.to === key ? [link.from] : []));
-  if (!linked.some((candidate) => candidate === otherKey)) {
+  if (![...linked, ...kin].some((candidate) => candidate === otherKey)) {
     const others = names.filter((name) => linked.includes(name.key)).map(({ name }) => name);
     const hint = others.length > 0 ? ` It is linked to ${listed(others)}.` : '';
     throw Refusal.of('NOT_FOUND', ['from'], `No link joins ${one.target.name} to ${other.target.name}.${hint}`);

@@ -4,7 +4,7 @@ import { type ColumnState, columnKey, type Declaration } from '../graph/state.js
 import { type AimedDeclaration, namedColumns } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
 import type { SchemaColumn, SchemaHistory } from '../schemas/schema-history.js';
-import type { Spellings } from '../schemas/spellings.js';
+import { type Spellings, unquoted } from '../schemas/spellings.js';
 import { overlay } from './standing.js';
 
 export interface ColumnEvidence {
@@ -146,7 +146,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
   const others = [...firstMentions.values()].filter(({ id }) => !history.columns.has(id)).sort(by(({ id }) => id));
   const columns = [
     ...inSchema.map((column) => stateOf(column.id, column.name, column)),
-    ...others.map(({ id, spelling }) => stateOf(id, spelling)),
+    ...others.map(({ id, spelling }) => stateOf(id, unquoted(spelling))),
   ];
   spreadCover(columns);
   return columns;

@@ -1,7 +1,8 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../common/collections.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
-import { type Group, groupOf, shownName } from '../identity/links.js';
+import { joinNewNames } from '../identity/kin.js';
+import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
 import { deriveDataset } from './dataset.js';
 
 /** One dataset, before and after a step. */
@@ -57,9 +58,10 @@ class Reviser {
     const predecessors = unique(group.map(({ dataset }) => dataset).filter(isDefined));
     if (group[0].dataset === undefined) this.views.markAbsent(key);
     const pending = { group, predecessors, causes: new Map() };
-    const shown = shownName(group);
+    const [shown, best] = [shownName(group), preferredName(group).subject];
     for (const subject of group) {
-      this.step.update(subject, { dataset: key, shown: subject === shown });
+      const preferred = (subject === best) === (subject === shown) ? undefined : subject === best;
+      this.step.update(subject, { dataset: key, shown: subject === shown, preferred });
       this.groups.set(subject.key, pending);
     }
     return pending;
@@ -85,6 +87,7 @@ class Reviser {
 
 /** Derives again each dataset that a fact of this step bears on. */
 export async function reviseDatasets(step: Step, views: Views): Promise<Revision[]> {
+  await joinNewNames(step);
   const reviser = new Reviser(step, views);
   for (let stale = step.stale.dataset; stale.size > 0; ) stale = await reviser.round(stale);
   return [...reviser.revisions.values()];

@@ -176,6 +176,8 @@ export interface RunReport {
   runId: string;
   facets: Facets;
   parent?: { job: Name; runId: string };
+  /** The path of the notebook that it ran. */
+  notebook?: string;
   /** The producer could not work out all of its lineage. */
   partial?: boolean;
   /** Those that name no dataset. */

@@ -19,6 +19,9 @@ const ENVIRONMENT_SETTING = /^spark\..*env\./i;
 /** Their keys are column names, and a column may well be called `password`. */
 const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
 
+/** It stands among environment variables, but is a name: the only one that tells Databricks notebooks apart. */
+export const NOTEBOOK_PATH = 'spark.databricks.notebook.path';
+
 /** Maps the members of an object, and scrubs its keys. It is copied only if that changes anything. */
 export function mapObject(object: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject {
   const keys = Object.keys(object);
@@ -35,7 +38,7 @@ function blank(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(blank);
   if (!isObject(value)) return typeof value === 'string' || typeof value === 'number' ? REDACTED : value;
   const keepsText = (key: string): boolean =>
-    /^_(?:producer|schemaURL)$/.test(key) || (key === 'name' && 'value' in value);
+    /^_(?:producer|schemaURL)$/.test(key) || key === NOTEBOOK_PATH || (key === 'name' && 'value' in value);
   return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member)));
 }
 

@@ -4,6 +4,7 @@ import type { Micros } from '../common/time.js';
 import { InvalidInput } from '../errors.js';
 import { columnPartOf, isColumnKey } from '../graph/state.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
+import { addressOf } from '../identity/platforms.js';
 import { tagName } from '../labels/labels.js';
 import { type AssetRef, findAsset, findPlace } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
@@ -32,6 +33,7 @@ export async function feedFilterOf(
   const filter = extended(NO_FILTER, {
     ...Object.fromEntries(Object.entries(plain).filter(([, value]) => isDefined(value))),
     namespace: isDefined(namespace) ? reader.naming.namespace(namespace) : null,
+    address: isDefined(namespace) ? addressOf(reader.naming.namespace(namespace)) : null,
     tags: tags?.map(tagName) ?? null,
   });
   if (!ref) return filter;

@@ -2,6 +2,7 @@
 import { chunks, unique } from '../common/collections.js';
 import type { Micros } from '../common/time.js';
 import type { Naming } from '../identity/naming.js';
+import { addressOf } from '../identity/platforms.js';
 import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from './entries.js';
 import { type Packed, Packer, subjectsIn, unpacked } from './packing.js';
 
@@ -56,7 +57,7 @@ export function chunkOf(
     recordedAt,
     json: JSON.stringify(packed),
     kinds: unique(packed.headings.map(([kind]) => kind)),
-    namespaces: unique(packed.homes.map(([, namespace]) => namespace)),
+    namespaces: unique(packed.homes.flatMap(([, namespace]) => [namespace, addressOf(namespace)])),
     subjects: keysOf(subjects, naming),
     tags: unique(entries.flatMap(tagsOf)),
     actors: unique(packed.causes.map(({ actor }) => actor)),

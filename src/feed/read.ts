@@ -2,8 +2,10 @@ import { getOrAdd } from '../common/collections.js';
 import { extended } from '../common/objects.js';
 import type { Micros } from '../common/time.js';
 import type { Naming } from '../identity/naming.js';
+import { addressOf } from '../identity/platforms.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import { unquoted } from '../schemas/spellings.js';
 import { CHUNK_SIZE, type StoredChunk, unpack } from './chunks.js';
 import { type Change, type ChangeKind, type Named, type Place, tagsOf } from './entries.js';
 
@@ -16,6 +18,8 @@ const MOST_CHUNKS_AT_ONCE = 32;
 export interface FeedFilter {
   kinds: ChangeKind[] | null;
   namespace: string | null;
+  /** What all spellings of that namespace stand for. */
+  address: string | null;
   /** The keys of an asset's names and, for a column, the rest of its key. */
   subjects: string[] | null;
   column: string | null;
@@ -30,6 +34,7 @@ export interface FeedFilter {
 export const NO_FILTER: FeedFilter = {
   kinds: null,
   namespace: null,
+  address: null,
   subjects: null,
   column: null,
   tags: null,
@@ -40,7 +45,7 @@ export const NO_FILTER: FeedFilter = {
 };
 
 export function matcher(
-  { kinds, namespace, subjects, column, tags, actor, since, until, drift }: FeedFilter,
+  { kinds, namespace, address, subjects, column, tags, actor, since, until, drift }: FeedFilter,
   naming: Naming,
 ): (change: Change) => boolean {
   const verdicts = new Map<Named, boolean>();
@@ -49,9 +54,9 @@ export function matcher(
       naming.candidates(subject.kind, subject).some(({ key }) => subjects?.includes(key)),
     );
   const isPlaced = (place: Place, { note }: Change): boolean =>
-    (namespace === null || place.subject.namespace === namespace) &&
+    (namespace === null || place.subject.namespace === namespace || addressOf(place.subject.namespace) === address) &&
     (subjects === null || isWanted(place.subject)) &&
-    (column === null || place.column === column || note?.drift?.column === column);
+    (column === null || place.column === column || unquoted(place.column) === column || note?.drift?.column === column);
   return (change) =>
     (kinds === null || kinds.includes(change.kind)) &&
     (since === null || change.recordedAt >= since) &&

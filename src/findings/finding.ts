@@ -1,6 +1,7 @@
 import type { Target } from '../commands/command.js';
 import type { Micros } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
+import { addressOf } from '../identity/platforms.js';
 import type { PathStep } from '../lineage/path.js';
 import { statement } from '../neo4j/statements.js';
 import type { Drift } from '../schemas/drift.js';
@@ -99,7 +100,7 @@ export const FINDINGS: Table<Finding> = {
   properties: (finding) => ({
     number: finding.number,
     subject: finding.subject,
-    namespace: finding.target.namespace,
+    namespace: addressOf(finding.target.namespace),
     rule: finding.rule,
     kind: finding.kind,
     severity: finding.severity,

@@ -1,6 +1,7 @@
 import type DataLoader from 'dataloader';
 import { by, flatMapAll, isDefined, mapAll, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
+import { addressOf } from '../identity/platforms.js';
 import { namesOf } from '../labels/labels.js';
 import { statement } from '../neo4j/statements.js';
 import { type AssetRef, findAsset, findTarget } from '../reading/find.js';
@@ -73,7 +74,7 @@ export async function listFindings(reader: Reader, filter: FindingFilter): Promi
     severities,
     kinds,
     rule: rule?.toLowerCase() ?? null,
-    namespace: isDefined(namespace) ? reader.naming.namespace(namespace) : null,
+    namespace: isDefined(namespace) ? addressOf(reader.naming.namespace(namespace)) : null,
     subjects: filter.asset ? (asset ? subjectsOf(asset) : []) : null,
     before: Number.MAX_SAFE_INTEGER,
   };

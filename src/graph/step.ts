@@ -1,9 +1,10 @@
 import { getOrAdd, required } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
+import { FOREVER, type Micros } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import { FINDINGS, type Finding } from '../findings/finding.js';
 import { Touched } from '../findings/touched.js';
-import type { KeyedName, Naming, SubjectKind } from '../identity/naming.js';
+import { type KeyedName, keyed, type Naming, type SubjectKind } from '../identity/naming.js';
+import { tableOf } from '../identity/parts.js';
 import type { Cypher } from '../neo4j/database.js';
 import { RUNS, type Run } from '../runs/run.js';
 import type { Draft } from '../store/cache.js';
@@ -69,6 +70,8 @@ export class Step implements Storage {
   readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
   /** Tags whose rule changed. */
   readonly redefinedTags = new Map<string, Cause>();
+  /** Dataset names that have yet to be compared with the known ones. */
+  readonly newNames = new Map<DatasetSubject, Cause>();
   /** Runs with SQL that have yet to make their claims. */
   readonly awaitingSql = new Map<Run, Cause>();
 
@@ -128,8 +131,11 @@ export class Step implements Storage {
   /** Makes a dataset name exist from a time. */
   async mentionDataset(name: KeyedName, at: Micros, cause: Cause, confirms: boolean = true): Promise<DatasetSubject> {
     const subject = await this.records.open(name.key, () => blankDataset(name));
+    if (subject.since === FOREVER) this.newNames.set(subject, cause);
+    const table = at < subject.since && tableOf(subject);
     this.backdate(subject, 'since', at, cause);
     if (confirms) this.backdate(subject, 'confirmedAt', at, cause);
+    if (table) await this.mentionDataset(keyed('dataset', table), at, cause, false);
     return subject;
   }
 

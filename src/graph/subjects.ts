@@ -36,6 +36,23 @@ export interface Link {
   type: string;
   /** On the name that the link points to: when it was last stated. */
   incoming?: Stamp;
+  /** No fact states it. It follows from the two names. */
+  implied?: boolean;
+  /** It leads to a name that is local to a job, which others link to as well. So it joins nothing. */
+  shared?: boolean;
+}
+
+/** The keys of other names that a name is one with, or may be. */
+export interface Kin {
+  /** Those that its platform takes for the same. */
+  spellings?: string[];
+  /** Those that it may mean, as a short name means a qualified one. */
+  candidates?: string[];
+  candidateOf?: string[];
+  /** Those among all these that one snapshot has listed beside it. */
+  listedBeside?: string[];
+  /** Derived: its candidates are several datasets. */
+  isAmbiguous?: boolean;
 }
 
 export interface DeclaredEdge extends Period {
@@ -51,6 +68,7 @@ export interface DatasetSubject extends Subject {
   links: Link[];
   /** Names whose links to this one a steward has cut. */
   unlinked: string[];
+  kin?: Kin;
   /** Columns that lineage names, under the earliest time that it did. */
   columns: [since: Micros, spellings: string[]][];
   /** For each lineage statement about it, the time from which its columns are in `columns`. */
@@ -72,6 +90,8 @@ export interface DatasetSubject extends Subject {
   /** Derived: the key of the dataset that it is a name of, and whether that is shown under it. */
   dataset?: string;
   shown?: boolean;
+  /** Derived, where it differs from `shown`: the dataset is shown under it, its table or another spelling of it. */
+  preferred?: boolean;
   /** Derived: scopes that have claims on another of the dataset's names too. */
   sharedScopes?: string[];
   /** Derived. */

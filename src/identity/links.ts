@@ -3,8 +3,14 @@ import type { Stamp } from '../common/stamp.js';
 import type { DatasetState } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, Link } from '../graph/subjects.js';
+import { formOf, lacksDatabase } from './forms.js';
+import { isLocal } from './local-names.js';
 
 export const MERGE = 'MERGE';
+/** The types of the links that names imply: between spellings, and from a series of parts to its table. */
+export const [SPELLING, PART] = ['SPELLING', 'PART'];
+/** Their stamp, since no fact states them. */
+export const UNDATED: Stamp = '0';
 const SHOWN_TYPES = ['TABLE', MERGE];
 
 /** States that two names are one dataset. */
@@ -17,16 +23,18 @@ export function link(
   cause: Cause,
 ): void {
   if (from.key === to.key) return;
-  const known = to.links.find((other) => other.other === from.key && other.type === type && other.incoming);
+  const known = to.links.find(
+    (other) => other.other === from.key && other.type === type && other.incoming && !other.implied,
+  );
   if (!known) {
     from.links.push({ other: to.key, type });
     to.links.push({ other: from.key, type, incoming: stamp });
     step.changed(from, 'identity', cause);
     step.changed(to, 'identity', cause);
-  } else if (stamp > (known.incoming ?? '')) {
+  } else if (!known.shared && stamp > (known.incoming ?? '')) {
     known.incoming = stamp;
     step.records.put(to.key, to);
-    if (!to.shown && SHOWN_TYPES.includes(type)) step.markStale('dataset', to.key, 'identity', cause);
+    if (!(to.preferred ?? to.shown) && SHOWN_TYPES.includes(type)) step.markStale('dataset', to.key, 'identity', cause);
   }
 }
 
@@ -40,7 +48,7 @@ export function setLinked(step: Step, pair: [DatasetSubject, DatasetSubject], li
 }
 
 function linksOf(subject: DatasetSubject): Link[] {
-  return subject.links.filter(({ other }) => !subject.unlinked.includes(other));
+  return subject.links.filter(({ other, shared }) => !shared && !subject.unlinked.includes(other));
 }
 
 /** The names of one dataset, oldest first. */
@@ -66,8 +74,24 @@ export async function groupOf(step: Step, key: string): Promise<Group> {
   ) as Group;
 }
 
+/** The table of a part, and of that the oldest spelling, unless it has `None` for a database or is a wildcard. */
+function bestSpelling(group: Group, subject: DatasetSubject): DatasetSubject {
+  const spellings = new Set([subject.key]);
+  const linksAt = (key: string): Link[] =>
+    group.filter((one) => one.key === key).flatMap((one) => one.links.filter(({ implied }) => implied));
+  for (const key of spellings) {
+    for (const { other, type, incoming } of linksAt(key)) {
+      if (type === SPELLING) spellings.add(other);
+      const table = type === PART && !incoming && group.find((one) => one.key === other);
+      if (table) return bestSpelling(group, table);
+    }
+  }
+  const named = group.filter(({ key }) => spellings.has(key));
+  return named.find((one) => !lacksDatabase(one) && !formOf(one).isWildcard) ?? (named[0] as DatasetSubject);
+}
+
 /** The name that a steward last merged it into, else the newest TABLE name, else the oldest. */
-export function shownName(group: Group): DatasetSubject {
+export function preferredName(group: Group): { subject: DatasetSubject; isChosen: boolean } {
   const candidates = group.flatMap((subject) =>
     linksOf(subject)
       .filter(({ type, incoming }) => incoming && SHOWN_TYPES.includes(type))
@@ -81,7 +105,14 @@ export function shownName(group: Group): DatasetSubject {
       ({ subject }) => subject.name,
     ),
   );
-  return candidates.at(-1)?.subject ?? group[0];
+  const { subject = group.find((one) => !isLocal(one)) ?? group[0], rank } = candidates.at(-1) ?? {};
+  return { subject, isChosen: rank === SHOWN_TYPES.indexOf(MERGE) };
+}
+
+export function shownName(group: Group): DatasetSubject {
+  if (group.length === 1) return group[0];
+  const { subject, isChosen } = preferredName(group);
+  return isChosen ? subject : bestSpelling(group, subject);
 }
 
 export function linksWithin(group: Group): DatasetState['links'] {

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { keyOf } from '../common/digest.js';
 import { memoisedPair } from '../common/memo.js';
 import type { Name } from '../facts/reports.js';
+import { unquoted } from '../schemas/spellings.js';
+import { partOf } from './parts.js';
 
 /** Enough for the tables of a million columns, at 20 or more to a table. */
 const REMEMBERED_NAMES = 50_000;
@@ -31,6 +33,7 @@ export const namingRulesSchema = z
         }),
       )
       .default([]),
+    keepApart: z.array(pattern).optional(),
   })
   .refine(
     ({ namespaceAliases }) => Object.values(namespaceAliases).every((to) => !Object.hasOwn(namespaceAliases, to)),
@@ -53,12 +56,11 @@ export function keyed(kind: SubjectKind, { namespace, name }: Name): KeyedName {
   return { namespace, name, key: keyOf(kind, namespace, name) };
 }
 
-const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
-
 /** Turns names as they were sent into the names that the graph is keyed by. */
 export class Naming {
   private readonly aliases: Map<string, string>;
   private readonly rewrites: (NamingRules['rewrite'][number] & { expression: RegExp })[];
+  private readonly keptApart: RegExp[];
 
   /** Events repeat the same names without end. */
   private readonly resolvers = { dataset: this.resolverOf('dataset'), job: this.resolverOf('job') };
@@ -66,6 +68,7 @@ export class Naming {
   constructor(readonly rules: NamingRules) {
     this.aliases = new Map(Object.entries(rules.namespaceAliases));
     this.rewrites = rules.rewrite.map((rule) => ({ ...rule, expression: new RegExp(rule.pattern, 'g') }));
+    this.keptApart = (rules.keepApart ?? []).map((source) => new RegExp(source));
   }
 
   namespace(sent: string): string {
@@ -75,9 +78,18 @@ export class Naming {
   /** All but rewriting, which needs a whole name. So this serves for the start of one too. */
   spell(kind: SubjectKind, sent: Name): Name {
     const namespace = this.namespace(sent.namespace);
-    const name = kind === 'dataset' ? sent.name.replace(QUOTED_PART, '$1$2') : sent.name;
+    const name = kind === 'dataset' ? unquoted(sent.name) : sent.name;
     const folds = this.rules.foldCase.some((folded) => this.namespace(folded) === namespace);
     return { namespace, name: folds ? name.toLowerCase() : name };
+  }
+
+  /** Under the rules alone, so that a partition or shard still has its own name. */
+  rewrite(kind: SubjectKind, sent: Name): Name {
+    const { namespace, name } = this.spell(kind, sent);
+    const rewritten = this.rewrites
+      .filter((rule) => rule.kind === kind && this.namespace(rule.namespace ?? namespace) === namespace)
+      .reduce((current, rule) => current.replace(rule.expression, rule.replacement), name);
+    return { namespace, name: rewritten.toWellFormed() || name };
   }
 
   resolve(kind: SubjectKind, sent: Name): KeyedName {
@@ -92,11 +104,9 @@ export class Naming {
 
   private resolverOf(kind: SubjectKind): (namespace: string, name: string) => KeyedName {
     return memoisedPair((sentNamespace, sentName) => {
-      const { namespace, name } = this.spell(kind, { namespace: sentNamespace, name: sentName });
-      const rewritten = this.rewrites
-        .filter((rule) => rule.kind === kind && this.namespace(rule.namespace ?? namespace) === namespace)
-        .reduce((current, rule) => current.replace(rule.expression, rule.replacement), name);
-      return keyed(kind, { namespace, name: rewritten.toWellFormed() || name });
+      const { namespace, name } = this.rewrite(kind, { namespace: sentNamespace, name: sentName });
+      const isWhole = kind === 'job' || this.keptApart.some((expression) => expression.test(name));
+      return keyed(kind, { namespace, name: (!isWhole && partOf({ namespace, name })?.series) || name });
     }, REMEMBERED_NAMES);
   }
 }

@@ -24,12 +24,12 @@ export async function reportedParent(step: Step, run: Run): Promise<Run | undefi
   return parent?.span ? parent : undefined;
 }
 
-function claimantOf(run: Run, start: Stamp, parent: Run | undefined): Claimant {
+function claimantOf(run: Run, start: Stamp, parent: Run | undefined, reconciled: Record<string, string>): Claimant {
   const candidates = [completionOf(run), run.streaming?.[1] ? run.firstRunning : undefined];
   const ends = run.partial ? undefined : candidates.filter(isDefined).sort()[0];
   const endsShared = ends && parent ? latest(ends, completionOf(parent)) : ends;
   return {
-    scope: scopeOf(run),
+    scope: scopeOf(run, parent, reconciled),
     stamp: start,
     run: run.key,
     job: run.job.key,
@@ -47,7 +47,7 @@ export async function claimRun(
   reconciled: Record<string, string> = {},
 ): Promise<void> {
   const [start] = run.span as [Stamp, Stamp];
-  const claimant = claimantOf(run, start, await reportedParent(step, run));
+  const claimant = claimantOf(run, start, await reportedParent(step, run), reconciled);
   const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
   const outputs: string[] = [];
   for (const output of run.outputs) {

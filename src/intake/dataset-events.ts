@@ -11,7 +11,7 @@ import { describedAspects, mentionReported, writtenAspects } from './statements.
 export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {
   const source = DATASET_EVENTS;
   const subject = await mentionReported(step, dataset, stamp, cause);
-  const lifecycle = keyedLifecycle(dataset.lifecycle, step.naming);
+  const lifecycle = keyedLifecycle(dataset, step.naming);
   const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp });
   await say(step, { source, stamp }, [[subject, { ...describedAspects(step, dataset), ...written }]], cause);
   if (lifecycle?.change === 'RENAME' && lifecycle.previous !== subject.key) {

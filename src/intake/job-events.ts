@@ -10,7 +10,7 @@ import { claimLogKeys } from '../lineage/claim-log.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { absorb, widen } from '../runs/absorb.js';
-import { blankRun, endingOf, type Run, runKey } from '../runs/run.js';
+import { blankRun, endingOf, programOf, type Run, runKey } from '../runs/run.js';
 import { Routine, routineKey } from '../store/routine.js';
 import { type Aspects, timelineKey } from '../store/timeline.js';
 import { postedKeysOf } from './claim-run.js';
@@ -73,7 +73,7 @@ async function preload(step: Step, events: readonly JobEvent[]): Promise<void> {
 
 /** All that a run's children depend on. */
 function standingOf(run: Run): string {
-  return `${Boolean(run.span)} ${endingOf(run)?.[0]}`;
+  return `${Boolean(run.span)} ${endingOf(run)?.[0]} ${programOf(run)}`;
 }
 
 function unsighted({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {

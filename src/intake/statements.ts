@@ -5,7 +5,9 @@ import type { DatasetReport, SubjectReport } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../graph/subjects.js';
 import { REPORTED } from './aspects.js';
+import { checkLocal } from '../identity/kin.js';
 import { link } from '../identity/links.js';
+import { isLocal } from '../identity/local-names.js';
 import type { KeyedLifecycle } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
 
@@ -46,14 +48,9 @@ export async function mentionReported(
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
   if (report.tests || report.testRoster) step.touched.tested.add(subject.key);
   for (const { type, ...name } of report.symlinks ?? []) {
-    link(
-      step,
-      subject,
-      await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false),
-      type,
-      stamp,
-      cause,
-    );
+    const other = await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false);
+    link(step, subject, other, type, stamp, cause);
+    if (isLocal(other)) await checkLocal(step, other, cause);
   }
   if (report.lifecycle?.change === 'RENAME') {
     await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);

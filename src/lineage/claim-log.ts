@@ -4,6 +4,7 @@ import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Step } from '../graph/step.js';
 import { jobOf } from '../graph/subjects.js';
+import { jobOfScope } from '../runs/run.js';
 import { Log, type LogHead } from '../store/log.js';
 import type { Records } from '../store/records.js';
 import {
@@ -129,7 +130,7 @@ export class ClaimLog {
   }
 
   private async retirements(entries: readonly RunClaims[]): Promise<(entry: RunClaims) => Micros[]> {
-    const scope = jobOf(this.scope);
+    const scope = jobOf(this.scope) && jobOfScope(this.scope);
     const keys = unique([scope, ...entries.map(({ job }) => job)].filter(isDefined));
     const jobs = indexBy(await mapAll(keys, (key) => this.step.job(key)), ({ key }): string | undefined => key);
     return (entry) => [scope, entry.job].flatMap((key) => jobs.get(key)?.retirements ?? []);

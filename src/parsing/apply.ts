@@ -3,6 +3,7 @@ import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections
 import { type Stamp, startOf, timeOf } from '../common/stamp.js';
 import { type Cause, causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
+import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';
 import { claimRun, postedKeysOf } from '../intake/claim-run.js';
 import { runRows } from '../neo4j/database.js';
@@ -76,6 +77,7 @@ async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): 
 
 export async function applyParses(step: Step, views: Views): Promise<void> {
   if (step.sql.ignored) return;
+  await joinNewNames(step);
   const previews = new Previews(step, views);
   await recallRuns(step, views, previews);
   const runs = [...step.awaitingSql].sort(by(([run]) => run.span?.[0] ?? ''));
@@ -96,4 +98,8 @@ export async function applyParses(step: Step, views: Views): Promise<void> {
     const cause = step.stale.dataset.get(output)?.get(`edges of ${scope}`);
     if (cause) await recite(step, previews, scope, await step.dataset(output), cause);
   }
+  // The SQL has named a known table in a new spelling, so it can be read against that table's schema.
+  if (!(await joinNewNames(step))) return;
+  for (const [run, cause] of runs) step.awaitSql(run, cause);
+  await applyParses(step, views);
 }

@@ -1,5 +1,5 @@
 // What a run asks of the parser, and whether that has been answered.
-import { by, groupBy, mapAll } from '../common/collections.js';
+import { by, groupBy, mapAll, unique } from '../common/collections.js';
 import { sha256, shortDigest } from '../common/digest.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
@@ -8,6 +8,7 @@ import type { ParseKey } from '../facts/reports.js';
 import type { SqlAnswer, SqlContext, SqlTable } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
 import type { KeyedName } from '../identity/naming.js';
+import { isSeries } from '../identity/parts.js';
 import type { KnownParse, Run } from '../runs/run.js';
 import { contextOf } from './context.js';
 import { knownParse } from './parses.js';
@@ -56,15 +57,19 @@ async function tablesOf(
 ): Promise<Table[]> {
   const at = timeOf((run.span as [Stamp, Stamp])[1]);
   const seen = await mapAll(names, async (name) => ({ name, view: await previews.ofName(name.key) }));
-  return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map(([{ name, view }]) => {
+  return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map((alike) => {
+    const [{ name, view }] = alike;
     const others = view?.dataset.names.filter(({ key }) => key !== name.key).sort(by(({ key }) => key)) ?? [];
     const keys = [name, ...others].map(({ key }) => key);
+    // SQL names a shard or partition itself, where the run has only its series.
+    const parts = alike.map((one) => one.name).filter((one) => one.key === name.key && one.name !== name.name);
+    const aliases = [...others.map((other) => other.name), ...unique(parts.map((part) => part.name))];
     return {
       keys,
       namespace: name.namespace,
       name: name.name,
       written: run.outputs.some(({ key }) => keys.includes(key)) || undefined,
-      aliases: others.length > 0 ? others.map((other) => other.name) : undefined,
+      aliases: aliases.length > 0 ? aliases : undefined,
       ...(given.get(name.key) ?? (view && schemaAt(view, at))),
     };
   });
@@ -100,6 +105,10 @@ export async function questionOf(step: Step, previews: Previews, run: Run): Prom
 
   const keyed = unlisted.map((name) => ({ ...name, key: step.naming.resolve('dataset', name).key }));
   const tables = await tablesOf(previews, run, [...listed, ...keyed], given);
-  const isKnown = tables.slice(first.tables.length).some(({ columns, aliases }) => columns || aliases);
+  const isKnown = tables.some((table, index) =>
+    index < first.tables.length
+      ? isSeries(table) && table.aliases?.length !== first.tables[index]?.aliases?.length
+      : table.columns || table.aliases,
+  );
   return isKnown ? ask(step, text, tables) : { ...first, tables };
 }

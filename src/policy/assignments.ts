@@ -8,7 +8,7 @@ import type { Authorship, Declaration, LabelKind } from '../graph/state.js';
 import type { SubjectKind } from '../identity/naming.js';
 import type { Records } from '../store/records.js';
 import { listOf, type NameSelector, type Policy } from './format.js';
-import { anyFits, fitsNames, kindSelected } from './patterns.js';
+import { fitsColumn, fitsNames, kindSelected } from './patterns.js';
 import { tagFor } from './vocabulary.js';
 import type { Word } from './words.js';
 
@@ -52,12 +52,12 @@ export function matcherFor(
   names: readonly Name[],
 ): ((column?: string) => boolean) | undefined {
   if (kindSelected(match) !== kind || !fitsNames(match, kind, names)) return undefined;
-  const spared = except && fitsNames(except, kind, names) ? except : undefined;
+  const spared = except && fitsNames(except, kind, names, true) ? except : undefined;
   if (spared && spared.column === undefined) return undefined;
   return (column) =>
     column === undefined
       ? match.column === undefined
-      : match.column !== undefined && anyFits(match.column, column) && !(spared && anyFits(spared.column, column));
+      : match.column !== undefined && fitsColumn(match, column) && !(spared && fitsColumn(spared, column));
 }
 
 /** Returns what policies have ever declared on a dataset or job, or on a column of it. */

@@ -52,11 +52,16 @@ export async function allHolders(cypher: Cypher): Promise<(Holder & { live: bool
     }));
 }
 
-function selects(policy: Policy, selector: Selector, { kind, names, tags }: Holder): boolean {
+function selects(
+  policy: Policy,
+  selector: Selector,
+  { kind, names, tags }: Holder,
+  isException: boolean = false,
+): boolean {
   const has = (wanted: Selector['tag'], held: readonly (string | undefined)[]): boolean =>
     wanted === undefined || listOf(wanted).some((one) => held.includes(one));
   return (
-    fitsNames(selector, kind, names) &&
+    fitsNames(selector, kind, names, isException) &&
     has(selector.tag, tags) &&
     has(selector.tier, [tierOf(policy, tags)]) &&
     has(selector.domain, valuesOf('domain', tags)) &&
@@ -73,7 +78,7 @@ export function applies(policy: Policy, { match = {}, except }: Rule, holder: Ho
   return (
     kindSelected(match) === holder.kind &&
     selects(policy, match, holder) &&
-    !(except && selects(policy, except, holder))
+    !(except && selects(policy, except, holder, true))
   );
 }
 

@@ -5,6 +5,7 @@ import { formatTime, jointLife, removedAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { MERGE } from '../identity/links.js';
+import { isSeries } from '../identity/parts.js';
 import { possibleTagsOf } from '../labels/labelling.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { inNameOrder } from '../reading/find.js';
@@ -37,11 +38,13 @@ async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState
   const links = await mapAll(needed, async ({ from, to, type }) => {
     const [source, target] = [required(subjects.get(from), 'a name'), required(subjects.get(to), 'a name')];
     const link = target.links.find((other) => other.other === from && other.type === type && other.incoming);
+    if (link?.implied) return { from: plainName(source), to: plainName(target) };
     const stamp = required(link?.incoming, 'a link');
     const position = (type === MERGE && (await evidence.commandAt(timeOf(stamp)))) || (await evidence.stamped(stamp));
     return { from: plainName(source), to: plainName(target), fact: await evidence.cite(position) };
   });
-  return { ...plainName(state), links };
+  const series = state.names.filter(isSeries).map(plainName);
+  return { ...plainName(state), links, series: series.length > 0 ? series : undefined };
 }
 
 export class Roster {

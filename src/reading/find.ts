@@ -8,7 +8,7 @@ import type { Named, Place } from '../feed/entries.js';
 import { type ColumnState, columnKey, type DatasetState } from '../graph/state.js';
 import type { DatasetSubject, Subject } from '../graph/subjects.js';
 import type { SubjectKind } from '../identity/naming.js';
-import { columnFinder, fold } from '../schemas/spellings.js';
+import { columnFinder, fold, unquoted } from '../schemas/spellings.js';
 import { decodeId } from './ids.js';
 import { type Moment, momentKey } from './moment.js';
 import type { Asset, Column, Dataset, Reader } from './reader.js';
@@ -68,7 +68,9 @@ export async function findPlace(
   moment: Moment,
 ): Promise<Asset | undefined> {
   const [holder] = (await findHolder(reader, subject, [column], moment)) ?? [];
-  return holder && reader.find(holder.key + column, moment);
+  if (!holder) return undefined;
+  // An id or a change may be older than the knowledge that the quotes are no part of the name.
+  return (await reader.find(holder.key + column, moment)) ?? reader.find(holder.key + unquoted(column), moment);
 }
 
 function likelyParts(spelling: string | undefined): string[] {

@@ -1,8 +1,10 @@
 import { by, indexBy } from '../common/collections.js';
 import type { Stamp } from '../common/stamp.js';
 import type { Content } from '../facts/content.js';
-import type { DatasetReport, EventType, Facets, JobEvent, Lifecycle, Name } from '../facts/reports.js';
+import type { DatasetReport, EventType, Facets, JobEvent, Name } from '../facts/reports.js';
 import type { Naming } from '../identity/naming.js';
+import { isSeries } from '../identity/parts.js';
+import { isDefaultName } from './programs.js';
 import {
   type KeyedLifecycle,
   type NewestFacets,
@@ -41,7 +43,9 @@ function finder<D extends RunDataset>(list: D[], naming: Naming, blank: (key: st
   };
 }
 
-export function keyedLifecycle(lifecycle: Lifecycle | undefined, naming: Naming): KeyedLifecycle | undefined {
+export function keyedLifecycle({ name, lifecycle }: DatasetReport, naming: Naming): KeyedLifecycle | undefined {
+  // The rows of the other partitions or shards stay.
+  if (lifecycle?.change === 'OVERWRITE' && isSeries(naming.resolve('dataset', name))) return { change: 'WRITE' };
   if (lifecycle?.change !== 'RENAME') return lifecycle;
   return { change: 'RENAME', previous: naming.resolve('dataset', lifecycle.previous).key };
 }
@@ -67,7 +71,7 @@ function absorbUse(use: RunDataset, stamp: Stamp, { usage, rowCount, tests }: Da
 
 function absorbOutput(output: RunOutput, { stamp, job }: JobEvent, report: DatasetReport, naming: Naming): void {
   if (report.columnLineage) noteSql(output, report.columnLineage.digest, Boolean(job.facets.get('sql')));
-  output.lifecycle = newer(output.lifecycle, stamp, keyedLifecycle(report.lifecycle, naming));
+  output.lifecycle = newer(output.lifecycle, stamp, keyedLifecycle(report, naming));
   output.schema = newer(output.schema, stamp, report.schema?.digest);
   absorbUse(output, stamp, report);
   addDigest(output.columnLineage, report.columnLineage);
@@ -112,12 +116,16 @@ export function absorb(run: Run, event: JobEvent, naming: Naming): void {
     run.static = true;
     return;
   }
-  const { facets, parent, partial } = event.run;
+  const { facets, parent, partial, notebook } = event.run;
+  run.notebook = newer(run.notebook, stamp, notebook);
   absorbFacets(run.facets, stamp, facets);
   if (partial) run.partial = true;
   if (parent) {
     const parentJob = naming.resolve('job', parent.job).key;
     const parentRun = runKey(parentJob, parent.runId);
-    if (parentRun !== run.key) run.parent = newer(run.parent, stamp, { run: parentRun, job: parentJob });
+    const hasDefaultName = isDefaultName(parent.job.name) || undefined;
+    if (parentRun !== run.key) {
+      run.parent = newer(run.parent, stamp, { run: parentRun, job: parentJob, hasDefaultName });
+    }
   }
 }

@@ -1,9 +1,10 @@
-import { keyOf, shortDigest } from '../common/digest.js';
+import { KEY_LENGTH, keyOf, shortDigest } from '../common/digest.js';
 import { FIRST_STAMP, type Stamp, timeOf } from '../common/stamp.js';
 import { type Micros, PRESENT } from '../common/time.js';
 import type { KeyedName } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';
 import type { Table } from '../store/records.js';
+import { isDefaultName } from './programs.js';
 
 export type RunState = 'RUNNING' | 'COMPLETED' | 'FAILED' | 'ABORTED';
 
@@ -80,7 +81,9 @@ export interface Run {
   partial?: boolean;
   /** Its job has a `lineage` facet, so inputs are not tied to outputs by default. */
   explicit?: boolean;
-  parent?: Newest<{ run: string; job: string }>;
+  parent?: Newest<{ run: string; job: string; hasDefaultName?: boolean }>;
+  /** The path of the notebook that it ran. */
+  notebook?: Newest<string>;
   /** The earliest and latest start that any of its children has had. */
   children?: [first: Stamp, last: Stamp];
   facets: NewestFacets;
@@ -127,9 +130,30 @@ export function completionOf(run: Run): Stamp | undefined {
   return state === 'COMPLETED' ? stamp : undefined;
 }
 
-/** The job whose runs replace each other's claims. */
-export function scopeOf(run: Run): string {
-  return (run.namedByPlan?.[1] && run.parent?.[1].job) || run.job.key;
+/** What a run's events say of the program behind it, apart from its own name: its notebook, or the job that started it. */
+export function programOf({ notebook, parent }: Run): string | undefined {
+  return notebook?.[1] ?? (parent?.[1].hasDefaultName ? undefined : parent?.[1].job);
+}
+
+/**
+ * The runs that replace each other's claims: those of one job. Under a default name they must be of one program too,
+ * and where nothing tells which it is, they must claim the same. `reconciled` is by output, as the SQL has it.
+ */
+export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, string> = {}): string {
+  const application = run.namedByPlan?.[1] ? run.parent?.[1] : undefined;
+  const job = application?.job ?? run.job.key;
+  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) return job;
+  const program = programOf(run) ?? (parent && programOf(parent));
+  const claims = (): unknown[] => [
+    run.inputs.map(({ key }) => key),
+    run.outputs.map(({ key, columnLineage, explicitLineage }) => [reconciled[key] ?? columnLineage, explicitLineage]),
+  ];
+  return `${job}/${keyOf(program ?? claims())}`;
+}
+
+/** The key of the job that a scope of runs belongs to. */
+export function jobOfScope(scope: string): string {
+  return scope.slice(0, KEY_LENGTH);
 }
 
 function testCounts({ inputs, outputs }: Run): number[] | null {

@@ -1,8 +1,10 @@
 import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
 import { LAST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import type { Life } from '../common/time.js';
+import { FOREVER, type Life } from '../common/time.js';
 import { ASPECT, undatedValue } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
+import { isLocal } from '../identity/local-names.js';
+import { isSeries, tableOf } from '../identity/parts.js';
 import type { Watch } from '../store/replay.js';
 import type { Storage, Timeline } from '../store/timeline.js';
 import { type Drift, driftOf, sourceOf } from './drift.js';
@@ -35,6 +37,10 @@ class LifeFinder {
 
   async find(): Promise<{ life: Life; drift: Drift[] }> {
     const [{ since, key }] = this.group;
+    // A name that several jobs use, each for a table of its own, is no table.
+    if (this.group.every((name) => name.confirmedAt === FOREVER && isLocal(name))) {
+      return { life: [since, since], drift: [] };
+    }
     const life = [since];
     const drift: Drift[] = [];
     const record = ({ stamp, timeline }: Turn, kind: 'DATASET_REMOVED' | 'DATASET_RESTORED'): void => {
@@ -65,10 +71,11 @@ class LifeFinder {
     return first;
   }
 
-  /** Drops and renames that took effect, oldest first. */
+  /** Drops and renames that took effect, oldest first. That of a partition or shard leaves the others. */
   private async drops(): Promise<Turn[]> {
     const turns: Turn[] = [];
-    for (const timeline of this.timelines) {
+    const series = this.group.filter(isSeries).map(({ key }) => key);
+    for (const timeline of this.timelines.filter(({ subject }) => !series.includes(subject))) {
       for (const point of timeline.changes(ASPECT.renamedTo)) {
         if (this.group.every(({ key }) => key !== undatedValue(point))) turns.push({ stamp: point.stamp, timeline });
       }
@@ -81,7 +88,9 @@ class LifeFinder {
   }
 
   private scopes(): Promise<Timeline[]> {
-    return flatMapAll(this.group, async ({ namespace, name }) => {
+    // A scan of the inside of a folder does not speak of the folder.
+    const wholes = this.group.filter((name) => !tableOf(name));
+    return flatMapAll(wholes, async ({ namespace, name }) => {
       const covering = (await scopesIn(this.storage, namespace)).filter(({ prefix }) => name.startsWith(prefix));
       return mapAll(covering, (scope) => scopeTimeline(this.storage, namespace, scope));
     });

@@ -7,7 +7,7 @@ import type { Point, Storage, Timeline } from '../store/timeline.js';
 import { sourceOf } from './drift.js';
 import { type Familiar, familiarAmong } from './familiar.js';
 import { type ListedField, SchemaHistory } from './schema-history.js';
-import { Spellings } from './spellings.js';
+import { Spellings, unquoted } from './spellings.js';
 
 function identify(fields: readonly Field[], spellings: Spellings): ListedField[] {
   const listed = fields.flatMap((field) =>
@@ -16,7 +16,7 @@ function identify(fields: readonly Field[], spellings: Spellings): ListedField[]
       type: field.type,
       nullable: field.nullable,
       description: field.description,
-      name: spellings.isTwin(field.name) ? id : field.name,
+      name: spellings.isTwin(field.name) ? id : unquoted(field.name),
       parent: field.parent === undefined ? undefined : spellings.idsOf(field.parent)[0],
     })),
   );

@@ -1,10 +1,17 @@
 import { getOrAdd, groupBy } from '../common/collections.js';
 
-export function fold(spelling: string): string {
-  return spelling.toLowerCase();
+const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
+
+/** Without the quotes that some connectors keep around a whole part of a dotted name. */
+export function unquoted(name: string): string {
+  return name.includes('"') || name.includes('`') ? name.replace(QUOTED_PART, '$1$2') : name;
 }
 
-/** Which columns a spelling means. Letter case tells columns apart only where one schema lists both. */
+export function fold(spelling: string): string {
+  return unquoted(spelling).toLowerCase();
+}
+
+/** Which columns a spelling means. Letter case and quotes tell columns apart only where one schema lists both. */
 export class Spellings {
   private readonly twins = new Map<string, Set<string>>();
 
@@ -26,7 +33,8 @@ export class Spellings {
   idsOf(spelling: string): string[] {
     const twins = this.twins.get(fold(spelling));
     if (!twins) return [fold(spelling)];
-    return twins.has(spelling) ? [spelling] : [...twins].sort();
+    const exact = [spelling, unquoted(spelling)].find((one) => twins.has(one));
+    return exact === undefined ? [...twins].sort() : [exact];
   }
 }
 
@@ -35,7 +43,7 @@ export function columnFinder<C extends { name: string }>(columns: readonly C[]):
   const byFold = groupBy(columns, ({ name }) => fold(name));
   return (spelling) => {
     const alike = byFold.get(fold(spelling)) ?? [];
-    const exact = alike.filter(({ name }) => name === spelling);
-    return exact.length > 0 ? exact : alike;
+    const exact = alike.find(({ name }) => name === spelling) ?? alike.find(({ name }) => name === unquoted(spelling));
+    return exact ? [exact] : alike;
   };
 }

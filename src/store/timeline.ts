@@ -60,7 +60,7 @@ export class Timeline {
     private readonly storage: Storage,
     readonly key: string,
     readonly source: string,
-    private readonly subject: string,
+    readonly subject: string,
     private readonly head: TimelineHead,
   ) {
     this.log = new Log(storage.records, key, head);

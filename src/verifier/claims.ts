@@ -6,6 +6,7 @@ import { ensure } from './failure.js';
 import type { NamingRules, Proof, ProofAsset, ProofDeclaration, ProofEdge, ProofLabel, Witness } from './format.js';
 import { canonical, facet, itemOf, type Json, object, objects, tagOf } from './json.js';
 import { covers, Names } from './names.js';
+import { isImplied } from './spellings.js';
 import { Testimony } from './testimony.js';
 
 function ruleIn({ name, maskedAs, maskedFrom, description: _, ...rule }: Json): string {
@@ -31,6 +32,10 @@ export class ClaimCheck {
   run(): void {
     const { proof, facts } = this;
     for (const link of proof.datasets.flatMap(({ links }) => links)) {
+      if (link.fact === undefined) {
+        ensure(isImplied(link), `${link.from.name} is no spelling or part of ${link.to.name}.`);
+        continue;
+      }
       ensure(
         statesLink(facts.get(link.fact, 'EVENT', 'COMMAND').payload, this.names, link),
         `Fact ${link.fact} does not join the names ${link.from.name} and ${link.to.name}.`,

@@ -1,7 +1,8 @@
 // The links, tags, owners and blocks that one fact states.
 import type { Name, ProofAsset, ProofDeclaration } from './format.js';
 import { facet, type Json, object, objects, tagOf, text } from './json.js';
-import type { Names } from './names.js';
+import { columnOf, type Names, noteOwnTables } from './names.js';
+import { addressOf } from './spellings.js';
 
 type Declared = Pick<ProofDeclaration, 'kind' | 'name' | 'role'> & { column?: string };
 
@@ -12,13 +13,15 @@ const KINDS = new Map<unknown, Declared['kind']>([
 ]);
 
 function datasetsIn(event: Json): Json[] {
+  noteOwnTables(event);
   return event.job ? [...objects(event.inputs), ...objects(event.outputs)] : [object(event.dataset)];
 }
 
 export function statesLink(payload: Json, names: Names, { from, to }: { from: Name; to: Name }): boolean {
   const pairs = payload.eventTime
     ? datasetsIn(payload).flatMap((dataset) =>
-        objects(facet(dataset, 'symlinks').identifiers).map((other) => [dataset, other]),
+        // A job's own table is linked to the local name that it was sent under.
+        [dataset, ...objects(facet(dataset, 'symlinks').identifiers)].map((other) => [dataset, other]),
       )
     : [payload.command === 'datasetsMerge' ? objects(payload.assets) : []];
   return pairs.some(([one, other]) => names.means('dataset', one, from) && names.means('dataset', other, to));
@@ -52,19 +55,38 @@ function fits(pattern: string, name: string): boolean {
   return whole.startsWith(first) && whole.endsWith(last) && at <= whole.length - last.length;
 }
 
-function selects({ namespace, dataset, column, job }: Json, names: readonly Name[], field?: string): boolean {
-  const anyFits = (patterns: unknown, name: string): boolean =>
-    [patterns ?? '*'].flat().some((one) => typeof one === 'string' && fits(one, name));
-  const isNamed = names.some((one) => anyFits(namespace, one.namespace) && anyFits(dataset, one.name));
-  return !job && isNamed && (field === undefined ? !column : anyFits(column, field));
+/** A pattern for some partitions or shards selects their series. */
+function withoutValues(pattern: string): string {
+  const undated = pattern.replace(/=[^/]+/g, '=*').replace(/([/$])(?:19|20)\d\d[\d/-]*/, '$1*');
+  return undated.replace(/(?<!\d)(?:19|20)\d{2,6}(\*?)$/, 'YYYYMMDD$1');
+}
+
+function selects(
+  { namespace, dataset, column, job }: Json,
+  names: readonly Name[],
+  field: string | undefined,
+  isMatch: boolean,
+): boolean {
+  const anyFits = (patterns: unknown, name: string, read: (pattern: string) => string = String): boolean =>
+    [patterns ?? '*'].flat().some((one) => typeof one === 'string' && fits(read(one), name));
+  const isThere = (one: Name): boolean =>
+    anyFits(namespace, one.namespace) ||
+    anyFits(namespace, addressOf(one.namespace), (pattern) => (pattern.includes('*') ? pattern : addressOf(pattern)));
+  const hasPart = ({ name }: Name): boolean =>
+    isMatch && /\*|YYYYMMDD/.test(name) && anyFits(dataset, name, withoutValues);
+  const isNamed = names.some((one) => isThere(one) && (anyFits(dataset, one.name) || hasPart(one)));
+  return (
+    !job && isNamed && (field === undefined ? !column : anyFits(column, field) || anyFits(column, field, columnOf))
+  );
 }
 
 function assignedBy({ assignments }: Json, names: readonly Name[], column?: string): Declared[] {
   return objects(assignments)
     .filter(
-      ({ match }) => Boolean(object(match).column) === (column !== undefined) && selects(object(match), names, column),
+      ({ match }) =>
+        Boolean(object(match).column) === (column !== undefined) && selects(object(match), names, column, true),
     )
-    .filter(({ except }) => !except || !selects(object(except), names, column))
+    .filter(({ except }) => !except || !selects(object(except), names, column, false))
     .map(({ kind, name, role }) => ({ kind, name, role, column }) as Declared);
 }
 
@@ -97,6 +119,6 @@ export function statesDeclaration(
       made.kind === kind &&
       (kind === 'owner' ? made.name === name : tagOf(made.name) === tagOf(name)) &&
       made.role === role &&
-      made.column?.toLowerCase() === asset.column?.toLowerCase(),
+      (made.column && columnOf(made.column)) === (asset.column && columnOf(asset.column)),
   );
 }

@@ -22,8 +22,10 @@ export interface Question {
 }
 
 export interface ProofDataset extends Name {
-  /** How its other names are joined to it. */
-  links: { from: Name; to: Name; fact: number }[];
+  /** How its other names are joined to it. A link has no fact if the names themselves imply it. */
+  links: { from: Name; to: Name; fact?: number }[];
+  /** Those of its names that stand for many partitions or shards. */
+  series?: Name[];
 }
 
 export interface ProofAsset {
@@ -138,6 +140,7 @@ export interface NamingRules {
   namespaceAliases: Record<string, string>;
   foldCase: string[];
   rewrite: { kind: string; namespace?: string; pattern: string; replacement: string }[];
+  keepApart?: string[];
 }
 
 export interface EnclosedFact {

@@ -1,7 +1,8 @@
 // Which of a proof's datasets a name in a fact means.
 import { ensure } from './failure.js';
 import type { Name, NamingRules, ProofDataset } from './format.js';
-import { object, text } from './json.js';
+import { facet, type Json, object, objects, text } from './json.js';
+import { membersOf } from './spellings.js';
 
 const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
 const NO_RULES: NamingRules = { namespaceAliases: {}, foldCase: [], rewrite: [] };
@@ -10,13 +11,38 @@ export function idOf({ namespace, name }: Name): string {
   return JSON.stringify([namespace, name]);
 }
 
-/** True for a column itself in any letter case, and for a field of it. */
+/** Letter case and quotes do not tell columns apart. */
+export function columnOf(spelling: string): string {
+  return spelling.replace(QUOTED_PART, '$1$2').toLowerCase();
+}
+
+const FLINK_TABLE = 'default_catalog.default_database.';
+/** For each mention in an event of a table in Flink's default catalog: the job whose own table it is. */
+const owners = new WeakMap<Json, Json>();
+
+/** Must be told of an event before the names in it are read. */
+export function noteOwnTables(event: Json): void {
+  const isLocal = ({ name }: Json): boolean => String(name).replace(QUOTED_PART, '$1$2').startsWith(FLINK_TABLE);
+  const datasets = [...objects(event.inputs), ...objects(event.outputs)];
+  if (!datasets.some(isLocal)) return;
+  const sources = datasets
+    .map((dataset) => facet(dataset, 'columnLineage'))
+    .flatMap(({ fields, dataset }) => [
+      dataset,
+      ...Object.values(object(fields)).map((field) => object(field).inputFields),
+    ])
+    .flatMap(objects);
+  for (const mention of [...datasets, ...sources].filter(isLocal)) owners.set(mention, object(event.job));
+}
+
+/** True for a column itself in any spelling, and for a field of it. */
 export function covers(outer: string, column: string): boolean {
-  return `${column.toLowerCase()}.`.startsWith(`${outer.toLowerCase()}.`);
+  return `${columnOf(column)}.`.startsWith(`${columnOf(outer)}.`);
 }
 
 export class Names {
   private readonly datasets = new Map<string, number>();
+  private readonly series: (Name & { members: RegExp })[] = [];
 
   /** The caller checks that facts state the links. */
   constructor(
@@ -29,6 +55,10 @@ export class Names {
         ensure(joined.has(idOf(from)) || joined.has(idOf(to)), `A link of ${dataset.name} joins none of its names.`);
         joined.add(idOf(from)).add(idOf(to));
       }
+      for (const series of dataset.series ?? []) {
+        ensure(joined.has(idOf(series)), `${series.name} is no name of ${dataset.name}.`);
+        this.series.push({ ...series, members: membersOf(series) });
+      }
       for (const id of joined) {
         ensure(!this.datasets.has(id), `Two datasets have the name ${id}.`);
         this.datasets.set(id, index);
@@ -36,12 +66,15 @@ export class Names {
     }
   }
 
-  /** What a name may stand for: itself under the rules, or as it is, since a command may give it as it is shown. */
+  /**
+   * What a name may stand for, the likeliest first: its job's own table or its series, itself under the rules, or
+   * itself as it is, since a command may give it as it is shown.
+   */
   idsOf(kind: 'dataset' | 'job', value: unknown): string[] {
-    const { namespace: sent, name: given } = object(value);
+    const { namespace: sent, name: given, kind: commanded } = object(value);
     const spelling = text(given);
     if (typeof sent !== 'string' || spelling === undefined) return [];
-    const { namespaceAliases, foldCase, rewrite } = this.rules;
+    const { namespaceAliases, foldCase, rewrite, keepApart = [] } = this.rules;
     const alias = (name: string): string =>
       Object.hasOwn(namespaceAliases, name) ? String(namespaceAliases[name]) : name;
     const namespace = alias(sent);
@@ -50,7 +83,19 @@ export class Names {
     const rewritten = rewrite
       .filter((rule) => rule.kind === kind && alias(rule.namespace ?? namespace) === namespace)
       .reduce((name, { pattern, replacement }) => name.replace(new RegExp(pattern, 'g'), replacement), folded);
-    return [idOf({ namespace, name: rewritten.toWellFormed() || folded }), idOf({ namespace: sent, name: spelling })];
+    const name = rewritten.toWellFormed() || folded;
+    const own = [idOf({ namespace, name }), idOf({ namespace: sent, name: spelling })];
+    const job = owners.get(object(value));
+    if (job) {
+      return [
+        ...this.idsOf(kind, { namespace: sent, name: `${unquoted} (${text(job.namespace) ?? ''}/${text(job.name)})` }),
+        ...own,
+      ];
+    }
+    if (kind === 'job' || keepApart.some((pattern) => new RegExp(pattern).test(name))) return own;
+    const series = this.series.filter((one) => one.namespace === namespace && one.members.test(name)).map(idOf);
+    // A part that a snapshot lists has a dataset of its own, which commands mean and events do not.
+    return commanded ? [...own, ...series] : [...series, ...own];
   }
 
   means(kind: 'dataset' | 'job', value: unknown, name: Name | undefined): boolean {

@@ -2,7 +2,7 @@
 import { ensure } from './failure.js';
 import type { Carriage, Transformation } from './format.js';
 import { type Json, objects, text } from './json.js';
-import type { Names } from './names.js';
+import { columnOf, type Names } from './names.js';
 
 /** `from` is absent for a dataset as a whole, and `to` for the whole output. */
 export interface Stated {
@@ -33,7 +33,8 @@ export function statedBy(names: Names, input: Json, to?: string, markedMasked: b
   return { source, from, to, transformations, carriage: carriageOf(transformations, markedMasked) };
 }
 
-const endsOf = ({ source, from, to }: Stated): string => JSON.stringify([source, from, to]).toLowerCase();
+const endsOf = ({ source, from, to }: Stated): string =>
+  JSON.stringify([source, from && columnOf(from), to && columnOf(to)]);
 
 /**
  * A parse adds the edges that the events lack, and types those that they leave untyped. Where it could not see all of

@@ -2,7 +2,7 @@
 import { ensure, Failure } from './failure.js';
 import type { Manner, ProofAsset, Transformation } from './format.js';
 import { canonical, facet, type Json, object, objects, text } from './json.js';
-import { covers, type Names } from './names.js';
+import { columnOf, covers, type Names, noteOwnTables } from './names.js';
 import { type Stated, statedBy, withParse } from './stated.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
@@ -22,7 +22,7 @@ function isNamed({ namespace, name, field }: Json): boolean {
 }
 
 function rootOf(column: string | undefined): string | undefined {
-  return column?.toLowerCase().split('.')[0];
+  return column && columnOf(column).split('.')[0];
 }
 
 function addTo<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
@@ -92,6 +92,7 @@ export class Testimony {
   }
 
   private readJobEvent(event: Json): void {
+    noteOwnTables(event);
     for (const input of objects(event.inputs)) this.inputs.add(this.names.datasetOf(input));
     for (const output of objects(event.outputs)) this.readOutput(output);
     const entries = unlessMalformed(() =>

@@ -3,6 +3,7 @@ import { isDefined, unique } from '../common/collections.js';
 import type { Content } from '../facts/content.js';
 import type { JobEvent, Observation } from '../facts/reports.js';
 import { REGISTER_KEY } from '../findings/finding.js';
+import { indexKeysOf } from '../identity/kin.js';
 import type { Naming } from '../identity/naming.js';
 import { recordKeysOf, runKeysOf } from '../intake/job-events.js';
 import type { Found, Sought } from '../journal/head.js';
@@ -30,11 +31,16 @@ export function soughtFor(observations: readonly Observation[], naming: Naming, 
   const events = jobEventsIn(observations);
   const lacking = (keysOf: typeof runKeysOf): string[] =>
     unique(events.flatMap((event) => keysOf(naming, event))).filter((key) => !cache.has(key));
+  const mayBeNew = events
+    .flatMap(({ inputs, outputs }) => [...inputs, ...outputs])
+    .map(({ name }) => naming.resolve('dataset', name))
+    .filter(({ key }) => !cache.has(key));
+  const others = unique([VERSIONS_KEY, REGISTER_KEY, ...mayBeNew.flatMap(indexKeysOf)]);
   const digests = unique(observations.flatMap(largeContentsOf).map(({ digest }) => digest));
   return {
     contents: digests.filter((digest) => !cache.stored.get(digest)),
     runs: lacking(runKeysOf),
-    records: [...lacking(recordKeysOf), ...[VERSIONS_KEY, REGISTER_KEY].filter((key) => !cache.has(key))],
+    records: [...lacking(recordKeysOf), ...others.filter((key) => !cache.has(key))],
   };
 }
 

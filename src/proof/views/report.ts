@@ -188,7 +188,11 @@ class Report {
 
   private otherNames(): Part {
     const rows = this.proof.datasets.flatMap(({ links }) =>
-      links.map(({ from, to, fact }) => [named(from.name, from.namespace), named(to.name, to.namespace), fact]),
+      links.map(({ from, to, fact }) => [
+        named(from.name, from.namespace),
+        named(to.name, to.namespace),
+        fact ?? 'None needed',
+      ]),
     );
     return rows.length > 0 && html`<h2>Names of one dataset</h2>${table(['Name', 'Is also', 'Fact'], rows)}`;
   }
