@@ -26,6 +26,7 @@ import { tagName } from '../../src/labels/labels.js';
 import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
 import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
+import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './write-facets.js';
 
 export interface Meaning<R> {
   read(facet: JsonObject, warnings: string[]): Partial<R>;
@@ -53,7 +54,9 @@ function readTag(item: unknown, path: string): StatedLabel[] {
   const raw = tag.value ?? '';
   const text = typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw;
   const value = readText(text, `${path}.value`, Number.POSITIVE_INFINITY).trim().toLowerCase();
-  if (value === 'false') return [];
+  if (value === 'false') {
+    return [];
+  }
   const name = ['', 'true'].includes(value) || tagName(value) === key ? key : readLabel(`${key}:${value}`, path);
   return [{ name, column: optionalText(tag.field) }];
 }
@@ -61,7 +64,9 @@ function readTag(item: unknown, path: string): StatedLabel[] {
 function readOwner(item: unknown, path: string): StatedLabel[] {
   const { name, type } = readObject(item, path);
   // Airflow masks any text that equals a secret, and its default owner is often also a password.
-  if (name === '***') return [];
+  if (name === '***') {
+    return [];
+  }
   return [
     { name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' },
   ];
@@ -83,7 +88,9 @@ function textContent(value: unknown): Content<string> | undefined {
 
 function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject): Lifecycle {
   const change = readFilledText(lifecycleStateChange, 'lifecycleStateChange').toUpperCase();
-  if (change === 'DROP') return { change };
+  if (change === 'DROP') {
+    return { change };
+  }
   if (change === 'RENAME' && previousIdentifier) {
     return { change, previous: readName(previousIdentifier, 'previousIdentifier') };
   }
@@ -152,6 +159,8 @@ export const DATASET: Place<DatasetReport> = {
         deleted: { kind: new Content(null) },
       },
     ],
+    ['dbt_model', { read: readDbtModel }],
+    ['subset', { read: readSubset }],
     ['lifecycleStateChange', { read: (facet) => ({ lifecycle: readLifecycle(facet) }) }],
     ['columnLineage', { read: readColumnLineage, malformed: PARTIAL }],
     ['lineage', { read: (facet) => ({ explicitLineage: readExplicitLineage(facet) }), malformed: PARTIAL }],
@@ -199,8 +208,15 @@ export const RUN: Place<RunReport> = {
     ['environment-properties', notebookIn('environment-properties')],
     ['spark_properties', notebookIn('properties')],
     ['test', { read: readTests }],
+    ['dbt_run', { read: readDbtRun }],
+    ['spark_properties', { read: readSparkProperties }],
     ['extractionError', { read: () => ({ partial: true }) }],
   ]),
 };
 
-export const USAGE: Place<Quality> = { id: 'usage', meanings: QUALITY };
+type Usage = Quality & Pick<DatasetReport, 'subset'>;
+
+export const USAGE: Place<Usage> = {
+  id: 'usage',
+  meanings: new Map<string, Meaning<Usage>>([...QUALITY, ['subset', { read: readSubset }]]),
+};

@@ -33,20 +33,34 @@ export const CARRIES = {
   /** These two narrow `values` and `masked`, and only stored edges have them: an unchanged value, and a masked one per row. */
   copy: 8,
   pseudonym: 16,
-  /** The edge has ended, and the rows that it brought are still there. */
-  retained: 32,
+  /** The five bits above, moved by `retained`: the edge has ended, and the rows that it brought are still there. */
+  retained: 31 << 5,
+  /** On a MAY_FEED, in place of all others: a tag crosses it if it is certain, and not if it is only possible. */
+  certainOnly: 1 << 10,
 } as const;
 
+/** What an edge carried, as the rows that it left behind carry it. They are no longer a copy of anything. */
+export function retained(carries: number): number {
+  return carries & (CARRIES.retained | CARRIES.certainOnly) ? carries : (carries & ~CARRIES.copy) << 5;
+}
+
 export function carriageOf(transformations: readonly Transformation[], markedMasked: boolean = false): number {
-  if (transformations.length === 0) return markedMasked ? CARRIES.masked : CARRIES.values;
+  if (transformations.length === 0) {
+    return markedMasked ? CARRIES.masked : CARRIES.values;
+  }
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
-  if (direct.length === 0) return CARRIES.indirect;
+  if (direct.length === 0) {
+    return CARRIES.indirect;
+  }
   return direct.every(({ masking }) => masking) ? CARRIES.masked : CARRIES.values;
 }
 
 /** An edge's bits, with those that narrow them. */
 export function narrowedCarriage(carries: number, transformations: readonly Transformation[]): number {
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
+  if (carries & CARRIES.certainOnly) {
+    return CARRIES.certainOnly;
+  }
   const isAll = (subtype: string): boolean => direct.length > 0 && direct.every((one) => one.subtype === subtype);
   const copy = carries & CARRIES.values && isAll('IDENTITY') ? CARRIES.copy : 0;
   return carries | copy | (carries & CARRIES.masked && !isAll('AGGREGATION') ? CARRIES.pseudonym : 0);
@@ -69,6 +83,8 @@ export interface StatedEdge {
 export interface StatedSource extends Name {
   /** Set where the naming rules have been applied already. */
   key?: string;
+  /** The run's SQL reads it. */
+  read?: boolean;
   /** Only the parse of a run's SQL names it. */
   parsed?: boolean;
 }
@@ -85,6 +101,10 @@ export interface LineageStatement {
   coversColumns: boolean;
   /** It stands for a producer's facets, as corrected by the parse of their run's SQL. */
   reconciled?: boolean;
+  /** Its SQL was followed in full, so nothing flows from the sources that were read but what its edges say. */
+  followed?: boolean;
+  /** Those of `targets` that are stated outright to come from no input. */
+  constants?: string[];
 }
 
 export type SortOfEdge = Omit<StatedEdge, 'source' | 'from' | 'to'>;
@@ -109,6 +129,9 @@ export interface Symlink extends Name {
 
 /** An OVERWRITE leaves none of the rows that were there. */
 export type Lifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { change: 'RENAME'; previous: Name };
+
+/** How dbt builds a table: anew each time, by adding rows until a full refresh, or by only ever adding them. */
+export type Materialization = 'REBUILT' | 'INCREMENTAL' | 'NEVER_REBUILT';
 
 /** The outcome of one test of a dataset's rows. */
 export interface TestResult {
@@ -157,6 +180,9 @@ export interface DatasetReport extends SubjectReport {
   kind?: Content<string | null>;
   symlinks?: Symlink[];
   lifecycle?: Lifecycle;
+  materialization?: Materialization;
+  /** The run wrote only some partitions, locations or rows of it. */
+  subset?: boolean;
   tests?: TestReport;
   testRoster?: Content<TestRoster>;
   /** The rows that a run wrote, or that it found in the table. */
@@ -180,6 +206,10 @@ export interface RunReport {
   notebook?: string;
   /** The producer could not work out all of its lineage. */
   partial?: boolean;
+  /** dbt was told to build its incremental models anew. */
+  fullRefresh?: boolean;
+  /** Spark was told to overwrite only the partitions that it has rows for. */
+  dynamicOverwrite?: boolean;
   /** Those that name no dataset. */
   tests?: TestReport;
 }

@@ -27,7 +27,9 @@ function isOfSort(edge: StatedEdge, { transformations, carries, parsed, partial 
 /** Adds the edge's sort to the list if it is not found there. */
 function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
   for (let place = 0; place < Math.min(sorts.length, COMMON_SORTS); place += 1) {
-    if (isOfSort(edge, sorts[place] as SortOfEdge)) return place;
+    if (isOfSort(edge, sorts[place] as SortOfEdge)) {
+      return place;
+    }
   }
   const { carries, parsed, partial } = edge;
   const transformations = edge.transformations.map(
@@ -39,9 +41,9 @@ function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
 
 /** Keys are put in one order, so that equal statements have one digest. */
 export function packedLineage(statement: LineageStatement): Content<PackedLineage> {
-  const { targets, coversDatasets, coversColumns, reconciled } = statement;
+  const { targets, coversDatasets, coversColumns, reconciled, followed, constants } = statement;
   const sources = statement.sources.map(
-    ({ namespace, name, key, parsed }) => ({ namespace, name, key, parsed }) satisfies Whole<StatedSource>,
+    ({ namespace, name, key, read, parsed }) => ({ namespace, name, key, read, parsed }) satisfies Whole<StatedSource>,
   );
   const sorts: SortOfEdge[] = [];
   const edges = statement.edges.map((edge): PackedLineage['edges'][number] => [
@@ -50,7 +52,7 @@ export function packedLineage(statement: LineageStatement): Content<PackedLineag
     edge.to,
     placeIn(sorts, edge),
   ]);
-  const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled };
+  const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled, followed, constants };
   return Content.built<PackedLineage>(packed satisfies Whole<PackedLineage>);
 }
 

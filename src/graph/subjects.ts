@@ -85,7 +85,7 @@ export interface DatasetSubject extends Subject {
   renameVerdicts: (Dated<RenameStatus> & { column: string })[];
   /** When stewards said that the rows of ended edges are gone. */
   releases?: { at: Micros; column?: string }[];
-  /** Derived: whether such rows are there now, and when the last were found gone. */
+  /** Derived: whether such rows are there now, and the last time that an edge ended or its rows went. */
   retention?: { isOpen: boolean; settledAt?: Micros };
   /** Derived: the key of the dataset that it is a name of, and whether that is shown under it. */
   dataset?: string;
@@ -176,6 +176,8 @@ export const ASPECT = {
   tests: '~tests',
   /** A completed write left none of the rows that were there. */
   overwritten: '~overwritten',
+  /** A completed write is known to have left some. */
+  appended: '~appended',
   /** Followed by the facet's key. The value is empty where it was deleted. */
   facet: '~facet ',
 } as const;

@@ -12,7 +12,8 @@ export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEv
   const source = DATASET_EVENTS;
   const subject = await mentionReported(step, dataset, stamp, cause);
   const lifecycle = keyedLifecycle(dataset, step.naming);
-  const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp });
+  const mode = lifecycle?.change === 'OVERWRITE' && !dataset.subset ? 'REPLACES' : undefined;
+  const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp, mode });
   await say(step, { source, stamp }, [[subject, { ...describedAspects(step, dataset), ...written }]], cause);
   if (lifecycle?.change === 'RENAME' && lifecycle.previous !== subject.key) {
     const aspects = { [ASPECT.renamedTo]: datedValue(stamp, subject.key) };

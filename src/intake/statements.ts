@@ -10,10 +10,13 @@ import { link } from '../identity/links.js';
 import { isLocal } from '../identity/local-names.js';
 import type { KeyedLifecycle } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
+import type { WriteMode } from './write-mode.js';
 
 export function storeAspects(step: Step, values: Record<string, Content | undefined>): Aspects {
   const aspects: Aspects = {};
-  for (const [aspect, content] of Object.entries(values)) if (content) aspects[aspect] = step.contents.add(content);
+  for (const [aspect, content] of Object.entries(values)) {
+    if (content) aspects[aspect] = step.contents.add(content);
+  }
   return aspects;
 }
 
@@ -32,8 +35,12 @@ export function describedAspects(
     [ASPECT.kind]: kind,
     [REPORTED.testRoster]: testRoster,
   });
-  if (tests) aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
-  for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
+  if (tests) {
+    aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
+  }
+  for (const [key, content] of facets) {
+    aspects[ASPECT.facet + key] = content?.digest ?? '';
+  }
   return aspects;
 }
 
@@ -46,17 +53,23 @@ export async function mentionReported(
 ): Promise<DatasetSubject> {
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
-  if (report.tests || report.testRoster) step.touched.tested.add(subject.key);
+  if (report.tests || report.testRoster) {
+    step.touched.tested.add(subject.key);
+  }
   for (const { type, ...name } of report.symlinks ?? []) {
     const other = await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false);
     link(step, subject, other, type, stamp, cause);
-    if (isLocal(other)) await checkLocal(step, other, cause);
+    if (isLocal(other)) {
+      await checkLocal(step, other, cause);
+    }
   }
   if (report.lifecycle?.change === 'RENAME') {
     await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);
   }
   for (const content of [report.schema, report.columnLineage, report.explicitLineage]) {
-    if (content) step.contents.add(content);
+    if (content) {
+      step.contents.add(content);
+    }
   }
   return subject;
 }
@@ -67,14 +80,17 @@ export interface Write {
   lifecycle: KeyedLifecycle | undefined;
   /** When a DROP takes effect. Undefined while it waits for a parent. */
   dropsAt: Stamp | undefined;
+  mode: WriteMode | undefined;
 }
 
-export function writtenAspects({ stamp, schema, lifecycle, dropsAt }: Write): Aspects {
-  if (lifecycle?.change === 'DROP') return dropsAt ? { [ASPECT.dropped]: datedValue(stamp, dropsAt) } : {};
+export function writtenAspects({ stamp, schema, lifecycle, dropsAt, mode }: Write): Aspects {
+  if (lifecycle?.change === 'DROP') {
+    return dropsAt ? { [ASPECT.dropped]: datedValue(stamp, dropsAt), [ASPECT.overwritten]: '' } : {};
+  }
   return {
     [ASPECT.alive]: '',
     ...(schema && { [ASPECT.schema]: schema }),
-    ...(lifecycle?.change === 'OVERWRITE' && { [ASPECT.overwritten]: '' }),
+    ...(mode && { [mode === 'REPLACES' ? ASPECT.overwritten : ASPECT.appended]: '' }),
     ...(lifecycle?.change === 'RENAME' && { [ASPECT.renamedFrom]: datedValue(stamp, lifecycle.previous) }),
   };
 }

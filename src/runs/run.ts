@@ -1,6 +1,7 @@
 import { KEY_LENGTH, keyOf, shortDigest } from '../common/digest.js';
 import { FIRST_STAMP, type Stamp, timeOf } from '../common/stamp.js';
 import { type Micros, PRESENT } from '../common/time.js';
+import type { Materialization } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';
 import type { Table } from '../store/records.js';
@@ -32,6 +33,8 @@ export type KeyedLifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { chan
 export interface RunOutput extends RunDataset {
   schema?: Newest<string>;
   lifecycle?: Newest<KeyedLifecycle>;
+  materialization?: Newest<Materialization>;
+  subset?: boolean;
   /** Digests of lineage statements. */
   columnLineage: string[];
   explicitLineage: string[];
@@ -79,6 +82,8 @@ export interface Run {
   streaming?: Newest<boolean>;
   namedByPlan?: Newest<boolean>;
   partial?: boolean;
+  fullRefresh?: boolean;
+  dynamicOverwrite?: boolean;
   /** Its job has a `lineage` facet, so inputs are not tied to outputs by default. */
   explicit?: boolean;
   parent?: Newest<{ run: string; job: string; hasDefaultName?: boolean }>;
@@ -142,7 +147,9 @@ export function programOf({ notebook, parent }: Run): string | undefined {
 export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, string> = {}): string {
   const application = run.namedByPlan?.[1] ? run.parent?.[1] : undefined;
   const job = application?.job ?? run.job.key;
-  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) return job;
+  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) {
+    return job;
+  }
   const program = programOf(run) ?? (parent && programOf(parent));
   const claims = (): unknown[] => [
     run.inputs.map(({ key }) => key),
@@ -158,7 +165,9 @@ export function jobOfScope(scope: string): string {
 
 function testCounts({ inputs, outputs }: Run): number[] | null {
   const counts = [...inputs, ...outputs].flatMap(({ tests = [] }) => tests.map(([, , count]) => count));
-  if (counts.length === 0) return null;
+  if (counts.length === 0) {
+    return null;
+  }
   return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
 }
 
