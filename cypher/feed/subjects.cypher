@@ -2,4 +2,4 @@
 UNWIND $rows AS key
 MATCH (asset:Asset {key: key})
 RETURN key, CASE WHEN asset:Job THEN 'job' ELSE 'dataset' END AS kind, asset.namespace AS namespace, asset.name AS name,
-  asset.labels AS labels
+  asset.labels AS labels, coalesce(asset.held, asset.labels) AS held

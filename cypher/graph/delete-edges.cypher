@@ -4,5 +4,6 @@ UNWIND $rows AS row
 MATCH (target:Asset {key: row.to})<-[edge]-(source) WHERE elementId(edge) IN row.ids
 WITH source, target, edge, type(edge) AS type
 DELETE edge
-WITH source, target WHERE type IN ['FEEDS', 'FLOWS', 'RETAINS'] AND (source.labels <> [] OR target.labels <> [])
-RETURN source.key AS from, target.key AS to
+WITH source, target, type
+WHERE type = 'MAY_FEED' OR (type IN ['FEEDS', 'RETAINS'] AND (source.labels <> [] OR target.labels <> []))
+RETURN type, source.key AS from, target.key AS to

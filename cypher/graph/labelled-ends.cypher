@@ -1,4 +1,4 @@
 // Follows `create-edges`. The ends that have a label, which may have to cross.
 UNWIND assets AS asset
-WITH asset WHERE asset.labels <> [] OR (asset:Dataset AND asset.held IS NOT NULL)
+WITH asset WHERE asset.labels <> []
 RETURN asset.key AS key

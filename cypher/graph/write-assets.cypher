@@ -7,13 +7,16 @@ WITH 1 AS one
 CALL () {
   UNWIND $createdColumns AS row
   MATCH (dataset:Asset {key: row.dataset})
-  WITH dataset, row, row.shared AS alike
-  WITH dataset, row, alike {.*, wordCount: toInteger(alike.wordCount), labels: range(1, 0)} AS shared
+  OPTIONAL MATCH (dataset)-[:AMONG]->(anyColumn)
+  WITH dataset, anyColumn, row, row.shared AS alike
+  WITH dataset, anyColumn, row, alike {.*, wordCount: toInteger(alike.wordCount), labels: range(1, 0)} AS shared
   UNWIND row.columns AS own
   CREATE (dataset)-[:HAS]->(column:Asset:Column)
   SET column = shared {
     .*, key: own[0], detail: own[1], name: own[2], nameWords: own[3], leaves: own[4], position: toInteger(own[5])
   }
+  WITH column, anyColumn, shared WHERE shared.declared IS NOT NULL OR anyColumn IS NOT NULL
+  FOREACH (_ IN CASE WHEN anyColumn IS NOT NULL THEN [1] END | CREATE (column)-[:AMONG]->(anyColumn))
   WITH column, shared WHERE shared.declared IS NOT NULL
   SET column:Declaring
 }

@@ -1,4 +1,4 @@
 // The edges of some types that lead from assets. Followed by `edge-rows`.
 UNWIND $keys AS key
-MATCH (:Asset {key: key})-[edge:FEEDS|FED|FLOWS|FLOWED|SHAPES|SHAPED|READ_BY|WAS_READ_BY|RETAINS|RETAINED]->()
+MATCH (:Asset {key: key})-[edge:FEEDS|FED|FLOWS|FLOWED|SHAPES|SHAPED|READ_BY|WAS_READ_BY|RETAINS|RETAINED|MAY_FEED|MAY_HAVE_FED]->()
 WHERE type(edge) IN $types AND (edge.blind OR NOT $blindOnly)

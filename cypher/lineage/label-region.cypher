@@ -1,9 +1,12 @@
 // The edges that labels could have come over at a time, and the columns there that have declarations. Most walks meet
 // none, and then nothing is sent. Node ids stand for columns within this one answer, since keys take longer to read.
+// The way of possible tags leads through datasets too, and matters only if there is a doubt on it.
 UNWIND $keys AS key
 MATCH (start:Asset {key: key})
 WITH key, start, COLLECT {
-  MATCH (start)(()-[edge:FEEDS|FED|RETAINS|RETAINED WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since]->())+(column)
+  MATCH (start)(()-[edge:FEEDS|FED|RETAINS|RETAINED|MAY_FEED|MAY_HAVE_FED|HAS|AMONG
+    WHERE edge.carries IS NULL OR (edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since)
+  ]->())+(column)
   RETURN DISTINCT column
 } AS beyond
 WHERE any(column IN beyond WHERE column:Declaring)
@@ -13,7 +16,10 @@ CALL (walks) {
   UNWIND walk AS column
   RETURN collect(DISTINCT column) AS beyond
 }
-WITH starts, first, beyond, [column IN beyond WHERE column:Declaring] AS declaring
+WITH starts, first, beyond WHERE NOT $needsDoubt OR any(column IN first + beyond WHERE EXISTS {
+  (column)-[doubt:MAY_FEED|MAY_HAVE_FED]->() WHERE doubt.since <= $at AND doubt.until > $since
+})
+WITH starts, first, beyond, [column IN beyond WHERE column:Declaring AND NOT column:AnyColumn] AS declaring
 CALL (declaring) {
   UNWIND declaring AS column
   MATCH (dataset)-[:HAS]->(column)
@@ -21,9 +27,9 @@ CALL (declaring) {
 }
 RETURN starts, COLLECT {
   UNWIND first + beyond AS column
-  MATCH (column)-[edge:FEEDS|FED|RETAINS|RETAINED]->(other)
-  WHERE edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since
-  RETURN [id(column), id(other), edge.carries]
+  MATCH (column)-[edge:FEEDS|FED|RETAINS|RETAINED|MAY_FEED|MAY_HAVE_FED|HAS|AMONG]->(other)
+  WHERE edge.carries IS NULL OR (edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since)
+  RETURN [id(column), id(other), coalesce(edge.carries, $within), type(edge) STARTS WITH 'MAY_']
 } AS edges,
   [column IN declaring | [id(column), column.detail, column.labels]] AS declaring,
   [dataset IN datasets | [dataset.detail, dataset.labels]] AS datasets

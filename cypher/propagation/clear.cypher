@@ -1,9 +1,15 @@
-// Takes a tag, certain or possible, from every column and dataset that it travelled to, as its rule has changed.
-MATCH (dataset:Dataset) WHERE $tag IN coalesce(dataset.held, dataset.labels) OR $possible IN dataset.labels
-MATCH (dataset)-[:HAS*0..1]->(asset)
-WITH asset, CASE WHEN asset:Dataset THEN $possible ELSE $tag END AS label
-WHERE label IN asset.labels
-WITH asset, label, [other IN asset.labels WHERE other <> label] AS left
+// Takes a tag, certain or possible, from every asset that it travelled to, as its rule has changed. A dataset's certain
+// tags did not travel: they follow from its own and its columns'.
+MATCH (dataset:Dataset)
+WHERE any(label IN dataset.labels + coalesce(dataset.held, []) WHERE label IN [$tag, $possible])
+  OR EXISTS { (dataset)-[:AMONG]->(anyColumn) WHERE $possible IN anyColumn.labels }
+MATCH (dataset)-[:HAS|AMONG*0..1]->(asset)
+WITH asset, [label IN asset.labels WHERE label = $possible OR (label = $tag AND asset:Column)] AS taken
+WHERE size(taken) > 0
+WITH asset, taken, [label IN asset.labels WHERE NOT label IN taken] AS left
 SET asset.labels = CASE WHEN size(left) > 0 THEN left ELSE range(1, 0) END,
-  asset.formed = [other IN asset.formed WHERE other <> label]
+  asset.formed = [label IN asset.formed WHERE NOT label IN taken],
+  asset.suspected = [label IN asset.suspected WHERE NOT label IN taken]
+WITH asset, taken
+UNWIND taken AS label
 RETURN label, collect(asset.key) AS keys

@@ -1,15 +1,19 @@
-// A dataset's possible tags start from what is held across its blind edges. Labels are 't:TAG' and 'p:TAG'.
+// Works out which possible tags start at these assets, and at those that they may feed: the tags that are certain at
+// the near end of a MAY_FEED. Labels are 't:TAG' and 'p:TAG'. Those that travel the other way are left as they are.
+// Returns the assets where that has changed.
 UNWIND $rows AS key
-MATCH (dataset:Asset {key: key})
-SET dataset.declared = COLLECT {
-  MATCH (source)-[edge:FLOWS]->(dataset) WHERE edge.blind
-  UNWIND coalesce(source.held, source.labels) AS label
-  WITH label WHERE label STARTS WITH 't:' AND NOT label IN $notDownstream
-  RETURN 'p' + substring(label, 1) AS possible
-  UNION
-  WITH dataset WHERE size($upstream) > 0
-  MATCH (dataset)-[edge:FLOWS]->(target) WHERE edge.blind
-  UNWIND coalesce(target.held, target.labels) AS label
-  WITH label WHERE label IN $upstream
-  RETURN 'p' + substring(label, 1) AS possible
-}
+MATCH (start:Asset {key: key})
+UNWIND [start] + [(start)-[:MAY_FEED]->(heir) | heir] AS asset
+WITH asset, min(key) AS near
+WITH asset, near, coalesce(asset.suspected, []) AS before, COLLECT {
+  MATCH (source)-[edge:MAY_FEED]->(asset)
+  MATCH (holder:Asset {key: coalesce(source.dataset, source.key)})
+  UNWIND coalesce(holder.held, holder.labels) AS label
+  WITH edge, label WHERE label STARTS WITH 't:' AND edge.carries IN coalesce($crosses[label], $usual)
+  WITH DISTINCT 'p' + substring(label, 1) AS possible WHERE NOT possible IN coalesce(asset.blocked, [])
+  RETURN possible
+} AS found
+WITH asset, near, before, found + [label IN before WHERE (label IN $upstream) <> $isUpstream] AS after
+WHERE size(after) <> size(before) OR any(label IN after WHERE NOT label IN before)
+SET asset.suspected = after, asset:Declaring
+RETURN asset.key AS key, near

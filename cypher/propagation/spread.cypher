@@ -1,5 +1,6 @@
 // Gives a label to each seed that is due it, and to all that lack it beyond. Each walk sees what the one before did,
-// so no asset is visited twice. Only a Declaring asset has `declared`, `formed` and `blocked`.
+// so no asset is visited twice. Only a Declaring asset has `declared`, `formed`, `suspected` and `blocked`.
+// HAS and AMONG lie within one dataset, and carry what $within says.
 UNWIND $rows AS row
 WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
 UNWIND keys AS key
@@ -7,10 +8,12 @@ MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
   WHERE NOT label IN seed.labels
-    AND (label IN seed.declared OR label IN seed.formed OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
-      MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(seed) WHERE edge.carries IN crosses AND label IN carrier.labels
+    AND (label IN seed.declared OR label IN seed.formed OR label IN seed.suspected
+    OR (NOT barrier IN coalesce(seed.blocked, []) AND EXISTS {
+      MATCH (carrier)-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG]->(seed)
+      WHERE coalesce(edge.carries, $within) IN crosses AND label IN carrier.labels
     }))
-  MATCH (seed)(()-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]->(heir
+  MATCH (seed)(()-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG WHERE coalesce(edge.carries, $within) IN crosses]->(heir
     WHERE NOT label IN heir.labels AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached

@@ -7,19 +7,22 @@ UNWIND keys AS key
 MATCH (seed:Asset {key: key})
 CALL (seed, label, barrier, crosses) {
   WITH seed
-  WHERE label IN seed.labels AND NOT label IN coalesce(seed.declared, []) + coalesce(seed.formed, [])
+  WHERE label IN seed.labels
+    AND NOT label IN coalesce(seed.declared, []) + coalesce(seed.formed, []) + coalesce(seed.suspected, [])
   WITH seed
   WHERE barrier IN seed.blocked OR NOT EXISTS {
-    MATCH (seed)(()<-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]-(carrier
+    MATCH (seed)(()<-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG WHERE coalesce(edge.carries, $within) IN crosses]-(carrier
       WHERE label IN carrier.labels
-        AND (NOT carrier:Declaring OR label IN carrier.declared OR label IN carrier.formed
+        AND (NOT carrier:Declaring OR label IN carrier.declared OR label IN carrier.formed OR label IN carrier.suspected
           OR NOT barrier IN coalesce(carrier.blocked, []))
     ))+(origin)
-    WITH DISTINCT origin WHERE origin:Declaring AND (label IN origin.declared OR label IN origin.formed)
+    WITH DISTINCT origin
+    WHERE origin:Declaring AND (label IN origin.declared OR label IN origin.formed OR label IN origin.suspected)
     RETURN origin
   }
-  MATCH (seed)(()-[edge:FEEDS|FLOWS|RETAINS WHERE edge.carries IN crosses]->(heir
-    WHERE label IN heir.labels AND (NOT heir:Declaring OR NOT label IN coalesce(heir.declared, []) + coalesce(heir.formed, []))
+  MATCH (seed)(()-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG WHERE coalesce(edge.carries, $within) IN crosses]->(heir
+    WHERE label IN heir.labels AND (NOT heir:Declaring
+      OR NOT label IN coalesce(heir.declared, []) + coalesce(heir.formed, []) + coalesce(heir.suspected, []))
   ))*(reached)
   WITH DISTINCT reached
   WITH reached, reached {.key, .labels} AS own
@@ -33,9 +36,9 @@ UNWIND range(0, size(stripped) - 1, 500) AS start
 WITH index, label, crosses, stripped, stripped[start..start + 500] AS some, keys[start..start + 500] AS keys
 CALL (some, stripped, label, crosses) {
   UNWIND some AS asset
-  MATCH (carrier)-[edge:FEEDS|FLOWS|RETAINS]->(asset)
+  MATCH (carrier)-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG]->(asset)
   // The first test only spares the reading of properties.
-  WHERE NOT carrier IN stripped AND label IN carrier.labels AND edge.carries IN crosses
+  WHERE NOT carrier IN stripped AND label IN carrier.labels AND coalesce(edge.carries, $within) IN crosses
   RETURN collect(DISTINCT asset.key) AS fed
 }
 RETURN index, keys, fed

@@ -1,7 +1,7 @@
 import { isDefined } from '../common/collections.js';
 import { sortPrefix } from '../graph/rows.js';
 import type { Naming, SubjectKind } from '../identity/naming.js';
-import { type Label, labelOf, PREFIX, tagName } from '../labels/labels.js';
+import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../labels/labels.js';
 
 export interface AssetFilter {
   namespace?: string | null;
@@ -19,6 +19,8 @@ export interface AssetFilter {
 export interface LabelConditions {
   all: Label[];
   any: Label[] | null;
+  /** A dataset has a possible tag in one of two forms. */
+  possible: Label[] | null;
   none: Label[];
   present: string[];
   absent: string[];
@@ -27,7 +29,7 @@ export interface LabelConditions {
 export function labelConditions(filter: AssetFilter): LabelConditions {
   const { tag, tags, anyTags, possibleTag, owner, untagged, unowned } = filter;
   const asTag = (name: string): Label => labelOf('tag', tagName(name));
-  const possible = [possibleTag].filter(isDefined);
+  const possible = isDefined(possibleTag) ? labelOf('possible', tagName(possibleTag)) : undefined;
   const prefixesWhere = (lacking: boolean): string[] => [
     ...(untagged === lacking ? [PREFIX.tag] : []),
     ...(unowned === lacking ? [PREFIX.owner] : []),
@@ -35,11 +37,11 @@ export function labelConditions(filter: AssetFilter): LabelConditions {
   return {
     all: [
       ...[tag, ...(tags ?? [])].filter(isDefined).map(asTag),
-      ...possible.map((name) => labelOf('possible', tagName(name))),
       ...(isDefined(owner) ? [labelOf('owner', owner.trim())] : []),
     ],
     any: anyTags?.map(asTag) ?? null,
-    none: possible.map(asTag),
+    possible: possible ? [possible, rolledUpAs(possible)] : null,
+    none: possible ? [asCertain(possible)] : [],
     present: prefixesWhere(false),
     absent: prefixesWhere(true),
   };

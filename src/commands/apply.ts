@@ -15,7 +15,15 @@ import { ClaimLog } from '../lineage/claim-log.js';
 import { nameColumns } from '../lineage/post-claims.js';
 import { statement } from '../neo4j/statements.js';
 import { applyPolicy } from '../policy/apply.js';
-import { type Command, type CommandNamed, DECLARING, type EdgeEnds, type Target, WITHDRAWING } from './command.js';
+import {
+  type Command,
+  type CommandNamed,
+  DECLARING,
+  type EdgeEnds,
+  type Target,
+  type WITHDRAWING,
+  withdraws,
+} from './command.js';
 import { respellPolicy, respellTag } from './respell.js';
 
 const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');
@@ -36,6 +44,7 @@ class Applier {
     switch (command.command) {
       case 'tagsAdd':
       case 'tagsBlock':
+      case 'tagsRuleOut':
       case 'ownersAdd':
         return this.declare(command as CommandNamed<keyof typeof DECLARING>);
       case 'tagsRemove':
@@ -85,7 +94,9 @@ class Applier {
       case 'edgeDeclare':
         return this.declareEdge(command.edges[0], command.transformations);
       case 'edgeWithdraw':
-        for (const ends of command.edges) await this.endEdge(ends);
+        for (const ends of command.edges) {
+          await this.endEdge(ends);
+        }
         return;
       default:
         return;
@@ -117,8 +128,13 @@ class Applier {
           standing.spelling = undefined;
           this.step.records.put(subject.key, subject);
         }
-        if (standing && standing.role === role) continue;
-        if (standing) standing.until = this.at;
+        // An earlier rule-out may have lapsed, so a new one always counts.
+        if (standing && standing.role === role && kind !== 'ruleOut') {
+          continue;
+        }
+        if (standing) {
+          standing.until = this.at;
+        }
         const declaration = extended(this.authorship, {
           kind,
           name,
@@ -138,10 +154,10 @@ class Applier {
   private async withdraw({ command, assets, names }: CommandNamed<keyof typeof WITHDRAWING>): Promise<void> {
     for (const { subject, column } of await this.subjects(assets)) {
       for (const declaration of subject.declarations) {
-        const { kind, name, spelling, until } = declaration;
+        const { name, spelling, until } = declaration;
         if (
           until !== FOREVER ||
-          kind !== WITHDRAWING[command] ||
+          !withdraws(command, declaration) ||
           declaration.column !== column ||
           !names.some((given) => given === name || given === spelling)
         ) {
@@ -189,11 +205,17 @@ class Applier {
 
   private async relink([from, to]: [Target, Target], linked: boolean): Promise<void> {
     const pair: [DatasetSubject, DatasetSubject] = [await this.dataset(from), await this.dataset(to)];
-    if (pair[0] === pair[1]) return;
+    if (pair[0] === pair[1]) {
+      return;
+    }
     await joinNewNames(this.step);
     setLinked(this.step, pair, linked, this.cause);
-    for (const subject of pair) await relink(this.step, subject, this.cause);
-    if (linked) link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
+    for (const subject of pair) {
+      await relink(this.step, subject, this.cause);
+    }
+    if (linked) {
+      link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
+    }
   }
 
   private async endEdge({ from, to }: EdgeEnds): Promise<void> {

@@ -15,8 +15,13 @@ export interface Target extends Name {
   column?: string;
 }
 
-export const DECLARING = { tagsAdd: 'tag', tagsBlock: 'block', ownersAdd: 'owner' } as const;
+export const DECLARING = { tagsAdd: 'tag', tagsBlock: 'block', tagsRuleOut: 'ruleOut', ownersAdd: 'owner' } as const;
 export const WITHDRAWING = { tagsRemove: 'tag', tagsUnblock: 'block', ownersRemove: 'owner' } as const;
+
+/** Lifting a block lifts a rule-out too, which is a block of possible tags alone. */
+export function withdraws(command: keyof typeof WITHDRAWING, { kind }: { kind: string }): boolean {
+  return WITHDRAWING[command] === (kind === 'ruleOut' ? 'block' : kind);
+}
 
 export interface EdgeEnds {
   from: Target;
@@ -121,7 +126,9 @@ export function isErasure(
 export type CommandNamed<N extends Command['command']> = Command & { command: N };
 
 export function targetsOf(command: Command): Target[] {
-  if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
+  if ('edges' in command) {
+    return command.edges.flatMap(({ from, to }) => [from, to]);
+  }
   return 'assets' in command ? command.assets : [];
 }
 

@@ -24,10 +24,28 @@ import {
   type Target,
   type UserError,
   WITHDRAWING,
+  withdraws,
 } from './command.js';
 
 function distinct(targets: readonly Target[]): Target[] {
   return uniqueBy(targets, (target) => JSON.stringify(target));
+}
+
+/** Ruling a tag out leaves a certain one where it is, which the steward must not take for done. */
+async function checkNotCertain(
+  reader: Reader,
+  found: readonly (Found & { field: string[] })[],
+  tags: readonly string[],
+): Promise<void> {
+  for (const { asset, field } of found) {
+    if (isA('job', asset)) {
+      throw Refusal.of('INVALID', field, `${dottedName(asset)} is a job, and has no possible tags.`);
+    }
+    const certain = isA('column', asset) && tags.find((tag) => asset.presentLabels.includes(labelOf('tag', tag)));
+    if (certain) {
+      throw Refusal.of('DECLARED_ELSEWHERE', field, await explainElsewhere(reader, asset, 'tag', certain));
+    }
+  }
 }
 
 export async function prepareDeclaration(
@@ -43,8 +61,13 @@ export async function prepareDeclaration(
   const kind = DECLARING[command];
   const labels = labelNames(kind === 'owner' ? 'owner' : 'tag', names);
   const found = await allKnown(reader, assets);
-  if (kind === 'block') {
+  if (kind === 'block' || kind === 'ruleOut') {
     filledText(reason ?? '', ['reason']);
+  }
+  if (kind === 'ruleOut') {
+    await checkNotCertain(reader, found, labels);
+  }
+  if (kind === 'block') {
     const other = found.find(({ asset }) => !isA('column', asset));
     if (other) {
       throw Refusal.of(
@@ -59,7 +82,9 @@ export async function prepareDeclaration(
 
 /** Returns a test of whether a spelling that a steward once used means this column, or no column for another asset. */
 export async function spellingTest(reader: Reader, asset: Asset): Promise<(spelling: string | undefined) => boolean> {
-  if (!isA('column', asset)) return (spelling) => spelling === undefined;
+  if (!isA('column', asset)) {
+    return (spelling) => spelling === undefined;
+  }
   const siblings = await reader.columnsOf({ ...asset, key: asset.holder.key });
   const find = columnFinder(
     siblings.map(({ state }) => state).filter(({ name }) => fold(name) === fold(asset.state.name)),
@@ -68,14 +93,20 @@ export async function spellingTest(reader: Reader, asset: Asset): Promise<(spell
 }
 
 /** What stewards have declared on an asset, under whichever of its names and spellings. */
-async function declaredByApi(reader: Reader, asset: Asset, kind: string): Promise<{ name: string; target: Target }[]> {
+async function declaredByApi(
+  reader: Reader,
+  asset: Asset,
+  command: keyof typeof WITHDRAWING,
+): Promise<{ name: string; target: Target }[]> {
   const { holder } = asset;
   const subjects =
     holder.kind === 'dataset' ? await subjectsOf(reader, holder) : [await reader.records.get<Subject>(holder.key)];
   const means = await spellingTest(reader, asset);
   return subjects.filter(isDefined).flatMap(({ namespace, name, declarations }) =>
     declarations
-      .filter((declaration) => declaration.until === FOREVER && declaration.kind === kind && means(declaration.column))
+      .filter(
+        (declaration) => declaration.until === FOREVER && withdraws(command, declaration) && means(declaration.column),
+      )
       .map((declaration) => ({
         name: declaration.name,
         target: { kind: holder.kind, namespace, name, column: declaration.column },
@@ -87,23 +118,35 @@ async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'own
   const trail = await nearestTrail(reader, { asset, label: labelOf(sort, name) });
   const [declaration] = trail?.declarations ?? [];
   const has = `${dottedName(asset)} has the ${sort} ${name}`;
-  if (!trail || !declaration) return `${has} from elsewhere.`;
+  if (!trail || !declaration) {
+    return `${has} from elsewhere.`;
+  }
   const job = declaration.job === undefined ? undefined : await reader.get(declaration.job, NOW);
   const facet =
     declaration.source === 'POLICY' ? 'policy' : `facet of ${job ? `the job ${job.state.name}` : 'a dataset event'}`;
   const origin = trail.origin === asset.key ? undefined : await reader.get(trail.origin, NOW);
-  if (!origin && declaration.source === 'POLICY') return `${has} from the policy. Change its pattern there.`;
-  if (!origin) return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
+  if (!origin && declaration.source === 'API') {
+    return `${has}, which was declared on it. Remove it with tagsRemove.`;
+  }
+  if (!origin && declaration.source === 'POLICY') {
+    return `${has} from the policy. Change its pattern there.`;
+  }
+  if (!origin) {
+    return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
+  }
 
   const remedies = [declaration.source === 'API' ? 'Remove it there' : `Take it out of the ${facet}`];
   if (declaration.cover?.awaitingReview && trail.path().length === 0) {
     remedies.push('reject the rename with renameReject');
   }
-  if (trail.path().some(({ carries }) => carries === CARRIES.retained)) {
+  if (trail.path().some(({ carries }) => carries & CARRIES.retained)) {
     remedies.push('release the old rows with tagsRelease');
   }
-  if (sort === 'owner') remedies.push('declare another owner here');
-  else if (isA('column', asset) && origin.key !== asset.holder.key) remedies.push('block it here with tagsBlock');
+  if (sort === 'owner') {
+    remedies.push('declare another owner here');
+  } else if (isA('column', asset) && origin.key !== asset.holder.key) {
+    remedies.push('block it here with tagsBlock');
+  }
   return `${has} from ${dottedName(origin)}. ${remedies.join(', or ')}.`;
 }
 
@@ -120,7 +163,7 @@ export async function prepareWithdrawal(
     target,
     field,
   }: Found & { field: string[] }): Promise<{ targets: Target[]; errors: UserError[] }> => {
-    const own = (await declaredByApi(reader, asset, kind)).filter(({ name }) => labels.includes(name));
+    const own = (await declaredByApi(reader, asset, command)).filter(({ name }) => labels.includes(name));
     const has = kind === 'block' ? [] : await labelsOf(reader, asset);
     const elsewhere = labels.filter(
       (name) => has.includes(labelOf(sort, name)) && !own.some((declared) => declared.name === name),
@@ -136,7 +179,9 @@ export async function prepareWithdrawal(
   };
   const findings = await mapAll(await allKnown(reader, assets), examine);
   const errors = findings.flatMap((finding) => finding.errors);
-  if (errors.length > 0) throw new Refusal(errors);
+  if (errors.length > 0) {
+    throw new Refusal(errors);
+  }
   return { command, assets: distinct(findings.flatMap(({ targets }) => targets)), names: labels };
 }
 
@@ -144,9 +189,10 @@ export async function prepareRelease(reader: Reader, assets: readonly AssetRef[]
   filledText(reason, ['reason']);
   const found = await allKnown(reader, assets);
   const retains = async ({ asset }: Found): Promise<boolean> => {
-    const columns = isA('dataset', asset) ? await reader.columnsOf(asset) : [asset];
-    const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['RETAINS'], moment: NOW });
-    return (await flatMapAll(columns, ({ key }) => edgesOf(key))).length > 0;
+    const columns = isA('dataset', asset) ? await reader.columnsOf(asset) : [];
+    const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['RETAINS', 'MAY_FEED'], moment: NOW });
+    const edges = await flatMapAll([asset, ...columns], ({ key }) => edgesOf(key));
+    return edges.some(({ carries }) => carries & CARRIES.retained);
   };
   const clean = found[(await mapAll(found, retains)).indexOf(false)];
   if (clean) {
@@ -161,7 +207,9 @@ export async function unlessByPolicy(reader: Reader, command: Command): Promise<
     'tag' in command
       ? (['tag', command.tag.name] as const)
       : (['owner', (command as CommandNamed<'ownerDefine'>).owner.name] as const);
-  if (!(await definitionsAt(reader.records, kind, PRESENT)).get(name)?.byPolicy) return command;
+  if (!(await definitionsAt(reader.records, kind, PRESENT)).get(name)?.byPolicy) {
+    return command;
+  }
   throw Refusal.of('DECLARED_ELSEWHERE', [kind, 'name'], `The policy defines the ${kind} ${name}. Change it there.`);
 }
 

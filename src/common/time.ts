@@ -36,6 +36,25 @@ export function meets(period: Period, { since, at }: { since: Micros; at: Micros
   return period.since <= at && since < period.until;
 }
 
+/** The part of a period that lies within another. It is empty if they do not meet. */
+export function overlap<P extends Period>(period: P, other: Period): P {
+  return { ...period, since: Math.max(period.since, other.since), until: Math.min(period.until, other.until) };
+}
+
+/** What is left of some periods once the gaps are cut out of them. */
+export function without<P extends Period>(periods: readonly P[], gaps: readonly Period[]): P[] {
+  return gaps.reduce(
+    (left, gap) =>
+      left
+        .flatMap((period) => [
+          overlap(period, { since: EARLIEST, until: gap.since }),
+          overlap(period, { since: gap.until, until: FOREVER }),
+        ])
+        .filter(({ since, until }) => since < until),
+    periods.filter(({ since, until }) => since < until),
+  );
+}
+
 /** Joins periods that touch or overlap and are alike by `keyOf`. Empty ones are dropped. */
 export function mergePeriods<P extends Period>(periods: readonly P[], keyOf: (period: P) => string): P[] {
   const keyed = periods.filter(({ since, until }) => since < until).map((period) => ({ key: keyOf(period), period }));
@@ -49,8 +68,11 @@ export function mergePeriods<P extends Period>(periods: readonly P[], keyOf: (pe
   let previousKey: string | undefined;
   for (const { key, period } of keyed) {
     const last = merged.at(-1);
-    if (last && key === previousKey && period.since <= last.until) last.until = Math.max(last.until, period.until);
-    else merged.push({ ...period });
+    if (last && key === previousKey && period.since <= last.until) {
+      last.until = Math.max(last.until, period.until);
+    } else {
+      merged.push({ ...period });
+    }
     previousKey = key;
   }
   return merged;
@@ -64,9 +86,13 @@ export function slicePeriods<P extends Period>(periods: readonly P[]): (Period &
   let holding: P[] = [];
   for (const [index, since] of cuts.entries()) {
     holding = [...holding];
-    while (waiting.at(-1)?.since === since) holding.push(waiting.pop() as P);
+    while (waiting.at(-1)?.since === since) {
+      holding.push(waiting.pop() as P);
+    }
     holding = holding.filter(({ until }) => until > since);
-    if (holding.length > 0) slices.push({ since, until: cuts[index + 1] as Micros, holding });
+    if (holding.length > 0) {
+      slices.push({ since, until: cuts[index + 1] as Micros, holding });
+    }
   }
   return slices;
 }
@@ -86,8 +112,14 @@ export type Life = Micros[];
 
 export function isLive(life: Life, at: Micros): boolean {
   let flips = 0;
-  for (const time of life) if (time <= at) flips += 1;
+  for (const time of life) {
+    if (time <= at) flips += 1;
+  }
   return flips % 2 === 1;
+}
+
+export function livePeriods(life: Life): Period[] {
+  return life.flatMap((since, index) => (index % 2 === 0 ? [{ since, until: life[index + 1] ?? FOREVER }] : []));
 }
 
 export function removedAt(life: Life, at: Micros): Micros | null {
@@ -97,10 +129,14 @@ export function removedAt(life: Life, at: Micros): Micros | null {
 /** Live while all of them are. */
 export function jointLife(...lives: Life[]): Life {
   const noneHasEnded = lives.length > 0 && lives.every(({ length }) => length === 1);
-  if (noneHasEnded) return [Math.max(...lives.map(([born]) => born as Micros))];
+  if (noneHasEnded) {
+    return [Math.max(...lives.map(([born]) => born as Micros))];
+  }
   const joint: Life = [];
   for (const time of lives.flat().sort((a, b) => a - b)) {
-    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) joint.push(time);
+    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) {
+      joint.push(time);
+    }
   }
   return joint;
 }

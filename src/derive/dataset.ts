@@ -15,6 +15,7 @@ import { replaySchemas } from '../schemas/replay-schemas.js';
 import type { Watch } from '../store/replay.js';
 import type { Timeline } from '../store/timeline.js';
 import { deriveColumns } from './columns.js';
+import { withLapses } from './rule-outs.js';
 import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './standing.js';
 
 /** A completed RENAME, as the new dataset sees it. */
@@ -70,7 +71,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
   const watches: Watch[] = [];
   const { history, spellings, familiar, isUniform } = await replaySchemas(step, timelines, watches);
   const { life, drift } = await lifeOf(step, group, timelines, watches);
-  const declarations = await declarationsOf(step, group, timelines, watches);
+  const declarations = await withLapses(step, group, await declarationsOf(step, group, timelines, watches));
   const assigned = await assignedTo(step.records, 'dataset', group);
   const copies = await copiesInto(views, group, timelines);
   const copied = copies.flatMap(({ at, columns }) => columns.map(({ name }): [string, Micros] => [name, at]));

@@ -4,7 +4,6 @@ import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
 import { columnOutlineOf, type Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
-import { hasRetained } from '../labels/definitions.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { fold } from '../schemas/spellings.js';
@@ -41,12 +40,17 @@ function unnamedReach({ columns }: DatasetView): string {
   return outline(columns.filter(({ name, parent }) => parent !== undefined || alike.get(fold(name))?.length !== 1));
 }
 
-function changesOwnEdges({ before, after, causes }: Revision): boolean {
-  const concernsEdges = [...causes.keys()].some((concern) => concern === 'identity' || concern.startsWith('edges'));
-  return concernsEdges || !before || outline(before.columns) !== outline(after.columns);
+/** Whether lineage has left a column out depends on when a schema listed it, too. */
+function listing({ columns }: DatasetView): string {
+  return outline(columns) + JSON.stringify(columns.map(({ shapes, life }) => [shapes[0]?.at, life]));
 }
 
-/** How long rows stay depends on the lives of their columns too, and on whether the dataset is a view. */
+function changesOwnEdges({ before, after, causes }: Revision): boolean {
+  const concernsEdges = [...causes.keys()].some((concern) => concern === 'identity' || concern.startsWith('edges'));
+  return concernsEdges || !before || listing(before) !== listing(after);
+}
+
+/** How long rows stay depends on later writes, and on whether the dataset is a view. */
 function mayRetain({ group, before, after }: Revision): boolean {
   return (
     group[0].retention !== undefined || JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds)
@@ -55,8 +59,12 @@ function mayRetain({ group, before, after }: Revision): boolean {
 
 function changesConsumersEdges(revision: Revision): boolean {
   const { before, after } = revision;
-  if (isRegrouped(revision)) return true;
-  if (!before) return false;
+  if (isRegrouped(revision)) {
+    return true;
+  }
+  if (!before) {
+    return false;
+  }
   const kept = new Set(after.columns.map(({ key }) => key));
   return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
 }
@@ -65,13 +73,18 @@ function changesConsumersEdges(revision: Revision): boolean {
 async function displacedConsumers(step: Step, revisions: readonly Revision[]): Promise<Map<string, Cause>> {
   const moved = new Map<string, Cause>();
   for (const { predecessors, causes } of revisions.filter(changesConsumersEdges)) {
-    for (const { dataset } of predecessors) moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
+    for (const { dataset } of predecessors) {
+      moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
+    }
   }
   const datasets = new Map<string, Cause>();
   for (const { key, consumer, isJob } of await runRows(step.cypher, CONSUMERS, [...moved.keys()])) {
     const cause = moved.get(key) as Cause;
-    if (isJob) step.markStale('job', consumer, 'edges', cause);
-    else datasets.set(consumer, cause);
+    if (isJob) {
+      step.markStale('job', consumer, 'edges', cause);
+    } else {
+      datasets.set(consumer, cause);
+    }
   }
   return datasets;
 }
@@ -80,7 +93,9 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
   const revised = indexBy(revisions, ({ key }) => key);
   const due = new Map<string, { group: Group; causes: Causes }>();
   for (const revision of revisions) {
-    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) due.set(revision.key, revision);
+    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) {
+      due.set(revision.key, revision);
+    }
   }
   await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
     const group = await groupOf(step, consumer);
@@ -89,11 +104,10 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
       due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
     }
   });
-  const retains = due.size > 0 && (await hasRetained(step.records));
   return mapAll(due, async ([key, { group, causes }]) => {
     const view = required(await views.current(key), `the dataset ${key}`);
     const stated = await deriveEdges(views, view, await assertionsOn(step, views, group));
-    const edges = retains ? [...stated, ...(await retainingEdges(step, group, view, stated))] : stated;
+    const edges = [...stated, ...(await retainingEdges(step, group, view, stated))];
     return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };
   });
 }

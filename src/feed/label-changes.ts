@@ -1,8 +1,8 @@
-import { difference, indexBy, isDefined, required, unique } from '../common/collections.js';
+import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../common/collections.js';
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';
-import { isPossible, type Label, labelOf, nameOf, shownLabels, sortOf } from '../labels/labels.js';
+import { isPossible, type Label, asCertain, rolledUpAs, nameOf, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
@@ -14,8 +14,9 @@ export interface LabelRow {
   columns: [key: string, labels: Label[]][];
 }
 
-const LOAD_LABELS = statement<LabelRow>('graph/load-labels');
-const SUBJECTS = statement<Named & { key: string; labels: Label[] }>('feed/subjects');
+const LOAD_LABELS = statement<LabelRow & { key: string }>('graph/load-labels');
+const DATASETS_AT_ONCE = 1000;
+const SUBJECTS = statement<Named & { key: string; labels: Label[]; held: Label[] }>('feed/subjects');
 
 export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
   return { kind, namespace, name };
@@ -33,24 +34,50 @@ function entryOf(places: Place[], { label, added, cause }: Flip, columns?: strin
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
 function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly Flip[] {
-  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
+  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) {
+    return flipped;
+  }
   const flips = indexBy(flipped, ({ label }) => label);
   const before = [
     ...after.filter((label) => !flips.has(label)),
     ...flipped.filter(({ added }) => !added).map(({ label }) => label),
   ];
   const causeOf = (label: Label): Cause =>
-    required(flips.get(label) ?? flips.get(labelOf('tag', nameOf(label))), 'a cause').cause;
+    required(flips.get(label) ?? flips.get(rolledUpAs(label)) ?? flips.get(asCertain(label)), 'a cause').cause;
   const [was, is] = [shownLabels(before), shownLabels(after)];
   const gain = (label: Label): Cause => (isPossible(label) ? because(causeOf(label), 'INHERITED') : causeOf(label));
   const loss = (label: Label): Cause =>
-    isPossible(label) && after.includes(labelOf('tag', nameOf(label)))
-      ? because(causeOf(label), 'MADE_CERTAIN')
-      : causeOf(label);
+    isPossible(label) && after.includes(asCertain(label)) ? because(causeOf(label), 'MADE_CERTAIN') : causeOf(label);
   return [
     ...difference(is, was).map((label) => ({ label, added: true, cause: gain(label) })),
     ...difference(was, is).map((label) => ({ label, added: false, cause: loss(label) })),
   ];
+}
+
+/** False if no column that changed can have had one tag both for certain and as possible, which is the usual case. */
+function mayHide({ columns, holder }: Flips): boolean {
+  const flipped = columns.map(({ flip }) => flip.label);
+  const involved = [...flipped, ...(holder?.held ?? [])];
+  return involved.some(
+    (label) =>
+      isPossible(label) &&
+      involved.includes(asCertain(label)) &&
+      (flipped.includes(label) || flipped.includes(asCertain(label))),
+  );
+}
+
+/** What `shownFlips` makes of each column's changes, with the columns that changed alike put together again. */
+function shownColumnFlips(flipped: Flips['columns'], { columns }: LabelRow): Flips['columns'] {
+  const ofColumn = groupBy(
+    flipped.flatMap(({ flip, parts }) => parts.map((part) => ({ flip, part }))),
+    ({ part }) => part,
+  );
+  const shown = columns.flatMap(([key, labels]) => {
+    const part = columnPartOf(key);
+    return shownFlips(labels, ofColumn.get(part)?.map(({ flip }) => flip) ?? []).map((flip) => ({ flip, part }));
+  });
+  const alike = groupBy(shown, ({ flip: { label, added, cause } }) => `${added} ${cause.fact} ${cause.why} ${label}`);
+  return [...alike.values()].map((some) => ({ flip: some[0].flip, parts: some.map(({ part }) => part) }));
 }
 
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
@@ -58,15 +85,27 @@ export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: R
   const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
   const flipsAt = (key: string): Flips => flips.get(key) as Flips;
   const unread = keys.filter((key) => !flipsAt(key).holder);
-  for (const { key, labels, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
-    flipsAt(key).holder = { subject, labels };
+  for (const { key, labels, held, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
+    flipsAt(key).holder = { subject, labels, held };
+  }
+  for (const lot of chunks(
+    keys.filter((key) => mayHide(flipsAt(key))),
+    DATASETS_AT_ONCE,
+  )) {
+    for (const row of await runRows(cypher, LOAD_LABELS, lot)) {
+      flipsAt(row.key).columns = shownColumnFlips(flipsAt(row.key).columns, row);
+    }
   }
   const bundles: Bundle[] = [];
   for (const { own, columns, holder } of keys.map(flipsAt)) {
     const { subject, labels } = required(holder, 'an asset whose labels changed');
     const places = [{ subject, column: '' }];
-    for (const flip of shownFlips(labels, own)) bundles.push(entryOf(places, flip));
-    for (const { flip, parts } of columns) bundles.push(entryOf(places, flip, parts.sort()));
+    for (const flip of shownFlips(labels, own)) {
+      bundles.push(entryOf(places, flip));
+    }
+    for (const { flip, parts } of columns) {
+      bundles.push(entryOf(places, flip, parts.sort()));
+    }
   }
   return bundles;
 }
@@ -90,7 +129,10 @@ export function labellingOf({ detail, labels, columns }: LabelRow): Labelling {
       namespace,
       name,
     })),
-    labels: [['', shownLabels(labels)], ...columns.map(([key, held]): [string, Label[]] => [columnPartOf(key), held])],
+    labels: [
+      ['', shownLabels(labels)],
+      ...columns.map(([key, held]): [string, Label[]] => [columnPartOf(key), shownLabels(held)]),
+    ],
   };
 }
 

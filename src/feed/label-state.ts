@@ -1,6 +1,6 @@
 import { nameConditions } from '../catalog/filters.js';
 import { InvalidInput } from '../errors.js';
-import { type Label, labelOf, shownLabels, tagName } from '../labels/labels.js';
+import { type Label, labelOf, rolledUpAs, shownLabels, tagName } from '../labels/labels.js';
 import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
@@ -24,7 +24,11 @@ export async function labelledAssets(reader: Reader, filter: StateFilter): Promi
     nameConditions(reader.naming, 'dataset', filter),
     nameConditions(reader.naming, 'job', filter),
   ];
-  const any = filter.tags?.map(tagName).flatMap((tag) => [labelOf('tag', tag), labelOf('possible', tag)]) ?? null;
+  const any =
+    filter.tags?.map(tagName).flatMap((tag) => {
+      const possible = labelOf('possible', tag);
+      return [labelOf('tag', tag), possible, rolledUpAs(possible)];
+    }) ?? null;
   const rows = await reader.cypher.run(LABEL_STATE, {
     namespace: datasets.namespace,
     prefix: datasets.prefix,

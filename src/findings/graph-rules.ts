@@ -41,8 +41,15 @@ async function intrusions(
     const columns = (await liveColumnsOf(reader, dataset)).filter((column) => tagsOn(column).includes(tag));
     return (columns.length > 0 ? columns : [dataset]).map((asset) => found(asset, tag, 'tag'));
   });
-  const possible = namesOf(shownLabels(dataset.presentLabels), 'possible').filter(isUnwanted);
-  return [...certain, ...possible.map((tag) => found(dataset, tag, 'possible'))];
+  const possible = await flatMapAll(namesOf(dataset.presentLabels, 'possible').filter(isUnwanted), async (tag) => {
+    const label = labelOf('possible', tag);
+    const mayHave = ({ presentLabels }: Asset): boolean => shownLabels(presentLabels).includes(label);
+    const columns = (await liveColumnsOf(reader, dataset)).filter(mayHave);
+    // A doubt about the whole dataset is one finding, and not one for each of its columns.
+    const isWhole = dataset.presentLabels.includes(label) && (columns.length > 0 || mayHave(dataset));
+    return (isWhole ? [dataset] : columns).map((asset) => found(asset, tag, 'possible'));
+  });
+  return [...certain, ...possible];
 }
 
 function misuses(bench: Bench, dataset: Dataset, rule: Rule): Promise<Violation[]> {
@@ -65,7 +72,9 @@ function misuses(bench: Bench, dataset: Dataset, rule: Rule): Promise<Violation[
 async function missingColumns({ reader }: Bench, dataset: Dataset, rule: Rule): Promise<Violation[]> {
   const columns = (await liveColumnsOf(reader, dataset)).map(({ state }) => state);
   // Without a schema, nothing is known to be missing.
-  if (columns.every(({ shapes }) => shapes.length === 0)) return [];
+  if (columns.every(({ shapes }) => shapes.length === 0)) {
+    return [];
+  }
   const missing = listOf(rule.requireColumns).filter((pattern) => !columns.some(({ name }) => fits(pattern, name)));
   const message = `${dataset.state.name} has no column ${listed(missing)}.`;
   return missing.length > 0 ? [{ ...breachOf(rule, 'MISSING_COLUMN'), asset: dataset, message }] : [];
@@ -78,7 +87,9 @@ export async function graphViolations(bench: Bench, asset: Asset, rule: Rule): P
   ];
   const unowned =
     rule.requireOwner && namesOf(asset.presentLabels, 'owner').length === 0 ? lacks('NO_OWNER', 'owner') : [];
-  if (!isA('dataset', asset)) return unowned;
+  if (!isA('dataset', asset)) {
+    return unowned;
+  }
   const forbidden = listOf(rule.forbidTags);
   const isUnwanted = (tag: string): boolean => isForbidden(policy, forbidden, tag);
   return [

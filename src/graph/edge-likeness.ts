@@ -5,9 +5,9 @@ import { sameTransformations } from '../facts/stated-lineage.js';
 import type { Edge, EdgeDetail } from './state.js';
 
 export function sharedDetail(edge: Edge): EdgeDetail {
-  const { job, carries, transformations, blind, assumed, parsed, declaration, renamedBy } = edge;
+  const { job, carries, transformations, blind, assumed, doubt, parsed, declaration, renamedBy } = edge;
   const scopes = sameItems(edge.scopes, [job]) ? undefined : edge.scopes;
-  const detail = { carries, transformations, blind, assumed, parsed, declaration, scopes, renamedBy };
+  const detail = { carries, transformations, blind, assumed, doubt, parsed, declaration, scopes, renamedBy };
   return detail satisfies Whole<EdgeDetail>;
 }
 
@@ -21,6 +21,7 @@ const COMPARISONS = Object.values({
   job: (a, b) => a.job === b.job,
   blind: (a, b) => a.blind === b.blind,
   assumed: (a, b) => a.assumed === b.assumed,
+  doubt: (a, b) => a.doubt === b.doubt,
   parsed: (a, b) => a.parsed === b.parsed,
   declaration: (a, b) => a.declaration === b.declaration,
   renamedBy: (a, b) => a.renamedBy === b.renamedBy,

@@ -7,7 +7,7 @@ import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
-import { declaredFor, grantedLabels } from '../labels/labels.js';
+import { declaredFor, grantedLabels, isPossible } from '../labels/labels.js';
 import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from './state.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
@@ -22,7 +22,9 @@ const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
 /** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
 export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
   const initial = kind.charAt(0);
-  if (namespace === undefined) return initial;
+  if (namespace === undefined) {
+    return initial;
+  }
   return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
 }
 
@@ -70,9 +72,11 @@ export function jobProperties(job: JobState): Properties {
 
 export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
-  const own = grantedLabels(declaredFor(dataset, undefined, PRESENT));
+  const declared = declaredFor(dataset, undefined, PRESENT);
+  const [own, ruledOut] = [grantedLabels(declared), declared.barriers.filter(isPossible).sort()];
   return extended(listedProperties(dataset, dataset.names, detail), {
     own: own.length > 0 ? own : null,
+    blocked: ruledOut.length > 0 ? ruledOut : null,
     columnCount,
     removedColumns: columns.length - columnCount,
   });
@@ -80,7 +84,7 @@ export function datasetProperties({ dataset, columns }: DatasetView, detail?: st
 
 /** The job of all column edges that have ever led into a dataset, if there is just one. */
 export function soleJobOf(inflow: readonly Edge[]): string | null {
-  const jobs = unique(inflow.filter(({ type }) => type !== 'FLOWS').map(({ job }) => job));
+  const jobs = unique(inflow.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job));
   return jobs.length === 1 ? (jobs[0] ?? null) : null;
 }
 

@@ -19,7 +19,8 @@ export interface Authorship {
 }
 
 export interface Declaration extends Period, Authorship {
-  kind: LabelKind | 'block';
+  /** A block stops a tag. Ruling one out stops it only where it is merely possible. */
+  kind: LabelKind | 'block' | 'ruleOut';
   name: string;
   role?: OwnerRole;
   /** Set where it was declared on another column that covers this one: a struct, or its name before a rename. */
@@ -83,7 +84,8 @@ export interface DatasetView {
 
 /**
  * FEEDS joins columns and FLOWS datasets. SHAPES leads from a column to a whole output. READ_BY leads to a job. RETAINS
- * follows a FEEDS that has ended, for as long as the rows that it brought are there.
+ * follows a FEEDS that has ended, for as long as the rows that it brought are there. MAY_FEED is where values may
+ * arrive for all that is known: it starts at a column or at `anyColumnKey`, and ends at a column or a whole dataset.
  */
 export const ENDED_TYPE = {
   FEEDS: 'FED',
@@ -91,8 +93,12 @@ export const ENDED_TYPE = {
   SHAPES: 'SHAPED',
   READ_BY: 'WAS_READ_BY',
   RETAINS: 'RETAINED',
+  MAY_FEED: 'MAY_HAVE_FED',
 } as const;
 export type EdgeType = keyof typeof ENDED_TYPE;
+
+/** Why it is not known whether values cross an edge. The schema's DoubtKind describes each. */
+export type DoubtKind = 'BLIND_EDGE' | 'NO_LINEAGE' | 'INDIRECT_ONLY' | 'OLD_ROWS' | 'LIKELY_SAME';
 
 export interface Edge extends Period {
   type: EdgeType;
@@ -104,6 +110,8 @@ export interface Edge extends Period {
   transformations: Transformation[];
   blind?: boolean;
   assumed?: boolean;
+  /** Every MAY_FEED has one, and no other edge does. */
+  doubt?: DoubtKind;
   /** The parse of a run's SQL added or changed it. */
   parsed?: boolean;
   declaration?: Authorship;
@@ -126,6 +134,23 @@ const LONGEST_PLAIN_ID = 200;
 /** A column's key starts with its dataset's, and ends with what tells it from that dataset's other columns. */
 export function columnKey(dataset: string, id: string): string {
   return id.length <= LONGEST_PLAIN_ID ? `${dataset}.${id}` : `${dataset}#${shortDigest(id)}`;
+}
+
+/**
+ * The key of the node that stands for any column of a dataset, known or not. Its columns lead there by AMONG, so that a
+ * doubt about a whole input takes one edge, however wide the input is.
+ */
+export function anyColumnKey(dataset: string): string {
+  return `${dataset}*`;
+}
+
+export function isAnyColumnKey(key: string): boolean {
+  return key.charAt(KEY_LENGTH) === '*';
+}
+
+/** The key of the asset that a node is shown as. */
+export function assetKeyOf(key: string): string {
+  return isAnyColumnKey(key) ? datasetKeyOf(key) : key;
 }
 
 export function isColumnKey(key: string): boolean {

@@ -3,12 +3,12 @@ import { memoised } from '../common/memo.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
-import { CARRIES, narrowedCarriage } from '../facts/reports.js';
+import { narrowedCarriage } from '../facts/reports.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
-import { datasetKeyOf, type Edge, ENDED_TYPE, isColumnKey } from './state.js';
+import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey, isColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
 type StoredRow = [
@@ -26,12 +26,16 @@ type StoredRow = [
 const LOAD = statement<{ key: string; edges: StoredRow[] }>('graph/load-edges-into');
 const CREATE = statement('graph/create-edges');
 const CREATE_AND_ASK = statement<{ key: string }>('graph/create-edges', 'graph/labelled-ends');
-const DELETE = statement<{ from: string; to: string }>('graph/delete-edges');
+const DELETE = statement<Ends>('graph/delete-edges');
+const PREPARE_DOUBTS = statement('graph/prepare-doubts');
 
-interface Row {
+interface Ends {
   type: string;
   from: string;
   to: string;
+}
+
+interface Row extends Ends {
   properties: { since: Micros; until: Micros; first?: Micros | null; job?: string | null; detail: string } & Partial<
     Pick<Edge, 'carries' | 'blind'>
   >;
@@ -47,7 +51,8 @@ export interface Rewiring {
 
 const EDGES_AT_ONCE = 10_000;
 const KINDS_OF_EDGE = 8;
-const CROSSED = new Set(['FEEDS', 'FLOWS', 'RETAINS']);
+const CROSSED = new Set(['FEEDS', 'RETAINS']);
+const DOUBTFUL = new Set(['MAY_FEED', ENDED_TYPE.MAY_FEED]);
 
 /** An estate has few distinct details. `sharedDetail` puts their keys in one order. */
 const contentOf = memoised((json) => new Content(undefined, json));
@@ -74,7 +79,7 @@ function packed(rows: readonly Row[]): object {
 }
 
 function holdsToday({ type, properties }: Row): boolean {
-  return properties.until === FOREVER && type !== 'RETAINS';
+  return properties.until === FOREVER && type !== 'RETAINS' && type !== 'MAY_FEED';
 }
 
 /** Writes the difference between the edges that the graph has and those that were derived. */
@@ -110,9 +115,14 @@ export class EdgeWriter {
     const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.[0].edges ?? []));
 
     const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
-    for (const { from, to } of crossings) {
-      const layer = isColumnKey(to) ? this.unsettled.columns : this.unsettled.datasets;
-      layer.edge(from, to, this.causes.get(datasetKeyOf(to)) as Cause);
+    for (const { type, from, to } of crossings) {
+      const cause = this.causes.get(datasetKeyOf(to)) as Cause;
+      const { columns, possible } = this.unsettled;
+      (type === 'MAY_FEED' ? possible : columns).edge(from, to, cause);
+      // It may be new, and have yet to get the possible tags of its columns.
+      if (isAnyColumnKey(from)) {
+        possible.asset(from, cause);
+      }
     }
     const jobKeys = new Set(jobs.map(({ job }) => job.key));
     return rewirings.filter(
@@ -125,17 +135,40 @@ export class EdgeWriter {
     const { cypher, cache } = this.step;
     const rows = this.created.flat();
     // Its source may become an Outlet.
-    for (const { from } of rows) if (!isColumnKey(from)) cache.tallied.forget(from);
+    for (const { from } of rows) {
+      if (!isColumnKey(from)) cache.tallied.forget(from);
+    }
+    const doubts = await this.prepareDoubts(rows.filter(({ type }) => DOUBTFUL.has(type)));
     const crossed = rows.filter(({ type }) => CROSSED.has(type));
     const ends = new Set<string>();
-    for (const { from, to } of crossed) ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
+    for (const { from, to } of crossed) {
+      ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
+    }
     // With no answer to wait for, the whole commit can be one statement.
     const create = [...ends].every((key) => cache.unlabelled.get(key)) ? CREATE : CREATE_AND_ASK;
     const labelled = new Set<string>();
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
-      for (const { key } of await cypher.run(create, { rows: [packed(some)] })) labelled.add(key);
+      for (const { key } of await cypher.run(create, { rows: [packed(some)] })) {
+        labelled.add(key);
+      }
     }
-    return labelled.size === 0 ? [] : crossed.filter(({ from, to }) => labelled.has(from) || labelled.has(to));
+    if (labelled.size === 0) {
+      return doubts;
+    }
+    return [...doubts, ...crossed.filter(({ from, to }) => labelled.has(from) || labelled.has(to))];
+  }
+
+  /** Readies the sources of new doubts. Returns those of the doubts that a tag may have to cross. */
+  private async prepareDoubts(doubts: readonly Row[]): Promise<Row[]> {
+    const { cypher, cache } = this.step;
+    const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => {
+      cache.tallied.forget(key);
+      return [key, leaving.some(({ from }) => isAnyColumnKey(from))];
+    });
+    if (doubted.length > 0) {
+      await cypher.run(PREPARE_DOUBTS, { doubted });
+    }
+    return doubts.filter(({ from, to }) => [from, to].some((end) => !cache.unlabelled.get(datasetKeyOf(end))));
   }
 
   private rowOf(edge: Edge): Row {
@@ -157,7 +190,7 @@ export class EdgeWriter {
       first: firstSince === since ? undefined : firstSince,
       detail: this.step.contents.add(contentOf(detail)),
       job,
-      carries: type === 'RETAINS' ? CARRIES.retained : narrowedCarriage(carries, transformations),
+      carries: narrowedCarriage(carries, transformations),
       blind,
     }));
   }

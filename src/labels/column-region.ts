@@ -1,14 +1,14 @@
-import { getOrAdd, required } from '../common/collections.js';
-import { statement } from '../neo4j/statements.js';
+import { getOrAdd } from '../common/collections.js';
+import { statement, withoutDoubts } from '../neo4j/statements.js';
 import { fitted, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { NodeRow, Reader } from '../reading/reader.js';
-import { carriagesOf } from './definitions.js';
+import { carriagesOf, WITHIN_DATASET } from './definitions.js';
 import type { Member } from './fixed-point.js';
 
 const LABEL_REGION = statement<{
   starts: [id: number, key: string][];
-  edges: [column: number, source: number, carries: number][];
+  edges: [column: number, source: number, carries: number, isDoubt: boolean][];
   declaring: [id: number, ...NodeRow][];
   datasets: NodeRow[];
 }>('lineage/label-region');
@@ -25,20 +25,34 @@ export interface ColumnRegion {
 export async function readColumnRegion(
   reader: Reader,
   keys: string[],
-  { side, moment, crosses }: { side: Side; moment: Moment; crosses: number },
+  { side, moment, crosses, withDoubts }: { side: Side; moment: Moment; crosses: number; withDoubts: boolean },
 ): Promise<ColumnRegion> {
-  const parameters = { keys, at: moment.at, since: moment.since, crosses: carriagesOf(crosses) };
-  const rows = await reader.cypher.run(fitted(LABEL_REGION, { side, moment }), parameters);
-  const { starts, edges, declaring, datasets } = required(rows[0], 'a region');
-  for (const dataset of datasets) reader.admit(...dataset);
+  const parameters = {
+    keys,
+    at: moment.at,
+    since: moment.since,
+    crosses: carriagesOf(crosses),
+    within: WITHIN_DATASET,
+    needsDoubt: withDoubts,
+  };
+  const rows = await reader.cypher.run(
+    fitted(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment }),
+    parameters,
+  );
+  const { starts, edges, declaring, datasets } = rows[0] ?? { starts: [], edges: [], declaring: [], datasets: [] };
+  for (const dataset of datasets) {
+    reader.admit(...dataset);
+  }
   const keysById = new Map(starts);
-  for (const [id, detail, labels] of declaring) keysById.set(id, reader.admit(detail, labels));
+  for (const [id, detail, labels] of declaring) {
+    keysById.set(id, reader.admit(detail, labels));
+  }
 
   const nameOf = (id: number): string => keysById.get(id) ?? String(id);
   const named = new Set([...keys, ...keysById.values()]);
   const sourcesOf = new Map([...named].map((key): [string, Member['sources']] => [key, []]));
-  for (const [column, source, carries] of edges) {
-    getOrAdd(sourcesOf, nameOf(column), () => []).push([nameOf(source), carries]);
+  for (const [column, source, carries, isDoubt] of edges) {
+    getOrAdd(sourcesOf, nameOf(column), () => []).push([nameOf(source), carries, isDoubt]);
   }
   return { named, sourcesOf };
 }

@@ -1,10 +1,11 @@
 // What stewards have said of tags and owners themselves.
+import { unique } from '../common/collections.js';
 import { keyOf } from '../common/digest.js';
 import { type Dated, type Micros, valueAt } from '../common/time.js';
-import { CARRIES } from '../facts/reports.js';
+import { CARRIES, retained } from '../facts/reports.js';
 import type { EdgeType } from '../graph/state.js';
 import type { Records } from '../store/records.js';
-import { type Label, labelOf, nameOf, sortOf } from './labels.js';
+import { asPossible, type Label, labelOf, nameOf, sortOf } from './labels.js';
 
 export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
 
@@ -17,7 +18,8 @@ export interface TagDefinition {
   /** A policy defined it. Only one can set the rest. */
   byPolicy?: true;
   copiesOnly?: true;
-  retained?: true;
+  /** Unless this is false, it stays with the rows of an edge that has ended. */
+  retained?: boolean;
   /** The tag that it becomes past a mask and, on that tag, those that become it. */
   maskedAs?: string;
   maskedFrom?: string[];
@@ -50,8 +52,11 @@ export async function define<K extends keyof Definitions>(
 ): Promise<void> {
   const history = await historyOf(records, kind);
   const known = history.find(([name]) => name === value.name);
-  if (known) known[1].push({ at, value });
-  else history.push([value.name, [{ at, value }]]);
+  if (known) {
+    known[1].push({ at, value });
+  } else {
+    history.push([value.name, [{ at, value }]]);
+  }
   records.put(keyOf('definitions', kind), history);
 }
 
@@ -63,7 +68,9 @@ export async function definitionsAt<K extends keyof Definitions>(
   const definitions = new Map<string, Definitions[K]>();
   for (const [name, values] of await historyOf(records, kind)) {
     const value = valueAt(values, at);
-    if (value) definitions.set(name, value);
+    if (value) {
+      definitions.set(name, value);
+    }
   }
   return definitions;
 }
@@ -71,11 +78,6 @@ export async function definitionsAt<K extends keyof Definitions>(
 /** A tag's definition at a time, and when it was given. */
 export async function datedTag(records: Records, name: string, at: Micros): Promise<Dated<TagDefinition> | undefined> {
   return (await historyOf(records, 'tag')).find(([tag]) => tag === name)?.[1].findLast((dated) => dated.at <= at);
-}
-
-/** True once any tag has been retained. Until then, the graph keeps no track of the rows of ended edges. */
-export async function hasRetained(records: Records): Promise<boolean> {
-  return (await historyOf(records, 'tag')).some(([, values]) => values.some(({ value }) => value.retained));
 }
 
 export function defaultTag(name: string): TagDefinition {
@@ -92,11 +94,15 @@ export interface Route {
 const CARRIAGES = [0, CARRIES.indirect]
   .flatMap((indirect) => [0, CARRIES.masked | CARRIES.pseudonym, CARRIES.masked].map((masked) => indirect | masked))
   .flatMap((others) => [CARRIES.values | CARRIES.copy, CARRIES.values, 0].map((values) => others | values))
-  .concat(CARRIES.retained);
+  .flatMap((carries) => [carries, retained(carries)])
+  .concat(CARRIES.certainOnly);
+
+/** Values pass unchanged between a dataset and its columns, so whatever travels at all does that. */
+export const WITHIN_DATASET: number = CARRIES.values | CARRIES.copy;
 
 /** Every value of an edge's `carries` that has one of these bits. Cypher has no bitwise test. */
 export function carriagesOf(crosses: number): number[] {
-  return CARRIAGES.filter((carries) => carries & crosses);
+  return unique(CARRIAGES.filter((carries) => carries & crosses));
 }
 
 /** The types of the column edges that a label may cross. */
@@ -123,6 +129,35 @@ export class Rules {
     );
   }
 
+  isForm(label: Label): boolean {
+    return sortOf(label) !== 'owner' && this.tags.get(nameOf(label))?.maskedFrom !== undefined;
+  }
+
+  /** The edges at which a tag becomes this form, as bits of CARRIES. */
+  maskingOf(form: Label): number {
+    return this.routeOf(form).crosses & (CARRIES.pseudonym | retained(CARRIES.pseudonym));
+  }
+
+  /** The doubts past which a certain tag is possible, as bits of CARRIES. */
+  doubtsCrossedBy(tag: Label): number {
+    const { crosses } = this.routeOf(tag);
+    return crosses === 0 ? 0 : crosses | CARRIES.certainOnly;
+  }
+
+  /** What arrives at the far end of an edge when the near end has a label: itself, its masked form, both or neither. */
+  across(label: Label, carries: number, isDoubt: boolean): Label[] {
+    const [sort, { crosses }] = [sortOf(label), this.routeOf(label)];
+    if (sort === 'owner') {
+      return !isDoubt && carries & crosses ? [label] : [];
+    }
+    const arriving = carries & (isDoubt && sort === 'tag' ? this.doubtsCrossedBy(label) : crosses) ? [label] : [];
+    const form = this.tags.get(nameOf(label))?.maskedAs;
+    if (form !== undefined && carries & this.maskingOf(labelOf('tag', form))) {
+      arriving.push(labelOf(sort, form));
+    }
+    return isDoubt ? arriving.map(asPossible) : arriving;
+  }
+
   /** The tags that become this one past a mask. */
   unmasked(label: Label): Label[] {
     return this.forms.filter(([, form]) => form === label).map(([tag]) => tag);
@@ -134,7 +169,11 @@ export class Rules {
 
   /** All that any label crosses on its way from one side. */
   crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
-    const labels = [labelOf('owner', ''), ...[...this.tags.keys()].map((tag) => labelOf('tag', tag))];
+    const labels = [
+      labelOf('owner', ''),
+      labelOf('tag', ''),
+      ...[...this.tags.keys()].map((tag) => labelOf('tag', tag)),
+    ];
     const routes = labels
       .map((label) => this.routeOf(label))
       .filter(({ upstream }) => upstream === (side === 'DOWNSTREAM'));
@@ -142,14 +181,16 @@ export class Rules {
   }
 
   routeOf(label: Label): Route {
-    if (sortOf(label) === 'owner') return { upstream: false, crosses: CARRIES.values | CARRIES.masked };
+    if (sortOf(label) === 'owner') {
+      return { upstream: false, crosses: CARRIES.values | CARRIES.masked };
+    }
     const tag = this.tags.get(nameOf(label)) ?? defaultTag(label);
     const crosses =
       (tag.copiesOnly ? CARRIES.copy : CARRIES.values) |
       (tag.crossesMasking ? CARRIES.masked : 0) |
       (tag.crossesIndirect ? CARRIES.indirect : 0) |
-      (tag.maskedFrom ? CARRIES.pseudonym : 0) |
-      (tag.retained ? CARRIES.retained : 0);
-    return { upstream: tag.flow === 'UPSTREAM', crosses: tag.flow === 'NONE' ? 0 : crosses };
+      (tag.maskedFrom ? CARRIES.pseudonym : 0);
+    const withOldRows = tag.retained === false || tag.copiesOnly ? crosses : crosses | retained(crosses);
+    return { upstream: tag.flow === 'UPSTREAM', crosses: tag.flow === 'NONE' ? 0 : withOldRows };
   }
 }

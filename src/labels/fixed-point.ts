@@ -1,5 +1,4 @@
 import { getOrAdd } from '../common/collections.js';
-import { CARRIES } from '../facts/reports.js';
 import type { Side } from '../reading/edges.js';
 import type { Rules } from './definitions.js';
 import { barrierOf, type Label } from './labels.js';
@@ -13,7 +12,7 @@ export interface Start {
 export interface Member extends Start {
   key: string;
   /** Its neighbours on the side that labels come from. */
-  sources: [key: string, carries: number][];
+  sources: [key: string, carries: number, isDoubt: boolean][];
 }
 
 /** The side that a label comes from. */
@@ -23,23 +22,30 @@ export function sourceSide(rules: Rules, label: Label): Side {
 
 /** Spreads the labels that come from one side, over a region that holds all on that side of it. */
 export function leastFixedPoint(region: readonly Member[], side: Side, rules: Rules): Map<string, Set<Label>> {
-  const heirs = new Map<string, { key: string; carries: number; barriers: string[] }[]>();
+  const heirs = new Map<string, { key: string; carries: number; isDoubt: boolean; barriers: string[] }[]>();
   const pending: [string, Label][] = [];
   for (const { key, sources, labels, barriers } of region) {
-    for (const [source, carries] of sources) getOrAdd(heirs, source, () => []).push({ key, carries, barriers });
-    for (const label of labels) if (sourceSide(rules, label) === side) pending.push([key, label]);
+    for (const [source, carries, isDoubt] of sources) {
+      getOrAdd(heirs, source, () => []).push({ key, carries, isDoubt, barriers });
+    }
+    for (const label of labels) {
+      if (sourceSide(rules, label) === side) pending.push([key, label]);
+    }
   }
-  const forms = new Map(rules.forms);
   const solution = new Map<string, Set<Label>>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [key, label] = next;
     const labels = getOrAdd(solution, key, () => new Set());
-    if (labels.has(label)) continue;
+    if (labels.has(label)) {
+      continue;
+    }
     labels.add(label);
-    const [{ crosses }, form] = [rules.routeOf(label), forms.get(label)];
     for (const heir of heirs.get(key) ?? []) {
-      if (heir.carries & crosses && !heir.barriers.includes(barrierOf(label))) pending.push([heir.key, label]);
-      if (form && heir.carries & CARRIES.pseudonym && !heir.barriers.includes(form)) pending.push([heir.key, form]);
+      for (const arriving of rules.across(label, heir.carries, heir.isDoubt)) {
+        if (!heir.barriers.includes(barrierOf(arriving))) {
+          pending.push([heir.key, arriving]);
+        }
+      }
     }
   }
   return solution;

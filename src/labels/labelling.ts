@@ -4,9 +4,8 @@ import { flatMapAll, mapAll, mapInLots } from '../common/collections.js';
 import { KEYS_AT_ONCE, loaderOf } from '../common/loader.js';
 import { isLive, type Micros, PRESENT } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
-import type { DatasetState, EdgeType } from '../graph/state.js';
-import { LIMITS } from '../limits.js';
-import { edgesOn, endOn, readAhead, type Side } from '../reading/edges.js';
+import { type DatasetState, isAnyColumnKey } from '../graph/state.js';
+import { edgesOn, endOn, type Side } from '../reading/edges.js';
 import { isNow, type Moment, momentKey } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
@@ -19,10 +18,12 @@ import {
   grantedLabels,
   isPossible,
   type Label,
-  labelOf,
   namesOf,
+  PREFIX,
   rolledUp,
+  shownLabels,
 } from './labels.js';
+import { type Way, waysOn } from './ways.js';
 
 /** The time whose declarations and rules count. */
 function declaredAt({ at, currentLabels }: Moment): Micros {
@@ -40,17 +41,13 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
 
 const NO_START: Start = { labels: [], barriers: [] };
 
-function startAt(asset: Asset): Start {
-  const declared = declaredOn(asset);
-  return { labels: grantedLabels(declared), barriers: declared.barriers };
-}
-
 /** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
 const FEW_STARTS = 500;
 
 class PastLabels {
   readonly ofColumns: DataLoader<string, Label[] | undefined>;
-  readonly possible: DataLoader<string, Label[] | undefined>;
+  /** Of these, only the possible tags are to be used. It takes datasets too. */
+  readonly withDoubts: DataLoader<string, Label[] | undefined>;
 
   constructor(
     private readonly reader: Reader,
@@ -58,62 +55,53 @@ class PastLabels {
   ) {
     // The regions of several batches would overlap, and all be held at once.
     const all = Number.POSITIVE_INFINITY;
-    this.ofColumns = loaderOf((keys) => this.solve(keys, (side, rules) => this.columnRegion(keys, side, rules)), all);
-    this.possible = loaderOf((keys) => this.solve(keys, (side) => this.datasetRegion(keys, side)), all);
+    this.ofColumns = loaderOf((keys) => this.solve(keys, false), all);
+    this.withDoubts = loaderOf((keys) => this.solve(keys, true), all);
   }
 
-  private async columnRegion(keys: string[], side: Side, rules: Rules): Promise<Member[]> {
+  private async startAt(key: string): Promise<Start> {
+    const asset = isAnyColumnKey(key) ? undefined : await this.reader.get(key, this.moment);
+    // A walk through a dataset meets its later columns too.
+    if (!asset || asset.state.since > this.moment.at) {
+      return NO_START;
+    }
+    const declared = declaredOn(asset);
+    return { labels: grantedLabels(declared), barriers: declared.barriers };
+  }
+
+  private async region(keys: string[], side: Side, rules: Rules, withDoubts: boolean): Promise<Member[]> {
     const { reader, moment } = this;
-    const crosses = rules.crossedFrom(side);
-    const startOf = async (key: string): Promise<Start> => startAt(await reader.get(key, moment));
-    if (keys.length > FEW_STARTS) return this.byLevels(keys, edgeTypesOf(crosses), side, startOf);
-    const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses });
-    const starts = new Map(await mapAll(named, async (key) => [key, await startOf(key)] as const));
+    const crosses = rules.crossedFrom(side) | CARRIES.certainOnly;
+    if (keys.length > FEW_STARTS) {
+      const edgesOf = edgesOn(reader, { side, types: edgeTypesOf(crosses), moment });
+      return this.byLevels(keys, side, withDoubts ? waysOn(reader, side, moment) : edgesOf);
+    }
+    const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses, withDoubts });
+    const starts = new Map(await mapAll(named, async (key) => [key, await this.startAt(key)] as const));
     return [...sourcesOf].map(([key, sources]) => {
       const { labels, barriers } = starts.get(key) ?? NO_START;
       return { key, sources, labels, barriers };
     });
   }
 
-  private async datasetRegion(keys: string[], side: Side): Promise<Member[]> {
-    if (keys.length <= FEW_STARTS) await readAhead(this.reader, keys, side, this.moment, LIMITS.lineageNodes);
-    return this.byLevels(keys, ['FLOWS'], side, (key) => this.acrossBlindEdges(key, side));
+  private async byLevels(keys: string[], side: Side, waysOf: (key: string) => Promise<Way[]>): Promise<Member[]> {
+    return mapInLots(
+      await closure(keys, side, waysOf),
+      KEYS_AT_ONCE,
+      async (key): Promise<Member> => ({
+        key,
+        sources: (await waysOf(key)).map((way) => [endOn(side, way), way.carries, way.type === 'MAY_FEED']),
+        ...(await this.startAt(key)),
+      }),
+    );
   }
 
-  private async byLevels(
-    keys: string[],
-    types: EdgeType[],
-    side: Side,
-    startOf: (key: string) => Promise<Start>,
-  ): Promise<Member[]> {
-    const edgesOf = edgesOn(this.reader, { side, types, moment: this.moment });
-    return mapInLots(await closure(keys, side, edgesOf), KEYS_AT_ONCE, async (key) => ({
-      key,
-      sources: (await edgesOf(key)).map((edge): [string, number] => [endOn(side, edge), edge.carries]),
-      ...(await startOf(key)),
-    }));
-  }
-
-  private async acrossBlindEdges(key: string, side: Side): Promise<Start> {
-    const { reader, moment } = this;
-    const blind = (await edgesOn(reader, { side, types: ['FLOWS'], moment })(key)).filter((edge) => edge.blind);
-    const tags = await flatMapAll(blind, async (edge) => heldTags(reader, await reader.get(endOn(side, edge), moment)));
-    const rules = await rulesAt(reader, moment);
-    return {
-      labels: tags
-        .map((tag) => labelOf('possible', tag))
-        .filter((label) => rules.routeOf(label).crosses & CARRIES.values),
-      barriers: [],
-    };
-  }
-
-  private async solve(
-    keys: string[],
-    regionOn: (side: Side, rules: Rules) => Promise<Member[]>,
-  ): Promise<Map<string, Label[]>> {
+  private async solve(keys: string[], withDoubts: boolean): Promise<Map<string, Label[]>> {
     const rules = await rulesAt(this.reader, this.moment);
     const sides: Side[] = rules.anyFlowsUpstream ? ['UPSTREAM', 'DOWNSTREAM'] : ['UPSTREAM'];
-    const solutions = await mapAll(sides, async (side) => leastFixedPoint(await regionOn(side, rules), side, rules));
+    const solutions = await mapAll(sides, async (side) =>
+      leastFixedPoint(await this.region(keys, side, rules, withDoubts), side, rules),
+    );
     return new Map(keys.map((key) => [key, solutions.flatMap((solution) => [...(solution.get(key) ?? [])])]));
   }
 }
@@ -125,8 +113,12 @@ function pastLabels(reader: Reader, moment: Moment): PastLabels {
 /** An asset's tags and owners at its moment. */
 export async function labelsOf(reader: Reader, asset: Asset): Promise<Label[]> {
   const { key, state, moment } = asset;
-  if (isNow(moment)) return asset.presentLabels.filter((label) => !isPossible(label));
-  if (state.kind === 'column') return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
+  if (isNow(moment)) {
+    return asset.presentLabels.filter((label) => !isPossible(label));
+  }
+  if (state.kind === 'column') {
+    return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
+  }
   const [all] = state.kind === 'job' ? [[]] : await Promise.all([reader.columnsOf(asset), rulesAt(reader, moment)]);
   const columns = all.filter((column) => isLive(column.state.life, moment.at));
   return rolledUp(grantedLabels(declaredOn(asset)), await flatMapAll(columns, (column) => labelsOf(reader, column)));
@@ -140,9 +132,20 @@ export function heldTags(reader: Reader, dataset: Asset): Promise<string[]> {
   });
 }
 
-export async function possibleTagsOf(reader: Reader, dataset: Asset): Promise<string[]> {
-  const { key, moment, presentLabels } = dataset;
-  const possible = isNow(moment) ? presentLabels : ((await pastLabels(reader, moment).possible.load(key)) ?? []);
-  const certain = new Set(namesOf(await labelsOf(reader, dataset), 'tag'));
-  return namesOf(possible, 'possible').filter((tag) => !certain.has(tag));
+/** The possible tags that have come to a column, or to a dataset as a whole, even those that it has for certain too. */
+export async function doubtedLabelsOf(reader: Reader, { key, moment, presentLabels }: Asset): Promise<Label[]> {
+  const labels = isNow(moment) ? presentLabels : ((await pastLabels(reader, moment).withDoubts.load(key)) ?? []);
+  return labels.filter((label) => label.startsWith(PREFIX.possible));
+}
+
+/** The tags that a column or dataset may have at its moment, and does not have for certain. */
+export async function possibleTagsOf(reader: Reader, asset: Asset): Promise<string[]> {
+  const { state, moment, presentLabels } = asset;
+  if (isNow(moment) || state.kind === 'job') {
+    return namesOf(shownLabels(presentLabels), 'possible');
+  }
+  const columns = state.kind === 'dataset' ? await reader.columnsOf(asset) : [];
+  const live = columns.filter((column) => isLive(column.state.life, moment.at));
+  const doubted = await flatMapAll([asset, ...live], (one) => doubtedLabelsOf(reader, one));
+  return doubted.length === 0 ? [] : namesOf(shownLabels([...doubted, ...(await labelsOf(reader, asset))]), 'possible');
 }

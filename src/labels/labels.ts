@@ -7,6 +7,12 @@ export const PREFIX = { tag: 't:', owner: 'o:', possible: 'p:' } as const;
 export type LabelSort = keyof typeof PREFIX;
 export type Label = string;
 
+/**
+ * A dataset has `p:TAG` if the tag is possible on it as a whole, and then passes it to every column. It has this prefix
+ * instead if the tag is possible on one of its columns.
+ */
+const POSSIBLE_ON_COLUMN = 'c:';
+
 export function labelOf(sort: LabelSort, name: string): Label {
   return PREFIX[sort] + name;
 }
@@ -17,12 +23,27 @@ export function tagName(given: string): string {
 }
 
 export function sortOf(label: Label): LabelSort {
-  if (label.startsWith(PREFIX.tag)) return 'tag';
+  if (label.startsWith(PREFIX.tag)) {
+    return 'tag';
+  }
   return label.startsWith(PREFIX.owner) ? 'owner' : 'possible';
 }
 
 export function isPossible(label: Label): boolean {
-  return label.startsWith(PREFIX.possible);
+  return sortOf(label) === 'possible';
+}
+
+export function asPossible(label: Label): Label {
+  return labelOf('possible', nameOf(label));
+}
+
+export function asCertain(label: Label): Label {
+  return labelOf('tag', nameOf(label));
+}
+
+/** What a column's label is on its dataset. */
+export function rolledUpAs(label: Label): Label {
+  return isPossible(label) ? POSSIBLE_ON_COLUMN + nameOf(label) : label;
 }
 
 export function nameOf(label: Label): string {
@@ -33,13 +54,14 @@ export function namesOf(labels: Iterable<Label>, sort: LabelSort): string[] {
   return unique([...labels].filter((label) => sortOf(label) === sort).map(nameOf)).sort();
 }
 
-/** A tag that a dataset has for certain is not also shown as possible. */
+/** A tag that an asset has for certain is not also shown as possible. */
 export function shownLabels(labels: readonly Label[]): Label[] {
   const all = new Set(labels);
-  return labels.filter((label) => !isPossible(label) || !all.has(labelOf('tag', nameOf(label))));
+  const shown = labels.filter((label) => !isPossible(label) || !all.has(asCertain(label)));
+  return unique(shown.map((label) => (isPossible(label) ? asPossible(label) : label)));
 }
 
-/** What stops a label at an asset: a block on that tag or, for any owner, an owner declared there. */
+/** What stops a label at an asset: a block on that tag, its being ruled out or, for any owner, an owner declared there. */
 export function barrierOf(label: Label): string {
   return sortOf(label) === 'owner' ? PREFIX.owner : label;
 }
@@ -74,7 +96,9 @@ export function standing(state: AssetState, kind: Declaration['kind'], at: Micro
 
 /** What is declared for an asset at a time. A column takes its dataset's declarations too. */
 export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
-  if (state.declarations.length === 0 && !dataset?.declarations.length) return { grants: [], barriers: [] };
+  if (state.declarations.length === 0 && !dataset?.declarations.length) {
+    return { grants: [], barriers: [] };
+  }
   const fromDataset = (kind: 'tag' | 'owner'): Grant[] =>
     state.kind === 'column' && dataset ? grantsOn(dataset.key, standing(dataset, kind, at)) : [];
 
@@ -82,13 +106,18 @@ export function declaredFor(state: AssetState, dataset: DatasetState | undefined
   const tags = standing(state, 'tag', at).filter(
     (tag) => distanceOf(tag) <= least((blocks.get(tag.name) ?? []).map(distanceOf)),
   );
+  const ruledOut = [state, dataset].flatMap((one) => (one ? standing(one, 'ruleOut', at) : [])).map(({ name }) => name);
   const candidates = standing(state, 'owner', at);
   const nearest = least(candidates.map(distanceOf));
   const own = candidates.filter((owner) => distanceOf(owner) === nearest);
   const owners = own.length > 0 ? grantsOn(state.key, own) : fromDataset('owner');
   return {
     grants: [...grantsOn(state.key, tags), ...fromDataset('tag'), ...owners],
-    barriers: [...[...blocks.keys()].map((tag) => labelOf('tag', tag)), ...(owners.length > 0 ? [PREFIX.owner] : [])],
+    barriers: [
+      ...[...blocks.keys()].map((tag) => labelOf('tag', tag)),
+      ...unique([...blocks.keys(), ...ruledOut]).map((tag) => labelOf('possible', tag)),
+      ...(owners.length > 0 ? [PREFIX.owner] : []),
+    ],
   };
 }
 

@@ -1,7 +1,7 @@
 import { difference, flatMapAll, mapAll, unique } from '../common/collections.js';
 import { canonical } from '../facts/content.js';
-import { labelsOf } from '../labels/labelling.js';
-import { type Label, type LabelSort, namesOf } from '../labels/labels.js';
+import { labelsOf, possibleTagsOf } from '../labels/labelling.js';
+import { type LabelSort, namesOf } from '../labels/labels.js';
 import { detailOf, edgesOn, type ReadEdge } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
@@ -57,11 +57,15 @@ export class LineageDiff {
     const { reader } = this;
     const [having, lacking] = this.ordered(outcome);
     const keys = unique([...this.before.graph.members.keys(), ...this.after.graph.members.keys()]);
-    const labelsThen = async (asset: Asset): Promise<Label[]> =>
-      asset.state.since <= asset.moment.at ? labelsOf(reader, asset) : [];
+    const namesThen = async (asset: Asset): Promise<string[]> => {
+      if (asset.state.since > asset.moment.at) {
+        return [];
+      }
+      return sort === 'possible' ? possibleTagsOf(reader, asset) : namesOf(await labelsOf(reader, asset), sort);
+    };
     return flatMapAll(inNameOrder(await reader.all(keys, having.moment)), async (asset) => {
-      const [has, had] = await Promise.all([labelsThen(asset), reader.get(asset.key, lacking.moment).then(labelsThen)]);
-      return difference(namesOf(has, sort), namesOf(had, sort)).map((name) => ({ asset, name }));
+      const [has, had] = await Promise.all([namesThen(asset), reader.get(asset.key, lacking.moment).then(namesThen)]);
+      return difference(has, had).map((name) => ({ asset, name }));
     });
   }
 

@@ -65,7 +65,7 @@ function variant<Row>(original: Statement<Row>, suffix: string, rewrite: (text: 
   return { ...original, name, text: getOrAdd(variants, name, () => rewrite(original.text)) };
 }
 
-const LINEAGE_ARROW = /(<?)-(\[\w*:(?:FEEDS|FLOWS|SHAPES)[^\]]*\])-(>?)/g;
+const LINEAGE_ARROW = /(<?)-(\[\w*:(?:FEEDS|FLOWS|SHAPES|MAY_FEED)[^\]]*\])-(>?)/g;
 
 /** The statement with every lineage edge turned round. */
 export function mirrored<Row>(original: Statement<Row>): Statement<Row> {
@@ -79,7 +79,14 @@ export function mirrored<Row>(original: Statement<Row>): Statement<Row> {
 
 /** The statement without the types that ended edges are kept under, so that it touches no history. */
 export function presentOnly<Row>(original: Statement<Row>): Statement<Row> {
-  return variant(original, 'present', (text) => text.replace(/\|(?:FED|FLOWED|SHAPED|WAS_READ_BY|RETAINED)\b/g, ''));
+  return variant(original, 'present', (text) =>
+    text.replace(/\|(?:FED|FLOWED|SHAPED|WAS_READ_BY|RETAINED|MAY_HAVE_FED)\b/g, ''),
+  );
+}
+
+/** The statement without the types that only possible tags travel over. */
+export function withoutDoubts<Row>(original: Statement<Row>): Statement<Row> {
+  return variant(original, 'certain', (text) => text.replace(/\|(?:MAY_FEED|MAY_HAVE_FED|HAS|AMONG)\b/g, ''));
 }
 
 /** The statement with its walks cut off after some steps. */

@@ -4,15 +4,12 @@ import { indexBy, uniqueBy } from '../common/collections.js';
 import { type Micros, PRESENT } from '../common/time.js';
 import { Content, canonical } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
-import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';
-import { statement } from '../neo4j/statements.js';
+import { defaultTag, define, definitionsAt, type OwnerDefinition } from '../labels/definitions.js';
 import { assignmentsIn, reassign } from './assignments.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
 import { policyVersions, VERSIONS_KEY } from './versions.js';
-import { definitionsIn } from './vocabulary.js';
-
-const ONCE_FED = statement<{ key: string }>('policy/once-fed');
+import { definitionsIn, entryIn } from './vocabulary.js';
 
 type Applying = CommandNamed<'policyApply'>;
 
@@ -48,11 +45,10 @@ function changesTo<D extends { name: string; byPolicy?: true }>(
   return [...changed, ...dropped.map(({ name }) => blank(name))];
 }
 
-async function redefine(step: Step, { tags, owners }: Applying, at: Micros, cause: Cause): Promise<void> {
-  const { records, cypher } = step;
-  if (tags.some(({ retained }) => retained) && !(await hasRetained(records))) {
-    for (const { key } of await cypher.run(ONCE_FED)) step.markStale('dataset', key, 'edges', cause);
-  }
+async function redefine(step: Step, { policy, owners, ...command }: Applying, at: Micros, cause: Cause): Promise<void> {
+  const { records } = step;
+  // A journal of format 1 has `retained: false` only in the policy itself.
+  const tags = command.tags.map((tag) => ({ ...tag, retained: entryIn(policy.tags, tag.name)?.retained }));
   for (const tag of changesTo(await definitionsAt(records, 'tag', PRESENT), tags, defaultTag)) {
     step.redefinedTags.set(tag.name, cause);
     await define(records, 'tag', tag, at);
@@ -84,6 +80,8 @@ export async function applyPolicy(step: Step, command: Applying, at: Micros, cau
   const changed = await reassign(records, command.assignments, { source: 'POLICY', policy: number, actor, reason, at });
   const selections = uniqueBy(changed, ({ match, except }) => canonical([match, except]));
   const reached = selections.length > 0 ? await reachOf(cypher, await allHolders(cypher), selections) : [];
-  for (const { kind, key } of reached.flat()) step.markStale(kind, key, 'labels', cause);
+  for (const { kind, key } of reached.flat()) {
+    step.markStale(kind, key, 'labels', cause);
+  }
   step.touched.everything = true;
 }

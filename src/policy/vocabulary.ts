@@ -59,7 +59,7 @@ export function definitionsIn({ tags = {}, terms = {}, purposes = {}, domains = 
       flow: flow.toUpperCase() as TagFlow,
       crossesMasking,
       crossesIndirect,
-      retained: retained || undefined,
+      retained,
       maskedAs,
       maskedFrom: maskedFrom.length > 0 ? maskedFrom.sort() : undefined,
     };

@@ -1,6 +1,6 @@
 import { difference, getOrAdd, groupBy } from '../common/collections.js';
 import type { Named } from '../feed/entries.js';
-import { columnPartOf, datasetKeyOf, isColumnKey } from '../graph/state.js';
+import { columnPartOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import type { Label } from '../labels/labels.js';
 import type { Notes } from '../store/notes.js';
@@ -16,6 +16,8 @@ export interface Flip {
 export interface Holder {
   subject: Named;
   labels: Label[];
+  /** Those of all its columns, among others. */
+  held: Label[];
 }
 
 /** Those of one dataset or job. */
@@ -42,23 +44,54 @@ export class Ledger {
     const { gained, lost } = this;
     const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
     alike.add(flip.label);
-    for (const key of keys) if (!isColumnKey(key)) this.recordOwn(key, flip);
-    const columns = keys.filter(isColumnKey);
+    for (const key of keys) {
+      if (!isColumnKey(key)) this.recordOwn(key, flip);
+    }
+    const columns = keys.filter((key) => isColumnKey(key) && !isAnyColumnKey(key));
     for (const key of opposite.has(flip.label) ? this.cancel(columns, flip) : columns) {
       const flips = getOrAdd(this.flips, datasetKeyOf(key), noFlips);
       const last = flips.columns.at(-1);
-      if (last?.flip === flip) last.parts.push(columnPartOf(key));
-      else flips.columns.push({ flip, parts: [columnPartOf(key)] });
+      if (last?.flip === flip) {
+        last.parts.push(columnPartOf(key));
+      } else {
+        flips.columns.push({ flip, parts: [columnPartOf(key)] });
+      }
     }
   }
 
   recordOwn(key: string, flip: Flip): void {
+    this.tallied.forget(key);
+    this.toggleOwn(key, flip);
+  }
+
+  /** Adds the changes of a later round of the same step. */
+  absorb(later: Ledger): void {
+    for (const [key, { own, columns, holder }] of later.flips) {
+      for (const flip of own) {
+        this.toggleOwn(key, flip);
+      }
+      for (const { flip, parts } of columns) {
+        this.record(
+          parts.map((part) => key + part),
+          flip,
+        );
+      }
+      const flips = this.flips.get(key);
+      if (flips) {
+        flips.holder = holder;
+      }
+    }
+  }
+
+  private toggleOwn(key: string, flip: Flip): void {
     const flips = getOrAdd(this.flips, key, noFlips);
     const undone = flips.own.findIndex(({ label }) => label === flip.label);
-    if (undone < 0) flips.own.push(flip);
-    else flips.own.splice(undone, 1);
+    if (undone < 0) {
+      flips.own.push(flip);
+    } else {
+      flips.own.splice(undone, 1);
+    }
     flips.holder = undefined;
-    this.tallied.forget(key);
     this.dropIfEmpty(key, flips);
   }
 
@@ -66,7 +99,9 @@ export class Ledger {
   private cancel(columns: readonly string[], { label, added }: Flip): string[] {
     return [...groupBy(columns, datasetKeyOf)].flatMap(([key, some]) => {
       const flips = this.flips.get(key);
-      if (!flips) return some;
+      if (!flips) {
+        return some;
+      }
       let left = some.map(columnPartOf);
       for (const earlier of flips.columns.filter(({ flip }) => flip.label === label && flip.added !== added)) {
         [earlier.parts, left] = [difference(earlier.parts, left), difference(left, earlier.parts)];
@@ -78,6 +113,8 @@ export class Ledger {
   }
 
   private dropIfEmpty(key: string, { own, columns }: Flips): void {
-    if (own.length + columns.length === 0) this.flips.delete(key);
+    if (own.length + columns.length === 0) {
+      this.flips.delete(key);
+    }
   }
 }

@@ -29,14 +29,23 @@ export class Frontier {
     this.downstream.mark(to, cause);
     this.upstream.mark(from, cause);
   }
+
+  include({ downstream, upstream }: Frontier): void {
+    for (const [key, cause] of downstream) {
+      this.downstream.mark(key, cause);
+    }
+    for (const [key, cause] of upstream) {
+      this.upstream.mark(key, cause);
+    }
+  }
 }
 
 /** What a step's writes leave for propagation to look at. */
 export class Unsettled {
   /** Jobs are here too, as columns without edges. */
   readonly columns = new Frontier();
-  /** For possible tags. */
-  readonly datasets = new Frontier();
+  /** Where only possible tags may be wrong. Datasets are here too, and the nodes for any of their columns. */
+  readonly possible = new Frontier();
   /** Datasets whose own labels or live columns changed. */
   readonly rollUps = new Marks();
   readonly redeclared = new Map<string, Redeclaration>();

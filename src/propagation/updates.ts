@@ -1,6 +1,6 @@
 import { labelWords } from '../catalog/words.js';
 import { getOrAdd, sameItems } from '../common/collections.js';
-import type { Label } from '../labels/labels.js';
+import { isPossible, type Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Standing } from './standing.js';
@@ -15,8 +15,8 @@ type Change = [
   more: { held: Label[] | null } | null,
 ];
 
-function holdsMore({ held, certain }: Standing): boolean {
-  return !sameItems(held, certain);
+function holdsMore({ held, rolledUp }: Standing): boolean {
+  return !sameItems(held, rolledUp);
 }
 
 /** Gathers the writes to some datasets for `propagation/roll-up`. Many get the same, and share a row. */
@@ -26,12 +26,19 @@ export class Updates {
 
   add(id: string, before: Standing, after: Standing): void {
     const isRelabelled = !sameItems(before.labels, after.labels);
-    if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return;
+    if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) {
+      return;
+    }
     const [tally, labels] = [after.tally.join() || null, isRelabelled ? this.placesOf(after.labels) : null];
     const more = holdsMore(after) || holdsMore(before) ? { held: holdsMore(after) ? after.held : null } : null;
     getOrAdd(this.groups, `${tally} ${labels} ${more && JSON.stringify(more)}`, () => ({
       ids: [] as string[],
-      change: [tally, labels, isRelabelled ? labelWords(after.certain) : null, more] satisfies Change,
+      change: [
+        tally,
+        labels,
+        isRelabelled ? labelWords(after.rolledUp.filter((label) => !isPossible(label))) : null,
+        more,
+      ] satisfies Change,
     })).ids.push(id);
   }
 

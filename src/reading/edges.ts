@@ -3,6 +3,7 @@ import { by, required } from '../common/collections.js';
 import { loaderOf } from '../common/loader.js';
 import { extended } from '../common/objects.js';
 import type { Micros, Period } from '../common/time.js';
+import { CARRIES } from '../facts/reports.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
 import type { Parameters } from '../neo4j/database.js';
 import { mirrored, presentOnly, type Statement, statement } from '../neo4j/statements.js';
@@ -52,7 +53,7 @@ export function opposite(side: Side): Side {
 }
 
 /** The end of an edge that lies on a side. */
-export function endOn(side: Side, edge: ReadEdge): string {
+export function endOn(side: Side, edge: Pick<ReadEdge, 'from' | 'to'>): string {
   return side === 'UPSTREAM' ? edge.from : edge.to;
 }
 
@@ -72,7 +73,10 @@ export const EDGE_ORDER = by<ReadEdge>(
 
 /** Readers see retained rows as the ended edge that brought them. Its `carries` tells the two apart. */
 function asEnded(edge: ReadEdge): ReadEdge {
-  return edge.type === 'RETAINS' ? { ...edge, type: 'FEEDS', since: edge.firstSince, until: edge.since } : edge;
+  if (!(edge.carries & CARRIES.retained)) {
+    return edge;
+  }
+  return { ...edge, type: edge.type === 'RETAINS' ? 'FEEDS' : edge.type, since: edge.firstSince, until: edge.since };
 }
 
 function edgesOf(rows: readonly Row[], moment: Moment): ReadEdge[] {
@@ -97,7 +101,9 @@ type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
 function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
     const rows = await reader.cypher.run(edges, extended(parameters, { keys, at: moment.at, since: moment.since }));
-    for (const row of rows) reader.hold(row.edges.length);
+    for (const row of rows) {
+      reader.hold(row.edges.length);
+    }
     return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });
 }
@@ -144,13 +150,17 @@ export async function readAhead(
 ): Promise<void> {
   const done = reader.memo(`read ahead ${side} ${momentKey(moment)}`, () => new Set<string>());
   const keys = starts.filter((key) => !done.has(key));
-  if (keys[0] === undefined) return;
+  if (keys[0] === undefined) {
+    return;
+  }
   const type = layerOf(keys[0]);
   const choice = { side, types: [type], moment };
   const loader = loaderFor(reader, choice);
   const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
   const { assets, datasets } = required((await reader.cypher.run(fitted(REGION, choice), parameters))[0], 'a region');
-  for (const dataset of datasets) reader.admit(...dataset);
+  for (const dataset of datasets) {
+    reader.admit(...dataset);
+  }
   for (const [detail, labels, edges] of assets) {
     const key = reader.admit(detail, labels);
     const rows = edges.map(

@@ -1,18 +1,29 @@
 // Everything that has a tag, had it, or was fed by something that has it now. Edges end, but the rows they copied stay.
-import { by, flatMapAll, groupBy, mapAll, unique } from '../common/collections.js';
-import { EARLIEST, FOREVER, holds, type Micros, mergePeriods, type Period, PRESENT } from '../common/time.js';
+import { by, flatMapAll, getOrAdd, indexBy, mapAll, unique } from '../common/collections.js';
+import {
+  EARLIEST,
+  FOREVER,
+  holds,
+  type Micros,
+  mergePeriods,
+  overlap,
+  type Period,
+  PRESENT,
+  without,
+} from '../common/time.js';
 import { InvalidInput } from '../errors.js';
 import { CARRIES } from '../facts/reports.js';
-import { datasetKeyOf, isColumnKey } from '../graph/state.js';
-import { rulesAt } from '../labels/labelling.js';
-import { labelOf, nameOf, tagName } from '../labels/labels.js';
+import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { sourceSide } from '../labels/fixed-point.js';
+import { declaredOn, rulesAt } from '../labels/labelling.js';
+import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../labels/labels.js';
 import { declarationsOfTag, originsOfTag } from '../labels/origins.js';
+import { isEdge, waysOn } from '../labels/ways.js';
 import { LIMITS } from '../limits.js';
-import { edgesOn, endOn, type ReadEdge, type Side } from '../reading/edges.js';
+import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import { type Moment, NOW } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
-import { closure } from '../reading/walk.js';
 
 const STATUSES = ['HOLDS', 'RECEIVED', 'POSSIBLE'] as const;
 
@@ -30,22 +41,21 @@ interface Spell extends Period {
   from?: string;
 }
 
+/** A label at a node, with when and whence it may first have come. */
+interface Arrival {
+  key: string;
+  label: Label;
+  since: Micros;
+  from?: string;
+}
+
+function checkSize(assets: number): void {
+  if (assets > LIMITS.reportRows) {
+    throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
+  }
+}
+
 const ALL_TIME: Moment = { at: PRESENT, since: EARLIEST, currentLabels: false };
-
-function overlap<P extends Period>(a: P, b: Period): P {
-  return { ...a, since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
-}
-
-function without(spells: readonly Spell[], gaps: readonly Period[]): Spell[] {
-  return gaps.reduce<Spell[]>(
-    (left, gap) =>
-      left.flatMap((spell) => [
-        overlap(spell, { since: EARLIEST, until: gap.since }),
-        overlap(spell, { since: gap.until, until: FOREVER }),
-      ]),
-    [...spells],
-  );
-}
 
 /** How to read the declarations and the edges of the past. */
 interface Reading {
@@ -119,46 +129,76 @@ class Tracer {
     while (frontier.length > 0) {
       const offers = await onward(frontier, this.crosses, spells);
       frontier = unique(offers.flatMap(([key, offered]) => offer(key, offered)));
-      if (spells.size > LIMITS.reportRows) {
-        throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
-      }
+      checkSize(spells.size);
     }
     return spells;
   }
+}
 
-  /** The datasets past a blind edge that ever left an exposed dataset, each with the first edge into it. */
-  async pastBreaks(exposed: readonly string[]): Promise<Map<string, ReadEdge>> {
-    const { side } = this;
-    const edgesOf = edgesOn(this.reader, { side, types: ['FLOWS'], moment: ALL_TIME });
-    const blind = this.crosses === 0 ? [] : (await flatMapAll(exposed, edgesOf)).filter((edge) => edge.blind);
-    const beyond = await flatMapAll(
-      await closure(
-        blind.map((edge) => endOn(side, edge)),
-        side,
-        edgesOf,
-      ),
-      edgesOf,
+/** Where a tag may have gone past a doubt that ever left an exposed asset, each with the first way there. */
+async function pastDoubts(
+  reader: Reader,
+  tag: Label,
+  exposed: ReadonlyMap<Label, string[]>,
+): Promise<Map<string, Arrival>> {
+  const rules = await rulesAt(reader, NOW);
+  const side = opposite(sourceSide(rules, tag));
+  const waysOf = waysOn(reader, side, ALL_TIME);
+  const arrivals = new Map<Label, Map<string, Arrival>>();
+  const isStopped = async (key: string, label: Label): Promise<boolean> =>
+    !isAnyColumnKey(key) && declaredOn(await reader.get(key, NOW)).barriers.includes(label);
+  const onward = async ({ key, label, since, from }: Arrival): Promise<Arrival[]> =>
+    flatMapAll(await waysOf(key), (way) =>
+      flatMapAll(rules.across(label, way.carries, way.type === 'MAY_FEED'), async (arriving): Promise<Arrival[]> => {
+        const next = endOn(side, way);
+        // Where the tag itself went is known already. Here it only has to get to the doubts that leave its dataset.
+        if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) {
+          return [];
+        }
+        const source = isEdge(way) ? { since: Math.max(since, way.since), from: assetKeyOf(key) } : { since, from };
+        return [{ key: next, label: arriving, ...source }];
+      }),
     );
-    const into = groupBy([...blind, ...beyond].sort(by(({ since }) => since)), (edge) => endOn(side, edge));
-    return new Map([...into].map(([key, [first]]) => [key, first]));
+  let frontier = [...exposed].flatMap(([label, keys]) => keys.map((key): Arrival => ({ key, label, since: EARLIEST })));
+  while (frontier.length > 0) {
+    frontier = frontier.sort(by(({ since }) => since)).filter((arrival) => {
+      const known = getOrAdd(arrivals, arrival.label, () => new Map<string, Arrival>());
+      return getOrAdd(known, arrival.key, () => arrival) === arrival;
+    });
+    checkSize(arrivals.get(asPossible(tag))?.size ?? 0);
+    frontier = await flatMapAll(frontier, onward);
   }
+  const reached = [...(arrivals.get(asPossible(tag))?.values() ?? [])].filter(({ key }) => !isAnyColumnKey(key));
+  // A dataset is listed with its columns.
+  const datasets = reached.map((arrival) => ({ ...arrival, key: datasetKeyOf(arrival.key) }));
+  return indexBy([...reached, ...datasets].sort(by(({ since }) => -since)), ({ key }) => key);
 }
 
 /** Those that hold it first, then by name. The tag's rule is today's. */
 export async function exposureOf(reader: Reader, given: string): Promise<Exposure[]> {
   const tag = tagName(given);
-  const { upstream, crosses } = (await rulesAt(reader, NOW)).routeOf(labelOf('tag', tag));
-  const tracer = new Tracer(reader, tag, upstream ? 'UPSTREAM' : 'DOWNSTREAM', crosses);
-  const [stood, arrived] = [await tracer.spread(AS_IT_WAS), await tracer.spread(IN_HINDSIGHT)];
-  const keys = unique([...stood.keys(), ...arrived.keys()]);
-  const possible = await tracer.pastBreaks(unique(keys.map(datasetKeyOf)));
-
+  const [label, rules] = [labelOf('tag', tag), await rulesAt(reader, NOW)];
+  const side = opposite(sourceSide(rules, label));
+  const trace = (one: Label): Promise<Map<string, Spell[]>[]> => {
+    const tracer = new Tracer(reader, nameOf(one), side, rules.routeOf(one).crosses);
+    return mapAll([IN_HINDSIGHT, AS_IT_WAS], (reading) => tracer.spread(reading));
+  };
+  const keysIn = (spells: Map<string, Spell[]>[]): string[] => unique(spells.flatMap((some) => [...some.keys()]));
+  const traced = await trace(label);
+  const keys = keysIn(traced);
+  const unmasked = await mapAll(rules.unmasked(label), async (one) => [one, keysIn(await trace(one))] as const);
+  const possible = await pastDoubts(reader, label, new Map([[label, keys], ...unmasked]));
   const assets = inNameOrder(await reader.all(unique([...keys, ...possible.keys()]), NOW));
   const exposures = assets.map((asset): Exposure => {
-    const spells = mergePeriods([...(arrived.get(asset.key) ?? []), ...(stood.get(asset.key) ?? [])], () => '');
-    const [first, last, edge] = [spells[0], spells.at(-1), possible.get(asset.key) as ReadEdge];
-    if (!first || !last) return { asset, status: 'POSSIBLE', since: edge.since, from: upstream ? edge.to : edge.from };
-    const status = asset.presentLabels.includes(labelOf('tag', tag)) ? 'HOLDS' : 'RECEIVED';
+    const spells = mergePeriods(
+      traced.flatMap((some) => some.get(asset.key) ?? []),
+      () => '',
+    );
+    const [first, last, arrival] = [spells[0], spells.at(-1), possible.get(asset.key) as Arrival];
+    if (!first || !last) {
+      return { asset, status: 'POSSIBLE', since: arrival.since, from: arrival.from };
+    }
+    const status = asset.presentLabels.includes(label) ? 'HOLDS' : 'RECEIVED';
     return {
       asset,
       status,

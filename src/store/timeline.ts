@@ -69,7 +69,9 @@ export class Timeline {
   /** `isNew` spares the look-up of one that cannot exist yet. */
   static async open(storage: Storage, source: string, subject: string, isNew: boolean = false): Promise<Timeline> {
     const key = timelineKey(source, subject);
-    if (isNew) storage.records.admit([key], []);
+    if (isNew) {
+      storage.records.admit([key], []);
+    }
     const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
     return new Timeline(storage, key, source, subject, head);
   }
@@ -87,13 +89,19 @@ export class Timeline {
   async set(stamp: Stamp, aspects: Aspects | undefined, provenance: Provenance = {}): Promise<string[]> {
     const entry = aspects && this.entryOf(stamp, aspects, provenance);
     const replaced = await this.log.set(stamp, entry);
-    if (replaced?.says === entry?.says) return [];
+    if (replaced?.says === entry?.says) {
+      return [];
+    }
     const before = replaced ? await this.said(replaced) : {};
     const changed: string[] = [];
     for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
       const value = aspects?.[aspect];
-      if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
-      if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
+      if (aspect.startsWith(VOLATILE) || value === before[aspect]) {
+        continue;
+      }
+      if (await this.mendChanges(aspect, stamp, value, provenance)) {
+        changed.push(aspect);
+      }
     }
     return changed;
   }
@@ -105,16 +113,21 @@ export class Timeline {
 
   /** The first statement of an aspect after a stamp, be it a change or a repeat. */
   async next(aspect: string, after: Stamp): Promise<Point | undefined> {
-    if (!this.head.newest[aspect]) return undefined;
+    if (!this.head.newest[aspect]) {
+      return undefined;
+    }
     const points = await Promise.all([this.nextLogged(aspect, after), this.repeated(aspect, after, false)]);
     return points.filter(isDefined).sort(BY_STAMP)[0];
   }
 
   /** The last statement of an aspect at or before a stamp. */
-  async last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
-    if (!this.head.newest[aspect]) return undefined;
-    const points = await Promise.all([this.lastLogged(aspect, upTo), this.repeated(aspect, upTo, true)]);
-    return points.filter(isDefined).sort(BY_STAMP).at(-1);
+  last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+    return this.lastOf(aspect, upTo, aspect.startsWith(VOLATILE));
+  }
+
+  /** As `last`, which spares a look at the log for a volatile aspect, and so may not know whose statement it is. */
+  lastWithRun(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+    return this.lastOf(aspect, upTo, false);
   }
 
   /** The journal positions of one run's facts between two stamps. */
@@ -123,8 +136,12 @@ export class Timeline {
     const routine = await Routine.open(this.storage, this.source);
     for (const entries of [this.log.from(from), routine.repeats(() => true, from, false)]) {
       for await (const entry of entries) {
-        if (entry.stamp > upTo) break;
-        if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
+        if (entry.stamp > upTo) {
+          break;
+        }
+        if (entry.run === run && entry.fact !== undefined) {
+          positions.push(entry.fact);
+        }
       }
     }
     return positions;
@@ -132,26 +149,44 @@ export class Timeline {
 
   private entryOf(stamp: Stamp, aspects: Aspects, { run, fact }: Provenance): TimelineEntry {
     for (const [aspect, value] of Object.entries(aspects)) {
-      if (stamp >= (this.head.newest[aspect]?.[0] ?? '')) this.head.newest[aspect] = [stamp, value];
+      if (stamp >= (this.head.newest[aspect]?.[0] ?? '')) {
+        this.head.newest[aspect] = [stamp, value];
+      }
     }
     return { stamp, says: this.storage.contents.add(new Content(aspects)), run, fact };
   }
 
   private async nextLogged(aspect: string, after: Stamp): Promise<Point | undefined> {
-    if (after >= (this.head.newest[aspect]?.[0] ?? '')) return undefined;
+    if (after >= (this.head.newest[aspect]?.[0] ?? '')) {
+      return undefined;
+    }
     for await (const entry of this.log.from(after)) {
       const point = entry.stamp > after && (await this.pointOf(entry, aspect));
-      if (point) return point;
+      if (point) {
+        return point;
+      }
     }
     return undefined;
   }
 
-  private async lastLogged(aspect: string, upTo: Stamp): Promise<Point | undefined> {
+  private async lastOf(aspect: string, upTo: Stamp, trustsHead: boolean): Promise<Point | undefined> {
+    if (!this.head.newest[aspect]) {
+      return undefined;
+    }
+    const points = await Promise.all([this.lastLogged(aspect, upTo, trustsHead), this.repeated(aspect, upTo, true)]);
+    return points.filter(isDefined).sort(BY_STAMP).at(-1);
+  }
+
+  private async lastLogged(aspect: string, upTo: Stamp, trustsHead: boolean): Promise<Point | undefined> {
     const [stamp, value] = this.head.newest[aspect] as [Stamp, string];
-    if (aspect.startsWith(VOLATILE) && stamp <= upTo) return { stamp, value };
+    if (trustsHead && stamp <= upTo) {
+      return { stamp, value };
+    }
     for await (const entry of this.log.backFrom(stamp < upTo ? stamp : upTo)) {
       const point = await this.pointOf(entry, aspect);
-      if (point) return point;
+      if (point) {
+        return point;
+      }
     }
     return undefined;
   }
@@ -161,7 +196,9 @@ export class Timeline {
     const routine = await Routine.open(this.storage, this.source);
     const values = (await routine.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
     for await (const { stamp, says, run } of routine.repeats((index) => values[index] !== undefined, from, backwards)) {
-      if (backwards || stamp > from) return { stamp, value: values[says] as string, run };
+      if (backwards || stamp > from) {
+        return { stamp, value: values[says] as string, run };
+      }
     }
     return undefined;
   }
@@ -185,7 +222,9 @@ export class Timeline {
     const changes = this.changes(aspect);
     const previous = changes.findLast((point) => point.stamp < stamp)?.value;
     const standing = value ?? previous;
-    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
+    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) {
+      return false;
+    }
     const next = await this.next(aspect, stamp);
     this.head.changes[aspect] = [
       ...changes.filter((point) => point.stamp < stamp),

@@ -86,7 +86,7 @@ export interface ProofEdge extends Manner {
 }
 
 export interface ProofDeclaration {
-  kind: 'tag' | 'owner' | 'block';
+  kind: 'tag' | 'owner' | 'block' | 'ruleOut';
   name: string;
   role?: string;
   asset: number;
@@ -118,7 +118,7 @@ export interface TagRule {
   crossesIndirect: boolean;
   byPolicy?: true;
   copiesOnly?: true;
-  retained?: true;
+  retained?: boolean;
   maskedAs?: string;
   maskedFrom?: string[];
   fact: number;

@@ -4,7 +4,7 @@ import { indexBy, mapAll, required } from '../../common/collections.js';
 import { removedAt, valueAt } from '../../common/time.js';
 import type { ColumnShape, DatasetState } from '../../graph/state.js';
 import { labelsOf, possibleTagsOf } from '../../labels/labelling.js';
-import { type Label, type LabelSort, labelOf, namesOf, standing } from '../../labels/labels.js';
+import { type LabelSort, labelOf, namesOf, shownLabels, standing } from '../../labels/labels.js';
 import { type Applied, sourceOwnersOf } from '../../labels/trails.js';
 import { datasetsOf, jobsOf, lastWriteOf } from '../../lineage/neighbours.js';
 import { findAsset, liveColumnsOf } from '../../reading/find.js';
@@ -16,6 +16,7 @@ import { findRun, listRuns } from '../../runs/read.js';
 import { listDrift, renameOf, upstreamOf, versionsOf } from '../../schemas/read.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
+import type { DeclarationModel } from '../models.js';
 
 const TYPE_NAMES = { dataset: 'Dataset', column: 'Column', job: 'Job' } as const;
 
@@ -23,9 +24,17 @@ function applied(asset: Asset, sort: LabelSort, names: readonly string[]): Appli
   return names.map((name) => ({ asset, label: labelOf(sort, name) }));
 }
 
-function appliedOn(reader: Reader, asset: Asset, sort: 'tag' | 'owner'): Applied[] | Promise<Applied[]> {
-  const among = (labels: readonly Label[]): Applied[] => applied(asset, sort, namesOf(labels, sort));
-  return isNow(asset.moment) ? among(asset.presentLabels) : labelsOf(reader, asset).then(among);
+/** Today's are at hand, and GraphQL executes several times faster without promises. */
+function appliedOn(reader: Reader, asset: Asset, sort: LabelSort): Applied[] | Promise<Applied[]> {
+  const named = (names: readonly string[]): Applied[] => applied(asset, sort, names);
+  const { moment, presentLabels } = asset;
+  if (isNow(moment)) {
+    return named(namesOf(sort === 'possible' ? shownLabels(presentLabels) : presentLabels, sort));
+  }
+  if (sort === 'possible') {
+    return possibleTagsOf(reader, asset).then(named);
+  }
+  return labelsOf(reader, asset).then((labels) => named(namesOf(labels, sort)));
 }
 
 function shapeOf({ state, moment }: Column): ColumnShape | undefined {
@@ -44,6 +53,18 @@ const common = {
   owners: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'owner'),
 };
 
+function blocksOn(
+  { state, moment }: Asset,
+  kind: 'block' | 'ruleOut',
+): { tag: string; declaration: DeclarationModel }[] {
+  return standing(state, kind, moment.at).map((block) => ({ tag: block.name, declaration: { ...block, moment } }));
+}
+
+const doubted = {
+  possibleTags: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'possible'),
+  ruledOut: (asset: Asset) => blocksOn(asset, 'ruleOut'),
+};
+
 export const assetResolvers: Resolvers = {
   Query: {
     node: (_, { id }, { reader }) => {
@@ -59,7 +80,7 @@ export const assetResolvers: Resolvers = {
 
   Dataset: {
     ...common,
-    possibleTags: async (dataset, _, { reader }) => applied(dataset, 'possible', await possibleTagsOf(reader, dataset)),
+    ...doubted,
     columns: (dataset, page, context) =>
       context.page(
         page,
@@ -93,12 +114,12 @@ export const assetResolvers: Resolvers = {
 
   Column: {
     ...common,
+    ...doubted,
     dataset: ({ holder, moment }, _, { reader }) => reader.soon<DatasetState>(holder.key, moment),
     type: (column) => shapeOf(column)?.type,
     nullable: (column) => shapeOf(column)?.nullable,
     inSchema: (column) => shapeOf(column) !== undefined,
-    blocks: ({ state, moment }) =>
-      standing(state, 'block', moment.at).map((block) => ({ tag: block.name, declaration: { ...block, moment } })),
+    blocks: (column) => blocksOn(column, 'block'),
     rename: renameOf,
     sourceOwners: async (column, _, { reader }) =>
       mapAll(await sourceOwnersOf(reader, column), (name) => ownerNamed(reader, name)),

@@ -6,6 +6,7 @@ import { browse, namespacesOf } from '../../catalog/summaries.js';
 import { extended } from '../../common/objects.js';
 import { EARLIEST, HOUR, now } from '../../common/time.js';
 import type { DatasetState, JobState } from '../../graph/state.js';
+import { listDoubts } from '../../labels/doubts.js';
 import { NOW } from '../../reading/moment.js';
 import { wholeListing } from '../../reading/pages.js';
 import { listRuns } from '../../runs/read.js';
@@ -44,6 +45,7 @@ export const catalogResolvers: Resolvers = {
   },
   Diagnosis: {
     producers: (_, __, { reader }) => producersOf(reader),
+    doubts: (_, { tag, ...page }, context) => context.page(page, listDoubts(context.reader, tag)),
     blindJobs: (_, page, context) => context.page(page, listBlindJobs(context.reader)),
     lookalikes: (_, page, context) => context.page(page, listLookalikes(context.reader)),
     unfinishedRuns: (_, { hours, ...page }, context) => {

@@ -1,12 +1,13 @@
 import { allNames, countsOf, ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import { mapAll } from '../../common/collections.js';
+import { mapAll, required } from '../../common/collections.js';
 import type { JobState } from '../../graph/state.js';
+import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../labels/doubts.js';
 import { nameOf } from '../../labels/labels.js';
-import { isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../labels/trails.js';
+import { doubtBehind, isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../labels/trails.js';
 import { wholeListing } from '../../reading/pages.js';
 import type { AppliedTagResolvers, Resolvers } from '../generated.js';
 
-const explained: AppliedTagResolvers = {
+const explained: Omit<AppliedTagResolvers, 'doubt' | 'reason'> = {
   name: ({ label }) => nameOf(label),
   inherited: isInherited,
   awaitingReview: (applied, _, { reader }) => isAwaitingReview(reader, applied),
@@ -34,7 +35,24 @@ export const labelResolvers: Resolvers = {
     tags: async (_, __, { reader }) => mapAll(await allNames(reader, 'tag'), (name) => tagNamed(reader, name)),
     owners: async (_, __, { reader }) => mapAll(await allNames(reader, 'owner'), (name) => ownerNamed(reader, name)),
   },
-  AppliedTag: explained,
+  AppliedTag: {
+    ...explained,
+    doubt: (applied, _, { reader }) => doubtBehind(reader, applied),
+    reason: async (applied, _, { reader }) => {
+      const doubt = await doubtBehind(reader, applied);
+      return doubt && reasonOf(reader, doubt.edge);
+    },
+  },
+  Doubt: {
+    tag: ({ label }) => nameOf(label),
+    asset: (doubt, _, { reader }) => assetOf(reader, doubt),
+    kind: async ({ edge }, _, { reader }) => required(await doubtKindOf(reader, edge), 'the kind of a doubt'),
+    reason: ({ edge }, _, { reader }) => reasonOf(reader, edge),
+    reach: async (doubt, _, { reader }) => {
+      const reach = doubt.reach ?? (await reachOf(reader, [doubt])).at(0);
+      return { columns: reach?.columns ?? 0, datasets: reach?.datasets ?? 0, jobs: 0 };
+    },
+  },
   AppliedOwner: {
     ...explained,
     role: async (applied, _, { reader }) => {

@@ -3,6 +3,7 @@ import { FOREVER, PRESENT } from '../../common/time.js';
 import { InvalidInput } from '../../errors.js';
 import type { JobState } from '../../graph/state.js';
 import { Impact } from '../../impact/impact.js';
+import { doubtKindOf } from '../../labels/doubts.js';
 import { LIMITS } from '../../limits.js';
 import { LineageDiff } from '../../lineage/diff.js';
 import { columnEdgesUnder, LineageGraph, shortestPath } from '../../lineage/graph.js';
@@ -36,7 +37,9 @@ export const lineageResolvers: Resolvers = {
       return start && LineageGraph.around(reader, start, moment, question);
     },
     lineageDiff: async (_, { of, from, to, ...bounds }, { reader }) => {
-      if (from > (to ?? PRESENT)) throw new InvalidInput('from is after to.');
+      if (from > (to ?? PRESENT)) {
+        throw new InvalidInput('from is after to.');
+      }
       const start = await findAsset(reader, of, NOW);
       return start && LineageDiff.between(reader, start.key, [instant(from), instant(to)], bounds);
     },
@@ -67,6 +70,7 @@ export const lineageResolvers: Resolvers = {
       return declaration && { ...declaration, moment: edge.moment };
     },
     assumed: async (edge, _, { reader }) => (await detailOf(reader, edge)).assumed ?? false,
+    doubt: (edge, _, { reader }) => doubtKindOf(reader, edge),
     firstSeenAt: ({ firstSince }) => firstSince,
     lastSeenAt: async (edge, _, { reader }) => (await lastSighting(reader, edge)).at,
     endedAt: ({ until }) => (until === FOREVER ? null : until),
@@ -85,6 +89,8 @@ export const lineageResolvers: Resolvers = {
     edgesLost: (diff) => diff.edges('lost'),
     tagsGained: (diff) => diff.labels('tag', 'gained'),
     tagsLost: (diff) => diff.labels('tag', 'lost'),
+    possibleTagsGained: (diff) => diff.labels('possible', 'gained'),
+    possibleTagsLost: (diff) => diff.labels('possible', 'lost'),
     ownersGained: (diff) => diff.labels('owner', 'gained'),
     ownersLost: (diff) => diff.labels('owner', 'lost'),
   },

@@ -74,6 +74,10 @@ export const mutationResolvers: Resolvers = {
       runOn(context, args.assets, args, (reader) =>
         prepareDeclaration(reader, 'tagsBlock', { ...args, names: args.tags }),
       ),
+    tagsRuleOut: (_, args, context) =>
+      runOn(context, args.assets, args, (reader) =>
+        prepareDeclaration(reader, 'tagsRuleOut', { ...args, names: args.tags }),
+      ),
     ownersAdd: (_, args, context) =>
       runOn(context, args.assets, args, (reader) =>
         prepareDeclaration(reader, 'ownersAdd', { ...args, names: args.owners, role: args.role ?? 'OWNER' }),
@@ -131,7 +135,9 @@ export const mutationResolvers: Resolvers = {
         const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
       } catch (error) {
-        if (!(error instanceof InvalidInput)) throw error;
+        if (!(error instanceof InvalidInput)) {
+          throw error;
+        }
         return { errors: [{ code: 'INVALID', field: ['snapshot'], message: error.message }], warnings: [] };
       }
     },

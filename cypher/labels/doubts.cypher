@@ -1,0 +1,6 @@
+// Where possible tags start. A column that has the tag for certain as well is in no doubt.
+MATCH (asset:Declaring) WHERE size(asset.suspected) > 0
+UNWIND asset.suspected AS label
+WITH asset, label
+WHERE ($label IS NULL OR label = $label) AND NOT (asset:Column AND 't' + substring(label, 1) IN asset.labels)
+RETURN asset.key AS start, label
