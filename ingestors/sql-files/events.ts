@@ -4,6 +4,8 @@ import type { JobEvent, OutputDataset } from '../../src/client/events.js';
 import type { SchemaField } from '../../src/client/facets.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { SqlContext } from '../../src/facts/sql.js';
+import { datasetAt } from '../sql/locations.js';
+import { datasetNamed } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import type { Part } from './parts.js';
 import type { Schema, Trace } from './trace.js';
@@ -13,7 +15,7 @@ const NO_INPUTS = { lineage: { inputs: [] } };
 
 /** It must not end as its dataset's name does, or each short name would mean both. */
 export function jobNameOf({ outputs: [table], file }: Part): string {
-  return `${table}:${file.path}`;
+  return `${datasetAt(table) ? table.replace(/:\/*/g, '/') : table}:${file.path}`;
 }
 
 export function pathOfJob(name: string): string | undefined {
@@ -52,11 +54,10 @@ export class Events {
     const outputs = part.outputs.map((name): OutputDataset => {
       const own = part.creates.includes(name) ? this.defined.get(name) : undefined;
       const schema = own && !own.partial ? { fields: nested(own.fields) } : undefined;
-      return { namespace, name, facets: { schema, ...(!hasLineage && NO_INPUTS) } };
+      return { ...datasetNamed(namespace, name), facets: { schema, ...(!hasLineage && NO_INPUTS) } };
     });
     const tables = given.map(({ name, columns = [], partial }) => ({
-      namespace,
-      name,
+      ...datasetNamed(namespace, name),
       columns: columns.map((column) => ({ name: column.name, parent: column.parent })),
       partial: partial || undefined,
     }));
@@ -64,7 +65,7 @@ export class Events {
     const sql = { query: sqlOf(part), dialect: dialect.name, headwater };
     return {
       job: { namespace: this.jobNamespace, name: jobNameOf(part), facets: { sql } },
-      inputs: inputs.map((name) => ({ namespace, name })),
+      inputs: inputs.map((name) => datasetNamed(namespace, name)),
       outputs,
     };
   }
@@ -74,7 +75,7 @@ export class Events {
     const { namespace } = this.warehouse;
     return {
       job: { namespace: this.jobNamespace, name: job, facets: isGone ? { sql: { _deleted: true } } : undefined },
-      outputs: tables.map((name) => ({ namespace, name, facets: NO_INPUTS })),
+      outputs: tables.map((name) => ({ ...datasetNamed(namespace, name), facets: NO_INPUTS })),
     };
   }
 }

@@ -10,11 +10,12 @@ import { MOST_SQL_BYTES } from '../sql/limits.js';
 import { lineOf, type Statement } from '../sql/statements.js';
 import { Events, pathOfJob, sqlOf } from './events.js';
 import { Known } from './known.js';
-import { defaultsFor, dialectFor, type NameOptions, Names } from './names.js';
+import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
 import { type Part, partsOf } from './parts.js';
 import { readFiles, type SqlFile } from './read.js';
+import { Stages } from './stages.js';
 import { type Survey, survey } from './survey.js';
 import { type Trace, Tracer } from './trace.js';
 
@@ -70,11 +71,13 @@ async function formerOutputs(
   sent: readonly JobEvent[],
 ): Promise<[job: string, tables: string[]][]> {
   const paths = new Set<string | undefined>(files.map(({ path }) => path));
-  const current = new Map(sent.map(({ job, outputs = [] }) => [job.name, outputs.map(({ name }) => name)]));
+  const current = new Map(
+    sent.map(({ job, outputs = [] }) => [job.name, outputs.map((output) => nameIn(namespace, output))]),
+  );
   const jobs = (await known.names('jobs', jobNamespace)).filter((name) => paths.has(pathOfJob(name)));
   const outputs = await known.outputs(jobNamespace, jobs);
   return [...outputs].flatMap(([job, datasets]): [string, string[]][] => {
-    const tables = datasets.filter((dataset) => dataset.namespace === namespace).map(({ name }) => name);
+    const tables = datasets.flatMap((dataset) => nameIn(namespace, dataset) ?? []);
     // A lone output is the table in the job's name, whatever name the server shows it under.
     const gone =
       current.has(job) && tables.length === 1 ? [] : tables.filter((name) => !current.get(job)?.includes(name));
@@ -109,10 +112,15 @@ export async function interpret(
   const known = await Known.to(client);
   if (!known.isReadable) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
   const names = new Names(dialect, await known.names('datasets', namespace));
-  const warehouse: Warehouse = { namespace, dialect, defaults, names };
-  const surveys = files.flatMap(
-    (file) => withinLimits(file.name, problems, () => survey(file, warehouse, problems)) ?? [],
-  );
+  const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };
+  const surveyAll = (found: FileProblem[]): Survey[] =>
+    files.flatMap((file) => withinLimits(file.name, found, () => survey(file, warehouse, found)) ?? []);
+  // A branch is told by its table, which a later file may be the first to name.
+  if (files.some(({ text }) => /\.`?(?:branch|tag)_/i.test(text))) {
+    surveyAll([]);
+    names.forgetReferences();
+  }
+  const surveys = surveyAll(problems);
   const parts = surveys.flatMap((each) => partsOf(each, names));
   const tables = unique(parts.flatMap(({ outputs, reads }) => [...outputs, ...reads]));
   const tracer = new Tracer(warehouse, await known.schemas(namespace, tables));

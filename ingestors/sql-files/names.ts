@@ -1,8 +1,10 @@
 // The names that OpenLineage's integrations give to the tables of one warehouse.
 import { getOrAdd, groupBy } from '../../src/common/collections.js';
 import { InvalidInput } from '../../src/errors.js';
+import type { Name } from '../../src/facts/reports.js';
 import type { SqlDefaults } from '../../src/facts/sql.js';
 import { DIALECT_NAMES, type Dialect, dialectNamed, fold } from '../sql/dialects.js';
+import { datasetAt, urlOf, urlOfDataset } from '../sql/locations.js';
 import type { Identifier } from '../sql/tree.js';
 
 export interface NameOptions {
@@ -45,6 +47,16 @@ export function defaultsFor({ database, schema }: NameOptions, dialect: Dialect)
   return { database: stored(database ?? schema) };
 }
 
+/** Here a table goes by its name in the warehouse, and a file or folder by its URL. */
+export function datasetNamed(namespace: string, name: string): Name {
+  return datasetAt(name) ?? { namespace, name };
+}
+
+/** Nothing for a table of another warehouse. */
+export function nameIn(namespace: string, dataset: Name): string | undefined {
+  return dataset.namespace === namespace ? dataset.name : urlOfDataset(dataset);
+}
+
 /** Gives each table one spelling: the server's if it has the table, else the first in the files. */
 export class Names {
   private readonly spellings: Map<string, string[]>;
@@ -66,7 +78,15 @@ export class Names {
   /** Nothing for a name that lacks a part. */
   add(parts: readonly Identifier[]): string | undefined {
     const name = this.textOf(parts);
-    return name && (this.find(parts) ?? getOrAdd(this.spellings, this.keyOf(name), () => [name])[0]);
+    return urlOf(parts) ?? (name && (this.find(parts) ?? getOrAdd(this.spellings, this.keyOf(name), () => [name])[0]));
+  }
+
+  /** Forgets each name that only continues that of a table, as a branch's does. */
+  forgetReferences(): void {
+    for (const key of this.spellings.keys()) {
+      const table = key.replace(/\.(?:branch|tag)_[^.]+$/, '');
+      if (table !== key && this.spellings.has(table)) this.spellings.delete(key);
+    }
   }
 
   private textOf(parts: readonly Identifier[]): string | undefined {

@@ -3,9 +3,11 @@ import type { Field } from '../../src/facts/reports.js';
 import type { SqlDefaults, SqlTable } from '../../src/facts/sql.js';
 import { Catalog } from '../sql/catalog.js';
 import type { Dialect } from '../sql/dialects.js';
+import { datasetAt } from '../sql/locations.js';
 import { nameText } from '../sql/tables.js';
 import type { Identifier } from '../sql/tree.js';
 import type { Names } from './names.js';
+import type { Stages } from './stages.js';
 
 /** What one statement does to lasting tables, by their full names. */
 export interface Uses {
@@ -23,6 +25,7 @@ export interface Warehouse {
   dialect: Dialect;
   defaults: SqlDefaults;
   names: Names;
+  stages: Stages;
 }
 
 function noUses(): Uses {
@@ -62,12 +65,18 @@ export class OpenCatalog extends Catalog {
 
   override redefine(table: SqlTable, fields: Field[], partial: boolean): void {
     super.redefine(table, fields, partial);
+    // Files may hold more than one export puts there, so they get no schema.
+    if (datasetAt(table.name) || /(?:^|\.)@/.test(table.name)) return;
     this.uses.defines.add(table.name);
     this.uses.creates.add(table.name);
   }
 
   override alter(table: SqlTable): void {
     this.uses.defines.add(table.name);
+  }
+
+  protected override has(full: readonly Identifier[]): boolean {
+    return this.warehouse.names.find(full) !== undefined;
   }
 
   private note(parts: readonly Identifier[], among: Set<string>): SqlTable | undefined {

@@ -7,6 +7,7 @@ import type { Relation } from '../sql/relation.js';
 import { Script } from '../sql/script.js';
 import { lineOf, ROUTINE, type Statement, statementsOf } from '../sql/statements.js';
 import { nameText } from '../sql/tables.js';
+import { transferOf } from '../sql/transfers.js';
 import type { Identifier } from '../sql/tree.js';
 import { OpenCatalog, type Uses, type Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
@@ -58,11 +59,13 @@ class Surveyor {
     const fills = this.changedLocals(analysis);
     let uses = catalog.takeUses();
     if (failure) {
+      const exported = uses.writes;
       const [named, certain] = [targetOf(statement), certainTarget(statement)];
       if (named && analysis.local(named)) fills.push(shortName(nameText(named)));
       else if (certain) catalog.target(certain, false);
       // What was noted before the statement failed may have a placeholder in it.
       uses = { ...catalog.takeUses(), reads: uses.reads };
+      if (transferOf(statement, analysis.dialect)) uses.writes = exported;
     }
     const isSetting = this.session[0] !== catalog.defaults || this.session[1] !== analysis.variables.size;
     this.session = [catalog.defaults, analysis.variables.size];
@@ -99,7 +102,9 @@ function remarkOn(step: Step, script: Script): string | undefined {
 }
 
 export function survey(file: SqlFile, warehouse: Warehouse, problems: FileProblem[]): Survey {
-  const statements = statementsOf(file.text, warehouse.dialect).filter((statement) => !isData(statement));
+  const statements = statementsOf(file.text, warehouse.dialect)
+    .filter((statement) => !isData(statement))
+    .map((statement) => warehouse.stages.resolve(statement));
   const catalog = new OpenCatalog(warehouse, scratchTables(statements));
   const surveyor = new Surveyor(catalog);
   const script = new Script(statements, warehouse.dialect, catalog, (...followed) => surveyor.note(...followed));

@@ -6,6 +6,7 @@ import type { FileProblem } from '../files/entries.js';
 import { Catalog } from '../sql/catalog.js';
 import { Script } from '../sql/script.js';
 import { lineOf, type Statement } from '../sql/statements.js';
+import { datasetNamed, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import type { Part } from './parts.js';
 import { NAME_HINT } from './survey.js';
@@ -37,19 +38,20 @@ export class Tracer {
     const { namespace, dialect, defaults } = this.warehouse;
     const tables = [...part.outputs, ...part.reads].map((name): SqlTable => {
       const { fields, partial } = this.givenSchema(part, name) ?? this.known.get(name) ?? {};
-      return { namespace, name, written: part.outputs.includes(name), columns: fields, partial };
+      return { ...datasetNamed(namespace, name), written: part.outputs.includes(name), columns: fields, partial };
     });
-    const given = tables.filter(({ name }) => this.givenSchema(part, name));
+    const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
     const catalog = new Catalog(tables, dialect, defaults);
     const lines = new Map<string, number>();
     const script = new Script(part.statements, dialect, catalog, (statement, analysis) => {
       for (const { message } of analysis.gaps) getOrAdd(lines, message, () => lineOf(statement));
     });
     const { outputs, gaps } = script.answer();
-    for (const [{ name }, schema] of catalog.definitions) this.defined.set(name, schema);
+    for (const [table, schema] of catalog.definitions)
+      if (table.namespace === namespace) this.defined.set(table.name, schema);
 
     // The survey also counted tables that give nothing, such as those of an unused CTE.
-    const traced = outputs.flatMap(({ reads }) => reads.map(({ name }) => name));
+    const traced = outputs.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
     const inputs = unique(gaps.length > 0 ? [...traced, ...part.reads] : traced);
     const firstLine = lineOf(part.statements[0] as Statement);
     return {

@@ -37,7 +37,7 @@ export function scratchTables(statements: readonly Statement[]): Set<string> {
 export function certainTarget(statement: Statement): Identifier[] | undefined {
   const { tokens, outline } = statement;
   // COPY names its source first when it exports.
-  const name = outline.startsWith('COPY ') ? undefined : targetOf(statement);
+  const name = /^COPY |^INSERT OVERWRITE (?:LOCAL )?DIRECTORY /.test(outline) ? undefined : targetOf(statement);
   if (!name?.every((part) => PLAIN_NAME.test(part.name))) return undefined;
   const last = name.at(-1)?.name ?? '';
   const end = tokens.findIndex(({ text }, at) => text.split('.').at(-1) === last && tokens[at + 1]?.type !== 'DOT');

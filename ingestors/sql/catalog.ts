@@ -4,6 +4,8 @@ import type { Field, Name } from '../../src/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/facts/sql.js';
 import { type Dialect, fold } from './dialects.js';
 import { BLIND, IDENTITY, markTable, type Origin, READ } from './flow.js';
+import { mayBeReference } from './iceberg.js';
+import { datasetAt, urlOf, urlOfDataset } from './locations.js';
 import type { Column, Relation, Rest, Value } from './relation.js';
 import { type Identifier, identifier } from './tree.js';
 
@@ -27,6 +29,8 @@ export function endsAlike(a: readonly string[], b: readonly string[]): boolean {
 }
 
 export class Catalog {
+  /** Those that the script has named by a URL, so that a folder `orders` is not taken for the table. */
+  private readonly located = new Set<SqlTable>();
   readonly unlisted = new Map<string, SqlTable>();
   defaults: Defaults;
   readonly written: SqlTable[];
@@ -37,21 +41,36 @@ export class Catalog {
   private readonly relations = new Map<SqlTable, Relation>();
 
   constructor(
-    tables: readonly SqlTable[],
+    private readonly listed: readonly SqlTable[],
     private readonly dialect: Dialect,
     { database, schema }: SqlDefaults = {},
   ) {
     const stored = (name?: string): Identifier | undefined => (name ? identifier(name, true) : undefined);
     this.defaults = { database: stored(database), schema: stored(schema) };
-    this.written = tables.filter((table) => table.written);
-    const names = tables.flatMap((table) =>
+    this.written = listed.filter((table) => table.written);
+    const names = listed.flatMap((table) =>
       [table.name, ...(table.aliases ?? [])].map((name) => ({ table, parts: partsOfName(name) })),
     );
     this.byLastPart = groupBy(names, ({ parts }) => parts.at(-1)?.toLowerCase());
   }
 
-  /** With the parts that the session supplies. */
+  /** With the parts that the session supplies, and without an Iceberg branch or tag. */
   qualify(name: readonly Identifier[]): Identifier[] {
+    return urlOf(name) ? [...name] : this.inSession(this.isReference(name) ? name.slice(0, -1) : name);
+  }
+
+  /** A table may well be called `tag_counts`, so what comes before must be a table, or too long to be a schema. */
+  private isReference(name: readonly Identifier[]): boolean {
+    const mayBe = mayBeReference(name.at(-1)?.name ?? '', this.dialect);
+    if (!mayBe || name.length < 2 || this.has(this.inSession(name))) return false;
+    return name.length > (this.dialect.name === 'hive' ? 2 : 3) || this.has(this.inSession(name.slice(0, -1)));
+  }
+
+  protected has(full: readonly Identifier[]): boolean {
+    return this.named(full, false).length > 0;
+  }
+
+  private inSession(name: readonly Identifier[]): Identifier[] {
     const { database, schema } = this.defaults;
     if (this.dialect.twoParts) return name.length === 1 && database ? [database, ...name] : [...name];
     const inSchema = name.length === 1 && schema ? [schema, ...name] : [...name];
@@ -61,10 +80,25 @@ export class Catalog {
 
   /** The tables that match a name best. More than one means that it is ambiguous. */
   matches(name: readonly Identifier[], { written = false }: { written?: boolean } = {}): SqlTable[] {
-    const full = this.qualify(name);
+    const url = urlOf(name);
+    return url === undefined ? this.named(this.qualify(name), written) : this.at(url, written);
+  }
+
+  /** A producer may name the folder of the files that the SQL names, or one of the files. */
+  private at(url: string, written: boolean): SqlTable[] {
+    const places = (written ? this.written : this.listed).map((table) => ({ table, place: urlOfDataset(table) }));
+    const isWithin = (inner: string, outer: string): boolean => inner.startsWith(`${outer}/`);
+    const exact = places.filter(({ place }) => place === url);
+    const near = places.filter(({ place }) => place && (isWithin(place, url) || isWithin(url, place)));
+    const tables = (exact.length > 0 ? exact : near).map(({ table }) => table);
+    for (const table of tables) if (!table.aliases) this.located.add(table);
+    return tables;
+  }
+
+  private named(full: readonly Identifier[], written: boolean): SqlTable[] {
     const parts = full.map((part) => fold(part, this.dialect.folds));
     const alike = (this.byLastPart.get(parts.at(-1)?.toLowerCase()) ?? []).filter(
-      (known) => (known.table.written || !written) && endsAlike(known.parts, parts),
+      (known) => (known.table.written || !written) && !this.located.has(known.table) && endsAlike(known.parts, parts),
     );
     const whole = alike.filter((known) => known.parts.length === parts.length && parts.length > 1);
     const exact = whole.filter((known) => known.parts.join('.') === parts.join('.'));
@@ -79,7 +113,11 @@ export class Catalog {
 
   /** A table that the question lacks, if its full name is certain. */
   addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
-    const guesses = this.written.map((table) => this.nameBeside(table, this.qualify(name)));
+    const url = urlOf(name);
+    if (url !== undefined) return getOrAdd(this.unlisted, url, () => datasetAt(url) as Name);
+    const guesses = this.written
+      .filter((table) => !this.located.has(table))
+      .map((table) => this.nameBeside(table, this.qualify(name)));
     const [first] = guesses;
     if (!first || guesses.some((other) => other?.namespace !== first.namespace || other.name !== first.name)) {
       return undefined;

@@ -1,6 +1,7 @@
 // Fills a scope with what FROM and its joins name.
 import { flowIn } from './expression.js';
 import { blindTo, JOIN, through } from './flow.js';
+import { locationIn } from './locations.js';
 import {
   type Column,
   columnsNamed,
@@ -138,6 +139,8 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     );
   };
 
+  const files = filesIn(node);
+  if (files) return addRelation(readTable(files, scope));
   const name = tableName(node);
   if (name) {
     // BigQuery and Redshift unnest an array by naming it: `FROM orders o, o.items`.
@@ -187,6 +190,16 @@ function seesSiblings(node: Node, scope: Scope): boolean {
     return Object.values(tree).some(names);
   };
   return scope.sources.length > 0 && (!!bodyOf(node, 'subquery')?.lateral || 'values' in node || names(node));
+}
+
+/** `FROM 's3://…'`, ``FROM parquet.`s3://…` ``, or a function such as `read_parquet('s3://…')`. */
+function filesIn(node: Node): Identifier[] | undefined {
+  const [table, call] = [bodyOf(node, 'table'), bodyOf(node, 'function')];
+  const isReader = /^(?:read_(?:parquet|csv|n?d?json|files)(?:_auto)?|(?:parquet|delta|iceberg)_scan)$/i.test(
+    call?.name ?? '',
+  );
+  const text = table?.name.name ?? bodyOf(isReader ? call?.args[0] : node, 'literal')?.value;
+  return typeof text === 'string' ? locationIn(text) : undefined;
 }
 
 function tableName(node: Node): Identifier[] | undefined {

@@ -1,22 +1,24 @@
 // Follows a script's statements in order.
 import { isDefined } from '../../src/common/collections.js';
-import type { Gap, SqlAnswer } from '../../src/facts/sql.js';
+import type { Gap, SqlAnswer, SqlTable } from '../../src/facts/sql.js';
 import { Analysis, type Surroundings } from './analysis.js';
 import type { Catalog } from './catalog.js';
 import { alterTable, createTable, createView, isTemporary } from './create.js';
 import type { Dialect } from './dialects.js';
-import { BLIND, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
+import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
 import { readInsert, readInsertAll } from './insert.js';
+import { urlOf, urlOfDataset } from './locations.js';
 import { readMerge } from './merge.js';
 import { isHarmless, nameAfter, namesIn, onlyDefines, targetOf } from './outline.js';
 import { namesOf } from './outputs.js';
 import { readQuery, withCtes } from './query.js';
-import type { Relation } from './relation.js';
+import { flowOf, type Relation } from './relation.js';
 import { followSession } from './session.js';
 import { lineOf, type Statement, treeOf } from './statements.js';
-import { nameText, unknownRelation } from './tables.js';
+import { nameText, readTable, unknownRelation } from './tables.js';
 import { Targets } from './targets.js';
-import { type Body, bare, bodyOf, isQuery, type Node, partsOf, pathOf, split } from './tree.js';
+import { transferOf } from './transfers.js';
+import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './tree.js';
 import { readReturning, readUpdate } from './update.js';
 import { Unsupported } from './writing.js';
 
@@ -54,15 +56,35 @@ export class Script {
     const dropped = nameAfter(statement, DROPS);
     if (dropped) this.targets.drop(dropped);
     if (isHarmless(statement)) return undefined;
-    const tree = treeOf(statement, this.analysis.dialect);
+    const transfer = transferOf(statement, this.analysis.dialect);
+    if (transfer && 'from' in transfer) return void this.load(transfer.to, transfer.from);
+    const tree = treeOf(transfer ? { ...statement, tokens: transfer.query } : statement, this.analysis.dialect);
+    // Asked first, so that an export whose query cannot be read still has its target.
+    const files = transfer && this.filesAt(transfer.to);
     if (!tree) return this.giveUp(statement, 'UNPARSED');
     try {
-      this.run(bare(tree), statement);
+      if (!transfer) this.run(bare(tree), statement);
+      else if (files) this.targets.fill(files, readQuery(bare(tree), { analysis: this.analysis }));
+      else throw new Unsupported();
       return undefined;
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
       return this.giveUp(statement, 'UNSUPPORTED');
     }
+  }
+
+  /** A producer may know the bucket behind a stage, and list that as its one output. */
+  private filesAt(name: Identifier[]): SqlTable | undefined {
+    const { catalog } = this.analysis;
+    const [only, ...others] = catalog.written.filter(urlOfDataset);
+    return catalog.target(name, false) ?? (urlOf(name) === undefined && others.length === 0 ? only : undefined);
+  }
+
+  /** Options decide which field of a file fills which column, so the edge is blind. */
+  private load(target: Identifier[], sources: readonly Identifier[][]): void {
+    const relations = sources.map((source) => readTable(source, { analysis: this.analysis }));
+    const rows = blindTo(relations.flatMap(({ items, rows: own }) => [flowOf(items), own]));
+    this.targets.write({ target, columns: [], rows, complete: false });
   }
 
   private run(node: Node, statement: Statement): void {

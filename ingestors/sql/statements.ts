@@ -1,6 +1,7 @@
 // Cuts a script into statements and parses each alone, so that one that fails loses no other.
 import { parse } from '@polyglot-sql/sdk';
 import type { Dialect } from './dialects.js';
+import { withoutFourthParts } from './iceberg.js';
 import { repaired } from './repairs.js';
 import { depthChange, grammarsOf, outlineOf, type Token, tokensOf } from './tokens.js';
 import type { Node } from './tree.js';
@@ -93,7 +94,7 @@ export function lineOf({ tokens }: Statement): number {
 }
 
 export function treeOf({ tokens }: Statement, dialect: Dialect): Node | undefined {
-  const text = repaired(tokens)
+  const text = repaired(withoutFourthParts(tokens, dialect))
     .map(({ source }) => source)
     .join('');
   for (const grammar of grammarsOf(dialect)) {

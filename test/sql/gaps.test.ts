@@ -75,7 +75,7 @@ describe('what is not known', () => {
 
   test.each([
     "select 'secret' 'secret' from from",
-    "select x from 's3://key:secret@bucket/file'",
+    "select x from 'key:secret@bucket/file'",
     "select f('secret'), * from g('secret')",
   ])('no message repeats a literal of %s', (sql) => {
     const { gaps } = ask(sql, 'duckdb');

@@ -240,6 +240,49 @@ test.each([
   expect(code).not.toBe(0);
 });
 
+test('a tag follows exports to a bucket and a stage, and a load from there, until the export goes', async () => {
+  const t = warehouse('unload', 'snowflake://unload', ['--database', 'DEPOT']);
+  const table = 'create table crm.members (id int, email text); create table crm.back (id int, email text);';
+  const result = await t.ingest({
+    'a.sql': `${table}
+      copy into 's3://unload/members/' from (select id, email from crm.members);
+      copy into @crm.partner/daily/ from crm.members;
+      copy into @crm.inner_stage/x from (select email from crm.members);
+      copy into crm.back from @crm.inner_stage/x/data.csv;`,
+    'b.sql': "create stage crm.partner url = 'gcs://unload/out/' storage_integration = partner;",
+  });
+  expect(result.stderr).not.toMatch(/warning:|error:/);
+  await server.parsed();
+  await t.tag(t.column('DEPOT.CRM.MEMBERS.EMAIL'), 'pii');
+  const [bucket, partner] = [
+    ['s3://unload', 'members'],
+    ['gs://unload', 'out/daily'],
+  ].map(([namespace, name]) => ({ dataset: { namespace, name } }));
+  const back = { dataset: { namespace: t.namespace, name: 'DEPOT.CRM.BACK' } };
+  expect([await t.tags(bucket), await t.tags(partner), await t.possibleTags(back)]).toEqual([
+    ['pii'],
+    ['pii'],
+    ['pii'],
+  ]);
+  await t.ingest({ 'a.sql': table });
+  expect(await t.up(bucket)).toEqual([]);
+});
+
+test('a write to a branch is one to its table, though a later file creates that', async () => {
+  const t = warehouse('iceberg', 'hive://iceberg:9083', ['--dialect', 'spark']);
+  await t.ingest({
+    'a.sql': 'insert into crm.members.branch_review select id, email from crm.raw.tag_v1;',
+    'b.sql':
+      'create table crm.raw (id int, email string) using iceberg; create table crm.members (id int, email string) using iceberg;',
+  });
+  await server.parsed();
+  await t.tag(t.column('crm.raw.email'), 'pii');
+  expect([await t.list('datasets'), await t.tags(t.column('crm.members.email'))]).toEqual([
+    ['crm.members', 'crm.raw'],
+    ['pii'],
+  ]);
+});
+
 // Last, since the first key closes the server.
 test("with a producer's key the server still expands stars, and the command says what it cannot see", async () => {
   const t = warehouse('producer');

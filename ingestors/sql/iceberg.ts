@@ -1,0 +1,19 @@
+// Iceberg names a branch, a tag or a snapshot after its table, as in `crm.members.branch_review`.
+import type { Dialect } from './dialects.js';
+import type { Token } from './tokens.js';
+
+const REFERENCE = /^(?:branch_.|tag_.|(?:snapshot_id|at_timestamp)_\d+$)/i;
+const BEFORE_TABLE = /^(?:FROM|JOIN|USING|INTO|OVERWRITE|TABLE|UPDATE)$/;
+
+export function mayBeReference(part: string, { name }: Dialect): boolean {
+  return REFERENCE.test(part) && /^(?:spark|databricks|hive|generic)$/.test(name);
+}
+
+/** The parser takes no name of four parts. */
+export function withoutFourthParts(tokens: Token[], dialect: Dialect): Token[] {
+  const isFourth = (at: number): boolean =>
+    [1, 3, 5].every((back) => tokens[at - back]?.type === 'DOT') &&
+    BEFORE_TABLE.test(tokens[at - 7]?.word ?? '') &&
+    mayBeReference(tokens[at]?.text ?? '', dialect);
+  return tokens.filter((_, at) => !isFourth(at) && !isFourth(at + 1));
+}
