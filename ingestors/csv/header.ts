@@ -16,7 +16,8 @@ export interface Layout<Key extends string> {
 export interface Header<Key extends string> {
   /** Counted from 1. */
   line: number;
-  delimiter: string;
+  /** A workbook has none. */
+  delimiter?: string;
   cells: string[];
   places: Map<Key, number[]>;
 }
@@ -40,19 +41,31 @@ function placesOf<Key extends string>(cells: string[], { headings, lists = [] }:
   return new Map(places.filter(([, indexes]) => indexes.length > 0));
 }
 
+function headerIn<Key extends string>(cells: string[], index: number, layout: Layout<Key>): Header<Key> | undefined {
+  const places = placesOf(cells, layout);
+  return layout.needs.every((keys) => keys.some((key) => places.has(key)))
+    ? { line: index + 1, cells, places }
+    : undefined;
+}
+
 /** The first line that has the needed headings under some delimiter. So titles and Excel's `sep=` line are passed over. */
-export function findHeader<Key extends string>(text: string, layout: Layout<Key>): Header<Key> {
+export function findHeader<Key extends string>(text: string, layout: Layout<Key>): Required<Header<Key>> {
   if (text.trim() === '') throw new InvalidInput('it is empty');
   const lines = text.split('\n', MOST_LINES_ABOVE + 1);
   const [, declared] = /^"?sep=([^"])/i.exec(text) ?? [];
   for (const [index, line] of lines.entries()) {
     for (const delimiter of declared ? [declared, ...DELIMITERS] : DELIMITERS) {
-      const cells = cellsOfLine(line.slice(0, LONGEST_HEADER), delimiter) ?? [];
-      const places = placesOf(cells, layout);
-      if (layout.needs.every((keys) => keys.some((key) => places.has(key)))) {
-        return { line: index + 1, delimiter, cells, places };
-      }
+      const header = headerIn(cellsOfLine(line.slice(0, LONGEST_HEADER), delimiter) ?? [], index, layout);
+      if (header) return { ...header, delimiter };
     }
   }
-  throw new InvalidInput(`found no header with ${layout.described}`);
+  throw new InvalidInput(noHeader(layout));
+}
+
+export function headerAmong<Key extends string>(rows: string[][], layout: Layout<Key>): Header<Key> | undefined {
+  return rows.slice(0, MOST_LINES_ABOVE + 1).flatMap((cells, index) => headerIn(cells, index, layout) ?? [])[0];
+}
+
+export function noHeader({ described }: Pick<Layout<string>, 'described'>): string {
+  return `found no header with ${described}`;
 }

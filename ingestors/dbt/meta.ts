@@ -1,13 +1,12 @@
 // Settings of any shape, as pairs of a tag's key and value.
 import { isObject } from '../../src/facts/json.js';
+import { SENSITIVE_TAG } from '../sensitive.js';
 
 export type Pair = [key: string, value: string];
 
 /** BI tools and orchestrators keep their own settings in `meta`, and those are no labels. */
 const TOOL_SETTINGS =
   /^(?:dimensions?|additional_dimensions|measures?|metrics|joins|group_details|lightdash|looker|metabase|superset|cube|dagster|cosmos|elementary)$/i;
-/** Policies know these by their plain names, however deep a project files them. */
-const SENSITIVE = /^(?:pii|phi|pci|sensitive|confidential|gdpr|hipaa)$/i;
 const NEGATIVE = /^(?:false|no|none|0)$/i;
 
 export function textsIn(value: unknown): string[] {
@@ -17,7 +16,9 @@ export function textsIn(value: unknown): string[] {
 
 function nestedPairs(path: string[], text: string): Pair[] {
   if (path.at(-1) === 'tags') return [[text, 'true']];
-  const plain = NEGATIVE.test(text) ? [] : path.filter((key) => SENSITIVE.test(key)).map((key): Pair => [key, 'true']);
+  const plain = NEGATIVE.test(text)
+    ? []
+    : path.filter((key) => SENSITIVE_TAG.test(key)).map((key): Pair => [key, 'true']);
   const isSetting = TOOL_SETTINGS.test(path[0] ?? '') && !/pii|sensitiv|classif/i.test(path.join());
   return isSetting ? plain : [[path.join('.'), text], ...plain];
 }

@@ -1,11 +1,12 @@
 // What a steward's spreadsheet says, before any name in it is looked up.
-import { unique } from '../../src/common/collections.js';
 import { listed } from '../../src/common/text.js';
+import { InvalidInput } from '../../src/errors.js';
 import { scrubText } from '../../src/facts/secret-text.js';
 import { LIMITS } from '../../src/limits.js';
 import type { Layout } from '../csv/header.js';
 import { type Row, readTables, type Table } from '../csv/table.js';
 import type { FileProblem } from '../files/entries.js';
+import { isPlaceholder, ownersIn, tagsIn } from './names.js';
 
 /** A name as it was typed, which may be short. */
 export interface Naming {
@@ -56,22 +57,8 @@ const LAYOUT: Layout<Heading> = {
 const ESCAPED_FORMULA = /^'(?=[=+\-@\t\n＝＋－＠])/gm;
 /** What a spreadsheet saves in place of a formula that failed. */
 const FORMULA_ERROR = /^#(?:N\/A|NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!|SPILL!)$/m;
-/** What people type for nothing. */
-const PLACEHOLDER = /^(?:[-–—]+|n\/a|null)$/i;
-
-/** Text that was pasted from a web page or typed on a Mac would otherwise make a twin that looks the same. */
-function tidied(name: string): string {
-  return name
-    .normalize()
-    .replace(/[\u200b\u00ad\ufeff]/g, '')
-    .replaceAll('\u00a0', ' ')
-    .trim();
-}
-
-function namesIn(cell: string = '', separator: RegExp = /[,;\n]/): string[] {
-  const names = cell.split(separator).map(tidied);
-  return unique(names.filter((name) => name !== '' && !PLACEHOLDER.test(name)));
-}
+/** Fewer than the placeholders for a label, since a column may well be called `unknown`. */
+const NOTHING = /^(?:[-–—]+|n\/a|null)$/i;
 
 function namingOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, 'named' | 'column'> | string {
   const { namespace, database, schema, dataset, column, job, asset } = cells;
@@ -89,17 +76,20 @@ function namingOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, 'nam
 }
 
 /** A problem if it is text, and undefined for a row that declares nothing, such as a heading or a footer. */
-function readRow({ where, cells: saved }: Row<Heading>, keys: ReadonlySet<Heading>): SheetRow | string | undefined {
-  const entries = Object.entries(saved).filter(([, cell]) => !PLACEHOLDER.test(cell));
+function readRow(
+  { where, cells: saved }: Row<Heading>,
+  keys: ReadonlySet<Heading>,
+  warn: (message: string) => void,
+): SheetRow | string | undefined {
+  const entries = Object.entries(saved).filter(([, cell]) => !NOTHING.test(cell));
   const failed = entries.find(([, cell]) => FORMULA_ERROR.test(cell));
   if (failed) return `the ${failed[0]} cell holds ${failed[1]}, which a formula leaves when it fails`;
   // The server removes secrets, and what it holds is compared with these.
   const cells: Cells = Object.fromEntries(
     entries.map(([key, cell]) => [key, scrubText(cell.replace(ESCAPED_FORMULA, '').trim())]),
   );
-  // Tags are printed as `#pii #gdpr`, so they may be typed that way.
-  const tags = namesIn(cells.tags?.toLowerCase(), /[,;\n]|(?<![^\s,;])#/);
-  const [owners, stewards, { description }] = [namesIn(cells.owners), namesIn(cells.stewards), cells];
+  const [tags, owners, stewards] = [tagsIn(cells.tags), ownersIn(cells.owners, warn), ownersIn(cells.stewards, warn)];
+  const description = isPlaceholder(cells.description ?? '') ? undefined : cells.description;
   const labels = [...tags, ...owners, ...stewards];
   if (labels.length === 0 && description === undefined) return undefined;
 
@@ -118,9 +108,15 @@ function rowsOf({ file, keys, unused, rows }: Table<Heading>, problems: FileProb
     problems.push({ kind: 'warning', where: file, message: `these columns are not read: ${listed(unused, 20)}` });
   }
   return rows.flatMap((row) => {
-    const read = readRow(row, keys);
-    if (typeof read !== 'string') return read ?? [];
-    problems.push({ kind: 'error', where: row.where, message: read });
+    const { where } = row;
+    try {
+      const read = readRow(row, keys, (message) => problems.push({ kind: 'warning', where, message }));
+      if (typeof read !== 'string') return read ?? [];
+      problems.push({ kind: 'error', where, message: read });
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      problems.push({ kind: 'error', where, message: error.message });
+    }
     return [];
   });
 }

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
+import { zipSync } from 'fflate';
 import { readTables } from '../../ingestors/csv/table.js';
 import { linesOf, saved } from './saved.js';
 
@@ -53,9 +54,9 @@ test('a bad row costs only itself, and is named by its line', async () => {
 });
 
 test.each([
-  ['a.xlsx', 'PK\x03\x04', 'it is a workbook: save the sheet as CSV'],
+  ['a.xlsx', 'PK\x03\x04', 'it is a damaged workbook'],
   ['a.xls', Buffer.from('d0cf11e0a1b1', 'hex'), 'it is a workbook'],
-  ['a.zip', 'PK\x03\x04', 'it is a zip archive'],
+  ['a.zip', Buffer.from(zipSync({ 'a.csv': new Uint8Array() })), 'it is a zip archive'],
   ['a.csv', '\n', 'it is empty'],
   ['a.csv', 'orders,big\n', 'found no header with both'],
   ['a.csv', Buffer.from('table_name,note\n\xea\xeb\xe8\xe5\xed\xf2,x', 'latin1'), 'it is not in UTF-8'],

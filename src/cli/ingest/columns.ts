@@ -4,7 +4,7 @@ import { type ConnectionOptions, clientCommand, connect, TIME_HELP, timeOption }
 import { conclude, sendEntries } from './send.js';
 
 export function columnsCommand(): Command {
-  return clientCommand('columns', 'send a CSV export of information_schema.columns as a snapshot')
+  return clientCommand('columns', 'send a CSV or .xlsx export of information_schema.columns as a snapshot')
     .argument('<file...>', 'the parts of one export, gzipped or not; a folder; or - for standard input')
     .requiredOption('-n, --namespace <name>', 'as in your events, such as snowflake://org-account or bigquery')
     .option('--database <name>', 'the database, if the export has no table_catalog')

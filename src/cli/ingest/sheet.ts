@@ -15,7 +15,7 @@ export function sheetCommand(): Command {
     clientCommand('sheet', 'apply a spreadsheet of tags, owners and descriptions')
       .argument(
         '<file...>',
-        'CSV with the headings dataset, column, tags, owners, stewards and description; a folder; or -',
+        'CSV or .xlsx with the headings dataset, column, tags, owners, stewards and description; a folder; or -',
       )
       .option('-n, --namespace <name>', 'look for names only here, unless a row has its own'),
   ).action(ingestSheet);

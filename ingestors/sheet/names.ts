@@ -1,0 +1,70 @@
+// The tags or owners in one cell, as people type them.
+import { unique } from '../../src/common/collections.js';
+import { InvalidInput } from '../../src/errors.js';
+import { tagName } from '../../src/labels/labels.js';
+import { SENSITIVE_TAG } from '../sensitive.js';
+
+/** What people type where they have no tag, owner or description to give. */
+const PLACEHOLDER =
+  /^[([<]?(?:[-–—?.…]+|n[/.]?a|null|nil|none(?: yet)?|nobody|no (?:one|owner|tags?)|t\.?b\.?[acd]|to ?do|unknown|unassigned|blank|empty|not (?:applicable|assigned|known|set)|to be (?:assigned|confirmed|decided|defined|determined))[.?!]*[)\]>]?$/i;
+const JOINERS = /\s*[/&+]\s*|\s+and\s+/;
+/** No part of a person's name: a handle, an address or a department. */
+const NO_PERSON =
+  /[@:/_\d]|\b(?:team|group|data|analytics|engineering|platform|finance|marketing|sales|legal|security|privacy|compliance|product|support|operations|ops|risk|hr|it|bi|crm)\b/i;
+const SUFFIX = /^(?:jr|sr|ii|iii|ph\.?d|md|inc|ltd|llc|gmbh)\.?$/i;
+
+export function isPlaceholder(text: string): boolean {
+  return PLACEHOLDER.test(text);
+}
+
+/** Text that was pasted from a web page or typed on a Mac would otherwise make a twin that looks the same. */
+function tidied(name: string): string {
+  return name
+    .normalize()
+    .replace(/[\u200b\u00ad\ufeff]/g, '')
+    .replaceAll('\u00a0', ' ')
+    .trim();
+}
+
+function partsOf(text: string, separator: RegExp): string[] {
+  const parts = tidied(text).split(separator).map(tidied);
+  return parts.filter((part) => part !== '' && !isPlaceholder(part));
+}
+
+/** `pii/gdpr` and `pii gdpr` are two tags, while `region:eu/west`, `r&d` and `not pii` are one. */
+function tagsJoinedIn(name: string): string[] {
+  const isKnown = (part: string): boolean => SENSITIVE_TAG.test(part);
+  const [joined, words] = [partsOf(name, JOINERS), name.split(/\s+/)];
+  if (words.every(isKnown)) return words;
+  return !name.includes(':') && joined.some(isKnown) ? joined : [name];
+}
+
+/** Tags are printed as `#pii #gdpr`, and a possible one as `#pii?`, so they may be typed that way. */
+export function tagsIn(cell: string = ''): string[] {
+  const names = partsOf(cell.toLowerCase(), /[,;|\n]|(?<![^\s,;])#|\s\/|\/\s/);
+  return unique(names.flatMap((name) => tagsJoinedIn(name.replace(/\?+$/, ''))).map(tagName));
+}
+
+/** The owners in a text whose commas may part them, or part a surname from a first name. */
+function ownersAmong(text: string, warn: (message: string) => void): string[] {
+  const parts = partsOf(text, /,(?![^(<]*[)>])/);
+  const names = parts.filter((part) => !SUFFIX.test(part)).map((part) => part.replace(/\s*[(<].*[)>]$/, ''));
+  const mayBePerson = (name: string = ''): boolean => /\p{Lu}/u.test(name) && !NO_PERSON.test(name);
+  const isFullName = (name: string = ''): boolean => /^\p{Lu}\S+\s+\p{Lu}[^\s.]/u.test(name);
+  const inverted = names.slice(1).filter((given, index) => {
+    const pair = [names[index], given];
+    const endsInInitial = /\s\p{Lu}\.?$/u.test(names[index] ?? '');
+    return !endsInInitial && pair.every(mayBePerson) && !pair.every(isFullName);
+  });
+  if (names.length === 1 && parts.length > 1) return [parts.join(', ')];
+  if (inverted.length === 0 || (names.length === 3 && inverted.length === 2 && parts.length === 3)) return parts;
+  if (names.length > 2) {
+    throw new InvalidInput(`"${text}" may hold names written surname first. Put semicolons between the owners`);
+  }
+  warn(`"${text}" is read as one person. If they are two, put a semicolon between them`);
+  return [parts.join(', ')];
+}
+
+export function ownersIn(cell: string | undefined, warn: (message: string) => void): string[] {
+  return unique(partsOf(cell ?? '', /[;|\n]|\s\/\s/).flatMap((text) => ownersAmong(text, warn)));
+}
