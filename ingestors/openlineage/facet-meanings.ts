@@ -54,9 +54,7 @@ function readTag(item: unknown, path: string): StatedLabel[] {
   const raw = tag.value ?? '';
   const text = typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw;
   const value = readText(text, `${path}.value`, Number.POSITIVE_INFINITY).trim().toLowerCase();
-  if (value === 'false') {
-    return [];
-  }
+  if (value === 'false') return [];
   const name = ['', 'true'].includes(value) || tagName(value) === key ? key : readLabel(`${key}:${value}`, path);
   return [{ name, column: optionalText(tag.field) }];
 }
@@ -64,9 +62,7 @@ function readTag(item: unknown, path: string): StatedLabel[] {
 function readOwner(item: unknown, path: string): StatedLabel[] {
   const { name, type } = readObject(item, path);
   // Airflow masks any text that equals a secret, and its default owner is often also a password.
-  if (name === '***') {
-    return [];
-  }
+  if (name === '***') return [];
   return [
     { name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' },
   ];
@@ -88,9 +84,7 @@ function textContent(value: unknown): Content<string> | undefined {
 
 function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject): Lifecycle {
   const change = readFilledText(lifecycleStateChange, 'lifecycleStateChange').toUpperCase();
-  if (change === 'DROP') {
-    return { change };
-  }
+  if (change === 'DROP') return { change };
   if (change === 'RENAME' && previousIdentifier) {
     return { change, previous: readName(previousIdentifier, 'previousIdentifier') };
   }

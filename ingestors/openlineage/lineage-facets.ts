@@ -43,9 +43,7 @@ class StatementBuilder {
   addSource(input: JsonObject, path: string): number {
     const name = readName(input, path);
     const key = `${name.namespace.length}:${name.namespace}${name.name}`;
-    if (!this.indexes.has(key)) {
-      this.indexes.set(key, this.sources.push(name) - 1);
-    }
+    if (!this.indexes.has(key)) this.indexes.set(key, this.sources.push(name) - 1);
     return this.indexes.get(key) as number;
   }
 
@@ -86,9 +84,7 @@ export function readColumnLineage(
       warnings,
       () => readName(input, path) && readFilledText(dig(input, 'field'), `${path}.field`),
     );
-    if (isNamed) {
-      builder.addEdge(readObject(input, path), path, target, markedMasked);
-    }
+    if (isNamed) builder.addEdge(readObject(input, path), path, target, markedMasked);
   };
   builder.addTargets(facet.fields, 'fields', (field, path, target) => {
     const markedMasked = optionalText(field.transformationType)?.toUpperCase() === 'MASKED';
@@ -100,23 +96,17 @@ export function readColumnLineage(
   readList(facet.dataset, 'dataset', (input, path) => addEdge(input, path, null));
   if (warnings.length > 0) {
     // The skipped source may be any of the others, so none of them is accounted for.
-    for (const edge of builder.edges) {
-      edge.partial = true;
-    }
+    for (const edge of builder.edges) edge.partial = true;
     return { columnLineage: builder.build({ coversDatasets: false, coversColumns: false }), partial: true };
   }
-  if (builder.edges.length === 0 && builder.targets.length === 0) {
-    return {};
-  }
+  if (builder.edges.length === 0 && builder.targets.length === 0) return {};
   return { columnLineage: builder.build({ coversDatasets: false, coversColumns }) };
 }
 
 function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, path: string) => void): void {
   readList(inputs, path, (item, itemPath) => {
     const input = readObject(item, itemPath);
-    if (input.type !== 'JOB') {
-      read(input, itemPath);
-    }
+    if (input.type !== 'JOB') read(input, itemPath);
   });
 }
 
@@ -126,18 +116,13 @@ export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Con
   const readInto =
     (target: string | null) =>
     (input: JsonObject, path: string): void => {
-      if (optionalText(input.field)) {
-        builder.addEdge(input, path, target);
-      } else {
-        builder.addSource(input, path);
-      }
+      if (optionalText(input.field)) builder.addEdge(input, path, target);
+      else builder.addSource(input, path);
     };
   datasetInputs(entry.inputs, `${prefix}inputs`, readInto(null));
   const constants: string[] = [];
   builder.addTargets(entry.fields, `${prefix}fields`, (field, path, target) => {
-    if (Array.isArray(field.inputs) && field.inputs.length === 0) {
-      constants.push(target);
-    }
+    if (Array.isArray(field.inputs) && field.inputs.length === 0) constants.push(target);
     datasetInputs(field.inputs, `${path}.inputs`, readInto(target));
   });
   return builder.build({

@@ -17,9 +17,7 @@ const MATERIALIZATIONS = new Map<string | undefined, Materialization>([
 export function readDbtModel({ config }: JsonObject): Pick<DatasetReport, 'materialization'> {
   const materialization = MATERIALIZATIONS.get(textAt(config, 'materialized'));
   const fullRefresh = dig(config, 'incremental', 'full_refresh');
-  if (materialization !== 'INCREMENTAL' || typeof fullRefresh !== 'boolean') {
-    return { materialization };
-  }
+  if (materialization !== 'INCREMENTAL' || typeof fullRefresh !== 'boolean') return { materialization };
   return { materialization: fullRefresh ? 'REBUILT' : 'NEVER_REBUILT' };
 }
 

@@ -82,11 +82,7 @@ const anyOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 /** The one check, for operations such as `Mutation tagsAdd` and `POST /api/v1/lineage`. */
 export function authorize({ actor, roles }: Caller, operation: string): void {
   const allowed = ALLOWED.get(operation) ?? [];
-  if (SIGNED_IN.has(operation) || roles.some((role) => allowed.includes(role))) {
-    return;
-  }
-  if (allowed.length === 0) {
-    throw new Forbidden(`No role may use ${operation}.`);
-  }
+  if (SIGNED_IN.has(operation) || roles.some((role) => allowed.includes(role))) return;
+  if (allowed.length === 0) throw new Forbidden(`No role may use ${operation}.`);
   throw new Forbidden(`${operation} needs the role ${anyOf.format(allowed).toLowerCase()}, which ${actor} lacks.`);
 }

@@ -103,9 +103,7 @@ export function listColumns(reader: Reader, filter: AssetFilter, sort: AssetSort
     for (let [place, size] = [start, 8]; columns.length < limit; size = Math.min(size * 4, MOST_DATASETS_AT_ONCE)) {
       const datasets = await readPage(reader, HOLDING, conditions, sort, place, size);
       columns = columns.concat(await columnsIn(datasets));
-      if (datasets.length < size) {
-        break;
-      }
+      if (datasets.length < size) break;
       place = datasets.at(-1)?.place;
     }
     return columns.slice(0, limit);

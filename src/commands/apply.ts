@@ -94,9 +94,7 @@ class Applier {
       case 'edgeDeclare':
         return this.declareEdge(command.edges[0], command.transformations);
       case 'edgeWithdraw':
-        for (const ends of command.edges) {
-          await this.endEdge(ends);
-        }
+        for (const ends of command.edges) await this.endEdge(ends);
         return;
       default:
         return;
@@ -129,12 +127,8 @@ class Applier {
           this.step.records.put(subject.key, subject);
         }
         // An earlier rule-out may have lapsed, so a new one always counts.
-        if (standing && standing.role === role && kind !== 'ruleOut') {
-          continue;
-        }
-        if (standing) {
-          standing.until = this.at;
-        }
+        if (standing && standing.role === role && kind !== 'ruleOut') continue;
+        if (standing) standing.until = this.at;
         const declaration = extended(this.authorship, {
           kind,
           name,
@@ -205,17 +199,11 @@ class Applier {
 
   private async relink([from, to]: [Target, Target], linked: boolean): Promise<void> {
     const pair: [DatasetSubject, DatasetSubject] = [await this.dataset(from), await this.dataset(to)];
-    if (pair[0] === pair[1]) {
-      return;
-    }
+    if (pair[0] === pair[1]) return;
     await joinNewNames(this.step);
     setLinked(this.step, pair, linked, this.cause);
-    for (const subject of pair) {
-      await relink(this.step, subject, this.cause);
-    }
-    if (linked) {
-      link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
-    }
+    for (const subject of pair) await relink(this.step, subject, this.cause);
+    if (linked) link(this.step, ...pair, MERGE, stampOf(this.at, 0, ''), this.cause);
   }
 
   private async endEdge({ from, to }: EdgeEnds): Promise<void> {

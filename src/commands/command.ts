@@ -126,9 +126,7 @@ export function isErasure(
 export type CommandNamed<N extends Command['command']> = Command & { command: N };
 
 export function targetsOf(command: Command): Target[] {
-  if ('edges' in command) {
-    return command.edges.flatMap(({ from, to }) => [from, to]);
-  }
+  if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
   return 'assets' in command ? command.assets : [];
 }
 

@@ -42,9 +42,7 @@ async function checkNotCertain(
       throw Refusal.of('INVALID', field, `${dottedName(asset)} is a job, and has no possible tags.`);
     }
     const certain = isA('column', asset) && tags.find((tag) => asset.presentLabels.includes(labelOf('tag', tag)));
-    if (certain) {
-      throw Refusal.of('DECLARED_ELSEWHERE', field, await explainElsewhere(reader, asset, 'tag', certain));
-    }
+    if (certain) throw Refusal.of('DECLARED_ELSEWHERE', field, await explainElsewhere(reader, asset, 'tag', certain));
   }
 }
 
@@ -61,12 +59,8 @@ export async function prepareDeclaration(
   const kind = DECLARING[command];
   const labels = labelNames(kind === 'owner' ? 'owner' : 'tag', names);
   const found = await allKnown(reader, assets);
-  if (kind === 'block' || kind === 'ruleOut') {
-    filledText(reason ?? '', ['reason']);
-  }
-  if (kind === 'ruleOut') {
-    await checkNotCertain(reader, found, labels);
-  }
+  if (kind === 'block' || kind === 'ruleOut') filledText(reason ?? '', ['reason']);
+  if (kind === 'ruleOut') await checkNotCertain(reader, found, labels);
   if (kind === 'block') {
     const other = found.find(({ asset }) => !isA('column', asset));
     if (other) {
@@ -82,9 +76,7 @@ export async function prepareDeclaration(
 
 /** Returns a test of whether a spelling that a steward once used means this column, or no column for another asset. */
 export async function spellingTest(reader: Reader, asset: Asset): Promise<(spelling: string | undefined) => boolean> {
-  if (!isA('column', asset)) {
-    return (spelling) => spelling === undefined;
-  }
+  if (!isA('column', asset)) return (spelling) => spelling === undefined;
   const siblings = await reader.columnsOf({ ...asset, key: asset.holder.key });
   const find = columnFinder(
     siblings.map(({ state }) => state).filter(({ name }) => fold(name) === fold(asset.state.name)),
@@ -118,22 +110,14 @@ async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'own
   const trail = await nearestTrail(reader, { asset, label: labelOf(sort, name) });
   const [declaration] = trail?.declarations ?? [];
   const has = `${dottedName(asset)} has the ${sort} ${name}`;
-  if (!trail || !declaration) {
-    return `${has} from elsewhere.`;
-  }
+  if (!trail || !declaration) return `${has} from elsewhere.`;
   const job = declaration.job === undefined ? undefined : await reader.get(declaration.job, NOW);
   const facet =
     declaration.source === 'POLICY' ? 'policy' : `facet of ${job ? `the job ${job.state.name}` : 'a dataset event'}`;
   const origin = trail.origin === asset.key ? undefined : await reader.get(trail.origin, NOW);
-  if (!origin && declaration.source === 'API') {
-    return `${has}, which was declared on it. Remove it with tagsRemove.`;
-  }
-  if (!origin && declaration.source === 'POLICY') {
-    return `${has} from the policy. Change its pattern there.`;
-  }
-  if (!origin) {
-    return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
-  }
+  if (!origin && declaration.source === 'API') return `${has}, which was declared on it. Remove it with tagsRemove.`;
+  if (!origin && declaration.source === 'POLICY') return `${has} from the policy. Change its pattern there.`;
+  if (!origin) return `${has} from a ${facet}. Send that facet without it${job ? ', or retire the job' : ''}.`;
 
   const remedies = [declaration.source === 'API' ? 'Remove it there' : `Take it out of the ${facet}`];
   if (declaration.cover?.awaitingReview && trail.path().length === 0) {
@@ -142,11 +126,8 @@ async function explainElsewhere(reader: Reader, asset: Asset, sort: 'tag' | 'own
   if (trail.path().some(({ carries }) => carries & CARRIES.retained)) {
     remedies.push('release the old rows with tagsRelease');
   }
-  if (sort === 'owner') {
-    remedies.push('declare another owner here');
-  } else if (isA('column', asset) && origin.key !== asset.holder.key) {
-    remedies.push('block it here with tagsBlock');
-  }
+  if (sort === 'owner') remedies.push('declare another owner here');
+  else if (isA('column', asset) && origin.key !== asset.holder.key) remedies.push('block it here with tagsBlock');
   return `${has} from ${dottedName(origin)}. ${remedies.join(', or ')}.`;
 }
 
@@ -179,9 +160,7 @@ export async function prepareWithdrawal(
   };
   const findings = await mapAll(await allKnown(reader, assets), examine);
   const errors = findings.flatMap((finding) => finding.errors);
-  if (errors.length > 0) {
-    throw new Refusal(errors);
-  }
+  if (errors.length > 0) throw new Refusal(errors);
   return { command, assets: distinct(findings.flatMap(({ targets }) => targets)), names: labels };
 }
 
@@ -207,9 +186,7 @@ export async function unlessByPolicy(reader: Reader, command: Command): Promise<
     'tag' in command
       ? (['tag', command.tag.name] as const)
       : (['owner', (command as CommandNamed<'ownerDefine'>).owner.name] as const);
-  if (!(await definitionsAt(reader.records, kind, PRESENT)).get(name)?.byPolicy) {
-    return command;
-  }
+  if (!(await definitionsAt(reader.records, kind, PRESENT)).get(name)?.byPolicy) return command;
   throw Refusal.of('DECLARED_ELSEWHERE', [kind, 'name'], `The policy defines the ${kind} ${name}. Change it there.`);
 }
 

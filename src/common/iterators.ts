@@ -16,8 +16,6 @@ export function endable<T>(
 
 export async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const all: T[] = [];
-  for await (const item of items) {
-    all.push(item);
-  }
+  for await (const item of items) all.push(item);
   return all;
 }

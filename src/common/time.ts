@@ -68,11 +68,8 @@ export function mergePeriods<P extends Period>(periods: readonly P[], keyOf: (pe
   let previousKey: string | undefined;
   for (const { key, period } of keyed) {
     const last = merged.at(-1);
-    if (last && key === previousKey && period.since <= last.until) {
-      last.until = Math.max(last.until, period.until);
-    } else {
-      merged.push({ ...period });
-    }
+    if (last && key === previousKey && period.since <= last.until) last.until = Math.max(last.until, period.until);
+    else merged.push({ ...period });
     previousKey = key;
   }
   return merged;
@@ -86,13 +83,9 @@ export function slicePeriods<P extends Period>(periods: readonly P[]): (Period &
   let holding: P[] = [];
   for (const [index, since] of cuts.entries()) {
     holding = [...holding];
-    while (waiting.at(-1)?.since === since) {
-      holding.push(waiting.pop() as P);
-    }
+    while (waiting.at(-1)?.since === since) holding.push(waiting.pop() as P);
     holding = holding.filter(({ until }) => until > since);
-    if (holding.length > 0) {
-      slices.push({ since, until: cuts[index + 1] as Micros, holding });
-    }
+    if (holding.length > 0) slices.push({ since, until: cuts[index + 1] as Micros, holding });
   }
   return slices;
 }
@@ -112,9 +105,7 @@ export type Life = Micros[];
 
 export function isLive(life: Life, at: Micros): boolean {
   let flips = 0;
-  for (const time of life) {
-    if (time <= at) flips += 1;
-  }
+  for (const time of life) if (time <= at) flips += 1;
   return flips % 2 === 1;
 }
 
@@ -129,14 +120,10 @@ export function removedAt(life: Life, at: Micros): Micros | null {
 /** Live while all of them are. */
 export function jointLife(...lives: Life[]): Life {
   const noneHasEnded = lives.length > 0 && lives.every(({ length }) => length === 1);
-  if (noneHasEnded) {
-    return [Math.max(...lives.map(([born]) => born as Micros))];
-  }
+  if (noneHasEnded) return [Math.max(...lives.map(([born]) => born as Micros))];
   const joint: Life = [];
   for (const time of lives.flat().sort((a, b) => a - b)) {
-    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) {
-      joint.push(time);
-    }
+    if (lives.every((life) => isLive(life, time)) !== (joint.length % 2 === 1)) joint.push(time);
   }
   return joint;
 }

@@ -46,9 +46,7 @@ export async function claimsOn(step: Step, group: Group): Promise<Assertion[]> {
     .filter(([, names]) => names.length > 1)
     .map(([scope]) => scope)
     .sort();
-  for (const subject of group) {
-    step.update(subject, { sharedScopes: shared.length > 0 ? shared : undefined });
-  }
+  for (const subject of group) step.update(subject, { sharedScopes: shared.length > 0 ? shared : undefined });
   return flatMapAll(logs, async ([scope, names]) => {
     const opened = (await mapAll(names, ({ key }) => ClaimLog.open(step, scope, key))) as NonEmpty<ClaimLog>;
     return mapAll(await ClaimLog.jointPeriods(opened), (period) => claimed(step, scope, period));

@@ -54,9 +54,7 @@ class Doubts {
       .filter(([{ edges, account }]) => account || edges.length > 0)
       .map(([assertion, edges]) => this.statementOf(assertion, edges));
     for (const statement of this.statements) {
-      for (const source of statement.sources) {
-        getOrAdd(this.bySource, source, () => []).push(statement);
-      }
+      for (const source of statement.sources) getOrAdd(this.bySource, source, () => []).push(statement);
     }
   }
 
@@ -72,9 +70,7 @@ class Doubts {
     const { target, datasetOf } = this.lineage;
     const origins: Statement['origins'] = groupBy(edges, ({ to }) => to);
     for (const constant of assertion.account?.constants.flatMap(target.find) ?? []) {
-      for (const { key } of [constant, ...target.fieldsOf(constant)]) {
-        origins.set(key, [assertion]);
-      }
+      for (const { key } of [constant, ...target.fieldsOf(constant)]) origins.set(key, [assertion]);
     }
     for (const struct of target.outline.columns.filter(({ key }) => !origins.has(key))) {
       origins.set(
@@ -138,9 +134,7 @@ class Doubts {
   private accountedFor(source: string, column: string, by: 'any' | 'direct'): Period[] {
     return this.remembered(`${source} ${by} ${column}`, () =>
       (this.bySource.get(source) ?? []).flatMap(({ assertion, followed, origins }) => {
-        if (followed.includes(source)) {
-          return [assertion];
-        }
+        if (followed.includes(source)) return [assertion];
         return origins.get(column)?.filter((one) => by === 'any' || !isIndirect(one)) ?? [];
       }),
     );

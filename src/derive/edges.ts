@@ -59,9 +59,7 @@ function piecesOf(
       const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
       for (const period of held.get(datasetOf(source)) ?? []) {
         const stated = within(assertion, period);
-        for (const pair of pairs) {
-          pieces.push(pieceOf(assertion, link, pair, within(stated, pair)));
-        }
+        for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, within(stated, pair)));
       }
     }
     feeding.set(

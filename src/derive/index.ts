@@ -59,12 +59,8 @@ function mayRetain({ group, before, after }: Revision): boolean {
 
 function changesConsumersEdges(revision: Revision): boolean {
   const { before, after } = revision;
-  if (isRegrouped(revision)) {
-    return true;
-  }
-  if (!before) {
-    return false;
-  }
+  if (isRegrouped(revision)) return true;
+  if (!before) return false;
   const kept = new Set(after.columns.map(({ key }) => key));
   return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
 }
@@ -73,18 +69,13 @@ function changesConsumersEdges(revision: Revision): boolean {
 async function displacedConsumers(step: Step, revisions: readonly Revision[]): Promise<Map<string, Cause>> {
   const moved = new Map<string, Cause>();
   for (const { predecessors, causes } of revisions.filter(changesConsumersEdges)) {
-    for (const { dataset } of predecessors) {
-      moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
-    }
+    for (const { dataset } of predecessors) moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
   }
   const datasets = new Map<string, Cause>();
   for (const { key, consumer, isJob } of await runRows(step.cypher, CONSUMERS, [...moved.keys()])) {
     const cause = moved.get(key) as Cause;
-    if (isJob) {
-      step.markStale('job', consumer, 'edges', cause);
-    } else {
-      datasets.set(consumer, cause);
-    }
+    if (isJob) step.markStale('job', consumer, 'edges', cause);
+    else datasets.set(consumer, cause);
   }
   return datasets;
 }
@@ -93,9 +84,7 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
   const revised = indexBy(revisions, ({ key }) => key);
   const due = new Map<string, { group: Group; causes: Causes }>();
   for (const revision of revisions) {
-    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) {
-      due.set(revision.key, revision);
-    }
+    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) due.set(revision.key, revision);
   }
   await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
     const group = await groupOf(step, consumer);

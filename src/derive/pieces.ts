@@ -38,9 +38,7 @@ export function pieceOf(
 }
 
 function tidy(transformations: readonly Transformation[]): Transformation[] {
-  if (transformations.length < 2) {
-    return [...transformations];
-  }
+  if (transformations.length < 2) return [...transformations];
   return uniqueBy(transformations, (item) => canonical(item)).sort(by((item) => `${item.type} ${canonical(item)}`));
 }
 

@@ -24,9 +24,7 @@ async function saidFrom(step: Step, timeline: Timeline, aspect: string, end: Mic
   const run = key === undefined ? undefined : await step.runs.get(key);
   const parent = run?.parent && (await step.runs.get(run.parent[1].run));
   const [ending] = (parent && endingOf(parent)) ?? [];
-  if (ending !== undefined && timeOf(ending) === end) {
-    return end;
-  }
+  if (ending !== undefined && timeOf(ending) === end) return end;
   const next = await timeline.next(aspect, startOf(end));
   return next && timeOf(next.stamp);
 }
@@ -64,9 +62,7 @@ async function wasNeverWritten(edge: Edge, edges: readonly Edge[], timelines: re
   const { doubt, job, from, since, until } = edge;
   const goesOn = (other: Edge): boolean =>
     other.type === 'FLOWS' && other.job === job && other.from === datasetKeyOf(from) && holds(other, until);
-  if (doubt !== 'NO_LINEAGE' || !edges.some(goesOn)) {
-    return false;
-  }
+  if (doubt !== 'NO_LINEAGE' || !edges.some(goesOn)) return false;
   const own = timelines.filter(({ source }) => source === job);
   const writes = await mapAll(own, (timeline) => timeline.next(ASPECT.alive, startOf(since)));
   return !writes.some((write) => write && timeOf(write.stamp) < until);
@@ -95,9 +91,7 @@ export async function retainingEdges(
   const releases = group.flatMap((subject) => subject.releases ?? []);
   const find = columnFinder(releases.length > 0 ? view.columns : []);
   const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
-    if (await wasNeverWritten(edge, edges, timelines)) {
-      return [];
-    }
+    if (await wasNeverWritten(edge, edges, timelines)) return [];
     const { to, since, until: end, carries, transformations } = edge;
     const { wereKept, goneAt } = fates.get(end) as Fate;
     const released = releases
@@ -122,8 +116,6 @@ export async function retainingEdges(
     isOpen: closed.length < stays.length,
     settledAt: -least([...ends, ...closed].map((time) => -time)),
   };
-  for (const subject of group) {
-    step.update(subject, { retention: ended.length > 0 ? retention : undefined });
-  }
+  for (const subject of group) step.update(subject, { retention: ended.length > 0 ? retention : undefined });
   return stays.filter(({ since, until }) => since < until);
 }

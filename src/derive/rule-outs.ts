@@ -11,9 +11,7 @@ export async function withLapses(
   group: Group,
   declarations: AimedDeclaration[],
 ): Promise<AimedDeclaration[]> {
-  if (!declarations.some(({ kind }) => kind === 'ruleOut')) {
-    return declarations;
-  }
+  if (!declarations.some(({ kind }) => kind === 'ruleOut')) return declarations;
   const inputs = [
     ...(await claimsOn(step, group)).flatMap(({ sources, since }) => sources.map(({ key }) => ({ key, since }))),
     ...group.flatMap(({ declaredEdges }) => declaredEdges.map(({ from, since }) => ({ key: from, since }))),

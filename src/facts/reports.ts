@@ -45,22 +45,16 @@ export function retained(carries: number): number {
 }
 
 export function carriageOf(transformations: readonly Transformation[], markedMasked: boolean = false): number {
-  if (transformations.length === 0) {
-    return markedMasked ? CARRIES.masked : CARRIES.values;
-  }
+  if (transformations.length === 0) return markedMasked ? CARRIES.masked : CARRIES.values;
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
-  if (direct.length === 0) {
-    return CARRIES.indirect;
-  }
+  if (direct.length === 0) return CARRIES.indirect;
   return direct.every(({ masking }) => masking) ? CARRIES.masked : CARRIES.values;
 }
 
 /** An edge's bits, with those that narrow them. */
 export function narrowedCarriage(carries: number, transformations: readonly Transformation[]): number {
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
-  if (carries & CARRIES.certainOnly) {
-    return CARRIES.certainOnly;
-  }
+  if (carries & CARRIES.certainOnly) return CARRIES.certainOnly;
   const isAll = (subtype: string): boolean => direct.length > 0 && direct.every((one) => one.subtype === subtype);
   const copy = carries & CARRIES.values && isAll('IDENTITY') ? CARRIES.copy : 0;
   return carries | copy | (carries & CARRIES.masked && !isAll('AGGREGATION') ? CARRIES.pseudonym : 0);

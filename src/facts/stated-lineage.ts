@@ -27,9 +27,7 @@ function isOfSort(edge: StatedEdge, { transformations, carries, parsed, partial 
 /** Adds the edge's sort to the list if it is not found there. */
 function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
   for (let place = 0; place < Math.min(sorts.length, COMMON_SORTS); place += 1) {
-    if (isOfSort(edge, sorts[place] as SortOfEdge)) {
-      return place;
-    }
+    if (isOfSort(edge, sorts[place] as SortOfEdge)) return place;
   }
   const { carries, parsed, partial } = edge;
   const transformations = edge.transformations.map(

@@ -34,9 +34,7 @@ function entryOf(places: Place[], { label, added, cause }: Flip, columns?: strin
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
 function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly Flip[] {
-  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) {
-    return flipped;
-  }
+  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
   const flips = indexBy(flipped, ({ label }) => label);
   const before = [
     ...after.filter((label) => !flips.has(label)),
@@ -100,12 +98,8 @@ export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: R
   for (const { own, columns, holder } of keys.map(flipsAt)) {
     const { subject, labels } = required(holder, 'an asset whose labels changed');
     const places = [{ subject, column: '' }];
-    for (const flip of shownFlips(labels, own)) {
-      bundles.push(entryOf(places, flip));
-    }
-    for (const { flip, parts } of columns) {
-      bundles.push(entryOf(places, flip, parts.sort()));
-    }
+    for (const flip of shownFlips(labels, own)) bundles.push(entryOf(places, flip));
+    for (const { flip, parts } of columns) bundles.push(entryOf(places, flip, parts.sort()));
   }
   return bundles;
 }

@@ -72,9 +72,7 @@ function misuses(bench: Bench, dataset: Dataset, rule: Rule): Promise<Violation[
 async function missingColumns({ reader }: Bench, dataset: Dataset, rule: Rule): Promise<Violation[]> {
   const columns = (await liveColumnsOf(reader, dataset)).map(({ state }) => state);
   // Without a schema, nothing is known to be missing.
-  if (columns.every(({ shapes }) => shapes.length === 0)) {
-    return [];
-  }
+  if (columns.every(({ shapes }) => shapes.length === 0)) return [];
   const missing = listOf(rule.requireColumns).filter((pattern) => !columns.some(({ name }) => fits(pattern, name)));
   const message = `${dataset.state.name} has no column ${listed(missing)}.`;
   return missing.length > 0 ? [{ ...breachOf(rule, 'MISSING_COLUMN'), asset: dataset, message }] : [];
@@ -87,9 +85,7 @@ export async function graphViolations(bench: Bench, asset: Asset, rule: Rule): P
   ];
   const unowned =
     rule.requireOwner && namesOf(asset.presentLabels, 'owner').length === 0 ? lacks('NO_OWNER', 'owner') : [];
-  if (!isA('dataset', asset)) {
-    return unowned;
-  }
+  if (!isA('dataset', asset)) return unowned;
   const forbidden = listOf(rule.forbidTags);
   const isUnwanted = (tag: string): boolean => isForbidden(policy, forbidden, tag);
   return [

@@ -22,9 +22,7 @@ const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
 /** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
 export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
   const initial = kind.charAt(0);
-  if (namespace === undefined) {
-    return initial;
-  }
+  if (namespace === undefined) return initial;
   return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
 }
 

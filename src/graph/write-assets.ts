@@ -26,9 +26,7 @@ const DELETE_ASSETS = statement('graph/delete-assets');
 const LAST_INDEX = 36 ** 6 - 1;
 
 function driftProperties(view: StoredView | undefined, texts: readonly string[] = []): Record<string, unknown>[] {
-  if (!view) {
-    return [];
-  }
+  if (!view) return [];
   const { key: dataset, namespace } = view.dataset;
   return view.drift.map((drift, index) => {
     const { at, kind, breaking } = drift;
@@ -61,9 +59,7 @@ export class AssetWriter {
     const kept = new Set(datasets.map(({ key }) => key));
     for (const revision of datasets) {
       this.reviseDataset(revision);
-      for (const view of revision.predecessors) {
-        if (!kept.has(view.dataset.key)) this.dropDataset(view);
-      }
+      for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
     const soleJobs = inflows
@@ -75,9 +71,7 @@ export class AssetWriter {
     const { created, updated, outdatedDrift } = this;
     const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
     const rows = { created, createdColumns, updated, soleJobs, outdatedDrift, newDrift };
-    if (Object.values(rows).some(({ length }) => length > 0)) {
-      await cypher.run(WRITE_ASSETS, rows);
-    }
+    if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
   }
 
   /** After the edges are written, so that the loss of each is noticed. */
@@ -90,9 +84,7 @@ export class AssetWriter {
     const changed = Object.entries(after).filter(
       ([name, value]) => value !== before[name] && JSON.stringify(value) !== JSON.stringify(before[name]),
     );
-    if (changed.length > 0) {
-      this.updated.push({ key: after.key, properties: Object.fromEntries(changed) });
-    }
+    if (changed.length > 0) this.updated.push({ key: after.key, properties: Object.fromEntries(changed) });
     return changed.map(([name]) => name);
   }
 
@@ -112,9 +104,7 @@ export class AssetWriter {
     const driftTexts = after.drift.map((drift) => JSON.stringify(drift));
     const detail = JSON.stringify(after.dataset);
     const text = viewText(detail, details, driftTexts);
-    if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) {
-      return;
-    }
+    if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
     this.views.remember(key, after, text);
     const properties = datasetProperties(after, detail);
     const stored = before && datasetProperties(before);
@@ -135,9 +125,7 @@ export class AssetWriter {
 
     const [old, drift] = [driftProperties(before), driftProperties(after, driftTexts)];
     const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
-    if (firstChanged >= 0) {
-      this.outdatedDrift.push({ dataset: key, from: firstChanged });
-    }
+    if (firstChanged >= 0) this.outdatedDrift.push({ dataset: key, from: firstChanged });
     this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
   }
 
@@ -156,37 +144,23 @@ export class AssetWriter {
     for (const [position, state] of after.columns.entries()) {
       const was = old.get(state.key);
       old.delete(state.key);
-      if (sameContext && was?.position === position && JSON.stringify(was.state) === details[position]) {
-        continue;
-      }
+      if (sameContext && was?.position === position && JSON.stringify(was.state) === details[position]) continue;
       const column = columnProperties(after.dataset, state, position, details[position]);
       const stored = before && was && columnProperties(before.dataset, was.state, was.position);
-      if (!stored) {
-        columns.push(column);
-      }
-      if (!stored && mayHaveLabels) {
-        this.unsettled.possible.asset(state.key, cause);
-      }
+      if (!stored) columns.push(column);
+      if (!stored && mayHaveLabels) this.unsettled.possible.asset(state.key, cause);
       const redeclared = stored
         ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
         : column.declared !== null;
-      if (redeclared) {
-        this.redeclare(stored, column, cause);
-      }
+      if (redeclared) this.redeclare(stored, column, cause);
     }
     this.createdColumns.push(columnRows(key, columns));
-    for (const gone of old.keys()) {
-      this.vanished.add(gone);
-    }
-    if (old.size > 0) {
-      for (const left of [key, anyColumnKey(key)]) this.unsettled.possible.asset(left, cause);
-    }
+    for (const gone of old.keys()) this.vanished.add(gone);
+    if (old.size > 0) for (const left of [key, anyColumnKey(key)]) this.unsettled.possible.asset(left, cause);
   }
 
   private dropDataset({ dataset, columns }: StoredView): void {
-    for (const { key } of [dataset, ...columns]) {
-      this.vanished.add(key);
-    }
+    for (const { key } of [dataset, ...columns]) this.vanished.add(key);
     this.vanished.add(anyColumnKey(dataset.key));
     this.outdatedDrift.push({ dataset: dataset.key, from: 0 });
     this.views.remember(dataset.key, undefined, '');
@@ -198,14 +172,10 @@ export class AssetWriter {
     const stored = indexBy(rows, ({ key }) => key);
     for (const { job, causes } of jobs) {
       const [properties, old] = [jobProperties(job), stored.get(job.key)];
-      if (!old) {
-        this.created.push({ label: 'Job', properties });
-      }
+      if (!old) this.created.push({ label: 'Job', properties });
       const before = old && jobProperties(JSON.parse(old.detail) as JobState);
       const redeclared = before ? this.update(before, properties).includes('declared') : job.declarations.length > 0;
-      if (redeclared) {
-        this.redeclare(before, properties, causeOf(causes, 'labels'));
-      }
+      if (redeclared) this.redeclare(before, properties, causeOf(causes, 'labels'));
     }
   }
 }

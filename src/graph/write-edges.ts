@@ -120,9 +120,7 @@ export class EdgeWriter {
       const { columns, possible } = this.unsettled;
       (type === 'MAY_FEED' ? possible : columns).edge(from, to, cause);
       // It may be new, and have yet to get the possible tags of its columns.
-      if (isAnyColumnKey(from)) {
-        possible.asset(from, cause);
-      }
+      if (isAnyColumnKey(from)) possible.asset(from, cause);
     }
     const jobKeys = new Set(jobs.map(({ job }) => job.key));
     return rewirings.filter(
@@ -135,26 +133,18 @@ export class EdgeWriter {
     const { cypher, cache } = this.step;
     const rows = this.created.flat();
     // Its source may become an Outlet.
-    for (const { from } of rows) {
-      if (!isColumnKey(from)) cache.tallied.forget(from);
-    }
+    for (const { from } of rows) if (!isColumnKey(from)) cache.tallied.forget(from);
     const doubts = await this.prepareDoubts(rows.filter(({ type }) => DOUBTFUL.has(type)));
     const crossed = rows.filter(({ type }) => CROSSED.has(type));
     const ends = new Set<string>();
-    for (const { from, to } of crossed) {
-      ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
-    }
+    for (const { from, to } of crossed) ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
     // With no answer to wait for, the whole commit can be one statement.
     const create = [...ends].every((key) => cache.unlabelled.get(key)) ? CREATE : CREATE_AND_ASK;
     const labelled = new Set<string>();
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
-      for (const { key } of await cypher.run(create, { rows: [packed(some)] })) {
-        labelled.add(key);
-      }
+      for (const { key } of await cypher.run(create, { rows: [packed(some)] })) labelled.add(key);
     }
-    if (labelled.size === 0) {
-      return doubts;
-    }
+    if (labelled.size === 0) return doubts;
     return [...doubts, ...crossed.filter(({ from, to }) => labelled.has(from) || labelled.has(to))];
   }
 
@@ -165,9 +155,7 @@ export class EdgeWriter {
       cache.tallied.forget(key);
       return [key, leaving.some(({ from }) => isAnyColumnKey(from))];
     });
-    if (doubted.length > 0) {
-      await cypher.run(PREPARE_DOUBTS, { doubted });
-    }
+    if (doubted.length > 0) await cypher.run(PREPARE_DOUBTS, { doubted });
     return doubts.filter(({ from, to }) => [from, to].some((end) => !cache.unlabelled.get(datasetKeyOf(end))));
   }
 

@@ -35,23 +35,14 @@ class RunPoster {
     for (const { key } of [...run.inputs, ...run.outputs]) {
       await step.mentionDataset(await step.dataset(key), timeOf(start), cause);
     }
-    if (old && old.start !== start) {
-      await this.reconsiderRetirements();
-    }
+    if (old && old.start !== start) await this.reconsiderRetirements();
 
     await this.postReads(old, start);
-    if (!step.sql.ignored && run.sql && run.outputs.length > 0) {
-      step.awaitSql(run, cause);
-    } else {
-      await claimRun(step, run, cause);
-    }
+    if (!step.sql.ignored && run.sql && run.outputs.length > 0) step.awaitSql(run, cause);
+    else await claimRun(step, run, cause);
     await this.postFailures();
-    if (completion) {
-      await this.postWrites(completion, posted);
-    }
-    if (old) {
-      await this.withdraw(old, posted);
-    }
+    if (completion) await this.postWrites(completion, posted);
+    if (old) await this.withdraw(old, posted);
     await noteVolumes(step, run);
     step.touched.runs.add(run);
     run.posted = posted;
@@ -79,27 +70,19 @@ class RunPoster {
   /** A run's declarations end with its job if it started before the retirement, so its start bears on them. */
   private async reconsiderRetirements(): Promise<void> {
     const { step, run, cause } = this;
-    if ((await step.job(run.job.key)).retirements.length === 0) {
-      return;
-    }
+    if ((await step.job(run.job.key)).retirements.length === 0) return;
     step.markStale('job', run.job.key, 'labels', cause);
-    for (const { key } of [...run.inputs, ...run.outputs]) {
-      step.markStale('dataset', key, 'labels', cause);
-    }
+    for (const { key } of [...run.inputs, ...run.outputs]) step.markStale('dataset', key, 'labels', cause);
   }
 
   private async postReads(old: Postings | undefined, start: Stamp): Promise<void> {
     const { step, run } = this;
-    if (run.inputs.length + run.outputs.length === 0) {
-      return;
-    }
+    if (run.inputs.length + run.outputs.length === 0) return;
     const known = run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key);
     const keys = run.partial ? [...known, EARLIER_READS] : known;
     const reads = keys.length > 0 ? new Content(keys) : NO_READS;
     await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
-    if (old && old.start !== start) {
-      await this.unsay(old.start + READS, [run.job.key]);
-    }
+    if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
   }
 
   /** These are never withdrawn: their reader asks the run how it ended at last. */
@@ -121,9 +104,7 @@ class RunPoster {
     const dropsAt = parent ? latest(stamp + WRITTEN, endingOf(parent)?.[0]) : stamp + WRITTEN;
     const writes = await mapAll(run.outputs, async (output): Promise<[string, Aspects]> => {
       const [key, schema, lifecycle] = [output.key, output.schema?.[1], output.lifecycle?.[1]];
-      if (!isCompleted) {
-        return [key, schema ? { [ASPECT.sighting]: schema } : {}];
-      }
+      if (!isCompleted) return [key, schema ? { [ASPECT.sighting]: schema } : {}];
       return [
         key,
         writtenAspects({ stamp, schema, lifecycle, dropsAt, mode: await writeModeOf(this.step, run, output) }),
@@ -132,9 +113,7 @@ class RunPoster {
     await this.say(stamp + WRITTEN, writes);
     for (const { key, lifecycle: newest } of isCompleted ? run.outputs : []) {
       const lifecycle = newest?.[1];
-      if (lifecycle?.change !== 'RENAME') {
-        continue;
-      }
+      if (lifecycle?.change !== 'RENAME') continue;
       await this.say(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);
       posted.renamed.push(lifecycle.previous);
     }
@@ -142,9 +121,7 @@ class RunPoster {
 
   private async withdraw(old: Postings, posted: Postings): Promise<void> {
     const { run } = this;
-    if (!old.completion) {
-      return;
-    }
+    if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
     await this.unsay(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
     await this.unsay(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
@@ -152,7 +129,5 @@ class RunPoster {
 }
 
 export async function postRun(step: Step, run: Run, cause: Cause): Promise<void> {
-  if (run.span) {
-    await new RunPoster(step, run, await reportedParent(step, run), cause).post(run.span[0]);
-  }
+  if (run.span) await new RunPoster(step, run, await reportedParent(step, run), cause).post(run.span[0]);
 }

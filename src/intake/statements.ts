@@ -14,9 +14,7 @@ import type { WriteMode } from './write-mode.js';
 
 export function storeAspects(step: Step, values: Record<string, Content | undefined>): Aspects {
   const aspects: Aspects = {};
-  for (const [aspect, content] of Object.entries(values)) {
-    if (content) aspects[aspect] = step.contents.add(content);
-  }
+  for (const [aspect, content] of Object.entries(values)) if (content) aspects[aspect] = step.contents.add(content);
   return aspects;
 }
 
@@ -35,12 +33,8 @@ export function describedAspects(
     [ASPECT.kind]: kind,
     [REPORTED.testRoster]: testRoster,
   });
-  if (tests) {
-    aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
-  }
-  for (const [key, content] of facets) {
-    aspects[ASPECT.facet + key] = content?.digest ?? '';
-  }
+  if (tests) aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
+  for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
   return aspects;
 }
 
@@ -53,23 +47,17 @@ export async function mentionReported(
 ): Promise<DatasetSubject> {
   const at = timeOf(stamp);
   const subject = await step.mentionDataset(step.naming.resolve('dataset', report.name), at, cause);
-  if (report.tests || report.testRoster) {
-    step.touched.tested.add(subject.key);
-  }
+  if (report.tests || report.testRoster) step.touched.tested.add(subject.key);
   for (const { type, ...name } of report.symlinks ?? []) {
     const other = await step.mentionDataset(step.naming.resolve('dataset', name), at, cause, false);
     link(step, subject, other, type, stamp, cause);
-    if (isLocal(other)) {
-      await checkLocal(step, other, cause);
-    }
+    if (isLocal(other)) await checkLocal(step, other, cause);
   }
   if (report.lifecycle?.change === 'RENAME') {
     await step.mentionDataset(step.naming.resolve('dataset', report.lifecycle.previous), at, cause);
   }
   for (const content of [report.schema, report.columnLineage, report.explicitLineage]) {
-    if (content) {
-      step.contents.add(content);
-    }
+    if (content) step.contents.add(content);
   }
   return subject;
 }

@@ -17,9 +17,7 @@ const ADDS_ROWS = /\.(?:execute_)?(?:append_data|insert_into)\w*(?:\.|$)/;
 const NO_EFFECTS: ReadonlySet<TableWrite['effect']> = new Set();
 
 async function effectsOfSql(step: Step, { sql }: Run, { name }: Name): Promise<typeof NO_EFFECTS> {
-  if (!sql?.[1]) {
-    return NO_EFFECTS;
-  }
+  if (!sql?.[1]) return NO_EFFECTS;
   const writes = await step.contents.gist(sql[1], 'writes', (facet) => writesIn(textAt(facet, 'query') ?? ''));
   return effectsOn(writes, name);
 }
@@ -31,9 +29,7 @@ export async function writeModeOf(step: Step, run: Run, output: RunOutput): Prom
   const [change, materialization] = [output.lifecycle?.[1].change, output.materialization?.[1]];
   const plan = run.namedByPlan?.[1] ? run.job.name : '';
   const isPartial = output.subset || isSeries(name) || run.dynamicOverwrite || CHANGES_PART.test(plan);
-  if (isPartial || (effects.has('PART') && !effects.has('CLEARS'))) {
-    return 'KEEPS';
-  }
+  if (isPartial || (effects.has('PART') && !effects.has('CLEARS'))) return 'KEEPS';
 
   const isRebuilt = materialization === 'REBUILT' || (materialization === 'INCREMENTAL' && run.fullRefresh);
   if (change === 'OVERWRITE' || isRebuilt || effects.has('CLEARS')) {

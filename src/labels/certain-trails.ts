@@ -47,9 +47,7 @@ export async function maskingsInto(
   const { key, moment } = column;
   const rules = await rulesAt(reader, moment);
   const tags = rules.unmasked(form);
-  if (tags.length === 0 || declaredOn(column).barriers.includes(form)) {
-    return [];
-  }
+  if (tags.length === 0 || declaredOn(column).barriers.includes(form)) return [];
   const edges = await edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS', 'RETAINS'], moment })(key);
   return flatMapAll(
     edges.filter(({ carries }) => carries & rules.maskingOf(form)),
@@ -70,18 +68,14 @@ async function trailsAt(reader: Reader, column: Asset, label: Label, path: Trail
 
 export async function* columnTrails(reader: Reader, columns: readonly Asset[], label: Label): AsyncGenerator<Trail> {
   const moment = columns[0]?.moment;
-  if (!moment) {
-    return;
-  }
+  if (!moment) return;
   const rules = await rulesAt(reader, moment);
   const side = sourceSide(rules, label);
   const edgesOf = edgesOn(reader, { side, types: edgeTypesOf(rules.routeOf(label).crosses), moment });
   const hasLabel = async (key: string): Promise<boolean> =>
     (await labelsOf(reader, await reader.get(key, moment))).includes(label);
   const carriers = async (key: string): Promise<ReadEdge[]> => {
-    if (declaredOn(await reader.get(key, moment)).barriers.includes(barrierOf(label))) {
-      return [];
-    }
+    if (declaredOn(await reader.get(key, moment)).barriers.includes(barrierOf(label))) return [];
     const edges = (await edgesOf(key)).filter(({ carries }) => carries & rules.routeOf(label).crosses);
     return flatMapAll(edges, async (edge) => ((await hasLabel(endOn(side, edge))) ? [edge] : []));
   };

@@ -40,13 +40,9 @@ export async function readColumnRegion(
     parameters,
   );
   const { starts, edges, declaring, datasets } = rows[0] ?? { starts: [], edges: [], declaring: [], datasets: [] };
-  for (const dataset of datasets) {
-    reader.admit(...dataset);
-  }
+  for (const dataset of datasets) reader.admit(...dataset);
   const keysById = new Map(starts);
-  for (const [id, detail, labels] of declaring) {
-    keysById.set(id, reader.admit(detail, labels));
-  }
+  for (const [id, detail, labels] of declaring) keysById.set(id, reader.admit(detail, labels));
 
   const nameOf = (id: number): string => keysById.get(id) ?? String(id);
   const named = new Set([...keys, ...keysById.values()]);

@@ -52,11 +52,8 @@ export async function define<K extends keyof Definitions>(
 ): Promise<void> {
   const history = await historyOf(records, kind);
   const known = history.find(([name]) => name === value.name);
-  if (known) {
-    known[1].push({ at, value });
-  } else {
-    history.push([value.name, [{ at, value }]]);
-  }
+  if (known) known[1].push({ at, value });
+  else history.push([value.name, [{ at, value }]]);
   records.put(keyOf('definitions', kind), history);
 }
 
@@ -68,9 +65,7 @@ export async function definitionsAt<K extends keyof Definitions>(
   const definitions = new Map<string, Definitions[K]>();
   for (const [name, values] of await historyOf(records, kind)) {
     const value = valueAt(values, at);
-    if (value) {
-      definitions.set(name, value);
-    }
+    if (value) definitions.set(name, value);
   }
   return definitions;
 }
@@ -147,14 +142,10 @@ export class Rules {
   /** What arrives at the far end of an edge when the near end has a label: itself, its masked form, both or neither. */
   across(label: Label, carries: number, isDoubt: boolean): Label[] {
     const [sort, { crosses }] = [sortOf(label), this.routeOf(label)];
-    if (sort === 'owner') {
-      return !isDoubt && carries & crosses ? [label] : [];
-    }
+    if (sort === 'owner') return !isDoubt && carries & crosses ? [label] : [];
     const arriving = carries & (isDoubt && sort === 'tag' ? this.doubtsCrossedBy(label) : crosses) ? [label] : [];
     const form = this.tags.get(nameOf(label))?.maskedAs;
-    if (form !== undefined && carries & this.maskingOf(labelOf('tag', form))) {
-      arriving.push(labelOf(sort, form));
-    }
+    if (form !== undefined && carries & this.maskingOf(labelOf('tag', form))) arriving.push(labelOf(sort, form));
     return isDoubt ? arriving.map(asPossible) : arriving;
   }
 
@@ -181,9 +172,7 @@ export class Rules {
   }
 
   routeOf(label: Label): Route {
-    if (sortOf(label) === 'owner') {
-      return { upstream: false, crosses: CARRIES.values | CARRIES.masked };
-    }
+    if (sortOf(label) === 'owner') return { upstream: false, crosses: CARRIES.values | CARRIES.masked };
     const tag = this.tags.get(nameOf(label)) ?? defaultTag(label);
     const crosses =
       (tag.copiesOnly ? CARRIES.copy : CARRIES.values) |

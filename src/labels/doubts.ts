@@ -88,9 +88,7 @@ export function listDoubts(reader: Reader, tag: string | null | undefined): List
   };
   return wholeListing('doubts', ranked, async ({ label, start, ...reach }) => {
     for await (const { doubt } of possibleTrails(reader, [start], label, NOW)) {
-      if (doubt?.start === start && doubt.label === label) {
-        return { ...doubt, reach };
-      }
+      if (doubt?.start === start && doubt.label === label) return { ...doubt, reach };
     }
     throw new Error('A doubt was settled while it was being read. Ask again.');
   });

@@ -28,23 +28,17 @@ export function leastFixedPoint(region: readonly Member[], side: Side, rules: Ru
     for (const [source, carries, isDoubt] of sources) {
       getOrAdd(heirs, source, () => []).push({ key, carries, isDoubt, barriers });
     }
-    for (const label of labels) {
-      if (sourceSide(rules, label) === side) pending.push([key, label]);
-    }
+    for (const label of labels) if (sourceSide(rules, label) === side) pending.push([key, label]);
   }
   const solution = new Map<string, Set<Label>>();
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [key, label] = next;
     const labels = getOrAdd(solution, key, () => new Set());
-    if (labels.has(label)) {
-      continue;
-    }
+    if (labels.has(label)) continue;
     labels.add(label);
     for (const heir of heirs.get(key) ?? []) {
       for (const arriving of rules.across(label, heir.carries, heir.isDoubt)) {
-        if (!heir.barriers.includes(barrierOf(arriving))) {
-          pending.push([heir.key, arriving]);
-        }
+        if (!heir.barriers.includes(barrierOf(arriving))) pending.push([heir.key, arriving]);
       }
     }
   }

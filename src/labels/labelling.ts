@@ -62,9 +62,7 @@ class PastLabels {
   private async startAt(key: string): Promise<Start> {
     const asset = isAnyColumnKey(key) ? undefined : await this.reader.get(key, this.moment);
     // A walk through a dataset meets its later columns too.
-    if (!asset || asset.state.since > this.moment.at) {
-      return NO_START;
-    }
+    if (!asset || asset.state.since > this.moment.at) return NO_START;
     const declared = declaredOn(asset);
     return { labels: grantedLabels(declared), barriers: declared.barriers };
   }
@@ -113,12 +111,8 @@ function pastLabels(reader: Reader, moment: Moment): PastLabels {
 /** An asset's tags and owners at its moment. */
 export async function labelsOf(reader: Reader, asset: Asset): Promise<Label[]> {
   const { key, state, moment } = asset;
-  if (isNow(moment)) {
-    return asset.presentLabels.filter((label) => !isPossible(label));
-  }
-  if (state.kind === 'column') {
-    return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
-  }
+  if (isNow(moment)) return asset.presentLabels.filter((label) => !isPossible(label));
+  if (state.kind === 'column') return (await pastLabels(reader, moment).ofColumns.load(key)) ?? [];
   const [all] = state.kind === 'job' ? [[]] : await Promise.all([reader.columnsOf(asset), rulesAt(reader, moment)]);
   const columns = all.filter((column) => isLive(column.state.life, moment.at));
   return rolledUp(grantedLabels(declaredOn(asset)), await flatMapAll(columns, (column) => labelsOf(reader, column)));
@@ -141,9 +135,7 @@ export async function doubtedLabelsOf(reader: Reader, { key, moment, presentLabe
 /** The tags that a column or dataset may have at its moment, and does not have for certain. */
 export async function possibleTagsOf(reader: Reader, asset: Asset): Promise<string[]> {
   const { state, moment, presentLabels } = asset;
-  if (isNow(moment) || state.kind === 'job') {
-    return namesOf(shownLabels(presentLabels), 'possible');
-  }
+  if (isNow(moment) || state.kind === 'job') return namesOf(shownLabels(presentLabels), 'possible');
   const columns = state.kind === 'dataset' ? await reader.columnsOf(asset) : [];
   const live = columns.filter((column) => isLive(column.state.life, moment.at));
   const doubted = await flatMapAll([asset, ...live], (one) => doubtedLabelsOf(reader, one));

@@ -23,9 +23,7 @@ export function tagName(given: string): string {
 }
 
 export function sortOf(label: Label): LabelSort {
-  if (label.startsWith(PREFIX.tag)) {
-    return 'tag';
-  }
+  if (label.startsWith(PREFIX.tag)) return 'tag';
   return label.startsWith(PREFIX.owner) ? 'owner' : 'possible';
 }
 
@@ -96,9 +94,7 @@ export function standing(state: AssetState, kind: Declaration['kind'], at: Micro
 
 /** What is declared for an asset at a time. A column takes its dataset's declarations too. */
 export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
-  if (state.declarations.length === 0 && !dataset?.declarations.length) {
-    return { grants: [], barriers: [] };
-  }
+  if (state.declarations.length === 0 && !dataset?.declarations.length) return { grants: [], barriers: [] };
   const fromDataset = (kind: 'tag' | 'owner'): Grant[] =>
     state.kind === 'column' && dataset ? grantsOn(dataset.key, standing(dataset, kind, at)) : [];
 

@@ -74,16 +74,10 @@ class PossibleTrails {
   private async has(key: string, label: Label): Promise<boolean> {
     const { reader } = this;
     // Only its dataset and columns can tell, and they come next.
-    if (isAnyColumnKey(key) && isPossible(label)) {
-      return true;
-    }
+    if (isAnyColumnKey(key) && isPossible(label)) return true;
     const asset = await this.assetAt(key);
-    if (isPossible(label)) {
-      return (await doubtedLabelsOf(reader, asset)).includes(label);
-    }
-    if (isA('column', asset)) {
-      return (await labelsOf(reader, asset)).includes(label);
-    }
+    if (isPossible(label)) return (await doubtedLabelsOf(reader, asset)).includes(label);
+    if (isA('column', asset)) return (await labelsOf(reader, asset)).includes(label);
     return (await heldTags(reader, asset)).includes(nameOf(label));
   }
 

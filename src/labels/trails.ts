@@ -34,9 +34,7 @@ async function* trailsOf(reader: Reader, { asset, label }: Applied): AsyncGenera
 }
 
 export async function nearestTrail(reader: Reader, applied: Applied): Promise<Trail | undefined> {
-  for await (const trail of trailsOf(reader, applied)) {
-    return trail;
-  }
+  for await (const trail of trailsOf(reader, applied)) return trail;
   return undefined;
 }
 
@@ -55,9 +53,7 @@ export function isInherited({ asset, label }: Applied): boolean {
 export async function isAwaitingReview(reader: Reader, applied: Applied): Promise<boolean> {
   let found = false;
   for await (const { declarations } of trailsOf(reader, applied)) {
-    if (declarations.some(({ cover }) => !cover?.awaitingReview)) {
-      return false;
-    }
+    if (declarations.some(({ cover }) => !cover?.awaitingReview)) return false;
     found = true;
   }
   return found;

@@ -18,12 +18,8 @@ async function waysWithin(reader: Reader, key: string, side: Side, moment: Momen
   const among = (from: string): Way => ({ type: 'AMONG', from, to: anyColumnKey(dataset), carries: WITHIN_DATASET });
   const columns = async (): Promise<string[]> =>
     (await reader.columnsOf(await reader.get(dataset, moment))).map((column) => column.key);
-  if (isAnyColumnKey(key)) {
-    return side === 'UPSTREAM' ? [dataset, ...(await columns())].map(among) : [];
-  }
-  if (isColumnKey(key)) {
-    return [side === 'UPSTREAM' ? has(key) : among(key)];
-  }
+  if (isAnyColumnKey(key)) return side === 'UPSTREAM' ? [dataset, ...(await columns())].map(among) : [];
+  if (isColumnKey(key)) return [side === 'UPSTREAM' ? has(key) : among(key)];
   return side === 'UPSTREAM' ? [] : [among(key), ...(await columns()).map(has)];
 }
 

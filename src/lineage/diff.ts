@@ -58,9 +58,7 @@ export class LineageDiff {
     const [having, lacking] = this.ordered(outcome);
     const keys = unique([...this.before.graph.members.keys(), ...this.after.graph.members.keys()]);
     const namesThen = async (asset: Asset): Promise<string[]> => {
-      if (asset.state.since > asset.moment.at) {
-        return [];
-      }
+      if (asset.state.since > asset.moment.at) return [];
       return sort === 'possible' ? possibleTagsOf(reader, asset) : namesOf(await labelsOf(reader, asset), sort);
     };
     return flatMapAll(inNameOrder(await reader.all(keys, having.moment)), async (asset) => {

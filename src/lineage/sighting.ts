@@ -22,9 +22,7 @@ function covers(stated: string, { state }: Asset): boolean {
 }
 
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
-  if (claims.job !== edge.job) {
-    return false;
-  }
+  if (claims.job !== edge.job) return false;
   const isSource = (key: string): boolean => (from.holder as DatasetState).names.some((name) => name.key === key);
   // A doubt stands wherever its job reads the source.
   if (edge.type === 'FLOWS' || edge.type === 'MAY_FEED') {
@@ -52,9 +50,7 @@ export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): 
   ]);
   async function* inLog(scope: string, output: string): AsyncGenerator<RunClaims> {
     for await (const claims of (await openClaimLog(reader.records, scope, output)).backFrom(endOf(at))) {
-      if (await asserts(reader, claims, edge, from, to)) {
-        yield claims;
-      }
+      if (await asserts(reader, claims, edge, from, to)) yield claims;
     }
   }
   const names = detail.declaration ? [] : (to.holder as DatasetState).names;
@@ -83,8 +79,6 @@ async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
 const sightings = new WeakMap<ReadEdge, Promise<Sighting>>();
 
 export function lastSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
-  if (!sightings.has(edge)) {
-    sightings.set(edge, findSighting(reader, edge));
-  }
+  if (!sightings.has(edge)) sightings.set(edge, findSighting(reader, edge));
   return sightings.get(edge) as Promise<Sighting>;
 }

@@ -65,9 +65,7 @@ class Reconciler {
     this.found = new Map();
     for (const edge of edges) {
       const known = getOrAdd(this.found, endsOf(edge), () => edge);
-      if (known === edge) {
-        continue;
-      }
+      if (known === edge) continue;
       known.transformations = [...known.transformations, ...edge.transformations];
       known.carries |= edge.carries;
     }
@@ -120,12 +118,8 @@ class Reconciler {
 
   private isCte(source: Source): boolean {
     const { answer, mayBeCte, isInput } = this.situation;
-    if (this.reads.some(({ dataset }) => dataset === source.dataset)) {
-      return false;
-    }
-    if (mayBeCte && !isInput(source) && mayBeCte(lastPartOf(source.name))) {
-      return true;
-    }
+    if (this.reads.some(({ dataset }) => dataset === source.dataset)) return false;
+    if (mayBeCte && !isInput(source) && mayBeCte(lastPartOf(source.name))) return true;
     // A table that the parse could not place may well be named like a CTE.
     const isPlain = !source.name.includes('.') || !answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE');
     return isPlain && this.situation.parsed !== undefined && Boolean(answer?.ctes.includes(lastPartOf(source.name)));
@@ -133,52 +127,36 @@ class Reconciler {
 
   private isMissing(target: string): boolean {
     const { schema, parsed, mayBeCte } = this.situation;
-    if (isWithin(this.written, target) || (schema && isWithin(schema, target))) {
-      return false;
-    }
+    if (isWithin(this.written, target) || (schema && isWithin(schema, target))) return false;
     return mayBeCte ? schema !== undefined : Boolean(parsed?.allColumns);
   }
 
   private stands(edge: Edge): boolean {
-    if (this.isCte(edge.source)) {
-      this.note('NAMES_CTE', edge);
-    } else if (edge.to !== null && this.isMissing(edge.to)) {
-      this.note('NO_SUCH_TARGET', edge);
-    } else {
-      return true;
-    }
+    if (this.isCte(edge.source)) this.note('NAMES_CTE', edge);
+    else if (edge.to !== null && this.isMissing(edge.to)) this.note('NO_SUCH_TARGET', edge);
+    else return true;
     return false;
   }
 
   private typed(edge: Edge): Edge {
     const found = this.found.get(endsOf(edge));
     if (!found) {
-      if (this.isContradicted(edge)) {
-        this.note('NOT_IN_SQL', edge);
-      }
+      if (this.isContradicted(edge)) this.note('NOT_IN_SQL', edge);
       return edge;
     }
     if (edge.transformations.length > 0 || edge.carries !== CARRIES.values) {
-      if ((edge.carries & found.carries) === 0 && !found.partial) {
-        this.note('OTHER_TRANSFORMATION', edge);
-      }
+      if ((edge.carries & found.carries) === 0 && !found.partial) this.note('OTHER_TRANSFORMATION', edge);
       return edge;
     }
     // What the parse could not see may carry the values after all.
-    if (found.partial && (found.carries & CARRIES.values) === 0) {
-      return edge;
-    }
+    if (found.partial && (found.carries & CARRIES.values) === 0) return edge;
     return { ...edge, transformations: found.transformations, carries: found.carries, parsed: true };
   }
 
   private isContradicted(edge: Edge): boolean {
     const { parsed, answer } = this.situation;
-    if (!parsed?.allColumns || edge.to === null || this.blind.has(edge.source.dataset)) {
-      return false;
-    }
-    if (answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) {
-      return false;
-    }
+    if (!parsed?.allColumns || edge.to === null || this.blind.has(edge.source.dataset)) return false;
+    if (answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) return false;
     // Spark lists the keys of a join or filter under every column.
     return edge.carries !== CARRIES.indirect || !this.foundRoots.has(rootsOf({ ...edge, to: null }));
   }

@@ -80,8 +80,6 @@ export async function applyPolicy(step: Step, command: Applying, at: Micros, cau
   const changed = await reassign(records, command.assignments, { source: 'POLICY', policy: number, actor, reason, at });
   const selections = uniqueBy(changed, ({ match, except }) => canonical([match, except]));
   const reached = selections.length > 0 ? await reachOf(cypher, await allHolders(cypher), selections) : [];
-  for (const { kind, key } of reached.flat()) {
-    step.markStale(kind, key, 'labels', cause);
-  }
+  for (const { kind, key } of reached.flat()) step.markStale(kind, key, 'labels', cause);
   step.touched.everything = true;
 }

@@ -55,15 +55,11 @@ class Builder {
     const { reader, subject, region, evidence, roster } = this;
     const run = await this.runOf();
     // Some at a time, since the allowance hears of a fact only once it is read.
-    for (const some of chunks([...region.edges], EDGES_AT_ONCE)) {
-      await this.addEdges(some, false);
-    }
+    for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
     const asides = links.flatMap(({ edge }) =>
       edge && (subject.run || !this.hops.has(identityOfEdge(edge))) ? [edge] : [],
     );
-    for (const some of chunks(asides, EDGES_AT_ONCE)) {
-      await this.addEdges(some, true);
-    }
+    for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const witnesses = [...this.witnesses.keys()];
     await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
     const numbers = new Map(
@@ -89,9 +85,7 @@ class Builder {
   }
 
   private async runOf(): Promise<Proof['run']> {
-    if (!this.subject.run) {
-      return undefined;
-    }
+    if (!this.subject.run) return undefined;
     const { run, inputs, outputs } = this.subject.run;
     const indexOf = ({ key }: { key: string }): number => this.roster.indexOf(key);
     const { witness } = await this.heard.ofRun(run.key);
@@ -109,9 +103,7 @@ class Builder {
       const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
       for (const { witness, ...manner } of hops) {
         const number = this.numberOf(witness);
-        if (numbers.some((other) => this.edges[other]?.witness === number)) {
-          continue;
-        }
+        if (numbers.some((other) => this.edges[other]?.witness === number)) continue;
         const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
         const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
@@ -133,9 +125,7 @@ class Builder {
     ]);
     return flatMapAll(tags, async (tag) => {
       const dated = await datedTag(reader.records, tag, this.end.at);
-      if (!dated) {
-        return [];
-      }
+      if (!dated) return [];
       const { description: _, ...rule } = dated.value;
       return [{ ...rule, fact: await evidence.cite(required(await evidence.commandAt(dated.at), 'a definition')) }];
     });

@@ -77,12 +77,8 @@ class Chain {
       const column = await reader.get(key, moment);
       const grant = this.grantOn(column);
       const [masking] = grant ? [] : await maskingsInto(reader, column, label);
-      if (grant) {
-        grants.set(key, grant);
-      }
-      if (masking) {
-        maskings.set(key, masking);
-      }
+      if (grant) grants.set(key, grant);
+      if (masking) maskings.set(key, masking);
       const crossing =
         grant || masking ? [] : (await edgesOf(key)).filter(({ carries }) => carries & rules.routeOf(label).crosses);
       const edges = await flatMapAll(crossing, async (edge) => ((await this.has(endOn(side, edge))) ? [edge] : []));
@@ -100,15 +96,11 @@ class Chain {
       }
     }
     const needed = new Set(keys.map((key) => required(all.get(key), `the origin of ${label}`)));
-    for (const { from } of needed) {
-      if (from) needed.add(from);
-    }
+    for (const { from } of needed) if (from) needed.add(from);
     for (const link of [...all.values()].filter((one) => needed.has(one))) {
       this.links.set(link.key, link);
       const masking = maskings.get(link.key);
-      if (masking) {
-        this.maskings.push({ link, tag: masking.tag, source: masking.edge.from });
-      }
+      if (masking) this.maskings.push({ link, tag: masking.tag, source: masking.edge.from });
     }
   }
 }
@@ -125,9 +117,7 @@ export async function labelChains(
     asset: one,
     labels: await labelsOf(reader, one),
   }))) {
-    for (const label of labels) {
-      getOrAdd(holders, label, () => []).push(asset);
-    }
+    for (const label of labels) getOrAdd(holders, label, () => []).push(asset);
   }
   const rules = await rulesAt(reader, moment);
   const isForm = (label: Label): boolean => rules.unmasked(label).length > 0;
@@ -142,12 +132,8 @@ export async function labelChains(
   // A form tells which columns its tag must be explained on, and is listed after that.
   const forms = [...(await explained([...holders.keys()].filter(isForm))).values()];
   const maskings = forms.flatMap((chain) => chain.maskings);
-  for (const { tag, source } of maskings) {
-    getOrAdd(holders, tag, () => []).push(await reader.get(source, moment));
-  }
+  for (const { tag, source } of maskings) getOrAdd(holders, tag, () => []).push(await reader.get(source, moment));
   const plain = await explained([...holders.keys()].filter((label) => !isForm(label)));
-  for (const { link, tag, source } of maskings) {
-    link.from = plain.get(tag)?.links.get(source);
-  }
+  for (const { link, tag, source } of maskings) link.from = plain.get(tag)?.links.get(source);
   return [...plain.values(), ...forms].flatMap(({ links }) => [...links.values()]);
 }

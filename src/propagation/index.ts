@@ -18,9 +18,7 @@ const HOLDERS = statement<{ key: string }>('propagation/holders');
 async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, name: string, cause: Cause): Promise<void> {
   const tag = labelOf('tag', name);
   for (const { key } of await cypher.run(HOLDERS, { tag })) {
-    for (const holder of [key, anyColumnKey(key)]) {
-      unsettled.possible.asset(holder, cause);
-    }
+    for (const holder of [key, anyColumnKey(key)]) unsettled.possible.asset(holder, cause);
   }
   for (const { label, keys } of await cypher.run(CLEAR, { tag, possible: labelOf('possible', name) })) {
     ledger.record(keys, { label, added: false, cause });
@@ -36,9 +34,7 @@ async function settle(settler: Settler, frontier: Frontier, layer: Layer): Promi
   const isOfLayer = (label: Label): boolean =>
     layer === 'possible' ? label.startsWith(PREFIX.possible) : !isPossible(label);
   await settler.settle(frontier, layer, (label) => isOfLayer(label) && !rules.isForm(label));
-  if (rules.forms.length === 0) {
-    return;
-  }
+  if (rules.forms.length === 0) return;
   await seedForms(settler, frontier);
   await settler.settle(frontier, layer, (label) => isOfLayer(label) && rules.isForm(label));
 }
@@ -65,8 +61,6 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   await rollUp(cypher, later, new Unsettled());
   ledger.absorb(later);
 
-  for (const key of ledger.flips.keys()) {
-    cache.unlabelled.forget(key);
-  }
+  for (const key of ledger.flips.keys()) cache.unlabelled.forget(key);
   return ledger;
 }

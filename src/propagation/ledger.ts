@@ -44,18 +44,13 @@ export class Ledger {
     const { gained, lost } = this;
     const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
     alike.add(flip.label);
-    for (const key of keys) {
-      if (!isColumnKey(key)) this.recordOwn(key, flip);
-    }
+    for (const key of keys) if (!isColumnKey(key)) this.recordOwn(key, flip);
     const columns = keys.filter((key) => isColumnKey(key) && !isAnyColumnKey(key));
     for (const key of opposite.has(flip.label) ? this.cancel(columns, flip) : columns) {
       const flips = getOrAdd(this.flips, datasetKeyOf(key), noFlips);
       const last = flips.columns.at(-1);
-      if (last?.flip === flip) {
-        last.parts.push(columnPartOf(key));
-      } else {
-        flips.columns.push({ flip, parts: [columnPartOf(key)] });
-      }
+      if (last?.flip === flip) last.parts.push(columnPartOf(key));
+      else flips.columns.push({ flip, parts: [columnPartOf(key)] });
     }
   }
 
@@ -67,9 +62,7 @@ export class Ledger {
   /** Adds the changes of a later round of the same step. */
   absorb(later: Ledger): void {
     for (const [key, { own, columns, holder }] of later.flips) {
-      for (const flip of own) {
-        this.toggleOwn(key, flip);
-      }
+      for (const flip of own) this.toggleOwn(key, flip);
       for (const { flip, parts } of columns) {
         this.record(
           parts.map((part) => key + part),
@@ -77,20 +70,15 @@ export class Ledger {
         );
       }
       const flips = this.flips.get(key);
-      if (flips) {
-        flips.holder = holder;
-      }
+      if (flips) flips.holder = holder;
     }
   }
 
   private toggleOwn(key: string, flip: Flip): void {
     const flips = getOrAdd(this.flips, key, noFlips);
     const undone = flips.own.findIndex(({ label }) => label === flip.label);
-    if (undone < 0) {
-      flips.own.push(flip);
-    } else {
-      flips.own.splice(undone, 1);
-    }
+    if (undone < 0) flips.own.push(flip);
+    else flips.own.splice(undone, 1);
     flips.holder = undefined;
     this.dropIfEmpty(key, flips);
   }
@@ -99,9 +87,7 @@ export class Ledger {
   private cancel(columns: readonly string[], { label, added }: Flip): string[] {
     return [...groupBy(columns, datasetKeyOf)].flatMap(([key, some]) => {
       const flips = this.flips.get(key);
-      if (!flips) {
-        return some;
-      }
+      if (!flips) return some;
       let left = some.map(columnPartOf);
       for (const earlier of flips.columns.filter(({ flip }) => flip.label === label && flip.added !== added)) {
         [earlier.parts, left] = [difference(earlier.parts, left), difference(left, earlier.parts)];
@@ -113,8 +99,6 @@ export class Ledger {
   }
 
   private dropIfEmpty(key: string, { own, columns }: Flips): void {
-    if (own.length + columns.length === 0) {
-      this.flips.delete(key);
-    }
+    if (own.length + columns.length === 0) this.flips.delete(key);
   }
 }

@@ -47,9 +47,7 @@ const isTag = (label: Label): boolean => sortOf(label) === 'tag';
 
 /** Why a dataset lost a label that none of its columns lost. */
 function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[]): Why {
-  if (ownBefore.includes(label)) {
-    return 'WITHDRAWN';
-  }
+  if (ownBefore.includes(label)) return 'WITHDRAWN';
   return sortOf(label) === 'owner' && own.some((other) => sortOf(other) === 'owner') ? 'BLOCKED' : 'COLUMN_REMOVED';
 }
 
@@ -58,12 +56,8 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
   return (label, added) => {
     const onColumn = flips?.columns.find(({ flip }) => flip.label === label || rolledUpAs(flip.label) === label)?.flip;
     const cause = (onColumn?.cause ?? unsettled.rollUps.get(key)) as Cause;
-    if (added) {
-      return because(cause, own.includes(label) ? 'DECLARED' : 'INHERITED');
-    }
-    if (onColumn?.added === false) {
-      return cause;
-    }
+    if (added) return because(cause, own.includes(label) ? 'DECLARED' : 'INHERITED');
+    if (onColumn?.added === false) return cause;
     return because(cause, whyLost(label, own, unsettled.redeclared.get(key)?.before ?? []));
   };
 }
@@ -86,22 +80,13 @@ function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Un
     ledger.recordOwn(key, { label, added, cause: explain(label, added) });
 
   const [gained, lost] = sortedChanges(before.rolledUp, after.rolledUp);
-  for (const label of gained) {
-    record(label, true);
-  }
-  for (const label of lost) {
-    record(label, false);
-  }
+  for (const label of gained) record(label, true);
+  for (const label of lost) record(label, false);
   const flips = ledger.flips.get(key);
-  if (flips) {
-    flips.holder = { subject, labels: after.labels, held: after.held };
-  }
+  if (flips) flips.holder = { subject, labels: after.labels, held: after.held };
   // Where the columns had to be read, they may have to be next time.
-  if (columns) {
-    ledger.tallied.forget(key);
-  } else {
-    ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
-  }
+  if (columns) ledger.tallied.forget(key);
+  else ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
   updates.add(id, before, after);
   const [heldGained, heldLost] = sortedChanges(before.held, after.held);
   const movedTag = heldGained.find(isTag) ?? heldLost.find(isTag);
@@ -127,11 +112,8 @@ export async function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettle
   const [remembered, unread]: [Due[], string[]] = [[], []];
   for (const key of unique([...rollUps.keys(), ...flipped])) {
     const tallied = rollUps.has(key) ? undefined : ledger.tallied.get(key);
-    if (tallied) {
-      remembered.push({ key, tallied, columns: null });
-    } else {
-      unread.push(key);
-    }
+    if (tallied) remembered.push({ key, tallied, columns: null });
+    else unread.push(key);
   }
   const changes = await flatMapAll(chunks(unread, DATASETS_AT_ONCE), async (keys) => {
     const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });

@@ -16,9 +16,7 @@ export const SEED_POSSIBLE = statement<{ key: string; near: string }>('propagati
 
 function markColumns(marks: Marks, dataset: string, flips: Flips | undefined, counts: (label: Label) => boolean): void {
   for (const { flip, parts } of flips?.columns ?? []) {
-    if (counts(flip.label)) {
-      for (const part of parts) marks.mark(dataset + part, flip.cause);
-    }
+    if (counts(flip.label)) for (const part of parts) marks.mark(dataset + part, flip.cause);
   }
 }
 
@@ -38,9 +36,7 @@ function formRows(rules: Rules): object[] {
 export async function seedForms({ cypher, rules, ledger }: Settler, { downstream }: Frontier): Promise<void> {
   const near = new Marks(downstream);
   const masked = new Set(rules.forms.flatMap(([tag]) => [tag, asPossible(tag)]));
-  for (const [key, flips] of ledger.flips) {
-    markColumns(near, key, flips, (label) => masked.has(label));
-  }
+  for (const [key, flips] of ledger.flips) markColumns(near, key, flips, (label) => masked.has(label));
   const parameters = { forms: formRows(rules), crosses: carriagesOf(CARRIES.pseudonym | retained(CARRIES.pseudonym)) };
   for (const row of await runRows(cypher, SEED_FORMS, [...near.keys()].filter(isColumnKey), parameters)) {
     downstream.mark(row.key, near.get(row.near) as Cause);
@@ -73,13 +69,9 @@ export async function seedPossibleTags(
     const near = new Marks(marks);
     const counts = (label: Label): boolean => sortOf(label) === 'tag' && rules.routeOf(label).upstream === isUpstream;
     for (const { key, isOutlet, tagMoved } of datasets) {
-      if (!isOutlet && !isUpstream) {
-        continue;
-      }
+      if (!isOutlet && !isUpstream) continue;
       markColumns(near, key, ledger.flips.get(key), counts);
-      if (tagMoved) {
-        near.mark(isUpstream ? key : anyColumnKey(key), tagMoved);
-      }
+      if (tagMoved) near.mark(isUpstream ? key : anyColumnKey(key), tagMoved);
     }
     const seed = isUpstream ? mirrored(SEED_POSSIBLE) : SEED_POSSIBLE;
     for (const row of await runRows(cypher, seed, [...near.keys()], routesOf(rules, isUpstream))) {

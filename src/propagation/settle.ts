@@ -46,9 +46,7 @@ export class Settler {
   /** `travels` picks the labels to settle, which must all be of the layer. */
   async settle(frontier: Frontier, layer: Layer, travels: (label: Label) => boolean): Promise<void> {
     await this.settleOneWay(frontier.downstream, false, layer, travels);
-    if (this.rules.anyFlowsUpstream) {
-      await this.settleOneWay(frontier.upstream, true, layer, travels);
-    }
+    if (this.rules.anyFlowsUpstream) await this.settleOneWay(frontier.upstream, true, layer, travels);
   }
 
   private async settleOneWay(
@@ -67,9 +65,7 @@ export class Settler {
       for (const label of doubted.filter(applies)) {
         doubts.add(label, this.causeOfLoss(key, label, marks.get(key) as Cause), key);
       }
-      for (const label of offered.filter(applies)) {
-        offers.add(label, marks.get(key) as Cause, key);
-      }
+      for (const label of offered.filter(applies)) offers.add(label, marks.get(key) as Cause, key);
     }
     const stripped = await this.flip(facing(STRIP), doubts.all, false);
     await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
@@ -78,12 +74,8 @@ export class Settler {
   /** Why an asset may have to lose a label, which is then also why those beyond it do. */
   private causeOfLoss(key: string, label: Label, cause: Cause): Cause {
     const { before = [], barriers = [] } = this.redeclared.get(key) ?? {};
-    if (before.includes(label)) {
-      return because(cause, 'WITHDRAWN');
-    }
-    if (barriers.includes(barrierOf(label))) {
-      return because(cause, 'BLOCKED');
-    }
+    if (before.includes(label)) return because(cause, 'WITHDRAWN');
+    if (barriers.includes(barrierOf(label))) return because(cause, 'BLOCKED');
     const isLoss = cause.why !== undefined && cause.why !== 'DECLARED' && cause.why !== 'INHERITED';
     return isLoss ? cause : because(cause, 'EDGE_ENDED');
   }
@@ -102,9 +94,7 @@ export class Settler {
       const { label, cause } = seeds[index] as Seeds;
       const { beyond, declared } = flips[index] as (typeof flips)[number];
       const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
-      for (const [own, some] of groupBy(keys, isDeclared)) {
-        this.ledger.record(some, own ? declared : beyond);
-      }
+      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, own ? declared : beyond);
       return { label, cause, keys: fed };
     });
   }

@@ -46,9 +46,7 @@ function standingFrom(own: readonly Label[], held: Label[], tally: number[], bef
 export function counted(own: readonly Label[], columns: readonly StoredColumn[], before: Standing): Standing {
   const counts = new Map(own.map((label) => [label, 0]));
   for (const [removed, labels] of columns) {
-    for (const label of labels) {
-      counts.set(label, (counts.get(label) ?? 0) + (removed ? 0 : 1));
-    }
+    for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + (removed ? 0 : 1));
   }
   const held = [...counts.keys()].sort();
   const tally = held.map((label) => counts.get(label) ?? 0);
@@ -63,13 +61,9 @@ export function shifted(own: readonly Label[], flips: Flips | undefined, before:
     const place = held.findLastIndex((other) => other < label) + 1;
     const [isHeld, change] = [held[place] === label, added ? parts.length : -parts.length];
     const count = (isHeld ? (tally[place] as number) : 0) + change;
-    if (!isHeld) {
-      [held, tally] = [held.toSpliced(place, 0, label), tally.toSpliced(place, 0, count)];
-    } else if (count > 0 || own.includes(label)) {
-      tally = tally.with(place, count);
-    } else {
-      [held, tally] = [held.toSpliced(place, 1), tally.toSpliced(place, 1)];
-    }
+    if (!isHeld) [held, tally] = [held.toSpliced(place, 0, label), tally.toSpliced(place, 0, count)];
+    else if (count > 0 || own.includes(label)) tally = tally.with(place, count);
+    else [held, tally] = [held.toSpliced(place, 1), tally.toSpliced(place, 1)];
   }
   return standingFrom(own, held, tally, before);
 }

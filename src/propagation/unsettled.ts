@@ -31,12 +31,8 @@ export class Frontier {
   }
 
   include({ downstream, upstream }: Frontier): void {
-    for (const [key, cause] of downstream) {
-      this.downstream.mark(key, cause);
-    }
-    for (const [key, cause] of upstream) {
-      this.upstream.mark(key, cause);
-    }
+    for (const [key, cause] of downstream) this.downstream.mark(key, cause);
+    for (const [key, cause] of upstream) this.upstream.mark(key, cause);
   }
 }
 

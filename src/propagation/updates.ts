@@ -26,9 +26,7 @@ export class Updates {
 
   add(id: string, before: Standing, after: Standing): void {
     const isRelabelled = !sameItems(before.labels, after.labels);
-    if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) {
-      return;
-    }
+    if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return;
     const [tally, labels] = [after.tally.join() || null, isRelabelled ? this.placesOf(after.labels) : null];
     const more = holdsMore(after) || holdsMore(before) ? { held: holdsMore(after) ? after.held : null } : null;
     getOrAdd(this.groups, `${tally} ${labels} ${more && JSON.stringify(more)}`, () => ({

@@ -73,9 +73,7 @@ export const EDGE_ORDER = by<ReadEdge>(
 
 /** Readers see retained rows as the ended edge that brought them. Its `carries` tells the two apart. */
 function asEnded(edge: ReadEdge): ReadEdge {
-  if (!(edge.carries & CARRIES.retained)) {
-    return edge;
-  }
+  if (!(edge.carries & CARRIES.retained)) return edge;
   return { ...edge, type: edge.type === 'RETAINS' ? 'FEEDS' : edge.type, since: edge.firstSince, until: edge.since };
 }
 
@@ -101,9 +99,7 @@ type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
 function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
     const rows = await reader.cypher.run(edges, extended(parameters, { keys, at: moment.at, since: moment.since }));
-    for (const row of rows) {
-      reader.hold(row.edges.length);
-    }
+    for (const row of rows) reader.hold(row.edges.length);
     return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });
 }
@@ -150,17 +146,13 @@ export async function readAhead(
 ): Promise<void> {
   const done = reader.memo(`read ahead ${side} ${momentKey(moment)}`, () => new Set<string>());
   const keys = starts.filter((key) => !done.has(key));
-  if (keys[0] === undefined) {
-    return;
-  }
+  if (keys[0] === undefined) return;
   const type = layerOf(keys[0]);
   const choice = { side, types: [type], moment };
   const loader = loaderFor(reader, choice);
   const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
   const { assets, datasets } = required((await reader.cypher.run(fitted(REGION, choice), parameters))[0], 'a region');
-  for (const dataset of datasets) {
-    reader.admit(...dataset);
-  }
+  for (const dataset of datasets) reader.admit(...dataset);
   for (const [detail, labels, edges] of assets) {
     const key = reader.admit(detail, labels);
     const rows = edges.map(

@@ -27,9 +27,7 @@ export async function* walk<E extends Ends = ReadEdge>(
     }))) {
       for (const edge of edges) {
         const key = endOn(side, edge);
-        if (seen.has(key)) {
-          continue;
-        }
+        if (seen.has(key)) continue;
         seen.add(key);
         next.push({ key, depth: previous.depth + 1, via: { edge, previous } });
       }
@@ -40,18 +38,14 @@ export async function* walk<E extends Ends = ReadEdge>(
 
 export async function closure<E extends Ends>(...route: Parameters<typeof walk<E>>): Promise<string[]> {
   const levels: Visit<E>[][] = [];
-  for await (const level of walk(...route)) {
-    levels.push(level);
-  }
+  for await (const level of walk(...route)) levels.push(level);
   return levels.flat().map(({ key }) => key);
 }
 
 /** The edges from a visit back to its start. */
 export function wayBack<E extends Ends>(visit: Visit<E>): E[] {
   const edges: E[] = [];
-  for (let { via } = visit; via; { via } = via.previous) {
-    edges.push(via.edge);
-  }
+  for (let { via } = visit; via; { via } = via.previous) edges.push(via.edge);
   return edges;
 }
 
@@ -61,9 +55,7 @@ export async function nearest(
 ): Promise<Visit | undefined> {
   for await (const level of levels) {
     const goal = level.find(isGoal);
-    if (goal) {
-      return goal;
-    }
+    if (goal) return goal;
   }
   return undefined;
 }

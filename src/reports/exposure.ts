@@ -50,9 +50,7 @@ interface Arrival {
 }
 
 function checkSize(assets: number): void {
-  if (assets > LIMITS.reportRows) {
-    throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
-  }
+  if (assets > LIMITS.reportRows) throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
 }
 
 const ALL_TIME: Moment = { at: PRESENT, since: EARLIEST, currentLabels: false };
@@ -152,9 +150,7 @@ async function pastDoubts(
       flatMapAll(rules.across(label, way.carries, way.type === 'MAY_FEED'), async (arriving): Promise<Arrival[]> => {
         const next = endOn(side, way);
         // Where the tag itself went is known already. Here it only has to get to the doubts that leave its dataset.
-        if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) {
-          return [];
-        }
+        if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) return [];
         const source = isEdge(way) ? { since: Math.max(since, way.since), from: assetKeyOf(key) } : { since, from };
         return [{ key: next, label: arriving, ...source }];
       }),
@@ -195,9 +191,7 @@ export async function exposureOf(reader: Reader, given: string): Promise<Exposur
       () => '',
     );
     const [first, last, arrival] = [spells[0], spells.at(-1), possible.get(asset.key) as Arrival];
-    if (!first || !last) {
-      return { asset, status: 'POSSIBLE', since: arrival.since, from: arrival.from };
-    }
+    if (!first || !last) return { asset, status: 'POSSIBLE', since: arrival.since, from: arrival.from };
     const status = asset.presentLabels.includes(label) ? 'HOLDS' : 'RECEIVED';
     return {
       asset,

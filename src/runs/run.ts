@@ -147,9 +147,7 @@ export function programOf({ notebook, parent }: Run): string | undefined {
 export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, string> = {}): string {
   const application = run.namedByPlan?.[1] ? run.parent?.[1] : undefined;
   const job = application?.job ?? run.job.key;
-  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) {
-    return job;
-  }
+  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) return job;
   const program = programOf(run) ?? (parent && programOf(parent));
   const claims = (): unknown[] => [
     run.inputs.map(({ key }) => key),
@@ -165,9 +163,7 @@ export function jobOfScope(scope: string): string {
 
 function testCounts({ inputs, outputs }: Run): number[] | null {
   const counts = [...inputs, ...outputs].flatMap(({ tests = [] }) => tests.map(([, , count]) => count));
-  if (counts.length === 0) {
-    return null;
-  }
+  if (counts.length === 0) return null;
   return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
 }
 

@@ -69,9 +69,7 @@ export class Timeline {
   /** `isNew` spares the look-up of one that cannot exist yet. */
   static async open(storage: Storage, source: string, subject: string, isNew: boolean = false): Promise<Timeline> {
     const key = timelineKey(source, subject);
-    if (isNew) {
-      storage.records.admit([key], []);
-    }
+    if (isNew) storage.records.admit([key], []);
     const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
     return new Timeline(storage, key, source, subject, head);
   }
@@ -89,19 +87,13 @@ export class Timeline {
   async set(stamp: Stamp, aspects: Aspects | undefined, provenance: Provenance = {}): Promise<string[]> {
     const entry = aspects && this.entryOf(stamp, aspects, provenance);
     const replaced = await this.log.set(stamp, entry);
-    if (replaced?.says === entry?.says) {
-      return [];
-    }
+    if (replaced?.says === entry?.says) return [];
     const before = replaced ? await this.said(replaced) : {};
     const changed: string[] = [];
     for (const aspect of unique([...Object.keys(before), ...Object.keys(aspects ?? {})])) {
       const value = aspects?.[aspect];
-      if (aspect.startsWith(VOLATILE) || value === before[aspect]) {
-        continue;
-      }
-      if (await this.mendChanges(aspect, stamp, value, provenance)) {
-        changed.push(aspect);
-      }
+      if (aspect.startsWith(VOLATILE) || value === before[aspect]) continue;
+      if (await this.mendChanges(aspect, stamp, value, provenance)) changed.push(aspect);
     }
     return changed;
   }
@@ -113,9 +105,7 @@ export class Timeline {
 
   /** The first statement of an aspect after a stamp, be it a change or a repeat. */
   async next(aspect: string, after: Stamp): Promise<Point | undefined> {
-    if (!this.head.newest[aspect]) {
-      return undefined;
-    }
+    if (!this.head.newest[aspect]) return undefined;
     const points = await Promise.all([this.nextLogged(aspect, after), this.repeated(aspect, after, false)]);
     return points.filter(isDefined).sort(BY_STAMP)[0];
   }
@@ -136,12 +126,8 @@ export class Timeline {
     const routine = await Routine.open(this.storage, this.source);
     for (const entries of [this.log.from(from), routine.repeats(() => true, from, false)]) {
       for await (const entry of entries) {
-        if (entry.stamp > upTo) {
-          break;
-        }
-        if (entry.run === run && entry.fact !== undefined) {
-          positions.push(entry.fact);
-        }
+        if (entry.stamp > upTo) break;
+        if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
       }
     }
     return positions;
@@ -149,44 +135,32 @@ export class Timeline {
 
   private entryOf(stamp: Stamp, aspects: Aspects, { run, fact }: Provenance): TimelineEntry {
     for (const [aspect, value] of Object.entries(aspects)) {
-      if (stamp >= (this.head.newest[aspect]?.[0] ?? '')) {
-        this.head.newest[aspect] = [stamp, value];
-      }
+      if (stamp >= (this.head.newest[aspect]?.[0] ?? '')) this.head.newest[aspect] = [stamp, value];
     }
     return { stamp, says: this.storage.contents.add(new Content(aspects)), run, fact };
   }
 
   private async nextLogged(aspect: string, after: Stamp): Promise<Point | undefined> {
-    if (after >= (this.head.newest[aspect]?.[0] ?? '')) {
-      return undefined;
-    }
+    if (after >= (this.head.newest[aspect]?.[0] ?? '')) return undefined;
     for await (const entry of this.log.from(after)) {
       const point = entry.stamp > after && (await this.pointOf(entry, aspect));
-      if (point) {
-        return point;
-      }
+      if (point) return point;
     }
     return undefined;
   }
 
   private async lastOf(aspect: string, upTo: Stamp, trustsHead: boolean): Promise<Point | undefined> {
-    if (!this.head.newest[aspect]) {
-      return undefined;
-    }
+    if (!this.head.newest[aspect]) return undefined;
     const points = await Promise.all([this.lastLogged(aspect, upTo, trustsHead), this.repeated(aspect, upTo, true)]);
     return points.filter(isDefined).sort(BY_STAMP).at(-1);
   }
 
   private async lastLogged(aspect: string, upTo: Stamp, trustsHead: boolean): Promise<Point | undefined> {
     const [stamp, value] = this.head.newest[aspect] as [Stamp, string];
-    if (trustsHead && stamp <= upTo) {
-      return { stamp, value };
-    }
+    if (trustsHead && stamp <= upTo) return { stamp, value };
     for await (const entry of this.log.backFrom(stamp < upTo ? stamp : upTo)) {
       const point = await this.pointOf(entry, aspect);
-      if (point) {
-        return point;
-      }
+      if (point) return point;
     }
     return undefined;
   }
@@ -196,9 +170,7 @@ export class Timeline {
     const routine = await Routine.open(this.storage, this.source);
     const values = (await routine.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
     for await (const { stamp, says, run } of routine.repeats((index) => values[index] !== undefined, from, backwards)) {
-      if (backwards || stamp > from) {
-        return { stamp, value: values[says] as string, run };
-      }
+      if (backwards || stamp > from) return { stamp, value: values[says] as string, run };
     }
     return undefined;
   }
@@ -222,9 +194,7 @@ export class Timeline {
     const changes = this.changes(aspect);
     const previous = changes.findLast((point) => point.stamp < stamp)?.value;
     const standing = value ?? previous;
-    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) {
-      return false;
-    }
+    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
     const next = await this.next(aspect, stamp);
     this.head.changes[aspect] = [
       ...changes.filter((point) => point.stamp < stamp),

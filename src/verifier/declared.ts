@@ -32,9 +32,7 @@ function tagIn({ key, value, field }: Json): Declared[] {
   const [name, detail] = [key, value ?? ''].map((part, index) =>
     index === 0 ? tagOf(part) : String(part).trim().toLowerCase(),
   ) as [string, string];
-  if (detail === 'false') {
-    return [];
-  }
+  if (detail === 'false') return [];
   return [
     {
       kind: 'tag',
@@ -52,13 +50,9 @@ function ownerIn({ name, type }: Json): Declared {
 function fits(pattern: string, name: string): boolean {
   const [first = '', ...parts] = pattern.toLowerCase().split('*');
   const [whole, last] = [name.toLowerCase(), parts.pop()];
-  if (last === undefined) {
-    return whole === first;
-  }
+  if (last === undefined) return whole === first;
   let at = first.length;
-  for (const part of parts) {
-    at = whole.includes(part, at) ? whole.indexOf(part, at) + part.length : Infinity;
-  }
+  for (const part of parts) at = whole.includes(part, at) ? whole.indexOf(part, at) + part.length : Infinity;
   return whole.startsWith(first) && whole.endsWith(last) && at <= whole.length - last.length;
 }
 
@@ -98,9 +92,7 @@ function assignedBy({ assignments }: Json, names: readonly Name[], column?: stri
 }
 
 function declaredOn(payload: Json, names: Names, { dataset, column: field }: ProofAsset): Declared[] {
-  if (payload.command === 'policyApply') {
-    return assignedBy(payload, names.namesOf(dataset), field);
-  }
+  if (payload.command === 'policyApply') return assignedBy(payload, names.namesOf(dataset), field);
   const isMeant = (name: Json): boolean => names.datasetOf(name) === dataset;
   if (payload.eventTime) {
     return datasetsIn(payload)
@@ -111,9 +103,7 @@ function declaredOn(payload: Json, names: Names, { dataset, column: field }: Pro
       ]);
   }
   const [kind, role] = [KINDS.get(payload.command), text(payload.role)];
-  if (!kind) {
-    return [];
-  }
+  if (!kind) return [];
   return objects(payload.assets)
     .filter((target) => target.kind === 'dataset' && isMeant(target))
     .flatMap(({ column }) => (payload.names as string[]).map((name) => ({ kind, name, role, column: text(column) })));

@@ -19,17 +19,13 @@ function write(minute, source, { sql, plan, b, outputFacets, runFacets, flow = '
   const options = { cols: `b.visitor <- a.${source}`, facets: { b }, parent, runFacets };
   const event = t.done(plan ? `app.${plan}.b` : 'load', minute, flow, options);
   event.outputs[0].outputFacets = outputFacets;
-  if (plan) {
-    event.job.facets = { jobType: facet({ integration: 'SPARK' }) };
-  }
+  if (plan) event.job.facets = { jobType: facet({ integration: 'SPARK' }) };
   return sql ? withSql(event, sql.replaceAll('…', `select ${source} as visitor from a`)) : event;
 }
 
 async function stateOf(column = 'b.visitor') {
   await server.parsed();
-  if ((await t.tags(column)).includes('pii')) {
-    return 'certain';
-  }
+  if ((await t.tags(column)).includes('pii')) return 'certain';
   return (await t.possibleTags(column)).includes('pii') ? 'possible' : 'gone';
 }
 

@@ -28,12 +28,8 @@ function applied(asset: Asset, sort: LabelSort, names: readonly string[]): Appli
 function appliedOn(reader: Reader, asset: Asset, sort: LabelSort): Applied[] | Promise<Applied[]> {
   const named = (names: readonly string[]): Applied[] => applied(asset, sort, names);
   const { moment, presentLabels } = asset;
-  if (isNow(moment)) {
-    return named(namesOf(sort === 'possible' ? shownLabels(presentLabels) : presentLabels, sort));
-  }
-  if (sort === 'possible') {
-    return possibleTagsOf(reader, asset).then(named);
-  }
+  if (isNow(moment)) return named(namesOf(sort === 'possible' ? shownLabels(presentLabels) : presentLabels, sort));
+  if (sort === 'possible') return possibleTagsOf(reader, asset).then(named);
   return labelsOf(reader, asset).then((labels) => named(namesOf(labels, sort)));
 }
 

@@ -37,9 +37,7 @@ export const lineageResolvers: Resolvers = {
       return start && LineageGraph.around(reader, start, moment, question);
     },
     lineageDiff: async (_, { of, from, to, ...bounds }, { reader }) => {
-      if (from > (to ?? PRESENT)) {
-        throw new InvalidInput('from is after to.');
-      }
+      if (from > (to ?? PRESENT)) throw new InvalidInput('from is after to.');
       const start = await findAsset(reader, of, NOW);
       return start && LineageDiff.between(reader, start.key, [instant(from), instant(to)], bounds);
     },

@@ -135,9 +135,7 @@ export const mutationResolvers: Resolvers = {
         const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
       } catch (error) {
-        if (!(error instanceof InvalidInput)) {
-          throw error;
-        }
+        if (!(error instanceof InvalidInput)) throw error;
         return { errors: [{ code: 'INVALID', field: ['snapshot'], message: error.message }], warnings: [] };
       }
     },
