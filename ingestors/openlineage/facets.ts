@@ -68,8 +68,9 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, read
       const read = recall(place, key, body, stripsLiterals);
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);
       else facets.set(key, read.deleted ? null : read.content);
-      for (const warning of read.warnings ?? [])
+      for (const warning of read.warnings ?? []) {
         warnings.push(warning.replace('Skipped ', () => `Skipped ${path}.${key}.`));
+      }
       Object.assign(meaning, read.meaning);
       return [key, read.content];
     });

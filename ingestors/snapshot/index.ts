@@ -58,8 +58,9 @@ export function readSnapshot(sent: unknown, { force = false }: { force?: boolean
     unlessMalformed(path, warnings, () => readDataset(item, path, warnings)),
   ).filter(isDefined);
   const completePrefix = datasets.length === snapshot.datasets.length ? scope : undefined;
-  if (completePrefix !== scope)
+  if (completePrefix !== scope) {
     warnings.unshift('Skipped complete: a dataset was skipped, so none is taken as removed.');
+  }
   if (completePrefix !== undefined && datasets.length === 0 && !force) {
     throw new InvalidInput(
       'A complete snapshot with no datasets would remove all in its scope, and is usually a failed scan. Send it with force if it is right.',

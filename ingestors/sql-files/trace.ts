@@ -47,8 +47,9 @@ export class Tracer {
       for (const { message } of analysis.gaps) getOrAdd(lines, message, () => lineOf(statement));
     });
     const { outputs, gaps } = script.answer();
-    for (const [table, schema] of catalog.definitions)
+    for (const [table, schema] of catalog.definitions) {
       if (table.namespace === namespace) this.defined.set(table.name, schema);
+    }
 
     // The survey also counted tables that give nothing, such as those of an unused CTE.
     const traced = outputs.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));

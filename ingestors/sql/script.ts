@@ -57,7 +57,10 @@ export class Script {
     if (dropped) this.targets.drop(dropped);
     if (isHarmless(statement)) return undefined;
     const transfer = transferOf(statement, this.analysis.dialect);
-    if (transfer && 'from' in transfer) return void this.load(transfer.to, transfer.from);
+    if (transfer && 'from' in transfer) {
+      this.load(transfer.to, transfer.from);
+      return undefined;
+    }
     const tree = treeOf(transfer ? { ...statement, tokens: transfer.query } : statement, this.analysis.dialect);
     // Asked first, so that an export whose query cannot be read still has its target.
     const files = transfer && this.filesAt(transfer.to);

@@ -139,8 +139,9 @@ export function transferOf(statement: Statement, dialect: Dialect): Transfer | u
   if (outline.startsWith('COPY ')) return readCopy(statement);
   if (outline.startsWith('UNLOAD ( ')) return readUnload(statement, dialect);
   if (outline.startsWith('LOAD DATA ')) return readLoad(statement);
-  if (outline.startsWith('EXPORT DATA '))
+  if (outline.startsWith('EXPORT DATA ')) {
     return exported(uris(tokens)[0], tokens.slice(outermost(tokens, /^AS$/, 0) + 1));
+  }
   if (/(?:^| )INSERT OVERWRITE (?:LOCAL )?DIRECTORY (?:'|USING) /.test(outline)) {
     return readDirectory(statement, outermost(tokens, /^DIRECTORY$/, 0));
   }

@@ -4,7 +4,6 @@ import { isLive, type Micros } from '../common/time.js';
 import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';
-import { REPORTED } from '../intake/aspects.js';
 import type { Views } from '../graph/views.js';
 import { type Group, linksWithin, shownName } from '../identity/links.js';
 import { assignedTo } from '../policy/assignments.js';
@@ -91,7 +90,7 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
     descriptions: overlay(
       overlay(
-        await datedTexts(step, timelines, REPORTED.readersDescription),
+        await datedTexts(step, timelines, ASPECT.readersDescription),
         await datedTexts(step, timelines, ASPECT.description),
       ),
       edits,

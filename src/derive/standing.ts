@@ -6,7 +6,6 @@ import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../comm
 import type { Field, StatedLabel } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../graph/subjects.js';
-import { REPORTED } from '../intake/aspects.js';
 import { Replay, type Watch } from '../store/replay.js';
 import type { Point, Timeline } from '../store/timeline.js';
 
@@ -100,7 +99,7 @@ export async function streamedDescriptions(
 ): Promise<(Dated<string> & { column: string })[]> {
   const changes = await flatMapAll(timelines, async (timeline) => {
     const said = new Map<string, string>();
-    const points = await mapAll(timeline.changes(REPORTED.streamedSchema), async ({ stamp, value }) => ({
+    const points = await mapAll(timeline.changes(ASPECT.streamedSchema), async ({ stamp, value }) => ({
       stamp,
       fields: await step.contents.get<Field[]>(value),
     }));

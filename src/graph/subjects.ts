@@ -173,7 +173,16 @@ export const ASPECT = {
   /** The names in a complete snapshot. */
   lists: 'lists',
   producer: '~producer',
-  tests: '~tests',
+  /** Followed by a digest of which tests ran, so that one selection does not replace the results of another. */
+  tests: '~tests ',
+  /** From an input, which counts only where there is no other. */
+  readersDescription: 'readersDescription',
+  /** A schema with descriptions, from the output of a run that may never complete. */
+  streamedSchema: 'streamedSchema',
+  testRoster: '~roster',
+  /** The key of a run that named it as an output, and failed or was aborted. */
+  failed: '~failed',
+  build: '~facet dbt_build',
   /** A completed write left none of the rows that were there. */
   overwritten: '~overwritten',
   /** A completed write is known to have left some. */

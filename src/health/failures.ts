@@ -5,7 +5,6 @@ import { type Micros, parseTime } from '../common/time.js';
 import { dig, textAt } from '../facts/json.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
-import { REPORTED } from '../intake/aspects.js';
 import { datasetKeysOf, jobsOf } from '../lineage/neighbours.js';
 import { edgesOfJob } from '../reading/edges.js';
 import { datasetsNamed } from '../reading/find.js';
@@ -134,7 +133,7 @@ class Writer {
   /** Of the runs that name it as an output. */
   private named(last: readonly Ended[]): Promise<Ended[]> {
     return flatMapAll(this.timelines, async (timeline) => {
-      for await (const { value } of backwards(timeline, REPORTED.failed, this.job.moment.at)) {
+      for await (const { value } of backwards(timeline, ASPECT.failed, this.job.moment.at)) {
         const failed = await this.endedAt(value);
         if (!failed || failed.state === 'COMPLETED') continue;
         const remedy = await this.remedyOf(failed, last);
@@ -180,7 +179,7 @@ class Writer {
   /** `ingest dbt` sends no runs, and says in a facet how the last build went. */
   private async failedBuild(last: readonly Ended[]): Promise<Failure | undefined> {
     const { reader, job } = this;
-    const points = await mapAll(this.timelines, (timeline) => timeline.last(REPORTED.build, endOf(job.moment.at)));
+    const points = await mapAll(this.timelines, (timeline) => timeline.last(ASPECT.build, endOf(job.moment.at)));
     const point = points
       .filter(isDefined)
       .sort(by(({ stamp }) => stamp))
@@ -198,7 +197,7 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Fail
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   // A job that has only ever failed may have left no edge. It counts until any job writes the dataset.
   const tried = await flatMapAll(timelines, async (timeline) => {
-    const failure = await timeline.last(REPORTED.failed, endOf(moment.at));
+    const failure = await timeline.last(ASPECT.failed, endOf(moment.at));
     if (!failure) return [];
     const writes = await mapAll(timelines, (other) => other.last(ASPECT.alive, endOf(moment.at)));
     const isOver = writes.some((write) => write && write.stamp > failure.stamp);

@@ -5,7 +5,6 @@ import { EARLIEST, HOUR, type Micros } from '../common/time.js';
 import type { TestResult, TestRoster } from '../facts/reports.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
-import { REPORTED } from '../intake/aspects.js';
 import { anyFits } from '../policy/patterns.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import type { Timeline } from '../store/timeline.js';
@@ -64,7 +63,7 @@ async function withoutDeleted(
   at: Micros,
 ): Promise<void> {
   for (const timeline of timelines) {
-    const point = await timeline.last(REPORTED.testRoster, endOf(at));
+    const point = await timeline.last(ASPECT.testRoster, endOf(at));
     if (!point) continue;
     const { jobs, tests } = await reader.contents.get<TestRoster>(point.value);
     const kept = new Set(tests.flatMap((test) => [identityOf(test), identityOf({ ...test, name: undefined })]));

@@ -3,7 +3,6 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type Subject } from '../graph/subjects.js';
-import { REPORTED } from './aspects.js';
 import { volumesKey } from '../health/volumes.js';
 import type { KeyedName, Naming } from '../identity/naming.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
@@ -102,8 +101,9 @@ async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): 
     const isSighting = index < inputs.length || eventType !== 'COMPLETE';
     if (report.schema && isSighting) aspects[ASPECT.sighting] = report.schema.digest;
     const isStreamed = index >= inputs.length && (job.streaming || eventType === 'RUNNING');
-    if (isStreamed && report.schema?.text.includes('"description":'))
-      aspects[REPORTED.streamedSchema] = report.schema.digest;
+    if (isStreamed && report.schema?.text.includes('"description":')) {
+      aspects[ASPECT.streamedSchema] = report.schema.digest;
+    }
   }
   const completion = (): Said => [...said].map(([one, aspects]) => [one, read.has(one) ? aspects : unsighted(aspects)]);
   const occasion = { source: source.key, stamp, run: run.key, fact: cause.fact };

@@ -4,7 +4,6 @@ import { type Stamp, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
-import { REPORTED } from './aspects.js';
 import { noteVolumes } from '../health/volumes.js';
 import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../runs/run.js';
 import type { Aspects } from '../store/timeline.js';
@@ -92,7 +91,7 @@ class RunPoster {
       if (state !== 'COMPLETED') {
         await this.say(
           stamp + FAILED,
-          outputs.map(({ key }) => [key, { [REPORTED.failed]: run }]),
+          outputs.map(({ key }) => [key, { [ASPECT.failed]: run }]),
         );
       }
     }

@@ -4,7 +4,6 @@ import type { Content } from '../facts/content.js';
 import type { DatasetReport, SubjectReport } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../graph/subjects.js';
-import { REPORTED } from './aspects.js';
 import { checkLocal } from '../identity/kin.js';
 import { link } from '../identity/links.js';
 import { isLocal } from '../identity/local-names.js';
@@ -29,9 +28,9 @@ export function describedAspects(
     [ASPECT.tags]: tags,
     [ASPECT.owners]: owners,
     [ASPECT.description]: isInput ? undefined : description,
-    [REPORTED.readersDescription]: isInput ? description : undefined,
+    [ASPECT.readersDescription]: isInput ? description : undefined,
     [ASPECT.kind]: kind,
-    [REPORTED.testRoster]: testRoster,
+    [ASPECT.testRoster]: testRoster,
   });
   if (tests) aspects[ASPECT.tests + tests.selection] = step.contents.add(tests.results);
   for (const [key, content] of facets) aspects[ASPECT.facet + key] = content?.digest ?? '';
