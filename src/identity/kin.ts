@@ -13,19 +13,13 @@ import { addressOf } from './platforms.js';
 import { areApart, sortSpellings } from './spelling-links.js';
 
 /** The names under one heading. */
-type Index = [namespace: string, name: string][];
+export type Index = [namespace: string, name: string][];
 
 export function indexKeysOf(name: Name): string[] {
   return headingsOf(name).map((heading) => keyOf('names', addressOf(name.namespace), heading));
 }
 
-function note(
-  step: Step,
-  subject: DatasetSubject,
-  list: Exclude<keyof Kin, 'isAmbiguous'>,
-  { key }: DatasetSubject,
-  cause: Cause,
-): void {
+function note(step: Step, subject: DatasetSubject, list: keyof Kin, { key }: DatasetSubject, cause: Cause): void {
   subject.kin ??= {};
   const keys = subject.kin[list] ?? [];
   if (keys.includes(key)) return;

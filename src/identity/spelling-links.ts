@@ -1,5 +1,6 @@
 // Which spellings of one name are linked. It follows from the set of them, so their order of arrival cannot matter.
 import { by } from '../common/collections.js';
+import type { Name } from '../facts/reports.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { tidied } from './forms.js';
 import { platformOf } from './platforms.js';
@@ -15,7 +16,12 @@ function isFolded(subject: DatasetSubject): boolean {
   return name === (platformOf(subject.namespace).folds === 'upper' ? name.toUpperCase() : name.toLowerCase());
 }
 
-/** The spellings, dataset by dataset. Where some are apart, a further one goes with its own letter case, else the platform's. */
+/** Where several datasets are open to a spelling, it goes with its own letter case, else with the first. */
+export function homeOf(name: Name, datasets: readonly DatasetSubject[][]): DatasetSubject[] | undefined {
+  return datasets.find((names) => names.some((other) => tidied(other) === tidied(name))) ?? datasets[0];
+}
+
+/** The spellings, dataset by dataset. The first has the platform's own letter case, if any has. */
 export function sortSpellings(spellings: readonly DatasetSubject[]): DatasetSubject[][] {
   const ordered = spellings.toSorted(
     by(
@@ -28,7 +34,7 @@ export function sortSpellings(spellings: readonly DatasetSubject[]): DatasetSubj
   const datasets: DatasetSubject[][] = [];
   for (const subject of ordered) {
     const open = datasets.filter((names) => !names.some((other) => areApart(subject, other)));
-    const home = open.find((names) => names.some((other) => tidied(other) === tidied(subject))) ?? open[0];
+    const home = homeOf(subject, open);
     if (home) home.push(subject);
     else datasets.push([subject]);
   }

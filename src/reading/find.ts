@@ -7,6 +7,7 @@ import type { Name } from '../facts/reports.js';
 import type { Named, Place } from '../feed/entries.js';
 import { type ColumnState, columnKey, type DatasetState } from '../graph/state.js';
 import type { DatasetSubject, Subject } from '../graph/subjects.js';
+import { findSpelling } from '../identity/find-spelling.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { columnFinder, fold, unquoted } from '../schemas/spellings.js';
 import { decodeId } from './ids.js';
@@ -36,8 +37,11 @@ export async function findSubject<S extends Subject = Subject>(
   kind: SubjectKind,
   name: Name,
 ): Promise<S | undefined> {
-  const keys = unique(reader.naming.candidates(kind, cleanName(name)).map(({ key }) => key));
-  return (await mapAll(keys, (key) => reader.records.get<S>(key))).find(isDefined);
+  const names = reader.naming.candidates(kind, cleanName(name));
+  const found = (await mapAll(unique(names.map(({ key }) => key)), (key) => reader.records.get<S>(key))).find(
+    isDefined,
+  );
+  return found ?? (kind === 'dataset' ? ((await findSpelling(reader.records, names[1])) as S | undefined) : undefined);
 }
 
 function assetKeyOf(subject: Subject): string {

@@ -144,6 +144,20 @@ describe.each([false, true])('reversed: %s', (isReversed) => {
   });
 });
 
+test.each([
+  ['snowflake://HOST', 'D.C.M', 'snowflake://HOST.snowflakecomputing.com', 'd.c.m'],
+  ['s3://HOST', 'lake/m', 's3a://HOST', 'lake/m/dt=9/'],
+])('%s %s is found and tagged as %s %s, which no fact has named', async (namespace, name, ...other) => {
+  const host = unique();
+  const t = withNames(server.url, {
+    known: [namespace.replace('HOST', host), name],
+    typed: [other[0].replace('HOST', host), other[1]],
+  });
+  await t.send(t.done('load', 1, 'a -> known'));
+  await t.tag('typed', 'pii');
+  expect(await t.tags('known')).toEqual(['pii']);
+});
+
 test('two shards cannot be parted one by one, and the refusal says what to do', async () => {
   const t = await sendAcross(['bigquery', 'HOST.d.t_20260101', 'bigquery', 'HOST.d.t_20260102'], false);
   expect(await t.unlink('written', 'read')).toEqual([expect.stringContaining('keepApart')]);

@@ -112,7 +112,8 @@ let deliveries = 0;
 
 /** Sends a plan to a namespace of its own. Gives the facts that were accepted, and the time that a minute stood for. */
 export async function deliver(url, plan) {
-  const namespace = `model${++deliveries}ns`;
+  const scheme = plan[0]?.[0].scheme;
+  const namespace = `${scheme ? `${scheme}://` : ''}model${++deliveries}ns`;
   const api = client(url, namespace);
   const placed = (value) => JSON.parse(JSON.stringify(value).replaceAll(NS, namespace));
   const steps = uniqueBy(plan.flat(), ({ id }) => id);

@@ -8,7 +8,7 @@ export const OWNERS = ['red', 'blue', 'green'];
 const TYPES = ['int', 'INTEGER', 'bigint', 'long', 'text', 'string'];
 const EDGE_KINDS = ['', '', '', ':sum', ':masked', ':filter', ':both', ':untyped'];
 
-export function estate(r, uses) {
+export function estate(r, uses, scheme) {
   const datasets = ['a', 'b', 'c', 'd', 'e'].slice(0, r.between(3, 5));
   if (uses('links')) datasets.push('p', 'q');
   const tables = new Map(datasets.map((name) => [name, firstFields()]));
@@ -50,13 +50,19 @@ export function estate(r, uses) {
     ])();
   }
 
-  const spelled = (dataset) =>
-    uses('spellings') && r.chance(0.15) ? r.pick([`"${dataset}"`, `\`${dataset}\``]) : dataset;
+  /** Where there are links, a dataset keeps one name: a steward cuts the link between two names, and not all their spellings. */
+  function spelled(dataset) {
+    if (scheme && !uses('links') && r.chance(0.3)) {
+      return scheme === 's3' ? dataset + r.pick(['/', '/dt=1', '/dt=2']) : dataset.toUpperCase();
+    }
+    return uses('spellings') && r.chance(0.15) ? r.pick([`"${dataset}"`, `\`${dataset}\``]) : dataset;
+  }
   const paths = (fields) =>
     fields.flatMap(({ name, fields = [] }) => [name, ...paths(fields).map((path) => `${name}.${path}`)]);
 
   function field(dataset) {
     const name = r.chance(0.1) ? r.pick(['x', 'y', 'z']) : r.pick(paths(tables.get(dataset)));
+    if (scheme === 'snowflake' && name.length === 1 && r.chance(0.15)) return `"${name}"`;
     return uses('spellings') && r.chance(0.2) ? name[0].toUpperCase() + name.slice(1) : name;
   }
 

@@ -25,8 +25,8 @@ const SHAPES = [
 const withoutEmpty = (object) =>
   Object.fromEntries(Object.entries(object).filter(([, value]) => value && Object.keys(value).length > 0));
 
-function author(r, uses) {
-  const e = estate(r, uses);
+function author(r, uses, scheme) {
+  const e = estate(r, uses, scheme);
   let runs = 0;
 
   function habit() {
@@ -256,7 +256,9 @@ function author(r, uses) {
 export function history(seed, { long = false } = {}) {
   const r = random(seed);
   const features = FEATURES.filter((feature) => r.chance(['labels', 'schemas', 'drift'].includes(feature) ? 0.8 : 0.5));
-  const { jobs, episode, command, reviews } = author(r, (feature) => features.includes(feature));
+  // It draws on a sequence of its own, so that a history without it is the same on any platform.
+  const scheme = random(`platform ${seed}`).pick([undefined, 's3', 'snowflake']);
+  const { jobs, episode, command, reviews } = author(r, (feature) => features.includes(feature), scheme);
   const eras = r.between(2, 10);
 
   /** Each call gives the same minute or a later one. A few runs last into a later era. */
@@ -274,5 +276,5 @@ export function history(seed, { long = false } = {}) {
     if (r.chance(0.4)) steps.push(...episode(clockFrom(era * ERA + 1)));
   }
   for (const [i, step] of reviews().entries()) steps.push({ ...step, minute: (eras + 1 + i) * ERA });
-  return steps.map((step, id) => ({ id, ...step }));
+  return steps.map((step, id) => ({ id, scheme, ...step }));
 }

@@ -17,7 +17,9 @@ export function instant(time) {
   return `${seconds}.${String(time % 1e6).padStart(6, '0')}Z`;
 }
 
-export const unquoted = (name) => name.replaceAll(/(?<=^|\.)(["`])([^"`]+)\1(?=\.|$)/g, '$2');
+/** A name as it is filed: without quotes, and with all days of a partition under one name. */
+export const unquoted = (name) =>
+  name.replaceAll(/(?<=^|\.)(["`])([^"`]+)\1(?=\.|$)/g, '$2').replace(/\/dt=\d+$/, '/dt=*');
 
 /** What decides a fact's place, but for its digest. */
 export function dated(body) {

@@ -22,10 +22,32 @@ function standingLinks(facts) {
   ];
 }
 
+/** Every dataset name in a fact, at any depth. A partition names its table too. */
+function namesIn(value, key = '') {
+  if (typeof value !== 'object' || value === null || key === 'job') return [];
+  const own = value.namespace && value.name ? [value.name] : key === 'datasets' ? value.map(({ name }) => name) : [];
+  return [
+    ...own.map(unquoted).flatMap((name) => [name, name.replace('/dt=*', '')]),
+    ...Object.entries(value).flatMap(([inner, member]) => namesIn(member, inner)),
+  ];
+}
+
+/** Histories vary letter case only where the platform folds it, and have slashes and partitions only in buckets. */
+const objectOf = (name) => name.toLowerCase().replace(/\/(dt=\*)?$/, '');
+
 export function datasetNames(facts) {
+  const used = sorted(facts.flatMap(({ body }) => namesIn(body)));
+  const spellingsOf = (name) => used.filter((other) => objectOf(other) === objectOf(name));
   const links = standingLinks(facts);
-  const linkedTo = (name) => links.flatMap(({ from, to }) => (from === name ? to : to === name ? from : []));
-  const joined = remembering((name) => sorted(closure([unquoted(name)], linkedTo)));
+  const linkedTo = (name) => [
+    ...spellingsOf(name),
+    ...links.flatMap(({ from, to }) =>
+      objectOf(from) === objectOf(name) ? to : objectOf(to) === objectOf(name) ? from : [],
+    ),
+  ];
+  const joined = remembering((name) =>
+    sorted(closure(spellingsOf(unquoted(name)).length > 0 ? spellingsOf(unquoted(name)) : [unquoted(name)], linkedTo)),
+  );
   const namesOf = (name) => joined(name);
 
   /** A dataset is known in the model by the least of its names. */
@@ -36,7 +58,8 @@ export function datasetNames(facts) {
     for (const type of ['MERGE', 'TABLE']) {
       const own = links.filter((link) => link.type === type && dataset(link.from) === dataset(name));
       const newest = Math.max(...own.map((link) => link.fact.order));
-      if (own.length > 0) return own.filter((link) => link.fact.order === newest).map((link) => link.to);
+      if (own.length > 0)
+        return own.filter((link) => link.fact.order === newest).flatMap((link) => spellingsOf(link.to));
     }
     return namesOf(name);
   }
@@ -48,7 +71,8 @@ export function withColumnNames(names, reports) {
   const { dataset } = names;
 
   /** The columns that a spelling means, as 'dataset.column': one, or the twins that a schema lists side by side. */
-  const columns = remembering((datasetName, spelling) => {
+  const columns = remembering((datasetName, sent) => {
+    const spelling = unquoted(sent);
     const of = dataset(datasetName);
     const alike = (fields) => fields.map(({ name }) => name).filter((n) => n.toLowerCase() === spelling.toLowerCase());
     const lists = reports.filter((report) => report.dataset === of).map(({ fields = [] }) => alike(fields));
