@@ -3,12 +3,23 @@ import { type Command, targetsOf } from '../commands/command.js';
 import { listed } from '../common/text.js';
 import { Forbidden } from '../errors.js';
 import type { DatasetReport, Name, Report } from '../facts/reports.js';
+import { isLocal } from '../identity/local-names.js';
 import type { Naming } from '../identity/naming.js';
+import { addressOf } from '../identity/platforms.js';
 import type { Caller } from './roles.js';
 
 /** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
 function namesChangedBy({ name, symlinks = [], lifecycle }: DatasetReport): Name[] {
   return [name, ...symlinks, ...(lifecycle?.change === 'RENAME' ? [lifecycle.previous] : [])];
+}
+
+/** A spelling may begin as a pattern asks and still mean another place, as `jdbc:postgresql://hr` does for `j*`. */
+function isUnder(start: string, namespace: string): boolean {
+  const [wanted, address] = [addressOf(start), addressOf(namespace)];
+  return (
+    namespace.startsWith(start) &&
+    (address.startsWith(wanted) || wanted.startsWith(address) || address.startsWith(start))
+  );
 }
 
 export class Confinement {
@@ -26,7 +37,7 @@ export class Confinement {
   allows(sent: string): boolean {
     const namespace = this.naming.namespace(sent);
     return this.patterns.some((pattern) =>
-      pattern.endsWith('*') ? namespace.startsWith(pattern.slice(0, -1)) : namespace === this.naming.namespace(pattern),
+      pattern.endsWith('*') ? isUnder(pattern.slice(0, -1), namespace) : namespace === this.naming.namespace(pattern),
     );
   }
 
@@ -37,7 +48,10 @@ export class Confinement {
     if (report.type === 'dataset') return this.check(namesChangedBy(report.dataset));
     const { job, inputs, outputs } = report;
     const targets = job.explicitLineage?.targets.map(({ name }) => name) ?? [];
-    const links = inputs.flatMap(({ symlinks = [] }) => symlinks);
+    // All that a foreign input has left is the link that a job's own table gets to its local name.
+    const links = inputs.flatMap(({ name, symlinks = [] }) =>
+      symlinks.filter((link) => link.namespace !== name.namespace || !isLocal(link)),
+    );
     this.check([job.name, ...outputs.flatMap(namesChangedBy), ...targets, ...links]);
   }
 

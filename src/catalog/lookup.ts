@@ -1,6 +1,8 @@
 // Short names, as people type them.
 import { distance } from 'fastest-levenshtein';
 import { by, isDefined, least, unique } from '../common/collections.js';
+import { partOf } from '../identity/parts.js';
+import { addressOf } from '../identity/platforms.js';
 import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { inNameOrder } from '../reading/find.js';
@@ -26,11 +28,34 @@ export function dottedName({ state, holder }: Asset): string {
   return state === holder ? state.name : `${holder.name}.${state.name}`;
 }
 
-/** Of all that end so, the best kind: exact before any letter case, and live before removed. */
-export async function matchesOf(reader: Reader, { name, namespace, kinds }: ShortName): Promise<Asset[]> {
-  const spellings = unique(
-    [name, reader.naming.spell('dataset', { namespace: '', name }).name].map((text) => text.toWellFormed()),
+/** One of each kind of platform that has partitions or shards, for a name that comes without its own. */
+const WITH_PARTS = ['bigquery', 's3', 'hive'];
+
+/** What a partition or shard, or a column of one, is filed under. */
+function seriesOf(name: string, namespaces: readonly string[]): string[] {
+  const cuts = [name.length, name.lastIndexOf('.')].filter((cut) => cut > 0);
+  return namespaces.flatMap((namespace) =>
+    cuts.flatMap((cut) => {
+      const part = partOf({ namespace, name: name.slice(0, cut) });
+      return part ? [part.series + name.slice(cut)] : [];
+    }),
   );
+}
+
+/** Of all that end so, the best kind: exact before any letter case, and live before removed. */
+export async function matchesOf(reader: Reader, short: ShortName): Promise<Asset[]> {
+  const name = short.name.toWellFormed();
+  const plain = reader.naming.spell('dataset', { namespace: '', name }).name;
+  const matches = await endingWith(reader, unique([name, plain]), short);
+  const series = matches.length > 0 ? [] : seriesOf(plain, isDefined(short.namespace) ? [short.namespace] : WITH_PARTS);
+  return series.length > 0 ? endingWith(reader, unique(series), short) : matches;
+}
+
+async function endingWith(
+  reader: Reader,
+  spellings: readonly string[],
+  { namespace, kinds }: ShortName,
+): Promise<Asset[]> {
   const rows = await reader.cypher.run(LOOKUP, {
     query: spellings.map((spelling) => `leaves:${leafOf(spelling)}`).join(' '),
     endings: spellings.flatMap((spelling) => ['\n', '.', '/'].map((boundary) => boundary + spelling)),
@@ -67,7 +92,10 @@ export async function suggestionsFor(reader: Reader, { name, namespace, kinds }:
       NOW,
     ),
   )
-    .filter(({ holder }) => !isDefined(namespace) || holder.namespace === reader.naming.namespace(namespace))
+    .filter(
+      ({ holder }) =>
+        !isDefined(namespace) || addressOf(holder.namespace) === addressOf(reader.naming.namespace(namespace)),
+    )
     .map((asset) => ({ asset, edits: distanceFrom(typed, asset) }))
     .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
     .sort(by(({ edits }) => edits))

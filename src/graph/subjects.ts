@@ -51,8 +51,6 @@ export interface Kin {
   candidateOf?: string[];
   /** Those among all these that one snapshot has listed beside it. */
   listedBeside?: string[];
-  /** Derived: its candidates are several datasets. */
-  isAmbiguous?: boolean;
 }
 
 export interface DeclaredEdge extends Period {

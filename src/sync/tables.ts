@@ -3,6 +3,8 @@ import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js
 import { getOrAdd, unique } from '../common/collections.js';
 import { InvalidInput } from '../errors.js';
 import type { Name } from '../facts/reports.js';
+import { isSeries } from '../identity/parts.js';
+import { addressOf } from '../identity/platforms.js';
 import type { SyncRules } from './rules.js';
 
 export interface TaggedColumn {
@@ -55,7 +57,7 @@ export class Tables {
   private constructor(
     private readonly client: Client,
     private readonly tags: string[],
-    private readonly namespace: string,
+    private readonly address: string,
     readonly cursor: string,
   ) {}
 
@@ -63,7 +65,7 @@ export class Tables {
     const tags = unique(rules.rules.map(({ tag }) => tag));
     const { namingRules, namespaces, labelState } = await client.graphql<State>(STATE, { tags });
     const namespace = new Map(Object.entries(namingRules.namespaceAliases)).get(rules.namespace) ?? rules.namespace;
-    const tables = new Tables(client, tags, namespace, labelState.cursor);
+    const tables = new Tables(client, tags, addressOf(namespace), labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
       for (const column of tables.columnsFor(asset)) for (const tag of held) column.tags.add(tag);
       for (const table of asset.otherNames ? tables.tablesFor(asset as Dataset) : []) {
@@ -72,7 +74,7 @@ export class Tables {
       }
     }
     // A misspelt namespace has no tags, which would read as leave to lift everything.
-    if (tables.all.size === 0 && namespaces.every(({ name }) => name !== namespace)) {
+    if (tables.all.size === 0 && namespaces.every(({ name }) => addressOf(name) !== tables.address)) {
       throw new InvalidInput(
         `The server has no namespace ${namespace}. It has ${namespaces.map(({ name }) => name).join(', ') || 'none'}.`,
       );
@@ -92,7 +94,9 @@ export class Tables {
   }
 
   private tablesFor(dataset: Dataset): TaggedTable[] {
-    const names = [dataset, ...dataset.otherNames].filter(({ namespace }) => namespace === this.namespace);
+    const names = [dataset, ...dataset.otherNames].filter(
+      (name) => addressOf(name.namespace) === this.address && !isSeries(name),
+    );
     const isView = dataset.kind?.includes('VIEW') ?? false;
     return names.map(({ name }) =>
       getOrAdd(this.all, name, () => ({ name, isView, whole: [], possible: [], columns: new Map() })),

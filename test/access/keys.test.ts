@@ -146,6 +146,18 @@ test('a confined producer reads from anywhere, and changes only its own namespac
   expect([await hr.tags('pay'), await hr.down('pay'), await hr.columns('pay')]).toEqual([[], ['b', 'c'], ['x']]);
 });
 
+test('a confined producer reaches no other place by the way it spells a namespace', async () => {
+  const key = await create('speller', 'roles: [PRODUCER], namespaces: ["j*", "snowflake://h*", "s3a://sales-*"]');
+  const write = (namespace) => {
+    const t = apiAt(url, namespace, key);
+    return t.sendOne(t.datasetEvent('pay', 1));
+  };
+  for (const own of ['jobs', 'snowflake://hq.snowflakecomputing.com', 's3a://sales-eu']) await write(own);
+  for (const foreign of ['jdbc:postgresql://hr', 'snowflake://https://payroll', 's3a://hr']) {
+    await expect(write(foreign)).rejects.toThrow('may write only');
+  }
+});
+
 test('a confined steward changes only its own namespaces, by name or by id', async () => {
   const t = apiAt(url, 'sales', await create('sam', 'roles: [STEWARD], namespaces: ["sales"]'));
   const hr = apiAt(url, 'hr', root);

@@ -106,3 +106,11 @@ test.each([
 ])('rules that cannot be meant are refused: %#', async (rules, message) => {
   await expect(plan(rules)).rejects.toThrow(message);
 });
+
+test('a table is restricted whichever way its account is spelled', async () => {
+  const t = apiAt(server.url, 'snowflake://ORG-HOSTED.snowflakecomputing.com');
+  await t.send(t.snapshot(1, { 'shop.raw.guests': 'email' }));
+  await t.tag(column(t, 'shop.raw.guests', 'email'), 'pii');
+  const rules = 'warehouse: Snowflake\nnamespace: snowflake://org-hosted\nrules:\n  - { tag: pii, as: gov.tags.level }';
+  expect(JSON.stringify(await plan(rules))).toContain('GUESTS');
+});

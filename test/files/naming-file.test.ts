@@ -54,7 +54,11 @@ test.each(['{}', '# None yet\n', 'rewrite:\n# - kind: job\n'])('%j means no rule
 
 test.each([
   [YAML, ' \n', 'it is empty. To have no rules, write {} in it.'],
-  ['foldCase', 'fold_case', 'line 4: Unknown key fold_case. The keys here are namespaceAliases, foldCase, rewrite, keepApart.'],
+  [
+    'foldCase',
+    'fold_case',
+    'line 4: Unknown key fold_case. The keys here are namespaceAliases, foldCase, rewrite, keepApart.',
+  ],
   ['pattern', 'regex', 'line 8: Unknown key regex. The keys here are kind, namespace, pattern, replacement.'],
   ['\n  - s3', ' s3', 'line 4: foldCase must be a list.'],
   ['dataset', 'table', 'line 7: kind must be dataset or job, but it is "table".'],

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { lifecycle } from '../conformance/scenario.js';
+import { governed } from '../governance/support.js';
 import { withSql } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
 import { cypher, parsedAt, useServer } from '../support/server.js';
@@ -156,6 +157,32 @@ test.each([
   await t.send(t.done('load', 1, 'a -> known'));
   await t.tag('typed', 'pii');
   expect(await t.tags('known')).toEqual(['pii']);
+});
+
+test("a short name finds a shard's series, and a column of it", async () => {
+  const table = `visits_${unique()}_`;
+  await sendAcross(['bigquery', `p.d.${table}20260101`, 'bigquery', `p.d.${table}20260102`], false);
+  const { ask } = withNames(server.url, {});
+  const found = (name) => ask(`lookup(name: "${name}") { matches { name } }`);
+  expect([await found(`${table}20260101`), await found(`d.${table}20260101.x`)]).toEqual([
+    { matches: [{ name: `p.d.${table}YYYYMMDD` }] },
+    { matches: [{ name: 'x' }] },
+  ]);
+});
+
+test('policy patterns match any spelling of a namespace, and some partitions select but do not spare a table', async () => {
+  const t = await sendAcross(['s3a://HOST', 'lake/m/region=eu/dt=1', 's3a://HOST', 'lake/m/region=us/dt=1'], false);
+  const namespace = t.real('read').namespace.replace('s3a', 's3');
+  const policy = {
+    assign: [
+      { match: { namespace, dataset: '*/region=eu/*', column: '"x"' }, tags: ['gdpr'] },
+      { match: { namespace, column: 'x' }, except: { dataset: '*/region=us/*' }, tags: ['kept'] },
+      { match: { namespace, dataset: '*/country=de/*' }, tags: ['other'] },
+    ],
+  };
+  await governed(server.url).apply(policy);
+  expect(await t.tags('b.x')).toEqual(['gdpr', 'kept', 'pii']);
+  expect((await prove(t.api, 'b.x')).labels).toEqual(expect.arrayContaining(['b.x gdpr', 'b.x kept']));
 });
 
 test('two shards cannot be parted one by one, and the refusal says what to do', async () => {
