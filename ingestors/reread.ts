@@ -5,5 +5,7 @@ import { readSnapshot } from './snapshot/index.js';
 
 export const reread: Reread = (kind, payload) => {
   if (kind === 'PARSE') return readParse(payload);
-  return kind === 'EVENT' ? readEvent(payload) : readSnapshot(payload, { force: true });
+  return kind === 'EVENT'
+    ? readEvent(payload, { rules: 'none' })
+    : readSnapshot(payload, { force: true, rules: 'none' });
 };

@@ -1,8 +1,8 @@
 // What may be kept of a message that was not taken.
 import { InvalidInput } from '../../src/errors.js';
 import { checkDepth, parseJson } from '../../src/facts/json.js';
-import { CREDENTIAL_WORDS, scrubText } from '../../src/facts/secret-text.js';
-import { scrub } from '../../src/facts/secrets.js';
+import { redact, redactText } from '../../src/facts/redaction/index.js';
+import { CREDENTIAL_WORDS } from '../../src/facts/secret-text.js';
 import { stripLiterals } from '../../src/facts/sql-literals.js';
 import { textOf } from './read-message.js';
 
@@ -27,7 +27,7 @@ function cleanJson(text: string, stripsLiterals: boolean): string {
   const value = parseJson(text);
   checkDepth(value);
   // A string may be a whole event, encoded twice or put in an envelope.
-  return JSON.stringify(scrub(stripsLiterals ? stripLiterals(value) : value), (_, member: unknown) =>
+  return JSON.stringify(redact(stripsLiterals ? stripLiterals(value) : value), (_, member: unknown) =>
     typeof member === 'string' && /^\s*["[{]/.test(member) ? cleanText(member) : member,
   );
 }
@@ -37,7 +37,7 @@ function cut(text: string, length: number): string {
 }
 
 function cleanText(text: string): string {
-  const clean = scrubText(text);
+  const clean = redactText(text, 'values');
   return cut(clean, clean.search(RISKY));
 }
 
@@ -45,5 +45,6 @@ function cleanText(text: string): string {
 export function excerptOf(value: Uint8Array, stripsLiterals: boolean = false): string | null {
   const text = unlessInvalid(() => textOf(value));
   if (text === undefined) return null;
-  return cut(unlessInvalid(() => cleanJson(text, stripsLiterals)) ?? cleanText(text), EXCERPT_LENGTH);
+  // JSON that is cut short is plain text to whoever looks for secrets in it later.
+  return redactText(cut(unlessInvalid(() => cleanJson(text, stripsLiterals)) ?? cleanText(text), EXCERPT_LENGTH));
 }

@@ -7,6 +7,8 @@ import { isObject, parseJson } from '../../src/facts/json.js';
 
 export interface ReadFacet<R> {
   content: Content;
+  /** What the former rules for secrets would have left, if that is something else. */
+  former?: Content;
   deleted?: boolean;
   meaning?: Partial<R>;
   problem?: string;

@@ -25,11 +25,14 @@ import {
   type Observation,
   type RunReport,
 } from '../../src/facts/reports.js';
-import { mapObject, scrub, scrubMember, scrubText } from '../../src/facts/secrets.js';
+import { cleanMember } from '../../src/facts/redaction/rules.js';
+import { mapObject, scrubText } from '../../src/facts/secrets.js';
 import { withLocalLinks, withOwnNames } from '../../src/identity/local-names.js';
 import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';
 import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';
+
+const FORMER = { rules: 'former' } as const;
 
 /** A part of an event: as it is journalled, and as it is understood. */
 interface Read<R> {
@@ -38,9 +41,9 @@ interface Read<R> {
 }
 
 /** A copy of the object without its secrets, with some members already cleaned. */
-function cleaned(object: JsonObject, ready: JsonObject): JsonObject {
+function cleaned(object: JsonObject, reading: Reading, ready: JsonObject): JsonObject {
   return mapObject(object, (value, key) =>
-    value !== null && Object.hasOwn(ready, key) ? ready[key] : scrubMember(value, key),
+    value !== null && Object.hasOwn(ready, key) ? ready[key] : cleanMember(value, key, reading),
   );
 }
 
@@ -53,7 +56,7 @@ function readFacetsOf(
 ): Read<Omit<DatasetReport, 'name'>> {
   const own = readFacets(DATASET, dataset.facets, `${path}.facets`, reading);
   const usage = readFacets(USAGE, dataset[usageKey], `${path}.${usageKey}`, reading);
-  const journalled = cleaned(dataset, { facets: own.journalled, [usageKey]: usage.journalled });
+  const journalled = cleaned(dataset, reading, { facets: own.journalled, [usageKey]: usage.journalled });
   const report = { facets: own.facets, usage: usage.facets };
   return { journalled, report: Object.assign(own.meaning, usage.meaning, report) };
 }
@@ -67,7 +70,7 @@ function readListed(
 ): { journalled: unknown; report?: DatasetReport } {
   const { journalled, report } = isObject(value)
     ? readFacetsOf(value, path, usageKey, reading)
-    : { journalled: scrub(value) };
+    : { journalled: cleanMember(value, '', reading) };
   const name = unlessMalformed(path, reading.warnings, () => readName(journalled, path));
   return { journalled, report: name && report && Object.assign(report, { name }) };
 }
@@ -88,7 +91,7 @@ function asInput(value: unknown, path: string, { mayWrite, warnings }: Reading):
 function readJob(value: unknown, reading: Reading): Read<JobReport> {
   const job = readObject(value, 'job');
   const { journalled: facetsSent, facets, meaning } = readFacets(JOB, job.facets, 'job.facets', reading);
-  const journalled = cleaned(job, { facets: facetsSent });
+  const journalled = cleaned(job, reading, { facets: facetsSent });
   const name = readName(journalled, 'job');
   const explicitLineage = meaning.explicitLineage && lineageOfJob(meaning.explicitLineage, name);
   return { journalled, report: extended(meaning, { name, facets, explicitLineage }) };
@@ -97,7 +100,7 @@ function readJob(value: unknown, reading: Reading): Read<JobReport> {
 function readRun(value: unknown, reading: Reading): Read<RunReport> {
   const run = readObject(value, 'run');
   const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', reading);
-  const journalled = cleaned(run, { facets: facetsSent });
+  const journalled = cleaned(run, reading, { facets: facetsSent });
   const runId = typeof run.runId === 'number' ? String(run.runId) : readFilledText(journalled.runId, 'run.runId');
   return { journalled, report: extended(meaning, { runId, facets }) };
 }
@@ -120,7 +123,7 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
   // Tests that name no dataset can only be about a run's one input.
   if (run?.report.tests && inputs[0]?.report && inputs.length === 1) inputs[0].report.tests ??= run.report.tests;
   if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
-  const journalled = cleaned(event, {
+  const journalled = cleaned(event, reading, {
     run: run?.journalled,
     job: job.journalled,
     inputs: inputs.map((input) => input.journalled),
@@ -147,7 +150,7 @@ function readDatasetEvent(event: JsonObject, reading: Reading): Read<Omit<Datase
   const { journalled, report } = readFacetsOf(readObject(event.dataset, 'dataset'), 'dataset', 'outputFacets', reading);
   const dataset = Object.assign(report, { name: readName(journalled, 'dataset') });
   return {
-    journalled: cleaned(event, { dataset: journalled }),
+    journalled: cleaned(event, reading, { dataset: journalled }),
     report: { type: 'dataset', dataset: withLocalLinks(dataset) },
   };
 }
@@ -158,11 +161,18 @@ export function readEvent(sent: unknown, options: ReadOptions = {}): Observation
   checkDepth(event);
   const time = readTime(event.eventTime, 'eventTime');
   if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
-  const reading: Reading = extended(options, { warnings: [] });
+  const reading: Reading = extended(options, { warnings: [], differs: false });
   const { journalled, report } =
     event.job || event.run ? readJobEvent(event, reading) : readDatasetEvent(event, reading);
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);
-  return { kind: 'EVENT', payload, report: Object.assign(report, { stamp }), warnings: abridge(reading.warnings) };
+  const former = reading.differs && options.rules !== 'former' ? readEvent(sent, extended(options, FORMER)) : undefined;
+  return {
+    kind: 'EVENT',
+    payload,
+    report: Object.assign(report, { stamp }),
+    warnings: abridge(reading.warnings),
+    former,
+  };
 }

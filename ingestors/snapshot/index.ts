@@ -17,7 +17,7 @@ import {
 } from '../../src/facts/input.js';
 import { checkDepth, isObject } from '../../src/facts/json.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
-import { scrub } from '../../src/facts/secrets.js';
+import { type Cleaning, cleanMember, type Rules } from '../../src/facts/redaction/rules.js';
 
 function readScope(complete: unknown): string | undefined {
   if (complete === undefined || complete === null || complete === false) return undefined;
@@ -44,9 +44,13 @@ function readDataset(item: unknown, path: string, warnings: string[]): Snapshot[
 }
 
 /** Reads a schema snapshot. A malformed dataset is skipped, and the snapshot is then not complete. */
-export function readSnapshot(sent: unknown, { force = false }: { force?: boolean } = {}): Observation {
+export function readSnapshot(
+  sent: unknown,
+  { force = false, rules }: { force?: boolean; rules?: Rules } = {},
+): Observation {
   checkDepth(sent);
-  const snapshot = readObject(scrub(sent), 'A snapshot');
+  const cleaning: Cleaning = { rules };
+  const snapshot = readObject(cleanMember(sent, '', cleaning), 'A snapshot');
   const time = readTime(snapshot.takenAt, 'takenAt');
   const source = readFilledText(snapshot.source, 'source');
   const namespace = readText(snapshot.namespace, 'namespace');
@@ -79,5 +83,6 @@ export function readSnapshot(sent: unknown, { force = false }: { force?: boolean
     payload,
     warnings: abridge(warnings),
     report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets },
+    former: cleaning.differs && rules !== 'former' ? readSnapshot(sent, { force, rules: 'former' }) : undefined,
   };
 }

@@ -3,7 +3,7 @@ import { extended } from '../common/objects.js';
 import { stampOf } from '../common/stamp.js';
 import { FOREVER, type Micros } from '../common/time.js';
 import { Clerk } from '../findings/file.js';
-import { fileApproval, fileCheck } from '../gate/checks.js';
+import { fileApproval, fileCarryOver, fileCheck } from '../gate/checks.js';
 import type { Authorship } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
@@ -80,6 +80,8 @@ class Applier {
         return;
       case 'checkRecord':
         return fileCheck(step, command.check, at, cause);
+      case 'checksCarryOver':
+        return fileCarryOver(step, command);
       case 'checkApprove':
         return fileApproval(step, command, at, cause);
       case 'jobRetire':

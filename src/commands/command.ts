@@ -46,6 +46,7 @@ type GraphCommand =
   | { command: 'scanResultsRecord'; scanner: string; assets: Target[]; categories: string[][] }
   | { command: 'checkRecord'; check: CheckReport }
   | { command: 'checkApprove'; number: number; environment: string }
+  | { command: 'checksCarryOver'; fingerprints: [from: string, to: string][] }
   | { command: 'jobRetire' | 'renameConfirm' | 'renameReject'; assets: [Target] }
   | { command: 'datasetsMerge' | 'datasetsUnlink'; assets: [Target, Target] }
   | { command: 'edgeDeclare'; edges: [EdgeEnds]; transformations: Transformation[] }
@@ -92,6 +93,7 @@ const NAMES: Record<Command['command'], unknown> = {
   scanResultsRecord: true,
   checkRecord: true,
   checkApprove: true,
+  checksCarryOver: true,
   jobRetire: true,
   renameConfirm: true,
   renameReject: true,

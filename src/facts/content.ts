@@ -92,6 +92,7 @@ export function partsOf(template: string): string[] {
   return [...template.matchAll(REFERENCE)].map(([, digest]) => digest as string);
 }
 
-export function fillTemplate(template: string, textOf: (digest: string) => string): string {
-  return template.replace(REFERENCE, (_, digest: string) => textOf(digest));
+/** `place` is where the part stands in the template. */
+export function fillTemplate(template: string, textOf: (digest: string, place: number) => string): string {
+  return template.replace(REFERENCE, (_, digest: string, place: number) => textOf(digest, place));
 }

@@ -3,8 +3,8 @@ import { formatTime, HOUR, type Micros, now, parseTime } from '../common/time.js
 import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { isObject, type JsonObject } from './json.js';
+import { redactText } from './redaction/index.js';
 import type { Field, Name } from './reports.js';
-import { scrubText } from './secret-text.js';
 
 const MOST_WARNINGS = 100;
 const WARNING_LENGTH = 1000;
@@ -13,7 +13,7 @@ export function describe(value: unknown): string {
   if (value === undefined) return 'missing';
   if (Array.isArray(value)) return 'a list';
   if (isObject(value)) return 'an object';
-  const text = JSON.stringify(typeof value === 'string' ? scrubText(value) : value);
+  const text = JSON.stringify(typeof value === 'string' ? redactText(value) : value);
   return text.length > 60 ? `${text.slice(0, 60).toWellFormed()}…` : text;
 }
 

@@ -264,6 +264,8 @@ export interface Observation {
   payload: Payload;
   report: Report;
   warnings: string[];
+  /** As format 1 would have read it, if its rules for secrets left another payload. This is never stored. */
+  former?: Pick<Observation, 'payload' | 'report'>;
 }
 
 /** Reads a journalled payload again. */

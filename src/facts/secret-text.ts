@@ -1,4 +1,5 @@
-// Finds credentials inside text. Events can hold megabytes of SQL or plans, so each pattern must take linear time:
+// The narrow rules for credentials, which are all that names get. `redaction/` has those for other text. These must not
+// change, since names would, and an event that format 1 stored would be no repeat. Each pattern takes linear time:
 // every repetition is either bounded or cannot run past the start of the next match.
 import { memoised } from '../common/memo.js';
 
@@ -41,6 +42,15 @@ const QUOTED_VALUE = new RegExp(
 
 const MOST_PASSES = 4;
 
+/** Those of the patterns that find a password before the host of a URL. */
+export function withoutUrlPasswords(text: string): string {
+  if (!text.includes('@')) return text;
+  return PATTERNS.reduce(
+    (clean, [needed, pattern]) => (needed === '@' ? clean.replace(pattern, `$1${REDACTED}`) : clean),
+    text,
+  );
+}
+
 function redact(text: string): string {
   let clean = text.replace(QUOTED_VALUE, (_, kept: string, [quote]: string) => `${kept}${quote}${REDACTED}${quote}`);
   for (const [needed, pattern] of PATTERNS) {
@@ -49,18 +59,20 @@ function redact(text: string): string {
   return clean;
 }
 
-/** A rebuild scrubs the journal's text again and must find nothing more, but one removal can complete another match. */
-const redactAll = memoised((text): string => {
+/** A second look must find nothing more, but one removal can complete another match. */
+export function untilSettled(text: string, once: (text: string) => string): string {
   let clean = text;
   for (let pass = 0; pass < MOST_PASSES; pass += 1) {
-    const next = redact(clean);
+    const next = once(clean);
     if (next === clean) return clean;
     clean = next;
   }
   return REDACTED;
-});
+}
 
-/** The text without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
+const redactAll = memoised((text) => untilSettled(text, redact));
+
+/** A name without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
 export function scrubText(text: string): string {
   const wellFormed = text.toWellFormed();
   return /[=:'"]/.test(wellFormed) ? redactAll(wellFormed) : wellFormed;

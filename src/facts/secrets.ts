@@ -1,3 +1,4 @@
+// The rules that format 1 had for a whole event. `redaction/` builds on them, and they tell a repeat of an older fact.
 import { by } from '../common/collections.js';
 import { memoised } from '../common/memo.js';
 import { isObject, type JsonObject } from './json.js';
@@ -17,7 +18,7 @@ const CREDENTIAL_KEY = new RegExp(
 const ENVIRONMENT_KEY = /^(?:env|environ|env[-_]?vars|environment(?:[-_]?(?:variables|properties))?)$/i;
 const ENVIRONMENT_SETTING = /^spark\..*env\./i;
 /** Their keys are column names, and a column may well be called `password`. */
-const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
+export const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
 
 /** It stands among environment variables, but is a name: the only one that tells Databricks notebooks apart. */
 export const NOTEBOOK_PATH = 'spark.databricks.notebook.path';
@@ -34,7 +35,7 @@ export function mapObject(object: JsonObject, map: (value: unknown, key: string)
 }
 
 /** Keeps the shape and the names, so that a reader can still see what was set. */
-function blank(value: unknown): unknown {
+export function blank(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(blank);
   if (!isObject(value)) return typeof value === 'string' || typeof value === 'number' ? REDACTED : value;
   const keepsText = (key: string): boolean =>
@@ -45,11 +46,11 @@ function blank(value: unknown): unknown {
 const isSecretName = memoised((name) => CREDENTIAL_KEY.test(name) || ENVIRONMENT_SETTING.test(name));
 const isEnvironment = memoised((key) => ENVIRONMENT_KEY.test(key));
 
-function namesCredential({ name, key }: JsonObject): boolean {
+export function namesCredential({ name, key }: JsonObject): boolean {
   return [name, key].some((label) => typeof label === 'string' && isSecretName(label));
 }
 
-function isSecret(key: string, value: unknown): boolean {
+export function isSecret(key: string, value: unknown): boolean {
   // `environment: "prod"` is a label, not a set of variables.
   if (isEnvironment(key)) return typeof value === 'string' ? /^[{[]|=/.test(value) : typeof value === 'object';
   return isSecretName(key);

@@ -4,9 +4,18 @@ import { mapObject } from './secrets.js';
 
 type Span = [start: number, end: number];
 
-const SQL_KEYS = /^(?:sql|query|(?:compiled|raw)_(?:sql|code)|transformationDescription)$/;
+/** A literal, a quoted name or a comment, with the marks around it. One that never ends has no `closing`. */
+export interface Piece {
+  start: number;
+  end: number;
+  opening: string;
+  closing: string;
+}
+
+const COMMENT_ENDS: Record<string, string> = { '--': '\n', '#': '\n', '//': '\n', '/*': '*/' };
+export const SQL_KEYS = /^(?:sql|query|(?:compiled|raw)_(?:sql|code)|transformationDescription)$/;
 /** In these, double quotes make a string, and not a name. */
-const QUOTING_DIALECTS = /bigquery|mysql|mariadb|spark|hive|databricks/i;
+export const QUOTING_DIALECTS = /bigquery|mysql|mariadb|spark|hive|databricks/i;
 /** A shorter number is a position, a size or a year, and a longer one may be an account or a telephone. */
 const OPENING = /--|\/\*|'''|"{3}|['"`]|\$(?:[a-z_]\w{0,63})?\$|(?<![\w$])\d{5,}(?![\w$])/gi;
 
@@ -20,21 +29,26 @@ function closing(sql: string, from: number, mark: string, escapes: boolean): num
   return -1;
 }
 
-/** The literals, if a backslash does or does not escape. `isWhole` is false if the text then ends inside one. */
-function literalsIn(sql: string, escapes: boolean, doubleQuotes: boolean): { spans: Span[]; isWhole: boolean } {
-  const openings = new RegExp(OPENING);
-  const spans: Span[] = [];
+/** The pieces, if a backslash does or does not escape. `isWhole` is false if the text then ends inside one. */
+export function piecesIn(sql: string, escapes: boolean, pattern: RegExp): { pieces: Piece[]; isWhole: boolean } {
+  const openings = new RegExp(pattern);
+  const pieces: Piece[] = [];
   for (let match = openings.exec(sql); match; match = openings.exec(sql)) {
     // Where quotes are doubled, three of them open a string that starts with one.
     const opening = !escapes && /^['"]{3}$/.test(match[0]) ? match[0].charAt(0) : match[0];
-    const isLiteral = /^['$\d]/.test(opening) || (doubleQuotes && opening.startsWith('"'));
-    const [mark, from] = [{ '--': '\n', '/*': '*/' }[opening] ?? opening, match.index + opening.length];
+    const [mark, start, from] = [COMMENT_ENDS[opening] ?? opening, match.index, match.index + opening.length];
     const end = /^\d/.test(opening) ? from : closing(sql, from, mark, escapes && /^['"]/.test(mark));
-    if (isLiteral) spans.push([match.index, end < 0 ? sql.length : end]);
-    if (end < 0) return { spans, isWhole: opening === '--' };
+    pieces.push({ start, end: end < 0 ? sql.length : end, opening, closing: end <= from ? '' : mark });
+    if (end < 0) return { pieces, isWhole: mark === '\n' };
     openings.lastIndex = end;
   }
-  return { spans, isWhole: true };
+  return { pieces, isWhole: true };
+}
+
+function literalsIn(sql: string, escapes: boolean, doubleQuotes: boolean): { spans: Span[]; isWhole: boolean } {
+  const { pieces, isWhole } = piecesIn(sql, escapes, OPENING);
+  const literals = pieces.filter(({ opening }) => /^['$\d]/.test(opening) || (doubleQuotes && opening.startsWith('"')));
+  return { spans: literals.map(({ start, end }) => [start, end]), isWhole };
 }
 
 /** Dialects differ on backslashes, so whatever is a literal under either sound reading goes. */

@@ -128,6 +128,25 @@ export async function fileApproval(
   step.touched.certifies = true;
 }
 
+/** What would be known of some SQL with all that is known of it under an older fingerprint. Nothing if that is no more. */
+export async function carriedStanding(
+  records: Records,
+  pair: [from: string, to: string],
+): Promise<Standing | undefined> {
+  const [older, own] = await mapAll(pair, (fingerprint) => records.get<Standing>(sqlKey(fingerprint)));
+  if (!older || !own) return older && structuredClone(older);
+  const lacking = older.approved.filter(([environment]) => !own.approved.some(([other]) => other === environment));
+  return lacking.length > 0 ? { check: own.check, approved: [...lacking, ...own.approved] } : undefined;
+}
+
+export async function fileCarryOver(step: Step, { fingerprints }: CommandNamed<'checksCarryOver'>): Promise<void> {
+  for (const pair of fingerprints) {
+    const standing = await carriedStanding(step.records, pair);
+    if (standing) step.records.put(sqlKey(pair[1]), standing);
+  }
+  step.touched.certifies = true;
+}
+
 export async function isCertified(records: Records, fingerprint: string, environment: string): Promise<boolean> {
   const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
   return approved.some(([other]) => other === environment);

@@ -4,6 +4,7 @@ import { flatMapAll, isDefined, mapAll, unique } from '../common/collections.js'
 import { LAST_STAMP, stampOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import { Content } from '../facts/content.js';
+import { redactText } from '../facts/redaction/index.js';
 import type { DatasetReport, JobEvent, Name, Report, Snapshot } from '../facts/reports.js';
 import type { Gap, SqlAnswer, SqlParser } from '../facts/sql.js';
 import type { Bundle } from '../feed/entries.js';
@@ -140,7 +141,9 @@ export class Simulation {
     ];
     const [twin] = await flatMapAll(writers, async (writer) => {
       const ran = await sqlAt(before, writer, NOW.at);
-      return ran && fingerprintOf(ran.sql) === fingerprintOf(sql) ? [writer] : [];
+      // A run that format 1 stored may have values that are now redacted.
+      const spellings = ran ? [ran.sql, redactText(ran.sql, 'sql')] : [];
+      return spellings.map(fingerprintOf).includes(fingerprintOf(sql)) ? [writer] : [];
     });
     const last = twin && (await lastRunWithDatasets(before, twin));
     const oldGaps = last?.parse ? (await remarksOn(before, last.parse)).gaps : [];

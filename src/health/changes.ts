@@ -4,6 +4,7 @@ import { endOf, timeOf } from '../common/stamp.js';
 import { count } from '../common/text.js';
 import { formatTime, HOUR, type Micros, now } from '../common/time.js';
 import { textAt } from '../facts/json.js';
+import { redactText } from '../facts/redaction/index.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import { fingerprintOf } from '../gate/fingerprint.js';
 import { jobsOf } from '../lineage/neighbours.js';
@@ -58,7 +59,8 @@ export async function lateness(reader: Reader, dataset: Dataset): Promise<Incide
 }
 
 function shapeOf(sql: string | undefined): string {
-  return fingerprintOf((sql ?? '').replace(DATES, '0'));
+  // Format 1 kept values that are now redacted, which is no change of the SQL.
+  return fingerprintOf(redactText(sql ?? '', 'sql').replace(DATES, '0'));
 }
 
 async function firstOtherSql(reader: Reader, job: Job, since: Micros): Promise<Micros | undefined> {

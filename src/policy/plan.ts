@@ -2,6 +2,7 @@
 import { Refusal } from '../commands/command.js';
 import { unique } from '../common/collections.js';
 import { canonical } from '../facts/content.js';
+import { redactProse } from '../facts/redaction/prose.js';
 import { scrubText } from '../facts/secrets.js';
 import type { Cypher } from '../neo4j/database.js';
 import { listOf, type NameSelector, type Policy, policySchema } from './format.js';
@@ -19,7 +20,7 @@ export function readPolicy(sent: unknown): Policy {
   const clean: unknown = JSON.parse(JSON.stringify(sent), (_, value: unknown) =>
     typeof value === 'string' ? scrubText(value) : value,
   );
-  const { data, error } = policySchema.safeParse(clean);
+  const { data, error } = policySchema.safeParse(redactProse(clean));
   const problems = data ? problemsOf(data) : error.issues;
   if (data && problems.length === 0) return data;
   throw new Refusal(

@@ -12,6 +12,7 @@ import { announceFindings } from '../findings/announce.js';
 import { commandsFor } from '../findings/file.js';
 import { type Admit, type Judgement, judge } from '../findings/judge.js';
 import type { Touched } from '../findings/touched.js';
+import { carryOver, fingerprintsOf } from '../gate/carry-over.js';
 import { type Cause, Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import type { Naming } from '../identity/naming.js';
@@ -34,6 +35,11 @@ export interface Received {
   observation: Observation;
   actor: string;
   receivedAt: Micros;
+}
+
+/** The keys under which the journal may have an observation. */
+export function digestsOf({ payload, former }: Observation): string[] {
+  return former ? [payload.digest, former.payload.digest] : [payload.digest];
 }
 
 /** One transaction under the head's lock: the facts that it adds to the journal, and all that follows from them. */
@@ -99,9 +105,11 @@ export class Commit {
   async observe(received: readonly Received[]): Promise<boolean[]> {
     const { step } = this;
     const reports: Caused<Report>[] = [];
+    const respelled: [string, string][] = [];
     const repeats = received.map(({ observation, actor, receivedAt }) => {
-      const { kind, payload, report } = observation;
-      if (this.has(payload.digest)) return true;
+      const { kind, payload, report, former } = observation;
+      if (digestsOf(observation).some((digest) => this.has(digest))) return true;
+      if (former) respelled.push(...fingerprintsOf([former.report, report]));
       const cause = this.journal({ key: payload.digest, kind, actor, receivedAt, payload });
       for (const part of payload.parts) step.contents.add(part);
       this.warnings.push(warningProperties(observation, cause.fact));
@@ -111,6 +119,9 @@ export class Commit {
     if (reports.length === 0) return repeats;
     await takeReports(step, reports);
     this.entries.push(await settleStep(step));
+    if (respelled.length > 0) {
+      for (const command of await carryOver(step.records, respelled)) await this.command(command, SERVER, randomUUID());
+    }
     if (!this.head.rebuild) await this.judge();
     return repeats;
   }

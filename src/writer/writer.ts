@@ -3,6 +3,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Command, GraphSettings } from '../commands/command.js';
 import { now } from '../common/time.js';
 import { Unavailable } from '../errors.js';
+import { redactProse } from '../facts/redaction/prose.js';
 import type { Observation, Readers } from '../facts/reports.js';
 import { withinLimits } from '../facts/size.js';
 import type { Bundle } from '../feed/entries.js';
@@ -10,7 +11,7 @@ import type { ExportHeader } from '../journal/export-format.js';
 import type { Head } from '../journal/head.js';
 import { LIMITS } from '../limits.js';
 import type { Database } from '../neo4j/database.js';
-import type { Commit, Received } from './commit.js';
+import { type Commit, digestsOf, type Received } from './commit.js';
 import { Committer, type Overlap, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
 import { restore } from './restore.js';
@@ -77,7 +78,7 @@ export class Writer {
   observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Bundle[]> {
     const received = [{ observation: withinLimits(observation), actor, receivedAt: now() }];
     return this.inTurn(() =>
-      this.committer.commit({ keys: [observation.payload.digest], dryRun }, async (commit) => {
+      this.committer.commit({ keys: digestsOf(observation), dryRun }, async (commit) => {
         await commit.observe(received);
         return commit.entries.flat();
       }),
@@ -98,7 +99,7 @@ export class Writer {
       // The driver tries again when it cannot tell whether a commit held.
       if (commit.has(key)) return;
       if (commit.head.rebuild) throw new Unavailable(REBUILDING);
-      const commands = [await prepare(commit)].flat();
+      const commands = [await prepare(commit)].flat().map((command) => redactProse(command));
       for (const [index, command] of commands.entries()) {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
@@ -241,7 +242,7 @@ export class Writer {
   private async commitGroup(group: readonly Waiting[], overlap?: Overlap): Promise<void> {
     try {
       const observations = group.map(({ observation }) => observation);
-      const keys = observations.map(({ payload }) => payload.digest);
+      const keys = observations.flatMap(digestsOf);
       const repeats = await this.committer.commit({ keys, observations, overlap }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {

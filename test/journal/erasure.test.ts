@@ -8,8 +8,9 @@ import { prove, publicKey } from '../support/proofs.js';
 import { cypher, parsedAt, startServer, stopServers } from '../support/server.js';
 import { exported, problemsIn, unchecked } from './exports.js';
 
-const ADDRESS = 'jane.doe@example.com';
-const sqlFor = (address) => `select x from a where email <> '${address}'`;
+/** An email address would never have been stored. */
+const ADDRESS = 'jane.doe, 12 elm street';
+const sqlFor = (address) => `select x from a where home <> '${address}'`;
 let t;
 
 const run = (job, minute, query = sqlFor(ADDRESS)) =>

@@ -1,0 +1,37 @@
+// Format 1 kept values in SQL that are now redacted, so its checks know that SQL by another fingerprint.
+import type { Command } from '../commands/command.js';
+import { flatMapAll, uniqueBy } from '../common/collections.js';
+import { Bounded } from '../common/memo.js';
+import type { Content } from '../facts/content.js';
+import { textAt } from '../facts/json.js';
+import type { Report } from '../facts/reports.js';
+import type { Records } from '../store/records.js';
+import { carriedStanding } from './checks.js';
+import { fingerprintOf } from './fingerprint.js';
+
+/** One event, as format 1 would have read it and as it is read today. */
+export type Readings = [former: Report, current: Report];
+
+const fingerprints = new Bounded<string>(20_000);
+
+function fingerprintIn(report: Report): string {
+  const facet: Content | null | undefined = report.type === 'job' ? report.job.facets.get('sql') : undefined;
+  if (!facet) return '';
+  const fingerprint = fingerprints.get(facet.digest) ?? fingerprintOf(textAt(facet.value, 'query') ?? '');
+  fingerprints.set(facet.digest, fingerprint);
+  return fingerprint;
+}
+
+/** The fingerprints of the event's SQL, if the two readings differ on it. */
+export function fingerprintsOf([former, current]: Readings): [from: string, to: string][] {
+  const [from, to] = [fingerprintIn(former), fingerprintIn(current)];
+  return from && to && from !== to ? [[from, to]] : [];
+}
+
+/** The command that hands such checks on, if any is due. It names only old fingerprints that the journal has already. */
+export async function carryOver(records: Records, pairs: readonly [string, string][]): Promise<Command[]> {
+  const due = await flatMapAll(uniqueBy(pairs, String), async (pair) =>
+    (await carriedStanding(records, pair)) ? [pair] : [],
+  );
+  return due.length > 0 ? [{ command: 'checksCarryOver', fingerprints: due }] : [];
+}
