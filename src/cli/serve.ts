@@ -8,6 +8,7 @@ import { misspeltVariables } from '../settings.js';
 import { addKafkaOptions, type KafkaOptions, kafkaSettingsOf } from './kafka-settings.js';
 import { addSettingOptions, type SettingOptions, settingsOf } from './serve-settings.js';
 import { notify, print } from './terminal.js';
+import { upgradeProgress } from './upgrade-progress.js';
 
 export interface ServeOptions extends SettingOptions {
   port: number;
@@ -108,6 +109,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     naming,
     kafka: options.kafka,
     log,
+    onUpgrade: upgradeProgress((message) => log.info(message)),
   }).catch(async (error: unknown) => {
     await store.close();
     throw store.explain(error);

@@ -31,6 +31,7 @@ function objectOf(command: Command, labels: readonly string[], targets: readonly
   }
   if (isErasure(command)) return `from ${count(command.facts.length, 'fact')}`;
   if (command.command === 'graphRebuild') {
+    if (command.upgradesTo) return `to upgrade the store to format ${command.upgradesTo}`;
     const sql = command.ignoreSql !== undefined && `${command.ignoreSql ? 'without' : 'with'} lineage from SQL`;
     return [command.naming && 'with new naming rules', sql].filter(Boolean).join(', ');
   }

@@ -51,7 +51,7 @@ type GraphCommand =
   | { command: 'datasetsMerge' | 'datasetsUnlink'; assets: [Target, Target] }
   | { command: 'edgeDeclare'; edges: [EdgeEnds]; transformations: Transformation[] }
   | { command: 'edgeWithdraw'; edges: EdgeEnds[] }
-  | ({ command: 'graphRebuild' } & GraphSettings);
+  | ({ command: 'graphRebuild'; upgradesTo?: number } & GraphSettings);
 
 /** The settings that the graph depends on. An absent one stays as it is. */
 export interface GraphSettings {

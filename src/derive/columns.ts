@@ -57,7 +57,7 @@ function throughRename(
     if (status === 'REJECTED') return [];
     const until = statuses[index + 1]?.at ?? FOREVER;
     return covered(declarations, from, status === 'AWAITING_REVIEW')
-      .filter(({ kind }) => kind !== 'block' || status === 'CONFIRMED')
+      .filter(({ kind }) => kind === 'tag' || kind === 'owner' || status === 'CONFIRMED')
       .map((declaration) => ({
         ...declaration,
         since: Math.max(declaration.since, at),

@@ -22,7 +22,7 @@ export function namedAs({ kind, namespace, name }: DatasetState | JobState): Nam
   return { kind, namespace, name };
 }
 
-const KINDS = {
+export const KINDS = {
   tag: ['TAG_REMOVED', 'TAG_ADDED'],
   owner: ['OWNER_REMOVED', 'OWNER_ADDED'],
   possible: ['POSSIBLE_TAG_REMOVED', 'POSSIBLE_TAG_ADDED'],
@@ -139,7 +139,7 @@ export async function loadLabellings(cypher: Cypher, datasets: readonly string[]
  * name that none was shown by, every label is news, since automation goes by names.
  */
 export function successionEntries(after: Labelling, predecessors: readonly Labelling[], fact: Cause): Entry[] {
-  const cause = because(fact, 'REGROUPED');
+  const cause = because(fact, fact.why ?? 'REGROUPED');
   const former = predecessors.map(({ labels }) => new Map(labels));
   const isRenamed = predecessors.every(({ subject }) => fullName(subject) !== fullName(after.subject));
   return after.labels.flatMap(([column, labels]) => {

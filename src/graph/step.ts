@@ -23,7 +23,8 @@ export type Why =
   | 'RULE_CHANGED'
   | 'COLUMN_REMOVED'
   | 'MADE_CERTAIN'
-  | 'REGROUPED';
+  | 'REGROUPED'
+  | 'UPGRADED';
 
 /** The fact behind a change. */
 export interface Cause {

@@ -9,6 +9,8 @@ const COUNT = z.number().int().nonnegative();
 export const HEADER = z.object({
   format: z.literal(EXPORT_FORMAT),
   version: z.literal(EXPORT_VERSION),
+  /** The format of the store that it was taken from. Format 1 does not say. */
+  store: COUNT.optional(),
   origin: z.string().regex(/^[^\s+]+$/),
   facts: COUNT,
   changes: COUNT,

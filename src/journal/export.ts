@@ -6,6 +6,7 @@ import { canonical } from '../facts/content.js';
 import { chunksUpTo } from '../feed/read.js';
 import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
+import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { Contents } from '../store/contents.js';
 import { ExportCheck } from './check-export.js';
 import { EXPORT_FORMAT, EXPORT_VERSION, type ExportHeader } from './export-format.js';
@@ -23,7 +24,15 @@ const HELD_MILLISECONDS = 10_000;
 async function headerOf(cypher: Cypher, head: Head, signer: Signer): Promise<ExportHeader> {
   const { origin, facts, changes, clock } = head;
   const journal = new Journal(cypher, head, signer);
-  const header = { format: EXPORT_FORMAT, version: EXPORT_VERSION, origin, facts, changes, clock } as const;
+  const header = {
+    format: EXPORT_FORMAT,
+    version: EXPORT_VERSION,
+    store: STORE_FORMAT,
+    origin,
+    facts,
+    changes,
+    clock,
+  } as const;
   const root = journal.root.toString('base64');
   try {
     const keys = [(await journal.key()).publicKey, ...(await signer.retired())].map(pemOf);

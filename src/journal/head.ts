@@ -34,6 +34,8 @@ export interface Head {
   pruned?: number;
   /** The progress of a rebuild, as JSON. */
   rebuild?: string | null;
+  /** The graph or the feed is as an older format left it, and the upgrade has yet to begin. */
+  outdated?: true | null;
 }
 
 /** Keys to look for at the start of a commit. */

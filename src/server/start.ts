@@ -7,6 +7,7 @@ import type { NamingRules } from '../identity/naming.js';
 import { consume } from '../kafka/consume.js';
 import type { Database } from '../neo4j/database.js';
 import { Headwater, type Settings } from '../service/headwater.js';
+import { upgradeShare } from '../writer/rebuild.js';
 import { type Address, listen, type Server } from './listen.js';
 import { Metrics } from './metrics.js';
 
@@ -16,18 +17,32 @@ export interface StartOptions extends Address, Settings {
   parser?: SqlParser;
   kafka?: KafkaSettings;
   log: Logger;
+  /** Told how much of an upgrade is done, from 0 to 1, if the store needs one. */
+  onUpgrade?: (share: number) => void;
 }
 
 /** Opens the store and serves it. Closing the server leaves the database open. */
 export async function start(
   database: Database,
-  { host, port, corsOrigins, naming, parser = startSqlParser(), kafka, log, ...settings }: StartOptions,
+  { host, port, corsOrigins, naming, parser = startSqlParser(), kafka, log, onUpgrade, ...settings }: StartOptions,
 ): Promise<Server> {
   const headwater = await Headwater.open(database, { reread, parser }, settings, log);
+  const { heads, writer } = headwater;
+  const isUpgrading = upgradeShare(heads.head) !== undefined;
+  const tell = (): void => onUpgrade?.(upgradeShare(heads.head) ?? 1);
+  const stopTelling = isUpgrading ? heads.onMove(tell) : undefined;
   try {
+    if (isUpgrading) tell();
     await headwater.adopt(naming);
     const metrics = new Metrics(headwater);
+    // It listens meanwhile, so that whatever watches over it sees it alive and not ready.
     const server = await listen(headwater, metrics, { host, port, corsOrigins }, log);
+    if (isUpgrading) {
+      await writer.resumeRebuild().catch(async (error: unknown) => {
+        await server.close();
+        throw error;
+      });
+    }
     const subscription = kafka && consume(headwater, kafka, metrics.registry, log);
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), subscription?.close()]);
@@ -37,5 +52,7 @@ export async function start(
   } catch (error) {
     await headwater.close();
     throw error;
+  } finally {
+    stopTelling?.();
   }
 }

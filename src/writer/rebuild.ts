@@ -1,7 +1,8 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
+import { randomUUID } from 'node:crypto';
 import { applyCommand } from '../commands/apply.js';
 import type { Command, GraphSettings } from '../commands/command.js';
-import { groupBy, mapAll, unique } from '../common/collections.js';
+import { chunks, groupBy, mapAll, unique } from '../common/collections.js';
 import { type Micros, parseTime } from '../common/time.js';
 import type { Content } from '../facts/content.js';
 import type { Readers, Report, Reread } from '../facts/reports.js';
@@ -17,6 +18,7 @@ import {
   successionEntries,
 } from '../feed/label-changes.js';
 import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
+import { summedLabellings } from '../feed/summed-labels.js';
 import { sortPrefix } from '../graph/rows.js';
 import type { Cause } from '../graph/step.js';
 import type { Naming } from '../identity/naming.js';
@@ -25,6 +27,7 @@ import type { Caused } from '../intake/job-events.js';
 import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../journal/facts.js';
 import { type Head, namingOf } from '../journal/head.js';
 import { runRows } from '../neo4j/database.js';
+import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { statement } from '../neo4j/statements.js';
 import { answerSome } from '../parsing/answers.js';
 import type { Commit } from './commit.js';
@@ -56,6 +59,8 @@ export interface Progress {
   cause?: Cause;
   /** The naming rules that the old graph was derived under. */
   naming?: string;
+  /** There is no old graph to take the baseline from, so it is what the feed adds up to. */
+  fromFeed?: boolean;
 }
 
 export function setProgress({ head }: Commit, progress: Progress | undefined): void {
@@ -129,7 +134,7 @@ async function parseSome(commit: Commit, parser: SqlParser): Promise<boolean> {
 
 /** The feed finds assets by the keys of their names, which new naming rules change. Returns the last change done. */
 async function rekey({ cypher, head, naming }: Commit, after: number): Promise<number> {
-  const chunks = await cypher.run(OLDEST_FIRST, {
+  const stored = await cypher.run(OLDEST_FIRST, {
     ...NO_FILTER,
     after,
     upTo: head.changes,
@@ -139,9 +144,9 @@ async function rekey({ cypher, head, naming }: Commit, after: number): Promise<n
   await runRows(
     cypher,
     REKEY,
-    chunks.map((chunk) => ({ last: chunk.last, subjects: subjectKeys(chunk, naming) })),
+    stored.map((chunk) => ({ last: chunk.last, subjects: subjectKeys(chunk, naming) })),
   );
-  return chunks.at(-1)?.last ?? head.changes;
+  return stored.at(-1)?.last ?? head.changes;
 }
 
 /** How labels differ from before the rebuild. With the same rules and release, they do not. */
@@ -181,7 +186,11 @@ async function advance(
       return row?.deleted ? { phase, done } : undefined;
     }
     case 'baseline':
-      for await (const some of labellings(commit)) await cypher.run(SAVE_BASELINE, { json: JSON.stringify(some) });
+      for await (const some of progress.fromFeed
+        ? chunks(await summedLabellings(cypher, head.changes), DATASETS_AT_ONCE)
+        : labellings(commit)) {
+        await cypher.run(SAVE_BASELINE, { json: JSON.stringify(some) });
+      }
       return { phase: 'clear', done: 0 };
     case 'clear': {
       commit.cache.clear();
@@ -204,11 +213,35 @@ async function advance(
   }
 }
 
+/** Takes over a rebuild that an older format left or a migration asked for, since none of what that derived can stay. */
+async function beginUpgrade(commit: Commit, { phase, cause, naming: former }: Progress): Promise<Progress> {
+  commit.head.outdated = null;
+  const upgrade = await commit.command({ command: 'graphRebuild', upgradesTo: STORE_FORMAT }, SERVER, randomUUID());
+  const hasBaseline = phase !== 'baseline' && cause !== undefined;
+  return {
+    phase: hasBaseline ? 'clear' : 'baseline',
+    done: 0,
+    cause: { ...upgrade, why: 'UPGRADED' },
+    naming: cause ? former : commit.head.naming,
+    fromFeed: phase !== 'baseline',
+  };
+}
+
+/** How much of an upgrade is done, from 0 to 1. Undefined if none is under way. */
+export function upgradeShare({ rebuild, outdated, facts }: Head): number | undefined {
+  const { phase, done, cause } = JSON.parse(rebuild ?? '{}') as Partial<Progress>;
+  if (outdated) return 0;
+  if (cause?.why !== 'UPGRADED') return undefined;
+  // Nearly all of the time goes into the replay.
+  if (phase === 'baseline' || phase === 'clear') return 0;
+  return 0.95 * (phase === 'replay' ? (done ?? 0) / facts : 1);
+}
+
 /** Does the next piece of the rebuild that is under way, if one is. Returns the phase that is then due. */
 export async function continueRebuild(commit: Commit, readers: Readers): Promise<Phase | undefined> {
   if (!commit.head.rebuild) return undefined;
   const progress = JSON.parse(commit.head.rebuild) as Progress;
-  const next = await advance(commit, progress, readers);
+  const next = await (commit.head.outdated ? beginUpgrade(commit, progress) : advance(commit, progress, readers));
   setProgress(commit, next && { ...progress, ...next });
   return next?.phase;
 }

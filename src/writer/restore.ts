@@ -13,6 +13,7 @@ import { factRow, observationOf, storable, warningProperties } from '../journal/
 import { type Head, namingOf } from '../journal/head.js';
 import { Frontier } from '../journal/tree.js';
 import { runRows } from '../neo4j/database.js';
+import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from './commit.js';
 import type { Committer } from './committer.js';
@@ -78,12 +79,13 @@ class Restorer {
     if (this.batch.isDue) await this.flush();
   }
 
-  async finish({ origin, changes, clock }: ExportHeader): Promise<void> {
+  async finish({ origin, changes, clock, store = 1 }: ExportHeader): Promise<void> {
     await this.flush();
     await this.step(async (commit) => {
       const { head } = commit;
       const counts = { facts: this.tree.size, frontier: this.tree.saved, changes, settled: changes };
       Object.assign(head, this.marks, counts, { origin, clock: Math.max(head.clock, clock + 1) });
+      if (store < STORE_FORMAT && head.facts > 0) head.outdated = true;
       if (head.keyed) await saveKeys(commit, this.keys, head.keyed);
       return { phase: 'replay', done: 0 };
     });

@@ -23,17 +23,18 @@ async function record(folder, fill) {
       printed += text;
     });
   }
+  let noted;
   try {
-    await fill(governed(await eventually(() => /http:\/\/[\w.]+:\d+/.exec(printed)?.[0]), ADMIN_KEY));
+    noted = await fill(governed(await eventually(() => /http:\/\/[\w.]+:\d+/.exec(printed)?.[0]), ADMIN_KEY));
   } finally {
     release.kill();
     await once(release, 'close');
   }
-  return dumpStore();
+  return JSON.stringify({ ...JSON.parse(await dumpStore()), noted });
 }
 
-/** Starts today's server on the store that the release made of `fill`. */
-export async function openReleased(name, fill) {
+/** Loads the store that the release made of `fill`, and gives what `fill` returned then. */
+export async function loadReleased(name, fill) {
   const file = packagePath('test', 'journal', 'released', `${name}.json.gz`);
   await stopServers();
   // A recorded store has no indexes, and a server makes them only in an empty one.
@@ -43,7 +44,14 @@ export async function openReleased(name, fill) {
     writeFileSync(file, gzipSync(await record(process.env.HEADWATER_RECORD_WITH, fill)));
     await wipe();
   }
-  await loadStore(gunzipSync(readFileSync(file)).toString());
+  const text = gunzipSync(readFileSync(file)).toString();
+  await loadStore(text);
+  return JSON.parse(text).noted;
+}
+
+/** Starts today's server on such a store. */
+export async function openReleased(name, fill) {
+  await loadReleased(name, fill);
   const { url } = await startServer({ fresh: false, adminKey: ADMIN_KEY });
   await eventually(async () => (await fetch(`${url}/readyz`)).ok);
   return governed(url, ADMIN_KEY);

@@ -28,6 +28,20 @@ describe.each(BASELINES)('%s', (name) => {
   const read = (file) => gunzipSync(readFileSync(`${FOLDER}/${name}/${file}.json.gz`)).toString();
   const release = JSON.parse(read('release'));
 
+  /** An upgrade adds one command to the journal and the feed, and all before that must be as it was. */
+  async function expectSameAnswers(t) {
+    const { audit, journal, ...graph } = await t.gql(release.question);
+    const { audit: feed, journal: older, ...before } = release.answer;
+    const upgrades = name.startsWith(`format-${STORE_FORMAT}`) ? [] : [expect.objectContaining({ kind: 'COMMAND' })];
+    expect([graph, audit.nodes, journal.size]).toEqual([
+      before,
+      [...feed.nodes, ...upgrades],
+      older.size + upgrades.length,
+    ]);
+    const { consistencyProof } = await t.ask(`journal { consistencyProof(from: ${older.size}) { fromRoot } }`);
+    expect(consistencyProof.fromRoot).toBe(older.root);
+  }
+
   test('its schema, commands, flags, routes, settings and metrics are all still there', () => {
     expect(findBreakingChanges(buildSchema(release.schema), schema)).toEqual([]);
     const today = new Set(surface());
@@ -45,7 +59,7 @@ describe.each(BASELINES)('%s', (name) => {
     await loadStore(read('store'));
     const server = await startServer({ fresh: false, adminKey: ADMIN_KEY });
     const t = governed(server.url, ADMIN_KEY);
-    expect(await t.gql(release.question)).toEqual(release.answer);
+    await expectSameAnswers(t);
     await t.send(
       t.done('later', 9, 'people -> later', { cols: 'later.x <- people.mail' }),
       t.done('often', 0.1025, 'people -> fresh'),
@@ -64,7 +78,7 @@ describe.each(BASELINES)('%s', (name) => {
     expect(
       (await fetch(`${server.url}/api/v1/journal`, { method: 'POST', headers, body: release.backup })).status,
     ).toBe(200);
-    expect(await governed(server.url, ADMIN_KEY).gql(release.question)).toEqual(release.answer);
+    await expectSameAnswers(governed(server.url, ADMIN_KEY));
     await server.stop();
   });
 });
