@@ -12,12 +12,12 @@ function assetLines(graph, minuteOf) {
       ? `asset ${asset} is live`
       : `asset ${asset} was removed at ${minuteOf(graph.removal(asset).time)}`,
     ...tags.map((tag) => `tag ${asset} ${tag}`),
+    ...graph.possibleTags(asset).map((tag) => `possible ${asset} ${tag}`),
     ...owners.map((owner) => `owner ${asset} ${owner}`),
   ];
-  const datasets = graph.datasets.flatMap((dataset) => [
-    ...common(dataset, graph.datasetTags(dataset), graph.datasetOwners(dataset)),
-    ...graph.possibleTags(dataset).map((tag) => `possible ${dataset} ${tag}`),
-  ]);
+  const datasets = graph.datasets.flatMap((dataset) =>
+    common(dataset, graph.datasetTags(dataset), graph.datasetOwners(dataset)),
+  );
   const columns = graph.columns.flatMap((column) => {
     const field = graph.inSchema(column);
     return [
@@ -64,7 +64,13 @@ function presentLines(graph, minuteOf) {
     return `drift ${minuteOf(time)} ${kind} ${asset}${flag(breaking, 'breaking')}`;
   });
   const pii = graph.columns.filter((column) => graph.isLive(column) && graph.columnTags(column).includes('pii'));
-  return [...live.map((asset) => `catalog ${asset}`), ...pii.map((column) => `catalog of pii ${column}`), ...drift];
+  const doubted = live.filter((asset) => graph.possibleTags(asset).includes('pii'));
+  return [
+    ...doubted.map((asset) => `catalog of possible pii ${asset}`),
+    ...live.map((asset) => `catalog ${asset}`),
+    ...pii.map((column) => `catalog of pii ${column}`),
+    ...drift,
+  ];
 }
 
 export function expected(world, graph, { time, starts, minuteOf }) {

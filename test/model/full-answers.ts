@@ -19,7 +19,7 @@ const DATASET = `...State facets kind confirmed possibleTags { name } otherNames
   inOrder: columns { nodes { name } } producers { name } consumers { name } lastWrite { job { name } startedAt }
   schemaVersions(first: 100) { nodes { number at source { kind name } inOrder: fields { name type nullable } } }`;
 const COLUMN =
-  '...State type nullable inSchema blocks { tag } rename { from { name } at status } sourceOwners { name }';
+  '...State type nullable inSchema possibleTags { name } blocks { tag } ruledOut { tag } rename { from { name } at status } sourceOwners { name }';
 const JOB = `...State facets inputs { name } outputs { name }
   inOrder: runs(first: 1000) { nodes { runId state startedAt endedAt parent { runId reported } } }`;
 const DRIFT = 'nodes { at kind breaking before after dataset { name } column { name } source { kind name } }';

@@ -7,8 +7,9 @@ const FRAGMENTS = `
   fragment Name on Asset { name ... on Column { dataset { name } } }
   fragment State on Asset { ...Name removedAt tags { name } owners { name } }
   fragment Edges on LineageGraph { edges { from { ...Name } to { ...Name } job { name } blind assumed } }`;
-const DATASET = '...State possibleTags { name } columns { nodes { ...Name } }';
-const COLUMN = '...State inSchema type nullable rename { from { ...Name } status }';
+const POSSIBLE = 'possibleTags { name reason }';
+const DATASET = `...State ${POSSIBLE} columns { nodes { ...Name } }`;
+const COLUMN = `...State ${POSSIBLE} inSchema type nullable rename { from { ...Name } status }`;
 const RUNS = 'runs(first: 1000) { nodes { runId state startedAt endedAt inputs { name } outputs { name } } }';
 const IMPACT = `columns(first: 1000) { totalCount nodes { column { ...Name owners { name } } } }
   datasets { totalCount nodes { certain dataset { name owners { name } } } }
@@ -52,7 +53,7 @@ export async function observed({ api, namespace, minuteOf }, world, { time, star
         : `asset ${name(found)} is live`,
       ...found.tags.map((tag) => `tag ${asset} ${tag.name}`),
       ...found.owners.map((owner) => `owner ${asset} ${owner.name}`),
-      ...(found.possibleTags ?? []).map((tag) => `possible ${asset} ${tag.name}`),
+      ...found.possibleTags.map((tag) => `possible ${asset} ${tag.name}${flag(!tag.reason, 'for no reason')}`),
       ...(found.columns?.nodes ?? []).map((column) => `listed ${name(column)} under ${asset}`),
       ...(found.inSchema ? [`field ${asset} ${found.type ?? 'untyped'} nullable=${found.nullable}`] : []),
       ...(found.rename ? [`rename ${name(found.rename.from)}>${asset} ${found.rename.status}`] : []),
@@ -92,6 +93,9 @@ export async function observed({ api, namespace, minuteOf }, world, { time, star
     list('datasets', '', '...Name', (asset) => `catalog ${name(asset)}`);
     list('columns', '', '...Name', (asset) => `catalog ${name(asset)}`);
     list('columns', 'tag: "pii"', '...Name', (asset) => `catalog of pii ${name(asset)}`);
+    for (const field of ['datasets', 'columns']) {
+      list(field, 'possibleTag: "pii"', '...Name', (asset) => `catalog of possible pii ${name(asset)}`);
+    }
     list(
       'drift',
       '',

@@ -14,10 +14,13 @@ function declaredEdges(past, names) {
     if (body.command === 'edgeDeclare') commanded.push(body);
   }
   const standing = commanded.map(({ from, to, transformations }) => {
-    return { from: names.assets(from)[0], to: names.assets(to)[0], ...judged(transformations) };
+    return { from: names.assets(from)[0], to: names.assets(to)[0], ...judged(transformations), declared: true };
   });
   const columnEdges = standing.filter(({ from }) => isColumn(from));
-  return { columnEdges, datasetEdges: standing.map(({ from, to }) => ({ from: datasetOf(from), to: datasetOf(to) })) };
+  return {
+    columnEdges,
+    datasetEdges: standing.map(({ from, to }) => ({ from: datasetOf(from), to: datasetOf(to), declared: true })),
+  };
 }
 
 /** An edge between structs, and what it means for their fields. */
@@ -35,10 +38,16 @@ function withFields(edge, columns) {
 }
 
 export function edgesAt(time, { claims, names }, past, columns) {
-  const holding = (kind) =>
+  const claimed = (kind) =>
     claims
       .filter((claim) => claim.kind === kind && claim.began.time <= time && !(claim.ended?.time <= time))
-      .flatMap(({ job, family, edges }) => edges.map((edge) => ({ ...edge, job, family })));
+      .map(({ job, family, run, edges }) => ({
+        job,
+        family,
+        run,
+        edges: edges.map((edge) => ({ ...edge, job, family })),
+      }));
+  const holding = (kind) => claimed(kind).flatMap(({ edges }) => edges);
   const under = (columnEdge, datasetEdge) =>
     columnEdge.family === datasetEdge.family &&
     datasetOf(columnEdge.from) === datasetEdge.from &&
@@ -53,7 +62,18 @@ export function edgesAt(time, { claims, names }, past, columns) {
   const alike = (edge) =>
     datasetEdges.filter(({ from, to, job }) => from === edge.from && to === edge.to && job === edge.job);
   const isBlind = (edge) => !stated.some((one) => under(one, edge));
+  const statements = [...claimed('column'), ...declared.columnEdges.map((edge) => ({ edges: [edge] }))]
+    .filter(({ edges }) => edges.some(({ whole }) => !whole))
+    .map(({ edges, ...claim }) => ({
+      ...claim,
+      output: datasetOf(edges[0].to),
+      sources: edges.map(({ from }) => datasetOf(from)),
+      edges: edges
+        .filter((edge) => !edge.whole && datasetEdges.some((over) => under(edge, over)))
+        .flatMap((edge) => withFields(edge, columns)),
+    }));
   return {
+    statements,
     datasetEdges: datasetEdges.map((edge) => {
       return {
         ...edge,

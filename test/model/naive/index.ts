@@ -1,13 +1,15 @@
 // The naive model: a function from all facts and a time to the answers that the server owes. It shares no code with the
-// server, keeps nothing between calls and finds everything by brute force.
+// server, and finds everything by brute force.
 import { copyClaims, datedClaims, retirement } from './claims.js';
 import { declarationsIn, reviewed, ruleOf } from './declarations.js';
+import { doubtsAt } from './doubts.js';
 import { edgesAt } from './edges.js';
 import { digestOf, inOrder } from './facts.js';
 import { datasetNames, datasetOf, isColumn, withColumnNames } from './identity.js';
 import { labelsOf } from './labels.js';
 import { unique } from './lists.js';
 import { firstNamed } from './named.js';
+import { oldRowsOf } from './old-rows.js';
 import { absencesOf, reportsOf } from './reports.js';
 import { runsOf, tableRenames } from './runs.js';
 import { replay } from './schemas.js';
@@ -70,21 +72,16 @@ function readersAt(time, { runs, names }, past) {
     .map(({ job, inputs }) => ({ job, inputs: inputs.map(names.dataset) }));
 }
 
-/** The whole graph at one time, that instant included. */
-export function graphAt(world, time) {
+/** The assets, edges and doubts of one time. */
+function structureAt(world, time) {
   const past = world.facts.filter((fact) => fact.time <= time);
   const assets = assetsAt(world, time);
   const [datasets, columns] = [assets.filter((asset) => !isColumn(asset)), assets.filter(isColumn)];
   const tables = new Map(datasets.map((dataset) => [dataset, tableAt(world, dataset, time)]));
   const inSchema = (column) => tables.get(datasetOf(column)).columns.get(column);
   const removal = (asset) => inSchema(asset)?.removed ?? tables.get(datasetOf(asset)).removed;
-
-  // A rename counts from the first that is heard of the new column, so that this is never without the old one's tags.
-  const likelyRenames = datasets
-    .flatMap((dataset) => tableAt(world, dataset, Infinity).renames)
-    .filter(({ to }) => columns.includes(to))
-    .map((rename) => reviewed(rename, past, world.names));
-  const graph = {
+  const structure = {
+    past,
     datasets,
     columns,
     inSchema,
@@ -93,12 +90,31 @@ export function graphAt(world, time) {
     // A removed dataset still shows the columns that it had, and their labels.
     isInTable: (column) => !inSchema(column)?.removed,
     drift: [...tables.values()].flatMap((table) => table.drift),
+    ...edgesAt(time, world, past, columns),
+  };
+  return { ...structure, doubts: doubtsAt(structure) };
+}
+
+/** The whole graph at one time, that instant included. */
+export function graphAt(world, time) {
+  const structure = structureAt(world, time);
+  const { past, datasets, columns } = structure;
+  // The one thing that is kept between calls, since it takes a look at every instant.
+  world.oldRows ??= oldRowsOf(world, (instant) => structureAt(world, instant));
+
+  // A rename counts from the first that is heard of the new column, so that this is never without the old one's tags.
+  const likelyRenames = datasets
+    .flatMap((dataset) => tableAt(world, dataset, Infinity).renames)
+    .filter(({ to }) => columns.includes(to))
+    .map((rename) => reviewed(rename, past, world.names));
+  const graph = {
+    ...structure,
     likelyRenames,
     renames: likelyRenames.filter(({ status }) => status !== 'REJECTED'),
-    declarations: declarationsIn(past, world.names),
+    declarations: declarationsIn(past, world, columns),
     ruleOf: (tag) => ruleOf(past, tag),
     readers: readersAt(time, world, past),
-    ...edgesAt(time, world, past, columns),
+    oldRows: world.oldRows.filter(({ since, until }) => since <= time && (time < until || until === Infinity)),
   };
   return { ...graph, ...labelsOf(graph) };
 }

@@ -1,15 +1,18 @@
 // Tags, possible tags and owners: the least that the declarations and the edges that hold give.
-import { datasetOf, isFieldOf } from './identity.js';
-import { closure, sorted } from './lists.js';
+import { anyColumnOf } from './doubts.js';
+import { datasetOf, isColumn, isFieldOf } from './identity.js';
+import { closure, remembering, sorted } from './lists.js';
 
-const lets = (rule, { carries, masked }) => (carries || rule.crossesIndirect) && (!masked || rule.crossesMasking);
+const lets = (rule, { carries, masked, old }) =>
+  (carries || rule.crossesIndirect) && (!masked || rule.crossesMasking) && (!old || rule.retained);
 const directed = (rule, edges) =>
   ({ DOWNSTREAM: edges, UPSTREAM: edges.map((edge) => ({ ...edge, from: edge.to, to: edge.from })), NONE: [] })[
     rule.flow
   ];
 export const targets = (edges, asset) => edges.filter(({ from }) => from === asset).map(({ to }) => to);
 
-export function labelsOf({ columns, isInTable, columnEdges, datasetEdges, declarations, renames, ruleOf }) {
+export function labelsOf(graph) {
+  const { datasets, columns, isInTable, columnEdges, doubts, oldRows, declarations, renames, ruleOf } = graph;
   const declared = (type, asset) =>
     declarations.filter((one) => one.type === type && one.asset === asset).map(({ label }) => label);
   const columnsOf = (dataset) => columns.filter((column) => datasetOf(column) === dataset);
@@ -33,35 +36,72 @@ export function labelsOf({ columns, isInTable, columnEdges, datasetEdges, declar
   const confirmed = renames.filter(({ status }) => status === 'CONFIRMED');
   const blockDistance = (column, tag) => distance(covers(column, confirmed), 'block', tag);
 
-  function holders(tag) {
-    const rule = ruleOf(tag);
+  const certainWays = [...columnEdges, ...oldRows.filter(({ doubt }) => !doubt)];
+  const doubtfulWays = [...doubts, ...oldRows.filter(({ doubt }) => doubt)];
+  const withinDatasets = datasets
+    .flatMap((dataset) => [
+      ...columnsOf(dataset).map((column) => ({ from: dataset, to: column })),
+      ...[dataset, ...columnsOf(dataset)].map((from) => ({ from, to: anyColumnOf(dataset) })),
+    ])
+    .map((way) => ({ ...way, carries: true }));
+  const crossed = (tag, ways, isOpen) =>
+    directed(ruleOf(tag), ways).filter((way) => lets(ruleOf(tag), way) && isOpen(way.to));
+  /** Where a masked form begins: past a mask that its tag has reached. */
+  const pastMasks = (form, ways, isOpen, holdersOf) => {
+    const { maskedFrom } = ruleOf(form);
+    const masks = maskedFrom ? crossed(form, ways, isOpen).filter(({ masked }) => masked) : [];
+    return masks.filter(({ from }) => holdersOf(maskedFrom).includes(from)).map(({ to }) => to);
+  };
+
+  const holders = remembering((tag) => {
     const origins = columns.filter((column) => {
       const near = distance(covers(column), 'tag', tag);
       return (
         declared('tag', datasetOf(column)).includes(tag) || (near < Infinity && near <= blockDistance(column, tag))
       );
     });
-    const ways = directed(rule, columnEdges).filter(
-      (edge) => lets(rule, edge) && blockDistance(edge.to, tag) === Infinity,
-    );
-    return closure(origins, (column) => targets(ways, column));
-  }
+    const isOpen = (column) => blockDistance(column, tag) === Infinity;
+    const ways = crossed(tag, certainWays, isOpen);
+    return closure([...origins, ...pastMasks(tag, certainWays, isOpen, holders)], (column) => targets(ways, column));
+  });
 
-  const tagNames = sorted(declarations.filter(({ type }) => type === 'tag').map(({ label }) => label));
-  const tagged = new Map(tagNames.map((tag) => [tag, holders(tag)]));
-  const columnTags = (column) => tagNames.filter((tag) => tagged.get(tag).includes(column));
+  const declaredTags = declarations.filter(({ type }) => type === 'tag').map(({ label }) => label);
+  const tagNames = sorted(declaredTags.flatMap((tag) => [tag, ruleOf(tag).maskedAs ?? tag]));
+  const columnTags = (column) => tagNames.filter((tag) => holders(tag).includes(column));
   const datasetTags = (dataset) =>
     sorted([...declared('tag', dataset), ...columnsOf(dataset).filter(isInTable).flatMap(columnTags)]);
 
-  function possiblyTagged(tag) {
-    const edges = directed(ruleOf(tag), datasetEdges);
+  /** Columns, datasets as a whole, and `dataset*`. Some of them have the tag for certain too. */
+  const suspects = remembering((tag) => {
+    function isOpen(asset) {
+      if (declared('ruleOut', datasetOf(asset)).includes(tag)) return false;
+      return (
+        !isColumn(asset) ||
+        Math.min(blockDistance(asset, tag), distance(covers(asset, confirmed), 'ruleOut', tag)) === Infinity
+      );
+    }
     // A removed column counts too: its data was already copied.
-    const has = (dataset) => [...declared('tag', dataset), ...columnsOf(dataset).flatMap(columnTags)].includes(tag);
-    const beyond = edges.filter(({ blind, from }) => blind && has(from)).map(({ to }) => to);
-    return closure(beyond, (dataset) => targets(edges, dataset));
+    const holding = datasets.filter(
+      (dataset) =>
+        declared('tag', dataset).includes(tag) || columnsOf(dataset).some((one) => holders(tag).includes(one)),
+    );
+    const certain = [...holders(tag), ...holding, ...holding.map(anyColumnOf)];
+    const starts = [
+      ...crossed(tag, doubtfulWays, isOpen)
+        .filter(({ from }) => certain.includes(from))
+        .map(({ to }) => to),
+      ...pastMasks(tag, doubtfulWays, isOpen, holders),
+      ...pastMasks(tag, [...certainWays, ...doubtfulWays], isOpen, suspects),
+    ];
+    const ways = crossed(tag, [...certainWays, ...doubtfulWays, ...withinDatasets], isOpen);
+    return closure(starts, (asset) => targets(ways, asset));
+  });
+  function possibleTags(asset) {
+    const [parts, certain] = isColumn(asset)
+      ? [[asset], columnTags(asset)]
+      : [[asset, ...columnsOf(asset).filter(isInTable)], datasetTags(asset)];
+    return tagNames.filter((tag) => !certain.includes(tag) && parts.some((part) => suspects(tag).includes(part)));
   }
-  const possibleTags = (dataset) =>
-    tagNames.filter((tag) => possiblyTagged(tag).includes(dataset) && !datasetTags(dataset).includes(tag));
 
   function nearestOwners(column) {
     const owners = [...covers(column), [datasetOf(column)]].map((assets) =>
