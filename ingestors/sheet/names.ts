@@ -34,7 +34,7 @@ function partsOf(text: string, separator: RegExp): string[] {
 /** `pii/gdpr` and `pii gdpr` are two tags, while `region:eu/west`, `r&d` and `not pii` are one. */
 function tagsJoinedIn(name: string): string[] {
   const isKnown = (part: string): boolean => SENSITIVE_TAG.test(part);
-  const [joined, words] = [partsOf(name, JOINERS), name.split(/\s+/)];
+  const [joined, words] = [partsOf(name, JOINERS), name.normalize('NFKC').replace(/\.$/, '').split(/\s+/)];
   if (words.every(isKnown)) return words;
   return !name.includes(':') && joined.some(isKnown) ? joined : [name];
 }

@@ -26,6 +26,8 @@ const LIKELY = ['generic', 'postgresql', 'databricks', 'snowflake', 'bigquery', 
 const MOST_ATTEMPTS = 20;
 // psql's own commands, and the rows that follow its COPY.
 const PSQL = /^\\[a-z].*$|(?<=^COPY [^\n]{1,5000} FROM stdin;)\r?\n(?:[^]*?\n)??\\\.$/gim;
+// The query of Redshift's UNLOAD, in which a backslash may escape a quote. The parser knows only doubled ones.
+const UNLOADED = /\bunload\s*\(\s*'(?:[^'\\]+|\\.|'')*/gis;
 
 export function grammarsOf({ name }: Dialect): Grammar[] {
   return (name === 'generic' ? LIKELY : [name]).flatMap((each) => GRAMMARS.get(each) ?? []);
@@ -41,9 +43,15 @@ export function madeUp(words: string): Token[] {
   return words.split(' ').map((word) => ({ type: 'VAR', text: word, word, source: ` ${word} `, line: 0 }));
 }
 
+function tokenizable(sql: string, { name }: Dialect): string {
+  if (name === 'postgresql') return sql.replace(PSQL, (text) => text.replace(/[^\n]/g, ''));
+  if (name !== 'redshift') return sql;
+  return sql.replace(UNLOADED, (query) => query.replace(/\\./gs, (escaped) => (escaped === "\\'" ? "''" : escaped)));
+}
+
 /** The statement with a string or comment that never ends, and all after it, are one last token. */
 export function tokensOf(sql: string, dialect: Dialect): Token[] {
-  const cleaned = dialect.name === 'postgresql' ? sql.replace(PSQL, (text) => text.replace(/[^\n]/g, '')) : sql;
+  const cleaned = tokenizable(sql, dialect);
   // The parser counts code points.
   const characters = Array.from(cleaned.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
   let readable = characters.length;

@@ -6,10 +6,16 @@ import { readSheets } from '../../ingestors/sheet/rows.js';
 import { saved } from './saved.js';
 
 test.each([
-  ...['PII / GDPR', 'PII/GDPR', 'pii | gdpr', 'PII & GDPR', 'pii gdpr', '#PII #gdpr', 'PII?, TBD; gdpr'].map((cell) => [
-    cell,
-    ['pii', 'gdpr'],
-  ]),
+  ...[
+    'PII / GDPR',
+    'PII/GDPR',
+    'pii | gdpr',
+    'PII & GDPR',
+    'pii gdpr',
+    'ＰＩＩ, GDPR.',
+    '#PII #gdpr',
+    'PII?, TBD; gdpr',
+  ].map((cell) => [cell, ['pii', 'gdpr']]),
   ...['region:eu/west', 'r&d', 'not pii', 'finance/eu'].map((cell) => [cell, [cell]]),
   ['N/A', []],
 ] as [string, string[]][])('the tags in %s are %j', (cell, tags) => {

@@ -12,6 +12,7 @@ test.each([
   ['snowflake', `copy into @db.raw.outbox/users/ from (${QUERY}) header = true`],
   ['redshift', `unload ('${QUERY}') to 's3://lake/users/part_' iam_role default parquet`],
   ['redshift', `unload ($$${QUERY}$$) to 's3://lake/users'`],
+  ['redshift', `unload ('${QUERY} where \\'a\\' = ''a''') to 's3://lake/users'`],
   ['athena', `unload (${QUERY}) to 's3://lake/users/' with (format = 'JSON')`],
   ['bigquery', `export data with connection c options (format = 'CSV', uri = 's3://lake/users/*.csv') as ${QUERY}`],
   ['duckdb', `copy (${QUERY}) to 's3://lake/users' (format parquet)`],
