@@ -118,7 +118,7 @@ export class EdgeWriter {
     for (const { type, from, to } of crossings) {
       const cause = this.causes.get(datasetKeyOf(to)) as Cause;
       const { columns, possible } = this.unsettled;
-      (type === 'MAY_FEED' ? possible : columns).edge(from, to, cause);
+      (DOUBTFUL.has(type) ? possible : columns).edge(from, to, cause);
       // It may be new, and have yet to get the possible tags of its columns.
       if (isAnyColumnKey(from)) possible.asset(from, cause);
     }
