@@ -36,7 +36,7 @@ export function firstNamed({ facts, names, runs, reports, claims }) {
     const past = facts.filter(({ time }) => time <= fact.time);
     note(
       fact,
-      declarationsIn(past, names).map(({ asset }) => asset),
+      declarationsIn(past, { names, claims }, []).map(({ asset }) => asset),
     );
   }
   return times;
