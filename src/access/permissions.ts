@@ -57,9 +57,9 @@ const PERMISSIONS: Permission[] = [
   {
     roles: [],
     operations: {
-      Query: 'apiKeys webhooks setAsideMessages',
+      Query: 'apiKeys webhooks setAsideMessages storedSecrets',
       Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune journalRepair
-        webhookCreate webhookDelete webhookTest webhookReplay`,
+        webhookCreate webhookDelete webhookTest webhookReplay secretsErase`,
       POST: '/api/v1/journal',
     },
   },

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { count } from '../common/text.js';
+import { redactProse } from '../facts/redaction/prose.js';
 import { LIMITS } from '../limits.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
+import { describeSecrets, findSecrets } from './doctor-secrets.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -67,15 +69,24 @@ async function doctor(options: DoctorOptions): Promise<void> {
     DOCTOR,
     { first: options.limit, hours: options.hours },
   );
-  report({ ...diagnosis, ingestWarnings }, options, (answer) =>
-    paragraphs(
-      describeProducers(answer.producers, client.url),
-      describeBlindJobs(answer.blindJobs),
-      describeSqlFindings(answer.sqlFindings, options.limit),
-      describeLookalikes(answer.lookalikes),
-      describeUnfinishedRuns(answer.unfinishedRuns, options.hours),
-      describeWarnings(answer.ingestWarnings),
-    ),
+  // An older store's warnings may quote a secret.
+  report(
+    {
+      ...diagnosis,
+      ingestWarnings: redactProse(ingestWarnings),
+      storedSecrets: await findSecrets(client, options.limit),
+    },
+    options,
+    (answer) =>
+      paragraphs(
+        describeProducers(answer.producers, client.url),
+        describeBlindJobs(answer.blindJobs),
+        describeSqlFindings(answer.sqlFindings, options.limit),
+        describeLookalikes(answer.lookalikes),
+        describeUnfinishedRuns(answer.unfinishedRuns, options.hours),
+        describeWarnings(answer.ingestWarnings),
+        describeSecrets(answer.storedSecrets),
+      ),
   );
 }
 

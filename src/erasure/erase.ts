@@ -1,30 +1,26 @@
 // An erasure rewrites payloads and leaves their envelopes, so the Merkle tree stays as it was. Its own facts list the
 // digest of each payload that it left, so that those are tamper-evident too.
 import { checkList } from '../commands/checks.js';
-import { type Command, type Erased, Refusal } from '../commands/command.js';
-import { chunks, mapAll } from '../common/collections.js';
-import { KEY_LENGTH, sha256 } from '../common/digest.js';
+import { type Command, Refusal } from '../commands/command.js';
+import { KEY_LENGTH } from '../common/digest.js';
 import { InvalidInput } from '../errors.js';
-import { Content, canonical, partsOf } from '../facts/content.js';
+import { Content, canonical } from '../facts/content.js';
 import type { Observation, Reread } from '../facts/reports.js';
 import { markOf } from '../journal/erasure-mark.js';
-import { type Fact, loadFacts, observationOf, storable, textOfFact } from '../journal/facts.js';
+import { type Fact, observationOf } from '../journal/facts.js';
 import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { countWaiting } from '../parsing/read.js';
-import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';
 import { eraseFromFeed, eraseFromSetAside, eraseFromWarnings, type FoundContent, findContents } from './copies.js';
 import { Eraser } from './eraser.js';
-import { checkIntact, DELETE_CONTENTS, FACTS_PER_COMMAND, markErased, REWRITE_FACTS } from './rewrite.js';
+import { DELETE_CONTENTS, listsOf, Rewriter } from './rewrite.js';
 
 const FIND_FACTS = statement<{ position: number }>('erasure/find-facts');
 const FIND_REFERRERS = statement<FoundContent>('erasure/find-referrers');
 const REPOINT = statement('erasure/repoint');
-
-const FACTS_AT_ONCE = 200;
 
 export interface Erasure {
   commands: Command[];
@@ -39,19 +35,19 @@ function refuse(message: string, field: string = 'texts'): never {
 }
 
 class Erasing {
-  readonly erased: Erased[] = [];
+  readonly rewriter: Rewriter;
   rebuilds = false;
-  /** The parts that the erased facts had. */
-  private readonly parts = new Set<string>();
 
   constructor(
     private readonly commit: Commit,
     private readonly reread: Reread,
     private readonly eraser: Eraser,
-  ) {}
+  ) {
+    this.rewriter = new Rewriter(commit, 'texts');
+  }
 
   async run(): Promise<void> {
-    const { commit, eraser } = this;
+    const { commit, eraser, rewriter } = this;
     const { cypher } = commit;
     const { search } = eraser;
     const successors: Record<string, string> = {};
@@ -61,44 +57,23 @@ class Erasing {
       if (erased.text !== canonical(value)) successors[digest] = erased.digest;
     }
     const found = await cypher.run(FIND_FACTS, { ...search, parts: successors, digestLength: KEY_LENGTH });
-    for (const some of chunks(found, FACTS_AT_ONCE)) await this.rewrite(some.map(({ position }) => position));
-    if (this.erased.length === 0) return;
+    await rewriter.rewrite(
+      found.map(({ position }) => position),
+      ({ kind }, before) => (kind === 'COMMAND' ? eraser.fromCommand(before as Command) : eraser.erase(before)),
+      (fact, before, after) => this.observe(fact, before, after),
+    );
+    if (rewriter.erased.length === 0) return;
 
     const clean = (text: string): string => eraser.fromText(text);
     await eraseFromFeed(commit, search, (bundles) => eraser.fromFeed(bundles));
     await eraseFromWarnings(cypher, search, clean, clean);
     await runRows(cypher, DELETE_CONTENTS, Object.keys(successors));
-    this.rebuilds ||= Object.keys(successors).some((digest) => !this.parts.has(digest));
+    this.rebuilds ||= rewriter.storedWhole || Object.keys(successors).some((digest) => !rewriter.parts.has(digest));
     // A run that waits for its parse knows its question by the digest of a text that may be gone.
     this.rebuilds ||= (await countWaiting(cypher)) > 0;
     if (this.rebuilds) setProgress(commit, { phase: 'clear', done: 0 });
     else await this.repoint(successors);
     commit.cache.clear();
-  }
-
-  private async rewrite(positions: number[]): Promise<void> {
-    const { cypher } = this.commit;
-    const contents = new Contents(cypher);
-    const facts = await mapAll(await loadFacts(cypher, positions), async (fact) => ({
-      fact,
-      text: await textOfFact(contents, fact),
-    }));
-    const rows: object[] = [];
-    for (const { fact, text } of facts) {
-      const before: unknown = JSON.parse(text);
-      const after = fact.kind === 'COMMAND' ? this.eraser.fromCommand(before as Command) : this.eraser.erase(before);
-      if (canonical(after) === text) continue;
-      await checkIntact(cypher, fact, sha256(text), 'texts');
-      const observation = fact.kind === 'COMMAND' ? undefined : this.observe(fact, before, after);
-      const payload = storable(after, observation);
-      this.rebuilds ||= payload !== observation?.payload;
-      for (const part of payload.parts) this.commit.contents.add(part);
-      for (const digest of partsOf(fact.template)) this.parts.add(digest);
-      const { position } = fact;
-      this.erased.push([position, payload.digest]);
-      rows.push({ position, template: payload.template });
-    }
-    await runRows(cypher, REWRITE_FACTS, rows);
   }
 
   private observe(fact: Fact, before: unknown, after: unknown): Observation {
@@ -148,12 +123,10 @@ export async function erase(
 
   const erasing = new Erasing(commit, reread, eraser);
   await erasing.run();
-  const facts = erasing.erased.length;
+  const facts = erasing.rewriter.erased.length;
   const setAsideMessages = await eraseFromSetAside(commit.cypher, eraser.search, (text) => eraser.fromText(text));
   if (facts + setAsideMessages === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
-  // An erasure that changed no fact is journalled too: its mark names a position.
-  const lists = facts > 0 ? chunks(erasing.erased, FACTS_PER_COMMAND) : [[]];
-  await markErased(commit, lists);
+  const lists = await listsOf(commit, erasing.rewriter.erased);
   const commands = lists.map((list): Command => ({ command: 'textErase', facts: list }));
   return { commands, facts, setAsideMessages, rebuilds: erasing.rebuilds };
 }

@@ -12,7 +12,7 @@ import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
-import { checkIntact, isIntact, markErased, REWRITE_FACTS } from './rewrite.js';
+import { checkIntact, isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
 const LOOSEN = statement('erasure/loosen');
 
@@ -124,6 +124,6 @@ export async function pruneSome(commit: Commit, reread: Reread, before: Micros):
   if (facts.length === 0) return [[], { facts: 0, goesOn }];
   await runRows(cypher, REWRITE_FACTS, rows);
   await runRows(cypher, LOOSEN, [...loose]);
-  await markErased(commit, [facts]);
+  await listsOf(commit, facts);
   return [[{ command: 'runsPrune', facts, upTo: head.pruned as number }], { facts: facts.length, goesOn }];
 }

@@ -1,7 +1,6 @@
 // Release 0.1 committed what an erasure or a pruning had done before it was refused. A repair undoes that where the
 // digests prove the result right. Where they cannot, it lists the payloads as it found them, for every verifier to see.
 import { type Command, type Erased, Refusal } from '../commands/command.js';
-import { chunks } from '../common/collections.js';
 import { sha256 } from '../common/digest.js';
 import { InvalidInput } from '../errors.js';
 import { canonical, partsOf } from '../facts/content.js';
@@ -14,7 +13,7 @@ import { statement } from '../neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';
 import { detailOf } from './prune.js';
-import { FACTS_PER_COMMAND, isIntact, markErased, REWRITE_FACTS } from './rewrite.js';
+import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
 const FIND_ORIGINALS = statement<{ text: string }>('erasure/find-originals');
 
@@ -127,8 +126,7 @@ export async function repair(commit: Commit, reread: Reread): Promise<[Command[]
 
   if (passedBy !== undefined) head.pruned = passedBy - 1;
   await runRows(cypher, REWRITE_FACTS, rows);
-  const lists = accepted.length > 0 ? chunks(accepted, FACTS_PER_COMMAND) : [[]];
-  await markErased(commit, lists);
+  const lists = await listsOf(commit, accepted);
   // The graph has names that the accepted facts have lost, and lacks the facets that a refused pruning took from runs.
   setProgress(commit, { phase: 'clear', done: 0 });
   commit.cache.clear();

@@ -1,8 +1,13 @@
 // What erasing, pruning and repairing share. They rewrite payloads, and list the digest of each in a fact of their own.
 import { type Erased, Refusal } from '../commands/command.js';
-import { type Fact, loadFacts } from '../journal/facts.js';
+import { chunks, mapAll } from '../common/collections.js';
+import { sha256 } from '../common/digest.js';
+import { canonical, partsOf } from '../facts/content.js';
+import type { Observation } from '../facts/reports.js';
+import { type Fact, loadFacts, storable, textOfFact } from '../journal/facts.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import { Contents } from '../store/contents.js';
 import type { Commit } from '../writer/commit.js';
 
 export const REWRITE_FACTS = statement('erasure/rewrite-facts');
@@ -10,7 +15,8 @@ export const DELETE_CONTENTS = statement('erasure/delete-contents');
 const MARK = statement('erasure/mark');
 
 /** A proof of a rewritten fact encloses the command that lists it, so each list is kept short. */
-export const FACTS_PER_COMMAND = 1000;
+const FACTS_PER_COMMAND = 1000;
+const FACTS_AT_ONCE = 200;
 
 /** Whether a payload with this digest is the one that was received, or that the fact's last erasure left. */
 export async function isIntact(cypher: Cypher, { position, digest, erasedBy }: Fact, found: string): Promise<boolean> {
@@ -26,8 +32,10 @@ export async function checkIntact(cypher: Cypher, fact: Fact, found: string, fie
   throw Refusal.of('INVALID', [field], message);
 }
 
-/** For lists that are about to be journalled, one to a command. */
-export async function markErased(commit: Commit, lists: readonly Erased[][]): Promise<void> {
+/** Cuts a list for the commands that are about to be journalled, and notes on each fact which one has it. */
+export async function listsOf(commit: Commit, erased: readonly Erased[]): Promise<Erased[][]> {
+  // A command that changed no fact is journalled too.
+  const lists = erased.length > 0 ? chunks(erased, FACTS_PER_COMMAND) : [[]];
   const first = commit.nextPosition;
   await runRows(
     commit.cypher,
@@ -35,4 +43,51 @@ export async function markErased(commit: Commit, lists: readonly Erased[][]): Pr
     lists.map((facts, index) => ({ position: first + index, facts })),
   );
   commit.head.erased = first + lists.length - 1;
+  return lists;
+}
+
+/** Gives intact facts new payloads. */
+export class Rewriter {
+  readonly erased: Erased[] = [];
+  /** The parts that those facts had. */
+  readonly parts = new Set<string>();
+  /** Whether a payload is now stored in one piece, as a command's is. */
+  storedWhole = false;
+
+  /** `field` is the argument that a refusal names. */
+  constructor(
+    private readonly commit: Commit,
+    private readonly field: string,
+  ) {}
+
+  /** `observe` reads the new payload of a fact that is no command. */
+  async rewrite(
+    positions: readonly number[],
+    change: (fact: Fact, before: unknown) => unknown,
+    observe: (fact: Fact, before: unknown, after: unknown) => Observation,
+  ): Promise<void> {
+    const { cypher } = this.commit;
+    for (const some of chunks(positions, FACTS_AT_ONCE)) {
+      const contents = new Contents(cypher);
+      const facts = await mapAll(await loadFacts(cypher, some), async (fact) => ({
+        fact,
+        text: await textOfFact(contents, fact),
+      }));
+      const rows: object[] = [];
+      for (const { fact, text } of facts) {
+        const before: unknown = JSON.parse(text);
+        const after = change(fact, before);
+        if (canonical(after) === text) continue;
+        await checkIntact(cypher, fact, sha256(text), this.field);
+        const observation = fact.kind === 'COMMAND' ? undefined : observe(fact, before, after);
+        const payload = storable(after, observation);
+        this.storedWhole ||= payload !== observation?.payload;
+        for (const part of payload.parts) this.commit.contents.add(part);
+        for (const digest of partsOf(fact.template)) this.parts.add(digest);
+        this.erased.push([fact.position, payload.digest]);
+        rows.push({ position: fact.position, template: payload.template });
+      }
+      await runRows(cypher, REWRITE_FACTS, rows);
+    }
+  }
 }

@@ -143,7 +143,7 @@ export function observationOf(reread: Reread, { kind, digest }: Envelope, payloa
   return observation;
 }
 
-/** A payload in the form that it is stored in. If reading it altered it, as a new rule for secrets would, it stays whole. */
+/** A payload in the form that it is stored in. If reading it altered it, it stays whole. */
 export function storable(payload: unknown, observation: Observation | undefined): Payload {
   const whole = payloadOf(payload);
   return observation?.payload.digest === whole.digest ? observation.payload : whole;

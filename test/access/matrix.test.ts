@@ -26,7 +26,7 @@ const EXPECTED = {
   AUDITOR:
     'journal exposure proofExport GET:/api/v1/journal GET:/api/v1/proof GET:/api/v1/reports/exposure GET:/api/v1/reports/access',
   '': `apiKeys webhooks graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune webhookCreate webhookDelete webhookTest
-    webhookReplay journalRepair setAsideMessages POST:/api/v1/journal`,
+    webhookReplay journalRepair secretsErase storedSecrets setAsideMessages POST:/api/v1/journal`,
 };
 const allowedTo = (role) =>
   Object.entries(EXPECTED)

@@ -31,6 +31,7 @@ let reader;
 const calls = () => ({
   textErase: 'texts: ["2025-02-03"], reason: "asked"',
   runsPrune: `before: "2100-01-01", reason: ${LONG}`,
+  secretsErase: 'reason: "there are none"',
   journalRepair: 'reason: "nothing is wrong"',
   journalKeyRotate: `reason: ${LONG}`,
   tagsAdd: `assets: [${t.of('a.x')}, ${t.of('a.missing')}], tags: ["new"]`,

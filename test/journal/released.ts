@@ -1,7 +1,7 @@
 // Stores that release 0.1 really wrote. HEADWATER_RECORD_WITH=FOLDER records a missing one, with the build in that folder.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { packagePath } from '../../src/package-root.js';
@@ -11,6 +11,9 @@ import { eventually } from '../support/api.js';
 import { connection, keyFolders, startServer, stopServers, wipe } from '../support/server.js';
 
 export const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
+
+/** A key that has signed for one copy of a store will not sign for another that has gone its own way. */
+const newKeyDir = () => mkdtempSync(join(keyFolders, 'copy-'));
 
 async function record(folder, fill) {
   const { uri, username, password } = connection();
@@ -52,7 +55,7 @@ export async function loadReleased(name, fill) {
 /** Starts today's server on such a store. */
 export async function openReleased(name, fill) {
   await loadReleased(name, fill);
-  const { url } = await startServer({ fresh: false, adminKey: ADMIN_KEY });
+  const { url } = await startServer({ fresh: false, adminKey: ADMIN_KEY, keyDir: newKeyDir() });
   await eventually(async () => (await fetch(`${url}/readyz`)).ok);
   return governed(url, ADMIN_KEY);
 }
@@ -60,7 +63,7 @@ export async function openReleased(name, fill) {
 /** Imports an export into an empty store, which takes the place of the one in use. */
 export async function reopened(backup) {
   await stopServers();
-  const { url } = await startServer({ adminKey: ADMIN_KEY });
+  const { url } = await startServer({ adminKey: ADMIN_KEY, keyDir: newKeyDir() });
   const headers = { authorization: `Bearer ${ADMIN_KEY}` };
   const response = await fetch(`${url}/api/v1/journal`, { method: 'POST', headers, body: backup });
   if (!response.ok) throw new Error((await response.json()).error);

@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { decode } from '../../../ingestors/files/decode.js';
 import { count, decodeText, listed } from '../../common/text.js';
+import type { Erasure } from '../../erasure/erase.js';
 import type { Repair } from '../../erasure/repair.js';
 import { InvalidInput, messageOf } from '../../errors.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
@@ -75,6 +76,11 @@ export function journalCommand(): Command {
           "in any letter case; or - for one a line on standard input, which keeps them out of the shell's history",
         )
         .action(erase),
+    )
+    .addCommand(
+      withMutationOptions(clientCommand('erase-secrets', 'erase the secrets and personal values that `doctor` lists'), {
+        needsReason: true,
+      }).action(eraseSecrets),
     )
     .addCommand(
       withMutationOptions(
@@ -151,17 +157,22 @@ async function erase(given: string[], options: ConnectionOptions & MutationOptio
           .filter(Boolean)
       : given;
   if (texts.length === 0) throw new InvalidInput('Standard input holds no text to erase.');
+  await callErasure({ field: 'textErase', arguments: { texts: ['[String!]!', texts] } }, 'the text', options);
+}
+
+function eraseSecrets(options: ConnectionOptions & MutationOptions): Promise<void> {
+  return callErasure({ field: 'secretsErase', arguments: {} }, 'secrets and personal values', options);
+}
+
+async function callErasure(
+  mutation: Parameters<typeof call>[1],
+  what: string,
+  options: ConnectionOptions & MutationOptions,
+): Promise<void> {
   const { dryRun = false, reason } = options;
-  const { facts, setAsideMessages, rebuilds } = await call<{
-    facts: number;
-    setAsideMessages: number;
-    rebuilds: boolean;
-  }>(
+  const { facts, setAsideMessages, rebuilds } = await call<Omit<Erasure, 'commands'>>(
     connect(options),
-    {
-      field: 'textErase',
-      arguments: { texts: ['[String!]!', texts], reason: ['String!', reason], dryRun: ['Boolean', dryRun] },
-    },
+    { ...mutation, arguments: { ...mutation.arguments, reason: ['String!', reason], dryRun: ['Boolean', dryRun] } },
     'facts setAsideMessages rebuilds',
   );
   const rebuilt = dryRun
@@ -169,7 +180,7 @@ async function erase(given: string[], options: ConnectionOptions & MutationOptio
     : ' The graph was derived again.';
   const messages = setAsideMessages > 0 ? ` and ${count(setAsideMessages, 'set-aside message')}` : '';
   report({ dryRun, facts, setAsideMessages, rebuilds }, options, () => [
-    `${dryRun ? 'Dry run: would erase' : 'Erased'} the text from ${count(facts, 'fact')}${messages}.${rebuilds ? rebuilt : ''}`,
+    `${dryRun ? 'Dry run: would erase' : 'Erased'} ${what} from ${count(facts, 'fact')}${messages}.${rebuilds ? rebuilt : ''}`,
   ]);
 }
 

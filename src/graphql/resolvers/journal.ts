@@ -6,11 +6,15 @@ import { factAt, payloadOfFact } from '../../journal/facts.js';
 import { fingerprintOf, pemOf, verifierKeyOf } from '../../journal/public-keys.js';
 import { rotateSigningKey } from '../../service/evidence.js';
 import { pruneRuns } from '../../service/pruning.js';
+import { eraseStoredSecrets, storedSecrets } from '../../service/secrets.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 
 export const journalResolvers: Resolvers = {
-  Query: { journal: (_, __, { headwater }) => headwater.journal() },
+  Query: {
+    journal: (_, __, { headwater }) => headwater.journal(),
+    storedSecrets: (_, { first }, { headwater }) => storedSecrets(headwater, first),
+  },
   Mutation: {
     journalKeyRotate: (_, { reason }, context) =>
       answered(context, () => rotateSigningKey(context.headwater, { caller: context.caller, reason })),
@@ -24,6 +28,14 @@ export const journalResolvers: Resolvers = {
         const request = { caller, reason: filledText(reason, ['reason']), dryRun };
         return (await headwater.commit(request, (commit) => repair(commit, headwater.reread))).result;
       }),
+    secretsErase: (_, { reason, dryRun }, context) =>
+      answered(context, () =>
+        eraseStoredSecrets(context.headwater, {
+          caller: context.caller,
+          reason: filledText(reason, ['reason']),
+          dryRun,
+        }),
+      ),
     textErase: (_, { texts, reason, dryRun }, context) =>
       answered(context, async () => {
         const { headwater, caller } = context;
