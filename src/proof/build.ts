@@ -57,7 +57,7 @@ class Builder {
     // Some at a time, since the allowance hears of a fact only once it is read.
     for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
     const asides = links.flatMap(({ edge }) =>
-      edge && (subject.run || !this.hops.has(identityOfEdge(edge))) ? [edge] : [],
+      edge && (subject.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge))) ? [edge] : [],
     );
     for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const witnesses = [...this.witnesses.keys()];
@@ -103,10 +103,14 @@ class Builder {
       const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
       for (const { witness, ...manner } of hops) {
         const number = this.numberOf(witness);
-        if (numbers.some((other) => this.edges[other]?.witness === number)) continue;
+        const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
+        const listed = numbers.map((other) => this.edges[other]).find((other) => other?.witness === number);
+        if (listed) {
+          listed.retained ??= retained;
+          continue;
+        }
         const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
-        const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
         numbers.push(
           this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained }) - 1,
         );

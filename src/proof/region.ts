@@ -8,6 +8,7 @@ import { declarationsOfTag } from '../labels/origins.js';
 import { claimsBehind } from '../lineage/sighting.js';
 import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../reading/edges.js';
 import { liveColumnsOf } from '../reading/find.js';
+import { instant } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import type { Allowance } from './allowance.js';
@@ -86,10 +87,18 @@ export class Region {
     ]);
     const edges = [
       ...own,
+      ...(kind === 'TAG' && isColumnKey(key) ? await this.oldRowsFrom(key) : []),
       ...between.filter(({ blind }) => blind || !isColumnKey(key)),
       ...whole.filter(({ to }) => !isColumnKey(to)),
     ];
     return flatMapAll(edges, async (edge) => ((await this.isRelevant(edge)) ? [edge] : []));
+  }
+
+  /** The edges that ended before the period, and whose rows are still there at its end. */
+  private async oldRowsFrom(key: string): Promise<ReadEdge[]> {
+    const { side, moment } = this.subject;
+    const edges = await edgesOn(this.reader, { side, types: ['RETAINS'], moment: instant(moment.at) })(key);
+    return edges.filter(({ until }) => until <= moment.since);
   }
 
   /** Upstream of a run, what else writes its outputs is no part of it, unless it also read them. */

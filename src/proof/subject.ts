@@ -3,8 +3,7 @@ import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
 import { flatMapAll, isDefined, uniqueBy } from '../common/collections.js';
 import { timeOf } from '../common/stamp.js';
-import { EARLIEST, formatTime, type Micros, PRESENT } from '../common/time.js';
-import { CARRIES } from '../facts/reports.js';
+import { formatTime, type Micros, PRESENT } from '../common/time.js';
 import { rulesAt } from '../labels/labelling.js';
 import { labelOf, nameOf, tagName } from '../labels/labels.js';
 import { originsOfTag } from '../labels/origins.js';
@@ -68,10 +67,9 @@ async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }
 }
 
 async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: ProofRequest): Promise<Subject> {
-  const [rules, label] = [await rulesAt(reader, momentFor(asOf, since)), labelOf('tag', tag)];
-  const { upstream, crosses } = rules.routeOf(label);
-  // A retained tag rests on edges that have ended.
-  const moment = momentFor(asOf, since ?? (crosses & CARRIES.retained ? EARLIEST : null));
+  const moment = momentFor(asOf, since);
+  const [rules, label] = [await rulesAt(reader, moment), labelOf('tag', tag)];
+  const { upstream } = rules.routeOf(label);
   const origins = await flatMapAll([label, ...rules.unmasked(label)], (one) =>
     originsOfTag(reader, nameOf(one), moment),
   );

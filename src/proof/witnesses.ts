@@ -72,7 +72,7 @@ export class Witnesses {
     const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
     const { transformations, carries } = await detailOf(this.reader, edge);
     const unshown = new Set(transformations.map((item) => canonical(item)));
-    let bits = edge.type === 'FLOWS' ? 0 : carries;
+    let bits = edge.type === 'FLOWS' ? 0 : (carries | (carries >> 5)) & bitsOf(['VALUES', 'MASKED', 'INDIRECT']);
     const hops: Hop[] = [];
     for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
       const manner = testimony.about(from, to);

@@ -9,7 +9,7 @@ import { covers, Names } from './names.js';
 import { isImplied } from './spellings.js';
 import { Testimony } from './testimony.js';
 
-function ruleIn({ name, maskedAs, maskedFrom, description: _, ...rule }: Json): string {
+function ruleIn({ name, maskedAs, maskedFrom, description: _, retained: __, ...rule }: Json): string {
   const unmasked = Array.isArray(maskedFrom) ? [...new Set(maskedFrom.map(tagOf))].sort() : undefined;
   return canonical([tagOf(name), maskedAs && tagOf(maskedAs), unmasked, rule]);
 }
@@ -119,7 +119,7 @@ export class ClaimCheck {
       canonical(stated) === canonical({ transformations, carries, parsed }),
       `The facts give ${what} another transformation.`,
     );
-    const period = edge.aside && edge.retained ? { since: edge.since } : edge;
+    const period = edge.retained ? { since: edge.since } : edge;
     ensure(this.overlaps(period, what), `The proof is for a time when ${what} did not hold.`);
   }
 
@@ -166,7 +166,7 @@ export class ClaimCheck {
       MASKED: kind === 'owner' || rule?.crossesMasking || rule?.maskedFrom,
       INDIRECT: !isFormed && rule?.crossesIndirect,
     };
-    ensure(!edge.retained || rule?.retained, unfounded);
+    ensure(!edge.retained || (kind === 'tag' && rule?.retained !== false), unfounded);
     const [start, end] = rule?.flow === 'UPSTREAM' ? [edge.to, edge.from] : [edge.from, edge.to];
     const crosses = rule?.flow !== 'NONE' && edge.carries.some((carriage) => crossed[carriage]);
     ensure(crosses && start === basis.asset && end === label.asset, unfounded);
