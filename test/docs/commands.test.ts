@@ -20,10 +20,10 @@ const LINES = all(/^(?:sh)?$/).flatMap(([page, block]) =>
 );
 /** These need another service, or never end. They have tests of their own. */
 const NOT_RUN = /^(?:serve|import|sync|watch|webhook (?!list)|journal import)\b/;
-/** These meet a difference, a bad file, their own author's check, a text that no fact holds, and a blind edge. */
+/** These meet a difference, a bad file, their own author's check, nothing to erase or repair, and a blind edge. */
 const EXITS = [
   [/^policy plan/, 2],
-  [/^(?:ingest bad|approve|journal erase)/, 1],
+  [/^(?:ingest bad|approve|journal (?:erase|repair))/, 1],
   [/^check migrations/, 3],
 ];
 

@@ -92,6 +92,15 @@ const SETTINGS = cases`
   https://shop.blob.core.windows.net/a?sv=1&sig=§&se=2
   basic.auth.user.info=§
   sasl.jaas.config=PlainLoginModule required username="app" password="§";
+  requests.get(url, auth=("app", "§"))
+  DriverManager.getConnection(url, "app", "§")
+  builder.user("app").password("§").setApiKey('§')
+  aws configure set aws_secret_access_key §
+  Login failed with password § for app
+  AIRFLOW__CORE__FERNET_KEY=§ STRIPE_KEY=§
+  https://example.com/v1?key=§&page=2
+  app:§@tcp(db:3306)/shop
+  <entry key="password">§</entry>
   machine db login app password §
   psql -c "ALTER USER app WITH PASSWORD '§'"
   mysql -e "CREATE USER app IDENTIFIED BY '§'"
@@ -150,6 +159,7 @@ describe('secrets', () => {
 
   test.each([
     ['SET fs.s3a.secret.key=§; select 1', 'a/b+c'],
+    ["COPY INTO t FROM 's3://b' CREDENTIALS = (AWS_SECRET_KEY=§)", 'a/b+c'],
     ['CREATE USER app IDENTIFIED BY § DEFAULT TABLESPACE t', 'tiger'],
     ['CREATE USER app AS PASSWORD = § PERM = 0', '1234567'],
   ])('without quotes become a string in %s', (template, secret) => {
@@ -295,7 +305,8 @@ describe('guards', () => {
     s3://bucket/day=2025-01-01/token=abc/part-0
     PWD=/home/app GOOGLE_APPLICATION_CREDENTIALS=/keys/app.json
     psql --no-password shop; docker login --password-stdin; mysql -p shop; mkdir -p out; mysql -P3306
-    Users are identified by email.
+    password varchar2(20), api_key sha256 hashed; get_secret("prod/db1"); SORT_KEY=created_at_2025
+  Users are identified by email.
     psql -c "select u.id from users u join l on u.password=l.password"
     Ask jane.doe@example.com about this table
     {"query":"update users set password=new_hash where id=1"}

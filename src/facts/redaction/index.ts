@@ -23,7 +23,7 @@ interface Place {
 
 const NAME_KEY = /^(?:name|namespace|field|column|key|type|runId|eventTime|takenAt|prefix|_?producer|_?schemaURL)$/;
 const NAMES_KEY = /^(?:ownership|owners|tags|symlinks)$/;
-const SQL_KEY = /sql$|^(?:statements?|queries|query_?text|ddl|task|expression|condition|predicate|filter|where)$/i;
+const SQL_KEY = /sql$|^(?:statements?|queries|query_?text|ddl|expression|condition|predicate|filter|where)$/i;
 const VALUES_KEY =
   /param|argv|arguments|(?<!default_?)args$|^(?:conf|vars|values|actual|expected|logs?|stderr|cause|templates_dict)$|variables|bindings|literal|command|cmd|error|exception|failure|stack_?trace|traceback|message/i;
 const CONTACT_KEY = new RegExp(`${CONTACT_WORDS}|_by$`, 'i');

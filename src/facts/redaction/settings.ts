@@ -4,7 +4,7 @@ import { CREDENTIAL_WORDS, REDACTED } from '../secret-text.js';
 
 const WORDS = [
   CREDENTIAL_WORDS,
-  '(?:master|client|symmetric|shared|license|subscription|auth|hmac|app)[-_. ]?key',
+  '(?:master|client|symmetric|shared|license|subscription|auth|hmac|fernet|app)[-_. ]?key',
   '(?:db|key|store|user|admin|ssh|smtp)pass|(?<![a-z])(?:pass|pw|sas|jwt)|passcode|sharedaccesssignature',
 ].join('|');
 
@@ -30,9 +30,10 @@ const SEPARATORS = {
   equals: String.raw`(?:${QUOTE})?\]?${GAP}(?::${GAP}str(?:ing)?${GAP})?(?:=>|(?<= )->(?= )|:=|==(?= |${QUOTE})|=)${GAP}`,
   colon: String.raw`(?:${QUOTE})?${GAP}:(?!:)${GAP}(?:[|>][-+]?\r?\n${GAP})?`,
   comma: String.raw`${QUOTE}${GAP},\s{0,80}(?=[a-z]?${QUOTE})`,
-  element: '>',
+  call: String.raw`\(${GAP}(?=${QUOTE})`,
+  element: `(?:${QUOTE})?>`,
   percent: '%3d',
-  space: String.raw`[ \t]{1,80}(?:\\\r?\n${GAP})?`,
+  space: String.raw`[ \t]{1,80}(?:\\\r?\n${GAP}|is )?`,
 };
 type Separator = keyof typeof SEPARATORS;
 const KINDS = Object.keys(SEPARATORS) as Separator[];
@@ -52,6 +53,8 @@ const ORDINARY_WORD = new RegExp(
   String.raw`(?:an?|the|this|is|was|has|must|should|can|cannot|not|required|optional|missing|empty|expired|invalid|incorrect|unknown|hashed|hash|salted|bcrypt|encrypted|masked|stored|used|permission|access|str|string|text|n?varchar|char|character|bytes|binary|bool|boolean|int|integer|bigint|long|double|uuid|struct|array|map)(?:${ENDS}|(?=\(|\.(?!\S)))`,
   'iy',
 );
+/** Letters and digits in one word, which is no type or algorithm such as `varchar2` or `sha256`. */
+const SECRET_LOOKING = /(?!(?:n?varchar|sha|u?int|base|utf|argon|pbkdf|oauth)-?\d)(?=\S{0,80}\d)[a-z][^\s(),]{5}/iy;
 const SENTENCE = /[A-Za-z][a-z']{0,20},? [A-Za-z]{1,20}(?![\w.-]{0,80}[=:])/y;
 const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot)[ +]/iy;
 const OPENING_QUOTE = /[bfruEN]?(\\{0,15})("""|'''|["'`])/y;
@@ -102,7 +105,7 @@ function isPassword(name: string): boolean {
 }
 
 /** Some separators are so common that they count only in certain company. */
-function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean): boolean {
+function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean, looksSecret: boolean): boolean {
   switch (kind) {
     case 'comma':
       return (
@@ -110,11 +113,14 @@ function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean)
         /(?:option|set|conf|put|add|header|get|propert)\w{0,30}\(\s*\\*["']$/i.test(lead) ||
         (name.includes('.') && /[([]\\*["']$/.test(lead) && !/(?:select|drop|by)\(.$/i.test(lead))
       );
+    case 'call':
+      return /(?:^|\.)(?:(?:set|with)\w+|password)$/i.test(name);
     case 'element':
-      return lead.endsWith('<');
+      return /(?:<|\b(?:key|name)=\\*["'])$/.test(lead);
     case 'space':
       return (
         isFlag(name) ||
+        (looksSecret && /password$|secret$|^identified|\w[_.]/i.test(name)) ||
         (/^identified/i.test(name) && (isQuoted || /\b(?:create|alter|grant)\s/i.test(lead))) ||
         (isQuoted && /password$|_(?:key|token)$/i.test(name)) ||
         (name === 'password' && /\blogin \S+\s+$/.test(lead))
@@ -202,7 +208,7 @@ export function withoutSettings(text: string, bare: string = REDACTED): string {
     if (!setting) continue;
     const from = NAME.lastIndex + setting.separator.length;
     const [opening, backslashes = '', quote] = matchAt(OPENING_QUOTE, text, from) ?? [''];
-    if (!introduces(setting, quote !== undefined)) continue;
+    if (!introduces(setting, quote !== undefined, matchAt(SECRET_LOOKING, text, from) !== null)) continue;
     const inside = from + opening.length;
     // In 'token=' || t the quote closes a string, which what follows it gives away.
     if (quote && !/["']/.test(setting.separator) && /^(?:[\s|,)+\]};]|$)/.test(text.charAt(inside))) continue;
@@ -217,21 +223,25 @@ export function withoutSettings(text: string, bare: string = REDACTED): string {
   return clean + text.slice(copied);
 }
 
-/** Programs that take a password after a flag of one letter, or in a place of its own. The group is kept. */
+/** Programs that take a password after a flag of one letter, or by its place. The group is kept. */
 const PROGRAMS = [
   String.raw`\b(?:mysql|mariadb)[\w-]{0,20}\s(?:[^\n|;]{0,300}?\s)?-p`,
   String.raw`\b(?:sshpass|beeline|mongo\w{0,10}|(?:docker|podman|az|oc)\slogin)\s(?:[^\n|;]{0,300}?\s)??-p\s?`,
   String.raw`\b(?:sqlcmd|bcp|isql)\s(?:[^\n|;]{0,300}?\s)?-P\s?`,
   String.raw`\bredis-cli\s(?:[^\n|;]{0,300}?\s)?-a\s`,
   String.raw`\bcurl\s(?:[^\n|;]{0,300}?\s)?(?:-u\s?|--user[\s=])["']?[^\s:]{1,128}:`,
+  // Python's requests, and JDBC.
+  String.raw`(?:\bauth ?= ?|BasicAuth)\(["'][^\n"']{1,128}["'], ?(?=["'])`,
+  String.raw`\bgetConnection\([^\n,]{1,500},[^\n,]{1,128}, ?(?=["'])`,
 ];
 const PROGRAM = new RegExp(String.raw`(${PROGRAMS.join('|')})('[^'\n]{1,256}'|"[^"\n]{1,256}"|[^\s"']{1,256})`, 'g');
 const ORACLE_LOGIN = /(\b(?:sqlplus|sqlldr|expdp|impdp)\s(?:-\w\s)?(?:userid=)?\w{1,128}\/)([^\s@]{1,256})/g;
+const GO_ADDRESS = /(\w:)([^\s:]{1,128})(?=@(?:tcp|unix)\()/g;
 
 export function withoutProgramPasswords(text: string): string {
   const redact = (whole: string, kept: string, value: string): string => {
     const quote = /^["']/.exec(value)?.[0] ?? '';
     return isPlaceholder(value.slice(quote.length)) || /^-[a-z-]/.test(value) ? whole : kept + quote + REDACTED + quote;
   };
-  return text.replace(PROGRAM, redact).replace(ORACLE_LOGIN, redact);
+  return text.replace(PROGRAM, redact).replace(ORACLE_LOGIN, redact).replace(GO_ADDRESS, redact);
 }

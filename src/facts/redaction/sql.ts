@@ -31,7 +31,7 @@ const AS_OPERAND = lookBehind('[=(,>]', String.raw`\b(?:like|then|else)`);
 const QUERY = /\b(?:select|insert|update|merge|delete|where)\b/i;
 /** In these, a word after `password =` is the password. Elsewhere it is a column. */
 const ADMINISTRATION =
-  /^\s*(?:set|grant|(?:create|alter|modify)\s+(?:or\s+replace\s+)?(?:public\s+)?(?:user|role|login|database|server|connection))\b/i;
+  /^\s*(?:set|grant|copy|unload|export|(?:create|alter|modify)\s+(?:or\s+replace\s+)?(?:public\s+)?(?:user|role|login|database|server|connection|connector|stage|catalog))\b/i;
 const NAMES_CREDENTIAL = new RegExp(`(?:${CREDENTIAL_NAME})`, 'i');
 
 class SqlRedactor {

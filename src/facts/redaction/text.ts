@@ -18,7 +18,7 @@ const IS_SQL = new RegExp(String.raw`^[\s(]{0,200}(?:${STATEMENT})`, 'i');
 const HOLDS_SQL = new RegExp(String.raw`\b(?:${STATEMENT}|where\s{1,80}\S{1,200}\s{0,80}(?:=|in\s?\(|like\s))`, 'i');
 /** Enough for a text that was sent as SQL. A `query` may also be a URL's, or MongoDB's. */
 const HAS_KEYWORD =
-  /\b(?:select|insert|update|merge|delete|create|alter|modify|copy|set|grant|call|exec|execute|unload|load|attach|backup|restore|open|declare)\s/i;
+  /(?<![\w-])(?:select|insert|update|merge|delete|create|alter|modify|copy|set|grant|call|exec|execute|unload|load|attach|backup|restore|open|declare)\s/i;
 
 /** How deep SQL is looked for in the strings of other SQL, as in a function's body. */
 const DEEPEST_SQL = 3;

@@ -12,7 +12,9 @@ const WORD = /(?<![\w-])[\w.+/=-]{20,2000}/g;
 /** What Secretlint has no rule for. The group, if there is one, is kept. */
 const SHAPES = new RegExp(
   [
-    String.raw`(\bBearer\s|hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,}`,
+    String.raw`(\bBearer\s|hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,}`,
+    // These names are too common to go by, unless the value has digits and letters of both cases.
+    String.raw`(?<=[A-Z]_(?:KEY|PAT)=|[?&](?:key|code)=)(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Z])(?=[\w-]{0,200}[a-z])[\w=-]{12,}`,
     // A JSON Web Token.
     String.raw`(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*`,
     // AWS. In a URL, the key's id is part of a name.
