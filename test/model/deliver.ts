@@ -82,12 +82,26 @@ function salted(body, step, steps) {
   }
 }
 
+/** A policy holds for the whole server, so it has each delivery's newest part. */
+const policies = new Map();
+
+function policyWith({ tag, rule, dataset, column }, namespace) {
+  policies.set(namespace, { tag, rule, match: { namespace, dataset, column } });
+  const parts = [...policies.values()];
+  return {
+    tags: Object.fromEntries(parts.map((part) => [part.tag, part.rule])),
+    assign: parts.map((part) => ({ match: part.match, tags: part.tag })),
+  };
+}
+
 function mutationOf({ command, ...step }, { ref }, namespace) {
   const named = (name) => ({ namespace, name });
   const labels = (key) => ({ assets: ['[AssetRef!]!', [ref(step.asset)]], [key]: ['[String!]!', [step.label]] });
   const { name, flow, crossesMasking, crossesIndirect } = step;
   const ends = () => ({ from: ['AssetRef!', ref(step.from)], to: ['AssetRef!', ref(step.to)] });
   const argumentsOf = {
+    policyApply: () => ({ policy: ['JSON!', policyWith(step, namespace)] }),
+    tagsRelease: () => ({ assets: ['[AssetRef!]!', [ref(step.asset)]] }),
     tags: () => labels('tags'),
     owners: () => labels('owners'),
     rename: () => ({ column: ['AssetRef!', ref(step.column)] }),

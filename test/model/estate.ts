@@ -3,6 +3,7 @@
 /** Stands for the namespace of a delivery. Tag rules are global, so the tags that get one hold it too. */
 export const NS = '<ns>';
 export const TAGS = ['pii', `${NS}-p`, `${NS}-q`];
+export const MASKED = `${NS}-m`;
 export const OWNERS = ['red', 'blue', 'green'];
 
 const TYPES = ['int', 'INTEGER', 'bigint', 'long', 'text', 'string'];

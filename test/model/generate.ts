@@ -1,13 +1,15 @@
 // Seeded histories. A step is a fact in the notation of support/facts.ts, or a command.
 // Commands are dated by receipt, so time runs in eras: command n opens era n, and minute 1000 n + m is just after it.
-import { estate, NS, OWNERS, TAGS } from './estate.js';
+import { estate, MASKED, NS, OWNERS, TAGS } from './estate.js';
 import { random } from './random.js';
 
 export const ERA = 1000;
 
 // Each history uses about half of these, so that no feature always hides another.
 const FEATURES =
-  'labels schemas drift snapshots lifecycle links spellings structs parents spark streams explicit habits'.split(' ');
+  'labels schemas drift snapshots lifecycle links spellings structs parents spark streams explicit habits rows policy'.split(
+    ' ',
+  );
 const SHAPES = [
   ...Array.from({ length: 4 }, () => 'COMPLETE'),
   ...Array.from({ length: 4 }, () => 'START COMPLETE'),
@@ -20,6 +22,18 @@ const SHAPES = [
   'START COMPLETE FAIL',
   'FAIL COMPLETE',
   'COMPLETE COMPLETE',
+];
+
+const OVERWRITE = { lifecycleStateChange: { lifecycleStateChange: 'OVERWRITE' } };
+const built = (materialized) => ({ dbt_model: { config: { materialized } } });
+/** What an output may say of the rows that were there. */
+const WRITES = [
+  {},
+  OVERWRITE,
+  { ...OVERWRITE, subset: { outputCondition: { type: 'partition', partitions: [] } } },
+  built('table'),
+  built('incremental'),
+  built('incremental'),
 ];
 
 const withoutEmpty = (object) =>
@@ -38,6 +52,7 @@ function author(r, uses, scheme) {
   }
   const withLineage = (work) => ({
     ...work,
+    writes: Object.fromEntries(work.outputs.map((name) => [name, uses('rows') ? r.pick(WRITES) : {}])),
     rules: Object.fromEntries(
       work.outputs.map((name) => [name, r.chance(0.75) ? e.columnLineage(work.inputs, name) : []]),
     ),
@@ -58,7 +73,7 @@ function author(r, uses, scheme) {
   }
 
   /** What one event says of the work: all of it, or some. */
-  function telling({ inputs, outputs, rules }, share) {
+  function telling({ inputs, outputs, rules, writes }, share) {
     const [read, written] = [inputs, outputs].map((names) => names.filter(() => r.chance(share)));
     const as = Object.fromEntries([...read, ...written].map((name) => [name, e.spelled(name)]));
     const each = (make) => withoutEmpty(Object.fromEntries(Object.keys(as).map((name) => [as[name], make(name)])));
@@ -69,7 +84,7 @@ function author(r, uses, scheme) {
           .flatMap((name) => (r.chance(0.85) ? rules[name] : []).map((rule) => `${as[name]}.${rule}`))
           .join('; '),
         schema: each((name) => uses('schemas') && r.chance(0.6) && e.schema(name)),
-        facets: each((name) => e.datasetFacets(name, 0.2)),
+        facets: each((name) => ({ ...e.datasetFacets(name, 0.2), ...(written.includes(name) && writes[name]) })),
       }),
     };
   }
@@ -195,6 +210,16 @@ function author(r, uses, scheme) {
     return run(job, clock, { restless });
   }
 
+  /** It defines one tag, which mostly changes at a mask, and declares it on one column by pattern. */
+  function policy(dataset) {
+    const rule = {
+      retained: r.chance(0.6),
+      crossesIndirect: r.chance(0.3),
+      ...(r.chance(0.7) && { maskedAs: MASKED }),
+    };
+    return { command: 'policyApply', tag: TAGS[2], rule, dataset, column: r.pick(['x', 'y']) };
+  }
+
   function command(earlier) {
     const asset = () => (r.chance(0.75) ? e.column() : r.pick(e.datasets));
     const undo = (name, command) => {
@@ -208,6 +233,11 @@ function author(r, uses, scheme) {
       ...r.times(3, 3, () => ({ command: 'tagsAdd', asset: asset(), label: r.pick(TAGS) })),
       ...r.times(2, 2, () => ({ command: 'ownersAdd', asset: asset(), label: r.pick(OWNERS) })),
       { command: 'tagsBlock', asset: e.column(), label: r.pick(TAGS) },
+      // The model knows inputs by dataset and the server by name, which differ only where names are linked.
+      !uses('links') && !scheme && { command: 'tagsRuleOut', asset: asset(), label: r.pick(TAGS) },
+      undo('tagsRuleOut', 'tagsUnblock'),
+      ...r.times(2, 2, () => uses('rows') && { command: 'tagsRelease', asset: r.chance(0.5) ? e.column() : dataset }),
+      ...r.times(4, 4, () => uses('policy') && policy(dataset)),
       undo('tagsAdd', 'tagsRemove'),
       undo('tagsBlock', 'tagsUnblock'),
       undo('ownersAdd', 'ownersRemove'),
@@ -255,7 +285,9 @@ function author(r, uses, scheme) {
 /** With `long`, one job runs well over a hundred times. */
 export function history(seed, { long = false } = {}) {
   const r = random(seed);
-  const features = FEATURES.filter((feature) => r.chance(['labels', 'schemas', 'drift'].includes(feature) ? 0.8 : 0.5));
+  const features = FEATURES.filter((feature) =>
+    r.chance(['labels', 'schemas', 'drift', 'rows'].includes(feature) ? 0.8 : 0.5),
+  );
   // It draws on a sequence of its own, so that a history without it is the same on any platform.
   const scheme = random(`platform ${seed}`).pick([undefined, 's3', 'snowflake']);
   const { jobs, episode, command, reviews } = author(r, (feature) => features.includes(feature), scheme);

@@ -9,7 +9,7 @@ function modeOf(run, output) {
   const change = lifecycleOf(run, output);
   if (change === 'DROP') return run.parent && !run.parent.ended ? undefined : 'replaces';
   const materialized = outputFacets(run, output, 'dbt_model').at(-1)?.config.materialized;
-  if (outputFacets(run, output, 'subset').length > 0) return 'keeps';
+  if (outputFacets(run, output, 'subset').length > 0 || output.includes('/dt=')) return 'keeps';
   if (materialized === 'table') return 'replaces';
   if (change === 'OVERWRITE') return run.inputs.includes(output) ? undefined : 'replaces';
   return materialized && 'keeps';
