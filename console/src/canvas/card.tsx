@@ -18,7 +18,7 @@ export type CardNode = Node<{
 
 export const MOST_DOTS = 3;
 
-function Dots({ tags, possible = [] }: { tags: string[]; possible?: string[] }): ReactNode {
+function Dots({ tags, possible }: { tags: string[]; possible: string[] }): ReactNode {
   const hueOf = useHueOf();
   const dots = [
     ...tags.map((tag) => ({ tag, label: tag })),
@@ -78,7 +78,7 @@ export const TableCard = memo(({ data: { card, view, change } }: NodeProps<CardN
           <Crosshair />
         </a>
       )}
-      {rows.map(({ id, name: column, type, tags, isLit, isSelected }) => (
+      {rows.map(({ id, name: column, type, tags, possibleTags, isLit, isSelected }) => (
         <button
           key={id}
           type="button"
@@ -88,7 +88,7 @@ export const TableCard = memo(({ data: { card, view, change } }: NodeProps<CardN
           onClick={() => change(key, (now) => selecting(now, isSelected ? undefined : { table: key, column }))}
         >
           <span className="column-name clip">{column}</span>
-          <Dots tags={tags} />
+          <Dots tags={tags} possible={possibleTags} />
           <span className="column-type clip">{type?.toLowerCase()}</span>
         </button>
       ))}

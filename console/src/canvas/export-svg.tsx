@@ -26,7 +26,7 @@ function shorten(text: string, most: number): string {
 function CardShape({ card, hueOf }: { card: Card; hueOf: HueOf }): ReactNode {
   const { table, box, rows, moreRows, hidden, isFocus, isDim } = card;
   const [folder, leaf] = splitName(table.name);
-  const dots = (y: number, tags: string[], possible: string[] = []): ReactNode =>
+  const dots = (y: number, tags: string[], possible: string[]): ReactNode =>
     [...tags, ...possible]
       .slice(0, MOST_DOTS)
       .map((tag, index) => (
@@ -50,7 +50,7 @@ function CardShape({ card, hueOf }: { card: Card; hueOf: HueOf }): ReactNode {
         {shorten(`${table.isRemoved ? 'Removed · ' : ''}${folder.slice(0, -1) || table.namespace}`, 25)}
       </text>
       {dots(33, card.tags, card.possibleTags)}
-      {rows.map(({ id, name, tags, isLit, isSelected }, index) => (
+      {rows.map(({ id, name, tags, possibleTags, isLit, isSelected }, index) => (
         <g key={id} className={tags[0] ? hueOf(tags[0]) : 'hue-accent'} transform={`translate(0,${rowTop(index)})`}>
           {isLit && (
             <rect className={classes('glow', isSelected && 'selected')} x={1} width={box.width - 2} height={CARD.row} />
@@ -58,7 +58,7 @@ function CardShape({ card, hueOf }: { card: Card; hueOf: HueOf }): ReactNode {
           <text x={INSET} y={16}>
             {shorten(name, 22)}
           </text>
-          {dots(CARD.row / 2, tags)}
+          {dots(CARD.row / 2, tags, possibleTags)}
         </g>
       ))}
       {moreRows > 0 && (

@@ -72,7 +72,14 @@ export function Inspector({ view, selected }: { view: View; selected: NonNullabl
                 </h2>
                 <div className="row wrap small">
                   {column.type && <code className="bare quiet">{column.type}</code>}
-                  <Tags asset={column} tags={column.tags} blocks={column.blocks} asOf={asOf} />
+                  <Tags
+                    asset={column}
+                    tags={column.tags}
+                    possible={column.possibleTags}
+                    blocks={column.blocks}
+                    ruledOut={column.ruledOut}
+                    asOf={asOf}
+                  />
                   <Owners owners={column.owners} />
                 </div>
                 {column.description && <p className="quiet small clamped">{column.description}</p>}

@@ -12,6 +12,7 @@ export interface Row {
   name: string;
   type: string | null;
   tags: string[];
+  possibleTags: string[];
   isLit: boolean;
   isSelected: boolean;
 }
@@ -90,6 +91,7 @@ function contentOf(table: Table, { view, graph, shown, path, open }: Scene): Con
     rows: [...rows.values()].map((row) => ({
       ...row,
       tags: coloured(row.tags),
+      possibleTags: coloured(row.possibleTags),
       isLit: litIds.has(row.id),
       isSelected: row.id === path?.start.id,
     })),

@@ -15,7 +15,7 @@ export function AssetList({ assets }: { assets: ListedFragment[] }): ReactNode {
               {asset.description && ` · ${asset.description}`}
             </p>
           </div>
-          <Tags asset={asset} tags={asset.tags} />
+          <Tags asset={asset} tags={asset.tags} possible={'possibleTags' in asset ? asset.possibleTags : []} />
           <Owners owners={asset.owners} />
         </li>
       ))}

@@ -22,7 +22,7 @@ export function ColumnsTab({ dataset }: { dataset: DatasetName }): ReactNode {
   return (
     <Panel
       title={count ? plural(count, 'column') : 'Columns'}
-      note="A tag in outline is inherited. Click it to see why."
+      note="A tag in outline is inherited, and one with ? is possible. Click it to see why."
     >
       <Paged from={columns} empty="No schema or column lineage has named a column of it.">
         {(items) => (
@@ -43,7 +43,9 @@ export function ColumnsTab({ dataset }: { dataset: DatasetName }): ReactNode {
                   <Tags
                     asset={column}
                     tags={column.tags.filter(({ name }) => !OF_THE_DATASET.test(name))}
+                    possible={column.possibleTags}
                     blocks={column.blocks}
+                    ruledOut={column.ruledOut}
                   />
                 </td>
                 <td>

@@ -46,7 +46,7 @@ const TABS = [
 ] as const;
 
 function Heading({ dataset }: { dataset: NonNullable<DatasetQuery['dataset']> }): ReactNode {
-  const { namespace, name, kind, tier, description, removedAt, tags, possibleTags, owners } = dataset;
+  const { namespace, name, kind, tier, description, removedAt, tags, possibleTags, ruledOut, owners } = dataset;
   // On its own, since it looks at all that is upstream.
   const health = useRead(HealthStatusDocument, { namespace, name }, { poll: true }).data?.dataset?.health;
   const asset = datasetNamed(dataset);
@@ -69,7 +69,7 @@ function Heading({ dataset }: { dataset: NonNullable<DatasetQuery['dataset']> })
                 <Status value={health.status} />
               </a>
             )}
-            <Tags asset={asset} tags={tags} possible={possibleTags} />
+            <Tags asset={asset} tags={tags} possible={possibleTags} ruledOut={ruledOut} />
           </div>
           <p className="facts quiet small">
             <a href={href('/assets', { namespace })}>{namespace}</a>

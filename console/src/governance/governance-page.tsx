@@ -6,6 +6,7 @@ import { choiceOf, go, useRoute } from '../shell/route';
 import { Choices, Page, Panel } from '../ui/page';
 import { AuditTrail } from './audit-trail';
 import { Coverage } from './coverage';
+import { Doubts } from './doubts';
 import { ProofButton } from './proof-button';
 import { Whereabouts } from './whereabouts';
 
@@ -51,6 +52,7 @@ export function GovernancePage(): ReactNode {
       }
     >
       <Whereabouts tag={tag} />
+      <Doubts tag={tag} />
       <Coverage />
       <Panel title="Audit trail" actions={<Choices label="Kind of change" parameter="trail" choices={TRAILS} />}>
         <AuditTrail filter={{ kinds: KINDS[choiceOf(route, 'trail', TRAILS)] }} />

@@ -118,7 +118,7 @@ export function Whereabouts({ tag }: { tag: string }): ReactNode {
               )}
             </Loaded>
           </Panel>
-          <Panel title="Where it may be" note="past a job with no column lineage">
+          <Panel title="Where it may be" note="nothing rules it out">
             <Loaded from={spread}>
               {({ possible: { nodes, totalCount } }) => (
                 <>

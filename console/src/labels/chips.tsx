@@ -15,11 +15,12 @@ interface TagsProps {
   tags: readonly { name: string; inherited?: boolean }[];
   possible?: readonly { name: string }[];
   blocks?: readonly { tag: string }[];
+  ruledOut?: readonly { tag: string }[];
   asOf?: string;
 }
 
 /** Each opens the story of how it came to the asset. */
-export function Tags({ asset, tags, possible = [], blocks = [], asOf }: TagsProps): ReactNode {
+export function Tags({ asset, tags, possible = [], blocks = [], ruledOut = [], asOf }: TagsProps): ReactNode {
   const hueOf = useHueOf();
   const [asked, setAsked] = useState<string>();
   const chip = (name: string, standing: string): ReactNode => (
@@ -35,15 +36,17 @@ export function Tags({ asset, tags, possible = [], blocks = [], asOf }: TagsProp
       {standing === 'possible' && '?'}
     </button>
   );
+  const stop = (text: string): ReactNode => (
+    <span key={text} className="chip hue-none">
+      <Ban /> {text}
+    </span>
+  );
   return (
     <span className="chips">
       {inOrder(tags).map(({ name, inherited }) => chip(name, inherited ? 'inherited' : ''))}
       {inOrder(possible).map(({ name }) => chip(name, 'possible'))}
-      {blocks.map(({ tag }) => (
-        <span key={tag} className="chip hue-none">
-          <Ban /> {tag} blocked
-        </span>
-      ))}
+      {blocks.map(({ tag }) => stop(`${tag} blocked`))}
+      {ruledOut.map(({ tag }) => stop(`${tag} ruled out`))}
       {asked !== undefined && <WhyDialog asset={asset} tag={asked} asOf={asOf} onClose={() => setAsked(undefined)} />}
     </span>
   );

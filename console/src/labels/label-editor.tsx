@@ -21,7 +21,7 @@ const ACTIONS = [
   { title: 'Add a tag', field: 'Tag', operation: TagsAddDocument },
   { title: 'Remove a tag', field: 'Tag', operation: TagsRemoveDocument },
   { title: 'Block a tag', field: 'Tag', operation: TagsBlockDocument, onlyColumns: true },
-  { title: 'Lift a block', field: 'Tag', operation: TagsUnblockDocument, onlyColumns: true },
+  { title: 'Lift a block', field: 'Tag', operation: TagsUnblockDocument },
   { title: 'Assign an owner', field: 'Owner', operation: OwnersAddDocument },
   { title: 'Remove an owner', field: 'Owner', operation: OwnersRemoveDocument },
 ] as const;

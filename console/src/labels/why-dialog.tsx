@@ -10,11 +10,13 @@ import {
 } from '../api/generated';
 import { request } from '../api/request';
 import { describeEdge } from '../canvas/edge-kinds';
+import { useHasRole } from '../session/viewer';
 import { Dialog } from '../ui/dialog';
 import { plural } from '../ui/format';
 import { AssetLink, Time } from '../ui/marks';
 import { Empty, Loaded } from '../ui/states';
 import { useHueOf } from './colours';
+import { SettleForm } from './settle-form';
 
 interface Origins {
   tags: TagOriginFragment[];
@@ -41,7 +43,9 @@ function Trail({ asset, tag }: { asset: Asset; tag: TagOriginFragment }): ReactN
   // A tag that flows upstream travels against its edges.
   const last = path.at(-1);
   const isWithin = (end: Asset): boolean =>
-    fullName(end) === fullName(asset) || (end.__typename === 'Column' && end.dataset.name === fullName(asset));
+    fullName(end) === fullName(asset) ||
+    (end.__typename === 'Column' && end.dataset.name === fullName(asset)) ||
+    (asset.__typename === 'Column' && asset.dataset.name === fullName(end));
   const isAgainst = last !== undefined && isWithin(last.from) && !isWithin(last.to);
   const start = path[0]?.[isAgainst ? 'to' : 'from'] ?? origins[0] ?? asset;
   const others = origins.filter((origin) => fullName(origin) !== fullName(start));
@@ -62,7 +66,7 @@ function Trail({ asset, tag }: { asset: Asset; tag: TagOriginFragment }): ReactN
         {path.map((edge, index) => (
           <li key={index}>
             <AssetLink asset={isAgainst ? edge.from : edge.to} />
-            <p className="quiet small">{describeEdge(edge)}</p>
+            <p className="quiet small">{edge.doubt && !edge.blind ? 'May carry values' : describeEdge(edge)}</p>
           </li>
         ))}
       </ol>
@@ -89,6 +93,7 @@ interface WhyProps {
 
 export function WhyDialog({ asset, tag, asOf, onClose }: WhyProps): ReactNode {
   const origins = useQuery({ queryKey: ['origins', asset, asOf], queryFn: () => readOrigins(asset, asOf) });
+  const maySettle = useHasRole('STEWARD') && asOf === undefined;
   return (
     <Dialog title={`Why is ${tag} here?`} subject={fullName(asset)} onClose={onClose}>
       <div className="stack" onClick={({ target }) => (target as Element).closest('a') && onClose()}>
@@ -97,10 +102,18 @@ export function WhyDialog({ asset, tag, asOf, onClose }: WhyProps): ReactNode {
             const certain = found?.tags.find(({ name }) => name === tag);
             const applied = certain ?? found?.possibleTags?.find(({ name }) => name === tag);
             if (!applied) return <Empty>It no longer has this tag.</Empty>;
+            const { doubt } = applied;
             return (
               <>
-                {!certain && <p className="notice">It is only possible: a job on the way sends no column lineage.</p>}
+                {doubt && <p className="notice">It is only possible. {doubt.reason}</p>}
                 <Trail asset={asset} tag={applied} />
+                {doubt && maySettle && (
+                  <SettleForm
+                    tag={tag}
+                    assets={fullName(doubt.asset) === fullName(asset) ? [asset] : [asset, doubt.asset]}
+                    onDone={onClose}
+                  />
+                )}
               </>
             );
           }}

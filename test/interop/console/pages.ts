@@ -57,6 +57,25 @@ export function testPages(tab, estate) {
     await expectTexts(page.locator('.trail li:last-child'), ['outbox Has no column lineage, in export']);
   });
 
+  test('a possible tag on a column gives its reason, and a steward settles it in one step', async () => {
+    const { page } = tab;
+    await open('contacts', 'columns');
+    await page.getByRole('row', { name: 'flag' }).getByRole('button', { name: 'pii, possible' }).click();
+    await expectTexts(page.locator('dialog .notice'), [
+      'It is only possible. The job contact gave contacts.flag only indirect inputs, so it may hold the values of customers.email.',
+    ]);
+    await expectAccessible(page);
+    await page.getByLabel('pii is not in contacts.flag').check();
+    await page.getByLabel('Reason').fill('It is a boolean');
+    await button('Preview').click();
+    await button('Apply').click();
+    await expectTexts(page.getByRole('row', { name: 'flag' }).locator('.chip'), ['pii ruled out']);
+    expect(await api.possibleTags('contacts.flag')).toEqual([]);
+
+    await page.getByRole('link', { name: 'Governance' }).click();
+    await expectTexts(panel('Doubts').locator('.asset-link'), ['outbox']);
+  });
+
   test('a tag, a block and an owner show their counts first, and change nothing until they are applied', async () => {
     const { page } = tab;
     await open('customers', 'columns');
