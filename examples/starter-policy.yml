@@ -13,7 +13,6 @@ tags:
     tier: confidential
     maskedAs: pseudonymised  # A hashed email is still personal data.
     # retention: 2y
-    # retained: true         # For tables that are appended to: the tag stays until they are overwritten.
   pseudonymised:
     description: Personal data under a hash or a mask.
     personal: true

@@ -4,6 +4,7 @@ import { redactProse } from '../facts/redaction/prose.js';
 import { LIMITS } from '../limits.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
 import { describeSecrets, findSecrets } from './doctor-secrets.js';
+import { describeDoubts, readDoubts } from './doubts.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -73,6 +74,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
   report(
     {
       ...diagnosis,
+      doubts: await readDoubts(client, options.limit),
       ingestWarnings: redactProse(ingestWarnings),
       storedSecrets: await findSecrets(client, options.limit),
     },
@@ -80,6 +82,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
     (answer) =>
       paragraphs(
         describeProducers(answer.producers, client.url),
+        describeDoubts(answer.doubts),
         describeBlindJobs(answer.blindJobs),
         describeSqlFindings(answer.sqlFindings, options.limit),
         describeLookalikes(answer.lookalikes),

@@ -4,6 +4,7 @@ import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js
 import { groupBy } from '../common/collections.js';
 import { count } from '../common/text.js';
 import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
+import type { Doubt } from './doubts.js';
 import { describeOrigin } from './git.js';
 import { printable, style } from './terminal.js';
 import { paragraphs, section, table, time } from './text.js';
@@ -23,6 +24,10 @@ export interface AppliedLabel {
   origins: { totalCount: number | null; nodes: Asset[] } | null;
   path: { from: Asset; to: Asset }[] | null;
   declarations: Declaration[];
+}
+
+export interface PossibleTag extends AppliedLabel {
+  doubt: Doubt | null;
 }
 
 export interface Holders {
@@ -83,14 +88,17 @@ export async function readHolders(client: Client, filter: object): Promise<Holde
   };
 }
 
-export function describeHolders({ datasets, columns, jobs }: Holders): string[] {
+export function describeHolders(
+  { datasets, columns, jobs }: Holders,
+  heading: string = 'Datasets and their columns',
+): string[] {
   const columnsOf = groupBy(columns, (column) => column.dataset?.id ?? '');
   // A column can have an owner that its dataset lacks.
   const parents = columns.map((column): Asset => ({ ...column, ...column.dataset, dataset: undefined }));
   const all = [...new Map([...datasets, ...parents].map((dataset) => [dataset.id, dataset])).values()];
   const name = namer(all);
   const rows = all.map((dataset) => [name(dataset), (columnsOf.get(dataset.id) ?? []).map(ownName).join(', ')]);
-  return paragraphs(section('Datasets and their columns', table(rows)), section('Jobs', jobs.map(namer(jobs))));
+  return paragraphs(section(heading, table(rows)), section('Jobs', jobs.map(namer(jobs))));
 }
 
 function ownName(asset: Asset): string {

@@ -47,6 +47,7 @@ const PAST_TENSE = {
   add: 'Added',
   remove: 'Removed',
   block: 'Blocked',
+  'rule-out': 'Ruled out',
   unblock: 'Unblocked',
   define: 'Defined',
   confirm: 'Confirmed',
@@ -162,7 +163,7 @@ export function reportEffect({ verb, object }: Headline, effect: Effect, options
     const lines = describeEffect(safe, dryRun, verb);
     const unchanged = `no asset's tags or owners ${dryRun ? 'would change' : 'changed'}`;
     return [
-      `${dryRun ? `${style.yellow('Dry run:')} would ${verb}` : PAST_TENSE[verb]} ${printable(object)}`,
+      `${dryRun ? `${style.yellow('Dry run:')} would ${verb.replace('-', ' ')}` : PAST_TENSE[verb]} ${printable(object)}`,
       ...indent(lines.length > 0 ? lines : [unchanged]),
     ];
   });

@@ -1,17 +1,15 @@
 import { Command, Option } from 'commander';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
+import type { Client } from '../client/client.js';
 import {
-  type Asset,
   type AssetKind,
   type AssetOptions,
   assetCommand,
-  DATASET_OR_JOB,
   findAsset,
   findAssets,
   fullName,
   introduce,
-  namer,
 } from './assets.js';
+import { DOUBT, doubtsCommand, explainDoubt } from './doubts.js';
 import {
   APPLIED_LABEL,
   type AppliedLabel,
@@ -21,6 +19,7 @@ import {
   describeHolders,
   describeUnused,
   explain,
+  type PossibleTag,
   readHolders,
 } from './labels.js';
 import {
@@ -34,7 +33,7 @@ import {
 } from './mutation.js';
 import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions, parseTag } from './options.js';
 import { printable, report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, list, paragraphs, section, table } from './text.js';
+import { type AssetCounts, assetCounts, COUNTS, indent, list, paragraphs, table } from './text.js';
 
 interface TagRule {
   name: string;
@@ -46,8 +45,9 @@ interface TagRule {
 
 interface TagsOfAsset {
   tags: AppliedLabel[];
-  possibleTags?: AppliedLabel[];
+  possibleTags?: PossibleTag[];
   blocks?: { tag: string; declaration: Declaration }[];
+  ruledOut?: { tag: string; declaration: Declaration }[];
 }
 
 interface Verb {
@@ -72,16 +72,24 @@ const VERBS: Verb[] = [
     kinds: ['column'],
     needsReason: true,
   },
-  { name: 'unblock', description: 'lift a block', field: 'tagsUnblock', preposition: 'at', kinds: ['column'] },
+  {
+    name: 'rule-out',
+    description: 'say that a possible tag is not there; a certain one still arrives',
+    field: 'tagsRuleOut',
+    preposition: 'at',
+    needsReason: true,
+  },
+  { name: 'unblock', description: 'lift a block, or take back a rule-out', field: 'tagsUnblock', preposition: 'at' },
 ];
 
 const RULE = 'name description flow crossesMasking crossesIndirect';
+const DOUBTED = `possibleTags { ${APPLIED_LABEL} doubt { ${DOUBT} } } ruledOut { tag declaration { ${DECLARATION} } }`;
 const TAGS_OF_ASSET = `query TagsOfAsset($id: ID!) {
   rules: tags { name flow }
   node(id: $id) {
     ... on Asset { tags { ${APPLIED_LABEL} } }
-    ... on Dataset { possibleTags { ${APPLIED_LABEL} } }
-    ... on Column { blocks { tag declaration { ${DECLARATION} } } }
+    ... on Dataset { ${DOUBTED} }
+    ... on Column { ${DOUBTED} blocks { tag declaration { ${DECLARATION} } } }
   }
 }`;
 
@@ -93,6 +101,7 @@ export function tagCommand(): Command {
     defineCommand(),
     listCommand(),
     findCommand(),
+    doubtsCommand(),
   ]) {
     command.addCommand(subcommand);
   }
@@ -194,14 +203,17 @@ async function listOfAsset(client: Client, name: string, options: AssetOptions &
   });
   const upstream = new Set(rules.filter((rule) => rule.flow === 'UPSTREAM').map((rule) => printable(rule.name)));
   const why = (tag: AppliedLabel): string[] => explain(tag, { upstream: upstream.has(tag.name) });
-  report({ asset: found, ...node }, options, ({ asset, tags, possibleTags = [], blocks = [] }) => {
+  report({ asset: found, ...node }, options, ({ asset, tags, possibleTags = [], blocks = [], ruledOut = [] }) => {
     const entry = (tag: string, status: string, details: string[]): string[] => [
       `${style.bold(tag)}  ${status}`,
       ...indent(details),
     ];
     const lines = [
       ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', why(tag))),
-      ...possibleTags.flatMap((tag) => entry(tag.name, 'possible, past a job with no column lineage', why(tag))),
+      ...possibleTags.flatMap((tag) =>
+        entry(tag.name, 'possible', [...why(tag), ...(tag.doubt ? explainDoubt(tag.doubt) : [])]),
+      ),
+      ...ruledOut.flatMap(({ tag, declaration }) => entry(tag, 'ruled out', [describeDeclaration(declaration)])),
       ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
     ];
     return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
@@ -219,27 +231,19 @@ function findCommand(): Command {
 async function find(tag: string, options: AssetOptions & OutputOptions): Promise<void> {
   const client = connect(options);
   const { namespace } = options;
+  const possible = await readHolders(client, { possibleTag: tag, namespace });
   const answer = {
     ...(await readHolders(client, { tag, namespace })),
-    possibleDatasets: await readPossibleHolders(client, tag, namespace),
+    possibleDatasets: possible.datasets,
+    possibleColumns: possible.columns,
   };
   const { tags } = await client.graphql<{ tags: TagRule[] }>('query TagNames { tags { name } }');
-  report(answer, options, ({ possibleDatasets, ...holders }) => {
-    const possible = possibleDatasets.map(namer(possibleDatasets));
+
+  report(answer, options, ({ possibleDatasets: datasets, possibleColumns: columns, ...holders }) => {
     const lines = paragraphs(
       describeHolders(holders),
-      section('Possibly, past a job that sent no column lineage', possible),
+      describeHolders({ datasets, columns, jobs: [] }, 'Possibly; `tag doubts` says why'),
     );
     return lines.length > 0 ? lines : [describeUnused(`Nothing is tagged ${tag}.`, tag, tags)];
   });
-}
-
-function readPossibleHolders(client: Client, possibleTag: string, namespace: string | undefined): Promise<Asset[]> {
-  const query = `query PossibleTags($filter: AssetFilter, $after: String) {
-    datasets(filter: $filter, first: 2000, after: $after) { nodes { ${DATASET_OR_JOB} } ${PAGE_INFO} }
-  }`;
-  const filter = { namespace, possibleTag };
-  return allNodes(
-    async (after) => (await client.graphql<{ datasets: Page<Asset> }>(query, { filter, after })).datasets,
-  );
 }

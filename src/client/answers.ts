@@ -63,6 +63,11 @@ export interface Label {
   inherited: boolean;
 }
 
+export interface PossibleTag extends Label {
+  /** Why it is not certain. */
+  reason: string | null;
+}
+
 export interface AssetDetails extends Identified {
   description: string | null;
   removedAt: string | null;
@@ -72,13 +77,14 @@ export interface AssetDetails extends Identified {
 
 export interface DatasetDetails extends AssetDetails {
   kind: string | null;
-  possibleTags: Label[];
+  possibleTags: PossibleTag[];
 }
 
 export interface ColumnDetails extends AssetDetails {
   dataset: { name: string };
   type: string | null;
   nullable: boolean | null;
+  possibleTags: PossibleTag[];
 }
 
 export interface JobDetails extends AssetDetails {

@@ -4,8 +4,10 @@ const ASSET = `{ __typename ${IDENTIFIED} ... on Column { dataset { name } } }`;
 const LABEL = '{ name inherited }';
 const DETAILS = `${IDENTIFIED} description removedAt tags ${LABEL} owners ${LABEL}`;
 
-export const DATASET = `${DETAILS} kind possibleTags ${LABEL}`;
-export const COLUMN = `${DETAILS} dataset { name } type nullable`;
+const POSSIBLE = 'possibleTags { name inherited reason }';
+
+export const DATASET = `${DETAILS} kind ${POSSIBLE}`;
+export const COLUMN = `${DETAILS} dataset { name } type nullable ${POSSIBLE}`;
 export const JOB = `${DETAILS} inputs { ${IDENTIFIED} } outputs { ${IDENTIFIED} }`;
 
 export const LINEAGE = `truncated nodes { asset ${ASSET} depth }

@@ -26,7 +26,7 @@ import { Simulation } from './simulation.js';
 const GRAVITY: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
 const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
 
-/** The tags that columns have gained, and that datasets may have, once all that was given and taken is netted. */
+/** The tags that columns have gained, and that they and datasets may have, once all that was given and taken is netted. */
 function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
   const flips = new Map<string, { place: Place; label: Label } | undefined>();
   for (const {
@@ -51,6 +51,10 @@ function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof g
   return flatMapAll(gains, async ({ place, label }) => {
     const asset = await findPlace(reader, place, NOW);
     if (!asset || !isLiveThen(asset)) return [];
+    // A doubt about a whole dataset is told once, and any other for its columns.
+    const isWhole =
+      sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
+    if (isWhole === (place.column !== '')) return [];
     const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
     return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await evidenceOfTag(reader, asset, label)).path)];
   });

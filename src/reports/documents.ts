@@ -26,7 +26,7 @@ const EXPOSURE_SECTIONS = [
     'Received it in the past',
     'These do not have the tag today, but had it once or were fed tagged values. The rows may still be there.',
   ],
-  ['possible', 'May have received it', 'These lie past a job that reported no column lineage.'],
+  ['possible', 'May have received it', 'Nothing rules out that the values arrived here.'],
 ] as const;
 
 export async function exposureDocument(

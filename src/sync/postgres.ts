@@ -91,8 +91,9 @@ export async function postgresPlan(
     );
     const isMeant = (path: string): boolean => `${path}.`.toLowerCase().startsWith(`${column}.`.toLowerCase());
     return own.some(
-      ({ whole, columns }) =>
+      ({ whole, throughout, columns }) =>
         tags.some((tag) => whole.includes(tag)) ||
+        tags.some((tag) => throughout?.tags.includes(tag) && !throughout.known.has(column.toLowerCase())) ||
         [...columns.values()].some((one) => tags.some((tag) => one.tags.has(tag)) && [...one.paths].some(isMeant)),
     );
   };

@@ -75,11 +75,14 @@ function warningsOf({ warehouse }: SyncRules, tables: readonly TaggedTable[]): s
   const named = (test: (table: TaggedTable) => boolean): string => listed(tables.filter(test).map(({ name }) => name));
   const [possible, unknown] = [
     named((table) => table.possible.length > 0),
-    named(({ whole, columns }) => whole.length > 0 && columns.size === 0),
+    named(({ whole, throughout, columns }) => (whole.length > 0 && columns.size === 0) || throughout?.known.size === 0),
   ];
   return [
-    possible && `These may hold a tag past a job with no column lineage, and are left alone: ${possible}.`,
-    unknown && warehouse !== 'postgres' ? `These are tagged, but no column of theirs is known: ${unknown}.` : '',
+    possible &&
+      `A tag is only possible in these, and is treated as if it were there: ${possible}. \`headwater doctor\` says how to settle each doubt.`,
+    unknown && warehouse !== 'postgres'
+      ? `These are or may be tagged, but no column of theirs is known: ${unknown}.`
+      : '',
   ].filter(Boolean);
 }
 

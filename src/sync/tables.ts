@@ -12,6 +12,7 @@ export interface TaggedColumn {
   name: string;
   /** The whole names that it stands for, since a dot may also be part of a plain name. */
   paths: Set<string>;
+  /** Possible ones count, since nothing rules out that their values are there. */
   tags: Set<string>;
   /** Those that it has lost. */
   former: Set<string>;
@@ -23,7 +24,10 @@ export interface TaggedTable {
   isView: boolean;
   /** Tags declared on the table as a whole. */
   whole: string[];
+  /** Tags that it or some of its columns only possibly have. */
   possible: string[];
+  /** Tags that any of its columns may have, and the columns that the server has a word on, in lower case. */
+  throughout?: { tags: string[]; known: Set<string> };
   columns: Map<string, TaggedColumn>;
 }
 
@@ -32,6 +36,7 @@ type Asset = Partial<Dataset> & {
   name: string;
   removedAt: string | null;
   dataset?: Dataset;
+  possibleThroughout?: string[];
   tags?: { name: string; inherited: boolean }[];
 };
 
@@ -39,10 +44,13 @@ const DATASET = 'id namespace name kind otherNames { namespace name }';
 const COLUMN = `name removedAt ... on Column { dataset { ${DATASET} } }`;
 const STATE = `query State($tags: [String!]) {
   namingRules namespaces { name }
-  labelState(tags: $tags) { cursor assets { tags possibleTags asset { ${COLUMN} ... on Dataset { ${DATASET} tags { name inherited } } } } }
+  labelState(tags: $tags) { cursor assets { tags possibleTags asset { ${COLUMN} ... on Dataset { ${DATASET} possibleThroughout tags { name inherited } } } } }
+}`;
+const KNOWN = `query KnownColumns($id: ID!, $after: String) {
+  node(id: $id) { ... on Dataset { columns(first: 2000, after: $after) { nodes { name } ${PAGE_INFO} } } }
 }`;
 const LOSSES = `query Losses($tags: [String!], $after: String) {
-  audit(filter: { kinds: [TAG_REMOVED], tags: $tags }, first: 5000, after: $after) { nodes { tag asset { ${COLUMN} } } ${PAGE_INFO} }
+  audit(filter: { kinds: [TAG_REMOVED, POSSIBLE_TAG_REMOVED], tags: $tags }, first: 5000, after: $after) { nodes { tag asset { ${COLUMN} } } ${PAGE_INFO} }
 }`;
 
 interface State {
@@ -67,10 +75,17 @@ export class Tables {
     const namespace = new Map(Object.entries(namingRules.namespaceAliases)).get(rules.namespace) ?? rules.namespace;
     const tables = new Tables(client, tags, addressOf(namespace), labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
-      for (const column of tables.columnsFor(asset)) for (const tag of held) column.tags.add(tag);
+      for (const column of tables.columnsFor(asset)) for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
+      for (const table of asset.dataset && !asset.removedAt ? tables.tablesFor(asset.dataset) : []) {
+        table.possible = unique([...table.possible, ...possibleTags]);
+      }
       for (const table of asset.otherNames ? tables.tablesFor(asset as Dataset) : []) {
         table.whole = held.filter((tag) => asset.tags?.some(({ name, inherited }) => name === tag && !inherited));
-        table.possible = asset.removedAt ? [] : possibleTags;
+        if (asset.removedAt) continue;
+        table.possible = unique([...table.possible, ...possibleTags]);
+        const throughout = tags.filter((tag) => asset.possibleThroughout?.includes(tag));
+        if (throughout.length > 0)
+          table.throughout = { tags: throughout, known: await tables.knownColumns(asset as Dataset) };
       }
     }
     // A misspelt namespace has no tags, which would read as leave to lift everything.
@@ -91,6 +106,14 @@ export class Tables {
     for (const { tag, asset } of losses) {
       for (const column of asset ? this.columnsFor(asset) : []) column.former.add(tag);
     }
+  }
+
+  private async knownColumns({ id }: Dataset): Promise<Set<string>> {
+    type Known = { node: { columns: Page<{ name: string }> } };
+    const columns = await allNodes(
+      async (after) => (await this.client.graphql<Known>(KNOWN, { id, after })).node.columns,
+    );
+    return new Set(columns.map(({ name }) => name.toLowerCase()));
   }
 
   private tablesFor(dataset: Dataset): TaggedTable[] {

@@ -96,7 +96,9 @@ const REQUESTS = {
 /** Statements that are planned once too, and that those requests need not send. */
 const RARE = [
   ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
-  ...['blind-neighbours', 'seed-possible'].map((name) => `propagation/${name}`),
+  ...['seed-forms', 'seed-possible'].map((name) => `propagation/${name}`),
+  'labels/doubt-reach',
+  'graph/prepare-doubts',
   ...'feed/rekey feed/subjects journal/load journal/read-head runs/children parsing/waiting impact/walk+impact/jobs'.split(
     ' ',
   ),

@@ -80,7 +80,7 @@ const LINEAGE = `query Lineage(
       asset {
         ${ASSET} tags { name }
         ... on Dataset { confirmed possibleTags { name } }
-        ... on Column { rename { from { name } status } }
+        ... on Column { possibleTags { name } rename { from { name } status } }
       }
     }
     edges {

@@ -73,9 +73,14 @@ export const READS: Record<string, Tool> = {
     ({ assets, ...options }, run) => run(impactCommand(), assets, options),
   ),
   why_tagged: tool(
-    'Says why an asset has each of its tags: who declared it, where, and the path by which it came.',
+    'Says why an asset has or may have each of its tags: who declared it, where, the path by which it came, and the doubt.',
     { asset: NAME, ...PLACE },
     ({ asset, ...options }, run) => run(subcommand(tagCommand(), 'list'), [asset], options),
+  ),
+  doubts: tool(
+    'Lists the places past which a tag is only possible, with the reason, those that would settle most first. Treat a possible tag as present.',
+    { tag: text('Only of this tag'), limit: limit(10) },
+    ({ tag, ...options }, run) => run(subcommand(tagCommand(), 'doubts'), [tag], options),
   ),
   drift: tool(
     'Lists schema changes, newest first, and what each reached.',

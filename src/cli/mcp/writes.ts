@@ -12,8 +12,8 @@ const ASSETS = { assets: z.array(NAME).min(1).max(100), ...PLACE, ...MUTATION };
 
 export const WRITES: Record<string, Tool> = {
   change_tag: tool(
-    'Declares a tag, withdraws it, or blocks a column from inheriting it. All that is downstream follows.',
-    { action: z.enum(['add', 'remove', 'block', 'unblock']), tag: z.string(), ...ASSETS },
+    'Declares a tag, withdraws it, blocks a column from inheriting it, or rules out a possible one. All that is downstream follows.',
+    { action: z.enum(['add', 'remove', 'block', 'rule-out', 'unblock']), tag: z.string(), ...ASSETS },
     ({ action, tag, assets, ...options }, run) => run(subcommand(tagCommand(), action), [tag, ...assets], options),
   ),
   change_owner: tool(

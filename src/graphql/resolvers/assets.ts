@@ -3,7 +3,7 @@ import { ownerNamed } from '../../catalog/summaries.js';
 import { indexBy, mapAll, required } from '../../common/collections.js';
 import { removedAt, valueAt } from '../../common/time.js';
 import type { ColumnShape, DatasetState } from '../../graph/state.js';
-import { labelsOf, possibleTagsOf } from '../../labels/labelling.js';
+import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../labels/labelling.js';
 import { type LabelSort, labelOf, namesOf, shownLabels, standing } from '../../labels/labels.js';
 import { type Applied, sourceOwnersOf } from '../../labels/trails.js';
 import { datasetsOf, jobsOf, lastWriteOf } from '../../lineage/neighbours.js';
@@ -77,6 +77,7 @@ export const assetResolvers: Resolvers = {
   Dataset: {
     ...common,
     ...doubted,
+    possibleThroughout: async (dataset, _, { reader }) => namesOf(await doubtedLabelsOf(reader, dataset), 'possible'),
     columns: (dataset, page, context) =>
       context.page(
         page,

@@ -1,6 +1,7 @@
 import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
 import { type Change, tagsOf } from '../../feed/entries.js';
 import type { Delivery } from '../../feed/follow.js';
+import { KINDS } from '../../feed/label-changes.js';
 import { labelledAssets } from '../../feed/label-state.js';
 import { factAt } from '../../journal/facts.js';
 import { namesOf } from '../../labels/labels.js';
@@ -39,8 +40,8 @@ export const feedResolvers: Resolvers = {
     changes: { resolve, subscribe: (_, { filter, after }, context) => subscribe(context, filter ?? {}, after) },
     tagChanged: {
       resolve,
-      subscribe: (_, { after, ...filter }, context) =>
-        subscribe(context, { ...filter, kinds: ['TAG_ADDED', 'TAG_REMOVED'] }, after),
+      subscribe: (_, { after, withPossible, ...filter }, context) =>
+        subscribe(context, { ...filter, kinds: [...KINDS.tag, ...(withPossible ? KINDS.possible : [])] }, after),
     },
     driftDetected: {
       resolve,
