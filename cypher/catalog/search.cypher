@@ -2,4 +2,5 @@
 CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()
 CALL db.index.fulltext.queryNodes('asset_words', $query) YIELD node AS asset, score
 WHERE asset.live AND ($kinds IS NULL OR any(kind IN labels(asset) WHERE kind IN $kinds))
-  AND ($namespace IS NULL OR coalesce(asset.namespace, [(dataset)-[:HAS]->(asset) | dataset.namespace][0]) = $namespace)
+  AND ($namespace IS NULL OR coalesce(asset.address, asset.namespace,
+    [(dataset)-[:HAS]->(asset) | coalesce(dataset.address, dataset.namespace)][0]) IN [$namespace, $address])

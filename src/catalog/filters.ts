@@ -1,5 +1,5 @@
 import { isDefined } from '../common/collections.js';
-import { sortPrefix } from '../graph/rows.js';
+import { filedNamespace, sortPrefix } from '../graph/rows.js';
 import type { Naming, SubjectKind } from '../identity/naming.js';
 import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../labels/labels.js';
 
@@ -59,7 +59,9 @@ const LAST_CHARACTER = '\u{10FFFF}';
 
 export function nameConditions(naming: Naming, kind: SubjectKind, filter: AssetFilter): NameConditions {
   const prefix = (filter.prefix ?? '').toWellFormed();
-  const namespace = isDefined(filter.namespace) ? naming.namespace(filter.namespace.toWellFormed()) : undefined;
+  const namespace = isDefined(filter.namespace)
+    ? filedNamespace(kind, naming.namespace(filter.namespace.toWellFormed()))
+    : undefined;
   const from = sortPrefix(kind, namespace, prefix);
   return { namespace: namespace ?? null, prefix, from, before: from + LAST_CHARACTER };
 }

@@ -1,6 +1,7 @@
 import { by, isDefined, mapAll, unique } from '../common/collections.js';
 import { extended } from '../common/objects.js';
 import { InvalidInput } from '../errors.js';
+import { addressOf } from '../identity/platforms.js';
 import { type Label, namesOf } from '../labels/labels.js';
 import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
@@ -79,6 +80,7 @@ export function search(
     query: luceneQuery(words),
     kinds: nodeLabels(filter.kinds),
     namespace: isDefined(filter.namespace) ? reader.naming.namespace(filter.namespace) : null,
+    address: addressOf(reader.naming.namespace(filter.namespace ?? '')),
   });
   const run: Reader['cypher']['run'] = async (ending, more = {}) =>
     words.length > 0 ? reader.cypher.run(ending, extended(parameters, more)) : [];

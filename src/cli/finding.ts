@@ -77,7 +77,7 @@ export function findingCommand(): Command {
     verdict('waive', 'findingWaive', 'set them aside for a time').addOption(
       until.argParser(parseEnd).makeOptionMandatory(),
     ),
-    verdict('accept', 'findingAccept', 'close reviews as true; a personal column is tagged'),
+    verdict('accept', 'findingAccept', 'close reviews as true; a personal column is tagged, two names are merged'),
     verdict('reject', 'findingReject', 'close reviews as mistaken'),
   ];
   const command = new Command('finding').description('list and answer breaches of the policy, and reviews');

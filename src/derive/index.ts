@@ -1,4 +1,4 @@
-import { groupBy, indexBy, mapAll, required } from '../common/collections.js';
+import { getOrAdd, groupBy, indexBy, mapAll, required } from '../common/collections.js';
 import { extended } from '../common/objects.js';
 import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
@@ -10,6 +10,7 @@ import { fold } from '../schemas/spellings.js';
 import { assertionsOn } from './assertions.js';
 import { deriveEdges } from './edges.js';
 import { deriveJob } from './job.js';
+import { LikelySame } from './likely-same.js';
 import { retainingEdges } from './retention.js';
 import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js';
 
@@ -66,8 +67,12 @@ function changesConsumersEdges(revision: Revision): boolean {
 }
 
 /** The consumers whose edges now start somewhere else. Jobs among them are marked stale. */
-async function displacedConsumers(step: Step, revisions: readonly Revision[]): Promise<Map<string, Cause>> {
-  const moved = new Map<string, Cause>();
+async function displacedConsumers(
+  step: Step,
+  revisions: readonly Revision[],
+  likely: LikelySame,
+): Promise<Map<string, Cause>> {
+  const moved = await likely.regroupedBy(revisions);
   for (const { predecessors, causes } of revisions.filter(changesConsumersEdges)) {
     for (const { dataset } of predecessors) moved.set(dataset.key, causeOf(causes, 'identity', 'schema'));
   }
@@ -86,17 +91,26 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
   for (const revision of revisions) {
     if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) due.set(revision.key, revision);
   }
-  await mapAll(await displacedConsumers(step, revisions), async ([consumer, cause]) => {
-    const group = await groupOf(step, consumer);
+  const addDue = async ([name, cause]: [string, Cause]): Promise<void> => {
+    const group = await groupOf(step, name);
     const [{ key }] = group;
     if (!due.has(key)) {
       due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
     }
-  });
+  };
+  const derived = new Map<string, Promise<Edge[]>>();
+  const statedInto = (group: Group): Promise<Edge[]> =>
+    getOrAdd(derived, group[0].key, async () => {
+      const view = required(await views.current(group[0].key), `the dataset ${group[0].key}`);
+      const stated = await deriveEdges(views, view, await assertionsOn(step, views, group));
+      return [...stated, ...(await retainingEdges(step, group, view, stated))];
+    });
+  const likely = new LikelySame(step, views, statedInto);
+  await mapAll(await displacedConsumers(step, revisions, likely), addDue);
+  await mapAll(await likely.around([...revisions, ...due.values()]), addDue);
   return mapAll(due, async ([key, { group, causes }]) => {
-    const view = required(await views.current(key), `the dataset ${key}`);
-    const stated = await deriveEdges(views, view, await assertionsOn(step, views, group));
-    const edges = [...stated, ...(await retainingEdges(step, group, view, stated))];
+    const stated = await statedInto(group);
+    const edges = stated.concat(await likely.edgesInto(group, stated));
     return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };
   });
 }

@@ -34,13 +34,13 @@ export function mapObject(object: JsonObject, map: (value: unknown, key: string)
   return Object.fromEntries(entries);
 }
 
-/** Keeps the shape and the names, so that a reader can still see what was set. */
-export function blank(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(blank);
+/** Keeps the shape and the names, so that a reader can still see what was set. The rules of format 1 had no `keptKey`. */
+export function blank(value: unknown, keptKey: string | null = NOTEBOOK_PATH): unknown {
+  if (Array.isArray(value)) return value.map((item) => blank(item, keptKey));
   if (!isObject(value)) return typeof value === 'string' || typeof value === 'number' ? REDACTED : value;
   const keepsText = (key: string): boolean =>
-    /^_(?:producer|schemaURL)$/.test(key) || key === NOTEBOOK_PATH || (key === 'name' && 'value' in value);
-  return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member)));
+    /^_(?:producer|schemaURL)$/.test(key) || key === keptKey || (key === 'name' && 'value' in value);
+  return mapObject(value, (member, key) => (keepsText(key) ? scrub(member) : blank(member, keptKey)));
 }
 
 const isSecretName = memoised((name) => CREDENTIAL_KEY.test(name) || ENVIRONMENT_SETTING.test(name));
@@ -79,7 +79,7 @@ export function scrub(value: unknown, under: string = ''): unknown {
   const secretPair = under !== 'tags' && 'value' in value && namesCredential(value);
   return mapObject(value, (member, key) => {
     if (KEYED_BY_COLUMN.has(under) && isObject(member)) return scrub(member);
-    return secretPair && key === 'value' ? blank(member) : scrubMember(member, key);
+    return secretPair && key === 'value' ? blank(member, null) : scrubMember(member, key);
   });
 }
 
@@ -89,5 +89,5 @@ export function scrubFacet(value: unknown, key: string): unknown {
 }
 
 export function scrubMember(value: unknown, key: string): unknown {
-  return isSecret(key, value) ? blank(value) : scrub(value, key);
+  return isSecret(key, value) ? blank(value, null) : scrub(value, key);
 }

@@ -31,6 +31,7 @@ export async function labelledAssets(reader: Reader, filter: StateFilter): Promi
     }) ?? null;
   const rows = await reader.cypher.run(LABEL_STATE, {
     namespace: datasets.namespace,
+    jobNamespace: jobs.namespace,
     prefix: datasets.prefix,
     datasets: datasets.from,
     datasetsEnd: datasets.before,

@@ -10,7 +10,7 @@ import type { Table } from '../store/records.js';
 /** These follow from what runs report, and not from the graph. */
 export const RUN_KINDS = ['STALE', 'ROW_COUNT', 'TESTS', 'UNCERTIFIED_SQL', 'VOLUME'] as const;
 /** A steward can settle these by saying whether they are true. */
-export const REVIEW_KINDS = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE'] as const;
+export const REVIEW_KINDS = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE', 'SAME_DATASET'] as const;
 
 export type FindingKind =
   | 'FORBIDDEN_TAG'
@@ -46,6 +46,8 @@ export interface Sighting {
   path: PathStep[];
   /** For a breaking change: that change, and the dataset that it was made to. */
   change?: { dataset: Name; drift: Drift };
+  /** For a short name: the dataset that it may mean. */
+  other?: Name;
 }
 
 export interface FindingEvent {

@@ -13,6 +13,7 @@ import type { Reader } from '../reading/reader.js';
 import type { VERDICTS } from './file.js';
 import { type Finding, isAmong, isStanding, REVIEW_KINDS } from './finding.js';
 import { findingNumbered } from './read.js';
+import { linkVerdicts } from './same-dataset.js';
 
 type Verdict = keyof typeof VERDICTS;
 
@@ -39,7 +40,7 @@ async function decidable(reader: Reader, command: Verdict, number: number, field
   return finding;
 }
 
-/** Accepting that a column is personal also tags it. */
+/** Accepting that a column is personal also tags it. A verdict on two names also merges or unlinks them. */
 export async function prepareVerdict(
   reader: Reader,
   command: Verdict,
@@ -52,10 +53,12 @@ export async function prepareVerdict(
   );
   const verdict: Command = { command, findings: numbers, assets: findings.map(({ target }) => target), until };
   const personal = findings.filter(({ kind }) => command === 'findingAccept' && kind === 'PERSONAL_DATA');
-  if (personal.length === 0) return [verdict];
+  const isDecided = command === 'findingAccept' || command === 'findingReject';
+  const links = isDecided ? linkVerdicts(findings, command === 'findingAccept') : [];
+  if (personal.length === 0) return [...links, verdict];
   const names = [personalTagOf(await policyAt(reader))];
   // First, since a proof looks for a declaration in the first command of its instant.
-  return [{ command: 'tagsAdd', assets: personal.map(({ target }) => target), names }, verdict];
+  return [{ command: 'tagsAdd', assets: personal.map(({ target }) => target), names }, ...links, verdict];
 }
 
 export async function prepareDetections(

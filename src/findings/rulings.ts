@@ -28,6 +28,7 @@ import { graphViolations } from './graph-rules.js';
 import { findingsOn } from './read.js';
 import { detected, isConfirmed, isUnclassified, suspicion } from './reviews.js';
 import { oddVolume, runViolations } from './run-rules.js';
+import { sameDatasetReviews } from './same-dataset.js';
 import type { Touched } from './touched.js';
 import type { Bench, Violation } from './violation.js';
 
@@ -59,8 +60,8 @@ export function filedAs(asset: Asset): Target {
   return { ...targetOf(asset), namespace, name };
 }
 
-function differs(finding: Finding, { severity, runbook, message, uncertain, asset }: Violation): boolean {
-  const said = { severity, runbook, message, uncertain, target: filedAs(asset) };
+function differs(finding: Finding, { severity, runbook, message, uncertain, other, asset }: Violation): boolean {
+  const said = { severity, runbook, message, uncertain, other, target: filedAs(asset) };
   return canonical({ ...finding, ...said }) !== canonical(finding);
 }
 
@@ -102,7 +103,11 @@ async function hear(bench: Bench, asset: Asset, news: readonly Violation[], igno
   const [standing, known] = [filed.filter(isStanding), new Set(filed.map(identityOf))];
   const lasting = await flatMapAll(standing, (finding) => reexamine(bench, asset, finding));
   const harms = news.filter((violation) => !standing.some((finding) => reverts(violation, finding)));
-  const violations = indexBy([...lasting, ...harms, ...(await violationsOf(bench, asset, ignoresRuns))], identityOf);
+  const likely = isA('dataset', asset) ? await sameDatasetReviews(bench, asset) : [];
+  const violations = indexBy(
+    [...lasting, ...harms, ...likely, ...(await violationsOf(bench, asset, ignoresRuns))],
+    identityOf,
+  );
 
   // A merge can leave two findings of one thing.
   const kept = uniqueBy(

@@ -15,7 +15,10 @@ export interface Evidence {
 
 /** What is wrong now. It becomes a finding unless it is one already. */
 export interface Violation
-  extends Pick<Sighting, 'rule' | 'kind' | 'about' | 'severity' | 'runbook' | 'message' | 'uncertain' | 'change'> {
+  extends Pick<
+    Sighting,
+    'rule' | 'kind' | 'about' | 'severity' | 'runbook' | 'message' | 'uncertain' | 'change' | 'other'
+  > {
   asset: Asset;
   causedAt?: Micros;
   /** Worked out only for a finding that is new or has changed. */

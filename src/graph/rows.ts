@@ -7,6 +7,7 @@ import { startOf } from '../common/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
+import { addressOf } from '../identity/platforms.js';
 import { declaredFor, grantedLabels, isPossible } from '../labels/labels.js';
 import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from './state.js';
 
@@ -18,6 +19,11 @@ export function fullName({ namespace, name }: Name): string {
 
 /** Index keys are limited in size, so only the start of a long name counts. */
 const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
+
+/** What filters compare, so that any spelling of a dataset's namespace finds it, whichever it is shown under. */
+export function filedNamespace(kind: SubjectKind, namespace: string): string {
+  return kind === 'dataset' ? addressOf(namespace) : namespace;
+}
 
 /** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
 export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
@@ -45,6 +51,7 @@ function commonProperties(
 }
 
 function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
+  const address = filedNamespace(state.kind, state.namespace);
   return extended(
     commonProperties(
       state,
@@ -53,9 +60,10 @@ function listedProperties(state: DatasetState | JobState, names: readonly Name[]
     ),
     {
       namespace: state.namespace,
+      address: address === state.namespace ? null : address,
       names: names.map(fullName),
       contextWords: indexedWords(state.namespace),
-      sort: `${sortPrefix(state.kind, state.namespace, state.name)}\0${state.key}`,
+      sort: `${sortPrefix(state.kind, address, state.name)}\0${state.key}`,
       born: startOf(state.since) + state.key,
       live: isLive(state.life, PRESENT),
       spans: state.life,

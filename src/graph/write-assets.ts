@@ -2,6 +2,7 @@ import { indexBy } from '../common/collections.js';
 import { startOf } from '../common/stamp.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
+import { addressOf } from '../identity/platforms.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
@@ -27,7 +28,7 @@ const LAST_INDEX = 36 ** 6 - 1;
 
 function driftProperties(view: StoredView | undefined, texts: readonly string[] = []): Record<string, unknown>[] {
   if (!view) return [];
-  const { key: dataset, namespace } = view.dataset;
+  const [dataset, namespace] = [view.dataset.key, addressOf(view.dataset.namespace)];
   return view.drift.map((drift, index) => {
     const { at, kind, breaking } = drift;
     const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);

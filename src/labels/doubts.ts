@@ -52,7 +52,7 @@ export async function reasonOf(reader: Reader, edge: ReadEdge): Promise<string> 
     case 'OLD_ROWS':
       return `${to} may still have rows that came from ${from} before ${formatTime(edge.until)}.`;
     case 'LIKELY_SAME':
-      return `${from} and ${to} may be in one table that has two names.`;
+      return `${to} may hold the values of ${from}, since two names are likely one table.`;
   }
 }
 

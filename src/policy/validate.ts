@@ -11,7 +11,12 @@ export interface PolicyProblem {
   message: string;
 }
 
-export const BUILT_IN = { personalData: 'personal-data', scanner: 'scanner', volume: 'volume' } as const;
+export const BUILT_IN = {
+  personalData: 'personal-data',
+  scanner: 'scanner',
+  volume: 'volume',
+  sameDataset: 'same-dataset',
+} as const;
 const FOR_JOBS = new Set(['requireOwner', 'certifiedFor']);
 
 class Validator {

@@ -1,6 +1,7 @@
 import { endOf, startOf } from '../common/stamp.js';
 import { type Dated, EARLIEST, isLive, type Micros, PRESENT, valueAt } from '../common/time.js';
 import type { ColumnShape, RenameStatus, SchemaSource } from '../graph/state.js';
+import { addressOf } from '../identity/platforms.js';
 import { Impact } from '../impact/impact.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';
 import { type Statement, statement } from '../neo4j/statements.js';
@@ -45,7 +46,7 @@ export function listDrift(reader: Reader, choice: DriftChoice): Listing<SchemaCh
   const before = endOf(until ?? PRESENT);
   const parameters = {
     datasets,
-    namespace: namespace && reader.naming.namespace(namespace),
+    namespace: namespace && addressOf(reader.naming.namespace(namespace)),
     breaking,
     kinds,
     from: startOf(since ?? EARLIEST),

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { facet } from '../support/facts.js';
+import { readEvent } from '../../ingestors/openlineage/index.js';
+import { builders, facet } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
 import { useServer } from '../support/server.js';
 import { from, symlink, unique, withNames } from './support.js';
@@ -126,4 +127,15 @@ describe.each([false, true])('reversed: %s', (isReversed) => {
     await t.send(...application(t, 'shell_company', 10, 'a.x'), ...application(t, 'shell_company', 20, 'c.x'));
     expect(await t.up('contacts.x')).toEqual(['c.x']);
   });
+});
+
+test("a notebook's path is journalled alone among its settings, and the event is still known by the digest it had without", () => {
+  const event = (path, user) => {
+    const settings = { 'spark.databricks.notebook.path': path, user };
+    const runFacets = { 'environment-properties': facet({ 'environment-properties': settings }) };
+    return readEvent(builders('db').done('databricks_shell', 1, '', { runFacets }));
+  };
+  expect(event('/a', 'ann').payload.digest).toBe(event('/a', 'bob').payload.digest);
+  expect(event('/a', 'ann').payload.digest).not.toBe(event('/b', 'ann').payload.digest);
+  expect(event('/a', 'ann').former.payload.digest).toBe(event('/b', 'ann').former.payload.digest);
 });

@@ -97,6 +97,21 @@ describe.each([false, true])('reversed: %s', (isReversed) => {
     expect(await t.read('table', 'removedAt')).toEqual({ removedAt: null });
   });
 
+  test.each([
+    ['lake/m/dt=2', ['pii']],
+    ['lake/m', []],
+  ])('after an overwrite of %s, old rows have the tags %j', async (name, tags) => {
+    const t = named(bucket(), { old: name.replace('2', '1'), fresh: name });
+    const night = (minute, output, source) =>
+      t.done('load', minute, `a -> ${output}`, {
+        cols: `${output}.x <- a.${source}`,
+        facets: { [output]: lifecycle('OVERWRITE') },
+      });
+    await t.send(night(1, 'old', 'email'), night(2, 'fresh', 'nickname'));
+    await t.tag('a.email', 'pii');
+    expect(await t.tags('fresh.x')).toEqual(tags);
+  });
+
   test('quotes do not split a column, and an id that holds them still finds it', async () => {
     const t = named(snowflake(), { members: 'D.C.M' });
     await t.send(
@@ -190,10 +205,20 @@ test('two shards cannot be parted one by one, and the refusal says what to do', 
   expect(await t.unlink('written', 'read')).toEqual([expect.stringContaining('keepApart')]);
 });
 
-test("a partition's id finds its table, and the feed is filtered by any spelling", async () => {
+test("a partition's id finds its table, and lists and the feed are filtered by any spelling", async () => {
   const t = await sendAcross(['s3a://HOST', 'lake/m/dt=1', 's3://HOST', 'lake/m'], false);
   const id = encodeOpaque(['dataset', t.real('written').namespace, 'lake/m/dt=1', '']);
   expect(await t.ask(`node(id: "${id}") { id }`)).toEqual(await t.read('read', 'id'));
+  const { namespace } = t.real('read');
+  expect(await t.list('datasets', { namespace })).toEqual(['lake/m']);
+  expect((await t.ask(`labelState(namespace: "${namespace}") { assets { tags } }`)).assets).toHaveLength(2);
+  expect(
+    (
+      await t.ask(
+        `search(text: "lake", filter: { namespace: "${namespace}", kinds: [DATASET] }) { nodes { asset { name } } }`,
+      )
+    ).nodes,
+  ).toHaveLength(1);
   const query = 'query($filter: ChangeFilter) { audit(filter: $filter) { nodes { tag } } }';
   for (const filter of [{ namespace: t.real('read').namespace }, { asset: t.ref('written') }]) {
     const { audit } = await t.gql(query, { filter: { ...filter, kinds: ['TAG_ADDED'] } });

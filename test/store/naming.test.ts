@@ -80,7 +80,7 @@ test('new rules apply to all that is stored, reach the feed, and can be taken ba
 
 test('keepApart gives each shard a dataset of its own', async () => {
   await restart({ naming: { keepApart: ['\\.backup_'] } });
-  const { send, done, list } = apiAt(server.url, 'bigquery');
-  await send(done('copy', 1, 'p.d.visits_20260101 p.d.visits_20260102 -> p.d.backup_20260101 p.d.backup_20260102'));
-  expect(await list('datasets')).toEqual(['p.d.backup_20260101', 'p.d.backup_20260102', 'p.d.visits_YYYYMMDD']);
+  t = apiAt(server.url, 'bigquery');
+  await t.send(t.done('copy', 1, 'p.d.visits_20260101 p.d.visits_20260102 -> p.d.backup_20260101 p.d.backup_20260102'));
+  expect(await t.list('datasets')).toEqual(['p.d.backup_20260101', 'p.d.backup_20260102', 'p.d.visits_YYYYMMDD']);
 });

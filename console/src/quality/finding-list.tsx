@@ -21,10 +21,14 @@ import { ReviewButton } from './review-button';
 type Finding = FindingsQuery['findings']['nodes'][number];
 
 /** The kinds that the schema describes as open to accepting and rejecting. */
-const REVIEWS: FindingKind[] = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE'];
+const REVIEWS: FindingKind[] = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE', 'SAME_DATASET'];
 
 const VERDICTS = [
-  { verb: 'Accept', operation: FindingAcceptDocument, explanation: 'Closes it as true. A personal column is tagged.' },
+  {
+    verb: 'Accept',
+    operation: FindingAcceptDocument,
+    explanation: 'Closes it as true. A personal column is tagged, and two names are merged.',
+  },
   { verb: 'Reject', operation: FindingRejectDocument, explanation: 'Closes it as mistaken. It does not open again.' },
 ];
 const ACKNOWLEDGE = {

@@ -58,8 +58,9 @@ export function datasetNames(facts) {
     for (const type of ['MERGE', 'TABLE']) {
       const own = links.filter((link) => link.type === type && dataset(link.from) === dataset(name));
       const newest = Math.max(...own.map((link) => link.fact.order));
-      if (own.length > 0)
+      if (own.length > 0) {
         return own.filter((link) => link.fact.order === newest).flatMap((link) => spellingsOf(link.to));
+      }
     }
     return namesOf(name);
   }
