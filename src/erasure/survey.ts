@@ -92,8 +92,10 @@ export class Survey {
       if (!this.cleanParts.has(key + digest)) unseen.set(place, [key + digest, digest]);
       return '';
     });
-    const ifMissing = (error: unknown): Promise<string> =>
-      error instanceof MissingContent ? Promise.resolve('null') : Promise.reject(error);
+    const ifMissing = (error: unknown): string => {
+      if (error instanceof MissingContent) return 'null';
+      throw error;
+    };
     const texts = new Map(
       await mapAll(
         unseen,
