@@ -90,9 +90,11 @@ test('each payload hashes to its digest under another RFC 8785, in the journal a
   }
 });
 
-test('payloads are as they were sent, but for the password in some URLs', () => {
+test('payloads are as they were sent, but for the password in some URLs and an address in SQL', () => {
   const journalled = new Set(forward.journal.map(({ digest }) => digest));
-  const redacted = CAPTURED.map((body) => body.replaceAll(':food_delivery@', ':[redacted]@'));
+  const redacted = CAPTURED.map((body) =>
+    body.replaceAll(':food_delivery@', ':[redacted]@').replaceAll("'test@example.com'", "'[redacted]'"),
+  );
   expect(redacted.filter((body, index) => body !== CAPTURED[index])).not.toHaveLength(0);
   expect(redacted.filter((body) => !journalled.has(digestOf(JSON.parse(body))))).toEqual([]);
 });
