@@ -3,7 +3,7 @@ UNWIND $rows AS key
 MATCH (dataset:Asset {key: key})
 WITH key, dataset, dataset {.namespace, .name, .labels, .own, .held, .tally, .removedColumns} AS read
 WITH collect([
-  elementId(dataset), key, read.namespace, read.name, dataset:Outlet, read.labels, read.own, read.held, read.tally,
+  elementId(dataset), key, read.namespace, read.name, dataset:MayFeed, read.labels, read.own, read.held, read.tally,
   CASE WHEN key IN $rewritten OR read.removedColumns > 0
     THEN [(dataset)-[:HAS]->(column) | [column.removed, column.labels]]
   END

@@ -7,6 +7,7 @@ import { type DatasetView, datasetKeyOf, type Edge } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, timelinesOf } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
+import { hasRetained } from '../labels/definitions.js';
 import { endingOf } from '../runs/run.js';
 import { columnFinder } from '../schemas/spellings.js';
 import type { Timeline } from '../store/timeline.js';
@@ -88,6 +89,7 @@ export async function retainingEdges(
   const ends = unique(ended.map(({ edge }) => edge.until));
   const fates = new Map(await mapAll(ends, async (end) => [end, await fateFrom(step, timelines, view, end)] as const));
 
+  const presumes = ended.length > 0 && (await hasRetained(step.records));
   const releases = group.flatMap((subject) => subject.releases ?? []);
   const find = columnFinder(releases.length > 0 ? view.columns : []);
   const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
@@ -97,18 +99,20 @@ export async function retainingEdges(
     const released = releases
       .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))
       .map(({ at }) => at);
-    const isKnown = wereKept && edge.type === 'FEEDS';
-    return [
-      {
-        ...edge,
-        type: isKnown ? 'RETAINS' : 'MAY_FEED',
-        doubt: isKnown ? undefined : 'OLD_ROWS',
-        carries: retained(narrowedCarriage(carries, transformations)),
-        since: end,
-        until: least([resumed, ...released], goneAt),
-        firstSince: since,
-      },
-    ];
+    const until = least([resumed, ...released], goneAt);
+    const stay = {
+      ...edge,
+      carries: retained(narrowedCarriage(carries, transformations)),
+      since: end,
+      until,
+      firstSince: since,
+    };
+    const isFeed = edge.type === 'FEEDS';
+    if (isFeed && wereKept) return [{ ...stay, type: 'RETAINS' }];
+    const doubt: Edge = { ...stay, type: 'MAY_FEED', doubt: 'OLD_ROWS' };
+    return presumes && isFeed && carries & CARRIES.values
+      ? [doubt, { ...stay, type: 'RETAINS', carries: CARRIES.presumed }]
+      : [doubt];
   });
 
   const closed = stays.map(({ until }) => until).filter((until) => until < FOREVER);

@@ -35,6 +35,8 @@ export const CARRIES = {
   pseudonym: 16,
   /** The five bits above, moved by `retained`: the edge has ended, and the rows that it brought are still there. */
   retained: 31 << 5,
+  /** In the place that `copy` leaves free there: it carried values, and nothing says whether its rows are still there. */
+  presumed: 8 << 5,
   /** On a MAY_FEED, in place of all others: a tag crosses it if it is certain, and not if it is only possible. */
   certainOnly: 1 << 10,
 } as const;

@@ -8,7 +8,7 @@ import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
-import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey, isColumnKey } from './state.js';
+import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
 type StoredRow = [
@@ -132,8 +132,6 @@ export class EdgeWriter {
   private async create(): Promise<Row[]> {
     const { cypher, cache } = this.step;
     const rows = this.created.flat();
-    // Its source may become an Outlet.
-    for (const { from } of rows) if (!isColumnKey(from)) cache.tallied.forget(from);
     const doubts = await this.prepareDoubts(rows.filter(({ type }) => DOUBTFUL.has(type)));
     const crossed = rows.filter(({ type }) => CROSSED.has(type));
     const ends = new Set<string>();

@@ -18,7 +18,7 @@ export interface TagDefinition {
   /** A policy defined it. Only one can set the rest. */
   byPolicy?: true;
   copiesOnly?: true;
-  /** Unless this is false, it stays with the rows of an edge that has ended. */
+  /** Whether it stays when an edge ends: always until the rows are gone, never, or by default as surely as they do. */
   retained?: boolean;
   /** The tag that it becomes past a mask and, on that tag, those that become it. */
   maskedAs?: string;
@@ -75,6 +75,11 @@ export async function datedTag(records: Records, name: string, at: Micros): Prom
   return (await historyOf(records, 'tag')).find(([tag]) => tag === name)?.[1].findLast((dated) => dated.at <= at);
 }
 
+/** True once any tag has had `retained: true`. Until then, the graph has no edges that only such a tag crosses. */
+export async function hasRetained(records: Records): Promise<boolean> {
+  return (await historyOf(records, 'tag')).some(([, values]) => values.some(({ value }) => value.retained));
+}
+
 export function defaultTag(name: string): TagDefinition {
   return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
 }
@@ -90,7 +95,7 @@ const CARRIAGES = [0, CARRIES.indirect]
   .flatMap((indirect) => [0, CARRIES.masked | CARRIES.pseudonym, CARRIES.masked].map((masked) => indirect | masked))
   .flatMap((others) => [CARRIES.values | CARRIES.copy, CARRIES.values, 0].map((values) => others | values))
   .flatMap((carries) => [carries, retained(carries)])
-  .concat(CARRIES.certainOnly);
+  .concat(CARRIES.presumed, CARRIES.certainOnly);
 
 /** Values pass unchanged between a dataset and its columns, so whatever travels at all does that. */
 export const WITHIN_DATASET: number = CARRIES.values | CARRIES.copy;
@@ -179,7 +184,10 @@ export class Rules {
       (tag.crossesMasking ? CARRIES.masked : 0) |
       (tag.crossesIndirect ? CARRIES.indirect : 0) |
       (tag.maskedFrom ? CARRIES.pseudonym : 0);
-    const withOldRows = tag.retained === false || tag.copiesOnly ? crosses : crosses | retained(crosses);
+    const withOldRows =
+      tag.retained === false || tag.copiesOnly
+        ? crosses
+        : crosses | retained(crosses) | (tag.retained ? CARRIES.presumed : 0);
     return { upstream: tag.flow === 'UPSTREAM', crosses: tag.flow === 'NONE' ? 0 : withOldRows };
   }
 }

@@ -4,12 +4,15 @@ import { indexBy, uniqueBy } from '../common/collections.js';
 import { type Micros, PRESENT } from '../common/time.js';
 import { Content, canonical } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
-import { defaultTag, define, definitionsAt, type OwnerDefinition } from '../labels/definitions.js';
+import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';
+import { statement } from '../neo4j/statements.js';
 import { assignmentsIn, reassign } from './assignments.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
 import { policyVersions, VERSIONS_KEY } from './versions.js';
 import { definitionsIn, entryIn } from './vocabulary.js';
+
+const ONCE_FED = statement<{ key: string }>('policy/once-fed');
 
 type Applying = CommandNamed<'policyApply'>;
 
@@ -46,9 +49,12 @@ function changesTo<D extends { name: string; byPolicy?: true }>(
 }
 
 async function redefine(step: Step, { policy, owners, ...command }: Applying, at: Micros, cause: Cause): Promise<void> {
-  const { records } = step;
+  const { records, cypher } = step;
   // A journal of format 1 has `retained: false` only in the policy itself.
   const tags = command.tags.map((tag) => ({ ...tag, retained: entryIn(policy.tags, tag.name)?.retained }));
+  if (tags.some(({ retained }) => retained) && !(await hasRetained(records))) {
+    for (const { key } of await cypher.run(ONCE_FED)) step.markStale('dataset', key, 'edges', cause);
+  }
   for (const tag of changesTo(await definitionsAt(records, 'tag', PRESENT), tags, defaultTag)) {
     step.redefinedTags.set(tag.name, cause);
     await define(records, 'tag', tag, at);

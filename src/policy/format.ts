@@ -57,7 +57,10 @@ const tag = z.strictObject({
   retention: maybe(retention, 'The longest that whatever has it may be kept.'),
   purposes: several(name, 'The only purposes that it may be used for.'),
   maskedAs: maybe(tagged, 'The tag that it becomes past a hash or another mask.'),
-  retained: maybe(z.boolean(), 'False if it goes with the edge that brought it, even where the old rows stay.'),
+  retained: maybe(
+    z.boolean(),
+    'When an edge ends: true keeps it until the rows are known to be gone, and false drops it.',
+  ),
   flow: maybe(z.enum(['downstream', 'upstream', 'none']), 'Which way it travels.'),
   crossesMasking: maybe(z.boolean(), 'It crosses edges that mask their values.'),
   crossesIndirect: maybe(z.boolean(), 'It crosses edges that carry no values, such as those of a filter.'),

@@ -13,7 +13,7 @@ type Stored = [
   key: string,
   namespace: string,
   name: string,
-  isOutlet: boolean,
+  mayFeed: boolean,
   labels: Label[],
   own: Label[] | null,
   held: Label[] | null,
@@ -27,7 +27,7 @@ export interface RolledUp {
   /** Set if the tags in `held` changed. */
   tagMoved: Cause | undefined;
   /** False if no doubt leaves it. */
-  isOutlet: boolean;
+  mayFeed: boolean;
 }
 
 interface Due {
@@ -62,18 +62,18 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
   };
 }
 
-function readStored([id, key, namespace, name, isOutlet, labels, own, held, tally, columns]: Stored): Due {
+function readStored([id, key, namespace, name, mayFeed, labels, own, held, tally, columns]: Stored): Due {
   const subject = { kind: 'dataset', namespace, name } as const;
   return {
     key,
     columns,
-    tallied: { id, subject, isOutlet, own: own ?? [], standing: standingOf(labels, held, tally) },
+    tallied: { id, subject, mayFeed, own: own ?? [], standing: standingOf(labels, held, tally) },
   };
 }
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
 function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Unsettled, updates: Updates): RolledUp {
-  const { id, subject, isOutlet, own, standing: before } = tallied;
+  const { id, subject, mayFeed, own, standing: before } = tallied;
   const after = columns ? counted(own, columns, before) : shifted(own, ledger.flips.get(key), before);
   const explain = explainer(key, own, ledger, unsettled);
   const record = (label: Label, added: boolean): void =>
@@ -86,11 +86,11 @@ function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Un
   if (flips) flips.holder = { subject, labels: after.labels, held: after.held };
   // Where the columns had to be read, they may have to be next time.
   if (columns) ledger.tallied.forget(key);
-  else ledger.tallied.set(key, { id, subject, isOutlet, own, standing: after });
+  else ledger.tallied.set(key, { id, subject, mayFeed, own, standing: after });
   updates.add(id, before, after);
   const [heldGained, heldLost] = sortedChanges(before.held, after.held);
   const movedTag = heldGained.find(isTag) ?? heldLost.find(isTag);
-  return { key, isOutlet, tagMoved: movedTag === undefined ? undefined : explain(movedTag, false) };
+  return { key, mayFeed, tagMoved: movedTag === undefined ? undefined : explain(movedTag, false) };
 }
 
 async function rollUpSome(

@@ -68,8 +68,8 @@ export async function seedPossibleTags(
     const marks = isUpstream ? frontier.upstream : frontier.downstream;
     const near = new Marks(marks);
     const counts = (label: Label): boolean => sortOf(label) === 'tag' && rules.routeOf(label).upstream === isUpstream;
-    for (const { key, isOutlet, tagMoved } of datasets) {
-      if (!isOutlet && !isUpstream) continue;
+    for (const { key, mayFeed, tagMoved } of datasets) {
+      if (!mayFeed && !isUpstream) continue;
       markColumns(near, key, ledger.flips.get(key), counts);
       if (tagMoved) near.mark(isUpstream ? key : anyColumnKey(key), tagMoved);
     }

@@ -21,7 +21,7 @@ export interface Tallied {
   id: string;
   subject: Named;
   /** False if no doubt leaves it. */
-  isOutlet: boolean;
+  mayFeed: boolean;
   own: Label[];
   standing: Standing;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { eventually, subscribe } from '../support/api.js';
-import { at } from '../support/facts.js';
+import { at, replacing } from '../support/facts.js';
 import { counted, hoursAgo, STEPS, stepsOf, tested, unique, useGoverned } from './support.js';
 
 const t = useGoverned({ clockSeconds: 0.05 });
@@ -19,7 +19,8 @@ test('a leak opens in the commit that causes it, with its path and owners, and c
     t.url,
     `subscription { changes(after: "${cursor}", filter: { kinds: [FINDING_OPENED, FINDING_CHANGED, FINDING_CLOSED] }) { kind finding { number } } }`,
   );
-  const leak = (minute, kind) => t.done('out', minute, 'b -> export', { cols: `export.z <- b.y:${kind}` });
+  const leak = (minute, kind) =>
+    t.done('out', minute, 'b -> export', { cols: `export.z <- b.y:${kind}`, ...replacing('export') });
 
   await t.send(leak(2, 'copy'), leak(3, 'copy'));
   const [finding, ...others] = await t.findings(

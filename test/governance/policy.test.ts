@@ -222,6 +222,17 @@ test('making a tag retained finds the edges that ended before', async () => {
   expect(await t.tags('b.y')).toEqual([]);
 });
 
+test('a tag that is not retained goes with its edge, though the rows stay', async () => {
+  const facets = { b: { dbt_model: { config: { materialized: 'incremental' } } } };
+  await t.sendBatch(['x', 'z'].map((source, i) => t.done('ab', i, 'a -> b', { cols: `b.y <- a.${source}`, facets })));
+  await t.tag('a.x', 'pii');
+  expect(await t.tags('b.y')).toEqual(['pii']);
+  await t.apply({ tags: { pii: { retained: false } } });
+  await t.retire('ab');
+  await t.tag('a.z', 'pii');
+  expect([await t.tags('b.y'), await t.possibleTags('b.y')]).toEqual([[], []]);
+});
+
 test('a tag that the policy defines cannot be defined past it', async () => {
   await t.apply({ tags: { pii: { maskedAs: 'hashed' } } });
   await expect(t.define({ name: 'pii', flow: 'NONE' })).rejects.toThrow(/policy/);

@@ -213,7 +213,7 @@ function author(r, uses, scheme) {
   /** It defines one tag, which mostly changes at a mask, and declares it on one column by pattern. */
   function policy(dataset) {
     const rule = {
-      retained: r.chance(0.6),
+      retained: r.pick([true, false, undefined]),
       crossesIndirect: r.chance(0.3),
       ...(r.chance(0.7) && { maskedAs: MASKED }),
     };

@@ -114,3 +114,8 @@ export function builders(namespace) {
     }),
   };
 }
+
+/** Options that make a write replace all rows of an output, so that no tag stays with old ones. */
+export const replacing = (name) => ({
+  facets: { [name]: { lifecycleStateChange: { lifecycleStateChange: 'OVERWRITE' } } },
+});

@@ -96,7 +96,7 @@ export const declarationsIn = (past, world, columns) => [
 ];
 
 export function ruleOf(past, tag) {
-  const usual = { flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false, retained: true };
+  const usual = { flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
   const policy = commands(past, 'policyApply').at(-1)?.body;
   if (policy?.tag === tag) return { ...usual, ...policy.rule };
   if (policy?.rule.maskedAs === tag) return { ...usual, crossesMasking: true, maskedFrom: policy.tag };

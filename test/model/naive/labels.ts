@@ -3,8 +3,11 @@ import { anyColumnOf } from './doubts.js';
 import { datasetOf, isColumn, isFieldOf } from './identity.js';
 import { closure, remembering, sorted } from './lists.js';
 
-const lets = (rule, { carries, masked, old }) =>
-  (carries || rule.crossesIndirect) && (!masked || rule.crossesMasking) && (!old || rule.retained);
+const lets = (rule, { carries, masked, old, presumed }) =>
+  (carries || rule.crossesIndirect) &&
+  (!masked || rule.crossesMasking) &&
+  (!old || rule.retained !== false) &&
+  (!presumed || rule.retained);
 const directed = (rule, edges) =>
   ({ DOWNSTREAM: edges, UPSTREAM: edges.map((edge) => ({ ...edge, from: edge.to, to: edge.from })), NONE: [] })[
     rule.flow

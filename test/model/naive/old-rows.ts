@@ -83,7 +83,10 @@ export function oldRowsOf(world, structureAt) {
     const resumed = instants.slice(index).find(({ ways }) => covers(ways.get(key), alike))?.time ?? Infinity;
     const until = Math.min(resumed, ...released, ...timesThat('replaces'));
     const doubt = way.doubt || !timesThat('keeps').includes(end) ? 'old rows' : undefined;
-    return alike.map((one) => ({ ...one, doubt, old: true, since: end, until }));
+    const rows = alike.map((one) => ({ ...one, doubt, old: true, since: end, until }));
+    // A tag with `retained: true` takes plain values for kept unless they are known to be gone.
+    const plain = way.doubt ? [] : rows.filter((one) => sortOf(one) === 'values');
+    return [...rows, ...plain.map((one) => ({ ...one, doubt: undefined, presumed: true }))];
   }
 
   return instants.flatMap(({ ways }, index) =>
