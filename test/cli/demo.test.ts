@@ -21,7 +21,7 @@ test('tells the story of the shop', async () => {
   expect(await demo.printed('stderr', 'Loading')).toContain('The demo ignores NEO4J_URI');
   expect(`\n${steady(story)}`).toMatchInlineSnapshot(`
 "
-A shop's warehouse, from 160 events that real dbt, Spark and Airflow runs sent on three nights.
+A shop's warehouse, from 162 events that real dbt, Spark, Airflow and Python runs sent on three nights.
 After night 1 we applied a policy that tags two columns #pii: the customers' email and phone. Headwater did the rest.
 
 Where the email went
@@ -41,12 +41,16 @@ Where the email went
      └─ shop.marts.dim_customers.email_hash  #pseudonymised  [masked]                  dbt      its events call it a copy; its SQL shows the hash
   * Tagged in excess: Spark sent no SQL, left out a hash, and reported a struct whole. \`tag block\` corrects it.
 
+Where it may have gone
+  /srv/shop/outbox/agency_upload  #pii?
+  The job agency_upload sent no column lineage from /srv/shop/spark/exports/agency_audience to /srv/shop/outbox/agency_upload.
+
 What changed on night 2
   shop.raw.customers.phone was renamed to phone_number. It keeps #pii, pending review.
   shop.marts.fct_orders.receipt_title is no longer made from the email. It lost #pii.
 
 What a change to the email could break
-  51 columns, 11 datasets and 16 jobs.
+  51 columns, 11 datasets and 17 jobs, and possibly 1 more dataset.
   Tell data-team, finance-team, marketing-team and support-team.
 
 What the policy found
@@ -66,6 +70,7 @@ Try next, in another terminal
   export HEADWATER_URL=URL
   headwater tag list agency_audience.send_to               # why is this export tagged?
   headwater tag block pii email_sha256 --reason hashed     # correct a producer
+  headwater tag doubts                                     # what is not known, and how to settle it
   headwater impact customers.email                         # all that a change could break
   headwater lineage customers.email -d --as-of 2026-03-03  # where it went on night 1
   headwater drift                                          # schema changes, and whom they hit
@@ -99,8 +104,14 @@ $ tag list agency_audience.send_to
 $ tag block pii email_sha256 --reason hashed
 Blocked pii at ml.churn_features.email_sha256
   untagged 1 column
+$ tag doubts
+Doubts, those that would settle most first: 1
+  pii at /srv/shop/outbox/agency_upload  reaches 2 columns and 1 dataset
+    The job agency_upload sent no column lineage from /srv/shop/spark/exports/agency_audience to /srv/shop/outbox/agency_upload.
+    If it is there:  headwater tag add pii /srv/shop/outbox/agency_upload -n file
+    If it is not:    headwater tag rule-out pii /srv/shop/outbox/agency_upload -n file --reason WHY
 $ impact customers.email
-A change to shop.raw.customers.email reaches 51 columns, 11 datasets and 16 jobs.
+A change to shop.raw.customers.email reaches 51 columns, 11 datasets and 17 jobs, and possibly 1 more dataset.
 
 Datasets, their owners and the columns reached
   shop.staging.stg_customers               data-team                customer_id, full_name, email_address, phone, country, marketing_opt_in, created_at
@@ -115,6 +126,9 @@ Datasets, their owners and the columns reached
   ml.churn_by_country                      data-team, finance-team  country, days_since_order
   /srv/shop/spark/exports/ad_match         marketing-team           match_key, segment
 
+Possibly, past a job that sent no column lineage
+  /srv/shop/outbox/agency_upload
+
 Jobs
   shop-airflow  support_desk.load_contacts
   shop-dbt      shop.marts.shop.campaign_conversion.build.run
@@ -126,6 +140,7 @@ Jobs
   shop-dbt      shop.marts.shop.vip_customers.build.run
   shop-dbt      shop.staging.shop.stg_customers.build.run
   shop-dbt      shop.staging.shop.stg_customers.build.test
+  shop-scripts  agency_upload
   shop-spark    customer_features.adaptive_spark_plan.ml_db_churn_by_country
   shop-spark    customer_features.adaptive_spark_plan.ml_db_churn_features
   shop-spark    customer_features.execute_create_data_source_table_as_select_command.ml_churn_by_country
@@ -218,10 +233,20 @@ Check 1: FAIL. The change must not ship as it is.
 $ doctor
 Who is reporting
   shop-dbt      17 jobs  last event 2026-03-04 02:00:05 UTC  https://github.com/OpenLineage/OpenLineage/tree/1.54.0/integration/dbt
+  shop-scripts  1 job    last event 2026-03-03 02:30:00 UTC  https://github.com/OpenLineage/OpenLineage/tree/1.54.0/client/python
   shop-airflow  3 jobs   last event 2026-03-03 02:20:14 UTC  https://github.com/apache/airflow/tree/providers-openlineage/2.20.3
   shop-spark    7 jobs   last event 2026-03-03 02:10:20 UTC  https://github.com/OpenLineage/OpenLineage/tree/1.53.0/integration/spark
 
-✓ No job is blind.
+Doubts, those that would settle most first: 1
+  pii at /srv/shop/outbox/agency_upload  reaches 2 columns and 1 dataset
+    The job agency_upload sent no column lineage from /srv/shop/spark/exports/agency_audience to /srv/shop/outbox/agency_upload.
+    If it is there:  headwater tag add pii /srv/shop/outbox/agency_upload -n file
+    If it is not:    headwater tag rule-out pii /srv/shop/outbox/agency_upload -n file --reason WHY
+
+Blind jobs: 1
+  They sent no column lineage for these inputs, so past them tags are only possible.
+  agency_upload  shop-scripts
+    /srv/shop/spark/exports/agency_audience → /srv/shop/outbox/agency_upload
 
 ✓ No SQL has gaps or contradicts its events.
 
@@ -230,6 +255,8 @@ Who is reporting
 ✓ Every batch run older than 24 hours has ended.
 
 ✓ No event drew a warning.
+
+✓ No stored secret was found.
 "
 `);
 });

@@ -1,12 +1,13 @@
 // Every name, tag and count that the demo prints is the server's answer. Only REMARKS come from reading the shop's code.
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { DEFAULT_URL } from '../../client/address.js';
 import type { Client } from '../../client/client.js';
 import { count } from '../../common/text.js';
 import { SetupError } from '../../errors.js';
 import { packagePath } from '../../package-root.js';
 import { findAsset, fullName } from '../assets.js';
+import { type Doubts, readDoubts } from '../doubts.js';
 import { type Impact, measureImpact, readImpact } from '../impact.js';
 import { sendFiles } from '../ingest/send.js';
 import { commandLine, shellWord } from '../invocation.js';
@@ -27,6 +28,7 @@ interface Rename {
 }
 
 const EVENTS = packagePath('examples', 'shop', 'events');
+const SCRIPT_EVENTS = packagePath('examples', 'shop', 'script', 'night-2.ndjson');
 const TAG = 'pii';
 const EMAIL = 'shop.raw.customers.email';
 const AFTER_NIGHT_1 = '2026-03-03';
@@ -54,6 +56,7 @@ const FOOTNOTE =
 const NEXT_STEPS: [command: string, purpose: string][] = [
   ['tag list agency_audience.send_to', 'why is this export tagged?'],
   [`tag block ${TAG} email_sha256 --reason hashed`, 'correct a producer'],
+  ['tag doubts', 'what is not known, and how to settle it'],
   ['impact customers.email', 'all that a change could break'],
   [`lineage customers.email -d --as-of ${AFTER_NIGHT_1}`, 'where it went on night 1'],
   ['drift', 'schema changes, and whom they hit'],
@@ -66,28 +69,27 @@ const NEXT_STEPS: [command: string, purpose: string][] = [
 /** Fills a server with the shop, applies its policy after the first night, and tells what the server then knows. */
 export async function showShop(client: Client): Promise<void> {
   notify("Loading the shop's events");
-  const files = (await readdir(EVENTS)).toSorted();
-  const isFirstNight = (file: string): boolean => file.startsWith('night-1-');
+  const files = (await readdir(EVENTS)).toSorted().map((file) => join(EVENTS, file));
+  const isFirstNight = (file: string): boolean => basename(file).startsWith('night-1-');
   const early = await load(client, files.filter(isFirstNight));
   await applyShopPolicy(client);
-  const late = await load(
-    client,
-    files.filter((file) => !isFirstNight(file)),
-  );
+  const late = await load(client, [...files.filter((file) => !isFirstNight(file)), SCRIPT_EVENTS]);
 
   const email = await findAsset(client, EMAIL, { kind: 'column' });
   const direction = 'DOWNSTREAM';
   const answers = {
     before: await readLineage(client, email, { direction, asOf: `${AFTER_NIGHT_1}T00:00:00Z`, currentLabels: true }),
     now: await readLineage(client, email, { direction }),
+    doubts: await readDoubts(client, 1, TAG),
     impact: await readImpact(client, [email]),
     survey: await client.graphql<Survey>(SURVEY),
     governance: await readGovernance(client),
   };
-  show(answers, ({ before, now, impact, survey, governance }) =>
+  show(answers, ({ before, now, doubts, impact, survey, governance }) =>
     paragraphs(
       introduction(early + late),
       whereItWent(now),
+      whereItMayBe(doubts),
       section('What changed on night 2', [...whatWasRenamed(survey), ...whatWasUntagged(before, now)]),
       whatCouldBreak(impact),
       tellGovernance(governance),
@@ -97,10 +99,7 @@ export async function showShop(client: Client): Promise<void> {
 }
 
 async function load(client: Client, files: string[]): Promise<number> {
-  const { events, errors } = await sendFiles(
-    client,
-    files.map((file) => join(EVENTS, file)),
-  );
+  const { events, errors } = await sendFiles(client, files);
   if (errors > 0) throw new SetupError("The shop's events could not all be loaded.");
   await awaitParses(client);
   return events;
@@ -108,7 +107,7 @@ async function load(client: Client, files: string[]): Promise<number> {
 
 function introduction(events: number): string[] {
   return [
-    `A shop's warehouse, from ${count(events, 'event')} that real dbt, Spark and Airflow runs sent on three nights.`,
+    `A shop's warehouse, from ${count(events, 'event')} that real dbt, Spark, Airflow and Python runs sent on three nights.`,
     `After night 1 we applied a policy that tags two columns ${style.magenta(`#${TAG}`)}: the customers' email and phone. Headwater did the rest.`,
   ];
 }
@@ -120,6 +119,13 @@ function whereItWent(lineage: LineageGraph): string[] {
     REMARKS[fullName(asset)] ?? '',
   ]);
   return section('Where the email went', [...table(rows, Infinity), style.dim(FOOTNOTE)]);
+}
+
+function whereItMayBe({ nodes }: Doubts): string[] {
+  return section(
+    'Where it may have gone',
+    nodes.flatMap(({ tag, asset, reason }) => [`${fullName(asset)}  ${style.magenta(`#${tag}?`)}`, style.dim(reason)]),
+  );
 }
 
 function whatWasRenamed({ drift }: Survey): string[] {
