@@ -1,5 +1,6 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { ASSET, apiAt, nameOf, subscribe } from '../support/api.js';
+import { replacing } from '../support/facts.js';
 import { useServer } from '../support/server.js';
 
 const server = useServer();
@@ -50,7 +51,7 @@ test('within a commit additions come first, and each names the event that caused
   await t.tag('a.x', 'pii');
   const after = await t.ask('latestCursor');
   await t.sendBatch([
-    t.done('one', 2, 'a -> b', { cols: 'b.x <- a.k' }),
+    t.done('one', 2, 'a -> b', { cols: 'b.x <- a.k', ...replacing('b') }),
     t.done('two', 2, 'a -> c', { cols: 'c.x <- a.x' }),
     t.done('bystander', 2, 'a -> d', { cols: 'd.x <- a.k' }),
   ]);

@@ -41,7 +41,7 @@ test('from a job', async () => {
   await t.send(...chain());
   expect(await graph(jobRef('cd'), 'direction: BOTH, depth: 2')).toEqual({
     nodes: ['cd 0 - 0 0', 'c 1 U 0 0', 'd 1 D 0 0', 'b 2 U 1 0', 'e 2 D 0 0', 'f 2 U 0 0'],
-    edges: ['b>c', 'c>d', 'd>e', 'f>c'],
+    edges: ['b>c', 'c>d', 'd.x>e.x', 'f>c'],
     truncated: true,
   });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { ASSET, apiAt, nameOf, subscribe } from '../support/api.js';
+import { replacing } from '../support/facts.js';
 import { startServer, useServer } from '../support/server.js';
 
 const server = useServer();
@@ -46,7 +47,7 @@ test('a change says why a tag came or went', async () => {
   expect(await whys(() => t.untag('d', tag))).toEqual({ '- WITHDRAWN': 'd', '+? INHERITED': 'd' });
   expect(await whys(() => t.untag('a.x', tag))).toEqual({ '- WITHDRAWN': 'a a.x b b.x c c.x', '-? WITHDRAWN': 'd' });
   await t.tag('a.x', tag);
-  expect(await whys(() => t.send(t.done('ab', 2, 'a -> b', { cols: 'b.x <- a.y' })))).toEqual({
+  expect(await whys(() => t.send(t.done('ab', 2, 'a -> b', { cols: 'b.x <- a.y', ...replacing('b') })))).toEqual({
     '- EDGE_ENDED': 'b b.x c c.x',
     '-? EDGE_ENDED': 'd',
   });

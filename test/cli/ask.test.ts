@@ -42,10 +42,11 @@ Upstream: what it is made from
 Downstream: what is made from it
   shop.orders.x  #pii
   └─ shop.hashes.x  [masked]
-     └─ shop.report.x
+     └─ shop.report.x  #pii?
 
 [masked]    the values are obscured, as by a hash; tags stop here by default
 [indirect]  it shapes the result, as in a join or filter, but its values are not copied
+#tag?       it may have the tag
 $ lineage raw.orders -d --jobs
 Downstream: what is made from it
   raw.orders  #pii

@@ -30,13 +30,13 @@ test('a tag is tried, added, explained, blocked and removed', async () => {
 $ tag add #PII a.x --dry-run
 Dry run: would add pii to a.x
   would tag 3 columns and 3 datasets
-  would mark 1 dataset as possibly tagged
+  would mark 1 column and 1 dataset as possibly tagged
 $ tag list
 There are no tags yet.
 $ tag add pii a.x --reason GDPR
 Added pii to a.x
   tagged 3 columns and 3 datasets
-  marked 1 dataset as possibly tagged
+  marked 1 column and 1 dataset as possibly tagged
 $ tag list c.x
 c.x (column in db)
   pii  inherited
@@ -45,17 +45,20 @@ c.x (column in db)
     → c.x
 $ tag list opaque
 opaque (dataset in db)
-  pii  possible, past a job with no column lineage
+  pii  possible
     declared on a.x by anonymous, NOW: GDPR
     → opaque
+    The job load_opaque sent no column lineage from a to opaque.
+    If it is there:  headwater tag add pii opaque -n db
+    If it is not:    headwater tag rule-out pii opaque -n db --reason WHY
 $ tag find pii
 Datasets and their columns
   a  x
   b  x
   c  x
 
-Possibly, past a job that sent no column lineage
-  opaque
+Possibly; \`tag doubts\` says why
+  opaque  x
 $ tag find pi
 Nothing is tagged pi. Did you mean pii?
 $ tag remove pii c.x
@@ -74,7 +77,7 @@ Unblocked pii at b.x
 $ tag remove pii a.x
 Removed pii from a.x
   untagged 3 columns and 3 datasets
-  cleared a possible tag from 1 dataset
+  cleared a possible tag from 1 column and 1 dataset
 "
 `);
 });

@@ -8,7 +8,7 @@ import { useServer } from '../support/server.js';
 import { save, scratch } from './harness.js';
 
 const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
-const READS = ['search', 'lineage', 'impact', 'why_tagged', 'drift', 'root_cause', 'findings', 'check'];
+const READS = ['search', 'lineage', 'impact', 'why_tagged', 'doubts', 'drift', 'root_cause', 'findings', 'check'];
 const server = useServer({ adminKey: ADMIN_KEY });
 const clients = [];
 let t;

@@ -67,9 +67,9 @@ It would open 1 finding
   error  nothing-sensitive-in-exports  pii reaches /srv/shop/spark/exports/agency_audience.send_to.
 
 These match nothing yet
-  policy/policy.yml:36  column ssn or social_security_number or passport_number or iban or card_number
-  policy/policy.yml:39  column password or *_password or api_key or *_api_key or access_token or refresh_token
-  policy/policy.yml:61  tag core
+  policy/policy.yml:35  column ssn or social_security_number or passport_number or iban or card_number
+  policy/policy.yml:38  column password or *_password or api_key or *_api_key or access_token or refresh_token
+  policy/policy.yml:60  tag core
 exit 2
 $ policy apply --reason first
 Applied
@@ -92,16 +92,16 @@ It opened 1 finding
   error  nothing-sensitive-in-exports  pii reaches /srv/shop/spark/exports/agency_audience.send_to.
 
 These match nothing yet
-  policy/policy.yml:36  column ssn or social_security_number or passport_number or iban or card_number
-  policy/policy.yml:39  column password or *_password or api_key or *_api_key or access_token or refresh_token
-  policy/policy.yml:61  tag core
+  policy/policy.yml:35  column ssn or social_security_number or passport_number or iban or card_number
+  policy/policy.yml:38  column password or *_password or api_key or *_api_key or access_token or refresh_token
+  policy/policy.yml:60  tag core
 $ policy plan
 The server's policy says the same.
 
 These match nothing yet
-  policy/policy.yml:36  column ssn or social_security_number or passport_number or iban or card_number
-  policy/policy.yml:39  column password or *_password or api_key or *_api_key or access_token or refresh_token
-  policy/policy.yml:61  tag core
+  policy/policy.yml:35  column ssn or social_security_number or passport_number or iban or card_number
+  policy/policy.yml:38  column password or *_password or api_key or *_api_key or access_token or refresh_token
+  policy/policy.yml:60  tag core
 $ tag list raw.customers.email
 shop.raw.customers.email (column in postgres://localhost:5432)
   pii  declared

@@ -57,6 +57,7 @@ test('what was emitted can be read once the emitter has closed', async () => {
     dataset: { name: 'list' },
     type: 'text',
     nullable: null,
+    possibleTags: [],
   });
   expect(await headwater.dataset(list)).toEqual({
     ...common,

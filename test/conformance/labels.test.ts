@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { useServer } from '../support/server.js';
-import { chain, DELIVERIES, ownersFacet, tagsFacet, useScenario } from './scenario.js';
+import { chain, DELIVERIES, lifecycle, ownersFacet, tagsFacet, useScenario } from './scenario.js';
 
 const server = useServer();
 
@@ -93,7 +93,7 @@ describe.each(DELIVERIES)('delivered %s', (delivery) => {
     );
     await t.tag('a.x', 'pii');
     expect([await t.tags('d'), await t.possibleTags('d'), await t.possibleTags('e')]).toEqual([[], ['pii'], ['pii']]);
-    await t.send(t.done('blind', 2, 'c -> d', { cols: 'd.x <- c.k' }));
+    await t.send(t.done('blind', 2, 'c -> d', { cols: 'd.x <- c.k', facets: { d: lifecycle('OVERWRITE') } }));
     expect(await t.possibleTags('e')).toEqual([]);
   });
 

@@ -69,6 +69,7 @@ test("a first parse lags, reads say so, and the producer's edges hold meanwhile"
   );
   expect(nodes).toEqual([
     { kind: 'TAG_ADDED', asset: { name: 'copy' }, actor: 'headwater', fact: { kind: 'PARSE' } },
+    { kind: 'POSSIBLE_TAG_REMOVED', asset: { name: 'copy' }, actor: 'headwater', fact: { kind: 'PARSE' } },
     { kind: 'TAG_REMOVED', asset: { name: 'h' }, actor: 'headwater', fact: { kind: 'PARSE' } },
   ]);
 });
