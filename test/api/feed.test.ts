@@ -124,6 +124,23 @@ test('tagChanged hears only its tags, in the order of the audit', async () => {
   await feed.close();
 });
 
+test('tagChanged, with possible tags, hears that a removed tag stays possible', async () => {
+  await t.send(t.done('ab', 1, 'a -> b', { cols: 'b.x <- a.x' }));
+  await t.tag('a.x', 'pii');
+  const feed = subscribe(
+    server.url,
+    `subscription { tagChanged(withPossible: true, namespace: ${t.ns}, after: "${await t.ask('latestCursor')}") ${CHANGE} }`,
+  );
+  await t.send(t.done('ab', 2, 'a -> b', { cols: 'b.x <- a.y' }));
+  expect((await feed.take(4)).map(line).toSorted()).toEqual([
+    'POSSIBLE_TAG_ADDED b pii',
+    'POSSIBLE_TAG_ADDED b.x pii',
+    'TAG_REMOVED b pii',
+    'TAG_REMOVED b.x pii',
+  ]);
+  await feed.close();
+});
+
 test.each([
   ['junk', /not a cursor of this list/],
   [Buffer.from('["changes","999999999"]').toString('base64url'), /beyond the newest change/],

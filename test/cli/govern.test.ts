@@ -256,3 +256,41 @@ No schema changes found upstream of load_b since its last success.
 "
 `);
 });
+
+test('a doubt is listed, ruled out, and taken up again', async () => {
+  await output('tag add secret a.x');
+  expect(
+    await transcript(
+      'tag doubts secret',
+      'tag rule-out secret opaque',
+      'tag rule-out secret opaque --reason counts',
+      'tag doubts secret',
+      'tag list opaque',
+      'tag unblock secret opaque',
+    ),
+  ).toMatchInlineSnapshot(`
+"
+$ tag doubts secret
+Doubts, those that would settle most first: 1
+  secret at opaque  reaches 1 column and 1 dataset
+    The job load_opaque sent no column lineage from a to opaque.
+    If it is there:  headwater tag add secret opaque -n db
+    If it is not:    headwater tag rule-out secret opaque -n db --reason WHY
+$ tag rule-out secret opaque
+! error: required option '--reason <text>' not specified
+exit 1
+$ tag rule-out secret opaque --reason counts
+Ruled out secret at opaque
+  cleared a possible tag from 1 column and 1 dataset
+$ tag doubts secret
+✓ No tag is in doubt.
+$ tag list opaque
+opaque (dataset in db)
+  secret  ruled out
+    by anonymous, NOW: counts
+$ tag unblock secret opaque
+Unblocked secret at opaque
+  marked 1 column and 1 dataset as possibly tagged
+"
+`);
+});

@@ -126,3 +126,29 @@ test('a tag on a whole table takes the columns that lineage never named too', as
   await sync('apply');
   expect(await reads('analyst', 'unknown_to_lineage FROM marts.mailing')).toBe(false);
 });
+
+test('past a blind edge every column is withheld, known or not, until a steward rules the tag out for it', async () => {
+  await database.query(`
+    CREATE TABLE marts.upload (id int, contact text, unlisted text);
+    GRANT SELECT ON marts.upload TO analyst`);
+  const schema = { fields: [{ name: 'id' }, { name: 'contact' }] };
+  await t.send({
+    ...t.done('upload', 1),
+    inputs: [{ namespace: NAMESPACE, name: 'shop.raw.people' }],
+    outputs: [{ namespace: NAMESPACE, name: 'shop.marts.upload', facets: { schema } }],
+  });
+  await t.tag(column(HOPS[0]), 'pii');
+  const readable = async () => {
+    const names = [];
+    for (const name of ['id', 'contact', 'unlisted'])
+      if (await reads('analyst', `${name} FROM marts.upload`)) names.push(name);
+    return names;
+  };
+  await sync('apply');
+  expect(await readable()).toEqual([]);
+
+  const ruleOut = ['tag', 'rule-out', 'pii', 'shop.marts.upload.id', '--reason', 'a serial number'];
+  expect(await start([...ruleOut, '--url', server.url]).finished()).toMatchObject({ code: 0 });
+  await sync('apply', '--lift');
+  expect(await readable()).toEqual(['id']);
+});
