@@ -2,14 +2,16 @@ import type { IssuedProof } from '../proof/issue.js';
 import { hash } from 'node:crypto';
 import { Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
+import { isDefined } from '../common/collections.js';
 import { readTextFile } from '../common/files.js';
 import { count } from '../common/text.js';
 import { InvalidInput, messageOf } from '../errors.js';
 import { fingerprintOf } from '../journal/public-keys.js';
 import { PROOF_FORMATS, type ProofFormat } from '../proof/views/formats.js';
-import { titleOf } from '../proof/views/words.js';
+import { ProofIndex, rulesOf, titleOf } from '../proof/views/words.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { Failure } from '../verifier/failure.js';
+import { type Proof, VERSION } from '../verifier/format.js';
 import { verifyProof } from '../verifier/verify.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {
@@ -40,6 +42,7 @@ interface ExportOptions extends AssetOptions, FileOptions<ProofFormat> {
 
 type Runs = { nodes: { id: string; job: { name: string } }[] };
 
+const POSSIBLE_SHOWN = 10;
 const VIEWS: ProofFormat[] = ['html', 'csv', 'prov'];
 const RUNS = 'query Runs($filter: RunFilter) { runs(filter: $filter, first: 2) { nodes { id job { name } } } }';
 
@@ -140,6 +143,45 @@ async function readProof(file: string, keyFiles: string[]): Promise<IssuedProof>
   return { ...verifyProof(envelope, keys), envelope };
 }
 
+interface Possible {
+  asset: string;
+  tag: string;
+  /** A proof of version 1 gives neither. */
+  reason?: string;
+  path?: string;
+}
+
+function possibleIn(proof: Proof): Possible[] {
+  const index = new ProofIndex(proof);
+  const explained = proof.possible?.map((tag) => ({
+    asset: index.name(tag.asset),
+    tag: tag.name,
+    reason: index.doubtOf(tag).reason,
+    path: index.pathOf(tag),
+  }));
+  return (
+    explained ??
+    proof.assets.flatMap(({ possibleTags = [] }, asset) =>
+      possibleTags.map((tag) => ({ asset: index.name(asset), tag })),
+    )
+  );
+}
+
+function possibleLines(possible: readonly Possible[]): string[] {
+  if (possible.length === 0) return [];
+  const lines = possible
+    .slice(0, POSSIBLE_SHOWN)
+    .flatMap(({ asset, tag, reason, path }) => [
+      `${asset} possibly has #${tag}`,
+      ...indent([reason, path].filter(isDefined)),
+    ]);
+  const rest = possible.length - POSSIBLE_SHOWN;
+  return [
+    style.yellow(`${count(possible.length, 'possible tag')}, to be treated as present:`),
+    ...indent(rest > 0 ? [...lines, `and ${rest} more, which --json and \`proof view\` list`] : lines),
+  ];
+}
+
 async function verify(file: string, options: OutputOptions & { key: string[] }): Promise<void> {
   const verified = await readProof(file, options.key).catch((error: unknown) =>
     error instanceof Failure ? error : Promise.reject(error),
@@ -151,16 +193,19 @@ async function verify(file: string, options: OutputOptions & { key: string[] }):
       ...indent([reason]),
     ]);
   }
-  const { question, issuedAt, issuedTo, position, truncated, edges, declarations, facts } = verified.proof;
+  const { question, issuedAt, issuedTo, position, truncated, edges, doubts = [], declarations, facts } = verified.proof;
   const sizes = {
     edges: edges.length,
     breaks: edges.filter(({ blind }) => blind).length,
+    doubts: doubts.length,
     declarations: declarations.length,
     facts: facts.length,
   };
   const digests = { digest: hash('sha256', verified.payload), key: fingerprintOf(verified.key) };
   const verdict = {
     verified: true,
+    version: verified.version,
+    current: verified.version === VERSION,
     question,
     issuedAt,
     issuedTo,
@@ -168,10 +213,11 @@ async function verify(file: string, options: OutputOptions & { key: string[] }):
     position,
     truncated,
     ...sizes,
+    possibleTags: possibleIn(verified.proof),
     ...digests,
   };
   report(verdict, options, (shown) => [
-    `${style.green('The proof verifies:')} ${titleOf(shown.question)}`,
+    `${shown.current ? style.green('The proof verifies:') : style.yellow('The proof verifies, by outdated rules:')} ${titleOf(shown.question)}`,
     ...indent(
       table([
         [
@@ -182,12 +228,17 @@ async function verify(file: string, options: OutputOptions & { key: string[] }):
           'Stated',
           `${count(sizes.edges, 'edge')} and ${count(sizes.declarations, 'declaration')}, by ${count(sizes.facts, 'enclosed fact')}`,
         ],
-        ['Gaps', `${count(sizes.breaks, 'break')} in the trail${truncated ? `; cut at depth ${question.depth}` : ''}`],
+        [
+          'Gaps',
+          `${count(sizes.breaks, 'break')} in the trail${doubts.length > 0 ? `; ${count(doubts.length, 'doubt')}` : ''}${truncated ? `; cut at depth ${question.depth}` : ''}`,
+        ],
+        ['Rules', rulesOf(shown.version)],
         ['Journal', `${shown.origin}, at position ${position}`],
         ['Issued', `${time(issuedAt)}, to ${shown.issuedTo}`],
         ['Digest', digests.digest],
       ]),
     ),
+    ...possibleLines(shown.possibleTags),
   ]);
 }
 

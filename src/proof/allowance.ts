@@ -10,6 +10,7 @@ const HEAP_PER_BYTE = 24;
 /** Counts a proof's size as it grows, so that one that is too large is refused before it fills the heap. */
 export class Allowance {
   private spent = 0;
+  private readonly parts = new Map<string, number>();
 
   constructor(private readonly bytes: number = Math.min(LIMITS.proofBytes, HEAP_BYTES / HEAP_PER_BYTE)) {}
 
@@ -19,6 +20,12 @@ export class Allowance {
 
   spendItems(count: number): void {
     this.spend(count * ITEM_BYTES);
+  }
+
+  /** For a part that is drafted several times, and counts once. */
+  resize(part: string, items: number): void {
+    this.spendItems(items - (this.parts.get(part) ?? 0));
+    this.parts.set(part, items);
   }
 
   spend(bytes: number): void {

@@ -30,7 +30,7 @@ export class Changes {
     declarations: readonly Made[],
   ): Promise<ProofChange[]> {
     if (this.moment.since === this.moment.at) return [];
-    this.evidence.allowance.spendItems(region.edges.size + declarations.length);
+    this.evidence.allowance.resize('changes', region.edges.size + declarations.length);
     const found = await Promise.all([
       flatMapAll(region.edges, (edge) =>
         this.ends(edge, ['EDGE_BEGAN', 'EDGE_ENDED'], { edge: edges.get(edge) }, (at) =>
@@ -79,10 +79,11 @@ export class Changes {
   private async ofSchemas({ members }: Region): Promise<Found[]> {
     const datasets = unique([...members.keys()].map(datasetKeyOf));
     const listing = listDrift(this.reader, { datasets, since: this.moment.since, until: this.moment.at });
+    this.evidence.allowance.resize('drift', 0);
     const drift = (await listing.read(undefined, this.evidence.allowance.itemsLeft + 1))
       .map(([, change]) => change)
       .reverse();
-    this.evidence.allowance.spendItems(drift.length);
+    this.evidence.allowance.resize('drift', drift.length);
     const memberOf = ({ dataset, column, renamed }: SchemaChange): string | undefined => {
       if (column === undefined) {
         return members.has(dataset) ? dataset : [...members.keys()].find((key) => key.startsWith(dataset));

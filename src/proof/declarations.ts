@@ -1,12 +1,14 @@
 // The declarations that bear on a proof's assets, each with the fact that made it.
-import { by, flatMapAll, mapAll, required, uniqueBy } from '../common/collections.js';
-import { meets } from '../common/time.js';
+import { by, flatMapAll, groupBy, mapAll, required, uniqueBy } from '../common/collections.js';
+import { holds, meets } from '../common/time.js';
 import type { DatasetState, Declaration } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
+import { subjectsOf } from '../lineage/neighbours.js';
 import type { Moment } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { statesDeclaration } from '../verifier/declared.js';
-import type { ProofDeclaration } from '../verifier/format.js';
+import type { Cover, ProofDeclaration } from '../verifier/format.js';
+import { covers, isFieldOf } from '../verifier/names.js';
 import type { Evidence } from './evidence.js';
 import { plainName, type Roster } from './roster.js';
 import { periodOf } from './witnesses.js';
@@ -15,9 +17,11 @@ import { periodOf } from './witnesses.js';
 export interface Made {
   asset: Asset;
   declaration: Declaration;
+  /** The columns that take it from there at the proof's time. */
+  covered: { key: string; distance: number }[];
 }
 
-export function identityOf(origin: string, { kind, name, role, source, job, at }: Declaration): string {
+function identityOf(origin: string, { kind, name, role, source, job, at }: Declaration): string {
   return JSON.stringify([origin, kind, name, role, source, job, at]);
 }
 
@@ -28,19 +32,20 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
     ({ key }) => key,
   );
   const covering = holders.flatMap(({ key, declarations }) =>
-    declarations.filter((one) => meets(one, moment)).map((one) => ({ origin: one.cover?.column ?? key, one })),
+    declarations.filter((one) => meets(one, moment)).map((one) => ({ key, origin: one.cover?.column ?? key, one })),
   );
-  return mapAll(
-    uniqueBy(covering, ({ origin, one }) => identityOf(origin, one)),
-    async ({ origin, one }) => {
-      const asset = await reader.get(origin, moment);
-      // One fact may declare the same under several names of a dataset. It stands until the last is withdrawn.
-      const [own] = asset.state.declarations
-        .filter((other) => !other.cover && identityOf(origin, other) === identityOf(origin, one))
-        .sort(by(({ until }) => -until));
-      return { asset, declaration: required(own, `a declaration on ${origin}`) };
-    },
-  );
+  return mapAll(groupBy(covering, ({ origin, one }) => identityOf(origin, one)).values(), async (alike) => {
+    const [{ origin, one }] = alike;
+    const covered = alike.flatMap(({ key, one: { cover, ...period } }) =>
+      cover && holds(period, moment.at) ? { key, distance: cover.distance } : [],
+    );
+    const asset = await reader.get(origin, moment);
+    // One fact may declare the same under several names of a dataset. It stands until the last is withdrawn.
+    const [own] = asset.state.declarations
+      .filter((other) => !other.cover && identityOf(origin, other) === identityOf(origin, one))
+      .sort(by(({ until }) => -until));
+    return { asset, covered, declaration: required(own, `a declaration on ${origin}`) };
+  });
 }
 
 /** The facts in which a declaration's source spoke of its kind at an instant. */
@@ -52,6 +57,21 @@ export async function factsAbout(evidence: Evidence, { asset, declaration }: Mad
     evidence.saidAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
   );
   return command === undefined ? events : [...events, command];
+}
+
+/** A tag's fields need no entry. A block passes a rename only once that is confirmed. */
+function coversOf(reader: Reader, evidence: Evidence, roster: Roster, made: Made): Promise<Cover[]> {
+  const { asset: origin, declaration, covered } = made;
+  return flatMapAll(covered, async ({ key, distance }): Promise<Cover[]> => {
+    const [asset, { column = '' }] = [roster.indexOf(key), roster.assetOf(key)];
+    if (isFieldOf(origin.state.name, column)) return declaration.kind === 'tag' ? [] : [{ asset }];
+    if (declaration.kind === 'tag' || declaration.kind === 'owner') return [{ asset, renamed: distance }];
+    const verdict = (await subjectsOf(reader, origin.holder as DatasetState))
+      .flatMap(({ renameVerdicts }) => renameVerdicts)
+      .findLast((one) => one.value === 'CONFIRMED' && one.at <= origin.moment.at && covers(one.column, column));
+    const fact = await evidence.commandAt(required(verdict, `the confirmation of ${column}`).at);
+    return [{ asset, renamed: distance, fact: await evidence.cite(required(fact, 'a command')) }];
+  });
 }
 
 export async function proofDeclaration(
@@ -69,6 +89,7 @@ export async function proofDeclaration(
     statesDeclaration(payload, roster.names, roster.assetOf(asset.key), declaration),
   );
   const { position, actor } = required(stating, `the fact that declares ${name} on ${asset.key}`).fact;
+  const covering = await coversOf(reader, evidence, roster, made);
   return {
     kind,
     name,
@@ -79,5 +100,6 @@ export async function proofDeclaration(
     reason,
     ...periodOf(declaration),
     fact: await evidence.cite(position),
+    covers: covering.length > 0 ? covering : undefined,
   };
 }

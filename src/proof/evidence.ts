@@ -45,6 +45,7 @@ export class Evidence {
   private readonly cited = new Map<number, ReadFact>();
   private readonly byDigest: DataLoader<string, number | undefined>;
   private readonly byTime: DataLoader<string, number | undefined>;
+  private readonly ofRuns = new Map<string, Promise<number[]>>();
   private readonly loaded = new Map<number, Promise<ReadFact>>();
 
   constructor(
@@ -83,7 +84,11 @@ export class Evidence {
   }
 
   /** The fewest of a run's events that show its lineage and its SQL, and that it had started by a time. */
-  async ofRun({ key, job, span = ['', ''], sql }: Run, startedBy: Micros): Promise<number[]> {
+  ofRun(run: Run, startedBy: Micros): Promise<number[]> {
+    return getOrAdd(this.ofRuns, run.key, () => this.choose(run, startedBy));
+  }
+
+  private async choose({ key, job, span = ['', ''], sql }: Run, startedBy: Micros): Promise<number[]> {
     const all = await (await Timeline.open(this.reader, job.key, job.key)).factsOf(key, ...span);
     const withSql = sql ? [await this.stamped(sql[0])] : [];
     const [kept, shown] = [new Set<number>(), new Set<string>()];
@@ -118,12 +123,23 @@ export class Evidence {
     return position;
   }
 
-  enclosed({ tree, size }: Journal): Promise<EnclosedFact[]> {
-    return mapAll([...this.cited].sort(by(([position]) => position)), async ([position, { fact, payload }]) => ({
-      envelope: JSON.parse(fact.envelope) as EnclosedFact['envelope'],
-      payload,
-      inclusion: (await tree.inclusion(position, size)).map((hash) => hash.toString('base64')),
-      erasedBy: fact.erasedBy ?? undefined,
+  get size(): number {
+    return this.cited.size;
+  }
+
+  /** Facts as a proof encloses them, but without their inclusion proofs. By default, all that are cited. */
+  unproven(positions: Iterable<number> = this.cited.keys()): Promise<EnclosedFact[]> {
+    return mapAll([...positions].sort(by((position) => position)), async (position) => {
+      const { fact, payload } = await this.read(position);
+      const envelope = JSON.parse(fact.envelope) as EnclosedFact['envelope'];
+      return { envelope, payload, inclusion: [], erasedBy: fact.erasedBy ?? undefined };
+    });
+  }
+
+  async enclosed({ tree, size }: Journal): Promise<EnclosedFact[]> {
+    return mapAll(await this.unproven(), async (fact) => ({
+      ...fact,
+      inclusion: (await tree.inclusion(fact.envelope.position, size)).map((hash) => hash.toString('base64')),
     }));
   }
 

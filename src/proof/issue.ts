@@ -6,7 +6,7 @@ import type { Journal } from '../journal/journal.js';
 import type { SigningKey } from '../journal/signer.js';
 import type { Reader } from '../reading/reader.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
-import { PREDICATE_TYPE, STATEMENT_TYPE, type Statement } from '../verifier/format.js';
+import { predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION } from '../verifier/format.js';
 import { type Verified, verifyProof } from '../verifier/verify.js';
 import { buildProof } from './build.js';
 import { plainName } from './roster.js';
@@ -35,7 +35,7 @@ export async function draftProof(
   const statement: Statement = {
     _type: STATEMENT_TYPE,
     subject: [{ name: journal.origin, digest: { sha256: journal.root.toString('hex') } }],
-    predicateType: PREDICATE_TYPE,
+    predicateType: predicateTypeOf(VERSION),
     predicate: await buildProof(reader, journal, head, subject, actor),
   };
   const payload = Buffer.from(JSON.stringify(statement));

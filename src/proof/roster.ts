@@ -6,11 +6,10 @@ import type { Name } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { MERGE } from '../identity/links.js';
 import { isSeries } from '../identity/parts.js';
-import { possibleTagsOf } from '../labels/labelling.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { type Asset, type Reader } from '../reading/reader.js';
 import type { ProofAsset, ProofDataset } from '../verifier/format.js';
 import { Names } from '../verifier/names.js';
 import type { Evidence } from './evidence.js';
@@ -53,7 +52,7 @@ export class Roster {
 
   private constructor(
     reader: Reader,
-    keys: readonly string[],
+    readonly keys: readonly string[],
     readonly datasets: ProofDataset[],
     readonly assets: ProofAsset[],
   ) {
@@ -77,17 +76,17 @@ export class Roster {
       ({ key }) => key,
     );
     const numbers = new Map(holders.map(({ key }, index) => [key, index]));
-    const assetOf = async (asset: Asset): Promise<ProofAsset> => {
+    const assetOf = (asset: Asset): ProofAsset => {
       const depth = region.members.get(asset.key);
       const removed = removedAt(jointLife(asset.state.life, asset.holder.life), moment.at);
-      const possible = depth !== undefined && isA('dataset', asset) ? await possibleTagsOf(reader, asset) : [];
+      const isDropped = asset.state.kind === 'column' && removedAt(asset.state.life, moment.at) !== null;
       return {
         dataset: numbers.get(asset.holder.key) as number,
         column: asset.state.kind === 'column' ? asset.state.name : undefined,
         depth,
         pastBreak: (depth !== undefined && !region.traced.has(asset.key)) || undefined,
         removedAt: removed === null ? undefined : formatTime(removed),
-        possibleTags: possible.length > 0 ? possible : undefined,
+        dropped: isDropped || undefined,
       };
     };
     const datasets = await mapAll(holders, (holder) => datasetOf(reader, evidence, holder));
@@ -95,7 +94,7 @@ export class Roster {
       reader,
       all.map(({ key }) => key),
       datasets,
-      await mapAll(all, assetOf),
+      all.map(assetOf),
     );
   }
 

@@ -5,8 +5,8 @@ import { FOREVER, formatTime, holds, type Period } from '../common/time.js';
 import { Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
-import { CARRIES } from '../facts/reports.js';
-import type { DatasetState } from '../graph/state.js';
+import { CARRIES, retained } from '../facts/reports.js';
+import { type DatasetState, isColumnKey } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
 import type { RunClaims } from '../lineage/claims.js';
 import { subjectsOf } from '../lineage/neighbours.js';
@@ -35,7 +35,13 @@ export interface Hop extends Manner {
 
 const BITS: Record<Carriage, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
 
-export function bitsOf(carries: readonly Carriage[]): number {
+/** What an edge or its old rows carry. */
+export function carriagesIn(bits: number): Carriage[] {
+  if (bits & CARRIES.certainOnly) return ['VALUES'];
+  return (Object.keys(BITS) as Carriage[]).filter((name) => bits & (BITS[name] | retained(BITS[name]))).sort();
+}
+
+function bitsOf(carries: readonly Carriage[]): number {
   return carries.reduce((bits, carriage) => bits | BITS[carriage], 0);
 }
 
@@ -72,7 +78,7 @@ export class Witnesses {
     const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
     const { transformations, carries } = await detailOf(this.reader, edge);
     const unshown = new Set(transformations.map((item) => canonical(item)));
-    let bits = edge.type === 'FLOWS' ? 0 : (carries | (carries >> 5)) & bitsOf(['VALUES', 'MASKED', 'INDIRECT']);
+    let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriagesIn(carries));
     const hops: Hop[] = [];
     for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
       const manner = testimony.about(from, to);
@@ -86,6 +92,18 @@ export class Witnesses {
     }
     required(hops[0], `a fact that states the edge from ${edge.from} to ${edge.to}`);
     return hops;
+  }
+
+  /** The newest witness of the edge that a doubt is about. One that starts at a dataset is about two datasets. */
+  async ofDoubt(doubt: ReadEdge): Promise<Witness> {
+    const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
+    const end = from.column === undefined ? { dataset: to.dataset } : to;
+    const carries = carriagesIn(doubt.carries);
+    for await (const { witness, testimony } of this.candidatesFor(doubt)) {
+      const stated = testimony.about(from, end)?.carries;
+      if (stated && (carries.includes('VALUES') || stated.every((one) => carries.includes(one)))) return witness;
+    }
+    throw new Error(`No fact states the edge behind the doubt from ${doubt.from} to ${doubt.to}.`);
   }
 
   private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
@@ -102,7 +120,7 @@ export class Witnesses {
     const ended: RunClaims[] = [];
     for (const log of await claimsBehind(reader, edge, at)) {
       for await (const claims of log) {
-        if (((edge.type === 'FLOWS' ? claims.datasets : claims.columns)?.until ?? FOREVER) > at) {
+        if (((!isColumnKey(edge.from) ? claims.datasets : claims.columns)?.until ?? FOREVER) > at) {
           yield this.ofEntry(claims);
         } else ended.push(claims);
       }

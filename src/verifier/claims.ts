@@ -1,32 +1,46 @@
 // Checks each thing that a proof says against the facts that it encloses.
 import { hash } from 'node:crypto';
-import { statesDeclaration, statesLink } from './declared.js';
+import { commandedIn, statesDeclaration, statesLink } from './declared.js';
 import { type Enclosed, timeIn } from './enclosed.js';
 import { ensure } from './failure.js';
-import type { NamingRules, Proof, ProofAsset, ProofDeclaration, ProofEdge, ProofLabel, Witness } from './format.js';
-import { canonical, facet, itemOf, type Json, object, objects, tagOf } from './json.js';
-import { covers, Names } from './names.js';
+import {
+  DOUBT_KINDS,
+  type NamingRules,
+  type Proof,
+  type ProofAsset,
+  type ProofDeclaration,
+  type ProofDoubt,
+  type ProofEdge,
+  type ProofLabel,
+  type Version,
+  type Witness,
+} from './format.js';
+import { canonical, facet, itemOf, object, objects, text } from './json.js';
+import { LabelCheck } from './labels.js';
+import { covers, isFieldOf, Names } from './names.js';
+import { describeOmission, Omissions, openEnds, writtenByRun } from './omissions.js';
+import { isPseudonym, Rules } from './rules.js';
+import { firstGap, Span } from './span.js';
 import { isImplied } from './spellings.js';
+import { withdrawnIn } from './stated-labels.js';
 import { Testimony } from './testimony.js';
-
-function ruleIn({ name, maskedAs, maskedFrom, description: _, retained: __, ...rule }: Json): string {
-  const unmasked = Array.isArray(maskedFrom) ? [...new Set(maskedFrom.map(tagOf))].sort() : undefined;
-  return canonical([tagOf(name), maskedAs && tagOf(maskedAs), unmasked, rule]);
-}
 
 export class ClaimCheck {
   private readonly names: Names;
-  private readonly asOf: number;
+  private readonly span: Span;
+  private readonly rules: Rules;
 
   constructor(
     private readonly proof: Proof,
     private readonly facts: Enclosed,
+    private readonly version: Version,
   ) {
     const { naming, datasets, question } = proof;
     const rules = naming === undefined ? undefined : facts.get(naming, 'COMMAND').payload.naming;
     ensure(naming === undefined || rules, `Fact ${naming} sets no naming rules.`);
     this.names = new Names(datasets, rules as NamingRules | undefined);
-    this.asOf = question.asOf === undefined ? Number.POSITIVE_INFINITY : timeIn(question.asOf, 'The question');
+    this.span = new Span(question);
+    this.rules = new Rules(facts, this.span.end, version);
   }
 
   run(): void {
@@ -41,31 +55,65 @@ export class ClaimCheck {
         `Fact ${link.fact} does not join the names ${link.from.name} and ${link.to.name}.`,
       );
     }
-    for (const asset of proof.assets) itemOf(proof.datasets, asset.dataset, 'dataset');
+    for (const asset of proof.assets) {
+      itemOf(proof.datasets, asset.dataset, 'dataset');
+      ensure(!asset.dropped || asset.removedAt, `${this.nameOf(asset)} has left its table at no time.`);
+    }
     const testimonies = proof.witnesses.map((witness) => this.hear(witness));
     for (const edge of proof.edges) this.checkEdge(edge, itemOf(testimonies, edge.witness, 'witness'));
+    for (const doubt of proof.doubts ?? []) this.checkDoubt(doubt, testimonies);
     for (const declaration of proof.declarations) this.checkDeclaration(declaration);
-    for (const { fact, ...rule } of proof.rules) {
-      const { command, tag, tags } = facts.get(fact, 'COMMAND').payload;
-      const defined = objects(command === 'policyApply' ? tags : [command === 'tagDefine' && tag]);
-      // A policy that leaves a tag out gives it the usual rules again.
-      if (command === 'policyApply' && !defined.some(({ name }) => tagOf(name) === tagOf(rule.name))) {
-        defined.push({ name: rule.name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false });
-      }
-      const isStated = defined.some((one) => ruleIn(one) === ruleIn(rule));
-      ensure(isStated, `Fact ${fact} does not define the tag ${rule.name} so.`);
-    }
+    this.checkRules();
     for (const [index, label] of proof.labels.entries()) this.checkLabel(label, index);
     this.checkChanges();
     this.checkSubject(testimonies);
+
+    const labels = new LabelCheck(proof, this.names, this.rules, this.span);
+    if (this.version === 1) return labels.atLeast();
+    labels.exactly();
+    this.checkNothingIsLeftOut();
+  }
+
+  private checkNothingIsLeftOut(): void {
+    const { proof, facts, names, rules } = this;
+    const parses = new Set(proof.witnesses.map(({ parse }) => parse));
+    for (const { position } of facts.all('PARSE')) {
+      ensure(parses.has(position), `No run has the parse in fact ${position}.`);
+    }
+    const [omission] = new Omissions(proof, facts, names, rules).find();
+    ensure(!omission, omission ? describeOmission(omission, names) : '');
+
+    const [open, written] = [
+      new Set(proof.question.tag === undefined ? openEnds(proof, rules) : []),
+      writtenByRun(proof),
+    ];
+    for (const { from, to, retained } of proof.edges) {
+      const [near, far] = proof.question.direction === 'UPSTREAM' ? [to, from] : [from, to];
+      const isOnPath = open.has(near) && !retained && !written.has(this.asset(to).dataset);
+      ensure(
+        !isOnPath || this.asset(far).depth !== undefined,
+        `The proof does not go on to ${this.nameOf(this.asset(far))}.`,
+      );
+    }
+  }
+
+  private checkRules(): void {
+    for (const { fact, ...rule } of this.proof.rules) {
+      const { command } = this.facts.get(fact, 'COMMAND').payload;
+      ensure(
+        (command === 'tagDefine' || command === 'policyApply') &&
+          canonical(this.rules.of(rule.name)) === canonical(rule),
+        `Fact ${fact} does not define the tag ${rule.name} so, or a later one defines it anew.`,
+      );
+    }
   }
 
   private asset(index: number): ProofAsset {
     return itemOf(this.proof.assets, index, 'asset');
   }
 
-  private nameOf({ dataset, column }: ProofAsset): string {
-    return [this.proof.datasets[dataset]?.name, column].filter(Boolean).join('.');
+  private nameOf(asset: ProofAsset): string {
+    return this.names.shown(asset);
   }
 
   private hear({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): Testimony {
@@ -93,7 +141,7 @@ export class ClaimCheck {
       `The SQL is not that of ${what}.`,
     );
     ensure(
-      facts.some(({ at }) => at <= this.asOf),
+      facts.some(({ at }) => at <= this.span.end),
       `The proof is for a time before ${what}.`,
     );
     const parsed = parse === undefined ? undefined : this.facts.get(parse, 'PARSE').payload;
@@ -119,8 +167,33 @@ export class ClaimCheck {
       canonical(stated) === canonical({ transformations, carries, parsed }),
       `The facts give ${what} another transformation.`,
     );
-    const period = edge.retained ? { since: edge.since } : edge;
-    ensure(this.overlaps(period, what), `The proof is for a time when ${what} did not hold.`);
+    ensure(
+      edge.retained ? this.span.hasEnded(edge) : this.span.meets(edge),
+      `The proof is for a time when ${what} ${edge.retained ? 'had not ended' : 'did not hold'}.`,
+    );
+  }
+
+  /** A doubt may let more through than its witness states, and never less. */
+  private checkDoubt(doubt: ProofDoubt, testimonies: readonly Testimony[]): void {
+    const { kind, carries, certainOnly } = doubt;
+    const [from, to] = [this.asset(doubt.from), this.asset(doubt.to)];
+    const what = `the doubt from ${this.nameOf(from)} to ${this.nameOf(to)}`;
+    ensure(DOUBT_KINDS.includes(kind) && text(doubt.reason), `The proof gives no reason for ${what}.`);
+    const isOld = kind === 'OLD_ROWS';
+    ensure(isOld ? this.span.hasEnded(doubt) : this.span.endsIn(doubt), `The proof is for a time without ${what}.`);
+    if (kind === 'LIKELY_SAME') return;
+    const end = from.column === undefined ? { dataset: to.dataset } : to;
+    const stated = itemOf(testimonies, doubt.witness, 'witness').about(from, end);
+    ensure(stated, `No enclosed fact states the edge behind ${what}.`);
+    const isAsStated =
+      isOld &&
+      from.column !== undefined &&
+      stated.carries.every((carriage) => carries.includes(carriage)) &&
+      (isPseudonym(doubt) || !isPseudonym(stated));
+    ensure(
+      !certainOnly && (carries.includes('VALUES') || isAsStated),
+      `The facts give ${what} another transformation.`,
+    );
   }
 
   private checkDeclaration(declaration: ProofDeclaration): void {
@@ -135,7 +208,42 @@ export class ClaimCheck {
         at === timeIn(declaration.since, what),
       `Fact ${declaration.fact} gives ${what} another actor, job, reason or time.`,
     );
-    ensure(this.overlaps(declaration, what), `The proof is for a time when ${what} did not stand.`);
+    ensure(this.span.meets(declaration), `The proof is for a time when ${what} did not stand.`);
+    this.checkCovers(declaration, what);
+    if (this.version > 1 && ['block', 'ruleOut'].includes(declaration.kind)) this.checkNotLifted(declaration, what);
+  }
+
+  private checkCovers({ kind, asset, covers: covered = [] }: ProofDeclaration, what: string): void {
+    const origin = this.asset(asset);
+    for (const { renamed, fact, ...cover } of covered) {
+      const { dataset, column = '' } = this.asset(cover.asset);
+      const { command, assets } = fact === undefined ? object({}) : this.facts.get(fact, 'COMMAND').payload;
+      const isConfirmed = objects(command === 'renameConfirm' && assets).some(
+        (target) => this.names.datasetOf(target) === dataset && covers(String(target.column), column),
+      );
+      const passes =
+        renamed === undefined
+          ? isFieldOf(origin.column ?? '', column)
+          : renamed >= 1 && (kind === 'tag' || kind === 'owner' || isConfirmed);
+      ensure(dataset === origin.dataset && passes, `Nothing extends ${what} to ${column}.`);
+    }
+  }
+
+  /** A block that is made to last longer hides a tag as well as an invented one. */
+  private checkNotLifted(declaration: ProofDeclaration, what: string): void {
+    const made = this.facts.get(declaration.fact, 'COMMAND');
+    const { dataset, column } = this.asset(declaration.asset);
+    const targets = commandedIn(made.payload)
+      .filter(
+        (one) => one.name === declaration.name && one.column === column && this.names.datasetOf(one.target) === dataset,
+      )
+      .map(({ target }) => canonical(target));
+    for (const { position, payload, at } of this.facts.commands('tagsUnblock')) {
+      const lifts = withdrawnIn(payload).some(
+        ({ name, target }) => name === declaration.name && targets.includes(canonical(target)),
+      );
+      ensure(!lifts || at < made.at || firstGap([declaration], made.at) <= at, `Fact ${position} lifts ${what}.`);
+    }
   }
 
   private checkLabel({ kind, name, ...label }: ProofLabel, index: number): void {
@@ -147,7 +255,7 @@ export class ClaimCheck {
       label.from === undefined
         ? itemOf(proof.declarations, label.declaration, 'declaration')
         : itemOf(proof.labels, label.from, 'label');
-    const rule = kind === 'tag' ? proof.rules.find((tag) => tag.name === name) : undefined;
+    const rule = kind === 'tag' ? this.rules.of(name) : undefined;
     const isFormed = label.from !== undefined && label.edge !== undefined && rule?.maskedFrom?.includes(basis.name);
     ensure(basis.kind === kind && (basis.name === name || isFormed) && (label.from ?? -1) < index, unfounded);
     const origin = this.asset(basis.asset);
@@ -166,7 +274,7 @@ export class ClaimCheck {
       MASKED: kind === 'owner' || rule?.crossesMasking || rule?.maskedFrom,
       INDIRECT: !isFormed && rule?.crossesIndirect,
     };
-    ensure(!edge.retained || (kind === 'tag' && rule?.retained !== false), unfounded);
+    ensure(!edge.retained || (kind === 'tag' && this.rules.travels(name, { isOld: true })), unfounded);
     const [start, end] = rule?.flow === 'UPSTREAM' ? [edge.to, edge.from] : [edge.from, edge.to];
     const crosses = rule?.flow !== 'NONE' && edge.carries.some((carriage) => crossed[carriage]);
     ensure(crosses && start === basis.asset && end === label.asset, unfounded);
@@ -214,12 +322,5 @@ export class ClaimCheck {
         asset.depth === 0 && asset.dataset === dataset && asset.column === column;
       ensure(kind === (column === undefined ? 'DATASET' : 'COLUMN') && assets.some(isSubject), wrong);
     }
-  }
-
-  /** Whether a period meets the question's. */
-  private overlaps({ since, until }: { since: string; until?: string }, what: string): boolean {
-    const start =
-      this.proof.question.since === undefined ? this.asOf : timeIn(this.proof.question.since, 'The question');
-    return timeIn(since, what) <= this.asOf && (until === undefined || timeIn(until, what) > start);
   }
 }

@@ -1,10 +1,11 @@
 // The links, tags, owners and blocks that one fact states.
+import { ensure } from './failure.js';
 import type { Name, ProofAsset, ProofDeclaration } from './format.js';
-import { facet, type Json, object, objects, tagOf, text } from './json.js';
+import { facet, type Json, listOf, object, objects, tagOf, text, unlessMalformed } from './json.js';
 import { columnOf, type Names, noteOwnTables } from './names.js';
 import { addressOf } from './spellings.js';
 
-type Declared = Pick<ProofDeclaration, 'kind' | 'name' | 'role'> & { column?: string };
+export type Declared = Pick<ProofDeclaration, 'kind' | 'name' | 'role'> & { column?: string };
 
 const KINDS = new Map<unknown, Declared['kind']>([
   ['tagsAdd', 'tag'],
@@ -13,7 +14,7 @@ const KINDS = new Map<unknown, Declared['kind']>([
   ['tagsRuleOut', 'ruleOut'],
 ]);
 
-function datasetsIn(event: Json): Json[] {
+export function datasetsIn(event: Json): Json[] {
   noteOwnTables(event);
   return event.job ? [...objects(event.inputs), ...objects(event.outputs)] : [object(event.dataset)];
 }
@@ -28,7 +29,17 @@ export function statesLink(payload: Json, names: Names, { from, to }: { from: Na
   return pairs.some(([one, other]) => names.means('dataset', one, from) && names.means('dataset', other, to));
 }
 
+/** The longest name of a tag or owner that the server takes. */
+const LONGEST_LABEL = 1000;
+
+function labelIn(name: unknown): string {
+  const label = text(name)?.trim();
+  ensure(label && label.length <= LONGEST_LABEL, 'a label has no name');
+  return label;
+}
+
 function tagIn({ key, value, field }: Json): Declared[] {
+  ensure(labelIn(key) && typeof (value ?? '') !== 'object', 'a value is no text');
   const [name, detail] = [key, value ?? ''].map((part, index) =>
     index === 0 ? tagOf(part) : String(part).trim().toLowerCase(),
   ) as [string, string];
@@ -36,14 +47,39 @@ function tagIn({ key, value, field }: Json): Declared[] {
   return [
     {
       kind: 'tag',
-      name: ['', 'true'].includes(detail) || tagOf(detail) === name ? name : `${name}:${detail}`,
+      name: ['', 'true'].includes(detail) || tagOf(detail) === name ? name : labelIn(`${name}:${detail}`),
       column: text(field),
     },
   ];
 }
 
-function ownerIn({ name, type }: Json): Declared {
-  return { kind: 'owner', name: String(name).trim(), role: /steward/i.test(text(type) ?? '') ? 'STEWARD' : 'OWNER' };
+function ownerIn({ name, type }: Json): Declared[] {
+  const role = /steward/i.test(text(type) ?? '') ? 'STEWARD' : 'OWNER';
+  return name === '***' ? [] : [{ kind: 'owner', name: labelIn(name), role }];
+}
+
+/** What the facets of one mention of a dataset declare. */
+export function declaredIn(dataset: Json): Declared[] {
+  return [
+    ...unlessMalformed(() => listOf(facet(dataset, 'tags').tags).flatMap(tagIn)),
+    ...unlessMalformed(() => listOf(facet(dataset, 'ownership').owners).flatMap(ownerIn)),
+  ];
+}
+
+/** What a steward's command declares, each with the dataset as the command names it. */
+export function commandedIn({ command, assets, names, role }: Json): (Declared & { target: Json })[] {
+  const kind = KINDS.get(command);
+  if (!kind) return [];
+  return objects(assets)
+    .filter((target) => target.kind === 'dataset')
+    .flatMap((target) =>
+      (names as string[]).map((name) => ({ kind, name, role: text(role), column: text(target.column), target })),
+    );
+}
+
+/** The same for two declarations of one thing on one dataset, however they are spelt. */
+export function declaredId({ kind, name, column }: Declared): string {
+  return JSON.stringify([kind, kind === 'owner' ? name : tagOf(name), column && columnOf(column)]);
 }
 
 /** `*` stands for any text, and letter case does not count. */
@@ -81,7 +117,7 @@ function selects(
   );
 }
 
-function assignedBy({ assignments }: Json, names: readonly Name[], column?: string): Declared[] {
+export function assignedBy({ assignments }: Json, names: readonly Name[], column?: string): Declared[] {
   return objects(assignments)
     .filter(
       ({ match }) =>
@@ -94,19 +130,8 @@ function assignedBy({ assignments }: Json, names: readonly Name[], column?: stri
 function declaredOn(payload: Json, names: Names, { dataset, column: field }: ProofAsset): Declared[] {
   if (payload.command === 'policyApply') return assignedBy(payload, names.namesOf(dataset), field);
   const isMeant = (name: Json): boolean => names.datasetOf(name) === dataset;
-  if (payload.eventTime) {
-    return datasetsIn(payload)
-      .filter(isMeant)
-      .flatMap((one) => [
-        ...objects(facet(one, 'tags').tags).flatMap(tagIn),
-        ...objects(facet(one, 'ownership').owners).map(ownerIn),
-      ]);
-  }
-  const [kind, role] = [KINDS.get(payload.command), text(payload.role)];
-  if (!kind) return [];
-  return objects(payload.assets)
-    .filter((target) => target.kind === 'dataset' && isMeant(target))
-    .flatMap(({ column }) => (payload.names as string[]).map((name) => ({ kind, name, role, column: text(column) })));
+  if (payload.eventTime) return datasetsIn(payload).filter(isMeant).flatMap(declaredIn);
+  return commandedIn(payload).filter(({ target }) => isMeant(target));
 }
 
 export function statesDeclaration(
@@ -115,11 +140,6 @@ export function statesDeclaration(
   asset: ProofAsset,
   { kind, name, role }: Declared,
 ): boolean {
-  return declaredOn(payload, names, asset).some(
-    (made) =>
-      made.kind === kind &&
-      (kind === 'owner' ? made.name === name : tagOf(made.name) === tagOf(name)) &&
-      made.role === role &&
-      (made.column && columnOf(made.column)) === (asset.column && columnOf(asset.column)),
-  );
+  const id = declaredId({ kind, name, column: asset.column });
+  return declaredOn(payload, names, asset).some((made) => made.role === role && declaredId(made) === id);
 }

@@ -15,6 +15,7 @@ export function timeIn(text: unknown, what: string): Micros {
 }
 
 export interface Checked {
+  position: number;
   kind: string;
   actor: string;
   payload: Json;
@@ -24,11 +25,21 @@ export interface Checked {
 }
 
 export class Enclosed {
-  private readonly facts: Map<number, EnclosedFact>;
+  private readonly facts = new Map<number, Checked>();
 
-  constructor(facts: readonly EnclosedFact[], { size, root }: Checkpoint) {
-    this.facts = new Map(facts.map((fact) => [fact.envelope.position, fact]));
-    for (const { envelope, payload, inclusion, erasedBy } of facts) {
+  constructor(private readonly listed: readonly EnclosedFact[]) {
+    for (const { envelope, payload: given, erasedBy } of listed.toSorted(
+      (a, b) => a.envelope.position - b.envelope.position,
+    )) {
+      const [{ position, kind, actor, receivedAt }, payload] = [envelope, object(given)];
+      const time = { EVENT: payload.eventTime, SNAPSHOT: payload.takenAt }[kind] ?? receivedAt;
+      const at = timeIn(time, `Fact ${position}`);
+      this.facts.set(position, { position, kind, actor, payload, erased: erasedBy !== undefined, at });
+    }
+  }
+
+  checkAgainst({ size, root }: Checkpoint): void {
+    for (const { envelope, payload, inclusion, erasedBy } of this.listed) {
       const { position } = envelope;
       const path = inclusion.map((step) => fromBase64(step, `The inclusion proof of fact ${position}`));
       ensure(
@@ -47,11 +58,17 @@ export class Enclosed {
   get(position: number, ...kinds: string[]): Checked {
     const fact = this.facts.get(position);
     ensure(fact, `The proof relies on fact ${position}, and does not enclose it.`);
-    const { kind, actor, receivedAt } = fact.envelope;
-    ensure(kinds.includes(kind), `Fact ${position} is no ${kinds.join(' or ')}.`);
-    const payload = object(fact.payload);
-    const time = { EVENT: payload.eventTime, SNAPSHOT: payload.takenAt }[kind] ?? receivedAt;
-    return { kind, actor, payload, erased: fact.erasedBy !== undefined, at: timeIn(time, `Fact ${position}`) };
+    ensure(kinds.includes(fact.kind), `Fact ${position} is no ${kinds.join(' or ')}.`);
+    return fact;
+  }
+
+  /** In the journal's order. */
+  all(...kinds: string[]): Checked[] {
+    return [...this.facts.values()].filter(({ kind }) => kinds.includes(kind));
+  }
+
+  commands(...names: string[]): Checked[] {
+    return this.all('COMMAND').filter(({ payload }) => names.includes(String(payload.command)));
   }
 
   /** An erasure, a pruning or a repair lists the digest of each payload as it left it. */

@@ -1,6 +1,12 @@
 // What a lineage proof holds. A number refers to an item of a list here, but `fact` and `facts` are journal positions.
 export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
-export const PREDICATE_TYPE = 'urn:headwater:lineage-proof:1';
+/** The version of the format and of its rules that is issued today. */
+export const VERSION = 2;
+export type Version = 1 | typeof VERSION;
+
+export function predicateTypeOf(version: Version): string {
+  return `urn:headwater:lineage-proof:${version}`;
+}
 
 export interface Name {
   namespace: string;
@@ -31,11 +37,14 @@ export interface ProofDataset extends Name {
 export interface ProofAsset {
   dataset: number;
   column?: string;
-  /** Absent if it is here only to explain a label or a break. */
+  /** Absent if it is off the proof's paths: it explains a label, or lies past a doubt or old rows. */
   depth?: number;
   /** No column lineage leads here. */
   pastBreak?: true;
   removedAt?: string;
+  /** The column has left its table, so its labels are no longer the table's. */
+  dropped?: true;
+  /** The names in the proof's `possible` for this asset. Version 1 has only this, and only for datasets. */
   possibleTags?: string[];
 }
 
@@ -85,6 +94,32 @@ export interface ProofEdge extends Manner {
   retained?: true;
 }
 
+export const DOUBT_KINDS = ['BLIND_EDGE', 'NO_LINEAGE', 'INDIRECT_ONLY', 'OLD_ROWS', 'LIKELY_SAME'] as const;
+
+/** Values may pass here at the proof's time, so a tag is possible past it. A dataset stands for any of its columns. */
+export interface ProofDoubt extends Manner {
+  kind: (typeof DOUBT_KINDS)[number];
+  from: number;
+  to: number;
+  /** Absent for LIKELY_SAME, which follows from names. */
+  witness?: number;
+  reason: string;
+  /** For OLD_ROWS, the period in which the rows came. */
+  since: string;
+  until?: string;
+  /** A tag that is only possible does not cross it. */
+  certainOnly?: true;
+}
+
+/** A column that takes a declaration from its struct, or from its name before a likely rename. */
+export interface Cover {
+  asset: number;
+  /** The steps between them, where one is a rename. */
+  renamed?: number;
+  /** The rename's confirmation, without which no block passes. */
+  fact?: number;
+}
+
 export interface ProofDeclaration {
   kind: 'tag' | 'owner' | 'block' | 'ruleOut';
   name: string;
@@ -96,6 +131,8 @@ export interface ProofDeclaration {
   since: string;
   until?: string;
   fact: number;
+  /** At the proof's time. A tag covers a struct's fields without being listed here. */
+  covers?: Cover[];
 }
 
 /** A tag or owner at the proof's time. It comes from a declaration, or from an earlier label. */
@@ -109,6 +146,19 @@ export interface ProofLabel {
   from?: number;
   /** Absent where a dataset has the label from one of its columns. */
   edge?: number;
+}
+
+export type Step = { edge: number; doubt?: undefined } | { doubt: number; edge?: undefined };
+
+/** A tag that an asset may have at the proof's time, and does not have for certain. */
+export interface PossibleTag {
+  name: string;
+  asset: number;
+  declaration: number;
+  /** The first doubt on the path, which gives the reason. */
+  doubt: number;
+  /** From the declaration, in the order that the tag travelled. */
+  path: Step[];
 }
 
 export interface TagRule {
@@ -167,12 +217,18 @@ export interface Proof {
   run?: { witness: number; inputs: number[]; outputs: number[] };
   witnesses: Witness[];
   edges: ProofEdge[];
+  /** Absent in version 1, as `possible` is. */
+  doubts?: ProofDoubt[];
   declarations: ProofDeclaration[];
   rules: TagRule[];
   labels: ProofLabel[];
+  possible?: PossibleTag[];
   changes: ProofChange[];
   facts: EnclosedFact[];
 }
+
+/** All that a proof says, without what pins it to a journal. */
+export type Claims = Omit<Proof, 'issuedAt' | 'issuedTo' | 'position' | 'checkpoint' | 'facts'>;
 
 /** An in-toto statement. Its subject is the journal, by the root of its tree. */
 export interface Statement {

@@ -1,5 +1,5 @@
 // Facts are whatever producers sent, so nothing about their shape is taken for granted.
-import { ensure } from './failure.js';
+import { ensure, Failure } from './failure.js';
 
 export type Json = { [key: string]: unknown };
 
@@ -9,6 +9,22 @@ export function object(value: unknown): Json {
 
 export function objects(value: unknown): Json[] {
   return Array.isArray(value) ? value.map(object) : [];
+}
+
+/** The items of a list that the server reads whole or not at all. An absent list is empty. */
+export function listOf(value: unknown): Json[] {
+  ensure(Array.isArray(value ?? []), 'it is no list');
+  return objects(value);
+}
+
+/** The server skips a malformed facet. */
+export function unlessMalformed<T>(read: () => T[]): T[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Failure) return [];
+    throw error;
+  }
 }
 
 export function text(value: unknown): string | undefined {
@@ -27,6 +43,20 @@ export function tagOf(name: unknown): string {
 export function facet(holder: unknown, key: string): Json {
   const body = object(object(object(holder).facets)[key]);
   return body._deleted === true ? {} : body;
+}
+
+export function addTo<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+}
+
+export function grouped<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
+  const lists = new Map<K, V[]>();
+  for (const item of items) addTo(lists, keyOf(item), item);
+  return lists;
+}
+
+export function earliest(times: readonly number[]): number {
+  return times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
 }
 
 /** RFC 8785. */

@@ -1,14 +1,26 @@
 // Which of a proof's datasets a name in a fact means.
 import { ensure } from './failure.js';
-import type { Name, NamingRules, ProofDataset } from './format.js';
+import type { Name, NamingRules, ProofAsset, ProofDataset } from './format.js';
 import { facet, type Json, object, objects, text } from './json.js';
 import { membersOf } from './spellings.js';
 
 const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
 const NO_RULES: NamingRules = { namespaceAliases: {}, foldCase: [], rewrite: [] };
 
+/** A dataset or a column, whether or not the proof lists it. */
+export type Place = Pick<ProofAsset, 'dataset' | 'column'>;
+
+export function placeId({ dataset, column }: Place): string {
+  return column === undefined ? `${dataset}` : `${dataset} ${columnOf(column)}`;
+}
+
 export function idOf({ namespace, name }: Name): string {
   return JSON.stringify([namespace, name]);
+}
+
+function nameIn(id: string): Name {
+  const [namespace, name] = JSON.parse(id) as [string, string];
+  return { namespace, name };
 }
 
 /** Letter case and quotes do not tell columns apart. */
@@ -40,8 +52,16 @@ export function covers(outer: string, column: string): boolean {
   return `${columnOf(column)}.`.startsWith(`${columnOf(outer)}.`);
 }
 
+/** True for a field of a struct, at any depth. */
+export function isFieldOf(struct: string, column: string): boolean {
+  return columnOf(column).startsWith(`${columnOf(struct)}.`);
+}
+
 export class Names {
+  /** Each dataset's names. Those that only facts name are added after the proof's own, as they are met. */
+  private readonly known: Name[][] = [];
   private readonly datasets = new Map<string, number>();
+  private readonly others = new Map<string, number>();
   private readonly series: (Name & { members: RegExp })[] = [];
 
   /** The caller checks that facts state the links. */
@@ -63,6 +83,7 @@ export class Names {
         ensure(!this.datasets.has(id), `Two datasets have the name ${id}.`);
         this.datasets.set(id, index);
       }
+      this.known.push([...joined].map(nameIn));
     }
   }
 
@@ -103,12 +124,20 @@ export class Names {
   }
 
   namesOf(dataset: number): Name[] {
-    const ids = [...this.datasets].filter(([, index]) => index === dataset);
-    return ids.map(([id]) => JSON.parse(id) as [string, string]).map(([namespace, name]) => ({ namespace, name }));
+    return this.known[dataset] ?? [];
   }
 
-  /** -1 for a dataset that the proof does not have. */
+  /** A dataset that the proof does not have gets a number past the proof's own. What is no name gets -1. */
   datasetOf(value: unknown): number {
-    return this.idsOf('dataset', value).flatMap((id) => this.datasets.get(id) ?? [])[0] ?? -1;
+    const ids = this.idsOf('dataset', value);
+    const [listed] = ids.flatMap((id) => this.datasets.get(id) ?? []);
+    if (listed !== undefined || ids[0] === undefined) return listed ?? -1;
+    if (!this.others.has(ids[0])) this.others.set(ids[0], this.known.push([nameIn(ids[0])]) - 1);
+    return this.others.get(ids[0]) as number;
+  }
+
+  /** `orders.email`, for a message. */
+  shown({ dataset, column }: Place): string {
+    return [this.namesOf(dataset)[0]?.name, column].filter(Boolean).join('.');
   }
 }

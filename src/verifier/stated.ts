@@ -1,7 +1,7 @@
 // One statement of an edge, and how the parse of a run's SQL changes what its events state.
 import { ensure } from './failure.js';
 import type { Carriage, Transformation } from './format.js';
-import { type Json, objects, text } from './json.js';
+import { type Json, listOf, objects, text } from './json.js';
 import { columnOf, type Names } from './names.js';
 
 /** `from` is absent for a dataset as a whole, and `to` for the whole output. */
@@ -23,7 +23,12 @@ function carriageOf(transformations: readonly Transformation[], markedMasked: bo
 
 export function statedBy(names: Names, input: Json, to?: string, markedMasked: boolean = false): Stated {
   ensure(typeof input.namespace === 'string' && text(input.name), 'an input has no name');
-  const transformations = objects(input.transformations).map(({ type, subtype, description, masking }) => ({
+  const given = listOf(input.transformations);
+  ensure(
+    given.every(({ type }) => text(type)),
+    'a transformation has no type',
+  );
+  const transformations = given.map(({ type, subtype, description, masking }) => ({
     type: String(type).toUpperCase(),
     subtype: text(subtype),
     description: text(description),

@@ -1,45 +1,49 @@
 // The edges that the facts of one witness state. This reads them afresh, and shares no code with the server's reading.
-import { ensure, Failure } from './failure.js';
+import { ensure } from './failure.js';
 import type { Manner, ProofAsset, Transformation } from './format.js';
-import { canonical, facet, type Json, object, objects, text } from './json.js';
+import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
 import { type Stated, statedBy, withParse } from './stated.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
 
-/** The server skips what is malformed: a source of column lineage alone, and otherwise its whole facet. */
-function unlessMalformed<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Failure) return [];
-    throw error;
-  }
-}
-
 function isNamed({ namespace, name, field }: Json): boolean {
   return typeof namespace === 'string' && Boolean(text(name) && text(field));
 }
 
-function rootOf(column: string | undefined): string | undefined {
+export function rootOf(column: string | undefined): string | undefined {
   return column && columnOf(column).split('.')[0];
 }
 
-function addTo<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
-  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
+/** What the facts surely state of one output. It leaves out whatever the server may have struck. */
+export interface Account {
+  sources: Set<number>;
+  /** Those that start at a column. */
+  edges: Stated[];
+  /** The sources whose columns are named, or were followed through the SQL. */
+  traced: Set<number>;
+  /** The top-level columns that get values from somewhere. */
+  fed: Set<string | undefined>;
+  /** It was parsed or stated outright, so a column with no such input may be a constant or a count. */
+  isFinal: boolean;
+  /** It says something of columns, and so may replace older column lineage. */
+  hasColumns: boolean;
 }
 
 export class Testimony {
   readonly inputs = new Set<number>();
   readonly outputs = new Set<number>();
-  /** By output. What a `lineage` facet states replaces the rest. */
-  private readonly implicit = new Map<number, Stated[][]>();
-  private readonly explicit = new Map<number, Stated[][]>();
+  /** By output, and then by the name that it was sent under. What a `lineage` facet states replaces the rest. */
+  private readonly written = new Map<number, Map<string | undefined, Record<'implicit' | 'explicit', Stated[][]>>>();
+  /** The outputs that every input is taken to feed. */
+  private readonly tied = new Set<number>();
   private readonly renames = new Set<string>();
   /** The pairs of datasets that the events' own lineage joins. */
   private readonly named = new Set<string>();
   private readonly byEnds = new Map<string, Stated[]>();
+  private readonly accounts = new Map<number, Account>();
   private hasJobLineage = false;
+  private isByHand = false;
 
   constructor(
     payloads: readonly Json[],
@@ -52,12 +56,20 @@ export class Testimony {
       else if (payload.eventTime) this.readOutput(object(payload.dataset));
       else if (payload.command === 'edgeDeclare') this.readCommand(payload);
     }
-    for (const output of this.outputs) {
-      const said = (this.explicit.get(output) ?? this.implicit.get(output) ?? []).flat();
-      for (const { source } of said) this.named.add(`${source} ${output}`);
+    for (const [output, byName] of this.written) {
+      const [outright, usual] = [[] as Stated[][], [] as Stated[][]];
+      for (const { implicit, explicit } of byName.values()) {
+        const isOutright = this.hasJobLineage || explicit.length > 0;
+        (isOutright ? outright : usual).push((explicit.length > 0 ? explicit : implicit).flat());
+      }
+      if (usual.length > 0) this.tied.add(output);
+      for (const { source } of [...outright, ...usual].flat()) this.named.add(`${source} ${output}`);
       const parsed = objects(object(parse.answer).outputs).find((one) => names.datasetOf(one) === output);
-      const isOutright = this.hasJobLineage || this.explicit.has(output);
-      for (const stated of parsed && !isOutright ? withParse(names, said, parsed) : said) {
+      const corrected = parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed) : usual.flat();
+      const all = [...outright.flat(), ...corrected];
+      const inputs = usual.length > 0 ? [...this.inputs] : [];
+      this.accounts.set(output, this.account(all, inputs, outright.length > 0, object(parse.answer), parsed));
+      for (const stated of all) {
         addTo(this.byEnds, `${stated.source} ${output}`, stated);
         addTo(this.byEnds, `${stated.source} ${output} ${rootOf(stated.to)}`, stated);
       }
@@ -68,8 +80,8 @@ export class Testimony {
   about(from: ProofAsset, to: ProofAsset): Manner | undefined {
     const ends = `${from.dataset} ${to.dataset}`;
     if (from.column === undefined) {
-      const isTied = !this.hasJobLineage && !this.explicit.has(to.dataset) && this.inputs.has(from.dataset);
-      const isStated = this.named.has(ends) || this.renames.has(ends) || (isTied && this.outputs.has(to.dataset));
+      const isTied = this.tied.has(to.dataset) && this.inputs.has(from.dataset);
+      const isStated = this.named.has(ends) || this.renames.has(ends) || isTied;
       if (to.column !== undefined || !(isStated || this.byEnds.has(ends))) return undefined;
       return { transformations: [], carries: [], parsed: !isStated || undefined };
     }
@@ -91,6 +103,40 @@ export class Testimony {
     };
   }
 
+  accountOf(output: number): Account | undefined {
+    return this.accounts.get(output);
+  }
+
+  /** A parse strikes edges from what the SQL shows to be a CTE, and into columns that the SQL does not write. */
+  private account(
+    all: readonly Stated[],
+    inputs: number[],
+    isOutright: boolean,
+    { ctes }: Json,
+    parsed: Json | undefined,
+  ): Account {
+    const { names } = this;
+    const isCte = (source: number): boolean =>
+      Array.isArray(ctes) && names.namesOf(source).some(({ name }) => ctes.includes(columnOf(name).split('.').at(-1)));
+    const written = new Set(objects(parsed?.columns).map(({ name }) => rootOf(text(name))));
+    const isWritten = ({ to }: Stated): boolean => !parsed?.allColumns || to === undefined || written.has(rootOf(to));
+    const standing = all.filter((one) => !isCte(one.source) && isWritten(one));
+    const unseen = new Set(objects(parsed?.blind).map((name) => names.datasetOf(name)));
+    const followed = objects(parsed?.reads).map((name) => names.datasetOf(name));
+    const sources = [...inputs, ...standing.map(({ source }) => source)];
+    return {
+      sources: new Set(sources.filter((source) => source >= 0)),
+      edges: standing.filter(({ from }) => from !== undefined),
+      traced: new Set([
+        ...all.flatMap(({ source, from }) => (from === undefined ? [] : source)),
+        ...followed.filter((source) => !unseen.has(source)),
+      ]),
+      fed: new Set(all.filter(({ carriage }) => carriage !== 'INDIRECT').map(({ to }) => rootOf(to))),
+      isFinal: isOutright || parsed !== undefined || this.isByHand,
+      hasColumns: isOutright || parsed !== undefined || all.some(({ from }) => from !== undefined),
+    };
+  }
+
   private readJobEvent(event: Json): void {
     noteOwnTables(event);
     for (const input of objects(event.inputs)) this.inputs.add(this.names.datasetOf(input));
@@ -100,7 +146,7 @@ export class Testimony {
     );
     this.hasJobLineage ||= entries.length > 0;
     for (const { entry, stated } of entries) {
-      if (entry.type !== 'JOB') this.note(this.explicit, entry, stated);
+      if (entry.type !== 'JOB') this.note('explicit', entry, stated);
       else for (const { source } of stated) this.inputs.add(source);
     }
   }
@@ -109,19 +155,20 @@ export class Testimony {
     const [columns, lineage] = [facet(dataset, 'columnLineage'), object(dataset.facets).lineage];
     const byColumn = (): Stated[] => [
       ...Object.entries(object(columns.fields)).flatMap(([to, field]) => {
+        ensure(to !== '' && field === object(field), 'a field is malformed');
         const { inputFields, transformationType } = object(field);
-        return objects(inputFields)
+        return listOf(inputFields)
           .filter(isNamed)
           .map((input) => statedBy(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'));
       }),
-      ...objects(columns.dataset)
+      ...listOf(columns.dataset)
         .filter(isNamed)
         .map((input) => statedBy(this.names, input)),
     ];
-    this.note(this.implicit, dataset, unlessMalformed(byColumn));
+    this.note('implicit', dataset, unlessMalformed(byColumn));
     if (lineage === facet(dataset, 'lineage')) {
       for (const stated of unlessMalformed(() => [this.explicitIn(object(lineage))])) {
-        this.note(this.explicit, dataset, stated);
+        this.note('explicit', dataset, stated);
       }
     }
     const { lifecycleStateChange, previousIdentifier } = facet(dataset, 'lifecycleStateChange');
@@ -131,24 +178,26 @@ export class Testimony {
   }
 
   private readCommand({ edges, transformations }: Json): void {
+    this.isByHand = true;
     for (const [from, to] of objects(edges).map((edge) => [object(edge.from), object(edge.to)] as const)) {
-      this.note(this.implicit, to, [
+      this.note('implicit', to, [
         statedBy(this.names, { ...from, field: from.column, transformations }, text(to.column)),
       ]);
     }
   }
 
   private explicitIn(entry: Json): Stated[] {
-    const inputsOf = (holder: unknown, to?: string): Stated[] => {
-      const inputs = object(holder).inputs ?? [];
-      ensure(Array.isArray(inputs), 'inputs is no list');
-      return objects(inputs).flatMap((input) => (input.type === 'JOB' ? [] : statedBy(this.names, input, to)));
-    };
+    const inputsOf = (holder: unknown, to?: string): Stated[] =>
+      listOf(object(holder).inputs).flatMap((input) => (input.type === 'JOB' ? [] : statedBy(this.names, input, to)));
     return [...inputsOf(entry), ...Object.entries(object(entry.fields)).flatMap(([to, field]) => inputsOf(field, to))];
   }
 
-  private note(kind: Map<number, Stated[][]>, output: Json, stated: Stated[]): void {
-    this.outputs.add(this.names.datasetOf(output));
-    addTo(kind, this.names.datasetOf(output), stated);
+  private note(kind: 'implicit' | 'explicit', output: Json, stated: Stated[]): void {
+    const [dataset, [name]] = [this.names.datasetOf(output), this.names.idsOf('dataset', output)];
+    const byName = this.written.get(dataset) ?? new Map();
+    const said = byName.get(name) ?? { implicit: [], explicit: [] };
+    said[kind].push(stated);
+    this.written.set(dataset, byName.set(name, said));
+    this.outputs.add(dataset);
   }
 }

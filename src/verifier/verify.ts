@@ -5,23 +5,33 @@ import { ClaimCheck } from './claims.js';
 import { openEnvelope, type SignedEnvelope } from './dsse.js';
 import { Enclosed, timeIn } from './enclosed.js';
 import { ensure, Failure } from './failure.js';
-import { PREDICATE_TYPE, type Proof, STATEMENT_TYPE, type Statement } from './format.js';
+import { type Proof, predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION, type Version } from './format.js';
 
 export interface Verified {
   proof: Proof;
+  /** The rules that it was judged by. Those of version 1 catch less. */
+  version: Version;
   checkpoint: Checkpoint;
   /** The bytes that were signed, and the key that signed them. */
   payload: Buffer;
   key: KeyObject;
 }
 
+function isNewerThanVersion1({ doubts, possible, assets, declarations }: Proof, facts: Enclosed): boolean {
+  return Boolean(
+    doubts ||
+      possible ||
+      assets.some(({ column, possibleTags, dropped }) => dropped || (column !== undefined && possibleTags)) ||
+      declarations.some(({ covers }) => covers) ||
+      facts.all('COMMAND').some(({ payload }) => payload.command === 'tagsRuleOut' || payload.upgradesTo),
+  );
+}
+
 function verify(envelope: SignedEnvelope, keys: readonly KeyObject[]): Verified {
   const { payload, key } = openEnvelope(envelope, keys);
   const { _type, predicateType, subject, predicate: proof } = JSON.parse(payload.toString()) as Statement;
-  ensure(
-    _type === STATEMENT_TYPE && predicateType === PREDICATE_TYPE,
-    `The statement is not of type ${PREDICATE_TYPE}.`,
-  );
+  const version = ([1, VERSION] as const).find((one) => predicateTypeOf(one) === predicateType);
+  ensure(_type === STATEMENT_TYPE && version, `The statement is not of type ${predicateTypeOf(VERSION)}.`);
 
   const checkpoint = openCheckpoint(proof.checkpoint, [key]);
   ensure(checkpoint.size === proof.position, 'The checkpoint is not at the position that the proof is pinned to.');
@@ -33,8 +43,14 @@ function verify(envelope: SignedEnvelope, keys: readonly KeyObject[]): Verified 
   );
   timeIn(proof.issuedAt, 'The proof');
 
-  new ClaimCheck(proof, new Enclosed(proof.facts, checkpoint)).run();
-  return { proof, checkpoint, payload, key };
+  const facts = new Enclosed(proof.facts);
+  facts.checkAgainst(checkpoint);
+  ensure(
+    version === 1 ? !isNewerThanVersion1(proof, facts) : proof.doubts && proof.possible,
+    `The proof says that it is of version ${version}, and its contents are of another.`,
+  );
+  new ClaimCheck(proof, facts, version).run();
+  return { proof, version, checkpoint, payload, key };
 }
 
 /** Throws a Failure that gives the reason, unless one of the keys signed the proof and its facts bear it out. */

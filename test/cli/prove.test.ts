@@ -51,6 +51,13 @@ test('a proof is exported, and then verified and viewed with no server', async (
   });
 });
 
+test('the summary names the rules, and each possible tag with its reason and path', async () => {
+  await cli.output('proof export --tag pii --out pii.json');
+  expect((await offline('proof verify pii.json --key key.pem')).stdout).toMatch(
+    /Rules +Version 2, the current one.*r\.x possibly has #pii\n +The job br sent no column lineage.*\n +a\.x → b\.x · b ⇢ r · r\.x/s,
+  );
+});
+
 test('a job stands for its newest completed run, and the name of a file chooses its form', async () => {
   await cli.output('proof export bc --out run.prov.json');
   expect(Object.values(JSON.parse(read('run.prov.json')).activity).map((one) => one['prov:label'])).toEqual([

@@ -7,6 +7,22 @@ import { random } from './random.js';
 
 const EVER = '2000-01-01';
 
+/** The server checks that a proof lacks no label of the graph's. This checks that it has none beside them. */
+async function againstLabels(api, { proof, name }, subject) {
+  const lines = [];
+  for (const [asset, { depth, possibleTags = [] }] of proof.assets.entries()) {
+    const tags = proof.labels.flatMap((label) => (label.asset === asset && label.kind === 'tag' ? label.name : []));
+    if (depth === undefined && possibleTags.length === 0) continue;
+    const [certain, possible] = [await api.tags(name(asset)), await api.possibleTags(name(asset))];
+    const extra = [
+      ...tags.filter((tag) => !certain.includes(tag)),
+      ...possibleTags.filter((tag) => !possible.includes(tag)).map((tag) => `possibly ${tag}`),
+    ];
+    lines.push(...extra.map((tag) => `proof: that of ${subject} alone gives ${name(asset)} ${tag}`));
+  }
+  return lines;
+}
+
 /** Every dataset's whole history must have a proof, and a column's must have the edges that `lineage` gives. */
 export async function againstProofs({ api, namespace, timeOf }, minute) {
   const r = random(`proofs ${minute}`);
@@ -34,6 +50,7 @@ export async function againstProofs({ api, namespace, timeOf }, minute) {
   for (const column of columns.length > 1 ? r.some(columns, 2, 2) : []) {
     const direction = r.pick(['UPSTREAM', 'DOWNSTREAM']);
     const [proved, graph] = [await attempt(column, { direction }), await api.lineage(column, direction)];
+    if (proved) lines.push(...(await againstLabels(api, proved, column)));
     const edges = proved?.edges.filter((edge) => edge.includes('.')) ?? [];
     lines.push(
       ...differences(

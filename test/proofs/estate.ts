@@ -2,7 +2,7 @@ import { withSql } from '../support/facts.js';
 import { parsedAt } from '../support/server.js';
 
 /** a.x is copied to b and c, hashed into h, and read blindly by r. The table b is also the path `file`. */
-export async function buildEstate(t) {
+export async function buildEstate(t, parsed = () => parsedAt(t.url)) {
   const linked = { file: { symlinks: { identifiers: [{ namespace: t.namespace, name: 'b', type: 'TABLE' }] } } };
   await t.send(
     t.snapshot(0, { a: 'x:text k:int', z: 'x:text' }),
@@ -19,7 +19,7 @@ export async function buildEstate(t) {
     t.done('br', 4, 'b -> r'),
     t.done('rs', 5, 'r -> s', { cols: 's.x <- r.x' }),
   );
-  await parsedAt(t.url);
+  await parsed();
   await t.mutate(`tagsAdd(assets: [${t.of('a.x')}], tags: ["pii"], reason: "An address")`);
   await t.own('a', 'team:red');
   await t.mutate(`edgeDeclare(from: ${t.of('c.x')}, to: ${t.of('board.tile')}, create: true, reason: "A dashboard")`);

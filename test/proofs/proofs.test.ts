@@ -18,11 +18,11 @@ beforeAll(async () => {
 const runOf = async (api, job) => ({ run: (await api.job(job, 'runs { nodes { id } }')).runs.nodes.at(-1).id });
 
 test("a column's proof has its paths, each hop's run and SQL, who declared what and why, and the breaks", async () => {
-  const { proof, members, edges, labels, declarations, arrow } = await prove(t, 'a.x');
+  const { proof, members, edges, labels, declarations, arrow, name } = await prove(t, 'a.x');
   expect(members).toEqual(['a.x', 'b.x', 'board.tile', 'c.x', 'h.x', 'i.x', 'r?', 's?']);
   expect(edges).toEqual(['a.x>b.x', 'b.x>c.x', 'b.x>h.x', 'b>r blind', 'c.x>board.tile', 'h.x>i.x', 'r>s']);
-  const hop = (name) =>
-    proof.edges.filter((edge) => arrow(edge) === name).map((edge) => ({ ...edge, ...proof.witnesses[edge.witness] }));
+  const hop = (ends) =>
+    proof.edges.filter((edge) => arrow(edge) === ends).map((edge) => ({ ...edge, ...proof.witnesses[edge.witness] }));
   expect(hop('a.x>b.x')).toMatchObject([
     {
       job: { name: 'ab' },
@@ -50,12 +50,12 @@ test("a column's proof has its paths, each hop's run and SQL, who declared what 
     'bc',
     'test',
   ]);
-  // The other source of c.x is no part of the answer, but it is why c.x has its second tag.
-  expect(proof.edges.filter(({ aside }) => aside).map(arrow)).toEqual(['z.x>c.x']);
-  expect(proof.assets.filter(({ possibleTags }) => possibleTags).map(({ possibleTags }) => possibleTags)).toEqual([
-    ['pii'],
-    ['pii'],
-  ]);
+  // These are no part of the answer, but they are why c.x has its second tag, and why s.x may have the first.
+  expect(proof.edges.filter(({ aside }) => aside).map(arrow)).toEqual(['z.x>c.x', 'r.x>s.x']);
+  const possible = proof.assets.flatMap(({ possibleTags }, asset) =>
+    possibleTags ? `${name(asset)} ${possibleTags}` : [],
+  );
+  expect(possible).toEqual(['r pii', 's pii', 'r.x pii', 's.x pii']);
 });
 
 test('it is pinned to the position before its own export, which is journalled', async () => {

@@ -3,7 +3,7 @@ import type { Proof } from '../../verifier/format.js';
 import { factsOf, mannerOf, ProofIndex } from './words.js';
 
 const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
-  job run sql actor reason since until facts`.split(/\s+/);
+  job run sql actor reason since until facts path`.split(/\s+/);
 
 /** One table, in which `record` says what each row is. */
 export function proofCsv(proof: Proof): string {
@@ -60,6 +60,23 @@ export function proofCsv(proof: Proof): string {
       facts: fact,
     };
   });
+  const doubts = (proof.doubts ?? []).map(({ kind, from, to, witness: number, reason, since, until }) => {
+    const witness = number === undefined ? undefined : index.witness({ witness: number });
+    const source = { job: witness?.job?.name, run: witness?.runId, facts: witness && factsOf(witness).join(' ') };
+    return { record: 'doubt', ...place(to), ...place(from, 'from_'), detail: kind, reason, since, until, ...source };
+  });
+  const explained = proof.possible?.map((tag) => {
+    const { asset: origin, fact } = proof.declarations[tag.declaration] as Proof['declarations'][number];
+    const { kind, reason } = index.doubtOf(tag);
+    const why = { detail: kind, reason, facts: fact, path: index.pathOf(tag) };
+    return { record: 'possible tag', ...place(tag.asset), ...place(origin, 'from_'), name: tag.name, ...why };
+  });
+  // Version 1 has only their names.
+  const possible =
+    explained ??
+    proof.assets.flatMap(({ possibleTags = [] }, asset) =>
+      possibleTags.map((name) => ({ record: 'possible tag', ...place(asset), name })),
+    );
   const changes = proof.changes.map((change) => {
     const { asset, detail } = index.describe(change);
     return {
@@ -75,5 +92,5 @@ export function proofCsv(proof: Proof): string {
   const cut = proof.truncated
     ? [{ record: 'cut', depth: proof.question.depth, detail: 'the lineage goes on past this depth' }]
     : [];
-  return csvOf(COLUMNS, [...assets, ...edges, ...cut, ...declarations, ...labels, ...changes]);
+  return csvOf(COLUMNS, [...assets, ...edges, ...doubts, ...cut, ...declarations, ...labels, ...possible, ...changes]);
 }

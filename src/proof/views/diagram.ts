@@ -32,6 +32,7 @@ const STROKES = {
   masked: { colour: '#0f766e', dashes: '7 3', meaning: 'masked' },
   indirect: { colour: '#7b8794', dashes: '2 3', meaning: 'influences only' },
   blind: { colour: '#b45309', dashes: '9 3 2 3', meaning: 'the trail breaks' },
+  retained: { colour: '#7e3fb8', dashes: '4 2', meaning: 'ended, and its rows are still there' },
   ended: { colour: '#b6bec7', dashes: 'none', meaning: 'ended in the period' },
 };
 
@@ -47,7 +48,8 @@ function cut(text: string): string {
   return characters.length > LONGEST_LINE ? `…${characters.slice(1 - LONGEST_LINE).join('')}` : text;
 }
 
-function strokeOf({ blind, carries, until }: ProofEdge, asOf: string | undefined): Stroke {
+function strokeOf({ blind, carries, until, retained }: ProofEdge, asOf: string | undefined): Stroke {
+  if (retained) return 'retained';
   if (until !== undefined && (asOf === undefined || Date.parse(until) <= Date.parse(asOf))) return 'ended';
   if (blind) return 'blind';
   if (carries.length === 0 || carries.includes('VALUES')) return 'plain';
@@ -69,7 +71,12 @@ function contentsOf(index: ProofIndex): {
     const [{ column, depth = 0, pastBreak = false }, { namespace, name }] = [index.asset(asset), index.dataset(asset)];
     const [context, title] = byColumn && column !== undefined ? [name, column] : [namespace, name];
     const box = getOrAdd(all, idOf(asset), (): Box => ({ context, title, tags: [], depth, pastBreak }));
-    box.tags = unique([...box.tags, ...index.labelsOn(asset, 'tag').map((tag) => `#${tag.name}`)]);
+    const tags = [
+      ...box.tags,
+      ...index.labelsOn(asset, 'tag').map((tag) => `#${tag.name}`),
+      ...(index.asset(asset).possibleTags ?? []).map((tag) => `#${tag}?`),
+    ];
+    box.tags = unique(tags).filter((tag) => !tag.endsWith('?') || !tags.includes(tag.slice(0, -1)));
     box.pastBreak &&= pastBreak;
   }
   const boxes = new Map([...all].slice(0, MOST_BOXES));
@@ -86,7 +93,7 @@ function contentsOf(index: ProofIndex): {
         endsOf(edge.to).map((to): Arrow => [from, to, strokeOf(edge, question.asOf)]),
       ),
     );
-  const order: string[] = ['blind', 'plain', 'masked', 'indirect', 'ended'];
+  const order: string[] = ['blind', 'plain', 'retained', 'masked', 'indirect', 'ended'];
   const arrows = [...groupBy(drawn, ([from, to]) => `${from} ${to}`).values()].map(
     (alike) => alike.toSorted((a, b) => order.indexOf(a[2]) - order.indexOf(b[2]))[0] as Arrow,
   );
@@ -180,7 +187,7 @@ export function diagramOf(index: ProofIndex): Markup {
     (stroke) =>
       html`<svg width="36" height="10" aria-hidden="true">${line(stroke, 'M0 5L32 5')}</svg> ${STROKES[stroke].meaning}&emsp;`,
   );
-  const remark = `A thick outline marks the start.${byColumn ? '' : ' Each box is a dataset.'}`;
+  const remark = `A thick outline marks the start, and a question mark a possible tag.${byColumn ? '' : ' Each box is a dataset.'}`;
   const isWide = scaleOf(graph) < SMALLEST_SCALE && width > height;
   return html`<section class="${isWide && 'landscape'}"><h2>Lineage</h2><figure><svg role="img" aria-label="The paths of this proof" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"><defs>${markers}</defs>
 ${arrows.map(([from, to, stroke]) => line(stroke, pathOf(graph, from, to)))}

@@ -80,6 +80,21 @@ export function proofProv(proof: Proof): string {
       'hw:until': edge.until,
     });
   }
+  // A doubt is no derivation, so it has PROV's weakest relation.
+  for (const { kind, from, to, reason } of proof.doubts ?? []) {
+    const ends = { 'prov:influencee': entities[to], 'prov:influencer': entities[from] };
+    relate('wasInfluencedBy', { ...ends, ...typed('Doubt'), 'hw:doubt': kind, 'hw:reason': reason });
+  }
+  for (const tag of proof.possible ?? []) {
+    relate('wasInfluencedBy', {
+      'prov:influencee': entities[tag.asset],
+      'prov:influencer': entities[proof.declarations[tag.declaration]?.asset ?? tag.asset],
+      ...typed('PossibleTag'),
+      'hw:possibleTag': tag.name,
+      'hw:reason': index.doubtOf(tag).reason,
+      'hw:path': index.pathOf(tag),
+    });
+  }
   const { witness = 0, inputs = [], outputs = [] } = proof.run ?? {};
   for (const asset of inputs) use('used', witness, asset);
   for (const asset of outputs) use('wasGeneratedBy', witness, asset);

@@ -18,14 +18,18 @@ import { fingerprintOf } from '../../journal/public-keys.js';
 import type { Proof, ProofEdge } from '../../verifier/format.js';
 import type { Verified } from '../../verifier/verify.js';
 import { diagramOf } from './diagram.js';
-import { mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
+import { mannerOf, ProofIndex, rulesOf, titleOf, witnessName } from './words.js';
 
 const NOT_SHOWN = [
   'That producers told the truth. It shows what they reported, and that the record has not been altered since.',
-  'That the lineage is complete. A job that reports nothing leaves no trace, and the verifier cannot tell what a signed proof leaves out.',
+  'That the lineage is complete. A job that reports nothing leaves no trace, and the verifier cannot tell that a signer left out a whole fact.',
   'That SQL was read rightly. An edge marked as parsed rests on the enclosed parse, and the verifier parses no SQL.',
-  'When an edge began or ended, likely renames and possible tags. The signer states these; the enclosed facts do not prove them.',
+  'Whether an ended edge left rows behind, and what follows from schemas or from likely names. The signer states these; the enclosed facts do not prove them.',
 ];
+
+function declarationLink(declaration: number): Markup {
+  return html`<a href="#d${declaration + 1}">D${declaration + 1}</a>`;
+}
 
 class Report {
   private readonly proof: Proof;
@@ -45,11 +49,13 @@ class Report {
       this.summary(),
       this.run(),
       html`<h2>Where the trail breaks</h2>${this.breaks()}`,
+      this.possible(),
       diagramOf(this.index),
       html`<h2>Assets</h2>${this.assets()}`,
+      this.taggedElsewhere(),
       html`<h2>Hops</h2>${this.hops(edges)}`,
       html`<h2>Tags, owners and blocks as they were declared</h2>${this.declarations()}`,
-      asides.length > 0 && html`<h2>Other hops that bring a tag or owner</h2>${this.hops(asides)}`,
+      asides.length > 0 && html`<h2>Other hops that bear on a tag or owner</h2>${this.hops(asides)}`,
       proof.question.since !== undefined && html`<h2>Changes in the period</h2>${this.changes()}`,
       this.otherNames(),
       html`<h2>Runs and their SQL</h2>${this.witnesses()}`,
@@ -65,12 +71,13 @@ class Report {
       : html`<b>${named(column)}</b><small>${named(name)}</small>`;
   }
 
-  private witnessCell(edge: ProofEdge): Markup {
+  private witnessCell(edge: { witness: number }): Markup {
     return html`<a href="#r${edge.witness + 1}">R${edge.witness + 1}</a> ${named(witnessName(this.index.witness(edge)))}`;
   }
 
   private summary(): Part {
     const { question, issuedAt, issuedTo, position, assets, truncated } = this.proof;
+    const { version } = this.verified;
     const members = assets.filter(({ depth }) => depth !== undefined);
     const end = instant(question.asOf ?? issuedAt);
     return [
@@ -79,6 +86,7 @@ class Report {
         ['Run', question.runId],
         question.since === undefined ? ['As of', end] : ['Period', html`${instant(question.since)} to ${end}`],
         ['Issued', html`${instant(issuedAt)}, to ${issuedTo}`],
+        ['Rules', version === 1 ? chip(rulesOf(version), 'warning') : rulesOf(version)],
         ['Journal position', position.toLocaleString('en')],
         [
           'Depth',
@@ -90,6 +98,7 @@ class Report {
         [new Set(members.map(({ dataset }) => dataset)).size, 'Datasets'],
         [this.edges.length, 'Hops'],
         [this.edges.filter(({ blind }) => blind).length, 'Breaks'],
+        [assets.filter(({ possibleTags }) => possibleTags).length, 'With a possible tag'],
         [this.proof.facts.length, 'Facts enclosed'],
       ]),
     ];
@@ -111,29 +120,68 @@ class Report {
         this.witnessCell(edge),
         edge.assumed && 'Assumed: the run had several outputs',
       ]);
+    const doubts = (this.proof.doubts ?? []).map(({ from, to, witness, reason }) => [
+      this.assetCell(from),
+      this.assetCell(to),
+      witness !== undefined && this.witnessCell({ witness }),
+      reason,
+    ]);
     return [
       rows.length > 0 &&
         html`<p>These jobs reported no column lineage for an input, so any of its columns may have reached the output.</p>`,
-      table(['Input', 'Output', 'Job', 'Notes'], rows, 'No job on these paths left out its column lineage.'),
+      (rows.length > 0 || doubts.length === 0) &&
+        table(['Input', 'Output', 'Job', 'Notes'], rows, 'No job on these paths left out its column lineage.'),
+      doubts.length > 0 &&
+        html`<p>Nothing rules out that values pass at these places.</p>${table(['From', 'To', 'Job', 'Doubt'], doubts)}`,
     ];
+  }
+
+  private possible(): Part {
+    const { index } = this;
+    const rows = (this.proof.possible ?? []).map((tag): Part[] => [
+      this.assetCell(tag.asset),
+      html`${chip(`possibly ${tag.name}`, 'warning')}&nbsp;${declarationLink(tag.declaration)}`,
+      index.doubtOf(tag).reason,
+      named(index.pathOf(tag)),
+    ]);
+    return (
+      rows.length > 0 &&
+      html`<h2>Possible tags</h2><p>Treat each as present until a steward has settled it. In a path, ⇢ is a doubt.</p>${table(['Asset', 'Tag', 'Why', 'Path'], rows)}`
+    );
+  }
+
+  private tagsOf(asset: number): Markup[] {
+    const { index } = this;
+    return index
+      .labelsOn(asset, 'tag')
+      .map(
+        (tag) =>
+          html`${chip(tag.name, 'tag')}&nbsp;${declarationLink(index.originOf(tag))}${tag.renamed && ' by a rename'}`,
+      );
+  }
+
+  /** Where a tag comes from, and where old rows have taken it. */
+  private taggedElsewhere(): Part {
+    const rows = this.proof.assets.flatMap(({ depth }, asset): Part[][] => {
+      const tags = depth === undefined ? this.tagsOf(asset) : [];
+      return tags.length > 0 ? [[this.assetCell(asset), joined(tags)]] : [];
+    });
+    return rows.length > 0 && html`<h2>Tags off these paths</h2>${table(['Asset', 'Tags'], rows)}`;
   }
 
   private assets(): Markup {
     const { index } = this;
     const rows = this.proof.assets.flatMap(({ depth, pastBreak, removedAt, possibleTags = [] }, asset): Part[][] => {
       if (depth === undefined) return [];
-      const source = (label: Proof['labels'][number]): Markup =>
-        html`<a href="#d${index.originOf(label) + 1}">D${index.originOf(label) + 1}</a>`;
-      const tags = index
-        .labelsOn(asset, 'tag')
-        .map((tag) => html`${chip(tag.name, 'tag')}&nbsp;${source(tag)}${tag.renamed && ' by a rename'}`);
-      const owners = index.labelsOn(asset, 'owner').map((owner) => html`${owner.name}&nbsp;${source(owner)}`);
+      const owners = index
+        .labelsOn(asset, 'owner')
+        .map((owner) => html`${owner.name}&nbsp;${declarationLink(index.originOf(owner))}`);
       const notes = [pastBreak && chip('past a break', 'warning'), removedAt && html`removed ${instant(removedAt)}`];
       return [
         [
           depth,
           this.assetCell(asset),
-          joined([...tags, ...possibleTags.map((tag) => chip(`possibly ${tag}`, 'warning'))]),
+          joined([...this.tagsOf(asset), ...possibleTags.map((tag) => chip(`possibly ${tag}`, 'warning'))]),
           joined(owners, ', '),
           joined(notes),
         ],
@@ -166,7 +214,7 @@ class Report {
           ? named(name, role?.toLowerCase())
           : kind === 'tag'
             ? chip(name, 'tag')
-            : chip(`${name} blocked`, 'warning'),
+            : chip(`${name} ${kind === 'block' ? 'blocked' : 'ruled out'}`, 'warning'),
         this.assetCell(asset),
         named(actor, job && html`in a facet of ${named(job.name)}`),
         reason,

@@ -2,13 +2,16 @@
 import { words } from '../../common/text.js';
 import { getOrAdd, unique } from '../../common/collections.js';
 import type {
+  PossibleTag,
   Proof,
   ProofAsset,
   ProofChange,
   ProofDataset,
+  ProofDoubt,
   ProofEdge,
   ProofLabel,
   Question,
+  Version,
   Witness,
 } from '../../verifier/format.js';
 
@@ -23,12 +26,20 @@ export function titleOf(question: Question): string {
 }
 
 /** `identity`, `transformation, masked`. */
-export function mannerOf({ transformations, carries, parsed }: ProofEdge): string {
+export function mannerOf({ transformations, carries, parsed, retained }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
   return (
-    unique([...kinds, ...marks, ...(parsed ? ['parsed'] : [])]).join(', ') || (carries.length > 0 ? 'not stated' : '')
+    unique([...kinds, ...marks, ...(parsed ? ['parsed'] : []), ...(retained ? ['old rows'] : [])]).join(', ') ||
+    (carries.length > 0 ? 'not stated' : '')
   );
+}
+
+/** Which rules a proof was judged by, for its reader. */
+export function rulesOf(version: Version): string {
+  return version === 1
+    ? 'Version 1, which is outdated: it shows no possible tags on columns, and may leave out what its own facts state. Ask for a new proof.'
+    : `Version ${version}, the current one`;
 }
 
 export function factsOf({ facts, parse }: Witness): number[] {
@@ -71,6 +82,29 @@ export class ProofIndex {
 
   labelsOn(asset: number, kind: ProofLabel['kind']): ProofLabel[] {
     return (this.labels.get(asset) ?? []).filter((label) => label.kind === kind);
+  }
+
+  doubtOf({ doubt }: PossibleTag): ProofDoubt {
+    return this.proof.doubts?.[doubt] as ProofDoubt;
+  }
+
+  /** The names along a possible tag's path, from its declaration on. `⇢` is a doubt, and `·` a step within a dataset. */
+  pathOf({ name, asset, declaration, path }: PossibleTag): string {
+    const { edges, doubts = [], declarations, rules } = this.proof;
+    const isUpstream = rules.some((rule) => rule.name === name && rule.flow === 'UPSTREAM');
+    let at = declarations[declaration]?.asset ?? asset;
+    const parts = [this.name(at)];
+    const go = (sign: string, next: number): void => {
+      if (sign !== '·' || next !== at) parts.push(sign, this.name(next));
+      at = next;
+    };
+    for (const { edge, doubt } of path) {
+      const { from, to } = (edge === undefined ? doubts[doubt] : edges[edge]) as ProofEdge | ProofDoubt;
+      go('·', isUpstream ? to : from);
+      go(edge === undefined ? '⇢' : '→', isUpstream ? from : to);
+    }
+    go('·', asset);
+    return parts.join(' ');
   }
 
   /** The number of the declaration that a label's chain starts from. */

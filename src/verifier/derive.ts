@@ -1,0 +1,178 @@
+// Derives every label of a proof from its declarations, edges and doubts, as the least fixed point.
+import type { Manner, PossibleTag, ProofAsset, ProofDoubt, ProofEdge, ProofLabel, Step } from './format.js';
+import { type Declaring, type Grant, Grants, type Sort } from './grants.js';
+import { addTo, grouped } from './json.js';
+import type { Passage, Rules } from './rules.js';
+import type { Span } from './span.js';
+
+export interface Graph {
+  assets: readonly ProofAsset[];
+  edges: readonly Omit<ProofEdge, 'witness'>[];
+  doubts?: readonly Pick<ProofDoubt, 'kind' | 'from' | 'to' | 'certainOnly' | keyof Manner>[];
+  declarations: readonly Declaring[];
+  /** False where a label may be stopped by something that the graph lacks. */
+  admits?: (label: Label) => boolean;
+}
+
+/** An asset, or as a negative number "any column" of a dataset, where the doubts that leave the dataset start. */
+type Node = number;
+
+/** With no step, it lies within one dataset. */
+interface Way {
+  from: Node;
+  to: Node;
+  step?: Step;
+  passage?: Passage;
+  certainOnly?: boolean;
+}
+
+export interface Label {
+  sort: Sort;
+  name: string;
+  node: Node;
+}
+
+/** A label on a node, and how it first came there. */
+export interface Held extends Label {
+  /** The declaration at the start of its chain. */
+  grant: Grant;
+  from?: Held;
+  step?: Step;
+}
+
+const anyColumnOf = (dataset: number): Node => -1 - dataset;
+
+export const heldId = ({ sort, name, node }: Label): string => `${sort} ${node} ${name}`;
+
+/** From the declaration to the label. */
+export function pathOf(held: Held): Step[] {
+  const steps: Step[] = [];
+  for (let link: Held | undefined = held; link; link = link.from) if (link.step) steps.push(link.step);
+  return steps.reverse();
+}
+
+export class Derivation {
+  private readonly grants: Grants;
+  private readonly datasets = new Map<number, Node>();
+  private readonly reached = new Map<string, Held>();
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly rules: Rules,
+    private readonly span: Span,
+  ) {
+    this.grants = new Grants(graph.assets, graph.declarations, span);
+    for (const [node, { dataset, column }] of graph.assets.entries()) {
+      if (column === undefined) this.datasets.set(dataset, node);
+    }
+    this.spread();
+  }
+
+  /** What each asset shows, each after the label that it comes from. A certain tag is not also shown as possible. */
+  get shown(): Held[] {
+    const { assets } = this.graph;
+    // A tag on its way upstream passes through a dataset, which has it only if a live column does.
+    const own = [...this.reached.values()].filter(
+      ({ node, sort, from }) => node >= 0 && (assets[node]?.column !== undefined || sort === 'possible' || !from),
+    );
+    const shown = new Map(own.map((held) => [heldId(held), held]));
+    for (const held of own) {
+      const { dataset, dropped } = assets[held.node] as ProofAsset;
+      const node = this.datasets.get(dataset);
+      if (node === undefined || dropped || (held.sort === 'owner' && this.grants.stops(node, 'owner', ''))) continue;
+      const rolledUp = { ...held, node, from: held, step: undefined };
+      if (!shown.has(heldId(rolledUp))) shown.set(heldId(rolledUp), rolledUp);
+    }
+    return [...shown.values()].filter((held) => {
+      const isAlso = (sort: Sort): boolean => shown.has(heldId({ ...held, sort }));
+      if (held.sort === 'possible') return !isAlso('tag');
+      // A dataset off the paths has too few of its columns here to be summed up, unless that answers a doubt.
+      const { column, depth } = assets[held.node] as ProofAsset;
+      return column !== undefined || depth !== undefined || !held.from || isAlso('possible');
+    });
+  }
+
+  /** As a proof lists them. */
+  get listed(): { labels: ProofLabel[]; possible: PossibleTag[] } {
+    const { shown } = this;
+    const certain = new Map(shown.filter(({ sort }) => sort !== 'possible').map((held, index) => [held, index]));
+    return {
+      labels: [...certain.keys()].map(({ sort, name, node, grant, from, step }) => ({
+        kind: sort === 'owner' ? sort : 'tag',
+        name,
+        asset: node,
+        ...(from
+          ? { from: certain.get(from), edge: step?.edge }
+          : { declaration: grant.declaration, renamed: grant.renamed }),
+      })),
+      possible: shown
+        .filter(({ sort }) => sort === 'possible')
+        .map((held) => {
+          const path = pathOf(held);
+          const doubt = path.find((step) => step.doubt !== undefined)?.doubt as number;
+          return { name: held.name, asset: held.node, declaration: held.grant.declaration, doubt, path };
+        }),
+    };
+  }
+
+  /** Breadth-first, so that each chain is a shortest one. */
+  private spread(): void {
+    const { graph, rules, grants, reached } = this;
+    const ways = this.ways();
+    const [leaving, entering] = [grouped(ways, ({ from }) => from), grouped(ways, ({ to }) => to)];
+    const add = (held: Held): unknown => reached.has(heldId(held)) || reached.set(heldId(held), held);
+    for (const node of graph.assets.keys()) {
+      for (const grant of grants.startingAt(node)) add({ sort: grant.kind as Sort, name: grant.name, node, grant });
+    }
+    for (const held of reached.values()) {
+      const isUpstream = held.sort !== 'owner' && rules.of(held.name).flow === 'UPSTREAM';
+      for (const way of (isUpstream ? entering : leaving).get(held.node) ?? []) {
+        const node = isUpstream ? way.from : way.to;
+        const sort = way.step?.doubt === undefined ? held.sort : 'possible';
+        for (const name of this.across(held, way)) {
+          if (node >= 0 && (grants.stops(node, sort, name) || graph.admits?.({ sort, name, node }) === false)) continue;
+          add({ sort, name, node, grant: held.grant, from: held, step: way.step });
+        }
+      }
+    }
+  }
+
+  /** What arrives at the far end: the label, its masked form, both or neither. */
+  private across({ sort, name }: Held, { step, passage, certainOnly }: Way): string[] {
+    const { rules } = this;
+    if (sort === 'owner') {
+      const isFed = step?.edge !== undefined && !passage?.isOld && passage?.carries.some((one) => one !== 'INDIRECT');
+      return isFed ? [name] : [];
+    }
+    if (!passage || certainOnly) return rules.travels(name) && (sort === 'tag' || !certainOnly) ? [name] : [];
+    return [rules.crosses(name, passage) ? name : [], rules.formPast(name, passage) ?? []].flat();
+  }
+
+  private ways(): Way[] {
+    const { assets, edges, doubts = [] } = this.graph;
+    const isColumn = (asset: number): boolean => assets[asset]?.column !== undefined;
+    const ways: Way[] = [];
+    for (const [edge, { from, to, retained, ...rest }] of edges.entries()) {
+      if (!isColumn(from) || !isColumn(to) || !(retained || this.span.endsIn(rest))) continue;
+      ways.push({ from, to, step: { edge }, passage: { ...rest, isOld: retained } });
+    }
+    for (const [doubt, { kind, from, to, certainOnly, ...manner }] of doubts.entries()) {
+      const start = isColumn(from) ? from : anyColumnOf((assets[from] as ProofAsset).dataset);
+      ways.push({ from: start, to, step: { doubt }, passage: { ...manner, isOld: kind === 'OLD_ROWS' }, certainOnly });
+    }
+    for (const [node, { dataset, column }] of assets.entries()) {
+      ways.push({ from: node, to: anyColumnOf(dataset) });
+      const whole = this.datasets.get(dataset);
+      if (column !== undefined && whole !== undefined) ways.push({ from: whole, to: node });
+    }
+    return ways;
+  }
+}
+
+/** Each asset's possible tags, by name. */
+export function possibleByAsset(possible: readonly PossibleTag[]): Map<number, string[]> {
+  const names = new Map<number, string[]>();
+  for (const { asset, name } of possible) addTo(names, asset, name);
+  for (const list of names.values()) list.sort();
+  return names;
+}

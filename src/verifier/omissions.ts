@@ -1,0 +1,159 @@
+// What the enclosed facts state and the proof leaves out, though it bears on the answer and no enclosed fact ends it.
+import { Derivation, type Graph, type Held, heldId, pathOf } from './derive.js';
+import type { Enclosed } from './enclosed.js';
+import type { Claims, ProofAsset } from './format.js';
+import { type Names, type Place, placeId } from './names.js';
+import { Clearings } from './old-rows.js';
+import type { Rules } from './rules.js';
+import { ALWAYS, firstGap, Span } from './span.js';
+import { Speakers } from './speakers.js';
+import { oldRowsOf, type StatedEdge, statedEdges } from './stated-edges.js';
+import { type StatedLabel, statedLabels } from './stated-labels.js';
+
+type Statement = StatedEdge | StatedLabel;
+
+export interface Omission {
+  stated: Statement;
+  /** The first instant for which the proof should list it, and does not. */
+  at: number;
+}
+
+export function describeOmission({ stated }: Omission, names: Names): string {
+  const [fact, what] =
+    'on' in stated
+      ? [stated.fact, `the ${stated.kind} ${stated.name} on ${names.shown(stated.on)}`]
+      : [
+          stated.speaker.facts[0]?.position,
+          `${stated.doubt === 'OLD_ROWS' ? 'an edge that left old rows' : stated.doubt ? 'a doubt' : 'an edge'} from ${names.shown(stated.from)} to ${names.shown(stated.to)}`,
+        ];
+  return `Fact ${fact} states ${what}. The proof leaves it out or cuts it short, and encloses nothing that ends it.`;
+}
+
+export class Omissions {
+  private readonly span: Span;
+  private readonly speakers: Speakers;
+  private readonly edges: StatedEdge[];
+  /** The proof's assets, and after them the others that the facts name. */
+  private readonly assets: ProofAsset[];
+  private readonly numbers: Map<string, number>;
+
+  constructor(
+    private readonly proof: Claims,
+    private readonly facts: Enclosed,
+    private readonly names: Names,
+    private readonly rules: Rules,
+  ) {
+    this.span = new Span(proof.question);
+    this.speakers = new Speakers(facts, proof.witnesses, names);
+    const edges = statedEdges(proof, this.speakers);
+    this.edges = [...edges, ...oldRowsOf(edges, proof, new Clearings(facts, this.speakers.all, names))];
+    this.assets = [...proof.assets];
+    this.numbers = new Map(proof.assets.map((asset, index) => [placeId(asset), index]));
+  }
+
+  find(): Omission[] {
+    const { proof, span } = this;
+    const edges = this.edges.filter((edge) => (edge.doubt || edge.to.column) && this.omitted(edge, span.end));
+    for (const { from, to } of edges) for (const place of [from, to]) this.numberOf(place);
+    const datasets = [...new Set(this.assets.map(({ dataset }) => dataset))].map((dataset) => ({ dataset }));
+    const places = [...datasets, ...this.assets.filter(({ column }) => column !== undefined)];
+    const labels = statedLabels(proof, this.facts, this.speakers, this.names, places);
+    const tags = labels.filter((label) => label.kind === 'tag' && this.omitted(label, span.end));
+
+    // What is declared on a struct or a dataset bears on all within it.
+    const around = new Set(
+      proof.assets.flatMap(({ dataset, column = '' }) => [
+        placeId({ dataset }),
+        ...column
+          .split('.')
+          .map((_, index, parts) => placeId({ dataset, column: parts.slice(0, index + 1).join('.') })),
+      ]),
+    );
+    return [
+      ...labels.filter(({ on }) => around.has(placeId(on))).flatMap((label) => this.omitted(label, span.start) ?? []),
+      ...this.onPaths().flatMap((edge) => this.omitted(edge, edge.doubt ? span.end : span.start) ?? []),
+      ...this.bringingTags(edges, tags).flatMap((stated) => this.omitted(stated, span.end) ?? []),
+    ];
+  }
+
+  private omitted(stated: Statement, from: number): Omission | undefined {
+    const at = firstGap(stated.listed, Math.max(stated.since, from));
+    return at <= this.span.end && at < stated.until ? { stated, at } : undefined;
+  }
+
+  private numberOf(place: Place): number {
+    if (!this.numbers.has(placeId(place))) this.numbers.set(placeId(place), this.assets.push(place) - 1);
+    return this.numbers.get(placeId(place)) as number;
+  }
+
+  /** The edges and doubts that lead on from where the proof's paths have come. */
+  private onPaths(): StatedEdge[] {
+    const { proof } = this;
+    const { kind, direction } = proof.question;
+    const open = openEnds(proof, this.rules).map((asset) => proof.assets[asset] as ProofAsset);
+    const [places, datasets] = [new Set(open.map(placeId)), new Set(open.map(({ dataset }) => dataset))];
+    const subject = kind === 'DATASET' ? this.names.datasetOf(proof.question.of) : undefined;
+    const [written, ofRun] = [writtenByRun(proof), proof.witnesses[proof.run?.witness ?? -1]?.facts[0]];
+    return this.edges.filter(({ speaker, from, to, doubt }) => {
+      const near = direction === 'UPSTREAM' ? to : from;
+      if (written.has(to.dataset) && !speaker.facts.some(({ position }) => position === ofRun)) return false;
+      const isDependency = from.column !== undefined && to.column === undefined;
+      if (isDependency && kind !== 'DATASET' && kind !== 'RUN') return false;
+      return (
+        near.dataset === subject || (doubt === 'BLIND_EDGE' ? datasets.has(near.dataset) : places.has(placeId(near)))
+      );
+    });
+  }
+
+  /** Derives the tags again with all that is left out, and gives those of it that bring a tag which matters. */
+  private bringingTags(leftOut: readonly StatedEdge[], tags: readonly StatedLabel[]): Statement[] {
+    const { proof, rules, span } = this;
+    if (leftOut.length + tags.length === 0) return [];
+    const [edges, doubts] = [leftOut.filter(({ doubt }) => !doubt), leftOut.filter(({ doubt }) => doubt)];
+    const joining = ({ from, to, doubt = 'BLIND_EDGE', transformations, carries }: StatedEdge) =>
+      ({ from: this.numberOf(from), to: this.numberOf(to), kind: doubt, transformations, carries, ...ALWAYS }) as const;
+    const graph: Graph = {
+      assets: this.assets,
+      edges: [...proof.edges, ...edges.map(joining)],
+      doubts: [...(proof.doubts ?? []), ...doubts.map(joining)],
+      declarations: [
+        ...proof.declarations,
+        ...tags.map(({ kind, name, on }) => ({ kind, name, asset: this.numberOf(on), ...ALWAYS })),
+      ],
+    };
+    const known = new Set(new Derivation(proof, rules, span).shown.map(heldId));
+    const isFollowed = !proof.truncated && followsTag(proof, rules);
+    const matters = ({ sort, name, node }: Held): boolean =>
+      sort !== 'owner' && (proof.assets[node]?.depth !== undefined || (isFollowed && name === proof.question.tag));
+    const news = new Derivation(graph, rules, span).shown.filter((held) => matters(held) && !known.has(heldId(held)));
+    const used = news.flatMap((held) => [
+      tags[held.grant.declaration - proof.declarations.length],
+      ...pathOf(held).map(({ edge, doubt }) =>
+        edge === undefined ? doubts[doubt - (proof.doubts?.length ?? 0)] : edges[edge - proof.edges.length],
+      ),
+    ]);
+    return [...new Set(used)].filter((stated) => stated !== undefined);
+  }
+}
+
+/** Whether it is a proof of a tag that goes the way that the tag flows. */
+function followsTag({ question: { tag, direction } }: Claims, rules: Rules): boolean {
+  return tag !== undefined && (rules.of(tag).flow === 'UPSTREAM') === (direction === 'UPSTREAM');
+}
+
+/** Upstream of a run, what else writes its outputs is no part of the answer. */
+export function writtenByRun({ run, question, assets }: Claims): Set<number | undefined> {
+  return new Set(question.direction === 'UPSTREAM' ? run?.outputs.map((asset) => assets[asset]?.dataset) : []);
+}
+
+/** The assets that the proof's paths must go on from. Those of a tag go on only from where it has come. */
+export function openEnds(proof: Claims, rules: Rules): number[] {
+  const { assets, labels, question, truncated } = proof;
+  const limit = (truncated ? question.depth : undefined) ?? Number.POSITIVE_INFINITY;
+  const tagged = labels.filter(
+    ({ kind, name, asset }) => kind === 'tag' && name === question.tag && assets[asset]?.column,
+  );
+  const ends =
+    question.tag === undefined ? [...assets.keys()] : followsTag(proof, rules) ? tagged.map(({ asset }) => asset) : [];
+  return ends.filter((asset) => (assets[asset]?.depth ?? limit) < limit);
+}

@@ -1,0 +1,87 @@
+// How each tag travels, by the newest enclosed command that defines it.
+import type { Enclosed } from './enclosed.js';
+import type { Manner, TagRule, Version } from './format.js';
+import { type Json, object, objects, tagOf } from './json.js';
+
+export type Rule = Omit<TagRule, 'fact'>;
+
+/** What decides whether a label crosses an edge or a doubt. */
+export interface Passage extends Manner {
+  /** It has ended, and only its rows are left. */
+  isOld?: boolean;
+}
+
+function usual(name: string): Rule {
+  return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
+}
+
+function isAll(subtype: string, { transformations }: Manner): boolean {
+  const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
+  return direct.length > 0 && direct.every((one) => one.subtype === subtype);
+}
+
+/** A mask that gives a value for each row, such as a hash, and not a count. */
+export function isPseudonym(manner: Manner): boolean {
+  return manner.carries.includes('MASKED') && !isAll('AGGREGATION', manner);
+}
+
+/** The rules that a command gives. In version 1, `#pii` was a tag of its own. */
+export function rulesIn({ command, tag, tags, policy }: Json, version: Version): Rule[] {
+  const named = version === 1 ? String : tagOf;
+  const written = new Map(Object.entries(object(object(policy).tags)).map(([name, entry]) => [tagOf(name), entry]));
+  return objects(command === 'policyApply' ? tags : command === 'tagDefine' && [tag]).map(
+    ({ name, maskedAs, maskedFrom, retained, description: _, ...rest }) =>
+      ({
+        ...rest,
+        name: named(name),
+        maskedAs: maskedAs && named(maskedAs),
+        maskedFrom: Array.isArray(maskedFrom) ? [...new Set(maskedFrom.map(named))].sort() : undefined,
+        // A command from before version 2 has `retained: false` only in the policy's own text.
+        retained: version === 1 ? retained : object(written.get(tagOf(name))).retained,
+      }) as Rule,
+  );
+}
+
+export class Rules {
+  private readonly defined = new Map<string, Rule>();
+
+  constructor(
+    facts: Enclosed,
+    end: number,
+    private readonly version: Version,
+  ) {
+    for (const { payload } of facts.commands('tagDefine', 'policyApply').filter(({ at }) => at <= end)) {
+      // A policy that leaves a tag out gives it the usual rule again.
+      for (const { name, byPolicy } of payload.command === 'policyApply' ? this.defined.values() : []) {
+        if (byPolicy) this.defined.delete(name);
+      }
+      for (const rule of rulesIn(payload, version)) this.defined.set(rule.name, rule);
+    }
+  }
+
+  of(tag: string): Rule {
+    return this.defined.get(tag) ?? usual(tag);
+  }
+
+  crosses(tag: string, passage: Passage): boolean {
+    const { copiesOnly, crossesMasking, crossesIndirect, maskedFrom } = this.of(tag);
+    const crossed = {
+      VALUES: !copiesOnly || isAll('IDENTITY', passage),
+      MASKED: crossesMasking || (maskedFrom && isPseudonym(passage)),
+      INDIRECT: crossesIndirect,
+    };
+    return this.travels(tag, passage) && passage.carries.some((carriage) => crossed[carriage]);
+  }
+
+  /** The tag that this one becomes past a mask. */
+  formPast(tag: string, passage: Passage): string | undefined {
+    const form = this.of(tag).maskedAs;
+    return form !== undefined && isPseudonym(passage) && this.travels(form, passage) ? form : undefined;
+  }
+
+  /** Since version 2, a tag stays with old rows unless its rule says otherwise. */
+  travels(tag: string, { isOld }: Pick<Passage, 'isOld'> = {}): boolean {
+    const { flow, copiesOnly, retained = this.version > 1 } = this.of(tag);
+    return flow !== 'NONE' && (!isOld || (retained && !copiesOnly));
+  }
+}

@@ -1,0 +1,133 @@
+// The enclosed facts, by the run, event or command that they belong to, and when one can end what another stated.
+import type { Checked, Enclosed } from './enclosed.js';
+import type { Witness } from './format.js';
+import { addTo, earliest, facet, grouped, type Json, object, objects } from './json.js';
+import { type Names, type Place, placeId } from './names.js';
+import { Testimony } from './testimony.js';
+
+const NEVER = Number.POSITIVE_INFINITY;
+
+function jobIn(names: Names, job: unknown): string | undefined {
+  return names.idsOf('job', job)[0];
+}
+
+/** A run with all of its enclosed events, or one job event, dataset event or command. */
+export class Speaker {
+  readonly testimony: Testimony;
+  readonly start: number;
+  /** When it replaces the lineage of earlier runs. */
+  readonly completion: number;
+  /** Its job and, for Spark, whose jobs are named after query plans, its parent's. */
+  readonly jobs: string[];
+  readonly parentRun: string | undefined;
+  readonly isCommand: boolean;
+
+  constructor(
+    readonly facts: readonly Checked[],
+    names: Names,
+    parse?: Json,
+  ) {
+    const events = facts.toSorted((a, b) => a.at - b.at).map(({ payload }) => payload);
+    const typed = (key: string, value: string): boolean =>
+      events.some(({ job }) => String(facet(job, 'jobType')[key]).toUpperCase() === value);
+    const parent = events
+      .flatMap(({ run }) => [facet(run, 'parentRun'), facet(run, 'parent')])
+      .findLast(({ job }) => job);
+    const completing = typed('processingType', 'STREAMING') ? ['COMPLETE', 'RUNNING'] : ['COMPLETE'];
+    const completions = facts.filter(
+      ({ payload }) => !payload.run || completing.includes(String(payload.eventType).toUpperCase()),
+    );
+    const isPartial = events.some(({ run }) => Object.keys(facet(run, 'extractionError')).length > 0);
+
+    this.testimony = new Testimony(events, names, parse);
+    this.isCommand = facts[0]?.kind === 'COMMAND';
+    this.start = earliest(facts.map(({ at }) => at));
+    this.completion = isPartial || this.isCommand ? NEVER : earliest(completions.map(({ at }) => at));
+    this.jobs = [events[0]?.job, typed('integration', 'SPARK') && parent?.job].flatMap(
+      (job) => jobIn(names, job) ?? [],
+    );
+    this.parentRun = parent && JSON.stringify([jobIn(names, parent.job), object(parent.run).runId]);
+  }
+
+  /** Dataset events count as one job, and so do stewards. */
+  sharesJobWith({ jobs, isCommand }: Speaker): boolean {
+    if (jobs.length === 0) return this.jobs.length === 0 && this.isCommand === isCommand;
+    return jobs.some((job) => this.jobs.includes(job));
+  }
+
+  /** Whether it is a later run of the same job on the same output. */
+  follows(earlier: Speaker, output: number): boolean {
+    const isLater = this !== earlier && this.start >= earlier.start;
+    return isLater && this.testimony.outputs.has(output) && this.sharesJobWith(earlier);
+  }
+
+  reads(source: number, output: number): boolean {
+    return Boolean(this.testimony.accountOf(output)?.sources.has(source));
+  }
+
+  /** When it replaces what an earlier run stated of two datasets, or of their columns. Runs of one parent never do. */
+  replaces(earlier: Speaker, from: Place, { dataset: output }: Place): number {
+    const isSibling = this.parentRun !== undefined && this.parentRun === earlier.parentRun;
+    if (isSibling || !this.follows(earlier, output)) return NEVER;
+    const isSilent = from.column !== undefined && !this.testimony.accountOf(output)?.hasColumns;
+    return isSilent && this.reads(from.dataset, output) ? NEVER : this.completion;
+  }
+}
+
+export class Speakers {
+  readonly all: Speaker[];
+  private readonly writers = new Map<number, Speaker[]>();
+  private readonly retirements = new Map<string, number[]>();
+  private readonly withdrawals = new Map<string, number[]>();
+
+  constructor(facts: Enclosed, witnesses: readonly Witness[], names: Names) {
+    const parses = new Map(
+      witnesses.flatMap(({ facts: positions, parse }) =>
+        parse === undefined ? [] : positions.map((position) => [position, facts.get(parse, 'PARSE').payload] as const),
+      ),
+    );
+    const runOf = ({ position, payload: { job, run } }: Checked): string =>
+      JSON.stringify(job && run ? [jobIn(names, job), String(object(run).runId)] : position);
+    this.all = [...grouped([...facts.all('EVENT'), ...facts.commands('edgeDeclare')], runOf).values()].map(
+      (own) => new Speaker(own, names, own.map(({ position }) => parses.get(position)).find(Boolean)),
+    );
+    for (const speaker of this.all) {
+      for (const output of speaker.testimony.outputs) addTo(this.writers, output, speaker);
+    }
+    for (const { payload, at } of facts.commands('jobRetire')) {
+      for (const job of names.idsOf('job', objects(payload.assets)[0])) addTo(this.retirements, job, at);
+    }
+    const placeIn = (end: unknown): string =>
+      placeId({ dataset: names.datasetOf(end), column: object(end).column as string | undefined });
+    for (const { payload, at } of facts.commands('edgeWithdraw')) {
+      for (const { from, to } of objects(payload.edges)) addTo(this.withdrawals, `${placeIn(from)}>${placeIn(to)}`, at);
+    }
+  }
+
+  writersOf(dataset: number): Speaker[] {
+    return this.writers.get(dataset) ?? [];
+  }
+
+  retirementOf({ jobs, start }: Speaker): number {
+    return earliest(jobs.flatMap((job) => this.retirements.get(job) ?? []).filter((at) => at >= start));
+  }
+
+  /** The first time at which an enclosed fact can have ended an edge that a speaker states. */
+  endOf(speaker: Speaker, from: Place, to: Place): number {
+    if (!speaker.isCommand) {
+      const later = this.writersOf(to.dataset).filter((other) => other.follows(speaker, to.dataset));
+      const replaced = (start: Place): number => earliest(later.map((other) => other.replaces(speaker, start, to)));
+      // Column edges outlast runs that send no column lineage, but only while one of those still reads the source.
+      const unread = later.map((other) =>
+        other.reads(from.dataset, to.dataset) ? this.retirementOf(other) : other.completion,
+      );
+      const lapse = Math.max(replaced({ dataset: from.dataset }), earliest(unread));
+      return earliest([replaced(from), lapse, this.retirementOf(speaker)]);
+    }
+    // A steward's edge between columns is also one between their datasets, and goes with it.
+    const { from: start, to: end } = objects(speaker.facts[0]?.payload.edges)[0] ?? {};
+    const [source, target] = [object(start).column, object(end).column] as (string | undefined)[];
+    const ends = `${placeId({ ...from, column: source })}>${placeId({ ...to, column: target })}`;
+    return earliest((this.withdrawals.get(ends) ?? []).filter((at) => at > speaker.start));
+  }
+}

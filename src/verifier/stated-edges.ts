@@ -1,0 +1,111 @@
+// The edges and doubts that the enclosed facts state, each with the periods in which the proof lists it.
+import type { Carriage, Claims, Manner, ProofAsset, ProofDoubt } from './format.js';
+import { grouped } from './json.js';
+import { type Place, placeId } from './names.js';
+import type { Clearings } from './old-rows.js';
+import { ALWAYS, type Period, Span } from './span.js';
+import type { Speaker, Speakers } from './speakers.js';
+import { type Account, rootOf } from './testimony.js';
+
+export interface StatedEdge extends Manner {
+  speaker: Speaker;
+  from: Place;
+  to: Place;
+  doubt?: ProofDoubt['kind'];
+  since: number;
+  /** The first time at which an enclosed fact can have ended it. */
+  until: number;
+  listed: Period[];
+}
+
+/** Whether a run's lineage says where the values come from that a doubt is about. */
+export function settles({ testimony }: Speaker, { doubt, from, to }: StatedEdge): boolean {
+  const account = testimony.accountOf(to.dataset);
+  if (!doubt || doubt === 'OLD_ROWS' || !account?.traced.has(from.dataset)) return false;
+  return doubt === 'BLIND_EDGE' || account.isFinal || account.fed.has(rootOf(to.column));
+}
+
+type Said = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
+
+function saidIn({ sources, edges, traced }: Account, output: number): Said[] {
+  const doubting = (doubt: ProofDoubt['kind'], { from, to }: Said): Said => ({
+    from,
+    to,
+    doubt,
+    transformations: [],
+    carries: ['VALUES'],
+  });
+  const between = [...sources].map(
+    (dataset): Said => ({ from: { dataset }, to: { dataset: output }, transformations: [], carries: [] }),
+  );
+  const ofColumns = edges.map(
+    ({ source, from, to, transformations, carriage }): Said => ({
+      from: { dataset: source, column: from },
+      to: { dataset: output, column: to },
+      transformations,
+      carries: [carriage],
+    }),
+  );
+  return [
+    ...between,
+    ...ofColumns,
+    ...between.filter(({ from }) => !traced.has(from.dataset)).map((edge) => doubting('BLIND_EDGE', edge)),
+    ...ofColumns
+      .filter(({ to, carries }) => to.column !== undefined && carries[0] === 'INDIRECT')
+      .map((edge) => doubting('INDIRECT_ONLY', edge)),
+  ];
+}
+
+function idOf(from: Place, to: Place, doubt?: string): string {
+  return JSON.stringify([placeId(from), placeId(to), doubt]);
+}
+
+/** A column edge that has ended leaves rows, which a proof lists as certain or as a doubt. A steward's leaves none. */
+export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearings: Clearings): StatedEdge[] {
+  const { assets, edges, doubts = [], question } = proof;
+  const span = new Span(question);
+  const holding = grouped(
+    [
+      ...edges.filter((edge) => edge.retained || span.endsIn(edge)),
+      ...doubts.filter(({ kind }) => kind === 'OLD_ROWS'),
+    ],
+    ({ from, to }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset),
+  );
+  return stated.flatMap((edge): StatedEdge[] => {
+    const { speaker, from, to, doubt, carries, since, until } = edge;
+    const hasEnded = since < until && until <= span.end;
+    if (doubt || !to.column || speaker.isCommand || !hasEnded || clearings.mayHaveCleared(to.dataset, until)) return [];
+    const isListed = holding
+      .get(idOf(from, to))
+      ?.some((one) => one.carries.some((carriage) => carriage === 'VALUES' || carries.includes(carriage)));
+    return [
+      { ...edge, doubt: 'OLD_ROWS', since: until, until: Number.POSITIVE_INFINITY, listed: isListed ? [ALWAYS] : [] },
+    ];
+  });
+}
+
+export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Speakers): StatedEdge[] {
+  const listed = grouped<string, Period & { carries: Carriage[]; from: number; to: number; kind?: string }>(
+    [...edges, ...doubts],
+    ({ from, to, kind }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset, kind),
+  );
+  return speakers.all.flatMap((speaker) =>
+    [...speaker.testimony.outputs].flatMap((output) => {
+      const account = output < 0 ? undefined : speaker.testimony.accountOf(output);
+      const colleagues = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
+      // All the column edges between two datasets end together.
+      const ends = new Map<string, number>();
+      return (account ? saidIn(account, output) : [])
+        .map((said): StatedEdge => {
+          const { from, to, doubt, carries } = said;
+          const pair = `${from.dataset} ${from.column === undefined}`;
+          if (!ends.has(pair)) ends.set(pair, speakers.endOf(speaker, from, to));
+          const alike = (listed.get(idOf(from, to, doubt)) ?? []).filter((one) =>
+            carries.every((carriage) => one.carries.includes(carriage)),
+          );
+          return { ...said, speaker, since: speaker.start, until: ends.get(pair) as number, listed: alike };
+        })
+        .filter((edge) => !edge.doubt || !colleagues.some((other) => settles(other, edge)));
+    }),
+  );
+}

@@ -1,0 +1,119 @@
+// The tags, owners and blocks that the enclosed facts declare, each with the periods in which the proof lists it.
+import { assignedBy, commandedIn, type Declared, datasetsIn, declaredId, declaredIn } from './declared.js';
+import type { Checked, Enclosed } from './enclosed.js';
+import type { Claims, ProofAsset } from './format.js';
+import { addTo, earliest, grouped, type Json, object, objects, text } from './json.js';
+import type { Names, Place } from './names.js';
+import type { Period } from './span.js';
+import type { Speaker, Speakers } from './speakers.js';
+
+export interface StatedLabel extends Pick<Declared, 'kind' | 'name'> {
+  on: Place;
+  /** Absent for a command. */
+  speaker?: Speaker;
+  fact: number;
+  since: number;
+  /** The first time at which an enclosed fact can have ended it. */
+  until: number;
+  listed: Period[];
+}
+
+type Said = Omit<StatedLabel, 'listed'>;
+
+const FACETS = { tag: 'tags', owner: 'ownership' } as const;
+const WITHDRAWN = new Map<unknown, Declared['kind']>([
+  ['tagsRemove', 'tag'],
+  ['ownersRemove', 'owner'],
+  ['tagsUnblock', 'block'],
+]);
+
+function idOf({ kind, name, on }: Pick<Said, 'kind' | 'name' | 'on'>): string {
+  return `${on.dataset} ${declaredId({ kind, name, column: on.column })}`;
+}
+
+function saidBy({ position, at }: Checked, dataset: number, { kind, name, column }: Declared): Said {
+  return { kind, name, on: { dataset, column }, fact: position, since: at, until: Number.POSITIVE_INFINITY };
+}
+
+/** A facet's label stands until its job sends that facet without it, or is retired. */
+function inFacets(speakers: Speakers, names: Names): Said[] {
+  const lists = new Map<string, { speaker: Speaker; at: number; said: Said[]; ids: Set<string> }[]>();
+  for (const speaker of speakers.all.filter(({ isCommand }) => !isCommand)) {
+    for (const fact of speaker.facts) {
+      for (const mention of datasetsIn(fact.payload)) {
+        const dataset = names.datasetOf(mention);
+        for (const [kind, key] of Object.entries(FACETS)) {
+          if (dataset < 0 || !object(mention.facets)[key]) continue;
+          const said = declaredIn(mention).flatMap((one) => (one.kind === kind ? saidBy(fact, dataset, one) : []));
+          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, {
+            speaker,
+            at: fact.at,
+            said,
+            ids: new Set(said.map(idOf)),
+          });
+        }
+      }
+    }
+  }
+  return [...lists.values()].flatMap((sent) =>
+    sent.flatMap(({ speaker, at, said }) =>
+      said.map((one) => {
+        const id = idOf(one);
+        const without = sent.filter((other) => other.at >= at && !other.ids.has(id)).map((other) => other.at);
+        return { ...one, speaker, until: earliest([...without, speakers.retirementOf(speaker)]) };
+      }),
+    ),
+  );
+}
+
+/** What a command withdraws, each with the dataset as the command names it. */
+export function withdrawnIn({ command, assets, names }: Json): (Declared & { target: Json })[] {
+  const kind = WITHDRAWN.get(command);
+  if (!kind) return [];
+  return objects(assets).flatMap((target) =>
+    (names as string[]).map((name) => ({ kind, name, column: text(target.column), target })),
+  );
+}
+
+/** A steward's label stands until it is withdrawn. A rule-out can also lapse, which no command tells. */
+function inCommands(facts: Enclosed, names: Names): Said[] {
+  const read = (labelsIn: typeof commandedIn): Said[] =>
+    facts
+      .all('COMMAND')
+      .flatMap((fact) => labelsIn(fact.payload).map((one) => saidBy(fact, names.datasetOf(one.target), one)));
+  const withdrawals = grouped(read(withdrawnIn), idOf);
+  return read(commandedIn)
+    .filter(({ kind }) => kind !== 'ruleOut')
+    .map((one) => {
+      const times = (withdrawals.get(idOf(one)) ?? []).map(({ since }) => since);
+      return { ...one, until: earliest(times.filter((at) => at > one.since)) };
+    });
+}
+
+/** A policy's labels stand until the next policy. They are patterns, so they are found only for given places. */
+function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): Said[] {
+  const policies = facts.commands('policyApply');
+  return policies.flatMap((fact, index) =>
+    places.flatMap(({ dataset, column }) =>
+      assignedBy(fact.payload, names.namesOf(dataset), column).map((one) => ({
+        ...saidBy(fact, dataset, one),
+        until: policies[index + 1]?.at ?? Number.POSITIVE_INFINITY,
+      })),
+    ),
+  );
+}
+
+export function statedLabels(
+  { assets, declarations }: Claims,
+  facts: Enclosed,
+  speakers: Speakers,
+  names: Names,
+  places: readonly Place[],
+): StatedLabel[] {
+  const listed = grouped(declarations, ({ kind, name, asset }) =>
+    idOf({ kind, name, on: assets[asset] as ProofAsset }),
+  );
+  return [...inFacets(speakers, names), ...inCommands(facts, names), ...inPolicies(facts, names, places)].map(
+    (said) => ({ ...said, listed: listed.get(idOf(said)) ?? [] }),
+  );
+}
