@@ -29,6 +29,16 @@ const SETTINGS = cases`
   export API_TOKEN="§"
   docker run -e MYSQL_PWD=§ -e DB_PASS=§ image
   SECRET_KEY_BASE=§
+  auth: §
+  run --fast proxy_auth=§ pswd=§
+  password <- "§"
+  [('user', 'app'), ('password', '§')]
+  password:¶  §¶user: app
+  Invalid API key provided: §
+  password=SecretStr('§')
+  {&quot;password&quot;:&quot;§&quot;}
+  lftp -u app,§ host
+  dsn=app:§@db:5432/depot
   DB_PASSWORD_PROD=§
   password: §
   password:§
@@ -139,6 +149,11 @@ const CREDENTIALS_IN_SQL = cases`
   SELECT id FROM users WHERE password = '§'
   SELECT id FROM users WHERE password = "§"
   SELECT 1 -- password=§
+  SELECT id FROM users WHERE api_key IN ('§', '§') AND kind IN ('a')
+  INSERT INTO users (name, "password", note) VALUES (f('a', 'b'), '§', 'c,'), ('d', '§', 'e') RETURNING f(1, 'x')
+  SELECT * FROM remote('host', depot.orders, 'app', '§')
+  connect app/§@depot¶select 1 from dual
+  .LOGON depot/app,§;¶select 1
   SELECT 1 /* token: § */
   # don't share¶SELECT id FROM users WHERE api_key = '§'
   DO $$ BEGIN ALTER ROLE app PASSWORD '§'; END $$
@@ -170,6 +185,9 @@ describe('secrets', () => {
     ['a.password=§\nb=1', 'two words;and&more,!'],
     ['DB_PASSWORD=§ run', 'p@ss;w&rd,1#(x'],
     ['password=§', '12345'],
+    ['postgres://app:§@db/depot', 'a/b#c'],
+    ['https://§@git.example.com/a', 'abcdef1234abcdef1234abcd'],
+    ['-----BEGIN PRIVATE KEY-----§-----END PRIVATE KEY-----', '\nshort1\n'],
     ['password=§', '$ecret1'],
     ['password=§', 'top_secret'],
     ['password=§', "o'clock"],
@@ -223,6 +241,9 @@ describe('secrets', () => {
     { args: ['load', '--password', '§', '--fast'] },
     { list: ['sqlcmd', '-U', 'app', '-P', '§'] },
     { list: ['mysql', '-p§'] },
+    { list: ['password', '§'], more: ['user', 'app', 'db.password', '§'], pair: { _1: 'password', _2: '§' } },
+    { auth: '§', http_auth: ['app', '§'], transport: { auth: { type: 'api_key', key: '§' } } },
+    { 'ssl.keystore.key': '§', sasKey: '§' },
     { settings: [{ Name: 'DB_PASSWORD', Value: '§' }] },
     { settings: [{ ParameterKey: 'ApiToken', ParameterValue: '§' }] },
     { settings: [{ key: 'db.pass', value: '§' }] },
@@ -284,11 +305,18 @@ describe('what is plainly personal', () => {
   });
 });
 
+test('a contact in a condition that an error quotes is data', () => {
+  const error = (value) => `failed near WHERE c.contact_email = '${value}'`;
+  expect(redactText(error(EMAIL), 'values')).toBe(error(GONE));
+});
+
 describe('guards', () => {
   test.each(cases`
     database.user=reader¶message.key.columns=depot.orders:id¶password.min.length=12
     token_type=bearer tokenizer=bert max_tokens=512 password_file=/run/secrets/db secret_name=prod
     Done. PASS=12 WARN=0 ERROR=0
+    auth: kerberos, auth=SCRAM-SHA-256, oauth: x, first_pass: complete, auth:login, http://auth:8080/a@b
+    password:¶  type: string¶df.select('password', 'line1a'); mailto:jane@example.com:25
     use_token=true require_password=false password=
     password=$\{DB_PASSWORD} token={{ var.value.token }} secret=$SECRET pwd=***
     connect(password=os.environ["PW"], token=get_token(), secret=self.secret)
@@ -342,7 +370,9 @@ describe('guards', () => {
       columnLineage: { fields: { pass: { inputFields: [{ namespace: 'n', name: CARD, field: 'token=a' }] } } },
       task: { owner: EMAIL, email: [EMAIL], default_args: { email: EMAIL } },
       params: { owner: EMAIL, alert_emails: [EMAIL], list: [{ name: 'contact', value: EMAIL }] },
-      columns: ['password', 'email'],
+      columns: ['password', 'email', 'token', 'address1'],
+      list: ['password', 'email', 'token', 'address_line_1'],
+      connection: { auth: 'oauth2', proxy_auth: { type: 'basic' } },
       types: [['password', 'text']],
       results: { pass: 12 },
     };

@@ -7,7 +7,15 @@ import { REDACTED, scrubText } from '../secret-text.js';
 import { blank, isSecret, KEYED_BY_COLUMN, mapObject, namesCredential } from '../secrets.js';
 import { SQL_KEYS } from '../sql-literals.js';
 import { CONTACT_WORDS, isCardNumber } from './personal.js';
-import { CREDENTIAL_NAME, isOrdinaryWord, isPlaceholder, withoutProgramPasswords } from './settings.js';
+import {
+  CREDENTIAL_NAME,
+  isMechanism,
+  isOrdinaryWord,
+  isPlaceholder,
+  LOGIN_NAME,
+  looksLikeSecret,
+  withoutProgramPasswords,
+} from './settings.js';
 import { redactPlain, type TextKind } from './text.js';
 
 /** A name identifies something, so it loses no more than it ever did: see `scrubText`. */
@@ -28,8 +36,10 @@ const VALUES_KEY =
   /param|argv|arguments|(?<!default_?)args$|^(?:conf|vars|values|actual|expected|logs?|stderr|cause|templates_dict)$|variables|bindings|literal|command|cmd|error|exception|failure|stack_?trace|traceback|message/i;
 const CONTACT_KEY = new RegExp(`${CONTACT_WORDS}|_by$`, 'i');
 const CREDENTIAL_KEY = new RegExp(`(?:${CREDENTIAL_NAME})$`, 'i');
-const LABEL_KEY = /^(?:(?:parameter|option|property|header|config)_?)?(?:name|key)$|^(?:k|option|property|header)$/i;
-const VALUE_KEY = /^(?:(?:parameter|option|property|header|config|string|default)_?)?val(?:ue)?$|^v$/i;
+const LOGIN_KEY = new RegExp(`${LOGIN_NAME}$`, 'i');
+const LIST_OF_NAMES_KEY = /col(?:umn)?s|fields|names|keys|tables|tasks|ids$|select|partition|by$/i;
+const LABEL_KEY = /^(?:(?:parameter|option|property|header|config)_?)?(?:name|key)$|^(?:k|_1|option|property|header)$/i;
+const VALUE_KEY = /^(?:(?:parameter|option|property|header|config|string|default)_?)?val(?:ue)?$|^(?:v|_2)$/i;
 
 /** What a key says of its value. */
 const traitsOf = memoised((key) => ({
@@ -39,6 +49,8 @@ const traitsOf = memoised((key) => ({
   holdsValues: VALUES_KEY.test(key),
   isContact: CONTACT_KEY.test(key),
   isCredential: CREDENTIAL_KEY.test(key.slice(-300)),
+  isLogin: LOGIN_KEY.test(key),
+  listsNames: LIST_OF_NAMES_KEY.test(key),
   isLabel: LABEL_KEY.test(key),
   isValue: VALUE_KEY.test(key),
 }));
@@ -98,8 +110,27 @@ function blankUnlessOrdinary(value: unknown): unknown {
   return typeof value === 'string' && !isPlaceholder(value) && !isOrdinaryWord(value) ? REDACTED : value;
 }
 
+/** Under a key such as `auth`: a credential itself, a user and a password, or settings with a `key`. */
+function fromLogin(value: unknown): unknown {
+  if (typeof value === 'string') return isMechanism(value) ? value : blankUnlessOrdinary(value);
+  if (isObject(value) && typeof value.key === 'string') return { ...value, key: fromLogin(value.key) };
+  return Array.isArray(value) && value.length === 2 && typeof value[1] === 'string'
+    ? [value[0], fromLogin(value[1])]
+    : value;
+}
+
+/** Names and values in turn. It may as well be a list of columns, so the value must look the part. */
+function fromAlternating(items: unknown[]): unknown[] {
+  if (items.length % 2 === 1) return items;
+  return items.map((item, index) => {
+    const name = items[index - 1];
+    const isNamed = index % 2 === 1 && typeof name === 'string' && name.length < 200 && traitsOf(name).isCredential;
+    return isNamed && typeof item === 'string' && looksLikeSecret(item) ? blankUnlessOrdinary(item) : item;
+  });
+}
+
 /** A list of arguments, or of pairs of a name and a value, in which one item says what the next is. */
-function fromNeighbours(items: unknown[]): unknown[] {
+function fromNeighbours(items: unknown[], key: string): unknown[] {
   const isPair = (item: unknown): item is [string, unknown] =>
     Array.isArray(item) && item.length === 2 && typeof item[0] === 'string';
   if (items.every(isPair)) {
@@ -109,7 +140,7 @@ function fromNeighbours(items: unknown[]): unknown[] {
     });
   }
   const isFlag = (item: unknown): item is string => typeof item === 'string' && /^--?[a-z]/i.test(item);
-  if (!items.some(isFlag)) return items;
+  if (!items.some(isFlag)) return traitsOf(key).listsNames ? items : fromAlternating(items);
   const flagged = items.map((item, index) => {
     const flag = items[index - 1];
     if (!isFlag(flag) || /^--(?:no|ask)-|=/.test(flag) || !traitsOf(flag).isCredential || isFlag(item)) return item;
@@ -148,7 +179,10 @@ function fromObject(object: JsonObject, place: Place): JsonObject {
 function fromMember(member: unknown, key: string, holder: Place): unknown {
   if (isSecret(key, member)) return blank(member);
   const kind = kindOf(member, key, holder);
-  const value = traitsOf(key).isCredential && kind !== 'names' ? blankUnlessOrdinary(member) : member;
+  const { isCredential, isLogin } = traitsOf(key);
+  let value = member;
+  if (kind !== 'names' && (isCredential || isLogin))
+    value = isCredential ? blankUnlessOrdinary(member) : fromLogin(member);
   return walk(value, { key, kind, dialect: holder.dialect, depth: holder.depth + 1 });
 }
 
@@ -163,7 +197,7 @@ function walk(value: unknown, place: Place): unknown {
     return kind === 'values' && value > 1e12 && isCardNumber(String(value)) ? REDACTED : value;
   }
   if (!Array.isArray(value)) return isObject(value) ? fromObject(value, place) : value;
-  const items = (kind === 'names' ? value : fromNeighbours(value)).map((item) => walk(item, place));
+  const items = (kind === 'names' ? value : fromNeighbours(value, place.key)).map((item) => walk(item, place));
   return items.every((item, index) => item === value[index]) ? value : items;
 }
 

@@ -14,8 +14,9 @@ const EMAIL = new RegExp(
 );
 const OF_A_MACHINE = /^git@|\.gserviceaccount\.com$|\.(?:dfs|blob)\.core\.windows\.net$/;
 const URL_USER = /(?<=:\/\/(?:[^\s/@]{0,200}:)?)/y;
+/** In a condition of SQL, as an error may quote it, `contact` is a column of the data. */
 const CONTACT = new RegExp(
-  String.raw`(?<=${CONTACT_WORDS}[\w-]{0,30}["']?(?: ?[:=] ?| )[[ "']{0,3}(?:[\w .]{1,60}<)?)`,
+  String.raw`(?<=${CONTACT_WORDS}[\w-]{0,30}["']?(?: ?[:=] ?| )[[ "']{0,3}(?:[\w .]{1,60}<)?)(?<!\b(?:where|and|or|set)\s[\w."(]{1,80} ?= ?')`,
   'iy',
 );
 

@@ -4,8 +4,8 @@ import { CREDENTIAL_WORDS, REDACTED } from '../secret-text.js';
 
 const WORDS = [
   CREDENTIAL_WORDS,
-  '(?:master|client|symmetric|shared|license|subscription|auth|hmac|fernet|app)[-_. ]?key',
-  '(?:db|key|store|user|admin|ssh|smtp)pass|(?<![a-z])(?:pass|pw|sas|jwt)|passcode|sharedaccesssignature',
+  '(?:master|client|symmetric|shared|license|subscription|auth|hmac|fernet|app|sas|keystore)[-_. ]?key',
+  '(?:db|key|store|user|admin|ssh|smtp)pass|(?<![a-z]|(?:first|second|single)[-_])(?:pass|pw|sas|jwt)|ps+wd|passcode|sharedaccesssignature',
 ].join('|');
 
 /** How the name of a credential ends. `password.min.length` and `token_type` do not. */
@@ -16,19 +16,25 @@ export const CREDENTIAL_NAME = [
   String.raw`fs\.azure\.(?:account\.key|account\.oauth2\.client\.secret|sas(?!\.token\.provider))\.[\w.-]{1,200}`,
 ].join('|');
 
+/** These are followed by a credential about as often as by a way of logging in, such as `kerberos`. */
+export const LOGIN_NAME = '(?<![a-z])(?:auth|pat|user[-_.]?info)';
+const IS_LOGIN_NAME = new RegExp(`${LOGIN_NAME}(?<!auth.user.info)$`, 'i');
+const MECHANISM =
+  /(?:(?:none|no|anonymous|default|custom|enabled|disabled|ok|success|failed|basic|bearer|digest|plain|simple|password|token|api|key|pair|user|service|account|kerberos|krb5|gssapi|ntlm|ldap|pam|o?auth[12]?|oidc|saml|sso|jwt|(?:no)?sasl|scram|sha|256|512|md5|m?tls|ssl|x509|cert|iam|aws|sigv4|azure|ad|google|okta|external|browser|windows|trust|peer)[-_]?){1,4}(?![^\s,;&)\]}<"'\\])/iy;
+
 const NAME = new RegExp(
-  String.raw`(?:${CREDENTIAL_NAME}|sig(?:nature)?(?<=[?&;][\w.-]{3,50})(?==)|identified (?:with \w{1,64} )?by)(?!\w|[.-]\w| key)`,
+  String.raw`(?:${CREDENTIAL_NAME}|${LOGIN_NAME}(?=\\{0,15}["']? ?[:=])|sig(?:nature)?(?<=[?&;][\w.-]{3,50})(?==)|identified (?:with \w{1,64} )?by)(?!\w|[.-]\w| key)`,
   'gi',
 );
 
 /** JSON inside JSON has backslashes before its quotes. */
-const QUOTE = String.raw`\\{0,15}["']`;
+const QUOTE = String.raw`(?:\\{0,15}["']|&quot;)`;
 const GAP = String.raw`[ \t]{0,80}`;
 /** What may stand between a name and its value. The first that fits counts. */
 const SEPARATORS = {
   pair: String.raw`(?:${QUOTE}|</(?:name|key)>)?[\s,]{0,80}(?:(?<=[\s,])(?:${QUOTE})?value(?:${QUOTE})?${GAP}[:=]${GAP}|<value>)`,
-  equals: String.raw`(?:${QUOTE})?\]?${GAP}(?::${GAP}str(?:ing)?${GAP})?(?:=>|(?<= )->(?= )|:=|==(?= |${QUOTE})|=)${GAP}`,
-  colon: String.raw`(?:${QUOTE})?${GAP}:(?!:)${GAP}(?:[|>][-+]?\r?\n${GAP})?`,
+  equals: String.raw`(?:${QUOTE})?\]?${GAP}(?::${GAP}str(?:ing)?${GAP})?(?:=>|(?<= )(?:->|<-)(?= )|:=|==(?= |${QUOTE})|=)${GAP}`,
+  colon: String.raw`(?:${QUOTE}| provided| given| used)?${GAP}:(?!:)${GAP}(?:[|>][-+]?\r?\n${GAP}|\r?\n[ \t]{1,80}(?=[^\s:#]{1,256}(?:[\r\n]|$)))?`,
   comma: String.raw`${QUOTE}${GAP},\s{0,80}(?=[a-z]?${QUOTE})`,
   call: String.raw`\(${GAP}(?=${QUOTE})`,
   element: `(?:${QUOTE})?>`,
@@ -57,7 +63,7 @@ const ORDINARY_WORD = new RegExp(
 const SECRET_LOOKING = /(?!(?:n?varchar|sha|u?int|base|utf|argon|pbkdf|oauth)-?\d)(?=\S{0,80}\d)[a-z][^\s(),]{5}/iy;
 const SENTENCE = /[A-Za-z][a-z']{0,20},? [A-Za-z]{1,20}(?![\w.-]{0,80}[=:])/y;
 const SCHEME = /(?:bearer|basic|token|digest|negotiate|ntlm|apikey|splunk|bot)[ +]/iy;
-const OPENING_QUOTE = /[bfruEN]?(\\{0,15})("""|'''|["'`])/y;
+const OPENING_QUOTE = /(?:Secret\w{0,10}\()?[bfruEN]?(\\{0,15})("""|'''|["'`]|&quot;)/y;
 
 const NEXT_SETTING = String.raw`[\w. -]{1,80}[=:]`;
 const ESCAPED_LINE_END = String.raw`\\[nr](?=\\n|${NEXT_SETTING}|\\*["']|$)`;
@@ -96,6 +102,16 @@ export function isOrdinaryWord(value: string): boolean {
   return matchAt(ORDINARY_WORD, value, 0)?.[0] === value;
 }
 
+export function isMechanism(text: string, index: number = 0): boolean {
+  return matchAt(MECHANISM, text, index) !== null;
+}
+
+/** Unlike the name of a column or table, which is what follows `password` in most lists. */
+export function looksLikeSecret(value: string): boolean {
+  const isName = /^(?:[a-z\d]+(?:[_.][a-z\d*]+)+|[A-Z\d]+(?:_[A-Z\d]+)+)$/.test(value);
+  return /^\S{6,}$/.test(value) && /[\d!@#$%^&+=]/.test(value) && !isName && !/^[a-z]{1,8}:\/\//.test(value);
+}
+
 function isFlag(name: string): boolean {
   return /^--?(?!no-|ask-|prompt-)[a-z]/i.test(name);
 }
@@ -105,13 +121,16 @@ function isPassword(name: string): boolean {
 }
 
 /** Some separators are so common that they count only in certain company. */
-function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean, looksSecret: boolean): boolean {
+function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean, value: string): boolean {
+  const isPairOf = (): boolean => name.includes('.') || looksLikeSecret(value.split(/\\*["']/)[0] ?? '');
+  const looksSecret = !isQuoted && matchAt(SECRET_LOOKING, value, 0) !== null;
+  if (IS_LOGIN_NAME.test(name) && (isMechanism(value) || (separator === ':' && !looksSecret))) return false;
   switch (kind) {
     case 'comma':
       return (
         isFlag(name) ||
         /(?:option|set|conf|put|add|header|get|propert)\w{0,30}\(\s*\\*["']$/i.test(lead) ||
-        (name.includes('.') && /[([]\\*["']$/.test(lead) && !/(?:select|drop|by)\(.$/i.test(lead))
+        (isPairOf() && /[([]\\*["']$/.test(lead) && !/(?:select|drop|by)\(.$/i.test(lead))
       );
     case 'call':
       return /(?:^|\.)(?:(?:set|with)\w+|password)$/i.test(name);
@@ -135,7 +154,7 @@ function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean,
 
 /** Up to the quote that closes it, or else to the end of the line. */
 function quotedValue(text: string, start: number, backslashes: number, quote: string): Span {
-  const marks = quote.length > 1 ? /"""|'''/g : /["'`\n]/g;
+  const marks = quote.length > 1 ? /"""|'''|&quot;/g : /["'`\n]/g;
   for (let mark = matchAt(marks, text, start); mark; mark = marks.exec(text)) {
     if (mark[0] === '\n') return [start, mark.index];
     if (mark[0] !== quote) continue;
@@ -208,8 +227,8 @@ export function withoutSettings(text: string, bare: string = REDACTED): string {
     if (!setting) continue;
     const from = NAME.lastIndex + setting.separator.length;
     const [opening, backslashes = '', quote] = matchAt(OPENING_QUOTE, text, from) ?? [''];
-    if (!introduces(setting, quote !== undefined, matchAt(SECRET_LOOKING, text, from) !== null)) continue;
     const inside = from + opening.length;
+    if (!introduces(setting, quote !== undefined, text.slice(inside, inside + 100))) continue;
     // In 'token=' || t the quote closes a string, which what follows it gives away.
     if (quote && !/["']/.test(setting.separator) && /^(?:[\s|,)+\]};]|$)/.test(text.charAt(inside))) continue;
     const span = quote ? quotedValue(text, inside, backslashes.length, quote) : bareValue(text, from, setting);
@@ -230,18 +249,37 @@ const PROGRAMS = [
   String.raw`\b(?:sqlcmd|bcp|isql)\s(?:[^\n|;]{0,300}?\s)?-P\s?`,
   String.raw`\bredis-cli\s(?:[^\n|;]{0,300}?\s)?-a\s`,
   String.raw`\bcurl\s(?:[^\n|;]{0,300}?\s)?(?:-u\s?|--user[\s=])["']?[^\s:]{1,128}:`,
+  String.raw`\blftp\s(?:[^\n|;]{0,300}?\s)?-u\s?[^\s,]{1,128},`,
   // Python's requests, and JDBC.
   String.raw`(?:\bauth ?= ?|BasicAuth)\(["'][^\n"']{1,128}["'], ?(?=["'])`,
   String.raw`\bgetConnection\([^\n,]{1,500},[^\n,]{1,128}, ?(?=["'])`,
 ];
 const PROGRAM = new RegExp(String.raw`(${PROGRAMS.join('|')})('[^'\n]{1,256}'|"[^"\n]{1,256}"|[^\s"']{1,256})`, 'g');
-const ORACLE_LOGIN = /(\b(?:sqlplus|sqlldr|expdp|impdp)\s(?:-\w\s)?(?:userid=)?\w{1,128}\/)([^\s@]{1,256})/g;
-const GO_ADDRESS = /(\w:)([^\s:]{1,128})(?=@(?:tcp|unix)\()/g;
+/** Oracle's programs and scripts, and Teradata's. */
+const LOGIN =
+  /(\b(?:sqlplus|sqlldr|expdp|impdp)\s(?:-\w\s)?(?:userid=)?\w{1,128}\/|^conn(?:ect)? \w{1,128}\/|^\.logon [^\s,]{1,256}, ?)([^\s@]{1,256}?(?=;?(?:[\s@]|$)))/gim;
+/** A password before a host that has no scheme, as in Go's addresses, or with a slash that was left unescaped. */
+const ADDRESS = new RegExp(
+  [
+    String.raw`(?<=\w:)[^\s:]{1,128}(?=@(?:tcp|unix)\()`,
+    String.raw`(?<=(?:^|[\s="'])(?!mailto:)\w{1,64}:)[^\s:/@"']{1,128}(?=@[\w.-]{1,253}:\d{2,5}\b)`,
+    String.raw`(?<=://\w{1,64}:)(?![\d$[{])[^\s@:"']{1,128}(?=@[\w.-])`,
+    // A token in the place of a user.
+    String.raw`(?<=https?://)(?=[a-z_-]{0,200}\d)[\w-]{20,512}(?=@)`,
+  ].join('|'),
+  'gi',
+);
+
+function redact(whole: string, kept: string, value: string): string {
+  const quote = /^["']/.exec(value)?.[0] ?? '';
+  return isPlaceholder(value.slice(quote.length)) || /^-[a-z-]/.test(value) ? whole : kept + quote + REDACTED + quote;
+}
+
+export function withoutLogins(text: string): string {
+  return text.replace(LOGIN, redact);
+}
 
 export function withoutProgramPasswords(text: string): string {
-  const redact = (whole: string, kept: string, value: string): string => {
-    const quote = /^["']/.exec(value)?.[0] ?? '';
-    return isPlaceholder(value.slice(quote.length)) || /^-[a-z-]/.test(value) ? whole : kept + quote + REDACTED + quote;
-  };
-  return text.replace(PROGRAM, redact).replace(ORACLE_LOGIN, redact).replace(GO_ADDRESS, redact);
+  const clean = withoutLogins(text.replace(PROGRAM, redact));
+  return clean.includes('@') ? clean.replace(ADDRESS, (value) => redact(value, '', value)) : clean;
 }

@@ -2,7 +2,7 @@
 import { REDACTED } from '../secret-text.js';
 import { piecesIn, QUOTING_DIALECTS, type Piece } from '../sql-literals.js';
 import { withoutCards } from './personal.js';
-import { CREDENTIAL_NAME, isPlaceholder, withoutSettings } from './settings.js';
+import { CREDENTIAL_NAME, isPlaceholder, withoutLogins, withoutSettings } from './settings.js';
 
 /** MySQL and BigQuery begin a comment with `#`, and Snowflake with `//`. */
 const OPENING = /--|\/\*|(?<!\S)(?:#|\/\/)(?= )|'''|"{3}|['"`]|\$(?:[a-z_]\w{0,63})?\$/gi;
@@ -12,7 +12,9 @@ const ARGUMENT = String.raw`${GAP}'[^']{0,300}'${GAP}`;
 const lookBehind = (...leads: string[]): RegExp =>
   new RegExp(String.raw`(?<=(?:${leads.join('|')})${GAP}[nerbu]?)`, 'iy');
 
-const AFTER_ASSIGNMENT = lookBehind(String.raw`(?:${CREDENTIAL_NAME})["'\`\]]?${GAP}(?:=>|:=|=|<>|!=)`);
+const AFTER_ASSIGNMENT = lookBehind(
+  String.raw`(?:${CREDENTIAL_NAME})["'\`\]]?${GAP}(?:=>|:=|=|<>|!=|(?<=\s)in${GAP}\((?:${ARGUMENT},){0,20})`,
+);
 const AFTER_NAME = lookBehind(
   String.raw`(?:${CREDENTIAL_NAME})["'\`]?\s`,
   String.raw`identified\s{1,80}(?:(?:with|via)\s{1,80}\S{1,64}\s{1,80})?(?:by|as|using)(?:\s{1,80}values)?`,
@@ -23,6 +25,7 @@ const AFTER_NAME = lookBehind(
   String.raw`(?:en|de)crypt\w{0,20}\((?:[\w.:"\s]{1,200}|${ARGUMENT}),`,
   // ClickHouse's table functions, and SQL Server's OPENROWSET, take a password by its place.
   String.raw`\b(?:mysql|postgresql|mongodb|remote|remoteSecure)\((?:(?:${ARGUMENT}|[\w.\s]{1,200}),){4}`,
+  String.raw`\bremote(?:Secure)?\(${ARGUMENT},${GAP}\w{1,200}\.\w{1,200},${ARGUMENT},`,
   String.raw`\b(?:s3|gcs)\(${ARGUMENT},${GAP}'(?:[A-Z\d]{16,128}|\[redacted\])'${GAP},`,
   String.raw`openrowset\(${ARGUMENT},${ARGUMENT};${ARGUMENT};`,
 );
@@ -34,10 +37,37 @@ const ADMINISTRATION =
   /^\s*(?:set|grant|copy|unload|export|(?:create|alter|modify)\s+(?:or\s+replace\s+)?(?:public\s+)?(?:user|role|login|database|server|connection|connector|stage|catalog))\b/i;
 const NAMES_CREDENTIAL = new RegExp(`(?:${CREDENTIAL_NAME})`, 'i');
 
+const INSERT = /\binto\s{1,80}[^\s(]{1,300}\s{0,80}\(([^()]{1,4000})\)\s{0,80}values\b/gi;
+const IS_CREDENTIAL = new RegExp(String.raw`(?:${CREDENTIAL_NAME})["\`\]]?\s{0,80}$`, 'i');
+
+/** The strings that `INSERT … VALUES` puts into a column with a credential's name. */
+function insertedSecrets(sql: string, pieces: readonly Piece[]): Set<Piece> {
+  const found = new Set<Piece>();
+  let starts: Map<number, Piece> | undefined;
+  let read = 0;
+  for (const { 0: head, 1: columns = '', index } of sql.matchAll(INSERT)) {
+    const isSecret = columns.split(',').map((column) => IS_CREDENTIAL.test(column));
+    if (index < read || !isSecret.includes(true)) continue;
+    starts ??= new Map(pieces.map((piece) => [piece.start, piece]));
+    let [depth, place] = [0, 0];
+    for (read = index + head.length; read < sql.length; read += 1) {
+      const [piece, character] = [starts.get(read), sql.charAt(read)];
+      if (piece) {
+        if (depth === 1 && isSecret[place]) found.add(piece);
+        read = piece.end - 1;
+      } else if (character === '(' || character === ')') depth += character === '(' ? 1 : -1;
+      else if (depth <= 0 && !/[\s,]/.test(character)) break;
+      else if (character === ',' && depth <= 1) place = depth === 1 ? place + 1 : 0;
+    }
+  }
+  return found;
+}
+
 class SqlRedactor {
   /** How the statement at hand begins, and whether it has turned out to read or write rows. */
   private head = '';
   private isQuery = false;
+  private inserted = new Set<Piece>();
 
   constructor(
     private readonly sql: string,
@@ -46,6 +76,7 @@ class SqlRedactor {
   ) {}
 
   run(pieces: readonly Piece[]): string {
+    this.inserted = insertedSecrets(this.sql, pieces);
     let [clean, copied] = ['', 0];
     for (const piece of pieces) {
       clean += this.code(this.sql.slice(copied, piece.start)) + this.piece(piece);
@@ -63,7 +94,7 @@ class SqlRedactor {
       // A last letter may be the prefix of the string that follows, as in N'text'.
       const end = part.length - Number(/[\s=][nerbu]$/i.test(part.slice(-2)));
       const clean = hasSettings ? withoutSettings(part.slice(0, end), `'${REDACTED}'`) + part.slice(end) : part;
-      return withoutCards(clean, '0');
+      return withoutCards(withoutLogins(clean), '0');
     });
     return parts.join(';');
   }
@@ -99,6 +130,7 @@ class SqlRedactor {
   }
 
   private isSecret(body: string, piece: Piece): boolean {
+    if (this.inserted.has(piece)) return !isPlaceholder(body);
     const isAssigned = this.follows(AFTER_ASSIGNMENT, piece);
     if ((!isAssigned && !this.follows(AFTER_NAME, piece)) || isPlaceholder(body)) return false;
     // Redshift's CREDENTIALS is a list of settings, of which a role is no secret.

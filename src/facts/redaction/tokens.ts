@@ -52,8 +52,9 @@ function withoutPrivateKeys(text: string): string {
     const start = index + opening.length;
     const next = text.indexOf('-----', start);
     const rest = text.slice(start, next < 0 ? undefined : next);
-    const body = text.startsWith('-----END', next) ? rest : rest.slice(0, rest.search(/[^\w+/=\s\\]|$/));
-    if (start < copied || !/[A-Za-z\d+/]{16}/.test(body)) continue;
+    const isWhole = text.startsWith('-----END', next);
+    const body = isWhole ? rest : rest.slice(0, rest.search(/[^\w+/=\s\\]|$/));
+    if (start < copied || !(isWhole ? /[A-Za-z\d+/]{4}/ : /[A-Za-z\d+/]{16}/).test(body)) continue;
     clean += text.slice(copied, start) + REDACTED;
     copied = start + body.length;
   }
