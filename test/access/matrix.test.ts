@@ -20,7 +20,7 @@ const EXPECTED = {
   [`${READERS} PRODUCER`]: 'sqlParsing',
   PRODUCER: 'snapshotRecord POST:/api/v1/lineage POST:/api/v1/lineage/batch POST:/api/v1/snapshots',
   STEWARD: `tagsAdd tagsRemove tagsBlock tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine descriptionSet jobRetire
-    datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease policyApply scanResultsRecord`,
+    datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease tagsRuleOut policyApply scanResultsRecord`,
   'STEWARD APPROVER': 'renameConfirm renameReject findingAcknowledge findingWaive findingAccept findingReject',
   APPROVER: 'checkApprove',
   AUDITOR:
