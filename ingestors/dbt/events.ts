@@ -30,18 +30,20 @@ interface JobEvent {
   type: string;
   node?: Node;
   sql?: JobFacets['sql'];
+  tables?: JobFacets['dbt_tables'];
   inputs: object[];
   outputs?: object[];
 }
 
 function jobEvent(
   { jobNamespace, time }: Context,
-  { name, type, node, sql, inputs, outputs = [] }: JobEvent,
+  { name, type, node, sql, tables, inputs, outputs = [] }: JobEvent,
 ): FileRecord {
   const { unique_id, original_file_path, database, schema, alias } = node ?? {};
   const jobFacets = facets('job', {
     jobType: { jobType: type, integration: 'DBT', processingType: 'BATCH' },
     dbt_node: node && { unique_id, original_file_path, database, schema, alias },
+    dbt_tables: tables,
     sql,
   });
   const job = { namespace: jobNamespace, name, facets: jobFacets };
@@ -106,7 +108,9 @@ export function projectEvent(context: Context, name: string): FileRecord {
   const links = misnamedSources(project).map(([alias, table]) =>
     dataset(context, alias, { symlinks: { identifiers: [{ namespace, name: table, type: 'TABLE' }] } }),
   );
-  return jobEvent(context, { name, type: 'JOB', inputs: [...tables, ...links] });
+  // No event names a table that has left the project, so only this list can end the results of its tests.
+  const ids = [...project.tables.values()].flatMap((nodes) => nodes.map((node) => node.unique_id)).sort();
+  return jobEvent(context, { name, type: 'JOB', tables: { name: project.name, ids }, inputs: [...tables, ...links] });
 }
 
 export function testEvents(context: Context): FileRecord[] {

@@ -23,6 +23,7 @@ const SCHEMAS = {
   },
   job: {
     dbt_node: `${CORE}/JobFacet`,
+    dbt_tables: `${CORE}/JobFacet`,
     jobType: standard('2-0-4', 'JobTypeJobFacet'),
     sql: standard('1-1-0', 'SQLJobFacet'),
   },

@@ -43,7 +43,9 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   const jobNames = new JobNames(project, chosen, new Set(known));
   // Just after the catalog, so that the SQL is parsed against its schemas.
   const time = Math.max(target.manifest.metadata.generated_at, (catalogTime(target) ?? 0) + 1);
-  const context: Context = { project, namespace, jobNamespace, jobNames, rosterOf: rostersOf(project), time };
+  const projectJob = environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`;
+  const rosterOf = rostersOf(project, { namespace: jobNamespace, name: projectJob });
+  const context: Context = { project, namespace, jobNamespace, jobNames, rosterOf, time };
 
   const warnings = [...warningsOf(project), ...(jobNames.style ? [] : [ASSUMED_BUILD])];
   const schemas = [
@@ -52,7 +54,7 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
     ...catalogSnapshots(project, namespace),
   ];
   const definitions = [
-    projectEvent(context, environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`),
+    projectEvent(context, projectJob),
     ...buildEvents(context),
     ...testEvents(context),
     ...freshnessEvents(context),

@@ -1,5 +1,6 @@
 // Which tests a project has of each table, so that the server can drop the results of those that were deleted.
 import { groupBy, unique } from '../../src/common/collections.js';
+import type { Name } from '../../src/facts/reports.js';
 import { definitionOf } from './assertions.js';
 import type { DatasetFacets } from './facets.js';
 import { freshnessTest, mayCheckFreshness } from './freshness.js';
@@ -7,7 +8,7 @@ import { freshnessJob, testJobs } from './job-names.js';
 import { type Project, tableName } from './project.js';
 
 /** dbt-ol reports a test on any table that it reads, so each of those lists it. */
-export function rostersOf(project: Project): (table: string) => DatasetFacets {
+export function rostersOf(project: Project, job: Name): (table: string) => DatasetFacets {
   const uses = project.ofType('test').flatMap((test) => project.tablesReadBy(test).map((table) => ({ test, table })));
   const byTable = groupBy(uses, ({ table }) => tableName(table));
   return (table) => {
@@ -21,6 +22,7 @@ export function rostersOf(project: Project): (table: string) => DatasetFacets {
           ...sources.map(freshnessJob),
           ...packages.map((name) => `test.${name}.*`),
         ]),
+        project: { name: project.name, job, ids: nodes.map((node) => node.unique_id) },
         tests: [
           ...(byTable.get(table) ?? []).map(({ test }) => definitionOf(test)),
           ...sources.filter(mayCheckFreshness).map(freshnessTest),

@@ -63,6 +63,18 @@ export function readTests({ tests }: JsonObject): Tested {
   );
 }
 
+function projectOf({ name, job, ids }: JsonObject): TestRoster['project'] {
+  const named = readObject(job, 'project.job');
+  return {
+    name: readText(name, 'project.name'),
+    job: {
+      namespace: readText(named.namespace, 'project.job.namespace'),
+      name: readText(named.name, 'project.job.name'),
+    },
+    ids: readList(ids, 'project.ids', readText),
+  };
+}
+
 /** The facet `dbt_tests`, which `ingest dbt` sends. */
 export function readRoster(facet: JsonObject): Pick<DatasetReport, 'testRoster'> {
   const tests = readList(facet.tests, 'tests', readObject).map(({ assertion, name, column }) => ({
@@ -70,7 +82,8 @@ export function readRoster(facet: JsonObject): Pick<DatasetReport, 'testRoster'>
     name: optionalText(name),
     column: optionalText(column),
   }));
-  return { testRoster: new Content<TestRoster>({ jobs: readList(facet.jobs, 'jobs', readText), tests }) };
+  const project = facet.project === undefined ? undefined : projectOf(readObject(facet.project, 'project'));
+  return { testRoster: new Content<TestRoster>({ jobs: readList(facet.jobs, 'jobs', readText), project, tests }) };
 }
 
 /** dbt gives -1 where it has no count. */

@@ -153,6 +153,8 @@ export interface TestReport {
 export interface TestRoster {
   /** Patterns for their names. Without them, it speaks for its own job. */
   jobs?: string[];
+  /** The dbt project that has the table under these ids, and the job that lists the ids that the project still has. */
+  project?: { name: string; job: Name; ids: string[] };
   tests: Pick<TestResult, 'type' | 'name' | 'column'>[];
 }
 

@@ -2,12 +2,14 @@
 import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../common/collections.js';
 import { endOf, type Stamp, timeOf } from '../common/stamp.js';
 import { EARLIEST, HOUR, type Micros } from '../common/time.js';
+import { dig } from '../facts/json.js';
 import type { TestResult, TestRoster } from '../facts/reports.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
 import { anyFits } from '../policy/patterns.js';
+import { findSubject } from '../reading/find.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import type { Timeline } from '../store/timeline.js';
+import { Timeline } from '../store/timeline.js';
 import { lastRetirement, timelinesAbout, writesOf } from './record.js';
 
 export interface Test extends TestResult {
@@ -22,6 +24,9 @@ interface Report {
   tests: Test[];
 }
 
+type Roster = TestRoster & { source: string; at: Micros };
+
+const TABLES_ASPECT = `${ASPECT.facet}dbt_tables`;
 /** Longer than a month, so that a monthly test does not lapse between its runs. */
 const LAPSES_AFTER: Micros = 35 * 24 * HOUR;
 /** dbt-ol calls a singular test by its id in one facet, and by its name in another. */
@@ -54,6 +59,36 @@ async function reportsOn(reader: Reader, timeline: Timeline, at: Micros): Promis
   );
 }
 
+/** When a dbt project last listed its tables, if that list is newer than the roster and lacks its table. */
+async function leftProjectAt(
+  reader: Reader,
+  { project }: TestRoster,
+  since: Micros,
+  at: Micros,
+): Promise<Micros | undefined> {
+  const job = project && (await findSubject(reader, 'job', project.job));
+  const point = job && (await (await Timeline.open(reader, job.key, job.key)).last(TABLES_ASPECT, endOf(at)));
+  if (!project || !point?.value || timeOf(point.stamp) <= since) return undefined;
+  const listing = await reader.contents.get(point.value);
+  const ids = dig(listing, 'ids');
+  const hasLeft =
+    dig(listing, 'name') === project.name && Array.isArray(ids) && !project.ids.some((id) => ids.includes(id));
+  return hasLeft ? timeOf(point.stamp) : undefined;
+}
+
+/** The newest of each source. That of a table which has left its project keeps only the tests that another still lists. */
+async function rostersIn(reader: Reader, timelines: readonly Timeline[], at: Micros): Promise<Roster[]> {
+  const found = await flatMapAll(timelines, async (timeline) => {
+    const point = await timeline.last(ASPECT.testRoster, endOf(at));
+    if (!point) return [];
+    const roster = await reader.contents.get<TestRoster>(point.value);
+    const leftAt = await leftProjectAt(reader, roster, timeOf(point.stamp), at);
+    return [{ ...roster, source: timeline.source, at: timeOf(point.stamp), leftAt }];
+  });
+  const tests = found.flatMap((roster) => (roster.leftAt === undefined ? roster.tests : []));
+  return found.map(({ leftAt, ...roster }) => (leftAt === undefined ? roster : { ...roster, at: leftAt, tests }));
+}
+
 /** Leaves out the tests that a later roster answers for and lacks. */
 async function withoutDeleted(
   reader: Reader,
@@ -62,14 +97,11 @@ async function withoutDeleted(
   reports: readonly Report[],
   at: Micros,
 ): Promise<void> {
-  for (const timeline of timelines) {
-    const point = await timeline.last(ASPECT.testRoster, endOf(at));
-    if (!point) continue;
-    const { jobs, tests } = await reader.contents.get<TestRoster>(point.value);
+  for (const { jobs, tests, source, at: listedAt } of await rostersIn(reader, timelines, at)) {
     const kept = new Set(tests.flatMap((test) => [identityOf(test), identityOf({ ...test, name: undefined })]));
-    for (const report of reports.filter(({ stamp }) => timeOf(stamp) < timeOf(point.stamp))) {
+    for (const report of reports.filter(({ stamp }) => timeOf(stamp) < listedAt)) {
       const job = jobs && jobOf(report.source) && (await reader.get<JobState>(report.source, dataset.moment));
-      const isCovered = job ? anyFits(jobs, job.state.name) : !jobs && report.source === timeline.source;
+      const isCovered = job ? anyFits(jobs, job.state.name) : !jobs && report.source === source;
       if (isCovered) report.tests = report.tests.filter((test) => kept.has(identityOf(test)));
     }
   }

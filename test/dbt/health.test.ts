@@ -48,6 +48,34 @@ test.each(['build', 'logs'])(
   },
 );
 
+test.each(['build', 'logs'])('results go with a deleted model or source, and only with that (%s)', async (jobNames) => {
+  const t = shop(`gone-${jobNames}`);
+  const night = (day, edit, freshness?) =>
+    t.night(
+      day,
+      (artifacts) => {
+        artifacts.manifest.sources[SOURCE].freshness = { error_after: { count: 1 } };
+        ending(isUnique, day === 10 ? 'fail' : 'skipped')(artifacts);
+        edit(artifacts.manifest);
+      },
+      freshness,
+      { jobNames },
+    );
+  const withoutModel = ({ nodes }) => {
+    for (const id of Object.keys(nodes)) if (id.includes('dim_customers')) delete nodes[id];
+  };
+  await night(10, () => {}, 'error');
+  await night(11, () => {});
+  expect([await t.health(TABLE), await t.health(RAW)]).toEqual(['FAILING', 'FAILING']);
+  await night(12, withoutModel);
+  expect([await t.health(TABLE), await t.health(RAW)]).toEqual(['AT_RISK', 'FAILING']);
+  await night(13, (manifest) => {
+    withoutModel(manifest);
+    delete manifest.sources[SOURCE];
+  });
+  expect([await t.health(TABLE), await t.health(RAW)]).not.toContain('FAILING');
+});
+
 test('freshness counts until it passes, or is no longer checked', async () => {
   const t = shop('freshness');
   const checked = ({ manifest }) =>
