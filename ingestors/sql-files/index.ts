@@ -13,6 +13,7 @@ import { Known } from './known.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
+import { overlapsAmong } from './overlaps.js';
 import { type Part, partsOf } from './parts.js';
 import { readFiles, type SqlFile } from './read.js';
 import { Stages } from './stages.js';
@@ -123,7 +124,7 @@ export async function interpret(
   const surveys = surveyAll(problems);
   const parts = surveys.flatMap((each) => partsOf(each, names));
   const tables = unique(parts.flatMap(({ outputs, reads }) => [...outputs, ...reads]));
-  const tracer = new Tracer(warehouse, await known.schemas(namespace, tables));
+  const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(parts, known));
   const traces = traceAll(parts, tracer, problems);
 
   const maker = new Events(warehouse, jobNamespace, schemas ? tracer.defined : new Map());

@@ -32,6 +32,7 @@ export class Tracer {
   constructor(
     private readonly warehouse: Warehouse,
     private readonly known: ReadonlyMap<string, Schema>,
+    private readonly overlapsOf: (reads: string[]) => string[],
   ) {}
 
   trace(part: Part): Trace {
@@ -53,7 +54,8 @@ export class Tracer {
 
     // The survey also counted tables that give nothing, such as those of an unused CTE.
     const traced = outputs.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
-    const inputs = unique(gaps.length > 0 ? [...traced, ...part.reads] : traced);
+    const named = gaps.length > 0 ? [...traced, ...part.reads] : traced;
+    const inputs = unique([...named, ...this.overlapsOf(named)]);
     const firstLine = lineOf(part.statements[0] as Statement);
     return {
       inputs: inputs.filter((name) => !part.outputs.includes(name)).sort(),

@@ -29,6 +29,10 @@ const PSQL = /^\\[a-z].*$|(?<=^COPY [^\n]{1,5000} FROM stdin;)\r?\n(?:[^]*?\n)??
 // The query of Redshift's UNLOAD, in which a backslash may escape a quote. The parser knows only doubled ones.
 const UNLOADED = /\bunload\s*\(\s*'(?:[^'\\]+|\\.|'')*/gis;
 
+// Snowflake's COPY takes a URL without quotes too, in which the parser would see a comment.
+const BARE_URL =
+  /((?:^|;)[ \t]*copy\s+into\s+(?:[\w."$]+\s*(?:\([^()]*\)\s*)?\bfrom\s+)?)([a-z][a-z\d]*:\/\/[^\s;']+)/gim;
+
 export function grammarsOf({ name }: Dialect): Grammar[] {
   return (name === 'generic' ? LIKELY : [name]).flatMap((each) => GRAMMARS.get(each) ?? []);
 }
@@ -45,6 +49,7 @@ export function madeUp(words: string): Token[] {
 
 function tokenizable(sql: string, { name }: Dialect): string {
   if (name === 'postgresql') return sql.replace(PSQL, (text) => text.replace(/[^\n]/g, ''));
+  if (name === 'snowflake' || name === 'generic') return sql.replace(BARE_URL, "$1'$2'");
   if (name !== 'redshift') return sql;
   return sql.replace(UNLOADED, (query) => query.replace(/\\./gs, (escaped) => (escaped === "\\'" ? "''" : escaped)));
 }

@@ -268,6 +268,27 @@ test('a tag follows exports to a bucket and a stage, and a load from there, unti
   expect(await t.up(bucket)).toEqual([]);
 });
 
+test.each([
+  ['file', 'out/', 'out/members.csv', ['pii']],
+  ['folder', 'out/members.csv', 'out/', ['pii']],
+  ['prefix', 'out/members_', 'out/members_0000_part_00', ['pii']],
+  ['beside', 'out/members', 'out/members2/a.csv', []],
+])('%s: after an export to %s, a load of %s possibly has %j', async (bucket, exported, loaded, expected) => {
+  const t = warehouse(`overlap-${bucket}`, `snowflake://overlap-${bucket}`, ['--database', 'DEPOT']);
+  const load = (table) =>
+    `create table crm.${table} (email text); copy into crm.${table} from 's3://${bucket}/${loaded}';`;
+  await t.ingest({
+    'a.sql': load('together'),
+    'b.sql': `create table crm.members (email text); copy into 's3://${bucket}/${exported}' from crm.members;`,
+  });
+  await t.ingest({ 'c.sql': load('later') }, `overlap-${bucket}/c.sql`);
+  await server.parsed();
+  await t.tag(t.column('DEPOT.CRM.MEMBERS.EMAIL'), 'pii');
+  for (const name of ['DEPOT.CRM.TOGETHER', 'DEPOT.CRM.LATER']) {
+    expect(await t.possibleTags({ dataset: { namespace: t.namespace, name } })).toEqual(expected);
+  }
+});
+
 test('a write to a branch is one to its table, though a later file creates that', async () => {
   const t = warehouse('iceberg', 'hive://iceberg:9083', ['--dialect', 'spark']);
   await t.ingest({

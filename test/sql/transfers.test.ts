@@ -13,6 +13,7 @@ test.each([
   ['redshift', `unload ('${QUERY}') to 's3://lake/users/part_' iam_role default parquet`],
   ['redshift', `unload ($$${QUERY}$$) to 's3://lake/users'`],
   ['redshift', `unload ('${QUERY} where \\'a\\' = ''a''') to 's3://lake/users'`],
+  ['snowflake', `copy into s3://lake/users/ from (${QUERY}) storage_integration = lake;`],
   ['athena', `unload (${QUERY}) to 's3://lake/users/' with (format = 'JSON')`],
   ['bigquery', `export data with connection c options (format = 'CSV', uri = 's3://lake/users/*.csv') as ${QUERY}`],
   ['duckdb', `copy (${QUERY}) to 's3://lake/users' (format parquet)`],
@@ -29,6 +30,7 @@ test.each([
 test.each([
   ['snowflake', `copy into db.mart.out from 's3://lake/users/' file_format = (type = csv)`],
   ['snowflake', `copy into db.mart.out (id) from (select $1 from 's3://lake/users/')`],
+  ['snowflake', `copy into db.mart.out (id)\nfrom s3://lake/users/;`],
   ['redshift', `copy db.mart.out (id) from 's3://lake/users/part_' iam_role default`],
   ['databricks', `copy into db.mart.out from 's3://lake/users' fileformat = parquet`],
   ['bigquery', `load data overwrite db.mart.out from files (format = 'CSV', uris = ['s3://lake/users/*.csv'])`],
