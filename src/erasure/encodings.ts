@@ -14,6 +14,11 @@ interface Encoding {
 const TAIL = String.raw`%[89ab][\da-f]`;
 const ENCODINGS: Encoding[] = [
   { escapes: /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g, decode: (escape) => JSON.parse(`"${escape}"`) as string },
+  // As Python and JavaScript print a character.
+  {
+    escapes: /\\(?:x[\dA-Fa-f]{2}|U000[\dA-Fa-f]{5}|u\{[\dA-Fa-f]{1,5}\})/g,
+    decode: (escape) => String.fromCodePoint(Number.parseInt(escape.replace(/^\\.\{?/, ''), 16)),
+  },
   {
     escapes: new RegExp(
       String.raw`%[cd][\da-f]${TAIL}|%e[\da-f](?:${TAIL}){2}|%f[0-4](?:${TAIL}){3}|%[\da-f]{2}`,
@@ -68,6 +73,6 @@ export function searchFor(texts: readonly string[]): Search {
   const spellings = texts.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);
   return {
     texts: [...new Set(spellings.map((text) => text.replaceAll('\\', '').replaceAll('+', ' ')))],
-    encoded: String.raw`(?s).*(?:%[0-9a-f]{2}|\\u[0-9a-f]{4}).*`,
+    encoded: String.raw`(?s).*(?:%[0-9a-f]{2}|\\u[0-9a-f]{4}|\\x[0-9a-f]{2}|\\u\{).*`,
   };
 }

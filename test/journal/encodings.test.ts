@@ -19,6 +19,8 @@ const COPIES = [
   encodeURIComponent(NAME.replaceAll(' ', '+')),
   NAME.replaceAll(' ', '+'),
   NAME.replace('ë', '%EB'),
+  NAME.replace('ë', '\\xeb').replace('😀', '\\U0001f600'),
+  NAME.replace('😀', '\\u{1F600}'),
   percent(NAME),
   escaped(NAME),
   escaped(NAME).replace(/[a-f]/g, (digit) => digit.toUpperCase()),
