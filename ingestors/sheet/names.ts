@@ -6,11 +6,18 @@ import { SENSITIVE_TAG } from '../sensitive.js';
 
 /** What people type where they have no tag, owner or description to give. */
 const PLACEHOLDER =
-  /^[([<]?(?:[-–—?.…]+|n[/.]?a|null|nil|none(?: yet)?|nobody|no (?:one|owner|tags?)|t\.?b\.?[acd]|to ?do|unknown|unassigned|blank|empty|not (?:applicable|assigned|known|set)|to be (?:assigned|confirmed|decided|defined|determined))[.?!]*[)\]>]?$/i;
-const JOINERS = /\s*[/&+]\s*|\s+and\s+/;
+  /^[([<]?(?:[-–—?.…]+|n[/.]?a|null|nil|none(?: yet)?|nobody|no (?:one|owner|tags?)|t\.?b\.?[acd]|to ?do|unknown|unassigned|vacant|blank|empty|#n\/a|#(?:ref|value|name|null)[!?]|not (?:applicable|assigned|known|set|sure)|to be (?:assigned|confirmed|decided|defined|determined))[.?!]*[)\]>]?$/i;
+/** One that says who will decide, or when. */
+const WITH_REMARK = /^(?:tb[acd]|to ?do|n\/a)(?: [-–—] |: | \()[^;|\n]*$/i;
+const JOINERS = /\s*[/\\&+()]\s*|\s+(?:and|or|[-–—])\s+/;
+/** Around a name, or a list of them that a program printed. */
+const WRAPPING = /^(?:[-*] |[\s"'“‘[])+|(?<!\w\[.*)[\s"'”’\]]+$/g;
 /** No part of a person's name: a handle, an address or a department. */
 const NO_PERSON =
   /[@:/_\d]|\b(?:team|group|data|analytics|engineering|platform|finance|marketing|sales|legal|security|privacy|compliance|product|support|operations|ops|risk|hr|it|bi|crm)\b/i;
+/** A comma, space or `&` parts two owners for certain only where the first has plainly ended. */
+const BETWEEN_OWNERS = /[;|\n]|\s\/\s|(?<=[>"]),|(?<=@[\w.-]{1,200}\.\w{2,24})[\s/&]+(?:and )?(?=[\w.+-]{1,64}@)/;
+const BETWEEN_INVERTED = /(?<=, ?[^\s,]{1,40}) (?:&|and) (?=[^\s,]{1,40},)/;
 const SUFFIX = /^(?:jr|sr|ii|iii|ph\.?d|md|inc|ltd|llc|gmbh)\.?$/i;
 
 export function isPlaceholder(text: string): boolean {
@@ -26,8 +33,16 @@ function tidied(name: string): string {
     .trim();
 }
 
+/** `TBD (PII?)` must not pass for nothing. */
+function unlessSensitive(remark: string): string {
+  return remark
+    .split(/\W+/)
+    .filter((word) => SENSITIVE_TAG.test(word))
+    .join();
+}
+
 function partsOf(text: string, separator: RegExp): string[] {
-  const parts = tidied(text).split(separator).map(tidied);
+  const parts = tidied(text).replace(WITH_REMARK, unlessSensitive).split(separator).map(tidied);
   return parts.filter((part) => part !== '' && !isPlaceholder(part));
 }
 
@@ -41,8 +56,11 @@ function tagsJoinedIn(name: string): string[] {
 
 /** Tags are printed as `#pii #gdpr`, and a possible one as `#pii?`, so they may be typed that way. */
 export function tagsIn(cell: string = ''): string[] {
-  const names = partsOf(cell.toLowerCase(), /[,;|\n]|(?<![^\s,;])#|\s\/|\/\s/);
-  return unique(names.flatMap((name) => tagsJoinedIn(name.replace(/\?+$/, ''))).map(tagName));
+  if (isPlaceholder(cell.trim())) return [];
+  const names = partsOf(cell.toLowerCase(), /[,;|\n•，、；]|(?<![^\s,;])#|\s\/|\/\s/).map((name) =>
+    name.replace(WRAPPING, '').replace(/\?+$/, ''),
+  );
+  return unique(names.filter(Boolean).flatMap(tagsJoinedIn).map(tagName));
 }
 
 /** The owners in a text whose commas may part them, or part a surname from a first name. */
@@ -66,5 +84,7 @@ function ownersAmong(text: string, warn: (message: string) => void): string[] {
 }
 
 export function ownersIn(cell: string | undefined, warn: (message: string) => void): string[] {
-  return unique(partsOf(cell ?? '', /[;|\n]|\s\/\s/).flatMap((text) => ownersAmong(text, warn)));
+  const parts = partsOf(cell ?? '', BETWEEN_OWNERS).map((text) => text.replace(/^"([^"]+)"$/, '$1'));
+  const people = parts.flatMap((text) => (NO_PERSON.test(text) ? text : text.split(BETWEEN_INVERTED)));
+  return unique(people.flatMap((text) => ownersAmong(text, warn)));
 }

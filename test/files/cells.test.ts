@@ -9,6 +9,13 @@ test.each([
   ...[
     'PII / GDPR',
     'PII/GDPR',
+    'PII - GDPR',
+    'PII (GDPR)',
+    'TBD (PII? GDPR?)',
+    '• PII • GDPR',
+    '- pii\n- gdpr',
+    '["pii", "gdpr"]',
+    'PII，GDPR',
     'pii | gdpr',
     'PII & GDPR',
     'pii gdpr',
@@ -38,11 +45,21 @@ test.each([
     'Ann Lee, Bob Ray',
     'ann, bob',
     'Finance, Marketing',
+    'Finance, Research & Development, HR',
     'Ann, Bob, Eve',
   ].map((cell) => [cell, cell.split(', ')]),
-  ['Lee, Ann; Ray, Bob', ['Lee, Ann', 'Ray, Bob']],
+  ...['Lee, Ann; Ray, Bob', 'Lee, Ann & Ray, Bob', '"Lee, Ann", "Ray, Bob"'].map((cell) => [
+    cell,
+    ['Lee, Ann', 'Ray, Bob'],
+  ]),
+  ['Lee, Ann <a@example.com>, Ray, Bob <b@example.com>', ['Lee, Ann <a@example.com>', 'Ray, Bob <b@example.com>']],
+  ['a@example.com b@example.com', ['a@example.com', 'b@example.com']],
+  ['Research & Development', ['Research & Development']],
   ['Ann Lee, TBD', ['Ann Lee']],
-  ...['None', 'TBD', 't.b.d.', 'n/a', '(unknown)', '???', 'To be confirmed'].map((cell) => [cell, []]),
+  ...['None', 'TBD', 'TBD - ask Ann', '#N/A', 't.b.d.', 'n/a', '(unknown)', '???', 'To be confirmed'].map((cell) => [
+    cell,
+    [],
+  ]),
 ] as [string, string[]][])('the owners in %s are %j', (cell, owners) => {
   expect(ownersIn(cell, () => {})).toEqual(owners);
 });
