@@ -180,9 +180,8 @@ function fromMember(member: unknown, key: string, holder: Place): unknown {
   if (isSecret(key, member)) return blank(member);
   const kind = kindOf(member, key, holder);
   const { isCredential, isLogin } = traitsOf(key);
-  let value = member;
-  if (kind !== 'names' && (isCredential || isLogin))
-    value = isCredential ? blankUnlessOrdinary(member) : fromLogin(member);
+  const isKept = kind === 'names' || !(isCredential || isLogin);
+  const value = isKept ? member : isCredential ? blankUnlessOrdinary(member) : fromLogin(member);
   return walk(value, { key, kind, dialect: holder.dialect, depth: holder.depth + 1 });
 }
 
