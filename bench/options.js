@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited'];
+const SECTIONS = ['base', 'tenfold', 'labelled', 'governed', 'aged', 'contended', 'audited', 'released'];
 const WORKLOADS = [
   'first-night',
   'upstream',
@@ -33,6 +33,7 @@ export const USAGE = `Usage: npm run bench -- [options]
   --rounds N        timed nights; the hub's tag has up to five times as many rounds (default: 3)
   --seconds N       time allowed for a workload's repeated nights or reads (default: 60)
   --nights N        nights of history in the aged section (default: 30)
+  --release DIR     a built checkout of an earlier release, for the released section
   --cpu-prof DIR    run the server under --cpu-prof, and leave a profile of each section here
 
   MARQUEZ_URL            a fresh Marquez, for the base section
@@ -62,6 +63,7 @@ export function readOptions(args, env) {
       seconds: text('60'),
       nights: text('30'),
       json: { type: 'string' },
+      release: { type: 'string' },
       saved: { type: 'string', multiple: true, default: [] },
       'cpu-prof': { type: 'string' },
       help: { type: 'boolean' },
@@ -79,6 +81,7 @@ export function readOptions(args, env) {
     seconds: wholeNumber('seconds', values.seconds, 1),
     nights: wholeNumber('nights', values.nights, 4),
     json: path(values.json),
+    release: path(values.release),
     saved: values.saved.map(path),
     profileFolder: path(values['cpu-prof']),
     peer,

@@ -152,4 +152,11 @@ async function audited(plan) {
   }
 }
 
-export const SECTIONS = { base, tenfold, labelled, governed, aged, contended, audited };
+async function released(plan) {
+  const controlCheckout = plan.options.release;
+  if (!controlCheckout) return console.error('released: skipped, since there is no --release');
+  const workloads = { ...READS, ...REPEATS_IN_TURN, 'tag-hub': tagHub };
+  await onHeadwater({ ...plan, controlCheckout }, workloads, { controlled: true });
+}
+
+export const SECTIONS = { base, tenfold, labelled, governed, aged, contended, audited, released };

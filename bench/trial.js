@@ -22,13 +22,15 @@ export class Trial {
   /** On a fresh Headwater, which is removed afterwards. */
   static onHeadwater(plan, use, name = plan.section) {
     const { profileFolder: folder } = plan.options;
-    return Stack.with(folder && { folder, name }, (stack) => use(new Trial(plan, { stack })));
+    return Stack.with({ profile: folder && { folder, name }, checkout: plan.checkout }, (stack) =>
+      use(new Trial(plan, { stack })),
+    );
   }
 
-  /** The same, with a control that has the base estate's size. */
+  /** The same, with a control that has the base estate's size. It runs the build in `controlCheckout`, if the plan has one. */
   static withControl(plan, use) {
     const beside = (trial) => (control) => use(Object.assign(trial, { control }));
-    const base = { ...plan, tables: plan.options.tables };
+    const base = { ...plan, tables: plan.options.tables, checkout: plan.controlCheckout };
     return Trial.onHeadwater(plan, (trial) => Trial.onHeadwater(base, beside(trial), `${plan.section}-control`));
   }
 

@@ -141,4 +141,9 @@ export const TABLES = [
       .filter((figure) => /^(?:evidence|import)\//.test(figure))
       .map((figure) => line(figure)),
   },
+  {
+    section: 'released',
+    title: () => 'Beside the last release',
+    lines: besideControl('released', [...REPEATS, ...READS, 'tag-hub/tag', 'tag-hub/untag'], within(1.15), 'release'),
+  },
 ];

@@ -8,24 +8,26 @@ import { spawnTethered } from '../../dist/src/neo4j/embedded/tethered-process.js
 import { BareCypher } from './bare-cypher.js';
 import { Headwater } from './headwater.js';
 
-const COMMAND = fileURLToPath(new URL('../../bin/headwater.js', import.meta.url));
+const THIS_CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 const running = new Set();
 let interrupted = false;
 
 export class Stack {
   #folder;
   #profile;
+  #checkout;
   #neo4j;
   #server;
 
-  /** With `profile`, a folder and a name, the server leaves a CPU profile there when it stops. */
-  static async with(profile, use) {
+  /** Runs the build in `checkout`. With `profile`, a folder and a name, the server leaves a CPU profile there when it stops. */
+  static async with({ profile, checkout = THIS_CHECKOUT }, use) {
     if (interrupted) throw new Error('The run was interrupted.');
     const stack = new Stack();
     running.add(stack);
     try {
       stack.#folder = await mkdtemp(join(tmpdir(), 'headwater-bench-'));
       stack.#profile = profile;
+      stack.#checkout = checkout;
       await stack.#start();
       return await use(stack);
     } finally {
@@ -57,7 +59,8 @@ export class Stack {
     const profiling = this.#profile
       ? ['--cpu-prof', `--cpu-prof-dir=${this.#profile.folder}`, `--cpu-prof-name=${this.#profile.name}.cpuprofile`]
       : [];
-    const args = ['--max-old-space-size=512', ...profiling, COMMAND, 'serve', '--port', '0'];
+    const command = join(this.#checkout, 'bin', 'headwater.js');
+    const args = ['--max-old-space-size=512', ...profiling, command, 'serve', '--port', '0'];
     return new Promise((resolve, reject) => {
       const onLine = (line) => {
         const url = /is ready at (\S+)/.exec(line)?.[1];
