@@ -90,15 +90,16 @@ export class Draft {
       for (const { witness, ...manner } of hops) {
         const number = this.numberOf(witness);
         const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
+        const presumed = edge.carries === CARRIES.presumed || undefined;
         const listed = numbers.map((other) => this.edges[other]).find((other) => other?.witness === number);
         if (listed) {
-          listed.retained ??= retained;
+          if (retained) Object.assign(listed, { retained, presumed });
           continue;
         }
         const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
         numbers.push(
-          this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained }) - 1,
+          this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained, presumed }) - 1,
         );
       }
     }

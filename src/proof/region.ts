@@ -1,6 +1,7 @@
 // The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
 import { flatMapAll, groupBy, mapAll } from '../common/collections.js';
 import { timeOf } from '../common/stamp.js';
+import { CARRIES } from '../facts/reports.js';
 import { datasetKeyOf, type EdgeType, isColumnKey } from '../graph/state.js';
 import { rulesAt } from '../labels/labelling.js';
 import { labelOf } from '../labels/labels.js';
@@ -96,9 +97,12 @@ export class Region {
 
   /** The edges that ended before the period, and whose rows are still there at its end. */
   private async oldRowsFrom(key: string): Promise<ReadEdge[]> {
-    const { side, moment } = this.subject;
+    const { side, moment, question } = this.subject;
+    const rules = await rulesAt(this.reader, moment);
+    const label = labelOf('tag', question.tag ?? '');
+    const isPresumed = [label, ...rules.unmasked(label)].some((one) => rules.routeOf(one).crosses & CARRIES.presumed);
     const edges = await edgesOn(this.reader, { side, types: ['RETAINS'], moment: instant(moment.at) })(key);
-    return edges.filter(({ until }) => until <= moment.since);
+    return edges.filter(({ until, carries }) => until <= moment.since && (isPresumed || carries !== CARRIES.presumed));
   }
 
   /** Upstream of a run, what else writes its outputs is no part of it, unless it also read them. */

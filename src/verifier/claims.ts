@@ -59,6 +59,8 @@ export class ClaimCheck {
       itemOf(proof.datasets, asset.dataset, 'dataset');
       ensure(!asset.dropped || asset.removedAt, `${this.nameOf(asset)} has left its table at no time.`);
     }
+    const places = new Set(proof.assets.map(({ dataset, column }) => canonical([dataset, column])));
+    ensure(places.size === proof.assets.length, 'The proof lists an asset twice.');
     const testimonies = proof.witnesses.map((witness) => this.hear(witness));
     for (const edge of proof.edges) this.checkEdge(edge, itemOf(testimonies, edge.witness, 'witness'));
     for (const doubt of proof.doubts ?? []) this.checkDoubt(doubt, testimonies);
@@ -163,6 +165,7 @@ export class ClaimCheck {
     const what = `the edge from ${this.nameOf(from)} to ${this.nameOf(to)}`;
     const stated = testimony.about(from, to);
     ensure(stated, `No enclosed fact states ${what}.`);
+    ensure(edge.retained || !edge.presumed, `The proof presumes old rows of ${what}, which has not ended.`);
     ensure(
       canonical(stated) === canonical({ transformations, carries, parsed }),
       `The facts give ${what} another transformation.`,

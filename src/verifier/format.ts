@@ -92,6 +92,8 @@ export interface ProofEdge extends Manner {
   aside?: true;
   /** It has ended, and the issuer holds that its rows are still there. */
   retained?: true;
+  /** With `retained`: nothing tells of its rows, so only a tag whose rule says `retained: true` crosses it. */
+  presumed?: true;
 }
 
 export const DOUBT_KINDS = ['BLIND_EDGE', 'NO_LINEAGE', 'INDIRECT_ONLY', 'OLD_ROWS', 'LIKELY_SAME'] as const;

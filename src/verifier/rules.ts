@@ -9,6 +9,7 @@ export type Rule = Omit<TagRule, 'fact'>;
 export interface Passage extends Manner {
   /** It has ended, and only its rows are left. */
   isOld?: boolean;
+  presumed?: boolean;
 }
 
 function usual(name: string): Rule {
@@ -64,6 +65,7 @@ export class Rules {
   }
 
   crosses(tag: string, passage: Passage): boolean {
+    if (passage.presumed) return this.travels(tag, passage) && passage.carries.includes('VALUES');
     const { copiesOnly, crossesMasking, crossesIndirect, maskedFrom } = this.of(tag);
     const crossed = {
       VALUES: !copiesOnly || isAll('IDENTITY', passage),
@@ -76,12 +78,13 @@ export class Rules {
   /** The tag that this one becomes past a mask. */
   formPast(tag: string, passage: Passage): string | undefined {
     const form = this.of(tag).maskedAs;
-    return form !== undefined && isPseudonym(passage) && this.travels(form, passage) ? form : undefined;
+    const isMasked = !passage.presumed && isPseudonym(passage);
+    return form !== undefined && isMasked && this.travels(form, passage) ? form : undefined;
   }
 
   /** Since version 2, a tag stays with old rows unless its rule says otherwise. */
-  travels(tag: string, { isOld }: Pick<Passage, 'isOld'> = {}): boolean {
-    const { flow, copiesOnly, retained = this.version > 1 } = this.of(tag);
+  travels(tag: string, { isOld, presumed }: Pick<Passage, 'isOld' | 'presumed'> = {}): boolean {
+    const { flow, copiesOnly, retained = this.version > 1 && !presumed } = this.of(tag);
     return flow !== 'NONE' && (!isOld || (retained && !copiesOnly));
   }
 }

@@ -66,7 +66,7 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
   const span = new Span(question);
   const holding = grouped(
     [
-      ...edges.filter((edge) => edge.retained || span.endsIn(edge)),
+      ...edges.filter((edge) => (edge.retained && !edge.presumed) || span.endsIn(edge)),
       ...doubts.filter(({ kind }) => kind === 'OLD_ROWS'),
     ],
     ({ from, to }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset),

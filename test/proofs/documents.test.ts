@@ -106,7 +106,8 @@ test('exposure lists what holds a tag, what was ever fed its values, and what ma
   expect(rows.map(({ status, dataset }) => `${status} ${dataset}`)).toEqual([
     ...['a', 'now'].map((name) => `holds ${name}`),
     ...['blocked', 'heir', 'late', 'once', 'undone'].map((name) => `received ${name}`),
-    'possible dark',
+    // The writes that ended those edges may have kept the rows. A dataset is listed with its column.
+    ...['dark', 'early', 'early', 'late', 'once'].map((name) => `possible ${name}`),
   ]);
   expect(rows.find(({ dataset }) => dataset === 'once')).toMatchObject({
     owners: 'team:blue',

@@ -261,6 +261,9 @@ describe('with its labels in step, a proof still cannot', () => {
       (f) => set(f.declared('block', 'pii', 'shut.x'), { covers: [{ asset: f.asset('c.x'), renamed: 1 }] }),
       'Nothing extends the block pii',
     ],
+    ['list an asset twice', 'column', (f) => f.p.assets.push(f.p.assets[0]), 'lists an asset twice'],
+    ['only presume old rows', 'tag', (f) => set(f.edge('a.x>kept.x'), { presumed: true }), 'left old rows'],
+    ['presume an edge that holds', 'tag', (f) => set(f.edge('b.x>c.x'), { presumed: true }), 'which has not ended'],
     ['change a rule', 'column', (f) => set(f.p.rules[0], { flow: 'NONE' }), 'does not define the tag'],
     [
       'invent a rule',

@@ -2,6 +2,7 @@ import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from '@jest/globals';
 import { ProofIndex } from '../../src/proof/views/words.js';
 import { tagsFacet } from '../conformance/scenario.js';
+import { governed } from '../governance/support.js';
 import { apiAt } from '../support/api.js';
 import { at, withSql } from '../support/facts.js';
 import { proofFile, prove } from '../support/proofs.js';
@@ -9,11 +10,10 @@ import { parsedAt, useServer } from '../support/server.js';
 
 const server = useServer();
 let t;
-let tag;
+const tag = 'pii';
 
 beforeAll(async () => {
   t = apiAt(server.url);
-  tag = 'pii';
   const load = (job, minute, source) => t.done(job, minute, `a -> ${job}`, { cols: `${job}.x <- a.${source}` });
   const insert = (minute, source) =>
     withSql(load('kept', minute, source), `insert into kept (x) select ${source} from a`);
@@ -114,4 +114,12 @@ test('a malformed facet, which the graph skipped, is no obstacle to a proof', as
   const tags = { tags: { tags: [{ key: 'good', field: 'x' }, { key: 7 }] } };
   await u.send(u.done('job', 1, 'a -> b', { cols: 'b.x <- a.x', facets: { a: tags } }));
   expect((await prove(u, 'a.x')).labels).toEqual([]);
+});
+
+test('rows of which nothing is known keep a tag for certain only if its policy says so', async () => {
+  await governed(server.url).apply({ tags: { held: { retained: true } } });
+  await t.tag('a.mail', 'held');
+  const { labels } = await prove(t, { tag: 'held' });
+  expect(labels.filter((label) => label.startsWith('stale.x'))).toEqual(['stale.x held']);
+  expect(await possibleIn({ tag })).toContain('stale.x OLD_ROWS: a.mail ⇢ stale.x');
 });

@@ -32,7 +32,7 @@ const STROKES = {
   masked: { colour: '#0f766e', dashes: '7 3', meaning: 'masked' },
   indirect: { colour: '#7b8794', dashes: '2 3', meaning: 'influences only' },
   blind: { colour: '#b45309', dashes: '9 3 2 3', meaning: 'the trail breaks' },
-  retained: { colour: '#7e3fb8', dashes: '4 2', meaning: 'ended, and its rows are still there' },
+  retained: { colour: '#7e3fb8', dashes: '4 2', meaning: 'ended, and its rows count as still there' },
   ended: { colour: '#b6bec7', dashes: 'none', meaning: 'ended in the period' },
 };
 

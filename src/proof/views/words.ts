@@ -26,12 +26,16 @@ export function titleOf(question: Question): string {
 }
 
 /** `identity`, `transformation, masked`. */
-export function mannerOf({ transformations, carries, parsed, retained }: ProofEdge): string {
+export function mannerOf({ transformations, carries, parsed, retained, presumed }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
   return (
-    unique([...kinds, ...marks, ...(parsed ? ['parsed'] : []), ...(retained ? ['old rows'] : [])]).join(', ') ||
-    (carries.length > 0 ? 'not stated' : '')
+    unique([
+      ...kinds,
+      ...marks,
+      ...(parsed ? ['parsed'] : []),
+      ...(retained ? [presumed ? 'old rows presumed' : 'old rows'] : []),
+    ]).join(', ') || (carries.length > 0 ? 'not stated' : '')
   );
 }
 
