@@ -1,5 +1,5 @@
 // The failed runs that a dataset has not recovered from. One job may write many tables in as many runs, as a mapped task does.
-import { by, flatMapAll, isDefined, mapAll, uniqueBy } from '../common/collections.js';
+import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../common/collections.js';
 import { endOf, type Stamp, timeOf } from '../common/stamp.js';
 import { type Micros, parseTime } from '../common/time.js';
 import { dig, textAt } from '../facts/json.js';
@@ -32,6 +32,8 @@ interface Ended {
 
 /** How far back it looks: in all, and past job events and the heartbeats of one run. */
 const [MOST_POINTS, MOST_REPEATS] = [5000, 50];
+/** How many parent runs back it looks for a table that the last one left out. */
+const MOST_PARENTS = 8;
 
 async function* backwards(timeline: Timeline, aspect: string, at: Micros): AsyncGenerator<Point> {
   let point = await timeline.last(aspect, endOf(at));
@@ -51,15 +53,15 @@ function areSiblings(a: Ended, b: Ended): boolean {
   return a.run.parent !== undefined && a.run.parent[1].run === b.run.parent?.[1].run;
 }
 
-/** The run of a job that ended last, and the others of the same parent. */
-async function findLastRuns(reader: Reader, { key, moment }: Job): Promise<Ended[]> {
+/** The run of a job that ended last by a time, and the others of the same parent. */
+async function findLastRuns(reader: Reader, { key, moment }: Job, at: Micros): Promise<Ended[]> {
   const found = new Map<string, Ended>();
   let [previous, repeats]: [string | undefined, number] = [undefined, 0];
-  for await (const point of backwards(await Timeline.open(reader, key, key), ASPECT.alive, moment.at)) {
+  for await (const point of backwards(await Timeline.open(reader, key, key), ASPECT.alive, at)) {
     const run = point.run === undefined ? undefined : await reader.runs.get(point.run);
     repeats = !run || run.static || run.key === previous ? repeats + 1 : 0;
     previous = run?.key;
-    const [one, [first]] = [ended(run, moment.at), found.values()];
+    const [one, [first]] = [ended(run, at), found.values()];
     if (repeats > MOST_REPEATS || (one && first && !areSiblings(first, one))) break;
     if (one) found.set(one.run.key, one);
     if (one && !one.run.parent) break;
@@ -96,14 +98,36 @@ class Writer {
   async failure(): Promise<Failure | undefined> {
     const { reader, job } = this;
     const { moment } = job;
-    const last = await reader.memo(`last runs ${job.key} ${momentKey(moment)}`, () => findLastRuns(reader, job));
+    const last = await this.lastRuns(moment.at);
     const retired = await lastRetirement(reader, job.key, moment.at);
-    const [newest] = [...(await this.named(last)), ...(await this.unnamed(last))]
+    const [newest] = [...(await this.named(last)), ...(await this.unnamed(last)), ...(await this.missed(last))]
       .filter(({ stamp }) => timeOf(stamp) >= retired)
       .sort(by(({ stamp }) => -timeOf(stamp)));
     if (!newest) return this.failedBuild(last);
     const { run, stamp, state } = newest;
     return { job, run, at: timeOf(stamp), state, error: (await errorOf(reader, { run, moment }))?.message };
+  }
+
+  private lastRuns(at: Micros): Promise<Ended[]> {
+    const { reader, job } = this;
+    return reader.memo(`last runs ${job.key} ${momentKey(job.moment)} ${at}`, () => findLastRuns(reader, job, at));
+  }
+
+  /** The instances that failed when it was first left unwritten. Later ones that wrote other tables make nothing good. */
+  private async missed(last: readonly Ended[]): Promise<Ended[]> {
+    let runs = last;
+    for (let count = 0; count < MOST_PARENTS && runs[0]?.run.parent; count += 1) {
+      const mayHaveWritten = runs.some(({ state, run }) => state === 'COMPLETED' && run.outputs.length === 0);
+      if (mayHaveWritten || (await this.writtenBy(runs)).has(this.dataset.key)) break;
+      const earlier = await this.lastRuns(least(runs.map(({ stamp }) => timeOf(stamp))) - 1);
+      if ((await this.writtenBy(earlier)).has(this.dataset.key)) return runs.length > 1 ? this.unnamed(runs) : [];
+      runs = earlier;
+    }
+    return [];
+  }
+
+  private writtenBy(runs: readonly Ended[]): Promise<Set<string>> {
+    return this.keysOf(runs.flatMap(({ state, run }) => (state === 'COMPLETED' ? run.outputs : [])));
   }
 
   private async endedAt(key: string | undefined): Promise<Ended | undefined> {
@@ -169,10 +193,8 @@ class Writer {
     const read = await this.keysOf(failed.run.inputs);
     const fed = (await edgesOfJob(reader, job.key, job.moment)).filter(({ from }) => read.has(from));
     if (fed.length > 0 && fed.every(({ to }) => to !== dataset.key)) return true;
-    const writtenBy = (runs: readonly Ended[]): Promise<Set<string>> =>
-      this.keysOf(runs.flatMap(({ state, run }) => (state === 'COMPLETED' ? run.outputs : [])));
-    if (!(await writtenBy(last)).has(dataset.key)) return false;
-    const taken = await writtenBy(last.filter(({ run }) => (run.span?.[0] ?? '') < failed.stamp));
+    if (!(await this.writtenBy(last)).has(dataset.key)) return false;
+    const taken = await this.writtenBy(last.filter(({ run }) => (run.span?.[0] ?? '') < failed.stamp));
     return (await datasetKeysOf(reader, job, 'DOWNSTREAM')).some((key) => !taken.has(key));
   }
 

@@ -146,6 +146,17 @@ export async function resultsOf(
       const left = (byIdentity.get(identity) ?? []).map((old) =>
         old[0].at === namesakes[0].at ? old : notRerun(old, namesakes),
       );
+      // A producer that is upgraded starts to name the tests that it sent without a name.
+      const [{ name, column, job, at: ranAt }] = namesakes;
+      const nameless = identityOf({ ...namesakes[0], name: undefined });
+      const former = name && column && nameless !== identity ? byIdentity.get(nameless) : undefined;
+      const isSame = ([old, ...others]: NonEmpty<Test>): boolean =>
+        others.length === 0 && old.job === job && old.at < ranAt && !old.name;
+      if (former)
+        byIdentity.set(
+          nameless,
+          former.filter((old) => !isSame(old)),
+        );
       byIdentity.set(identity, [...left.filter((old): old is NonEmpty<Test> => old.length > 0), namesakes]);
     }
   }

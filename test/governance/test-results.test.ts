@@ -48,6 +48,16 @@ describe.each(DELIVERIES)('delivered %s', (delivery) => {
     expect([await health('b', 2), await health('b', 3), await health('b')]).toEqual(['FAILING', 'FAILING', 'HEALTHY']);
   });
 
+  test('a test that its job starts to name is the same test', async () => {
+    const notNull = (success, name?) => [{ assertion: 'not_null', column: 'x', name, success }];
+    await t.send(
+      check(1, notNull(false)),
+      check(2, notNull(true, 'other'), 'other_suite'),
+      check(3, notNull(true, 'not_null_b_x')),
+    );
+    expect([await health('b', 2), await health('b')]).toEqual(['FAILING', 'HEALTHY']);
+  });
+
   test("Great Expectations' own facet counts, past a malformed assertion", async () => {
     const assertions = [
       { expectationType: 'odd' },
@@ -98,6 +108,21 @@ describe.each(DELIVERIES)('delivered %s', (delivery) => {
       ]);
     },
   );
+
+  test("the next night's instances for other tables do not make a failure good", async () => {
+    await t.send(
+      ...firstNight(),
+      ...instance('FAIL', '', 2, 10),
+      ...instance('COMPLETE', 's -> south', 2, 12),
+      ...instance('COMPLETE', 's -> south', 3, 20),
+      ...instance('COMPLETE', 's -> south', 4, 30),
+      ...instance('COMPLETE', 'n -> north', 4, 40),
+    );
+    expect([await both(35), await both()]).toEqual([
+      ['FAILING', 'HEALTHY'],
+      ['HEALTHY', 'HEALTHY'],
+    ]);
+  });
 
   test('where instances share a table, only a retry or the next night makes a failure good', async () => {
     await t.send(
