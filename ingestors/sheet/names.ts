@@ -11,7 +11,7 @@ const PLACEHOLDER =
 const WITH_REMARK = /^(?:tb[acd]|to ?do|n\/a)(?: [-–—] |: | \()[^;|\n]*$/i;
 const JOINERS = /\s*[/\\&+()]\s*|\s+(?:and|or|[-–—])\s+/;
 /** Around a name, or a list of them that a program printed. */
-const WRAPPING = /^(?:[-*] |[\s"'“‘[])+|(?<!\w\[.*)[\s"'”’\]]+$/g;
+const WRAPPING = /^(?:[-*] |\*\*|[\s"'`“‘[])+|(?<!\w\[.*)(?:\*\*|[\s"'`”’\]])+$/g;
 /** No part of a person's name: a handle, an address or a department. */
 const NO_PERSON =
   /[@:/_\d]|\b(?:team|group|data|analytics|engineering|platform|finance|marketing|sales|legal|security|privacy|compliance|product|support|operations|ops|risk|hr|it|bi|crm)\b/i;

@@ -11,6 +11,7 @@ test.each([
     'PII/GDPR',
     'PII - GDPR',
     'PII (GDPR)',
+    '**PII / GDPR**',
     'TBD (PII? GDPR?)',
     '• PII • GDPR',
     '- pii\n- gdpr',
