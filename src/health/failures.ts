@@ -54,7 +54,7 @@ function areSiblings(a: Ended, b: Ended): boolean {
 }
 
 /** The run of a job that ended last by a time, and the others of the same parent. */
-async function findLastRuns(reader: Reader, { key, moment }: Job, at: Micros): Promise<Ended[]> {
+async function findLastRuns(reader: Reader, { key }: Job, at: Micros): Promise<Ended[]> {
   const found = new Map<string, Ended>();
   let [previous, repeats]: [string | undefined, number] = [undefined, 0];
   for await (const point of backwards(await Timeline.open(reader, key, key), ASPECT.alive, at)) {

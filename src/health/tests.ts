@@ -152,11 +152,8 @@ export async function resultsOf(
       const former = name && column && nameless !== identity ? byIdentity.get(nameless) : undefined;
       const isSame = ([old, ...others]: NonEmpty<Test>): boolean =>
         others.length === 0 && old.job === job && old.at < ranAt && !old.name;
-      if (former)
-        byIdentity.set(
-          nameless,
-          former.filter((old) => !isSame(old)),
-        );
+      const remaining = former?.filter((old) => !isSame(old));
+      if (remaining) byIdentity.set(nameless, remaining);
       byIdentity.set(identity, [...left.filter((old): old is NonEmpty<Test> => old.length > 0), namesakes]);
     }
   }
