@@ -84,8 +84,8 @@ export class Tables {
         if (asset.removedAt) continue;
         table.possible = unique([...table.possible, ...possibleTags]);
         const throughout = tags.filter((tag) => asset.possibleThroughout?.includes(tag));
-        if (throughout.length > 0)
-          table.throughout = { tags: throughout, known: await tables.knownColumns(asset as Dataset) };
+        if (throughout.length === 0) continue;
+        table.throughout = { tags: throughout, known: await tables.knownColumns(asset as Dataset) };
       }
     }
     // A misspelt namespace has no tags, which would read as leave to lift everything.

@@ -140,8 +140,9 @@ test('past a blind edge every column is withheld, known or not, until a steward 
   await t.tag(column(HOPS[0]), 'pii');
   const readable = async () => {
     const names = [];
-    for (const name of ['id', 'contact', 'unlisted'])
+    for (const name of ['id', 'contact', 'unlisted']) {
       if (await reads('analyst', `${name} FROM marts.upload`)) names.push(name);
+    }
     return names;
   };
   await sync('apply');

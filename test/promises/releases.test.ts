@@ -32,7 +32,8 @@ describe.each(BASELINES)('%s', (name) => {
   async function expectSameAnswers(t) {
     const { audit, journal, ...graph } = await t.gql(release.question);
     const { audit: feed, journal: older, ...before } = release.answer;
-    const upgrades = name.startsWith(`format-${STORE_FORMAT}`) ? [] : [expect.objectContaining({ kind: 'COMMAND' })];
+    const upgrade = expect.objectContaining({ kind: 'COMMAND' });
+    const upgrades = name.startsWith(`format-${STORE_FORMAT}`) ? [] : [upgrade];
     expect([graph, audit.nodes, journal.size]).toEqual([
       before,
       [...feed.nodes, ...upgrades],
