@@ -1,3 +1,4 @@
 import { type Progress, startProgress } from './progress.js';
 
-\1const EXPLANATION = `${TITLE}: its graph is derived again from the journal. If this is stopped, it goes on at the next start.`;\n
+const TITLE = 'Upgrading the store';
+const EXPLANATION = `${TITLE}: its graph is derived again from the journal. If this is stopped, it goes on at the next start.`;
