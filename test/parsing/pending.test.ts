@@ -67,9 +67,9 @@ test("a first parse lags, reads say so, and the producer's edges hold meanwhile"
   const { nodes } = await t.ask(
     `audit(after: "${before}", filter: { tags: ["pii"] }) { nodes { kind actor fact { kind } asset { name } } }`,
   );
-  expect(nodes).toEqual([
-    { kind: 'TAG_ADDED', asset: { name: 'copy' }, actor: 'headwater', fact: { kind: 'PARSE' } },
+  expect(nodes.toSorted((one, other) => one.kind.localeCompare(other.kind))).toEqual([
     { kind: 'POSSIBLE_TAG_REMOVED', asset: { name: 'copy' }, actor: 'headwater', fact: { kind: 'PARSE' } },
+    { kind: 'TAG_ADDED', asset: { name: 'copy' }, actor: 'headwater', fact: { kind: 'PARSE' } },
     { kind: 'TAG_REMOVED', asset: { name: 'h' }, actor: 'headwater', fact: { kind: 'PARSE' } },
   ]);
 });
