@@ -41,7 +41,7 @@ test('from a job', async () => {
   await t.send(...chain());
   expect(await graph(jobRef('cd'), 'direction: BOTH, depth: 2')).toEqual({
     nodes: ['cd 0 - 0 0', 'c 1 U 0 0', 'd 1 D 0 0', 'b 2 U 1 0', 'e 2 D 0 0', 'f 2 U 0 0'],
-    edges: ['b>c', 'c>d', 'd.x>e.x', 'f>c'],
+    edges: ['b>c', 'c>d', 'd>e', 'f>c'],
     truncated: true,
   });
 });
@@ -206,7 +206,7 @@ test('a possible tag is explained up to its blind edge and beyond', async () => 
   expect([tag.inherited, namesOf(tag.origins), arrows(tag.path)]).toEqual([
     true,
     ['a.x'],
-    ['a.x>b.x', 'b.x>c.x', 'c>d', 'd>e'],
+    ['a.x>b.x', 'b.x>c.x', 'c>d', 'd.x>e.x'],
   ]);
 });
 

@@ -68,7 +68,12 @@ test.each([
     () => [`{"query":"{viewer{actor}}","variables":{"a":[${'{},'.repeat(5e6)}{}]}}`, '/graphql'],
   ],
   ['deep nesting', /^400 .*500 levels/, () => [`{"a":${'['.repeat(1e6)}${']'.repeat(1e6)}}`]],
-  ['a long name', /^400 .*32,?768/, () => [t.done('job', 1, `a -> ${'b'.repeat(40_000)}`)]],
+  ['a long name', /^400 .*32,?768/, () => [t.done('j'.repeat(40_000), 1, 'a -> b')]],
+  [
+    'a dataset with a long name',
+    /^201 .*Skipped outputs\[0\].*32,?768/,
+    () => [t.done('job', 1, `a -> ${'b'.repeat(40_000)}`)],
+  ],
   [
     'too many columns',
     /^400 .*columns; the limit/,

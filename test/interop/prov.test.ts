@@ -26,6 +26,6 @@ test("Python's prov loads a proof, with its derivations, activities and agents",
     JSON.parse(execFileSync(join(installTools().pythonBin, 'python'), ['-c', READ], { input, encoding: 'utf8' })),
   ).toEqual({
     derived: ['b.x a.x ab', 'h.x b.x bh'],
-    owned: ['a.x team:red', 'b.x team:red', 'h.x team:red'],
+    owned: ['a team:red', 'a.x team:red', 'b.x team:red', 'h.x team:red'],
   });
 }, 600_000);

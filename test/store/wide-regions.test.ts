@@ -29,7 +29,16 @@ afterAll(async () => {
 
 test.each(['lineage/region', 'lineage/label-region'])('%s takes memory in proportion to its region', async (name) => {
   const memoryFor = async (sources) => {
-    const parameters = { keys: [`to${sources}.x`], limit: 10_000, now: false, at: 1, since: 1, crosses: [1] };
+    const parameters = {
+      keys: [`to${sources}.x`],
+      limit: 10_000,
+      now: false,
+      at: 1,
+      since: 1,
+      crosses: [1],
+      needsDoubt: false,
+      within: 0,
+    };
     const { records, summary } = await driver.executeQuery(`PROFILE ${mirrored(statement(name)).text}`, parameters);
     expect(records[0].get('datasets').length).toBeGreaterThanOrEqual(sources);
     return summary.profile.arguments.GlobalMemory;
