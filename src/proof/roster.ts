@@ -78,15 +78,16 @@ export class Roster {
     const numbers = new Map(holders.map(({ key }, index) => [key, index]));
     const assetOf = (asset: Asset): ProofAsset => {
       const depth = region.members.get(asset.key);
-      const removed = removedAt(jointLife(asset.state.life, asset.holder.life), moment.at);
-      const isDropped = asset.state.kind === 'column' && removedAt(asset.state.life, moment.at) !== null;
+      const dropped = asset.state.kind === 'column' ? removedAt(asset.state.life, moment.at) : null;
+      // A column that was dropped at the instant that it appeared was never live together with its table.
+      const removed = removedAt(jointLife(asset.state.life, asset.holder.life), moment.at) ?? dropped;
       return {
         dataset: numbers.get(asset.holder.key) as number,
         column: asset.state.kind === 'column' ? asset.state.name : undefined,
         depth,
         pastBreak: (depth !== undefined && !region.traced.has(asset.key)) || undefined,
         removedAt: removed === null ? undefined : formatTime(removed),
-        dropped: isDropped || undefined,
+        dropped: dropped !== null || undefined,
       };
     };
     const datasets = await mapAll(holders, (holder) => datasetOf(reader, evidence, holder));

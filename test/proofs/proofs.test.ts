@@ -245,3 +245,13 @@ test('proofs that are taken while edges keep changing each show one state', asyn
     Array(6).fill('whole'),
   );
 });
+
+test('a column that was dropped at the instant that it appeared is proved as removed', async () => {
+  const api = apiAt(server.url);
+  await api.send(
+    { ...api.done('load', 1, '-> b', { schema: { b: 'x:int' } }), eventType: 'START' },
+    api.snapshot(1, { b: 'y:int' }),
+  );
+  const { proof } = await prove(api, 'b', { direction: 'UPSTREAM', since: '2000-01-01' });
+  expect(proof.assets.filter(({ removedAt }) => removedAt).map(({ column }) => column)).toEqual(['x']);
+});
