@@ -2,7 +2,6 @@
 // ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
 import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
 import { endOf, timeOf } from '../common/stamp.js';
-import { FOREVER } from '../common/time.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS, type DatasetSubject, type JobSubject, timelinesOf } from '../graph/subjects.js';
 import { runKeysOf } from '../intake/job-events.js';
@@ -106,7 +105,7 @@ export class Amendments {
     const passed: Heard[] = [];
     for (const output of outputs) {
       for await (const claims of (await openClaimLog(this.reader.records, scope, output)).backFrom(endOf(at))) {
-        const maySettle = stated.doubt && claims.columns && (claims.columns.until ?? FOREVER) > at;
+        const maySettle = stated.doubt && claims.columns && (claims.columns.until ?? Number.POSITIVE_INFINITY) > at;
         if (timeOf(claims.stamp) < started && !maySettle) continue;
         const heard = await this.hear(claims);
         const { speaker, facts } = heard;

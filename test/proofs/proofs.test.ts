@@ -255,3 +255,15 @@ test('a column that was dropped at the instant that it appeared is proved as rem
   const { proof } = await prove(api, 'b', { direction: 'UPSTREAM', since: '2000-01-01' });
   expect(proof.assets.filter(({ removedAt }) => removedAt).map(({ column }) => column)).toEqual(['x']);
 });
+
+test('a run that sent no column lineage leaves no doubt where an earlier run of its job did', async () => {
+  const api = apiAt(server.url);
+  await api.send(
+    api.done('top_up', 1, 'b -> b', { cols: 'b.z <- d.y' }),
+    api.done('load', 2, 'c -> b', { cols: 'b.x <- c.x' }),
+    api.done('load', 3, 'c -> b'),
+  );
+  const { proof, edges } = await prove(api, 'b.z', { direction: 'UPSTREAM' });
+  expect(edges).toContain('d.y>b.z');
+  expect((proof.doubts ?? []).map(({ from }) => proof.datasets[proof.assets[from].dataset].name)).not.toContain('c');
+});
