@@ -148,6 +148,11 @@ export function isAnyColumnKey(key: string): boolean {
   return key.charAt(KEY_LENGTH) === '*';
 }
 
+/** `isColumnKey` is also true of the key that stands for any column of a dataset. */
+export function isNamedColumnKey(key: string): boolean {
+  return isColumnKey(key) && !isAnyColumnKey(key);
+}
+
 /** The key of the asset that a node is shown as. */
 export function assetKeyOf(key: string): string {
   return isAnyColumnKey(key) ? datasetKeyOf(key) : key;

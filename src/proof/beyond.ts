@@ -1,7 +1,7 @@
 // What lies off a proof's paths and may still hold their values: all that is past a doubt, or has an ended edge's rows.
 import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
 import { CARRIES } from '../facts/reports.js';
-import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import type { Rules } from '../labels/definitions.js';
 import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../labels/labelling.js';
 import { labelOf, nameOf, namesOf } from '../labels/labels.js';
@@ -70,7 +70,7 @@ export class Beyond {
         if (!goesOn || seen.has(key)) continue;
         seen.add(key);
         getOrAdd(levels, depth + Number(isEdge(way)), () => []).push(key);
-        if (isEdge(way) || (isColumnKey(key) && !isAnyColumnKey(key))) this.keys.add(assetKeyOf(key));
+        if (isEdge(way) || isNamedColumnKey(key)) this.keys.add(assetKeyOf(key));
       }
       allowance.spendItems(found.length);
     }

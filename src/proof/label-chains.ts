@@ -1,6 +1,6 @@
 // Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
 import { flatMapAll, getOrAdd, mapAll, required } from '../common/collections.js';
-import { assetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import { edgeTypesOf, type Rules } from '../labels/definitions.js';
 import { sourceSide } from '../labels/fixed-point.js';
 import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../labels/labelling.js';
@@ -99,7 +99,7 @@ class ChainFinder {
   private async sourcesOf({ key, label }: Link): Promise<{ way: Way; key: string; label: Label }[]> {
     const { reader, rules, moment } = this;
     const side = sourceSide(rules, label);
-    const isCertainColumn = !isPossible(label) && isColumnKey(key) && !isAnyColumnKey(key);
+    const isCertainColumn = !isPossible(label) && isNamedColumnKey(key);
     const types = edgeTypesOf(rules.routeOf(label).crosses);
     const ways: Way[] = await (isCertainColumn
       ? edgesOn(reader, { side, types, moment })

@@ -1,5 +1,5 @@
 import { PRESENT } from '../common/time.js';
-import { anyColumnKey, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { anyColumnKey, isNamedColumnKey } from '../graph/state.js';
 import { because, type Cause, type Step } from '../graph/step.js';
 import { Rules } from '../labels/definitions.js';
 import { isPossible, type Label, labelOf, PREFIX } from '../labels/labels.js';
@@ -23,7 +23,7 @@ async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, name:
   for (const { label, keys } of await cypher.run(CLEAR, { tag, possible: labelOf('possible', name) })) {
     ledger.record(keys, { label, added: false, cause });
     for (const key of keys) {
-      (isColumnKey(key) && !isAnyColumnKey(key) ? unsettled.columns : unsettled.possible).asset(key, cause);
+      (isNamedColumnKey(key) ? unsettled.columns : unsettled.possible).asset(key, cause);
     }
   }
 }

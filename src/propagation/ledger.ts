@@ -1,6 +1,6 @@
 import { difference, getOrAdd, groupBy } from '../common/collections.js';
 import type { Named } from '../feed/entries.js';
-import { columnPartOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
 import type { Label } from '../labels/labels.js';
 import type { Notes } from '../store/notes.js';
@@ -45,7 +45,7 @@ export class Ledger {
     const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
     alike.add(flip.label);
     for (const key of keys) if (!isColumnKey(key)) this.recordOwn(key, flip);
-    const columns = keys.filter((key) => isColumnKey(key) && !isAnyColumnKey(key));
+    const columns = keys.filter(isNamedColumnKey);
     for (const key of opposite.has(flip.label) ? this.cancel(columns, flip) : columns) {
       const flips = getOrAdd(this.flips, datasetKeyOf(key), noFlips);
       const last = flips.columns.at(-1);
