@@ -3,9 +3,9 @@ import { by } from '../../src/common/collections.js';
 import type { Gap } from '../../src/facts/sql.js';
 import type { Catalog } from './catalog.js';
 import { type Dialect, fold } from './dialects.js';
-import type { Flow } from './flow.js';
+import { type Flow, NOTHING } from './flow.js';
 import { MOST_GAPS, MOST_STEPS } from './limits.js';
-import type { Relation } from './relation.js';
+import type { Relation, Value } from './relation.js';
 import type { Identifier, Node } from './tree.js';
 
 const LONGEST_MESSAGE = 300;
@@ -31,6 +31,11 @@ export interface LocalTable {
   relation: Relation;
   temporary: boolean;
   read?: boolean;
+}
+
+export interface Argument extends Value {
+  /** Set where it is passed by name. */
+  parameter?: string;
 }
 
 export class Analysis {
@@ -71,6 +76,16 @@ export class Analysis {
   charge(flow: Flow): Flow {
     this.spend(flow.size + 1);
     return flow;
+  }
+
+  /** By its name with any `@`, and without the `$` or `:` that reads it. A parameter by position is `1`, `2` and so on. */
+  variable(name: string): Value | undefined {
+    return this.variables.has(name.toLowerCase()) ? { flow: NOTHING } : undefined;
+  }
+
+  /** What a routine gives, if its body is known. A scalar is a relation of one column. */
+  call(_name: readonly Identifier[], _args: readonly Argument[]): Relation | undefined {
+    return undefined;
   }
 
   /** A column's name where no schema spells it. */

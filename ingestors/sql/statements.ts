@@ -1,10 +1,6 @@
-// Cuts a script into statements and parses each alone, so that one that fails loses no other.
-import { parse } from '@polyglot-sql/sdk';
+// Cuts a script into statements. Each is parsed alone, so that one that fails loses no other.
 import type { Dialect } from './dialects.js';
-import { withoutFourthParts } from './iceberg.js';
-import { repaired } from './repairs.js';
-import { depthChange, grammarsOf, outlineOf, type Token, tokensOf } from './tokens.js';
-import type { Node } from './tree.js';
+import { depthChange, outlineOf, type Token, tokensOf } from './tokens.js';
 
 export interface Statement {
   tokens: Token[];
@@ -91,15 +87,4 @@ export function statementsOf(sql: string, dialect: Dialect): Statement[] {
 
 export function lineOf({ tokens }: Statement): number {
   return tokens[0]?.line ?? 1;
-}
-
-export function treeOf({ tokens }: Statement, dialect: Dialect): Node | undefined {
-  const text = repaired(withoutFourthParts(tokens, dialect))
-    .map(({ source }) => source)
-    .join('');
-  for (const grammar of grammarsOf(dialect)) {
-    const [tree, ...more] = parse(text, grammar).ast ?? [];
-    if (tree && more.length === 0) return tree;
-  }
-  return undefined;
 }

@@ -24,11 +24,20 @@ export interface SqlDefaults {
   schema?: string;
 }
 
+/** A function or procedure that the SQL may call. */
+export interface SqlRoutine {
+  /** With as many parts as are known, such as `shop.util.contact_of`. Overloads share it. */
+  name: string;
+  /** The statement that creates it. */
+  definition: string;
+}
+
 /** What the sender of some SQL knows and the server cannot. */
 export interface SqlContext {
   defaults?: SqlDefaults;
   /** These take the place of the server's schemas. No columns means that none are known. */
   tables?: (Name & { columns: SqlColumn[]; partial?: boolean })[];
+  routines?: SqlRoutine[];
 }
 
 export interface SqlQuestion {
@@ -38,6 +47,9 @@ export interface SqlQuestion {
   dialect?: string;
   defaults?: SqlDefaults;
   tables: SqlTable[];
+  routines?: SqlRoutine[];
+  /** The names of the functions that the policy says mask. */
+  masks?: string[];
 }
 
 /** Shaped like an input field of OpenLineage's `columnLineage` facet. */
@@ -45,6 +57,14 @@ export interface ParsedInput extends Name {
   field: string;
   /** Never empty. */
   transformations: Omit<Transformation, 'description'>[];
+  /** The last expression on its way that is more than a copy, as the SQL has it. */
+  expression?: string;
+}
+
+/** A table from which more may flow than is listed. */
+export interface BlindSource extends Name {
+  /** The only columns that its unseen values can reach. With none, the gap only decides rows. Absent if they can reach any. */
+  columns?: string[];
 }
 
 /** What the SQL does to one written table. */
@@ -59,8 +79,8 @@ export interface ParsedOutput extends Name {
   dataset: ParsedInput[];
   /** Every table that it reads, directly or through a CTE or a temporary table. */
   reads: Name[];
-  /** Those of `reads` from which more may flow than is listed. */
-  blind: Name[];
+  /** Some of `reads`. Every gap that bears on this output shows here, or in `allColumns`. */
+  blind: BlindSource[];
 }
 
 export const GAP_KINDS = [
@@ -86,6 +106,8 @@ export interface SqlAnswer {
   unlisted: Name[];
   /** The names of its CTEs, in lower case. */
   ctes: string[];
+  /** The routines that it calls and does not define, but for the engine's own: as written, in lower case. */
+  calls?: string[];
   gaps: Gap[];
 }
 
