@@ -107,7 +107,9 @@ export function survey(file: SqlFile, warehouse: Warehouse, problems: FileProble
     .map((statement) => warehouse.stages.resolve(statement));
   const catalog = new OpenCatalog(warehouse, scratchTables(statements));
   const surveyor = new Surveyor(catalog);
-  const script = new Script(statements, warehouse.dialect, catalog, (...followed) => surveyor.note(...followed));
+  const script = new Script(statements, warehouse.dialect, catalog, {
+    watch: (...followed) => surveyor.note(...followed),
+  });
   const { steps } = surveyor;
   for (const step of steps) {
     const [where, remark] = [`${file.name}:${lineOf(step.statement)}`, remarkOn(step, script)];

@@ -44,8 +44,10 @@ export class Tracer {
     const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
     const catalog = new Catalog(tables, dialect, defaults);
     const lines = new Map<string, number>();
-    const script = new Script(part.statements, dialect, catalog, (statement, analysis) => {
-      for (const { message } of analysis.gaps) getOrAdd(lines, message, () => lineOf(statement));
+    const script = new Script(part.statements, dialect, catalog, {
+      watch: (statement, analysis) => {
+        for (const { message } of analysis.gaps) getOrAdd(lines, message, () => lineOf(statement));
+      },
     });
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {

@@ -16,7 +16,7 @@ export function analyse(question: SqlQuestion): SqlAnswer {
   const dialect = dialectOf(question);
   try {
     const catalog = new Catalog(question.tables, dialect, question.defaults);
-    return new Script(statementsOf(question.sql, dialect), dialect, catalog).answer();
+    return new Script(statementsOf(question.sql, dialect), dialect, catalog, question).answer();
   } catch (error) {
     if (!isTooComplex(error)) throw error;
     return noAnswer('UNSUPPORTED', 'The SQL is too complex to follow.');

@@ -40,6 +40,10 @@ export interface Argument extends Value {
 
 export class Analysis {
   readonly ctes = new Set<string>();
+  /** The routines that are called and whose bodies are not known: as written, in lower case. */
+  readonly calls = new Set<string>();
+  /** The functions that the policy says mask, in lower case. */
+  masks: ReadonlySet<string> = new Set();
   /** Declared by the script, in lower case. */
   readonly variables = new Set<string>();
   locals: LocalTable[] = [];

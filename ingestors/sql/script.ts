@@ -41,9 +41,10 @@ export class Script {
     private readonly statements: readonly Statement[],
     dialect: Dialect,
     catalog: Catalog,
-    watch?: Watcher,
+    { watch, masks = [] }: { watch?: Watcher; masks?: readonly string[] } = {},
   ) {
     this.analysis = new Analysis(dialect, catalog, (node, around) => this.nested(node, around));
+    this.analysis.masks = new Set(masks.map((name) => name.toLowerCase()));
     this.targets = new Targets(this.analysis, statements.map(targetOf).filter(isDefined));
     for (const statement of statements) {
       const failure = this.follow(statement);
@@ -184,9 +185,10 @@ export class Script {
 
   answer(): SqlAnswer {
     if (this.selects.length > 0) this.takeSelect();
-    const { catalog, ctes } = this.analysis;
+    const { catalog, ctes, calls, gaps } = this.analysis;
     const outputs = this.targets.outputs.answer(this.doubt);
-    return { outputs, unlisted: namesOf(catalog.unlisted.values()), ctes: [...ctes].sort(), gaps: this.analysis.gaps };
+    const unlisted = namesOf(catalog.unlisted.values());
+    return { outputs, unlisted, ctes: [...ctes].sort(), ...(calls.size > 0 && { calls: [...calls].sort() }), gaps };
   }
 }
 
