@@ -18,6 +18,7 @@ import {
 import { checkDepth, isObject } from '../../src/facts/json.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
 import { type Cleaning, cleanMember, type Rules } from '../../src/facts/redaction/rules.js';
+import { readRoutines, withBareRoutines } from './routines.js';
 
 function readScope(complete: unknown): string | undefined {
   if (complete === undefined || complete === null || complete === false) return undefined;
@@ -46,11 +47,11 @@ function readDataset(item: unknown, path: string, warnings: string[]): Snapshot[
 /** Reads a schema snapshot. A malformed dataset is skipped, and the snapshot is then not complete. */
 export function readSnapshot(
   sent: unknown,
-  { force = false, rules }: { force?: boolean; rules?: Rules } = {},
+  { force = false, rules, stripsLiterals }: { force?: boolean; rules?: Rules; stripsLiterals?: boolean } = {},
 ): Observation {
   checkDepth(sent);
   const cleaning: Cleaning = { rules };
-  const snapshot = readObject(cleanMember(sent, '', cleaning), 'A snapshot');
+  const snapshot = readObject(cleanMember(stripsLiterals ? withBareRoutines(sent) : sent, '', cleaning), 'A snapshot');
   const time = readTime(snapshot.takenAt, 'takenAt');
   const source = readFilledText(snapshot.source, 'source');
   const namespace = readText(snapshot.namespace, 'namespace');
@@ -74,15 +75,25 @@ export function readSnapshot(
     if (listed.length > 1) warnings.push(`datasets lists ${describe(name)} more than once; the last one counts.`);
   }
 
-  // Each dataset is a part of its own, since most are the same as in the last scan.
-  const payload = payloadOf({ ...snapshot, datasets: snapshot.datasets.map((dataset) => new Content(dataset)) });
+  const routines = readRoutines(snapshot.routines, scope, warnings);
+
+  // Each dataset and routine is a part of its own, since most are the same as in the last scan.
+  const inParts = (list: unknown): unknown => (Array.isArray(list) ? list.map((item) => new Content(item)) : list);
+  const payload = payloadOf({
+    ...snapshot,
+    datasets: inParts(snapshot.datasets),
+    routines: inParts(snapshot.routines),
+  });
   // After every event of the same instant: a scan sees what they did.
   const stamp = stampOf(time, EVENT_TYPES.length, payload.digest);
   return {
     kind: 'SNAPSHOT',
     payload,
     warnings: abridge(warnings),
-    report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets },
-    former: cleaning.differs && rules !== 'former' ? readSnapshot(sent, { force, rules: 'former' }) : undefined,
+    report: { type: 'snapshot', stamp, source, namespace, completePrefix, datasets, routines },
+    former:
+      cleaning.differs && rules !== 'former'
+        ? readSnapshot(sent, { force, stripsLiterals, rules: 'former' })
+        : undefined,
   };
 }

@@ -235,6 +235,12 @@ export interface DatasetEvent {
   dataset: DatasetReport;
 }
 
+/** Overloads share a name. One with no definition still exists, as it was last defined. */
+export interface ListedRoutine {
+  name: string;
+  definition?: Content<string>;
+}
+
 export interface Snapshot {
   type: 'snapshot';
   stamp: Stamp;
@@ -243,6 +249,7 @@ export interface Snapshot {
   /** The prefix of the names that it lists in full. */
   completePrefix?: string;
   datasets: { name: string; schema?: Content<Field[]>; description?: Content<string>; kind?: Content<string> }[];
+  routines?: { listed: ListedRoutine[]; completePrefix?: string };
 }
 
 /** All that a parse depends on. The text and each schema are digests. */

@@ -64,7 +64,19 @@ export function withoutLiterals(sql: string, dialect: string = ''): string {
   return stripped + sql.slice(copied);
 }
 
-/** A facet without the literals of its SQL, its transformations' expressions and its Spark plan. */
+/** A body in dollar quotes is a literal too, but one that holds SQL, whose shape must stay. */
+function routineWithoutLiterals(sql: string, dialect: string | undefined): string {
+  const body = piecesIn(sql, false, OPENING).pieces.find(
+    ({ start, opening, closing: end }) =>
+      opening.startsWith('$') && end !== '' && /\bas\s+$/i.test(sql.slice(Math.max(start - 80, 0), start)),
+  );
+  if (!body) return withoutLiterals(sql, dialect);
+  const { start, end, opening: quote } = body;
+  const parts = [sql.slice(0, start), sql.slice(start + quote.length, end - quote.length), sql.slice(end)];
+  return parts.map((part) => withoutLiterals(part, dialect)).join(quote);
+}
+
+/** A facet without the literals of its SQL, its routines, its transformations' expressions and its Spark plan. */
 export function stripLiterals(value: unknown, under: string = '', dialect?: string): unknown {
   if (typeof value === 'string') return SQL_KEYS.test(under) ? withoutLiterals(value, dialect) : value;
   if (Array.isArray(value)) return value.map((item) => stripLiterals(item, under, dialect));
@@ -72,6 +84,8 @@ export function stripLiterals(value: unknown, under: string = '', dialect?: stri
   if (typeof value.class === 'string' && value.class.endsWith('.Literal')) return { ...value, value: '?' };
   const own = typeof value.dialect === 'string' ? value.dialect : dialect;
   return mapObject(value, (member, key) =>
-    stripLiterals(member, under === 'transformations' && key === 'description' ? 'sql' : key, own),
+    under === 'routines' && key === 'definition' && typeof member === 'string'
+      ? routineWithoutLiterals(member, own)
+      : stripLiterals(member, under === 'transformations' && key === 'description' ? 'sql' : key, own),
   );
 }

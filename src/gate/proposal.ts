@@ -48,7 +48,7 @@ export function readProposal(sent: readonly ProposedRecord[], stripsLiterals: bo
     };
     try {
       const observation = isSnapshot(record)
-        ? readSnapshot(record, { force: true })
+        ? readSnapshot(record, { force: true, stripsLiterals })
         : readEvent(record, { stripsLiterals });
       return { observation: withinLimits(observation), location, background: Boolean(background) };
     } catch (error) {

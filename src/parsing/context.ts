@@ -16,6 +16,7 @@ const contextSchema = z.object({
       }),
     )
     .optional(),
+  routines: z.array(z.object({ name: z.string(), definition: z.string() })).optional(),
 });
 
 /** A malformed one counts as none, as with other facets. */

@@ -136,7 +136,9 @@ export async function registerIngest(
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, (request, reply) =>
       bodies.use(request, parseJson, async (snapshot) => {
         const force = request.query.force === 'true';
-        const outcome = await intake.one(request.caller, () => readSnapshot(snapshot, { force }));
+        const outcome = await intake.one(request.caller, ({ stripsLiterals }) =>
+          readSnapshot(snapshot, { force, stripsLiterals }),
+        );
         reply.code(201);
         return outcome;
       }),

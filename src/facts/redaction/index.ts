@@ -32,6 +32,11 @@ interface Place {
 const NAME_KEY = /^(?:name|namespace|field|column|key|type|runId|eventTime|takenAt|prefix|_?producer|_?schemaURL)$/;
 const NAMES_KEY = /^(?:ownership|owners|tags|symlinks)$/;
 const SQL_KEY = /sql$|^(?:statements?|queries|query_?text|ddl|expression|condition|predicate|filter|where)$/i;
+/** By the key of a list: the member of its items that is SQL. */
+const SQL_MEMBERS = new Map([
+  ['transformations', 'description'],
+  ['routines', 'definition'],
+]);
 const VALUES_KEY =
   /param|argv|arguments|(?<!default_?)args$|^(?:conf|vars|values|actual|expected|logs?|stderr|cause|templates_dict)$|variables|bindings|literal|command|cmd|error|exception|failure|stack_?trace|traceback|message/i;
 const CONTACT_KEY = new RegExp(`${CONTACT_WORDS}|_by$`, 'i');
@@ -62,7 +67,7 @@ function kindOf(member: unknown, key: string, holder: Place): Kind {
   if (holder.kind === 'names' || (holdsNames && holder.kind !== 'values')) return 'names';
   // A data source's name is often its whole connection string.
   if (isName && isText && holder.kind !== 'values' && holder.key !== 'dataSource') return 'names';
-  if ((isSql || (key === 'description' && holder.key === 'transformations')) && !isObject(member)) return 'sql';
+  if ((isSql || SQL_MEMBERS.get(holder.key) === key) && !isObject(member)) return 'sql';
   if (holdsValues && !isContact) return 'values';
   return holder.kind === 'sql' ? 'text' : holder.kind;
 }

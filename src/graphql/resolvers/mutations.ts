@@ -130,7 +130,8 @@ export const mutationResolvers: Resolvers = {
 
     snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, caller, reader }) => {
       try {
-        const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, { force });
+        const options = { force, stripsLiterals: headwater.settings.stripSqlLiterals };
+        const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, options);
         Confinement.of(caller, reader.naming)?.checkReport(observation.report);
         const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
