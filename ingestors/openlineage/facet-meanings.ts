@@ -174,6 +174,7 @@ export const JOB: Place<JobReport> = {
         }),
       },
     ],
+    ['headwater_definition', { read: ({ ended }) => ({ definition: ended === true ? 'ENDED' : 'STANDS' }) }],
     ['lineage', { read: (facet) => ({ explicitLineage: readJobLineage(facet) }), malformed: PARTIAL }],
   ]),
 };

@@ -36,6 +36,7 @@ interface Diagnosis {
   blindJobs: Findings<{ job: Asset; edges: Record<'from' | 'to', { name: string }>[] }>;
   sqlFindings: Findings<{ job: Asset; parse: { gaps: { message: string }[]; disagreements: Disagreement[] } }>;
   lookalikes: Findings<{ datasets: (Asset & { confirmed: boolean })[]; reason: string }>;
+  orphans: Findings<Asset & { orphanedAt: string }>;
   unfinishedRuns: Findings<{ runId: string; startedAt: string; job: Asset }>;
 }
 
@@ -49,6 +50,7 @@ const DOCTOR = `query Doctor($first: Int, $hours: Int) {
       gaps { kind message } disagreements { kind replaced from { name column } to { name column } }
     } } }
     lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} confirmed } reason } }
+    orphans(first: $first) { totalCount nodes { ${DATASET_OR_JOB} orphanedAt } }
     unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${DATASET_OR_JOB} } } }
   }
   ingestWarnings(first: $first) { totalCount nodes { message subject fact { position receivedAt } } }
@@ -86,6 +88,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
         describeBlindJobs(answer.blindJobs),
         describeSqlFindings(answer.sqlFindings, options.limit),
         describeLookalikes(answer.lookalikes),
+        describeOrphans(answer.orphans),
         describeUnfinishedRuns(answer.unfinishedRuns, options.hours),
         describeWarnings(answer.ingestWarnings),
         describeSecrets(answer.storedSecrets),
@@ -149,6 +152,15 @@ function describeLookalikes(findings: Diagnosis['lookalikes']): string[] {
         table(datasets.map(({ name, namespace, confirmed }) => [name, style.dim(namespace), confirmed ? '' : CTE])),
       ),
     ]),
+  });
+}
+
+function describeOrphans(findings: Diagnosis['orphans']): string[] {
+  return check(findings, {
+    healthy: 'No table has outlived its dbt model.',
+    heading: 'Orphaned tables',
+    advice: 'Their dbt models have left the project. They keep their rows and tags until they are dropped and scanned.',
+    lines: table(findings.nodes.map((one) => [one.name, style.dim(one.namespace), `since ${time(one.orphanedAt)}`])),
   });
 }
 

@@ -2,7 +2,7 @@ import { flatMapAll, mapAll, required, unique } from '../common/collections.js';
 import { FOREVER, type Life, mergePeriods, type Period } from '../common/time.js';
 import type { Edge, JobState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
-import { ASPECT } from '../graph/subjects.js';
+import { ASPECT, ENDED } from '../graph/subjects.js';
 import { assignedTo } from '../policy/assignments.js';
 import { EARLIER_READS } from '../runs/run.js';
 import type { Watch } from '../store/replay.js';
@@ -14,7 +14,7 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
   const subject = await step.job(key);
   const timeline = await Timeline.open(step, key, key);
   const watches: Watch[] = [];
-  const active = await standingValues(step, timeline, ASPECT.alive, watches);
+  const active = (await standingValues(step, timeline, ASPECT.alive, watches)).filter(({ value }) => value !== ENDED);
   const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
   const declarations = await declarationsOf(step, [subject], [timeline], watches);
   const assigned = await assignedTo(step.records, 'job', [subject]);

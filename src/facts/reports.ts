@@ -193,6 +193,8 @@ export interface JobReport extends SubjectReport {
   streaming?: boolean;
   /** Its name follows its query plan, so its parent is what stays the same. */
   namedByPlan?: boolean;
+  /** The event only says what the job is, or that it is no more. Nothing was written. */
+  definition?: 'STANDS' | 'ENDED';
   explicitLineage?: { targets: { name: Name; statement: Content<PackedLineage> }[]; reads: Name[] };
 }
 

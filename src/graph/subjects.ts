@@ -185,9 +185,14 @@ export const ASPECT = {
   overwritten: '~overwritten',
   /** A completed write is known to have left some. */
   appended: '~appended',
+  /** A job's definition named it as an output, and nothing was written. */
+  defined: '~defined',
   /** Followed by the facet's key. The value is empty where it was deleted. */
   facet: '~facet ',
 } as const;
+
+/** The value of `alive` in the event by which a job says that it is no more. */
+export const ENDED = 'ended';
 
 /** Drops and renames have their stamp in their value, so that none is taken for a repeat of another. */
 export function datedValue(stamp: Stamp, value: string): string {

@@ -18,6 +18,7 @@ import { kafkaResolvers } from './resolvers/kafka.js';
 import { labelResolvers } from './resolvers/labels.js';
 import { lineageResolvers } from './resolvers/lineage.js';
 import { mutationResolvers } from './resolvers/mutations.js';
+import { orphanResolvers } from './resolvers/orphans.js';
 import { parsingResolvers } from './resolvers/parsing.js';
 import { policyResolvers } from './resolvers/policy.js';
 import { proofResolvers } from './resolvers/proofs.js';
@@ -53,6 +54,7 @@ export const schema: GraphQLSchema = guarded(
       lineageResolvers,
       mutationResolvers,
       runResolvers,
+      orphanResolvers,
       parsingResolvers,
       policyResolvers,
       findingResolvers,

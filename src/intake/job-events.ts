@@ -2,7 +2,7 @@ import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
 import { type Stamp, timeOf } from '../common/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
-import { ASPECT, type Subject } from '../graph/subjects.js';
+import { ASPECT, ENDED, type Subject } from '../graph/subjects.js';
 import { volumesKey } from '../health/volumes.js';
 import type { KeyedName, Naming } from '../identity/naming.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
@@ -83,7 +83,11 @@ function unsighted({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {
 async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
   const { stamp, job, producer, inputs, outputs, eventType } = event;
   const source = await step.mentionJob(run.job, timeOf(stamp), cause);
-  const ofJob = Object.assign(describedAspects(step, job), { [ASPECT.alive]: '', [ASPECT.producer]: producer ?? '' });
+  const alive = run.definition === 'ENDED' ? ENDED : '';
+  const ofJob = Object.assign(describedAspects(step, job), {
+    [ASPECT.alive]: alive,
+    [ASPECT.producer]: producer ?? '',
+  });
   const said = new Map<Subject, Aspects>([[source, ofJob]]);
 
   const { reads = [], targets = [] } = job.explicitLineage ?? {};

@@ -104,13 +104,14 @@ class RunPoster {
     const writes = await mapAll(run.outputs, async (output): Promise<[string, Aspects]> => {
       const [key, schema, lifecycle] = [output.key, output.schema?.[1], output.lifecycle?.[1]];
       if (!isCompleted) return [key, schema ? { [ASPECT.sighting]: schema } : {}];
-      return [
-        key,
-        writtenAspects({ stamp, schema, lifecycle, dropsAt, mode: await writeModeOf(this.step, run, output) }),
-      ];
+      const mode = await writeModeOf(this.step, run, output);
+      if (!run.definition) return [key, writtenAspects({ stamp, schema, lifecycle, dropsAt, mode })];
+      // A definition is no sign of life and clears no rows. It may tell that the rows of the edges that it ends are kept.
+      const keepsRows = mode === 'KEEPS' || run.definition === 'ENDED';
+      return [key, { [ASPECT.defined]: '', ...(keepsRows && { [ASPECT.appended]: '' }) }];
     });
     await this.say(stamp + WRITTEN, writes);
-    for (const { key, lifecycle: newest } of isCompleted ? run.outputs : []) {
+    for (const { key, lifecycle: newest } of isCompleted && !run.definition ? run.outputs : []) {
       const lifecycle = newest?.[1];
       if (lifecycle?.change !== 'RENAME') continue;
       await this.say(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);

@@ -109,6 +109,7 @@ export function absorb(run: Run, event: JobEvent, naming: Naming): void {
   if (ending) run.endings = [...run.endings, [stamp, ending] as [Stamp, RunState]].sort(by(([at]) => at));
 
   run.streaming = newer(run.streaming, stamp, job.streaming);
+  if (job.definition && !event.run) run.definition = job.definition;
   run.namedByPlan = newer(run.namedByPlan, stamp, job.namedByPlan);
   run.sql = newer(run.sql, stamp, job.facets.get('sql')?.digest);
   absorbDatasets(run, event, naming);

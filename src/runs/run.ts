@@ -1,7 +1,7 @@
 import { KEY_LENGTH, keyOf, shortDigest } from '../common/digest.js';
 import { FIRST_STAMP, type Stamp, timeOf } from '../common/stamp.js';
 import { type Micros, PRESENT } from '../common/time.js';
-import type { Materialization } from '../facts/reports.js';
+import type { JobReport, Materialization } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';
 import type { Table } from '../store/records.js';
@@ -80,6 +80,7 @@ export interface Run {
   /** Its terminal events, oldest first. */
   endings: [Stamp, RunState][];
   streaming?: Newest<boolean>;
+  definition?: JobReport['definition'];
   namedByPlan?: Newest<boolean>;
   partial?: boolean;
   fullRefresh?: boolean;

@@ -86,6 +86,12 @@ function Heading({ dataset }: { dataset: NonNullable<DatasetQuery['dataset']> })
         <LabelEditor asset={asset} />
         <ProofButton of={{ asset: refOf(asset) }} name={name} />
       </div>
+      {dataset.orphanedAt && (
+        <p className="notice">
+          Orphaned: its dbt model left the project <Time at={dataset.orphanedAt} />. It keeps its tags until a scan
+          shows it gone.
+        </p>
+      )}
       {description && <p className="description">{description}</p>}
     </>
   );

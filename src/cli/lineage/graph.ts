@@ -21,6 +21,7 @@ export interface LineageNode {
   asset: Asset & {
     tags: { name: string }[];
     confirmed?: boolean;
+    orphaned?: boolean;
     possibleTags?: { name: string }[];
     rename?: { from: { name: string }; status: string } | null;
   };
@@ -64,6 +65,7 @@ export const LEGEND: Record<string, string> = {
   assumed: 'the job has several outputs and did not say which of them this input feeds',
   parsed: "added or typed from the job's SQL",
   unconfirmed: 'only column lineage names this dataset; it is often a CTE',
+  orphaned: 'its dbt model has left the project; it keeps its rows and tags until it is dropped',
 };
 
 const LINEAGE = `query Lineage(
@@ -79,7 +81,7 @@ const LINEAGE = `query Lineage(
       depth direction hiddenUpstream hiddenDownstream
       asset {
         ${ASSET} tags { name }
-        ... on Dataset { confirmed possibleTags { name } }
+        ... on Dataset { confirmed orphaned possibleTags { name } }
         ... on Column { possibleTags { name } rename { from { name } status } }
       }
     }
@@ -158,5 +160,6 @@ export function marksOfNode({ asset }: LineageNode): string[] {
     ...(rename && rename.status !== 'REJECTED' ? [`${renamed} from ${rename.from.name}`] : []),
     ...(asset.removedAt ? [`${removal} ${time(asset.removedAt)}`] : []),
     ...(asset.confirmed === false ? ['unconfirmed'] : []),
+    ...(asset.orphaned ? ['orphaned'] : []),
   ];
 }
