@@ -12,6 +12,8 @@ export interface Token {
   /** As written, with all that comes between it and the token before. */
   source: string;
   line: number;
+  /** What `source` was, where it has been changed for the parser's sake. */
+  shown?: string;
 }
 
 interface RawToken {

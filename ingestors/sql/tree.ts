@@ -8,7 +8,40 @@ export type Body<K extends Kind> = Extract<Node, Record<K, unknown>>[K];
 export type Identifier = Body<'identifier'>;
 
 export function kindOf(node: Node): Kind {
-  return Object.keys(node)[0] as Kind;
+  for (const kind in node) return kind as Kind;
+  return 'null';
+}
+
+/** Whether an object of the tree is a node, and not the body of one or a list. */
+export function isNode(tree: object): tree is Node {
+  let kind: string | undefined;
+  for (const key in tree) {
+    if (kind !== undefined) return false;
+    kind = key;
+  }
+  if (kind === undefined || kind === 'this' || kind < '_') return false;
+  const body = (tree as Record<string, unknown>)[kind];
+  return typeof body === 'object' && !Array.isArray(body) && (body !== null || kind === 'null');
+}
+
+/** The members that hold no expression. */
+export function isNote(member: string): boolean {
+  return member === 'span' || member === 'inferred_type' || member.endsWith('comments');
+}
+
+/** The outermost nodes in some part of a tree, in order. */
+export function nodesIn(tree: unknown, found: Node[] = []): Node[] {
+  if (typeof tree !== 'object' || tree === null) return found;
+  if (Array.isArray(tree)) for (const each of tree) nodesIn(each, found);
+  else if (isNode(tree)) found.push(tree);
+  else for (const key in tree) if (!isNote(key)) nodesIn((tree as Record<string, unknown>)[key], found);
+  return found;
+}
+
+/** The text of a string literal. */
+export function stringOf(node: Node | undefined): string | undefined {
+  const literal = bodyOf(node && bare(bodyOf(node, 'cast')?.this ?? node), 'literal');
+  return literal?.literal_type === 'string' || literal?.literal_type === 'national_string' ? literal.value : undefined;
 }
 
 export function bodyOf<K extends Kind>(node: Node | null | undefined, kind: K): Body<K> | undefined {
@@ -17,7 +50,7 @@ export function bodyOf<K extends Kind>(node: Node | null | undefined, kind: K): 
 
 /** The members of a node's body, whatever its kind. */
 export function membersOf(node: Node): Record<string, unknown> {
-  return (Object.values(node)[0] as Record<string, unknown> | undefined) ?? {};
+  return (node as unknown as Record<string, Record<string, unknown> | null>)[kindOf(node)] ?? {};
 }
 
 const QUERIES = new Set<Kind>(['select', 'union', 'intersect', 'except', 'subquery', 'values']);
@@ -61,9 +94,13 @@ export function partsOf({ catalog, schema, name }: Body<'table'>): Identifier[] 
 
 /** A call's name as it was written, in lower case. Many functions have a kind of node to themselves. */
 export function calledName(node: Node): string {
+  if ('method_call' in node) {
+    const { this: before, method } = node.method_call;
+    return [...(pathOf(before) ?? []), method].map(({ name }) => name.toLowerCase()).join('.');
+  }
   const { name, original_name: original } = membersOf(node);
-  const written = [original, name].find((text) => typeof text === 'string') ?? kindOf(node);
-  return written.toLowerCase();
+  const written = typeof original === 'string' && /^\w/.test(original) ? original : name;
+  return typeof written === 'string' ? written.toLowerCase() : kindOf(node);
 }
 
 /** Whether a table of this one-part name is read anywhere in a tree. */

@@ -1,0 +1,86 @@
+// The text that the parser was given, and the way back from its tree to the words of an expression.
+import { type Stretch, stretchesOf } from './clauses.js';
+import type { Token } from './tokens.js';
+import { bodyOf, membersOf, type Node, nodesIn } from './tree.js';
+
+const LONGEST_EXPRESSION = 2000;
+const SPACE_AND_COMMENTS = /^(?:\s|--.*|\/\*[^]*?\*\/)+/;
+
+export class StatementText {
+  readonly sql: string;
+  /** Where each token ends, in code points, as the parser counts. */
+  private readonly ends: number[] = [];
+  private stretches?: (Stretch | undefined)[];
+
+  constructor(readonly tokens: Token[]) {
+    this.sql = tokens.map(({ source }) => source).join('');
+    const isPlain = !/[\uD800-\uDBFF]/.test(this.sql);
+    let end = 0;
+    for (const { source } of tokens) this.ends.push((end += isPlain ? source.length : Array.from(source).length));
+  }
+
+  /** The index of the token that has the character at an offset. */
+  tokenAt(offset: number): number {
+    let [low, high] = [0, this.ends.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.ends[middle] as number) > offset) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  }
+
+  /** The innermost expression that has the tokens from one index to another. */
+  stretchAround(first: number, last: number = first): Stretch | undefined {
+    this.stretches ??= stretchesOf(this.tokens);
+    let stretch = this.stretches[first];
+    while (stretch && last >= stretch.end) stretch = stretch.parent;
+    return stretch;
+  }
+}
+
+const texts = new WeakMap<object, StatementText>();
+
+export function recordText(reference: Node, text: StatementText): void {
+  texts.set(membersOf(reference), text);
+}
+
+function referencesIn(node: Node, found: Node[] = []): Node[] {
+  if (texts.has(membersOf(node))) found.push(node);
+  else for (const child of nodesIn(membersOf(node))) referencesIn(child, found);
+  return found;
+}
+
+function offsetOf(reference: Node): number | undefined {
+  const { span, name } = membersOf(reference) as { span?: { start: number }; name?: { span?: { start: number } } };
+  return (span ?? name?.span)?.start;
+}
+
+/** An expression as it was written, without its alias, its comments and its line breaks. */
+export function expressionText(node: Node): string | undefined {
+  const references = referencesIn(node);
+  const text = references[0] && texts.get(membersOf(references[0]));
+  const places = references
+    .flatMap((reference) => (texts.get(membersOf(reference)) === text ? (offsetOf(reference) ?? []) : []))
+    .sort((a, b) => a - b);
+  if (!text || places[0] === undefined) return undefined;
+  const first = text.tokenAt(places[0]);
+  const stretch = text.stretchAround(first, text.tokenAt(places.at(-1) as number));
+  if (!stretch) return undefined;
+  const tokens = withoutName(text.tokens.slice(stretch.start, stretch.end), first - stretch.start, node);
+  const words = tokens.map(({ source, shown = source }) => shown.replace(SPACE_AND_COMMENTS, ' ').trimEnd());
+  const whole = words.join('').trim();
+  return whole.length > LONGEST_EXPRESSION ? `${whole.slice(0, LONGEST_EXPRESSION).toWellFormed()}…` : whole;
+}
+
+/** The name is before `=` or `:`, after AS, or the last word. `first` is the index of the first column that is read. */
+function withoutName(tokens: Token[], first: number, node: Node): Token[] {
+  let sign = 1;
+  while (tokens[sign]?.word === '.') sign += 2;
+  if (sign < first && tokens[0]?.type !== 'NUMBER' && /^[=:]$/.test(tokens[sign]?.word ?? ''))
+    return tokens.slice(sign + 1);
+  const alias = bodyOf(node, 'alias');
+  const list = alias?.column_aliases.length ? tokens.findLastIndex(({ word }) => word === '(') : tokens.length - 1;
+  if (tokens[list - 1]?.word === 'AS') return tokens.slice(0, list - 1);
+  return alias ? tokens.slice(0, list) : tokens;
+}
