@@ -21,11 +21,14 @@ export const JOIN = 128;
 export const FILTER = 256;
 export const GROUP_BY = 512;
 export const SORT = 1024;
-/** The two marks of a table. No operation changes them. */
+/** The marks of a table. It is read; more of its values may flow than are listed; more of it may decide the rows. */
 export const READ = 2048;
 export const BLIND = 4096;
+export const BLIND_KEY = 8192;
 
 const DIRECT = IDENTITY | TRANSFORMATION | AGGREGATION | HASH | COUNT;
+
+const KEYS = JOIN | FILTER | GROUP_BY | SORT;
 
 const MEANINGS: [mark: number, type: string, subtype: string, masking: boolean][] = [
   [IDENTITY, 'DIRECT', 'IDENTITY', false],
@@ -52,11 +55,15 @@ export function transformationsOf(marks: number): Omit<Transformation, 'descript
 }
 
 export function merge(flows: readonly Flow[]): Flow {
-  const filled = flows.filter((flow) => flow.size > 0);
-  if (filled.length < 2) return filled[0] ?? NOTHING;
-  const merged = new Map<Origin, number>();
-  for (const flow of filled) for (const [origin, marks] of flow) merged.set(origin, marks | (merged.get(origin) ?? 0));
-  return merged;
+  let first = NOTHING;
+  let merged: Map<Origin, number> | undefined;
+  for (const flow of flows) {
+    if (first.size === 0) first = flow;
+    if (flow === first || flow.size === 0) continue;
+    merged ??= new Map(first);
+    for (const [origin, marks] of flow) merged.set(origin, marks | (merged.get(origin) ?? 0));
+  }
+  return merged ?? first;
 }
 
 /** Once aggregated or masked, a value stays so. An indirect use hides all that came before it. */
@@ -77,8 +84,22 @@ function compose(inner: number, outer: number): number {
 export function through(flow: Flow, mark: number): Flow {
   if (flow.size === 0) return flow;
   const result = new Map<Origin, number>();
-  for (const [origin, marks] of flow) result.set(origin, origin.field === undefined ? marks : compose(marks, mark));
+  for (const [origin, marks] of flow) {
+    if (origin.field !== undefined) result.set(origin, compose(marks, mark));
+    else result.set(origin, marks & BLIND && mark & KEYS ? (marks & ~BLIND) | BLIND_KEY : marks);
+  }
   return result;
+}
+
+/** The rows of a nested query may be blind for any of its columns. `values` is that part, and `keys` is all the rest. */
+export function splitRows(rows: Flow): { values: Flow; keys: Flow } {
+  let values = NOTHING;
+  for (const [origin, marks] of rows) if (marks & BLIND) values = merge([values, new Map([[origin, BLIND]])]);
+  if (values.size === 0) return { values, keys: rows };
+  return {
+    values,
+    keys: new Map([...rows].map(([origin, marks]) => [origin, marks & BLIND ? READ | BLIND_KEY : marks])),
+  };
 }
 
 export function sameFlow(a: Flow, b: Flow): boolean {

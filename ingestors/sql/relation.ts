@@ -1,6 +1,7 @@
 // What a table or a query holds.
-import { groupBy } from '../../src/common/collections.js';
+import { groupBy, isDefined } from '../../src/common/collections.js';
 import { blindTo, type Flow, merge, NOTHING, TRANSFORMATION, through } from './flow.js';
+import type { Node } from './tree.js';
 
 export interface Value {
   flow: Flow;
@@ -8,7 +9,13 @@ export interface Value {
   fields?: Column[];
   /** The SQL made the struct, so each field has a flow of its own. */
   built?: boolean;
+  /** The SQL made an array, whose elements have the fields. */
+  array?: boolean;
+  computedBy?: Computation;
 }
+
+/** The last expression that a value went through, or those of the branches that it may have come by. */
+export type Computation = { node: Node; flow: Flow } | readonly Computation[];
 
 export interface Column extends Value {
   /** Empty for an expression with no alias. */
@@ -49,7 +56,7 @@ export function isOpen(item: Item): item is Rest {
 }
 
 export function sameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
+  return a === b || a.toLowerCase() === b.toLowerCase();
 }
 
 const indexes = new WeakMap<readonly Item[], Map<string, Column[]>>();
@@ -62,8 +69,9 @@ export function columnsNamed(items: readonly Item[], name: string): Column[] {
     indexes.set(items, index);
   }
   const alike = index.get(name.toLowerCase()) ?? [];
+  if (alike.length < 2) return alike;
   const exact = alike.filter((column) => column.name === name);
-  return exact.length === 1 && alike.length > 1 ? exact : alike;
+  return exact.length === 1 ? exact : alike;
 }
 
 /** Columns of any name, all made from one flow. */
@@ -103,24 +111,37 @@ export function place(
 export function either(values: readonly Value[]): Value {
   const filled = values.filter((value) => value.flow.size > 0);
   const flow = merge(filled.map((value) => value.flow));
-  const fields = filled[0]?.fields;
-  const alike = ({ fields: others }: Value): boolean =>
-    others?.length === fields?.length && !!others?.every(({ name }, i) => sameName(name, fields?.[i]?.name ?? ''));
-  if (!fields || !filled.every(alike)) return { flow };
+  const computations = filled.map((value) => value.computedBy).filter(isDefined);
+  const computedBy = computations.length > 1 ? computations : computations[0];
+  const { fields, array } = filled[0] ?? {};
+  const alike = (other: Value): boolean =>
+    !other.array === !array &&
+    other.fields?.length === fields?.length &&
+    !!other.fields?.every(({ name }, i) => sameName(name, fields?.[i]?.name ?? ''));
+  if (!fields || !filled.every(alike)) return { flow, computedBy };
   return {
     flow,
+    computedBy,
+    array,
     built: filled.some((value) => value.built),
     fields: fields.map(({ name }, i) => ({ ...either(filled.flatMap((value) => value.fields?.[i] ?? [])), name })),
   };
 }
 
-/** The same shape after an operation that keeps it, such as taking an array's element. */
+/** The same shape after an operation that keeps it, such as a cast to JSON. */
 export function reshaped(value: Value, mark: number = TRANSFORMATION): Value {
   const fields = value.fields?.map((field) => ({ ...reshaped(field, mark), name: field.name }));
-  return { flow: through(value.flow, mark), fields, built: value.built };
+  return { flow: through(value.flow, mark), fields, built: value.built, array: value.array };
 }
 
-/** Where the fields are not known, as in JSON, a part is made from the whole. */
+/** With more that flows into it, and so into each of its fields. */
+export function besides<V extends Value>(value: V, more: Flow): V {
+  if (more.size === 0) return value;
+  return { ...value, flow: merge([value.flow, more]), fields: value.fields?.map((field) => besides(field, more)) };
+}
+
+/** Where the fields are not known, as in stored JSON, a part is made from the whole. */
 export function fieldOf(value: Value, name: string): Value {
-  return columnsNamed(value.fields ?? [], name)[0] ?? { flow: through(value.flow, TRANSFORMATION) };
+  const found = columnsNamed(value.fields ?? [], name);
+  return found.length > 1 ? either(found) : (found[0] ?? { flow: through(value.flow, TRANSFORMATION) });
 }
