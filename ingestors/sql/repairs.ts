@@ -1,4 +1,6 @@
 // Rewrites valid SQL that the parser refuses or misreads as SQL with the same lineage.
+import type { Dialect } from './dialects.js';
+import { queryRepairs, type Repair } from './query-repairs.js';
 import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from './tokens.js';
 
 const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
@@ -6,9 +8,20 @@ const MOST_COPIED_TOKENS = 200_000;
 const VIEW = /^(?:CREATE|ALTER) (?:(?!AS |TABLE )\S+ ){0,12}?VIEW /;
 const VIEW_OPTION = / WITH (?:(?:LOCAL |CASCADED )?CHECK OPTION|READ ONLY|(?:NO )?DATA|NO SCHEMA BINDING) $/;
 
-export function repaired(tokens: Token[]): Token[] {
-  return [insertInto, tableAsQuery, rowAssignments, closedOperands, plainView].reduce(
-    (each, repair) => repair(each),
+const REPAIRS: Repair[] = [
+  [['INSERT'], insertInto],
+  [['TABLE'], tableAsQuery],
+  [['SET'], rowAssignments],
+  ...queryRepairs,
+  [[...SET_OPERATORS], closedOperands],
+  [['VIEW'], plainView],
+];
+
+export function repaired(tokens: Token[], dialect: Dialect): Token[] {
+  // Each repair names the words that call for it, so that most statements go through none.
+  const words = new Set(tokens.map(({ word }) => word));
+  return REPAIRS.reduce(
+    (each, [needed, repair]) => (needed.some((word) => words.has(word)) ? repair(each, dialect) : each),
     tokens,
   );
 }
@@ -21,8 +34,15 @@ function insertInto(tokens: Token[]): Token[] {
 
 /** `AS TABLE t` is `AS SELECT * FROM t`. */
 function tableAsQuery(tokens: Token[]): Token[] {
+  const follows = (before: string = ''): boolean =>
+    SET_OPERATORS.has(before) ||
+    before === '(' ||
+    before === 'ALL' ||
+    (before === 'AS' && tokens[0]?.word === 'CREATE');
+  // After the name of a function, `(TABLE t` passes the table to it.
   const isQuery = (at: number): boolean =>
-    tokens[at + 1]?.word !== '(' && (at === 0 || (tokens[at - 1]?.word === 'AS' && tokens[0]?.word === 'CREATE'));
+    tokens[at + 1]?.word !== '(' &&
+    (at === 0 || (follows(tokens[at - 1]?.word) && !(tokens[at - 1]?.word === '(' && tokens[at - 2]?.type === 'VAR')));
   return tokens.flatMap((token, at) => (token.word === 'TABLE' && isQuery(at) ? madeUp('SELECT * FROM') : token));
 }
 

@@ -1,0 +1,84 @@
+// The check that nothing in a statement goes unread. Whatever the readers or the parser pass over becomes a gap, so
+// that syntax which nobody has thought of gives possible tags and never a silent miss.
+import type { Analysis } from './analysis.js';
+import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
+import { columnsNamed, type Item } from './relation.js';
+import type { Token } from './tokens.js';
+import {
+  type Body,
+  type Identifier,
+  identifier,
+  kindOf,
+  membersOf,
+  type Node,
+  nodesIn,
+  partsOf,
+  pathOf,
+} from './tree.js';
+
+/** What a query, or a statement outside its queries, has to account for. */
+export interface Inventory {
+  /** Its columns, stars, tables and parameters. */
+  references: Node[];
+  /** The names among its words that the parser left out of the tree. */
+  dropped: Token[];
+}
+
+const inventories = new WeakMap<object, Inventory>();
+const visited = new WeakSet<object>();
+const relationsRead = new WeakMap<Analysis, Set<readonly Item[]>>();
+
+export function recordInventory(node: Node, inventory: Inventory): void {
+  inventories.set(membersOf(node), inventory);
+}
+
+/** Notes that a column, a star, a table or a parameter has been taken into account. */
+export function visit<N extends Node>(node: N): N {
+  visited.add(membersOf(node));
+  if ('dot' in node) visit(node.dot.this);
+  return node;
+}
+
+/** Notes that nothing in some part of a tree moves a value, as in a CHECK constraint. */
+export function visitAll(tree: unknown): void {
+  for (const node of nodesIn(tree)) visitAll(membersOf(visit(node)));
+}
+
+/** Notes the columns that a word may mean, in case the parser has left that word out. */
+export function visitColumns(items: readonly Item[], analysis: Analysis): void {
+  relationsRead.set(analysis, (relationsRead.get(analysis) ?? new Set()).add(items));
+}
+
+/** Reports what a statement, or one of its outermost queries, has that no reader visited. That may flow anywhere. */
+export function unaccounted(node: Node, analysis: Analysis): Flow {
+  const inventory = inventories.get(membersOf(node));
+  if (!inventory) return NOTHING;
+  const missed = inventory.references.filter((reference) => !visited.has(membersOf(reference))).map(nameOf);
+  const dropped = inventory.dropped.map(({ text }) => [identifier(text)]).filter((name) => isKnown(name, analysis));
+  const names = [...missed, ...dropped];
+  if (names.length === 0) return NOTHING;
+  const [first = []] = names;
+  analysis.gap('UNSUPPORTED', `A use of ${first.map(({ name }) => name).join('.')} is not followed.`);
+  return merge([OPAQUE, ...names.map((name) => behind(name, analysis))]);
+}
+
+function nameOf(node: Node): Identifier[] {
+  if ('table' in node) return partsOf(node.table);
+  const { name, index } = membersOf(node) as Partial<Body<'parameter'>>;
+  return pathOf(node) ?? [identifier(kindOf(node) === 'star' ? '*' : String(name ?? index))];
+}
+
+function isKnown(name: Identifier[], analysis: Analysis): boolean {
+  const relations = [...(relationsRead.get(analysis) ?? [])];
+  analysis.spend(relations.length);
+  return (
+    behind(name, analysis).size > 0 || relations.some((items) => columnsNamed(items, name[0]?.name ?? '').length > 0)
+  );
+}
+
+/** The tables whose values a name may stand for. */
+function behind(name: Identifier[], analysis: Analysis): Flow {
+  const tables = analysis.catalog.matches(name).filter(({ written }) => !written);
+  const held = [analysis.variable(name[0]?.name ?? '')?.flow, analysis.local(name)?.relation.rows];
+  return merge([...tables.map((table) => markTable(table, BLIND)), blindTo(held.map((flow) => flow ?? NOTHING))]);
+}

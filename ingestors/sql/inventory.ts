@@ -1,0 +1,70 @@
+// Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
+import { type Inventory, recordInventory } from './accounting.js';
+import { SUBQUERY } from './recovery.js';
+import { recordText, type StatementText } from './statement-text.js';
+import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './tree.js';
+
+const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
+
+/** `subqueries` were parsed by themselves, and take the places of their stand-ins. */
+export function takeInventory(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
+  const whole: Inventory = { references: [], dropped: [] };
+  const inventories = [whole];
+  const words = new Set<string>();
+
+  function walk(part: object, inventory: Inventory, inQuery: boolean): void {
+    if (Array.isArray(part) || !isNode(part)) return walkMembers(part, inventory, inQuery);
+    const subquery = subqueries.length > 0 && subqueries[standInFor(part) ?? -1];
+    if (subquery) {
+      Reflect.deleteProperty(part, 'select');
+      Object.assign(part, subquery);
+      return;
+    }
+    if (REFERENCES.has(kindOf(part))) {
+      inventory.references.push(part);
+      recordText(part, text);
+    }
+    if (inQuery || !isQuery(part)) return walkMembers(part, inventory, inQuery);
+    const own = part === tree ? whole : { references: [], dropped: [] };
+    inventories.push(own);
+    recordInventory(part, own);
+    walkMembers(part, own, true);
+  }
+
+  function walkMembers(part: object, inventory: Inventory, inQuery: boolean): void {
+    for (const key in part) {
+      const member = (part as Record<string, unknown>)[key];
+      if (typeof member === 'string') words.add(member);
+      else if (typeof member === 'object' && member !== null && !isNote(key)) walk(member, inventory, inQuery);
+    }
+  }
+
+  recordInventory(tree, whole);
+  walk(tree, whole, false);
+  const dropped = droppedNames(text, words);
+  for (const inventory of inventories) inventory.dropped = dropped;
+  return tree;
+}
+
+function standInFor(node: Node): number | undefined {
+  const call = bodyOf(bodyOf(node, 'select')?.expressions[0], 'function');
+  return call?.name === SUBQUERY ? Number((bodyOf(call.args[0], 'literal') as Body<'literal'>).value) : undefined;
+}
+
+/** The names in expressions that the tree does not have in any spelling. Those of functions and types do not count. */
+function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventory['dropped'] {
+  const { tokens } = text;
+  const absent = tokens.flatMap((token, at) => {
+    const isName = (token.type === 'VAR' || token.type === 'QUOTED_IDENTIFIER') && token.line > 0;
+    if (!isName || words.has(token.text) || tokens[at + 1]?.word === '(') return [];
+    return /^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') || !text.stretchAround(at) ? [] : [token];
+  });
+  if (absent.length === 0) return absent;
+  const parts = new Set([...words].flatMap((word) => word.toLowerCase().split(/[^\p{L}\p{N}_]+/u)));
+  return absent.filter(({ text: name }) =>
+    name
+      .toLowerCase()
+      .split(/[^\p{L}\p{N}_]+/u)
+      .some((part) => part && !parts.has(part)),
+  );
+}
