@@ -1,7 +1,10 @@
-// The flow of an expression. One of an unknown kind is a transformation of all that is in it.
-import { chunks } from '../../src/common/collections.js';
+// The value of an expression. One of a kind that is not known here is a gap on whatever is made from it.
+import { visit } from './accounting.js';
+import { isBuiltin } from './builtins.js';
+import { applyCall, isKnownKind } from './calls.js';
 import {
   AGGREGATION,
+  blindTo,
   CONDITIONAL,
   type Flow,
   merge,
@@ -12,271 +15,215 @@ import {
   through,
   WINDOW,
 } from './flow.js';
-import { isCondition, isDatePart, markOf, plainName } from './functions.js';
-import {
-  type Column,
-  columnsNamed,
-  either,
-  fieldOf,
-  flowOf,
-  type Item,
-  isColumn,
-  isOpen,
-  reshaped,
-  restOf,
-  sameName,
-  type Value,
-  without,
-} from './relation.js';
+import { isDatePart, plainName } from './functions.js';
+import { arrayOf, elementOf, type Operand } from './parts.js';
+import { UNREAD } from './recovery.js';
+import { besides, type Column, columnsNamed, either, fieldOf, reshaped, sameName, type Value } from './relation.js';
 import { Scope } from './scope.js';
+import { expandStar } from './stars.js';
 import {
   type Body,
   bare,
   bodyOf,
   calledName,
-  type Identifier,
+  identifier,
+  isNote,
   isQuery,
   kindOf,
   membersOf,
   type Node,
+  nodesIn,
   pathOf,
   split,
+  stringOf,
 } from './tree.js';
 
 const CONSTANT: Value = { flow: NOTHING };
-const LEAVES = new Set(['literal', 'null', 'boolean', 'data_type', 'var', 'identifier', 'placeholder']);
-// Members that hold no expression.
-const NOT_EXPRESSIONS = /^(?:span|inferred_type|\w*comments)$/;
-const MEMBER_MARKS = new Map([
+const CONSTANTS = new Set(['literal', 'null', 'boolean', 'data_type', 'placeholder', 'session_parameter', 'time_unit']);
+/** The members of a call that are clauses, and not arguments. */
+const CLAUSE_MARKS = new Map([
   ['filter', CONDITIONAL],
   ['having_max', CONDITIONAL],
-  ['condition', CONDITIONAL],
+  ['limit', CONDITIONAL],
   ['order_by', SORT],
 ]);
+const MAPS_ELEMENTS = /^(?:(?:array|list)?(?:transform|apply)|arraymap)$/;
+const PICKS_ELEMENTS = /^(?:array|list)?filter$/;
 
+/** For a value that may be written. It remembers its expression, unless that only names one that has its own. */
 export function evaluate(node: Node, scope: Scope): Value {
-  const value = valueOf(bare(node), scope);
-  scope.analysis.charge(value.flow);
-  return value;
+  const value = valueOf(node, scope);
+  const isCopy = value.computedBy && pathOf(bare(bodyOf(node, 'alias')?.this ?? node));
+  return isCopy || value.flow.size === 0 ? value : { ...value, computedBy: { node, flow: value.flow } };
 }
 
 /** The flow of every expression in some part of the tree. */
 export function flowIn(tree: unknown, scope: Scope): Flow {
-  if (typeof tree !== 'object' || tree === null) return NOTHING;
-  if (isNode(tree)) return evaluate(tree, scope).flow;
-  return merge(
-    Object.entries(tree).map(([key, child]) => (NOT_EXPRESSIONS.test(key) ? NOTHING : flowIn(child, scope))),
-  );
+  return merge(nodesIn(tree).map((node) => valueOf(node, scope).flow));
 }
 
-function isNode(tree: object): tree is Node {
-  const keys = Object.keys(tree);
-  return (
-    keys.length === 1 &&
-    !Array.isArray(tree) &&
-    keys[0] !== 'this' &&
-    keys[0] !== 'expressions' &&
-    !Array.isArray(Object.values(tree)[0])
-  );
+export function valueOf(node: Node, scope: Scope): Value {
+  const value = scope.selected?.get(node) ?? valueByKind(bare(node), scope);
+  scope.analysis.charge(value.flow);
+  return value;
 }
 
-function valueOf(node: Node, scope: Scope): Value {
-  if (LEAVES.has(kindOf(node))) return CONSTANT;
-  const path = pathOf(node);
-  if (path) return scope.resolve(path);
-  const starred = expandStar(node, scope);
+function valueByKind(node: Node, scope: Scope): Value {
+  const kind = kindOf(node);
+  if (CONSTANTS.has(kind)) return CONSTANT;
+  const path = kind === 'column' || kind === 'dot' ? pathOf(node) : undefined;
+  if (path) return scope.resolve(path, node);
+  const starred = expandStar(node, scope, evaluate);
   if (starred) return scope.row(starred);
-  if (isQuery(node)) return subquery(node, scope);
-  if ('alias' in node) return evaluate(node.alias.this, scope);
-  if ('dot' in node) return fieldOf(evaluate(node.dot.this, scope), node.dot.field.name);
-  if ('subscript' in node) {
-    const [whole, index] = [evaluate(node.subscript.this, scope), flowIn(node.subscript.index, scope)];
-    return either([reshaped(whole), { flow: through(index, CONDITIONAL) }]);
-  }
-  if ('case' in node) {
-    const { operand, whens, else_: otherwise } = node.case;
-    return choice([operand, whens.map(([when]) => when)], [whens.map(([, then]) => then), otherwise], scope);
-  }
-  if ('nvl2' in node) return choice(node.nvl2.this, [node.nvl2.true_value, node.nvl2.false_value], scope);
-  if ('exists' in node) {
-    const { rows } = scope.analysis.query(node.exists.this, scope);
-    scope.rows.push(rows);
-    return { flow: through(rows, CONDITIONAL) };
-  }
-  if ('window_function' in node) {
-    const { this: call, over, keep } = node.window_function;
-    return {
-      flow: merge([flowIn(call, scope), through(merge([windowKeys(over, scope), flowIn(keep, scope)]), WINDOW)]),
-    };
-  }
-  if ('within_group' in node) {
-    // A percentile is made of what it orders. A list is only sorted by it.
-    const { this: call, order_by: order } = node.within_group;
-    const mark = /agg|concat/.test(calledName(call)) ? SORT : AGGREGATION;
-    return { flow: merge([flowIn(call, scope), through(flowIn(order, scope), mark)]) };
-  }
-  if ('filter' in node) return choice(node.filter.expression, node.filter.this, scope);
-  if ('lambda' in node) return lambda(node.lambda.parameters, node.lambda.body, scope);
-  if ('comprehension' in node) {
-    const { this: body, expression: variable, iterator, condition } = node.comprehension;
-    const made = lambda(pathOf(variable) ?? [], [body, condition], scope);
-    return { flow: through(merge([made.flow, flowIn(iterator, scope)]), TRANSFORMATION) };
-  }
-  if ('raw' in node || 'columns' in node || 'parameter' in node) return unreadable(node, scope);
-  return struct(node, scope) ?? call(node, scope);
+  if (isQuery(node)) return scope.scalar(scope.analysis.query(node, scope));
+  const reader = READERS[kind] as ((body: unknown, scope: Scope) => Value) | undefined;
+  if (reader) return reader(membersOf(node), scope);
+  if (isKnownKind(kind)) return call(node, scope);
+  scope.analysis.gap('UNSUPPORTED', `An expression of the kind ${kind.replace(/_(?=._|.$)/g, '')} is not followed.`);
+  return { flow: merge([blindTo([flowIn(membersOf(node), scope)]), OPAQUE]) };
 }
 
-function unreadable(node: Node, scope: Scope): Value {
-  // In Snowflake, `$1` is a column by its position. Elsewhere it is a parameter.
-  const byPosition =
-    scope.analysis.dialect.name === 'snowflake' &&
-    bodyOf(node, 'parameter')?.style === 'Dollar' &&
-    !!bodyOf(node, 'parameter')?.index;
-  if ('parameter' in node && !byPosition) return CONSTANT;
-  scope.analysis.gap('UNSUPPORTED', 'An expression chooses its columns in a way that is not followed.');
-  return { flow: OPAQUE };
+/** The kinds of node that are more than a function of their operands. */
+const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope) => Value } = {
+  alias: (alias, scope) => valueOf(alias.this, scope),
+  named_argument: (argument, scope) => valueOf(argument.value, scope),
+  braced_wildcard: valueOf,
+  dot: (dot, scope) => fieldOf(valueOf(dot.this, scope), dot.field.name),
+  // The parser takes a few columns for mere words, as after CONNECT_BY_ROOT.
+  var: (word, scope) => scope.columnIfListed(word.this) ?? CONSTANT,
+  identifier: (word, scope) => scope.columnIfListed(word.name) ?? CONSTANT,
+  pseudocolumn: () => CONSTANT,
+  next_value_for: (next) => {
+    visit(next.this);
+    return CONSTANT;
+  },
+  parameter: (parameter, scope) => scope.parameter(parameter),
+  // MySQL's `@a := b`.
+  property_e_q: ({ left, right }, scope) => {
+    visit(left);
+    return valueOf(right, scope);
+  },
+  case: ({ operand, whens, else_: otherwise }, scope) =>
+    choice([operand, whens.map(([when]) => when)], nodesIn([whens.map(([, then]) => then), otherwise]), scope),
+  filter: (filter, scope) =>
+    choice(bodyOf(filter.expression, 'where')?.this ?? filter.expression, [filter.this], scope),
+  exists: (exists, scope) => {
+    const { rows } = scope.analysis.query(exists.this, scope);
+    return scope.scalar({ items: [{ name: '', flow: through(rows, CONDITIONAL) }], rows });
+  },
+  window_function: ({ this: inner, over, keep }, scope) =>
+    besides(valueOf(inner, scope), through(merge([windowKeys(over, scope), flowIn(keep, scope)]), WINDOW)),
+  within_group: ({ this: inner, order_by: order }, scope) => {
+    // A percentile is made of what it orders. A list is only sorted by it, and a rank only counts.
+    const mark = /agg|concat|rank|cume/.test(calledName(inner)) ? SORT : AGGREGATION;
+    return besides(valueOf(inner, scope), through(flowIn(order, scope), mark));
+  },
+  lambda: (lambda, scope) => bodyValue(lambda, CONSTANT, scope),
+  comprehension: ({ this: body, expression: variable, iterator, condition, position }, scope) => {
+    const parameters = nodesIn([variable, position]).flatMap((each) => pathOf(visit(each)) ?? []);
+    const element = iterator ? elementOf(valueOf(iterator, scope)) : CONSTANT;
+    const test = condition ? bodyValue({ parameters, body: condition }, element, scope).flow : NOTHING;
+    return besides(arrayOf(reshaped(bodyValue({ parameters, body }, element, scope))), through(test, CONDITIONAL));
+  },
+};
+
+function choice(conditions: unknown, results: readonly Node[], scope: Scope): Value {
+  const chosen = reshaped(either(results.map((result) => valueOf(result, scope))));
+  return besides(chosen, through(flowIn(conditions, scope), CONDITIONAL));
 }
 
-function choice(conditions: unknown, results: unknown, scope: Scope): Value {
-  return {
-    flow: merge([through(flowIn(conditions, scope), CONDITIONAL), through(flowIn(results, scope), TRANSFORMATION)]),
-  };
-}
-
-function subquery(node: Node, scope: Scope): Value {
-  const { items, rows } = scope.analysis.query(node, scope);
-  scope.rows.push(rows);
-  const [only, ...others] = items.filter(isColumn);
-  return only && others.length === 0 && !items.some(isOpen) ? only : scope.row(items);
-}
-
-function windowKeys(over: Body<'over'>, scope: Scope, seen: number = 0): Flow {
+export function windowKeys(over: Body<'over'>, scope: Scope, seen: number = 0): Flow {
   const base = scope.windows.find(({ name }) => sameName(name.name, over.window_name?.name ?? ''));
   const inherited = base && seen < scope.windows.length ? windowKeys(base.spec, scope, seen + 1) : NOTHING;
-  return merge([inherited, flowIn([over.partition_by, over.order_by], scope)]);
+  return merge([inherited, flowIn([over.partition_by, over.order_by, over.frame], scope)]);
 }
 
-/** The parameters carry nothing of their own: the call that holds the lambda has their array as an argument. */
-function lambda(parameters: readonly Identifier[], body: unknown, scope: Scope): Value {
+/** A lambda's first parameter is the element. Any other is its position. */
+function bodyValue(
+  { parameters, body }: Pick<Body<'lambda'>, 'parameters' | 'body'>,
+  element: Value,
+  scope: Scope,
+): Value {
   const inner = new Scope(scope, scope.rows);
-  inner.items = parameters.map(({ name }) => ({ name, flow: NOTHING }));
-  return { flow: flowIn(body, inner) };
-}
-
-function struct(node: Node, scope: Scope): Value | undefined {
-  const name = bodyOf(node, 'function')?.name.toLowerCase();
-  const args = bodyOf(node, 'function')?.args ?? [];
-  let members: [string | undefined, Node][];
-  if (name === 'struct') members = args.map((arg) => [(bodyOf(arg, 'alias')?.alias ?? pathOf(arg)?.at(-1))?.name, arg]);
-  else if (name === 'named_struct') {
-    members = chunks(args, 2).flatMap(([key, arg]) =>
-      arg ? [[bodyOf(key, 'literal')?.value as string | undefined, arg]] : [],
-    );
-  } else if ('struct_func' in node) members = node.struct_func.fields.map(([key, arg]) => [key?.name, arg]);
-  else return undefined;
-  const fields = members.map(([key, arg]): Column => ({ ...evaluate(arg, scope), name: key ?? '' }));
-  const flow = through(flowOf(fields), TRANSFORMATION);
-  return fields.every((field) => field.name) ? { flow, fields, built: true } : { flow };
+  inner.items = parameters.map(({ name }, index): Column => ({ ...(index === 0 ? element : CONSTANT), name }));
+  return valueOf(body, inner);
 }
 
 function call(node: Node, scope: Scope): Value {
-  const members = { ...membersOf(node) };
-  const name = plainName(bodyOf(node, 'method_call')?.method.name ?? calledName(node));
-  const mark = markOf(name, kindOf(node));
-  // `net.host(x)` is a function in a package. Only DuckDB calls methods on columns.
-  if ('method_call' in node && pathOf(node.method_call.this) && !isReceiver(node.method_call.this, scope)) {
-    delete members.this;
+  const [args, clauses]: [Node[], Flow[]] = [[], []];
+  const members = membersOf(node);
+  for (const key in members) {
+    const member = members[key];
+    if (typeof member !== 'object' || member === null || isNote(key)) continue;
+    const mark = CLAUSE_MARKS.get(key);
+    if (mark) clauses.push(through(flowIn(member, scope), mark));
+    else nodesIn(member, args);
   }
-  const proposed =
-    name === 'values' &&
-    bodyOf(node, 'function')
-      ?.args.flatMap((arg) => pathOf(arg) ?? [])
-      .at(-1);
-  if (proposed && scope.proposed) return scope.within(scope.proposed, proposed.name);
-  if (name === 'count' && bodyOf(members.this as Node, 'star')) return CONSTANT;
-
-  const flows = Object.entries(members).flatMap(([key, member]): Flow[] => {
-    if (NOT_EXPRESSIONS.test(key)) return [];
-    if (key !== 'args' || !Array.isArray(member)) {
-      return [through(flowIn(member, scope), MEMBER_MARKS.get(key) ?? mark)];
-    }
-    return (member as Node[]).map((arg, index) => {
-      const [word, ...more] = pathOf(arg) ?? [];
-      const atAnEnd = index === 0 || index === member.length - 1;
-      const isUnit = word && more.length === 0 && atAnEnd && isDatePart(name, word.name);
-      if (isUnit && ((member.length === 3 && index === 0) || columnsNamed(scope.items, word.name).length === 0)) {
-        return NOTHING;
-      }
-      return through(flowIn(arg, scope), isCondition(name, index, member.length) ? CONDITIONAL : mark);
-    });
+  let written = calledName(node);
+  if ('method_call' in node) {
+    if (isReceiver(node.method_call, scope)) written = node.method_call.method.name.toLowerCase();
+    else visit(args.shift() as Node);
+  }
+  const special = specialCall(written, args, scope);
+  if (special) return besides(special, merge(clauses));
+  const operands = args.map((arg, index): Operand => {
+    const parameter = (bodyOf(arg, 'named_argument')?.name ?? bodyOf(arg, 'alias')?.alias)?.name;
+    return { node: arg, parameter, value: isUnit(written, args, index, scope) ? CONSTANT : valueOf(arg, scope) };
   });
-  return { flow: merge(flows) };
+  return besides(applyCall(node, written, operands, scope), merge(clauses));
 }
 
-function isReceiver(node: Node, scope: Scope): boolean {
-  const [first] = pathOf(node) ?? [];
-  return (
-    scope.analysis.dialect.name === 'duckdb' ||
-    columnsNamed(scope.items, first?.name ?? '').length > 0 ||
-    !!scope.source([first?.name ?? ''])
-  );
-}
-
-/** What a star stands for, if the node is one. */
-export function expandStar(node: Node, scope: Scope): Item[] | undefined {
-  if ('dot' in node && node.dot.field.name === '*') return fieldsOf(evaluate(node.dot.this, scope), 'a struct');
-  if (!('star' in node)) return undefined;
-  const { table, except, replace, rename } = node.star;
-  const path = table ? split(table) : undefined;
-  const all = path
-    ? (scope.source(path.map(({ name }) => name))?.items ?? fieldsOf(scope.resolve(path), table?.name ?? ''))
-    : scope.items;
-  scope.analysis.spend(all.length);
-
-  let items = exclude(all, except ?? [], scope);
-  const swap = (name: string, column: Column): void => {
-    const old = columnsNamed(items, name);
-    const others = items.map((item) =>
-      isColumn(item) ? (old.includes(item) ? column : item) : without(item, [name, column.name]),
-    );
-    items = old.length > 0 ? others : [...others, column, ...others.filter(isOpen)];
-    scope.analysis.spend(items.length);
-  };
-  for (const { this: value, alias } of replace ?? []) {
-    const name = columnsNamed(items, alias.name)[0]?.name ?? scope.analysis.spell(alias);
-    swap(name, { ...evaluate(value, scope), name });
+/** The calls whose arguments are not plain values. */
+function specialCall(written: string, args: readonly Node[], scope: Scope): Value | undefined {
+  const [first, second] = args;
+  if (written === UNREAD) return unread(args, scope);
+  if (!first) return undefined;
+  if (written === 'count' && 'star' in first) {
+    visit(first);
+    return CONSTANT;
   }
-  for (const [from, to] of rename ?? []) {
-    swap(from.name, { ...scope.within(items, from.name), name: scope.analysis.spell(to) });
+  if (written === 'values' && scope.proposed)
+    return scope.within(scope.proposed, pathOf(visit(first))?.at(-1)?.name ?? '');
+  const text = stringOf(first);
+  if (text !== undefined && written === 'identifier') return scope.resolve(split(identifier(text)));
+  if (text !== undefined && /^(?:getvariable|(?:pg_catalog\.)?current_setting|session_context)$/.test(written)) {
+    return scope.analysis.variable(text) ?? CONSTANT;
   }
-  return items;
+  const [lambda, array] = 'lambda' in first ? [first.lambda, second] : [bodyOf(second, 'lambda'), first];
+  if (!lambda || !array || args.length > 2) return undefined;
+  const [maps, picks] = [MAPS_ELEMENTS.test(plainName(written)), PICKS_ELEMENTS.test(plainName(written))];
+  if (!maps && !picks) return undefined;
+  const whole = valueOf(array, scope);
+  const result = bodyValue(lambda, elementOf(whole), scope);
+  return maps
+    ? besides(arrayOf(reshaped(result)), result.flow.size > 0 ? NOTHING : through(whole.flow, CONDITIONAL))
+    : besides(reshaped(whole, TRANSFORMATION), through(result.flow, CONDITIONAL));
 }
 
-function fieldsOf(value: Value, label: string): Item[] {
-  return value.fields ?? [restOf(label, through(value.flow, TRANSFORMATION))];
+/** Stands for words that could not be parsed. They may use any table of the statement, and the variables among them. */
+function unread(names: readonly Node[], scope: Scope): Value {
+  const { analysis } = scope;
+  analysis.gap('UNPARSED', `An expression cannot be parsed as ${analysis.dialect.name} SQL.`);
+  const variables = names.flatMap((name) => analysis.variable(stringOf(name) ?? '')?.flow ?? []);
+  return { flow: blindTo([OPAQUE, ...variables]) };
 }
 
-/** Each name is a column, a column after its table, or a field after its struct. */
-export function exclude(all: Item[], names: readonly Identifier[], scope: Scope): Item[] {
-  let items = all;
-  for (const name of names) {
-    scope.analysis.spend(items.length);
-    const [first = '', ...more] = name.quoted ? [name.name] : name.name.split('.');
-    const source = more.length > 0 ? scope.source([first]) : undefined;
-    const path = source ? more : [first, ...more];
-    const among = new Set(source?.items ?? items);
-    // Looked up for the gap that it gives if there is no such column.
-    if (!items.some(isOpen) && columnsNamed(items, path[0] ?? '').length === 0) scope.within(items, path[0] ?? '');
-    items = items.flatMap((item) => (among.has(item) ? withoutPath(item, path) : [item]));
-  }
-  return items;
+function isUnit(written: string, args: readonly Node[], index: number, scope: Scope): boolean {
+  const arg = args[index] as Node;
+  if ((index > 0 && index < args.length - 1) || !('column' in arg || 'var' in arg)) return false;
+  const word = 'var' in arg ? arg.var.this : arg.column.table ? '' : arg.column.name.name;
+  if (!isDatePart(plainName(written), word)) return false;
+  const isCertain = (args.length === 3 && index === 0) || 'var' in arg || columnsNamed(scope.items, word).length === 0;
+  if (isCertain) visit(arg);
+  return isCertain;
 }
 
-function withoutPath(item: Item, [name = '', ...deeper]: readonly string[]): Item[] {
-  if (!isColumn(item)) return [deeper.length === 0 ? without(item, [name]) : item];
-  if (!sameName(item.name, name)) return [item];
-  if (deeper.length === 0) return [];
-  if (!item.fields) return [item];
-  const fields = item.fields.flatMap((field) => withoutPath(field, deeper)).filter(isColumn);
-  return [{ name: item.name, flow: through(flowOf(fields), TRANSFORMATION), fields, built: true }];
+/** Whether `a.f(x)` is a method of the column `a`, and not a function in the schema `a`. */
+function isReceiver({ this: before, method }: Body<'method_call'>, scope: Scope): boolean {
+  const [first, ...more] = pathOf(before) ?? [];
+  const engine = scope.analysis.dialect.name;
+  if (!first || first.name.startsWith('@')) return true;
+  if (!/^(?:duckdb|tsql|fabric|oracle|teradata|generic)$/.test(engine)) return false;
+  if (scope.columnIfListed(first.name) || (more.length > 0 && scope.source([first.name]))) return true;
+  return engine === 'duckdb' ? isBuiltin(method.name.toLowerCase()) : /^(?:value|query|exist)$/.test(method.name);
 }

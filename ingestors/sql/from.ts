@@ -1,8 +1,11 @@
 // Fills a scope with what FROM and its joins name.
+import { visit, visitColumns } from './accounting.js';
 import { flowIn } from './expression.js';
-import { blindTo, JOIN, through } from './flow.js';
+import { blindTo, FILTER, type Flow, JOIN, merge, splitRows, through } from './flow.js';
 import { locationIn } from './locations.js';
+import { matchRecognize, pivot, unpivot } from './pivots.js';
 import {
+  besides,
   type Column,
   columnsNamed,
   either,
@@ -10,27 +13,28 @@ import {
   type Item,
   isColumn,
   isOpen,
-  type Relation,
   reshaped,
   sameName,
-  without,
 } from './relation.js';
 import { Scope } from './scope.js';
-import { elementsOf, pivot, tableFunction, unpivot } from './table-functions.js';
+import { elementsOf, type Generated, tableFunction } from './table-functions.js';
 import { readTable, renamed, reportUnplaced, unknownRelation } from './tables.js';
 import {
   type Body,
   bare,
   bodyOf,
+  calledName,
   type Identifier,
   identifier,
   isQuery,
   kindOf,
   membersOf,
   type Node,
+  nodesIn,
   partsOf,
   pathOf,
   split,
+  stringOf,
 } from './tree.js';
 
 type Join = Body<'join'>;
@@ -38,6 +42,8 @@ type Join = Body<'join'>;
 interface Naming {
   alias?: Identifier | null;
   column_aliases?: Identifier[];
+  /** It comes after LATERAL or APPLY. */
+  lateral?: boolean;
 }
 
 export function readFrom(tables: readonly Node[], joins: readonly Join[], scope: Scope): void {
@@ -63,7 +69,8 @@ export function addLateralViews(views: readonly Body<'lateral_view'>[], scope: S
 }
 
 function addJoin(join: Join, left: Item[], before: Item[], scope: Scope): Item[] {
-  const right = join.kind.endsWith('Array') ? arrayJoin(join.this, scope) : addSource(join.this, scope);
+  const lateral = /Apply|Lateral/.test(join.kind);
+  const right = join.kind.endsWith('Array') ? arrayJoin(join.this, scope) : addSource(join.this, scope, { lateral });
   const natural = join.kind.startsWith('Natural');
   const names = natural ? commonNames(left, right, scope) : join.using.map((name) => scope.analysis.spell(name));
   const shared = names.map((name): Column => {
@@ -102,51 +109,42 @@ function commonNames(left: Item[], right: Item[], scope: Scope): string[] {
 function arrayJoin(node: Node, scope: Scope): Item[] {
   return (bodyOf(node, 'tuple')?.expressions ?? [node]).flatMap((each) => {
     const alias = bodyOf(each, 'alias');
-    return alias ? [{ name: alias.alias.name, flow: reshaped({ flow: flowIn(alias.this, scope) }).flow }] : [];
+    const { flow } = reshaped({ flow: flowIn(each, scope) });
+    return alias ? [{ name: alias.alias.name, flow }] : [];
   });
 }
 
 /** Adds one thing in FROM to the scope's sources, and returns its columns. */
 export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item[] {
   const node = bare(wrapped);
-  if ('alias' in node) return addSource(node.alias.this, scope, node.alias);
-  if ('lateral' in node) {
-    const { this: inner, alias, column_aliases: names = [] } = node.lateral;
-    return addSource(
-      inner,
-      scope,
-      alias ? { alias: identifier(alias), column_aliases: names.map((name) => identifier(name)) } : outer,
-    );
-  }
+  const wrapper = unwrapped(node, outer);
+  if (wrapper) return addSource(wrapper.node, scope, wrapper.naming);
   const { alias, column_aliases: names = [] } =
     outer.alias || outer.column_aliases?.length ? outer : (membersOf(node) as Naming);
-  const add = (items: Item[], name: string[] = []): Item[] => {
+  const add = (items: Item[], name: string[] = [], value?: Generated['value']): Item[] => {
     scope.analysis.spend(items.length);
-    scope.sources.push({ name: alias?.name ? [alias.name] : name, items });
+    scope.sources.push({ name: alias?.name ? [alias.name] : name, items, value });
     return items;
   };
-  const addRelation = ({ items, rows }: Relation, name?: string[]): Item[] => {
-    scope.rows.push(scope.analysis.charge(rows));
-    // Copied, so that the two sides of a self-join are told apart.
-    const copies = new Map(items.map((item) => [item, isColumn(item) ? { ...item } : without(item, [])]));
-    return add(
-      renamed(
-        items.map((item) => copies.get(item) ?? item),
-        names,
-        scope.analysis,
-      ),
-      name,
-    );
+  const addRelation = ({ items, rows, value }: Generated, name?: string[], list: Identifier[] = names): Item[] => {
+    const { values, keys } = splitRows(scope.analysis.charge(rows));
+    scope.rows.push(keys);
+    visitColumns(items, scope.analysis);
+    // Two sources may not share a column, or the sides of a self-join could not be told apart.
+    const isShared = scope.sources.some((source) => source.items[0] === items[0]);
+    const own = isShared || values.size > 0 ? copies(items, values) : items;
+    return add(renamed(own, list, scope.analysis), name, value && besides(value, values));
   };
 
-  const files = filesIn(node);
-  if (files) return addRelation(readTable(files, scope));
-  const name = tableName(node);
+  const name = filesIn(node) ?? tableName(node, scope);
   if (name) {
+    visit(node);
     // BigQuery and Redshift unnest an array by naming it: `FROM orders o, o.items`.
     const isArray =
       scope.analysis.dialect.structs && name.length > 1 && scope.source([name[0]?.name ?? ''])?.name.length === 1;
     if (isArray) return add(elementsOf(scope.resolve(name), (alias ?? name.at(-1))?.name ?? '', scope));
+    // Whatever else a table or a reader of files is given, such as a time to travel to, chooses its rows.
+    scope.rows.push(through(flowIn(membersOf(node), scope), FILTER));
     return addRelation(
       readTable(name, scope),
       name.map((part) => part.name),
@@ -161,35 +159,63 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     scope.items = outside;
     return add(renamed(items, names, scope.analysis));
   }
-  if (isQuery(node)) return addRelation(scope.analysis.query(node, seesSiblings(node, scope) ? scope : scope.parent));
-  if ('pivot' in node || 'unpivot' in node) {
-    const inner = new Scope(scope.parent, scope.rows);
-    return pivoted(node, addSource('pivot' in node ? node.pivot.this : node.unpivot.this, inner), scope, inner);
+  if (isQuery(node)) {
+    return addRelation(scope.analysis.query(node, outer.lateral || seesSiblings(node, scope) ? scope : scope.parent));
   }
-  if (/^(?:raw|match_recognize|stage_reference|parameter|placeholder|literal)$/.test(kindOf(node))) {
-    scope.analysis.gap('UNSUPPORTED', 'FROM reads a stage, a file, a parameter or a pattern, which is not followed.');
+  const reshaping = bodyOf(node, 'pivot') ?? bodyOf(node, 'unpivot') ?? bodyOf(node, 'match_recognize');
+  if (reshaping?.this) {
+    const inner = new Scope(scope.parent, scope.rows);
+    return pivoted(node, addSource(reshaping.this, inner), scope, inner, alias);
+  }
+  if (/^(?:raw|stage_reference|parameter|placeholder|literal)$/.test(kindOf(node))) {
+    scope.analysis.gap('UNSUPPORTED', 'FROM reads a stage, a file or a parameter, which is not followed.');
     return addRelation(unknownRelation('a source in FROM'));
   }
-  return add(
-    tableFunction(
-      node,
-      alias?.name ?? '',
-      names.map((each) => scope.analysis.spell(each)),
-      scope,
-    ),
-  );
+  return addRelation(tableFunction(node, alias?.name ?? '', names, scope), [plainCallName(node)], []);
+}
+
+/** What is under an alias or LATERAL, with the names that these give it. */
+function unwrapped(node: Node, outer: Naming): { node: Node; naming: Naming } | undefined {
+  if ('alias' in node) return { node: node.alias.this, naming: { ...node.alias, lateral: outer.lateral } };
+  if ('lateral' in node) {
+    const { this: inner, alias, column_aliases: names = [] } = node.lateral;
+    const naming = alias ? { alias: identifier(alias), column_aliases: names.map((name) => identifier(name)) } : outer;
+    return { node: inner, naming: { ...naming, lateral: true } };
+  }
+  // The parser gives `f(x) AS t (a int)` as a pair.
+  const [inner, second] = bodyOf(node, 'tuple')?.expressions ?? [];
+  const typed = bodyOf(second, 'table_alias');
+  if (!inner || !typed) return undefined;
+  const names = typed.columns.flatMap((column) => bodyOf(column, 'column_def')?.name ?? pathOf(column) ?? []);
+  return { node: inner, naming: { alias: bodyOf(typed.this, 'identifier'), column_aliases: names } };
+}
+
+function plainCallName(node: Node): string {
+  return calledName(node).split('.').at(-1) ?? '';
+}
+
+/** `more` may flow into any of them. */
+function copies(items: readonly Item[], more: Flow): Item[] {
+  const copy = (item: Item): Item => {
+    if (isColumn(item)) return { ...besides(item, more) };
+    return { ...item, blind: merge([item.blind, more]), find: (name) => besides(item.find(name), more) };
+  };
+  const made = new Map(items.map((item) => [item, copy(item)]));
+  return items.map((item) => made.get(item) as Item);
 }
 
 /** The parser does not always say that a subquery is lateral. One that names a sibling must be. */
 function seesSiblings(node: Node, scope: Scope): boolean {
-  const names = (tree: unknown): boolean => {
-    if (typeof tree !== 'object' || tree === null) return false;
+  if (scope.sources.length === 0) return false;
+  const names = (each: Node): boolean => {
     scope.analysis.spend(1);
-    const table = bodyOf(tree as Node, 'column')?.table;
+    const table = bodyOf(each, 'column')?.table;
     if (table) return scope.sources.some(({ name }) => sameName(name.at(-1) ?? '', table.name));
-    return Object.values(tree).some(names);
+    return nodesIn(membersOf(each)).some(names);
   };
-  return scope.sources.length > 0 && (!!bodyOf(node, 'subquery')?.lateral || 'values' in node || names(node));
+  const subquery = bodyOf(node, 'subquery');
+  const isAlways = scope.analysis.dialect.name === 'duckdb' || 'values' in (subquery?.this ?? node);
+  return isAlways || !!subquery?.lateral || names(node);
 }
 
 /** `FROM 's3://…'`, ``FROM parquet.`s3://…` ``, or a function such as `read_parquet('s3://…')`. */
@@ -202,19 +228,26 @@ function filesIn(node: Node): Identifier[] | undefined {
   return typeof text === 'string' ? locationIn(text) : undefined;
 }
 
-function tableName(node: Node): Identifier[] | undefined {
+function tableName(node: Node, scope: Scope): Identifier[] | undefined {
   const table = bodyOf(node, 'table');
   const call = bodyOf(table?.identifier_func ?? node, 'function');
-  const literal = call?.name.toLowerCase() === 'identifier' ? bodyOf(call.args[0], 'literal') : undefined;
-  if (literal?.literal_type === 'string') return split(identifier(literal.value));
+  const text = /^(?:identifier|table|query_table)$/i.test(call?.name ?? '') ? stringOf(call?.args[0]) : undefined;
+  if (text !== undefined) return split(identifier(text));
+  // The parser takes T-SQL's table variable for a stage.
+  const variable = /^(?:tsql|fabric)$/.test(scope.analysis.dialect.name) && bodyOf(node, 'stage_reference')?.name;
+  if (variable) return [identifier(variable)];
   return table ? partsOf(table) : pathOf(node);
 }
 
-function pivoted(node: Node, source: Item[], scope: Scope, inner: Scope = scope): Item[] {
+function pivoted(node: Node, source: Item[], scope: Scope, inner: Scope = scope, given?: Identifier | null): Item[] {
   inner.items = source;
   const clause = bodyOf(node, 'pivot') ?? bodyOf(node, 'unpivot');
-  const made = 'pivot' in node ? pivot(node.pivot, inner) : 'unpivot' in node ? unpivot(node.unpivot, inner) : source;
+  let made = source;
+  if ('pivot' in node) made = pivot(node.pivot, inner);
+  else if ('unpivot' in node) made = unpivot(node.unpivot, inner);
+  else if ('match_recognize' in node) made = matchRecognize(node.match_recognize, inner);
   const items = renamed(made, clause?.alias_columns ?? [], scope.analysis);
-  scope.sources.push({ name: clause?.alias ? [clause.alias.name] : (inner.sources[0]?.name ?? []), items });
+  const alias = given ?? clause?.alias;
+  scope.sources.push({ name: alias ? [alias.name] : (inner.sources[0]?.name ?? []), items });
   return items;
 }

@@ -1,10 +1,11 @@
 // Adds up what the statements write to each table, and puts it in the answer's form.
 import { by, getOrAdd, unique } from '../../src/common/collections.js';
 import type { Name } from '../../src/facts/reports.js';
-import type { ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
+import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
 import type { Analysis } from './analysis.js';
-import { ANY_TABLE, BLIND, type Flow, merge, NOTHING, transformationsOf } from './flow.js';
-import type { Column } from './relation.js';
+import { ANY_TABLE, BLIND, BLIND_KEY, type Flow, merge, NOTHING, type Origin, transformationsOf } from './flow.js';
+import type { Column, Computation } from './relation.js';
+import { expressionText } from './statement-text.js';
 import type { Write } from './writing.js';
 
 export const byName = by<Name>(
@@ -12,8 +13,22 @@ export const byName = by<Name>(
   ({ name }) => name,
 );
 
+const byInput = by<ParsedInput>(
+  ({ namespace }) => namespace,
+  ({ name }) => name,
+  ({ field }) => field,
+);
+
+/** More could be listed for one edge, as by a long union, but nobody would read them. */
+const MOST_EXPRESSIONS = 5;
+
+interface Written {
+  flow: Flow;
+  computations: Computation[];
+}
+
 interface Output {
-  columns: Map<string, Flow>;
+  columns: Map<string, Written>;
   rows: Flow;
   complete: boolean;
   defines?: true;
@@ -25,13 +40,51 @@ export function namesOf(tables: Iterable<Name>): Name[] {
     .sort(byName);
 }
 
-function inputsOf(flow: Flow): ParsedInput[] {
-  const inputs = [...flow].flatMap(([{ table, field }, marks]) =>
-    table && field !== undefined
-      ? [{ namespace: table.namespace, name: table.name, field, transformations: transformationsOf(marks) }]
-      : [],
-  );
-  return inputs.sort((a, b) => byName(a, b) || by<ParsedInput>(({ field }) => field)(a, b));
+/** For each origin, the last expressions on its ways. */
+function expressionsOf(computations: readonly Computation[]): Map<Origin, Set<string>> {
+  const texts = new Map<Origin, Set<string>>();
+  // A set is also walked over what is added to it meanwhile, and has each branch once however often it is reached.
+  const pending = new Set(computations);
+  for (const computation of pending) {
+    if (!('node' in computation)) {
+      for (const branch of computation) pending.add(branch);
+      continue;
+    }
+    const text = expressionText(computation.node);
+    if (text) for (const origin of computation.flow.keys()) getOrAdd(texts, origin, () => new Set()).add(text);
+  }
+  return texts;
+}
+
+function inputsOf(flow: Flow, computations?: readonly Computation[]): ParsedInput[] {
+  const texts = computations && expressionsOf(computations);
+  const inputs = [...flow].flatMap(([origin, marks]): ParsedInput[] => {
+    const { table, field } = origin;
+    if (!table || field === undefined) return [];
+    const input = { namespace: table.namespace, name: table.name, field, transformations: transformationsOf(marks) };
+    if (!texts) return [input];
+    const all = [...(texts.get(origin) ?? [field])];
+    const shown = all.length > MOST_EXPRESSIONS ? [...all.slice(0, MOST_EXPRESSIONS), '…'] : all;
+    return [{ ...input, expression: shown.join('; ') }];
+  });
+  return inputs.sort(byInput);
+}
+
+/** The tables that a flow has with some marks. `reads` are all that something unknown may stand for. */
+function tablesIn(flow: Flow, marks: number, reads: readonly Name[]): readonly Name[] {
+  if ((flow.get(ANY_TABLE) ?? 0) & marks) return reads;
+  return [...flow].flatMap(([{ table }, own]) => (table && own & marks ? [table] : []));
+}
+
+function blindSources(columns: Output['columns'], rows: Flow, reads: readonly Name[]): BlindSource[] {
+  const reach = new Map<Name, string[] | undefined>();
+  for (const [column, { flow }] of columns) {
+    for (const table of tablesIn(flow, BLIND_KEY, reads)) getOrAdd(reach, table, () => []);
+    for (const table of unique(tablesIn(flow, BLIND, reads))) getOrAdd(reach, table, () => [])?.push(column);
+  }
+  for (const table of tablesIn(rows, BLIND_KEY, reads)) getOrAdd(reach, table, () => []);
+  for (const table of tablesIn(rows, BLIND, reads)) reach.set(table, undefined);
+  return [...reach].map(([{ namespace, name }, names]) => ({ namespace, name, columns: names?.sort() })).sort(byName);
 }
 
 export class Outputs {
@@ -52,16 +105,15 @@ export class Outputs {
     const listed = new Set(table.columns?.map(({ name }) => name));
     const spellings = new Map([...output.columns.keys(), ...listed].map((name) => [name.toLowerCase(), name]));
     this.analysis.spend(spellings.size);
-    const put = (column: Column, path: string): void => {
+    const put = (column: Column, path: string, computedBy = column.computedBy): void => {
       const name = listed.has(path) ? path : getOrAdd(spellings, path.toLowerCase(), () => path);
       // What flows into a struct covers all its fields, so it is split wherever the schema has them.
       const fields = column.built ? (column.fields ?? []) : [];
       const splits = fields.length > 0 && fields.every((field) => spellings.has(`${name}.${field.name}`.toLowerCase()));
-      output.columns.set(
-        name,
-        this.analysis.charge(merge([output.columns.get(name) ?? NOTHING, splits ? NOTHING : column.flow])),
-      );
-      if (splits) for (const field of fields) put(field, `${name}.${field.name}`);
+      const written = getOrAdd(output.columns, name, (): Written => ({ flow: NOTHING, computations: [] }));
+      if (splits) return fields.forEach((field) => put(field, `${name}.${field.name}`, field.computedBy ?? computedBy));
+      written.flow = this.analysis.charge(merge([written.flow, column.flow]));
+      if (computedBy) written.computations.push(computedBy);
     };
     for (const column of write.columns) put(column, column.name);
   }
@@ -70,21 +122,19 @@ export class Outputs {
   answer(doubt: Flow): ParsedOutput[] {
     const answers = [...this.outputs].map(
       ([{ namespace, name }, { columns, rows, complete, defines }]): ParsedOutput => {
-        const all = merge([rows, doubt, ...columns.values()]);
-        const tablesOf = (marks: number): Name[] =>
-          namesOf([...all].flatMap(([{ table }, own]) => (table && own & marks ? [table] : [])));
-        const reads = tablesOf(~0);
+        const all = merge([rows, doubt, ...[...columns.values()].map(({ flow }) => flow)]);
+        const reads = unique([...all.keys()].flatMap(({ table }) => table ?? []));
         return {
           namespace,
           name,
           columns: [...columns]
-            .map(([name, flow]) => ({ name, inputs: inputsOf(flow) }))
+            .map(([name, { flow, computations }]) => ({ name, inputs: inputsOf(flow, computations) }))
             .sort(by((column) => column.name)),
           allColumns: complete && doubt.size === 0,
           ...(defines && complete && doubt.size === 0 && { defines }),
           dataset: inputsOf(rows),
-          reads,
-          blind: all.has(ANY_TABLE) ? reads : tablesOf(BLIND),
+          reads: namesOf(reads),
+          blind: blindSources(columns, merge([rows, doubt]), reads),
         };
       },
     );

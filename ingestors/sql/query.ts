@@ -1,20 +1,26 @@
 // Any query, with its CTEs.
+import { unaccounted, visitAll } from './accounting.js';
 import type { Surroundings } from './analysis.js';
-import { evaluate } from './expression.js';
-import { merge, NOTHING, sameFlow } from './flow.js';
+import { evaluate, flowIn } from './expression.js';
+import { FILTER, merge, NOTHING, sameFlow, through } from './flow.js';
 import { readFrom } from './from.js';
 import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
-import { addOrder, readSelect } from './select.js';
+import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
 import { renamed, unknownRelation } from './tables.js';
-import { type Body, bare, bodyOf, kindOf, membersOf, type Node, readsTable } from './tree.js';
+import { type Body, bare, bodyOf, isQuery, kindOf, membersOf, type Node, readsTable } from './tree.js';
 
 // These engines need no RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
 
 export function readQuery(wrapped: Node, outside: Surroundings): Relation {
   const node = bare(wrapped);
+  const { items, rows } = readByKind(node, outside);
+  return { items, rows: isQuery(node) ? merge([rows, unaccounted(node, outside.analysis)]) : rows };
+}
+
+function readByKind(node: Node, outside: Surroundings): Relation {
   if ('select' in node) return readSelect(node.select, withCtes(node.select.with, outside));
   if ('values' in node) {
     return readValues(
@@ -22,10 +28,10 @@ export function readQuery(wrapped: Node, outside: Surroundings): Relation {
       outside,
     );
   }
-  if ('subquery' in node) return ordered(readQuery(node.subquery.this, outside), node.subquery.order_by, outside);
+  if ('subquery' in node) return ordered(readQuery(node.subquery.this, outside), node.subquery, outside);
   if (setOperation(node)) return readSetOperation(node, outside);
   if ('table' in node || 'pivot' in node || 'unpivot' in node || 'alias' in node || 'joined_table' in node) {
-    const scope = new Scope(outside);
+    const scope = new Scope(withCtes(bodyOf(node, 'pivot')?.with, outside));
     readFrom([node], [], scope);
     return { items: scope.items, rows: merge(scope.rows) };
   }
@@ -53,18 +59,20 @@ function readSetOperation(top: Node, outside: Surroundings): Relation {
   for (const { node, operation, around } of chain.toReversed()) {
     const right = readQuery(operation.right, leadingWith ? shared : around);
     const combine = 'except' in node ? subtract : operation.by_name || operation.corresponding ? byName : byPosition;
-    result = ordered(combine(result, right, outside.analysis), operation.order_by, around);
+    result = ordered(combine(result, right, outside.analysis), operation, around);
     for (const item of result.items) outside.analysis.charge(isColumn(item) ? item.flow : item.blind);
     outside.analysis.charge(result.rows);
   }
   return result;
 }
 
-function ordered(relation: Relation, order: Body<'order_by'> | null, around: Surroundings): Relation {
-  if (!order) return relation;
+function ordered(relation: Relation, clauses: Body<'union'> | Body<'subquery'>, around: Surroundings): Relation {
+  const { order_by: order, sort_by: sort, cluster_by: cluster, limit, offset } = clauses;
+  if (!(order ?? sort ?? cluster ?? limit ?? offset)) return relation;
   const scope = new Scope(around, [relation.rows]);
   scope.items = relation.items;
-  addOrder([order], relation.items, scope);
+  addOrder([order, sort, cluster], relation.items, scope);
+  scope.rows.push(through(flowIn([limit, offset], scope), FILTER));
   return { items: relation.items, rows: merge(scope.rows) };
 }
 
@@ -82,7 +90,8 @@ export function withCtes(clause: Body<'with'> | null | undefined, outside: Surro
   const { analysis } = outside;
   const ctes = new Map<string, Relation>();
   const around: Surroundings = { analysis, parent: outside, ctes };
-  for (const cte of clause.ctes) {
+  visitAll(clause.search);
+  for (const cte of clause.ctes.filter((each) => !isNamedValue(each, outside))) {
     const name = cte.alias.name.toLowerCase();
     analysis.ctes.add(name);
     const read = (node: Node): Relation => {
@@ -94,7 +103,9 @@ export function withCtes(clause: Body<'with'> | null | undefined, outside: Surro
     let relation = read(anchor ?? cte.this);
     // Each round can move a value one column further, so it is read until nothing moves.
     for (let settled = !anchor; !settled; ) {
-      ctes.set(name, relation);
+      // A struct could be nested deeper in each round, so a round sees only whole values.
+      const items = relation.items.map((item) => (isColumn(item) ? { name: item.name, flow: item.flow } : item));
+      ctes.set(name, { items, rows: relation.rows });
       const next = read(cte.this);
       settled = sameRelation(relation, next);
       relation = next;

@@ -1,10 +1,12 @@
 // Finds what a name means inside one SELECT.
 import { unique } from '../../src/common/collections.js';
 import { listed } from '../../src/common/text.js';
+import { visit } from './accounting.js';
 import type { Analysis, Surroundings } from './analysis.js';
 import { endsAlike } from './catalog.js';
-import { blindTo, type Flow, merge, NOTHING, OPAQUE } from './flow.js';
+import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from './flow.js';
 import {
+  besides,
   type Column,
   columnsNamed,
   fieldOf,
@@ -13,22 +15,28 @@ import {
   isColumn,
   isOpen,
   isRest,
+  leading,
+  type Relation,
   type Rest,
+  sameName,
   type Value,
 } from './relation.js';
-import type { Body, Identifier } from './tree.js';
+import type { Body, Identifier, Node } from './tree.js';
 
 /** Something in FROM, under the name that qualifies its columns. */
 export interface Source {
   name: string[];
   items: Item[];
+  /** What its name alone stands for, if that is not its row. */
+  value?: Value;
 }
 
 export type Clause = 'select' | 'where' | 'later';
 
 // The parser takes these for columns.
 const KEYWORDS =
-  /^(?:@.*|default|user|(?:session|system)_user|current_(?:user|role|schema|catalog|database|date|time|datetime|timestamp)|localtime(?:stamp)?|sysdate|systimestamp|rownum|rowid)$/i;
+  /^(?:@.*|default|user|(?:session|system)_user|current_(?:user|role|schema|catalog|database|date|time|datetime|timestamp)|localtime(?:stamp)?|sysdate|systimestamp|rownum|rowid|connect_by_is(?:leaf|cycle)|ctid|tableoid|_(?:table_suffix|partition(?:time|date)|file_name)|metadata\$\w+)$/i;
+const NO_VALUE: Value = { flow: NOTHING };
 
 export class Scope implements Surroundings {
   readonly analysis: Analysis;
@@ -41,40 +49,48 @@ export class Scope implements Surroundings {
   clause: Clause = 'where';
   /** The row that MySQL's `VALUES(column)` reads. */
   proposed?: Item[];
+  /** The column that each `COLUMNS(…)` stands for at the moment. */
+  selected?: ReadonlyMap<Node, Value>;
+  /** This scope and those around it, from the inside out. */
+  private readonly chain: Scope[] = [this];
 
   constructor(
     readonly parent: Surroundings,
     readonly rows: Flow[] = [],
   ) {
     this.analysis = parent.analysis;
-  }
-
-  /** This scope and those around it, from the inside out. */
-  private chain(): Scope[] {
-    const scopes: Scope[] = [this];
-    for (let at: Surroundings | undefined = this.parent; at; at = at.parent) if (at instanceof Scope) scopes.push(at);
-    return scopes;
+    for (let at: Surroundings | undefined = parent; at; at = at.parent) if (at instanceof Scope) this.chain.push(at);
   }
 
   source(name: readonly string[]): Source | undefined {
-    for (const { sources } of this.chain()) {
-      this.analysis.spend(sources.length);
-      const alike = sources.filter((source) => source.name.length > 0 && endsAlike(source.name, name));
+    const last = name.at(-1) ?? '';
+    for (const { sources } of this.chain) {
+      this.analysis.spend(sources.length >> 2);
+      const alike = sources.filter(
+        (source) => sameName(source.name.at(-1) ?? '.', last) && endsAlike(source.name, name),
+      );
       const found = alike.find((source) => source.name.length === name.length) ?? alike[0];
       if (found) return found;
     }
     return undefined;
   }
 
+  columnIfListed(name: string): Value | undefined {
+    for (const { items } of this.chain) {
+      const column = this.listed(items, name);
+      if (column) return column;
+    }
+    return undefined;
+  }
+
   /** The source that is known to have a column. */
   sourceListing(name: string): Source | undefined {
-    return this.chain()
-      .flatMap(({ sources }) => sources)
-      .find(({ items }) => columnsNamed(items, name).length > 0);
+    return this.chain.flatMap(({ sources }) => sources).find(({ items }) => columnsNamed(items, name).length > 0);
   }
 
   /** A column, with or without its table before it and its fields after it. */
-  resolve(path: readonly Identifier[]): Value {
+  resolve(path: readonly Identifier[], node?: Node): Value {
+    if (node) visit(node);
     const names = path.map((part) => this.analysis.spell(part));
     const [first = ''] = names;
     for (let length = Math.min(names.length - 1, 4); length > 0; length--) {
@@ -84,16 +100,42 @@ export class Scope implements Surroundings {
       const value = this.within(source.items, names[length] ?? '');
       return names.slice(length + 1).reduce(fieldOf, value);
     }
-    if (
-      names.length > 1 &&
-      !this.analysis.dialect.structs &&
-      !this.chain().some((scope) => columnsNamed(scope.items, first).length > 0)
-    ) {
+    if (names.length > 1 && !this.columnIfListed(first)) {
+      // A record's field, or a parameter after the name of its routine.
+      const whole = this.analysis.variable(first);
+      const value = whole ?? this.analysis.variable(names.slice(0, 2).join('.'));
+      if (value) return names.slice(whole ? 1 : 2).reduce(fieldOf, value);
+    }
+    if (names.length > 1 && !this.analysis.dialect.structs && !this.columnIfListed(first)) {
       if (/^(?:next|curr)val$/i.test(names.at(-1) ?? '')) return { flow: NOTHING };
       this.analysis.gap('UNKNOWN_TABLE', `Nothing in FROM is named ${names.slice(0, -1).join('.')}.`);
       return { flow: OPAQUE };
     }
     return names.slice(1).reduce(fieldOf, this.unqualified(first, !!path[0]?.quoted));
+  }
+
+  /** `:a`, `$a` or `$1`. One that the script does not set is given by whoever runs it. */
+  parameter(parameter: Body<'parameter'>): Value {
+    visit({ parameter });
+    const { name, index, style } = parameter;
+    // In Snowflake, `$1` is a column by its position.
+    if (index && style === 'Dollar' && this.analysis.dialect.name === 'snowflake')
+      return this.atPosition(this.items, index);
+    return this.analysis.variable(style === 'At' ? `@${name}` : (name ?? String(index))) ?? NO_VALUE;
+  }
+
+  private atPosition(items: readonly Item[], position: number): Value {
+    const column = leading(items)[position - 1];
+    if (!column) this.analysis.gap('UNKNOWN_COLUMN', `Which column is number ${position} is not known.`);
+    return column ?? { flow: blindTo([OPAQUE, flowOf(items)]) };
+  }
+
+  /** The one value that a nested query or a routine gives. Its keys become this query's. */
+  scalar({ items, rows }: Relation): Value {
+    const { values, keys } = splitRows(rows);
+    this.rows.push(keys);
+    const [only, ...others] = items.filter(isColumn);
+    return besides(only && others.length === 0 && !items.some(isOpen) ? only : this.row(items), values);
   }
 
   /** A whole row as one value. */
@@ -125,6 +167,7 @@ export class Scope implements Surroundings {
   }
 
   private unlisted(items: readonly Item[], name: string): Value {
+    if (/^[#$]\d+$/.test(name)) return this.atPosition(items, Number(name.slice(1)));
     const rests = this.restsFor(items, name);
     const [open, ...others] = rests.filter(isOpen);
     if (open) {
@@ -138,8 +181,9 @@ export class Scope implements Surroundings {
 
     const where = listed(unique(rests.map(({ label }) => label)).sort()) || 'what the query reads';
     this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${name} in ${where}.`);
-    if (rests.length === 1 && rests[0]) return rests[0].find(name);
-    return { flow: blindTo([flowOf(items), ...rests.map(({ blind }) => blind)]) };
+    // Most likely a schema is stale. But the name may also stand for something that is made from other columns.
+    const unknown = blindTo([flowOf(items), ...rests.map(({ blind }) => blind)]);
+    return besides(rests.length === 1 && rests[0] ? rests[0].find(name) : NO_VALUE, unknown);
   }
 
   private ambiguous(name: string, flows: readonly Flow[]): Value {
@@ -153,8 +197,13 @@ export class Scope implements Surroundings {
   }
 
   private unqualified(name: string, quoted: boolean): Value {
-    const { dialect, variables } = this.analysis;
-    const chain = this.chain();
+    const { analysis, chain } = this;
+    const { dialect } = analysis;
+    const notColumn = (): Value | undefined =>
+      analysis.variable(name) ?? (!quoted && KEYWORDS.test(name) ? NO_VALUE : undefined);
+    // In MySQL, a variable hides a column.
+    const hiding = dialect.name === 'mysql' && !quoted ? analysis.variable(name) : undefined;
+    if (hiding) return hiding;
     for (const [depth, scope] of chain.entries()) {
       const column = this.listed(scope.items, name);
       if (column) return column;
@@ -164,7 +213,8 @@ export class Scope implements Surroundings {
       if (alias) return this.aliasOrColumn(alias, open, scope.clause);
       if (open.length === 0) continue;
 
-      if ((!quoted && KEYWORDS.test(name)) || variables.has(name.toLowerCase())) return { flow: NOTHING };
+      const other = notColumn();
+      if (other) return other;
       if (dialect.rowValues && this.source([name])) break;
       // A subquery may mean a column of the query around it, though hardly ever in its select list.
       const outer = chain.slice(depth + 1).flatMap(({ items }) => [
@@ -176,14 +226,15 @@ export class Scope implements Surroundings {
       if (outer.length === 0 || scope.clause === 'select') return this.unlisted(scope.items, name);
       return this.ambiguous(name, [...open.map(({ blind }) => blind), ...outer]);
     }
-    if ((!quoted && KEYWORDS.test(name)) || variables.has(name.toLowerCase())) return { flow: NOTHING };
     const source = dialect.rowValues ? this.source([name]) : undefined;
-    return source
-      ? this.row(source.items)
-      : this.unlisted(
-          chain.flatMap(({ items }) => items),
-          name,
-        );
+    return (
+      notColumn() ??
+      (source && (source.value ?? this.row(source.items))) ??
+      this.unlisted(
+        chain.flatMap(({ items }) => items),
+        name,
+      )
+    );
   }
 
   /** A column hides an alias, and a table with no schema may have one of that name. */

@@ -1,11 +1,30 @@
 import type { Surroundings } from './analysis.js';
-import { evaluate, exclude, expandStar, flowIn } from './expression.js';
+import { visit, visitAll } from './accounting.js';
+import { evaluate, flowIn, windowKeys } from './expression.js';
 import { AGGREGATION, COUNT, FILTER, type Flow, GROUP_BY, JOIN, merge, NOTHING, SORT, through } from './flow.js';
 import { addLateralViews, readFrom } from './from.js';
 import { markOf, plainName } from './functions.js';
 import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './relation.js';
 import { Scope } from './scope.js';
-import { type Body, bare, bodyOf, calledName, isQuery, kindOf, type Node, pathOf } from './tree.js';
+import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
+import { generatedColumns } from './table-functions.js';
+import {
+  type Body,
+  bare,
+  bodyOf,
+  calledName,
+  identifier,
+  isQuery,
+  kindOf,
+  membersOf,
+  type Node,
+  nodesIn,
+  pathOf,
+  stringOf,
+} from './tree.js';
+
+const NAMED_AFTER_CALL =
+  /^(?:function|method_call|coalesce|case|lower|upper|initcap|replace|reverse|row_number|rank|lag|lead|(?:first|last|nth)_value)$/;
 
 export function readSelect(select: Body<'select'>, around: Surroundings): Relation {
   const scope = new Scope(around);
@@ -15,10 +34,13 @@ export function readSelect(select: Body<'select'>, around: Surroundings): Relati
   if (select.connect) scope.items = [...scope.items, { name: 'level', flow: NOTHING }];
 
   scope.clause = 'select';
+  for (const { alias, this: node } of select.with?.ctes.filter((cte) => isNamedValue(cte, around)) ?? []) {
+    scope.aliases.set(alias.name.toLowerCase(), { ...evaluate(node, scope), name: alias.name });
+  }
   const projections = select.expressions.map((node) => ({ node, items: project(bare(node), scope) }));
   const items = exclude(
     projections.flatMap((each) => each.items),
-    (select.exclude ?? []).flatMap((node) => pathOf(node)?.at(-1) ?? []),
+    (select.exclude ?? []).flatMap((node) => pathOf(visit(node))?.at(-1) ?? []),
     scope,
   );
 
@@ -36,25 +58,41 @@ export function readSelect(select: Body<'select'>, around: Surroundings): Relati
   scope.rows.push(through(merge((select.distinct_on ?? []).map((node) => sortKey(node, items, scope))), GROUP_BY));
   scope.rows.push(through(flowIn([select.having?.this, select.qualify?.this], scope), FILTER));
   addOrder([select.order_by, select.sort_by, select.cluster_by], items, scope);
+  scope.rows.push(
+    through(flowIn([select.top, select.limit, select.offset, select.fetch, select.limit_by], scope), FILTER),
+  );
+  scope.rows.push(through(flowIn([select.distribute_by, select.sample], scope), SORT));
+  // A window that nothing uses is read only to be accounted for. The script follows INTO, and the rest are settings.
+  for (const { spec } of scope.windows) windowKeys(spec, scope);
+  visitAll([select.into, select.hint, select.locks, select.settings, select.format, select.for_json, select.for_xml]);
 
   const rows = scope.analysis.charge(merge(scope.rows));
-  const asOneValue = select.kind === 'STRUCT' || !!select.for_json?.length || !!select.for_xml?.length;
-  return { items: asOneValue && around.parent ? [{ ...scope.row(items), name: '' }] : items, rows };
+  const isText = !!select.for_json?.length || !!select.for_xml?.length;
+  if (!around.parent || !(isText || select.kind === 'STRUCT')) return { items, rows };
+  return { items: [{ ...(isText ? { flow: scope.row(items).flow } : scope.row(items)), name: '' }], rows };
+}
+
+/** ClickHouse's `WITH a + b AS c`, which names a value and no table. */
+export function isNamedValue(cte: Body<'cte'>, { analysis }: Surroundings): boolean {
+  return analysis.dialect.name === 'clickhouse' && !cte.alias_first;
 }
 
 export function project(node: Node, scope: Scope): Item[] {
-  const starred = expandStar(node, scope);
-  if (starred) return starred;
   const { analysis } = scope;
-  // T-SQL also writes an alias as `name = value`.
-  const assigned = /^(?:tsql|fabric)$/.test(analysis.dialect.name) ? bodyOf(node, 'eq') : undefined;
   const alias = bodyOf(node, 'alias');
-  const value = evaluate(assigned?.right ?? node, scope);
-  const names = alias?.column_aliases.length
-    ? alias.column_aliases
-    : alias
-      ? [alias.alias]
-      : assigned && pathOf(assigned.left);
+  const several =
+    expandStar(node, scope, evaluate) ??
+    expandPattern(node, scope) ??
+    expandAround(node, scope, evaluate) ??
+    generatedColumns(bare(alias?.this ?? node), alias?.column_aliases ?? [], scope);
+  // Copied, since two columns of one query are told apart by their identity.
+  if (several) return several.map((item) => (isColumn(item) ? { ...item } : item));
+  // T-SQL also writes an alias as `name = value`.
+  const equality = /^(?:tsql|fabric)$/.test(analysis.dialect.name) ? bodyOf(node, 'eq') : undefined;
+  const quoted = stringOf(equality?.left);
+  const assigned = equality && (quoted === undefined ? pathOf(visit(equality.left)) : [identifier(quoted, true)]);
+  const value = evaluate(equality && assigned ? equality.right : node, scope);
+  const names = alias?.column_aliases.length ? alias.column_aliases : alias ? [alias.alias] : assigned;
   if (!names) return [{ ...value, name: impliedName(node, value, scope) }];
   const columns = names.map((name) => ({ ...value, name: analysis.spell(name) }));
   for (const column of columns) scope.aliases.set(column.name.toLowerCase(), column);
@@ -70,21 +108,22 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
   if (last) return found.toLowerCase() === last.name.toLowerCase() ? found : analysis.spell(last);
   if (!analysis.dialect.oneDatabase) return '';
   if ('cast' in node) return impliedName(node.cast.this, value, scope);
-  if ('window_function' in node) return impliedName(node.window_function.this, value, scope);
+  const inner =
+    bodyOf(node, 'window_function') ??
+    bodyOf(node, 'within_group') ??
+    bodyOf(node, 'subscript') ??
+    bodyOf(node, 'collation');
+  if (inner) return impliedName(inner.this, value, scope);
   if (isQuery(node)) return found;
-  return 'function' in node || 'coalesce' in node || 'case' in node || aggregates(node, false) ? calledName(node) : '';
+  const isCall = NAMED_AFTER_CALL.test(kindOf(node)) || aggregates(node, false);
+  return isCall ? (calledName(node).split('.').at(-1) ?? '') : '';
 }
 
-function aggregates(tree: unknown, deep: boolean = true): boolean {
-  if (typeof tree !== 'object' || tree === null) return false;
-  const node = tree as Node;
-  if (!Array.isArray(tree) && Object.keys(tree).length === 1) {
-    if (isQuery(node)) return false;
-    if ('window_function' in node || markOf(plainName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT)) {
-      return true;
-    }
-  }
-  return deep && Object.values(tree).some((child) => aggregates(child));
+function aggregates(node: Node, deep: boolean = true): boolean {
+  if (isQuery(node)) return false;
+  if ('window_function' in node || markOf(plainName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT))
+    return true;
+  return deep && nodesIn(membersOf(node)).some((child) => aggregates(child));
 }
 
 /** In WHERE, an equality between the columns of two sources is a join. */
@@ -117,8 +156,9 @@ function ordinal(node: Node, items: readonly Item[]): Flow | undefined {
 function sortKey(node: Node, items: readonly Item[], scope: Scope): Flow {
   const [name, ...more] = pathOf(node) ?? [];
   const [output] = name && more.length === 0 ? columnsNamed(items, name.name) : [];
-  if (output) return output.flow;
-  if (name && !name.quoted && name.name.toLowerCase() === 'all') return flowOf(items);
+  const isAll = name && !name.quoted && name.name.toLowerCase() === 'all';
+  if (output || isAll) visit(node);
+  if (output || isAll) return output?.flow ?? flowOf(items);
   return ordinal(node, items) ?? flowIn(node, scope);
 }
 
@@ -128,5 +168,7 @@ export function addOrder(
   scope: Scope,
 ): void {
   const keys = clauses.flatMap((clause) => clause?.expressions ?? []);
-  scope.rows.push(through(merge(keys.map((key) => sortKey(key.this, items, scope))), SORT));
+  scope.rows.push(
+    through(merge(keys.map((key) => merge([sortKey(key.this, items, scope), flowIn(key.with_fill, scope)]))), SORT),
+  );
 }

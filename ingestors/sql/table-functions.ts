@@ -1,137 +1,229 @@
-// What FROM gives for a function, a PIVOT or an UNPIVOT.
-import { evaluate, flowIn } from './expression.js';
-import { CONDITIONAL, GROUP_BY, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './flow.js';
+// The rows that a function gives, in FROM or in a select list.
+import { visit } from './accounting.js';
+import { engineName } from './builtins.js';
+import { reportUnknownCall } from './calls.js';
+import { evaluate, valueOf } from './expression.js';
+import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { plainName } from './functions.js';
-import {
-  type Column,
-  either,
-  type Item,
-  isColumn,
-  reshaped,
-  restOf,
-  sameName,
-  type Value,
-  without,
-} from './relation.js';
+import { elementOf } from './parts.js';
+import { type Column, either, fieldOf, type Item, type Relation, reshaped, restOf, type Value } from './relation.js';
 import type { Scope } from './scope.js';
-import { type Body, bodyOf, calledName, itemsOf, membersOf, type Node, pathOf } from './tree.js';
+import { renamed } from './tables.js';
+import {
+  type Body,
+  bodyOf,
+  calledName,
+  type Identifier,
+  identifier,
+  kindOf,
+  membersOf,
+  type Node,
+  nodesIn,
+  split,
+  stringOf,
+} from './tree.js';
 
-// The columns of functions that make rows from their arguments alone. An empty name is the function's alias.
-const COLUMNS: [RegExp, string[] | undefined][] = [
-  [/^flatten$/, ['seq', 'key', 'path', 'index', 'value', 'this']],
-  [/^(?:strtok)?splittotable$/, ['seq', 'index', 'value']],
-  [/^jsonb?each(?:text)?$/, ['key', 'value']],
-  [/^(?:jsonb?arrayelements(?:text)?|stringsplit)$/, ['value']],
+export interface Generated extends Relation {
+  /** Set if each row is one value, for which the alias stands. */
+  value?: Value;
+}
+
+interface Call {
+  node: Node;
+  args: Node[];
+  values: Value[];
+  /** All that the arguments have. */
+  flow: Flow;
+  /** The names that the query gives to the columns. */
+  names: string[];
+}
+
+/** A column with no name takes the function's alias. Nothing if the columns are not known. */
+type Generator = (call: Call) => Column[] | undefined;
+
+const position = (name: string, flow: Flow): Column => ({ name, flow: through(flow, CONDITIONAL) });
+const element = (name: string, { values: [array] }: Call): Column => ({
+  ...elementOf(array ?? { flow: NOTHING }),
+  name,
+});
+/** The keys of an object that the query built are its own constants. */
+const keys = ({ values: [object], flow }: Call): Column =>
+  object?.built && !object.array ? position('key', flow) : { name: 'key', flow };
+
+/** The functions that make rows from their arguments alone. */
+const GENERATORS: [RegExp, Generator][] = [
+  [/^flatten$/, flatten],
   [
-    /^(?:generate(?:series|subscripts)|regexp(?:splittotable|matches)|stringtotable|jsonb?(?:objectkeys|pathquery))$/,
-    [''],
+    /^(?:strtok)?splittotable$/,
+    ({ flow }) => [position('seq', flow), position('index', flow), { name: 'value', flow }],
   ],
-  [/^generator$/, []],
+  [/^stringsplit$/, ({ flow }) => [{ name: 'value', flow }]],
+  [/^(?:jsonb?)?each(?:text)?$/, (call) => [keys(call), { name: 'value', flow: call.flow }]],
+  [/^jsonb?objectkeys$/, (call) => [{ ...keys(call), name: '' }]],
+  [/^jsonb?arrayelements(?:text)?$/, (call) => [element('value', call)]],
+  [/^generatesubscripts$/, ({ flow }) => [position('', flow)]],
   [
-    /^(?:(?:pos)?explode|inline)(?:outer)?$|^(?:stack|range|numbers|openjson|xmltable|json(?:tuple|table)|jsonb?(?:to|populate)record(?:set)?)$/,
-    undefined,
+    /^(?:generateseries|regexp(?:splittotable|matches)|stringtotable|jsonbpathquery)$/,
+    ({ flow }) => [{ name: '', flow }],
   ],
+  [/^generator$/, () => []],
+  [/^explode(?:outer)?$/, (call) => exploded(call, call.names.length)],
+  [
+    /^posexplode(?:outer)?$/,
+    (call) => [position('pos', call.flow), ...(exploded(call, call.names.length - 1) ?? [element('col', call)])],
+  ],
+  [/^inline(?:outer)?$/, (call) => element('', call).fields],
+  [/^stack$/, stack],
+  [
+    /^jsontuple$/,
+    ({ args, values: [json = { flow: NOTHING }] }) =>
+      args.slice(1).map((key, i) => ({ ...reshaped(fieldOf(json, stringOf(key) ?? '')), name: `c${i}` })),
+  ],
+  [
+    /^jsonb?torecord(?:set)?$/,
+    ({ names, values: [json = { flow: NOTHING }] }) =>
+      names.length > 0 ? names.map((name) => ({ ...reshaped(fieldOf(json, name)), name })) : undefined,
+  ],
+  [/^(?:openjson|xmltable|jsontable)$/, definedColumns],
+  [/^(?:range|numbers|nodes|jsontree|jsonb?populaterecord(?:set)?)$/, () => undefined],
 ];
-// These say where a value was, and not what it is.
-const POSITIONS = new Set(['seq', 'index']);
+
+function flatten(call: Call): Column[] {
+  const { flow } = call;
+  const value = call.args.length === 1 ? element('value', call) : { name: 'value', flow };
+  return [
+    position('seq', flow),
+    keys(call),
+    { name: 'path', flow },
+    position('index', flow),
+    value,
+    { name: 'this', flow },
+  ];
+}
+
+/** An array gives one column, and a map gives two. */
+function exploded(call: Call, width: number): Column[] | undefined {
+  if (width === 2) return [keys(call), { name: 'value', flow: call.flow }];
+  return width === 1 ? [element('col', call)] : undefined;
+}
+
+/** `stack(2, a, b, c, d)` gives the rows `a, b` and `c, d`. */
+function stack({ args: [count], values: [, ...values] }: Call): Column[] | undefined {
+  const width = Math.ceil(values.length / Number(bodyOf(count, 'literal')?.value));
+  if (!Number.isFinite(width)) return undefined;
+  return Array.from({ length: width }, (_, column) => ({
+    ...either(values.filter((_value, index) => index % width === column)),
+    name: `col${column}`,
+  }));
+}
+
+function definitionsIn(tree: unknown): Node[] {
+  return nodesIn(tree).flatMap((node) => {
+    const inner = definitionsIn(membersOf(node));
+    return kindOf(node).endsWith('column_def') ? [node, ...inner] : inner;
+  });
+}
+
+function definedColumns({ node, flow }: Call): Column[] | undefined {
+  const names = definitionsIn(membersOf(node)).flatMap((definition) => {
+    const { name, this: word } = membersOf(definition) as { name?: Identifier; this?: Node };
+    return name?.name ?? bodyOf(word, 'var')?.this ?? bodyOf(word, 'identifier')?.name ?? [];
+  });
+  return names.length > 0 ? names.map((name) => ({ name, flow })) : undefined;
+}
+
+function generatorOf(written: string): Generator | undefined {
+  // T-SQL's `nodes` is a method of an XML column.
+  const name = plainName(written.endsWith('.nodes') ? written : (engineName(written) ?? ''));
+  return GENERATORS.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+function callOf(node: Node, names: readonly Identifier[], scope: Scope): Call {
+  const method = bodyOf(node, 'method_call');
+  if (method) visit(method.this);
+  const args = nodesIn(method?.args ?? membersOf(node)).filter((arg) => !/column_def|_schema$/.test(kindOf(arg)));
+  const values = args.map((arg) => valueOf(arg, scope));
+  const written = calledName(node);
+  if (written.endsWith('.nodes')) values.push(scope.resolve(split(identifier(written)).slice(0, -1)));
+  const flow = through(merge(values.map((value) => value.flow)), TRANSFORMATION);
+  return { node, args, values, flow, names: names.map((name) => scope.analysis.spell(name)) };
+}
+
+/** `alias` and `names` are those of `AS alias (a, b)`. */
+export function tableFunction(node: Node, alias: string, names: readonly Identifier[], scope: Scope): Generated {
+  const { analysis } = scope;
+  const wrapped = bodyOf(node, 'function');
+  if (wrapped?.name.toLowerCase() === 'table' && wrapped.args[0])
+    return tableFunction(wrapped.args[0], alias, names, scope);
+  const written = calledName(node);
+  if (written === 'unnest') return unnest(node, alias, names, scope);
+
+  const call = callOf(node, names, scope);
+  const args = call.args.map((arg, i) => ({
+    ...(call.values[i] as Value),
+    parameter: bodyOf(arg, 'named_argument')?.name.name,
+  }));
+  const result = analysis.call(split(identifier(written)), args);
+  if (result) return { ...oneOrMany(result.items, alias || written, names, scope), rows: result.rows };
+  const generator = generatorOf(written);
+  const columns = generator?.(call);
+  if (columns) {
+    // A name beyond the function's own columns is that of WITH ORDINALITY.
+    const counters = call.names.slice(columns.length).map((name) => position(name, call.flow));
+    return oneOrMany([...columns, ...counters], alias || written, names, scope);
+  }
+  if (!generator) reportUnknownCall(written, analysis);
+  const flow = generator ? call.flow : merge([call.flow, OPAQUE]);
+  const items = names.length > 0 ? call.names.map((name) => ({ name, flow })) : [restOf(written, flow)];
+  return { items, rows: generator ? NOTHING : through(OPAQUE, JOIN), value: { flow } };
+}
+
+function oneOrMany(given: Item[], alias: string, names: readonly Identifier[], scope: Scope): Generated {
+  const named = given.map((item) => ('name' in item && !item.name ? { ...item, name: alias } : item));
+  const items = renamed(named, names, scope.analysis);
+  const [only] = items;
+  return { items, rows: NOTHING, value: only && items.length === 1 && 'name' in only ? only : undefined };
+}
+
+/** The columns of a function such as `stack` or `posexplode` in a select list. Nothing for one that gives a single value. */
+export function generatedColumns(node: Node, names: readonly Identifier[], scope: Scope): Item[] | undefined {
+  const name = plainName(calledName(node));
+  const isWide = /^(?:stack|jsontuple|inline(?:outer)?|posexplode(?:outer)?)$/.test(name);
+  if (isWide || (names.length > 1 && name.startsWith('explode'))) return tableFunction(node, '', names, scope).items;
+  // DuckDB spreads a struct over columns, and with `recursive` an array of structs too.
+  const [subject, ...options] =
+    name === 'unnest' && scope.analysis.dialect.name === 'duckdb' ? nodesIn(membersOf(node)) : [];
+  const value = subject && evaluate(subject, scope);
+  if (!value?.fields || (options.length === 0 && (value.array || !value.built))) return undefined;
+  const leaves = (field: Column): Column[] =>
+    options.length > 0 && field.fields ? field.fields.flatMap(leaves) : [field];
+  return (reshaped(value).fields ?? []).flatMap(leaves);
+}
 
 /** An array's elements. In BigQuery, the fields of an element are columns too. */
 export function elementsOf(array: Value, alias: string, scope: Scope): Item[] {
-  const element = reshaped(array);
-  if (!scope.analysis.dialect.structs || array.flow.size === 0) return [{ ...element, name: alias }];
-  return element.fields ?? [{ ...element, name: alias }, restOf(alias, element.flow)];
+  const each = elementOf(array);
+  const { structs, name } = scope.analysis.dialect;
+  if (!structs || name === 'duckdb' || array.flow.size === 0) return [{ ...each, name: alias }];
+  return each.fields ?? [{ ...each, name: alias }, restOf(alias, each.flow)];
 }
 
-export function tableFunction(node: Node, alias: string, names: readonly string[], scope: Scope): Item[] {
-  const wrapped = bodyOf(node, 'function');
-  if (wrapped?.name.toLowerCase() === 'table' && wrapped.args[0]) {
-    return tableFunction(wrapped.args[0], alias, names, scope);
-  }
-  if ('unnest' in node) return unnest(node.unnest, alias, names, scope);
-
-  const name = plainName(bodyOf(node, 'method_call')?.method.name ?? calledName(node));
-  const known = COLUMNS.find(([pattern]) => pattern.test(name));
-  if (!known) scope.analysis.gap('UNSUPPORTED', `What the table function ${calledName(node)} reads is not known.`);
-  const exploded = (bodyOf(node, 'explode') ?? bodyOf(node, 'explode_outer'))?.this;
-  if (exploded && names.length === 1) return [{ ...reshaped(evaluate(exploded, scope)), name: names[0] ?? '' }];
-
-  const given = through(
-    flowIn('method_call' in node ? node.method_call.args : Object.values(membersOf(node)), scope),
-    TRANSFORMATION,
-  );
-  const flow = known ? given : merge([given, OPAQUE]);
-  const own = name.startsWith('posexplode') ? ['index'] : (known?.[1] ?? []);
-  if (names.length === 0 && !known?.[1]) return [restOf(calledName(node), flow)];
-  return Array.from({ length: Math.max(names.length, own.length) }, (_, index) => ({
-    name: names[index] ?? (own[index] || alias || calledName(node)),
-    flow: POSITIONS.has(own[index] ?? '') ? through(flow, CONDITIONAL) : flow,
-  }));
-}
-
-function unnest(call: Body<'unnest'>, alias: string, names: readonly string[], scope: Scope): Item[] {
-  const arrays = [call.this, ...(call.expressions ?? [])].map((array) => evaluate(array, scope));
-  const all = through(merge(arrays.map(({ flow }) => flow)), TRANSFORMATION);
-  const position = (name: string): Column => ({ name, flow: through(all, CONDITIONAL) });
+function unnest(node: Node, alias: string, list: readonly Identifier[], scope: Scope): Generated {
+  const { with_ordinality: counts, offset_alias: offset }: Partial<Body<'unnest'>> = bodyOf(node, 'unnest') ?? {};
+  const { values: arrays, flow, names } = callOf(node, list, scope);
+  const { name: engine } = scope.analysis.dialect;
+  const [first] = arrays;
+  const value = first && arrays.length === 1 && engine !== 'duckdb' ? elementOf(first) : undefined;
   if (names.length === 0) {
-    const items = arrays.flatMap((array) => elementsOf(array, alias || 'unnest', scope));
-    const counter = call.offset_alias?.name ?? (scope.analysis.dialect.name === 'bigquery' ? 'offset' : 'ordinality');
-    return call.with_ordinality ? [...items, position(counter)] : items;
+    const items = arrays.flatMap((array) => elementsOf(array, (engine !== 'duckdb' && alias) || 'unnest', scope));
+    const counter = offset?.name ?? (engine === 'bigquery' ? 'offset' : 'ordinality');
+    return { items: counts ? [...items, position(counter, flow)] : items, rows: NOTHING, value };
   }
-  const width = call.with_ordinality && names.length > arrays.length ? names.length - 1 : names.length;
-  return names.map((name, index) => {
-    const array = width === arrays.length ? arrays[index] : undefined;
-    return index >= width ? position(name) : { ...(array ? reshaped(array) : { flow: all }), name };
-  });
-}
-
-function columnsIn(tree: unknown): string[] {
-  if (typeof tree !== 'object' || tree === null) return [];
-  const column = bodyOf(tree as Node, 'column');
-  return column ? [column.name.name] : Object.values(tree).flatMap(columnsIn);
-}
-
-function except(items: readonly Item[], names: readonly string[]): Item[] {
-  return items.flatMap((item): Item[] => {
-    if (!isColumn(item)) return [without(item, names)];
-    return names.some((name) => sameName(name, item.name)) ? [] : [item];
-  });
-}
-
-/** The scope holds only what is pivoted. */
-export function pivot({ expressions: aggregates, fields, unpivot }: Body<'pivot'>, scope: Scope): Item[] {
-  const lists = fields.flatMap((field) => bodyOf(field, 'in') ?? []);
-  const [list] = lists;
-  if (unpivot || !list) {
-    scope.analysis.gap('UNSUPPORTED', 'This form of PIVOT is not followed.');
-    return [restOf('PIVOT', OPAQUE)];
-  }
-  const keys = lists.map((each) => each.this);
-  const kept = except(scope.items, columnsIn([aggregates, keys]));
-  scope.rows.push(through(merge(kept.filter(isColumn).map(({ flow }) => flow)), GROUP_BY));
-  const flow = merge([flowIn(aggregates, scope), through(flowIn(keys, scope), CONDITIONAL)]);
-
-  const names = list.expressions.map((value) => {
-    const alias = bodyOf(value, 'pivot_alias')?.alias;
-    if (alias) return pathOf(alias)?.[0]?.name;
-    const literal = bodyOf(value, 'literal');
-    if (literal?.literal_type !== 'string') return (bodyOf(value, 'alias')?.alias ?? pathOf(value)?.[0])?.name;
-    return /^(?:snowflake|oracle)$/.test(scope.analysis.dialect.name) ? `'${literal.value}'` : literal.value;
-  });
-  // Engines differ in how they name the columns of several aggregates.
-  const simple = aggregates.length === 1 && !bodyOf(aggregates[0], 'alias') && lists.length === 1;
-  if (!simple || names.length === 0 || names.includes(undefined)) return [...kept, restOf('PIVOT', flow)];
-  return [...kept, ...names.map((name = '') => ({ name, flow }))];
-}
-
-export function unpivot(clause: Body<'unpivot'>, scope: Scope): Item[] {
-  const groups = clause.columns.map((column) =>
-    itemsOf((bodyOf(column, 'alias') ?? bodyOf(column, 'pivot_alias'))?.this ?? column),
+  const width = counts && names.length > arrays.length ? names.length - 1 : names.length;
+  // Trino and PostgreSQL give a column for each field of an array's rows.
+  const parts = width === arrays.length ? arrays.map(elementOf) : value?.fields?.length === width ? value.fields : [];
+  const items = names.map((name, index) =>
+    index >= width ? position(name, flow) : { ...(parts[index] ?? { flow }), name },
   );
-  const values = [clause.value_column, ...(clause.extra_value_columns ?? [])].map(({ name }, index) => ({
-    ...either(groups.flatMap((group) => (group[index] ? [evaluate(group[index], scope)] : []))),
-    name,
-  }));
-  const label = { name: clause.name_column.name, flow: NOTHING };
-  const valuesFirst = /^(?:bigquery|tsql|fabric)$/.test(scope.analysis.dialect.name);
-  return [...except(scope.items, columnsIn(groups)), ...(valuesFirst ? [...values, label] : [label, ...values])];
+  return { items, rows: NOTHING };
 }

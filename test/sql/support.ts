@@ -37,11 +37,15 @@ function inputsText(inputs: ParsedInput[]): string {
     .join(' ');
 }
 
-/** The first output's columns, with `$rows`, `$blind`, `$more` and `$gaps` wherever they are not empty. */
+/** The first output's columns, with `$rows`, `$blind`, `$more` and `$gaps` wherever they are not empty.
+ * A blind table has after it the only columns that it can reach.
+ */
 export function summary({ outputs: [output], gaps }: SqlAnswer): Record<string, string> {
   const notes = {
     $rows: inputsText(output?.dataset ?? []),
-    $blind: output?.blind.map(short).join(' '),
+    $blind: output?.blind
+      .map((table) => `${short(table)}${table.columns ? `(${table.columns.join()})` : ''}`)
+      .join(' '),
     $more: output && !output.allColumns ? 'columns' : '',
     $gaps: [...new Set(gaps.map(({ kind }) => kind))].join(' '),
   };

@@ -1,0 +1,98 @@
+// The value of a function or an operator, from those of its operands.
+import type { Analysis } from './analysis.js';
+import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
+import { HASH, merge, OPAQUE, TRANSFORMATION, through } from './flow.js';
+import { isHash, isPgcryptoHash, isTest, markOf, markOfArgument, namesIn, plainName } from './functions.js';
+import { applyToParts, type Operand } from './parts.js';
+import type { Value } from './relation.js';
+import type { Scope } from './scope.js';
+import { bare, calledName, identifier, kindOf, type Node, split, stringOf } from './tree.js';
+
+/** The kinds of node that stand for any function, by its name. */
+const CALLS = namesIn('function aggregate_function method_call combined_parameterized_agg parameterized_agg');
+/** The parser's names for syntax whose result is made from its operands, and no more. */
+const OPERATORS =
+  namesIn(`and or xor not neg add sub mul div mod int_div concat d_pipe collation cast try_cast safe_cast tuple
+  bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_true is_false any all operator
+  subscript array_slice array_func struct struct_func map_func star_map var_map jsonb_delete_at_path jsonb_extract
+  jsonb_extract_scalar json_cast json_key_value json_value_array at_time_zone from_time_zone interval prior connect_by_root
+  variadic introducer unicode_string byte_string hex_string_expr heredoc grouping_sets format_phrase ordered
+  cosine_distance euclidean_distance manhattan_distance dot_product`);
+/** The parser's own names for functions that the engines spell otherwise. */
+const RENAMED =
+  namesIn(`if_func sum_if char_func mod_func trunc_func string_func lower_hex approx_distinct approx_quantile
+  approx_quantiles bitwise_count bitwise_and_agg bitwise_or_agg bitwise_xor_agg current_datetime current_timestamp_ltz
+  md5_digest sha1_digest sha2_digest decode_case get_extract regexp_split pad stuff from_base int64 float64 to_map json_format
+  array_all array_any array_sum range_bucket st_point st_distance convert_to_charset translate_characters
+  date_str_to_date date_to_date_str str_to_time str_to_unix number_to_str time_to_str time_to_unix time_str_to_date
+  time_str_to_time time_str_to_unix unix_to_str unix_to_time unix_to_time_str ts_or_ds_add ts_or_ds_diff ts_or_ds_to_date
+  ts_or_ds_to_datetime ts_or_ds_to_time ts_or_ds_to_timestamp try_base64_decode_binary try_base64_decode_string`);
+
+/** Whether the walker knows that a kind of node has all its inputs as operands. */
+export function isKnownKind(kind: string): boolean {
+  const name = plainName(kind);
+  return (
+    OPERATORS.has(name) ||
+    CALLS.has(name) ||
+    isTest(name) ||
+    RENAMED.has(name) ||
+    isBuiltin(name) ||
+    name === 'strposition'
+  );
+}
+
+/** `written` is the name that it is called by, with any schema. */
+export function applyCall(node: Node, written: string, operands: readonly Operand[], scope: Scope): Value {
+  const { analysis } = scope;
+  const kind = plainName(kindOf(node));
+  const all = (mark: number): Value => ({ flow: through(merge(operands.map(({ value }) => value.flow)), mark) });
+  if (!OPERATORS.has(kind) && !isTest(kind)) {
+    if (isMask(written, analysis)) return all(HASH);
+    const args = operands.map(({ value, parameter }) => ({ ...value, parameter }));
+    const result = analysis.call(split(identifier(written)), args);
+    if (result) return scope.scalar(result);
+    if (isEngineHash(written, operands, analysis)) return all(HASH);
+    if (CALLS.has(kind) && !readsOnlyArguments(written, analysis.dialect)) {
+      reportUnknownCall(written, analysis);
+      return { flow: merge([all(TRANSFORMATION).flow, OPAQUE]) };
+    }
+  }
+  // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
+  if (isTest(kind) && operands.some((operand) => 'boolean' in bare(operand.node))) return all(TRANSFORMATION);
+  const name = nameOf(node, written, operands);
+  const mark = markOf(name, kind);
+  const marks = operands.map((_, index) => markOfArgument(name, index, operands.length, mark, analysis.dialect.name));
+  return (
+    applyToParts(name, node, operands, marks) ?? {
+      flow: merge(operands.map(({ value }, index) => through(value.flow, marks[index] ?? mark))),
+    }
+  );
+}
+
+/** `a = ANY (…)` is a test, and ClickHouse's `any(a)` is not. */
+function nameOf(node: Node, written: string, operands: readonly Operand[]): string {
+  if ('any' in node || 'all' in node) return operands.length > 1 ? 'in' : 'anyvalue';
+  return plainName(written);
+}
+
+export function reportUnknownCall(written: string, analysis: Analysis): void {
+  analysis.calls.add(written);
+  analysis.gap('UNSUPPORTED', `What the function ${written} reads is not known.`);
+}
+
+/** A name that leaves out its schema may be the policy's function. One in another schema is not. */
+function isMask(written: string, { masks }: Analysis): boolean {
+  if (masks.size === 0) return false;
+  return [...masks].some(
+    (mask) => `.${mask}`.endsWith(`.${written}`) || (mask.includes('.') && written.endsWith(`.${mask}`)),
+  );
+}
+
+function isEngineHash(written: string, operands: readonly Operand[], { dialect }: Analysis): boolean {
+  const last = operands.at(-1)?.node;
+  if (!last) return false;
+  return (
+    isHash(plainName(engineName(written) ?? ''), dialect) ||
+    isPgcryptoHash(written, stringOf(last) ?? calledName(last), dialect)
+  );
+}

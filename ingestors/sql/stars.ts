@@ -1,0 +1,226 @@
+// What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
+import { visit } from './accounting.js';
+import { OPAQUE, TRANSFORMATION, through } from './flow.js';
+import { structOf } from './parts.js';
+import { likePattern, regexOf } from './patterns.js';
+import { STAR_FILTER } from './query-repairs.js';
+import {
+  type Column,
+  columnsNamed,
+  type Item,
+  isColumn,
+  isOpen,
+  restOf,
+  sameName,
+  type Value,
+  without,
+} from './relation.js';
+import { Scope } from './scope.js';
+import {
+  type Body,
+  bare,
+  bodyOf,
+  type Identifier,
+  identifier,
+  isQuery,
+  kindOf,
+  membersOf,
+  type Node,
+  nodesIn,
+  pathOf,
+  split,
+  stringOf,
+} from './tree.js';
+
+type Evaluate = (node: Node, scope: Scope) => Value;
+
+const HAS_COLUMNS = /^(?:duckdb|clickhouse|generic)$/;
+const STARS = new Set(['star', 'dot', 'apply', 'columns', 'function']);
+
+/** What a star stands for, if the node is one. */
+export function expandStar(node: Node, scope: Scope, evaluate: Evaluate): Item[] | undefined {
+  if (!STARS.has(kindOf(node))) return undefined;
+  if ('star' in node) return withModifiers(visit(node).star, scope, evaluate);
+  if ('dot' in node)
+    return node.dot.field.name === '*' ? fieldsOf(evaluate(node.dot.this, scope), 'a struct') : undefined;
+  if ('apply' in node) return applied(node.apply, scope, evaluate);
+  const selector = selectorOf(node, scope);
+  return selector && (expandStar(selector, scope, evaluate) ?? chosen(scope.items, selector, scope));
+}
+
+/** The argument of `COLUMNS(…)`. */
+function selectorOf(node: Node, scope: Scope): Node | undefined {
+  if ('columns' in node) return node.columns.this;
+  const call = bodyOf(node, 'function');
+  return call && /^columns$/i.test(call.name) && HAS_COLUMNS.test(scope.analysis.dialect.name)
+    ? call.args[0]
+    : undefined;
+}
+
+/** In DuckDB, an expression around `COLUMNS(…)` is repeated for each column. */
+export function expandAround(node: Node, scope: Scope, evaluate: Evaluate): Item[] | undefined {
+  const selectors = HAS_COLUMNS.test(scope.analysis.dialect.name) ? selectorsIn(node, scope) : [];
+  const [first] = selectors;
+  if (!first || scope.analysis.dialect.name === 'clickhouse') return undefined;
+  const lists = selectors.map((selector) => expandStar(selector, scope, evaluate) ?? []);
+  const pattern = stringOf(selectorOf(first, scope));
+  const alias = bodyOf(node, 'alias')?.alias.name;
+  const items = (lists[0] ?? []).map((item, index): Item => {
+    const valueAt = (other: Item | undefined): Value =>
+      other && isColumn(other) ? other : { flow: other?.blind ?? OPAQUE };
+    scope.selected = new Map(selectors.map((selector, which) => [selector, valueAt(lists[which]?.[index])]));
+    const value = evaluate(node, scope);
+    if (!isColumn(item)) return item.open ? restOf(item.label, value.flow) : item;
+    // In an alias, `\0` is the column's name and `\1` the pattern's first group.
+    const groups = [
+      item.name,
+      ...(regexOf(pattern ?? '')
+        ?.exec(item.name)
+        ?.slice(1) ?? []),
+    ];
+    return {
+      ...value,
+      name: alias?.replace(/\\(\d)/g, (_, group: string) => groups[Number(group)] ?? '') ?? item.name,
+    };
+  });
+  scope.selected = undefined;
+  return items;
+}
+
+function selectorsIn(node: Node, scope: Scope): Node[] {
+  if ('column' in node || 'literal' in node || isQuery(node) || bodyOf(node, 'columns')?.unpack) return [];
+  return selectorOf(node, scope) ? [node] : nodesIn(membersOf(node)).flatMap((child) => selectorsIn(child, scope));
+}
+
+/** Spark can take a quoted name for a pattern, as in `(id)?+.+`, which is all columns but `id`. */
+export function expandPattern(node: Node, scope: Scope): Item[] | undefined {
+  const column = bodyOf(node, 'column');
+  const names = /^\((\w+(?:\|\w+)*)\)\?\+\.\+$/.exec(column?.name.name ?? '')?.[1];
+  if (names === undefined) return undefined;
+  visit(node);
+  const all = (column?.table && scope.source([column.table.name])?.items) ?? scope.items;
+  return exclude(
+    all,
+    names.split('|').map((name) => identifier(name)),
+    scope,
+  );
+}
+
+function chosen(items: readonly Item[], selector: Node, scope: Scope): Item[] {
+  const accepts = nameTest(selector);
+  if (accepts) return items.filter((item) => !isColumn(item) || accepts(item.name));
+  scope.analysis.gap('UNSUPPORTED', 'An expression chooses its columns in a way that is not followed.');
+  return [restOf('a choice of columns', OPAQUE)];
+}
+
+/** A pattern, a list of names, or a condition on a name. Nothing if it is of another kind. */
+function nameTest(wrapped: Node): ((name: string) => boolean) | undefined {
+  const node = bare(bodyOf(wrapped, 'lambda')?.body ?? wrapped);
+  const operands = nodesIn(membersOf(node));
+  if ('not' in node || 'and' in node || 'or' in node) {
+    const [left, right] = operands.map(nameTest);
+    if ('not' in node) return left && ((name) => !left(name));
+    return left && right && ((name) => ('and' in node ? left(name) && right(name) : left(name) || right(name)));
+  }
+  if ('array_func' in node) {
+    const names = operands.map(stringOf);
+    return names.includes(undefined) ? undefined : (name) => names.some((other) => sameName(name, other ?? ''));
+  }
+  const [subject, given, ...more] = operands;
+  const text = stringOf(subject && 'column' in subject && more.length === 0 ? given : node);
+  if (text === undefined) return undefined;
+  if (subject) visit(subject);
+  const isLike = 'like' in node || 'i_like' in node;
+  const source = isLike
+    ? likePattern(text)
+    : 'similar_to' in node
+      ? `^(?:${text})$`
+      : 'literal' in node
+        ? text
+        : undefined;
+  const regex = source === undefined ? undefined : regexOf(source, 'i_like' in node);
+  return regex && ((name) => regex.test(name) !== !!membersOf(node).not);
+}
+
+/** ClickHouse's `* APPLY (f)`, whose columns have no plain names. */
+function applied({ this: star, expression }: Body<'apply'>, scope: Scope, evaluate: Evaluate): Item[] | undefined {
+  const lambda = bodyOf(expression, 'lambda');
+  const parameter = lambda?.parameters[0] ?? identifier('x');
+  const argument: Node = { column: { name: parameter, table: null, join_mark: false, trailing_comments: [] } };
+  const name = pathOf(visit(expression))?.at(-1)?.name ?? '';
+  const body = lambda?.body ?? ({ function: { name, args: [argument] } } as Node);
+  return expandStar(bare(star), scope, evaluate)?.map((item): Item => {
+    if (!isColumn(item)) return item.open ? restOf(item.label, item.blind) : item;
+    const inner = new Scope(scope, scope.rows);
+    inner.items = [{ ...item, name: parameter.name }];
+    return { ...evaluate(body, inner), name: '' };
+  });
+}
+
+function withModifiers({ table, except, replace, rename }: Body<'star'>, scope: Scope, evaluate: Evaluate): Item[] {
+  const { analysis } = scope;
+  const path = table ? split(table) : undefined;
+  const all = path
+    ? (scope.source(path.map(({ name }) => name))?.items ?? fieldsOf(scope.resolve(path), table?.name ?? ''))
+    : scope.items;
+  analysis.spend(all.length);
+  const filter = replace?.find(({ alias }) => alias.name === STAR_FILTER);
+  const kept = exclude(filter ? chosen(all, filter.this, scope) : all, except ?? [], scope);
+  const replacements = (replace ?? [])
+    .filter((each) => each !== filter)
+    .map(({ this: value, alias }): Swap => {
+      const name = columnsNamed(kept, alias.name)[0]?.name ?? analysis.spell(alias);
+      return [name, { ...evaluate(value, scope), name }];
+    });
+  const replaced = swapped(kept, replacements);
+  return swapped(
+    replaced,
+    (rename ?? []).map(
+      ([from, to]): Swap => [from.name, { ...scope.within(replaced, from.name), name: analysis.spell(to) }],
+    ),
+  );
+}
+
+type Swap = [name: string, column: Column];
+
+function swapped(items: Item[], swaps: readonly Swap[]): Item[] {
+  if (swaps.length === 0) return items;
+  const successors = new Map(swaps.flatMap(([name, column]) => columnsNamed(items, name).map((old) => [old, column])));
+  const names = swaps.flatMap(([name, column]) => [name, column.name]);
+  const rests = new Map(items.flatMap((item) => (isColumn(item) ? [] : [[item, without(item, names)] as const])));
+  const result = items.map((item) => (isColumn(item) ? successors.get(item) : rests.get(item)) ?? item);
+  const unlisted = swaps.filter(([name]) => columnsNamed(items, name).length === 0).map(([, column]) => column);
+  // A column that no schema lists has no known position, so the unknown ones come on both sides of it.
+  return unlisted.length === 0 ? result : [...result, ...unlisted, ...[...rests.values()].filter(isOpen)];
+}
+
+function fieldsOf(value: Value, label: string): Item[] {
+  return value.fields ?? [restOf(label, through(value.flow, TRANSFORMATION))];
+}
+
+/** Each name is a column, a column after its table, or a field after its struct. */
+export function exclude(all: Item[], names: readonly Identifier[], scope: Scope): Item[] {
+  let items = all;
+  for (const name of names) {
+    scope.analysis.spend(items.length >> 4);
+    const [first = '', ...more] = name.quoted ? [name.name] : name.name.split('.');
+    const source = more.length > 0 ? scope.source([first]) : undefined;
+    const path = source ? more : [first, ...more];
+    // Looked up for the gap that it gives if there is no such column.
+    if (columnsNamed(all, path[0] ?? '').length === 0 && !all.some(isOpen)) scope.within(all, path[0] ?? '');
+    const isMeant = (item: Item): boolean =>
+      isColumn(item) && source === undefined ? sameName(item.name, first) : (source?.items ?? [item]).includes(item);
+    items = items.flatMap((item) => (isMeant(item) ? withoutPath(item, path) : item));
+  }
+  return items;
+}
+
+function withoutPath(item: Item, [name = '', ...deeper]: readonly string[]): Item[] {
+  if (!isColumn(item)) return [deeper.length === 0 ? without(item, [name]) : item];
+  if (!sameName(item.name, name)) return [item];
+  if (deeper.length === 0) return [];
+  if (!item.fields) return [item];
+  return [
+    { ...structOf(item.fields.flatMap((field) => withoutPath(field, deeper)).filter(isColumn)), name: item.name },
+  ];
+}
