@@ -3,6 +3,7 @@
 import type { Analysis } from './analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
 import { columnsNamed, type Item } from './relation.js';
+import { nameText, readTable } from './tables.js';
 import type { Token } from './tokens.js';
 import {
   type Body,
@@ -53,13 +54,16 @@ export function visitColumns(items: readonly Item[], analysis: Analysis): void {
 export function unaccounted(node: Node, analysis: Analysis): Flow {
   const inventory = inventories.get(membersOf(node));
   if (!inventory) return NOTHING;
-  const missed = inventory.references.filter((reference) => !visited.has(membersOf(reference))).map(nameOf);
+  const missed = inventory.references.filter((reference) => !visited.has(membersOf(reference)));
   const dropped = inventory.dropped.map(({ text }) => [identifier(text)]).filter((name) => isKnown(name, analysis));
-  const names = [...missed, ...dropped];
-  if (names.length === 0) return NOTHING;
-  const [first = []] = names;
-  analysis.gap('UNSUPPORTED', `A use of ${first.map(({ name }) => name).join('.')} is not followed.`);
-  return merge([OPAQUE, ...names.map((name) => behind(name, analysis))]);
+  const names = [...missed.map(nameOf), ...dropped];
+  if (!names[0]) return NOTHING;
+  analysis.gap('UNSUPPORTED', `A use of ${nameText(names[0])} is not followed.`);
+  const tables = missed.filter((reference) => 'table' in reference).map(nameOf);
+  const read = tables
+    .filter((name) => !analysis.ctes.has(nameText(name).toLowerCase()))
+    .map((name) => readTable(name, { analysis }).rows);
+  return blindTo([OPAQUE, ...read, ...names.map((name) => behind(name, analysis))]);
 }
 
 function nameOf(node: Node): Identifier[] {

@@ -5,8 +5,8 @@ import type { Dialect } from './dialects.js';
 
 const LISTS = [
   // Standard SQL
-  `array case cast coalesce convert cube current_catalog current_date current_role current_time current_timestamp
-  exists greatest grouping grouping_id if iff ifnull iif isnull json_array json_array_agg json_exists json_query
+  `all any array case cast coalesce convert cube current_catalog current_date current_role current_time current_timestamp
+  exists greatest grouping grouping_id grouping_sets if iff ifnull iif isnull json_array json_array_agg json_exists json_query
   json_scalar json_serialize json_table json_value least localtime localtimestamp nullif nvl nvl2 rollup row
   safe_cast struct table treat trim try try_cast tuple user values xmlattributes xmlconcat xmlelement xmlforest
   xmlparse xmlpi xmlroot xmlserialize xmltable`,
@@ -58,6 +58,7 @@ const LISTS = [
   variance version websearch_to_tsquery width width_bucket word_similarity xml xml_is_well_formed
   xml_is_well_formed_content xml_is_well_formed_document xmlagg xmlcomment xmlexists xmlvalidate xpath
   xpath_exists`,
+  `btrim char jsonb_contains jsonb_exists levenshtein_less_equal name`,
   // DuckDB
   `add aggregate ago alias apply approx_count_distinct approx_quantile approx_top_k arbitrary arg_max arg_max_null
   arg_max_nulls_last arg_min arg_min_null arg_min_nulls_last array_aggr array_aggregate array_apply array_cat
@@ -128,6 +129,9 @@ const LISTS = [
   to_double to_geography to_geometry to_numeric to_object to_time to_timestamp_ltz to_timestamp_ntz
   to_timestamp_tz to_varchar to_variant to_xml truncate uniform uuid_string weekiso xmlget yearofweek
   yearofweekiso zeroifnull zipf`,
+  `approx_percentile_accumulate approx_percentile_combine approx_percentile_estimate bitmap_bit_position bitmap_bucket_number
+  bitmap_construct_agg bitmap_count bitmap_or_agg current_client current_timezone current_version greatest_ignore_nulls ilike
+  least_ignore_nulls search try_decrypt try_divide vector_cosine_similarity vector_inner_product vector_l2_distance`,
   // MySQL
   `adddate addtime aes_decrypt aes_encrypt bin_to_uuid cast_to_char conv convert_tz crc32 curdate curtime database
   date_format elt export_set extractvalue field find_in_set found_rows from_days from_unixtime get_format

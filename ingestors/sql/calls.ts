@@ -16,7 +16,8 @@ const OPERATORS =
   bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_true is_false any all operator
   subscript array_slice array_func struct struct_func map_func star_map var_map jsonb_delete_at_path jsonb_extract
   jsonb_extract_scalar json_cast json_key_value json_value_array at_time_zone from_time_zone interval prior connect_by_root
-  variadic introducer unicode_string byte_string hex_string_expr heredoc grouping_sets format_phrase ordered
+  variadic introducer unicode_string byte_string hex_string_expr heredoc grouping_sets format_phrase order_by
+  cast_to_str_type combined_agg_func
   cosine_distance euclidean_distance manhattan_distance dot_product`);
 /** The parser's own names for functions that the engines spell otherwise. */
 const RENAMED =

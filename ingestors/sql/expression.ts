@@ -18,9 +18,21 @@ import {
 import { isDatePart, plainName } from './functions.js';
 import { arrayOf, elementOf, type Operand } from './parts.js';
 import { UNREAD } from './recovery.js';
-import { besides, type Column, columnsNamed, either, fieldOf, reshaped, sameName, type Value } from './relation.js';
+import {
+  besides,
+  type Column,
+  columnsNamed,
+  either,
+  fieldOf,
+  flowOf,
+  isOpen,
+  reshaped,
+  sameName,
+  type Value,
+} from './relation.js';
 import { Scope } from './scope.js';
 import { expandStar } from './stars.js';
+import { readTable } from './tables.js';
 import {
   type Body,
   bare,
@@ -33,6 +45,7 @@ import {
   membersOf,
   type Node,
   nodesIn,
+  partsOf,
   pathOf,
   split,
   stringOf,
@@ -47,6 +60,7 @@ const CLAUSE_MARKS = new Map([
   ['limit', CONDITIONAL],
   ['order_by', SORT],
 ]);
+const COUNTS_FROM_ONE = /^(?:postgresql|duckdb|trino|presto|athena|clickhouse)$/;
 const MAPS_ELEMENTS = /^(?:(?:array|list)?(?:transform|apply)|arraymap)$/;
 const PICKS_ELEMENTS = /^(?:array|list)?filter$/;
 
@@ -75,12 +89,17 @@ function valueByKind(node: Node, scope: Scope): Value {
   if (path) return scope.resolve(path, node);
   const starred = expandStar(node, scope, evaluate);
   if (starred) return scope.row(starred);
-  if (isQuery(node)) return scope.scalar(scope.analysis.query(node, scope));
+  if (isQuery(node)) return scope.scalar(scope.analysis.query(node, scope), selectsStruct(node));
   const reader = READERS[kind] as ((body: unknown, scope: Scope) => Value) | undefined;
   if (reader) return reader(membersOf(node), scope);
   if (isKnownKind(kind)) return call(node, scope);
   scope.analysis.gap('UNSUPPORTED', `An expression of the kind ${kind.replace(/_(?=._|.$)/g, '')} is not followed.`);
   return { flow: merge([blindTo([flowIn(membersOf(node), scope)]), OPAQUE]) };
+}
+
+function selectsStruct(node: Node): boolean {
+  const inner = bodyOf(node, 'subquery')?.this ?? bodyOf(node, 'union')?.left;
+  return inner ? selectsStruct(bare(inner)) : bodyOf(node, 'select')?.kind === 'STRUCT';
 }
 
 /** The kinds of node that are more than a function of their operands. */
@@ -92,6 +111,13 @@ const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope
   // The parser takes a few columns for mere words, as after CONNECT_BY_ROOT.
   var: (word, scope) => scope.columnIfListed(word.this) ?? CONSTANT,
   identifier: (word, scope) => scope.columnIfListed(word.name) ?? CONSTANT,
+  // What a function makes of a whole table that it is given is not known.
+  table_argument: (argument, scope) => {
+    const name = pathOf(visit(argument.this)) ?? partsOf(membersOf(argument.this) as Body<'table'>);
+    if (argument.prefix !== 'TABLE') return { flow: OPAQUE };
+    const { items, rows } = readTable(name, scope);
+    return { flow: blindTo([flowOf(items), rows]) };
+  },
   pseudocolumn: () => CONSTANT,
   next_value_for: (next) => {
     visit(next.this);
@@ -178,6 +204,7 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
   const [first, second] = args;
   if (written === UNREAD) return unread(args, scope);
   if (!first) return undefined;
+  if (written === 'subscript' && second) return literalElement(first, second, scope);
   if (written === 'count' && 'star' in first) {
     visit(first);
     return CONSTANT;
@@ -198,6 +225,16 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
   return maps
     ? besides(arrayOf(reshaped(result)), result.flow.size > 0 ? NOTHING : through(whole.flow, CONDITIONAL))
     : besides(reshaped(whole, TRANSFORMATION), through(result.flow, CONDITIONAL));
+}
+
+/** `ARRAY[a, b][1]`. Nothing unless both the array and the position are spelled out, in an engine that counts from one. */
+function literalElement(array: Node, position: Node, scope: Scope): Value | undefined {
+  const items = bodyOf(bare(array), 'array_func')?.expressions;
+  const literal = bodyOf(position, 'literal');
+  if (!items || literal?.literal_type !== 'number' || !COUNTS_FROM_ONE.test(scope.analysis.dialect.name))
+    return undefined;
+  const values = items.map((item) => valueOf(item, scope));
+  return reshaped(values[Number(literal.value) - 1] ?? CONSTANT);
 }
 
 /** Stands for words that could not be parsed. They may use any table of the statement, and the variables among them. */
@@ -224,6 +261,12 @@ function isReceiver({ this: before, method }: Body<'method_call'>, scope: Scope)
   const engine = scope.analysis.dialect.name;
   if (!first || first.name.startsWith('@')) return true;
   if (!/^(?:duckdb|tsql|fabric|oracle|teradata|generic)$/.test(engine)) return false;
-  if (scope.columnIfListed(first.name) || (more.length > 0 && scope.source([first.name]))) return true;
+  if (
+    scope.columnIfListed(first.name) ||
+    scope.aliases.has(first.name.toLowerCase()) ||
+    (more.length > 0 && scope.source([first.name]))
+  )
+    return true;
+  if (!scope.items.some(isOpen)) return false;
   return engine === 'duckdb' ? isBuiltin(method.name.toLowerCase()) : /^(?:value|query|exist)$/.test(method.name);
 }

@@ -1,7 +1,7 @@
 // Fills a scope with what FROM and its joins name.
-import { visit, visitColumns } from './accounting.js';
-import { flowIn } from './expression.js';
-import { blindTo, FILTER, type Flow, JOIN, merge, splitRows, through } from './flow.js';
+import { visit, visitAll, visitColumns } from './accounting.js';
+import { flowIn, valueOf } from './expression.js';
+import { blindTo, type Flow, JOIN, merge, splitRows, through } from './flow.js';
 import { locationIn } from './locations.js';
 import { matchRecognize, pivot, unpivot } from './pivots.js';
 import {
@@ -143,8 +143,8 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const isArray =
       scope.analysis.dialect.structs && name.length > 1 && scope.source([name[0]?.name ?? ''])?.name.length === 1;
     if (isArray) return add(elementsOf(scope.resolve(name), (alias ?? name.at(-1))?.name ?? '', scope));
-    // Whatever else a table or a reader of files is given, such as a time to travel to, chooses its rows.
-    scope.rows.push(through(flowIn(membersOf(node), scope), FILTER));
+    // A table's hints, its time to travel to and a reader's options bring no values.
+    visitAll(membersOf(node));
     return addRelation(
       readTable(name, scope),
       name.map((part) => part.name),
@@ -167,6 +167,8 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const inner = new Scope(scope.parent, scope.rows);
     return pivoted(node, addSource(reshaping.this, inner), scope, inner, alias);
   }
+  if ('subscript' in node) return add(elementsOf(valueOf(node, scope), alias?.name ?? '', scope));
+  if ('table_sample' in node && node.table_sample.this) return addSource(node.table_sample.this, scope, outer);
   if (/^(?:raw|stage_reference|parameter|placeholder|literal)$/.test(kindOf(node))) {
     scope.analysis.gap('UNSUPPORTED', 'FROM reads a stage, a file or a parameter, which is not followed.');
     return addRelation(unknownRelation('a source in FROM'));

@@ -7,7 +7,7 @@ export function namesIn(text: string): Set<string> {
 }
 
 export function plainName(name: string): string {
-  return name.slice(name.lastIndexOf('.') + 1).replaceAll('_', '');
+  return name.slice(name.lastIndexOf('.') + 1).replace(/[_ ]/g, '');
 }
 
 /** By engine, since the hash of one may be anybody's function in another. */
@@ -81,7 +81,7 @@ const FIRST_CHOOSES = namesIn('if if_func iff iif nvl2 choose elt');
 const DATE_FUNCTION =
   /^(?:date|time|timestamp|datetime)(?:add|sub|diff|diffbig|trunc|part|name|bucket)$|^(?:lastday|timeslice|normalize|convert)$/;
 const DATE_PART =
-  /^(?:(?:year|quarter|month|week|day|hour|minute|(?:milli|micro|nano)?second)s?|iso(?:year|week)|dayof(?:week|year)|weekday|epoch|yy|yyyy|qq|mm|wk|dd|hh|mi|ss|ms|nfk?[cd])$/i;
+  /^(?:(?:year|quarter|month|week|day|hour|minute|(?:milli|micro|nano)?second)s?|iso(?:year|week)|dayof(?:week|year)|weekday|epoch|yy|yyyy|qq|mm|wk|dd|hh|mi|ss|ms|nfk?[cd]|(?:big|small)?int|integer|decimal|float|date|timestamp|varchar|text)$/i;
 
 export function isHash(name: string, { name: engine }: Dialect): boolean {
   return ANY_HASH.has(name) && HASHES.some(([engines, names]) => names.has(name) && engines.test(engine));

@@ -2,7 +2,7 @@
 import { chunks } from '../../src/common/collections.js';
 import { CONDITIONAL, merge, TRANSFORMATION, through } from './flow.js';
 import { namesIn } from './functions.js';
-import { besides, type Column, either, fieldOf, flowOf, reshaped, type Value } from './relation.js';
+import { besides, type Column, either, fieldOf, flowOf, reshaped, unnamedField, type Value } from './relation.js';
 import { type Body, bodyOf, type Node, pathOf, stringOf } from './tree.js';
 
 /** An argument of a function, or an operand of an operator. */
@@ -84,9 +84,8 @@ function isObject({ built, fields, array }: Value): boolean {
   return !!built && !!fields && !array;
 }
 
-/** PostgreSQL numbers the fields that have no name. */
 function fieldFrom({ node, value, parameter }: Operand, index: number): Column {
-  return { ...value, name: parameter ?? pathOf(node)?.at(-1)?.name ?? `f${index + 1}` };
+  return { ...value, name: parameter ?? pathOf(node)?.at(-1)?.name ?? unnamedField(index) };
 }
 
 function objectOf(name: string, operands: readonly Operand[]): Value | undefined {

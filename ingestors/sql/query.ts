@@ -67,12 +67,12 @@ function readSetOperation(top: Node, outside: Surroundings): Relation {
 }
 
 function ordered(relation: Relation, clauses: Body<'union'> | Body<'subquery'>, around: Surroundings): Relation {
-  const { order_by: order, sort_by: sort, cluster_by: cluster, limit, offset } = clauses;
-  if (!(order ?? sort ?? cluster ?? limit ?? offset)) return relation;
+  const { order_by: order, sort_by: sort, cluster_by: cluster, distribute_by: keys, limit, offset } = clauses;
+  if (!(order ?? sort ?? cluster ?? keys ?? limit ?? offset)) return relation;
   const scope = new Scope(around, [relation.rows]);
   scope.items = relation.items;
   addOrder([order, sort, cluster], relation.items, scope);
-  scope.rows.push(through(flowIn([limit, offset], scope), FILTER));
+  scope.rows.push(through(flowIn([keys, limit, offset], scope), FILTER));
   return { items: relation.items, rows: merge(scope.rows) };
 }
 

@@ -113,19 +113,29 @@ export function either(values: readonly Value[]): Value {
   const flow = merge(filled.map((value) => value.flow));
   const computations = filled.map((value) => value.computedBy).filter(isDefined);
   const computedBy = computations.length > 1 ? computations : computations[0];
-  const { fields, array } = filled[0] ?? {};
+  // A constant may be the one that names the fields. If it has another shape, it brings nothing and can be left out.
+  const shaped = values.filter((value) => value.flow.size > 0 || value.fields);
+  return { flow, computedBy, ...(commonShape(shaped) ?? commonShape(filled)) };
+}
+
+/** A field that has no name of its own takes that of the first value's. */
+function commonShape(values: readonly Value[]): Omit<Value, 'flow'> | undefined {
+  const { fields, array } = values[0] ?? {};
   const alike = (other: Value): boolean =>
     !other.array === !array &&
     other.fields?.length === fields?.length &&
-    !!other.fields?.every(({ name }, i) => sameName(name, fields?.[i]?.name ?? ''));
-  if (!fields || !filled.every(alike)) return { flow, computedBy };
+    !!other.fields?.every(({ name }, i) => sameName(name, fields?.[i]?.name ?? '') || name === unnamedField(i));
+  if (!fields || !values.every(alike)) return undefined;
   return {
-    flow,
-    computedBy,
     array,
-    built: filled.some((value) => value.built),
-    fields: fields.map(({ name }, i) => ({ ...either(filled.flatMap((value) => value.fields?.[i] ?? [])), name })),
+    built: values.some((value) => value.built),
+    fields: fields.map(({ name }, i) => ({ ...either(values.flatMap((value) => value.fields?.[i] ?? [])), name })),
   };
+}
+
+/** As PostgreSQL numbers them. */
+export function unnamedField(index: number): string {
+  return `f${index + 1}`;
 }
 
 /** The same shape after an operation that keeps it, such as a cast to JSON. */

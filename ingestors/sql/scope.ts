@@ -131,11 +131,11 @@ export class Scope implements Surroundings {
   }
 
   /** The one value that a nested query or a routine gives. Its keys become this query's. */
-  scalar({ items, rows }: Relation): Value {
+  scalar({ items, rows }: Relation, isStruct: boolean = false): Value {
     const { values, keys } = splitRows(rows);
     this.rows.push(keys);
     const [only, ...others] = items.filter(isColumn);
-    return besides(only && others.length === 0 && !items.some(isOpen) ? only : this.row(items), values);
+    return besides(only && others.length === 0 && !isStruct && !items.some(isOpen) ? only : this.row(items), values);
   }
 
   /** A whole row as one value. */

@@ -67,9 +67,11 @@ export function readSelect(select: Body<'select'>, around: Surroundings): Relati
   visitAll([select.into, select.hint, select.locks, select.settings, select.format, select.for_json, select.for_xml]);
 
   const rows = scope.analysis.charge(merge(scope.rows));
+  // BigQuery's table of structs has their fields for columns.
+  const [only] = select.kind === 'VALUE' ? items.filter(isColumn) : [];
+  if (only?.fields && !only.array) return { items: only.fields, rows };
   const isText = !!select.for_json?.length || !!select.for_xml?.length;
-  if (!around.parent || !(isText || select.kind === 'STRUCT')) return { items, rows };
-  return { items: [{ ...(isText ? { flow: scope.row(items).flow } : scope.row(items)), name: '' }], rows };
+  return { items: isText && around.parent ? [{ name: '', flow: scope.row(items).flow }] : items, rows };
 }
 
 /** ClickHouse's `WITH a + b AS c`, which names a value and no table. */

@@ -3,7 +3,7 @@ import { visit } from './accounting.js';
 import { OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { structOf } from './parts.js';
 import { likePattern, regexOf } from './patterns.js';
-import { STAR_FILTER } from './query-repairs.js';
+import { STAR_FILTER, STAR_SOURCE } from './query-repairs.js';
 import {
   type Column,
   columnsNamed,
@@ -160,14 +160,14 @@ function applied({ this: star, expression }: Body<'apply'>, scope: Scope, evalua
 function withModifiers({ table, except, replace, rename }: Body<'star'>, scope: Scope, evaluate: Evaluate): Item[] {
   const { analysis } = scope;
   const path = table ? split(table) : undefined;
-  const all = path
-    ? (scope.source(path.map(({ name }) => name))?.items ?? fieldsOf(scope.resolve(path), table?.name ?? ''))
-    : scope.items;
+  const source = replace?.find(({ alias }) => alias.name === STAR_SOURCE);
+  let all = source ? fieldsOf(evaluate(source.this, scope), 'a struct') : scope.items;
+  if (path) all = scope.source(path.map(({ name }) => name))?.items ?? fieldsOf(scope.resolve(path), table?.name ?? '');
   analysis.spend(all.length);
   const filter = replace?.find(({ alias }) => alias.name === STAR_FILTER);
   const kept = exclude(filter ? chosen(all, filter.this, scope) : all, except ?? [], scope);
   const replacements = (replace ?? [])
-    .filter((each) => each !== filter)
+    .filter((each) => each !== filter && each !== source)
     .map(({ this: value, alias }): Swap => {
       const name = columnsNamed(kept, alias.name)[0]?.name ?? analysis.spell(alias);
       return [name, { ...evaluate(value, scope), name }];

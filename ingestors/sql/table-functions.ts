@@ -204,7 +204,7 @@ export function generatedColumns(node: Node, names: readonly Identifier[], scope
 export function elementsOf(array: Value, alias: string, scope: Scope): Item[] {
   const each = elementOf(array);
   const { structs, name } = scope.analysis.dialect;
-  if (!structs || name === 'duckdb' || array.flow.size === 0) return [{ ...each, name: alias }];
+  if (!structs || name === 'duckdb' || (array.flow.size === 0 && !each.fields)) return [{ ...each, name: alias }];
   return each.fields ?? [{ ...each, name: alias }, restOf(alias, each.flow)];
 }
 

@@ -35,12 +35,15 @@ const UNLOADED = /\bunload\s*\(\s*'(?:[^'\\]+|\\.|'')*/gis;
 const BARE_URL =
   /((?:^|;)[ \t]*copy\s+into\s+(?:[\w."$]+\s*(?:\([^()]*\)\s*)?\bfrom\s+)?)([a-z][a-z\d]*:\/\/[^\s;']+)/gim;
 
+// The parser does not know MySQL's `#` comments. Strings and other comments are matched only to be passed over.
+const MYSQL_COMMENT = /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|\/\*[^]*?\*\/|--.*|#.*/g;
+
 export function grammarsOf({ name }: Dialect): Grammar[] {
   return (name === 'generic' ? LIKELY : [name]).flatMap((each) => GRAMMARS.get(each) ?? []);
 }
 
 function wordOf(type: string, text: string): string {
-  if (/STRING$|^NUMBER$/.test(type)) return "'";
+  if (type === 'NUMBER' || type.endsWith('STRING')) return "'";
   return type === 'QUOTED_IDENTIFIER' ? '"' : text.toUpperCase().replace(/\s+/g, '_');
 }
 
@@ -52,30 +55,33 @@ export function madeUp(words: string): Token[] {
 function tokenizable(sql: string, { name }: Dialect): string {
   if (name === 'postgresql') return sql.replace(PSQL, (text) => text.replace(/[^\n]/g, ''));
   if (name === 'snowflake' || name === 'generic') return sql.replace(BARE_URL, "$1'$2'");
+  if (name === 'mysql') return sql.replace(MYSQL_COMMENT, (text) => (text.startsWith('#') ? `-- ${text}` : text));
   if (name !== 'redshift') return sql;
   return sql.replace(UNLOADED, (query) => query.replace(/\\./gs, (escaped) => (escaped === "\\'" ? "''" : escaped)));
 }
 
 /** The statement with a string or comment that never ends, and all after it, are one last token. */
 export function tokensOf(sql: string, dialect: Dialect): Token[] {
-  const cleaned = tokenizable(sql, dialect);
-  // The parser counts code points.
-  const characters = Array.from(cleaned.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
-  let readable = characters.length;
+  const text = tokenizable(sql, dialect)
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n');
+  // The parser counts code points, which mostly are the string's own units.
+  const characters = /[\uD800-\uDBFF]/.test(text) ? Array.from(text) : undefined;
+  const slice = (from: number, to?: number): string => characters?.slice(from, to).join('') ?? text.slice(from, to);
+  let readable = text;
   let raw: RawToken[] | undefined;
   for (let attempt = 0; !raw && attempt < MOST_ATTEMPTS; attempt++) {
-    const text = characters.slice(0, readable).join('');
-    for (const grammar of grammarsOf(dialect)) raw ??= tokenize(text, grammar).tokens as RawToken[] | undefined;
-    if (!raw) readable = readable > 1 ? characters.lastIndexOf(';', readable - 2) + 1 : 0;
+    for (const grammar of grammarsOf(dialect)) raw ??= tokenize(readable, grammar).tokens as RawToken[] | undefined;
+    if (!raw) readable = readable.slice(0, readable.slice(0, -1).lastIndexOf(';') + 1);
   }
   let end = 0;
-  const tokens = (raw ?? []).map(({ token_type: type, text, span }): Token => {
-    const source = characters.slice(end, span.end).join('');
+  const tokens = (raw ?? []).map(({ token_type: type, text: own, span }): Token => {
+    const source = slice(end, span.end);
     end = span.end;
-    return { type, text, word: wordOf(type, text), source, line: span.line };
+    return { type, text: own, word: wordOf(type, own), source, line: span.line };
   });
-  if (raw && readable === characters.length) return tokens;
-  const source = characters.slice(end).join('');
+  if (raw && readable === text) return tokens;
+  const source = slice(end);
   const line = (tokens.at(-1)?.line ?? 1) + (/^\s*/.exec(source)?.[0].split('\n').length ?? 1) - 1;
   return [...tokens, { type: 'UNREADABLE', text: '', word: /\{[{%#]/.test(source) ? '{ {' : '?', source, line }];
 }
