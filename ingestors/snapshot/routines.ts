@@ -1,6 +1,5 @@
 // The functions and procedures that a snapshot lists.
 import { isDefined } from '../../src/common/collections.js';
-import { Content } from '../../src/facts/content.js';
 import { readFilledText, readList, readObject, unlessMalformed } from '../../src/facts/input.js';
 import { isObject, textAt } from '../../src/facts/json.js';
 import type { ListedRoutine, Snapshot } from '../../src/facts/reports.js';
@@ -14,7 +13,7 @@ function readRoutine(item: unknown, path: string): ListedRoutine {
     definition:
       definition === undefined || definition === null
         ? undefined
-        : new Content(readFilledText(definition, `${path}.definition`, LIMITS.ingestBodyBytes)),
+        : readFilledText(definition, `${path}.definition`, LIMITS.ingestBodyBytes),
   };
 }
 

@@ -20,8 +20,12 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
   edges: AssertedEdge[];
   /** Set for a run's column lineage, which may leave columns out. */
   account?: {
-    /** The sources that its SQL reads, if that was followed in full. */
+    /** The sources of which its SQL shows all that flows, but for the gaps. */
     followed: string[];
+    /** More may flow from each source: to these columns or, without a list, to any. */
+    gaps: { source: string; columns?: string[] }[];
+    /** The inputs that its SQL reads only for other outputs. */
+    unrelated: string[];
     constants: string[];
   };
 }
@@ -32,9 +36,11 @@ async function claimed(step: Step, scope: string, { kind, value, ...period }: Cl
   }
   const statement = await step.contents.get<PackedLineage>(value);
   const keys = statement.sources.map((source) => sourceKey(step.naming, source));
-  const followed = statement.followed ? keys.filter((_, index) => statement.sources[index]?.read) : [];
+  const { sources, unrelated = [], constants = [] } = statement;
+  const followed = [...keys.filter((_, index) => sources[index]?.followed), ...unrelated];
+  const gaps = sources.flatMap(({ gap }, index) => (gap ? { source: keys[index] as string, ...gap } : []));
   const edges = edgesOf(statement, (index) => keys[index] as string);
-  return extended(period, { scope, sources: [], edges, account: { followed, constants: statement.constants ?? [] } });
+  return extended(period, { scope, sources: [], edges, account: { followed, gaps, unrelated, constants } });
 }
 
 export async function claimsOn(step: Step, group: Group): Promise<Assertion[]> {

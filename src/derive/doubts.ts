@@ -31,8 +31,8 @@ interface Statement {
   origins: Map<string, readonly (Piece | Assertion)[]>;
 }
 
-function linkOf(doubt: DoubtKind): Link {
-  const blind = doubt === 'BLIND_EDGE' || undefined;
+/** A doubt is blind if it is about the whole output. */
+function linkOf(doubt: DoubtKind, blind?: true): Link {
   return { type: 'MAY_FEED', carries: CARRIES.values, transformations: [], blind, doubt };
 }
 
@@ -62,7 +62,11 @@ class Doubts {
     const ofRuns = this.statements.filter(({ assertion }) => assertion.account);
     return [
       ...[...this.lineage.feeding.keys()].flatMap((assertion) => this.blindInputs(assertion)),
-      ...ofRuns.flatMap((statement) => [...this.columnsLeftOut(statement), ...this.indirectInputs(statement)]),
+      ...ofRuns.flatMap((statement) => [
+        ...this.gaps(statement),
+        ...this.columnsLeftOut(statement),
+        ...this.indirectInputs(statement),
+      ]),
     ];
   }
 
@@ -88,12 +92,27 @@ class Doubts {
   /** Past an input that no column lineage accounts for, any of its columns may be anywhere in the output. */
   private blindInputs(assertion: Assertion): Piece[] {
     const { view, datasetOf } = this.lineage;
-    return assertion.sources.flatMap(({ key }) => {
+    return assertion.sources.flatMap(({ key, gap }) => {
       const source = datasetOf(key);
-      const traced = this.remembered(source, () => this.bySource.get(source)?.map((one) => one.assertion) ?? []);
       const ends = { from: anyColumnKey(source), to: view.dataset.key };
+      if (gap) return pieceOf(assertion, linkOf('SQL_GAP', true), ends, assertion);
+      const traced = this.remembered(source, () => this.bySource.get(source)?.map((one) => one.assertion) ?? []);
       return without<Period>([assertion], traced).map((period) =>
-        pieceOf(assertion, linkOf('BLIND_EDGE'), ends, period),
+        pieceOf(assertion, linkOf('BLIND_EDGE', true), ends, period),
+      );
+    });
+  }
+
+  /** What the SQL does there is not known, whatever else is said of the same columns. */
+  private gaps({ assertion }: Statement): Piece[] {
+    const { view, target, held, datasetOf } = this.lineage;
+    return (assertion.account?.gaps ?? []).flatMap(({ source, columns }) => {
+      const [from, link] = [anyColumnKey(datasetOf(source)), linkOf('SQL_GAP', columns ? undefined : true)];
+      const reached = columns?.flatMap(target.find).flatMap((column) => [column, ...target.fieldsOf(column)]);
+      return (held.get(datasetOf(source)) ?? []).flatMap((period) =>
+        (reached ?? [{ key: view.dataset.key, since: assertion.since }]).map(({ key: to, since }) =>
+          pieceOf(assertion, link, { from, to }, overlap(overlap(period, assertion), { since, until: FOREVER })),
+        ),
       );
     });
   }

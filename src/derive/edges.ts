@@ -1,6 +1,6 @@
 import { groupBy, mapAll, unique } from '../common/collections.js';
 import { extended } from '../common/objects.js';
-import { mergePeriods, type Period } from '../common/time.js';
+import { mergePeriods, type Period, without } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
 import type { DatasetView, Edge } from '../graph/state.js';
 import { outlineOf, type Views } from '../graph/views.js';
@@ -38,7 +38,16 @@ function piecesOf(
       ),
     );
   const held = periods(({ sources }) => sources.map(({ key }) => key));
-  const described = periods(({ edges }) => edges.filter(({ partial }) => !partial).map(({ source }) => source));
+  const described = periods(({ edges, account }) => [
+    ...edges.filter(({ partial }) => !partial).map(({ source }) => source),
+    ...(account?.unrelated ?? []),
+  ]);
+  // Impact has to pass any gap, even one that only decides rows.
+  const gapped = periods(({ sources, account }) => [
+    ...sources.filter(({ gap }) => gap).map(({ key }) => key),
+    ...(account?.gaps.map(({ source }) => source) ?? []),
+  ]);
+  for (const [source, gaps] of gapped) described.set(source, without(described.get(source) ?? [], gaps));
 
   const pieces: Piece[] = [];
   const feeding = new Map<Assertion, Piece[]>();
@@ -77,6 +86,7 @@ export async function deriveEdges(views: Views, view: DatasetView, assertions: r
   const names = unique(
     assertions.flatMap(({ sources, edges, account }) => [
       ...(account?.followed ?? []),
+      ...(account?.gaps.map(({ source }) => source) ?? []),
       ...sources.map(({ key }) => key),
       ...edges.map(({ source }) => source),
     ]),

@@ -79,8 +79,10 @@ export interface StatedEdge {
 export interface StatedSource extends Name {
   /** Set where the naming rules have been applied already. */
   key?: string;
-  /** The run's SQL reads it. */
-  read?: boolean;
+  /** The run's SQL reads it, and nothing flows from it but by the edges and the gap. */
+  followed?: boolean;
+  /** More may flow from it than the SQL shows: to these columns, which may be none, or without a list to any. */
+  gap?: { columns?: string[] };
   /** Only the parse of a run's SQL names it. */
   parsed?: boolean;
 }
@@ -97,8 +99,8 @@ export interface LineageStatement {
   coversColumns: boolean;
   /** It stands for a producer's facets, as corrected by the parse of their run's SQL. */
   reconciled?: boolean;
-  /** Its SQL was followed in full, so nothing flows from the sources that were read but what its edges say. */
-  followed?: boolean;
+  /** The keys of inputs that the SQL reads only for other outputs. */
+  unrelated?: string[];
   /** Those of `targets` that are stated outright to come from no input. */
   constants?: string[];
 }
@@ -240,7 +242,7 @@ export interface DatasetEvent {
 /** Overloads share a name. One with no definition still exists, as it was last defined. */
 export interface ListedRoutine {
   name: string;
-  definition?: Content<string>;
+  definition?: string;
 }
 
 export interface Snapshot {
@@ -254,17 +256,24 @@ export interface Snapshot {
   routines?: { listed: ListedRoutine[]; completePrefix?: string };
 }
 
-/** All that a parse depends on. The text and each schema are digests. */
+/** All that a parse depends on. The text, each schema and the routines are digests. */
 export interface ParseKey {
   sql: string;
   dialect?: string;
   defaults?: { database?: string; schema?: string };
-  tables: (Name & { written?: boolean; aliases?: string[]; schema?: string })[];
+  tables: (Name & { written?: boolean; side?: boolean; aliases?: string[]; schema?: string })[];
+  /** Of the routines that come with the text. */
+  ownRoutines?: string;
+  /** For each routine that a snapshot has shown, of its overloads. */
+  routines?: string[];
+  masks?: string[];
 }
 
 export interface ParseReport {
   type: 'parse';
   stamp: Stamp;
+  /** Of the parser that gave it. */
+  release: number;
   question: Content<ParseKey>;
   answer: Content<SqlAnswer>;
 }

@@ -4,6 +4,8 @@ import type { Name, Transformation } from './reports.js';
 export interface SqlTable extends Name {
   /** The run lists it as an output. It may be read too. */
   written?: boolean;
+  /** With `written`: only the SQL writes it, so a bare query does not define it. */
+  side?: boolean;
   /** Its other names, such as the table name of a dataset that is named by its path. */
   aliases?: string[];
   /** In order. Absent if no schema is known. */
@@ -104,6 +106,8 @@ export interface SqlAnswer {
   outputs: ParsedOutput[];
   /** Tables that it reads and the question lacks, where their full names are certain. They were taken to have no schema. */
   unlisted: Name[];
+  /** Lasting tables that it puts rows in and the question has not as written, where their full names are certain. */
+  alsoWrites?: Name[];
   /** The names of its CTEs, in lower case. */
   ctes: string[];
   /** The routines that it calls and does not define, but for the engine's own: as written, in lower case. */

@@ -39,9 +39,10 @@ function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
 
 /** Keys are put in one order, so that equal statements have one digest. */
 export function packedLineage(statement: LineageStatement): Content<PackedLineage> {
-  const { targets, coversDatasets, coversColumns, reconciled, followed, constants } = statement;
+  const { targets, coversDatasets, coversColumns, reconciled, unrelated, constants } = statement;
   const sources = statement.sources.map(
-    ({ namespace, name, key, read, parsed }) => ({ namespace, name, key, read, parsed }) satisfies Whole<StatedSource>,
+    ({ namespace, name, key, followed, gap, parsed }) =>
+      ({ namespace, name, key, followed, gap, parsed }) satisfies Whole<StatedSource>,
   );
   const sorts: SortOfEdge[] = [];
   const edges = statement.edges.map((edge): PackedLineage['edges'][number] => [
@@ -50,7 +51,7 @@ export function packedLineage(statement: LineageStatement): Content<PackedLineag
     edge.to,
     placeIn(sorts, edge),
   ]);
-  const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled, followed, constants };
+  const packed = { sources, sorts, edges, targets, coversDatasets, coversColumns, reconciled, unrelated, constants };
   return Content.built<PackedLineage>(packed satisfies Whole<PackedLineage>);
 }
 

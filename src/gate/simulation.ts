@@ -16,7 +16,7 @@ import { takeReports } from '../intake/index.js';
 import { runKeysOf } from '../intake/job-events.js';
 import { SERVER } from '../journal/facts.js';
 import { jobsOf } from '../lineage/neighbours.js';
-import { answerSome } from '../parsing/answers.js';
+import { answerUrgent } from '../parsing/answers.js';
 import { remarksOn } from '../parsing/read.js';
 import { datasetsNamed, findAsset } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
@@ -178,7 +178,8 @@ export class Simulation {
 
   private async parse(): Promise<void> {
     for (;;) {
-      const { parses } = await answerSome(this.commit.newStep(), this.parser, this.commit.head, '');
+      const runs = this.players.map(({ run }) => run);
+      const parses = await answerUrgent(this.commit.newStep(), this.parser, this.commit.head, runs);
       if (parses.length === 0) return;
       await this.take(parses.map(({ report }) => report));
     }

@@ -98,7 +98,7 @@ export const ENDED_TYPE = {
 export type EdgeType = keyof typeof ENDED_TYPE;
 
 /** Why it is not known whether values cross an edge. The schema's DoubtKind describes each. */
-export type DoubtKind = 'BLIND_EDGE' | 'NO_LINEAGE' | 'INDIRECT_ONLY' | 'OLD_ROWS' | 'LIKELY_SAME';
+export type DoubtKind = 'BLIND_EDGE' | 'NO_LINEAGE' | 'INDIRECT_ONLY' | 'SQL_GAP' | 'OLD_ROWS' | 'LIKELY_SAME';
 
 export interface Edge extends Period {
   type: EdgeType;

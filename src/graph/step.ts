@@ -58,6 +58,8 @@ export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', unkno
 
 export interface SqlSetting {
   ignored: boolean;
+  /** Of today's parser. What an older one has answered is asked again. */
+  release: number;
   /** Told when a run is left waiting for its parse. */
   onPending(): void;
 }

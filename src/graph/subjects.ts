@@ -102,6 +102,8 @@ export interface JobSubject extends Subject {
   retirements: Micros[];
   /** The parse of its newest runs, and the start of one that had it. */
   lastParse?: KnownParse & { since: Stamp };
+  /** What its SQL may call, as `calledWords` gives it, in case the policy comes to say that one masks. */
+  called?: string[];
   /** It has a node in the graph. */
   derived?: boolean;
 }

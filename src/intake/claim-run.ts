@@ -39,22 +39,36 @@ function claimantOf(run: Run, start: Stamp, parent: Run | undefined, reconciled:
   };
 }
 
-/** `reconciled` has, by output, the statement that takes the place of the producer's column lineage. */
+/** What the parse of a run's SQL adds to its events. */
+export interface Reconciled {
+  /** By output, the statement that takes the place of the producer's column lineage. Some may be of tables that only the SQL writes. */
+  statements: Record<string, string>;
+  /** The outputs to which no write was found in SQL that has gaps. */
+  unread: string[];
+}
+
 export async function claimRun(
   step: Step,
   run: Run,
   cause: Cause,
-  reconciled: Record<string, string> = {},
+  { statements: reconciled, unread }: Reconciled = { statements: {}, unread: [] },
 ): Promise<void> {
   const [start] = run.span as [Stamp, Stamp];
   const claimant = claimantOf(run, start, await reportedParent(step, run), reconciled);
   const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
   const outputs: string[] = [];
-  for (const output of run.outputs) {
+  const listed = run.outputs.map(({ key }) => key);
+  const sides = difference(Object.keys(reconciled), listed).map((key) => ({
+    key,
+    columnLineage: [],
+    explicitLineage: [],
+  }));
+  for (const [index, output] of [...run.outputs, ...sides].entries()) {
     const origins = extended(output, {
-      inputs,
-      hasSiblings: run.outputs.length > 1,
+      inputs: index < listed.length ? inputs : [],
+      hasSiblings: listed.length > 1,
       reconciled: reconciled[output.key],
+      isUnread: unread.includes(output.key),
     });
     if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
   }

@@ -9,6 +9,7 @@ import { formOf } from '../identity/forms.js';
 import { listApart } from '../identity/kin.js';
 import { type KeyedName, keyed, type Naming } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';
+import { Routines } from '../parsing/routines.js';
 import { addScope, scopeTimeline } from '../schemas/scopes.js';
 import { timelineKey } from '../store/timeline.js';
 import { say } from './say.js';
@@ -31,7 +32,7 @@ function namesIn({ namespace, datasets }: Snapshot, naming: Naming): { name: Key
 }
 
 export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause): Promise<void> {
-  const { stamp, namespace, completePrefix } = snapshot;
+  const { stamp, namespace, completePrefix, routines } = snapshot;
   const source = snapshotSource(snapshot.source);
   const names = namesIn(snapshot, step.naming);
   const datasets = snapshot.datasets.map((said, index) => ({ ...said, name: names[index]?.name as KeyedName }));
@@ -49,6 +50,7 @@ export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause)
     await say(step, { source, stamp }, [[subject, aspects]], cause);
   }
   await listApart(step, subjects, cause);
+  if (routines) await new Routines(step, step.naming.namespace(namespace)).take(stamp, routines, cause);
   if (completePrefix === undefined) return;
 
   const start = step.naming.spell('dataset', { namespace, name: completePrefix });

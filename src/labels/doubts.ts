@@ -4,6 +4,7 @@ import { formatTime } from '../common/time.js';
 import { assetKeyOf, type DoubtKind } from '../graph/state.js';
 import { runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';
+import { gapsBehind } from '../parsing/behind-edges.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
 import { dottedName } from '../catalog/lookup.js';
 import { NOW } from '../reading/moment.js';
@@ -22,6 +23,9 @@ export interface Reach {
   columns: number;
   datasets: number;
 }
+
+/** A reason names only so many. The run's parse has them all. */
+const MOST_GAPS = 3;
 
 const STARTS = statement<Start>('labels/doubts');
 export const REACH = statement<Start & Reach>('labels/doubt-reach');
@@ -49,6 +53,10 @@ export async function reasonOf(reader: Reader, edge: ReadEdge): Promise<string> 
       return `${sender} left ${to} out of its column lineage, so it may come from any column of ${from}.`;
     case 'INDIRECT_ONLY':
       return `${sender} gave ${to} only indirect inputs, so it may hold the values of ${from}.`;
+    case 'SQL_GAP': {
+      const doubt = `${sender} has SQL that could not be followed, so ${to} may hold the values of any column of ${from}.`;
+      return [doubt, ...(await gapsBehind(reader, edge)).slice(0, MOST_GAPS).map(({ message }) => message)].join(' ');
+    }
     case 'OLD_ROWS':
       return `${to} may still have rows that came from ${from} before ${formatTime(edge.until)}.`;
     case 'LIKELY_SAME':

@@ -9,7 +9,13 @@ export const CLAIM_KINDS = ['datasets', 'columns'] as const;
 export type ClaimKind = (typeof CLAIM_KINDS)[number];
 
 /** The value of a `datasets` claim. That of a `columns` claim is a PackedLineage. */
-export type ClaimedSources = { key: string; assumed?: boolean; parsed?: boolean }[];
+export type ClaimedSources = {
+  key: string;
+  assumed?: boolean;
+  parsed?: boolean;
+  /** The run's SQL could not be followed into the output, so what earlier runs said of it settles nothing. */
+  gap?: boolean;
+}[];
 
 export function sourceKey(naming: Naming, source: StatedSource): string {
   return source.key ?? naming.resolve('dataset', source).key;

@@ -21,6 +21,8 @@ export interface Origins {
   /** The digest of a statement that takes the place of `columnLineage`: the same, as corrected by the run's SQL. */
   reconciled?: string;
   withSql?: readonly string[];
+  /** The run's SQL has gaps, and no write to this output was found in it. */
+  isUnread?: boolean;
 }
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
@@ -74,7 +76,8 @@ async function mentionAll(
 }
 
 function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist {
-  const described = unique(edges.filter(([, , , sort]) => !sorts[sort]?.partial).map(([source]) => source));
+  const whole = edges.filter(([source, , , sort]) => !sorts[sort]?.partial && !statement.sources[source]?.gap);
+  const described = unique(whole.map(([source]) => source));
   return extended(statement, { hasEdges: edges.length > 0, described });
 }
 
@@ -104,6 +107,7 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
     key,
     assumed: (origins.hasSiblings && !tied.has(key)) || undefined,
     parsed: parsed.has(key) || undefined,
+    gap: (origins.isUnread && !tied.has(key)) || undefined,
   }));
   const onColumns = statements.filter(({ hasEdges, coversColumns }) => coversColumns || hasEdges);
   const claimsDatasets = sources.length > 0 || statements.some(({ coversDatasets }) => coversDatasets);

@@ -7,7 +7,7 @@ import type { DatasetState } from '../graph/state.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
-import { fold } from '../schemas/spellings.js';
+import { isPathWithin } from '../schemas/spellings.js';
 import { openClaimLog } from './claim-log.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
@@ -18,7 +18,7 @@ export interface Sighting {
 
 /** True for the column itself, and for a struct that it is a field of. */
 function covers(stated: string, { state }: Asset): boolean {
-  return `${fold(state.name)}.`.startsWith(`${fold(stated)}.`);
+  return isPathWithin(state.name, stated);
 }
 
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {

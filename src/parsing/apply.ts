@@ -1,24 +1,22 @@
 // Runs with SQL make their claims last in a step, when all its schemas and parses are in.
-import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
+import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
 import { type Stamp, startOf, timeOf } from '../common/stamp.js';
 import { type Cause, causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';
-import { claimRun, postedKeysOf } from '../intake/claim-run.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { claimRun, postedKeysOf, type Reconciled } from '../intake/claim-run.js';
 import type { KnownParse, Run } from '../runs/run.js';
 import { recite } from './citations.js';
-import { type Question, questionOf } from './question.js';
+import { OUTDATED } from './parses.js';
+import { type LastQuestion, namespacesOf, type Question, questionOf } from './question.js';
 import { readingOf } from './reading.js';
+import { recall } from './recall.js';
+import { Routines } from './routines.js';
 import { changedPeriod, Previews } from './schemas.js';
-
-const RUNS_WITHIN = statement<{ key: string; dataset: string }>('parsing/runs-within');
 
 /** Finds the runs that would now see another schema. Most changes are newer than every run. */
 async function recallRuns(step: Step, views: Views, previews: Previews): Promise<void> {
-  const causes = new Map<string, Cause>();
   const stretches = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
     if (!concerns.has('schema') && !concerns.has('identity')) return [];
     const group = await groupOf(step, name);
@@ -26,20 +24,19 @@ async function recallRuns(step: Step, views: Views, previews: Previews): Promise
     const after = jobs.length > 0 && (await previews.ofName(name));
     const period = after && changedPeriod(await views.ofName(name), after);
     if (!period) return [];
-    causes.set(name, causeOf(concerns, 'schema', 'identity'));
-    return jobs.map((job) => ({ job, dataset: name, from: startOf(period.since), before: startOf(period.until) }));
+    const cause = causeOf(concerns, 'schema', 'identity');
+    return jobs.map((job) => ({ job, from: startOf(period.since), before: startOf(period.until), cause }));
   });
-  const found = await runRows(step.cypher, RUNS_WITHIN, stretches);
-  await step.runs.preload(found.map(({ key }) => key));
-  for (const { key, dataset } of found) step.awaitSql((await step.runs.get(key)) as Run, causes.get(dataset) as Cause);
+  await recall(step, stretches);
 }
 
 /** While a parse is pending, the one before stands in for it, so that no tag goes and comes back. */
 async function parseFor(step: Step, run: Run, { parse }: Question): Promise<KnownParse | undefined> {
   const [job, [start]] = [await step.job(run.job.key), run.span as [Stamp, Stamp]];
   const earlier = job.lastParse && job.lastParse.since <= start ? job.lastParse : undefined;
-  if (!parse) return run.parse?.applied ?? (earlier && { fact: earlier.fact, answer: earlier.answer });
-  if (!job.lastParse || (earlier && earlier.answer !== parse.answer)) {
+  if (!parse)
+    return run.parse?.applied ?? (earlier && { fact: earlier.fact, answer: earlier.answer, release: earlier.release });
+  if (!job.lastParse || (earlier && (earlier.answer !== parse.answer || earlier.release !== parse.release))) {
     step.update(job, { lastParse: { ...parse, since: start } });
   }
   return parse;
@@ -61,18 +58,29 @@ async function watchTables(step: Step, run: Run, { tables }: Question, cause: Ca
   }
 }
 
-async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Record<string, string>> {
+/** Remembers what the job calls, in case a definition comes late or the policy says that a function masks. */
+async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastQuestion): Promise<void> {
+  const job = await step.job(run.job.key);
+  const fresh = difference(words, job.called ?? []);
+  if (fresh.length > 0) step.update(job, { called: [...(job.called ?? []), ...fresh] });
+  for (const namespace of namespacesOf(tables)) {
+    await mapAll(calls, (call) => new Routines(step, namespace).watch(call, job.key));
+  }
+}
+
+async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Reconciled | undefined> {
   const question = await questionOf(step, previews, run);
   if (!question) {
     run.parse = undefined;
-    return {};
+    return undefined;
   }
-  const applied = await parseFor(step, run, question);
-  const { statements, ...remarks } = await readingOf(step, run, question, applied);
-  run.parse = { applied, pending: question.parse ? undefined : question.key.digest, ...remarks };
-  if (!question.parse) step.sql.onPending();
+  const [applied, { due }] = [await parseFor(step, run, question), question];
+  const { statements, unread, ...remarks } = await readingOf(step, run, question, applied);
+  run.parse = { applied, pending: due && (due.parse ? OUTDATED : '') + due.key.digest, ...remarks };
+  if (due) step.sql.onPending();
   await watchTables(step, run, question, cause);
-  return statements;
+  await watchCalls(step, run, question);
+  return { statements, unread };
 }
 
 export async function applyParses(step: Step, views: Views): Promise<void> {

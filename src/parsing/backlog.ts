@@ -11,6 +11,8 @@ import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Cypher } from '../neo4j/database.js';
 import { Cache, Draft } from '../store/cache.js';
 import { answerSome } from './answers.js';
+import { releaseOf } from './parse-fact.js';
+import { OUTDATED } from './parses.js';
 
 const FIRST_RETRY_MILLISECONDS = 50;
 const LAST_RETRY_MILLISECONDS = 30_000;
@@ -87,6 +89,7 @@ export class Backlog {
     while (this.isDue) {
       const step = new Step(database, new Draft(new Cache(1)), namingOf(heads.head), {
         ignored: false,
+        release: releaseOf(parser.version),
         onPending() {},
       });
       const { parses, last } = await answerSome(step, parser, heads.head, after);
@@ -94,6 +97,8 @@ export class Backlog {
       if (last === undefined) break;
       if ((await write(parses)).includes(false)) progressed = true;
       if (parses.length > 0) this.whole = unparsed;
+      // Runs that have come meanwhile go before the rest of what an older parser answered.
+      if (progressed && last.startsWith(OUTDATED)) return true;
       after = last;
     }
     return progressed || after === '';

@@ -10,6 +10,11 @@ import { GAP_KINDS, type SqlAnswer } from '../facts/sql.js';
 /** It holds for every run that asks its question, whenever that ran. */
 const TIMELESS = stampOf(EARLIEST, 0, '');
 
+/** The first number of a parser's version, which rises whenever its answers change. */
+export function releaseOf(version: string): number {
+  return Number(/\/(\d+)/.exec(version)?.[1] ?? 0);
+}
+
 const name = z.looseObject({ namespace: z.string(), name: z.string() });
 const inputs = z.array(
   name.extend({
@@ -22,7 +27,7 @@ const output = name.extend({
   allColumns: z.boolean(),
   dataset: inputs,
   reads: z.array(name),
-  blind: z.array(name),
+  blind: z.array(name.extend({ columns: z.array(z.string()).optional() })),
 });
 const parseSchema = z.object({
   parser: z.string(),
@@ -32,19 +37,23 @@ const parseSchema = z.object({
   answer: z.looseObject({
     outputs: z.array(output),
     unlisted: z.array(name),
+    alsoWrites: z.array(name).optional(),
     ctes: z.array(z.string()),
+    calls: z.array(z.string()).optional(),
     gaps: z.array(z.looseObject({ kind: z.enum(GAP_KINDS), message: z.string() })),
   }),
+  expressions: z.array(z.tuple([z.string(), z.array(z.number())])).optional(),
 });
 
 export function readParse(payload: unknown): Observation {
   const { data, error } = parseSchema.safeParse(payload);
   if (!data) throw new InvalidInput(`A parse is malformed: ${z.prettifyError(error)}`);
   const [question, answer] = [new Content<ParseKey>(data.question), new Content<SqlAnswer>(data.answer)];
+  const expressions = data.expressions && new Content(data.expressions);
   return {
     kind: 'PARSE',
-    payload: payloadOf({ ...data, question, answer }),
-    report: { type: 'parse', stamp: TIMELESS, question, answer },
+    payload: payloadOf({ ...data, question, answer, expressions }),
+    report: { type: 'parse', stamp: TIMELESS, release: releaseOf(data.parser), question, answer },
     warnings: [],
   };
 }

@@ -8,22 +8,27 @@ import type { KnownParse, Run } from '../runs/run.js';
 
 const WAITING = statement<{ key: string; question: string }>('parsing/waiting');
 
+/** Put before a question that only an older parser has answered. It sorts after every digest, so those wait longest. */
+export const OUTDATED = '~';
+
 const recordKey = (question: string): string => `parse ${question}`;
 
 export function knownParse(step: Step, question: string): Promise<KnownParse | undefined> {
   return step.records.get<KnownParse>(recordKey(question));
 }
 
-/** The first answer to a question counts. The runs that waited for it make their claims again. */
+/** The first answer of the newest parser counts. The runs that waited for it make their claims again. */
 export async function takeParses(step: Step, parses: readonly Caused<ParseReport>[]): Promise<void> {
   await step.records.preload(parses.map(({ report }) => recordKey(report.question.digest)));
   const answered = new Map<string, Caused<ParseReport>>();
   for (const parse of parses) {
-    const { report, cause } = parse;
-    if (await knownParse(step, report.question.digest)) continue;
-    const known: KnownParse = { fact: cause.fact, answer: step.contents.add(report.answer) };
-    step.records.put(recordKey(report.question.digest), known);
-    answered.set(report.question.digest, parse);
+    const { question, answer, release } = parse.report;
+    const earlier = await knownParse(step, question.digest);
+    if (earlier && earlier.release >= release) continue;
+    const known: KnownParse = { fact: parse.cause.fact, answer: step.contents.add(answer), release };
+    step.records.put(recordKey(question.digest), known);
+    answered.set(question.digest, parse);
+    if (earlier) answered.set(OUTDATED + question.digest, parse);
   }
   const waiting = await runRows(step.cypher, WAITING, [...answered.keys()]);
   await step.runs.preload(waiting.map(({ key }) => key));

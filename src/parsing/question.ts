@@ -1,36 +1,70 @@
 // What a run asks of the parser, and whether that has been answered.
-import { by, groupBy, mapAll, unique } from '../common/collections.js';
-import { sha256, shortDigest } from '../common/digest.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { by, flatMapAll, mapAll, unique } from '../common/collections.js';
+import { keyOf, sha256, shortDigest } from '../common/digest.js';
+import type { Stamp } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
-import type { ParseKey } from '../facts/reports.js';
-import type { SqlAnswer, SqlContext, SqlTable } from '../facts/sql.js';
+import type { Name, ParseKey } from '../facts/reports.js';
+import type { SqlAnswer, SqlContext, SqlRoutine } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
-import type { KeyedName } from '../identity/naming.js';
 import { isSeries } from '../identity/parts.js';
 import type { KnownParse, Run } from '../runs/run.js';
+import { fold } from '../schemas/spellings.js';
 import { contextOf } from './context.js';
+import { calledWords, masksAmong } from './masks.js';
 import { knownParse } from './parses.js';
-import { outlineOf, type Previews, type Schema, schemaAt } from './schemas.js';
+import { Routines } from './routines.js';
+import { outlineOf, type Previews } from './schemas.js';
+import { givenSchemas, type Table, type TableName, tablesOf } from './tables.js';
 
-export interface Table extends SqlTable {
-  /** The keys of all its names. The first is that of the one it is asked under. */
-  keys: string[];
-}
+/** Enough for routines that call each other five deep, and the tables that the last one reads. */
+const MOST_QUESTIONS = 7;
 
 export interface Question {
   key: Content<ParseKey>;
   tables: Table[];
-  /** Absent while it is pending. */
+  /** What the text and its routines may call, as `calledWords` gives it. */
+  words: string[];
+  /** Absent until it is answered. */
   parse?: KnownParse;
 }
 
-type Text = Pick<ParseKey, 'sql' | 'dialect'> & SqlContext;
+/** The last of a run's questions, whose answer counts. */
+export interface LastQuestion extends Question {
+  /** The one that the run waits for: this if it has no answer, or else one that only an older parser has answered. */
+  due?: Question;
+  /** The routines that were looked for. */
+  calls: string[];
+}
+
+interface Text extends Pick<ParseKey, 'sql' | 'dialect' | 'ownRoutines'>, Omit<SqlContext, 'routines'> {
+  words: string[];
+  /** Of the routines that come with it, in lower case. */
+  names: string[];
+}
+
+type Needs = Pick<SqlAnswer, 'unlisted' | 'alsoWrites' | 'calls'>;
+
+function wordsIn(routines: readonly SqlRoutine[]): string[] {
+  return calledWords(routines.map(({ definition }) => definition));
+}
 
 function textOf(facet: unknown): Text | null {
   const query = textAt(facet, 'query');
-  return query?.trim() ? { sql: sha256(query), dialect: textAt(facet, 'dialect'), ...contextOf(facet) } : null;
+  if (!query?.trim()) return null;
+  const { routines = [], ...context } = contextOf(facet);
+  return {
+    sql: sha256(query),
+    dialect: textAt(facet, 'dialect'),
+    ...context,
+    ownRoutines: routines.length > 0 ? keyOf(routines) : undefined,
+    words: unique([...calledWords([query]), ...wordsIn(routines)]),
+    names: routines.map(({ name }) => fold(name)),
+  };
+}
+
+function needsOf({ unlisted, alsoWrites, calls }: SqlAnswer): Needs {
+  return { unlisted, alsoWrites, calls };
 }
 
 /** The outputs that SQL may add to. A `lineage` facet is a full account already. */
@@ -38,77 +72,86 @@ export function parsedOutputs(run: Run): Run['outputs'] {
   return run.explicit ? [] : run.outputs.filter(({ explicitLineage }) => explicitLineage.length === 0);
 }
 
-/** The schemas that come with the text, by the key of their table's name. */
-function givenSchemas(step: Step, { tables = [] }: Text): Map<string, Schema> {
-  return new Map(
-    tables.map(({ columns, partial, ...name }) => [
-      step.naming.resolve('dataset', name).key,
-      columns.length > 0 ? { columns, partial } : {},
-    ]),
-  );
+/** Those of the run's outputs, which are all that tells where its SQL ran. */
+export function namespacesOf(tables: readonly Table[]): string[] {
+  return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
 }
 
-/** One table for each dataset, however many of its names a run uses. */
-async function tablesOf(
-  previews: Previews,
-  run: Run,
-  names: readonly KeyedName[],
-  given: ReadonlyMap<string, Schema>,
-): Promise<Table[]> {
-  const at = timeOf((run.span as [Stamp, Stamp])[1]);
-  const seen = await mapAll(names, async (name) => ({ name, view: await previews.ofName(name.key) }));
-  return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map((alike) => {
-    const [{ name, view }] = alike;
-    const others = view?.dataset.names.filter(({ key }) => key !== name.key).sort(by(({ key }) => key)) ?? [];
-    const keys = [name, ...others].map(({ key }) => key);
-    // SQL names a shard or partition itself, where the run has only its series.
-    const parts = alike.map((one) => one.name).filter((one) => one.key === name.key && one.name !== name.name);
-    const aliases = [...others.map((other) => other.name), ...unique(parts.map((part) => part.name))];
-    return {
-      keys,
-      namespace: name.namespace,
-      name: name.name,
-      written: run.outputs.some(({ key }) => keys.includes(key)) || undefined,
-      aliases: aliases.length > 0 ? aliases : undefined,
-      ...(given.get(name.key) ?? (view && schemaAt(view, at))),
-    };
-  });
-}
-
-async function ask(step: Step, { sql, dialect, defaults }: Text, tables: Table[]): Promise<Question> {
+async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<Question> {
+  const { sql, dialect, defaults, ownRoutines } = text;
+  const inRoutines = await flatMapAll(routines, (digest) => step.contents.gist(digest, 'words', wordsIn));
+  const words = unique([...text.words, ...inRoutines]);
   const key = new Content<ParseKey>({
     sql,
     dialect,
     defaults,
-    tables: tables.map(({ namespace, name, written, aliases, ...schema }) => {
+    tables: tables.map(({ namespace, name, written, side, aliases, ...schema }) => {
       const outline = outlineOf(schema);
-      return { namespace, name, written, aliases, schema: outline && shortDigest(outline) };
+      return { namespace, name, written, side, aliases, schema: outline && shortDigest(outline) };
     }),
+    ownRoutines,
+    routines: routines.length > 0 ? routines : undefined,
+    masks: await masksAmong(step, words),
   });
-  return { key, tables, parse: await knownParse(step, key.digest) };
+  return { key, tables, words, parse: await knownParse(step, key.digest) };
+}
+
+/** The digests of the routines that some calls may mean. Those that come with the text take the place of these. */
+async function routinesFor(step: Step, run: Run, text: Text, tables: Table[], calls: string[]): Promise<string[]> {
+  const found = await flatMapAll(calls.length > 0 ? namespacesOf(tables) : [], (namespace) => {
+    const routines = new Routines(step, namespace);
+    return flatMapAll(calls, (call) => routines.meantBy(call, (run.span as [Stamp, Stamp])[1]));
+  });
+  return unique(found.filter(({ name }) => !text.names.includes(name)).map(({ digest }) => digest)).sort();
+}
+
+/** True if the parser would be told more of the tables than it was. */
+function tellsMore(tables: readonly Table[], asked: readonly Table[]): boolean {
+  return tables.some((table, index) => {
+    const before = asked[index];
+    if (table.side !== before?.side) return true;
+    return before
+      ? isSeries(table) && table.aliases?.length !== before.aliases?.length
+      : table.columns || table.aliases;
+  });
+}
+
+/** Of the answers that older parsers gave, the oldest is asked again first, as the journal of a later one has it. */
+function dueAmong(step: Step, questions: readonly Question[]): Question | undefined {
+  const releaseOf = ({ parse }: Question): number => parse?.release ?? -1;
+  return questions.filter((question) => releaseOf(question) < step.sql.release).sort(by(releaseOf))[0];
 }
 
 /**
- * Only a parse tells which tables the SQL reads besides those that the run lists. If anything is known of them, a
- * second question includes them.
+ * Only a parse tells which tables and routines the SQL uses besides those that the run lists. If anything is known of
+ * them, a further question includes them.
  */
-export async function questionOf(step: Step, previews: Previews, run: Run): Promise<Question | undefined> {
+export async function questionOf(step: Step, previews: Previews, run: Run): Promise<LastQuestion | undefined> {
   const facet = run.sql?.[1];
   const text = facet && parsedOutputs(run).length > 0 && (await step.contents.gist(facet, 'sql', textOf));
   if (!text) return undefined;
-  const listed = await mapAll([...run.outputs, ...run.inputs], ({ key }) => step.dataset(key));
+  const names: TableName[] = await mapAll([...run.outputs, ...run.inputs], ({ key }) => step.dataset(key));
   const given = givenSchemas(step, text);
-  const first = await ask(step, text, await tablesOf(previews, run, listed, given));
-  if (!first.parse) return first;
-  const unlisted = await step.contents.gist(first.parse.answer, 'unlisted', (answer: SqlAnswer) => answer.unlisted);
-  if (unlisted.length === 0) return first;
-
-  const keyed = unlisted.map((name) => ({ ...name, key: step.naming.resolve('dataset', name).key }));
-  const tables = await tablesOf(previews, run, [...listed, ...keyed], given);
-  const isKnown = tables.some((table, index) =>
-    index < first.tables.length
-      ? isSeries(table) && table.aliases?.length !== first.tables[index]?.aliases?.length
-      : table.columns || table.aliases,
-  );
-  return isKnown ? ask(step, text, tables) : { ...first, tables };
+  const keyed = (name: Name): TableName => ({ ...name, key: step.naming.resolve('dataset', name).key });
+  let [tables, calls, routines] = [await tablesOf(previews, run, names, given), [] as string[], [] as string[]];
+  let last = await ask(step, text, tables, routines);
+  const questions = [last];
+  while (last.parse) {
+    const needs = await step.contents.gist(last.parse.answer, 'needs', needsOf);
+    const isLast = questions.length === MOST_QUESTIONS;
+    // A producer may be confined to the namespaces that it writes.
+    const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
+      namespacesOf(tables).includes(one.namespace),
+    );
+    const more = [...needs.unlisted.map(keyed), ...sides.map((name) => ({ ...keyed(name), side: true }))];
+    names.push(...more);
+    if (more.length > 0) tables = await tablesOf(previews, run, names, given);
+    calls = unique([...calls, ...(needs.calls ?? [])]);
+    const known = await routinesFor(step, run, text, tables, calls);
+    if (isLast || (known.length === routines.length && !tellsMore(tables, last.tables))) break;
+    routines = known;
+    last = await ask(step, text, tables, routines);
+    questions.push(last);
+  }
+  return { ...last, tables, calls, due: dueAmong(step, questions) };
 }

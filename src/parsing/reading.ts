@@ -1,5 +1,5 @@
 // A run's lineage under one parse.
-import { getOrAdd, indexBy, mapAll } from '../common/collections.js';
+import { difference, getOrAdd, indexBy, mapAll } from '../common/collections.js';
 import { keyOf } from '../common/digest.js';
 import { Content } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
@@ -12,6 +12,7 @@ import type { KnownParse, Run } from '../runs/run.js';
 import { fold } from '../schemas/spellings.js';
 import { parsedOutputs, type Question } from './question.js';
 import { type Disagreement, reconcile, type Source } from './reconcile.js';
+import type { Table } from './tables.js';
 
 export interface Remarks {
   gaps: Gap[];
@@ -21,6 +22,8 @@ export interface Remarks {
 export interface Reading {
   /** For each output that anything is said of, the digest of its statement. */
   statements: Record<string, string>;
+  /** The outputs to which no write was found in SQL that has gaps. */
+  unread: string[];
   /** The digest of its Remarks, if it has any. */
   remarks?: string;
   doubtful?: true;
@@ -39,12 +42,18 @@ async function likelyCtes(step: Step, run: Run): Promise<Set<string>> {
   return new Set([...sql.matchAll(CTE_NAME)].map(([, name = '']) => fold(name)));
 }
 
+/** The keys of the tables that only the SQL writes. Until that is known, those that an earlier parse of the run found. */
+function sidesOf(run: Run, { parse, tables }: Question): string[] {
+  if (parse) return tables.flatMap(({ side, keys }) => (side ? (keys[0] as string) : []));
+  const listed = run.outputs.map(({ key }) => key);
+  return difference(run.claimed?.outputs ?? [], listed);
+}
+
 async function read(step: Step, run: Run, question: Question, parse: KnownParse | undefined): Promise<Reading> {
   const answer = parse && (await step.contents.get<SqlAnswer>(parse.answer));
   const ctes = question.parse ? undefined : await likelyCtes(step, run);
   const tables = new Map(question.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
   const asked = indexBy(question.tables, (table) => keyed('dataset', table).key);
-  const inputs = new Set(run.inputs.map(({ key }) => key));
   const sourceOf = ({ namespace, name }: Name, key: string): Source => ({
     namespace,
     name,
@@ -60,20 +69,27 @@ async function read(step: Step, run: Run, question: Question, parse: KnownParse 
       return key === undefined ? statedSource(name) : sourceOf(name, key);
     });
 
-  const reading: Reading = { statements: {} };
+  const reading: Reading = { statements: {}, unread: [] };
   const remarks: Remarks = { gaps: answer?.gaps ?? [], disagreements: [] };
-  for (const { key, columnLineage } of parsedOutputs(run)) {
-    const { namespace, name, columns, keys } = tables.get(key) as Question['tables'][number];
-    const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === keys[0]);
+  const listed = ({ key }: { key: string }): Source => sourceOf(tables.get(key) as Table, key);
+  const [inputs, outputs] = [run.inputs.map(listed), run.outputs.map(listed)];
+  const sides = sidesOf(run, question).map((key) => ({ key, columnLineage: [] }));
+  for (const { key, columnLineage } of [...parsedOutputs(run), ...sides]) {
+    const table = tables.get(key);
+    const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === (table?.keys[0] ?? key));
+    // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
+    if (!parsed && remarks.gaps.length > 0 && !run.namedByPlan?.[1]) reading.unread.push(key);
     if (!parsed && columnLineage.length === 0) continue;
+    const [{ namespace, name }, columns] = [(table ?? parsed) as Name, table?.columns];
     const { statement, disagreements } = reconcile({
       output: { namespace, name },
       schema: columns && new Set(columns.map((column) => fold(column.name))),
       stated: await mapAll(columnLineage, (digest) => step.contents.get<PackedLineage>(digest)),
-      answer,
+      parse: parse && answer && { answer, release: parse.release },
       parsed,
       mayBeCte: ctes && ((part) => ctes.has(part)),
-      isInput: (source) => inputs.has(source.key),
+      inputs,
+      outputs,
       statedSource,
       parsedSource,
     });
@@ -97,6 +113,9 @@ export async function readingOf(
     question.key.digest,
     Boolean(question.parse),
     parse?.answer,
+    parse?.release,
+    sidesOf(run, question),
+    run.namedByPlan?.[1],
     run.inputs.map((input) => input.key),
     said,
   )}`;

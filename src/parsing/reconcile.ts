@@ -9,9 +9,10 @@ import {
   type StatedEdge,
 } from '../facts/reports.js';
 import { edgesOf } from '../facts/stated-lineage.js';
-import type { ParsedInput, ParsedOutput, SqlAnswer } from '../facts/sql.js';
+import type { ParsedInput, ParsedOutput } from '../facts/sql.js';
 import type { KeyedName } from '../identity/naming.js';
 import { fold } from '../schemas/spellings.js';
+import { Coverage, type Parse, placesGaps } from './coverage.js';
 
 export interface Disagreement {
   kind: 'NOT_IN_SQL' | 'OTHER_TRANSFORMATION' | 'NAMES_CTE' | 'NO_SUCH_TARGET';
@@ -27,11 +28,13 @@ export interface Situation {
   /** The folded names of its columns at the run's time, if a schema is known. */
   schema: ReadonlySet<string> | undefined;
   stated: readonly PackedLineage[];
-  answer: Pick<SqlAnswer, 'ctes' | 'gaps'> | undefined;
+  parse: Parse | undefined;
   parsed: ParsedOutput | undefined;
-  /** Set while the parse is pending. `answer` is then an earlier one, if there is any. */
+  /** Set while the parse is pending. `parse` is then an earlier one, if there is any. */
   mayBeCte: ((name: string) => boolean) | undefined;
-  isInput: (source: Source) => boolean;
+  /** Those that the run lists. */
+  inputs: readonly Source[];
+  outputs: readonly Source[];
   statedSource: (name: Name) => Source;
   parsedSource: (name: Name) => Source;
 }
@@ -48,15 +51,15 @@ const isWithin = (columns: ReadonlySet<string>, column: string): boolean =>
 class Reconciler {
   readonly disagreements: Disagreement[] = [];
   private readonly reads: Source[];
-  private readonly blind: Set<string>;
+  private readonly coverage: Coverage;
   private readonly written: Set<string>;
   private readonly found: Map<string, Edge>;
   private readonly foundRoots: Set<string>;
 
   constructor(private readonly situation: Situation) {
-    const { parsed, parsedSource } = situation;
+    const { parse, parsed, parsedSource } = situation;
     this.reads = parsed?.reads.map(parsedSource) ?? [];
-    this.blind = new Set(parsed?.blind.map((name) => parsedSource(name).dataset));
+    this.coverage = new Coverage(parse, parsed, (name) => parsedSource(name).dataset);
     this.written = new Set(parsed?.columns.flatMap(({ name }) => [fold(name), rootOf(name)]));
     const edges = [
       ...(parsed?.columns.flatMap(({ name, inputs }) => inputs.map((input) => this.edgeOf(input, name))) ?? []),
@@ -73,10 +76,13 @@ class Reconciler {
   }
 
   statement(): LineageStatement {
-    const { stated, statedSource, parsed, answer } = this.situation;
+    const { stated, statedSource, parse, parsed } = this.situation;
     const said = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
     const kept = said.filter((edge) => this.stands(edge));
-    const known = new Set(kept.map(endsOf));
+    // A producer may list a column as a key of a join, and miss that it is selected too.
+    const isOutdone = (edge: Edge): boolean =>
+      placesGaps(parse) && edge.carries === CARRIES.indirect && this.found.get(endsOf(edge))?.carries !== edge.carries;
+    const known = new Set(kept.filter((edge) => !isOutdone(edge)).map(endsOf));
     const edges = [
       ...kept.map((edge) => this.typed(edge)),
       ...[...this.found].flatMap(([ends, edge]) => (known.has(ends) ? [] : [edge])),
@@ -85,29 +91,40 @@ class Reconciler {
     const indexes = new Map(sources.map(({ key }, index) => [key, index]));
     const named = new Set(kept.map(({ source }) => source.dataset));
     const read = indexBy(this.reads, ({ dataset }) => dataset);
+    const traced = kept.flatMap(({ to, carries }) => (to === null || carries === CARRIES.indirect ? [] : to));
+    const covered = sources.map(({ key, namespace, name, dataset }) => ({
+      namespace,
+      name,
+      key,
+      ...(read.has(dataset) && this.coverage.of(dataset, named.has(dataset) ? traced : undefined)),
+      parsed: (read.has(dataset) && !named.has(dataset)) || undefined,
+    }));
     return {
-      sources: sources.map(({ key, namespace, name, dataset }) => ({
-        namespace,
-        name,
-        key,
-        read: read.has(dataset) || undefined,
-        parsed: (read.has(dataset) && !named.has(dataset)) || undefined,
-      })),
+      sources: covered,
       edges: edges.map((edge) => ({ ...edge, source: indexes.get(edge.source.key) as number })),
       targets: unique([
         ...stated.flatMap(({ targets }) => targets).filter((target) => !this.isMissing(target)),
         ...(parsed?.columns.map(({ name }) => name) ?? []),
+        ...covered.flatMap(({ gap }) => gap?.columns ?? []),
       ]),
       coversDatasets: false,
       coversColumns: parsed !== undefined || stated.some(({ coversColumns }) => coversColumns),
       reconciled: true,
-      followed: (parsed?.allColumns && this.blind.size === 0 && answer?.gaps.length === 0) || undefined,
+      unrelated: this.unrelated(named),
     };
+  }
+
+  private unrelated(named: ReadonlySet<string>): string[] | undefined {
+    const { inputs, outputs, parsedSource } = this.situation;
+    const listed = new Set([...inputs, ...outputs].map(({ dataset }) => dataset));
+    const others = new Set(this.coverage.readForOthers((name) => listed.has(parsedSource(name).dataset)));
+    const keys = inputs.filter(({ dataset }) => others.has(dataset) && !named.has(dataset)).map(({ key }) => key);
+    return keys.length > 0 ? keys : undefined;
   }
 
   private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): Edge {
     const source = this.situation.parsedSource(name);
-    const partial = this.blind.has(source.dataset) || undefined;
+    const partial = this.coverage.isPartial(source.dataset, to) || undefined;
     return { source, from: field, to, transformations, carries: carriageOf(transformations), parsed: true, partial };
   }
 
@@ -117,9 +134,10 @@ class Reconciler {
   }
 
   private isCte(source: Source): boolean {
-    const { answer, mayBeCte, isInput } = this.situation;
+    const { parse, mayBeCte, inputs } = this.situation;
+    const answer = parse?.answer;
     if (this.reads.some(({ dataset }) => dataset === source.dataset)) return false;
-    if (mayBeCte && !isInput(source) && mayBeCte(lastPartOf(source.name))) return true;
+    if (mayBeCte?.(lastPartOf(source.name)) && !inputs.some(({ key }) => key === source.key)) return true;
     // A table that the parse could not place may well be named like a CTE.
     const isPlain = !source.name.includes('.') || !answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE');
     return isPlain && this.situation.parsed !== undefined && Boolean(answer?.ctes.includes(lastPartOf(source.name)));
@@ -154,9 +172,10 @@ class Reconciler {
   }
 
   private isContradicted(edge: Edge): boolean {
-    const { parsed, answer } = this.situation;
-    if (!parsed?.allColumns || edge.to === null || this.blind.has(edge.source.dataset)) return false;
-    if (answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) return false;
+    const { parse, parsed } = this.situation;
+    if (!parsed?.allColumns || edge.to === null || this.coverage.isPartial(edge.source.dataset, edge.to)) return false;
+    if (parse?.answer.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge)))
+      return false;
     // Spark lists the keys of a join or filter under every column.
     return edge.carries !== CARRIES.indirect || !this.foundRoots.has(rootsOf({ ...edge, to: null }));
   }

@@ -6,10 +6,11 @@ import { Content, canonical } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';
 import { statement } from '../neo4j/statements.js';
+import { changeMasks } from '../parsing/masks.js';
 import { assignmentsIn, reassign } from './assignments.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
-import { policyVersions, VERSIONS_KEY } from './versions.js';
+import { policyOf, policyVersions, VERSIONS_KEY } from './versions.js';
 import { definitionsIn, entryIn } from './vocabulary.js';
 
 const ONCE_FED = statement<{ key: string }>('policy/once-fed');
@@ -70,6 +71,7 @@ export async function applyPolicy(step: Step, command: Applying, at: Micros, cau
   const [{ commit, author }, { fact, actor, reason }] = [command, cause];
   const versions = await policyVersions(step);
   const number = versions.length + 1;
+  await changeMasks(step, await policyOf(step, versions.at(-1)), command.policy, cause);
   versions.push({
     number,
     content: contents.add(new Content(command.policy)),

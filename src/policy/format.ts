@@ -148,6 +148,7 @@ export const policySchema = z.strictObject({
     }),
     'The built-in reviews.',
   ),
+  maskingFunctions: maybe(list(name), 'SQL functions that mask their arguments, such as util.tokenize.'),
   assign: maybe(list(assignment), 'Labels by pattern.'),
   rules: maybe(list(rule), 'What must hold.'),
 });

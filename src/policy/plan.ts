@@ -39,6 +39,7 @@ export function describeSelector(selector: NameSelector): string {
 function itemsOf(policy: Policy, section: keyof Policy): [name: string, value: unknown][] {
   if (section === 'rules') return (policy.rules ?? []).map((rule) => [rule.name, rule]);
   if (section === 'assign') return (policy.assign ?? []).map((one) => [describeSelector(one.match), one]);
+  if (section === 'maskingFunctions') return unique(policy.maskingFunctions ?? []).map((name) => [name, true]);
   const value = policy[section];
   if (value === undefined) return [];
   return section === 'tiers' || section === 'controller' || section === 'reviews'

@@ -55,10 +55,12 @@ export interface KnownParse {
   fact: number;
   /** The digest of its SqlAnswer. */
   answer: string;
+  /** Of the parser that gave it. */
+  release: number;
 }
 
 export interface RunParse {
-  /** The digest of its question, while that has no answer. `applied` is then an earlier parse that stands in. */
+  /** The digest of its question, while today's parser has not answered that. `applied` is then an earlier parse that stands in. */
   pending?: string;
   applied?: KnownParse;
   /** The digest of its gaps and disagreements. */

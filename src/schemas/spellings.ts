@@ -11,6 +11,11 @@ export function fold(spelling: string): string {
   return unquoted(spelling).toLowerCase();
 }
 
+/** True for a column itself in any spelling, and for a field of it. */
+export function isPathWithin(path: string, outer: string): boolean {
+  return `${fold(path)}.`.startsWith(`${fold(outer)}.`);
+}
+
 /** Which columns a spelling means. Letter case and quotes tell columns apart only where one schema lists both. */
 export class Spellings {
   private readonly twins = new Map<string, Set<string>>();

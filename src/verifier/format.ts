@@ -96,7 +96,7 @@ export interface ProofEdge extends Manner {
   presumed?: true;
 }
 
-export const DOUBT_KINDS = ['BLIND_EDGE', 'NO_LINEAGE', 'INDIRECT_ONLY', 'OLD_ROWS', 'LIKELY_SAME'] as const;
+export const DOUBT_KINDS = ['BLIND_EDGE', 'NO_LINEAGE', 'INDIRECT_ONLY', 'SQL_GAP', 'OLD_ROWS', 'LIKELY_SAME'] as const;
 
 /** Values may pass here at the proof's time, so a tag is possible past it. A dataset stands for any of its columns. */
 export interface ProofDoubt extends Manner {

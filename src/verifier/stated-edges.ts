@@ -21,14 +21,16 @@ export interface StatedEdge extends Manner {
 /** Whether a run's lineage says where the values come from that a doubt is about. */
 export function settles({ testimony }: Speaker, { doubt, from, to }: StatedEdge): boolean {
   const account = testimony.accountOf(to.dataset);
-  if (!doubt || doubt === 'OLD_ROWS' || !account?.traced.has(from.dataset)) return false;
+  if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !account?.traced.has(from.dataset)) return false;
   return doubt === 'BLIND_EDGE' || account.isFinal || account.fed.has(rootOf(to.column));
 }
 
 type Said = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
 
-function saidIn({ sources, edges, traced }: Account, output: number): Said[] {
-  const doubting = (doubt: ProofDoubt['kind'], { from, to }: Said): Said => ({
+function saidIn({ sources, edges, traced, gaps, isUnread }: Account, output: number, { isSpark }: Speaker): Said[] {
+  // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
+  const blind = isUnread && !isSpark ? 'SQL_GAP' : 'BLIND_EDGE';
+  const doubting = (doubt: ProofDoubt['kind'], { from, to }: Pick<Said, 'from' | 'to'>): Said => ({
     from,
     to,
     doubt,
@@ -49,15 +51,19 @@ function saidIn({ sources, edges, traced }: Account, output: number): Said[] {
   return [
     ...between,
     ...ofColumns,
-    ...between.filter(({ from }) => !traced.has(from.dataset)).map((edge) => doubting('BLIND_EDGE', edge)),
+    ...between.filter(({ from }) => !traced.has(from.dataset)).map((edge) => doubting(blind, edge)),
+    ...gaps
+      .filter(({ source }) => sources.has(source))
+      .map(({ source, to }) => doubting('SQL_GAP', { from: { dataset: source }, to: { dataset: output, column: to } })),
     ...ofColumns
       .filter(({ to, carries }) => to.column !== undefined && carries[0] === 'INDIRECT')
       .map((edge) => doubting('INDIRECT_ONLY', edge)),
   ];
 }
 
+/** A gap on a whole output lets through what a blind edge does, so either stands for the other. */
 function idOf(from: Place, to: Place, doubt?: string): string {
-  return JSON.stringify([placeId(from), placeId(to), doubt]);
+  return JSON.stringify([placeId(from), placeId(to), doubt === 'SQL_GAP' ? 'BLIND_EDGE' : doubt]);
 }
 
 /** A column edge that has ended leaves rows, which a proof lists as certain or as a doubt. A steward's leaves none. */
@@ -95,7 +101,7 @@ export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Sp
       const colleagues = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
       // All the column edges between two datasets end together.
       const ends = new Map<string, number>();
-      return (account ? saidIn(account, output) : [])
+      return (account ? saidIn(account, output, speaker) : [])
         .map((said): StatedEdge => {
           const { from, to, doubt, carries } = said;
           const pair = `${from.dataset} ${from.column === undefined}`;

@@ -1,8 +1,8 @@
 // One statement of an edge, and how the parse of a run's SQL changes what its events state.
 import { ensure } from './failure.js';
 import type { Carriage, Transformation } from './format.js';
-import { type Json, listOf, objects, text } from './json.js';
-import { columnOf, type Names } from './names.js';
+import { grouped, type Json, listOf, objects, text } from './json.js';
+import { columnOf, covers, type Names } from './names.js';
 
 /** `from` is absent for a dataset as a whole, and `to` for the whole output. */
 export interface Stated {
@@ -43,20 +43,27 @@ const endsOf = ({ source, from, to }: Stated): string =>
 
 /**
  * A parse adds the edges that the events lack, and types those that they leave untyped. Where it could not see all of
- * a source, it makes no edge weaker.
+ * a source, it makes no edge weaker. With `addsDirect`, it also adds a direct edge where they have only indirect ones.
  */
-export function withParse(names: Names, said: readonly Stated[], output: Json): Stated[] {
+export function withParse(names: Names, said: readonly Stated[], output: Json, addsDirect: boolean): Stated[] {
   const found = [
     ...objects(output.columns).flatMap(({ name, inputs }) =>
       objects(inputs).map((one) => statedBy(names, one, text(name))),
     ),
     ...[...objects(output.dataset), ...objects(output.reads)].map((one) => statedBy(names, one)),
   ];
-  const blind = new Set(objects(output.blind).map((name) => names.datasetOf(name)));
-  const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !blind.has(one.source)).map(endsOf));
+  const blind = grouped(objects(output.blind), (name) => names.datasetOf(name));
+  const isPartial = ({ source, to }: Stated): boolean =>
+    (blind.get(source) ?? []).some(
+      ({ columns }) =>
+        to === undefined || !Array.isArray(columns) || columns.some((one) => covers(one, to) || covers(to, one)),
+    );
+  const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !isPartial(one)).map(endsOf));
+  const direct = new Set(found.filter((one) => addsDirect && one.carriage !== 'INDIRECT').map(endsOf));
+  const standing = said.filter((one) => one.carriage !== 'INDIRECT' || !direct.has(endsOf(one)));
   const givesWay = (one: Stated): boolean =>
     one.transformations.length === 0 && one.carriage === 'VALUES' && typing.has(endsOf(one));
-  const [known, retyped] = [new Set(said.map(endsOf)), new Set(said.filter(givesWay).map(endsOf))];
+  const [known, retyped] = [new Set(standing.map(endsOf)), new Set(said.filter(givesWay).map(endsOf))];
   const added = found.filter((one) => retyped.has(endsOf(one)) || !known.has(endsOf(one)));
   return [...said.filter((one) => !givesWay(one)), ...added.map((one): Stated => ({ ...one, parsed: true }))];
 }

@@ -1,6 +1,7 @@
 // The edges that the facts of one witness state. This reads them afresh, and shares no code with the server's reading.
 import { ensure } from './failure.js';
 import type { Manner, ProofAsset, Transformation } from './format.js';
+import { coverageOf, type Gap, placesGaps } from './gaps.js';
 import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
 import { type Stated, statedBy, withParse } from './stated.js';
@@ -22,6 +23,9 @@ export interface Account {
   edges: Stated[];
   /** The sources whose columns are named, or were followed through the SQL. */
   traced: Set<number>;
+  gaps: Gap[];
+  /** The SQL has gaps, and no write to this output was found in it. */
+  isUnread: boolean;
   /** The top-level columns that get values from somewhere. */
   fed: Set<string | undefined>;
   /** It was parsed or stated outright, so a column with no such input may be a constant or a count. */
@@ -56,19 +60,26 @@ export class Testimony {
       else if (payload.eventTime) this.readOutput(object(payload.dataset));
       else if (payload.command === 'edgeDeclare') this.readCommand(payload);
     }
+    // A table that only the SQL writes is an output too, but no input is taken to feed it.
+    const sides = objects(object(parse.question).tables).filter(({ side }) => side);
+    const onlyParsed = new Set(sides.map((table) => names.datasetOf(table)).filter((one) => !this.outputs.has(one)));
+    for (const parsed of objects(object(parse.answer).outputs)) {
+      if (onlyParsed.has(names.datasetOf(parsed))) this.note('implicit', parsed, []);
+    }
     for (const [output, byName] of this.written) {
       const [outright, usual] = [[] as Stated[][], [] as Stated[][]];
       for (const { implicit, explicit } of byName.values()) {
         const isOutright = this.hasJobLineage || explicit.length > 0;
         (isOutright ? outright : usual).push((explicit.length > 0 ? explicit : implicit).flat());
       }
-      if (usual.length > 0) this.tied.add(output);
+      if (usual.length > 0 && !onlyParsed.has(output)) this.tied.add(output);
       for (const { source } of [...outright, ...usual].flat()) this.named.add(`${source} ${output}`);
       const parsed = objects(object(parse.answer).outputs).find((one) => names.datasetOf(one) === output);
-      const corrected = parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed) : usual.flat();
+      const corrected =
+        parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed, placesGaps(parse)) : usual.flat();
       const all = [...outright.flat(), ...corrected];
-      const inputs = usual.length > 0 ? [...this.inputs] : [];
-      this.accounts.set(output, this.account(all, inputs, outright.length > 0, object(parse.answer), parsed));
+      const inputs = this.tied.has(output) ? [...this.inputs] : [];
+      this.accounts.set(output, this.account(output, all, inputs, outright.length > 0, parse, parsed));
       for (const stated of all) {
         addTo(this.byEnds, `${stated.source} ${output}`, stated);
         addTo(this.byEnds, `${stated.source} ${output} ${rootOf(stated.to)}`, stated);
@@ -109,28 +120,28 @@ export class Testimony {
 
   /** A parse strikes edges from what the SQL shows to be a CTE, and into columns that the SQL does not write. */
   private account(
+    output: number,
     all: readonly Stated[],
     inputs: number[],
     isOutright: boolean,
-    { ctes }: Json,
+    parse: Json,
     parsed: Json | undefined,
   ): Account {
     const { names } = this;
+    const { ctes, gaps: unresolved } = object(parse.answer);
     const isCte = (source: number): boolean =>
       Array.isArray(ctes) && names.namesOf(source).some(({ name }) => ctes.includes(columnOf(name).split('.').at(-1)));
     const written = new Set(objects(parsed?.columns).map(({ name }) => rootOf(text(name))));
     const isWritten = ({ to }: Stated): boolean => !parsed?.allColumns || to === undefined || written.has(rootOf(to));
     const standing = all.filter((one) => !isCte(one.source) && isWritten(one));
-    const unseen = new Set(objects(parsed?.blind).map((name) => names.datasetOf(name)));
-    const followed = objects(parsed?.reads).map((name) => names.datasetOf(name));
+    const { followed, gaps } = coverageOf(names, parse, parsed, (source) => this.named.has(`${source} ${output}`));
     const sources = [...inputs, ...standing.map(({ source }) => source)];
     return {
       sources: new Set(sources.filter((source) => source >= 0)),
       edges: standing.filter(({ from }) => from !== undefined),
-      traced: new Set([
-        ...all.flatMap(({ source, from }) => (from === undefined ? [] : source)),
-        ...followed.filter((source) => !unseen.has(source)),
-      ]),
+      traced: new Set([...all.flatMap(({ source, from }) => (from === undefined ? [] : source)), ...followed]),
+      gaps: isOutright ? [] : gaps,
+      isUnread: !isOutright && !parsed && placesGaps(parse) && objects(unresolved).length > 0,
       fed: new Set(all.filter(({ carriage }) => carriage !== 'INDIRECT').map(({ to }) => rootOf(to))),
       isFinal: isOutright || parsed !== undefined || this.isByHand,
       hasColumns: isOutright || parsed !== undefined || all.some(({ from }) => from !== undefined),

@@ -5,7 +5,7 @@ import type { Command } from '../commands/command.js';
 import { extended } from '../common/objects.js';
 import { type Micros, now } from '../common/time.js';
 import { payloadOf } from '../facts/content.js';
-import type { Observation, Report, Reread } from '../facts/reports.js';
+import type { Observation, Readers, Report } from '../facts/reports.js';
 import { chunkProperties } from '../feed/chunks.js';
 import { type Bundle, sizeOf } from '../feed/entries.js';
 import { announceFindings } from '../findings/announce.js';
@@ -23,6 +23,7 @@ import { type Found, type Head, namingOf, type Sought } from '../journal/head.js
 import { Frontier } from '../journal/tree.js';
 import type { Cypher, Parameters } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
+import { releaseOf } from '../parsing/parse-fact.js';
 import { Reader } from '../reading/reader.js';
 import type { Draft } from '../store/cache.js';
 import type { Contents } from '../store/contents.js';
@@ -61,7 +62,7 @@ export class Commit {
   constructor(
     readonly cypher: Cypher,
     readonly cache: Draft,
-    private readonly reread: Reread,
+    private readonly readers: Readers,
     head: Head,
     sought: Sought,
     { known, contents, runs, records }: Found,
@@ -98,7 +99,8 @@ export class Commit {
     const onPending = (): void => {
       head.unparsed = head.clock;
     };
-    return new Step(this.cypher, this.cache, this.naming, { ignored: head.ignoresSql ?? false, onPending }, touched);
+    const sql = { ignored: head.ignoresSql ?? false, release: releaseOf(this.readers.parser.version), onPending };
+    return new Step(this.cypher, this.cache, this.naming, sql, touched);
   }
 
   /** Takes events and snapshots in one step. Returns, for each, whether it was a repeat. */
@@ -145,7 +147,7 @@ export class Commit {
 
   /** Sees all that this commit has done so far, or that a step of it has. */
   reader(step: Step = this.step): Reader {
-    return new Reader({ cypher: this.cypher, naming: this.naming, reread: this.reread, step });
+    return new Reader({ cypher: this.cypher, naming: this.naming, reread: this.readers.reread, step });
   }
 
   get runs(): Step['runs'] {

@@ -1,6 +1,6 @@
 import { difference } from '../common/collections.js';
 import { Unavailable } from '../errors.js';
-import type { Observation, Reread } from '../facts/reports.js';
+import type { Observation, Readers } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
@@ -63,7 +63,7 @@ export class Committer {
 
   constructor(
     private readonly database: Database,
-    private readonly reread: Reread,
+    private readonly readers: Readers,
     private readonly onCommit: (head: Head) => void,
   ) {}
 
@@ -98,7 +98,7 @@ export class Committer {
       const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
       const newFacts = difference(sought.facts, found.known);
       wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords }, overlap?.prior);
-      const commit = new Commit(wager, draft, this.reread, head, sought, found);
+      const commit = new Commit(wager, draft, this.readers, head, sought, found);
       const result = await work(commit);
       const rows = commit.close();
       if (!this.unconfirmed.mayBeBuiltOn) await overlap?.prior;
@@ -130,7 +130,7 @@ export class Committer {
         if (this.head?.token) this.caution = CAUTIOUS_COMMITS;
         this.head = head;
       }
-      const commit = new Commit(transaction, new Draft(this.cache), this.reread, head, sought, found);
+      const commit = new Commit(transaction, new Draft(this.cache), this.readers, head, sought, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };

@@ -29,7 +29,7 @@ import { type Head, namingOf } from '../journal/head.js';
 import { runRows } from '../neo4j/database.js';
 import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { statement } from '../neo4j/statements.js';
-import { answerSome } from '../parsing/answers.js';
+import { answerUrgent } from '../parsing/answers.js';
 import type { Commit } from './commit.js';
 
 const DATASETS = statement<{ key: string; sort: string }>('rebuild/datasets');
@@ -126,7 +126,7 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
 
 /** New names make new questions. They are answered before labels are compared, so that none goes and comes back. */
 async function parseSome(commit: Commit, parser: SqlParser): Promise<boolean> {
-  const { parses } = await answerSome(commit.newStep(), parser, commit.head, '');
+  const parses = await answerUrgent(commit.newStep(), parser, commit.head);
   await commit.observe(parses.map((observation) => ({ observation, actor: SERVER, receivedAt: commit.head.clock })));
   commit.entries.length = 0;
   return parses.length > 0;

@@ -52,7 +52,7 @@ export class Writer {
     private readonly readers: Readers,
     onCommit: (head: Head) => void,
   ) {
-    this.committer = new Committer(database, readers.reread, onCommit);
+    this.committer = new Committer(database, readers, onCommit);
   }
 
   get queueLength(): number {

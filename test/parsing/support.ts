@@ -64,3 +64,16 @@ export async function parseOf(t, job) {
     }
   );
 }
+
+/** By column: whether it has the tag pii for certain, as possible or not at all. */
+export async function tagsIn(t, dataset, moment = '') {
+  const { columns } = await t.ask(`dataset(namespace: ${t.ns}, name: ${JSON.stringify(dataset)} ${moment}) {
+    columns { nodes { name tags { name } possibleTags { name } } } }`);
+  const has = (tags) => tags.some(({ name }) => name === 'pii');
+  return Object.fromEntries(
+    columns.nodes.map(({ name, tags, possibleTags }) => [
+      name,
+      has(tags) ? 'certain' : has(possibleTags) ? 'possible' : 'none',
+    ]),
+  );
+}

@@ -1,4 +1,5 @@
 import { factAt } from '../../journal/facts.js';
+import { expressionOf } from '../../parsing/behind-edges.js';
 import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../parsing/read.js';
 import { isReplaced } from '../../parsing/reading.js';
 import { detailOf } from '../../reading/edges.js';
@@ -19,7 +20,10 @@ export const parsingResolvers: Resolvers = {
       context.list(remarksOn(context.reader, parse).then(({ disagreements }) => disagreements)),
   },
   SqlDisagreement: { replaced: isReplaced },
-  LineageEdge: { parsed: async (edge, _, { reader }) => (await detailOf(reader, edge)).parsed ?? false },
+  LineageEdge: {
+    parsed: async (edge, _, { reader }) => (await detailOf(reader, edge)).parsed ?? false,
+    expression: (edge, _, { reader }) => expressionOf(reader, edge),
+  },
   Dataset: { parsePending: ({ state }, _, { reader }) => isPending(reader, state) },
   LineageGraph: { parsePending: (_, __, { reader }) => isPending(reader) },
   Impact: { parsePending: (_, __, { reader }) => isPending(reader) },

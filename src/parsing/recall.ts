@@ -1,0 +1,25 @@
+// Has runs read their SQL again, when something that it was read against has changed.
+import type { Stamp } from '../common/stamp.js';
+import type { Cause, Step } from '../graph/step.js';
+import { runRows } from '../neo4j/database.js';
+import { statement } from '../neo4j/statements.js';
+import type { Run } from '../runs/run.js';
+
+const RUNS_WITHIN = statement<{ key: string; stretch: number }>('parsing/runs-within');
+
+/** A job's runs with SQL whose newest events lie between two stamps. */
+export interface Stretch {
+  job: string;
+  from: Stamp;
+  before: Stamp;
+  cause: Cause;
+}
+
+export async function recall(step: Step, stretches: readonly Stretch[]): Promise<void> {
+  const rows = stretches.map(({ job, from, before }, stretch) => ({ job, from, before, stretch }));
+  const found = await runRows(step.cypher, RUNS_WITHIN, rows);
+  await step.runs.preload(found.map(({ key }) => key));
+  for (const { key, stretch } of found) {
+    step.awaitSql((await step.runs.get(key)) as Run, (stretches[stretch] as Stretch).cause);
+  }
+}
