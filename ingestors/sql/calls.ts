@@ -2,7 +2,16 @@
 import type { Analysis } from './analysis.js';
 import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
 import { HASH, merge, OPAQUE, TRANSFORMATION, through } from './flow.js';
-import { isHash, isPgcryptoHash, isTest, markOf, markOfArgument, namesIn, plainName } from './functions.js';
+import {
+  isHash,
+  isOfOtherEngine,
+  isPgcryptoHash,
+  isTest,
+  markOf,
+  markOfArgument,
+  namesIn,
+  plainName,
+} from './functions.js';
 import { applyToParts, type Operand } from './parts.js';
 import type { Value } from './relation.js';
 import type { Scope } from './scope.js';
@@ -13,7 +22,7 @@ const CALLS = namesIn('function aggregate_function method_call combined_paramete
 /** The parser's names for syntax whose result is made from its operands, and no more. */
 const OPERATORS =
   namesIn(`and or xor not neg add sub mul div mod int_div concat d_pipe collation cast try_cast safe_cast tuple
-  bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_true is_false any all operator
+  bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_null is_true is_false any all operator
   subscript array_slice array_func struct struct_func map_func star_map var_map jsonb_delete_at_path jsonb_extract
   jsonb_extract_scalar json_cast json_key_value json_value_array at_time_zone from_time_zone interval prior connect_by_root
   variadic introducer unicode_string byte_string hex_string_expr heredoc grouping_sets format_phrase order_by
@@ -61,6 +70,7 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
   // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
   if (isTest(kind) && operands.some((operand) => 'boolean' in bare(operand.node))) return all(TRANSFORMATION);
   const name = nameOf(node, written, operands);
+  if (isOfOtherEngine(name, analysis.dialect)) return all(TRANSFORMATION);
   const mark = markOf(name, kind);
   const marks = operands.map((_, index) => markOfArgument(name, index, operands.length, mark, analysis.dialect.name));
   return (

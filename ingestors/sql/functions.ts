@@ -49,8 +49,7 @@ const AGGREGATES = namesIn(`aggregate_function sum sum_if avg mean min max media
   approx_top_k approx_top_count max_by min_by arg_max arg_min`);
 
 /** They answer yes or no. Operators go by the parser's names for them. */
-const TESTS =
-  namesIn(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_null is_json member_of
+const TESTS = namesIn(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
   like ilike rlike glob similar_to match match_against ts_match overlaps adjacent extends_left extends_right search
   regexp_like regexp_i_like regexp_contains regexp_full_match contains contains_substr starts_with ends_with prefix suffix
   array_contains array_contains_all array_contained_by array_overlaps arrays_overlap array_has array_has_all array_has_any
@@ -78,10 +77,22 @@ const FIRST_ONLY =
 const SECOND_CHOOSES = namesIn('replace regexp_replace translate array_replace lag lead lpad rpad');
 const FIRST_CHOOSES = namesIn('if if_func iff iif nvl2 choose elt');
 
+/** Names that people also give to functions of their own, with the engines in which they have the meaning above. */
+const OF_SOME_ENGINES: [names: Set<string>, engines: RegExp][] = [
+  [namesIn('prefix suffix array_unique list_unique entropy jaccard'), /duckdb|clickhouse/],
+  [namesIn('has has_any has_all empty not_empty uniq'), /clickhouse/],
+  [namesIn('size'), /spark|databricks|hive/],
+  [namesIn('choose'), /tsql|fabric/],
+];
+
 const DATE_FUNCTION =
   /^(?:date|time|timestamp|datetime)(?:add|sub|diff|diffbig|trunc|part|name|bucket)$|^(?:lastday|timeslice|normalize|convert)$/;
 const DATE_PART =
   /^(?:(?:year|quarter|month|week|day|hour|minute|(?:milli|micro|nano)?second)s?|iso(?:year|week)|dayof(?:week|year)|weekday|epoch|yy|yyyy|qq|mm|wk|dd|hh|mi|ss|ms|nfk?[cd]|(?:big|small)?int|integer|decimal|float|date|timestamp|varchar|text)$/i;
+
+export function isOfOtherEngine(name: string, { name: engine }: Dialect): boolean {
+  return OF_SOME_ENGINES.some(([names, engines]) => names.has(name) && !engines.test(engine));
+}
 
 export function isHash(name: string, { name: engine }: Dialect): boolean {
   return ANY_HASH.has(name) && HASHES.some(([engines, names]) => names.has(name) && engines.test(engine));

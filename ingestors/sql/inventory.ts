@@ -51,13 +51,17 @@ function standInFor(node: Node): number | undefined {
   return call?.name === SUBQUERY ? Number((bodyOf(call.args[0], 'literal') as Body<'literal'>).value) : undefined;
 }
 
-/** The names in expressions that the tree does not have in any spelling. Those of functions and types do not count. */
+/** The names in queries and expressions that the tree does not have in any spelling. Those of functions and types do not count. */
 function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventory['dropped'] {
   const { tokens } = text;
+  const select = tokens.findIndex(({ word }) => word === 'SELECT');
+  const firstQuery = select < 0 ? tokens.length : select;
   const absent = tokens.flatMap((token, at) => {
     const isName = (token.type === 'VAR' || token.type === 'QUOTED_IDENTIFIER') && token.line > 0;
     if (!isName || words.has(token.text) || tokens[at + 1]?.word === '(') return [];
-    return /^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') || !text.stretchAround(at) ? [] : [token];
+    return /^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') || (at < firstQuery && !text.stretchAround(at))
+      ? []
+      : [token];
   });
   if (absent.length === 0) return absent;
   const parts = new Set([...words].flatMap((word) => word.toLowerCase().split(/[^\p{L}\p{N}_]+/u)));

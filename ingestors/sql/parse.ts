@@ -3,7 +3,7 @@ import { parse } from '@polyglot-sql/sdk';
 import type { Dialect } from './dialects.js';
 import { withoutFourthParts } from './iceberg.js';
 import { takeInventory } from './inventory.js';
-import { withoutDeepSubqueries, withoutFaultyExpression } from './recovery.js';
+import { withoutDeepSubqueries, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
 import { repaired } from './repairs.js';
 import { StatementText } from './statement-text.js';
 import { grammarsOf, type Token } from './tokens.js';
@@ -29,7 +29,8 @@ function parseTokens(given: Token[], dialect: Dialect): Node | undefined {
     }
     const known = subqueries.length;
     if (isTooDeep && known === 0) tokens = withoutDeepSubqueries(tokens, subqueries);
-    if (subqueries.length === known) tokens = withoutFaultyExpression(text, text.tokenAt(offset));
+    if (subqueries.length > known) continue;
+    tokens = isTooDeep ? withoutLongestExpression(text) : withoutFaultyExpression(text, text.tokenAt(offset));
   }
   return undefined;
 }

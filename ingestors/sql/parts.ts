@@ -15,7 +15,7 @@ export interface Operand {
 
 const FROM_PAIRS = namesIn(`named_struct map json_object json_build_object jsonb_build_object object_construct
   object_construct_keep_null`);
-const FROM_FIELDS = namesIn('struct struct_func struct_pack row tuple');
+const FROM_FIELDS = namesIn('struct struct_func struct_pack');
 const ARRAYS =
   namesIn(`array array_func array_construct list_value list_pack json_array json_build_array jsonb_build_array
   array_agg list collect_list collect_set group_array json_agg jsonb_agg json_array_agg json_group_array`);
@@ -59,6 +59,9 @@ export function applyToParts(
   const [first, second] = operands;
   if (!first) return undefined;
   if (FROM_FIELDS.has(name)) return structOf(operands.map(fieldFrom));
+  if (name === 'row' || name === 'tuple') {
+    return structOf(operands.map(({ value, parameter }, i) => ({ ...value, name: parameter ?? unnamedField(i) })));
+  }
   if (FROM_PAIRS.has(name) || name === 'mapfunc') return objectOf(name, operands);
   if (BY_KEY.has(name)) return operands.slice(1).reduce(partOf, first.value);
   if (BY_PATH.has(name) && second) {
@@ -68,7 +71,8 @@ export function applyToParts(
   // Most values have no parts, and need none of the rest.
   if (!operands.some(({ value }) => value.fields)) return undefined;
   if (ELEMENTS.has(name) && !second) return elementOf(first.value);
-  if (name === 'cast' || name === 'trycast' || name === 'safecast') return converted(first.value, node);
+  const cast = bodyOf(node, 'cast') ?? bodyOf(node, 'try_cast') ?? bodyOf(node, 'safe_cast');
+  if (cast) return converted(first.value, cast.to);
   if (name === 'concat' && operands.every(({ value }) => isObject(value))) {
     return structOf(operands.flatMap(({ value }) => reshaped(value).fields ?? []));
   }
@@ -120,9 +124,12 @@ function atPath(whole: Value, path: Operand, node: Node): Value {
   return reshaped(steps.reduce((at, step) => (/^\d+$/.test(step) ? elementOf(at) : fieldOf(at, step)), whole));
 }
 
-function converted(value: Value, node: Node): Value | undefined {
-  const { to } = bodyOf(node, 'cast') ?? bodyOf(node, 'try_cast') ?? (bodyOf(node, 'safe_cast') as Body<'cast'>);
+function converted(value: Value, to: Body<'data_type'>): Value | undefined {
   if (KEEPS_FIELDS.test(to.data_type === 'custom' ? to.name : to.data_type.replace('_', ''))) return reshaped(value);
+  if (to.data_type === 'array' && value.array) {
+    const element = converted({ ...value, array: false }, to.element_type);
+    return element && arrayOf(element);
+  }
   if (to.data_type !== 'struct' || !isObject(value) || to.fields.length !== value.fields?.length) return undefined;
   // Engines differ in whether they match fields by name or by position, so the two must agree.
   const names = to.fields.map(({ name }) => name.toLowerCase());

@@ -13,6 +13,8 @@ const HAS_JSON_ARROW =
   /^(?:postgresql|cockroachdb|materialize|risingwave|redshift|mysql|tidb|singlestore|sqlite|duckdb|generic)$/;
 const TAKES_LAMBDA =
   /(?:^|_)(?:TRANSFORM|APPLY|FILTER|REDUCE|COLUMNS|EXISTS|FORALL|AGGREGATE|MATCH|SORT|WITH|KEYS|VALUES)$/;
+const AFTER_TABLE =
+  /^(?:[),]|WHERE|GROUP|ORDER|LIMIT|QUALIFY|WINDOW|UNION|INTERSECT|EXCEPT|ON|USING|WHEN|JOIN|INNER|LEFT|RIGHT|FULL|CROSS|(?:UN)?PIVOT)$/;
 /** The parser takes a chain of some 500 operators. */
 const LONGEST_CHAIN = 100;
 
@@ -26,6 +28,8 @@ export const queryRepairs: Repair[] = [
   [['JSON_TO_RECORD', 'JSON_TO_RECORDSET', 'JSONB_TO_RECORD', 'JSONB_TO_RECORDSET'], namedRecords],
   [['XMLFOREST'], xmlForests],
   [['FOR'], closedComprehensions],
+  [['SYSTEM_TIME'], withoutTimeTravel],
+  [['PIVOT', 'UNPIVOT'], pivotAsQuery],
   [['USING'], withoutJoinAliases],
   [['UNION'], shortChains],
 ];
@@ -149,6 +153,34 @@ function closedComprehensions(tokens: Token[]): Token[] {
     result[at] = { ...token, source: `${token.source})`, shown: token.source };
   });
   return result;
+}
+
+/** The parser does not find where the time in BigQuery's `FOR SYSTEM_TIME AS OF` ends. */
+function withoutTimeTravel(tokens: Token[], { name }: Dialect): Token[] {
+  if (name !== 'bigquery') return tokens;
+  const kept: Token[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    if (tokens[at]?.word === 'FOR' && tokens[at + 1]?.word === 'SYSTEM_TIME') {
+      for (at += 4; at < tokens.length && !AFTER_TABLE.test(tokens[at]?.word ?? ''); ) at = closing(tokens, at) + 1;
+    }
+    if (at < tokens.length) kept.push(tokens[at] as Token);
+  }
+  return kept;
+}
+
+/** DuckDB's PIVOT statement is parsed only by itself or in FROM. */
+function pivotAsQuery(tokens: Token[]): Token[] {
+  const at = tokens.findIndex(({ word }) => /^(?:SELECT|FROM|WITH|(?:UN)?PIVOT)$/.test(word));
+  const isStatement = tokens[at]?.word.endsWith('PIVOT') && /^(?:CREATE|INSERT)$/.test(tokens[0]?.word ?? '');
+  if (!isStatement) return tokens;
+  const end = tokens[at - 1]?.word === '(' ? closing(tokens, at - 1) : tokens.length;
+  return [
+    ...tokens.slice(0, at),
+    ...madeUp('SELECT * FROM ('),
+    ...tokens.slice(at, end),
+    ...madeUp(')'),
+    ...tokens.slice(end),
+  ];
 }
 
 /** The name in `USING (a) AS j` is seldom used, and then gives a gap. */
