@@ -3,7 +3,17 @@ import { by, getOrAdd, unique } from '../../src/common/collections.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
 import type { Analysis } from './analysis.js';
-import { ANY_TABLE, BLIND, BLIND_KEY, type Flow, merge, NOTHING, type Origin, transformationsOf } from './flow.js';
+import {
+  ANY_TABLE,
+  BLIND,
+  BLIND_KEY,
+  type Flow,
+  IDENTITY,
+  merge,
+  NOTHING,
+  type Origin,
+  transformationsOf,
+} from './flow.js';
 import type { Column, Computation } from './relation.js';
 import { expressionText } from './statement-text.js';
 import type { Write } from './writing.js';
@@ -63,9 +73,9 @@ function inputsOf(flow: Flow, computations?: readonly Computation[]): ParsedInpu
     if (!table || field === undefined) return [];
     const input = { namespace: table.namespace, name: table.name, field, transformations: transformationsOf(marks) };
     if (!texts) return [input];
-    const all = [...(texts.get(origin) ?? [field])];
+    const all = [...(texts.get(origin) ?? (marks === IDENTITY ? [field] : []))];
     const shown = all.length > MOST_EXPRESSIONS ? [...all.slice(0, MOST_EXPRESSIONS), '…'] : all;
-    return [{ ...input, expression: shown.join('; ') }];
+    return [{ ...input, expression: shown.join('; ') || undefined }];
   });
   return inputs.sort(byInput);
 }

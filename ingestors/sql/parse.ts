@@ -3,7 +3,7 @@ import { parse } from '@polyglot-sql/sdk';
 import type { Dialect } from './dialects.js';
 import { withoutFourthParts } from './iceberg.js';
 import { takeInventory } from './inventory.js';
-import { withoutDeepSubqueries, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
+import { withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
 import { repaired } from './repairs.js';
 import { StatementText } from './statement-text.js';
 import { grammarsOf, type Token } from './tokens.js';
@@ -19,7 +19,7 @@ export function treeOf({ tokens }: { tokens: Token[] }, dialect: Dialect): Node 
 
 function parseTokens(given: Token[], dialect: Dialect): Node | undefined {
   const subqueries: Token[][] = [];
-  let tokens: Token[] | undefined = given;
+  let tokens: Token[] | undefined = withoutDeepParts(given, subqueries);
   for (let attempt = 0; tokens && attempt < MOST_ATTEMPTS && attempt * given.length <= MOST_TOKENS_TRIED; attempt++) {
     const text: StatementText = new StatementText(tokens);
     const { tree, offset, isTooDeep } = parseText(text.sql, dialect);
@@ -27,9 +27,6 @@ function parseTokens(given: Token[], dialect: Dialect): Node | undefined {
       const trees = subqueries.map((subquery) => parseTokens(subquery, dialect));
       return trees.every((each) => each !== undefined) ? takeInventory(tree, text, trees) : undefined;
     }
-    const known = subqueries.length;
-    if (isTooDeep && known === 0) tokens = withoutDeepSubqueries(tokens, subqueries);
-    if (subqueries.length > known) continue;
     tokens = isTooDeep ? withoutLongestExpression(text) : withoutFaultyExpression(text, text.tokenAt(offset));
   }
   return undefined;
@@ -42,7 +39,7 @@ function parseText(sql: string, dialect: Dialect): { tree?: Node; offset: number
     const { ast, error, errorStart } = parse(sql, grammar);
     if (ast?.length === 1) return { tree: ast[0], offset: 0 };
     fault.offset = Math.max(fault.offset, errorStart ?? 0);
-    fault.isTooDeep ||= !!error?.includes('DEPTH_EXCEEDED');
+    fault.isTooDeep ||= /DEPTH_EXCEEDED|call stack/.test(error ?? '');
   }
   return fault;
 }

@@ -4,7 +4,7 @@ import type { SqlAnswer, SqlParser, SqlQuestion } from '../../src/facts/sql.js';
 import { packagePath } from '../../src/package-root.js';
 import { MOST_SECONDS, MOST_SQL_BYTES, noAnswer } from './limits.js';
 
-/** Recorded with each parse, to tell what gave it. Raise the first number when answers change. No parse is redone for it. */
+/** Recorded with each parse, to tell what gave it. Raise the first number with a new store format, and older parses are redone. */
 const VERSION = 'headwater-sql/4 polyglot/0.12.1';
 const IDLE_MS = 60_000;
 const IDLE_AFTER_CLOSE_MS = 5000;

@@ -9,7 +9,7 @@ export const UNREAD = '_headwater_unread';
 export const SUBQUERY = '_headwater_subquery';
 
 /** The parser takes some 30 levels of nesting, and a subquery is two. */
-const MOST_DEPTH = 8;
+const MOST_DEPTH = 12;
 /** With these, an expression could read a table or stand for anything at all. */
 const UNBOUNDED = / (?:SELECT|JOIN|APPLY|LATERAL|TABLE|\{ [{%#]|\?) /;
 
@@ -43,15 +43,7 @@ function without(tokens: readonly Token[], stretch: Stretch): Token[] | undefine
   const own = tokens.slice(stretch.start, stretch.end);
   const outline = ` ${outlineOf(own)}`;
   if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNREAD)) return undefined;
-  const target = /^ \S+ (?:\. \S+ )*= /.exec(outline)?.[0].trim().split(' ').length ?? 0;
-  const before = stretch.isCondition ? [] : own.slice(0, target);
-  const hasAlias = own.at(-2)?.word === 'AS' || (own.at(-2)?.word === ')' && own.at(-1)?.type === 'VAR');
-  const after =
-    !stretch.isCondition && STAR.test(outline) && !hasAlias
-      ? madeUp('. *')
-      : hasAlias && !stretch.isCondition
-        ? [...madeUp('AS'), ...own.slice(-1)]
-        : [];
+  const [before, after] = stretch.isCondition ? [[], []] : namingOf(own, outline);
   const names = own
     .filter(({ text: name, word }) => word !== "'" && /^[@\w]+$/.test(name))
     .map((token) => `'${token.text}'`);
@@ -59,16 +51,35 @@ function without(tokens: readonly Token[], stretch: Stretch): Token[] | undefine
   return [...tokens.slice(0, stretch.start), ...before, ...call, ...after, ...tokens.slice(stretch.end)];
 }
 
-/** Takes out the subqueries that lie too deep. Each leaves a stand-in with its index in `subqueries`. */
-export function withoutDeepSubqueries(tokens: readonly Token[], subqueries: Token[][]): Token[] {
+/** The tokens before and after an expression that say which column it is, or that it is several. */
+function namingOf(tokens: readonly Token[], outline: string): [before: Token[], after: Token[]] {
+  const before = tokens.slice(0, /^ \S+ (?:\. \S+ )*= /.exec(outline)?.[0].trim().split(' ').length ?? 0);
+  const hasAlias = tokens.at(-2)?.word === 'AS' || (tokens.at(-2)?.word === ')' && tokens.at(-1)?.type === 'VAR');
+  if (hasAlias) return [before, [...madeUp('AS'), ...tokens.slice(-1)]];
+  return [before, STAR.test(outline) ? madeUp('. *') : []];
+}
+
+/** Where the subquery or the call that starts at an index ends. */
+function endOfNested(tokens: readonly Token[], start: number): number | undefined {
+  if (/^(?:SELECT|WITH)$/.test(tokens[start]?.word ?? '')) return closing(tokens, start - 1);
+  if (tokens[start + 1]?.word !== '(' || !/^\w/.test(tokens[start]?.word ?? '')) return undefined;
+  const end = closing(tokens, start + 1) + 1;
+  return /^[,)]$/.test(tokens[end]?.word ?? '') ? end : undefined;
+}
+
+/** Takes out the subqueries and calls that lie too deep. Each leaves a stand-in with its index in `subqueries`. */
+export function withoutDeepParts(tokens: readonly Token[], subqueries: Token[][]): Token[] {
   const kept: Token[] = [];
   for (let at = 0, depth = 0; at < tokens.length; at++) {
     const token = tokens[at] as Token;
     depth += depthChange(token);
     kept.push(token);
-    if (token.word !== '(' || depth < MOST_DEPTH || !/^(?:SELECT|WITH)$/.test(tokens[at + 1]?.word ?? '')) continue;
-    const end = closing(tokens, at);
-    kept.push(...madeUp(`SELECT ${SUBQUERY} ( ${subqueries.push(tokens.slice(at + 1, end)) - 1} )`));
+    const end = token.word === '(' && depth > MOST_DEPTH ? endOfNested(tokens, at + 1) : undefined;
+    if (end === undefined) continue;
+    const part = tokens.slice(at + 1, end);
+    const isQuery = /^(?:SELECT|WITH)$/.test(part[0]?.word ?? '');
+    const standIn = `SELECT ${SUBQUERY} ( ${subqueries.push(isQuery ? part : [...madeUp('SELECT'), ...part]) - 1} )`;
+    kept.push(...madeUp(isQuery ? standIn : `( ${standIn} )`));
     at = end - 1;
   }
   return kept;

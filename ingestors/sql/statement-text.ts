@@ -60,9 +60,9 @@ function offsetOf(reference: Node): number | undefined {
 export function expressionText(node: Node): string | undefined {
   const references = referencesIn(node);
   const text = references[0] && texts.get(membersOf(references[0]));
-  const places = references
-    .flatMap((reference) => (texts.get(membersOf(reference)) === text ? (offsetOf(reference) ?? []) : []))
-    .sort((a, b) => a - b);
+  // Parts that lie very deep were parsed by themselves, so no one text has all of the expression.
+  if (references.some((reference) => texts.get(membersOf(reference)) !== text)) return undefined;
+  const places = references.flatMap((reference) => offsetOf(reference) ?? []).sort((a, b) => a - b);
   if (!text || places[0] === undefined) return undefined;
   const first = text.tokenAt(places[0]);
   const stretch = text.stretchAround(first, text.tokenAt(places.at(-1) as number));

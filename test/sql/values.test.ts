@@ -233,8 +233,19 @@ describe('large statements', () => {
     });
   });
 
-  test('calls nested too deep for the parser cost one column', () => {
-    expect(ofExpression('postgres', `${'lower('.repeat(50)}email${')'.repeat(50)}`)).toEqual({ x: '?users', y: 'id' });
+  test('calls 100 deep', () => {
+    expect(ofExpression('postgres', `${'replace('.repeat(100)}email${", 'a', name)".repeat(100)}`).x).toBe(
+      'email name',
+    );
+  });
+
+  test('an expression that is too long for the parser costs one column', () => {
+    expect(
+      ofExpression(
+        'postgres',
+        repeated(1000, () => 'email', ' || '),
+      ),
+    ).toEqual({ x: '?users', y: 'id' });
   });
 });
 
