@@ -9,7 +9,7 @@ import { isTooComplex } from '../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../sql/limits.js';
 import { lineOf, type Statement } from '../sql/statements.js';
 import { Events, pathOfJob, sqlOf } from './events.js';
-import { Known } from './known.js';
+import { type Knowledge, Known } from './known.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
@@ -25,6 +25,8 @@ export interface SqlOptions extends NameOptions {
   /** The folder that the paths in job names start from. */
   root?: string;
 }
+
+export type { Knowledge };
 
 type Placed = [where: string, event: JobEvent];
 
@@ -66,7 +68,7 @@ function traceAll(parts: readonly Part[], tracer: Tracer, problems: FileProblem[
 
 /** For each job of these files that has edges into tables that it no longer writes, those tables. */
 async function formerOutputs(
-  known: Known,
+  known: Knowledge,
   { namespace, jobNamespace = namespace }: SqlOptions,
   files: readonly SqlFile[],
   sent: readonly JobEvent[],
@@ -99,9 +101,18 @@ export interface Reading {
   gaps: FileProblem[];
 }
 
-/** With `schemas` off, events leave out the columns of the tables that they create. */
 export async function interpret(
   client: Client,
+  files: readonly SqlFile[],
+  options: SqlOptions,
+  wanted: { schemas: boolean },
+): Promise<Reading> {
+  return interpretWith(await Known.to(client), files, options, wanted);
+}
+
+/** With `schemas` off, events leave out the columns of the tables that they create. */
+export async function interpretWith(
+  known: Knowledge,
   files: readonly SqlFile[],
   options: SqlOptions,
   { schemas }: { schemas: boolean },
@@ -110,7 +121,6 @@ export async function interpret(
   const dialect = dialectFor(options);
   const defaults = defaultsFor(options, dialect);
   const problems: FileProblem[] = [];
-  const known = await Known.to(client);
   if (!known.isReadable) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
   const names = new Names(dialect, await known.names('datasets', namespace));
   const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };

@@ -30,6 +30,8 @@ function schemaOf(columns: readonly Column[]): Schema | undefined {
   return fields.length > 0 ? { fields, partial: fields.every(({ type }) => type === undefined) } : undefined;
 }
 
+export type Knowledge = Pick<Known, 'isReadable' | 'names' | 'schemas' | 'outputs'>;
+
 /** To a producer's key, which cannot read, the server seems empty. */
 export class Known {
   private constructor(
