@@ -6,6 +6,7 @@ import { columnsNamed, type Item } from './relation.js';
 import { nameText, readTable } from './tables.js';
 import type { Token } from './tokens.js';
 import {
+  Annotation,
   type Body,
   type Identifier,
   identifier,
@@ -25,17 +26,13 @@ export interface Inventory {
   dropped: Token[];
 }
 
-const inventories = new WeakMap<object, Inventory>();
-const visited = new WeakSet<object>();
+export const inventories = new Annotation<Inventory>();
+const visited = new Annotation<true>();
 const relationsRead = new WeakMap<Analysis, Set<readonly Item[]>>();
-
-export function recordInventory(node: Node, inventory: Inventory): void {
-  inventories.set(membersOf(node), inventory);
-}
 
 /** Notes that a column, a star, a table or a parameter has been taken into account. */
 export function visit<N extends Node>(node: N): N {
-  visited.add(membersOf(node));
+  visited.set(node, true);
   if ('dot' in node) visit(node.dot.this);
   return node;
 }
@@ -52,9 +49,9 @@ export function visitColumns(items: readonly Item[], analysis: Analysis): void {
 
 /** Reports what a statement, or one of its outermost queries, has that no reader visited. That may flow anywhere. */
 export function unaccounted(node: Node, analysis: Analysis): Flow {
-  const inventory = inventories.get(membersOf(node));
+  const inventory = inventories.of(node);
   if (!inventory) return NOTHING;
-  const missed = inventory.references.filter((reference) => !visited.has(membersOf(reference)));
+  const missed = inventory.references.filter((reference) => !visited.of(reference));
   const dropped = inventory.dropped.map(({ text }) => [identifier(text)]).filter((name) => isKnown(name, analysis));
   const names = [...missed.map(nameOf), ...dropped];
   if (!names[0]) return NOTHING;

@@ -1,7 +1,7 @@
 // Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
-import { type Inventory, recordInventory } from './accounting.js';
+import { type Inventory, inventories } from './accounting.js';
 import { SUBQUERY } from './recovery.js';
-import { recordText, type StatementText } from './statement-text.js';
+import { type StatementText, texts } from './statement-text.js';
 import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './tree.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
@@ -9,7 +9,7 @@ const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
 /** `subqueries` were parsed by themselves, and take the places of their stand-ins. */
 export function takeInventory(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
   const whole: Inventory = { references: [], dropped: [] };
-  const inventories = [whole];
+  const all = [whole];
   const words = new Set<string>();
 
   function walk(part: object, inventory: Inventory, inQuery: boolean): void {
@@ -22,12 +22,12 @@ export function takeInventory(tree: Node, text: StatementText, subqueries: reado
     }
     if (REFERENCES.has(kindOf(part))) {
       inventory.references.push(part);
-      recordText(part, text);
+      texts.set(part, text);
     }
     if (inQuery || !isQuery(part)) return walkMembers(part, inventory, inQuery);
     const own = part === tree ? whole : { references: [], dropped: [] };
-    inventories.push(own);
-    recordInventory(part, own);
+    all.push(own);
+    inventories.set(part, own);
     walkMembers(part, own, true);
   }
 
@@ -39,10 +39,10 @@ export function takeInventory(tree: Node, text: StatementText, subqueries: reado
     }
   }
 
-  recordInventory(tree, whole);
+  inventories.set(tree, whole);
   walk(tree, whole, false);
   const dropped = droppedNames(text, words);
-  for (const inventory of inventories) inventory.dropped = dropped;
+  for (const inventory of all) inventory.dropped = dropped;
   return tree;
 }
 
@@ -56,12 +56,10 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventor
   const { tokens } = text;
   const select = tokens.findIndex(({ word }) => word === 'SELECT');
   const firstQuery = select < 0 ? tokens.length : select;
-  const absent = tokens.flatMap((token, at) => {
+  const absent = tokens.filter((token, at) => {
     const isName = (token.type === 'VAR' || token.type === 'QUOTED_IDENTIFIER') && token.line > 0;
-    if (!isName || words.has(token.text) || tokens[at + 1]?.word === '(') return [];
-    return /^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') || (at < firstQuery && !text.stretchAround(at))
-      ? []
-      : [token];
+    if (!isName || words.has(token.text) || tokens[at + 1]?.word === '(') return false;
+    return !/^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') && (at > firstQuery || !!text.stretchAround(at));
   });
   if (absent.length === 0) return absent;
   const parts = new Set([...words].flatMap((word) => word.toLowerCase().split(/[^\p{L}\p{N}_]+/u)));

@@ -1,7 +1,7 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
 import { type Stretch, stretchesOf } from './clauses.js';
 import type { Token } from './tokens.js';
-import { bodyOf, membersOf, type Node, nodesIn } from './tree.js';
+import { Annotation, bodyOf, membersOf, type Node, nodesIn } from './tree.js';
 
 const LONGEST_EXPRESSION = 2000;
 const SPACE_AND_COMMENTS = /^(?:\s|--.*|\/\*[^]*?\*\/)+/;
@@ -39,14 +39,11 @@ export class StatementText {
   }
 }
 
-const texts = new WeakMap<object, StatementText>();
-
-export function recordText(reference: Node, text: StatementText): void {
-  texts.set(membersOf(reference), text);
-}
+/** For each column, star, table and parameter, the text that it was parsed from. */
+export const texts = new Annotation<StatementText>();
 
 function referencesIn(node: Node, found: Node[] = []): Node[] {
-  if (texts.has(membersOf(node))) found.push(node);
+  if (texts.of(node)) found.push(node);
   else for (const child of nodesIn(membersOf(node))) referencesIn(child, found);
   return found;
 }
@@ -59,9 +56,9 @@ function offsetOf(reference: Node): number | undefined {
 /** An expression as it was written, without its alias, its comments and its line breaks. */
 export function expressionText(node: Node): string | undefined {
   const references = referencesIn(node);
-  const text = references[0] && texts.get(membersOf(references[0]));
+  const text = references[0] && texts.of(references[0]);
   // Parts that lie very deep were parsed by themselves, so no one text has all of the expression.
-  if (references.some((reference) => texts.get(membersOf(reference)) !== text)) return undefined;
+  if (references.some((reference) => texts.of(reference) !== text)) return undefined;
   const places = references.flatMap((reference) => offsetOf(reference) ?? []).sort((a, b) => a - b);
   if (!text || places[0] === undefined) return undefined;
   const first = text.tokenAt(places[0]);

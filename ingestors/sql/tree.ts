@@ -110,3 +110,16 @@ export function readsTable(tree: unknown, name: string): boolean {
   if (typeof table?.name === 'object' && !table.schema && table.name.name.toLowerCase() === name) return true;
   return Object.values(tree).some((child) => readsTable(child, name));
 }
+
+/** Keeps one more value on the bodies of nodes. A WeakMap would do, but it makes collecting garbage several times dearer. */
+export class Annotation<T> {
+  private readonly key = Symbol();
+
+  of(node: Node): T | undefined {
+    return (membersOf(node) as Record<symbol, T>)[this.key];
+  }
+
+  set(node: Node, value: T): void {
+    (membersOf(node) as Record<symbol, T>)[this.key] = value;
+  }
+}
