@@ -1,7 +1,7 @@
 // The value of a function or an operator, from those of its operands.
 import type { Analysis } from './analysis.js';
 import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
-import { HASH, merge, OPAQUE, TRANSFORMATION, through } from './flow.js';
+import { blindTo, type Flow, HASH, merge, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import {
   isHash,
   isOfOtherEngine,
@@ -12,9 +12,11 @@ import {
   namesIn,
   plainName,
 } from './functions.js';
+import { treeOf } from './parse.js';
 import { applyToParts, type Operand } from './parts.js';
 import type { Value } from './relation.js';
 import type { Scope } from './scope.js';
+import { tokensOf } from './tokens.js';
 import { bare, calledName, identifier, kindOf, type Node, split, stringOf } from './tree.js';
 
 /** The kinds of node that stand for any function, by its name. */
@@ -37,6 +39,9 @@ const RENAMED =
   date_str_to_date date_to_date_str str_to_time str_to_unix number_to_str time_to_str time_to_unix time_str_to_date
   time_str_to_time time_str_to_unix unix_to_str unix_to_time unix_to_time_str ts_or_ds_add ts_or_ds_diff ts_or_ds_to_date
   ts_or_ds_to_datetime ts_or_ds_to_time ts_or_ds_to_timestamp try_base64_decode_binary try_base64_decode_string`);
+
+/** Their queries run on another server. */
+const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
 
 /** Whether the walker knows that a kind of node has all its inputs as operands. */
 export function isKnownKind(kind: string): boolean {
@@ -63,8 +68,16 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
     if (result) return scope.scalar(result);
     if (isEngineHash(written, operands, analysis)) return all(HASH);
     if (CALLS.has(kind) && !readsOnlyArguments(written, analysis.dialect)) {
-      reportUnknownCall(written, analysis);
-      return { flow: merge([all(TRANSFORMATION).flow, OPAQUE]) };
+      return {
+        flow: merge([
+          all(TRANSFORMATION).flow,
+          unknownCall(
+            written,
+            operands.map((operand) => operand.node),
+            analysis,
+          ),
+        ]),
+      };
     }
   }
   // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
@@ -89,6 +102,16 @@ function nameOf(node: Node, written: string, operands: readonly Operand[]): stri
 export function reportUnknownCall(written: string, analysis: Analysis): void {
   analysis.calls.add(written);
   analysis.gap('UNSUPPORTED', `What the function ${written} reads is not known.`);
+}
+
+/** What a function of unknown body may read: any table of the statement, and those of a query that it is given as text. */
+export function unknownCall(written: string, args: readonly Node[], analysis: Analysis): Flow {
+  reportUnknownCall(written, analysis);
+  const texts = REMOTE.test(written) ? [] : args.flatMap((arg) => stringOf(arg) ?? []);
+  const trees = texts
+    .filter((text) => /^\s*(?:select|with)\s/i.test(text))
+    .flatMap((text) => treeOf({ tokens: tokensOf(text, analysis.dialect) }, analysis.dialect) ?? []);
+  return blindTo([OPAQUE, ...trees.map((tree) => analysis.query(tree, { analysis }).rows)]);
 }
 
 /** A name that leaves out its schema may be the policy's function. One in another schema is not. */

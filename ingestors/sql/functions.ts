@@ -63,7 +63,7 @@ const MEASURES =
   namesIn(`length len char_length character_length octet_length bit_length byte_length data_length strlen lengthb
   length_utf8 length_grapheme array_length array_size cardinality size map_size list_count list_unique array_unique array_ndims
   array_dims array_lower array_upper json_array_length jsonb_array_length json_length json_depth pg_column_size
-  position str_position strpos instr locate charindex patindex find_in_set regexp_instr regexp_count array_position array_positions
+  position str_position strpos instr locate charindex patindex find_in_set field regexp_instr regexp_count array_position array_positions
   list_position list_indexof index_of levenshtein levenshtein_distance damerau_levenshtein edit_distance similarity word_similarity
   jaccard jaro_similarity jarowinkler_similarity strcmp typeof pg_typeof json_type json_typeof jsonb_typeof num_nulls num_nonnulls
   grouping grouping_id rank dense_rank percent_rank cume_dist ntile conditional_true_event conditional_change_event`);

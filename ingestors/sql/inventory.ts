@@ -5,6 +5,9 @@ import { type StatementText, texts } from './statement-text.js';
 import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './tree.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
+/** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */
+const BEFORE_OPERAND = /^(?:(?!::)[^\w'")]+|SELECT|DISTINCT|THEN|ELSE|FROM|JOIN)$/;
+const AFTER_OPERAND = /^(?:[^\w'"(]+|AS|FROM|WHEN|ELSE|END|WHERE|ON)$/;
 
 /** `subqueries` were parsed by themselves, and take the places of their stand-ins. */
 export function takeInventory(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
@@ -58,8 +61,10 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventor
   const firstQuery = select < 0 ? tokens.length : select;
   const absent = tokens.filter((token, at) => {
     const isName = (token.type === 'VAR' || token.type === 'QUOTED_IDENTIFIER') && token.line > 0;
-    if (!isName || words.has(token.text) || tokens[at + 1]?.word === '(') return false;
-    return !/^(?:::|AS)$/.test(tokens[at - 1]?.word ?? '') && (at > firstQuery || !!text.stretchAround(at));
+    if (!isName || words.has(token.text)) return false;
+    const isOperand =
+      BEFORE_OPERAND.test(tokens[at - 1]?.word ?? '') && AFTER_OPERAND.test(tokens[at + 1]?.word ?? ')');
+    return isOperand && (at > firstQuery || !!text.stretchAround(at));
   });
   if (absent.length === 0) return absent;
   const parts = new Set([...words].flatMap((word) => word.toLowerCase().split(/[^\p{L}\p{N}_]+/u)));

@@ -4,7 +4,7 @@ import type { Dialect } from './dialects.js';
 import { withoutFourthParts } from './iceberg.js';
 import { takeInventory } from './inventory.js';
 import { withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
-import { repaired } from './repairs.js';
+import { repaired } from './repairs/index.js';
 import { StatementText } from './statement-text.js';
 import { grammarsOf, type Token } from './tokens.js';
 import type { Node } from './tree.js';

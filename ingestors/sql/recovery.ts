@@ -19,13 +19,26 @@ const STAR = /^ (?:\S+ \. )*\* |\. \* /;
 export function withoutFaultyExpression(text: StatementText, fault: number): Token[] | undefined {
   const { tokens } = text;
   const stretch = text.stretchAround(fault);
-  if (!stretch) return undefined;
+  if (!stretch) return withoutTableFunction(tokens, fault);
   // A word out of place may mean that a comma is missing, and with it a whole column.
   const depth = tokens.slice(stretch.start, fault).reduce((sum, token) => sum + depthChange(token), 0);
   const isMisplaced = !stretch.isCondition && depth === 0 && /^[\w"']/.test(tokens[fault]?.word ?? '');
   return isMisplaced && !STAR.test(` ${outlineOf(tokens.slice(stretch.start, fault))}`)
     ? undefined
     : without(tokens, stretch);
+}
+
+/** The fault may be in the arguments of a function in FROM. */
+function withoutTableFunction(tokens: readonly Token[], fault: number): Token[] | undefined {
+  for (let at = fault - 1; at > 1; at--) {
+    const isCall =
+      tokens[at]?.word === '(' &&
+      /^(?:FROM|JOIN|APPLY|,)$/.test(tokens[at - 2]?.word ?? '') &&
+      /^\w/.test(tokens[at - 1]?.word ?? '');
+    const end = isCall ? closing(tokens, at) + 1 : 0;
+    if (end > fault) return without(tokens, { start: at - 1, end, isCondition: true });
+  }
+  return undefined;
 }
 
 /** The parser does not say which expression is too deep for it. */

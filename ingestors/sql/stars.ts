@@ -3,7 +3,7 @@ import { visit } from './accounting.js';
 import { OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { structOf } from './parts.js';
 import { likePattern, regexOf } from './patterns.js';
-import { STAR_FILTER, STAR_SOURCE } from './query-repairs.js';
+import { STAR_FILTER, STAR_SOURCE } from './repairs/stars.js';
 import {
   type Column,
   columnsNamed,

@@ -1,11 +1,12 @@
 // The rows that a function gives, in FROM or in a select list.
 import { visit } from './accounting.js';
 import { engineName } from './builtins.js';
-import { reportUnknownCall } from './calls.js';
+import { unknownCall } from './calls.js';
 import { evaluate, valueOf } from './expression.js';
 import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { plainName } from './functions.js';
 import { elementOf } from './parts.js';
+import { UNREAD } from './recovery.js';
 import { type Column, either, fieldOf, type Item, type Relation, reshaped, restOf, type Value } from './relation.js';
 import type { Scope } from './scope.js';
 import { renamed } from './tables.js';
@@ -157,6 +158,7 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
     return tableFunction(wrapped.args[0], alias, names, scope);
   const written = calledName(node);
   if (written === 'unnest') return unnest(node, alias, names, scope);
+  if (written === UNREAD) return { items: [restOf('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };
 
   const call = callOf(node, names, scope);
   const args = call.args.map((arg, i) => ({
@@ -172,8 +174,7 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
     const counters = call.names.slice(columns.length).map((name) => position(name, call.flow));
     return oneOrMany([...columns, ...counters], alias || written, names, scope);
   }
-  if (!generator) reportUnknownCall(written, analysis);
-  const flow = generator ? call.flow : merge([call.flow, OPAQUE]);
+  const flow = generator ? call.flow : merge([call.flow, unknownCall(written, call.args, analysis)]);
   const items = names.length > 0 ? call.names.map((name) => ({ name, flow })) : [restOf(written, flow)];
   return { items, rows: generator ? NOTHING : through(OPAQUE, JOIN), value: { flow } };
 }

@@ -41,7 +41,7 @@ export function nodesIn(tree: unknown, found: Node[] = []): Node[] {
 /** The text of a string literal. */
 export function stringOf(node: Node | undefined): string | undefined {
   const literal = bodyOf(node && bare(bodyOf(node, 'cast')?.this ?? node), 'literal');
-  return literal?.literal_type === 'string' || literal?.literal_type === 'national_string' ? literal.value : undefined;
+  return literal && /^(?:national_|dollar_)?string$/.test(literal.literal_type) ? String(literal.value) : undefined;
 }
 
 export function bodyOf<K extends Kind>(node: Node | null | undefined, kind: K): Body<K> | undefined {

@@ -46,6 +46,8 @@ describe('an expression carries', () => {
     ['duckdb', '[v for v in [name] if v <> email][1]', 'name'],
     ['duckdb', 'id // 2 || #2', 'email id'],
     ['snowflake', "$2 || u.$3 || identifier('country')", 'country email name'],
+    ['snowflake', "array_agg(object_construct('e', email, 'n', name)) within group (order by id)[0]:n::text", 'name'],
+    ['postgres', "varchar 'a' || name", 'name'],
     ['oracle', 'connect_by_root email', 'email'],
     ['postgres', 'xmlforest(email as a)', 'email'],
     ['mysql', "name # it's not the email\n", 'name'],
@@ -133,6 +135,7 @@ describe('several columns at once', () => {
       "pivot users on country in ('nl') using max(email) as e, max(name) as n group by id",
       { id: 'id', nl_e: 'email', nl_n: 'name' },
     ],
+    ['duckdb', 'select name from users union by name select email from users', { name: 'name', email: 'email' }],
     ['clickhouse', 'with lower(email) as e select e from users', { e: 'email' }],
     [
       'snowflake',
@@ -166,6 +169,18 @@ describe('a gap reaches only the columns that it could affect', () => {
       { x: '?users', y: 'name' },
     ],
     ['a condition that cannot be parsed', 'postgres', 'select name y from users where odd(email 1 1)', { y: 'name' }],
+    [
+      'a function in FROM that cannot be parsed',
+      'postgres',
+      'select f.x, name y from users, xmltable(email odd 1) f',
+      { x: '?users', y: 'name' },
+    ],
+    [
+      'a query in a string',
+      'postgres',
+      'select x, 1 y from crosstab($$select 1, 2, email from users$$) t (x text)',
+      { x: '?users', y: '' },
+    ],
     ['an unknown key', 'postgres', 'select name y from users where contact_of(id) > 1 order by nothing', { y: 'name' }],
     [
       'an unused column of a CTE',
@@ -206,6 +221,11 @@ describe('a gap reaches only the columns that it could affect', () => {
       { y: 'email name ?users' },
       ['A use of y is not followed.'],
     ]);
+  });
+
+  test('so does a column that the parser leaves out of its tree', () => {
+    const answer = ask('select first_value(name, email) over () x, id y from users');
+    expect(reach(answer)).toEqual({ x: 'name ?users', y: 'id ?users' });
   });
 
   test('a missing comma is not taken for one odd expression', () => {

@@ -1,39 +1,19 @@
-// Rewrites valid SQL that the parser refuses or misreads as SQL with the same lineage.
-import type { Dialect } from './dialects.js';
-import { queryRepairs, type Repair } from './query-repairs.js';
-import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from './tokens.js';
+// Statements that the parser refuses or misreads.
+import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from '../tokens.js';
+import { SET_OPERATORS } from './set-operations.js';
 
-const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
 const MOST_COPIED_TOKENS = 200_000;
 const VIEW = /^(?:CREATE|ALTER) (?:(?!AS |TABLE )\S+ ){0,12}?VIEW /;
 const VIEW_OPTION = / WITH (?:(?:LOCAL |CASCADED )?CHECK OPTION|READ ONLY|(?:NO )?DATA|NO SCHEMA BINDING) $/;
 
-const REPAIRS: Repair[] = [
-  [['INSERT'], insertInto],
-  [['TABLE'], tableAsQuery],
-  [['SET'], rowAssignments],
-  ...queryRepairs,
-  [[...SET_OPERATORS], closedOperands],
-  [['VIEW'], plainView],
-];
-
-export function repaired(tokens: Token[], dialect: Dialect): Token[] {
-  // Each repair names the words that call for it, so that most statements go through none.
-  const words = new Set(tokens.map(({ word }) => word));
-  return REPAIRS.reduce(
-    (each, [needed, repair]) => (needed.some((word) => words.has(word)) ? repair(each, dialect) : each),
-    tokens,
-  );
-}
-
-function insertInto(tokens: Token[]): Token[] {
+export function insertInto(tokens: Token[]): Token[] {
   const [first, ...others] = tokens;
   const lacksInto = /^INSERT (?!INTO|OVERWRITE|ALL|FIRST|IGNORE|OR|WHEN|(?:LOW|HIGH)_PRIORITY|DELAYED)\b|^INSERT " /;
   return first && lacksInto.test(outlineOf(tokens.slice(0, 2))) ? [first, ...madeUp('INTO'), ...others] : tokens;
 }
 
 /** `AS TABLE t` is `AS SELECT * FROM t`. */
-function tableAsQuery(tokens: Token[]): Token[] {
+export function tableAsQuery(tokens: Token[]): Token[] {
   const follows = (before: string = ''): boolean =>
     SET_OPERATORS.has(before) ||
     before === '(' ||
@@ -47,7 +27,7 @@ function tableAsQuery(tokens: Token[]): Token[] {
 }
 
 /** `SET (a, b) = (x, y)` is `SET a = x, b = y`. */
-function rowAssignments(tokens: Token[]): Token[] {
+export function rowAssignments(tokens: Token[]): Token[] {
   const pieces: Token[][] = [];
   let setDepth: number | undefined;
   for (let at = 0, depth = 0; at < tokens.length; at++) {
@@ -92,29 +72,8 @@ function assignmentsOf(names: Token[][], right: Token[]): Token[] | undefined {
   });
 }
 
-/** In `… WHERE a > (SELECT …) UNION …`, the parser would join the union to the subquery. */
-function closedOperands(tokens: Token[]): Token[] {
-  const [opens, closes] = [new Set<number>(), new Set<number>()];
-  // For each depth, where its unfinished SELECT began.
-  const starts: (number | undefined)[] = [undefined];
-  tokens.forEach(({ word }, at) => {
-    const start = starts.at(-1);
-    if (word === '(') starts.push(undefined);
-    else if (word === ')' && starts.length > 1) starts.pop();
-    else if (word === 'SELECT') starts[starts.length - 1] = at;
-    else if (SET_OPERATORS.has(word) && start !== undefined && tokens[at - 1]?.word === ')') {
-      opens.add(start);
-      closes.add(at);
-      starts[starts.length - 1] = undefined;
-    }
-  });
-  return tokens.flatMap((token, at) =>
-    opens.has(at) || closes.has(at) ? [...madeUp(opens.has(at) ? '(' : ')'), token] : token,
-  );
-}
-
 /** ALTER VIEW … AS defines it anew. Its options say nothing of lineage, and a union needs parentheses around it. */
-function plainView(tokens: Token[]): Token[] {
+export function plainView(tokens: Token[]): Token[] {
   const outline = outlineOf(tokens);
   const as = tokens.findIndex(
     ({ word }, at) => word === 'AS' && /^(?:SELECT|WITH|VALUES|\()$/.test(tokens[at + 1]?.word ?? ''),

@@ -1,0 +1,101 @@
+// What the parser refuses or misreads in FROM.
+import type { Dialect } from '../dialects.js';
+import { closing, madeUp, outlineOf, type Token } from '../tokens.js';
+import type { Repair } from './repair.js';
+
+const AFTER_TABLE =
+  /^(?:[),]|WHERE|GROUP|ORDER|LIMIT|QUALIFY|WINDOW|UNION|INTERSECT|EXCEPT|ON|USING|WHEN|JOIN|INNER|LEFT|RIGHT|FULL|CROSS|(?:UN)?PIVOT)$/;
+
+export const SOURCE_REPAIRS: Repair[] = [
+  [['FINAL', 'TABLE'], keywordAliases],
+  [['LATERAL'], withoutLateral],
+  [['ORDINALITY'], withoutOrdinality],
+  [['JSON_TO_RECORD', 'JSON_TO_RECORDSET', 'JSONB_TO_RECORD', 'JSONB_TO_RECORDSET'], namedRecords],
+  [['FROM'], typedAliases],
+  [['SYSTEM_TIME'], withoutTimeTravel],
+  [['PIVOT', 'UNPIVOT'], pivotAsQuery],
+  [['USING'], withoutJoinAliases],
+];
+
+/** The parser takes an alias such as `final` for a keyword unless it comes after AS. */
+function keywordAliases(tokens: Token[], { name }: Dialect): Token[] {
+  if (name === 'clickhouse') return tokens;
+  return tokens.flatMap((token, at) => {
+    const isAlias = (token.word === 'FINAL' || token.word === 'TABLE') && tokens[at + 1]?.word !== '(';
+    let start = at - 1;
+    while (isAlias && tokens[start - 1]?.word === '.') start -= 2;
+    return isAlias && /^(?:FROM|JOIN)$/.test(tokens[start - 1]?.word ?? '') ? [...madeUp('AS'), token] : token;
+  });
+}
+
+/** A function in FROM is lateral anyway, and the parser knows more forms of it without the word. */
+function withoutLateral(tokens: Token[]): Token[] {
+  return tokens.filter(({ word }, at) => word !== 'LATERAL' || /^(?:\(|VIEW)$/.test(tokens[at + 1]?.word ?? ''));
+}
+
+/** The parser knows it only after UNNEST. A counter that the query names is still told by its place. */
+function withoutOrdinality(tokens: Token[]): Token[] {
+  const unnests = new Set(tokens.flatMap(({ word }, at) => (word === 'UNNEST' ? closing(tokens, at + 1) + 1 : [])));
+  const starts = (at: number): boolean =>
+    tokens[at]?.word === 'WITH' && tokens[at + 1]?.word === 'ORDINALITY' && !unnests.has(at);
+  return tokens.filter((_, at) => !starts(at) && !starts(at - 1));
+}
+
+/** `f(x) AS (a int)` needs an alias. */
+function namedRecords(tokens: Token[]): Token[] {
+  const ends = new Set(tokens.flatMap(({ word }, at) => (/_TO_RECORD/.test(word) ? closing(tokens, at + 1) + 1 : [])));
+  return tokens.flatMap((token, at) =>
+    ends.has(at) && token.word === 'AS' && tokens[at + 1]?.word === '(' ? [token, ...madeUp('_record')] : token,
+  );
+}
+
+/** Columns with types, as in `f(x) t (a int)`, are parsed only after AS. */
+function typedAliases(tokens: Token[], { name }: Dialect): Token[] {
+  if (name !== 'postgresql') return tokens;
+  const isAlias = (at: number): boolean =>
+    tokens[at - 1]?.word === ')' &&
+    tokens[at]?.type === 'VAR' &&
+    /^\( [\w"]+ \w/.test(outlineOf(tokens.slice(at + 1, at + 4)));
+  return tokens.flatMap((token, at) =>
+    isAlias(at) && !/^(?:FILTER|OVER|INCLUDE)$/.test(token.word) ? [...madeUp('AS'), token] : token,
+  );
+}
+
+/** The parser does not find where the time in BigQuery's `FOR SYSTEM_TIME AS OF` ends. */
+function withoutTimeTravel(tokens: Token[], { name }: Dialect): Token[] {
+  if (name !== 'bigquery') return tokens;
+  const kept: Token[] = [];
+  for (let at = 0; at < tokens.length; at++) {
+    if (tokens[at]?.word === 'FOR' && tokens[at + 1]?.word === 'SYSTEM_TIME') {
+      for (at += 4; at < tokens.length && !AFTER_TABLE.test(tokens[at]?.word ?? ''); ) at = closing(tokens, at) + 1;
+    }
+    if (at < tokens.length) kept.push(tokens[at] as Token);
+  }
+  return kept;
+}
+
+/** DuckDB's PIVOT statement is parsed only by itself or in FROM. */
+function pivotAsQuery(tokens: Token[]): Token[] {
+  const at = tokens.findIndex(({ word }) => /^(?:SELECT|FROM|WITH|(?:UN)?PIVOT)$/.test(word));
+  const isStatement = tokens[at]?.word.endsWith('PIVOT') && /^(?:CREATE|INSERT)$/.test(tokens[0]?.word ?? '');
+  if (!isStatement) return tokens;
+  const end = tokens[at - 1]?.word === '(' ? closing(tokens, at - 1) : tokens.length;
+  return [
+    ...tokens.slice(0, at),
+    ...madeUp('SELECT * FROM ('),
+    ...tokens.slice(at, end),
+    ...madeUp(')'),
+    ...tokens.slice(end),
+  ];
+}
+
+/** The name in `USING (a) AS j` is seldom used, and then gives a gap. */
+function withoutJoinAliases(tokens: Token[]): Token[] {
+  const aliases = tokens.flatMap(({ word }, at) => {
+    if (word !== 'USING' || tokens[at + 1]?.word !== '(' || tokens[0]?.word === 'MERGE') return [];
+    const end = closing(tokens, at + 1);
+    const isNames = tokens.slice(at + 2, end).every((token, index) => (token.word === ',') === (index % 2 === 1));
+    return isNames && tokens[end + 1]?.word === 'AS' && tokens[end + 2]?.type === 'VAR' ? [end + 1, end + 2] : [];
+  });
+  return tokens.filter((_, at) => !aliases.includes(at));
+}

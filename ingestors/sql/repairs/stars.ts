@@ -1,0 +1,43 @@
+// Forms of the star that the parser lacks.
+import { stretchesOf } from '../clauses.js';
+import { closing, madeUp, outlineOf, type Token } from '../tokens.js';
+
+export const STAR_SOURCE = '_headwater_source';
+export const STAR_FILTER = '_headwater_name';
+
+/**
+ * The parser has neither `* ILIKE 'a%'` nor `f(x).* EXCEPT (a)`. So the test or the struct is passed as one of the star's
+ * replacements, under a name that the reader of stars knows.
+ */
+export function modifiedStars(tokens: Token[]): Token[] {
+  let result = tokens;
+  for (let at = tokens.length - 2; at > 0; at--) {
+    if (result[at]?.word !== '*') continue;
+    const after = outlineOf(result.slice(at + 1, at + 5));
+    const testLength = /^(?:NOT )?(?:I?LIKE|SIMILAR TO) '/.exec(after)?.[0].split(' ').length;
+    const isOfValue =
+      /^[)\]] \. $/.test(outlineOf(result.slice(at - 2, at))) &&
+      /^(?:EXCEPT|EXCLUDE|REPLACE) \( (?!SELECT)/.test(after);
+    const start = isOfValue ? stretchesOf(result)[at]?.start : undefined;
+    if (testLength !== undefined) {
+      const test = [
+        ...madeUp(STAR_FILTER),
+        ...result.slice(at + 1, at + 1 + testLength),
+        ...madeUp(`AS ${STAR_FILTER}`),
+      ];
+      result = [...result.slice(0, at + 1), ...withReplacement(result.slice(at + 1 + testLength), test)];
+    } else if (start !== undefined) {
+      const source = [...result.slice(start, at - 1), ...madeUp(`AS ${STAR_SOURCE}`)];
+      result = [...result.slice(0, start), ...madeUp('*'), ...withReplacement(result.slice(at + 1), source)];
+    }
+  }
+  return result;
+}
+
+/** `tokens` are all that follow a star. */
+function withReplacement(tokens: readonly Token[], replacement: readonly Token[]): Token[] {
+  const at = /^(?:EXCEPT|EXCLUDE) \( (?!SELECT)/.test(outlineOf(tokens.slice(0, 3))) ? closing(tokens, 1) + 1 : 0;
+  const joinsOthers = tokens[at]?.word === 'REPLACE' && tokens[at + 1]?.word === '(';
+  const list = [...madeUp('REPLACE ('), ...replacement, ...madeUp(joinsOthers ? ',' : ')')];
+  return [...tokens.slice(0, at), ...list, ...tokens.slice(joinsOthers ? at + 2 : at)];
+}
