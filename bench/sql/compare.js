@@ -1,27 +1,31 @@
-// Usage: node bench/sql/compare.js [PYTHON]. That Python needs the packages of requirements.txt.
-import { execFileSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+// Agreement and speed beside sqlglot, on TPC-H and TPC-DS. Usage: node bench/sql/compare.js [PYTHON].
 import { setUp } from '../../scripts/set-up.js';
+import { startSqlglot } from './sqlglot.js';
 
 const TARGET = 0.99;
+const ROUNDS = 15;
 
 setUp();
 // Only now, since it imports the build.
 const { analyse } = await import('../../dist/ingestors/sql/analyse.js');
 
 /** An INSERT with a column list gives every column a name of its own. */
-function ourSources({ sql, names }, tables) {
-  const list = names.map((_, index) => `c${index}`);
+function questionOf({ sql, names }, tables) {
   const known = Object.entries(tables).map(([name, columns]) => ({
     namespace: 'tpc',
     name,
     columns: columns.map((column) => ({ name: column })),
   }));
-  const { outputs, gaps } = analyse({
-    sql: `INSERT INTO result (${list.join()}) ${sql}`,
+  return {
+    sql: `INSERT INTO result (${names.map((_, index) => `c${index}`).join()}) ${sql}`,
     dialect: 'duckdb',
     tables: [...known, { namespace: 'tpc', name: 'result', written: true }],
-  });
+  };
+}
+
+function ourSources(query, tables) {
+  const list = query.names.map((_, index) => `c${index}`);
+  const { outputs, gaps } = analyse(questionOf(query, tables));
   const inputsOf = (name) => outputs[0]?.columns.find((column) => column.name === name)?.inputs;
   return { gaps, sources: list.map((name) => inputsOf(name)?.map((input) => `${input.name}.${input.field}`)) };
 }
@@ -44,9 +48,25 @@ function compare({ name, tables, queries }) {
   return tally;
 }
 
-const script = fileURLToPath(new URL('reference.py', import.meta.url));
-const printed = execFileSync(process.argv[2] ?? 'python3', [script], { stdio: ['ignore', 'pipe', 'inherit'] });
-const { version, suites } = JSON.parse(printed);
+/** The median time for one query, of rounds in which the two take turns. */
+async function speeds(sqlglot, suites) {
+  const questions = suites.flatMap(({ queries, tables }) => queries.map((query) => questionOf(query, tables)));
+  const [ours, theirs] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const start = performance.now();
+    for (const question of questions) analyse(question);
+    ours.push(performance.now() - start);
+    let total = 0;
+    for (const { tables, queries } of suites) {
+      total += await sqlglot.ask('milliseconds', { tables, queries: queries.map(({ sql }) => sql) });
+    }
+    theirs.push(total);
+  }
+  return [ours, theirs].map((times) => times.sort((a, b) => a - b)[ROUNDS >> 1] / questions.length);
+}
+
+const sqlglot = startSqlglot(process.argv[2]);
+const { version, compiled, suites } = await sqlglot.ask('suites');
 const tallies = suites.map(compare);
 const sum = (key) => tallies.reduce((total, tally) => total + tally[key], 0);
 const all = { name: 'both', queries: sum('queries'), columns: sum('columns'), same: sum('same'), gaps: sum('gaps') };
@@ -57,4 +77,9 @@ console.log(
 for (const { name, queries, columns, same, gaps } of [...tallies, all]) {
   console.log(`| ${name} | ${queries} | ${columns} | ${same} | ${((100 * same) / columns).toFixed(1)}% | ${gaps} |`);
 }
+const [ours, theirs] = await speeds(sqlglot, suites);
+sqlglot.close();
+console.log(
+  `\nOne query: ${ours.toFixed(2)} ms, and ${theirs.toFixed(2)} ms for sqlglot's ${compiled ? 'compiled' : 'pure Python'} build (${(theirs / ours).toFixed(2)}×).`,
+);
 process.exitCode = all.same / all.columns >= TARGET ? 0 : 1;
