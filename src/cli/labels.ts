@@ -7,7 +7,7 @@ import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './as
 import type { Doubt } from './doubts.js';
 import { describeOrigin } from './git.js';
 import { printable, style } from './terminal.js';
-import { paragraphs, section, table, time } from './text.js';
+import { paragraphs, section, table, time, via } from './text.js';
 
 export interface Declaration {
   actor: string | null;
@@ -22,7 +22,7 @@ export interface AppliedLabel {
   inherited: boolean;
   awaitingReview: boolean;
   origins: { totalCount: number | null; nodes: Asset[] } | null;
-  path: { from: Asset; to: Asset }[] | null;
+  path: { from: Asset; to: Asset; expression: string | null }[] | null;
   declarations: Declaration[];
 }
 
@@ -40,7 +40,7 @@ const MOST_SUGGESTIONS = 3;
 
 export const DECLARATION = 'actor job { name } at reason policy { number commit author }';
 export const APPLIED_LABEL = `name inherited awaitingReview origins(first: 1) { totalCount nodes { ${ASSET} } }
-  path { from { ${ASSET} } to { ${ASSET} } } declarations { ${DECLARATION} }`;
+  path { from { ${ASSET} } to { ${ASSET} } expression } declarations { ${DECLARATION} }`;
 
 export function describeDeclaration({ actor, job, at, reason, policy }: Declaration): string {
   const written = policy && describeOrigin(policy);
@@ -58,7 +58,9 @@ export function explain(label: AppliedLabel, { upstream = false } = {}): string[
   const others = (origins?.totalCount ?? 1) - 1;
   return [
     ...declarations.map((declaration) => `declared${place} ${describeDeclaration(declaration)}`),
-    ...(path ?? []).map(({ from, to }) => (upstream ? `← ${fullName(from)}` : `→ ${fullName(to)}`)),
+    ...(path ?? []).map(({ from, to, expression }) =>
+      `${upstream ? `← ${fullName(from)}` : `→ ${fullName(to)}`}  ${via(expression ? [expression] : [])}`.trimEnd(),
+    ),
     ...(others > 0 ? [style.dim(`it also comes from ${count(others, 'other asset')}`)] : []),
     ...(awaitingReview ? [style.yellow('kept through a likely rename, which awaits review')] : []),
   ];

@@ -79,3 +79,8 @@ export function labelled(rows: Record<string, string | string[] | null | undefin
     ),
   );
 }
+
+/** How an edge's values are computed. Empty for a plain copy. */
+export function via(expressions: readonly string[]): string {
+  return expressions.length > 0 ? style.dim(`via ${expressions.join('; ')}`) : '';
+}

@@ -97,6 +97,8 @@ export interface Edge {
   to: Asset;
   job: Identified | null;
   transformations: { type: string; subtype: string | null; masking: boolean }[];
+  /** How the SQL computes the column. Null for a plain copy. */
+  expression: string | null;
   blind: boolean;
 }
 

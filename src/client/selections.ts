@@ -11,7 +11,7 @@ export const COLUMN = `${DETAILS} dataset { name } type nullable ${POSSIBLE}`;
 export const JOB = `${DETAILS} inputs { ${IDENTIFIED} } outputs { ${IDENTIFIED} }`;
 
 export const LINEAGE = `truncated nodes { asset ${ASSET} depth }
-  edges { from ${ASSET} to ${ASSET} job { ${IDENTIFIED} } transformations { type subtype masking } blind }`;
+  edges { from ${ASSET} to ${ASSET} job { ${IDENTIFIED} } transformations { type subtype masking } expression blind }`;
 
 export const IMPACTED = {
   columns: `column { ${IDENTIFIED} dataset { name } } depth`,

@@ -1,5 +1,5 @@
 // When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
-import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
+import { by, flatMapAll, groupBy, isDefined, mapAll } from '../common/collections.js';
 import { endOf, timeOf } from '../common/stamp.js';
 import type { Micros } from '../common/time.js';
 import type { PackedLineage } from '../facts/reports.js';
@@ -7,7 +7,7 @@ import type { DatasetState } from '../graph/state.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
-import { isPathWithin } from '../schemas/spellings.js';
+import { isPathWithin, rootOf } from '../schemas/spellings.js';
 import { openClaimLog } from './claim-log.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
@@ -21,6 +21,17 @@ function covers(stated: string, { state }: Asset): boolean {
   return isPathWithin(state.name, stated);
 }
 
+/** By top-level target, and under null those of the whole output, so that a wide table is not searched for each edge. */
+function edgesByTarget(
+  reader: Reader,
+  digest: string,
+): Promise<Pick<PackedLineage, 'sources'> & { edges: Map<string | null, PackedLineage['edges']> }> {
+  return reader.memo(`edges by target ${digest}`, async () => {
+    const { sources, edges } = await reader.contents.get<PackedLineage>(digest);
+    return { sources, edges: groupBy(edges, ([, , to]) => to && rootOf(to)) };
+  });
+}
+
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
   if (claims.job !== edge.job) return false;
   const isSource = (key: string): boolean => (from.holder as DatasetState).names.some((name) => name.key === key);
@@ -31,11 +42,12 @@ async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: 
     );
     return sources.some(({ key }) => isSource(key));
   }
-  const statements = await mapAll(claims.columns?.values ?? [], (digest) => reader.contents.get<PackedLineage>(digest));
+  const statements = await mapAll(claims.columns?.values ?? [], (digest) => edgesByTarget(reader, digest));
+  const target = edge.type === 'SHAPES' ? null : rootOf(to.state.name);
   return statements.some(({ sources, edges }) =>
-    edges.some(([index, start, end]) => {
+    edges.get(target)?.some(([index, start, end]) => {
       const source = sources[index];
-      const endsThere = end === null ? edge.type === 'SHAPES' : edge.type !== 'SHAPES' && covers(end, to);
+      const endsThere = end === null || covers(end, to);
       return endsThere && covers(start, from) && source && isSource(sourceKey(reader.naming, source));
     }),
   );

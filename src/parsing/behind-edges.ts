@@ -7,7 +7,7 @@ import { factAt, payloadOfFact } from '../journal/facts.js';
 import { lastSighting } from '../lineage/sighting.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
-import { fold, isPathWithin } from '../schemas/spellings.js';
+import { fold, isPathWithin, rootOf } from '../schemas/spellings.js';
 import { type Expressions, putExpressionsBack } from './expressions.js';
 
 interface Write {
@@ -15,8 +15,6 @@ interface Write {
   column: string;
   inputs: ParsedInput[];
 }
-
-const rootOf = (column: string): string => fold(column).split('.')[0] as string;
 
 /** The columns that one parse writes, by their top-level names. */
 function writesOf(reader: Reader, position: number): Promise<Map<string, Write[]>> {

@@ -11,7 +11,7 @@ import {
 import { edgesOf } from '../facts/stated-lineage.js';
 import type { ParsedInput, ParsedOutput } from '../facts/sql.js';
 import type { KeyedName } from '../identity/naming.js';
-import { fold } from '../schemas/spellings.js';
+import { fold, rootOf } from '../schemas/spellings.js';
 import { Coverage, type Parse, placesGaps } from './coverage.js';
 
 export interface Disagreement {
@@ -42,7 +42,6 @@ export interface Situation {
 type Edge = Omit<StatedEdge, 'source'> & { source: Source };
 
 const endsOf = ({ source, from, to }: Edge): string => JSON.stringify([source.dataset, fold(from), to && fold(to)]);
-const rootOf = (column: string): string => fold(column).split('.')[0] as string;
 const rootsOf = (edge: Edge): string => endsOf({ ...edge, from: rootOf(edge.from), to: edge.to && rootOf(edge.to) });
 const lastPartOf = (name: string): string => fold(name.slice(name.lastIndexOf('.') + 1));
 const isWithin = (columns: ReadonlySet<string>, column: string): boolean =>

@@ -11,6 +11,11 @@ export function fold(spelling: string): string {
   return unquoted(spelling).toLowerCase();
 }
 
+/** The folded name of the top-level column that a path lies in. */
+export function rootOf(path: string): string {
+  return fold(path).split('.')[0] as string;
+}
+
 /** True for a column itself in any spelling, and for a field of it. */
 export function isPathWithin(path: string, outer: string): boolean {
   return `${fold(path)}.`.startsWith(`${fold(outer)}.`);

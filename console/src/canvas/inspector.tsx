@@ -1,5 +1,5 @@
 // The selected column in words: its labels, and the edges on either side of it.
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { type Asset, fullName, pageOf, refOf, splitName } from '../api/assets';
 import { ColumnDetailsDocument, type ColumnDetailsQuery } from '../api/generated';
 import { useRead } from '../api/queries';
@@ -23,10 +23,19 @@ interface EdgesProps {
   view: View;
 }
 
+interface Line {
+  link: string;
+  table: string;
+  name: string;
+  kind: string;
+  title: string;
+  expression: string | null;
+}
+
 function Edges({ title, graph, far, column, view }: EdgesProps): ReactNode {
   const route = useRoute();
   // Several jobs may say the same of one column.
-  const lines = new Map<string, { link: string; table: string; name: string; kind: string; title: string }>();
+  const lines = new Map<string, Line>();
   for (const edge of graph?.edges ?? []) {
     const [near, other] = far === 'from' ? [edge.to, edge.from] : [edge.from, edge.to];
     const isOwn = near.namespace === column.namespace && fullName(near) === fullName(column);
@@ -34,21 +43,25 @@ function Edges({ title, graph, far, column, view }: EdgesProps): ReactNode {
     const { namespace, name, dataset } = other;
     const link = route.with(selecting(view, { table: keyOf({ namespace, name: dataset.name }), column: name }));
     const kind = EDGE_KINDS[kindOf(edge)].title + (edge.parsed ? ', parsed' : '');
-    lines.set(`${kind} ${link}`, { link, table: splitName(dataset.name)[1], name, kind, title: describeEdge(edge) });
+    const [{ expression }, table] = [edge, splitName(dataset.name)[1]];
+    lines.set(`${kind} ${link} ${expression}`, { link, table, name, kind, title: describeEdge(edge), expression });
   }
   const hidden = graph?.nodes.find(({ depth }) => depth === 0)?.hidden ?? 0;
   return (
     <div className="edges">
       <h3 className="eyebrow">{title}</h3>
       {lines.size === 0 && <p className="quiet small">No known column.</p>}
-      {[...lines].map(([key, { link, table, name, kind, title: meaning }]) => (
-        <a key={key} href={link} title={meaning}>
-          <span className="clip grow">
-            <span className="quiet">{table}.</span>
-            {name}
-          </span>
-          <span className="quiet small">{kind}</span>
-        </a>
+      {[...lines].map(([key, { link, table, name, kind, title: meaning, expression }]) => (
+        <Fragment key={key}>
+          <a href={link} title={meaning}>
+            <span className="clip grow">
+              <span className="quiet">{table}.</span>
+              {name}
+            </span>
+            <span className="quiet small">{kind}</span>
+          </a>
+          {expression && <code className="expression">{expression}</code>}
+        </Fragment>
       ))}
       {hidden > 0 && <p className="quiet small">And {formatCount(hidden)} more.</p>}
     </div>

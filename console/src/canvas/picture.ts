@@ -181,7 +181,10 @@ export function pictureOf(scene: Scene): Picture {
       isParsed: edges.some(({ parsed }) => parsed),
       emphasis: isLit ? 'lit' : path && !path.isCut && !mayCarryPath ? 'dim' : 'plain',
       tag: kind === 'direct' ? from.tags.find((tag) => to.tags.includes(tag)) : undefined,
-      title: [`${from.name} → ${to.name}`, ...new Set(edges.map(describeEdge))].join('\n'),
+      title: [
+        `${from.name} → ${to.name}`,
+        ...new Set(edges.flatMap((edge) => [describeEdge(edge), edge.expression ?? []].flat())),
+      ].join('\n'),
     };
   });
 

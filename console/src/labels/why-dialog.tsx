@@ -67,6 +67,7 @@ function Trail({ asset, tag }: { asset: Asset; tag: TagOriginFragment }): ReactN
           <li key={index}>
             <AssetLink asset={isAgainst ? edge.from : edge.to} />
             <p className="quiet small">{edge.doubt && !edge.blind ? 'May carry values' : describeEdge(edge)}</p>
+            {edge.expression && <code className="expression">{edge.expression}</code>}
           </li>
         ))}
       </ol>

@@ -1,6 +1,5 @@
 import type { Client } from '../../client/client.js';
-import { groupBy } from '../../common/collections.js';
-import { by } from '../../common/collections.js';
+import { by, groupBy, unique } from '../../common/collections.js';
 import { InvalidInput } from '../../errors.js';
 import { ASSET, type Asset, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
@@ -36,6 +35,7 @@ export interface LineageEdge {
   to: { id: string };
   job: { namespace: string; name: string } | null;
   transformations: { type: string; subtype: string | null; masking: boolean }[];
+  expression: string | null;
   declared: boolean;
   parsed: boolean;
   assumed: boolean;
@@ -55,13 +55,14 @@ export interface Link {
   from: string;
   to: string;
   marks: string[];
+  expressions: string[];
   jobs: NonNullable<LineageEdge['job']>[];
 }
 
 export const LEGEND: Record<string, string> = {
   masked: 'the values are obscured, as by a hash; tags stop here by default',
   indirect: 'it shapes the result, as in a join or filter, but its values are not copied',
-  blind: 'the job sent no column lineage for this input; past it, tags are only possible',
+  blind: 'the job sent no column lineage for this input, or its SQL has a gap; past it, tags are only possible',
   assumed: 'the job has several outputs and did not say which of them this input feeds',
   parsed: "added or typed from the job's SQL",
   unconfirmed: 'only column lineage names this dataset; it is often a CTE',
@@ -87,7 +88,7 @@ const LINEAGE = `query Lineage(
     }
     edges {
       from { id } to { id } job { namespace name } transformations { type subtype masking }
-      declared parsed assumed blind endedAt
+      expression declared parsed assumed blind endedAt
     }
   }
 }`;
@@ -114,6 +115,7 @@ export function linksOf({ nodes, edges }: LineageGraph): Link[] {
       from: from.id,
       to: to.id,
       marks: marksOf(parallel),
+      expressions: unique(parallel.flatMap((edge) => edge.expression ?? [])),
       jobs: parallel.flatMap((edge) => edge.job ?? []),
     })),
   );
@@ -124,7 +126,7 @@ export function linksOf({ nodes, edges }: LineageGraph): Link[] {
     .filter((node) => node.depth === 1)
     .map(({ asset: { id }, direction }) => (direction === 'UPSTREAM' ? { from: id, to: job } : { from: job, to: id }))
     .filter(({ from, to }) => !pairs.has(`${from} ${to}`));
-  return [...ties.map((tie) => ({ ...tie, marks: [], jobs: [] })), ...links];
+  return [...ties.map((tie) => ({ ...tie, marks: [], expressions: [], jobs: [] })), ...links];
 }
 
 /** A mark that reassures needs every edge to earn it. `blind` warns, so one edge is enough. */

@@ -2,6 +2,7 @@ import { groupBy } from '../../common/collections.js';
 import { STAYING } from '../../policy/words.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
+import { via } from '../text.js';
 import { type LineageGraph, type LineageNode, type Link, linksOf, marksOfNode, type Side } from './graph.js';
 
 interface Branch {
@@ -28,7 +29,7 @@ export interface Tree {
 
 /**
  * One side of a graph as a tree. Each asset is expanded once, where it is nearest to the start. A brief one leaves out
- * the other ways to it, and whether an edge was parsed.
+ * the other ways to it, whether an edge was parsed, and its expression.
  */
 export function drawTree(graph: LineageGraph, side: Side, { brief = false } = {}): Tree {
   const name = namer(graph.nodes.map((node) => node.asset));
@@ -43,6 +44,7 @@ export function drawTree(graph: LineageGraph, side: Side, { brief = false } = {}
     const notes = [
       branch.repeat ? style.dim(`(${branch.repeat})`) : tagsOf(branch.node),
       marks.length > 0 ? style.yellow(`[${marks.join(', ')}]`) : '',
+      brief ? '' : via(branch.link?.expressions ?? []),
       graph.truncated && !branch.repeat ? hiddenBehind(branch.node, side) : '',
     ];
     const { asset } = branch.node;

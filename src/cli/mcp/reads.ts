@@ -55,7 +55,7 @@ export const READS: Record<string, Tool> = {
     ({ text: words, ...options }, run) => run(searchCommand(), [words], options),
   ),
   lineage: tool(
-    'Shows as a tree what a column, dataset or job is made from, and what is made from it, with tags.',
+    'Shows as a tree what a column, dataset or job is made from, and what is made from it, with tags and the SQL expression of each column edge.',
     {
       asset: NAME,
       ...PLACE,
