@@ -80,7 +80,8 @@ export function labelled(rows: Record<string, string | string[] | null | undefin
   );
 }
 
-/** How an edge's values are computed. Empty for a plain copy. */
+/** How an edge's values are computed. The bare name of a column that is copied would say nothing new. */
 export function via(expressions: readonly string[]): string {
-  return expressions.length > 0 ? style.dim(`via ${expressions.join('; ')}`) : '';
+  const computed = expressions.filter((expression) => /[^\p{L}\p{N}_$."`]/u.test(expression));
+  return computed.length > 0 ? style.dim(`via ${computed.join('; ')}`) : '';
 }

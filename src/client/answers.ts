@@ -97,7 +97,7 @@ export interface Edge {
   to: Asset;
   job: Identified | null;
   transformations: { type: string; subtype: string | null; masking: boolean }[];
-  /** How the SQL computes the column. Null for a plain copy. */
+  /** How the SQL computes the column, if that is known. */
   expression: string | null;
   blind: boolean;
 }

@@ -23,7 +23,7 @@ export interface SecretPlace {
   newestFact: number;
 }
 
-/** A journalled payload as it would be taken in today. A parse holds no literal of its SQL. */
+/** A journalled payload as it would be taken in today. A parse quotes only SQL that has lost its secrets. */
 export function withoutSecrets({ kind }: Fact, payload: unknown): unknown {
   if (kind === 'PARSE') return payload;
   return kind === 'COMMAND' ? redactProse(payload) : redact(payload);

@@ -3,8 +3,13 @@
 import { groupBy } from '../common/collections.js';
 import type { ParsedInput, SqlAnswer } from '../facts/sql.js';
 
-/** Each text, with the places of the inputs that have it, as `inputsIn` counts them. */
-export type Expressions = [text: string, places: number[]][];
+/** A text, with the places of the inputs that have it, as `inputsIn` counts them. */
+type Placed = [text: string, places: number[]];
+
+/** In lists that are each stored once. Those with a literal, which may change each night, have a list of their own. */
+export type Expressions = Placed[][];
+
+const LITERAL = /'|(?<![\p{L}\p{N}_])\d|"\d/u;
 
 function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
   return outputs.flatMap(({ columns }) => columns.flatMap(({ inputs }) => inputs));
@@ -13,10 +18,10 @@ function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
 /** Only those of columns are kept. */
 export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; expressions?: Expressions } {
   const placed = inputsIn(whole).flatMap(({ expression }, place) => (expression ? { expression, place } : []));
-  const expressions = [...groupBy(placed, ({ expression }) => expression)].map(([text, alike]): Expressions[number] => [
-    text,
-    alike.map(({ place }) => place),
-  ]);
+  const texts = [...groupBy(placed, ({ expression }) => expression)].map(
+    ([text, alike]): Placed => [text, alike.map(({ place }) => place)],
+  );
+  const expressions = [...groupBy(texts, ([text]) => LITERAL.test(text)).values()];
   const bare = (inputs: readonly ParsedInput[]): ParsedInput[] => inputs.map(({ expression: _, ...input }) => input);
   const outputs = whole.outputs.map((output) => ({
     ...output,
@@ -29,7 +34,7 @@ export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; exp
 /** Changes the answer in place. */
 export function putExpressionsBack(answer: SqlAnswer, expressions: Expressions = []): SqlAnswer {
   const inputs = inputsIn(answer);
-  for (const [expression, places] of expressions) {
+  for (const [expression, places] of expressions.flat()) {
     for (const place of places) Object.assign(inputs[place] ?? {}, { expression });
   }
   return answer;

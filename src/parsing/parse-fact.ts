@@ -42,14 +42,14 @@ const parseSchema = z.object({
     calls: z.array(z.string()).optional(),
     gaps: z.array(z.looseObject({ kind: z.enum(GAP_KINDS), message: z.string() })),
   }),
-  expressions: z.array(z.tuple([z.string(), z.array(z.number())])).optional(),
+  expressions: z.array(z.array(z.tuple([z.string(), z.array(z.number())]))).optional(),
 });
 
 export function readParse(payload: unknown): Observation {
   const { data, error } = parseSchema.safeParse(payload);
   if (!data) throw new InvalidInput(`A parse is malformed: ${z.prettifyError(error)}`);
   const [question, answer] = [new Content<ParseKey>(data.question), new Content<SqlAnswer>(data.answer)];
-  const expressions = data.expressions && new Content(data.expressions);
+  const expressions = data.expressions?.map((list) => new Content(list));
   return {
     kind: 'PARSE',
     payload: payloadOf({ ...data, question, answer, expressions }),

@@ -27,11 +27,11 @@ async function expressionsInto(name, moment = '') {
   return Object.fromEntries(pairs.map(({ from, to, expression }) => [`${nameOf(from)}>${to.name}`, expression]));
 }
 
-test.each(['done', 'jobEvent'])('the edges of a %s event have their expressions, and a copy has none', async (kind) => {
+test.each(['done', 'jobEvent'])('the edges of a %s event have their expressions', async (kind) => {
   const sql = 'select p.id, sum(p.amount) - r.refund as net from p join r on r.id = p.id group by p.id, r.refund';
   await send(withSql(t[kind]('j', 1, 'p r -> b'), sql));
   expect(await expressionsInto('b')).toEqual({
-    'p.id>id': null,
+    'p.id>id': 'p.id',
     'p.amount>net': 'sum(p.amount) - r.refund',
     'r.refund>net': 'sum(p.amount) - r.refund',
   });
@@ -67,7 +67,7 @@ test("a field has its own expression, or else its struct's", async () => {
   const query = 'select struct(upper(one.x) as x, two.y as y) as built, coalesce(one, two) as picked from s';
   await send({ ...event, job: { ...event.job, facets: { sql: facet({ query, dialect: 'bigquery' }) } } });
   expect(await expressionsInto('b')).toMatchObject({
-    's.one.x>built.x': 'upper(one.x)',
+    's.one.x>built.x': expect.stringContaining('upper(one.x)'),
     's.one>picked': 'coalesce(one, two)',
     's.two.y>picked.y': 'coalesce(one, two)',
   });

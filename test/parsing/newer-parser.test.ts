@@ -13,7 +13,7 @@ let parser;
 let server;
 let t;
 
-/** It misses a column without a word, and gives no expressions. */
+/** It misses a column without a word. */
 function olderParser() {
   const real = gatedParser();
   const parse = async (question) => {

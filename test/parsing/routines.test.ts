@@ -1,5 +1,6 @@
 // SQL is read with the routines that snapshots have shown, and may write tables that its run does not list.
 import { beforeEach, expect, test } from '@jest/globals';
+import { exported } from '../journal/exports.js';
 import { random } from '../model/random.js';
 import { apiAt, atLastDot } from '../support/api.js';
 import { facet, withSql } from '../support/facts.js';
@@ -113,7 +114,7 @@ test('a definition loses its secrets on the way in, and what is erased later', a
   await send(scan(1, [routine('contact_of', body)]), run(2));
   await t.mutate('textErase(texts: ["Jane Roe"], reason: "Asked")');
   await server.parsed();
-  const journal = await (await fetch(`${t.url}/api/v1/journal/export`)).text();
+  const journal = await exported(t.url);
   expect([/Jane Roe|jo@corp/.test(journal), journal.includes('nullif(email'), await sources()]).toEqual([
     false,
     true,

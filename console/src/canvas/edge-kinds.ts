@@ -28,3 +28,9 @@ export function describeEdge(edge: EdgeTraitsFragment): string {
     .filter(Boolean)
     .join('');
 }
+
+/** The expression of a plain copy is only the name of its source, which is shown already. */
+export function computationOf({ expression, transformations }: EdgeTraitsFragment): string | undefined {
+  const isCopy = transformations.length > 0 && transformations.every(({ subtype }) => subtype === 'IDENTITY');
+  return isCopy ? undefined : (expression ?? undefined);
+}

@@ -11,7 +11,7 @@ import { formatCount } from '../ui/format';
 import { Crosshair, X } from '../ui/icons';
 import { AssetName } from '../ui/marks';
 import { Empty, Loaded } from '../ui/states';
-import { describeEdge, EDGE_KINDS, kindOf } from './edge-kinds';
+import { computationOf, describeEdge, EDGE_KINDS, kindOf } from './edge-kinds';
 import { keyOf, nameOf, selecting, type View } from './view';
 
 interface EdgesProps {
@@ -29,7 +29,7 @@ interface Line {
   name: string;
   kind: string;
   title: string;
-  expression: string | null;
+  expression: string | undefined;
 }
 
 function Edges({ title, graph, far, column, view }: EdgesProps): ReactNode {
@@ -43,7 +43,7 @@ function Edges({ title, graph, far, column, view }: EdgesProps): ReactNode {
     const { namespace, name, dataset } = other;
     const link = route.with(selecting(view, { table: keyOf({ namespace, name: dataset.name }), column: name }));
     const kind = EDGE_KINDS[kindOf(edge)].title + (edge.parsed ? ', parsed' : '');
-    const [{ expression }, table] = [edge, splitName(dataset.name)[1]];
+    const [expression, table] = [computationOf(edge), splitName(dataset.name)[1]];
     lines.set(`${kind} ${link} ${expression}`, { link, table, name, kind, title: describeEdge(edge), expression });
   }
   const hidden = graph?.nodes.find(({ depth }) => depth === 0)?.hidden ?? 0;

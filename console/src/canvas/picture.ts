@@ -1,7 +1,7 @@
 // Turns a scene into cards and wires with coordinates. The screen and the SVG file both draw this.
 import type { EdgeTraitsFragment, RowFragment } from '../api/generated';
 import { isVocabulary } from '../labels/colours';
-import { describeEdge, type EdgeKind, kindOf } from './edge-kinds';
+import { computationOf, describeEdge, type EdgeKind, kindOf } from './edge-kinds';
 import { pairOf, type Table } from './graph';
 import { type Box, CARD, curve, layOut, type Point } from './layout';
 import type { ColumnEdge, Scene } from './scene';
@@ -183,7 +183,7 @@ export function pictureOf(scene: Scene): Picture {
       tag: kind === 'direct' ? from.tags.find((tag) => to.tags.includes(tag)) : undefined,
       title: [
         `${from.name} → ${to.name}`,
-        ...new Set(edges.flatMap((edge) => [describeEdge(edge), edge.expression ?? []].flat())),
+        ...new Set(edges.flatMap((edge) => [describeEdge(edge), computationOf(edge) ?? []].flat())),
       ].join('\n'),
     };
   });

@@ -9,7 +9,7 @@ import {
   type TagOriginFragment,
 } from '../api/generated';
 import { request } from '../api/request';
-import { describeEdge } from '../canvas/edge-kinds';
+import { computationOf, describeEdge } from '../canvas/edge-kinds';
 import { useHasRole } from '../session/viewer';
 import { Dialog } from '../ui/dialog';
 import { plural } from '../ui/format';
@@ -67,7 +67,7 @@ function Trail({ asset, tag }: { asset: Asset; tag: TagOriginFragment }): ReactN
           <li key={index}>
             <AssetLink asset={isAgainst ? edge.from : edge.to} />
             <p className="quiet small">{edge.doubt && !edge.blind ? 'May carry values' : describeEdge(edge)}</p>
-            {edge.expression && <code className="expression">{edge.expression}</code>}
+            {computationOf(edge) && <code className="expression">{computationOf(edge)}</code>}
           </li>
         ))}
       </ol>
