@@ -100,8 +100,7 @@ export class Omissions {
       const isDependency = from.column !== undefined && to.column === undefined;
       if (isDependency && kind !== 'DATASET' && kind !== 'RUN') return false;
       return (
-        near.dataset === subject ||
-        (doubt && near.column === undefined ? datasets.has(near.dataset) : places.has(placeId(near)))
+        near.dataset === subject || (doubt && !near.column ? datasets.has(near.dataset) : places.has(placeId(near)))
       );
     });
   }

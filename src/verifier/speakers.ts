@@ -21,7 +21,6 @@ export class Speaker {
   readonly jobs: string[];
   readonly parentRun: string | undefined;
   readonly isCommand: boolean;
-  readonly isSpark: boolean;
 
   constructor(
     readonly facts: readonly Checked[],
@@ -42,10 +41,11 @@ export class Speaker {
 
     this.testimony = new Testimony(events, names, parse);
     this.isCommand = facts[0]?.kind === 'COMMAND';
-    this.isSpark = typed('integration', 'SPARK');
     this.start = earliest(facts.map(({ at }) => at));
     this.completion = isPartial || this.isCommand ? NEVER : earliest(completions.map(({ at }) => at));
-    this.jobs = [events[0]?.job, this.isSpark && parent?.job].flatMap((job) => jobIn(names, job) ?? []);
+    this.jobs = [events[0]?.job, typed('integration', 'SPARK') && parent?.job].flatMap(
+      (job) => jobIn(names, job) ?? [],
+    );
     this.parentRun = parent && JSON.stringify([jobIn(names, parent.job), object(parent.run).runId]);
   }
 

@@ -25,18 +25,12 @@ export function settles({ testimony }: Speaker, { doubt, from, to }: StatedEdge)
   return doubt === 'BLIND_EDGE' || account.isFinal || account.fed.has(rootOf(to.column));
 }
 
+type Ends = Pick<StatedEdge, 'from' | 'to'>;
 type Said = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
 
-function saidIn({ sources, edges, traced, gaps, isUnread }: Account, output: number, { isSpark }: Speaker): Said[] {
-  // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
-  const blind = isUnread && !isSpark ? 'SQL_GAP' : 'BLIND_EDGE';
-  const doubting = (doubt: ProofDoubt['kind'], { from, to }: Pick<Said, 'from' | 'to'>): Said => ({
-    from,
-    to,
-    doubt,
-    transformations: [],
-    carries: ['VALUES'],
-  });
+function saidIn({ sources, edges, traced, gaps }: Account, output: number): Said[] {
+  const open: Manner = { transformations: [], carries: ['VALUES'] };
+  const doubting = (doubt: Said['doubt'], { from, to }: Ends): Said => ({ from, to, doubt, ...open });
   const between = [...sources].map(
     (dataset): Said => ({ from: { dataset }, to: { dataset: output }, transformations: [], carries: [] }),
   );
@@ -51,10 +45,10 @@ function saidIn({ sources, edges, traced, gaps, isUnread }: Account, output: num
   return [
     ...between,
     ...ofColumns,
-    ...between.filter(({ from }) => !traced.has(from.dataset)).map((edge) => doubting(blind, edge)),
-    ...gaps
-      .filter(({ source }) => sources.has(source))
-      .map(({ source, to }) => doubting('SQL_GAP', { from: { dataset: source }, to: { dataset: output, column: to } })),
+    ...between.filter(({ from }) => !traced.has(from.dataset)).map((edge) => doubting('BLIND_EDGE', edge)),
+    ...gaps.map((gap) =>
+      doubting('SQL_GAP', { from: { dataset: gap.source }, to: { dataset: output, column: gap.to } }),
+    ),
     ...ofColumns
       .filter(({ to, carries }) => to.column !== undefined && carries[0] === 'INDIRECT')
       .map((edge) => doubting('INDIRECT_ONLY', edge)),
@@ -101,7 +95,7 @@ export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Sp
       const colleagues = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
       // All the column edges between two datasets end together.
       const ends = new Map<string, number>();
-      return (account ? saidIn(account, output, speaker) : [])
+      return (account ? saidIn(account, output) : [])
         .map((said): StatedEdge => {
           const { from, to, doubt, carries } = said;
           const pair = `${from.dataset} ${from.column === undefined}`;

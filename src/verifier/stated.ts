@@ -1,6 +1,7 @@
 // One statement of an edge, and how the parse of a run's SQL changes what its events state.
 import { ensure } from './failure.js';
 import type { Carriage, Transformation } from './format.js';
+import { placesGaps } from './gaps.js';
 import { grouped, type Json, listOf, objects, text } from './json.js';
 import { columnOf, covers, type Names } from './names.js';
 
@@ -43,9 +44,9 @@ const endsOf = ({ source, from, to }: Stated): string =>
 
 /**
  * A parse adds the edges that the events lack, and types those that they leave untyped. Where it could not see all of
- * a source, it makes no edge weaker. With `addsDirect`, it also adds a direct edge where they have only indirect ones.
+ * a source, it makes no edge weaker. A newer parser also adds a direct edge where they have only indirect ones.
  */
-export function withParse(names: Names, said: readonly Stated[], output: Json, addsDirect: boolean): Stated[] {
+export function withParse(names: Names, said: readonly Stated[], output: Json, parse: Json): Stated[] {
   const found = [
     ...objects(output.columns).flatMap(({ name, inputs }) =>
       objects(inputs).map((one) => statedBy(names, one, text(name))),
@@ -53,13 +54,11 @@ export function withParse(names: Names, said: readonly Stated[], output: Json, a
     ...[...objects(output.dataset), ...objects(output.reads)].map((one) => statedBy(names, one)),
   ];
   const blind = grouped(objects(output.blind), (name) => names.datasetOf(name));
-  const isPartial = ({ source, to }: Stated): boolean =>
-    (blind.get(source) ?? []).some(
-      ({ columns }) =>
-        to === undefined || !Array.isArray(columns) || columns.some((one) => covers(one, to) || covers(to, one)),
-    );
+  const reaches = ({ columns }: Json, to?: string): boolean =>
+    !to || !Array.isArray(columns) || columns.some((one) => covers(one, to) || covers(to, one));
+  const isPartial = ({ source, to }: Stated): boolean => (blind.get(source) ?? []).some((gap) => reaches(gap, to));
   const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !isPartial(one)).map(endsOf));
-  const direct = new Set(found.filter((one) => addsDirect && one.carriage !== 'INDIRECT').map(endsOf));
+  const direct = new Set(found.filter((one) => placesGaps(parse) && one.carriage !== 'INDIRECT').map(endsOf));
   const standing = said.filter((one) => one.carriage !== 'INDIRECT' || !direct.has(endsOf(one)));
   const givesWay = (one: Stated): boolean =>
     one.transformations.length === 0 && one.carriage === 'VALUES' && typing.has(endsOf(one));

@@ -1,7 +1,7 @@
 // The edges that the facts of one witness state. This reads them afresh, and shares no code with the server's reading.
 import { ensure } from './failure.js';
 import type { Manner, ProofAsset, Transformation } from './format.js';
-import { coverageOf, type Gap, placesGaps } from './gaps.js';
+import { followedIn, type Gap, gapsIn, placesGaps } from './gaps.js';
 import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
 import { type Stated, statedBy, withParse } from './stated.js';
@@ -24,8 +24,6 @@ export interface Account {
   /** The sources whose columns are named, or were followed through the SQL. */
   traced: Set<number>;
   gaps: Gap[];
-  /** The SQL has gaps, and no write to this output was found in it. */
-  isUnread: boolean;
   /** The top-level columns that get values from somewhere. */
   fed: Set<string | undefined>;
   /** It was parsed or stated outright, so a column with no such input may be a constant or a count. */
@@ -48,12 +46,13 @@ export class Testimony {
   private readonly accounts = new Map<number, Account>();
   private hasJobLineage = false;
   private isByHand = false;
+  private isSpark = false;
 
   constructor(
     payloads: readonly Json[],
     private readonly names: Names,
     /** The payload of the parse of a run's SQL. */
-    parse: Json = {},
+    private readonly parse: Json = {},
   ) {
     for (const payload of payloads) {
       if (payload.job) this.readJobEvent(payload);
@@ -75,11 +74,9 @@ export class Testimony {
       if (usual.length > 0 && !onlyParsed.has(output)) this.tied.add(output);
       for (const { source } of [...outright, ...usual].flat()) this.named.add(`${source} ${output}`);
       const parsed = objects(object(parse.answer).outputs).find((one) => names.datasetOf(one) === output);
-      const corrected =
-        parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed, placesGaps(parse)) : usual.flat();
+      const corrected = parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed, parse) : usual.flat();
       const all = [...outright.flat(), ...corrected];
-      const inputs = this.tied.has(output) ? [...this.inputs] : [];
-      this.accounts.set(output, this.account(output, all, inputs, outright.length > 0, parse, parsed));
+      this.accounts.set(output, this.account(output, all, outright.length > 0, parsed));
       for (const stated of all) {
         addTo(this.byEnds, `${stated.source} ${output}`, stated);
         addTo(this.byEnds, `${stated.source} ${output} ${rootOf(stated.to)}`, stated);
@@ -119,37 +116,40 @@ export class Testimony {
   }
 
   /** A parse strikes edges from what the SQL shows to be a CTE, and into columns that the SQL does not write. */
-  private account(
-    output: number,
-    all: readonly Stated[],
-    inputs: number[],
-    isOutright: boolean,
-    parse: Json,
-    parsed: Json | undefined,
-  ): Account {
-    const { names } = this;
-    const { ctes, gaps: unresolved } = object(parse.answer);
+  private account(output: number, all: readonly Stated[], isOutright: boolean, parsed: Json | undefined): Account {
+    const { names, parse } = this;
+    const { ctes } = object(parse.answer);
     const isCte = (source: number): boolean =>
       Array.isArray(ctes) && names.namesOf(source).some(({ name }) => ctes.includes(columnOf(name).split('.').at(-1)));
     const written = new Set(objects(parsed?.columns).map(({ name }) => rootOf(text(name))));
     const isWritten = ({ to }: Stated): boolean => !parsed?.allColumns || to === undefined || written.has(rootOf(to));
     const standing = all.filter((one) => !isCte(one.source) && isWritten(one));
-    const { followed, gaps } = coverageOf(names, parse, parsed, (source) => this.named.has(`${source} ${output}`));
-    const sources = [...inputs, ...standing.map(({ source }) => source)];
+    const unseen = new Set((placesGaps(parse) ? [] : objects(parsed?.blind)).map((name) => names.datasetOf(name)));
+    const followed = followedIn(names, parse, object(parsed)).filter((source) => !unseen.has(source));
+    const sources = [...(this.tied.has(output) ? this.inputs : []), ...standing.map(({ source }) => source)];
     return {
       sources: new Set(sources.filter((source) => source >= 0)),
       edges: standing.filter(({ from }) => from !== undefined),
       traced: new Set([...all.flatMap(({ source, from }) => (from === undefined ? [] : source)), ...followed]),
-      gaps: isOutright ? [] : gaps,
-      isUnread: !isOutright && !parsed && placesGaps(parse) && objects(unresolved).length > 0,
+      gaps: isOutright ? [] : this.gapsOf(output, parsed).filter(({ source }) => sources.includes(source)),
       fed: new Set(all.filter(({ carriage }) => carriage !== 'INDIRECT').map(({ to }) => rootOf(to))),
       isFinal: isOutright || parsed !== undefined || this.isByHand,
       hasColumns: isOutright || parsed !== undefined || all.some(({ from }) => from !== undefined),
     };
   }
 
+  /** The events' own lineage stands where the parse lacks a table or found no write. Spark's may be in another run. */
+  private gapsOf(output: number, parsed: Json | undefined): Gap[] {
+    const kinds = placesGaps(this.parse) ? objects(object(this.parse.answer).gaps).map(({ kind }) => kind) : [];
+    const isUnnamed = ({ source }: Gap): boolean => !this.named.has(`${source} ${output}`);
+    if (kinds.length === 0 || (!parsed && this.isSpark)) return [];
+    const gaps = parsed ? gapsIn(this.names, parsed) : [...this.inputs].map((source) => ({ source }));
+    return !parsed || kinds.includes('UNKNOWN_TABLE') ? gaps.filter(isUnnamed) : gaps;
+  }
+
   private readJobEvent(event: Json): void {
     noteOwnTables(event);
+    this.isSpark ||= /^spark$/i.test(String(facet(event.job, 'jobType').integration));
     for (const input of objects(event.inputs)) this.inputs.add(this.names.datasetOf(input));
     for (const output of objects(event.outputs)) this.readOutput(output);
     const entries = unlessMalformed(() =>

@@ -34,6 +34,7 @@ beforeAll(async () => {
     t.done('case', 1, 'b -> case', { cols: 'case.x <- b.x:filter' }),
     copy('b', 'shut'),
     copy('b', 'opened'),
+    withSql(t.done('call', 1, 'b -> call'), 'select lookup(1) as x from b'),
     load(1, 'x'),
     load(2, 'k'),
     t.done('nest', 1, 'n -> m', { cols: 'm.x <- n.s.zip', schema: { n: [{ name: 's', fields: [{ name: 'zip' }] }] } }),
@@ -186,6 +187,7 @@ describe('with its labels in step, a proof still cannot', () => {
     ['drop the edge that brings an upstream tag', 'upstream', (f) => f.dropEdge('feed.x>report.x'), 'states an edge'],
     ['drop old rows', 'tag', (f) => f.dropEdge('a.x>kept.x'), 'left old rows from a.x to kept.x'],
     ['drop a blind edge', 'column', (f) => f.dropDoubt('BLIND_EDGE'), 'states a doubt from b to dark'],
+    ['drop a gap in SQL', 'column', (f) => f.dropDoubt('SQL_GAP'), 'states a doubt from b to call.x'],
     [
       'drop the doubt of an indirect input',
       'tag',
