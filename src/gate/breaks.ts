@@ -24,6 +24,16 @@ import type { Simulation } from './simulation.js';
 
 const MOST_DOWNSTREAM = 50;
 
+function tableOf({ target }: Remark): string {
+  return JSON.stringify([target?.namespace, target?.name]);
+}
+
+/** A job that would break writes nothing, so the gap that a missing column leaves in its SQL is not worth telling too. */
+export function withoutMootDoubts(remarks: readonly DraftRemark[]): DraftRemark[] {
+  const broken = new Set(remarks.filter(({ kind }) => kind === 'BROKEN_READER').map(tableOf));
+  return remarks.filter((remark) => !['BLIND', 'TAG_FLOW'].includes(remark.kind) || !broken.has(tableOf(remark)));
+}
+
 export class Breaks {
   constructor(
     private readonly simulation: Simulation,
@@ -49,7 +59,6 @@ export class Breaks {
     });
     const adapted = new Set(changed.map(({ job }) => job.key));
     const byEdges = await flatMapAll(drift, ({ change, asset }) => this.readersOf(change, asset, adapted));
-    const tableOf = ({ target }: Remark): string => JSON.stringify([target?.namespace, target?.name]);
     const known = new Set(byEdges.map(tableOf));
     const bySql = await this.unparsed(new Set(affected.map(({ player }) => player.run)));
     return [

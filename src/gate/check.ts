@@ -16,7 +16,7 @@ import { findPlace, isLiveThen } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 import type { Commit } from '../writer/commit.js';
-import { Breaks } from './breaks.js';
+import { Breaks, withoutMootDoubts } from './breaks.js';
 import type { CheckReport, DraftRemark, Remark, Verdict } from './checks.js';
 import { fingerprintOf } from './fingerprint.js';
 import { type Proposal, sqlIn } from './proposal.js';
@@ -116,7 +116,7 @@ export async function checkChange(
     ...(ignoresSql && sql.length > 0 ? [doubt('This server is set to ignore SQL, so none was read.')] : []),
     ...(simulation.isSettled ? [] : [doubt('The columns of the tables that this change defines did not settle.')]),
   ];
-  const remarks = uniqueBy(all, ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
+  const remarks = uniqueBy(withoutMootDoubts(all), ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
     by(
       ({ verdict }) => GRAVITY.indexOf(verdict),
       ({ kind }) => kind,

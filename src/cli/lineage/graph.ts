@@ -62,7 +62,7 @@ export interface Link {
 export const LEGEND: Record<string, string> = {
   masked: 'the values are obscured, as by a hash; tags stop here by default',
   indirect: 'it shapes the result, as in a join or filter, but its values are not copied',
-  blind: 'the job sent no column lineage for this input, or its SQL has a gap; past it, tags are only possible',
+  blind: 'the job sent no column lineage for this input; past it, tags are only possible',
   assumed: 'the job has several outputs and did not say which of them this input feeds',
   parsed: "added or typed from the job's SQL",
   unconfirmed: 'only column lineage names this dataset; it is often a CTE',
