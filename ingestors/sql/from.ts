@@ -52,7 +52,9 @@ export function readFrom(tables: readonly Node[], joins: readonly Join[], scope:
   for (const table of tables) {
     before = scope.items;
     left = addSource(table, scope);
-    scope.items = [...before, ...left];
+    // A table's own list is kept where it can be, since the index of its names goes with it.
+    scope.items = before.length > 0 ? [...before, ...left] : left;
+    scope.analysis.spend(before.length);
   }
   // A join binds more tightly than a comma.
   for (const join of joins) {
@@ -122,7 +124,6 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
   const { alias, column_aliases: names = [] } =
     outer.alias || outer.column_aliases?.length ? outer : (membersOf(node) as Naming);
   const add = (items: Item[], name: string[] = [], value?: Generated['value']): Item[] => {
-    scope.analysis.spend(items.length);
     scope.sources.push({ name: alias?.name ? [alias.name] : name, items, value });
     return items;
   };
@@ -132,6 +133,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     visitColumns(items, scope.analysis);
     // Two sources may not share a column, or the sides of a self-join could not be told apart.
     const isShared = scope.sources.some((source) => source.items[0] === items[0]);
+    if (isShared || values.size > 0 || list.length > 0) scope.analysis.spend(items.length);
     const own = isShared || values.size > 0 ? copies(items, values) : items;
     return add(renamed(own, list, scope.analysis), name, value && besides(value, values));
   };

@@ -32,14 +32,18 @@ const byInput = by<ParsedInput>(
 /** More could be listed for one edge, as by a long union, but nobody would read them. */
 const MOST_EXPRESSIONS = 5;
 
+/** Flows are merged only at the end, or a script of many statements would copy them again for each. */
 interface Written {
-  flow: Flow;
+  flows: Flow[];
   computations: Computation[];
 }
 
 interface Output {
   columns: Map<string, Written>;
-  rows: Flow;
+  /** By name in lower case. */
+  spellings: Map<string, string>;
+  listed: Set<string>;
+  rows: Flow[];
   complete: boolean;
   defines?: true;
 }
@@ -86,15 +90,25 @@ function tablesIn(flow: Flow, marks: number, reads: readonly Name[]): readonly N
   return [...flow].flatMap(([{ table }, own]) => (table && own & marks ? [table] : []));
 }
 
-function blindSources(columns: Output['columns'], rows: Flow, reads: readonly Name[]): BlindSource[] {
+function blindSources(
+  columns: readonly { name: string; flow: Flow }[],
+  rows: Flow,
+  reads: readonly Name[],
+): BlindSource[] {
   const reach = new Map<Name, string[] | undefined>();
-  for (const [column, { flow }] of columns) {
+  for (const { name: column, flow } of columns) {
     for (const table of tablesIn(flow, BLIND_KEY, reads)) getOrAdd(reach, table, () => []);
     for (const table of unique(tablesIn(flow, BLIND, reads))) getOrAdd(reach, table, () => [])?.push(column);
   }
   for (const table of tablesIn(rows, BLIND_KEY, reads)) getOrAdd(reach, table, () => []);
   for (const table of tablesIn(rows, BLIND, reads)) reach.set(table, undefined);
   return [...reach].map(([{ namespace, name }, names]) => ({ namespace, name, columns: names?.sort() })).sort(byName);
+}
+
+function emptyOutput({ columns = [] }: SqlTable): Output {
+  const listed = new Set(columns.map(({ name }) => name));
+  const spellings = new Map([...listed].map((name) => [name.toLowerCase(), name]));
+  return { columns: new Map(), spellings, listed, rows: [], complete: true };
 }
 
 export class Outputs {
@@ -107,22 +121,20 @@ export class Outputs {
   }
 
   add(table: SqlTable, write: Omit<Write, 'target'>, defines?: true): void {
-    const output = getOrAdd(this.outputs, table, (): Output => ({ columns: new Map(), rows: NOTHING, complete: true }));
-    output.rows = this.analysis.charge(merge([output.rows, write.rows]));
+    const output = getOrAdd(this.outputs, table, () => emptyOutput(table));
+    output.rows.push(this.analysis.charge(write.rows));
     output.complete &&= write.complete;
     output.defines ??= defines;
 
-    const listed = new Set(table.columns?.map(({ name }) => name));
-    const spellings = new Map([...output.columns.keys(), ...listed].map((name) => [name.toLowerCase(), name]));
-    this.analysis.spend(spellings.size);
+    const { listed, spellings } = output;
     const put = (column: Column, path: string, computedBy = column.computedBy): void => {
       const name = listed.has(path) ? path : getOrAdd(spellings, path.toLowerCase(), () => path);
       // What flows into a struct covers all its fields, so it is split wherever the schema has them.
       const fields = column.built ? (column.fields ?? []) : [];
       const splits = fields.length > 0 && fields.every((field) => spellings.has(`${name}.${field.name}`.toLowerCase()));
-      const written = getOrAdd(output.columns, name, (): Written => ({ flow: NOTHING, computations: [] }));
+      const written = getOrAdd(output.columns, name, (): Written => ({ flows: [], computations: [] }));
       if (splits) return fields.forEach((field) => put(field, `${name}.${field.name}`, field.computedBy ?? computedBy));
-      written.flow = this.analysis.charge(merge([written.flow, column.flow]));
+      written.flows.push(this.analysis.charge(column.flow));
       if (computedBy) written.computations.push(computedBy);
     };
     for (const column of write.columns) put(column, column.name);
@@ -130,24 +142,31 @@ export class Outputs {
 
   /** `doubt` is what statements that were not followed may have done to any output. */
   answer(doubt: Flow): ParsedOutput[] {
-    const answers = [...this.outputs].map(
-      ([{ namespace, name }, { columns, rows, complete, defines }]): ParsedOutput => {
-        const all = merge([rows, doubt, ...[...columns.values()].map(({ flow }) => flow)]);
-        const reads = unique([...all.keys()].flatMap(({ table }) => table ?? []));
-        return {
-          namespace,
-          name,
-          columns: [...columns]
-            .map(([name, { flow, computations }]) => ({ name, inputs: inputsOf(flow, computations) }))
-            .sort(by((column) => column.name)),
-          allColumns: complete && doubt.size === 0,
-          ...(defines && complete && doubt.size === 0 && { defines }),
-          dataset: inputsOf(rows),
-          reads: namesOf(reads),
-          blind: blindSources(columns, merge([rows, doubt]), reads),
-        };
-      },
-    );
-    return answers.sort(byName);
+    return [...this.outputs].map(([table, output]) => answerFor(table, output, doubt)).sort(byName);
   }
+}
+
+function answerFor({ namespace, name }: Name, output: Output, doubt: Flow): ParsedOutput {
+  const rows = merge([...output.rows, doubt]);
+  const columns = [...output.columns].map(([name, { flows, computations }]) => ({
+    name,
+    flow: merge(flows),
+    computations,
+  }));
+  const reads = unique(
+    [rows, ...columns.map(({ flow }) => flow)].flatMap((flow) => [...flow.keys()].flatMap(({ table }) => table ?? [])),
+  );
+  const allColumns = output.complete && doubt.size === 0;
+  return {
+    namespace,
+    name,
+    columns: columns
+      .map(({ name, flow, computations }) => ({ name, inputs: inputsOf(flow, computations) }))
+      .sort(by((column) => column.name)),
+    allColumns,
+    ...(output.defines && allColumns && { defines: true }),
+    dataset: inputsOf(rows),
+    reads: namesOf(reads),
+    blind: blindSources(columns, rows, reads),
+  };
 }

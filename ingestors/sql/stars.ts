@@ -1,4 +1,5 @@
 // What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
+import { getOrAdd } from '../../src/common/collections.js';
 import { visit } from './accounting.js';
 import { OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { structOf } from './parts.js';
@@ -10,6 +11,7 @@ import {
   type Item,
   isColumn,
   isOpen,
+  isRest,
   restOf,
   sameName,
   type Value,
@@ -200,27 +202,32 @@ function fieldsOf(value: Value, label: string): Item[] {
 
 /** Each name is a column, a column after its table, or a field after its struct. */
 export function exclude(all: Item[], names: readonly Identifier[], scope: Scope): Item[] {
-  let items = all;
+  if (names.length === 0) return all;
+  const paths = new Map<Item, string[][]>();
+  const rests = all.filter(isRest);
   for (const name of names) {
-    scope.analysis.spend(items.length >> 4);
     const [first = '', ...more] = name.quoted ? [name.name] : name.name.split('.');
     const source = more.length > 0 ? scope.source([first]) : undefined;
     const path = source ? more : [first, ...more];
+    const columns = columnsNamed(source?.items ?? all, path[0] ?? '');
     // Looked up for the gap that it gives if there is no such column.
-    if (columnsNamed(all, path[0] ?? '').length === 0 && !all.some(isOpen)) scope.within(all, path[0] ?? '');
-    const isMeant = (item: Item): boolean =>
-      isColumn(item) && source === undefined ? sameName(item.name, first) : (source?.items ?? [item]).includes(item);
-    items = items.flatMap((item) => (isMeant(item) ? withoutPath(item, path) : item));
+    if (columns.length === 0 && !rests.some(isOpen)) scope.within(all, path[0] ?? '');
+    const meant = [...columns, ...rests.filter((rest) => !source || source.items.includes(rest))];
+    for (const item of new Set(meant)) getOrAdd(paths, item, () => []).push(path);
   }
-  return items;
+  const remains = new Map([...paths].map(([item, own]) => [item, withoutPaths(item, own)]));
+  return all.flatMap((item) => remains.get(item) ?? item);
 }
 
-function withoutPath(item: Item, [name = '', ...deeper]: readonly string[]): Item[] {
-  if (!isColumn(item)) return [deeper.length === 0 ? without(item, [name]) : item];
-  if (!sameName(item.name, name)) return [item];
-  if (deeper.length === 0) return [];
+/** Each path starts with the item's own name. */
+function withoutPaths(item: Item, paths: readonly string[][]): Item[] {
+  const whole = paths.filter((path) => path.length === 1).flat();
+  if (!isColumn(item)) return [without(item, whole)];
+  if (whole.length > 0) return [];
   if (!item.fields) return [item];
-  return [
-    { ...structOf(item.fields.flatMap((field) => withoutPath(field, deeper)).filter(isColumn)), name: item.name },
-  ];
+  const fields = item.fields.flatMap((field) => {
+    const own = paths.map((path) => path.slice(1)).filter(([name = '']) => sameName(name, field.name));
+    return own.length > 0 ? withoutPaths(field, own) : field;
+  });
+  return [{ ...structOf(fields.filter(isColumn)), name: item.name }];
 }
