@@ -3,17 +3,7 @@ import { by, getOrAdd, unique } from '../../src/common/collections.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
 import type { Analysis } from './analysis.js';
-import {
-  ANY_TABLE,
-  BLIND,
-  BLIND_KEY,
-  type Flow,
-  IDENTITY,
-  merge,
-  NOTHING,
-  type Origin,
-  transformationsOf,
-} from './flow.js';
+import { ANY_TABLE, BLIND, BLIND_KEY, type Flow, IDENTITY, merge, type Origin, transformationsOf } from './flow.js';
 import type { Column, Computation } from './relation.js';
 import { expressionText } from './statement-text.js';
 import type { Write } from './writing.js';
