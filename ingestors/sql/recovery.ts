@@ -1,5 +1,7 @@
 // What is done about a statement that the parser refuses, so that one odd expression costs only its own column.
 import type { Stretch } from './clauses.js';
+import { type Dialect, fold } from './dialects.js';
+import { quoted, replaced } from './repairs/repair.js';
 import type { StatementText } from './statement-text.js';
 import { closing, depthChange, madeUp, outlineOf, type Token } from './tokens.js';
 
@@ -14,6 +16,23 @@ const MOST_DEPTH = 12;
 const UNBOUNDED = / (?:SELECT|JOIN|APPLY|LATERAL|TABLE|\{ [{%#]|\?) /;
 
 const STAR = /^ (?:\S+ \. )*\* |\. \* /;
+
+const RESERVED =
+  /^(?:SELECT|FROM|WHERE|AND|OR|NOT|AS|ON|IN|IS|BY|GROUP|ORDER|HAVING|JOIN|UNION|CASE|WHEN|THEN|ELSE|END|WITH|INTO|NULL)$/;
+
+/**
+ * The parser reserves more words than the engines do, such as `new`, `last` and `current`. If the token at an index is
+ * such a word, it is quoted, as is each use of it that qualifies a column.
+ */
+export function withNameQuoted(tokens: readonly Token[], at: number, dialect: Dialect): Token[] | undefined {
+  const { word = '', type, shown } = tokens[at] ?? {};
+  const mayBeName = /^[A-Z_]+$/.test(word) && type !== 'VAR' && !RESERVED.test(word) && tokens[at + 1]?.word !== '(';
+  if (!mayBeName || shown !== undefined) return undefined;
+  return tokens.map((token, index) => {
+    const isMeant = index === at || (token.word === word && tokens[index + 1]?.word === '.');
+    return isMeant ? replaced(token, quoted(fold({ name: token.text, quoted: false }, dialect.folds), dialect)) : token;
+  });
+}
 
 /** `fault` is the index of the token at which the parser stopped. Nothing if no one expression can be blamed. */
 export function withoutFaultyExpression(text: StatementText, fault: number): Token[] | undefined {

@@ -75,6 +75,8 @@ describe('masks', () => {
     ['postgres', "pg_catalog.md5(email) || digest(email, 'sha256') || crypt(email, gen_salt('bf'))", ''],
     ['postgres', 'util.md5(email)', 'email ?users'],
     ['postgres', 'digest(email, 200)', 'email'],
+    ['postgres', '"db"."util"."md5"(distinct email)', 'email ?users'],
+    ['tsql', 'db..f(email)', 'email ?users'],
     ['postgres', 'hash(email)', 'email ?users'],
     ['postgres', 'util.length(email)', 'email ?users'],
     ['snowflake', 'hash(email)', ''],
@@ -136,6 +138,7 @@ describe('several columns at once', () => {
       { id: 'id', nl_e: 'email', nl_n: 'name' },
     ],
     ['duckdb', 'select name from users union by name select email from users', { name: 'name', email: 'email' }],
+    ['postgres', 'select Current.set as last from (select email as set from users) Current', { last: 'email' }],
     ['clickhouse', 'with lower(email) as e select e from users', { e: 'email' }],
     [
       'snowflake',

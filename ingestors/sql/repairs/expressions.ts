@@ -1,7 +1,8 @@
 // Expressions that the parser refuses or misreads.
+import { stretchesOf } from '../clauses.js';
 import type { Dialect } from '../dialects.js';
 import { closing, type Token } from '../tokens.js';
-import { enclose, type Repair, replaced } from './repair.js';
+import { enclose, quoted, type Repair, replaced } from './repair.js';
 
 const HAS_JSON_ARROW =
   /^(?:postgresql|cockroachdb|materialize|risingwave|redshift|mysql|tidb|singlestore|sqlite|duckdb|generic)$/;
@@ -14,6 +15,7 @@ export const EXPRESSION_REPAIRS: Repair[] = [
   [['->'], jsonArrows],
   [[',', '/'], withoutOddities],
   [['XMLFOREST'], xmlForests],
+  [['.'], qualifiedCalls],
   [['FOR'], closedComprehensions],
   [['['], closedWindows],
   [[':'], pathsAfterIndexes],
@@ -51,7 +53,9 @@ function withoutOddities(tokens: Token[]): Token[] {
 
 /** The parser takes named arguments for XMLATTRIBUTES alone. */
 function xmlForests(tokens: Token[]): Token[] {
-  return tokens.map((token) => (token.word === 'XMLFOREST' ? replaced(token, ' XMLATTRIBUTES') : token));
+  return tokens.map((token, at) =>
+    token.word === 'XMLFOREST' && tokens[at + 1]?.word === '(' ? replaced(token, ' XMLATTRIBUTES') : token,
+  );
 }
 
 /** `[… FOR x IN …][1]` is parsed only with the list in parentheses. */
@@ -92,4 +96,26 @@ function untypedLiterals(tokens: Token[], { name }: Dialect): Token[] {
   if (name !== 'postgresql') return tokens;
   const isType = ({ word }: Token, at: number): boolean => tokens[at + 1]?.word === "'" && TYPE_OF_LITERAL.test(word);
   return tokens.map((token, at) => (isType(token, at) ? replaced(token, ' ') : token));
+}
+
+/** The parser takes `a.f(x)` for a method, which can have no quoted name, DISTINCT or ORDER BY. `"a.f"(x)` can. */
+function qualifiedCalls(tokens: Token[], dialect: Dialect): Token[] {
+  const isCall = (token: Token, at: number): boolean =>
+    tokens[at - 1]?.word === '.' &&
+    tokens[at + 1]?.word === '(' &&
+    (token.word === '"' || dialect.name === 'postgresql' || tokens[at - 2]?.word === '.');
+  if (!tokens.some(isCall)) return tokens;
+  const [result, stretches] = [[...tokens], stretchesOf(tokens)];
+  tokens.forEach((token, last) => {
+    if (!isCall(token, last) || !stretches[last] || tokens[last - 3]?.word === '::') return;
+    let first = last;
+    while (tokens[first - 1]?.word === '.') first -= tokens[first - 2]?.word === '.' ? 1 : 2;
+    const parts = tokens.slice(first, last + 1);
+    if (!/^[\w"]/.test(parts[0]?.word ?? '')) return;
+    const name = quoted(parts.map(({ text }) => text).join(''), dialect);
+    parts.forEach((part, index) => {
+      result[first + index] = replaced(part, index === 0 ? name : '');
+    });
+  });
+  return result;
 }
