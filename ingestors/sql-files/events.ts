@@ -4,7 +4,9 @@ import type { JobEvent, OutputDataset } from '../../src/client/events.js';
 import type { SchemaField } from '../../src/client/facets.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { SqlContext } from '../../src/facts/sql.js';
+import type { Dialect } from '../sql/dialects.js';
 import { datasetAt } from '../sql/locations.js';
+import { scriptOf } from '../sql/scripting/pruning.js';
 import { datasetNamed } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import type { Part } from './parts.js';
@@ -22,9 +24,8 @@ export function pathOfJob(name: string): string | undefined {
   return /^[^:]+:(.+)$/s.exec(name)?.[1];
 }
 
-export function sqlOf({ statements }: Part): string {
-  const texts = statements.map(({ tokens }) => tokens.map(({ source }) => source).join(''));
-  return texts.map((text) => `${text.trim()};`).join('\n');
+export function sqlOf({ statements }: Part, dialect: Dialect): string {
+  return scriptOf(statements, dialect);
 }
 
 export function nested(fields: readonly Field[]): SchemaField[] {
@@ -61,8 +62,8 @@ export class Events {
       columns: columns.map((column) => ({ name: column.name, parent: column.parent })),
       partial: partial || undefined,
     }));
-    const headwater: SqlContext = { defaults, tables };
-    const sql = { query: sqlOf(part), dialect: dialect.name, headwater };
+    const headwater: SqlContext = { defaults, tables, ...(part.routines.length > 0 && { routines: part.routines }) };
+    const sql = { query: sqlOf(part, dialect), dialect: dialect.name, headwater };
     return {
       job: { namespace: this.jobNamespace, name: jobNameOf(part), facets: { sql } },
       inputs: inputs.map((name) => datasetNamed(namespace, name)),

@@ -4,12 +4,14 @@ import { unique, uniqueBy } from '../../src/common/collections.js';
 import { count } from '../../src/common/text.js';
 import { formatTime, now } from '../../src/common/time.js';
 import { InvalidInput } from '../../src/errors.js';
+import type { SqlRoutine } from '../../src/facts/sql.js';
 import { type Entry, type FileProblem, recordOf } from '../files/entries.js';
 import { isTooComplex } from '../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../sql/limits.js';
 import { lineOf, type Statement } from '../sql/statements.js';
 import { Events, pathOfJob, sqlOf } from './events.js';
 import { type Knowledge, Known } from './known.js';
+import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
@@ -24,6 +26,8 @@ export interface SqlOptions extends NameOptions {
   jobNamespace?: string;
   /** The folder that the paths in job names start from. */
   root?: string;
+  /** Routines that the files may call and do not define. */
+  routines?: readonly SqlRoutine[];
 }
 
 export type { Knowledge };
@@ -55,7 +59,7 @@ function traceAll(parts: readonly Part[], tracer: Tracer, problems: FileProblem[
   const traces = new Map<Part, Trace>();
   for (const part of inOrder(parts)) {
     const where = placeOf(part);
-    if (Buffer.byteLength(sqlOf(part)) > MOST_SQL_BYTES) {
+    if (Buffer.byteLength(sqlOf(part, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
       const message = `The SQL that writes ${part.outputs[0]} is longer than ${MOST_SQL_BYTES / 2 ** 20} MiB.`;
       problems.push({ kind: 'error', where, message });
       continue;
@@ -124,15 +128,17 @@ export async function interpretWith(
   if (!known.isReadable) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
   const names = new Names(dialect, await known.names('datasets', namespace));
   const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };
+  const library = new Library(files, warehouse, options.routines);
   const surveyAll = (found: FileProblem[]): Survey[] =>
-    files.flatMap((file) => withinLimits(file.name, found, () => survey(file, warehouse, found)) ?? []);
+    files.flatMap((file) => withinLimits(file.name, found, () => survey(file, library, warehouse, found)) ?? []);
   // A branch is told by its table, which a later file may be the first to name.
-  if (files.some(({ text }) => /\.`?(?:branch|tag)_/i.test(text))) {
+  // So is a table on a search path, and one that dynamic SQL names.
+  if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,|\bexec(?:ute)?\b/i.test(text))) {
     surveyAll([]);
     names.forgetReferences();
   }
   const surveys = surveyAll(problems);
-  const parts = surveys.flatMap((each) => partsOf(each, names));
+  const parts = surveys.flatMap((each) => partsOf(each, library, warehouse));
   const tables = unique(parts.flatMap(({ outputs, reads }) => [...outputs, ...reads]));
   const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(parts, known));
   const traces = traceAll(parts, tracer, problems);

@@ -75,6 +75,10 @@ export class Names {
     return spellings?.find((spelling) => spelling === name) ?? spellings?.[0];
   }
 
+  all(): string[] {
+    return [...this.spellings.values()].flat();
+  }
+
   /** Nothing for a name that lacks a part. */
   add(parts: readonly Identifier[]): string | undefined {
     const name = this.textOf(parts);

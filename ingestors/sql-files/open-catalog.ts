@@ -16,6 +16,8 @@ export interface Uses {
   /** Those of `writes` whose columns it gives or alters. */
   defines: Set<string>;
   creates: Set<string>;
+  /** The full names that may be tables which it reads, in SQL that is not followed. */
+  mentions: Identifier[][];
   /** A target whose name lacks a part. */
   unnamed?: string;
 }
@@ -28,13 +30,14 @@ export interface Warehouse {
   stages: Stages;
 }
 
-function noUses(): Uses {
-  return { reads: new Set(), writes: new Set(), defines: new Set(), creates: new Set() };
+export function noUses(): Uses {
+  return { reads: new Set(), writes: new Set(), defines: new Set(), creates: new Set(), mentions: [] };
 }
 
 /** No event lists a file's tables, so this takes every full name for one, and notes what is done to it. */
 export class OpenCatalog extends Catalog {
-  private uses = noUses();
+  /** Where it notes what is done. */
+  uses = noUses();
   private readonly tables = new Map<string, SqlTable>();
 
   /** `scratch` has, in lower case, the tables that do not outlast the file. */
@@ -45,11 +48,22 @@ export class OpenCatalog extends Catalog {
     super([], warehouse.dialect, warehouse.defaults);
   }
 
-  /** What was noted since the last call. */
-  takeUses(): Uses {
-    const { uses } = this;
-    this.uses = noUses();
-    return uses;
+  /** A later file may be the first to name a table, so each name is noted. */
+  override mentioned(name: readonly Identifier[]): SqlTable[] {
+    const full = this.qualify(name);
+    this.uses.mentions.push(full);
+    const known = this.warehouse.names.find(full);
+    return known === undefined ? [] : [this.tableNamed(known)];
+  }
+
+  /** The table of a row type is read for its columns, though it may give no values. */
+  override rowTypes(name: readonly Identifier[]): SqlTable[] {
+    this.uses.mentions.push(this.qualify(name));
+    return [];
+  }
+
+  protected override allNames(): string[] {
+    return this.warehouse.names.all();
   }
 
   override addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
@@ -80,10 +94,13 @@ export class OpenCatalog extends Catalog {
   }
 
   private note(parts: readonly Identifier[], among: Set<string>): SqlTable | undefined {
-    const { namespace, names } = this.warehouse;
-    const name = names.add(this.qualify(parts));
+    const name = this.warehouse.names.add(this.qualify(parts));
     if (name === undefined) return undefined;
     among.add(name);
-    return getOrAdd(this.tables, name, () => ({ namespace, name }));
+    return this.tableNamed(name);
+  }
+
+  private tableNamed(name: string): SqlTable {
+    return getOrAdd(this.tables, name, () => ({ namespace: this.warehouse.namespace, name }));
   }
 }

@@ -1,5 +1,5 @@
 // Reads each part as the server will, to learn the columns that it defines and the lines of its gaps.
-import { getOrAdd, unique } from '../../src/common/collections.js';
+import { unique } from '../../src/common/collections.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { Gap, SqlTable } from '../../src/facts/sql.js';
 import type { FileProblem } from '../files/entries.js';
@@ -30,7 +30,7 @@ export class Tracer {
   readonly defined = new Map<string, Schema>();
 
   constructor(
-    private readonly warehouse: Warehouse,
+    readonly warehouse: Warehouse,
     private readonly known: ReadonlyMap<string, Schema>,
     private readonly overlapsOf: (reads: string[]) => string[],
   ) {}
@@ -43,12 +43,8 @@ export class Tracer {
     });
     const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
     const catalog = new Catalog(tables, dialect, defaults);
-    const lines = new Map<string, number>();
-    const script = new Script(part.statements, dialect, catalog, {
-      watch: (statement, analysis) => {
-        for (const { message } of analysis.gaps) getOrAdd(lines, message, () => lineOf(statement));
-      },
-    });
+    const script = new Script(part.statements, dialect, catalog, { routines: part.routines });
+    const lines = script.analysis.gapLines;
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {
       if (table.namespace === namespace) this.defined.set(table.name, schema);
@@ -67,9 +63,9 @@ export class Tracer {
     };
   }
 
-  private givenSchema({ creates }: Part, name: string): Schema | undefined {
+  private givenSchema({ creates, replaces }: Part, name: string): Schema | undefined {
     // What the server has may be from an older text of this file, which IF NOT EXISTS would keep for ever.
-    if (creates.includes(name)) return { fields: [], partial: false };
+    if (creates.includes(name) && !replaces.includes(name)) return { fields: [], partial: false };
     const own = this.defined.get(name);
     return own?.partial && this.known.get(name)?.partial === false ? undefined : own;
   }

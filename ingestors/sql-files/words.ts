@@ -1,54 +1,69 @@
 // What the words of a file's statements tell, where the parser is not asked or has given up.
-import { nameAfter, nameAt, targetOf } from '../sql/outline.js';
-import { DROPS } from '../sql/script.js';
+import { DROPS, namesAfter, onlyDefines, targetOf } from '../sql/outline.js';
+import { renamesIn } from '../sql/scripting/moves.js';
+import { isName, leavesOf, nameFrom, outermost } from '../sql/scripting/words.js';
 import type { Statement } from '../sql/statements.js';
 import { nameText } from '../sql/tables.js';
+import type { Token } from '../sql/tokens.js';
 import type { Identifier } from '../sql/tree.js';
-
-export const RENAMES = /^ALTER (?:TABLE|VIEW) .* (?:RENAME TO|SWAP WITH) /;
-const PLAIN_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_$ -]*$/u;
 
 /** It holds all the rest of its file, which could not be cut into words. */
 export function isCutOff({ tokens }: Statement): boolean {
   return tokens.at(-1)?.type === 'UNREADABLE';
 }
 
-/** Rows that are spelled out have no lineage, and must not reach the journal. */
+/** Rows that are spelled out have no lineage, and must not reach the journal. They may yet have a variable or a call. */
 export function isData({ outline }: Statement): boolean {
   if (outline.startsWith('COPY ')) return outline.includes(' FROM STDIN ');
-  return /^(?:INSERT|REPLACE) .*? VALUES? /.test(outline) && !/ (?:SELECT|UPDATE|@\S*) /.test(outline);
+  return /^(?:INSERT|REPLACE) .*? VALUES? /.test(outline) && !/ (?:SELECT|UPDATE|RETURNING|OUTPUT) /.test(outline);
 }
 
-/** The tables that a file creates and later drops or renames, in lower case. */
-export function scratchTables(statements: readonly Statement[]): Set<string> {
+/** Without the rows that plainly have no variable, and call no routine that is known. A dump has little else. */
+export function withoutData(statements: readonly Statement[], isRoutine: (name: string) => boolean): Statement[] {
+  const setting = leavesOf(statements).filter(
+    ({ outline, declares }) => declares || /^(?:DECLARE|SET|LET) /.test(outline),
+  );
+  const variables = new Set(
+    setting.flatMap(({ tokens }) => tokens.filter(isName).map(({ text }) => text.toLowerCase())),
+  );
+  const mayHoldColumn = ({ word, text }: Token): boolean => {
+    const name = text.toLowerCase();
+    return word === "'"
+      ? false
+      : name.startsWith('@') ||
+          /^(?:getvariable|current_setting)$/.test(name) ||
+          variables.has(name) ||
+          isRoutine(name);
+  };
+  return statements.filter((statement) => {
+    const { tokens } = statement;
+    return !isData(statement) || tokens.slice(outermost(tokens, /^VALUES?$/)).some(mayHoldColumn);
+  });
+}
+
+/** Whether the table that it writes is one that other statements could put rows in too. */
+export function putsRows(statement: Statement): boolean {
+  return !/^(?:CREATE|ALTER) (?:\S+ ){0,12}?VIEW /.test(statement.outline) && !onlyDefines(statement);
+}
+
+/** The tables that a file creates, or sets aside under a new name, and later drops or renames. In lower case. */
+export function scratchTables(statements: readonly Statement[], twoParts: boolean | undefined): Set<string> {
   const [created, gone] = [new Set<string>(), new Set<string>()];
-  for (const statement of statements) {
-    const dropped = nameAfter(statement, DROPS);
-    const name = nameText(dropped ?? targetOf(statement) ?? []).toLowerCase();
-    if (statement.outline.startsWith('CREATE ')) {
-      created.add(name);
-      gone.delete(name);
-    } else if (created.has(name) && (dropped || / RENAME TO /.test(statement.outline))) gone.add(name);
+  const key = (name: readonly Identifier[]): string => nameText(name).toLowerCase();
+  const make = (name: readonly Identifier[]): void => void (created.add(key(name)) && gone.delete(key(name)));
+  const remove = (name: readonly Identifier[]): void => void (created.has(key(name)) && gone.add(key(name)));
+  for (const statement of leavesOf(statements)) {
+    const { tokens, outline } = statement;
+    const into = /^(?:SELECT|WITH) (?!.* INSERT )/.test(outline) ? outermost(tokens, /^INTO$/) + 1 : tokens.length;
+    if (outline.startsWith('CREATE ')) make(targetOf(statement) ?? []);
+    else if (into < tokens.length) make(nameFrom(tokens, into));
+    namesAfter(statement, DROPS).forEach(remove);
+    for (const [from, to] of renamesIn(statement, twoParts)) {
+      remove(from);
+      make(to);
+    }
   }
   return gone;
-}
-
-/** What a statement that could not be followed writes, unless a placeholder is part of the name. */
-export function certainTarget(statement: Statement): Identifier[] | undefined {
-  const { tokens, outline } = statement;
-  // COPY names its source first when it exports.
-  const name = /^COPY |^INSERT OVERWRITE (?:LOCAL )?DIRECTORY /.test(outline) ? undefined : targetOf(statement);
-  if (!name?.every((part) => PLAIN_NAME.test(part.name))) return undefined;
-  const last = name.at(-1)?.name ?? '';
-  const end = tokens.findIndex(({ text }, at) => text.split('.').at(-1) === last && tokens[at + 1]?.type !== 'DOT');
-  return /^[\s(]/.test(tokens[end + 1]?.source ?? ' ') ? name : undefined;
-}
-
-/** The names that stand where a table could. Some are columns or CTEs. */
-export function possibleSources(statement: Statement): Identifier[][] {
-  return statement.tokens.flatMap(({ word }, at) =>
-    /^(?:FROM|JOIN|USING|,)$/.test(word) ? [nameAt(statement, at + 1)] : [],
-  );
 }
 
 /** How a temporary table is told in any statement that names it. */
@@ -61,8 +76,5 @@ export function shortName(name: string): string {
 
 /** The tables that a statement drops, or gives another name. */
 export function removedBy(statement: Statement): Identifier[][] {
-  const { outline, tokens } = statement;
-  if (RENAMES.test(outline)) return outline.includes(' RENAME TO ') ? [targetOf(statement) ?? []] : [];
-  const first = nameAfter(statement, /^DROP (?:MATERIALIZED |EXTERNAL )?(?:TABLE|VIEW) (?:IF EXISTS )?/);
-  return first ? [first, ...tokens.flatMap(({ word }, at) => (word === ',' ? [nameAt(statement, at + 1)] : []))] : [];
+  return [...renamesIn(statement).map(([from]) => from), ...namesAfter(statement, DROPS)];
 }

@@ -3,9 +3,14 @@ import { by } from '../../src/common/collections.js';
 import type { Gap } from '../../src/facts/sql.js';
 import type { Catalog } from './catalog.js';
 import { type Dialect, fold } from './dialects.js';
-import { type Flow, NOTHING } from './flow.js';
+import { type Flow, merge, NOTHING } from './flow.js';
 import { MOST_GAPS, MOST_STEPS } from './limits.js';
 import type { Relation, Value } from './relation.js';
+import { single } from './scripting/held.js';
+import { type LocalTable, Locals } from './scripting/locals.js';
+import { type Cell, State } from './scripting/state.js';
+import { valueIn, Variables } from './scripting/variables.js';
+import type { Token } from './tokens.js';
 import type { Identifier, Node } from './tree.js';
 
 const LONGEST_MESSAGE = 300;
@@ -25,14 +30,6 @@ export interface Surroundings {
   readonly ctes?: ReadonlyMap<string, Relation>;
 }
 
-/** A table that the script makes and the question does not list. */
-export interface LocalTable {
-  name: string[];
-  relation: Relation;
-  temporary: boolean;
-  read?: boolean;
-}
-
 export interface Argument extends Value {
   /** Set where it is passed by name. */
   parameter?: string;
@@ -44,9 +41,18 @@ export class Analysis {
   readonly calls = new Set<string>();
   /** The functions that the policy says mask, in lower case. */
   masks: ReadonlySet<string> = new Set();
-  /** Declared by the script, in lower case. */
-  readonly variables = new Set<string>();
-  locals: LocalTable[] = [];
+  readonly state = new State();
+  readonly variables = new Variables();
+  readonly locals = new Locals(this.state);
+  /** Stands for what USE and the like have set. */
+  readonly settings: Cell = {};
+  /** The line on which each gap was first met, by its message. */
+  readonly gapLines = new Map<string, number>();
+  line = 1;
+  /** The tokens of the statement that is being followed. */
+  tokens: readonly Token[] = [];
+  /** The conditions under which that statement runs, and what decided the variables that it has read. */
+  context: Flow = NOTHING;
   private readonly found = new Map<string, Gap>();
   private steps = 0;
 
@@ -55,6 +61,8 @@ export class Analysis {
     readonly catalog: Catalog,
     /** Queries and expressions hold each other, so one side is handed in. */
     readonly query: (node: Node, around: Surroundings) => Relation,
+    /** What a routine gives, if its body is known. A scalar is a relation of one column. */
+    readonly call: (name: readonly Identifier[], args: readonly Argument[]) => Relation | undefined,
   ) {}
 
   get gaps(): Gap[] {
@@ -68,7 +76,9 @@ export class Analysis {
 
   gap(kind: Gap['kind'], text: string): void {
     const message = text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE).toWellFormed()}…` : text;
-    if (this.found.size < MOST_GAPS) this.found.set(message, { kind, message });
+    if (this.found.size >= MOST_GAPS || this.found.has(message)) return;
+    this.found.set(message, { kind, message });
+    this.gapLines.set(message, this.line);
   }
 
   /** Work is counted and not timed, so that the same question always has the same answer. */
@@ -84,12 +94,21 @@ export class Analysis {
 
   /** By its name with any `@`, and without the `$` or `:` that reads it. A parameter by position is `1`, `2` and so on. */
   variable(name: string): Value | undefined {
-    return this.variables.has(name.toLowerCase()) ? { flow: NOTHING } : undefined;
+    const variable = this.variables.find(name);
+    const held = variable && this.state.get(variable);
+    if (!held) return variable && { flow: NOTHING };
+    this.dependOn(held.rows);
+    return valueIn(held, name, this.tokens);
   }
 
-  /** What a routine gives, if its body is known. A scalar is a relation of one column. */
-  call(_name: readonly Identifier[], _args: readonly Argument[]): Relation | undefined {
-    return undefined;
+  /** MySQL's `@name := value`, which a query does for each of its rows. */
+  assign(name: string, value: Value): void {
+    this.state.add(this.variables.named(name), single(value, this.context));
+  }
+
+  /** From here on, all that the statement writes depends on a flow. */
+  dependOn(flow: Flow): void {
+    this.context = merge([this.context, flow]);
   }
 
   /** A column's name where no schema spells it. */
@@ -97,9 +116,9 @@ export class Analysis {
     return this.dialect.oneDatabase ? fold(name, this.dialect.folds) : name.name;
   }
 
+  /** A table that only the script knows, or a variable that holds one. */
   local(name: readonly Identifier[]): LocalTable | undefined {
-    const text = (parts: readonly Identifier[]): string => parts.map((part) => part.name.toLowerCase()).join('.');
-    const [written, full] = [text(name), text(this.catalog.qualify(name))];
-    return this.locals.findLast((local) => local.name.includes(written) || local.name.includes(full));
+    const variable = name.length === 1 ? this.variables.find(name[0]?.name ?? '') : undefined;
+    return variable?.kind === 'table' ? variable : this.locals.find(name, this.catalog);
   }
 }

@@ -13,6 +13,8 @@ import { type Identifier, identifier } from './tree.js';
 export interface Defaults {
   database?: Identifier;
   schema?: Identifier;
+  /** Schemas that are searched first, in order. */
+  path?: Identifier[];
 }
 
 function partsOfName(name: string): string[] {
@@ -32,11 +34,17 @@ export class Catalog {
   /** Those that the script has named by a URL, so that a folder `orders` is not taken for the table. */
   private readonly located = new Set<SqlTable>();
   readonly unlisted = new Map<string, SqlTable>();
+  /** Those that the script has read so far. */
+  readonly read = new Set<SqlTable>();
   defaults: Defaults;
   readonly written: SqlTable[];
   private readonly byLastPart: Map<string | undefined, { table: SqlTable; parts: string[] }[]>;
   /** The columns that the script has given to tables. */
   readonly definitions = new Map<SqlTable, { fields: Field[]; partial: boolean }>();
+  /** Those of them that it did not create, and that so have rows of their own. */
+  readonly altered = new Set<SqlTable>();
+  /** The identity and generated columns of the tables that it has created. */
+  readonly automatic = new Map<SqlTable, string[]>();
   private readonly origins = new Map<Name, Map<string, Origin>>();
   private readonly relations = new Map<SqlTable, Relation>();
 
@@ -66,13 +74,54 @@ export class Catalog {
     return name.length > (this.dialect.name === 'hive' ? 2 : 3) || this.has(this.inSession(name.slice(0, -1)));
   }
 
+  /** The name of a table that is being made. With a search path, it goes in the first schema. */
+  created(name: Identifier[]): Identifier[] {
+    const { schema, path: [first] = [] } = this.defaults;
+    return name.length === 1 && first && !urlOf(name) ? [schema ?? first, ...name] : name;
+  }
+
+  knows(name: readonly Identifier[]): boolean {
+    return this.has(this.qualify(name));
+  }
+
+  /** The tables that a name may mean in SQL that is not followed. */
+  mentioned(name: readonly Identifier[]): SqlTable[] {
+    return this.matches(name);
+  }
+
+  /** The tables whose rows a type's name may mean. If it likely is a table's, the question may yet get its columns. */
+  rowTypes(name: readonly Identifier[], isTable: boolean): SqlTable[] {
+    const tables = this.matches(name);
+    if (tables.length === 0 && isTable) this.addUnlisted(name);
+    return tables;
+  }
+
+  /** The full names of the known tables whose last parts fit some patterns. */
+  fitting(patterns: readonly RegExp[]): Identifier[][] {
+    return this.allNames()
+      .map(partsOfName)
+      .filter((parts) =>
+        patterns.every(
+          (pattern, at) => pattern.test(parts.at(at - patterns.length) ?? '') || patterns.length - at > parts.length,
+        ),
+      )
+      .map((parts) => parts.map((part) => identifier(part, true)));
+  }
+
+  protected allNames(): string[] {
+    return this.listed.map(({ name }) => name);
+  }
+
   protected has(full: readonly Identifier[]): boolean {
     return this.named(full, false).length > 0;
   }
 
   private inSession(name: readonly Identifier[]): Identifier[] {
-    const { database, schema } = this.defaults;
+    const { database, schema, path } = this.defaults;
     if (this.dialect.twoParts) return name.length === 1 && database ? [database, ...name] : [...name];
+    const found =
+      name.length === 1 && path?.map((each) => this.inSession([each, ...name])).find((full) => this.has(full));
+    if (found) return found;
     const inSchema = name.length === 1 && schema ? [schema, ...name] : [...name];
     if (schema && inSchema.length === 3 && inSchema[1]?.name === '') inSchema[1] = schema;
     return inSchema.length === 2 && database ? [database, ...inSchema] : inSchema;
@@ -114,15 +163,21 @@ export class Catalog {
   /** A table that the question lacks, if its full name is certain. */
   addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
     const url = urlOf(name);
-    if (url !== undefined) return getOrAdd(this.unlisted, url, () => datasetAt(url) as Name);
+    const full = this.fullName(name);
+    return full && getOrAdd(this.unlisted, url ?? full.name.toLowerCase(), () => full);
+  }
+
+  /** The dataset that a name stands for, if that is certain. */
+  fullName(name: readonly Identifier[]): Name | undefined {
+    const url = urlOf(name);
+    if (url !== undefined) return datasetAt(url);
     const guesses = this.written
       .filter((table) => !this.located.has(table))
       .map((table) => this.nameBeside(table, this.qualify(name)));
     const [first] = guesses;
-    if (!first || guesses.some((other) => other?.namespace !== first.namespace || other.name !== first.name)) {
-      return undefined;
-    }
-    return getOrAdd(this.unlisted, first.name.toLowerCase(), () => first);
+    return guesses.every((other) => other?.namespace === first?.namespace && other?.name === first?.name)
+      ? first
+      : undefined;
   }
 
   private nameBeside(written: Name, name: readonly Identifier[]): Name | undefined {
@@ -144,6 +199,7 @@ export class Catalog {
   /** From here on, a table has the columns that the script gave it. */
   redefine(table: SqlTable, fields: Field[], partial: boolean): void {
     this.definitions.set(table, { fields, partial });
+    this.altered.delete(table);
     this.relations.set(table, this.describe(table, fields, partial));
   }
 
@@ -152,7 +208,9 @@ export class Catalog {
       fields: table.columns ?? [],
       partial: !!table.partial,
     };
+    const wasThere = !this.definitions.has(table) || this.altered.has(table);
     this.redefine(table, change(fields), partial || fields.length === 0);
+    if (wasThere) this.altered.add(table);
   }
 
   private describe(table: SqlTable, schema: readonly SqlColumn[], partial: boolean): Relation {

@@ -5,15 +5,12 @@ import type { Analysis } from './analysis.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
 import { NOTHING } from './flow.js';
 import { withCtes } from './query.js';
-import { type Item, isColumn, isOpen, sameName } from './relation.js';
+import { columnsNamed, type Item, isColumn, isOpen, sameName } from './relation.js';
+import { isTemporary } from './scripting/locals.js';
 import { readTable, renamed } from './tables.js';
 import type { Targets } from './targets.js';
 import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './tree.js';
 import { Unsupported } from './writing.js';
-
-export function isTemporary(name: readonly Identifier[]): boolean {
-  return /^(?:#|pg_temp$|_session$)/i.test(name[0]?.name ?? '');
-}
 
 export function createTable(create: Body<'create_table'>, analysis: Analysis, targets: Targets): void {
   const name = partsOf(create.name);
@@ -56,26 +53,15 @@ export function alterTable({ name: table, actions }: Body<'alter_table'>, analys
   const name = partsOf(table);
   for (const action of actions) {
     const local = analysis.local(name);
-    if ('RenameTable' in action || 'SwapWith' in action) {
-      const given = partsOf('RenameTable' in action ? action.RenameTable : action.SwapWith);
-      // A new name with no schema stays in the old one's.
-      const other = 'RenameTable' in action && given.length === 1 ? [...name.slice(0, -1), ...given] : given;
-      move(name, other, analysis, targets);
-      if ('SwapWith' in action && !local) move(other, name, analysis, targets);
-      continue;
-    }
-    const known = local ? undefined : targets.tableFor({ name });
-    if (local) local.relation = { ...local.relation, items: alterItems(local.relation.items, action, analysis) };
-    else if (known) analysis.catalog.alter(known, (fields) => alterFields(fields, action, analysis));
+    const held = local && !local.adds ? analysis.state.get(local) : undefined;
+    const known = held ? undefined : targets.tableFor({ name });
+    const { dropped, from, to } = changeOf(action);
+    if (!held && from && to) targets.renameColumn(name, from, to);
+    if (local && held) analysis.state.set(local, { ...held, items: alterItems(held.items, action, analysis) });
+    if (!known) continue;
+    for (const column of dropped) targets.dropColumn(known, column);
+    analysis.catalog.alter(known, (fields) => alterFields(fields, action, analysis));
   }
-}
-
-/** Tools build a table under another name and then put it in place. */
-function move(from: Identifier[], to: Identifier[], analysis: Analysis, targets: Targets): void {
-  const local = analysis.local(from);
-  if (!local) return;
-  targets.drop(from);
-  targets.create({ name: to, temporary: local.temporary }, local.relation);
 }
 
 type Action = Body<'alter_table'>['actions'][number];
@@ -90,7 +76,7 @@ function changeOf(action: Action): {
   if ('AddColumns' in action) return { added: action.AddColumns.columns, dropped: [] };
   if ('DropColumn' in action) return { added: [], dropped: [action.DropColumn.name] };
   if ('DropColumns' in action) return { added: [], dropped: action.DropColumns.names };
-  if ('ReplacePartition' in action) throw new Unsupported();
+  if ('ReplacePartition' in action || 'RenameTable' in action || 'SwapWith' in action) throw new Unsupported();
   const change =
     'RenameColumn' in action ? action.RenameColumn : 'ChangeColumn' in action ? action.ChangeColumn : undefined;
   return { added: [], dropped: [], from: change?.old_name, to: change?.new_name };
@@ -98,7 +84,9 @@ function changeOf(action: Action): {
 
 function alterItems(items: Item[], action: Action, analysis: Analysis): Item[] {
   const { added, dropped, from, to } = changeOf(action);
-  const kept = items.flatMap((item): Item[] => {
+  const unlisted = from && to && columnsNamed(items, from.name).length === 0 && items.find(isOpen)?.find(from.name);
+  const all = unlisted ? [...items, { ...unlisted, name: from.name }] : items;
+  const kept = all.flatMap((item): Item[] => {
     if (!isColumn(item)) return [item];
     if (dropped.some(({ name }) => sameName(name, item.name))) return [];
     return [from && to && sameName(from.name, item.name) ? { ...item, name: analysis.spell(to) } : item];

@@ -126,8 +126,9 @@ const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope
   parameter: (parameter, scope) => scope.parameter(parameter),
   // MySQL's `@a := b`.
   property_e_q: ({ left, right }, scope) => {
-    visit(left);
-    return valueOf(right, scope);
+    const [name, value] = [pathOf(visit(left))?.[0]?.name, valueOf(right, scope)];
+    if (name?.startsWith('@')) scope.analysis.assign(name, value);
+    return value;
   },
   case: ({ operand, whens, else_: otherwise }, scope) =>
     choice([operand, whens.map(([when]) => when)], nodesIn([whens.map(([, then]) => then), otherwise]), scope),

@@ -1,4 +1,5 @@
 import { unique } from '../../src/common/collections.js';
+import { visit } from './accounting.js';
 import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';
 import { FILTER, JOIN, through } from './flow.js';
@@ -14,6 +15,7 @@ export function readMerge(statement: Body<'merge'>, outside: Surroundings): Writ
   const aliased = bodyOf(statement.this, 'alias');
   const table = bodyOf(aliased?.this ?? statement.this, 'table');
   if (!table) throw new Unsupported();
+  visit({ table });
   const writing = new Writing(partsOf(table), outside.analysis);
 
   // A row that is not matched has only the source's columns.
@@ -25,7 +27,7 @@ export function readMerge(statement: Body<'merge'>, outside: Surroundings): Writ
   scope.items = [...scope.items, ...unmatched.items];
   scope.rows.push(through(flowIn(statement.on, scope), JOIN));
   for (const key of statement.using_cond ? itemsOf(bare(statement.using_cond)) : []) {
-    const name = pathOf(key)?.at(-1)?.name ?? '';
+    const name = pathOf(visit(key))?.at(-1)?.name ?? '';
     for (const { items } of [writing.existing, unmatched]) {
       scope.rows.push(through(scope.within(items, name).flow, JOIN));
     }
@@ -40,11 +42,12 @@ export function readMerge(statement: Body<'merge'>, outside: Surroundings): Writ
     scope.rows.push(through(flowIn([when.condition, parts.filter((part) => 'where' in part)], seen), FILTER));
     const [first, second] = parts.filter((part) => !('where' in part));
     if (action !== 'INSERT' && action !== 'UPDATE') continue;
+    if (first && 'star' in first) visit(first);
     if (!first || kindOf(first) === 'star') writing.fillByName(sourceColumns(unmatched.items, writing.existing.items));
     else if (action === 'UPDATE') writing.assign(assignmentsIn(itemsOf(first)), scope);
     else if ('var' in first) writing.fill(unmatched.items, []);
     else {
-      const list = second ? itemsOf(first).map((name) => pathOf(name)?.at(-1)?.name ?? '') : [];
+      const list = second ? itemsOf(first).map((name) => pathOf(visit(name))?.at(-1)?.name ?? '') : [];
       const given =
         second && 'var' in second
           ? unmatched.items

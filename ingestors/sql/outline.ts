@@ -1,53 +1,100 @@
 // What can be told of a statement from its words, without parsing it.
-import type { Statement } from './statements.js';
-import { type Identifier, identifier, split } from './tree.js';
+import { isName, nameFrom, type Statement } from './scripting/words.js';
+import type { Identifier } from './tree.js';
 
-const MOVES_NOTHING =
-  /^(?:ABORT|ANALY[SZ]E|BEGIN|CHECKPOINT|CLUSTER|COMMENT|COMMIT|DEALLOCATE|DELETE|DESC|DESCRIBE|DISCARD|DROP|END|EXPLAIN|GO|GRANT|INSTALL|LISTEN|LOCK|MSCK|NOTIFY|OPTIMIZE|PRAGMA|PRINT|REFRESH|REINDEX|RELEASE|RESET|REVOKE|ROLLBACK|SAVEPOINT|SHOW|START|TRUNCATE|UNCACHE|UNLOCK|UNSET|USE|VACUUM) /;
-const MOVES_ROWS = /(?:^| )(?:SELECT|INSERT|MERGE|UPDATE \S+ (?:\S+ )*?SET) /;
+const oneOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('+', ' ')})`;
+
+const MOVES_NOTHING = new RegExp(
+  `^${oneOf(`ABORT ANALY[SZ]E ASSERT ATTACH BACKUP CHECKPOINT CLOSE CLUSTER COMMENT COMMIT DBCC DEALLOCATE DENY DESC DESCRIBE DETACH
+    DISABLE DISCARD DROP ENABLE FLUSH FORCE+INSTALL GET+(?:CURRENT+|STACKED+)?DIAGNOSTICS GO GRANT INSTALL KILL LIST LISTEN
+    LOCK LS MOVE MSCK NOTIFY NULL OPTIMIZE PRAGMA PRINT RAISE RAISERROR REASSIGN RECONFIGURE REFRESH REINDEX RELEASE REMOVE RESET
+    RESIGNAL REVERT REVOKE RM ROLLBACK SAVE SAVEPOINT SECURITY+LABEL SHOW SIGNAL START SUMMARIZE THROW TRUNCATE UNCACHE UNLISTEN UNLOCK
+    UNSET UPDATE+STATISTICS USE VACUUM WAITFOR (?:COLLECT|COMPUTE)+STAT\\w* INVALIDATE ADD+(?:JAR|FILE) EXEC(?:UTE)?+AS`)} `,
+);
+const TRANSACTION =
+  /^(?:BEGIN|END) (?:$|TRAN|WORK |ISOLATION |READ |DEFERRED |IMMEDIATE |EXCLUSIVE |DISTRIBUTED |NAME )/;
+/** The kinds of object that hold no rows and run no SQL. */
+const INERT = new RegExp(
+  `^(?:CREATE|ALTER) (?:(?!TABLE |VIEW |AS |ON )\\S+ ){0,5}?${oneOf(`ACCOUNT AGGREGATE ASSEMBLY AUDIT AUTHORIZATION CAST CATALOG CERTIFICATE COLLATION
+    CONFIGURATION CONNECTION CONVERSION CREDENTIAL DATABASE DATA+SOURCE DICTIONARY DOMAIN EVENT+SESSION EXTENSION FORMAT GROUP INDEX
+    INTEGRATION KEY LANGUAGE LOCATION LOGIN MONITOR OPERATOR PARTITION+(?:FUNCTION|SCHEME) POLICY PRIVILEGES PUBLICATION QUEUE ROLE SCHEMA
+    SECRET SEQUENCE SERVER SESSION SHARE STAGE STATISTICS SYSTEM TABLESPACE TAG TYPE USER VOLUME WAREHOUSE WRAPPER`)} `,
+);
+const ALTERS_ROUTINE = /^ALTER (?:FUNCTION|PROCEDURE|ROUTINE|TRIGGER|EVENT|TASK|PIPE|STREAM|ALERT|RULE) /;
+/** With these, a statement about a schema or a database moves the tables in it. */
+const MOVES_TABLES =
+  / (?:SCHEMA|DATABASE) .*(?:CLONE|SWAP|TRANSFER|RENAME|SELECT|TEMPLATE (?!(?:= )?TEMPLATE[01] )\S+) /;
 const ABOUT_TABLE =
-  /^(?:CREATE|ALTER) (?:(?!FUNCTION|PROCEDURE|TRIGGER|INDEX|TYPE|POLICY|RULE|TASK|PUBLICATION|STREAM|DEFAULT|ON |AS )\S+ ){0,12}?(?:TABLE|VIEW) (?:IF (?:NOT )?EXISTS )?(?:ONLY )?/;
+  /^(?:CREATE|ALTER) (?:(?!FUNCTION|PROCEDURE|TRIGGER|INDEX|TYPE|POLICY|RULE|TASK|PUBLICATION|STREAM|DEFAULT|ON |AS )\S+ ){0,12}?(?:TABLE|VIEW) (?!FUNCTION )(?:IF (?:NOT )?EXISTS )?(?:ONLY )?/;
+export const DROPS = /^DROP (?:TEMPORARY |MATERIALIZED |EXTERNAL )?(?:TABLE|VIEW) (?:IF EXISTS )?/;
 
-/** Whether it certainly puts no rows anywhere, and defines no table. */
-export function isHarmless({ outline }: Statement): boolean {
-  if (/^(?:SET|DECLARE) /.test(outline)) return !outline.includes(' SELECT ');
-  if (/^(?:CREATE|ALTER) /.test(outline)) return !ABOUT_TABLE.test(outline);
-  if (/^(?:BEGIN|END|EXPLAIN ANALY[SZ]E) /.test(outline)) return !MOVES_ROWS.test(outline);
-  return MOVES_NOTHING.test(outline) && !/ OUTPUT .* INTO /.test(outline);
+/** Whether it certainly puts no rows anywhere, and defines no table. A kind of statement that is not listed here may. */
+export function isHarmless({ outline, block }: Statement): boolean {
+  if (block) return false;
+  if (outline.startsWith('SET ')) return !outline.includes(' SELECT ');
+  if (outline.startsWith('EXPLAIN ')) return !/^EXPLAIN (?:\( [^)]*)?ANALY[SZ]E /.test(outline);
+  if (outline.startsWith('DELETE ')) return !/ (?:OUTPUT|RETURNING) /.test(outline);
+  if (ALTERS_ROUTINE.test(outline)) return !outline.includes(' MODIFY AS ') && !outline.includes(' DO ');
+  if (INERT.test(outline)) return !MOVES_TABLES.test(outline);
+  // LOAD with one word after it loads an extension.
+  return MOVES_NOTHING.test(outline) || TRANSACTION.test(outline) || /^LOAD \S+ $/.test(outline);
+}
+
+export function isAboutTable({ outline }: Statement): boolean {
+  return ABOUT_TABLE.test(outline);
 }
 
 /** Whether a statement about a table leaves its rows alone. */
 export function onlyDefines({ outline }: Statement): boolean {
-  return ABOUT_TABLE.test(outline) && !/ (?:SELECT|CLONE|SWAP|EXCHANGE|APPEND|AS TABLE|RENAME TO) /.test(outline);
+  const moves =
+    / (?:SELECT|CLONE|COPY|SWAP|SWITCH|EXCHANGE|APPEND|AS (?:TABLE|FROM|EXECUTE|WITH|VALUES|(?:UN)?PIVOT)|RENAME (?!CONSTRAINT |INDEX |KEY )\S+|PARTITION .* (?:FROM|TO TABLE)) /;
+  const updates = outline.startsWith('ALTER ') && /(?<! ON) (?:UPDATE|CHANGE) /.test(outline);
+  return ABOUT_TABLE.test(outline) && !moves.test(outline.replace(' VALUES FROM ', ' ')) && !updates;
 }
 
 /** The dotted name that starts at a token. */
 export function nameAt({ tokens }: Statement, start: number): Identifier[] {
-  const parts: Identifier[] = [];
-  for (let at = start; at === start || tokens[at - 1]?.type === 'DOT'; at += 2) {
-    const token = tokens[at];
-    if (token) parts.push(...split(identifier(token.text, token.type === 'QUOTED_IDENTIFIER')));
-  }
-  return parts;
+  return nameFrom(tokens, start);
+}
+
+/** The index past the words that a pattern matches. */
+export function indexAfter({ outline }: Statement, pattern: RegExp): number | undefined {
+  const words = pattern.exec(outline)?.[0];
+  return words === undefined ? undefined : words.split(' ').length - 1;
 }
 
 /** The name that follows the words that a pattern matches. */
 export function nameAfter(statement: Statement, pattern: RegExp): Identifier[] | undefined {
-  const words = pattern.exec(statement.outline)?.[0];
-  return words === undefined ? undefined : nameAt(statement, words.split(' ').length - 1);
+  const at = indexAfter(statement, pattern);
+  return at === undefined ? undefined : nameAt(statement, at);
+}
+
+/** The names in the list that follows the words that a pattern matches. */
+export function namesAfter(statement: Statement, pattern: RegExp): Identifier[][] {
+  const first = nameAfter(statement, pattern);
+  return first
+    ? [first, ...statement.tokens.flatMap(({ word }, at) => (word === ',' ? [nameAt(statement, at + 1)] : []))]
+    : [];
+}
+
+/** Where the name of the table that it creates or fills starts. */
+export function targetIndex(statement: Statement): number | undefined {
+  return (
+    indexAfter(statement, ABOUT_TABLE) ??
+    indexAfter(
+      statement,
+      /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|TOP \( \S+ \)) )*/,
+    )
+  );
 }
 
 /** The table that it creates or fills. */
 export function targetOf(statement: Statement): Identifier[] | undefined {
-  return (
-    nameAfter(statement, ABOUT_TABLE) ??
-    nameAfter(statement, /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY) )*/)
-  );
+  const at = targetIndex(statement);
+  return at === undefined ? undefined : nameAt(statement, at);
 }
 
 /** Every name in it, whether of a table or not. */
-export function namesIn(statement: Statement): Identifier[][] {
-  return statement.tokens.flatMap(({ type }, index, tokens) =>
-    type !== 'DOT' && tokens[index - 1]?.type !== 'DOT' ? [nameAt(statement, index)] : [],
-  );
+export function namesIn({ tokens }: Pick<Statement, 'tokens'>): Identifier[][] {
+  return tokens.flatMap((token, at) => (isName(token) && tokens[at - 1]?.word !== '.' ? [nameFrom(tokens, at)] : []));
 }

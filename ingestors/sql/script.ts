@@ -1,198 +1,227 @@
-// Follows a script's statements in order.
-import { isDefined } from '../../src/common/collections.js';
-import type { Gap, SqlAnswer, SqlTable } from '../../src/facts/sql.js';
-import { Analysis, type Surroundings } from './analysis.js';
-import type { Catalog } from './catalog.js';
-import { alterTable, createTable, createView, isTemporary } from './create.js';
+// Follows a script's statements in order, into their blocks and the routines that they call.
+import { groupBy, isDefined } from '../../src/common/collections.js';
+import type { Gap, SqlAnswer, SqlRoutine } from '../../src/facts/sql.js';
+import { Analysis } from './analysis.js';
+import type { Catalog, Defaults } from './catalog.js';
+import { Changes } from './changes.js';
 import type { Dialect } from './dialects.js';
-import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
-import { readInsert, readInsertAll } from './insert.js';
-import { urlOf, urlOfDataset } from './locations.js';
-import { readMerge } from './merge.js';
-import { isHarmless, nameAfter, namesIn, onlyDefines, targetOf } from './outline.js';
+import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './flow.js';
+import { namesIn, targetOf } from './outline.js';
 import { namesOf } from './outputs.js';
-import { treeOf } from './parse.js';
-import { readQuery, withCtes } from './query.js';
 import { flowOf, type Relation } from './relation.js';
-import { followSession } from './session.js';
+import { isTsql } from './scripting/batches.js';
+import { callFunction } from './scripting/calls.js';
+import { followBlock, followBody } from './scripting/control.js';
+import { Dispatcher } from './scripting/dispatch.js';
+import { doubtAbout, doubtStatement } from './scripting/doubts.js';
+import { anyColumns, eitherResult } from './scripting/held.js';
+import { inDoubt } from './scripting/locals.js';
+import { type Routine, Routines, routineOf } from './scripting/routines.js';
+import type { Frame, Runner, Watcher } from './scripting/runner.js';
+import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
+import { leavesOf, statementOf } from './scripting/words.js';
 import { lineOf, type Statement } from './statements.js';
-import { nameText, readTable, unknownRelation } from './tables.js';
 import { Targets } from './targets.js';
-import { transferOf } from './transfers.js';
-import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './tree.js';
-import { readReturning, readUpdate } from './update.js';
-import { Unsupported } from './writing.js';
+import type { Token } from './tokens.js';
+import { Unparsed, Unsupported } from './writing.js';
 
-export const DROPS = /^DROP (?:TEMPORARY )?(?:TABLE|VIEW) (?:IF EXISTS )?/;
+export interface ScriptOptions {
+  watcher?: Watcher;
+  masks?: readonly string[];
+  routines?: readonly SqlRoutine[];
+  /** More routines, which have been read already. */
+  library?: Routines;
+}
 
-/** Told of each statement once it has been followed, or why it could not be. */
-type Watcher = (statement: Statement, analysis: Analysis, failure: Gap | undefined) => void;
-
-export class Script {
+export class Script implements Runner {
   readonly analysis: Analysis;
-  private readonly targets: Targets;
-  private doubt: Flow = NOTHING;
+  readonly targets: Targets;
+  readonly routines: Routines;
+  readonly frames: Frame[] = [];
   /** The queries whose rows no statement takes. */
-  readonly selects: { statement: Statement; relation: Relation }[] = [];
-  /** The CREATE and ALTER statements that move no rows and could not be read. */
-  readonly unreadDefinitions: Statement[] = [];
+  readonly selects = new Map<Statement, Relation>();
+  private readonly dispatcher: Dispatcher;
+  private readonly watcher?: Watcher;
+  private doubt: Flow = NOTHING;
+  /** The routines that the script defines and has not run, with the settings of the time. */
+  private readonly waiting = new Map<Statement, { routine: Routine; defaults: Defaults }>();
+  private readonly ran = new Set<Statement>();
 
   constructor(
     private readonly statements: readonly Statement[],
     dialect: Dialect,
     catalog: Catalog,
-    { watch, masks = [] }: { watch?: Watcher; masks?: readonly string[] } = {},
+    { watcher, masks = [], routines, library }: ScriptOptions = {},
   ) {
-    this.analysis = new Analysis(dialect, catalog, (node, around) => this.nested(node, around));
-    this.analysis.masks = new Set(masks.map((name) => name.toLowerCase()));
-    this.targets = new Targets(this.analysis, statements.map(targetOf).filter(isDefined));
-    for (const statement of statements) {
-      const failure = this.follow(statement);
-      watch?.(statement, this.analysis, failure);
+    const analysis = new Analysis(
+      dialect,
+      catalog,
+      (node, around) => changes.nested(node, around),
+      (name, args) => callFunction(name, args, this),
+    );
+    let named: ReturnType<typeof targetsByName> | undefined;
+    this.targets = new Targets(analysis, () => (named ??= targetsByName(statements)));
+    const changes: Changes = new Changes(analysis, this.targets);
+    [this.analysis, this.watcher, this.routines] = [analysis, watcher, new Routines(dialect, routines, library)];
+    this.dispatcher = new Dispatcher(changes, this);
+    analysis.masks = new Set(masks.map((name) => name.toLowerCase()));
+    analysis.state.watcher = watcher;
+
+    followBody(statements, this);
+    for (const { routine, defaults } of inCallingOrder(this.waiting)) {
+      if (this.ran.has(routine.statement) || !mayWrite(routine, this)) continue;
+      catalog.defaults = defaults;
+      this.step(routine.statement, () => followDefinition(routine, this));
     }
-    this.targets.reportUnread();
   }
 
-  private follow(statement: Statement): Gap | undefined {
-    followSession(statement, this.analysis);
-    const dropped = nameAfter(statement, DROPS);
-    if (dropped) this.targets.drop(dropped);
-    if (isHarmless(statement)) return undefined;
-    const transfer = transferOf(statement, this.analysis.dialect);
-    if (transfer && 'from' in transfer) {
-      this.load(transfer.to, transfer.from);
-      return undefined;
-    }
-    const tree = treeOf(transfer ? { ...statement, tokens: transfer.query } : statement, this.analysis.dialect);
-    // Asked first, so that an export whose query cannot be read still has its target.
-    const files = transfer && this.filesAt(transfer.to);
-    if (!tree) return this.giveUp(statement, 'UNPARSED');
+  follow(statement: Statement): void {
+    const { analysis } = this;
+    this.step(statement, () => {
+      const routine = routineOf(statement, analysis.dialect, (name) =>
+        analysis.catalog.qualify(analysis.catalog.created(name)),
+      );
+      if (routine) {
+        this.routines.add(routine);
+        this.waiting.set(statement, { routine, defaults: analysis.catalog.defaults });
+      } else if (statement.block) followBlock(statement.block, this);
+      else this.keep(statement, this.tried(statement));
+    });
+  }
+
+  perform(tokens: Token[], given?: Relation): Relation | undefined {
+    return this.dispatcher.follow(statementOf(tokens), given);
+  }
+
+  attempt(tokens: Token[], given?: Relation): void {
+    this.tried(statementOf(tokens), given);
+  }
+
+  query(tokens: Token[]): Relation {
+    return this.tried(statementOf(tokens), undefined, true) ?? anyColumns(NOTHING);
+  }
+
+  fail(kind: Gap['kind'], why: string): void {
+    const gap = { kind, message: `The statement at line ${this.analysis.line} ${why}.` };
+    this.analysis.gap(kind, gap.message);
+    this.watcher?.failed(gap);
+  }
+
+  doubtAll(flow: Flow): void {
+    const { locals, variables, state, dialect } = this.analysis;
+    this.doubt = merge([this.doubt, flow]);
+    this.watcher?.doubted(flow);
+    // Only MySQL lets a routine set the variables of its caller.
+    const shared = dialect.name === 'mysql' ? [...variables.session].filter(([name]) => name.startsWith('@')) : [];
+    const cells = [...locals.all(), ...shared.map(([, variable]) => variable)].filter(
+      ({ held, adds }) => held && !adds,
+    );
+    // It may also have read any of them.
+    const all = merge([flow, ...cells.map((cell) => blindTo([flowOf(state.get(cell)?.items ?? [])]))]);
+    this.doubt = merge([this.doubt, this.analysis.charge(all)]);
+    for (const cell of cells) if (cell.held) state.set(cell, inDoubt(cell.held, all));
+  }
+
+  apart(work: () => void): void {
+    if (this.watcher) this.watcher.apart(work);
+    else work();
+  }
+
+  needs(routine: Routine, whole: boolean = false): void {
+    if (!whole) this.ran.add(routine.statement);
+    this.watcher?.needs(routine, whole);
+  }
+
+  noteUnread(): void {
+    this.watcher?.unread();
+  }
+
+  private step(statement: Statement, work: () => void): void {
+    const { analysis, watcher } = this;
+    const { line, context } = analysis;
+    analysis.line = lineOf(statement);
+    // Loops and calls go over the same statements again, so they count as work.
+    if (!analysis.state.isCertain || this.frames.length > 0)
+      analysis.spend(statement.block ? 4 : 4 + (statement.tokens.length >> 1));
     try {
-      if (!transfer) this.run(bare(tree), statement);
-      else if (files) this.targets.fill(files, readQuery(bare(tree), { analysis: this.analysis }));
-      else throw new Unsupported();
-      return undefined;
+      if (watcher) watcher.step(statement, analysis, work);
+      else work();
+    } finally {
+      [analysis.line, analysis.context] = [line, context];
+    }
+  }
+
+  /** What cannot be followed is a doubt on all that it could have written, and on its rows. */
+  private tried(statement: Statement, given?: Relation, wantsRows: boolean = false): Relation | undefined {
+    try {
+      return this.dispatcher.follow(statement, given);
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      return this.giveUp(statement, 'UNSUPPORTED');
+      const { outline, tokens } = error.statement ?? statement;
+      if (/\{ [{%] /.test(outline)) this.fail('UNPARSED', 'holds a template that was not rendered');
+      else if (error instanceof Unparsed)
+        this.fail('UNPARSED', `cannot be parsed as ${this.analysis.dialect.name} SQL`);
+      else this.fail('UNSUPPORTED', error.message || 'is of a kind that is not followed');
+      const onlyReads =
+        /^(?:\( )*(?:SELECT|WITH) /.test(outline) && !/ (?:INTO|INSERT|UPDATE|MERGE|\?(?= $)) /.test(outline);
+      const more = merge([OPAQUE, blindTo([flowOf(given?.items ?? [])])]);
+      if (onlyReads && (wantsRows || this.frames.length > 0))
+        return anyColumns(merge([doubtAbout(tokens, this), more]));
+      const flow = doubtStatement({ outline, tokens }, this, more);
+      return wantsRows || this.frames.length > 0 ? anyColumns(flow) : undefined;
     }
   }
 
-  /** A producer may know the bucket behind a stage, and list that as its one output. */
-  private filesAt(name: Identifier[]): SqlTable | undefined {
-    const { catalog } = this.analysis;
-    const [only, ...others] = catalog.written.filter(urlOfDataset);
-    return catalog.target(name, false) ?? (urlOf(name) === undefined && others.length === 0 ? only : undefined);
-  }
-
-  /** Options decide which field of a file fills which column, so the edge is blind. */
-  private load(target: Identifier[], sources: readonly Identifier[][]): void {
-    const relations = sources.map((source) => readTable(source, { analysis: this.analysis }));
-    const rows = blindTo(relations.flatMap(({ items, rows: own }) => [flowOf(items), own]));
-    this.targets.write({ target, columns: [], rows, complete: false });
-  }
-
-  private run(node: Node, statement: Statement): void {
-    const { analysis, targets } = this;
-    const around = { analysis };
-    if ('create_table' in node) createTable(node.create_table, analysis, targets);
-    else if ('create_view' in node) createView(node.create_view, analysis, targets);
-    else if ('alter_table' in node) alterTable(node.alter_table, analysis, targets);
-    else if ('multitable_inserts' in node) {
-      for (const write of readInsertAll(node.multitable_inserts, around)) targets.write(write);
-    } else if ('cache' in node) {
-      const { table, query } = node.cache;
-      if (query) targets.create({ name: split(table), temporary: true }, readQuery(query, around));
-    } else if (isQuery(node)) this.select(node, statement);
-    else if ('delete' in node) withCtes(node.delete.with, around);
-    else if (!this.change(node, around)) throw new Unsupported();
-  }
-
-  private change(node: Node, around: Surroundings): boolean {
-    if ('insert' in node) this.targets.write(readInsert(node.insert, around));
-    else if ('update' in node) this.targets.write(readUpdate(node.update, around));
-    else if ('merge' in node) this.targets.write(readMerge(node.merge, around));
-    else return false;
-    return true;
-  }
-
-  /** In PostgreSQL a CTE may change a table, and give the rows that it changed. */
-  private nested(node: Node, around: Surroundings): Relation {
-    const change = bodyOf(node, 'insert') ?? bodyOf(node, 'update') ?? bodyOf(node, 'delete');
-    if (!change) return readQuery(node, around);
-    this.change(node, around);
-    return readReturning(node, around);
-  }
-
-  private select(node: Node, statement: Statement): void {
-    const relation = readQuery(node, { analysis: this.analysis });
-    const into = intoOf(node);
-    if (!into) return void this.selects.push({ statement, relation });
-    const name = 'table' in into.this ? partsOf(into.this.table) : pathOf(into.this);
-    if (!name || name[0]?.name.startsWith('@') || into.expressions?.length) throw new Unsupported();
-    this.targets.create({ name, temporary: into.temporary || isTemporary(name) }, relation);
-  }
-
-  private giveUp(statement: Statement, kind: 'UNPARSED' | 'UNSUPPORTED'): Gap | undefined {
-    const { analysis, targets } = this;
-    const name = targetOf(statement);
-    const creates = name && statement.outline.startsWith('CREATE ');
-    const creation = name && {
-      name,
-      temporary: / (?:TEMP|TEMPORARY|VOLATILE) (?:TABLE|VIEW) /.test(statement.outline),
-    };
-    if (onlyDefines(statement)) {
-      if (creates && creation) targets.define({ ...creation, ifNotExists: true }, [], true);
-      this.unreadDefinitions.push(statement);
-      return undefined;
+  /** The rows of a query go to whoever called its routine, or else they may define the output. */
+  private keep(statement: Statement, rows: Relation | undefined): void {
+    if (!rows) return;
+    const { state, context, dialect } = this.analysis;
+    const [frame, flow] = [this.frames.at(-1), flowOf(rows.items)];
+    // A function that is called for no row is called for what it does.
+    const isCall = /^SELECT (?:\* FROM )?(?:\S+ \. )*\S+ \( (?!.* FROM )/.test(statement.outline);
+    if (isCall && flow.has(ANY_TABLE) && this.statements.length > 1 && !frame?.routine?.isQuery)
+      this.doubtAll(blindTo([flow]));
+    const relation = { items: rows.items, rows: merge([rows.rows, context]) };
+    if (!frame) {
+      if (/^(?:CALL|EXEC|EXECUTE|FETCH) /.test(statement.outline)) return;
+      return void this.selects.set(statement, relation);
     }
-    const templated = /\{ [{%] /.test(statement.outline);
-    const why = templated
-      ? 'holds a template that was not rendered'
-      : kind === 'UNPARSED'
-        ? `cannot be parsed as ${analysis.dialect.name} SQL`
-        : 'is of a kind that is not followed';
-    const gap: Gap = {
-      kind: templated ? 'UNPARSED' : kind,
-      message: `The statement at line ${lineOf(statement)} ${why}.`,
-    };
-    analysis.gap(gap.kind, gap.message);
-    const mentioned = namesIn(statement)
-      .flatMap((each) => analysis.catalog.matches(each))
-      .filter((table) => !table.written);
-    this.doubt = merge([this.doubt, OPAQUE, ...mentioned.map((table) => markTable(table, BLIND))]);
-    if (creates && creation && !targets.tableFor(creation)) {
-      targets.addLocal({ ...creation, temporary: true }, unknownRelation(nameText(creation.name)));
-    }
-    return gap;
+    frame.selected = frame.routine?.isQuery && !isTsql(dialect) ? relation : eitherResult(frame.selected, relation);
+    state.get(frame.selects);
+    state.set(frame.selects, undefined);
   }
 
   /** A SELECT defines the only written table, unless another statement has to do with that table. */
   private takeSelect(): void {
     const { catalog } = this.analysis;
-    const last = this.selects.at(-1);
-    const others = this.statements.filter(
-      (statement) => !this.selects.some((select) => select.statement === statement),
+    const written = catalog.written.filter(({ side }) => !side);
+    if (written.some((each) => this.targets.has(each))) return;
+    const others = leavesOf(this.statements.filter((each) => !this.waiting.has(each))).filter(
+      (each) => !this.selects.has(each),
     );
     const named = new Set(others.flatMap(namesIn).flatMap((name) => catalog.matches(name)));
-    const [table, ...more] = catalog.written;
-    if (!last || catalog.written.some((each) => named.has(each) || this.targets.outputs.has(each))) return;
-    if (table && more.length === 0 && this.selects.length === 1) this.targets.fill(table, last.relation);
-    else {
+    if (written.some((each) => named.has(each))) return;
+    const [[table, ...more], [relation, ...later]] = [written, [...this.selects.values()]];
+    if (table && relation && more.length + later.length === 0) this.targets.fill(table, relation);
+    else
       this.analysis.gap('UNKNOWN_TARGET', 'Only a single SELECT can define an output, and only if there is just one.');
-    }
   }
 
   answer(): SqlAnswer {
-    if (this.selects.length > 0) this.takeSelect();
+    if (this.selects.size > 0) this.takeSelect();
+    const [alsoWrites, outputs] = [namesOf(this.targets.reportOthers()), this.targets.answer(this.doubt)];
     const { catalog, ctes, calls, gaps } = this.analysis;
-    const outputs = this.targets.outputs.answer(this.doubt);
-    const unlisted = namesOf(catalog.unlisted.values());
-    return { outputs, unlisted, ctes: [...ctes].sort(), ...(calls.size > 0 && { calls: [...calls].sort() }), gaps };
+    return {
+      outputs,
+      unlisted: namesOf(catalog.unlisted.values()),
+      ...(alsoWrites.length > 0 && { alsoWrites }),
+      ctes: [...ctes].sort(),
+      ...(calls.size > 0 && { calls: [...calls].sort() }),
+      gaps,
+    };
   }
 }
 
-function intoOf(node: Node): Body<'select'>['into'] | undefined {
-  const first = (bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except'))?.left;
-  return first ? intoOf(first) : bodyOf(node, 'select')?.into;
+function targetsByName(statements: readonly Statement[]) {
+  return groupBy(leavesOf(statements).map(targetOf).filter(isDefined), (name) => name.at(-1)?.name.toLowerCase());
 }

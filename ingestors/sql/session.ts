@@ -1,45 +1,68 @@
 // Statements that change what later names mean.
-import type { Analysis } from './analysis.js';
-import { nameAfter } from './outline.js';
-import type { Statement } from './statements.js';
-import { identifier } from './tree.js';
+import type { Defaults } from './catalog.js';
+import type { Dialect } from './dialects.js';
+import { indexAfter, nameAfter } from './outline.js';
+import { isString, type Statement } from './scripting/words.js';
+import type { Token } from './tokens.js';
+import { type Identifier, identifier } from './tree.js';
 
-export function followSession(statement: Statement, analysis: Analysis): void {
-  const { catalog, dialect } = analysis;
-  const { outline, tokens } = statement;
+const SETS_PATH = /^SET (?:LOCAL |SESSION )?(?:SEARCH_PATH (?:TO|=)|SCHEMA(?: =| TO)?) /;
+const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' , ' , /;
+/** These hold none of the user's tables. The schema that is named after the user seldom exists. */
+const NOT_SEARCHED = /^(?:\$user|pg_catalog|pg_temp|)$/i;
+
+/** `tokens` are a list of schemas, each a name or a string that may itself be a list. */
+export function onPath(defaults: Defaults, tokens: readonly Token[]): Defaults {
+  const schemas = tokens
+    .flatMap((token): Identifier[] => {
+      if (token.word === ',' || token.word === 'DEFAULT') return [];
+      if (!isString(token)) return [identifier(token.text, token.word === '"')];
+      return token.text.split(',').map((text) => identifier(text.trim().replaceAll('"', ''), text.includes('"')));
+    })
+    .filter(({ name }) => !NOT_SEARCHED.test(name));
+  if (schemas.length > 1) return { database: defaults.database, path: schemas };
+  // DuckDB takes a database before the schema.
+  const [schema, database] = schemas[0]?.name.split('.').reverse() ?? [];
+  return {
+    database: database ? identifier(database) : defaults.database,
+    schema: schemas[0] && { ...schemas[0], name: schema ?? '' },
+  };
+}
+
+function afterUse(statement: Statement, defaults: Defaults, dialect: Dialect): Defaults | undefined {
+  const { outline } = statement;
   const used = nameAfter(statement, /^USE (?!ROLE |WAREHOUSE |SECONDARY )(?:(?:DATABASE|CATALOG|SCHEMA) )?/);
-  if (used?.length === 2) catalog.defaults = { database: used[0], schema: used[1] };
-  else if (used?.length === 1) {
-    const schemaByDefault =
-      /^(?:databricks|trino|presto|athena|duckdb)$/.test(dialect.name) && !outline.startsWith('USE CATALOG ');
-    const isSchema = !dialect.twoParts && (outline.startsWith('USE SCHEMA ') || schemaByDefault);
-    if (isSchema) catalog.defaults = { ...catalog.defaults, schema: used[0] };
-    else if (!(dialect.twoParts && outline.startsWith('USE CATALOG '))) {
-      // SQL Server keeps the user's default schema, and Snowflake moves to PUBLIC.
-      const schema =
-        dialect.name === 'snowflake'
-          ? identifier('PUBLIC')
-          : dialect.name === 'tsql'
-            ? catalog.defaults.schema
-            : undefined;
-      catalog.defaults = { database: used[0], schema };
-    }
-  }
+  if (!used) return undefined;
+  if (used.length === 2) return dialect.twoParts ? { database: used[1] } : { database: used[0], schema: used[1] };
+  const isCatalog = outline.startsWith('USE CATALOG ');
+  if (dialect.twoParts) return isCatalog ? undefined : { database: used[0] };
+  const schemaByDefault = /^(?:databricks|trino|presto|athena|duckdb)$/.test(dialect.name) && !isCatalog;
+  if (outline.startsWith('USE SCHEMA ') || schemaByDefault) return { database: defaults.database, schema: used[0] };
+  // SQL Server keeps the user's default schema, and Snowflake moves to PUBLIC.
+  const schema =
+    dialect.name === 'snowflake' ? identifier('PUBLIC') : dialect.name === 'tsql' ? defaults.schema : undefined;
+  return { database: used[0], schema };
+}
 
-  const path = /^SET (?:LOCAL |SESSION )?SEARCH_PATH (?:TO|=) /.exec(outline)?.[0];
-  if (path) {
-    const [first, ...others] = tokens.slice(path.split(' ').length - 1);
-    // With several schemas on the path, only the engine knows which one has a table.
-    const certain = first && others.length === 0 && /^[^,$]+$/.test(first.text) && !outline.endsWith(' DEFAULT ');
-    catalog.defaults = {
-      ...catalog.defaults,
-      schema: certain ? identifier(first.text, first.type === 'QUOTED_IDENTIFIER') : undefined,
-    };
+/** Nothing for a statement that is no such setting. `first` are those that the session began with. */
+export function defaultsAfter(
+  statement: Statement,
+  defaults: Defaults,
+  first: Defaults,
+  dialect: Dialect,
+): Defaults | undefined {
+  const { outline, tokens } = statement;
+  if (outline.startsWith('USE ')) return afterUse(statement, defaults, dialect);
+  if (/^(?:RESET (?:SEARCH_PATH|ALL)|SET SEARCH_PATH \S+ DEFAULT) $/.test(outline)) return first;
+  const path = indexAfter(statement, SETS_PATH);
+  if (path !== undefined) return onPath(defaults, tokens.slice(path));
+  const configured = indexAfter(statement, CONFIGURES_PATH);
+  if (configured !== undefined && tokens[configured - 4]?.text.toLowerCase() === 'search_path') {
+    return onPath(defaults, tokens.slice(configured - 2, configured - 1));
   }
-
-  if (outline.startsWith('DECLARE ')) {
-    for (let at = 1; at === 1 || tokens[at - 1]?.type === 'COMMA'; at += 2) {
-      analysis.variables.add(tokens[at]?.text.toLowerCase() ?? '');
-    }
-  }
+  const [, setting] =
+    /^(?:SET @@ ?|ALTER SESSION SET )(DATASET_ID|DATASET_PROJECT_ID|CURRENT_SCHEMA) = \S+ $/.exec(outline) ?? [];
+  if (!setting) return undefined;
+  const value = identifier(tokens.at(-1)?.text ?? '');
+  return setting === 'DATASET_PROJECT_ID' ? { ...defaults, database: value } : { ...defaults, schema: value };
 }

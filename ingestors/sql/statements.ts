@@ -1,90 +1,89 @@
 // Cuts a script into statements. Each is parsed alone, so that one that fails loses no other.
 import type { Dialect } from './dialects.js';
-import { depthChange, outlineOf, type Token, tokensOf } from './tokens.js';
+import { isTsql } from './scripting/batches.js';
+import { plainMysql } from './scripting/delimiters.js';
+import { bodyPlace, type Header, headerAt, isSql, languageIn } from './scripting/headers.js';
+import { Reader } from './scripting/reader.js';
+import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from './scripting/words.js';
+import { closing, type Token, tokensOf } from './tokens.js';
 
-export interface Statement {
-  tokens: Token[];
-  /** The words of its tokens, with a space after each. */
-  outline: string;
+export type { Statement };
+
+const MYSQL_FAMILY = /^(?:mysql|singlestore|tidb|starrocks|doris)$/;
+
+function linesIn(text: string): number {
+  return text.split('\n').length - 1;
 }
 
-export const ROUTINE =
-  /^(?:CREATE|ALTER) (?:(?!TABLE |VIEW |AS )\S+ ){0,12}?(?:PROC|PROCEDURE|FUNCTION|TRIGGER|EVENT|TASK) /;
-const ROUTINE_WORDS = 16;
-const VERBS = new Set(['INSERT', 'UPDATE', 'DELETE', 'MERGE']);
-const OPENERS = new Set([
-  ...VERBS,
-  'CREATE',
-  'ALTER',
-  'DROP',
-  'TRUNCATE',
-  'DECLARE',
-  'BEGIN',
-  'COMMIT',
-  'EXEC',
-  'EXECUTE',
-  'PRINT',
-  'USE',
-]);
-// An END that closes something other than BEGIN or CASE.
-const OTHER_ENDS = /^(?:IF|LOOP|WHILE|REPEAT|FOR)$/;
+/** The tokens of the string at an index, with the lines that they have in the script. */
+export function tokensInString(tokens: readonly Token[], at: number, dialect: Dialect): Token[] {
+  const [token, text] = [tokens[at] as Token, stringIn(tokens[at] as Token)];
+  const linesBefore = (tokens[at - 1]?.line ?? 1) - 1 + Math.max(0, linesIn(token.source) - linesIn(text));
+  return tokensOf(text, dialect).map((each) => ({ ...each, line: each.line + linesBefore }));
+}
 
-/** T-SQL needs no semicolons, so a verb that the statement so far cannot take starts the next one. */
-function startsAnother(current: Token[], { word }: Token, seen: ReadonlySet<string>): boolean {
-  const first = current[0]?.word ?? '';
-  if (/^(?:GRANT|REVOKE|DENY)$/.test(first) || /^(?:THEN|ON|FOR|OR|\.)$/.test(current.at(-1)?.word ?? '')) return false;
-  const awaitsQuery = /^(?:WITH|INSERT|CREATE|ALTER)$/.test(first) && !seen.has('SELECT') && !seen.has('VALUES');
-  if (word === 'SELECT') {
-    const continues = /^(?:UNION|ALL|EXCEPT|INTERSECT|AS)$/.test(current.at(-1)?.word ?? '');
-    return !continues && !(awaitsQuery && (first !== 'CREATE' || seen.has('AS')));
+/** A statement whose string at an index holds more statements. */
+function quoting(reader: Reader, at: number, role: Clause['role']): Statement | undefined {
+  const { tokens, dialect, at: start } = reader;
+  const end = reader.end();
+  if (at >= end || !isSql(languageIn(tokens.slice(start, end)))) return undefined;
+  const body = new Reader(tokensInString(tokens, at, dialect), dialect, true, holder).all();
+  const head = statementOf(reader.take(at));
+  return reader.holding(start, [{ role, head, body }], reader.take(end).slice(1), true);
+}
+
+function startsBatch({ tokens, at }: Reader): boolean {
+  return /^(?:CREATE|ALTER)$/.test(wordAt(tokens, at)) && headerAt(tokens, at) !== undefined;
+}
+
+function routine(reader: Reader, header: Header): Statement | undefined {
+  const { tokens, dialect, at: start } = reader;
+  const place = bodyPlace(tokens, header, dialect);
+  if (!place || place.form === 'value') return undefined;
+  if (place.form === 'string') return quoting(reader, place.at, 'routine');
+  // The actions of a rule may be a list in parentheses.
+  const isList = header.kind === 'RULE' && wordAt(tokens, place.at) === '(';
+  const head = statementOf(reader.take(place.at + Number(isList)));
+  const holding = (body: Statement[], tail?: Token[]): Statement =>
+    reader.holding(start, [{ role: 'routine', head, body }], tail);
+  if (isList) {
+    const actions = new Reader(reader.take(closing(tokens, place.at)), dialect, false, () => undefined).all();
+    return holding(actions, reader.take(reader.at + 1));
   }
-  if (first === 'ALTER' && /^(?:DROP|ALTER)$/.test(word)) return false;
-  return OPENERS.has(word) && !(first === 'WITH' && awaitsQuery && ![...VERBS].some((verb) => seen.has(verb)));
+  if (place.form === 'section') return holding([reader.scope(reader.at, reader.at)]);
+  return holding(place.form === 'batch' ? reader.list(() => startsBatch(reader)) : reader.one());
 }
 
-function isRoutine(tokens: readonly Token[]): boolean {
-  return ROUTINE.test(outlineOf(tokens.slice(0, ROUTINE_WORDS)));
-}
-
-/** The body of a routine stays in the statement that defines it. */
-function cut(tokens: readonly Token[], dialect: Dialect): Token[][] {
-  const groups: Token[][] = [];
-  const isTsql = dialect.name === 'tsql' || dialect.name === 'fabric';
-  let current: Token[] = [];
-  let seen = new Set<string>();
-  let [depth, blocks] = [0, 0];
-  const end = (): void => {
-    if (current.length > 0) groups.push(current);
-    [current, seen, depth, blocks] = [[], new Set(), 0, 0];
-  };
-  for (const [at, token] of tokens.entries()) {
-    const [before, after] = [tokens[at - 1], tokens[at + 1]];
-    const endsBatch = isTsql && token.word === 'GO' && before?.line !== token.line && after?.line !== token.line;
-    if (endsBatch || (token.word === ';' && !((isTsql || blocks > 0) && isRoutine(current)))) {
-      end();
-      continue;
-    }
-    if (isTsql && depth === 0 && current.length > 0 && startsAnother(current, token, seen) && !isRoutine(current)) {
-      end();
-    }
-    // A block's first statement follows its BEGIN with no semicolon.
-    const opensBlock = current[0]?.word === 'BEGIN' && current.length <= 2;
-    if (opensBlock && (OPENERS.has(token.word) || /^(?:WITH|SELECT|SET)$/.test(token.word))) end();
-
-    if (token.word === 'BEGIN' || (token.word === 'CASE' && before?.word !== 'END')) blocks++;
-    if (token.word === 'END' && !OTHER_ENDS.test(after?.word ?? '')) blocks--;
-    if (depth === 0) seen.add(token.word);
-    depth += depthChange(token);
-    current.push(token);
+/** Reads a statement that has a body: the definition of a routine, or a block in a string. */
+function holder(reader: Reader): Statement | undefined {
+  const { tokens, dialect, at } = reader;
+  const word = reader.word();
+  if (word === 'CREATE' || (word === 'ALTER' && isTsql(dialect))) {
+    const header = headerAt(tokens, at);
+    return header && routine(reader, header);
   }
-  end();
-  return groups;
+  if (word === 'DO' && !dialect.twoParts) {
+    const string = at + (reader.word(1) === 'LANGUAGE' ? 3 : 1);
+    return isString(tokens[string]) ? quoting(reader, string, 'plain') : undefined;
+  }
+  const isBlock = word === 'EXECUTE' && reader.word(1) === 'IMMEDIATE' && tokens[at + 2]?.type === 'DOLLAR_STRING';
+  return isBlock && reader.end() === at + 3 ? quoting(reader, at + 2, 'plain') : undefined;
+}
+
+export function statementsIn(tokens: readonly Token[], dialect: Dialect): Statement[] {
+  return new Reader(tokens, dialect, dialect.name === 'snowflake' || dialect.name === 'oracle', holder).all();
 }
 
 export function statementsOf(sql: string, dialect: Dialect): Statement[] {
-  return cut(tokensOf(sql, dialect), dialect).map((tokens) => ({ tokens, outline: outlineOf(tokens) }));
+  // Oracle's client runs a block when it meets a slash on a line of its own.
+  const text = MYSQL_FAMILY.test(dialect.name)
+    ? plainMysql(sql)
+    : dialect.name === 'oracle'
+      ? sql.replace(/^\/[ \t]*$/gm, ';')
+      : sql;
+  return statementsIn(tokensOf(text, dialect), dialect);
 }
 
 export function lineOf({ tokens }: Statement): number {
-  return tokens[0]?.line ?? 1;
+  return tokens.find(({ line }) => line > 0)?.line ?? 1;
 }

@@ -1,8 +1,10 @@
 // What a table's name means: a CTE, a table that the script made, or one of the question.
 import { listed } from '../../src/common/text.js';
 import type { Analysis, Surroundings } from './analysis.js';
-import { BLIND, blindTo, markTable, merge, NOTHING, OPAQUE } from './flow.js';
+import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
+import { eitherHeld } from './scripting/held.js';
+import { isTemporary } from './scripting/locals.js';
 import type { Identifier } from './tree.js';
 
 export function nameText(name: readonly Identifier[]): string {
@@ -12,7 +14,7 @@ export function nameText(name: readonly Identifier[]): string {
 }
 
 export function unknownRelation(label: string): Relation {
-  return { items: [restOf(label, OPAQUE)], rows: OPAQUE };
+  return { items: [restOf(label, OPAQUE)], rows: through(OPAQUE, JOIN) };
 }
 
 export function cteNamed([name, ...more]: readonly Identifier[], around: Surroundings): Relation | undefined {
@@ -29,10 +31,14 @@ export function readTable(name: readonly Identifier[], around: Surroundings): Re
   const cte = cteNamed(name, around);
   if (cte) return cte;
   const local = analysis.local(name);
-  if (local) {
-    local.read = true;
-    return local.relation;
-  }
+  const held = local && analysis.state.get(local);
+  if (!local || !held) return readLasting(name, analysis);
+  local.read = true;
+  const isShared = local.adds || (held.mayBeAbsent && analysis.catalog.knows(name));
+  return isShared ? (eitherHeld(readLasting(name, analysis), held) as Relation) : held;
+}
+
+function readLasting(name: readonly Identifier[], analysis: Analysis): Relation {
   const text = nameText(name);
   const matches = analysis.catalog.matches(name);
   if (matches.length > 1) {
@@ -41,12 +47,18 @@ export function readTable(name: readonly Identifier[], around: Surroundings): Re
       `The table ${text} may be any of ${listed(matches.map((table) => table.name).sort())}.`,
     );
     const flow = merge(matches.map((table) => markTable(table, BLIND)));
-    return { items: [restOf(text, flow)], rows: flow };
+    return { items: [restOf(text, flow)], rows: through(flow, JOIN) };
   }
   if (matches.length === 0 && /^(?:sys\.)?dual$/i.test(text)) return { items: [], rows: NOTHING };
-  const table = matches[0] ?? analysis.catalog.addUnlisted(name);
-  if (table) return analysis.catalog.relationOf(table);
-  analysis.gap('UNKNOWN_TABLE', `The full name of ${text} is not known.`);
+  const table = matches[0] ?? (isTemporary(name) ? undefined : analysis.catalog.addUnlisted(name));
+  if (table) {
+    analysis.catalog.read.add(table);
+    return analysis.catalog.relationOf(table);
+  }
+  analysis.gap(
+    'UNKNOWN_TABLE',
+    isTemporary(name) ? `The temporary table ${text} is made elsewhere.` : `The full name of ${text} is not known.`,
+  );
   return unknownRelation(text);
 }
 

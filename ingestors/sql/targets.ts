@@ -1,41 +1,50 @@
 // Puts what a statement makes into a table: one of the question's, or one that only the script knows.
-import type { Field } from '../../src/facts/reports.js';
-import type { SqlTable } from '../../src/facts/sql.js';
-import type { Analysis, LocalTable } from './analysis.js';
+import { getOrAdd } from '../../src/common/collections.js';
+import type { Field, Name } from '../../src/facts/reports.js';
+import type { ParsedOutput, SqlTable } from '../../src/facts/sql.js';
+import type { Analysis } from './analysis.js';
 import { fieldsOfColumns } from './definitions.js';
-import { blindTo, merge, NOTHING } from './flow.js';
+import { blindTo, type Flow, merge, NOTHING } from './flow.js';
 import { Outputs } from './outputs.js';
-import {
-  type Column,
-  columnsNamed,
-  either,
-  flowOf,
-  type Item,
-  isColumn,
-  isOpen,
-  type Relation,
-  restOf,
-  sameName,
-} from './relation.js';
+import { columnsNamed, flowOf, type Item, isColumn, isOpen, type Relation, restOf, sameName } from './relation.js';
+import { afterWrite, isTemporary, type LocalTable } from './scripting/locals.js';
 import { nameText, reportUnplaced } from './tables.js';
 import type { Identifier } from './tree.js';
-import type { Write } from './writing.js';
+import { type Write, Writing } from './writing.js';
 
 export interface Creation {
   name: Identifier[];
   temporary?: boolean;
   ifNotExists?: boolean;
+  /** Rows only show in it, or are set aside there. So it is no gap if the question does not list it. */
+  quiet?: boolean;
 }
 
-export class Targets {
-  readonly outputs: Outputs;
+type Written = Omit<Write, 'target'> & { defines?: true };
 
-  /** `named` are the targets of all the script's statements. */
+export class Targets {
+  /** Kept apart until the end, since a later statement may rename their columns. */
+  private readonly written = new Map<SqlTable, Written[]>();
+
+  /** `named` gives the targets of all the script's statements, by the last parts of their names in lower case. */
   constructor(
     private readonly analysis: Analysis,
-    private readonly named: readonly Identifier[][],
-  ) {
-    this.outputs = new Outputs(analysis);
+    private readonly named: () => ReadonlyMap<string | undefined, readonly Identifier[][]>,
+  ) {}
+
+  has(table: SqlTable): boolean {
+    return this.written.has(table);
+  }
+
+  /** `doubt` is what statements that were not followed may have done to any output. */
+  answer(doubt: Flow): ParsedOutput[] {
+    const outputs = new Outputs(this.analysis);
+    for (const [table, writes] of this.written) for (const write of writes) outputs.add(table, write, write.defines);
+    return outputs.answer(doubt);
+  }
+
+  private add(table: SqlTable, write: Written): void {
+    getOrAdd(this.written, table, () => []).push({ ...write, rows: merge([write.rows, this.analysis.context]) });
   }
 
   /** A temporary `orders` is not the output `marts.orders` if another statement writes that under its longer name. */
@@ -43,19 +52,25 @@ export class Targets {
     const { catalog } = this.analysis;
     const table = catalog.target(name, temporary);
     if (!table || !temporary) return table;
-    this.analysis.spend(this.named.length);
-    return this.named.some((other) => other.length > name.length && catalog.matches(other).includes(table))
+    const alike = this.named().get(name.at(-1)?.name.toLowerCase()) ?? [];
+    this.analysis.spend(alike.length);
+    return alike.some((other) => other.length > name.length && catalog.matches(other).includes(table))
       ? undefined
       : table;
   }
 
+  private placed(creation: Creation): Creation {
+    return creation.temporary ? creation : { ...creation, name: this.analysis.catalog.created(creation.name) };
+  }
+
   /** Creates an empty table. */
-  define(creation: Creation, fields: Field[], partial: boolean): void {
+  define(given: Creation, fields: Field[], partial: boolean): void {
+    const creation = this.placed(given);
     const table = this.tableFor(creation);
     if (table) {
       const known = !this.analysis.catalog.relationOf(table).items.some(isOpen);
       if (!creation.ifNotExists || !known) this.analysis.catalog.redefine(table, fields, partial);
-    } else if (!creation.ifNotExists || !this.analysis.local(creation.name)) {
+    } else {
       // A lasting table that the question reads may have rows that the script does not show.
       if (!creation.temporary && this.analysis.catalog.matches(creation.name).length > 0) return;
       const columns = fields.filter(({ parent }) => parent === undefined).map(({ name }) => ({ name, flow: NOTHING }));
@@ -67,7 +82,8 @@ export class Targets {
   }
 
   /** Creates a table or view from a query. */
-  create(creation: Creation, relation: Relation): void {
+  create(given: Creation, relation: Relation): void {
+    const creation = this.placed(given);
     const table = this.tableFor(creation);
     if (table) this.fill(table, relation);
     else this.addLocal(creation, relation);
@@ -82,11 +98,12 @@ export class Targets {
     if (lost.some(isColumn)) {
       this.analysis.gap('UNKNOWN_TARGET', `A column of ${table.name} is an expression with no name.`);
     }
-    this.outputs.add(
-      table,
-      { columns, rows: merge([rows, blindTo([flowOf(lost)])]), complete: lost.length === 0 },
-      true,
-    );
+    this.add(table, {
+      columns,
+      rows: merge([rows, blindTo([flowOf(lost)])]),
+      complete: lost.length === 0,
+      defines: true,
+    });
     const spelled = columns.map((column) => ({ ...column, name: this.spelling(table, column.name) }));
     this.analysis.catalog.redefine(table, fieldsOfColumns(spelled, this.analysis), lost.length > 0);
   }
@@ -95,52 +112,77 @@ export class Targets {
     return columnsNamed(this.analysis.catalog.relationOf(table).items, name)[0]?.name ?? name;
   }
 
-  write(write: Write): void {
-    const local = this.analysis.local(write.target);
-    if (local) return this.writeLocal(local, write);
-    const table = this.tableFor({ name: write.target });
-    if (table) this.outputs.add(table, write);
-    else this.reportUnknown(nameText(write.target));
+  write(write: Write, quiet: boolean = false): void {
+    const { analysis } = this;
+    const found = analysis.local(write.target);
+    const held = found && analysis.state.get(found);
+    // Where the temporary table may not have been made, the rows may go to the lasting one of its name.
+    const mayLast = !found || (held?.mayBeAbsent && !found.adds && analysis.catalog.knows(write.target));
+    const table = mayLast ? this.tableFor({ name: write.target, temporary: isTemporary(write.target) }) : undefined;
+    if (table) this.add(table, write);
+    if (table && !found) return;
+    const local = found ?? this.localFor({ name: write.target, temporary: isTemporary(write.target), quiet }, true);
+    analysis.spend(write.columns.length * (held?.items.length ?? 1));
+    analysis.state.set(local, afterWrite(held, write, analysis.context));
+    local.generate?.();
   }
 
-  private writeLocal(local: LocalTable, { columns, rows, replaces }: Write): void {
-    let { items } = local.relation;
-    for (const column of columns) {
-      this.analysis.spend(items.length);
-      const [whole = ''] = column.name.split('.');
-      const old = columnsNamed(items, column.name)[0] ?? columnsNamed(items, whole)[0];
-      const kept = old ?? items.find(isOpen)?.find(column.name);
-      const isWhole = !old || sameName(old.name, column.name);
-      const value = isWhole
-        ? either(kept && !replaces ? [kept, column] : [column])
-        : { flow: merge([old.flow, column.flow]) };
-      const next: Column = { ...value, name: old?.name ?? column.name };
-      items = old ? items.map((item) => (item === old ? next : item)) : [...items, next];
+  /** The values that a lasting table has in a column go to the column's new name. */
+  renameColumn(name: Identifier[], from: Identifier, to: Identifier): void {
+    const { analysis } = this;
+    const [table, newName] = [this.tableFor({ name }), analysis.spell(to)];
+    if (sameName(from.name, newName)) return;
+    const writes = (table && this.written.get(table)) ?? [];
+    const columns = writes
+      .flatMap((write) => columnsNamed(write.columns, from.name))
+      .map((column) => ({ ...column, name: newName }));
+    if (!table || !analysis.catalog.definitions.has(table) || analysis.catalog.altered.has(table)) {
+      const { items } = new Writing(name, analysis).existing;
+      const old = columnsNamed(items, from.name)[0] ?? items.find(isOpen)?.find(analysis.spell(from));
+      if (old) columns.push({ ...old, name: newName });
     }
-    local.relation = { items, rows: merge([local.relation.rows, rows]) };
+    if (table) this.dropColumn(table, from);
+    if (columns.length > 0) this.write({ target: name, columns, rows: NOTHING, complete: true }, true);
   }
 
-  addLocal({ name, temporary = false }: Creation, relation: Relation): void {
-    this.analysis.spend(this.analysis.locals.length);
-    this.drop(name);
-    const spellings = temporary ? [name] : [name, this.analysis.catalog.qualify(name)];
-    this.analysis.locals.push({ name: spellings.map((parts) => nameText(parts).toLowerCase()), relation, temporary });
+  /** A column that another statement may have read keeps its edges, since those of that statement start from it. */
+  dropColumn(table: SqlTable, { name }: Identifier): void {
+    if (this.analysis.catalog.read.has(table)) return;
+    for (const write of this.written.get(table) ?? []) {
+      write.columns = write.columns.filter((column) => !sameName(column.name, name));
+    }
+  }
+
+  private localFor({ name, temporary = false, quiet }: Creation, adds: boolean): LocalTable {
+    const local = this.analysis.locals.named(name, temporary ? undefined : this.analysis.catalog.qualify(name));
+    return Object.assign(local, { adds, quiet, read: false, generate: undefined, automatic: undefined });
+  }
+
+  addLocal(creation: Creation, { items, rows }: Relation): void {
+    const { state, context } = this.analysis;
+    const existing = creation.ifNotExists ? this.analysis.local(creation.name) : undefined;
+    const held = { items, rows: merge([rows, context]) };
+    if (existing) state.add(existing, held);
+    else state.set(this.localFor(creation, false), held);
+    // Whether or not it was there before, it is now.
+    if (existing?.held?.mayBeAbsent) state.set(existing, { ...existing.held, mayBeAbsent: false });
   }
 
   drop(name: readonly Identifier[]): void {
     const local = this.analysis.local(name);
-    this.analysis.locals = this.analysis.locals.filter((other) => other !== local);
+    if (local) this.analysis.state.set(local, undefined);
   }
 
-  /** Rows that the script leaves in a lasting table that is not among the outputs. */
-  reportUnread(): void {
-    for (const { name, relation, temporary, read } of this.analysis.locals) {
-      if (!temporary && !read && relation.rows.size > 0) this.reportUnknown(name[0] ?? '');
-    }
-  }
-
-  private reportUnknown(name: string): void {
-    this.analysis.gap('UNKNOWN_TARGET', `It writes ${name}, which cannot be matched to one output.`);
+  /** The lasting tables in which the script leaves rows, and that are not among the outputs. */
+  reportOthers(): Name[] {
+    const { catalog, locals } = this.analysis;
+    return locals.all().flatMap(({ lasting, held, read, quiet, adds }) => {
+      if (!lasting || !held || quiet || (!adds && held.rows.size === 0)) return [];
+      if (!read)
+        this.analysis.gap('UNKNOWN_TARGET', `It writes ${nameText(lasting)}, which cannot be matched to one output.`);
+      const [listed, ...others] = catalog.matches(lasting);
+      return others.length > 0 ? [] : (listed ?? catalog.fullName(lasting) ?? []);
+    });
   }
 }
 

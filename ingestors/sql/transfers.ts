@@ -2,13 +2,12 @@
 import type { Dialect } from './dialects.js';
 import { locationIn } from './locations.js';
 import { nameAt } from './outline.js';
+import { isString, outermost as outermostOrEnd } from './scripting/words.js';
 import type { Statement } from './statements.js';
 import { closing, madeUp, type Token, tokensOf } from './tokens.js';
 import { type Identifier, identifier } from './tree.js';
 
 export type Transfer = { to: Identifier[]; query: Token[] } | { to: Identifier[]; from: Identifier[][] };
-
-const isString = (token: Token | undefined): boolean => token?.word === "'" && token.type !== 'NUMBER';
 
 /** The text of a stage and its path, such as `@outbox/daily`, and the index past it. */
 export function stageAt(tokens: readonly Token[], start: number): { text: string; end: number } | undefined {
@@ -50,11 +49,8 @@ function placeAt(tokens: readonly Token[], at: number): Identifier[] | undefined
 
 /** The index of the first of some words that is in no parentheses, or -1. */
 function outermost(tokens: readonly Token[], words: RegExp, start: number): number {
-  for (let at = start; at < tokens.length; at++) {
-    if (words.test(tokens[at]?.word ?? '')) return at;
-    if (tokens[at]?.word === '(') at = closing(tokens, at);
-  }
-  return -1;
+  const at = outermostOrEnd(tokens, words, start);
+  return at < tokens.length ? at : -1;
 }
 
 /** A query in parentheses, or a table and perhaps a list of its columns. */

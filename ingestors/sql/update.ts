@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../src/common/collections.js';
 import type { Surroundings } from './analysis.js';
 import { merge } from './flow.js';
 import { readFrom } from './from.js';
@@ -6,10 +7,10 @@ import { type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
 import { addFilter, project } from './select.js';
 import { nameText } from './tables.js';
-import { type Body, bodyOf, type Node, partsOf, split } from './tree.js';
+import { type Body, bodyOf, type Identifier, type Node, partsOf, split } from './tree.js';
 import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
 
-export function readUpdate(update: Body<'update'>, outside: Surroundings): Write {
+export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {
   const scope = new Scope(withCtes(update.with, outside));
   const from = update.from_clause?.expressions ?? [];
   // T-SQL names the target again in FROM, and may update it by its alias.
@@ -17,12 +18,15 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
   const again = /^(?:tsql|fabric)$/.test(outside.analysis.dialect.name)
     ? [...from, ...update.from_joins.map((join) => join.this)]
         .flatMap((node) => bodyOf(node, 'table') ?? [])
-        .find((table) => [table.alias?.name ?? '', nameText(partsOf(table))].some((name) => sameName(name, named)))
+        .find((table) =>
+          [table.alias?.name ?? '', nameText(partsOf(table)), table.name.name].some((name) => sameName(name, named)),
+        )
     : undefined;
-  const writing = new Writing(partsOf(again ?? update.table), outside.analysis);
-  if (!again) addTarget(writing, update.table.alias, scope);
+  const isJoined = update.extra_tables.length + update.table_joins.length > 0;
+  const writing = isJoined ? undefined : new Writing(partsOf(again ?? update.table), outside.analysis);
+  if (writing && !again) addTarget(writing, update.table.alias, scope);
   readFrom(
-    update.extra_tables.map((table) => ({ table })),
+    (isJoined ? [update.table, ...update.extra_tables] : []).map((table) => ({ table })),
     update.table_joins,
     scope,
   );
@@ -32,18 +36,30 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
     ([name, value]): Assignment => [name.quoted && !name.name.includes('.') ? [name] : split(name), value],
   );
   // MySQL can update several tables at once.
-  const elsewhere = assignments.some(
-    ([path]) =>
-      path.length > 1 &&
-      !again &&
-      ![undefined, scope.sources[0]].includes(scope.source(path.slice(0, -1).map(({ name }) => name))),
-  );
-  if (elsewhere) throw new Unsupported();
-  writing.assign(assignments, scope);
+  const tables = [
+    update.table,
+    ...update.extra_tables,
+    ...update.table_joins.flatMap((join) => bodyOf(join.this, 'table') ?? []),
+  ];
+  const writings = new Map<object, Writing>(writing && [[writing, writing]]);
+  for (const assignment of assignments) {
+    const table = writing ? undefined : tableOf(assignment[0], tables, scope);
+    const chosen = table ? getOrAdd(writings, table, () => new Writing(partsOf(table), outside.analysis)) : writing;
+    chosen?.assign([assignment], scope);
+  }
   addFilter(update.where_clause?.this, scope);
-  writing.dependOn(...scope.rows);
-  writing.replaces = !update.where_clause && !update.limit && scope.sources.length === 1;
-  return writing;
+  if (writing) writing.replaces = !update.where_clause && !update.limit && scope.sources.length === 1;
+  for (const each of writings.values()) each.dependOn(...scope.rows);
+  return [...writings.values()];
+}
+
+/** The one of several tables that has an assigned column. With no schema to say, it is taken to be the first. */
+function tableOf(path: readonly Identifier[], tables: readonly Body<'table'>[], scope: Scope): Body<'table'> {
+  const [column = '', qualifier] = path.map(({ name }) => name).reverse();
+  const name = qualifier ?? scope.sourceListing(column)?.name.at(-1);
+  const table = tables.find((each) => name === undefined || sameName((each.alias ?? each.name).name, name));
+  if (!table) throw new Unsupported();
+  return table;
 }
 
 /** The rows that a nested INSERT, UPDATE or DELETE gives, which are read from its table. */

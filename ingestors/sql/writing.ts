@@ -1,5 +1,6 @@
 // What a statement puts into which column.
 import { count } from '../../src/common/text.js';
+import { visit } from './accounting.js';
 import type { Analysis } from './analysis.js';
 import { evaluate } from './expression.js';
 import { blindTo, type Flow, merge, NOTHING } from './flow.js';
@@ -17,6 +18,8 @@ import {
   sameName,
 } from './relation.js';
 import { Scope } from './scope.js';
+import { eitherHeld } from './scripting/held.js';
+import type { Statement } from './statements.js';
 import { nameText, reportUnplaced } from './tables.js';
 import { type Identifier, type Node, pathOf } from './tree.js';
 
@@ -41,15 +44,23 @@ export class Writing implements Write {
   replaces = false;
   /** What the table holds already. */
   readonly existing: Relation;
+  /** The columns that the engine fills, and that an INSERT with no list may pass over. */
+  private readonly automatic: readonly string[];
 
   constructor(
     readonly target: Identifier[],
     private readonly analysis: Analysis,
   ) {
     const local = analysis.local(target);
-    const table = local ? undefined : analysis.catalog.target(target, false);
+    const held = local && !local.adds ? analysis.state.get(local) : undefined;
+    const [only, ...others] = held ? [] : analysis.catalog.matches(target);
+    const table = held
+      ? undefined
+      : (analysis.catalog.target(target, false) ?? (others.length === 0 ? only : undefined));
     const unknown = { items: [restOf(nameText(target), NOTHING)], rows: NOTHING };
-    this.existing = local?.relation ?? (table ? analysis.catalog.relationOf(table) : unknown);
+    const own = held ?? (table ? analysis.catalog.relationOf(table) : unknown);
+    this.existing = local?.adds ? (eitherHeld(own, analysis.state.get(local)) as Relation) : own;
+    this.automatic = (held ? local?.automatic : table && analysis.catalog.automatic.get(table)) ?? [];
   }
 
   dependOn(...flows: Flow[]): void {
@@ -87,7 +98,10 @@ export class Writing implements Write {
       }
       return this.lose(items);
     }
-    const own = list.length > 0 ? list : this.existing.items.filter(isColumn).map(({ name }) => name);
+    const all = this.existing.items.filter(isColumn).map(({ name }) => name);
+    const passesOver = !this.analysis.dialect.oneDatabase && items.filter(isColumn).length < all.length;
+    const given = passesOver ? all.filter((name) => !this.automatic.some((other) => sameName(name, other))) : all;
+    const own = list.length > 0 ? list : given;
     const names = [...own.filter((name) => !isPartition(name)), ...last];
     // PostgreSQL lets an INSERT with no list leave out the last columns.
     const mayStopShort = list.length === 0 && !!this.analysis.dialect.oneDatabase;
@@ -102,13 +116,14 @@ export class Writing implements Write {
       return this.lose(items);
     }
     names.forEach((name, index) => {
-      const value = placed[index] ?? (list.length > 0 ? { flow: NOTHING } : undefined);
+      const value =
+        placed[index] ?? (list.length > 0 || lost.length > 0 ? { flow: blindTo([flowOf(lost)]) } : undefined);
       if (value) this.set([name], value);
     });
     if (lost.length === 0) return;
     reportUnplaced(lost, this.analysis);
-    this.lose(lost);
-    this.complete = list.length > 0;
+    // With every column placed, what is left over has no column of its own to be in doubt on.
+    if (!placed.includes(undefined)) this.dependOn(blindTo([flowOf(lost)]));
   }
 
   fillByName(items: readonly Item[]): void {
@@ -132,13 +147,19 @@ export class Writing implements Write {
 
 export function assignmentsIn(nodes: readonly Node[]): Assignment[] {
   return nodes.flatMap((node): Assignment[] => {
-    const path = 'eq' in node ? pathOf(node.eq.left) : undefined;
+    const path = 'eq' in node ? pathOf(visit(node.eq.left)) : undefined;
     if (path && 'eq' in node) return [[path, node.eq.right]];
     throw new Unsupported();
   });
 }
 
-export class Unsupported extends Error {}
+/** Its message, if it has one, goes on from "The statement at line 3". */
+export class Unsupported extends Error {
+  /** As it was given to the parser. */
+  statement?: Statement;
+}
+
+export class Unparsed extends Unsupported {}
 
 /** Its rows are only changed, so a table is read no more than its columns are. */
 export function addTarget(writing: Writing, alias: Identifier | null | undefined, scope: Scope): void {

@@ -19,13 +19,13 @@ describe('what is not known', () => {
       ['select a, z from part', { a: 'part.a', z: 'part.z' }, 'postgres', PARTIAL],
       [
         'insert into out (x, y) select * from part',
-        { x: '', y: '', $blind: 'part', $gaps: 'UNEXPANDED_STAR' },
+        { x: '', y: '', $blind: 'part(x,y)', $gaps: 'UNEXPANDED_STAR' },
         'postgres',
         PARTIAL,
       ],
       [
         'insert into out (x, y, z) select id, b.*, name from users, bare b',
-        { x: 'users.id', y: '', z: 'users.name', $blind: 'bare', $gaps: 'UNEXPANDED_STAR' },
+        { x: 'users.id', y: '', z: 'users.name', $blind: 'bare(y)', $gaps: 'UNEXPANDED_STAR' },
       ],
       [
         'select email from users union select * from bare',

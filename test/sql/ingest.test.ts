@@ -159,8 +159,7 @@ test('what cannot be resolved stays blind, and is reported with its file and lin
     'gaps/g.sql:3: warning: The statement at line 3 cannot be parsed as postgresql SQL.',
     'gaps/g.sql:4: warning: The statement at line 4 holds a template that was not rendered.',
     'gaps/g.sql:5: warning: This query writes no table, so it has no lineage.',
-    'gaps/g.sql:6: warning: The statement at line 6 is of a kind that is not followed.',
-    'gaps/g.sql:7: warning: The body of a routine is not followed.',
+    'gaps/g.sql:6: warning: The statement at line 6 calls refresh, whose body is not known.',
     'gaps/g.sql:8: warning: The file is not read from here on: a string or comment never ends, or a character is not SQL.',
   ]);
   expect(await t.list('datasets')).toEqual(['shop.public.a', 'shop.public.b', 'shop.public.events']);

@@ -165,11 +165,7 @@ describe('scripts', () => {
         'call refresh(); insert into out (x) select email from users',
         { x: 'users.email', $blind: 'users', $more: 'columns', $gaps: 'UNSUPPORTED' },
       ],
-      [
-        'set @e = (select email from users); insert into out (x) values (@e)',
-        { x: '', $blind: 'users', $more: 'columns', $gaps: 'UNSUPPORTED' },
-        'mysql',
-      ],
+      ['set @e = (select email from users); insert into out (x) values (@e)', { x: 'users.email' }, 'mysql'],
     ]),
   )('%s', (_, each) => expect(summarise(each)).toEqual(each[1]));
 

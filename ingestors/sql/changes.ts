@@ -1,0 +1,137 @@
+// Follows the statements that the parser reads: queries, and those that create or change a table.
+import { unaccounted, visitAll } from './accounting.js';
+import type { Analysis, Surroundings } from './analysis.js';
+import { alterTable, createTable, createView } from './create.js';
+import { blindTo, merge } from './flow.js';
+import { readInsert, readInsertAll } from './insert.js';
+import { urlOf, urlOfDataset } from './locations.js';
+import { readMerge } from './merge.js';
+import { treeOf } from './parse.js';
+import { readQuery, withCtes } from './query.js';
+import { flowOf, type Relation } from './relation.js';
+import { emptied, isTemporary } from './scripting/locals.js';
+import type { Statement } from './statements.js';
+import { readTable } from './tables.js';
+import type { Targets } from './targets.js';
+import type { Token } from './tokens.js';
+import { type Transfer, transferOf } from './transfers.js';
+import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './tree.js';
+import { readReturning, readUpdate } from './update.js';
+import { Unparsed, Unsupported, type Write } from './writing.js';
+
+export class Changes {
+  /** A statement in a loop or a routine is met many times, and parsed once. */
+  private readonly trees = new Map<string, Node | undefined>();
+
+  constructor(
+    private readonly analysis: Analysis,
+    private readonly targets: Targets,
+  ) {}
+
+  /** Gives the rows of a query. It throws `Unsupported` for what it cannot follow. */
+  follow(statement: Statement, around: Surroundings): Relation | undefined {
+    const { analysis, targets } = this;
+    const transfer = transferOf(statement, analysis.dialect);
+    if (transfer) return void this.transfer(transfer);
+    const node = this.parse(statement.tokens);
+    if (isQuery(node)) return this.select(node, around);
+    if ('create_table' in node) createTable(node.create_table, analysis, targets);
+    else if ('create_view' in node) createView(node.create_view, analysis, targets);
+    else if ('alter_table' in node) alterTable(node.alter_table, analysis, targets);
+    else if ('cache' in node) {
+      const { table, query } = node.cache;
+      if (query) targets.create({ name: split(table), temporary: true }, readQuery(query, around));
+    } else if ('delete' in node) withCtes(node.delete.with, around);
+    else this.change(node, around);
+    return undefined;
+  }
+
+  /** In PostgreSQL a CTE may change a table, and give the rows that it changed. */
+  nested(node: Node, around: Surroundings): Relation {
+    const change = bodyOf(node, 'insert') ?? bodyOf(node, 'update') ?? bodyOf(node, 'delete');
+    if (!change) return readQuery(node, around);
+    if (!('delete' in node)) this.change(node, around);
+    return readReturning(node, around);
+  }
+
+  private parse(tokens: Token[]): Node {
+    const { state, variables, dialect } = this.analysis;
+    const key = state.isCertain && !variables.isInBlock ? undefined : tokens.map(({ source }) => source).join('');
+    const tree = key !== undefined && this.trees.has(key) ? this.trees.get(key) : treeOf({ tokens }, dialect);
+    if (key !== undefined) this.trees.set(key, tree);
+    if (!tree) throw new Unparsed();
+    return bare(tree);
+  }
+
+  private transfer(transfer: Transfer): void {
+    const { analysis, targets } = this;
+    if ('from' in transfer) {
+      // Options decide which field of a file fills which column, so the edge is blind.
+      const relations = transfer.from.map((source) => readTable(source, { analysis }));
+      const rows = blindTo(relations.flatMap(({ items, rows: own }) => [flowOf(items), own]));
+      return targets.write({ target: transfer.to, columns: [], rows, complete: false });
+    }
+    // A producer may know the bucket behind a stage, and list that as its one output.
+    const [only, ...others] = analysis.catalog.written.filter(urlOfDataset);
+    const isStage = urlOf(transfer.to) === undefined && others.length === 0;
+    // Asked first, so that an export whose query cannot be read still has its target.
+    const files = analysis.catalog.target(transfer.to, false) ?? (isStage ? only : undefined);
+    const query = this.parse(transfer.query);
+    if (!files) throw new Unsupported();
+    targets.fill(files, readQuery(query, { analysis }));
+  }
+
+  private change(node: Node, around: Surroundings): void {
+    const { analysis, targets } = this;
+    const writes = writesOf(node, around);
+    if (!writes) throw new Unsupported();
+    visitAll(unreadParts(node));
+    const missed = unaccounted(node, analysis);
+    const insert = bodyOf(node, 'insert');
+    if (insert?.overwrite && insert.partition.length === 0) this.empty(partsOf(insert.table));
+    for (const write of writes) targets.write({ ...write, rows: merge([write.rows, missed]) });
+  }
+
+  /** A table that only the script knows loses what it held. What a lasting one held is no part of the script. */
+  empty(name: readonly Identifier[]): void {
+    const local = this.analysis.local(name);
+    if (local?.held && !local.adds) this.analysis.state.set(local, emptied(local.held));
+  }
+
+  private select(node: Node, around: Surroundings): Relation | undefined {
+    const relation = readQuery(node, around);
+    const into = intoOf(node);
+    if (!into) return relation;
+    const name = 'table' in into.this ? partsOf(into.this.table) : pathOf(into.this);
+    if (!name || name[0]?.name.startsWith('@') || into.expressions?.length) throw new Unsupported();
+    this.targets.create({ name, temporary: into.temporary || isTemporary(name) }, relation);
+    return undefined;
+  }
+}
+
+function writesOf(node: Node, around: Surroundings): Write[] | undefined {
+  if ('insert' in node) return [readInsert(node.insert, around)];
+  if ('update' in node) return readUpdate(node.update, around);
+  if ('merge' in node) return [readMerge(node.merge, around)];
+  return 'multitable_inserts' in node ? readInsertAll(node.multitable_inserts, around) : undefined;
+}
+
+/** The parts of a change that move no value. Whoever takes the rows of RETURNING reads it. */
+function unreadParts(node: Node): unknown[] {
+  const [insert, update] = [bodyOf(node, 'insert'), bodyOf(node, 'update')];
+  const conflict = bodyOf(insert?.on_conflict, 'on_conflict');
+  const keys = [conflict?.conflict_keys, conflict?.index_predicate, conflict?.constraint];
+  return [
+    insert?.returning,
+    insert?.replace_where,
+    update?.returning,
+    update?.order_by,
+    bodyOf(node, 'merge')?.returning,
+    keys,
+  ];
+}
+
+function intoOf(node: Node): Body<'select'>['into'] | undefined {
+  const first = (bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except'))?.left;
+  return first ? intoOf(first) : bodyOf(node, 'select')?.into;
+}

@@ -1,0 +1,220 @@
+// CALL, EXEC and PERFORM, calls of functions, and RETURN.
+import type { Analysis, Argument } from '../analysis.js';
+import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../flow.js';
+import { flowOf, type Relation, sameName, type Value } from '../relation.js';
+import { nameText } from '../tables.js';
+import { closing, splitAtCommas, type Token } from '../tokens.js';
+import type { Identifier } from '../tree.js';
+import { cutInto } from './assignments.js';
+import { isTsql } from './batches.js';
+import { rowsOfCursor } from './cursors.js';
+import { doubtAbout } from './doubts.js';
+import { anyColumns, eitherHeld, eitherResult, type Held, single } from './held.js';
+import { currentRow, invoke, resultOf } from './invocation.js';
+import type { Routine } from './routines.js';
+import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
+import { assign, assignRow, type Place, placeOf, valueFrom } from './values.js';
+import {
+  inside,
+  isName,
+  isString,
+  joined,
+  nameEnd,
+  nameFrom,
+  outermost,
+  statementOf,
+  unwrapped,
+  wordAt,
+} from './words.js';
+
+/** Procedures of the engines that move no rows between tables. */
+const INERT =
+  /^(?:(?:\w*\.)*(?:sp_(?:(?:add|update|drop)extendedproperty|(?:get|release)applock|updatestats|recompile|refresh(?:view|sqlmodule)|help\w*|who2?|spaceused|configure|(?:add|drop)(?:srv)?rolemember|addmessage|xml_removedocument|set\w*order|db_vardecimal_storage_format|fulltext_database|changedbowner))|bq\.(?:refresh_\w+|abort_session)|system\$(?:wait|log\w*)|dbms_(?:output|stats|lock)\.\w+)$/;
+
+export interface Passed {
+  parameter?: string;
+  held?: Held;
+  /** The variable that takes what the routine leaves in the parameter. */
+  place?: Place;
+}
+
+/** The arguments in a list, each perhaps after the name of its parameter and before T-SQL's OUTPUT. */
+export function argumentsIn(list: readonly Token[], runner: Runner): Passed[] {
+  const tsql = isTsql(runner.analysis.dialect);
+  return (list.length > 0 ? splitAtCommas(list) : []).map((all) => {
+    const isNamed = (tsql ? /^=$/ : /^(?:=>|:=)$/).test(wordAt(all, 1));
+    const isOutput = tsql && all.length > 1 && /^OUT(?:PUT)?$/.test(wordAt(all, all.length - 1));
+    const tokens = all.slice(isNamed ? 2 : Number(wordAt(all, 0) === 'VARIADIC'), isOutput ? -1 : undefined);
+    const start = Number(wordAt(tokens, 0) === ':');
+    const isPlace = tsql
+      ? isOutput
+      : isName(tokens[start]) && nameEnd(tokens, start) === tokens.length && wordAt(tokens, 0) !== 'NULL';
+    const held = wordAt(tokens, 0) === 'DEFAULT' ? undefined : valueFrom(tokens, runner);
+    return { parameter: isNamed ? all[0]?.text : undefined, held, place: isPlace ? placeOf(tokens) : undefined };
+  });
+}
+
+/** For each argument, the index of its parameter. A function is not given its output parameters. */
+function positionsOf(args: readonly Passed[], { kind, parameters }: Routine): number[] {
+  const open = parameters.flatMap(({ takes }, at) => (takes || kind !== 'FUNCTION' ? at : []));
+  return args.map(({ parameter }, at) =>
+    parameter === undefined
+      ? (open[at] ?? open.at(-1) ?? -1)
+      : parameters.findIndex(({ name }) => sameName(name, parameter)),
+  );
+}
+
+/** Runs each routine that a call may mean. Gives what it returns, and the rows of its queries if `selects` asks for them. */
+function callAll(routines: readonly Routine[], args: readonly Passed[], runner: Runner, selects: boolean): Relation {
+  const { analysis } = runner;
+  let result: Relation | undefined;
+  const works = routines.map((routine) => () => {
+    const positions = positionsOf(args, routine);
+    const bound = routine.parameters.map((_, at) => {
+      const given = args.flatMap(({ held }, index) => (positions[index] === at && held ? held : []));
+      return given.length > 0 ? given.reduce((a, b) => eitherHeld(a, b) as Held) : undefined;
+    });
+    const invoked = invoke(routine, bound, runner);
+    for (const cell of invoked.cells ?? []) analysis.state.get(cell);
+    if (!routine.body && routine.kind !== 'FUNCTION') runner.doubtAll(flowOf(invoked.frame.returned?.items ?? []));
+    args.forEach(({ place }, index) => {
+      const out = invoked.outs[positions[index] ?? -1];
+      if (place && out && routine.kind !== 'FUNCTION') assign(place, out, analysis);
+    });
+    if (selects) analysis.state.get(invoked.frame.selects);
+    result = eitherResult(
+      result,
+      selects ? (invoked.frame.selected ?? anyColumns(NOTHING)) : resultOf(invoked, routine, runner),
+    );
+  });
+  // The temporary tables that a procedure of T-SQL makes end with it, and its caller's of the same names are then seen again.
+  if (works.length > 1 || isTsql(analysis.dialect)) analysis.state.branches(works);
+  else works[0]?.();
+  return result as Relation;
+}
+
+/** PostgreSQL's `set_config('name', value, …)`. Where a statement has several, each name may get each value. */
+function configure(value: Value | undefined, analysis: Analysis): Relation | undefined {
+  if (!value) return undefined;
+  const names = analysis.tokens.filter((token, at, all) => isString(token) && wordAt(all, at - 2) === 'SET_CONFIG');
+  for (const { text } of value.flow.size > 0 ? names : []) analysis.assign(text, value);
+  return single(value);
+}
+
+/** For the walker of expressions. Nothing for a function whose body is not known. */
+export function callFunction(
+  name: readonly Identifier[],
+  args: readonly Argument[],
+  runner: Runner,
+): Relation | undefined {
+  const routines = runner.routines
+    .find(name, args.length, runner.analysis.catalog)
+    .filter(({ kind }) => kind === 'FUNCTION');
+  if (routines.length === 0)
+    return name.at(-1)?.name === 'set_config' ? configure(args[1], runner.analysis) : undefined;
+  return callAll(
+    routines,
+    args.map(({ parameter, ...value }) => ({ parameter, held: single(value) })),
+    runner,
+    false,
+  );
+}
+
+/** It may have written any table, and any variable that it was given. */
+function callUnknown(
+  name: readonly Identifier[],
+  args: readonly Passed[],
+  tokens: readonly Token[],
+  runner: Runner,
+): Relation {
+  const text = nameText(name).toLowerCase();
+  if (INERT.test(text)) return anyColumns(NOTHING);
+  if (!text.startsWith('@')) runner.analysis.calls.add(text);
+  runner.fail('UNSUPPORTED', `calls ${text}, whose body is not known`);
+  const flow = merge([
+    doubtAbout(tokens, runner, true),
+    blindTo(args.flatMap(({ held }) => (held ? flowOf(held.items) : []))),
+  ]);
+  runner.doubtAll(flow);
+  for (const { place } of args) if (place) assign({ ...place, isPart: true }, single({ flow }), runner.analysis);
+  return anyColumns(flow);
+}
+
+/** `tokens` start at the name of the procedure. */
+export function callProcedure(tokens: Token[], runner: Runner, selects: boolean): Relation {
+  const [name, end] = [nameFrom(tokens, 0), nameEnd(tokens, 0)];
+  const list = wordAt(tokens, end) === '(' ? inside(tokens, end) : tokens.slice(end, outermost(tokens, /^WITH$/, end));
+  const args = argumentsIn(list, runner);
+  const routines = runner.routines.find(name, args.length, runner.analysis.catalog);
+  return routines.length > 0 ? callAll(routines, args, runner, selects) : callUnknown(name, args, list, runner);
+}
+
+/** A query that is only one call is run for what the call does. */
+function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
+  const start = wordAt(tokens, 1) === '*' && wordAt(tokens, 2) === 'FROM' ? 3 : 1;
+  const end = nameEnd(tokens, start);
+  if (wordAt(tokens, end) !== '(' || closing(tokens, end) !== tokens.length - 1) return undefined;
+  const name = nameFrom(tokens, start);
+  if (runner.routines.find(name, undefined, runner.analysis.catalog).length > 0)
+    return { rows: callProcedure(tokens.slice(start), runner, false) };
+  return undefined;
+}
+
+export const followCall: Handler = ({ tokens, outline }, runner) => {
+  const { analysis } = runner;
+  const verb = wordAt(tokens, 0);
+  if (/^SELECT (?:PG_CATALOG \. )?SET_CONFIG /.test(outline))
+    return followCall(statementOf(joined('PERFORM', tokens.slice(1))), runner);
+  if (verb === 'SELECT') return followLoneCall(tokens, runner);
+  if (verb === 'PERFORM' || (verb === 'DO' && analysis.dialect.twoParts)) {
+    const flow = followLoneCall(tokens, runner)
+      ? NOTHING
+      : flowOf(runner.query(joined('SELECT', tokens.slice(1))).items);
+    if (flow.has(ANY_TABLE)) runner.doubtAll(merge([blindTo([flow]), OPAQUE]));
+    return DONE;
+  }
+  if (outline.startsWith('EXECUTE TASK ')) return { rows: callProcedure(tokens.slice(2), runner, false) };
+  if (verb === 'CALL') {
+    const into = cutInto(tokens, outermost(tokens, /^INTO$/), runner);
+    const rows = callProcedure((into?.rest ?? tokens).slice(1), runner, false);
+    if (into) assignRow(into.places, rows, analysis);
+    return { rows };
+  }
+  // Oracle calls a procedure by its name alone.
+  const isBare =
+    analysis.dialect.name === 'oracle' &&
+    analysis.variables.isInBlock &&
+    /^(?:\S+ \. )*\S+ \( .*\) $/.test(outline) &&
+    wordAt(tokens, nameEnd(tokens, 0)) === '(';
+  return isBare ? { rows: callProcedure(tokens, runner, false) } : undefined;
+};
+
+function returnedBy(tokens: Token[], routine: Routine | undefined, runner: Runner): Relation | undefined {
+  const [first, value] = [wordAt(tokens, 0), unwrapped(tokens)];
+  if (tokens.length === 0) return undefined;
+  if (first === 'QUERY') return runner.query(tokens.slice(1));
+  if (first === 'NEXT')
+    return tokens.length > 1 ? valueFrom(tokens.slice(1), runner) : routine && currentRow(routine, runner);
+  if (first === 'TABLE' && wordAt(tokens, 1) === '(')
+    return rowsOfCursor(inside(tokens, 1).filter(isName).slice(-1), runner);
+  return /^(?:SELECT|WITH|FROM)$/.test(wordAt(value, 0)) ? runner.query(value) : valueFrom(tokens, runner);
+}
+
+export const followReturn: Handler = (statement, runner) => {
+  if (!statement.outline.startsWith('RETURN ')) return undefined;
+  const frame = runner.frames.at(-1);
+  const rows = returnedBy(statement.tokens.slice(1), frame?.routine, runner);
+  if (!frame) return DONE;
+  const { state, context } = runner.analysis;
+  if (rows) frame.returned = eitherResult(frame.returned, { items: rows.items, rows: merge([rows.rows, context]) });
+  frame.leftEarly ||= !/^RETURN (?:NEXT|QUERY) /.test(statement.outline) && !isLast(statement, frame.routine);
+  state.get(frame.returns);
+  state.set(frame.returns, undefined);
+  return DONE;
+};
+
+function isLast(statement: object, routine: Routine | undefined): boolean {
+  let last = routine?.body?.at(-1);
+  while (last?.block) last = last.block.clauses.findLast(({ role }) => role === 'plain')?.body.at(-1);
+  return last === statement;
+}

@@ -1,0 +1,122 @@
+// Lists of columns, read from their words: those of table variables and types, and the generated columns of any table.
+import type { Analysis } from '../analysis.js';
+import { NOTHING } from '../flow.js';
+import { type Column, isColumn, isOpen } from '../relation.js';
+import { closing, type Token } from '../tokens.js';
+import { type Identifier, identifier } from '../tree.js';
+import type { Held } from './held.js';
+import type { LocalTable } from './locals.js';
+import { typedItems } from './routines.js';
+import type { Runner } from './runner.js';
+import { isName, joined, outermost, wordAt } from './words.js';
+
+export interface Defined {
+  token: Token;
+  name: string;
+  /** What the engine works it out from. */
+  expression?: Token[];
+  /** An INSERT with no list may pass over it. */
+  isAutomatic: boolean;
+}
+
+const NOT_A_COLUMN =
+  /^(?:CONSTRAINT|PRIMARY|UNIQUE|FOREIGN|CHECK|INDEX|LIKE|EXCLUDE|PERIOD|FULLTEXT|SPATIAL|PROJECTION)$/;
+const AFTER_EXPRESSION =
+  /^(?:PERSISTED|STORED|VIRTUAL|COMMENT|CODEC|TTL|CONSTRAINT|PRIMARY|UNIQUE|REFERENCES|CHECK|OPTIONS)$/;
+
+function expressionIn(tokens: Token[], analysis: Analysis): Token[] | undefined {
+  // Only in these engines can a default be made from other columns.
+  const start =
+    outermost(
+      tokens,
+      /^(?:clickhouse|snowflake|mysql|duckdb)$/.test(analysis.dialect.name)
+        ? /^(?:AS|MATERIALIZED|ALIAS|DEFAULT)$/
+        : /^AS$/,
+      1,
+    ) + 1;
+  if (start >= tokens.length || /^(?:IDENTITY|ROW|AS|ON|TRANSACTION_ID|SEQUENCE_NUMBER)$/.test(wordAt(tokens, start)))
+    return undefined;
+  const all = tokens.slice(start, outermost(tokens, AFTER_EXPRESSION, start));
+  const isEnclosed = wordAt(all, 0) === '(' && (isName(all[closing(all, 0) + 1]) || closing(all, 0) === all.length - 1);
+  const expression = isEnclosed
+    ? all.slice(0, closing(all, 0) + 1)
+    : all.slice(0, wordAt(all, all.length - 2) === 'NOT' ? -2 : undefined);
+  const isDefault = wordAt(tokens, start - 1) === 'DEFAULT';
+  return isDefault && !isEnclosed && analysis.dialect.name === 'mysql' ? undefined : expression;
+}
+
+export function columnIn(tokens: Token[], analysis: Analysis): Defined[] {
+  const [token] = tokens;
+  const isKey =
+    token?.word === 'KEY' && tokens.slice(1, 3).some(({ word }) => word === '(') && analysis.dialect.twoParts;
+  if (!token || isKey || NOT_A_COLUMN.test(token.word)) return [];
+  const isAutomatic = outermost(tokens, /^(?:AS|IDENTITY|MATERIALIZED|ALIAS|ROWVERSION)$/, 1) < tokens.length;
+  return [
+    {
+      token,
+      name: analysis.spell(identifier(token.text, token.word === '"')),
+      expression: expressionIn(tokens, analysis),
+      isAutomatic,
+    },
+  ];
+}
+
+export function columnsIn(list: readonly Token[], analysis: Analysis): Defined[] {
+  return typedItems(list).flatMap((tokens) => columnIn(tokens, analysis));
+}
+
+export function emptyTable(names: readonly string[]): Held {
+  return { items: names.map((name): Column => ({ name, flow: NOTHING })), rows: NOTHING };
+}
+
+/** A generated column is made from the others of its table. `name` is the table's, as tokens. */
+export function generate(
+  name: Token[],
+  columns: readonly Defined[],
+  local: LocalTable | undefined,
+  runner: Runner,
+): void {
+  const names = new Set(columns.map((column) => column.name.toLowerCase()));
+  const isDerived = ({ expression, isAutomatic }: Defined): boolean =>
+    !!expression && (isAutomatic || expression.some((token) => isName(token) && names.has(token.text.toLowerCase())));
+  const updates = columns
+    .filter(isDerived)
+    .map(({ token, expression = [] }) => joined('UPDATE', name, 'SET', [token], '=', expression));
+  if (updates.length === 0) return;
+  const earlier = local?.generate;
+  const work = (): void => {
+    // These updates are writes too, which must not start it again.
+    if (local) local.generate = undefined;
+    earlier?.();
+    for (const update of updates) runner.attempt(update);
+    if (local) local.generate = work;
+  };
+  work();
+}
+
+const typeKey = (name: readonly Identifier[]): string => `type ${name.at(-1)?.name ?? ''}`;
+
+export function defineType(
+  name: readonly Identifier[],
+  columns: readonly Defined[],
+  { variables, state }: Analysis,
+): void {
+  state.set(variables.named(typeKey(name)), emptyTable(columns.map((column) => column.name)));
+}
+
+/** The fields of a type that the script made, or of the row of a table, if all are known. */
+export function fieldsOfType(
+  name: readonly Identifier[],
+  analysis: Analysis,
+  isTable: boolean = false,
+): string[] | undefined {
+  const { variables, catalog, state } = analysis;
+  const cell = variables.find(typeKey(name)) ?? analysis.local(name);
+  const [table, ...others] = cell ? [] : catalog.rowTypes(name, isTable);
+  const items = cell
+    ? state.get(cell)?.items
+    : table && others.length === 0
+      ? catalog.relationOf(table).items
+      : undefined;
+  return items && !items.some(isOpen) ? items.filter(isColumn).map((column) => column.name) : undefined;
+}

@@ -1,0 +1,145 @@
+// Blocks, branches and loops, and the statements that leave them.
+import { merge } from '../flow.js';
+import { flowOf, type Relation, reshaped } from '../relation.js';
+import { splitAtCommas, type Token } from '../tokens.js';
+import { isLabel, isTsql } from './batches.js';
+import { rowsOfCursor } from './cursors.js';
+import { single, valueOf } from './held.js';
+import { DONE, type Handler, type Runner } from './runner.js';
+import { assign, assignRow, conditionFrom, placesIn, valueFrom } from './values.js';
+import { type Block, type Clause, joined, leavesOf, outermost, type Statement, unwrapped, wordAt } from './words.js';
+
+const QUERY_WORDS = /^(?:SELECT|WITH|VALUES|TABLE|INSERT|UPDATE|DELETE|MERGE|EXECUTE|FROM)$/;
+
+function unlabelled({ tokens }: Statement): Token[] {
+  return tokens.slice(wordAt(tokens, 0) === '<<' ? 3 : isLabel(tokens, 0) ? 2 : 0);
+}
+
+/** What the head of a branch or a loop tests. T-SQL's `UPDATE(column)` says only which columns a statement names. */
+function conditionOf(head: Statement): Token[] {
+  const tokens = unlabelled(head);
+  const start = tokens.findIndex(({ word }) => !/^(?:ELSE|ELSE?IF|IF|CASE|WHEN|WHILE|UNTIL|LOOP|REPEAT)$/.test(word));
+  if (start < 0) return [];
+  const condition = tokens.slice(start, /^(?:THEN|LOOP|DO)$/.test(wordAt(tokens, tokens.length - 1)) ? -1 : undefined);
+  const when = outermost(condition, /^WHEN$/);
+  return condition.flatMap((token, at) => {
+    if (token.word === 'UPDATE') return joined('0 = COL_LENGTH');
+    if (wordAt(condition, at - 2) === 'UPDATE') return joined('0');
+    return at === when ? joined(',') : token;
+  });
+}
+
+function decide(head: Statement, runner: Runner): void {
+  runner.analysis.dependOn(conditionFrom(conditionOf(head), runner));
+}
+
+export function followAll(statements: readonly Statement[], runner: Runner): void {
+  for (const statement of statements) runner.follow(statement);
+}
+
+/** A GOTO may skip any statement or run it again, so where there is one nothing is taken as gone. */
+export function followBody(statements: readonly Statement[], runner: Runner): void {
+  const { state, dialect } = runner.analysis;
+  if (!isTsql(dialect) || !leavesOf(statements).some(({ outline }) => outline.startsWith('GOTO ')))
+    return followAll(statements, runner);
+  const before = state.keepsAll;
+  state.keepsAll = true;
+  state.loop(() => followAll(statements, runner));
+  state.keepsAll = before;
+}
+
+/** Reads the head of a FOR or FOREACH, and gives what sets its variables in each round. */
+function iterationOf(tokens: Token[], runner: Runner): () => void {
+  const { analysis } = runner;
+  const turn = outermost(tokens, /^(?:IN|AS)$/);
+  const places = placesIn(tokens.slice(1, Math.min(turn, outermost(tokens, /^SLICE$/))));
+  const source = tokens.slice(turn + (/^(?:REVERSE|ARRAY)$/.test(wordAt(tokens, turn + 1)) ? 2 : 1), -1);
+  const [query, variable] = [unwrapped(source), analysis.variables.find(source[0]?.text ?? '')];
+  const isQuery =
+    QUERY_WORDS.test(query.find(({ word }) => word !== '(')?.word ?? '') &&
+    !source.some(({ word }, at) => word === '.' && wordAt(source, at + 1) === '.');
+  let rows: Relation | undefined;
+  if (wordAt(tokens, 0) === 'FOR' && isQuery) rows = runner.query(query);
+  else if (variable?.cursor || variable?.held?.byPosition) rows = rowsOfCursor(source, runner, source.length > 1);
+  if (rows) {
+    const row = rows;
+    analysis.dependOn(row.rows);
+    for (const { name } of places) if (!analysis.variables.has(name)) analysis.variables.declare(name, { kind: 'row' });
+    return () => assignRow(places, row, analysis);
+  }
+  // What is left is an array, or the bounds of a counter.
+  const isArray = wordAt(tokens, 0) === 'FOREACH';
+  const bounds = source.flatMap((token, at) =>
+    /^(?:TO|BY)$/.test(token.word) || (token.word === '.' && wordAt(source, at + 1) === '.')
+      ? joined(',')
+      : token.word === '.' && wordAt(source, at - 1) === '.'
+        ? []
+        : token,
+  );
+  const values = (isArray ? [source] : splitAtCommas(bounds)).map((each) => valueFrom(each, runner));
+  const element = isArray && values[0] ? valueOf(values[0]) : { flow: flowOf(values.flatMap(({ items }) => items)) };
+  const held = single(reshaped(element), merge(values.map((value) => value.rows)));
+  if (!isArray) analysis.variables.declare(places[0]?.name ?? '');
+  return () => places.forEach((each) => assign(each, held, analysis));
+}
+
+function followLoop([{ head, body }, until]: readonly [Clause, ...Clause[]], runner: Runner): void {
+  const tokens = unlabelled(head);
+  const next = /^FOR(?:EACH)?$/.test(wordAt(tokens, 0)) ? iterationOf(tokens, runner) : () => decide(head, runner);
+  runner.analysis.state.loop(() => {
+    next();
+    if (until) decide(until.head, runner);
+    followAll(body, runner);
+  });
+}
+
+/** A handler may start after any statement of its block, and a block with a label may be left at any. */
+function followScope(clauses: readonly Clause[], runner: Runner): void {
+  const isHandler = ({ block }: Statement): boolean => block?.clauses[0]?.role === 'handler';
+  const [handlers, plain] = [
+    clauses.filter(({ role }) => role === 'handler'),
+    clauses.filter(({ role }) => role === 'plain'),
+  ];
+  const statements = plain.flatMap(({ body }) => body);
+  const rescues = [
+    ...handlers.map(({ body }) => body),
+    ...statements.filter(isHandler).map((statement) => [statement]),
+  ];
+  const work = (): void =>
+    followAll(
+      statements.filter((statement) => !isHandler(statement)),
+      runner,
+    );
+  const isLabelled = plain.some(({ head }) => unlabelled(head).length < head.tokens.length);
+  if (rescues.length === 0 && !isLabelled) return work();
+  runner.analysis.state.partly(work);
+  runner.analysis.state.branches(rescues.map((body) => () => followAll(body, runner)));
+}
+
+export function followBlock({ clauses }: Block, runner: Runner): void {
+  const { analysis } = runner;
+  const [first, ...others] = clauses;
+  const work = (): void => {
+    if (first?.role === 'loop') return followLoop([first, ...others], runner);
+    if (first?.role === 'handler') return followAll(first.body, runner);
+    if (first?.role !== 'branch') return followScope(clauses, runner);
+    analysis.state.branches(
+      clauses.map(({ head, body }) => () => {
+        decide(head, runner);
+        followAll(body, runner);
+      }),
+    );
+  };
+  if (isTsql(analysis.dialect)) work();
+  else analysis.variables.inBlock(work);
+}
+
+/** Loops and labelled blocks already allow for being left at any statement. */
+export const followJump: Handler = ({ tokens, outline }, runner) => {
+  if (!/^(?:EXIT|CONTINUE|LEAVE|ITERATE|BREAK|GOTO|\S+ :(?= $)) /.test(outline)) return undefined;
+  // All that follows a GOTO is read differently for it, as after a setting.
+  const { state, settings } = runner.analysis;
+  if (outline.startsWith('GOTO ')) state.set(settings, state.get(settings));
+  conditionFrom(tokens.slice(outermost(tokens, /^WHEN$/) + 1), runner);
+  return DONE;
+};

@@ -1,0 +1,73 @@
+// OPEN and FETCH.
+import type { Relation } from '../relation.js';
+import { splitAtCommas, type Token } from '../tokens.js';
+import { unknownRelation } from '../tables.js';
+import { sidesOf } from './assignments.js';
+import { isSingle } from './held.js';
+import { DONE, type Handler, type Runner } from './runner.js';
+import { assignRow, placesIn, valueFrom } from './values.js';
+import { inside, joined, outermost, wordAt } from './words.js';
+
+/** Snowflake's `?` stands for the next of the values that are bound, which here have the names `_headwater_1` and so on. */
+export function withBoundNames(tokens: readonly Token[]): Token[] {
+  let count = 0;
+  return tokens.flatMap((token, at) => {
+    const isNumbered = token.type === 'NUMBER' && wordAt(tokens, at - 1) === ':' && !/^\s/.test(token.source);
+    if (
+      token.word === ':' &&
+      tokens[at + 1]?.type === 'NUMBER' &&
+      /^[\s(,=]/.test(token.source + wordAt(tokens, at - 1))
+    )
+      return [];
+    return token.word === '?' && token.type !== 'UNREADABLE'
+      ? joined(boundName(++count))
+      : isNumbered
+        ? joined(boundName(Number(token.text)))
+        : token;
+  });
+}
+
+export function boundName(position: number): string {
+  return `_headwater_${position}`;
+}
+
+/** The rows of a cursor or a RESULTSET. `tokens` are its name and any arguments. */
+export function rowsOfCursor(tokens: Token[], runner: Runner, opens: boolean = false): Relation {
+  const { variables, state, dialect } = runner.analysis;
+  const name = tokens[0]?.text ?? '';
+  const variable = variables.find(name);
+  const held = variable && state.get(variable);
+  if (held && !isSingle(held) && !(opens && variable.cursor)) return held;
+  if (!variable?.cursor) {
+    runner.fail('UNSUPPORTED', 'reads a cursor that is opened elsewhere');
+    return unknownRelation('a cursor');
+  }
+  const { parameters, query } = variable.cursor;
+  if (query.length === 1) return rowsOfCursor(variables.find(query[0]?.text ?? '')?.cursor ? [] : query, runner);
+  const list = tokens.findIndex(({ word }) => word === '(');
+  const args = (list < 0 ? [] : splitAtCommas(inside(tokens, list))).map((arg, at) => {
+    const named = sidesOf(arg, /^(?::=|=>)$/);
+    return [named?.[0][0]?.text ?? parameters[at] ?? boundName(at + 1), valueFrom(named?.[1] ?? arg, runner)] as const;
+  });
+  return variables.inBlock(() => {
+    for (const [parameter, value] of args) variables.declare(parameter, { held: value });
+    return runner.query(dialect.name === 'snowflake' ? withBoundNames(query) : query);
+  });
+}
+
+export const followCursor: Handler = ({ tokens, outline }, runner) => {
+  const { analysis } = runner;
+  if (/^OPEN (?!(?:SYMMETRIC|MASTER) KEY )/.test(outline)) {
+    const named = tokens.slice(wordAt(tokens, 1) === 'GLOBAL' ? 2 : 1);
+    const query = outermost(named, /^FOR$/);
+    const rows = query < named.length ? runner.query(named.slice(query + 1)) : rowsOfCursor(named, runner, true);
+    analysis.state.set(analysis.variables.named(named[0]?.text ?? ''), { ...rows, byPosition: true });
+    return DONE;
+  }
+  if (outline.startsWith('OPEN ')) return DONE;
+  if (!outline.startsWith('FETCH ')) return undefined;
+  const into = outermost(tokens, /^INTO$/);
+  const rows = rowsOfCursor(tokens.slice(into - 1, into), runner);
+  if (into < tokens.length) assignRow(placesIn(tokens.slice(into + 1)), rows, analysis);
+  return DONE;
+};

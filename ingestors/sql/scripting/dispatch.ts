@@ -1,0 +1,95 @@
+// Gives a statement that holds no others to the reader of its kind.
+import type { Defaults } from '../catalog.js';
+import type { Changes } from '../changes.js';
+import { indexAfter, isHarmless } from '../outline.js';
+import type { Relation } from '../relation.js';
+import { defaultsAfter } from '../session.js';
+import { Unsupported } from '../writing.js';
+import { followAssignment, followSelectInto, followSet } from './assignments.js';
+import { followCall, followReturn } from './calls.js';
+import { followJump } from './control.js';
+import { followCursor } from './cursors.js';
+import { followDeclaration } from './declarations.js';
+import { followDynamic } from './dynamic.js';
+import { followMove } from './moves.js';
+import { hasUnknownName, plain } from './plain.js';
+import { followSideWrite } from './returning.js';
+import { GIVEN, type Handler, type Runner } from './runner.js';
+import { followRemoval, followTable } from './tables.js';
+import { type Statement, statementOf, unwrapped } from './words.js';
+
+const OF_VARIABLES: Handler[] = [
+  followDeclaration,
+  followAssignment,
+  followSet,
+  followJump,
+  followReturn,
+  followCursor,
+  followDynamic,
+];
+const OF_ROWS: Handler[] = [followCall, followSelectInto, followSideWrite, followMove];
+/** These words stand before another statement, which is run. */
+const WRAPPER = /^(?:EXPLAIN (?:\( [^)]*\) |ANALY[SZ]E (?:VERBOSE )?)|CREATE (?:OR REPLACE )?PIPE .*? AS |ASYNC )/;
+
+export class Dispatcher {
+  private readonly first: Defaults;
+
+  constructor(
+    private readonly changes: Changes,
+    private readonly runner: Runner,
+  ) {
+    this.first = runner.analysis.catalog.defaults;
+  }
+
+  /** Gives its rows, if it has any. It throws `Unsupported` for what it cannot follow. */
+  follow(written: Statement, given?: Relation): Relation | undefined {
+    const { runner } = this;
+    const { analysis } = runner;
+    if (this.followSetting(written)) return undefined;
+    for (const handler of OF_VARIABLES) {
+      const outcome = handler(written, runner);
+      if (outcome) return outcome.rows;
+    }
+    const statement = plain(written, analysis);
+    const { tokens } = analysis;
+    analysis.tokens = statement.tokens;
+    try {
+      return this.followPlain(statement, given);
+    } catch (error) {
+      if (error instanceof Unsupported) error.statement ??= statement;
+      throw error;
+    } finally {
+      analysis.tokens = tokens;
+    }
+  }
+
+  private followSetting(statement: Statement): boolean {
+    const { catalog, dialect, state, settings } = this.runner.analysis;
+    const defaults = defaultsAfter(statement, catalog.defaults, this.first, dialect);
+    if (!defaults) return false;
+    if (JSON.stringify(defaults) !== JSON.stringify(catalog.defaults)) state.set(settings, state.get(settings));
+    catalog.defaults = defaults;
+    return true;
+  }
+
+  private followPlain(statement: Statement, given?: Relation): Relation | undefined {
+    const { runner, changes } = this;
+    const { analysis } = runner;
+    const isInert = isHarmless(statement);
+    if (hasUnknownName(statement) && !isInert) throw new Unsupported('takes a name from a variable');
+    for (const handler of OF_ROWS) {
+      const outcome = handler(statement, runner);
+      if (outcome) return outcome.rows;
+    }
+    if (isInert) return void followRemoval(statement, changes, runner);
+    const wrapped = indexAfter(statement, WRAPPER);
+    if (wrapped !== undefined) return void this.follow(statementOf(unwrapped(statement.tokens.slice(wrapped))));
+    let rows: Relation | undefined;
+    const around = given ? { analysis, ctes: new Map([[GIVEN, given]]) } : { analysis };
+    const parse = (): void => void (rows = changes.follow(statement, around));
+    // MySQL's `@name := value` leaves a value for the next row, which other columns of the query may read.
+    if (analysis.dialect.twoParts && statement.outline.includes(' := ')) analysis.state.loop(parse);
+    else if (!followTable(statement, parse, runner)) parse();
+    return rows;
+  }
+}

@@ -1,0 +1,173 @@
+// What SQL that is not followed may have read and written, as far as the names in it tell.
+import { unique } from '../../../src/common/collections.js';
+import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../flow.js';
+import { namesIn, targetIndex } from '../outline.js';
+import { flowOf } from '../relation.js';
+import { unknownRelation } from '../tables.js';
+import { madeUp, type Token } from '../tokens.js';
+import type { Identifier } from '../tree.js';
+import { anyColumns, HOLE } from './held.js';
+import { isTemporary } from './locals.js';
+import type { Routine } from './routines.js';
+import type { Runner } from './runner.js';
+import { isName, isString, nameEnd, nameFrom, type Statement, statementOf, stringIn, wordAt } from './words.js';
+
+const WORDS_AND_MARKS = /[\p{L}_#@][\p{L}\p{N}_$#]*|[.;(),]/gu;
+/** With one of these after its first word, a statement may write more than its target. */
+const WRITES_MORE =
+  / (?:(?<!THEN |BULK )INSERT|MERGE|(?<!THEN |DO |FOR |KEY |ON )UPDATE|CALL|EXEC|EXECUTE|CREATE|SWAP|SWITCH|EXCHANGE|RENAME|INTO .* INTO|OUTPUT .* INTO|RETURNING .* INTO|\?(?= $)) /;
+
+/** The words of any text, such as a body in another language. What is not SQL is only so many names. */
+export function looseTokens(text: string): Token[] {
+  return (text.match(WORDS_AND_MARKS) ?? []).map((piece) => ({
+    ...(madeUp(piece.toUpperCase())[0] as Token),
+    text: piece,
+  }));
+}
+
+/** The names that a name with unknown pieces may turn out to be. None if nothing of it is known. */
+function candidatesFor(name: Identifier[], runner: Runner): Identifier[][] {
+  if (!name.some((part) => part.name.includes(HOLE))) return [name];
+  if (name.every((part) => part.name.replaceAll(HOLE, '') === '')) return [];
+  const patterns = name.map(
+    (part) =>
+      new RegExp(
+        `^${part.name
+          .replace(/[^\p{L}\p{N}_]/gu, '.')
+          .replaceAll(HOLE, '.*')
+          .replace(/(?:\.\*)+/g, '.*')}$`,
+        'i',
+      ),
+  );
+  return runner.analysis.catalog.fitting(patterns);
+}
+
+function flowsNamed(names: readonly Identifier[][], runner: Runner, seen: Set<Routine['statement']>): Flow[] {
+  const { analysis, routines } = runner;
+  analysis.spend(names.length);
+  return names
+    .flatMap((written) => candidatesFor(written, runner))
+    .flatMap((name): Flow[] => {
+      const cell = analysis.local(name) ?? analysis.variables.find(name[0]?.name ?? '');
+      const held = cell && analysis.state.get(cell);
+      const bodies = routines
+        .find(name, undefined, analysis.catalog)
+        .filter(({ statement }) => !seen.has(statement) && seen.add(statement));
+      for (const routine of bodies) runner.needs(routine, true);
+      const inBodies = bodies.flatMap(({ statement }) => flowsNamed(namesWithin(statement.tokens), runner, seen));
+      const tables = analysis.catalog.mentioned(name).map((table) => markTable(table, BLIND));
+      return [...tables, ...inBodies, ...(held ? [blindTo([flowOf(held.items), held.rows])] : [])];
+    });
+}
+
+function namesWithin(tokens: readonly Token[]): Identifier[][] {
+  return namesIn({ tokens: tokens.flatMap((token) => (isString(token) ? looseTokens(stringIn(token)) : token)) });
+}
+
+/** Anything that some tokens name. With `strings`, the names inside their strings count too. */
+export function doubtAbout(tokens: readonly Token[], runner: Runner, strings: boolean = false): Flow {
+  return merge([
+    OPAQUE,
+    ...flowsNamed(strings ? namesWithin(tokens) : namesIn({ tokens: [...tokens] }), runner, new Set()),
+  ]);
+}
+
+/** The table behind an alias, as in T-SQL's `UPDATE o SET … FROM orders o`. */
+export function unaliased(tokens: readonly Token[], at: number): number {
+  const alias = nameEnd(tokens, at) === at + 1 ? tokens[at]?.text.toLowerCase() : undefined;
+  const found = tokens.findIndex((_, start) => {
+    if (start <= at || !/^(?:FROM|JOIN|,)$/.test(wordAt(tokens, start - 1))) return false;
+    const end = nameEnd(tokens, start);
+    return (
+      [end - 1, wordAt(tokens, end) === 'AS' ? end + 1 : end].some(
+        (each) => tokens[each]?.text.toLowerCase() === alias,
+      ) &&
+      (wordAt(tokens, start - 1) !== ',' || end > start + 1 || isName(tokens[end])) &&
+      wordAt(tokens, end) !== '='
+    );
+  });
+  return alias === undefined || found < 0 ? at : found;
+}
+
+/** Where each name starts that stands as the target of a write. A name with a template in it is not one. */
+function targetsIn(tokens: readonly Token[]): number[] {
+  const starts = tokens.flatMap(({ word }, at) => {
+    if (
+      !/^(?:INSERT|MERGE|UPDATE|REPLACE|CREATE|INTO|COPY|BULK)$/.test(word) ||
+      /^(?:THEN|DO|FOR|KEY|ON|OR)$/.test(wordAt(tokens, at - 1))
+    )
+      return [];
+    const offset = word === 'INTO' ? 1 : targetIndex(statementOf(tokens.slice(at, at + 20)));
+    if (offset === undefined) return [];
+    return word === 'UPDATE' ? unaliased(tokens, at + offset) : at + offset;
+  });
+  return unique(starts).filter((at) => {
+    const next = tokens[nameEnd(tokens, at)];
+    const isWhole =
+      nameFrom(tokens, at).every(({ name }) => /^[\p{L}\p{N}_#@][\p{L}\p{N}_$# -]*$/u.test(name)) &&
+      /^[\s(]/.test(next?.source ?? ' ');
+    return (
+      isName(tokens[at]) &&
+      isWhole &&
+      !/^(?:TABLE|TEMP|TEMPORARY|STRICT|OUTFILE|LOCAL|DIRECTORY|ALL|FIRST|SET)$/.test(wordAt(tokens, at))
+    );
+  });
+}
+
+function doubtTarget(name: Identifier[], statement: Statement, flow: Flow, runner: Runner): void {
+  const { analysis, targets } = runner;
+  const variable = analysis.local(name) ? undefined : analysis.variables.find(name[0]?.name ?? '');
+  if (variable) return analysis.state.add(variable, { ...anyColumns(flow), items: [{ name: '', flow }] });
+  const temporary = isTemporary(name) || /^CREATE (?:\S+ ){0,4}?(?:TEMP|TEMPORARY|VOLATILE) /.test(statement.outline);
+  if (temporary && !analysis.local(name)) targets.addLocal({ name, temporary }, unknownRelation('a temporary table'));
+  targets.write({ target: name, columns: [], rows: flow, complete: false });
+}
+
+/** Puts a doubt on each table that a statement may write, and on all of them where its words leave that open. */
+export function doubtStatement(statement: Statement, runner: Runner, more: Flow = OPAQUE): Flow {
+  const { tokens, outline } = statement;
+  // COPY names its source first when it exports.
+  const starts = /^COPY (?!INTO ).* TO /.test(outline) ? [] : targetsIn(tokens);
+  // An UPDATE or a MERGE may read its own target.
+  const written = new Set(
+    /^(?:UPDATE|MERGE) /.test(outline) ? [] : starts.flatMap((at) => tokens.slice(at, nameEnd(tokens, at))),
+  );
+  const flow = merge([
+    doubtAbout(
+      tokens.filter((token) => !written.has(token)),
+      runner,
+    ),
+    more,
+  ]);
+  const names = starts.map((at) => nameFrom(tokens, at));
+  const isKnown = (name: Identifier[]): boolean => !!runner.analysis.local(name) || runner.analysis.catalog.knows(name);
+  // A verb with no INTO may be no more than a slip, so what follows it is a table only if one has that name.
+  const told = names.filter(
+    (name, index) => !/^(?:INSERT|MERGE|REPLACE)$/.test(wordAt(tokens, (starts[index] ?? 0) - 1)) || isKnown(name),
+  );
+  for (const name of told.flatMap((each) => candidatesFor(each, runner))) doubtTarget(name, statement, flow, runner);
+  const [only, ...others] = told;
+  const isCertain =
+    only &&
+    others.length === 0 &&
+    targetIndex(statement) !== undefined &&
+    !WRITES_MORE.test(outline) &&
+    candidatesFor(only, runner).length > 0;
+  if (!isCertain) runner.doubtAll(flow);
+  return flow;
+}
+
+/** The same for a body in another language, whose statements are somewhere in its strings. */
+export function doubtForeign({ tokens }: Statement, runner: Runner): void {
+  const words = tokens.flatMap((token) => (isString(token) ? looseTokens(stringIn(token)) : []));
+  const flow = doubtAbout(words, runner);
+  // Such a body may also name a table with no SQL around it, as in `save_as_table("mart.contacts")`.
+  const saved = words.flatMap(({ word }, at) =>
+    /^(?:SAVE_?AS_?TABLE|INSERT_?INTO|WRITE_PANDAS)$/.test(word) ? at + 2 : [],
+  );
+  for (const at of [...targetsIn(words), ...saved]) {
+    const name = nameFrom(words, at);
+    if (name.length > 1 || runner.analysis.catalog.knows(name)) doubtTarget(name, statementOf([]), flow, runner);
+  }
+  runner.doubtAll(flow);
+}

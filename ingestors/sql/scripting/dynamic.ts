@@ -1,0 +1,164 @@
+// SQL that is built as a string and then run, and prepared statements.
+import { blindTo, merge } from '../flow.js';
+import { isHarmless } from '../outline.js';
+import { flowOf, type Relation } from '../relation.js';
+import { statementsIn } from '../statements.js';
+import { splitAtCommas, type Token, tokensOf } from '../tokens.js';
+import { cutInto } from './assignments.js';
+import { isTsql } from './batches.js';
+import { argumentsIn, callProcedure, type Passed } from './calls.js';
+import { followAll } from './control.js';
+import { boundName, withBoundNames } from './cursors.js';
+import { doubtAbout, doubtStatement, looseTokens } from './doubts.js';
+import { anyColumns, EMPTY, eitherResult, type Held, HOLE, single } from './held.js';
+import { inFrame, newFrame } from './invocation.js';
+import { followProcedureRename } from './moves.js';
+import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
+import { assign, assignRow, valueFrom } from './values.js';
+import {
+  inside,
+  isString,
+  leavesOf,
+  nameEnd,
+  outermost,
+  sourceOf,
+  type Statement,
+  unwrapped,
+  wordAt,
+} from './words.js';
+
+const MOST_FRAMES = 40;
+
+function statementsFrom(text: string, runner: Runner): Statement[] {
+  const { dialect, line } = runner.analysis;
+  runner.analysis.spend(text.length >> 2);
+  const read = tokensOf(text, dialect);
+  // An unknown piece may have held the quote that closes a string.
+  const tokens = read.at(-1)?.type === 'UNREADABLE' && text.includes(HOLE) ? looseTokens(text) : read;
+  return statementsIn(
+    (dialect.oneDatabase ? tokens : withBoundNames(tokens)).map((token) => ({ ...token, line })),
+    dialect,
+  );
+}
+
+/** A piece that is not known is taken to stay within its statement, as it does unless somebody injects SQL. */
+function runWithHoles(
+  statements: Statement[],
+  sql: Held,
+  args: readonly Passed[],
+  runner: Runner,
+): Relation | undefined {
+  const leaves = leavesOf(statements).filter(
+    (leaf) => !isHarmless(leaf) && !/^(?:BEGIN|ELSE|END|IF|WHILE|DECLARE) /.test(leaf.outline),
+  );
+  if (leaves.length === 0) return undefined;
+  runner.fail('UNSUPPORTED', 'runs SQL that is built as it runs');
+  const given = blindTo([sql, ...args.flatMap(({ held }) => held ?? [])].map(({ items }) => flowOf(items)));
+  // With holes only in its literals, the rest of it is certain.
+  const isPlain = statements.every(({ tokens }) =>
+    tokens.every((token) => isString(token) || !token.text.includes(HOLE)),
+  );
+  if (isPlain) followAll(statements, runner);
+  const flows = leaves.map((leaf) => {
+    const onlyReads = /^\(? ?SELECT /.test(leaf.outline) && !leaf.outline.includes(' INTO ');
+    return onlyReads ? merge([doubtAbout(leaf.tokens, runner), given]) : doubtStatement(leaf, runner, given);
+  });
+  const flow = merge(flows);
+  for (const { parameter, place } of args)
+    if (place && parameter) assign({ name: parameter, isPart: true }, single({ flow }), runner.analysis);
+  return anyColumns(flow);
+}
+
+/** Runs each string that a value may be, and gives the rows of its queries. */
+function run(sql: Held, args: readonly Passed[], runner: Runner): Relation | undefined {
+  const { variables, state, dialect, catalog } = runner.analysis;
+  const [frame, { defaults }] = [newFrame(), catalog];
+  const texts = runner.frames.length < MOST_FRAMES ? (sql.texts ?? [HOLE]) : [HOLE];
+  const works = texts.map((text) => () => {
+    const statements = statementsFrom(text, runner);
+    if (!text.includes(HOLE)) return followAll(statements, runner);
+    const rows = runWithHoles(statements, sql, args, runner);
+    if (rows) frame.selected = eitherResult(frame.selected, rows);
+  });
+  const work = (): (Held | undefined)[] => {
+    const bound = args.map(({ parameter, held }, at) =>
+      variables.declare(parameter ?? (dialect.oneDatabase ? String(at + 1) : boundName(at + 1)), { held }),
+    );
+    if (works.length > 1) state.branches(works);
+    else works[0]?.();
+    return bound.map(({ held }) => held);
+  };
+  // In T-SQL and PostgreSQL it sees none of the variables around it, and T-SQL's USE ends with it.
+  const outs = inFrame(frame, runner, () =>
+    isTsql(dialect) || dialect.oneDatabase ? variables.inRoutine(work) : variables.inBlock(work),
+  );
+  if (isTsql(dialect)) catalog.defaults = defaults;
+  args.forEach(({ place }, at) => place && assign(place, outs[at] ?? EMPTY, runner.analysis));
+  return frame.selected;
+}
+
+/** The values after USING, each perhaps with a name as in BigQuery's `USING 1 AS id`. */
+function boundBy(list: Token[], runner: Runner): Passed[] {
+  return (
+    list.length > 0 ? splitAtCommas(runner.analysis.dialect.name === 'snowflake' ? unwrapped(list) : list) : []
+  ).map((item) => {
+    const as = outermost(item, /^AS$/);
+    return {
+      parameter: as < item.length ? `@${item[as + 1]?.text}` : undefined,
+      held: valueFrom(item.slice(0, as), runner),
+    };
+  });
+}
+
+/** `EXEC (string)`, `EXEC sp_executesql string, declarations, arguments`, or a call of any other procedure. */
+function followExec(all: Token[], runner: Runner): Outcome {
+  if (wordAt(all, 0) === '(') return { rows: run(valueFrom(inside(all, 0), runner), [], runner) };
+  // The status that a procedure returns is a number of its own choosing.
+  const tokens = wordAt(all, 1) === '=' ? all.slice(2) : all;
+  const end = nameEnd(tokens, 0);
+  const name = tokens[end - 1]?.text.toLowerCase();
+  if (name !== 'sp_executesql' && name !== 'sp_rename') return { rows: callProcedure(tokens, runner, true) };
+  const [sql, declarations, ...args] = argumentsIn(tokens.slice(end, outermost(tokens, /^WITH$/, end)), runner);
+  if (name === 'sp_rename')
+    return followProcedureRename(
+      [sql, declarations, args[0]].map((arg) => arg?.held?.texts),
+      runner,
+    );
+  const names = declarations?.held?.texts?.[0]?.match(/@\w+/g) ?? [];
+  return {
+    rows: run(
+      sql?.held ?? EMPTY,
+      args.map((arg, at) => ({ ...arg, parameter: arg.parameter ?? names[at] })),
+      runner,
+    ),
+  };
+}
+
+const preparedKey = (token: Token | undefined): string => `prepared ${token?.text}`;
+
+export const followDynamic: Handler = ({ tokens, outline }, runner) => {
+  const { analysis } = runner;
+  const { variables, state, dialect } = analysis;
+  if (outline.startsWith('PREPARE ') && !outline.startsWith('PREPARE TRANSACTION ')) {
+    const start = outermost(tokens, /^(?:AS|FROM)$/) + 1;
+    const isValue = wordAt(tokens, start - 1) === 'FROM' && /^(?:'|@|CONCAT)/.test(wordAt(tokens, start));
+    const rest = tokens.slice(start);
+    state.set(
+      variables.named(preparedKey(tokens[1])),
+      isValue ? valueFrom(rest, runner) : { ...EMPTY, texts: [sourceOf(rest)] },
+    );
+    return DONE;
+  }
+  if (!/^EXEC(?:UTE)? (?!AS |TASK )/.test(outline)) return undefined;
+  if (isTsql(dialect) || outline.startsWith('EXEC ')) return followExec(tokens.slice(1), runner);
+  const into = cutInto(tokens, outermost(tokens, /^INTO$/), runner);
+  const rest = (into?.rest ?? tokens).slice(outline.startsWith('EXECUTE IMMEDIATE ') ? 2 : 1);
+  const using = outermost(rest, /^USING$/);
+  const prepared = variables.find(preparedKey(rest[0]));
+  const list = prepared && wordAt(rest, 1) === '(' ? inside(rest, 1) : rest.slice(using + 1);
+  const sql = prepared ? (state.get(prepared) ?? EMPTY) : valueFrom(rest.slice(0, using), runner);
+  const rows = run(sql, boundBy(list, runner), runner);
+  if (!into) return { rows };
+  assignRow(into.places, rows ?? EMPTY, analysis);
+  return DONE;
+};

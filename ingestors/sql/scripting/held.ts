@@ -1,0 +1,141 @@
+// What a variable, a cursor or a temporary table holds.
+import { unique } from '../../../src/common/collections.js';
+import { type Flow, merge, NOTHING, sameFlow } from '../flow.js';
+import {
+  type Column,
+  columnsNamed,
+  either,
+  flowOf,
+  type Item,
+  isColumn,
+  isOpen,
+  type Relation,
+  type Rest,
+  restOf,
+  type Value,
+} from '../relation.js';
+
+/** Stands in a string for a piece that is not known. It can be part of a name. */
+export const HOLE = 'ǂ';
+const MOST_TEXTS = 8;
+const LONGEST_TEXT = 100_000;
+
+/** A single value is a relation of one column with no name. */
+export interface Held extends Relation {
+  /** The strings that a single value may be. Absent if nothing is known of them. */
+  texts?: readonly string[];
+  /** The statement that creates this table may not have run. */
+  mayBeAbsent?: boolean;
+  /** The columns of a cursor are told by their positions. */
+  byPosition?: boolean;
+}
+
+export const EMPTY: Held = { items: [{ name: '', flow: NOTHING }], rows: NOTHING, texts: [] };
+
+export function single(value: Value, rows: Flow = NOTHING, texts?: readonly string[]): Held {
+  return { items: [{ ...value, name: '' }], rows, texts };
+}
+
+export function isSingle({ items }: Relation): boolean {
+  return items.length === 1 && (items[0] as Column).name === '';
+}
+
+/** Columns of any name and position, which all have one flow. */
+export function anyColumns(flow: Flow): Relation {
+  return { items: [restOf('what is not followed', flow)], rows: NOTHING };
+}
+
+/** A relation as one value: its only column, or else its row. */
+export function valueOf({ items }: Relation): Value {
+  const columns = items.filter(isColumn);
+  if (items.some(isOpen)) return { flow: flowOf(items) };
+  return columns.length === 1 ? (columns[0] as Column) : { flow: flowOf(items), fields: columns, built: true };
+}
+
+/** Too many strings become one that is not known in full, and that still has the names in them. */
+export function boundedTexts(texts: readonly string[]): string[] {
+  const distinct = unique(texts);
+  const fits = distinct.length <= MOST_TEXTS && distinct.every(({ length }) => length <= LONGEST_TEXT);
+  if (fits) return distinct;
+  const whole = distinct.map((text) => `${text} ${HOLE}`).join(';');
+  return [whole.length > LONGEST_TEXT ? `${HOLE};${whole.slice(0, LONGEST_TEXT / 2)}` : whole];
+}
+
+function eitherRest(a: Rest, b: Rest): Rest {
+  if (a === b || !b.open) return a;
+  if (!a.open) return b;
+  return {
+    ...a,
+    blind: merge([a.blind, b.blind]),
+    without: new Set(),
+    find: (name) => either([a.find(name), b.find(name)]),
+  };
+}
+
+/** The items of two relations, matched by name. */
+function eitherItems(a: readonly Item[], b: readonly Item[]): Item[] {
+  const [restA, restB] = [a.find(isOpen), b.find(isOpen)];
+  const join = (column: Column, other: Value | undefined): Column =>
+    !other || other === column ? column : { ...either([column, other]), name: column.name };
+  const rest = restA && restB && b.filter(isOpen).reduce(eitherRest, a.filter(isOpen).reduce(eitherRest));
+  const own = a.map((item, index) => {
+    if (!isColumn(item)) return (item.open && rest) || item;
+    const twin = b[index];
+    const same = twin && isColumn(twin) && twin.name === item.name ? twin : columnsNamed(b, item.name)[0];
+    return join(item, same ?? restB?.find(item.name));
+  });
+  const others = b.filter((item) => (isColumn(item) ? columnsNamed(a, item.name).length === 0 : item.open && !restA));
+  return [...own, ...others.map((item) => (isColumn(item) ? join(item, restA?.find(item.name)) : item))];
+}
+
+/** What holds after either of two things has happened. */
+export function eitherHeld(a: Held | undefined, b: Held | undefined): Held | undefined {
+  if (a === b) return a;
+  if (!a || !b) return { ...((a ?? b) as Held), mayBeAbsent: true };
+  if (a === EMPTY || b === EMPTY) return a === EMPTY ? b : a;
+  if (a.byPosition) return { ...eitherResult(a, b), byPosition: true };
+  const mixed = isSingle(a) !== isSingle(b);
+  return {
+    items: eitherItems(mixed ? asRow(a) : a.items, mixed ? asRow(b) : b.items),
+    rows: merge([a.rows, b.rows]),
+    texts: (a.texts ?? b.texts) && boundedTexts([...(a.texts ?? [HOLE]), ...(b.texts ?? [HOLE])]),
+    mayBeAbsent: a.mayBeAbsent || b.mayBeAbsent,
+  };
+}
+
+/** The columns of a record. A single value may be a struct, or a row of which nothing is known. */
+export function asRow(held: Relation): Item[] {
+  if (!isSingle(held)) return held.items;
+  const { fields, flow } = held.items[0] as Column;
+  return fields ?? (flow.size === 0 ? [] : anyColumns(flow).items);
+}
+
+/** The results of two queries, matched by position. */
+export function eitherResult(a: Relation | undefined, b: Relation): Relation {
+  if (!a || a === b) return b;
+  const rows = merge([a.rows, b.rows]);
+  if (a.items.some(isOpen) || b.items.some(isOpen)) return { items: eitherItems(asRow(a), asRow(b)), rows };
+  const [first, second] = [a.items.filter(isColumn), b.items.filter(isColumn)];
+  const items = (first.length >= second.length ? first : second).map(({ name }, index) => ({
+    ...either([first[index], second[index]].flatMap((column) => column ?? [])),
+    name,
+  }));
+  return { items, rows };
+}
+
+function sameItem(a: Item, b: Item | undefined): boolean {
+  if (!b || !isColumn(a) || !isColumn(b)) return !!b && sameFlow(flowOf([a]), flowOf([b]));
+  return sameFlow(a.flow, b.flow) && sameItems(a.fields ?? [], b.fields ?? []);
+}
+
+function sameItems(a: readonly Item[], b: readonly Item[]): boolean {
+  return a.length === b.length && a.every((item, index) => sameItem(item, b[index]));
+}
+
+/** Whether going round a loop again could add nothing. A string that is not known in full stays so. */
+export function isSettled(before: Held | undefined, after: Held | undefined): boolean {
+  if (!before || !after || before === after) return before === after;
+  const isOpenText = before.texts?.some((text) => text.includes(HOLE)) ?? true;
+  const sameTexts = isOpenText || before.texts?.length === after.texts?.length;
+  return sameTexts && sameFlow(before.rows, after.rows) && sameItems(before.items, after.items);
+}

@@ -1,0 +1,212 @@
+// Runs the body of a routine with what a call gives it.
+import { isDefined } from '../../../src/common/collections.js';
+import type { Defaults } from '../catalog.js';
+import { blindTo, merge, NOTHING } from '../flow.js';
+import { flowOf, isColumn, type Relation } from '../relation.js';
+import { onPath } from '../session.js';
+import { isTsql } from './batches.js';
+import { columnsIn, fieldsOfType } from './columns.js';
+import { followBody } from './control.js';
+import { declareTable, unset, variableOf } from './declarations.js';
+import { doubtAbout } from './doubts.js';
+import {
+  anyColumns,
+  asRow,
+  EMPTY,
+  eitherHeld,
+  eitherResult,
+  type Held,
+  isSettled,
+  isSingle,
+  single,
+  valueOf,
+} from './held.js';
+import type { Routine } from './routines.js';
+import type { Frame, Runner } from './runner.js';
+import type { Cell } from './state.js';
+import { valueFrom, withNames } from './values.js';
+import type { Variable } from './variables.js';
+import { inside, nameEnd, nameFrom, outermost, wordAt } from './words.js';
+
+const MOST_FRAMES = 40;
+const NO_ROWS: Relation = single({ flow: NOTHING });
+/** The engines' own variables, which hold no column. */
+const STATUS = 'found sqlstate sqlerrm sqlcode sqlrowcount sqlfound sqlnotfound sqlid'.split(' ');
+
+export interface Invoked {
+  frame: Frame;
+  /** What each parameter holds at the end. */
+  outs: (Held | undefined)[];
+  /** What a caller reads of it. */
+  cells?: Cell[];
+}
+
+export function newFrame(routine?: Routine, args: Frame['args'] = []): Frame {
+  return { routine, args, returns: {}, selects: {} };
+}
+
+export function inFrame<T>(frame: Frame, runner: Runner, work: () => T): T {
+  runner.frames.push(frame);
+  try {
+    return work();
+  } finally {
+    runner.frames.pop();
+  }
+}
+
+/** In PostgreSQL a body sees its caller's search path, unless it sets one. Elsewhere it sees its own schema. */
+function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
+  const { catalog, dialect } = runner.analysis;
+  const [schema, database = catalog.defaults.database] = name.slice(0, -1).reverse();
+  const path = outermost(options, /^SEARCH_PATH$/) + 2;
+  let end = path + 1;
+  while (wordAt(options, end) === ',') end += 2;
+  if (path < options.length && wordAt(options, path - 1) !== 'FROM')
+    return onPath(catalog.defaults, options.slice(path, end));
+  if (!schema) return catalog.defaults;
+  if (isTsql(dialect)) return { database, schema: catalog.defaults.schema, path: [schema] };
+  if (dialect.name === 'mysql') return { database: schema };
+  const asCaller = options.some(({ word }) => word === 'CALLER');
+  return dialect.name === 'snowflake' && !asCaller ? { database, schema } : catalog.defaults;
+}
+
+/** The names of the columns that a routine returns, where its header gives them. */
+function resultNames({ options, parameters }: Routine, runner: Runner): string[] | undefined {
+  const at = outermost(options, /^RETURNS$/) + 1;
+  const type = wordAt(options, at) === 'SETOF' ? at + 1 : at;
+  if (wordAt(options, type) === 'TABLE') {
+    const list = wordAt(options, type + 1) === '(' ? inside(options, type + 1) : [];
+    return list.length > 0 ? columnsIn(list, runner.analysis).map(({ name }) => name) : undefined;
+  }
+  const outs = parameters.filter(({ gives }) => gives).map(({ name }) => name);
+  if (outs.length > 0) return outs;
+  const isRow =
+    type < options.length && runner.analysis.dialect.oneDatabase && wordAt(options, nameEnd(options, type)) !== '[';
+  return isRow ? fieldsOfType(nameFrom(options, type), runner.analysis, wordAt(options, type + 1) === '.') : undefined;
+}
+
+/** The variables whose values a bare RETURN or RETURN NEXT gives. */
+export function currentRow(routine: Routine, runner: Runner): Relation | undefined {
+  const { variables, state } = runner.analysis;
+  const held = (name: string): Held => state.get(variables.named(name)) ?? EMPTY;
+  const table = routine.options[outermost(routine.options, /^RETURNS$/) + 1];
+  if (table?.text.startsWith('@')) return held(table.text);
+  const names = hasOutVariables(routine) ? resultNames(routine, runner) : undefined;
+  return (
+    names && {
+      items: names.map((name) => ({ ...valueOf(held(name)), name })),
+      rows: merge(names.map((name) => held(name).rows)),
+    }
+  );
+}
+
+function hasOutVariables({ options, parameters, isQuery }: Routine): boolean {
+  return (
+    !isQuery &&
+    (parameters.some(({ gives }) => gives) || wordAt(options, outermost(options, /^RETURNS$/) + 1) === 'TABLE')
+  );
+}
+
+function declareParameters(routine: Routine, args: Frame['args'], runner: Runner): Variable[] {
+  const { analysis } = runner;
+  const { variables, dialect } = analysis;
+  const declared = routine.parameters.map(({ name, type, initial, takes }, at) => {
+    const variable = variableOf(type, analysis);
+    const isGiven = takes && args.length > 0;
+    // What the application passes holds no column that is known, and may be any string.
+    const fallback =
+      variable.kind || !takes ? unset(variable) : isGiven && initial ? valueFrom(initial, runner) : NO_ROWS;
+    variable.held = (takes ? args[at] : undefined) ?? fallback;
+    if (dialect.oneDatabase) variables.declare(String(at + 1), variable);
+    // A parameter may be named after its routine, as in `contact_of.id`.
+    if (name) variables.declare(`${routine.name.at(-1)?.name}.${name}`, variable);
+    return name ? variables.declare(name, variable) : variable;
+  });
+  const returns = outermost(routine.options, /^RETURNS$/) + 1;
+  const table = routine.options[returns];
+  if (table?.text.startsWith('@')) declareTable(table, inside(routine.options, returns + 2), runner);
+  else if (dialect.oneDatabase && hasOutVariables(routine)) {
+    for (const name of resultNames(routine, runner) ?? [])
+      if (!variables.has(name)) variables.declare(name, { held: EMPTY });
+  }
+  if (!routine.isQuery && !isTsql(dialect))
+    for (const name of STATUS) if (!variables.has(name)) variables.declare(name);
+  return declared;
+}
+
+function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () => void): Invoked {
+  const { variables, state } = runner.analysis;
+  return variables.inRoutine(() => {
+    const parameters = declareParameters(routine, frame.args, runner);
+    prepare?.();
+    state.partly(
+      () => followBody(routine.body ?? [], runner),
+      () => !!frame.leftEarly,
+    );
+    const isSet = /^(?:TABLE|SETOF)$/.test(wordAt(routine.options, outermost(routine.options, /^RETURNS$/) + 1));
+    const last = routine.kind === 'FUNCTION' && !isSet ? currentRow(routine, runner) : undefined;
+    if (last) frame.returned = eitherResult(frame.returned, last);
+    const outs = routine.parameters.map(({ gives }, at) => (gives ? parameters[at] : undefined));
+    return { frame, outs: outs.map((variable) => variable?.held), cells: [frame.returns, ...outs.filter(isDefined)] };
+  });
+}
+
+/** A routine in another language, or one that is too deep among calls, may give anything that it names or is given. */
+function unknown(routine: Routine, args: Frame['args'], runner: Runner): Invoked {
+  const flow = merge([
+    doubtAbout(routine.statement.tokens, runner, true),
+    blindTo(args.flatMap((arg) => (arg ? flowOf(arg.items) : []))),
+  ]);
+  const frame = { ...newFrame(routine), returned: anyColumns(flow), selected: anyColumns(flow) };
+  return { frame, outs: routine.parameters.map(() => single({ flow })) };
+}
+
+/** With no `args` at all, it is run as the application would run it. `prepare` may declare more variables. */
+export function invoke(routine: Routine, args: Frame['args'], runner: Runner, prepare?: () => void): Invoked {
+  const { analysis, frames } = runner;
+  const active = frames.findLast((frame) => frame.routine?.statement === routine.statement);
+  const all = active
+    ? routine.parameters.map((_, at) => eitherHeld(active.args[at] ?? NO_ROWS, args[at] ?? NO_ROWS))
+    : args;
+  // A call of itself with nothing new gives what is known so far. The outer call then runs until that stops growing.
+  if (active && all.every((arg, at) => isSettled(active.args[at] ?? NO_ROWS, arg))) {
+    active.recursed = true;
+    return { frame: active, outs: active.outs ?? [] };
+  }
+  if (!routine.body || frames.length >= MOST_FRAMES) {
+    runner.fail('UNSUPPORTED', routine.body ? 'is too deep among calls' : 'runs a routine whose body is not in SQL');
+    return unknown(routine, args, runner);
+  }
+  const [frame, { defaults }] = [newFrame(routine, all), analysis.catalog];
+  analysis.catalog.defaults = defaultsIn(routine, runner);
+  runner.needs(routine);
+  try {
+    for (;;) {
+      const before = [frame.returned, frame.selected, ...(frame.outs ?? routine.parameters.map(() => undefined))];
+      const invoked = inFrame(frame, runner, () => runBody(frame, routine, runner, prepare));
+      frame.outs = invoked.outs.map((held, at) => (frame.outs?.[at] ? eitherHeld(frame.outs[at], held) : held));
+      const after = [frame.returned, frame.selected, ...frame.outs];
+      if (!frame.recursed || after.every((held, at) => isSettled(before[at], held))) return invoked;
+    }
+  } finally {
+    analysis.catalog.defaults = defaults;
+  }
+}
+
+/** What a call of a function gives, with its columns named. */
+export function resultOf({ frame }: Invoked, routine: Routine, runner: Runner): Relation {
+  if (routine.isQuery) runner.analysis.state.get(frame.selects);
+  const result = (routine.isQuery ? frame.selected : frame.returned) ?? NO_ROWS;
+  const names = routine.body && resultNames(routine, runner);
+  if (names)
+    return withNames(
+      names.length > 1 && isSingle(result) ? { ...result, items: asRow(result) } : result,
+      names,
+      runner.analysis,
+    );
+  const isScalar =
+    isSingle(result) || (result.items.filter(isColumn).length === 1 && runner.analysis.dialect.oneDatabase);
+  return isScalar
+    ? { items: [{ ...valueOf(result), name: routine.name.at(-1)?.name ?? '' }], rows: result.rows }
+    : result;
+}

@@ -1,0 +1,112 @@
+// The tables that only the script knows: temporary ones, and lasting ones that the question does not list as written.
+import { getOrAdd, unique } from '../../../src/common/collections.js';
+import type { Catalog } from '../catalog.js';
+import { blindTo, type Flow, merge, NOTHING } from '../flow.js';
+import { type Column, columnsNamed, either, isColumn, isOpen, type Item, restOf, sameName } from '../relation.js';
+import type { Identifier } from '../tree.js';
+import { eitherHeld, type Held } from './held.js';
+import type { Cell, State } from './state.js';
+
+export interface LocalTable extends Cell {
+  /** Its full name, unless it is temporary. */
+  lasting?: Identifier[];
+  /** It was there before the script, and holds only what the script has added. */
+  adds?: boolean;
+  read?: boolean;
+  quiet?: boolean;
+  /** The columns that the engine fills. */
+  automatic?: string[];
+  /** Works out its generated columns anew. */
+  generate?: () => void;
+}
+
+const TEMPORARY_SCHEMA = /^(?:pg_temp|_session|tempdb)$/i;
+
+export function isTemporary(name: readonly Identifier[]): boolean {
+  return (
+    TEMPORARY_SCHEMA.test(name[0]?.name ?? '') ||
+    !!name.at(-1)?.name.startsWith('#') ||
+    (name.length === 1 && /^@\w+$/.test(name[0]?.name ?? ''))
+  );
+}
+
+function keyOf(name: readonly Identifier[]): string {
+  return (isTemporary(name) ? name.slice(-1) : name).map((part) => part.name.toLowerCase()).join('.');
+}
+
+export class Locals {
+  private readonly temporary = new Map<string, LocalTable>();
+  private readonly lasting = new Map<string, LocalTable>();
+
+  constructor(private readonly state: State) {}
+
+  all(): LocalTable[] {
+    return [...this.temporary.values(), ...this.lasting.values()];
+  }
+
+  find(name: readonly Identifier[], catalog: Catalog): LocalTable | undefined {
+    if (this.temporary.size + this.lasting.size === 0) return undefined;
+    const existing = (local: LocalTable | undefined): LocalTable | undefined =>
+      local && this.state.get(local) ? local : undefined;
+    // DuckDB and SQLite keep temporary tables in `temp`, which elsewhere is a schema like any other.
+    const short = name.length > 1 && /^temp$/i.test(name[0]?.name ?? '') ? name.slice(-1) : name;
+    const full = keyOf(catalog.qualify(name));
+    const temporary = unique([keyOf(name), full, keyOf(short)])
+      .map((key) => existing(this.temporary.get(key)))
+      .find((local) => local);
+    if (temporary || name.length > 1) return temporary ?? existing(this.lasting.get(full));
+    const onPath = (catalog.defaults.path ?? []).map((schema) => keyOf(catalog.qualify([schema, ...name])));
+    return [...(catalog.knows(name) ? [] : onPath), full]
+      .map((key) => existing(this.lasting.get(key)))
+      .find((local) => local);
+  }
+
+  /** `full` is given for a lasting table. */
+  named(name: readonly Identifier[], full: Identifier[] | undefined): LocalTable {
+    return getOrAdd(full ? this.lasting : this.temporary, keyOf(full ?? name), () => ({ lasting: full }));
+  }
+}
+
+interface Change {
+  columns: readonly Column[];
+  rows: Flow;
+  complete: boolean;
+  replaces?: boolean;
+}
+
+/** What a table holds once something is written to it. `context` is what decides whether that happens. */
+export function afterWrite(held: Held | undefined, { columns, rows, complete, replaces }: Change, context: Flow): Held {
+  let items: Item[] = held?.items ?? [];
+  for (const column of columns) {
+    const [whole = ''] = column.name.split('.');
+    const old = columnsNamed(items, column.name)[0] ?? columnsNamed(items, whole)[0];
+    const kept = old ?? items.find(isOpen)?.find(column.name);
+    const isWhole = !old || sameName(old.name, column.name);
+    const value = isWhole
+      ? either(kept && !replaces ? [kept, column] : [column])
+      : { flow: merge([old.flow, column.flow]) };
+    const next: Column = { ...value, name: old?.name ?? column.name };
+    items = old ? items.map((item) => (item === old ? next : item)) : [...items, next];
+  }
+  const after = { ...held, items, rows: merge([held?.rows ?? NOTHING, rows, context]) };
+  return complete ? after : inDoubt(after, blindTo([rows]));
+}
+
+/** Any of its columns may have been given anything of a flow. */
+export function inDoubt(held: Held, flow: Flow): Held {
+  const items = held.items.map((item) => (isColumn(item) ? { name: item.name, flow } : restOf(item.label, flow)));
+  const open = items.filter((item, at) => isColumn(item) || isOpen(held.items[at] as Item));
+  return {
+    ...(eitherHeld(held, { items: open.length > 0 ? open : [restOf('a table', flow)], rows: NOTHING }) as Held),
+    texts: undefined,
+  };
+}
+
+/** The same columns, with no rows. */
+export function emptied({ items }: Held): Held {
+  const kept = items.filter((item) => isColumn(item) || item.open);
+  return {
+    items: kept.map((item) => (isColumn(item) ? { name: item.name, flow: NOTHING } : restOf(item.label, NOTHING))),
+    rows: NOTHING,
+  };
+}

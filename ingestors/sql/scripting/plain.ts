@@ -1,0 +1,84 @@
+// Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
+import type { Analysis } from '../analysis.js';
+import { closing, type Token, tokensOf } from '../tokens.js';
+import { isTsql } from './batches.js';
+import { HOLE } from './held.js';
+import { textsOf } from './texts.js';
+import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from './words.js';
+
+const HINTS =
+  /^(?:NOLOCK|ROWLOCK|TABLOCKX?|HOLDLOCK|UPDLOCK|XLOCK|PAGLOCK|READPAST|SERIALIZABLE|SNAPSHOT|NOWAIT|REPEATABLEREAD|READ(?:UN)?COMMITTED(?:LOCK)?|NOEXPAND|FORCES(?:EEK|CAN)|INDEX|KEEPIDENTITY)$/;
+const PECULIAR =
+  /(?:^| )(?:INSERT (?!INTO )\S+|CURRENT OF|IDENTIFIER \(|TABLE \( [:$']|: \S+ \.|\. \* [,)]|TOP|OPTION \(|NOLOCK|WITH \(|[-+*/%&|^] =) /;
+
+/** The tokens that take the place of some from an index on, and the index past those. */
+type Replacement = [tokens: Token[], end: number] | undefined;
+
+function tsqlAt(tokens: Token[], at: number): Replacement {
+  const [before, word, next] = [wordAt(tokens, at - 1), wordAt(tokens, at), wordAt(tokens, at + 1)];
+  if (word === 'INSERT' && isName(tokens[at + 1]) && !/^(?:INTO|TOP|VALUES|DEFAULT)$/.test(next))
+    return [joined('INSERT INTO'), at + 1];
+  if (word === '(' && next === 'NOLOCK') return [[], closing(tokens, at) + 1];
+  const isNoise = word === 'OPTION' || (word === 'WITH' && HINTS.test(wordAt(tokens, at + 2)));
+  if (next === '(' && isNoise) return [[], closing(tokens, at + 1) + 1];
+  if (next === '(' && word === 'TOP' && /^(?:INSERT|UPDATE|DELETE|MERGE)$/.test(before)) {
+    const end = closing(tokens, at + 1) + 1;
+    const past = end + Number(wordAt(tokens, end) === 'PERCENT');
+    return [before === 'INSERT' && wordAt(tokens, past) !== 'INTO' ? joined('INTO') : [], past];
+  }
+  if (!/^[-+*/%&|^]$/.test(word) || next !== '=') return undefined;
+  // `total += n` is `total = total + n`.
+  const start = wordAt(tokens, at - 2) === '.' ? at - 3 : at - 1;
+  return [joined('=', tokens.slice(start, at + 1)), at + 2];
+}
+
+function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replacement {
+  const [word, next] = [wordAt(tokens, at), wordAt(tokens, at + 1)];
+  if (word === 'CURRENT' && next === 'OF') return [joined('1 = 1'), at + 3];
+  // Oracle and Snowflake put a colon before a record.
+  if (
+    word === ':' &&
+    wordAt(tokens, at + 2) === '.' &&
+    /^[\s(,=|]/.test(tokens[at]?.source.slice(0, -1) || wordAt(tokens, at - 1))
+  ) {
+    if (analysis.variables.has(tokens[at + 1]?.text ?? '')) return [joined(tokens.slice(at + 1, at + 2)), at + 2];
+  }
+  if (next === '(' && (word === 'IDENTIFIER' || (word === 'TABLE' && /^[:$']$/.test(wordAt(tokens, at + 2))))) {
+    const [name = HOLE, ...others] = textsOf(inside(tokens, at + 1), analysis);
+    return [joined(tokensOf(others.length === 0 ? name : HOLE, analysis.dialect)), closing(tokens, at + 1) + 1];
+  }
+  // A row of values that has all the fields of a record is a query.
+  if (word === 'VALUES' && next === '(' && wordAt(tokens, closing(tokens, at + 1) + 1) !== ',') {
+    const row = inside(tokens, at + 1);
+    const hasStar = row.some(
+      (token, index) => token.word === '*' && wordAt(row, index - 1) === '.' && outermost(row, /^\*$/) <= index,
+    );
+    if (hasStar)
+      return [
+        joined(
+          'SELECT',
+          row.flatMap((token) => (token.word === 'DEFAULT' ? joined('NULL') : token)),
+        ),
+        at + row.length + 3,
+      ];
+  }
+  return isTsql(analysis.dialect) ? tsqlAt(tokens, at) : undefined;
+}
+
+export function plain(statement: Statement, analysis: Analysis): Statement {
+  if (!PECULIAR.test(statement.outline)) return statement;
+  const pieces: Token[][] = [];
+  for (let at = 0, isAfterCut = false; at < statement.tokens.length; ) {
+    const [tokens, end] = replacementAt(statement.tokens, at, analysis) ?? [statement.tokens.slice(at, at + 1), at + 1];
+    // What went may have been all that parted two words.
+    pieces.push(isAfterCut ? joined(tokens) : tokens);
+    isAfterCut = end > at + 1 && wordAt(statement.tokens, end) !== '.';
+    at = end;
+  }
+  return statementOf(pieces.flat());
+}
+
+/** Whether a name in it is given by a variable whose value is not known. */
+export function hasUnknownName({ outline }: Statement): boolean {
+  return outline.includes(HOLE);
+}

@@ -1,0 +1,230 @@
+// The functions and procedures whose definitions are known, and what their headers say.
+import { getOrAdd } from '../../../src/common/collections.js';
+import type { SqlRoutine } from '../../../src/facts/sql.js';
+import { type Catalog, endsAlike } from '../catalog.js';
+import type { Dialect } from '../dialects.js';
+import { statementsOf } from '../statements.js';
+import { closing, outlineOf, splitAtCommas, type Token } from '../tokens.js';
+import { type Identifier, identifier, split } from '../tree.js';
+import { bodyPlace, type Header, headerAt, isSql, languageIn } from './headers.js';
+import {
+  inside,
+  isName,
+  joined,
+  leavesOf,
+  nameEnd,
+  nameFrom,
+  outermost,
+  type Statement,
+  statementOf,
+  unwrapped,
+  wordAt,
+} from './words.js';
+
+export interface Parameter {
+  /** Empty if it has only a position. */
+  name: string;
+  type: Token[];
+  takes: boolean;
+  gives: boolean;
+  variadic: boolean;
+  initial?: Token[];
+}
+
+export interface Routine {
+  kind: Header['kind'];
+  /** With as many parts as are known. */
+  name: Identifier[];
+  statement: Statement;
+  /** The tokens after the parameters, less the body. */
+  options: Token[];
+  parameters: Parameter[];
+  /** Absent if it is in another language, or elsewhere. */
+  body?: Statement[];
+  /** The body is plain SQL, whose last statement gives the result. */
+  isQuery: boolean;
+}
+
+const MODES = /^(?:IN|OUT|INOUT|VARIADIC)$/;
+const QUERY = /^(?:SELECT|WITH|FROM|VALUES|TABLE|INSERT|UPDATE|DELETE|MERGE|BEGIN|DECLARE|<<) /;
+
+function parameterOf(all: Token[]): Parameter {
+  const assigned = outermost(all, /^(?:DEFAULT|=|:=)$/);
+  const modes = all.filter(
+    ({ word }, at) =>
+      (at < 3 && at < assigned && MODES.test(word)) || (at === all.length - 1 && at > 1 && /^OUT(?:PUT)?$/.test(word)),
+  );
+  const has = (word: string): boolean => modes.some((mode) => mode.word === word);
+  const [first, ...type] = all.slice(0, assigned).filter((token) => !modes.includes(token));
+  // In T-SQL an output parameter also takes a value.
+  const isOut = has('OUT') && !has('IN') && !first?.text.startsWith('@');
+  return {
+    name: isName(first) && !/^[.([]$/.test(wordAt(type, 0)) ? (first?.text ?? '') : '',
+    type,
+    takes: !isOut,
+    gives: has('OUT') || has('INOUT') || has('OUTPUT'),
+    variadic: has('VARIADIC'),
+    initial: assigned < all.length ? all.slice(assigned + 1).filter((token) => !modes.includes(token)) : undefined,
+  };
+}
+
+/** Cuts a list of names and types. A comma inside `STRUCT<…>` parts nothing. */
+export function typedItems(tokens: readonly Token[]): Token[][] {
+  const items: Token[][] = [];
+  let depth = 0;
+  for (const piece of tokens.length > 0 ? splitAtCommas(tokens) : []) {
+    if (depth > 0) items.at(-1)?.push(...joined(',', piece));
+    else items.push(piece);
+    piece.forEach(({ word }, at) => {
+      if (word === '<' && /^(?:STRUCT|ARRAY|MAP|TABLE)$/.test(wordAt(piece, at - 1))) depth++;
+      else if (word === '>' || word === '>>') depth = Math.max(0, depth - word.length);
+    });
+  }
+  return items;
+}
+
+/** A function whose body is one expression returns it. */
+function returning(value: Token[]): Statement[] {
+  return [statementOf(joined('RETURN', value))];
+}
+
+function bodyOf(statement: Statement, header: Header, dialect: Dialect): Statement[] | undefined {
+  const { block, tokens } = statement;
+  const body = block?.clauses[0]?.body;
+  if (!body) {
+    const place = isSql(languageIn(tokens)) ? bodyPlace(tokens, header, dialect) : undefined;
+    return place?.form === 'value'
+      ? returning(
+          tokens.slice(
+            place.at + Number(wordAt(tokens, place.at) === 'TABLE'),
+            outermost(tokens, /^OPTIONS$/, place.at),
+          ),
+        )
+      : undefined;
+  }
+  const [only, ...others] = body;
+  const isValue =
+    header.kind === 'FUNCTION' &&
+    block.quoted &&
+    only &&
+    !only.block &&
+    others.length === 0 &&
+    dialect.name === 'snowflake' &&
+    !QUERY.test(only.outline);
+  return isValue ? returning(unwrapped(only.tokens)) : body;
+}
+
+const read = new WeakMap<Statement, Omit<Routine, 'name'> & { written: Identifier[] }>();
+
+/** The routine that a statement defines, if it does. */
+export function routineOf(
+  statement: Statement,
+  dialect: Dialect,
+  qualify: (name: Identifier[]) => Identifier[],
+): Routine | undefined {
+  const header = /^(?:CREATE|ALTER) /.test(statement.outline) ? headerAt(statement.tokens, 0) : undefined;
+  if (!header || (statement.outline.startsWith('ALTER ') && !statement.block)) return undefined;
+  let found = read.get(statement);
+  if (!found) {
+    const { block } = statement;
+    const tokens = block ? [...(block.clauses[0]?.head.tokens ?? []), ...block.tail] : statement.tokens;
+    const start = nameEnd(tokens, header.name);
+    const isListed = wordAt(tokens, start) === '(';
+    // T-SQL needs no parentheses around the parameters of a procedure.
+    const end = isListed
+      ? closing(tokens, start) + 1
+      : wordAt(tokens, start).startsWith('@')
+        ? Math.min(outermost(tokens, /^(?:WITH|FOR)$/, start), tokens.length - 1)
+        : start;
+    const body = bodyOf(statement, header, dialect);
+    found = {
+      kind: header.kind,
+      written: nameFrom(tokens, header.name),
+      statement,
+      options: tokens.slice(end),
+      parameters: typedItems(isListed ? inside(tokens, start) : tokens.slice(start, end)).map(parameterOf),
+      body,
+      isQuery:
+        header.kind === 'FUNCTION' &&
+        !leavesOf(body ?? []).some(({ outline }) => outline.startsWith('RETURN ')) &&
+        languageIn(tokens) !== 'PLPGSQL',
+    };
+    read.set(statement, found);
+  }
+  return { ...found, name: qualify(found.written) };
+}
+
+const lastPart = (name: readonly Identifier[]): string => name.at(-1)?.name.toLowerCase() ?? '';
+const texts = (name: readonly Identifier[]): string[] => name.map((part) => part.name);
+
+function signatureOf({ name, parameters }: Routine): string {
+  const types = parameters.filter(({ takes }) => takes).map(({ type }) => outlineOf(type));
+  return [texts(name).join('.').toLowerCase(), ...types].join();
+}
+
+export class Routines {
+  private readonly byName = new Map<string, Routine[]>();
+  private readonly unread = new Map<string, SqlRoutine[]>();
+
+  /** Those of `outer` count where these have none of the same name and types. */
+  constructor(
+    private readonly dialect: Dialect,
+    given: readonly SqlRoutine[] = [],
+    private readonly outer?: Routines,
+  ) {
+    for (const routine of given)
+      getOrAdd(this.unread, lastPart(split(identifier(routine.name))), () => []).push(routine);
+  }
+
+  /** It takes the place of one with the same name and types. */
+  add(routine: Routine): void {
+    if (routine.kind === 'TRIGGER' || routine.kind === 'RULE') return;
+    const others = this.own(lastPart(routine.name)).filter((other) => signatureOf(other) !== signatureOf(routine));
+    this.byName.set(lastPart(routine.name), [...others, routine]);
+  }
+
+  /** All that have a last part, in lower case. */
+  named(last: string): Routine[] {
+    const [own, outer] = [this.own(last), this.outer?.named(last) ?? []];
+    return outer.length === 0
+      ? own
+      : [...own, ...outer.filter((each) => !own.some((mine) => signatureOf(mine) === signatureOf(each)))];
+  }
+
+  /** The routines that a call may mean. Types are not known, so overloads are told apart only by how much they take. */
+  find(name: readonly Identifier[], count: number | undefined, catalog: Catalog): Routine[] {
+    const all = this.named(lastPart(name));
+    if (all.length === 0) return all;
+    const { schema, path = [] } = catalog.defaults;
+    const schemas = name.length === 1 ? [...path, ...(schema ? [schema] : [])] : [];
+    const names = schemas.length > 0 ? schemas.map((each) => [each, ...name]) : [name];
+    const fits = ({ parameters }: Routine): boolean =>
+      count === undefined || count <= parameters.length || parameters.some(({ variadic }) => variadic);
+    const alike =
+      names
+        .map((each) =>
+          all.filter((routine) => fits(routine) && endsAlike(texts(routine.name), texts(catalog.qualify(each)))),
+        )
+        .find(({ length }) => length > 0) ?? [];
+    const exact = alike.filter(
+      ({ parameters }) =>
+        parameters.filter(({ takes, initial }) => takes && !initial).length <= (count ?? Number.POSITIVE_INFINITY),
+    );
+    return exact.length > 0 ? exact : alike;
+  }
+
+  /** A definition that was given as text is read when its name is first met. */
+  private own(last: string): Routine[] {
+    const given = this.unread.get(last);
+    if (given) {
+      this.unread.delete(last);
+      const routines = given.flatMap(({ name, definition }) =>
+        statementsOf(definition, this.dialect).flatMap(
+          (statement) => routineOf(statement, this.dialect, () => split(identifier(name, true))) ?? [],
+        ),
+      );
+      this.byName.set(last, routines);
+    }
+    return this.byName.get(last) ?? [];
+  }
+}

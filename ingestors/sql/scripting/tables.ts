@@ -1,0 +1,92 @@
+// What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
+import type { Changes } from '../changes.js';
+import { DROPS, indexAfter, isAboutTable, namesAfter, onlyDefines, targetIndex } from '../outline.js';
+import { splitAtCommas, type Token } from '../tokens.js';
+import { Unsupported } from '../writing.js';
+import { columnIn, columnsIn, type Defined, defineType, generate } from './columns.js';
+import { isTemporary } from './locals.js';
+import { followParents } from './moves.js';
+import type { Runner } from './runner.js';
+import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from './words.js';
+
+const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) /;
+
+/** Notes what a statement that moves no rows does to the tables and types that only the script knows. */
+export function followRemoval(statement: Statement, changes: Changes, runner: Runner): void {
+  const { outline, tokens } = statement;
+  for (const name of namesAfter(statement, DROPS)) runner.targets.drop(name);
+  const emptied = namesAfter(statement, /^TRUNCATE (?:TABLE )?(?:IF EXISTS )?(?:ONLY )?(?!.* PARTITIONS? )/);
+  const deleted = namesAfter(statement, /^DELETE (?:FROM )?(?=\S+ (?:\. \S+ )*(?:WHERE TRUE )?$)/);
+  for (const name of [...emptied, ...deleted]) changes.empty(name);
+  const list = outline.startsWith('CREATE TYPE ')
+    ? indexAfter(statement, /^CREATE TYPE .*? AS (?:TABLE )?(?=\( )/)
+    : undefined;
+  if (list !== undefined)
+    defineType(nameFrom(tokens, 2), columnsIn(inside(tokens, list), runner.analysis), runner.analysis);
+}
+
+/** The columns that a CREATE TABLE lists, or that an ALTER TABLE adds. `rest` is what follows the table's name. */
+function columnsOf({ outline }: Statement, rest: Token[], runner: Runner): Defined[] {
+  if (outline.startsWith('CREATE ')) return wordAt(rest, 0) === '(' ? columnsIn(inside(rest, 0), runner.analysis) : [];
+  return splitAtCommas(rest).flatMap((action) => {
+    const start = indexAfter(statementOf(action), /^(?:ADD|MODIFY) (?:COLUMN )?(?:IF NOT EXISTS )?/);
+    return start === undefined ? [] : columnIn(action.slice(start), runner.analysis);
+  });
+}
+
+/** `ALTER COLUMN a TYPE … USING b` and ClickHouse's `UPDATE a = b` give a column new values. */
+function followRewrites(name: Token[], rest: Token[], runner: Runner): void {
+  for (const action of splitAtCommas(rest)) {
+    const column = indexAfter(statementOf(action), /^ALTER (?:COLUMN )?(?=\S+ .*(?:USING|SET EXPRESSION AS) )/);
+    const value = action.slice(outermost(action, /^(?:USING|AS)$/) + 1);
+    const others = value.filter((token) => token.text.toLowerCase() !== action[column ?? 0]?.text.toLowerCase());
+    // A cast of the column itself moves nothing.
+    const isCast = others.length < value.length && (others.length === 0 || others[0]?.word === '::');
+    if (column !== undefined && !isCast)
+      runner.attempt(joined('UPDATE', name, 'SET', action.slice(column, column + 1), '=', value));
+  }
+}
+
+/** Follows CREATE and ALTER of a table or a view, and tells whether the statement was one. */
+export function followTable(statement: Statement, parse: () => void, runner: Runner): boolean {
+  const start = isAboutTable(statement) ? targetIndex(statement) : undefined;
+  if (start === undefined) return false;
+  const { analysis, targets } = runner;
+  const { tokens, outline } = statement;
+  const end = nameEnd(tokens, start);
+  const [name, written, rest] = [nameFrom(tokens, start), tokens.slice(start, end), tokens.slice(end)];
+  const creates = outline.startsWith('CREATE ');
+  if (!creates && wordAt(rest, 0) === 'UPDATE') {
+    runner.attempt(joined('UPDATE', written, 'SET', rest.slice(1)));
+    return true;
+  }
+  if (!creates && / (?:USING|EXPRESSION) /.test(outline)) followRewrites(written, rest, runner);
+  try {
+    parse();
+  } catch (error) {
+    if (!(error instanceof Unsupported) || !onlyDefines(statement)) throw error;
+    const columns = columnsOf(statement, rest, runner).map((column) => ({ name: column.name }));
+    const temporary = isTemporary(name) || / (?:TEMP|TEMPORARY|VOLATILE) (?:TABLE|VIEW) /.test(outline);
+    const isRead =
+      creates &&
+      columns.length > 0 &&
+      wordAt(tokens, start - 1) !== 'VIEW' &&
+      !/ (?:LIKE|INHERITS|PARTITIONED) /.test(outline);
+    if (creates)
+      targets.define(
+        { name, temporary, ifNotExists: !isRead || outline.includes(' IF NOT EXISTS ') },
+        isRead ? columns : [],
+        !isRead,
+      );
+    if (!isRead) runner.noteUnread();
+  }
+  if (creates) followParents(statement, start, runner);
+  if (!HAS_EXPRESSIONS.test(outline) || wordAt(tokens, start - 1) === 'VIEW') return true;
+  const [columns, local] = [columnsOf(statement, rest, runner), analysis.local(name)];
+  const automatic = columns.filter(({ isAutomatic }) => isAutomatic).map((column) => column.name);
+  const table = creates && !local && automatic.length > 0 ? analysis.catalog.target(name, false) : undefined;
+  if (local) local.automatic = [...(local.automatic ?? []), ...automatic];
+  else if (table) analysis.catalog.automatic.set(table, automatic);
+  generate(written, columns, local, runner);
+  return true;
+}

@@ -1,0 +1,136 @@
+// Works out expressions and conditions that stand outside any query, and gives values to variables.
+import type { Analysis } from '../analysis.js';
+import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../flow.js';
+import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
+import { reportUnplaced } from '../tables.js';
+import { splitAtCommas, type Token } from '../tokens.js';
+import { isTsql } from './batches.js';
+import { asRow, type Held, isSingle, single, valueOf } from './held.js';
+import type { Runner } from './runner.js';
+import { textsOf } from './texts.js';
+import type { Variable } from './variables.js';
+import { isName, joined, wordAt } from './words.js';
+
+/** Whether it reads no table, calls nothing and has only variables that hold no column. Such a one need not be parsed. */
+function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {
+  return tokens.every((token, at) => {
+    if (token.word === "'") return true;
+    if (token.word === 'SELECT' || token.word === 'FROM' || (isName(token) && wordAt(tokens, at + 1) === '('))
+      return false;
+    const variable = variables.find(token.text);
+    const held = variable && state.get(variable);
+    return !held || held.rows.size + flowOf(held.items).size === 0;
+  });
+}
+
+export function valueFrom(tokens: Token[], runner: Runner): Held {
+  const { analysis } = runner;
+  const texts = textsOf(tokens, analysis);
+  if (isConstant(tokens, analysis)) return single({ flow: NOTHING }, NOTHING, texts);
+  const variable = tokens.length === 1 ? analysis.variables.find(tokens[0]?.text ?? '') : undefined;
+  if (variable?.held) return variable.held;
+  const relation = runner.query(joined('SELECT', tokens));
+  return single(valueOf(relation), relation.rows, texts);
+}
+
+/** What a condition, or a list of values to compare, decides. */
+export function conditionFrom(tokens: Token[], runner: Runner): Flow {
+  if (isConstant(tokens, runner.analysis)) return NOTHING;
+  const { items, rows } = runner.query(
+    isTsql(runner.analysis.dialect) ? joined('SELECT 1 WHERE', tokens) : joined('SELECT', tokens),
+  );
+  return merge([through(flowOf(items), FILTER), rows]);
+}
+
+/** A variable, or a part of one. */
+export interface Place {
+  name: string;
+  field?: string;
+  /** It is an element, or a field of a field, so the rest of the value stays. */
+  isPart?: boolean;
+}
+
+export function placeOf(all: readonly Token[]): Place {
+  const tokens = /^[:$]$/.test(wordAt(all, 0)) ? all.slice(1) : all;
+  const hasField = wordAt(tokens, 1) === '.';
+  return {
+    name: tokens[0]?.text ?? '',
+    field: hasField ? tokens[2]?.text : undefined,
+    isPart: tokens.length > (hasField ? 3 : 1),
+  };
+}
+
+export function placesIn(tokens: readonly Token[]): Place[] {
+  return splitAtCommas(tokens).map(placeOf);
+}
+
+/** The columns of a relation under the names that a type gives them. */
+export function withNames({ items, rows }: Relation, names: readonly string[], analysis: Analysis): Relation {
+  const { placed, lost } = place(items, names.length, true);
+  const isUnplaced = placed.includes(undefined) && lost.some(isOpen);
+  if (isUnplaced) reportUnplaced(lost, analysis);
+  const flow = isUnplaced ? blindTo([flowOf(lost)]) : NOTHING;
+  return { items: names.map((name, at) => ({ ...(placed[at] ?? { flow }), name })), rows };
+}
+
+function withField(old: Held | undefined, { field = '', isPart }: Place, held: Held, analysis: Analysis): Held {
+  const items = old ? asRow(old) : [];
+  const [before] = columnsNamed(items, field);
+  const kept = isPart ? (before ?? items.find(isOpen)?.find(field)) : undefined;
+  const name = before?.name ?? analysis.spell({ name: field, quoted: false, trailing_comments: [] });
+  const column: Column = { ...(kept ? either([kept, { flow: valueOf(held).flow }]) : valueOf(held)), name };
+  return {
+    items: before ? items.map((item) => (item === before ? column : item)) : [...items, column],
+    rows: merge([old?.rows ?? NOTHING, held.rows]),
+  };
+}
+
+function asType(held: Held, { fields }: Variable, analysis: Analysis): Held {
+  const row = fields && (isSingle(held) ? (held.items[0] as Column).fields : held.items);
+  return row ? withNames({ items: row, rows: held.rows }, fields, analysis) : held;
+}
+
+export function assign(target: Place, value: Held, analysis: Analysis): void {
+  const { variables, state, context } = analysis;
+  // The name of a block or a routine may stand before that of its variable.
+  const isLabelled = target.field !== undefined && !variables.has(target.name) && variables.has(target.field);
+  const { name, field, isPart } = isLabelled ? { ...target, name: target.field ?? '', field: undefined } : target;
+  const variable = variables.named(name);
+  const held = { ...value, rows: merge([value.rows, context]) };
+  if (field !== undefined) state.set(variable, withField(state.get(variable), target, held, analysis));
+  else if (isPart) state.add(variable, single({ flow: through(flowOf(held.items), TRANSFORMATION) }, held.rows));
+  else state.set(variable, asType(held, variable, analysis));
+  variable.onAssign?.(field);
+}
+
+/** Gives a row to one record, or its columns to as many variables. */
+export function assignRow(
+  places: readonly Place[],
+  relation: Relation,
+  analysis: Analysis,
+  texts: readonly Held['texts'][] = [],
+): void {
+  const [only, ...others] = places;
+  const variable = only && only.field === undefined ? analysis.variables.find(only.name) : undefined;
+  const isRow = variable?.kind === 'row' || relation.items.filter(isColumn).length > 1 || relation.items.some(isOpen);
+  if (only && others.length === 0 && isRow)
+    return assign(only, { items: relation.items, rows: relation.rows }, analysis);
+  const { items, rows } = withNames(
+    relation,
+    places.map(() => ''),
+    analysis,
+  );
+  places.forEach((each, at) => assign(each, single(items[at] as Column, rows, texts[at]), analysis));
+}
+
+/** In T-SQL and MySQL, a query that finds no row leaves its variables as they were. Their old values are then possible. */
+export function orAsBefore(places: readonly Place[], analysis: Analysis, work: () => void): void {
+  const variables = places.filter(({ field }) => field === undefined).map(({ name }) => analysis.variables.named(name));
+  const before = variables.map((variable) => flowOf(analysis.state.get(variable)?.items ?? []));
+  work();
+  variables.forEach((variable, at) => {
+    const now = flowOf(variable.held?.items ?? []);
+    const gone = new Map([...(before[at] ?? NOTHING)].filter(([origin]) => !now.has(origin)));
+    if (gone.size > 0) analysis.state.add(variable, single({ flow: blindTo([gone]) }, NOTHING, []));
+  });
+}

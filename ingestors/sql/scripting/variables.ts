@@ -1,0 +1,92 @@
+// The variables that a statement can see: those of its blocks and its routine, and those of the session.
+import { getOrAdd, unique } from '../../../src/common/collections.js';
+import type { Token } from '../tokens.js';
+import { flowOf, isColumn, isOpen, columnsNamed, sameName, type Value } from '../relation.js';
+import { type Held, isSingle, valueOf } from './held.js';
+import type { LocalTable } from './locals.js';
+
+export interface Variable extends LocalTable {
+  /** A `row` has fields, and FROM can read a `table`. A `result` is Snowflake's RESULTSET. */
+  kind?: 'row' | 'table' | 'result';
+  /** The names of the fields, where its type gives them. */
+  fields?: string[];
+  /** A cursor's query is read when it is opened. */
+  cursor?: { parameters: string[]; query: Token[] };
+  /** A trigger's NEW tells this of each field that is assigned. */
+  onAssign?: (field: string | undefined) => void;
+  /** Where it was declared. Other scopes may have it under another name. */
+  scope?: Names;
+}
+
+type Names = Map<string, Variable>;
+
+export class Variables {
+  readonly session: Names = new Map();
+  private scopes: Names[] = [];
+
+  get isInBlock(): boolean {
+    return this.scopes.length > 0;
+  }
+
+  has(name: string): boolean {
+    return this.find(name) !== undefined;
+  }
+
+  find(name: string): Variable | undefined {
+    if (this.scopes.length === 0 && this.session.size === 0) return undefined;
+    const key = name.toLowerCase();
+    return (this.scopes.findLast((scope) => scope.has(key)) ?? this.session).get(key);
+  }
+
+  /** One of the innermost block. */
+  findOwn(name: string): Variable | undefined {
+    return (this.scopes.at(-1) ?? this.session).get(name.toLowerCase());
+  }
+
+  /** Makes a name mean a variable until its block ends. */
+  declare(name: string, variable: Variable = {}): Variable {
+    const scope = this.scopes.at(-1) ?? this.session;
+    variable.scope ??= scope;
+    scope.set(name.toLowerCase(), variable);
+    return variable;
+  }
+
+  /** One that nothing declared belongs to the session. */
+  named(name: string): Variable {
+    return this.find(name) ?? getOrAdd(this.session, name.toLowerCase(), () => ({}));
+  }
+
+  inBlock<T>(work: () => T): T {
+    return this.within([...this.scopes, new Map()], work);
+  }
+
+  /** A routine does not see the variables of its caller. */
+  inRoutine<T>(work: () => T): T {
+    return this.within([new Map()], work);
+  }
+
+  private within<T>(scopes: Names[], work: () => T): T {
+    const outer = this.scopes;
+    this.scopes = scopes;
+    try {
+      return work();
+    } finally {
+      this.scopes = outer;
+      for (const variable of scopes.at(-1)?.values() ?? []) variable.ended = variable.scope === scopes.at(-1);
+    }
+  }
+}
+
+/** Where no schema lists the fields of a record, it has those that the statement asks for. */
+export function valueIn(held: Held, name: string, tokens: readonly Token[]): Value {
+  if (isSingle(held)) return valueOf(held);
+  const [flow, fields, rest] = [flowOf(held.items), held.items.filter(isColumn), held.items.find(isOpen)];
+  if (!rest) return { flow, fields, built: true };
+  const asked = tokens.filter((_, at) => tokens[at - 1]?.word === '.' && sameName(tokens[at - 2]?.text ?? '', name));
+  const isWhole = tokens.filter(({ text }) => sameName(text, name)).length > asked.length;
+  if (isWhole || asked.some(({ word }) => word === '*')) return { flow };
+  const unlisted = unique(asked.map(({ text }) => text)).filter(
+    (field) => columnsNamed(held.items, field).length === 0,
+  );
+  return { flow, fields: [...fields, ...unlisted.map((field) => ({ ...rest.find(field), name: field }))] };
+}
