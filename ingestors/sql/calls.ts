@@ -17,7 +17,7 @@ import { applyToParts, type Operand } from './parts.js';
 import type { Value } from './relation.js';
 import type { Scope } from './scope.js';
 import { tokensOf } from './tokens.js';
-import { bare, calledName, identifier, kindOf, type Node, split, stringOf } from './tree.js';
+import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from './tree.js';
 
 /** The kinds of node that stand for any function, by its name. */
 const CALLS = namesIn('function aggregate_function method_call combined_parameterized_agg parameterized_agg');
@@ -96,6 +96,12 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
 /** `a = ANY (…)` is a test, and ClickHouse's `any(a)` is not. */
 function nameOf(node: Node, written: string, operands: readonly Operand[]): string {
   if ('any' in node || 'all' in node) return operands.length > 1 ? 'in' : 'anyvalue';
+  // `a OPERATOR(public.=) b`, as PostgreSQL prints a comparison of an extension's type.
+  if (
+    'operator' in node &&
+    /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(bodyOf(node.operator.operator, 'identifier')?.name ?? '')
+  )
+    return 'eq';
   return plainName(written);
 }
 

@@ -186,6 +186,9 @@ function call(node: Node, scope: Scope): Value {
     if (mark) clauses.push(through(flowIn(member, scope), mark));
     else nodesIn(member, args);
   }
+  // PostgreSQL prints the last arguments of some functions as one array.
+  const variadic = bodyOf(bodyOf(args.at(-1), 'variadic')?.this, 'array_func');
+  if (variadic) args.splice(-1, 1, ...variadic.expressions);
   let written = calledName(node);
   if ('method_call' in node) {
     if (isReceiver(node.method_call, scope)) written = node.method_call.method.name.toLowerCase();

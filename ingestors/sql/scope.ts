@@ -35,7 +35,9 @@ export type Clause = 'select' | 'where' | 'later';
 
 // The parser takes these for columns.
 const KEYWORDS =
-  /^(?:@.*|default|user|(?:session|system)_user|current_(?:user|role|schema|catalog|database|date|time|datetime|timestamp)|localtime(?:stamp)?|sysdate|systimestamp|rownum|rowid|connect_by_is(?:leaf|cycle)|ctid|tableoid|_(?:table_suffix|partition(?:time|date)|file_name)|metadata\$\w+)$/i;
+  /^(?:@.*|default|user|(?:session|system)_user|current_(?:user|role|schema|catalog|database|date|time|datetime|timestamp)|localtime(?:stamp)?|sysdate|systimestamp|rownum|rowid|connect_by_is(?:leaf|cycle))$/i;
+/** Engines give these to tables that do not list them. */
+const SYSTEM_COLUMNS = /^(?:ctid|tableoid|_table_suffix|_partition(?:time|date)|metadata\$\w+)$/i;
 const NO_VALUE: Value = { flow: NOTHING };
 
 export class Scope implements Surroundings {
@@ -168,6 +170,7 @@ export class Scope implements Surroundings {
 
   private unlisted(items: readonly Item[], name: string): Value {
     if (/^[#$]\d+$/.test(name)) return this.atPosition(items, Number(name.slice(1)));
+    if (SYSTEM_COLUMNS.test(name)) return NO_VALUE;
     const rests = this.restsFor(items, name);
     const [open, ...others] = rests.filter(isOpen);
     if (open) {

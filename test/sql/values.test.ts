@@ -48,6 +48,8 @@ describe('an expression carries', () => {
     ['snowflake', "$2 || u.$3 || identifier('country')", 'country email name'],
     ['snowflake', "array_agg(object_construct('e', email, 'n', name)) within group (order by id)[0]:n::text", 'name'],
     ['postgres', "varchar 'a' || name", 'name'],
+    ['postgres', "jsonb_extract_path_text(to_jsonb(u), VARIADIC ARRAY['name'::text])", 'name'],
+    ['postgres', '(email OPERATOR(public.=) name) || u.tableoid', ''],
     ['oracle', 'connect_by_root email', 'email'],
     ['postgres', 'xmlforest(email as a)', 'email'],
     ['mysql', "name # it's not the email\n", 'name'],
