@@ -4,6 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { packagePath } from '../../src/package-root.js';
 import { governed } from '../governance/support.js';
+import { withSql } from '../support/facts.js';
 import { useServer } from '../support/server.js';
 import { save, scratch } from './harness.js';
 
@@ -79,6 +80,18 @@ test('each tool gives its own answer, though they are all asked at once', async 
   expect(await Promise.all(questions.map(([name, input]) => reader.call(name, input)))).toEqual(
     questions.map(([, , answer]) => expect.stringMatching(answer)),
   );
+});
+
+test('lineage and the path of a tag show how a column is computed, as text', async () => {
+  const sql = "select lower(mail) || '\x1b[2J' as folded, mail as copied from contacts";
+  await t.send(t.snapshot(1, { contacts: 'mail:text' }), withSql(t.done('fold', 2, 'contacts -> letters'), sql));
+  await t.parsed();
+  await t.tag('contacts.mail', 'postal');
+  const via = "via lower(mail) || '\\u001b[2J'";
+  expect(await reader.call('lineage', { asset: 'contacts.mail', direction: 'downstream' })).toContain(
+    `├─ letters.copied  #postal  [parsed]\n  └─ letters.folded  #postal  [parsed]  ${via}\n`,
+  );
+  expect(await reader.call('why_tagged', { asset: 'letters.folded' })).toContain(`→ letters.folded  ${via}`);
 });
 
 test('the gate takes SQL or files of the working folder, and stores nothing', async () => {

@@ -138,3 +138,14 @@ test('a large snapshot goes in parts, and only the last, which names everything,
     { complete, datasets: [{ name: 'a' }, { name: 'b' }, { name: 'c' }] },
   ]);
 });
+
+test('routines go in parts too, with the overloads of a name together', () => {
+  const routines = ['f', 'g', 'f'].map((name, index) => ({ name, definition: `create function ${index}` }));
+  const [complete, datasets] = [{ prefix: '' }, [{ name: 'a' }]];
+  expect(snapshotRecords('db', { complete, datasets, routines }, 80).map(({ json }) => JSON.parse(json))).toEqual([
+    { datasets: [], routines: [routines[0], routines[2]] },
+    { datasets: [], routines: [routines[1]] },
+    { datasets },
+    { complete, datasets, routines: [{ name: 'f' }, { name: 'g' }] },
+  ]);
+});

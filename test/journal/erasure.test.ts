@@ -166,7 +166,8 @@ test('as many and as long texts as the limits allow are erased at once', async (
 test('with the setting, literals never reach the store', async () => {
   await stopServers();
   t = apiAt((await startServer({ stripSqlLiterals: true })).url, 'db');
-  await t.send(run('b', 1));
+  const definition = "create function f() returns text as $$ select 'jane' $$ language sql";
+  await t.send(run('b', 1), t.snapshot(0, {}, { routines: [{ name: 'f', definition }] }));
   expect([await sqlOf('b'), await t.up('b.x'), (await stored()).includes('jane')]).toEqual([
     [sqlFor('?')],
     ['a.x'],

@@ -16,6 +16,8 @@ const QUERIES = [
   (from, to) => `insert into ${to} select x, y from ${from}`,
   (from, to) => `insert into ${to} (z, x) with cte as (select * from ${from}) select x, y from cte`,
   (from) => `select x, w from ${from} join extra using (k)`,
+  (from) => `select lookup(k) as x, y, 1 as z from ${from}`,
+  (from, to) => `insert into ${to} (x) select y from ${from} where is_wanted(k); update ${to} set z = x`,
   () => 'not sql at all',
 ];
 
@@ -37,6 +39,7 @@ function history(seed, t) {
     const cols = r.pick([
       undefined,
       `${to}.x <- ${from}.x:untyped`,
+      `${to}.x <- ${from}.x:filter ${from}.y:filter`,
       `${to}.y <- ${from}.y:untyped; ${to}.z <- ${sql.includes('cte') ? 'cte' : from}.x`,
     ]);
     return ['START', r.pick(['COMPLETE', 'COMPLETE', 'FAIL'])].map((type, step) => {
@@ -72,7 +75,7 @@ async function answers(t) {
   const edges = `edges { from ${end} to ${end} firstSeenAt lastSeenAt endedAt blind parsed transformations { subtype masking } }`;
   const { datasets, runs } = await t.gql(`{
     datasets(filter: { namespace: ${t.ns} }) { nodes { name firstSeenAt confirmed possibleTags { name }
-      columns { nodes { name firstSeenAt inSchema tags { name } } } } }
+      columns { nodes { name firstSeenAt inSchema tags { name } possibleTags { name reason } } } } }
     runs(filter: { namespace: ${t.ns} }) { nodes { startedAt parse { gaps { kind } disagreements { kind } } } } }`);
   const names = datasets.nodes.flatMap(({ name, columns }) => [
     name,
@@ -104,4 +107,5 @@ test.each(seeds)('history %i gives the same graph in any order, and all of it ha
   for (const { name } of expected.datasets.nodes) {
     await prove(stepwise, name, { direction: 'UPSTREAM', since: '2000-01-01' });
   }
+  await prove(stepwise, 'a.x', { direction: 'DOWNSTREAM' });
 });

@@ -36,6 +36,13 @@ test('expressions and plans lose theirs too, and prose keeps its words', () => {
   expect(stripLiterals(facet("'Jane'", 'Jane'))).toEqual(facet("'?'", '?'));
 });
 
+test("a routine keeps its body, without that body's literals", () => {
+  const facet = (one, other) => ({
+    routines: [{ name: 'f', definition: `create function f(a text = ${one}) as $fn$ select a || ${other} $fn$` }],
+  });
+  expect(stripLiterals(facet('$$Jane$$', "'Pat'"))).toEqual(facet("'?'", "'?'"));
+});
+
 test('whatever a literal holds, none of it is left', () => {
   const noise = fc.string({ unit: fc.constantFrom("'", '\\', '"', '-', '/', '*', '$', '\n', ' ', '`'), maxLength: 5 });
   const quotings = [(text) => text.replaceAll("'", "''"), (text) => text.replace(/['\\]/g, '\\$&')];

@@ -50,6 +50,7 @@ export function testCanvas(tab, estate) {
     await page.reload();
     await expectColumns('.card-row.lit', PATH);
     await expectTexts(page.locator('.inspector .edges').first().getByRole('link'), ['signups.email Direct']);
+    await expectTexts(page.locator('.inspector .expression'), ["trim(email, '<b>')"]);
     await page.getByLabel('Only the path').check();
     await expectCards(['signups', 'customers', 'contacts', 'vips']);
     await page.keyboard.press('Escape');

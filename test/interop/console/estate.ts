@@ -30,7 +30,7 @@ export async function fill(server) {
     done('export', 100, 'contacts -> outbox'),
     withSql(
       done('vip', 200, 'customers -> vips', { schema: { vips: 'mail:text' } }),
-      'insert into vips select email as mail from customers',
+      "insert into vips select trim(email, '<b>') as mail from customers",
     ),
     ...SPOKES.map((name) => done(`make-${name}`, 10, `hub -> ${name}`)),
     done('join', 10, 'side -> spoke00'),
