@@ -18,7 +18,8 @@ import { SERVER } from '../journal/facts.js';
 import { jobsOf } from '../lineage/neighbours.js';
 import { answerUrgent } from '../parsing/answers.js';
 import { remarksOn } from '../parsing/read.js';
-import { datasetsNamed, findAsset } from '../reading/find.js';
+import { Routines } from '../parsing/routines.js';
+import { datasetsNamed, findAsset, isLiveThen } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import type { Run } from '../runs/run.js';
@@ -38,7 +39,7 @@ export interface Player {
   /** The key of its run. */
   run: string;
   location?: Location;
-  /** `follows` is no part of the change, but reads a table that it alters. */
+  /** `follows` is no part of the change, but reads a table or calls a routine that it alters. */
   role: 'changed' | 'unchanged' | 'follows';
   /** What could not be resolved before. */
   oldGaps: Gap[];
@@ -55,6 +56,8 @@ export class Simulation {
   isSettled = false;
   private readonly reshaper: Reshaper;
   private readonly followed = new Set<string>();
+  /** The keys of the jobs that call a routine which the change defines anew. */
+  private callers: string[] = [];
   private eventTime: Micros;
 
   constructor(
@@ -90,6 +93,10 @@ export class Simulation {
         this.locate({ namespace: (report as Snapshot).namespace, name: name.name }, location);
       }
     }
+    const step = this.commit.newStep();
+    this.callers = await flatMapAll(snapshots(false), ({ namespace, routines }) =>
+      new Routines(step, step.naming.namespace(namespace)).callersOfChanged(routines?.listed ?? []),
+    );
     await this.reshape(snapshots(false));
     await this.take(events, records);
     for (let round = 0; round < MOST_ROUNDS && !this.isSettled; round += 1) {
@@ -193,15 +200,19 @@ export class Simulation {
     );
   }
 
-  /** Only those whose SQL was understood in full. The others keep their edges, and are judged by those. */
+  /** Of a table's readers, only those whose SQL was understood in full. The others keep their edges, and are judged by those. */
   private async followers(reader: Reader): Promise<JobEvent[]> {
     const altered = await reader.all(unique(this.touched.drift.map(({ dataset }) => dataset)), NOW);
     const readers = await flatMapAll(altered as Dataset[], (dataset) => jobsOf(reader, dataset, 'DOWNSTREAM'));
-    const fresh = readers.filter(({ key }) => !this.jobs.has(key) && !this.followed.has(key) && this.followed.add(key));
+    const callers = (await reader.all<JobState>(this.callers, NOW)).filter(isLiveThen);
+    const fresh = [...readers, ...callers].filter(
+      ({ key }) => !this.jobs.has(key) && !this.followed.has(key) && this.followed.add(key),
+    );
     return flatMapAll(fresh, async (job) => {
       const last = await lastRunWithDatasets(reader, job);
       const point = await (await Timeline.open(reader, job.key, job.key)).last(SQL_ASPECT, LAST_STAMP);
-      if (!last?.parse || last.parse.doubtful || !point?.value || (await this.isSuperseded(reader, job, last))) {
+      const isDoubtful = last?.parse?.doubtful && !this.callers.includes(job.key);
+      if (!last?.parse || isDoubtful || !point?.value || (await this.isSuperseded(reader, job, last))) {
         return [];
       }
       const named = async ({ key }: { key: string }): Promise<DatasetReport> => {

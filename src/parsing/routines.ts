@@ -3,7 +3,7 @@ import { by, flatMapAll, groupBy, isDefined, mapAll } from '../common/collection
 import { keyOf } from '../common/digest.js';
 import { endOf, FIRST_STAMP, LAST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
-import type { Snapshot } from '../facts/reports.js';
+import type { ListedRoutine, Snapshot } from '../facts/reports.js';
 import type { SqlRoutine } from '../facts/sql.js';
 import type { Cause, Step } from '../graph/step.js';
 import { addressOf } from '../identity/platforms.js';
@@ -42,6 +42,12 @@ function mayMean(call: string, name: string): boolean {
   return one.endsWith(other) || other.endsWith(one);
 }
 
+/** Nothing if the name is only listed. */
+function definitionOf(overloads: readonly ListedRoutine[]): Content<SqlRoutine[]> | undefined {
+  const defined = overloads.filter((routine): routine is SqlRoutine => routine.definition !== undefined);
+  return defined.length > 0 ? new Content(defined.sort(by(({ definition }) => definition))) : undefined;
+}
+
 export class Routines {
   private readonly address: string;
 
@@ -71,6 +77,18 @@ export class Routines {
     this.step.records.put(this.namesakesKey(call), namesakes);
   }
 
+  /** The keys of the jobs whose SQL may call a routine that these overloads would change. */
+  async callersOfChanged(listed: readonly ListedRoutine[]): Promise<string[]> {
+    return flatMapAll(
+      groupBy(listed, ({ name }) => fold(name)),
+      async ([name, overloads]) => {
+        const digest = definitionOf(overloads)?.digest;
+        const isChanged = digest !== undefined && digest !== (await this.definitionAt(name, LAST_STAMP));
+        return isChanged ? (await this.namesakes(name)).callers : [];
+      },
+    );
+  }
+
   async take(stamp: Stamp, { listed, completePrefix }: NonNullable<Snapshot['routines']>, cause: Cause): Promise<void> {
     const overloads = groupBy(listed, ({ name }) => fold(name));
     const catalog = await this.catalog();
@@ -80,8 +98,7 @@ export class Routines {
     const changes: Change[] = [];
     for (const [name, alike] of overloads) {
       await this.enter(name, catalog);
-      const defined = alike.filter((routine): routine is SqlRoutine => routine.definition !== undefined);
-      changes.push(...(await this.define(name, stamp, defined)));
+      changes.push(...(await this.define(name, stamp, definitionOf(alike))));
     }
     if (completePrefix !== undefined) {
       const prefix = fold(completePrefix);
@@ -111,12 +128,9 @@ export class Routines {
     return listed !== undefined && listings.some((listing) => listing !== undefined && listing.stamp > listed.stamp);
   }
 
-  private async define(name: string, stamp: Stamp, overloads: readonly SqlRoutine[]): Promise<Change[]> {
+  private async define(name: string, stamp: Stamp, definition: Content | undefined): Promise<Change[]> {
     const timeline = await this.timeline('name', name);
-    const digest =
-      overloads.length > 0
-        ? this.step.contents.add(new Content(overloads.toSorted(by(({ definition }) => definition))))
-        : undefined;
+    const digest = definition && this.step.contents.add(definition);
     const [before, first] = [await this.definitionAt(name, stamp), timeline.changes(DEFINED)[0]];
     await timeline.set(stamp, { [LISTED]: '', ...(digest && { [DEFINED]: digest }) });
     const isFirst = digest !== undefined && (!first || stamp < first.stamp);

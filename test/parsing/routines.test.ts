@@ -99,6 +99,18 @@ test("routines that come with the text take the place of a snapshot's", async ()
   expect(await sources()).toEqual(['shop.raw.people.city']);
 });
 
+test('the gate runs the callers of a routine that a change defines anew', async () => {
+  await send(scan(1, [reading('city')]), run(2));
+  const flows = async (column) => {
+    const { checkRun } = await t.gql(
+      'mutation($record: JSON!) { checkRun(records: [{ record: $record }], dryRun: true) { check { remarks { message } } } }',
+      { record: t.snapshot(3, {}, { routines: [reading(column)] }) },
+    );
+    return checkRun.check.remarks.map(({ message }) => message);
+  };
+  expect([await flows('city'), await flows('email')]).toEqual([[], ['pii would reach shop.marts.out.contact.']]);
+});
+
 test('a malformed routine is skipped, and none is then taken as removed', async () => {
   await send(scan(1, [reading('email')]));
   const { text } = await t.post('/api/v1/snapshots', scan(2, [{ definition: 'no name' }]));
