@@ -1,5 +1,5 @@
 // The schemas that SQL is read against, as a step's facts will leave them.
-import { by, getOrAdd, indexBy, unique } from '../common/collections.js';
+import { by, getOrAdd, indexBy, least, unique } from '../common/collections.js';
 import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../common/time.js';
 import { deriveDataset } from '../derive/dataset.js';
 import type { SqlTable } from '../facts/sql.js';
@@ -29,6 +29,20 @@ export function schemaAt({ columns }: DatasetView, at: Micros): Schema {
   };
 }
 
+/** When a schema with types first listed its columns. */
+function firstTypedAt({ columns }: DatasetView): Micros {
+  return least(
+    columns.flatMap(({ shapes }) => shapes.find(({ value }) => value?.type !== undefined)?.at ?? []),
+    FOREVER,
+  );
+}
+
+/** A job event tells what a job is from then on, so a table that is first scanned after it has that schema. */
+export function schemaFrom(view: DatasetView, at: Micros): Schema {
+  const first = firstTypedAt(view);
+  return schemaAt(view, first === FOREVER ? at : Math.max(at, first));
+}
+
 /** Without letter case, on which sources disagree. */
 export function outlineOf({ columns, partial }: Schema): string | undefined {
   return columns && JSON.stringify([columns.map(({ name, parent }) => [fold(name), Boolean(parent)]), partial]);
@@ -42,7 +56,14 @@ export function changedPeriod(before: DatasetView | undefined, after: DatasetVie
   const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life]));
   const differs = (at: Micros): boolean => outlineOf(schemaAt(before, at)) !== outlineOf(schemaAt(after, at));
   const since = times.sort((a, b) => a - b).find(differs);
-  return since === undefined ? undefined : { since, until: times[times.findLastIndex(differs) + 1] ?? FOREVER };
+  const until = times[times.findLastIndex(differs) + 1] ?? FOREVER;
+  if (
+    outlineOf(schemaFrom(before, EARLIEST)) !== outlineOf(schemaFrom(after, EARLIEST)) ||
+    firstTypedAt(before) !== firstTypedAt(after)
+  ) {
+    return { since: EARLIEST, until: FOREVER };
+  }
+  return since === undefined ? undefined : { since, until };
 }
 
 /** Claims are made before datasets are derived, so a dataset whose schema may have changed is worked out early here. */

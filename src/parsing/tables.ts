@@ -5,7 +5,7 @@ import type { SqlContext, SqlTable } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
 import type { KeyedName } from '../identity/naming.js';
 import type { Run } from '../runs/run.js';
-import { type Previews, type Schema, schemaAt } from './schemas.js';
+import { type Previews, type Schema, schemaAt, schemaFrom } from './schemas.js';
 
 export interface Table extends SqlTable {
   /** The keys of all its names. The first is that of the one it is asked under. */
@@ -50,7 +50,7 @@ export async function tablesOf(
       written: isOutput || side,
       side,
       aliases: aliases.length > 0 ? aliases : undefined,
-      ...(given.get(name.key) ?? (view && schemaAt(view, at))),
+      ...(given.get(name.key) ?? (view && (run.static ? schemaFrom : schemaAt)(view, at))),
     };
   });
 }
