@@ -11,9 +11,9 @@ import { recite } from './citations.js';
 import { OUTDATED } from './parses.js';
 import { type LastQuestion, namespacesOf, type Question, questionOf } from './question.js';
 import { readingOf } from './reading.js';
-import { recall } from './recall.js';
+import { ALL_TIME, recall } from './recall.js';
 import { Routines } from './routines.js';
-import { changedPeriod, Previews } from './schemas.js';
+import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 
 /** Finds the runs that would now see another schema. Most changes are newer than every run. */
 async function recallRuns(step: Step, views: Views, previews: Previews): Promise<void> {
@@ -22,10 +22,14 @@ async function recallRuns(step: Step, views: Views, previews: Previews): Promise
     const group = await groupOf(step, name);
     const jobs = unique(group.flatMap(({ parsedBy = [] }) => parsedBy));
     const after = jobs.length > 0 && (await previews.ofName(name));
-    const period = after && changedPeriod(await views.ofName(name), after);
-    if (!period) return [];
-    const cause = causeOf(concerns, 'schema', 'identity');
-    return jobs.map((job) => ({ job, from: startOf(period.since), before: startOf(period.until), cause }));
+    if (!after) return [];
+    const [before, cause] = [await views.ofName(name), causeOf(concerns, 'schema', 'identity')];
+    const period = changedPeriod(before, after);
+    const spans = [
+      period && { from: startOf(period.since), before: startOf(period.until) },
+      before && hasOtherFirstSchema(before, after) ? { ...ALL_TIME, onlyJobEvents: true } : undefined,
+    ];
+    return spans.filter(isDefined).flatMap((span) => jobs.map((job) => ({ ...span, job, cause })));
   });
   await recall(step, stretches);
 }

@@ -1,12 +1,11 @@
 // The functions that the policy says mask. Today's list holds for all runs, as it says what a function has always done.
 import { difference, flatMapAll, unique } from '../common/collections.js';
 import { shortDigest } from '../common/digest.js';
-import { FIRST_STAMP, LAST_STAMP } from '../common/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';
 import { policyAt } from '../policy/versions.js';
-import { recall, type Stretch } from './recall.js';
+import { ALL_TIME, recall, type Stretch } from './recall.js';
 
 const WORD_DIGEST_LENGTH = 6;
 const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;
@@ -36,9 +35,7 @@ export async function changeMasks(step: Step, before: Policy, after: Policy, cau
   const jobs = (await allHolders(step.cypher)).filter(({ kind }) => kind === 'job');
   const stretches = await flatMapAll(jobs, async ({ key: job }): Promise<Stretch[]> => {
     const { called = [] } = await step.job(job);
-    return changed.some((mask) => isCalled(mask, called))
-      ? [{ job, from: FIRST_STAMP, before: LAST_STAMP, cause }]
-      : [];
+    return changed.some((mask) => isCalled(mask, called)) ? [{ ...ALL_TIME, job, cause }] : [];
   });
   await recall(step, stretches);
 }

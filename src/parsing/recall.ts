@@ -1,5 +1,5 @@
 // Has runs read their SQL again, when something that it was read against has changed.
-import type { Stamp } from '../common/stamp.js';
+import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../common/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -12,11 +12,20 @@ export interface Stretch {
   job: string;
   from: Stamp;
   before: Stamp;
+  onlyJobEvents?: boolean;
   cause: Cause;
 }
 
+export const ALL_TIME = { from: FIRST_STAMP, before: LAST_STAMP };
+
 export async function recall(step: Step, stretches: readonly Stretch[]): Promise<void> {
-  const rows = stretches.map(({ job, from, before }, stretch) => ({ job, from, before, stretch }));
+  const rows = stretches.map(({ job, from, before, onlyJobEvents = false }, stretch) => ({
+    job,
+    from,
+    before,
+    onlyJobEvents,
+    stretch,
+  }));
   const found = await runRows(step.cypher, RUNS_WITHIN, rows);
   await step.runs.preload(found.map(({ key }) => key));
   for (const { key, stretch } of found) {

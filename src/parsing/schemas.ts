@@ -56,14 +56,14 @@ export function changedPeriod(before: DatasetView | undefined, after: DatasetVie
   const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life]));
   const differs = (at: Micros): boolean => outlineOf(schemaAt(before, at)) !== outlineOf(schemaAt(after, at));
   const since = times.sort((a, b) => a - b).find(differs);
-  const until = times[times.findLastIndex(differs) + 1] ?? FOREVER;
-  if (
-    outlineOf(schemaFrom(before, EARLIEST)) !== outlineOf(schemaFrom(after, EARLIEST)) ||
-    firstTypedAt(before) !== firstTypedAt(after)
-  ) {
-    return { since: EARLIEST, until: FOREVER };
-  }
-  return since === undefined ? undefined : { since, until };
+  return since === undefined ? undefined : { since, until: times[times.findLastIndex(differs) + 1] ?? FOREVER };
+}
+
+/** True if earlier job events would see another table. */
+export function hasOtherFirstSchema(before: DatasetView, after: DatasetView): boolean {
+  const firstOf = (view: DatasetView): string =>
+    `${firstTypedAt(view)} ${outlineOf(schemaAt(view, firstTypedAt(view)))}`;
+  return Math.min(firstTypedAt(before), firstTypedAt(after)) < FOREVER && firstOf(before) !== firstOf(after);
 }
 
 /** Claims are made before datasets are derived, so a dataset whose schema may have changed is worked out early here. */

@@ -123,6 +123,20 @@ test('a late schema redoes the runs after it, and no others', async () => {
   ]);
 });
 
+test('a job event is read against the first schema of a table, though that is scanned later', async () => {
+  await t.send(withSql(t.jobEvent('j', 2, 'u -> b'), 'select * from u'));
+  await server.parsed();
+  for (const [minute, column] of [
+    [6, 'late'],
+    [4, 'first'],
+    [5, 'other'],
+  ]) {
+    await t.send(t.snapshot(minute, { u: `${column}:int` }));
+    await server.parsed();
+  }
+  expect(await edgesInto(t, 'b')).toEqual(['u.first>b.first identity parsed', 'u>b parsed']);
+});
+
 test('a column that only a superseded parse named goes with it, and so do its tags', async () => {
   await run('select * from a', 'a -> b', {}, 5);
   expect([await t.columns('b'), await t.tags('b')]).toEqual([['email', 'id', 'phone'], ['pii']]);

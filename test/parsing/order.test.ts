@@ -42,6 +42,7 @@ function history(seed, t) {
       `${to}.x <- ${from}.x:filter ${from}.y:filter`,
       `${to}.y <- ${from}.y:untyped; ${to}.z <- ${sql.includes('cte') ? 'cte' : from}.x`,
     ]);
+    if (r.chance(0.2)) return [withSql(t.jobEvent(`make_${to}`, start, `${from} -> ${to}`, { cols }), sql)];
     return ['START', r.pick(['COMPLETE', 'COMPLETE', 'FAIL'])].map((type, step) => {
       const options = {
         run: `r${index}`,
