@@ -3,7 +3,7 @@ import type { Client } from '../../src/client/client.js';
 import type { Node } from '../dbt/artifacts.js';
 import { type DbtOptions, readDbt } from '../dbt/index.js';
 import { tableName } from '../dbt/project.js';
-import { sqlOf } from '../dbt/sql.js';
+import { askingServer } from '../dbt/server.js';
 import { isRecord } from '../files/entries.js';
 import { Known } from '../sql-files/known.js';
 import { type Change, recordIn } from './change.js';
@@ -21,10 +21,11 @@ export async function addDbt(
   options: Omit<DbtOptions, 'environment'>,
 ): Promise<void> {
   const known = await Known.to(client);
-  const { project, namespace, schemas, definitions } = await readDbt(folder, {
+  const { project, builds, namespace, schemas, definitions } = await readDbt(folder, {
     ...options,
     environment: process.env,
-    knownJobs: (name) => known.names('jobs', name),
+    ...askingServer(client),
+    isProposal: true,
   });
   const { manifestPath } = project.target;
   const fileOf = (node: Node | undefined): string =>
@@ -37,9 +38,8 @@ export async function addDbt(
     } else if (entry.kind === 'error') change.unread.push({ file: entry.where, message: entry.message });
     else change.warnings.push(entry);
   }
-  for (const node of project.built) {
-    const sql = sqlOf(project, node);
-    const fault = 'lacking' in sql && UNREAD[sql.lacking];
+  for (const { node, lacking } of builds) {
+    const fault = lacking && UNREAD[lacking];
     if (fault) change.unread.push({ file: fileOf(node), message: `The model ${node.name} ${fault}.` });
   }
   // Compiled for a schema of its own, a change would seem to make new tables that nothing reads.

@@ -12,7 +12,7 @@ import { SQL_FILES } from '../sql-files/read.js';
 import { type Change, type Location, recordIn } from './change.js';
 
 export type { Change };
-export type ChangeOptions = Partial<SqlOptions> & Omit<DbtOptions, 'environment' | 'knownJobs'>;
+export type ChangeOptions = Partial<SqlOptions> & Omit<DbtOptions, 'environment' | 'known'>;
 
 function locationOf(where: string): Location {
   const [, file = where, line] = /^(.*?):(\d+)(?::\d+)?$/s.exec(where) ?? [];

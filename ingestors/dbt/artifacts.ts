@@ -25,7 +25,20 @@ const anything = z.unknown().optional();
 const labels = { tags, meta: mapOf(z.unknown()), databricks_tags: anything, policy_tags: anything };
 const owner = z.object({ name: text, email: z.union([text, z.array(z.string())]).optional() }).nullish();
 
-const column = z.object({ name: z.string(), description: text, ...labels, config: z.object(labels).nullish() });
+/** An old manifest may have a hook as plain text. */
+const hooks = z.preprocess(
+  (value) => [value ?? []].flat(),
+  z.array(z.union([z.string(), z.object({ sql: z.string() }).transform(({ sql }) => sql)])),
+);
+const parameter = z.object({ name: z.string(), data_type: text, default_value: anything });
+
+const column = z.object({
+  name: z.string(),
+  description: text,
+  data_type: text,
+  ...labels,
+  config: z.object(labels).nullish(),
+});
 
 /** Anything that has a unique id: a model, seed, snapshot, source, test, exposure, metric and so on. */
 const node = z.object({
@@ -34,10 +47,12 @@ const node = z.object({
   name: z.string(),
   package_name: text,
   original_file_path: text,
+  path: text,
   description: text,
   ...labels,
+  // A template may ask for any setting.
   config: z
-    .object({
+    .looseObject({
       ...labels,
       materialized: text,
       incremental_strategy: text,
@@ -47,6 +62,9 @@ const node = z.object({
       severity: text,
       warn_if: text,
       error_if: text,
+      'pre-hook': hooks.optional(),
+      'post-hook': hooks.optional(),
+      sql_header: text,
     })
     .nullish(),
   depends_on: z.object({ nodes: listOf(z.string()) }).nullish(),
@@ -55,14 +73,26 @@ const node = z.object({
   schema: text,
   alias: text,
   identifier: text,
+  relation_name: text,
+  source_name: text,
+  version: anything,
+  latest_version: anything,
   columns: mapOf(column),
   source_meta: labels.meta,
   freshness: anything,
   group: text,
   language: text,
+  raw_code: text,
   compiled_code: text,
-  /** Its name before dbt 1.3. */
+  /** Their names before dbt 1.3. */
+  raw_sql: text,
   compiled_sql: text,
+  /** The ephemeral models that were put in front of its SQL. */
+  extra_ctes: listOf(z.object({ id: z.string(), sql: text })),
+  /** The place of an `on-run-start` or `on-run-end` hook among the others. */
+  index: z.number().nullish(),
+  arguments: listOf(parameter),
+  returns: z.object({ data_type: text }).nullish(),
 
   attached_node: text,
   column_name: text,
@@ -75,8 +105,21 @@ const node = z.object({
   owner,
 });
 
+const macro = z.object({
+  name: z.string(),
+  package_name: z.string(),
+  macro_sql: z.string(),
+  depends_on: z.object({ macros: listOf(z.string()) }).nullish(),
+});
+
 export const manifestSchema = z.object({
-  metadata: z.object({ generated_at: time, project_name: text, project_id: text, adapter_type: text }),
+  metadata: z.object({
+    generated_at: time,
+    invocation_id: text,
+    project_name: text,
+    project_id: text,
+    adapter_type: text,
+  }),
   nodes: z.record(z.string(), node),
   sources: mapOf(node),
   exposures: mapOf(node),
@@ -84,6 +127,7 @@ export const manifestSchema = z.object({
   semantic_models: mapOf(node),
   saved_queries: mapOf(node),
   functions: mapOf(node),
+  macros: mapOf(macro),
   groups: mapOf(z.object({ name: z.string(), owner })),
 });
 
@@ -99,7 +143,7 @@ export const catalogSchema = z.object({
 });
 
 export const runResultsSchema = z.object({
-  metadata: z.object({ generated_at: time }),
+  metadata: z.object({ generated_at: time, invocation_id: text }),
   args: mapOf(z.unknown()),
   results: z.array(z.object({ unique_id: z.string(), status: z.string(), failures: z.number().nullish() })),
 });
@@ -112,6 +156,7 @@ export const freshnessSchema = z.object({
 export type Freshness = z.output<typeof freshnessSchema>;
 export type Manifest = z.output<typeof manifestSchema>;
 export type Node = z.output<typeof node>;
+export type MacroSource = z.output<typeof macro>;
 export type Column = z.output<typeof column>;
 export type Catalog = z.output<typeof catalogSchema>;
 export type CatalogTable = z.output<typeof table>;

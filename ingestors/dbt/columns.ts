@@ -30,12 +30,16 @@ function described(nodes: readonly Node[]): Field[] {
     .map((column) => ({ name: nameOf(column), description: column.description }));
 }
 
+export function columnsInOrder({ columns }: CatalogTable): CatalogTable['columns'][string][] {
+  return Object.values(columns).sort(by(({ index }) => index));
+}
+
 /** All of a table's columns. Snowflake's catalog spells in capitals what projects describe in small letters. */
 export function cataloguedFields(nodes: NonEmpty<Node>, table: CatalogTable): Field[] {
   const texts = described(nodes).filter(({ description }) => description);
   const exact = indexBy(texts.toReversed(), ({ name }) => name);
   const folded = indexBy(texts.toReversed(), ({ name }) => name.toLowerCase());
-  const columns = Object.values(table.columns).sort(by(({ index }) => index));
+  const columns = columnsInOrder(table);
   return nested(
     columns.map(({ name, type, comment }) => {
       const description = (exact.get(name) ?? folded.get(name.toLowerCase()))?.description ?? comment;

@@ -3,16 +3,14 @@ import { groupBy, indexBy } from '../../src/common/collections.js';
 import { formatTime, type Micros } from '../../src/common/time.js';
 import type { Name } from '../../src/facts/reports.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
+import type { ListedJob } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { type Outcome, outcomesOf } from './assertions.js';
 import { documentedFields } from './columns.js';
 import { type DatasetFacets, envelope, facets, type JobFacets } from './facets.js';
 import { freshnessAssertion } from './freshness.js';
 import { freshnessJob, type JobNames } from './job-names.js';
-import { metaOwnersOf } from './labels.js';
-import { materialization } from './materialization.js';
 import { type Project, tableName } from './project.js';
-import { sqlOf } from './sql.js';
 import { catalogEntry, declarations, descriptions, misnamedSources } from './tables.js';
 
 export interface Context {
@@ -23,73 +21,55 @@ export interface Context {
   rosterOf: (table: string) => DatasetFacets;
   /** When the project was as the manifest has it. */
   time: Micros;
+  /** Whether the node's table counts as written now. */
+  isWritten: (node: Node) => boolean;
 }
 
 interface JobEvent {
   name: string;
-  type: string;
+  type?: string;
   node?: Node;
   sql?: JobFacets['sql'];
   tables?: JobFacets['dbt_tables'];
-  inputs: object[];
+  listing?: JobFacets['headwater_jobs'];
+  /** Set if nothing was written. */
+  definition?: JobFacets['headwater_definition'];
+  inputs?: object[];
   outputs?: object[];
 }
 
-function jobEvent(
+export function jobEvent(
   { jobNamespace, time }: Context,
-  { name, type, node, sql, tables, inputs, outputs = [] }: JobEvent,
+  { name, type, node, sql, tables, listing, definition, inputs = [], outputs = [] }: JobEvent,
 ): FileRecord {
   const { unique_id, original_file_path, database, schema, alias } = node ?? {};
   const jobFacets = facets('job', {
-    jobType: { jobType: type, integration: 'DBT', processingType: 'BATCH' },
+    jobType: type !== undefined && { jobType: type, integration: 'DBT', processingType: 'BATCH' },
     dbt_node: node && { unique_id, original_file_path, database, schema, alias },
     dbt_tables: tables,
+    headwater_definition: definition,
+    headwater_jobs: listing,
     sql,
   });
   const job = { namespace: jobNamespace, name, facets: jobFacets };
   return recordOf('event', unique_id ?? name, { ...envelope('JobEvent', formatTime(time)), job, inputs, outputs });
 }
 
-function dataset({ namespace }: Context, name: string, bodies: DatasetFacets): Name & { facets: object } {
+export function dataset({ namespace }: Context, name: string, bodies: DatasetFacets): Name & { facets: object } {
   return { namespace, name, facets: facets('dataset', bodies) };
 }
 
-/** Each model, seed and snapshot. Its own job declares its tags and owners. */
-export function buildEvents(context: Context): FileRecord[] {
-  const { project, jobNames } = context;
-  const dialect = project.target.manifest.metadata.adapter_type;
-  return project.built.flatMap((node) => {
-    const [table, sql] = [tableName(node), sqlOf(project, node)];
-    // dbt-ol declares the owners of a job's inputs too, and never takes the last one back.
-    const inputs = project
-      .tablesReadBy(node)
-      .map((input) =>
-        dataset(context, tableName(input), { ownership: metaOwnersOf(input).length === 0 && { owners: [] } }),
-      );
-    const described = descriptions(project, project.tables.get(table) ?? [node]);
-    const event = {
-      type: node.resource_type.toUpperCase(),
-      node,
-      sql: 'query' in sql && { query: sql.query, dialect },
-      inputs,
-      outputs: [
-        dataset(context, table, {
-          ...declarations(project, [node]),
-          ...described,
-          ...materialization(project, node),
-          ...context.rosterOf(table),
-        }),
-      ],
-    };
-    return jobNames.of(node).map((name) => jobEvent(context, { ...event, name }));
-  });
+export function ephemeralDataset(context: Context, node: Node): Name & { facets: object } {
+  const { tags } = declarations(context.project, [node]);
+  const bodies = { tags, datasetType: { datasetType: 'EPHEMERAL' } };
+  return dataset({ ...context, namespace: context.jobNamespace }, node.unique_id, bodies);
 }
 
 /**
  * The job of the whole project reads its sources, and declares their tags and owners. Where the catalog lacks a table, it
  * also gives the documented columns: as an input's, a partial list removes nothing and is no drift.
  */
-export function projectEvent(context: Context, name: string): FileRecord {
+export function projectEvent(context: Context, name: string, jobs: readonly ListedJob[]): FileRecord {
   const { project, namespace } = context;
   const tables = [...project.tables].flatMap(([table, nodes]) => {
     const sources = nodes.filter((node) => node.resource_type === 'source');
@@ -110,7 +90,13 @@ export function projectEvent(context: Context, name: string): FileRecord {
   );
   // No event names a table that has left the project, so only this list can end the results of its tests.
   const ids = [...project.tables.values()].flatMap((nodes) => nodes.map((node) => node.unique_id)).sort();
-  return jobEvent(context, { name, type: 'JOB', tables: { name: project.name, ids }, inputs: [...tables, ...links] });
+  return jobEvent(context, {
+    name,
+    type: 'JOB',
+    tables: { name: project.name, ids },
+    listing: { jobs },
+    inputs: [...tables, ...links],
+  });
 }
 
 export function testEvents(context: Context): FileRecord[] {

@@ -11,6 +11,7 @@ const SCHEMAS = {
     datasetType: standard('1-0-1', 'DatasetTypeDatasetFacet'),
     dbt_build: `${CORE}/DatasetFacet`,
     dbt_exposure: `${CORE}/DatasetFacet`,
+    dbt_left: `${CORE}/DatasetFacet`,
     dbt_model: `${CORE}/DatasetFacet`,
     dbt_tests: `${CORE}/DatasetFacet`,
     documentation: standard('1-1-0', 'DocumentationDatasetFacet'),
@@ -24,6 +25,8 @@ const SCHEMAS = {
   job: {
     dbt_node: `${CORE}/JobFacet`,
     dbt_tables: `${CORE}/JobFacet`,
+    headwater_definition: `${CORE}/JobFacet`,
+    headwater_jobs: `${CORE}/JobFacet`,
     jobType: standard('2-0-4', 'JobTypeJobFacet'),
     sql: standard('1-1-0', 'SQLJobFacet'),
   },

@@ -30,6 +30,16 @@ export function freshnessJob(source: Node): string {
   return `${inSchemaOf(source, source.unique_id)}.freshness`;
 }
 
+/** dbt-ol has no job for the table that a test stores its failures in. */
+export function failuresJob(test: Node): string {
+  return inSchemaOf(test, `${test.package_name}.${test.name}.failures`);
+}
+
+/** What the names of a node's further jobs start with, in every style. */
+export function stemOf(node: Node): string {
+  return inSchemaOf(node, node.unique_id.replace(/^\w+\./, ''));
+}
+
 function styleOf({ built, command = '' }: Project, known: ReadonlySet<string>): JobStyle | undefined {
   const models = built.filter((node) => node.resource_type === 'model');
   const inUse = STYLES.filter((style) => models.some((node) => known.has(jobName(style, node))));

@@ -7,8 +7,16 @@ import type { Project } from './project.js';
 /** A model's own `full_refresh` outranks the flag. A snapshot is never refreshed, and a custom materialization may do anything. */
 function replacesRows(project: Project, node: Node): boolean {
   const { materialized, full_refresh } = node.config ?? {};
-  if (node.resource_type === 'seed' || materialized === 'table') return true;
+  if (node.resource_type === 'seed' || node.resource_type === 'test' || materialized === 'table') return true;
   return materialized === 'incremental' && (full_refresh ?? project.target.runResults?.args.full_refresh) === true;
+}
+
+/** The event may be dated by a later catalog, so this says when the build was. A test's failure is no failed build. */
+export function buildOf(project: Project, node: Node): DatasetFacets['dbt_build'] {
+  const [status, ranAt = 0] = [project.resultOf(node)?.status, project.target.runResults?.metadata.generated_at];
+  if (node.resource_type === 'test') return project.hasRun(node) && { status: 'success', builtAt: formatTime(ranAt) };
+  if (status === 'error' || status === 'partial success') return { status, failedAt: formatTime(ranAt) };
+  return status === 'success' && { status, builtAt: formatTime(ranAt) };
 }
 
 /** `dbt_model` is shaped as dbt-ol shapes it. Only a build that succeeded has replaced anything. */
@@ -16,12 +24,9 @@ export function materialization(project: Project, node: Node): DatasetFacets {
   const { materialized, incremental_strategy: strategy, full_refresh } = node.config ?? {};
   const incremental =
     materialized === 'incremental' ? { strategy, full_refresh: full_refresh ?? undefined } : undefined;
-  const [status, ranAt = 0] = [project.resultOf(node)?.status, project.target.runResults?.metadata.generated_at];
-  const hasFailed = status === 'error' || status === 'partial success';
-  const isReplaced = status === 'success' && replacesRows(project, node);
   return {
-    dbt_build: (hasFailed || status === 'success') && { status, failedAt: hasFailed ? formatTime(ranAt) : undefined },
-    dbt_model: materialized !== undefined && { config: { materialized, incremental } },
-    lifecycleStateChange: isReplaced && { lifecycleStateChange: 'OVERWRITE' },
+    dbt_build: buildOf(project, node),
+    dbt_model: node.resource_type !== 'test' && materialized !== undefined && { config: { materialized, incremental } },
+    lifecycleStateChange: project.hasRun(node) && replacesRows(project, node) && { lifecycleStateChange: 'OVERWRITE' },
   };
 }

@@ -9,6 +9,7 @@ import { InvalidInput } from '../../src/errors.js';
 import { dig, isObject, textAt } from '../../src/facts/json.js';
 import { scrubText } from '../../src/facts/secrets.js';
 import { type Connection, namespaceOf } from './namespaces.js';
+import type { Project } from './project.js';
 import type { Target } from './read-target.js';
 import { type Environment, render } from './render.js';
 
@@ -18,6 +19,14 @@ export interface ProfileOptions {
   profilesDir?: string;
   profile?: string;
   target?: string;
+}
+
+/** What templates may ask for, as far as it can be found. */
+export interface RunSettings {
+  environment: Environment;
+  /** Those of `--vars`, and those of the project's file. Each is absent if it is not known. */
+  vars: { given?: unknown; declared?: unknown };
+  target: { name?: string; database?: string; schema?: string; searchPath?: string };
 }
 
 interface YamlFile {
@@ -70,11 +79,26 @@ function requireKey({ path, content }: YamlFile, keys: string[], key: string, wh
   throw new InvalidInput(`${path} has no ${what} ${key}. It has ${others.join(', ') || 'none'}.`);
 }
 
-async function findConnection(target: Target, options: ProfileOptions, environment: Environment): Promise<Connection> {
-  const ranWith = (flag: string): string | undefined => textAt(target.runResults?.args, flag);
-  const projectDirs = options.projectDir
-    ? [options.projectDir]
-    : [join(dirname(target.manifestPath), '..'), ranWith('project_dir'), environment.DBT_PROJECT_DIR, '.'];
+function ranWithIn({ runResults }: Target): (flag: string) => string | undefined {
+  return (flag) => textAt(runResults?.args, flag);
+}
+
+function projectFolders(
+  target: Target,
+  { projectDir }: ProfileOptions,
+  environment: Environment,
+): (string | undefined)[] {
+  if (projectDir) return [projectDir];
+  return [join(dirname(target.manifestPath), '..'), ranWithIn(target)('project_dir'), environment.DBT_PROJECT_DIR, '.'];
+}
+
+async function findConnection(
+  target: Target,
+  options: ProfileOptions,
+  environment: Environment,
+): Promise<Connection & { name: string }> {
+  const ranWith = ranWithIn(target);
+  const projectDirs = projectFolders(target, options, environment);
   const profilesDirs = options.profilesDir
     ? [options.profilesDir]
     : [ranWith('profiles_dir'), environment.DBT_PROFILES_DIR, ...projectDirs, join(homedir(), '.dbt')];
@@ -97,7 +121,7 @@ async function findConnection(target: Target, options: ProfileOptions, environme
   if (built && type.toLowerCase() !== built) {
     throw new InvalidInput(`The target ${output} in ${profiles.path} is for ${type}, and the manifest for ${built}.`);
   }
-  return connection;
+  return { ...connection, name: output };
 }
 
 export async function findNamespace(
@@ -114,4 +138,41 @@ export async function findNamespace(
       `Cannot tell which warehouse this is. ${error.message}\nOr name it yourself, as in --namespace postgres://db:5432.`,
     );
   }
+}
+
+async function ifFound<T>(find: () => T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await find();
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    return undefined;
+  }
+}
+
+/** Never fails: what cannot be found is unknown to the templates. */
+export async function findSettings(
+  { target, name: projectName }: Project,
+  options: ProfileOptions,
+  environment: Environment,
+): Promise<RunSettings> {
+  const file = await ifFound(() =>
+    readFirst('dbt_project.yml', projectFolders(target, options, environment), '--project-dir'),
+  );
+  const declared = textAt(file?.content, 'name') === projectName ? (dig(file?.content, 'vars') ?? {}) : undefined;
+  const { vars = target.runResults && {} } = target.runResults?.args ?? {};
+  // Before dbt 1.5, they are the text that was typed.
+  const given: unknown = typeof vars === 'string' ? parseDocument(vars).toJS() : vars;
+  const connection = await ifFound(() => findConnection(target, options, environment));
+  const setting = (...keys: string[]): Promise<string | undefined> =>
+    ifFound(() => keys.filter((key) => connection?.has(key)).map((key) => connection?.get(key))[0]);
+  return {
+    environment,
+    vars: { given, declared },
+    target: {
+      name: connection?.name ?? options.target ?? ranWithIn(target)('target'),
+      database: await setting('database', 'dbname', 'project', 'catalog'),
+      schema: await setting('schema', 'dataset'),
+      searchPath: await setting('search_path'),
+    },
+  };
 }

@@ -9,8 +9,23 @@ const BUILT = new Set(['model', 'seed', 'snapshot']);
 /** Other commands give results too, of compiling alone. */
 const EXECUTING = new Set(['build', 'run', 'seed', 'snapshot', 'test', 'retry']);
 
+/** A test that warns or fails has stored its rows all the same. */
+const DONE = new Set(['success', 'pass', 'warn', 'fail']);
+
 export function isEphemeral(node: Node): boolean {
   return node.config?.materialized === 'ephemeral';
+}
+
+export function cteOf({ alias, name }: Node): string {
+  return `__dbt__cte__${alias ?? name}`;
+}
+
+export function rawCodeOf({ raw_code, raw_sql }: Node): string {
+  return raw_code ?? raw_sql ?? '';
+}
+
+export function compiledCodeOf({ compiled_code, compiled_sql }: Node): string | undefined {
+  return compiled_code ?? compiled_sql;
 }
 
 export function isTable(node: Node): boolean {
@@ -45,11 +60,14 @@ export class Project {
   /** The models, seeds and snapshots that it makes tables of. */
   readonly built: Node[];
   readonly sources: Node[];
+  /** The tests that keep their failing rows in a table or view. */
+  readonly storing: Node[];
   /** The nodes that describe each table. A source may be a model too, or another source. */
   readonly tables: Map<string, NonEmpty<Node>>;
   /** The dbt command that wrote the run results. */
   readonly command: string | undefined;
-  private readonly byId: Map<string, Node>;
+  readonly byId: ReadonlyMap<string, Node>;
+  private readonly byName: Map<string, Node[]>;
   private readonly results: Map<string, Result>;
 
   constructor(readonly target: Target) {
@@ -60,7 +78,9 @@ export class Project {
     this.byId = indexBy(this.nodes, (node) => node.unique_id);
     this.built = this.nodes.filter(isBuilt);
     this.sources = this.ofType('source');
-    this.tables = groupBy([...this.built, ...this.sources], tableName);
+    this.byName = groupBy(this.nodes, (node) => node.name);
+    this.storing = this.ofType('test').filter((test) => this.storesFailures(test));
+    this.tables = groupBy([...this.built, ...this.sources, ...this.storing], tableName);
     const name = projectName(metadata, this.nodes);
     if (!name || this.tables.size === 0) {
       throw new InvalidInput(`${target.manifestPath} has no models, seeds, snapshots or sources.`);
@@ -79,6 +99,30 @@ export class Project {
     return this.results.get(node.unique_id);
   }
 
+  /** Only if the manifest is that run's own. `dbt parse` and `dbt ls` write another, and leave the results. */
+  hasRun(node: Node): boolean {
+    const [planned, ran] = [this.target.manifest, this.target.runResults].map((one) => one?.metadata.invocation_id);
+    return (!planned || !ran || planned === ran) && DONE.has(this.resultOf(node)?.status ?? '');
+  }
+
+  /** What `ref`, `source` or `function` means by its arguments, in the template of a node. */
+  find(kind: string, args: readonly string[], asker: Node, version: string | undefined): Node | undefined {
+    const [name = '', holder] = args.toReversed();
+    const fits = (node: Node): boolean =>
+      (kind === 'ref' ? BUILT.has(node.resource_type) : node.resource_type === kind) &&
+      (holder === undefined || holder === (node.source_name ?? node.package_name)) &&
+      String(node.version ?? '') === (version ?? String(node.latest_version ?? ''));
+    const rank = ({ package_name: own }: Node): number => (own === asker.package_name ? 0 : own === this.name ? 1 : 2);
+    return this.byName.get(name)?.filter(fits).sort(by(rank))[0];
+  }
+
+  cataloguedTable(name: string): CatalogTable | undefined {
+    return this.tables
+      .get(name)
+      ?.map((node) => this.catalogued(node))
+      .find(isDefined);
+  }
+
   catalogued({ unique_id }: Node): CatalogTable | undefined {
     const { catalog } = this.target;
     return catalog?.nodes[unique_id] ?? catalog?.sources[unique_id];
@@ -94,5 +138,19 @@ export class Project {
     for (const parent of reached) if (!isTable(parent)) for (const next of this.parentsOf(parent)) reached.add(next);
     const tables = indexBy([...reached].filter(isTable), tableName);
     return [...tables.values()].sort(by(tableName));
+  }
+
+  /** Each that is a table, and the tables that the others are made from. */
+  tablesBehind(nodes: readonly Node[]): Node[] {
+    return nodes.flatMap((node) => (isTable(node) ? [node] : this.tablesReadBy(node)));
+  }
+
+  /** `--store-failures` leaves no trace in a later manifest, but the SQL that dbt ran names the table. */
+  private storesFailures(test: Node): boolean {
+    const { runResults, ranSql } = this.target;
+    const ranWithFlag =
+      runResults?.args.store_failures && runResults.results.some((one) => one.unique_id === test.unique_id);
+    const isNamed = ranSql.get(test.unique_id)?.replace(/["`]/g, '').includes(`${test.schema}.${test.alias}`);
+    return Boolean((test.config?.store_failures ?? ranWithFlag) || this.catalogued(test) || isNamed);
   }
 }

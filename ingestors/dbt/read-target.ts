@@ -16,6 +16,7 @@ import {
   type RunResults,
   runResultsSchema,
 } from './artifacts.js';
+import { readRanSql } from './ran-sql.js';
 
 export interface Target {
   manifestPath: string;
@@ -23,6 +24,8 @@ export interface Target {
   catalog?: Catalog;
   runResults?: RunResults;
   freshness?: Freshness;
+  /** By the id of a node, SQL that only the folders `run` and `compiled` have. */
+  ranSql: Map<string, string>;
   problems: FileProblem[];
 }
 
@@ -122,6 +125,7 @@ export async function readTarget(path: string): Promise<Target> {
     catalog: await beside(CATALOG),
     runResults: await beside(RUN_RESULTS),
     freshness: await beside(FRESHNESS),
+    ranSql: await readRanSql(dirname(manifestPath), manifest),
     problems,
   };
 }

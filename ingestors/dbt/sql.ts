@@ -1,15 +1,61 @@
+// The query that fills a node's table.
+import { dig, textAt } from '../../src/facts/json.js';
 import type { Node } from './artifacts.js';
-import type { Project } from './project.js';
+import { withEphemerals } from './branches.js';
+import { hasHole } from './jinja/values.js';
+import { compiledCodeOf, rawCodeOf } from './project.js';
+import { isMicrobatch } from './ran-sql.js';
+import { withoutLastSemicolon } from './sql-text.js';
+import type { Renderer } from './templates/renderer.js';
 
 export type NoSql = 'seed' | 'python' | 'unbuilt' | 'uncompiled';
 
 const UNBUILT = new Set(['error', 'skipped']);
 
-/** The SQL that fills a table. That of a model which failed is held back: its table is still what the older SQL made. */
-export function sqlOf(project: Project, node: Node): { query: string } | { lacking: NoSql } {
+/** Only if there is one way to render it, and nothing in it is unknown. */
+export function rendered(renderer: Renderer, node: Node): string | undefined {
+  const [only, ...others] = renderer.ways(rawCodeOf(node), node, { isFirst: false });
+  return only?.text.trim() && others.length === 0 && !hasHole(only.text)
+    ? withEphemerals(only.text, only.named)
+    : undefined;
+}
+
+function compiledOf(renderer: Renderer, node: Node): string | undefined {
+  const { project } = renderer.shared;
+  const compiled = compiledCodeOf(node);
+  // A test such as `not_null` selects whole rows only when they are stored, and this manifest may be of another run.
+  if (node.resource_type === 'test' && !node.config?.store_failures) return rendered(renderer, node) ?? compiled;
+  // A run compiles each batch, and leaves the model itself uncompiled.
+  if (compiled || !isMicrobatch(node) || !project.resultOf(node)) return compiled;
+  return rendered(renderer, node) ?? project.target.ranSql.get(node.unique_id);
+}
+
+/** With the columns that dbt adds. */
+function asSnapshot(query: string, { config }: Node, adapter: string | undefined): string {
+  const nameOf = (usual: string): string => textAt(config, 'snapshot_meta_column_names', usual) ?? usual;
+  const time = textAt(config, 'updated_at') ?? 'current_timestamp';
+  const keys = [dig(config, 'unique_key')].flat().filter((key) => typeof key === 'string');
+  const hash = /^(?:sqlserver|fabric|synapse)$/.test(adapter ?? '') ? "hashbytes('md5', " : 'md5(';
+  const columns = [
+    `${hash}concat(${[...keys, time].join(", '|', ")})) as ${nameOf('dbt_scd_id')}`,
+    ...['dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'].map((usual) => `${time} as ${nameOf(usual)}`),
+    ...(config?.hard_deletes === 'new_record' ? [`'False' as ${nameOf('dbt_is_deleted')}`] : []),
+  ];
+  return `select *,\n  ${columns.join(',\n  ')}\nfrom (\n${withoutLastSemicolon(query)}\n) as snapshot_query`;
+}
+
+/** That of a model which failed is held back: its table is still what the older SQL made. */
+export function sqlOf(renderer: Renderer, node: Node): { query: string } | { lacking: NoSql } {
+  const { project } = renderer.shared;
   if (node.resource_type === 'seed') return { lacking: 'seed' };
   if (node.language === 'python') return { lacking: 'python' };
   if (UNBUILT.has(project.resultOf(node)?.status ?? '')) return { lacking: 'unbuilt' };
-  const query = node.compiled_code ?? node.compiled_sql;
-  return query ? { query } : { lacking: 'uncompiled' };
+  const query = compiledOf(renderer, node);
+  if (!query) return { lacking: 'uncompiled' };
+  return {
+    query:
+      node.resource_type === 'snapshot'
+        ? asSnapshot(query, node, project.target.manifest.metadata.adapter_type)
+        : query,
+  };
 }

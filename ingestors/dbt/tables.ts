@@ -1,5 +1,6 @@
 // What a project says of its tables, as facets.
 import { groupBy, isDefined, type NonEmpty, unique } from '../../src/common/collections.js';
+import { textAt } from '../../src/facts/json.js';
 import type { CatalogTable, Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
 import { isTooLong, ownersOf, tagsOf } from './labels.js';
@@ -11,8 +12,8 @@ const KINDS = new Map([
   ...['table', 'incremental', 'seed', 'snapshot'].map((materialized) => [materialized, 'TABLE'] as const),
 ]);
 
-export function catalogEntry(project: Project, nodes: readonly Node[]): CatalogTable | undefined {
-  return nodes.map((node) => project.catalogued(node)).find(isDefined);
+export function catalogEntry(project: Project, [node]: NonEmpty<Node>): CatalogTable | undefined {
+  return project.cataloguedTable(tableName(node));
 }
 
 /** The lists are sent even when they are empty, which is what ends a declaration. */
@@ -28,7 +29,8 @@ export function descriptions(project: Project, nodes: NonEmpty<Node>): DatasetFa
   const { type, comment } = catalogEntry(project, nodes)?.metadata ?? {};
   const description = nodes.map((node) => node.description).find(isDefined) ?? comment;
   const datasetType =
-    KINDS.get(nodes[0].config?.materialized ?? '') ?? (type && /view/i.test(type) ? 'VIEW' : type && 'TABLE');
+    KINDS.get(textAt(nodes[0].config, 'store_failures_as') ?? nodes[0].config?.materialized ?? '') ??
+    (type && /view/i.test(type) ? 'VIEW' : type && 'TABLE');
   return {
     documentation: description !== undefined && { description },
     datasetType: datasetType !== undefined && { datasetType },

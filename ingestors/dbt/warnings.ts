@@ -2,9 +2,10 @@
 import { count, listed } from '../../src/common/text.js';
 import { LIMITS } from '../../src/limits.js';
 import type { Node } from './artifacts.js';
+import type { Build } from './jobs.js';
 import { isTooLong, tagsOf } from './labels.js';
-import { isEphemeral, isTable, type Project } from './project.js';
-import { type NoSql, sqlOf } from './sql.js';
+import { isTable, type Project } from './project.js';
+import type { NoSql } from './sql.js';
 
 function about(names: readonly string[], noun: string, message: (subject: string) => string): string[] {
   return names.length > 0 ? [message(`${count(names.length, noun)} (${listed(names)})`)] : [];
@@ -21,19 +22,15 @@ function strayColumns(project: Project, node: Node): string[] {
   return strays.map((name) => `${node.name}.${name}`);
 }
 
-export function warningsOf(project: Project): string[] {
+export function warningsOf(project: Project, builds: readonly Build[]): string[] {
   const lacking = (reason: NoSql): string[] =>
-    project.built.flatMap((node) => {
-      const sql = sqlOf(project, node);
-      return 'lacking' in sql && sql.lacking === reason ? [node.name] : [];
-    });
+    builds.flatMap(({ node, lacking: why }) => (why === reason ? node.name : []));
   const tables = project.nodes.filter(isTable);
   const overlong = [...tables, ...project.ofType('exposure')].flatMap((node) =>
     tagsOf(node)
       .filter(isTooLong)
       .map(({ key }) => `${node.name}: ${key.slice(0, 40)}`),
   );
-  const ephemeral = project.nodes.filter((node) => isEphemeral(node) && taggedColumns(node).length > 0);
   return [
     ...(project.target.catalog
       ? []
@@ -52,11 +49,6 @@ export function warningsOf(project: Project): string[] {
       (models) => `no new column edges for ${models} that failed or were skipped in this run`,
     ),
     ...about(lacking('python'), 'Python model', (models) => `no column edges for ${models}`),
-    ...about(
-      ephemeral.map(({ name }) => name),
-      'ephemeral model',
-      (models) => `left out the column tags of ${models}. Tag a source or a model that is built`,
-    ),
     ...about(
       tables.flatMap((node) => strayColumns(project, node)),
       'tagged column',

@@ -7,7 +7,7 @@ import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
 import { datasetKeysOf, jobsOf } from '../lineage/neighbours.js';
 import { edgesOfJob } from '../reading/edges.js';
-import { datasetsNamed } from '../reading/find.js';
+import { datasetsNamed, isLiveThen } from '../reading/find.js';
 import { momentKey } from '../reading/moment.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { errorOf } from '../runs/read.js';
@@ -219,11 +219,15 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Fail
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   // A job that has only ever failed may have left no edge. It counts until any job writes the dataset.
   const tried = await flatMapAll(timelines, async (timeline) => {
-    const failure = await timeline.last(ASPECT.failed, endOf(moment.at));
+    const failure = await timeline.last(
+      timeline.aspects.includes(ASPECT.failed) ? ASPECT.failed : ASPECT.build,
+      endOf(moment.at),
+    );
     if (!failure) return [];
     const writes = await mapAll(timelines, (other) => other.last(ASPECT.alive, endOf(moment.at)));
     const isOver = writes.some((write) => write && write.stamp > failure.stamp);
-    return isOver ? [] : [await reader.get<JobState>(timeline.source, moment)];
+    const job = await reader.get<JobState>(timeline.source, moment);
+    return isOver || !isLiveThen(job) ? [] : [job];
   });
   const jobs = uniqueBy([...(await jobsOf(reader, dataset, 'UPSTREAM')), ...tried], ({ key }) => key);
   const failures = await mapAll(jobs, (job) =>

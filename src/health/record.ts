@@ -1,7 +1,7 @@
 // What the timelines say of how a dataset and its jobs have fared.
 import { by, isDefined, mapAll } from '../common/collections.js';
 import { endOf, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import { EARLIEST, type Micros } from '../common/time.js';
+import { EARLIEST, type Micros, parseTime } from '../common/time.js';
 import { textAt } from '../facts/json.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, type JobSubject, jobOf, timelinesOf } from '../graph/subjects.js';
@@ -21,6 +21,15 @@ export async function lastRetirement(reader: Reader, source: string, at: Micros)
   return (job ? job.retirements.findLast((time) => time <= at) : undefined) ?? EARLIEST;
 }
 
+/** `ingest dbt` sends a build again with each later catalog, so such a write is dated by its facet. */
+async function asBuilt(reader: Reader, timeline: Timeline, write: Point | undefined): Promise<Point | undefined> {
+  const build =
+    write && timeline.aspects.includes(ASPECT.build) ? await timeline.last(ASPECT.build, write.stamp) : undefined;
+  if (!write || !build?.value || timeOf(build.stamp) !== timeOf(write.stamp)) return write;
+  const builtAt = parseTime(textAt(await reader.contents.get(build.value), 'builtAt') ?? '');
+  return builtAt !== null && builtAt < timeOf(write.stamp) ? { ...write, stamp: endOf(builtAt) } : write;
+}
+
 /** The newest completed writes by jobs up to a time, newest first. */
 export async function writesOf(
   reader: Reader,
@@ -31,7 +40,9 @@ export async function writesOf(
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   const writes: Point[] = [];
   for (let upTo: Stamp = endOf(at); writes.length < most; ) {
-    const points = await mapAll(timelines, (timeline) => timeline.last(ASPECT.alive, upTo));
+    const points = await mapAll(timelines, async (timeline) =>
+      asBuilt(reader, timeline, await timeline.last(ASPECT.alive, upTo)),
+    );
     const [newest] = points
       .filter(isDefined)
       .sort(by(({ stamp }) => stamp))

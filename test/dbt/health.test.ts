@@ -68,7 +68,7 @@ test.each(['build', 'logs'])('results go with a deleted model or source, and onl
   await night(11, () => {});
   expect([await t.health(TABLE), await t.health(RAW)]).toEqual(['FAILING', 'FAILING']);
   await night(12, withoutModel);
-  expect([await t.health(TABLE), await t.health(RAW)]).toEqual(['AT_RISK', 'FAILING']);
+  expect([await t.health(TABLE), await t.health(RAW)]).toEqual(['HEALTHY', 'FAILING']);
   await night(13, (manifest) => {
     withoutModel(manifest);
     delete manifest.sources[SOURCE];

@@ -73,7 +73,7 @@ describe('jobs', () => {
   const BUILD = `${RUN}.build.run`;
   const ofOrders = async (folder, options = {}) =>
     (await read(folder, options)).jobs.filter((name) => name.startsWith(RUN));
-  const knowing = (...jobs) => ({ knownJobs: async () => jobs });
+  const knowing = (...jobs) => ({ known: async (kind) => (kind === 'jobs' ? jobs : []) });
 
   test("have the names, SQL and test results that dbt-ol's events of the same run have", async () => {
     const gist = ({ job, inputs, outputs }) => ({
@@ -146,7 +146,7 @@ describe('jobs', () => {
     const { records, job, warnings } = await read(withOrders({ config: { materialized: 'ephemeral' }, columns }));
     expect(names(job('fct_orders').inputs)).toContain('shop.raw.orders');
     expect(JSON.stringify(records)).not.toContain('staging.stg_orders');
-    expect(warnings).toEqual([expect.stringContaining('column tags of 1 ephemeral model (stg_orders)')]);
+    expect(warnings).toEqual([]);
   });
 
   test('read the tables that their functions read', async () => {

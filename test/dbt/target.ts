@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { readDbt } from '../../ingestors/dbt/index.js';
 import { isRecord } from '../../ingestors/files/entries.js';
-import { jobsIn } from '../../src/cli/ingest/dbt.js';
+import { askingServer } from '../../ingestors/dbt/server.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';
 import { packagePath } from '../../src/package-root.js';
@@ -54,12 +54,32 @@ export async function read(folder, options = {}) {
 /** Sends a target folder to a server, without its warnings. Any problem that the server finds fails the test. */
 export async function ingest(url, folder, options = {}) {
   const client = new Client({ url });
-  const knownJobs = (namespace) => jobsIn(client, namespace);
-  const { schemas, definitions } = await readDbt(folder, { ...USUAL, knownJobs, ...options });
+  const { schemas, definitions } = await readDbt(folder, { ...USUAL, ...askingServer(client), ...options });
   for (const entries of [schemas, definitions]) {
     expect(await sendEntries(client, entries.filter(isRecord), { force: true })).toMatchObject({
       errors: 0,
       warnings: 0,
     });
   }
+}
+
+/** As a manifest has them. */
+export function macrosOf(...sources: string[]) {
+  return Object.fromEntries(
+    sources.map((macro_sql) => {
+      const name = /macro (\w+)/.exec(macro_sql)?.[1];
+      return [`macro.shop.${name}`, { name, package_name: 'shop', macro_sql }];
+    }),
+  );
+}
+
+/** The folder that a command leaves on a day of March 2026. */
+export function targetOfDay(day: number, command: string, edit: (artifacts: any) => unknown = () => {}) {
+  return target((artifacts) => {
+    for (const [hour, name] of ['manifest', 'run_results', 'catalog'].entries()) {
+      artifacts[name].metadata.generated_at = `2026-03-${day}T0${hour + 1}:00:00Z`;
+    }
+    artifacts.run_results.args.which = command;
+    edit(artifacts);
+  });
 }

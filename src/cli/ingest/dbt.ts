@@ -1,15 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { DbtOptions } from '../../../ingestors/dbt/index.js';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../../client/client.js';
 import type { Tally } from '../../client/upload.js';
 import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
 import { notify } from '../terminal.js';
 import { conclude, sendEntries } from './send.js';
 
-type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'knownJobs'>;
-
-const JOBS = `query($namespace: String, $after: String) {
-  jobs(filter: { namespace: $namespace }, first: 5000, after: $after) { nodes { name } ${PAGE_INFO} } }`;
+type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'known'>;
 
 export function dbtCommand(): Command {
   const command = clientCommand('dbt', 'send what a dbt target folder holds')
@@ -45,23 +41,14 @@ export function withDbtOptions(command: Command): Command {
     .option('--target <name>', "the profile's target (default: the one that dbt used)");
 }
 
-/** Empty for a producer's key, which cannot read. */
-export async function jobsIn(client: Client, namespace: string): Promise<string[]> {
-  const { viewer } = await client.graphql<{ viewer: { roles: string[] } }>('{ viewer { roles } }');
-  if (viewer.roles.every((role) => role === 'PRODUCER')) return [];
-  const jobs = await allNodes(
-    async (after) => (await client.graphql<{ jobs: Page<{ name: string }> }>(JOBS, { namespace, after })).jobs,
-  );
-  return jobs.map(({ name }) => name);
-}
-
 async function ingestDbt(folder: string, options: Options): Promise<void> {
   const { readDbt } = await import('../../../ingestors/dbt/index.js');
+  const { askingServer } = await import('../../../ingestors/dbt/server.js');
   const client = connect(options);
   const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
     ...options,
     environment: process.env,
-    knownJobs: (name) => jobsIn(client, name),
+    ...askingServer(client),
   });
   notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
   const tally = await sendEntries(client, schemas);

@@ -1,0 +1,48 @@
+// What can be told of rendered SQL from its words. Holes would keep it from the parser.
+import type { Node } from './artifacts.js';
+
+const QUOTED = String.raw`'(?:[^']|'')*'|"[^"]*"|\x60[^\x60]*\x60`;
+const COMMENT = new RegExp(String.raw`(${QUOTED})|--.*|/\*[^]*?\*/`, 'g');
+const WORD = new RegExp(String.raw`${QUOTED}|[\p{L}\p{N}_$\uE000\uE001]+|\S`, 'gu');
+const FILTERS = /^(?:where|having|qualify|limit)$/i;
+const ENDS_FILTER = /^(?:group|order|window|union|except|intersect|minus|returning|on|;)$/i;
+
+/** Without comments, and on one line. */
+export function plain(sql: string): string {
+  return sql
+    .replace(COMMENT, (_, quoted?: string) => quoted ?? ' ')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+/** Without the clauses that only choose rows. */
+export function withoutFilters(sql: string): string {
+  const kept: string[] = [];
+  let [depth, filterDepth]: [number, number | undefined] = [0, undefined];
+  for (const word of plain(sql).match(WORD) ?? []) {
+    if (depth === filterDepth && (word === ')' || ENDS_FILTER.test(word))) filterDepth = undefined;
+    if (FILTERS.test(word)) filterDepth ??= depth;
+    depth += Number(word === '(') - Number(word === ')');
+    if (filterDepth === undefined) kept.push(word);
+  }
+  return kept.join(' ');
+}
+
+/** In lower case, and with the words inside its strings and quoted names. */
+export function wordsIn(text: string): Set<string> {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
+}
+
+/** Errs towards yes. */
+export function mentions(words: ReadonlySet<string>, name: string): boolean {
+  return [...wordsIn(name)].every((word) => words.has(word));
+}
+
+/** Whether SQL may name a node's table. */
+export function namesTable(words: ReadonlySet<string>, { schema = '', identifier, alias, name }: Node): boolean {
+  return mentions(words, `${schema} ${identifier ?? alias ?? name}`);
+}
+
+export function withoutLastSemicolon(sql: string): string {
+  return sql.trimEnd().replace(/;$/, '');
+}
