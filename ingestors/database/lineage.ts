@@ -1,35 +1,102 @@
 // A database's own lineage, as OpenLineage job events. A later event of a job replaces what its last one said.
 import type { JobEvent } from '../../src/client/events.js';
+import { groupBy, indexBy, unique } from '../../src/common/collections.js';
+import type { FileProblem } from '../files/entries.js';
+import { copyEvent, throughViews } from '../jobs/copies.js';
 import type { Engine } from './address.js';
 import type { Catalog, Kinship, View } from './catalog.js';
+import { asDefinition, type ScannedJob } from './listing.js';
+import { programJobs } from './programs.js';
+
+/** They have no time yet. */
+export interface Definitions {
+  /** Those of views and children, whose edges stay when they are dropped. */
+  standing: JobEvent[];
+  /** Those that end when what defines them is dropped. */
+  jobs: ScannedJob[];
+  problems: FileProblem[];
+}
+
+/** Both engines print a function that is not their own with its schema, or in quotes. */
+const CALLS_ROUTINE = /[\w"`]\.[\w$]+\(|["`]\(/;
 
 // A job's name must not end as its dataset's does, or each short name would mean both.
 function ofView(namespace: string, dialect: Engine, { name, sql, inputs }: View): JobEvent {
+  const readsNothing = inputs.length === 0 && !CALLS_ROUTINE.test(sql);
   return {
     job: { namespace, name: `${name}:view`, facets: { sql: { query: sql, dialect } } },
     inputs: inputs.map((input) => ({ namespace, name: input })),
     // Only this facet can say that there are no inputs, and so end those of an earlier definition.
-    outputs: [{ namespace, name, facets: inputs.length === 0 ? { lineage: { inputs: [] } } : undefined }],
+    outputs: [{ namespace, name, facets: readsNothing ? { lineage: { inputs: [] } } : undefined }],
   };
 }
 
-function ofKinship(namespace: string, { kind, child, parent, columns }: Kinship): JobEvent {
-  const [from, to] = kind === 'partition' ? [parent, child] : [child, parent];
+function ofKinship(namespace: string, { kind, child, parent, columns }: Kinship): JobEvent[] {
   const transformations = [{ type: 'DIRECT', subtype: 'IDENTITY' } as const];
-  const fields = Object.fromEntries(
-    columns.map((field) => [field, { inputFields: [{ namespace, name: from, field, transformations }] }]),
-  );
-  return {
-    job: { namespace, name: `${child}:${kind}` },
-    inputs: [{ namespace, name: from }],
-    outputs: [{ namespace, name: to, facets: { columnLineage: { fields } } }],
+  const copying = (job: string, from: string, to: string): JobEvent => {
+    const fields = Object.fromEntries(
+      columns.map((field) => [field, { inputFields: [{ namespace, name: from, field, transformations }] }]),
+    );
+    return asDefinition({
+      job: { namespace, name: `${child}:${job}` },
+      inputs: [{ namespace, name: from }],
+      outputs: [{ namespace, name: to, facets: { columnLineage: { fields } } }],
+    });
   };
+  if (kind === 'inheritance') return [copying(kind, child, parent)];
+  return [copying(kind, parent, child), copying('parent', child, parent)];
 }
 
-/** They have no time yet. */
-export function definitionsOf(namespace: string, engine: Engine, { views, kinships }: Catalog): JobEvent[] {
+function ofColumns(namespace: string, dialect: Engine, { computed, cascades }: Catalog): ScannedJob[] {
   return [
-    ...views.map((view) => ofView(namespace, engine, view)),
-    ...kinships.map((kinship) => ofKinship(namespace, kinship)),
+    ...[...groupBy(computed, ({ table }) => table)].map(([table, columns]) => {
+      const query = `UPDATE ${columns[0].spelled} SET\n  ${columns.map(({ name, sql }) => `${name} = ${sql}`).join(',\n  ')}`;
+      const job = { namespace, name: `${table}:columns`, facets: { sql: { query, dialect } } };
+      return { of: table, event: { job, outputs: [{ namespace, name: table }] } };
+    }),
+    ...cascades.map(({ name, table, parent, columns }) => ({
+      of: table,
+      event: copyEvent({ namespace, name: `${table}:cascade:${name}` }, namespace, dialect, {
+        from: parent,
+        to: table,
+        columns,
+      }),
+    })),
   ];
+}
+
+export async function definitionsOf(namespace: string, engine: Engine, catalog: Catalog): Promise<Definitions> {
+  const { views, kinships, listings, programs } = catalog;
+  const datasets = indexBy(
+    listings.flatMap((listing) => listing.datasets),
+    ({ name }) => name,
+  );
+  const columnsOf = (table: string): string[] | undefined => datasets.get(table)?.fields?.map(({ name }) => name);
+  const { jobs, problems } = await programJobs(namespace, engine, catalog, columnsOf);
+
+  // A view with a trigger or a rule of its own is written as that says.
+  const diverted = new Set(programs.map(({ table }) => table));
+  const queries = new Map(views.flatMap(({ name, sql }) => (diverted.has(name) ? [] : [[name, sql] as const])));
+  const written = unique([
+    ...views.flatMap(({ name, isWritable }) => (isWritable ? name : [])),
+    ...jobs
+      .flatMap(({ event }) => (event.job.facets?.sql && 'query' in event.job.facets.sql ? (event.outputs ?? []) : []))
+      .map(({ name }) => name),
+  ]);
+  const copies = await throughViews(written, { namespace, dialect: engine, columnsOf }, (view) => queries.get(view));
+  const ofViews = copies.map((copy) => ({
+    of: copy.from,
+    event: copyEvent({ namespace, name: `${copy.to}:through:${copy.from}:view` }, namespace, engine, copy),
+  }));
+  return {
+    standing: [
+      ...views.map((view) => ofView(namespace, engine, view)),
+      ...kinships.flatMap((kinship) => ofKinship(namespace, kinship)),
+    ],
+    jobs: [...ofColumns(namespace, engine, catalog), ...jobs, ...ofViews].map(({ of, event }) => ({
+      of,
+      event: asDefinition(event),
+    })),
+    problems,
+  };
 }

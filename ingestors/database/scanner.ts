@@ -2,10 +2,11 @@ import { completed } from '../../src/client/events.js';
 import { InvalidInput, messageOf, SetupError } from '../../src/errors.js';
 import { scrubText } from '../../src/facts/secret-text.js';
 import { type Entry, recordOf } from '../files/entries.js';
-import { snapshotRecords } from '../snapshot/write.js';
+import type { ReadListing } from '../jobs/listing.js';
+import { type SnapshotRoutine, snapshotRecords } from '../snapshot/write.js';
 import { type Address, namespaceOf } from './address.js';
 import type { Catalog, Listing } from './catalog.js';
-import { definitionsOf } from './lineage.js';
+import { listingEvents } from './listing.js';
 
 export interface ScanOptions {
   namespace?: string | undefined;
@@ -13,6 +14,8 @@ export interface ScanOptions {
   schemas?: string[] | undefined;
   /** Takes a schema in which nothing is found to be empty. */
   force?: boolean | undefined;
+  /** Without it, no job is ended. */
+  listings?: ReadListing | undefined;
 }
 
 export interface Scan {
@@ -46,12 +49,19 @@ export class Scanner {
     // Taken first, so that a table made during the scan is newer than the snapshot that lacks it.
     const time = Date.now();
     const catalog = await this.read();
-    const snapshots = catalog.listings.flatMap((listing) => this.entriesOf(listing, new Date(time).toISOString()));
+    const snapshots = catalog.listings.flatMap((listing) =>
+      this.entriesOf(listing, catalog.routines, new Date(time).toISOString()),
+    );
 
     // An event of the same instant would come before the snapshots.
     const eventTime = new Date(time + 1);
+    const { namespace, address, options } = this;
+    const { definitionsOf } = await import('./lineage.js');
+    const { standing, jobs, problems } = await definitionsOf(namespace, address.engine, catalog);
+    const listed = await listingEvents(namespace, catalog, jobs, eventTime.getTime() * 1000, options);
+    const definitions = [...standing, ...jobs.map(({ event }) => event), ...listed];
     const [earlier, sent] = [this.sent, new Map<string, number>()];
-    const events = definitionsOf(this.namespace, this.address.engine, catalog).flatMap((definition) => {
+    const events = definitions.flatMap((definition) => {
       const key = JSON.stringify(definition);
       const last = earlier.get(key) ?? 0;
       const isDue = time - last >= REPEAT_MILLISECONDS;
@@ -63,7 +73,7 @@ export class Scanner {
     const acknowledge = (): void => {
       this.sent = sent;
     };
-    return { catalog, snapshots: [...snapshots, ...catalog.problems], events, acknowledge };
+    return { catalog, snapshots: [...snapshots, ...catalog.problems, ...problems], events, acknowledge };
   }
 
   private async read(): Promise<Catalog> {
@@ -80,21 +90,26 @@ export class Scanner {
     }
   }
 
-  private entriesOf({ prefix, complete, datasets }: Listing, takenAt: string): Entry[] {
-    const { namespace } = this;
-    const where = prefix.slice(0, -1) || namespace;
+  private entriesOf(
+    { prefix, complete, showsPrograms, datasets }: Listing,
+    all: readonly SnapshotRoutine[],
+    takenAt: string,
+  ): Entry[] {
+    const header = { source: SOURCE, takenAt, namespace: this.namespace };
+    const routines = all.filter(({ name }) => name.startsWith(prefix));
+    const where = prefix.slice(0, -1) || this.namespace;
+    // In a snapshot that is not complete, they remove none that the grants hide.
+    const apart = routines.length > 0 ? snapshotRecords(where, { ...header, datasets: [], routines }) : [];
     if (datasets.length === 0 && !(complete && this.options.force)) {
+      if (apart.length > 0) return apart;
       const remedy = complete
         ? 'Check its name. If all that it held is gone, add --force'
         : 'Check its name and the grants';
       return [{ kind: 'error', where, message: `found no tables, and removed none. ${remedy}.` }];
     }
-    return snapshotRecords(where, {
-      source: SOURCE,
-      takenAt,
-      namespace,
-      complete: complete ? { prefix } : undefined,
-      datasets,
-    });
+    const snapshot = { ...header, complete: complete ? { prefix } : undefined, datasets };
+    return showsPrograms
+      ? snapshotRecords(where, { ...snapshot, routines })
+      : [...snapshotRecords(where, snapshot), ...apart];
   }
 }

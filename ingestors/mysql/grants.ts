@@ -4,7 +4,7 @@ import { groupBy } from '../../src/common/collections.js';
 import { IDENTIFIER, unquoted } from './sql-text.js';
 
 /** A grant of any of these on a table, or on more, shows all of its columns. */
-const REVEALING = new Set(['ALL PRIVILEGES', 'SELECT', 'INSERT', 'UPDATE', 'REFERENCES']);
+const SHOW_COLUMNS = ['SELECT', 'INSERT', 'UPDATE', 'REFERENCES'];
 
 const COLUMN_LIST = /\((?:`[^`]*`|[^)`])*\)/g;
 const STATEMENT = new RegExp(
@@ -19,13 +19,14 @@ interface Grant {
   table: string | undefined;
 }
 
-function grantsIn(line: string): Grant[] {
+function grantsIn(line: string, revealing: readonly string[]): Grant[] {
   const [, verb, privileges = '', ...object] = STATEMENT.exec(line) ?? [];
   if (!verb) return [];
   const [schema, table] = object.map((name) => (name === '*' ? undefined : unquoted(name)));
   // What is granted on single columns keeps its brackets, and so matches nothing.
   const granted = privileges.replace(COLUMN_LIST, '()').split(',');
-  return [{ revoked: verb === 'REVOKE', reveals: granted.some((name) => REVEALING.has(name.trim())), schema, table }];
+  const reveals = granted.some((name) => ['ALL PRIVILEGES', ...revealing].includes(name.trim()));
+  return [{ revoked: verb === 'REVOKE', reveals, schema, table }];
 }
 
 /** In a grant on a whole schema, % and _ are wildcards. */
@@ -44,9 +45,12 @@ export class Grants {
   private readonly onSchemas: { matches(schema: string): boolean; reveals: boolean }[];
   private readonly onTables: Set<string>;
 
-  /** MySQL's `partial_revokes` turns wildcards off. */
-  constructor(lines: readonly string[], { wildcards }: { wildcards: boolean }) {
-    const all = lines.flatMap(grantsIn);
+  /** MySQL's `partial_revokes` turns wildcards off. `privileges` are those of which any shows what is looked for. */
+  constructor(
+    lines: readonly string[],
+    { wildcards, privileges = SHOW_COLUMNS }: { wildcards: boolean; privileges?: string[] },
+  ) {
+    const all = lines.flatMap((line) => grantsIn(line, privileges));
     const given = all.filter(({ revoked }) => !revoked);
     const revealing = given.filter(({ reveals }) => reveals);
     this.global = revealing.some(({ schema }) => schema === undefined);

@@ -6,9 +6,13 @@ import type { Catalog, Listing, View } from '../database/catalog.js';
 import type { FileProblem } from '../files/entries.js';
 import type { SnapshotDataset } from '../snapshot/write.js';
 import { Grants } from './grants.js';
+import { readPrograms } from './programs.js';
 import { inSession, type Query } from './session.js';
 import { tablesIn } from './sql-text.js';
 import { readTables, SYSTEM_SCHEMAS, type Table } from './tables.js';
+
+/** Each shows one kind. */
+const SHOW_PROGRAMS = ['TRIGGER', 'EXECUTE', 'EVENT'];
 
 /** MariaDB's lines hold the hash of the password, so they are never shown. */
 async function grantLines(query: Query): Promise<string[]> {
@@ -22,10 +26,16 @@ function datasetOf({ schema, table, name, isView, comment, fields }: Table, gran
   return { name, kind, description: comment, fields: grants.seesTable(schema, table) ? fields : undefined };
 }
 
-function listingsOf(tables: readonly Table[], chosen: readonly string[], grants: Grants): Listing[] {
+function listingsOf(
+  tables: readonly Table[],
+  chosen: readonly string[],
+  grants: Grants,
+  ofPrograms: Grants[],
+): Listing[] {
   const listing = (prefix: string, complete: boolean): Listing => ({
     prefix,
     complete,
+    showsPrograms: complete && ofPrograms.every((one) => (prefix ? one.seesSchema(prefix.slice(0, -1)) : one.seesAll)),
     datasets: tables.filter(({ name }) => name.startsWith(prefix)).map((table) => datasetOf(table, grants)),
   });
   // Only a listing of the whole server can tell that a schema has been dropped.
@@ -41,7 +51,12 @@ function viewsOf({ name, definition }: Table): View[] {
   return [{ name, sql: definition, inputs }];
 }
 
-function warningsOf(tables: readonly Table[], listings: readonly Listing[], grants: Grants): FileProblem[] {
+function warningsOf(
+  tables: readonly Table[],
+  listings: readonly Listing[],
+  grants: Grants,
+  hidden: string[],
+): FileProblem[] {
   const warning = (names: string[], message: string): FileProblem[] =>
     names.length > 0 ? [{ kind: 'warning', where: listed(names), message }] : [];
   const named = (test: (table: Table) => boolean): string[] => tables.filter(test).map(({ name }) => name);
@@ -62,6 +77,16 @@ function warningsOf(tables: readonly Table[], listings: readonly Listing[], gran
       named(({ isView, definition }) => isView && definition === undefined),
       'the definition is hidden, so the lineage stays as it was. Grant SHOW VIEW and SELECT on the view.',
     ),
+    ...warning(
+      listings.flatMap(({ prefix, complete, showsPrograms }) =>
+        complete && !showsPrograms ? prefix.slice(0, -1) || '*.*' : [],
+      ),
+      `the grants may hide triggers, routines and events here, and so what they write. Grant ${SHOW_PROGRAMS.join(', ')}.`,
+    ),
+    ...warning(
+      hidden,
+      'the body is hidden, so the lineage stays as it was. Grant SHOW_ROUTINE or, in MariaDB, SELECT on mysql.proc.',
+    ),
   ];
 }
 
@@ -71,12 +96,16 @@ export async function readCatalog(address: Address, schemas: readonly string[]):
   const lines = await inSession(address, grantLines);
   return inSession(address, async (query) => {
     const tables = (await readTables(query, chosen)).sort(by(({ name }) => name));
+    const programs = await readPrograms(query, chosen);
     const [partialRevokes] = await query<[string, string]>("SHOW VARIABLES LIKE 'partial_revokes'");
     if (!sameItems(lines, await grantLines(query))) throw new Unavailable('The grants changed during the scan.');
 
-    const grants = new Grants(lines, { wildcards: partialRevokes?.[1] !== 'ON' });
-    const listings = listingsOf(tables, chosen, grants);
-    const views = tables.flatMap(viewsOf);
-    return { listings, views, kinships: [], problems: warningsOf(tables, listings, grants) };
+    const wildcards = partialRevokes?.[1] !== 'ON';
+    const grants = new Grants(lines, { wildcards });
+    const ofPrograms = SHOW_PROGRAMS.map((privilege) => new Grants(lines, { wildcards, privileges: [privilege] }));
+    const listings = listingsOf(tables, chosen, grants, ofPrograms);
+    const problems = warningsOf(tables, listings, grants, programs.unread);
+    const names = tables.map(({ name }) => name);
+    return { listings, views: tables.flatMap(viewsOf), kinships: [], ...programs, tables: names, problems };
   });
 }

@@ -18,12 +18,17 @@ type Row<Rest extends unknown[]> = [schema: string, table: string, ...Rest];
 
 export const SYSTEM_SCHEMAS = ['information_schema', 'performance_schema', 'mysql', 'sys'];
 
+/** The condition that a column names one of these schemas or, with none, any but the system's own; and its values. */
+export function inSchemas(column: string, schemas: readonly string[]): [condition: string, values: string[][]] {
+  return schemas.length > 0 ? [`${column} IN (?)`, [[...schemas]]] : [`${column} NOT IN (?)`, [SYSTEM_SCHEMAS]];
+}
+
 export async function readTables(query: Query, schemas: readonly string[]): Promise<Table[]> {
+  const [condition, values] = inSchemas('table_schema', schemas);
   const select = <Rest extends unknown[]>(columns: string, view: string, order: string = ''): Promise<Row<Rest>[]> =>
     query(
-      `SELECT table_schema, table_name, ${columns} FROM information_schema.${view}
-       WHERE table_schema ${schemas.length > 0 ? 'IN' : 'NOT IN'} (?) ${order}`,
-      [schemas.length > 0 ? [...schemas] : SYSTEM_SCHEMAS],
+      `SELECT table_schema, table_name, ${columns} FROM information_schema.${view} WHERE ${condition} ${order}`,
+      values,
     );
   // The queries share no transaction. A table that any of them saw is kept.
   const tables = new Map<string, Table>();

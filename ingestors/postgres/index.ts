@@ -5,8 +5,9 @@ import type { Address } from '../database/address.js';
 import type { Catalog, Kinship } from '../database/catalog.js';
 import type { SnapshotDataset } from '../snapshot/write.js';
 import { connect } from './connect.js';
-import { BEGIN, RELATIONS, type RelationRow } from './queries.js';
-import { readViews } from './views.js';
+import { readDefinitions } from './definitions.js';
+import { readPrograms } from './programs.js';
+import { BEGIN, DEFINITIONS, type DefinitionRow, RELATIONS, type RelationRow } from './queries.js';
 
 function datasetOf({ name, is_view, description, fields }: RelationRow): SnapshotDataset {
   return { name, kind: is_view ? 'VIEW' : 'TABLE', description: description ?? undefined, fields: fields ?? undefined };
@@ -25,18 +26,30 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
   const { rows } = await client.query<RelationRow>(RELATIONS, [prefixes]);
   await client.query('ROLLBACK');
 
-  const { views, locked } = await readViews(
+  const views = await readDefinitions<RelationRow, DefinitionRow>(
     client,
+    DEFINITIONS,
     rows.filter(({ is_view }) => is_view),
   );
+  const programs = await readPrograms(client, prefixes);
+  const locked = [...views.locked.map(({ name }) => name), ...programs.unread];
   const message = 'locked, so its definition could not be read. Its lineage stays as it was.';
   return {
+    database,
     listings: prefixes.map((prefix) => ({
       prefix,
       complete: true,
+      showsPrograms: true,
       datasets: rows.filter(({ name }) => name.startsWith(prefix)).map(datasetOf),
     })),
-    views,
+    views: views.read.map(({ name, sql, inputs, is_writable }) => ({
+      name,
+      sql,
+      inputs,
+      isWritable: is_writable === true,
+    })),
+    ...programs,
+    unread: locked,
     kinships: rows.flatMap(kinshipsOf),
     problems: locked.length > 0 ? [{ kind: 'warning', where: listed(locked), message }] : [],
   };

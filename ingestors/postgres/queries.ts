@@ -1,7 +1,11 @@
 // These read pg_catalog, which shows everything to every role. information_schema shows only what a role may use.
 
-function isOwn(schema: string): string {
+export function isOwn(schema: string): string {
   return `${schema}.nspname !~ '^pg_' AND ${schema}.nspname <> 'information_schema'`;
+}
+
+export function isListed(name: string): string {
+  return `EXISTS (SELECT FROM unnest($1::text[]) AS prefix WHERE left(${name}, length(prefix)) = prefix)`;
 }
 
 /** Definitions and types are printed with a schema only where the search path would not find them. */
@@ -39,7 +43,7 @@ SELECT c.oid, full_name AS name, c.relkind IN ('v', 'm') AS is_view, c.relispart
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,
   concat_ws('.', current_database(), n.nspname, c.relname) AS full_name
 WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ${isOwn('n')}
-  AND EXISTS (SELECT FROM unnest($1::text[]) AS prefix WHERE left(full_name, length(prefix)) = prefix)
+  AND ${isListed('full_name')}
 ORDER BY full_name COLLATE "C"`;
 
 export interface DefinitionRow {
@@ -47,6 +51,7 @@ export interface DefinitionRow {
   /** Null if the view has been dropped meanwhile. */
   sql: string | null;
   inputs: string[];
+  is_writable: boolean | null;
 }
 
 export const DEFINITIONS = `
@@ -57,5 +62,8 @@ SELECT v.oid, pg_get_viewdef(v.oid) AS sql,
     JOIN pg_class c ON c.oid = d.refobjid JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE r.ev_class = v.oid AND r.rulename = '_RETURN' AND c.oid <> v.oid
       AND c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ${isOwn('n')}
-    ORDER BY 1) AS inputs
+    ORDER BY 1) AS inputs,
+  (SELECT bool_or(g.grantee <> c.relowner AND g.privilege_type IN ('INSERT', 'UPDATE'))
+      AND pg_relation_is_updatable(v.oid, false) > 0
+    FROM pg_class c, aclexplode(c.relacl) AS g WHERE c.oid = v.oid) AS is_writable
 FROM unnest($1::oid[]) AS v (oid)`;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { readAddress } from '../../ingestors/database/address.js';
 import { Scanner } from '../../ingestors/database/scanner.js';
+import { listingsOn } from '../../ingestors/jobs/listing.js';
 import type { Client } from '../client/client.js';
 import type { Tally } from '../client/upload.js';
 import { InvalidInput, SetupError, Unavailable } from '../errors.js';
@@ -24,7 +25,7 @@ const LONGEST_INTERVAL_DAYS = 7;
 
 export function scanCommand(): Command {
   const every = new Option('--every <interval>', 'scan again until stopped, such as every 15m, 6h or 1d');
-  return clientCommand('scan', 'send the schemas and views of a database')
+  return clientCommand('scan', 'send the schemas of a database, and the lineage inside it')
     .argument('<database>', 'postgres://user@host:5432/database or mysql://user@host:3306/database')
     .addOption(listOption('--schema <name>', 'scan only this schema', String))
     .option('-n, --namespace <name>', "the database's namespace in your events (default: from its host and port)")
@@ -46,7 +47,8 @@ async function run(url: string, options: Options): Promise<void> {
   if (force && every) throw new InvalidInput('--force is for a single scan, so it cannot go with --every.');
   const address = readAddress(url);
   if (address.ignored.length > 0) notify(`Ignoring these settings of the URL: ${address.ignored.join(', ')}.`);
-  const [client, scanner] = [connect(options), new Scanner(address, { schemas, namespace, force })];
+  const client = connect(options);
+  const scanner = new Scanner(address, { schemas, namespace, force, listings: listingsOn(client) });
   if (every) await repeat(every, () => scanOnce(client, scanner, force));
   else await scanOnce(client, scanner, force);
 }

@@ -29,6 +29,7 @@ const grantOnly = (...grants) =>
       ';',
     ),
   );
+const PROGRAMS = 'TRIGGER, EXECUTE, EVENT';
 const VIEW = 'SELECT, SHOW VIEW ON my_shop.mailing';
 
 beforeAll(async () => {
@@ -63,7 +64,9 @@ test('a user who can read no rows sends every table, and is told what the views 
   const { code, stdout, stderr } = await start(command, { MYSQL_PWD: PASSWORD }).finished();
   expect([code, stderr]).toEqual([
     0,
-    expect.stringMatching(/^my_shop.mailing: warning: the definition is hidden.*\n$/),
+    expect.stringMatching(
+      /^my_shop.mailing: warning: the definition is hidden.*\nmy_shop: warning: the grants may hide triggers.*\n$/,
+    ),
   ]);
   expect(stdout).toContain(`Found 2 tables, 1 view and 8 columns in ${t.namespace}`);
   expect(await described(t, 'my_shop.people')).toEqual({
@@ -81,7 +84,7 @@ test('a user who can read no rows sends every table, and is told what the views 
 });
 
 test('views give lineage, across schemas', async () => {
-  await grantOnly('REFERENCES ON *.*', VIEW);
+  await grantOnly(`REFERENCES, ${PROGRAMS} ON *.*`, VIEW);
   expect(await scan(t, url)).toEqual([]);
   expect(await sourcesOf(t, dataset(t, 'my_shop.mailing'))).toEqual(['crm.leads', 'my_shop.people']);
   expect(await sourcesOf(t, 'my_shop.mailing.recipient')).toEqual(['my_shop.people.email']);
@@ -90,7 +93,7 @@ test('views give lineage, across schemas', async () => {
 });
 
 test.each([
-  ['another schema', ['REFERENCES ON my_shop.*', VIEW], /^$/],
+  ['another schema', [`REFERENCES, ${PROGRAMS} ON my_shop.*`, VIEW], /^$/],
   ['a view', ['REFERENCES ON *.*'], 'my_shop.mailing: warning: the definition is hidden'],
   ['a table', ['REFERENCES ON my_shop.people'], 'my_shop: warning: the grants may hide tables'],
   ['a column', ['SELECT (id, email) ON my_shop.people'], 'my_shop.people: warning: the grants may hide columns'],
@@ -113,7 +116,7 @@ test.each([
 test('ALTER TABLE shows up as drift with its impact, through a role and a wildcard', async () => {
   await grantOnly(VIEW);
   await mariadb.run(`
-    CREATE ROLE looker; GRANT REFERENCES ON \`my\\_%\`.* TO looker; GRANT looker TO scanner; SET DEFAULT ROLE looker FOR scanner;
+    CREATE ROLE looker; GRANT REFERENCES, ${PROGRAMS} ON \`my\\_%\`.* TO looker; GRANT looker TO scanner; SET DEFAULT ROLE looker FOR scanner;
     ALTER TABLE people DROP born, MODIFY id bigint; DROP TABLE orders`);
   expect(await scan(t, url)).toEqual([
     expect.stringMatching(/^my_shop.mailing: warning: the database lists no columns/),

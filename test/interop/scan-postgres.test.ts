@@ -194,7 +194,7 @@ test('an interval outlasts an absent server and a refused login, and ends on a s
   await running.printed('stderr', 'permission denied for database');
   const late = await startServer({ fresh: false, port });
   await owner.query('GRANT CONNECT ON DATABASE shop TO PUBLIC');
-  await running.printed('stdout', 'Ingested 2 events and 1 snapshot.');
+  await running.printed('stdout', 'Ingested 3 events and 1 snapshot.');
   // Definitions that have not changed are not sent again.
   await running.printed('stdout', 'Ingested 1 snapshot.');
   await owner.query('ALTER TABLE raw.people DROP born');

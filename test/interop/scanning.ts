@@ -7,6 +7,8 @@ import { afterAll, expect } from '@jest/globals';
 import { readAddress } from '../../ingestors/database/address.js';
 import { Scanner } from '../../ingestors/database/scanner.js';
 import { isRecord } from '../../ingestors/files/entries.js';
+import { listingsOn } from '../../ingestors/jobs/listing.js';
+import { Client } from '../../src/client/client.js';
 import { useServer } from '../support/server.js';
 import { unprivilegedAccount } from './postgres.js';
 
@@ -30,7 +32,11 @@ export const [own, foreign] = [selfSigned('own'), selfSigned('foreign')];
 
 /** Scans in this process, and returns the problems. */
 export async function scan(t, url, options = {}) {
-  const { snapshots, events } = await new Scanner(readAddress(url, {}), { namespace: t.namespace, ...options }).scan();
+  const { snapshots, events } = await new Scanner(readAddress(url, {}), {
+    namespace: t.namespace,
+    listings: listingsOn(new Client({ url: server.url })),
+    ...options,
+  }).scan();
   for (const { json } of [...snapshots, ...events].filter(isRecord)) {
     const record = JSON.parse(json);
     const { status } = await t.post(
