@@ -38,8 +38,9 @@ async function recallRuns(step: Step, views: Views, previews: Previews): Promise
 async function parseFor(step: Step, run: Run, { parse }: Question): Promise<KnownParse | undefined> {
   const [job, [start]] = [await step.job(run.job.key), run.span as [Stamp, Stamp]];
   const earlier = job.lastParse && job.lastParse.since <= start ? job.lastParse : undefined;
-  if (!parse)
+  if (!parse) {
     return run.parse?.applied ?? (earlier && { fact: earlier.fact, answer: earlier.answer, release: earlier.release });
+  }
   if (!job.lastParse || (earlier && (earlier.answer !== parse.answer || earlier.release !== parse.release))) {
     step.update(job, { lastParse: { ...parse, since: start } });
   }

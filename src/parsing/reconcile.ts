@@ -173,8 +173,9 @@ class Reconciler {
   private isContradicted(edge: Edge): boolean {
     const { parse, parsed } = this.situation;
     if (!parsed?.allColumns || edge.to === null || this.coverage.isPartial(edge.source.dataset, edge.to)) return false;
-    if (parse?.answer.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge)))
+    if (parse?.answer.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) {
       return false;
+    }
     // Spark lists the keys of a join or filter under every column.
     return edge.carries !== CARRIES.indirect || !this.foundRoots.has(rootsOf({ ...edge, to: null }));
   }

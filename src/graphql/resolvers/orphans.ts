@@ -9,7 +9,7 @@ export const orphanResolvers: Resolvers = {
     jobListing: (_, { at, later, ...job }, { reader, caller }) =>
       Confinement.of(caller, reader.naming)?.allows(job.namespace) === false
         ? null
-        : jobListingOf(reader, job, at, later === true),
+        : jobListingOf(reader, job, at, later),
   },
   Dataset: {
     orphaned: async (dataset, _, { reader }) => (await orphanedAt(reader, dataset)) !== undefined,
