@@ -1,5 +1,5 @@
 // How far a parse accounts for each source of one output. `verifier/gaps.ts` states the same rules.
-import { getOrAdd, unique } from '../common/collections.js';
+import { getOrAdd, isDefined, unique } from '../common/collections.js';
 import type { Name, StatedSource } from '../facts/reports.js';
 import type { ParsedOutput, SqlAnswer } from '../facts/sql.js';
 import { isPathWithin } from '../schemas/spellings.js';
@@ -54,6 +54,16 @@ export class Coverage {
     const open = gap.columns ?? parsed?.columns.map(({ name }) => name) ?? [];
     const columns = open.filter((column) => !traced.some((one) => overlaps(one, column)));
     return { followed: gap.columns && true, gap: columns.length > 0 ? { columns } : undefined };
+  }
+
+  /** A source that only the producer names may come in by any gap, unless it may be behind a table that the parser lacks. */
+  ofUnread(): Pick<StatedSource, 'gap'> {
+    const { parse, parsed } = this;
+    const kinds = parse?.answer.gaps.map(({ kind }) => kind) ?? [];
+    if (!parsed || !placesGaps(parse) || this.isWhole() || kinds.includes('UNKNOWN_TABLE')) return {};
+    const lists = [...this.gaps.values()].map(({ columns }) => columns);
+    if (!parsed.allColumns || lists.length === 0 || !lists.every(isDefined)) return { gap: {} };
+    return { gap: { columns: unique(lists.flat()) } };
   }
 
   /** The datasets that the SQL reads for other outputs, where it is certain that they feed only those. */

@@ -95,7 +95,9 @@ class Reconciler {
       namespace,
       name,
       key,
-      ...(read.has(dataset) && this.coverage.of(dataset, named.has(dataset) ? traced : undefined)),
+      ...(read.has(dataset)
+        ? this.coverage.of(dataset, named.has(dataset) ? traced : undefined)
+        : this.coverage.ofUnread()),
       parsed: (read.has(dataset) && !named.has(dataset)) || undefined,
     }));
     return {

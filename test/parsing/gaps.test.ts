@@ -141,3 +141,22 @@ test('an input that the SQL does not name may be anywhere', async () => {
   await run('insert into b (x) select kind from k', 'a k -> b');
   expect(await tagsIn(t, 'b')).toEqual({ id: 'possible', x: 'possible', y: 'possible' });
 });
+
+test.each([
+  ['dynamic SQL', 'execute immediate statement_of_the_day'],
+  ['an unknown procedure', 'call tidy_up()'],
+])('%s may bring any input anywhere, whatever the producer traced', async (_, statement) => {
+  await run(`insert into b (x) select kind from k; ${statement}`, 'a k -> b', {
+    cols: 'b.id <- a.id; b.x <- k.kind; b.y <- a.id',
+  });
+  expect(await tagsIn(t, 'b')).toEqual({ id: 'possible', x: 'possible', y: 'possible' });
+  await proveBothWays('b.x');
+});
+
+test("a gap that may read any table holds for an input that only the producer's lineage names", async () => {
+  await run('insert into b (x) select lookup(id) from k', 'a k -> b', {
+    cols: 'b.id <- a.id; b.x <- k.id; b.y <- a.id',
+  });
+  expect(await tagsIn(t, 'b')).toMatchObject({ x: 'possible' });
+  await proveBothWays('b.x');
+});
