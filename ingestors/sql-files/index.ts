@@ -139,7 +139,7 @@ export async function interpretWith(
   }
   const surveys = surveyAll(problems);
   const parts = surveys.flatMap((each) => partsOf(each, library, warehouse));
-  const tables = unique(parts.flatMap(({ outputs, reads }) => [...outputs, ...reads]));
+  const tables = unique(parts.flatMap(({ outputs, sides, reads }) => [...outputs, ...sides, ...reads]));
   const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(parts, known));
   const traces = traceAll(parts, tracer, problems);
 

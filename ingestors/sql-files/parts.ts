@@ -21,6 +21,8 @@ export interface Part {
   routines: SqlRoutine[];
   /** Several only where one statement writes several. */
   outputs: NonEmpty<string>;
+  /** The other tables that its statements write on the way, each of which has a part of its own. */
+  sides: string[];
   reads: string[];
   defines: string[];
   creates: string[];
@@ -119,6 +121,7 @@ export function partsOf({ file, steps, writers }: Survey, library: Library, ware
       file,
       ...cut(chosen, file, library, warehouse),
       outputs,
+      sides: unique(inTurn.flatMap(({ writes }) => [...writes])).filter((name) => !outputs.includes(name)),
       reads: unique(read.filter(isDefined)).filter((name) => !outputs.includes(name)),
       replaces: outputs.filter(
         (name) =>

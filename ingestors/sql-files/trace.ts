@@ -37,9 +37,14 @@ export class Tracer {
 
   trace(part: Part): Trace {
     const { namespace, dialect, defaults } = this.warehouse;
-    const tables = [...part.outputs, ...part.reads].map((name): SqlTable => {
+    const tables = unique([...part.outputs, ...part.sides, ...part.reads]).map((name): SqlTable => {
       const { fields, partial } = this.givenSchema(part, name) ?? this.known.get(name) ?? {};
-      return { ...datasetNamed(namespace, name), written: part.outputs.includes(name), columns: fields, partial };
+      return {
+        ...datasetNamed(namespace, name),
+        written: part.outputs.includes(name) || part.sides.includes(name),
+        columns: fields,
+        partial,
+      };
     });
     const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
     const catalog = new Catalog(tables, dialect, defaults);
@@ -47,11 +52,12 @@ export class Tracer {
     const lines = script.analysis.gapLines;
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {
-      if (table.namespace === namespace) this.defined.set(table.name, schema);
+      if (table.namespace === namespace && !part.sides.includes(table.name)) this.defined.set(table.name, schema);
     }
 
     // The survey also counted tables that give nothing, such as those of an unused CTE.
-    const traced = outputs.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
+    const own = outputs.filter((output) => !part.sides.includes(nameIn(namespace, output) ?? ''));
+    const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
     const named = gaps.length > 0 ? [...traced, ...part.reads] : traced;
     const inputs = unique([...named, ...this.overlapsOf(named)]);
     const firstLine = lineOf(part.statements[0] as Statement);

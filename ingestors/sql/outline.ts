@@ -1,5 +1,5 @@
 // What can be told of a statement from its words, without parsing it.
-import { isName, nameFrom, type Statement } from './scripting/words.js';
+import { isName, nameFrom, outermost, type Statement } from './scripting/words.js';
 import type { Identifier } from './tree.js';
 
 const oneOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('+', ' ')})`;
@@ -45,7 +45,14 @@ export function isAboutTable({ outline }: Statement): boolean {
 }
 
 /** Whether a statement about a table leaves its rows alone. */
-export function onlyDefines({ outline }: Statement): boolean {
+export function onlyDefines({ outline, tokens }: Statement): boolean {
+  // Hive's `STORED AS` names a format, and T-SQL's `AS NODE` a kind of table.
+  const as = outermost(tokens, /^AS$/);
+  const hasQuery =
+    as < tokens.length &&
+    tokens[as - 1]?.word !== 'STORED' &&
+    !/^(?:NODE|EDGE|FILETABLE)$/.test(tokens[as + 1]?.word ?? '');
+  if (hasQuery && outline.startsWith('CREATE ')) return false;
   const moves =
     / (?:SELECT|CLONE|COPY|SWAP|SWITCH|EXCHANGE|APPEND|AS (?:TABLE|FROM|EXECUTE|WITH|VALUES|(?:UN)?PIVOT)|RENAME (?!CONSTRAINT |INDEX |KEY )\S+|PARTITION .* (?:FROM|TO TABLE)) /;
   const updates = outline.startsWith('ALTER ') && /(?<! ON) (?:UPDATE|CHANGE) /.test(outline);

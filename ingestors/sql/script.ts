@@ -167,7 +167,7 @@ export class Script implements Runner {
       const more = merge([OPAQUE, blindTo([flowOf(given?.items ?? [])])]);
       if (onlyReads && (wantsRows || this.frames.length > 0))
         return anyColumns(merge([doubtAbout(tokens, this), more]));
-      const flow = doubtStatement({ outline, tokens }, this, more);
+      const flow = doubtStatement({ outline, tokens }, this, more, error instanceof Unparsed);
       return wantsRows || this.frames.length > 0 ? anyColumns(flow) : undefined;
     }
   }

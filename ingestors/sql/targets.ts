@@ -39,7 +39,11 @@ export class Targets {
   /** `doubt` is what statements that were not followed may have done to any output. */
   answer(doubt: Flow): ParsedOutput[] {
     const outputs = new Outputs(this.analysis);
-    for (const [table, writes] of this.written) for (const write of writes) outputs.add(table, write, write.defines);
+    for (const [table, writes] of this.written) {
+      // A slip of the keyboard says nothing of a table. With no answer for it, it keeps its edges and is blind to every input.
+      if (writes.every(({ unparsed }) => unparsed)) continue;
+      for (const write of writes) outputs.add(table, write, write.defines);
+    }
     return outputs.answer(doubt);
   }
 

@@ -32,6 +32,8 @@ export interface Write {
   complete: boolean;
   /** No old value of these columns is left. */
   replaces?: boolean;
+  /** The statement could not be parsed, so all of it is a doubt. */
+  unparsed?: boolean;
 }
 
 export type Assignment = [path: Identifier[], value: Node];

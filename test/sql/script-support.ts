@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { analyse } from '../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../ingestors/sql/dialects.js';
 import { interpretWith } from '../../ingestors/sql-files/index.js';
+import { uniqueBy } from '../../src/common/collections.js';
 import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../src/facts/sql.js';
 import { NAMESPACE, table } from './support.js';
 
@@ -70,10 +71,14 @@ export async function asFiles(texts: string[], dialect: string) {
       written: outputs.includes(dataset),
     }));
     const { defaults, routines } = headwater;
-    const ask = (more: SqlTable[]) =>
-      analyse({ sql: query, dialect, defaults, routines, tables: [...listed, ...more] });
-    // The server asks again with the tables that the event does not list.
-    const answer = ask(ask([]).unlisted.map((each) => tables.find(({ name }) => name === each.name) ?? each));
+    const ask = (all: SqlTable[]) => analyse({ sql: query, dialect, defaults, routines, tables: all });
+    // The server asks again with the tables that the event does not list, or not as outputs.
+    const { unlisted, alsoWrites = [] } = ask(listed);
+    const more = [...unlisted, ...alsoWrites].map((each) => tables.find(({ name }) => name === each.name) ?? each);
+    const all = uniqueBy([...listed, ...more], ({ name }) => name);
+    const answer = ask(
+      all.map((each) => (alsoWrites.some(({ name }) => name === each.name) ? { ...each, written: true } : each)),
+    );
     return { name: job.name, query, routines, inputs: inputs.map(short), answer };
   });
   const remarks = [...problems, ...gaps].map(({ where, message }) => `${where} ${message}`);

@@ -1,4 +1,5 @@
 // SET, `:=`, and queries that put their rows in variables.
+import type { Analysis } from '../analysis.js';
 import { isColumn, isOpen, type Relation } from '../relation.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
 import { Unsupported } from '../writing.js';
@@ -80,16 +81,17 @@ export const followAssignment: Handler = ({ tokens }, runner) => {
   return DONE;
 };
 
-/** The variables after the INTO at an index, and the tokens without that clause. Nothing if it names a table. */
-export function cutInto(tokens: Token[], into: number, runner: Runner): { places: Place[]; rest: Token[] } | undefined {
+/** SELECT INTO makes a table, unless the name is that of a variable. */
+function isIntoVariables(tokens: Token[], into: number, { variables, dialect }: Analysis): boolean {
+  if (/^(?:[:@]|STRICT$)/.test(wordAt(tokens, into + 1))) return true;
+  const name = tokens.slice(into + 1, nameEnd(tokens, into + 1));
+  return variables.isInBlock && !isTsql(dialect) && name.some(({ text }) => variables.has(text));
+}
+
+/** The variables after the INTO at an index, and the tokens without that clause. */
+export function cutInto(tokens: Token[], into: number): { places: Place[]; rest: Token[] } | undefined {
   if (into >= tokens.length) return undefined;
   const start = into + (wordAt(tokens, into + 1) === 'STRICT' ? 2 : 1);
-  const isMarked = /^[:@]/.test(wordAt(tokens, start));
-  const isDeclared =
-    runner.analysis.variables.isInBlock &&
-    !isTsql(runner.analysis.dialect) &&
-    tokens.slice(start, nameEnd(tokens, start)).some(({ text }) => runner.analysis.variables.has(text));
-  if (!isMarked && !isDeclared) return undefined;
   let end = start - 1;
   do end = nameEnd(tokens, end + (wordAt(tokens, end + 1) === ':' ? 2 : 1));
   while (wordAt(tokens, end) === ',');
@@ -129,7 +131,8 @@ export const followSelectInto: Handler = ({ tokens, outline }, runner) => {
     !outline.startsWith('( ')
   )
     return undefined;
-  const into = cutInto(tokens, outermost(tokens, /^INTO$/), runner);
+  const at = outermost(tokens, /^INTO$/);
+  const into = isIntoVariables(tokens, at, runner.analysis) ? cutInto(tokens, at) : undefined;
   if (into) {
     selectInto(into.places, into.rest, runner);
     return DONE;

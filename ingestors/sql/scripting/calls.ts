@@ -163,8 +163,11 @@ function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
 export const followCall: Handler = ({ tokens, outline }, runner) => {
   const { analysis } = runner;
   const verb = wordAt(tokens, 0);
-  if (/^SELECT (?:PG_CATALOG \. )?SET_CONFIG /.test(outline))
-    return followCall(statementOf(joined('PERFORM', tokens.slice(1))), runner);
+  // What set_config gives back is not wanted.
+  if (/^SELECT (?:PG_CATALOG \. )?SET_CONFIG /.test(outline) && !outline.includes(' INTO ')) {
+    runner.query(joined('SELECT 1 ,', tokens.slice(1)));
+    return DONE;
+  }
   if (verb === 'SELECT') return followLoneCall(tokens, runner);
   if (verb === 'PERFORM' || (verb === 'DO' && analysis.dialect.twoParts)) {
     const flow = followLoneCall(tokens, runner)
@@ -175,7 +178,7 @@ export const followCall: Handler = ({ tokens, outline }, runner) => {
   }
   if (outline.startsWith('EXECUTE TASK ')) return { rows: callProcedure(tokens.slice(2), runner, false) };
   if (verb === 'CALL') {
-    const into = cutInto(tokens, outermost(tokens, /^INTO$/), runner);
+    const into = cutInto(tokens, outermost(tokens, /^INTO$/));
     const rows = callProcedure((into?.rest ?? tokens).slice(1), runner, false);
     if (into) assignRow(into.places, rows, analysis);
     return { rows };

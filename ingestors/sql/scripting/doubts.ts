@@ -114,17 +114,17 @@ function targetsIn(tokens: readonly Token[]): number[] {
   });
 }
 
-function doubtTarget(name: Identifier[], statement: Statement, flow: Flow, runner: Runner): void {
+function doubtTarget(name: Identifier[], statement: Statement, flow: Flow, runner: Runner, unparsed?: boolean): void {
   const { analysis, targets } = runner;
   const variable = analysis.local(name) ? undefined : analysis.variables.find(name[0]?.name ?? '');
   if (variable) return analysis.state.add(variable, { ...anyColumns(flow), items: [{ name: '', flow }] });
   const temporary = isTemporary(name) || /^CREATE (?:\S+ ){0,4}?(?:TEMP|TEMPORARY|VOLATILE) /.test(statement.outline);
   if (temporary && !analysis.local(name)) targets.addLocal({ name, temporary }, unknownRelation('a temporary table'));
-  targets.write({ target: name, columns: [], rows: flow, complete: false });
+  targets.write({ target: name, columns: [], rows: flow, complete: false, unparsed });
 }
 
 /** Puts a doubt on each table that a statement may write, and on all of them where its words leave that open. */
-export function doubtStatement(statement: Statement, runner: Runner, more: Flow = OPAQUE): Flow {
+export function doubtStatement(statement: Statement, runner: Runner, more: Flow, unparsed?: boolean): Flow {
   const { tokens, outline } = statement;
   // COPY names its source first when it exports.
   const starts = /^COPY (?!INTO ).* TO /.test(outline) ? [] : targetsIn(tokens);
@@ -145,7 +145,8 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow 
   const told = names.filter(
     (name, index) => !/^(?:INSERT|MERGE|REPLACE)$/.test(wordAt(tokens, (starts[index] ?? 0) - 1)) || isKnown(name),
   );
-  for (const name of told.flatMap((each) => candidatesFor(each, runner))) doubtTarget(name, statement, flow, runner);
+  for (const name of told.flatMap((each) => candidatesFor(each, runner)))
+    doubtTarget(name, statement, flow, runner, unparsed);
   const [only, ...others] = told;
   const isCertain =
     only &&

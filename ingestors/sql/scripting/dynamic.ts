@@ -151,7 +151,7 @@ export const followDynamic: Handler = ({ tokens, outline }, runner) => {
   }
   if (!/^EXEC(?:UTE)? (?!AS |TASK )/.test(outline)) return undefined;
   if (isTsql(dialect) || outline.startsWith('EXEC ')) return followExec(tokens.slice(1), runner);
-  const into = cutInto(tokens, outermost(tokens, /^INTO$/), runner);
+  const into = cutInto(tokens, outermost(tokens, /^INTO$/));
   const rest = (into?.rest ?? tokens).slice(outline.startsWith('EXECUTE IMMEDIATE ') ? 2 : 1);
   const using = outermost(rest, /^USING$/);
   const prepared = variables.find(preparedKey(rest[0]));

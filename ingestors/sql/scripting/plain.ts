@@ -9,7 +9,7 @@ import { inside, isName, joined, outermost, type Statement, statementOf, wordAt 
 const HINTS =
   /^(?:NOLOCK|ROWLOCK|TABLOCKX?|HOLDLOCK|UPDLOCK|XLOCK|PAGLOCK|READPAST|SERIALIZABLE|SNAPSHOT|NOWAIT|REPEATABLEREAD|READ(?:UN)?COMMITTED(?:LOCK)?|NOEXPAND|FORCES(?:EEK|CAN)|INDEX|KEEPIDENTITY)$/;
 const PECULIAR =
-  /(?:^| )(?:INSERT (?!INTO )\S+|CURRENT OF|IDENTIFIER \(|TABLE \( [:$']|: \S+ \.|\. \* [,)]|TOP|OPTION \(|NOLOCK|WITH \(|[-+*/%&|^] =) /;
+  /(?:^| )(?:INSERT (?!INTO )\S+|CURRENT OF|ON COMMIT|IDENTIFIER \(|TABLE \( [:$']|: \S+ \.|\. \* [,)]|TOP|OPTION \(|NOLOCK|WITH \(|[-+*/%&|^] =) /;
 
 /** The tokens that take the place of some from an index on, and the index past those. */
 type Replacement = [tokens: Token[], end: number] | undefined;
@@ -35,6 +35,7 @@ function tsqlAt(tokens: Token[], at: number): Replacement {
 function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replacement {
   const [word, next] = [wordAt(tokens, at), wordAt(tokens, at + 1)];
   if (word === 'CURRENT' && next === 'OF') return [joined('1 = 1'), at + 3];
+  if (word === 'ON' && next === 'COMMIT') return [[], at + (wordAt(tokens, at + 2) === 'DROP' ? 3 : 4)];
   // Oracle and Snowflake put a colon before a record.
   if (
     word === ':' &&

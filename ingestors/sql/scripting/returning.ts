@@ -76,7 +76,7 @@ function followOutput(tokens: Token[], runner: Runner): Relation | undefined {
 
 function followReturning(tokens: Token[], runner: Runner): Relation | undefined {
   const at = outermost(tokens, /^RETURNING$/);
-  const into = cutInto(tokens, outermost(tokens, /^INTO$/, at), runner);
+  const into = cutInto(tokens, outermost(tokens, /^INTO$/, at));
   const [change, list] = [tokens.slice(0, at), (into?.rest ?? tokens).slice(at + 1)];
   // Outside any routine, nothing takes the rows.
   if (!into && runner.frames.length === 0 && !runner.analysis.variables.isInBlock) return runner.perform(change);

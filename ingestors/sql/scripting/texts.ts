@@ -75,10 +75,7 @@ function operandTexts(operand: Token[], analysis: Analysis): Texts {
   const [first] = tokens;
   if (!first) return UNKNOWN;
   if (unwrapped(tokens) !== tokens && wordAt(tokens, 1) !== 'SELECT') return textsOf(unwrapped(tokens), analysis);
-  // The tokenizer takes BigQuery's strings in double quotes for names.
-  const isLiteral = ({ word, source }: Token): boolean =>
-    word === "'" || (source.endsWith('"') && analysis.dialect.name === 'bigquery');
-  if (tokens.every(isLiteral)) return [tokens.map(stringIn).join('')];
+  if (tokens.every(({ word }) => word === "'")) return [tokens.map(stringIn).join('')];
   const isCall = wordAt(tokens, 1) === '(' && closing(tokens, 1) === tokens.length - 1;
   const isVariable = tokens.length === 1 || (tokens.length === 4 && first.word === 'TG_ARGV');
   const known = isCall
