@@ -132,8 +132,8 @@ export async function interpretWith(
   const surveyAll = (found: FileProblem[]): Survey[] =>
     files.flatMap((file) => withinLimits(file.name, found, () => survey(file, library, warehouse, found)) ?? []);
   // A branch is told by its table, which a later file may be the first to name.
-  // So is a table on a search path, and one that dynamic SQL names.
-  if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,|\bexec(?:ute)?\b/i.test(text))) {
+  // So is a table on a search path.
+  if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,/i.test(text))) {
     surveyAll([]);
     names.forgetReferences();
   }

@@ -41,12 +41,30 @@ function outputGroups(steps: readonly Step[]): Map<string, NonEmpty<string>> {
   return groups;
 }
 
-/** With the DROP of each table that they only pass through, without which it would be taken to last. */
-function withNeeded(own: readonly Step[], writers: Survey['writers']): Set<Step> {
-  const chosen = new Set(own);
-  for (const { parent, needs, scratch } of chosen) {
-    for (const step of [parent, ...needs, ...[...scratch].map((table) => writers.get(table))])
-      if (step) chosen.add(step);
+/**
+ * With the DROP of each table that they only pass through, without which it would be taken to last. A step that only
+ * works out what a routine returns does not need the call that ran it, since another call may have asked for it.
+ */
+function withNeeded(own: readonly Step[], writers: Survey['writers'], library: Library): Set<Step> {
+  const [chosen, rooted] = [new Set(own), new Set<Step>()];
+  const root = (first: Step): void => {
+    for (let step: Step | undefined = first; step && !rooted.has(step); step = step.parent) {
+      chosen.add(step);
+      rooted.add(step);
+    }
+  };
+  own.forEach(root);
+  for (const step of chosen) {
+    const { statement, parent, needs, scratch, isSeenOutside } = step;
+    if (isSeenOutside) root(step);
+    const isInBlock = parent?.statement === statement || parent?.statement === library.placeOf(statement)?.parent;
+    for (const other of [
+      isInBlock ? parent : undefined,
+      ...needs,
+      ...[...scratch].map((table) => writers.get(table)),
+    ]) {
+      if (other) chosen.add(other);
+    }
   }
   return chosen;
 }
@@ -111,7 +129,7 @@ export function partsOf({ file, steps, writers }: Survey, library: Library, ware
     if (!outputs) return [];
     const filling = spreading.size === 0 ? [] : own.filter(({ statement }) => putsRows(statement));
     const doubts = unique(filling.map(reachOf)).flatMap((reach) => spreading.get(reach) ?? []);
-    const chosen = withNeeded([...own, ...doubts], writers);
+    const chosen = withNeeded([...own, ...doubts], writers, library);
     const inTurn = [...chosen].sort(by(({ turn }) => turn));
     const read = [...chosen].flatMap(({ reads, mentions }) => [
       ...reads,

@@ -10,6 +10,7 @@ import type { Statement } from '../sql/statements.js';
 import type { Identifier } from '../sql/tree.js';
 import type { Library } from './library.js';
 import { noUses, type OpenCatalog, type Uses } from './open-catalog.js';
+import type { SqlFile } from './read.js';
 import { isData, removedBy } from './words.js';
 
 /** A statement in a loop or a routine has a step for each time that it runs. */
@@ -27,6 +28,8 @@ export interface Step extends Uses {
   scratch: Set<LocalTable>;
   /** It changes a variable or a temporary table. */
   fills?: boolean;
+  /** What it changes belongs to the session, so it outlasts the routine that the step is in. */
+  isSeenOutside?: boolean;
   /** Why it could not be followed. */
   failure?: Gap;
   /** It may have put the values of some table anywhere. */
@@ -47,6 +50,7 @@ export class Steps implements Watcher {
   constructor(
     private readonly catalog: OpenCatalog,
     private readonly library: Library,
+    private readonly file: SqlFile,
   ) {}
 
   step(statement: Statement, analysis: Analysis, work: () => void): void {
@@ -82,6 +86,7 @@ export class Steps implements Watcher {
     if (cell.lasting) step.scratch.add(cell);
     this.writers.set(cell, step);
     step.fills = true;
+    step.isSeenOutside ||= cell.isShared;
   }
 
   needs(routine: Routine, whole: boolean): void {
@@ -94,6 +99,11 @@ export class Steps implements Watcher {
 
   doubted(flow: Flow): void {
     if (this.current && [...flow.keys()].some(({ table }) => table)) this.current.spreads = true;
+  }
+
+  /** Another file that defines a procedure has jobs of its own for it. */
+  runsElsewhere({ statement }: Routine): boolean {
+    return this.library.has(statement) && this.library.placeOf(statement)?.file !== this.file;
   }
 
   unread(): void {

@@ -38,7 +38,7 @@ function remarkOn(step: Step, script: Script): string | undefined {
 export function survey(file: SqlFile, library: Library, warehouse: Warehouse, problems: FileProblem[]): Survey {
   const statements = library.of(file);
   const catalog = new OpenCatalog(warehouse, scratchTables(statements, warehouse.dialect.twoParts));
-  const watcher = new Steps(catalog, library);
+  const watcher = new Steps(catalog, library, file);
   const script = new Script(statements, warehouse.dialect, catalog, { watcher, library: library.routines });
   const { all: steps, writers } = watcher;
   for (const step of steps) {

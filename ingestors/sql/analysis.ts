@@ -45,7 +45,9 @@ export class Analysis {
   readonly variables = new Variables();
   readonly locals = new Locals(this.state);
   /** Stands for what USE and the like have set. */
-  readonly settings: Cell = {};
+  readonly settings: Cell = { isShared: true };
+  /** The rows of the queries so far, which Snowflake's RESULT_SCAN reads. */
+  readonly results: Cell = { isShared: true };
   /** The line on which each gap was first met, by its message. */
   readonly gapLines = new Map<string, number>();
   line = 1;

@@ -3,10 +3,10 @@ import { getOrAdd, groupBy, unique } from '../../src/common/collections.js';
 import type { Field, Name } from '../../src/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/facts/sql.js';
 import { type Dialect, fold } from './dialects.js';
-import { BLIND, IDENTITY, markTable, type Origin, READ } from './flow.js';
+import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
 import { mayBeReference } from './iceberg.js';
 import { datasetAt, urlOf, urlOfDataset } from './locations.js';
-import type { Column, Relation, Rest, Value } from './relation.js';
+import type { Column, Relation, Rest } from './relation.js';
 import { type Identifier, identifier } from './tree.js';
 
 /** What the session takes for the parts that a name leaves out. */
@@ -36,6 +36,8 @@ export class Catalog {
   readonly unlisted = new Map<string, SqlTable>();
   /** Those that the script has read so far. */
   readonly read = new Set<SqlTable>();
+  /** The targets of all the script's statements, by the last parts of their names in lower case. */
+  targetNames = (): ReadonlyMap<string | undefined, readonly Identifier[][]> => new Map();
   defaults: Defaults;
   readonly written: SqlTable[];
   private readonly byLastPart: Map<string | undefined, { table: SqlTable; parts: string[] }[]>;
@@ -186,6 +188,16 @@ export class Catalog {
     const asSpelled = this.dialect.folds === 'upper' && written.name !== written.name.toUpperCase();
     const parts = name.map((part) => fold(part, asSpelled ? undefined : this.dialect.folds));
     if (this.dialect.oneDatabase && model.length === 3 && parts.length === 2) parts.unshift(model[0] ?? '');
+    // What the script leaves out of the output's name is the session's. Only a search path may have several schemas.
+    const isShort = (other: readonly Identifier[]): boolean =>
+      other.length <= parts.length &&
+      endsAlike(
+        other.map((part) => part.name),
+        model,
+      );
+    const mayComplete = !this.dialect.oneDatabase && !this.defaults.path && parts.length < model.length;
+    if (mayComplete && this.targetNames().get(model.at(-1)?.toLowerCase())?.some(isShort))
+      parts.unshift(...model.slice(0, -parts.length));
     const isPath = [written.name, ...parts].some((text) => text.includes('/'));
     if (isPath || parts.length !== model.length || parts.includes('')) return undefined;
     return { namespace: written.namespace, name: parts.join('.') };
@@ -217,7 +229,7 @@ export class Catalog {
     const children = groupBy(schema, ({ parent }) => parent);
     const under = (parent?: string): Column[] | undefined =>
       children.get(parent)?.map(({ name }) => ({
-        ...this.valueOf(table, name, true),
+        flow: this.flowOf(table, name, true),
         name: parent === undefined ? name : name.slice(parent.length + 1),
         fields: name === parent ? undefined : under(name),
       }));
@@ -227,7 +239,7 @@ export class Catalog {
       label: table.name,
       blind: markTable(table, BLIND),
       without: new Set(),
-      find: (name) => this.valueOf(table, name, false),
+      find: (name) => ({ flow: this.flowOf(table, name, false) }),
     };
     // The rest comes on both sides of a partial schema, since it tells no column's position.
     return {
@@ -236,9 +248,9 @@ export class Catalog {
     };
   }
 
-  private valueOf(table: Name, field: string, listed: boolean): Value {
+  private flowOf(table: Name, field: string, listed: boolean): Flow {
     const origins = getOrAdd(this.origins, table, () => new Map());
     const origin = getOrAdd(origins, listed ? field : field.toLowerCase(), () => ({ table, field }));
-    return { flow: new Map([[origin, IDENTITY]]) };
+    return new Map<Origin, number>().set(origin, IDENTITY);
   }
 }

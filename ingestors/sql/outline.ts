@@ -1,4 +1,5 @@
 // What can be told of a statement from its words, without parsing it.
+import { uniqueBy } from '../../src/common/collections.js';
 import { isName, nameFrom, outermost, type Statement } from './scripting/words.js';
 import type { Identifier } from './tree.js';
 
@@ -13,11 +14,16 @@ const MOVES_NOTHING = new RegExp(
 );
 const TRANSACTION =
   /^(?:BEGIN|END) (?:$|TRAN|WORK |ISOLATION |READ |DEFERRED |IMMEDIATE |EXCLUSIVE |DISTRIBUTED |NAME )/;
+const MODIFIER =
+  oneOf(`OR REPLACE ALTER ACCESS AGGREGATION API APPLICATION ASYMMETRIC AUTHENTICATION BITMAP CLUSTERED COLUMN COLUMNSTORE
+  COMPUTE DATA DEFAULT ENCRYPTION EXTERNAL FILE FOREIGN FULLTEXT IMAGE MASKING MASTER NETWORK NONCLUSTERED NOTIFICATION PASSWORD
+  PERSISTENT PRIMARY PROCEDURAL PROJECTION RESOURCE ROW SEARCH SECURE SECURITY SPATIAL STORAGE SYMMETRIC TEMP TEMPORARY TEXT TRANSIENT
+  TRUSTED UNIQUE UNLOGGED VECTOR WORKLOAD XML`);
 /** The kinds of object that hold no rows and run no SQL. */
 const INERT = new RegExp(
-  `^(?:CREATE|ALTER) (?:(?!TABLE |VIEW |AS |ON )\\S+ ){0,5}?${oneOf(`ACCOUNT AGGREGATE ASSEMBLY AUDIT AUTHORIZATION CAST CATALOG CERTIFICATE COLLATION
+  `^(?:CREATE|ALTER) (?:${MODIFIER} )*${oneOf(`ACCOUNT AGGREGATE ASSEMBLY AUDIT AUTHORIZATION CAST CATALOG CERTIFICATE COLLATION
     CONFIGURATION CONNECTION CONVERSION CREDENTIAL DATABASE DATA+SOURCE DICTIONARY DOMAIN EVENT+SESSION EXTENSION FORMAT GROUP INDEX
-    INTEGRATION KEY LANGUAGE LOCATION LOGIN MONITOR OPERATOR PARTITION+(?:FUNCTION|SCHEME) POLICY PRIVILEGES PUBLICATION QUEUE ROLE SCHEMA
+    INTEGRATION KEY LANGUAGE LOCATION LOGIN MONITOR OPERATOR PARTITION+(?:FUNCTION|SCHEME) POLICY POOL PRIVILEGES REPOSITORY PUBLICATION QUEUE ROLE SCHEMA
     SECRET SEQUENCE SERVER SESSION SHARE STAGE STATISTICS SYSTEM TABLESPACE TAG TYPE USER VOLUME WAREHOUSE WRAPPER`)} `,
 );
 const ALTERS_ROUTINE = /^ALTER (?:FUNCTION|PROCEDURE|ROUTINE|TRIGGER|EVENT|TASK|PIPE|STREAM|ALERT|RULE) /;
@@ -35,6 +41,8 @@ export function isHarmless({ outline, block }: Statement): boolean {
   if (outline.startsWith('EXPLAIN ')) return !/^EXPLAIN (?:\( [^)]*)?ANALY[SZ]E /.test(outline);
   if (outline.startsWith('DELETE ')) return !/ (?:OUTPUT|RETURNING) /.test(outline);
   if (ALTERS_ROUTINE.test(outline)) return !outline.includes(' MODIFY AS ') && !outline.includes(' DO ');
+  // A dictionary of ClickHouse holds the rows of its source.
+  if (outline.includes(' SOURCE ( ') && outline.includes(' DICTIONARY ')) return false;
   if (INERT.test(outline)) return !MOVES_TABLES.test(outline);
   // LOAD with one word after it loads an extension.
   return MOVES_NOTHING.test(outline) || TRANSACTION.test(outline) || /^LOAD \S+ $/.test(outline);
@@ -103,5 +111,8 @@ export function targetOf(statement: Statement): Identifier[] | undefined {
 
 /** Every name in it, whether of a table or not. */
 export function namesIn({ tokens }: Pick<Statement, 'tokens'>): Identifier[][] {
-  return tokens.flatMap((token, at) => (isName(token) && tokens[at - 1]?.word !== '.' ? [nameFrom(tokens, at)] : []));
+  const names = tokens.flatMap((token, at) =>
+    isName(token) && tokens[at - 1]?.word !== '.' ? [nameFrom(tokens, at)] : [],
+  );
+  return uniqueBy(names, (name) => name.map((part) => part.name + (part.quoted ? '"' : '')).join('.'));
 }

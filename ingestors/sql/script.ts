@@ -16,8 +16,9 @@ import { Dispatcher } from './scripting/dispatch.js';
 import { doubtAbout, doubtStatement } from './scripting/doubts.js';
 import { anyColumns, eitherResult } from './scripting/held.js';
 import { inDoubt } from './scripting/locals.js';
+import { CallMemory } from './scripting/memory.js';
 import { type Routine, Routines, routineOf } from './scripting/routines.js';
-import type { Frame, Runner, Watcher } from './scripting/runner.js';
+import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
 import { leavesOf, statementOf } from './scripting/words.js';
 import { lineOf, type Statement } from './statements.js';
@@ -37,11 +38,14 @@ export class Script implements Runner {
   readonly analysis: Analysis;
   readonly targets: Targets;
   readonly routines: Routines;
+  readonly memory = new CallMemory<Invoked>();
   readonly frames: Frame[] = [];
   /** The queries whose rows no statement takes. */
   readonly selects = new Map<Statement, Relation>();
   private readonly dispatcher: Dispatcher;
   private readonly watcher?: Watcher;
+  /** How many statements are waiting for the rows of one inside them. */
+  private queries = 0;
   private doubt: Flow = NOTHING;
   /** The routines that the script defines and has not run, with the settings of the time. */
   private readonly waiting = new Map<Statement, { routine: Routine; defaults: Defaults }>();
@@ -60,7 +64,8 @@ export class Script implements Runner {
       (name, args) => callFunction(name, args, this),
     );
     let named: ReturnType<typeof targetsByName> | undefined;
-    this.targets = new Targets(analysis, () => (named ??= targetsByName(statements)));
+    catalog.targetNames = () => (named ??= targetsByName(statements));
+    this.targets = new Targets(analysis);
     const changes: Changes = new Changes(analysis, this.targets);
     [this.analysis, this.watcher, this.routines] = [analysis, watcher, new Routines(dialect, routines, library)];
     this.dispatcher = new Dispatcher(changes, this);
@@ -98,7 +103,10 @@ export class Script implements Runner {
   }
 
   query(tokens: Token[]): Relation {
-    return this.tried(statementOf(tokens), undefined, true) ?? anyColumns(NOTHING);
+    this.queries++;
+    const rows = this.tried(statementOf(tokens), undefined, true);
+    this.queries--;
+    return rows ?? anyColumns(NOTHING);
   }
 
   fail(kind: Gap['kind'], why: string): void {
@@ -132,6 +140,14 @@ export class Script implements Runner {
     this.watcher?.needs(routine, whole);
   }
 
+  takesRows(): boolean {
+    return this.queries > 0;
+  }
+
+  runsElsewhere(routine: Routine): boolean {
+    return this.watcher?.runsElsewhere(routine) ?? false;
+  }
+
   noteUnread(): void {
     this.watcher?.unread();
   }
@@ -142,7 +158,7 @@ export class Script implements Runner {
     analysis.line = lineOf(statement);
     // Loops and calls go over the same statements again, so they count as work.
     if (!analysis.state.isCertain || this.frames.length > 0)
-      analysis.spend(statement.block ? 4 : 4 + (statement.tokens.length >> 1));
+      analysis.spend(statement.block ? 4 : 40 + statement.tokens.length);
     try {
       if (watcher) watcher.step(statement, analysis, work);
       else work();
@@ -182,6 +198,7 @@ export class Script implements Runner {
     if (isCall && flow.has(ANY_TABLE) && this.statements.length > 1 && !frame?.routine?.isQuery)
       this.doubtAll(blindTo([flow]));
     const relation = { items: rows.items, rows: merge([rows.rows, context]) };
+    if (dialect.name === 'snowflake') state.add(this.analysis.results, relation);
     if (!frame) {
       if (/^(?:CALL|EXEC|EXECUTE|FETCH) /.test(statement.outline)) return;
       return void this.selects.set(statement, relation);

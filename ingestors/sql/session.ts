@@ -11,12 +11,12 @@ const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' 
 /** These hold none of the user's tables. The schema that is named after the user seldom exists. */
 const NOT_SEARCHED = /^(?:\$user|pg_catalog|pg_temp|)$/i;
 
-/** `tokens` are a list of schemas, each a name or a string that may itself be a list. */
-export function onPath(defaults: Defaults, tokens: readonly Token[]): Defaults {
+/** `tokens` are a list of schemas, each a name or a string. With `isList`, a string is itself such a list. */
+export function onPath(defaults: Defaults, tokens: readonly Token[], isList: boolean = false): Defaults {
   const schemas = tokens
     .flatMap((token): Identifier[] => {
       if (token.word === ',' || token.word === 'DEFAULT') return [];
-      if (!isString(token)) return [identifier(token.text, token.word === '"')];
+      if (!isString(token) || !isList) return [identifier(token.text, token.word === '"' || isString(token))];
       return token.text.split(',').map((text) => identifier(text.trim().replaceAll('"', ''), text.includes('"')));
     })
     .filter(({ name }) => !NOT_SEARCHED.test(name));
@@ -55,10 +55,15 @@ export function defaultsAfter(
   if (outline.startsWith('USE ')) return afterUse(statement, defaults, dialect);
   if (/^(?:RESET (?:SEARCH_PATH|ALL)|SET SEARCH_PATH \S+ DEFAULT) $/.test(outline)) return first;
   const path = indexAfter(statement, SETS_PATH);
-  if (path !== undefined) return onPath(defaults, tokens.slice(path));
+  if (path !== undefined)
+    return onPath(
+      defaults,
+      tokens.slice(path),
+      dialect.name === 'duckdb' || (tokens.length === path + 1 && !!tokens[path]?.text.includes(',')),
+    );
   const configured = indexAfter(statement, CONFIGURES_PATH);
   if (configured !== undefined && tokens[configured - 4]?.text.toLowerCase() === 'search_path') {
-    return onPath(defaults, tokens.slice(configured - 2, configured - 1));
+    return onPath(defaults, tokens.slice(configured - 2, configured - 1), true);
   }
   const [, setting] =
     /^(?:SET @@ ?|ALTER SESSION SET )(DATASET_ID|DATASET_PROJECT_ID|CURRENT_SCHEMA) = \S+ $/.exec(outline) ?? [];

@@ -1,6 +1,6 @@
 // Cuts a script into statements. Each is parsed alone, so that one that fails loses no other.
 import type { Dialect } from './dialects.js';
-import { isTsql } from './scripting/batches.js';
+import { isTsql, plainTsql } from './scripting/batches.js';
 import { plainMysql } from './scripting/delimiters.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from './scripting/headers.js';
 import { Reader } from './scripting/reader.js';
@@ -74,14 +74,16 @@ export function statementsIn(tokens: readonly Token[], dialect: Dialect): Statem
   return new Reader(tokens, dialect, dialect.name === 'snowflake' || dialect.name === 'oracle', holder).all();
 }
 
-export function statementsOf(sql: string, dialect: Dialect): Statement[] {
+/** Without what only the engine's client reads. */
+function plainText(sql: string, dialect: Dialect): string {
+  if (MYSQL_FAMILY.test(dialect.name)) return plainMysql(sql);
+  if (isTsql(dialect)) return plainTsql(sql);
   // Oracle's client runs a block when it meets a slash on a line of its own.
-  const text = MYSQL_FAMILY.test(dialect.name)
-    ? plainMysql(sql)
-    : dialect.name === 'oracle'
-      ? sql.replace(/^\/[ \t]*$/gm, ';')
-      : sql;
-  return statementsIn(tokensOf(text, dialect), dialect);
+  return dialect.name === 'oracle' ? sql.replace(/^\/[ \t]*$/gm, ';') : sql;
+}
+
+export function statementsOf(sql: string, dialect: Dialect): Statement[] {
+  return statementsIn(tokensOf(plainText(sql, dialect), dialect), dialect);
 }
 
 export function lineOf({ tokens }: Statement): number {

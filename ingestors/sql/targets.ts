@@ -26,11 +26,7 @@ export class Targets {
   /** Kept apart until the end, since a later statement may rename their columns. */
   private readonly written = new Map<SqlTable, Written[]>();
 
-  /** `named` gives the targets of all the script's statements, by the last parts of their names in lower case. */
-  constructor(
-    private readonly analysis: Analysis,
-    private readonly named: () => ReadonlyMap<string | undefined, readonly Identifier[][]>,
-  ) {}
+  constructor(private readonly analysis: Analysis) {}
 
   has(table: SqlTable): boolean {
     return this.written.has(table);
@@ -56,7 +52,7 @@ export class Targets {
     const { catalog } = this.analysis;
     const table = catalog.target(name, temporary);
     if (!table || !temporary) return table;
-    const alike = this.named().get(name.at(-1)?.name.toLowerCase()) ?? [];
+    const alike = catalog.targetNames().get(name.at(-1)?.name.toLowerCase()) ?? [];
     this.analysis.spend(alike.length);
     return alike.some((other) => other.length > name.length && catalog.matches(other).includes(table))
       ? undefined
@@ -102,9 +98,16 @@ export class Targets {
     if (lost.some(isColumn)) {
       this.analysis.gap('UNKNOWN_TARGET', `A column of ${table.name} is an expression with no name.`);
     }
+    // What has no known name can only be in the columns of the schema that are not named.
+    const flow = blindTo([flowOf(lost)]);
+    const schema =
+      lost.length === 0 || table.partial ? [] : (table.columns ?? []).filter(({ parent }) => parent === undefined);
+    const others = schema
+      .filter(({ name }) => columnsNamed(columns, name).length === 0)
+      .map(({ name }) => ({ name, flow }));
     this.add(table, {
-      columns,
-      rows: merge([rows, blindTo([flowOf(lost)])]),
+      columns: [...columns, ...others],
+      rows: others.length > 0 ? rows : merge([rows, flow]),
       complete: lost.length === 0,
       defines: true,
     });

@@ -42,12 +42,12 @@ describe('cutting a script', () => {
       ['truncate table out\ninsert into out (a) select email from users\nGO\ndrop table old', EMAIL, 'tsql'],
       [
         'create procedure p as insert into out (b) select name from users; delete from out;\nGO\ninsert into out (a) select email from users',
-        EMAIL,
+        { ...EMAIL, b: 'users.name' },
         'tsql',
       ],
       [
         'create procedure p() begin delete from out; insert into out (b) select name from users; end; insert into out (a) select email from users',
-        EMAIL,
+        { ...EMAIL, b: 'users.name' },
         'mysql',
       ],
       ['begin insert into out (a) select email from users; end', EMAIL, 'bigquery'],

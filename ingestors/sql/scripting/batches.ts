@@ -44,7 +44,7 @@ function continues(tokens: readonly Token[], start: number, at: number, seen: Re
   switch (word) {
     case 'SELECT':
       return (
-        /^(?:UNION|ALL|EXCEPT|INTERSECT|AS|FOR)$/.test(before ?? '') ||
+        /^(?:UNION|ALL|EXCEPT|INTERSECT|AS|FOR|RETURN)$/.test(before ?? '') ||
         opensWith ||
         awaitsRows ||
         (before === ')' && seen.has('WITH') && !hasQuery && (seen.has('AS') || first === 'RETURN') && !seen.has('SET'))
@@ -82,7 +82,7 @@ function continues(tokens: readonly Token[], start: number, at: number, seen: Re
     default:
       if (!CHANGES.includes(word ?? '')) return false;
       if ((word === 'UPDATE' && next === '(') || (word === 'MERGE' && /^(?:JOIN|RANGE)$/.test(next ?? ''))) return true;
-      return opensWith || /^(?:THEN|FOR|BULK)$/.test(before ?? '') || (before === 'ON' && first !== 'SET');
+      return opensWith || /^(?:THEN|FOR|BULK|AFTER|BEFORE)$/.test(before ?? '') || (before === 'ON' && first !== 'SET');
   }
 }
 
@@ -107,4 +107,19 @@ export function tsqlEnd(tokens: readonly Token[], start: number): number {
     depth += depthChange(token);
   }
   return tokens.length;
+}
+
+/** Without the commands of sqlcmd, and with the values that `:setvar` gives to `$(name)`. */
+export function plainTsql(sql: string): string {
+  const values = new Map<string, string>();
+  const text = sql.replace(
+    /^[ \t]*:(setvar|r|connect|on error|out|error)\b[ \t]*(\S*)(.*)/gim,
+    (_, command: string, name: string, value: string) => {
+      if (command.toLowerCase() === 'setvar') values.set(name.toLowerCase(), value.trim().replace(/^"|"$/g, ''));
+      return '';
+    },
+  );
+  return values.size === 0
+    ? text
+    : text.replace(/\$\((\w+)\)/g, (whole, name: string) => values.get(name.toLowerCase()) ?? whole);
 }

@@ -14,22 +14,11 @@ import { currentRow, invoke, resultOf } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, type Place, placeOf, valueFrom } from './values.js';
-import {
-  inside,
-  isName,
-  isString,
-  joined,
-  nameEnd,
-  nameFrom,
-  outermost,
-  statementOf,
-  unwrapped,
-  wordAt,
-} from './words.js';
+import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, unwrapped, wordAt } from './words.js';
 
 /** Procedures of the engines that move no rows between tables. */
 const INERT =
-  /^(?:(?:\w*\.)*(?:sp_(?:(?:add|update|drop)extendedproperty|(?:get|release)applock|updatestats|recompile|refresh(?:view|sqlmodule)|help\w*|who2?|spaceused|configure|(?:add|drop)(?:srv)?rolemember|addmessage|xml_removedocument|set\w*order|db_vardecimal_storage_format|fulltext_database|changedbowner))|bq\.(?:refresh_\w+|abort_session)|system\$(?:wait|log\w*)|dbms_(?:output|stats|lock)\.\w+)$/;
+  /^(?:(?:\w*\.)*(?:sp_(?:(?:add|update|drop)extendedproperty|(?:get|release)applock|updatestats|recompile|refresh(?:view|sqlmodule)|help\w*|who2?|spaceused|configure|(?:add|drop)(?:srv)?rolemember|addmessage|xml_removedocument|set\w*order|db_vardecimal_storage_format|fulltext_database|changedbowner|dboption|addtype|bind(?:rule|efault)))|bq\.(?:refresh_\w+|abort_session)|system\$(?:wait|log\w*)|dbms_(?:output|stats|lock)\.\w+)$/;
 
 export interface Passed {
   parameter?: string;
@@ -110,8 +99,9 @@ export function callFunction(
   const routines = runner.routines
     .find(name, args.length, runner.analysis.catalog)
     .filter(({ kind }) => kind === 'FUNCTION');
-  if (routines.length === 0)
-    return name.at(-1)?.name === 'set_config' ? configure(args[1], runner.analysis) : undefined;
+  const last = name.at(-1)?.name;
+  if (last === 'result_scan') return runner.analysis.state.get(runner.analysis.results);
+  if (routines.length === 0) return last === 'set_config' ? configure(args[1], runner.analysis) : undefined;
   return callAll(
     routines,
     args.map(({ parameter, ...value }) => ({ parameter, held: single(value) })),
@@ -140,12 +130,27 @@ function callUnknown(
   return anyColumns(flow);
 }
 
+/** Whether a call gives its procedure no column, name or table, and takes nothing back. In T-SQL no table outlasts it. */
+function addsNothing(args: readonly Passed[], { dialect, locals }: Analysis): boolean {
+  const isPlain = ({ held, place }: Passed): boolean =>
+    !place && flowOf(held?.items ?? []).size === 0 && !held?.texts?.some((text) => /[a-z]/i.test(text));
+  return isTsql(dialect) && args.every(isPlain) && locals.all().every(({ held }) => !held);
+}
+
 /** `tokens` start at the name of the procedure. */
 export function callProcedure(tokens: Token[], runner: Runner, selects: boolean): Relation {
   const [name, end] = [nameFrom(tokens, 0), nameEnd(tokens, 0)];
   const list = wordAt(tokens, end) === '(' ? inside(tokens, end) : tokens.slice(end, outermost(tokens, /^WITH$/, end));
   const args = argumentsIn(list, runner);
   const routines = runner.routines.find(name, args.length, runner.analysis.catalog);
+  if (
+    routines.length > 0 &&
+    !runner.takesRows() &&
+    addsNothing(args, runner.analysis) &&
+    routines.every((each) => runner.runsElsewhere(each))
+  ) {
+    return anyColumns(NOTHING);
+  }
   return routines.length > 0 ? callAll(routines, args, runner, selects) : callUnknown(name, args, list, runner);
 }
 

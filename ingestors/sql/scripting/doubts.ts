@@ -12,6 +12,8 @@ import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 import { isName, isString, nameEnd, nameFrom, type Statement, statementOf, stringIn, wordAt } from './words.js';
 
+/** Looking a name up among tables, variables and routines is about this much work. */
+const NAME_STEPS = 4;
 const WORDS_AND_MARKS = /[\p{L}_#@][\p{L}\p{N}_$#]*|[.;(),]/gu;
 /** With one of these after its first word, a statement may write more than its target. */
 const WRITES_MORE =
@@ -44,7 +46,7 @@ function candidatesFor(name: Identifier[], runner: Runner): Identifier[][] {
 
 function flowsNamed(names: readonly Identifier[][], runner: Runner, seen: Set<Routine['statement']>): Flow[] {
   const { analysis, routines } = runner;
-  analysis.spend(names.length);
+  analysis.spend(names.length * NAME_STEPS);
   return names
     .flatMap((written) => candidatesFor(written, runner))
     .flatMap((name): Flow[] => {
@@ -54,10 +56,17 @@ function flowsNamed(names: readonly Identifier[][], runner: Runner, seen: Set<Ro
         .find(name, undefined, analysis.catalog)
         .filter(({ statement }) => !seen.has(statement) && seen.add(statement));
       for (const routine of bodies) runner.needs(routine, true);
-      const inBodies = bodies.flatMap(({ statement }) => flowsNamed(namesWithin(statement.tokens), runner, seen));
+      const inBodies = bodies.flatMap(({ statement }) => flowsNamed(namesInDefinition(statement), runner, seen));
       const tables = analysis.catalog.mentioned(name).map((table) => markTable(table, BLIND));
       return [...tables, ...inBodies, ...(held ? [blindTo([flowOf(held.items), held.rows])] : [])];
     });
+}
+
+const definitionNames = new WeakMap<Statement, Identifier[][]>();
+
+function namesInDefinition(statement: Statement): Identifier[][] {
+  if (!definitionNames.has(statement)) definitionNames.set(statement, namesWithin(statement.tokens));
+  return definitionNames.get(statement) ?? [];
 }
 
 function namesWithin(tokens: readonly Token[]): Identifier[][] {
@@ -114,6 +123,11 @@ function targetsIn(tokens: readonly Token[]): number[] {
   });
 }
 
+function withoutNames(tokens: readonly Token[], starts: readonly number[]): Token[] {
+  const named = new Set(starts.flatMap((at) => tokens.slice(at, nameEnd(tokens, at))));
+  return tokens.filter((token) => !named.has(token));
+}
+
 function doubtTarget(name: Identifier[], statement: Statement, flow: Flow, runner: Runner, unparsed?: boolean): void {
   const { analysis, targets } = runner;
   const variable = analysis.local(name) ? undefined : analysis.variables.find(name[0]?.name ?? '');
@@ -129,14 +143,8 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow,
   // COPY names its source first when it exports.
   const starts = /^COPY (?!INTO ).* TO /.test(outline) ? [] : targetsIn(tokens);
   // An UPDATE or a MERGE may read its own target.
-  const written = new Set(
-    /^(?:UPDATE|MERGE) /.test(outline) ? [] : starts.flatMap((at) => tokens.slice(at, nameEnd(tokens, at))),
-  );
   const flow = merge([
-    doubtAbout(
-      tokens.filter((token) => !written.has(token)),
-      runner,
-    ),
+    doubtAbout(withoutNames(tokens, /^(?:UPDATE|MERGE) /.test(outline) ? [] : starts), runner),
     more,
   ]);
   const names = starts.map((at) => nameFrom(tokens, at));
@@ -161,12 +169,16 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow,
 /** The same for a body in another language, whose statements are somewhere in its strings. */
 export function doubtForeign({ tokens }: Statement, runner: Runner): void {
   const words = tokens.flatMap((token) => (isString(token) ? looseTokens(stringIn(token)) : []));
-  const flow = doubtAbout(words, runner);
   // Such a body may also name a table with no SQL around it, as in `save_as_table("mart.contacts")`.
   const saved = words.flatMap(({ word }, at) =>
     /^(?:SAVE_?AS_?TABLE|INSERT_?INTO|WRITE_PANDAS)$/.test(word) ? at + 2 : [],
   );
-  for (const at of [...targetsIn(words), ...saved]) {
+  const starts = [...targetsIn(words), ...saved];
+  const inserted = starts.filter(
+    (at) => !/^(?:UPDATE|MERGE)$/.test(wordAt(words, at - 1)) && wordAt(words, at - 2) !== 'MERGE',
+  );
+  const flow = doubtAbout(withoutNames(words, inserted), runner);
+  for (const at of starts) {
     const name = nameFrom(words, at);
     if (name.length > 1 || runner.analysis.catalog.knows(name)) doubtTarget(name, statementOf([]), flow, runner);
   }

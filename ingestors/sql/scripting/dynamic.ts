@@ -31,7 +31,7 @@ const MOST_FRAMES = 40;
 
 function statementsFrom(text: string, runner: Runner): Statement[] {
   const { dialect, line } = runner.analysis;
-  runner.analysis.spend(text.length >> 2);
+  runner.analysis.spend(text.length);
   const read = tokensOf(text, dialect);
   // An unknown piece may have held the quote that closes a string.
   const tokens = read.at(-1)?.type === 'UNREADABLE' && text.includes(HOLE) ? looseTokens(text) : read;

@@ -139,3 +139,10 @@ export function isSettled(before: Held | undefined, after: Held | undefined): bo
   const sameTexts = isOpenText || before.texts?.length === after.texts?.length;
   return sameTexts && sameFlow(before.rows, after.rows) && sameItems(before.items, after.items);
 }
+
+/** A string that is still changing after a round of its loop is being added to, so it is not known in full. */
+export function widened(before: Held | undefined, after: Held | undefined): Held | undefined {
+  const texts = after?.texts;
+  if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(HOLE))) return after;
+  return { ...after, texts: boundedTexts([...texts, `${texts.at(-1)} ${HOLE}`]) };
+}

@@ -22,8 +22,7 @@ import {
   valueOf,
 } from './held.js';
 import type { Routine } from './routines.js';
-import type { Frame, Runner } from './runner.js';
-import type { Cell } from './state.js';
+import type { Frame, Invoked, Runner } from './runner.js';
 import { valueFrom, withNames } from './values.js';
 import type { Variable } from './variables.js';
 import { inside, nameEnd, nameFrom, outermost, wordAt } from './words.js';
@@ -32,14 +31,6 @@ const MOST_FRAMES = 40;
 const NO_ROWS: Relation = single({ flow: NOTHING });
 /** The engines' own variables, which hold no column. */
 const STATUS = 'found sqlstate sqlerrm sqlcode sqlrowcount sqlfound sqlnotfound sqlid'.split(' ');
-
-export interface Invoked {
-  frame: Frame;
-  /** What each parameter holds at the end. */
-  outs: (Held | undefined)[];
-  /** What a caller reads of it. */
-  cells?: Cell[];
-}
 
 export function newFrame(routine?: Routine, args: Frame['args'] = []): Frame {
   return { routine, args, returns: {}, selects: {} };
@@ -54,7 +45,7 @@ export function inFrame<T>(frame: Frame, runner: Runner, work: () => T): T {
   }
 }
 
-/** In PostgreSQL a body sees its caller's search path, unless it sets one. Elsewhere it sees its own schema. */
+/** In PostgreSQL a body sees its caller's search path, unless it sets one. In most other engines it sees its own schema. */
 function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
   const { catalog, dialect } = runner.analysis;
   const [schema, database = catalog.defaults.database] = name.slice(0, -1).reverse();
@@ -67,7 +58,10 @@ function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
   if (isTsql(dialect)) return { database, schema: catalog.defaults.schema, path: [schema] };
   if (dialect.name === 'mysql') return { database: schema };
   const asCaller = options.some(({ word }) => word === 'CALLER');
-  return dialect.name === 'snowflake' && !asCaller ? { database, schema } : catalog.defaults;
+  if (dialect.name === 'snowflake' && !asCaller) return { database, schema };
+  // Where nothing says which database the session is in, it is taken to be the routine's.
+  const isUnsaid = !catalog.defaults.database && !dialect.twoParts;
+  return isUnsaid || dialect.name === 'bigquery' ? { ...catalog.defaults, database } : catalog.defaults;
 }
 
 /** The names of the columns that a routine returns, where its header gives them. */
@@ -171,15 +165,27 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
   // A call of itself with nothing new gives what is known so far. The outer call then runs until that stops growing.
   if (active && all.every((arg, at) => isSettled(active.args[at] ?? NO_ROWS, arg))) {
     active.recursed = true;
+    for (const frame of frames.slice(frames.indexOf(active) + 1)) frame.isUnfinished = true;
     return { frame: active, outs: active.outs ?? [] };
   }
   if (!routine.body || frames.length >= MOST_FRAMES) {
     runner.fail('UNSUPPORTED', routine.body ? 'is too deep among calls' : 'runs a routine whose body is not in SQL');
     return unknown(routine, args, runner);
   }
+  runner.needs(routine);
+  const known = prepare ? undefined : runner.memory.find(routine.statement, all, analysis);
+  if (known) return known;
+  const uses = analysis.state.sharedUses;
+  const invoked = runUntilSettled(routine, all, runner, prepare);
+  const isAlone = !prepare && uses === analysis.state.sharedUses && !invoked.frame.isUnfinished;
+  if (isAlone) runner.memory.add(routine.statement, all, analysis, invoked);
+  return invoked;
+}
+
+function runUntilSettled(routine: Routine, all: Frame['args'], runner: Runner, prepare?: () => void): Invoked {
+  const { analysis } = runner;
   const [frame, { defaults }] = [newFrame(routine, all), analysis.catalog];
   analysis.catalog.defaults = defaultsIn(routine, runner);
-  runner.needs(routine);
   try {
     for (;;) {
       const before = [frame.returned, frame.selected, ...(frame.outs ?? routine.parameters.map(() => undefined))];

@@ -40,12 +40,16 @@ export class Locals {
 
   constructor(private readonly state: State) {}
 
+  get size(): number {
+    return this.temporary.size + this.lasting.size;
+  }
+
   all(): LocalTable[] {
     return [...this.temporary.values(), ...this.lasting.values()];
   }
 
   find(name: readonly Identifier[], catalog: Catalog): LocalTable | undefined {
-    if (this.temporary.size + this.lasting.size === 0) return undefined;
+    if (this.size === 0) return undefined;
     const existing = (local: LocalTable | undefined): LocalTable | undefined =>
       local && this.state.get(local) ? local : undefined;
     // DuckDB and SQLite keep temporary tables in `temp`, which elsewhere is a schema like any other.
@@ -63,7 +67,10 @@ export class Locals {
 
   /** `full` is given for a lasting table. */
   named(name: readonly Identifier[], full: Identifier[] | undefined): LocalTable {
-    return getOrAdd(full ? this.lasting : this.temporary, keyOf(full ?? name), () => ({ lasting: full }));
+    return getOrAdd(full ? this.lasting : this.temporary, keyOf(full ?? name), () => ({
+      lasting: full,
+      isShared: true,
+    }));
   }
 }
 

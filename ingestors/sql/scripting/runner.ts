@@ -6,6 +6,7 @@ import type { Relation } from '../relation.js';
 import type { Targets } from '../targets.js';
 import type { Token } from '../tokens.js';
 import type { Held } from './held.js';
+import type { CallMemory } from './memory.js';
 import type { Routine, Routines } from './routines.js';
 import type { Cell, CellWatcher } from './state.js';
 import type { Statement } from './words.js';
@@ -29,9 +30,20 @@ export interface Frame {
   leftEarly?: boolean;
   /** It has called itself, and what that call gave was all that was known by then. */
   recursed?: boolean;
+  /** It has called a routine that is still running, so what it gives may yet grow. */
+  isUnfinished?: boolean;
+}
+
+export interface Invoked {
+  frame: Frame;
+  /** What each parameter holds at the end. */
+  outs: (Held | undefined)[];
+  /** What a caller reads of it. */
+  cells?: Cell[];
 }
 
 export interface Runner {
+  readonly memory: CallMemory<Invoked>;
   readonly analysis: Analysis;
   readonly targets: Targets;
   readonly routines: Routines;
@@ -51,6 +63,10 @@ export interface Runner {
   doubtAll(flow: Flow): void;
   /** Does a part of the current statement that has nothing to do with its other parts. */
   apart(work: () => void): void;
+  /** Whether anything takes the rows of the current statement. */
+  takesRows(): boolean;
+  /** Whether all that a routine writes by itself is told with another script. */
+  runsElsewhere(routine: Routine): boolean;
   /** The current statement defines a table, and cannot be read. */
   noteUnread(): void;
   /** The current statement needs the definition of a routine: the statements that it runs, or the `whole`. */
@@ -66,6 +82,7 @@ export interface Watcher extends CellWatcher {
   failed(gap: Gap): void;
   doubted(flow: Flow): void;
   unread(): void;
+  runsElsewhere(routine: Routine): boolean;
 }
 
 /** What a statement gave. */

@@ -1,12 +1,14 @@
 // All that statements leave for later ones, and what becomes of it in branches and loops.
 import { getOrAdd } from '../../../src/common/collections.js';
-import { eitherHeld, type Held, isSettled } from './held.js';
+import { eitherHeld, type Held, isSettled, widened } from './held.js';
 
 /** A variable, a temporary table, or anything else that one statement sets and another reads. */
 export interface Cell {
   held?: Held;
   /** Its block or routine is over. */
   ended?: boolean;
+  /** It belongs to the session, so any routine may use it. */
+  isShared?: boolean;
 }
 
 /** Told which statements need which others. */
@@ -23,6 +25,8 @@ export class State {
   watcher?: CellWatcher;
   /** After a GOTO, any statement may have been skipped. */
   keepsAll = false;
+  /** How often anything of the session has been read or set. */
+  sharedUses = 0;
   private loops = 0;
   private readonly histories: History[] = [];
 
@@ -33,11 +37,13 @@ export class State {
 
   get(cell: Cell): Held | undefined {
     this.watcher?.read(cell);
+    if (cell.isShared) this.sharedUses++;
     return cell.held;
   }
 
   set(cell: Cell, held: Held | undefined): void {
     this.watcher?.wrote(cell, this.isCertain);
+    if (cell.isShared) this.sharedUses++;
     this.put(cell, this.keepsAll ? eitherHeld(cell.held, held) : held);
   }
 
@@ -65,12 +71,13 @@ export class State {
   }
 
   /** Work that may have stopped at any statement, if `stops` says so afterwards. Tells whether it added nothing. */
-  partly(work: () => void, stops: () => boolean = () => true): boolean {
+  partly(work: () => void, stops: () => boolean = () => true, widens: boolean = false): boolean {
     const history = this.record(work);
     let settled = true;
     for (const [cell, all] of stops() ? history : []) {
-      this.put(cell, all.reduce(eitherHeld));
-      settled &&= isSettled(all[0], cell.held);
+      const held = all.reduce(eitherHeld);
+      settled &&= isSettled(all[0], held);
+      this.put(cell, widens ? widened(all[0], held) : held);
     }
     return settled;
   }
@@ -78,9 +85,10 @@ export class State {
   /** Each round can move a value one variable further, so it runs until nothing moves. */
   loop(work: () => void): void {
     // A watcher needs a second round, to see what each statement takes from the round before.
-    let least = this.watcher && this.loops === 0 ? 2 : 1;
+    const least = this.watcher && this.loops === 0 ? 2 : 1;
     this.loops++;
-    for (let settled = false; least-- > 0 || !settled; ) settled = this.partly(work);
+    for (let round = 0, settled = false; round < least || !settled; round++)
+      settled = this.partly(work, undefined, round > 0);
     this.loops--;
   }
 

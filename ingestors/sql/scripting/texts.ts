@@ -96,6 +96,8 @@ export function textsOf(tokens: Token[], analysis: Analysis): Texts {
   const operator = /^(?:tsql|fabric|generic|redshift)$/.test(analysis.dialect.name) ? /^(?:\|\||\+)$/ : /^\|\|$/;
   for (let start = 0; start <= tokens.length; ) {
     const end = outermost(tokens, operator, start);
+    // A plus before a number adds, and a counter would give a new string in each round of its loop.
+    if (wordAt(tokens, start - 1) === '+' && tokens[start]?.type === 'NUMBER') return UNKNOWN;
     operands.push(operandTexts(tokens.slice(start, end), analysis));
     start = end + 1;
   }

@@ -168,8 +168,10 @@ export function inCallingOrder<T extends { routine: Routine }>(waiting: Readonly
   const named = new Set(
     all.flatMap(({ routine }) => {
       const tokens = [...routine.options, ...leavesOf(routine.body ?? []).flatMap((leaf) => leaf.tokens)];
-      return tokens.map(({ text }) => text.toLowerCase()).filter((text) => text !== nameOf(routine));
+      return tokens
+        .map(({ text }) => text.toLowerCase())
+        .filter((text) => routine.kind === 'TRIGGER' || text !== nameOf(routine));
     }),
   );
-  return all.sort(by(({ routine }) => Number(named.has(nameOf(routine)))));
+  return all.sort(by(({ routine }) => Number(routine.kind !== 'TRIGGER' && named.has(nameOf(routine)))));
 }

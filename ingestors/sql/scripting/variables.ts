@@ -47,13 +47,14 @@ export class Variables {
   declare(name: string, variable: Variable = {}): Variable {
     const scope = this.scopes.at(-1) ?? this.session;
     variable.scope ??= scope;
+    variable.isShared ??= scope === this.session;
     scope.set(name.toLowerCase(), variable);
     return variable;
   }
 
   /** One that nothing declared belongs to the session. */
   named(name: string): Variable {
-    return this.find(name) ?? getOrAdd(this.session, name.toLowerCase(), () => ({}));
+    return this.find(name) ?? getOrAdd(this.session, name.toLowerCase(), () => ({ isShared: true }));
   }
 
   inBlock<T>(work: () => T): T {
