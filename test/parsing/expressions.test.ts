@@ -89,6 +89,23 @@ test('an erasure takes a text out of expressions too', async () => {
   expect((await expressionsInto('b'))['p.email>e']).toMatch(/^nullif\(email, '\[erased \d+\]'\)$/);
 });
 
+test('what redaction takes from SQL and from routines is in no expression', async () => {
+  const routine = (name) => ({
+    name,
+    definition: `create function ${name}(v text) returns text as $$ select nullif(v, 'roe@corp.io') $$ language sql`,
+  });
+  await t.send(t.snapshot(1, {}, { routines: [routine('scanned')] }));
+  const query = `select nullif(email, 'roe@corp.io') as a, scanned(email) as b, sent(email) as c,
+    concat(email, '4111 1111 1111 1111') as d, 'postgres://app:Zx81kqPw@db/' || email as e from p`;
+  const event = t.done('j', 2, 'p -> b');
+  const sql = facet({ query, dialect: 'postgres', headwater: { routines: [routine('sent')] } });
+  await send({ ...event, job: { ...event.job, facets: { sql } } });
+  const shown = await expressionsInto('b');
+  expect(Object.values(shown)).toEqual(Array(5).fill(expect.stringContaining('email')));
+  const contents = await cypher('MATCH (one:Content) RETURN one.text AS text');
+  expect(JSON.stringify([shown, contents])).not.toMatch(/roe@corp|4111 1111|Zx81kqPw/);
+});
+
 test('many edges of many jobs take no more statements than a few', async () => {
   const cost = async (name, count) => {
     const jobs = Array.from({ length: count }, (_, index) => `${name}${index}`);
