@@ -126,6 +126,7 @@ export async function erase(
   const facts = erasing.rewriter.erased.length;
   const setAsideMessages = await eraseFromSetAside(commit.cypher, eraser.search, (text) => eraser.fromText(text));
   if (facts + setAsideMessages === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
+  commit.head.textErased = first;
   const lists = await listsOf(commit, erasing.rewriter.erased);
   const commands = lists.map((list): Command => ({ command: 'textErase', facts: list }));
   return { commands, facts, setAsideMessages, rebuilds: erasing.rebuilds };

@@ -274,6 +274,8 @@ export interface ParseReport {
   stamp: Stamp;
   /** Of the parser that gave it. */
   release: number;
+  /** The position of the last erasure before its SQL was read, or 0. */
+  afterErasure: number;
   question: Content<ParseKey>;
   answer: Content<SqlAnswer>;
 }

@@ -30,6 +30,8 @@ export interface Head {
   keyed?: number;
   hooked?: number;
   erased?: number;
+  /** The position of the last erasure of a text. `erased` also moves with each pruning. */
+  textErased?: number;
   /** The position up to which events have been pruned. */
   pruned?: number;
   /** The progress of a rebuild, as JSON. */

@@ -50,10 +50,11 @@ export function readParse(payload: unknown): Observation {
   if (!data) throw new InvalidInput(`A parse is malformed: ${z.prettifyError(error)}`);
   const [question, answer] = [new Content<ParseKey>(data.question), new Content<SqlAnswer>(data.answer)];
   const expressions = data.expressions?.map((list) => new Content(list));
+  const { parser, afterErasure = 0 } = data;
   return {
     kind: 'PARSE',
     payload: payloadOf({ ...data, question, answer, expressions }),
-    report: { type: 'parse', stamp: TIMELESS, release: releaseOf(data.parser), question, answer },
+    report: { type: 'parse', stamp: TIMELESS, release: releaseOf(parser), afterErasure, question, answer },
     warnings: [],
   };
 }

@@ -110,7 +110,7 @@ export class Commit {
     const respelled: [string, string][] = [];
     const repeats = received.map(({ observation, actor, receivedAt }) => {
       const { kind, payload, report, former } = observation;
-      if (digestsOf(observation).some((digest) => this.has(digest))) return true;
+      if (digestsOf(observation).some((digest) => this.has(digest)) || this.mayQuoteErased(report)) return true;
       if (former) respelled.push(...fingerprintsOf([former.report, report]));
       const cause = this.journal({ key: payload.digest, kind, actor, receivedAt, payload });
       for (const part of payload.parts) step.contents.add(part);
@@ -186,6 +186,11 @@ export class Commit {
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     for (const entry of entries) head.changes += sizeOf(entry);
     return extended(this.step.takeUnsaved(), { head, facts, warnings: this.warnings.flat(), chunks });
+  }
+
+  /** A parse quotes its SQL. One that was under way during an erasure is dropped, and its run asks again. */
+  private mayQuoteErased(report: Report): boolean {
+    return report.type === 'parse' && report.afterErasure < (this.head.textErased ?? 0);
   }
 
   private journal(fact: NewFact): Cause {

@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { parseCheckpoint } from '../../src/verifier/checkpoint.js';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { withSql } from '../support/facts.js';
+import { gatedParser } from '../parsing/support.js';
 import { apiAt, time } from '../support/api.js';
 import { everything } from '../support/everything.js';
 import { prove, publicKey } from '../support/proofs.js';
@@ -10,6 +11,8 @@ import { exported, problemsIn, unchecked } from './exports.js';
 
 /** An email address would never have been stored. */
 const ADDRESS = 'jane.doe, 12 elm street';
+/** Each part has a character that no digest has. Four letters alone turn up in base64 by chance. */
+const TRACE = /jane\.|elm street/;
 const sqlFor = (address) => `select x from a where home <> '${address}'`;
 let t;
 
@@ -50,7 +53,7 @@ test('an erasure reaches every fact with the text, and leaves hashes, proofs and
   expect(await stored()).toContain(ADDRESS);
 
   expect(await erase(ADDRESS)).toEqual({ errors: [], facts: 4, rebuilds: false });
-  expect(await stored()).not.toContain('jane');
+  expect(await stored()).not.toMatch(TRACE);
   expect(await sqlOf('b')).toEqual(Array(3).fill(sqlFor(mark)));
   const past = await t.ask(`job(namespace: "db", name: "b", asOf: ${time(2)}) { facets }`);
   expect(past.facets.sql.query).toBe(sqlFor(mark));
@@ -62,10 +65,7 @@ test('an erasure reaches every fact with the text, and leaves hashes, proofs and
   expect(verifyProof(envelope, [await publicKey(t)]).proof.edges).toHaveLength(3);
 
   const after = await prove(t, 'a.x');
-  expect([after.edges, JSON.stringify(after.proof).includes('jane')]).toEqual([
-    ['a.x>b.x', 'a.x>c.x', 'a.x>d.x'],
-    false,
-  ]);
+  expect([after.edges, TRACE.test(JSON.stringify(after.proof))]).toEqual([['a.x>b.x', 'a.x>c.x', 'a.x>d.x'], false]);
   const answers = await everything(t);
   await t.mutate('graphRebuild');
   expect([await everything(t), await t.tags('b.x')]).toEqual([answers, ['pii']]);
@@ -76,11 +76,28 @@ test('the erased event stays a repeat, and a new one with the text is a fact of 
   await other.send(run('b', 4));
   await erase(ADDRESS);
   await t.send(run('b', 1));
-  expect(await stored()).not.toContain('jane');
+  expect(await stored()).not.toMatch(TRACE);
   await other.send(run('b', 5));
   await t.send(run('b', 6));
   expect((await sqlOf('b')).map((sql) => sql.includes(ADDRESS))).toEqual([true, true, false, false, false, false]);
   expect(await problemsIn(await exported(t.url))).toEqual([]);
+});
+
+test('a parse that is under way during an erasure does not bring the text back', async () => {
+  await stopServers();
+  const parser = gatedParser();
+  const server = await startServer({ parser });
+  t = apiAt(server.url, 'db');
+  const held = parser.holdNext();
+  await t.send(run('b', 1, `select nullif(x, '${ADDRESS}') as x from a`));
+  const answer = await held;
+  const mark = await nextMark();
+  const { errors } = await erase(ADDRESS).finally(answer);
+  // A server that stops first writes the parses that it has begun.
+  await stopServers();
+  expect([errors, parser.asked.at(-1).includes(ADDRESS)]).toEqual([[], true]);
+  expect(await stored()).not.toMatch(TRACE);
+  expect(await stored()).toContain(`\\"nullif(x, '${mark}')\\"`);
 });
 
 test('text in names, owners, reasons and warnings goes too, and the graph keeps its shape', async () => {
@@ -116,7 +133,7 @@ test('one erasure can follow another, even into its reason', async () => {
   await t.mutate(`textErase(texts: ["${ADDRESS}"], reason: "For Pat O'Brien")`);
   const second = await nextMark();
   expect(await erase("pat o'brien")).toMatchObject({ facts: 2 });
-  expect(await stored()).not.toContain('brien');
+  expect(await stored()).not.toContain("'brien");
   expect((await prove(t, 'e.x', { direction: 'UPSTREAM' })).proof.witnesses[0].sql).toBe(
     sqlFor(second) + sqlFor(first),
   );
@@ -166,13 +183,9 @@ test('as many and as long texts as the limits allow are erased at once', async (
 test('with the setting, literals never reach the store', async () => {
   await stopServers();
   t = apiAt((await startServer({ stripSqlLiterals: true })).url, 'db');
-  const definition = "create function f() returns text as $$ select 'jane' $$ language sql";
+  const definition = `create function f() returns text as $$ select '${ADDRESS}' $$ language sql`;
   await t.send(run('b', 1), t.snapshot(0, {}, { routines: [{ name: 'f', definition }] }));
-  expect([await sqlOf('b'), await t.up('b.x'), (await stored()).includes('jane')]).toEqual([
-    [sqlFor('?')],
-    ['a.x'],
-    false,
-  ]);
+  expect([await sqlOf('b'), await t.up('b.x'), TRACE.test(await stored())]).toEqual([[sqlFor('?')], ['a.x'], false]);
 });
 
 test("erasing a column's name is not refused though it puts the table's lineage in another order", async () => {

@@ -4,12 +4,16 @@ import { startSqlParser } from '../../ingestors/sql/parser.js';
 export function gatedParser() {
   const real = startSqlParser();
   let [gate, open] = [Promise.resolve(), () => {}];
+  let onNext;
   const asked = [];
   return {
     asked,
     version: real.version,
     close: () => real.close(),
     async parse(question) {
+      const hear = onNext;
+      onNext = undefined;
+      if (hear) await new Promise((resolve) => hear(resolve));
       await gate;
       asked.push(question.sql);
       return real.parse(question);
@@ -19,6 +23,11 @@ export function gatedParser() {
         open = resolve;
       });
     },
+    /** Keeps only the next question waiting. Once that has come, resolves to a function that lets it go on. */
+    holdNext: () =>
+      new Promise<() => void>((resolve) => {
+        onNext = resolve;
+      }),
     release: () => open(),
   };
 }
