@@ -31,7 +31,7 @@ function remarkOn(step: Step, script: Script): string | undefined {
   }
   if (writes.size > 0) return undefined;
   if (failure || fills) return failure?.message;
-  const isBare = reads.size > 0 && step.calls.size === 0 && script.selects.has(statement);
+  const isBare = reads.size > 0 && step.calls.size === 0 && !step.parent && script.selects.has(statement);
   return isBare ? 'This query writes no table, so it has no lineage.' : undefined;
 }
 

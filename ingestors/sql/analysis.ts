@@ -9,7 +9,7 @@ import type { Relation, Value } from './relation.js';
 import { single } from './scripting/held.js';
 import { type LocalTable, Locals } from './scripting/locals.js';
 import { type Cell, State } from './scripting/state.js';
-import { valueIn, Variables } from './scripting/variables.js';
+import { isHidden, valueIn, Variables } from './scripting/variables.js';
 import type { Token } from './tokens.js';
 import type { Identifier, Node } from './tree.js';
 
@@ -97,6 +97,7 @@ export class Analysis {
   /** By its name with any `@`, and without the `$` or `:` that reads it. A parameter by position is `1`, `2` and so on. */
   variable(name: string): Value | undefined {
     const variable = this.variables.find(name);
+    if (variable && isHidden(variable, name, this.tokens)) return undefined;
     const held = variable && this.state.get(variable);
     if (!held) return variable && { flow: NOTHING };
     this.dependOn(held.rows);

@@ -47,6 +47,15 @@ export function createView(create: Body<'create_view'>, analysis: Analysis, targ
   const names = create.columns.length > 0 ? create.columns.map((column) => column.name) : typed;
   const creation = { name: partsOf(create.to_table ?? create.name), temporary: create.temporary };
   targets.create(creation, { items: renamed(items, names, analysis, true), rows });
+  const local = create.materialized ? undefined : analysis.local(creation.name);
+  if (!local) return;
+  let { writes } = analysis.locals;
+  local.refresh = () => {
+    if (writes === analysis.locals.writes) return;
+    writes = analysis.locals.writes;
+    const again = analysis.query(create.query, { analysis });
+    analysis.state.add(local, { items: renamed(again.items, names, analysis, true), rows: again.rows });
+  };
 }
 
 export function alterTable({ name: table, actions }: Body<'alter_table'>, analysis: Analysis, targets: Targets): void {
@@ -76,7 +85,8 @@ function changeOf(action: Action): {
   if ('AddColumns' in action) return { added: action.AddColumns.columns, dropped: [] };
   if ('DropColumn' in action) return { added: [], dropped: [action.DropColumn.name] };
   if ('DropColumns' in action) return { added: [], dropped: action.DropColumns.names };
-  if ('ReplacePartition' in action || 'RenameTable' in action || 'SwapWith' in action) throw new Unsupported();
+  if ('Raw' in action || 'ReplacePartition' in action || 'RenameTable' in action || 'SwapWith' in action)
+    throw new Unsupported();
   const change =
     'RenameColumn' in action ? action.RenameColumn : 'ChangeColumn' in action ? action.ChangeColumn : undefined;
   return { added: [], dropped: [], from: change?.old_name, to: change?.new_name };

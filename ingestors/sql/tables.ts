@@ -31,6 +31,7 @@ export function readTable(name: readonly Identifier[], around: Surroundings): Re
   const cte = cteNamed(name, around);
   if (cte) return cte;
   const local = analysis.local(name);
+  local?.refresh?.();
   const held = local && analysis.state.get(local);
   if (!local || !held) return readLasting(name, analysis);
   local.read = true;

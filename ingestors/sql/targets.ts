@@ -130,7 +130,10 @@ export class Targets {
     if (table && !found) return;
     const local = found ?? this.localFor({ name: write.target, temporary: isTemporary(write.target), quiet }, true);
     analysis.spend(write.columns.length * (held?.items.length ?? 1));
-    analysis.state.set(local, afterWrite(held, write, analysis.context));
+    const after = afterWrite(held, write, analysis.context);
+    if (write.replaces) analysis.locals.replace(local, after);
+    else analysis.state.set(local, after);
+    analysis.locals.writes++;
     local.generate?.();
   }
 
@@ -162,7 +165,14 @@ export class Targets {
 
   private localFor({ name, temporary = false, quiet }: Creation, adds: boolean): LocalTable {
     const local = this.analysis.locals.named(name, temporary ? undefined : this.analysis.catalog.qualify(name));
-    return Object.assign(local, { adds, quiet, read: false, generate: undefined, automatic: undefined });
+    return Object.assign(local, {
+      adds,
+      quiet,
+      read: false,
+      generate: undefined,
+      refresh: undefined,
+      automatic: undefined,
+    });
   }
 
   addLocal(creation: Creation, { items, rows }: Relation): void {
@@ -177,7 +187,7 @@ export class Targets {
 
   drop(name: readonly Identifier[]): void {
     const local = this.analysis.local(name);
-    if (local) this.analysis.state.set(local, undefined);
+    if (local) this.analysis.locals.replace(local, undefined);
   }
 
   /** The lasting tables in which the script leaves rows, and that are not among the outputs. */

@@ -5,9 +5,10 @@ import { readFrom } from './from.js';
 import { withCtes } from './query.js';
 import { type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
+import { isTsql } from './scripting/batches.js';
 import { addFilter, project } from './select.js';
-import { nameText } from './tables.js';
-import { type Body, bodyOf, type Identifier, type Node, partsOf, split } from './tree.js';
+import { cteNamed, nameText } from './tables.js';
+import { type Body, bare, bodyOf, type Identifier, identifier, type Node, partsOf, pathOf, split } from './tree.js';
 import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {
@@ -15,7 +16,7 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
   const from = update.from_clause?.expressions ?? [];
   // T-SQL names the target again in FROM, and may update it by its alias.
   const named = nameText(partsOf(update.table));
-  const again = /^(?:tsql|fabric)$/.test(outside.analysis.dialect.name)
+  const again = isTsql(outside.analysis.dialect)
     ? [...from, ...update.from_joins.map((join) => join.this)]
         .flatMap((node) => bodyOf(node, 'table') ?? [])
         .find((table) =>
@@ -23,7 +24,13 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
         )
     : undefined;
   const isJoined = update.extra_tables.length + update.table_joins.length > 0;
-  const writing = isJoined ? undefined : new Writing(partsOf(again ?? update.table), outside.analysis);
+  const writing = isJoined
+    ? undefined
+    : new Writing(
+        partsOf(again ?? update.table),
+        outside.analysis,
+        isTsql(outside.analysis.dialect) ? cteNamed(partsOf(again ?? update.table), scope) : undefined,
+      );
   if (writing && !again) addTarget(writing, update.table.alias, scope);
   readFrom(
     (isJoined ? [update.table, ...update.extra_tables] : []).map((table) => ({ table })),
@@ -50,7 +57,33 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
   addFilter(update.where_clause?.this, scope);
   if (writing) writing.replaces = !update.where_clause && !update.limit && scope.sources.length === 1;
   for (const each of writings.values()) each.dependOn(...scope.rows);
-  return [...writings.values()];
+  return [...writings.values()].map((each) =>
+    isTsql(outside.analysis.dialect) ? throughCte(each, update.with) : each,
+  );
+}
+
+/** T-SQL changes a table through a CTE that selects from it. */
+function throughCte(write: Write, clause: Body<'with'> | null | undefined): Write {
+  const cte = clause?.ctes.find(({ alias }) => sameName(alias.name, nameText(write.target)));
+  if (!cte) return write;
+  const select = bodyOf(bare(cte.this), 'select');
+  const tables = [...(select?.from?.expressions ?? []), ...(select?.joins ?? []).map((join) => join.this)].map((node) =>
+    bodyOf(node, 'table'),
+  );
+  const paths = write.columns.map(({ name }) => {
+    const named = select?.expressions.find((node) =>
+      sameName((bodyOf(node, 'alias')?.alias ?? pathOf(node)?.at(-1))?.name ?? '', name),
+    );
+    return (named && pathOf(bodyOf(named, 'alias')?.this ?? named)) ?? [identifier(name)];
+  });
+  const qualifier = paths[0]?.at(-2)?.name;
+  const table =
+    qualifier === undefined
+      ? tables[0]
+      : tables.find((each) => sameName((each?.alias ?? each?.name)?.name ?? '', qualifier));
+  if (!table || cte.columns.length > 0) throw new Unsupported();
+  const columns = write.columns.map((column, at) => ({ ...column, name: paths[at]?.at(-1)?.name ?? column.name }));
+  return { target: partsOf(table), columns, rows: write.rows, complete: true };
 }
 
 /** The one of several tables that has an assigned column. With no schema to say, it is taken to be the first. */

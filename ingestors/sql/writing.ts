@@ -52,9 +52,10 @@ export class Writing implements Write {
   constructor(
     readonly target: Identifier[],
     private readonly analysis: Analysis,
+    cte?: Relation,
   ) {
     const local = analysis.local(target);
-    const held = local && !local.adds ? analysis.state.get(local) : undefined;
+    const held = cte ?? (local && !local.adds ? analysis.state.get(local) : undefined);
     const [only, ...others] = held ? [] : analysis.catalog.matches(target);
     const table = held
       ? undefined

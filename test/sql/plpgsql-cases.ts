@@ -216,6 +216,23 @@ export const PLPGSQL: ScriptCase[] = [
     'a.x<users.email',
   ],
   [
+    'a truncation that is rolled back',
+    'create temp table t as select email from raw.users; savepoint s; truncate t; rollback to s; insert into mart.a (x) select * from t;',
+    'a.x<users.email',
+  ],
+  [
+    'a temporary view shows what its table is given later',
+    `create temp table t (v text) on commit drop; create temp view w as select v from t; insert into t select email from raw.users;
+    insert into mart.a (x) select v from w; insert into mart.b (x) select v from w;`,
+    'a.x<users.email b.x<users.email',
+  ],
+  [
+    'a variable after the label of its block',
+    `do $$ <<o>> declare v text; begin o.v := (select max(email) from raw.users);
+    declare v text; begin insert into mart.a values (o.v, v); end; end o $$;`,
+    'a.x<users.email',
+  ],
+  [
     'a generated column of a temporary table',
     `create temp table t (v text, w text generated always as (lower(v)) stored); insert into t (v) select email from raw.users;
     insert into mart.a (x) select w from t;`,

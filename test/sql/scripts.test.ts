@@ -97,6 +97,12 @@ describe('T-SQL', () =>
       'a.x<users.email a.y<users.name',
     ],
     [
+      'an UPDATE that sets a variable, and one through a CTE',
+      `DECLARE @v varchar(9); UPDATE raw.users SET @v = email;
+      WITH k AS (SELECT x AS p FROM mart.a) UPDATE k SET p = @v`,
+      'a.x<users.email',
+    ],
+    [
       'GOTO',
       `DECLARE @p varchar(9), @q varchar(9)
       again: INSERT mart.a (x) VALUES (@q) SET @q = @p SET @p = (SELECT MAX(email) FROM raw.users) IF @q IS NULL GOTO again`,
@@ -167,6 +173,18 @@ describe('Snowflake', () =>
       'a dynamic table',
       `create or replace dynamic table mart.a target_lag = downstream warehouse = w as select email x, name y from raw.users;`,
       'a.x<users.email a.y<users.name',
+    ],
+    [
+      'a name with no colon is a column, in a table with no schema too',
+      `begin let phone varchar := 'z'; insert into mart.a select phone, :phone from db.raw.leads; end;`,
+      'a.x<leads.phone',
+    ],
+    [
+      'the rows of an earlier query, and of a procedure',
+      `create procedure p() returns table (e varchar) as $$ declare r resultset; begin r := (select name from raw.users); return table(r); end $$;
+      begin select email from raw.users; insert into mart.a (x) select email from table(result_scan(last_query_id())); end;
+      insert into mart.b (x) select e from table(p());`,
+      'a.x<users.email b.x<users.name',
     ],
     ['a swap', 'alter table mart.a swap with mart.b;', 'a.x<b.x a.y<b.y b.x<a.x b.y<a.y'],
     [
@@ -253,6 +271,7 @@ describe('MySQL', () =>
       prepare q from @s; execute q using @n; deallocate prepare q;`,
       'a.x<users.email a.y<orders.note',
     ],
+    ['a column that is changed', 'alter table mart.a change x z text, change column y y int;', 'a.z<a.x'],
     [
       'RENAME TABLE',
       `create table mart.n like mart.a; insert into mart.n select email, name from raw.users;

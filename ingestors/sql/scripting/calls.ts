@@ -98,8 +98,9 @@ export function callFunction(
 ): Relation | undefined {
   const routines = runner.routines
     .find(name, args.length, runner.analysis.catalog)
-    .filter(({ kind }) => kind === 'FUNCTION');
+    .filter(({ kind }) => kind === 'FUNCTION' || runner.analysis.dialect.name === 'snowflake');
   const last = name.at(-1)?.name;
+  if (last === 'last_query_id') return single({ flow: NOTHING });
   if (last === 'result_scan') return runner.analysis.state.get(runner.analysis.results);
   if (routines.length === 0) return last === 'set_config' ? configure(args[1], runner.analysis) : undefined;
   return callAll(

@@ -120,6 +120,7 @@ export function followBlock({ clauses }: Block, runner: Runner): void {
   const { analysis } = runner;
   const [first, ...others] = clauses;
   const work = (): void => {
+    if (first?.head.tokens[0]?.word === '<<') analysis.variables.declare(`<<${first.head.tokens[1]?.text}`);
     if (first?.role === 'loop') return followLoop([first, ...others], runner);
     if (first?.role === 'handler') return followAll(first.body, runner);
     if (first?.role !== 'branch') return followScope(clauses, runner);

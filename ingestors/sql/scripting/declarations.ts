@@ -81,7 +81,7 @@ function declareOne(tokens: Token[], runner: Runner): void {
   const type = variableOf(tokens.slice(start, assigned), analysis);
   const value = assigned < tokens.length ? valueFor(type, tokens.slice(assigned + 1), runner) : undefined;
   for (const { text } of names) {
-    declare(text, { ...type }, analysis);
+    declare(text, { ...type, needsColon: analysis.dialect.name === 'snowflake' }, analysis);
     if (value) assign({ name: text }, value, analysis);
   }
 }

@@ -106,6 +106,7 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
   const { variables, dialect } = analysis;
   const declared = routine.parameters.map(({ name, type, initial, takes }, at) => {
     const variable = variableOf(type, analysis);
+    variable.needsColon = dialect.name === 'snowflake' && routine.kind === 'PROCEDURE';
     const isGiven = takes && args.length > 0;
     // What the application passes holds no column that is known, and may be any string.
     const fallback =
@@ -151,7 +152,13 @@ function unknown(routine: Routine, args: Frame['args'], runner: Runner): Invoked
     doubtAbout(routine.statement.tokens, runner, true),
     blindTo(args.flatMap((arg) => (arg ? flowOf(arg.items) : []))),
   ]);
-  const frame = { ...newFrame(routine), returned: anyColumns(flow), selected: anyColumns(flow) };
+  const isTable =
+    routine.kind !== 'FUNCTION' || routine.options.some(({ word }) => /^(?:TABLE|SETOF|RECORD)$/.test(word));
+  const frame = {
+    ...newFrame(routine),
+    returned: isTable ? anyColumns(flow) : single({ flow }),
+    selected: anyColumns(flow),
+  };
   return { frame, outs: routine.parameters.map(() => single({ flow })) };
 }
 

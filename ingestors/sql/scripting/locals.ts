@@ -18,6 +18,10 @@ export interface LocalTable extends Cell {
   automatic?: string[];
   /** Works out its generated columns anew. */
   generate?: () => void;
+  /** A view shows what its tables hold when it is read, so this reads them again if they have changed. */
+  refresh?: () => void;
+  /** What it held before statements that a ROLLBACK may undo. */
+  lost?: Held;
 }
 
 const TEMPORARY_SCHEMA = /^(?:pg_temp|_session|tempdb)$/i;
@@ -38,7 +42,21 @@ export class Locals {
   private readonly temporary = new Map<string, LocalTable>();
   private readonly lasting = new Map<string, LocalTable>();
 
+  /** How often rows have been put in any of them. */
+  writes = 0;
+
   constructor(private readonly state: State) {}
+
+  /** Sets what a table holds, where it may lose something by that. */
+  replace(local: LocalTable, held: Held | undefined): void {
+    if (local.held) local.lost = local.lost ? eitherHeld(local.lost, local.held) : local.held;
+    this.state.set(local, held);
+  }
+
+  /** How far back it goes is not followed, so each table may again hold all that it ever did. */
+  rollBack(): void {
+    for (const local of this.all()) if (local.lost && (local.held || !local.lasting)) this.state.add(local, local.lost);
+  }
 
   get size(): number {
     return this.temporary.size + this.lasting.size;

@@ -1,12 +1,13 @@
 // RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM.
 import type { Relation } from '../relation.js';
-import { closing, type Token } from '../tokens.js';
+import { closing, splitAtCommas, type Token } from '../tokens.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { unaliased } from './doubts.js';
+import { valueOf } from './held.js';
 import { DONE, GIVEN, type Handler, type Runner } from './runner.js';
 import { assignRow } from './values.js';
-import { inside, isName, joined, nameEnd, outermost, wordAt } from './words.js';
+import { commaSeparated, inside, isName, joined, nameEnd, outermost, wordAt } from './words.js';
 
 const VERBS = /^(?:INSERT|UPDATE|DELETE|MERGE|REPLACE)$/;
 const AFTER_OUTPUT = /^(?:INTO|OUTPUT|FROM|WHERE|SELECT|VALUES|DEFAULT|EXEC|EXECUTE|OPTION)$/;
@@ -28,7 +29,7 @@ function changedRows(list: Token[], change: Token[], tsql: boolean): Token[] {
   const real = unaliased(change, start);
   const table = change.slice(real, nameEnd(change, real));
   const names = tsql ? ['inserted', 'deleted'] : [];
-  const sources = [...(tsql && real !== start ? [] : [own]), ...(others.length > 0 ? [others] : [])];
+  const sources = [...(real !== start ? [] : [own]), ...(others.length > 0 ? [others] : [])];
   const rows = names
     .filter((name) => list.some(({ text }) => text.toLowerCase() === name))
     .map((name) => joined(table, `AS ${name}`));
@@ -106,7 +107,31 @@ function followInserts(tokens: Token[], runner: Runner): void {
   }
 }
 
+/** T-SQL's UPDATE may set variables too, as in `SET @last = total = total + n`. */
+function followUpdateOfVariables(tokens: Token[], runner: Runner): boolean {
+  const start = outermost(tokens, /^SET$/) + 1;
+  const end = outermost(tokens, /^(?:FROM|WHERE|OUTPUT)$/, start);
+  const items = splitAtCommas(tokens.slice(start, end));
+  const isOfVariable = (item: Token[]): boolean => wordAt(item, 0).startsWith('@') && wordAt(item, 1) === '=';
+  if (!items.some(isOfVariable)) return false;
+  const columns = items.flatMap((item) =>
+    !isOfVariable(item) ? [item] : wordAt(item, 3) === '=' ? [item.slice(2)] : [],
+  );
+  // Each row sees what the one before left in the variables.
+  runner.analysis.state.loop(() => {
+    for (const item of items.filter(isOfVariable)) {
+      const rows = runner.query(changedRows(item.slice(wordAt(item, 3) === '=' ? 4 : 2), tokens, false));
+      runner.analysis.dependOn(rows.rows);
+      runner.analysis.assign(item[0]?.text ?? '', valueOf(rows));
+    }
+    if (columns.length > 0) runner.attempt(joined(tokens.slice(0, start), commaSeparated(columns), tokens.slice(end)));
+  });
+  return true;
+}
+
 export const followSideWrite: Handler = ({ tokens, outline }, runner) => {
+  if (outline.startsWith('UPDATE ') && isTsql(runner.analysis.dialect) && followUpdateOfVariables(tokens, runner))
+    return DONE;
   if (!/ (?:OUTPUT|RETURNING|EXEC|EXECUTE|INSERT) /.test(outline)) return undefined;
   const verb = /^(?:WITH|FROM) /.test(outline) ? outermost(tokens, /^(?:INSERT|UPDATE|DELETE|MERGE|SELECT|FROM)$/) : 0;
   const has = (word: RegExp): boolean => outermost(tokens, word, verb + 1) < tokens.length;

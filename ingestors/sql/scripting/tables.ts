@@ -15,6 +15,7 @@ const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) 
 export function followRemoval(statement: Statement, changes: Changes, runner: Runner): void {
   const { outline, tokens } = statement;
   for (const name of namesAfter(statement, DROPS)) runner.targets.drop(name);
+  if (outline.startsWith('ROLLBACK ')) runner.analysis.locals.rollBack();
   const emptied = namesAfter(statement, /^TRUNCATE (?:TABLE )?(?:IF EXISTS )?(?:ONLY )?(?!.* PARTITIONS? )/);
   const deleted = namesAfter(statement, /^DELETE (?:FROM )?(?=\S+ (?:\. \S+ )*(?:WHERE TRUE )?$)/);
   for (const name of [...emptied, ...deleted]) changes.empty(name);
@@ -47,6 +48,14 @@ function followRewrites(name: Token[], rest: Token[], runner: Runner): void {
   }
 }
 
+/** MySQL's `CHANGE a b type` gives a column a new name. */
+function renameIn(action: Token[]): Token[] | undefined {
+  const at = indexAfter(statementOf(action), /^CHANGE (?:COLUMN )?/);
+  return at === undefined
+    ? undefined
+    : joined('RENAME COLUMN', action.slice(at, at + 1), 'TO', action.slice(at + 1, at + 2));
+}
+
 /** Follows CREATE and ALTER of a table or a view, and tells whether the statement was one. */
 export function followTable(statement: Statement, parse: () => void, runner: Runner): boolean {
   const start = isAboutTable(statement) ? targetIndex(statement) : undefined;
@@ -58,6 +67,11 @@ export function followTable(statement: Statement, parse: () => void, runner: Run
   const creates = outline.startsWith('CREATE ');
   if (!creates && wordAt(rest, 0) === 'UPDATE') {
     runner.attempt(joined('UPDATE', written, 'SET', rest.slice(1)));
+    return true;
+  }
+  const changed = creates ? undefined : splitAtCommas(rest).map(renameIn);
+  if (changed?.some((action) => action !== undefined)) {
+    splitAtCommas(rest).forEach((action, at) => runner.attempt(joined('ALTER TABLE', written, changed[at] ?? action)));
     return true;
   }
   if (!creates && / (?:USING|EXPRESSION) /.test(outline)) followRewrites(written, rest, runner);

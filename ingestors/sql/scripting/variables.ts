@@ -14,6 +14,8 @@ export interface Variable extends LocalTable {
   cursor?: { parameters: string[]; query: Token[] };
   /** A trigger's NEW tells this of each field that is assigned. */
   onAssign?: (field: string | undefined) => void;
+  /** In a query of Snowflake Scripting, its name is that of a column unless it has a colon. */
+  needsColon?: boolean;
   /** Where it was declared. Other scopes may have it under another name. */
   scope?: Names;
 }
@@ -35,7 +37,10 @@ export class Variables {
   find(name: string): Variable | undefined {
     if (this.scopes.length === 0 && this.session.size === 0) return undefined;
     const key = name.toLowerCase();
-    return (this.scopes.findLast((scope) => scope.has(key)) ?? this.session).get(key);
+    const found = (this.scopes.findLast((scope) => scope.has(key)) ?? this.session).get(key);
+    const [label, own] = found || !key.includes('.') ? [] : key.split('.');
+    // The label of a block may stand before a variable of that block.
+    return own === undefined ? found : this.scopes.findLast((scope) => scope.has(`<<${label}`))?.get(own);
   }
 
   /** One of the innermost block. */
@@ -90,4 +95,13 @@ export function valueIn(held: Held, name: string, tokens: readonly Token[]): Val
     (field) => columnsNamed(held.items, field).length === 0,
   );
   return { flow, fields: [...fields, ...unlisted.map((field) => ({ ...rest.find(field), name: field }))] };
+}
+
+/** Whether a statement means a column by the name of a variable. */
+export function isHidden({ needsColon }: Variable, name: string, tokens: readonly Token[]): boolean {
+  if (!needsColon || !tokens.some(({ word }, at) => word === 'FROM' && !/^EXTRACT$/.test(tokens[at - 3]?.word ?? '')))
+    return false;
+  return !tokens.some(
+    ({ text }, at) => sameName(text, name) && (tokens[at - 1]?.word === ':' || tokens[at + 1]?.word === '.'),
+  );
 }
