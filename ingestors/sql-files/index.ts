@@ -6,6 +6,7 @@ import { formatTime, now } from '../../src/common/time.js';
 import { InvalidInput } from '../../src/errors.js';
 import type { SqlRoutine } from '../../src/facts/sql.js';
 import { type Entry, type FileProblem, recordOf } from '../files/entries.js';
+import { snapshotRecords } from '../snapshot/write.js';
 import { isTooComplex } from '../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../sql/limits.js';
 import { lineOf, type Statement } from '../sql/statements.js';
@@ -16,7 +17,7 @@ import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './name
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
 import { overlapsAmong } from './overlaps.js';
-import { type Part, partsOf } from './parts.js';
+import { type Part, partsOf, routineNamed } from './parts.js';
 import { readFiles, type SqlFile } from './read.js';
 import { Stages } from './stages.js';
 import { type Survey, survey } from './survey.js';
@@ -99,6 +100,8 @@ export interface Reading {
   parts: Part[];
   defined: Tracer['defined'];
   events: Placed[];
+  /** The functions and procedures that the files define under full names. */
+  routines: SqlRoutine[];
   /** Of the files, and of statements that no event holds. */
   problems: FileProblem[];
   /** What the server will find too, when it parses the events. */
@@ -157,7 +160,11 @@ export async function interpretWith(
     events.push([job, maker.ending(job, gone, !current.has(job))]);
   }
   const gaps = [...traces.values()].flatMap((trace) => trace.problems);
-  return { warehouse, surveys, parts, defined: tracer.defined, events, problems, gaps };
+  const routines = library
+    .current()
+    .filter(({ name }) => names.isFull(name))
+    .map((routine) => routineNamed(routine, warehouse));
+  return { warehouse, surveys, parts, defined: tracer.defined, events, routines, problems, gaps };
 }
 
 /** Dated now, and not when a file was saved: its SQL is read against today's schemas. */
@@ -172,13 +179,16 @@ export async function readSql(client: Client, paths: string[], options: SqlOptio
   const files = await readFiles(paths, options.root, unreadable);
   if (files.length === 0 && unreadable.length > 0) return unreadable;
   if (files.length === 0) throw new InvalidInput(`Found no .sql file in ${paths.join(', ')}.`);
-  const { events, problems, gaps } = await interpret(client, files, options, { schemas: true });
+  const { events, routines, problems, gaps } = await interpret(client, files, options, { schemas: true });
   const all = [...unreadable, ...problems, ...gaps];
-  if (events.length === 0 && all.length === 0) {
+  if (events.length + routines.length + all.length === 0) {
     throw new InvalidInput(`No statement in ${count(files.length, 'file')} creates a table or fills one from another.`);
   }
+  // The server keeps the routines, so that it can follow the runs and the later files that call them.
+  const snapshot = { source: 'SQL', takenAt: formatTime(now()), namespace: options.namespace, datasets: [], routines };
   return [
     ...uniqueBy(all, ({ where, message }) => `${where} ${message}`).sort((a, b) => byPlace(a.where, b.where)),
+    ...(routines.length > 0 ? snapshotRecords(paths.join(', '), snapshot) : []),
     ...recordsOf(events),
   ];
 }

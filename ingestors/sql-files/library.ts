@@ -18,8 +18,7 @@ interface Place {
 
 export class Library {
   readonly routines: Routines;
-  /** Those that the files define, in order. */
-  readonly defined: Routine[] = [];
+  private readonly defined: Routine[] = [];
   private readonly statements = new Map<SqlFile, Statement[]>();
   private readonly places = new Map<Statement, Place>();
 
@@ -40,6 +39,16 @@ export class Library {
 
   of(file: SqlFile): Statement[] {
     return this.statements.get(file) ?? [];
+  }
+
+  /** The lasting functions and procedures that the files define, less those that a later definition replaces. */
+  current(): Routine[] {
+    return this.defined.filter((routine) => {
+      const isTemporary =
+        /^CREATE (?:OR REPLACE )?TEMP(?:ORARY)? /.test(routine.statement.outline) ||
+        routine.name.at(-1)?.name.startsWith('#');
+      return !isTemporary && this.routines.named(routine.name.at(-1)?.name.toLowerCase() ?? '').includes(routine);
+    });
   }
 
   has(statement: Statement): boolean {

@@ -75,6 +75,10 @@ export class Names {
     return spellings?.find((spelling) => spelling === name) ?? spellings?.[0];
   }
 
+  isFull(parts: readonly Identifier[]): boolean {
+    return this.textOf(parts) !== undefined;
+  }
+
   all(): string[] {
     return [...this.spellings.values()].flat();
   }

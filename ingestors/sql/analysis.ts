@@ -95,9 +95,9 @@ export class Analysis {
   }
 
   /** By its name with any `@`, and without the `$` or `:` that reads it. A parameter by position is `1`, `2` and so on. */
-  variable(name: string): Value | undefined {
+  variable(name: string, isBare: boolean = false): Value | undefined {
     const variable = this.variables.find(name);
-    if (variable && isHidden(variable, name, this.tokens)) return undefined;
+    if (isBare && variable && isHidden(variable, this.tokens)) return undefined;
     const held = variable && this.state.get(variable);
     if (!held) return variable && { flow: NOTHING };
     this.dependOn(held.rows);

@@ -203,7 +203,7 @@ export class Scope implements Surroundings {
     const { analysis, chain } = this;
     const { dialect } = analysis;
     const notColumn = (): Value | undefined =>
-      analysis.variable(name) ?? (!quoted && KEYWORDS.test(name) ? NO_VALUE : undefined);
+      analysis.variable(name, true) ?? (!quoted && KEYWORDS.test(name) ? NO_VALUE : undefined);
     // In MySQL, a variable hides a column.
     const hiding = dialect.name === 'mysql' && !quoted ? analysis.variable(name) : undefined;
     if (hiding) return hiding;

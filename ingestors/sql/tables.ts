@@ -3,9 +3,12 @@ import { listed } from '../../src/common/text.js';
 import type { Analysis, Surroundings } from './analysis.js';
 import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
-import { eitherHeld } from './scripting/held.js';
+import { anyColumns, eitherHeld } from './scripting/held.js';
 import { isTemporary } from './scripting/locals.js';
 import type { Identifier } from './tree.js';
+
+const SYSTEM_TABLE =
+  /(?:^|\.)(?:pg_catalog|information_schema|sys)\.|^pg_(?:class|namespace|attribute|tables|views|type|proc|indexes|inherits|constraint|roles)$|^sysobjects$/i;
 
 export function nameText(name: readonly Identifier[]): string {
   const text = name.map((part) => part.name).join('.');
@@ -51,6 +54,9 @@ function readLasting(name: readonly Identifier[], analysis: Analysis): Relation 
     return { items: [restOf(text, flow)], rows: through(flow, JOIN) };
   }
   if (matches.length === 0 && /^(?:sys\.)?dual$/i.test(text)) return { items: [], rows: NOTHING };
+  // Routines often ask the engine about its own objects, which are no datasets. Statistics are made of the user's values.
+  const isOwn = SYSTEM_TABLE.test(text) && !/stat/i.test(text) && !analysis.catalog.knows(name);
+  if (isOwn && (analysis.variables.isInBlock || !analysis.state.isCertain)) return anyColumns(NOTHING);
   const table = matches[0] ?? (isTemporary(name) ? undefined : analysis.catalog.addUnlisted(name));
   if (table) {
     analysis.catalog.read.add(table);

@@ -176,6 +176,29 @@ test('what cannot be resolved stays blind, and is reported with its file and lin
   });
 });
 
+test('a procedure gives a job for each table, and the server keeps a function for the files that come later', async () => {
+  const t = warehouse('routines');
+  await t.scan('shop.raw.users', 'id email name');
+  await t.ingest({
+    'p.sql': `create function util.mail(k int) returns text return (select email from raw.users where id = k);
+      create procedure load() language plpgsql as $$ declare r record; begin
+        for r in select * from raw.users loop insert into a (x) values (r.email); end loop;
+        insert into b (x) select note from raw.orders;
+        execute 'insert into c select ' || current_user || ' from raw.users';
+      end $$;`,
+  });
+  await t.ingest({ 'later.sql': 'create view v as select util.mail(user_id) x from raw.orders' }, 'routines/later.sql');
+  await server.parsed();
+  await t.tag(t.column('shop.raw.users.email'), 'pii');
+  expect(await t.list('columns', { tag: 'pii' })).toEqual([
+    'shop.public.a.x',
+    'shop.public.v.x',
+    'shop.raw.users.email',
+  ]);
+  const possible = (name) => t.possibleTags({ dataset: { namespace: t.namespace, name } });
+  expect([await possible('shop.public.b'), await possible('shop.public.c')]).toEqual([[], ['pii']]);
+});
+
 test('files that need each other both expand', async () => {
   const t = warehouse('circle');
   const sent = await t.ingest({

@@ -139,7 +139,7 @@ describe('Snowflake', () =>
       'a block with a RESULTSET and cursors',
       `execute immediate $$ declare e varchar; res resultset default (select email from raw.users); k cursor for res; bad exception (-20001, 'z');
       begin
-        for r in k do e := r.email; insert into mart.a (x) values (:e); end for;
+        for r in k do let m := r.email; insert into mart.a (x) values (:m); end for;
         let n := (select max(name) from raw.users);
         let j cursor for select note, ? from raw.orders; open j using (n); fetch j into e, n;
         repeat insert into mart.b values (:e, :n); until (n is null) end repeat;

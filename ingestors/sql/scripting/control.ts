@@ -86,10 +86,13 @@ function iterationOf(tokens: Token[], runner: Runner): () => void {
 function followLoop([{ head, body }, until]: readonly [Clause, ...Clause[]], runner: Runner): void {
   const tokens = unlabelled(head);
   const next = /^FOR(?:EACH)?$/.test(wordAt(tokens, 0)) ? iterationOf(tokens, runner) : () => decide(head, runner);
-  runner.analysis.state.loop(() => {
+  const { state, variables, dialect } = runner.analysis;
+  state.loop(() => {
     next();
     if (until) decide(until.head, runner);
-    followAll(body, runner);
+    // What a round declares ends with it. As a new variable each time, it would never let the loop settle.
+    if (isTsql(dialect)) followAll(body, runner);
+    else variables.inBlock(() => followAll(body, runner));
   });
 }
 

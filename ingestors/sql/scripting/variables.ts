@@ -53,6 +53,8 @@ export class Variables {
     const scope = this.scopes.at(-1) ?? this.session;
     variable.scope ??= scope;
     variable.isShared ??= scope === this.session;
+    const old = scope.get(name.toLowerCase());
+    if (old?.scope === scope && old !== variable) old.ended = true;
     scope.set(name.toLowerCase(), variable);
     return variable;
   }
@@ -98,10 +100,6 @@ export function valueIn(held: Held, name: string, tokens: readonly Token[]): Val
 }
 
 /** Whether a statement means a column by the name of a variable. */
-export function isHidden({ needsColon }: Variable, name: string, tokens: readonly Token[]): boolean {
-  if (!needsColon || !tokens.some(({ word }, at) => word === 'FROM' && !/^EXTRACT$/.test(tokens[at - 3]?.word ?? '')))
-    return false;
-  return !tokens.some(
-    ({ text }, at) => sameName(text, name) && (tokens[at - 1]?.word === ':' || tokens[at + 1]?.word === '.'),
-  );
+export function isHidden({ needsColon }: Variable, tokens: readonly Token[]): boolean {
+  return !!needsColon && tokens.some(({ word }, at) => word === 'FROM' && tokens[at - 3]?.word !== 'EXTRACT');
 }
