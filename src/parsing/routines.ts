@@ -42,10 +42,11 @@ function mayMean(call: string, name: string): boolean {
   return one.endsWith(other) || other.endsWith(one);
 }
 
-/** Nothing if the name is only listed. */
+/** Nothing if any overload is only listed, since a call of that one would be followed through the body of another. */
 function definitionOf(overloads: readonly ListedRoutine[]): Content<SqlRoutine[]> | undefined {
   const defined = overloads.filter((routine): routine is SqlRoutine => routine.definition !== undefined);
-  return defined.length > 0 ? new Content(defined.sort(by(({ definition }) => definition))) : undefined;
+  if (defined.length < overloads.length) return undefined;
+  return new Content(defined.sort(by(({ definition }) => definition)));
 }
 
 export class Routines {

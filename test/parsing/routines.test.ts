@@ -111,6 +111,15 @@ test('the gate runs the callers of a routine that a change defines anew', async 
   expect([await flows('city'), await flows('email')]).toEqual([[], ['pii would reach shop.marts.out.contact.']]);
 });
 
+test('an overload that a scan could not read is not taken for the one that it could', async () => {
+  const other = {
+    name: 'shop.util.contact_of',
+    definition: "create function util.contact_of(who text) returns text language sql as $$ select 'none' $$",
+  };
+  await send(scan(1, [reading('email'), other]), scan(2, [{ name: other.name }, other]), run(3));
+  expect(await tagsIn(t, 'shop.marts.out')).toEqual({ contact: 'certain' });
+});
+
 test('a malformed routine is skipped, and none is then taken as removed', async () => {
   await send(scan(1, [reading('email')]));
   const { text } = await t.post('/api/v1/snapshots', scan(2, [{ definition: 'no name' }]));
