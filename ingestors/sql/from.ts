@@ -1,7 +1,7 @@
 // Fills a scope with what FROM and its joins name.
 import { visit, visitAll, visitColumns } from './accounting.js';
 import { flowIn, valueOf } from './expression.js';
-import { blindTo, type Flow, JOIN, merge, splitRows, through } from './flow.js';
+import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from './flow.js';
 import { locationIn } from './locations.js';
 import { matchRecognize, pivot, unpivot } from './pivots.js';
 import {
@@ -138,6 +138,14 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     return add(renamed(own, list, scope.analysis), name, value && besides(value, values));
   };
 
+  // Redshift's `o.items AS item AT position`.
+  if ('at_index' in node && node.at_index.expression) {
+    const items = addSource(node.at_index.this, scope);
+    return [
+      ...items,
+      { name: pathOf(node.at_index.expression)?.[0]?.name ?? '', flow: through(flowOf(items), CONDITIONAL) },
+    ];
+  }
   const name = filesIn(node) ?? tableName(node, scope);
   if (name) {
     visit(node);
@@ -240,7 +248,7 @@ function tableName(node: Node, scope: Scope): Identifier[] | undefined {
   // The parser takes T-SQL's table variable for a stage.
   const variable = /^(?:tsql|fabric)$/.test(scope.analysis.dialect.name) && bodyOf(node, 'stage_reference')?.name;
   if (variable) return [identifier(variable)];
-  return table ? partsOf(table) : pathOf(node);
+  return table ? partsOf(table) : pathOf(node)?.flatMap(split);
 }
 
 function pivoted(node: Node, source: Item[], scope: Scope, inner: Scope = scope, given?: Identifier | null): Item[] {

@@ -152,6 +152,7 @@ export function besides<V extends Value>(value: V, more: Flow): V {
 
 /** Where the fields are not known, as in stored JSON, a part is made from the whole. */
 export function fieldOf(value: Value, name: string): Value {
-  const found = columnsNamed(value.fields ?? [], name);
+  // ClickHouse numbers the fields of a tuple, as in `t.1`.
+  const found = columnsNamed(value.fields ?? [], /^\d+$/.test(name) ? unnamedField(Number(name) - 1) : name);
   return found.length > 1 ? either(found) : (found[0] ?? { flow: through(value.flow, TRANSFORMATION) });
 }

@@ -66,8 +66,10 @@ export function expressionText(node: Node): string | undefined {
   if (!stretch) return undefined;
   const tokens = withoutName(text.tokens.slice(stretch.start, stretch.end), first - stretch.start, node);
   const words = tokens.map(({ source, shown = source }) => shown.replace(SPACE_AND_COMMENTS, ' ').trimEnd());
-  const whole = words.join('').trim();
-  return whole.length > LONGEST_EXPRESSION ? `${whole.slice(0, LONGEST_EXPRESSION).toWellFormed()}…` : whole;
+  // It is cut between words, since an erasure would not find the half of a literal.
+  let length = 0;
+  const kept = words.filter((word) => (length += word.length) <= LONGEST_EXPRESSION);
+  return `${kept.join('').trim()}${kept.length < words.length ? ' …' : ''}`;
 }
 
 /** The name is before `=` or `:`, after AS, or the last word. `first` is the index of the first column that is read. */

@@ -141,6 +141,22 @@ describe('several columns at once', () => {
     ],
     ['duckdb', 'select name from users union by name select email from users', { name: 'name', email: 'email' }],
     ['postgres', 'select Current.set as last from (select email as set from users) Current', { last: 'email' }],
+    [
+      'clickhouse',
+      'select t.1 x, t.2 y from (select argMax((email, name), id) t from users)',
+      { x: 'email', y: 'name' },
+    ],
+    ['redshift', 'select c.mail, i from users u, u.email.cc as c at i', { mail: 'email', i: '' }],
+    [
+      'bigquery',
+      'with c as (from users u |> where u.id > 1 |> join orders o on true |> select u.*) from c |> extend lower(email) as e |> set email = md5(email) |> drop id |> rename name as n',
+      { country: 'country', e: 'email', email: '', n: 'name' },
+    ],
+    [
+      'spark',
+      'select * from users |> aggregate max(email) as e, count(name) as n group by country |> order by e |> limit 5',
+      { country: 'country', e: 'email', n: '' },
+    ],
     ['clickhouse', 'with lower(email) as e select e from users', { e: 'email' }],
     [
       'snowflake',

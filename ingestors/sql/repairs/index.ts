@@ -2,6 +2,7 @@
 import type { Dialect } from '../dialects.js';
 import type { Token } from '../tokens.js';
 import { EXPRESSION_REPAIRS } from './expressions.js';
+import { withoutPipes } from './pipes.js';
 import type { Repair } from './repair.js';
 import { closedOperands, SET_OPERATORS, shortChains } from './set-operations.js';
 import { SOURCE_REPAIRS } from './sources.js';
@@ -9,6 +10,7 @@ import { modifiedStars } from './stars.js';
 import { insertInto, plainView, rowAssignments, tableAsQuery } from './statements.js';
 
 const REPAIRS: Repair[] = [
+  [['|>'], withoutPipes],
   [['INSERT'], insertInto],
   [['TABLE'], tableAsQuery],
   [['SET'], rowAssignments],
