@@ -18,8 +18,10 @@ export interface View {
   sql: string;
   /** All that it reads, but for the system's own tables. */
   inputs: string[];
+  /** The engine can put rows through it into a table. */
+  isUpdatable: boolean;
   /** Somebody other than its owner may write to it. */
-  isWritable?: boolean;
+  isGranted?: boolean;
 }
 
 /** Both sorts of child show their rows in their parent, and a partition holds those that were put in its parent. */

@@ -7,6 +7,7 @@ import type { Engine } from './address.js';
 import type { Catalog, Kinship, View } from './catalog.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
+import type { FindWritten } from './written-views.js';
 
 /** They have no time yet. */
 export interface Definitions {
@@ -65,7 +66,12 @@ function ofColumns(namespace: string, dialect: Engine, { computed, cascades }: C
   ];
 }
 
-export async function definitionsOf(namespace: string, engine: Engine, catalog: Catalog): Promise<Definitions> {
+export async function definitionsOf(
+  namespace: string,
+  engine: Engine,
+  catalog: Catalog,
+  findWritten: FindWritten | undefined,
+): Promise<Definitions> {
   const { views, kinships, listings, programs } = catalog;
   const datasets = indexBy(
     listings.flatMap((listing) => listing.datasets),
@@ -76,12 +82,12 @@ export async function definitionsOf(namespace: string, engine: Engine, catalog: 
 
   // A view with a trigger or a rule of its own is written as that says.
   const diverted = new Set(programs.map(({ table }) => table));
-  const queries = new Map(views.flatMap(({ name, sql }) => (diverted.has(name) ? [] : [[name, sql] as const])));
+  const updatable = views.filter(({ name, isUpdatable }) => isUpdatable && !diverted.has(name));
+  const queries = new Map(updatable.map(({ name, sql }) => [name, sql]));
   const written = unique([
-    ...views.flatMap(({ name, isWritable }) => (isWritable ? name : [])),
-    ...jobs
-      .flatMap(({ event }) => (event.job.facets?.sql && 'query' in event.job.facets.sql ? (event.outputs ?? []) : []))
-      .map(({ name }) => name),
+    ...updatable.flatMap(({ name, isGranted }) => (isGranted ? name : [])),
+    ...jobs.flatMap(({ event }) => event.outputs ?? []).map(({ name }) => name),
+    ...((await findWritten?.(namespace, [...queries.keys()])) ?? []),
   ]);
   const copies = await throughViews(written, { namespace, dialect: engine, columnsOf }, (view) => queries.get(view));
   const ofViews = copies.map((copy) => ({

@@ -35,7 +35,7 @@ export async function programJobs(
   const routinesByName = groupBy(defined, ({ name }) => lastPartOf(name));
   const scripts = programs.flatMap((program) => {
     const texts = [program.sql, ...calledBy(program.sql, routinesByName).map(({ definition }) => definition)];
-    if (program.isOpaque || (program.kind === 'routine' && !texts.some((text) => WRITES.test(text)))) return [];
+    if (program.kind === 'routine' && !texts.some((text) => WRITES.test(text))) return [];
     const schemas = [searchPath ?? 'public', program.schema && `"${program.schema}"`].filter(isDefined);
     const session =
       engine === 'postgres' ? `SET search_path = ${unique(schemas).join(', ')}` : `USE \`${program.schema}\``;
@@ -50,16 +50,20 @@ export async function programJobs(
   const followed = read.events.map(({ path, event }) => ({ of: byPath.get(path)?.program.of ?? path, event }));
 
   const troubled = new Set(read.problems.map(({ where }) => where.replace(/:\d+$/, '')));
+  const followedBy = groupBy(followed, ({ of }) => of);
   const names = new TableNames(tables);
   const unfollowed: string[] = [];
   const doubts = programs.flatMap((program) => {
-    const { of, sql, isOpaque, changesRow } = program;
+    const { of, sql, isOpaque } = program;
     const isFollowed = !isOpaque && !troubled.has(of);
-    const own = isFollowed && !IS_DYNAMIC.test(sql) ? undefined : doubtsOf(program, isFollowed, names);
-    if (own && (targetsOf(program, isFollowed).length > 0 || (isOpaque && changesRow))) unfollowed.push(of);
+    const isDoubtful = !isFollowed || IS_DYNAMIC.test(sql);
+    const found = (followedBy.get(of) ?? []).flatMap(({ event }) => event.outputs ?? []).map(({ name }) => name);
+    const own = isDoubtful ? doubtsOf(program, isFollowed, names, found) : [];
+    const isLost = isDoubtful && found.length === 0 && targetsOf(program, isFollowed).length > 0;
+    if (own.length > 0 || isLost) unfollowed.push(of);
     const isPassing = calledBy(sql, routinesByName).some(({ definition }) => IS_DYNAMIC.test(definition));
     const passed = isPassing ? copiesAmong(sql, names) : [];
-    return doubtJobs(namespace, program, [...(own ?? []), ...passed]);
+    return doubtJobs(namespace, program, [...own, ...passed]);
   });
   const message =
     'not all of it can be followed, as with dynamic SQL or another language. Tags are possible on the tables that it seems to write.';

@@ -7,6 +7,7 @@ import { type SnapshotRoutine, snapshotRecords } from '../snapshot/write.js';
 import { type Address, namespaceOf } from './address.js';
 import type { Catalog, Listing } from './catalog.js';
 import { listingEvents } from './listing.js';
+import type { FindWritten } from './written-views.js';
 
 export interface ScanOptions {
   namespace?: string | undefined;
@@ -16,6 +17,7 @@ export interface ScanOptions {
   force?: boolean | undefined;
   /** Without it, no job is ended. */
   listings?: ReadListing | undefined;
+  writtenViews?: FindWritten | undefined;
 }
 
 export interface Scan {
@@ -57,7 +59,7 @@ export class Scanner {
     const eventTime = new Date(time + 1);
     const { namespace, address, options } = this;
     const { definitionsOf } = await import('./lineage.js');
-    const { standing, jobs, problems } = await definitionsOf(namespace, address.engine, catalog);
+    const { standing, jobs, problems } = await definitionsOf(namespace, address.engine, catalog, options.writtenViews);
     const listed = await listingEvents(namespace, catalog, jobs, eventTime.getTime() * 1000, options);
     const definitions = [...standing, ...jobs.map(({ event }) => event), ...listed];
     const [earlier, sent] = [this.sent, new Map<string, number>()];

@@ -30,6 +30,7 @@ const hooks = z.preprocess(
   (value) => [value ?? []].flat(),
   z.array(z.union([z.string(), z.object({ sql: z.string() }).transform(({ sql }) => sql)])),
 );
+const version = z.union([z.string(), z.number()]).nullish().catch(undefined);
 const parameter = z.object({ name: z.string(), data_type: text, default_value: anything });
 
 const column = z.object({
@@ -75,8 +76,8 @@ const node = z.object({
   identifier: text,
   relation_name: text,
   source_name: text,
-  version: anything,
-  latest_version: anything,
+  version,
+  latest_version: version,
   columns: mapOf(column),
   source_meta: labels.meta,
   freshness: anything,
@@ -88,11 +89,11 @@ const node = z.object({
   raw_sql: text,
   compiled_sql: text,
   /** The ephemeral models that were put in front of its SQL. */
-  extra_ctes: listOf(z.object({ id: z.string(), sql: text })),
+  extra_ctes: listOf(z.object({ id: z.string(), sql: text })).catch([]),
   /** The place of an `on-run-start` or `on-run-end` hook among the others. */
-  index: z.number().nullish(),
-  arguments: listOf(parameter),
-  returns: z.object({ data_type: text }).nullish(),
+  index: z.coerce.number().nullish().catch(undefined),
+  arguments: listOf(parameter).catch([]),
+  returns: z.object({ data_type: text }).nullish().catch(undefined),
 
   attached_node: text,
   column_name: text,

@@ -88,8 +88,9 @@ export async function departuresOf(
   );
   const mayStand = ({ of, builds: isOwn, outputs }: ListedJob): boolean => {
     // A test may have stored its failures because of a flag, and a model may go by a name in another style.
-    if (!tables.has(of))
+    if (!tables.has(of)) {
       return project.byId.get(of)?.resource_type === 'test' && project.byId.get(of)?.config?.store_failures !== false;
+    }
     return tables.get(of) === outputs.map(keyOf).join() && (isOwn === true || unread.has(of));
   };
   const missing = missingFrom(earlier?.jobs ?? [], own);

@@ -13,7 +13,7 @@ import { type HookJob, hookJobOf } from './hooks/job.js';
 import { type Project, rawCodeOf, tableName } from './project.js';
 import { routinesOf } from './routines.js';
 import { mentions, namesTable, plain, withoutLastSemicolon, wordsIn } from './sql-text.js';
-import { type NoSql, sqlOf } from './sql.js';
+import { historyOf, type NoSql, sqlOf } from './sql.js';
 import type { Renderer } from './templates/renderer.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -96,7 +96,11 @@ class Builder {
         ephemeral,
       })),
     ]);
-    return { node, ...this.queryOf(node, found.query, elsewhere), others };
+    const own = this.queryOf(node, found.query, elsewhere);
+    if (node.resource_type !== 'snapshot') return { node, ...own, others };
+    // A job of its own, since a night of dbt-ol gives the snapshot's job the bare query again.
+    const sql = this.facetOf(node, historyOf(found.query, node, this.warehouse.dialect.name));
+    return { node, ...own, others: [...others, { sql, inputs: [], suffix: '.history' }] };
   }
 
   private facetOf(node: Node, query: string, tables?: SqlContext['tables']): SqlFacet {

@@ -3,7 +3,7 @@ import { dig, textAt } from '../../src/facts/json.js';
 import type { Node } from './artifacts.js';
 import { withEphemerals } from './branches.js';
 import { hasHole } from './jinja/values.js';
-import { compiledCodeOf, rawCodeOf } from './project.js';
+import { compiledCodeOf, rawCodeOf, tableName } from './project.js';
 import { isMicrobatch } from './ran-sql.js';
 import { withoutLastSemicolon } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
@@ -30,18 +30,18 @@ function compiledOf(renderer: Renderer, node: Node): string | undefined {
   return rendered(renderer, node) ?? project.target.ranSql.get(node.unique_id);
 }
 
-/** With the columns that dbt adds. */
-function asSnapshot(query: string, { config }: Node, adapter: string | undefined): string {
-  const nameOf = (usual: string): string => textAt(config, 'snapshot_meta_column_names', usual) ?? usual;
+/** Fills the columns that dbt adds to a snapshot and makes from the query's. */
+export function historyOf(query: string, node: Node, dialect: string): string {
+  const { config } = node;
+  const names = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'].map(
+    (usual) => textAt(config, 'snapshot_meta_column_names', usual) ?? usual,
+  );
   const time = textAt(config, 'updated_at') ?? 'current_timestamp';
   const keys = [dig(config, 'unique_key')].flat().filter((key) => typeof key === 'string');
-  const hash = /^(?:sqlserver|fabric|synapse)$/.test(adapter ?? '') ? "hashbytes('md5', " : 'md5(';
-  const columns = [
-    `${hash}concat(${[...keys, time].join(", '|', ")})) as ${nameOf('dbt_scd_id')}`,
-    ...['dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'].map((usual) => `${time} as ${nameOf(usual)}`),
-    ...(config?.hard_deletes === 'new_record' ? [`'False' as ${nameOf('dbt_is_deleted')}`] : []),
-  ];
-  return `select *,\n  ${columns.join(',\n  ')}\nfrom (\n${withoutLastSemicolon(query)}\n) as snapshot_query`;
+  const hash = /^(?:tsql|fabric)$/.test(dialect) ? "hashbytes('md5', " : 'md5(';
+  return `insert into ${node.relation_name ?? tableName(node)} (${names.join(', ')})
+select ${hash}concat(${[...keys, time].join(", '|', ")})), ${time}, ${time}, ${time}
+from (\n${withoutLastSemicolon(query)}\n) as snapshot_query`;
 }
 
 /** That of a model which failed is held back: its table is still what the older SQL made. */
@@ -51,11 +51,5 @@ export function sqlOf(renderer: Renderer, node: Node): { query: string } | { lac
   if (node.language === 'python') return { lacking: 'python' };
   if (UNBUILT.has(project.resultOf(node)?.status ?? '')) return { lacking: 'unbuilt' };
   const query = compiledOf(renderer, node);
-  if (!query) return { lacking: 'uncompiled' };
-  return {
-    query:
-      node.resource_type === 'snapshot'
-        ? asSnapshot(query, node, project.target.manifest.metadata.adapter_type)
-        : query,
-  };
+  return query ? { query } : { lacking: 'uncompiled' };
 }

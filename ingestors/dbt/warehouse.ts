@@ -48,7 +48,9 @@ export class Warehouse {
     warnings: string[],
   ): Promise<{ path: string; event: JobEvent }[]> {
     const { events, problems } = await this.read(files, routines);
-    warnings.push(...unique(problems.map(({ where, message }) => `${where.replace(/:\d+$/, '')}: ${message}`)));
+    // The server may know a routine from a scan, and `doctor` lists those that it does not.
+    const shown = problems.filter(({ message }) => !message.includes('whose body is not known'));
+    warnings.push(...unique(shown.map(({ where, message }) => `${where.replace(/:\d+$/, '')}: ${message}`)));
     return events;
   }
 

@@ -1,5 +1,7 @@
 // SQL that is in no file, such as a hook or a trigger, read as if it were.
 import type { JobEvent } from '../../src/client/events.js';
+import { dig } from '../../src/facts/json.js';
+import type { SqlContext } from '../../src/facts/sql.js';
 import type { FileProblem } from '../files/entries.js';
 import { interpretWith, type Knowledge, type Reading, type SqlOptions } from '../sql-files/index.js';
 import type { SqlFile } from '../sql-files/read.js';
@@ -34,6 +36,13 @@ function knowledgeOf({ tables, columnsOf }: Tables): Knowledge {
   };
 }
 
+/** A script that only alters a table tells some of its columns, and would hide the server's schema with them. */
+function withWholeSchemas(event: JobEvent): JobEvent {
+  const context = dig(event.job.facets, 'sql', 'headwater') as SqlContext | undefined;
+  if (context) context.tables = context.tables?.filter(({ columns, partial }) => columns.length > 0 && !partial);
+  return event;
+}
+
 export async function readScripts(files: readonly SqlFile[], options: SqlOptions, tables: Tables): Promise<Scripts> {
   if (files.length === 0) return { events: [], defined: new Map(), problems: [] };
   const { events, defined, problems } = await interpretWith(knowledgeOf(tables), files, options, { schemas: false });
@@ -42,7 +51,7 @@ export async function readScripts(files: readonly SqlFile[], options: SqlOptions
   const pathOf = (job: string): string =>
     paths.has(job) || !job.includes(':') ? job : pathOf(job.slice(job.indexOf(':') + 1));
   return {
-    events: events.map(([, event]) => ({ path: pathOf(event.job.name), event })),
+    events: events.map(([, event]) => ({ path: pathOf(event.job.name), event: withWholeSchemas(event) })),
     defined,
     problems: problems.filter(({ message }) => !NO_LINEAGE.test(message)),
   };

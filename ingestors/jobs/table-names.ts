@@ -2,7 +2,8 @@
 import { groupBy, unique } from '../../src/common/collections.js';
 import { lastPartOf } from './scripts.js';
 
-const NAME = /[\p{L}\p{N}_$]+(?:\.[\p{L}\p{N}_$]+)*/gu;
+const PART = String.raw`(?:"[^"]+"|\x60[^\x60]+\x60|[\p{L}\p{N}_$]+)`;
+const NAME = new RegExp(String.raw`${PART}(?:\.${PART})*`, 'gu');
 const CALL_WITH_STRINGS = /\b(?:call|perform|select|exec|execute)\s+[\w."`]+\s*\(((?:'[^']*'|[^'()])*)\)/gi;
 
 export function stringsIn(sql: string): string[] {
@@ -18,7 +19,9 @@ export class TableNames {
 
   /** A name with no schema may mean any table of that name. */
   in(...texts: string[]): string[] {
-    const names = texts.join(' ').replace(/["`]/g, '').toLowerCase().match(NAME) ?? [];
+    const names = texts
+      .flatMap((text) => text.match(NAME) ?? [])
+      .map((name) => name.replace(/["`]/g, '').toLowerCase());
     const meant = (name: string): string[] =>
       (this.byLastPart.get(lastPartOf(name)) ?? []).filter((table) => `.${table}`.toLowerCase().endsWith(`.${name}`));
     return unique(names.flatMap(meant));

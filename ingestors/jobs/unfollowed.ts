@@ -20,11 +20,13 @@ export interface Doubt {
 
 export const IS_DYNAMIC = /\bexecute\s+(?!function\b|procedure\b)|\bprepare\s+\w+\s+from\b/i;
 const TARGET =
-  /\b(?:(?:insert|merge|replace)\s+(?:ignore\s+)?into|(?<!\b(?:for|do|key)\s+)update|copy|create\s+(?:\w+\s+){0,3}(?:table|view))\s+(?:if\s+not\s+exists\s+|only\s+)?([^\s(,;]*)/gi;
-const SOURCE = /(?:\b(?:from|join|using|table)\s+|[,']\s*)([\w."`$]+)/gi;
+  /\b(?:(?:insert|merge|replace)\s+(?:ignore\s+)?into|(?<!\b(?:for|do|key)\s+)update|copy|create\s+(?:\w+\s+){0,3}(?:table|view))\s+(?:if\s+not\s+exists\s+|only\s+)?((?:"[^"\n]{1,100}"|[^\s(,;])*)/gi;
+const SOURCE = /(?:\b(?:from|join|using|table)\s+|[,']\s*)((?:"[^"\n]{1,100}"|[\w.`$])+)/gi;
 const PLACEHOLDER = /%(?:\d\$)?[Is]|\{\w*\}|['"`]/g;
 /** A name with a placeholder, or one at which its string ends. */
 const IS_BUILT = /^$|[%{']/;
+
+const BUILT_SOURCE = /\b(?:from|join|table)\s+(?:[\w."`]*[%{]|(?:[\w."`]*[._])?')/i;
 
 function bodyOf({ sql }: Code): string {
   return sql.replace(/\bCREATE (?:CONSTRAINT )?TRIGGER [^]*?\b(?:EXECUTE (?:FUNCTION|PROCEDURE)|FOR EACH ROW\n)/, ' ');
@@ -60,11 +62,12 @@ function builtFrom(program: Code, names: readonly string[], tables: TableNames):
       const stems = fitting(output).map((piece) =>
         lastPartOf(output.toLowerCase().replace(piece, piece.endsWith('.') ? '.' : '')),
       );
-      return { output, inputs: table === undefined ? tables.in(...stems).filter((name) => name !== output) : [] };
+      return { output, inputs: BUILT_SOURCE.test(body) ? tables.in(...stems).filter((name) => name !== output) : [] };
     });
 }
 
-export function doubtsOf(program: Code, isFollowed: boolean, tables: TableNames): Doubt[] {
+/** `found` are the tables that the SQL reader takes it to write. It has narrower doubts about all that the text names. */
+export function doubtsOf(program: Code, isFollowed: boolean, tables: TableNames, found: readonly string[]): Doubt[] {
   const { table, changesRow } = program;
   const targets = targetsOf(program, isFollowed);
   const built = targets.filter((name) => IS_BUILT.test(name) && tables.in(name).length === 0);
@@ -74,7 +77,8 @@ export function doubtsOf(program: Code, isFollowed: boolean, tables: TableNames)
     ...(program.isOpaque && changesRow && table !== undefined ? [{ output: table, inputs: [] }] : []),
   ];
   const read = tables.in(...[...bodyOf(program).matchAll(SOURCE)].map(([, name = '']) => name));
-  return doubts.map(({ output, inputs }) => {
+  return doubts.flatMap(({ output, inputs }) => {
+    if (found.includes(output)) return inputs.length > 0 ? { output, inputs } : [];
     const others = unique([
       ...inputs,
       ...(table === undefined ? [] : [table]),

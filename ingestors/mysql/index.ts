@@ -44,11 +44,11 @@ function listingsOf(
   return schemas.map((schema) => listing(`${schema}.`, grants.seesSchema(schema)));
 }
 
-function viewsOf({ name, definition }: Table): View[] {
+function viewsOf({ name, definition, isUpdatable = false }: Table): View[] {
   if (definition === undefined) return [];
   const own = tablesIn(definition).filter(([schema]) => !SYSTEM_SCHEMAS.includes(schema));
   const inputs = unique(own.map((parts) => parts.join('.')));
-  return [{ name, sql: definition, inputs }];
+  return [{ name, sql: definition, inputs, isUpdatable }];
 }
 
 function warningsOf(

@@ -12,6 +12,7 @@ export interface Table {
   comment?: string;
   fields: SnapshotField[];
   definition?: string;
+  isUpdatable?: boolean;
 }
 
 type Row<Rest extends unknown[]> = [schema: string, table: string, ...Rest];
@@ -51,8 +52,15 @@ export async function readTables(query: Query, schemas: readonly string[]): Prom
   for (const [schema, table, name, type, nullable, comment] of columns) {
     tableOf(schema, table).fields.push({ name, type, nullable: nullable === 'YES', description: comment || undefined });
   }
-  for (const [schema, table, definition] of await select<[string | null]>('view_definition', 'views')) {
-    Object.assign(tableOf(schema, table), { isView: true, definition: definition || undefined });
+  for (const [schema, table, definition, updatable] of await select<[string | null, string]>(
+    'view_definition, is_updatable',
+    'views',
+  )) {
+    Object.assign(tableOf(schema, table), {
+      isView: true,
+      definition: definition || undefined,
+      isUpdatable: updatable === 'YES',
+    });
   }
   return [...tables.values()];
 }

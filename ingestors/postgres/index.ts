@@ -42,11 +42,12 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
       showsPrograms: true,
       datasets: rows.filter(({ name }) => name.startsWith(prefix)).map(datasetOf),
     })),
-    views: views.read.map(({ name, sql, inputs, is_writable }) => ({
+    views: views.read.map(({ name, sql, inputs, is_updatable, is_granted }) => ({
       name,
       sql,
       inputs,
-      isWritable: is_writable === true,
+      isUpdatable: is_updatable,
+      isGranted: is_granted === true,
     })),
     ...programs,
     unread: locked,

@@ -18,12 +18,17 @@ export interface RoutineRow {
   language: string;
   is_trigger: boolean;
   is_listed: boolean;
+  /** The fields of the composite type that it returns, as SQL lists them. */
+  fields: string | null;
 }
 
 /** Of every schema, since a trigger may call any. An extension's functions are taken to work on their arguments alone. */
 export const ROUTINES = `
 SELECT p.oid, full_name AS name, n.nspname AS schema, oidvectortypes(p.proargtypes) AS signature, l.lanname AS language,
-  p.prorettype IN ('trigger'::regtype, 'event_trigger'::regtype) AS is_trigger, ${isListed('full_name')} AS is_listed
+  p.prorettype IN ('trigger'::regtype, 'event_trigger'::regtype) AS is_trigger, ${isListed('full_name')} AS is_listed,
+  (SELECT string_agg(format('%I %s', a.attname, format_type(a.atttypid, NULL)), ', ' ORDER BY a.attnum)
+    FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+    WHERE c.reltype = p.prorettype AND c.relkind = 'c' AND a.attnum > 0 AND NOT a.attisdropped) AS fields
 FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang JOIN pg_namespace n ON n.oid = p.pronamespace,
   ${nameOf('n', 'p.proname')} AS full_name
 WHERE p.prokind IN ('f', 'p') AND ${isOwn('n')}
@@ -36,8 +41,6 @@ export interface AttachedRow {
   oid: number;
   name: string;
   table: string;
-  /** The table's name as SQL spells it. */
-  spelled: string;
 }
 
 export interface TriggerRow extends AttachedRow {
@@ -45,14 +48,12 @@ export interface TriggerRow extends AttachedRow {
   function_name: string;
   /** It runs before each row is written, and so may change the row. */
   changes_row: boolean;
-  /** With a zero character after each. */
-  args: Buffer;
 }
 
 /** A partition's copy of its parent's trigger depends on that, and is left out. A disabled one may have left rows. */
 export const TRIGGERS = `
-SELECT t.oid, t.tgname AS name, full_name AS table, c.oid::regclass::text AS spelled, t.tgfoid AS function_oid,
-  p.proname AS function_name, t.tgtype & 3 = 3 AS changes_row, t.tgargs AS args
+SELECT t.oid, t.tgname AS name, full_name AS table, t.tgfoid AS function_oid,
+  p.proname AS function_name, t.tgtype & 3 = 3 AS changes_row
 FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid JOIN pg_class c ON c.oid = t.tgrelid ${ON_TABLE}
   AND NOT t.tgisinternal
   AND NOT EXISTS (SELECT FROM pg_depend d WHERE (d.classid, d.objid, d.refclassid) = (t.tableoid, t.oid, t.tableoid))
@@ -61,7 +62,7 @@ ORDER BY full_name COLLATE "C", t.tgname`;
 export const TRIGGER_DEFINITIONS = printing('pg_get_triggerdef(o.oid)');
 
 export const RULES = `
-SELECT r.oid, r.rulename AS name, full_name AS table, c.oid::regclass::text AS spelled
+SELECT r.oid, r.rulename AS name, full_name AS table
 FROM pg_rewrite r JOIN pg_class c ON c.oid = r.ev_class ${ON_TABLE} AND r.rulename <> '_RETURN'
 ORDER BY full_name COLLATE "C", r.rulename`;
 

@@ -2,7 +2,6 @@
 import type { ClientBase, QueryResultRow } from 'pg';
 import { indexBy } from '../../src/common/collections.js';
 import type { Catalog, Program } from '../database/catalog.js';
-import { quoted as quotedIn } from '../jobs/copies.js';
 import { readDefinitions } from './definitions.js';
 import * as QUERIES from './program-queries.js';
 import type { AttachedRow, CascadeRow, RoutineRow, TriggerRow } from './program-queries.js';
@@ -15,19 +14,19 @@ const IS_READ = /^(?:sql|plpgsql)$/;
 const MOVES_NO_VALUES =
   /^(?:moddatetime|insert_username|autoinc|suppress_redundant_updates_trigger|triggered_change_notification|lo_manage|check_(?:primary|foreign)_key)$/;
 
-const quoted = (name: string): string => quotedIn(name, 'postgres');
+/** The server knows no types. In SQL, a function's last query fills the fields by position, as it does a table's columns. */
+function withFields({ sql, language, fields }: RoutineRow & { sql: string }): string {
+  return language === 'sql' && fields ? sql.replace(/^ RETURNS .*$/m, () => ` RETURNS TABLE(${fields})`) : sql;
+}
 
 function ofTrigger(
   trigger: TriggerRow & { sql: string },
   routine: (RoutineRow & { sql: string }) | undefined,
 ): Program[] {
-  const { name, table, spelled, function_name: called, changes_row: changesRow, sql } = trigger;
+  const { name, table, function_name: called, changes_row: changesRow, sql } = trigger;
   const program = { kind: 'trigger', of: `${table}.${name}`, table, changesRow, schema: routine?.schema } as const;
   if (routine) return [{ ...program, sql: `${routine.sql};\n${sql}`, isOpaque: !IS_READ.test(routine.language) }];
-  if (MOVES_NO_VALUES.test(called)) return [];
-  if (!called.startsWith('tsvector_update_trigger')) return [{ ...program, sql, isOpaque: true }];
-  const [target = '', , ...sources] = trigger.args.toString().split('\0').slice(0, -1).map(quoted);
-  return [{ ...program, sql: `UPDATE ${spelled} SET ${target} = to_tsvector(concat(${sources.join(', ')}))` }];
+  return MOVES_NO_VALUES.test(called) ? [] : [{ ...program, sql }];
 }
 
 export async function readPrograms(database: ClientBase, prefixes: string[]): Promise<Programs> {
@@ -38,7 +37,7 @@ export async function readPrograms(database: ClientBase, prefixes: string[]): Pr
     routines: await rows<RoutineRow>(QUERIES.ROUTINES),
     triggers: await rows<TriggerRow>(QUERIES.TRIGGERS),
     rules: await rows<AttachedRow>(QUERIES.RULES),
-    computed: await rows<AttachedRow>(QUERIES.COMPUTED),
+    computed: await rows<AttachedRow & { spelled: string }>(QUERIES.COMPUTED),
     cascades: await rows<CascadeRow>(QUERIES.CASCADES),
     tables: await rows<{ name: string }>(QUERIES.ALL_TABLES, []),
     settings: await rows<{ path: string }>(QUERIES.SEARCH_PATH, []),
@@ -55,7 +54,7 @@ export async function readPrograms(database: ClientBase, prefixes: string[]): Pr
   const lockedTables = new Set(computed.locked.map(({ table }) => table));
   return {
     routines: [
-      ...called.map(({ name, sql }) => ({ name, definition: sql })),
+      ...called.map((routine) => ({ name: routine.name, definition: withFields(routine) })),
       ...routines.locked.map(({ name }) => ({ name })),
     ],
     programs: [

@@ -51,7 +51,8 @@ export interface DefinitionRow {
   /** Null if the view has been dropped meanwhile. */
   sql: string | null;
   inputs: string[];
-  is_writable: boolean | null;
+  is_updatable: boolean;
+  is_granted: boolean | null;
 }
 
 export const DEFINITIONS = `
@@ -64,6 +65,6 @@ SELECT v.oid, pg_get_viewdef(v.oid) AS sql,
       AND c.relkind IN ('r', 'p', 'f', 'v', 'm') AND ${isOwn('n')}
     ORDER BY 1) AS inputs,
   (SELECT bool_or(g.grantee <> c.relowner AND g.privilege_type IN ('INSERT', 'UPDATE'))
-      AND pg_relation_is_updatable(v.oid, false) > 0
-    FROM pg_class c, aclexplode(c.relacl) AS g WHERE c.oid = v.oid) AS is_writable
+    FROM pg_class c, aclexplode(c.relacl) AS g WHERE c.oid = v.oid) AS is_granted,
+  pg_relation_is_updatable(v.oid, false) > 0 AS is_updatable
 FROM unnest($1::oid[]) AS v (oid)`;

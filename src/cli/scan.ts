@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { readAddress } from '../../ingestors/database/address.js';
 import { Scanner } from '../../ingestors/database/scanner.js';
+import { writtenViewsOn } from '../../ingestors/database/written-views.js';
 import { listingsOn } from '../../ingestors/jobs/listing.js';
 import type { Client } from '../client/client.js';
 import type { Tally } from '../client/upload.js';
@@ -48,7 +49,13 @@ async function run(url: string, options: Options): Promise<void> {
   const address = readAddress(url);
   if (address.ignored.length > 0) notify(`Ignoring these settings of the URL: ${address.ignored.join(', ')}.`);
   const client = connect(options);
-  const scanner = new Scanner(address, { schemas, namespace, force, listings: listingsOn(client) });
+  const scanner = new Scanner(address, {
+    schemas,
+    namespace,
+    force,
+    listings: listingsOn(client),
+    writtenViews: writtenViewsOn(client),
+  });
   if (every) await repeat(every, () => scanOnce(client, scanner, force));
   else await scanOnce(client, scanner, force);
 }

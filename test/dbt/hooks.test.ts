@@ -56,6 +56,14 @@ describe('a hook', () => {
       'insert into audit.log select a from {{ unknown() }}',
       [[[THIS], ['shop.audit.log'], 'insert into audit.log select a from {{ unrendered }};']],
     ],
+    [
+      '{% for r in results if r.node.name == this.name %}insert into audit.log table {{ r.node.relation_name }}{% endfor %}',
+      [[[THIS], ['shop.audit.log'], `insert into audit.log table ${SPELLED};`]],
+    ],
+    [
+      'insert into audit.log select a from audit."x_{{ invocation_id }}"',
+      [[[THIS], ['shop.audit.log'], 'insert into audit.log select a from audit. {{ unrendered }};']],
+    ],
     ['insert into audit.copy_{{ unknown() }} select a from {{ this }}', [[[THIS], [OTHERS[0]], undefined]]],
     [
       "{% if env_var('UNSET', '') %}insert into audit.log select a from {{ this }}{% endif %}",

@@ -157,6 +157,9 @@ describe("the build's target folder", () => {
     expect(await alone.list('columns', { tag: 'pricing' })).toEqual(
       expect.arrayContaining(['shop.history.price_history.price_cents', 'shop.marts.launch_prices.price_cents']),
     );
+    expect(
+      await alone.up({ column: { namespace: ALONE, dataset: 'shop.history.price_history', name: 'dbt_scd_id' } }),
+    ).toEqual(['shop.raw.products.id']);
     expect(await alone.up(table('marts.customer_rates'))).toEqual(['shop.public.vat_rates', SOURCE]);
     expect(await alone.read(table('public.int_rates'), 'name')).toBeNull();
   });

@@ -1,7 +1,7 @@
 // Blind edges, from each table that a hook may read to each that it may write, where it cannot be rendered or followed.
 import { groupBy, unique } from '../../../src/common/collections.js';
 import { count, listed } from '../../../src/common/text.js';
-import { copiesAmong, type Doubt, doubtsOf, IS_DYNAMIC } from '../../jobs/unfollowed.js';
+import { copiesAmong } from '../../jobs/unfollowed.js';
 import { isTable, tableName } from '../project.js';
 import { mentions, plain, wordsIn } from '../sql-text.js';
 import type { Shared } from '../templates/context.js';
@@ -44,15 +44,12 @@ export function ofUnrendered(
   ];
 }
 
-/** Of blocks that run SQL in a string, and of calls that are given the names of tables. */
-export function ofDynamic(warehouse: Warehouse, hooks: MendedHooks): HookJob[] {
-  const doubts = statementsIn(hooks).flatMap((sql): Doubt[] => {
-    if (!/^(?:do|begin|declare|call|exec|execute|select)\b/i.test(plain(sql))) return [];
-    return [
-      ...(IS_DYNAMIC.test(sql) ? doubtsOf({ sql }, true, warehouse.names) : []),
-      ...copiesAmong(sql, warehouse.names),
-    ];
-  });
+/** Of calls that are given the names of tables. */
+export function ofNamingCalls(warehouse: Warehouse, hooks: MendedHooks): HookJob[] {
+  const doubts = statementsIn(hooks)
+    .map(plain)
+    .filter((sql) => /^(?:call|exec|execute|select)\b/i.test(sql))
+    .flatMap((sql) => copiesAmong(sql, warehouse.names));
   return [...groupBy(doubts, ({ output }) => output)].map(([output, own]) => ({
     node: hooks.node,
     name: `${output}:${hooks.path}.unfollowed`,

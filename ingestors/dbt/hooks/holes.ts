@@ -60,8 +60,9 @@ export class Mender {
       if (!first || !/^jinja_hole_/i.test(first.text)) this.addStatement(statement, mended);
       else {
         const holes = this.holesIn(first.text).filter((hole) => !isIdle(hole));
-        if (holes.length > 0)
+        if (holes.length > 0) {
           mended.strays.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
+        }
         this.add(textOfStatement({ ...statement, tokens: rest }), mended);
       }
     }
@@ -80,8 +81,17 @@ export class Mender {
 
     const isData = / VALUES /.test(outline) && !/ SELECT /.test(outline);
     const inValues = hasMark(withoutFilters(sql).replace(/'[^']*'/g, ''));
-    const filled = tokens.map((token) => this.filled(token, isData || !inValues, isRoutine)).join('');
-    mended.hidesSource ||= /\b(?:from|join|using) \S*\{\{ unrendered/i.test(plain(filled));
+    const filled = tokens
+      .map((token, at) => {
+        // A hole in a quoted name, or in a table's, would pass for a name or a constant.
+        const isName =
+          token.word === '"' || (token.word !== "'" && /^(?:FROM|JOIN|\.)$/.test(tokens[at - 1]?.word ?? ''));
+        return isName && !isRoutine && hasMark(token.text)
+          ? ` ${TEMPLATE}`
+          : this.filled(token, isData || !inValues, isRoutine);
+      })
+      .join('');
+    mended.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(plain(filled));
     mended.statements.push(filled.trim());
   }
 
@@ -90,7 +100,7 @@ export class Mender {
     return source.replace(MARK, (mark) => {
       const { isOfRun, queries = [] } = this.holesIn(mark)[0]?.traits ?? {};
       const isLiteral = word === "'" && source.endsWith("'");
-      const isWhole = text.toLowerCase() === mark.toLowerCase() && word !== '"';
+      const isWhole = text.toLowerCase() === mark.toLowerCase();
       if (!text.includes(mark) || (isOfRun && (isWhole || word === "'"))) return '0';
       if (isRoutine) return 'unrendered_jinja';
       const results = queries.map((query) => `(${withoutLastSemicolon(query).replace(HOLE, '0')}\n)`).join(' || ');
@@ -137,8 +147,9 @@ export class Mender {
     const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map((tokens) =>
       textOfStatement({ ...statement, tokens }),
     );
-    for (const one of names.length > 0 || hasMark(guessed) ? names : [guessed])
+    for (const one of names.length > 0 || hasMark(guessed) ? names : [guessed]) {
       this.add(around.join(` ${one} `), mended);
+    }
   }
 }
 

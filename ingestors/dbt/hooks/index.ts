@@ -11,9 +11,10 @@ import { isTable, tableName } from '../project.js';
 import { mentions, plain } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
-import { ofDynamic, ofUnrendered } from './doubts.js';
+import { ofNamingCalls, ofUnrendered } from './doubts.js';
 import { Mender } from './holes.js';
 import { type HookJob, hookJobOf, type MendedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
+import { ofRenames } from './renames.js';
 import { hooksOfNode, hooksOfRun } from './render.js';
 
 const UNLIKELY = '.conditional';
@@ -90,7 +91,8 @@ export class ProjectHooks {
     const byName = groupBy(routines, ({ name }) => lastPartOf(name));
     const others = this.all.flatMap((hooks) => [
       ...this.callsOf(hooks, byName),
-      ...ofDynamic(warehouse, hooks),
+      ...ofRenames(warehouse, hooks),
+      ...ofNamingCalls(warehouse, hooks),
       ...ofUnrendered(renderer.shared, warehouse, hooks, warnings),
     ]);
     return [...followed, ...others];

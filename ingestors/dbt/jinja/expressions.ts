@@ -72,8 +72,9 @@ export class ExpressionReader {
 
   expression(): Expression {
     let yes = this.or();
-    while (this.take('if'))
+    while (this.take('if')) {
       yes = { type: 'choice', yes, test: this.or(), no: this.take('else') ? this.expression() : undefined };
+    }
     return yes;
   }
 

@@ -72,7 +72,8 @@ export class Interpreter {
       case 'for':
         return this.loop(statement, scope);
       case 'set':
-        return void this.assign(statement.target, this.valueOf(statement, scope), scope);
+        this.assign(statement.target, this.valueOf(statement, scope), scope);
+        return undefined;
       case 'filter':
         return textOf(this.valueOf(statement, scope));
       case 'macro':
@@ -141,8 +142,9 @@ export class Interpreter {
       this.jump = undefined;
       if (isBroken) break;
     }
-    if (whole instanceof Unknown && this.hidesLoops && text.trim())
+    if (whole instanceof Unknown && this.hidesLoops && text.trim()) {
       return textOf(evaluator.unknowns.from('for', [whole, text]));
+    }
     return scopes.length > 0 ? text : this.render(otherwise, scope);
   }
 }

@@ -3,18 +3,14 @@ import { getOrAdd } from '../../../src/common/collections.js';
 import { dig, isObject } from '../../../src/facts/json.js';
 import type { MacroSource, Node } from '../artifacts.js';
 import { Scope } from '../jinja/evaluate.js';
-import { FILTERS } from '../jinja/filters.js';
-import { type Interpreter, Returned } from '../jinja/interpreter.js';
-import { MOST_ITEMS } from '../jinja/operators.js';
+import type { Interpreter } from '../jinja/interpreter.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { type Callable, fromJson, Instance, lookUp, taking, textOf, type Value } from '../jinja/values.js';
 import { cteOf, isEphemeral, type Project, tableName } from '../project.js';
+import { languageOf, nothing } from './language.js';
 import type { Macros } from './macros.js';
 import { columnsOf, Relation, relationMaker, relationOf } from './relations.js';
 import type { Variables } from './variables.js';
-
-/** The template raised an error, so dbt cannot have gone this way. */
-export class Raised extends Error {}
 
 export interface Shared {
   project: Project;
@@ -25,7 +21,6 @@ export interface Shared {
   quote: string;
 }
 
-const nothing: Callable = () => '';
 const RENDERED_ARGUMENT = /^\s*(?:env_var|ref|var|source)\s*\(.+\)\s*$/s;
 
 /** For one rendering of one node's template. */
@@ -50,7 +45,8 @@ export class Context {
       ...shared.variables.of(node, (template) => this.render(template)),
       ...this.ofProject(),
       ...this.ofWarehouse(),
-      ...this.ofLanguage(),
+      ...languageOf(shared.unknowns),
+      render: ([template]) => this.render(textOf(template)),
     };
   }
 
@@ -60,6 +56,7 @@ export class Context {
 
   private find(name: string): Value {
     const { macros } = this.shared;
+    if (name === 'model') return fromJson(this.node);
     if (name === '_dbt_generic_test_kwargs') return this.testArguments(this.node.test_metadata?.kwargs);
     // A project that redefines `is_incremental` still has a first run and later ones.
     const own = name === 'is_incremental' ? undefined : macros.own(name, this.node.package_name);
@@ -116,7 +113,6 @@ export class Context {
       builtins: this.object('builtins', relations),
       this: relationOf(node, shared.quote),
       config: new Instance((key) => lookUp(config, key) ?? fromJson(dig(node.config, key)), '', nothing),
-      model: fromJson(node),
       graph: new Instance((key) => fromJson(dig(shared.project.target.manifest, key))),
       database: node.database,
       schema: node.schema,
@@ -173,6 +169,12 @@ export class Context {
         ),
       }),
       get_columns_in_relation: columns,
+      // dbt's own puts the time in the name.
+      make_temp_relation: taking('base_relation suffix', (base, suffix = '__dbt_tmp') =>
+        base instanceof Relation
+          ? new Relation({ identifier: `${base.path.identifier}${textOf(suffix)}` }, quote)
+          : unknowns.from('temporary', [base]),
+      ),
       load_relation: ([relation]) => this.existing(relation),
       load_cached_relation: ([relation]) => this.existing(relation),
       run_query: taking('sql', (sql) => this.run(sql)),
@@ -183,39 +185,6 @@ export class Context {
         return '';
       },
       load_result: ([name]) => this.results.get(textOf(name)) ?? unknowns.named('result', { isOfRun: true }),
-    };
-  }
-
-  private ofLanguage(): Record<string, Value> {
-    const { unknowns } = this.shared;
-    const raise: Callable = () => {
-      throw new Raised();
-    };
-    const dict: Callable = ([first], keywords) => new Map([...(first instanceof Map ? first : []), ...keywords]);
-    const known =
-      (name: string, work: (args: readonly Value[]) => Value): Callable =>
-      (args) =>
-        unknowns.apply(name, args, work);
-    return {
-      return: ([value]) => {
-        throw new Returned(value);
-      },
-      render: ([template]) => this.render(textOf(template)),
-      log: nothing,
-      print: nothing,
-      exceptions: new Instance((name) => (name === 'warn' ? nothing : raise)),
-      dict,
-      namespace: dict,
-      tojson: FILTERS.tojson,
-      range: known('range', (args) => {
-        const [from = 0, to = 0, step = 1] = (args.length > 1 ? args : [0, ...args]).map(Number);
-        const length = Math.ceil((to - from) / step);
-        return length > MOST_ITEMS ? unknowns.named('range') : Array.from({ length }, (_, at) => from + at * step);
-      }),
-      zip: known('zip', (lists) => {
-        const [first = [], ...others] = lists.filter((list) => Array.isArray(list));
-        return first.map((item, at) => [item, ...others.map((list) => list[at])]);
-      }),
     };
   }
 

@@ -64,8 +64,9 @@ export class Macros {
     const reached = new Set(/\{[{%]/.test(template) ? called : []);
     const isOwn = ({ package_name }: MacroSource): boolean => package_name !== 'dbt';
     for (const macro of reached) {
-      for (const id of isOwn(macro) ? (macro.depends_on?.macros ?? []) : [])
+      for (const id of isOwn(macro) ? (macro.depends_on?.macros ?? []) : []) {
         reached.add(this.manifest.macros[id] ?? macro);
+      }
     }
     return [template, ...[...reached].filter(isOwn).map(({ macro_sql }) => macro_sql)];
   }

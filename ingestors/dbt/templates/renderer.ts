@@ -8,7 +8,8 @@ import { Unknowns } from '../jinja/unknowns.js';
 import { isTrue, textOf, type Unknown } from '../jinja/values.js';
 import type { RunSettings } from '../profile.js';
 import type { Project } from '../project.js';
-import { Context, Raised, type Shared } from './context.js';
+import { Context, type Shared } from './context.js';
+import { Raised } from './language.js';
 import { Macros } from './macros.js';
 import { Variables } from './variables.js';
 

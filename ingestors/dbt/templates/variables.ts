@@ -11,15 +11,7 @@ import type { Project } from '../project.js';
 const SECRET = new RegExp(`^DBT_ENV_SECRET|(?:${CREDENTIAL_NAME})(?:_id)?$`, 'i');
 /** Only what could be a name, a number or a path is taken from the environment. */
 const PLAIN = /^[\w./:-]{0,200}$/;
-const OF_RUN = [
-  'results',
-  'schemas',
-  'database_schemas',
-  'invocation_id',
-  'thread_id',
-  'dbt_version',
-  'selected_resources',
-];
+const OF_RUN = ['schemas', 'database_schemas', 'invocation_id', 'thread_id', 'dbt_version', 'selected_resources'];
 /** Where each field of `strftime` is in an ISO 8601 time. */
 const TIME_FIELDS: Record<string, [number, number]> = { Y: [0, 4], y: [2, 4], m: [5, 7], d: [8, 10], H: [11, 13] };
 
@@ -37,6 +29,8 @@ function usualSchema({ nodes }: Project): string | undefined {
 export class Variables {
   /** Of the profile's target, as far as it is known. */
   readonly target: Record<string, string | undefined>;
+  /** Any night may build any model, so there is one for each. */
+  private readonly results: Value;
 
   constructor(
     private readonly project: Project,
@@ -48,6 +42,13 @@ export class Variables {
       schema = usualSchema(project),
       name,
     } = settings.target;
+    const value = project.built.map(
+      (node) =>
+        new Instance((name) =>
+          name === 'node' ? fromJson(node) : unknowns.named(`result.${name}`, { isOfRun: true }),
+        ),
+    );
+    this.results = unknowns.named('results', { isOfRun: true, guess: { value } });
     const type = project.target.manifest.metadata.adapter_type;
     this.target = {
       name,
@@ -66,6 +67,7 @@ export class Variables {
     const ofRun = (name: string): Value => this.unknowns.named(name, { isOfRun: true });
     return {
       ...Object.fromEntries(OF_RUN.map((name) => [name, ofRun(name)])),
+      results: this.results,
       invocation_args_dict: ofRun('arguments'),
       run_started_at: this.time(),
       modules: new Instance((name) =>

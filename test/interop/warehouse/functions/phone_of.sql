@@ -1,0 +1,1 @@
+select phone from {{ source('raw', 'patients') }} where id = patient

@@ -1,0 +1,1 @@
+select badge as holder, 'front' as door from {{ ref('int_badges') }}
