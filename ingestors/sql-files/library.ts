@@ -74,7 +74,8 @@ export class Library {
 
   private place(statement: Statement, place: Place): void {
     this.places.set(statement, place);
-    for (const { body } of statement.block?.clauses ?? [])
+    for (const { body } of statement.block?.clauses ?? []) {
       for (const each of body) this.place(each, { ...place, parent: statement });
+    }
   }
 }

@@ -50,8 +50,13 @@ export function putsRows(statement: Statement): boolean {
 export function scratchTables(statements: readonly Statement[], twoParts: boolean | undefined): Set<string> {
   const [created, gone] = [new Set<string>(), new Set<string>()];
   const key = (name: readonly Identifier[]): string => nameText(name).toLowerCase();
-  const make = (name: readonly Identifier[]): void => void (created.add(key(name)) && gone.delete(key(name)));
-  const remove = (name: readonly Identifier[]): void => void (created.has(key(name)) && gone.add(key(name)));
+  const make = (name: readonly Identifier[]): void => {
+    created.add(key(name));
+    gone.delete(key(name));
+  };
+  const remove = (name: readonly Identifier[]): void => {
+    if (created.has(key(name))) gone.add(key(name));
+  };
   for (const statement of leavesOf(statements)) {
     const { tokens, outline } = statement;
     const into = /^(?:SELECT|WITH) (?!.* INSERT )/.test(outline) ? outermost(tokens, /^INTO$/) + 1 : tokens.length;
@@ -66,7 +71,7 @@ export function scratchTables(statements: readonly Statement[], twoParts: boolea
   return gone;
 }
 
-/** How a temporary table is told in any statement that names it. */
+/** The last part of a name, in lower case. */
 export function shortName(name: string): string {
   return name
     .slice(name.lastIndexOf('.') + 1)

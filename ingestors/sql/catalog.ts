@@ -196,8 +196,9 @@ export class Catalog {
         model,
       );
     const mayComplete = !this.dialect.oneDatabase && !this.defaults.path && parts.length < model.length;
-    if (mayComplete && this.targetNames().get(model.at(-1)?.toLowerCase())?.some(isShort))
+    if (mayComplete && this.targetNames().get(model.at(-1)?.toLowerCase())?.some(isShort)) {
       parts.unshift(...model.slice(0, -parts.length));
+    }
     const isPath = [written.name, ...parts].some((text) => text.includes('/'));
     if (isPath || parts.length !== model.length || parts.includes('')) return undefined;
     return { namespace: written.namespace, name: parts.join('.') };

@@ -32,7 +32,10 @@ export class Changes {
   follow(statement: Statement, around: Surroundings): Relation | undefined {
     const { analysis, targets } = this;
     const transfer = transferOf(statement, analysis.dialect);
-    if (transfer) return void this.transfer(transfer);
+    if (transfer) {
+      this.transfer(transfer);
+      return undefined;
+    }
     const node = this.parse(statement.tokens);
     if (isQuery(node)) return this.select(node, around);
     if ('create_table' in node) createTable(node.create_table, analysis, targets);

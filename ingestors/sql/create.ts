@@ -85,8 +85,9 @@ function changeOf(action: Action): {
   if ('AddColumns' in action) return { added: action.AddColumns.columns, dropped: [] };
   if ('DropColumn' in action) return { added: [], dropped: [action.DropColumn.name] };
   if ('DropColumns' in action) return { added: [], dropped: action.DropColumns.names };
-  if ('Raw' in action || 'ReplacePartition' in action || 'RenameTable' in action || 'SwapWith' in action)
+  if ('Raw' in action || 'ReplacePartition' in action || 'RenameTable' in action || 'SwapWith' in action) {
     throw new Unsupported();
+  }
   const change =
     'RenameColumn' in action ? action.RenameColumn : 'ChangeColumn' in action ? action.ChangeColumn : undefined;
   return { added: [], dropped: [], from: change?.old_name, to: change?.new_name };

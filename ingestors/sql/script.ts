@@ -24,6 +24,7 @@ import { leavesOf, statementOf } from './scripting/words.js';
 import { lineOf, type Statement } from './statements.js';
 import { Targets } from './targets.js';
 import type { Token } from './tokens.js';
+import type { Identifier } from './tree.js';
 import { Unparsed, Unsupported } from './writing.js';
 
 export interface ScriptOptions {
@@ -157,8 +158,9 @@ export class Script implements Runner {
     const { line, context } = analysis;
     analysis.line = lineOf(statement);
     // Loops and calls go over the same statements again, so they count as work.
-    if (!analysis.state.isCertain || this.frames.length > 0)
+    if (!analysis.state.isCertain || this.frames.length > 0) {
       analysis.spend(statement.block ? 4 : 40 + statement.tokens.length);
+    }
     try {
       if (watcher) watcher.step(statement, analysis, work);
       else work();
@@ -175,14 +177,15 @@ export class Script implements Runner {
       if (!(error instanceof Unsupported)) throw error;
       const { outline, tokens } = error.statement ?? statement;
       if (/\{ [{%] /.test(outline)) this.fail('UNPARSED', 'holds a template that was not rendered');
-      else if (error instanceof Unparsed)
+      else if (error instanceof Unparsed) {
         this.fail('UNPARSED', `cannot be parsed as ${this.analysis.dialect.name} SQL`);
-      else this.fail('UNSUPPORTED', error.message || 'is of a kind that is not followed');
+      } else this.fail('UNSUPPORTED', error.message || 'is of a kind that is not followed');
       const onlyReads =
         /^(?:\( )*(?:SELECT|WITH) /.test(outline) && !/ (?:INTO|INSERT|UPDATE|MERGE|\?(?= $)) /.test(outline);
       const more = merge([OPAQUE, blindTo([flowOf(given?.items ?? [])])]);
-      if (onlyReads && (wantsRows || this.frames.length > 0))
+      if (onlyReads && (wantsRows || this.frames.length > 0)) {
         return anyColumns(merge([doubtAbout(tokens, this), more]));
+      }
       const flow = doubtStatement({ outline, tokens }, this, more, error instanceof Unparsed);
       return wantsRows || this.frames.length > 0 ? anyColumns(flow) : undefined;
     }
@@ -195,8 +198,9 @@ export class Script implements Runner {
     const [frame, flow] = [this.frames.at(-1), flowOf(rows.items)];
     // A function that is called for no row is called for what it does.
     const isCall = /^SELECT (?:\* FROM )?(?:\S+ \. )*\S+ \( (?!.* FROM )/.test(statement.outline);
-    if (isCall && flow.has(ANY_TABLE) && this.statements.length > 1 && !frame?.routine?.isQuery)
+    if (isCall && flow.has(ANY_TABLE) && this.statements.length > 1 && !frame?.routine?.isQuery) {
       this.doubtAll(blindTo([flow]));
+    }
     const relation = { items: rows.items, rows: merge([rows.rows, context]) };
     if (dialect.name === 'snowflake') state.add(this.analysis.results, relation);
     if (!frame) {
@@ -220,8 +224,9 @@ export class Script implements Runner {
     if (written.some((each) => named.has(each))) return;
     const [[table, ...more], [relation, ...later]] = [written, [...this.selects.values()]];
     if (table && relation && more.length + later.length === 0) this.targets.fill(table, relation);
-    else
+    else {
       this.analysis.gap('UNKNOWN_TARGET', 'Only a single SELECT can define an output, and only if there is just one.');
+    }
   }
 
   answer(): SqlAnswer {
@@ -239,6 +244,6 @@ export class Script implements Runner {
   }
 }
 
-function targetsByName(statements: readonly Statement[]) {
+function targetsByName(statements: readonly Statement[]): Map<string | undefined, Identifier[][]> {
   return groupBy(leavesOf(statements).map(targetOf).filter(isDefined), (name) => name.at(-1)?.name.toLowerCase());
 }

@@ -55,12 +55,13 @@ export function defaultsAfter(
   if (outline.startsWith('USE ')) return afterUse(statement, defaults, dialect);
   if (/^(?:RESET (?:SEARCH_PATH|ALL)|SET SEARCH_PATH \S+ DEFAULT) $/.test(outline)) return first;
   const path = indexAfter(statement, SETS_PATH);
-  if (path !== undefined)
+  if (path !== undefined) {
     return onPath(
       defaults,
       tokens.slice(path),
       dialect.name === 'duckdb' || (tokens.length === path + 1 && !!tokens[path]?.text.includes(',')),
     );
+  }
   const configured = indexAfter(statement, CONFIGURES_PATH);
   if (configured !== undefined && tokens[configured - 4]?.text.toLowerCase() === 'search_path') {
     return onPath(defaults, tokens.slice(configured - 2, configured - 1), true);

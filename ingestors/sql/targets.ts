@@ -195,8 +195,9 @@ export class Targets {
     const { catalog, locals } = this.analysis;
     return locals.all().flatMap(({ lasting, held, read, quiet, adds }) => {
       if (!lasting || !held || quiet || (!adds && held.rows.size === 0)) return [];
-      if (!read)
+      if (!read) {
         this.analysis.gap('UNKNOWN_TARGET', `It writes ${nameText(lasting)}, which cannot be matched to one output.`);
+      }
       const [listed, ...others] = catalog.matches(lasting);
       return others.length > 0 ? [] : (listed ?? catalog.fullName(lasting) ?? []);
     });

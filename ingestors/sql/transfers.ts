@@ -134,8 +134,9 @@ export function transferOf(statement: Statement, dialect: Dialect): Transfer | u
   const { tokens, outline } = statement;
   if (outline.startsWith('COPY ')) return readCopy(statement);
   if (outline.startsWith('UNLOAD ( ')) return readUnload(statement, dialect);
-  if (outline.startsWith('BULK INSERT '))
+  if (outline.startsWith('BULK INSERT ')) {
     return loaded(nameAt(statement, 2), [placeAt(tokens, outermost(tokens, /^FROM$/, 0) + 1)]);
+  }
   if (outline.startsWith('LOAD DATA ')) return readLoad(statement);
   if (outline.startsWith('EXPORT DATA ')) {
     return exported(uris(tokens)[0], tokens.slice(outermost(tokens, /^AS$/, 0) + 1));

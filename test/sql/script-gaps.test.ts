@@ -10,64 +10,63 @@ const B = 'insert into mart.b (x) select note from raw.orders;';
 const procedure = (body: string, head = 'p(t text)') =>
   `create procedure ${head} language plpgsql as $$ declare v text; begin ${body} end $$;`;
 
-describe('doubts in PostgreSQL', () =>
-  testScripts('postgres', [
-    [
-      'dynamic SQL whose target is certain',
-      procedure(`execute 'insert into mart.a select ' || t || ' from raw.users'; ${B}`),
-      'a?users b.x<orders.note',
-    ],
-    [
-      'dynamic SQL with unknown pieces only in its literals',
-      procedure(`execute format('insert into mart.a (x) select email from raw.users where name = %L', t);`),
-      'a.x<users.email a?users',
-    ],
-    [
-      'dynamic SQL whose target is known in part',
-      procedure(`execute 'insert into mart.' || t || ' select email, name from raw.users';`),
-      'a?users b?users c?users',
-    ],
-    [
-      'dynamic SQL whose target is not known',
-      procedure(`execute format('insert into %I select email from raw.users', t); ${B}`),
-      'b.x<orders.note b?orders b?users',
-    ],
-    [
-      'dynamic SQL that only reads',
-      procedure(`execute 'select ' || t || ' from raw.users' into v; insert into mart.a values (v, 'z'); ${B}`),
-      'a.x?users b.x<orders.note',
-    ],
-    ['dynamic SQL that moves no rows', procedure(`execute 'truncate ' || t; ${B}`), 'b.x<orders.note'],
-    [
-      'a string that a loop adds to',
-      procedure(
-        `v := 'insert into mart.a select email'; loop v := v || ', name'; end loop; execute v || ' from raw.users';`,
-      ),
-      'a.x<users.email a.y<users.name a?users',
-    ],
-    [
-      'an assignment that cannot be parsed',
-      procedure(`v := (select from from raw.users); insert into mart.a values ('z', v); ${B}`),
-      'a.y?users b.x<orders.note',
-    ],
-    [
-      'an unknown procedure, which may change a temporary table',
-      `create temp table t (v text); call fill((select max(email) from raw.users)); insert into mart.a (x) select v from t;`,
-      'a?users',
-    ],
-    [
-      'a body in another language',
-      `create procedure p() language plpython3u as $$ plpy.execute("insert into mart.a select email, name from raw.users") $$;`,
-      'a?users',
-    ],
-    [
-      'a trigger that builds its SQL from the name of its table',
-      `create function keep() returns trigger language plpgsql as $$ begin
+testScripts('doubts in PostgreSQL', 'postgres', [
+  [
+    'dynamic SQL whose target is certain',
+    procedure(`execute 'insert into mart.a select ' || t || ' from raw.users'; ${B}`),
+    'a?users b.x<orders.note',
+  ],
+  [
+    'dynamic SQL with unknown pieces only in its literals',
+    procedure(`execute format('insert into mart.a (x) select email from raw.users where name = %L', t);`),
+    'a.x<users.email a?users',
+  ],
+  [
+    'dynamic SQL whose target is known in part',
+    procedure(`execute 'insert into mart.' || t || ' select email, name from raw.users';`),
+    'a?users b?users c?users',
+  ],
+  [
+    'dynamic SQL whose target is not known',
+    procedure(`execute format('insert into %I select email from raw.users', t); ${B}`),
+    'b.x<orders.note b?orders b?users',
+  ],
+  [
+    'dynamic SQL that only reads',
+    procedure(`execute 'select ' || t || ' from raw.users' into v; insert into mart.a values (v, 'z'); ${B}`),
+    'a.x?users b.x<orders.note',
+  ],
+  ['dynamic SQL that moves no rows', procedure(`execute 'truncate ' || t; ${B}`), 'b.x<orders.note'],
+  [
+    'a string that a loop adds to',
+    procedure(
+      `v := 'insert into mart.a select email'; loop v := v || ', name'; end loop; execute v || ' from raw.users';`,
+    ),
+    'a.x<users.email a.y<users.name a?users',
+  ],
+  [
+    'an assignment that cannot be parsed',
+    procedure(`v := (select from from raw.users); insert into mart.a values ('z', v); ${B}`),
+    'a.y?users b.x<orders.note',
+  ],
+  [
+    'an unknown procedure, which may change a temporary table',
+    `create temp table t (v text); call fill((select max(email) from raw.users)); insert into mart.a (x) select v from t;`,
+    'a?users',
+  ],
+  [
+    'a body in another language',
+    `create procedure p() language plpython3u as $$ plpy.execute("insert into mart.a select email, name from raw.users") $$;`,
+    'a?users',
+  ],
+  [
+    'a trigger that builds its SQL from the name of its table',
+    `create function keep() returns trigger language plpgsql as $$ begin
         execute format('insert into %I.%I select ($1).*', tg_table_schema, tg_argv[0]) using new; return new; end $$;
       create trigger keep after insert on mart.a for each row execute function keep('b');`,
-      'b.x<a.x b.y<a.y',
-    ],
-  ]));
+    'b.x<a.x b.y<a.y',
+  ],
+]);
 
 test('a statement that cannot be parsed says nothing of its target, and leaves other outputs alone', () => {
   const answer = asRun(`insert into mart.a select from from raw.users; ${B}`, 'postgres');

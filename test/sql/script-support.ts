@@ -63,7 +63,7 @@ export async function asFiles(texts: string[], dialect: string) {
   const options = { namespace: NAMESPACE, dialect, database: dialectNamed(dialect)?.twoParts ? undefined : 'db' };
   const { events, problems, gaps } = await interpretWith(known, files, options, { schemas: true });
   const jobs = events.map(([, { job, inputs = [], outputs = [] }]) => {
-    const { query, headwater } = job.facets?.sql as { query: string; headwater: SqlContext };
+    const { query, headwater } = (job.facets?.sql ?? {}) as { query: string; headwater: SqlContext };
     const listed = [...inputs, ...outputs].map((dataset) => ({
       ...[...(headwater.tables ?? []), ...tables].find(({ name }) => name === dataset.name),
       namespace: dataset.namespace,
@@ -89,13 +89,16 @@ export async function asFiles(texts: string[], dialect: string) {
 export type ScriptCase = [title: string, sql: string, flows: string, asFile?: string];
 
 /** Both ways give the flows, and have a gap only if there is a doubt. */
-export function testScripts(dialect: string, list: ScriptCase[]): void {
-  test.each(list.map((each) => [each[0], each] as const))('%s', async (_, [, sql, flows, asFile = flows]) => {
-    const [run, file] = [asRun(sql, dialect), await asFiles([sql], dialect)];
-    expect({ run: flowsIn([run]), file: file.flows }).toEqual({ run: flows, file: asFile });
-    const gaps = [run, ...file.jobs.map(({ answer }) => answer)].flatMap((answer) =>
-      answer.gaps.map(({ message }) => message),
-    );
-    expect(flows.includes('?') ? [] : [...gaps, ...file.remarks]).toEqual([]);
-  });
+export function testScripts(title: string, dialect: string, list: ScriptCase[]): void {
+  test.each(list.map((each) => [`${title}: ${each[0]}`, each] as const))(
+    '%s',
+    async (_, [, sql, flows, asFile = flows]) => {
+      const [run, file] = [asRun(sql, dialect), await asFiles([sql], dialect)];
+      expect({ run: flowsIn([run]), file: file.flows }).toEqual({ run: flows, file: asFile });
+      const gaps = [run, ...file.jobs.map(({ answer }) => answer)].flatMap((answer) =>
+        answer.gaps.map(({ message }) => message),
+      );
+      expect(flows.includes('?') ? [] : [...gaps, ...file.remarks]).toEqual([]);
+    },
+  );
 }

@@ -1,6 +1,6 @@
 // The splitter and the reader of blocks are written by hand, so they are given any words in any order.
 import { expect, test } from '@jest/globals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { type Dialect, dialectNamed } from '../../ingestors/sql/dialects.js';
 import { goLength } from '../../ingestors/sql/scripting/batches.js';
 import { leavesOf, type Statement } from '../../ingestors/sql/scripting/words.js';
@@ -10,7 +10,7 @@ import { asFiles, asRun } from './script-support.js';
 
 const PIECES =
   `; ; ; ; ( ) , . = := : << >> v @v r 1 'z' begin begin end end if then else elsif case when loop while for in do repeat until
-  declare cursor exception handler try catch return open fetch into exec execute call set select from as table with output returning goto
+  declare let cursor exception handler try catch return open fetch into exec execute call set select from as table with output returning goto
   create+procedure+p() create+function+f(v+int) create+trigger+t+on+mart.a create+rule+r create+task+k $$begin+v:=f(v);+end$$ f(v) p()
   alter+table+mart.a rename+to swap+with insert+into+mart.a select+email+from+raw.users update+mart.b+set+x=v`
     .split(/\s+/)
@@ -50,7 +50,7 @@ test('layout and comments change nothing', () => {
   fc.assert(property, runs(500));
 });
 
-test('any words are followed to an answer, and a write is never passed over in silence', async () => {
+test('any words are followed to an answer, which still has the write before them', async () => {
   const property = fc.asyncProperty(dialects, soups, async (name, pieces) => {
     const sql = `insert into mart.c (x) select note from raw.orders; ${pieces.join(' ')}`;
     const { outputs } = asRun(sql, name);

@@ -63,9 +63,9 @@ export const followSet: Handler = ({ tokens, outline }, runner) => {
       (isSaid || hasQuery || name.startsWith('@') || (variables.has(name) && !dialect.oneDatabase));
     if (isVariable && sides) assignFrom(...sides, runner);
     // T-SQL changes a part of an XML value by a method.
-    else if (isVariable && wordAt(item, 1) === '.')
+    else if (isVariable && wordAt(item, 1) === '.') {
       assign({ name, isPart: true }, valueFrom(item, runner), runner.analysis);
-    else if (hasQuery) throw new Unsupported();
+    } else if (hasQuery) throw new Unsupported();
   }
   return DONE;
 };
@@ -75,8 +75,9 @@ export const followAssignment: Handler = ({ tokens }, runner) => {
   let end = nameEnd(tokens, start);
   if (wordAt(tokens, end) === '[') end = outermost(tokens, /^:?=$/, end);
   const operator = wordAt(tokens, end);
-  if (operator !== ':=' && !(operator === '=' && runner.analysis.variables.has(tokens[start]?.text ?? '')))
+  if (operator !== ':=' && !(operator === '=' && runner.analysis.variables.has(tokens[start]?.text ?? ''))) {
     return undefined;
+  }
   assignFrom(tokens.slice(0, end), tokens.slice(end + 1), runner);
   return DONE;
 };
@@ -102,8 +103,9 @@ export function cutInto(tokens: Token[], into: number): { places: Place[]; rest:
 function selectList(tokens: Token[]): [start: number, end: number] {
   let start = outermost(tokens, /^SELECT$/) + 1;
   if (/^(?:DISTINCT|ALL)$/.test(wordAt(tokens, start))) start++;
-  if (wordAt(tokens, start) === 'TOP')
+  if (wordAt(tokens, start) === 'TOP') {
     start = wordAt(tokens, start + 1) === '(' ? closing(tokens, start + 1) + 1 : start + 2;
+  }
   while (/^(?:PERCENT|WITH|TIES)$/.test(wordAt(tokens, start))) start++;
   return [start, outermost(tokens, SELECT_LIST_END, start)];
 }
@@ -129,8 +131,9 @@ export const followSelectInto: Handler = ({ tokens, outline }, runner) => {
   if (
     wordAt(tokens, outermost(tokens, /^(?:SELECT|INSERT|UPDATE|DELETE|MERGE)$/)) !== 'SELECT' &&
     !outline.startsWith('( ')
-  )
+  ) {
     return undefined;
+  }
   const at = outermost(tokens, /^INTO$/);
   const into = isIntoVariables(tokens, at, runner.analysis) ? cutInto(tokens, at) : undefined;
   if (into) {

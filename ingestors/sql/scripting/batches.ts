@@ -55,8 +55,9 @@ function continues(tokens: readonly Token[], start: number, at: number, seen: Re
     case 'EXECUTE':
       return awaitsRows || before === 'WITH';
     case 'SET':
-      if (first === 'ALTER' || before === 'UPDATE' || before === 'DELETE')
+      if (first === 'ALTER' || before === 'UPDATE' || before === 'DELETE') {
         return !next?.startsWith('@') || before === 'UPDATE';
+      }
       return (
         seen.has('UPDATE') &&
         !seen.has('SET') &&

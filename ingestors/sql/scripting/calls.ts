@@ -1,4 +1,4 @@
-// CALL, EXEC and PERFORM, calls of functions, and RETURN.
+// CALL, EXEC and PERFORM, and calls of functions.
 import type { Analysis, Argument } from '../analysis.js';
 import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../flow.js';
 import { flowOf, type Relation, sameName, type Value } from '../relation.js';
@@ -7,14 +7,13 @@ import { closing, splitAtCommas, type Token } from '../tokens.js';
 import type { Identifier } from '../tree.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
-import { rowsOfCursor } from './cursors.js';
 import { doubtAbout } from './doubts.js';
 import { anyColumns, eitherHeld, eitherResult, type Held, single } from './held.js';
-import { currentRow, invoke, resultOf } from './invocation.js';
+import { invoke, resultOf } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, type Place, placeOf, valueFrom } from './values.js';
-import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, unwrapped, wordAt } from './words.js';
+import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from './words.js';
 
 /** Procedures of the engines that move no rows between tables. */
 const INERT =
@@ -161,8 +160,9 @@ function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
   const end = nameEnd(tokens, start);
   if (wordAt(tokens, end) !== '(' || closing(tokens, end) !== tokens.length - 1) return undefined;
   const name = nameFrom(tokens, start);
-  if (runner.routines.find(name, undefined, runner.analysis.catalog).length > 0)
+  if (runner.routines.find(name, undefined, runner.analysis.catalog).length > 0) {
     return { rows: callProcedure(tokens.slice(start), runner, false) };
+  }
   return undefined;
 }
 
@@ -197,33 +197,3 @@ export const followCall: Handler = ({ tokens, outline }, runner) => {
     wordAt(tokens, nameEnd(tokens, 0)) === '(';
   return isBare ? { rows: callProcedure(tokens, runner, false) } : undefined;
 };
-
-function returnedBy(tokens: Token[], routine: Routine | undefined, runner: Runner): Relation | undefined {
-  const [first, value] = [wordAt(tokens, 0), unwrapped(tokens)];
-  if (tokens.length === 0) return undefined;
-  if (first === 'QUERY') return runner.query(tokens.slice(1));
-  if (first === 'NEXT')
-    return tokens.length > 1 ? valueFrom(tokens.slice(1), runner) : routine && currentRow(routine, runner);
-  if (first === 'TABLE' && wordAt(tokens, 1) === '(')
-    return rowsOfCursor(inside(tokens, 1).filter(isName).slice(-1), runner);
-  return /^(?:SELECT|WITH|FROM)$/.test(wordAt(value, 0)) ? runner.query(value) : valueFrom(tokens, runner);
-}
-
-export const followReturn: Handler = (statement, runner) => {
-  if (!statement.outline.startsWith('RETURN ')) return undefined;
-  const frame = runner.frames.at(-1);
-  const rows = returnedBy(statement.tokens.slice(1), frame?.routine, runner);
-  if (!frame) return DONE;
-  const { state, context } = runner.analysis;
-  if (rows) frame.returned = eitherResult(frame.returned, { items: rows.items, rows: merge([rows.rows, context]) });
-  frame.leftEarly ||= !/^RETURN (?:NEXT|QUERY) /.test(statement.outline) && !isLast(statement, frame.routine);
-  state.get(frame.returns);
-  state.set(frame.returns, undefined);
-  return DONE;
-};
-
-function isLast(statement: object, routine: Routine | undefined): boolean {
-  let last = routine?.body?.at(-1);
-  while (last?.block) last = last.block.clauses.findLast(({ role }) => role === 'plain')?.body.at(-1);
-  return last === statement;
-}

@@ -34,8 +34,9 @@ function expressionIn(tokens: Token[], analysis: Analysis): Token[] | undefined 
         : /^AS$/,
       1,
     ) + 1;
-  if (start >= tokens.length || /^(?:IDENTITY|ROW|AS|ON|TRANSACTION_ID|SEQUENCE_NUMBER)$/.test(wordAt(tokens, start)))
+  if (start >= tokens.length || /^(?:IDENTITY|ROW|AS|ON|TRANSACTION_ID|SEQUENCE_NUMBER)$/.test(wordAt(tokens, start))) {
     return undefined;
+  }
   const all = tokens.slice(start, outermost(tokens, AFTER_EXPRESSION, start));
   const isEnclosed = wordAt(all, 0) === '(' && (isName(all[closing(all, 0) + 1]) || closing(all, 0) === all.length - 1);
   const expression = isEnclosed

@@ -40,8 +40,9 @@ export function followAll(statements: readonly Statement[], runner: Runner): voi
 /** A GOTO may skip any statement or run it again, so where there is one nothing is taken as gone. */
 export function followBody(statements: readonly Statement[], runner: Runner): void {
   const { state, dialect } = runner.analysis;
-  if (!isTsql(dialect) || !leavesOf(statements).some(({ outline }) => outline.startsWith('GOTO ')))
+  if (!isTsql(dialect) || !leavesOf(statements).some(({ outline }) => outline.startsWith('GOTO '))) {
     return followAll(statements, runner);
+  }
   const before = state.keepsAll;
   state.keepsAll = true;
   state.loop(() => followAll(statements, runner));

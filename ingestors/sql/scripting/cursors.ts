@@ -17,8 +17,9 @@ export function withBoundNames(tokens: readonly Token[]): Token[] {
       token.word === ':' &&
       tokens[at + 1]?.type === 'NUMBER' &&
       /^[\s(,=]/.test(token.source + wordAt(tokens, at - 1))
-    )
+    ) {
       return [];
+    }
     return token.word === '?' && token.type !== 'UNREADABLE'
       ? joined(boundName(++count))
       : isNumbered

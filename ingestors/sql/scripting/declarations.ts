@@ -70,8 +70,9 @@ export function declareCursor(tokens: Token[], runner: Runner): boolean {
 function declareOne(tokens: Token[], runner: Runner): void {
   const { analysis } = runner;
   const name = tokens[0]?.text ?? '';
-  if (wordAt(tokens, 1) === 'ALIAS')
+  if (wordAt(tokens, 1) === 'ALIAS') {
     return void analysis.variables.declare(name, analysis.variables.named(tokens.at(-1)?.text ?? ''));
+  }
   let start = 1;
   while (wordAt(tokens, start) === ',') start += 2;
   const names = tokens.slice(0, start).filter((_, at) => at % 2 === 0);
@@ -102,9 +103,11 @@ export const followDeclaration: Handler = ({ tokens, outline, declares }, runner
   const verb = declares ? '' : /^(?:DECLARE (?:OR REPLACE )?(?:VARIABLE |VAR )?|LET )/.exec(outline)?.[0];
   if (verb === undefined) return undefined;
   const rest = tokens.slice(verb.split(' ').length - 1 + Number(declares === true && wordAt(tokens, 0) === 'DECLARE'));
-  if (rest.length === 0 || /^(?:EXCEPTION|CONDITION)$/.test(wordAt(rest, 1)) || declareCursor(rest, runner))
+  if (rest.length === 0 || /^(?:EXCEPTION|CONDITION)$/.test(wordAt(rest, 1)) || declareCursor(rest, runner)) {
     return DONE;
-  for (const each of isTsql(runner.analysis.dialect) ? splitAtCommas(rest) : [rest])
+  }
+  for (const each of isTsql(runner.analysis.dialect) ? splitAtCommas(rest) : [rest]) {
     if (each.length > 0) declareOne(each, runner);
+  }
   return DONE;
 };

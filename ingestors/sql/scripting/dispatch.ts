@@ -6,14 +6,15 @@ import type { Relation } from '../relation.js';
 import { defaultsAfter } from '../session.js';
 import { Unsupported } from '../writing.js';
 import { followAssignment, followSelectInto, followSet } from './assignments.js';
-import { followCall, followReturn } from './calls.js';
+import { followCall } from './calls.js';
 import { followJump } from './control.js';
 import { followCursor } from './cursors.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
 import { followMove } from './moves.js';
 import { hasUnknownName, plain } from './plain.js';
-import { followSideWrite } from './returning.js';
+import { followSideWrite } from './side-writes.js';
+import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
 import { followRemoval, followTable } from './tables.js';
 import { type Statement, statementOf, unwrapped } from './words.js';
@@ -81,7 +82,10 @@ export class Dispatcher {
       const outcome = handler(statement, runner);
       if (outcome) return outcome.rows;
     }
-    if (isInert) return void followRemoval(statement, changes, runner);
+    if (isInert) {
+      followRemoval(statement, changes, runner);
+      return undefined;
+    }
     const wrapped = indexAfter(statement, WRAPPER);
     if (wrapped !== undefined) return void this.follow(statementOf(unwrapped(statement.tokens.slice(wrapped))));
     let rows: Relation | undefined;

@@ -104,8 +104,9 @@ function targetsIn(tokens: readonly Token[]): number[] {
     if (
       !/^(?:INSERT|MERGE|UPDATE|REPLACE|CREATE|INTO|COPY|BULK)$/.test(word) ||
       /^(?:THEN|DO|FOR|KEY|ON|OR)$/.test(wordAt(tokens, at - 1))
-    )
+    ) {
       return [];
+    }
     const offset = word === 'INTO' ? 1 : targetIndex(statementOf(tokens.slice(at, at + 20)));
     if (offset === undefined) return [];
     return word === 'UPDATE' ? unaliased(tokens, at + offset) : at + offset;
@@ -153,8 +154,9 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow,
   const told = names.filter(
     (name, index) => !/^(?:INSERT|MERGE|REPLACE)$/.test(wordAt(tokens, (starts[index] ?? 0) - 1)) || isKnown(name),
   );
-  for (const name of told.flatMap((each) => candidatesFor(each, runner)))
+  for (const name of told.flatMap((each) => candidatesFor(each, runner))) {
     doubtTarget(name, statement, flow, runner, unparsed);
+  }
   const [only, ...others] = told;
   const isCertain =
     only &&

@@ -11,7 +11,7 @@ import { followAll } from './control.js';
 import { boundName, withBoundNames } from './cursors.js';
 import { doubtAbout, doubtStatement, looseTokens } from './doubts.js';
 import { anyColumns, EMPTY, eitherResult, type Held, HOLE, single } from './held.js';
-import { inFrame, newFrame } from './invocation.js';
+import { inFrame, MOST_FRAMES, newFrame } from './invocation.js';
 import { followProcedureRename } from './moves.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, valueFrom } from './values.js';
@@ -26,8 +26,6 @@ import {
   unwrapped,
   wordAt,
 } from './words.js';
-
-const MOST_FRAMES = 40;
 
 function statementsFrom(text: string, runner: Runner): Statement[] {
   const { dialect, line } = runner.analysis;
@@ -64,8 +62,9 @@ function runWithHoles(
     return onlyReads ? merge([doubtAbout(leaf.tokens, runner), given]) : doubtStatement(leaf, runner, given);
   });
   const flow = merge(flows);
-  for (const { parameter, place } of args)
+  for (const { parameter, place } of args) {
     if (place && parameter) assign({ name: parameter, isPart: true }, single({ flow }), runner.analysis);
+  }
   return anyColumns(flow);
 }
 
@@ -119,11 +118,12 @@ function followExec(all: Token[], runner: Runner): Outcome {
   const name = tokens[end - 1]?.text.toLowerCase();
   if (name !== 'sp_executesql' && name !== 'sp_rename') return { rows: callProcedure(tokens, runner, true) };
   const [sql, declarations, ...args] = argumentsIn(tokens.slice(end, outermost(tokens, /^WITH$/, end)), runner);
-  if (name === 'sp_rename')
+  if (name === 'sp_rename') {
     return followProcedureRename(
       [sql, declarations, args[0]].map((arg) => arg?.held?.texts),
       runner,
     );
+  }
   const names = declarations?.held?.texts?.[0]?.match(/@\w+/g) ?? [];
   return {
     rows: run(

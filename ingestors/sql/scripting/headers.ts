@@ -27,8 +27,9 @@ const KINDS: Record<string, Header['kind']> = { PROC: 'PROCEDURE', MACRO: 'FUNCT
 
 export function headerAt(tokens: readonly Token[], start: number): Header | undefined {
   const [words, kind = ''] = ROUTINE.exec(outlineOf(tokens.slice(start, start + HEADER_WORDS))) ?? [];
-  if (!words || (kind === 'EVENT' && /^(?:TRIGGER|SESSION|NOTIFICATION)$/.test(wordAt(tokens, start + 2))))
+  if (!words || (kind === 'EVENT' && /^(?:TRIGGER|SESSION|NOTIFICATION)$/.test(wordAt(tokens, start + 2)))) {
     return undefined;
+  }
   return { kind: KINDS[kind] ?? (kind as Header['kind']), name: start + words.split(' ').length - 1 };
 }
 

@@ -27,7 +27,7 @@ import { valueFrom, withNames } from './values.js';
 import type { Variable } from './variables.js';
 import { inside, nameEnd, nameFrom, outermost, wordAt } from './words.js';
 
-const MOST_FRAMES = 40;
+export const MOST_FRAMES = 40;
 const NO_ROWS: Relation = single({ flow: NOTHING });
 /** The engines' own variables, which hold no column. */
 const STATUS = 'found sqlstate sqlerrm sqlcode sqlrowcount sqlfound sqlnotfound sqlid'.split(' ');
@@ -52,8 +52,9 @@ function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
   const path = outermost(options, /^SEARCH_PATH$/) + 2;
   let end = path + 1;
   while (wordAt(options, end) === ',') end += 2;
-  if (path < options.length && wordAt(options, path - 1) !== 'FROM')
+  if (path < options.length && wordAt(options, path - 1) !== 'FROM') {
     return onPath(catalog.defaults, options.slice(path, end));
+  }
   if (!schema) return catalog.defaults;
   if (isTsql(dialect)) return { database, schema: catalog.defaults.schema, path: [schema] };
   if (dialect.name === 'mysql') return { database: schema };
@@ -121,11 +122,13 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
   const table = routine.options[returns];
   if (table?.text.startsWith('@')) declareTable(table, inside(routine.options, returns + 2), runner);
   else if (dialect.oneDatabase && hasOutVariables(routine)) {
-    for (const name of resultNames(routine, runner) ?? [])
+    for (const name of resultNames(routine, runner) ?? []) {
       if (!variables.has(name)) variables.declare(name, { held: EMPTY });
+    }
   }
-  if (!routine.isQuery && !isTsql(dialect))
+  if (!routine.isQuery && !isTsql(dialect)) {
     for (const name of STATUS) if (!variables.has(name)) variables.declare(name);
+  }
   return declared;
 }
 
@@ -211,12 +214,13 @@ export function resultOf({ frame }: Invoked, routine: Routine, runner: Runner): 
   if (routine.isQuery) runner.analysis.state.get(frame.selects);
   const result = (routine.isQuery ? frame.selected : frame.returned) ?? NO_ROWS;
   const names = routine.body && resultNames(routine, runner);
-  if (names)
+  if (names) {
     return withNames(
       names.length > 1 && isSingle(result) ? { ...result, items: asRow(result) } : result,
       names,
       runner.analysis,
     );
+  }
   const isScalar =
     isSingle(result) || (result.items.filter(isColumn).length === 1 && runner.analysis.dialect.oneDatabase);
   return isScalar

@@ -25,8 +25,9 @@ function namedBy(text: string): Identifier[] {
 export function renamesIn(statement: Statement, twoParts: boolean = false): Move[] {
   const { tokens, outline } = statement;
   const listed = indexAfter(statement, /^RENAME (?:TABLES? |OBJECT (?::: )?)?(?!USER |COLUMN )/);
-  if (listed !== undefined)
+  if (listed !== undefined) {
     return splitAtCommas(tokens.slice(listed)).map((pair) => [nameFrom(pair, 0), nameFrom(pair, nameEnd(pair, 0) + 1)]);
+  }
   const procedure = indexAfter(statement, /^EXEC(?:UTE)? (?:\S+ \. )*SP_RENAME (?=' , ' (?:, ' )?$)/);
   if (procedure !== undefined) {
     const [from, to, kind] = [0, 2, 4].map((at) => namedBy(tokens[procedure + at]?.text ?? 'object')) as [
@@ -36,14 +37,16 @@ export function renamesIn(statement: Statement, twoParts: boolean = false): Move
     return from.length < 3 && /^object$/i.test(kind[0]?.name ?? '') ? [[from, [...from.slice(0, -1), ...to]]] : [];
   }
   const transferred = indexAfter(statement, /^ALTER SCHEMA \S+ TRANSFER (?:OBJECT :: )?/);
-  if (transferred !== undefined)
+  if (transferred !== undefined) {
     return [[nameFrom(tokens, transferred), [...nameFrom(tokens, 2), ...nameFrom(tokens, transferred).slice(-1)]]];
+  }
   const start = outline.startsWith('ALTER ') ? targetIndex(statement) : undefined;
   if (start === undefined) return [];
   const [name, end] = [nameFrom(tokens, start), nameEnd(tokens, start)];
   const action = statementOf(tokens.slice(end, end + 8));
-  if (action.outline.startsWith('SET SCHEMA '))
+  if (action.outline.startsWith('SET SCHEMA ')) {
     return [[name, [...name.slice(0, -2), ...nameFrom(tokens, end + 2), ...name.slice(-1)]]];
+  }
   const at = indexAfter(action, /^RENAME (?:(?:TO|AS) |(?=\S+ (?:\. \S+ )?$))/);
   if (at === undefined) return [];
   const given = nameFrom(tokens, end + at);
@@ -94,8 +97,9 @@ function attach([child, parent]: Move, runner: Runner, bothWays: boolean): void 
   const { analysis } = runner;
   const show = (from: Identifier[], to: Identifier[]): void =>
     runner.apart(() => {
-      if (analysis.local(to) ?? analysis.catalog.target(to, false))
+      if (analysis.local(to) ?? analysis.catalog.target(to, false)) {
         copy(readTable(from, { analysis }), to, runner, true);
+      }
     });
   if (bothWays) show(parent, child);
   show(child, parent);
@@ -154,11 +158,13 @@ export const followMove: Handler = (statement, runner) => {
 /** Follows what CREATE TABLE says of a table's parents, once the table is there. */
 export function followParents({ tokens, outline }: Statement, start: number, runner: Runner): void {
   const [name, end] = [nameFrom(tokens, start), nameEnd(tokens, start)];
-  if (wordAt(tokens, end) === 'PARTITION' && wordAt(tokens, end + 1) === 'OF')
+  if (wordAt(tokens, end) === 'PARTITION' && wordAt(tokens, end + 1) === 'OF') {
     attach([name, nameFrom(tokens, end + 2)], runner, true);
+  }
   if (!outline.includes(' INHERITS ( ')) return;
-  for (const parent of splitAtCommas(inside(tokens, outermost(tokens, /^INHERITS$/) + 1)))
+  for (const parent of splitAtCommas(inside(tokens, outermost(tokens, /^INHERITS$/) + 1))) {
     attach([name, nameFrom(parent, 0)], runner, false);
+  }
 }
 
 /** T-SQL's `sp_rename 'old', 'new' [, 'kind']`. Each argument is the strings that it may be. */

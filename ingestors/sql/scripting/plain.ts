@@ -16,8 +16,9 @@ type Replacement = [tokens: Token[], end: number] | undefined;
 
 function tsqlAt(tokens: Token[], at: number): Replacement {
   const [before, word, next] = [wordAt(tokens, at - 1), wordAt(tokens, at), wordAt(tokens, at + 1)];
-  if (word === 'INSERT' && isName(tokens[at + 1]) && !/^(?:INTO|TOP|VALUES|DEFAULT)$/.test(next))
+  if (word === 'INSERT' && isName(tokens[at + 1]) && !/^(?:INTO|TOP|VALUES|DEFAULT)$/.test(next)) {
     return [joined('INSERT INTO'), at + 1];
+  }
   if (word === '(' && next === 'NOLOCK') return [[], closing(tokens, at) + 1];
   const isNoise = word === 'OPTION' || (word === 'WITH' && HINTS.test(wordAt(tokens, at + 2)));
   if (next === '(' && isNoise) return [[], closing(tokens, at + 1) + 1];
@@ -54,7 +55,7 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
     const hasStar = row.some(
       (token, index) => token.word === '*' && wordAt(row, index - 1) === '.' && outermost(row, /^\*$/) <= index,
     );
-    if (hasStar)
+    if (hasStar) {
       return [
         joined(
           'SELECT',
@@ -62,6 +63,7 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
         ),
         at + row.length + 3,
       ];
+    }
   }
   return isTsql(analysis.dialect) ? tsqlAt(tokens, at) : undefined;
 }

@@ -104,8 +104,9 @@ export class Reader {
     for (let at = start; at < this.tokens.length; at++) {
       const word = wordAt(this.tokens, at);
       if (word === ';') break;
-      if (wordAt(this.tokens, at - 1) === '.' && isName(this.tokens[at]) && wordAt(this.tokens, at - 2) !== '.')
+      if (wordAt(this.tokens, at - 1) === '.' && isName(this.tokens[at]) && wordAt(this.tokens, at - 2) !== '.') {
         continue;
+      }
       if (nesting === 0 && words.test(word)) return at + 1;
       if (word === '(' || word === 'CASE') nesting++;
       else if (word === ')' || word === 'END') nesting--;

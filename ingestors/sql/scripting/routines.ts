@@ -172,8 +172,9 @@ export class Routines {
     given: readonly SqlRoutine[] = [],
     private readonly outer?: Routines,
   ) {
-    for (const routine of given)
+    for (const routine of given) {
       getOrAdd(this.unread, lastPart(split(identifier(routine.name))), () => []).push(routine);
+    }
   }
 
   /** It takes the place of one with the same name and types. */

@@ -87,8 +87,9 @@ export class State {
     // A watcher needs a second round, to see what each statement takes from the round before.
     const least = this.watcher && this.loops === 0 ? 2 : 1;
     this.loops++;
-    for (let round = 0, settled = false; round < least || !settled; round++)
+    for (let round = 0, settled = false; round < least || !settled; round++) {
       settled = this.partly(work, undefined, round > 0);
+    }
     this.loops--;
   }
 

@@ -22,8 +22,9 @@ export function followRemoval(statement: Statement, changes: Changes, runner: Ru
   const list = outline.startsWith('CREATE TYPE ')
     ? indexAfter(statement, /^CREATE TYPE .*? AS (?:TABLE )?(?=\( )/)
     : undefined;
-  if (list !== undefined)
+  if (list !== undefined) {
     defineType(nameFrom(tokens, 2), columnsIn(inside(tokens, list), runner.analysis), runner.analysis);
+  }
 }
 
 /** The columns that a CREATE TABLE lists, or that an ALTER TABLE adds. `rest` is what follows the table's name. */
@@ -43,8 +44,9 @@ function followRewrites(name: Token[], rest: Token[], runner: Runner): void {
     const others = value.filter((token) => token.text.toLowerCase() !== action[column ?? 0]?.text.toLowerCase());
     // A cast of the column itself moves nothing.
     const isCast = others.length < value.length && (others.length === 0 || others[0]?.word === '::');
-    if (column !== undefined && !isCast)
+    if (column !== undefined && !isCast) {
       runner.attempt(joined('UPDATE', name, 'SET', action.slice(column, column + 1), '=', value));
+    }
   }
 }
 
@@ -86,12 +88,13 @@ export function followTable(statement: Statement, parse: () => void, runner: Run
       columns.length > 0 &&
       wordAt(tokens, start - 1) !== 'VIEW' &&
       !/ (?:LIKE|INHERITS|PARTITIONED) /.test(outline);
-    if (creates)
+    if (creates) {
       targets.define(
         { name, temporary, ifNotExists: !isRead || outline.includes(' IF NOT EXISTS ') },
         isRead ? columns : [],
         !isRead,
       );
+    }
     if (!isRead) runner.noteUnread();
   }
   if (creates) followParents(statement, start, runner);

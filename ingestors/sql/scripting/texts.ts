@@ -42,14 +42,16 @@ function formatted([patterns = UNKNOWN, ...args]: readonly Texts[]): Texts {
 function called(name: string, list: Token[], analysis: Analysis): Texts | undefined {
   if (name === 'CHAR' || name === 'CHR' || name === 'NCHAR') return [BLANKS[list[0]?.text ?? ''] ?? HOLE];
   if (name === 'CAST') return textsOf(list.slice(0, outermost(list, /^AS$/)), analysis);
-  if (!/^(?:CONCAT|FORMAT|QUOTE_?(?:IDENT|NAME|LITERAL|NULLABLE)?|REPLACE|COALESCE|ISNULL|IFNULL|NVL)$/.test(name))
+  if (!/^(?:CONCAT|FORMAT|QUOTE_?(?:IDENT|NAME|LITERAL|NULLABLE)?|REPLACE|COALESCE|ISNULL|IFNULL|NVL)$/.test(name)) {
     return undefined;
+  }
   const args = splitAtCommas(list).map((arg) => textsOf(arg, analysis));
   const [first = UNKNOWN, second = UNKNOWN, third = UNKNOWN] = args;
   if (name === 'CONCAT') return concatenated(args);
   if (name === 'FORMAT') return formatted(args);
-  if (name === 'QUOTENAME' || name === 'QUOTE_IDENT')
+  if (name === 'QUOTENAME' || name === 'QUOTE_IDENT') {
     return second[0] === "'" ? asLiteral(first) : asName(first, name === 'QUOTENAME' ? '[]' : '""');
+  }
   if (name.startsWith('QUOTE')) return asLiteral(first);
   if (name !== 'REPLACE') return boundedTexts(args.flat());
   const [old = HOLE, ...others] = second;

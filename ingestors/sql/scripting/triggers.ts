@@ -49,8 +49,9 @@ function declareRows(trigger: Routine | undefined, table: Identifier[], row: Rel
   variables.declare('old', { kind: 'row', held: row });
   options.forEach(({ word }, at) => {
     const name = options[at + (wordAt(options, at + 1) === 'AS' ? 2 : 1)]?.text ?? '';
-    if (word === 'TABLE' && /^(?:NEW|OLD)$/.test(wordAt(options, at - 1)))
+    if (word === 'TABLE' && /^(?:NEW|OLD)$/.test(wordAt(options, at - 1))) {
       variables.declare(name, { kind: 'table', held: row });
+    }
   });
   for (const name of FACTS) variables.declare(name);
 }
@@ -94,8 +95,9 @@ function followTrigger(trigger: Routine, runner: Runner): void {
     invoke(routine, [], runner, () => {
       declareRows(trigger, table, row, runner);
       if (!trigger.body) declareFacts(table, inside(options, nameEnd(options, execute + 2)), runner);
-      if (when < options.length)
+      if (when < options.length) {
         analysis.dependOn(conditionFrom(options.slice(when, outermost(options, /^(?:EXECUTE|DO)$/, when)), runner));
+      }
     });
   }
 }
@@ -125,13 +127,14 @@ function followUnknownTrigger(
 }
 
 function followAlone(routine: Routine, runner: Runner): void {
-  if (routine.body)
+  if (routine.body) {
     return void invoke(
       routine,
       [],
       runner,
       () => isTriggerFunction(routine) && declareRows(undefined, [], anyColumns(NOTHING), runner),
     );
+  }
   runner.fail('UNSUPPORTED', 'defines a routine whose body is not in SQL');
   doubtForeign(routine.statement, runner);
 }
@@ -143,11 +146,12 @@ function isTriggerFunction({ options }: Routine): boolean {
 /** Whether running it could put rows anywhere. Only a few engines let a function do so. */
 export function mayWrite({ kind, body, statement }: Routine, runner: Runner): boolean {
   if (kind !== 'FUNCTION') return true;
-  if (!body)
+  if (!body) {
     return (
       !!runner.analysis.dialect.oneDatabase &&
       /\b(?:insert\s+into|update\s+\S+\s+set|merge\s+into|create\s+table)\b/i.test(sourceOf(statement.tokens))
     );
+  }
   return !isTsql(runner.analysis.dialect) && leavesOf(body).some(({ outline }) => MAY_WRITE.test(outline));
 }
 

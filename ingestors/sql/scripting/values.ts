@@ -15,8 +15,9 @@ import { isName, joined, wordAt } from './words.js';
 function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {
   return tokens.every((token, at) => {
     if (token.word === "'") return true;
-    if (token.word === 'SELECT' || token.word === 'FROM' || (isName(token) && wordAt(tokens, at + 1) === '('))
+    if (token.word === 'SELECT' || token.word === 'FROM' || (isName(token) && wordAt(tokens, at + 1) === '(')) {
       return false;
+    }
     const variable = variables.find(token.text);
     const held = variable && state.get(variable);
     return !held || held.rows.size + flowOf(held.items).size === 0;
@@ -113,8 +114,9 @@ export function assignRow(
   const [only, ...others] = places;
   const variable = only && only.field === undefined ? analysis.variables.find(only.name) : undefined;
   const isRow = variable?.kind === 'row' || relation.items.filter(isColumn).length > 1 || relation.items.some(isOpen);
-  if (only && others.length === 0 && isRow)
+  if (only && others.length === 0 && isRow) {
     return assign(only, { items: relation.items, rows: relation.rows }, analysis);
+  }
   const { items, rows } = withNames(
     relation,
     places.map(() => ''),

@@ -1,4 +1,4 @@
-// RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM.
+// RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM: what a change gives besides its target.
 import type { Relation } from '../relation.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
 import { cutInto } from './assignments.js';
@@ -130,8 +130,9 @@ function followUpdateOfVariables(tokens: Token[], runner: Runner): boolean {
 }
 
 export const followSideWrite: Handler = ({ tokens, outline }, runner) => {
-  if (outline.startsWith('UPDATE ') && isTsql(runner.analysis.dialect) && followUpdateOfVariables(tokens, runner))
+  if (outline.startsWith('UPDATE ') && isTsql(runner.analysis.dialect) && followUpdateOfVariables(tokens, runner)) {
     return DONE;
+  }
   if (!/ (?:OUTPUT|RETURNING|EXEC|EXECUTE|INSERT) /.test(outline)) return undefined;
   const verb = /^(?:WITH|FROM) /.test(outline) ? outermost(tokens, /^(?:INSERT|UPDATE|DELETE|MERGE|SELECT|FROM)$/) : 0;
   const has = (word: RegExp): boolean => outermost(tokens, word, verb + 1) < tokens.length;
@@ -140,8 +141,9 @@ export const followSideWrite: Handler = ({ tokens, outline }, runner) => {
     return DONE;
   }
   if (!VERBS.test(wordAt(tokens, verb))) return undefined;
-  if (!isTsql(runner.analysis.dialect))
+  if (!isTsql(runner.analysis.dialect)) {
     return has(/^RETURNING$/) ? { rows: followReturning(tokens, runner) } : undefined;
+  }
   const exec = outermost(tokens, /^EXEC(?:UTE)?$/);
   if (outermost(tokens, /^OUTPUT$/) < exec) return { rows: followOutput(tokens, runner) };
   if (exec < tokens.length) {
