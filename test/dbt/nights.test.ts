@@ -94,6 +94,8 @@ test.each([
     expect([await t.orphans(), await t.tags()]).toEqual([[TABLE], { certain: true, possible: false }]);
     const { stdout } = await start(['doctor', '--url', server.url]).finished();
     expect(stdout).toMatch(/Orphaned tables: 1\n.*\n.*shop\.marts\.mailing_list/);
+    const drawn = await start(['lineage', TABLE, '--namespace', order, '--url', server.url]).finished();
+    expect(drawn.stdout).toMatch(/mailing_list.*\[orphaned]/);
     await t.scan(12, [{ name: `${TABLE}_other` }]);
     expect([await t.orphans(), await t.table('orphaned')]).toEqual([[], { orphaned: false }]);
   },
