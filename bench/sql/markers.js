@@ -57,7 +57,8 @@ for await (const line of createInterface(createReadStream(process.argv[2]))) {
       answers[index],
     ];
     // An error is no silent miss, so such a statement counts for neither.
-    if (!sources) return void unanswered++;
+    unanswered += Number(!sources);
+    if (!sources) return;
     addWarehouse(ours, one, (_, column) => shown(column));
     addWarehouse(theirs, one, (_, column) => ({
       certain: (sources[column] ?? []).flatMap((source) => markersOf(tables, source)),

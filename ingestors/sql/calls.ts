@@ -100,8 +100,9 @@ function nameOf(node: Node, written: string, operands: readonly Operand[]): stri
   if (
     'operator' in node &&
     /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(bodyOf(node.operator.operator, 'identifier')?.name ?? '')
-  )
+  ) {
     return 'eq';
+  }
   return plainName(written);
 }
 

@@ -213,8 +213,9 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
     visit(first);
     return CONSTANT;
   }
-  if (written === 'values' && scope.proposed)
+  if (written === 'values' && scope.proposed) {
     return scope.within(scope.proposed, pathOf(visit(first))?.at(-1)?.name ?? '');
+  }
   const text = stringOf(first);
   if (text !== undefined && written === 'identifier') return scope.resolve(split(identifier(text)));
   if (text !== undefined && /^(?:getvariable|(?:pg_catalog\.)?current_setting|session_context)$/.test(written)) {
@@ -235,8 +236,9 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
 function literalElement(array: Node, position: Node, scope: Scope): Value | undefined {
   const items = bodyOf(bare(array), 'array_func')?.expressions;
   const literal = bodyOf(position, 'literal');
-  if (!items || literal?.literal_type !== 'number' || !COUNTS_FROM_ONE.test(scope.analysis.dialect.name))
+  if (!items || literal?.literal_type !== 'number' || !COUNTS_FROM_ONE.test(scope.analysis.dialect.name)) {
     return undefined;
+  }
   const values = items.map((item) => valueOf(item, scope));
   return reshaped(values[Number(literal.value) - 1] ?? CONSTANT);
 }
@@ -269,8 +271,9 @@ function isReceiver({ this: before, method }: Body<'method_call'>, scope: Scope)
     scope.columnIfListed(first.name) ||
     scope.aliases.has(first.name.toLowerCase()) ||
     (more.length > 0 && scope.source([first.name]))
-  )
+  ) {
     return true;
+  }
   if (!scope.items.some(isOpen)) return false;
   return engine === 'duckdb' ? isBuiltin(method.name.toLowerCase()) : /^(?:value|query|exist)$/.test(method.name);
 }

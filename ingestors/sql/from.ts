@@ -143,7 +143,10 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const items = addSource(node.at_index.this, scope);
     return [
       ...items,
-      { name: pathOf(node.at_index.expression)?.[0]?.name ?? '', flow: through(flowOf(items), CONDITIONAL) },
+      {
+        name: pathOf(node.at_index.expression)?.[0]?.name ?? '',
+        flow: through(flowOf(items.filter(isColumn)), CONDITIONAL),
+      },
     ];
   }
   const name = filesIn(node) ?? tableName(node, scope);

@@ -133,8 +133,9 @@ function converted(value: Value, to: Body<'data_type'>): Value | undefined {
   if (to.data_type !== 'struct' || !isObject(value) || to.fields.length !== value.fields?.length) return undefined;
   // Engines differ in whether they match fields by name or by position, so the two must agree.
   const names = to.fields.map(({ name }) => name.toLowerCase());
-  if (value.fields.some(({ name }, index) => ![-1, index].includes(names.indexOf(name.toLowerCase()))))
+  if (value.fields.some(({ name }, index) => ![-1, index].includes(names.indexOf(name.toLowerCase())))) {
     return undefined;
+  }
   return structOf(value.fields.map((field, index) => ({ ...reshaped(field), name: to.fields[index]?.name ?? '' })));
 }
 

@@ -9,7 +9,7 @@ import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
 import { renamed, unknownRelation } from './tables.js';
-import { type Body, bare, bodyOf, isQuery, kindOf, membersOf, type Node, readsTable } from './tree.js';
+import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable } from './tree.js';
 
 // These engines need no RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
@@ -123,7 +123,7 @@ function anchorOf(body: Node, name: string): Node | undefined {
     if ('union' in node && readsTable(node.union.right, name)) recurs = true;
     node = bare('union' in node ? node.union.left : node.subquery.this);
   }
-  return recurs && !readsTable(membersOf(node), name) ? node : undefined;
+  return recurs ? node : undefined;
 }
 
 function sameRelation(a: Relation, b: Relation): boolean {

@@ -121,8 +121,9 @@ export class Scope implements Surroundings {
     visit({ parameter });
     const { name, index, style } = parameter;
     // In Snowflake, `$1` is a column by its position.
-    if (index && style === 'Dollar' && this.analysis.dialect.name === 'snowflake')
+    if (index && style === 'Dollar' && this.analysis.dialect.name === 'snowflake') {
       return this.atPosition(this.items, index);
+    }
     return this.analysis.variable(style === 'At' ? `@${name}` : (name ?? String(index))) ?? NO_VALUE;
   }
 

@@ -123,8 +123,9 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
 
 function aggregates(node: Node, deep: boolean = true): boolean {
   if (isQuery(node)) return false;
-  if ('window_function' in node || markOf(plainName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT))
+  if ('window_function' in node || markOf(plainName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT)) {
     return true;
+  }
   return deep && nodesIn(membersOf(node)).some((child) => aggregates(child));
 }
 

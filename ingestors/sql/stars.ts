@@ -43,8 +43,9 @@ const STARS = new Set(['star', 'dot', 'apply', 'columns', 'function']);
 export function expandStar(node: Node, scope: Scope, evaluate: Evaluate): Item[] | undefined {
   if (!STARS.has(kindOf(node))) return undefined;
   if ('star' in node) return withModifiers(visit(node).star, scope, evaluate);
-  if ('dot' in node)
+  if ('dot' in node) {
     return node.dot.field.name === '*' ? fieldsOf(evaluate(node.dot.this, scope), 'a struct') : undefined;
+  }
   if ('apply' in node) return applied(node.apply, scope, evaluate);
   const selector = selectorOf(node, scope);
   return selector && (expandStar(selector, scope, evaluate) ?? chosen(scope.items, selector, scope));

@@ -76,8 +76,9 @@ export function expressionText(node: Node): string | undefined {
 function withoutName(tokens: Token[], first: number, node: Node): Token[] {
   let sign = 1;
   while (tokens[sign]?.word === '.') sign += 2;
-  if (sign < first && tokens[0]?.type !== 'NUMBER' && /^[=:]$/.test(tokens[sign]?.word ?? ''))
+  if (sign < first && tokens[0]?.type !== 'NUMBER' && /^[=:]$/.test(tokens[sign]?.word ?? '')) {
     return tokens.slice(sign + 1);
+  }
   const alias = bodyOf(node, 'alias');
   const list = alias?.column_aliases.length ? tokens.findLastIndex(({ word }) => word === '(') : tokens.length - 1;
   if (tokens[list - 1]?.word === 'AS') return tokens.slice(0, list - 1);

@@ -154,8 +154,9 @@ function callOf(node: Node, names: readonly Identifier[], scope: Scope): Call {
 export function tableFunction(node: Node, alias: string, names: readonly Identifier[], scope: Scope): Generated {
   const { analysis } = scope;
   const wrapped = bodyOf(node, 'function');
-  if (wrapped?.name.toLowerCase() === 'table' && wrapped.args[0])
+  if (wrapped?.name.toLowerCase() === 'table' && wrapped.args[0]) {
     return tableFunction(wrapped.args[0], alias, names, scope);
+  }
   const written = calledName(node);
   if (written === 'unnest') return unnest(node, alias, names, scope);
   if (written === UNREAD) return { items: [restOf('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };

@@ -11,7 +11,7 @@ import { Renderer } from '../../ingestors/dbt/templates/renderer.js';
 import { packagePath } from '../../src/package-root.js';
 import { ingest } from '../dbt/target.js';
 import { apiAt } from '../support/api.js';
-import { compareWithMarkers } from './markers.js';
+import { compareWithMarkers } from './marker-search.js';
 import { startPostgres } from './postgres.js';
 import { useProducers } from './producer.js';
 import { scan, server } from './scanning.js';

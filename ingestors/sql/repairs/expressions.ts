@@ -75,11 +75,12 @@ function closedComprehensions(tokens: Token[]): Token[] {
 function closedWindows(tokens: Token[]): Token[] {
   const result = [...tokens];
   tokens.forEach(({ word }, start) => {
-    if (!/_AGG$/.test(word) || tokens[start + 1]?.word !== '(') return;
+    if (!word.endsWith('_AGG') || tokens[start + 1]?.word !== '(') return;
     const call = closing(tokens, start + 1);
     let end = call;
-    while (/^(?:WITHIN|OVER|FILTER)$/.test(tokens[end + 1]?.word ?? ''))
+    while (/^(?:WITHIN|OVER|FILTER)$/.test(tokens[end + 1]?.word ?? '')) {
       end = closing(tokens, end + (tokens[end + 1]?.word === 'WITHIN' ? 3 : 2));
+    }
     if (end > call && tokens[end + 1]?.word === '[') enclose(result, start, end);
   });
   return result;

@@ -55,8 +55,9 @@ export function withoutPipes(tokens: Token[]): Token[] {
     if (token.word === '|>') pieces.push([]);
     else if (token.word === '(') {
       const end = closing(tokens, at);
-      for (const each of [token, ...withoutPipes(tokens.slice(at + 1, end)), ...tokens.slice(end, end + 1)])
+      for (const each of [token, ...withoutPipes(tokens.slice(at + 1, end)), ...tokens.slice(end, end + 1)]) {
         piece.push(each);
+      }
       at = end;
     } else piece.push(token);
   }

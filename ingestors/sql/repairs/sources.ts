@@ -22,9 +22,10 @@ function keywordAliases(tokens: Token[], { name }: Dialect): Token[] {
   if (name === 'clickhouse') return tokens;
   return tokens.flatMap((token, at) => {
     const isAlias = (token.word === 'FINAL' || token.word === 'TABLE') && tokens[at + 1]?.word !== '(';
+    if (!isAlias) return token;
     let start = at - 1;
-    while (isAlias && tokens[start - 1]?.word === '.') start -= 2;
-    return isAlias && /^(?:FROM|JOIN)$/.test(tokens[start - 1]?.word ?? '') ? [...madeUp('AS'), token] : token;
+    while (tokens[start - 1]?.word === '.') start -= 2;
+    return /^(?:FROM|JOIN)$/.test(tokens[start - 1]?.word ?? '') ? [...madeUp('AS'), token] : token;
   });
 }
 
