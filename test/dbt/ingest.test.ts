@@ -187,12 +187,9 @@ test('a manifest alone gives tags, descriptions and edges, and a catalog that co
 
 // Last, since the first key closes the server.
 test("the command finds the namespaces, needs only a producer's key, and changes nothing a second time", async () => {
-  const create = async (role, key?) =>
-    (
-      await apiAt(server.url, '', key).gql(
-        `mutation { keyCreate(name: "${role.toLowerCase()}", roles: [${role}]) { secret } }`,
-      )
-    ).keyCreate.secret;
+  const create = async (role, key?, name = role.toLowerCase()) =>
+    (await apiAt(server.url, '', key).gql(`mutation { keyCreate(name: "${name}", roles: [${role}]) { secret } }`))
+      .keyCreate.secret;
   const admin = await create('ADMIN');
   const environment = {
     HEADWATER_API_KEY: await create('PRODUCER', admin),
@@ -210,4 +207,12 @@ test("the command finds the namespaces, needs only a producer's key, and changes
   });
   expect((await run()).stdout).toBe('Ingested 18 events and 2 snapshots (20 already known).\n');
   expect(await apiAt(server.url, WAREHOUSE, admin, atLastDot).tags(EMAIL)).toContain('pii');
+
+  const listing = (key) =>
+    apiAt(server.url, '', key).ask(
+      'jobListing(namespace: "shop-dbt", name: "dbt-run-shop", at: "2100-01-01T00:00:00Z") { jobs }',
+    );
+  const other = await create('PRODUCER', admin, 'other');
+  expect((await listing(environment.HEADWATER_API_KEY)).jobs).not.toEqual([]);
+  expect(await listing(other)).toBeNull();
 });
