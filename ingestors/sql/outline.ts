@@ -98,7 +98,7 @@ export function targetIndex(statement: Statement): number | undefined {
     indexAfter(statement, ABOUT_TABLE) ??
     indexAfter(
       statement,
-      /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|TOP \( \S+ \)) )*/,
+      /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|WITH SCHEMA EVOLUTION|TOP \( \S+ \)) )*/,
     )
   );
 }

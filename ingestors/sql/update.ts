@@ -3,7 +3,7 @@ import type { Surroundings } from './analysis.js';
 import { merge } from './flow.js';
 import { readFrom } from './from.js';
 import { withCtes } from './query.js';
-import { type Relation, sameName } from './relation.js';
+import { isOpen, type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
 import { isTsql } from './scripting/batches.js';
 import { addFilter, project } from './select.js';
@@ -86,11 +86,13 @@ function throughCte(write: Write, clause: Body<'with'> | null | undefined): Writ
   return { target: partsOf(table), columns, rows: write.rows, complete: true };
 }
 
-/** The one of several tables that has an assigned column. With no schema to say, it is taken to be the first. */
+/** The one of several tables that has an assigned column. */
 function tableOf(path: readonly Identifier[], tables: readonly Body<'table'>[], scope: Scope): Body<'table'> {
   const [column = '', qualifier] = path.map(({ name }) => name).reverse();
-  const name = qualifier ?? scope.sourceListing(column)?.name.at(-1);
-  const table = tables.find((each) => name === undefined || sameName((each.alias ?? each.name).name, name));
+  const open = scope.sources.filter(({ items }) => items.some(isOpen));
+  const name = qualifier ?? (scope.sourceListing(column) ?? (open.length === 1 ? open[0] : undefined))?.name.at(-1);
+  if (name === undefined) throw new Unsupported('sets a column that may be of several tables');
+  const table = tables.find((each) => sameName((each.alias ?? each.name).name, name));
   if (!table) throw new Unsupported();
   return table;
 }

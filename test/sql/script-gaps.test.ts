@@ -73,6 +73,19 @@ test('a statement that cannot be parsed says nothing of its target, and leaves o
   expect([flowsIn([answer]), answer.gaps.map(({ kind }) => kind)]).toEqual(['b.x<orders.note', ['UNPARSED']]);
 });
 
+test('an UPDATE of several tables that cannot be parsed may have written any of them', async () => {
+  const { jobs } = await asFiles(['update raw.users u join mart.a t on 1 = 1 set t.x = u.email order by ((('], 'mysql');
+  expect(jobs.map(({ outputs }) => outputs)).toEqual([['a', 'users']]);
+});
+
+test('an UPDATE of several tables finds the one that has a column by their schemas', async () => {
+  const sql = 'update raw.users u join mart.a t on 1 = 1 set x = u.email';
+  expect([flowsIn([asRun(sql, 'mysql')]), (await asFiles([sql], 'mysql')).flows]).toEqual([
+    'a.x<users.email',
+    'a.x<users.email',
+  ]);
+});
+
 test('routines that the question gives are followed, and the others are named', () => {
   const routines = [
     {

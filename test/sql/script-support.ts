@@ -79,7 +79,7 @@ export async function asFiles(texts: string[], dialect: string) {
     const answer = ask(
       all.map((each) => (alsoWrites.some(({ name }) => name === each.name) ? { ...each, written: true } : each)),
     );
-    return { name: job.name, query, routines, inputs: inputs.map(short), answer };
+    return { name: job.name, query, routines, inputs: inputs.map(short), outputs: outputs.map(short), answer };
   });
   const remarks = [...problems, ...gaps].map(({ where, message }) => `${where} ${message}`);
   return { jobs, remarks, flows: flowsIn(jobs.map(({ answer }) => answer)) };

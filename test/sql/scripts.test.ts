@@ -168,7 +168,7 @@ testScripts('Snowflake', 'snowflake', [
   ],
   [
     'a dynamic table',
-    `create or replace dynamic table mart.a target_lag = downstream warehouse = w as select email x, name y from raw.users;`,
+    `create or replace dynamic table mart.a (x, y comment 'z') target_lag = downstream warehouse = w as select email x, name y from raw.users;`,
     'a.x<users.email a.y<users.name',
   ],
   [
@@ -266,6 +266,16 @@ testScripts('MySQL', 'mysql', [
       prepare q from @s; execute q using @n; deallocate prepare q;`,
     'a.x<users.email a.y<orders.note',
   ],
+  [
+    'an update that joins by USING',
+    'update raw.users u join raw.orders o using (id) join mart.a on 1 = 1 set a.x = u.email;',
+    'a.x<users.email',
+  ],
+  [
+    'a table from a query, with options and no AS',
+    'create table mart.a engine = InnoDB select email x, name y from raw.users;',
+    'a.x<users.email a.y<users.name',
+  ],
   ['a column that is changed', 'alter table mart.a change x z text, change column y y int;', 'a.z<a.x'],
   [
     'RENAME TABLE',
@@ -290,5 +300,14 @@ testScripts('Hive', 'hive', [
     'several inserts from one FROM',
     `from raw.users u insert overwrite table mart.a select u.email, u.name where id > 1 insert into table mart.b select country, count(*) group by country`,
     'a.x<users.email a.y<users.name b.x<users.country',
+  ],
+]);
+
+testScripts('Oracle', 'oracle', [
+  [
+    'a procedure with a cursor and a hint',
+    `create or replace procedure p (n in number) is cursor k is select email from raw.users;
+    begin for r in k loop insert /*+ append */ into mart.a (x) values (r.email); end loop; end p;\n/`,
+    'a.x<users.email',
   ],
 ]);

@@ -12,6 +12,7 @@ import { followCursor } from './cursors.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
 import { followMove } from './moves.js';
+import { withoutOptions } from './options.js';
 import { hasUnknownName, plain } from './plain.js';
 import { followSideWrite } from './side-writes.js';
 import { followReturn } from './returns.js';
@@ -51,7 +52,7 @@ export class Dispatcher {
       const outcome = handler(written, runner);
       if (outcome) return outcome.rows;
     }
-    const statement = plain(written, analysis);
+    const statement = plain(withoutOptions(written, analysis.dialect), analysis);
     const { tokens } = analysis;
     analysis.tokens = statement.tokens;
     try {

@@ -10,7 +10,17 @@ import { anyColumns, HOLE } from './held.js';
 import { isTemporary } from './locals.js';
 import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
-import { isName, isString, nameEnd, nameFrom, type Statement, statementOf, stringIn, wordAt } from './words.js';
+import {
+  isName,
+  isString,
+  nameEnd,
+  nameFrom,
+  outermost,
+  type Statement,
+  statementOf,
+  stringIn,
+  wordAt,
+} from './words.js';
 
 /** Looking a name up among tables, variables and routines is about this much work. */
 const NAME_STEPS = 4;
@@ -98,6 +108,14 @@ export function unaliased(tokens: readonly Token[], at: number): number {
   return alias === undefined || found < 0 ? at : found;
 }
 
+/** An UPDATE may change any of the tables that it joins before its SET. */
+function joinedTo(tokens: readonly Token[], start: number): number[] {
+  const [starts, pattern]: [number[], RegExp] = [[], /^(?:JOIN|STRAIGHT_JOIN|,|SET|;)$/];
+  let at = outermost(tokens, pattern, start);
+  for (; !/^(?:SET|;|)$/.test(wordAt(tokens, at)); at = outermost(tokens, pattern, at + 1)) starts.push(at + 1);
+  return wordAt(tokens, at) === 'SET' ? starts : [];
+}
+
 /** Where each name starts that stands as the target of a write. A name with a template in it is not one. */
 function targetsIn(tokens: readonly Token[]): number[] {
   const starts = tokens.flatMap(({ word }, at) => {
@@ -109,7 +127,7 @@ function targetsIn(tokens: readonly Token[]): number[] {
     }
     const offset = word === 'INTO' ? 1 : targetIndex(statementOf(tokens.slice(at, at + 20)));
     if (offset === undefined) return [];
-    return word === 'UPDATE' ? unaliased(tokens, at + offset) : at + offset;
+    return word === 'UPDATE' ? [unaliased(tokens, at + offset), ...joinedTo(tokens, at + offset)] : at + offset;
   });
   return unique(starts).filter((at) => {
     const next = tokens[nameEnd(tokens, at)];
