@@ -55,7 +55,7 @@ export class Tracer {
       if (table.namespace === namespace && !part.sides.includes(table.name)) this.defined.set(table.name, schema);
     }
 
-    // The survey also counted tables that give nothing, such as those of an unused CTE.
+    // The survey also counted tables that give nothing, such as those of a variable that is never used.
     const own = outputs.filter((output) => !part.sides.includes(nameIn(namespace, output) ?? ''));
     const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
     const named = gaps.length > 0 ? [...traced, ...part.reads] : traced;

@@ -1,8 +1,9 @@
 // Any query, with its CTEs.
-import { unaccounted, visitAll } from './accounting.js';
+import { unique } from '../../src/common/collections.js';
+import { inventories, unaccounted, visitAll } from './accounting.js';
 import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';
-import { FILTER, merge, NOTHING, sameFlow, through } from './flow.js';
+import { FILTER, type Flow, markTable, merge, NOTHING, READ, sameFlow, through } from './flow.js';
 import { readFrom } from './from.js';
 import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
@@ -17,11 +18,27 @@ const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
 export function readQuery(wrapped: Node, outside: Surroundings): Relation {
   const node = bare(wrapped);
   const { items, rows } = readByKind(node, outside);
-  return { items, rows: isQuery(node) ? merge([rows, unaccounted(node, outside.analysis)]) : rows };
+  if (!isQuery(node) || !inventories.of(node)) return { items, rows };
+  // The CTEs of an outermost query may be those of its statement, as in `WITH … INSERT`.
+  return { items, rows: merge([rows, tablesOfCtes(outside), unaccounted(node, outside.analysis)]) };
+}
+
+/** A CTE that nothing uses brings no values. Its tables still count as read, or a run that lists them would be blind to them. */
+function tablesOfCtes({ ctes }: Surroundings): Flow {
+  const origins = [...(ctes?.values() ?? [])].flatMap(({ rows }) => [...rows.keys()]);
+  return merge(unique(origins.map(({ table }) => table)).flatMap((table) => (table ? [markTable(table, READ)] : [])));
+}
+
+/** The same for the CTEs of a query's own WITH, if it has one. */
+function withTablesOfCtes({ items, rows }: Relation, around: Surroundings, outside: Surroundings): Relation {
+  return { items, rows: around === outside ? rows : merge([rows, tablesOfCtes(around)]) };
 }
 
 function readByKind(node: Node, outside: Surroundings): Relation {
-  if ('select' in node) return readSelect(node.select, withCtes(node.select.with, outside));
+  if ('select' in node) {
+    const around = withCtes(node.select.with, outside);
+    return withTablesOfCtes(readSelect(node.select, around), around, outside);
+  }
   if ('values' in node) {
     return readValues(
       node.values.expressions.map((row) => row.expressions),
@@ -63,7 +80,7 @@ function readSetOperation(top: Node, outside: Surroundings): Relation {
     for (const item of result.items) outside.analysis.charge(isColumn(item) ? item.flow : item.blind);
     outside.analysis.charge(result.rows);
   }
-  return result;
+  return withTablesOfCtes(result, shared, outside);
 }
 
 function ordered(relation: Relation, clauses: Body<'union'> | Body<'subquery'>, around: Surroundings): Relation {

@@ -1,7 +1,7 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
 import { type Stretch, stretchesOf } from './clauses.js';
 import type { Token } from './tokens.js';
-import { Annotation, bodyOf, membersOf, type Node, nodesIn } from './tree.js';
+import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from './tree.js';
 
 const LONGEST_EXPRESSION = 2000;
 const SPACE_AND_COMMENTS = /^(?:\s|--.*|\/\*[^]*?\*\/)+/;
@@ -55,6 +55,8 @@ function offsetOf(reference: Node): number | undefined {
 
 /** An expression as it was written, without its alias, its comments and its line breaks. */
 export function expressionText(node: Node): string | undefined {
+  const path = pathOf(bodyOf(node, 'alias')?.this ?? node);
+  if (path && !path.some(({ quoted }) => quoted)) return path.map(({ name }) => name).join('.');
   const references = referencesIn(node);
   const text = references[0] && texts.of(references[0]);
   // Parts that lie very deep were parsed by themselves, so no one text has all of the expression.

@@ -113,6 +113,7 @@ test.each([
     expect(score.reached).toBeGreaterThan(score.statements);
     expect(falseShare(score)).toBeLessThan(0.02);
     expect(score.possible / score.reached).toBeLessThanOrEqual(0.2);
+    expect(score.needless / score.reached).toBeLessThan(0.05);
   },
   180_000 + 100 * STATEMENTS,
 );

@@ -174,10 +174,13 @@ describe('scopes', () => {
     ]),
   )('%s', (_, each) => expect(summarise(each)).toEqual(each[1]));
 
-  test('names the CTEs, and reads only the tables that are used', () => {
-    const answer = ask('with A as (select 1 from users), b as (select 1 from orders) select count(*) n from a');
+  test('names the CTEs, and reads the table of an unused one without taking its values', () => {
+    const answer = ask(
+      'with A as (select 1 from users), b as (select id from orders where amount > 1) select count(*) n from a',
+    );
     expect(answer.ctes).toEqual(['a', 'b']);
-    expect(answer.outputs[0]?.reads.map(({ name }) => name)).toEqual(['db.raw.users']);
+    expect(answer.outputs[0]?.reads.map(({ name }) => name)).toEqual(['db.raw.orders', 'db.raw.users']);
+    expect(answer.outputs[0]).toMatchObject({ columns: [{ name: 'n', inputs: [] }], dataset: [], blind: [] });
   });
 });
 
