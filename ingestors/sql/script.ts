@@ -41,6 +41,7 @@ export class Script implements Runner {
   readonly routines: Routines;
   readonly memory = new CallMemory<Invoked>();
   readonly frames: Frame[] = [];
+  repeats = 0;
   /** The queries whose rows no statement takes. */
   readonly selects = new Map<Statement, Relation>();
   private readonly dispatcher: Dispatcher;
@@ -50,6 +51,7 @@ export class Script implements Runner {
   private doubt: Flow = NOTHING;
   /** The routines that the script defines and has not run, with the settings of the time. */
   private readonly waiting = new Map<Statement, { routine: Routine; defaults: Defaults }>();
+  private readonly met = new Set<Statement>();
   private readonly ran = new Set<Statement>();
 
   constructor(
@@ -157,6 +159,7 @@ export class Script implements Runner {
     const { analysis, watcher } = this;
     const { line, context } = analysis;
     analysis.line = lineOf(statement);
+    this.countRepeat(statement);
     // Loops and calls go over the same statements again, so they count as work.
     if (!analysis.state.isCertain || this.frames.length > 0) {
       analysis.spend(statement.block ? 4 : 40 + statement.tokens.length);
@@ -167,6 +170,12 @@ export class Script implements Runner {
     } finally {
       [analysis.line, analysis.context] = [line, context];
     }
+  }
+
+  private countRepeat(statement: Statement): void {
+    if (this.frames.length === 0) this.repeats = 0;
+    else if (this.frames.length > 1 && this.met.has(statement)) this.repeats++;
+    else this.met.add(statement);
   }
 
   /** What cannot be followed is a doubt on all that it could have written, and on its rows. */

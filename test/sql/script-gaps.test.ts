@@ -183,3 +183,15 @@ test('functions that each call the next twice are not run twice as often at each
   const sql = `create function f0(v text) returns text return v; ${levels.join('')} insert into mart.a (x) select f30(email) from raw.users`;
   expect(flowsIn([asRun(sql, 'postgres')])).toBe('a.x<users.email');
 });
+
+test('calls that multiply with other arguments each time end in a doubt on all that they may write', () => {
+  const levels = Array.from(
+    { length: 30 },
+    (_, n) =>
+      `create procedure p${n + 1}(v text) language plpgsql as $$ begin call p${n}(v || '0'); call p${n}(v || '1'); end $$;`,
+  );
+  const first = 'create procedure p0(v text) language sql as $$ insert into mart.a (x) select email from raw.users $$;';
+  const answer = asRun(`${first} ${levels.join('')} call p30('');`, 'postgres');
+  expect(flowsIn([answer])).toBe('a.x<users.email a?a a?users');
+  expect(answer.gaps.map(({ message }) => message)).toEqual([expect.stringContaining('more calls than are followed')]);
+});

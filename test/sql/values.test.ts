@@ -30,6 +30,7 @@ describe('an expression carries', () => {
     ['postgres', 'replace(name, email, country) || left(name, id) || split_part(name, email, 1)', 'country name'],
     ['postgres', 'lag(name, id, country) over (partition by email order by email)', 'country name'],
     ['postgres', 'rank(name) within group (order by email)', ''],
+    ['tsql', '(select e = email for json path, without_array_wrapper)', 'email'],
     ['tsql', 'isnull(email, name)', 'email name'],
     ['mysql', 'isnull(email)', ''],
     ['postgres', "regexp_matches(email, 'a')", 'email'],

@@ -14,6 +14,7 @@ export const SOURCE_REPAIRS: Repair[] = [
   [['FROM'], typedAliases],
   [['SYSTEM_TIME'], withoutTimeTravel],
   [['PIVOT', 'UNPIVOT'], pivotAsQuery],
+  [['FOR'], sourceBeforeFormat],
   [['USING'], withoutJoinAliases],
 ];
 
@@ -99,4 +100,18 @@ function withoutJoinAliases(tokens: Token[]): Token[] {
     return isNames && tokens[end + 1]?.word === 'AS' && tokens[end + 2]?.type === 'VAR' ? [end + 1, end + 2] : [];
   });
   return tokens.filter((_, at) => !aliases.includes(at));
+}
+
+/** T-SQL's `SELECT … FOR JSON` is parsed only with a FROM. */
+function sourceBeforeFormat(tokens: Token[]): Token[] {
+  // For each depth of parentheses, whether a SELECT there still lacks its FROM.
+  const lacksFrom = [false];
+  return tokens.flatMap((token, at) => {
+    const { word } = token;
+    if (word === '(') lacksFrom.push(false);
+    else if (word === ')' && lacksFrom.length > 1) lacksFrom.pop();
+    else if (/^(?:SELECT|FROM|WHERE)$/.test(word)) lacksFrom[lacksFrom.length - 1] = word === 'SELECT';
+    const isFormat = word === 'FOR' && /^(?:JSON|XML)$/.test(tokens[at + 1]?.word ?? '');
+    return isFormat && lacksFrom.at(-1) ? [...madeUp('FROM dual'), token] : token;
+  });
 }

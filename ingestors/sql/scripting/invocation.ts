@@ -28,6 +28,8 @@ import type { Variable } from './variables.js';
 import { inside, nameEnd, nameFrom, outermost, wordAt } from './words.js';
 
 export const MOST_FRAMES = 40;
+/** Routines that call each other in loops, each time with other arguments, could otherwise take minutes. */
+const MOST_REPEATS = 1000;
 const NO_ROWS: Relation = single({ flow: NOTHING });
 /** The engines' own variables, which hold no column. */
 const STATUS = 'found sqlstate sqlerrm sqlcode sqlrowcount sqlfound sqlnotfound sqlid'.split(' ');
@@ -149,7 +151,7 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
   });
 }
 
-/** A routine in another language, or one that is too deep among calls, may give anything that it names or is given. */
+/** A routine in another language, or one that is past the limits on calls, may give anything that it names or is given. */
 function unknown(routine: Routine, args: Frame['args'], runner: Runner): Invoked {
   const flow = merge([
     doubtAbout(routine.statement.tokens, runner, true),
@@ -178,13 +180,20 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
     for (const frame of frames.slice(frames.indexOf(active) + 1)) frame.isUnfinished = true;
     return { frame: active, outs: active.outs ?? [] };
   }
-  if (!routine.body || frames.length >= MOST_FRAMES) {
-    runner.fail('UNSUPPORTED', routine.body ? 'is too deep among calls' : 'runs a routine whose body is not in SQL');
+  if (!routine.body) {
+    runner.fail('UNSUPPORTED', 'runs a routine whose body is not in SQL');
     return unknown(routine, args, runner);
   }
   runner.needs(routine);
   const known = prepare ? undefined : runner.memory.find(routine.statement, all, analysis);
   if (known) return known;
+  if (frames.length >= MOST_FRAMES || (frames.length > 0 && runner.repeats > MOST_REPEATS)) {
+    runner.fail('UNSUPPORTED', 'is among more calls than are followed');
+    const invoked = unknown(routine, args, runner);
+    // What it would have written is not known either.
+    runner.doubtAll(flowOf(invoked.frame.selected?.items ?? []));
+    return invoked;
+  }
   const uses = analysis.state.sharedUses;
   const invoked = runUntilSettled(routine, all, runner, prepare);
   const isAlone = !prepare && uses === analysis.state.sharedUses && !invoked.frame.isUnfinished;

@@ -49,6 +49,8 @@ export interface Runner {
   readonly routines: Routines;
   /** The innermost is last. */
   readonly frames: Frame[];
+  /** How many statements the routines under the outermost one have run for a second time or more. */
+  readonly repeats: number;
   /** Follows one of the script's statements. */
   follow(statement: Statement): void;
   /** Follows tokens as part of the current statement, and gives their rows. It throws `Unsupported` where it cannot. */
