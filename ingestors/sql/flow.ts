@@ -119,3 +119,9 @@ export function blindTo(flows: readonly Flow[]): Flow {
   const tables = new Set([...merge(flows).keys()].map(({ table }) => table));
   return merge([...tables].map((table) => (table ? markTable(table, BLIND) : OPAQUE)));
 }
+
+/** Says that the flows' tables were read, and that nothing came of it. A run that lists one would otherwise be blind to it. */
+export function onlyRead(flows: readonly Flow[]): Flow {
+  const tables = new Set(flows.flatMap((flow) => [...flow.keys()].map(({ table }) => table)));
+  return merge([...tables].map((table) => (table ? markTable(table, READ) : NOTHING)));
+}

@@ -1,9 +1,8 @@
 // Any query, with its CTEs.
-import { unique } from '../../src/common/collections.js';
 import { inventories, unaccounted, visitAll } from './accounting.js';
 import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';
-import { FILTER, type Flow, markTable, merge, NOTHING, READ, sameFlow, through } from './flow.js';
+import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from './flow.js';
 import { readFrom } from './from.js';
 import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
@@ -23,10 +22,9 @@ export function readQuery(wrapped: Node, outside: Surroundings): Relation {
   return { items, rows: merge([rows, tablesOfCtes(outside), unaccounted(node, outside.analysis)]) };
 }
 
-/** A CTE that nothing uses brings no values. Its tables still count as read, or a run that lists them would be blind to them. */
+/** The tables of a CTE that nothing uses still count as read. */
 function tablesOfCtes({ ctes }: Surroundings): Flow {
-  const origins = [...(ctes?.values() ?? [])].flatMap(({ rows }) => [...rows.keys()]);
-  return merge(unique(origins.map(({ table }) => table)).flatMap((table) => (table ? [markTable(table, READ)] : [])));
+  return onlyRead([...(ctes?.values() ?? [])].map(({ rows }) => rows));
 }
 
 /** The same for the CTEs of a query's own WITH, if it has one. */

@@ -1,7 +1,7 @@
 // The tables that only the script knows: temporary ones, and lasting ones that the question does not list as written.
 import { getOrAdd, unique } from '../../../src/common/collections.js';
 import type { Catalog } from '../catalog.js';
-import { blindTo, type Flow, merge, NOTHING } from '../flow.js';
+import { blindTo, type Flow, merge, NOTHING, onlyRead } from '../flow.js';
 import { type Column, columnsNamed, either, isColumn, isOpen, type Item, restOf, sameName } from '../relation.js';
 import type { Identifier } from '../tree.js';
 import { eitherHeld, type Held } from './held.js';
@@ -128,10 +128,10 @@ export function inDoubt(held: Held, flow: Flow): Held {
 }
 
 /** The same columns, with no rows. */
-export function emptied({ items }: Held): Held {
+export function emptied({ items, rows }: Held): Held {
   const kept = items.filter((item) => isColumn(item) || item.open);
   return {
     items: kept.map((item) => (isColumn(item) ? { name: item.name, flow: NOTHING } : restOf(item.label, NOTHING))),
-    rows: NOTHING,
+    rows: onlyRead([rows]),
   };
 }
