@@ -167,8 +167,8 @@ Downstream: what is made from it
      │  │     └─ /srv/shop/spark/exports/ad_match.match_key  [masked]
      │  ├─ shop.marts.vip_customers.vip_email  [parsed]
      │  └─ shop.support.contacts.reply_to  [parsed]
-     ├─ shop.marts.dim_customers.email_hash  [masked, parsed]
-     └─ shop.marts.fct_orders.receipt_title  [parsed, ended 2026-03-03 02:00:04 UTC]
+     ├─ shop.marts.dim_customers.email_hash  [masked, parsed]  via md5(lower(c.email_address))
+     └─ shop.marts.fct_orders.receipt_title  [parsed, ended 2026-03-03 02:00:04 UTC]  via 'Order ' || o.order_id || ' for ' || c.email_address
 
 [masked]  the values are obscured, as by a hash; tags stop here by default
 [parsed]  added or typed from the job's SQL
@@ -251,6 +251,8 @@ Blind jobs: 1
 ✓ No SQL has gaps or contradicts its events.
 
 ✓ No two names look like one table.
+
+✓ No table has outlived its dbt model.
 
 ✓ Every batch run older than 24 hours has ended.
 
