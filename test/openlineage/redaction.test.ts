@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { redact, redactText } from '../../src/facts/redaction/index.js';
-import { ask } from '../sql/support.js';
+import { ask, lineageOf } from '../sql/support.js';
 import { SEED } from './reading.js';
 
 const GONE = '[redacted]';
@@ -396,7 +396,7 @@ test.each([
 ])('redacted %s has the same lineage: %s', (dialect, sql) => {
   const [clean, answer] = [inSql(sql, dialect), ask(sql, dialect)];
   expect([clean === sql, answer.outputs[0].columns.some(({ inputs }) => inputs.length > 0)]).toEqual([false, true]);
-  expect(ask(clean, dialect)).toEqual(answer);
+  expect(lineageOf(ask(clean, dialect))).toBe(lineageOf(answer));
 });
 
 test('a second pass changes nothing, and the first gives up on no text', () => {

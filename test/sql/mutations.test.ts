@@ -6,7 +6,7 @@ import { dialectNamed } from '../../ingestors/sql/dialects.js';
 import { tokensOf } from '../../ingestors/sql/tokens.js';
 import { queries } from '../interop/markers/queries.js';
 import { random } from '../model/random.js';
-import { table, written } from './support.js';
+import { lineageOf, table, written } from './support.js';
 
 const OPTIONS = { seed: 26, numRuns: Number(process.env.HEADWATER_FUZZ_RUNS ?? 200) };
 const SOURCES = [
@@ -26,9 +26,6 @@ const generated = fc.tuple(fc.constantFrom('postgres', 'duckdb'), fc.nat()).map(
   const { sql } = queries(random(seed), dialect, SOURCES).query(1);
   return { dialect, words: tokensOf(sql, dialectNamed(dialect)).map(({ source }) => source) };
 });
-
-/** Without the expressions, whose spacing follows the text's. */
-const lineageOf = ({ outputs }) => JSON.stringify(outputs, (key, value) => (key === 'expression' ? undefined : value));
 
 test('line breaks and comments change nothing', () => {
   const layout = fc.constantFrom(' ', '\r\n\t', " /* it's (😀, */ ", ' -- from x; select "\n');

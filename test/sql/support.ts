@@ -65,3 +65,8 @@ export function summarise([sql, , dialect, tables]: Case): Record<string, string
 export function cases(list: Case[]): [sql: string, each: Case][] {
   return list.map((each) => [each[0].replace(/\s+/g, ' '), each]);
 }
+
+/** An answer without its expressions, which follow the text's spacing and literals. */
+export function lineageOf(answer: SqlAnswer): string {
+  return JSON.stringify(answer, (key, value) => (key === 'expression' ? undefined : value));
+}
