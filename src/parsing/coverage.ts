@@ -56,11 +56,15 @@ export class Coverage {
     return { followed: gap.columns && true, gap: columns.length > 0 ? { columns } : undefined };
   }
 
-  /** A source that only the producer names may come in by any gap, unless it may be behind a table that the parser lacks. */
+  /**
+   * A source that only the producer names may come in by any part of the SQL that was not followed, unless it may be
+   * behind a table that the parser lacks.
+   */
   ofUnread(): Pick<StatedSource, 'gap'> {
     const { parse, parsed } = this;
     const kinds = parse?.answer.gaps.map(({ kind }) => kind) ?? [];
     if (!parsed || !placesGaps(parse) || this.isWhole() || kinds.includes('UNKNOWN_TABLE')) return {};
+    if (!kinds.includes('UNPARSED') && !kinds.includes('UNSUPPORTED')) return {};
     const lists = [...this.gaps.values()].map(({ columns }) => columns);
     if (!parsed.allColumns || lists.length === 0 || !lists.every(isDefined)) return { gap: {} };
     return { gap: { columns: unique(lists.flat()) } };

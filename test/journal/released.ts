@@ -8,7 +8,7 @@ import { packagePath } from '../../src/package-root.js';
 import { governed } from '../governance/support.js';
 import { dumpStore, loadStore } from '../promises/store.js';
 import { eventually } from '../support/api.js';
-import { connection, keyFolders, startServer, stopServers, wipe } from '../support/server.js';
+import { connection, keyFolders, parsedAt, startServer, stopServers, wipe } from '../support/server.js';
 
 export const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
 
@@ -57,6 +57,8 @@ export async function openReleased(name, fill) {
   await loadReleased(name, fill);
   const { url } = await startServer({ fresh: false, adminKey: ADMIN_KEY, keyDir: newKeyDir() });
   await eventually(async () => (await fetch(`${url}/readyz`)).ok);
+  // The upgrade has the release's SQL parsed again, which adds facts.
+  await parsedAt(url, ADMIN_KEY);
   return governed(url, ADMIN_KEY);
 }
 
