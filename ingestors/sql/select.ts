@@ -4,6 +4,7 @@ import { evaluate, flowIn, windowKeys } from './expression.js';
 import { AGGREGATION, COUNT, FILTER, type Flow, GROUP_BY, JOIN, merge, NOTHING, SORT, through } from './flow.js';
 import { addLateralViews, readFrom } from './from.js';
 import { markOf, plainName } from './functions.js';
+import { UNREAD } from './recovery.js';
 import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
@@ -118,7 +119,7 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
   if (inner) return impliedName(inner.this, value, scope);
   if (isQuery(node)) return found;
   const isCall = NAMED_AFTER_CALL.test(kindOf(node)) || aggregates(node, false);
-  return isCall ? (calledName(node).split('.').at(-1) ?? '') : '';
+  return isCall && calledName(node) !== UNREAD ? (calledName(node).split('.').at(-1) ?? '') : '';
 }
 
 function aggregates(node: Node, deep: boolean = true): boolean {

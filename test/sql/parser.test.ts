@@ -29,13 +29,21 @@ test('CTEs that each read the last one twice are followed', async () => {
 
 test.each([
   ['too long', `select 1 -- ${'x'.repeat(MOST_SQL_BYTES)}`],
-  ['nested too deeply', `select ${'('.repeat(5000)}email${')'.repeat(5000)} from users`],
   [
     'doubling its columns',
     `with c0 as (${PLAIN}), ${repeat(60, (i) => `c${i + 1} as (select *, * from c${i})`).join()} select * from c60`,
   ],
 ])('SQL that is %s gives a gap, and the next is answered', async (_, sql) => {
   expect(await parse(sql)).toEqual({ $gaps: expect.stringMatching(/^UN(PARSED|SUPPORTED)$/) });
+  expect(await parse(PLAIN)).toEqual({ email: 'users.email' });
+});
+
+test('an expression that is nested too deeply gives a gap and no made-up column, and the next is answered', async () => {
+  expect(await parse(`select ${'('.repeat(5000)}email${')'.repeat(5000)} from users`)).toEqual({
+    $blind: 'users',
+    $more: 'columns',
+    $gaps: 'UNKNOWN_TARGET UNPARSED',
+  });
   expect(await parse(PLAIN)).toEqual({ email: 'users.email' });
 });
 
