@@ -68,16 +68,8 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
     if (result) return scope.scalar(result);
     if (isEngineHash(written, operands, analysis)) return all(HASH);
     if (CALLS.has(kind) && !readsOnlyArguments(written, analysis.dialect)) {
-      return {
-        flow: merge([
-          all(TRANSFORMATION).flow,
-          unknownCall(
-            written,
-            operands.map((operand) => operand.node),
-            analysis,
-          ),
-        ]),
-      };
+      const nodes = operands.map((operand) => operand.node);
+      return { flow: merge([all(TRANSFORMATION).flow, unknownCall(written, nodes, analysis)]) };
     }
   }
   // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
@@ -106,14 +98,10 @@ function nameOf(node: Node, written: string, operands: readonly Operand[]): stri
   return plainName(written);
 }
 
-export function reportUnknownCall(written: string, analysis: Analysis): void {
-  analysis.calls.add(written);
-  analysis.gap('UNSUPPORTED', `What the function ${written} reads is not known.`);
-}
-
 /** What a function of unknown body may read: any table of the statement, and those of a query that it is given as text. */
 export function unknownCall(written: string, args: readonly Node[], analysis: Analysis): Flow {
-  reportUnknownCall(written, analysis);
+  analysis.calls.add(written);
+  analysis.gap('UNSUPPORTED', `What the function ${written} reads is not known.`);
   const texts = REMOTE.test(written) ? [] : args.flatMap((arg) => stringOf(arg) ?? []);
   const trees = texts
     .filter((text) => /^\s*(?:select|with)\s/i.test(text))

@@ -17,6 +17,7 @@ import {
   sameName,
 } from './relation.js';
 import { Scope } from './scope.js';
+import { isTsql } from './scripting/batches.js';
 import { elementsOf, type Generated, tableFunction } from './table-functions.js';
 import { readTable, renamed, reportUnplaced, unknownRelation } from './tables.js';
 import {
@@ -249,7 +250,7 @@ function tableName(node: Node, scope: Scope): Identifier[] | undefined {
   const text = /^(?:identifier|table|query_table)$/i.test(call?.name ?? '') ? stringOf(call?.args[0]) : undefined;
   if (text !== undefined) return split(identifier(text));
   // The parser takes T-SQL's table variable for a stage.
-  const variable = /^(?:tsql|fabric)$/.test(scope.analysis.dialect.name) && bodyOf(node, 'stage_reference')?.name;
+  const variable = isTsql(scope.analysis.dialect) && bodyOf(node, 'stage_reference')?.name;
   if (variable) return [identifier(variable)];
   return table ? partsOf(table) : pathOf(node)?.flatMap(split);
 }

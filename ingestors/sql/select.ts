@@ -7,6 +7,7 @@ import { markOf, plainName } from './functions.js';
 import { UNREAD } from './recovery.js';
 import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './relation.js';
 import { Scope } from './scope.js';
+import { isTsql } from './scripting/batches.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
 import { generatedColumns } from './table-functions.js';
 import {
@@ -91,7 +92,7 @@ export function project(node: Node, scope: Scope): Item[] {
   // Copied, since two columns of one query are told apart by their identity.
   if (several) return several.map((item) => (isColumn(item) ? { ...item } : item));
   // T-SQL also writes an alias as `name = value`.
-  const equality = /^(?:tsql|fabric)$/.test(analysis.dialect.name) ? bodyOf(node, 'eq') : undefined;
+  const equality = isTsql(analysis.dialect) ? bodyOf(node, 'eq') : undefined;
   const quoted = stringOf(equality?.left);
   const assigned = equality && (quoted === undefined ? pathOf(visit(equality.left)) : [identifier(quoted, true)]);
   const value = evaluate(equality && assigned ? equality.right : node, scope);

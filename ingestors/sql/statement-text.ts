@@ -1,5 +1,6 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
 import { type Stretch, stretchesOf } from './clauses.js';
+import { sourceOf } from './scripting/words.js';
 import type { Token } from './tokens.js';
 import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from './tree.js';
 
@@ -13,7 +14,7 @@ export class StatementText {
   private stretches?: (Stretch | undefined)[];
 
   constructor(readonly tokens: Token[]) {
-    this.sql = tokens.map(({ source }) => source).join('');
+    this.sql = sourceOf(tokens);
     const isPlain = !/[\uD800-\uDBFF]/.test(this.sql);
     let end = 0;
     for (const { source } of tokens) this.ends.push((end += isPlain ? source.length : Array.from(source).length));

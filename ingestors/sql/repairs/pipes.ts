@@ -1,4 +1,5 @@
 // The pipe syntax of BigQuery and Spark, which the parser lacks, as nested queries.
+import { joined } from '../scripting/words.js';
 import { closing, madeUp, splitAtCommas, type Token } from '../tokens.js';
 
 /** A query whose select list is still to come. Its tables keep their aliases until then. */
@@ -8,11 +9,6 @@ interface Pending {
 }
 
 const JOINS = /^(?:JOIN|INNER|LEFT|RIGHT|FULL|CROSS|PIVOT|UNPIVOT|TABLESAMPLE)$/;
-
-/** A string stands for words of our own. */
-function joined(...pieces: (string | readonly Token[])[]): Token[] {
-  return pieces.flatMap((piece) => (typeof piece === 'string' ? madeUp(piece) : piece));
-}
 
 function select(list: Token[], { from, conditions }: Pending, after: Token[] = []): Token[] {
   const where = conditions.flatMap((condition, index) => joined(index === 0 ? 'WHERE (' : 'AND (', condition, ')'));
