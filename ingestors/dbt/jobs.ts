@@ -12,8 +12,8 @@ import { ProjectHooks } from './hooks/index.js';
 import { type HookJob, hookJobOf } from './hooks/job.js';
 import { type Project, rawCodeOf, tableName } from './project.js';
 import { routinesOf } from './routines.js';
-import { mentions, namesTable, plain, withoutLastSemicolon, wordsIn } from './sql-text.js';
 import { historyOf, type NoSql, sqlOf } from './sql.js';
+import { mentions, namesTable, plain, withoutLastSemicolon, wordsIn } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
 import type { Warehouse } from './warehouse.js';
 

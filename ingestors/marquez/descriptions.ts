@@ -1,11 +1,12 @@
 // Moves the descriptions that are in no event. One that a steward wrote in Headwater stays.
-import { tagName } from '../../src/labels/labels.js';
+
 import { z } from 'zod';
 import { uniqueBy } from '../../src/common/collections.js';
 import { shortDigest } from '../../src/common/digest.js';
 import { textAt } from '../../src/facts/json.js';
 import type { Name } from '../../src/facts/reports.js';
 import { scrubText } from '../../src/facts/secrets.js';
+import { tagName } from '../../src/labels/labels.js';
 import { FACETS, routeOf } from './catalog.js';
 import { describe, keyOf, type Subject } from './names.js';
 import type { Session } from './session.js';

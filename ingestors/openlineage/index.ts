@@ -15,6 +15,7 @@ import {
   unlessMalformed,
 } from '../../src/facts/input.js';
 import { checkDepth, isObject, type JsonObject } from '../../src/facts/json.js';
+import { cleanMember } from '../../src/facts/redaction/rules.js';
 import {
   type DatasetEvent,
   type DatasetReport,
@@ -25,7 +26,6 @@ import {
   type Observation,
   type RunReport,
 } from '../../src/facts/reports.js';
-import { cleanMember } from '../../src/facts/redaction/rules.js';
 import { mapObject, scrubText } from '../../src/facts/secrets.js';
 import { withLocalLinks, withOwnNames } from '../../src/identity/local-names.js';
 import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';

@@ -3,8 +3,8 @@ import type { ClientBase, QueryResultRow } from 'pg';
 import { indexBy } from '../../src/common/collections.js';
 import type { Catalog, Program } from '../database/catalog.js';
 import { readDefinitions } from './definitions.js';
-import * as QUERIES from './program-queries.js';
 import type { AttachedRow, CascadeRow, RoutineRow, TriggerRow } from './program-queries.js';
+import * as QUERIES from './program-queries.js';
 import { BEGIN } from './queries.js';
 
 type Programs = Pick<Catalog, 'routines' | 'programs' | 'computed' | 'cascades' | 'tables' | 'searchPath' | 'unread'>;

@@ -16,8 +16,8 @@ import {
   unlessMalformed,
 } from '../../src/facts/input.js';
 import { checkDepth, isObject } from '../../src/facts/json.js';
-import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
 import { type Cleaning, cleanMember, type Rules } from '../../src/facts/redaction/rules.js';
+import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
 import { readRoutines, withBareRoutines } from './routines.js';
 
 function readScope(complete: unknown): string | undefined {

@@ -7,9 +7,9 @@ import { type Flow, merge, NOTHING } from './flow.js';
 import { MOST_GAPS, MOST_STEPS } from './limits.js';
 import type { Relation, Value } from './relation.js';
 import { single } from './scripting/held.js';
-import { type LocalTable, Locals } from './scripting/locals.js';
+import { Locals, type LocalTable } from './scripting/locals.js';
 import { type Cell, State } from './scripting/state.js';
-import { isHidden, valueIn, Variables } from './scripting/variables.js';
+import { isHidden, Variables, valueIn } from './scripting/variables.js';
 import type { Token } from './tokens.js';
 import type { Identifier, Node } from './tree.js';
 

@@ -1,5 +1,5 @@
-import type { Surroundings } from './analysis.js';
 import { visit, visitAll } from './accounting.js';
+import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn, windowKeys } from './expression.js';
 import { AGGREGATION, COUNT, FILTER, type Flow, GROUP_BY, JOIN, merge, NOTHING, SORT, through } from './flow.js';
 import { addLateralViews, readFrom } from './from.js';

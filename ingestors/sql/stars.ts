@@ -4,7 +4,6 @@ import { visit } from './accounting.js';
 import { OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { structOf } from './parts.js';
 import { likePattern, regexOf } from './patterns.js';
-import { STAR_FILTER, STAR_SOURCE } from './repairs/stars.js';
 import {
   type Column,
   columnsNamed,
@@ -17,6 +16,7 @@ import {
   type Value,
   without,
 } from './relation.js';
+import { STAR_FILTER, STAR_SOURCE } from './repairs/stars.js';
 import { Scope } from './scope.js';
 import {
   type Body,

@@ -5,8 +5,8 @@ import { LIMITS } from '../limits.js';
 import { ASSET, type Asset, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import {
-  clientCommand,
   type ConnectionOptions,
+  clientCommand,
   connect,
   jsonOption,
   numberOption,

@@ -1,6 +1,6 @@
-import { words } from '../common/text.js';
 import { type Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
+import { words } from '../common/text.js';
 import { LIMITS } from '../limits.js';
 import { type Asset, type AssetOptions, DATASET_OR_JOB, findAsset, namer } from './assets.js';
 import { commandLine } from './invocation.js';

@@ -1,6 +1,6 @@
-import { words } from '../common/text.js';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { ROLES } from '../access/roles.js';
+import { words } from '../common/text.js';
 import { call } from './mutation.js';
 import {
   type ConnectionOptions,

@@ -1,4 +1,3 @@
-import type { IssuedProof } from '../proof/issue.js';
 import { hash } from 'node:crypto';
 import { Command, Option } from 'commander';
 import type { Client } from '../client/client.js';
@@ -7,6 +6,7 @@ import { readTextFile } from '../common/files.js';
 import { count } from '../common/text.js';
 import { InvalidInput, messageOf } from '../errors.js';
 import { fingerprintOf } from '../journal/public-keys.js';
+import type { IssuedProof } from '../proof/issue.js';
 import { PROOF_FORMATS, type ProofFormat } from '../proof/views/formats.js';
 import { ProofIndex, rulesOf, titleOf } from '../proof/views/words.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';

@@ -1,7 +1,7 @@
-import { words } from '../common/text.js';
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
 import { readIfThere, writeWhole } from '../common/files.js';
+import { words } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
 import { ASSET, type Asset, assetCommand, fullName } from './assets.js';
 import { CHANGE_KINDS, changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';

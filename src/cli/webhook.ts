@@ -1,7 +1,7 @@
-import { LIMITS } from '../limits.js';
 import { Command } from 'commander';
 import { count } from '../common/text.js';
 import { InvalidInput } from '../errors.js';
+import { LIMITS } from '../limits.js';
 import { assetCommand } from './assets.js';
 import { changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { call } from './mutation.js';

@@ -1,10 +1,10 @@
-import { hasCode } from './files.js';
 import { readFile } from 'node:fs/promises';
 import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { decodeText } from './text.js';
 import { messageOf, SetupError } from '../errors.js';
 import { isObject } from '../facts/json.js';
+import { hasCode } from './files.js';
+import { decodeText } from './text.js';
 
 interface Problem {
   offset: number;

@@ -2,7 +2,7 @@
 import { InvalidInput } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import type { Content } from './content.js';
-import type { DatasetReport, JobEvent, PackedLineage, Observation } from './reports.js';
+import type { DatasetReport, JobEvent, Observation, PackedLineage } from './reports.js';
 
 /** A smaller one cannot reach a limit by its facets, which spares nearly every event their parsing. */
 const WORTH_COUNTING = 50_000;

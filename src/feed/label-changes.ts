@@ -2,7 +2,7 @@ import { chunks, difference, groupBy, indexBy, isDefined, required, unique } fro
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';
-import { isPossible, type Label, asCertain, rolledUpAs, nameOf, shownLabels, sortOf } from '../labels/labels.js';
+import { asCertain, isPossible, type Label, nameOf, rolledUpAs, shownLabels, sortOf } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';

@@ -1,7 +1,7 @@
 import type { Target } from '../commands/command.js';
+import { isLive, PRESENT } from '../common/time.js';
 import type { Inflow } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import { isLive, PRESENT } from '../common/time.js';
 import type { DatasetView } from '../graph/state.js';
 import type { Volume } from '../health/volumes.js';
 import type { Run } from '../runs/run.js';

@@ -1,6 +1,7 @@
 // Checks and approvals, as they are stored.
-import { type Command, type CommandNamed, Refusal, type Target } from '../commands/command.js';
+
 import { handle } from '../commands/checks.js';
+import { type Command, type CommandNamed, Refusal, type Target } from '../commands/command.js';
 import { isDefined, mapAll, required } from '../common/collections.js';
 import { keyOf } from '../common/digest.js';
 import type { Micros } from '../common/time.js';

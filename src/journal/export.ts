@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { mapAll } from '../common/collections.js';
 import { isKnownCommand } from '../commands/command.js';
+import { mapAll } from '../common/collections.js';
 import { Conflict, messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { chunksUpTo } from '../feed/read.js';

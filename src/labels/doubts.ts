@@ -1,4 +1,6 @@
 // The places where a certain tag becomes a possible one: why, and how much hangs on each.
+
+import { dottedName } from '../catalog/lookup.js';
 import { by, flatMapAll, required } from '../common/collections.js';
 import { formatTime } from '../common/time.js';
 import { assetKeyOf, type DoubtKind } from '../graph/state.js';
@@ -6,7 +8,6 @@ import { runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';
 import { gapsBehind } from '../parsing/behind-edges.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
-import { dottedName } from '../catalog/lookup.js';
 import { NOW } from '../reading/moment.js';
 import { type Listing, wholeListing } from '../reading/pages.js';
 import type { Asset, Reader } from '../reading/reader.js';

@@ -6,7 +6,7 @@ import { CARRIES } from '../facts/reports.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import { type Asset, type Column, isA, type Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
-import { columnTrails, datasetTrails, type Doubt, type Trail } from './certain-trails.js';
+import { columnTrails, type Doubt, datasetTrails, type Trail } from './certain-trails.js';
 import { declaredOn, labelsOf } from './labelling.js';
 import { isPossible, type Label, namesOf } from './labels.js';
 import { possibleTrails } from './possible-trails.js';

@@ -3,9 +3,9 @@ import { difference, getOrAdd, indexBy, mapAll } from '../common/collections.js'
 import { keyOf } from '../common/digest.js';
 import { Content } from '../facts/content.js';
 import { textAt } from '../facts/json.js';
-import type { PackedLineage, Name } from '../facts/reports.js';
-import { packedLineage } from '../facts/stated-lineage.js';
+import type { Name, PackedLineage } from '../facts/reports.js';
 import type { Gap, SqlAnswer } from '../facts/sql.js';
+import { packedLineage } from '../facts/stated-lineage.js';
 import type { Step } from '../graph/step.js';
 import { keyed } from '../identity/naming.js';
 import type { KnownParse, Run } from '../runs/run.js';

@@ -4,12 +4,12 @@ import {
   CARRIES,
   carriageOf,
   type LineageStatement,
-  type PackedLineage,
   type Name,
+  type PackedLineage,
   type StatedEdge,
 } from '../facts/reports.js';
-import { edgesOf } from '../facts/stated-lineage.js';
 import type { ParsedInput, ParsedOutput } from '../facts/sql.js';
+import { edgesOf } from '../facts/stated-lineage.js';
 import type { KeyedName } from '../identity/naming.js';
 import { fold, rootOf } from '../schemas/spellings.js';
 import { Coverage, type Parse, placesGaps } from './coverage.js';

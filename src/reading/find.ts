@@ -2,8 +2,8 @@
 import type { Target } from '../commands/command.js';
 import { by, isDefined, mapAll, unique } from '../common/collections.js';
 import { isLive, valueAt } from '../common/time.js';
-import { scrubText } from '../facts/secrets.js';
 import type { Name } from '../facts/reports.js';
+import { scrubText } from '../facts/secrets.js';
 import type { Named, Place } from '../feed/entries.js';
 import { type ColumnState, columnKey, type DatasetState } from '../graph/state.js';
 import type { DatasetSubject, Subject } from '../graph/subjects.js';

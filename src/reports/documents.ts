@@ -1,4 +1,3 @@
-import type { ReportFormat } from './formats.js';
 import { dottedName } from '../catalog/lookup.js';
 import { mapAll } from '../common/collections.js';
 import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../common/time.js';
@@ -10,6 +9,7 @@ import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import type { Access, Bounds } from './access.js';
 import type { Exposure } from './exposure.js';
+import type { ReportFormat } from './formats.js';
 
 function timeText(time: Micros | null | undefined): string | undefined {
   return time === null || time === undefined ? undefined : formatTime(time);

@@ -2,6 +2,7 @@
 import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../common/collections.js';
 import type { DatasetState } from '../graph/state.js';
 import { namesOf, shownLabels } from '../labels/labels.js';
+import { lengthOf } from '../policy/durations.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';
 import { policyAt } from '../policy/versions.js';
@@ -9,7 +10,6 @@ import { entryIn, isPersonal, retentionOf, valuesOf } from '../policy/vocabulary
 import { inNameOrder, liveColumnsOf } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Asset, Dataset, Reader } from '../reading/reader.js';
-import { lengthOf } from '../policy/durations.js';
 
 /** What the register must say, and the policy may not. */
 export const REGISTER_FIELDS = {

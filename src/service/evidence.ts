@@ -1,5 +1,5 @@
 // What auditors ask for, the same over GraphQL and as a download.
-import type { ReportFormat } from '../reports/formats.js';
+
 import type { KeyObject } from 'node:crypto';
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
@@ -16,6 +16,7 @@ import { isA } from '../reading/reader.js';
 import { accessesOf, type Bounds } from '../reports/access.js';
 import { accessDocument, exposureDocument } from '../reports/documents.js';
 import { exposureOf } from '../reports/exposure.js';
+import type { ReportFormat } from '../reports/formats.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
 const PARSE_WAIT_MILLISECONDS = 10_000;

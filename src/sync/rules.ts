@@ -1,5 +1,5 @@
-import { getOrAdd } from '../common/collections.js';
 import { z } from 'zod';
+import { getOrAdd } from '../common/collections.js';
 import { readYamlFile } from '../common/yaml-file.js';
 import { tagName } from '../labels/labels.js';
 

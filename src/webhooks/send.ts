@@ -1,8 +1,8 @@
-import { type IncomingMessage, request as httpRequest } from 'node:http';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { Webhook as Signature } from 'standardwebhooks';
 import { retryAfterSeconds } from '../common/retry-after.js';
-import { now, type Micros } from '../common/time.js';
+import { type Micros, now } from '../common/time.js';
 import { messageOf } from '../errors.js';
 import { guardedLookup, problemWithUrl } from './destinations.js';
 import type { Message } from './messages.js';

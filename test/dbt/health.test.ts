@@ -1,7 +1,8 @@
 // What a target folder says of health.
-import { expect, test } from '@jest/globals';
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
 import { apiAt } from '../support/api.js';
 import { useServer } from '../support/server.js';
 import { ingest, read, target } from './target.js';

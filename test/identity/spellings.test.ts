@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
+import { encodeOpaque } from '../../src/reading/ids.js';
 import { lifecycle } from '../conformance/scenario.js';
 import { governed } from '../governance/support.js';
 import { withSql } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
 import { cypher, parsedAt, useServer } from '../support/server.js';
-import { encodeOpaque } from '../../src/reading/ids.js';
 import { ONE, TWO } from './pairs.js';
 import { across, unique, withNames } from './support.js';
 

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { parseCheckpoint } from '../../src/verifier/checkpoint.js';
 import { verifyProof } from '../../src/verifier/verify.js';
-import { withSql } from '../support/facts.js';
 import { gatedParser } from '../parsing/support.js';
 import { apiAt, time } from '../support/api.js';
 import { everything } from '../support/everything.js';
+import { withSql } from '../support/facts.js';
 import { prove, publicKey } from '../support/proofs.js';
 import { cypher, parsedAt, startServer, stopServers } from '../support/server.js';
 import { exported, problemsIn, unchecked } from './exports.js';

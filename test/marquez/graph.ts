@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
+import { recordOf } from '../../ingestors/files/entries.js';
 import { MarquezImport } from '../../ingestors/marquez/index.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
-import { recordOf } from '../../ingestors/files/entries.js';
 import { Client } from '../../src/client/client.js';
 import { by } from '../../src/common/collections.js';
 import { apiAt } from '../support/api.js';

@@ -1,6 +1,7 @@
 // Each check gives the lines on which two accounts of a delivery differ.
-import { expected } from './expected.js';
+
 import { NS } from './estate.js';
+import { expected } from './expected.js';
 import { datasetOf } from './naive/identity.js';
 import { graphAt, worldOf } from './naive/index.js';
 import { namer, observed } from './observed.js';

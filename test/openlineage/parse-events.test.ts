@@ -1,10 +1,10 @@
 // Recognising facets by their text must give just what parsing all of the body gives.
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { night } from '../../bench/estate/events.js';
 import { pack, SentFacet, unpack } from '../../ingestors/openlineage/facet-cache.js';
 import { readEvent } from '../../ingestors/openlineage/index.js';
 import { parseEvents } from '../../ingestors/openlineage/parse-events.js';
-import { night } from '../../bench/estate/events.js';
 import { parseJson } from '../../src/facts/json.js';
 
 const [[event]] = night(20, 0);

@@ -1,10 +1,9 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { apiAt } from '../support/api.js';
-import { at } from '../support/facts.js';
+import { at, withSql } from '../support/facts.js';
 import { proofFile } from '../support/proofs.js';
 import { useServer } from '../support/server.js';
-import { withSql } from '../support/facts.js';
 import { buildEstate } from './estate.js';
 
 const server = useServer();

@@ -1,5 +1,5 @@
-import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from '@jest/globals';
+import { parse } from 'csv-parse/sync';
 import { ProofIndex } from '../../src/proof/views/words.js';
 import { tagsFacet } from '../conformance/scenario.js';
 import { governed } from '../governance/support.js';

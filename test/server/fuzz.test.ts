@@ -1,8 +1,8 @@
 // Valid input with one part damaged. HEADWATER_FUZZ_RUNS=5000 tries more.
 import { beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { readPolicyFiles } from '../../src/policy/files.js';
 import { packagePath } from '../../src/package-root.js';
+import { readPolicyFiles } from '../../src/policy/files.js';
 import { Failure } from '../../src/verifier/failure.js';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { apiAt } from '../support/api.js';

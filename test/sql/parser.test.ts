@@ -1,5 +1,5 @@
-import { getVersion } from '@polyglot-sql/sdk';
 import { afterAll, expect, test } from '@jest/globals';
+import { getVersion } from '@polyglot-sql/sdk';
 import { MOST_SQL_BYTES } from '../../ingestors/sql/limits.js';
 import { startSqlParser } from '../../ingestors/sql/parser.js';
 import { summary, USERS, written } from './support.js';

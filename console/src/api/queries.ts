@@ -3,9 +3,9 @@ import {
   keepPreviousData,
   QueryCache,
   QueryClient,
+  type UseQueryResult,
   useInfiniteQuery,
   useQuery,
-  type UseQueryResult,
 } from '@tanstack/react-query';
 import { type PageFragment, ViewerDocument } from './generated';
 import { hasCode, type Operation, request } from './request';

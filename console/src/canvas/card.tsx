@@ -7,7 +7,7 @@ import { classes, formatCount, plural } from '../ui/format';
 import { ChevronRight, Crosshair } from '../ui/icons';
 import { KindIcon } from '../ui/marks';
 import type { Card } from './picture';
-import { expanding, type Key, selecting, SIDES, toggling, type View } from './view';
+import { expanding, type Key, SIDES, selecting, toggling, type View } from './view';
 
 export type CardNode = Node<{
   card: Card;

@@ -1,6 +1,6 @@
 // The tables and edges that have been read so far, and the choice of few enough of them to be readable.
 import type { EdgeTraitsFragment, TableGraphQuery } from '../api/generated';
-import { type Key, keyOf, type Side, SIDES } from './view';
+import { type Key, keyOf, SIDES, type Side } from './view';
 
 export interface Table {
   key: Key;

@@ -1,7 +1,7 @@
 // Where the canvas looks. It frames each new subject, and otherwise holds still under the pointer.
 import { useReactFlow, type Viewport } from '@xyflow/react';
 import { type FocusEvent, type KeyboardEvent, type RefObject, useLayoutEffect, useRef } from 'react';
-import { boundsOf, type Box, CARD } from './layout';
+import { type Box, boundsOf, CARD } from './layout';
 import type { Card, Picture } from './picture';
 import type { Key } from './view';
 

@@ -1,5 +1,5 @@
 // Series over time, as stacked columns or as lines.
-import { scaleBand, type ScaleBand, scaleLinear, type ScaleLinear } from 'd3-scale';
+import { type ScaleBand, type ScaleLinear, scaleBand, scaleLinear } from 'd3-scale';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Table } from '../ui/page';
 

@@ -5,7 +5,7 @@ import { closing, splitAtCommas, type Token } from '../tokens.js';
 import { Unsupported } from '../writing.js';
 import { isTsql } from './batches.js';
 import { declareCursor, valueFor } from './declarations.js';
-import { asRow, HOLE, type Held } from './held.js';
+import { asRow, type Held, HOLE } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { textsOf } from './texts.js';
 import { assign, assignRow, orAsBefore, type Place, placeOf, placesIn, valueFrom } from './values.js';

@@ -1,7 +1,7 @@
 // OPEN and FETCH.
 import type { Relation } from '../relation.js';
-import { splitAtCommas, type Token } from '../tokens.js';
 import { unknownRelation } from '../tables.js';
+import { splitAtCommas, type Token } from '../tokens.js';
 import { sidesOf } from './assignments.js';
 import { isSingle } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';

@@ -14,9 +14,9 @@ import { followDynamic } from './dynamic.js';
 import { followMove } from './moves.js';
 import { withoutOptions } from './options.js';
 import { hasUnknownName, plain } from './plain.js';
-import { followSideWrite } from './side-writes.js';
 import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
+import { followSideWrite } from './side-writes.js';
 import { followRemoval, followTable } from './tables.js';
 import { type Statement, statementOf, unwrapped } from './words.js';
 

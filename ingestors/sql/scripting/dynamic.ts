@@ -21,8 +21,8 @@ import {
   leavesOf,
   nameEnd,
   outermost,
-  sourceOf,
   type Statement,
+  sourceOf,
   unwrapped,
   wordAt,
 } from './words.js';

@@ -1,5 +1,6 @@
 // Checks that have run, and their approvals.
 import type { Command } from 'commander';
+import { count } from '../../common/text.js';
 import { InvalidInput } from '../../errors.js';
 import { LIMITS } from '../../limits.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
@@ -19,7 +20,6 @@ import { indent, more, table, time } from '../text.js';
 import { putOut, type ReportOptions, withReportOptions } from './output.js';
 import { APPROVALS, type Approval, CHECK, type Check, type CheckSummary, SUMMARY, titleOf } from './report.js';
 import { describeApproval, describeVerdict } from './text.js';
-import { count } from '../../common/text.js';
 
 interface Certification {
   passed: boolean;

@@ -1,6 +1,6 @@
 // Takes credentials and personal values out of SQL. Only literals and comments change, so its lineage stays the same.
 import { REDACTED } from '../secret-text.js';
-import { piecesIn, QUOTING_DIALECTS, type Piece } from '../sql-literals.js';
+import { type Piece, piecesIn, QUOTING_DIALECTS } from '../sql-literals.js';
 import { withoutCards } from './personal.js';
 import { CREDENTIAL_NAME, isPlaceholder, withoutLogins, withoutSettings } from './settings.js';
 

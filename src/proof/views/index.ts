@@ -1,5 +1,5 @@
-import type { IssuedProof } from '../issue.js';
 import { type Document, MEDIA_TYPES } from '../../documents/document.js';
+import type { IssuedProof } from '../issue.js';
 import { proofCsv } from './csv.js';
 import type { ProofFormat } from './formats.js';
 import { proofProv } from './prov.js';

@@ -1,6 +1,7 @@
 // How the views of a proof name its parts.
-import { words } from '../../common/text.js';
+
 import { getOrAdd, unique } from '../../common/collections.js';
+import { words } from '../../common/text.js';
 import type {
   PossibleTag,
   Proof,
