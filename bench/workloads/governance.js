@@ -1,6 +1,6 @@
 // The starter policy, and what is asked of a governed estate. None of the questions has a target.
 
-import { packagePath } from '../../dist/src/package-root.js';
+import { packagePath } from '../../dist/src/base/package-root.js';
 import { readPolicyFiles } from '../../dist/src/policy/files.js';
 import { checkEqual } from '../checks.js';
 import { HUB, NAMESPACE, startOfNight } from '../estate/events.js';

@@ -1,8 +1,8 @@
 // The files of a proposed change, as the records that ingesting them would send.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { InvalidInput } from '../../src/base/errors.js';
 import type { Client } from '../../src/client/client.js';
-import { InvalidInput } from '../../src/errors.js';
 import type { DbtOptions } from '../dbt/index.js';
 import { type Entry, isRecord } from '../files/entries.js';
 import { readEntries } from '../files/read-entries.js';

@@ -1,5 +1,5 @@
 // One row of an export.
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { describe } from '../../src/facts/input.js';
 import type { Row } from '../csv/table.js';
 import type { SnapshotField } from '../snapshot/write.js';

@@ -1,4 +1,4 @@
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { cellsOfLine } from './records.js';
 
 /** What a kind of table looks like. */

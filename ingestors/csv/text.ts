@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { decode } from '../files/decode.js';
 import type { FileProblem } from '../files/entries.js';
 import type { Source } from '../files/sources.js';

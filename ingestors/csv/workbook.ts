@@ -1,7 +1,7 @@
 // The sheets of an .xlsx workbook, as text.
 import { strFromU8, unzipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
-import { InvalidInput, messageOf } from '../../src/errors.js';
+import { InvalidInput, messageOf } from '../../src/base/errors.js';
 import { MOST_MEGABYTES } from './text.js';
 
 export interface Sheet {

@@ -1,5 +1,5 @@
 // Database URLs. No message here repeats any of the URL's values, since a mistyped password could be in any of them.
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { TLS_PARAMETERS, type TlsSettings, tlsSettings } from './tls.js';
 
 export type Engine = 'postgres' | 'mysql';

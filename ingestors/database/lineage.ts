@@ -1,6 +1,7 @@
 // A database's own lineage, as OpenLineage job events. A later event of a job replaces what its last one said.
+
+import { groupBy, indexBy, unique } from '../../src/base/collections.js';
 import type { JobEvent } from '../../src/client/events.js';
-import { groupBy, indexBy, unique } from '../../src/common/collections.js';
 import type { FileProblem } from '../files/entries.js';
 import { copyEvent, throughViews } from '../jobs/copies.js';
 import type { Engine } from './address.js';

@@ -1,6 +1,6 @@
 // Triggers, rules and routines as jobs: one for each table that they write.
-import { groupBy, indexBy, isDefined, unique } from '../../src/common/collections.js';
-import { listed } from '../../src/common/text.js';
+import { groupBy, indexBy, isDefined, unique } from '../../src/base/collections.js';
+import { listed } from '../../src/base/text.js';
 import type { FileProblem } from '../files/entries.js';
 import { calledBy, lastPartOf, readScripts, type Tables } from '../jobs/scripts.js';
 import { TableNames } from '../jobs/table-names.js';

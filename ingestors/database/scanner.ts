@@ -1,5 +1,5 @@
+import { InvalidInput, messageOf, SetupError } from '../../src/base/errors.js';
 import { completed } from '../../src/client/events.js';
-import { InvalidInput, messageOf, SetupError } from '../../src/errors.js';
 import { scrubText } from '../../src/facts/secret-text.js';
 import { type Entry, recordOf } from '../files/entries.js';
 import type { ReadListing } from '../jobs/listing.js';

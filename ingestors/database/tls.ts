@@ -1,6 +1,6 @@
 // The TLS modes of libpq and of the mysql client, which agree in all but spelling. The drivers know neither well.
 import { readFile } from 'node:fs/promises';
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { unreadable } from '../files/sources.js';
 
 type Mode = 'disable' | 'prefer' | 'require' | 'verify-ca' | 'verify-full';

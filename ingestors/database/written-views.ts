@@ -1,6 +1,7 @@
 // Which views other jobs write rows to, as the server knows. To a producer's key it seems that none does.
+
+import { textAt } from '../../src/base/json.js';
 import type { Client } from '../../src/client/client.js';
-import { textAt } from '../../src/facts/json.js';
 import { effectsOn, writesIn } from '../../src/facts/sql-writes.js';
 import { askAll } from '../sheet/requests.js';
 import { Known } from '../sql-files/known.js';

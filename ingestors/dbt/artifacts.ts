@@ -1,6 +1,6 @@
 // The parts of dbt's artifacts that are read. dbt adds keys freely and writes null for many, so the shapes are lenient.
 import { z } from 'zod';
-import { parseTime } from '../../src/common/time.js';
+import { parseTime } from '../../src/base/time.js';
 
 const text = z
   .string()

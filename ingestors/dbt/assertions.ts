@@ -1,5 +1,5 @@
-import { by, isDefined } from '../../src/common/collections.js';
-import { textAt } from '../../src/facts/json.js';
+import { by, isDefined } from '../../src/base/collections.js';
+import { textAt } from '../../src/base/json.js';
 import type { Node, Result } from './artifacts.js';
 import { isTable, type Project } from './project.js';
 

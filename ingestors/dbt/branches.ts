@@ -1,5 +1,5 @@
 // The compiled SQL of an incremental model shows one branch of `is_incremental()`, and its table has rows of both.
-import { unique } from '../../src/common/collections.js';
+import { unique } from '../../src/base/collections.js';
 import type { Node } from './artifacts.js';
 import { HOLE } from './jinja/values.js';
 import { compiledCodeOf, cteOf, isEphemeral, rawCodeOf } from './project.js';

@@ -1,7 +1,7 @@
 // The catalog is a scan of the warehouse, and is sent as one. Under a model's job, its schemas would be compared with
 // those of dbt-ol, which are partial on a night that has no catalog.
-import { chunks } from '../../src/common/collections.js';
-import { formatTime, type Micros } from '../../src/common/time.js';
+import { chunks } from '../../src/base/collections.js';
+import { formatTime, type Micros } from '../../src/base/time.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
 import { cataloguedFields } from './columns.js';
 import type { Project } from './project.js';

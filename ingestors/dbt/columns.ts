@@ -1,4 +1,4 @@
-import { by, indexBy, type NonEmpty } from '../../src/common/collections.js';
+import { by, indexBy, type NonEmpty } from '../../src/base/collections.js';
 import type { CatalogTable, Node } from './artifacts.js';
 import { nameOf } from './labels.js';
 

@@ -1,6 +1,6 @@
 // A project as job events. They are not runs: dbt-ol draws its run ids at random, so a run of ours would be a twin.
-import { groupBy, indexBy } from '../../src/common/collections.js';
-import { formatTime, type Micros } from '../../src/common/time.js';
+import { groupBy, indexBy } from '../../src/base/collections.js';
+import { formatTime, type Micros } from '../../src/base/time.js';
 import type { Name } from '../../src/facts/reports.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
 import type { ListedJob } from '../jobs/listing.js';

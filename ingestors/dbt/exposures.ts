@@ -1,4 +1,4 @@
-import { formatTime } from '../../src/common/time.js';
+import { formatTime } from '../../src/base/time.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
 import type { Node } from './artifacts.js';
 import type { Context } from './events.js';

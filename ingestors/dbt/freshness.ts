@@ -1,6 +1,6 @@
 // The results of `dbt source freshness`, as a test of each source.
-import { isDefined } from '../../src/common/collections.js';
-import { dig } from '../../src/facts/json.js';
+import { isDefined } from '../../src/base/collections.js';
+import { dig } from '../../src/base/json.js';
 import type { Freshness, Node } from './artifacts.js';
 import type { Assertion, DefinedTest } from './assertions.js';
 

@@ -1,4 +1,4 @@
-import { now } from '../../src/common/time.js';
+import { now } from '../../src/base/time.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { Entry, FileProblem } from '../files/entries.js';
 import { type ReadListing, scanJobOf } from '../jobs/listing.js';

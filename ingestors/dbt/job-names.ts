@@ -1,5 +1,5 @@
 // dbt-ol names a job after the command that ran it or, when it reads structured logs, by its id. So a model has three names.
-import { unique } from '../../src/common/collections.js';
+import { unique } from '../../src/base/collections.js';
 import type { Node } from './artifacts.js';
 import { inSchemaOf, type Project } from './project.js';
 

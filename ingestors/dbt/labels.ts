@@ -1,7 +1,7 @@
 // The tags and owners that a project declares.
-import { by, isDefined, unique, uniqueBy } from '../../src/common/collections.js';
-import { dig } from '../../src/facts/json.js';
-import { LIMITS } from '../../src/limits.js';
+import { by, isDefined, unique, uniqueBy } from '../../src/base/collections.js';
+import { dig } from '../../src/base/json.js';
+import { LIMITS } from '../../src/base/limits.js';
 import type { Column, Manifest, Node } from './artifacts.js';
 import { databricksPairs, type Pair, pairsIn, textsIn } from './meta.js';
 

@@ -1,5 +1,5 @@
 // How dbt writes a table, which says whether the rows of earlier builds are still there.
-import { formatTime } from '../../src/common/time.js';
+import { formatTime } from '../../src/base/time.js';
 import type { Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
 import type { Project } from './project.js';

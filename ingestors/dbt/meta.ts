@@ -1,5 +1,5 @@
 // Settings of any shape, as pairs of a tag's key and value.
-import { isObject } from '../../src/facts/json.js';
+import { isObject } from '../../src/base/json.js';
 import { SENSITIVE_TAG } from '../sensitive.js';
 
 export type Pair = [key: string, value: string];

@@ -1,5 +1,5 @@
 // The dataset namespace that dbt-ol gives each adapter.
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 
 /** One output of a profile. Settings are rendered when asked for, so that a password's variable need not be set. */
 export interface Connection {

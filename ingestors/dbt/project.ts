@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { by, groupBy, indexBy, isDefined, type NonEmpty } from '../../src/common/collections.js';
-import { InvalidInput } from '../../src/errors.js';
-import { textAt } from '../../src/facts/json.js';
+import { by, groupBy, indexBy, isDefined, type NonEmpty } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { textAt } from '../../src/base/json.js';
 import type { CatalogTable, Manifest, Node, Result } from './artifacts.js';
 import type { Target } from './read-target.js';
 

@@ -1,8 +1,8 @@
 // The SQL that dbt leaves in files, and not in its manifest.
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { by, mapAll, mapInLots } from '../../src/common/collections.js';
-import { readIfThere } from '../../src/common/files.js';
+import { by, mapAll, mapInLots } from '../../src/base/collections.js';
+import { readIfThere } from '../../src/base/files.js';
 import type { Manifest, Node } from './artifacts.js';
 
 const FILES_AT_ONCE = 50;

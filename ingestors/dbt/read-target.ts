@@ -2,9 +2,9 @@ import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { z } from 'zod';
-import { readIfThere } from '../../src/common/files.js';
-import { InvalidInput, messageOf } from '../../src/errors.js';
-import { parseJson, textAt } from '../../src/facts/json.js';
+import { InvalidInput, messageOf } from '../../src/base/errors.js';
+import { readIfThere } from '../../src/base/files.js';
+import { parseJson, textAt } from '../../src/base/json.js';
 import type { FileProblem } from '../files/entries.js';
 import {
   type Catalog,

@@ -1,5 +1,5 @@
 // The little Jinja that profiles use for a host or port: `{{ env_var('NAME', 'default') | as_number }}`.
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 
 export type Environment = Record<string, string | undefined>;
 

@@ -1,6 +1,7 @@
 // What the server can tell of a project's warehouse and jobs. A producer's key gets only the listing of jobs.
+
+import { textAt } from '../../src/base/json.js';
 import type { Client } from '../../src/client/client.js';
-import { textAt } from '../../src/facts/json.js';
 import { listingsOn } from '../jobs/listing.js';
 import { Known } from '../sql-files/known.js';
 import type { DbtOptions } from './index.js';

@@ -1,5 +1,5 @@
 // The query that fills a node's table.
-import { dig, textAt } from '../../src/facts/json.js';
+import { dig, textAt } from '../../src/base/json.js';
 import type { Node } from './artifacts.js';
 import { withEphemerals } from './branches.js';
 import { hasHole } from './jinja/values.js';

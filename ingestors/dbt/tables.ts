@@ -1,6 +1,6 @@
 // What a project says of its tables, as facets.
-import { groupBy, isDefined, type NonEmpty, unique } from '../../src/common/collections.js';
-import { textAt } from '../../src/facts/json.js';
+import { groupBy, isDefined, type NonEmpty, unique } from '../../src/base/collections.js';
+import { textAt } from '../../src/base/json.js';
 import type { CatalogTable, Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
 import { isTooLong, ownersOf, tagsOf } from './labels.js';

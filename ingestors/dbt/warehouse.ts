@@ -1,6 +1,7 @@
 // The warehouse as the SQL reader needs it: its dialect, its session and its tables.
+
+import { unique } from '../../src/base/collections.js';
 import type { JobEvent } from '../../src/client/events.js';
-import { unique } from '../../src/common/collections.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlRoutine } from '../../src/facts/sql.js';
 import { readScripts } from '../jobs/scripts.js';

@@ -1,6 +1,7 @@
 // What a target folder cannot give, and what to do about it.
-import { count, listed } from '../../src/common/text.js';
-import { LIMITS } from '../../src/limits.js';
+
+import { LIMITS } from '../../src/base/limits.js';
+import { count, listed } from '../../src/base/text.js';
 import type { Node } from './artifacts.js';
 import type { Build } from './jobs.js';
 import { isTooLong, tagsOf } from './labels.js';

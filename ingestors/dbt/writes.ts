@@ -1,5 +1,5 @@
 // The events of the jobs that write tables.
-import { textAt } from '../../src/facts/json.js';
+import { textAt } from '../../src/base/json.js';
 import type { FileRecord } from '../files/entries.js';
 import { type ListedJob, namesOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';

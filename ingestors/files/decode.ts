@@ -1,4 +1,4 @@
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { gunzip } from './gunzip.js';
 
 type Chunks = AsyncGenerator<Buffer>;

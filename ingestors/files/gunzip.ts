@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 
 // Bounds what one step can inflate to, and how much is retraced at a fault.
 const STEP_BYTES = 8192;

@@ -1,4 +1,4 @@
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { decode } from './decode.js';
 
 const NEWLINE = 10;

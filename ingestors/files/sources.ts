@@ -1,7 +1,7 @@
 import { createReadStream, type Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InvalidInput, messageOf } from '../../src/errors.js';
+import { InvalidInput, messageOf } from '../../src/base/errors.js';
 import { decode } from './decode.js';
 import type { FileProblem } from './entries.js';
 

@@ -1,6 +1,7 @@
 // Jobs that copy columns as they are.
+
+import { groupBy } from '../../src/base/collections.js';
 import type { JobEvent } from '../../src/client/events.js';
-import { groupBy } from '../../src/common/collections.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { SqlAnswer } from '../../src/facts/sql.js';
 import { analyse } from '../sql/analyse.js';

@@ -1,8 +1,8 @@
 // A project or a database lists its jobs in a facet, and reads the list back to learn which of them are no more.
 // That needs no right to read the graph.
 import { z } from 'zod';
+import { formatTime, type Micros, parseTime } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
-import { formatTime, type Micros, parseTime } from '../../src/common/time.js';
 import type { Name } from '../../src/facts/reports.js';
 
 const listedJob = z.object({

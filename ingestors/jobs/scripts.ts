@@ -1,6 +1,7 @@
 // SQL that is in no file, such as a hook or a trigger, read as if it were.
+
+import { dig } from '../../src/base/json.js';
 import type { JobEvent } from '../../src/client/events.js';
-import { dig } from '../../src/facts/json.js';
 import type { SqlContext } from '../../src/facts/sql.js';
 import type { FileProblem } from '../files/entries.js';
 import { interpretWith, type Knowledge, type Reading, type SqlOptions } from '../sql-files/index.js';

@@ -1,5 +1,5 @@
 // Finds the names of known tables in text that cannot be parsed.
-import { groupBy, unique } from '../../src/common/collections.js';
+import { groupBy, unique } from '../../src/base/collections.js';
 import { lastPartOf } from './scripts.js';
 
 const PART = String.raw`(?:"[^"]+"|\x60[^\x60]+\x60|[\p{L}\p{N}_$]+)`;

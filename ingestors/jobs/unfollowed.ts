@@ -1,5 +1,5 @@
 // What a program may read and write where it cannot be followed, going by the words in it.
-import { unique } from '../../src/common/collections.js';
+import { unique } from '../../src/base/collections.js';
 import { lastPartOf } from './scripts.js';
 import { stringsIn, type TableNames } from './table-names.js';
 

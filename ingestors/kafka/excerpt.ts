@@ -1,6 +1,6 @@
 // What may be kept of a message that was not taken.
-import { InvalidInput } from '../../src/errors.js';
-import { checkDepth, parseJson } from '../../src/facts/json.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { checkDepth, parseJson } from '../../src/base/json.js';
 import { redact, redactText } from '../../src/facts/redaction/index.js';
 import { CREDENTIAL_WORDS } from '../../src/facts/secret-text.js';
 import { stripLiterals } from '../../src/facts/sql-literals.js';

@@ -1,6 +1,6 @@
 import { MultipleErrors } from '@platformatic/kafka';
-import { unique } from '../../src/common/collections.js';
-import { messageOf } from '../../src/errors.js';
+import { unique } from '../../src/base/collections.js';
+import { messageOf } from '../../src/base/errors.js';
 
 /** A broker gives no reason when it hangs up. */
 const HANG_UP = 'If this goes on, check whether the broker wants TLS, a client certificate or SASL.';

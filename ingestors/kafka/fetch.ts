@@ -1,5 +1,5 @@
 import { type ClusterMetadata, type ConnectionPool, FetchIsolationLevels, fetchV12 } from '@platformatic/kafka';
-import { flatMapAll, groupBy } from '../../src/common/collections.js';
+import { flatMapAll, groupBy } from '../../src/base/collections.js';
 import { type Position, unpack } from './batches.js';
 import { type Message, nameOf } from './protocol.js';
 

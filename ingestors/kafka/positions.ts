@@ -1,5 +1,5 @@
 import { type Consumer, FetchIsolationLevels, ListOffsetTimestamps } from '@platformatic/kafka';
-import { required } from '../../src/common/collections.js';
+import { required } from '../../src/base/collections.js';
 import type { Position } from './batches.js';
 import { type Assignment, nameOf } from './protocol.js';
 

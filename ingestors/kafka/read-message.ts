@@ -1,9 +1,9 @@
-import { decodeText } from '../../src/common/text.js';
-import { InvalidInput } from '../../src/errors.js';
-import { checkValueCount } from '../../src/facts/json.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { checkValueCount } from '../../src/base/json.js';
+import { LIMITS } from '../../src/base/limits.js';
+import { decodeText } from '../../src/base/text.js';
 import type { Observation } from '../../src/facts/reports.js';
 import { withinLimits } from '../../src/facts/size.js';
-import { LIMITS } from '../../src/limits.js';
 import type { ReadOptions } from '../openlineage/facets.js';
 import { readEvent } from '../openlineage/index.js';
 import { parseEvents } from '../openlineage/parse-events.js';

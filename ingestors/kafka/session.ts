@@ -1,7 +1,7 @@
 // One membership of the consumer group. It mends nothing: after any fault the server starts another.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterMetadata } from '@platformatic/kafka';
-import { chunks } from '../../src/common/collections.js';
+import { chunks } from '../../src/base/collections.js';
 import type { Position } from './batches.js';
 import { type Client, createClient } from './client.js';
 import { hindranceOf } from './faults.js';

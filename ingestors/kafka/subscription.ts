@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
-import { listed } from '../../src/common/text.js';
-import { messageOf } from '../../src/errors.js';
-import { packagePath } from '../../src/package-root.js';
+import { messageOf } from '../../src/base/errors.js';
+import { packagePath } from '../../src/base/package-root.js';
+import { listed } from '../../src/base/text.js';
 import {
   type Assignment,
   type KafkaSettings,

@@ -2,7 +2,7 @@
 // library throws from a socket's callback.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import { required } from '../../src/common/collections.js';
+import { required } from '../../src/base/collections.js';
 import { explain } from './faults.js';
 import type { Assignment, Notice, Reply } from './protocol.js';
 import { Session } from './session.js';

@@ -1,5 +1,5 @@
 // Amazon Macie's findings and discovery results, in each of the wrappings that AWS gives them.
-import { dig, isObject, textAt } from '../../src/facts/json.js';
+import { dig, isObject, textAt } from '../../src/base/json.js';
 
 /** What was found in one S3 object. */
 export interface MacieFinding {

@@ -1,8 +1,9 @@
 // Macie names S3 objects, and producers name the folders that hold them.
+
+import { groupBy, unique, uniqueBy } from '../../src/base/collections.js';
+import { LIMITS } from '../../src/base/limits.js';
+import { count } from '../../src/base/text.js';
 import type { Client } from '../../src/client/client.js';
-import { groupBy, unique, uniqueBy } from '../../src/common/collections.js';
-import { count } from '../../src/common/text.js';
-import { LIMITS } from '../../src/limits.js';
 import { type FileProblem, isRecord } from '../files/entries.js';
 import { readEntries } from '../files/read-entries.js';
 import { findSources } from '../files/sources.js';

@@ -1,8 +1,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
-import { InvalidInput, messageOf, SetupError, Unavailable } from '../../src/errors.js';
-import { parseJson } from '../../src/facts/json.js';
+import { InvalidInput, messageOf, SetupError, Unavailable } from '../../src/base/errors.js';
+import { parseJson } from '../../src/base/json.js';
 
 type Query = Record<string, string | number>;
 

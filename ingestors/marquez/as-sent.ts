@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../src/facts/json.js';
+import { isObject, type JsonObject } from '../../src/base/json.js';
 
 /** The facets that Marquez reads into classes of its own. It passes any other through. */
 const MODELLED = new Set(

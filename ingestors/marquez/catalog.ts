@@ -1,7 +1,7 @@
 // What Marquez's lists say now: all that is in no event.
 import { z } from 'zod';
-import { count } from '../../src/common/text.js';
-import { EARLIEST, parseTime } from '../../src/common/time.js';
+import { count } from '../../src/base/text.js';
+import { EARLIEST, parseTime } from '../../src/base/time.js';
 import { type MarquezApi, route } from './api.js';
 import { type Listing, readAll } from './lists.js';
 

@@ -1,6 +1,6 @@
-import type { Period } from '../../src/common/time.js';
-import { InvalidInput, messageOf, SetupError } from '../../src/errors.js';
-import { type JsonObject, parseJson } from '../../src/facts/json.js';
+import { InvalidInput, messageOf, SetupError } from '../../src/base/errors.js';
+import { type JsonObject, parseJson } from '../../src/base/json.js';
+import type { Period } from '../../src/base/time.js';
 import { scrubText } from '../../src/facts/secrets.js';
 import { readAddress } from '../database/address.js';
 import { connect } from '../postgres/connect.js';

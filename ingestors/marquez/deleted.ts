@@ -1,8 +1,8 @@
 // Marquez only hides what is deleted there, and still gives its events.
 import { z } from 'zod';
-import { indexBy } from '../../src/common/collections.js';
-import { type Micros, parseTime } from '../../src/common/time.js';
-import type { JsonObject } from '../../src/facts/json.js';
+import { indexBy } from '../../src/base/collections.js';
+import type { JsonObject } from '../../src/base/json.js';
+import { type Micros, parseTime } from '../../src/base/time.js';
 import { routeOf } from './catalog.js';
 import { describe, jobFinder, keyOf, marquezNamespace, type Named, type Subject, subjectOf } from './names.js';
 import { eventOf } from './rebuild.js';

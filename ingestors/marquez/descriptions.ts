@@ -1,9 +1,9 @@
 // Moves the descriptions that are in no event. One that a steward wrote in Headwater stays.
 
 import { z } from 'zod';
-import { uniqueBy } from '../../src/common/collections.js';
-import { shortDigest } from '../../src/common/digest.js';
-import { textAt } from '../../src/facts/json.js';
+import { uniqueBy } from '../../src/base/collections.js';
+import { shortDigest } from '../../src/base/digest.js';
+import { textAt } from '../../src/base/json.js';
 import type { Name } from '../../src/facts/reports.js';
 import { scrubText } from '../../src/facts/secrets.js';
 import { tagName } from '../../src/labels/labels.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { EARLIEST, FOREVER, formatTime, type Micros, type Period } from '../../src/common/time.js';
-import type { JsonObject } from '../../src/facts/json.js';
+import type { JsonObject } from '../../src/base/json.js';
+import { EARLIEST, FOREVER, formatTime, type Micros, type Period } from '../../src/base/time.js';
 import type { MarquezApi } from './api.js';
 import { asSent } from './as-sent.js';
 

@@ -1,9 +1,9 @@
+import { by } from '../../src/base/collections.js';
+import { type JsonObject, textAt } from '../../src/base/json.js';
+import { count } from '../../src/base/text.js';
+import { type Micros, parseTime } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
 import { type Tally, Upload, type UploadOptions } from '../../src/client/upload.js';
-import { by } from '../../src/common/collections.js';
-import { count } from '../../src/common/text.js';
-import { type Micros, parseTime } from '../../src/common/time.js';
-import { type JsonObject, textAt } from '../../src/facts/json.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
 import { MarquezApi } from './api.js';
 import { readCatalog } from './catalog.js';

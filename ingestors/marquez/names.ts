@@ -1,6 +1,6 @@
-import { groupBy, unique } from '../../src/common/collections.js';
-import type { Micros } from '../../src/common/time.js';
-import { dig, type JsonObject, textAt } from '../../src/facts/json.js';
+import { groupBy, unique } from '../../src/base/collections.js';
+import { dig, type JsonObject, textAt } from '../../src/base/json.js';
+import type { Micros } from '../../src/base/time.js';
 import type { Name } from '../../src/facts/reports.js';
 
 /** A dataset or job, or with `column` a column, under the name that its events use. */

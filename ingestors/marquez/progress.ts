@@ -1,8 +1,8 @@
 // What earlier imports have moved. It spares work, and keeps a later import from undoing what a steward has done since.
 import { z } from 'zod';
+import { InvalidInput } from '../../src/base/errors.js';
+import { readIfThere, writeWhole } from '../../src/base/files.js';
 import type { Client } from '../../src/client/client.js';
-import { readIfThere, writeWhole } from '../../src/common/files.js';
-import { InvalidInput } from '../../src/errors.js';
 import { emptySpan, type Span, withoutRefused } from './spans.js';
 
 const FORMAT = 'headwater-marquez-import/1';

@@ -1,9 +1,9 @@
 // Makes job and dataset events out of what Marquez shows of those that its API leaves out, and of what was PUT there.
-import { by, groupBy } from '../../src/common/collections.js';
-import { shortDigest } from '../../src/common/digest.js';
-import { formatTime, type Micros } from '../../src/common/time.js';
+import { by, groupBy } from '../../src/base/collections.js';
+import { shortDigest } from '../../src/base/digest.js';
+import { dig, type JsonObject } from '../../src/base/json.js';
+import { formatTime, type Micros } from '../../src/base/time.js';
 import { canonical } from '../../src/facts/content.js';
-import { dig, type JsonObject } from '../../src/facts/json.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { MarquezApi } from './api.js';
 import type { Catalog, MarquezJob } from './catalog.js';

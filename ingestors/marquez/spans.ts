@@ -1,7 +1,8 @@
 // Finds the events that have not been moved. Marquez gives them no ids and no order of arrival, and a late one can have
 // any time. So time is halved until each span is small, and a span is read again whenever its count has changed.
-import type { Period } from '../../src/common/time.js';
-import type { JsonObject } from '../../src/facts/json.js';
+
+import type { JsonObject } from '../../src/base/json.js';
+import type { Period } from '../../src/base/time.js';
 import type { EventLog } from './event-log.js';
 
 export interface Span {

@@ -1,7 +1,8 @@
 // The import's questions and commands to Headwater.
+
+import { chunks } from '../../src/base/collections.js';
+import { SetupError } from '../../src/base/errors.js';
 import type { Client } from '../../src/client/client.js';
-import { chunks } from '../../src/common/collections.js';
-import { SetupError } from '../../src/errors.js';
 import type { Subject } from './names.js';
 
 const ASKED_AT_ONCE = 100;

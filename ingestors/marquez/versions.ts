@@ -1,8 +1,8 @@
 // The versions of datasets and jobs that no run made: all that Marquez's API shows of job and dataset events.
 import { z } from 'zod';
-import { by } from '../../src/common/collections.js';
-import type { Micros } from '../../src/common/time.js';
-import { dig, type JsonObject } from '../../src/facts/json.js';
+import { by } from '../../src/base/collections.js';
+import { dig, type JsonObject } from '../../src/base/json.js';
+import type { Micros } from '../../src/base/time.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { MarquezApi } from './api.js';
 import { asSent } from './as-sent.js';

@@ -1,6 +1,6 @@
 // MySQL and MariaDB hide from information_schema what a user has no grant on, so that a lost grant looks like a drop.
 // SHOW GRANTS tells the two apart. Unlike the privilege tables of information_schema, it covers active roles.
-import { groupBy } from '../../src/common/collections.js';
+import { groupBy } from '../../src/base/collections.js';
 import { IDENTIFIER, unquoted } from './sql-text.js';
 
 /** A grant of any of these on a table, or on more, shows all of its columns. */

@@ -1,6 +1,6 @@
-import { by, sameItems, unique } from '../../src/common/collections.js';
-import { listed } from '../../src/common/text.js';
-import { Unavailable } from '../../src/errors.js';
+import { by, sameItems, unique } from '../../src/base/collections.js';
+import { Unavailable } from '../../src/base/errors.js';
+import { listed } from '../../src/base/text.js';
 import type { Address } from '../database/address.js';
 import type { Catalog, Listing, View } from '../database/catalog.js';
 import type { FileProblem } from '../files/entries.js';

@@ -1,5 +1,5 @@
 // What moves values inside MySQL or MariaDB, apart from views. Each kind needs a grant of its own to be seen.
-import { groupBy, unique } from '../../src/common/collections.js';
+import { groupBy, unique } from '../../src/base/collections.js';
 import type { Catalog, Program } from '../database/catalog.js';
 import { quoted as quotedIn } from '../jobs/copies.js';
 import type { Query } from './session.js';

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { userInfo } from 'node:os';
 import { type Connection, createConnection } from 'mysql2/promise';
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import type { Address } from '../database/address.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';

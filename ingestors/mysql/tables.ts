@@ -1,4 +1,4 @@
-import { getOrAdd } from '../../src/common/collections.js';
+import { getOrAdd } from '../../src/base/collections.js';
 import type { SnapshotField } from '../snapshot/write.js';
 import type { Query } from './session.js';
 

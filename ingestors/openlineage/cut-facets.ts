@@ -1,5 +1,5 @@
 // Finds facets in JSON text without parsing it. It trusts nothing: `parse-events.ts` checks what it found.
-import { LIMITS } from '../../src/limits.js';
+import { LIMITS } from '../../src/base/limits.js';
 
 const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [34, 92, 123, 125, 91, 93];
 const FACETS = '"facets"';

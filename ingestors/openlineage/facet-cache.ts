@@ -1,9 +1,9 @@
 // Most facets repeat from run to run, and cleaning one costs far more than recognising it.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { shortDigest } from '../../src/common/digest.js';
+import { shortDigest } from '../../src/base/digest.js';
+import { isObject, parseJson } from '../../src/base/json.js';
 import { Content } from '../../src/facts/content.js';
-import { isObject, parseJson } from '../../src/facts/json.js';
 
 export interface ReadFacet<R> {
   content: Content;

@@ -1,5 +1,7 @@
 // The facets that mean something to the graph, by where they stand. All others are only kept.
-import { isDefined } from '../../src/common/collections.js';
+import { isDefined } from '../../src/base/collections.js';
+import { dig, type JsonObject } from '../../src/base/json.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { Content } from '../../src/facts/content.js';
 import {
   optionalText,
@@ -11,7 +13,6 @@ import {
   readText,
   unlessMalformed,
 } from '../../src/facts/input.js';
-import { dig, type JsonObject } from '../../src/facts/json.js';
 import type {
   DatasetReport,
   JobReport,
@@ -23,7 +24,6 @@ import type {
 import { REDACTED } from '../../src/facts/secret-text.js';
 import { NOTEBOOK_PATH } from '../../src/facts/secrets.js';
 import { tagName } from '../../src/labels/labels.js';
-import { LIMITS } from '../../src/limits.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
 import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
 import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './write-facets.js';

@@ -1,8 +1,8 @@
-import { by } from '../../src/common/collections.js';
-import { InvalidInput } from '../../src/errors.js';
+import { by } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { isObject } from '../../src/base/json.js';
 import { Content } from '../../src/facts/content.js';
 import { describe } from '../../src/facts/input.js';
-import { isObject } from '../../src/facts/json.js';
 import { type Cleaning, cleanMember, type Rules, underBothRules } from '../../src/facts/redaction/rules.js';
 import type { Facets } from '../../src/facts/reports.js';
 import { scrubText } from '../../src/facts/secrets.js';

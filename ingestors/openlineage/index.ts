@@ -1,7 +1,8 @@
-import { isDefined } from '../../src/common/collections.js';
-import { extended } from '../../src/common/objects.js';
-import { type Stamp, stampOf } from '../../src/common/stamp.js';
-import { InvalidInput } from '../../src/errors.js';
+import { isDefined } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { checkDepth, isObject, type JsonObject } from '../../src/base/json.js';
+import { extended } from '../../src/base/objects.js';
+import { type Stamp, stampOf } from '../../src/base/stamp.js';
 import { payloadOf } from '../../src/facts/content.js';
 import {
   abridge,
@@ -14,7 +15,6 @@ import {
   readTime,
   unlessMalformed,
 } from '../../src/facts/input.js';
-import { checkDepth, isObject, type JsonObject } from '../../src/facts/json.js';
 import { cleanMember } from '../../src/facts/redaction/rules.js';
 import {
   type DatasetEvent,

@@ -1,4 +1,5 @@
-import { by } from '../../src/common/collections.js';
+import { by } from '../../src/base/collections.js';
+import { dig, type JsonObject } from '../../src/base/json.js';
 import type { Content } from '../../src/facts/content.js';
 import {
   optionalText,
@@ -10,7 +11,6 @@ import {
   repeatedNames,
   unlessMalformed,
 } from '../../src/facts/input.js';
-import { dig, type JsonObject } from '../../src/facts/json.js';
 import {
   carriageOf,
   type DatasetReport,

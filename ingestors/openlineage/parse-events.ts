@@ -1,7 +1,7 @@
 // Most of an event is facets that last night's had too. Those are recognised by their text, and never parsed.
 import { randomUUID } from 'node:crypto';
-import { getOrAdd } from '../../src/common/collections.js';
-import { isObject, parseJson } from '../../src/facts/json.js';
+import { getOrAdd } from '../../src/base/collections.js';
+import { isObject, parseJson } from '../../src/base/json.js';
 import { facetSpans } from './cut-facets.js';
 import { SentFacet } from './facet-cache.js';
 

@@ -1,9 +1,9 @@
 // Test results and row counts.
-import { isDefined } from '../../src/common/collections.js';
-import { shortDigest } from '../../src/common/digest.js';
+import { isDefined } from '../../src/base/collections.js';
+import { shortDigest } from '../../src/base/digest.js';
+import type { JsonObject } from '../../src/base/json.js';
 import { Content, canonical } from '../../src/facts/content.js';
 import { optionalText, readList, readObject, readText, refuse, unlessMalformed } from '../../src/facts/input.js';
-import type { JsonObject } from '../../src/facts/json.js';
 import type { DatasetReport, TestResult, TestRoster } from '../../src/facts/reports.js';
 
 type Tested = Pick<DatasetReport, 'tests'>;

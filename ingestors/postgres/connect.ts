@@ -1,6 +1,6 @@
 import { checkServerIdentity } from 'node:tls';
 import { Client } from 'pg';
-import { InvalidInput, messageOf } from '../../src/errors.js';
+import { InvalidInput, messageOf } from '../../src/base/errors.js';
 import type { Address } from '../database/address.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';

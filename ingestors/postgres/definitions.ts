@@ -1,6 +1,6 @@
 // Printing a definition waits for a shared lock on all that it reads, and keeps it to the transaction's end.
 import type { ClientBase } from 'pg';
-import { chunks, indexBy } from '../../src/common/collections.js';
+import { chunks, indexBy } from '../../src/base/collections.js';
 import { BEGIN } from './queries.js';
 
 const OBJECTS_PER_TRANSACTION = 50;

@@ -1,6 +1,6 @@
 import type { Client } from 'pg';
-import { unique } from '../../src/common/collections.js';
-import { listed } from '../../src/common/text.js';
+import { unique } from '../../src/base/collections.js';
+import { listed } from '../../src/base/text.js';
 import type { Address } from '../database/address.js';
 import type { Catalog, Kinship } from '../database/catalog.js';
 import type { SnapshotDataset } from '../snapshot/write.js';

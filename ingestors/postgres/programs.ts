@@ -1,6 +1,6 @@
 // What moves values inside a PostgreSQL database, apart from its views.
 import type { ClientBase, QueryResultRow } from 'pg';
-import { indexBy } from '../../src/common/collections.js';
+import { indexBy } from '../../src/base/collections.js';
 import type { Catalog, Program } from '../database/catalog.js';
 import { readDefinitions } from './definitions.js';
 import type { AttachedRow, CascadeRow, RoutineRow, TriggerRow } from './program-queries.js';

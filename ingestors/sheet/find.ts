@@ -1,9 +1,9 @@
 // From the names in a sheet to assets, and what each has now.
 import { distance } from 'fastest-levenshtein';
+import { by, groupBy, uniqueBy } from '../../src/base/collections.js';
+import { LIMITS } from '../../src/base/limits.js';
+import { listed } from '../../src/base/text.js';
 import type { Client } from '../../src/client/client.js';
-import { by, groupBy, uniqueBy } from '../../src/common/collections.js';
-import { listed } from '../../src/common/text.js';
-import { LIMITS } from '../../src/limits.js';
 import type { FileProblem } from '../files/entries.js';
 import { askAll, type Call } from './requests.js';
 import type { Naming, SheetRow } from './rows.js';

@@ -1,7 +1,8 @@
 // A steward's spreadsheet of tags, owners and descriptions, applied through the GraphQL mutations.
+
+import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../src/base/collections.js';
+import { LIMITS } from '../../src/base/limits.js';
 import type { Client } from '../../src/client/client.js';
-import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../src/common/collections.js';
-import { LIMITS } from '../../src/limits.js';
 import type { FileProblem } from '../files/entries.js';
 import { findAssets } from './find.js';
 import { planOf, type Statement } from './plan.js';

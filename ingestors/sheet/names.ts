@@ -1,6 +1,6 @@
 // The tags or owners in one cell, as people type them.
-import { unique } from '../../src/common/collections.js';
-import { InvalidInput } from '../../src/errors.js';
+import { unique } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { tagName } from '../../src/labels/labels.js';
 import { SENSITIVE_TAG } from '../sensitive.js';
 

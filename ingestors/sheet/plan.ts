@@ -1,6 +1,7 @@
 // What a sheet would change. The server journals every command, so those that would change nothing are not sent.
+
+import { groupBy, unique } from '../../src/base/collections.js';
 import type { Client } from '../../src/client/client.js';
-import { groupBy, unique } from '../../src/common/collections.js';
 import type { FileProblem } from '../files/entries.js';
 import type { Asset, FoundRow } from './find.js';
 import { askAll } from './requests.js';

@@ -1,6 +1,7 @@
 // Many calls of GraphQL fields in one request.
+
+import { chunks } from '../../src/base/collections.js';
 import type { Client } from '../../src/client/client.js';
-import { chunks } from '../../src/common/collections.js';
 
 export interface Call {
   field: string;

@@ -1,8 +1,9 @@
 // What a steward's spreadsheet says, before any name in it is looked up.
-import { listed } from '../../src/common/text.js';
-import { InvalidInput } from '../../src/errors.js';
+
+import { InvalidInput } from '../../src/base/errors.js';
+import { LIMITS } from '../../src/base/limits.js';
+import { listed } from '../../src/base/text.js';
 import { scrubText } from '../../src/facts/secret-text.js';
-import { LIMITS } from '../../src/limits.js';
 import type { Layout } from '../csv/header.js';
 import { type Row, readTables, type Table } from '../csv/table.js';
 import type { FileProblem } from '../files/entries.js';

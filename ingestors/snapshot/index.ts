@@ -1,6 +1,7 @@
-import { groupBy, isDefined } from '../../src/common/collections.js';
-import { stampOf } from '../../src/common/stamp.js';
-import { InvalidInput } from '../../src/errors.js';
+import { groupBy, isDefined } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { checkDepth, isObject } from '../../src/base/json.js';
+import { stampOf } from '../../src/base/stamp.js';
 import { Content, payloadOf } from '../../src/facts/content.js';
 import {
   abridge,
@@ -15,7 +16,6 @@ import {
   refuse,
   unlessMalformed,
 } from '../../src/facts/input.js';
-import { checkDepth, isObject } from '../../src/facts/json.js';
 import { type Cleaning, cleanMember, type Rules } from '../../src/facts/redaction/rules.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
 import { readRoutines, withBareRoutines } from './routines.js';

@@ -1,10 +1,10 @@
 // The functions and procedures that a snapshot lists.
-import { isDefined } from '../../src/common/collections.js';
+import { isDefined } from '../../src/base/collections.js';
+import { isObject, textAt } from '../../src/base/json.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { readFilledText, readList, readObject, unlessMalformed } from '../../src/facts/input.js';
-import { isObject, textAt } from '../../src/facts/json.js';
 import type { ListedRoutine, Snapshot } from '../../src/facts/reports.js';
 import { stripLiterals } from '../../src/facts/sql-literals.js';
-import { LIMITS } from '../../src/limits.js';
 
 function readRoutine(item: unknown, path: string): ListedRoutine {
   const { name, definition } = readObject(item, path);

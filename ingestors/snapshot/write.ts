@@ -1,4 +1,4 @@
-import { groupBy } from '../../src/common/collections.js';
+import { groupBy } from '../../src/base/collections.js';
 import { type FileRecord, recordOf } from '../files/entries.js';
 
 export interface SnapshotField {

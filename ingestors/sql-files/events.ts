@@ -1,8 +1,8 @@
 // Parts as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
 
+import { groupBy } from '../../src/base/collections.js';
 import type { JobEvent, OutputDataset } from '../../src/client/events.js';
 import type { SchemaField } from '../../src/client/facets.js';
-import { groupBy } from '../../src/common/collections.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { SqlContext } from '../../src/facts/sql.js';
 import type { Dialect } from '../sql/dialects.js';

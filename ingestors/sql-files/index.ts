@@ -1,9 +1,9 @@
+import { unique, uniqueBy } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { count } from '../../src/base/text.js';
+import { formatTime, now } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
 import { completed, type JobEvent } from '../../src/client/events.js';
-import { unique, uniqueBy } from '../../src/common/collections.js';
-import { count } from '../../src/common/text.js';
-import { formatTime, now } from '../../src/common/time.js';
-import { InvalidInput } from '../../src/errors.js';
 import type { SqlRoutine } from '../../src/facts/sql.js';
 import { type Entry, type FileProblem, recordOf } from '../files/entries.js';
 import { snapshotRecords } from '../snapshot/write.js';

@@ -1,8 +1,9 @@
 // What the server already has of a warehouse, and of the files' jobs.
+
+import { dig } from '../../src/base/json.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../../src/client/client.js';
-import { dig } from '../../src/facts/json.js';
 import type { Name } from '../../src/facts/reports.js';
-import { LIMITS } from '../../src/limits.js';
 import { askAll, type Call } from '../sheet/requests.js';
 import type { Schema } from './trace.js';
 

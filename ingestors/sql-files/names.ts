@@ -1,6 +1,6 @@
 // The names that OpenLineage's integrations give to the tables of one warehouse.
-import { getOrAdd, groupBy } from '../../src/common/collections.js';
-import { InvalidInput } from '../../src/errors.js';
+import { getOrAdd, groupBy } from '../../src/base/collections.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { SqlDefaults } from '../../src/facts/sql.js';
 import { DIALECT_NAMES, type Dialect, dialectNamed, fold } from '../sql/dialects.js';

@@ -1,4 +1,4 @@
-import { getOrAdd } from '../../src/common/collections.js';
+import { getOrAdd } from '../../src/base/collections.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { SqlDefaults, SqlTable } from '../../src/facts/sql.js';
 import { Catalog } from '../sql/catalog.js';

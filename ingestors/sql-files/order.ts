@@ -1,4 +1,4 @@
-import { by, groupBy } from '../../src/common/collections.js';
+import { by, groupBy } from '../../src/base/collections.js';
 import type { Part } from './parts.js';
 
 /**

@@ -1,5 +1,5 @@
 // A load names a file where the export named its folder, or the other way round. They are two datasets with the same data.
-import { flatMapAll, unique } from '../../src/common/collections.js';
+import { flatMapAll, unique } from '../../src/base/collections.js';
 import { datasetAt, urlOfDataset } from '../sql/locations.js';
 import type { Knowledge } from './known.js';
 import type { Part } from './parts.js';

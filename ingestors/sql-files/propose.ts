@@ -1,7 +1,8 @@
 // SQL files as a change that has not run. What it does to tables goes as snapshots and drops, since a job's own schema is
 // compared only with that job's last.
+
+import { formatTime, now } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
-import { formatTime, now } from '../../src/common/time.js';
 import { type Entry, type FileProblem, recordOf } from '../files/entries.js';
 import { namesIn } from '../sql/outline.js';
 import { lineOf } from '../sql/statements.js';

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { InvalidInput } from '../../src/errors.js';
+import { InvalidInput } from '../../src/base/errors.js';
 import { textOf } from '../csv/text.js';
 import type { FileProblem } from '../files/entries.js';
 import { findSources, STANDARD_INPUT, unreadable } from '../files/sources.js';

@@ -1,5 +1,5 @@
 // Reads each part as the server will, to learn the columns that it defines and the lines of its gaps.
-import { unique } from '../../src/common/collections.js';
+import { unique } from '../../src/base/collections.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { Gap, SqlTable } from '../../src/facts/sql.js';
 import type { FileProblem } from '../files/entries.js';

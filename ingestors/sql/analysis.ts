@@ -1,5 +1,5 @@
 // What all the statements of one script share.
-import { by } from '../../src/common/collections.js';
+import { by } from '../../src/base/collections.js';
 import type { Gap } from '../../src/facts/sql.js';
 import type { Catalog } from './catalog.js';
 import { type Dialect, fold } from './dialects.js';

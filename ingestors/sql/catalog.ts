@@ -1,5 +1,5 @@
 // The tables that a name in the SQL may mean.
-import { getOrAdd, groupBy, unique } from '../../src/common/collections.js';
+import { getOrAdd, groupBy, unique } from '../../src/base/collections.js';
 import type { Field, Name } from '../../src/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/facts/sql.js';
 import { type Dialect, fold } from './dialects.js';

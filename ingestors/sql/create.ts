@@ -1,5 +1,5 @@
 // CREATE TABLE, CREATE VIEW and ALTER TABLE.
-import { uniqueBy } from '../../src/common/collections.js';
+import { uniqueBy } from '../../src/base/collections.js';
 import type { Field } from '../../src/facts/reports.js';
 import type { Analysis } from './analysis.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';

@@ -1,4 +1,4 @@
-import { unique } from '../../src/common/collections.js';
+import { unique } from '../../src/base/collections.js';
 import { visit } from './accounting.js';
 import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';

@@ -1,5 +1,5 @@
 // What can be told of a statement from its words, without parsing it.
-import { uniqueBy } from '../../src/common/collections.js';
+import { uniqueBy } from '../../src/base/collections.js';
 import { isName, nameFrom, outermost, type Statement } from './scripting/words.js';
 import type { Identifier } from './tree.js';
 

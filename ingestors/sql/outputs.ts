@@ -1,5 +1,5 @@
 // Adds up what the statements write to each table, and puts it in the answer's form.
-import { by, getOrAdd, unique } from '../../src/common/collections.js';
+import { by, getOrAdd, unique } from '../../src/base/collections.js';
 import type { Name } from '../../src/facts/reports.js';
 import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
 import type { Analysis } from './analysis.js';

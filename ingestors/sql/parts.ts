@@ -1,5 +1,5 @@
 // Structs, objects and arrays that a query builds, so that taking one part of them brings none of the others.
-import { chunks } from '../../src/common/collections.js';
+import { chunks } from '../../src/base/collections.js';
 import { CONDITIONAL, merge, TRANSFORMATION, through } from './flow.js';
 import { namesIn } from './functions.js';
 import { besides, type Column, either, fieldOf, flowOf, reshaped, unnamedField, type Value } from './relation.js';

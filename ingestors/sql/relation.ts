@@ -1,5 +1,5 @@
 // What a table or a query holds.
-import { groupBy, isDefined } from '../../src/common/collections.js';
+import { groupBy, isDefined } from '../../src/base/collections.js';
 import { blindTo, type Flow, merge, NOTHING, TRANSFORMATION, through } from './flow.js';
 import type { Node } from './tree.js';
 

@@ -1,6 +1,6 @@
 // Finds what a name means inside one SELECT.
-import { unique } from '../../src/common/collections.js';
-import { listed } from '../../src/common/text.js';
+import { unique } from '../../src/base/collections.js';
+import { listed } from '../../src/base/text.js';
 import { visit } from './accounting.js';
 import type { Analysis, Surroundings } from './analysis.js';
 import { endsAlike } from './catalog.js';

@@ -1,5 +1,5 @@
 // Follows a script's statements in order, into their blocks and the routines that they call.
-import { groupBy, isDefined } from '../../src/common/collections.js';
+import { groupBy, isDefined } from '../../src/base/collections.js';
 import type { Gap, SqlAnswer, SqlRoutine } from '../../src/facts/sql.js';
 import { Analysis } from './analysis.js';
 import type { Catalog, Defaults } from './catalog.js';

@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../src/common/collections.js';
+import { uniqueBy } from '../../src/base/collections.js';
 import type { Analysis } from './analysis.js';
 import { blindTo, FILTER, merge, NOTHING, through } from './flow.js';
 import {

@@ -1,5 +1,5 @@
 // What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
-import { getOrAdd } from '../../src/common/collections.js';
+import { getOrAdd } from '../../src/base/collections.js';
 import { visit } from './accounting.js';
 import { OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { structOf } from './parts.js';

@@ -1,5 +1,5 @@
 // What a table's name means: a CTE, a table that the script made, or one of the question.
-import { listed } from '../../src/common/text.js';
+import { listed } from '../../src/base/text.js';
 import type { Analysis, Surroundings } from './analysis.js';
 import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';

@@ -1,4 +1,4 @@
-import { getOrAdd } from '../../src/common/collections.js';
+import { getOrAdd } from '../../src/base/collections.js';
 import type { Surroundings } from './analysis.js';
 import { merge } from './flow.js';
 import { readFrom } from './from.js';

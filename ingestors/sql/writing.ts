@@ -1,5 +1,5 @@
 // What a statement puts into which column.
-import { count } from '../../src/common/text.js';
+import { count } from '../../src/base/text.js';
 import { visit } from './accounting.js';
 import type { Analysis } from './analysis.js';
 import { evaluate } from './expression.js';

@@ -1,7 +1,8 @@
 // A caller that is confined to namespaces reads everything, and writes only there.
+
+import { Forbidden } from '../base/errors.js';
+import { listed } from '../base/text.js';
 import { type Command, targetsOf } from '../commands/command.js';
-import { listed } from '../common/text.js';
-import { Forbidden } from '../errors.js';
 import type { DatasetReport, Name, Report } from '../facts/reports.js';
 import { isLocal } from '../identity/local-names.js';
 import type { Naming } from '../identity/naming.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { indexBy } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
-import { formatTime, now } from '../common/time.js';
-import { Unauthenticated, Unavailable } from '../errors.js';
+import { indexBy } from '../base/collections.js';
+import { sha256 } from '../base/digest.js';
+import { Unauthenticated, Unavailable } from '../base/errors.js';
+import { formatTime, now } from '../base/time.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type ApiKey, isActive, KEY_PREFIX, loadKeys } from './keys.js';

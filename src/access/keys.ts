@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { unique } from '../base/collections.js';
+import { sha256 } from '../base/digest.js';
+import { LIMITS } from '../base/limits.js';
+import { FOREVER, type Micros } from '../base/time.js';
 import { checkList, filledText, handle } from '../commands/checks.js';
 import { type CommandNamed, Refusal } from '../commands/command.js';
-import { unique } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
-import { FOREVER, type Micros } from '../common/time.js';
-import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';

@@ -1,8 +1,8 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
-import { unique } from '../common/collections.js';
-import { messageOf, Unauthenticated, Unavailable } from '../errors.js';
-import { dig, textAt } from '../facts/json.js';
-import { LIMITS } from '../limits.js';
+import { unique } from '../base/collections.js';
+import { messageOf, Unauthenticated, Unavailable } from '../base/errors.js';
+import { dig, textAt } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
 import { isTrustworthy } from './loopback.js';
 import { type Caller, ROLES, type Role } from './roles.js';
 

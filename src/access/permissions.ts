@@ -1,5 +1,5 @@
 // Who may do what. An operation that is not listed here is refused to everybody.
-import { Forbidden } from '../errors.js';
+import { Forbidden } from '../base/errors.js';
 import type { Caller, Role } from './roles.js';
 
 interface Permission {

@@ -1,4 +1,4 @@
-import type { Micros } from '../common/time.js';
+import type { Micros } from '../base/time.js';
 
 export const ROLES = ['READER', 'PRODUCER', 'STEWARD', 'APPROVER', 'AUDITOR', 'ADMIN'] as const;
 export type Role = (typeof ROLES)[number];

@@ -1,6 +1,6 @@
-import { by, flatMapAll, groupBy } from '../common/collections.js';
-import { LAST_STAMP, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { by, flatMapAll, groupBy } from '../base/collections.js';
+import { LAST_STAMP, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { DatasetState, JobState } from '../graph/state.js';
 import { ASPECT } from '../graph/subjects.js';
 import type { KeyedName, SubjectKind } from '../identity/naming.js';

@@ -1,7 +1,7 @@
-import { by, flatMapAll, indexBy, isDefined, mapAll } from '../common/collections.js';
-import { endOf } from '../common/stamp.js';
-import { valueAt } from '../common/time.js';
-import type { JsonObject } from '../facts/json.js';
+import { by, flatMapAll, indexBy, isDefined, mapAll } from '../base/collections.js';
+import type { JsonObject } from '../base/json.js';
+import { endOf } from '../base/stamp.js';
+import { valueAt } from '../base/time.js';
 import { ASPECT, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';

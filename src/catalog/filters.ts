@@ -1,4 +1,4 @@
-import { isDefined } from '../common/collections.js';
+import { isDefined } from '../base/collections.js';
 import { filedNamespace, sortPrefix } from '../graph/rows.js';
 import type { Naming, SubjectKind } from '../identity/naming.js';
 import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../labels/labels.js';

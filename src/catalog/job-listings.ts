@@ -1,8 +1,8 @@
 // The lists of jobs that `ingest dbt` and `scan` leave on a job of their own. By reading them back, they learn which jobs to end.
 import type { Caller } from '../access/roles.js';
-import { endOf, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
-import { dig } from '../facts/json.js';
+import { dig } from '../base/json.js';
+import { endOf, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { Name } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
 import { factAt } from '../journal/facts.js';

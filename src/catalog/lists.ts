@@ -1,4 +1,4 @@
-import { indexBy, mapAll } from '../common/collections.js';
+import { indexBy, mapAll } from '../base/collections.js';
 import type { AssetState, ColumnState } from '../graph/state.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { type Statement, statement } from '../neo4j/statements.js';

@@ -1,5 +1,5 @@
 // Names that may be one table. Each rule gives a name a signature, and names that share one are reported together.
-import { by, groupBy, uniqueBy } from '../common/collections.js';
+import { by, groupBy, uniqueBy } from '../base/collections.js';
 import type { Name } from '../facts/reports.js';
 
 export interface Lookalike<N> {

@@ -1,9 +1,9 @@
 // Short names, as people type them.
 import { distance } from 'fastest-levenshtein';
-import { by, isDefined, least, unique } from '../common/collections.js';
+import { by, isDefined, least, unique } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
 import { partOf } from '../identity/parts.js';
 import { addressOf } from '../identity/platforms.js';
-import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { inNameOrder } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';

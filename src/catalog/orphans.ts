@@ -1,8 +1,8 @@
 // Tables that a dbt project has stopped building, and that are still in the warehouse.
-import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
-import { endOf, LAST_STAMP, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
-import { textAt } from '../facts/json.js';
+import { by, flatMapAll, isDefined, mapAll } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import { endOf, LAST_STAMP, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { TestRoster } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
 import { lastWrittenAt, timelinesAbout } from '../health/record.js';

@@ -1,9 +1,9 @@
-import { by, isDefined, mapAll, unique } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { InvalidInput } from '../errors.js';
+import { by, isDefined, mapAll, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { extended } from '../base/objects.js';
 import { addressOf } from '../identity/platforms.js';
 import { type Label, namesOf } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, wholeNumber } from '../reading/pages.js';

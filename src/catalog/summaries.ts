@@ -1,5 +1,5 @@
-import { by, indexBy, unique } from '../common/collections.js';
-import { PRESENT } from '../common/time.js';
+import { by, indexBy, unique } from '../base/collections.js';
+import { PRESENT } from '../base/time.js';
 import { defaultTag, definitionsAt, type OwnerDefinition, type TagDefinition } from '../labels/definitions.js';
 import { type Label, labelOf, namesOf } from '../labels/labels.js';
 import { statement } from '../neo4j/statements.js';

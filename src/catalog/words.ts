@@ -1,7 +1,7 @@
 // The words of the full-text index. They are cut here, so that Lucene only ever sees letters and digits.
-import { unique } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
-import { memoised } from '../common/memo.js';
+import { unique } from '../base/collections.js';
+import { sha256 } from '../base/digest.js';
+import { memoised } from '../base/memo.js';
 import { type Label, nameOf } from '../labels/labels.js';
 
 const LONGEST_WORD = 60;

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { InvalidInput } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import { InvalidInput } from '../errors.js';
 import { shellWord } from './invocation.js';
 import { type ConnectionOptions, clientCommand } from './options.js';
 import { printable } from './terminal.js';

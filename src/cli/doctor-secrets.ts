@@ -1,6 +1,7 @@
 // The doctor's section on secrets that an older store holds. It says where they are, and never what they are.
+
+import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { count } from '../common/text.js';
 import { style } from './terminal.js';
 import { more, section, table } from './text.js';
 

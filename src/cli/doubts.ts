@@ -1,7 +1,7 @@
 // Doubts: where a tag stops being certain, why, and the commands that settle that.
 import type { Command } from 'commander';
+import { LIMITS } from '../base/limits.js';
 import type { Client } from '../client/client.js';
-import { LIMITS } from '../limits.js';
 import { ASSET, type Asset, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import {

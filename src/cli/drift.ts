@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
+import { LIMITS } from '../base/limits.js';
+import { words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { words } from '../common/text.js';
-import { LIMITS } from '../limits.js';
 import { type Asset, type AssetOptions, DATASET_OR_JOB, findAsset, namer } from './assets.js';
 import { commandLine } from './invocation.js';
 import {

@@ -1,7 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { count, words } from '../common/text.js';
-import { InvalidInput } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { count, words } from '../base/text.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import { commandLine } from './invocation.js';
 import { type Headline, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';

@@ -1,8 +1,8 @@
 // Root cause, and the check before a run.
 import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidInput } from '../base/errors.js';
+import { count, words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { count, words } from '../common/text.js';
-import { InvalidInput } from '../errors.js';
 import { type Asset, type AssetOptions, assetCommand, findAsset } from './assets.js';
 import { connect, jsonOption, minutesIn, numberOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
 import { report, style } from './terminal.js';

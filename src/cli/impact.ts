@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { groupBy } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import { groupBy } from '../common/collections.js';
-import { InvalidInput } from '../errors.js';
 import {
   ASSET,
   type Asset,

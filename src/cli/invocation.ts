@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
-import { packagePath } from '../package-root.js';
+import { packagePath } from '../base/package-root.js';
 
 /** What to type in a new shell, in this folder, to run this program. */
 export function invocation(): string {

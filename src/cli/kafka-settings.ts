@@ -3,10 +3,10 @@ import { X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { type Command, Option } from 'commander';
 import { type KafkaSettings, SASL_MECHANISMS } from '../../ingestors/kafka/protocol.js';
-import { unique } from '../common/collections.js';
-import { readTextFile } from '../common/files.js';
-import { messageOf, SetupError } from '../errors.js';
-import { amount, isOn, itemsOf, type Variable, variable } from '../settings.js';
+import { unique } from '../base/collections.js';
+import { messageOf, SetupError } from '../base/errors.js';
+import { readTextFile } from '../base/files.js';
+import { amount, isOn, itemsOf, type Variable, variable } from '../base/settings.js';
 
 export interface KafkaOptions {
   kafkaBrokers?: string;

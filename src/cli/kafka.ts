@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../base/limits.js';
 import {
   type ConnectionOptions,
   clientCommand,

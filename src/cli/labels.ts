@@ -1,8 +1,8 @@
 // What the tag and owner commands share: why an asset has a label, and which assets have one.
 import { distance } from 'fastest-levenshtein';
+import { groupBy } from '../base/collections.js';
+import { count } from '../base/text.js';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import { groupBy } from '../common/collections.js';
-import { count } from '../common/text.js';
 import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
 import type { Doubt } from './doubts.js';
 import { describeOrigin } from './git.js';

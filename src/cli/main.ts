@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
+import { packagePath } from '../base/package-root.js';
 import { Unreachable } from '../client/client.js';
-import { InvalidInput, SetupError, Unavailable } from '../errors.js';
-import { packagePath } from '../package-root.js';
 import { demoCommand } from './demo/command.js';
 import { doctorCommand } from './doctor.js';
 import { driftCommand } from './drift.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import { InvalidInput } from '../base/errors.js';
+import { count, words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { count, words } from '../common/text.js';
-import { InvalidInput } from '../errors.js';
 import { type Asset, type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import { connect, jsonOption, type OutputOptions, reasonOption } from './options.js';

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option } from 'commander';
-import { writeWhole } from '../common/files.js';
+import { writeWhole } from '../base/files.js';
 import { notify } from './terminal.js';
 
 export interface FileOptions<Format extends string = string> {

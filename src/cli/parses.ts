@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { count } from '../common/text.js';
 import { notify } from './terminal.js';
 
 const POLL_MILLISECONDS = 100;

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { Command, Option } from 'commander';
+import { isDefined } from '../base/collections.js';
+import { InvalidInput, messageOf } from '../base/errors.js';
+import { readTextFile } from '../base/files.js';
+import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { isDefined } from '../common/collections.js';
-import { readTextFile } from '../common/files.js';
-import { count } from '../common/text.js';
-import { InvalidInput, messageOf } from '../errors.js';
 import { fingerprintOf } from '../journal/public-keys.js';
 import type { IssuedProof } from '../proof/issue.js';
 import { PROOF_FORMATS, type ProofFormat } from '../proof/views/formats.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { count } from '../common/text.js';
+import { count } from '../base/text.js';
 import { accepted, type Refusable } from './mutation.js';
 import { type ConnectionOptions, clientCommand, connect } from './options.js';
 import { notify, print } from './terminal.js';

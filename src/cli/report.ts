@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../base/limits.js';
 import { REPORT_FORMATS } from '../reports/formats.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {

@@ -1,4 +1,4 @@
-import { words } from '../common/text.js';
+import { words } from '../base/text.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
 
 export interface SchemaChange {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../base/limits.js';
 import { ASSET, ASSET_KINDS, type Asset, fullName, kindOf } from './assets.js';
 import {
   type ConnectionOptions,

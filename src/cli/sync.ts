@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { count } from '../common/text.js';
+import { count } from '../base/text.js';
 import { shellWord } from './invocation.js';
 import {
   type ConnectionOptions,

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { count } from '../common/text.js';
+import { count } from '../base/text.js';
 import { style } from './terminal.js';
 
 export interface AssetCounts {

@@ -1,9 +1,9 @@
 // The files that an auditor keeps: public keys and checkpoints.
 import type { KeyObject } from 'node:crypto';
 import type { Option } from 'commander';
-import { flatMapAll } from '../common/collections.js';
-import { readTextFile } from '../common/files.js';
-import { InvalidInput } from '../errors.js';
+import { flatMapAll } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { readTextFile } from '../base/files.js';
 import { publicKeysIn } from '../journal/public-keys.js';
 import { type Checkpoint, openCheckpoint, parseCheckpoint } from '../verifier/checkpoint.js';
 import { Failure } from '../verifier/failure.js';

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
+import { InvalidInput } from '../base/errors.js';
+import { readIfThere, writeWhole } from '../base/files.js';
+import { words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { readIfThere, writeWhole } from '../common/files.js';
-import { words } from '../common/text.js';
-import { InvalidInput } from '../errors.js';
 import { ASSET, type Asset, assetCommand, fullName } from './assets.js';
 import { CHANGE_KINDS, changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { shellWord } from './invocation.js';

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { count } from '../common/text.js';
-import { InvalidInput } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { count } from '../base/text.js';
 import { assetCommand } from './assets.js';
 import { changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { call } from './mutation.js';

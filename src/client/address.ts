@@ -1,4 +1,4 @@
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
 
 export const DEFAULT_URL = 'http://127.0.0.1:5000';
 

@@ -3,9 +3,9 @@ import { request as httpsRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { retryAfterSeconds } from '../common/retry-after.js';
-import { count } from '../common/text.js';
-import { InvalidInput, messageOf, SetupError, Unavailable } from '../errors.js';
+import { InvalidInput, messageOf, SetupError, Unavailable } from '../base/errors.js';
+import { retryAfterSeconds } from '../base/retry-after.js';
+import { count } from '../base/text.js';
 import { baseUrl } from './address.js';
 
 export interface ClientOptions {

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { type FileRecord, isRecord, recordOf } from '../../ingestors/files/entries.js';
-import { InvalidInput, messageOf } from '../errors.js';
+import { InvalidInput, messageOf } from '../base/errors.js';
 import { inBatches } from './batches.js';
 import { Client } from './client.js';
 import { type ConnectionOptions, checkWhole, withDefaults } from './connection.js';

@@ -1,5 +1,5 @@
-import { formatTime, parseTime } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
+import { formatTime, parseTime } from '../base/time.js';
 import { coreSchemaUrl, withOrigins } from './facet-schemas.js';
 import type { DatasetFacets, InputFacets, JobFacets, Name, OutputFacets, RunFacets } from './facets.js';
 

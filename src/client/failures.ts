@@ -1,4 +1,4 @@
-import { count } from '../common/text.js';
+import { count } from '../base/text.js';
 import type { LineageEvent } from './events.js';
 
 /** An event that the server is not known to have stored. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createClient } from 'graphql-ws';
 import { WebSocket } from 'ws';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
 import type { Client } from './client.js';
 
 export interface FeedOptions {

@@ -1,4 +1,4 @@
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
 import type {
   AsOf,
   AssetFilter,

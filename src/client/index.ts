@@ -1,5 +1,5 @@
 // What `headwater/client` exports. Nothing that this imports may import the server.
-export { InvalidInput, SetupError, Unavailable } from '../errors.js';
+export { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 export type * from './answers.js';
 export type { ConnectionOptions } from './connection.js';
 export { Emitter, type EmitterOptions } from './emitter.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
 import type { InputDataset, Job, OutputDataset, RunEvent } from './events.js';
 import type { RunFacets, RunOfJob } from './facets.js';
 

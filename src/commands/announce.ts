@@ -1,5 +1,5 @@
-import { mapAll, required, uniqueBy } from '../common/collections.js';
-import { count, listed } from '../common/text.js';
+import { mapAll, required, uniqueBy } from '../base/collections.js';
+import { count, listed } from '../base/text.js';
 import type { Entry, Place } from '../feed/entries.js';
 import { namedAs } from '../feed/label-changes.js';
 import { columnPartOf } from '../graph/state.js';

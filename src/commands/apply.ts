@@ -1,7 +1,7 @@
-import { mapAll } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { stampOf } from '../common/stamp.js';
-import { FOREVER, type Micros } from '../common/time.js';
+import { mapAll } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { stampOf } from '../base/stamp.js';
+import { FOREVER, type Micros } from '../base/time.js';
 import { Clerk } from '../findings/file.js';
 import { fileApproval, fileCarryOver, fileCheck } from '../gate/checks.js';
 import type { Authorship } from '../graph/state.js';

@@ -1,9 +1,10 @@
 // Checks that commands share. Each takes the path of its argument, so that a refusal can name it.
+
+import { mapAll, unique } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
 import { dottedName, suggestionsFor } from '../catalog/lookup.js';
-import { mapAll, unique } from '../common/collections.js';
 import { scrubText } from '../facts/secrets.js';
 import { tagName } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { type AssetRef, type Found, findAll, namedIn } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

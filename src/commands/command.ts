@@ -1,6 +1,6 @@
 // Commands as the journal holds them. Each names all that it touches, so replaying one needs no look at the graph.
 import type { KeyGrant } from '../access/roles.js';
-import type { Micros } from '../common/time.js';
+import type { Micros } from '../base/time.js';
 import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
 import type { VERDICTS } from '../findings/file.js';
 import type { Judgement } from '../findings/judge.js';

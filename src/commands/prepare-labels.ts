@@ -1,14 +1,15 @@
 // From what a user asks of tags and owners to the command that is journalled.
+
+import { flatMapAll, isDefined, mapAll, uniqueBy } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
+import { FOREVER, PRESENT } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { flatMapAll, isDefined, mapAll, uniqueBy } from '../common/collections.js';
-import { FOREVER, PRESENT } from '../common/time.js';
 import { CARRIES, type OwnerRole } from '../facts/reports.js';
 import type { Subject } from '../graph/subjects.js';
 import { definitionsAt, type OwnerDefinition, type TagFlow } from '../labels/definitions.js';
 import { labelsOf } from '../labels/labelling.js';
 import { labelOf } from '../labels/labels.js';
 import { nearestTrail } from '../labels/trails.js';
-import { LIMITS } from '../limits.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { edgesOn } from '../reading/edges.js';
 import type { AssetRef, Found } from '../reading/find.js';

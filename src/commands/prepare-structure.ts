@@ -1,13 +1,14 @@
 // From what a user asks of names, edges and renames to the command that is journalled.
+
+import { difference, isDefined } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
+import { listed } from '../base/text.js';
+import { FOREVER } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { difference, isDefined } from '../common/collections.js';
-import { listed } from '../common/text.js';
-import { FOREVER } from '../common/time.js';
 import type { Name, Transformation } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { isSeries } from '../identity/parts.js';
-import { LIMITS } from '../limits.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { edgesOn, layerOf } from '../reading/edges.js';
 import { type AssetRef, findAll, findSubject, namedIn } from '../reading/find.js';

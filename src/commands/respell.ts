@@ -1,5 +1,5 @@
 // The journal may hold a tag as `#pii`, which is the tag `pii`.
-import { by, unique, uniqueBy } from '../common/collections.js';
+import { by, unique, uniqueBy } from '../base/collections.js';
 import type { TagDefinition } from '../labels/definitions.js';
 import { tagName } from '../labels/labels.js';
 import { policySchema } from '../policy/format.js';

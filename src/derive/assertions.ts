@@ -1,6 +1,6 @@
 // Everything that asserts edges into one dataset, in one form: claims, renames, and what stewards declared.
-import { mapAll } from '../common/collections.js';
-import { FOREVER } from '../common/time.js';
+import { mapAll } from '../base/collections.js';
+import { FOREVER } from '../base/time.js';
 import { CARRIES, carriageOf } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { timelinesOf } from '../graph/subjects.js';

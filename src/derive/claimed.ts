@@ -1,7 +1,7 @@
 // What runs claim of the edges into one dataset.
-import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import type { Period } from '../common/time.js';
+import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import type { Period } from '../base/time.js';
 import type { PackedLineage, StatedEdge } from '../facts/reports.js';
 import { edgesOf } from '../facts/stated-lineage.js';
 import type { Edge } from '../graph/state.js';

@@ -1,5 +1,5 @@
-import { getOrAdd, indexBy } from '../common/collections.js';
-import { EARLIEST, FOREVER, type Micros, type Period } from '../common/time.js';
+import { getOrAdd, indexBy } from '../base/collections.js';
+import { EARLIEST, FOREVER, type Micros, type Period } from '../base/time.js';
 import type { ColumnOutline, Outline } from '../graph/views.js';
 import { columnFinder, fold } from '../schemas/spellings.js';
 

@@ -1,5 +1,5 @@
-import { by, getOrAdd, groupBy } from '../common/collections.js';
-import { type Dated, FOREVER, type Micros } from '../common/time.js';
+import { by, getOrAdd, groupBy } from '../base/collections.js';
+import { type Dated, FOREVER, type Micros } from '../base/time.js';
 import { type ColumnState, columnKey, type Declaration } from '../graph/state.js';
 import { type AimedDeclaration, namedColumns } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';

@@ -1,6 +1,6 @@
-import { by, flatMapAll, least } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
-import { isLive, type Micros } from '../common/time.js';
+import { by, flatMapAll, least } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
+import { isLive, type Micros } from '../base/time.js';
 import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';

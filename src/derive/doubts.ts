@@ -1,6 +1,6 @@
 // Where one job's lineage into a dataset does not rule out that values arrive. Each such place gets a MAY_FEED edge.
-import { getOrAdd, groupBy, unique } from '../common/collections.js';
-import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../common/time.js';
+import { getOrAdd, groupBy, unique } from '../base/collections.js';
+import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { anyColumnKey, type ColumnState, type DatasetView, type DoubtKind, datasetKeyOf } from '../graph/state.js';
 import type { Assertion } from './claimed.js';

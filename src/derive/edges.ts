@@ -1,6 +1,6 @@
-import { groupBy, mapAll, unique } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { mergePeriods, type Period, without } from '../common/time.js';
+import { groupBy, mapAll, unique } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { mergePeriods, type Period, without } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import type { DatasetView, Edge } from '../graph/state.js';
 import { outlineOf, type Views } from '../graph/views.js';

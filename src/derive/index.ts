@@ -1,5 +1,5 @@
-import { getOrAdd, groupBy, indexBy, mapAll, required } from '../common/collections.js';
-import { extended } from '../common/objects.js';
+import { getOrAdd, groupBy, indexBy, mapAll, required } from '../base/collections.js';
+import { extended } from '../base/objects.js';
 import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
 import { columnOutlineOf, type Views } from '../graph/views.js';

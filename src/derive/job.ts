@@ -1,5 +1,5 @@
-import { flatMapAll, mapAll, required, unique } from '../common/collections.js';
-import { FOREVER, type Life, mergePeriods, type Period } from '../common/time.js';
+import { flatMapAll, mapAll, required, unique } from '../base/collections.js';
+import { FOREVER, type Life, mergePeriods, type Period } from '../base/time.js';
 import type { Edge, JobState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, ENDED } from '../graph/subjects.js';

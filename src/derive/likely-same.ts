@@ -1,7 +1,7 @@
 // Datasets that are likely one stay apart, and MAY_FEED edges give each the other's tags as possible ones. Only columns
 // of one name feed each other both ways, or a tag would come back to every column of the table that it left.
-import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../common/collections.js';
-import { FOREVER, mergePeriods, type Period } from '../common/time.js';
+import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../base/collections.js';
+import { FOREVER, mergePeriods, type Period } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { anyColumnKey, type DatasetView, datasetKeyOf, type Edge, isAnyColumnKey } from '../graph/state.js';
 import { type Cause, causeOf, type Step } from '../graph/step.js';

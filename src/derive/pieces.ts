@@ -1,7 +1,7 @@
 // One statement of one edge, and how those that overlap add up.
-import { by, unique, uniqueBy } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { mergePeriods, type Period, slicePeriods } from '../common/time.js';
+import { by, unique, uniqueBy } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { mergePeriods, type Period, slicePeriods } from '../base/time.js';
 import { canonical } from '../facts/content.js';
 import type { Transformation } from '../facts/reports.js';
 import type { Edge } from '../graph/state.js';

@@ -1,7 +1,7 @@
 // How long the rows that an ended edge brought stay in its target, and whether that is known or only possible.
-import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../common/collections.js';
-import { startOf, timeOf } from '../common/stamp.js';
-import { FOREVER, holds, type Micros, valueAt } from '../common/time.js';
+import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../base/collections.js';
+import { startOf, timeOf } from '../base/stamp.js';
+import { FOREVER, holds, type Micros, valueAt } from '../base/time.js';
 import { CARRIES, narrowedCarriage, retained } from '../facts/reports.js';
 import { type DatasetView, datasetKeyOf, type Edge } from '../graph/state.js';
 import type { Step } from '../graph/step.js';

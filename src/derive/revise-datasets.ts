@@ -1,4 +1,4 @@
-import { by, getOrAdd, isDefined, mapAll, unique } from '../common/collections.js';
+import { by, getOrAdd, isDefined, mapAll, unique } from '../base/collections.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
 import { joinNewNames } from '../identity/kin.js';

@@ -1,5 +1,5 @@
 // A steward rules a tag out knowing what feeds a dataset. The verdict lapses when something new does.
-import { groupBy, least } from '../common/collections.js';
+import { groupBy, least } from '../base/collections.js';
 import type { Step } from '../graph/step.js';
 import type { AimedDeclaration } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';

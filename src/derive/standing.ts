@@ -1,8 +1,8 @@
 // What timelines say over time, as periods and dated values.
-import { by, flatMapAll, mapAll } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { endOf, timeOf } from '../common/stamp.js';
-import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../common/time.js';
+import { by, flatMapAll, mapAll } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { endOf, timeOf } from '../base/stamp.js';
+import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../base/time.js';
 import type { Field, StatedLabel } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../graph/subjects.js';

@@ -1,14 +1,15 @@
 // An erasure rewrites payloads and leaves their envelopes, so the Merkle tree stays as it was. Its own facts list the
 // digest of each payload that it left, so that those are tamper-evident too.
+
+import { KEY_LENGTH } from '../base/digest.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { checkList } from '../commands/checks.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { KEY_LENGTH } from '../common/digest.js';
-import { InvalidInput } from '../errors.js';
 import { Content, canonical } from '../facts/content.js';
 import type { Observation, Reread } from '../facts/reports.js';
 import { markOf } from '../journal/erasure-mark.js';
 import { type Fact, observationOf } from '../journal/facts.js';
-import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { countWaiting } from '../parsing/read.js';

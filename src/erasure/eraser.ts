@@ -1,9 +1,10 @@
 // Takes texts out of values, and makes sure that they still mean the same.
+
+import { by, getOrAdd, sameItems, unique } from '../base/collections.js';
+import { isObject } from '../base/json.js';
+import { withDigest } from '../base/stamp.js';
 import type { Command } from '../commands/command.js';
-import { by, getOrAdd, sameItems, unique } from '../common/collections.js';
-import { withDigest } from '../common/stamp.js';
 import { Content } from '../facts/content.js';
-import { isObject } from '../facts/json.js';
 import type { Report } from '../facts/reports.js';
 import { edgesOf, isPackedLineage } from '../facts/stated-lineage.js';
 import type { Bundle, Named } from '../feed/entries.js';

@@ -1,9 +1,10 @@
 // Takes from old events the run facets that are only stored, such as query plans. Nothing is derived from those.
+
+import { sha256 } from '../base/digest.js';
+import { dig, isObject, type JsonObject } from '../base/json.js';
+import { type Micros, parseTime } from '../base/time.js';
 import type { Command, Erased } from '../commands/command.js';
-import { sha256 } from '../common/digest.js';
-import { type Micros, parseTime } from '../common/time.js';
 import { partsOf } from '../facts/content.js';
-import { dig, isObject, type JsonObject } from '../facts/json.js';
 import type { Reread } from '../facts/reports.js';
 import { runKeysOf } from '../intake/job-events.js';
 import { type Fact, factsWithTexts, loadFacts, observationOf, positionsAfter, textOfFact } from '../journal/facts.js';

@@ -1,10 +1,11 @@
 // Release 0.1 committed what an erasure or a pruning had done before it was refused. A repair undoes that where the
 // digests prove the result right. Where they cannot, it lists the payloads as it found them, for every verifier to see.
+
+import { sha256 } from '../base/digest.js';
+import { InvalidInput } from '../base/errors.js';
+import { parseJson } from '../base/json.js';
 import { type Command, type Erased, Refusal } from '../commands/command.js';
-import { sha256 } from '../common/digest.js';
-import { InvalidInput } from '../errors.js';
 import { canonical, partsOf } from '../facts/content.js';
-import { parseJson } from '../facts/json.js';
 import type { Reread } from '../facts/reports.js';
 import { lastMarkIn, markOf } from '../journal/erasure-mark.js';
 import { type Fact, factsWithTexts, observationOf, storable } from '../journal/facts.js';

@@ -1,7 +1,8 @@
 // What erasing, pruning and repairing share. They rewrite payloads, and list the digest of each in a fact of their own.
+
+import { chunks, mapAll } from '../base/collections.js';
+import { sha256 } from '../base/digest.js';
 import { type Erased, Refusal } from '../commands/command.js';
-import { chunks, mapAll } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
 import { canonical, partsOf } from '../facts/content.js';
 import type { Observation } from '../facts/reports.js';
 import { type Fact, loadFacts, storable, textOfFact } from '../journal/facts.js';

@@ -1,8 +1,8 @@
 // Finds the facts that hold what today's rules would have kept out of the journal.
-import { getOrAdd, mapAll, unique } from '../common/collections.js';
-import { Bounded } from '../common/memo.js';
+import { getOrAdd, mapAll, unique } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import { Bounded } from '../base/memo.js';
 import { canonical, fillTemplate } from '../facts/content.js';
-import { textAt } from '../facts/json.js';
 import { redact, redactText } from '../facts/redaction/index.js';
 import { redactProse } from '../facts/redaction/prose.js';
 import { type Fact, loadFacts, positionsAfter } from '../journal/facts.js';

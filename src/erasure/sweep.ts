@@ -1,5 +1,5 @@
 // Deletes the contents that pruning let go of, unless another fact has them too.
-import { KEY_LENGTH } from '../common/digest.js';
+import { KEY_LENGTH } from '../base/digest.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';

@@ -1,5 +1,5 @@
-import { KEY_LENGTH, sha256, shortDigest } from '../common/digest.js';
-import { memoised } from '../common/memo.js';
+import { KEY_LENGTH, sha256, shortDigest } from '../base/digest.js';
+import { memoised } from '../base/memo.js';
 
 /** A JSON value that is stored once, under the digest of its text. */
 export class Content<T = unknown> {

@@ -1,8 +1,9 @@
 // Checks that all ingestors share. Each takes the path of its value, so that an error can name it.
-import { formatTime, HOUR, type Micros, now, parseTime } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import { isObject, type JsonObject } from './json.js';
+
+import { InvalidInput } from '../base/errors.js';
+import { isObject, type JsonObject } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
+import { formatTime, HOUR, type Micros, now, parseTime } from '../base/time.js';
 import { redactText } from './redaction/index.js';
 import type { Field, Name } from './reports.js';
 

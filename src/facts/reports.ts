@@ -1,5 +1,5 @@
 // What an ingestor makes of its input. The rest of the server knows these shapes, and no outside format.
-import type { Stamp } from '../common/stamp.js';
+import type { Stamp } from '../base/stamp.js';
 import type { Content, Payload } from './content.js';
 import type { SqlAnswer, SqlParser } from './sql.js';
 

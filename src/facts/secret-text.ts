@@ -1,7 +1,7 @@
 // The narrow rules for credentials, which are all that names get. `redaction/` has those for other text. These must not
 // change, since names would, and an event that format 1 stored would be no repeat. Each pattern takes linear time:
 // every repetition is either bounded or cannot run past the start of the next match.
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 
 export const REDACTED = '[redacted]';
 

@@ -1,7 +1,7 @@
 // The rules that format 1 had for a whole event. `redaction/` builds on them, and they tell a repeat of an older fact.
-import { by } from '../common/collections.js';
-import { memoised } from '../common/memo.js';
-import { isObject, type JsonObject } from './json.js';
+import { by } from '../base/collections.js';
+import { isObject, type JsonObject } from '../base/json.js';
+import { memoised } from '../base/memo.js';
 import { CREDENTIAL_WORDS, REDACTED, scrubText } from './secret-text.js';
 
 export { scrubText };

@@ -1,6 +1,6 @@
 // The limits on what one fact may add to the graph. They hold on the way in, and not for what is journalled already.
-import { InvalidInput } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import type { Content } from './content.js';
 import type { DatasetReport, JobEvent, Observation, PackedLineage } from './reports.js';
 

@@ -1,5 +1,5 @@
 // Takes the values out of SQL and leaves its shape, so that lineage can still be read from it.
-import { isObject } from './json.js';
+import { isObject } from '../base/json.js';
 import { mapObject } from './secrets.js';
 
 type Span = [start: number, end: number];

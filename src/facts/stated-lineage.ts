@@ -1,5 +1,5 @@
 // How a lineage statement is stored. Its edges are of few sorts, so each sort is written once.
-import type { Whole } from '../common/objects.js';
+import type { Whole } from '../base/objects.js';
 import { Content } from './content.js';
 import type {
   LineageStatement,

@@ -1,7 +1,7 @@
-import { isDefined } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import type { Micros } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { isDefined } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { extended } from '../base/objects.js';
+import type { Micros } from '../base/time.js';
 import { columnPartOf, isColumnKey } from '../graph/state.js';
 import { addressOf } from '../identity/platforms.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';

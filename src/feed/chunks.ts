@@ -1,6 +1,6 @@
 // The nodes that the feed is stored in.
-import { chunks, unique } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
+import { chunks, unique } from '../base/collections.js';
+import type { Micros } from '../base/time.js';
 import type { Naming } from '../identity/naming.js';
 import { addressOf } from '../identity/platforms.js';
 import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from './entries.js';

@@ -1,5 +1,5 @@
 // The feed's entries.
-import type { Micros } from '../common/time.js';
+import type { Micros } from '../base/time.js';
 import type { Name } from '../facts/reports.js';
 import type { Cause } from '../graph/step.js';
 import type { SubjectKind } from '../identity/naming.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mapAll } from '../common/collections.js';
-import { endable } from '../common/iterators.js';
-import { Unavailable } from '../errors.js';
+import { mapAll } from '../base/collections.js';
+import { Unavailable } from '../base/errors.js';
+import { endable } from '../base/iterators.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Reader } from '../reading/reader.js';
 import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';

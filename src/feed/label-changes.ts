@@ -1,4 +1,4 @@
-import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../common/collections.js';
+import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
 import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';

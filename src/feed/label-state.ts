@@ -1,7 +1,7 @@
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { nameConditions } from '../catalog/filters.js';
-import { InvalidInput } from '../errors.js';
 import { type Label, labelOf, rolledUpAs, shownLabels, tagName } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
 

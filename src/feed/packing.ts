@@ -1,5 +1,5 @@
 // The JSON of a chunk. A tag may reach a million tables in the same way, so all that repeats is given by index.
-import { getOrAdd } from '../common/collections.js';
+import { getOrAdd } from '../base/collections.js';
 import type { Cause } from '../graph/step.js';
 import type { SubjectKind } from '../identity/naming.js';
 import type { Bundle, ChangeKind, Named, Place } from './entries.js';

@@ -1,6 +1,6 @@
-import { getOrAdd } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import type { Micros } from '../common/time.js';
+import { getOrAdd } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import type { Micros } from '../base/time.js';
 import type { Naming } from '../identity/naming.js';
 import { addressOf } from '../identity/platforms.js';
 import type { Cypher } from '../neo4j/database.js';

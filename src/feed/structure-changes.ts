@@ -1,6 +1,6 @@
-import { difference, required } from '../common/collections.js';
-import { count, listed } from '../common/text.js';
-import { isLive, PRESENT } from '../common/time.js';
+import { difference, required } from '../base/collections.js';
+import { count, listed } from '../base/text.js';
+import { isLive, PRESENT } from '../base/time.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { columnPartOf, type DatasetView } from '../graph/state.js';
 import { causeOf } from '../graph/step.js';

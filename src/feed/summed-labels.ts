@@ -1,5 +1,5 @@
 // The labels that a subscriber would hold who had applied the whole feed.
-import { getOrAdd } from '../common/collections.js';
+import { getOrAdd } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
 import { type Label, type LabelSort, labelOf } from '../labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';

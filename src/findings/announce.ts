@@ -1,6 +1,6 @@
+import { mapAll, required } from '../base/collections.js';
 import { placeOf } from '../commands/announce.js';
 import type { Command } from '../commands/command.js';
-import { mapAll, required } from '../common/collections.js';
 import type { ChangeKind, Entry } from '../feed/entries.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';

@@ -1,5 +1,5 @@
 // Breaking changes to a protected dataset, or to what it is made from.
-import { mapInLots } from '../common/collections.js';
+import { mapInLots } from '../base/collections.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import type { DatasetState } from '../graph/state.js';
 import { Impact, type ImpactedDataset } from '../impact/impact.js';

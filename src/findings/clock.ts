@@ -1,9 +1,9 @@
 // Finds what only the passing of time changes: a dataset gone stale, and a waiver that has run out.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { chunks, isDefined, least, mapAll } from '../common/collections.js';
-import { type Micros, now } from '../common/time.js';
-import { messageOf, Unavailable } from '../errors.js';
+import { chunks, isDefined, least, mapAll } from '../base/collections.js';
+import { messageOf, Unavailable } from '../base/errors.js';
+import { type Micros, now } from '../base/time.js';
 import type { DatasetState } from '../graph/state.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import { statement } from '../neo4j/statements.js';

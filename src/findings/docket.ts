@@ -1,6 +1,6 @@
 // Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
-import { difference, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
-import { textAt } from '../facts/json.js';
+import { difference, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
+import { textAt } from '../base/json.js';
 import { isCertified } from '../gate/checks.js';
 import { fingerprintOf } from '../gate/fingerprint.js';
 import type { Step } from '../graph/step.js';

@@ -1,7 +1,8 @@
 // Files what the server found, and what stewards said of it. A replay does the same.
+
+import { chunks, mapAll, required } from '../base/collections.js';
+import type { Micros } from '../base/time.js';
 import type { Command, CommandNamed } from '../commands/command.js';
-import { chunks, mapAll, required } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Subject } from '../graph/subjects.js';
 import {

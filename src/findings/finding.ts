@@ -1,5 +1,5 @@
+import type { Micros } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import type { Micros } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import { addressOf } from '../identity/platforms.js';
 import type { PathStep } from '../lineage/path.js';

@@ -1,7 +1,8 @@
 // The rules that the graph alone decides.
+
+import { flatMapAll } from '../base/collections.js';
+import { listed } from '../base/text.js';
 import { dottedName } from '../catalog/lookup.js';
-import { flatMapAll } from '../common/collections.js';
-import { listed } from '../common/text.js';
 import { columnPartOf } from '../graph/state.js';
 import { labelOf, namesOf, shownLabels } from '../labels/labels.js';
 import { listOf, type Policy, type Rule } from '../policy/format.js';

@@ -1,6 +1,6 @@
 // Gives what is newly wrong its evidence and its numbers.
-import { by, mapInLots } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
+import { by, mapInLots } from '../base/collections.js';
+import type { Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
 import { targetOf } from '../lineage/path.js';
 import { blankRegister, type Finding, REGISTER_KEY, type Sighting } from './finding.js';

@@ -1,5 +1,5 @@
 // Whether a column's name or type suggests personal data.
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 import type { ColumnState } from '../graph/state.js';
 
 /** Matched against the words of a name, joined by spaces. */

@@ -1,10 +1,11 @@
 // From what a steward says of findings, or a scanner of assets, to commands.
+
+import { groupBy, mapAll, unique } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
+import { words } from '../base/text.js';
+import { type Micros, now } from '../base/time.js';
 import { allKnown, checkList, filledText } from '../commands/checks.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { groupBy, mapAll, unique } from '../common/collections.js';
-import { words } from '../common/text.js';
-import { type Micros, now } from '../common/time.js';
-import { LIMITS } from '../limits.js';
 import { DAY } from '../policy/durations.js';
 import { policyAt } from '../policy/versions.js';
 import { personalTagOf } from '../policy/vocabulary.js';

@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
-import { by, flatMapAll, isDefined, mapAll, required } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
+import { by, flatMapAll, isDefined, mapAll, required } from '../base/collections.js';
+import { loaderOf } from '../base/loader.js';
 import { addressOf } from '../identity/platforms.js';
 import { namesOf } from '../labels/labels.js';
 import { statement } from '../neo4j/statements.js';

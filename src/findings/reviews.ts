@@ -1,8 +1,9 @@
 // Reviews of what may be personal data. They open on news, and stand until the column is tagged, blocked or gone.
+
+import { mapAll } from '../base/collections.js';
+import { listed } from '../base/text.js';
+import { PRESENT } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { mapAll } from '../common/collections.js';
-import { listed } from '../common/text.js';
-import { PRESENT } from '../common/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { type ColumnState, columnPartOf } from '../graph/state.js';
 import { namesOf, standing } from '../labels/labels.js';

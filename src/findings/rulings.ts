@@ -1,7 +1,8 @@
 // Compares what is wrong now with the findings that stand.
+
+import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../base/collections.js';
+import type { Micros } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
 import { canonical } from '../facts/content.js';
 import { datasetKeyOf } from '../graph/state.js';
 import type { Step } from '../graph/step.js';

@@ -1,7 +1,7 @@
 // The rules that are about what runs report.
-import { flatMapAll, least } from '../common/collections.js';
-import { count, listed } from '../common/text.js';
-import { formatTime, type Micros } from '../common/time.js';
+import { flatMapAll, least } from '../base/collections.js';
+import { count, listed } from '../base/text.js';
+import { formatTime, type Micros } from '../base/time.js';
 import { isCertified } from '../gate/checks.js';
 import { fingerprintOf } from '../gate/fingerprint.js';
 import { lastWrittenAt, sqlAt } from '../health/record.js';

@@ -1,6 +1,7 @@
 // Reviews of whether a short name and a qualified one are one dataset. Each stands until they are merged or unlinked.
+
+import { groupBy, mapAll, required } from '../base/collections.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { groupBy, mapAll, required } from '../common/collections.js';
 import type { DatasetState } from '../graph/state.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { candidatesOf } from '../identity/candidates.js';

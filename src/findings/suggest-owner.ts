@@ -1,5 +1,5 @@
 // Who is most likely to own an asset that nobody does.
-import { by, groupBy } from '../common/collections.js';
+import { by, groupBy } from '../base/collections.js';
 import { sortPrefix } from '../graph/rows.js';
 import { type Label, namesOf } from '../labels/labels.js';
 import { datasetsOf, jobsOf } from '../lineage/neighbours.js';

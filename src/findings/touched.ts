@@ -1,5 +1,5 @@
+import { isLive, PRESENT } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import { isLive, PRESENT } from '../common/time.js';
 import type { Inflow } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import type { DatasetView } from '../graph/state.js';

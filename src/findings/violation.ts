@@ -1,4 +1,4 @@
-import type { Micros } from '../common/time.js';
+import type { Micros } from '../base/time.js';
 import { sourceSide } from '../labels/fixed-point.js';
 import { rulesAt } from '../labels/labelling.js';
 import { type Label, labelOf, nameOf } from '../labels/labels.js';

@@ -1,10 +1,10 @@
 // What a simulated change breaks, and where it cannot be followed.
 
+import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import type { Micros } from '../base/time.js';
 import { facetsOf } from '../catalog/facets.js';
 import { dottedName } from '../catalog/lookup.js';
-import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
-import { textAt } from '../facts/json.js';
 import type { Gap } from '../facts/sql.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import { datasetsReached } from '../findings/breaking.js';

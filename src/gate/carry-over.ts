@@ -1,9 +1,10 @@
 // Format 1 kept values in SQL that are now redacted, so its checks know that SQL by another fingerprint.
+
+import { flatMapAll, uniqueBy } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import { Bounded } from '../base/memo.js';
 import type { Command } from '../commands/command.js';
-import { flatMapAll, uniqueBy } from '../common/collections.js';
-import { Bounded } from '../common/memo.js';
 import type { Content } from '../facts/content.js';
-import { textAt } from '../facts/json.js';
 import type { Report } from '../facts/reports.js';
 import type { Records } from '../store/records.js';
 import { carriedStanding } from './checks.js';

@@ -1,5 +1,5 @@
 // Whether the SQL behind a dataset passed the gate, and who approved it.
-import { flatMapAll, mapAll, uniqueBy } from '../common/collections.js';
+import { flatMapAll, mapAll, uniqueBy } from '../base/collections.js';
 import { ancestryOf } from '../health/health.js';
 import { sqlAt } from '../health/record.js';
 import { jobsOf } from '../lineage/neighbours.js';

@@ -1,7 +1,9 @@
 // Judges a proposed change, in a commit that the caller undoes.
+
+import { by, flatMapAll, isDefined, mapInLots, unique, uniqueBy } from '../base/collections.js';
+import { LIMITS } from '../base/limits.js';
+import type { Micros } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { by, flatMapAll, isDefined, mapInLots, unique, uniqueBy } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
 import type { SqlParser } from '../facts/sql.js';
 import type { Bundle, Place } from '../feed/entries.js';
 import { WALKS_AT_ONCE } from '../findings/breaking.js';
@@ -9,7 +11,6 @@ import { sightingOf } from '../findings/judge.js';
 import { rulingsOn } from '../findings/rulings.js';
 import { evidenceOfTag, type Violation } from '../findings/violation.js';
 import { type Label, labelOf, nameOf, sortOf } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { policyVersions } from '../policy/versions.js';
 import { STAYING } from '../policy/words.js';
 import { findPlace, isLiveThen } from '../reading/find.js';

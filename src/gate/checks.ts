@@ -1,10 +1,10 @@
 // Checks and approvals, as they are stored.
 
+import { isDefined, mapAll, required } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
+import type { Micros } from '../base/time.js';
 import { handle } from '../commands/checks.js';
 import { type Command, type CommandNamed, Refusal, type Target } from '../commands/command.js';
-import { isDefined, mapAll, required } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
-import type { Micros } from '../common/time.js';
 import type { Severity } from '../findings/finding.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { PathStep } from '../lineage/path.js';

@@ -1,4 +1,4 @@
-import { sha256 } from '../common/digest.js';
+import { sha256 } from '../base/digest.js';
 
 /** A quoted text, a comment that no engine executes, a word, or any other character. */
 const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|--(?=\s|$)[^\n\r]*|\/\*(?![!+])[^]*?(?:\*\/|$)|[\p{L}\p{N}_$]+|\S/gu;

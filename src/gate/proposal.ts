@@ -1,19 +1,19 @@
 // The records of a proposed change, read as if they were the newest facts.
 import { readEvent } from '../../ingestors/openlineage/index.js';
 import { readSnapshot } from '../../ingestors/snapshot/index.js';
+import { by } from '../base/collections.js';
+import { sha256 } from '../base/digest.js';
+import { InvalidInput } from '../base/errors.js';
+import { isObject, textAt } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
+import { stampOf, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import { checkList } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { by } from '../common/collections.js';
-import { sha256 } from '../common/digest.js';
-import { stampOf, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
 import { canonical } from '../facts/content.js';
-import { isObject, textAt } from '../facts/json.js';
 import type { JobEvent, Observation, Report } from '../facts/reports.js';
 import { scrubText } from '../facts/secrets.js';
 import { withinLimits } from '../facts/size.js';
-import { LIMITS } from '../limits.js';
 import type { Location } from './checks.js';
 
 export interface ProposedRecord {

@@ -1,5 +1,5 @@
+import { isDefined } from '../base/collections.js';
 import type { Target } from '../commands/command.js';
-import { isDefined } from '../common/collections.js';
 import { answerableFor } from '../findings/read.js';
 import { type PathStep, targetOf } from '../lineage/path.js';
 import type { Asset, Reader } from '../reading/reader.js';

@@ -1,8 +1,8 @@
 // Schemas of a proposed change, as snapshots. A source is compared only with its own last report, so each table is first
 // reported as it stands.
-import { flatMapAll, groupBy, indexBy, sameItems } from '../common/collections.js';
-import { FIRST_STAMP, stampOf } from '../common/stamp.js';
-import { type Micros, PRESENT, valueAt } from '../common/time.js';
+import { flatMapAll, groupBy, indexBy, sameItems } from '../base/collections.js';
+import { FIRST_STAMP, stampOf } from '../base/stamp.js';
+import { type Micros, PRESENT, valueAt } from '../base/time.js';
 import { Content } from '../facts/content.js';
 import type { Field, Name, Snapshot } from '../facts/reports.js';
 import type { ParsedOutput } from '../facts/sql.js';

@@ -1,8 +1,8 @@
 // Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
 // the columns that their new SQL makes, and runs their readers' SQL against those.
-import { flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
-import { LAST_STAMP, stampOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
+import { LAST_STAMP, stampOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import { Content } from '../facts/content.js';
 import { redactText } from '../facts/redaction/index.js';
 import type { DatasetReport, JobEvent, Name, Report, Snapshot } from '../facts/reports.js';

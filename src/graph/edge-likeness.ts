@@ -1,6 +1,6 @@
 // What edges share apart from their ends. The types make both lists name every field of an edge.
-import { sameItems } from '../common/collections.js';
-import type { Whole } from '../common/objects.js';
+import { sameItems } from '../base/collections.js';
+import type { Whole } from '../base/objects.js';
 import { sameTransformations } from '../facts/stated-lineage.js';
 import type { Edge, EdgeDetail } from './state.js';
 

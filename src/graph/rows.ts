@@ -1,10 +1,11 @@
 // The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
+
+import { groupBy, unique } from '../base/collections.js';
+import { memoised } from '../base/memo.js';
+import { extended } from '../base/objects.js';
+import { startOf } from '../base/stamp.js';
+import { isLive, jointLife, PRESENT, valueAt } from '../base/time.js';
 import { indexedWords, labelWords, leafOf, wordsOf } from '../catalog/words.js';
-import { groupBy, unique } from '../common/collections.js';
-import { memoised } from '../common/memo.js';
-import { extended } from '../common/objects.js';
-import { startOf } from '../common/stamp.js';
-import { isLive, jointLife, PRESENT, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { addressOf } from '../identity/platforms.js';

@@ -1,6 +1,6 @@
 // The derived graph's nodes. Each holds its whole history, so one read answers for any time.
-import { KEY_LENGTH, shortDigest } from '../common/digest.js';
-import type { Dated, Life, Micros, Period } from '../common/time.js';
+import { KEY_LENGTH, shortDigest } from '../base/digest.js';
+import type { Dated, Life, Micros, Period } from '../base/time.js';
 import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 

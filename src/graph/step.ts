@@ -1,5 +1,5 @@
-import { getOrAdd, required } from '../common/collections.js';
-import { FOREVER, type Micros } from '../common/time.js';
+import { getOrAdd, required } from '../base/collections.js';
+import { FOREVER, type Micros } from '../base/time.js';
 import type { Name } from '../facts/reports.js';
 import { FINDINGS, type Finding } from '../findings/finding.js';
 import { Touched } from '../findings/touched.js';

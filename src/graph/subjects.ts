@@ -1,9 +1,9 @@
 // What facts have said of each name, kept under the name it was said of. Assets are derived from these, so a link
 // between names can come late and be undone.
-import { flatMapAll, mapAll } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import type { Stamp } from '../common/stamp.js';
-import { type Dated, FOREVER, type Micros, type Period } from '../common/time.js';
+import { flatMapAll, mapAll } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import type { Stamp } from '../base/stamp.js';
+import { type Dated, FOREVER, type Micros, type Period } from '../base/time.js';
 import type { Transformation } from '../facts/reports.js';
 import type { KeyedName, SubjectKind } from '../identity/naming.js';
 import type { KnownParse } from '../runs/run.js';

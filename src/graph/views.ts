@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
-import { required } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
+import { required } from '../base/collections.js';
+import { loaderOf } from '../base/loader.js';
 import { statement } from '../neo4j/statements.js';
 import type { Drift } from '../schemas/drift.js';
 import type { ColumnState, DatasetView } from './state.js';

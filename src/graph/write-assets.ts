@@ -1,5 +1,5 @@
-import { indexBy } from '../common/collections.js';
-import { startOf } from '../common/stamp.js';
+import { indexBy } from '../base/collections.js';
+import { startOf } from '../base/stamp.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { addressOf } from '../identity/platforms.js';

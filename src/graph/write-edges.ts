@@ -1,6 +1,6 @@
-import { chunks, getOrAdd, groupBy, indexBy } from '../common/collections.js';
-import { memoised } from '../common/memo.js';
-import { FOREVER, type Micros } from '../common/time.js';
+import { chunks, getOrAdd, groupBy, indexBy } from '../base/collections.js';
+import { memoised } from '../base/memo.js';
+import { FOREVER, type Micros } from '../base/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../facts/content.js';
 import { narrowedCarriage } from '../facts/reports.js';

@@ -1,5 +1,5 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import { answerTo } from '../errors.js';
+import { answerTo } from '../base/errors.js';
 
 /** Whether this cause of an error is Headwater's own fault, and so for the log rather than the client. */
 export function isFault(cause: unknown): boolean {

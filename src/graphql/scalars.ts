@@ -1,5 +1,5 @@
 import { GraphQLError, GraphQLScalarType } from 'graphql';
-import { formatTime, type Micros, parseTime } from '../common/time.js';
+import { formatTime, type Micros, parseTime } from '../base/time.js';
 import { describe } from '../facts/input.js';
 
 export const DateTime = new GraphQLScalarType<Micros, string>({

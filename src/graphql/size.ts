@@ -1,9 +1,9 @@
 // The limits on an operation's size. They come before validation, which takes the square of the time on some.
 import { type DocumentNode, GraphQLError, Kind, Lexer, parse, type SelectionSetNode, Source, TokenKind } from 'graphql';
 import { LRUCache } from 'lru-cache';
-import { InvalidInput } from '../errors.js';
-import { checkDepth } from '../facts/json.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput } from '../base/errors.js';
+import { checkDepth } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
 
 interface Size {
   depth: number;

@@ -9,8 +9,8 @@ import {
   visit,
   visitWithTypeInfo,
 } from 'graphql';
-import { keyOf } from '../common/digest.js';
-import { endable } from '../common/iterators.js';
+import { keyOf } from '../base/digest.js';
+import { endable } from '../base/iterators.js';
 import type { Delivery } from '../feed/follow.js';
 import type { Context } from './context.js';
 

@@ -1,13 +1,13 @@
 // What has changed at a dataset since a time.
-import { flatMapAll } from '../common/collections.js';
-import { endOf, timeOf } from '../common/stamp.js';
-import { count } from '../common/text.js';
-import { formatTime, HOUR, type Micros, now } from '../common/time.js';
-import { textAt } from '../facts/json.js';
+import { flatMapAll } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
+import { endOf, timeOf } from '../base/stamp.js';
+import { count } from '../base/text.js';
+import { formatTime, HOUR, type Micros, now } from '../base/time.js';
 import { redactText } from '../facts/redaction/index.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
 import { fingerprintOf } from '../gate/fingerprint.js';
-import { LIMITS } from '../limits.js';
 import { jobsOf } from '../lineage/neighbours.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { listDrift, type SchemaChange } from '../schemas/read.js';

@@ -1,8 +1,8 @@
 // The failed runs that a dataset has not recovered from. One job may write many tables in as many runs, as a mapped task does.
-import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../common/collections.js';
-import { endOf, type Stamp, timeOf } from '../common/stamp.js';
-import { type Micros, parseTime } from '../common/time.js';
-import { dig, textAt } from '../facts/json.js';
+import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../base/collections.js';
+import { dig, textAt } from '../base/json.js';
+import { endOf, type Stamp, timeOf } from '../base/stamp.js';
+import { type Micros, parseTime } from '../base/time.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
 import { datasetKeysOf, jobsOf } from '../lineage/neighbours.js';

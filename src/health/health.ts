@@ -1,7 +1,7 @@
 // What is wrong with a dataset now, and with what it is made from.
-import { by, flatMapAll } from '../common/collections.js';
-import { listed } from '../common/text.js';
-import type { Micros } from '../common/time.js';
+import { by, flatMapAll } from '../base/collections.js';
+import { listed } from '../base/text.js';
+import type { Micros } from '../base/time.js';
 import type { FindingKind } from '../findings/finding.js';
 import { activeFindingsOn } from '../findings/read.js';
 import type { DatasetState } from '../graph/state.js';

@@ -1,6 +1,6 @@
 // Whether a job's inputs are fit to be read.
-import { flatMapAll, indexBy, isDefined } from '../common/collections.js';
-import { formatTime, type Micros, now } from '../common/time.js';
+import { flatMapAll, indexBy, isDefined } from '../base/collections.js';
+import { formatTime, type Micros, now } from '../base/time.js';
 import { standingFindingsOn } from '../findings/read.js';
 import { stalenessOf } from '../findings/run-rules.js';
 import { datasetKeyOf } from '../graph/state.js';

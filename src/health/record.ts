@@ -1,8 +1,8 @@
 // What the timelines say of how a dataset and its jobs have fared.
-import { by, isDefined, mapAll } from '../common/collections.js';
-import { endOf, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import { EARLIEST, type Micros, parseTime } from '../common/time.js';
-import { textAt } from '../facts/json.js';
+import { by, isDefined, mapAll } from '../base/collections.js';
+import { textAt } from '../base/json.js';
+import { endOf, type Stamp, startOf, timeOf } from '../base/stamp.js';
+import { EARLIEST, type Micros, parseTime } from '../base/time.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, type JobSubject, jobOf, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';

@@ -1,7 +1,7 @@
 // What happened upstream of a dataset since it was last good, the likeliest cause first.
-import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, uniqueBy } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
-import { EARLIEST, type Micros } from '../common/time.js';
+import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, uniqueBy } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
+import { EARLIEST, type Micros } from '../base/time.js';
 import { jobsOf } from '../lineage/neighbours.js';
 import { policyVersions } from '../policy/versions.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';

@@ -1,8 +1,8 @@
 // Which results of a dataset's tests still stand. A report may be of any selection of the tests.
-import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../common/collections.js';
-import { endOf, type Stamp, timeOf } from '../common/stamp.js';
-import { EARLIEST, HOUR, type Micros } from '../common/time.js';
-import { dig } from '../facts/json.js';
+import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../base/collections.js';
+import { dig } from '../base/json.js';
+import { endOf, type Stamp, timeOf } from '../base/stamp.js';
+import { EARLIEST, HOUR, type Micros } from '../base/time.js';
 import type { TestResult, TestRoster } from '../facts/reports.js';
 import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';

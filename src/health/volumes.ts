@@ -1,7 +1,7 @@
 // The row counts of a dataset's latest runs, and whether the newest is out of line.
-import { by, flatMapAll, isDefined } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { by, flatMapAll, isDefined } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { DatasetState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { completionOf, type Run } from '../runs/run.js';

@@ -1,5 +1,5 @@
 // Finds a dataset by a spelling or a partition that no fact has used.
-import { isDefined, mapAll } from '../common/collections.js';
+import { isDefined, mapAll } from '../base/collections.js';
 import type { Name } from '../facts/reports.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import type { Records } from '../store/records.js';

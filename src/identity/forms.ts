@@ -1,5 +1,5 @@
 // How two dataset names compare, from their text alone.
-import { memoisedPair } from '../common/memo.js';
+import { memoisedPair } from '../base/memo.js';
 import type { Name } from '../facts/reports.js';
 import { partOf, SHARD_DATE } from './parts.js';
 import { addressOf, platformOf, withoutTrailingSlashes } from './platforms.js';

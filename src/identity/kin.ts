@@ -1,6 +1,6 @@
 // Finds, once for each new name, the names that it is or may be one with. A repeated name costs nothing here.
-import { difference, mapAll, unique } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
+import { difference, mapAll, unique } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
 import type { Name } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, Kin, Link } from '../graph/subjects.js';

@@ -1,5 +1,5 @@
-import { by, mapAll } from '../common/collections.js';
-import type { Stamp } from '../common/stamp.js';
+import { by, mapAll } from '../base/collections.js';
+import type { Stamp } from '../base/stamp.js';
 import type { DatasetState } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject, Link } from '../graph/subjects.js';

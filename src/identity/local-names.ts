@@ -1,5 +1,5 @@
 // Names that mean something only inside one job, as those of Flink's default catalog and of temporary tables do.
-import { isDefined } from '../common/collections.js';
+import { isDefined } from '../base/collections.js';
 import { Content } from '../facts/content.js';
 import type { DatasetReport, JobEvent, Name, PackedLineage } from '../facts/reports.js';
 import { unquoted } from '../schemas/spellings.js';

@@ -1,4 +1,4 @@
-import { readYamlFile } from '../common/yaml-file.js';
+import { readYamlFile } from '../base/yaml-file.js';
 import { type NamingRules, namingRulesSchema } from './naming.js';
 
 const HINTS = { '': ' To have no rules, write {} in it.', replacement: ' To delete what matches, give it "".' };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { keyOf } from '../common/digest.js';
-import { memoisedPair } from '../common/memo.js';
+import { keyOf } from '../base/digest.js';
+import { memoisedPair } from '../base/memo.js';
 import type { Name } from '../facts/reports.js';
 import { unquoted } from '../schemas/spellings.js';
 import { partOf } from './parts.js';

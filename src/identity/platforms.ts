@@ -1,5 +1,5 @@
 // What a dataset's namespace says of its platform, and the one address that all its spellings stand for.
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 
 export interface Platform {
   /** The same for every spelling of the namespace. */

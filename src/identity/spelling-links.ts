@@ -1,5 +1,5 @@
 // Which spellings of one name are linked. It follows from the set of them, so their order of arrival cannot matter.
-import { by } from '../common/collections.js';
+import { by } from '../base/collections.js';
 import type { Name } from '../facts/reports.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { tidied } from './forms.js';

@@ -1,4 +1,4 @@
-import { flatMapAll, getOrAdd, least } from '../common/collections.js';
+import { flatMapAll, getOrAdd, least } from '../base/collections.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

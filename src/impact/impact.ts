@@ -1,5 +1,5 @@
-import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
-import { once } from '../common/loader.js';
+import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
+import { once } from '../base/loader.js';
 import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../graph/state.js';
 import { labelsOf } from '../labels/labelling.js';
 import { type Label, namesOf } from '../labels/labels.js';

@@ -1,5 +1,5 @@
-import { difference, unique } from '../common/collections.js';
-import { once } from '../common/loader.js';
+import { difference, unique } from '../base/collections.js';
+import { once } from '../base/loader.js';
 import { datasetKeyOf, isColumnKey } from '../graph/state.js';
 import type { Label } from '../labels/labels.js';
 import { runRows } from '../neo4j/database.js';

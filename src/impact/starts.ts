@@ -1,4 +1,4 @@
-import { by, flatMapAll, indexBy } from '../common/collections.js';
+import { by, flatMapAll, indexBy } from '../base/collections.js';
 import { ColumnIndex } from '../derive/column-pairs.js';
 import type { DatasetState } from '../graph/state.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';

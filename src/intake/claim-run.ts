@@ -1,7 +1,7 @@
 // A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
-import { difference, isDefined } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { difference, isDefined } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';

@@ -1,4 +1,4 @@
-import { timeOf } from '../common/stamp.js';
+import { timeOf } from '../base/stamp.js';
 import type { DatasetEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, DATASET_EVENTS, datedValue } from '../graph/subjects.js';

@@ -1,5 +1,5 @@
-import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { flatMapAll, getOrAdd, mapAll } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import type { DatasetReport, JobEvent } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, ENDED, type Subject } from '../graph/subjects.js';

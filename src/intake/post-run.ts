@@ -1,6 +1,6 @@
 // What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
-import { difference, mapAll } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { difference, mapAll } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';

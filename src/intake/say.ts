@@ -1,6 +1,6 @@
 // Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
-import { isDefined, unique } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { isDefined, unique } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';

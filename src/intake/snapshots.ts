@@ -1,5 +1,5 @@
-import { groupBy, unique } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
+import { groupBy, unique } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Snapshot } from '../facts/reports.js';
 import { fullName } from '../graph/rows.js';

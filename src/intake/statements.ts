@@ -1,5 +1,5 @@
 // Turns the parts of a report into entries on timelines.
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Content } from '../facts/content.js';
 import type { DatasetReport, SubjectReport } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';

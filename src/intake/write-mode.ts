@@ -1,6 +1,6 @@
 // Whether a completed write kept the rows that its output had. A tag goes with the rows, so any sign that some were
 // kept outranks a sign that all were replaced.
-import { textAt } from '../facts/json.js';
+import { textAt } from '../base/json.js';
 import type { Name } from '../facts/reports.js';
 import { effectsOn, type TableWrite, writesIn } from '../facts/sql-writes.js';
 import type { Step } from '../graph/step.js';

@@ -1,11 +1,11 @@
 // Reads an export and works out every hash in it again. Both `journal verify` and an import go through this.
 import { createHash } from 'node:crypto';
+import { sha256 } from '../base/digest.js';
+import { InvalidInput } from '../base/errors.js';
+import { isObject } from '../base/json.js';
+import { formatTime, parseTime } from '../base/time.js';
 import { type Command, type CommandNamed, isErasure } from '../commands/command.js';
-import { sha256 } from '../common/digest.js';
-import { formatTime, parseTime } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
 import { canonical } from '../facts/content.js';
-import { isObject } from '../facts/json.js';
 import type { StoredChunk } from '../feed/chunks.js';
 import type { Checkpoint } from '../verifier/checkpoint.js';
 import { leafHash } from '../verifier/merkle.js';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import { mapAll } from '../base/collections.js';
+import { Conflict, messageOf, Unavailable } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { isKnownCommand } from '../commands/command.js';
-import { mapAll } from '../common/collections.js';
-import { Conflict, messageOf, Unavailable } from '../errors.js';
 import { canonical } from '../facts/content.js';
 import { chunksUpTo } from '../feed/read.js';
-import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
 import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { Contents } from '../store/contents.js';

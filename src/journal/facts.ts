@@ -1,7 +1,7 @@
-import { groupBy, mapAll, required } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
-import { withDigest } from '../common/stamp.js';
-import { formatTime, type Micros } from '../common/time.js';
+import { groupBy, mapAll, required } from '../base/collections.js';
+import { loaderOf } from '../base/loader.js';
+import { withDigest } from '../base/stamp.js';
+import { formatTime, type Micros } from '../base/time.js';
 import { fillTemplate, type Payload, partsOf, payloadOf } from '../facts/content.js';
 import type { Observation, Report, Reread } from '../facts/reports.js';
 import type { Cypher } from '../neo4j/database.js';

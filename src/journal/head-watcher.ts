@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { Unavailable } from '../errors.js';
+import { Unavailable } from '../base/errors.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type Head, readHead } from './head.js';
 

@@ -1,5 +1,5 @@
-import { once } from '../common/loader.js';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
+import { once } from '../base/loader.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type Listing, wholeNumber } from '../reading/pages.js';
 import { type Fact, loadFacts, positionsAfter } from './facts.js';

@@ -1,5 +1,5 @@
 import { createPublicKey, hash, type KeyObject } from 'node:crypto';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
 import { noteKeyId, typedKey } from '../verifier/checkpoint.js';
 
 const PEM = /-----BEGIN PUBLIC KEY-----([^-]+)-----END PUBLIC KEY-----/g;

@@ -2,10 +2,10 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { mapAll } from '../common/collections.js';
-import { shortDigest } from '../common/digest.js';
-import { readIfThere, writeWhole } from '../common/files.js';
-import { Conflict, messageOf } from '../errors.js';
+import { mapAll } from '../base/collections.js';
+import { shortDigest } from '../base/digest.js';
+import { Conflict, messageOf } from '../base/errors.js';
+import { readIfThere, writeWhole } from '../base/files.js';
 import { type Checkpoint, noteKeyId, parseCheckpoint } from '../verifier/checkpoint.js';
 import { PAYLOAD_TYPE, preAuthentication, type SignedEnvelope } from '../verifier/dsse.js';
 import { isConsistent } from '../verifier/merkle.js';

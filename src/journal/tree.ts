@@ -1,9 +1,9 @@
 // The journal's Merkle tree. Each fact keeps the hashes of the complete subtrees that end with it, its own leaf first,
 // and the head keeps those that the next fact will be joined to.
 import type DataLoader from 'dataloader';
-import { mapAll } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
-import { Conflict } from '../errors.js';
+import { mapAll } from '../base/collections.js';
+import { Conflict } from '../base/errors.js';
+import { loaderOf } from '../base/loader.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { EMPTY_ROOT, HASH_BYTES, leafHash, nodeHash, type TreeHead } from '../verifier/merkle.js';

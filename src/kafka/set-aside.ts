@@ -1,7 +1,7 @@
 // Messages that could not be taken. They are no facts, so they are outside the journal, and a rebuild leaves them alone.
 import type { Message } from '../../ingestors/kafka/protocol.js';
-import { keyOf } from '../common/digest.js';
-import { type Micros, now } from '../common/time.js';
+import { keyOf } from '../base/digest.js';
+import { type Micros, now } from '../base/time.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { countIn, type Listing } from '../reading/pages.js';

@@ -1,6 +1,6 @@
 // The ways back from a tag or owner that an asset has for certain to where it was declared.
-import { flatMapAll, groupBy } from '../common/collections.js';
-import { collect } from '../common/iterators.js';
+import { flatMapAll, groupBy } from '../base/collections.js';
+import { collect } from '../base/iterators.js';
 import type { Declaration } from '../graph/state.js';
 import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Column, Reader } from '../reading/reader.js';

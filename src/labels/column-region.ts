@@ -1,4 +1,4 @@
-import { getOrAdd } from '../common/collections.js';
+import { getOrAdd } from '../base/collections.js';
 import { statement, withoutDoubts } from '../neo4j/statements.js';
 import { fitted, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';

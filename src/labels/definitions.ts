@@ -1,7 +1,7 @@
 // What stewards have said of tags and owners themselves.
-import { unique } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
-import { type Dated, type Micros, valueAt } from '../common/time.js';
+import { unique } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
+import { type Dated, type Micros, valueAt } from '../base/time.js';
 import { CARRIES, retained } from '../facts/reports.js';
 import type { EdgeType } from '../graph/state.js';
 import type { Records } from '../store/records.js';

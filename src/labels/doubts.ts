@@ -1,8 +1,8 @@
 // The places where a certain tag becomes a possible one: why, and how much hangs on each.
 
+import { by, flatMapAll, required } from '../base/collections.js';
+import { formatTime } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { by, flatMapAll, required } from '../common/collections.js';
-import { formatTime } from '../common/time.js';
 import { assetKeyOf, type DoubtKind } from '../graph/state.js';
 import { runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';

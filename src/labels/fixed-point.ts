@@ -1,4 +1,4 @@
-import { getOrAdd } from '../common/collections.js';
+import { getOrAdd } from '../base/collections.js';
 import type { Side } from '../reading/edges.js';
 import type { Rules } from './definitions.js';
 import { barrierOf, type Label } from './labels.js';

@@ -1,8 +1,8 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { flatMapAll, mapAll, mapInLots } from '../common/collections.js';
-import { KEYS_AT_ONCE, loaderOf } from '../common/loader.js';
-import { isLive, type Micros, PRESENT } from '../common/time.js';
+import { flatMapAll, mapAll, mapInLots } from '../base/collections.js';
+import { KEYS_AT_ONCE, loaderOf } from '../base/loader.js';
+import { isLive, type Micros, PRESENT } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { type DatasetState, isAnyColumnKey } from '../graph/state.js';
 import { edgesOn, endOn, type Side } from '../reading/edges.js';

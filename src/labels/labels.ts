@@ -1,6 +1,6 @@
 // Tags, owners and possible tags travel alike, so the graph holds them in one list, told apart by a prefix.
-import { groupBy, least, unique } from '../common/collections.js';
-import { holds, type Micros } from '../common/time.js';
+import { groupBy, least, unique } from '../base/collections.js';
+import { holds, type Micros } from '../base/time.js';
 import type { AssetState, DatasetState, Declaration } from '../graph/state.js';
 
 export const PREFIX = { tag: 't:', owner: 'o:', possible: 'p:' } as const;

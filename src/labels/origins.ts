@@ -1,5 +1,5 @@
-import { by, flatMapAll, uniqueBy } from '../common/collections.js';
-import { meets } from '../common/time.js';
+import { by, flatMapAll, uniqueBy } from '../base/collections.js';
+import { meets } from '../base/time.js';
 import type { Declaration } from '../graph/state.js';
 import { statement } from '../neo4j/statements.js';
 import type { Moment } from '../reading/moment.js';

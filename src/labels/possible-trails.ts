@@ -1,6 +1,6 @@
 // The ways back from a possible tag: over a doubt to where the tag is certain, and on to where it was declared.
-import { by, flatMapAll } from '../common/collections.js';
-import { collect } from '../common/iterators.js';
+import { by, flatMapAll } from '../base/collections.js';
+import { collect } from '../base/iterators.js';
 import { assetKeyOf, isAnyColumnKey } from '../graph/state.js';
 import { endOn, type ReadEdge, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';

@@ -1,7 +1,7 @@
 // Why an asset has a label. The graph stores only that it has; the way back is found when somebody asks.
-import { flatMapAll, groupBy, mapAll, unique } from '../common/collections.js';
-import { collect } from '../common/iterators.js';
-import { isLive } from '../common/time.js';
+import { flatMapAll, groupBy, mapAll, unique } from '../base/collections.js';
+import { collect } from '../base/iterators.js';
+import { isLive } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import { type Asset, type Column, isA, type Reader } from '../reading/reader.js';

@@ -1,7 +1,7 @@
-import { indexBy, isDefined, mapAll, unique } from '../common/collections.js';
-import { pairKey } from '../common/digest.js';
-import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import { FOREVER, type Micros } from '../common/time.js';
+import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
+import { pairKey } from '../base/digest.js';
+import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
+import { FOREVER, type Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
 import { jobOf } from '../graph/subjects.js';
 import { jobOfScope } from '../runs/run.js';

@@ -1,7 +1,7 @@
 // When claims hold. Pure functions over a stretch of one job's claims on one output.
-import { groupBy, least } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import { FOREVER, type Micros, mergePeriods, type Period } from '../common/time.js';
+import { groupBy, least } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import { FOREVER, type Micros, mergePeriods, type Period } from '../base/time.js';
 import type { StatedSource } from '../facts/reports.js';
 import type { Naming } from '../identity/naming.js';
 

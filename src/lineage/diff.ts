@@ -1,4 +1,4 @@
-import { difference, flatMapAll, mapAll, unique } from '../common/collections.js';
+import { difference, flatMapAll, mapAll, unique } from '../base/collections.js';
 import { canonical } from '../facts/content.js';
 import { labelsOf, possibleTagsOf } from '../labels/labelling.js';
 import { type LabelSort, namesOf } from '../labels/labels.js';

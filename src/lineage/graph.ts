@@ -1,8 +1,8 @@
-import { by, flatMapAll, groupBy, mapAll, unique } from '../common/collections.js';
-import { once } from '../common/loader.js';
-import { InvalidInput } from '../errors.js';
+import { by, flatMapAll, groupBy, mapAll, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { once } from '../base/loader.js';
 import { datasetKeyOf, isColumnKey } from '../graph/state.js';
-import { LIMITS } from '../limits.js';
 import { edgesOn, endOn, layerOf, opposite, type ReadEdge, readAhead, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';

@@ -1,6 +1,6 @@
 // The datasets of a job, and the jobs of a dataset.
-import { by, flatMapAll, isDefined, mapAll, unique } from '../common/collections.js';
-import { endOf } from '../common/stamp.js';
+import { by, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
+import { endOf } from '../base/stamp.js';
 import type { DatasetState, JobState } from '../graph/state.js';
 import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../graph/subjects.js';
 import { edgesOfJob, edgesOn, endOn, type Side } from '../reading/edges.js';

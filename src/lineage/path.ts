@@ -1,7 +1,7 @@
 // A way through the graph by names, so that it can be journalled and outlast the edges.
 
+import { mapAll } from '../base/collections.js';
 import type { Target } from '../commands/command.js';
-import { mapAll } from '../common/collections.js';
 import type { ReadEdge } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
 

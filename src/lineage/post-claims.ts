@@ -1,7 +1,7 @@
-import { difference, getOrAdd, groupBy, mapAll, unique } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { difference, getOrAdd, groupBy, mapAll, unique } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import { Content } from '../facts/content.js';
 import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';

@@ -1,7 +1,7 @@
 // When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
-import { by, flatMapAll, groupBy, isDefined, mapAll } from '../common/collections.js';
-import { endOf, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { by, flatMapAll, groupBy, isDefined, mapAll } from '../base/collections.js';
+import { endOf, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { PackedLineage } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';

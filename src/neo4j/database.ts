@@ -1,6 +1,6 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
-import { extended } from '../common/objects.js';
-import { messageOf, Unavailable } from '../errors.js';
+import { messageOf, Unavailable } from '../base/errors.js';
+import { extended } from '../base/objects.js';
 import { coalesceWritesTo } from './coalesce-writes.js';
 import { isPassing } from './passing.js';
 import type { Statement } from './statements.js';

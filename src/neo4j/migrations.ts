@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Neo4jError } from 'neo4j-driver';
-import { required } from '../common/collections.js';
-import { SetupError, Unavailable } from '../errors.js';
-import { packagePath } from '../package-root.js';
+import { required } from '../base/collections.js';
+import { SetupError, Unavailable } from '../base/errors.js';
+import { packagePath } from '../base/package-root.js';
 import type { Cypher } from './database.js';
 import { type Statement, statement } from './statements.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { getOrAdd } from '../common/collections.js';
-import { packagePath } from '../package-root.js';
+import { getOrAdd } from '../base/collections.js';
+import { packagePath } from '../base/package-root.js';
 
 /** A file of cypher/. `Row` is what it returns; values reach it as parameters only. */
 export interface Statement<Row = never> {

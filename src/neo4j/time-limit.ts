@@ -1,5 +1,5 @@
 import { Neo4jError } from 'neo4j-driver';
-import { TimedOut } from '../errors.js';
+import { TimedOut } from '../base/errors.js';
 import type { Cypher, Database, Parameters } from './database.js';
 import type { Statement } from './statements.js';
 

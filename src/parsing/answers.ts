@@ -1,6 +1,6 @@
 // Asks the parser what runs are waiting to know.
-import { flatMapAll, isDefined, mapAll } from '../common/collections.js';
-import { textAt } from '../facts/json.js';
+import { flatMapAll, isDefined, mapAll } from '../base/collections.js';
+import { textAt } from '../base/json.js';
 import { redactMember } from '../facts/redaction/index.js';
 import type { Observation } from '../facts/reports.js';
 import type { SqlParser, SqlQuestion, SqlRoutine } from '../facts/sql.js';

@@ -1,8 +1,8 @@
 // Parses what runs are waiting for, outside the lock, and journals each answer.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { Micros } from '../common/time.js';
-import { Unavailable } from '../errors.js';
+import { Unavailable } from '../base/errors.js';
+import type { Micros } from '../base/time.js';
 import type { Observation } from '../facts/reports.js';
 import type { SqlParser } from '../facts/sql.js';
 import { Step } from '../graph/step.js';

@@ -1,5 +1,5 @@
 // What the parse of an edge's run says of it. This may change with every run, so it is read when asked for.
-import { groupBy, unique } from '../common/collections.js';
+import { groupBy, unique } from '../base/collections.js';
 import type { Name } from '../facts/reports.js';
 import type { Gap, ParsedInput, SqlAnswer } from '../facts/sql.js';
 import { type DatasetState, isNamedColumnKey } from '../graph/state.js';

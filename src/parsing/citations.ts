@@ -1,6 +1,6 @@
 // A column that only lineage names exists for that reason. A later parse can take such lineage back, and the column with it.
-import { by, getOrAdd, groupBy, unique } from '../common/collections.js';
-import type { Micros } from '../common/time.js';
+import { by, getOrAdd, groupBy, unique } from '../base/collections.js';
+import type { Micros } from '../base/time.js';
 import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';

@@ -1,5 +1,5 @@
 // How far a parse accounts for each source of one output. `verifier/gaps.ts` states the same rules.
-import { getOrAdd, isDefined, unique } from '../common/collections.js';
+import { getOrAdd, isDefined, unique } from '../base/collections.js';
 import type { Name, StatedSource } from '../facts/reports.js';
 import type { ParsedOutput, SqlAnswer } from '../facts/sql.js';
 import { isPathWithin } from '../schemas/spellings.js';

@@ -1,6 +1,6 @@
 // A parse keeps its expressions beside its answer. SQL with a new date in it each night then has the same answer each
 // night, which is stored once.
-import { groupBy } from '../common/collections.js';
+import { groupBy } from '../base/collections.js';
 import type { ParsedInput, SqlAnswer } from '../facts/sql.js';
 
 /** A text, with the places of the inputs that have it, as `inputsIn` counts them. */

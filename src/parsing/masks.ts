@@ -1,6 +1,6 @@
 // The functions that the policy says mask. Today's list holds for all runs, as it says what a function has always done.
-import { difference, flatMapAll, unique } from '../common/collections.js';
-import { shortDigest } from '../common/digest.js';
+import { difference, flatMapAll, unique } from '../base/collections.js';
+import { shortDigest } from '../base/digest.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';

@@ -1,8 +1,8 @@
 // A parse is a fact of its own, so that a rebuild, a replica and a proof all use the answer that was first given.
 import { z } from 'zod';
-import { stampOf } from '../common/stamp.js';
-import { EARLIEST } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
+import { stampOf } from '../base/stamp.js';
+import { EARLIEST } from '../base/time.js';
 import { Content, payloadOf } from '../facts/content.js';
 import type { Observation, ParseKey } from '../facts/reports.js';
 import { GAP_KINDS, type SqlAnswer } from '../facts/sql.js';

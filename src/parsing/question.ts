@@ -1,9 +1,9 @@
 // What a run asks of the parser, and whether that has been answered.
-import { by, flatMapAll, mapAll, unique } from '../common/collections.js';
-import { keyOf, sha256, shortDigest } from '../common/digest.js';
-import type { Stamp } from '../common/stamp.js';
+import { by, flatMapAll, mapAll, unique } from '../base/collections.js';
+import { keyOf, sha256, shortDigest } from '../base/digest.js';
+import { textAt } from '../base/json.js';
+import type { Stamp } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
-import { textAt } from '../facts/json.js';
 import type { Name, ParseKey } from '../facts/reports.js';
 import type { SqlAnswer, SqlContext, SqlRoutine } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';

@@ -1,6 +1,7 @@
 // What readers are told of parses.
+
+import { required } from '../base/collections.js';
 import { liveNames } from '../catalog/diagnosis.js';
-import { required } from '../common/collections.js';
 import type { DatasetState } from '../graph/state.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';

@@ -1,8 +1,8 @@
 // A run's lineage under one parse.
-import { difference, getOrAdd, indexBy, mapAll } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
+import { difference, getOrAdd, indexBy, mapAll } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
+import { textAt } from '../base/json.js';
 import { Content } from '../facts/content.js';
-import { textAt } from '../facts/json.js';
 import type { Name, PackedLineage } from '../facts/reports.js';
 import type { Gap, SqlAnswer } from '../facts/sql.js';
 import { packedLineage } from '../facts/stated-lineage.js';

@@ -1,5 +1,5 @@
 // Has runs read their SQL again, when something that it was read against has changed.
-import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../common/stamp.js';
+import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';

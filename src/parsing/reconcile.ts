@@ -1,5 +1,5 @@
 // What a producer said of one output, corrected by the parse of its SQL. `verifier/stated.ts` states the same rules.
-import { getOrAdd, indexBy, unique, uniqueBy } from '../common/collections.js';
+import { getOrAdd, indexBy, unique, uniqueBy } from '../base/collections.js';
 import {
   CARRIES,
   carriageOf,

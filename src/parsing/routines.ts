@@ -1,7 +1,7 @@
 // The functions and procedures that snapshots have shown, by namespace and time.
-import { by, flatMapAll, groupBy, isDefined, mapAll } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
-import { endOf, FIRST_STAMP, LAST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
+import { by, flatMapAll, groupBy, isDefined, mapAll } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
+import { endOf, FIRST_STAMP, LAST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
 import type { ListedRoutine, Snapshot } from '../facts/reports.js';
 import type { SqlRoutine } from '../facts/sql.js';

@@ -1,6 +1,6 @@
 // The schemas that SQL is read against, as a step's facts will leave them.
-import { by, getOrAdd, indexBy, least, unique } from '../common/collections.js';
-import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../common/time.js';
+import { by, getOrAdd, indexBy, least, unique } from '../base/collections.js';
+import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../base/time.js';
 import { deriveDataset } from '../derive/dataset.js';
 import type { SqlTable } from '../facts/sql.js';
 import type { ColumnState, DatasetView } from '../graph/state.js';

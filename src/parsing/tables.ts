@@ -1,6 +1,6 @@
 // The tables of a question, with their names and schemas as the run saw them.
-import { by, groupBy, mapAll, unique } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
+import { by, groupBy, mapAll, unique } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
 import type { SqlContext, SqlTable } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
 import type { KeyedName } from '../identity/naming.js';

@@ -1,7 +1,8 @@
 // A policy as a command, and what replaying that does.
+
+import { indexBy, uniqueBy } from '../base/collections.js';
+import { type Micros, PRESENT } from '../base/time.js';
 import type { Command, CommandNamed } from '../commands/command.js';
-import { indexBy, uniqueBy } from '../common/collections.js';
-import { type Micros, PRESENT } from '../common/time.js';
 import { Content, canonical } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';

@@ -1,7 +1,7 @@
 // Labels by pattern. They are kept as patterns, and matched whenever an asset is derived.
-import { isDefined, uniqueBy } from '../common/collections.js';
-import { keyOf } from '../common/digest.js';
-import { FOREVER, type Period } from '../common/time.js';
+import { isDefined, uniqueBy } from '../base/collections.js';
+import { keyOf } from '../base/digest.js';
+import { FOREVER, type Period } from '../base/time.js';
 import { canonical } from '../facts/content.js';
 import type { Name, OwnerRole } from '../facts/reports.js';
 import type { Authorship, Declaration, LabelKind } from '../graph/state.js';

@@ -1,4 +1,4 @@
-import { HOUR, type Micros } from '../common/time.js';
+import { HOUR, type Micros } from '../base/time.js';
 
 export const DURATION = /^(\d{1,5})(m|h|d|w|mo|y)$/;
 export const DAY: Micros = 24 * HOUR;

@@ -1,7 +1,7 @@
 // A policy as it is written. policy.schema.json is made from this.
 import { z } from 'zod';
+import { LIMITS } from '../base/limits.js';
 import { tagName } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { DURATION } from './durations.js';
 
 const text = z

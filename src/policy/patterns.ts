@@ -1,4 +1,4 @@
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { isSeries, SHARD_DATE } from '../identity/parts.js';

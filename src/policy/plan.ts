@@ -1,6 +1,7 @@
 // How a policy differs from the one that stands, and which of its selectors match nothing.
+
+import { unique } from '../base/collections.js';
 import { Refusal } from '../commands/command.js';
-import { unique } from '../common/collections.js';
 import { canonical } from '../facts/content.js';
 import { redactProse } from '../facts/redaction/prose.js';
 import { scrubText } from '../facts/secrets.js';

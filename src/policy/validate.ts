@@ -1,6 +1,6 @@
 // What is wrong with a policy whose parts are each well formed.
 import { closest, distance } from 'fastest-levenshtein';
-import { unique } from '../common/collections.js';
+import { unique } from '../base/collections.js';
 import { listOf, type NameSelector, type Policy, REQUIREMENTS, type Rule, type Selector } from './format.js';
 import { RESERVED } from './words.js';
 

@@ -1,5 +1,5 @@
-import { keyOf } from '../common/digest.js';
-import { type Micros, PRESENT } from '../common/time.js';
+import { keyOf } from '../base/digest.js';
+import { type Micros, PRESENT } from '../base/time.js';
 import type { Storage } from '../store/timeline.js';
 import type { Policy } from './format.js';
 

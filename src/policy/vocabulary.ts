@@ -1,5 +1,5 @@
 // What tags mean under a policy.
-import { by, isDefined, unique } from '../common/collections.js';
+import { by, isDefined, unique } from '../base/collections.js';
 import { defaultTag, type TagDefinition, type TagFlow } from '../labels/definitions.js';
 import { lengthOf } from './durations.js';
 import type { Policy } from './format.js';

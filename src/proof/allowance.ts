@@ -1,6 +1,6 @@
+import { HEAP_BYTES } from '../base/heap.js';
+import { LIMITS } from '../base/limits.js';
 import { Refusal } from '../commands/command.js';
-import { HEAP_BYTES } from '../common/heap.js';
-import { LIMITS } from '../limits.js';
 
 /** About what an asset, edge, label or change takes in a proof's JSON. */
 const ITEM_BYTES = 200;

@@ -1,7 +1,7 @@
 // A proof encloses whole facts, which may state more than it lists. The verifier takes no such statement to have
 // ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
-import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../common/collections.js';
-import { endOf, timeOf } from '../common/stamp.js';
+import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../base/collections.js';
+import { endOf, timeOf } from '../base/stamp.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS, type DatasetSubject, type JobSubject, timelinesOf } from '../graph/subjects.js';
 import { runKeysOf } from '../intake/job-events.js';

@@ -1,5 +1,5 @@
 // What lies off a proof's paths and may still hold their values: all that is past a doubt, or has an ended edge's rows.
-import { flatMapAll, getOrAdd, mapAll } from '../common/collections.js';
+import { flatMapAll, getOrAdd, mapAll } from '../base/collections.js';
 import { CARRIES } from '../facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import type { Rules } from '../labels/definitions.js';

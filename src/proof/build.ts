@@ -1,6 +1,6 @@
 // Builds a proof. Its labels are derived by the verifier's own code from what it encloses, and then held against the graph's.
-import { flatMapAll, mapAll } from '../common/collections.js';
-import { formatTime } from '../common/time.js';
+import { flatMapAll, mapAll } from '../base/collections.js';
+import { formatTime } from '../base/time.js';
 import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
 import type { Rules } from '../labels/definitions.js';

@@ -1,6 +1,6 @@
 // What changed in a proof's period, by the times of the facts and not of their arrival.
-import { by, flatMapAll, mapAll, unique } from '../common/collections.js';
-import { formatTime, type Micros, type Period } from '../common/time.js';
+import { by, flatMapAll, mapAll, unique } from '../base/collections.js';
+import { formatTime, type Micros, type Period } from '../base/time.js';
 import { type DatasetState, datasetKeyOf } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS, snapshotSource } from '../graph/subjects.js';
 import type { ReadEdge } from '../reading/edges.js';

@@ -1,6 +1,6 @@
 // The declarations that bear on a proof's assets, each with the fact that made it.
-import { by, flatMapAll, groupBy, mapAll, required, uniqueBy } from '../common/collections.js';
-import { holds, meets } from '../common/time.js';
+import { by, flatMapAll, groupBy, mapAll, required, uniqueBy } from '../base/collections.js';
+import { holds, meets } from '../base/time.js';
 import type { DatasetState, Declaration } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';

@@ -1,5 +1,5 @@
 // One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
-import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../common/collections.js';
+import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../base/collections.js';
 import { CARRIES } from '../facts/reports.js';
 import { datedTag, type Rules } from '../labels/definitions.js';
 import { doubtKindOf, reasonOf } from '../labels/doubts.js';

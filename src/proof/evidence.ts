@@ -1,11 +1,11 @@
 // Finds the facts behind what the graph says, and keeps those that a proof will enclose.
 import type DataLoader from 'dataloader';
-import { by, chunks, getOrAdd, mapAll, required } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
-import { digestStartOf, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { by, chunks, getOrAdd, mapAll, required } from '../base/collections.js';
+import type { JsonObject } from '../base/json.js';
+import { loaderOf } from '../base/loader.js';
+import { digestStartOf, type Stamp, startOf, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import { canonical } from '../facts/content.js';
-import type { JsonObject } from '../facts/json.js';
 import type { JobEvent } from '../facts/reports.js';
 import { type Fact, factAt, observationOf, textOfFact } from '../journal/facts.js';
 import type { Journal } from '../journal/journal.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
+import { uniqueBy } from '../base/collections.js';
 import type { Command, Target } from '../commands/command.js';
-import { uniqueBy } from '../common/collections.js';
 import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
 import type { SigningKey } from '../journal/signer.js';

@@ -1,5 +1,5 @@
 // Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
-import { flatMapAll, getOrAdd, mapAll, required } from '../common/collections.js';
+import { flatMapAll, getOrAdd, mapAll, required } from '../base/collections.js';
 import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import { edgeTypesOf, type Rules } from '../labels/definitions.js';
 import { sourceSide } from '../labels/fixed-point.js';

@@ -1,6 +1,6 @@
 // The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
-import { flatMapAll, groupBy, mapAll } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
+import { flatMapAll, groupBy, mapAll } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
 import { CARRIES } from '../facts/reports.js';
 import { datasetKeyOf, type EdgeType, isColumnKey } from '../graph/state.js';
 import { rulesAt } from '../labels/labelling.js';

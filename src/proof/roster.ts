@@ -1,7 +1,7 @@
 // Numbers a proof's datasets and assets, and shows how the names of each dataset are joined.
-import { by, indexBy, mapAll, required, uniqueBy } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
-import { formatTime, jointLife, removedAt } from '../common/time.js';
+import { by, indexBy, mapAll, required, uniqueBy } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
+import { formatTime, jointLife, removedAt } from '../base/time.js';
 import type { Name } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { MERGE } from '../identity/links.js';

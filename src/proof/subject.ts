@@ -1,9 +1,10 @@
 // From what a user asks to where a proof starts.
+
+import { flatMapAll, isDefined, uniqueBy } from '../base/collections.js';
+import { timeOf } from '../base/stamp.js';
+import { formatTime, type Micros, PRESENT } from '../base/time.js';
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { flatMapAll, isDefined, uniqueBy } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
-import { formatTime, type Micros, PRESENT } from '../common/time.js';
 import { rulesAt } from '../labels/labelling.js';
 import { labelOf, nameOf, tagName } from '../labels/labels.js';
 import { originsOfTag } from '../labels/origins.js';

@@ -1,10 +1,10 @@
 // Who states each edge of a proof.
-import { by, getOrAdd, mapAll, required } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import { FOREVER, formatTime, holds, type Period } from '../common/time.js';
-import { Unavailable } from '../errors.js';
+import { by, getOrAdd, mapAll, required } from '../base/collections.js';
+import { Unavailable } from '../base/errors.js';
+import { textAt } from '../base/json.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import { FOREVER, formatTime, holds, type Period } from '../base/time.js';
 import { canonical } from '../facts/content.js';
-import { textAt } from '../facts/json.js';
 import { CARRIES, retained } from '../facts/reports.js';
 import { type DatasetState, isColumnKey } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS } from '../graph/subjects.js';

@@ -1,4 +1,4 @@
-import { PRESENT } from '../common/time.js';
+import { PRESENT } from '../base/time.js';
 import { anyColumnKey, isNamedColumnKey } from '../graph/state.js';
 import { because, type Cause, type Step } from '../graph/step.js';
 import { Rules } from '../labels/definitions.js';

@@ -1,4 +1,4 @@
-import { difference, getOrAdd, groupBy } from '../common/collections.js';
+import { difference, getOrAdd, groupBy } from '../base/collections.js';
 import type { Named } from '../feed/entries.js';
 import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';

@@ -1,4 +1,4 @@
-import { chunks, flatMapAll, sortedChanges, unique } from '../common/collections.js';
+import { chunks, flatMapAll, sortedChanges, unique } from '../base/collections.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { type Label, rolledUpAs, sortOf } from '../labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';

@@ -1,4 +1,4 @@
-import { chunks, getOrAdd, groupBy } from '../common/collections.js';
+import { chunks, getOrAdd, groupBy } from '../base/collections.js';
 import { because, type Cause, type Why } from '../graph/step.js';
 import { carriagesOf, type Rules, WITHIN_DATASET } from '../labels/definitions.js';
 import { barrierOf, type Label } from '../labels/labels.js';

@@ -1,4 +1,4 @@
-import { getOrAdd } from '../common/collections.js';
+import { getOrAdd } from '../base/collections.js';
 import type { Cause } from '../graph/step.js';
 import type { Label } from '../labels/labels.js';
 

@@ -1,5 +1,5 @@
+import { getOrAdd, sameItems } from '../base/collections.js';
 import { labelWords } from '../catalog/words.js';
-import { getOrAdd, sameItems } from '../common/collections.js';
 import { isPossible, type Label } from '../labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';

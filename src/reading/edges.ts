@@ -1,8 +1,8 @@
 import type DataLoader from 'dataloader';
-import { by, required } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
-import { extended } from '../common/objects.js';
-import type { Micros, Period } from '../common/time.js';
+import { by, required } from '../base/collections.js';
+import { loaderOf } from '../base/loader.js';
+import { extended } from '../base/objects.js';
+import type { Micros, Period } from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../graph/state.js';
 import type { Parameters } from '../neo4j/database.js';

@@ -1,7 +1,8 @@
 // From what a user calls an asset to the asset.
+
+import { by, isDefined, mapAll, unique } from '../base/collections.js';
+import { isLive, valueAt } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import { by, isDefined, mapAll, unique } from '../common/collections.js';
-import { isLive, valueAt } from '../common/time.js';
 import type { Name } from '../facts/reports.js';
 import { scrubText } from '../facts/secrets.js';
 import type { Named, Place } from '../feed/entries.js';

@@ -1,5 +1,5 @@
-import { formatTime, type Micros, PRESENT } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from '../base/errors.js';
+import { formatTime, type Micros, PRESENT } from '../base/time.js';
 
 /** When an answer is for. An edge counts if it held at any time from `since` to `at`. */
 export interface Moment {

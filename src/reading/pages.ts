@@ -1,7 +1,7 @@
-import { mapAll } from '../common/collections.js';
-import { once } from '../common/loader.js';
-import { InvalidInput } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { mapAll } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { once } from '../base/loader.js';
 import { decodeOpaque, encodeOpaque } from './ids.js';
 
 export interface PageRequest {

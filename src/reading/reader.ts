@@ -1,7 +1,7 @@
 import type DataLoader from 'dataloader';
-import { getOrAdd, isDefined, mapInLots, required, unique } from '../common/collections.js';
-import { KEYS_AT_ONCE, loaderOf } from '../common/loader.js';
-import { InvalidInput } from '../errors.js';
+import { getOrAdd, isDefined, mapInLots, required, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { KEYS_AT_ONCE, loaderOf } from '../base/loader.js';
 import type { Reread } from '../facts/reports.js';
 import { FINDINGS, type Finding } from '../findings/finding.js';
 import {

@@ -1,4 +1,4 @@
-import { mapAll, unique } from '../common/collections.js';
+import { mapAll, unique } from '../base/collections.js';
 import { endOn, type ReadEdge, type Side } from './edges.js';
 
 type Ends = Pick<ReadEdge, 'from' | 'to'>;

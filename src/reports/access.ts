@@ -1,11 +1,11 @@
 // Who touched a dataset in a period: the runs that read or wrote it, and the people who exported a proof of it.
-import { by, flatMapAll, mapAll } from '../common/collections.js';
-import { timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { by, flatMapAll, mapAll } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import { feedFilterOf } from '../feed/audit.js';
 import { readFeed } from '../feed/read.js';
-import { LIMITS } from '../limits.js';
 import { datasetsNamed } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';

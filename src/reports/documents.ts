@@ -1,9 +1,9 @@
+import { mapAll } from '../base/collections.js';
+import { type Cell, csvOf } from '../base/documents/csv.js';
+import { type Document, MEDIA_TYPES } from '../base/documents/document.js';
+import { chip, facts, figures, html, instant, named, type Part, page, table } from '../base/documents/html.js';
+import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { mapAll } from '../common/collections.js';
-import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../common/time.js';
-import { type Cell, csvOf } from '../documents/csv.js';
-import { type Document, MEDIA_TYPES } from '../documents/document.js';
-import { chip, facts, figures, html, instant, named, type Part, page, table } from '../documents/html.js';
 import { namesOf, tagName } from '../labels/labels.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';

@@ -1,5 +1,7 @@
 // Everything that has a tag, had it, or was fed by something that has it now. Edges end, but the rows they copied stay.
-import { by, flatMapAll, getOrAdd, indexBy, mapAll, unique } from '../common/collections.js';
+import { by, flatMapAll, getOrAdd, indexBy, mapAll, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import {
   EARLIEST,
   FOREVER,
@@ -10,8 +12,7 @@ import {
   type Period,
   PRESENT,
   without,
-} from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+} from '../base/time.js';
 import { CARRIES } from '../facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
 import { sourceSide } from '../labels/fixed-point.js';
@@ -19,7 +20,6 @@ import { declaredOn, rulesAt } from '../labels/labelling.js';
 import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../labels/labels.js';
 import { declarationsOfTag, originsOfTag } from '../labels/origins.js';
 import { isEdge, waysOn } from '../labels/ways.js';
-import { LIMITS } from '../limits.js';
 import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import { type Moment, NOW } from '../reading/moment.js';

@@ -1,7 +1,7 @@
-import { formatTime, now } from '../common/time.js';
-import { type Cell, csvOf } from '../documents/csv.js';
-import type { Document } from '../documents/document.js';
-import { chip, facts, figures, html, instant, named, type Part, page, table } from '../documents/html.js';
+import { type Cell, csvOf } from '../base/documents/csv.js';
+import type { Document } from '../base/documents/document.js';
+import { chip, facts, figures, html, instant, named, type Part, page, table } from '../base/documents/html.js';
+import { formatTime, now } from '../base/time.js';
 import type { Dataset } from '../reading/reader.js';
 import { documentOf } from './documents.js';
 import type { ReportFormat } from './formats.js';

@@ -1,5 +1,5 @@
 // A draft of the record of processing activities that Article 30 of the GDPR asks of a controller.
-import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../common/collections.js';
+import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../base/collections.js';
 import type { DatasetState } from '../graph/state.js';
 import { namesOf, shownLabels } from '../labels/labels.js';
 import { lengthOf } from '../policy/durations.js';

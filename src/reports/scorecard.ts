@@ -1,13 +1,13 @@
 // How well each domain is governed, week by week.
-import { by, chunks, getOrAdd, mapAll, unique } from '../common/collections.js';
-import { startOf } from '../common/stamp.js';
-import { HOUR, holds, isLive, type Micros, now, type Period, PRESENT } from '../common/time.js';
-import { InvalidInput } from '../errors.js';
+import { by, chunks, getOrAdd, mapAll, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { startOf } from '../base/stamp.js';
+import { HOUR, holds, isLive, type Micros, now, type Period, PRESENT } from '../base/time.js';
 import type { DatasetState, JobState } from '../graph/state.js';
 import { median } from '../health/volumes.js';
 import { declaredOn, labelsOf } from '../labels/labelling.js';
 import { grantedLabels, type Label, namesOf } from '../labels/labels.js';
-import { LIMITS } from '../limits.js';
 import { statement } from '../neo4j/statements.js';
 import { DAY } from '../policy/durations.js';
 import { policyAt } from '../policy/versions.js';

@@ -1,5 +1,5 @@
-import { by, indexBy } from '../common/collections.js';
-import type { Stamp } from '../common/stamp.js';
+import { by, indexBy } from '../base/collections.js';
+import type { Stamp } from '../base/stamp.js';
 import type { Content } from '../facts/content.js';
 import type { DatasetReport, EventType, Facets, JobEvent, Name } from '../facts/reports.js';
 import type { Naming } from '../identity/naming.js';

@@ -1,5 +1,5 @@
 // Shells and notebooks run under a default name, which therefore does not tell one program from another.
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 
 /** Of an application, as a job's name begins, without letter case and punctuation. */
 const DEFAULT_APPLICATION =

@@ -1,8 +1,8 @@
-import { by, flatMapAll, groupBy, isDefined, mapAll, required, unique } from '../common/collections.js';
-import { shortDigest } from '../common/digest.js';
-import { endOf, FIRST_STAMP, startOf, timeOf } from '../common/stamp.js';
-import { EARLIEST, type Micros } from '../common/time.js';
-import { dig, type JsonObject, textAt } from '../facts/json.js';
+import { by, flatMapAll, groupBy, isDefined, mapAll, required, unique } from '../base/collections.js';
+import { shortDigest } from '../base/digest.js';
+import { dig, type JsonObject, textAt } from '../base/json.js';
+import { endOf, FIRST_STAMP, startOf, timeOf } from '../base/stamp.js';
+import { EARLIEST, type Micros } from '../base/time.js';
 import type { JobEvent, Name } from '../facts/reports.js';
 import type { DatasetState } from '../graph/state.js';
 import { type DatasetSubject, jobOf } from '../graph/subjects.js';

@@ -1,6 +1,6 @@
-import { KEY_LENGTH, keyOf, shortDigest } from '../common/digest.js';
-import { FIRST_STAMP, type Stamp, timeOf } from '../common/stamp.js';
-import { type Micros, PRESENT } from '../common/time.js';
+import { KEY_LENGTH, keyOf, shortDigest } from '../base/digest.js';
+import { FIRST_STAMP, type Stamp, timeOf } from '../base/stamp.js';
+import { type Micros, PRESENT } from '../base/time.js';
 import type { JobReport, Materialization } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 import { statement } from '../neo4j/statements.js';

@@ -1,6 +1,6 @@
-import { by, flatMapAll, isDefined, mapAll } from '../common/collections.js';
-import { LAST_STAMP, type Stamp, startOf, timeOf } from '../common/stamp.js';
-import { FOREVER, type Life } from '../common/time.js';
+import { by, flatMapAll, isDefined, mapAll } from '../base/collections.js';
+import { LAST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
+import { FOREVER, type Life } from '../base/time.js';
 import { ASPECT, undatedValue } from '../graph/subjects.js';
 import type { Group } from '../identity/links.js';
 import { isLocal } from '../identity/local-names.js';

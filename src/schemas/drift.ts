@@ -1,6 +1,6 @@
-import { keyOf } from '../common/digest.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { keyOf } from '../base/digest.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { SchemaSource } from '../graph/state.js';
 import { jobOf, snapshotOf } from '../graph/subjects.js';
 

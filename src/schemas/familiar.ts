@@ -1,7 +1,7 @@
 // A table gains readers all the time, and most only see what others have seen. It need not be derived again for them.
-import { by, mapAll, uniqueBy } from '../common/collections.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import type { Micros } from '../common/time.js';
+import { by, mapAll, uniqueBy } from '../base/collections.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import type { Micros } from '../base/time.js';
 import type { Field } from '../facts/reports.js';
 import type { Contents } from '../store/contents.js';
 import type { Point } from '../store/timeline.js';

@@ -1,5 +1,5 @@
-import { endOf, startOf } from '../common/stamp.js';
-import { type Dated, EARLIEST, isLive, type Micros, PRESENT, valueAt } from '../common/time.js';
+import { endOf, startOf } from '../base/stamp.js';
+import { type Dated, EARLIEST, isLive, type Micros, PRESENT, valueAt } from '../base/time.js';
 import type { ColumnShape, RenameStatus, SchemaSource } from '../graph/state.js';
 import { addressOf } from '../identity/platforms.js';
 import { Impact } from '../impact/impact.js';

@@ -1,4 +1,4 @@
-import { indexBy } from '../common/collections.js';
+import { indexBy } from '../base/collections.js';
 import { typesDiffer } from './types.js';
 
 interface Listed {

@@ -1,5 +1,5 @@
-import { difference, mapAll, unique, uniqueBy } from '../common/collections.js';
-import { extended } from '../common/objects.js';
+import { difference, mapAll, unique, uniqueBy } from '../base/collections.js';
+import { extended } from '../base/objects.js';
 import type { Field } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
 import { Replay, type Track, type Watch } from '../store/replay.js';

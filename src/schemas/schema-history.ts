@@ -1,7 +1,7 @@
-import { indexBy } from '../common/collections.js';
-import { extended } from '../common/objects.js';
-import { type Stamp, timeOf } from '../common/stamp.js';
-import type { Dated, Micros } from '../common/time.js';
+import { indexBy } from '../base/collections.js';
+import { extended } from '../base/objects.js';
+import { type Stamp, timeOf } from '../base/stamp.js';
+import type { Dated, Micros } from '../base/time.js';
 import type { Field } from '../facts/reports.js';
 import { type ColumnShape, columnKey, type SchemaSource } from '../graph/state.js';
 import { type Drift, type DriftDetail, driftOf } from './drift.js';

@@ -1,5 +1,5 @@
 // Complete snapshots. Each source and prefix has a timeline of the names that it listed.
-import { keyOf } from '../common/digest.js';
+import { keyOf } from '../base/digest.js';
 import { type Storage, Timeline } from '../store/timeline.js';
 
 export interface Scope {

@@ -1,4 +1,4 @@
-import { getOrAdd, groupBy } from '../common/collections.js';
+import { getOrAdd, groupBy } from '../base/collections.js';
 
 const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
 

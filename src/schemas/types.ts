@@ -1,5 +1,5 @@
 // Column types as producers spell them. docs/drift.md lists the same synonyms and widenings.
-import { memoised } from '../common/memo.js';
+import { memoised } from '../base/memo.js';
 
 const SYNONYMS: Record<string, string[]> = {
   tinyint: ['int1', 'byte'],

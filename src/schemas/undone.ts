@@ -1,4 +1,4 @@
-import { isLive, PRESENT, valueAt } from '../common/time.js';
+import { isLive, PRESENT, valueAt } from '../base/time.js';
 import type { ColumnState } from '../graph/state.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

@@ -1,11 +1,11 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { FastifyRequest } from 'fastify';
-import { HEAP_BYTES } from '../common/heap.js';
-import { decodeText } from '../common/text.js';
-import { InvalidInput, messageOf, Unavailable } from '../errors.js';
-import { checkValueCount } from '../facts/json.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput, messageOf, Unavailable } from '../base/errors.js';
+import { HEAP_BYTES } from '../base/heap.js';
+import { checkValueCount } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
+import { decodeText } from '../base/text.js';
 import { HttpError } from './errors.js';
 
 const inflate = promisify(gunzip);

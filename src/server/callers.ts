@@ -5,7 +5,7 @@ import type { Gate } from '../access/gate.js';
 import { isLoopback } from '../access/loopback.js';
 import { authorize, isPublic } from '../access/permissions.js';
 import type { Caller } from '../access/roles.js';
-import { Forbidden } from '../errors.js';
+import { Forbidden } from '../base/errors.js';
 
 declare module 'fastify' {
   interface FastifyRequest {

@@ -4,8 +4,8 @@ import { extname } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import type { Gate } from '../access/gate.js';
 import type { SignIn } from '../access/oidc.js';
-import { messageOf } from '../errors.js';
-import { packagePath } from '../package-root.js';
+import { messageOf } from '../base/errors.js';
+import { packagePath } from '../base/package-root.js';
 import { escapeAttribute } from './explorer.js';
 
 const TYPES: Readonly<Record<string, string>> = {

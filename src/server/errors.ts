@@ -1,7 +1,7 @@
 import type { FastifyError, FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
+import { answerTo } from '../base/errors.js';
 import { Refusal } from '../commands/command.js';
-import { answerTo } from '../errors.js';
 
 export class HttpError extends Error {
   constructor(

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { FastifyInstance } from 'fastify';
-import { packagePath } from '../package-root.js';
+import { packagePath } from '../base/package-root.js';
 
 const STYLESHEET = 'graphiql.css';
 /** In the order in which they must run. The build copies them into dist/explorer. */

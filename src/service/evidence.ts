@@ -1,10 +1,10 @@
 // What auditors ask for, the same over GraphQL and as a download.
 
 import type { KeyObject } from 'node:crypto';
+import type { Document } from '../base/documents/document.js';
+import { Conflict } from '../base/errors.js';
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import type { Document } from '../documents/document.js';
-import { Conflict } from '../errors.js';
 import { Journal } from '../journal/journal.js';
 import { fingerprintOf } from '../journal/public-keys.js';
 import { newSigningKey, SigningKey } from '../journal/signer.js';

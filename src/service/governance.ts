@@ -1,14 +1,14 @@
 // Policies and checks, the same for every front end.
 import { Confinement } from '../access/confinement.js';
+import { LIMITS } from '../base/limits.js';
+import { now } from '../base/time.js';
 import { checkList, filledText, optionalText } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { now } from '../common/time.js';
 import { type Effect, effectOf } from '../feed/effect.js';
 import type { Sighting } from '../findings/finding.js';
 import { checkChange, type Unread } from '../gate/check.js';
 import { type Check, checkNumbered, countChecks, prepareApproval } from '../gate/checks.js';
 import { type ProposedRecord, readProposal } from '../gate/proposal.js';
-import { LIMITS } from '../limits.js';
 import { policyCommand } from '../policy/apply.js';
 import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../policy/plan.js';
 import { policyAt } from '../policy/versions.js';

@@ -1,10 +1,10 @@
 // Retention for the detail of runs.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { type Micros, now } from '../common/time.js';
+import { Unavailable } from '../base/errors.js';
+import { type Micros, now } from '../base/time.js';
 import { checkPrunable, pruneSome } from '../erasure/prune.js';
 import { survey, sweep } from '../erasure/sweep.js';
-import { Unavailable } from '../errors.js';
 import { SERVER } from '../journal/facts.js';
 import { DAY } from '../policy/durations.js';
 import type { CommandRequest, Headwater } from './headwater.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Bounded } from '../common/memo.js';
+import { Bounded } from '../base/memo.js';
 import type { Tallied } from '../propagation/standing.js';
 import { Notes } from './notes.js';
 

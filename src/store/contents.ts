@@ -1,5 +1,5 @@
 import type DataLoader from 'dataloader';
-import { loaderOf } from '../common/loader.js';
+import { loaderOf } from '../base/loader.js';
 import type { Content } from '../facts/content.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';

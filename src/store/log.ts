@@ -1,6 +1,6 @@
-import { mapAll, required } from '../common/collections.js';
-import { FIRST_STAMP, type Stamp } from '../common/stamp.js';
-import { EARLIEST, type Micros } from '../common/time.js';
+import { mapAll, required } from '../base/collections.js';
+import { FIRST_STAMP, type Stamp } from '../base/stamp.js';
+import { EARLIEST, type Micros } from '../base/time.js';
 import type { Records } from './records.js';
 
 export interface Entry {

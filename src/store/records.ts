@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
-import { mapAll } from '../common/collections.js';
-import { loaderOf } from '../common/loader.js';
+import { mapAll } from '../base/collections.js';
+import { loaderOf } from '../base/loader.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import type { Memory } from './cache.js';

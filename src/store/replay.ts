@@ -1,5 +1,5 @@
-import { by } from '../common/collections.js';
-import { LAST_STAMP, type Stamp } from '../common/stamp.js';
+import { by } from '../base/collections.js';
+import { LAST_STAMP, type Stamp } from '../base/stamp.js';
 import type { Point, Timeline } from './timeline.js';
 
 /** A stretch of a timeline in which even a repeat matters. Without `timeline`, of every one of the subject's. */

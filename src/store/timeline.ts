@@ -1,6 +1,6 @@
-import { by, isDefined, unique } from '../common/collections.js';
-import { pairKey } from '../common/digest.js';
-import type { Stamp } from '../common/stamp.js';
+import { by, isDefined, unique } from '../base/collections.js';
+import { pairKey } from '../base/digest.js';
+import type { Stamp } from '../base/stamp.js';
 import { Content } from '../facts/content.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { getOrAdd } from '../common/collections.js';
-import { readYamlFile } from '../common/yaml-file.js';
+import { getOrAdd } from '../base/collections.js';
+import { readYamlFile } from '../base/yaml-file.js';
 import { tagName } from '../labels/labels.js';
 
 const filled = z.string().trim().min(1, 'it must not be blank');

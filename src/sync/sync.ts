@@ -1,7 +1,7 @@
 import { Client as Postgres } from 'pg';
+import { InvalidInput, messageOf, SetupError } from '../base/errors.js';
+import { count, listed } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { count, listed } from '../common/text.js';
-import { InvalidInput, messageOf, SetupError } from '../errors.js';
 import { scrubText } from '../facts/secret-text.js';
 import { lakeFormationPlan } from './lake-formation.js';
 import { linesOf, type Plan } from './plan.js';

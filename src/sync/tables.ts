@@ -1,7 +1,8 @@
 // The tags of one warehouse's tables, as the server has them.
+
+import { getOrAdd, unique } from '../base/collections.js';
+import { InvalidInput } from '../base/errors.js';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import { getOrAdd, unique } from '../common/collections.js';
-import { InvalidInput } from '../errors.js';
 import type { Name } from '../facts/reports.js';
 import { isSeries } from '../identity/parts.js';
 import { addressOf } from '../identity/platforms.js';

@@ -1,6 +1,6 @@
 // A proof's facts, each checked against the checkpoint.
 import { hash } from 'node:crypto';
-import { type Micros, parseTime } from '../common/parse-time.js';
+import { type Micros, parseTime } from '../base/parse-time.js';
 import type { Checkpoint } from './checkpoint.js';
 import { fromBase64 } from './dsse.js';
 import { ensure } from './failure.js';

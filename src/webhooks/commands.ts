@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import { InvalidInput } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { handle, known, optionalText } from '../commands/checks.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { InvalidInput } from '../errors.js';
 import { type ChangeFilter, sequenceOf } from '../feed/audit.js';
-import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { Unavailable } from '../errors.js';
+import { Unavailable } from '../base/errors.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Cypher } from '../neo4j/database.js';
 import type { Reader } from '../reading/reader.js';

@@ -1,9 +1,9 @@
 // What a webhook sends next. It follows from the cursor alone, so a retry has the same id and the same changes.
 import { randomUUID } from 'node:crypto';
+import { getOrAdd, mapAll } from '../base/collections.js';
+import { count, listed, words } from '../base/text.js';
+import { formatTime, type Micros, now } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { getOrAdd, mapAll } from '../common/collections.js';
-import { count, listed, words } from '../common/text.js';
-import { formatTime, type Micros, now } from '../common/time.js';
 import { assetOf, feedCursor, feedFilterOf } from '../feed/audit.js';
 import type { Change } from '../feed/entries.js';
 import { readCommits } from '../feed/read.js';

@@ -1,9 +1,9 @@
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { Webhook as Signature } from 'standardwebhooks';
-import { retryAfterSeconds } from '../common/retry-after.js';
-import { type Micros, now } from '../common/time.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../base/errors.js';
+import { retryAfterSeconds } from '../base/retry-after.js';
+import { type Micros, now } from '../base/time.js';
 import { guardedLookup, problemWithUrl } from './destinations.js';
 import type { Message } from './messages.js';
 import type { WebhookSettings } from './store.js';

@@ -1,8 +1,8 @@
 // Webhooks are kept beside the journal and not in it, since their URLs and secrets are credentials.
 
-import type { Micros } from '../common/time.js';
+import { LIMITS } from '../base/limits.js';
+import type { Micros } from '../base/time.js';
 import type { ChangeFilter } from '../feed/audit.js';
-import { LIMITS } from '../limits.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { type Attempt, TIMEOUT_MILLISECONDS } from './send.js';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { extended } from '../base/objects.js';
+import { type Micros, now } from '../base/time.js';
 import { announce } from '../commands/announce.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command } from '../commands/command.js';
-import { extended } from '../common/objects.js';
-import { type Micros, now } from '../common/time.js';
 import { payloadOf } from '../facts/content.js';
 import type { Observation, Readers, Report } from '../facts/reports.js';
 import { chunkProperties } from '../feed/chunks.js';

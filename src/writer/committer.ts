@@ -1,5 +1,5 @@
-import { difference } from '../common/collections.js';
-import { Unavailable } from '../errors.js';
+import { difference } from '../base/collections.js';
+import { Unavailable } from '../base/errors.js';
 import type { Observation, Readers } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Database } from '../neo4j/database.js';

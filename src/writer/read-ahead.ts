@@ -1,5 +1,5 @@
 // What a commit of events will need from the store, so that one statement can fetch it all.
-import { isDefined, unique } from '../common/collections.js';
+import { isDefined, unique } from '../base/collections.js';
 import type { Content } from '../facts/content.js';
 import type { JobEvent, Observation } from '../facts/reports.js';
 import { REGISTER_KEY } from '../findings/finding.js';

@@ -1,9 +1,9 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
 import { randomUUID } from 'node:crypto';
+import { chunks, groupBy, mapAll, unique } from '../base/collections.js';
+import { type Micros, parseTime } from '../base/time.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command, GraphSettings } from '../commands/command.js';
-import { chunks, groupBy, mapAll, unique } from '../common/collections.js';
-import { type Micros, parseTime } from '../common/time.js';
 import type { Content } from '../facts/content.js';
 import type { Readers, Report, Reread } from '../facts/reports.js';
 import type { SqlParser } from '../facts/sql.js';

@@ -1,9 +1,9 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
 import { type ApiKey, keysAfter, saveKeys } from '../access/keys.js';
+import { Conflict, InvalidInput } from '../base/errors.js';
+import { type Micros, parseTime } from '../base/time.js';
 import { type Erased, isErasure, isKnownCommand } from '../commands/command.js';
-import { type Micros, parseTime } from '../common/time.js';
-import { Conflict, InvalidInput } from '../errors.js';
 import type { Content } from '../facts/content.js';
 import type { Reread } from '../facts/reports.js';
 import { bundlesIn, chunkOf } from '../feed/chunks.js';

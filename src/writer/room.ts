@@ -1,10 +1,11 @@
 // A commit is worked out whole, in memory. A mutation that would fill the heap is refused, since that ends the server.
+
+import { HEAP_BYTES } from '../base/heap.js';
+import { LIMITS } from '../base/limits.js';
+import { count } from '../base/text.js';
 import { Refusal } from '../commands/command.js';
-import { HEAP_BYTES } from '../common/heap.js';
-import { count } from '../common/text.js';
 import type { Violation } from '../findings/violation.js';
 import type { Step } from '../graph/step.js';
-import { LIMITS } from '../limits.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 

@@ -1,4 +1,4 @@
-import { indexBy, isDefined, mapAll, unique } from '../common/collections.js';
+import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import { derive } from '../derive/index.js';
 import { isRegrouped } from '../derive/revise-datasets.js';
 import type { Bundle } from '../feed/entries.js';

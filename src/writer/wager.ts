@@ -1,4 +1,4 @@
-import { extended } from '../common/objects.js';
+import { extended } from '../base/objects.js';
 import type { Premises } from '../journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { Unavailable } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { now } from '../base/time.js';
 import type { Command, GraphSettings } from '../commands/command.js';
-import { now } from '../common/time.js';
-import { Unavailable } from '../errors.js';
 import { redactProse } from '../facts/redaction/prose.js';
 import type { Observation, Readers } from '../facts/reports.js';
 import { withinLimits } from '../facts/size.js';
 import type { Bundle } from '../feed/entries.js';
 import type { ExportHeader } from '../journal/export-format.js';
 import type { Head } from '../journal/head.js';
-import { LIMITS } from '../limits.js';
 import type { Database } from '../neo4j/database.js';
 import { type Commit, digestsOf, type Received } from './commit.js';
 import { Committer, type Overlap, REBUILDING } from './committer.js';

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 
 const project = mkdtempSync(join(tmpdir(), 'headwater-user-'));
 afterAll(() => rmSync(project, { recursive: true }));
@@ -16,8 +16,8 @@ beforeAll(() => {
   for (const path of [
     'package.json',
     'dist/src/client',
-    'dist/src/common',
-    'dist/src/errors.js',
+    'dist/src/base',
+    'dist/src/base/errors.js',
     'dist/src/errors.d.ts',
     'dist/ingestors/files/entries.js',
   ]) {

@@ -6,9 +6,9 @@ import { afterAll, expect } from '@jest/globals';
 import { readDbt } from '../../ingestors/dbt/index.js';
 import { askingServer } from '../../ingestors/dbt/server.js';
 import { isRecord } from '../../ingestors/files/entries.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';
-import { packagePath } from '../../src/package-root.js';
 
 export const WAREHOUSE = 'postgres://localhost:5432';
 export const SAMPLE = packagePath('examples', 'shop', 'dbt-target');

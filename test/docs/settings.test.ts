@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
-import { misspeltVariables, VARIABLES } from '../../src/settings.js';
+import { packagePath } from '../../src/base/package-root.js';
+import { misspeltVariables, VARIABLES } from '../../src/base/settings.js';
 
 const namesIn = (text) => new Set(text.match(/\b(?:HEADWATER|NEO4J|MARQUEZ)_\w*[A-Z]\b/g));
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 
 const owners: { kill(): Promise<void> }[] = [];
 export const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'headwater-embedded-')));

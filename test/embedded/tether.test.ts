@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
+import { packagePath } from '../../src/base/package-root.js';
 import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
-import { packagePath } from '../../src/package-root.js';
 import { processesNaming, scratch, until } from './harness.js';
 
 const BUILT = pathToFileURL(packagePath('dist', 'src', 'neo4j', 'embedded', 'tethered-process.js'));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { buildSchema, parse, validate } from 'graphql';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { exampleQueries } from '../../src/server/explorer.js';
 
 const schema = buildSchema(readFileSync(packagePath('schema.graphql'), 'utf8'));

@@ -1,7 +1,7 @@
 // The largest real input works, and what is past a limit is refused, by a server with a 512 MB heap.
 import { gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from '@jest/globals';
-import { LIMITS } from '../../src/limits.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { apiAt } from '../support/api.js';
 import { facet } from '../support/facts.js';
 import { connection, keyFolders, wipe } from '../support/server.js';

@@ -1,8 +1,8 @@
 import { expect, jest, test } from '@jest/globals';
 import { applySheets } from '../../ingestors/sheet/index.js';
 import { readSheets } from '../../ingestors/sheet/rows.js';
+import { csvOf } from '../../src/base/documents/csv.js';
 import { Client } from '../../src/client/client.js';
-import { csvOf } from '../../src/documents/csv.js';
 import { commandsFor, save } from '../cli/harness.js';
 import { apiAt } from '../support/api.js';
 import { startServer, useServer } from '../support/server.js';

@@ -1,6 +1,6 @@
 // Governing a large estate. What each request reads is counted, since that is what fills the heap.
 import { afterEach, expect, test } from '@jest/globals';
-import { LIMITS } from '../../src/limits.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { start } from '../cli/harness.js';
 import { envFor } from '../faults/servers.js';
 import { time } from '../support/api.js';

@@ -1,6 +1,6 @@
 // The official OpenLineage clients send a dataset event, a run's START and COMPLETE, and a job event.
 import { describe, expect, test } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { client } from '../support/client.js';
 import { useServer } from '../support/server.js';
 import { requestsDuring, useProducers } from './producer.js';

@@ -8,7 +8,7 @@ import { Project } from '../../ingestors/dbt/project.js';
 import { readTarget } from '../../ingestors/dbt/read-target.js';
 import { rendered } from '../../ingestors/dbt/sql.js';
 import { Renderer } from '../../ingestors/dbt/templates/renderer.js';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { ingest } from '../dbt/target.js';
 import { apiAt } from '../support/api.js';
 import { compareWithMarkers } from './marker-search.js';

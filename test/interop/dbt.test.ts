@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { createClient } from 'graphql-ws';
 import { WebSocket } from 'ws';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { CONNECTIONS } from '../dbt/connections.js';
 import { graphOf } from '../dbt/graph.js';
 import { ingest } from '../dbt/target.js';

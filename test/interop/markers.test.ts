@@ -2,7 +2,7 @@
 // server's tags must be where the markers arrived. docs/sql.md says how to run more of it.
 import { appendFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { chunks, groupBy } from '../../src/common/collections.js';
+import { chunks, groupBy } from '../../src/base/collections.js';
 import { apiAt } from '../support/api.js';
 import { withSql } from '../support/facts.js';
 import { useServer } from '../support/server.js';

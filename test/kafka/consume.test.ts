@@ -9,7 +9,7 @@ import { connection, cypher, wipe } from '../support/server.js';
 import { KEY_PASSWORD, USER } from './broker.js';
 import { eventually, messagesOf, runs, useKafka } from './harness.js';
 
-const { SetupError, Unavailable } = await importBuilt('src/errors.js');
+const { SetupError, Unavailable } = await importBuilt('src/base/errors.js');
 
 const kafka = useKafka();
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { unpack } from '../../ingestors/kafka/batches.js';
 import { EXCERPT_LENGTH, excerptOf } from '../../ingestors/kafka/excerpt.js';
 import { readMessage } from '../../ingestors/kafka/read-message.js';
-import { LIMITS } from '../../src/limits.js';
+import { LIMITS } from '../../src/base/limits.js';
 
 const EVENT = {
   eventTime: '2025-01-01T00:00:00Z',

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { SetupError } from '../../src/errors.js';
+import { SetupError } from '../../src/base/errors.js';
 import { save, scratch } from '../cli/harness.js';
 import { selfSigned } from './certificates.js';
 import { settingsWith } from './settings.js';

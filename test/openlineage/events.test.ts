@@ -1,7 +1,7 @@
 // What an event must have, what is skipped with a warning, and the limits.
 import { describe, expect, test } from '@jest/globals';
-import { InvalidInput } from '../../src/errors.js';
-import { LIMITS } from '../../src/limits.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { journalled, read, runEvent, withJobFacets, withOutputFacets, withRunFacets } from './reading.js';
 
 const dataset = { namespace: 'n', name: 'a' };

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { InvalidInput } from '../../src/errors.js';
-import { parseJson } from '../../src/facts/json.js';
+import { InvalidInput } from '../../src/base/errors.js';
+import { parseJson } from '../../src/base/json.js';
 import { SEED } from './reading.js';
 
 test.each(['9007199254740992', '-9223372036854775808', '1e999', '-1.5E+400', 'NaN', 'Infinity', '-Infinity'])(

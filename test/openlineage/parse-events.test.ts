@@ -5,7 +5,7 @@ import { night } from '../../bench/estate/events.js';
 import { pack, SentFacet, unpack } from '../../ingestors/openlineage/facet-cache.js';
 import { readEvent } from '../../ingestors/openlineage/index.js';
 import { parseEvents } from '../../ingestors/openlineage/parse-events.js';
-import { parseJson } from '../../src/facts/json.js';
+import { parseJson } from '../../src/base/json.js';
 
 const [[event]] = night(20, 0);
 const PADDING = 'x'.repeat(250);

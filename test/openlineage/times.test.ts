@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { timeOf } from '../../src/common/stamp.js';
-import { formatTime } from '../../src/common/time.js';
+import { timeOf } from '../../src/base/stamp.js';
+import { formatTime } from '../../src/base/time.js';
 import { read, runEvent } from './reading.js';
 
 const stampOf = (change): string => read(runEvent(change)).report.stamp;

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { governed, tested, unique } from '../governance/support.js';
 import { exported } from '../journal/exports.js';
 import { facet, withSql } from '../support/facts.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { packagePath } from '../../src/base/package-root.js';
+import { VARIABLES } from '../../src/base/settings.js';
 import { program } from '../../src/cli/main.js';
-import { packagePath } from '../../src/package-root.js';
-import { VARIABLES } from '../../src/settings.js';
 
 function wordsOf(command, path) {
   const own = command.options.flatMap(({ short, long }) =>

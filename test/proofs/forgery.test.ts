@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { dsse } from '@sigstore/core';
 import * as fc from 'fast-check';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { apiAt } from '../support/api.js';
 import { at } from '../support/facts.js';
 import { prove, publicKey } from '../support/proofs.js';

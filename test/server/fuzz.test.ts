@@ -1,7 +1,7 @@
 // Valid input with one part damaged. HEADWATER_FUZZ_RUNS=5000 tries more.
 import { beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { readPolicyFiles } from '../../src/policy/files.js';
 import { Failure } from '../../src/verifier/failure.js';
 import { verifyProof } from '../../src/verifier/verify.js';

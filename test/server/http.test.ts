@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { beforeEach, expect, test } from '@jest/globals';
 import { getIntrospectionQuery } from 'graphql';
 import { WebSocket } from 'ws';
-import { LIMITS } from '../../src/limits.js';
+import { LIMITS } from '../../src/base/limits.js';
 import { apiAt } from '../support/api.js';
 import { useServer } from '../support/server.js';
 

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { emitterTo, PRODUCER } from '../client/stub.js';
 
 const spec = (...path) => packagePath('..', 'shared', 'openlineage-spec', ...path);

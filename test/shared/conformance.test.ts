@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { realpathSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { roundRobin } from '../faults/proxies.js';
 import { envFor, serving } from '../faults/servers.js';
 import { connection, keyFolders, wipe } from '../support/server.js';

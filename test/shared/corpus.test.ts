@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import canonicalize from 'canonicalize';
-import { chunks } from '../../src/common/collections.js';
+import { chunks } from '../../src/base/collections.js';
 import { loadFacts, payloadOfFact } from '../../src/journal/facts.js';
 import { readHead } from '../../src/journal/head.js';
 import { Database } from '../../src/neo4j/database.js';

@@ -1,7 +1,7 @@
 // Events that real producers sent, kept beside the checkout since they are not ours to ship.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 
 function filesOf(folder: string, ending: string) {
   const root = packagePath('..', 'shared', folder);

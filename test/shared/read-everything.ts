@@ -1,8 +1,8 @@
 // Builds its queries from the schema, so that a new field is read without anyone remembering to add it.
 import { readFileSync } from 'node:fs';
 import { buildSchema, getNamedType, isInterfaceType, isLeafType, isRequiredArgument } from 'graphql';
-import { chunks } from '../../src/common/collections.js';
-import { packagePath } from '../../src/package-root.js';
+import { chunks } from '../../src/base/collections.js';
+import { packagePath } from '../../src/base/package-root.js';
 
 const schema = buildSchema(readFileSync(packagePath('schema.graphql'), 'utf8'));
 /** Each of these is read whole once, from its own list. Elsewhere its id stands for it. */

@@ -1,7 +1,7 @@
 // The Merkle test vectors of transparency-dev/merkle, which are read in place and not committed.
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { isConsistent, isIncluded } from '../../src/verifier/merkle.js';
 
 const bytes = (text) => Buffer.from(text ?? '', 'base64');

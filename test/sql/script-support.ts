@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { analyse } from '../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../ingestors/sql/dialects.js';
 import { interpretWith } from '../../ingestors/sql-files/index.js';
-import { uniqueBy } from '../../src/common/collections.js';
+import { uniqueBy } from '../../src/base/collections.js';
 import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../src/facts/sql.js';
 import { NAMESPACE, table } from './support.js';
 

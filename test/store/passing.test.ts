@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { expect, test } from '@jest/globals';
 import neo4j, { Neo4jError } from 'neo4j-driver';
-import { Unavailable } from '../../src/errors.js';
+import { Unavailable } from '../../src/base/errors.js';
 import { Database } from '../../src/neo4j/database.js';
 import { isPassing } from '../../src/neo4j/passing.js';
 import { eventually } from '../support/api.js';

@@ -3,7 +3,7 @@ import { governed } from '../governance/support.js';
 import { apiAt, eventually, subscribe } from '../support/api.js';
 import { cypher, startServer, stopServers } from '../support/server.js';
 
-const { Unavailable } = await importBuilt('src/errors.js');
+const { Unavailable } = await importBuilt('src/base/errors.js');
 
 const SILENT = { error() {}, info() {}, warn() {}, debug() {} };
 const loads = (t, count) =>

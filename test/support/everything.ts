@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { packagePath } from '../../src/package-root.js';
+import { packagePath } from '../../src/base/package-root.js';
 import { ASSET, EDGE } from './api.js';
 
 /** The events of the shop example, in the order that they happened. */

@@ -3,7 +3,7 @@ import { lstatSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { writeWhole } from '../../src/common/files.js';
+import { writeWhole } from '../../src/base/files.js';
 import { scratch } from '../cli/harness.js';
 
 test('a write that breaks off leaves the old file, and nothing beside it', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { retryAfterSeconds } from '../../src/common/retry-after.js';
+import { retryAfterSeconds } from '../../src/base/retry-after.js';
 import { newWebhookSecret } from '../../src/webhooks/commands.js';
 import { send } from '../../src/webhooks/send.js';
 import { startReceiver } from '../automation/receiver.js';

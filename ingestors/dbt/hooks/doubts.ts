@@ -1,6 +1,6 @@
 // Blind edges, from each table that a hook may read to each that it may write, where it cannot be rendered or followed.
-import { groupBy, unique } from '../../../src/common/collections.js';
-import { count, listed } from '../../../src/common/text.js';
+import { groupBy, unique } from '../../../src/base/collections.js';
+import { count, listed } from '../../../src/base/text.js';
 import { copiesAmong } from '../../jobs/unfollowed.js';
 import { isTable, tableName } from '../project.js';
 import { mentions, plain, wordsIn } from '../sql-text.js';

@@ -1,5 +1,5 @@
 // What a hook's statement may do, given that parts of it could not be rendered.
-import { unique } from '../../../src/common/collections.js';
+import { unique } from '../../../src/base/collections.js';
 import { spelled } from '../../jobs/copies.js';
 import type { Dialect } from '../../sql/dialects.js';
 import { isHarmless, nameAt, onlyDefines } from '../../sql/outline.js';

@@ -1,5 +1,5 @@
 // Hooks as jobs: one for each table that they write.
-import { groupBy, unique } from '../../../src/common/collections.js';
+import { groupBy, unique } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/facts/sql.js';
 import { calledBy, lastPartOf } from '../../jobs/scripts.js';
 import { analyse } from '../../sql/analyse.js';

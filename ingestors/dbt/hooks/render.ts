@@ -1,6 +1,6 @@
 // The SQL that a project runs besides its models' own: hooks, and what `run_query` is given.
-import { by, groupBy, unique } from '../../../src/common/collections.js';
-import { textAt } from '../../../src/facts/json.js';
+import { by, groupBy, unique } from '../../../src/base/collections.js';
+import { textAt } from '../../../src/base/json.js';
 import type { Node } from '../artifacts.js';
 import { stemOf } from '../job-names.js';
 import { compiledCodeOf, inSchemaOf, rawCodeOf } from '../project.js';

@@ -1,5 +1,5 @@
 // Jinja's filters and tests, and those that dbt adds. The value is each one's first argument.
-import { uniqueBy } from '../../../src/common/collections.js';
+import { uniqueBy } from '../../../src/base/collections.js';
 import { COMPARISONS, interpolate, itemOf, sorted } from './operators.js';
 import { Unrenderable } from './tokens.js';
 import { type Callable, isTrue, itemsOf, lookUp, taking, textOf, toJson, type Value } from './values.js';

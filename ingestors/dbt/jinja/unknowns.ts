@@ -1,5 +1,5 @@
 // A value that is worked out from an unknown one is unknown too. One that is worked out in the same way is the same.
-import { getOrAdd, unique } from '../../../src/common/collections.js';
+import { getOrAdd, unique } from '../../../src/base/collections.js';
 import { HOLE, type Traits, textOf, Unknown, type Value } from './values.js';
 
 export class Unknowns {

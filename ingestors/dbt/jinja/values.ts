@@ -1,5 +1,5 @@
 // Python's values as Jinja sees them, and the values that only a run of dbt could give.
-import { isObject } from '../../../src/facts/json.js';
+import { isObject } from '../../../src/base/json.js';
 
 export type Keywords = Map<string, Value>;
 export type Callable = (args: Value[], keywords: Keywords) => Value;

@@ -1,6 +1,6 @@
 // The names that dbt gives to a template, with no warehouse to ask.
-import { getOrAdd } from '../../../src/common/collections.js';
-import { dig, isObject } from '../../../src/facts/json.js';
+import { getOrAdd } from '../../../src/base/collections.js';
+import { dig, isObject } from '../../../src/base/json.js';
 import type { MacroSource, Node } from '../artifacts.js';
 import { Scope } from '../jinja/evaluate.js';
 import type { Interpreter } from '../jinja/interpreter.js';

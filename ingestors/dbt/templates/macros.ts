@@ -1,5 +1,5 @@
 // The macros of a project, of its packages and of dbt itself. The manifest has the source of each.
-import { getOrAdd, groupBy, isDefined } from '../../../src/common/collections.js';
+import { getOrAdd, groupBy, isDefined } from '../../../src/base/collections.js';
 import type { MacroSource, Manifest } from '../artifacts.js';
 import { type Macro, type Template, templateOf } from '../jinja/template.js';
 

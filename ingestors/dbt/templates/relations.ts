@@ -1,5 +1,5 @@
 // What `ref`, `this` and `adapter.get_columns_in_relation` give to a template.
-import { isDefined } from '../../../src/common/collections.js';
+import { isDefined } from '../../../src/base/collections.js';
 import type { CatalogTable, Node } from '../artifacts.js';
 import { columnsInOrder } from '../columns.js';
 import {

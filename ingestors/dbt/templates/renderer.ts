@@ -1,5 +1,5 @@
 // Renders a node's Jinja as dbt would have. Where a condition cannot be told here, it goes each way in turn.
-import { getOrAdd } from '../../../src/common/collections.js';
+import { getOrAdd } from '../../../src/base/collections.js';
 import type { Node } from '../artifacts.js';
 import { Evaluator } from '../jinja/evaluate.js';
 import { Interpreter, Returned } from '../jinja/interpreter.js';

@@ -1,6 +1,7 @@
 // What a template learns from outside its project's files: `var`, `env_var`, `target`, and the facts of the run.
-import { formatTime } from '../../../src/common/time.js';
-import { dig, isObject } from '../../../src/facts/json.js';
+
+import { dig, isObject } from '../../../src/base/json.js';
+import { formatTime } from '../../../src/base/time.js';
 import { CREDENTIAL_NAME } from '../../../src/facts/redaction/settings.js';
 import type { Node } from '../artifacts.js';
 import type { Unknowns } from '../jinja/unknowns.js';

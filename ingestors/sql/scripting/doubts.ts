@@ -1,5 +1,5 @@
 // What SQL that is not followed may have read and written, as far as the names in it tell.
-import { unique } from '../../../src/common/collections.js';
+import { unique } from '../../../src/base/collections.js';
 import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../flow.js';
 import { namesIn, targetIndex } from '../outline.js';
 import { flowOf } from '../relation.js';

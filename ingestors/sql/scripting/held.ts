@@ -1,5 +1,5 @@
 // What a variable, a cursor or a temporary table holds.
-import { unique } from '../../../src/common/collections.js';
+import { unique } from '../../../src/base/collections.js';
 import { type Flow, merge, NOTHING, sameFlow } from '../flow.js';
 import {
   type Column,

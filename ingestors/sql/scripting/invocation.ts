@@ -1,5 +1,5 @@
 // Runs the body of a routine with what a call gives it.
-import { isDefined } from '../../../src/common/collections.js';
+import { isDefined } from '../../../src/base/collections.js';
 import type { Defaults } from '../catalog.js';
 import { blindTo, merge, NOTHING } from '../flow.js';
 import { flowOf, isColumn, type Relation } from '../relation.js';

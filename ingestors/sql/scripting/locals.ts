@@ -1,5 +1,5 @@
 // The tables that only the script knows: temporary ones, and lasting ones that the question does not list as written.
-import { getOrAdd, unique } from '../../../src/common/collections.js';
+import { getOrAdd, unique } from '../../../src/base/collections.js';
 import type { Catalog } from '../catalog.js';
 import { blindTo, type Flow, merge, NOTHING, onlyRead } from '../flow.js';
 import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from '../relation.js';

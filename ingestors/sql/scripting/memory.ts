@@ -1,6 +1,6 @@
 // What calls have given. A routine that uses nothing of the session gives the same for the same arguments, and without
 // this, routines that call each other would be run a number of times that doubles with each level.
-import { getOrAdd } from '../../../src/common/collections.js';
+import { getOrAdd } from '../../../src/base/collections.js';
 import type { Analysis } from '../analysis.js';
 import { type Held, isSettled } from './held.js';
 

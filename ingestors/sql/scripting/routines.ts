@@ -1,5 +1,5 @@
 // The functions and procedures whose definitions are known, and what their headers say.
-import { getOrAdd } from '../../../src/common/collections.js';
+import { getOrAdd } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/facts/sql.js';
 import { type Catalog, endsAlike } from '../catalog.js';
 import type { Dialect } from '../dialects.js';

@@ -1,5 +1,5 @@
 // All that statements leave for later ones, and what becomes of it in branches and loops.
-import { getOrAdd } from '../../../src/common/collections.js';
+import { getOrAdd } from '../../../src/base/collections.js';
 import { eitherHeld, type Held, isSettled, widened } from './held.js';
 
 /** A variable, a temporary table, or anything else that one statement sets and another reads. */

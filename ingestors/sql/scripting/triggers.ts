@@ -1,5 +1,5 @@
 // What the definition of a routine, a trigger or a rule says of lineage: each is there to be run.
-import { by } from '../../../src/common/collections.js';
+import { by } from '../../../src/base/collections.js';
 import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../flow.js';
 import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
 import { readTable } from '../tables.js';

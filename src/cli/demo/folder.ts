@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf, SetupError } from '../../errors.js';
+import { messageOf, SetupError } from '../../base/errors.js';
 import { tryLockFolder } from '../../neo4j/embedded/folder-lock.js';
 
 export interface DemoFolder {

@@ -1,7 +1,8 @@
 // The part of the demo in which the policy has consequences.
+
+import { packagePath } from '../../base/package-root.js';
+import { words } from '../../base/text.js';
 import type { Client } from '../../client/client.js';
-import { words } from '../../common/text.js';
-import { packagePath } from '../../package-root.js';
 import { findAsset } from '../assets.js';
 import { runCheck } from '../gate/check.js';
 import type { Check } from '../gate/report.js';

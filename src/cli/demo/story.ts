@@ -1,11 +1,11 @@
 // Every name, tag and count that the demo prints is the server's answer. Only REMARKS come from reading the shop's code.
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { SetupError } from '../../base/errors.js';
+import { packagePath } from '../../base/package-root.js';
+import { count } from '../../base/text.js';
 import { DEFAULT_URL } from '../../client/address.js';
 import type { Client } from '../../client/client.js';
-import { count } from '../../common/text.js';
-import { SetupError } from '../../errors.js';
-import { packagePath } from '../../package-root.js';
 import { findAsset, fullName } from '../assets.js';
 import { type Doubts, readDoubts } from '../doubts.js';
 import { type Impact, measureImpact, readImpact } from '../impact.js';

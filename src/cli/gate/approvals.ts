@@ -1,8 +1,8 @@
 // Checks that have run, and their approvals.
 import type { Command } from 'commander';
-import { count } from '../../common/text.js';
-import { InvalidInput } from '../../errors.js';
-import { LIMITS } from '../../limits.js';
+import { InvalidInput } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { count } from '../../base/text.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
 import { describeOrigin } from '../git.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';

@@ -1,5 +1,5 @@
 // A check as a comment on a pull request.
-import { listed } from '../../common/text.js';
+import { listed } from '../../base/text.js';
 import { stepName } from '../remarks.js';
 import { printable } from '../terminal.js';
 import { type Check, groupsOf, MEANINGS, placeOf, type Remark, titleOf } from './report.js';

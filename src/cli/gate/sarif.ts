@@ -1,8 +1,8 @@
 // A check as SARIF 2.1.0, in the part of it that GitHub's code scanning reads.
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { uniqueBy } from '../../common/collections.js';
-import { sha256 } from '../../common/digest.js';
+import { uniqueBy } from '../../base/collections.js';
+import { sha256 } from '../../base/digest.js';
 import { stepName } from '../remarks.js';
 import { type Check, KINDS, type Remark } from './report.js';
 

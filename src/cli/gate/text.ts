@@ -1,4 +1,4 @@
-import { listed } from '../../common/text.js';
+import { listed } from '../../base/text.js';
 import { describePath, describeSeverity } from '../remarks.js';
 import { style } from '../terminal.js';
 import { indent, labelled, more, paragraphs, section, time } from '../text.js';

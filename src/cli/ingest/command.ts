@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { STANDARD_INPUT } from '../../../ingestors/files/sources.js';
-import { InvalidInput } from '../../errors.js';
+import { InvalidInput } from '../../base/errors.js';
 import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { columnsCommand } from './columns.js';
 import { dbtCommand } from './dbt.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { count } from '../../common/text.js';
+import { count } from '../../base/text.js';
 import { type MutationOptions, mutate, reportEffect, withMutationOptions } from '../mutation.js';
 import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { notify } from '../terminal.js';

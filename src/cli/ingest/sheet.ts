@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Outcome, SheetOptions } from '../../../ingestors/sheet/index.js';
-import { by } from '../../common/collections.js';
-import { count } from '../../common/text.js';
-import { InvalidInput } from '../../errors.js';
+import { by } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { count } from '../../base/text.js';
 import { withMutationOptions } from '../mutation.js';
 import { type ConnectionOptions, clientCommand, connect, type OutputOptions } from '../options.js';
 import { notify, report, style } from '../terminal.js';

@@ -1,10 +1,10 @@
 import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { decode } from '../../../ingestors/files/decode.js';
-import { count, decodeText, listed } from '../../common/text.js';
+import { InvalidInput, messageOf } from '../../base/errors.js';
+import { count, decodeText, listed } from '../../base/text.js';
 import type { Erasure } from '../../erasure/erase.js';
 import type { Repair } from '../../erasure/repair.js';
-import { InvalidInput, messageOf } from '../../errors.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
 import {
   type ConnectionOptions,

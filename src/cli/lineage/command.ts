@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { LIMITS } from '../../limits.js';
+import { LIMITS } from '../../base/limits.js';
 import { type AssetOptions, assetCommand, findAsset } from '../assets.js';
 import { connect, jsonOption, numberOption, TIME_HELP, timeOption } from '../options.js';
 import { PARSE_PENDING } from '../parses.js';

@@ -1,6 +1,6 @@
+import { by, groupBy, unique } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
-import { by, groupBy, unique } from '../../common/collections.js';
-import { InvalidInput } from '../../errors.js';
 import { ASSET, type Asset, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
 import { time } from '../text.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../common/collections.js';
+import { groupBy } from '../../base/collections.js';
 import { STAYING } from '../../policy/words.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';

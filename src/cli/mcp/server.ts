@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf } from '../../errors.js';
+import { messageOf } from '../../base/errors.js';
 import { connect } from '../options.js';
 import type { McpOptions } from './command.js';
 import { compact } from './compact.js';

@@ -1,8 +1,8 @@
 // A tool is a command of the command line, so that the two cannot differ.
 import { type Command, CommanderError } from 'commander';
 import { z } from 'zod';
-import { isDefined } from '../../common/collections.js';
-import { InvalidInput } from '../../errors.js';
+import { isDefined } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
 import { capture } from '../terminal.js';
 
 type Value = string | number | boolean | undefined | string[];

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { count } from '../../common/text.js';
-import { LIMITS } from '../../limits.js';
+import { LIMITS } from '../../base/limits.js';
+import { count } from '../../base/text.js';
 import type { PolicyFiles } from '../../policy/files.js';
 import { describeOrigin, type Origin, originOf, withOriginOptions } from '../git.js';
 import { call, type Mutation } from '../mutation.js';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { readTextFile, writeWhole } from '../../common/files.js';
-import { InvalidInput } from '../../errors.js';
-import { packagePath } from '../../package-root.js';
+import { InvalidInput } from '../../base/errors.js';
+import { readTextFile, writeWhole } from '../../base/files.js';
+import { packagePath } from '../../base/package-root.js';
 import { commandLine } from '../invocation.js';
 import { print, printable, style } from '../terminal.js';
 import { indent, table } from '../text.js';

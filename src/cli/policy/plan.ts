@@ -1,5 +1,5 @@
 // What a policy changes, or would, as text.
-import { count } from '../../common/text.js';
+import { count } from '../../base/text.js';
 import { describeEffect, EFFECT, type Effect } from '../mutation.js';
 import { describeSeverity } from '../remarks.js';
 import { style } from '../terminal.js';

@@ -1,8 +1,9 @@
 // Takes secrets and plainly personal values out of JSON, on its way into the journal. A second pass changes nothing.
-import { memoised } from '../../common/memo.js';
-import { LIMITS } from '../../limits.js';
+
+import { isObject, type JsonObject } from '../../base/json.js';
+import { LIMITS } from '../../base/limits.js';
+import { memoised } from '../../base/memo.js';
 import { canonical } from '../content.js';
-import { isObject, type JsonObject } from '../json.js';
 import { REDACTED, scrubText } from '../secret-text.js';
 import { blank, isSecret, KEYED_BY_COLUMN, mapObject, namesCredential } from '../secrets.js';
 import { SQL_KEYS } from '../sql-literals.js';

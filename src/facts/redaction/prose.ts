@@ -1,5 +1,5 @@
 // In Headwater's own commands and changes, most texts are names. Only these few are somebody's words.
-import { isObject } from '../json.js';
+import { isObject } from '../../base/json.js';
 import { redactText } from './index.js';
 
 const PROSE_KEYS = new Set(['reason', 'description', 'message', 'summary']);

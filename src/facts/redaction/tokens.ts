@@ -1,7 +1,7 @@
 // Finds credentials that their own shape gives away, whatever stands around them.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
-import { memoised } from '../../common/memo.js';
+import { memoised } from '../../base/memo.js';
 import { REDACTED } from '../secret-text.js';
 
 /** These of Secretlint's rules are about whole files or URLs, and not about one word. */

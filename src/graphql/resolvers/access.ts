@@ -1,6 +1,6 @@
 import { type ApiKey, createKey, isActive, type KeyChange, loadKeys, newSecret, revokeKey } from '../../access/keys.js';
+import { now } from '../../base/time.js';
 import type { Command } from '../../commands/command.js';
-import { now } from '../../common/time.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';

@@ -1,7 +1,7 @@
+import { indexBy, mapAll, required } from '../../base/collections.js';
+import { removedAt, valueAt } from '../../base/time.js';
 import { facetsOf, kindOf } from '../../catalog/facets.js';
 import { ownerNamed } from '../../catalog/summaries.js';
-import { indexBy, mapAll, required } from '../../common/collections.js';
-import { removedAt, valueAt } from '../../common/time.js';
 import type { ColumnShape, DatasetState } from '../../graph/state.js';
 import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../labels/labelling.js';
 import { type LabelSort, labelOf, namesOf, shownLabels, standing } from '../../labels/labels.js';

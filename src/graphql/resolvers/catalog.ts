@@ -1,10 +1,10 @@
+import { extended } from '../../base/objects.js';
+import { EARLIEST, HOUR, now } from '../../base/time.js';
 import { listBlindJobs, listLookalikes, listWarnings, producersOf } from '../../catalog/diagnosis.js';
 import { listAssets, listColumns } from '../../catalog/lists.js';
 import { matchesOf, suggestionsFor } from '../../catalog/lookup.js';
 import { search } from '../../catalog/search.js';
 import { browse, namespacesOf } from '../../catalog/summaries.js';
-import { extended } from '../../common/objects.js';
-import { EARLIEST, HOUR, now } from '../../common/time.js';
 import type { DatasetState, JobState } from '../../graph/state.js';
 import { listDoubts } from '../../labels/doubts.js';
 import { NOW } from '../../reading/moment.js';

@@ -1,5 +1,5 @@
+import { isDefined, mapAll, unique } from '../../base/collections.js';
 import { ownerNamed } from '../../catalog/summaries.js';
-import { isDefined, mapAll, unique } from '../../common/collections.js';
 import type { VERDICTS } from '../../findings/file.js';
 import { closedAt, type Finding, waivedUntil } from '../../findings/finding.js';
 import { prepareVerdict } from '../../findings/prepare.js';

@@ -1,7 +1,7 @@
+import { isDefined, mapAll } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { HOUR } from '../../base/time.js';
 import { ownerNamed } from '../../catalog/summaries.js';
-import { isDefined, mapAll } from '../../common/collections.js';
-import { HOUR } from '../../common/time.js';
-import { InvalidInput } from '../../errors.js';
 import { ownersOfIncident, problemsOf, statusOf, upstreamProblemsOf } from '../../health/health.js';
 import { preflight } from '../../health/preflight.js';
 import { lastWrittenAt } from '../../health/record.js';

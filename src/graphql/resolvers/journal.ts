@@ -1,5 +1,5 @@
+import { type Micros, parseTime } from '../../base/time.js';
 import { filledText } from '../../commands/checks.js';
-import { type Micros, parseTime } from '../../common/time.js';
 import { erase } from '../../erasure/erase.js';
 import { repair } from '../../erasure/repair.js';
 import { factAt, payloadOfFact } from '../../journal/facts.js';

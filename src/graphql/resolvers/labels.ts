@@ -1,5 +1,5 @@
+import { mapAll, required } from '../../base/collections.js';
 import { allNames, countsOf, ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import { mapAll, required } from '../../common/collections.js';
 import type { JobState } from '../../graph/state.js';
 import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../labels/doubts.js';
 import { nameOf } from '../../labels/labels.js';

@@ -1,10 +1,10 @@
-import { mapAll } from '../../common/collections.js';
-import { FOREVER, PRESENT } from '../../common/time.js';
-import { InvalidInput } from '../../errors.js';
+import { mapAll } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { FOREVER, PRESENT } from '../../base/time.js';
 import type { JobState } from '../../graph/state.js';
 import { Impact } from '../../impact/impact.js';
 import { doubtKindOf } from '../../labels/doubts.js';
-import { LIMITS } from '../../limits.js';
 import { LineageDiff } from '../../lineage/diff.js';
 import { columnEdgesUnder, LineageGraph, shortestPath } from '../../lineage/graph.js';
 import { lastSighting } from '../../lineage/sighting.js';

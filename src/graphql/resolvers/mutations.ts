@@ -1,5 +1,8 @@
 import { readSnapshot } from '../../../ingestors/snapshot/index.js';
 import { Confinement } from '../../access/confinement.js';
+import { flatMapAll, uniqueBy } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { formatTime } from '../../base/time.js';
 import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
 import type { Command } from '../../commands/command.js';
 import {
@@ -19,9 +22,6 @@ import {
   prepareUnlink,
   prepareVerdict,
 } from '../../commands/prepare-structure.js';
-import { flatMapAll, uniqueBy } from '../../common/collections.js';
-import { formatTime } from '../../common/time.js';
-import { InvalidInput } from '../../errors.js';
 import { effectOf } from '../../feed/effect.js';
 import { prepareDetections } from '../../findings/prepare.js';
 import { tagName } from '../../labels/labels.js';

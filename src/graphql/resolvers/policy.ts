@@ -1,6 +1,6 @@
+import { mapAll } from '../../base/collections.js';
+import { PRESENT } from '../../base/time.js';
 import { tagNamed } from '../../catalog/summaries.js';
-import { mapAll } from '../../common/collections.js';
-import { PRESENT } from '../../common/time.js';
 import { factAt } from '../../journal/facts.js';
 import { labelsOf } from '../../labels/labelling.js';
 import { namesOf } from '../../labels/labels.js';

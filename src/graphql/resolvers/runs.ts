@@ -1,4 +1,4 @@
-import { timeOf } from '../../common/stamp.js';
+import { timeOf } from '../../base/stamp.js';
 import type { JobState } from '../../graph/state.js';
 import { datasetsNamed } from '../../reading/find.js';
 import { encodeId } from '../../reading/ids.js';

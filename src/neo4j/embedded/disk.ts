@@ -3,7 +3,7 @@
 import { existsSync, statfsSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SetupError } from '../../errors.js';
+import { SetupError } from '../../base/errors.js';
 
 const LEAST_MEGABYTES = 16;
 

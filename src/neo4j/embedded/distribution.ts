@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SetupError } from '../../errors.js';
+import { SetupError } from '../../base/errors.js';
 import { type FolderLock, tryLockFolder } from './folder-lock.js';
 import { cacheDir } from './folders.js';
 import { javaEnvironment } from './java.js';

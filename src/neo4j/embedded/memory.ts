@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
-import { SetupError } from '../../errors.js';
-import { type Variable, variable } from '../../settings.js';
+import { SetupError } from '../../base/errors.js';
+import { type Variable, variable } from '../../base/settings.js';
 
 /** Sizes in megabytes. */
 export interface Memory {

@@ -2,7 +2,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
-import { SetupError } from '../../errors.js';
+import { SetupError } from '../../base/errors.js';
 import { installCommand, isOnPath, type Tool } from './package-managers.js';
 
 const OLDEST_JAVA = 17;

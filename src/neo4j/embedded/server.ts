@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SetupError } from '../../errors.js';
+import { SetupError } from '../../base/errors.js';
 import { spawnJava } from './java.js';
 import type { Memory } from './memory.js';
 import type { TetheredProcess } from './tethered-process.js';

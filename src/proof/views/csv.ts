@@ -1,4 +1,4 @@
-import { type Cell, csvOf } from '../../documents/csv.js';
+import { type Cell, csvOf } from '../../base/documents/csv.js';
 import type { Proof } from '../../verifier/format.js';
 import { factsOf, mannerOf, ProofIndex } from './words.js';
 

@@ -1,7 +1,7 @@
 // A proof's paths as SVG. Columns are drawn where the proof is about few enough of them, and datasets otherwise.
 import { Graph, layout } from '@dagrejs/dagre';
-import { getOrAdd, groupBy, unique } from '../../common/collections.js';
-import { html, type Markup } from '../../documents/html.js';
+import { getOrAdd, groupBy, unique } from '../../base/collections.js';
+import { html, type Markup } from '../../base/documents/html.js';
 import type { ProofEdge } from '../../verifier/format.js';
 import type { ProofIndex } from './words.js';
 

@@ -1,4 +1,4 @@
-import { type Document, MEDIA_TYPES } from '../../documents/document.js';
+import { type Document, MEDIA_TYPES } from '../../base/documents/document.js';
 import type { IssuedProof } from '../issue.js';
 import { proofCsv } from './csv.js';
 import type { ProofFormat } from './formats.js';

@@ -1,5 +1,5 @@
 // W3C PROV-JSON: datasets and columns are entities, runs are activities, and owners are agents.
-import { keyOf } from '../../common/digest.js';
+import { keyOf } from '../../base/digest.js';
 import type { Proof } from '../../verifier/format.js';
 import { factsOf, mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
 

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import { groupBy } from '../../common/collections.js';
-import { count, words } from '../../common/text.js';
+import { groupBy } from '../../base/collections.js';
 import {
   chip,
   facts,
@@ -13,7 +12,8 @@ import {
   type Part,
   page,
   table,
-} from '../../documents/html.js';
+} from '../../base/documents/html.js';
+import { count, words } from '../../base/text.js';
 import { fingerprintOf } from '../../journal/public-keys.js';
 import type { Proof, ProofEdge } from '../../verifier/format.js';
 import type { Verified } from '../../verifier/verify.js';

@@ -1,7 +1,7 @@
 // How the views of a proof name its parts.
 
-import { getOrAdd, unique } from '../../common/collections.js';
-import { words } from '../../common/text.js';
+import { getOrAdd, unique } from '../../base/collections.js';
+import { words } from '../../base/text.js';
 import type {
   PossibleTag,
   Proof,

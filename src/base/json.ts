@@ -1,5 +1,5 @@
-import { InvalidInput, messageOf } from '../errors.js';
-import { LIMITS } from '../limits.js';
+import { InvalidInput, messageOf } from './errors.js';
+import { LIMITS } from './limits.js';
 
 export type JsonObject = { [key: string]: unknown };
 

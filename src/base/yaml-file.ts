@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { z } from 'zod';
-import { messageOf, SetupError } from '../errors.js';
-import { isObject } from '../facts/json.js';
+import { messageOf, SetupError } from './errors.js';
 import { hasCode } from './files.js';
+import { isObject } from './json.js';
 import { decodeText } from './text.js';
 
 interface Problem {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { InvalidInput, messageOf } from '../errors.js';
+import { InvalidInput, messageOf } from './errors.js';
 import { decodeText } from './text.js';
 
 export function hasCode(error: unknown, code: string): boolean {

@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { InvalidInput } from '../errors.js';
+import { InvalidInput } from './errors.js';
 
 /** `1 column`, `1,400 columns`. */
 export function count(amount: number, noun: string): string {
