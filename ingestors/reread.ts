@@ -1,5 +1,5 @@
-import type { Reread } from '../src/facts/reports.js';
-import { readParse } from '../src/parsing/parse-fact.js';
+import { readParse } from '../src/model/facts/parse.js';
+import type { Reread } from '../src/model/facts/reports.js';
 import { readEvent } from './openlineage/index.js';
 import { readSnapshot } from './snapshot/index.js';
 

@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import type { Client } from '../../src/client/client.js';
+import { isRecord } from '../../src/model/files/entries.js';
 import type { Node } from '../dbt/artifacts.js';
 import { type DbtOptions, readDbt } from '../dbt/index.js';
 import { tableName } from '../dbt/project.js';
 import { askingServer } from '../dbt/server.js';
-import { isRecord } from '../files/entries.js';
 import { Known } from '../sql-files/known.js';
 import { type Change, recordIn } from './change.js';
 

@@ -1,6 +1,6 @@
 // One row of an export.
 import { InvalidInput } from '../../src/base/errors.js';
-import { describe } from '../../src/facts/input.js';
+import { describe } from '../../src/model/facts/input.js';
 import type { Row } from '../csv/table.js';
 import type { SnapshotField } from '../snapshot/write.js';
 import type { Heading } from './layout.js';

@@ -1,8 +1,8 @@
 // A CSV export of information_schema.columns, as snapshots.
 import { by, groupBy, isDefined, type NonEmpty } from '../../src/base/collections.js';
 import { InvalidInput, messageOf } from '../../src/base/errors.js';
+import type { Entry, FileProblem } from '../../src/model/files/entries.js';
 import { type Row, readTables, type Table } from '../csv/table.js';
-import type { Entry, FileProblem } from '../files/entries.js';
 import { type SnapshotDataset, type SnapshotField, snapshotRecords } from '../snapshot/write.js';
 import { type Column, readColumn } from './column.js';
 import { type Heading, LAYOUT } from './layout.js';

@@ -1,7 +1,7 @@
 // CSV files and workbooks as people save them.
 import { groupBy } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { type FileKind, findSources, type Source, unreadable } from '../files/sources.js';
 import { findHeader, type Header, headerAmong, type Layout, noHeader } from './header.js';
 import { type CsvRecord, recordsOf } from './records.js';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { InvalidInput } from '../../src/base/errors.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { decode } from '../files/decode.js';
-import type { FileProblem } from '../files/entries.js';
 import type { Source } from '../files/sources.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from '../files/windows-1252.js';
 

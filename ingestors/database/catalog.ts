@@ -1,5 +1,5 @@
 // What a scan finds, in the same shape for every engine. Names are OpenLineage's.
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import type { Code } from '../jobs/unfollowed.js';
 import type { SnapshotDataset, SnapshotRoutine } from '../snapshot/write.js';
 

@@ -1,8 +1,8 @@
 // A database's own lineage, as OpenLineage job events. A later event of a job replaces what its last one said.
 
 import { groupBy, indexBy, unique } from '../../src/base/collections.js';
-import type { JobEvent } from '../../src/client/events.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
+import type { JobEvent } from '../../src/model/openlineage/events.js';
 import { copyEvent, throughViews } from '../jobs/copies.js';
 import type { Engine } from './address.js';
 import type { Catalog, Kinship, View } from './catalog.js';

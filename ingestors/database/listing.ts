@@ -1,7 +1,7 @@
 // Ends the jobs of what an earlier scan found, and this one is sure that it would have seen.
 
 import type { Micros } from '../../src/base/time.js';
-import type { JobEvent } from '../../src/client/events.js';
+import type { JobEvent } from '../../src/model/openlineage/events.js';
 import { type ListedJob, namesOf, type ReadListing, scanJobOf } from '../jobs/listing.js';
 import type { Catalog } from './catalog.js';
 

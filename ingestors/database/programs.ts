@@ -1,7 +1,7 @@
 // Triggers, rules and routines as jobs: one for each table that they write.
 import { groupBy, indexBy, isDefined, unique } from '../../src/base/collections.js';
 import { listed } from '../../src/base/text.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { calledBy, lastPartOf, readScripts, type Tables } from '../jobs/scripts.js';
 import { TableNames } from '../jobs/table-names.js';
 import { copiesAmong, type Doubt, doubtsOf, IS_DYNAMIC, targetsOf } from '../jobs/unfollowed.js';

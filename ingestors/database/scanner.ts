@@ -1,7 +1,7 @@
 import { InvalidInput, messageOf, SetupError } from '../../src/base/errors.js';
-import { completed } from '../../src/client/events.js';
-import { scrubText } from '../../src/facts/secret-text.js';
-import { type Entry, recordOf } from '../files/entries.js';
+import { scrubText } from '../../src/model/facts/secret-text.js';
+import { type Entry, recordOf } from '../../src/model/files/entries.js';
+import { completed } from '../../src/model/openlineage/events.js';
 import type { ReadListing } from '../jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../snapshot/write.js';
 import { type Address, namespaceOf } from './address.js';

@@ -2,7 +2,7 @@
 
 import { textAt } from '../../src/base/json.js';
 import type { Client } from '../../src/client/client.js';
-import { effectsOn, writesIn } from '../../src/facts/sql-writes.js';
+import { effectsOn, writesIn } from '../../src/model/facts/sql-writes.js';
 import { askAll } from '../sheet/requests.js';
 import { Known } from '../sql-files/known.js';
 

@@ -2,7 +2,7 @@
 // those of dbt-ol, which are partial on a night that has no catalog.
 import { chunks } from '../../src/base/collections.js';
 import { formatTime, type Micros } from '../../src/base/time.js';
-import { type FileRecord, recordOf } from '../files/entries.js';
+import { type FileRecord, recordOf } from '../../src/model/files/entries.js';
 import { cataloguedFields } from './columns.js';
 import type { Project } from './project.js';
 import type { Target } from './read-target.js';

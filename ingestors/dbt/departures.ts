@@ -1,8 +1,8 @@
 // Ends the jobs that a project had in an earlier manifest, or that it lacks in a later one which arrived first.
 import { indexBy, isDefined } from '../../src/base/collections.js';
 import type { Micros } from '../../src/base/time.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { FileRecord } from '../files/entries.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { FileRecord } from '../../src/model/files/entries.js';
 import type { ListedJob, Listing, ReadListing } from '../jobs/listing.js';
 import { type Context, ephemeralDataset, jobEvent } from './events.js';
 import { facets } from './facets.js';

@@ -1,6 +1,6 @@
 // An ephemeral model is only a CTE in the SQL of others, so its tags have no table to be on. One that has tags gets
 // a dataset beside the jobs, and each model that is made from it gets a job that reads that dataset in place of the CTE.
-import type { SqlContext } from '../../src/facts/sql.js';
+import type { SqlContext } from '../../src/model/facts/sql.js';
 import type { Node } from './artifacts.js';
 import { tagsOf } from './labels.js';
 import { compiledCodeOf, cteOf, isEphemeral, type Project } from './project.js';

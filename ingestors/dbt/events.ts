@@ -1,8 +1,8 @@
 // A project as job events. They are not runs: dbt-ol draws its run ids at random, so a run of ours would be a twin.
 import { groupBy, indexBy } from '../../src/base/collections.js';
 import { formatTime, type Micros } from '../../src/base/time.js';
-import type { Name } from '../../src/facts/reports.js';
-import { type FileRecord, recordOf } from '../files/entries.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import { type FileRecord, recordOf } from '../../src/model/files/entries.js';
 import type { ListedJob } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { type Outcome, outcomesOf } from './assertions.js';

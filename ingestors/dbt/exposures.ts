@@ -1,5 +1,5 @@
 import { formatTime } from '../../src/base/time.js';
-import { type FileRecord, recordOf } from '../files/entries.js';
+import { type FileRecord, recordOf } from '../../src/model/files/entries.js';
 import type { Node } from './artifacts.js';
 import type { Context } from './events.js';
 import { envelope, facets } from './facets.js';

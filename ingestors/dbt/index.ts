@@ -1,6 +1,6 @@
 import { now } from '../../src/base/time.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { Entry, FileProblem } from '../files/entries.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { Entry, FileProblem } from '../../src/model/files/entries.js';
 import { type ReadListing, scanJobOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { catalogSnapshots, catalogTime } from './catalog.js';

@@ -1,7 +1,7 @@
 // The jobs that write tables: each node's own, and those for what its compiled SQL does not show.
 import { flatMapAll, getOrAdd, groupBy, indexBy, isDefined, unique } from '../../src/base/collections.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { SqlContext, SqlRoutine } from '../../src/facts/sql.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { SqlContext, SqlRoutine } from '../../src/model/facts/sql.js';
 import { copyEvent, throughViews } from '../jobs/copies.js';
 import { calledBy, lastPartOf } from '../jobs/scripts.js';
 import { analyse } from '../sql/analyse.js';

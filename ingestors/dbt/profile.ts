@@ -7,7 +7,7 @@ import { isDefined, unique } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
 import { readTextFile } from '../../src/base/files.js';
 import { dig, isObject, textAt } from '../../src/base/json.js';
-import { scrubText } from '../../src/facts/secrets.js';
+import { scrubText } from '../../src/model/facts/secrets.js';
 import { type Connection, namespaceOf } from './namespaces.js';
 import type { Project } from './project.js';
 import type { Target } from './read-target.js';

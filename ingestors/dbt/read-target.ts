@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import { InvalidInput, messageOf } from '../../src/base/errors.js';
 import { readIfThere } from '../../src/base/files.js';
 import { parseJson, textAt } from '../../src/base/json.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import {
   type Catalog,
   catalogSchema,

@@ -1,6 +1,6 @@
 // Which tests a project has of each table, so that the server can drop the results of those that were deleted.
 import { groupBy, unique } from '../../src/base/collections.js';
-import type { Name } from '../../src/facts/reports.js';
+import type { Name } from '../../src/model/facts/reports.js';
 import { definitionOf } from './assertions.js';
 import type { DatasetFacets } from './facets.js';
 import { freshnessTest, mayCheckFreshness } from './freshness.js';

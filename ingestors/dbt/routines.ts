@@ -1,5 +1,5 @@
 // The functions and procedures that a project creates, as the statements that create them.
-import type { SqlRoutine } from '../../src/facts/sql.js';
+import type { SqlRoutine } from '../../src/model/facts/sql.js';
 import { fold } from '../sql/dialects.js';
 import { nameAfter } from '../sql/outline.js';
 import { statementsOf } from '../sql/statements.js';

@@ -1,9 +1,9 @@
 // The warehouse as the SQL reader needs it: its dialect, its session and its tables.
 
 import { unique } from '../../src/base/collections.js';
-import type { JobEvent } from '../../src/client/events.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { SqlColumn, SqlDefaults, SqlRoutine } from '../../src/facts/sql.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { SqlColumn, SqlDefaults, SqlRoutine } from '../../src/model/facts/sql.js';
+import type { JobEvent } from '../../src/model/openlineage/events.js';
 import { readScripts } from '../jobs/scripts.js';
 import { TableNames } from '../jobs/table-names.js';
 import { type Dialect, dialectNamed, GENERIC } from '../sql/dialects.js';

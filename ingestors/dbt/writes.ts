@@ -1,6 +1,6 @@
 // The events of the jobs that write tables.
 import { textAt } from '../../src/base/json.js';
-import type { FileRecord } from '../files/entries.js';
+import type { FileRecord } from '../../src/model/files/entries.js';
 import { type ListedJob, namesOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { type Context, dataset, ephemeralDataset, jobEvent } from './events.js';

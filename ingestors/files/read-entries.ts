@@ -1,5 +1,5 @@
+import type { Entry, FileProblem } from '../../src/model/files/entries.js';
 import { decode } from './decode.js';
-import type { Entry, FileProblem } from './entries.js';
 import { RecordSplitter } from './record-splitter.js';
 import { type Source, unreadable } from './sources.js';
 

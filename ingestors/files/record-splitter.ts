@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { Entry } from './entries.js';
+import type { Entry } from '../../src/model/files/entries.js';
 import { Position } from './position.js';
 import { type Scan, scanObject, TOO_DEEP } from './scan-object.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from './windows-1252.js';

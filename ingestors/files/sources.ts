@@ -2,8 +2,8 @@ import { createReadStream, type Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InvalidInput, messageOf } from '../../src/base/errors.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { decode } from './decode.js';
-import type { FileProblem } from './entries.js';
 
 /** Something to read records from. */
 export interface Source {

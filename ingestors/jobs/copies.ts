@@ -1,9 +1,9 @@
 // Jobs that copy columns as they are.
 
 import { groupBy } from '../../src/base/collections.js';
-import type { JobEvent } from '../../src/client/events.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { SqlAnswer } from '../../src/facts/sql.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { SqlAnswer } from '../../src/model/facts/sql.js';
+import type { JobEvent } from '../../src/model/openlineage/events.js';
 import { analyse } from '../sql/analyse.js';
 import type { Tables } from './scripts.js';
 

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { formatTime, type Micros, parseTime } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
-import type { Name } from '../../src/facts/reports.js';
+import type { Name } from '../../src/model/facts/reports.js';
 
 const listedJob = z.object({
   name: z.string(),

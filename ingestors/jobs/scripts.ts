@@ -1,9 +1,9 @@
 // SQL that is in no file, such as a hook or a trigger, read as if it were.
 
 import { dig } from '../../src/base/json.js';
-import type { JobEvent } from '../../src/client/events.js';
-import type { SqlContext } from '../../src/facts/sql.js';
-import type { FileProblem } from '../files/entries.js';
+import type { SqlContext } from '../../src/model/facts/sql.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
+import type { JobEvent } from '../../src/model/openlineage/events.js';
 import { interpretWith, type Knowledge, type Reading, type SqlOptions } from '../sql-files/index.js';
 import type { SqlFile } from '../sql-files/read.js';
 

@@ -1,9 +1,9 @@
 // What may be kept of a message that was not taken.
 import { InvalidInput } from '../../src/base/errors.js';
 import { checkDepth, parseJson } from '../../src/base/json.js';
-import { redact, redactText } from '../../src/facts/redaction/index.js';
-import { CREDENTIAL_WORDS } from '../../src/facts/secret-text.js';
-import { stripLiterals } from '../../src/facts/sql-literals.js';
+import { redact, redactText } from '../../src/model/facts/redaction/index.js';
+import { CREDENTIAL_WORDS } from '../../src/model/facts/secret-text.js';
+import { stripLiterals } from '../../src/model/facts/sql-literals.js';
 import { textOf } from './read-message.js';
 
 export const EXCERPT_LENGTH = 16_384;

@@ -4,7 +4,7 @@ import { groupBy, unique, uniqueBy } from '../../src/base/collections.js';
 import { LIMITS } from '../../src/base/limits.js';
 import { count } from '../../src/base/text.js';
 import type { Client } from '../../src/client/client.js';
-import { type FileProblem, isRecord } from '../files/entries.js';
+import { type FileProblem, isRecord } from '../../src/model/files/entries.js';
 import { readEntries } from '../files/read-entries.js';
 import { findSources } from '../files/sources.js';
 import { askAll, type Call } from '../sheet/requests.js';

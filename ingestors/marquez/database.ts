@@ -1,7 +1,7 @@
 import { InvalidInput, messageOf, SetupError } from '../../src/base/errors.js';
 import { type JsonObject, parseJson } from '../../src/base/json.js';
 import type { Period } from '../../src/base/time.js';
-import { scrubText } from '../../src/facts/secrets.js';
+import { scrubText } from '../../src/model/facts/secrets.js';
 import { readAddress } from '../database/address.js';
 import { connect } from '../postgres/connect.js';
 import { asSent } from './as-sent.js';

@@ -4,7 +4,7 @@ import { count } from '../../src/base/text.js';
 import { type Micros, parseTime } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
 import { type Tally, Upload, type UploadOptions } from '../../src/client/upload.js';
-import { type FileRecord, recordOf } from '../files/entries.js';
+import { type FileRecord, recordOf } from '../../src/model/files/entries.js';
 import { MarquezApi } from './api.js';
 import { readCatalog } from './catalog.js';
 import { databaseLog } from './database.js';

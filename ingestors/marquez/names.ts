@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../../src/base/collections.js';
 import { dig, type JsonObject, textAt } from '../../src/base/json.js';
 import type { Micros } from '../../src/base/time.js';
-import type { Name } from '../../src/facts/reports.js';
+import type { Name } from '../../src/model/facts/reports.js';
 
 /** A dataset or job, or with `column` a column, under the name that its events use. */
 export interface Subject extends Name {

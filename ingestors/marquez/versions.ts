@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { by } from '../../src/base/collections.js';
 import { dig, type JsonObject } from '../../src/base/json.js';
 import type { Micros } from '../../src/base/time.js';
-import type { Name } from '../../src/facts/reports.js';
+import type { Name } from '../../src/model/facts/reports.js';
 import type { MarquezApi } from './api.js';
 import { asSent } from './as-sent.js';
 import { FACETS, type MarquezJob, NAME, routeOf, TIME } from './catalog.js';

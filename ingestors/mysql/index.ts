@@ -1,9 +1,9 @@
 import { by, sameItems, unique } from '../../src/base/collections.js';
 import { Unavailable } from '../../src/base/errors.js';
 import { listed } from '../../src/base/text.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import type { Address } from '../database/address.js';
 import type { Catalog, Listing, View } from '../database/catalog.js';
-import type { FileProblem } from '../files/entries.js';
 import type { SnapshotDataset } from '../snapshot/write.js';
 import { Grants } from './grants.js';
 import { readPrograms } from './programs.js';

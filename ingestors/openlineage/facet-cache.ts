@@ -3,7 +3,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { shortDigest } from '../../src/base/digest.js';
 import { isObject, parseJson } from '../../src/base/json.js';
-import { Content } from '../../src/facts/content.js';
+import { Content } from '../../src/model/facts/content.js';
 
 export interface ReadFacet<R> {
   content: Content;

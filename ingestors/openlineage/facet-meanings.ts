@@ -2,7 +2,7 @@
 import { isDefined } from '../../src/base/collections.js';
 import { dig, type JsonObject } from '../../src/base/json.js';
 import { LIMITS } from '../../src/base/limits.js';
-import { Content } from '../../src/facts/content.js';
+import { Content } from '../../src/model/facts/content.js';
 import {
   optionalText,
   readFields,
@@ -12,7 +12,7 @@ import {
   readObject,
   readText,
   unlessMalformed,
-} from '../../src/facts/input.js';
+} from '../../src/model/facts/input.js';
 import type {
   DatasetReport,
   JobReport,
@@ -20,10 +20,10 @@ import type {
   RunReport,
   StatedLabel,
   SubjectReport,
-} from '../../src/facts/reports.js';
-import { REDACTED } from '../../src/facts/secret-text.js';
-import { NOTEBOOK_PATH } from '../../src/facts/secrets.js';
-import { tagName } from '../../src/labels/labels.js';
+} from '../../src/model/facts/reports.js';
+import { REDACTED } from '../../src/model/facts/secret-text.js';
+import { NOTEBOOK_PATH } from '../../src/model/facts/secrets.js';
+import { tagName } from '../../src/model/labels/labels.js';
 import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
 import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
 import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './write-facets.js';

@@ -1,12 +1,12 @@
 import { by } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
 import { isObject } from '../../src/base/json.js';
-import { Content } from '../../src/facts/content.js';
-import { describe } from '../../src/facts/input.js';
-import { type Cleaning, cleanMember, type Rules, underBothRules } from '../../src/facts/redaction/rules.js';
-import type { Facets } from '../../src/facts/reports.js';
-import { scrubText } from '../../src/facts/secrets.js';
-import { stripLiterals } from '../../src/facts/sql-literals.js';
+import { Content } from '../../src/model/facts/content.js';
+import { describe } from '../../src/model/facts/input.js';
+import { type Cleaning, cleanMember, type Rules, underBothRules } from '../../src/model/facts/redaction/rules.js';
+import type { Facets } from '../../src/model/facts/reports.js';
+import { scrubText } from '../../src/model/facts/secrets.js';
+import { stripLiterals } from '../../src/model/facts/sql-literals.js';
 import { type ReadFacet, SentFacet } from './facet-cache.js';
 import type { Place } from './facet-meanings.js';
 

@@ -3,7 +3,7 @@ import { InvalidInput } from '../../src/base/errors.js';
 import { checkDepth, isObject, type JsonObject } from '../../src/base/json.js';
 import { extended } from '../../src/base/objects.js';
 import { type Stamp, stampOf } from '../../src/base/stamp.js';
-import { payloadOf } from '../../src/facts/content.js';
+import { payloadOf } from '../../src/model/facts/content.js';
 import {
   abridge,
   describe,
@@ -14,8 +14,8 @@ import {
   readObject,
   readTime,
   unlessMalformed,
-} from '../../src/facts/input.js';
-import { cleanMember } from '../../src/facts/redaction/rules.js';
+} from '../../src/model/facts/input.js';
+import { cleanMember } from '../../src/model/facts/redaction/rules.js';
 import {
   type DatasetEvent,
   type DatasetReport,
@@ -25,9 +25,9 @@ import {
   type JobReport,
   type Observation,
   type RunReport,
-} from '../../src/facts/reports.js';
-import { mapObject, scrubText } from '../../src/facts/secrets.js';
-import { withLocalLinks, withOwnNames } from '../../src/identity/local-names.js';
+} from '../../src/model/facts/reports.js';
+import { mapObject, scrubText } from '../../src/model/facts/secrets.js';
+import { withLocalLinks, withOwnNames } from '../../src/model/identity/local-names.js';
 import { DATASET, JOB, QUALITY, RUN, USAGE } from './facet-meanings.js';
 import { type Reading, type ReadOptions, readFacets } from './facets.js';
 import { lineageOfJob } from './lineage-facets.js';

@@ -1,6 +1,6 @@
 import { by } from '../../src/base/collections.js';
 import { dig, type JsonObject } from '../../src/base/json.js';
-import type { Content } from '../../src/facts/content.js';
+import type { Content } from '../../src/model/facts/content.js';
 import {
   optionalText,
   readFilledText,
@@ -10,7 +10,7 @@ import {
   readText,
   repeatedNames,
   unlessMalformed,
-} from '../../src/facts/input.js';
+} from '../../src/model/facts/input.js';
 import {
   carriageOf,
   type DatasetReport,
@@ -20,8 +20,8 @@ import {
   type PackedLineage,
   type StatedEdge,
   type Transformation,
-} from '../../src/facts/reports.js';
-import { packedLineage } from '../../src/facts/stated-lineage.js';
+} from '../../src/model/facts/reports.js';
+import { packedLineage } from '../../src/model/facts/stated-lineage.js';
 
 function readTransformation(value: unknown, path: string): Transformation {
   const { type, subtype, description, masking } = readObject(value, path);

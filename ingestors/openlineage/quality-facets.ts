@@ -2,9 +2,9 @@
 import { isDefined } from '../../src/base/collections.js';
 import { shortDigest } from '../../src/base/digest.js';
 import type { JsonObject } from '../../src/base/json.js';
-import { Content, canonical } from '../../src/facts/content.js';
-import { optionalText, readList, readObject, readText, refuse, unlessMalformed } from '../../src/facts/input.js';
-import type { DatasetReport, TestResult, TestRoster } from '../../src/facts/reports.js';
+import { Content, canonical } from '../../src/model/facts/content.js';
+import { optionalText, readList, readObject, readText, refuse, unlessMalformed } from '../../src/model/facts/input.js';
+import type { DatasetReport, TestResult, TestRoster } from '../../src/model/facts/reports.js';
 
 type Tested = Pick<DatasetReport, 'tests'>;
 

@@ -1,6 +1,6 @@
 // The facets that tell whether a write keeps the rows that were there.
 import { dig, isObject, type JsonObject, textAt } from '../../src/base/json.js';
-import type { DatasetReport, Materialization, RunReport } from '../../src/facts/reports.js';
+import type { DatasetReport, Materialization, RunReport } from '../../src/model/facts/reports.js';
 
 const MATERIALIZATIONS = new Map<string | undefined, Materialization>([
   ['table', 'REBUILT'],

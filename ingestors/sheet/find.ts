@@ -4,7 +4,7 @@ import { by, groupBy, uniqueBy } from '../../src/base/collections.js';
 import { LIMITS } from '../../src/base/limits.js';
 import { listed } from '../../src/base/text.js';
 import type { Client } from '../../src/client/client.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { askAll, type Call } from './requests.js';
 import type { Naming, SheetRow } from './rows.js';
 

@@ -3,7 +3,7 @@
 import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../src/base/collections.js';
 import { LIMITS } from '../../src/base/limits.js';
 import type { Client } from '../../src/client/client.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { findAssets } from './find.js';
 import { planOf, type Statement } from './plan.js';
 import { type Call, mutateAll } from './requests.js';

@@ -1,7 +1,7 @@
 // The tags or owners in one cell, as people type them.
 import { unique } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
-import { tagName } from '../../src/labels/labels.js';
+import { tagName } from '../../src/model/labels/labels.js';
 import { SENSITIVE_TAG } from '../sensitive.js';
 
 /** What people type where they have no tag, owner or description to give. */

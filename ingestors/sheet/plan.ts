@@ -2,7 +2,7 @@
 
 import { groupBy, unique } from '../../src/base/collections.js';
 import type { Client } from '../../src/client/client.js';
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import type { Asset, FoundRow } from './find.js';
 import { askAll } from './requests.js';
 

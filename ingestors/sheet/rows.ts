@@ -3,10 +3,10 @@
 import { InvalidInput } from '../../src/base/errors.js';
 import { LIMITS } from '../../src/base/limits.js';
 import { listed } from '../../src/base/text.js';
-import { scrubText } from '../../src/facts/secret-text.js';
+import { scrubText } from '../../src/model/facts/secret-text.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import type { Layout } from '../csv/header.js';
 import { type Row, readTables, type Table } from '../csv/table.js';
-import type { FileProblem } from '../files/entries.js';
 import { isPlaceholder, ownersIn, tagsIn } from './names.js';
 
 /** A name as it was typed, which may be short. */

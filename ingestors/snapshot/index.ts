@@ -2,7 +2,7 @@ import { groupBy, isDefined } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
 import { checkDepth, isObject } from '../../src/base/json.js';
 import { stampOf } from '../../src/base/stamp.js';
-import { Content, payloadOf } from '../../src/facts/content.js';
+import { Content, payloadOf } from '../../src/model/facts/content.js';
 import {
   abridge,
   describe,
@@ -15,9 +15,9 @@ import {
   readTime,
   refuse,
   unlessMalformed,
-} from '../../src/facts/input.js';
-import { type Cleaning, cleanMember, type Rules } from '../../src/facts/redaction/rules.js';
-import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/facts/reports.js';
+} from '../../src/model/facts/input.js';
+import { type Cleaning, cleanMember, type Rules } from '../../src/model/facts/redaction/rules.js';
+import { EVENT_TYPES, type Observation, type Snapshot } from '../../src/model/facts/reports.js';
 import { readRoutines, withBareRoutines } from './routines.js';
 
 function readScope(complete: unknown): string | undefined {

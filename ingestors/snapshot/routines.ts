@@ -2,9 +2,9 @@
 import { isDefined } from '../../src/base/collections.js';
 import { isObject, textAt } from '../../src/base/json.js';
 import { LIMITS } from '../../src/base/limits.js';
-import { readFilledText, readList, readObject, unlessMalformed } from '../../src/facts/input.js';
-import type { ListedRoutine, Snapshot } from '../../src/facts/reports.js';
-import { stripLiterals } from '../../src/facts/sql-literals.js';
+import { readFilledText, readList, readObject, unlessMalformed } from '../../src/model/facts/input.js';
+import type { ListedRoutine, Snapshot } from '../../src/model/facts/reports.js';
+import { stripLiterals } from '../../src/model/facts/sql-literals.js';
 
 function readRoutine(item: unknown, path: string): ListedRoutine {
   const { name, definition } = readObject(item, path);

@@ -1,5 +1,5 @@
 import { groupBy } from '../../src/base/collections.js';
-import { type FileRecord, recordOf } from '../files/entries.js';
+import { type FileRecord, recordOf } from '../../src/model/files/entries.js';
 
 export interface SnapshotField {
   name: string;

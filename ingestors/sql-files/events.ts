@@ -1,10 +1,10 @@
 // Parts as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
 
 import { groupBy } from '../../src/base/collections.js';
-import type { JobEvent, OutputDataset } from '../../src/client/events.js';
-import type { SchemaField } from '../../src/client/facets.js';
-import type { Field } from '../../src/facts/reports.js';
-import type { SqlContext } from '../../src/facts/sql.js';
+import type { Field } from '../../src/model/facts/reports.js';
+import type { SqlContext } from '../../src/model/facts/sql.js';
+import type { JobEvent, OutputDataset } from '../../src/model/openlineage/events.js';
+import type { SchemaField } from '../../src/model/openlineage/facets.js';
 import type { Dialect } from '../sql/dialects.js';
 import { datasetAt } from '../sql/locations.js';
 import { scriptOf } from '../sql/scripting/pruning.js';

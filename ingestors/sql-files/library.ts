@@ -1,5 +1,5 @@
 // The statements of all the files, and the routines that they define, which any of them may call.
-import type { SqlRoutine } from '../../src/facts/sql.js';
+import type { SqlRoutine } from '../../src/model/facts/sql.js';
 import { Catalog } from '../sql/catalog.js';
 import { type Routine, Routines, routineOf } from '../sql/scripting/routines.js';
 import { defaultsAfter } from '../sql/session.js';

@@ -1,8 +1,8 @@
 // The names that OpenLineage's integrations give to the tables of one warehouse.
 import { getOrAdd, groupBy } from '../../src/base/collections.js';
 import { InvalidInput } from '../../src/base/errors.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { SqlDefaults } from '../../src/facts/sql.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { SqlDefaults } from '../../src/model/facts/sql.js';
 import { DIALECT_NAMES, type Dialect, dialectNamed, fold } from '../sql/dialects.js';
 import { datasetAt, urlOf, urlOfDataset } from '../sql/locations.js';
 import type { Identifier } from '../sql/tree.js';

@@ -1,6 +1,6 @@
 import { getOrAdd } from '../../src/base/collections.js';
-import type { Field } from '../../src/facts/reports.js';
-import type { SqlDefaults, SqlTable } from '../../src/facts/sql.js';
+import type { Field } from '../../src/model/facts/reports.js';
+import type { SqlDefaults, SqlTable } from '../../src/model/facts/sql.js';
 import { Catalog } from '../sql/catalog.js';
 import type { Dialect } from '../sql/dialects.js';
 import { datasetAt } from '../sql/locations.js';

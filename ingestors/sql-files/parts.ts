@@ -1,6 +1,6 @@
 // Cuts a file into one script for each table that it writes. As one job, it would join every input to every output.
 import { by, groupBy, isDefined, type NonEmpty, unique, uniqueBy } from '../../src/base/collections.js';
-import type { SqlRoutine } from '../../src/facts/sql.js';
+import type { SqlRoutine } from '../../src/model/facts/sql.js';
 import { fold } from '../sql/dialects.js';
 import { headerAt } from '../sql/scripting/headers.js';
 import { pruned, scriptOf } from '../sql/scripting/pruning.js';

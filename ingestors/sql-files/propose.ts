@@ -3,7 +3,7 @@
 
 import { formatTime, now } from '../../src/base/time.js';
 import type { Client } from '../../src/client/client.js';
-import { type Entry, type FileProblem, recordOf } from '../files/entries.js';
+import { type Entry, type FileProblem, recordOf } from '../../src/model/files/entries.js';
 import { namesIn } from '../sql/outline.js';
 import { lineOf } from '../sql/statements.js';
 import { nameText } from '../sql/tables.js';

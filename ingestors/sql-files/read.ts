@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
 import { InvalidInput } from '../../src/base/errors.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { textOf } from '../csv/text.js';
-import type { FileProblem } from '../files/entries.js';
 import { findSources, STANDARD_INPUT, unreadable } from '../files/sources.js';
 
 export interface SqlFile {

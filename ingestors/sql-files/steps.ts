@@ -1,5 +1,5 @@
 // Notes what each run of a statement does to lasting tables, and which earlier ones it needs.
-import type { Gap } from '../../src/facts/sql.js';
+import type { Gap } from '../../src/model/facts/sql.js';
 import type { Analysis } from '../sql/analysis.js';
 import type { Flow } from '../sql/flow.js';
 import type { LocalTable } from '../sql/scripting/locals.js';

@@ -1,5 +1,5 @@
 // A first reading of a file, with no schemas: which tables each statement reads and writes.
-import type { FileProblem } from '../files/entries.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { Script } from '../sql/script.js';
 import { lineOf } from '../sql/statements.js';
 import type { Library } from './library.js';

@@ -1,8 +1,8 @@
 // Reads each part as the server will, to learn the columns that it defines and the lines of its gaps.
 import { unique } from '../../src/base/collections.js';
-import type { Field } from '../../src/facts/reports.js';
-import type { Gap, SqlTable } from '../../src/facts/sql.js';
-import type { FileProblem } from '../files/entries.js';
+import type { Field } from '../../src/model/facts/reports.js';
+import type { Gap, SqlTable } from '../../src/model/facts/sql.js';
+import type { FileProblem } from '../../src/model/files/entries.js';
 import { Catalog } from '../sql/catalog.js';
 import { Script } from '../sql/script.js';
 import { lineOf, type Statement } from '../sql/statements.js';

@@ -1,5 +1,5 @@
 // Loads the parser's WebAssembly. A server reaches it only through parser.ts.
-import type { SqlAnswer, SqlQuestion } from '../../src/facts/sql.js';
+import type { SqlAnswer, SqlQuestion } from '../../src/model/facts/sql.js';
 import { isTooComplex } from './analysis.js';
 import { Catalog } from './catalog.js';
 import { type Dialect, dialectNamed, GENERIC } from './dialects.js';

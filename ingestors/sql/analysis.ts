@@ -1,6 +1,6 @@
 // What all the statements of one script share.
 import { by } from '../../src/base/collections.js';
-import type { Gap } from '../../src/facts/sql.js';
+import type { Gap } from '../../src/model/facts/sql.js';
 import type { Catalog } from './catalog.js';
 import { type Dialect, fold } from './dialects.js';
 import { type Flow, merge, NOTHING } from './flow.js';

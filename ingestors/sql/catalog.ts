@@ -1,7 +1,7 @@
 // The tables that a name in the SQL may mean.
 import { getOrAdd, groupBy, unique } from '../../src/base/collections.js';
-import type { Field, Name } from '../../src/facts/reports.js';
-import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/facts/sql.js';
+import type { Field, Name } from '../../src/model/facts/reports.js';
+import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/model/facts/sql.js';
 import { type Dialect, fold } from './dialects.js';
 import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
 import { mayBeReference } from './iceberg.js';

@@ -1,6 +1,6 @@
 // CREATE TABLE, CREATE VIEW and ALTER TABLE.
 import { uniqueBy } from '../../src/base/collections.js';
-import type { Field } from '../../src/facts/reports.js';
+import type { Field } from '../../src/model/facts/reports.js';
 import type { Analysis } from './analysis.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
 import { NOTHING } from './flow.js';

@@ -1,6 +1,6 @@
 // The columns that CREATE TABLE lists.
 import { generateDataType } from '@polyglot-sql/sdk';
-import type { Field } from '../../src/facts/reports.js';
+import type { Field } from '../../src/model/facts/reports.js';
 import type { Analysis } from './analysis.js';
 import type { Column } from './relation.js';
 import { grammarsOf } from './tokens.js';

@@ -1,4 +1,4 @@
-import type { Gap, SqlAnswer } from '../../src/facts/sql.js';
+import type { Gap, SqlAnswer } from '../../src/model/facts/sql.js';
 
 export const MOST_SQL_BYTES = 1024 * 1024;
 export const MOST_SECONDS = 30;

@@ -1,5 +1,5 @@
 // Files and folders that SQL names by a URL or a path, as OpenLineage names them.
-import type { Name } from '../../src/facts/reports.js';
+import type { Name } from '../../src/model/facts/reports.js';
 import { type Identifier, identifier } from './tree.js';
 
 const URL_PARTS = /^([a-z][a-z\d]*):\/\/([^/]*)(.*)$/is;

@@ -1,7 +1,7 @@
 // Adds up what the statements write to each table, and puts it in the answer's form.
 import { by, getOrAdd, unique } from '../../src/base/collections.js';
-import type { Name } from '../../src/facts/reports.js';
-import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/facts/sql.js';
+import type { Name } from '../../src/model/facts/reports.js';
+import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/model/facts/sql.js';
 import type { Analysis } from './analysis.js';
 import { ANY_TABLE, BLIND, BLIND_KEY, type Flow, IDENTITY, merge, type Origin, transformationsOf } from './flow.js';
 import type { Column, Computation } from './relation.js';

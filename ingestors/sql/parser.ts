@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packagePath } from '../../src/base/package-root.js';
-import type { SqlAnswer, SqlParser, SqlQuestion } from '../../src/facts/sql.js';
+import type { SqlAnswer, SqlParser, SqlQuestion } from '../../src/model/facts/sql.js';
 import { MOST_SECONDS, MOST_SQL_BYTES, noAnswer } from './limits.js';
 
 /** Recorded with each parse, to tell what gave it. Raise the first number with a new store format, and older parses are redone. */

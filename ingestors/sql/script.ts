@@ -1,6 +1,6 @@
 // Follows a script's statements in order, into their blocks and the routines that they call.
 import { groupBy, isDefined } from '../../src/base/collections.js';
-import type { Gap, SqlAnswer, SqlRoutine } from '../../src/facts/sql.js';
+import type { Gap, SqlAnswer, SqlRoutine } from '../../src/model/facts/sql.js';
 import { Analysis } from './analysis.js';
 import type { Catalog, Defaults } from './catalog.js';
 import { Changes } from './changes.js';

@@ -1,7 +1,7 @@
 // Puts what a statement makes into a table: one of the question's, or one that only the script knows.
 import { getOrAdd } from '../../src/base/collections.js';
-import type { Field, Name } from '../../src/facts/reports.js';
-import type { ParsedOutput, SqlTable } from '../../src/facts/sql.js';
+import type { Field, Name } from '../../src/model/facts/reports.js';
+import type { ParsedOutput, SqlTable } from '../../src/model/facts/sql.js';
 import type { Analysis } from './analysis.js';
 import { fieldsOfColumns } from './definitions.js';
 import { blindTo, type Flow, merge, NOTHING } from './flow.js';

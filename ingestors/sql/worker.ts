@@ -1,6 +1,6 @@
 // The thread behind parser.ts. An error ends it, and the next question starts another.
 import { parentPort } from 'node:worker_threads';
-import type { SqlQuestion } from '../../src/facts/sql.js';
+import type { SqlQuestion } from '../../src/model/facts/sql.js';
 import { analyse } from './analyse.js';
 
 const reply = (message: unknown): void => parentPort?.postMessage(message, []);

@@ -3,11 +3,11 @@
 import { Forbidden } from '../base/errors.js';
 import { listed } from '../base/text.js';
 import { type Command, targetsOf } from '../commands/command.js';
-import type { DatasetReport, Name, Report } from '../facts/reports.js';
-import { isLocal } from '../identity/local-names.js';
-import type { Naming } from '../identity/naming.js';
-import { addressOf } from '../identity/platforms.js';
-import type { Caller } from './roles.js';
+import type { Caller } from '../model/access/roles.js';
+import type { DatasetReport, Name, Report } from '../model/facts/reports.js';
+import { isLocal } from '../model/identity/local-names.js';
+import type { Naming } from '../model/identity/naming.js';
+import { addressOf } from '../model/identity/platforms.js';
 
 /** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
 function namesChangedBy({ name, symlinks = [], lifecycle }: DatasetReport): Name[] {

@@ -4,10 +4,10 @@ import { sha256 } from '../base/digest.js';
 import { Unauthenticated, Unavailable } from '../base/errors.js';
 import { formatTime, now } from '../base/time.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
+import type { Caller } from '../model/access/roles.js';
 import type { Cypher } from '../neo4j/database.js';
 import { type ApiKey, isActive, KEY_PREFIX, loadKeys } from './keys.js';
 import { Oidc, type OidcSettings } from './oidc.js';
-import type { Caller } from './roles.js';
 
 export interface AccessSettings {
   /** A key with the role admin that is not in the store. */

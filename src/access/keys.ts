@@ -5,10 +5,10 @@ import { LIMITS } from '../base/limits.js';
 import { FOREVER, type Micros } from '../base/time.js';
 import { checkList, filledText, handle } from '../commands/checks.js';
 import { type CommandNamed, Refusal } from '../commands/command.js';
+import type { KeyGrant, Role } from '../model/access/roles.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
-import type { KeyGrant, Role } from './roles.js';
 
 const LOAD = statement<{ json: string; position: number }>('access/load-keys');
 const SAVE = statement('access/save-keys');

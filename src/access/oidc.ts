@@ -3,8 +3,8 @@ import { unique } from '../base/collections.js';
 import { messageOf, Unauthenticated, Unavailable } from '../base/errors.js';
 import { dig, textAt } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
+import { type Caller, ROLES, type Role } from '../model/access/roles.js';
 import { isTrustworthy } from './loopback.js';
-import { type Caller, ROLES, type Role } from './roles.js';
 
 export interface OidcSettings {
   issuer: string;

@@ -1,6 +1,6 @@
 // Who may do what. An operation that is not listed here is refused to everybody.
 import { Forbidden } from '../base/errors.js';
-import type { Caller, Role } from './roles.js';
+import type { Caller, Role } from '../model/access/roles.js';
 
 interface Permission {
   /** Besides ADMIN. */

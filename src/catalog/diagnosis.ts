@@ -1,9 +1,9 @@
 import { by, flatMapAll, groupBy } from '../base/collections.js';
 import { LAST_STAMP, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import type { DatasetState, JobState } from '../graph/state.js';
 import { ASPECT } from '../graph/subjects.js';
-import type { KeyedName, SubjectKind } from '../identity/naming.js';
+import type { DatasetState, JobState } from '../model/graph/state.js';
+import type { KeyedName, SubjectKind } from '../model/identity/naming.js';
 import { statement } from '../neo4j/statements.js';
 import { edgesOfJob, type ReadEdge } from '../reading/edges.js';
 import { NOW } from '../reading/moment.js';

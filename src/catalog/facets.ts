@@ -4,9 +4,9 @@ import { endOf } from '../base/stamp.js';
 import { valueAt } from '../base/time.js';
 import { ASPECT, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
+import type { NewestFacets } from '../model/runs/run.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { facetsIn } from '../runs/read.js';
-import type { NewestFacets } from '../runs/run.js';
 import { Timeline } from '../store/timeline.js';
 
 /** The newest of each facet that any source had sent by the asset's moment. */

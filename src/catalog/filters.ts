@@ -1,7 +1,7 @@
 import { isDefined } from '../base/collections.js';
 import { filedNamespace, sortPrefix } from '../graph/rows.js';
-import type { Naming, SubjectKind } from '../identity/naming.js';
-import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../labels/labels.js';
+import type { Naming, SubjectKind } from '../model/identity/naming.js';
+import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../model/labels/labels.js';
 
 export interface AssetFilter {
   namespace?: string | null;

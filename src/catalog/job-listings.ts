@@ -1,11 +1,12 @@
 // The lists of jobs that `ingest dbt` and `scan` leave on a job of their own. By reading them back, they learn which jobs to end.
-import type { Caller } from '../access/roles.js';
+
 import { dig } from '../base/json.js';
 import { endOf, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import type { Name } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
 import { factAt } from '../journal/facts.js';
+import type { Caller } from '../model/access/roles.js';
+import type { Name } from '../model/facts/reports.js';
 import { findSubject } from '../reading/find.js';
 import type { Reader } from '../reading/reader.js';
 import { Timeline } from '../store/timeline.js';

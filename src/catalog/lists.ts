@@ -1,6 +1,6 @@
 import { indexBy, mapAll } from '../base/collections.js';
-import type { AssetState, ColumnState } from '../graph/state.js';
-import type { SubjectKind } from '../identity/naming.js';
+import type { AssetState, ColumnState } from '../model/graph/state.js';
+import type { SubjectKind } from '../model/identity/naming.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { badCursor, countIn, type Listing, type Placed } from '../reading/pages.js';

@@ -1,6 +1,6 @@
 // Names that may be one table. Each rule gives a name a signature, and names that share one are reported together.
 import { by, groupBy, uniqueBy } from '../base/collections.js';
-import type { Name } from '../facts/reports.js';
+import type { Name } from '../model/facts/reports.js';
 
 export interface Lookalike<N> {
   names: N[];

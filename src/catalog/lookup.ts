@@ -2,14 +2,14 @@
 import { distance } from 'fastest-levenshtein';
 import { by, isDefined, least, unique } from '../base/collections.js';
 import { LIMITS } from '../base/limits.js';
-import { partOf } from '../identity/parts.js';
-import { addressOf } from '../identity/platforms.js';
+import { leafOf, WORD_END, wordsOf } from '../model/graph/search-words.js';
+import { partOf } from '../model/identity/parts.js';
+import { addressOf } from '../model/identity/platforms.js';
 import { statement } from '../neo4j/statements.js';
 import { inNameOrder } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
 import { type AssetKind, nodeLabels } from './search.js';
-import { leafOf, WORD_END, wordsOf } from './words.js';
 
 const LOOKUP = statement<{ key: string; fit: number }>('catalog/lookup');
 const SIMILAR = statement<{ key: string }>('catalog/similar');

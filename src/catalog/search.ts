@@ -2,14 +2,14 @@ import { by, isDefined, mapAll, unique } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { extended } from '../base/objects.js';
-import { addressOf } from '../identity/platforms.js';
-import { type Label, namesOf } from '../labels/labels.js';
+import { WORD_END, wordsOf } from '../model/graph/search-words.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { type Label, namesOf } from '../model/labels/labels.js';
 import { statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, wholeNumber } from '../reading/pages.js';
 import type { Asset, NodeRow, Reader } from '../reading/reader.js';
 import { type AssetFilter, labelConditions } from './filters.js';
-import { WORD_END, wordsOf } from './words.js';
 
 export type AssetKind = 'DATASET' | 'COLUMN' | 'JOB';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
-import { redactProse } from '../facts/redaction/prose.js';
+import { redactProse } from '../model/facts/redaction/prose.js';
 import { type Asset, DATASET_OR_JOB } from './assets.js';
 import { describeSecrets, findSecrets } from './doctor-secrets.js';
 import { describeDoubts, readDoubts } from './doubts.js';

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { ROLES } from '../access/roles.js';
 import { words } from '../base/text.js';
+import { ROLES } from '../model/access/roles.js';
 import { call } from './mutation.js';
 import {
   type ConnectionOptions,

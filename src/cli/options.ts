@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_URL } from '../client/address.js';
 import { Client } from '../client/client.js';
-import { tagName } from '../labels/labels.js';
+import { tagName } from '../model/labels/labels.js';
 import { notify } from './terminal.js';
 
 export interface ConnectionOptions {

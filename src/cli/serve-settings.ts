@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { isTrustworthy } from '../access/loopback.js';
 import type { OidcSettings } from '../access/oidc.js';
-import { ROLES } from '../access/roles.js';
 import { SetupError } from '../base/errors.js';
 import { amount, isOn, itemsOf, variable } from '../base/settings.js';
+import { ROLES } from '../model/access/roles.js';
 import { defaultDataDir } from '../neo4j/embedded/folders.js';
 import type { Settings } from '../service/headwater.js';
 

@@ -89,7 +89,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   tuneEngine();
   // Only here, so that the commands that are clients start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
-    import('../identity/naming-file.js'),
+    import('../model/identity/naming-file.js'),
     import('../neo4j/store.js'),
     import('../server/start.js'),
     import('pino'),

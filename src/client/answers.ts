@@ -1,5 +1,5 @@
 // What the helpers of `Headwater` take and give. schema.graphql describes each field. Times are ISO 8601.
-import type { Name } from './facets.js';
+import type { Name } from '../model/openlineage/facets.js';
 
 /** Later releases add values to every enum. */
 type Open<Known extends string> = Known | (string & {});

@@ -1,4 +1,4 @@
-import { type Entry, isRecord } from '../../ingestors/files/entries.js';
+import { type Entry, isRecord } from '../model/files/entries.js';
 
 // Far below the server's limits, so that other writers get their turn and progress is smooth.
 const MAX_ENTRIES = 500;

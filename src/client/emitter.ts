@@ -1,10 +1,10 @@
 import { PassThrough } from 'node:stream';
-import { type FileRecord, isRecord, recordOf } from '../../ingestors/files/entries.js';
 import { InvalidInput, messageOf } from '../base/errors.js';
+import { type FileRecord, isRecord, recordOf } from '../model/files/entries.js';
+import { checkProducer, completed, type LineageEvent } from '../model/openlineage/events.js';
 import { inBatches } from './batches.js';
 import { Client } from './client.js';
 import { type ConnectionOptions, checkWhole, withDefaults } from './connection.js';
-import { checkProducer, completed, type LineageEvent } from './events.js';
 import { type Failure, Failures } from './failures.js';
 import { Run, type RunStart } from './run.js';
 import { Upload } from './upload.js';

@@ -1,5 +1,5 @@
 import { count } from '../base/text.js';
-import type { LineageEvent } from './events.js';
+import type { LineageEvent } from '../model/openlineage/events.js';
 
 /** An event that the server is not known to have stored. */
 export interface Failure {

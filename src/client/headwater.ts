@@ -1,4 +1,5 @@
 import { InvalidInput } from '../base/errors.js';
+import type { Name } from '../model/openlineage/facets.js';
 import type {
   AsOf,
   AssetFilter,
@@ -16,7 +17,6 @@ import type {
 } from './answers.js';
 import { allNodes, Client, PAGE_INFO } from './client.js';
 import { type ConnectionOptions, withDefaults } from './connection.js';
-import type { Name } from './facets.js';
 import { bare } from './refs.js';
 import { CHANGE, COLUMN, DATASET, IMPACTED, JOB, LINEAGE } from './selections.js';
 

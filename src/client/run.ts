@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../base/errors.js';
-import type { InputDataset, Job, OutputDataset, RunEvent } from './events.js';
-import type { RunFacets, RunOfJob } from './facets.js';
+import type { InputDataset, Job, OutputDataset, RunEvent } from '../model/openlineage/events.js';
+import type { RunFacets, RunOfJob } from '../model/openlineage/facets.js';
 
 /** What one event adds to its run. Datasets add up, so none need be named twice. */
 export interface RunDetails {

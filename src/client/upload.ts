@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { type Entry, type FileRecord, isRecord } from '../../ingestors/files/entries.js';
+import { type Entry, type FileRecord, isRecord } from '../model/files/entries.js';
 import { inBatches } from './batches.js';
 import { type Client, type Reply, reasonOf } from './client.js';
 

@@ -1,12 +1,12 @@
 import { mapAll, required, uniqueBy } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
-import type { Entry, Place } from '../feed/entries.js';
 import { namedAs } from '../feed/label-changes.js';
-import { columnPartOf } from '../graph/state.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
-import { columnFinder } from '../schemas/spellings.js';
+import type { Entry, Place } from '../model/feed/entries.js';
+import { columnPartOf } from '../model/graph/state.js';
+import { columnFinder } from '../model/schemas/spellings.js';
 import { type Command, displayName, isErasure, type Target, targetsOf } from './command.js';
 
 function labelsOf(command: Command): string[] {

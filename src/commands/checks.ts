@@ -3,8 +3,8 @@
 import { mapAll, unique } from '../base/collections.js';
 import { LIMITS } from '../base/limits.js';
 import { dottedName, suggestionsFor } from '../catalog/lookup.js';
-import { scrubText } from '../facts/secrets.js';
-import { tagName } from '../labels/labels.js';
+import { scrubText } from '../model/facts/secrets.js';
+import { tagName } from '../model/labels/labels.js';
 import { type AssetRef, type Found, findAll, namedIn } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

@@ -1,13 +1,14 @@
 // Commands as the journal holds them. Each names all that it touches, so replaying one needs no look at the graph.
-import type { KeyGrant } from '../access/roles.js';
+
 import type { Micros } from '../base/time.js';
-import type { Name, OwnerRole, Transformation } from '../facts/reports.js';
 import type { VERDICTS } from '../findings/file.js';
 import type { Judgement } from '../findings/judge.js';
 import type { CheckReport } from '../gate/checks.js';
-import type { NamingRules, SubjectKind } from '../identity/naming.js';
 import type { OwnerDefinition, TagDefinition } from '../labels/definitions.js';
-import type { Assignment } from '../policy/assignments.js';
+import type { KeyGrant } from '../model/access/roles.js';
+import type { Name, OwnerRole, Transformation } from '../model/facts/reports.js';
+import type { NamingRules, SubjectKind } from '../model/identity/naming.js';
+import type { Assignment } from '../model/policy/assignments.js';
 import type { Policy } from '../policy/format.js';
 
 export interface Target extends Name {

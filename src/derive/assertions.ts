@@ -1,11 +1,11 @@
 // Everything that asserts edges into one dataset, in one form: claims, renames, and what stewards declared.
 import { mapAll } from '../base/collections.js';
 import { FOREVER } from '../base/time.js';
-import { CARRIES, carriageOf } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
 import { timelinesOf } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
-import type { Group } from '../identity/links.js';
+import { CARRIES, carriageOf } from '../model/facts/reports.js';
+import type { Group } from '../model/identity/links.js';
 import { type Assertion, claimsOn } from './claimed.js';
 import { type Copy, copiesInto } from './dataset.js';
 

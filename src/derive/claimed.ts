@@ -2,13 +2,13 @@
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import type { Period } from '../base/time.js';
-import type { PackedLineage, StatedEdge } from '../facts/reports.js';
-import { edgesOf } from '../facts/stated-lineage.js';
-import type { Edge } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
-import type { Group } from '../identity/links.js';
 import { ClaimLog } from '../lineage/claim-log.js';
-import { type ClaimedSources, type ClaimPeriod, sourceKey } from '../lineage/claims.js';
+import type { PackedLineage, StatedEdge } from '../model/facts/reports.js';
+import { edgesOf } from '../model/facts/stated-lineage.js';
+import type { Edge } from '../model/graph/state.js';
+import type { Group } from '../model/identity/links.js';
+import { type ClaimedSources, type ClaimPeriod, sourceKey } from '../model/lineage/claims.js';
 
 /** `source` is the key of a name. */
 export type AssertedEdge = Omit<StatedEdge, 'source'> & { source: string };

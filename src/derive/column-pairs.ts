@@ -1,7 +1,7 @@
 import { getOrAdd, indexBy } from '../base/collections.js';
 import { EARLIEST, FOREVER, type Micros, type Period } from '../base/time.js';
 import type { ColumnOutline, Outline } from '../graph/views.js';
-import { columnFinder, fold } from '../schemas/spellings.js';
+import { columnFinder, fold } from '../model/schemas/spellings.js';
 
 /** The period matters for a pair that no statement names, which follows from the columns that there are. */
 export interface ColumnPair extends Period {

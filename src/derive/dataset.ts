@@ -1,14 +1,14 @@
 import { by, flatMapAll, least } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
 import { isLive, type Micros } from '../base/time.js';
-import type { ColumnState, DatasetState, DatasetView } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, jobOf, timelinesOf, undatedValue } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
-import { type Group, linksWithin, shownName } from '../identity/links.js';
-import { assignedTo } from '../policy/assignments.js';
+import type { ColumnState, DatasetState, DatasetView } from '../model/graph/state.js';
+import { type Group, linksWithin, shownName } from '../model/identity/links.js';
+import { assignedTo } from '../model/policy/assignments.js';
+import type { Drift } from '../model/schemas/drift.js';
 import { lifeOf } from '../schemas/dataset-life.js';
-import type { Drift } from '../schemas/drift.js';
 import type { Familiar } from '../schemas/familiar.js';
 import { replaySchemas } from '../schemas/replay-schemas.js';
 import type { Watch } from '../store/replay.js';

@@ -1,8 +1,14 @@
 // Where one job's lineage into a dataset does not rule out that values arrive. Each such place gets a MAY_FEED edge.
 import { getOrAdd, groupBy, unique } from '../base/collections.js';
 import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../base/time.js';
-import { CARRIES } from '../facts/reports.js';
-import { anyColumnKey, type ColumnState, type DatasetView, type DoubtKind, datasetKeyOf } from '../graph/state.js';
+import { CARRIES } from '../model/facts/reports.js';
+import {
+  anyColumnKey,
+  type ColumnState,
+  type DatasetView,
+  type DoubtKind,
+  datasetKeyOf,
+} from '../model/graph/state.js';
 import type { Assertion } from './claimed.js';
 import type { ColumnIndex } from './column-pairs.js';
 import { type Link, type Piece, pieceOf } from './pieces.js';

@@ -1,9 +1,9 @@
 import { groupBy, mapAll, unique } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import { mergePeriods, type Period, without } from '../base/time.js';
-import { CARRIES } from '../facts/reports.js';
-import type { DatasetView, Edge } from '../graph/state.js';
 import { outlineOf, type Views } from '../graph/views.js';
+import { CARRIES } from '../model/facts/reports.js';
+import type { DatasetView, Edge } from '../model/graph/state.js';
 import type { Assertion } from './claimed.js';
 import { ColumnIndex, columnPairs, wholeOutputPairs } from './column-pairs.js';
 import { doubtsOf } from './doubts.js';

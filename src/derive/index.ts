@@ -1,12 +1,12 @@
 import { getOrAdd, groupBy, indexBy, mapAll, required } from '../base/collections.js';
 import { extended } from '../base/objects.js';
-import type { DatasetView, Edge, JobState } from '../graph/state.js';
 import { type Cause, type Causes, causeOf, type Step } from '../graph/step.js';
 import { columnOutlineOf, type Views } from '../graph/views.js';
-import { type Group, groupOf } from '../identity/links.js';
+import type { DatasetView, Edge, JobState } from '../model/graph/state.js';
+import { type Group, groupOf } from '../model/identity/links.js';
+import { fold } from '../model/schemas/spellings.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import { fold } from '../schemas/spellings.js';
 import { assertionsOn } from './assertions.js';
 import { deriveEdges } from './edges.js';
 import { deriveJob } from './job.js';

@@ -1,10 +1,10 @@
 import { flatMapAll, mapAll, required, unique } from '../base/collections.js';
 import { FOREVER, type Life, mergePeriods, type Period } from '../base/time.js';
-import type { Edge, JobState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { ASPECT, ENDED } from '../graph/subjects.js';
-import { assignedTo } from '../policy/assignments.js';
-import { EARLIER_READS } from '../runs/run.js';
+import type { Edge, JobState } from '../model/graph/state.js';
+import { assignedTo } from '../model/policy/assignments.js';
+import { EARLIER_READS } from '../model/runs/run.js';
 import type { Watch } from '../store/replay.js';
 import { Timeline } from '../store/timeline.js';
 import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';

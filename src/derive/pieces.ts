@@ -2,9 +2,9 @@
 import { by, unique, uniqueBy } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import { mergePeriods, type Period, slicePeriods } from '../base/time.js';
-import { canonical } from '../facts/content.js';
-import type { Transformation } from '../facts/reports.js';
-import type { Edge } from '../graph/state.js';
+import { canonical } from '../model/facts/content.js';
+import type { Transformation } from '../model/facts/reports.js';
+import type { Edge } from '../model/graph/state.js';
 import type { Assertion } from './claimed.js';
 
 export type Piece = Omit<Edge, 'firstSince'>;

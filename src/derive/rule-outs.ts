@@ -2,7 +2,7 @@
 import { groupBy, least } from '../base/collections.js';
 import type { Step } from '../graph/step.js';
 import type { AimedDeclaration } from '../graph/subjects.js';
-import type { Group } from '../identity/links.js';
+import type { Group } from '../model/identity/links.js';
 import { claimsOn } from './claimed.js';
 
 /** The declarations, with each rule-out ended by the first input that is new since it was made. */

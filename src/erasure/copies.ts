@@ -2,7 +2,7 @@
 // No digest covers the last three, so they are simply rewritten.
 
 import { bundlesIn, chunkOf, type StoredChunk } from '../feed/chunks.js';
-import type { Bundle } from '../feed/entries.js';
+import type { Bundle } from '../model/feed/entries.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';

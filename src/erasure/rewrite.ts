@@ -3,9 +3,9 @@
 import { chunks, mapAll } from '../base/collections.js';
 import { sha256 } from '../base/digest.js';
 import { type Erased, Refusal } from '../commands/command.js';
-import { canonical, partsOf } from '../facts/content.js';
-import type { Observation } from '../facts/reports.js';
 import { type Fact, loadFacts, storable, textOfFact } from '../journal/facts.js';
+import { canonical, partsOf } from '../model/facts/content.js';
+import type { Observation } from '../model/facts/reports.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import { Contents } from '../store/contents.js';

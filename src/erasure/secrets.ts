@@ -1,11 +1,11 @@
 // Erases from an older store what today's rules would have kept out. Each fact becomes what it would be if it came today.
 import { type Command, Refusal } from '../commands/command.js';
-import { canonical } from '../facts/content.js';
-import { redact, redactText } from '../facts/redaction/index.js';
-import { redactProse } from '../facts/redaction/prose.js';
-import type { Reread } from '../facts/reports.js';
 import { carryOver, fingerprintsOf } from '../gate/carry-over.js';
 import { observationOf } from '../journal/facts.js';
+import { canonical } from '../model/facts/content.js';
+import { redact, redactText } from '../model/facts/redaction/index.js';
+import { redactProse } from '../model/facts/redaction/prose.js';
+import type { Reread } from '../model/facts/reports.js';
 import type { Cypher } from '../neo4j/database.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';

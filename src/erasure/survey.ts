@@ -2,11 +2,11 @@
 import { getOrAdd, mapAll, unique } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { Bounded } from '../base/memo.js';
-import { canonical, fillTemplate } from '../facts/content.js';
-import { redact, redactText } from '../facts/redaction/index.js';
-import { redactProse } from '../facts/redaction/prose.js';
 import { type Fact, loadFacts, positionsAfter } from '../journal/facts.js';
 import type { Head } from '../journal/head.js';
+import { canonical, fillTemplate } from '../model/facts/content.js';
+import { redact, redactText } from '../model/facts/redaction/index.js';
+import { redactProse } from '../model/facts/redaction/prose.js';
 import type { Cypher } from '../neo4j/database.js';
 import { Contents, MissingContent } from '../store/contents.js';
 

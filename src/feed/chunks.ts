@@ -1,9 +1,9 @@
 // The nodes that the feed is stored in.
 import { chunks, unique } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
-import type { Naming } from '../identity/naming.js';
-import { addressOf } from '../identity/platforms.js';
-import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from './entries.js';
+import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from '../model/feed/entries.js';
+import type { Naming } from '../model/identity/naming.js';
+import { addressOf } from '../model/identity/platforms.js';
 import { type Packed, Packer, subjectsIn, unpacked } from './packing.js';
 
 export const CHUNK_SIZE = 1000;

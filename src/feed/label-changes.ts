@@ -1,12 +1,12 @@
 import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
-import { columnPartOf, type DatasetState, type JobState } from '../graph/state.js';
 import { because, type Cause } from '../graph/step.js';
-import { asCertain, isPossible, type Label, nameOf, rolledUpAs, shownLabels, sortOf } from '../labels/labels.js';
+import type { Bundle, Entry, Named, Place } from '../model/feed/entries.js';
+import { columnPartOf, type DatasetState, type JobState } from '../model/graph/state.js';
+import { asCertain, isPossible, type Label, nameOf, rolledUpAs, shownLabels, sortOf } from '../model/labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
-import type { Bundle, Entry, Named, Place } from './entries.js';
 
 export interface LabelRow {
   detail: string;

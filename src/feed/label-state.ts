@@ -1,7 +1,7 @@
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { nameConditions } from '../catalog/filters.js';
-import { type Label, labelOf, rolledUpAs, shownLabels, tagName } from '../labels/labels.js';
+import { type Label, labelOf, rolledUpAs, shownLabels, tagName } from '../model/labels/labels.js';
 import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
 

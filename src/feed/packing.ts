@@ -1,8 +1,8 @@
 // The JSON of a chunk. A tag may reach a million tables in the same way, so all that repeats is given by index.
 import { getOrAdd } from '../base/collections.js';
 import type { Cause } from '../graph/step.js';
-import type { SubjectKind } from '../identity/naming.js';
-import type { Bundle, ChangeKind, Named, Place } from './entries.js';
+import type { Bundle, ChangeKind, Named, Place } from '../model/feed/entries.js';
+import type { SubjectKind } from '../model/identity/naming.js';
 
 type Home = [kind: SubjectKind, namespace: string];
 type Heading = [kind: ChangeKind, cause: number, labels: string[]];

@@ -1,13 +1,13 @@
 import { getOrAdd } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import type { Micros } from '../base/time.js';
-import type { Naming } from '../identity/naming.js';
-import { addressOf } from '../identity/platforms.js';
+import { type Change, type ChangeKind, type Named, type Place, tagsOf } from '../model/feed/entries.js';
+import type { Naming } from '../model/identity/naming.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { unquoted } from '../model/schemas/spellings.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import { unquoted } from '../schemas/spellings.js';
 import { CHUNK_SIZE, type StoredChunk, unpack } from './chunks.js';
-import { type Change, type ChangeKind, type Named, type Place, tagsOf } from './entries.js';
 
 export const OLDEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/oldest-first');
 const NEWEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/newest-first');

@@ -2,12 +2,12 @@ import { difference, required } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
 import { isLive, PRESENT } from '../base/time.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import { columnPartOf, type DatasetView } from '../graph/state.js';
 import { causeOf } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import type { Rewiring } from '../graph/write-edges.js';
-import type { Drift, DriftKind } from '../schemas/drift.js';
-import type { Entry } from './entries.js';
+import type { Entry } from '../model/feed/entries.js';
+import { columnPartOf, type DatasetView } from '../model/graph/state.js';
+import type { Drift, DriftKind } from '../model/schemas/drift.js';
 import { namedAs } from './label-changes.js';
 
 export async function lineageEntry(views: Views, { dataset, gained, lost, cause }: Rewiring): Promise<Entry> {

@@ -1,10 +1,10 @@
 // The labels that a subscriber would hold who had applied the whole feed.
 import { getOrAdd } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
-import { type Label, type LabelSort, labelOf } from '../labels/labels.js';
+import type { Named } from '../model/feed/entries.js';
+import { type Label, type LabelSort, labelOf } from '../model/labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';
 import { bundlesIn } from './chunks.js';
-import type { Named } from './entries.js';
 import { KINDS, type Labelling } from './label-changes.js';
 import { chunksUpTo } from './read.js';
 

@@ -1,10 +1,10 @@
 import { mapAll, required } from '../base/collections.js';
 import { placeOf } from '../commands/announce.js';
 import type { Command } from '../commands/command.js';
-import type { ChangeKind, Entry } from '../feed/entries.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
-import { isStanding } from './finding.js';
+import type { ChangeKind, Entry } from '../model/feed/entries.js';
+import { isStanding } from '../model/findings/finding.js';
 
 function numbersIn(command: Command): number[] {
   if (command.command !== 'findingsRecord') return 'findings' in command ? command.findings : [];

@@ -1,9 +1,9 @@
 // Breaking changes to a protected dataset, or to what it is made from.
 import { mapInLots } from '../base/collections.js';
 import { summaryOfDrift } from '../feed/structure-changes.js';
-import type { DatasetState } from '../graph/state.js';
 import { Impact, type ImpactedDataset } from '../impact/impact.js';
 import { stepsOf } from '../lineage/path.js';
+import type { DatasetState } from '../model/graph/state.js';
 import type { Rule } from '../policy/format.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
 import { isLiveThen } from '../reading/find.js';

@@ -14,7 +14,7 @@ import {
   isStanding,
   REGISTER_KEY,
   RUN_KINDS,
-} from './finding.js';
+} from '../model/findings/finding.js';
 import type { Judgement } from './judge.js';
 
 const FINDINGS_PER_FACT = 1000;

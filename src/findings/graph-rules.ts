@@ -3,11 +3,11 @@
 import { flatMapAll } from '../base/collections.js';
 import { listed } from '../base/text.js';
 import { dottedName } from '../catalog/lookup.js';
-import { columnPartOf } from '../graph/state.js';
-import { labelOf, namesOf, shownLabels } from '../labels/labels.js';
+import { columnPartOf } from '../model/graph/state.js';
+import { labelOf, namesOf, shownLabels } from '../model/labels/labels.js';
+import { fits } from '../model/policy/patterns.js';
+import { entryIn, tierOf, valuesOf } from '../model/policy/vocabulary.js';
 import { listOf, type Policy, type Rule } from '../policy/format.js';
-import { fits } from '../policy/patterns.js';
-import { entryIn, tierOf, valuesOf } from '../policy/vocabulary.js';
 import { liveColumnsOf } from '../reading/find.js';
 import { type Asset, type Dataset, isA } from '../reading/reader.js';
 import { type Bench, breachOf, evidenceOfTag, type Violation } from './violation.js';

@@ -6,13 +6,13 @@ import { words } from '../base/text.js';
 import { type Micros, now } from '../base/time.js';
 import { allKnown, checkList, filledText } from '../commands/checks.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { DAY } from '../policy/durations.js';
+import { type Finding, isAmong, isStanding, REVIEW_KINDS } from '../model/findings/finding.js';
+import { DAY } from '../model/policy/durations.js';
+import { personalTagOf } from '../model/policy/vocabulary.js';
 import { policyAt } from '../policy/versions.js';
-import { personalTagOf } from '../policy/vocabulary.js';
 import type { AssetRef } from '../reading/find.js';
 import type { Reader } from '../reading/reader.js';
 import type { VERDICTS } from './file.js';
-import { type Finding, isAmong, isStanding, REVIEW_KINDS } from './finding.js';
 import { findingNumbered } from './read.js';
 import { linkVerdicts } from './same-dataset.js';
 

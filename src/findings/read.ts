@@ -1,14 +1,21 @@
 import type DataLoader from 'dataloader';
 import { by, flatMapAll, isDefined, mapAll, required } from '../base/collections.js';
 import { loaderOf } from '../base/loader.js';
-import { addressOf } from '../identity/platforms.js';
-import { namesOf } from '../labels/labels.js';
+import {
+  ACTIVE,
+  type Finding,
+  type FindingKind,
+  type FindingStatus,
+  isStanding,
+  type Severity,
+} from '../model/findings/finding.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { namesOf } from '../model/labels/labels.js';
 import { statement } from '../neo4j/statements.js';
 import { type AssetRef, findAsset, findTarget } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../reading/pages.js';
 import type { Asset, Reader } from '../reading/reader.js';
-import { ACTIVE, type Finding, type FindingKind, type FindingStatus, isStanding, type Severity } from './finding.js';
 
 const FILED = statement<{ key: string; numbers: number[] }>('findings/filed');
 const PAGE = statement<{ number: number }>('findings/matching', 'findings/page');

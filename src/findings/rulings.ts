@@ -3,18 +3,9 @@
 import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import { canonical } from '../facts/content.js';
-import { datasetKeyOf } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import { targetOf } from '../lineage/path.js';
-import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
-import { BUILT_IN } from '../policy/validate.js';
-import { policyAt } from '../policy/versions.js';
-import { findAsset, findTarget, isLiveThen } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
-import { breakages } from './breaking.js';
-import { docketOf } from './docket.js';
+import { canonical } from '../model/facts/content.js';
 import {
   blankRegister,
   type Finding,
@@ -24,7 +15,16 @@ import {
   RUN_KINDS,
   type Sighting,
   waivedUntil,
-} from './finding.js';
+} from '../model/findings/finding.js';
+import { datasetKeyOf } from '../model/graph/state.js';
+import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
+import { BUILT_IN } from '../policy/validate.js';
+import { policyAt } from '../policy/versions.js';
+import { findAsset, findTarget, isLiveThen } from '../reading/find.js';
+import { NOW } from '../reading/moment.js';
+import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { breakages } from './breaking.js';
+import { docketOf } from './docket.js';
 import { graphViolations } from './graph-rules.js';
 import { findingsOn } from './read.js';
 import { detected, isConfirmed, isUnclassified, suspicion } from './reviews.js';

@@ -1,11 +1,11 @@
 // Who is most likely to own an asset that nobody does.
 import { by, groupBy } from '../base/collections.js';
 import { sortPrefix } from '../graph/rows.js';
-import { type Label, namesOf } from '../labels/labels.js';
 import { datasetsOf, jobsOf } from '../lineage/neighbours.js';
+import { type Label, namesOf } from '../model/labels/labels.js';
+import { entryIn, valuesOf } from '../model/policy/vocabulary.js';
 import { statement } from '../neo4j/statements.js';
 import { policyAt } from '../policy/versions.js';
-import { entryIn, valuesOf } from '../policy/vocabulary.js';
 import { edgesOn, endOn, type Side } from '../reading/edges.js';
 import { isNow } from '../reading/moment.js';
 import { type Asset, type Dataset, isA, type Reader } from '../reading/reader.js';

@@ -4,11 +4,11 @@ import { flatMapAll, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { Bounded } from '../base/memo.js';
 import type { Command } from '../commands/command.js';
-import type { Content } from '../facts/content.js';
-import type { Report } from '../facts/reports.js';
+import { fingerprintOf } from '../model/checks/fingerprint.js';
+import type { Content } from '../model/facts/content.js';
+import type { Report } from '../model/facts/reports.js';
 import type { Records } from '../store/records.js';
 import { carriedStanding } from './checks.js';
-import { fingerprintOf } from './fingerprint.js';
 
 /** One event, as format 1 would have read it and as it is read today. */
 export type Readings = [former: Report, current: Report];

@@ -3,9 +3,9 @@ import { flatMapAll, mapAll, uniqueBy } from '../base/collections.js';
 import { ancestryOf } from '../health/health.js';
 import { sqlAt } from '../health/record.js';
 import { jobsOf } from '../lineage/neighbours.js';
+import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { type Approval, type Check, checkOfSql } from './checks.js';
-import { fingerprintOf } from './fingerprint.js';
 
 export interface JobCertification {
   job: Job;

@@ -5,9 +5,9 @@ import { keyOf } from '../base/digest.js';
 import type { Micros } from '../base/time.js';
 import { handle } from '../commands/checks.js';
 import { type Command, type CommandNamed, Refusal, type Target } from '../commands/command.js';
-import type { Severity } from '../findings/finding.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { PathStep } from '../lineage/path.js';
+import type { Severity } from '../model/findings/finding.js';
 import { type Listing, type Placed, wholeListing, wholeNumber } from '../reading/pages.js';
 import type { Records } from '../store/records.js';
 

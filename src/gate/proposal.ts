@@ -10,10 +10,10 @@ import { stampOf, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
 import { checkList } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { canonical } from '../facts/content.js';
-import type { JobEvent, Observation, Report } from '../facts/reports.js';
-import { scrubText } from '../facts/secrets.js';
-import { withinLimits } from '../facts/size.js';
+import { canonical } from '../model/facts/content.js';
+import type { JobEvent, Observation, Report } from '../model/facts/reports.js';
+import { scrubText } from '../model/facts/secrets.js';
+import { withinLimits } from '../model/facts/size.js';
 import type { Location } from './checks.js';
 
 export interface ProposedRecord {

@@ -3,13 +3,13 @@
 import { flatMapAll, groupBy, indexBy, sameItems } from '../base/collections.js';
 import { FIRST_STAMP, stampOf } from '../base/stamp.js';
 import { type Micros, PRESENT, valueAt } from '../base/time.js';
-import { Content } from '../facts/content.js';
-import type { Field, Name, Snapshot } from '../facts/reports.js';
-import type { ParsedOutput } from '../facts/sql.js';
+import { Content } from '../model/facts/content.js';
+import type { Field, Name, Snapshot } from '../model/facts/reports.js';
+import type { ParsedOutput } from '../model/facts/sql.js';
+import { fold } from '../model/schemas/spellings.js';
 import { findAsset, liveColumnsOf } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import { fold } from '../schemas/spellings.js';
 
 const SOURCE = 'proposed change';
 /** A schema with no types would be taken for a partial one. */

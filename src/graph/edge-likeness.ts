@@ -1,8 +1,8 @@
 // What edges share apart from their ends. The types make both lists name every field of an edge.
 import { sameItems } from '../base/collections.js';
 import type { Whole } from '../base/objects.js';
-import { sameTransformations } from '../facts/stated-lineage.js';
-import type { Edge, EdgeDetail } from './state.js';
+import { sameTransformations } from '../model/facts/stated-lineage.js';
+import type { Edge, EdgeDetail } from '../model/graph/state.js';
 
 export function sharedDetail(edge: Edge): EdgeDetail {
   const { job, carries, transformations, blind, assumed, doubt, parsed, declaration, renamedBy } = edge;

@@ -5,12 +5,12 @@ import { memoised } from '../base/memo.js';
 import { extended } from '../base/objects.js';
 import { startOf } from '../base/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../base/time.js';
-import { indexedWords, labelWords, leafOf, wordsOf } from '../catalog/words.js';
-import type { Name } from '../facts/reports.js';
-import type { SubjectKind } from '../identity/naming.js';
-import { addressOf } from '../identity/platforms.js';
-import { declaredFor, grantedLabels, isPossible } from '../labels/labels.js';
-import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from './state.js';
+import type { Name } from '../model/facts/reports.js';
+import { indexedWords, labelWords, leafOf, wordsOf } from '../model/graph/search-words.js';
+import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from '../model/graph/state.js';
+import type { SubjectKind } from '../model/identity/naming.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { declaredFor, grantedLabels, isPossible } from '../model/labels/labels.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
 

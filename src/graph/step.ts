@@ -1,12 +1,12 @@
 import { getOrAdd, required } from '../base/collections.js';
 import { FOREVER, type Micros } from '../base/time.js';
-import type { Name } from '../facts/reports.js';
-import { FINDINGS, type Finding } from '../findings/finding.js';
 import { Touched } from '../findings/touched.js';
-import { type KeyedName, keyed, type Naming, type SubjectKind } from '../identity/naming.js';
-import { tableOf } from '../identity/parts.js';
+import type { Name } from '../model/facts/reports.js';
+import { FINDINGS, type Finding } from '../model/findings/finding.js';
+import { type KeyedName, keyed, type Naming, type SubjectKind } from '../model/identity/naming.js';
+import { tableOf } from '../model/identity/parts.js';
+import { RUNS, type Run } from '../model/runs/run.js';
 import type { Cypher } from '../neo4j/database.js';
-import { RUNS, type Run } from '../runs/run.js';
 import type { Draft } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';

@@ -4,13 +4,13 @@ import { flatMapAll, mapAll } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import type { Stamp } from '../base/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../base/time.js';
-import type { Transformation } from '../facts/reports.js';
-import type { KeyedName, SubjectKind } from '../identity/naming.js';
-import type { KnownParse } from '../runs/run.js';
+import type { Transformation } from '../model/facts/reports.js';
+import type { Authorship, Declaration, RenameStatus } from '../model/graph/state.js';
+import type { KeyedName, SubjectKind } from '../model/identity/naming.js';
+import type { KnownParse } from '../model/runs/run.js';
 import type { Familiar } from '../schemas/familiar.js';
 import type { Watch } from '../store/replay.js';
 import { type Point, type Storage, Timeline } from '../store/timeline.js';
-import type { Authorship, Declaration, RenameStatus } from './state.js';
 
 /** A declaration as it was made, on the subject itself or on one of its columns. */
 export interface AimedDeclaration extends Declaration {

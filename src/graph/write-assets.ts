@@ -2,7 +2,8 @@ import { indexBy } from '../base/collections.js';
 import { startOf } from '../base/stamp.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import { addressOf } from '../identity/platforms.js';
+import { anyColumnKey, type JobState } from '../model/graph/state.js';
+import { addressOf } from '../model/identity/platforms.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
@@ -15,7 +16,6 @@ import {
   type Properties,
   soleJobOf,
 } from './rows.js';
-import { anyColumnKey, type JobState } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 import { type StoredView, type Views, viewText } from './views.js';
 

@@ -2,13 +2,13 @@ import { chunks, getOrAdd, groupBy, indexBy } from '../base/collections.js';
 import { memoised } from '../base/memo.js';
 import { FOREVER, type Micros } from '../base/time.js';
 import type { Derivation, Inflow } from '../derive/index.js';
-import { Content } from '../facts/content.js';
-import { narrowedCarriage } from '../facts/reports.js';
+import { Content } from '../model/facts/content.js';
+import { narrowedCarriage } from '../model/facts/reports.js';
+import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../model/graph/state.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
-import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from './state.js';
 import { type Cause, causeOf, type Step } from './step.js';
 
 type StoredRow = [

@@ -1,4 +1,4 @@
-import type { Caller } from '../access/roles.js';
+import type { Caller } from '../model/access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
 import type { Headwater } from '../service/headwater.js';

@@ -1,5 +1,5 @@
 import { Refusal, type UserError } from '../commands/command.js';
-import type { Effect } from '../feed/effect.js';
+import type { Effect } from '../model/feed/effect.js';
 import type { Context } from './context.js';
 
 /** What a command answers with. One that was refused has no effect. */

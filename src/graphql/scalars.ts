@@ -1,6 +1,6 @@
 import { GraphQLError, GraphQLScalarType } from 'graphql';
 import { formatTime, type Micros, parseTime } from '../base/time.js';
-import { describe } from '../facts/input.js';
+import { describe } from '../model/facts/input.js';
 
 export const DateTime = new GraphQLScalarType<Micros, string>({
   name: 'DateTime',

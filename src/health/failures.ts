@@ -3,15 +3,15 @@ import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../base/coll
 import { dig, textAt } from '../base/json.js';
 import { endOf, type Stamp, timeOf } from '../base/stamp.js';
 import { type Micros, parseTime } from '../base/time.js';
-import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
 import { datasetKeysOf, jobsOf } from '../lineage/neighbours.js';
+import type { JobState } from '../model/graph/state.js';
+import { endingOf, type Run, type RunDataset, type RunState } from '../model/runs/run.js';
 import { edgesOfJob } from '../reading/edges.js';
 import { datasetsNamed, isLiveThen } from '../reading/find.js';
 import { momentKey } from '../reading/moment.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { errorOf } from '../runs/read.js';
-import { endingOf, type Run, type RunDataset, type RunState } from '../runs/run.js';
 import { type Point, Timeline } from '../store/timeline.js';
 import { lastRetirement, timelinesAbout } from './record.js';
 

@@ -3,9 +3,9 @@ import { by, isDefined, mapAll } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { endOf, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros, parseTime } from '../base/time.js';
-import type { JobState } from '../graph/state.js';
 import { ASPECT, type JobSubject, jobOf, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
+import type { JobState } from '../model/graph/state.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { type Point, Timeline } from '../store/timeline.js';
 

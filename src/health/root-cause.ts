@@ -3,13 +3,13 @@ import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, uniqueBy } from '.
 import { timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros } from '../base/time.js';
 import { jobsOf } from '../lineage/neighbours.js';
+import type { Run } from '../model/runs/run.js';
 import { policyVersions } from '../policy/versions.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import { isLiveThen } from '../reading/find.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { closure, type Visit, wayBack } from '../reading/walk.js';
 import { startedAt } from '../runs/read.js';
-import type { Run } from '../runs/run.js';
 import { driftIn, driftIncident, lateness, sqlChanges } from './changes.js';
 import { ancestryOf, type Incident, type IncidentKind, problemsOf } from './health.js';
 import { writesOf } from './record.js';

@@ -3,10 +3,10 @@ import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from
 import { dig } from '../base/json.js';
 import { endOf, type Stamp, timeOf } from '../base/stamp.js';
 import { EARLIEST, HOUR, type Micros } from '../base/time.js';
-import type { TestResult, TestRoster } from '../facts/reports.js';
-import type { JobState } from '../graph/state.js';
 import { ASPECT, jobOf } from '../graph/subjects.js';
-import { anyFits } from '../policy/patterns.js';
+import type { TestResult, TestRoster } from '../model/facts/reports.js';
+import type { JobState } from '../model/graph/state.js';
+import { anyFits } from '../model/policy/patterns.js';
 import { findSubject } from '../reading/find.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { Timeline } from '../store/timeline.js';

@@ -2,9 +2,9 @@
 import { by, flatMapAll, isDefined } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import type { DatasetState } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
-import { completionOf, type Run } from '../runs/run.js';
+import type { DatasetState } from '../model/graph/state.js';
+import { completionOf, type Run } from '../model/runs/run.js';
 import type { Records } from '../store/records.js';
 
 type Count = [stamp: Stamp, run: string, rows: number];

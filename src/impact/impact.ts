@@ -1,8 +1,8 @@
 import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
 import { once } from '../base/loader.js';
-import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../graph/state.js';
 import { labelsOf } from '../labels/labelling.js';
-import { type Label, namesOf } from '../labels/labels.js';
+import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../model/graph/state.js';
+import { type Label, namesOf } from '../model/labels/labels.js';
 import { edgesOfJob, edgesOn, type ReadEdge } from '../reading/edges.js';
 import { inNameOrder, isLiveThen } from '../reading/find.js';
 import { isNow, type Moment } from '../reading/moment.js';

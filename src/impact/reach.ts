@@ -1,7 +1,7 @@
 import { difference, unique } from '../base/collections.js';
 import { once } from '../base/loader.js';
-import { datasetKeyOf, isColumnKey } from '../graph/state.js';
-import type { Label } from '../labels/labels.js';
+import { datasetKeyOf, isColumnKey } from '../model/graph/state.js';
+import type { Label } from '../model/labels/labels.js';
 import { runRows } from '../neo4j/database.js';
 import { bounded, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment } from '../reading/moment.js';

@@ -1,7 +1,7 @@
 import { by, flatMapAll, indexBy } from '../base/collections.js';
 import { ColumnIndex } from '../derive/column-pairs.js';
-import type { DatasetState } from '../graph/state.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';
+import type { DatasetState } from '../model/graph/state.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
 
 /** A column, or a dataset with all its columns. */

@@ -5,7 +5,7 @@ import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
-import { completionOf, type Run, scopeOf } from '../runs/run.js';
+import { completionOf, type Run, scopeOf } from '../model/runs/run.js';
 
 export function postedKeysOf(run: Run): string[] {
   return [

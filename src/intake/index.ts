@@ -1,5 +1,5 @@
-import type { JobEvent, ParseReport, Report } from '../facts/reports.js';
 import type { Step } from '../graph/step.js';
+import type { JobEvent, ParseReport, Report } from '../model/facts/reports.js';
 import { takeParses } from '../parsing/parses.js';
 import { takeDatasetEvent } from './dataset-events.js';
 import { type Caused, takeJobEvents } from './job-events.js';

@@ -1,11 +1,11 @@
 // What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
 import { difference, mapAll } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
-import { Content } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, datedValue } from '../graph/subjects.js';
 import { noteVolumes } from '../health/volumes.js';
-import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../runs/run.js';
+import { Content } from '../model/facts/content.js';
+import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../model/runs/run.js';
 import type { Aspects } from '../store/timeline.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
 import { type Said, say } from './say.js';

@@ -1,9 +1,9 @@
 // Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
 import { isDefined, unique } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
-import { Content } from '../facts/content.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';
+import { Content } from '../model/facts/content.js';
 import { isFamiliarReport } from '../schemas/familiar.js';
 import { isWatched } from '../store/replay.js';
 import { type Repeat, Routine, type Statement } from '../store/routine.js';

@@ -1,13 +1,13 @@
 import { groupBy, unique } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
-import { Content } from '../facts/content.js';
-import type { Snapshot } from '../facts/reports.js';
 import { fullName } from '../graph/rows.js';
 import type { Cause, Step } from '../graph/step.js';
 import { ASPECT, type DatasetSubject, snapshotSource } from '../graph/subjects.js';
-import { formOf } from '../identity/forms.js';
-import { listApart } from '../identity/kin.js';
-import { type KeyedName, keyed, type Naming } from '../identity/naming.js';
+import { Content } from '../model/facts/content.js';
+import type { Snapshot } from '../model/facts/reports.js';
+import { formOf } from '../model/identity/forms.js';
+import { listApart } from '../model/identity/kin.js';
+import { type KeyedName, keyed, type Naming } from '../model/identity/naming.js';
 import { statement } from '../neo4j/statements.js';
 import { Routines } from '../parsing/routines.js';
 import { addScope, scopeTimeline } from '../schemas/scopes.js';

@@ -1,11 +1,11 @@
 // Whether a completed write kept the rows that its output had. A tag goes with the rows, so any sign that some were
 // kept outranks a sign that all were replaced.
 import { textAt } from '../base/json.js';
-import type { Name } from '../facts/reports.js';
-import { effectsOn, type TableWrite, writesIn } from '../facts/sql-writes.js';
 import type { Step } from '../graph/step.js';
-import { isSeries } from '../identity/parts.js';
-import type { Run, RunOutput } from '../runs/run.js';
+import type { Name } from '../model/facts/reports.js';
+import { effectsOn, type TableWrite, writesIn } from '../model/facts/sql-writes.js';
+import { isSeries } from '../model/identity/parts.js';
+import type { Run, RunOutput } from '../model/runs/run.js';
 
 export type WriteMode = 'KEEPS' | 'REPLACES';
 

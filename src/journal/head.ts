@@ -1,6 +1,6 @@
 import { required } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
-import { Naming, type NamingRules, NO_RULES } from '../identity/naming.js';
+import { Naming, type NamingRules, NO_RULES } from '../model/identity/naming.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 

@@ -1,14 +1,14 @@
 // The ways back from a tag or owner that an asset has for certain to where it was declared.
 import { flatMapAll, groupBy } from '../base/collections.js';
 import { collect } from '../base/iterators.js';
-import type { Declaration } from '../graph/state.js';
+import type { Declaration } from '../model/graph/state.js';
+import { barrierOf, type Label, sortOf } from '../model/labels/labels.js';
 import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Column, Reader } from '../reading/reader.js';
 import { walk, wayBack } from '../reading/walk.js';
 import { edgeTypesOf } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { declaredOn, labelsOf, rulesAt } from './labelling.js';
-import { barrierOf, type Label, sortOf } from './labels.js';
 
 /** A MAY_FEED edge, past which a certain tag is only possible. */
 export interface Doubt {

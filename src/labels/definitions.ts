@@ -2,10 +2,10 @@
 import { unique } from '../base/collections.js';
 import { keyOf } from '../base/digest.js';
 import { type Dated, type Micros, valueAt } from '../base/time.js';
-import { CARRIES, retained } from '../facts/reports.js';
-import type { EdgeType } from '../graph/state.js';
+import { CARRIES, retained } from '../model/facts/reports.js';
+import type { EdgeType } from '../model/graph/state.js';
+import { asPossible, type Label, labelOf, nameOf, sortOf } from '../model/labels/labels.js';
 import type { Records } from '../store/records.js';
-import { asPossible, type Label, labelOf, nameOf, sortOf } from './labels.js';
 
 export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
 

@@ -3,7 +3,8 @@
 import { by, flatMapAll, required } from '../base/collections.js';
 import { formatTime } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { assetKeyOf, type DoubtKind } from '../graph/state.js';
+import { assetKeyOf, type DoubtKind } from '../model/graph/state.js';
+import { asCertain, labelOf, tagName } from '../model/labels/labels.js';
 import { runRows } from '../neo4j/database.js';
 import { mirrored, statement } from '../neo4j/statements.js';
 import { gapsBehind } from '../parsing/behind-edges.js';
@@ -14,7 +15,6 @@ import type { Asset, Reader } from '../reading/reader.js';
 import type { Doubt } from './certain-trails.js';
 import { carriagesOf, WITHIN_DATASET } from './definitions.js';
 import { rulesAt } from './labelling.js';
-import { asCertain, labelOf, tagName } from './labels.js';
 import { possibleTrails } from './possible-trails.js';
 
 type Start = Pick<Doubt, 'label' | 'start'>;

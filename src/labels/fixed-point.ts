@@ -1,7 +1,7 @@
 import { getOrAdd } from '../base/collections.js';
+import { barrierOf, type Label } from '../model/labels/labels.js';
 import type { Side } from '../reading/edges.js';
 import type { Rules } from './definitions.js';
-import { barrierOf, type Label } from './labels.js';
 
 /** The labels that start at an asset, and what stops others there. */
 export interface Start {

@@ -3,15 +3,8 @@ import type DataLoader from 'dataloader';
 import { flatMapAll, mapAll, mapInLots } from '../base/collections.js';
 import { KEYS_AT_ONCE, loaderOf } from '../base/loader.js';
 import { isLive, type Micros, PRESENT } from '../base/time.js';
-import { CARRIES } from '../facts/reports.js';
-import { type DatasetState, isAnyColumnKey } from '../graph/state.js';
-import { edgesOn, endOn, type Side } from '../reading/edges.js';
-import { isNow, type Moment, momentKey } from '../reading/moment.js';
-import type { Asset, Reader } from '../reading/reader.js';
-import { closure } from '../reading/walk.js';
-import { readColumnRegion } from './column-region.js';
-import { edgeTypesOf, Rules } from './definitions.js';
-import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
+import { CARRIES } from '../model/facts/reports.js';
+import { type DatasetState, isAnyColumnKey } from '../model/graph/state.js';
 import {
   type Declared,
   declaredFor,
@@ -22,7 +15,14 @@ import {
   PREFIX,
   rolledUp,
   shownLabels,
-} from './labels.js';
+} from '../model/labels/labels.js';
+import { edgesOn, endOn, type Side } from '../reading/edges.js';
+import { isNow, type Moment, momentKey } from '../reading/moment.js';
+import type { Asset, Reader } from '../reading/reader.js';
+import { closure } from '../reading/walk.js';
+import { readColumnRegion } from './column-region.js';
+import { edgeTypesOf, Rules } from './definitions.js';
+import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
 import { type Way, waysOn } from './ways.js';
 
 /** The time whose declarations and rules count. */

@@ -1,6 +1,6 @@
 import { by, flatMapAll, uniqueBy } from '../base/collections.js';
 import { meets } from '../base/time.js';
-import type { Declaration } from '../graph/state.js';
+import type { Declaration } from '../model/graph/state.js';
 import { statement } from '../neo4j/statements.js';
 import type { Moment } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';

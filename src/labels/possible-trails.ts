@@ -1,7 +1,8 @@
 // The ways back from a possible tag: over a doubt to where the tag is certain, and on to where it was declared.
 import { by, flatMapAll } from '../base/collections.js';
 import { collect } from '../base/iterators.js';
-import { assetKeyOf, isAnyColumnKey } from '../graph/state.js';
+import { assetKeyOf, isAnyColumnKey } from '../model/graph/state.js';
+import { asCertain, asPossible, isPossible, type Label, nameOf } from '../model/labels/labels.js';
 import { endOn, type ReadEdge, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
@@ -10,7 +11,6 @@ import { columnTrails, datasetTrails, type Trail } from './certain-trails.js';
 import type { Rules } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { doubtedLabelsOf, heldTags, labelsOf, rulesAt } from './labelling.js';
-import { asCertain, asPossible, isPossible, type Label, nameOf } from './labels.js';
 import { isEdge, type Way, waysOn } from './ways.js';
 
 /** An edge as it is shown: from a dataset, where it starts at any of its columns. */

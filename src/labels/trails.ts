@@ -2,13 +2,13 @@
 import { flatMapAll, groupBy, mapAll, unique } from '../base/collections.js';
 import { collect } from '../base/iterators.js';
 import { isLive } from '../base/time.js';
-import { CARRIES } from '../facts/reports.js';
+import { CARRIES } from '../model/facts/reports.js';
+import { isPossible, type Label, namesOf } from '../model/labels/labels.js';
 import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import { type Asset, type Column, isA, type Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { columnTrails, type Doubt, datasetTrails, type Trail } from './certain-trails.js';
 import { declaredOn, labelsOf } from './labelling.js';
-import { isPossible, type Label, namesOf } from './labels.js';
 import { possibleTrails } from './possible-trails.js';
 
 /** A label on an asset. */

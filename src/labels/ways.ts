@@ -1,5 +1,5 @@
 // The ways by which a possible tag can come to an asset: the graph's edges, and the steps within one dataset.
-import { anyColumnKey, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
+import { anyColumnKey, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../model/graph/state.js';
 import { edgesOn, type ReadEdge, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

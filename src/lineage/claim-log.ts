@@ -4,9 +4,6 @@ import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.j
 import { FOREVER, type Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
 import { jobOf } from '../graph/subjects.js';
-import { jobOfScope } from '../runs/run.js';
-import { Log, type LogHead } from '../store/log.js';
-import type { Records } from '../store/records.js';
 import {
   CLAIM_KINDS,
   type ClaimPeriod,
@@ -16,7 +13,10 @@ import {
   type RunClaims,
   reachOf,
   splicePeriods,
-} from './claims.js';
+} from '../model/lineage/claims.js';
+import { jobOfScope } from '../model/runs/run.js';
+import { Log, type LogHead } from '../store/log.js';
+import type { Records } from '../store/records.js';
 
 export function claimLogKeys(scope: string, output: string): [log: string, periods: string] {
   const key = pairKey(output, '!', scope);

@@ -1,7 +1,7 @@
 import { difference, flatMapAll, mapAll, unique } from '../base/collections.js';
-import { canonical } from '../facts/content.js';
 import { labelsOf, possibleTagsOf } from '../labels/labelling.js';
-import { type LabelSort, namesOf } from '../labels/labels.js';
+import { canonical } from '../model/facts/content.js';
+import { type LabelSort, namesOf } from '../model/labels/labels.js';
 import { detailOf, edgesOn, type ReadEdge } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';

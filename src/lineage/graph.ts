@@ -2,7 +2,7 @@ import { by, flatMapAll, groupBy, mapAll, unique } from '../base/collections.js'
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { once } from '../base/loader.js';
-import { datasetKeyOf, isColumnKey } from '../graph/state.js';
+import { datasetKeyOf, isColumnKey } from '../model/graph/state.js';
 import { edgesOn, endOn, layerOf, opposite, type ReadEdge, readAhead, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';

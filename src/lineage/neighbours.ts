@@ -1,13 +1,13 @@
 // The datasets of a job, and the jobs of a dataset.
 import { by, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
 import { endOf } from '../base/stamp.js';
-import type { DatasetState, JobState } from '../graph/state.js';
 import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../graph/subjects.js';
+import type { DatasetState, JobState } from '../model/graph/state.js';
+import type { Run } from '../model/runs/run.js';
 import { edgesOfJob, edgesOn, endOn, type Side } from '../reading/edges.js';
 import { datasetsNamed, inNameOrder, isLiveThen } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
 import type { Asset, Dataset, Job, Reader } from '../reading/reader.js';
-import type { Run } from '../runs/run.js';
 import { Timeline } from '../store/timeline.js';
 
 export async function subjectsOf(reader: Reader, dataset: DatasetState): Promise<DatasetSubject[]> {

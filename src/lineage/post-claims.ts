@@ -2,13 +2,13 @@ import { difference, getOrAdd, groupBy, mapAll, unique } from '../base/collectio
 import { extended } from '../base/objects.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { Content } from '../facts/content.js';
-import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import { type DatasetSubject, namedColumns } from '../graph/subjects.js';
+import { Content } from '../model/facts/content.js';
+import type { PackedLineage } from '../model/facts/reports.js';
+import { type ClaimedSources, type RunClaims, sourceKey } from '../model/lineage/claims.js';
 import { wereListed } from '../schemas/familiar.js';
 import { ClaimLog } from './claim-log.js';
-import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
 /** All that one run or dataset event says about the origins of one dataset. */
 export interface Origins {

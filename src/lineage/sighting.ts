@@ -2,14 +2,14 @@
 import { by, flatMapAll, groupBy, isDefined, mapAll } from '../base/collections.js';
 import { endOf, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import type { PackedLineage } from '../facts/reports.js';
-import type { DatasetState } from '../graph/state.js';
+import type { PackedLineage } from '../model/facts/reports.js';
+import type { DatasetState } from '../model/graph/state.js';
+import { type ClaimedSources, type RunClaims, sourceKey } from '../model/lineage/claims.js';
+import type { Run } from '../model/runs/run.js';
+import { isPathWithin, rootOf } from '../model/schemas/spellings.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
-import type { Run } from '../runs/run.js';
-import { isPathWithin, rootOf } from '../schemas/spellings.js';
 import { openClaimLog } from './claim-log.js';
-import { type ClaimedSources, type RunClaims, sourceKey } from './claims.js';
 
 export interface Sighting {
   at: Micros;

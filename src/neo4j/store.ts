@@ -1,6 +1,6 @@
 import { Neo4jError } from 'neo4j-driver';
 import { messageOf, SetupError, Unavailable } from '../base/errors.js';
-import { scrubText } from '../facts/secrets.js';
+import { scrubText } from '../model/facts/secrets.js';
 import { type Connection, Database } from './database.js';
 import { defaultDataDir, startEmbeddedNeo4j } from './embedded/index.js';
 

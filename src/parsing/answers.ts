@@ -1,17 +1,17 @@
 // Asks the parser what runs are waiting to know.
 import { flatMapAll, isDefined, mapAll } from '../base/collections.js';
 import { textAt } from '../base/json.js';
-import { redactMember } from '../facts/redaction/index.js';
-import type { Observation } from '../facts/reports.js';
-import type { SqlParser, SqlQuestion, SqlRoutine } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import type { Head } from '../journal/head.js';
+import { readParse } from '../model/facts/parse.js';
+import { redactMember } from '../model/facts/redaction/index.js';
+import type { Observation } from '../model/facts/reports.js';
+import type { SqlParser, SqlQuestion, SqlRoutine } from '../model/facts/sql.js';
+import { withExpressionsApart } from '../model/facts/sql-expressions.js';
+import type { Run } from '../model/runs/run.js';
 import { statement } from '../neo4j/statements.js';
-import type { Run } from '../runs/run.js';
 import { contextOf } from './context.js';
-import { withExpressionsApart } from './expressions.js';
-import { readParse } from './parse-fact.js';
 import { OUTDATED } from './parses.js';
 import { type Question, questionOf } from './question.js';
 import { Previews } from './schemas.js';

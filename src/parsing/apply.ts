@@ -3,10 +3,10 @@ import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../base/c
 import { type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { type Cause, causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
-import { joinNewNames } from '../identity/kin.js';
-import { groupOf } from '../identity/links.js';
 import { claimRun, postedKeysOf, type Reconciled } from '../intake/claim-run.js';
-import type { KnownParse, Run } from '../runs/run.js';
+import { joinNewNames } from '../model/identity/kin.js';
+import { groupOf } from '../model/identity/links.js';
+import type { KnownParse, Run } from '../model/runs/run.js';
 import { recite } from './citations.js';
 import { OUTDATED } from './parses.js';
 import { type LastQuestion, namespacesOf, type Question, questionOf } from './question.js';

@@ -3,15 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Unavailable } from '../base/errors.js';
 import type { Micros } from '../base/time.js';
-import type { Observation } from '../facts/reports.js';
-import type { SqlParser } from '../facts/sql.js';
 import { Step } from '../graph/step.js';
 import { namingOf } from '../journal/head.js';
 import type { HeadWatcher } from '../journal/head-watcher.js';
+import { releaseOf } from '../model/facts/parse.js';
+import type { Observation } from '../model/facts/reports.js';
+import type { SqlParser } from '../model/facts/sql.js';
 import type { Cypher } from '../neo4j/database.js';
 import { Cache, Draft } from '../store/cache.js';
 import { answerSome } from './answers.js';
-import { releaseOf } from './parse-fact.js';
 import { OUTDATED } from './parses.js';
 
 const FIRST_RETRY_MILLISECONDS = 50;

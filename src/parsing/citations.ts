@@ -1,12 +1,12 @@
 // A column that only lineage names exists for that reason. A later parse can take such lineage back, and the column with it.
 import { by, getOrAdd, groupBy, unique } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
-import type { PackedLineage } from '../facts/reports.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { DatasetSubject } from '../graph/subjects.js';
 import { ClaimLog, claimLogKeys } from '../lineage/claim-log.js';
 import { gistAt, nameColumns } from '../lineage/post-claims.js';
-import { columnFinder } from '../schemas/spellings.js';
+import type { PackedLineage } from '../model/facts/reports.js';
+import { columnFinder } from '../model/schemas/spellings.js';
 import type { Previews } from './schemas.js';
 
 type Citations = Map<string, Micros>;

@@ -1,7 +1,7 @@
 // What a `sql` facet may say, under `headwater`, of the session and the tables that its text assumes.
 import { z } from 'zod';
 import { dig } from '../base/json.js';
-import type { SqlContext } from '../facts/sql.js';
+import type { SqlContext } from '../model/facts/sql.js';
 
 const part = z.string().min(1).optional();
 const contextSchema = z.object({

@@ -1,8 +1,8 @@
 // How far a parse accounts for each source of one output. `verifier/gaps.ts` states the same rules.
 import { getOrAdd, isDefined, unique } from '../base/collections.js';
-import type { Name, StatedSource } from '../facts/reports.js';
-import type { ParsedOutput, SqlAnswer } from '../facts/sql.js';
-import { isPathWithin } from '../schemas/spellings.js';
+import type { Name, StatedSource } from '../model/facts/reports.js';
+import type { ParsedOutput, SqlAnswer } from '../model/facts/sql.js';
+import { isPathWithin } from '../model/schemas/spellings.js';
 
 /** From this release on, each gap that bears on an output shows in its `blind` or `allColumns`. */
 const PLACES_GAPS = 4;

@@ -1,10 +1,11 @@
 // The answers that the journal has, by question.
-import type { ParseReport } from '../facts/reports.js';
+
 import type { Step } from '../graph/step.js';
 import type { Caused } from '../intake/job-events.js';
+import type { ParseReport } from '../model/facts/reports.js';
+import type { KnownParse, Run } from '../model/runs/run.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { KnownParse, Run } from '../runs/run.js';
 
 const WAITING = statement<{ key: string; question: string }>('parsing/waiting');
 

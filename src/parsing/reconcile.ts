@@ -7,11 +7,11 @@ import {
   type Name,
   type PackedLineage,
   type StatedEdge,
-} from '../facts/reports.js';
-import type { ParsedInput, ParsedOutput } from '../facts/sql.js';
-import { edgesOf } from '../facts/stated-lineage.js';
-import type { KeyedName } from '../identity/naming.js';
-import { fold, rootOf } from '../schemas/spellings.js';
+} from '../model/facts/reports.js';
+import type { ParsedInput, ParsedOutput } from '../model/facts/sql.js';
+import { edgesOf } from '../model/facts/stated-lineage.js';
+import type { KeyedName } from '../model/identity/naming.js';
+import { fold, rootOf } from '../model/schemas/spellings.js';
 import { Coverage, type Parse, placesGaps } from './coverage.js';
 
 export interface Disagreement {

@@ -2,12 +2,12 @@
 import { by, flatMapAll, groupBy, isDefined, mapAll } from '../base/collections.js';
 import { keyOf } from '../base/digest.js';
 import { endOf, FIRST_STAMP, LAST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
-import { Content } from '../facts/content.js';
-import type { ListedRoutine, Snapshot } from '../facts/reports.js';
-import type { SqlRoutine } from '../facts/sql.js';
 import type { Cause, Step } from '../graph/step.js';
-import { addressOf } from '../identity/platforms.js';
-import { fold } from '../schemas/spellings.js';
+import { Content } from '../model/facts/content.js';
+import type { ListedRoutine, Snapshot } from '../model/facts/reports.js';
+import type { SqlRoutine } from '../model/facts/sql.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { fold } from '../model/schemas/spellings.js';
 import { Timeline, timelineKey } from '../store/timeline.js';
 import { recall, type Stretch } from './recall.js';
 

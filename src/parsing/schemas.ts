@@ -2,12 +2,12 @@
 import { by, getOrAdd, indexBy, least, unique } from '../base/collections.js';
 import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../base/time.js';
 import { deriveDataset } from '../derive/dataset.js';
-import type { SqlTable } from '../facts/sql.js';
-import type { ColumnState, DatasetView } from '../graph/state.js';
 import type { Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
-import { type Group, groupOf } from '../identity/links.js';
-import { fold } from '../schemas/spellings.js';
+import type { SqlTable } from '../model/facts/sql.js';
+import type { ColumnState, DatasetView } from '../model/graph/state.js';
+import { type Group, groupOf } from '../model/identity/links.js';
+import { fold } from '../model/schemas/spellings.js';
 
 export type Schema = Pick<SqlTable, 'columns' | 'partial'>;
 

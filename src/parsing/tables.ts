@@ -1,10 +1,10 @@
 // The tables of a question, with their names and schemas as the run saw them.
 import { by, groupBy, mapAll, unique } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
-import type { SqlContext, SqlTable } from '../facts/sql.js';
 import type { Step } from '../graph/step.js';
-import type { KeyedName } from '../identity/naming.js';
-import type { Run } from '../runs/run.js';
+import type { SqlContext, SqlTable } from '../model/facts/sql.js';
+import type { KeyedName } from '../model/identity/naming.js';
+import type { Run } from '../model/runs/run.js';
 import { type Previews, type Schema, schemaAt, schemaFrom } from './schemas.js';
 
 export interface Table extends SqlTable {

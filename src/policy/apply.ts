@@ -3,16 +3,16 @@
 import { indexBy, uniqueBy } from '../base/collections.js';
 import { type Micros, PRESENT } from '../base/time.js';
 import type { Command, CommandNamed } from '../commands/command.js';
-import { Content, canonical } from '../facts/content.js';
 import type { Cause, Step } from '../graph/step.js';
 import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../labels/definitions.js';
+import { Content, canonical } from '../model/facts/content.js';
+import { assignmentsIn, reassign } from '../model/policy/assignments.js';
+import { definitionsIn, entryIn } from '../model/policy/vocabulary.js';
 import { statement } from '../neo4j/statements.js';
 import { changeMasks } from '../parsing/masks.js';
-import { assignmentsIn, reassign } from './assignments.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from './versions.js';
-import { definitionsIn, entryIn } from './vocabulary.js';
 
 const ONCE_FED = statement<{ key: string }>('policy/once-fed');
 

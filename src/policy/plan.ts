@@ -2,9 +2,9 @@
 
 import { unique } from '../base/collections.js';
 import { Refusal } from '../commands/command.js';
-import { canonical } from '../facts/content.js';
-import { redactProse } from '../facts/redaction/prose.js';
-import { scrubText } from '../facts/secrets.js';
+import { canonical } from '../model/facts/content.js';
+import { redactProse } from '../model/facts/redaction/prose.js';
+import { scrubText } from '../model/facts/secrets.js';
 import type { Cypher } from '../neo4j/database.js';
 import { listOf, type NameSelector, type Policy, policySchema } from './format.js';
 import { allHolders, applies, reachOf } from './selection.js';

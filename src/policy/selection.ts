@@ -1,16 +1,16 @@
 // Which assets a policy's selectors mean.
-import type { Name } from '../facts/reports.js';
-import type { DatasetState, JobState } from '../graph/state.js';
-import type { SubjectKind } from '../identity/naming.js';
-import { type Label, namesOf } from '../labels/labels.js';
+import type { Name } from '../model/facts/reports.js';
+import type { DatasetState, JobState } from '../model/graph/state.js';
+import type { SubjectKind } from '../model/identity/naming.js';
+import { type Label, namesOf } from '../model/labels/labels.js';
+import { matcherFor, type Selection } from '../model/policy/assignments.js';
+import { fitsNames, kindSelected } from '../model/policy/patterns.js';
+import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
 import type { Cypher } from '../neo4j/database.js';
 import { runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Asset } from '../reading/reader.js';
-import { matcherFor, type Selection } from './assignments.js';
 import { listOf, type Policy, type Rule, type Selector } from './format.js';
-import { fitsNames, kindSelected } from './patterns.js';
-import { tierOf, valuesOf } from './vocabulary.js';
 
 type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];
 

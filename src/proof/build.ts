@@ -5,7 +5,7 @@ import type { Head } from '../journal/head.js';
 import type { Journal } from '../journal/journal.js';
 import type { Rules } from '../labels/definitions.js';
 import { labelsOf, possibleTagsOf, rulesAt } from '../labels/labelling.js';
-import { labelOf } from '../labels/labels.js';
+import { labelOf } from '../model/labels/labels.js';
 import { instant, type Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 import { Derivation, possibleByAsset } from '../verifier/derive.js';

@@ -1,8 +1,8 @@
 // What changed in a proof's period, by the times of the facts and not of their arrival.
 import { by, flatMapAll, mapAll, unique } from '../base/collections.js';
 import { formatTime, type Micros, type Period } from '../base/time.js';
-import { type DatasetState, datasetKeyOf } from '../graph/state.js';
 import { ASPECT, DATASET_EVENTS, snapshotSource } from '../graph/subjects.js';
+import { type DatasetState, datasetKeyOf } from '../model/graph/state.js';
 import type { ReadEdge } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';

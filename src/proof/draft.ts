@@ -1,8 +1,8 @@
 // One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
 import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../base/collections.js';
-import { CARRIES } from '../facts/reports.js';
 import { datedTag, type Rules } from '../labels/definitions.js';
 import { doubtKindOf, reasonOf } from '../labels/doubts.js';
+import { CARRIES } from '../model/facts/reports.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
 import type { Reader } from '../reading/reader.js';
 import type { Claims, ProofDoubt, ProofEdge, TagRule, Witness } from '../verifier/format.js';

@@ -1,5 +1,5 @@
 // What a proof holds beside its paths, so that its labels follow from it. It grows until nothing is left out.
-import { assetKeyOf } from '../graph/state.js';
+import { assetKeyOf } from '../model/graph/state.js';
 import type { ReadEdge } from '../reading/edges.js';
 
 /** Labels are read for an instant and the region for a period, so one edge may be two objects. */

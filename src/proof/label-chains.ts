@@ -1,11 +1,11 @@
 // Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
 import { flatMapAll, getOrAdd, mapAll, required } from '../base/collections.js';
-import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import { edgeTypesOf, type Rules } from '../labels/definitions.js';
 import { sourceSide } from '../labels/fixed-point.js';
 import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../labels/labelling.js';
-import { asCertain, asPossible, isPossible, type Label, labelOf } from '../labels/labels.js';
 import { isEdge, type Way, waysOn } from '../labels/ways.js';
+import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../model/graph/state.js';
+import { asCertain, asPossible, isPossible, type Label, labelOf } from '../model/labels/labels.js';
 import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
 import { liveColumnsOf } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';

@@ -1,12 +1,12 @@
 // The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
 import { flatMapAll, groupBy, mapAll } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
-import { CARRIES } from '../facts/reports.js';
-import { datasetKeyOf, type EdgeType, isColumnKey } from '../graph/state.js';
 import { rulesAt } from '../labels/labelling.js';
-import { labelOf } from '../labels/labels.js';
 import { declarationsOfTag } from '../labels/origins.js';
 import { claimsBehind } from '../lineage/sighting.js';
+import { CARRIES } from '../model/facts/reports.js';
+import { datasetKeyOf, type EdgeType, isColumnKey } from '../model/graph/state.js';
+import { labelOf } from '../model/labels/labels.js';
 import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../reading/edges.js';
 import { liveColumnsOf } from '../reading/find.js';
 import { instant } from '../reading/moment.js';

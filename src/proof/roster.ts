@@ -2,11 +2,11 @@
 import { by, indexBy, mapAll, required, uniqueBy } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
 import { formatTime, jointLife, removedAt } from '../base/time.js';
-import type { Name } from '../facts/reports.js';
-import type { DatasetState } from '../graph/state.js';
-import { MERGE } from '../identity/links.js';
-import { isSeries } from '../identity/parts.js';
 import { subjectsOf } from '../lineage/neighbours.js';
+import type { Name } from '../model/facts/reports.js';
+import type { DatasetState } from '../model/graph/state.js';
+import { MERGE } from '../model/identity/links.js';
+import { isSeries } from '../model/identity/parts.js';
 import { inNameOrder } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
 import { type Asset, type Reader } from '../reading/reader.js';

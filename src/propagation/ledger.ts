@@ -1,8 +1,8 @@
 import { difference, getOrAdd, groupBy } from '../base/collections.js';
-import type { Named } from '../feed/entries.js';
-import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../graph/state.js';
 import type { Cause } from '../graph/step.js';
-import type { Label } from '../labels/labels.js';
+import type { Named } from '../model/feed/entries.js';
+import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../model/graph/state.js';
+import type { Label } from '../model/labels/labels.js';
 import type { Notes } from '../store/notes.js';
 import type { Tallied } from './standing.js';
 

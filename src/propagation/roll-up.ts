@@ -1,6 +1,6 @@
 import { chunks, flatMapAll, sortedChanges, unique } from '../base/collections.js';
 import { because, type Cause, type Why } from '../graph/step.js';
-import { type Label, rolledUpAs, sortOf } from '../labels/labels.js';
+import { type Label, rolledUpAs, sortOf } from '../model/labels/labels.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Ledger } from './ledger.js';

@@ -1,6 +1,6 @@
 // A dataset's labels, as they follow from its own and its columns'.
-import type { Named } from '../feed/entries.js';
-import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../labels/labels.js';
+import type { Named } from '../model/feed/entries.js';
+import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../model/labels/labels.js';
 import type { Flips } from './ledger.js';
 
 /** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */

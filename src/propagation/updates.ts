@@ -1,6 +1,6 @@
 import { getOrAdd, sameItems } from '../base/collections.js';
-import { labelWords } from '../catalog/words.js';
-import { isPossible, type Label } from '../labels/labels.js';
+import { labelWords } from '../model/graph/search-words.js';
+import { isPossible, type Label } from '../model/labels/labels.js';
 import { type Cypher, runRows } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Standing } from './standing.js';

@@ -1,7 +1,7 @@
 // Ids are made of names, not of keys, so that they outlast merges, rebuilds and new naming rules.
 import { z } from 'zod';
-import type { Name } from '../facts/reports.js';
-import { columnPartOf } from '../graph/state.js';
+import type { Name } from '../model/facts/reports.js';
+import { columnPartOf } from '../model/graph/state.js';
 import { isNow, type Moment, NOW } from './moment.js';
 import type { Asset } from './reader.js';
 

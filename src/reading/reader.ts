@@ -2,8 +2,9 @@ import type DataLoader from 'dataloader';
 import { getOrAdd, isDefined, mapInLots, required, unique } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import { KEYS_AT_ONCE, loaderOf } from '../base/loader.js';
-import type { Reread } from '../facts/reports.js';
-import { FINDINGS, type Finding } from '../findings/finding.js';
+import { LOAD_ASSETS } from '../graph/write-assets.js';
+import type { Reread } from '../model/facts/reports.js';
+import { FINDINGS, type Finding } from '../model/findings/finding.js';
 import {
   type AssetState,
   type ColumnState,
@@ -11,13 +12,12 @@ import {
   datasetKeyOf,
   isColumnKey,
   type JobState,
-} from '../graph/state.js';
-import { LOAD_ASSETS } from '../graph/write-assets.js';
-import type { Naming } from '../identity/naming.js';
-import type { Label } from '../labels/labels.js';
+} from '../model/graph/state.js';
+import type { Naming } from '../model/identity/naming.js';
+import type { Label } from '../model/labels/labels.js';
+import { RUNS, type Run } from '../model/runs/run.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import { RUNS, type Run } from '../runs/run.js';
 import type { Memory } from '../store/cache.js';
 import { Contents } from '../store/contents.js';
 import { RECORDS, Records } from '../store/records.js';

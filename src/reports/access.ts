@@ -6,11 +6,11 @@ import { timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
 import { feedFilterOf } from '../feed/audit.js';
 import { readFeed } from '../feed/read.js';
+import { endingOf, type Run, stateOf } from '../model/runs/run.js';
 import { datasetsNamed } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { choiceOf, facetsIn, listRuns, type RunAt, rowCountIn, startedAt } from '../runs/read.js';
-import { endingOf, type Run, stateOf } from '../runs/run.js';
 
 export interface Access {
   action: 'read' | 'write' | 'proof export';

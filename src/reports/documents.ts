@@ -4,7 +4,7 @@ import { type Document, MEDIA_TYPES } from '../base/documents/document.js';
 import { chip, facts, figures, html, instant, named, type Part, page, table } from '../base/documents/html.js';
 import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import { namesOf, tagName } from '../labels/labels.js';
+import { namesOf, tagName } from '../model/labels/labels.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import type { Access, Bounds } from './access.js';

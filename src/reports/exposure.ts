@@ -13,13 +13,13 @@ import {
   PRESENT,
   without,
 } from '../base/time.js';
-import { CARRIES } from '../facts/reports.js';
-import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../graph/state.js';
 import { sourceSide } from '../labels/fixed-point.js';
 import { declaredOn, rulesAt } from '../labels/labelling.js';
-import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../labels/labels.js';
 import { declarationsOfTag, originsOfTag } from '../labels/origins.js';
 import { isEdge, waysOn } from '../labels/ways.js';
+import { CARRIES } from '../model/facts/reports.js';
+import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../model/graph/state.js';
+import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../model/labels/labels.js';
 import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../reading/edges.js';
 import { inNameOrder } from '../reading/find.js';
 import { type Moment, NOW } from '../reading/moment.js';

@@ -1,12 +1,12 @@
 // A draft of the record of processing activities that Article 30 of the GDPR asks of a controller.
 import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../base/collections.js';
-import type { DatasetState } from '../graph/state.js';
-import { namesOf, shownLabels } from '../labels/labels.js';
-import { lengthOf } from '../policy/durations.js';
+import type { DatasetState } from '../model/graph/state.js';
+import { namesOf, shownLabels } from '../model/labels/labels.js';
+import { lengthOf } from '../model/policy/durations.js';
+import { entryIn, isPersonal, retentionOf, valuesOf } from '../model/policy/vocabulary.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';
 import { policyAt } from '../policy/versions.js';
-import { entryIn, isPersonal, retentionOf, valuesOf } from '../policy/vocabulary.js';
 import { inNameOrder, liveColumnsOf } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Asset, Dataset, Reader } from '../reading/reader.js';

@@ -4,14 +4,14 @@ import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { startOf } from '../base/stamp.js';
 import { HOUR, holds, isLive, type Micros, now, type Period, PRESENT } from '../base/time.js';
-import type { DatasetState, JobState } from '../graph/state.js';
 import { median } from '../health/volumes.js';
 import { declaredOn, labelsOf } from '../labels/labelling.js';
-import { grantedLabels, type Label, namesOf } from '../labels/labels.js';
+import type { DatasetState, JobState } from '../model/graph/state.js';
+import { grantedLabels, type Label, namesOf } from '../model/labels/labels.js';
+import { DAY } from '../model/policy/durations.js';
+import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
 import { statement } from '../neo4j/statements.js';
-import { DAY } from '../policy/durations.js';
 import { policyAt } from '../policy/versions.js';
-import { tierOf, valuesOf } from '../policy/vocabulary.js';
 import { instant } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 

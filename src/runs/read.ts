@@ -3,11 +3,13 @@ import { shortDigest } from '../base/digest.js';
 import { dig, type JsonObject, textAt } from '../base/json.js';
 import { endOf, FIRST_STAMP, startOf, timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros } from '../base/time.js';
-import type { JobEvent, Name } from '../facts/reports.js';
-import type { DatasetState } from '../graph/state.js';
 import { type DatasetSubject, jobOf } from '../graph/subjects.js';
 import { loadFacts, observationOf, payloadOfFact } from '../journal/facts.js';
 import { subjectsOf } from '../lineage/neighbours.js';
+import type { JobEvent, Name } from '../model/facts/reports.js';
+import type { DatasetState } from '../model/graph/state.js';
+import { absorb } from '../model/runs/absorb.js';
+import { blankRun, type NewestFacets, type Run, type RunState, runKey } from '../model/runs/run.js';
 import { statement } from '../neo4j/statements.js';
 import { findAsset, findSubject } from '../reading/find.js';
 import { decodeId } from '../reading/ids.js';
@@ -15,8 +17,6 @@ import { type Moment, NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, upperBound } from '../reading/pages.js';
 import type { Dataset, Reader } from '../reading/reader.js';
 import { Timeline } from '../store/timeline.js';
-import { absorb } from './absorb.js';
-import { blankRun, type NewestFacets, type Run, type RunState, runKey } from './run.js';
 
 /** A run, read for a moment. */
 export interface RunAt {

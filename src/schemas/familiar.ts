@@ -2,7 +2,7 @@
 import { by, mapAll, uniqueBy } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import type { Field } from '../facts/reports.js';
+import type { Field } from '../model/facts/reports.js';
 import type { Contents } from '../store/contents.js';
 import type { Point } from '../store/timeline.js';
 

@@ -1,9 +1,11 @@
 import { endOf, startOf } from '../base/stamp.js';
 import { type Dated, EARLIEST, isLive, type Micros, PRESENT, valueAt } from '../base/time.js';
-import type { ColumnShape, RenameStatus, SchemaSource } from '../graph/state.js';
-import { addressOf } from '../identity/platforms.js';
 import { Impact } from '../impact/impact.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';
+import type { ColumnShape, RenameStatus, SchemaSource } from '../model/graph/state.js';
+import { addressOf } from '../model/identity/platforms.js';
+import { stateOf } from '../model/runs/run.js';
+import type { Drift, DriftKind } from '../model/schemas/drift.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 import { edgesOn } from '../reading/edges.js';
 import { instant } from '../reading/moment.js';
@@ -11,8 +13,6 @@ import { countIn, type Listing, type Placed, upperBound } from '../reading/pages
 import type { Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { listRuns, startedAt } from '../runs/read.js';
-import { stateOf } from '../runs/run.js';
-import type { Drift, DriftKind } from './drift.js';
 
 const [ALL, OF_DATASETS] = [statementsFrom('drift/all'), statementsFrom('drift/of-datasets')];
 

@@ -1,5 +1,5 @@
 import { indexBy } from '../base/collections.js';
-import { typesDiffer } from './types.js';
+import { typesDiffer } from '../model/schemas/types.js';
 
 interface Listed {
   id: string;

@@ -1,13 +1,13 @@
 import { difference, mapAll, unique, uniqueBy } from '../base/collections.js';
 import { extended } from '../base/objects.js';
-import type { Field } from '../facts/reports.js';
 import { ASPECT } from '../graph/subjects.js';
+import type { Field } from '../model/facts/reports.js';
+import { sourceOf } from '../model/schemas/drift.js';
+import { Spellings, unquoted } from '../model/schemas/spellings.js';
 import { Replay, type Track, type Watch } from '../store/replay.js';
 import type { Point, Storage, Timeline } from '../store/timeline.js';
-import { sourceOf } from './drift.js';
 import { type Familiar, familiarAmong } from './familiar.js';
 import { type ListedField, SchemaHistory } from './schema-history.js';
-import { Spellings, unquoted } from './spellings.js';
 
 function identify(fields: readonly Field[], spellings: Spellings): ListedField[] {
   const listed = fields.flatMap((field) =>

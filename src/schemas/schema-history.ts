@@ -2,11 +2,11 @@ import { indexBy } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Dated, Micros } from '../base/time.js';
-import type { Field } from '../facts/reports.js';
-import { type ColumnShape, columnKey, type SchemaSource } from '../graph/state.js';
-import { type Drift, type DriftDetail, driftOf } from './drift.js';
+import type { Field } from '../model/facts/reports.js';
+import { type ColumnShape, columnKey, type SchemaSource } from '../model/graph/state.js';
+import { type Drift, type DriftDetail, driftOf } from '../model/schemas/drift.js';
+import { isWidening, standardType, typesDiffer } from '../model/schemas/types.js';
 import { likelyRenames } from './renames.js';
-import { isWidening, standardType, typesDiffer } from './types.js';
 
 export interface ListedField extends Field {
   id: string;

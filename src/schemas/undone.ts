@@ -1,9 +1,9 @@
 import { isLive, PRESENT, valueAt } from '../base/time.js';
-import type { ColumnState } from '../graph/state.js';
+import type { ColumnState } from '../model/graph/state.js';
+import { isWidening, typesDiffer } from '../model/schemas/types.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
 import type { SchemaChange } from './read.js';
-import { isWidening, typesDiffer } from './types.js';
 
 /** True if the schema is again as it was before a breaking change. */
 export async function isUndone(reader: Reader, change: SchemaChange): Promise<boolean> {

@@ -4,8 +4,8 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Gate } from '../access/gate.js';
 import { isLoopback } from '../access/loopback.js';
 import { authorize, isPublic } from '../access/permissions.js';
-import type { Caller } from '../access/roles.js';
 import { Forbidden } from '../base/errors.js';
+import type { Caller } from '../model/access/roles.js';
 
 declare module 'fastify' {
   interface FastifyRequest {

@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
 import { loaderOf } from '../base/loader.js';
-import type { Content } from '../facts/content.js';
+import type { Content } from '../model/facts/content.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Memory } from './cache.js';

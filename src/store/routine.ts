@@ -2,7 +2,7 @@ import { mapAll } from '../base/collections.js';
 import { pairKey } from '../base/digest.js';
 import { extended } from '../base/objects.js';
 import { FIRST_STAMP, type Stamp } from '../base/stamp.js';
-import type { Content } from '../facts/content.js';
+import type { Content } from '../model/facts/content.js';
 import { Log, type LogHead } from './log.js';
 import type { Aspects, Provenance, Storage } from './timeline.js';
 

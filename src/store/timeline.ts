@@ -1,7 +1,7 @@
 import { by, isDefined, unique } from '../base/collections.js';
 import { pairKey } from '../base/digest.js';
 import type { Stamp } from '../base/stamp.js';
-import { Content } from '../facts/content.js';
+import { Content } from '../model/facts/content.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';

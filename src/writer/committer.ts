@@ -1,7 +1,7 @@
 import { difference } from '../base/collections.js';
 import { Unavailable } from '../base/errors.js';
-import type { Observation, Readers } from '../facts/reports.js';
 import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
+import type { Observation, Readers } from '../model/facts/reports.js';
 import type { Database } from '../neo4j/database.js';
 import { Pipeline } from '../neo4j/pipeline.js';
 import { Cache, Draft } from '../store/cache.js';

@@ -4,11 +4,7 @@ import { chunks, groupBy, mapAll, unique } from '../base/collections.js';
 import { type Micros, parseTime } from '../base/time.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command, GraphSettings } from '../commands/command.js';
-import type { Content } from '../facts/content.js';
-import type { Readers, Report, Reread } from '../facts/reports.js';
-import type { SqlParser } from '../facts/sql.js';
 import { CHUNK_SIZE, subjectKeys } from '../feed/chunks.js';
-import type { Entry } from '../feed/entries.js';
 import {
   additionsFirst,
   type Labelling,
@@ -21,11 +17,15 @@ import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
 import { summedLabellings } from '../feed/summed-labels.js';
 import { sortPrefix } from '../graph/rows.js';
 import type { Cause } from '../graph/step.js';
-import type { Naming } from '../identity/naming.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
 import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../journal/facts.js';
 import { type Head, namingOf } from '../journal/head.js';
+import type { Content } from '../model/facts/content.js';
+import type { Readers, Report, Reread } from '../model/facts/reports.js';
+import type { SqlParser } from '../model/facts/sql.js';
+import type { Entry } from '../model/feed/entries.js';
+import type { Naming } from '../model/identity/naming.js';
 import { runRows } from '../neo4j/database.js';
 import { STORE_FORMAT } from '../neo4j/migrations.js';
 import { statement } from '../neo4j/statements.js';

@@ -1,7 +1,6 @@
 import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import { derive } from '../derive/index.js';
 import { isRegrouped } from '../derive/revise-datasets.js';
-import type { Bundle } from '../feed/entries.js';
 import {
   additionsFirst,
   type Labelling,
@@ -14,6 +13,7 @@ import { causeOf, type Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import { AssetWriter } from '../graph/write-assets.js';
 import { EdgeWriter } from '../graph/write-edges.js';
+import type { Bundle } from '../model/feed/entries.js';
 import { applyParses } from '../parsing/apply.js';
 import { propagate } from '../propagation/index.js';
 import { Unsettled } from '../propagation/unsettled.js';

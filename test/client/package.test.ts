@@ -19,7 +19,7 @@ beforeAll(() => {
     'dist/src/base',
     'dist/src/base/errors.js',
     'dist/src/errors.d.ts',
-    'dist/ingestors/files/entries.js',
+    'dist/src/model/files/entries.js',
   ]) {
     cpSync(packagePath(path), join(installed, path), { recursive: true });
   }

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { readDbt } from '../../ingestors/dbt/index.js';
 import { askingServer } from '../../ingestors/dbt/server.js';
-import { isRecord } from '../../ingestors/files/entries.js';
 import { packagePath } from '../../src/base/package-root.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';
+import { isRecord } from '../../src/model/files/entries.js';
 
 export const WAREHOUSE = 'postgres://localhost:5432';
 export const SAMPLE = packagePath('examples', 'shop', 'dbt-target');

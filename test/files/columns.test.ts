@@ -1,9 +1,9 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { readExport } from '../../ingestors/columns/index.js';
-import { isRecord } from '../../ingestors/files/entries.js';
 import { readSnapshot } from '../../ingestors/snapshot/index.js';
 import { snapshotRecords } from '../../ingestors/snapshot/write.js';
+import { isRecord } from '../../src/model/files/entries.js';
 import { linesOf, saved } from './saved.js';
 
 async function read(texts, options = {}) {

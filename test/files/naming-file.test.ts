@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { readNamingFile } from '../../src/identity/naming-file.js';
+import { readNamingFile } from '../../src/model/identity/naming-file.js';
 
 const RULES = {
   namespaceAliases: { 'postgres://replica:5432': 'postgres://db:5432' },

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { constants, gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { isRecord } from '../../ingestors/files/entries.js';
 import { readEntries } from '../../ingestors/files/read-entries.js';
 import { findSources } from '../../ingestors/files/sources.js';
+import { isRecord } from '../../src/model/files/entries.js';
 
 // Hashes do not compress, so that the gzipped form spans several reads.
 const event = (n) => `{"eventTime":"${createHash('sha512').update(`${n}`).digest('hex')}","name":"größe 客户 😀"}`;

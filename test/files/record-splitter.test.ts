@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { isRecord } from '../../ingestors/files/entries.js';
 import { RecordSplitter } from '../../ingestors/files/record-splitter.js';
+import { isRecord } from '../../src/model/files/entries.js';
 
 const event = (n) => `{"eventTime":"t${n}","inputs":[{"name":"é \\" } ] {"}]}`;
 const [A, B, C] = [event(1), event(2), event(3)];

@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { readAddress } from '../../ingestors/database/address.js';
 import { Scanner } from '../../ingestors/database/scanner.js';
-import { isRecord } from '../../ingestors/files/entries.js';
 import { listingsOn } from '../../ingestors/jobs/listing.js';
 import { Client } from '../../src/client/client.js';
+import { isRecord } from '../../src/model/files/entries.js';
 import { useServer } from '../support/server.js';
 import { unprivilegedAccount } from './postgres.js';
 

@@ -1,9 +1,9 @@
 import { expect } from '@jest/globals';
-import { recordOf } from '../../ingestors/files/entries.js';
 import { MarquezImport } from '../../ingestors/marquez/index.js';
 import { by } from '../../src/base/collections.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';
+import { recordOf } from '../../src/model/files/entries.js';
 import { apiAt } from '../support/api.js';
 import { everything } from '../support/everything.js';
 import { EVENTS, MUTATIONS } from './shop.js';

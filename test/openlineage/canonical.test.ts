@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import canonicalize from 'canonicalize';
 import * as fc from 'fast-check';
-import { canonical } from '../../src/facts/content.js';
+import { canonical } from '../../src/model/facts/content.js';
 import {
   journalled,
   journalText,

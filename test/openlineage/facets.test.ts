@@ -1,7 +1,7 @@
 // What well-formed facets mean.
 import { expect, test } from '@jest/globals';
-import { CARRIES } from '../../src/facts/reports.js';
-import { edgesOf } from '../../src/facts/stated-lineage.js';
+import { CARRIES } from '../../src/model/facts/reports.js';
+import { edgesOf } from '../../src/model/facts/stated-lineage.js';
 import { read, withJobFacets, withOutputFacets, withRunFacets } from './reading.js';
 
 const named = (name) => ({ namespace: 'n', name });

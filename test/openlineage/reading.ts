@@ -1,5 +1,5 @@
 import { readEvent } from '../../ingestors/openlineage/index.js';
-import { fillTemplate } from '../../src/facts/content.js';
+import { fillTemplate } from '../../src/model/facts/content.js';
 
 export const SEED = { seed: 20_260_302, numRuns: 300 };
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { redact, redactText } from '../../src/facts/redaction/index.js';
+import { redact, redactText } from '../../src/model/facts/redaction/index.js';
 import { ask, lineageOf } from '../sql/support.js';
 import { SEED } from './reading.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { scrubText } from '../../src/facts/secret-text.js';
-import { scrubFacet, scrubMember } from '../../src/facts/secrets.js';
+import { scrubText } from '../../src/model/facts/secret-text.js';
+import { scrubFacet, scrubMember } from '../../src/model/facts/secrets.js';
 import { journalled, journalText, read, runEvent, SEED, withOutputFacets, withRunFacets } from './reading.js';
 
 const GONE = '[redacted]';

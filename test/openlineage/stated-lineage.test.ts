@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { edgesOf, packedLineage } from '../../src/facts/stated-lineage.js';
+import { edgesOf, packedLineage } from '../../src/model/facts/stated-lineage.js';
 import { reverseKeys, SEED } from './reading.js';
 
 const maybe = (...values) => fc.constantFrom(undefined, ...values);

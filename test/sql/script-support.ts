@@ -4,7 +4,7 @@ import { analyse } from '../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../ingestors/sql/dialects.js';
 import { interpretWith } from '../../ingestors/sql-files/index.js';
 import { uniqueBy } from '../../src/base/collections.js';
-import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../src/facts/sql.js';
+import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../src/model/facts/sql.js';
 import { NAMESPACE, table } from './support.js';
 
 export const SCHEMAS = {

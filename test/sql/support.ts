@@ -1,5 +1,5 @@
 import { analyse } from '../../ingestors/sql/analyse.js';
-import type { ParsedInput, SqlAnswer, SqlTable } from '../../src/facts/sql.js';
+import type { ParsedInput, SqlAnswer, SqlTable } from '../../src/model/facts/sql.js';
 
 export const NAMESPACE = 'warehouse';
 

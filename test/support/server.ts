@@ -6,7 +6,7 @@ import neo4j from 'neo4j-driver';
 import { apiAt, eventually } from './api.js';
 
 const { pino } = await importBuilt('pino');
-const { namingRulesSchema } = await importBuilt('src/identity/naming.js');
+const { namingRulesSchema } = await importBuilt('src/model/identity/naming.js');
 const { Database } = await importBuilt('src/neo4j/database.js');
 const { start } = await importBuilt('src/server/start.js');
 

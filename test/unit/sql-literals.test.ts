@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { stripLiterals, withoutLiterals } from '../../src/facts/sql-literals.js';
+import { stripLiterals, withoutLiterals } from '../../src/model/facts/sql-literals.js';
 
 test.each([
   ["select 'a', 'it''s', '' from t", "select '?', '?', '?' from t"],

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { effectsOn, writesIn } from '../../src/facts/sql-writes.js';
+import { effectsOn, writesIn } from '../../src/model/facts/sql-writes.js';
 
 const effects = (sql) => [...effectsOn(writesIn(sql), 'shop.mart.orders')].sort().join(' ');
 

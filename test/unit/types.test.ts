@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { isWidening, typesDiffer } from '../../src/schemas/types.js';
+import { isWidening, typesDiffer } from '../../src/model/schemas/types.js';
 
 test.each([
   ['int4', 'INTEGER'],

@@ -1,6 +1,6 @@
 // Hooks as jobs: one for each table that they write.
 import { groupBy, unique } from '../../../src/base/collections.js';
-import type { SqlRoutine } from '../../../src/facts/sql.js';
+import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { calledBy, lastPartOf } from '../../jobs/scripts.js';
 import { analyse } from '../../sql/analyse.js';
 import { targetOf } from '../../sql/outline.js';

@@ -1,4 +1,4 @@
-import type { JobEvent } from '../../../src/client/events.js';
+import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import type { Node } from '../artifacts.js';
 import { isTable, type Project, tableName } from '../project.js';
 import type { Mended } from './holes.js';

@@ -2,7 +2,7 @@
 
 import { dig, isObject } from '../../../src/base/json.js';
 import { formatTime } from '../../../src/base/time.js';
-import { CREDENTIAL_NAME } from '../../../src/facts/redaction/settings.js';
+import { CREDENTIAL_NAME } from '../../../src/model/facts/redaction/settings.js';
 import type { Node } from '../artifacts.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { fromJson, Instance, lookUp, taking, textOf, type Value } from '../jinja/values.js';

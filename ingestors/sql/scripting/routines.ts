@@ -1,6 +1,6 @@
 // The functions and procedures whose definitions are known, and what their headers say.
 import { getOrAdd } from '../../../src/base/collections.js';
-import type { SqlRoutine } from '../../../src/facts/sql.js';
+import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { type Catalog, endsAlike } from '../catalog.js';
 import type { Dialect } from '../dialects.js';
 import { statementsOf } from '../statements.js';

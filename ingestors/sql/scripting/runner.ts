@@ -1,5 +1,5 @@
 // What the readers of each kind of statement need of the script that they are in.
-import type { Gap } from '../../../src/facts/sql.js';
+import type { Gap } from '../../../src/model/facts/sql.js';
 import type { Analysis } from '../analysis.js';
 import type { Flow } from '../flow.js';
 import type { Relation } from '../relation.js';

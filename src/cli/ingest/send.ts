@@ -1,9 +1,9 @@
-import type { Entry } from '../../../ingestors/files/entries.js';
 import { readEntries } from '../../../ingestors/files/read-entries.js';
 import { findSources } from '../../../ingestors/files/sources.js';
 import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import { type Tally, Upload } from '../../client/upload.js';
+import type { Entry } from '../../model/files/entries.js';
 import { awaitParses } from '../parses.js';
 import { startProgress } from '../progress.js';
 import { notify, print } from '../terminal.js';

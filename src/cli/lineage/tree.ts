@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.js';
-import { STAYING } from '../../policy/words.js';
+import { STAYING } from '../../model/policy/words.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
 import { via } from '../text.js';

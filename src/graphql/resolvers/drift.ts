@@ -1,4 +1,4 @@
-import type { ColumnState, DatasetState, JobState } from '../../graph/state.js';
+import type { ColumnState, DatasetState, JobState } from '../../model/graph/state.js';
 import { findAsset } from '../../reading/find.js';
 import { NOW } from '../../reading/moment.js';
 import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../schemas/read.js';

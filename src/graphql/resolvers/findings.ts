@@ -1,11 +1,11 @@
 import { isDefined, mapAll, unique } from '../../base/collections.js';
 import { ownerNamed } from '../../catalog/summaries.js';
 import type { VERDICTS } from '../../findings/file.js';
-import { closedAt, type Finding, waivedUntil } from '../../findings/finding.js';
 import { prepareVerdict } from '../../findings/prepare.js';
 import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../findings/read.js';
 import { suggestedOwnerOf } from '../../findings/suggest-owner.js';
 import { factAt } from '../../journal/facts.js';
+import { closedAt, type Finding, waivedUntil } from '../../model/findings/finding.js';
 import { findTarget } from '../../reading/find.js';
 import { NOW } from '../../reading/moment.js';
 import type { Asset } from '../../reading/reader.js';

@@ -1,9 +1,9 @@
 import { mapAll, required } from '../../base/collections.js';
 import { allNames, countsOf, ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import type { JobState } from '../../graph/state.js';
 import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../labels/doubts.js';
-import { nameOf } from '../../labels/labels.js';
 import { doubtBehind, isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../labels/trails.js';
+import type { JobState } from '../../model/graph/state.js';
+import { nameOf } from '../../model/labels/labels.js';
 import { wholeListing } from '../../reading/pages.js';
 import type { AppliedTagResolvers, Resolvers } from '../generated.js';
 

@@ -22,9 +22,9 @@ import {
   prepareUnlink,
   prepareVerdict,
 } from '../../commands/prepare-structure.js';
-import { effectOf } from '../../feed/effect.js';
 import { prepareDetections } from '../../findings/prepare.js';
-import { tagName } from '../../labels/labels.js';
+import { effectOf } from '../../model/feed/effect.js';
+import { tagName } from '../../model/labels/labels.js';
 import { type AssetRef, findAll } from '../../reading/find.js';
 import { NOW } from '../../reading/moment.js';
 import type { Reader } from '../../reading/reader.js';

@@ -1,5 +1,6 @@
 import { timeOf } from '../../base/stamp.js';
-import type { JobState } from '../../graph/state.js';
+import type { JobState } from '../../model/graph/state.js';
+import { endingOf, stateOf } from '../../model/runs/run.js';
 import { datasetsNamed } from '../../reading/find.js';
 import { encodeId } from '../../reading/ids.js';
 import { NOW } from '../../reading/moment.js';
@@ -14,7 +15,6 @@ import {
   startedAt,
   usesOf,
 } from '../../runs/read.js';
-import { endingOf, stateOf } from '../../runs/run.js';
 import type { Resolvers } from '../generated.js';
 
 export const runResolvers: Resolvers = {

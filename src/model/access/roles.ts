@@ -1,0 +1,24 @@
+import type { Micros } from '../../base/time.js';
+
+export const ROLES = ['READER', 'PRODUCER', 'STEWARD', 'APPROVER', 'AUDITOR', 'ADMIN'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Rights {
+  roles: Role[];
+  /** Where it may write. One that ends in `*` stands for all that start so. Absent: anywhere. */
+  namespaces?: string[];
+  expiresAt?: Micros;
+}
+
+/** Whoever sent a request, going by its credential. */
+export interface Caller extends Rights {
+  actor: string;
+  credential: 'NONE' | 'API_KEY' | 'ADMIN_KEY' | 'OIDC';
+}
+
+/** A new API key, as the journal holds it. */
+export interface KeyGrant extends Rights {
+  name: string;
+  /** The SHA-256 of the secret, which is random and so needs no salt. */
+  hash: string;
+}

@@ -1,0 +1,41 @@
+// A parse keeps its expressions beside its answer. SQL with a new date in it each night then has the same answer each
+// night, which is stored once.
+import { groupBy } from '../../base/collections.js';
+import type { ParsedInput, SqlAnswer } from './sql.js';
+
+/** A text, with the places of the inputs that have it, as `inputsIn` counts them. */
+type Placed = [text: string, places: number[]];
+
+/** In lists that are each stored once. Those with a literal, which may change each night, have a list of their own. */
+export type Expressions = Placed[][];
+
+const LITERAL = /'|(?<![\p{L}\p{N}_])\d|"\d/u;
+
+function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
+  return outputs.flatMap(({ columns }) => columns.flatMap(({ inputs }) => inputs));
+}
+
+/** Only those of columns are kept. */
+export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; expressions?: Expressions } {
+  const placed = inputsIn(whole).flatMap(({ expression }, place) => (expression ? { expression, place } : []));
+  const texts = [...groupBy(placed, ({ expression }) => expression)].map(
+    ([text, alike]): Placed => [text, alike.map(({ place }) => place)],
+  );
+  const expressions = [...groupBy(texts, ([text]) => LITERAL.test(text)).values()];
+  const bare = (inputs: readonly ParsedInput[]): ParsedInput[] => inputs.map(({ expression: _, ...input }) => input);
+  const outputs = whole.outputs.map((output) => ({
+    ...output,
+    columns: output.columns.map((column) => ({ ...column, inputs: bare(column.inputs) })),
+    dataset: bare(output.dataset),
+  }));
+  return { answer: { ...whole, outputs }, expressions: expressions.length > 0 ? expressions : undefined };
+}
+
+/** Changes the answer in place. */
+export function putExpressionsBack(answer: SqlAnswer, expressions: Expressions = []): SqlAnswer {
+  const inputs = inputsIn(answer);
+  for (const [expression, places] of expressions.flat()) {
+    for (const place of places) Object.assign(inputs[place] ?? {}, { expression });
+  }
+  return answer;
+}

@@ -1,0 +1,115 @@
+import type { Micros } from '../../base/time.js';
+import type { Target } from '../../commands/command.js';
+import type { PathStep } from '../../lineage/path.js';
+import { statement } from '../../neo4j/statements.js';
+import type { Table } from '../../store/records.js';
+import type { Name } from '../facts/reports.js';
+import { addressOf } from '../identity/platforms.js';
+import type { Drift } from '../schemas/drift.js';
+
+/** These follow from what runs report, and not from the graph. */
+export const RUN_KINDS = ['STALE', 'ROW_COUNT', 'TESTS', 'UNCERTIFIED_SQL', 'VOLUME'] as const;
+/** A steward can settle these by saying whether they are true. */
+export const REVIEW_KINDS = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE', 'SAME_DATASET'] as const;
+
+export type FindingKind =
+  | 'FORBIDDEN_TAG'
+  | 'PURPOSE'
+  | 'NO_OWNER'
+  | 'NO_TIER'
+  | 'MISSING_COLUMN'
+  | (typeof RUN_KINDS)[number]
+  | (typeof REVIEW_KINDS)[number];
+
+export type Severity = 'ERROR' | 'WARNING' | 'INFO';
+export type FindingStatus = 'OPEN' | 'ACKNOWLEDGED' | 'WAIVED' | 'RESOLVED' | 'ACCEPTED' | 'REJECTED';
+export type FindingStep = Exclude<FindingStatus, 'OPEN'> | 'OPENED' | 'REVISED' | 'EXPIRED';
+
+export const ACTIVE: readonly FindingStatus[] = ['OPEN', 'ACKNOWLEDGED'];
+export const STANDING: readonly FindingStatus[] = [...ACTIVE, 'WAIVED'];
+
+/** What the server found, as the journal holds it. */
+export interface Sighting {
+  number: number;
+  rule: string;
+  kind: FindingKind;
+  /** Tells it from others of its rule and kind on the same dataset or job. */
+  about: string;
+  severity: Severity;
+  runbook?: string;
+  target: Target;
+  message: string;
+  /** It lies past a blind edge. */
+  uncertain?: true;
+  /** When its cause came about, as far as is known. */
+  causedAt: Micros;
+  path: PathStep[];
+  /** For a breaking change: that change, and the dataset that it was made to. */
+  change?: { dataset: Name; drift: Drift };
+  /** For a short name: the dataset that it may mean. */
+  other?: Name;
+}
+
+export interface FindingEvent {
+  step: FindingStep;
+  at: Micros;
+  actor: string;
+  reason?: string;
+  /** The end of a waiver. */
+  until?: Micros;
+  fact: number;
+}
+
+export interface Finding extends Sighting {
+  /** The key of the name that it is filed under. */
+  subject: string;
+  status: FindingStatus;
+  history: [FindingEvent, ...FindingEvent[]];
+}
+
+/** The counts that spare most commits a look at the findings. */
+export interface Register {
+  newest: number;
+  standing: number;
+  /** The numbers of the standing findings of breaking changes, which a change anywhere above may settle. */
+  breaking: number[];
+}
+
+export const REGISTER_KEY = 'findings';
+
+export function blankRegister(): Register {
+  return { newest: 0, standing: 0, breaking: [] };
+}
+
+export function isAmong(kinds: readonly FindingKind[], { kind }: Pick<Sighting, 'kind'>): boolean {
+  return kinds.includes(kind);
+}
+
+export function isStanding({ status }: Finding): boolean {
+  return STANDING.includes(status);
+}
+
+export function waivedUntil({ status, history }: Finding): Micros | undefined {
+  return status === 'WAIVED' ? history.findLast(({ step }) => step === 'WAIVED')?.until : undefined;
+}
+
+export function closedAt(finding: Finding): Micros | undefined {
+  return isStanding(finding) ? undefined : finding.history.at(-1)?.at;
+}
+
+export const FINDINGS: Table<Finding> = {
+  load: statement('findings/load'),
+  properties: (finding) => ({
+    number: finding.number,
+    subject: finding.subject,
+    namespace: addressOf(finding.target.namespace),
+    rule: finding.rule,
+    kind: finding.kind,
+    severity: finding.severity,
+    status: finding.status,
+    // A verdict is remembered, so that the same review is not opened again. Absent ones stay out of the indexes.
+    filed: finding.status === 'RESOLVED' ? null : finding.subject,
+    waivedUntil: waivedUntil(finding) ?? null,
+    times: [finding.causedAt, finding.history[0].at, closedAt(finding) ?? 0],
+  }),
+};

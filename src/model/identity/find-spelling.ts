@@ -1,0 +1,20 @@
+// Finds a dataset by a spelling or a partition that no fact has used.
+import { isDefined, mapAll } from '../../base/collections.js';
+import type { DatasetSubject } from '../../graph/subjects.js';
+import type { Records } from '../../store/records.js';
+import type { Name } from '../facts/reports.js';
+import { formOf } from './forms.js';
+import { type Index, indexKeysOf } from './kin.js';
+import { keyed } from './naming.js';
+import { tableOf } from './parts.js';
+import { homeOf, sortSpellings } from './spelling-links.js';
+
+export async function findSpelling(records: Records, name: Name): Promise<DatasetSubject | undefined> {
+  const index = (await records.get<Index>(indexKeysOf(name)[0] as string)) ?? [];
+  const alike = index
+    .map(([namespace, known]) => ({ namespace, name: known }))
+    .filter((known) => formOf(known).text === formOf(name).text);
+  const spellings = await mapAll(alike, (known) => records.get<DatasetSubject>(keyed('dataset', known).key));
+  const table = tableOf(name);
+  return homeOf(name, sortSpellings(spellings.filter(isDefined)))?.[0] ?? (table && findSpelling(records, table));
+}

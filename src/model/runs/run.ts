@@ -1,0 +1,191 @@
+import { KEY_LENGTH, keyOf, shortDigest } from '../../base/digest.js';
+import { FIRST_STAMP, type Stamp, timeOf } from '../../base/stamp.js';
+import { type Micros, PRESENT } from '../../base/time.js';
+import { statement } from '../../neo4j/statements.js';
+import type { Table } from '../../store/records.js';
+import type { JobReport, Materialization } from '../facts/reports.js';
+import type { KeyedName } from '../identity/naming.js';
+import { isDefaultName } from './programs.js';
+
+export type RunState = 'RUNNING' | 'COMPLETED' | 'FAILED' | 'ABORTED';
+
+/** The value from the newest event that gave one. */
+export type Newest<T> = [stamp: Stamp, value: T];
+
+export function newer<T>(kept: Newest<T> | undefined, stamp: Stamp, value: T | undefined): Newest<T> | undefined {
+  return value !== undefined && (!kept || kept[0] <= stamp) ? [stamp, value] : kept;
+}
+
+/** For each facet, its key and the newest digest, which is empty where it was deleted. */
+export type NewestFacets = [key: string, ...Newest<string>][];
+
+export interface RunDataset {
+  /** The key of the name that it was sent under. */
+  key: string;
+  usage: NewestFacets;
+  rowCount?: Newest<number>;
+  /** For each selection of tests that an event reported. One that only warns is in neither count. */
+  tests?: [selection: string, ...Newest<[passed: number, failed: number]>][];
+}
+
+export type KeyedLifecycle = { change: 'WRITE' | 'OVERWRITE' | 'DROP' } | { change: 'RENAME'; previous: string };
+
+export interface RunOutput extends RunDataset {
+  schema?: Newest<string>;
+  lifecycle?: Newest<KeyedLifecycle>;
+  materialization?: Newest<Materialization>;
+  subset?: boolean;
+  /** Digests of lineage statements. */
+  columnLineage: string[];
+  explicitLineage: string[];
+  /** Those of `columnLineage` that came only beside SQL. What they name exists only if the parse lets it stand. */
+  withSql?: string[];
+}
+
+/** Where a run has put entries, so that it can take them back when a late event moves them. */
+export interface Postings {
+  start: Stamp;
+  completion?: Stamp;
+  /** The keys of names that a RENAME took away. */
+  renamed: string[];
+}
+
+export interface KnownParse {
+  /** Its position in the journal. */
+  fact: number;
+  /** The digest of its SqlAnswer. */
+  answer: string;
+  /** Of the parser that gave it. */
+  release: number;
+}
+
+export interface RunParse {
+  /** The digest of its question, while today's parser has not answered that. `applied` is then an earlier parse that stands in. */
+  pending?: string;
+  applied?: KnownParse;
+  /** The digest of its gaps and disagreements. */
+  remarks?: string;
+  /** Not all of those were settled by replacing an edge. */
+  doubtful?: true;
+}
+
+/** The union of a run's events. Adding an event to it gives the same result in any order. */
+export interface Run {
+  key: string;
+  job: KeyedName;
+  runId: string;
+  /** It stands for a job event. */
+  static?: boolean;
+  /** Its earliest and latest event. Absent while only children have named it. */
+  span?: [first: Stamp, last: Stamp];
+  firstRunning?: Stamp;
+  /** Its terminal events, oldest first. */
+  endings: [Stamp, RunState][];
+  streaming?: Newest<boolean>;
+  definition?: JobReport['definition'];
+  namedByPlan?: Newest<boolean>;
+  partial?: boolean;
+  fullRefresh?: boolean;
+  dynamicOverwrite?: boolean;
+  /** Its job has a `lineage` facet, so inputs are not tied to outputs by default. */
+  explicit?: boolean;
+  parent?: Newest<{ run: string; job: string; hasDefaultName?: boolean }>;
+  /** The path of the notebook that it ran. */
+  notebook?: Newest<string>;
+  /** The earliest and latest start that any of its children has had. */
+  children?: [first: Stamp, last: Stamp];
+  facets: NewestFacets;
+  sql?: Newest<string>;
+  inputs: RunDataset[];
+  outputs: RunOutput[];
+  posted?: Postings;
+  /** Where its claims are: `outputs` are the keys of names. */
+  claimed?: { scope: string; start: Stamp; outputs: string[] };
+  parse?: RunParse;
+}
+
+/** Among the keys that a partial run read: its job may still read all that it read before. */
+export const EARLIER_READS = '';
+
+export function runKey(job: string, runId: string): string {
+  return keyOf('run', job, runId);
+}
+
+export function blankRun(job: KeyedName, runId: string): Run {
+  const { key, namespace, name } = job;
+  return {
+    key: runKey(key, runId),
+    job: { key, namespace, name },
+    runId,
+    endings: [],
+    facets: [],
+    inputs: [],
+    outputs: [],
+  };
+}
+
+export function endingOf(run: Run, at: Micros = PRESENT): [Stamp, RunState] | undefined {
+  return run.endings.findLast(([stamp]) => timeOf(stamp) <= at);
+}
+
+export function stateOf(run: Run, at: Micros = PRESENT): RunState {
+  return endingOf(run, at)?.[1] ?? 'RUNNING';
+}
+
+/** The event that completed it, unless a later one says otherwise. */
+export function completionOf(run: Run): Stamp | undefined {
+  const [stamp, state] = endingOf(run) ?? [];
+  return state === 'COMPLETED' ? stamp : undefined;
+}
+
+/** What a run's events say of the program behind it, apart from its own name: its notebook, or the job that started it. */
+export function programOf({ notebook, parent }: Run): string | undefined {
+  return notebook?.[1] ?? (parent?.[1].hasDefaultName ? undefined : parent?.[1].job);
+}
+
+/**
+ * The runs that replace each other's claims: those of one job. Under a default name they must be of one program too,
+ * and where nothing tells which it is, they must claim the same. `reconciled` is by output, as the SQL has it.
+ */
+export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, string> = {}): string {
+  const application = run.namedByPlan?.[1] ? run.parent?.[1] : undefined;
+  const job = application?.job ?? run.job.key;
+  if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) return job;
+  const program = programOf(run) ?? (parent && programOf(parent));
+  const claims = (): unknown[] => [
+    run.inputs.map(({ key }) => key),
+    run.outputs.map(({ key, columnLineage, explicitLineage }) => [reconciled[key] ?? columnLineage, explicitLineage]),
+  ];
+  return `${job}/${keyOf(program ?? claims())}`;
+}
+
+/** The key of the job that a scope of runs belongs to. */
+export function jobOfScope(scope: string): string {
+  return scope.slice(0, KEY_LENGTH);
+}
+
+function testCounts({ inputs, outputs }: Run): number[] | null {
+  const counts = [...inputs, ...outputs].flatMap(({ tests = [] }) => tests.map(([, , count]) => count));
+  if (counts.length === 0) return null;
+  return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
+}
+
+export const RUNS: Table<Run> = {
+  load: statement('runs/load'),
+  properties: (run) => ({
+    job: run.job.key,
+    namespace: run.job.namespace,
+    id: shortDigest(run.runId),
+    parent: run.parent?.[1].run ?? null,
+    start: run.span?.[0] ?? FIRST_STAMP,
+    listed: Boolean(run.span) && !run.static,
+    state: stateOf(run),
+    streaming: run.streaming?.[1] || null,
+    // Absent from the others, which keeps them out of these indexes.
+    sqlAt: run.parse ? run.span?.[1] : null,
+    pending: run.parse?.pending ?? null,
+    doubtful: run.parse?.doubtful ?? null,
+    tests: testCounts(run),
+    datasets: [...run.inputs, ...run.outputs].map(({ key }) => key),
+  }),
+};

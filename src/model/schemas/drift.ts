@@ -1,0 +1,43 @@
+import { keyOf } from '../../base/digest.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
+import type { Micros } from '../../base/time.js';
+import { jobOf, snapshotOf } from '../../graph/subjects.js';
+import type { SchemaSource } from '../graph/state.js';
+
+export type DriftKind =
+  | 'COLUMN_ADDED'
+  | 'COLUMN_REMOVED'
+  | 'TYPE_CHANGED'
+  | 'NULLABILITY_CHANGED'
+  | 'COLUMNS_REORDERED'
+  | 'DATASET_REMOVED'
+  | 'DATASET_RESTORED'
+  | 'RENAME_SUSPECTED';
+
+/** Columns are given by the part of their key that follows the dataset's. */
+export interface Drift {
+  /** The same through a merge of datasets, so that the feed tells of it once. */
+  key: string;
+  kind: DriftKind;
+  at: Micros;
+  source: SchemaSource;
+  breaking: boolean;
+  column?: string;
+  before?: string;
+  after?: string;
+  /** The new column of the likely rename that this is part of. */
+  renamed?: string;
+}
+
+export function sourceOf(source: string, sighting: boolean = false): SchemaSource {
+  const [snapshot, job] = [snapshotOf(source), jobOf(source)];
+  if (job !== undefined) return { kind: sighting ? 'SIGHTING' : 'WRITE', job };
+  return snapshot === undefined ? { kind: 'DATASET_EVENT' } : { kind: 'SNAPSHOT', snapshot };
+}
+
+export type DriftDetail = Omit<Drift, 'key' | 'at' | 'source'>;
+
+/** `origin` tells apart the datasets of one fact. */
+export function driftOf(origin: string, stamp: Stamp, source: SchemaSource, detail: DriftDetail): Drift {
+  return { key: keyOf(origin, stamp, detail.kind, detail.column), at: timeOf(stamp), source, ...detail };
+}

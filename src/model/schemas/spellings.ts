@@ -1,0 +1,59 @@
+import { getOrAdd, groupBy } from '../../base/collections.js';
+
+const QUOTED_PART = /(?<=^|\.)(?:"([^"]+)"|`([^`]+)`)(?=\.|$)/g;
+
+/** Without the quotes that some connectors keep around a whole part of a dotted name. */
+export function unquoted(name: string): string {
+  return name.includes('"') || name.includes('`') ? name.replace(QUOTED_PART, '$1$2') : name;
+}
+
+export function fold(spelling: string): string {
+  return unquoted(spelling).toLowerCase();
+}
+
+/** The folded name of the top-level column that a path lies in. */
+export function rootOf(path: string): string {
+  return fold(path).split('.')[0] as string;
+}
+
+/** True for a column itself in any spelling, and for a field of it. */
+export function isPathWithin(path: string, outer: string): boolean {
+  return `${fold(path)}.`.startsWith(`${fold(outer)}.`);
+}
+
+/** Which columns a spelling means. Letter case and quotes tell columns apart only where one schema lists both. */
+export class Spellings {
+  private readonly twins = new Map<string, Set<string>>();
+
+  /** Each list holds the column names of one schema. */
+  constructor(schemas: Iterable<readonly string[]>) {
+    for (const names of schemas) {
+      for (const [folded, spellings] of groupBy(names, fold)) {
+        if (spellings.length === 1) continue;
+        for (const spelling of spellings) getOrAdd(this.twins, folded, () => new Set()).add(spelling);
+      }
+    }
+  }
+
+  isTwin(spelling: string): boolean {
+    return this.twins.has(fold(spelling));
+  }
+
+  /** The ids of the columns: the folded name or, for twins, the exact one. A third spelling means all twins. */
+  idsOf(spelling: string): string[] {
+    const twins = this.twins.get(fold(spelling));
+    if (!twins) return [fold(spelling)];
+    const exact = [spelling, unquoted(spelling)].find((one) => twins.has(one));
+    return exact === undefined ? [...twins].sort() : [exact];
+  }
+}
+
+/** The same look-up, over columns that have been derived. */
+export function columnFinder<C extends { name: string }>(columns: readonly C[]): (spelling: string) => C[] {
+  const byFold = groupBy(columns, ({ name }) => fold(name));
+  return (spelling) => {
+    const alike = byFold.get(fold(spelling)) ?? [];
+    const exact = alike.find(({ name }) => name === spelling) ?? alike.find(({ name }) => name === unquoted(spelling));
+    return exact ? [exact] : alike;
+  };
+}
