@@ -30,5 +30,5 @@ jobs:
             ~/.cache/headwater/neo4j-*
             ~/.cache/headwater/interop-*
             ~/.m2/repository
-          key: tools-${{ hashFiles('src/neo4j/embedded/distribution.ts', 'test/interop/tools/*') }}
+          key: tools-${{ hashFiles('src/store/neo4j/embedded/distribution.ts', 'test/interop/tools/*') }}
       - run: bash .ci/run

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus, release, totalmem, type } from 'node:os';
 import { dirname } from 'node:path';
-import { NEO4J_VERSION } from '../../dist/src/neo4j/embedded/distribution.js';
-import { memorySettings } from '../../dist/src/neo4j/embedded/memory.js';
+import { NEO4J_VERSION } from '../../dist/src/store/neo4j/embedded/distribution.js';
+import { memorySettings } from '../../dist/src/store/neo4j/embedded/memory.js';
 import { formatFigure } from './format.js';
 
 function hardware() {

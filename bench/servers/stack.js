@@ -3,8 +3,8 @@ import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { startEmbeddedNeo4j } from '../../dist/src/neo4j/embedded/index.js';
-import { spawnTethered } from '../../dist/src/neo4j/embedded/tethered-process.js';
+import { startEmbeddedNeo4j } from '../../dist/src/store/neo4j/embedded/index.js';
+import { spawnTethered } from '../../dist/src/store/neo4j/embedded/tethered-process.js';
 import { BareCypher } from './bare-cypher.js';
 import { Headwater } from './headwater.js';
 

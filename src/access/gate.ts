@@ -3,9 +3,9 @@ import { indexBy } from '../base/collections.js';
 import { sha256 } from '../base/digest.js';
 import { Unauthenticated, Unavailable } from '../base/errors.js';
 import { formatTime, now } from '../base/time.js';
-import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Caller } from '../model/access/roles.js';
-import type { Cypher } from '../neo4j/database.js';
+import type { HeadWatcher } from '../store/journal/head-watcher.js';
+import type { Cypher } from '../store/neo4j/database.js';
 import { type ApiKey, isActive, KEY_PREFIX, loadKeys } from './keys.js';
 import { Oidc, type OidcSettings } from './oidc.js';
 

@@ -6,8 +6,8 @@ import { FOREVER, type Micros } from '../base/time.js';
 import { checkList, filledText, handle } from '../commands/checks.js';
 import { type CommandNamed, Refusal } from '../commands/command.js';
 import type { KeyGrant, Role } from '../model/access/roles.js';
-import type { Cypher } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import type { Cypher } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 
 const LOAD = statement<{ json: string; position: number }>('access/load-keys');

@@ -1,15 +1,15 @@
 import { by, flatMapAll, groupBy } from '../base/collections.js';
 import { LAST_STAMP, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { ASPECT } from '../graph/subjects.js';
 import type { DatasetState, JobState } from '../model/graph/state.js';
 import type { KeyedName, SubjectKind } from '../model/identity/naming.js';
-import { statement } from '../neo4j/statements.js';
 import { edgesOfJob, type ReadEdge } from '../reading/edges.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, wholeListing } from '../reading/pages.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
+import { statement } from '../store/neo4j/statements.js';
 import { nameConditions } from './filters.js';
 import { lookalikesAmong } from './lookalikes.js';
 

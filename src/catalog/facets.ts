@@ -2,12 +2,12 @@ import { by, flatMapAll, indexBy, isDefined, mapAll } from '../base/collections.
 import type { JsonObject } from '../base/json.js';
 import { endOf } from '../base/stamp.js';
 import { valueAt } from '../base/time.js';
-import { ASPECT, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import type { NewestFacets } from '../model/runs/run.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { facetsIn } from '../runs/read.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT, timelinesOf } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
 
 /** The newest of each facet that any source had sent by the asset's moment. */
 export async function facetsOf(reader: Reader, { state, moment }: Dataset | Job): Promise<JsonObject> {

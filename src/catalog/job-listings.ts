@@ -3,13 +3,13 @@
 import { dig } from '../base/json.js';
 import { endOf, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { ASPECT } from '../graph/subjects.js';
-import { factAt } from '../journal/facts.js';
 import type { Caller } from '../model/access/roles.js';
 import type { Name } from '../model/facts/reports.js';
 import { findSubject } from '../reading/find.js';
 import type { Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
+import { factAt } from '../store/journal/facts.js';
 
 const LISTING = `${ASPECT.facet}headwater_jobs`;
 

@@ -1,10 +1,10 @@
 import { indexBy, mapAll } from '../base/collections.js';
 import type { AssetState, ColumnState } from '../model/graph/state.js';
 import type { SubjectKind } from '../model/identity/naming.js';
-import { type Statement, statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { badCursor, countIn, type Listing, type Placed } from '../reading/pages.js';
 import type { Asset, Column, Reader } from '../reading/reader.js';
+import { type Statement, statement } from '../store/neo4j/statements.js';
 import { type AssetFilter, labelConditions, type NameConditions, nameConditions } from './filters.js';
 
 export type AssetSort = 'NAME' | 'NAME_DESC' | 'NEWEST' | 'OLDEST';

@@ -5,10 +5,10 @@ import { LIMITS } from '../base/limits.js';
 import { leafOf, WORD_END, wordsOf } from '../model/graph/search-words.js';
 import { partOf } from '../model/identity/parts.js';
 import { addressOf } from '../model/identity/platforms.js';
-import { statement } from '../neo4j/statements.js';
 import { inNameOrder } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 import { type AssetKind, nodeLabels } from './search.js';
 
 const LOOKUP = statement<{ key: string; fit: number }>('catalog/lookup');

@@ -3,15 +3,15 @@ import { by, flatMapAll, isDefined, mapAll } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { endOf, LAST_STAMP, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { ASPECT } from '../graph/subjects.js';
 import { lastWrittenAt, timelinesAbout } from '../health/record.js';
 import type { TestRoster } from '../model/facts/reports.js';
-import { statement } from '../neo4j/statements.js';
 import { datasetsNamed, isLiveThen } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { type Listing, wholeListing } from '../reading/pages.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
+import { statement } from '../store/neo4j/statements.js';
 import { nameConditions } from './filters.js';
 
 const ENDED_JOBS = statement<{ key: string }>('catalog/ended-jobs');

@@ -5,10 +5,10 @@ import { extended } from '../base/objects.js';
 import { WORD_END, wordsOf } from '../model/graph/search-words.js';
 import { addressOf } from '../model/identity/platforms.js';
 import { type Label, namesOf } from '../model/labels/labels.js';
-import { statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, wholeNumber } from '../reading/pages.js';
 import type { Asset, NodeRow, Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 import { type AssetFilter, labelConditions } from './filters.js';
 
 export type AssetKind = 'DATASET' | 'COLUMN' | 'JOB';

@@ -2,8 +2,8 @@ import { by, indexBy, unique } from '../base/collections.js';
 import { PRESENT } from '../base/time.js';
 import { defaultTag, definitionsAt, type OwnerDefinition, type TagDefinition } from '../labels/definitions.js';
 import { type Label, labelOf, namesOf } from '../model/labels/labels.js';
-import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 import { nameConditions } from './filters.js';
 
 export interface AssetCounts {

@@ -6,8 +6,8 @@ import type { OidcSettings } from '../access/oidc.js';
 import { SetupError } from '../base/errors.js';
 import { amount, isOn, itemsOf, variable } from '../base/settings.js';
 import { ROLES } from '../model/access/roles.js';
-import { defaultDataDir } from '../neo4j/embedded/folders.js';
 import type { Settings } from '../service/headwater.js';
+import { defaultDataDir } from '../store/neo4j/embedded/folders.js';
 
 export interface SettingOptions {
   dataDir?: string;

@@ -90,7 +90,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   // Only here, so that the commands that are clients start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
     import('../model/identity/naming-file.js'),
-    import('../neo4j/store.js'),
+    import('../store/neo4j/store.js'),
     import('../server/start.js'),
     import('pino'),
   ]);

@@ -4,7 +4,7 @@ import type { Option } from 'commander';
 import { flatMapAll } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import { readTextFile } from '../base/files.js';
-import { publicKeysIn } from '../journal/public-keys.js';
+import { publicKeysIn } from '../store/journal/public-keys.js';
 import { type Checkpoint, openCheckpoint, parseCheckpoint } from '../verifier/checkpoint.js';
 import { Failure } from '../verifier/failure.js';
 import { listOption } from './options.js';

@@ -2,11 +2,11 @@ import { mapAll, required, uniqueBy } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
 import { namedAs } from '../feed/label-changes.js';
 import type { Cause, Step } from '../graph/step.js';
-import type { DatasetSubject } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import type { Entry, Place } from '../model/feed/entries.js';
 import { columnPartOf } from '../model/graph/state.js';
 import { columnFinder } from '../model/schemas/spellings.js';
+import type { DatasetSubject } from '../store/documents/subjects.js';
 import { type Command, displayName, isErasure, type Target, targetsOf } from './command.js';
 
 function labelsOf(command: Command): string[] {

@@ -5,7 +5,6 @@ import { FOREVER, type Micros } from '../base/time.js';
 import { Clerk } from '../findings/file.js';
 import { fileApproval, fileCarryOver, fileCheck } from '../gate/checks.js';
 import type { Cause, Step } from '../graph/step.js';
-import type { DatasetSubject, DeclaredEdge, Subject } from '../graph/subjects.js';
 import { define } from '../labels/definitions.js';
 import { ClaimLog } from '../lineage/claim-log.js';
 import { nameColumns } from '../lineage/post-claims.js';
@@ -13,8 +12,9 @@ import type { Authorship } from '../model/graph/state.js';
 import { joinNewNames, relink } from '../model/identity/kin.js';
 import { link, MERGE, setLinked } from '../model/identity/links.js';
 import { tagName } from '../model/labels/labels.js';
-import { statement } from '../neo4j/statements.js';
 import { applyPolicy } from '../policy/apply.js';
+import type { DatasetSubject, DeclaredEdge, Subject } from '../store/documents/subjects.js';
+import { statement } from '../store/neo4j/statements.js';
 import {
   type Command,
   type CommandNamed,

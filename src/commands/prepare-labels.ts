@@ -4,7 +4,6 @@ import { flatMapAll, isDefined, mapAll, uniqueBy } from '../base/collections.js'
 import { LIMITS } from '../base/limits.js';
 import { FOREVER, PRESENT } from '../base/time.js';
 import { dottedName } from '../catalog/lookup.js';
-import type { Subject } from '../graph/subjects.js';
 import { definitionsAt, type OwnerDefinition, type TagFlow } from '../labels/definitions.js';
 import { labelsOf } from '../labels/labelling.js';
 import { nearestTrail } from '../labels/trails.js';
@@ -16,6 +15,7 @@ import { edgesOn } from '../reading/edges.js';
 import type { AssetRef, Found } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
+import type { Subject } from '../store/documents/subjects.js';
 import { allKnown, checkList, filledText, labelName, labelNames, optionalText } from './checks.js';
 import {
   type Command,

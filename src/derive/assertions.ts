@@ -2,10 +2,10 @@
 import { mapAll } from '../base/collections.js';
 import { FOREVER } from '../base/time.js';
 import type { Step } from '../graph/step.js';
-import { timelinesOf } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import { CARRIES, carriageOf } from '../model/facts/reports.js';
 import type { Group } from '../model/identity/links.js';
+import { timelinesOf } from '../store/documents/subjects.js';
 import { type Assertion, claimsOn } from './claimed.js';
 import { type Copy, copiesInto } from './dataset.js';
 

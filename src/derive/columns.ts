@@ -1,10 +1,10 @@
 import { by, getOrAdd, groupBy } from '../base/collections.js';
 import { type Dated, FOREVER, type Micros } from '../base/time.js';
-import { type AimedDeclaration, namedColumns } from '../graph/subjects.js';
 import { type ColumnState, columnKey, type Declaration } from '../model/graph/state.js';
 import type { Group } from '../model/identity/links.js';
 import { type Spellings, unquoted } from '../model/schemas/spellings.js';
 import type { SchemaColumn, SchemaHistory } from '../schemas/schema-history.js';
+import { type AimedDeclaration, namedColumns } from '../store/documents/subjects.js';
 import { overlay } from './standing.js';
 
 export interface ColumnEvidence {

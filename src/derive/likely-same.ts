@@ -3,13 +3,13 @@
 import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../base/collections.js';
 import { FOREVER, mergePeriods, type Period } from '../base/time.js';
 import { type Cause, causeOf, type Step } from '../graph/step.js';
-import type { DatasetSubject } from '../graph/subjects.js';
 import type { Views } from '../graph/views.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { anyColumnKey, type DatasetView, datasetKeyOf, type Edge, isAnyColumnKey } from '../model/graph/state.js';
 import { type Candidate, candidatesOf } from '../model/identity/candidates.js';
 import { type Group, groupOf } from '../model/identity/links.js';
 import { columnFinder } from '../model/schemas/spellings.js';
+import type { DatasetSubject } from '../store/documents/subjects.js';
 import type { Revision } from './revise-datasets.js';
 
 type Way = Pick<Edge, 'from' | 'to' | 'carries'> & Period;

@@ -1,8 +1,8 @@
 // A steward rules a tag out knowing what feeds a dataset. The verdict lapses when something new does.
 import { groupBy, least } from '../base/collections.js';
 import type { Step } from '../graph/step.js';
-import type { AimedDeclaration } from '../graph/subjects.js';
 import type { Group } from '../model/identity/links.js';
+import type { AimedDeclaration } from '../store/documents/subjects.js';
 import { claimsOn } from './claimed.js';
 
 /** The declarations, with each rule-out ended by the first input that is new since it was made. */

@@ -4,10 +4,10 @@ import { extended } from '../base/objects.js';
 import { endOf, timeOf } from '../base/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../base/time.js';
 import type { Step } from '../graph/step.js';
-import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../graph/subjects.js';
 import type { Field, StatedLabel } from '../model/facts/reports.js';
-import { Replay, type Watch } from '../store/replay.js';
-import type { Point, Timeline } from '../store/timeline.js';
+import { Replay, type Watch } from '../store/documents/replay.js';
+import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../store/documents/subjects.js';
+import type { Point, Timeline } from '../store/documents/timeline.js';
 
 export interface Standing extends Period {
   value: string;

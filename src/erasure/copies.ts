@@ -1,10 +1,10 @@
 // What the store holds beside the journal's facts: contents, the feed, warnings and Kafka messages that were set aside.
 // No digest covers the last three, so they are simply rewritten.
 
-import { bundlesIn, chunkOf, type StoredChunk } from '../feed/chunks.js';
 import type { Bundle } from '../model/feed/entries.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { type Statement, statement } from '../neo4j/statements.js';
+import { bundlesIn, chunkOf, type StoredChunk } from '../store/feed/chunks.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { type Statement, statement } from '../store/neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 import type { Search } from './encodings.js';
 

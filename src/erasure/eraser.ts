@@ -5,11 +5,11 @@ import { isObject } from '../base/json.js';
 import { withDigest } from '../base/stamp.js';
 import type { Command } from '../commands/command.js';
 import type { Cause } from '../graph/step.js';
-import { markOf } from '../journal/erasure-mark.js';
 import { Content } from '../model/facts/content.js';
 import type { Report } from '../model/facts/reports.js';
 import { edgesOf, isPackedLineage } from '../model/facts/stated-lineage.js';
 import type { Bundle, Named } from '../model/feed/entries.js';
+import { markOf } from '../store/journal/erasure-mark.js';
 import { type Search, searchFor, spansIn } from './encodings.js';
 
 /** The keys under which Headwater's own commands and changes hold its words and digests, and none of a user's. */

@@ -5,13 +5,20 @@ import { dig, isObject, type JsonObject } from '../base/json.js';
 import { type Micros, parseTime } from '../base/time.js';
 import type { Command, Erased } from '../commands/command.js';
 import { runKeysOf } from '../intake/job-events.js';
-import { type Fact, factsWithTexts, loadFacts, observationOf, positionsAfter, textOfFact } from '../journal/facts.js';
-import type { Head } from '../journal/head.js';
 import { partsOf } from '../model/facts/content.js';
 import type { Reread } from '../model/facts/reports.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
-import { Contents } from '../store/contents.js';
+import { Contents } from '../store/documents/contents.js';
+import {
+  type Fact,
+  factsWithTexts,
+  loadFacts,
+  observationOf,
+  positionsAfter,
+  textOfFact,
+} from '../store/journal/facts.js';
+import type { Head } from '../store/journal/head.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 import { checkIntact, isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 

@@ -3,12 +3,12 @@
 import { chunks, mapAll } from '../base/collections.js';
 import { sha256 } from '../base/digest.js';
 import { type Erased, Refusal } from '../commands/command.js';
-import { type Fact, loadFacts, storable, textOfFact } from '../journal/facts.js';
 import { canonical, partsOf } from '../model/facts/content.js';
 import type { Observation } from '../model/facts/reports.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
-import { Contents } from '../store/contents.js';
+import { Contents } from '../store/documents/contents.js';
+import { type Fact, loadFacts, storable, textOfFact } from '../store/journal/facts.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 
 export const REWRITE_FACTS = statement('erasure/rewrite-facts');

@@ -1,12 +1,12 @@
 // Erases from an older store what today's rules would have kept out. Each fact becomes what it would be if it came today.
 import { type Command, Refusal } from '../commands/command.js';
 import { carryOver, fingerprintsOf } from '../gate/carry-over.js';
-import { observationOf } from '../journal/facts.js';
 import { canonical } from '../model/facts/content.js';
 import { redact, redactText } from '../model/facts/redaction/index.js';
 import { redactProse } from '../model/facts/redaction/prose.js';
 import type { Reread } from '../model/facts/reports.js';
-import type { Cypher } from '../neo4j/database.js';
+import { observationOf } from '../store/journal/facts.js';
+import type { Cypher } from '../store/neo4j/database.js';
 import type { Commit } from '../writer/commit.js';
 import { setProgress } from '../writer/rebuild.js';
 import { cleanedSetAside, eraseFromFeed, eraseFromSetAside, eraseFromWarnings, findContents } from './copies.js';

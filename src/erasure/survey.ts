@@ -2,13 +2,13 @@
 import { getOrAdd, mapAll, unique } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { Bounded } from '../base/memo.js';
-import { type Fact, loadFacts, positionsAfter } from '../journal/facts.js';
-import type { Head } from '../journal/head.js';
 import { canonical, fillTemplate } from '../model/facts/content.js';
 import { redact, redactText } from '../model/facts/redaction/index.js';
 import { redactProse } from '../model/facts/redaction/prose.js';
-import type { Cypher } from '../neo4j/database.js';
-import { Contents, MissingContent } from '../store/contents.js';
+import { Contents, MissingContent } from '../store/documents/contents.js';
+import { type Fact, loadFacts, positionsAfter } from '../store/journal/facts.js';
+import type { Head } from '../store/journal/head.js';
+import type { Cypher } from '../store/neo4j/database.js';
 
 const FACTS_AT_ONCE = 200;
 const MOST_PLACES = 10_000;

@@ -1,7 +1,7 @@
 // Deletes the contents that pruning let go of, unless another fact has them too.
 import { KEY_LENGTH } from '../base/digest.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from '../writer/commit.js';
 import { DELETE_CONTENTS } from './rewrite.js';
 

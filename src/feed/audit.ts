@@ -2,7 +2,6 @@ import { isDefined } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import { extended } from '../base/objects.js';
 import type { Micros } from '../base/time.js';
-import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Change, ChangeKind, Place } from '../model/feed/entries.js';
 import { columnPartOf, isColumnKey } from '../model/graph/state.js';
 import { addressOf } from '../model/identity/platforms.js';
@@ -11,6 +10,7 @@ import { type AssetRef, findAsset, findPlace } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import { cursorOf, type Listing, placeOf, wholeNumber } from '../reading/pages.js';
 import type { Asset, Reader } from '../reading/reader.js';
+import type { HeadWatcher } from '../store/journal/head-watcher.js';
 import { type FeedFilter, NO_FILTER, readFeed, withCommitEnds } from './read.js';
 
 const FEED = 'changes';

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { mapAll } from '../base/collections.js';
 import { Unavailable } from '../base/errors.js';
 import { endable } from '../base/iterators.js';
-import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { Change } from '../model/feed/entries.js';
 import type { Reader } from '../reading/reader.js';
+import { CHUNK_SIZE } from '../store/feed/chunks.js';
+import type { HeadWatcher } from '../store/journal/head-watcher.js';
 import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
-import { CHUNK_SIZE } from './chunks.js';
 import { matcher, NO_FILTER, readCommits, readFeed, type Stretch, withCommitEnds } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;

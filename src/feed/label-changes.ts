@@ -4,9 +4,9 @@ import { because, type Cause } from '../graph/step.js';
 import type { Bundle, Entry, Named, Place } from '../model/feed/entries.js';
 import { columnPartOf, type DatasetState, type JobState } from '../model/graph/state.js';
 import { asCertain, isPossible, type Label, nameOf, rolledUpAs, shownLabels, sortOf } from '../model/labels/labels.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 export interface LabelRow {
   detail: string;

@@ -2,8 +2,8 @@ import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { nameConditions } from '../catalog/filters.js';
 import { type Label, labelOf, rolledUpAs, shownLabels, tagName } from '../model/labels/labels.js';
-import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 
 export interface LabelledAsset {
   key: string;

@@ -5,9 +5,9 @@ import { type Change, type ChangeKind, type Named, type Place, tagsOf } from '..
 import type { Naming } from '../model/identity/naming.js';
 import { addressOf } from '../model/identity/platforms.js';
 import { unquoted } from '../model/schemas/spellings.js';
-import type { Cypher } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
-import { CHUNK_SIZE, type StoredChunk, unpack } from './chunks.js';
+import { CHUNK_SIZE, type StoredChunk, unpack } from '../store/feed/chunks.js';
+import type { Cypher } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 export const OLDEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/oldest-first');
 const NEWEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/newest-first');

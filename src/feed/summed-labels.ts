@@ -3,8 +3,8 @@ import { getOrAdd } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
 import type { Named } from '../model/feed/entries.js';
 import { type Label, type LabelSort, labelOf } from '../model/labels/labels.js';
-import type { Cypher } from '../neo4j/database.js';
-import { bundlesIn } from './chunks.js';
+import { bundlesIn } from '../store/feed/chunks.js';
+import type { Cypher } from '../store/neo4j/database.js';
 import { KINDS, type Labelling } from './label-changes.js';
 import { chunksUpTo } from './read.js';
 

@@ -4,15 +4,15 @@ import type { Logger } from 'pino';
 import { chunks, isDefined, least, mapAll } from '../base/collections.js';
 import { messageOf, Unavailable } from '../base/errors.js';
 import { type Micros, now } from '../base/time.js';
-import type { HeadWatcher } from '../journal/head-watcher.js';
 import type { DatasetState } from '../model/graph/state.js';
-import { statement } from '../neo4j/statements.js';
 import type { Rule } from '../policy/format.js';
 import { allHolders, rulesFor } from '../policy/selection.js';
 import { policyAt, policyVersions } from '../policy/versions.js';
 import { findTarget } from '../reading/find.js';
 import { NOW } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
+import type { HeadWatcher } from '../store/journal/head-watcher.js';
+import { statement } from '../store/neo4j/statements.js';
 import { findingNumbered, standingFindingsOn } from './read.js';
 import { staleFrom } from './run-rules.js';
 

@@ -3,14 +3,14 @@ import { difference, flatMapAll, isDefined, mapAll, unique } from '../base/colle
 import { textAt } from '../base/json.js';
 import { isCertified } from '../gate/checks.js';
 import type { Step } from '../graph/step.js';
-import { type DatasetSubject, kindOf, type Subject } from '../graph/subjects.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Register } from '../model/findings/finding.js';
 import type { Run } from '../model/runs/run.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import type { Policy, Rule } from '../policy/format.js';
 import { allHolders, mayApply, rulesFor } from '../policy/selection.js';
+import { type DatasetSubject, kindOf, type Subject } from '../store/documents/subjects.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import { isOutOfBounds } from './run-rules.js';
 import type { Touched } from './touched.js';
 

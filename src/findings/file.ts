@@ -4,7 +4,6 @@ import { chunks, mapAll, required } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
 import type { Command, CommandNamed } from '../commands/command.js';
 import type { Cause, Step } from '../graph/step.js';
-import type { Subject } from '../graph/subjects.js';
 import {
   blankRegister,
   type Finding,
@@ -15,6 +14,7 @@ import {
   REGISTER_KEY,
   RUN_KINDS,
 } from '../model/findings/finding.js';
+import type { Subject } from '../store/documents/subjects.js';
 import type { Judgement } from './judge.js';
 
 const FINDINGS_PER_FACT = 1000;

@@ -2,7 +2,6 @@
 
 import { groupBy, mapAll, required } from '../base/collections.js';
 import { type Command, Refusal } from '../commands/command.js';
-import type { DatasetSubject } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import type { Finding } from '../model/findings/finding.js';
 import type { DatasetState } from '../model/graph/state.js';
@@ -10,6 +9,7 @@ import { candidatesOf } from '../model/identity/candidates.js';
 import { BUILT_IN } from '../policy/validate.js';
 import { NOW } from '../reading/moment.js';
 import type { Dataset } from '../reading/reader.js';
+import type { DatasetSubject } from '../store/documents/subjects.js';
 import type { Bench, Violation } from './violation.js';
 
 export async function sameDatasetReviews({ reader }: Bench, asset: Dataset): Promise<Violation[]> {

@@ -4,11 +4,11 @@ import { sortPrefix } from '../graph/rows.js';
 import { datasetsOf, jobsOf } from '../lineage/neighbours.js';
 import { type Label, namesOf } from '../model/labels/labels.js';
 import { entryIn, valuesOf } from '../model/policy/vocabulary.js';
-import { statement } from '../neo4j/statements.js';
 import { policyAt } from '../policy/versions.js';
 import { edgesOn, endOn, type Side } from '../reading/edges.js';
 import { isNow } from '../reading/moment.js';
 import { type Asset, type Dataset, isA, type Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 
 const SIBLINGS = statement<{ labels: Label[] }>('findings/siblings');
 const MOST_SIBLINGS = 500;

@@ -9,7 +9,7 @@ import type { Cause, Step } from '../graph/step.js';
 import type { PathStep } from '../lineage/path.js';
 import type { Severity } from '../model/findings/finding.js';
 import { type Listing, type Placed, wholeListing, wholeNumber } from '../reading/pages.js';
-import type { Records } from '../store/records.js';
+import type { Records } from '../store/documents/records.js';
 
 export type Verdict = 'PASS' | 'UNKNOWN' | 'FAIL';
 

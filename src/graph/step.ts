@@ -6,12 +6,19 @@ import { FINDINGS, type Finding } from '../model/findings/finding.js';
 import { type KeyedName, keyed, type Naming, type SubjectKind } from '../model/identity/naming.js';
 import { tableOf } from '../model/identity/parts.js';
 import { RUNS, type Run } from '../model/runs/run.js';
-import type { Cypher } from '../neo4j/database.js';
-import type { Draft } from '../store/cache.js';
-import { Contents } from '../store/contents.js';
-import { RECORDS, Records } from '../store/records.js';
-import type { Storage } from '../store/timeline.js';
-import { blankDataset, blankJob, type DatasetSubject, type JobSubject, kindOf, type Subject } from './subjects.js';
+import type { Draft } from '../store/documents/cache.js';
+import { Contents } from '../store/documents/contents.js';
+import { RECORDS, Records } from '../store/documents/records.js';
+import {
+  blankDataset,
+  blankJob,
+  type DatasetSubject,
+  type JobSubject,
+  kindOf,
+  type Subject,
+} from '../store/documents/subjects.js';
+import type { Storage } from '../store/documents/timeline.js';
+import type { Cypher } from '../store/neo4j/database.js';
 
 /** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
 export type Why =

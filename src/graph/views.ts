@@ -3,7 +3,7 @@ import { required } from '../base/collections.js';
 import { loaderOf } from '../base/loader.js';
 import type { ColumnState, DatasetView } from '../model/graph/state.js';
 import type { Drift } from '../model/schemas/drift.js';
-import { statement } from '../neo4j/statements.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Step } from './step.js';
 
 const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift: string[] }>('graph/load-views');

@@ -4,9 +4,9 @@ import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { anyColumnKey, type JobState } from '../model/graph/state.js';
 import { addressOf } from '../model/identity/platforms.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import {
   columnContext,
   columnProperties,

@@ -5,9 +5,9 @@ import type { Derivation, Inflow } from '../derive/index.js';
 import { Content } from '../model/facts/content.js';
 import { narrowedCarriage } from '../model/facts/reports.js';
 import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../model/graph/state.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import type { Unsettled } from '../propagation/unsettled.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
 import { type Cause, causeOf, type Step } from './step.js';
 

@@ -11,7 +11,7 @@ import { fingerprintOf } from '../model/checks/fingerprint.js';
 import { redactText } from '../model/facts/redaction/index.js';
 import type { Dataset, Job, Reader } from '../reading/reader.js';
 import { listDrift, type SchemaChange } from '../schemas/read.js';
-import { Timeline } from '../store/timeline.js';
+import { Timeline } from '../store/documents/timeline.js';
 import type { Incident } from './health.js';
 import { SQL_ASPECT, sqlAt, writesOf } from './record.js';
 import { median } from './volumes.js';

@@ -3,11 +3,11 @@ import { by, isDefined, mapAll } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { endOf, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros, parseTime } from '../base/time.js';
-import { ASPECT, type JobSubject, jobOf, timelinesOf } from '../graph/subjects.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import type { JobState } from '../model/graph/state.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import { type Point, Timeline } from '../store/timeline.js';
+import { ASPECT, type JobSubject, jobOf, timelinesOf } from '../store/documents/subjects.js';
+import { type Point, Timeline } from '../store/documents/timeline.js';
 
 export const SQL_ASPECT = `${ASPECT.facet}sql`;
 

@@ -3,13 +3,13 @@ import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from
 import { dig } from '../base/json.js';
 import { endOf, type Stamp, timeOf } from '../base/stamp.js';
 import { EARLIEST, HOUR, type Micros } from '../base/time.js';
-import { ASPECT, jobOf } from '../graph/subjects.js';
 import type { TestResult, TestRoster } from '../model/facts/reports.js';
 import type { JobState } from '../model/graph/state.js';
 import { anyFits } from '../model/policy/patterns.js';
 import { findSubject } from '../reading/find.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT, jobOf } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
 import { lastRetirement, timelinesAbout, writesOf } from './record.js';
 
 export interface Test extends TestResult {

@@ -5,7 +5,7 @@ import type { Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { completionOf, type Run } from '../model/runs/run.js';
-import type { Records } from '../store/records.js';
+import type { Records } from '../store/documents/records.js';
 
 type Count = [stamp: Stamp, run: string, rows: number];
 /** By job, oldest first. Jobs write different amounts, so each has a history of its own. */

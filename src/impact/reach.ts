@@ -2,11 +2,11 @@ import { difference, unique } from '../base/collections.js';
 import { once } from '../base/loader.js';
 import { datasetKeyOf, isColumnKey } from '../model/graph/state.js';
 import type { Label } from '../model/labels/labels.js';
-import { runRows } from '../neo4j/database.js';
-import { bounded, presentOnly, type Statement, statement } from '../neo4j/statements.js';
 import { isNow, type Moment } from '../reading/moment.js';
 import { badCursor, type Placed } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
+import { runRows } from '../store/neo4j/database.js';
+import { bounded, presentOnly, type Statement, statement } from '../store/neo4j/statements.js';
 import type { Start } from './starts.js';
 
 /** Datasets that hold a start, or that column edges reach, and that are alike in all of this. A large group comes in parts. */

@@ -1,9 +1,9 @@
 import { timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
-import { ASPECT, DATASET_EVENTS, datedValue } from '../graph/subjects.js';
 import { postClaims } from '../lineage/post-claims.js';
 import type { DatasetEvent } from '../model/facts/reports.js';
 import { keyedLifecycle } from '../model/runs/absorb.js';
+import { ASPECT, DATASET_EVENTS, datedValue } from '../store/documents/subjects.js';
 import { say } from './say.js';
 import { describedAspects, mentionReported, writtenAspects } from './statements.js';
 

@@ -2,11 +2,11 @@
 import { difference, mapAll } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
-import { ASPECT, datedValue } from '../graph/subjects.js';
 import { noteVolumes } from '../health/volumes.js';
 import { Content } from '../model/facts/content.js';
 import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../model/runs/run.js';
-import type { Aspects } from '../store/timeline.js';
+import { ASPECT, datedValue } from '../store/documents/subjects.js';
+import type { Aspects } from '../store/documents/timeline.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
 import { type Said, say } from './say.js';
 import { writtenAspects } from './statements.js';

@@ -2,12 +2,12 @@
 import { isDefined, unique } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Concern, Step } from '../graph/step.js';
-import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../graph/subjects.js';
 import { Content } from '../model/facts/content.js';
-import { isFamiliarReport } from '../schemas/familiar.js';
-import { isWatched } from '../store/replay.js';
-import { type Repeat, Routine, type Statement } from '../store/routine.js';
-import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../store/timeline.js';
+import { isFamiliarReport } from '../store/documents/familiar.js';
+import { isWatched } from '../store/documents/replay.js';
+import { type Repeat, Routine, type Statement } from '../store/documents/routine.js';
+import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../store/documents/subjects.js';
+import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../store/documents/timeline.js';
 
 const CONCERN_OF: Record<string, Concern> = {
   [ASPECT.tags]: 'labels',

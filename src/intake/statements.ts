@@ -1,14 +1,14 @@
 // Turns the parts of a report into entries on timelines.
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
-import { ASPECT, type DatasetSubject, datedValue } from '../graph/subjects.js';
 import type { Content } from '../model/facts/content.js';
 import type { DatasetReport, SubjectReport } from '../model/facts/reports.js';
 import { checkLocal } from '../model/identity/kin.js';
 import { link } from '../model/identity/links.js';
 import { isLocal } from '../model/identity/local-names.js';
 import type { KeyedLifecycle } from '../model/runs/run.js';
-import type { Aspects } from '../store/timeline.js';
+import { ASPECT, type DatasetSubject, datedValue } from '../store/documents/subjects.js';
+import type { Aspects } from '../store/documents/timeline.js';
 import type { WriteMode } from './write-mode.js';
 
 export function storeAspects(step: Step, values: Record<string, Content | undefined>): Aspects {

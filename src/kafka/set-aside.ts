@@ -2,9 +2,9 @@
 import type { Message } from '../../ingestors/kafka/protocol.js';
 import { keyOf } from '../base/digest.js';
 import { type Micros, now } from '../base/time.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import { countIn, type Listing } from '../reading/pages.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 export interface SetAsideMessage {
   topic: string;

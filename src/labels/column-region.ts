@@ -1,8 +1,8 @@
 import { getOrAdd } from '../base/collections.js';
-import { statement, withoutDoubts } from '../neo4j/statements.js';
 import { fitted, type Side } from '../reading/edges.js';
 import type { Moment } from '../reading/moment.js';
 import type { NodeRow, Reader } from '../reading/reader.js';
+import { statement, withoutDoubts } from '../store/neo4j/statements.js';
 import { carriagesOf, WITHIN_DATASET } from './definitions.js';
 import type { Member } from './fixed-point.js';
 

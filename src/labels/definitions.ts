@@ -5,7 +5,7 @@ import { type Dated, type Micros, valueAt } from '../base/time.js';
 import { CARRIES, retained } from '../model/facts/reports.js';
 import type { EdgeType } from '../model/graph/state.js';
 import { asPossible, type Label, labelOf, nameOf, sortOf } from '../model/labels/labels.js';
-import type { Records } from '../store/records.js';
+import type { Records } from '../store/documents/records.js';
 
 export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
 

@@ -1,9 +1,9 @@
 import { by, flatMapAll, uniqueBy } from '../base/collections.js';
 import { meets } from '../base/time.js';
 import type { Declaration } from '../model/graph/state.js';
-import { statement } from '../neo4j/statements.js';
 import type { Moment } from '../reading/moment.js';
 import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 
 const DECLARING = statement<{ detail: string; labels: string[] }>('catalog/declaring');
 

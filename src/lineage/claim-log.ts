@@ -3,7 +3,6 @@ import { pairKey } from '../base/digest.js';
 import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { FOREVER, type Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
-import { jobOf } from '../graph/subjects.js';
 import {
   CLAIM_KINDS,
   type ClaimPeriod,
@@ -15,8 +14,9 @@ import {
   splicePeriods,
 } from '../model/lineage/claims.js';
 import { jobOfScope } from '../model/runs/run.js';
-import { Log, type LogHead } from '../store/log.js';
-import type { Records } from '../store/records.js';
+import { Log, type LogHead } from '../store/documents/log.js';
+import type { Records } from '../store/documents/records.js';
+import { jobOf } from '../store/documents/subjects.js';
 
 export function claimLogKeys(scope: string, output: string): [log: string, periods: string] {
   const key = pairKey(output, '!', scope);

@@ -1,14 +1,14 @@
 // The datasets of a job, and the jobs of a dataset.
 import { by, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
 import { endOf } from '../base/stamp.js';
-import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../graph/subjects.js';
 import type { DatasetState, JobState } from '../model/graph/state.js';
 import type { Run } from '../model/runs/run.js';
 import { edgesOfJob, edgesOn, endOn, type Side } from '../reading/edges.js';
 import { datasetsNamed, inNameOrder, isLiveThen } from '../reading/find.js';
 import type { Moment } from '../reading/moment.js';
 import type { Asset, Dataset, Job, Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
 
 export async function subjectsOf(reader: Reader, dataset: DatasetState): Promise<DatasetSubject[]> {
   return (await mapAll(dataset.names, ({ key }) => reader.records.get<DatasetSubject>(key))).filter(isDefined);

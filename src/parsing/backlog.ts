@@ -4,13 +4,13 @@ import type { Logger } from 'pino';
 import { Unavailable } from '../base/errors.js';
 import type { Micros } from '../base/time.js';
 import { Step } from '../graph/step.js';
-import { namingOf } from '../journal/head.js';
-import type { HeadWatcher } from '../journal/head-watcher.js';
 import { releaseOf } from '../model/facts/parse.js';
 import type { Observation } from '../model/facts/reports.js';
 import type { SqlParser } from '../model/facts/sql.js';
-import type { Cypher } from '../neo4j/database.js';
-import { Cache, Draft } from '../store/cache.js';
+import { Cache, Draft } from '../store/documents/cache.js';
+import { namingOf } from '../store/journal/head.js';
+import type { HeadWatcher } from '../store/journal/head-watcher.js';
+import type { Cypher } from '../store/neo4j/database.js';
 import { answerSome } from './answers.js';
 import { OUTDATED } from './parses.js';
 

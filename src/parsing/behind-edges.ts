@@ -1,6 +1,5 @@
 // What the parse of an edge's run says of it. This may change with every run, so it is read when asked for.
 import { groupBy, unique } from '../base/collections.js';
-import { factAt, payloadOfFact } from '../journal/facts.js';
 import { lastSighting } from '../lineage/sighting.js';
 import type { Name } from '../model/facts/reports.js';
 import type { Gap, ParsedInput, SqlAnswer } from '../model/facts/sql.js';
@@ -9,6 +8,7 @@ import { type DatasetState, isNamedColumnKey } from '../model/graph/state.js';
 import { fold, isPathWithin, rootOf } from '../model/schemas/spellings.js';
 import { detailOf, type ReadEdge } from '../reading/edges.js';
 import type { Asset, Reader } from '../reading/reader.js';
+import { factAt, payloadOfFact } from '../store/journal/facts.js';
 
 interface Write {
   output: Name;

@@ -4,8 +4,8 @@ import type { Step } from '../graph/step.js';
 import type { Caused } from '../intake/job-events.js';
 import type { ParseReport } from '../model/facts/reports.js';
 import type { KnownParse, Run } from '../model/runs/run.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 const WAITING = statement<{ key: string; question: string }>('parsing/waiting');
 

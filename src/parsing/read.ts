@@ -4,12 +4,12 @@ import { required } from '../base/collections.js';
 import { liveNames } from '../catalog/diagnosis.js';
 import type { DatasetState } from '../model/graph/state.js';
 import type { RunParse } from '../model/runs/run.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import { NOW } from '../reading/moment.js';
 import { countIn, type Listing, wholeListing } from '../reading/pages.js';
 import type { Reader } from '../reading/reader.js';
 import type { RunAt } from '../runs/read.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Remarks } from './reading.js';
 
 const PENDING = statement<{ count: number }>('parsing/pending');

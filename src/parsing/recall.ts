@@ -2,8 +2,8 @@
 import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Run } from '../model/runs/run.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 const RUNS_WITHIN = statement<{ key: string; stretch: number }>('parsing/runs-within');
 

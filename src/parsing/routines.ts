@@ -8,7 +8,7 @@ import type { ListedRoutine, Snapshot } from '../model/facts/reports.js';
 import type { SqlRoutine } from '../model/facts/sql.js';
 import { addressOf } from '../model/identity/platforms.js';
 import { fold } from '../model/schemas/spellings.js';
-import { Timeline, timelineKey } from '../store/timeline.js';
+import { Timeline, timelineKey } from '../store/documents/timeline.js';
 import { recall, type Stretch } from './recall.js';
 
 /** A call that may mean more routines than this stays a gap. */

@@ -8,8 +8,8 @@ import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } 
 import { Content, canonical } from '../model/facts/content.js';
 import { assignmentsIn, reassign } from '../model/policy/assignments.js';
 import { definitionsIn, entryIn } from '../model/policy/vocabulary.js';
-import { statement } from '../neo4j/statements.js';
 import { changeMasks } from '../parsing/masks.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from './versions.js';

@@ -6,10 +6,10 @@ import { type Label, namesOf } from '../model/labels/labels.js';
 import { matcherFor, type Selection } from '../model/policy/assignments.js';
 import { fitsNames, kindSelected } from '../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
-import type { Cypher } from '../neo4j/database.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
 import type { Asset } from '../reading/reader.js';
+import type { Cypher } from '../store/neo4j/database.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import { listOf, type Policy, type Rule, type Selector } from './format.js';
 
 type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];

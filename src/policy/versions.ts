@@ -1,6 +1,6 @@
 import { keyOf } from '../base/digest.js';
 import { type Micros, PRESENT } from '../base/time.js';
-import type { Storage } from '../store/timeline.js';
+import type { Storage } from '../store/documents/timeline.js';
 import type { Policy } from './format.js';
 
 export interface PolicyVersion {

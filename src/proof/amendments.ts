@@ -2,9 +2,7 @@
 // ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
 import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../base/collections.js';
 import { endOf, timeOf } from '../base/stamp.js';
-import { ASPECT, DATASET_EVENTS, type DatasetSubject, type JobSubject, timelinesOf } from '../graph/subjects.js';
 import { runKeysOf } from '../intake/job-events.js';
-import { observationOf } from '../journal/facts.js';
 import { openClaimLog } from '../lineage/claim-log.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../model/graph/state.js';
@@ -14,6 +12,14 @@ import { edgesOn, type ReadEdge } from '../reading/edges.js';
 import { findAll } from '../reading/find.js';
 import { instant, type Moment, NOW } from '../reading/moment.js';
 import type { Asset, Reader } from '../reading/reader.js';
+import {
+  ASPECT,
+  DATASET_EVENTS,
+  type DatasetSubject,
+  type JobSubject,
+  timelinesOf,
+} from '../store/documents/subjects.js';
+import { observationOf } from '../store/journal/facts.js';
 import { Enclosed } from '../verifier/enclosed.js';
 import type { Names, Place } from '../verifier/names.js';
 import type { Omission } from '../verifier/omissions.js';

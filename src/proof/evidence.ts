@@ -5,14 +5,14 @@ import type { JsonObject } from '../base/json.js';
 import { loaderOf } from '../base/loader.js';
 import { digestStartOf, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { type Fact, factAt, observationOf, textOfFact } from '../journal/facts.js';
-import type { Journal } from '../journal/journal.js';
 import { canonical } from '../model/facts/content.js';
 import type { JobEvent } from '../model/facts/reports.js';
 import type { Run } from '../model/runs/run.js';
-import { statement } from '../neo4j/statements.js';
 import type { Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { Timeline } from '../store/documents/timeline.js';
+import { type Fact, factAt, observationOf, textOfFact } from '../store/journal/facts.js';
+import type { Journal } from '../store/journal/journal.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { EnclosedFact } from '../verifier/format.js';
 import type { Allowance } from './allowance.js';
 

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { uniqueBy } from '../base/collections.js';
 import type { Command, Target } from '../commands/command.js';
-import type { Head } from '../journal/head.js';
-import type { Journal } from '../journal/journal.js';
-import type { SigningKey } from '../journal/signer.js';
 import type { Reader } from '../reading/reader.js';
+import type { Head } from '../store/journal/head.js';
+import type { Journal } from '../store/journal/journal.js';
+import type { SigningKey } from '../store/journal/signer.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION } from '../verifier/format.js';
 import { type Verified, verifyProof } from '../verifier/verify.js';

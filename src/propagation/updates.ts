@@ -1,8 +1,8 @@
 import { getOrAdd, sameItems } from '../base/collections.js';
 import { labelWords } from '../model/graph/search-words.js';
 import { isPossible, type Label } from '../model/labels/labels.js';
-import { type Cypher, runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { type Cypher, runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Standing } from './standing.js';
 
 const ROLL_UP = statement('propagation/roll-up');

@@ -5,8 +5,8 @@ import { extended } from '../base/objects.js';
 import type { Micros, Period } from '../base/time.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../model/graph/state.js';
-import type { Parameters } from '../neo4j/database.js';
-import { mirrored, presentOnly, type Statement, statement } from '../neo4j/statements.js';
+import type { Parameters } from '../store/neo4j/database.js';
+import { mirrored, presentOnly, type Statement, statement } from '../store/neo4j/statements.js';
 import { isNow, type Moment, momentKey } from './moment.js';
 import type { NodeRow, Reader } from './reader.js';
 

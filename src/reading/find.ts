@@ -3,7 +3,6 @@
 import { by, isDefined, mapAll, unique } from '../base/collections.js';
 import { isLive, valueAt } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import type { DatasetSubject, Subject } from '../graph/subjects.js';
 import type { Name } from '../model/facts/reports.js';
 import { scrubText } from '../model/facts/secrets.js';
 import type { Named, Place } from '../model/feed/entries.js';
@@ -11,6 +10,7 @@ import { type ColumnState, columnKey, type DatasetState } from '../model/graph/s
 import { findSpelling } from '../model/identity/find-spelling.js';
 import type { SubjectKind } from '../model/identity/naming.js';
 import { columnFinder, fold, unquoted } from '../model/schemas/spellings.js';
+import type { DatasetSubject, Subject } from '../store/documents/subjects.js';
 import { decodeId } from './ids.js';
 import { type Moment, momentKey } from './moment.js';
 import type { Asset, Column, Dataset, Reader } from './reader.js';

@@ -16,12 +16,12 @@ import {
 import type { Naming } from '../model/identity/naming.js';
 import type { Label } from '../model/labels/labels.js';
 import { RUNS, type Run } from '../model/runs/run.js';
-import type { Cypher } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
-import type { Memory } from '../store/cache.js';
-import { Contents } from '../store/contents.js';
-import { RECORDS, Records } from '../store/records.js';
-import type { Storage } from '../store/timeline.js';
+import type { Memory } from '../store/documents/cache.js';
+import { Contents } from '../store/documents/contents.js';
+import { RECORDS, Records } from '../store/documents/records.js';
+import type { Storage } from '../store/documents/timeline.js';
+import type { Cypher } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import { assetMoment, type Moment, momentKey } from './moment.js';
 
 /** A node as statements return it, for `Reader.admit`. */

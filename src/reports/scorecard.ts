@@ -10,10 +10,10 @@ import type { DatasetState, JobState } from '../model/graph/state.js';
 import { grantedLabels, type Label, namesOf } from '../model/labels/labels.js';
 import { DAY } from '../model/policy/durations.js';
 import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
-import { statement } from '../neo4j/statements.js';
 import { policyAt } from '../policy/versions.js';
 import { instant } from '../reading/moment.js';
 import type { Reader } from '../reading/reader.js';
+import { statement } from '../store/neo4j/statements.js';
 
 type EdgeRow = [source: string, job: string | null, since: Micros, until: Micros, blind: boolean];
 type RunCounts = Record<'completed' | 'failed' | 'testsPassed' | 'testsFailed', number>;

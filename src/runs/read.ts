@@ -3,20 +3,20 @@ import { shortDigest } from '../base/digest.js';
 import { dig, type JsonObject, textAt } from '../base/json.js';
 import { endOf, FIRST_STAMP, startOf, timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros } from '../base/time.js';
-import { type DatasetSubject, jobOf } from '../graph/subjects.js';
-import { loadFacts, observationOf, payloadOfFact } from '../journal/facts.js';
 import { subjectsOf } from '../lineage/neighbours.js';
 import type { JobEvent, Name } from '../model/facts/reports.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { absorb } from '../model/runs/absorb.js';
 import { blankRun, type NewestFacets, type Run, type RunState, runKey } from '../model/runs/run.js';
-import { statement } from '../neo4j/statements.js';
 import { findAsset, findSubject } from '../reading/find.js';
 import { decodeId } from '../reading/ids.js';
 import { type Moment, NOW } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, upperBound } from '../reading/pages.js';
 import type { Dataset, Reader } from '../reading/reader.js';
-import { Timeline } from '../store/timeline.js';
+import { type DatasetSubject, jobOf } from '../store/documents/subjects.js';
+import { Timeline } from '../store/documents/timeline.js';
+import { loadFacts, observationOf, payloadOfFact } from '../store/journal/facts.js';
+import { statement } from '../store/neo4j/statements.js';
 
 /** A run, read for a moment. */
 export interface RunAt {

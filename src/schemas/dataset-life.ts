@@ -1,13 +1,13 @@
 import { by, flatMapAll, isDefined, mapAll } from '../base/collections.js';
 import { LAST_STAMP, type Stamp, startOf, timeOf } from '../base/stamp.js';
 import { FOREVER, type Life } from '../base/time.js';
-import { ASPECT, undatedValue } from '../graph/subjects.js';
 import type { Group } from '../model/identity/links.js';
 import { isLocal } from '../model/identity/local-names.js';
 import { isSeries, tableOf } from '../model/identity/parts.js';
 import { type Drift, driftOf, sourceOf } from '../model/schemas/drift.js';
-import type { Watch } from '../store/replay.js';
-import type { Storage, Timeline } from '../store/timeline.js';
+import type { Watch } from '../store/documents/replay.js';
+import { ASPECT, undatedValue } from '../store/documents/subjects.js';
+import type { Storage, Timeline } from '../store/documents/timeline.js';
 import { scopesIn, scopeTimeline } from './scopes.js';
 
 interface Turn {

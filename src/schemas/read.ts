@@ -6,13 +6,13 @@ import type { ColumnShape, RenameStatus, SchemaSource } from '../model/graph/sta
 import { addressOf } from '../model/identity/platforms.js';
 import { stateOf } from '../model/runs/run.js';
 import type { Drift, DriftKind } from '../model/schemas/drift.js';
-import { type Statement, statement } from '../neo4j/statements.js';
 import { edgesOn } from '../reading/edges.js';
 import { instant } from '../reading/moment.js';
 import { countIn, type Listing, type Placed, upperBound } from '../reading/pages.js';
 import type { Column, Dataset, Job, Reader } from '../reading/reader.js';
 import { closure } from '../reading/walk.js';
 import { listRuns, startedAt } from '../runs/read.js';
+import { type Statement, statement } from '../store/neo4j/statements.js';
 
 const [ALL, OF_DATASETS] = [statementsFrom('drift/all'), statementsFrom('drift/of-datasets')];
 

@@ -1,12 +1,12 @@
 import { difference, mapAll, unique, uniqueBy } from '../base/collections.js';
 import { extended } from '../base/objects.js';
-import { ASPECT } from '../graph/subjects.js';
 import type { Field } from '../model/facts/reports.js';
 import { sourceOf } from '../model/schemas/drift.js';
 import { Spellings, unquoted } from '../model/schemas/spellings.js';
-import { Replay, type Track, type Watch } from '../store/replay.js';
-import type { Point, Storage, Timeline } from '../store/timeline.js';
-import { type Familiar, familiarAmong } from './familiar.js';
+import { type Familiar, familiarAmong } from '../store/documents/familiar.js';
+import { Replay, type Track, type Watch } from '../store/documents/replay.js';
+import { ASPECT } from '../store/documents/subjects.js';
+import type { Point, Storage, Timeline } from '../store/documents/timeline.js';
 import { type ListedField, SchemaHistory } from './schema-history.js';
 
 function identify(fields: readonly Field[], spellings: Spellings): ListedField[] {

@@ -1,6 +1,6 @@
 // Complete snapshots. Each source and prefix has a timeline of the names that it listed.
 import { keyOf } from '../base/digest.js';
-import { type Storage, Timeline } from '../store/timeline.js';
+import { type Storage, Timeline } from '../store/documents/timeline.js';
 
 export interface Scope {
   source: string;

@@ -10,7 +10,6 @@ import { CONTENT_SECURITY_POLICY } from '../base/documents/html.js';
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { parseTime } from '../base/time.js';
-import { backupLines, exportLines, heldBack } from '../journal/export.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
 import type { AssetRef } from '../reading/find.js';
@@ -20,6 +19,7 @@ import { registerOf } from '../reports/register.js';
 import { scorecardOf } from '../reports/scorecard.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
+import { backupLines, exportLines, heldBack } from '../store/journal/export.js';
 import { readSoundly } from './overtaken.js';
 
 /** An import holds up all writers, so its sender may not go quiet for long. */

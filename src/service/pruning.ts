@@ -5,8 +5,8 @@ import { Unavailable } from '../base/errors.js';
 import { type Micros, now } from '../base/time.js';
 import { checkPrunable, pruneSome } from '../erasure/prune.js';
 import { survey, sweep } from '../erasure/sweep.js';
-import { SERVER } from '../journal/facts.js';
 import { DAY } from '../model/policy/durations.js';
+import { SERVER } from '../store/journal/facts.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
 /** Soon after a start, or a server that is restarted daily would never get to it. */

@@ -2,7 +2,7 @@
 import type { Erasure } from '../erasure/erase.js';
 import { countSetAsideSecrets, eraseSecrets } from '../erasure/secrets.js';
 import { type SecretPlace, Survey } from '../erasure/survey.js';
-import type { Head } from '../journal/head.js';
+import type { Head } from '../store/journal/head.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
 const SEARCH_MILLISECONDS = 5000;

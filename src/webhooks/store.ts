@@ -3,8 +3,8 @@
 import { LIMITS } from '../base/limits.js';
 import type { Micros } from '../base/time.js';
 import type { ChangeFilter } from '../feed/audit.js';
-import type { Cypher } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import type { Cypher } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 import { type Attempt, TIMEOUT_MILLISECONDS } from './send.js';
 
 export interface WebhookSettings {

@@ -1,10 +1,10 @@
 import { difference } from '../base/collections.js';
 import { Unavailable } from '../base/errors.js';
-import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../journal/head.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
-import type { Database } from '../neo4j/database.js';
-import { Pipeline } from '../neo4j/pipeline.js';
-import { Cache, Draft } from '../store/cache.js';
+import { Cache, Draft } from '../store/documents/cache.js';
+import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../store/journal/head.js';
+import type { Database } from '../store/neo4j/database.js';
+import { Pipeline } from '../store/neo4j/pipeline.js';
 import { Commit } from './commit.js';
 import { Forecast, soughtFor } from './read-ahead.js';
 import { Unconfirmed } from './unconfirmed.js';

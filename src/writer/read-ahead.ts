@@ -1,14 +1,14 @@
 // What a commit of events will need from the store, so that one statement can fetch it all.
 import { isDefined, unique } from '../base/collections.js';
 import { recordKeysOf, runKeysOf } from '../intake/job-events.js';
-import type { Found, Sought } from '../journal/head.js';
 import type { Content } from '../model/facts/content.js';
 import type { JobEvent, Observation } from '../model/facts/reports.js';
 import { REGISTER_KEY } from '../model/findings/finding.js';
 import { indexKeysOf } from '../model/identity/kin.js';
 import type { Naming } from '../model/identity/naming.js';
 import { VERSIONS_KEY } from '../policy/versions.js';
-import type { Draft } from '../store/cache.js';
+import type { Draft } from '../store/documents/cache.js';
+import type { Found, Sought } from '../store/journal/head.js';
 
 /** A smaller content is quicker to send again than to ask about. */
 const LARGE = 1000;

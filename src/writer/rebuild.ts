@@ -4,7 +4,6 @@ import { chunks, groupBy, mapAll, unique } from '../base/collections.js';
 import { type Micros, parseTime } from '../base/time.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command, GraphSettings } from '../commands/command.js';
-import { CHUNK_SIZE, subjectKeys } from '../feed/chunks.js';
 import {
   additionsFirst,
   type Labelling,
@@ -19,17 +18,18 @@ import { sortPrefix } from '../graph/rows.js';
 import type { Cause } from '../graph/step.js';
 import { takeReports } from '../intake/index.js';
 import type { Caused } from '../intake/job-events.js';
-import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../journal/facts.js';
-import { type Head, namingOf } from '../journal/head.js';
 import type { Content } from '../model/facts/content.js';
 import type { Readers, Report, Reread } from '../model/facts/reports.js';
 import type { SqlParser } from '../model/facts/sql.js';
 import type { Entry } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
-import { runRows } from '../neo4j/database.js';
-import { STORE_FORMAT } from '../neo4j/migrations.js';
-import { statement } from '../neo4j/statements.js';
 import { answerUrgent } from '../parsing/answers.js';
+import { CHUNK_SIZE, subjectKeys } from '../store/feed/chunks.js';
+import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../store/journal/facts.js';
+import { type Head, namingOf } from '../store/journal/head.js';
+import { runRows } from '../store/neo4j/database.js';
+import { STORE_FORMAT } from '../store/neo4j/migrations.js';
+import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from './commit.js';
 
 const DATASETS = statement<{ key: string; sort: string }>('rebuild/datasets');

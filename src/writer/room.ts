@@ -6,8 +6,8 @@ import { count } from '../base/text.js';
 import { Refusal } from '../commands/command.js';
 import type { Violation } from '../findings/violation.js';
 import type { Step } from '../graph/step.js';
-import { runRows } from '../neo4j/database.js';
-import { statement } from '../neo4j/statements.js';
+import { runRows } from '../store/neo4j/database.js';
+import { statement } from '../store/neo4j/statements.js';
 
 const COUNT_COLUMNS = statement<{ count: number }>('graph/count-columns');
 

@@ -1,4 +1,4 @@
-import type { Draft } from '../store/cache.js';
+import type { Draft } from '../store/documents/cache.js';
 
 /** The wagers that the cache already counts on while Neo4j has yet to answer, oldest first. */
 export class Unconfirmed {

@@ -1,8 +1,8 @@
 import { extended } from '../base/objects.js';
-import type { Premises } from '../journal/head.js';
-import type { Cypher, Database, Parameters, Transaction } from '../neo4j/database.js';
-import { Pipeline } from '../neo4j/pipeline.js';
-import { between, type Statement, statement } from '../neo4j/statements.js';
+import type { Premises } from '../store/journal/head.js';
+import type { Cypher, Database, Parameters, Transaction } from '../store/neo4j/database.js';
+import { Pipeline } from '../store/neo4j/pipeline.js';
+import { between, type Statement, statement } from '../store/neo4j/statements.js';
 
 const OPENING = statement('journal/lock-head', 'journal/guard');
 const CLOSING = statement<{ held: true }>('store/save', 'journal/add', 'journal/move-head', 'journal/held');

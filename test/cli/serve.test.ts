@@ -1,7 +1,7 @@
 // `serve` on the tests' Neo4j. demo.test.ts runs it on an embedded one.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from '@jest/globals';
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
 import { connection, wipe } from '../support/server.js';
 import { COPY, commandsFor, save, start, steady, write } from './harness.js';
 

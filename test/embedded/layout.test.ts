@@ -7,7 +7,7 @@ import { keyFolders } from '../support/server.js';
 import { scratch, startOwner } from './harness.js';
 
 const { pino } = await importBuilt('pino');
-const { Database } = await importBuilt('src/neo4j/database.js');
+const { Database } = await importBuilt('src/store/neo4j/database.js');
 const { start } = await importBuilt('src/server/start.js');
 
 const dataDir = join(scratch, 'data');

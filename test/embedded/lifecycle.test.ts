@@ -6,12 +6,12 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import neo4j from 'neo4j-driver';
-import type { EmbeddedNeo4j } from '../../src/neo4j/embedded/index.js';
-import { STORE_FORMAT } from '../../src/neo4j/migrations.js';
+import type { EmbeddedNeo4j } from '../../src/store/neo4j/embedded/index.js';
+import { STORE_FORMAT } from '../../src/store/neo4j/migrations.js';
 import { processesNaming, scratch, startOwner, until } from './harness.js';
 
-const { Database } = await importBuilt('src/neo4j/database.js');
-const { migrate } = await importBuilt('src/neo4j/migrations.js');
+const { Database } = await importBuilt('src/store/neo4j/database.js');
+const { migrate } = await importBuilt('src/store/neo4j/migrations.js');
 
 const dataDir = join(scratch, "Zoë's data: 1");
 const home = join(dataDir, 'neo4j');

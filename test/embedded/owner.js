@@ -1,7 +1,7 @@
 // Stands in for the server: starts the embedded Neo4j on the folder given, and prints what happens as JSON lines.
 import neo4j from 'neo4j-driver';
 import { SetupError } from '../../dist/src/base/errors.js';
-import { startEmbeddedNeo4j } from '../../dist/src/neo4j/embedded/index.js';
+import { startEmbeddedNeo4j } from '../../dist/src/store/neo4j/embedded/index.js';
 
 const say = (event) => console.log(JSON.stringify(event));
 

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { NEO4J_VERSION } from '../../src/neo4j/embedded/distribution.js';
+import { NEO4J_VERSION } from '../../src/store/neo4j/embedded/distribution.js';
 import { processesNaming, scratch, startOwner, until } from './harness.js';
 
 const java = (version: string) => `echo 'openjdk version "${version}"' >&2; [ "$1" = -version ]`;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from '@jest/globals';
 import { packagePath } from '../../src/base/package-root.js';
-import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
+import { spawnTethered } from '../../src/store/neo4j/embedded/tethered-process.js';
 import { processesNaming, scratch, until } from './harness.js';
 
 const BUILT = pathToFileURL(packagePath('dist', 'src', 'neo4j', 'embedded', 'tethered-process.js'));

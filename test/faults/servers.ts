@@ -1,4 +1,4 @@
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
 import { start } from '../cli/harness.js';
 
 /** The built program on a port that it keeps through restarts. */

@@ -3,8 +3,8 @@ import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createConnection } from 'mysql2/promise';
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
-import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
+import { spawnTethered } from '../../src/store/neo4j/embedded/tethered-process.js';
 import { unprivilegedAccount } from './postgres.js';
 
 /** A throwaway MariaDB on loopback. `run` runs statements as its root. */

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
-import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
+import { spawnTethered } from '../../src/store/neo4j/embedded/tethered-process.js';
 
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
 

@@ -1,7 +1,7 @@
 // `headwater scan` on a real PostgreSQL, as a role that can read no rows.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client as Postgres } from 'pg';
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
 import { start } from '../cli/harness.js';
 import { apiAt, eventually } from '../support/api.js';
 import { startServer } from '../support/server.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { Frontier, StoredTree } from '../../src/journal/tree.js';
+import { Frontier, StoredTree } from '../../src/store/journal/tree.js';
 import { isConsistent, isIncluded, leafHash } from '../../src/verifier/merkle.js';
 
 const SIZE = 37;

@@ -6,9 +6,9 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Admin, Producer } from '@platformatic/kafka';
-import { freePort } from '../../src/neo4j/embedded/free-port.js';
-import { javaProgram } from '../../src/neo4j/embedded/prerequisites.js';
-import { spawnTethered } from '../../src/neo4j/embedded/tethered-process.js';
+import { freePort } from '../../src/store/neo4j/embedded/free-port.js';
+import { javaProgram } from '../../src/store/neo4j/embedded/prerequisites.js';
+import { spawnTethered } from '../../src/store/neo4j/embedded/tethered-process.js';
 import { cached, run } from '../interop/tools/install.js';
 import { selfSigned } from './certificates.js';
 

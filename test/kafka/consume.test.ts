@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, jest, test } from '@jest/globals';
 import { AclOperations, AclPermissionTypes, ResourcePatternTypes, ResourceTypes } from '@platformatic/kafka';
 import { kafkaCommand } from '../../src/cli/kafka.js';
-import { Database } from '../../src/neo4j/database.js';
+import { Database } from '../../src/store/neo4j/database.js';
 import { commandsFor, start, steady } from '../cli/harness.js';
 import { connection, cypher, wipe } from '../support/server.js';
 import { KEY_PASSWORD, USER } from './broker.js';

@@ -8,7 +8,7 @@ import { prove } from '../support/proofs.js';
 import { startServer, stopServers } from '../support/server.js';
 import { edgesInto, gatedParser, parseOf } from './support.js';
 
-const { Database } = await importBuilt('src/neo4j/database.js');
+const { Database } = await importBuilt('src/store/neo4j/database.js');
 
 const PARSED = ['a.email>b.copy identity parsed', 'a.email>b.h masked parsed', 'a>b'];
 const sqlOn = (day) => `select md5(email) as h, email as copy from a where day = '${day}'`;

@@ -7,7 +7,7 @@ import { describe, expect, test } from '@jest/globals';
 import { buildSchema, findBreakingChanges } from 'graphql';
 import { packagePath } from '../../src/base/package-root.js';
 import { schema } from '../../src/graphql/schema.js';
-import { STORE_FORMAT } from '../../src/neo4j/migrations.js';
+import { STORE_FORMAT } from '../../src/store/neo4j/migrations.js';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { governed } from '../governance/support.js';
 import { exported, problemsIn } from '../journal/exports.js';

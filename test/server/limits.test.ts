@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { createClient } from 'graphql-ws';
 import { WebSocket } from 'ws';
-import { Database } from '../../src/neo4j/database.js';
-import { TimeLimit } from '../../src/neo4j/time-limit.js';
+import { Database } from '../../src/store/neo4j/database.js';
+import { TimeLimit } from '../../src/store/neo4j/time-limit.js';
 import { apiAt, eventually, subscribe } from '../support/api.js';
 import { connection, cypher, startServer, useServer } from '../support/server.js';
 

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
-import { PLANNED_ONCE, statement } from '../../src/neo4j/statements.js';
+import { PLANNED_ONCE, statement } from '../../src/store/neo4j/statements.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { withSql } from '../support/facts.js';
 import { bareDriver, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';

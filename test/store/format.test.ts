@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { STORE_FORMAT } from '../../src/neo4j/migrations.js';
+import { STORE_FORMAT } from '../../src/store/neo4j/migrations.js';
 import { apiAt } from '../support/api.js';
 import { cypher, startServer, wipe } from '../support/server.js';
 

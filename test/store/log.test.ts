@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Database } from '../../src/neo4j/database.js';
-import { statement } from '../../src/neo4j/statements.js';
-import { Log } from '../../src/store/log.js';
-import { RECORDS, Records } from '../../src/store/records.js';
+import { Log } from '../../src/store/documents/log.js';
+import { RECORDS, Records } from '../../src/store/documents/records.js';
+import { Database } from '../../src/store/neo4j/database.js';
+import { statement } from '../../src/store/neo4j/statements.js';
 import { connection, wipe } from '../support/server.js';
 
 const stampAt = (place) => String(place).padStart(4, '0');

@@ -2,13 +2,13 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from '@jest/globals';
-import { Database } from '../../src/neo4j/database.js';
 import { edgesOn } from '../../src/reading/edges.js';
 import { NOW } from '../../src/reading/moment.js';
 import { Reader } from '../../src/reading/reader.js';
-import { Cache, Draft } from '../../src/store/cache.js';
-import { Notes } from '../../src/store/notes.js';
-import { RECORDS, Records } from '../../src/store/records.js';
+import { Cache, Draft } from '../../src/store/documents/cache.js';
+import { Notes } from '../../src/store/documents/notes.js';
+import { RECORDS, Records } from '../../src/store/documents/records.js';
+import { Database } from '../../src/store/neo4j/database.js';
 import { apiAt } from '../support/api.js';
 import { connection, cypher, startServer, wipe } from '../support/server.js';
 

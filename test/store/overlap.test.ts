@@ -5,7 +5,7 @@ import { apiAt, eventually } from '../support/api.js';
 import { connection, cypher, keyFolders, wipe } from '../support/server.js';
 
 const { pino } = await importBuilt('pino');
-const { Database } = await importBuilt('src/neo4j/database.js');
+const { Database } = await importBuilt('src/store/neo4j/database.js');
 const { start } = await importBuilt('src/server/start.js');
 
 const EVENTS = 700;

@@ -3,8 +3,8 @@ import { connect, createServer } from 'node:net';
 import { expect, test } from '@jest/globals';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { Unavailable } from '../../src/base/errors.js';
-import { Database } from '../../src/neo4j/database.js';
-import { isPassing } from '../../src/neo4j/passing.js';
+import { Database } from '../../src/store/neo4j/database.js';
+import { isPassing } from '../../src/store/neo4j/passing.js';
 import { eventually } from '../support/api.js';
 import { connection, cypher } from '../support/server.js';
 

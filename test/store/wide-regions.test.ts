@@ -1,6 +1,6 @@
 // A DISTINCT or a sort that carries a long list is charged that list's memory for every row, until Neo4j refuses the statement.
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { mirrored, statement } from '../../src/neo4j/statements.js';
+import { mirrored, statement } from '../../src/store/neo4j/statements.js';
 import { bareDriver, cypher, wipe } from '../support/server.js';
 
 const [FEW, MANY] = [100, 1000];

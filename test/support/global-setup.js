@@ -15,8 +15,8 @@ export default async function globalSetup({ maxWorkers }) {
   ].join(' ');
   if (process.env.HEADWATER_TEST_NEO4J) return;
 
-  const { ensureDistribution } = await import('../../dist/src/neo4j/embedded/distribution.js');
-  const { startEmbeddedNeo4j } = await import('../../dist/src/neo4j/embedded/index.js');
+  const { ensureDistribution } = await import('../../dist/src/store/neo4j/embedded/distribution.js');
+  const { startEmbeddedNeo4j } = await import('../../dist/src/store/neo4j/embedded/index.js');
   const report = (message) => console.error(message);
   await ensureDistribution(report);
   const folder = await mkdtemp(join(tmpdir(), 'headwater-test-'));

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, SetupError } from '../../base/errors.js';
-import { tryLockFolder } from '../../neo4j/embedded/folder-lock.js';
+import { tryLockFolder } from '../../store/neo4j/embedded/folder-lock.js';
 
 export interface DemoFolder {
   path: string;

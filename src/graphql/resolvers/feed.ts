@@ -2,10 +2,10 @@ import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from 
 import type { Delivery } from '../../feed/follow.js';
 import { KINDS } from '../../feed/label-changes.js';
 import { labelledAssets } from '../../feed/label-state.js';
-import { factAt } from '../../journal/facts.js';
 import { type Change, tagsOf } from '../../model/feed/entries.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { NOW } from '../../reading/moment.js';
+import { factAt } from '../../store/journal/facts.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import { mayAskFor } from '../selection.js';

@@ -1,7 +1,7 @@
 import { certificationOf, certificationOfJob } from '../../gate/certification.js';
 import { checkNumbered, listChecks } from '../../gate/checks.js';
-import { factAt } from '../../journal/facts.js';
 import { approveCheck, runCheck } from '../../service/governance.js';
+import { factAt } from '../../store/journal/facts.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 import { versionNumbered } from './policy.js';

@@ -2,11 +2,11 @@ import { type Micros, parseTime } from '../../base/time.js';
 import { filledText } from '../../commands/checks.js';
 import { erase } from '../../erasure/erase.js';
 import { repair } from '../../erasure/repair.js';
-import { factAt, payloadOfFact } from '../../journal/facts.js';
-import { fingerprintOf, pemOf, verifierKeyOf } from '../../journal/public-keys.js';
 import { rotateSigningKey } from '../../service/evidence.js';
 import { pruneRuns } from '../../service/pruning.js';
 import { eraseStoredSecrets, storedSecrets } from '../../service/secrets.js';
+import { factAt, payloadOfFact } from '../../store/journal/facts.js';
+import { fingerprintOf, pemOf, verifierKeyOf } from '../../store/journal/public-keys.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 

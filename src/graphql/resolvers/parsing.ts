@@ -1,8 +1,8 @@
-import { factAt } from '../../journal/facts.js';
 import { expressionOf } from '../../parsing/behind-edges.js';
 import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../parsing/read.js';
 import { isReplaced } from '../../parsing/reading.js';
 import { detailOf } from '../../reading/edges.js';
+import { factAt } from '../../store/journal/facts.js';
 import type { Resolvers } from '../generated.js';
 
 export const parsingResolvers: Resolvers = {

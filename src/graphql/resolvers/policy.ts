@@ -1,7 +1,6 @@
 import { mapAll } from '../../base/collections.js';
 import { PRESENT } from '../../base/time.js';
 import { tagNamed } from '../../catalog/summaries.js';
-import { factAt } from '../../journal/facts.js';
 import { labelsOf } from '../../labels/labelling.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { retentionOf, tagFor, tierOf, valuesOf } from '../../model/policy/vocabulary.js';
@@ -12,6 +11,7 @@ import type { Asset, Reader } from '../../reading/reader.js';
 import { registerOf } from '../../reports/register.js';
 import { scorecardOf } from '../../reports/scorecard.js';
 import { applyPolicy } from '../../service/governance.js';
+import { factAt } from '../../store/journal/facts.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';

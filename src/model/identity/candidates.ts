@@ -1,6 +1,6 @@
 // The other datasets that a dataset's names may mean.
 import { by, flatMapAll, mapAll, uniqueBy } from '../../base/collections.js';
-import type { DatasetSubject } from '../../graph/subjects.js';
+import type { DatasetSubject } from '../../store/documents/subjects.js';
 import { formOf, type Likeness, likenessOf } from './forms.js';
 import { isLocal } from './local-names.js';
 

@@ -1,7 +1,7 @@
 // Finds a dataset by a spelling or a partition that no fact has used.
 import { isDefined, mapAll } from '../../base/collections.js';
-import type { DatasetSubject } from '../../graph/subjects.js';
-import type { Records } from '../../store/records.js';
+import type { Records } from '../../store/documents/records.js';
+import type { DatasetSubject } from '../../store/documents/subjects.js';
 import type { Name } from '../facts/reports.js';
 import { formOf } from './forms.js';
 import { type Index, indexKeysOf } from './kin.js';

@@ -2,7 +2,7 @@
 import { difference, mapAll, unique } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import type { Cause, Step } from '../../graph/step.js';
-import type { DatasetSubject, Kin, Link } from '../../graph/subjects.js';
+import type { DatasetSubject, Kin, Link } from '../../store/documents/subjects.js';
 import type { Name } from '../facts/reports.js';
 import { formOf, headingsOf, likenessOf } from './forms.js';
 import { MERGE, PART, SPELLING, UNDATED } from './links.js';

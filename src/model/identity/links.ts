@@ -1,7 +1,7 @@
 import { by, mapAll } from '../../base/collections.js';
 import type { Stamp } from '../../base/stamp.js';
 import type { Cause, Step } from '../../graph/step.js';
-import type { DatasetSubject, Link } from '../../graph/subjects.js';
+import type { DatasetSubject, Link } from '../../store/documents/subjects.js';
 import type { DatasetState } from '../graph/state.js';
 import { formOf, lacksDatabase } from './forms.js';
 import { isLocal } from './local-names.js';

@@ -1,6 +1,6 @@
 // Which spellings of one name are linked. It follows from the set of them, so their order of arrival cannot matter.
 import { by } from '../../base/collections.js';
-import type { DatasetSubject } from '../../graph/subjects.js';
+import type { DatasetSubject } from '../../store/documents/subjects.js';
 import type { Name } from '../facts/reports.js';
 import { tidied } from './forms.js';
 import { platformOf } from './platforms.js';

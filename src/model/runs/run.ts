@@ -1,8 +1,8 @@
 import { KEY_LENGTH, keyOf, shortDigest } from '../../base/digest.js';
 import { FIRST_STAMP, type Stamp, timeOf } from '../../base/stamp.js';
 import { type Micros, PRESENT } from '../../base/time.js';
-import { statement } from '../../neo4j/statements.js';
-import type { Table } from '../../store/records.js';
+import type { Table } from '../../store/documents/records.js';
+import { statement } from '../../store/neo4j/statements.js';
 import type { JobReport, Materialization } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 import { isDefaultName } from './programs.js';

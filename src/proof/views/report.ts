@@ -14,7 +14,7 @@ import {
   table,
 } from '../../base/documents/html.js';
 import { count, words } from '../../base/text.js';
-import { fingerprintOf } from '../../journal/public-keys.js';
+import { fingerprintOf } from '../../store/journal/public-keys.js';
 import type { Proof, ProofEdge } from '../../verifier/format.js';
 import type { Verified } from '../../verifier/verify.js';
 import { diagramOf } from './diagram.js';

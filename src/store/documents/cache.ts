@@ -1,0 +1,147 @@
+import { LRUCache } from 'lru-cache';
+import { Bounded } from '../../base/memo.js';
+import type { Tallied } from '../../propagation/standing.js';
+import { Notes } from './notes.js';
+
+const ENTRY_OVERHEAD = 150;
+const MOST_PARSED = 300;
+const MOST_PARSED_CHARACTERS = 8_000_000;
+const MOST_VIEW_CHARACTERS = 8_000_000;
+const MOST_VIEWS_IN_A_COMMIT = 2000;
+const MOST_KEYS = 200_000;
+/** In labels. A dataset itself takes the memory of about ten. */
+const MOST_TALLIED = 1_000_000;
+
+interface Cached<T = unknown> {
+  value: T;
+  /** Empty for a document that is known not to exist. */
+  json: string;
+}
+
+/** Where documents that were read or written are remembered. */
+export interface Memory {
+  get<T>(key: string): Cached<T> | undefined;
+  set(key: string, value: unknown, json: string): void;
+  /** Told of one that is no longer in use. */
+  release?(key: string): void;
+}
+
+function sizeOf(json: string): number {
+  return json.length + ENTRY_OVERHEAD;
+}
+
+/** For values that never change. The capacity is in characters of JSON. */
+export function constantMemory(capacity: number): Memory {
+  const entries = new LRUCache<string, Cached>({ maxSize: capacity, sizeCalculation: ({ json }) => sizeOf(json) });
+  return {
+    get: <T>(key: string) => entries.get(key) as Cached<T> | undefined,
+    set: (key, value, json) => entries.set(key, { value, json }),
+  };
+}
+
+/**
+ * What the writer remembers of the store as of one commit. Only the last few documents stay parsed: the garbage
+ * collector would take longer to carry the others than it takes to parse them again.
+ */
+export class Cache {
+  readonly texts: LRUCache<string, string>;
+  readonly parsed = new LRUCache<string, Cached>({
+    max: MOST_PARSED,
+    maxSize: MOST_PARSED_CHARACTERS,
+    sizeCalculation: ({ json }) => sizeOf(json),
+  });
+  /** Large, and seldom needed twice, so they are kept from crowding out the other documents. */
+  readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
+  readonly stored = new Bounded<true>(MOST_KEYS);
+  readonly unlabelled = new Bounded<true>(MOST_KEYS);
+  readonly tallied = new LRUCache<string, Tallied>({
+    maxSize: MOST_TALLIED,
+    sizeCalculation: ({ standing }) => 10 + Math.max(standing.held.length, standing.labels.length),
+  });
+
+  /** The capacity is in characters of JSON. */
+  constructor(capacity: number) {
+    this.texts = new LRUCache({ maxSize: capacity, sizeCalculation: sizeOf });
+  }
+}
+
+/** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
+export class Draft implements Memory {
+  /** The JSON of datasets with their columns. Empty for one that is gone. */
+  readonly views: Notes<string>;
+  /** Digests of contents that are stored. */
+  readonly stored: Notes<true>;
+  /** Datasets that have no label, and no column with one. */
+  readonly unlabelled: Notes<true>;
+  /** Datasets as propagation last left them. */
+  readonly tallied: Notes<Tallied>;
+  private readonly taken = new Map<string, Cached>();
+  private readonly written = new Set<string>();
+
+  constructor(private readonly cache: Cache) {
+    this.views = new Notes<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
+    this.stored = new Notes(cache.stored);
+    this.unlabelled = new Notes(cache.unlabelled);
+    this.tallied = new Notes<Tallied>(cache.tallied);
+  }
+
+  private get notes(): Notes<unknown>[] {
+    return [this.views, this.stored, this.unlabelled, this.tallied];
+  }
+
+  has(key: string): boolean {
+    return this.taken.has(key) || this.cache.texts.has(key);
+  }
+
+  get<T>(key: string): Cached<T> | undefined {
+    return (this.taken.get(key) ?? this.take(key)) as Cached<T> | undefined;
+  }
+
+  set(key: string, value: unknown, json: string): void {
+    this.taken.set(key, { value, json });
+    this.written.add(key);
+  }
+
+  release(key: string): void {
+    this.taken.delete(key);
+    if (!this.written.delete(key)) return;
+    this.cache.texts.delete(key);
+    this.cache.parsed.delete(key);
+  }
+
+  /** Forgets all documents and contents, as when they are deleted. */
+  clear(): void {
+    const { texts, parsed } = this.cache;
+    for (const known of [this.taken, this.written, texts, parsed, ...this.notes]) known.clear();
+  }
+
+  /** True if the cache now holds all that was written. */
+  keep(): boolean {
+    const { texts, parsed } = this.cache;
+    for (const key of this.written) {
+      texts.set(key, (this.taken.get(key) as Cached).json);
+      parsed.delete(key);
+    }
+    for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
+    for (const notes of this.notes) notes.keep();
+    return [...this.written].every((key) => texts.has(key));
+  }
+
+  /** Undoes `keep`, by forgetting what it told the cache. */
+  retract(): void {
+    const { texts, parsed } = this.cache;
+    for (const key of this.taken.keys()) parsed.delete(key);
+    for (const key of this.written) texts.delete(key);
+    for (const notes of this.notes) notes.retract();
+  }
+
+  /** The commit may change the value in place, so the cache gives it up. */
+  private take(key: string): Cached | undefined {
+    const json = this.cache.texts.get(key);
+    if (json === undefined) return undefined;
+    const cached = this.cache.parsed.peek(key) ?? { value: json === '' ? undefined : JSON.parse(json), json };
+    this.cache.parsed.delete(key);
+    this.taken.set(key, cached);
+    return cached;
+  }
+}

@@ -1,0 +1,72 @@
+import { by } from '../../base/collections.js';
+import { LAST_STAMP, type Stamp } from '../../base/stamp.js';
+import type { Point, Timeline } from './timeline.js';
+
+/** A stretch of a timeline in which even a repeat matters. Without `timeline`, of every one of the subject's. */
+export interface Watch {
+  timeline?: string;
+  after: Stamp;
+  upTo: Stamp;
+}
+
+export function isWatched(watches: readonly Watch[], timeline: string, stamp: Stamp): boolean {
+  return watches.some(
+    (watch) => (watch.timeline ?? timeline) === timeline && watch.after < stamp && stamp <= watch.upTo,
+  );
+}
+
+/** One aspect of one timeline. */
+export interface Track {
+  timeline: Timeline;
+  aspect: string;
+}
+
+/**
+ * The changes of several tracks, in order. Where a repeat has an effect (a scan that still lacks a column which a job
+ * has just added), the reader asks for it with `recheck`, and `watches` notes that a late fact there counts too.
+ */
+export class Replay<T extends Track> {
+  /** Newest first. */
+  private readonly pending: { track: T; point: Point }[];
+  private readonly ranks: Map<T, number>;
+
+  constructor(
+    /** Within one stamp, they are heard in this order. */
+    tracks: readonly T[],
+    private readonly watches: Watch[],
+  ) {
+    this.ranks = new Map(tracks.map((track, index) => [track, index]));
+    this.pending = tracks.flatMap((track) => track.timeline.changes(track.aspect).map((point) => ({ track, point })));
+    this.sort();
+  }
+
+  *[Symbol.iterator](): Generator<{ track: T; point: Point }> {
+    for (let step = this.pending.pop(); step; step = this.pending.pop()) yield step;
+  }
+
+  async recheck(track: T, after: Stamp): Promise<void> {
+    const point = await track.timeline.next(track.aspect, after);
+    const upTo = point?.stamp ?? LAST_STAMP;
+    if (
+      !this.watches.some(
+        (watch) => watch.timeline === track.timeline.key && watch.upTo === upTo && watch.after <= after,
+      )
+    ) {
+      this.watches.push({ timeline: track.timeline.key, after, upTo });
+    }
+    if (!point || this.pending.some((step) => step.track === track && step.point.stamp === point.stamp)) return;
+    this.pending.push({ track, point });
+    this.sort();
+  }
+
+  private sort(): void {
+    this.pending
+      .sort(
+        by(
+          ({ point }) => point.stamp,
+          ({ track }) => this.ranks.get(track) ?? 0,
+        ),
+      )
+      .reverse();
+  }
+}

@@ -1,0 +1,71 @@
+import { readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Neo4jError } from 'neo4j-driver';
+import { required } from '../../base/collections.js';
+import { SetupError, Unavailable } from '../../base/errors.js';
+import { packagePath } from '../../base/package-root.js';
+import type { Cypher } from './database.js';
+import { type Statement, statement } from './statements.js';
+
+const INSPECT = statement<{ release: string; format: number | null; foreign: boolean }>('store/inspect');
+const SET_FORMAT = statement('store/set-format');
+const AWAIT_INDEXES = statement('store/await-indexes');
+
+/** Migration N brings a store to format N. Its statements must be safe to run twice, since a crash may come between them. */
+const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher', 'migrations'))
+  .sort()
+  .map((file) => {
+    const whole = statement(`migrations/${file.replace(/\.cypher$/, '')}`);
+    return whole.text
+      .split(/;\s*\n/)
+      .filter((part) => part.trim() !== '')
+      .map((part) => ({ ...whole, text: part }));
+  });
+
+const MOST_TRIES = 12;
+
+export const STORE_FORMAT: number = MIGRATIONS.length;
+
+function isSupported(release: string): boolean {
+  const [major = 0, minor = 0] = release.split('.').map((part) => Number.parseInt(part, 10));
+  return major > 5 || (major === 5 && minor >= 26);
+}
+
+/** `IF NOT EXISTS` does not cover what another server is making at the same moment. */
+function isClash(error: unknown): boolean {
+  const fault = error instanceof Unavailable ? error.cause : error;
+  return fault instanceof Neo4jError && /\.Schema\.|DeadlockDetected/.test(fault.code);
+}
+
+async function runStep(database: Cypher, step: Statement): Promise<void> {
+  for (let tries = 1; ; tries += 1) {
+    try {
+      await database.run(step);
+      return;
+    } catch (error) {
+      if (!isClash(error) || tries === MOST_TRIES) throw error;
+      await sleep(Math.random() * 200 * tries);
+    }
+  }
+}
+
+export async function migrate(database: Cypher): Promise<void> {
+  const { release, format, foreign } = required((await database.run(INSPECT))[0], 'a release number');
+  if (!isSupported(release)) throw new SetupError(`Headwater needs Neo4j 5.26 or newer, and this is ${release}.`);
+  if (format === null && foreign) {
+    throw new SetupError(
+      'This Neo4j database holds nodes of another application under labels that Headwater uses, such as Asset, Job or Record. Give Headwater a database of its own (NEO4J_DATABASE).',
+    );
+  }
+  if ((format ?? 0) > STORE_FORMAT) {
+    throw new SetupError(
+      `This store has format ${format}, and this release of Headwater reads formats up to ${STORE_FORMAT}. Upgrade Headwater; the store was not changed.`,
+    );
+  }
+  for (const [index, statements] of MIGRATIONS.entries()) {
+    if (index < (format ?? 0)) continue;
+    for (const step of statements) await runStep(database, step);
+    await database.run(SET_FORMAT, { format: index + 1 });
+  }
+  await runStep(database, AWAIT_INDEXES);
+}
