@@ -3,9 +3,7 @@ import { extended } from '../base/objects.js';
 import { stampOf } from '../base/stamp.js';
 import { FOREVER, type Micros } from '../base/time.js';
 import { Clerk } from '../findings/file.js';
-import { fileApproval, fileCarryOver, fileCheck } from '../gate/checks.js';
 import type { Cause, Step } from '../graph/step.js';
-import { define } from '../labels/definitions.js';
 import { ClaimLog } from '../lineage/claim-log.js';
 import { nameColumns } from '../lineage/post-claims.js';
 import type { Authorship } from '../model/graph/state.js';
@@ -13,6 +11,8 @@ import { joinNewNames, relink } from '../model/identity/kin.js';
 import { link, MERGE, setLinked } from '../model/identity/links.js';
 import { tagName } from '../model/labels/labels.js';
 import { applyPolicy } from '../policy/apply.js';
+import { fileApproval, fileCarryOver, fileCheck } from '../query/checks/checks.js';
+import { define } from '../query/labels/definitions.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../store/documents/subjects.js';
 import { statement } from '../store/neo4j/statements.js';
 import {

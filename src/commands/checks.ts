@@ -2,12 +2,12 @@
 
 import { mapAll, unique } from '../base/collections.js';
 import { LIMITS } from '../base/limits.js';
-import { dottedName, suggestionsFor } from '../catalog/lookup.js';
 import { scrubText } from '../model/facts/secrets.js';
 import { tagName } from '../model/labels/labels.js';
-import { type AssetRef, type Found, findAll, namedIn } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import type { Reader } from '../reading/reader.js';
+import { dottedName, suggestionsFor } from '../query/catalog/lookup.js';
+import { type AssetRef, type Found, findAll, namedIn } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import type { Reader } from '../query/reader/reader.js';
 import { displayName, Refusal, type UserError } from './command.js';
 
 const MOST_SUGGESTED = 10;

@@ -3,13 +3,13 @@
 import type { Micros } from '../base/time.js';
 import type { VERDICTS } from '../findings/file.js';
 import type { Judgement } from '../findings/judge.js';
-import type { CheckReport } from '../gate/checks.js';
-import type { OwnerDefinition, TagDefinition } from '../labels/definitions.js';
 import type { KeyGrant } from '../model/access/roles.js';
 import type { Name, OwnerRole, Transformation } from '../model/facts/reports.js';
 import type { NamingRules, SubjectKind } from '../model/identity/naming.js';
 import type { Assignment } from '../model/policy/assignments.js';
 import type { Policy } from '../policy/format.js';
+import type { CheckReport } from '../query/checks/checks.js';
+import type { OwnerDefinition, TagDefinition } from '../query/labels/definitions.js';
 
 export interface Target extends Name {
   kind: SubjectKind;

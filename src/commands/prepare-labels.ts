@@ -3,18 +3,18 @@
 import { flatMapAll, isDefined, mapAll, uniqueBy } from '../base/collections.js';
 import { LIMITS } from '../base/limits.js';
 import { FOREVER, PRESENT } from '../base/time.js';
-import { dottedName } from '../catalog/lookup.js';
-import { definitionsAt, type OwnerDefinition, type TagFlow } from '../labels/definitions.js';
-import { labelsOf } from '../labels/labelling.js';
-import { nearestTrail } from '../labels/trails.js';
-import { subjectsOf } from '../lineage/neighbours.js';
 import { CARRIES, type OwnerRole } from '../model/facts/reports.js';
 import { labelOf } from '../model/labels/labels.js';
 import { columnFinder, fold } from '../model/schemas/spellings.js';
-import { edgesOn } from '../reading/edges.js';
-import type { AssetRef, Found } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { dottedName } from '../query/catalog/lookup.js';
+import { definitionsAt, type OwnerDefinition, type TagFlow } from '../query/labels/definitions.js';
+import { labelsOf } from '../query/labels/labelling.js';
+import { nearestTrail } from '../query/labels/trails.js';
+import { subjectsOf } from '../query/lineage/neighbours.js';
+import { edgesOn } from '../query/reader/edges.js';
+import type { AssetRef, Found } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 import type { Subject } from '../store/documents/subjects.js';
 import { allKnown, checkList, filledText, labelName, labelNames, optionalText } from './checks.js';
 import {

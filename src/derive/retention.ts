@@ -3,12 +3,12 @@ import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../base/c
 import { startOf, timeOf } from '../base/stamp.js';
 import { FOREVER, holds, type Micros, valueAt } from '../base/time.js';
 import type { Step } from '../graph/step.js';
-import { hasRetained } from '../labels/definitions.js';
 import { CARRIES, narrowedCarriage, retained } from '../model/facts/reports.js';
 import { type DatasetView, datasetKeyOf, type Edge } from '../model/graph/state.js';
 import type { Group } from '../model/identity/links.js';
 import { endingOf } from '../model/runs/run.js';
 import { columnFinder } from '../model/schemas/spellings.js';
+import { hasRetained } from '../query/labels/definitions.js';
 import { ASPECT, timelinesOf } from '../store/documents/subjects.js';
 import type { Timeline } from '../store/documents/timeline.js';
 

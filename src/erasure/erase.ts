@@ -8,7 +8,7 @@ import { checkList } from '../commands/checks.js';
 import { type Command, Refusal } from '../commands/command.js';
 import { Content, canonical } from '../model/facts/content.js';
 import type { Observation, Reread } from '../model/facts/reports.js';
-import { countWaiting } from '../parsing/read.js';
+import { countWaiting } from '../query/parsing/read.js';
 import { markOf } from '../store/journal/erasure-mark.js';
 import { type Fact, observationOf } from '../store/journal/facts.js';
 import { runRows } from '../store/neo4j/database.js';

@@ -3,10 +3,10 @@ import { getOrAdd } from '../base/collections.js';
 import { fullName } from '../graph/rows.js';
 import type { Named } from '../model/feed/entries.js';
 import { type Label, type LabelSort, labelOf } from '../model/labels/labels.js';
+import { chunksUpTo } from '../query/feed/read.js';
 import { bundlesIn } from '../store/feed/chunks.js';
 import type { Cypher } from '../store/neo4j/database.js';
 import { KINDS, type Labelling } from './label-changes.js';
-import { chunksUpTo } from './read.js';
 
 const EFFECTS = new Map<string, { sort: LabelSort; adds: boolean }>(
   Object.entries(KINDS).flatMap(([sort, kinds]) =>

@@ -2,8 +2,8 @@
 import { by, mapInLots } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
 import type { Step } from '../graph/step.js';
-import { targetOf } from '../lineage/path.js';
 import { blankRegister, type Finding, REGISTER_KEY, type Sighting } from '../model/findings/finding.js';
+import { targetOf } from '../query/lineage/path.js';
 import { filedAs, type Hearing, identityOf, rulingsOn } from './rulings.js';
 import type { Touched } from './touched.js';
 import type { Violation } from './violation.js';

@@ -11,10 +11,10 @@ import {
 } from '../model/findings/finding.js';
 import { addressOf } from '../model/identity/platforms.js';
 import { namesOf } from '../model/labels/labels.js';
-import { type AssetRef, findAsset, findTarget } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../reading/pages.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import { type AssetRef, findAsset, findTarget } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../query/reader/pages.js';
+import type { Asset, Reader } from '../query/reader/reader.js';
 import { statement } from '../store/neo4j/statements.js';
 
 const FILED = statement<{ key: string; numbers: number[] }>('findings/filed');

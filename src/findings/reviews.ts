@@ -3,16 +3,16 @@
 import { mapAll } from '../base/collections.js';
 import { listed } from '../base/text.js';
 import { PRESENT } from '../base/time.js';
-import { dottedName } from '../catalog/lookup.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { signOf } from '../model/findings/personal.js';
 import { type ColumnState, columnPartOf } from '../model/graph/state.js';
 import { namesOf, standing } from '../model/labels/labels.js';
 import { isPersonal, personalTagOf } from '../model/policy/vocabulary.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { edgesOn } from '../reading/edges.js';
-import { isLiveThen } from '../reading/find.js';
-import { type Asset, type Column, isA } from '../reading/reader.js';
+import { dottedName } from '../query/catalog/lookup.js';
+import { edgesOn } from '../query/reader/edges.js';
+import { isLiveThen } from '../query/reader/find.js';
+import { type Asset, type Column, isA } from '../query/reader/reader.js';
 import type { Detection } from './touched.js';
 import type { Bench, Violation } from './violation.js';
 

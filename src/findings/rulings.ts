@@ -4,7 +4,6 @@ import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '
 import type { Micros } from '../base/time.js';
 import type { Target } from '../commands/command.js';
 import type { Step } from '../graph/step.js';
-import { targetOf } from '../lineage/path.js';
 import { canonical } from '../model/facts/content.js';
 import {
   blankRegister,
@@ -19,10 +18,11 @@ import {
 import { datasetKeyOf } from '../model/graph/state.js';
 import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { policyAt } from '../policy/versions.js';
-import { findAsset, findTarget, isLiveThen } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { targetOf } from '../query/lineage/path.js';
+import { policyAt } from '../query/policy/versions.js';
+import { findAsset, findTarget, isLiveThen } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 import { breakages } from './breaking.js';
 import { docketOf } from './docket.js';
 import { graphViolations } from './graph-rules.js';

@@ -2,13 +2,13 @@
 
 import { groupBy, mapAll, required } from '../base/collections.js';
 import { type Command, Refusal } from '../commands/command.js';
-import { subjectsOf } from '../lineage/neighbours.js';
 import type { Finding } from '../model/findings/finding.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { candidatesOf } from '../model/identity/candidates.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { NOW } from '../reading/moment.js';
-import type { Dataset } from '../reading/reader.js';
+import { subjectsOf } from '../query/lineage/neighbours.js';
+import { NOW } from '../query/reader/moment.js';
+import type { Dataset } from '../query/reader/reader.js';
 import type { DatasetSubject } from '../store/documents/subjects.js';
 import type { Bench, Violation } from './violation.js';
 

@@ -1,13 +1,13 @@
 // Who is most likely to own an asset that nobody does.
 import { by, groupBy } from '../base/collections.js';
 import { sortPrefix } from '../graph/rows.js';
-import { datasetsOf, jobsOf } from '../lineage/neighbours.js';
 import { type Label, namesOf } from '../model/labels/labels.js';
 import { entryIn, valuesOf } from '../model/policy/vocabulary.js';
-import { policyAt } from '../policy/versions.js';
-import { edgesOn, endOn, type Side } from '../reading/edges.js';
-import { isNow } from '../reading/moment.js';
-import { type Asset, type Dataset, isA, type Reader } from '../reading/reader.js';
+import { datasetsOf, jobsOf } from '../query/lineage/neighbours.js';
+import { policyAt } from '../query/policy/versions.js';
+import { edgesOn, endOn, type Side } from '../query/reader/edges.js';
+import { isNow } from '../query/reader/moment.js';
+import { type Asset, type Dataset, isA, type Reader } from '../query/reader/reader.js';
 import { statement } from '../store/neo4j/statements.js';
 
 const SIBLINGS = statement<{ labels: Label[] }>('findings/siblings');

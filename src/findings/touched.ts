@@ -2,11 +2,11 @@ import { isLive, PRESENT } from '../base/time.js';
 import type { Target } from '../commands/command.js';
 import type { Inflow } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import type { Volume } from '../health/volumes.js';
 import { signOf } from '../model/findings/personal.js';
 import type { DatasetView } from '../model/graph/state.js';
 import type { Run } from '../model/runs/run.js';
-import type { SchemaChange } from '../schemas/read.js';
+import type { Volume } from '../query/runs/volumes.js';
+import type { SchemaChange } from '../query/schemas/read.js';
 
 /** A scanner's word that a dataset or column holds sensitive values. */
 export interface Detection {

@@ -7,8 +7,8 @@ import type { Command } from '../commands/command.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Content } from '../model/facts/content.js';
 import type { Report } from '../model/facts/reports.js';
+import { carriedStanding } from '../query/checks/checks.js';
 import type { Records } from '../store/documents/records.js';
-import { carriedStanding } from './checks.js';
 
 /** One event, as format 1 would have read it and as it is read today. */
 export type Readings = [former: Report, current: Report];

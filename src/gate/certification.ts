@@ -1,11 +1,11 @@
 // Whether the SQL behind a dataset passed the gate, and who approved it.
 import { flatMapAll, mapAll, uniqueBy } from '../base/collections.js';
 import { ancestryOf } from '../health/health.js';
-import { sqlAt } from '../health/record.js';
-import { jobsOf } from '../lineage/neighbours.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
-import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { type Approval, type Check, checkOfSql } from './checks.js';
+import { type Approval, type Check, checkOfSql } from '../query/checks/checks.js';
+import { jobsOf } from '../query/lineage/neighbours.js';
+import type { Dataset, Job, Reader } from '../query/reader/reader.js';
+import { sqlAt } from '../query/runs/record.js';
 
 export interface JobCertification {
   job: Job;

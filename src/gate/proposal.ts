@@ -14,7 +14,7 @@ import { canonical } from '../model/facts/content.js';
 import type { JobEvent, Observation, Report } from '../model/facts/reports.js';
 import { scrubText } from '../model/facts/secrets.js';
 import { withinLimits } from '../model/facts/size.js';
-import type { Location } from './checks.js';
+import type { Location } from '../query/checks/checks.js';
 
 export interface ProposedRecord {
   record: unknown;

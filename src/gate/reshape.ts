@@ -7,9 +7,9 @@ import { Content } from '../model/facts/content.js';
 import type { Field, Name, Snapshot } from '../model/facts/reports.js';
 import type { ParsedOutput } from '../model/facts/sql.js';
 import { fold } from '../model/schemas/spellings.js';
-import { findAsset, liveColumnsOf } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import type { Dataset, Reader } from '../reading/reader.js';
+import { findAsset, liveColumnsOf } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import type { Dataset, Reader } from '../query/reader/reader.js';
 
 const SOURCE = 'proposed change';
 /** A schema with no types would be taken for a partial one. */

@@ -1,6 +1,6 @@
 import type { Caller } from '../model/access/roles.js';
-import { Budget, type Connection, connection, type Listing, type PageRequest } from '../reading/pages.js';
-import type { Reader } from '../reading/reader.js';
+import { Budget, type Connection, connection, type Listing, type PageRequest } from '../query/reader/pages.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Headwater } from '../service/headwater.js';
 
 /** What the resolvers of one operation share. */

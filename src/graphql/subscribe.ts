@@ -11,7 +11,7 @@ import {
 } from 'graphql';
 import { keyOf } from '../base/digest.js';
 import { endable } from '../base/iterators.js';
-import type { Delivery } from '../feed/follow.js';
+import type { Delivery } from '../query/feed/follow.js';
 import type { Context } from './context.js';
 
 /** All that shapes an answer. The root field's arguments, such as the cursor, only choose the changes. */

@@ -3,17 +3,17 @@ import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../base/coll
 import { dig, textAt } from '../base/json.js';
 import { endOf, type Stamp, timeOf } from '../base/stamp.js';
 import { type Micros, parseTime } from '../base/time.js';
-import { datasetKeysOf, jobsOf } from '../lineage/neighbours.js';
 import type { JobState } from '../model/graph/state.js';
 import { endingOf, type Run, type RunDataset, type RunState } from '../model/runs/run.js';
-import { edgesOfJob } from '../reading/edges.js';
-import { datasetsNamed, isLiveThen } from '../reading/find.js';
-import { momentKey } from '../reading/moment.js';
-import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { errorOf } from '../runs/read.js';
+import { datasetKeysOf, jobsOf } from '../query/lineage/neighbours.js';
+import { edgesOfJob } from '../query/reader/edges.js';
+import { datasetsNamed, isLiveThen } from '../query/reader/find.js';
+import { momentKey } from '../query/reader/moment.js';
+import type { Dataset, Job, Reader } from '../query/reader/reader.js';
+import { errorOf } from '../query/runs/read.js';
+import { lastRetirement, timelinesAbout } from '../query/runs/record.js';
 import { ASPECT, jobOf } from '../store/documents/subjects.js';
 import { type Point, Timeline } from '../store/documents/timeline.js';
-import { lastRetirement, timelinesAbout } from './record.js';
 
 export interface Failure {
   job: Job;

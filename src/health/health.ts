@@ -3,19 +3,19 @@ import { by, flatMapAll } from '../base/collections.js';
 import { listed } from '../base/text.js';
 import type { Micros } from '../base/time.js';
 import { activeFindingsOn } from '../findings/read.js';
-import { labelsOf } from '../labels/labelling.js';
 import type { FindingKind } from '../model/findings/finding.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { namesOf } from '../model/labels/labels.js';
 import type { Run } from '../model/runs/run.js';
-import { edgesOn } from '../reading/edges.js';
-import { isLiveThen } from '../reading/find.js';
-import { isNow, momentKey } from '../reading/moment.js';
-import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { type Visit, walk } from '../reading/walk.js';
+import { labelsOf } from '../query/labels/labelling.js';
+import { edgesOn } from '../query/reader/edges.js';
+import { isLiveThen } from '../query/reader/find.js';
+import { isNow, momentKey } from '../query/reader/moment.js';
+import type { Dataset, Job, Reader } from '../query/reader/reader.js';
+import { type Visit, walk } from '../query/reader/walk.js';
+import { lastWrittenAt } from '../query/runs/record.js';
+import { isBlocking, resultsOf, testName, testsOf } from '../query/runs/tests.js';
 import { failuresOf } from './failures.js';
-import { lastWrittenAt } from './record.js';
-import { isBlocking, resultsOf, testName, testsOf } from './tests.js';
 
 export type IncidentKind =
   'RUN_FAILED' | 'TEST_FAILED' | 'LATE' | 'VOLUME' | 'DRIFT' | 'SQL_CHANGED' | 'POLICY_CHANGED';

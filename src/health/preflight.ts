@@ -3,17 +3,17 @@ import { flatMapAll, indexBy, isDefined } from '../base/collections.js';
 import { formatTime, type Micros, now } from '../base/time.js';
 import { standingFindingsOn } from '../findings/read.js';
 import { stalenessOf } from '../findings/run-rules.js';
-import { datasetsOf } from '../lineage/neighbours.js';
 import { datasetKeyOf } from '../model/graph/state.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
-import { policyAt } from '../policy/versions.js';
-import { edgesOn } from '../reading/edges.js';
-import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { lastSuccess, type SchemaChange } from '../schemas/read.js';
-import { isUndone } from '../schemas/undone.js';
+import { datasetsOf } from '../query/lineage/neighbours.js';
+import { policyAt } from '../query/policy/versions.js';
+import { edgesOn } from '../query/reader/edges.js';
+import type { Dataset, Job, Reader } from '../query/reader/reader.js';
+import { lastWrittenAt } from '../query/runs/record.js';
+import { lastSuccess, type SchemaChange } from '../query/schemas/read.js';
+import { isUndone } from '../query/schemas/undone.js';
 import { driftIn, driftIncident } from './changes.js';
 import { type Incident, problemsOf } from './health.js';
-import { lastWrittenAt } from './record.js';
 
 /** By the clock itself, since a finding may be a minute behind it. A waiver lets the job run. */
 async function staleness(reader: Reader, dataset: Dataset, maxAge: Micros | undefined): Promise<Incident[]> {

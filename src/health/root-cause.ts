@@ -2,18 +2,18 @@
 import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, uniqueBy } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
 import { EARLIEST, type Micros } from '../base/time.js';
-import { jobsOf } from '../lineage/neighbours.js';
 import type { Run } from '../model/runs/run.js';
-import { policyVersions } from '../policy/versions.js';
-import { edgesOn, type ReadEdge } from '../reading/edges.js';
-import { isLiveThen } from '../reading/find.js';
-import type { Dataset, Job, Reader } from '../reading/reader.js';
-import { closure, type Visit, wayBack } from '../reading/walk.js';
-import { startedAt } from '../runs/read.js';
+import { jobsOf } from '../query/lineage/neighbours.js';
+import { policyVersions } from '../query/policy/versions.js';
+import { edgesOn, type ReadEdge } from '../query/reader/edges.js';
+import { isLiveThen } from '../query/reader/find.js';
+import type { Dataset, Job, Reader } from '../query/reader/reader.js';
+import { closure, type Visit, wayBack } from '../query/reader/walk.js';
+import { startedAt } from '../query/runs/read.js';
+import { writesOf } from '../query/runs/record.js';
+import { isBlocking, testsOf } from '../query/runs/tests.js';
 import { driftIn, driftIncident, lateness, sqlChanges } from './changes.js';
 import { ancestryOf, type Incident, type IncidentKind, problemsOf } from './health.js';
-import { writesOf } from './record.js';
-import { isBlocking, testsOf } from './tests.js';
 
 export interface Cause {
   incident: Incident;

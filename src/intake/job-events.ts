@@ -1,12 +1,12 @@
 import { flatMapAll, getOrAdd, mapAll } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
-import { volumesKey } from '../health/volumes.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import type { DatasetReport, JobEvent } from '../model/facts/reports.js';
 import type { KeyedName, Naming } from '../model/identity/naming.js';
 import { absorb, widen } from '../model/runs/absorb.js';
 import { blankRun, endingOf, programOf, type Run, runKey } from '../model/runs/run.js';
+import { volumesKey } from '../query/runs/volumes.js';
 import { Routine, routineKey } from '../store/documents/routine.js';
 import { ASPECT, ENDED, type Subject } from '../store/documents/subjects.js';
 import { type Aspects, timelineKey } from '../store/documents/timeline.js';

@@ -2,9 +2,9 @@
 import { difference, mapAll } from '../base/collections.js';
 import { type Stamp, timeOf } from '../base/stamp.js';
 import type { Cause, Step } from '../graph/step.js';
-import { noteVolumes } from '../health/volumes.js';
 import { Content } from '../model/facts/content.js';
 import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../model/runs/run.js';
+import { noteVolumes } from '../query/runs/volumes.js';
 import { ASPECT, datedValue } from '../store/documents/subjects.js';
 import type { Aspects } from '../store/documents/timeline.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';

@@ -2,7 +2,7 @@
 import type { Message } from '../../ingestors/kafka/protocol.js';
 import { keyOf } from '../base/digest.js';
 import { type Micros, now } from '../base/time.js';
-import { countIn, type Listing } from '../reading/pages.js';
+import { countIn, type Listing } from '../query/reader/pages.js';
 import { type Cypher, runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 

@@ -4,7 +4,7 @@ import { shortDigest } from '../base/digest.js';
 import type { Cause, Step } from '../graph/step.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';
-import { policyAt } from '../policy/versions.js';
+import { policyAt } from '../query/policy/versions.js';
 import { ALL_TIME, recall, type Stretch } from './recall.js';
 
 const WORD_DIGEST_LENGTH = 6;

@@ -6,7 +6,7 @@ import { type Label, namesOf } from '../model/labels/labels.js';
 import { matcherFor, type Selection } from '../model/policy/assignments.js';
 import { fitsNames, kindSelected } from '../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
-import type { Asset } from '../reading/reader.js';
+import type { Asset } from '../query/reader/reader.js';
 import type { Cypher } from '../store/neo4j/database.js';
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';

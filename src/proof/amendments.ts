@@ -4,14 +4,14 @@ import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../ba
 import { endOf, timeOf } from '../base/stamp.js';
 import { runKeysOf } from '../intake/job-events.js';
 import { openClaimLog } from '../lineage/claim-log.js';
-import { subjectsOf } from '../lineage/neighbours.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../model/graph/state.js';
 import type { RunClaims } from '../model/lineage/claims.js';
 import { completionOf, jobOfScope, type Run } from '../model/runs/run.js';
-import { edgesOn, type ReadEdge } from '../reading/edges.js';
-import { findAll } from '../reading/find.js';
-import { instant, type Moment, NOW } from '../reading/moment.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import { subjectsOf } from '../query/lineage/neighbours.js';
+import { edgesOn, type ReadEdge } from '../query/reader/edges.js';
+import { findAll } from '../query/reader/find.js';
+import { instant, type Moment, NOW } from '../query/reader/moment.js';
+import type { Asset, Reader } from '../query/reader/reader.js';
 import {
   ASPECT,
   DATASET_EVENTS,

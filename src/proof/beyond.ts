@@ -1,14 +1,14 @@
 // What lies off a proof's paths and may still hold their values: all that is past a doubt, or has an ended edge's rows.
 import { flatMapAll, getOrAdd, mapAll } from '../base/collections.js';
-import type { Rules } from '../labels/definitions.js';
-import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../labels/labelling.js';
-import { isEdge, type Way, waysOn } from '../labels/ways.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../model/graph/state.js';
 import { labelOf, nameOf, namesOf } from '../model/labels/labels.js';
-import { endOn, type ReadEdge } from '../reading/edges.js';
-import { instant, type Moment } from '../reading/moment.js';
-import type { Reader } from '../reading/reader.js';
+import type { Rules } from '../query/labels/definitions.js';
+import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../query/labels/labelling.js';
+import { isEdge, type Way, waysOn } from '../query/labels/ways.js';
+import { endOn, type ReadEdge } from '../query/reader/edges.js';
+import { instant, type Moment } from '../query/reader/moment.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Allowance } from './allowance.js';
 import type { Region } from './region.js';
 import type { Subject } from './subject.js';

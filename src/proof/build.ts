@@ -1,13 +1,13 @@
 // Builds a proof. Its labels are derived by the verifier's own code from what it encloses, and then held against the graph's.
 import { flatMapAll, mapAll } from '../base/collections.js';
 import { formatTime } from '../base/time.js';
-import type { Rules } from '../labels/definitions.js';
-import { labelsOf, possibleTagsOf, rulesAt } from '../labels/labelling.js';
 import { labelOf } from '../model/labels/labels.js';
-import { instant, type Moment } from '../reading/moment.js';
-import type { Reader } from '../reading/reader.js';
+import type { Journal } from '../query/journal/journal.js';
+import type { Rules } from '../query/labels/definitions.js';
+import { labelsOf, possibleTagsOf, rulesAt } from '../query/labels/labelling.js';
+import { instant, type Moment } from '../query/reader/moment.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Head } from '../store/journal/head.js';
-import type { Journal } from '../store/journal/journal.js';
 import { Derivation, possibleByAsset } from '../verifier/derive.js';
 import { Enclosed } from '../verifier/enclosed.js';
 import { type Claims, type Proof, VERSION } from '../verifier/format.js';

@@ -2,10 +2,10 @@
 import { by, flatMapAll, mapAll, unique } from '../base/collections.js';
 import { formatTime, type Micros, type Period } from '../base/time.js';
 import { type DatasetState, datasetKeyOf } from '../model/graph/state.js';
-import type { ReadEdge } from '../reading/edges.js';
-import type { Moment } from '../reading/moment.js';
-import type { Reader } from '../reading/reader.js';
-import { listDrift, type SchemaChange } from '../schemas/read.js';
+import type { ReadEdge } from '../query/reader/edges.js';
+import type { Moment } from '../query/reader/moment.js';
+import type { Reader } from '../query/reader/reader.js';
+import { listDrift, type SchemaChange } from '../query/schemas/read.js';
 import { ASPECT, DATASET_EVENTS, snapshotSource } from '../store/documents/subjects.js';
 import type { ProofChange } from '../verifier/format.js';
 import { factsAbout, type Made } from './declarations.js';

@@ -1,10 +1,10 @@
 // One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
 import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../base/collections.js';
-import { datedTag, type Rules } from '../labels/definitions.js';
-import { doubtKindOf, reasonOf } from '../labels/doubts.js';
 import { CARRIES } from '../model/facts/reports.js';
-import { detailOf, type ReadEdge } from '../reading/edges.js';
-import type { Reader } from '../reading/reader.js';
+import { datedTag, type Rules } from '../query/labels/definitions.js';
+import { doubtKindOf, reasonOf } from '../query/labels/doubts.js';
+import { detailOf, type ReadEdge } from '../query/reader/edges.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Claims, ProofDoubt, ProofEdge, TagRule, Witness } from '../verifier/format.js';
 import { Changes } from './changes.js';
 import { type Made, proofDeclaration } from './declarations.js';

@@ -1,6 +1,6 @@
 // What a proof holds beside its paths, so that its labels follow from it. It grows until nothing is left out.
 import { assetKeyOf } from '../model/graph/state.js';
-import type { ReadEdge } from '../reading/edges.js';
+import type { ReadEdge } from '../query/reader/edges.js';
 
 /** Labels are read for an instant and the region for a period, so one edge may be two objects. */
 export function identityOfEdge({ type, from, to, job, since, detail }: ReadEdge): string {

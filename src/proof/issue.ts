@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { uniqueBy } from '../base/collections.js';
 import type { Command, Target } from '../commands/command.js';
-import type { Reader } from '../reading/reader.js';
+import type { Journal } from '../query/journal/journal.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Head } from '../store/journal/head.js';
-import type { Journal } from '../store/journal/journal.js';
 import type { SigningKey } from '../store/journal/signer.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION } from '../verifier/format.js';

@@ -1,15 +1,15 @@
 // Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
 import { flatMapAll, getOrAdd, mapAll, required } from '../base/collections.js';
-import { edgeTypesOf, type Rules } from '../labels/definitions.js';
-import { sourceSide } from '../labels/fixed-point.js';
-import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../labels/labelling.js';
-import { isEdge, type Way, waysOn } from '../labels/ways.js';
 import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../model/graph/state.js';
 import { asCertain, asPossible, isPossible, type Label, labelOf } from '../model/labels/labels.js';
-import { edgesOn, endOn, type ReadEdge } from '../reading/edges.js';
-import { liveColumnsOf } from '../reading/find.js';
-import type { Moment } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
+import { edgeTypesOf, type Rules } from '../query/labels/definitions.js';
+import { sourceSide } from '../query/labels/fixed-point.js';
+import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../query/labels/labelling.js';
+import { isEdge, type Way, waysOn } from '../query/labels/ways.js';
+import { edgesOn, endOn, type ReadEdge } from '../query/reader/edges.js';
+import { liveColumnsOf } from '../query/reader/find.js';
+import type { Moment } from '../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 
 /** A label on a column, on a dataset as a whole, or on any column of a dataset. */
 interface Link {

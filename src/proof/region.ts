@@ -1,17 +1,17 @@
 // The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
 import { flatMapAll, groupBy, mapAll } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
-import { rulesAt } from '../labels/labelling.js';
-import { declarationsOfTag } from '../labels/origins.js';
-import { claimsBehind } from '../lineage/sighting.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { datasetKeyOf, type EdgeType, isColumnKey } from '../model/graph/state.js';
 import { labelOf } from '../model/labels/labels.js';
-import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../reading/edges.js';
-import { liveColumnsOf } from '../reading/find.js';
-import { instant } from '../reading/moment.js';
-import type { Dataset, Reader } from '../reading/reader.js';
-import { closure } from '../reading/walk.js';
+import { rulesAt } from '../query/labels/labelling.js';
+import { declarationsOfTag } from '../query/labels/origins.js';
+import { claimsBehind } from '../query/lineage/sighting.js';
+import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../query/reader/edges.js';
+import { liveColumnsOf } from '../query/reader/find.js';
+import { instant } from '../query/reader/moment.js';
+import type { Dataset, Reader } from '../query/reader/reader.js';
+import { closure } from '../query/reader/walk.js';
 import type { Allowance } from './allowance.js';
 import type { Subject } from './subject.js';
 

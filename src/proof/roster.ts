@@ -2,14 +2,14 @@
 import { by, indexBy, mapAll, required, uniqueBy } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
 import { formatTime, jointLife, removedAt } from '../base/time.js';
-import { subjectsOf } from '../lineage/neighbours.js';
 import type { Name } from '../model/facts/reports.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { MERGE } from '../model/identity/links.js';
 import { isSeries } from '../model/identity/parts.js';
-import { inNameOrder } from '../reading/find.js';
-import type { Moment } from '../reading/moment.js';
-import { type Asset, type Reader } from '../reading/reader.js';
+import { subjectsOf } from '../query/lineage/neighbours.js';
+import { inNameOrder } from '../query/reader/find.js';
+import type { Moment } from '../query/reader/moment.js';
+import { type Asset, type Reader } from '../query/reader/reader.js';
 import type { ProofAsset, ProofDataset } from '../verifier/format.js';
 import { Names } from '../verifier/names.js';
 import type { Evidence } from './evidence.js';

@@ -5,15 +5,15 @@ import { timeOf } from '../base/stamp.js';
 import { formatTime, type Micros, PRESENT } from '../base/time.js';
 import { known } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
-import { rulesAt } from '../labels/labelling.js';
-import { originsOfTag } from '../labels/origins.js';
 import { labelOf, nameOf, tagName } from '../model/labels/labels.js';
 import type { Run } from '../model/runs/run.js';
-import type { Side } from '../reading/edges.js';
-import type { AssetRef } from '../reading/find.js';
-import type { Moment } from '../reading/moment.js';
-import { type Asset, isA, type Reader } from '../reading/reader.js';
-import { findRun, usesOf } from '../runs/read.js';
+import { rulesAt } from '../query/labels/labelling.js';
+import { originsOfTag } from '../query/labels/origins.js';
+import type { Side } from '../query/reader/edges.js';
+import type { AssetRef } from '../query/reader/find.js';
+import type { Moment } from '../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../query/reader/reader.js';
+import { findRun, usesOf } from '../query/runs/read.js';
 import type { Question } from '../verifier/format.js';
 
 export interface ProofRequest {

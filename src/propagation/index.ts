@@ -1,8 +1,8 @@
 import { PRESENT } from '../base/time.js';
 import { because, type Cause, type Step } from '../graph/step.js';
-import { Rules } from '../labels/definitions.js';
 import { anyColumnKey, isNamedColumnKey } from '../model/graph/state.js';
 import { isPossible, type Label, labelOf, PREFIX } from '../model/labels/labels.js';
+import { Rules } from '../query/labels/definitions.js';
 import { type Cypher } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { Ledger } from './ledger.js';

@@ -4,13 +4,13 @@ import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { timeOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { feedFilterOf } from '../feed/audit.js';
-import { readFeed } from '../feed/read.js';
 import { endingOf, type Run, stateOf } from '../model/runs/run.js';
-import { datasetsNamed } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import type { Dataset, Reader } from '../reading/reader.js';
-import { choiceOf, facetsIn, listRuns, type RunAt, rowCountIn, startedAt } from '../runs/read.js';
+import { feedFilterOf } from '../query/feed/audit.js';
+import { readFeed } from '../query/feed/read.js';
+import { datasetsNamed } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import type { Dataset, Reader } from '../query/reader/reader.js';
+import { choiceOf, facetsIn, listRuns, type RunAt, rowCountIn, startedAt } from '../query/runs/read.js';
 
 export interface Access {
   action: 'read' | 'write' | 'proof export';

@@ -13,17 +13,17 @@ import {
   PRESENT,
   without,
 } from '../base/time.js';
-import { sourceSide } from '../labels/fixed-point.js';
-import { declaredOn, rulesAt } from '../labels/labelling.js';
-import { declarationsOfTag, originsOfTag } from '../labels/origins.js';
-import { isEdge, waysOn } from '../labels/ways.js';
 import { CARRIES } from '../model/facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../model/graph/state.js';
 import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../model/labels/labels.js';
-import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../reading/edges.js';
-import { inNameOrder } from '../reading/find.js';
-import { type Moment, NOW } from '../reading/moment.js';
-import type { Asset, Reader } from '../reading/reader.js';
+import { sourceSide } from '../query/labels/fixed-point.js';
+import { declaredOn, rulesAt } from '../query/labels/labelling.js';
+import { declarationsOfTag, originsOfTag } from '../query/labels/origins.js';
+import { isEdge, waysOn } from '../query/labels/ways.js';
+import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../query/reader/edges.js';
+import { inNameOrder } from '../query/reader/find.js';
+import { type Moment, NOW } from '../query/reader/moment.js';
+import type { Asset, Reader } from '../query/reader/reader.js';
 
 const STATUSES = ['HOLDS', 'RECEIVED', 'POSSIBLE'] as const;
 

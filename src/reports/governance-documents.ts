@@ -2,7 +2,7 @@ import { type Cell, csvOf } from '../base/documents/csv.js';
 import type { Document } from '../base/documents/document.js';
 import { chip, facts, figures, html, instant, named, type Part, page, table } from '../base/documents/html.js';
 import { formatTime, now } from '../base/time.js';
-import type { Dataset } from '../reading/reader.js';
+import type { Dataset } from '../query/reader/reader.js';
 import { documentOf } from './documents.js';
 import type { ReportFormat } from './formats.js';
 import { type Activity, REGISTER_FIELDS, type RegisterField } from './register.js';

@@ -6,10 +6,10 @@ import { lengthOf } from '../model/policy/durations.js';
 import { entryIn, isPersonal, retentionOf, valuesOf } from '../model/policy/vocabulary.js';
 import type { Policy } from '../policy/format.js';
 import { allHolders } from '../policy/selection.js';
-import { policyAt } from '../policy/versions.js';
-import { inNameOrder, liveColumnsOf } from '../reading/find.js';
-import { NOW } from '../reading/moment.js';
-import type { Asset, Dataset, Reader } from '../reading/reader.js';
+import { policyAt } from '../query/policy/versions.js';
+import { inNameOrder, liveColumnsOf } from '../query/reader/find.js';
+import { NOW } from '../query/reader/moment.js';
+import type { Asset, Dataset, Reader } from '../query/reader/reader.js';
 
 /** What the register must say, and the policy may not. */
 export const REGISTER_FIELDS = {

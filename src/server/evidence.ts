@@ -12,7 +12,7 @@ import { LIMITS } from '../base/limits.js';
 import { parseTime } from '../base/time.js';
 import { PROOF_FORMATS } from '../proof/views/formats.js';
 import { viewOf } from '../proof/views/index.js';
-import type { AssetRef } from '../reading/find.js';
+import type { AssetRef } from '../query/reader/find.js';
 import { REPORT_FORMATS } from '../reports/formats.js';
 import { registerDocument, scorecardDocument } from '../reports/governance-documents.js';
 import { registerOf } from '../reports/register.js';

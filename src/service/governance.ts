@@ -5,13 +5,13 @@ import { now } from '../base/time.js';
 import { checkList, filledText, optionalText } from '../commands/checks.js';
 import { Refusal } from '../commands/command.js';
 import { checkChange, type Unread } from '../gate/check.js';
-import { type Check, checkNumbered, countChecks, prepareApproval } from '../gate/checks.js';
 import { type ProposedRecord, readProposal } from '../gate/proposal.js';
 import { type Effect, effectOf } from '../model/feed/effect.js';
 import type { Sighting } from '../model/findings/finding.js';
 import { policyCommand } from '../policy/apply.js';
 import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../policy/plan.js';
-import { policyAt } from '../policy/versions.js';
+import { type Check, checkNumbered, countChecks, prepareApproval } from '../query/checks/checks.js';
+import { policyAt } from '../query/policy/versions.js';
 import type { Commit } from '../writer/commit.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 

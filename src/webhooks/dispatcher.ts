@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Unavailable } from '../base/errors.js';
-import type { Reader } from '../reading/reader.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { HeadWatcher } from '../store/journal/head-watcher.js';
 import type { Cypher } from '../store/neo4j/database.js';
 import { webhookNamed } from './commands.js';

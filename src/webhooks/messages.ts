@@ -3,12 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { getOrAdd, mapAll } from '../base/collections.js';
 import { count, listed, words } from '../base/text.js';
 import { formatTime, type Micros, now } from '../base/time.js';
-import { dottedName } from '../catalog/lookup.js';
-import { assetOf, feedCursor, feedFilterOf } from '../feed/audit.js';
-import { readCommits } from '../feed/read.js';
 import type { Change } from '../model/feed/entries.js';
-import { idOf } from '../reading/ids.js';
-import type { Reader } from '../reading/reader.js';
+import { dottedName } from '../query/catalog/lookup.js';
+import { assetOf, feedCursor, feedFilterOf } from '../query/feed/audit.js';
+import { readCommits } from '../query/feed/read.js';
+import { idOf } from '../query/reader/ids.js';
+import type { Reader } from '../query/reader/reader.js';
 import type { Webhook } from './store.js';
 
 const CHANGES_PER_EVENT = 500;

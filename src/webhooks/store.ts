@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../base/limits.js';
 import type { Micros } from '../base/time.js';
-import type { ChangeFilter } from '../feed/audit.js';
+import type { ChangeFilter } from '../query/feed/audit.js';
 import type { Cypher } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { type Attempt, TIMEOUT_MILLISECONDS } from './send.js';

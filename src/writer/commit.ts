@@ -18,7 +18,7 @@ import { releaseOf } from '../model/facts/parse.js';
 import type { Observation, Readers, Report } from '../model/facts/reports.js';
 import { type Bundle, sizeOf } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
-import { Reader } from '../reading/reader.js';
+import { Reader } from '../query/reader/reader.js';
 import type { Draft } from '../store/documents/cache.js';
 import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';

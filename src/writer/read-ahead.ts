@@ -6,7 +6,7 @@ import type { JobEvent, Observation } from '../model/facts/reports.js';
 import { REGISTER_KEY } from '../model/findings/finding.js';
 import { indexKeysOf } from '../model/identity/kin.js';
 import type { Naming } from '../model/identity/naming.js';
-import { VERSIONS_KEY } from '../policy/versions.js';
+import { VERSIONS_KEY } from '../query/policy/versions.js';
 import type { Draft } from '../store/documents/cache.js';
 import type { Found, Sought } from '../store/journal/head.js';
 

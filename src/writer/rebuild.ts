@@ -12,7 +12,6 @@ import {
   loadLabellings,
   successionEntries,
 } from '../feed/label-changes.js';
-import { NO_FILTER, OLDEST_FIRST } from '../feed/read.js';
 import { summedLabellings } from '../feed/summed-labels.js';
 import { sortPrefix } from '../graph/rows.js';
 import type { Cause } from '../graph/step.js';
@@ -24,6 +23,7 @@ import type { SqlParser } from '../model/facts/sql.js';
 import type { Entry } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { answerUrgent } from '../parsing/answers.js';
+import { NO_FILTER, OLDEST_FIRST } from '../query/feed/read.js';
 import { CHUNK_SIZE, subjectKeys } from '../store/feed/chunks.js';
 import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../store/journal/facts.js';
 import { type Head, namingOf } from '../store/journal/head.js';

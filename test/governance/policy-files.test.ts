@@ -4,12 +4,12 @@ import { expect, test } from '@jest/globals';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { parse } from 'yaml';
 import { packagePath } from '../../src/base/package-root.js';
-import { usualIfFar } from '../../src/health/volumes.js';
 import { fingerprintOf } from '../../src/model/checks/fingerprint.js';
 import { signOf } from '../../src/model/findings/personal.js';
 import { fits } from '../../src/model/policy/patterns.js';
 import { readPolicyFiles } from '../../src/policy/files.js';
 import { jsonSchema } from '../../src/policy/format.js';
+import { usualIfFar } from '../../src/query/runs/volumes.js';
 import { scratch } from '../cli/harness.js';
 
 const STARTER = readFileSync(packagePath('examples', 'starter-policy.yml'), 'utf8');

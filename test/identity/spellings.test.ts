@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { encodeOpaque } from '../../src/reading/ids.js';
+import { encodeOpaque } from '../../src/query/reader/ids.js';
 import { lifecycle } from '../conformance/scenario.js';
 import { governed } from '../governance/support.js';
 import { withSql } from '../support/facts.js';

@@ -2,9 +2,9 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from '@jest/globals';
-import { edgesOn } from '../../src/reading/edges.js';
-import { NOW } from '../../src/reading/moment.js';
-import { Reader } from '../../src/reading/reader.js';
+import { edgesOn } from '../../src/query/reader/edges.js';
+import { NOW } from '../../src/query/reader/moment.js';
+import { Reader } from '../../src/query/reader/reader.js';
 import { Cache, Draft } from '../../src/store/documents/cache.js';
 import { Notes } from '../../src/store/documents/notes.js';
 import { RECORDS, Records } from '../../src/store/documents/records.js';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { lookalikesAmong } from '../../src/catalog/lookalikes.js';
+import { lookalikesAmong } from '../../src/query/catalog/lookalikes.js';
 
 test.each([
   ['postgres://db:5432 orders', 'postgresql://DB orders', /one address/],

@@ -1,15 +1,15 @@
 import { extended } from '../../base/objects.js';
 import { EARLIEST, HOUR, now } from '../../base/time.js';
-import { listBlindJobs, listLookalikes, listWarnings, producersOf } from '../../catalog/diagnosis.js';
-import { listAssets, listColumns } from '../../catalog/lists.js';
-import { matchesOf, suggestionsFor } from '../../catalog/lookup.js';
-import { search } from '../../catalog/search.js';
-import { browse, namespacesOf } from '../../catalog/summaries.js';
-import { listDoubts } from '../../labels/doubts.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
-import { NOW } from '../../reading/moment.js';
-import { wholeListing } from '../../reading/pages.js';
-import { listRuns } from '../../runs/read.js';
+import { listBlindJobs, listLookalikes, listWarnings, producersOf } from '../../query/catalog/diagnosis.js';
+import { listAssets, listColumns } from '../../query/catalog/lists.js';
+import { matchesOf, suggestionsFor } from '../../query/catalog/lookup.js';
+import { search } from '../../query/catalog/search.js';
+import { browse, namespacesOf } from '../../query/catalog/summaries.js';
+import { listDoubts } from '../../query/labels/doubts.js';
+import { NOW } from '../../query/reader/moment.js';
+import { wholeListing } from '../../query/reader/pages.js';
+import { listRuns } from '../../query/runs/read.js';
 import type { Resolvers } from '../generated.js';
 
 export const catalogResolvers: Resolvers = {

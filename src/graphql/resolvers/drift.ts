@@ -1,7 +1,7 @@
 import type { ColumnState, DatasetState, JobState } from '../../model/graph/state.js';
-import { findAsset } from '../../reading/find.js';
-import { NOW } from '../../reading/moment.js';
-import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../schemas/read.js';
+import { findAsset } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../query/schemas/read.js';
 import type { Resolvers } from '../generated.js';
 
 export const driftResolvers: Resolvers = {

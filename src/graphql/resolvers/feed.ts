@@ -1,10 +1,10 @@
-import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../feed/audit.js';
-import type { Delivery } from '../../feed/follow.js';
 import { KINDS } from '../../feed/label-changes.js';
-import { labelledAssets } from '../../feed/label-state.js';
 import { type Change, tagsOf } from '../../model/feed/entries.js';
 import { namesOf } from '../../model/labels/labels.js';
-import { NOW } from '../../reading/moment.js';
+import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../query/feed/audit.js';
+import type { Delivery } from '../../query/feed/follow.js';
+import { labelledAssets } from '../../query/feed/label-state.js';
+import { NOW } from '../../query/reader/moment.js';
 import { factAt } from '../../store/journal/facts.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';

@@ -1,5 +1,5 @@
 import { certificationOf, certificationOfJob } from '../../gate/certification.js';
-import { checkNumbered, listChecks } from '../../gate/checks.js';
+import { checkNumbered, listChecks } from '../../query/checks/checks.js';
 import { approveCheck, runCheck } from '../../service/governance.js';
 import { factAt } from '../../store/journal/facts.js';
 import type { Resolvers } from '../generated.js';

@@ -1,16 +1,16 @@
 import { isDefined, mapAll } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { HOUR } from '../../base/time.js';
-import { ownerNamed } from '../../catalog/summaries.js';
 import { ownersOfIncident, problemsOf, statusOf, upstreamProblemsOf } from '../../health/health.js';
 import { preflight } from '../../health/preflight.js';
-import { lastWrittenAt } from '../../health/record.js';
 import { rootCauseOf } from '../../health/root-cause.js';
-import { testName, testsOf } from '../../health/tests.js';
-import { volumeOf } from '../../health/volumes.js';
-import { findAsset } from '../../reading/find.js';
-import { instant, isNow, NOW } from '../../reading/moment.js';
-import type { Dataset, Job } from '../../reading/reader.js';
+import { ownerNamed } from '../../query/catalog/summaries.js';
+import { findAsset } from '../../query/reader/find.js';
+import { instant, isNow, NOW } from '../../query/reader/moment.js';
+import type { Dataset, Job } from '../../query/reader/reader.js';
+import { lastWrittenAt } from '../../query/runs/record.js';
+import { testName, testsOf } from '../../query/runs/tests.js';
+import { volumeOf } from '../../query/runs/volumes.js';
 import type { Resolvers } from '../generated.js';
 
 export const healthResolvers: Resolvers = {

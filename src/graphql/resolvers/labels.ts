@@ -1,10 +1,10 @@
 import { mapAll, required } from '../../base/collections.js';
-import { allNames, countsOf, ownerNamed, tagNamed } from '../../catalog/summaries.js';
-import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../labels/doubts.js';
-import { doubtBehind, isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../labels/trails.js';
 import type { JobState } from '../../model/graph/state.js';
 import { nameOf } from '../../model/labels/labels.js';
-import { wholeListing } from '../../reading/pages.js';
+import { allNames, countsOf, ownerNamed, tagNamed } from '../../query/catalog/summaries.js';
+import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../query/labels/doubts.js';
+import { doubtBehind, isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../query/labels/trails.js';
+import { wholeListing } from '../../query/reader/pages.js';
 import type { AppliedTagResolvers, Resolvers } from '../generated.js';
 
 const explained: Omit<AppliedTagResolvers, 'doubt' | 'reason'> = {

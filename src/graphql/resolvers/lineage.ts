@@ -2,17 +2,17 @@ import { mapAll } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { FOREVER, PRESENT } from '../../base/time.js';
-import { Impact } from '../../impact/impact.js';
-import { doubtKindOf } from '../../labels/doubts.js';
-import { LineageDiff } from '../../lineage/diff.js';
-import { columnEdgesUnder, LineageGraph, shortestPath } from '../../lineage/graph.js';
-import { lastSighting } from '../../lineage/sighting.js';
 import type { JobState } from '../../model/graph/state.js';
-import { detailOf } from '../../reading/edges.js';
-import { type AssetRef, findAll, findAsset } from '../../reading/find.js';
-import { instant, type Moment, momentOf, NOW } from '../../reading/moment.js';
-import type { Reader } from '../../reading/reader.js';
-import { sqlOf } from '../../runs/read.js';
+import { Impact } from '../../query/impact/impact.js';
+import { doubtKindOf } from '../../query/labels/doubts.js';
+import { LineageDiff } from '../../query/lineage/diff.js';
+import { columnEdgesUnder, LineageGraph, shortestPath } from '../../query/lineage/graph.js';
+import { lastSighting } from '../../query/lineage/sighting.js';
+import { detailOf } from '../../query/reader/edges.js';
+import { type AssetRef, findAll, findAsset } from '../../query/reader/find.js';
+import { instant, type Moment, momentOf, NOW } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import { sqlOf } from '../../query/runs/read.js';
 import type { Resolvers } from '../generated.js';
 
 async function impactOf(reader: Reader, refs: readonly AssetRef[], moment: Moment): Promise<Impact | undefined> {

@@ -3,7 +3,6 @@ import { Confinement } from '../../access/confinement.js';
 import { flatMapAll, uniqueBy } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { formatTime } from '../../base/time.js';
-import { ownerNamed, tagNamed } from '../../catalog/summaries.js';
 import type { Command } from '../../commands/command.js';
 import {
   prepareDeclaration,
@@ -25,9 +24,10 @@ import {
 import { prepareDetections } from '../../findings/prepare.js';
 import { effectOf } from '../../model/feed/effect.js';
 import { tagName } from '../../model/labels/labels.js';
-import { type AssetRef, findAll } from '../../reading/find.js';
-import { NOW } from '../../reading/moment.js';
-import type { Reader } from '../../reading/reader.js';
+import { ownerNamed, tagNamed } from '../../query/catalog/summaries.js';
+import { type AssetRef, findAll } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import type { AssetsPayloadModel } from '../models.js';

@@ -1,5 +1,5 @@
-import { jobListingOf } from '../../catalog/job-listings.js';
-import { listOrphans, orphanedAt } from '../../catalog/orphans.js';
+import { jobListingOf } from '../../query/catalog/job-listings.js';
+import { listOrphans, orphanedAt } from '../../query/catalog/orphans.js';
 import type { Resolvers } from '../generated.js';
 
 export const orphanResolvers: Resolvers = {

@@ -1,7 +1,7 @@
-import { expressionOf } from '../../parsing/behind-edges.js';
-import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../parsing/read.js';
 import { isReplaced } from '../../parsing/reading.js';
-import { detailOf } from '../../reading/edges.js';
+import { expressionOf } from '../../query/parsing/behind-edges.js';
+import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../query/parsing/read.js';
+import { detailOf } from '../../query/reader/edges.js';
 import { factAt } from '../../store/journal/facts.js';
 import type { Resolvers } from '../generated.js';
 

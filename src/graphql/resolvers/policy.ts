@@ -1,13 +1,13 @@
 import { mapAll } from '../../base/collections.js';
 import { PRESENT } from '../../base/time.js';
-import { tagNamed } from '../../catalog/summaries.js';
-import { labelsOf } from '../../labels/labelling.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { retentionOf, tagFor, tierOf, valuesOf } from '../../model/policy/vocabulary.js';
 import { differencesOf } from '../../policy/plan.js';
-import { type PolicyVersion, policyAt, policyOf, policyVersions } from '../../policy/versions.js';
-import { wholeListing } from '../../reading/pages.js';
-import type { Asset, Reader } from '../../reading/reader.js';
+import { tagNamed } from '../../query/catalog/summaries.js';
+import { labelsOf } from '../../query/labels/labelling.js';
+import { type PolicyVersion, policyAt, policyOf, policyVersions } from '../../query/policy/versions.js';
+import { wholeListing } from '../../query/reader/pages.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
 import { registerOf } from '../../reports/register.js';
 import { scorecardOf } from '../../reports/scorecard.js';
 import { applyPolicy } from '../../service/governance.js';

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import type { ProofFormat } from '../../proof/views/formats.js';
 import { viewOf } from '../../proof/views/index.js';
-import { NOW } from '../../reading/moment.js';
-import { wholeListing } from '../../reading/pages.js';
+import { NOW } from '../../query/reader/moment.js';
+import { wholeListing } from '../../query/reader/pages.js';
 import { exposureOf } from '../../reports/exposure.js';
 import { exportProof } from '../../service/evidence.js';
 import type { Resolvers } from '../generated.js';

@@ -1,9 +1,9 @@
 import { timeOf } from '../../base/stamp.js';
 import type { JobState } from '../../model/graph/state.js';
 import { endingOf, stateOf } from '../../model/runs/run.js';
-import { datasetsNamed } from '../../reading/find.js';
-import { encodeId } from '../../reading/ids.js';
-import { NOW } from '../../reading/moment.js';
+import { datasetsNamed } from '../../query/reader/find.js';
+import { encodeId } from '../../query/reader/ids.js';
+import { NOW } from '../../query/reader/moment.js';
 import {
   choiceOf,
   errorOf,
@@ -14,7 +14,7 @@ import {
   sqlOf,
   startedAt,
   usesOf,
-} from '../../runs/read.js';
+} from '../../query/runs/read.js';
 import type { Resolvers } from '../generated.js';
 
 export const runResolvers: Resolvers = {

@@ -1,7 +1,7 @@
 import type { Command } from '../../commands/command.js';
-import { feedCursor } from '../../feed/audit.js';
-import { wholeListing } from '../../reading/pages.js';
-import type { Reader } from '../../reading/reader.js';
+import { feedCursor } from '../../query/feed/audit.js';
+import { wholeListing } from '../../query/reader/pages.js';
+import type { Reader } from '../../query/reader/reader.js';
 import { createWebhook, deleteWebhook, newWebhookSecret, replayWebhook } from '../../webhooks/commands.js';
 import { attemptsOf, listWebhooks, type Webhook } from '../../webhooks/store.js';
 import type { Commit } from '../../writer/commit.js';

@@ -1,5 +1,5 @@
 import { getOrAdd, groupBy } from '../../base/collections.js';
-import type { AssetCounts } from '../../catalog/summaries.js';
+import type { AssetCounts } from '../../query/catalog/summaries.js';
 import type { Bundle, ChangeKind, Named } from './entries.js';
 
 export interface Effect {

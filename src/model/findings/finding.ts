@@ -1,6 +1,6 @@
 import type { Micros } from '../../base/time.js';
 import type { Target } from '../../commands/command.js';
-import type { PathStep } from '../../lineage/path.js';
+import type { PathStep } from '../../query/lineage/path.js';
 import type { Table } from '../../store/documents/records.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Name } from '../facts/reports.js';

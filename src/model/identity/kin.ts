@@ -2,6 +2,7 @@
 import { difference, mapAll, unique } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import type { Cause, Step } from '../../graph/step.js';
+import { areApart, sortSpellings } from '../../query/identity/spelling-links.js';
 import type { DatasetSubject, Kin, Link } from '../../store/documents/subjects.js';
 import type { Name } from '../facts/reports.js';
 import { formOf, headingsOf, likenessOf } from './forms.js';
@@ -10,7 +11,6 @@ import { isLocal } from './local-names.js';
 import { keyed } from './naming.js';
 import { tableOf } from './parts.js';
 import { addressOf } from './platforms.js';
-import { areApart, sortSpellings } from './spelling-links.js';
 
 /** The names under one heading. */
 export type Index = [namespace: string, name: string][];

@@ -4,7 +4,7 @@ import { withDigest } from '../../base/stamp.js';
 import { formatTime, type Micros } from '../../base/time.js';
 import { fillTemplate, type Payload, partsOf, payloadOf } from '../../model/facts/content.js';
 import type { Observation, Report, Reread } from '../../model/facts/reports.js';
-import type { Reader } from '../../reading/reader.js';
+import type { Reader } from '../../query/reader/reader.js';
 import { Contents, MissingContent } from '../documents/contents.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';

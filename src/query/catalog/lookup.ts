@@ -1,0 +1,104 @@
+// Short names, as people type them.
+import { distance } from 'fastest-levenshtein';
+import { by, isDefined, least, unique } from '../../base/collections.js';
+import { LIMITS } from '../../base/limits.js';
+import { leafOf, WORD_END, wordsOf } from '../../model/graph/search-words.js';
+import { partOf } from '../../model/identity/parts.js';
+import { addressOf } from '../../model/identity/platforms.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { inNameOrder } from '../reader/find.js';
+import { NOW } from '../reader/moment.js';
+import type { Asset, Reader } from '../reader/reader.js';
+import { type AssetKind, nodeLabels } from './search.js';
+
+const LOOKUP = statement<{ key: string; fit: number }>('catalog/lookup');
+const SIMILAR = statement<{ key: string }>('catalog/similar');
+
+const [MOST_MATCHES, MOST_SUGGESTIONS, CANDIDATES] = [20, 5, 300];
+/** How much of a name is compared. Edit distance is quadratic. */
+const COMPARED_LENGTH = 200;
+
+export interface ShortName {
+  name: string;
+  namespace?: string | null;
+  kinds?: readonly AssetKind[] | null;
+}
+
+export function dottedName({ state, holder }: Asset): string {
+  return state === holder ? state.name : `${holder.name}.${state.name}`;
+}
+
+/** One of each kind of platform that has partitions or shards, for a name that comes without its own. */
+const WITH_PARTS = ['bigquery', 's3', 'hive'];
+
+/** What a partition or shard, or a column of one, is filed under. */
+function seriesOf(name: string, namespaces: readonly string[]): string[] {
+  const cuts = [name.length, name.lastIndexOf('.')].filter((cut) => cut > 0);
+  return namespaces.flatMap((namespace) =>
+    cuts.flatMap((cut) => {
+      const part = partOf({ namespace, name: name.slice(0, cut) });
+      return part ? [part.series + name.slice(cut)] : [];
+    }),
+  );
+}
+
+/** Of all that end so, the best kind: exact before any letter case, and live before removed. */
+export async function matchesOf(reader: Reader, short: ShortName): Promise<Asset[]> {
+  const name = short.name.toWellFormed();
+  const plain = reader.naming.spell('dataset', { namespace: '', name }).name;
+  const matches = await endingWith(reader, unique([name, plain]), short);
+  const series = matches.length > 0 ? [] : seriesOf(plain, isDefined(short.namespace) ? [short.namespace] : WITH_PARTS);
+  return series.length > 0 ? endingWith(reader, unique(series), short) : matches;
+}
+
+async function endingWith(
+  reader: Reader,
+  spellings: readonly string[],
+  { namespace, kinds }: ShortName,
+): Promise<Asset[]> {
+  const rows = await reader.cypher.run(LOOKUP, {
+    query: spellings.map((spelling) => `leaves:${leafOf(spelling)}`).join(' '),
+    endings: spellings.flatMap((spelling) => ['\n', '.', '/'].map((boundary) => boundary + spelling)),
+    start: isDefined(namespace) ? `${reader.naming.namespace(namespace)}\n` : '',
+    kinds: nodeLabels(kinds),
+    limit: MOST_MATCHES,
+  });
+  return reader.all(
+    rows.filter(({ fit }) => fit === rows[0]?.fit).map(({ key }) => key),
+    NOW,
+  );
+}
+
+function distanceFrom(typed: string, asset: Asset): number {
+  const full = dottedName(asset).toLowerCase().slice(-COMPARED_LENGTH);
+  const endings = [full, ...[...full.matchAll(/[./]/g)].map(({ index }) => full.slice(index + 1))];
+  // A name that was cut short is as good as a typo.
+  return least(
+    endings.map((ending) => Math.min(distance(typed, ending), 1 + distance(typed, ending.slice(0, typed.length)))),
+  );
+}
+
+export async function suggestionsFor(reader: Reader, { name, namespace, kinds }: ShortName): Promise<Asset[]> {
+  const typed = name.toLowerCase().slice(-COMPARED_LENGTH);
+  const words = unique(wordsOf(typed)).slice(-LIMITS.searchWords / 4);
+  if (words.length === 0) return [];
+  const query = words
+    .flatMap((word) => [`nameWords:${word}${WORD_END}~2`, `nameWords:${word}*`, `contextWords:${word}${WORD_END}~2`])
+    .join(' ');
+  const rows = await reader.cypher.run(SIMILAR, { query, kinds: nodeLabels(kinds), limit: CANDIDATES });
+  return inNameOrder(
+    await reader.all(
+      rows.map(({ key }) => key),
+      NOW,
+    ),
+  )
+    .filter(
+      ({ holder }) =>
+        !isDefined(namespace) || addressOf(holder.namespace) === addressOf(reader.naming.namespace(namespace)),
+    )
+    .map((asset) => ({ asset, edits: distanceFrom(typed, asset) }))
+    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
+    .sort(by(({ edits }) => edits))
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ asset }) => asset);
+}

@@ -1,0 +1,77 @@
+import { by, indexBy, unique } from '../../base/collections.js';
+import { PRESENT } from '../../base/time.js';
+import { type Label, labelOf, namesOf } from '../../model/labels/labels.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { defaultTag, definitionsAt, type OwnerDefinition, type TagDefinition } from '../labels/definitions.js';
+import type { Reader } from '../reader/reader.js';
+import { nameConditions } from './filters.js';
+
+export interface AssetCounts {
+  datasets: number;
+  columns: number;
+  jobs: number;
+}
+
+export interface BrowseEntry {
+  name: string;
+  prefix: string | null;
+  /** A dataset's. Null for a folder. */
+  key: string | null;
+  datasetCount: number;
+}
+
+const NAMESPACES = statement<AssetCounts & { name: string }>('catalog/namespaces');
+const LABEL_COUNTS = statement<AssetCounts & { label: Label }>('catalog/label-counts');
+const BROWSE = statement<BrowseEntry>('catalog/assets', 'catalog/browse');
+
+export async function namespacesOf(reader: Reader): Promise<{ name: string; counts: AssetCounts }[]> {
+  return (await reader.cypher.run(NAMESPACES))
+    .map(({ name, ...counts }) => ({ name, counts }))
+    .sort(by(({ name }) => name));
+}
+
+function labelCounts(reader: Reader): Promise<Map<Label, AssetCounts>> {
+  return reader.memo('label counts', async () => {
+    const used = (await reader.cypher.run(LABEL_COUNTS)).filter(
+      ({ datasets, columns, jobs }) => datasets + columns + jobs > 0,
+    );
+    return indexBy(used, ({ label }) => label);
+  });
+}
+
+export async function countsOf(reader: Reader, sort: 'tag' | 'owner', name: string): Promise<AssetCounts> {
+  return (await labelCounts(reader)).get(labelOf(sort, name)) ?? { datasets: 0, columns: 0, jobs: 0 };
+}
+
+export async function tagNamed(reader: Reader, name: string): Promise<TagDefinition> {
+  return (await reader.memo('tags', () => definitionsAt(reader.records, 'tag', PRESENT))).get(name) ?? defaultTag(name);
+}
+
+export async function ownerNamed(reader: Reader, name: string): Promise<OwnerDefinition> {
+  return (
+    (await reader.memo('owners', () => definitionsAt(reader.records, 'owner', PRESENT))).get(name) ?? {
+      name,
+      contacts: [],
+    }
+  );
+}
+
+/** Those that are in use or defined. */
+export async function allNames(reader: Reader, sort: 'tag' | 'owner'): Promise<string[]> {
+  const [counts, defined] = await Promise.all([labelCounts(reader), definitionsAt(reader.records, sort, PRESENT)]);
+  return unique([...namesOf(counts.keys(), sort), ...defined.keys()]).sort();
+}
+
+/** Folders first. */
+export async function browse(reader: Reader, namespace: string, prefix: string): Promise<BrowseEntry[]> {
+  const entries = await reader.cypher.run(BROWSE, {
+    ...nameConditions(reader.naming, 'dataset', { namespace, prefix }),
+  });
+  return entries.sort(
+    by(
+      ({ key }) => (key === null ? 0 : 1),
+      ({ name }) => name,
+      (entry) => entry.prefix ?? entry.key ?? '',
+    ),
+  );
+}

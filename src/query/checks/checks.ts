@@ -1,0 +1,210 @@
+// Checks and approvals, as they are stored.
+
+import { isDefined, mapAll, required } from '../../base/collections.js';
+import { keyOf } from '../../base/digest.js';
+import type { Micros } from '../../base/time.js';
+import { handle } from '../../commands/checks.js';
+import { type Command, type CommandNamed, Refusal, type Target } from '../../commands/command.js';
+import type { Cause, Step } from '../../graph/step.js';
+import type { Severity } from '../../model/findings/finding.js';
+import type { Records } from '../../store/documents/records.js';
+import type { PathStep } from '../lineage/path.js';
+import { type Listing, type Placed, wholeListing, wholeNumber } from '../reader/pages.js';
+
+export type Verdict = 'PASS' | 'UNKNOWN' | 'FAIL';
+
+/** Where in the proposed change something is. */
+export interface Location {
+  file?: string;
+  line?: number;
+}
+
+/** One thing that a check has to say. */
+export interface Remark extends Location {
+  kind: 'UNKNOWN_COLUMN' | 'BROKEN_READER' | 'FINDING' | 'TAG_FLOW' | 'BLIND' | 'UNPARSED';
+  /** What it alone would make of the check. */
+  verdict: Verdict;
+  message: string;
+  target?: Target;
+  owners: string[];
+  path: PathStep[];
+  /** The names of the datasets that are made from a broken reader. */
+  downstream?: string[];
+  rule?: string;
+  severity?: Severity;
+  runbook?: string;
+}
+
+/** A remark that may not be listed. What takes a walk to find is added only if it is. */
+export interface DraftRemark extends Remark {
+  details?: () => Promise<Partial<Remark>>;
+}
+
+export interface CheckReport {
+  /** Counted from 1. It is 0 for one that was not journalled. */
+  number: number;
+  /** Of the change, without its times. */
+  digest: string;
+  commit?: string;
+  author?: string;
+  verdict: Verdict;
+  remarks: Remark[];
+  /** How many more remarks there were. */
+  omitted: number;
+  /** Of the SQL that an approval certifies. */
+  fingerprints: string[];
+  /** The version of the policy that it was judged by. */
+  policy?: number;
+}
+
+export interface Approval {
+  environment: string;
+  actor: string;
+  at: Micros;
+  reason?: string;
+  fact: number;
+}
+
+export interface Check extends CheckReport {
+  actor: string;
+  at: Micros;
+  fact?: number;
+  approvals: Approval[];
+}
+
+/** All that is known of one piece of SQL. */
+interface Standing {
+  /** The newest check that had it. */
+  check: number;
+  /** For each environment, the newest check that was approved for it. */
+  approved: [environment: string, check: number][];
+}
+
+const COUNT_KEY = 'checks';
+const checkKey = (number: number): string => `check ${number}`;
+const sqlKey = (fingerprint: string): string => `checked ${fingerprint}`;
+const commitKey = (commit: string): string => keyOf('checks of', commit);
+
+export async function countChecks(records: Records): Promise<number> {
+  return (await records.get<number>(COUNT_KEY)) ?? 0;
+}
+
+export function checkNumbered(records: Records, number: number): Promise<Check | undefined> {
+  return records.get<Check>(checkKey(number));
+}
+
+export async function fileCheck(
+  { records }: Step,
+  report: CheckReport,
+  at: Micros,
+  { actor, fact }: Cause,
+): Promise<void> {
+  const { number, commit, fingerprints } = report;
+  records.put(checkKey(number), { ...report, actor, at, fact, approvals: [] } satisfies Check);
+  records.put(COUNT_KEY, number);
+  if (commit !== undefined) {
+    records.put(commitKey(commit), [number, ...((await records.get<number[]>(commitKey(commit))) ?? [])]);
+  }
+  await mapAll(fingerprints, async (fingerprint) => {
+    const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
+    records.put(sqlKey(fingerprint), { check: number, approved } satisfies Standing);
+  });
+}
+
+export async function fileApproval(
+  step: Step,
+  { number, environment }: CommandNamed<'checkApprove'>,
+  at: Micros,
+  cause: Cause,
+): Promise<void> {
+  const [{ records }, { actor, reason, fact }] = [step, cause];
+  const check = required(await checkNumbered(records, number), `the check ${number}`);
+  check.approvals.push({ environment, actor, at, reason, fact });
+  records.put(checkKey(number), check);
+  await mapAll(check.fingerprints, async (fingerprint) => {
+    const standing = required(await records.get<Standing>(sqlKey(fingerprint)), 'checked SQL');
+    standing.approved = [...standing.approved.filter(([other]) => other !== environment), [environment, number]];
+    records.put(sqlKey(fingerprint), standing);
+  });
+  step.touched.certifies = true;
+}
+
+/** What would be known of some SQL with all that is known of it under an older fingerprint. Nothing if that is no more. */
+export async function carriedStanding(
+  records: Records,
+  pair: [from: string, to: string],
+): Promise<Standing | undefined> {
+  const [older, own] = await mapAll(pair, (fingerprint) => records.get<Standing>(sqlKey(fingerprint)));
+  if (!older || !own) return older && structuredClone(older);
+  const lacking = older.approved.filter(([environment]) => !own.approved.some(([other]) => other === environment));
+  return lacking.length > 0 ? { check: own.check, approved: [...lacking, ...own.approved] } : undefined;
+}
+
+export async function fileCarryOver(step: Step, { fingerprints }: CommandNamed<'checksCarryOver'>): Promise<void> {
+  for (const pair of fingerprints) {
+    const standing = await carriedStanding(step.records, pair);
+    if (standing) step.records.put(sqlKey(pair[1]), standing);
+  }
+  step.touched.certifies = true;
+}
+
+export async function isCertified(records: Records, fingerprint: string, environment: string): Promise<boolean> {
+  const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
+  return approved.some(([other]) => other === environment);
+}
+
+/** The check that certified some SQL for an environment, or for any. Else the newest that had it. */
+export async function checkOfSql(
+  records: Records,
+  fingerprint: string,
+  environment?: string,
+): Promise<Check | undefined> {
+  const standing = await records.get<Standing>(sqlKey(fingerprint));
+  const [, approved] = standing?.approved.findLast(([other]) => other === (environment ?? other)) ?? [];
+  return standing && checkNumbered(records, approved ?? standing.check);
+}
+
+/** `user:ann@example.com` and `Ann <ann@example.com>` are one person. */
+function personOf(name: string): string {
+  return (/<([^<>]+)>\s*$/.exec(name)?.[1] ?? name.replace(/^(?:user|key):/, '')).trim().toLowerCase();
+}
+
+export async function prepareApproval(
+  records: Records,
+  approver: string,
+  asked: { check: number; environment: string; reason?: string | null },
+): Promise<Command> {
+  const [{ check: number, reason }, environment] = [asked, handle(asked.environment, ['environment']).toLowerCase()];
+  const check = await checkNumbered(records, number);
+  if (!check) throw Refusal.of('NOT_FOUND', ['check'], `There is no check ${number}.`);
+  const refuse = (message: string, field: string = 'check'): never => {
+    throw Refusal.of('INVALID', [field], message);
+  };
+  if (check.verdict === 'FAIL') {
+    refuse(`Check ${number} failed. Mend the change, or change the policy, and check again.`);
+  }
+  if ([check.actor, check.author].filter(isDefined).some((name) => personOf(name) === personOf(approver))) {
+    refuse(`${approver} wrote or ran check ${number}, so somebody else must approve it.`);
+  }
+  if (check.verdict === 'UNKNOWN' && !reason?.trim()) {
+    refuse(`The verdict of check ${number} is unknown, so an approval needs a reason.`, 'reason');
+  }
+  return { command: 'checkApprove', number, environment };
+}
+
+/** Newest first. */
+export function listChecks(records: Records, commit?: string | null): Listing<Check> {
+  const load = async (number: number): Promise<Check> => required(await checkNumbered(records, number), 'a check');
+  if (isDefined(commit)) {
+    return wholeListing('checks of a commit', async () => (await records.get<number[]>(commitKey(commit))) ?? [], load);
+  }
+  return {
+    name: 'checks',
+    async read(after, limit) {
+      const newest = Math.min(await countChecks(records), after === undefined ? Infinity : wholeNumber(after) - 1);
+      const numbers = Array.from({ length: Math.min(limit, newest) }, (_, index) => newest - index);
+      return mapAll(numbers, async (number): Promise<Placed<Check>> => [String(number), await load(number)]);
+    },
+    count: () => countChecks(records),
+  };
+}

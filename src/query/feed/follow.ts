@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { mapAll } from '../../base/collections.js';
+import { Unavailable } from '../../base/errors.js';
+import { endable } from '../../base/iterators.js';
+import type { Change } from '../../model/feed/entries.js';
+import { CHUNK_SIZE } from '../../store/feed/chunks.js';
+import type { HeadWatcher } from '../../store/journal/head-watcher.js';
+import type { Reader } from '../reader/reader.js';
+import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
+import { matcher, NO_FILTER, readCommits, readFeed, type Stretch, withCommitEnds } from './read.js';
+
+const RETRY_MILLISECONDS = 1000;
+
+/** A change, with a reader that is no older than it. */
+export interface Delivery {
+  change: Change;
+  reader: Reader;
+}
+
+interface Lot {
+  changes: readonly Change[];
+  reader: Reader;
+}
+
+/** Serves subscriptions. Each reads only when it is asked for its next change, so the store is a slow one's buffer. */
+export class Followers {
+  /** The short stretch that was last asked for. All who keep up ask for the same one. */
+  private shared: { stretch: Stretch; lot: Promise<Lot> } | undefined;
+
+  /** For each subscription, the last change that it has dealt with. */
+  readonly positions = new Map<AbortSignal, number>();
+
+  constructor(
+    private readonly heads: HeadWatcher,
+    private readonly newReader: () => Reader,
+  ) {}
+
+  /** Every matching change after one, for ever. */
+  follow(filter: ChangeFilter, after: number): AsyncIterableIterator<Delivery> {
+    const ending = new AbortController();
+    const deliveries = this.deliver(filter, after, ending.signal);
+    return endable(
+      () => deliveries.next(),
+      () => {
+        ending.abort();
+        this.positions.delete(ending.signal);
+        return deliveries.return(undefined);
+      },
+    );
+  }
+
+  private async *deliver(filter: ChangeFilter, start: number, signal: AbortSignal): AsyncGenerator<Delivery> {
+    for (let after = start; !signal.aborted; ) {
+      try {
+        this.positions.set(signal, after);
+        const { changes: upTo } = await this.heads.beyond(after, signal);
+        for await (const { changes, reader } of this.lots(filter, { after, upTo })) {
+          await this.heads.beyond(after, signal);
+          // Changes are resolved one after another, so their assets are read together beforehand.
+          await mapAll(changes, async (change) => assetOf(reader, change));
+          for (const change of changes) yield { change, reader };
+          after = changes.at(-1)?.sequence ?? after;
+          if (!signal.aborted) this.positions.set(signal, after);
+        }
+        after = upTo;
+      } catch (error) {
+        if (signal.aborted) return;
+        this.shared = undefined;
+        if (!(error instanceof Unavailable)) {
+          this.positions.delete(signal);
+          throw error;
+        }
+        await sleep(RETRY_MILLISECONDS);
+      }
+    }
+  }
+
+  /** The filter is worked out anew for each stretch, since the dataset that it names may gain names. */
+  private async *lots(filter: ChangeFilter, stretch: Stretch): AsyncGenerator<Lot> {
+    if (stretch.upTo - stretch.after <= CHUNK_SIZE) {
+      const { changes, reader } = await this.share(stretch);
+      yield {
+        changes: withCommitEnds(changes.filter(matcher(await feedFilterOf(reader, filter), reader.naming))),
+        reader,
+      };
+      return;
+    }
+    const reader = this.newReader();
+    for await (const changes of readCommits(
+      reader.cypher,
+      reader.naming,
+      await feedFilterOf(reader, filter),
+      stretch,
+    )) {
+      yield { changes, reader: this.newReader() };
+    }
+  }
+
+  private share(stretch: Stretch): Promise<Lot> {
+    if (this.shared?.stretch.after === stretch.after && this.shared.stretch.upTo === stretch.upTo) {
+      return this.shared.lot;
+    }
+    const read = async (reader: Reader): Promise<Lot> => {
+      const lots: Change[][] = [];
+      for await (const changes of readFeed(reader.cypher, reader.naming, NO_FILTER, stretch)) lots.push(changes);
+      return { changes: lots.flat(), reader };
+    };
+    this.shared = { stretch, lot: read(this.newReader()) };
+    return this.shared.lot;
+  }
+}

@@ -1,0 +1,53 @@
+import { flatMapAll, getOrAdd, least } from '../../base/collections.js';
+import { edgesOn, type ReadEdge } from '../reader/edges.js';
+import type { Moment } from '../reader/moment.js';
+import type { Reader } from '../reader/reader.js';
+
+/** A step on the way to a dataset that lies past a blind edge. */
+export interface Hop {
+  depth: number;
+  edge: ReadEdge;
+  /** Absent if `edge` is the blind one. */
+  previous?: Hop;
+}
+
+export interface Beyond {
+  /** By dataset, the last step of a shortest way to it. */
+  datasets: Map<string, Hop>;
+  jobs: Set<string | undefined>;
+}
+
+/** Every dataset downstream of the blind edges that leave some datasets, each at a depth, and the jobs on the way. */
+export async function beyondBlindEdges(
+  reader: Reader,
+  sources: readonly [key: string, depth: number][],
+  moment: Moment,
+): Promise<Beyond> {
+  const choice = { side: 'DOWNSTREAM', types: ['FLOWS'], moment } as const;
+  const [blindEdgesOf, edgesOf] = [edgesOn(reader, { ...choice, blindOnly: true }), edgesOn(reader, choice)];
+  const { datasets, jobs }: Beyond = { datasets: new Map(), jobs: new Set() };
+  const levels = new Map<number, Hop[]>();
+  const offer = (hops: readonly Hop[]): void => {
+    for (const hop of hops) getOrAdd(levels, hop.depth, () => []).push(hop);
+  };
+  offer(
+    await flatMapAll(sources, async ([key, depth]) =>
+      (await blindEdgesOf(key)).map((edge) => ({ depth: depth + 1, edge })),
+    ),
+  );
+  while (levels.size > 0) {
+    const depth = least(levels.keys());
+    const fresh: Hop[] = [];
+    for (const hop of levels.get(depth) ?? []) {
+      jobs.add(hop.edge.job);
+      if (!datasets.has(hop.edge.to)) fresh.push(getOrAdd(datasets, hop.edge.to, () => hop));
+    }
+    levels.delete(depth);
+    offer(
+      await flatMapAll(fresh, async (previous) =>
+        (await edgesOf(previous.edge.to)).map((edge) => ({ depth: depth + 1, edge, previous })),
+      ),
+    );
+  }
+  return { datasets, jobs };
+}

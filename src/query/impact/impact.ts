@@ -1,0 +1,169 @@
+import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { once } from '../../base/loader.js';
+import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../../model/graph/state.js';
+import { type Label, namesOf } from '../../model/labels/labels.js';
+import { labelsOf } from '../labels/labelling.js';
+import { edgesOfJob, edgesOn, type ReadEdge } from '../reader/edges.js';
+import { inNameOrder, isLiveThen } from '../reader/find.js';
+import { isNow, type Moment } from '../reader/moment.js';
+import { type Listing, type Placed, wholeListing } from '../reader/pages.js';
+import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
+import { nearest, walk, wayBack } from '../reader/walk.js';
+import { beyondBlindEdges, type Hop } from './beyond.js';
+import { Reach } from './reach.js';
+import { type Start, startsOf } from './starts.js';
+
+export interface ImpactedColumn {
+  column: Column;
+  depth: number;
+  path(): Promise<ReadEdge[]>;
+}
+
+export interface ImpactedDataset {
+  dataset: Dataset;
+  depth: number;
+  certain: boolean;
+  path(): Promise<ReadEdge[]>;
+}
+
+const EVERY_ROW = 2 ** 31 - 1;
+/** Its past labels take itself, its edges and others of its table. */
+const READS_PER_PAST_COLUMN = 4;
+
+/** All that a change to some assets can reach. Counts are given without loading what they count. */
+export class Impact {
+  private readonly reach: Reach;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly assets: readonly Asset[],
+    private readonly moment: Moment,
+  ) {
+    this.reach = new Reach(reader, this.starts, moment);
+  }
+
+  private readonly starts = once(() => startsOf(this.reader, this.assets));
+  private readonly exits = once(async () => (await this.reach.datasets('leadsOn')).sort());
+  /** What lies there does not depend on depths, so those of its hops are not the true ones. */
+  private readonly beyond = once(async () => {
+    const exits = (await this.exits()).map((key): [string, number] => [key, 0]);
+    return beyondBlindEdges(this.reader, exits, this.moment);
+  });
+
+  /** The datasets that lie only past a blind edge. */
+  private readonly uncertain = once(async (): Promise<string[]> => {
+    const known = [...this.assets.map(({ key }) => key), ...(await this.reach.datasets('listed'))];
+    const others = difference([...(await this.beyond()).datasets.keys()], known);
+    return (await this.reader.all(others, this.moment)).filter(isLiveThen).map(({ key }) => key);
+  });
+
+  private readonly datasetKeys = once(async () => [
+    ...(await this.reach.datasets('listed')),
+    ...(await this.uncertain()),
+  ]);
+
+  private readonly jobKeys = once(async (): Promise<string[]> => {
+    const [crossed, exits, beyond] = await Promise.all([this.reach.jobs(), this.exits(), this.beyond()]);
+    const readersOf = edgesOn(this.reader, { side: 'DOWNSTREAM', types: ['READ_BY'], moment: this.moment });
+    const reads = await flatMapAll([...exits, ...beyond.datasets.keys()], readersOf);
+    return unique([...crossed, ...beyond.jobs, ...reads.map(({ to }) => to)].filter(isDefined));
+  });
+
+  readonly datasets: Listing<ImpactedDataset> = {
+    ...wholeListing('impacted datasets', () => this.impactedDatasets()),
+    count: async () => (await this.datasetKeys()).length,
+  };
+
+  readonly jobs: Listing<Job> = {
+    ...wholeListing('impacted jobs', async () =>
+      inNameOrder(await this.reader.all<JobState>(await this.jobKeys(), this.moment)),
+    ),
+    count: async () => (await this.jobKeys()).length,
+  };
+
+  readonly columns: Listing<ImpactedColumn> = {
+    name: 'impacted columns',
+    read: async (after, limit) =>
+      mapAll(
+        await this.reach.columns(after, limit),
+        async ([place, { key, depth }]): Promise<Placed<ImpactedColumn>> => {
+          const column = await this.reader.get<ColumnState>(key, this.moment);
+          return [place, { column, depth, path: () => this.pathFromStart([key]) }];
+        },
+      ),
+    count: () => this.reach.columnCount(),
+  };
+
+  async owners(): Promise<string[]> {
+    return namesOf(await (isNow(this.moment) ? this.presentLabels() : this.pastLabels()), 'owner');
+  }
+
+  private async impactedDatasets(): Promise<ImpactedDataset[]> {
+    const depths = await this.reach.depths();
+    const exits = [...depths.keys()].filter((key) => depths.get(key)?.leadsOn).sort();
+    const { datasets: hops } = await beyondBlindEdges(
+      this.reader,
+      exits.map((key) => [key, depths.get(key)?.nearest ?? 0]),
+      this.moment,
+    );
+    const hit = [...depths.keys()].filter((key) => isDefined(depths.get(key)?.depth));
+    const keys = difference(
+      unique([...hit, ...hops.keys()]),
+      this.assets.map(({ key }) => key),
+    );
+    const datasets = (await this.reader.all<DatasetState>(keys, this.moment)).filter(isLiveThen);
+    const impacted = inNameOrder(datasets).map((dataset): ImpactedDataset => {
+      const depth = depths.get(dataset.key)?.depth;
+      if (isDefined(depth)) return { dataset, depth, certain: true, path: () => this.pathInto(dataset, false) };
+      const hop = hops.get(dataset.key) as Hop;
+      return { dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) };
+    });
+    return impacted.sort(by(({ depth }) => depth));
+  }
+
+  private async presentLabels(): Promise<Label[]> {
+    return this.reach.presentLabels((await Promise.all([this.jobKeys(), this.uncertain()])).flat());
+  }
+
+  private async pastLabels(): Promise<Label[]> {
+    const { reader, reach, moment } = this;
+    const labelsOfAll = async (keys: readonly string[]): Promise<Label[]> =>
+      unique(await flatMapAll(await reader.all(keys, moment), (asset) => labelsOf(reader, asset)));
+    reader.checkRoom((await reach.columnCount()) * READS_PER_PAST_COLUMN);
+    // Those of the datasets come from their columns, so that few of the columns are left to work out.
+    const ofHolders = await labelsOfAll((await Promise.all([this.datasetKeys(), this.jobKeys()])).flat());
+    const columns = (await reach.columns(undefined, EVERY_ROW)).map(([, { key }]) => key);
+    return [...ofHolders, ...(await labelsOfAll(columns))];
+  }
+
+  private async startOf(): Promise<(key: string) => Start | undefined> {
+    const starts = await this.starts();
+    return (key) => starts.get(key) ?? starts.get(datasetKeyOf(key));
+  }
+
+  /** Sought backwards, since most assets have fewer sources than uses. */
+  private async pathFromStart(ends: readonly string[]): Promise<ReadEdge[]> {
+    const startOf = await this.startOf();
+    const edgesOf = edgesOn(this.reader, { side: 'UPSTREAM', types: ['FEEDS', 'SHAPES'], moment: this.moment });
+    const found = await nearest(walk(ends, 'UPSTREAM', edgesOf), ({ key }) => startOf(key) !== undefined);
+    if (!found) return [];
+    const { key, job } = startOf(found.key) as Start;
+    const written =
+      job === undefined ? [] : (await edgesOfJob(this.reader, job, this.moment)).filter(({ to }) => to === key);
+    return [...written.slice(0, 1), ...wayBack(found)];
+  }
+
+  /** `fromWithin` lets a start in the dataset itself count as the way there. */
+  private async pathInto(dataset: Asset, fromWithin: boolean): Promise<ReadEdge[]> {
+    const startOf = await this.startOf();
+    const keys = [dataset, ...(await this.reader.columnsOf(dataset))].map(({ key }) => key);
+    return this.pathFromStart(keys.filter((key) => fromWithin || startOf(key)?.depth !== 0));
+  }
+
+  private async pathBeyond(hop: Hop): Promise<ReadEdge[]> {
+    const edges: ReadEdge[] = [];
+    for (let step: Hop | undefined = hop; step; step = step.previous) edges.unshift(step.edge);
+    const source = await this.reader.get((edges[0] as ReadEdge).from, this.moment);
+    return [...(await this.pathInto(source, true)), ...edges];
+  }
+}

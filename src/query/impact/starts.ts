@@ -1,0 +1,33 @@
+import { by, flatMapAll, indexBy } from '../../base/collections.js';
+import { ColumnIndex } from '../../derive/column-pairs.js';
+import type { DatasetState } from '../../model/graph/state.js';
+import { datasetKeysOf } from '../lineage/neighbours.js';
+import { type Asset, isA, type Reader } from '../reader/reader.js';
+
+/** A column, or a dataset with all its columns. */
+export interface Start {
+  key: string;
+  depth: number;
+  /** Set where it is the output of a job that was asked about, and so itself a hit. */
+  job?: string;
+}
+
+async function startsFor(reader: Reader, asset: Asset): Promise<Start[]> {
+  if (isA('job', asset)) {
+    return (await datasetKeysOf(reader, asset, 'DOWNSTREAM')).map((key) => ({ key, depth: 1, job: asset.key }));
+  }
+  if (!isA('column', asset)) return [{ key: asset.key, depth: 0 }];
+  // A change to a struct is one to its fields.
+  const dataset = asset.holder as DatasetState;
+  const columns = (await reader.columnsOf({ ...asset, key: dataset.key })).map(({ state }) => state);
+  return [asset, ...new ColumnIndex({ key: dataset.key, columns }).fieldsOf(asset.state)].map(({ key }) => ({
+    key,
+    depth: 0,
+  }));
+}
+
+/** Where a change to these assets begins, by key. */
+export async function startsOf(reader: Reader, assets: readonly Asset[]): Promise<Map<string, Start>> {
+  const starts = await flatMapAll(assets, (asset) => startsFor(reader, asset));
+  return indexBy(starts.sort(by(({ depth }) => -depth)), ({ key }) => key);
+}

@@ -1,0 +1,101 @@
+// The ways back from a tag or owner that an asset has for certain to where it was declared.
+import { flatMapAll, groupBy } from '../../base/collections.js';
+import { collect } from '../../base/iterators.js';
+import type { Declaration } from '../../model/graph/state.js';
+import { barrierOf, type Label, sortOf } from '../../model/labels/labels.js';
+import { edgesOn, endOn, type ReadEdge } from '../reader/edges.js';
+import type { Asset, Column, Reader } from '../reader/reader.js';
+import { walk, wayBack } from '../reader/walk.js';
+import { edgeTypesOf } from './definitions.js';
+import { sourceSide } from './fixed-point.js';
+import { declaredOn, labelsOf, rulesAt } from './labelling.js';
+
+/** A MAY_FEED edge, past which a certain tag is only possible. */
+export interface Doubt {
+  /** The possible tag. */
+  label: Label;
+  /** The key of the node where it starts. */
+  start: string;
+  edge: ReadEdge;
+}
+
+export interface Trail {
+  /** The key of the asset that the label was declared on. */
+  origin: string;
+  declarations: Declaration[];
+  /** In the order that the label travelled. */
+  path(): ReadEdge[];
+  /** For a possible tag: where on the path it stops being certain. */
+  doubt?: Doubt;
+}
+
+function trailsFrom(asset: Asset, label: Label, path: Trail['path']): Trail[] {
+  const grants = declaredOn(asset).grants.filter((grant) => grant.label === label);
+  return [...groupBy(grants, ({ origin }) => origin)].map(([origin, made]) => ({
+    origin,
+    declarations: made.map(({ declaration }) => declaration),
+    path,
+  }));
+}
+
+/** The masked edges at which a label starts on a column, each with the tag that it is the form of. */
+export async function maskingsInto(
+  reader: Reader,
+  column: Asset,
+  form: Label,
+): Promise<{ edge: ReadEdge; tag: Label }[]> {
+  const { key, moment } = column;
+  const rules = await rulesAt(reader, moment);
+  const tags = rules.unmasked(form);
+  if (tags.length === 0 || declaredOn(column).barriers.includes(form)) return [];
+  const edges = await edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS', 'RETAINS'], moment })(key);
+  return flatMapAll(
+    edges.filter(({ carries }) => carries & rules.maskingOf(form)),
+    async (edge) => {
+      const held = await labelsOf(reader, await reader.get(edge.from, moment));
+      return tags.filter((tag) => held.includes(tag)).map((tag) => ({ edge, tag }));
+    },
+  );
+}
+
+async function trailsAt(reader: Reader, column: Asset, label: Label, path: Trail['path']): Promise<Trail[]> {
+  const formed = await flatMapAll(await maskingsInto(reader, column, label), async ({ edge, tag }) => {
+    const trails = await collect(columnTrails(reader, [await reader.get(edge.from, column.moment)], tag));
+    return trails.map((trail) => ({ ...trail, path: () => [...trail.path(), edge, ...path()] }));
+  });
+  return [...trailsFrom(column, label, path), ...formed];
+}
+
+export async function* columnTrails(reader: Reader, columns: readonly Asset[], label: Label): AsyncGenerator<Trail> {
+  const moment = columns[0]?.moment;
+  if (!moment) return;
+  const rules = await rulesAt(reader, moment);
+  const side = sourceSide(rules, label);
+  const edgesOf = edgesOn(reader, { side, types: edgeTypesOf(rules.routeOf(label).crosses), moment });
+  const hasLabel = async (key: string): Promise<boolean> =>
+    (await labelsOf(reader, await reader.get(key, moment))).includes(label);
+  const carriers = async (key: string): Promise<ReadEdge[]> => {
+    if (declaredOn(await reader.get(key, moment)).barriers.includes(barrierOf(label))) return [];
+    const edges = (await edgesOf(key)).filter(({ carries }) => carries & rules.routeOf(label).crosses);
+    return flatMapAll(edges, async (edge) => ((await hasLabel(endOn(side, edge))) ? [edge] : []));
+  };
+  const starts = await flatMapAll(columns, async ({ key }) => ((await hasLabel(key)) ? [key] : []));
+  for await (const level of walk(starts, side, carriers)) {
+    yield* await flatMapAll(level, async (visit) =>
+      trailsAt(reader, await reader.get(visit.key, moment), label, () => wayBack(visit)),
+    );
+  }
+}
+
+export async function* datasetTrails(
+  reader: Reader,
+  dataset: Asset,
+  label: Label,
+  counts: (column: Column) => boolean,
+): AsyncGenerator<Trail> {
+  const own = trailsFrom(dataset, label, () => []);
+  yield* own;
+  if (own.length === 0 || sortOf(label) === 'tag') {
+    yield* columnTrails(reader, (await reader.columnsOf(dataset)).filter(counts), label);
+  }
+}

@@ -1,0 +1,54 @@
+import { getOrAdd } from '../../base/collections.js';
+import { statement, withoutDoubts } from '../../store/neo4j/statements.js';
+import { fitted, type Side } from '../reader/edges.js';
+import type { Moment } from '../reader/moment.js';
+import type { NodeRow, Reader } from '../reader/reader.js';
+import { carriagesOf, WITHIN_DATASET } from './definitions.js';
+import type { Member } from './fixed-point.js';
+
+const LABEL_REGION = statement<{
+  starts: [id: number, key: string][];
+  edges: [column: number, source: number, carries: number, isDoubt: boolean][];
+  declaring: [id: number, ...NodeRow][];
+  datasets: NodeRow[];
+}>('lineage/label-region');
+
+/** All that some columns' labels could have come from. */
+export interface ColumnRegion {
+  /** The columns that were asked about and those with declarations. The reader has them. */
+  named: Set<string>;
+  /** The others go by a number. */
+  sourcesOf: Map<string, Member['sources']>;
+}
+
+/** Follows the edges that have one of the bits of `crosses`, in one statement. */
+export async function readColumnRegion(
+  reader: Reader,
+  keys: string[],
+  { side, moment, crosses, withDoubts }: { side: Side; moment: Moment; crosses: number; withDoubts: boolean },
+): Promise<ColumnRegion> {
+  const parameters = {
+    keys,
+    at: moment.at,
+    since: moment.since,
+    crosses: carriagesOf(crosses),
+    within: WITHIN_DATASET,
+    needsDoubt: withDoubts,
+  };
+  const rows = await reader.cypher.run(
+    fitted(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment }),
+    parameters,
+  );
+  const { starts, edges, declaring, datasets } = rows[0] ?? { starts: [], edges: [], declaring: [], datasets: [] };
+  for (const dataset of datasets) reader.admit(...dataset);
+  const keysById = new Map(starts);
+  for (const [id, detail, labels] of declaring) keysById.set(id, reader.admit(detail, labels));
+
+  const nameOf = (id: number): string => keysById.get(id) ?? String(id);
+  const named = new Set([...keys, ...keysById.values()]);
+  const sourcesOf = new Map([...named].map((key): [string, Member['sources']] => [key, []]));
+  for (const [column, source, carries, isDoubt] of edges) {
+    getOrAdd(sourcesOf, nameOf(column), () => []).push([nameOf(source), carries, isDoubt]);
+  }
+  return { named, sourcesOf };
+}

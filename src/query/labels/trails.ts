@@ -1,0 +1,81 @@
+// Why an asset has a label. The graph stores only that it has; the way back is found when somebody asks.
+import { flatMapAll, groupBy, mapAll, unique } from '../../base/collections.js';
+import { collect } from '../../base/iterators.js';
+import { isLive } from '../../base/time.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { isPossible, type Label, namesOf } from '../../model/labels/labels.js';
+import { edgesOn, type ReadEdge } from '../reader/edges.js';
+import { type Asset, type Column, isA, type Reader } from '../reader/reader.js';
+import { closure } from '../reader/walk.js';
+import { columnTrails, type Doubt, datasetTrails, type Trail } from './certain-trails.js';
+import { declaredOn, labelsOf } from './labelling.js';
+import { possibleTrails } from './possible-trails.js';
+
+/** A label on an asset. */
+export interface Applied {
+  asset: Asset;
+  label: Label;
+}
+
+/** Nearest first. An origin may come more than once. */
+async function* trailsOf(reader: Reader, { asset, label }: Applied): AsyncGenerator<Trail> {
+  const isInTable = ({ state }: Column): boolean => isLive(state.life, asset.moment.at);
+  if (isPossible(label)) {
+    const columns = isA('dataset', asset) ? (await reader.columnsOf(asset)).filter(isInTable) : [];
+    yield* possibleTrails(
+      reader,
+      [asset, ...columns].map(({ key }) => key),
+      label,
+      asset.moment,
+    );
+  } else {
+    yield* isA('column', asset) ? columnTrails(reader, [asset], label) : datasetTrails(reader, asset, label, isInTable);
+  }
+}
+
+export async function nearestTrail(reader: Reader, applied: Applied): Promise<Trail | undefined> {
+  for await (const trail of trailsOf(reader, applied)) return trail;
+  return undefined;
+}
+
+export async function doubtBehind(reader: Reader, applied: Applied): Promise<Doubt | undefined> {
+  return isPossible(applied.label) ? (await nearestTrail(reader, applied))?.doubt : undefined;
+}
+
+export async function originsOf(reader: Reader, applied: Applied): Promise<string[]> {
+  return unique((await collect(trailsOf(reader, applied))).map(({ origin }) => origin));
+}
+
+export function isInherited({ asset, label }: Applied): boolean {
+  return !declaredOn(asset).grants.some((grant) => grant.label === label && !grant.declaration.cover);
+}
+
+export async function isAwaitingReview(reader: Reader, applied: Applied): Promise<boolean> {
+  let found = false;
+  for await (const { declarations } of trailsOf(reader, applied)) {
+    if (declarations.some(({ cover }) => !cover?.awaitingReview)) return false;
+    found = true;
+  }
+  return found;
+}
+
+/** The owners of the columns that nothing feeds. Where values only go round a cycle, of all that no such column reaches. */
+export async function sourceOwnersOf(reader: Reader, { key, moment }: Column): Promise<string[]> {
+  const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment });
+  const feeding = async (column: string): Promise<ReadEdge[]> =>
+    (await edgesOf(column)).filter(({ carries }) => carries !== CARRIES.indirect);
+  const region = await mapAll(await closure([key], 'UPSTREAM', feeding), async (column) => ({
+    column,
+    edges: await feeding(column),
+  }));
+  const roots = region
+    .filter(({ column, edges }) => edges.every(({ from }) => from === column))
+    .map(({ column }) => column);
+  const leaving = groupBy(
+    region.flatMap(({ edges }) => edges),
+    ({ from }) => from,
+  );
+  const fed = new Set(await closure(roots, 'DOWNSTREAM', async (column) => leaving.get(column) ?? []));
+  const sources = [...roots, ...region.map(({ column }) => column).filter((column) => !fed.has(column))];
+  return namesOf(await flatMapAll(await reader.all(sources, moment), (column) => labelsOf(reader, column)), 'owner');
+}

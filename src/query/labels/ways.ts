@@ -1,0 +1,30 @@
+// The ways by which a possible tag can come to an asset: the graph's edges, and the steps within one dataset.
+import { anyColumnKey, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../../model/graph/state.js';
+import { edgesOn, type ReadEdge, type Side } from '../reader/edges.js';
+import type { Moment } from '../reader/moment.js';
+import type { Reader } from '../reader/reader.js';
+import { WITHIN_DATASET } from './definitions.js';
+
+/** HAS leads from a dataset to each column. AMONG leads from the dataset and each column to its `anyColumnKey`. */
+export type Way = ReadEdge | { type: 'HAS' | 'AMONG'; from: string; to: string; carries: number };
+
+export function isEdge(way: Way): way is ReadEdge {
+  return way.type !== 'HAS' && way.type !== 'AMONG';
+}
+
+async function waysWithin(reader: Reader, key: string, side: Side, moment: Moment): Promise<Way[]> {
+  const dataset = datasetKeyOf(key);
+  const has = (to: string): Way => ({ type: 'HAS', from: dataset, to, carries: WITHIN_DATASET });
+  const among = (from: string): Way => ({ type: 'AMONG', from, to: anyColumnKey(dataset), carries: WITHIN_DATASET });
+  const columns = async (): Promise<string[]> =>
+    (await reader.columnsOf(await reader.get(dataset, moment))).map((column) => column.key);
+  if (isAnyColumnKey(key)) return side === 'UPSTREAM' ? [dataset, ...(await columns())].map(among) : [];
+  if (isColumnKey(key)) return [side === 'UPSTREAM' ? has(key) : among(key)];
+  return side === 'UPSTREAM' ? [] : [among(key), ...(await columns()).map(has)];
+}
+
+/** Returns a function that gives the ways on one side of a dataset, a column or an `anyColumnKey`. */
+export function waysOn(reader: Reader, side: Side, moment: Moment): (key: string) => Promise<Way[]> {
+  const edgesOf = edgesOn(reader, { side, types: ['FEEDS', 'RETAINS', 'MAY_FEED'], moment });
+  return async (key) => (await Promise.all([edgesOf(key), waysWithin(reader, key, side, moment)])).flat();
+}

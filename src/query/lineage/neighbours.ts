@@ -1,0 +1,61 @@
+// The datasets of a job, and the jobs of a dataset.
+import { by, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { endOf } from '../../base/stamp.js';
+import type { DatasetState, JobState } from '../../model/graph/state.js';
+import type { Run } from '../../model/runs/run.js';
+import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../../store/documents/subjects.js';
+import { Timeline } from '../../store/documents/timeline.js';
+import { edgesOfJob, edgesOn, endOn, type Side } from '../reader/edges.js';
+import { datasetsNamed, inNameOrder, isLiveThen } from '../reader/find.js';
+import type { Moment } from '../reader/moment.js';
+import type { Asset, Dataset, Job, Reader } from '../reader/reader.js';
+
+export async function subjectsOf(reader: Reader, dataset: DatasetState): Promise<DatasetSubject[]> {
+  return (await mapAll(dataset.names, ({ key }) => reader.records.get<DatasetSubject>(key))).filter(isDefined);
+}
+
+/** What its newest run with any dataset wrote. A write from no input leaves no edge. */
+async function latestOutputs(reader: Reader, job: Asset): Promise<string[]> {
+  if (!isLiveThen(job)) return [];
+  const point = await (await Timeline.open(reader, job.key, job.key)).last(ASPECT.reads, endOf(job.moment.at));
+  const run = point?.run === undefined ? undefined : await reader.runs.get(point.run);
+  return (await datasetsNamed(reader, run?.outputs.map(({ key }) => key) ?? [], job.moment)).map(({ key }) => key);
+}
+
+export async function datasetKeysOf(
+  reader: Reader,
+  job: Asset,
+  side: Side,
+  moment: Moment = job.moment,
+): Promise<string[]> {
+  const [edges, others] = await Promise.all([
+    edgesOfJob(reader, job.key, moment),
+    side === 'UPSTREAM'
+      ? edgesOn(reader, { side, types: ['READ_BY'], moment })(job.key).then((reads) => reads.map(({ from }) => from))
+      : latestOutputs(reader, job),
+  ]);
+  return unique([...edges.map((edge) => endOn(side, edge)), ...others]).sort();
+}
+
+export async function datasetsOf(reader: Reader, job: Job, side: Side): Promise<Dataset[]> {
+  return inNameOrder(await reader.all<DatasetState>(await datasetKeysOf(reader, job, side), job.moment));
+}
+
+export async function lastWriteOf(reader: Reader, { state, moment }: Dataset): Promise<Run | undefined> {
+  const timelines = (await timelinesOf(reader, await subjectsOf(reader, state))).filter(({ source }) => jobOf(source));
+  const points = await flatMapAll(timelines, async (timeline) =>
+    [await timeline.last(ASPECT.alive, endOf(moment.at))].filter(isDefined),
+  );
+  const run = points.sort(by(({ stamp }) => stamp)).at(-1)?.run;
+  return run === undefined ? undefined : reader.runs.get(run);
+}
+
+export async function jobsOf(reader: Reader, dataset: Dataset, side: Side): Promise<Job[]> {
+  const { key, moment } = dataset;
+  const [edges, lastWrite] = await Promise.all([
+    edgesOn(reader, { side, types: ['FLOWS', 'READ_BY'], moment })(key),
+    side === 'UPSTREAM' ? lastWriteOf(reader, dataset) : undefined,
+  ]);
+  const keys = unique([...edges.map(({ job }) => job), lastWrite?.job.key].filter(isDefined));
+  return inNameOrder((await reader.all<JobState>(keys, moment)).filter(isLiveThen));
+}

@@ -1,0 +1,42 @@
+// A way through the graph by names, so that it can be journalled and outlast the edges.
+
+import { mapAll } from '../../base/collections.js';
+import type { Target } from '../../commands/command.js';
+import type { ReadEdge } from '../reader/edges.js';
+import type { Asset, Reader } from '../reader/reader.js';
+
+export interface PathStep extends Target {
+  /** The name of the job whose edge leads here. */
+  via?: string;
+  /** That edge has no column lineage. */
+  blind?: true;
+}
+
+export function targetOf({ state, holder }: Asset): Target {
+  return {
+    kind: holder.kind,
+    namespace: holder.namespace,
+    name: holder.name,
+    column: state.kind === 'column' ? state.name : undefined,
+  };
+}
+
+/** The edges are in the order of travel, which for a tag may be against their direction. `end` is where that ends. */
+export async function stepsOf(
+  reader: Reader,
+  edges: readonly ReadEdge[],
+  end: Asset,
+  against: boolean = false,
+): Promise<PathStep[]> {
+  const [near, far] = against ? (['to', 'from'] as const) : (['from', 'to'] as const);
+  const targetAt = async (key: string): Promise<Target> => targetOf(await reader.get(key, end.moment));
+  const steps = await mapAll(
+    edges,
+    async (edge): Promise<PathStep> => ({
+      ...(await targetAt(edge[far])),
+      via: edge.job === undefined ? undefined : (await targetAt(edge.job)).name,
+      blind: edge.blind || undefined,
+    }),
+  );
+  return [await targetAt(edges[0]?.[near] ?? end.key), ...steps];
+}

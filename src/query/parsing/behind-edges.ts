@@ -1,0 +1,76 @@
+// What the parse of an edge's run says of it. This may change with every run, so it is read when asked for.
+import { groupBy, unique } from '../../base/collections.js';
+import type { Name } from '../../model/facts/reports.js';
+import type { Gap, ParsedInput, SqlAnswer } from '../../model/facts/sql.js';
+import { type Expressions, putExpressionsBack } from '../../model/facts/sql-expressions.js';
+import { type DatasetState, isNamedColumnKey } from '../../model/graph/state.js';
+import { fold, isPathWithin, rootOf } from '../../model/schemas/spellings.js';
+import { factAt, payloadOfFact } from '../../store/journal/facts.js';
+import { lastSighting } from '../lineage/sighting.js';
+import { detailOf, type ReadEdge } from '../reader/edges.js';
+import type { Asset, Reader } from '../reader/reader.js';
+
+interface Write {
+  output: Name;
+  column: string;
+  inputs: ParsedInput[];
+}
+
+/** The columns that one parse writes, by their top-level names. */
+function writesOf(reader: Reader, position: number): Promise<Map<string, Write[]>> {
+  return reader.memo(`writes of parse ${position}`, async () => {
+    const payload = await payloadOfFact(reader.contents, await factAt(reader, position));
+    const { answer, expressions } = payload as { answer: SqlAnswer; expressions?: Expressions };
+    const writes = putExpressionsBack(answer, expressions).outputs.flatMap(({ namespace, name, columns }) =>
+      columns.map(({ name: column, inputs }) => ({ output: { namespace, name }, column, inputs })),
+    );
+    return groupBy(writes, ({ column }) => rootOf(column));
+  });
+}
+
+function isNameOf({ naming }: Reader, { holder }: Asset, name: Name): boolean {
+  const keys = naming.candidates('dataset', name).map(({ key }) => key);
+  return (holder as DatasetState).names.some(({ key }) => keys.includes(key));
+}
+
+/** Those that name a column exactly, or else those that name it in another case, or else its structs. */
+function nearest<T>(items: readonly T[], { state }: Asset, pathOf: (item: T) => string): T[] {
+  const tests = [
+    (path: string) => path === state.name,
+    (path: string) => fold(path) === fold(state.name),
+    (path: string) => isPathWithin(state.name, path),
+  ];
+  return tests.map((test) => items.filter((item) => test(pathOf(item)))).find(({ length }) => length > 0) ?? [];
+}
+
+/** The inputs of a parse that state an edge. */
+async function inputsBehind(reader: Reader, edge: ReadEdge, position: number): Promise<ParsedInput[]> {
+  const [from, to] = await Promise.all([reader.get(edge.from, edge.moment), reader.get(edge.to, edge.moment)]);
+  const writes = (await writesOf(reader, position)).get(rootOf(to.state.name)) ?? [];
+  const stating = writes
+    .filter(({ output }) => isNameOf(reader, to, output))
+    .flatMap(({ column, inputs }) => {
+      const own = inputs.filter((input) => isNameOf(reader, from, input));
+      return nearest(own, from, ({ field }) => field).map((input) => ({ column, input }));
+    });
+  return nearest(stating, to, ({ column }) => column).map(({ input }) => input);
+}
+
+export async function expressionOf(reader: Reader, edge: ReadEdge): Promise<string | undefined> {
+  if (!isNamedColumnKey(edge.from) || !isNamedColumnKey(edge.to) || edge.type === 'SHAPES') return undefined;
+  const { transformations, declaration, renamedBy, doubt } = await detailOf(reader, edge);
+  if (declaration || renamedBy || doubt === 'LIKELY_SAME') return undefined;
+  const parse = (await lastSighting(reader, edge)).run?.parse?.applied;
+  const inputs = parse ? await inputsBehind(reader, edge, parse.fact) : [];
+  const texts =
+    inputs.length > 0
+      ? inputs.map(({ expression }) => expression)
+      : transformations.map(({ description }) => description);
+  return unique(texts.filter(Boolean)).join('; ') || undefined;
+}
+
+/** All gaps of the run's SQL, since a parse does not tell which of them bears on which column. */
+export async function gapsBehind(reader: Reader, doubt: ReadEdge): Promise<Gap[]> {
+  const parse = (await lastSighting(reader, doubt)).run?.parse?.applied;
+  return parse ? (await reader.contents.get<SqlAnswer>(parse.answer)).gaps : [];
+}

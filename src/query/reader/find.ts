@@ -1,0 +1,175 @@
+// From what a user calls an asset to the asset.
+
+import { by, isDefined, mapAll, unique } from '../../base/collections.js';
+import { isLive, valueAt } from '../../base/time.js';
+import type { Target } from '../../commands/command.js';
+import type { Name } from '../../model/facts/reports.js';
+import { scrubText } from '../../model/facts/secrets.js';
+import type { Named, Place } from '../../model/feed/entries.js';
+import { type ColumnState, columnKey, type DatasetState } from '../../model/graph/state.js';
+import type { SubjectKind } from '../../model/identity/naming.js';
+import { columnFinder, fold, unquoted } from '../../model/schemas/spellings.js';
+import type { DatasetSubject, Subject } from '../../store/documents/subjects.js';
+import { findSpelling } from '../identity/find-spelling.js';
+import { decodeId } from './ids.js';
+import { type Moment, momentKey } from './moment.js';
+import type { Asset, Column, Dataset, Reader } from './reader.js';
+
+export interface AssetRef {
+  id?: string | null;
+  dataset?: Name | null;
+  column?: (Name & { dataset: string }) | null;
+  job?: Name | null;
+}
+
+/** An asset, and the name that it was found by. */
+export interface Found {
+  asset: Asset;
+  target: Target;
+}
+
+/** Names lose their secrets on the way in, so a look-up must lose them too. */
+export function cleanName({ namespace, name }: Name): Name {
+  return { namespace: scrubText(namespace), name: scrubText(name) };
+}
+
+export async function findSubject<S extends Subject = Subject>(
+  reader: Reader,
+  kind: SubjectKind,
+  name: Name,
+): Promise<S | undefined> {
+  const names = reader.naming.candidates(kind, cleanName(name));
+  const found = (await mapAll(unique(names.map(({ key }) => key)), (key) => reader.records.get<S>(key))).find(
+    isDefined,
+  );
+  return found ?? (kind === 'dataset' ? ((await findSpelling(reader.records, names[1])) as S | undefined) : undefined);
+}
+
+function assetKeyOf(subject: Subject): string {
+  return (subject as DatasetSubject).dataset ?? subject.key;
+}
+
+/**
+ * The dataset or job of a name, and the name as it is stored. Most names are their asset's first, which gives it its
+ * key, so that is tried at once, along with the columns that may be wanted next.
+ */
+async function findHolder(
+  reader: Reader,
+  named: Named,
+  parts: readonly string[],
+  moment: Moment,
+): Promise<[Asset, Name] | undefined> {
+  const [shown] = reader.naming.candidates(named.kind, cleanName(named));
+  const [first] = await reader.all([shown.key, ...parts.map((part) => shown.key + part)], moment);
+  if (first) return [first, shown];
+  const subject = await findSubject(reader, named.kind, named);
+  const holder = subject && (await reader.find(assetKeyOf(subject), moment));
+  return holder && [holder, subject];
+}
+
+export async function findPlace(
+  reader: Reader,
+  { subject, column }: Place,
+  moment: Moment,
+): Promise<Asset | undefined> {
+  const [holder] = (await findHolder(reader, subject, [column], moment)) ?? [];
+  if (!holder) return undefined;
+  // An id or a change may be older than the knowledge that the quotes are no part of the name.
+  return (await reader.find(holder.key + column, moment)) ?? reader.find(holder.key + unquoted(column), moment);
+}
+
+function likelyParts(spelling: string | undefined): string[] {
+  return spelling === undefined ? [] : unique([spelling, fold(spelling)]).map((id) => columnKey('', id));
+}
+
+/** A third spelling of twins means both. */
+async function findColumns(reader: Reader, dataset: Asset, spelling: string): Promise<Column[]> {
+  const keys = likelyParts(spelling).map((part) => dataset.key + part);
+  const exact = (await reader.all<ColumnState>(keys, dataset.moment)).find(({ state }) => state.name === spelling);
+  if (exact) return [exact];
+  const columns = (await reader.columnsOf(dataset)).map((column) => ({ name: column.state.name, column }));
+  return columnFinder(columns)(spelling).map(({ column }) => column);
+}
+
+function targetOf({ state, holder }: Asset, { namespace, name }: Name = holder): Target {
+  return { kind: holder.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
+}
+
+/** The name in a reference that is no id. */
+export function namedIn({ dataset, column, job }: AssetRef): Target | undefined {
+  if (column) {
+    return { kind: 'dataset', ...cleanName({ ...column, name: column.dataset }), column: scrubText(column.name) };
+  }
+  if (dataset) return { kind: 'dataset', ...cleanName(dataset) };
+  return job ? { kind: 'job', ...cleanName(job) } : undefined;
+}
+
+async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Promise<Found[]> {
+  const named = namedIn(ref);
+  if (!named) {
+    const identity = decodeId(ref.id ?? '');
+    if (!identity || identity.kind === 'run') return [];
+    const asset = await findPlace(
+      reader,
+      { subject: { ...identity, kind: identity.kind }, column: identity.part },
+      moment,
+    );
+    return asset ? [{ asset, target: targetOf(asset) }] : [];
+  }
+  const [holder, name] = (await findHolder(reader, named, likelyParts(named.column), moment)) ?? [];
+  if (!holder) return [];
+  const assets = named.column === undefined ? [holder] : await findColumns(reader, holder, named.column);
+  return assets.map((asset) => ({ asset, target: targetOf(asset, name) }));
+}
+
+export async function findAll(reader: Reader, ref: AssetRef, moment: Moment): Promise<Found[]> {
+  return (await findAtAnyTime(reader, ref, moment)).filter(({ asset }) => asset.state.since <= moment.at);
+}
+
+export async function findAsset<A extends Asset = Asset>(
+  reader: Reader,
+  ref: AssetRef,
+  moment: Moment,
+): Promise<A | undefined> {
+  return (await findAll(reader, ref, moment))[0]?.asset as A | undefined;
+}
+
+export function findTarget(
+  reader: Reader,
+  { kind, namespace, name, column }: Target,
+  moment: Moment,
+): Promise<Asset | undefined> {
+  const ref =
+    column === undefined ? { [kind]: { namespace, name } } : { column: { namespace, dataset: name, name: column } };
+  return findAsset(reader, ref, moment);
+}
+
+/** The datasets that these keys of names belong to, each once, by name. */
+export async function datasetsNamed(reader: Reader, names: readonly string[], moment: Moment): Promise<Dataset[]> {
+  const subjects = await mapAll(names, (key) => reader.records.get<DatasetSubject>(key));
+  return inNameOrder(await reader.all<DatasetState>(unique(subjects.filter(isDefined).map(assetKeyOf)), moment));
+}
+
+export function inNameOrder<A extends Asset>(assets: readonly A[]): A[] {
+  return assets.toSorted(
+    by(
+      ({ holder }) => holder.namespace,
+      ({ holder }) => holder.name,
+      ({ key }) => key,
+    ),
+  );
+}
+
+export function isLiveThen({ state, holder, moment }: Asset): boolean {
+  return isLive(state.life, moment.at) && isLive(holder.life, moment.at);
+}
+
+/** Columns that were not removed, in the schema order of that moment, then those known only from lineage. */
+export function liveColumnsOf(reader: Reader, dataset: Dataset): Promise<Column[]> {
+  const { at } = dataset.moment;
+  const positionOf = ({ state }: Column): number => valueAt(state.shapes, at)?.position ?? Number.POSITIVE_INFINITY;
+  return reader.memo(`live columns ${dataset.key} ${momentKey(dataset.moment)}`, async () => {
+    const columns = (await reader.columnsOf(dataset)).filter(({ state }) => isLive(state.life, at));
+    return columns.sort(by(positionOf, ({ key }) => key));
+  });
+}

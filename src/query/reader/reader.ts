@@ -1,0 +1,170 @@
+import type DataLoader from 'dataloader';
+import { getOrAdd, isDefined, mapInLots, required, unique } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
+import { LOAD_ASSETS } from '../../graph/write-assets.js';
+import type { Reread } from '../../model/facts/reports.js';
+import { FINDINGS, type Finding } from '../../model/findings/finding.js';
+import {
+  type AssetState,
+  type ColumnState,
+  type DatasetState,
+  datasetKeyOf,
+  isColumnKey,
+  type JobState,
+} from '../../model/graph/state.js';
+import type { Naming } from '../../model/identity/naming.js';
+import type { Label } from '../../model/labels/labels.js';
+import { RUNS, type Run } from '../../model/runs/run.js';
+import type { Memory } from '../../store/documents/cache.js';
+import { Contents } from '../../store/documents/contents.js';
+import { RECORDS, Records } from '../../store/documents/records.js';
+import type { Storage } from '../../store/documents/timeline.js';
+import type { Cypher } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { assetMoment, type Moment, momentKey } from './moment.js';
+
+/** A node as statements return it, for `Reader.admit`. */
+export type NodeRow = [detail: string, labels: Label[]];
+
+const LOAD_COLUMNS = statement<{ key: string; columns: NodeRow[] }>('graph/load-columns');
+
+interface StoredNode {
+  state: AssetState;
+  labels: Label[];
+  /** As it was last asked for. An answer names the same asset many times. */
+  asset?: Asset;
+}
+
+/** A dataset, column or job, read for a moment. */
+export interface Asset<S extends AssetState = AssetState> {
+  key: string;
+  state: S;
+  /** For a column, its dataset. Else the same as `state`. */
+  holder: DatasetState | JobState;
+  /** As they are now, whatever the moment. */
+  presentLabels: Label[];
+  moment: Moment;
+}
+
+export type Dataset = Asset<DatasetState>;
+export type Column = Asset<ColumnState>;
+export type Job = Asset<JobState>;
+
+export function isA<K extends AssetState['kind']>(kind: K, asset: Asset): asset is Asset<AssetState & { kind: K }> {
+  return asset.state.kind === kind;
+}
+
+export interface ReaderOptions {
+  cypher: Cypher;
+  naming: Naming;
+  reread: Reread;
+  /** For contents, which never change. */
+  cache?: Memory;
+  /** How many assets and edges it may read, since it keeps them all. */
+  most?: number;
+  /** A step whose unsaved documents it must see. */
+  step?: Pick<Reader, 'records' | 'runs' | 'findings' | 'contents'>;
+}
+
+/** The store as one request sees it. Its loads are batched, and each thing is read once. */
+export class Reader implements Storage {
+  readonly cypher: Cypher;
+  readonly naming: Naming;
+  readonly reread: Reread;
+  readonly records: Records;
+  readonly runs: Records<Run>;
+  readonly findings: Records<Finding>;
+  readonly contents: Contents;
+  private readonly memos = new Map<string, unknown>();
+  private readonly nodes = new Map<string, StoredNode>();
+  private readonly nodeKeys: DataLoader<string, string | undefined>;
+  private readonly columnKeys: DataLoader<string, string[] | undefined>;
+  private readonly most: number;
+  private held = 0;
+
+  constructor({ cypher, naming, reread, cache, most = Number.POSITIVE_INFINITY, step }: ReaderOptions) {
+    this.most = most;
+    this.cypher = cypher;
+    this.naming = naming;
+    this.reread = reread;
+    this.records = step?.records ?? new Records(cypher, RECORDS);
+    this.runs = step?.runs ?? new Records(cypher, RUNS);
+    this.findings = step?.findings ?? new Records(cypher, FINDINGS);
+    this.contents = step?.contents ?? new Contents(cypher, cache);
+    this.nodeKeys = loaderOf(async (keys) => {
+      const rows = await cypher.run(LOAD_ASSETS, { keys });
+      return new Map(rows.map(({ key, detail, labels }) => [key, this.admit(detail, labels)]));
+    });
+    this.columnKeys = loaderOf(async (keys) => {
+      const rows = await cypher.run(LOAD_COLUMNS, { keys });
+      return new Map(rows.map(({ key, columns }) => [key, columns.map((column) => this.admit(...column))]));
+    });
+  }
+
+  /** Takes in a node that some statement returned, and gives its key. */
+  admit(detail: string, labels: Label[]): string {
+    const state = JSON.parse(detail) as AssetState;
+    if (this.nodes.has(state.key)) return state.key;
+    this.hold(1);
+    this.nodes.set(state.key, { state, labels });
+    return state.key;
+  }
+
+  /** Counts assets or edges that are about to be kept. */
+  hold(count: number): void {
+    this.checkRoom(count);
+    this.held += count;
+  }
+
+  /** Refuses at once what would be refused after much reading. */
+  checkRoom(count: number): void {
+    if (this.held + count <= this.most) return;
+    throw new InvalidInput(
+      `The answer needs more than ${this.most.toLocaleString('en')} assets and edges. Ask for less, or give the server a larger heap.`,
+    );
+  }
+
+  memo<T>(key: string, make: () => T): T {
+    return getOrAdd(this.memos, key, make) as T;
+  }
+
+  async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
+    const wanted = [...keys];
+    const missing = unique([...wanted, ...wanted.map(datasetKeyOf)]).filter((key) => !this.nodes.has(key));
+    await mapInLots(missing, KEYS_AT_ONCE, (key) => this.nodeKeys.load(key));
+    return wanted.map((key) => this.loaded<S>(key, moment)).filter(isDefined);
+  }
+
+  async find<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S> | undefined> {
+    return this.loaded<S>(key, moment) ?? (await this.all<S>([key], moment))[0];
+  }
+
+  /** For a key that the graph itself gave. */
+  async get<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S>> {
+    return required(await this.find<S>(key, moment), `the asset ${key}, which may just have been merged`);
+  }
+
+  /** As `get`, but at once if it is loaded. GraphQL executes several times faster without promises. */
+  soon<S extends AssetState = AssetState>(key: string, moment: Moment): Asset<S> | Promise<Asset<S>> {
+    return this.loaded<S>(key, moment) ?? this.get<S>(key, moment);
+  }
+
+  /** Those that were known at the dataset's moment, removed ones too, in today's order. */
+  columnsOf({ key, moment }: Asset): Promise<readonly Column[]> {
+    return this.memo(`columns ${key} ${momentKey(moment)}`, async () => {
+      const columns = await this.all<ColumnState>((await this.columnKeys.load(key)) ?? [], moment);
+      return columns.filter(({ state }) => state.since <= moment.at);
+    });
+  }
+
+  private loaded<S extends AssetState>(key: string, moment: Moment): Asset<S> | undefined {
+    const node = this.nodes.get(key);
+    if (node?.asset?.moment === assetMoment(moment)) return node.asset as Asset<S>;
+    const holder = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
+    if (!node || !holder) return undefined;
+    const { state, labels: presentLabels } = node;
+    node.asset = { key, state, holder: holder.state as Asset['holder'], presentLabels, moment: assetMoment(moment) };
+    return node.asset as Asset<S>;
+  }
+}
