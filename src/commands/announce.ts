@@ -1,8 +1,8 @@
+import { namedAs } from '../apply/feed/label-changes.js';
+import type { Cause, Step } from '../apply/graph/step.js';
+import type { Views } from '../apply/graph/views.js';
 import { mapAll, required, uniqueBy } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
-import { namedAs } from '../feed/label-changes.js';
-import type { Cause, Step } from '../graph/step.js';
-import type { Views } from '../graph/views.js';
 import type { Entry, Place } from '../model/feed/entries.js';
 import { columnPartOf } from '../model/graph/state.js';
 import { columnFinder } from '../model/schemas/spellings.js';

@@ -1,10 +1,10 @@
 // Takes texts out of values, and makes sure that they still mean the same.
 
+import type { Cause } from '../apply/graph/step.js';
 import { by, getOrAdd, sameItems, unique } from '../base/collections.js';
 import { isObject } from '../base/json.js';
 import { withDigest } from '../base/stamp.js';
 import type { Command } from '../commands/command.js';
-import type { Cause } from '../graph/step.js';
 import { Content } from '../model/facts/content.js';
 import type { Report } from '../model/facts/reports.js';
 import { edgesOf, isPackedLineage } from '../model/facts/stated-lineage.js';

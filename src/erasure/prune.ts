@@ -1,10 +1,10 @@
 // Takes from old events the run facets that are only stored, such as query plans. Nothing is derived from those.
 
+import { runKeysOf } from '../apply/intake/job-events.js';
 import { sha256 } from '../base/digest.js';
 import { dig, isObject, type JsonObject } from '../base/json.js';
 import { type Micros, parseTime } from '../base/time.js';
 import type { Command, Erased } from '../commands/command.js';
-import { runKeysOf } from '../intake/job-events.js';
 import { partsOf } from '../model/facts/content.js';
 import type { Reread } from '../model/facts/reports.js';
 import { Contents } from '../store/documents/contents.js';

@@ -1,6 +1,7 @@
 // Breaking changes to a protected dataset, or to what it is made from.
+
+import { summaryOfDrift } from '../apply/feed/structure-changes.js';
 import { mapInLots } from '../base/collections.js';
-import { summaryOfDrift } from '../feed/structure-changes.js';
 import type { DatasetState } from '../model/graph/state.js';
 import type { Rule } from '../policy/format.js';
 import { holderOf, rulesFor } from '../policy/selection.js';

@@ -1,7 +1,9 @@
 // Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
+
+import type { Step } from '../apply/graph/step.js';
+import type { Touched } from '../apply/graph/touched.js';
 import { difference, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
 import { textAt } from '../base/json.js';
-import type { Step } from '../graph/step.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Register } from '../model/findings/finding.js';
 import type { Run } from '../model/runs/run.js';
@@ -12,7 +14,6 @@ import { type DatasetSubject, kindOf, type Subject } from '../store/documents/su
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { isOutOfBounds } from './run-rules.js';
-import type { Touched } from './touched.js';
 
 const WITH_FINDINGS = statement<{ key: string }>('findings/holders');
 const UNCERTIFIED = statement<{ key: string }>('findings/uncertified');

@@ -1,5 +1,6 @@
 // Reviews of what may be personal data. They open on news, and stand until the column is tagged, blocked or gone.
 
+import type { Detection } from '../apply/graph/touched.js';
 import { mapAll } from '../base/collections.js';
 import { listed } from '../base/text.js';
 import { PRESENT } from '../base/time.js';
@@ -13,7 +14,6 @@ import { dottedName } from '../query/catalog/lookup.js';
 import { edgesOn } from '../query/reader/edges.js';
 import { isLiveThen } from '../query/reader/find.js';
 import { type Asset, type Column, isA } from '../query/reader/reader.js';
-import type { Detection } from './touched.js';
 import type { Bench, Violation } from './violation.js';
 
 export function isUnclassified({ policy }: Bench, asset: Asset): boolean {

@@ -1,9 +1,10 @@
 // Compares what is wrong now with the findings that stand.
 
+import type { Step } from '../apply/graph/step.js';
+import type { Touched } from '../apply/graph/touched.js';
 import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../base/collections.js';
 import type { Micros } from '../base/time.js';
 import type { Target } from '../commands/command.js';
-import type { Step } from '../graph/step.js';
 import { canonical } from '../model/facts/content.js';
 import {
   blankRegister,
@@ -30,7 +31,6 @@ import { findingsOn } from './read.js';
 import { detected, isConfirmed, isUnclassified, suspicion } from './reviews.js';
 import { oddVolume, runViolations } from './run-rules.js';
 import { sameDatasetReviews } from './same-dataset.js';
-import type { Touched } from './touched.js';
 import type { Bench, Violation } from './violation.js';
 
 const ASSETS_AT_ONCE = 2000;

@@ -1,9 +1,9 @@
 // What a simulated change breaks, and where it cannot be followed.
 
+import { summaryOfDrift } from '../apply/feed/structure-changes.js';
 import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import type { Micros } from '../base/time.js';
-import { summaryOfDrift } from '../feed/structure-changes.js';
 import { datasetsReached } from '../findings/breaking.js';
 import type { Gap } from '../model/facts/sql.js';
 import { datasetKeyOf, type EdgeType, type JobState } from '../model/graph/state.js';

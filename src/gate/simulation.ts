@@ -1,11 +1,14 @@
 // Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
 // the columns that their new SQL makes, and runs their readers' SQL against those.
+
+import { Touched } from '../apply/graph/touched.js';
+import { takeReports } from '../apply/intake/index.js';
+import { runKeysOf } from '../apply/intake/job-events.js';
+import { answerUrgent } from '../apply/parsing/answers.js';
+import { Routines } from '../apply/parsing/routines.js';
 import { flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
 import { LAST_STAMP, stampOf } from '../base/stamp.js';
 import type { Micros } from '../base/time.js';
-import { Touched } from '../findings/touched.js';
-import { takeReports } from '../intake/index.js';
-import { runKeysOf } from '../intake/job-events.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import { Content } from '../model/facts/content.js';
 import { redactText } from '../model/facts/redaction/index.js';
@@ -14,8 +17,6 @@ import type { Gap, SqlAnswer, SqlParser } from '../model/facts/sql.js';
 import type { Bundle } from '../model/feed/entries.js';
 import type { JobState } from '../model/graph/state.js';
 import type { Run } from '../model/runs/run.js';
-import { answerUrgent } from '../parsing/answers.js';
-import { Routines } from '../parsing/routines.js';
 import type { Location } from '../query/checks/checks.js';
 import { jobsOf } from '../query/lineage/neighbours.js';
 import { remarksOn } from '../query/parsing/read.js';

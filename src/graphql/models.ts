@@ -1,6 +1,7 @@
 // What stands for each GraphQL type at run time. Types that are not listed are plain objects with their own fields.
 import type { KeyObject } from 'node:crypto';
 import type { ApiKey } from '../access/keys.js';
+import type { Disagreement } from '../apply/parsing/reconcile.js';
 import type { Certification, JobCertification } from '../gate/certification.js';
 import type { Incident } from '../health/health.js';
 import type { Cause, RootCause } from '../health/root-cause.js';
@@ -9,7 +10,6 @@ import type { Change } from '../model/feed/entries.js';
 import type { Finding, FindingEvent } from '../model/findings/finding.js';
 import type { Authorship, SchemaSource } from '../model/graph/state.js';
 import type { RunParse } from '../model/runs/run.js';
-import type { Disagreement } from '../parsing/reconcile.js';
 import type { IssuedProof } from '../proof/issue.js';
 import type { IngestWarning } from '../query/catalog/diagnosis.js';
 import type { ShortName } from '../query/catalog/lookup.js';

@@ -1,11 +1,12 @@
 // What has changed at a dataset since a time.
+
+import { summaryOfDrift } from '../apply/feed/structure-changes.js';
 import { flatMapAll } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { LIMITS } from '../base/limits.js';
 import { endOf, timeOf } from '../base/stamp.js';
 import { count } from '../base/text.js';
 import { formatTime, HOUR, type Micros, now } from '../base/time.js';
-import { summaryOfDrift } from '../feed/structure-changes.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import { redactText } from '../model/facts/redaction/index.js';
 import { jobsOf } from '../query/lineage/neighbours.js';

@@ -1,9 +1,10 @@
 // A proof encloses whole facts, which may state more than it lists. The verifier takes no such statement to have
 // ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
+
+import { runKeysOf } from '../apply/intake/job-events.js';
+import { openClaimLog } from '../apply/lineage/claim-log.js';
 import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../base/collections.js';
 import { endOf, timeOf } from '../base/stamp.js';
-import { runKeysOf } from '../intake/job-events.js';
-import { openClaimLog } from '../lineage/claim-log.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../model/graph/state.js';
 import type { RunClaims } from '../model/lineage/claims.js';
 import { completionOf, jobOfScope, type Run } from '../model/runs/run.js';

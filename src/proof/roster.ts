@@ -1,10 +1,11 @@
 // Numbers a proof's datasets and assets, and shows how the names of each dataset are joined.
+
+import { MERGE } from '../apply/identity/links.js';
 import { by, indexBy, mapAll, required, uniqueBy } from '../base/collections.js';
 import { timeOf } from '../base/stamp.js';
 import { formatTime, jointLife, removedAt } from '../base/time.js';
 import type { Name } from '../model/facts/reports.js';
 import type { DatasetState } from '../model/graph/state.js';
-import { MERGE } from '../model/identity/links.js';
 import { isSeries } from '../model/identity/parts.js';
 import { subjectsOf } from '../query/lineage/neighbours.js';
 import { inNameOrder } from '../query/reader/find.js';

@@ -1,9 +1,5 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
 import { randomUUID } from 'node:crypto';
-import { chunks, groupBy, mapAll, unique } from '../base/collections.js';
-import { type Micros, parseTime } from '../base/time.js';
-import { applyCommand } from '../commands/apply.js';
-import type { Command, GraphSettings } from '../commands/command.js';
 import {
   additionsFirst,
   type Labelling,
@@ -11,18 +7,22 @@ import {
   labellingOf,
   loadLabellings,
   successionEntries,
-} from '../feed/label-changes.js';
-import { summedLabellings } from '../feed/summed-labels.js';
-import { sortPrefix } from '../graph/rows.js';
-import type { Cause } from '../graph/step.js';
-import { takeReports } from '../intake/index.js';
-import type { Caused } from '../intake/job-events.js';
+} from '../apply/feed/label-changes.js';
+import { summedLabellings } from '../apply/feed/summed-labels.js';
+import { sortPrefix } from '../apply/graph/rows.js';
+import type { Cause } from '../apply/graph/step.js';
+import { takeReports } from '../apply/intake/index.js';
+import type { Caused } from '../apply/intake/job-events.js';
+import { answerUrgent } from '../apply/parsing/answers.js';
+import { chunks, groupBy, mapAll, unique } from '../base/collections.js';
+import { type Micros, parseTime } from '../base/time.js';
+import { applyCommand } from '../commands/apply.js';
+import type { Command, GraphSettings } from '../commands/command.js';
 import type { Content } from '../model/facts/content.js';
 import type { Readers, Report, Reread } from '../model/facts/reports.js';
 import type { SqlParser } from '../model/facts/sql.js';
 import type { Entry } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
-import { answerUrgent } from '../parsing/answers.js';
 import { NO_FILTER, OLDEST_FIRST } from '../query/feed/read.js';
 import { CHUNK_SIZE, subjectKeys } from '../store/feed/chunks.js';
 import { loadFacts, observationOf, payloadOfFact, positionsAfter, SERVER } from '../store/journal/facts.js';

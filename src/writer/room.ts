@@ -1,11 +1,11 @@
 // A commit is worked out whole, in memory. A mutation that would fill the heap is refused, since that ends the server.
 
+import type { Step } from '../apply/graph/step.js';
 import { HEAP_BYTES } from '../base/heap.js';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
 import { Refusal } from '../commands/command.js';
 import type { Violation } from '../findings/violation.js';
-import type { Step } from '../graph/step.js';
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 

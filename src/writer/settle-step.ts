@@ -1,22 +1,22 @@
-import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
-import { derive } from '../derive/index.js';
-import { isRegrouped } from '../derive/revise-datasets.js';
+import { derive } from '../apply/derive/index.js';
+import { isRegrouped } from '../apply/derive/revise-datasets.js';
 import {
   additionsFirst,
   type Labelling,
   ledgerEntries,
   loadLabellings,
   successionEntries,
-} from '../feed/label-changes.js';
-import { lineageEntry, schemaEntries } from '../feed/structure-changes.js';
-import { causeOf, type Step } from '../graph/step.js';
-import { Views } from '../graph/views.js';
-import { AssetWriter } from '../graph/write-assets.js';
-import { EdgeWriter } from '../graph/write-edges.js';
+} from '../apply/feed/label-changes.js';
+import { lineageEntry, schemaEntries } from '../apply/feed/structure-changes.js';
+import { causeOf, type Step } from '../apply/graph/step.js';
+import { Views } from '../apply/graph/views.js';
+import { AssetWriter } from '../apply/graph/write-assets.js';
+import { EdgeWriter } from '../apply/graph/write-edges.js';
+import { applyParses } from '../apply/parsing/apply.js';
+import { propagate } from '../apply/propagation/index.js';
+import { Unsettled } from '../apply/propagation/unsettled.js';
+import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import type { Bundle } from '../model/feed/entries.js';
-import { applyParses } from '../parsing/apply.js';
-import { propagate } from '../propagation/index.js';
-import { Unsettled } from '../propagation/unsettled.js';
 
 /** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
 export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {

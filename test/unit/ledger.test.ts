@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Ledger } from '../../src/propagation/ledger.js';
-import { counted, shifted, standingOf } from '../../src/propagation/standing.js';
+import { Ledger } from '../../src/apply/propagation/ledger.js';
+import { counted, shifted, standingOf } from '../../src/apply/propagation/standing.js';
 
 const [A, B] = ['a', 'b'].map((letter) => letter.repeat(22));
 const KEYS = [A, B].flatMap((dataset) => ['', '.x', '.y', '.z'].map((part) => dataset + part));

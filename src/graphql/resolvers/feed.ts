@@ -1,4 +1,4 @@
-import { KINDS } from '../../feed/label-changes.js';
+import { KINDS } from '../../apply/feed/label-changes.js';
 import { type Change, tagsOf } from '../../model/feed/entries.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../query/feed/audit.js';

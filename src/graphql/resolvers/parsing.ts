@@ -1,4 +1,4 @@
-import { isReplaced } from '../../parsing/reading.js';
+import { isReplaced } from '../../apply/parsing/reading.js';
 import { expressionOf } from '../../query/parsing/behind-edges.js';
 import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../query/parsing/read.js';
 import { detailOf } from '../../query/reader/edges.js';

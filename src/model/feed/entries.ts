@@ -1,6 +1,7 @@
 // The feed's entries.
+
+import type { Cause } from '../../apply/graph/step.js';
 import type { Micros } from '../../base/time.js';
-import type { Cause } from '../../graph/step.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import type { Drift } from '../schemas/drift.js';

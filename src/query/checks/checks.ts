@@ -1,11 +1,11 @@
 // Checks and approvals, as they are stored.
 
+import type { Cause, Step } from '../../apply/graph/step.js';
 import { isDefined, mapAll, required } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import type { Micros } from '../../base/time.js';
 import { handle } from '../../commands/checks.js';
 import { type Command, type CommandNamed, Refusal, type Target } from '../../commands/command.js';
-import type { Cause, Step } from '../../graph/step.js';
 import type { Severity } from '../../model/findings/finding.js';
 import type { Records } from '../../store/documents/records.js';
 import type { PathStep } from '../lineage/path.js';

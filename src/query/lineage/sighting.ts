@@ -1,8 +1,9 @@
 // When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
+
+import { openClaimLog } from '../../apply/lineage/claim-log.js';
 import { by, flatMapAll, groupBy, isDefined, mapAll } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
-import { openClaimLog } from '../../lineage/claim-log.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from '../../model/lineage/claims.js';

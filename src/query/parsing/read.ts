@@ -1,9 +1,9 @@
 // What readers are told of parses.
 
+import type { Remarks } from '../../apply/parsing/reading.js';
 import { required } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import type { RunParse } from '../../model/runs/run.js';
-import type { Remarks } from '../../parsing/reading.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { liveNames } from '../catalog/diagnosis.js';

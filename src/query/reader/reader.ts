@@ -1,8 +1,8 @@
 import type DataLoader from 'dataloader';
+import { LOAD_ASSETS } from '../../apply/graph/write-assets.js';
 import { getOrAdd, isDefined, mapInLots, required, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
-import { LOAD_ASSETS } from '../../graph/write-assets.js';
 import type { Reread } from '../../model/facts/reports.js';
 import { FINDINGS, type Finding } from '../../model/findings/finding.js';
 import {

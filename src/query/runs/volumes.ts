@@ -1,8 +1,9 @@
 // The row counts of a dataset's latest runs, and whether the newest is out of line.
+
+import type { Step } from '../../apply/graph/step.js';
 import { by, flatMapAll, isDefined } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
-import type { Step } from '../../graph/step.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { completionOf, type Run } from '../../model/runs/run.js';
 import type { Records } from '../../store/documents/records.js';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import type { Tallied } from '../../apply/propagation/standing.js';
 import { Bounded } from '../../base/memo.js';
-import type { Tallied } from '../../propagation/standing.js';
 import { Notes } from './notes.js';
 
 const ENTRY_OVERHEAD = 150;

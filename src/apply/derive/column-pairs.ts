@@ -1,0 +1,93 @@
+import { getOrAdd, indexBy } from '../../base/collections.js';
+import { EARLIEST, FOREVER, type Micros, type Period } from '../../base/time.js';
+import { columnFinder, fold } from '../../model/schemas/spellings.js';
+import type { ColumnOutline, Outline } from '../graph/views.js';
+
+/** The period matters for a pair that no statement names, which follows from the columns that there are. */
+export interface ColumnPair extends Period {
+  from: string;
+  to: string;
+}
+
+/** A dataset's columns, by spelling and by struct. */
+export class ColumnIndex {
+  readonly find: (spelling: string) => ColumnOutline[];
+  private readonly fields = new Map<string, ColumnOutline[]>();
+
+  constructor(readonly outline: Outline) {
+    this.find = columnFinder(outline.columns);
+    const byKey = indexBy(outline.columns, ({ key }): string | undefined => key);
+    // A view of the past may lack a struct in between, which lineage named only later.
+    const nearest = (key: string | undefined): ColumnOutline | undefined =>
+      byKey.get(key) ?? (key?.includes('.') ? nearest(key.slice(0, key.lastIndexOf('.'))) : undefined);
+    for (const column of outline.columns) {
+      for (let struct = nearest(column.parent); struct; struct = nearest(struct.parent)) {
+        getOrAdd(this.fields, struct.key, () => []).push(column);
+      }
+    }
+  }
+
+  /** At any depth. */
+  fieldsOf(struct: ColumnOutline): ColumnOutline[] {
+    return this.fields.get(struct.key) ?? [];
+  }
+}
+
+function implied(from: ColumnOutline, to: ColumnOutline, until: Micros = FOREVER): ColumnPair {
+  return { from: from.key, to: to.key, since: Math.max(from.since, to.since), until };
+}
+
+/**
+ * A field goes to the target's field of the same path, from when there is one. All else flows into the target as a
+ * whole, and so covers those of its fields that have no such counterpart.
+ */
+function pairsOf(source: ColumnIndex, from: ColumnOutline, target: ColumnIndex, to: ColumnOutline): ColumnPair[] {
+  const [fromFields, toFields] = [source.fieldsOf(from), target.fieldsOf(to)];
+  const stated = { from: from.key, to: to.key, since: EARLIEST, until: FOREVER };
+  if (fromFields.length + toFields.length === 0) return [stated];
+
+  const pathIn = (struct: ColumnOutline, field: ColumnOutline): string => fold(field.name.slice(struct.name.length));
+  const counterparts = indexBy(toFields, (field) => pathIn(to, field));
+  const matched = fromFields.flatMap((field) => {
+    const counterpart = counterparts.get(pathIn(from, field));
+    return counterpart ? [implied(field, counterpart)] : [];
+  });
+  const unmatched = (fields: readonly ColumnOutline[], end: 'from' | 'to'): [ColumnOutline, until: Micros][] => {
+    const pairs = indexBy(matched, (pair) => pair[end]);
+    return fields
+      .map((field): [ColumnOutline, Micros] => [field, pairs.get(field.key)?.since ?? FOREVER])
+      .filter(([field, until]) => field.since < until);
+  };
+  const covered = unmatched(toFields, 'to');
+  const intoWhole = (start: ColumnOutline, until: Micros): ColumnPair[] =>
+    covered.map(([field, matchedAt]) => implied(start, field, Math.min(until, matchedAt)));
+  return [
+    stated,
+    ...matched,
+    ...intoWhole(from, FOREVER),
+    ...unmatched(fromFields, 'from').flatMap(([field, until]) => [
+      implied(field, to, until),
+      ...intoWhole(field, until),
+    ]),
+  ];
+}
+
+/** The pairs of columns that one stated edge joins. */
+export function columnPairs(source: ColumnIndex, from: string, target: ColumnIndex, to: string): ColumnPair[] {
+  const pairs: ColumnPair[] = [];
+  for (const start of source.find(from)) {
+    for (const end of target.find(to)) for (const pair of pairsOf(source, start, target, end)) pairs.push(pair);
+  }
+  return pairs;
+}
+
+/** A dependency of a whole output leads to the dataset, which may have no known column, and to each one it has. */
+export function wholeOutputPairs(source: ColumnIndex, from: string, { key, columns }: Outline): ColumnPair[] {
+  return source
+    .find(from)
+    .flatMap((start) => [start, ...source.fieldsOf(start)])
+    .flatMap((start) => [
+      { from: start.key, to: key, since: start.since, until: FOREVER },
+      ...columns.map((end) => implied(start, end)),
+    ]);
+}

@@ -1,0 +1,153 @@
+import { by, getOrAdd, groupBy } from '../../base/collections.js';
+import { type Dated, FOREVER, type Micros } from '../../base/time.js';
+import { type ColumnState, columnKey, type Declaration } from '../../model/graph/state.js';
+import { type Spellings, unquoted } from '../../model/schemas/spellings.js';
+import { type AimedDeclaration, namedColumns } from '../../store/documents/subjects.js';
+import type { Group } from '../identity/links.js';
+import type { SchemaColumn, SchemaHistory } from '../schemas/schema-history.js';
+import { overlay } from './standing.js';
+
+export interface ColumnEvidence {
+  group: Group;
+  history: SchemaHistory;
+  spellings: Spellings;
+  declarations: readonly AimedDeclaration[];
+  /** What the policy declares on a column of a name. */
+  assigned: (column: string) => Declaration[];
+  /** Columns that a RENAME brought over. */
+  copied: readonly [spelling: string, since: Micros][];
+  /** Descriptions from writers whose runs have not completed, which outrank those of readers. */
+  streamed: readonly (Dated<string> & { column: string })[];
+}
+
+/** Items that name a column, by the id of each column that they mean. */
+function byColumn<T extends { column?: string }>(
+  items: readonly T[],
+  spellings: Spellings,
+): Map<string, Omit<T, 'column'>[]> {
+  const found = new Map<string, Omit<T, 'column'>[]>();
+  for (const { column, ...item } of items) {
+    for (const id of column === undefined ? [] : spellings.idsOf(column)) getOrAdd(found, id, () => []).push(item);
+  }
+  return found;
+}
+
+/** A column that only lineage names is a field of the nearest column that its dotted name continues. */
+function enclosing(name: string, spellings: Spellings, isColumn: (id: string) => boolean): string | undefined {
+  for (let dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
+    const id = spellings.idsOf(name.slice(0, dot)).find(isColumn);
+    if (id !== undefined) return id;
+  }
+  return undefined;
+}
+
+function covered(declarations: readonly Declaration[], origin: string, awaitingReview: boolean): Declaration[] {
+  return declarations.map((declaration) => {
+    const { column = origin, distance = 0, awaitingReview: already = false } = declaration.cover ?? {};
+    return { ...declaration, cover: { column, distance: distance + 1, awaitingReview: already || awaitingReview } };
+  });
+}
+
+/** What the old name of a renamed column passes on. A block could hide a tag, so it waits for the review. */
+function throughRename(
+  { from, statuses }: NonNullable<ColumnState['rename']>,
+  declarations: readonly Declaration[],
+): Declaration[] {
+  return statuses.flatMap(({ at, value: status }, index) => {
+    if (status === 'REJECTED') return [];
+    const until = statuses[index + 1]?.at ?? FOREVER;
+    return covered(declarations, from, status === 'AWAITING_REVIEW')
+      .filter(({ kind }) => kind === 'tag' || kind === 'owner' || status === 'CONFIRMED')
+      .map((declaration) => ({
+        ...declaration,
+        since: Math.max(declaration.since, at),
+        until: Math.min(declaration.until, until),
+      }))
+      .filter((declaration) => declaration.since < declaration.until);
+  });
+}
+
+/** Adds to each column what is declared on its struct, and on its name before a likely rename. */
+function spreadCover(columns: readonly ColumnState[]): void {
+  const waiting = new Map(columns.map((column) => [column.key, column]));
+  const all = new Map(waiting);
+  const declaredOn = (key: string): Declaration[] => {
+    const column = all.get(key);
+    if (column && waiting.delete(key)) {
+      const { parent, rename } = column;
+      column.declarations = [
+        ...column.declarations,
+        ...(parent === undefined ? [] : covered(declaredOn(parent), parent, false)),
+        ...(rename ? throughRename(rename, declaredOn(rename.from)) : []),
+      ];
+    }
+    return column?.declarations ?? [];
+  };
+  for (const { key } of columns) declaredOn(key);
+}
+
+/** All columns of a dataset: those of its schema in their order, then the others by name. */
+export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
+  const { group, history, spellings, declarations, assigned, copied } = evidence;
+  const keyOf = (id: string): string => columnKey(group[0].key, id);
+  const aimed = declarations.flatMap(({ column, since }): [string, Micros][] =>
+    column === undefined ? [] : [[column, since]],
+  );
+  const cited = group.flatMap((subject) => Object.values(subject.cited ?? {}).flat());
+  const mentions = [...group.flatMap(namedColumns), ...cited, ...aimed, ...copied]
+    .flatMap(([spelling, since]) => spellings.idsOf(spelling).map((id) => ({ id, spelling, since })))
+    .sort(
+      by(
+        ({ since }) => since,
+        ({ spelling }) => spelling,
+      ),
+    );
+  const firstMentions = new Map([...groupBy(mentions, ({ id }) => id)].map(([id, [first]]) => [id, first]));
+  const declared = byColumn(declarations, spellings);
+  const edits = byColumn(
+    group.flatMap(({ descriptions }) => descriptions),
+    spellings,
+  );
+  const streamed = byColumn(evidence.streamed, spellings);
+  const verdicts = byColumn(group.flatMap(({ renameVerdicts }) => renameVerdicts).sort(by(({ at }) => at)), spellings);
+
+  const isColumn = (id: string): boolean => history.columns.has(id) || firstMentions.has(id);
+  const stateOf = (id: string, name: string, listed?: SchemaColumn): ColumnState => {
+    const shapes = listed?.shapes ?? [];
+    const since = Math.min(shapes[0]?.at ?? FOREVER, firstMentions.get(id)?.since ?? FOREVER);
+    const parent = listed ? listed.parent : enclosing(name, spellings, isColumn);
+    const listings = shapes.map(({ at, value }) => ({ at, value: value.description ?? null }));
+    const reported = streamed.has(id)
+      ? [...overlay(listings, []), ...(streamed.get(id) ?? [])].sort(by(({ at }) => at))
+      : listings;
+    const renamedFrom = listed?.renamedFrom;
+    return {
+      kind: 'column',
+      key: keyOf(id),
+      name,
+      since,
+      life: [since, ...(listed?.flips ?? [])],
+      parent: parent === undefined ? undefined : keyOf(parent),
+      shapes,
+      descriptions: overlay(reported, edits.get(id) ?? []),
+      declarations: [...(declared.get(id) ?? []), ...assigned(name)],
+      rename:
+        renamedFrom === undefined
+          ? undefined
+          : {
+              from: keyOf(renamedFrom),
+              // From the first that was heard of it, so that no edge from the new column is ever without the old one's tags.
+              statuses: [{ at: since, value: 'AWAITING_REVIEW' }, ...(verdicts.get(id) ?? [])],
+            },
+    };
+  };
+
+  const inSchema = [...history.columns.values()].sort(by(({ shapes }) => shapes.at(-1)?.value.position ?? 0));
+  const others = [...firstMentions.values()].filter(({ id }) => !history.columns.has(id)).sort(by(({ id }) => id));
+  const columns = [
+    ...inSchema.map((column) => stateOf(column.id, column.name, column)),
+    ...others.map(({ id, spelling }) => stateOf(id, unquoted(spelling))),
+  ];
+  spreadCover(columns);
+  return columns;
+}

@@ -1,0 +1,119 @@
+import { by, flatMapAll, least } from '../../base/collections.js';
+import { timeOf } from '../../base/stamp.js';
+import { isLive, type Micros } from '../../base/time.js';
+import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/state.js';
+import { assignedTo } from '../../model/policy/assignments.js';
+import type { Drift } from '../../model/schemas/drift.js';
+import type { Familiar } from '../../store/documents/familiar.js';
+import type { Watch } from '../../store/documents/replay.js';
+import { ASPECT, jobOf, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
+import type { Timeline } from '../../store/documents/timeline.js';
+import type { Step } from '../graph/step.js';
+import type { Views } from '../graph/views.js';
+import { type Group, linksWithin, shownName } from '../identity/links.js';
+import { lifeOf } from '../schemas/dataset-life.js';
+import { replaySchemas } from '../schemas/replay-schemas.js';
+import { deriveColumns } from './columns.js';
+import { withLapses } from './rule-outs.js';
+import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './standing.js';
+
+/** A completed RENAME, as the new dataset sees it. */
+export interface Copy {
+  /** The key of the old name. */
+  from: string;
+  at: Micros;
+  job?: string;
+  run?: string;
+  columns: ColumnState[];
+}
+
+/** Oldest first. */
+export function copiesInto(views: Views, group: Group, timelines: readonly Timeline[]): Promise<Copy[]> {
+  const renames = timelines.flatMap((timeline) =>
+    timeline.changes(ASPECT.renamedFrom).map((point) => ({
+      from: undatedValue(point),
+      stamp: point.stamp,
+      at: timeOf(point.stamp),
+      run: point.run,
+      job: jobOf(timeline.source),
+    })),
+  );
+  return flatMapAll(
+    renames.filter(({ from }) => group.every(({ key }) => key !== from)).sort(by(({ stamp }) => stamp)),
+    async ({ stamp: _, ...rename }) => {
+      const { columns = [] } = (await views.ofName(rename.from)) ?? {};
+      return [{ ...rename, columns: columns.filter(({ life }) => isLive(life, rename.at)) }];
+    },
+  );
+}
+
+export interface DerivedDataset extends DatasetView {
+  group: Group;
+  drift: Drift[];
+  watches: Watch[];
+  familiar: Familiar;
+  isUniform: boolean;
+  /** The keys of the names that it was renamed to, whose columns follow its own. */
+  successors: string[];
+}
+
+/** A dataset, its columns and its drift at all times, from all that has been said under its names. */
+export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
+  // Where one fact speaks of two of its names, they are heard in the order of the names.
+  const byName = group.toSorted(
+    by(
+      ({ namespace }) => namespace,
+      ({ name }) => name,
+    ),
+  );
+  const timelines = await timelinesOf(step, byName);
+  const watches: Watch[] = [];
+  const { history, spellings, familiar, isUniform } = await replaySchemas(step, timelines, watches);
+  const { life, drift } = await lifeOf(step, group, timelines, watches);
+  const declarations = await withLapses(step, group, await declarationsOf(step, group, timelines, watches));
+  const assigned = await assignedTo(step.records, 'dataset', group);
+  const copies = await copiesInto(views, group, timelines);
+  const copied = copies.flatMap(({ at, columns }) => columns.map(({ name }): [string, Micros] => [name, at]));
+  const edits = group.flatMap(({ descriptions }) => descriptions.filter(({ column }) => column === undefined));
+  const shown = shownName(group);
+
+  const dataset: DatasetState = {
+    kind: 'dataset',
+    key: group[0].key,
+    namespace: shown.namespace,
+    name: shown.name,
+    names: group.map(({ key, namespace, name }) => ({ key, namespace, name })) as DatasetState['names'],
+    links: linksWithin(group),
+    since: group[0].since,
+    confirmedAt: least(group.map(({ confirmedAt }) => confirmedAt)),
+    life,
+    declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
+    descriptions: overlay(
+      overlay(
+        await datedTexts(step, timelines, ASPECT.readersDescription),
+        await datedTexts(step, timelines, ASPECT.description),
+      ),
+      edits,
+    ),
+    kinds: overlay(await datedTexts(step, timelines, ASPECT.kind), []),
+    versions: history.versions,
+  };
+  return {
+    group,
+    dataset,
+    columns: deriveColumns({
+      group,
+      history,
+      spellings,
+      declarations,
+      assigned,
+      copied,
+      streamed: await streamedDescriptions(step, timelines),
+    }),
+    drift: [...history.drift, ...drift],
+    watches,
+    familiar,
+    isUniform,
+    successors: timelines.flatMap((timeline) => timeline.changes(ASPECT.renamedTo).map(undatedValue)),
+  };
+}

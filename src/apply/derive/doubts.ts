@@ -1,0 +1,181 @@
+// Where one job's lineage into a dataset does not rule out that values arrive. Each such place gets a MAY_FEED edge.
+import { getOrAdd, groupBy, unique } from '../../base/collections.js';
+import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../../base/time.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import {
+  anyColumnKey,
+  type ColumnState,
+  type DatasetView,
+  type DoubtKind,
+  datasetKeyOf,
+} from '../../model/graph/state.js';
+import type { Assertion } from './claimed.js';
+import type { ColumnIndex } from './column-pairs.js';
+import { type Link, type Piece, pieceOf } from './pieces.js';
+
+/** What one scope asserts of a dataset's origins. */
+export interface Lineage {
+  view: DatasetView;
+  target: ColumnIndex;
+  /** Each assertion, with the column edges that it gives. */
+  feeding: ReadonlyMap<Assertion, readonly Piece[]>;
+  /** When there is a dataset edge, by its source. */
+  held: ReadonlyMap<string, Period[]>;
+  /** The dataset that a name belongs to. */
+  datasetOf: (name: string) => string;
+}
+
+/** One statement of column lineage. */
+interface Statement {
+  assertion: Assertion;
+  edges: readonly Piece[];
+  /** The datasets that it accounts for. */
+  sources: string[];
+  /** Those of which nothing can flow but what its edges say. */
+  followed: string[];
+  /** By column: its edges, and those of its fields. One that comes from no input has the assertion instead. */
+  origins: Map<string, readonly (Piece | Assertion)[]>;
+}
+
+/** A doubt is blind if it is about the whole output. */
+function linkOf(doubt: DoubtKind, blind?: true): Link {
+  return { type: 'MAY_FEED', carries: CARRIES.values, transformations: [], blind, doubt };
+}
+
+function isIndirect(origin: Piece | Assertion): boolean {
+  return 'carries' in origin && origin.carries === CARRIES.indirect;
+}
+
+function whileListed({ shapes: [first], life }: ColumnState): Period[] {
+  return first ? livePeriods(life).map((period) => overlap(period, { since: first.at, until: FOREVER })) : [];
+}
+
+class Doubts {
+  private readonly statements: Statement[];
+  private readonly bySource = new Map<string, Statement[]>();
+  private readonly accounted = new Map<string, Period[]>();
+
+  constructor(private readonly lineage: Lineage) {
+    this.statements = [...lineage.feeding]
+      .filter(([{ edges, account }]) => account || edges.length > 0)
+      .map(([assertion, edges]) => this.statementOf(assertion, edges));
+    for (const statement of this.statements) {
+      for (const source of statement.sources) getOrAdd(this.bySource, source, () => []).push(statement);
+    }
+  }
+
+  all(): Piece[] {
+    const ofRuns = this.statements.filter(({ assertion }) => assertion.account);
+    return [
+      ...[...this.lineage.feeding.keys()].flatMap((assertion) => this.blindInputs(assertion)),
+      ...ofRuns.flatMap((statement) => [
+        ...this.gaps(statement),
+        ...this.columnsLeftOut(statement),
+        ...this.indirectInputs(statement),
+      ]),
+    ];
+  }
+
+  private statementOf(assertion: Assertion, edges: readonly Piece[]): Statement {
+    const { target, datasetOf } = this.lineage;
+    const origins: Statement['origins'] = groupBy(edges, ({ to }) => to);
+    for (const constant of assertion.account?.constants.flatMap(target.find) ?? []) {
+      for (const { key } of [constant, ...target.fieldsOf(constant)]) origins.set(key, [assertion]);
+    }
+    for (const struct of target.outline.columns.filter(({ key }) => !origins.has(key))) {
+      origins.set(
+        struct.key,
+        target.fieldsOf(struct).flatMap(({ key }) => origins.get(key) ?? []),
+      );
+    }
+    // Dependencies of the whole output say nothing of where any column comes from.
+    const tracesColumns = assertion.edges.some(({ to }) => to !== null);
+    const named = tracesColumns ? assertion.edges.filter(({ partial }) => !partial).map(({ source }) => source) : [];
+    const followed = assertion.account?.followed.map(datasetOf) ?? [];
+    return { assertion, edges, origins, followed, sources: unique([...unique(named).map(datasetOf), ...followed]) };
+  }
+
+  /** Past an input that no column lineage accounts for, any of its columns may be anywhere in the output. */
+  private blindInputs(assertion: Assertion): Piece[] {
+    const { view, datasetOf } = this.lineage;
+    return assertion.sources.flatMap(({ key, gap }) => {
+      const source = datasetOf(key);
+      const ends = { from: anyColumnKey(source), to: view.dataset.key };
+      if (gap) return pieceOf(assertion, linkOf('SQL_GAP', true), ends, assertion);
+      const traced = this.remembered(source, () => this.bySource.get(source)?.map((one) => one.assertion) ?? []);
+      return without<Period>([assertion], traced).map((period) =>
+        pieceOf(assertion, linkOf('BLIND_EDGE', true), ends, period),
+      );
+    });
+  }
+
+  /** What the SQL does there is not known, whatever else is said of the same columns. */
+  private gaps({ assertion }: Statement): Piece[] {
+    const { view, target, held, datasetOf } = this.lineage;
+    return (assertion.account?.gaps ?? []).flatMap(({ source, columns }) => {
+      const [from, link] = [anyColumnKey(datasetOf(source)), linkOf('SQL_GAP', columns ? undefined : true)];
+      const reached = columns?.flatMap(target.find).flatMap((column) => [column, ...target.fieldsOf(column)]);
+      return (held.get(datasetOf(source)) ?? []).flatMap((period) =>
+        (reached ?? [{ key: view.dataset.key, since: assertion.since }]).map(({ key: to, since }) =>
+          pieceOf(assertion, link, { from, to }, overlap(overlap(period, assertion), { since, until: FOREVER })),
+        ),
+      );
+    });
+  }
+
+  /** A column that the schema lists and the lineage leaves out may come from any column of the inputs. */
+  private columnsLeftOut({ assertion, sources, followed, origins }: Statement): Piece[] {
+    const isThroughout = ({ since, until }: Period): boolean => since <= assertion.since && assertion.until <= until;
+    const open = sources.filter((source) => !followed.includes(source));
+    const columns = this.lineage.view.columns.filter(
+      ({ key }) => open.length > 0 && !origins.get(key)?.some(isThroughout),
+    );
+    return columns.flatMap((column) =>
+      open.flatMap((source) => {
+        const stated = (this.lineage.held.get(source) ?? []).map((period) => overlap(period, assertion));
+        const listed = whileListed(column).flatMap((period) => stated.map((other) => overlap(period, other)));
+        const ends = { from: anyColumnKey(source), to: column.key };
+        return without(listed, this.accountedFor(source, column.key, 'any')).map((period) =>
+          pieceOf(assertion, linkOf('NO_LINEAGE'), ends, period),
+        );
+      }),
+    );
+  }
+
+  /** A column has to get its values from somewhere. If all its inputs are indirect, it may be one of them. */
+  private indirectInputs({ assertion, edges, origins }: Statement): Piece[] {
+    const isFedThroughout = ({ to, since, until }: Piece): boolean =>
+      Boolean(origins.get(to)?.some((one) => !isIndirect(one) && one.since <= since && until <= one.until));
+    return edges
+      .filter((edge) => isIndirect(edge) && !isFedThroughout(edge))
+      .flatMap((edge) => {
+        const own = origins.get(edge.to)?.filter((one) => !isIndirect(one)) ?? [];
+        return without([edge], [...own, ...this.accountedFor(datasetKeyOf(edge.from), edge.to, 'direct')]);
+      })
+      .map((edge) => pieceOf(assertion, linkOf('INDIRECT_ONLY'), edge, edge));
+  }
+
+  /** When any statement that accounts for a source says where a column comes from. */
+  private accountedFor(source: string, column: string, by: 'any' | 'direct'): Period[] {
+    return this.remembered(`${source} ${by} ${column}`, () =>
+      (this.bySource.get(source) ?? []).flatMap(({ assertion, followed, origins }) => {
+        if (followed.includes(source)) return [assertion];
+        return origins.get(column)?.filter((one) => by === 'any' || !isIndirect(one)) ?? [];
+      }),
+    );
+  }
+
+  /** A job may have made thousands of statements, and each would otherwise look through all the others. */
+  private remembered(key: string, periods: () => Period[]): Period[] {
+    return getOrAdd(this.accounted, key, () =>
+      mergePeriods(
+        periods().map(({ since, until }) => ({ since, until })),
+        () => '',
+      ),
+    );
+  }
+}
+
+export function doubtsOf(lineage: Lineage): Piece[] {
+  return new Doubts(lineage).all();
+}

@@ -1,0 +1,104 @@
+import { groupBy, mapAll, unique } from '../../base/collections.js';
+import { extended } from '../../base/objects.js';
+import { mergePeriods, type Period, without } from '../../base/time.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import type { DatasetView, Edge } from '../../model/graph/state.js';
+import { outlineOf, type Views } from '../graph/views.js';
+import type { Assertion } from './claimed.js';
+import { ColumnIndex, columnPairs, wholeOutputPairs } from './column-pairs.js';
+import { doubtsOf } from './doubts.js';
+import { combine, type Link, type Piece, pieceOf } from './pieces.js';
+
+/** Unlike `overlap`, it copies nothing else of the first period. */
+function within(a: Period, b: Period): Period {
+  return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
+}
+
+const DATASET_LINK: Link = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
+
+function periodsBySource(periods: readonly (Period & { source: string })[]): Map<string, Period[]> {
+  return groupBy(
+    mergePeriods(periods, ({ source }) => source),
+    ({ source }) => source,
+  );
+}
+
+/** The pieces that the assertions of one scope give. */
+function piecesOf(
+  assertions: readonly Assertion[],
+  view: DatasetView,
+  target: ColumnIndex,
+  indexOf: (name: string) => ColumnIndex,
+): Piece[] {
+  const datasetOf = (name: string): string => indexOf(name).outline.key;
+  const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> =>
+    periodsBySource(
+      assertions.flatMap(({ since, until }, index) =>
+        unique(namesIn(assertions[index] as Assertion).map(datasetOf)).map((source) => ({ source, since, until })),
+      ),
+    );
+  const held = periods(({ sources }) => sources.map(({ key }) => key));
+  const described = periods(({ edges, account }) => [
+    ...edges.filter(({ partial }) => !partial).map(({ source }) => source),
+    ...(account?.unrelated ?? []),
+  ]);
+  // Impact has to pass any gap, even one that only decides rows.
+  const gapped = periods(({ sources, account }) => [
+    ...sources.filter(({ gap }) => gap).map(({ key }) => key),
+    ...(account?.gaps.map(({ source }) => source) ?? []),
+  ]);
+  for (const [source, gaps] of gapped) described.set(source, without(described.get(source) ?? [], gaps));
+
+  const pieces: Piece[] = [];
+  const feeding = new Map<Assertion, Piece[]>();
+  for (const assertion of assertions) {
+    const first = pieces.length;
+    for (const { key, assumed, parsed } of assertion.sources) {
+      const ends = { from: datasetOf(key), to: target.outline.key };
+      pieces.push(pieceOf(assertion, extended(DATASET_LINK, { assumed, parsed, blind: true }), ends, assertion));
+      for (const period of described.get(ends.from) ?? []) {
+        pieces.push(pieceOf(assertion, DATASET_LINK, ends, within(assertion, period)));
+      }
+    }
+    for (const { source, from, to, transformations, carries, parsed } of assertion.edges) {
+      const pairs =
+        to === null
+          ? wholeOutputPairs(indexOf(source), from, target.outline)
+          : columnPairs(indexOf(source), from, target, to);
+      const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
+      for (const period of held.get(datasetOf(source)) ?? []) {
+        const stated = within(assertion, period);
+        for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, within(stated, pair)));
+      }
+    }
+    feeding.set(
+      assertion,
+      pieces.slice(first).filter(({ type, since, until }) => type === 'FEEDS' && since < until),
+    );
+  }
+  return [...pieces, ...doubtsOf({ view, target, feeding, held, datasetOf })].filter(
+    ({ since, until }) => since < until,
+  );
+}
+
+/** All edges that have ever led into a dataset or its columns. */
+export async function deriveEdges(views: Views, view: DatasetView, assertions: readonly Assertion[]): Promise<Edge[]> {
+  const names = unique(
+    assertions.flatMap(({ sources, edges, account }) => [
+      ...(account?.followed ?? []),
+      ...(account?.gaps.map(({ source }) => source) ?? []),
+      ...sources.map(({ key }) => key),
+      ...edges.map(({ source }) => source),
+    ]),
+  );
+  const indexes = new Map(
+    await mapAll(names, async (name) => [name, new ColumnIndex(await views.outlineOfName(name))] as const),
+  );
+  const target = new ColumnIndex(outlineOf(view));
+  const pieces = [...groupBy(assertions, ({ scope }) => scope).values()].flatMap((ofScope) =>
+    piecesOf(ofScope, view, target, (name) => indexes.get(name) as ColumnIndex),
+  );
+  const identity = ({ type, from, to, job, declaration, doubt }: Piece): string =>
+    `${type} ${doubt} ${job} ${Boolean(declaration)} ${from.length} ${from}${to}`;
+  return [...groupBy(pieces, identity).values()].flatMap(combine);
+}

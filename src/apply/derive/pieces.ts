@@ -1,0 +1,74 @@
+// One statement of one edge, and how those that overlap add up.
+import { by, unique, uniqueBy } from '../../base/collections.js';
+import { extended } from '../../base/objects.js';
+import { mergePeriods, type Period, slicePeriods } from '../../base/time.js';
+import { canonical } from '../../model/facts/content.js';
+import type { Transformation } from '../../model/facts/reports.js';
+import type { Edge } from '../../model/graph/state.js';
+import type { Assertion } from './claimed.js';
+
+export type Piece = Omit<Edge, 'firstSince'>;
+
+export type Link = Pick<Piece, 'type' | 'carries' | 'transformations' | 'blind' | 'assumed' | 'doubt' | 'parsed'>;
+
+/** Spelled out, since spreading objects is what a first night's derivation would spend most of its time on. */
+export function pieceOf(
+  assertion: Assertion,
+  link: Link,
+  { from, to }: Pick<Piece, 'from' | 'to'>,
+  period: Period,
+): Piece {
+  return {
+    type: link.type,
+    from,
+    to,
+    since: period.since,
+    until: period.until,
+    job: assertion.job,
+    declaration: assertion.declaration,
+    renamedBy: assertion.renamedBy,
+    scopes: [assertion.scope],
+    carries: link.carries,
+    transformations: link.transformations,
+    blind: link.blind,
+    assumed: link.assumed,
+    doubt: link.doubt,
+    parsed: link.parsed,
+  };
+}
+
+function tidy(transformations: readonly Transformation[]): Transformation[] {
+  if (transformations.length < 2) return [...transformations];
+  return uniqueBy(transformations, (item) => canonical(item)).sort(by((item) => `${item.type} ${canonical(item)}`));
+}
+
+/** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
+export function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
+  const [only] = pieces;
+  if (pieces.length === 1) {
+    return [Object.assign(only, { transformations: tidy(only.transformations), firstSince: only.since })];
+  }
+  const slices = slicePeriods(pieces).map(({ since, until, holding }): Piece => {
+    const first = holding.toSorted(
+      by(
+        ({ declaration }) => declaration?.at ?? 0,
+        (piece) => piece.since,
+        (piece) => (piece.renamedBy ? pieces.indexOf(piece) : -1),
+      ),
+    )[0] as Piece;
+    return {
+      ...first,
+      since,
+      until,
+      carries: holding.reduce((bits, { carries }) => bits | carries, 0),
+      transformations: tidy(holding.flatMap(({ transformations }) => transformations)),
+      blind: holding.every(({ blind }) => blind) || undefined,
+      assumed: holding.every(({ assumed }) => assumed) || undefined,
+      parsed: holding.some(({ parsed }) => parsed) || undefined,
+      scopes: unique(pieces.flatMap(({ scopes }) => scopes)).sort(),
+    };
+  });
+  const merged =
+    slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
+  return merged.map((edge) => extended(edge, { firstSince: (slices[0] as Piece).since }));
+}

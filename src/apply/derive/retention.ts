@@ -1,0 +1,125 @@
+// How long the rows that an ended edge brought stay in its target, and whether that is known or only possible.
+import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../../base/collections.js';
+import { startOf, timeOf } from '../../base/stamp.js';
+import { FOREVER, holds, type Micros, valueAt } from '../../base/time.js';
+import { CARRIES, narrowedCarriage, retained } from '../../model/facts/reports.js';
+import { type DatasetView, datasetKeyOf, type Edge } from '../../model/graph/state.js';
+import { endingOf } from '../../model/runs/run.js';
+import { columnFinder } from '../../model/schemas/spellings.js';
+import { hasRetained } from '../../query/labels/definitions.js';
+import { ASPECT, timelinesOf } from '../../store/documents/subjects.js';
+import type { Timeline } from '../../store/documents/timeline.js';
+import type { Step } from '../graph/step.js';
+import type { Group } from '../identity/links.js';
+
+/** What became of a dataset's rows from the time that an edge ended. */
+interface Fate {
+  /** The write that ended the edge is known to have kept them. */
+  wereKept: boolean;
+  goneAt: Micros;
+}
+
+/** When one source first said a thing from the end of an edge on. If that end waited for a parent, its children count. */
+async function saidFrom(step: Step, timeline: Timeline, aspect: string, end: Micros): Promise<Micros | undefined> {
+  const { run: key } = (await timeline.lastWithRun(aspect, startOf(end))) ?? {};
+  const run = key === undefined ? undefined : await step.runs.get(key);
+  const parent = run?.parent && (await step.runs.get(run.parent[1].run));
+  const [ending] = (parent && endingOf(parent)) ?? [];
+  if (ending !== undefined && timeOf(ending) === end) return end;
+  const next = await timeline.next(aspect, startOf(end));
+  return next && timeOf(next.stamp);
+}
+
+async function fateFrom(
+  step: Step,
+  timelines: readonly Timeline[],
+  { dataset }: DatasetView,
+  end: Micros,
+): Promise<Fate> {
+  const firstSaid = async (aspect: string): Promise<Micros> =>
+    least((await mapAll(timelines, (timeline) => saidFrom(step, timeline, aspect, end))).filter(isDefined), FOREVER);
+  // A view has no rows of its own.
+  const viewAt = [end, ...dataset.kinds.map(({ at }) => at)].filter(
+    (at) => at >= end && valueAt(dataset.kinds, at)?.endsWith('VIEW'),
+  );
+  const goneAt = least(viewAt, await firstSaid(ASPECT.overwritten));
+  return { goneAt, wereKept: goneAt > end && (await firstSaid(ASPECT.appended)) === end };
+}
+
+/** When the same job's edge next carries all that this one did. It then has rows of its own to leave behind. */
+function resumedAt(edge: Edge, alike: readonly Edge[]): Micros {
+  const covers = ({ carries }: Edge): boolean => Boolean(carries & CARRIES.values) || (edge.carries & ~carries) === 0;
+  return least(
+    alike.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since),
+    FOREVER,
+  );
+}
+
+/**
+ * True if a column was left out of a job's lineage only between two of its writes, as when a scan sees a new column
+ * before the job's next run fills it. No row is in doubt then.
+ */
+async function wasNeverWritten(edge: Edge, edges: readonly Edge[], timelines: readonly Timeline[]): Promise<boolean> {
+  const { doubt, job, from, since, until } = edge;
+  const goesOn = (other: Edge): boolean =>
+    other.type === 'FLOWS' && other.job === job && other.from === datasetKeyOf(from) && holds(other, until);
+  if (doubt !== 'NO_LINEAGE' || !edges.some(goesOn)) return false;
+  const own = timelines.filter(({ source }) => source === job);
+  const writes = await mapAll(own, (timeline) => timeline.next(ASPECT.alive, startOf(since)));
+  return !writes.some((write) => write && timeOf(write.stamp) < until);
+}
+
+/**
+ * An edge for the rows of each one that has ended: RETAINS if they are known to be there, and else MAY_FEED. It lasts
+ * until they are overwritten or released, or the job's edge holds again. A steward's edge leaves none.
+ */
+export async function retainingEdges(
+  step: Step,
+  group: Group,
+  view: DatasetView,
+  edges: readonly Edge[],
+): Promise<Edge[]> {
+  const bringing = edges.filter(({ type, declaration }) => (type === 'FEEDS' || type === 'MAY_FEED') && !declaration);
+  const identity = ({ doubt, job, from, to }: Edge): string => JSON.stringify([doubt, job, from, to]);
+  const hasEnded = bringing.some(({ until }) => until < FOREVER);
+  const ended = [...groupBy(hasEnded ? bringing : [], identity).values()]
+    .flatMap((alike) => alike.map((edge) => ({ edge, resumed: resumedAt(edge, alike) })))
+    .filter(({ edge, resumed }) => edge.until < resumed);
+  const timelines = ended.length > 0 ? await timelinesOf(step, group) : [];
+  const ends = unique(ended.map(({ edge }) => edge.until));
+  const fates = new Map(await mapAll(ends, async (end) => [end, await fateFrom(step, timelines, view, end)] as const));
+
+  const presumes = ended.length > 0 && (await hasRetained(step.records));
+  const releases = group.flatMap((subject) => subject.releases ?? []);
+  const find = columnFinder(releases.length > 0 ? view.columns : []);
+  const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
+    if (await wasNeverWritten(edge, edges, timelines)) return [];
+    const { to, since, until: end, carries, transformations } = edge;
+    const { wereKept, goneAt } = fates.get(end) as Fate;
+    const released = releases
+      .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))
+      .map(({ at }) => at);
+    const until = least([resumed, ...released], goneAt);
+    const stay = {
+      ...edge,
+      carries: retained(narrowedCarriage(carries, transformations)),
+      since: end,
+      until,
+      firstSince: since,
+    };
+    const isFeed = edge.type === 'FEEDS';
+    if (isFeed && wereKept) return [{ ...stay, type: 'RETAINS' }];
+    const doubt: Edge = { ...stay, type: 'MAY_FEED', doubt: 'OLD_ROWS' };
+    return presumes && isFeed && carries & CARRIES.values
+      ? [doubt, { ...stay, type: 'RETAINS', carries: CARRIES.presumed }]
+      : [doubt];
+  });
+
+  const closed = stays.map(({ until }) => until).filter((until) => until < FOREVER);
+  const retention = {
+    isOpen: closed.length < stays.length,
+    settledAt: -least([...ends, ...closed].map((time) => -time)),
+  };
+  for (const subject of group) step.update(subject, { retention: ended.length > 0 ? retention : undefined });
+  return stays.filter(({ since, until }) => since < until);
+}

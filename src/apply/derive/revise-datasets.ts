@@ -1,0 +1,94 @@
+import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
+import { type Causes, causeOf, type Step } from '../graph/step.js';
+import type { StoredView, Views } from '../graph/views.js';
+import { joinNewNames } from '../identity/kin.js';
+import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
+import { deriveDataset } from './dataset.js';
+
+/** One dataset, before and after a step. */
+export interface Revision {
+  key: string;
+  group: Group;
+  before: StoredView | undefined;
+  after: StoredView;
+  /** The datasets that its names belonged to. Several after a merge. */
+  predecessors: StoredView[];
+  causes: Causes;
+}
+
+type Pending = Pick<Revision, 'group' | 'causes'> & { predecessors: string[] };
+
+/** True if it has gained or lost a name, or has a new key. */
+export function isRegrouped({ after, predecessors }: Revision): boolean {
+  const namesOf = ({ dataset }: StoredView): string => dataset.names.map(({ key }) => key).join();
+  return predecessors.some((predecessor) => namesOf(predecessor) !== namesOf(after));
+}
+
+class Reviser {
+  readonly revisions = new Map<string, Revision>();
+  /** By the key of each of its names. */
+  private readonly groups = new Map<string, Pending>();
+
+  constructor(
+    private readonly step: Step,
+    private readonly views: Views,
+  ) {}
+
+  /** Derives the datasets of these names, and returns the names that must follow: those they were renamed to. */
+  async round(stale: Map<string, Causes>): Promise<Map<string, Causes>> {
+    const subjects = await mapAll(stale.keys(), (key) => this.step.dataset(key));
+    await this.step.records.preload(subjects.flatMap(({ links }) => links.map(({ other }) => other)));
+    const due = new Set<Pending>();
+    for (const [name, causes] of stale) {
+      const pending = this.groups.get(name) ?? (await this.regroup(name));
+      for (const [concern, cause] of causes) getOrAdd(pending.causes, concern, () => cause);
+      due.add(pending);
+    }
+    const next = new Map<string, Causes>();
+    await mapAll(due, async (pending) => {
+      const cause = causeOf(pending.causes, 'schema');
+      for (const name of await this.derive(pending)) next.set(name, new Map([['identity', cause]]));
+    });
+    return next;
+  }
+
+  private async regroup(name: string): Promise<Pending> {
+    const group = await groupOf(this.step, name);
+    const [{ key }] = group;
+    const predecessors = unique(group.map(({ dataset }) => dataset).filter(isDefined));
+    if (group[0].dataset === undefined) this.views.markAbsent(key);
+    const pending = { group, predecessors, causes: new Map() };
+    const [shown, best] = [shownName(group), preferredName(group).subject];
+    for (const subject of group) {
+      const preferred = (subject === best) === (subject === shown) ? undefined : subject === best;
+      this.step.update(subject, { dataset: key, shown: subject === shown, preferred });
+      this.groups.set(subject.key, pending);
+    }
+    return pending;
+  }
+
+  private async derive({ group, causes, predecessors }: Pending): Promise<string[]> {
+    const { step, views } = this;
+    const [{ key }] = group;
+    const [{ dataset, columns, drift, watches, familiar, isUniform, successors }, previous, before, ...formerViews] =
+      await Promise.all([
+        deriveDataset(step, views, group),
+        views.current(key),
+        views.stored(key),
+        ...predecessors.map((former) => views.stored(former)),
+      ]);
+    for (const subject of group) step.update(subject, { watches, familiar, isUniform });
+    const after = { dataset, columns, drift: drift.toSorted(by(({ at }) => at)) };
+    views.set(after);
+    this.revisions.set(key, { key, group, before, after, predecessors: formerViews.filter(isDefined), causes });
+    return successors.length > 0 && JSON.stringify(previous) !== JSON.stringify(after) ? successors : [];
+  }
+}
+
+/** Derives again each dataset that a fact of this step bears on. */
+export async function reviseDatasets(step: Step, views: Views): Promise<Revision[]> {
+  await joinNewNames(step);
+  const reviser = new Reviser(step, views);
+  for (let stale = step.stale.dataset; stale.size > 0; ) stale = await reviser.round(stale);
+  return [...reviser.revisions.values()];
+}

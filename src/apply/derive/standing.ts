@@ -1,0 +1,127 @@
+// What timelines say over time, as periods and dated values.
+import { by, flatMapAll, mapAll } from '../../base/collections.js';
+import { extended } from '../../base/objects.js';
+import { endOf, timeOf } from '../../base/stamp.js';
+import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../../base/time.js';
+import type { Field, StatedLabel } from '../../model/facts/reports.js';
+import { Replay, type Watch } from '../../store/documents/replay.js';
+import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../../store/documents/subjects.js';
+import type { Point, Timeline } from '../../store/documents/timeline.js';
+import type { Step } from '../graph/step.js';
+
+export interface Standing extends Period {
+  value: string;
+}
+
+/** Each value stands until the next, or until its job is retired. Then only a run that starts later is heard. */
+export async function standingValues(
+  step: Step,
+  timeline: Timeline,
+  aspect: string,
+  watches: Watch[],
+): Promise<Standing[]> {
+  if (timeline.changes(aspect).length === 0) return [];
+  const job = jobOf(timeline.source);
+  const retirements = job === undefined ? [] : (await step.job(job)).retirements;
+  const isSilenced = async ({ stamp, run }: Point): Promise<boolean> => {
+    const retired = retirements.findLast((time) => time <= timeOf(stamp));
+    const start = retired !== undefined && run !== undefined && (await step.runs.get(run))?.span?.[0];
+    return Boolean(start && timeOf(start) < retired);
+  };
+
+  const track = { timeline, aspect };
+  const replay = new Replay([track], watches);
+  for (const time of retirements) await replay.recheck(track, endOf(time - 1));
+  const periods: Standing[] = [];
+  for (const { point } of replay) {
+    if (await isSilenced(point)) {
+      await replay.recheck(track, point.stamp);
+      continue;
+    }
+    const since = timeOf(point.stamp);
+    const last = periods.at(-1);
+    if (last) last.until = Math.min(last.until, since);
+    periods.push({ value: point.value, since, until: retirements.find((time) => time > since) ?? FOREVER });
+  }
+  return mergePeriods(periods, ({ value }) => value).sort(by(({ since }) => since));
+}
+
+const DECLARING = [
+  { aspect: ASPECT.tags, kind: 'tag' },
+  { aspect: ASPECT.owners, kind: 'owner' },
+] as const;
+
+async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[]): Promise<AimedDeclaration[]> {
+  const job = jobOf(timeline.source);
+  const source = job === undefined ? 'DATASET_EVENT' : 'JOB';
+  const declarations: AimedDeclaration[] = [];
+  for (const { aspect, kind } of DECLARING) {
+    for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
+      for (const label of await step.contents.get<StatedLabel[]>(value)) {
+        declarations.push(extended(label, { kind, since, until, at: since, source, job }));
+      }
+    }
+  }
+  return mergePeriods(declarations, ({ kind, name, column, role }) => JSON.stringify([kind, name, column, role]));
+}
+
+export async function declarationsOf(
+  step: Step,
+  subjects: readonly Subject[],
+  timelines: readonly Timeline[],
+  watches: Watch[],
+): Promise<AimedDeclaration[]> {
+  const declaring = timelines.filter((timeline) => DECLARING.some(({ aspect }) => timeline.changes(aspect).length > 0));
+  const fromFacets = await flatMapAll(declaring, (timeline) => facetDeclarations(step, timeline, watches));
+  return [
+    ...subjects.flatMap(({ declarations }) => declarations.map(({ spelling: _, ...declaration }) => declaration)),
+    ...fromFacets,
+  ];
+}
+
+/** The newest text that any source has changed to. */
+export async function datedTexts(
+  step: Step,
+  timelines: readonly Timeline[],
+  aspect: string,
+): Promise<Dated<string | null>[]> {
+  const points = timelines.flatMap((timeline) => timeline.changes(aspect)).sort(by(({ stamp }) => stamp));
+  return mapAll(points, async ({ stamp, value }) => ({
+    at: timeOf(stamp),
+    value: await step.contents.get<string | null>(value),
+  }));
+}
+
+/** The descriptions of columns that running writers have changed to, oldest first. */
+export async function streamedDescriptions(
+  step: Step,
+  timelines: readonly Timeline[],
+): Promise<(Dated<string> & { column: string })[]> {
+  const changes = await flatMapAll(timelines, async (timeline) => {
+    const said = new Map<string, string>();
+    const points = await mapAll(timeline.changes(ASPECT.streamedSchema), async ({ stamp, value }) => ({
+      stamp,
+      fields: await step.contents.get<Field[]>(value),
+    }));
+    return points.flatMap(({ stamp, fields }) =>
+      fields.flatMap(({ name, description }) => {
+        if (description === undefined || said.get(name) === description) return [];
+        said.set(name, description);
+        return [{ stamp, column: name, value: description }];
+      }),
+    );
+  });
+  return changes.sort(by(({ stamp }) => stamp)).map(({ stamp, ...change }) => ({ ...change, at: timeOf(stamp) }));
+}
+
+/** The edited text wherever there is one, such as a steward's, else the reported one. */
+export function overlay(
+  reported: readonly Dated<string | null>[],
+  edited: readonly Dated<string | null>[],
+): Dated<string | null>[] {
+  const edits = edited.toSorted(by(({ at }) => at));
+  return [...reported, ...edits]
+    .sort(by(({ at }) => at))
+    .map(({ at }) => ({ at, value: valueAt(edits, at) ?? valueAt(reported, at) ?? null }))
+    .filter(({ value }, index, all) => value !== (all[index - 1]?.value ?? null));
+}

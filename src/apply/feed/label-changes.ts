@@ -1,0 +1,170 @@
+import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../../base/collections.js';
+import type { Bundle, Entry, Named, Place } from '../../model/feed/entries.js';
+import { columnPartOf, type DatasetState, type JobState } from '../../model/graph/state.js';
+import {
+  asCertain,
+  isPossible,
+  type Label,
+  nameOf,
+  rolledUpAs,
+  shownLabels,
+  sortOf,
+} from '../../model/labels/labels.js';
+import { type Cypher, runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { fullName } from '../graph/rows.js';
+import { because, type Cause } from '../graph/step.js';
+import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
+
+export interface LabelRow {
+  detail: string;
+  labels: Label[];
+  columns: [key: string, labels: Label[]][];
+}
+
+const LOAD_LABELS = statement<LabelRow & { key: string }>('graph/load-labels');
+const DATASETS_AT_ONCE = 1000;
+const SUBJECTS = statement<Named & { key: string; labels: Label[]; held: Label[] }>('feed/subjects');
+
+export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
+  return { kind, namespace, name };
+}
+
+export const KINDS = {
+  tag: ['TAG_REMOVED', 'TAG_ADDED'],
+  owner: ['OWNER_REMOVED', 'OWNER_ADDED'],
+  possible: ['POSSIBLE_TAG_REMOVED', 'POSSIBLE_TAG_ADDED'],
+} as const;
+
+function entryOf(places: Place[], { label, added, cause }: Flip, columns?: string[]): Bundle {
+  return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
+}
+
+/** A possible tag also comes and goes as the same tag stops or starts being certain. */
+function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly Flip[] {
+  if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
+  const flips = indexBy(flipped, ({ label }) => label);
+  const before = [
+    ...after.filter((label) => !flips.has(label)),
+    ...flipped.filter(({ added }) => !added).map(({ label }) => label),
+  ];
+  const causeOf = (label: Label): Cause =>
+    required(flips.get(label) ?? flips.get(rolledUpAs(label)) ?? flips.get(asCertain(label)), 'a cause').cause;
+  const [was, is] = [shownLabels(before), shownLabels(after)];
+  const gain = (label: Label): Cause => (isPossible(label) ? because(causeOf(label), 'INHERITED') : causeOf(label));
+  const loss = (label: Label): Cause =>
+    isPossible(label) && after.includes(asCertain(label)) ? because(causeOf(label), 'MADE_CERTAIN') : causeOf(label);
+  return [
+    ...difference(is, was).map((label) => ({ label, added: true, cause: gain(label) })),
+    ...difference(was, is).map((label) => ({ label, added: false, cause: loss(label) })),
+  ];
+}
+
+/** False if no column that changed can have had one tag both for certain and as possible, which is the usual case. */
+function mayHide({ columns, holder }: Flips): boolean {
+  const flipped = columns.map(({ flip }) => flip.label);
+  const involved = [...flipped, ...(holder?.held ?? [])];
+  return involved.some(
+    (label) =>
+      isPossible(label) &&
+      involved.includes(asCertain(label)) &&
+      (flipped.includes(label) || flipped.includes(asCertain(label))),
+  );
+}
+
+/** What `shownFlips` makes of each column's changes, with the columns that changed alike put together again. */
+function shownColumnFlips(flipped: Flips['columns'], { columns }: LabelRow): Flips['columns'] {
+  const ofColumn = groupBy(
+    flipped.flatMap(({ flip, parts }) => parts.map((part) => ({ flip, part }))),
+    ({ part }) => part,
+  );
+  const shown = columns.flatMap(([key, labels]) => {
+    const part = columnPartOf(key);
+    return shownFlips(labels, ofColumn.get(part)?.map(({ flip }) => flip) ?? []).map((flip) => ({ flip, part }));
+  });
+  const alike = groupBy(shown, ({ flip: { label, added, cause } }) => `${added} ${cause.fact} ${cause.why} ${label}`);
+  return [...alike.values()].map((some) => ({ flip: some[0].flip, parts: some.map(({ part }) => part) }));
+}
+
+/** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
+export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Bundle[]> {
+  const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
+  const flipsAt = (key: string): Flips => flips.get(key) as Flips;
+  const unread = keys.filter((key) => !flipsAt(key).holder);
+  for (const { key, labels, held, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
+    flipsAt(key).holder = { subject, labels, held };
+  }
+  for (const lot of chunks(
+    keys.filter((key) => mayHide(flipsAt(key))),
+    DATASETS_AT_ONCE,
+  )) {
+    for (const row of await runRows(cypher, LOAD_LABELS, lot)) {
+      flipsAt(row.key).columns = shownColumnFlips(flipsAt(row.key).columns, row);
+    }
+  }
+  const bundles: Bundle[] = [];
+  for (const { own, columns, holder } of keys.map(flipsAt)) {
+    const { subject, labels } = required(holder, 'an asset whose labels changed');
+    const places = [{ subject, column: '' }];
+    for (const flip of shownFlips(labels, own)) bundles.push(entryOf(places, flip));
+    for (const { flip, parts } of columns) bundles.push(entryOf(places, flip, parts.sort()));
+  }
+  return bundles;
+}
+
+/** The labels of a job, or of a dataset and its columns, in a form that outlives their nodes. */
+export interface Labelling {
+  key: string;
+  subject: Named;
+  names: Named[];
+  /** By the column part of the key, which is empty for the dataset or job itself. */
+  labels: [column: string, labels: Label[]][];
+}
+
+export function labellingOf({ detail, labels, columns }: LabelRow): Labelling {
+  const state = JSON.parse(detail) as DatasetState | JobState;
+  return {
+    key: state.key,
+    subject: namedAs(state),
+    names: (state.kind === 'job' ? [state] : state.names).map(({ namespace, name }) => ({
+      kind: state.kind,
+      namespace,
+      name,
+    })),
+    labels: [
+      ['', shownLabels(labels)],
+      ...columns.map(([key, held]): [string, Label[]] => [columnPartOf(key), shownLabels(held)]),
+    ],
+  };
+}
+
+export async function loadLabellings(cypher: Cypher, datasets: readonly string[]): Promise<Labelling[]> {
+  return (await runRows(cypher, LOAD_LABELS, datasets)).map(labellingOf);
+}
+
+/**
+ * What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. Under a
+ * name that none was shown by, every label is news, since automation goes by names.
+ */
+export function successionEntries(after: Labelling, predecessors: readonly Labelling[], fact: Cause): Entry[] {
+  const cause = because(fact, fact.why ?? 'REGROUPED');
+  const former = predecessors.map(({ labels }) => new Map(labels));
+  const isRenamed = predecessors.every(({ subject }) => fullName(subject) !== fullName(after.subject));
+  return after.labels.flatMap(([column, labels]) => {
+    const places = [{ subject: after.subject, column }];
+    const befores = former.map((byColumn) => byColumn.get(column)).filter(isDefined);
+    const added = labels.filter(
+      (label) => isRenamed || befores.length === 0 || befores.some((before) => !before.includes(label)),
+    );
+    return [
+      ...added.map((label) => entryOf(places, { label, added: true, cause })),
+      ...difference(unique(befores.flat()), labels).map((label) => entryOf(places, { label, added: false, cause })),
+    ];
+  });
+}
+
+/** So that automation never unmasks a column by accident. */
+export function additionsFirst(entries: readonly Bundle[]): Bundle[] {
+  const isRemoval = ({ kind }: Entry): boolean => kind.endsWith('_REMOVED');
+  return [...entries.filter((entry) => !isRemoval(entry)), ...entries.filter(isRemoval)];
+}

@@ -1,0 +1,136 @@
+// The properties of asset nodes. `detail` is the whole state; the rest is what Cypher searches and propagates by.
+
+import { groupBy, unique } from '../../base/collections.js';
+import { memoised } from '../../base/memo.js';
+import { extended } from '../../base/objects.js';
+import { startOf } from '../../base/stamp.js';
+import { isLive, jointLife, PRESENT, valueAt } from '../../base/time.js';
+import type { Name } from '../../model/facts/reports.js';
+import { indexedWords, labelWords, leafOf, wordsOf } from '../../model/graph/search-words.js';
+import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from '../../model/graph/state.js';
+import type { SubjectKind } from '../../model/identity/naming.js';
+import { addressOf } from '../../model/identity/platforms.js';
+import { declaredFor, grantedLabels, isPossible } from '../../model/labels/labels.js';
+
+export type Properties = { key: string } & Record<string, unknown>;
+
+export function fullName({ namespace, name }: Name): string {
+  return `${namespace}\n${name}`;
+}
+
+/** Index keys are limited in size, so only the start of a long name counts. */
+const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
+
+/** What filters compare, so that any spelling of a dataset's namespace finds it, whichever it is shown under. */
+export function filedNamespace(kind: SubjectKind, namespace: string): string {
+  return kind === 'dataset' ? addressOf(namespace) : namespace;
+}
+
+/** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
+export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
+  const initial = kind.charAt(0);
+  if (namespace === undefined) return initial;
+  return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
+}
+
+const wordCount = memoised((name) => wordsOf(name).length);
+
+function commonProperties(
+  state: AssetState,
+  names: readonly string[],
+  detail: string = JSON.stringify(state),
+): Properties {
+  return {
+    key: state.key,
+    detail,
+    name: state.name,
+    nameWords: indexedWords(...names),
+    textWords: indexedWords(valueAt(state.descriptions, PRESENT)),
+    leaves: unique(names.map(leafOf)).join(' '),
+    wordCount: wordCount(state.name),
+  };
+}
+
+function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
+  const address = filedNamespace(state.kind, state.namespace);
+  return extended(
+    commonProperties(
+      state,
+      names.map(({ name }) => name),
+      detail,
+    ),
+    {
+      namespace: state.namespace,
+      address: address === state.namespace ? null : address,
+      names: names.map(fullName),
+      contextWords: indexedWords(state.namespace),
+      sort: `${sortPrefix(state.kind, address, state.name)}\0${state.key}`,
+      born: startOf(state.since) + state.key,
+      live: isLive(state.life, PRESENT),
+      spans: state.life,
+    },
+  );
+}
+
+export function jobProperties(job: JobState): Properties {
+  const declared = grantedLabels(declaredFor(job, undefined, PRESENT));
+  return extended(listedProperties(job, [job]), { declared, labelWords: labelWords(declared) });
+}
+
+export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): Properties {
+  const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
+  const declared = declaredFor(dataset, undefined, PRESENT);
+  const [own, ruledOut] = [grantedLabels(declared), declared.barriers.filter(isPossible).sort()];
+  return extended(listedProperties(dataset, dataset.names, detail), {
+    own: own.length > 0 ? own : null,
+    blocked: ruledOut.length > 0 ? ruledOut : null,
+    columnCount,
+    removedColumns: columns.length - columnCount,
+  });
+}
+
+/** The job of all column edges that have ever led into a dataset, if there is just one. */
+export function soleJobOf(inflow: readonly Edge[]): string | null {
+  const jobs = unique(inflow.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job));
+  return jobs.length === 1 ? (jobs[0] ?? null) : null;
+}
+
+/** New columns of one dataset, for `write-assets`. Most properties are the same for many, and are sent once. */
+export function columnRows(dataset: string, columns: readonly Properties[]): object[] {
+  const parted = columns.map(({ key, detail, name, nameWords, leaves, position, ...shared }) => ({
+    shared,
+    own: [key, detail, name, nameWords, leaves, position],
+  }));
+  return [...groupBy(parted, ({ shared }) => JSON.stringify(shared)).values()].map((alike) => ({
+    dataset,
+    shared: alike[0].shared,
+    columns: alike.map(({ own }) => own),
+  }));
+}
+
+export function columnProperties(
+  dataset: DatasetState,
+  column: ColumnState,
+  position: number,
+  detail?: string,
+): Properties {
+  const declared = declaredFor(column, dataset, PRESENT);
+  const own = declared.grants.filter(({ origin }) => origin !== dataset.key);
+  const spans = jointLife(column.life, dataset.life);
+  const isDeclaring = column.declarations.length + dataset.declarations.length > 0;
+  return Object.assign(commonProperties(column, [column.name], detail), {
+    contextWords: indexedWords(dataset.name),
+    labelWords: own.length > 0 ? labelWords(own.map(({ label }) => label)) : null,
+    position,
+    removed: !isLive(column.life, PRESENT) || null,
+    live: isLive(spans, PRESENT),
+    spans,
+    declared: isDeclaring ? grantedLabels(declared) : null,
+    blocked: isDeclaring ? declared.barriers.toSorted() : null,
+  });
+}
+
+/** All of a dataset that its columns' properties depend on. */
+export function columnContext({ name, life, declarations }: DatasetState): string {
+  return JSON.stringify([name, life, declarations]);
+}

@@ -1,0 +1,186 @@
+import { getOrAdd, required } from '../../base/collections.js';
+import { FOREVER, type Micros } from '../../base/time.js';
+import type { Name } from '../../model/facts/reports.js';
+import { FINDINGS, type Finding } from '../../model/findings/finding.js';
+import { type KeyedName, keyed, type Naming, type SubjectKind } from '../../model/identity/naming.js';
+import { tableOf } from '../../model/identity/parts.js';
+import { RUNS, type Run } from '../../model/runs/run.js';
+import type { Draft } from '../../store/documents/cache.js';
+import { Contents } from '../../store/documents/contents.js';
+import { RECORDS, Records } from '../../store/documents/records.js';
+import {
+  blankDataset,
+  blankJob,
+  type DatasetSubject,
+  type JobSubject,
+  kindOf,
+  type Subject,
+} from '../../store/documents/subjects.js';
+import type { Storage } from '../../store/documents/timeline.js';
+import type { Cypher } from '../../store/neo4j/database.js';
+import { Touched } from './touched.js';
+
+/** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
+export type Why =
+  | 'DECLARED'
+  | 'INHERITED'
+  | 'WITHDRAWN'
+  | 'EDGE_ENDED'
+  | 'BLOCKED'
+  | 'RULE_CHANGED'
+  | 'COLUMN_REMOVED'
+  | 'MADE_CERTAIN'
+  | 'REGROUPED'
+  | 'UPGRADED';
+
+/** The fact behind a change. */
+export interface Cause {
+  fact: number;
+  actor: string;
+  reason?: string;
+  why?: Why;
+}
+
+const explained = new WeakMap<Cause, Map<Why, Cause>>();
+
+/** The same object each time, since the feed stores a cause once for all changes that share it. */
+export function because(cause: Cause, why: Why): Cause {
+  if (cause.why === why) return cause;
+  if (!explained.has(cause)) explained.set(cause, new Map());
+  return getOrAdd(explained.get(cause) as Map<Why, Cause>, why, () => ({ ...cause, why }));
+}
+
+/** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */
+export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;
+
+export type Causes = Map<Concern, Cause>;
+
+/** The cause under the first of these concerns that has one, else any. */
+export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
+  const preferred = concerns.map((concern) => causes.get(concern)).find(Boolean);
+  return preferred ?? required(causes.values().next().value, 'a cause');
+}
+
+export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', unknown[]>;
+
+export interface SqlSetting {
+  ignored: boolean;
+  /** Of today's parser. What an older one has answered is asked again. */
+  release: number;
+  /** Told when a run is left waiting for its parse. */
+  onPending(): void;
+}
+
+/** The work of one commit: what its facts have said, and which subjects must therefore be derived again. */
+export class Step implements Storage {
+  readonly records: Records;
+  readonly runs: Records<Run>;
+  readonly findings: Records<Finding>;
+  readonly contents: Contents;
+  readonly stale: Record<SubjectKind, Map<string, Causes>> = { dataset: new Map(), job: new Map() };
+  /** Tags whose rule changed. */
+  readonly redefinedTags = new Map<string, Cause>();
+  /** Dataset names that have yet to be compared with the known ones. */
+  readonly newNames = new Map<DatasetSubject, Cause>();
+  /** Runs with SQL that have yet to make their claims. */
+  readonly awaitingSql = new Map<Run, Cause>();
+
+  constructor(
+    readonly cypher: Cypher,
+    readonly cache: Draft,
+    readonly naming: Naming,
+    readonly sql: SqlSetting,
+    readonly touched: Touched = new Touched(),
+  ) {
+    this.records = new Records(cypher, RECORDS, cache);
+    this.runs = new Records(cypher, RUNS, cache);
+    this.findings = new Records(cypher, FINDINGS);
+    this.contents = new Contents(cypher, cache);
+  }
+
+  async dataset(key: string): Promise<DatasetSubject> {
+    return required(await this.records.get<DatasetSubject>(key), `the dataset name ${key}`);
+  }
+
+  async job(key: string): Promise<JobSubject> {
+    return required(await this.records.get<JobSubject>(key), `the job ${key}`);
+  }
+
+  /** True if its facts only repeated what was known. */
+  get isIdle(): boolean {
+    return this.stale.dataset.size + this.stale.job.size + this.redefinedTags.size === 0;
+  }
+
+  /** Called once the graph is up to date, so that a further command of the commit derives only what it changes. */
+  settle(): void {
+    for (const stale of [this.stale.dataset, this.stale.job, this.redefinedTags]) stale.clear();
+  }
+
+  markStale(kind: SubjectKind, key: string, concern: Concern, cause: Cause): void {
+    const causes = getOrAdd(this.stale[kind], key, (): Causes => new Map());
+    if (!causes.has(concern)) causes.set(concern, cause);
+  }
+
+  awaitSql(run: Run, cause: Cause): void {
+    getOrAdd(this.awaitingSql, run, () => cause);
+  }
+
+  /** Saves a subject that was changed in place. */
+  changed(subject: Subject, concern: Concern, cause: Cause): void {
+    this.records.put(subject.key, subject);
+    this.markStale(kindOf(subject), subject.key, concern, cause);
+  }
+
+  /** Notes on a subject what was derived from it, if that is news. */
+  update<S extends Subject>(subject: S, derived: Partial<S>): void {
+    const entries = Object.entries(derived) as [keyof S, unknown][];
+    if (entries.every(([property, value]) => JSON.stringify(subject[property]) === JSON.stringify(value))) return;
+    this.records.put(subject.key, Object.assign(subject, derived));
+  }
+
+  /** Makes a dataset name exist from a time. */
+  async mentionDataset(name: KeyedName, at: Micros, cause: Cause, confirms: boolean = true): Promise<DatasetSubject> {
+    const subject = await this.records.open(name.key, () => blankDataset(name));
+    if (subject.since === FOREVER) this.newNames.set(subject, cause);
+    const table = at < subject.since && tableOf(subject);
+    this.backdate(subject, 'since', at, cause);
+    if (confirms) this.backdate(subject, 'confirmedAt', at, cause);
+    if (table) await this.mentionDataset(keyed('dataset', table), at, cause, false);
+    return subject;
+  }
+
+  async mentionJob(name: KeyedName, at: Micros, cause: Cause): Promise<JobSubject> {
+    const subject = await this.records.open(name.key, () => blankJob(name));
+    this.backdate(subject, 'since', at, cause);
+    return subject;
+  }
+
+  /** The subject that a command names. It is made if naming rules have changed since the command was given. */
+  async commanded(kind: 'dataset', name: Name, at: Micros, cause: Cause): Promise<DatasetSubject>;
+  async commanded(kind: 'job', name: Name, at: Micros, cause: Cause): Promise<JobSubject>;
+  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject>;
+  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject> {
+    const [shown, sent] = this.naming.candidates(kind, name);
+    const known = (await this.records.get<Subject>(shown.key)) ?? (await this.records.get<Subject>(sent.key));
+    return known ?? (kind === 'job' ? this.mentionJob(sent, at, cause) : this.mentionDataset(sent, at, cause));
+  }
+
+  /** The parameters of `store/save`. */
+  takeUnsaved(): Unsaved {
+    const contents = this.contents.rows.filter(([digest]) => !this.cache.stored.get(digest));
+    for (const [digest] of contents) this.cache.stored.set(digest, true);
+    const [records, runs] = [this.records.takeUnsaved(), this.runs.takeUnsaved()];
+    return { contents, records, runs, findings: this.findings.takeUnsaved() };
+  }
+
+  private backdate<K extends string>(
+    subject: Subject & Record<K, Micros>,
+    property: K,
+    at: Micros,
+    cause: Cause,
+  ): void {
+    if (at >= subject[property]) return;
+    Object.assign(subject, { [property]: at });
+    this.changed(subject, 'mention', cause);
+  }
+}

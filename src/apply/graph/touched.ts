@@ -1,0 +1,62 @@
+import { isLive, PRESENT } from '../../base/time.js';
+import type { Target } from '../../commands/command.js';
+import { signOf } from '../../model/findings/personal.js';
+import type { DatasetView } from '../../model/graph/state.js';
+import type { Run } from '../../model/runs/run.js';
+import type { Volume } from '../../query/runs/volumes.js';
+import type { SchemaChange } from '../../query/schemas/read.js';
+import type { Inflow } from '../derive/index.js';
+import type { Revision } from '../derive/revise-datasets.js';
+
+/** A scanner's word that a dataset or column holds sensitive values. */
+export interface Detection {
+  scanner: string;
+  target: Target;
+  categories: string[];
+}
+
+function suspectsIn({ dataset, columns }: DatasetView): string[] {
+  // An unconfirmed dataset is often a CTE.
+  if (dataset.confirmedAt > PRESENT) return [];
+  return columns.filter((column) => signOf(column) && isLive(column.life, PRESENT)).map(({ name }) => name);
+}
+
+/** What a commit has changed, for the rules to be judged on. */
+export class Touched {
+  /** The keys of datasets and jobs whose schema, edges or labels changed. */
+  readonly assets = new Set<string>();
+  /** Those that were not there before. */
+  readonly created = new Set<string>();
+  /** Those that were merged or split, whose findings may be filed under another name. */
+  readonly regrouped = new Set<string>();
+  /** Schema changes that were not known before. */
+  readonly drift: SchemaChange[] = [];
+  /** The keys of new columns that look personal. */
+  readonly suspects: string[] = [];
+  readonly detections: Detection[] = [];
+  readonly runs = new Set<Run>();
+  /** The keys of the names that tests or row counts were reported of. */
+  readonly tested = new Set<string>();
+  readonly counted: (Volume & { name: string })[] = [];
+  /** Datasets and jobs to judge whatever else is known of them. */
+  readonly due = new Set<string>();
+  /** SQL was certified. */
+  certifies = false;
+  everything = false;
+
+  noteInflow({ key, isNew }: Inflow): void {
+    this.assets.add(key);
+    if (isNew) this.created.add(key);
+  }
+
+  noteRevision({ key, after, predecessors, group }: Revision): void {
+    this.assets.add(key);
+    if (group.length > 1 || predecessors.some(({ dataset }) => dataset.names.length > 1)) this.regrouped.add(key);
+    const known = new Set(predecessors.flatMap(({ drift }) => drift.map((one) => one.key)));
+    for (const drift of after.drift) if (!known.has(drift.key)) this.drift.push({ ...drift, dataset: key });
+    const suspects = new Set(suspectsIn(after));
+    if (suspects.size === 0) return;
+    for (const name of predecessors.flatMap(suspectsIn)) suspects.delete(name);
+    for (const column of after.columns) if (suspects.has(column.name)) this.suspects.push(column.key);
+  }
+}

@@ -1,0 +1,182 @@
+import { indexBy } from '../../base/collections.js';
+import { startOf } from '../../base/stamp.js';
+import { anyColumnKey, type JobState } from '../../model/graph/state.js';
+import { addressOf } from '../../model/identity/platforms.js';
+import { runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Derivation } from '../derive/index.js';
+import type { Revision } from '../derive/revise-datasets.js';
+import type { Unsettled } from '../propagation/unsettled.js';
+import {
+  columnContext,
+  columnProperties,
+  columnRows,
+  datasetProperties,
+  jobProperties,
+  type Properties,
+  soleJobOf,
+} from './rows.js';
+import { type Cause, causeOf, type Step } from './step.js';
+import { type StoredView, type Views, viewText } from './views.js';
+
+export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
+const WRITE_ASSETS = statement('graph/write-assets');
+const DELETE_ASSETS = statement('graph/delete-assets');
+
+/** Drift is listed newest first, and within an instant in the order that it was found. */
+const LAST_INDEX = 36 ** 6 - 1;
+
+function driftProperties(view: StoredView | undefined, texts: readonly string[] = []): Record<string, unknown>[] {
+  if (!view) return [];
+  const [dataset, namespace] = [view.dataset.key, addressOf(view.dataset.namespace)];
+  return view.drift.map((drift, index) => {
+    const { at, kind, breaking } = drift;
+    const order = startOf(at) + dataset + (LAST_INDEX - index).toString(36);
+    return { dataset, namespace, index, order, kind, breaking, json: texts[index] ?? JSON.stringify(drift) };
+  });
+}
+
+function listIn(property: unknown): string[] {
+  return (property ?? []) as string[];
+}
+
+/** Writes the difference between the nodes that the graph has and those that were derived. */
+export class AssetWriter {
+  private readonly created: { label: 'Dataset' | 'Job'; properties: Properties }[] = [];
+  private readonly createdColumns: object[][] = [];
+  private readonly updated: { key: string; properties: Record<string, unknown> }[] = [];
+  private readonly outdatedDrift: { dataset: string; from: number }[] = [];
+  private readonly newDrift: Record<string, unknown>[][] = [];
+  private readonly vanished = new Set<string>();
+
+  constructor(
+    private readonly step: Step,
+    private readonly views: Views,
+    private readonly unsettled: Unsettled,
+  ) {}
+
+  async write({ datasets, jobs, inflows }: Derivation): Promise<void> {
+    const { cypher } = this.step;
+    const kept = new Set(datasets.map(({ key }) => key));
+    for (const revision of datasets) {
+      this.reviseDataset(revision);
+      for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
+    }
+    await this.reviseJobs(jobs);
+    const soleJobs = inflows
+      .filter(({ key }) => !this.step.stale.job.has(key))
+      .flatMap(({ key, isNew, edges }) => {
+        const job = soleJobOf(edges);
+        return isNew && job === null ? [] : [[key, job]];
+      });
+    const { created, updated, outdatedDrift } = this;
+    const [createdColumns, newDrift] = [this.createdColumns.flat(), this.newDrift.flat()];
+    const rows = { created, createdColumns, updated, soleJobs, outdatedDrift, newDrift };
+    if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
+  }
+
+  /** After the edges are written, so that the loss of each is noticed. */
+  async deleteVanished(): Promise<void> {
+    await runRows(this.step.cypher, DELETE_ASSETS, [...this.vanished]);
+  }
+
+  /** Returns the names of the properties that changed. */
+  private update(before: Properties, after: Properties): string[] {
+    const changed = Object.entries(after).filter(
+      ([name, value]) => value !== before[name] && JSON.stringify(value) !== JSON.stringify(before[name]),
+    );
+    if (changed.length > 0) this.updated.push({ key: after.key, properties: Object.fromEntries(changed) });
+    return changed.map(([name]) => name);
+  }
+
+  private redeclare(before: Properties | undefined, after: Properties, cause: Cause): void {
+    const { columns, redeclared } = this.unsettled;
+    columns.asset(after.key, cause);
+    redeclared.set(after.key, {
+      before: listIn(before?.declared),
+      after: listIn(after.declared),
+      barriers: listIn(after.blocked),
+    });
+  }
+
+  private reviseDataset(revision: Revision): void {
+    const { key, before, after, causes } = revision;
+    const details = after.columns.map((state) => JSON.stringify(state));
+    const driftTexts = after.drift.map((drift) => JSON.stringify(drift));
+    const detail = JSON.stringify(after.dataset);
+    const text = viewText(detail, details, driftTexts);
+    if (before && (this.views.textOf(key) ?? JSON.stringify(before)) === text) return;
+    this.views.remember(key, after, text);
+    const properties = datasetProperties(after, detail);
+    const stored = before && datasetProperties(before);
+    if (!stored) {
+      this.createDataset(properties);
+    } else if (this.update(stored, properties).includes('blocked')) {
+      this.unsettled.possible.asset(key, causeOf(causes, 'labels'));
+    }
+    if (before || after.dataset.declarations.length > 0) {
+      this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
+      this.unsettled.redeclared.set(key, {
+        before: listIn(stored?.own),
+        after: listIn(properties.own),
+        barriers: listIn(properties.blocked),
+      });
+    }
+    this.reviseColumns(revision, details);
+
+    const [old, drift] = [driftProperties(before), driftProperties(after, driftTexts)];
+    const firstChanged = old.findIndex((row, index) => JSON.stringify(row) !== JSON.stringify(drift[index]));
+    if (firstChanged >= 0) this.outdatedDrift.push({ dataset: key, from: firstChanged });
+    this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
+  }
+
+  private createDataset(properties: Properties): void {
+    this.created.push({ label: 'Dataset', properties });
+    this.step.cache.unlabelled.set(properties.key, true);
+  }
+
+  private reviseColumns({ key, before, after, causes }: Revision, details: readonly string[]): void {
+    const cause = causeOf(causes, 'labels', 'identity', 'schema');
+    const old = new Map(before?.columns.map((state, position) => [state.key, { state, position }]));
+    const sameContext = before && columnContext(before.dataset) === columnContext(after.dataset);
+    // What is possible on a whole dataset is so on a column that it gains.
+    const mayHaveLabels = !this.step.cache.unlabelled.get(key);
+    const columns: Properties[] = [];
+    for (const [position, state] of after.columns.entries()) {
+      const was = old.get(state.key);
+      old.delete(state.key);
+      if (sameContext && was?.position === position && JSON.stringify(was.state) === details[position]) continue;
+      const column = columnProperties(after.dataset, state, position, details[position]);
+      const stored = before && was && columnProperties(before.dataset, was.state, was.position);
+      if (!stored) columns.push(column);
+      if (!stored && mayHaveLabels) this.unsettled.possible.asset(state.key, cause);
+      const redeclared = stored
+        ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
+        : column.declared !== null;
+      if (redeclared) this.redeclare(stored, column, cause);
+    }
+    this.createdColumns.push(columnRows(key, columns));
+    for (const gone of old.keys()) this.vanished.add(gone);
+    if (old.size > 0) for (const left of [key, anyColumnKey(key)]) this.unsettled.possible.asset(left, cause);
+  }
+
+  private dropDataset({ dataset, columns }: StoredView): void {
+    for (const { key } of [dataset, ...columns]) this.vanished.add(key);
+    this.vanished.add(anyColumnKey(dataset.key));
+    this.outdatedDrift.push({ dataset: dataset.key, from: 0 });
+    this.views.remember(dataset.key, undefined, '');
+  }
+
+  private async reviseJobs(jobs: Derivation['jobs']): Promise<void> {
+    const keys = jobs.filter(({ isNew }) => !isNew).map(({ job }) => job.key);
+    const rows = keys.length > 0 ? await this.step.cypher.run(LOAD_ASSETS, { keys }) : [];
+    const stored = indexBy(rows, ({ key }) => key);
+    for (const { job, causes } of jobs) {
+      const [properties, old] = [jobProperties(job), stored.get(job.key)];
+      if (!old) this.created.push({ label: 'Job', properties });
+      const before = old && jobProperties(JSON.parse(old.detail) as JobState);
+      const redeclared = before ? this.update(before, properties).includes('declared') : job.declarations.length > 0;
+      if (redeclared) this.redeclare(before, properties, causeOf(causes, 'labels'));
+    }
+  }
+}

@@ -1,0 +1,84 @@
+// A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
+import { difference, isDefined } from '../../base/collections.js';
+import { extended } from '../../base/objects.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
+import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
+import type { Cause, Step } from '../graph/step.js';
+import { claimLogKeys } from '../lineage/claim-log.js';
+import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
+
+export function postedKeysOf(run: Run): string[] {
+  return [
+    ...[...run.inputs, ...run.outputs].map(({ key }) => key),
+    ...run.outputs.flatMap(({ key }) => claimLogKeys(scopeOf(run), key)),
+  ];
+}
+
+export function latest(a: Stamp, b: Stamp | undefined): Stamp | undefined {
+  return b && (a > b ? a : b);
+}
+
+/** Only one that has sent events. */
+export async function reportedParent(step: Step, run: Run): Promise<Run | undefined> {
+  const parent = run.parent && (await step.runs.get(run.parent[1].run));
+  return parent?.span ? parent : undefined;
+}
+
+function claimantOf(run: Run, start: Stamp, parent: Run | undefined, reconciled: Record<string, string>): Claimant {
+  const candidates = [completionOf(run), run.streaming?.[1] ? run.firstRunning : undefined];
+  const ends = run.partial ? undefined : candidates.filter(isDefined).sort()[0];
+  const endsShared = ends && parent ? latest(ends, completionOf(parent)) : ends;
+  return {
+    scope: scopeOf(run, parent, reconciled),
+    stamp: start,
+    run: run.key,
+    job: run.job.key,
+    parent: run.parent?.[1].run,
+    ends: ends === undefined ? undefined : timeOf(ends),
+    endsShared: endsShared === undefined ? undefined : timeOf(endsShared),
+  };
+}
+
+/** What the parse of a run's SQL adds to its events. */
+export interface Reconciled {
+  /** By output, the statement that takes the place of the producer's column lineage. Some may be of tables that only the SQL writes. */
+  statements: Record<string, string>;
+  /** The outputs to which no write was found in SQL that has gaps. */
+  unread: string[];
+}
+
+export async function claimRun(
+  step: Step,
+  run: Run,
+  cause: Cause,
+  { statements: reconciled, unread }: Reconciled = { statements: {}, unread: [] },
+): Promise<void> {
+  const [start] = run.span as [Stamp, Stamp];
+  const claimant = claimantOf(run, start, await reportedParent(step, run), reconciled);
+  const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
+  const outputs: string[] = [];
+  const listed = run.outputs.map(({ key }) => key);
+  const sides = difference(Object.keys(reconciled), listed).map((key) => ({
+    key,
+    columnLineage: [],
+    explicitLineage: [],
+  }));
+  for (const [index, output] of [...run.outputs, ...sides].entries()) {
+    const origins = extended(output, {
+      inputs: index < listed.length ? inputs : [],
+      hasSiblings: listed.length > 1,
+      reconciled: reconciled[output.key],
+      isUnread: unread.includes(output.key),
+    });
+    if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
+  }
+  const [old, { scope }] = [run.claimed, claimant];
+  if (old) {
+    const stay = old.scope === scope && old.start === start ? outputs : [];
+    for (const key of difference(old.outputs, stay)) {
+      await withdrawClaims(step, await step.dataset(key), old.scope, old.start, cause);
+    }
+  }
+  run.claimed = outputs.length > 0 ? { scope, start, outputs } : undefined;
+  step.runs.put(run.key, run);
+}

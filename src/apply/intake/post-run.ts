@@ -1,0 +1,133 @@
+// What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
+import { difference, mapAll } from '../../base/collections.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
+import { Content } from '../../model/facts/content.js';
+import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../../model/runs/run.js';
+import { noteVolumes } from '../../query/runs/volumes.js';
+import { ASPECT, datedValue } from '../../store/documents/subjects.js';
+import type { Aspects } from '../../store/documents/timeline.js';
+import type { Cause, Step } from '../graph/step.js';
+import { claimRun, latest, reportedParent } from './claim-run.js';
+import { type Said, say } from './say.js';
+import { writtenAspects } from './statements.js';
+import { writeModeOf } from './write-mode.js';
+
+// Suffixes that keep a run's entries apart from those of the events whose stamps they borrow.
+const [FAILED, READS, RENAMED, WRITTEN] = ['f', 'i', 'r', 'w'];
+
+const NO_READS = new Content([]);
+
+class RunPoster {
+  constructor(
+    private readonly step: Step,
+    private readonly run: Run,
+    /** Only one that has sent events. */
+    private readonly parent: Run | undefined,
+    private readonly cause: Cause,
+  ) {}
+
+  async post(start: Stamp): Promise<void> {
+    const { step, run, cause } = this;
+    const old = run.posted;
+    const completion = run.endings.findLast(([, state]) => state === 'COMPLETED')?.[0];
+    const posted: Postings = { start, completion, renamed: [] };
+    for (const { key } of [...run.inputs, ...run.outputs]) {
+      await step.mentionDataset(await step.dataset(key), timeOf(start), cause);
+    }
+    if (old && old.start !== start) await this.reconsiderRetirements();
+
+    await this.postReads(old, start);
+    if (!step.sql.ignored && run.sql && run.outputs.length > 0) step.awaitSql(run, cause);
+    else await claimRun(step, run, cause);
+    await this.postFailures();
+    if (completion) await this.postWrites(completion, posted);
+    if (old) await this.withdraw(old, posted);
+    await noteVolumes(step, run);
+    step.touched.runs.add(run);
+    run.posted = posted;
+    step.runs.put(run.key, run);
+  }
+
+  /** By the key of a subject. Having nothing left to say withdraws the entry, which may have restored a dataset. */
+  private async say(stamp: Stamp, said: readonly [key: string, Aspects][]): Promise<void> {
+    const { step, run } = this;
+    const resolved: Said[number][] = [];
+    for (const [key, aspects] of said) {
+      const subject = await (key === run.job.key ? step.job(key) : step.dataset(key));
+      resolved.push([subject, Object.keys(aspects).length > 0 ? aspects : undefined]);
+    }
+    await say(step, { source: run.job.key, stamp, run: run.key }, resolved, this.cause);
+  }
+
+  private unsay(stamp: Stamp, keys: readonly string[]): Promise<void> {
+    return this.say(
+      stamp,
+      keys.map((key) => [key, {}]),
+    );
+  }
+
+  /** A run's declarations end with its job if it started before the retirement, so its start bears on them. */
+  private async reconsiderRetirements(): Promise<void> {
+    const { step, run, cause } = this;
+    if ((await step.job(run.job.key)).retirements.length === 0) return;
+    step.markStale('job', run.job.key, 'labels', cause);
+    for (const { key } of [...run.inputs, ...run.outputs]) step.markStale('dataset', key, 'labels', cause);
+  }
+
+  private async postReads(old: Postings | undefined, start: Stamp): Promise<void> {
+    const { step, run } = this;
+    if (run.inputs.length + run.outputs.length === 0) return;
+    const known = run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key);
+    const keys = run.partial ? [...known, EARLIER_READS] : known;
+    const reads = keys.length > 0 ? new Content(keys) : NO_READS;
+    await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
+    if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
+  }
+
+  /** These are never withdrawn: their reader asks the run how it ended at last. */
+  private async postFailures(): Promise<void> {
+    const { key: run, endings, outputs } = this.run;
+    for (const [stamp, state] of endings) {
+      if (state !== 'COMPLETED') {
+        await this.say(
+          stamp + FAILED,
+          outputs.map(({ key }) => [key, { [ASPECT.failed]: run }]),
+        );
+      }
+    }
+  }
+
+  private async postWrites(stamp: Stamp, posted: Postings): Promise<void> {
+    const { run, parent } = this;
+    const isCompleted = completionOf(run) !== undefined;
+    const dropsAt = parent ? latest(stamp + WRITTEN, endingOf(parent)?.[0]) : stamp + WRITTEN;
+    const writes = await mapAll(run.outputs, async (output): Promise<[string, Aspects]> => {
+      const [key, schema, lifecycle] = [output.key, output.schema?.[1], output.lifecycle?.[1]];
+      if (!isCompleted) return [key, schema ? { [ASPECT.sighting]: schema } : {}];
+      const mode = await writeModeOf(this.step, run, output);
+      if (!run.definition) return [key, writtenAspects({ stamp, schema, lifecycle, dropsAt, mode })];
+      // A definition is no sign of life and clears no rows. It may tell that the rows of the edges that it ends are kept.
+      const keepsRows = mode === 'KEEPS' || run.definition === 'ENDED';
+      return [key, { [ASPECT.defined]: '', ...(keepsRows && { [ASPECT.appended]: '' }) }];
+    });
+    await this.say(stamp + WRITTEN, writes);
+    for (const { key, lifecycle: newest } of isCompleted && !run.definition ? run.outputs : []) {
+      const lifecycle = newest?.[1];
+      if (lifecycle?.change !== 'RENAME') continue;
+      await this.say(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);
+      posted.renamed.push(lifecycle.previous);
+    }
+  }
+
+  private async withdraw(old: Postings, posted: Postings): Promise<void> {
+    const { run } = this;
+    if (!old.completion) return;
+    const writesMoved = old.completion !== posted.completion;
+    await this.unsay(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
+    await this.unsay(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
+  }
+}
+
+export async function postRun(step: Step, run: Run, cause: Cause): Promise<void> {
+  if (run.span) await new RunPoster(step, run, await reportedParent(step, run), cause).post(run.span[0]);
+}

@@ -1,0 +1,152 @@
+// Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
+import { isDefined, unique } from '../../base/collections.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
+import { Content } from '../../model/facts/content.js';
+import { isFamiliarReport } from '../../store/documents/familiar.js';
+import { isWatched } from '../../store/documents/replay.js';
+import { type Repeat, Routine, type Statement } from '../../store/documents/routine.js';
+import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../../store/documents/subjects.js';
+import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../../store/documents/timeline.js';
+import type { Cause, Concern, Step } from '../graph/step.js';
+
+const CONCERN_OF: Record<string, Concern> = {
+  [ASPECT.tags]: 'labels',
+  [ASPECT.owners]: 'labels',
+  [ASPECT.schema]: 'schema',
+  [ASPECT.sighting]: 'schema',
+  [ASPECT.dropped]: 'schema',
+  [ASPECT.renamedTo]: 'schema',
+  [ASPECT.renamedFrom]: 'identity',
+  [ASPECT.reads]: 'edges',
+};
+
+/** Who speaks, and when. */
+export interface Occasion extends Provenance {
+  source: string;
+  stamp: Stamp;
+}
+
+/** Undefined withdraws what was said of a subject at that stamp. */
+export type Said = readonly (readonly [Subject, Aspects | undefined])[];
+
+type Effect = Parameters<Routine['note']>[0];
+
+/** Even a repeat may end the stay of rows that an ended edge brought. */
+function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boolean {
+  const { retention } = subject as DatasetSubject;
+  if (!retention) return false;
+  const { isOpen, settledAt } = retention;
+  return (isOpen && ASPECT.overwritten in (aspects ?? {})) || (settledAt !== undefined && timeOf(stamp) <= settledAt);
+}
+
+/** True if a source's first word on an aspect leaves a dataset as it was derived. */
+function isNoNews(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
+  const { familiar, isUniform } = subject as DatasetSubject;
+  if (!familiar) return false;
+  // A sign of life matters only after a removal, and those stretches are watched.
+  if (aspect === ASPECT.alive) return true;
+  // A reader only gets its baseline. A writer overrides the others, which changes nothing if all have always agreed.
+  const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
+  return Boolean(isHarmless) && isFamiliarReport(familiar, timeline.changes(aspect), stamp);
+}
+
+async function sayOnTimeline(
+  step: Step,
+  { source, stamp, run, fact }: Occasion,
+  [subject, aspects]: Said[number],
+  cause: Cause,
+  effect: Effect,
+): Promise<void> {
+  const isNew = !subject.sources.includes(source);
+  if (isNew) {
+    subject.sources.push(source);
+    step.records.put(subject.key, subject);
+  }
+  const timeline = await Timeline.open(step, source, subject.key, isNew);
+  const stood = new Map(timeline.aspects.map((aspect) => [aspect, timeline.changes(aspect).at(-1)?.value]));
+  const changed = await timeline.set(stamp, aspects, { run, fact });
+
+  for (const aspect of changed) {
+    const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];
+    if (before !== undefined && before !== newest?.value) effect.upsets = true;
+    if (newest && newest.stamp > effect.reach) effect.reach = newest.stamp;
+    if (before === undefined && isNoNews(subject, timeline, aspect, stamp)) continue;
+    step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+  }
+  for (const [aspect, value] of Object.entries(aspects ?? {})) {
+    if (!aspect.startsWith(VOLATILE) && timeline.changes(aspect).at(-1)?.value !== value) effect.quiet = [];
+  }
+  if (bearsOnRetention([subject, aspects], stamp)) step.markStale('dataset', subject.key, 'edges', cause);
+  if (!isWatched(subject.watches, timeline.key, stamp)) return;
+  for (const aspect of Object.keys(aspects ?? { [ASPECT.alive]: '' })) {
+    step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
+  }
+}
+
+async function sayOnTimelines(
+  step: Step,
+  occasion: Occasion,
+  said: Said,
+  cause: Cause,
+  quiet: string[] = [],
+): Promise<Effect> {
+  const { source, stamp } = occasion;
+  // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
+  const news = said.filter(
+    ([{ sources }, aspects]) => !aspects || Object.keys(aspects).length > 0 || !sources.includes(source),
+  );
+  await step.records.preload(
+    news.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
+  );
+  const effect = { reach: stamp, upsets: false, quiet };
+  for (const item of news) await sayOnTimeline(step, occasion, item, cause, effect);
+  return effect;
+}
+
+/** Moves a repeat to the timelines, where it can be replaced. */
+async function expand(step: Step, routine: Routine, source: string, repeat: Repeat): Promise<void> {
+  const { stamp, run, fact } = repeat;
+  for (const [subject, aspects] of Object.entries(await routine.remove(repeat))) {
+    await (await Timeline.open(step, source, subject)).adopt(stamp, aspects, { run, fact });
+  }
+}
+
+function statementOf(said: Said): Content<Statement> | undefined {
+  // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
+  const statement = Object.create(null) as Statement;
+  for (const [{ key }, aspects] of said) {
+    if (!aspects) return undefined;
+    statement[key] = aspects;
+  }
+  return Content.built(statement);
+}
+
+/**
+ * Records what a source says at a stamp, and marks the subjects that this changes. `sequel` gives a part of the same
+ * that the source is likely to say next, which is then known for a repeat.
+ */
+export async function say(
+  step: Step,
+  occasion: Occasion,
+  said: Said,
+  cause: Cause,
+  sequel?: () => Said,
+): Promise<void> {
+  const { source, stamp } = occasion;
+  if (said.length === 0) return;
+  if (jobOf(source) === undefined) {
+    await sayOnTimelines(step, occasion, said, cause);
+    return;
+  }
+  const [routine, statement] = [await Routine.open(step, source), statementOf(said)];
+  const earlier = await routine.at(stamp);
+  if (earlier && earlier.digest === statement?.digest) return;
+  const matters = said.some((item) => {
+    const [{ key, watches }] = item;
+    return (watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp)) || bearsOnRetention(item, stamp);
+  });
+  if (earlier) await expand(step, routine, source, earlier);
+  else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
+  const quiet = [statement, statement && sequel && statementOf(sequel())].filter(isDefined).map(({ digest }) => digest);
+  routine.note(await sayOnTimelines(step, occasion, said, cause, unique(quiet)));
+}

@@ -1,0 +1,86 @@
+// Asks the parser what runs are waiting to know.
+import { flatMapAll, isDefined, mapAll } from '../../base/collections.js';
+import { textAt } from '../../base/json.js';
+import { readParse } from '../../model/facts/parse.js';
+import { redactMember } from '../../model/facts/redaction/index.js';
+import type { Observation } from '../../model/facts/reports.js';
+import type { SqlParser, SqlQuestion, SqlRoutine } from '../../model/facts/sql.js';
+import { withExpressionsApart } from '../../model/facts/sql-expressions.js';
+import type { Run } from '../../model/runs/run.js';
+import type { Head } from '../../store/journal/head.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Step } from '../graph/step.js';
+import { Views } from '../graph/views.js';
+import { contextOf } from './context.js';
+import { OUTDATED } from './parses.js';
+import { type Question, questionOf } from './question.js';
+import { Previews } from './schemas.js';
+
+const BACKLOG = statement<Waiting>('parsing/backlog');
+
+const RUNS_AT_ONCE = 200;
+/** So that one slow statement does not keep back the answers before it. */
+const MILLISECONDS_AT_ONCE = 1000;
+
+interface Waiting {
+  question: string;
+  /** The key of a run that asks it. */
+  key: string;
+}
+
+export interface Answers {
+  parses: Observation[];
+  /** The last question that was looked at. Absent if none was waiting. */
+  last?: string;
+}
+
+async function spelledOut(step: Step, run: Run, { key, tables }: Question): Promise<SqlQuestion> {
+  const { dialect, defaults, masks, routines: digests = [] } = key.value;
+  const facet = await step.contents.get(run.sql?.[1] ?? '');
+  const scanned = await flatMapAll(digests, (digest) => step.contents.get<SqlRoutine[]>(digest));
+  const routines = [...(contextOf(facet).routines ?? []), ...scanned];
+  // An answer quotes expressions, and SQL that an older release stored may hold secrets that are now kept out.
+  const clean = redactMember({ query: textAt(facet, 'query'), dialect }, 'sql');
+  return {
+    sql: textAt(clean, 'query') ?? '',
+    dialect,
+    defaults,
+    tables: tables.map(({ keys: _, ...table }) => table),
+    routines: routines.length > 0 ? routines : undefined,
+    masks,
+  };
+}
+
+async function answer(step: Step, parser: SqlParser, { erased }: Head, waiting: readonly Waiting[]): Promise<Answers> {
+  const previews = new Previews(step, new Views(step));
+  const asked = await mapAll(waiting, async ({ key, question: id }) => {
+    const run = await step.runs.get(key);
+    const due = run && (await questionOf(step, previews, run))?.due;
+    return due && { id, run, due };
+  });
+  const [parses, deadline]: [Observation[], number] = [[], Date.now() + MILLISECONDS_AT_ONCE];
+  for (const { id, run, due } of asked.filter(isDefined)) {
+    const given = withExpressionsApart(await parser.parse(await spelledOut(step, run, due)));
+    parses.push(readParse({ parser: parser.version, afterErasure: erased, question: due.key.value, ...given }));
+    if (Date.now() > deadline) return { parses, last: id };
+  }
+  return { parses, last: waiting.at(-1)?.question };
+}
+
+/** Answers some of the questions that wait, in order, after a given one. The step is only read. */
+export async function answerSome(step: Step, parser: SqlParser, head: Head, after: string): Promise<Answers> {
+  return answer(step, parser, head, await step.cypher.run(BACKLOG, { after, limit: RUNS_AT_ONCE }));
+}
+
+/** For work that holds the lock. It leaves what an older parser has answered to the backlog, but for the given runs. */
+export async function answerUrgent(
+  step: Step,
+  parser: SqlParser,
+  head: Head,
+  runs: readonly string[] = [],
+): Promise<Observation[]> {
+  const waiting = await step.cypher.run(BACKLOG, { after: '', limit: RUNS_AT_ONCE });
+  const unanswered = waiting.filter(({ question }) => !question.startsWith(OUTDATED));
+  const due = unanswered.length > 0 ? unanswered : runs.map((key) => ({ key, question: OUTDATED }));
+  return (await answer(step, parser, head, due)).parses;
+}

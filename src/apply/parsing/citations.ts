@@ -1,0 +1,78 @@
+// A column that only lineage names exists for that reason. A later parse can take such lineage back, and the column with it.
+import { by, getOrAdd, groupBy, unique } from '../../base/collections.js';
+import type { Micros } from '../../base/time.js';
+import type { PackedLineage } from '../../model/facts/reports.js';
+import { columnFinder } from '../../model/schemas/spellings.js';
+import type { DatasetSubject } from '../../store/documents/subjects.js';
+import type { Cause, Step } from '../graph/step.js';
+import { ClaimLog, claimLogKeys } from '../lineage/claim-log.js';
+import { gistAt, nameColumns } from '../lineage/post-claims.js';
+import type { Previews } from './schemas.js';
+
+type Citations = Map<string, Micros>;
+
+/** By the key of a name: the columns that the reconciled claims of one log name, each from its first time. */
+async function citedBy(step: Step, scope: string, output: string): Promise<Map<string, Citations>> {
+  const cited = new Map<string, Citations>();
+  const periods = await (await ClaimLog.open(step, scope, output)).periods();
+  const claimed = periods.filter(({ kind }) => kind === 'columns').sort(by(({ since }) => since));
+  for (const [value, [{ since }]] of groupBy(claimed, (period) => period.value)) {
+    if (!(await gistAt(step, value)).reconciled) continue;
+    const cite = (name: string, column: string): unknown =>
+      getOrAdd(
+        getOrAdd(cited, name, (): Citations => new Map()),
+        column,
+        () => since,
+      );
+    const { sources, edges, targets } = await step.contents.get<PackedLineage>(value);
+    for (const [source, from] of edges) cite(sources[source]?.key as string, from);
+    for (const target of targets) cite(output, target);
+  }
+  return cited;
+}
+
+function withEntry<T>(
+  entries: Record<string, T[]> | undefined,
+  key: string,
+  items: T[],
+): Record<string, T[]> | undefined {
+  const { [key]: _, ...others } = entries ?? {};
+  if (items.length > 0) return { ...entries, [key]: items };
+  return Object.keys(others).length > 0 ? others : undefined;
+}
+
+/** Brings the columns that one claim log makes exist in line with its periods. */
+export async function recite(
+  step: Step,
+  previews: Previews,
+  scope: string,
+  output: DatasetSubject,
+  cause: Cause,
+): Promise<void> {
+  const [log] = claimLogKeys(scope, output.key);
+  const cited = await citedBy(step, scope, output.key);
+  const citing: string[] = [];
+  for (const name of unique([...cited.keys(), ...(output.citing?.[scope] ?? [])])) {
+    const subject = await step.dataset(name);
+    const find = columnFinder((await previews.ofName(name))?.columns ?? []);
+    const wasListed = ([column, since]: [string, Micros]): boolean =>
+      find(column).some(({ shapes: [first] }) => first !== undefined && first.at <= since);
+    const columns = groupBy([...(cited.get(name) ?? [])].sort(by(([column]) => column)), wasListed);
+    // These exist whatever becomes of the claim, so a table with thousands of readers need not keep a list for each.
+    for (const [since, listed] of groupBy(columns.get(true) ?? [], ([, at]) => at)) {
+      await nameColumns(
+        step,
+        subject,
+        listed.map(([column]) => column),
+        since,
+        cause,
+      );
+    }
+    const unlisted = columns.get(false) ?? [];
+    if (unlisted.length > 0) citing.push(name);
+    if (JSON.stringify(subject.cited?.[log] ?? []) === JSON.stringify(unlisted)) continue;
+    subject.cited = withEntry(subject.cited, log, unlisted);
+    step.changed(subject, 'mention', cause);
+  }
+  step.update(output, { citing: withEntry(output.citing, scope, citing) });
+}

@@ -1,0 +1,41 @@
+// The functions that the policy says mask. Today's list holds for all runs, as it says what a function has always done.
+import { difference, flatMapAll, unique } from '../../base/collections.js';
+import { shortDigest } from '../../base/digest.js';
+import type { Policy } from '../../policy/format.js';
+import { allHolders } from '../../policy/selection.js';
+import { policyAt } from '../../query/policy/versions.js';
+import type { Cause, Step } from '../graph/step.js';
+import { ALL_TIME, recall, type Stretch } from './recall.js';
+
+const WORD_DIGEST_LENGTH = 6;
+const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;
+
+/** Digests of the last words of the names that some texts may call, so that an erasure need not find them. It errs towards too many. */
+export function calledWords(texts: readonly string[]): string[] {
+  const words = texts.flatMap((text) => [...text.matchAll(CALLED_WORD)].map(([, word = '']) => word.toLowerCase()));
+  return unique(words).map((word) => shortDigest(word).slice(0, WORD_DIGEST_LENGTH));
+}
+
+function isCalled(mask: string, words: readonly string[]): boolean {
+  return calledWords([`${mask}(`]).some((word) => words.includes(word));
+}
+
+/** Only those that the SQL may call, so that the list bears on no other question. */
+export async function masksAmong(step: Step, words: readonly string[]): Promise<string[] | undefined> {
+  const { maskingFunctions = [] } = await policyAt(step);
+  const masks = unique(maskingFunctions.filter((mask) => isCalled(mask, words))).sort();
+  return masks.length > 0 ? masks : undefined;
+}
+
+/** Recalls the runs of each job that has called a function which only one of two policies lists. */
+export async function changeMasks(step: Step, before: Policy, after: Policy, cause: Cause): Promise<void> {
+  const [was, is] = [before.maskingFunctions ?? [], after.maskingFunctions ?? []];
+  const changed = [...difference(was, is), ...difference(is, was)];
+  if (changed.length === 0) return;
+  const jobs = (await allHolders(step.cypher)).filter(({ kind }) => kind === 'job');
+  const stretches = await flatMapAll(jobs, async ({ key: job }): Promise<Stretch[]> => {
+    const { called = [] } = await step.job(job);
+    return changed.some((mask) => isCalled(mask, called)) ? [{ ...ALL_TIME, job, cause }] : [];
+  });
+  await recall(step, stretches);
+}

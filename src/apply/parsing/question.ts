@@ -1,0 +1,157 @@
+// What a run asks of the parser, and whether that has been answered.
+import { by, flatMapAll, mapAll, unique } from '../../base/collections.js';
+import { keyOf, sha256, shortDigest } from '../../base/digest.js';
+import { textAt } from '../../base/json.js';
+import type { Stamp } from '../../base/stamp.js';
+import { Content } from '../../model/facts/content.js';
+import type { Name, ParseKey } from '../../model/facts/reports.js';
+import type { SqlAnswer, SqlContext, SqlRoutine } from '../../model/facts/sql.js';
+import { isSeries } from '../../model/identity/parts.js';
+import type { KnownParse, Run } from '../../model/runs/run.js';
+import { fold } from '../../model/schemas/spellings.js';
+import type { Step } from '../graph/step.js';
+import { contextOf } from './context.js';
+import { calledWords, masksAmong } from './masks.js';
+import { knownParse } from './parses.js';
+import { Routines } from './routines.js';
+import { outlineOf, type Previews } from './schemas.js';
+import { givenSchemas, type Table, type TableName, tablesOf } from './tables.js';
+
+/** Enough for routines that call each other five deep, and the tables that the last one reads. */
+const MOST_QUESTIONS = 7;
+
+export interface Question {
+  key: Content<ParseKey>;
+  tables: Table[];
+  /** What the text and its routines may call, as `calledWords` gives it. */
+  words: string[];
+  /** Absent until it is answered. */
+  parse?: KnownParse;
+}
+
+/** The last of a run's questions, whose answer counts. */
+export interface LastQuestion extends Question {
+  /** The one that the run waits for: this if it has no answer, or else one that only an older parser has answered. */
+  due?: Question;
+  /** The routines that were looked for. */
+  calls: string[];
+}
+
+interface Text extends Pick<ParseKey, 'sql' | 'dialect' | 'ownRoutines'>, Omit<SqlContext, 'routines'> {
+  words: string[];
+  /** Of the routines that come with it, in lower case. */
+  names: string[];
+}
+
+type Needs = Pick<SqlAnswer, 'unlisted' | 'alsoWrites' | 'calls'>;
+
+function wordsIn(routines: readonly SqlRoutine[]): string[] {
+  return calledWords(routines.map(({ definition }) => definition));
+}
+
+function textOf(facet: unknown): Text | null {
+  const query = textAt(facet, 'query');
+  if (!query?.trim()) return null;
+  const { routines = [], ...context } = contextOf(facet);
+  return {
+    sql: sha256(query),
+    dialect: textAt(facet, 'dialect'),
+    ...context,
+    ownRoutines: routines.length > 0 ? keyOf(routines) : undefined,
+    words: unique([...calledWords([query]), ...wordsIn(routines)]),
+    names: routines.map(({ name }) => fold(name)),
+  };
+}
+
+function needsOf({ unlisted, alsoWrites, calls }: SqlAnswer): Needs {
+  return { unlisted, alsoWrites, calls };
+}
+
+/** The outputs that SQL may add to. A `lineage` facet is a full account already. */
+export function parsedOutputs(run: Run): Run['outputs'] {
+  return run.explicit ? [] : run.outputs.filter(({ explicitLineage }) => explicitLineage.length === 0);
+}
+
+/** Those of the run's outputs, which are all that tells where its SQL ran. */
+export function namespacesOf(tables: readonly Table[]): string[] {
+  return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
+}
+
+async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<Question> {
+  const { sql, dialect, defaults, ownRoutines } = text;
+  const inRoutines = await flatMapAll(routines, (digest) => step.contents.gist(digest, 'words', wordsIn));
+  const words = unique([...text.words, ...inRoutines]);
+  const key = new Content<ParseKey>({
+    sql,
+    dialect,
+    defaults,
+    tables: tables.map(({ namespace, name, written, side, aliases, ...schema }) => {
+      const outline = outlineOf(schema);
+      return { namespace, name, written, side, aliases, schema: outline && shortDigest(outline) };
+    }),
+    ownRoutines,
+    routines: routines.length > 0 ? routines : undefined,
+    masks: await masksAmong(step, words),
+  });
+  return { key, tables, words, parse: await knownParse(step, key.digest) };
+}
+
+/** The digests of the routines that some calls may mean. Those that come with the text take the place of these. */
+async function routinesFor(step: Step, run: Run, text: Text, tables: Table[], calls: string[]): Promise<string[]> {
+  const found = await flatMapAll(calls.length > 0 ? namespacesOf(tables) : [], (namespace) => {
+    const routines = new Routines(step, namespace);
+    return flatMapAll(calls, (call) => routines.meantBy(call, (run.span as [Stamp, Stamp])[1]));
+  });
+  return unique(found.filter(({ name }) => !text.names.includes(name)).map(({ digest }) => digest)).sort();
+}
+
+/** True if the parser would be told more of the tables than it was. */
+function tellsMore(tables: readonly Table[], asked: readonly Table[]): boolean {
+  return tables.some((table, index) => {
+    const before = asked[index];
+    if (table.side !== before?.side) return true;
+    return before
+      ? isSeries(table) && table.aliases?.length !== before.aliases?.length
+      : table.columns || table.aliases;
+  });
+}
+
+/** Of the answers that older parsers gave, the oldest is asked again first, as the journal of a later one has it. */
+function dueAmong(step: Step, questions: readonly Question[]): Question | undefined {
+  const releaseOf = ({ parse }: Question): number => parse?.release ?? -1;
+  return questions.filter((question) => releaseOf(question) < step.sql.release).sort(by(releaseOf))[0];
+}
+
+/**
+ * Only a parse tells which tables and routines the SQL uses besides those that the run lists. If anything is known of
+ * them, a further question includes them.
+ */
+export async function questionOf(step: Step, previews: Previews, run: Run): Promise<LastQuestion | undefined> {
+  const facet = run.sql?.[1];
+  const text = facet && parsedOutputs(run).length > 0 && (await step.contents.gist(facet, 'sql', textOf));
+  if (!text) return undefined;
+  const names: TableName[] = await mapAll([...run.outputs, ...run.inputs], ({ key }) => step.dataset(key));
+  const given = givenSchemas(step, text);
+  const keyed = (name: Name): TableName => ({ ...name, key: step.naming.resolve('dataset', name).key });
+  let [tables, calls, routines] = [await tablesOf(previews, run, names, given), [] as string[], [] as string[]];
+  let last = await ask(step, text, tables, routines);
+  const questions = [last];
+  while (last.parse) {
+    const needs = await step.contents.gist(last.parse.answer, 'needs', needsOf);
+    const isLast = questions.length === MOST_QUESTIONS;
+    // A producer may be confined to the namespaces that it writes.
+    const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
+      namespacesOf(tables).includes(one.namespace),
+    );
+    const more = [...needs.unlisted.map(keyed), ...sides.map((name) => ({ ...keyed(name), side: true }))];
+    names.push(...more);
+    if (more.length > 0) tables = await tablesOf(previews, run, names, given);
+    calls = unique([...calls, ...(needs.calls ?? [])]);
+    const known = await routinesFor(step, run, text, tables, calls);
+    if (isLast || (known.length === routines.length && !tellsMore(tables, last.tables))) break;
+    routines = known;
+    last = await ask(step, text, tables, routines);
+    questions.push(last);
+  }
+  return { ...last, tables, calls, due: dueAmong(step, questions) };
+}

@@ -1,0 +1,127 @@
+// A run's lineage under one parse.
+import { difference, getOrAdd, indexBy, mapAll } from '../../base/collections.js';
+import { keyOf } from '../../base/digest.js';
+import { textAt } from '../../base/json.js';
+import { Content } from '../../model/facts/content.js';
+import type { Name, PackedLineage } from '../../model/facts/reports.js';
+import type { Gap, SqlAnswer } from '../../model/facts/sql.js';
+import { packedLineage } from '../../model/facts/stated-lineage.js';
+import { keyed } from '../../model/identity/naming.js';
+import type { KnownParse, Run } from '../../model/runs/run.js';
+import { fold } from '../../model/schemas/spellings.js';
+import type { Step } from '../graph/step.js';
+import { parsedOutputs, type Question } from './question.js';
+import { type Disagreement, reconcile, type Source } from './reconcile.js';
+import type { Table } from './tables.js';
+
+export interface Remarks {
+  gaps: Gap[];
+  disagreements: Disagreement[];
+}
+
+export interface Reading {
+  /** For each output that anything is said of, the digest of its statement. */
+  statements: Record<string, string>;
+  /** The outputs to which no write was found in SQL that has gaps. */
+  unread: string[];
+  /** The digest of its Remarks, if it has any. */
+  remarks?: string;
+  doubtful?: true;
+}
+
+const CTE_NAME =
+  /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s*(?:\([^()]{0,2000}\)\s*)?\bas\s*(?:(?:not\s+)?materialized\s*)?\(/giu;
+
+export function isReplaced({ kind }: Disagreement): boolean {
+  return kind === 'NAMES_CTE' || kind === 'NO_SUCH_TARGET';
+}
+
+/** Errs towards too many. An edge from one of them only waits for the parse. */
+async function likelyCtes(step: Step, run: Run): Promise<Set<string>> {
+  const sql = textAt(await step.contents.get(run.sql?.[1] ?? ''), 'query') ?? '';
+  return new Set([...sql.matchAll(CTE_NAME)].map(([, name = '']) => fold(name)));
+}
+
+/** The keys of the tables that only the SQL writes. Until that is known, those that an earlier parse of the run found. */
+function sidesOf(run: Run, { parse, tables }: Question): string[] {
+  if (parse) return tables.flatMap(({ side, keys }) => (side ? (keys[0] as string) : []));
+  const listed = run.outputs.map(({ key }) => key);
+  return difference(run.claimed?.outputs ?? [], listed);
+}
+
+async function read(step: Step, run: Run, question: Question, parse: KnownParse | undefined): Promise<Reading> {
+  const answer = parse && (await step.contents.get<SqlAnswer>(parse.answer));
+  const ctes = question.parse ? undefined : await likelyCtes(step, run);
+  const tables = new Map(question.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
+  const asked = indexBy(question.tables, (table) => keyed('dataset', table).key);
+  const sourceOf = ({ namespace, name }: Name, key: string): Source => ({
+    namespace,
+    name,
+    key,
+    dataset: tables.get(key)?.keys[0] ?? key,
+  });
+  const statedSource = (name: Name): Source => sourceOf(name, step.naming.resolve('dataset', name).key);
+  const sources = new Map<string, Source>();
+  // The naming rules have been applied to the names in a question, and must not be again.
+  const parsedSource = (name: Name): Source =>
+    getOrAdd(sources, JSON.stringify([name.namespace, name.name]), () => {
+      const key = asked.get(keyed('dataset', name).key)?.keys[0];
+      return key === undefined ? statedSource(name) : sourceOf(name, key);
+    });
+
+  const reading: Reading = { statements: {}, unread: [] };
+  const remarks: Remarks = { gaps: answer?.gaps ?? [], disagreements: [] };
+  const listed = ({ key }: { key: string }): Source => sourceOf(tables.get(key) as Table, key);
+  const [inputs, outputs] = [run.inputs.map(listed), run.outputs.map(listed)];
+  const sides = sidesOf(run, question).map((key) => ({ key, columnLineage: [] }));
+  for (const { key, columnLineage } of [...parsedOutputs(run), ...sides]) {
+    const table = tables.get(key);
+    const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === (table?.keys[0] ?? key));
+    // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
+    if (!parsed && remarks.gaps.length > 0 && !run.namedByPlan?.[1]) reading.unread.push(key);
+    if (!parsed && columnLineage.length === 0) continue;
+    const [{ namespace, name }, columns] = [(table ?? parsed) as Name, table?.columns];
+    const { statement, disagreements } = reconcile({
+      output: { namespace, name },
+      schema: columns && new Set(columns.map((column) => fold(column.name))),
+      stated: await mapAll(columnLineage, (digest) => step.contents.get<PackedLineage>(digest)),
+      parse: parse && answer && { answer, release: parse.release },
+      parsed,
+      mayBeCte: ctes && ((part) => ctes.has(part)),
+      inputs,
+      outputs,
+      statedSource,
+      parsedSource,
+    });
+    reading.statements[key] = step.contents.add(packedLineage(statement));
+    remarks.disagreements = remarks.disagreements.concat(disagreements);
+  }
+  if (!question.parse || remarks.gaps.length + remarks.disagreements.length === 0) return reading;
+  const doubtful = remarks.gaps.length > 0 || !remarks.disagreements.every(isReplaced) || undefined;
+  return { ...reading, remarks: step.contents.add(new Content(remarks)), doubtful };
+}
+
+/** `parse` is the answer to the question or, while there is none, an earlier one that stands in for it. */
+export async function readingOf(
+  step: Step,
+  run: Run,
+  question: Question,
+  parse: KnownParse | undefined,
+): Promise<Reading> {
+  const said = parsedOutputs(run).map(({ key, columnLineage }) => [key, columnLineage]);
+  const key = `reading ${keyOf(
+    question.key.digest,
+    Boolean(question.parse),
+    parse?.answer,
+    parse?.release,
+    sidesOf(run, question),
+    run.namedByPlan?.[1],
+    run.inputs.map((input) => input.key),
+    said,
+  )}`;
+  const known = step.cache.get<Reading>(key);
+  if (known) return known.value;
+  const reading = await read(step, run, question, parse);
+  step.cache.set(key, reading, JSON.stringify(reading));
+  return reading;
+}

@@ -1,0 +1,34 @@
+// Has runs read their SQL again, when something that it was read against has changed.
+import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../../base/stamp.js';
+import type { Run } from '../../model/runs/run.js';
+import { runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Cause, Step } from '../graph/step.js';
+
+const RUNS_WITHIN = statement<{ key: string; stretch: number }>('parsing/runs-within');
+
+/** A job's runs with SQL whose newest events lie between two stamps. */
+export interface Stretch {
+  job: string;
+  from: Stamp;
+  before: Stamp;
+  onlyJobEvents?: boolean;
+  cause: Cause;
+}
+
+export const ALL_TIME = { from: FIRST_STAMP, before: LAST_STAMP };
+
+export async function recall(step: Step, stretches: readonly Stretch[]): Promise<void> {
+  const rows = stretches.map(({ job, from, before, onlyJobEvents = false }, stretch) => ({
+    job,
+    from,
+    before,
+    onlyJobEvents,
+    stretch,
+  }));
+  const found = await runRows(step.cypher, RUNS_WITHIN, rows);
+  await step.runs.preload(found.map(({ key }) => key));
+  for (const { key, stretch } of found) {
+    step.awaitSql((await step.runs.get(key)) as Run, (stretches[stretch] as Stretch).cause);
+  }
+}

@@ -1,0 +1,66 @@
+import { PRESENT } from '../../base/time.js';
+import { anyColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
+import { isPossible, type Label, labelOf, PREFIX } from '../../model/labels/labels.js';
+import { Rules } from '../../query/labels/definitions.js';
+import { type Cypher } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { because, type Cause, type Step } from '../graph/step.js';
+import { Ledger } from './ledger.js';
+import { rollUp } from './roll-up.js';
+import { seedForms, seedPossibleTags } from './seeds.js';
+import { type Layer, Settler } from './settle.js';
+import { type Frontier, Unsettled } from './unsettled.js';
+
+const CLEAR = statement<{ label: Label; keys: string[] }>('propagation/clear');
+const HOLDERS = statement<{ key: string }>('propagation/holders');
+
+/** Takes a tag whose rule changed from everywhere, so that it spreads afresh. */
+async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, name: string, cause: Cause): Promise<void> {
+  const tag = labelOf('tag', name);
+  for (const { key } of await cypher.run(HOLDERS, { tag })) {
+    for (const holder of [key, anyColumnKey(key)]) unsettled.possible.asset(holder, cause);
+  }
+  for (const { label, keys } of await cypher.run(CLEAR, { tag, possible: labelOf('possible', name) })) {
+    ledger.record(keys, { label, added: false, cause });
+    for (const key of keys) {
+      (isNamedColumnKey(key) ? unsettled.columns : unsettled.possible).asset(key, cause);
+    }
+  }
+}
+
+/** Settles the labels of one layer. Masked forms come last, since they start where other tags end up. */
+async function settle(settler: Settler, frontier: Frontier, layer: Layer): Promise<void> {
+  const { rules } = settler;
+  const isOfLayer = (label: Label): boolean =>
+    layer === 'possible' ? label.startsWith(PREFIX.possible) : !isPossible(label);
+  await settler.settle(frontier, layer, (label) => isOfLayer(label) && !rules.isForm(label));
+  if (rules.forms.length === 0) return;
+  await seedForms(settler, frontier);
+  await settler.settle(frontier, layer, (label) => isOfLayer(label) && rules.isForm(label));
+}
+
+/** Updates tags, owners and possible tags after a step's edges and declarations are written. */
+export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledger> {
+  const { cypher, cache } = step;
+  const { columns, possible, redeclared } = unsettled;
+  const rules = await Rules.at(step.records, PRESENT);
+
+  const ledger = new Ledger(cache.tallied);
+  for (const [tag, cause] of step.redefinedTags) {
+    await clear(cypher, ledger, unsettled, tag, because(cause, 'RULE_CHANGED'));
+  }
+  const certain = new Settler(cypher, rules, ledger, redeclared);
+  await settle(certain, columns, 'certain');
+  const rolledUp = await rollUp(cypher, ledger, unsettled);
+
+  // Possible tags start from certain ones, on columns and on whole datasets, so they get a round of their own.
+  possible.include(columns);
+  await seedPossibleTags(certain, possible, rolledUp);
+  const later = new Ledger(cache.tallied);
+  await settle(new Settler(cypher, rules, later, redeclared), possible, 'possible');
+  await rollUp(cypher, later, new Unsettled());
+  ledger.absorb(later);
+
+  for (const key of ledger.flips.keys()) cache.unlabelled.forget(key);
+  return ledger;
+}

@@ -1,0 +1,101 @@
+import { chunks, getOrAdd, groupBy } from '../../base/collections.js';
+import { barrierOf, type Label } from '../../model/labels/labels.js';
+import { carriagesOf, type Rules, WITHIN_DATASET } from '../../query/labels/definitions.js';
+import { type Cypher, runRows } from '../../store/neo4j/database.js';
+import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
+import { because, type Cause, type Why } from '../graph/step.js';
+import type { Flip, Ledger } from './ledger.js';
+import type { Frontier, Marks, Unsettled } from './unsettled.js';
+
+const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>('propagation/find-unsettled');
+type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
+export const STRIP: Flipping = statement('propagation/strip');
+export const SPREAD: Flipping = statement('propagation/spread');
+
+export type Layer = 'certain' | 'possible';
+
+interface Seeds {
+  label: Label;
+  cause: Cause;
+  keys: string[];
+}
+
+class SeedList {
+  private readonly groups = new Map<string, Seeds>();
+
+  add(label: Label, cause: Cause, key: string): void {
+    getOrAdd(this.groups, `${cause.fact} ${cause.why} ${label}`, (): Seeds => ({ label, cause, keys: [] })).keys.push(
+      key,
+    );
+  }
+
+  get all(): Seeds[] {
+    return [...this.groups.values()];
+  }
+}
+
+/** Brings labels back to their least fixed point, looking only where they may have left it. */
+export class Settler {
+  constructor(
+    readonly cypher: Cypher,
+    readonly rules: Rules,
+    readonly ledger: Ledger,
+    private readonly redeclared: Unsettled['redeclared'],
+  ) {}
+
+  /** `travels` picks the labels to settle, which must all be of the layer. */
+  async settle(frontier: Frontier, layer: Layer, travels: (label: Label) => boolean): Promise<void> {
+    await this.settleOneWay(frontier.downstream, false, layer, travels);
+    if (this.rules.anyFlowsUpstream) await this.settleOneWay(frontier.upstream, true, layer, travels);
+  }
+
+  private async settleOneWay(
+    marks: Marks,
+    upstream: boolean,
+    layer: Layer,
+    travels: (label: Label) => boolean,
+  ): Promise<void> {
+    const facing = <Row>(original: Statement<Row>): Statement<Row> => {
+      const ofLayer = layer === 'certain' ? withoutDoubts(original) : original;
+      return upstream ? mirrored(ofLayer) : ofLayer;
+    };
+    const applies = (label: Label): boolean => travels(label) && this.rules.routeOf(label).upstream === upstream;
+    const [doubts, offers] = [new SeedList(), new SeedList()];
+    for (const { key, doubted, offered } of await runRows(this.cypher, facing(FIND_UNSETTLED), [...marks.keys()])) {
+      for (const label of doubted.filter(applies)) {
+        doubts.add(label, this.causeOfLoss(key, label, marks.get(key) as Cause), key);
+      }
+      for (const label of offered.filter(applies)) offers.add(label, marks.get(key) as Cause, key);
+    }
+    const stripped = await this.flip(facing(STRIP), doubts.all, false);
+    await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
+  }
+
+  /** Why an asset may have to lose a label, which is then also why those beyond it do. */
+  private causeOfLoss(key: string, label: Label, cause: Cause): Cause {
+    const { before = [], barriers = [] } = this.redeclared.get(key) ?? {};
+    if (before.includes(label)) return because(cause, 'WITHDRAWN');
+    if (barriers.includes(barrierOf(label))) return because(cause, 'BLOCKED');
+    const isLoss = cause.why !== undefined && cause.why !== 'DECLARED' && cause.why !== 'INHERITED';
+    return isLoss ? cause : because(cause, 'EDGE_ENDED');
+  }
+
+  /** Returns the assets that may be due a label again. */
+  private async flip(flipping: Flipping, seeds: readonly Seeds[], added: boolean): Promise<Seeds[]> {
+    const rows = seeds.flatMap(({ label, keys }, index) => {
+      const crosses = carriagesOf(this.rules.routeOf(label).crosses);
+      return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
+    });
+    const flips = seeds.map(({ label, cause }) => {
+      const flipOf = (why: Why): Flip => ({ label, added, cause: added ? because(cause, why) : cause });
+      return { beyond: flipOf('INHERITED'), declared: flipOf('DECLARED') };
+    });
+    return (await runRows(this.cypher, flipping, rows, { within: WITHIN_DATASET })).map(({ index, keys, fed = [] }) => {
+      const { label, cause } = seeds[index] as Seeds;
+      const { beyond, declared } = flips[index] as (typeof flips)[number];
+      const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
+      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, own ? declared : beyond);
+      return { label, cause, keys: fed };
+    });
+  }
+}

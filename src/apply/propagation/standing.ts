@@ -1,0 +1,69 @@
+// A dataset's labels, as they follow from its own and its columns'.
+import type { Named } from '../../model/feed/entries.js';
+import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../model/labels/labels.js';
+import type { Flips } from './ledger.js';
+
+/** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */
+export interface Standing {
+  /** `rolledUp`, then the tags that are possible on it as a whole. */
+  labels: Label[];
+  /** Its own, and those of its live columns. */
+  rolledUp: Label[];
+  /** Its own, and those of all its columns. Removed ones count, since their data may have been copied. */
+  held: Label[];
+  /** For each of `held`, how many live columns have it. */
+  tally: number[];
+}
+
+/** All that rolling up needs of a dataset. */
+export interface Tallied {
+  /** Neo4j's id of its node. */
+  id: string;
+  subject: Named;
+  /** False if no doubt leaves it. */
+  mayFeed: boolean;
+  own: Label[];
+  standing: Standing;
+}
+
+export type StoredColumn = [removed: true | null, labels: Label[]];
+
+/** `otherHeld` is null where it is the same as the labels that were rolled up. */
+export function standingOf(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): Standing {
+  const rolled = labels.filter((label) => !label.startsWith(PREFIX.possible));
+  return { labels, rolledUp: rolled, held: otherHeld ?? rolled, tally: tally ?? [] };
+}
+
+function standingFrom(own: readonly Label[], held: Label[], tally: number[], before: Standing): Standing {
+  const onLiveColumns = tally.includes(0) ? held.filter((_, index) => tally[index]) : held;
+  const isAsItIs = own.length === 0 && !onLiveColumns.some(isPossible);
+  const rolled = isAsItIs ? onLiveColumns : rolledUp(own, onLiveColumns.map(rolledUpAs));
+  const onWhole = before.labels.slice(before.rolledUp.length);
+  return { labels: onWhole.length > 0 ? rolled.concat(onWhole) : rolled, rolledUp: rolled, held, tally };
+}
+
+/** From all of its columns. */
+export function counted(own: readonly Label[], columns: readonly StoredColumn[], before: Standing): Standing {
+  const counts = new Map(own.map((label) => [label, 0]));
+  for (const [removed, labels] of columns) {
+    for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + (removed ? 0 : 1));
+  }
+  const held = [...counts.keys()].sort();
+  const tally = held.map((label) => counts.get(label) ?? 0);
+  return standingFrom(own, held, tally, before);
+}
+
+/** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
+export function shifted(own: readonly Label[], flips: Flips | undefined, before: Standing): Standing {
+  let { held, tally } = before;
+  for (const { flip, parts } of flips?.columns ?? []) {
+    const { label, added } = flip;
+    const place = held.findLastIndex((other) => other < label) + 1;
+    const [isHeld, change] = [held[place] === label, added ? parts.length : -parts.length];
+    const count = (isHeld ? (tally[place] as number) : 0) + change;
+    if (!isHeld) [held, tally] = [held.toSpliced(place, 0, label), tally.toSpliced(place, 0, count)];
+    else if (count > 0 || own.includes(label)) tally = tally.with(place, count);
+    else [held, tally] = [held.toSpliced(place, 1), tally.toSpliced(place, 1)];
+  }
+  return standingFrom(own, held, tally, before);
+}

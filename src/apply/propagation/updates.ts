@@ -1,0 +1,52 @@
+import { getOrAdd, sameItems } from '../../base/collections.js';
+import { labelWords } from '../../model/graph/search-words.js';
+import { isPossible, type Label } from '../../model/labels/labels.js';
+import { type Cypher, runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Standing } from './standing.js';
+
+const ROLL_UP = statement('propagation/roll-up');
+
+/** What has not changed is null, since each property that is written has its cost. */
+type Change = [
+  tally: string | null,
+  labels: string | null,
+  words: string | null,
+  more: { held: Label[] | null } | null,
+];
+
+function holdsMore({ held, rolledUp }: Standing): boolean {
+  return !sameItems(held, rolledUp);
+}
+
+/** Gathers the writes to some datasets for `propagation/roll-up`. Many get the same, and share a row. */
+export class Updates {
+  private readonly places = new Map<Label, number>();
+  private readonly groups = new Map<string, { ids: string[]; change: Change }>();
+
+  add(id: string, before: Standing, after: Standing): void {
+    const isRelabelled = !sameItems(before.labels, after.labels);
+    if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return;
+    const [tally, labels] = [after.tally.join() || null, isRelabelled ? this.placesOf(after.labels) : null];
+    const more = holdsMore(after) || holdsMore(before) ? { held: holdsMore(after) ? after.held : null } : null;
+    getOrAdd(this.groups, `${tally} ${labels} ${more && JSON.stringify(more)}`, () => ({
+      ids: [] as string[],
+      change: [
+        tally,
+        labels,
+        isRelabelled ? labelWords(after.rolledUp.filter((label) => !isPossible(label))) : null,
+        more,
+      ] satisfies Change,
+    })).ids.push(id);
+  }
+
+  async write(cypher: Cypher): Promise<void> {
+    const rows = [...this.groups.values()].map(({ ids, change }) => [ids.join(), ...change]);
+    await runRows(cypher, ROLL_UP, rows, { labels: [...this.places.keys()] });
+  }
+
+  private placesOf(labels: readonly Label[]): string {
+    const { places } = this;
+    return labels.map((label) => getOrAdd(places, label, () => places.size)).join();
+  }
+}
