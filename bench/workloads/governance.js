@@ -1,7 +1,7 @@
 // The starter policy, and what is asked of a governed estate. None of the questions has a target.
 
 import { packagePath } from '../../dist/src/base/package-root.js';
-import { readPolicyFiles } from '../../dist/src/policy/files.js';
+import { readPolicyFiles } from '../../dist/src/rules/policy/files.js';
 import { checkEqual } from '../checks.js';
 import { HUB, NAMESPACE, startOfNight } from '../estate/events.js';
 import { reportTables } from '../estate/questions.js';

@@ -7,12 +7,12 @@ import { mapAll } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import { stampOf } from '../base/stamp.js';
 import { FOREVER, type Micros } from '../base/time.js';
-import { Clerk } from '../findings/file.js';
 import type { Authorship } from '../model/graph/state.js';
 import { tagName } from '../model/labels/labels.js';
-import { applyPolicy } from '../policy/apply.js';
 import { fileApproval, fileCarryOver, fileCheck } from '../query/checks/checks.js';
 import { define } from '../query/labels/definitions.js';
+import { Clerk } from '../rules/findings/file.js';
+import { applyPolicy } from '../rules/policy/apply.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../store/documents/subjects.js';
 import { statement } from '../store/neo4j/statements.js';
 import {

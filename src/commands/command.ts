@@ -1,15 +1,15 @@
 // Commands as the journal holds them. Each names all that it touches, so replaying one needs no look at the graph.
 
 import type { Micros } from '../base/time.js';
-import type { VERDICTS } from '../findings/file.js';
-import type { Judgement } from '../findings/judge.js';
 import type { KeyGrant } from '../model/access/roles.js';
 import type { Name, OwnerRole, Transformation } from '../model/facts/reports.js';
 import type { NamingRules, SubjectKind } from '../model/identity/naming.js';
 import type { Assignment } from '../model/policy/assignments.js';
-import type { Policy } from '../policy/format.js';
 import type { CheckReport } from '../query/checks/checks.js';
 import type { OwnerDefinition, TagDefinition } from '../query/labels/definitions.js';
+import type { VERDICTS } from '../rules/findings/file.js';
+import type { Judgement } from '../rules/findings/judge.js';
+import type { Policy } from '../rules/policy/format.js';
 
 export interface Target extends Name {
   kind: SubjectKind;

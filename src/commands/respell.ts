@@ -1,8 +1,8 @@
 // The journal may hold a tag as `#pii`, which is the tag `pii`.
 import { by, unique, uniqueBy } from '../base/collections.js';
 import { tagName } from '../model/labels/labels.js';
-import { policySchema } from '../policy/format.js';
 import type { TagDefinition } from '../query/labels/definitions.js';
+import { policySchema } from '../rules/policy/format.js';
 import type { CommandNamed } from './command.js';
 
 export function respellTag(tag: TagDefinition): TagDefinition {

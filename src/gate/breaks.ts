@@ -4,7 +4,6 @@ import { summaryOfDrift } from '../apply/feed/structure-changes.js';
 import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import type { Micros } from '../base/time.js';
-import { datasetsReached } from '../findings/breaking.js';
 import type { Gap } from '../model/facts/sql.js';
 import { datasetKeyOf, type EdgeType, type JobState } from '../model/graph/state.js';
 import { namesOf } from '../model/labels/labels.js';
@@ -20,6 +19,7 @@ import { NOW } from '../query/reader/moment.js';
 import type { Asset, Reader } from '../query/reader/reader.js';
 import type { SchemaChange } from '../query/schemas/read.js';
 import { isUndone } from '../query/schemas/undone.js';
+import { datasetsReached } from '../rules/findings/breaking.js';
 import type { Remarker } from './remarker.js';
 import type { Simulation } from './simulation.js';
 

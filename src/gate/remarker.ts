@@ -1,9 +1,9 @@
 import { isDefined } from '../base/collections.js';
 import type { Target } from '../commands/command.js';
-import { answerableFor } from '../findings/read.js';
 import type { Location, Remark, Verdict } from '../query/checks/checks.js';
 import { type PathStep, targetOf } from '../query/lineage/path.js';
 import type { Asset, Reader } from '../query/reader/reader.js';
+import { answerableFor } from '../rules/findings/read.js';
 
 /** Says whose a remark is, and where in the change it belongs. */
 export class Remarker {

@@ -2,7 +2,6 @@
 import { by, flatMapAll } from '../base/collections.js';
 import { listed } from '../base/text.js';
 import type { Micros } from '../base/time.js';
-import { activeFindingsOn } from '../findings/read.js';
 import type { FindingKind } from '../model/findings/finding.js';
 import type { DatasetState } from '../model/graph/state.js';
 import { namesOf } from '../model/labels/labels.js';
@@ -15,6 +14,7 @@ import type { Dataset, Job, Reader } from '../query/reader/reader.js';
 import { type Visit, walk } from '../query/reader/walk.js';
 import { lastWrittenAt } from '../query/runs/record.js';
 import { isBlocking, resultsOf, testName, testsOf } from '../query/runs/tests.js';
+import { activeFindingsOn } from '../rules/findings/read.js';
 import { failuresOf } from './failures.js';
 
 export type IncidentKind =

@@ -1,10 +1,7 @@
 // Whether a job's inputs are fit to be read.
 import { flatMapAll, indexBy, isDefined } from '../base/collections.js';
 import { formatTime, type Micros, now } from '../base/time.js';
-import { standingFindingsOn } from '../findings/read.js';
-import { stalenessOf } from '../findings/run-rules.js';
 import { datasetKeyOf } from '../model/graph/state.js';
-import { holderOf, rulesFor } from '../policy/selection.js';
 import { datasetsOf } from '../query/lineage/neighbours.js';
 import { policyAt } from '../query/policy/versions.js';
 import { edgesOn } from '../query/reader/edges.js';
@@ -12,6 +9,9 @@ import type { Dataset, Job, Reader } from '../query/reader/reader.js';
 import { lastWrittenAt } from '../query/runs/record.js';
 import { lastSuccess, type SchemaChange } from '../query/schemas/read.js';
 import { isUndone } from '../query/schemas/undone.js';
+import { standingFindingsOn } from '../rules/findings/read.js';
+import { stalenessOf } from '../rules/findings/run-rules.js';
+import { holderOf, rulesFor } from '../rules/policy/selection.js';
 import { driftIn, driftIncident } from './changes.js';
 import { type Incident, problemsOf } from './health.js';
 

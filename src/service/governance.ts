@@ -8,10 +8,10 @@ import { checkChange, type Unread } from '../gate/check.js';
 import { type ProposedRecord, readProposal } from '../gate/proposal.js';
 import { type Effect, effectOf } from '../model/feed/effect.js';
 import type { Sighting } from '../model/findings/finding.js';
-import { policyCommand } from '../policy/apply.js';
-import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../policy/plan.js';
 import { type Check, checkNumbered, countChecks, prepareApproval } from '../query/checks/checks.js';
 import { policyAt } from '../query/policy/versions.js';
+import { policyCommand } from '../rules/policy/apply.js';
+import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../rules/policy/plan.js';
 import type { Commit } from '../writer/commit.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 

@@ -5,7 +5,7 @@ import { HEAP_BYTES } from '../base/heap.js';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
 import { Refusal } from '../commands/command.js';
-import type { Violation } from '../findings/violation.js';
+import type { Violation } from '../rules/findings/violation.js';
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 

@@ -6,8 +6,8 @@ import { connection, keyFolders, startServer } from '../support/server.js';
 const { pino } = await importBuilt('pino');
 const { reread } = await importBuilt('ingestors/reread.js');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
-const { policyCommand } = await importBuilt('src/policy/apply.js');
-const { readPolicy } = await importBuilt('src/policy/plan.js');
+const { policyCommand } = await importBuilt('src/rules/policy/apply.js');
+const { readPolicy } = await importBuilt('src/rules/policy/plan.js');
 const { Headwater } = await importBuilt('src/service/headwater.js');
 
 /** Journals commands as they are, past the checks that would respell their tags. */

@@ -2,7 +2,7 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { packagePath } from '../../src/base/package-root.js';
-import { readPolicyFiles } from '../../src/policy/files.js';
+import { readPolicyFiles } from '../../src/rules/policy/files.js';
 import { Failure } from '../../src/verifier/failure.js';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { apiAt } from '../support/api.js';

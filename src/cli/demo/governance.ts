@@ -25,7 +25,7 @@ const TROUBLED = ['shop.marts.product_sales', 'shop.marts.mailing_list'];
 const BREACHES = '{ findings(filter: { severities: [ERROR] }) { nodes { rule message owners { name } } } }';
 
 export async function applyShopPolicy(client: Client): Promise<void> {
-  const { readPolicyFiles } = await import('../../policy/files.js');
+  const { readPolicyFiles } = await import('../../rules/policy/files.js');
   const { policy } = await readPolicyFiles([`${SHOP}/policy`]);
   const reason = "Protect customers' contact details";
   await call(

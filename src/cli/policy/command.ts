@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { LIMITS } from '../../base/limits.js';
 import { count } from '../../base/text.js';
-import type { PolicyFiles } from '../../policy/files.js';
+import type { PolicyFiles } from '../../rules/policy/files.js';
 import { describeOrigin, type Origin, originOf, withOriginOptions } from '../git.js';
 import { call, type Mutation } from '../mutation.js';
 import {
@@ -63,7 +63,7 @@ export function policyCommand(): Command {
 }
 
 async function read(paths: string[]): Promise<PolicyFiles> {
-  const { readPolicyFiles } = await import('../../policy/files.js');
+  const { readPolicyFiles } = await import('../../rules/policy/files.js');
   return readPolicyFiles(paths);
 }
 

@@ -1,13 +1,13 @@
 import { isDefined, mapAll, unique } from '../../base/collections.js';
-import type { VERDICTS } from '../../findings/file.js';
-import { prepareVerdict } from '../../findings/prepare.js';
-import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../findings/read.js';
-import { suggestedOwnerOf } from '../../findings/suggest-owner.js';
 import { closedAt, type Finding, waivedUntil } from '../../model/findings/finding.js';
 import { ownerNamed } from '../../query/catalog/summaries.js';
 import { findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Asset } from '../../query/reader/reader.js';
+import type { VERDICTS } from '../../rules/findings/file.js';
+import { prepareVerdict } from '../../rules/findings/prepare.js';
+import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../rules/findings/read.js';
+import { suggestedOwnerOf } from '../../rules/findings/suggest-owner.js';
 import { factAt } from '../../store/journal/facts.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';

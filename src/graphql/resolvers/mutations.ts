@@ -21,13 +21,13 @@ import {
   prepareUnlink,
   prepareVerdict,
 } from '../../commands/prepare-structure.js';
-import { prepareDetections } from '../../findings/prepare.js';
 import { effectOf } from '../../model/feed/effect.js';
 import { tagName } from '../../model/labels/labels.js';
 import { ownerNamed, tagNamed } from '../../query/catalog/summaries.js';
 import { type AssetRef, findAll } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
+import { prepareDetections } from '../../rules/findings/prepare.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import type { AssetsPayloadModel } from '../models.js';

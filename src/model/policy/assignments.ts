@@ -2,7 +2,7 @@
 import { isDefined, uniqueBy } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import { FOREVER, type Period } from '../../base/time.js';
-import { listOf, type NameSelector, type Policy } from '../../policy/format.js';
+import { listOf, type NameSelector, type Policy } from '../../rules/policy/format.js';
 import type { Records } from '../../store/documents/records.js';
 import { canonical } from '../facts/content.js';
 import type { Name, OwnerRole } from '../facts/reports.js';

@@ -1,5 +1,5 @@
 import { memoised } from '../../base/memo.js';
-import { listOf, type NameSelector } from '../../policy/format.js';
+import { listOf, type NameSelector } from '../../rules/policy/format.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { isSeries, SHARD_DATE } from '../identity/parts.js';

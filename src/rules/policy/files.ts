@@ -1,9 +1,9 @@
 // A policy from the YAML files of a repository.
 import { readdir, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { flatMapAll, uniqueBy } from '../base/collections.js';
-import { SetupError } from '../base/errors.js';
-import { type FileKind, openYamlFile, type YamlFile } from '../base/yaml-file.js';
+import { flatMapAll, uniqueBy } from '../../base/collections.js';
+import { SetupError } from '../../base/errors.js';
+import { type FileKind, openYamlFile, type YamlFile } from '../../base/yaml-file.js';
 import { type Policy, policySchema } from './format.js';
 import { type Path, problemsOf } from './validate.js';
 

@@ -1,15 +1,15 @@
 // Who is most likely to own an asset that nobody does.
 
-import { sortPrefix } from '../apply/graph/rows.js';
-import { by, groupBy } from '../base/collections.js';
-import { type Label, namesOf } from '../model/labels/labels.js';
-import { entryIn, valuesOf } from '../model/policy/vocabulary.js';
-import { datasetsOf, jobsOf } from '../query/lineage/neighbours.js';
-import { policyAt } from '../query/policy/versions.js';
-import { edgesOn, endOn, type Side } from '../query/reader/edges.js';
-import { isNow } from '../query/reader/moment.js';
-import { type Asset, type Dataset, isA, type Reader } from '../query/reader/reader.js';
-import { statement } from '../store/neo4j/statements.js';
+import { sortPrefix } from '../../apply/graph/rows.js';
+import { by, groupBy } from '../../base/collections.js';
+import { type Label, namesOf } from '../../model/labels/labels.js';
+import { entryIn, valuesOf } from '../../model/policy/vocabulary.js';
+import { datasetsOf, jobsOf } from '../../query/lineage/neighbours.js';
+import { policyAt } from '../../query/policy/versions.js';
+import { edgesOn, endOn, type Side } from '../../query/reader/edges.js';
+import { isNow } from '../../query/reader/moment.js';
+import { type Asset, type Dataset, isA, type Reader } from '../../query/reader/reader.js';
+import { statement } from '../../store/neo4j/statements.js';
 
 const SIBLINGS = statement<{ labels: Label[] }>('findings/siblings');
 const MOST_SIBLINGS = 500;

@@ -1,7 +1,7 @@
 // What is wrong with a policy whose parts are each well formed.
 import { closest, distance } from 'fastest-levenshtein';
-import { unique } from '../base/collections.js';
-import { RESERVED } from '../model/policy/words.js';
+import { unique } from '../../base/collections.js';
+import { RESERVED } from '../../model/policy/words.js';
 import { listOf, type NameSelector, type Policy, REQUIREMENTS, type Rule, type Selector } from './format.js';
 
 export type Path = (string | number)[];

@@ -1,11 +1,11 @@
 // Gives what is newly wrong its evidence and its numbers.
 
-import type { Step } from '../apply/graph/step.js';
-import type { Touched } from '../apply/graph/touched.js';
-import { by, mapInLots } from '../base/collections.js';
-import type { Micros } from '../base/time.js';
-import { blankRegister, type Finding, REGISTER_KEY, type Sighting } from '../model/findings/finding.js';
-import { targetOf } from '../query/lineage/path.js';
+import type { Step } from '../../apply/graph/step.js';
+import type { Touched } from '../../apply/graph/touched.js';
+import { by, mapInLots } from '../../base/collections.js';
+import type { Micros } from '../../base/time.js';
+import { blankRegister, type Finding, REGISTER_KEY, type Sighting } from '../../model/findings/finding.js';
+import { targetOf } from '../../query/lineage/path.js';
 import { filedAs, type Hearing, identityOf, rulingsOn } from './rulings.js';
 import type { Violation } from './violation.js';
 

@@ -1,11 +1,11 @@
 // Compares what is wrong now with the findings that stand.
 
-import type { Step } from '../apply/graph/step.js';
-import type { Touched } from '../apply/graph/touched.js';
-import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../base/collections.js';
-import type { Micros } from '../base/time.js';
-import type { Target } from '../commands/command.js';
-import { canonical } from '../model/facts/content.js';
+import type { Step } from '../../apply/graph/step.js';
+import type { Touched } from '../../apply/graph/touched.js';
+import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../../base/collections.js';
+import type { Micros } from '../../base/time.js';
+import type { Target } from '../../commands/command.js';
+import { canonical } from '../../model/facts/content.js';
 import {
   blankRegister,
   type Finding,
@@ -15,15 +15,15 @@ import {
   RUN_KINDS,
   type Sighting,
   waivedUntil,
-} from '../model/findings/finding.js';
-import { datasetKeyOf } from '../model/graph/state.js';
+} from '../../model/findings/finding.js';
+import { datasetKeyOf } from '../../model/graph/state.js';
+import { targetOf } from '../../query/lineage/path.js';
+import { policyAt } from '../../query/policy/versions.js';
+import { findAsset, findTarget, isLiveThen } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../../query/reader/reader.js';
 import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { targetOf } from '../query/lineage/path.js';
-import { policyAt } from '../query/policy/versions.js';
-import { findAsset, findTarget, isLiveThen } from '../query/reader/find.js';
-import { NOW } from '../query/reader/moment.js';
-import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 import { breakages } from './breaking.js';
 import { docketOf } from './docket.js';
 import { graphViolations } from './graph-rules.js';

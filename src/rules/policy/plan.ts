@@ -1,11 +1,11 @@
 // How a policy differs from the one that stands, and which of its selectors match nothing.
 
-import { unique } from '../base/collections.js';
-import { Refusal } from '../commands/command.js';
-import { canonical } from '../model/facts/content.js';
-import { redactProse } from '../model/facts/redaction/prose.js';
-import { scrubText } from '../model/facts/secrets.js';
-import type { Cypher } from '../store/neo4j/database.js';
+import { unique } from '../../base/collections.js';
+import { Refusal } from '../../commands/command.js';
+import { canonical } from '../../model/facts/content.js';
+import { redactProse } from '../../model/facts/redaction/prose.js';
+import { scrubText } from '../../model/facts/secrets.js';
+import type { Cypher } from '../../store/neo4j/database.js';
 import { listOf, type NameSelector, type Policy, policySchema } from './format.js';
 import { allHolders, applies, reachOf } from './selection.js';
 import { type Path, problemsOf } from './validate.js';

@@ -1,19 +1,19 @@
 // Reviews of what may be personal data. They open on news, and stand until the column is tagged, blocked or gone.
 
-import type { Detection } from '../apply/graph/touched.js';
-import { mapAll } from '../base/collections.js';
-import { listed } from '../base/text.js';
-import { PRESENT } from '../base/time.js';
-import { CARRIES } from '../model/facts/reports.js';
-import { signOf } from '../model/findings/personal.js';
-import { type ColumnState, columnPartOf } from '../model/graph/state.js';
-import { namesOf, standing } from '../model/labels/labels.js';
-import { isPersonal, personalTagOf } from '../model/policy/vocabulary.js';
+import type { Detection } from '../../apply/graph/touched.js';
+import { mapAll } from '../../base/collections.js';
+import { listed } from '../../base/text.js';
+import { PRESENT } from '../../base/time.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { signOf } from '../../model/findings/personal.js';
+import { type ColumnState, columnPartOf } from '../../model/graph/state.js';
+import { namesOf, standing } from '../../model/labels/labels.js';
+import { isPersonal, personalTagOf } from '../../model/policy/vocabulary.js';
+import { dottedName } from '../../query/catalog/lookup.js';
+import { edgesOn } from '../../query/reader/edges.js';
+import { isLiveThen } from '../../query/reader/find.js';
+import { type Asset, type Column, isA } from '../../query/reader/reader.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { dottedName } from '../query/catalog/lookup.js';
-import { edgesOn } from '../query/reader/edges.js';
-import { isLiveThen } from '../query/reader/find.js';
-import { type Asset, type Column, isA } from '../query/reader/reader.js';
 import type { Bench, Violation } from './violation.js';
 
 export function isUnclassified({ policy }: Bench, asset: Asset): boolean {

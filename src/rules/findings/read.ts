@@ -1,6 +1,6 @@
 import type DataLoader from 'dataloader';
-import { by, flatMapAll, isDefined, mapAll, required } from '../base/collections.js';
-import { loaderOf } from '../base/loader.js';
+import { by, flatMapAll, isDefined, mapAll, required } from '../../base/collections.js';
+import { loaderOf } from '../../base/loader.js';
 import {
   ACTIVE,
   type Finding,
@@ -8,14 +8,14 @@ import {
   type FindingStatus,
   isStanding,
   type Severity,
-} from '../model/findings/finding.js';
-import { addressOf } from '../model/identity/platforms.js';
-import { namesOf } from '../model/labels/labels.js';
-import { type AssetRef, findAsset, findTarget } from '../query/reader/find.js';
-import { NOW } from '../query/reader/moment.js';
-import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../query/reader/pages.js';
-import type { Asset, Reader } from '../query/reader/reader.js';
-import { statement } from '../store/neo4j/statements.js';
+} from '../../model/findings/finding.js';
+import { addressOf } from '../../model/identity/platforms.js';
+import { namesOf } from '../../model/labels/labels.js';
+import { type AssetRef, findAsset, findTarget } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '../../query/reader/pages.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+import { statement } from '../../store/neo4j/statements.js';
 
 const FILED = statement<{ key: string; numbers: number[] }>('findings/filed');
 const PAGE = statement<{ number: number }>('findings/matching', 'findings/page');

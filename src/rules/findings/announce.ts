@@ -1,10 +1,10 @@
-import type { Cause, Step } from '../apply/graph/step.js';
-import type { Views } from '../apply/graph/views.js';
-import { mapAll, required } from '../base/collections.js';
-import { placeOf } from '../commands/announce.js';
-import type { Command } from '../commands/command.js';
-import type { ChangeKind, Entry } from '../model/feed/entries.js';
-import { isStanding } from '../model/findings/finding.js';
+import type { Cause, Step } from '../../apply/graph/step.js';
+import type { Views } from '../../apply/graph/views.js';
+import { mapAll, required } from '../../base/collections.js';
+import { placeOf } from '../../commands/announce.js';
+import type { Command } from '../../commands/command.js';
+import type { ChangeKind, Entry } from '../../model/feed/entries.js';
+import { isStanding } from '../../model/findings/finding.js';
 
 function numbersIn(command: Command): number[] {
   if (command.command !== 'findingsRecord') return 'findings' in command ? command.findings : [];

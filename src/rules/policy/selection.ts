@@ -1,15 +1,15 @@
 // Which assets a policy's selectors mean.
-import type { Name } from '../model/facts/reports.js';
-import type { DatasetState, JobState } from '../model/graph/state.js';
-import type { SubjectKind } from '../model/identity/naming.js';
-import { type Label, namesOf } from '../model/labels/labels.js';
-import { matcherFor, type Selection } from '../model/policy/assignments.js';
-import { fitsNames, kindSelected } from '../model/policy/patterns.js';
-import { tierOf, valuesOf } from '../model/policy/vocabulary.js';
-import type { Asset } from '../query/reader/reader.js';
-import type { Cypher } from '../store/neo4j/database.js';
-import { runRows } from '../store/neo4j/database.js';
-import { statement } from '../store/neo4j/statements.js';
+import type { Name } from '../../model/facts/reports.js';
+import type { DatasetState, JobState } from '../../model/graph/state.js';
+import type { SubjectKind } from '../../model/identity/naming.js';
+import { type Label, namesOf } from '../../model/labels/labels.js';
+import { matcherFor, type Selection } from '../../model/policy/assignments.js';
+import { fitsNames, kindSelected } from '../../model/policy/patterns.js';
+import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
+import type { Asset } from '../../query/reader/reader.js';
+import type { Cypher } from '../../store/neo4j/database.js';
+import { runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
 import { listOf, type Policy, type Rule, type Selector } from './format.js';
 
 type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];

@@ -1,18 +1,18 @@
 // The rules that are about what runs report.
-import { flatMapAll, least } from '../base/collections.js';
-import { count, listed } from '../base/text.js';
-import { formatTime, type Micros } from '../base/time.js';
-import { fingerprintOf } from '../model/checks/fingerprint.js';
-import { lengthOf } from '../model/policy/durations.js';
-import { fits } from '../model/policy/patterns.js';
+import { flatMapAll, least } from '../../base/collections.js';
+import { count, listed } from '../../base/text.js';
+import { formatTime, type Micros } from '../../base/time.js';
+import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { lengthOf } from '../../model/policy/durations.js';
+import { fits } from '../../model/policy/patterns.js';
+import { isCertified } from '../../query/checks/checks.js';
+import { jobsOf } from '../../query/lineage/neighbours.js';
+import { type Asset, type Dataset, isA, type Reader } from '../../query/reader/reader.js';
+import { lastWrittenAt, sqlAt } from '../../query/runs/record.js';
+import { isBlocking, type Test, testName, testsOf } from '../../query/runs/tests.js';
+import { type Volume, volumeOf } from '../../query/runs/volumes.js';
 import { listOf, type Rule } from '../policy/format.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { isCertified } from '../query/checks/checks.js';
-import { jobsOf } from '../query/lineage/neighbours.js';
-import { type Asset, type Dataset, isA, type Reader } from '../query/reader/reader.js';
-import { lastWrittenAt, sqlAt } from '../query/runs/record.js';
-import { isBlocking, type Test, testName, testsOf } from '../query/runs/tests.js';
-import { type Volume, volumeOf } from '../query/runs/volumes.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
 
 /** When a dataset goes stale under a rule. Never, if no job writes it: nothing would say that it is fresh. */

@@ -1,16 +1,22 @@
 // A policy as a command, and what replaying that does.
 
-import type { Cause, Step } from '../apply/graph/step.js';
-import { changeMasks } from '../apply/parsing/masks.js';
-import { indexBy, uniqueBy } from '../base/collections.js';
-import { type Micros, PRESENT } from '../base/time.js';
-import type { Command, CommandNamed } from '../commands/command.js';
-import { Content, canonical } from '../model/facts/content.js';
-import { assignmentsIn, reassign } from '../model/policy/assignments.js';
-import { definitionsIn, entryIn } from '../model/policy/vocabulary.js';
-import { defaultTag, define, definitionsAt, hasRetained, type OwnerDefinition } from '../query/labels/definitions.js';
-import { policyOf, policyVersions, VERSIONS_KEY } from '../query/policy/versions.js';
-import { statement } from '../store/neo4j/statements.js';
+import type { Cause, Step } from '../../apply/graph/step.js';
+import { changeMasks } from '../../apply/parsing/masks.js';
+import { indexBy, uniqueBy } from '../../base/collections.js';
+import { type Micros, PRESENT } from '../../base/time.js';
+import type { Command, CommandNamed } from '../../commands/command.js';
+import { Content, canonical } from '../../model/facts/content.js';
+import { assignmentsIn, reassign } from '../../model/policy/assignments.js';
+import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
+import {
+  defaultTag,
+  define,
+  definitionsAt,
+  hasRetained,
+  type OwnerDefinition,
+} from '../../query/labels/definitions.js';
+import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
+import { statement } from '../../store/neo4j/statements.js';
 import type { Policy } from './format.js';
 import { allHolders, reachOf } from './selection.js';
 

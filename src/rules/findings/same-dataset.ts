@@ -1,15 +1,15 @@
 // Reviews of whether a short name and a qualified one are one dataset. Each stands until they are merged or unlinked.
 
-import { groupBy, mapAll, required } from '../base/collections.js';
-import { type Command, Refusal } from '../commands/command.js';
-import type { Finding } from '../model/findings/finding.js';
-import type { DatasetState } from '../model/graph/state.js';
-import { candidatesOf } from '../model/identity/candidates.js';
+import { groupBy, mapAll, required } from '../../base/collections.js';
+import { type Command, Refusal } from '../../commands/command.js';
+import type { Finding } from '../../model/findings/finding.js';
+import type { DatasetState } from '../../model/graph/state.js';
+import { candidatesOf } from '../../model/identity/candidates.js';
+import { subjectsOf } from '../../query/lineage/neighbours.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Dataset } from '../../query/reader/reader.js';
+import type { DatasetSubject } from '../../store/documents/subjects.js';
 import { BUILT_IN } from '../policy/validate.js';
-import { subjectsOf } from '../query/lineage/neighbours.js';
-import { NOW } from '../query/reader/moment.js';
-import type { Dataset } from '../query/reader/reader.js';
-import type { DatasetSubject } from '../store/documents/subjects.js';
 import type { Bench, Violation } from './violation.js';
 
 export async function sameDatasetReviews({ reader }: Bench, asset: Dataset): Promise<Violation[]> {

@@ -1,17 +1,17 @@
 // Breaking changes to a protected dataset, or to what it is made from.
 
-import { summaryOfDrift } from '../apply/feed/structure-changes.js';
-import { mapInLots } from '../base/collections.js';
-import type { DatasetState } from '../model/graph/state.js';
+import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
+import { mapInLots } from '../../base/collections.js';
+import type { DatasetState } from '../../model/graph/state.js';
+import { Impact, type ImpactedDataset } from '../../query/impact/impact.js';
+import { stepsOf } from '../../query/lineage/path.js';
+import { isLiveThen } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
+import type { SchemaChange } from '../../query/schemas/read.js';
+import { isUndone } from '../../query/schemas/undone.js';
 import type { Rule } from '../policy/format.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
-import { Impact, type ImpactedDataset } from '../query/impact/impact.js';
-import { stepsOf } from '../query/lineage/path.js';
-import { isLiveThen } from '../query/reader/find.js';
-import { NOW } from '../query/reader/moment.js';
-import type { Asset, Dataset, Reader } from '../query/reader/reader.js';
-import type { SchemaChange } from '../query/schemas/read.js';
-import { isUndone } from '../query/schemas/undone.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
 
 /** Each may reach the whole graph, so all at once could fill the heap. */

@@ -1,18 +1,18 @@
 // Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
 
-import type { Step } from '../apply/graph/step.js';
-import type { Touched } from '../apply/graph/touched.js';
-import { difference, flatMapAll, isDefined, mapAll, unique } from '../base/collections.js';
-import { textAt } from '../base/json.js';
-import { fingerprintOf } from '../model/checks/fingerprint.js';
-import type { Register } from '../model/findings/finding.js';
-import type { Run } from '../model/runs/run.js';
+import type { Step } from '../../apply/graph/step.js';
+import type { Touched } from '../../apply/graph/touched.js';
+import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { textAt } from '../../base/json.js';
+import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import type { Register } from '../../model/findings/finding.js';
+import type { Run } from '../../model/runs/run.js';
+import { isCertified } from '../../query/checks/checks.js';
+import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
+import { runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
 import type { Policy, Rule } from '../policy/format.js';
 import { allHolders, mayApply, rulesFor } from '../policy/selection.js';
-import { isCertified } from '../query/checks/checks.js';
-import { type DatasetSubject, kindOf, type Subject } from '../store/documents/subjects.js';
-import { runRows } from '../store/neo4j/database.js';
-import { statement } from '../store/neo4j/statements.js';
 import { isOutOfBounds } from './run-rules.js';
 
 const WITH_FINDINGS = statement<{ key: string }>('findings/holders');

@@ -1,9 +1,9 @@
 // Files what the server found, and what stewards said of it. A replay does the same.
 
-import type { Cause, Step } from '../apply/graph/step.js';
-import { chunks, mapAll, required } from '../base/collections.js';
-import type { Micros } from '../base/time.js';
-import type { Command, CommandNamed } from '../commands/command.js';
+import type { Cause, Step } from '../../apply/graph/step.js';
+import { chunks, mapAll, required } from '../../base/collections.js';
+import type { Micros } from '../../base/time.js';
+import type { Command, CommandNamed } from '../../commands/command.js';
 import {
   blankRegister,
   type Finding,
@@ -13,8 +13,8 @@ import {
   isStanding,
   REGISTER_KEY,
   RUN_KINDS,
-} from '../model/findings/finding.js';
-import type { Subject } from '../store/documents/subjects.js';
+} from '../../model/findings/finding.js';
+import type { Subject } from '../../store/documents/subjects.js';
 import type { Judgement } from './judge.js';
 
 const FINDINGS_PER_FACT = 1000;
