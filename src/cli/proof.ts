@@ -5,9 +5,9 @@ import { InvalidInput, messageOf } from '../base/errors.js';
 import { readTextFile } from '../base/files.js';
 import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import type { IssuedProof } from '../proof/issue.js';
-import { PROOF_FORMATS, type ProofFormat } from '../proof/views/formats.js';
-import { ProofIndex, rulesOf, titleOf } from '../proof/views/words.js';
+import type { IssuedProof } from '../features/proofs/issue.js';
+import { PROOF_FORMATS, type ProofFormat } from '../features/proofs/views/formats.js';
+import { ProofIndex, rulesOf, titleOf } from '../features/proofs/views/words.js';
 import { fingerprintOf } from '../store/journal/public-keys.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { Failure } from '../verifier/failure.js';
@@ -246,6 +246,6 @@ async function view(file: string, options: FileOptions<ProofFormat> & { key: str
   const verified = await readProof(file, options.key).catch((error: unknown) =>
     Promise.reject(error instanceof Failure ? new InvalidInput(`The proof does not verify: ${error.message}`) : error),
   );
-  const { viewOf } = await import('../proof/views/index.js');
+  const { viewOf } = await import('../features/proofs/views/index.js');
   await save(options, viewOf(verified, formatOf(options, VIEWS)).text, 'a view of the proof');
 }

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
-import { REPORT_FORMATS } from '../reports/formats.js';
+import { REPORT_FORMATS } from '../features/reports/formats.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {
   type ConnectionOptions,

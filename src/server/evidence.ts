@@ -10,16 +10,16 @@ import { CONTENT_SECURITY_POLICY } from '../base/documents/html.js';
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { parseTime } from '../base/time.js';
-import { PROOF_FORMATS } from '../proof/views/formats.js';
-import { viewOf } from '../proof/views/index.js';
+import { backupLines, exportLines, heldBack } from '../features/backup/export.js';
+import { PROOF_FORMATS } from '../features/proofs/views/formats.js';
+import { viewOf } from '../features/proofs/views/index.js';
+import { REPORT_FORMATS } from '../features/reports/formats.js';
+import { registerDocument, scorecardDocument } from '../features/reports/governance-documents.js';
+import { registerOf } from '../features/reports/register.js';
+import { scorecardOf } from '../features/reports/scorecard.js';
 import type { AssetRef } from '../query/reader/find.js';
-import { REPORT_FORMATS } from '../reports/formats.js';
-import { registerDocument, scorecardDocument } from '../reports/governance-documents.js';
-import { registerOf } from '../reports/register.js';
-import { scorecardOf } from '../reports/scorecard.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
-import { backupLines, exportLines, heldBack } from '../store/journal/export.js';
 import { readSoundly } from './overtaken.js';
 
 /** An import holds up all writers, so its sender may not go quiet for long. */

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { listWebhooks } from '../features/webhooks/store.js';
 import type { Headwater } from '../service/headwater.js';
-import { listWebhooks } from '../webhooks/store.js';
 
 /** What /metrics shows. No label ever holds a user's text. */
 export class Metrics {

@@ -9,7 +9,6 @@ import { type Micros, now } from '../base/time.js';
 import { announce } from '../commands/announce.js';
 import { applyCommand } from '../commands/apply.js';
 import type { Command } from '../commands/command.js';
-import { carryOver, fingerprintsOf } from '../gate/carry-over.js';
 import { payloadOf } from '../model/facts/content.js';
 import { releaseOf } from '../model/facts/parse.js';
 import type { Observation, Readers, Report } from '../model/facts/reports.js';
@@ -27,6 +26,7 @@ import { type Found, type Head, namingOf, type Sought } from '../store/journal/h
 import { Frontier } from '../store/journal/tree.js';
 import type { Cypher, Parameters } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
+import { carryOver, fingerprintsOf } from './carry-over.js';
 import { checkRoomToDerive } from './room.js';
 import { settleStep } from './settle-step.js';
 

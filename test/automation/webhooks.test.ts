@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { HTTP } from 'cloudevents';
 import { Webhook } from 'standardwebhooks';
-import { guardedLookup, problemWithUrl } from '../../src/webhooks/destinations.js';
-import { waitAfter } from '../../src/webhooks/dispatcher.js';
+import { guardedLookup, problemWithUrl } from '../../src/features/webhooks/destinations.js';
+import { waitAfter } from '../../src/features/webhooks/dispatcher.js';
 import { exported } from '../journal/exports.js';
 import { apiAt, eventually } from '../support/api.js';
 import { startServer, stopServers } from '../support/server.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { Eraser } from '../../src/erasure/eraser.js';
-import { backupLines, heldBack } from '../../src/store/journal/export.js';
+import { backupLines, heldBack } from '../../src/features/backup/export.js';
+import { Eraser } from '../../src/features/erasure/eraser.js';
 import { apiAt } from '../support/api.js';
 import { facet } from '../support/facts.js';
 import { cypher, startServer } from '../support/server.js';

@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { ExportCheck } from '../../src/store/journal/check-export.js';
+import { ExportCheck } from '../../src/features/backup/check-export.js';
 
 export async function exported(url, key?, query = '') {
   const response = await fetch(`${url}/api/v1/journal${query}`, {

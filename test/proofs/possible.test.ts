@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
-import { ProofIndex } from '../../src/proof/views/words.js';
+import { ProofIndex } from '../../src/features/proofs/views/words.js';
 import { tagsFacet } from '../conformance/scenario.js';
 import { governed } from '../governance/support.js';
 import { apiAt } from '../support/api.js';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { FEED_LINE } from '../../src/features/backup/export-format.js';
 import { Packer, unpacked } from '../../src/store/feed/packing.js';
-import { FEED_LINE } from '../../src/store/journal/export-format.js';
 
 // Texts that would be confused if they were only joined.
 const TEXT = fc.constantFrom('', ' ', 'a', 'a b', 'b', '[]', '["a","b"]', '0');

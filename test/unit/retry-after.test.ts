@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { retryAfterSeconds } from '../../src/base/retry-after.js';
-import { newWebhookSecret } from '../../src/webhooks/commands.js';
-import { send } from '../../src/webhooks/send.js';
+import { newWebhookSecret } from '../../src/features/webhooks/commands.js';
+import { send } from '../../src/features/webhooks/send.js';
 import { startReceiver } from '../automation/receiver.js';
 
 test.each([

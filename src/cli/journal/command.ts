@@ -3,8 +3,8 @@ import { Command } from 'commander';
 import { decode } from '../../../ingestors/files/decode.js';
 import { InvalidInput, messageOf } from '../../base/errors.js';
 import { count, decodeText, listed } from '../../base/text.js';
-import type { Erasure } from '../../erasure/erase.js';
-import type { Repair } from '../../erasure/repair.js';
+import type { Erasure } from '../../features/erasure/erase.js';
+import type { Repair } from '../../features/erasure/repair.js';
 import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
 import {
   type ConnectionOptions,

@@ -1,4 +1,4 @@
-import { certificationOf, certificationOfJob } from '../../gate/certification.js';
+import { certificationOf, certificationOfJob } from '../../features/gate/certification.js';
 import { checkNumbered, listChecks } from '../../query/checks/checks.js';
 import { approveCheck, runCheck } from '../../service/governance.js';
 import { factAt } from '../../store/journal/facts.js';

@@ -1,9 +1,9 @@
 import { isDefined, mapAll } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { HOUR } from '../../base/time.js';
-import { ownersOfIncident, problemsOf, statusOf, upstreamProblemsOf } from '../../health/health.js';
-import { preflight } from '../../health/preflight.js';
-import { rootCauseOf } from '../../health/root-cause.js';
+import { ownersOfIncident, problemsOf, statusOf, upstreamProblemsOf } from '../../features/health/health.js';
+import { preflight } from '../../features/health/preflight.js';
+import { rootCauseOf } from '../../features/health/root-cause.js';
 import { ownerNamed } from '../../query/catalog/summaries.js';
 import { findAsset } from '../../query/reader/find.js';
 import { instant, isNow, NOW } from '../../query/reader/moment.js';

@@ -1,7 +1,7 @@
 import { type Micros, parseTime } from '../../base/time.js';
 import { filledText } from '../../commands/checks.js';
-import { erase } from '../../erasure/erase.js';
-import { repair } from '../../erasure/repair.js';
+import { erase } from '../../features/erasure/erase.js';
+import { repair } from '../../features/erasure/repair.js';
 import { rotateSigningKey } from '../../service/evidence.js';
 import { pruneRuns } from '../../service/pruning.js';
 import { eraseStoredSecrets, storedSecrets } from '../../service/secrets.js';

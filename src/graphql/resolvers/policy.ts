@@ -1,5 +1,7 @@
 import { mapAll } from '../../base/collections.js';
 import { PRESENT } from '../../base/time.js';
+import { registerOf } from '../../features/reports/register.js';
+import { scorecardOf } from '../../features/reports/scorecard.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { retentionOf, tagFor, tierOf, valuesOf } from '../../model/policy/vocabulary.js';
 import { tagNamed } from '../../query/catalog/summaries.js';
@@ -7,8 +9,6 @@ import { labelsOf } from '../../query/labels/labelling.js';
 import { type PolicyVersion, policyAt, policyOf, policyVersions } from '../../query/policy/versions.js';
 import { wholeListing } from '../../query/reader/pages.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
-import { registerOf } from '../../reports/register.js';
-import { scorecardOf } from '../../reports/scorecard.js';
 import { differencesOf } from '../../rules/policy/plan.js';
 import { applyPolicy } from '../../service/governance.js';
 import { factAt } from '../../store/journal/facts.js';

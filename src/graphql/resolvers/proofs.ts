@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import type { ProofFormat } from '../../proof/views/formats.js';
-import { viewOf } from '../../proof/views/index.js';
+import type { ProofFormat } from '../../features/proofs/views/formats.js';
+import { viewOf } from '../../features/proofs/views/index.js';
+import { exposureOf } from '../../features/reports/exposure.js';
 import { NOW } from '../../query/reader/moment.js';
 import { wholeListing } from '../../query/reader/pages.js';
-import { exposureOf } from '../../reports/exposure.js';
 import { exportProof } from '../../service/evidence.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';

@@ -1,9 +1,9 @@
 import type { Command } from '../../commands/command.js';
+import { createWebhook, deleteWebhook, newWebhookSecret, replayWebhook } from '../../features/webhooks/commands.js';
+import { attemptsOf, listWebhooks, type Webhook } from '../../features/webhooks/store.js';
 import { feedCursor } from '../../query/feed/audit.js';
 import { wholeListing } from '../../query/reader/pages.js';
 import type { Reader } from '../../query/reader/reader.js';
-import { createWebhook, deleteWebhook, newWebhookSecret, replayWebhook } from '../../webhooks/commands.js';
-import { attemptsOf, listWebhooks, type Webhook } from '../../webhooks/store.js';
 import type { Commit } from '../../writer/commit.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';

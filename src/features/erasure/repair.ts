@@ -1,0 +1,142 @@
+// Release 0.1 committed what an erasure or a pruning had done before it was refused. A repair undoes that where the
+// digests prove the result right. Where they cannot, it lists the payloads as it found them, for every verifier to see.
+
+import { sha256 } from '../../base/digest.js';
+import { InvalidInput } from '../../base/errors.js';
+import { parseJson } from '../../base/json.js';
+import { type Command, type Erased, Refusal } from '../../commands/command.js';
+import { canonical, partsOf } from '../../model/facts/content.js';
+import type { Reread } from '../../model/facts/reports.js';
+import { lastMarkIn, markOf } from '../../store/journal/erasure-mark.js';
+import { type Fact, factsWithTexts, observationOf, storable } from '../../store/journal/facts.js';
+import { runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Commit } from '../../writer/commit.js';
+import { setProgress } from '../../writer/rebuild.js';
+import { detailOf } from './prune.js';
+import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
+
+const FIND_ORIGINALS = statement<{ text: string }>('erasure/find-originals');
+
+const MOST_ORIGINALS = 500;
+/** Each search reads all contents, and one that succeeds serves all facts that lost the same text. */
+const MOST_SEARCHES = 50;
+
+export interface Repair {
+  restored: number;
+  accepted: number[];
+  resumesPruning: boolean;
+}
+
+function refuseEdit({ position }: Fact): never {
+  const message = `Fact ${position} was changed, and not by a refused erasure. Restore a backup from before the change.`;
+  throw Refusal.of('INVALID', [], message);
+}
+
+class Repairer {
+  readonly restored: number[] = [];
+  readonly accepted: Erased[] = [];
+  readonly rows: object[] = [];
+  /** What marks have turned out to stand for, as JSON spells it. */
+  private readonly lost = new Set<string>();
+  private readonly searched = new Set<string>();
+
+  constructor(
+    private readonly commit: Commit,
+    private readonly reread: Reread,
+  ) {}
+
+  async mend(fact: Fact, text: string): Promise<void> {
+    const { head, contents } = this.commit;
+    // The mark names the position that the erasure would have had.
+    const erasure = lastMarkIn(text);
+    if (erasure <= Math.max(fact.position, fact.erasedBy ?? 0) || erasure > head.facts + 1) refuseEdit(fact);
+    // A later erasure could not see the text behind the marks, and may have been meant for it.
+    const original = (head.erased ?? 0) < erasure ? await this.originalOf(fact, text, markOf(erasure)) : undefined;
+    const payload = parseJson(original ?? text);
+    const observation = fact.kind === 'COMMAND' ? undefined : observationOf(this.reread, fact, payload);
+    if (original === undefined) {
+      this.accepted.push([fact.position, sha256(canonical(payload))]);
+      return;
+    }
+    const { template, parts } = storable(payload, observation);
+    for (const part of parts) contents.add(part);
+    this.rows.push({ position: fact.position, template });
+    this.restored.push(fact.position);
+  }
+
+  /** What a later fact gave away may restore an earlier one. */
+  async reconsider(): Promise<void> {
+    if (this.lost.size === 0) return;
+    for (const [position] of this.accepted.splice(0)) {
+      for await (const { fact, text } of factsWithTexts(this.commit.cypher, position - 1, position)) {
+        await this.mend(fact, text as string);
+      }
+    }
+  }
+
+  private async originalOf(fact: Fact, text: string, mark: string): Promise<string | undefined> {
+    const tryEach = async (guesses: Iterable<string>): Promise<string | undefined> => {
+      for (const guess of guesses) {
+        const original = canonical(JSON.parse(text.split(mark).join(guess)));
+        if (!(await isIntact(this.commit.cypher, fact, sha256(original)))) continue;
+        this.lost.add(guess);
+        return original;
+      }
+      return undefined;
+    };
+    return (await tryEach(this.lost)) ?? tryEach(await this.guessesFor(fact, mark));
+  }
+
+  /** The refusal came before the old facets were deleted, so one of them may show what the mark replaced. */
+  private async guessesFor({ template }: Fact, mark: string): Promise<string[]> {
+    const { cypher, contents } = this.commit;
+    for (const digest of partsOf(template)) {
+      const pieces = (await contents.text(digest)).split(mark);
+      if (pieces.length === 1 || this.searched.has(digest) || this.searched.size >= MOST_SEARCHES) continue;
+      this.searched.add(digest);
+      const [start = '', end] = [pieces[0], pieces.at(-1)];
+      const originals = await cypher.run(FIND_ORIGINALS, { start, end, mark, limit: MOST_ORIGINALS });
+      const kept = pieces.join('').length;
+      return originals
+        .map(({ text }) => text.slice(start.length, start.length + (text.length - kept) / (pieces.length - 1)))
+        .filter((guess) => /^(?:[^"\\]|\\["\\bfnrt])+$/.test(guess));
+    }
+    return [];
+  }
+}
+
+export async function repair(commit: Commit, reread: Reread): Promise<[Command[], Repair]> {
+  const { cypher, head } = commit;
+  const repairer = new Repairer(commit, reread);
+  let passedBy: number | undefined;
+  for await (const { fact, text = refuseEdit(fact) } of factsWithTexts(cypher, 0, head.facts)) {
+    if (!(await isIntact(cypher, fact, sha256(text)))) {
+      await repairer.mend(fact, text).catch((error: unknown) => {
+        throw error instanceof InvalidInput || error instanceof SyntaxError ? refuseEdit(fact) : error;
+      });
+    }
+    const countsAsPruned = fact.kind === 'EVENT' && fact.position <= (head.pruned ?? 0);
+    if (countsAsPruned && passedBy === undefined && detailOf(JSON.parse(text)).length > 0) passedBy = fact.position;
+  }
+  await repairer.reconsider();
+  const { restored, accepted, rows } = repairer;
+  if (restored.length + accepted.length === 0 && passedBy === undefined) {
+    throw Refusal.of('NOT_FOUND', [], 'No refused erasure or pruning has left anything to repair.');
+  }
+
+  if (passedBy !== undefined) head.pruned = passedBy - 1;
+  await runRows(cypher, REWRITE_FACTS, rows);
+  const lists = await listsOf(commit, accepted);
+  // The graph has names that the accepted facts have lost, and lacks the facets that a refused pruning took from runs.
+  setProgress(commit, { phase: 'clear', done: 0 });
+  commit.cache.clear();
+  return [
+    lists.map((facts, index) => ({ command: 'journalRepair', facts, restored: index === 0 ? restored : [] })),
+    {
+      restored: restored.length,
+      accepted: accepted.map(([position]) => position),
+      resumesPruning: passedBy !== undefined,
+    },
+  ];
+}

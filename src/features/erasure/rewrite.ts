@@ -1,0 +1,94 @@
+// What erasing, pruning and repairing share. They rewrite payloads, and list the digest of each in a fact of their own.
+
+import { chunks, mapAll } from '../../base/collections.js';
+import { sha256 } from '../../base/digest.js';
+import { type Erased, Refusal } from '../../commands/command.js';
+import { canonical, partsOf } from '../../model/facts/content.js';
+import type { Observation } from '../../model/facts/reports.js';
+import { Contents } from '../../store/documents/contents.js';
+import { type Fact, loadFacts, storable, textOfFact } from '../../store/journal/facts.js';
+import { type Cypher, runRows } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import type { Commit } from '../../writer/commit.js';
+
+export const REWRITE_FACTS = statement('erasure/rewrite-facts');
+export const DELETE_CONTENTS = statement('erasure/delete-contents');
+const MARK = statement('erasure/mark');
+
+/** A proof of a rewritten fact encloses the command that lists it, so each list is kept short. */
+const FACTS_PER_COMMAND = 1000;
+const FACTS_AT_ONCE = 200;
+
+/** Whether a payload with this digest is the one that was received, or that the fact's last erasure left. */
+export async function isIntact(cypher: Cypher, { position, digest, erasedBy }: Fact, found: string): Promise<boolean> {
+  if (found === digest) return true;
+  const [erasure] = await loadFacts(cypher, erasedBy === null ? [] : [erasedBy]);
+  return erasure?.template.includes(JSON.stringify([position, found])) ?? false;
+}
+
+/** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
+export async function checkIntact(cypher: Cypher, fact: Fact, found: string, field: string): Promise<void> {
+  if (await isIntact(cypher, fact, found)) return;
+  const message = `Fact ${fact.position} does not match its digest. Run \`headwater journal verify\`.`;
+  throw Refusal.of('INVALID', [field], message);
+}
+
+/** Cuts a list for the commands that are about to be journalled, and notes on each fact which one has it. */
+export async function listsOf(commit: Commit, erased: readonly Erased[]): Promise<Erased[][]> {
+  // A command that changed no fact is journalled too.
+  const lists = erased.length > 0 ? chunks(erased, FACTS_PER_COMMAND) : [[]];
+  const first = commit.nextPosition;
+  await runRows(
+    commit.cypher,
+    MARK,
+    lists.map((facts, index) => ({ position: first + index, facts })),
+  );
+  commit.head.erased = first + lists.length - 1;
+  return lists;
+}
+
+/** Gives intact facts new payloads. */
+export class Rewriter {
+  readonly erased: Erased[] = [];
+  /** The parts that those facts had. */
+  readonly parts = new Set<string>();
+  /** Whether a payload is now stored in one piece, as a command's is. */
+  storedWhole = false;
+
+  /** `field` is the argument that a refusal names. */
+  constructor(
+    private readonly commit: Commit,
+    private readonly field: string,
+  ) {}
+
+  /** `observe` reads the new payload of a fact that is no command. */
+  async rewrite(
+    positions: readonly number[],
+    change: (fact: Fact, before: unknown) => unknown,
+    observe: (fact: Fact, before: unknown, after: unknown) => Observation,
+  ): Promise<void> {
+    const { cypher } = this.commit;
+    for (const some of chunks(positions, FACTS_AT_ONCE)) {
+      const contents = new Contents(cypher);
+      const facts = await mapAll(await loadFacts(cypher, some), async (fact) => ({
+        fact,
+        text: await textOfFact(contents, fact),
+      }));
+      const rows: object[] = [];
+      for (const { fact, text } of facts) {
+        const before: unknown = JSON.parse(text);
+        const after = change(fact, before);
+        if (canonical(after) === text) continue;
+        await checkIntact(cypher, fact, sha256(text), this.field);
+        const observation = fact.kind === 'COMMAND' ? undefined : observe(fact, before, after);
+        const payload = storable(after, observation);
+        this.storedWhole ||= payload !== observation?.payload;
+        for (const part of payload.parts) this.commit.contents.add(part);
+        for (const digest of partsOf(fact.template)) this.parts.add(digest);
+        this.erased.push([fact.position, payload.digest]);
+        rows.push({ position: fact.position, template: payload.template });
+      }
+      await runRows(cypher, REWRITE_FACTS, rows);
+    }
+  }
+}

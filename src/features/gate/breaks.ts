@@ -1,0 +1,252 @@
+// What a simulated change breaks, and where it cannot be followed.
+
+import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
+import { by, flatMapAll, isDefined, mapAll, unique, uniqueBy } from '../../base/collections.js';
+import { textAt } from '../../base/json.js';
+import type { Micros } from '../../base/time.js';
+import type { Gap } from '../../model/facts/sql.js';
+import { datasetKeyOf, type EdgeType, type JobState } from '../../model/graph/state.js';
+import { namesOf } from '../../model/labels/labels.js';
+import type { Run } from '../../model/runs/run.js';
+import { facetsOf } from '../../query/catalog/facets.js';
+import { dottedName } from '../../query/catalog/lookup.js';
+import type { DraftRemark, Remark } from '../../query/checks/checks.js';
+import { stepsOf } from '../../query/lineage/path.js';
+import { remarksOn } from '../../query/parsing/read.js';
+import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
+import { datasetsNamed, findAsset, isLiveThen } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+import type { SchemaChange } from '../../query/schemas/read.js';
+import { isUndone } from '../../query/schemas/undone.js';
+import { datasetsReached } from '../../rules/findings/breaking.js';
+import type { Remarker } from './remarker.js';
+import type { Simulation } from './simulation.js';
+
+const MOST_DOWNSTREAM = 50;
+
+function tableOf({ target }: Remark): string {
+  return JSON.stringify([target?.namespace, target?.name]);
+}
+
+/** A job that would break writes nothing, so the gap that a missing column leaves in its SQL is not worth telling too. */
+export function withoutMootDoubts(remarks: readonly DraftRemark[]): DraftRemark[] {
+  const broken = new Set(remarks.filter(({ kind }) => kind === 'BROKEN_READER').map(tableOf));
+  return remarks.filter((remark) => !['BLIND', 'TAG_FLOW'].includes(remark.kind) || !broken.has(tableOf(remark)));
+}
+
+export class Breaks {
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly reader: Reader,
+    private readonly remarker: Remarker,
+    /** When the simulation began. */
+    private readonly start: Micros,
+  ) {}
+
+  async all(): Promise<DraftRemark[]> {
+    const { simulation, reader } = this;
+    const affected = await simulation.affected(reader);
+    const changed = affected.filter(({ player }) => player.role === 'changed').map(({ run }) => run);
+    const drift = await flatMapAll(simulation.touched.drift, async (change) => {
+      const asset = await reader.find(change.dataset + (change.column ?? ''), NOW);
+      const counts =
+        asset &&
+        asset.state.since < this.start &&
+        change.at >= this.start &&
+        change.breaking &&
+        !(await isUndone(reader, change));
+      return counts ? [{ change, asset }] : [];
+    });
+    const adapted = new Set(changed.map(({ job }) => job.key));
+    const byEdges = await flatMapAll(drift, ({ change, asset }) => this.readersOf(change, asset, adapted));
+    const known = new Set(byEdges.map(tableOf));
+    const bySql = await this.unparsed(new Set(affected.map(({ player }) => player.run)));
+    return [
+      ...bySql.filter((remark) => remark.kind !== 'BROKEN_READER' || !known.has(tableOf(remark))),
+      ...(await flatMapAll(changed, (run) => this.unknownTables(run))),
+      ...byEdges,
+      ...(await this.blindEdges(changed)),
+    ];
+  }
+
+  private outputsOf({ outputs }: Run): Promise<Asset[]> {
+    return datasetsNamed(
+      this.reader,
+      outputs.map(({ key }) => key),
+      NOW,
+    );
+  }
+
+  private edgesFrom(key: string, ...types: EdgeType[]): Promise<ReadEdge[]> {
+    return edgesOn(this.reader, { side: 'DOWNSTREAM', types, moment: NOW })(key);
+  }
+
+  private async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<DraftRemark> {
+    const path = await stepsOf(this.reader, edges, asset);
+    const remark = await this.remarker.on(asset, 'BROKEN_READER', 'FAIL', message, path);
+    const details = async (): Promise<Partial<Remark>> => {
+      const datasets = (await datasetsReached(this.reader, [asset])).map(({ dataset }) => dataset);
+      const labels = new Set(datasets.flatMap(({ presentLabels }) => presentLabels));
+      return {
+        owners: unique([...remark.owners, ...namesOf(labels, 'owner')]),
+        downstream: datasets.slice(0, MOST_DOWNSTREAM).map(({ state }) => state.name),
+      };
+    };
+    return { ...remark, details };
+  }
+
+  /** SQL that cannot be read is never a pass. Lesser gaps count only where the change bears on them. */
+  private unparsed(affected: ReadonlySet<string>): Promise<DraftRemark[]> {
+    const { reader, remarker } = this;
+    return flatMapAll(this.simulation.players, async ({ run: key, role, location, oldGaps }) => {
+      const run = (await reader.runs.get(key)) as Run;
+      const [output] = (await this.outputsOf(run)) as [Asset];
+      const { gaps } = run.parse ? await remarksOn(reader, run.parse) : { gaps: [] };
+      const counts = ({ kind, message }: Gap): boolean =>
+        kind === 'UNPARSED' ||
+        (affected.has(key) && (kind !== 'UNKNOWN_COLUMN' || oldGaps.every((old) => old.message !== message)));
+      return mapAll(gaps.filter(counts), async ({ kind, message }) => {
+        if (kind === 'UNKNOWN_COLUMN' && role !== 'changed') {
+          const inputs = await datasetsNamed(
+            reader,
+            run.inputs.map((input) => input.key),
+            NOW,
+          );
+          return {
+            ...remarker.locationOf(inputs),
+            ...(await this.broken(
+              output,
+              `${run.job.name}, which writes ${output.state.name}, would break. ${message}`,
+            )),
+            ...location,
+          };
+        }
+        const [sort, verdict] =
+          kind === 'UNKNOWN_COLUMN' ? ([kind, 'FAIL'] as const) : (['UNPARSED', 'UNKNOWN'] as const);
+        return {
+          ...(await remarker.on(output, sort, verdict, `In the SQL of ${output.state.name}: ${message}`)),
+          ...location,
+        };
+      });
+    });
+  }
+
+  /** Nothing says whether a table that is known only from this change has the columns that it reads. */
+  private async unknownTables(run: Run): Promise<Remark[]> {
+    const { reader, remarker } = this;
+    const outputs = await this.outputsOf(run);
+    const edges = await flatMapAll(outputs, ({ key }) =>
+      edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment: NOW })(key),
+    );
+    return flatMapAll(
+      edges.filter(({ job }) => job === run.job.key),
+      async (edge) => {
+        const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
+        const reads = `${target.state.name} reads ${source.state.name}`;
+        if (!isLiveThen(source)) {
+          return [await remarker.on(target, 'UNKNOWN_COLUMN', 'FAIL', `${reads}, which has been removed.`)];
+        }
+        const hasSchema = (await reader.columnsOf(source)).some(({ state }) => state.shapes.length > 0);
+        return hasSchema
+          ? []
+          : [await remarker.on(target, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
+      },
+    );
+  }
+
+  /** A job that has new SQL is taken to know of a change of type. One whose SQL names a removed column has a gap instead. */
+  private async readersOf(change: SchemaChange, asset: Asset, adapted: ReadonlySet<string>): Promise<DraftRemark[]> {
+    const { reader, simulation } = this;
+    const edges = await (change.column === undefined
+      ? this.edgesFrom(asset.key, 'FLOWS', 'READ_BY')
+      : this.edgesFrom(asset.key, 'FEEDS', 'SHAPES'));
+    const what = `${asset.holder.name}: ${summaryOfDrift(change, asset.state.name)}`;
+    // One for each job and table, and by a column where there is one.
+    const distinct = uniqueBy(
+      edges.toSorted(
+        by(
+          ({ type }) => Number(type !== 'FEEDS'),
+          ({ to }) => to,
+        ),
+      ),
+      (edge) => `${edge.job} ${datasetKeyOf(edge.to)}`,
+    );
+    const broken = await flatMapAll(distinct, async (edge) => {
+      const target = await reader.get(edge.to, NOW);
+      const isSpared =
+        edge.job !== undefined && (adapted.has(edge.job) || (await simulation.isSuperseded(reader, { key: edge.job })));
+      if (isSpared || !isLiveThen(target) || (await this.isOwnReader(edge))) return [];
+      return [
+        {
+          ...(await this.broken(target, `${dottedName(target)} would break. It reads ${what}.`, [edge])),
+          ...this.remarker.locationOf([asset]),
+        },
+      ];
+    });
+    const unseen = await flatMapAll(
+      change.column === undefined ? [] : await this.edgesFrom(change.dataset, 'READ_BY'),
+      async (edge) => {
+        const job = await reader.get(edge.to, NOW);
+        const message = `${job.state.name} may break, since it does not say which columns it reads of ${what}.`;
+        return (await this.isOwnReader(edge))
+          ? []
+          : [{ ...(await this.remarker.on(job, 'BLIND', 'UNKNOWN', message)), ...this.remarker.locationOf([asset]) }];
+      },
+    );
+    return [...broken, ...unseen];
+  }
+
+  /** dbt's tests, and its job for a whole project, change along with its models. */
+  private async isOwnReader({ type, to }: ReadEdge): Promise<boolean> {
+    if (type !== 'READ_BY') return false;
+    const facets = await facetsOf(this.reader, await this.reader.get<JobState>(to, NOW));
+    return this.simulation.jobs.has(to) || textAt(facets, 'jobType', 'integration')?.toUpperCase() === 'DBT';
+  }
+
+  /** Those out of anything that the change reaches, and those that it brings itself. */
+  private async blindEdges(changed: readonly Run[]): Promise<Remark[]> {
+    const { reader, simulation } = this;
+    const withSql = new Set(await mapAll(simulation.players, async ({ run }) => (await reader.runs.get(run))?.job.key));
+    const rewired = await mapAll(
+      simulation.entries.filter(({ kind }) => kind === 'LINEAGE_CHANGED').flatMap(({ places }) => places),
+      ({ subject }) => findAsset(reader, { dataset: subject }, NOW),
+    );
+    const edgesInto = edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment: NOW });
+    const brought = (await flatMapAll(rewired.filter(isDefined), ({ key }) => edgesInto(key))).filter(
+      ({ job = '' }) => simulation.jobs.has(job) && !withSql.has(job),
+    );
+    const altered = simulation.touched.drift.filter(({ kind }) => kind !== 'COLUMNS_REORDERED');
+    const starts = [
+      ...(await flatMapAll(changed, (run) => this.outputsOf(run))),
+      ...(await reader.all(
+        [...brought.map(({ to }) => to), ...altered.map(({ dataset, column = '' }) => dataset + column)],
+        NOW,
+      )),
+    ];
+    const hits = starts.length > 0 ? await datasetsReached(reader, starts) : [];
+    const reached = unique(
+      [...starts, ...hits.filter(({ certain }) => certain).map(({ dataset }) => dataset)].map(({ key }) =>
+        datasetKeyOf(key),
+      ),
+    );
+    const blindEdgesFrom = edgesOn(reader, { side: 'DOWNSTREAM', types: ['FLOWS'], moment: NOW, blindOnly: true });
+    const edges = [...brought.filter(({ blind }) => blind), ...(await flatMapAll(reached, blindEdgesFrom))];
+    return flatMapAll(
+      uniqueBy(edges, ({ from, to }) => `${from} ${to}`),
+      async (edge) => {
+        const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
+        if (edge.job !== undefined && (await simulation.isSuperseded(reader, { key: edge.job }))) return [];
+        const message = `The change reaches ${source.state.name}, and no column lineage says what ${target.state.name} takes from that.`;
+        const remark = await this.remarker.on(
+          target,
+          'BLIND',
+          'UNKNOWN',
+          message,
+          await stepsOf(reader, [edge], target),
+        );
+        return [{ ...this.remarker.locationOf(starts), ...remark }];
+      },
+    );
+  }
+}

@@ -1,0 +1,53 @@
+// Whether the SQL behind a dataset passed the gate, and who approved it.
+import { flatMapAll, mapAll, uniqueBy } from '../../base/collections.js';
+import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { type Approval, type Check, checkOfSql } from '../../query/checks/checks.js';
+import { jobsOf } from '../../query/lineage/neighbours.js';
+import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
+import { sqlAt } from '../../query/runs/record.js';
+import { ancestryOf } from '../health/health.js';
+
+export interface JobCertification {
+  job: Job;
+  /** Absent if it reports no SQL. */
+  fingerprint?: string;
+  check?: Check;
+  approvals: Approval[];
+}
+
+export interface Certification {
+  passed: boolean;
+  approved: boolean;
+  jobs: JobCertification[];
+}
+
+export async function certificationOfJob(reader: Reader, job: Job, given?: string | null): Promise<JobCertification> {
+  const [ran, environment] = [await sqlAt(reader, job, job.moment.at), given?.toLowerCase()];
+  const fingerprint = ran && fingerprintOf(ran.sql);
+  const found = fingerprint === undefined ? undefined : await checkOfSql(reader.records, fingerprint, environment);
+  const check = found && found.at <= job.moment.at ? found : undefined;
+  const approvals = check?.approvals.filter(
+    (one) => one.environment === (environment ?? one.environment) && one.at <= job.moment.at,
+  );
+  return { job, fingerprint, check, approvals: approvals ?? [] };
+}
+
+/** Of every job upstream, nearest first. Where there is none, nothing has passed. */
+export async function certificationOf(
+  reader: Reader,
+  dataset: Dataset,
+  environment?: string | null,
+): Promise<Certification> {
+  const writers = await flatMapAll(await ancestryOf(reader, dataset), (above) =>
+    jobsOf(reader, above.dataset, 'UPSTREAM'),
+  );
+  const jobs = await mapAll(
+    uniqueBy(writers, ({ key }) => key),
+    (job) => certificationOfJob(reader, job, environment),
+  );
+  return {
+    passed: jobs.length > 0 && jobs.every(({ check }) => check?.verdict === 'PASS'),
+    approved: jobs.length > 0 && jobs.every(({ approvals }) => approvals.length > 0),
+    jobs,
+  };
+}

@@ -1,0 +1,136 @@
+// Judges a proposed change, in a commit that the caller undoes.
+
+import { by, flatMapAll, isDefined, mapInLots, unique, uniqueBy } from '../../base/collections.js';
+import { LIMITS } from '../../base/limits.js';
+import type { Micros } from '../../base/time.js';
+import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import type { SqlParser } from '../../model/facts/sql.js';
+import type { Bundle, Place } from '../../model/feed/entries.js';
+import { type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.js';
+import { STAYING } from '../../model/policy/words.js';
+import { dottedName } from '../../query/catalog/lookup.js';
+import type { CheckReport, DraftRemark, Remark, Verdict } from '../../query/checks/checks.js';
+import { policyVersions } from '../../query/policy/versions.js';
+import { findPlace, isLiveThen } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import { WALKS_AT_ONCE } from '../../rules/findings/breaking.js';
+import { sightingOf } from '../../rules/findings/judge.js';
+import { rulingsOn } from '../../rules/findings/rulings.js';
+import { evidenceOfTag, type Violation } from '../../rules/findings/violation.js';
+import type { Commit } from '../../writer/commit.js';
+import { Breaks, withoutMootDoubts } from './breaks.js';
+import { type Proposal, sqlIn } from './proposal.js';
+import { Remarker } from './remarker.js';
+import { Simulation } from './simulation.js';
+
+const GRAVITY: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
+const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
+
+/** The tags that columns have gained, and that they and datasets may have, once all that was given and taken is netted. */
+function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
+  const flips = new Map<string, { place: Place; label: Label } | undefined>();
+  for (const {
+    kind,
+    places,
+    labels: [tag = ''],
+    columns,
+  } of entries) {
+    const [, sort, added] = /^(TAG|POSSIBLE_TAG)_(ADDED)?/.exec(kind) ?? [];
+    const { subject } = places[0] ?? {};
+    if (!sort || !subject || STAYING.test(tag)) continue;
+    const label = labelOf(SORTS[sort as keyof typeof SORTS], tag);
+    for (const column of columns ?? (sort === 'TAG' ? [] : [''])) {
+      const id = JSON.stringify([subject, column, label]);
+      if (!flips.delete(id)) flips.set(id, added ? { place: { subject, column }, label } : undefined);
+    }
+  }
+  return [...flips.values()].filter(isDefined);
+}
+
+function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof gainsIn>): Promise<Remark[]> {
+  return flatMapAll(gains, async ({ place, label }) => {
+    const asset = await findPlace(reader, place, NOW);
+    if (!asset || !isLiveThen(asset)) return [];
+    // A doubt about a whole dataset is told once, and any other for its columns.
+    const isWhole =
+      sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
+    if (isWhole === (place.column !== '')) return [];
+    const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
+    return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await evidenceOfTag(reader, asset, label)).path)];
+  });
+}
+
+function remarkOnFinding(remarker: Remarker, violation: Violation, now: Micros): DraftRemark {
+  const { asset, rule, severity, runbook, message, uncertain } = violation;
+  const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
+  const details = async (): Promise<Remark> =>
+    remarker.on(asset, 'FINDING', verdict, message, (await sightingOf(violation, now)).path);
+  return { kind: 'FINDING', verdict, message, owners: [], path: [], rule, severity, runbook, details };
+}
+
+async function detailed({ details, ...remark }: DraftRemark): Promise<Remark> {
+  return { ...remark, ...(await details?.()) };
+}
+
+function doubt(message: string): Remark {
+  return { kind: 'UNPARSED', verdict: 'UNKNOWN', message, owners: [], path: [] };
+}
+
+export interface Unread {
+  file?: string | null;
+  line?: number | null;
+  message: string;
+}
+
+/** `unread` are the parts of the change that the sender could make no record of. */
+export async function checkChange(
+  commit: Commit,
+  parser: SqlParser,
+  proposal: Proposal,
+  unread: readonly Unread[],
+): Promise<Omit<CheckReport, 'number'>> {
+  const { clock: now, ignoresSql } = commit.head;
+  const simulation = new Simulation(commit, parser);
+  await simulation.run(proposal);
+  const [reader, step] = [simulation.reader(), commit.newStep()];
+  const remarker = new Remarker(reader, simulation.locations);
+  const hearing = { now, reader: () => commit.reader(step), ignoresRuns: true };
+  const opened: Violation[][] = [];
+  for await (const rulings of rulingsOn(step, simulation.touched, hearing)) {
+    opened.push(rulings.flatMap(({ fresh }) => fresh));
+  }
+  const sql = proposal.records.flatMap(({ observation: { report } }) =>
+    report.type === 'job' ? (sqlIn(report) ?? []) : [],
+  );
+  const gains = gainsIn(simulation.entries);
+
+  const all: DraftRemark[] = [
+    ...(await new Breaks(simulation, reader, remarker, now).all()),
+    ...opened.flat().map((violation) => remarkOnFinding(remarker, violation, now)),
+    ...(await tagFlows(reader, remarker, gains.slice(0, LIMITS.checkRemarks))),
+    ...unread.map(({ file, line, message }) => ({
+      ...doubt(message),
+      file: file ?? undefined,
+      line: line ?? undefined,
+    })),
+    ...(ignoresSql && sql.length > 0 ? [doubt('This server is set to ignore SQL, so none was read.')] : []),
+    ...(simulation.isSettled ? [] : [doubt('The columns of the tables that this change defines did not settle.')]),
+  ];
+  const remarks = uniqueBy(withoutMootDoubts(all), ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
+    by(
+      ({ verdict }) => GRAVITY.indexOf(verdict),
+      ({ kind }) => kind,
+      ({ message }) => message,
+      ({ rule = '' }) => rule,
+    ),
+  );
+  return {
+    digest: proposal.digest,
+    verdict: remarks[0]?.verdict ?? 'PASS',
+    remarks: await mapInLots(remarks.slice(0, LIMITS.checkRemarks), WALKS_AT_ONCE, detailed),
+    omitted: Math.max(remarks.length - LIMITS.checkRemarks, 0) + Math.max(gains.length - LIMITS.checkRemarks, 0),
+    fingerprints: unique(sql.map(fingerprintOf)).sort(),
+    policy: (await policyVersions(reader)).at(-1)?.number,
+  };
+}

@@ -1,0 +1,85 @@
+// The records of a proposed change, read as if they were the newest facts.
+import { readEvent } from '../../../ingestors/openlineage/index.js';
+import { readSnapshot } from '../../../ingestors/snapshot/index.js';
+import { by } from '../../base/collections.js';
+import { sha256 } from '../../base/digest.js';
+import { InvalidInput } from '../../base/errors.js';
+import { isObject, textAt } from '../../base/json.js';
+import { LIMITS } from '../../base/limits.js';
+import { stampOf, timeOf } from '../../base/stamp.js';
+import type { Micros } from '../../base/time.js';
+import { checkList } from '../../commands/checks.js';
+import { Refusal } from '../../commands/command.js';
+import { canonical } from '../../model/facts/content.js';
+import type { JobEvent, Observation, Report } from '../../model/facts/reports.js';
+import { scrubText } from '../../model/facts/secrets.js';
+import { withinLimits } from '../../model/facts/size.js';
+import type { Location } from '../../query/checks/checks.js';
+
+export interface ProposedRecord {
+  record: unknown;
+  file?: string | null;
+  line?: number | null;
+  /** A snapshot that is no part of the change, and only tells of tables that have no schema yet. */
+  background?: boolean | null;
+}
+
+export interface Proposed {
+  observation: Observation;
+  location: Location;
+  background: boolean;
+}
+
+export interface Proposal {
+  records: Proposed[];
+  digest: string;
+}
+
+function isSnapshot(record: unknown): boolean {
+  return isObject(record) && !('eventTime' in record) && ('takenAt' in record || 'datasets' in record);
+}
+
+export function readProposal(sent: readonly ProposedRecord[], stripsLiterals: boolean | undefined): Proposal {
+  if (sent.length > 0) checkList(sent, LIMITS.checkRecords, ['records']);
+  const records = sent.map(({ record, file, line, background }, index): Proposed => {
+    const location = {
+      file: file ? scrubText(file).slice(0, LIMITS.labelLength).toWellFormed() : undefined,
+      line: line ?? undefined,
+    };
+    try {
+      const observation = isSnapshot(record)
+        ? readSnapshot(record, { force: true, stripsLiterals })
+        : readEvent(record, { stripsLiterals });
+      return { observation: withinLimits(observation), location, background: Boolean(background) };
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      const where = [file, line].filter(Boolean).join(':') || `Record ${index + 1}`;
+      throw Refusal.of('INVALID', ['records', String(index)], `${where}: ${error.message}`);
+    }
+  });
+  const timeless = sent.map(({ record }) =>
+    canonical({ ...(record as object), eventTime: undefined, takenAt: undefined }),
+  );
+  return {
+    records: records.sort(by(({ observation }) => observation.report.stamp)),
+    digest: sha256(timeless.sort().join('\n')),
+  };
+}
+
+export function sqlIn({ job }: JobEvent): string | undefined {
+  const sql = textAt(job.facets.get('sql')?.value, 'query');
+  return sql?.trim() ? sql : undefined;
+}
+
+/** A run gets an id of its own, or it would join the one that these events may have come from. */
+export function redated<R extends Report>(report: R, at: Micros): R {
+  const stamp = stampOf(at, 0, sha256(String(timeOf(report.stamp))));
+  if (report.type !== 'job' || !report.run) return { ...report, stamp };
+  const { runId, parent } = report.run;
+  const run = {
+    ...report.run,
+    runId: `proposed ${runId}`,
+    parent: parent && { ...parent, runId: `proposed ${parent.runId}` },
+  };
+  return { ...report, stamp, run };
+}

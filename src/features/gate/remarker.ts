@@ -1,0 +1,37 @@
+import { isDefined } from '../../base/collections.js';
+import type { Target } from '../../commands/command.js';
+import type { Location, Remark, Verdict } from '../../query/checks/checks.js';
+import { type PathStep, targetOf } from '../../query/lineage/path.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+import { answerableFor } from '../../rules/findings/read.js';
+
+/** Says whose a remark is, and where in the change it belongs. */
+export class Remarker {
+  constructor(
+    private readonly reader: Reader,
+    private readonly locations: ReadonlyMap<string, Location>,
+  ) {}
+
+  /** That of the first of them that the change speaks of. */
+  locationOf(assets: readonly Asset[]): Location | undefined {
+    const names = assets.flatMap(({ holder }) => (holder.kind === 'dataset' ? holder.names : []));
+    return names.map(({ key }) => this.locations.get(key)).find(isDefined);
+  }
+
+  async on(
+    asset: Asset,
+    kind: Remark['kind'],
+    verdict: Verdict,
+    message: string,
+    path: PathStep[] = [],
+  ): Promise<Remark> {
+    const located = (step: Target): Location | undefined =>
+      this.reader.naming
+        .candidates(step.kind, step)
+        .map(({ key }) => this.locations.get(key))
+        .find(isDefined);
+    const location = this.locationOf([asset]) ?? path.map(located).findLast(isDefined);
+    const owners = await answerableFor(this.reader, asset);
+    return { kind, verdict, message, target: targetOf(asset), owners, path, ...location };
+  }
+}

@@ -1,0 +1,262 @@
+// Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
+// the columns that their new SQL makes, and runs their readers' SQL against those.
+
+import { Touched } from '../../apply/graph/touched.js';
+import { takeReports } from '../../apply/intake/index.js';
+import { runKeysOf } from '../../apply/intake/job-events.js';
+import { answerUrgent } from '../../apply/parsing/answers.js';
+import { Routines } from '../../apply/parsing/routines.js';
+import { flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { LAST_STAMP, stampOf } from '../../base/stamp.js';
+import type { Micros } from '../../base/time.js';
+import { fingerprintOf } from '../../model/checks/fingerprint.js';
+import { Content } from '../../model/facts/content.js';
+import { redactText } from '../../model/facts/redaction/index.js';
+import type { DatasetReport, JobEvent, Name, Report, Snapshot } from '../../model/facts/reports.js';
+import type { Gap, SqlAnswer, SqlParser } from '../../model/facts/sql.js';
+import type { Bundle } from '../../model/feed/entries.js';
+import type { JobState } from '../../model/graph/state.js';
+import type { Run } from '../../model/runs/run.js';
+import type { Location } from '../../query/checks/checks.js';
+import { jobsOf } from '../../query/lineage/neighbours.js';
+import { remarksOn } from '../../query/parsing/read.js';
+import { datasetsNamed, findAsset, isLiveThen } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
+import { SQL_ASPECT, sqlAt } from '../../query/runs/record.js';
+import { ASPECT } from '../../store/documents/subjects.js';
+import { Timeline } from '../../store/documents/timeline.js';
+import { SERVER } from '../../store/journal/facts.js';
+import type { Commit } from '../../writer/commit.js';
+import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
+import { Reshaper } from './reshape.js';
+
+/** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
+const EVENTS_AFTER: Micros = 60_000_000;
+const MOST_ROUNDS = 200;
+
+/** A job with SQL that takes part. */
+export interface Player {
+  /** The key of its run. */
+  run: string;
+  location?: Location;
+  /** `follows` is no part of the change, but reads a table or calls a routine that it alters. */
+  role: 'changed' | 'unchanged' | 'follows';
+  /** What could not be resolved before. */
+  oldGaps: Gap[];
+}
+
+export class Simulation {
+  readonly touched = new Touched();
+  readonly entries: Bundle[] = [];
+  readonly players: Player[] = [];
+  /** The keys of the jobs that the change has events of. */
+  readonly jobs = new Set<string>();
+  /** Where the change speaks of a dataset, by the key of its name. */
+  readonly locations = new Map<string, Location>();
+  isSettled = false;
+  private readonly reshaper: Reshaper;
+  private readonly followed = new Set<string>();
+  /** The keys of the jobs that call a routine which the change defines anew. */
+  private callers: string[] = [];
+  private eventTime: Micros;
+
+  constructor(
+    private readonly commit: Commit,
+    private readonly parser: SqlParser,
+  ) {
+    this.reshaper = new Reshaper(commit.head.clock);
+    this.eventTime = commit.head.clock + EVENTS_AFTER;
+  }
+
+  /** Sees all that has been simulated so far. */
+  reader(): Reader {
+    return this.commit.reader(this.commit.newStep());
+  }
+
+  async run({ records }: Proposal): Promise<void> {
+    const snapshots = (background: boolean): Snapshot[] =>
+      records.flatMap(({ observation: { report }, ...own }) =>
+        report.type === 'snapshot' && own.background === background ? [report] : [],
+      );
+    await this.take(await this.reshaper.background(this.reader(), snapshots(true)), records, new Touched());
+    const before = this.reader();
+    const events = await mapAll(
+      records.filter(({ observation }) => observation.kind === 'EVENT'),
+      (record) => this.cast(before, record),
+    );
+    for (const {
+      observation: { report },
+      location,
+      background,
+    } of records) {
+      for (const name of report.type === 'snapshot' && !background ? report.datasets : []) {
+        this.locate({ namespace: (report as Snapshot).namespace, name: name.name }, location);
+      }
+    }
+    const step = this.commit.newStep();
+    this.callers = await flatMapAll(snapshots(false), ({ namespace, routines }) =>
+      new Routines(step, step.naming.namespace(namespace)).callersOfChanged(routines?.listed ?? []),
+    );
+    await this.reshape(snapshots(false));
+    await this.take(events, records);
+    for (let round = 0; round < MOST_ROUNDS && !this.isSettled; round += 1) {
+      await this.parse();
+      const reader = this.reader();
+      const [definitions, followers] = [await this.definitions(reader), await this.followers(reader)];
+      this.isSettled = definitions.length + followers.length === 0;
+      await this.reshape(definitions);
+      await this.take(followers);
+    }
+  }
+
+  /** Those whose SQL is new, or reads a table whose schema the change alters. */
+  async affected(reader: Reader): Promise<{ player: Player; run: Run; answer?: SqlAnswer }[]> {
+    const altered = new Set(this.touched.drift.map(({ dataset }) => dataset));
+    return flatMapAll(this.players, async (player) => {
+      const run = (await reader.runs.get(player.run)) as Run;
+      const inputs = await datasetsNamed(
+        reader,
+        run.inputs.map(({ key }) => key),
+        NOW,
+      );
+      if (player.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
+      const digest = run.parse?.applied?.answer;
+      return [{ player, run, answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest) }];
+    });
+  }
+
+  private locate(name: Name, location: Location): void {
+    this.locations.set(this.commit.naming.resolve('dataset', name).key, location);
+  }
+
+  private async cast(before: Reader, { observation, location }: Proposed): Promise<Report> {
+    const report = redated(observation.report, this.eventTime++);
+    if (report.type === 'dataset') this.locate(report.dataset.name, location);
+    if (report.type !== 'job') return report;
+    const { naming } = this.commit;
+    const job = naming.resolve('job', report.job.name);
+    this.jobs.add(job.key);
+    for (const { name } of report.outputs) this.locate(name, location);
+    const [sql, [run = '']] = [sqlIn(report), runKeysOf(naming, report)];
+    if (sql === undefined || report.outputs.length === 0) return report;
+
+    // The same SQL may run under another name than its file's.
+    const outputs = await mapAll(report.outputs, ({ name }) => findAsset<Dataset>(before, { dataset: name }, NOW));
+    const writers = [
+      job,
+      ...(await flatMapAll(outputs.filter(isDefined), (output) => jobsOf(before, output, 'UPSTREAM'))),
+    ];
+    const [twin] = await flatMapAll(writers, async (writer) => {
+      const ran = await sqlAt(before, writer, NOW.at);
+      // A run that format 1 stored may have values that are now redacted.
+      const spellings = ran ? [ran.sql, redactText(ran.sql, 'sql')] : [];
+      return spellings.map(fingerprintOf).includes(fingerprintOf(sql)) ? [writer] : [];
+    });
+    const last = twin && (await lastRunWithDatasets(before, twin));
+    const oldGaps = last?.parse ? (await remarksOn(before, last.parse)).gaps : [];
+    if (this.players.every((player) => player.run !== run)) {
+      this.players.push({ run, location, role: twin ? 'unchanged' : 'changed', oldGaps });
+    }
+    return report;
+  }
+
+  private async take(
+    reports: readonly Report[],
+    records: readonly Proposed[] = [],
+    touched: Touched = this.touched,
+  ): Promise<void> {
+    if (reports.length === 0) return;
+    const cause = { fact: this.commit.nextPosition, actor: SERVER };
+    const entries = await this.commit.inStep((step) => {
+      for (const { observation } of records) for (const part of observation.payload.parts) step.contents.add(part);
+      return takeReports(
+        step,
+        reports.map((report) => ({ report, cause })),
+      );
+    }, touched);
+    if (touched === this.touched) for (const entry of entries) this.entries.push(entry);
+  }
+
+  private async reshape(snapshots: readonly Snapshot[]): Promise<void> {
+    const { baselines, changes } = await this.reshaper.plan(this.reader(), snapshots);
+    await this.take(baselines, [], new Touched());
+    await this.take(changes);
+  }
+
+  private async parse(): Promise<void> {
+    for (;;) {
+      const runs = this.players.map(({ run }) => run);
+      const parses = await answerUrgent(this.commit.newStep(), this.parser, this.commit.head, runs);
+      if (parses.length === 0) return;
+      await this.take(parses.map(({ report }) => report));
+    }
+  }
+
+  private async definitions(reader: Reader): Promise<Snapshot[]> {
+    const outputs = (await this.affected(reader)).flatMap(({ answer }) => answer?.outputs ?? []);
+    return flatMapAll(
+      outputs.filter(({ defines }) => defines),
+      (output) => this.reshaper.definedBy(reader, output),
+    );
+  }
+
+  /** Of a table's readers, only those whose SQL was understood in full. The others keep their edges, and are judged by those. */
+  private async followers(reader: Reader): Promise<JobEvent[]> {
+    const altered = await reader.all(unique(this.touched.drift.map(({ dataset }) => dataset)), NOW);
+    const readers = await flatMapAll(altered as Dataset[], (dataset) => jobsOf(reader, dataset, 'DOWNSTREAM'));
+    const callers = (await reader.all<JobState>(this.callers, NOW)).filter(isLiveThen);
+    const fresh = [...readers, ...callers].filter(
+      ({ key }) => !this.jobs.has(key) && !this.followed.has(key) && this.followed.add(key),
+    );
+    return flatMapAll(fresh, async (job) => {
+      const last = await lastRunWithDatasets(reader, job);
+      const point = await (await Timeline.open(reader, job.key, job.key)).last(SQL_ASPECT, LAST_STAMP);
+      const isDoubtful = last?.parse?.doubtful && !this.callers.includes(job.key);
+      if (!last?.parse || isDoubtful || !point?.value || (await this.isSuperseded(reader, job, last))) {
+        return [];
+      }
+      const named = async ({ key }: { key: string }): Promise<DatasetReport> => {
+        const { namespace, name } = (await reader.records.get<Name>(key)) as Name;
+        return { name: { namespace, name }, facets: new Map(), usage: new Map() };
+      };
+      const { namespace, name } = job.state;
+      const event: JobEvent = {
+        type: 'job',
+        stamp: stampOf(this.eventTime++, 0, ''),
+        eventType: 'COMPLETE',
+        job: {
+          name: { namespace, name },
+          facets: new Map([['sql', new Content(undefined, await reader.contents.text(point.value))]]),
+        },
+        inputs: await mapAll(last.inputs, named),
+        outputs: await mapAll(last.outputs, named),
+      };
+      this.players.push({ run: runKeysOf(this.commit.naming, event)[0] as string, role: 'follows', oldGaps: [] });
+      return [event];
+    });
+  }
+
+  /** True if the change brings new SQL for all that a job writes, and so replaces it under another name. */
+  async isSuperseded(reader: Reader, job: Pick<Job, 'key'>, run?: Run): Promise<boolean> {
+    if (this.jobs.size === 0 || this.jobs.has(job.key)) return false;
+    const outputs = await datasetsNamed(
+      reader,
+      (run ?? (await lastRunWithDatasets(reader, job)))?.outputs.map(({ key }) => key) ?? [],
+      NOW,
+    );
+    const replaced = await mapAll(outputs, async (output) => {
+      if (!output.state.names.some(({ key }) => this.locations.has(key))) return false;
+      const writers = await jobsOf(reader, output, 'UPSTREAM');
+      const others = writers.filter(({ key }) => !this.jobs.has(key));
+      // Where several other jobs write the table, the change cannot be a new text of them all.
+      return others.length === 1 && writers.length > 1;
+    });
+    return replaced.length > 0 && !replaced.includes(false);
+  }
+}
+
+async function lastRunWithDatasets(reader: Reader, { key }: Pick<JobState, 'key'>): Promise<Run | undefined> {
+  const point = await (await Timeline.open(reader, key, key)).last(ASPECT.reads, LAST_STAMP);
+  return point?.run === undefined ? undefined : reader.runs.get(point.run);
+}

@@ -1,0 +1,41 @@
+import { HEAP_BYTES } from '../../base/heap.js';
+import { LIMITS } from '../../base/limits.js';
+import { Refusal } from '../../commands/command.js';
+
+/** About what an asset, edge, label or change takes in a proof's JSON. */
+const ITEM_BYTES = 200;
+/** A proof is in memory several times over while it is built, signed and checked, beside the server's caches. */
+const HEAP_PER_BYTE = 24;
+
+/** Counts a proof's size as it grows, so that one that is too large is refused before it fills the heap. */
+export class Allowance {
+  private spent = 0;
+  private readonly parts = new Map<string, number>();
+
+  constructor(private readonly bytes: number = Math.min(LIMITS.proofBytes, HEAP_BYTES / HEAP_PER_BYTE)) {}
+
+  get itemsLeft(): number {
+    return Math.floor((this.bytes - this.spent) / ITEM_BYTES);
+  }
+
+  spendItems(count: number): void {
+    this.spend(count * ITEM_BYTES);
+  }
+
+  /** For a part that is drafted several times, and counts once. */
+  resize(part: string, items: number): void {
+    this.spendItems(items - (this.parts.get(part) ?? 0));
+    this.parts.set(part, items);
+  }
+
+  spend(bytes: number): void {
+    this.spent += bytes;
+    if (this.spent <= this.bytes) return;
+    const remedy = `Give it a depth, a shorter period or a narrower subject${this.bytes < LIMITS.proofBytes ? ', or give the server a larger heap' : ''}.`;
+    throw Refusal.of(
+      'INVALID',
+      ['depth'],
+      `The proof would be larger than ${Math.floor(this.bytes / 2 ** 20)} MB. ${remedy}`,
+    );
+  }
+}

@@ -1,0 +1,227 @@
+// A proof encloses whole facts, which may state more than it lists. The verifier takes no such statement to have
+// ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
+
+import { runKeysOf } from '../../apply/intake/job-events.js';
+import { openClaimLog } from '../../apply/lineage/claim-log.js';
+import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../../base/collections.js';
+import { endOf, timeOf } from '../../base/stamp.js';
+import { anyColumnKey, type DatasetState, type EdgeType } from '../../model/graph/state.js';
+import type { RunClaims } from '../../model/lineage/claims.js';
+import { completionOf, jobOfScope, type Run } from '../../model/runs/run.js';
+import { subjectsOf } from '../../query/lineage/neighbours.js';
+import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
+import { findAll } from '../../query/reader/find.js';
+import { instant, type Moment, NOW } from '../../query/reader/moment.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+import {
+  ASPECT,
+  DATASET_EVENTS,
+  type DatasetSubject,
+  type JobSubject,
+  timelinesOf,
+} from '../../store/documents/subjects.js';
+import { observationOf } from '../../store/journal/facts.js';
+import { Enclosed } from '../../verifier/enclosed.js';
+import type { Names, Place } from '../../verifier/names.js';
+import type { Omission } from '../../verifier/omissions.js';
+import { Speaker } from '../../verifier/speakers.js';
+import { type StatedEdge, settles } from '../../verifier/stated-edges.js';
+import type { StatedLabel } from '../../verifier/stated-labels.js';
+import type { Evidence } from './evidence.js';
+import type { Grounds } from './grounds.js';
+
+/** A run or a dataset event, as the verifier would read it if these facts were enclosed. */
+interface Heard {
+  speaker: Speaker;
+  run: Run | undefined;
+  facts: number[];
+}
+
+export class Amendments {
+  private readonly speakers = new Map<string, Promise<Heard>>();
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly evidence: Evidence,
+    private readonly grounds: Grounds,
+    private readonly names: Names,
+    private readonly moment: Moment,
+  ) {}
+
+  async answer({ stated, at }: Omission): Promise<void> {
+    const run = stated.speaker && (await this.runOf(stated.speaker));
+    await ('on' in stated ? this.answerLabel(stated, run) : this.answerEdge(stated, at, run));
+  }
+
+  private async answerLabel({ on, kind, since }: StatedLabel, run: Run | undefined): Promise<void> {
+    const { evidence, moment } = this;
+    const [[dataset], assets] = await Promise.all([this.assetsAt({ dataset: on.dataset }), this.assetsAt(on)]);
+    for (const { key } of assets) this.grounds.keys.add(key);
+    const ends = assets
+      .flatMap(({ state }) => state.declarations)
+      .filter((one) => one.kind === kind && !one.cover && since <= one.until && one.until <= moment.at)
+      .map(({ until }) => until);
+    // Another fact of the same instant may have outranked it.
+    const facts = await flatMapAll([since, ...ends], async (time) => {
+      const said = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
+        evidence.saidAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
+      );
+      return [...said, await evidence.commandAt(time)];
+    });
+    await this.cite([...facts, ...(await this.retirementsOf(run))]);
+  }
+
+  private async answerEdge(stated: StatedEdge, at: number, run: Run | undefined): Promise<void> {
+    const { grounds, evidence } = this;
+    // Its parse may strike the edge or type it anew, and only a witness has one.
+    if (run) grounds.runs.add(run.key);
+    if (grounds.add(await this.edgesFor(stated))) return;
+    const [output] = await this.assetsAt({ dataset: stated.to.dataset });
+    const subjects = output ? await subjectsOf(this.reader, output.holder as DatasetState) : [];
+    if (stated.speaker.isCommand) {
+      const times = subjects
+        .flatMap(({ declaredEdges }) => declaredEdges)
+        .flatMap(({ since, until }) => (stated.doubt ? [since, until] : since <= stated.since ? [until] : []));
+      return this.cite(
+        await mapAll(
+          times.filter((time) => time <= this.moment.at),
+          (time) => evidence.commandAt(time),
+        ),
+      );
+    }
+    if (stated.doubt === 'OLD_ROWS') await this.encloseClearings(subjects);
+    await this.cite([...(await this.retirementsOf(run)), ...(run ? await this.milestonesOf(run) : [])]);
+    // An edge that was replaced at its very start left no rows.
+    await this.findEnding(
+      stated,
+      stated.doubt === 'OLD_ROWS' ? stated.speaker.start : at,
+      run,
+      subjects.map(({ key }) => key),
+    );
+  }
+
+  /** Encloses the newest run that had replaced a statement by a time, or whose column lineage settles its doubt. */
+  private async findEnding(
+    stated: StatedEdge,
+    at: number,
+    run: Run | undefined,
+    outputs: readonly string[],
+  ): Promise<void> {
+    const { from, to } = stated;
+    const [scope, started] = [run?.claimed?.scope ?? DATASET_EVENTS, run?.span ? timeOf(run.span[0]) : stated.since];
+    const passed: Heard[] = [];
+    for (const output of outputs) {
+      for await (const claims of (await openClaimLog(this.reader.records, scope, output)).backFrom(endOf(at))) {
+        const maySettle = stated.doubt && claims.columns && (claims.columns.until ?? Number.POSITIVE_INFINITY) > at;
+        if (timeOf(claims.stamp) < started && !maySettle) continue;
+        const heard = await this.hear(claims);
+        const { speaker, facts } = heard;
+        if (stated.speaker.facts.some(({ position }) => facts.includes(position))) continue;
+        const hasReplaced = claims.ends !== undefined && speaker.replaces(stated.speaker, from, to) <= at;
+        if (hasReplaced || (maySettle && settles(speaker, stated))) return this.enclose([heard]);
+        if (speaker.follows(stated.speaker, to.dataset)) passed.push(heard);
+      }
+    }
+    // It may have taken two: a run that sent no column lineage, and then an end to the reading of the source.
+    const retired = await flatMapAll(passed, async (one) => {
+      const facts = (await this.retirementsOf(one.run)).filter(isDefined);
+      return facts.length > 0 ? [{ ...one, facts: [...one.facts, ...facts] }] : [];
+    });
+    await this.enclose([
+      passed.find(({ speaker }) => speaker.replaces(stated.speaker, { dataset: from.dataset }, to) <= at),
+      passed.find(({ speaker }) => speaker.completion <= at && !speaker.reads(from.dataset, to.dataset)),
+      ...retired,
+    ]);
+  }
+
+  /** Each source's last write that replaced a dataset's rows, what made it a view, and stewards' releases. */
+  private async encloseClearings(subjects: readonly DatasetSubject[]): Promise<void> {
+    const { reader, evidence, moment } = this;
+    for (const timeline of await timelinesOf(reader, subjects)) {
+      const write = await timeline.last(ASPECT.overwritten, endOf(moment.at));
+      const run = write?.run === undefined ? undefined : await reader.runs.get(write.run);
+      const stamps = [
+        ...[write, ...timeline.changes(ASPECT.kind)].map((point) => point?.stamp),
+        ...(run?.outputs.flatMap(({ lifecycle, materialization }) => [lifecycle?.[0], materialization?.[0]]) ?? []),
+        run?.facets.find(([key]) => key === 'dbt_run')?.[1],
+      ];
+      if (write) await this.enclose([await this.hear(write)]);
+      await this.cite(await mapAll(stamps.filter(isDefined), (stamp) => evidence.stamped(stamp)));
+    }
+    const releases = subjects.flatMap((subject) => subject.releases ?? []).filter(({ at }) => at <= moment.at);
+    await this.cite(await mapAll(releases, ({ at }) => evidence.commandAt(at)));
+  }
+
+  private async enclose(heard: readonly (Heard | undefined)[]): Promise<void> {
+    for (const { run, facts } of heard.filter(isDefined)) {
+      if (run) this.grounds.runs.add(run.key);
+      await this.cite(facts);
+    }
+  }
+
+  private hear({ run: key, stamp }: Pick<RunClaims, 'run' | 'stamp'>): Promise<Heard> {
+    const { reader, evidence } = this;
+    return getOrAdd(this.speakers, key ?? stamp, async () => {
+      const run = key === undefined ? undefined : required(await reader.runs.get(key), 'a run');
+      const facts = run
+        ? unique([...(await evidence.ofRun(run, this.moment.at)), ...(await this.milestonesOf(run))])
+        : [await evidence.stamped(stamp)];
+      const parse = run?.parse?.applied && (await evidence.read(run.parse.applied.fact));
+      const events = new Enclosed(await evidence.unproven(facts)).all('EVENT');
+      return { speaker: new Speaker(events, this.names, parse?.payload), run, facts };
+    });
+  }
+
+  /** The events that show when a run began and completed, and whose runs it replaces. */
+  private milestonesOf(run: Run): Promise<number[]> {
+    const { span, streaming, firstRunning, parent, namedByPlan } = run;
+    const stamps = [span?.[0], completionOf(run), parent?.[0], namedByPlan?.[0]];
+    if (streaming?.[1]) stamps.push(streaming[0], firstRunning);
+    return mapAll(stamps.filter(isDefined), (stamp) => this.evidence.stamped(stamp));
+  }
+
+  /** The commands that retired a run's job after it began, with the events that show that they apply. */
+  private async retirementsOf(run: Run | undefined): Promise<(number | undefined)[]> {
+    if (!run?.span) return [];
+    const start = timeOf(run.span[0]);
+    const jobs = await mapAll([run.job.key, jobOfScope(run.claimed?.scope ?? run.job.key)], (key) =>
+      this.reader.records.get<JobSubject>(key),
+    );
+    const times = jobs.flatMap((job) => job?.retirements.find((time) => time > start) ?? []);
+    if (times.length === 0) return [];
+    return [...(await mapAll(times, (time) => this.evidence.commandAt(time))), ...(await this.milestonesOf(run))];
+  }
+
+  private async edgesFor({ from, to, doubt }: StatedEdge): Promise<ReadEdge[]> {
+    const [sources, targets] = await Promise.all([this.assetsAt(from), this.assetsAt(to)]);
+    const isWhole = from.column === undefined;
+    const type: EdgeType = doubt ? 'MAY_FEED' : isWhole ? 'FLOWS' : to.column === undefined ? 'SHAPES' : 'FEEDS';
+    const types: EdgeType[] = doubt === 'OLD_ROWS' ? ['FEEDS', 'RETAINS', type] : [type];
+    const starts = sources.map(({ key }) => (doubt && isWhole ? anyColumnKey(key) : key));
+    const moment = doubt ? instant(this.moment.at) : this.moment;
+    const edgesInto = edgesOn(this.reader, { side: 'UPSTREAM', types, moment });
+    return (await flatMapAll(targets, ({ key }) => edgesInto(key))).filter((edge) => starts.includes(edge.from));
+  }
+
+  private async assetsAt({ dataset, column }: Place): Promise<Asset[]> {
+    const { namespace, name } = required(this.names.namesOf(dataset)[0], 'a name');
+    const ref =
+      column === undefined ? { dataset: { namespace, name } } : { column: { namespace, dataset: name, name: column } };
+    return (await findAll(this.reader, ref, NOW)).map(({ asset }) => asset);
+  }
+
+  private runOf({ facts: [first], jobs }: Speaker): Promise<Run | undefined> | undefined {
+    const { reader } = this;
+    if (!first || jobs.length === 0) return undefined;
+    return reader.memo(`run of fact ${first.position}`, async () => {
+      const { fact, payload } = await this.evidence.read(first.position);
+      const { report } = observationOf(reader.reread, fact, payload);
+      const [key] = report.type === 'job' ? runKeysOf(reader.naming, report) : [];
+      return key === undefined ? undefined : reader.runs.get(key);
+    });
+  }
+
+  private async cite(positions: readonly (number | undefined)[]): Promise<void> {
+    await mapAll(positions.filter(isDefined), (position) => this.evidence.cite(position));
+  }
+}

@@ -1,0 +1,119 @@
+// What lies off a proof's paths and may still hold their values: all that is past a doubt, or has an ended edge's rows.
+import { flatMapAll, getOrAdd, mapAll } from '../../base/collections.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
+import { labelOf, nameOf, namesOf } from '../../model/labels/labels.js';
+import type { Rules } from '../../query/labels/definitions.js';
+import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
+import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
+import { endOn, type ReadEdge } from '../../query/reader/edges.js';
+import { instant, type Moment } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import type { Allowance } from './allowance.js';
+import type { Region } from './region.js';
+import type { Subject } from './subject.js';
+
+export class Beyond {
+  /** The assets that tags reach there, for certain or possibly. */
+  readonly keys = new Set<string>();
+  /** The doubts, and the edges whose rows are still there. */
+  readonly edges: ReadEdge[] = [];
+  truncated = false;
+  private readonly end: Moment;
+
+  private constructor(
+    private readonly reader: Reader,
+    private readonly rules: Rules,
+    private readonly subject: Subject,
+  ) {
+    this.end = instant(subject.moment.at);
+  }
+
+  static async of(
+    reader: Reader,
+    rules: Rules,
+    subject: Subject,
+    region: Region,
+    allowance: Allowance,
+  ): Promise<Beyond> {
+    const beyond = new Beyond(reader, rules, subject);
+    await beyond.explore(region, allowance);
+    return beyond;
+  }
+
+  private async explore({ members }: Region, allowance: Allowance): Promise<void> {
+    const { side, question } = this.subject;
+    const waysOf = waysOn(this.reader, side, this.end);
+    const levels = new Map<number, string[]>();
+    const starts = await flatMapAll(members, async (member) =>
+      question.tag === undefined || (await this.tagsAt(member[0])).length > 0 ? [member] : [],
+    );
+    for (const [key, depth] of starts) getOrAdd(levels, depth, () => []).push(key);
+    const seen = new Set(members.keys());
+    while (levels.size > 0) {
+      const depth = Math.min(...levels.keys());
+      const level = levels.get(depth) ?? [];
+      levels.delete(depth);
+      const found = await flatMapAll(level, async (key) =>
+        mapAll(
+          (await waysOf(key)).filter((way) => this.isOffPath(way, members.has(key))),
+          async (way) => ({ way, goesOn: await this.goesOn(key, way) }),
+        ),
+      );
+      for (const { way, goesOn } of found) {
+        const [key, isListed] = [endOn(side, way), way.type === 'MAY_FEED' || Boolean(way.carries & CARRIES.retained)];
+        if (isEdge(way) && depth >= (question.depth ?? Number.POSITIVE_INFINITY)) {
+          this.truncated ||= isListed || (goesOn && !seen.has(key));
+          continue;
+        }
+        if (isListed && isEdge(way)) this.edges.push(way);
+        if (!goesOn || seen.has(key)) continue;
+        seen.add(key);
+        getOrAdd(levels, depth + Number(isEdge(way)), () => []).push(key);
+        if (isEdge(way) || isNamedColumnKey(key)) this.keys.add(assetKeyOf(key));
+      }
+      allowance.spendItems(found.length);
+    }
+  }
+
+  /** The region has its members' own edges. Upstream of a run, what other jobs write into its outputs is left out. */
+  private isOffPath(way: Way, isFromMember: boolean): boolean {
+    if (!isEdge(way)) return true;
+    const { run, side } = this.subject;
+    const isIntoOutput = side === 'UPSTREAM' && run?.outputs.some(({ key }) => key === datasetKeyOf(way.to));
+    if (isIntoOutput && way.job !== run?.run.job.key) return false;
+    return !isFromMember || way.type === 'MAY_FEED' || Boolean(way.carries & CARRIES.retained);
+  }
+
+  /** The walk goes as far as tags do. From a column it always goes to the doubts of its dataset. */
+  private async goesOn(near: string, way: Way): Promise<boolean> {
+    const far = endOn(this.subject.side, way);
+    if (!isEdge(way) && (isAnyColumnKey(far) || !isColumnKey(far))) return true;
+    const there = await this.tagsAt(far);
+    if (way.type === 'HAS') {
+      const doubted = await doubtedLabelsOf(this.reader, await this.reader.get(near, this.end));
+      return doubted.some((label) => there.includes(nameOf(label)));
+    }
+    if (way.type !== 'FEEDS' || there.length === 0) return there.length > 0;
+    const here = await this.tagsAt(near);
+    const [from, to] = this.subject.side === 'UPSTREAM' ? [there, here] : [here, there];
+    return from.some((tag) =>
+      this.rules.across(labelOf('tag', tag), way.carries, false).some((label) => to.includes(nameOf(label))),
+    );
+  }
+
+  /** Certain or possible. In a proof of a tag, only that one and those that become it past a mask. */
+  private async tagsAt(key: string): Promise<string[]> {
+    const { reader, rules } = this;
+    const { tag } = this.subject.question;
+    const asset = await reader.get(assetKeyOf(key), this.end);
+    const [certain, possible] = await Promise.all([
+      isColumnKey(asset.key)
+        ? labelsOf(reader, asset).then((labels) => namesOf(labels, 'tag'))
+        : heldTags(reader, asset),
+      possibleTagsOf(reader, asset),
+    ]);
+    const counted = tag === undefined ? undefined : [tag, ...rules.unmasked(labelOf('tag', tag)).map(nameOf)];
+    return [...certain, ...possible].filter((name) => counted?.includes(name) ?? true);
+  }
+}

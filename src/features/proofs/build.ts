@@ -1,0 +1,154 @@
+// Builds a proof. Its labels are derived by the verifier's own code from what it encloses, and then held against the graph's.
+import { flatMapAll, mapAll } from '../../base/collections.js';
+import { formatTime } from '../../base/time.js';
+import { labelOf } from '../../model/labels/labels.js';
+import type { Journal } from '../../query/journal/journal.js';
+import type { Rules } from '../../query/labels/definitions.js';
+import { labelsOf, possibleTagsOf, rulesAt } from '../../query/labels/labelling.js';
+import { instant, type Moment } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import type { Head } from '../../store/journal/head.js';
+import { Derivation, possibleByAsset } from '../../verifier/derive.js';
+import { Enclosed } from '../../verifier/enclosed.js';
+import { type Claims, type Proof, VERSION } from '../../verifier/format.js';
+import { describeOmission, type Omission, Omissions } from '../../verifier/omissions.js';
+import { Rules as EnclosedRules } from '../../verifier/rules.js';
+import { Span } from '../../verifier/span.js';
+import { Allowance } from './allowance.js';
+import { Amendments } from './amendments.js';
+import { Beyond } from './beyond.js';
+import { madeFor } from './declarations.js';
+import { Draft } from './draft.js';
+import { Evidence } from './evidence.js';
+import { Grounds } from './grounds.js';
+import { labelChains } from './label-chains.js';
+import { Region } from './region.js';
+import { Roster } from './roster.js';
+import type { Subject } from './subject.js';
+
+class Builder {
+  private readonly grounds = new Grounds();
+  private readonly end: Moment;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly rules: Rules,
+    private readonly subject: Subject,
+    private readonly region: Region,
+    private readonly evidence: Evidence,
+  ) {
+    this.end = instant(subject.moment.at);
+  }
+
+  /** Each draft encloses facts that may state more, so it is drafted again until the verifier would miss nothing. */
+  async build(naming: number | undefined): Promise<Claims> {
+    const { reader, subject, region, evidence, grounds } = this;
+    const beyond = await Beyond.of(reader, this.rules, subject, region, evidence.allowance);
+    grounds.add(beyond.edges);
+    for (const { from, to } of region.edges) grounds.keys.add(from).add(to);
+    for (const { key } of subject.run?.inputs ?? []) grounds.keys.add(key);
+    await this.explain([...region.members.keys(), ...beyond.keys]);
+    for (;;) {
+      const { claims, roster, omissions } = await this.draft(naming, region.truncated || beyond.truncated);
+      const unexplained = await this.shownAsLessThanCertain(claims, roster);
+      if (omissions.length + unexplained.length === 0) return this.checked(claims, roster);
+      const size = grounds.size + evidence.size;
+      const amendments = new Amendments(reader, evidence, grounds, roster.names, subject.moment);
+      await mapAll(omissions, (omission) => amendments.answer(omission));
+      await this.explain(unexplained);
+      if (omissions[0] && grounds.size + evidence.size === size) {
+        throw new Error(`The graph and its facts disagree. ${describeOmission(omissions[0], roster.names)}`);
+      }
+    }
+  }
+
+  private async explain(keys: readonly string[]): Promise<void> {
+    const { reader, grounds, end } = this;
+    const chains = await labelChains(reader, this.rules, await reader.all(keys, end), end);
+    for (const key of keys) grounds.explained.add(key);
+    for (const key of [...keys, ...chains.keys]) grounds.keys.add(key);
+    grounds.add(chains.edges);
+    this.evidence.allowance.spendItems(chains.edges.length);
+  }
+
+  private async draft(
+    naming: number | undefined,
+    truncated: boolean,
+  ): Promise<{ claims: Claims; roster: Roster; omissions: Omission[] }> {
+    const { reader, subject, region, evidence, grounds, end } = this;
+    const made = await madeFor(reader, await reader.all(grounds.keys, end), subject.moment);
+    const keys = new Set([...grounds.keys, ...made.map(({ asset }) => asset.key)]);
+    if (keys.size > grounds.keys.size) {
+      // A struct or a former name that something is declared on may be covered by other declarations in its turn.
+      for (const key of keys) grounds.keys.add(key);
+      return this.draft(naming, truncated);
+    }
+    const roster = await Roster.of(reader, evidence, region, keys, end);
+    const stated = await new Draft(reader, subject, region, evidence, roster).write(grounds, made, this.rules);
+
+    const [facts, span] = [new Enclosed(await evidence.unproven()), new Span(subject.question)];
+    const rules = new EnclosedRules(facts, span.end, VERSION);
+    const { labels, possible } = new Derivation(stated, rules, span).listed;
+    evidence.allowance.resize(
+      'labels',
+      labels.length + possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0),
+    );
+    for (const [asset, names] of possibleByAsset(possible)) {
+      Object.assign(stated.assets[asset] ?? {}, { possibleTags: names });
+    }
+    const claims = { naming, truncated, ...stated, labels, possible };
+    return { claims, roster, omissions: new Omissions(claims, facts, roster.names, rules).find() };
+  }
+
+  /** Off the paths, a tag may be certain by a chain that the proof lacks so far. It must not read as only possible. */
+  private shownAsLessThanCertain({ assets }: Claims, { keys }: Roster): Promise<string[]> {
+    const { reader, grounds, end } = this;
+    return flatMapAll(keys.entries(), async ([index, key]) => {
+      const possible = assets[index]?.possibleTags;
+      if (!possible || grounds.explained.has(key)) return [];
+      const certain = await labelsOf(reader, await reader.get(key, end));
+      return possible.some((tag) => certain.includes(labelOf('tag', tag))) ? [key] : [];
+    });
+  }
+
+  /** No proof is given out that lacks a label which the graph has. */
+  private async checked(claims: Claims, roster: Roster): Promise<Claims> {
+    const { reader, end } = this;
+    const certain = new Set(claims.labels.map(({ kind, name, asset }) => `${asset} ${labelOf(kind, name)}`));
+    await mapAll(await reader.all(this.grounds.explained, end), async (asset) => {
+      const [index, place] = [roster.indexOf(asset.key), roster.assetOf(asset.key)];
+      if (place.column === undefined && place.depth === undefined) return;
+      const isListed = (label: string): boolean => certain.has(`${index} ${label}`);
+      const [labels, possible] = await Promise.all([labelsOf(reader, asset), possibleTagsOf(reader, asset)]);
+      const [lacking] = [
+        ...labels.filter((label) => !isListed(label)),
+        ...possible.filter((tag) => !place.possibleTags?.includes(tag) && !isListed(labelOf('tag', tag))),
+      ];
+      if (lacking) throw new Error(`The facts do not give ${roster.names.shown(place)} its label ${lacking}.`);
+    });
+    return claims;
+  }
+}
+
+/** The reader must see the store as the journal's head left it. */
+export async function buildProof(
+  reader: Reader,
+  journal: Journal,
+  head: Head,
+  subject: Subject,
+  issuedTo: string,
+): Promise<Proof> {
+  const allowance = new Allowance();
+  const evidence = new Evidence(reader, allowance);
+  const [region, rules] = [await Region.around(reader, subject, allowance), await rulesAt(reader, subject.moment)];
+  const naming = head.named && (await evidence.cite(head.named));
+  const claims = await new Builder(reader, rules, subject, region, evidence).build(naming);
+  return {
+    issuedAt: formatTime(head.clock),
+    issuedTo,
+    position: journal.size,
+    checkpoint: await journal.checkpoint(),
+    ...claims,
+    facts: await evidence.enclosed(journal),
+  };
+}

@@ -1,0 +1,105 @@
+// What changed in a proof's period, by the times of the facts and not of their arrival.
+import { by, flatMapAll, mapAll, unique } from '../../base/collections.js';
+import { formatTime, type Micros, type Period } from '../../base/time.js';
+import { type DatasetState, datasetKeyOf } from '../../model/graph/state.js';
+import type { ReadEdge } from '../../query/reader/edges.js';
+import type { Moment } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import { listDrift, type SchemaChange } from '../../query/schemas/read.js';
+import { ASPECT, DATASET_EVENTS, snapshotSource } from '../../store/documents/subjects.js';
+import type { ProofChange } from '../../verifier/format.js';
+import { factsAbout, type Made } from './declarations.js';
+import type { Evidence } from './evidence.js';
+import type { Region } from './region.js';
+import type { Roster } from './roster.js';
+
+type Found = Omit<ProofChange, 'at' | 'fact'> & { at: Micros; facts: number[] };
+
+export class Changes {
+  constructor(
+    private readonly reader: Reader,
+    private readonly evidence: Evidence,
+    private readonly roster: Roster,
+    private readonly moment: Moment,
+  ) {}
+
+  /** `edges` gives the number that each has in the proof. */
+  async of(
+    region: Region,
+    edges: ReadonlyMap<ReadEdge, number>,
+    declarations: readonly Made[],
+  ): Promise<ProofChange[]> {
+    if (this.moment.since === this.moment.at) return [];
+    this.evidence.allowance.resize('changes', region.edges.size + declarations.length);
+    const found = await Promise.all([
+      flatMapAll(region.edges, (edge) =>
+        this.ends(edge, ['EDGE_BEGAN', 'EDGE_ENDED'], { edge: edges.get(edge) }, (at) =>
+          this.spokenAt(edge.job, edge.to, at),
+        ),
+      ),
+      flatMapAll(declarations.entries(), ([index, made]) =>
+        this.ends(made.declaration, ['DECLARED', 'WITHDRAWN'], { declaration: index }, (at) =>
+          factsAbout(this.evidence, made, at),
+        ),
+      ),
+      this.ofSchemas(region),
+    ]);
+    return mapAll(found.flat().sort(by(({ at }) => at)), async ({ at, facts: [fact], ...change }) => ({
+      at: formatTime(at),
+      ...change,
+      fact: fact && (await this.evidence.cite(fact)),
+    }));
+  }
+
+  private ends(
+    { since, until }: Period,
+    kinds: string[],
+    subject: object,
+    factsAt: (at: Micros) => Promise<number[]>,
+  ): Promise<Found[]> {
+    return flatMapAll([since, until].entries(), async ([index, at]) =>
+      at < this.moment.since || at > this.moment.at
+        ? []
+        : [{ ...subject, kind: kinds[index] as string, at, facts: await factsAt(at) }],
+    );
+  }
+
+  /** A command of that instant, or a fact of it in which a job or another source spoke of a dataset. */
+  private async spokenAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
+    const { evidence } = this;
+    const { names } = (await this.reader.get(key, this.moment)).holder as DatasetState;
+    const subjects = source === undefined || source.startsWith(':') ? names.map((name) => name.key) : [source];
+    const facts = await flatMapAll(subjects, (subject) =>
+      evidence.saidAt(source ?? DATASET_EVENTS, subject, ASPECT.alive, at),
+    );
+    const command = await evidence.commandAt(at);
+    return command === undefined ? facts : [command];
+  }
+
+  private async ofSchemas({ members }: Region): Promise<Found[]> {
+    const datasets = unique([...members.keys()].map(datasetKeyOf));
+    const listing = listDrift(this.reader, { datasets, since: this.moment.since, until: this.moment.at });
+    this.evidence.allowance.resize('drift', 0);
+    const drift = (await listing.read(undefined, this.evidence.allowance.itemsLeft + 1))
+      .map(([, change]) => change)
+      .reverse();
+    this.evidence.allowance.resize('drift', drift.length);
+    const memberOf = ({ dataset, column, renamed }: SchemaChange): string | undefined => {
+      if (column === undefined) {
+        return members.has(dataset) ? dataset : [...members.keys()].find((key) => key.startsWith(dataset));
+      }
+      return [dataset + column, dataset + (renamed ?? column), dataset].find((key) => members.has(key));
+    };
+    return flatMapAll(drift, async (change) => {
+      const { kind, at, source, dataset, column, before, after } = change;
+      const member = memberOf(change);
+      if (member === undefined) return [];
+      const name = column && (await this.reader.find(dataset + column, this.moment))?.state.name;
+      const detail = [name, [before, after].filter(Boolean).join(' → ')].filter(Boolean).join(': ') || undefined;
+      const speaker = source.snapshot === undefined ? source.job : snapshotSource(source.snapshot);
+      return [
+        { kind, at, asset: this.roster.indexOf(member), detail, facts: await this.spokenAt(speaker, dataset, at) },
+      ];
+    });
+  }
+}

@@ -1,0 +1,105 @@
+// The declarations that bear on a proof's assets, each with the fact that made it.
+import { by, flatMapAll, groupBy, mapAll, required, uniqueBy } from '../../base/collections.js';
+import { holds, meets } from '../../base/time.js';
+import type { DatasetState, Declaration } from '../../model/graph/state.js';
+import { subjectsOf } from '../../query/lineage/neighbours.js';
+import type { Moment } from '../../query/reader/moment.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+import { ASPECT, DATASET_EVENTS } from '../../store/documents/subjects.js';
+import { statesDeclaration } from '../../verifier/declared.js';
+import type { Cover, ProofDeclaration } from '../../verifier/format.js';
+import { covers, isFieldOf } from '../../verifier/names.js';
+import type { Evidence } from './evidence.js';
+import { plainName, type Roster } from './roster.js';
+import { periodOf } from './witnesses.js';
+
+/** A declaration, and the asset that it was made on. */
+export interface Made {
+  asset: Asset;
+  declaration: Declaration;
+  /** The columns that take it from there at the proof's time. */
+  covered: { key: string; distance: number }[];
+}
+
+function identityOf(origin: string, { kind, name, role, source, job, at }: Declaration): string {
+  return JSON.stringify([origin, kind, name, role, source, job, at]);
+}
+
+/** One that covers a column from a struct or a former name is taken from there. */
+export async function madeFor(reader: Reader, assets: readonly Asset[], moment: Moment): Promise<Made[]> {
+  const holders = uniqueBy(
+    assets.flatMap(({ state, holder }) => [state, holder]),
+    ({ key }) => key,
+  );
+  const covering = holders.flatMap(({ key, declarations }) =>
+    declarations.filter((one) => meets(one, moment)).map((one) => ({ key, origin: one.cover?.column ?? key, one })),
+  );
+  return mapAll(groupBy(covering, ({ origin, one }) => identityOf(origin, one)).values(), async (alike) => {
+    const [{ origin, one }] = alike;
+    const covered = alike.flatMap(({ key, one: { cover, ...period } }) =>
+      cover && holds(period, moment.at) ? { key, distance: cover.distance } : [],
+    );
+    const asset = await reader.get(origin, moment);
+    // One fact may declare the same under several names of a dataset. It stands until the last is withdrawn.
+    const [own] = asset.state.declarations
+      .filter((other) => !other.cover && identityOf(origin, other) === identityOf(origin, one))
+      .sort(by(({ until }) => -until));
+    return { asset, covered, declaration: required(own, `a declaration on ${origin}`) };
+  });
+}
+
+/** The facts in which a declaration's source spoke of its kind at an instant. */
+export async function factsAbout(evidence: Evidence, { asset, declaration }: Made, at: number): Promise<number[]> {
+  const command = await evidence.commandAt(at);
+  const { source, job = DATASET_EVENTS, kind } = declaration;
+  const names = source === 'API' || source === 'POLICY' ? [] : (asset.holder as DatasetState).names;
+  const events = await flatMapAll(names, ({ key }) =>
+    evidence.saidAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
+  );
+  return command === undefined ? events : [...events, command];
+}
+
+/** A tag's fields need no entry. A block passes a rename only once that is confirmed. */
+function coversOf(reader: Reader, evidence: Evidence, roster: Roster, made: Made): Promise<Cover[]> {
+  const { asset: origin, declaration, covered } = made;
+  return flatMapAll(covered, async ({ key, distance }): Promise<Cover[]> => {
+    const [asset, { column = '' }] = [roster.indexOf(key), roster.assetOf(key)];
+    if (isFieldOf(origin.state.name, column)) return declaration.kind === 'tag' ? [] : [{ asset }];
+    if (declaration.kind === 'tag' || declaration.kind === 'owner') return [{ asset, renamed: distance }];
+    const verdict = (await subjectsOf(reader, origin.holder as DatasetState))
+      .flatMap(({ renameVerdicts }) => renameVerdicts)
+      .findLast((one) => one.value === 'CONFIRMED' && one.at <= origin.moment.at && covers(one.column, column));
+    const fact = await evidence.commandAt(required(verdict, `the confirmation of ${column}`).at);
+    return [{ asset, renamed: distance, fact: await evidence.cite(required(fact, 'a command')) }];
+  });
+}
+
+export async function proofDeclaration(
+  reader: Reader,
+  evidence: Evidence,
+  roster: Roster,
+  made: Made,
+): Promise<ProofDeclaration> {
+  const { asset, declaration } = made;
+  const { kind, name, role, reason, job } = declaration;
+  const candidates = await mapAll(await factsAbout(evidence, made, declaration.at), (position) =>
+    evidence.read(position),
+  );
+  const stating = candidates.find(({ payload }) =>
+    statesDeclaration(payload, roster.names, roster.assetOf(asset.key), declaration),
+  );
+  const { position, actor } = required(stating, `the fact that declares ${name} on ${asset.key}`).fact;
+  const covering = await coversOf(reader, evidence, roster, made);
+  return {
+    kind,
+    name,
+    role,
+    asset: roster.indexOf(asset.key),
+    actor,
+    job: job === undefined ? undefined : plainName((await reader.get(job, asset.moment)).holder),
+    reason,
+    ...periodOf(declaration),
+    fact: await evidence.cite(position),
+    covers: covering.length > 0 ? covering : undefined,
+  };
+}

@@ -1,0 +1,140 @@
+// One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
+import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../../base/collections.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { datedTag, type Rules } from '../../query/labels/definitions.js';
+import { doubtKindOf, reasonOf } from '../../query/labels/doubts.js';
+import { detailOf, type ReadEdge } from '../../query/reader/edges.js';
+import type { Reader } from '../../query/reader/reader.js';
+import type { Claims, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
+import { Changes } from './changes.js';
+import { type Made, proofDeclaration } from './declarations.js';
+import type { Evidence } from './evidence.js';
+import { type Grounds, identityOfEdge } from './grounds.js';
+import type { Region } from './region.js';
+import type { Roster } from './roster.js';
+import type { Subject } from './subject.js';
+import { factsOf } from './views/words.js';
+import { carriagesIn, periodOf, Witnesses } from './witnesses.js';
+
+const EDGES_AT_ONCE = 2000;
+
+export class Draft {
+  private readonly witnesses = new Map<Witness, number>();
+  private readonly edges: ProofEdge[] = [];
+  /** For each edge of the graph, the numbers of its hops among the proof's edges. */
+  private readonly hops = new Map<string, number[]>();
+  private readonly heard: Witnesses;
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly subject: Subject,
+    private readonly region: Region,
+    private readonly evidence: Evidence,
+    private readonly roster: Roster,
+  ) {
+    this.heard = new Witnesses(reader, evidence, roster, subject.moment);
+  }
+
+  async write(grounds: Grounds, made: readonly Made[], rules: Rules): Promise<Omit<Claims, 'labels' | 'truncated'>> {
+    const { reader, subject, region, evidence, roster } = this;
+    const run = await this.runOf();
+    // Some at a time, since the allowance hears of a fact only once it is read.
+    for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
+    const asides = grounds.edges.filter(
+      (edge) => subject.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge)),
+    );
+    for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
+    const doubts: ProofDoubt[] = [];
+    for (const some of chunks(grounds.doubts, EDGES_AT_ONCE)) doubts.push(...(await this.doubtsOf(some)));
+    for (const { witness } of await mapAll(grounds.runs, (key) => this.heard.ofRun(key))) this.numberOf(witness);
+    const witnesses = [...this.witnesses.keys()];
+    await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
+    const numbers = new Map(
+      [...region.edges].map((edge) => [edge, this.hops.get(identityOfEdge(edge))?.[0] as number]),
+    );
+    return {
+      question: subject.question,
+      datasets: roster.datasets,
+      assets: roster.assets,
+      run,
+      witnesses,
+      edges: this.edges,
+      doubts,
+      declarations: await mapAll(made, (one) => proofDeclaration(reader, evidence, roster, one)),
+      rules: await this.rulesOf(made, rules),
+      changes: await new Changes(reader, evidence, roster, subject.moment).of(region, numbers, made),
+    };
+  }
+
+  private numberOf(witness: Witness): number {
+    return getOrAdd(this.witnesses, witness, () => this.witnesses.size);
+  }
+
+  private async runOf(): Promise<Claims['run']> {
+    if (!this.subject.run) return undefined;
+    const { run, inputs, outputs } = this.subject.run;
+    const indexOf = ({ key }: { key: string }): number => this.roster.indexOf(key);
+    const { witness } = await this.heard.ofRun(run.key);
+    return { witness: this.numberOf(witness), inputs: inputs.map(indexOf), outputs: outputs.map(indexOf) };
+  }
+
+  private async addEdges(edges: readonly ReadEdge[], aside: boolean): Promise<void> {
+    const { reader, roster, region, subject } = this;
+    const heard = await mapAll(edges, async (edge) => ({
+      edge,
+      assumed: (await detailOf(reader, edge)).assumed,
+      hops: await this.heard.hopsOf(edge, region.ofRun.has(edge) ? subject.run?.run.key : undefined),
+    }));
+    for (const { edge, assumed, hops } of heard) {
+      const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
+      for (const { witness, ...manner } of hops) {
+        const number = this.numberOf(witness);
+        const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
+        const presumed = edge.carries === CARRIES.presumed || undefined;
+        const listed = numbers.map((other) => this.edges[other]).find((other) => other?.witness === number);
+        if (listed) {
+          if (retained) Object.assign(listed, { retained, presumed });
+          continue;
+        }
+        const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
+        const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
+        numbers.push(
+          this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained, presumed }) - 1,
+        );
+      }
+    }
+  }
+
+  private async doubtsOf(edges: readonly ReadEdge[]): Promise<ProofDoubt[]> {
+    const { reader, roster } = this;
+    const found = await mapAll(edges, async (edge) => {
+      const kind = required(await doubtKindOf(reader, edge), 'the kind of a doubt');
+      return {
+        kind,
+        from: roster.indexOf(edge.from),
+        to: roster.indexOf(edge.to),
+        witness: kind === 'LIKELY_SAME' ? undefined : await this.heard.ofDoubt(edge),
+        reason: await reasonOf(reader, edge),
+        transformations: (await detailOf(reader, edge)).transformations,
+        carries: carriagesIn(edge.carries),
+        ...periodOf(edge),
+        certainOnly: Boolean(edge.carries & CARRIES.certainOnly) || undefined,
+      };
+    });
+    return found.map((doubt) => ({ ...doubt, witness: doubt.witness && this.numberOf(doubt.witness) }));
+  }
+
+  /** Of every tag that is declared, of its masked form, and of the one that was asked about. */
+  private rulesOf(made: readonly Made[], rules: Rules): Promise<TagRule[]> {
+    const { reader, evidence, subject } = this;
+    const declared = made.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));
+    const tags = new Set([...unique(declared).sort(), ...(subject.question.tag ? [subject.question.tag] : [])]);
+    for (const tag of tags) tags.add(rules.tags.get(tag)?.maskedAs ?? tag);
+    return flatMapAll(tags, async (tag) => {
+      const dated = await datedTag(reader.records, tag, subject.moment.at);
+      if (!dated) return [];
+      const { description: _, ...rule } = dated.value;
+      return [{ ...rule, fact: await evidence.cite(required(await evidence.commandAt(dated.at), 'a definition')) }];
+    });
+  }
+}

@@ -1,0 +1,54 @@
+import { hash } from 'node:crypto';
+import { uniqueBy } from '../../base/collections.js';
+import type { Command, Target } from '../../commands/command.js';
+import type { Journal } from '../../query/journal/journal.js';
+import type { Reader } from '../../query/reader/reader.js';
+import type { Head } from '../../store/journal/head.js';
+import type { SigningKey } from '../../store/journal/signer.js';
+import type { SignedEnvelope } from '../../verifier/dsse.js';
+import { predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION } from '../../verifier/format.js';
+import { type Verified, verifyProof } from '../../verifier/verify.js';
+import { buildProof } from './build.js';
+import { plainName } from './roster.js';
+import { findSubjectOf, type ProofRequest } from './subject.js';
+import { subjectOf } from './views/words.js';
+
+export interface IssuedProof extends Verified {
+  envelope: SignedEnvelope;
+}
+
+/** The bytes of a statement, and the key that signed its checkpoint. */
+export interface DraftedProof {
+  payload: Buffer;
+  key: SigningKey;
+}
+
+/** The part that needs the lock, and the command that records the export. */
+export async function draftProof(
+  reader: Reader,
+  journal: Journal,
+  head: Head,
+  request: ProofRequest,
+  actor: string,
+): Promise<[Command, DraftedProof]> {
+  const subject = await findSubjectOf(reader, request);
+  const statement: Statement = {
+    _type: STATEMENT_TYPE,
+    subject: [{ name: journal.origin, digest: { sha256: journal.root.toString('hex') } }],
+    predicateType: predicateTypeOf(VERSION),
+    predicate: await buildProof(reader, journal, head, subject, actor),
+  };
+  const payload = Buffer.from(JSON.stringify(statement));
+  const datasets = uniqueBy([...subject.starts, ...(subject.run?.inputs ?? [])], ({ holder }) => holder.key);
+  const assets = datasets.map(({ holder }): Target => ({ kind: 'dataset', ...plainName(holder) }));
+  return [
+    { command: 'proofExport', assets, subject: subjectOf(subject.question), digest: hash('sha256', payload) },
+    { payload, key: await journal.key() },
+  ];
+}
+
+/** A proof that would not verify is never given out. */
+export function issueProof({ payload, key }: DraftedProof): IssuedProof {
+  const envelope = key.envelope(payload);
+  return { ...verifyProof(envelope, [key.publicKey]), envelope };
+}

@@ -1,0 +1,133 @@
+// Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
+import { flatMapAll, getOrAdd, mapAll, required } from '../../base/collections.js';
+import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
+import { asCertain, asPossible, isPossible, type Label, labelOf } from '../../model/labels/labels.js';
+import { edgeTypesOf, type Rules } from '../../query/labels/definitions.js';
+import { sourceSide } from '../../query/labels/fixed-point.js';
+import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
+import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
+import { edgesOn, endOn, type ReadEdge } from '../../query/reader/edges.js';
+import { liveColumnsOf } from '../../query/reader/find.js';
+import type { Moment } from '../../query/reader/moment.js';
+import { type Asset, isA, type Reader } from '../../query/reader/reader.js';
+
+/** A label on a column, on a dataset as a whole, or on any column of a dataset. */
+interface Link {
+  key: string;
+  label: Label;
+  /** The links that it can lead to. */
+  onward: { link: Link; way: Way }[];
+  /** How the shortest chain comes to it. */
+  via?: { link: Link; way: Way };
+}
+
+export interface Chains {
+  /** The assets along them. */
+  keys: string[];
+  /** Doubts are among them. */
+  edges: ReadEdge[];
+}
+
+class ChainFinder {
+  private readonly links = new Map<string, Link>();
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly rules: Rules,
+    private readonly moment: Moment,
+  ) {}
+
+  async explain(assets: readonly Asset[]): Promise<Chains> {
+    const asked = new Set(assets.map(({ key }) => key));
+    const wanted = await flatMapAll(assets, (asset) => this.linksOn(asset, asked));
+    const reached = new Set(await this.originsOf(wanted));
+    for (const from of reached) {
+      for (const { link, way } of from.onward.filter((next) => !reached.has(next.link))) {
+        link.via ??= { link: from, way };
+        reached.add(link);
+      }
+    }
+    const needed = new Set(
+      wanted.map((link) => required(reached.has(link) ? link : undefined, `the origin of ${link.label}`)),
+    );
+    for (const { via } of needed) if (via) needed.add(via.link);
+    return {
+      keys: [...needed].map(({ key }) => assetKeyOf(key)),
+      edges: [...needed].flatMap(({ via }) => (via && isEdge(via.way) ? via.way : [])),
+    };
+  }
+
+  private link(key: string, label: Label): Link {
+    return getOrAdd(this.links, `${label} ${key}`, () => ({ key, label, onward: [] }));
+  }
+
+  /** A dataset may have a label only from a column. One that the proof has anyway is taken if possible. */
+  private async linksOn(asset: Asset, asked: ReadonlySet<string>): Promise<Link[]> {
+    const [certain, possible] = await Promise.all([labelsOf(this.reader, asset), possibleTagsOf(this.reader, asset)]);
+    return mapAll([...certain, ...possible.map((tag) => labelOf('possible', tag))], async (label) => {
+      const isOwn = async (): Promise<boolean> =>
+        isPossible(label) ? this.has(asset.key, label) : this.isDeclared(asset.key, label);
+      if (!isA('dataset', asset) || (await isOwn())) return this.link(asset.key, label);
+      const columns = await liveColumnsOf(this.reader, asset);
+      const having = await flatMapAll(columns, async ({ key }) => ((await this.has(key, label)) ? [key] : []));
+      return this.link(required(having.find((key) => asked.has(key)) ?? having[0], `a column with ${label}`), label);
+    });
+  }
+
+  /** Goes back over all that brings the labels, to where they are declared. */
+  private async originsOf(wanted: readonly Link[]): Promise<Link[]> {
+    const [seen, origins] = [new Set(wanted), [] as Link[]];
+    for (let level = [...seen]; level.length > 0; ) {
+      const found = await mapAll(level, async (link) => ({
+        link,
+        sources: (await this.isDeclared(link.key, link.label)) ? undefined : await this.sourcesOf(link),
+      }));
+      level = [];
+      for (const { link, sources } of found) {
+        if (!sources) origins.push(link);
+        for (const { way, key, label } of sources ?? []) {
+          const source = this.link(key, label);
+          source.onward.push({ link, way });
+          if (!seen.has(source)) level.push(source);
+          seen.add(source);
+        }
+      }
+    }
+    return origins;
+  }
+
+  private async sourcesOf({ key, label }: Link): Promise<{ way: Way; key: string; label: Label }[]> {
+    const { reader, rules, moment } = this;
+    const side = sourceSide(rules, label);
+    const isCertainColumn = !isPossible(label) && isNamedColumnKey(key);
+    const types = edgeTypesOf(rules.routeOf(label).crosses);
+    const ways: Way[] = await (isCertainColumn
+      ? edgesOn(reader, { side, types, moment })
+      : waysOn(reader, side, moment))(key);
+    const tag = isPossible(label) ? asCertain(label) : label;
+    const before = [tag, ...rules.unmasked(tag)].flatMap((one) => (isPossible(label) ? [one, asPossible(one)] : [one]));
+    const sources = ways.flatMap((way) =>
+      before
+        .filter((one) => rules.across(one, way.carries, way.type === 'MAY_FEED').includes(label))
+        .map((one) => ({ way, key: endOn(side, way), label: one })),
+    );
+    return flatMapAll(sources, async (source) => ((await this.has(source.key, source.label)) ? [source] : []));
+  }
+
+  private async isDeclared(key: string, label: Label): Promise<boolean> {
+    if (isAnyColumnKey(key)) return false;
+    return declaredOn(await this.reader.get(key, this.moment)).grants.some((grant) => grant.label === label);
+  }
+
+  /** True also where only the links behind it can tell. */
+  private async has(key: string, label: Label): Promise<boolean> {
+    if (isAnyColumnKey(key) || !(isColumnKey(key) || isPossible(label))) return true;
+    const asset = await this.reader.get(key, this.moment);
+    return (await (isPossible(label) ? doubtedLabelsOf : labelsOf)(this.reader, asset)).includes(label);
+  }
+}
+
+/** `assets` are read for one instant. */
+export function labelChains(reader: Reader, rules: Rules, assets: readonly Asset[], moment: Moment): Promise<Chains> {
+  return new ChainFinder(reader, rules, moment).explain(assets);
+}

@@ -1,0 +1,151 @@
+// The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
+import { flatMapAll, groupBy, mapAll } from '../../base/collections.js';
+import { timeOf } from '../../base/stamp.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { datasetKeyOf, type EdgeType, isColumnKey } from '../../model/graph/state.js';
+import { labelOf } from '../../model/labels/labels.js';
+import { rulesAt } from '../../query/labels/labelling.js';
+import { declarationsOfTag } from '../../query/labels/origins.js';
+import { claimsBehind } from '../../query/lineage/sighting.js';
+import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../../query/reader/edges.js';
+import { liveColumnsOf } from '../../query/reader/find.js';
+import { instant } from '../../query/reader/moment.js';
+import type { Dataset, Reader } from '../../query/reader/reader.js';
+import { closure } from '../../query/reader/walk.js';
+import type { Allowance } from './allowance.js';
+import type { Subject } from './subject.js';
+
+export class Region {
+  /** The depth of each asset. */
+  readonly members = new Map<string, number>();
+  readonly edges = new Set<ReadEdge>();
+  /** In a proof of a run, the edges that it asserted itself. */
+  readonly ofRun = new Set<ReadEdge>();
+  /** The members that column lineage leads to. */
+  traced = new Set<string>();
+  truncated = false;
+
+  private constructor(
+    private readonly reader: Reader,
+    private readonly subject: Subject,
+  ) {}
+
+  static async around(reader: Reader, subject: Subject, allowance: Allowance): Promise<Region> {
+    const region = new Region(reader, subject);
+    await region.explore(allowance);
+    return region;
+  }
+
+  private async explore(allowance: Allowance): Promise<void> {
+    const { members, subject } = this;
+    const { side, question, starts } = subject;
+    const expanded = new Set(starts.map(({ key }) => key));
+    for (const key of expanded) members.set(key, 0);
+    for (let [level, depth] = [[...expanded], 1]; level.length > 0 || depth === 1; depth += 1) {
+      const found = await flatMapAll(level, (key) => this.edgesFrom(key));
+      if (depth > (question.depth ?? Number.POSITIVE_INFINITY)) {
+        this.truncated = found.some((edge) => !this.edges.has(edge));
+        break;
+      }
+      const known = this.edges.size;
+      for (const edge of found) this.edges.add(edge);
+      allowance.spendItems(level.length + this.edges.size - known);
+      const reached = [
+        ...(await mapAll(found, async (edge) => ({ key: endOn(side, edge), goesOn: await this.goesOn(edge) }))),
+        ...(depth === 1 ? await this.readByRun(found) : []).map((key) => ({ key, goesOn: true })),
+      ];
+      level = [];
+      for (const { key, goesOn } of reached) {
+        if (!members.has(key)) members.set(key, depth);
+        if (goesOn && !expanded.has(key)) level.push(key);
+        if (goesOn) expanded.add(key);
+      }
+    }
+    const described = groupBy(
+      [...this.edges].filter(({ blind }) => !blind),
+      (edge) => endOn(opposite(side), edge),
+    );
+    this.traced = new Set(
+      await closure(
+        starts.map(({ key }) => key),
+        side,
+        async (key) => described.get(key) ?? [],
+      ),
+    );
+  }
+
+  private edgesOf(type: EdgeType, key: string): Promise<ReadEdge[]> {
+    const { side, moment } = this.subject;
+    return edgesOn(this.reader, { side, types: [type], moment })(key);
+  }
+
+  private async edgesFrom(key: string): Promise<ReadEdge[]> {
+    const { kind } = this.subject.question;
+    const [own, between, whole] = await Promise.all([
+      isColumnKey(key) ? this.edgesOf('FEEDS', key) : [],
+      this.edgesOf('FLOWS', datasetKeyOf(key)),
+      kind === 'DATASET' || kind === 'RUN' ? this.edgesOf('SHAPES', key) : [],
+    ]);
+    const edges = [
+      ...own,
+      ...(kind === 'TAG' && isColumnKey(key) ? await this.oldRowsFrom(key) : []),
+      ...between.filter(({ blind }) => blind || !isColumnKey(key)),
+      ...whole.filter(({ to }) => !isColumnKey(to)),
+    ];
+    return flatMapAll(edges, async (edge) => ((await this.isRelevant(edge)) ? [edge] : []));
+  }
+
+  /** The edges that ended before the period, and whose rows are still there at its end. */
+  private async oldRowsFrom(key: string): Promise<ReadEdge[]> {
+    const { side, moment, question } = this.subject;
+    const rules = await rulesAt(this.reader, moment);
+    const label = labelOf('tag', question.tag ?? '');
+    const isPresumed = [label, ...rules.unmasked(label)].some((one) => rules.routeOf(one).crosses & CARRIES.presumed);
+    const edges = await edgesOn(this.reader, { side, types: ['RETAINS'], moment: instant(moment.at) })(key);
+    return edges.filter(({ until, carries }) => until <= moment.since && (isPresumed || carries !== CARRIES.presumed));
+  }
+
+  /** Upstream of a run, what else writes its outputs is no part of it, unless it also read them. */
+  private async isRelevant(edge: ReadEdge): Promise<boolean> {
+    const { run, side } = this.subject;
+    const isTarget = ({ key }: { key: string }): boolean => key === datasetKeyOf(edge.to);
+    if (!run || side === 'DOWNSTREAM' || !run.outputs.some(isTarget)) return true;
+    if (edge.job === run.run.job.key && (await this.isAssertedByRun(edge))) this.ofRun.add(edge);
+    return this.ofRun.has(edge) || run.inputs.some(isTarget);
+  }
+
+  private async isAssertedByRun(edge: ReadEdge): Promise<boolean> {
+    const { key, span = ['', ''] } = this.subject.run?.run ?? {};
+    if ((await detailOf(this.reader, edge)).renamedBy === key) return true;
+    for (const log of await claimsBehind(this.reader, edge, timeOf(span[0]))) {
+      for await (const { run, stamp } of log) {
+        if (run === key) return true;
+        if (stamp < span[0]) break;
+      }
+    }
+    return false;
+  }
+
+  /** A run's inputs and, where it gave no column lineage for one, all the columns that it may have read there. */
+  private async readByRun(found: readonly ReadEdge[]): Promise<string[]> {
+    const { run, side } = this.subject;
+    const described = new Set(found.filter(({ blind }) => !blind).map(({ from }) => datasetKeyOf(from)));
+    return flatMapAll(run && side === 'UPSTREAM' ? run.inputs : [], async (input) => {
+      const columns = described.has(input.key) ? [] : await liveColumnsOf(this.reader, input as Dataset);
+      return [input, ...columns].map(({ key }) => key);
+    });
+  }
+
+  /** A proof of a tag shows the edge that stops it, and nothing beyond. */
+  private async goesOn(edge: ReadEdge): Promise<boolean> {
+    const { question, side, moment } = this.subject;
+    if (question.tag === undefined || edge.type !== 'FEEDS') return true;
+    const [rules, label] = [await rulesAt(this.reader, moment), labelOf('tag', question.tag)];
+    const crosses = [label, ...rules.unmasked(label)].reduce((bits, one) => bits | rules.routeOf(one).crosses, 0);
+    if (rules.routeOf(label).upstream !== (side === 'UPSTREAM')) return true;
+    const blocks = declarationsOfTag(await this.reader.get(endOn(side, edge), moment), question.tag, 'block');
+    return (
+      (edge.carries & crosses) !== 0 && !blocks.some(({ since, until }) => since <= moment.since && moment.at < until)
+    );
+  }
+}

@@ -1,0 +1,96 @@
+import { type Cell, csvOf } from '../../../base/documents/csv.js';
+import type { Proof } from '../../../verifier/format.js';
+import { factsOf, mannerOf, ProofIndex } from './words.js';
+
+const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
+  job run sql actor reason since until facts path`.split(/\s+/);
+
+/** One table, in which `record` says what each row is. */
+export function proofCsv(proof: Proof): string {
+  const index = new ProofIndex(proof);
+  const place = (asset: number, prefix: string = ''): Record<string, Cell> => ({
+    [`${prefix}namespace`]: index.dataset(asset).namespace,
+    [`${prefix}dataset`]: index.dataset(asset).name,
+    [`${prefix}column`]: index.asset(asset).column,
+    [`${prefix}depth`]: index.asset(asset).depth,
+  });
+  const assets = proof.assets.flatMap(({ depth, pastBreak, removedAt: until }, asset) =>
+    depth === undefined ? [] : { record: 'asset', ...place(asset), detail: pastBreak && 'past a break', until },
+  );
+  const edges = proof.edges.map((edge) => {
+    const witness = index.witness(edge);
+    const { job, runId: run, sql, actor, reason } = witness;
+    const record = edge.aside ? 'label edge' : edge.blind ? 'break' : 'edge';
+    const hop = {
+      job: job?.name,
+      run,
+      sql,
+      actor,
+      reason,
+      since: edge.since,
+      until: edge.until,
+      facts: factsOf(witness).join(' '),
+    };
+    return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: mannerOf(edge), ...hop };
+  });
+  const declarations = proof.declarations.map(({ kind, asset, job, role, fact, ...rest }) => ({
+    record: `${kind} declaration`,
+    ...place(asset),
+    ...rest,
+    detail: role?.toLowerCase(),
+    job: job?.name,
+    facts: fact,
+  }));
+  const labels = proof.labels.map((label) => {
+    const {
+      asset: origin,
+      actor,
+      reason,
+      fact,
+    } = proof.declarations[index.originOf(label)] as Proof['declarations'][number];
+    const detail = label.from === undefined ? 'declared' : 'inherited';
+    return {
+      record: label.kind,
+      ...place(label.asset),
+      ...place(origin, 'from_'),
+      name: label.name,
+      detail,
+      actor,
+      reason,
+      facts: fact,
+    };
+  });
+  const doubts = (proof.doubts ?? []).map(({ kind, from, to, witness: number, reason, since, until }) => {
+    const witness = number === undefined ? undefined : index.witness({ witness: number });
+    const source = { job: witness?.job?.name, run: witness?.runId, facts: witness && factsOf(witness).join(' ') };
+    return { record: 'doubt', ...place(to), ...place(from, 'from_'), detail: kind, reason, since, until, ...source };
+  });
+  const explained = proof.possible?.map((tag) => {
+    const { asset: origin, fact } = proof.declarations[tag.declaration] as Proof['declarations'][number];
+    const { kind, reason } = index.doubtOf(tag);
+    const why = { detail: kind, reason, facts: fact, path: index.pathOf(tag) };
+    return { record: 'possible tag', ...place(tag.asset), ...place(origin, 'from_'), name: tag.name, ...why };
+  });
+  // Version 1 has only their names.
+  const possible =
+    explained ??
+    proof.assets.flatMap(({ possibleTags = [] }, asset) =>
+      possibleTags.map((name) => ({ record: 'possible tag', ...place(asset), name })),
+    );
+  const changes = proof.changes.map((change) => {
+    const { asset, detail } = index.describe(change);
+    return {
+      record: 'change',
+      ...place(asset),
+      name: change.kind,
+      detail,
+      actor: index.actor(change.fact),
+      since: change.at,
+      facts: change.fact,
+    };
+  });
+  const cut = proof.truncated
+    ? [{ record: 'cut', depth: proof.question.depth, detail: 'the lineage goes on past this depth' }]
+    : [];
+  return csvOf(COLUMNS, [...assets, ...edges, ...doubts, ...cut, ...declarations, ...labels, ...possible, ...changes]);
+}

@@ -1,0 +1,163 @@
+// Who states each edge of a proof.
+import { by, getOrAdd, mapAll, required } from '../../base/collections.js';
+import { Unavailable } from '../../base/errors.js';
+import { textAt } from '../../base/json.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
+import { FOREVER, formatTime, holds, type Period } from '../../base/time.js';
+import { canonical } from '../../model/facts/content.js';
+import { CARRIES, retained } from '../../model/facts/reports.js';
+import { type DatasetState, isColumnKey } from '../../model/graph/state.js';
+import type { RunClaims } from '../../model/lineage/claims.js';
+import type { Run } from '../../model/runs/run.js';
+import { subjectsOf } from '../../query/lineage/neighbours.js';
+import { claimsBehind, lastInstantOf } from '../../query/lineage/sighting.js';
+import { detailOf, type ReadEdge, scopesOf } from '../../query/reader/edges.js';
+import { type Moment, NOW } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import { sqlOf } from '../../query/runs/read.js';
+import { ASPECT, DATASET_EVENTS } from '../../store/documents/subjects.js';
+import { Timeline } from '../../store/documents/timeline.js';
+import type { Carriage, Manner, Witness } from '../../verifier/format.js';
+import { Testimony } from '../../verifier/testimony.js';
+import type { Evidence } from './evidence.js';
+import { plainName, type Roster } from './roster.js';
+
+export class ParsePending extends Unavailable {}
+
+export interface Heard {
+  witness: Witness;
+  testimony: Testimony;
+}
+
+export interface Hop extends Manner {
+  witness: Witness;
+}
+
+const BITS: Record<Carriage, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
+
+/** What an edge or its old rows carry. */
+export function carriagesIn(bits: number): Carriage[] {
+  if (bits & CARRIES.certainOnly) return ['VALUES'];
+  return (Object.keys(BITS) as Carriage[]).filter((name) => bits & (BITS[name] | retained(BITS[name]))).sort();
+}
+
+function bitsOf(carries: readonly Carriage[]): number {
+  return carries.reduce((bits, carriage) => bits | BITS[carriage], 0);
+}
+
+export function periodOf({ since, until }: Period): { since: string; until?: string } {
+  return { since: formatTime(since), until: until === FOREVER ? undefined : formatTime(until) };
+}
+
+export class Witnesses {
+  private readonly heard = new Map<string | number, Promise<Heard>>();
+
+  constructor(
+    private readonly reader: Reader,
+    private readonly evidence: Evidence,
+    private readonly roster: Roster,
+    private readonly moment: Moment,
+  ) {}
+
+  ofRun(key: string): Promise<Heard> {
+    return getOrAdd(this.heard, key, async () => {
+      const run: Run = required(await this.reader.runs.get(key), 'a run');
+      if (run.parse?.pending) throw new ParsePending(`The SQL of a run of ${run.job.name} is still being parsed.`);
+      const facts = await this.evidence.ofRun(run, this.moment.at);
+      const [runId, sql] = [run.static ? undefined : run.runId, await sqlOf(this.reader, { run, moment: NOW })];
+      const kind = run.static ? 'JOB_EVENT' : 'RUN';
+      return this.hear({ kind, job: plainName(run.job), runId, sql, parse: run.parse?.applied?.fact, facts });
+    });
+  }
+
+  /**
+   * The newest witness of an edge and, where runs that overlap say different things of it, as many more as it takes to
+   * show all of that. With `run`, only that one.
+   */
+  async hopsOf(edge: ReadEdge, run?: string): Promise<Hop[]> {
+    const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
+    const { transformations, carries } = await detailOf(this.reader, edge);
+    const unshown = new Set(transformations.map((item) => canonical(item)));
+    let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriagesIn(carries));
+    const hops: Hop[] = [];
+    for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
+      const manner = testimony.about(from, to);
+      if (!manner) continue;
+      const news = manner.transformations.filter((item) => unshown.delete(canonical(item)));
+      if (hops.length === 0 || news.length > 0 || (bits & bitsOf(manner.carries)) !== 0) {
+        hops.push({ witness, ...manner });
+      }
+      bits &= ~bitsOf(manner.carries);
+      if (bits === 0 && unshown.size === 0) break;
+    }
+    required(hops[0], `a fact that states the edge from ${edge.from} to ${edge.to}`);
+    return hops;
+  }
+
+  /** The newest witness of the edge that a doubt is about. One that starts at a dataset is about two datasets. */
+  async ofDoubt(doubt: ReadEdge): Promise<Witness> {
+    const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
+    const end = from.column === undefined ? { dataset: to.dataset } : to;
+    const carries = carriagesIn(doubt.carries);
+    for await (const { witness, testimony } of this.candidatesFor(doubt)) {
+      const stated = testimony.about(from, end)?.carries;
+      if (stated && (carries.includes('VALUES') || stated.every((one) => carries.includes(one)))) return witness;
+    }
+    throw new Error(`No fact states the edge behind the doubt from ${doubt.from} to ${doubt.to}.`);
+  }
+
+  private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
+    const { reader, evidence } = this;
+    const at = lastInstantOf(edge);
+    const detail = await detailOf(reader, edge);
+    const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
+    if (detail.declaration) {
+      const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);
+      for (const { since } of declared.filter((one) => holds(one, at)).sort(by((one) => one.since))) {
+        yield this.ofFact(required(await evidence.commandAt(since), 'a command'));
+      }
+    }
+    const ended: RunClaims[] = [];
+    for (const log of await claimsBehind(reader, edge, at)) {
+      for await (const claims of log) {
+        if (((!isColumnKey(edge.from) ? claims.datasets : claims.columns)?.until ?? FOREVER) > at) {
+          yield this.ofEntry(claims);
+        } else ended.push(claims);
+      }
+    }
+    for (const { key } of scopesOf(edge, detail).includes(':rename') ? target.names : []) {
+      const timeline = await Timeline.open(reader, edge.job ?? DATASET_EVENTS, key);
+      for (const point of timeline.changes(ASPECT.renamedFrom)) {
+        if (timeOf(point.stamp) <= at) yield this.ofEntry(point);
+      }
+    }
+    // Under several names of one dataset, a claim can outlast the end that its own log gives it.
+    for (const claims of ended) yield this.ofEntry(claims);
+  }
+
+  private async ofEntry({ run, stamp }: { run?: string; stamp: Stamp }): Promise<Heard> {
+    return run === undefined ? this.ofFact(await this.evidence.stamped(stamp)) : this.ofRun(run);
+  }
+
+  private ofFact(position: number): Promise<Heard> {
+    return getOrAdd(this.heard, position, async () => {
+      const { fact, payload } = await this.evidence.read(position);
+      const facts = [position];
+      if (fact.kind !== 'COMMAND') return this.hear({ kind: 'DATASET_EVENT', facts });
+      return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
+    });
+  }
+
+  private async hear(witness: Witness): Promise<Heard> {
+    const facts = await mapAll(witness.facts, (position) => this.evidence.read(position));
+    const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
+    return {
+      witness,
+      testimony: new Testimony(
+        facts.map(({ payload }) => payload),
+        this.roster.names,
+        parse?.payload,
+      ),
+    };
+  }
+}

@@ -1,0 +1,104 @@
+// Who touched a dataset in a period: the runs that read or wrote it, and the people who exported a proof of it.
+import { by, flatMapAll, mapAll } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { timeOf } from '../../base/stamp.js';
+import type { Micros } from '../../base/time.js';
+import { endingOf, type Run, stateOf } from '../../model/runs/run.js';
+import { feedFilterOf } from '../../query/feed/audit.js';
+import { readFeed } from '../../query/feed/read.js';
+import { datasetsNamed } from '../../query/reader/find.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Dataset, Reader } from '../../query/reader/reader.js';
+import { choiceOf, facetsIn, listRuns, type RunAt, rowCountIn, startedAt } from '../../query/runs/read.js';
+
+export interface Access {
+  action: 'read' | 'write' | 'proof export';
+  at: Micros;
+  endedAt?: Micros;
+  run?: Run;
+  state?: string;
+  rows?: number;
+  /** For a read, what the run wrote: where the data went. */
+  into?: Dataset[];
+  actor?: string;
+  detail?: string;
+}
+
+export interface Bounds {
+  since?: Micros;
+  until?: Micros;
+}
+
+const RUNS_AT_ONCE = 1000;
+const PROOF_EXPORT = 'proofExport ';
+
+async function accessesBy(reader: Reader, { run }: RunAt, { state }: Dataset): Promise<Access[]> {
+  const ending = endingOf(run);
+  const common = { at: startedAt(run), endedAt: ending && timeOf(ending[0]), run, state: stateOf(run) };
+  return flatMapAll(
+    [
+      ['read', run.inputs],
+      ['write', run.outputs],
+    ] as const,
+    async ([action, used]): Promise<Access[]> => {
+      const own = used.filter(({ key }) => state.names.some((name) => name.key === key));
+      if (own.length === 0) return [];
+      const rows = rowCountIn(
+        await facetsIn(
+          reader,
+          own.flatMap(({ usage }) => usage),
+        ),
+      );
+      const into =
+        action === 'read'
+          ? await datasetsNamed(
+              reader,
+              run.outputs.map(({ key }) => key),
+              NOW,
+            )
+          : undefined;
+      return [{ ...common, action, rows, into }];
+    },
+  );
+}
+
+/** A run counts if any of it falls in the period, so those that started earlier are looked at too. */
+async function runAccesses(reader: Reader, dataset: Dataset, { since, until }: Bounds): Promise<Access[]> {
+  const listing = listRuns(reader, await choiceOf(reader, { dataset: dataset.state, until }), NOW);
+  const reaches = ({ run }: RunAt): boolean =>
+    since === undefined ||
+    timeOf(run.span?.[1] ?? '') >= since ||
+    (run.endings.length === 0 && Boolean(run.streaming?.[1]));
+  const accesses: Access[] = [];
+  for (
+    let page = await listing.read(undefined, RUNS_AT_ONCE);
+    page.length > 0;
+    page = await listing.read(page.at(-1)?.[0], RUNS_AT_ONCE)
+  ) {
+    const runs = page.map(([, run]) => run).filter(reaches);
+    accesses.push(...(await mapAll(runs, (run) => accessesBy(reader, run, dataset))).flat());
+    if (accesses.length > LIMITS.reportRows) {
+      throw new InvalidInput(`There are more than ${LIMITS.reportRows} runs. Give a shorter period.`);
+    }
+  }
+  return accesses;
+}
+
+/** Oldest first. `upTo` is the newest change of the feed. */
+export async function accessesOf(reader: Reader, dataset: Dataset, bounds: Bounds, upTo: number): Promise<Access[]> {
+  const accesses = await runAccesses(reader, dataset, bounds);
+  const filter = await feedFilterOf(reader, { ...bounds, kinds: ['COMMAND'], asset: { dataset: dataset.state } });
+  for await (const changes of readFeed(reader.cypher, reader.naming, filter, { after: 0, upTo })) {
+    for (const { note, recordedAt: at, cause } of changes) {
+      if (!note?.summary.startsWith(PROOF_EXPORT)) continue;
+      accesses.push({
+        action: 'proof export',
+        at,
+        actor: cause.actor,
+        detail: [note.summary.slice(PROOF_EXPORT.length), cause.reason].filter(Boolean).join(': '),
+      });
+    }
+  }
+  return accesses.sort(by(({ at }) => at));
+}

@@ -1,0 +1,149 @@
+import { mapAll } from '../../base/collections.js';
+import { type Cell, csvOf } from '../../base/documents/csv.js';
+import { type Document, MEDIA_TYPES } from '../../base/documents/document.js';
+import { chip, facts, figures, html, instant, named, type Part, page, table } from '../../base/documents/html.js';
+import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../../base/time.js';
+import { namesOf, tagName } from '../../model/labels/labels.js';
+import { dottedName } from '../../query/catalog/lookup.js';
+import { NOW } from '../../query/reader/moment.js';
+import type { Dataset, Reader } from '../../query/reader/reader.js';
+import type { Access, Bounds } from './access.js';
+import type { Exposure } from './exposure.js';
+import type { ReportFormat } from './formats.js';
+
+function timeText(time: Micros | null | undefined): string | undefined {
+  return time === null || time === undefined ? undefined : formatTime(time);
+}
+
+export function documentOf(name: string, format: ReportFormat, text: string): Document {
+  return { name: `${name}.${format}`, type: MEDIA_TYPES[format], text };
+}
+
+const EXPOSURE_SECTIONS = [
+  ['holds', 'Holds it now', 'These have the tag today, declared or inherited.'],
+  [
+    'received',
+    'Received it in the past',
+    'These do not have the tag today, but had it once or were fed tagged values. The rows may still be there.',
+  ],
+  ['possible', 'May have received it', 'Nothing rules out that the values arrived here.'],
+] as const;
+
+export async function exposureDocument(
+  reader: Reader,
+  tag: string,
+  exposures: readonly Exposure[],
+  format: ReportFormat,
+): Promise<Document> {
+  const rows = await mapAll(exposures, async ({ asset, status, since, until, from }) => {
+    const { state, holder, presentLabels } = asset;
+    const own = namesOf(presentLabels, 'owner');
+    return {
+      status: status.toLowerCase(),
+      namespace: holder.namespace,
+      dataset: holder.name,
+      column: state.kind === 'column' ? state.name : undefined,
+      // Somebody must answer for it, so a column with no owner falls to its dataset's.
+      owners: (own.length > 0 ? own : namesOf((await reader.get(holder.key, NOW)).presentLabels, 'owner')).join(', '),
+      since: formatTime(since),
+      until: timeText(until),
+      from: from === undefined ? undefined : dottedName(await reader.get(from, NOW)),
+      removed: timeText(removedAt(jointLife(state.life, holder.life), PRESENT)),
+    };
+  });
+  if (format === 'csv') {
+    return documentOf(
+      'exposure',
+      format,
+      csvOf('status namespace dataset column owners since until from removed'.split(' '), rows),
+    );
+  }
+
+  const cells = ({
+    namespace,
+    dataset,
+    column,
+    owners,
+    since,
+    until,
+    from,
+    removed,
+  }: (typeof rows)[number]): Part[] => [
+    html`${named(dataset, named(namespace))}${removed && html`${chip('removed')} ${instant(removed)}`}`,
+    column === undefined ? html`<span class="quiet">all</span>` : html`<b>${named(column)}</b>`,
+    owners || chip('no owner', 'warning'),
+    from === undefined ? 'declared here' : named(from),
+    html`${instant(since)}${until && html`<small>until ${instant(until)}</small>`}`,
+  ];
+  const having = (status: string): typeof rows => rows.filter((row) => row.status === status);
+  const body = [
+    facts([['As of', instant(formatTime(now()))]]),
+    figures([
+      ...EXPOSURE_SECTIONS.map(([status, title]): [number, string] => [having(status).length, title]),
+      [rows.filter(({ owners }) => !owners).length, 'Without an owner'],
+    ]),
+    EXPOSURE_SECTIONS.map(
+      ([status, title, meaning]) =>
+        html`<h2>${title}</h2><p>${meaning}</p>${table(['Dataset', 'Column', 'Owners', 'First from', 'Since'], having(status).map(cells))}`,
+    ),
+  ];
+  return documentOf('exposure', format, page('Exposure report', `Where ${tagName(tag)} is and has been`, body));
+}
+
+export function accessDocument(
+  { state }: Dataset,
+  { since, until }: Bounds,
+  accesses: readonly Access[],
+  format: ReportFormat,
+): Document {
+  const rows = accesses.map(({ action, at, endedAt, run, state: outcome, rows: count, into, actor, detail }) => ({
+    time: formatTime(at),
+    ended: timeText(endedAt),
+    action,
+    job_namespace: run?.job.namespace,
+    job: run?.job.name,
+    run: run?.runId,
+    state: outcome?.toLowerCase(),
+    rows: count as Cell,
+    wrote: into?.map(dottedName).join(', '),
+    actor,
+    detail,
+  }));
+  if (format === 'csv') {
+    return documentOf(
+      'access',
+      format,
+      csvOf('time ended action job_namespace job run state rows wrote actor detail'.split(' '), rows),
+    );
+  }
+
+  const doing = (action: Access['action']): typeof rows => rows.filter((row) => row.action === action);
+  const cells = (row: (typeof rows)[number]): Part[] => [
+    instant(row.time),
+    named(row.job ?? '', `${row.job_namespace} · ${row.run}`),
+    row.state,
+    row.rows,
+  ];
+  const body = [
+    facts([
+      ['Namespace', state.namespace],
+      ['Period', html`${instant(timeText(since)) ?? 'The beginning'} to ${instant(formatTime(until ?? now()))}`],
+    ]),
+    figures([
+      [doing('read').length, 'Reads'],
+      [doing('write').length, 'Writes'],
+      [doing('proof export').length, 'Proofs exported'],
+    ]),
+    html`<p class="quiet">Only what producers reported is here. A query that sent no lineage event is not.</p>
+<h2>Runs that read it</h2>${table(
+      ['Started', 'Job and run', 'State', 'Rows', 'Exported to'],
+      doing('read').map((row) => [...cells(row), named(row.wrote ?? '')]),
+    )}
+<h2>Runs that wrote it</h2>${table(['Started', 'Job and run', 'State', 'Rows'], doing('write').map(cells))}
+<h2>Proofs exported</h2>${table(
+      ['When', 'By', 'Of'],
+      doing('proof export').map(({ time, actor, detail }) => [instant(time), actor, detail]),
+    )}`,
+  ];
+  return documentOf('access', format, page('Access report', state.name, body));
+}

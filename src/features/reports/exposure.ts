@@ -1,0 +1,205 @@
+// Everything that has a tag, had it, or was fed by something that has it now. Edges end, but the rows they copied stay.
+import { by, flatMapAll, getOrAdd, indexBy, mapAll, unique } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import {
+  EARLIEST,
+  FOREVER,
+  holds,
+  type Micros,
+  mergePeriods,
+  overlap,
+  type Period,
+  PRESENT,
+  without,
+} from '../../base/time.js';
+import { CARRIES } from '../../model/facts/reports.js';
+import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../../model/graph/state.js';
+import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '../../model/labels/labels.js';
+import { sourceSide } from '../../query/labels/fixed-point.js';
+import { declaredOn, rulesAt } from '../../query/labels/labelling.js';
+import { declarationsOfTag, originsOfTag } from '../../query/labels/origins.js';
+import { isEdge, waysOn } from '../../query/labels/ways.js';
+import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../../query/reader/edges.js';
+import { inNameOrder } from '../../query/reader/find.js';
+import { type Moment, NOW } from '../../query/reader/moment.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
+
+const STATUSES = ['HOLDS', 'RECEIVED', 'POSSIBLE'] as const;
+
+export interface Exposure {
+  asset: Asset;
+  status: (typeof STATUSES)[number];
+  since: Micros;
+  /** For RECEIVED: when the tagged values last arrived, or the tag last stood. Absent while they still do. */
+  until?: Micros;
+  /** The key of the asset that it first came from. Absent where it was declared. */
+  from?: string;
+}
+
+interface Spell extends Period {
+  from?: string;
+}
+
+/** A label at a node, with when and whence it may first have come. */
+interface Arrival {
+  key: string;
+  label: Label;
+  since: Micros;
+  from?: string;
+}
+
+function checkSize(assets: number): void {
+  if (assets > LIMITS.reportRows) throw new InvalidInput(`The tag has reached more than ${LIMITS.reportRows} assets.`);
+}
+
+const ALL_TIME: Moment = { at: PRESENT, since: EARLIEST, currentLabels: false };
+
+/** How to read the declarations and the edges of the past. */
+interface Reading {
+  periodsOf: (periods: readonly Period[]) => Period[];
+  /** What a column passes on, given when it received it. */
+  keeps: (spell: Spell) => Spell;
+}
+
+/** As the tag itself stood at each time. */
+const AS_IT_WAS: Reading = { periodsOf: (periods) => [...periods], keeps: (spell) => spell };
+/** Values were sensitive before anybody said so, and stay where they were copied. */
+const IN_HINDSIGHT: Reading = {
+  periodsOf: (periods) =>
+    periods.some((period) => holds(period, PRESENT)) ? [{ since: EARLIEST, until: FOREVER }] : [],
+  keeps: (spell) => ({ ...spell, until: FOREVER }),
+};
+
+class Tracer {
+  constructor(
+    private readonly reader: Reader,
+    private readonly tag: string,
+    private readonly side: Side,
+    private readonly crosses: number,
+  ) {}
+
+  /** For each asset, when the tag was there or arriving. A least fixed point over periods. */
+  async spread(reading: Reading): Promise<Map<string, Spell[]>> {
+    const { reader, tag, side } = this;
+    const { periodsOf, keeps } = reading;
+    const edgesOf = edgesOn(reader, { side, types: ['FEEDS'], moment: ALL_TIME });
+    const spells = new Map<string, Spell[]>();
+    const offer = (key: string, offered: readonly Spell[]): string[] => {
+      const known = spells.get(key) ?? [];
+      const merged = mergePeriods([...known, ...offered], () => '');
+      if (
+        merged.length === known.length &&
+        merged.every((spell, i) => spell.since === known[i]?.since && spell.until === known[i].until)
+      ) {
+        return [];
+      }
+      spells.set(key, merged);
+      return [key];
+    };
+    const cross = async (edge: ReadEdge, from: string, held: typeof spells): Promise<[string, Spell[]]> => {
+      const target = await reader.get(endOn(side, edge), NOW);
+      const arriving = (held.get(from) ?? []).map((spell) => overlap({ ...keeps(spell), from }, edge));
+      return [target.key, without(arriving, periodsOf(declarationsOfTag(target, tag, 'block')))];
+    };
+
+    const onward = (keys: readonly string[], bits: number, held: typeof spells): Promise<[string, Spell[]][]> =>
+      flatMapAll(keys.filter(isColumnKey), async (key) =>
+        mapAll(
+          (await edgesOf(key)).filter(({ carries }) => carries & bits),
+          (edge) => cross(edge, key, held),
+        ),
+      );
+
+    const rules = await rulesAt(reader, NOW);
+    const masked = await flatMapAll(rules.unmasked(labelOf('tag', tag)), async (label) => {
+      const held = await new Tracer(reader, nameOf(label), side, rules.routeOf(label).crosses).spread(reading);
+      return onward([...held.keys()], CARRIES.pseudonym, held);
+    });
+    let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, holder }) => {
+      const declared = [state, holder].flatMap((one) => declarationsOfTag({ state: one }, tag, 'tag'));
+      return offer(
+        key,
+        periodsOf(declared).map(({ since, until }) => ({ since: Math.max(since, state.since), until })),
+      );
+    });
+    frontier.push(...masked.flatMap(([key, offered]) => offer(key, offered)));
+    while (frontier.length > 0) {
+      const offers = await onward(frontier, this.crosses, spells);
+      frontier = unique(offers.flatMap(([key, offered]) => offer(key, offered)));
+      checkSize(spells.size);
+    }
+    return spells;
+  }
+}
+
+/** Where a tag may have gone past a doubt that ever left an exposed asset, each with the first way there. */
+async function pastDoubts(
+  reader: Reader,
+  tag: Label,
+  exposed: ReadonlyMap<Label, string[]>,
+): Promise<Map<string, Arrival>> {
+  const rules = await rulesAt(reader, NOW);
+  const side = opposite(sourceSide(rules, tag));
+  const waysOf = waysOn(reader, side, ALL_TIME);
+  const arrivals = new Map<Label, Map<string, Arrival>>();
+  const isStopped = async (key: string, label: Label): Promise<boolean> =>
+    !isAnyColumnKey(key) && declaredOn(await reader.get(key, NOW)).barriers.includes(label);
+  const onward = async ({ key, label, since, from }: Arrival): Promise<Arrival[]> =>
+    flatMapAll(await waysOf(key), (way) =>
+      flatMapAll(rules.across(label, way.carries, way.type === 'MAY_FEED'), async (arriving): Promise<Arrival[]> => {
+        const next = endOn(side, way);
+        // Where the tag itself went is known already. Here it only has to get to the doubts that leave its dataset.
+        if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) return [];
+        const source = isEdge(way) ? { since: Math.max(since, way.since), from: assetKeyOf(key) } : { since, from };
+        return [{ key: next, label: arriving, ...source }];
+      }),
+    );
+  let frontier = [...exposed].flatMap(([label, keys]) => keys.map((key): Arrival => ({ key, label, since: EARLIEST })));
+  while (frontier.length > 0) {
+    frontier = frontier.sort(by(({ since }) => since)).filter((arrival) => {
+      const known = getOrAdd(arrivals, arrival.label, () => new Map<string, Arrival>());
+      return getOrAdd(known, arrival.key, () => arrival) === arrival;
+    });
+    checkSize(arrivals.get(asPossible(tag))?.size ?? 0);
+    frontier = await flatMapAll(frontier, onward);
+  }
+  const reached = [...(arrivals.get(asPossible(tag))?.values() ?? [])].filter(({ key }) => !isAnyColumnKey(key));
+  // A dataset is listed with its columns.
+  const datasets = reached.map((arrival) => ({ ...arrival, key: datasetKeyOf(arrival.key) }));
+  return indexBy([...reached, ...datasets].sort(by(({ since }) => -since)), ({ key }) => key);
+}
+
+/** Those that hold it first, then by name. The tag's rule is today's. */
+export async function exposureOf(reader: Reader, given: string): Promise<Exposure[]> {
+  const tag = tagName(given);
+  const [label, rules] = [labelOf('tag', tag), await rulesAt(reader, NOW)];
+  const side = opposite(sourceSide(rules, label));
+  const trace = (one: Label): Promise<Map<string, Spell[]>[]> => {
+    const tracer = new Tracer(reader, nameOf(one), side, rules.routeOf(one).crosses);
+    return mapAll([IN_HINDSIGHT, AS_IT_WAS], (reading) => tracer.spread(reading));
+  };
+  const keysIn = (spells: Map<string, Spell[]>[]): string[] => unique(spells.flatMap((some) => [...some.keys()]));
+  const traced = await trace(label);
+  const keys = keysIn(traced);
+  const unmasked = await mapAll(rules.unmasked(label), async (one) => [one, keysIn(await trace(one))] as const);
+  const possible = await pastDoubts(reader, label, new Map([[label, keys], ...unmasked]));
+  const assets = inNameOrder(await reader.all(unique([...keys, ...possible.keys()]), NOW));
+  const exposures = assets.map((asset): Exposure => {
+    const spells = mergePeriods(
+      traced.flatMap((some) => some.get(asset.key) ?? []),
+      () => '',
+    );
+    const [first, last, arrival] = [spells[0], spells.at(-1), possible.get(asset.key) as Arrival];
+    if (!first || !last) return { asset, status: 'POSSIBLE', since: arrival.since, from: arrival.from };
+    const status = asset.presentLabels.includes(label) ? 'HOLDS' : 'RECEIVED';
+    return {
+      asset,
+      status,
+      since: first.since,
+      until: status === 'HOLDS' || last.until === FOREVER ? undefined : last.until,
+      from: first.from,
+    };
+  });
+  return exposures.sort(by(({ status }) => STATUSES.indexOf(status)));
+}

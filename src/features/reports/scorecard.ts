@@ -1,0 +1,243 @@
+// How well each domain is governed, week by week.
+import { by, chunks, getOrAdd, mapAll, unique } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { startOf } from '../../base/stamp.js';
+import { HOUR, holds, isLive, type Micros, now, type Period, PRESENT } from '../../base/time.js';
+import type { DatasetState, JobState } from '../../model/graph/state.js';
+import { grantedLabels, type Label, namesOf } from '../../model/labels/labels.js';
+import { DAY } from '../../model/policy/durations.js';
+import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
+import { declaredOn, labelsOf } from '../../query/labels/labelling.js';
+import { policyAt } from '../../query/policy/versions.js';
+import { instant } from '../../query/reader/moment.js';
+import type { Reader } from '../../query/reader/reader.js';
+import { median } from '../../query/runs/volumes.js';
+import { statement } from '../../store/neo4j/statements.js';
+
+type EdgeRow = [source: string, job: string | null, since: Micros, until: Micros, blind: boolean];
+type RunCounts = Record<'completed' | 'failed' | 'testsPassed' | 'testsFailed', number>;
+
+const ASSETS = statement<{ detail: string; labels: Label[]; edges: EdgeRow[] }>('scorecard/assets');
+const RUNS = statement<RunCounts & { job: string }>('scorecard/runs');
+const DRIFT = statement<{ key: string; changes: number; breaking: number }>('scorecard/drift');
+const FINDINGS = statement<{ subject: string; times: [caused: Micros, opened: Micros, closed: Micros] }>(
+  'scorecard/findings',
+);
+
+const WEEK = 7 * DAY;
+const A_MONDAY = 4 * DAY;
+const DATASETS_AT_ONCE = 5000;
+
+/** A share or a median is absent where there is nothing to take it of. */
+export interface Score {
+  week: Micros;
+  domain?: string;
+  datasets: number;
+  ownerCoverage?: number;
+  tierCoverage?: number;
+  columnLineageCoverage?: number;
+  runs: number;
+  runSuccess?: number;
+  tests: number;
+  testPassRate?: number;
+  schemaChanges: number;
+  schemaStability?: number;
+  newSources: number;
+  findingsOpened: number;
+  findingsClosed: number;
+  hoursToDetect?: number;
+  hoursToResolve?: number;
+}
+
+interface Member {
+  state: DatasetState | JobState;
+  domains: string[];
+  edges: EdgeRow[];
+}
+
+function share(part: number, whole: number): number | undefined {
+  return whole > 0 ? part / whole : undefined;
+}
+
+class Tally implements RunCounts {
+  datasets = 0;
+  owned = 0;
+  tiered = 0;
+  edges = 0;
+  described = 0;
+  completed = 0;
+  failed = 0;
+  testsPassed = 0;
+  testsFailed = 0;
+  changes = 0;
+  unstable = 0;
+  newSources = 0;
+  readonly toDetect: number[] = [];
+  readonly toResolve: number[] = [];
+
+  score(week: Micros, domain: string): Score {
+    const { datasets, completed, testsPassed } = this;
+    const [runs, tests] = [completed + this.failed, testsPassed + this.testsFailed];
+    return {
+      week,
+      domain: domain || undefined,
+      datasets,
+      ownerCoverage: share(this.owned, datasets),
+      tierCoverage: share(this.tiered, datasets),
+      columnLineageCoverage: share(this.described, this.edges),
+      runs,
+      runSuccess: share(completed, runs),
+      tests,
+      testPassRate: share(testsPassed, tests),
+      schemaChanges: this.changes,
+      schemaStability: share(Math.max(datasets - this.unstable, 0), datasets),
+      newSources: this.newSources,
+      findingsOpened: this.toDetect.length,
+      findingsClosed: this.toResolve.length,
+      hoursToDetect: median(this.toDetect),
+      hoursToResolve: median(this.toResolve),
+    };
+  }
+}
+
+/** By the key of each of their names. A job without a domain is in those of what it writes, else of what it reads. */
+async function membersOf(reader: Reader): Promise<Map<string, Member>> {
+  const members = new Map<string, Member>();
+  for (const { detail, labels, edges } of await reader.cypher.run(ASSETS)) {
+    const state = JSON.parse(detail) as Member['state'];
+    const member = { state, edges, domains: valuesOf('domain', namesOf(labels, 'tag')) };
+    for (const { key } of state.kind === 'dataset' ? state.names : [state]) members.set(key, member);
+  }
+  const written = new Map<string | null, string[]>();
+  for (const { state, edges, domains } of members.values()) {
+    for (const [, job] of state.kind === 'dataset' ? edges : []) getOrAdd(written, job, () => []).push(...domains);
+  }
+  for (const member of members.values()) {
+    const { state, edges, domains } = member;
+    if (state.kind === 'dataset' || domains.length > 0) continue;
+    member.domains = unique(written.get(state.key) ?? edges.flatMap(([source]) => members.get(source)?.domains ?? []));
+  }
+  return members;
+}
+
+class Week implements Period {
+  readonly until: Micros;
+  private readonly tallies = new Map<string, Tally>();
+
+  constructor(
+    private readonly readerOf: () => Reader,
+    private readonly members: ReadonlyMap<string, Member>,
+    readonly since: Micros,
+  ) {
+    this.until = since + WEEK;
+  }
+
+  async scores(withLabels: boolean): Promise<Score[]> {
+    const end = this.until > now() ? PRESENT : this.until - 1;
+    const live = unique(this.members.values()).filter(
+      ({ state }) => state.kind === 'dataset' && state.confirmedAt <= end && isLive(state.life, end),
+    );
+    this.countDatasets(live, end);
+    if (withLabels) await this.countLabels(live, end);
+    await this.countEvents();
+    return [...this.tallies]
+      .sort(
+        by(
+          ([domain]) => (domain ? 0 : 1),
+          ([domain]) => domain,
+        ),
+      )
+      .map(([domain, tally]) => tally.score(this.since, domain));
+  }
+
+  private talliesOf(key: string): Tally[] {
+    const { domains = [] } = this.members.get(key) ?? {};
+    return (domains.length > 0 ? domains : ['']).map((domain) => getOrAdd(this.tallies, domain, () => new Tally()));
+  }
+
+  private countDatasets(live: Member[], end: Micros): void {
+    for (const { state, edges } of live) {
+      const holding = edges.filter(([, , since, until]) => holds({ since, until }, end));
+      for (const tally of this.talliesOf(state.key)) {
+        tally.datasets += 1;
+        tally.edges += holding.length;
+        tally.described += holding.filter(([, , , , blind]) => !blind).length;
+        tally.newSources += Number(holds(this, state.since) && holding.length === 0);
+      }
+    }
+  }
+
+  private async countLabels(live: Member[], end: Micros): Promise<void> {
+    for (const some of chunks(live, DATASETS_AT_ONCE)) {
+      const reader = this.readerOf();
+      const policy = await policyAt(reader, end);
+      const has = (labels: readonly Label[]): boolean[] => [
+        namesOf(labels, 'owner').length > 0,
+        tierOf(policy, namesOf(labels, 'tag')) !== undefined,
+      ];
+      await mapAll(some, async ({ state }) => {
+        const dataset = await reader.get(state.key, instant(end));
+        // Past labels are dear to work out, and what is declared on it often says enough.
+        const declared = has(grantedLabels(declaredOn(dataset)));
+        const isEnough = declared[0] && (declared[1] || !policy.tiers?.length);
+        const [owned, tiered] = isEnough ? declared : has(await labelsOf(reader, dataset));
+        for (const tally of this.talliesOf(state.key)) {
+          tally.owned += Number(owned);
+          tally.tiered += Number(tiered);
+        }
+      });
+    }
+  }
+
+  private async countEvents(): Promise<void> {
+    const [{ cypher }, { since, until }] = [this.readerOf(), this];
+    const stamps = { from: startOf(since), before: startOf(until) };
+    for (const { job, ...counts } of await cypher.run(RUNS, stamps)) {
+      const sums = Object.entries(counts).filter(([, amount]) => amount > 0) as [keyof RunCounts, number][];
+      for (const [name, amount] of sums) for (const tally of this.talliesOf(job)) tally[name] += amount;
+    }
+    for (const { key, changes, breaking } of await cypher.run(DRIFT, stamps)) {
+      for (const tally of this.talliesOf(key)) {
+        tally.changes += changes;
+        tally.unstable += Math.min(breaking, 1);
+      }
+    }
+    for (const {
+      subject,
+      times: [caused, opened, closed],
+    } of await cypher.run(FINDINGS, { since, until })) {
+      for (const tally of this.talliesOf(subject)) {
+        if (holds(this, opened)) tally.toDetect.push((opened - caused) / HOUR);
+        if (holds(this, closed)) tally.toResolve.push((closed - opened) / HOUR);
+      }
+    }
+  }
+}
+
+export interface ScorecardRequest {
+  weeks: number;
+  /** A time in the last week. */
+  until?: Micros | null;
+  domain?: string | null;
+}
+
+/**
+ * Oldest week first. Weeks start on Monday, in UTC. Assets are in the domains that they have today.
+ * Nearly all of its cost is in labels. Without them, the coverage of owners and tiers is not counted.
+ */
+export async function scorecardOf(
+  readerOf: () => Reader,
+  { weeks, until, domain }: ScorecardRequest,
+  withLabels = true,
+): Promise<Score[]> {
+  if (weeks < 1 || weeks > LIMITS.scorecardWeeks) {
+    throw new InvalidInput(`weeks must be from 1 to ${LIMITS.scorecardWeeks}, but it is ${weeks}.`);
+  }
+  const last = Math.floor((Math.min(until ?? now(), now()) - A_MONDAY) / WEEK) * WEEK + A_MONDAY;
+  const [members, scores] = [await membersOf(readerOf()), [] as Score[][]];
+  for (let start = last - (weeks - 1) * WEEK; start <= last; start += WEEK) {
+    scores.push(await new Week(readerOf, members, start).scores(withLabels));
+  }
+  return scores.flat().filter((score) => !domain || score.domain === domain.toLowerCase());
+}

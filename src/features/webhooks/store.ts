@@ -1,0 +1,82 @@
+// Webhooks are kept beside the journal and not in it, since their URLs and secrets are credentials.
+
+import { LIMITS } from '../../base/limits.js';
+import type { Micros } from '../../base/time.js';
+import type { ChangeFilter } from '../../query/feed/audit.js';
+import type { Cypher } from '../../store/neo4j/database.js';
+import { statement } from '../../store/neo4j/statements.js';
+import { type Attempt, TIMEOUT_MILLISECONDS } from './send.js';
+
+export interface WebhookSettings {
+  url: string;
+  secret: string;
+  format: 'CLOUDEVENTS' | 'SLACK';
+  filter: ChangeFilter;
+  createdAt: Micros;
+  createdBy: string;
+}
+
+export interface Progress {
+  /** The last change that was delivered or passed by. */
+  cursor: number;
+  /** Attempts that have failed since then. */
+  failures: number;
+  /** The receiver answered 410. */
+  stopped: boolean;
+}
+
+export interface Webhook extends Progress {
+  name: string;
+  settings: WebhookSettings;
+  /** New with each replay, so that a receiver does not take its messages for repeats. */
+  round: string;
+  /** In milliseconds by Neo4j's clock: the next attempt, the end of a replica's right to send, and the reading. */
+  dueAt: number;
+  heldUntil: number;
+  now: number;
+}
+
+type Row = { webhook: Omit<Webhook, 'settings'> & { json: string } };
+
+const LIST = statement<Row>('webhooks/list');
+const CLAIM = statement<Row>('webhooks/lock', 'webhooks/claim');
+const RENEW = statement<{ held: true }>('webhooks/lock', 'webhooks/renew');
+const SETTLE = statement('webhooks/lock', 'webhooks/settle');
+const LOG = statement('webhooks/lock', 'webhooks/log');
+const DELIVERIES = statement<{ json: string }>('webhooks/deliveries');
+
+const LEASE_MILLISECONDS = 2 * TIMEOUT_MILLISECONDS;
+
+function webhookOf({ webhook: { json, ...state } }: Row): Webhook {
+  return { ...state, settings: JSON.parse(json) as WebhookSettings };
+}
+
+export async function listWebhooks(cypher: Cypher, name: string | null = null): Promise<Webhook[]> {
+  return (await cypher.run(LIST, { name })).map(webhookOf);
+}
+
+export async function claim(cypher: Cypher, name: string, holder: string): Promise<Webhook | undefined> {
+  return (await cypher.run(CLAIM, { name, holder, lease: LEASE_MILLISECONDS })).map(webhookOf)[0];
+}
+
+export async function renew(cypher: Cypher, name: string, holder: string): Promise<boolean> {
+  return (await cypher.run(RENEW, { name, holder, lease: LEASE_MILLISECONDS })).length > 0;
+}
+
+export async function settle(
+  cypher: Cypher,
+  { name, round }: Webhook,
+  holder: string,
+  properties: Partial<Progress>,
+  wait: number,
+): Promise<void> {
+  await cypher.run(SETTLE, { name, round, holder, properties, wait });
+}
+
+export async function logAttempt(cypher: Cypher, name: string, attempt: Attempt): Promise<void> {
+  await cypher.run(LOG, { name, json: JSON.stringify(attempt), kept: LIMITS.loggedAttempts });
+}
+
+export async function attemptsOf(cypher: Cypher, name: string): Promise<Attempt[]> {
+  return (await cypher.run(DELIVERIES, { name })).map(({ json }) => JSON.parse(json) as Attempt);
+}
