@@ -8,7 +8,7 @@ const ASSETS = {
   'graphiql.js': 'node_modules/graphiql/graphiql.min.js',
   'graphiql.css': 'node_modules/graphiql/graphiql.min.css',
   'graphiql.LICENSE': 'node_modules/graphiql/LICENSE',
-  'explorer.js': 'src/server/explorer.browser.js',
+  'explorer.js': 'src/api/http/explorer.browser.js',
 };
 
 const root = new URL('..', import.meta.url);

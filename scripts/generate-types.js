@@ -9,7 +9,7 @@ const file = (path) => new URL(`../${path}`, import.meta.url);
 const schema = parse(readFileSync(file('schema.graphql'), 'utf8'));
 
 // Each type that models.ts exports under a GraphQL type's name is what stands for that type at run time.
-const models = readFileSync(file('src/graphql/models.ts'), 'utf8');
+const models = readFileSync(file('src/api/graphql/models.ts'), 'utf8');
 const mappers = Object.fromEntries(
   [...models.matchAll(/^export type (\w+)Model\b/gm)].map(([, name]) => [name, `./models.js#${name}Model`]),
 );
@@ -33,4 +33,4 @@ const text = await codegen({
   plugins: Object.keys(plugins).map((name) => ({ [name]: {} })),
   pluginMap: plugins,
 });
-writeFileSync(file('src/graphql/generated.ts'), text);
+writeFileSync(file('src/api/graphql/generated.ts'), text);

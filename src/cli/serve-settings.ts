@@ -1,12 +1,12 @@
 // The settings of `serve` that concern access, keys and what leaves the server.
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { isTrustworthy } from '../access/loopback.js';
-import type { OidcSettings } from '../access/oidc.js';
+import { isTrustworthy } from '../api/access/loopback.js';
+import type { OidcSettings } from '../api/access/oidc.js';
+import type { Settings } from '../api/service/headwater.js';
 import { SetupError } from '../base/errors.js';
 import { amount, isOn, itemsOf, variable } from '../base/settings.js';
 import { ROLES } from '../model/access/roles.js';
-import type { Settings } from '../service/headwater.js';
 import { defaultDataDir } from '../store/neo4j/embedded/folders.js';
 
 export interface SettingOptions {

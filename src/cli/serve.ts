@@ -91,7 +91,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
     import('../model/identity/naming-file.js'),
     import('../store/neo4j/store.js'),
-    import('../server/start.js'),
+    import('../api/http/start.js'),
     import('pino'),
   ]);
   const naming = options.naming ? await readNamingFile(options.naming) : undefined;

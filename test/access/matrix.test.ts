@@ -1,8 +1,8 @@
 // Every operation, under every role, by every way in.
 import { beforeAll, expect, test } from '@jest/globals';
 import { getNamedType, isLeafType, isNonNullType, OperationTypeNode } from 'graphql';
-import { authorize } from '../../src/access/permissions.js';
-import { schema } from '../../src/graphql/schema.js';
+import { authorize } from '../../src/api/access/permissions.js';
+import { schema } from '../../src/api/graphql/schema.js';
 import { apiAt, subscribe } from '../support/api.js';
 import { argumentsOf } from '../support/arguments.js';
 import { useServer } from '../support/server.js';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
-import { Oidc } from '../../src/access/oidc.js';
+import { Oidc } from '../../src/api/access/oidc.js';
 import { apiAt, subscribe } from '../support/api.js';
 import { startServer } from '../support/server.js';
 

@@ -8,7 +8,7 @@ const { reread } = await importBuilt('ingestors/reread.js');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
 const { policyCommand } = await importBuilt('src/rules/policy/apply.js');
 const { readPolicy } = await importBuilt('src/rules/policy/plan.js');
-const { Headwater } = await importBuilt('src/service/headwater.js');
+const { Headwater } = await importBuilt('src/api/service/headwater.js');
 
 /** Journals commands as they are, past the checks that would respell their tags. */
 async function afterCommands(...commands) {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { buildSchema, parse } from 'graphql';
-import { subscribe } from '../../src/graphql/subscribe.js';
+import { subscribe } from '../../src/api/graphql/subscribe.js';
 import { Reader } from '../../src/query/reader/reader.js';
 
 /** Gives what each subscriber hears of one change, and how often a resolver ran for them all. */

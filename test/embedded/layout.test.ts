@@ -8,7 +8,7 @@ import { scratch, startOwner } from './harness.js';
 
 const { pino } = await importBuilt('pino');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
-const { start } = await importBuilt('src/server/start.js');
+const { start } = await importBuilt('src/api/http/start.js');
 
 const dataDir = join(scratch, 'data');
 const logs = join(dataDir, 'neo4j', 'data', 'transactions', 'neo4j');

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { buildSchema, parse, validate } from 'graphql';
+import { exampleQueries } from '../../src/api/http/explorer.js';
 import { packagePath } from '../../src/base/package-root.js';
-import { exampleQueries } from '../../src/server/explorer.js';
 
 const schema = buildSchema(readFileSync(packagePath('schema.graphql'), 'utf8'));
 

@@ -1,7 +1,7 @@
 // A refused command changes nothing: not the store, the head, the feed or what the server remembers of them.
 import { beforeAll, expect, test } from '@jest/globals';
 import { isNonNullType } from 'graphql';
-import { schema } from '../../src/graphql/schema.js';
+import { schema } from '../../src/api/graphql/schema.js';
 import { governed } from '../governance/support.js';
 import { dumpStore } from '../promises/store.js';
 import { argumentsOf } from '../support/arguments.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { buildSchema, findBreakingChanges } from 'graphql';
-import { schema } from '../../src/graphql/schema.js';
+import { schema } from '../../src/api/graphql/schema.js';
 
 test('a program written against the core names keeps working', () => {
   const core = buildSchema(readFileSync(new URL('core-names.graphql', import.meta.url), 'utf8'));

@@ -7,7 +7,7 @@ import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { withSql } from '../support/facts.js';
 import { bareDriver, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';
 
-const { start } = await importBuilt('src/server/start.js');
+const { start } = await importBuilt('src/api/http/start.js');
 
 /** Stands in for the server's database, and runs each statement under PROFILE while `profiles` is set. */
 class ProfilingDatabase {

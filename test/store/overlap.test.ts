@@ -6,7 +6,7 @@ import { connection, cypher, keyFolders, wipe } from '../support/server.js';
 
 const { pino } = await importBuilt('pino');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
-const { start } = await importBuilt('src/server/start.js');
+const { start } = await importBuilt('src/api/http/start.js');
 
 const EVENTS = 700;
 

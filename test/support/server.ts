@@ -8,7 +8,7 @@ import { apiAt, eventually } from './api.js';
 const { pino } = await importBuilt('pino');
 const { namingRulesSchema } = await importBuilt('src/model/identity/naming.js');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
-const { start } = await importBuilt('src/server/start.js');
+const { start } = await importBuilt('src/api/http/start.js');
 
 export const connection = () => [JSON.parse(process.env.HEADWATER_TEST_NEO4J)].flat()[process.env.JEST_WORKER_ID - 1];
 

@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import { coalesceMessages } from '../../src/server/coalesce-messages.js';
+import { coalesceMessages } from '../../src/api/http/coalesce-messages.js';
 
 /** Sends as graphql-ws does, each once the last is done, and gives the messages of each write. */
 async function writesOf(messages) {

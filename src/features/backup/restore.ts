@@ -1,6 +1,6 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
-import { type ApiKey, keysAfter, saveKeys } from '../../access/keys.js';
+import { type ApiKey, keysAfter, saveKeys } from '../../api/access/keys.js';
 import { Conflict, InvalidInput } from '../../base/errors.js';
 import { type Micros, parseTime } from '../../base/time.js';
 import { type Erased, isErasure, isKnownCommand } from '../../commands/command.js';

@@ -1,0 +1,74 @@
+// A caller that is confined to namespaces reads everything, and writes only there.
+
+import { Forbidden } from '../../base/errors.js';
+import { listed } from '../../base/text.js';
+import { type Command, targetsOf } from '../../commands/command.js';
+import type { Caller } from '../../model/access/roles.js';
+import type { DatasetReport, Name, Report } from '../../model/facts/reports.js';
+import { isLocal } from '../../model/identity/local-names.js';
+import type { Naming } from '../../model/identity/naming.js';
+import { addressOf } from '../../model/identity/platforms.js';
+
+/** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
+function namesChangedBy({ name, symlinks = [], lifecycle }: DatasetReport): Name[] {
+  return [name, ...symlinks, ...(lifecycle?.change === 'RENAME' ? [lifecycle.previous] : [])];
+}
+
+/** A spelling may begin as a pattern asks and still mean another place, as `jdbc:postgresql://hr` does for `j*`. */
+function isUnder(start: string, namespace: string): boolean {
+  const [wanted, address] = [addressOf(start), addressOf(namespace)];
+  return (
+    namespace.startsWith(start) &&
+    (address.startsWith(wanted) || wanted.startsWith(address) || address.startsWith(start))
+  );
+}
+
+export class Confinement {
+  private constructor(
+    private readonly actor: string,
+    private readonly patterns: readonly string[],
+    private readonly naming: Naming,
+  ) {}
+
+  static of({ actor, namespaces }: Caller, naming: Naming): Confinement | undefined {
+    return namespaces && new Confinement(actor, namespaces, naming);
+  }
+
+  /** An alias is the namespace that it points to. */
+  allows(sent: string): boolean {
+    const namespace = this.naming.namespace(sent);
+    return this.patterns.some((pattern) =>
+      pattern.endsWith('*') ? isUnder(pattern.slice(0, -1), namespace) : namespace === this.naming.namespace(pattern),
+    );
+  }
+
+  /** An input may be anywhere. The ingestor has skipped what a foreign one would declare. */
+  checkReport(report: Report): void {
+    if (report.type === 'parse') throw this.refusal('only the server parses SQL');
+    if (report.type === 'snapshot') return this.check([report]);
+    if (report.type === 'dataset') return this.check(namesChangedBy(report.dataset));
+    const { job, inputs, outputs } = report;
+    const targets = job.explicitLineage?.targets.map(({ name }) => name) ?? [];
+    // All that a foreign input has left is the link that a job's own table gets to its local name.
+    const links = inputs.flatMap(({ name, symlinks = [] }) =>
+      symlinks.filter((link) => link.namespace !== name.namespace || !isLocal(link)),
+    );
+    this.check([job.name, ...outputs.flatMap(namesChangedBy), ...targets, ...links]);
+  }
+
+  /** An edge belongs to its target. */
+  checkCommand(command: Command): void {
+    const targets = 'edges' in command ? command.edges.map(({ to }) => to) : targetsOf(command);
+    if (targets.length === 0) throw this.refusal(`${command.command} applies everywhere`);
+    this.check(targets);
+  }
+
+  private check(names: readonly { namespace: string }[]): void {
+    const foreign = names.find(({ namespace }) => !this.allows(namespace));
+    if (foreign) throw this.refusal(`this would write in ${foreign.namespace}`);
+  }
+
+  private refusal(why: string): Forbidden {
+    return new Forbidden(`${this.actor} may write only in ${listed(this.patterns) || 'no namespace'}, and ${why}.`);
+  }
+}

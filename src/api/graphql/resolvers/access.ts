@@ -1,0 +1,34 @@
+import { now } from '../../../base/time.js';
+import type { Command } from '../../../commands/command.js';
+import { type ApiKey, createKey, isActive, type KeyChange, loadKeys, newSecret, revokeKey } from '../../access/keys.js';
+import type { Context } from '../context.js';
+import type { Resolvers } from '../generated.js';
+import { answered } from '../payloads.js';
+
+async function changeKeys(
+  { headwater, caller }: Context,
+  reason: string | null | undefined,
+  change: (change: KeyChange) => Promise<[Command, ApiKey]>,
+): Promise<ApiKey> {
+  const { hasOtherAdmin } = headwater.gate;
+  return (
+    await headwater.commit({ caller, reason }, (commit) => change({ commit, actor: caller.actor, hasOtherAdmin }))
+  ).result;
+}
+
+export const accessResolvers: Resolvers = {
+  Query: {
+    viewer: (_, __, { caller }) => caller,
+    apiKeys: async (_, __, { reader }) => (await loadKeys(reader.cypher)).keys,
+  },
+  Mutation: {
+    keyCreate: (_, { reason, ...input }, context) =>
+      answered(context, async () => {
+        const secret = newSecret();
+        return { secret, key: await changeKeys(context, reason, (change) => createKey(change, input, secret)) };
+      }),
+    keyRevoke: (_, { name, reason }, context) =>
+      answered(context, async () => ({ key: await changeKeys(context, reason, (change) => revokeKey(change, name)) })),
+  },
+  ApiKey: { active: (key) => isActive(key, now()) },
+};

@@ -1,0 +1,37 @@
+import type { ColumnState, DatasetState, JobState } from '../../../model/graph/state.js';
+import { findAsset } from '../../../query/reader/find.js';
+import { NOW } from '../../../query/reader/moment.js';
+import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../../query/schemas/read.js';
+import type { Resolvers } from '../generated.js';
+
+export const driftResolvers: Resolvers = {
+  Query: {
+    drift: async (_, { filter, ...page }, context) => {
+      const { dataset, ...rest } = filter ?? {};
+      const datasets = dataset ? [(await findAsset(context.reader, { dataset }, NOW))?.key ?? ''] : undefined;
+      return context.page(page, listDrift(context.reader, { ...rest, datasets }));
+    },
+  },
+  SchemaChange: {
+    dataset: ({ dataset }, _, { reader }) => reader.get<DatasetState>(dataset, NOW),
+    column: ({ dataset, column }, _, { reader }) =>
+      column === undefined ? null : reader.find<ColumnState>(dataset + column, NOW),
+    rename: async ({ dataset, renamed }, _, { reader }) => {
+      const column = renamed === undefined ? undefined : await reader.find<ColumnState>(dataset + renamed, NOW);
+      return column && renameOf(column);
+    },
+    impact: (change, _, { reader }) => impactOfChange(reader, change),
+  },
+  SchemaSource: {
+    name: async ({ snapshot, job }, _, { reader }) =>
+      job === undefined ? snapshot : (await reader.find(job, NOW))?.state.name,
+    job: ({ job }, _, { reader }) => (job === undefined ? null : reader.find<JobState>(job, NOW)),
+  },
+  ColumnRename: {
+    from: ({ from, to }, _, { reader }) => reader.get<ColumnState>(from, to.moment),
+  },
+  SchemaVersion: {
+    source: ({ value }) => value,
+    fields: (version, _, context) => context.list(fieldsOf(context.reader, version)),
+  },
+};

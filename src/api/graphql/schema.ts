@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import { makeExecutableSchema } from '@graphql-tools/schema';
+import type { GraphQLSchema } from 'graphql';
+import { isDefined } from '../../base/collections.js';
+import { packagePath } from '../../base/package-root.js';
+import { authorize } from '../access/permissions.js';
+import type { Context } from './context.js';
+import { accessResolvers } from './resolvers/access.js';
+import { assetResolvers } from './resolvers/assets.js';
+import { catalogResolvers } from './resolvers/catalog.js';
+import { driftResolvers } from './resolvers/drift.js';
+import { feedResolvers } from './resolvers/feed.js';
+import { findingResolvers } from './resolvers/findings.js';
+import { gateResolvers } from './resolvers/gate.js';
+import { healthResolvers } from './resolvers/health.js';
+import { journalResolvers } from './resolvers/journal.js';
+import { kafkaResolvers } from './resolvers/kafka.js';
+import { labelResolvers } from './resolvers/labels.js';
+import { lineageResolvers } from './resolvers/lineage.js';
+import { mutationResolvers } from './resolvers/mutations.js';
+import { orphanResolvers } from './resolvers/orphans.js';
+import { parsingResolvers } from './resolvers/parsing.js';
+import { policyResolvers } from './resolvers/policy.js';
+import { proofResolvers } from './resolvers/proofs.js';
+import { runResolvers } from './resolvers/runs.js';
+import { webhookResolvers } from './resolvers/webhooks.js';
+import { DateTime } from './scalars.js';
+
+/** Puts the one check before every root field, so that a new one is closed until it is given a permission. */
+function guarded(open: GraphQLSchema): GraphQLSchema {
+  for (const type of [open.getQueryType(), open.getMutationType(), open.getSubscriptionType()].filter(isDefined)) {
+    for (const field of Object.values(type.getFields())) {
+      const entry = field.subscribe ? 'subscribe' : 'resolve';
+      const resolve = field[entry];
+      field[entry] = (source, args, context: Context, info) => {
+        authorize(context.caller, `${type.name} ${field.name}`);
+        return resolve?.(source, args, context, info);
+      };
+    }
+  }
+  return open;
+}
+
+export const schema: GraphQLSchema = guarded(
+  makeExecutableSchema({
+    typeDefs: readFileSync(packagePath('schema.graphql'), 'utf8'),
+    resolvers: [
+      { DateTime },
+      assetResolvers,
+      catalogResolvers,
+      driftResolvers,
+      feedResolvers,
+      labelResolvers,
+      lineageResolvers,
+      mutationResolvers,
+      runResolvers,
+      orphanResolvers,
+      parsingResolvers,
+      policyResolvers,
+      findingResolvers,
+      gateResolvers,
+      healthResolvers,
+      accessResolvers,
+      journalResolvers,
+      proofResolvers,
+      webhookResolvers,
+      kafkaResolvers,
+    ],
+  }),
+);

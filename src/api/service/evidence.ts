@@ -1,0 +1,85 @@
+// What auditors ask for, the same over GraphQL and as a download.
+
+import type { KeyObject } from 'node:crypto';
+import type { Document } from '../../base/documents/document.js';
+import { Conflict } from '../../base/errors.js';
+import { known } from '../../commands/checks.js';
+import { Refusal } from '../../commands/command.js';
+import { type DraftedProof, draftProof, type IssuedProof, issueProof } from '../../features/proofs/issue.js';
+import type { ProofRequest } from '../../features/proofs/subject.js';
+import { ParsePending } from '../../features/proofs/witnesses.js';
+import { accessesOf, type Bounds } from '../../features/reports/access.js';
+import { accessDocument, exposureDocument } from '../../features/reports/documents.js';
+import { exposureOf } from '../../features/reports/exposure.js';
+import type { ReportFormat } from '../../features/reports/formats.js';
+import { Journal } from '../../query/journal/journal.js';
+import type { AssetRef } from '../../query/reader/find.js';
+import { isA } from '../../query/reader/reader.js';
+import { fingerprintOf } from '../../store/journal/public-keys.js';
+import { newSigningKey, SigningKey } from '../../store/journal/signer.js';
+import type { CommandRequest, Headwater } from './headwater.js';
+
+const PARSE_WAIT_MILLISECONDS = 10_000;
+
+export async function exportProof(
+  headwater: Headwater,
+  request: CommandRequest,
+  asked: ProofRequest,
+): Promise<IssuedProof> {
+  const draft = (): Promise<{ result: DraftedProof }> =>
+    headwater.commit(request, ({ cypher, head }, reader) =>
+      draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
+    );
+  const { result } = await draft().catch(async (error: unknown) => {
+    if (!(error instanceof ParsePending)) throw error;
+    await headwater.backlog.settled(PARSE_WAIT_MILLISECONDS);
+    return draft();
+  });
+  return issueProof(result);
+}
+
+export async function exposureReport(headwater: Headwater, tag: string, format: ReportFormat): Promise<Document> {
+  const report = await headwater.atOneChange(async (reader) => {
+    const exposures = await exposureOf(reader, tag);
+    // An empty report for a misspelt tag would read as a clean bill.
+    if (exposures.length === 0) {
+      throw Refusal.of('NOT_FOUND', ['tag'], `The tag ${tag} was never declared on a dataset or column.`);
+    }
+    return exposureDocument(reader, tag, exposures, format);
+  });
+  return report.value;
+}
+
+export async function accessReport(
+  headwater: Headwater,
+  ref: AssetRef,
+  bounds: Bounds,
+  format: ReportFormat,
+): Promise<Document> {
+  const reader = headwater.reader();
+  const { asset } = await known(reader, ref, ['dataset']);
+  if (!isA('dataset', asset)) throw Refusal.of('INVALID', ['dataset'], `${asset.state.name} is no dataset.`);
+  if ((bounds.since ?? Number.NEGATIVE_INFINITY) > (bounds.until ?? Number.POSITIVE_INFINITY)) {
+    throw Refusal.of('INVALID', ['since'], 'The period starts after it ends.');
+  }
+  const accesses = await accessesOf(reader, asset, bounds, (await headwater.heads.look()).changes);
+  return accessDocument(asset, bounds, accesses, format);
+}
+
+/** The old key's last act is to sign a checkpoint that holds the fact naming the new one, if it still can. */
+export async function rotateSigningKey(
+  headwater: Headwater,
+  request: CommandRequest,
+): Promise<{ key: KeyObject; handover?: string }> {
+  const { signer } = headwater;
+  const [old, secret] = [await signer.current(), newSigningKey()];
+  const { publicKey: key } = new SigningKey(secret, signer);
+  const command = { command: 'journalKeyRotate', from: fingerprintOf(old.publicKey), to: fingerprintOf(key) } as const;
+  await headwater.commit(request, async () => [command, undefined]);
+  const journal = await headwater.journal();
+  const handover = await old
+    .checkpoint(journal.tree, journal)
+    .catch((error: unknown) => (error instanceof Conflict ? undefined : Promise.reject(error)));
+  await signer.replace(old, secret);
+  return { key, handover };
+}

@@ -1,0 +1,251 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Backlog } from '../../apply/parsing/backlog.js';
+import { isDefined } from '../../base/collections.js';
+import { Conflict, messageOf, Unavailable } from '../../base/errors.js';
+import { HEAP_BYTES } from '../../base/heap.js';
+import { LIMITS } from '../../base/limits.js';
+import { optionalText } from '../../commands/checks.js';
+import { type Command, type GraphSettings, Refusal } from '../../commands/command.js';
+import { Dispatcher } from '../../features/webhooks/dispatcher.js';
+import type { Caller } from '../../model/access/roles.js';
+import { canonical } from '../../model/facts/content.js';
+import type { Observation, Readers, Reread } from '../../model/facts/reports.js';
+import { type Effect, effectOf } from '../../model/feed/effect.js';
+import type { Bundle } from '../../model/feed/entries.js';
+import type { NamingRules } from '../../model/identity/naming.js';
+import { Followers } from '../../query/feed/follow.js';
+import { Journal } from '../../query/journal/journal.js';
+import { Reader } from '../../query/reader/reader.js';
+import { Clock } from '../../rules/findings/clock.js';
+import { constantMemory } from '../../store/documents/cache.js';
+import { SERVER } from '../../store/journal/facts.js';
+import { type Head, namingOf, readHead } from '../../store/journal/head.js';
+import { HeadWatcher } from '../../store/journal/head-watcher.js';
+import { Signer } from '../../store/journal/signer.js';
+import type { Cypher, Database } from '../../store/neo4j/database.js';
+import { migrate } from '../../store/neo4j/migrations.js';
+import { TimeLimit } from '../../store/neo4j/time-limit.js';
+import type { Commit } from '../../writer/commit.js';
+import { REBUILDING } from '../../writer/committer.js';
+import { type Request, Writer } from '../../writer/writer.js';
+import { Confinement } from '../access/confinement.js';
+import { type AccessSettings, Gate } from '../access/gate.js';
+import { pruneRegularly } from './pruning.js';
+
+/** How soon another replica's commits reach this one's subscribers. */
+const POLL_MILLISECONDS = 250;
+
+const CLOCK_SECONDS = 60;
+const MOST_READ = Math.floor(HEAP_BYTES / LIMITS.heapPerRead);
+const CACHED_CONTENTS = 4_000_000;
+
+export interface Settings extends AccessSettings {
+  /** The folder of the signing key. */
+  keyDir: string;
+  stripSqlLiterals?: boolean;
+  ignoreSql?: boolean;
+  privateWebhooks?: boolean;
+  /** How often it looks for stale datasets and ended waivers. */
+  clockSeconds?: number;
+  querySeconds?: number;
+  /** How long runs keep the facets that are only stored. Without it: for ever. */
+  runDetailDays?: number;
+}
+
+export interface CommandRequest {
+  caller: Caller;
+  reason?: string | null;
+  dryRun?: boolean | null;
+  inspect?: Request['inspect'];
+}
+
+/** One open store, with all that the API, the routes and the tests do to it. */
+export class Headwater {
+  readonly reread: Reread;
+  readonly writer: Writer;
+  readonly followers: Followers;
+  readonly gate: Gate;
+  readonly signer: Signer;
+  readonly webhooks: Dispatcher;
+  readonly backlog: Backlog;
+  private readonly clock: Clock;
+  private readonly contents = constantMemory(CACHED_CONTENTS);
+  /** Requests that have committed something. A long one commits several times. */
+  private readonly begun = new WeakSet<CommandRequest>();
+  private readonly closing = new AbortController();
+  private readonly watching: Promise<void>;
+  private readonly pruning: Promise<void>;
+
+  private constructor(
+    readonly database: Database,
+    readonly heads: HeadWatcher,
+    readonly readers: Readers,
+    readonly settings: Settings,
+    private readonly log: Logger,
+  ) {
+    this.reread = readers.reread;
+    this.writer = new Writer(database, readers, (head) => heads.see(head));
+    this.followers = new Followers(heads, this.timedReaders('each'));
+    this.gate = new Gate(database, heads, settings);
+    this.signer = new Signer(settings.keyDir);
+    this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
+    const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
+    const passLock = (): Promise<void> => this.writer.hold(() => Promise.resolve());
+    this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
+    const judge = (keys: string[]): Promise<void> => this.writer.judge(keys, SERVER);
+    this.clock = new Clock(
+      { heads, reader: () => this.reader(), judge, log },
+      1000 * (settings.clockSeconds ?? CLOCK_SECONDS),
+    );
+    this.watching = this.watch();
+    this.pruning = pruneRegularly(this, log, this.closing.signal);
+  }
+
+  static async open(database: Database, readers: Readers, settings: Settings, log: Logger): Promise<Headwater> {
+    await migrate(database);
+    return new Headwater(database, new HeadWatcher(database, await readHead(database)), readers, settings, log);
+  }
+
+  /** Throws while the graph is not whole, or Neo4j is away: a request would otherwise wait for the driver's retries. */
+  checkServing(): void {
+    if (this.heads.outage) throw this.heads.outage;
+    if (this.heads.head.rebuild) throw new Unavailable(REBUILDING);
+  }
+
+  /** Makes readers that share one query's time. */
+  timedReaders(scope: 'each' | 'all' = 'all'): () => Reader {
+    const limit = new TimeLimit(this.database, this.settings.querySeconds ?? LIMITS.querySeconds, scope);
+    return () => this.reader(limit);
+  }
+
+  reader(cypher: Cypher = this.database): Reader {
+    return new Reader({
+      cypher,
+      naming: namingOf(this.heads.head),
+      reread: this.reread,
+      cache: this.contents,
+      most: MOST_READ,
+    });
+  }
+
+  /** Reads that must all see one state. Writers wait until they are done. */
+  hold<T>(read: (reader: Reader, head: Head) => Promise<T>): Promise<T> {
+    this.checkServing();
+    return this.writer.hold((commit) => read(this.readerIn(commit), commit.head));
+  }
+
+  /** A head whose commit can be seen whole, which the one that `heads` has may not yet be. */
+  settledHead(): Promise<Head> {
+    return this.hold(async (_, head) => head);
+  }
+
+  /** Reads that see the state at one change of the feed. They hold up writers only if a first try was overtaken. */
+  async atOneChange<T>(read: (reader: Reader) => Promise<T>): Promise<{ value: T; change: number }> {
+    const before = await this.settledHead();
+    const value = await read(this.reader());
+    const after = await this.settledHead();
+    if (after.changes === before.changes) return { value, change: after.changes };
+    return this.hold(async (reader, { changes }) => ({ value: await read(reader), change: changes }));
+  }
+
+  async journal(): Promise<Journal> {
+    return new Journal(this.database, await this.settledHead(), this.signer);
+  }
+
+  /** Checks a steward's command with `prepare`, applies it and propagates it. Throws a Refusal if it cannot apply. */
+  async command(
+    request: CommandRequest,
+    prepare: (reader: Reader) => Command | Promise<Command | Command[]>,
+  ): Promise<Effect> {
+    const { entries } = await this.commit(request, async (commit, reader) => {
+      const commands = [await prepare(reader)].flat();
+      for (const command of commands) Confinement.of(request.caller, commit.naming)?.checkCommand(command);
+      return [commands, undefined];
+    });
+    return effectOf(entries);
+  }
+
+  /** Runs `act` under the lock, and journals the commands that it returns beside its result. */
+  async commit<T>(
+    request: CommandRequest,
+    act: (commit: Commit, reader: Reader) => Promise<[Command | Command[], T]>,
+  ): Promise<{ entries: Bundle[]; result: T }> {
+    this.checkServing();
+    const { caller, reason: given, dryRun, inspect } = request;
+    const reason = optionalText(given, ['reason']);
+    let result: T | undefined;
+    const prepare = async (commit: Commit): Promise<Command[]> => {
+      const [commands, outcome] = await act(commit, this.readerIn(commit));
+      result = outcome;
+      return [commands].flat().map((command) => ({ ...command, reason }));
+    };
+    try {
+      const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun), inspect });
+      if (!dryRun) this.begun.add(request);
+      return { entries, result: result as T };
+    } catch (error) {
+      // A refusal promises that nothing has changed.
+      if (!(error instanceof Refusal) || !this.begun.has(request)) throw error;
+      throw new Conflict(`It stopped part of the way, and what it had done stays. ${error.message}`);
+    }
+  }
+
+  /** Makes these the store's naming rules, and the setting for SQL its own. If either is new, the graph is derived again. */
+  async adopt(rules: NamingRules | undefined): Promise<void> {
+    const { ignoreSql = false } = this.settings;
+    const news = (): GraphSettings => {
+      const { head } = this.heads;
+      return {
+        naming: rules && canonical(rules) !== canonical(namingOf(head).rules) ? rules : undefined,
+        ignoreSql: ignoreSql === (head.ignoresSql ?? false) ? undefined : ignoreSql,
+      };
+    };
+    const isNew = (): boolean => Object.values(news()).some(isDefined);
+    if (this.heads.head.rebuild && (rules || isNew())) await this.writer.resumeRebuild();
+    if (!isNew()) return;
+    this.log.info(
+      `The ${news().naming ? 'naming rules have' : 'setting for SQL has'} changed. Deriving the graph again.`,
+    );
+    try {
+      await this.writer.rebuild(SERVER, news());
+    } catch (error) {
+      if (messageOf(error) !== REBUILDING) throw error;
+      // A replica that started at the same time got there first.
+      await this.writer.resumeRebuild();
+      await this.adopt(rules);
+    }
+  }
+
+  /** Commits what is waiting. The database stays open. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.webhooks.close();
+    await this.clock.close();
+    await this.pruning;
+    await this.backlog.close();
+    await this.writer.stop();
+    await this.watching;
+    await this.readers.parser.close();
+  }
+
+  private readerIn({ cypher, naming }: Commit): Reader {
+    return new Reader({ cypher, naming, reread: this.reread, most: MOST_READ });
+  }
+
+  /** Follows other replicas' commits, and takes up a rebuild that a crash left undone. */
+  private async watch(): Promise<void> {
+    const { signal } = this.closing;
+    let lastFault: string | undefined;
+    while (!signal.aborted) {
+      try {
+        if ((await this.heads.look()).rebuild) await this.writer.resumeRebuild();
+        lastFault = undefined;
+      } catch (error) {
+        if (!signal.aborted && messageOf(error) !== lastFault) this.log.error(error);
+        lastFault = messageOf(error);
+      }
+      await sleep(POLL_MILLISECONDS, undefined, { signal }).catch(() => undefined);
+    }
+  }
+}

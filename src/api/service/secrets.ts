@@ -1,0 +1,58 @@
+// The secrets that a store from before today's rules holds.
+import type { Erasure } from '../../features/erasure/erase.js';
+import { countSetAsideSecrets, eraseSecrets } from '../../features/erasure/secrets.js';
+import { type SecretPlace, Survey } from '../../features/erasure/survey.js';
+import type { Head } from '../../store/journal/head.js';
+import type { CommandRequest, Headwater } from './headwater.js';
+
+const SEARCH_MILLISECONDS = 5000;
+
+export interface StoredSecrets {
+  searched: number;
+  unsearched: number;
+  facts: number;
+  setAsideMessages: number;
+  placeCount: number;
+  places: SecretPlace[];
+}
+
+const surveys = new WeakMap<Headwater, Survey>();
+
+function surveyOf(headwater: Headwater, { erased }: Head): Survey {
+  const last = surveys.get(headwater);
+  const survey = last && last.erased === erased ? last : new Survey(erased);
+  surveys.set(headwater, survey);
+  return survey;
+}
+
+/** Searches for a few seconds, from where the last search stopped. No writer waits. */
+export async function storedSecrets(headwater: Headwater, first: number): Promise<StoredSecrets> {
+  const head = await headwater.settledHead();
+  const survey = surveyOf(headwater, head);
+  await survey.advance(headwater.database, head.facts, Date.now() + SEARCH_MILLISECONDS);
+  const { searched, positions, places } = survey;
+  return {
+    searched,
+    unsearched: Math.max(head.facts - searched, 0),
+    facts: positions.length,
+    setAsideMessages: await countSetAsideSecrets(headwater.database),
+    placeCount: places.size,
+    places: [...places.values()].sort((a, b) => b.newestFact - a.newestFact).slice(0, Math.max(first, 0)),
+  };
+}
+
+/** Most of the search is done before writers are made to wait. */
+export async function eraseStoredSecrets(
+  headwater: Headwater,
+  request: CommandRequest,
+): Promise<Omit<Erasure, 'commands'>> {
+  const head = await headwater.settledHead();
+  await surveyOf(headwater, head).advance(headwater.database, head.facts);
+  const { result } = await headwater.commit(request, async (commit) => {
+    const survey = surveyOf(headwater, commit.head);
+    await survey.advance(commit.cypher, commit.head.facts);
+    const { commands, ...erasure } = await eraseSecrets(commit, headwater.reread, survey.positions);
+    return [commands, erasure];
+  });
+  return result;
+}
