@@ -29,7 +29,7 @@ import { reportCommand } from './report.js';
 import { scanCommand } from './scan.js';
 import { searchCommand } from './search.js';
 import { serveCommand } from './serve.js';
-import { syncCommand } from './sync.js';
+import { syncCommand } from './sync/command.js';
 import { tagCommand } from './tag.js';
 import { notify } from './terminal.js';
 import { watchCommand } from './watch.js';

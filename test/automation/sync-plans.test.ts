@@ -1,7 +1,7 @@
 // Snowflake and Lake Formation are not run. These pin the forms that their documentation gives.
 import { expect, test } from '@jest/globals';
+import { sync } from '../../src/cli/sync/sync.js';
 import { Client } from '../../src/client/client.js';
-import { sync } from '../../src/sync/sync.js';
 import { save, scratch } from '../cli/harness.js';
 import { apiAt } from '../support/api.js';
 import { useServer } from '../support/server.js';

@@ -1,11 +1,11 @@
 // The tags of one warehouse's tables, as the server has them.
 
-import { getOrAdd, unique } from '../base/collections.js';
-import { InvalidInput } from '../base/errors.js';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import type { Name } from '../model/facts/reports.js';
-import { isSeries } from '../model/identity/parts.js';
-import { addressOf } from '../model/identity/platforms.js';
+import { getOrAdd, unique } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { allNodes, type Client, PAGE_INFO, type Page } from '../../client/client.js';
+import type { Name } from '../../model/facts/reports.js';
+import { isSeries } from '../../model/identity/parts.js';
+import { addressOf } from '../../model/identity/platforms.js';
 import type { SyncRules } from './rules.js';
 
 export interface TaggedColumn {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { count } from '../base/text.js';
-import { shellWord } from './invocation.js';
+import { count } from '../../base/text.js';
+import { shellWord } from '../invocation.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -8,8 +8,8 @@ import {
   jsonOption,
   numberOption,
   type OutputOptions,
-} from './options.js';
-import { notify, print, printJson } from './terminal.js';
+} from '../options.js';
+import { notify, print, printJson } from '../terminal.js';
 
 interface SyncOptions extends ConnectionOptions, OutputOptions {
   rules: string;
@@ -44,7 +44,7 @@ export function syncCommand(): Command {
 }
 
 async function run(apply: boolean, options: SyncOptions): Promise<void> {
-  const { sync } = await import('../sync/sync.js');
+  const { sync } = await import('./sync.js');
   const { rules: rulesFile, database, after, lift, maxLifts } = options;
   const outcome = await sync(connect(options), { rulesFile, apply, database, after, mostLifts: lift ? maxLifts : 0 });
   const { lines, restricted, liftable, lifted, problems, warnings, cursor } = outcome;

@@ -1,8 +1,8 @@
 import { Client as Postgres } from 'pg';
-import { InvalidInput, messageOf, SetupError } from '../base/errors.js';
-import { count, listed } from '../base/text.js';
-import type { Client } from '../client/client.js';
-import { scrubText } from '../model/facts/secret-text.js';
+import { InvalidInput, messageOf, SetupError } from '../../base/errors.js';
+import { count, listed } from '../../base/text.js';
+import type { Client } from '../../client/client.js';
+import { scrubText } from '../../model/facts/secret-text.js';
 import { lakeFormationPlan } from './lake-formation.js';
 import { linesOf, type Plan } from './plan.js';
 import { postgresPlan } from './postgres.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.js';
+import { groupBy } from '../../base/collections.js';
 import { noSteps, type Plan } from './plan.js';
 import type { SyncRules } from './rules.js';
 import type { TaggedTable } from './tables.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { getOrAdd } from '../base/collections.js';
-import { readYamlFile } from '../base/yaml-file.js';
-import { tagName } from '../model/labels/labels.js';
+import { getOrAdd } from '../../base/collections.js';
+import { readYamlFile } from '../../base/yaml-file.js';
+import { tagName } from '../../model/labels/labels.js';
 
 const filled = z.string().trim().min(1, 'it must not be blank');
 

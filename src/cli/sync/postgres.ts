@@ -1,8 +1,8 @@
 // Column grants. A plan only ever takes privileges away, or gives back those that an earlier one took.
 import { type ClientBase, escapeIdentifier, escapeLiteral } from 'pg';
-import { groupBy } from '../base/collections.js';
-import { InvalidInput } from '../base/errors.js';
-import { listed } from '../base/text.js';
+import { groupBy } from '../../base/collections.js';
+import { InvalidInput } from '../../base/errors.js';
+import { listed } from '../../base/text.js';
 import { noSteps, type Plan } from './plan.js';
 import { type ColumnAccess, LEDGER, readAccess, type TableAccess, unknownRoles } from './postgres-catalog.js';
 import { type SyncRules, withheldTags } from './rules.js';
