@@ -1,7 +1,7 @@
 import { readParse } from '../src/model/facts/parse.js';
 import type { Reread } from '../src/model/facts/reports.js';
-import { readEvent } from './openlineage/index.js';
-import { readSnapshot } from './snapshot/index.js';
+import { readEvent } from './formats/openlineage/index.js';
+import { readSnapshot } from './formats/snapshot/index.js';
 
 export const reread: Reread = (kind, payload) => {
   if (kind === 'PARSE') return readParse(payload);

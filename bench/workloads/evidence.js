@@ -1,6 +1,6 @@
 // What auditors ask for. None of it has a target, but most of it holds up writers.
 import { createPublicKey } from 'node:crypto';
-import { linesOf } from '../../dist/ingestors/files/lines.js';
+import { linesOf } from '../../dist/ingestors/formats/files/lines.js';
 import { ExportCheck } from '../../dist/src/features/backup/check-export.js';
 import { verifyProof } from '../../dist/src/verifier/verify.js';
 import { checkEqual, checkSame, WrongAnswer } from '../checks.js';

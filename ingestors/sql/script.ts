@@ -20,11 +20,11 @@ import { CallMemory } from './scripting/memory.js';
 import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
-import { leavesOf, statementOf } from './scripting/words.js';
 import { lineOf, type Statement } from './statements.js';
 import { Targets } from './targets.js';
 import type { Token } from './tokens.js';
 import type { Identifier } from './tree.js';
+import { leavesOf, statementOf } from './words.js';
 import { Unparsed, Unsupported } from './writing.js';
 
 export interface ScriptOptions {

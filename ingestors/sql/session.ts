@@ -2,9 +2,9 @@
 import type { Defaults } from './catalog.js';
 import type { Dialect } from './dialects.js';
 import { indexAfter, nameAfter } from './outline.js';
-import { isString, type Statement } from './scripting/words.js';
 import type { Token } from './tokens.js';
 import { type Identifier, identifier } from './tree.js';
+import { isString, type Statement } from './words.js';
 
 const SETS_PATH = /^SET (?:LOCAL |SESSION )?(?:SEARCH_PATH (?:TO|=)|SCHEMA(?: =| TO)?) /;
 const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' , ' , /;

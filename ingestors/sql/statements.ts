@@ -4,8 +4,8 @@ import { isTsql, plainTsql } from './scripting/batches.js';
 import { plainMysql } from './scripting/delimiters.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from './scripting/headers.js';
 import { Reader } from './scripting/reader.js';
-import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from './scripting/words.js';
 import { closing, type Token, tokensOf } from './tokens.js';
+import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from './words.js';
 
 export type { Statement };
 

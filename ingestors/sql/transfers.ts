@@ -2,10 +2,10 @@
 import type { Dialect } from './dialects.js';
 import { locationIn } from './locations.js';
 import { nameAt } from './outline.js';
-import { isString, outermost as outermostOrEnd } from './scripting/words.js';
 import type { Statement } from './statements.js';
 import { closing, madeUp, type Token, tokensOf } from './tokens.js';
 import { type Identifier, identifier } from './tree.js';
+import { isString, outermost as outermostOrEnd } from './words.js';
 
 export type Transfer = { to: Identifier[]; query: Token[] } | { to: Identifier[]; from: Identifier[][] };
 

@@ -30,7 +30,7 @@ export function importCommand(): Command {
 }
 
 async function importMarquez(url: string, options: MarquezOptions): Promise<void> {
-  const { MarquezImport } = await import('../../ingestors/marquez/index.js');
+  const { MarquezImport } = await import('../../ingestors/connectors/marquez/index.js');
   const client = connect(options);
   const moving = new MarquezImport(client, {
     url,

@@ -2,7 +2,7 @@
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { type Command, Option } from 'commander';
-import { type KafkaSettings, SASL_MECHANISMS } from '../../ingestors/kafka/protocol.js';
+import { type KafkaSettings, SASL_MECHANISMS } from '../../ingestors/connectors/kafka/protocol.js';
 import { unique } from '../base/collections.js';
 import { messageOf, SetupError } from '../base/errors.js';
 import { readTextFile } from '../base/files.js';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readAddress } from '../../ingestors/database/address.js';
-import { Scanner } from '../../ingestors/database/scanner.js';
-import { writtenViewsOn } from '../../ingestors/database/written-views.js';
-import { listingsOn } from '../../ingestors/jobs/listing.js';
+import { readAddress } from '../../ingestors/connectors/database/address.js';
+import { Scanner } from '../../ingestors/connectors/database/scanner.js';
+import { writtenViewsOn } from '../../ingestors/connectors/database/written-views.js';
+import { listingsOn } from '../../ingestors/formats/jobs/listing.js';
 import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import type { Tally } from '../client/upload.js';

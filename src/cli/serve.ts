@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { KafkaSettings } from '../../ingestors/kafka/protocol.js';
+import type { KafkaSettings } from '../../ingestors/connectors/kafka/protocol.js';
 import { tuneEngine } from '../base/engine.js';
 import { messageOf, SetupError } from '../base/errors.js';
 import { misspeltVariables } from '../base/settings.js';

@@ -1,6 +1,6 @@
 // The jobs for what a model's compiled SQL does not show.
 import { describe, expect, test } from '@jest/globals';
-import { plain } from '../../ingestors/dbt/sql-text.js';
+import { plain } from '../../ingestors/formats/dbt/sql-text.js';
 import { macrosOf, read, target } from './target.js';
 
 const MODEL = 'model.shop.vip_customers';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { readDbt } from '../../ingestors/dbt/index.js';
+import { readDbt } from '../../ingestors/formats/dbt/index.js';
 import { CONNECTIONS } from './connections.js';
 import { newFolder, PROJECT, SAMPLE, target } from './target.js';
 

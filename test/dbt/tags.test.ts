@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { readEvent } from '../../ingestors/openlineage/index.js';
+import { readEvent } from '../../ingestors/formats/openlineage/index.js';
 import { read, target } from './target.js';
 
 const POLICY_TAG = 'projects/p/locations/eu/taxonomies/3/policyTags/44';

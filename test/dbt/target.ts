@@ -3,8 +3,8 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
-import { readDbt } from '../../ingestors/dbt/index.js';
-import { askingServer } from '../../ingestors/dbt/server.js';
+import { readDbt } from '../../ingestors/formats/dbt/index.js';
+import { askingServer } from '../../ingestors/formats/dbt/server.js';
 import { packagePath } from '../../src/base/package-root.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';

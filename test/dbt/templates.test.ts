@@ -1,11 +1,11 @@
 // Jinja, as far as it can be rendered with no warehouse.
 import { expect, test } from '@jest/globals';
-import { HOLE } from '../../ingestors/dbt/jinja/values.js';
-import { findSettings } from '../../ingestors/dbt/profile.js';
-import { Project } from '../../ingestors/dbt/project.js';
-import { readTarget } from '../../ingestors/dbt/read-target.js';
-import { withoutFilters } from '../../ingestors/dbt/sql-text.js';
-import { Renderer } from '../../ingestors/dbt/templates/renderer.js';
+import { HOLE } from '../../ingestors/formats/dbt/jinja/values.js';
+import { findSettings } from '../../ingestors/formats/dbt/profile.js';
+import { Project } from '../../ingestors/formats/dbt/project.js';
+import { readTarget } from '../../ingestors/formats/dbt/read-target.js';
+import { withoutFilters } from '../../ingestors/formats/dbt/sql-text.js';
+import { Renderer } from '../../ingestors/formats/dbt/templates/renderer.js';
 import { macrosOf, target } from './target.js';
 
 const MACROS = macrosOf(

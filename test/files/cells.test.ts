@@ -1,8 +1,8 @@
 // What stewards type in a cell, and workbooks.
 import { expect, test } from '@jest/globals';
 import { strToU8, zipSync } from 'fflate';
-import { ownersIn, tagsIn } from '../../ingestors/sheet/names.js';
-import { readSheets } from '../../ingestors/sheet/rows.js';
+import { ownersIn, tagsIn } from '../../ingestors/formats/sheet/names.js';
+import { readSheets } from '../../ingestors/formats/sheet/rows.js';
 import { saved } from './saved.js';
 
 test.each([

@@ -1,8 +1,8 @@
 import { utimesSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
-import { readExport } from '../../ingestors/columns/index.js';
-import { readSnapshot } from '../../ingestors/snapshot/index.js';
-import { snapshotRecords } from '../../ingestors/snapshot/write.js';
+import { readExport } from '../../ingestors/formats/columns/index.js';
+import { readSnapshot } from '../../ingestors/formats/snapshot/index.js';
+import { snapshotRecords } from '../../ingestors/formats/snapshot/write.js';
 import { isRecord } from '../../src/model/files/entries.js';
 import { linesOf, saved } from './saved.js';
 

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { zipSync } from 'fflate';
-import { readTables } from '../../ingestors/csv/table.js';
+import { readTables } from '../../ingestors/formats/csv/table.js';
 import { linesOf, saved } from './saved.js';
 
 const LAYOUT = { headings: { table: ['tablename'], note: ['note'] }, needs: [['table'], ['note']], described: 'both' };

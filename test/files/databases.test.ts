@@ -1,9 +1,9 @@
 // What a scan works out without a database. test/interop/scan-*.test.ts has the real ones.
 import { describe, expect, test } from '@jest/globals';
-import { namespaceOf, readAddress } from '../../ingestors/database/address.js';
-import { Scanner } from '../../ingestors/database/scanner.js';
-import { Grants } from '../../ingestors/mysql/grants.js';
-import { tablesIn } from '../../ingestors/mysql/sql-text.js';
+import { namespaceOf, readAddress } from '../../ingestors/connectors/database/address.js';
+import { Scanner } from '../../ingestors/connectors/database/scanner.js';
+import { Grants } from '../../ingestors/connectors/mysql/grants.js';
+import { tablesIn } from '../../ingestors/connectors/mysql/sql-text.js';
 
 describe('a URL', () => {
   test.each([

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { constants, gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { readEntries } from '../../ingestors/files/read-entries.js';
-import { findSources } from '../../ingestors/files/sources.js';
+import { readEntries } from '../../ingestors/formats/files/read-entries.js';
+import { findSources } from '../../ingestors/formats/files/sources.js';
 import { isRecord } from '../../src/model/files/entries.js';
 
 // Hashes do not compress, so that the gzipped form spans several reads.

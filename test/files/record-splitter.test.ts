@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { RecordSplitter } from '../../ingestors/files/record-splitter.js';
+import { RecordSplitter } from '../../ingestors/formats/files/record-splitter.js';
 import { isRecord } from '../../src/model/files/entries.js';
 
 const event = (n) => `{"eventTime":"t${n}","inputs":[{"name":"é \\" } ] {"}]}`;

@@ -1,6 +1,6 @@
 import { expect, jest, test } from '@jest/globals';
-import { applySheets } from '../../ingestors/sheet/index.js';
-import { readSheets } from '../../ingestors/sheet/rows.js';
+import { applySheets } from '../../ingestors/formats/sheet/index.js';
+import { readSheets } from '../../ingestors/formats/sheet/rows.js';
 import { csvOf } from '../../src/base/documents/csv.js';
 import { Client } from '../../src/client/client.js';
 import { commandsFor, save } from '../cli/harness.js';

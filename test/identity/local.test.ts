@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { readEvent } from '../../ingestors/openlineage/index.js';
+import { readEvent } from '../../ingestors/formats/openlineage/index.js';
 import { builders, facet } from '../support/facts.js';
 import { prove } from '../support/proofs.js';
 import { useServer } from '../support/server.js';

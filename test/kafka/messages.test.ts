@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
-import { unpack } from '../../ingestors/kafka/batches.js';
-import { EXCERPT_LENGTH, excerptOf } from '../../ingestors/kafka/excerpt.js';
-import { readMessage } from '../../ingestors/kafka/read-message.js';
+import { unpack } from '../../ingestors/connectors/kafka/batches.js';
+import { EXCERPT_LENGTH, excerptOf } from '../../ingestors/connectors/kafka/excerpt.js';
+import { readMessage } from '../../ingestors/connectors/kafka/read-message.js';
 import { LIMITS } from '../../src/base/limits.js';
 
 const EVENT = {

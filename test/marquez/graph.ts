@@ -1,5 +1,5 @@
 import { expect } from '@jest/globals';
-import { MarquezImport } from '../../ingestors/marquez/index.js';
+import { MarquezImport } from '../../ingestors/connectors/marquez/index.js';
 import { by } from '../../src/base/collections.js';
 import { sendEntries } from '../../src/cli/ingest/send.js';
 import { Client } from '../../src/client/client.js';

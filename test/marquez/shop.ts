@@ -1,5 +1,5 @@
 // The shop as a team keeps it in Marquez: its run events, some job and dataset events, and what people added by hand.
-import { route } from '../../ingestors/marquez/api.js';
+import { route } from '../../ingestors/connectors/marquez/api.js';
 import { shopEvents } from '../support/everything.js';
 
 export const DB = 'postgres://localhost:5432';

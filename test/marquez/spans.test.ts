@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { ALL_TIME } from '../../ingestors/marquez/event-log.js';
-import { catchUp, emptySpan } from '../../ingestors/marquez/spans.js';
+import { ALL_TIME } from '../../ingestors/connectors/marquez/event-log.js';
+import { catchUp, emptySpan } from '../../ingestors/connectors/marquez/spans.js';
 
 const eventsAt = (times, first = 0) => times.map((at, index) => ({ id: first + index, at }));
 const minutes = (length) => Array.from({ length }, (_, minute) => minute * 60_000_000);

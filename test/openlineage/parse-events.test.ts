@@ -2,9 +2,9 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { night } from '../../bench/estate/events.js';
-import { pack, SentFacet, unpack } from '../../ingestors/openlineage/facet-cache.js';
-import { readEvent } from '../../ingestors/openlineage/index.js';
-import { parseEvents } from '../../ingestors/openlineage/parse-events.js';
+import { pack, SentFacet, unpack } from '../../ingestors/formats/openlineage/facet-cache.js';
+import { readEvent } from '../../ingestors/formats/openlineage/index.js';
+import { parseEvents } from '../../ingestors/formats/openlineage/parse-events.js';
 import { parseJson } from '../../src/base/json.js';
 
 const [[event]] = night(20, 0);

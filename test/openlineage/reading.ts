@@ -1,4 +1,4 @@
-import { readEvent } from '../../ingestors/openlineage/index.js';
+import { readEvent } from '../../ingestors/formats/openlineage/index.js';
 import { fillTemplate } from '../../src/model/facts/content.js';
 
 export const SEED = { seed: 20_260_302, numRuns: 300 };

@@ -1,8 +1,8 @@
 // Follows a script as a run's SQL and as a file, and tells where the values of each column go.
 import { expect, test } from '@jest/globals';
+import { interpretWith } from '../../ingestors/formats/sql-files/index.js';
 import { analyse } from '../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../ingestors/sql/dialects.js';
-import { interpretWith } from '../../ingestors/sql-files/index.js';
 import { uniqueBy } from '../../src/base/collections.js';
 import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../src/model/facts/sql.js';
 import { NAMESPACE, table } from './support.js';

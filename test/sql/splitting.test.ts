@@ -3,9 +3,9 @@ import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { type Dialect, dialectNamed } from '../../ingestors/sql/dialects.js';
 import { goLength } from '../../ingestors/sql/scripting/batches.js';
-import { leavesOf, type Statement } from '../../ingestors/sql/scripting/words.js';
 import { statementsIn, statementsOf } from '../../ingestors/sql/statements.js';
 import { type Token, tokensOf } from '../../ingestors/sql/tokens.js';
+import { leavesOf, type Statement } from '../../ingestors/sql/words.js';
 import { asFiles, asRun } from './script-support.js';
 
 const PIECES =

@@ -1,6 +1,7 @@
 // The pipe syntax of BigQuery and Spark, which the parser lacks, as nested queries.
-import { joined } from '../scripting/words.js';
+
 import { closing, madeUp, splitAtCommas, type Token } from '../tokens.js';
+import { joined } from '../words.js';
 
 /** A query whose select list is still to come. Its tables keep their aliases until then. */
 interface Pending {

@@ -2,6 +2,7 @@
 import type { Analysis } from '../analysis.js';
 import { isColumn, isOpen, type Relation } from '../relation.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
+import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from '../words.js';
 import { Unsupported } from '../writing.js';
 import { isTsql } from './batches.js';
 import { declareCursor, valueFor } from './declarations.js';
@@ -9,7 +10,6 @@ import { asRow, type Held, HOLE } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { textsOf } from './texts.js';
 import { assign, assignRow, orAsBefore, type Place, placeOf, placesIn, valueFrom } from './values.js';
-import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from './words.js';
 
 const SELECT_LIST_END = /^(?:FROM|INTO|WHERE|ORDER|GROUP|UNION|OPTION)(?:_BY)?$/;
 

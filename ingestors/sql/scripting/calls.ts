@@ -5,6 +5,7 @@ import { flowOf, type Relation, sameName, type Value } from '../relation.js';
 import { nameText } from '../tables.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
 import type { Identifier } from '../tree.js';
+import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from '../words.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { doubtAbout } from './doubts.js';
@@ -13,7 +14,6 @@ import { invoke, resultOf } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, type Place, placeOf, valueFrom } from './values.js';
-import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from './words.js';
 
 /** Procedures of the engines that move no rows between tables. */
 const INERT =

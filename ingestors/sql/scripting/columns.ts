@@ -4,11 +4,11 @@ import { NOTHING } from '../flow.js';
 import { type Column, isColumn, isOpen } from '../relation.js';
 import { closing, type Token } from '../tokens.js';
 import { type Identifier, identifier } from '../tree.js';
+import { isName, joined, outermost, wordAt } from '../words.js';
 import type { Held } from './held.js';
 import type { LocalTable } from './locals.js';
 import { typedItems } from './routines.js';
 import type { Runner } from './runner.js';
-import { isName, joined, outermost, wordAt } from './words.js';
 
 export interface Defined {
   token: Token;

@@ -2,12 +2,12 @@
 import { merge } from '../flow.js';
 import { flowOf, type Relation, reshaped } from '../relation.js';
 import { splitAtCommas, type Token } from '../tokens.js';
+import { type Block, type Clause, joined, leavesOf, outermost, type Statement, unwrapped, wordAt } from '../words.js';
 import { isLabel, isTsql } from './batches.js';
 import { rowsOfCursor } from './cursors.js';
 import { single, valueOf } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assign, assignRow, conditionFrom, placesIn, valueFrom } from './values.js';
-import { type Block, type Clause, joined, leavesOf, outermost, type Statement, unwrapped, wordAt } from './words.js';
 
 const QUERY_WORDS = /^(?:SELECT|WITH|VALUES|TABLE|INSERT|UPDATE|DELETE|MERGE|EXECUTE|FROM)$/;
 

@@ -2,11 +2,11 @@
 import type { Relation } from '../relation.js';
 import { unknownRelation } from '../tables.js';
 import { splitAtCommas, type Token } from '../tokens.js';
+import { inside, joined, outermost, wordAt } from '../words.js';
 import { sidesOf } from './assignments.js';
 import { isSingle } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assignRow, placesIn, valueFrom } from './values.js';
-import { inside, joined, outermost, wordAt } from './words.js';
 
 /** Snowflake's `?` stands for the next of the values that are bound, which here have the names `_headwater_1` and so on. */
 export function withBoundNames(tokens: readonly Token[]): Token[] {

@@ -2,13 +2,13 @@
 import type { Analysis } from '../analysis.js';
 import { NOTHING } from '../flow.js';
 import { splitAtCommas, type Token } from '../tokens.js';
+import { inside, nameEnd, nameFrom, outermost, unwrapped, wordAt } from '../words.js';
 import { isTsql } from './batches.js';
 import { columnsIn, emptyTable, fieldsOfType, generate } from './columns.js';
 import { anyColumns, EMPTY, type Held } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assign, valueFrom } from './values.js';
 import type { Variable } from './variables.js';
-import { inside, nameEnd, nameFrom, outermost, unwrapped, wordAt } from './words.js';
 
 /** What a type says of the variables that have it. */
 export function variableOf(type: readonly Token[], analysis: Analysis): Variable {

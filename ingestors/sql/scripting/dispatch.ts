@@ -4,6 +4,7 @@ import type { Changes } from '../changes.js';
 import { indexAfter, isHarmless } from '../outline.js';
 import type { Relation } from '../relation.js';
 import { defaultsAfter } from '../session.js';
+import { type Statement, statementOf, unwrapped } from '../words.js';
 import { Unsupported } from '../writing.js';
 import { followAssignment, followSelectInto, followSet } from './assignments.js';
 import { followCall } from './calls.js';
@@ -18,7 +19,6 @@ import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
 import { followSideWrite } from './side-writes.js';
 import { followRemoval, followTable } from './tables.js';
-import { type Statement, statementOf, unwrapped } from './words.js';
 
 const OF_VARIABLES: Handler[] = [
   followDeclaration,

@@ -6,10 +6,6 @@ import { flowOf } from '../relation.js';
 import { unknownRelation } from '../tables.js';
 import { madeUp, type Token } from '../tokens.js';
 import type { Identifier } from '../tree.js';
-import { anyColumns, HOLE } from './held.js';
-import { isTemporary } from './locals.js';
-import type { Routine } from './routines.js';
-import type { Runner } from './runner.js';
 import {
   isName,
   isString,
@@ -20,7 +16,11 @@ import {
   statementOf,
   stringIn,
   wordAt,
-} from './words.js';
+} from '../words.js';
+import { anyColumns, HOLE } from './held.js';
+import { isTemporary } from './locals.js';
+import type { Routine } from './routines.js';
+import type { Runner } from './runner.js';
 
 /** Looking a name up among tables, variables and routines is about this much work. */
 const NAME_STEPS = 4;

@@ -4,6 +4,17 @@ import { isHarmless } from '../outline.js';
 import { flowOf, type Relation } from '../relation.js';
 import { statementsIn } from '../statements.js';
 import { splitAtCommas, type Token, tokensOf } from '../tokens.js';
+import {
+  inside,
+  isString,
+  leavesOf,
+  nameEnd,
+  outermost,
+  type Statement,
+  sourceOf,
+  unwrapped,
+  wordAt,
+} from '../words.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { argumentsIn, callProcedure, type Passed } from './calls.js';
@@ -15,17 +26,6 @@ import { inFrame, MOST_FRAMES, newFrame } from './invocation.js';
 import { followProcedureRename } from './moves.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, valueFrom } from './values.js';
-import {
-  inside,
-  isString,
-  leavesOf,
-  nameEnd,
-  outermost,
-  type Statement,
-  sourceOf,
-  unwrapped,
-  wordAt,
-} from './words.js';
 
 function statementsFrom(text: string, runner: Runner): Statement[] {
   const { dialect, line } = runner.analysis;

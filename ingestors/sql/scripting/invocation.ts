@@ -4,6 +4,7 @@ import type { Defaults } from '../catalog.js';
 import { blindTo, merge, NOTHING } from '../flow.js';
 import { flowOf, isColumn, type Relation } from '../relation.js';
 import { onPath } from '../session.js';
+import { inside, nameEnd, nameFrom, outermost, wordAt } from '../words.js';
 import { isTsql } from './batches.js';
 import { columnsIn, fieldsOfType } from './columns.js';
 import { followBody } from './control.js';
@@ -25,7 +26,6 @@ import type { Routine } from './routines.js';
 import type { Frame, Invoked, Runner } from './runner.js';
 import { valueFrom, withNames } from './values.js';
 import type { Variable } from './variables.js';
-import { inside, nameEnd, nameFrom, outermost, wordAt } from './words.js';
 
 export const MOST_FRAMES = 40;
 /** Routines that call each other in loops, each time with other arguments, could otherwise take minutes. */

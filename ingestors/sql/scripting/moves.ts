@@ -6,10 +6,10 @@ import type { Relation } from '../relation.js';
 import { readTable } from '../tables.js';
 import { splitAtCommas, type Token } from '../tokens.js';
 import { type Identifier, identifier, split } from '../tree.js';
+import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../words.js';
 import { Unsupported, Writing } from '../writing.js';
 import { HOLE } from './held.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
-import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from './words.js';
 
 type Move = [from: Identifier[], to: Identifier[]];
 

@@ -1,10 +1,10 @@
 // Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
 import type { Analysis } from '../analysis.js';
 import { closing, type Token, tokensOf } from '../tokens.js';
+import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../words.js';
 import { isTsql } from './batches.js';
 import { HOLE } from './held.js';
 import { textsOf } from './texts.js';
-import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from './words.js';
 
 const HINTS =
   /^(?:NOLOCK|ROWLOCK|TABLOCKX?|HOLDLOCK|UPDLOCK|XLOCK|PAGLOCK|READPAST|SERIALIZABLE|SNAPSHOT|NOWAIT|REPEATABLEREAD|READ(?:UN)?COMMITTED(?:LOCK)?|NOEXPAND|FORCES(?:EEK|CAN)|INDEX|KEEPIDENTITY)$/;

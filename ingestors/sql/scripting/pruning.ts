@@ -1,7 +1,7 @@
 // A statement with only some of those that it holds, and its text.
 import type { Dialect } from '../dialects.js';
+import { type Clause, type Statement, sourceOf } from '../words.js';
 import { isTsql } from './batches.js';
-import { type Clause, type Statement, sourceOf } from './words.js';
 
 function isWhole({ body }: Clause, original: Clause | undefined): boolean {
   return body.length === original?.body.length && body.every((each, index) => each === original.body[index]);

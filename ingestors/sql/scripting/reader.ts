@@ -1,8 +1,8 @@
 // Reads tokens as statements, and the blocks, branches and loops that hold them. Whatever it is given, it loses no token.
 import type { Dialect } from '../dialects.js';
 import { closing, type Token } from '../tokens.js';
+import { type Clause, isName, type Statement, statementOf, wordAt } from '../words.js';
 import { goLength, isLabel, isTsql, tsqlEnd } from './batches.js';
-import { type Clause, isName, type Statement, statementOf, wordAt } from './words.js';
 
 const TRANSACTION =
   /^(?:;|TRAN|TRANSACTION|WORK|ISOLATION|READ|DEFERRED|IMMEDIATE|EXCLUSIVE|DISTRIBUTED|DIALOG|CONVERSATION|)$/;

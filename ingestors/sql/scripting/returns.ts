@@ -2,13 +2,13 @@
 import { merge } from '../flow.js';
 import type { Relation } from '../relation.js';
 import type { Token } from '../tokens.js';
+import { inside, isName, unwrapped, wordAt } from '../words.js';
 import { rowsOfCursor } from './cursors.js';
 import { eitherResult } from './held.js';
 import { currentRow } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { valueFrom } from './values.js';
-import { inside, isName, unwrapped, wordAt } from './words.js';
 
 function returnedBy(tokens: Token[], routine: Routine | undefined, runner: Runner): Relation | undefined {
   const [first, value] = [wordAt(tokens, 0), unwrapped(tokens)];

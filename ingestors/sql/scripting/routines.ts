@@ -6,7 +6,6 @@ import type { Dialect } from '../dialects.js';
 import { statementsOf } from '../statements.js';
 import { closing, outlineOf, splitAtCommas, type Token } from '../tokens.js';
 import { type Identifier, identifier, split } from '../tree.js';
-import { bodyPlace, type Header, headerAt, isSql, languageIn } from './headers.js';
 import {
   inside,
   isName,
@@ -19,7 +18,8 @@ import {
   statementOf,
   unwrapped,
   wordAt,
-} from './words.js';
+} from '../words.js';
+import { bodyPlace, type Header, headerAt, isSql, languageIn } from './headers.js';
 
 export interface Parameter {
   /** Empty if it has only a position. */

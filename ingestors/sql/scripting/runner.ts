@@ -5,11 +5,11 @@ import type { Flow } from '../flow.js';
 import type { Relation } from '../relation.js';
 import type { Targets } from '../targets.js';
 import type { Token } from '../tokens.js';
+import type { Statement } from '../words.js';
 import type { Held } from './held.js';
 import type { CallMemory } from './memory.js';
 import type { Routine, Routines } from './routines.js';
 import type { Cell, CellWatcher } from './state.js';
-import type { Statement } from './words.js';
 
 /** The name under which a statement of our own reads the rows that it is given. */
 export const GIVEN = '_headwater_rows';

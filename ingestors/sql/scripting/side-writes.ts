@@ -1,13 +1,13 @@
 // RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM: what a change gives besides its target.
 import type { Relation } from '../relation.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
+import { commaSeparated, inside, isName, joined, nameEnd, outermost, wordAt } from '../words.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { unaliased } from './doubts.js';
 import { valueOf } from './held.js';
 import { DONE, GIVEN, type Handler, type Runner } from './runner.js';
 import { assignRow } from './values.js';
-import { commaSeparated, inside, isName, joined, nameEnd, outermost, wordAt } from './words.js';
 
 const VERBS = /^(?:INSERT|UPDATE|DELETE|MERGE|REPLACE)$/;
 const AFTER_OUTPUT = /^(?:INTO|OUTPUT|FROM|WHERE|SELECT|VALUES|DEFAULT|EXEC|EXECUTE|OPTION)$/;

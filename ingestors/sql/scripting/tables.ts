@@ -2,12 +2,12 @@
 import type { Changes } from '../changes.js';
 import { DROPS, indexAfter, isAboutTable, namesAfter, onlyDefines, targetIndex } from '../outline.js';
 import { splitAtCommas, type Token } from '../tokens.js';
+import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../words.js';
 import { Unsupported } from '../writing.js';
 import { columnIn, columnsIn, type Defined, defineType, generate } from './columns.js';
 import { isTemporary } from './locals.js';
 import { followParents } from './moves.js';
 import type { Runner } from './runner.js';
-import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from './words.js';
 
 const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) /;
 

@@ -1,8 +1,8 @@
 // The strings that an expression may give, as far as its literals and variables tell. Dynamic SQL is built of these.
 import type { Analysis } from '../analysis.js';
 import { closing, splitAtCommas, type Token } from '../tokens.js';
+import { inside, isString, outermost, stringIn, unwrapped, wordAt } from '../words.js';
 import { boundedTexts, HOLE } from './held.js';
-import { inside, isString, outermost, stringIn, unwrapped, wordAt } from './words.js';
 
 type Texts = readonly string[];
 

@@ -5,6 +5,7 @@ import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
 import { readTable } from '../tables.js';
 import { splitAtCommas, type Token } from '../tokens.js';
 import type { Identifier } from '../tree.js';
+import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../words.js';
 import { Writing } from '../writing.js';
 import { isTsql } from './batches.js';
 import { doubtAbout, doubtForeign } from './doubts.js';
@@ -14,7 +15,6 @@ import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 import { conditionFrom } from './values.js';
 import type { Variable } from './variables.js';
-import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from './words.js';
 
 const FACTS =
   'tg_op tg_name tg_when tg_level tg_relid tg_nargs tg_argv tg_table_schema tg_table_name tg_relname tg_tag tg_event'.split(

@@ -4,12 +4,12 @@ import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } f
 import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
 import { reportUnplaced } from '../tables.js';
 import { splitAtCommas, type Token } from '../tokens.js';
+import { isName, joined, wordAt } from '../words.js';
 import { isTsql } from './batches.js';
 import { asRow, type Held, isSingle, single, valueOf } from './held.js';
 import type { Runner } from './runner.js';
 import { textsOf } from './texts.js';
 import type { Variable } from './variables.js';
-import { isName, joined, wordAt } from './words.js';
 
 /** Whether it reads no table, calls nothing and has only variables that hold no column. Such a one need not be parsed. */
 function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {

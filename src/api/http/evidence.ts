@@ -4,7 +4,7 @@ import { createGzip } from 'node:zlib';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { linesOf } from '../../../ingestors/files/lines.js';
+import { linesOf } from '../../../ingestors/formats/files/lines.js';
 import type { Document } from '../../base/documents/document.js';
 import { CONTENT_SECURITY_POLICY } from '../../base/documents/html.js';
 import { InvalidInput } from '../../base/errors.js';

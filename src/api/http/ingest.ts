@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import type { ReadOptions } from '../../../ingestors/openlineage/facets.js';
-import { readEvent } from '../../../ingestors/openlineage/index.js';
-import { parseEvents } from '../../../ingestors/openlineage/parse-events.js';
-import { readSnapshot } from '../../../ingestors/snapshot/index.js';
+import type { ReadOptions } from '../../../ingestors/formats/openlineage/facets.js';
+import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
+import { parseEvents } from '../../../ingestors/formats/openlineage/parse-events.js';
+import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
 import { answerTo, Forbidden, InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
 import { parseJson } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { KafkaSettings } from '../../../ingestors/kafka/protocol.js';
+import type { KafkaSettings } from '../../../ingestors/connectors/kafka/protocol.js';
 import { reread } from '../../../ingestors/reread.js';
 import { startSqlParser } from '../../../ingestors/sql/parser.js';
 import type { SqlParser } from '../../model/facts/sql.js';

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
-import type { KafkaSettings } from '../../../ingestors/kafka/protocol.js';
-import { Subscription } from '../../../ingestors/kafka/subscription.js';
+import type { KafkaSettings } from '../../../ingestors/connectors/kafka/protocol.js';
+import { Subscription } from '../../../ingestors/connectors/kafka/subscription.js';
 import type { Headwater } from '../service/headwater.js';
 import { KafkaIntake } from './intake.js';
 import { KafkaMetrics } from './metrics.js';

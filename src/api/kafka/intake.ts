@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { excerptOf } from '../../../ingestors/kafka/excerpt.js';
-import { type Lag, type Message, nameOf } from '../../../ingestors/kafka/protocol.js';
-import { readMessage } from '../../../ingestors/kafka/read-message.js';
-import type { Sink } from '../../../ingestors/kafka/subscription.js';
+import { excerptOf } from '../../../ingestors/connectors/kafka/excerpt.js';
+import { type Lag, type Message, nameOf } from '../../../ingestors/connectors/kafka/protocol.js';
+import { readMessage } from '../../../ingestors/connectors/kafka/read-message.js';
+import type { Sink } from '../../../ingestors/connectors/kafka/subscription.js';
 import { InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
 import { count, listed } from '../../base/text.js';
 import type { Headwater } from '../service/headwater.js';

@@ -1,5 +1,5 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { Lag } from '../../../ingestors/kafka/protocol.js';
+import type { Lag } from '../../../ingestors/connectors/kafka/protocol.js';
 
 const OUTCOMES = ['accepted', 'duplicate', 'set_aside', 'tombstone'] as const;
 

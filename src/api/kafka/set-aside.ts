@@ -1,5 +1,5 @@
 // Messages that could not be taken. They are no facts, so they are outside the journal, and a rebuild leaves them alone.
-import type { Message } from '../../../ingestors/kafka/protocol.js';
+import type { Message } from '../../../ingestors/connectors/kafka/protocol.js';
 import { keyOf } from '../../base/digest.js';
 import { type Micros, now } from '../../base/time.js';
 import { countIn, type Listing } from '../../query/reader/pages.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ExportOptions } from '../../../ingestors/columns/index.js';
+import type { ExportOptions } from '../../../ingestors/formats/columns/index.js';
 import { type ConnectionOptions, clientCommand, connect, TIME_HELP, timeOption } from '../options.js';
 import { conclude, sendEntries } from './send.js';
 
@@ -15,7 +15,7 @@ export function columnsCommand(): Command {
 }
 
 async function ingestColumns(paths: string[], options: ConnectionOptions & ExportOptions): Promise<void> {
-  const { readExport } = await import('../../../ingestors/columns/index.js');
+  const { readExport } = await import('../../../ingestors/formats/columns/index.js');
   const client = connect(options);
   await conclude(client, await sendEntries(client, await readExport(paths, options)));
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { STANDARD_INPUT } from '../../../ingestors/files/sources.js';
+import { STANDARD_INPUT } from '../../../ingestors/formats/files/sources.js';
 import { InvalidInput } from '../../base/errors.js';
 import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { columnsCommand } from './columns.js';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { DbtOptions } from '../../../ingestors/dbt/index.js';
+import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
 import type { Tally } from '../../client/upload.js';
 import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
 import { notify } from '../terminal.js';
@@ -42,8 +42,8 @@ export function withDbtOptions(command: Command): Command {
 }
 
 async function ingestDbt(folder: string, options: Options): Promise<void> {
-  const { readDbt } = await import('../../../ingestors/dbt/index.js');
-  const { askingServer } = await import('../../../ingestors/dbt/server.js');
+  const { readDbt } = await import('../../../ingestors/formats/dbt/index.js');
+  const { askingServer } = await import('../../../ingestors/formats/dbt/server.js');
   const client = connect(options);
   const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
     ...options,

@@ -11,7 +11,7 @@ export function macieCommand(): Command {
 }
 
 async function ingestMacie(paths: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
-  const { readMacie } = await import('../../../ingestors/macie/index.js');
+  const { readMacie } = await import('../../../ingestors/formats/macie/index.js');
   const client = connect(options);
   const { results, objects, problems } = await readMacie(client, paths);
   for (const { where, kind, message } of problems) notify(`${where}: ${kind}: ${message}`);

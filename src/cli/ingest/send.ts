@@ -1,5 +1,5 @@
-import { readEntries } from '../../../ingestors/files/read-entries.js';
-import { findSources } from '../../../ingestors/files/sources.js';
+import { readEntries } from '../../../ingestors/formats/files/read-entries.js';
+import { findSources } from '../../../ingestors/formats/files/sources.js';
 import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import { type Tally, Upload } from '../../client/upload.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SqlOptions } from '../../../ingestors/sql-files/index.js';
+import type { SqlOptions } from '../../../ingestors/formats/sql-files/index.js';
 import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
 import { conclude, sendEntries } from './send.js';
 
@@ -24,7 +24,7 @@ export function withSqlOptions(command: Command): Command {
 }
 
 async function ingestSql(paths: string[], options: ConnectionOptions & SqlOptions): Promise<void> {
-  const { readSql } = await import('../../../ingestors/sql-files/index.js');
+  const { readSql } = await import('../../../ingestors/formats/sql-files/index.js');
   const client = connect(options);
   await conclude(client, await sendEntries(client, await readSql(client, paths, options)));
 }

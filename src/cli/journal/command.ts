@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
-import { decode } from '../../../ingestors/files/decode.js';
+import { decode } from '../../../ingestors/formats/files/decode.js';
 import { InvalidInput, messageOf } from '../../base/errors.js';
 import { count, decodeText, listed } from '../../base/text.js';
 import type { Erasure } from '../../features/erasure/erase.js';

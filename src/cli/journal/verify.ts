@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
-import { linesOf } from '../../../ingestors/files/lines.js';
-import { unreadable } from '../../../ingestors/files/sources.js';
+import { linesOf } from '../../../ingestors/formats/files/lines.js';
+import { unreadable } from '../../../ingestors/formats/files/sources.js';
 import { mapAll } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';

@@ -1,6 +1,6 @@
 // The records of a proposed change, read as if they were the newest facts.
-import { readEvent } from '../../../ingestors/openlineage/index.js';
-import { readSnapshot } from '../../../ingestors/snapshot/index.js';
+import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
+import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
 import { by } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
 import { InvalidInput } from '../../base/errors.js';

@@ -1,4 +1,4 @@
-import { readSnapshot } from '../../../../ingestors/snapshot/index.js';
+import { readSnapshot } from '../../../../ingestors/formats/snapshot/index.js';
 import { flatMapAll, uniqueBy } from '../../../base/collections.js';
 import { InvalidInput } from '../../../base/errors.js';
 import { formatTime } from '../../../base/time.js';

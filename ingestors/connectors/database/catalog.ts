@@ -1,0 +1,82 @@
+// What a scan finds, in the same shape for every engine. Names are OpenLineage's.
+import type { FileProblem } from '../../../src/model/files/entries.js';
+import type { Code } from '../../formats/jobs/unfollowed.js';
+import type { SnapshotDataset, SnapshotRoutine } from '../../formats/snapshot/write.js';
+
+/** The tables and views whose names start with a prefix. */
+export interface Listing {
+  prefix: string;
+  /** Nothing under the prefix was hidden from the scan. */
+  complete: boolean;
+  /** Nor was any trigger, routine or event. */
+  showsPrograms: boolean;
+  datasets: SnapshotDataset[];
+}
+
+export interface View {
+  name: string;
+  sql: string;
+  /** All that it reads, but for the system's own tables. */
+  inputs: string[];
+  /** The engine can put rows through it into a table. */
+  isUpdatable: boolean;
+  /** Somebody other than its owner may write to it. */
+  isGranted?: boolean;
+}
+
+/** Both sorts of child show their rows in their parent, and a partition holds those that were put in its parent. */
+export interface Kinship {
+  kind: 'partition' | 'inheritance';
+  child: string;
+  parent: string;
+  /** The parent's, which the child has too. */
+  columns: string[];
+}
+
+/** Code in the database that may write tables. Its SQL is the statements that create it. */
+export interface Program extends Code {
+  kind: 'routine' | 'trigger' | 'rule' | 'event';
+  /** Its name, which starts with that of its schema or its table. */
+  of: string;
+  /** Where it looks for a name that the search path lacks. */
+  schema?: string;
+}
+
+/** A generated column, or one whose default is worked out from other values. */
+export interface Computed {
+  table: string;
+  /** The names of the table and the column, as SQL spells them. */
+  spelled: string;
+  name: string;
+  sql: string;
+}
+
+/** A foreign key with ON UPDATE CASCADE, which copies a changed key from its parent. */
+export interface Cascade {
+  name: string;
+  table: string;
+  parent: string;
+  columns: [from: string, to: string][];
+}
+
+export interface Catalog {
+  /** Where names start with one, as in PostgreSQL. */
+  database?: string;
+  listings: Listing[];
+  views: View[];
+  kinships: Kinship[];
+  routines: SnapshotRoutine[];
+  programs: Program[];
+  computed: Computed[];
+  cascades: Cascade[];
+  /** The names of all tables and views that could be seen, also outside the listings. */
+  tables: string[];
+  /** The `search_path` that the database gives its sessions. */
+  searchPath?: string;
+  /** The programs, and the tables with computed columns, whose definitions could not be read. */
+  unread: string[];
+  problems: FileProblem[];
+}
+
+export const CONNECT_SECONDS = 10;
+export const QUERY_SECONDS = 300;

@@ -1,0 +1,109 @@
+// A database's own lineage, as OpenLineage job events. A later event of a job replaces what its last one said.
+
+import { groupBy, indexBy, unique } from '../../../src/base/collections.js';
+import type { FileProblem } from '../../../src/model/files/entries.js';
+import type { JobEvent } from '../../../src/model/openlineage/events.js';
+import { copyEvent, throughViews } from '../../formats/jobs/copies.js';
+import type { Engine } from './address.js';
+import type { Catalog, Kinship, View } from './catalog.js';
+import { asDefinition, type ScannedJob } from './listing.js';
+import { programJobs } from './programs.js';
+import type { FindWritten } from './written-views.js';
+
+/** They have no time yet. */
+export interface Definitions {
+  /** Those of views and children, whose edges stay when they are dropped. */
+  standing: JobEvent[];
+  /** Those that end when what defines them is dropped. */
+  jobs: ScannedJob[];
+  problems: FileProblem[];
+}
+
+/** Both engines print a function that is not their own with its schema, or in quotes. */
+const CALLS_ROUTINE = /[\w"`]\.[\w$]+\(|["`]\(/;
+
+// A job's name must not end as its dataset's does, or each short name would mean both.
+function ofView(namespace: string, dialect: Engine, { name, sql, inputs }: View): JobEvent {
+  const readsNothing = inputs.length === 0 && !CALLS_ROUTINE.test(sql);
+  return {
+    job: { namespace, name: `${name}:view`, facets: { sql: { query: sql, dialect } } },
+    inputs: inputs.map((input) => ({ namespace, name: input })),
+    // Only this facet can say that there are no inputs, and so end those of an earlier definition.
+    outputs: [{ namespace, name, facets: readsNothing ? { lineage: { inputs: [] } } : undefined }],
+  };
+}
+
+function ofKinship(namespace: string, { kind, child, parent, columns }: Kinship): JobEvent[] {
+  const transformations = [{ type: 'DIRECT', subtype: 'IDENTITY' } as const];
+  const copying = (job: string, from: string, to: string): JobEvent => {
+    const fields = Object.fromEntries(
+      columns.map((field) => [field, { inputFields: [{ namespace, name: from, field, transformations }] }]),
+    );
+    return asDefinition({
+      job: { namespace, name: `${child}:${job}` },
+      inputs: [{ namespace, name: from }],
+      outputs: [{ namespace, name: to, facets: { columnLineage: { fields } } }],
+    });
+  };
+  if (kind === 'inheritance') return [copying(kind, child, parent)];
+  return [copying(kind, parent, child), copying('parent', child, parent)];
+}
+
+function ofColumns(namespace: string, dialect: Engine, { computed, cascades }: Catalog): ScannedJob[] {
+  return [
+    ...[...groupBy(computed, ({ table }) => table)].map(([table, columns]) => {
+      const query = `UPDATE ${columns[0].spelled} SET\n  ${columns.map(({ name, sql }) => `${name} = ${sql}`).join(',\n  ')}`;
+      const job = { namespace, name: `${table}:columns`, facets: { sql: { query, dialect } } };
+      return { of: table, event: { job, outputs: [{ namespace, name: table }] } };
+    }),
+    ...cascades.map(({ name, table, parent, columns }) => ({
+      of: table,
+      event: copyEvent({ namespace, name: `${table}:cascade:${name}` }, namespace, dialect, {
+        from: parent,
+        to: table,
+        columns,
+      }),
+    })),
+  ];
+}
+
+export async function definitionsOf(
+  namespace: string,
+  engine: Engine,
+  catalog: Catalog,
+  findWritten: FindWritten | undefined,
+): Promise<Definitions> {
+  const { views, kinships, listings, programs } = catalog;
+  const datasets = indexBy(
+    listings.flatMap((listing) => listing.datasets),
+    ({ name }) => name,
+  );
+  const columnsOf = (table: string): string[] | undefined => datasets.get(table)?.fields?.map(({ name }) => name);
+  const { jobs, problems } = await programJobs(namespace, engine, catalog, columnsOf);
+
+  // A view with a trigger or a rule of its own is written as that says.
+  const diverted = new Set(programs.map(({ table }) => table));
+  const updatable = views.filter(({ name, isUpdatable }) => isUpdatable && !diverted.has(name));
+  const queries = new Map(updatable.map(({ name, sql }) => [name, sql]));
+  const written = unique([
+    ...updatable.flatMap(({ name, isGranted }) => (isGranted ? name : [])),
+    ...jobs.flatMap(({ event }) => event.outputs ?? []).map(({ name }) => name),
+    ...((await findWritten?.(namespace, [...queries.keys()])) ?? []),
+  ]);
+  const copies = await throughViews(written, { namespace, dialect: engine, columnsOf }, (view) => queries.get(view));
+  const ofViews = copies.map((copy) => ({
+    of: copy.from,
+    event: copyEvent({ namespace, name: `${copy.to}:through:${copy.from}:view` }, namespace, engine, copy),
+  }));
+  return {
+    standing: [
+      ...views.map((view) => ofView(namespace, engine, view)),
+      ...kinships.flatMap((kinship) => ofKinship(namespace, kinship)),
+    ],
+    jobs: [...ofColumns(namespace, engine, catalog), ...jobs, ...ofViews].map(({ of, event }) => ({
+      of,
+      event: asDefinition(event),
+    })),
+    problems,
+  };
+}

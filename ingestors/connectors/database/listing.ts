@@ -1,0 +1,54 @@
+// Ends the jobs of what an earlier scan found, and this one is sure that it would have seen.
+
+import type { Micros } from '../../../src/base/time.js';
+import type { JobEvent } from '../../../src/model/openlineage/events.js';
+import { type ListedJob, namesOf, type ReadListing, scanJobOf } from '../../formats/jobs/listing.js';
+import type { Catalog } from './catalog.js';
+
+export interface ScannedJob {
+  /** The name of the trigger, routine or table that defines it. */
+  of: string;
+  event: JobEvent;
+}
+
+/** A trigger that is found has not thereby written anything. */
+export function asDefinition(event: JobEvent, body: { ended?: true } = {}): JobEvent {
+  return { ...event, job: { ...event.job, facets: { ...event.job.facets, headwater_definition: body } } };
+}
+
+/** The rows that it wrote stay, and keep their tags. */
+function ending(namespace: string, { name, outputs }: ListedJob): JobEvent {
+  const emptied = outputs.map((table) => ({ ...table, facets: { lineage: { inputs: [] } } }));
+  return asDefinition({ job: { namespace, name }, outputs: emptied }, { ended: true });
+}
+
+/** The endings, and then the list for the next scan. It keeps the jobs of which this one cannot tell. */
+export async function listingEvents(
+  namespace: string,
+  { listings, unread, database, routines }: Catalog,
+  found: readonly ScannedJob[],
+  at: Micros,
+  { listings: read, force }: { listings?: ReadListing | undefined; force?: boolean | undefined },
+): Promise<JobEvent[]> {
+  const job = scanJobOf(namespace, database);
+  const own = found.map(({ of, event }): ListedJob => ({ name: event.job.name, of, outputs: namesOf(event.outputs) }));
+  const names = new Set(own.map(({ name }) => name));
+  const missing = ((await read?.(job, at, false))?.jobs ?? []).filter(({ name }) => !names.has(name));
+  if (own.length + missing.length + routines.length === 0) return [];
+
+  const isGone = ({ of, name }: ListedJob): boolean =>
+    !unread.includes(of) &&
+    listings.some(({ prefix, complete, showsPrograms, datasets }) => {
+      const isSeen = /:(?:columns$|cascade:)/.test(name) ? complete : showsPrograms;
+      return (
+        of.startsWith(prefix) &&
+        isSeen &&
+        (datasets.length > 0 || force === true || own.some((one) => one.of.startsWith(prefix)))
+      );
+    });
+  const jobs = [...own, ...missing.filter((one) => !isGone(one))];
+  return [
+    ...missing.filter(isGone).map((one) => ending(namespace, one)),
+    { job: { ...job, facets: { headwater_jobs: { jobs } } } },
+  ];
+}

@@ -1,0 +1,117 @@
+import { InvalidInput, messageOf, SetupError } from '../../../src/base/errors.js';
+import { scrubText } from '../../../src/model/facts/secret-text.js';
+import { type Entry, recordOf } from '../../../src/model/files/entries.js';
+import { completed } from '../../../src/model/openlineage/events.js';
+import type { ReadListing } from '../../formats/jobs/listing.js';
+import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
+import { type Address, namespaceOf } from './address.js';
+import type { Catalog, Listing } from './catalog.js';
+import { listingEvents } from './listing.js';
+import type { FindWritten } from './written-views.js';
+
+export interface ScanOptions {
+  namespace?: string | undefined;
+  /** Without any: all of them. */
+  schemas?: string[] | undefined;
+  /** Takes a schema in which nothing is found to be empty. */
+  force?: boolean | undefined;
+  /** Without it, no job is ended. */
+  listings?: ReadListing | undefined;
+  writtenViews?: FindWritten | undefined;
+}
+
+export interface Scan {
+  catalog: Catalog;
+  /** With the scan's problems. They go first, so that views are parsed against them. */
+  snapshots: Entry[];
+  events: Entry[];
+  /** Notes that the server has taken all of it. */
+  acknowledge(): void;
+}
+
+const SOURCE = 'headwater scan';
+const PRODUCER = 'urn:headwater:scan';
+const REPEAT_MILLISECONDS = 24 * 3_600_000;
+
+/** Scans one database, any number of times. Each scan has a connection of its own, and so the grants of its time. */
+export class Scanner {
+  readonly namespace: string;
+  /** When the server was last sent each definition that the last scan found. */
+  private sent = new Map<string, number>();
+
+  constructor(
+    private readonly address: Address,
+    private readonly options: ScanOptions = {},
+  ) {
+    this.namespace = options.namespace ?? namespaceOf(address);
+    if (scrubText(this.namespace) !== this.namespace) throw new InvalidInput('A namespace must not hold a password.');
+  }
+
+  async scan(): Promise<Scan> {
+    // Taken first, so that a table made during the scan is newer than the snapshot that lacks it.
+    const time = Date.now();
+    const catalog = await this.read();
+    const snapshots = catalog.listings.flatMap((listing) =>
+      this.entriesOf(listing, catalog.routines, new Date(time).toISOString()),
+    );
+
+    // An event of the same instant would come before the snapshots.
+    const eventTime = new Date(time + 1);
+    const { namespace, address, options } = this;
+    const { definitionsOf } = await import('./lineage.js');
+    const { standing, jobs, problems } = await definitionsOf(namespace, address.engine, catalog, options.writtenViews);
+    const listed = await listingEvents(namespace, catalog, jobs, eventTime.getTime() * 1000, options);
+    const definitions = [...standing, ...jobs.map(({ event }) => event), ...listed];
+    const [earlier, sent] = [this.sent, new Map<string, number>()];
+    const events = definitions.flatMap((definition) => {
+      const key = JSON.stringify(definition);
+      const last = earlier.get(key) ?? 0;
+      const isDue = time - last >= REPEAT_MILLISECONDS;
+      sent.set(key, isDue ? time : last);
+      return isDue ? recordOf('event', definition.job.name, completed({ ...definition, eventTime }, PRODUCER)) : [];
+    });
+    // After an upload that fails halfway, it is not known what the server holds.
+    this.sent = new Map();
+    const acknowledge = (): void => {
+      this.sent = sent;
+    };
+    return { catalog, snapshots: [...snapshots, ...catalog.problems, ...problems], events, acknowledge };
+  }
+
+  private async read(): Promise<Catalog> {
+    const { address, options } = this;
+    const { readCatalog } = await (address.engine === 'postgres'
+      ? import('../postgres/index.js')
+      : import('../mysql/index.js'));
+    try {
+      return await readCatalog(address, options.schemas ?? []);
+    } catch (error) {
+      // Node gives no message when each of a host's addresses refuses.
+      const cause = scrubText(messageOf(error) || String((error as NodeJS.ErrnoException).code));
+      throw new SetupError(`Could not scan ${namespaceOf(address)}: ${cause}`);
+    }
+  }
+
+  private entriesOf(
+    { prefix, complete, showsPrograms, datasets }: Listing,
+    all: readonly SnapshotRoutine[],
+    takenAt: string,
+  ): Entry[] {
+    const header = { source: SOURCE, takenAt, namespace: this.namespace };
+    const routines = all.filter(({ name }) => name.startsWith(prefix));
+    const where = prefix.slice(0, -1) || this.namespace;
+    // In a snapshot that is not complete, they remove none that the grants hide.
+    const apart = routines.length > 0 ? snapshotRecords(where, { ...header, datasets: [], routines }) : [];
+    if (datasets.length === 0 && !(complete && this.options.force)) {
+      if (apart.length > 0) return apart;
+      const remedy = complete
+        ? 'Check its name. If all that it held is gone, add --force'
+        : 'Check its name and the grants';
+      return [{ kind: 'error', where, message: `found no tables, and removed none. ${remedy}.` }];
+    }
+    const snapshot = { ...header, complete: complete ? { prefix } : undefined, datasets };
+    return showsPrograms
+      ? snapshotRecords(where, { ...snapshot, routines })
+      : [...snapshotRecords(where, snapshot), ...apart];
+  }
+}

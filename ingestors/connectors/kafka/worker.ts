@@ -1,0 +1,39 @@
+// The thread that talks to Kafka. Its heartbeats go on while the server is busy, and the server outlives whatever the
+// library throws from a socket's callback.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parentPort, workerData } from 'node:worker_threads';
+import { required } from '../../../src/base/collections.js';
+import { explain } from './faults.js';
+import type { Assignment, Notice, Reply } from './protocol.js';
+import { Session } from './session.js';
+
+const LEAVING_MILLISECONDS = 3000;
+
+const port = required(parentPort, 'the server');
+const awaited: Partial<Record<Reply, () => void>> = {};
+port.on('message', (reply: Reply) => awaited[reply]?.());
+
+function next(reply: Reply): Promise<void> {
+  return new Promise((resolve) => {
+    awaited[reply] = resolve;
+  });
+}
+
+function tell(notice: Notice): void {
+  port.postMessage(notice);
+}
+
+const session = new Session(workerData as Assignment, {
+  tell,
+  store(messages) {
+    tell({ type: 'messages', messages });
+    return next('stored');
+  },
+});
+const crash = new Promise((_, reject) => process.on('uncaughtException', reject));
+await Promise.race([session.run(), crash, next('stop')]).catch((error: unknown) =>
+  tell({ type: 'failed', reason: explain(error) }),
+);
+await Promise.race([session.leave().catch(() => undefined), sleep(LEAVING_MILLISECONDS)]);
+// In a thread, this ends only the thread, with all its sockets and timers.
+process.exit();

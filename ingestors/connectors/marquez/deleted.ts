@@ -1,0 +1,74 @@
+// Marquez only hides what is deleted there, and still gives its events.
+import { z } from 'zod';
+import { indexBy } from '../../../src/base/collections.js';
+import type { JsonObject } from '../../../src/base/json.js';
+import { type Micros, parseTime } from '../../../src/base/time.js';
+import { routeOf } from './catalog.js';
+import { describe, jobFinder, keyOf, marquezNamespace, type Named, type Subject, subjectOf } from './names.js';
+import { eventOf } from './rebuild.js';
+import type { Session } from './session.js';
+import { command, lookUp } from './steward.js';
+
+export interface Deleted {
+  subject: Subject;
+  /** Of its last event in Marquez, which does not record when it was deleted. */
+  at: Micros;
+}
+
+interface Asset {
+  removedAt: string | null;
+  lastWrite?: { startedAt: string } | null;
+  runs?: { nodes: { startedAt: string }[] };
+}
+
+const SELECTIONS = {
+  dataset: 'removedAt lastWrite { startedAt }',
+  job: 'removedAt runs(first: 1) { nodes { startedAt } }',
+};
+
+/** Those of `named` that Marquez no longer lists, and that are live in Headwater with no newer run. */
+export async function findDeleted({ api, client, catalog }: Session, named: Named): Promise<Deleted[]> {
+  const findJob = jobFinder(named);
+  const listed = new Set(
+    catalog.namespaces
+      .flatMap(({ datasets, jobs }) => [
+        ...datasets.items.map(({ namespace, name }): Subject => ({ kind: 'dataset', namespace, name })),
+        ...jobs.items.flatMap(findJob),
+      ])
+      .map(keyOf),
+  );
+  const namespaces = indexBy(catalog.namespaces, ({ name }) => name);
+  const isListedWhole = ({ kind, namespace }: Subject): boolean =>
+    namespaces.get(kind === 'job' ? marquezNamespace(namespace) : namespace)?.[`${kind}s`].missing === 0;
+  const unlisted = Object.entries(named)
+    .filter(([key]) => !listed.has(key))
+    .map(([key, at]) => ({ subject: subjectOf(key), at }))
+    .filter(({ subject }) => isListedWhole(subject));
+
+  const deleted: Deleted[] = [];
+  for (const [kind, selection] of Object.entries(SELECTIONS)) {
+    const ofKind = unlisted.filter(({ subject }) => subject.kind === kind);
+    for (const [item, asset] of await lookUp<Deleted, Asset>(client, ofKind, selection)) {
+      if (!asset || asset.removedAt) continue;
+      const run = asset.lastWrite ?? asset.runs?.nodes[0];
+      if (run && (parseTime(run.startedAt) ?? 0) > item.at) continue;
+      // A list that shrinks while it is read can skip a dataset.
+      if (kind === 'job' || !(await api.find(routeOf('dataset', item.subject), z.object({})))) deleted.push(item);
+    }
+  }
+  return deleted;
+}
+
+export function dropOf({ subject: { namespace, name }, at }: Deleted): JsonObject {
+  const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
+  return eventOf({ at: at + 1, body: { dataset: { namespace, name, facets } } });
+}
+
+/** Returns whether it did. */
+export async function retire({ client, fail }: Session, { subject }: Deleted): Promise<boolean> {
+  const refusal = await command(client, 'jobRetire', {
+    job: ['JobRef!', { namespace: subject.namespace, name: subject.name }],
+  });
+  if (refusal) fail(describe(subject), refusal);
+  return !refusal;
+}

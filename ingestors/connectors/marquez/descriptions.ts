@@ -1,0 +1,116 @@
+// Moves the descriptions that are in no event. One that a steward wrote in Headwater stays.
+
+import { z } from 'zod';
+import { uniqueBy } from '../../../src/base/collections.js';
+import { shortDigest } from '../../../src/base/digest.js';
+import { textAt } from '../../../src/base/json.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import { scrubText } from '../../../src/model/facts/secrets.js';
+import { tagName } from '../../../src/model/labels/labels.js';
+import { FACETS, routeOf } from './catalog.js';
+import { describe, keyOf, type Subject } from './names.js';
+import type { Session } from './session.js';
+import { command, lookUp, refOf } from './steward.js';
+
+interface Description {
+  id: string;
+  where: string;
+  text: string;
+}
+
+interface OfAsset extends Description {
+  subject: Subject;
+  inMarquez: Name;
+}
+
+const DESCRIBED = z.object({ description: z.string().nullish(), facets: FACETS });
+
+const documentationIn = (facets: unknown): string | undefined => textAt(facets, 'documentation', 'description');
+
+function isNew({ state }: Session, { id, text }: Description): boolean {
+  return text.trim() !== '' && state.declared[id] !== shortDigest(text);
+}
+
+/** `standing` is what a command has set in Headwater. Returns whether it set the description. */
+async function settle(
+  { state, warn, fail }: Session,
+  { id, where, text }: Description,
+  standing: string | null,
+  set: () => Promise<string | undefined>,
+): Promise<boolean> {
+  const isFree = standing === null || shortDigest(standing) === state.declared[id];
+  if (!isFree && standing !== text) {
+    warn(where, "It has a description in Headwater, which stays in place of Marquez's.");
+  }
+  const refusal = isFree ? await set() : undefined;
+  if (refusal) fail(where, refusal);
+  else state.declared[id] = shortDigest(text);
+  return isFree && !refusal;
+}
+
+async function describeAssets(session: Session): Promise<number> {
+  const { api, client, catalog, subjectOfJob } = session;
+  const of = (subject: Subject, inMarquez: Name & z.infer<typeof DESCRIBED>): OfAsset => ({
+    id: `description ${keyOf(subject)}`,
+    where: describe(subject),
+    text: scrubText(inMarquez.description ?? ''),
+    subject,
+    inMarquez,
+  });
+  const all = catalog.namespaces.flatMap(({ datasets, jobs }) => [
+    ...datasets.items.map((each) => of({ kind: 'dataset', namespace: each.namespace, name: each.name }, each)),
+    ...jobs.items.map((job) => of(subjectOfJob(job), job)),
+  ]);
+  type Asset = { id: string; description: string | null; facets: unknown };
+  const found = await lookUp<OfAsset, Asset>(
+    client,
+    all.filter((each) => isNew(session, each)),
+    'id description facets',
+  );
+
+  let made = 0;
+  for (const [item, asset] of uniqueBy(found, ([{ id }, asset]) => asset?.id ?? id)) {
+    const { subject, text } = item;
+    if (!asset) session.warn(item.where, 'No event names it, so its description is not moved.');
+    if (!asset || documentationIn(asset.facets) === text) continue;
+    // What a producer wrote stays the producer's to change. The lists leave most facets out, so this asks again.
+    const now = await api.find(routeOf(subject.kind, item.inMarquez), DESCRIBED);
+    if (scrubText(now?.description ?? '') !== text || documentationIn(now?.facets) === now?.description) continue;
+    const standing = asset.description === documentationIn(asset.facets) ? null : asset.description;
+    const set = (): Promise<string | undefined> =>
+      command(client, 'descriptionSet', { asset: ['AssetRef!', refOf(subject)], description: ['String', text] });
+    if (await settle(session, item, standing, set)) made++;
+  }
+  return made;
+}
+
+async function describeTags(session: Session): Promise<number> {
+  const { client, catalog } = session;
+  const { tags } = await client.graphql<{ tags: { name: string; description: string | null }[] }>(
+    'query Tags { tags { name description flow crossesMasking crossesIndirect } }',
+  );
+  const described = catalog.tags
+    .filter(({ description }) => description?.trim())
+    .map(({ name, description }) => ({ name: tagName(name), text: scrubText(description ?? '') }));
+  let made = 0;
+  for (const { name, text } of uniqueBy(described, (tag) => tag.name)) {
+    const item = { id: `description of tag ${name}`, where: `tag ${name}`, text };
+    // A definition replaces the whole rule, so the rest of it is sent back.
+    const rule = tags.find((tag) => tag.name === name);
+    const set = (): Promise<string | undefined> =>
+      command(client, 'tagDefine', { tag: ['TagInput!', { ...rule, name, description: text }] });
+    if (isNew(session, item) && (await settle(session, item, rule?.description ?? null, set))) made++;
+  }
+  return made;
+}
+
+/** Returns how many it set. */
+export async function moveDescriptions(session: Session): Promise<number> {
+  for (const { name, description } of session.catalog.namespaces) {
+    // Marquez describes its default namespace itself.
+    if (description && name !== 'default') {
+      session.warn(name, "A namespace's description is not moved: Headwater keeps none.");
+    }
+  }
+  return (await describeAssets(session)) + (await describeTags(session));
+}

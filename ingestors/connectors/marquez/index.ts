@@ -1,0 +1,174 @@
+import { by } from '../../../src/base/collections.js';
+import { type JsonObject, textAt } from '../../../src/base/json.js';
+import { count } from '../../../src/base/text.js';
+import { type Micros, parseTime } from '../../../src/base/time.js';
+import type { Client } from '../../../src/client/client.js';
+import { type Tally, Upload, type UploadOptions } from '../../../src/client/upload.js';
+import { type FileRecord, recordOf } from '../../../src/model/files/entries.js';
+import { MarquezApi } from './api.js';
+import { readCatalog } from './catalog.js';
+import { databaseLog } from './database.js';
+import { dropOf, findDeleted, retire } from './deleted.js';
+import { moveDescriptions } from './descriptions.js';
+import { ALL_TIME, apiLog, type EventLog } from './event-log.js';
+import { moveLabels } from './labels.js';
+import { describe, jobFinder, keyOf, type Named, subjectsIn } from './names.js';
+import { Progress } from './progress.js';
+import { eventOf, rebuildEvents, remember } from './rebuild.js';
+import type { Session } from './session.js';
+import { catchUp, total } from './spans.js';
+import { checkRoles } from './steward.js';
+
+export interface ImportOptions extends Pick<UploadOptions, 'onProblem'> {
+  url: string;
+  apiKey?: string | undefined;
+  /** The URL of Marquez's PostgreSQL, to read the events from. */
+  database?: string | undefined;
+  stateFile: string;
+  removeDeleted?: boolean | undefined;
+  /** Waits until the server has parsed the SQL of the events. */
+  awaitParses: () => Promise<void>;
+}
+
+/** What this import has done, besides sending events. */
+export interface Moved {
+  tags: number;
+  owners: number;
+  descriptions: number;
+  removed: number;
+}
+
+const timeOf = (event: JsonObject): Micros => parseTime(textAt(event, 'eventTime') ?? '') ?? 0;
+
+function note(named: Named, events: JsonObject[]): void {
+  for (const event of events) {
+    for (const key of subjectsIn(event).map(keyOf)) named[key] = Math.max(named[key] ?? 0, timeOf(event));
+  }
+}
+
+function whereOf(event: JsonObject): string {
+  const [subject] = subjectsIn(event);
+  return `${subject ? describe(subject) : 'an event'} at ${textAt(event, 'eventTime')}`;
+}
+
+/** One import. It can be stopped anywhere, since the state never claims more than Headwater has acknowledged. */
+export class MarquezImport {
+  readonly tally: Tally;
+  private readonly api: MarquezApi;
+  private readonly upload: Upload;
+
+  constructor(
+    private readonly client: Client,
+    private readonly options: ImportOptions,
+  ) {
+    this.api = new MarquezApi(options.url, options.apiKey);
+    this.upload = new Upload(client, options);
+    this.tally = this.upload.tally;
+  }
+
+  async run(): Promise<Moved> {
+    const { api, client } = this;
+    const { database, stateFile } = this.options;
+    await checkRoles(client);
+    // Before any file is written: is this Marquez at all?
+    await apiLog(api).count({ since: 0, until: 1 });
+    const table = database === undefined ? undefined : await databaseLog(database);
+    try {
+      const source = { marquez: api.url, fromDatabase: table !== undefined };
+      const progress = await Progress.open(stateFile, client, source, (message) => this.warn(stateFile, message));
+      const moved = await this.move(table ?? apiLog(api), progress).catch(async (error: unknown) => {
+        await progress.save().catch(() => {});
+        throw error;
+      });
+      await progress.save();
+      return moved;
+    } finally {
+      await table?.close();
+    }
+  }
+
+  private async move(log: EventLog, progress: Progress): Promise<Moved> {
+    const { api, client, warn, fail } = this;
+    const { state } = progress;
+    // Marquez goes on taking events. What was named before its lists were read must be in them, unless it was deleted.
+    // What is in them must be in Headwater before it is tagged. So the events are caught up with on both sides.
+    await this.moveEvents(log, progress);
+    const named = { ...state.named };
+    const catalog = await readCatalog(api, warn);
+    await this.moveEvents(log, progress);
+
+    const findJob = jobFinder(state.named);
+    const subjectOfJob: Session['subjectOfJob'] = (job) =>
+      findJob(job)[0] ?? { kind: 'job', namespace: job.namespace, name: job.name };
+    const session: Session = { api, client, catalog, state, subjectOfJob, warn, fail };
+    await this.moveRebuilt(log, session);
+    await progress.save();
+    // Until its SQL is parsed, a hash can pass for a copy. A tag would cross it, and the feed would tell of that.
+    await this.options.awaitParses();
+    return {
+      tags: await moveLabels(session, 'tags'),
+      owners: await moveLabels(session, 'owners'),
+      descriptions: await moveDescriptions(session),
+      removed: await this.moveDeletions(session, named),
+    };
+  }
+
+  private moveEvents(log: EventLog, progress: Progress): Promise<void> {
+    const { events: span, named } = progress.state;
+    return catchUp(log, span, ALL_TIME, async (events) => {
+      await progress.saveNowAndThen();
+      note(named, events);
+      return this.send(events);
+    });
+  }
+
+  private async moveRebuilt(log: EventLog, { api, catalog, state }: Session): Promise<void> {
+    const events = await rebuildEvents(api, log, catalog, state, this.warn);
+    const hidden = total(state.events, 'hidden');
+    if (hidden > state.hiddenWhenRebuilt) {
+      this.warn(
+        api.url,
+        `The API leaves out ${count(hidden - state.hiddenWhenRebuilt, 'job or dataset event')}. Rebuilt ${events.length} from ` +
+          'the versions that it shows, which lack repeats and earlier states of jobs. --database moves them exactly.',
+      );
+    }
+    note(state.namedByRebuilt, events.map(eventOf));
+    if (!(await this.send(events.map(eventOf)))) return;
+    for (const event of events) remember(state, event);
+    state.hiddenWhenRebuilt = hidden;
+  }
+
+  private async moveDeletions(session: Session, named: Named): Promise<number> {
+    for (const [key, at] of Object.entries(session.state.namedByRebuilt)) named[key] = Math.max(named[key] ?? 0, at);
+    let removed = 0;
+    for (const item of await findDeleted(session, named)) {
+      if (!this.options.removeDeleted) {
+        this.warn(
+          describe(item.subject),
+          'Marquez has its events but no longer lists it. --remove-deleted removes it here too.',
+        );
+      } else if (await (item.subject.kind === 'job' ? retire(session, item) : this.send([dropOf(item)]))) removed++;
+    }
+    return removed;
+  }
+
+  /** Oldest first, so that the feed tells the story in order. Returns whether Headwater took them all. */
+  private async send(events: JsonObject[]): Promise<boolean> {
+    async function* records(): AsyncGenerator<FileRecord> {
+      for (const event of events.toSorted(by(timeOf))) yield recordOf('event', whereOf(event), event);
+    }
+    const { errors } = this.tally;
+    await this.upload.send(records());
+    return this.tally.errors === errors;
+  }
+
+  private readonly warn = (where: string, message: string): void => {
+    this.tally.warnings++;
+    this.options.onProblem('warning', where, message);
+  };
+
+  private readonly fail = (where: string, message: string): void => {
+    this.tally.errors++;
+    this.options.onProblem('error', where, message);
+  };
+}

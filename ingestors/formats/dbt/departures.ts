@@ -1,0 +1,103 @@
+// Ends the jobs that a project had in an earlier manifest, or that it lacks in a later one which arrived first.
+import { indexBy, isDefined } from '../../../src/base/collections.js';
+import type { Micros } from '../../../src/base/time.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import type { FileRecord } from '../../../src/model/files/entries.js';
+import type { ListedJob, Listing, ReadListing } from '../jobs/listing.js';
+import { type Context, ephemeralDataset, jobEvent } from './events.js';
+import { facets } from './facets.js';
+import type { Build } from './jobs.js';
+
+/** How many listings of other environments are looked past. */
+const MOST_LISTINGS = 100;
+
+const keyOf = ({ namespace, name }: Name): string => JSON.stringify([namespace, name]);
+const schemaOf = ({ outputs: [table] }: ListedJob): string =>
+  table ? keyOf({ ...table, name: table.name.replace(/[^.]*$/, '') }) : '';
+
+/** Environments that share a job namespace have the same models in other schemas, and two projects have other models. */
+function isAlike(own: readonly ListedJob[], others: readonly ListedJob[]): boolean {
+  const [ours, theirs] = [own, others].map((jobs) => jobs.filter(({ builds }) => builds)) as [ListedJob[], ListedJob[]];
+  const byNode = indexBy(theirs, ({ of }) => of);
+  const shared = ours.filter(({ of }) => byNode.has(of));
+  if (shared.length > 0) {
+    return (
+      2 * shared.filter((job) => schemaOf(job) === schemaOf(byNode.get(job.of) as ListedJob)).length > shared.length
+    );
+  }
+  const placeOf = (job: ListedJob): string => `${job.of.split('.')[1]} ${schemaOf(job)}`;
+  const places = new Set(ours.map(placeOf));
+  return theirs.some((job) => places.has(placeOf(job)));
+}
+
+async function nearest(
+  read: ReadListing,
+  job: Name,
+  own: ListedJob[],
+  time: Micros,
+  later: boolean,
+): Promise<Listing | undefined> {
+  let listing = await read(job, time, later);
+  for (let count = 1; listing && !isAlike(own, listing.jobs); count++) {
+    listing = count < MOST_LISTINGS ? await read(job, listing.at, later) : undefined;
+  }
+  return listing;
+}
+
+/** Its rows stay, and so do the tags that it declared, unless another job of the project now speaks for the table. */
+function ending(context: Context, job: ListedJob, { at, jobs }: Listing): FileRecord {
+  const { project } = context;
+  const built = new Set(jobs.flatMap(({ builds, outputs }) => (builds ? outputs.map(keyOf) : [])));
+  const outputs = job.outputs.map((table) => {
+    const isTaken = built.has(keyOf(table));
+    const bodies = {
+      // A view goes on showing the rows of its sources.
+      lineage: (isTaken || !job.isView) && { inputs: [] },
+      ...(job.builds && { dbt_left: { project: project.name, id: job.of } }),
+      ...(job.builds && isTaken && { tags: { tags: [] }, ownership: { owners: [] } }),
+    };
+    return { ...table, facets: facets('dataset', bodies) };
+  });
+  // An ephemeral model that is still there may have lost its tags.
+  const inputs = [project.byId.get(job.ephemeral ?? '')]
+    .filter(isDefined)
+    .map((node) => ephemeralDataset(context, node));
+  return jobEvent({ ...context, time: at }, { name: job.name, definition: { ended: true }, inputs, outputs });
+}
+
+/** The jobs to list, which include those of which this manifest cannot tell, and the events that end the others. */
+export async function departuresOf(
+  context: Context,
+  projectJob: string,
+  own: ListedJob[],
+  builds: readonly Build[],
+  read: ReadListing | undefined,
+): Promise<{ jobs: ListedJob[]; endings: FileRecord[] }> {
+  if (!read) return { jobs: own, endings: [] };
+  const { project, jobNamespace: namespace, time } = context;
+  const [earlier, later] = await Promise.all(
+    [false, true].map((side) => nearest(read, { namespace, name: projectJob }, own, time, side)),
+  );
+  const missingFrom = (jobs: readonly ListedJob[], among: readonly ListedJob[]): ListedJob[] => {
+    const names = new Set(among.map(({ name }) => name));
+    return jobs.filter(({ name }) => !names.has(name));
+  };
+  const tables = new Map(own.flatMap((job) => (job.builds ? [[job.of, job.outputs.map(keyOf).join()] as const] : [])));
+  const unread = new Set(
+    builds.flatMap(({ node, lacking }) => (lacking === 'unbuilt' || lacking === 'uncompiled' ? node.unique_id : [])),
+  );
+  const mayStand = ({ of, builds: isOwn, outputs }: ListedJob): boolean => {
+    // A test may have stored its failures because of a flag, and a model may go by a name in another style.
+    if (!tables.has(of)) {
+      return project.byId.get(of)?.resource_type === 'test' && project.byId.get(of)?.config?.store_failures !== false;
+    }
+    return tables.get(of) === outputs.map(keyOf).join() && (isOwn === true || unread.has(of));
+  };
+  const missing = missingFrom(earlier?.jobs ?? [], own);
+  const jobs = [...own, ...missing.filter(mayStand)];
+  const endings = [
+    ...missing.filter((job) => !mayStand(job)).map((job) => ending(context, job, { at: time, jobs })),
+    ...(later ? missingFrom(jobs, later.jobs).map((job) => ending(context, job, later)) : []),
+  ];
+  return { jobs, endings };
+}

@@ -1,0 +1,59 @@
+// Blind edges, from each table that a hook may read to each that it may write, where it cannot be rendered or followed.
+import { groupBy, unique } from '../../../../src/base/collections.js';
+import { count, listed } from '../../../../src/base/text.js';
+import { copiesAmong } from '../../jobs/unfollowed.js';
+import { isTable, tableName } from '../project.js';
+import { mentions, plain, wordsIn } from '../sql-text.js';
+import type { Shared } from '../templates/context.js';
+import type { Warehouse } from '../warehouse.js';
+import { type HookJob, type MendedHooks, statementsIn, tablesAtHand } from './job.js';
+
+const MOST_DOUBTED_TABLES = 200;
+
+/** A statement of which nothing is known may write the hook's own table, and any that the project does not have. */
+export function ofUnrendered(
+  { project, macros }: Shared,
+  warehouse: Warehouse,
+  hooks: MendedHooks,
+  warnings: string[],
+): HookJob[] {
+  const { node, path, templates, mended } = hooks;
+  const strays = Object.values(mended).flatMap((part) => part.strays);
+  if (strays.length === 0) return [];
+  const lost = strays.filter(({ targets }) => !targets);
+  const behind = lost.length > 0 ? templates.flatMap((template) => macros.sourcesBehind(template)) : [];
+  const words = wordsIn([...strays.map(({ sql }) => sql), ...behind].join(' '));
+  const named = warehouse.tables.filter((table) => mentions(words, table.split('.').slice(-2).join(' ')));
+  const isOutside = (table: string): boolean => !project.tables.has(table) && table.startsWith(node.database ?? '');
+  const targets = unique([
+    ...strays.flatMap((stray) => stray.targets ?? []),
+    ...(isTable(node) && lost.some(({ sql }) => !/^insert\b/i.test(sql)) ? [tableName(node)] : []),
+    ...(lost.length > 0 ? [...named, ...warehouse.tables].filter(isOutside) : []),
+  ]);
+  const sources = [...tablesAtHand(project, hooks), ...named];
+  const doubted = targets.slice(0, MOST_DOUBTED_TABLES);
+  const start = `a statement in ${path} could not be rendered`;
+  if (sources.length === 0 || doubted.length === 0) {
+    warnings.push(`${start}, and no known table fits it. Run \`headwater scan\` first, and use a key that can read`);
+    return [];
+  }
+  const more = targets.length > doubted.length ? `. It may write ${targets.length - doubted.length} more` : '';
+  warnings.push(`${start}, so tags are possible on ${count(doubted.length, 'table')} (${listed(doubted)})${more}`);
+  return [
+    { node, name: `${path}.unrendered`, inputs: warehouse.datasets(sources), outputs: warehouse.datasets(doubted) },
+  ];
+}
+
+/** Of calls that are given the names of tables. */
+export function ofNamingCalls(warehouse: Warehouse, hooks: MendedHooks): HookJob[] {
+  const doubts = statementsIn(hooks)
+    .map(plain)
+    .filter((sql) => /^(?:call|exec|execute|select)\b/i.test(sql))
+    .flatMap((sql) => copiesAmong(sql, warehouse.names));
+  return [...groupBy(doubts, ({ output }) => output)].map(([output, own]) => ({
+    node: hooks.node,
+    name: `${output}:${hooks.path}.unfollowed`,
+    inputs: warehouse.datasets(own.flatMap(({ inputs }) => inputs)),
+    outputs: warehouse.datasets([output]),
+  }));
+}

@@ -1,0 +1,159 @@
+// What a hook's statement may do, given that parts of it could not be rendered.
+import { unique } from '../../../../src/base/collections.js';
+import type { Dialect } from '../../../sql/dialects.js';
+import { isHarmless, nameAt, onlyDefines } from '../../../sql/outline.js';
+import { type Statement, statementsOf } from '../../../sql/statements.js';
+import type { Token } from '../../../sql/tokens.js';
+import { spelled } from '../../jobs/copies.js';
+import type { Unknowns } from '../jinja/unknowns.js';
+import { HOLE, textOf, type Unknown } from '../jinja/values.js';
+import { plain, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
+
+export interface Mended {
+  /** Statements that the SQL reader can take, with no semicolon. */
+  statements: string[];
+  /** One of them reads a table whose name is not known. */
+  hidesSource: boolean;
+  /** Those whose target is not known, with the tables that fit what is known of its name. Nothing is known of some. */
+  strays: { sql: string; targets?: string[] }[];
+}
+
+const MARK = /jinja_hole_(\d+)_/gi;
+/** The reader takes a statement with this in it for a template, and is blind to all that it reads. */
+const TEMPLATE = '{{ unrendered }}';
+const NAMES_TARGET = /^(?:INTO|UPDATE|TABLE|VIEW|EXISTS|ONLY)$/;
+export const CREATES_ROUTINE =
+  /^CREATE (?:OR (?:REPLACE|ALTER) )?(?:(?:TEMP|TEMPORARY|SECURE|TABLE) )*(?:FUNCTION|PROCEDURE|MACRO) (?:IF NOT EXISTS )?/;
+const WRITING = /\b(?:insert|update|merge|copy|call|rename|create\s+(?:\w+\s+){0,3}(?:table|view))\b(?!\s*,|\s+on\b)/i;
+const READS_CATALOG = /\b(?:pg_\w+|information_schema|svv_\w+)\b|^\s*show\b/i;
+
+const hasMark = (text: string): boolean => /jinja_hole_/i.test(text);
+
+export function textOfStatement({ tokens }: Statement): string {
+  return tokens
+    .map(({ source }) => source)
+    .join('')
+    .trim();
+}
+
+export class Mender {
+  /** `tables` gives the names of those in the warehouse. */
+  constructor(
+    private readonly unknowns: Unknowns,
+    private readonly dialect: Dialect,
+    private readonly tables: readonly string[],
+  ) {}
+
+  mend(scripts: readonly string[]): Mended {
+    const mended: Mended = { statements: [], hidesSource: false, strays: [] };
+    for (const script of scripts) this.add(script.replace(HOLE, 'jinja_hole_$1_'), mended);
+    return mended;
+  }
+
+  private holesIn(text: string): Unknown[] {
+    return this.unknowns.within(text.replace(MARK, '\uE000$1\uE001'));
+  }
+
+  private add(script: string, mended: Mended): void {
+    for (const statement of statementsOf(script, this.dialect)) {
+      const [first, ...rest] = statement.tokens;
+      if (!first || !/^jinja_hole_/i.test(first.text)) this.addStatement(statement, mended);
+      else {
+        const holes = this.holesIn(first.text).filter((hole) => !isIdle(hole));
+        if (holes.length > 0) {
+          mended.strays.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
+        }
+        this.add(textOfStatement({ ...statement, tokens: rest }), mended);
+      }
+    }
+  }
+
+  private addStatement(statement: Statement, mended: Mended): void {
+    const { tokens, outline } = statement;
+    const sql = textOfStatement(statement);
+    const isOpen = tokens.some(({ word, text }) => word !== "'" && hasMark(text));
+    const isRoutine = CREATES_ROUTINE.test(outline) || /^(?:DO|CREATE (?:\S+ ){0,3}(?:TRIGGER|RULE)) /.test(outline);
+    const movesNothing =
+      isHarmless(statement) || (onlyDefines(statement) && !/ (?:RENAME|USING|GENERATED) /.test(outline));
+    if (isOpen && movesNothing && !isRoutine) return;
+    const place = isOpen && !isRoutine ? this.openTargetOf(statement) : undefined;
+    if (place) return this.addToEachTarget(statement, place, mended);
+
+    const isData = / VALUES /.test(outline) && !/ SELECT /.test(outline);
+    const inValues = hasMark(withoutFilters(sql).replace(/'[^']*'/g, ''));
+    const filled = tokens
+      .map((token, at) => {
+        // A hole in a quoted name, or in a table's, would pass for a name or a constant.
+        const isName =
+          token.word === '"' || (token.word !== "'" && /^(?:FROM|JOIN|\.)$/.test(tokens[at - 1]?.word ?? ''));
+        return isName && !isRoutine && hasMark(token.text)
+          ? ` ${TEMPLATE}`
+          : this.filled(token, isData || !inValues, isRoutine);
+      })
+      .join('');
+    mended.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(plain(filled));
+    mended.statements.push(filled.trim());
+  }
+
+  /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
+  private filled({ source, word, text }: Token, isValue: boolean, isRoutine: boolean): string {
+    return source.replace(MARK, (mark) => {
+      const { isOfRun, queries = [] } = this.holesIn(mark)[0]?.traits ?? {};
+      const isLiteral = word === "'" && source.endsWith("'");
+      const isWhole = text.toLowerCase() === mark.toLowerCase();
+      if (!text.includes(mark) || (isOfRun && (isWhole || word === "'"))) return '0';
+      if (isRoutine) return 'unrendered_jinja';
+      const results = queries.map((query) => `(${withoutLastSemicolon(query).replace(HOLE, '0')}\n)`).join(' || ');
+      if (isLiteral) return results ? `' || ${results} || '` : '0';
+      return isValue && isWhole ? results || '0' : TEMPLATE;
+    });
+  }
+
+  /** The first and last token of the name that it writes, if that has a hole. */
+  private openTargetOf(statement: Statement): [from: number, to: number] | undefined {
+    const { tokens } = statement;
+    for (const [at, { word }] of tokens.entries()) {
+      const name = NAMES_TARGET.test(word) ? nameAt(statement, at + 1) : [];
+      if (name.some((part) => hasMark(part.name))) {
+        return [
+          at + 1,
+          tokens.findIndex((_, end) => end > at && (end - at) % 2 === 1 && tokens[end + 1]?.type !== 'DOT'),
+        ];
+      }
+    }
+    return undefined;
+  }
+
+  private addToEachTarget(statement: Statement, [from, to]: [number, number], mended: Mended): void {
+    const name = nameAt(statement, from)
+      .map((part) => part.name)
+      .join('.');
+    const holes = this.holesIn(name);
+    const pieces = name
+      .split(/jinja_hole_\d+_/i)
+      .map((piece) => piece.replace(/[^\p{L}\p{N}_]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`));
+    const pattern = new RegExp(String.raw`(?:^|\.)${unique(pieces).length > 5 ? '.*' : pieces.join('.*')}$`, 'iu');
+    const targets = /[^.]/.test(name.replace(MARK, ''))
+      ? this.tables.filter((table) => pattern.test(table))
+      : undefined;
+    if (!targets || !holes.every(({ traits }) => traits.isOfRun)) {
+      mended.strays.push({ sql: textOfStatement(statement), targets });
+      return;
+    }
+    // Each run writes a table of its own, such as one with the date in its name.
+    const guessed = name.replace(MARK, (mark) => textOf(this.holesIn(mark)[0]?.traits.guess?.value) || mark);
+    const names = targets.map((table) => spelled(table, this.dialect.name));
+    if (names.length === 0 && hasMark(guessed)) mended.strays.push({ sql: textOfStatement(statement), targets });
+    const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map((tokens) =>
+      textOfStatement({ ...statement, tokens }),
+    );
+    for (const one of names.length > 0 || hasMark(guessed) ? names : [guessed]) {
+      this.add(around.join(` ${one} `), mended);
+    }
+  }
+}
+
+/** It is no SQL, or is what a query of the system's catalog spells out with no word of writing, such as grants. */
+function isIdle({ traits: { isOfRun, queries = [] } }: Unknown): boolean {
+  return isOfRun || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)));
+}

@@ -1,0 +1,134 @@
+// Hooks as jobs: one for each table that they write.
+import { groupBy, unique } from '../../../../src/base/collections.js';
+import type { SqlRoutine } from '../../../../src/model/facts/sql.js';
+import { analyse } from '../../../sql/analyse.js';
+import { targetOf } from '../../../sql/outline.js';
+import { type Statement, statementsOf } from '../../../sql/statements.js';
+import { calledBy, lastPartOf } from '../../jobs/scripts.js';
+import type { SqlFile } from '../../sql-files/read.js';
+import type { Node } from '../artifacts.js';
+import { isTable, tableName } from '../project.js';
+import { mentions, plain } from '../sql-text.js';
+import type { Renderer } from '../templates/renderer.js';
+import type { Warehouse } from '../warehouse.js';
+import { ofNamingCalls, ofUnrendered } from './doubts.js';
+import { Mender } from './holes.js';
+import { type HookJob, hookJobOf, type MendedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
+import { ofRenames } from './renames.js';
+import { hooksOfNode, hooksOfRun } from './render.js';
+
+const UNLIKELY = '.conditional';
+const CREATES_TEMPORARY = /^CREATE (?:OR REPLACE )?(?:(?:LOCAL|GLOBAL) )?(?:TEMP|TEMPORARY|VOLATILE) (?:TABLE|VIEW) /;
+const CHANGES_SESSION = /^(?:USE|SET (?:SESSION |LOCAL )?(?:SEARCH_PATH|SCHEMA)) /;
+
+export class ProjectHooks {
+  readonly warnings: string[] = [];
+  private readonly all: MendedHooks[];
+  private readonly byNode: Map<Node, MendedHooks>;
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly warehouse: Warehouse,
+  ) {
+    const { project, unknowns } = renderer.shared;
+    const mender = new Mender(unknowns, warehouse.dialect, warehouse.tables);
+    this.all = [...hooksOfRun(renderer), ...project.built.map((node) => hooksOfNode(renderer, node))].map((hooks) => ({
+      ...hooks,
+      mended: {
+        before: mender.mend(hooks.before),
+        after: mender.mend(hooks.after),
+        unlikely: mender.mend(hooks.unlikely),
+      },
+    }));
+    this.byNode = new Map(this.all.map((hooks) => [hooks.node, hooks]));
+  }
+
+  /** Every statement, since any may create a function. */
+  get statements(): string[] {
+    return unique(this.all.flatMap(statementsIn));
+  }
+
+  namedBy(node: Node): Node[] {
+    return this.byNode.get(node)?.named ?? [];
+  }
+
+  /** The statements of a node's pre-hooks that its own SQL depends on: settings, and those that fill temporary tables. */
+  preludeOf(node: Node): string {
+    const texts = this.byNode.get(node)?.mended.before.statements ?? [];
+    const parsed = texts.flatMap((sql) =>
+      statementsOf(sql, this.warehouse.dialect).map((statement) => ({ sql, statement })),
+    );
+    const nameOf = (statement: Statement): string | undefined => targetOf(statement)?.at(-1)?.name.toLowerCase();
+    const temporary = parsed.flatMap(({ statement }) =>
+      CREATES_TEMPORARY.test(statement.outline) ? [nameOf(statement)] : [],
+    );
+    const needed = parsed.filter(
+      ({ statement }) => CHANGES_SESSION.test(statement.outline) || temporary.includes(nameOf(statement)),
+    );
+    return scriptOf(needed.map(({ sql }) => sql));
+  }
+
+  /** `wordsOf` gives the words of a node's own SQL. */
+  async jobs(wordsOf: (node: Node) => ReadonlySet<string>, routines: SqlRoutine[]): Promise<HookJob[]> {
+    const { renderer, warehouse, warnings } = this;
+    const files = this.all.flatMap((hooks) =>
+      this.filesOf(hooks, wordsOf(hooks.node)).map((file) => ({ ...file, hooks })),
+    );
+    const events = groupBy(await warehouse.interpret(files, routines, warnings), ({ path }) => path);
+    const followed = files.flatMap(({ path, hooks }) =>
+      (events.get(path) ?? []).flatMap(({ event }): HookJob[] => {
+        const job = hookJobOf(hooks.node, event);
+        const { inputs, outputs } = job;
+        // It only creates a table.
+        if (inputs.length === 0 && outputs.every(({ facets }) => facets?.lineage)) return [];
+        if (path.endsWith(UNLIKELY)) return [{ ...job, sql: undefined, inputs: inputs.length > 0 ? inputs : outputs }];
+        const hidesSource = hooks.mended.before.hidesSource || hooks.mended.after.hidesSource;
+        const hidden = hidesSource ? tablesAtHand(renderer.shared.project, hooks) : [];
+        const more = warehouse.datasets(hidden.filter((table) => !inputs.some(({ name }) => name === table)));
+        return [{ ...job, inputs: [...inputs, ...more], isCertain: true }];
+      }),
+    );
+    const byName = groupBy(routines, ({ name }) => lastPartOf(name));
+    const others = this.all.flatMap((hooks) => [
+      ...this.callsOf(hooks, byName),
+      ...ofRenames(warehouse, hooks),
+      ...ofNamingCalls(warehouse, hooks),
+      ...ofUnrendered(renderer.shared, warehouse, hooks, warnings),
+    ]);
+    return [...followed, ...others];
+  }
+
+  /** Only the server knows what a scanned routine writes. It reads no SQL without an output, so one table stands as that. */
+  private callsOf(hooks: MendedHooks, routines: ReadonlyMap<string, SqlRoutine[]>): HookJob[] {
+    const { node, path } = hooks;
+    const { dialect, defaults } = this.warehouse;
+    const calls = statementsIn(hooks).flatMap((text) => {
+      const verb = /^\w*/.exec(plain(text))?.[0].toUpperCase() ?? '';
+      // A bare query would be taken to define the output.
+      const sql = verb === 'SELECT' ? `create temporary table hook_result as\n${text}` : text;
+      if (!/^(?:CALL|EXEC|EXECUTE|SELECT|DO|BEGIN|DECLARE)$/.test(verb)) return [];
+      const question = { sql, dialect: dialect.name, defaults, tables: [], routines: calledBy(sql, routines) };
+      return analyse(question).calls?.length ? [sql] : [];
+    });
+    const table = isTable(node) ? node : this.renderer.shared.project.built[0];
+    if (calls.length === 0 || !table) return [];
+    const query = this.preludeOf(node) + scriptOf(calls);
+    const sql = { query, dialect: dialect.name, headwater: { defaults, routines: calledBy(query, routines) } };
+    return [{ node, name: `${path}.calls`, sql, inputs: [], outputs: this.warehouse.datasets([tableName(table)]) }];
+  }
+
+  private filesOf({ node, path, mended }: MendedHooks, modelWords: ReadonlySet<string>): SqlFile[] {
+    // The reader takes a table that is made and then dropped for a temporary one, but the model reads it in between.
+    const isDropped = (sql: string): boolean => {
+      const name = /^drop (?:table|view) (?:if exists )?([^\s;]+)/i.exec(plain(sql))?.[1];
+      return name !== undefined && mentions(modelWords, name.split('.').at(-1) ?? '');
+    };
+    const likely = [...mended.before.statements, ...mended.after.statements.filter((sql) => !isDropped(sql))];
+    const unlikely = mended.unlikely.statements.filter((sql) => !likely.includes(sql));
+    const name = `the hooks of ${node.resource_type === 'operation' ? path.split('.').at(-1) : node.name}`;
+    return [
+      { name, path, text: scriptOf(likely) },
+      { name, path: path + UNLIKELY, text: scriptOf(unlikely) },
+    ].filter(({ text }) => text);
+  }
+}

@@ -1,0 +1,39 @@
+import type { JobEvent } from '../../../../src/model/openlineage/events.js';
+import type { Node } from '../artifacts.js';
+import { isTable, type Project, tableName } from '../project.js';
+import type { Mended } from './holes.js';
+import type { Hooks } from './render.js';
+
+export interface HookJob {
+  node: Node;
+  name: string;
+  /** Without it, its edges are blind. */
+  sql?: { query: string; dialect?: string | undefined; headwater?: object };
+  inputs: NonNullable<JobEvent['inputs']>;
+  outputs: NonNullable<JobEvent['outputs']>;
+  /** Whenever the hooks run, it writes its outputs. */
+  isCertain?: boolean;
+}
+
+export interface MendedHooks extends Hooks {
+  mended: Record<'before' | 'after' | 'unlikely', Mended>;
+}
+
+export function scriptOf(statements: readonly string[]): string {
+  return statements.map((sql) => `${sql};\n`).join('');
+}
+
+/** The statements that run, as far as is known. */
+export function statementsIn({ mended }: MendedHooks): string[] {
+  return [...mended.before.statements, ...mended.after.statements];
+}
+
+export function hookJobOf(node: Node, { job, inputs = [], outputs = [] }: JobEvent): HookJob {
+  const { sql } = job.facets ?? {};
+  return { node, name: job.name, sql: sql && 'query' in sql ? sql : undefined, inputs, outputs };
+}
+
+/** `this`, and those that the hooks refer to. */
+export function tablesAtHand(project: Project, { node, named }: Hooks): string[] {
+  return project.tablesBehind([node, ...named].filter((one) => one !== node || isTable(one))).map(tableName);
+}

@@ -1,0 +1,100 @@
+import { now } from '../../../src/base/time.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import type { Entry, FileProblem } from '../../../src/model/files/entries.js';
+import { type ReadListing, scanJobOf } from '../jobs/listing.js';
+import type { Node } from './artifacts.js';
+import { catalogSnapshots, catalogTime } from './catalog.js';
+import { departuresOf } from './departures.js';
+import { type Context, freshnessEvents, projectEvent, testEvents } from './events.js';
+import { exposureRecords } from './exposures.js';
+import { JobNames, type JobStyle } from './job-names.js';
+import { type Build, jobsOf } from './jobs.js';
+import { findNamespace, findSettings, type ProfileOptions } from './profile.js';
+import { Project } from './project.js';
+import { readTarget } from './read-target.js';
+import type { Environment } from './render.js';
+import { rostersOf } from './rosters.js';
+import { Renderer } from './templates/renderer.js';
+import { Warehouse } from './warehouse.js';
+import { warningsOf } from './warnings.js';
+import { writingEvents } from './writes.js';
+
+export interface DbtOptions extends ProfileOptions {
+  namespace?: string;
+  jobNamespace?: string;
+  jobNames?: JobStyle;
+  environment: Environment;
+  /** The names that the server has in a namespace. */
+  known?: (kind: 'datasets' | 'jobs', namespace: string) => Promise<string[]>;
+  /** The query of a view that `scan` has sent. */
+  scannedView?: (view: Name) => Promise<string | undefined>;
+  /** Without it, no job is ended. */
+  listings?: ReadListing;
+  /** Takes every model for built, as it will be once a proposed change is deployed. No job is ended, since its rows and tags would stay. */
+  isProposal?: boolean;
+}
+
+export interface DbtRecords {
+  project: Project;
+  builds: Build[];
+  namespace: string;
+  jobNamespace: string;
+  /** The warnings and the catalog. They go first, or all SQL would be parsed twice. */
+  schemas: Entry[];
+  /** The list of exposures among them may be empty, so it needs force. */
+  definitions: Entry[];
+}
+
+const ASSUMED_BUILD =
+  'nothing here says how the project is built, so jobs are named as `dbt-ol build` names them. Choose with --job-names';
+
+/** The events and snapshots that a dbt target folder stands for. */
+export async function readDbt(path: string, options: DbtOptions): Promise<DbtRecords> {
+  const { environment, jobNames: chosen } = options;
+  const target = await readTarget(path);
+  const project = new Project(target);
+  const namespace = options.namespace ?? (await findNamespace(target, options, environment));
+  const jobNamespace = options.jobNamespace ?? (environment.OPENLINEAGE_NAMESPACE || 'dbt');
+  const known = chosen ? [] : await options.known?.('jobs', jobNamespace);
+  const jobNames = new JobNames(project, chosen, new Set(known));
+  // Just after the catalog, so that the SQL is parsed against its schemas.
+  const time = Math.max(target.manifest.metadata.generated_at, (catalogTime(target) ?? 0) + 1);
+  const projectJob = environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`;
+  const rosterOf = rostersOf(project, { namespace: jobNamespace, name: projectJob });
+  const isWritten = (node: Node): boolean => options.isProposal === true || project.hasRun(node);
+  const context: Context = { project, namespace, jobNamespace, jobNames, rosterOf, time, isWritten };
+
+  const renderer = new Renderer(project, await findSettings(project, options, environment));
+  const tables = (await options.known?.('datasets', namespace)) ?? [];
+  const warehouse = new Warehouse(project, namespace, jobNamespace, renderer.session, tables);
+  const jobs = await jobsOf(renderer, warehouse, {
+    viewOf: async (name) => options.scannedView?.({ namespace, name }),
+    hasRoutines: Boolean(await options.listings?.(scanJobOf(namespace, renderer.session.database), now(), false)),
+  });
+  const writes = writingEvents(context, jobs);
+  const listed = writes.map(({ job }) => job);
+  const departures = await departuresOf(
+    context,
+    projectJob,
+    listed,
+    jobs.builds,
+    options.isProposal ? undefined : options.listings,
+  );
+
+  const warnings = [...warningsOf(project, jobs.builds), ...jobs.warnings, ...(jobNames.style ? [] : [ASSUMED_BUILD])];
+  const schemas = [
+    ...target.problems,
+    ...warnings.map((message): FileProblem => ({ kind: 'warning', where: target.manifestPath, message })),
+    ...catalogSnapshots(project, namespace),
+  ];
+  const definitions = [
+    ...writes.map(({ record }) => record),
+    ...departures.endings,
+    // After the endings, so that an upload which is cut short lists the ended jobs for the next one.
+    projectEvent(context, projectJob, departures.jobs),
+    ...testEvents(context),
+    ...freshnessEvents(context),
+    ...exposureRecords(context),
+  ];
+  return { project, builds: jobs.builds, namespace, jobNamespace, schemas, definitions };
+}

@@ -1,0 +1,47 @@
+// A value that is worked out from an unknown one is unknown too. One that is worked out in the same way is the same.
+import { getOrAdd, unique } from '../../../../src/base/collections.js';
+import { HOLE, type Traits, textOf, Unknown, type Value } from './values.js';
+
+export class Unknowns {
+  private readonly byKey = new Map<string, Unknown>();
+  private readonly byId: Unknown[] = [];
+
+  named(key: string, traits: Traits = {}): Unknown {
+    return getOrAdd(this.byKey, key, () => {
+      this.byId.push(new Unknown(this.byId.length, traits));
+      return this.byId.at(-1) as Unknown;
+    });
+  }
+
+  /** Those that a value is, or holds at any depth. */
+  within(value: Value): Unknown[] {
+    if (value instanceof Unknown) return [value];
+    return [...textOf(value).matchAll(HOLE)].flatMap(([, id]) => this.byId[Number(id)] ?? []);
+  }
+
+  /** The result of an operation that cannot be done here. With no unknown input, nothing is known of it. */
+  from(operation: string, inputs: readonly Value[], guess?: Traits['guess']): Unknown {
+    const traits = inputs.flatMap((input) => this.within(input)).map((unknown) => unknown.traits);
+    const key = JSON.stringify([
+      operation,
+      inputs.map((input) => (input instanceof Unknown ? input.id : textOf(input))),
+    ]);
+    return this.named(key, {
+      isOfRun: traits.length > 0 && traits.every(({ isOfRun }) => isOfRun),
+      queries: unique(traits.flatMap(({ queries = [] }) => queries)),
+      guess,
+    });
+  }
+
+  /** `work` is given known inputs only, or guesses of them. */
+  apply(operation: string, inputs: readonly Value[], work: (inputs: readonly Value[]) => Value): Value {
+    if (!inputs.some((input) => input instanceof Unknown)) return work(inputs);
+    if (inputs.some((input) => input instanceof Unknown && !input.traits.guess)) return this.from(operation, inputs);
+    const value = work(inputs.map(guessOf));
+    return this.from(operation, inputs, value instanceof Unknown ? value.traits.guess : { value });
+  }
+}
+
+export function guessOf(value: Value): Value {
+  return value instanceof Unknown && value.traits.guess ? value.traits.guess.value : value;
+}

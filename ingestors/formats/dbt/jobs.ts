@@ -1,0 +1,195 @@
+// The jobs that write tables: each node's own, and those for what its compiled SQL does not show.
+import { flatMapAll, getOrAdd, groupBy, indexBy, isDefined, unique } from '../../../src/base/collections.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import type { SqlContext, SqlRoutine } from '../../../src/model/facts/sql.js';
+import { analyse } from '../../sql/analyse.js';
+import { copyEvent, throughViews } from '../jobs/copies.js';
+import { calledBy, lastPartOf } from '../jobs/scripts.js';
+import type { Node } from './artifacts.js';
+import { branchesOf } from './branches.js';
+import { ephemeralsOf, type Substitution } from './ephemerals.js';
+import { ProjectHooks } from './hooks/index.js';
+import { type HookJob, hookJobOf } from './hooks/job.js';
+import { type Project, rawCodeOf, tableName } from './project.js';
+import { routinesOf } from './routines.js';
+import { historyOf, type NoSql, sqlOf } from './sql.js';
+import { mentions, namesTable, plain, withoutLastSemicolon, wordsIn } from './sql-text.js';
+import type { Renderer } from './templates/renderer.js';
+import type { Warehouse } from './warehouse.js';
+
+export interface SqlFacet {
+  query: string;
+  dialect: string | undefined;
+  headwater?: SqlContext;
+}
+
+export interface Query {
+  sql?: SqlFacet;
+  inputs: Node[];
+}
+
+/** How one table is made. */
+export interface Build extends Query {
+  node: Node;
+  lacking?: NoSql;
+  /** Each has a job of its own, whose name ends in `suffix`. */
+  others: (Query & { suffix: string; ephemeral?: Node })[];
+}
+
+export interface Jobs {
+  builds: Build[];
+  hooks: HookJob[];
+  warnings: string[];
+}
+
+/** What `scan` has told the server of the warehouse. */
+interface Scanned {
+  /** The query of a view. */
+  viewOf: (name: string) => Promise<string | undefined>;
+  hasRoutines: boolean;
+}
+
+class Builder {
+  readonly warnings: string[] = [];
+  readonly routines: SqlRoutine[];
+  private readonly routinesByName: Map<string, SqlRoutine[]>;
+  private readonly project: Project;
+
+  constructor(
+    private readonly renderer: Renderer,
+    private readonly warehouse: Warehouse,
+    private readonly hooks: ProjectHooks,
+    private readonly substitute: (sql: string) => Substitution[],
+    private readonly scanned: Scanned,
+  ) {
+    this.project = renderer.shared.project;
+    this.routines = routinesOf(renderer, warehouse, hooks.statements);
+    this.routinesByName = groupBy(this.routines, ({ name }) => lastPartOf(name));
+  }
+
+  build(node: Node): Build {
+    const found = sqlOf(this.renderer, node);
+    const ofHooks = this.project.tablesBehind(this.hooks.namedBy(node));
+    if ('lacking' in found) {
+      const words = wordsIn(rawCodeOf(node));
+      const inputs = this.project
+        .tablesReadBy(node)
+        .filter((table) => !ofHooks.includes(table) || mentions(words, table.name));
+      return { node, lacking: found.lacking, inputs, others: [] };
+    }
+    const branches = branchesOf(this.renderer, node, found.query);
+    const elsewhere = [...ofHooks, ...this.project.tablesBehind(branches.named)];
+    const queries = [found.query, ...branches.others];
+    const suffixOf = (at: number): string => (at === 0 ? '' : `.branch${at > 1 ? at : ''}`);
+    if (branches.others.includes(undefined)) {
+      this.warnings.push(
+        `a branch of is_incremental() in ${node.name} could not be rendered, so tags are possible on all its columns`,
+      );
+    }
+    const others = queries.flatMap((query, at) => [
+      ...(at > 0 ? [{ ...this.queryOf(node, query, elsewhere), suffix: suffixOf(at) }] : []),
+      ...this.substitute(query ?? '').map(({ ephemeral, sql, table }) => ({
+        sql: this.facetOf(node, sql, [table]),
+        // The server finds the other tables in the SQL. Listed, those that only the CTE reads would be blind.
+        inputs: [],
+        suffix: `${suffixOf(at)}.from.${ephemeral.unique_id.replace(/^\w+\./, '')}`,
+        ephemeral,
+      })),
+    ]);
+    const own = this.queryOf(node, found.query, elsewhere);
+    if (node.resource_type !== 'snapshot') return { node, ...own, others };
+    // A job of its own, since a night of dbt-ol gives the snapshot's job the bare query again.
+    const sql = this.facetOf(node, historyOf(found.query, node, this.warehouse.dialect.name));
+    return { node, ...own, others: [...others, { sql, inputs: [], suffix: '.history' }] };
+  }
+
+  private facetOf(node: Node, query: string, tables?: SqlContext['tables']): SqlFacet {
+    const header = node.config?.sql_header?.trim();
+    const script = `${this.hooks.preludeOf(node)}${header ? `${withoutLastSemicolon(header)}\n;\n` : ''}${query}`;
+    const { defaults, dialect } = this.warehouse;
+    const routines = calledBy(script, this.routinesByName);
+    // Elsewhere the case of a profile's names may not be the stored one.
+    const headwater = {
+      defaults: dialect.oneDatabase ? defaults : undefined,
+      routines: routines.length > 0 ? routines : undefined,
+      tables,
+    };
+    return {
+      query: script,
+      dialect: this.project.target.manifest.metadata.adapter_type,
+      headwater: Object.values(headwater).some(isDefined) ? headwater : undefined,
+    };
+  }
+
+  /**
+   * An input that the SQL does not read is blind. So a dependency that the SQL does not name is left out if a hook or
+   * another branch accounts for it, or if only a query in a macro or an unknown function could read it, and there is none.
+   */
+  private queryOf(node: Node, query: string | undefined, elsewhere: readonly Node[]): Query {
+    const all = this.project.tablesReadBy(node);
+    if (query === undefined) return { inputs: all };
+    const sql = this.facetOf(node, query);
+    const words = wordsIn(
+      [sql.query, ...(sql.headwater?.routines ?? []).map((one) => one.definition)].map(plain).join(' '),
+    );
+    const isOwn = (table: Node): boolean => elsewhere.includes(table) || this.project.parentsOf(node).includes(table);
+    const unnamed = all.filter((table) => isOwn(table) && !namesTable(words, table));
+    const mayRead = unnamed.some((table) => !elsewhere.includes(table)) && this.readsUnseen(node, sql);
+    return { sql, inputs: all.filter((table) => !unnamed.includes(table) || (mayRead && !elsewhere.includes(table))) };
+  }
+
+  private readsUnseen(node: Node, { query, dialect, headwater }: SqlFacet): boolean {
+    if (this.renderer.shared.macros.mayQuery(rawCodeOf(node))) return true;
+    const table: Name = { namespace: this.warehouse.namespace, name: tableName(node) };
+    const { calls = [], outputs } = analyse({
+      ...headwater,
+      sql: query,
+      dialect,
+      tables: [{ ...table, written: true }],
+    });
+    return (calls.length > 0 && !this.scanned.hasRoutines) || outputs.length === 0;
+  }
+}
+
+/** A hook that writes to a view writes to the table under it. */
+async function underViews(
+  warehouse: Warehouse,
+  hooks: readonly HookJob[],
+  builds: readonly Build[],
+  scanned: Scanned,
+): Promise<HookJob[]> {
+  const { namespace, jobNamespace, dialect } = warehouse;
+  const own = indexBy(builds, ({ node }) => tableName(node));
+  const asked = new Map<string, Promise<string | undefined>>();
+  const viewOf = async (name: string): Promise<string | undefined> => {
+    const build = own.get(name);
+    if (!build) return getOrAdd(asked, name, () => scanned.viewOf(name));
+    return build.node.config?.materialized === 'view' ? build.sql?.query : undefined;
+  };
+  return flatMapAll(hooks, async ({ node, name: job, outputs, isCertain }) => {
+    const written = isCertain ? outputs.map(({ name }) => name) : [];
+    const copies = await throughViews(
+      written,
+      { namespace, dialect: dialect.name, columnsOf: (name) => warehouse.columnsOfTable(name) },
+      viewOf,
+    );
+    return copies.map((copy) => {
+      const name = { namespace: jobNamespace, name: `${copy.to}:through:${job}` };
+      return hookJobOf(node, copyEvent(name, namespace, dialect.name, copy));
+    });
+  });
+}
+
+export async function jobsOf(renderer: Renderer, warehouse: Warehouse, scanned: Scanned): Promise<Jobs> {
+  const { project } = renderer.shared;
+  const hooks = new ProjectHooks(renderer, warehouse);
+  const builder = new Builder(renderer, warehouse, hooks, await ephemeralsOf(project, warehouse), scanned);
+  const builds = [...project.built, ...project.storing].map((node) => builder.build(node));
+  const queries = new Map(builds.map(({ node, sql }) => [node, sql?.query ?? rawCodeOf(node)]));
+  const hookJobs = await hooks.jobs((node) => wordsIn(queries.get(node) ?? ''), builder.routines);
+  return {
+    builds,
+    hooks: [...hookJobs, ...(await underViews(warehouse, hookJobs, builds, scanned))],
+    warnings: unique([...hooks.warnings, ...builder.warnings]),
+  };
+}

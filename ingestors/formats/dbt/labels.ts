@@ -1,0 +1,72 @@
+// The tags and owners that a project declares.
+import { by, isDefined, unique, uniqueBy } from '../../../src/base/collections.js';
+import { dig } from '../../../src/base/json.js';
+import { LIMITS } from '../../../src/base/limits.js';
+import type { Column, Manifest, Node } from './artifacts.js';
+import { databricksPairs, type Pair, pairsIn, textsIn } from './meta.js';
+
+/** An item of the `tags` facet. */
+export interface Tag {
+  key: string;
+  value: string;
+  source: 'DBT' | 'DBT_META';
+  field?: string;
+}
+
+/** dbt 1.10 moved `meta` under `config`. A source's table inherits that of its source. */
+function metaOf(holder: Node | Column): Record<string, unknown> {
+  return { ...('source_meta' in holder && holder.source_meta), ...holder.meta, ...holder.config?.meta };
+}
+
+function ownTags(holder: Node | Column, field?: string): Tag[] {
+  const { owner: _, ...others } = metaOf(holder);
+  const places = [holder, holder.config];
+  const from = (source: Tag['source'], pairs: Pair[]): Tag[] =>
+    pairs.map(([key, value]) => ({ key, value, source, field }));
+  return [
+    ...from(
+      'DBT',
+      textsIn(places.flatMap((place) => place?.tags)).map((key) => [key, 'true']),
+    ),
+    ...from('DBT_META', pairsIn(field === undefined ? others : metaOf(holder))),
+    ...from(
+      'DBT',
+      places.flatMap((place) => databricksPairs(place?.databricks_tags)),
+    ),
+    ...from(
+      'DBT',
+      textsIn(places.flatMap((place) => place?.policy_tags)).map((name) => ['policy_tag', name]),
+    ),
+  ];
+}
+
+/** Of a node and its columns. */
+export function tagsOf(node: Node): Tag[] {
+  const columns = Object.values(node.columns).sort(by(nameOf));
+  const tags = [...ownTags(node), ...columns.flatMap((column) => ownTags(column, nameOf(column)))];
+  return uniqueBy(tags, ({ key, value, field }) => JSON.stringify([key, value, field]));
+}
+
+/** The server would skip the whole facet for one such tag. */
+export function isTooLong({ key, value }: Tag): boolean {
+  return `${key}:${value}`.length > LIMITS.labelLength;
+}
+
+/** Projects write quotes into the name of a column that needs them. */
+export function nameOf({ name }: Column): string {
+  return name.replace(/^(["`])(.+)\1$/, '$2');
+}
+
+export function metaOwnersOf(node: Node): string[] {
+  return unique(textsIn(metaOf(node).owner).concat(textsIn(dig(metaOf(node).owner, 'name'))));
+}
+
+/** `meta.owner`, else the owner of an exposure, else that of the node's group. */
+export function ownersOf(node: Node, groups: Manifest['groups']): string[] {
+  const own = metaOwnersOf(node);
+  if (own.length > 0) return own;
+  const groupName = node.group ?? node.config?.group;
+  const group = Object.values(groups).find(({ name }) => name === groupName);
+  const owner = [node.owner, group?.owner].find(isDefined);
+  return textsIn(owner?.name ?? owner?.email);
+}

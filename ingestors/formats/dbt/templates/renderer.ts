@@ -1,0 +1,108 @@
+// Renders a node's Jinja as dbt would have. Where a condition cannot be told here, it goes each way in turn.
+import { getOrAdd } from '../../../../src/base/collections.js';
+import type { Node } from '../artifacts.js';
+import { Evaluator } from '../jinja/evaluate.js';
+import { Interpreter, Returned } from '../jinja/interpreter.js';
+import { Unrenderable } from '../jinja/tokens.js';
+import { Unknowns } from '../jinja/unknowns.js';
+import { isTrue, textOf, type Unknown } from '../jinja/values.js';
+import type { RunSettings } from '../profile.js';
+import type { Project } from '../project.js';
+import { Context, type Shared } from './context.js';
+import { Raised } from './language.js';
+import { Macros } from './macros.js';
+import { Variables } from './variables.js';
+
+export type Choices = ReadonlyMap<Unknown, boolean>;
+
+export interface Rendering {
+  /** What is not known is a hole in it. */
+  text: string;
+  /** The SQL that was run meanwhile. */
+  executed: string[];
+  named: Node[];
+  choices: Choices;
+  /** It goes against a guess, such as the default of a variable that is not set here. */
+  isUnlikely: boolean;
+}
+
+export interface Occasion {
+  /** The run finds nothing built yet, or is a full refresh. */
+  isFirst: boolean;
+  /** All that a loop over unknown items prints is one hole. */
+  hidesLoops?: boolean;
+}
+
+const MOST_WAYS = 32;
+
+const likely = ({ traits: { guess } }: Unknown): boolean => !guess || isTrue(guess.value);
+
+export class Renderer {
+  readonly shared: Shared;
+  /** Where the profile's sessions start. */
+  readonly session: RunSettings['target'];
+
+  constructor(project: Project, settings: RunSettings) {
+    const unknowns = new Unknowns();
+    const name = project.built.find((node) => node.relation_name)?.relation_name ?? '';
+    this.shared = {
+      project,
+      unknowns,
+      macros: new Macros(project.target.manifest, project.name),
+      variables: new Variables(project, settings, unknowns),
+      quote: /^["`]/.exec(name)?.[0] ?? '',
+    };
+    const { database, schema } = this.shared.variables.target;
+    this.session = { ...settings.target, database, schema };
+  }
+
+  /** If a way cannot be rendered or is left untried, one rendering is a hole and nothing else. */
+  ways(template: string, node: Node, occasion: Occasion): Rendering[] {
+    const renderings: Rendering[] = [];
+    const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
+    for (const [count, given] of pending.entries()) {
+      if (count >= MOST_WAYS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
+      if (count >= MOST_WAYS && tried.size > 4 * MOST_WAYS) return [...renderings, this.hole(template)];
+      const choices = new Map(given);
+      const rendering = this.once(template, node, occasion, choices);
+      if (rendering) renderings.push(rendering);
+      const made = [...choices];
+      for (const [at, [condition, way]] of made.entries()) {
+        tried.add(`${condition.id} ${way}`);
+        if (at >= given.size) pending.push(new Map([...made.slice(0, at), [condition, !way]]));
+      }
+    }
+    return renderings.length > 0 || occasion.isFirst ? renderings : [this.hole(template)];
+  }
+
+  /** It adds the choices that it makes to those that it is given. Nothing if the template raises an error. */
+  once(
+    template: string,
+    node: Node,
+    { isFirst, hidesLoops = false }: Occasion,
+    choices: Map<Unknown, boolean>,
+  ): Rendering | undefined {
+    const evaluator = new Evaluator(this.shared.unknowns, (condition) =>
+      getOrAdd(choices, condition, () => likely(condition)),
+    );
+    const context = new Context(this.shared, node, new Interpreter(evaluator, hidesLoops), isFirst);
+    let text: string;
+    try {
+      text = context.render(template);
+    } catch (error) {
+      if (error instanceof Raised) return undefined;
+      // A template that nests too deeply, or makes too long a text, ends in a RangeError.
+      if (!(error instanceof Unrenderable || error instanceof Returned || error instanceof RangeError)) throw error;
+      ({ text } = this.hole(template));
+    }
+    const isUnlikely = [...choices].some(
+      ([condition, way]) => condition.traits.guess && !condition.traits.isOfRun && way !== likely(condition),
+    );
+    return { text, executed: context.executed, named: [...context.named], choices, isUnlikely };
+  }
+
+  private hole(template: string): Rendering {
+    const text = textOf(this.shared.unknowns.named(`template ${template}`));
+    return { text, executed: [], named: [], choices: new Map(), isUnlikely: false };
+  }
+}

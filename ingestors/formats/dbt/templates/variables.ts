@@ -1,0 +1,123 @@
+// What a template learns from outside its project's files: `var`, `env_var`, `target`, and the facts of the run.
+
+import { dig, isObject } from '../../../../src/base/json.js';
+import { formatTime } from '../../../../src/base/time.js';
+import { CREDENTIAL_NAME } from '../../../../src/model/facts/redaction/settings.js';
+import type { Node } from '../artifacts.js';
+import type { Unknowns } from '../jinja/unknowns.js';
+import { fromJson, Instance, lookUp, taking, textOf, type Value } from '../jinja/values.js';
+import type { RunSettings } from '../profile.js';
+import type { Project } from '../project.js';
+
+const SECRET = new RegExp(`^DBT_ENV_SECRET|(?:${CREDENTIAL_NAME})(?:_id)?$`, 'i');
+/** Only what could be a name, a number or a path is taken from the environment. */
+const PLAIN = /^[\w./:-]{0,200}$/;
+const OF_RUN = ['schemas', 'database_schemas', 'invocation_id', 'thread_id', 'dbt_version', 'selected_resources'];
+/** Where each field of `strftime` is in an ISO 8601 time. */
+const TIME_FIELDS: Record<string, [number, number]> = { Y: [0, 4], y: [2, 4], m: [5, 7], d: [8, 10], H: [11, 13] };
+
+/** dbt gives a model the profile's schema, followed by its own if it has one. */
+function usualSchema({ nodes }: Project): string | undefined {
+  const schemas = nodes.map(({ schema = '', config, resource_type: type }) => {
+    const suffix = typeof config?.schema === 'string' ? `_${config.schema}` : '';
+    return /^(?:model|operation)$/.test(type) && schema.endsWith(suffix)
+      ? schema.slice(0, schema.length - suffix.length)
+      : '';
+  });
+  return schemas.find(Boolean);
+}
+
+export class Variables {
+  /** Of the profile's target, as far as it is known. */
+  readonly target: Record<string, string | undefined>;
+  /** Any night may build any model, so there is one for each. */
+  private readonly results: Value;
+
+  constructor(
+    private readonly project: Project,
+    private readonly settings: RunSettings,
+    private readonly unknowns: Unknowns,
+  ) {
+    const {
+      database = [...project.ofType('operation'), ...project.built].find((node) => node.database)?.database,
+      schema = usualSchema(project),
+      name,
+    } = settings.target;
+    const value = project.built.map(
+      (node) =>
+        new Instance((name) =>
+          name === 'node' ? fromJson(node) : unknowns.named(`result.${name}`, { isOfRun: true }),
+        ),
+    );
+    this.results = unknowns.named('results', { isOfRun: true, guess: { value } });
+    const type = project.target.manifest.metadata.adapter_type;
+    this.target = {
+      name,
+      target_name: name,
+      type,
+      database,
+      dbname: database,
+      project: database,
+      schema,
+      dataset: schema,
+    };
+  }
+
+  /** `render` is for the Jinja that a variable's value may hold. */
+  of(node: Node, render: (template: string) => string): Record<string, Value> {
+    const ofRun = (name: string): Value => this.unknowns.named(name, { isOfRun: true });
+    return {
+      ...Object.fromEntries(OF_RUN.map((name) => [name, ofRun(name)])),
+      results: this.results,
+      invocation_args_dict: ofRun('arguments'),
+      run_started_at: this.time(),
+      modules: new Instance((name) =>
+        name === 'datetime' || name === 'pytz' ? ofRun(name) : this.unknowns.named(name),
+      ),
+      target: new Instance((name) => lookUp(this.target, name) ?? this.unknowns.named(`target.${name}`)),
+      env_var: taking('var default', (name, fallback) => this.fromEnvironment(textOf(name), fallback)),
+      var: taking('var_name default', (name, fallback) => {
+        const value = this.variable(node, textOf(name), fallback);
+        return typeof value === 'string' ? render(value) : value;
+      }),
+    };
+  }
+
+  private time(): Value {
+    const time = formatTime(this.project.target.manifest.metadata.generated_at);
+    const strftime: Value = ([format]) =>
+      textOf(format).replace(/%(\w)/g, (_, field: string) => time.slice(...(TIME_FIELDS[field] ?? [0, 0])));
+    const value = new Instance(
+      (name) => (name === 'strftime' ? strftime : this.unknowns.named('time', { isOfRun: true })),
+      time,
+    );
+    return this.unknowns.named('run_started_at', { isOfRun: true, guess: { value } });
+  }
+
+  /** It may have been set where dbt ran, so its default is only a guess. */
+  private unset(key: string, fallback: Value): Value {
+    return this.unknowns.named(
+      `${key} ${textOf(fallback)}`,
+      fallback === undefined ? {} : { guess: { value: fallback } },
+    );
+  }
+
+  private fromEnvironment(name: string, fallback: Value): Value {
+    const value = lookUp(this.settings.environment, name);
+    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isOfRun: true });
+    if (value === undefined) return this.unset(`env_var ${name}`, fallback);
+    return PLAIN.test(value) ? value : this.unknowns.named(`env_var ${name}`);
+  }
+
+  private variable({ package_name = '' }: Node, name: string, fallback: Value): Value {
+    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isOfRun: true });
+    const { given, declared } = this.settings.vars;
+    const holder = [given, dig(declared, package_name), declared].find(
+      (one) => isObject(one) && Object.hasOwn(one, name),
+    );
+    if (holder) return fromJson(dig(holder, name));
+    // A package has defaults in a project file of its own, which is not read.
+    const isSure = given && declared && fallback !== undefined && package_name === this.project.name;
+    return isSure ? fallback : this.unset(`var ${name}`, fallback);
+  }
+}

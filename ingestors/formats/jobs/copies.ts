@@ -1,0 +1,65 @@
+// Jobs that copy columns as they are.
+
+import { groupBy } from '../../../src/base/collections.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import type { SqlAnswer } from '../../../src/model/facts/sql.js';
+import type { JobEvent } from '../../../src/model/openlineage/events.js';
+import { analyse } from '../../sql/analyse.js';
+import type { Tables } from './scripts.js';
+
+export interface Copy {
+  from: string;
+  to: string;
+  columns: [from: string, to: string][];
+}
+
+export function quoted(name: string, dialect: string): string {
+  const quote = /^(?:bigquery|databricks|hive|mysql|spark)$/.test(dialect) ? '`' : '"';
+  return quote + name.replaceAll(quote, quote + quote) + quote;
+}
+
+/** A dataset's name as SQL spells it. */
+export function spelled(table: string, dialect: string): string {
+  return table.replace(/[^.]+/g, (part) => quoted(part, dialect));
+}
+
+/** As SQL, which says too that no other column gets anything. */
+export function copyEvent(job: Name, namespace: string, dialect: string, { from, to, columns }: Copy): JobEvent {
+  const [sources, targets] = [0, 1].map((side) => columns.map((pair) => quoted(pair[side] ?? '', dialect)).join(', '));
+  const query = `INSERT INTO ${spelled(to, dialect)} (${targets}) SELECT ${sources} FROM ${spelled(from, dialect)}`;
+  return {
+    job: { ...job, facets: { sql: { query, dialect } } },
+    inputs: from === to ? [] : [{ namespace, name: from }],
+    outputs: [{ namespace, name: to }],
+  };
+}
+
+/**
+ * What is written to a view lands in the table under it, in those columns that the view shows as they are. `sqlOf`
+ * gives a view's query, and nothing for a table.
+ */
+export async function throughViews(
+  written: readonly string[],
+  { namespace, dialect, columnsOf }: { namespace: string; dialect: string; columnsOf: Tables['columnsOf'] },
+  sqlOf: (view: string) => Promise<string | undefined> | string | undefined,
+): Promise<Copy[]> {
+  const [reached, copies]: [Set<string>, Copy[]] = [new Set(written), []];
+  for (const name of reached) {
+    const sql = await sqlOf(name);
+    if (sql === undefined) continue;
+    const ask = (read: Name[]): SqlAnswer => {
+      const tables = read.map((table) => ({ ...table, columns: columnsOf(table.name)?.map((one) => ({ name: one })) }));
+      return analyse({ sql, dialect, tables: [{ namespace, name, written: true }, ...tables] });
+    };
+    const pairs = (ask(ask([]).unlisted).outputs[0]?.columns ?? []).flatMap((column) =>
+      column.inputs
+        .filter(({ transformations }) => transformations.every(({ subtype }) => subtype === 'IDENTITY'))
+        .map((input) => ({ to: input.name, pair: [column.name, input.field] as [string, string] })),
+    );
+    for (const [to, own] of groupBy(pairs, (one) => one.to)) {
+      copies.push({ from: name, to, columns: own.map(({ pair }) => pair) });
+      reached.add(to);
+    }
+  }
+  return copies;
+}

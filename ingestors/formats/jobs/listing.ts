@@ -1,0 +1,49 @@
+// A project or a database lists its jobs in a facet, and reads the list back to learn which of them are no more.
+// That needs no right to read the graph.
+import { z } from 'zod';
+import { formatTime, type Micros, parseTime } from '../../../src/base/time.js';
+import type { Client } from '../../../src/client/client.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+
+const listedJob = z.object({
+  name: z.string(),
+  outputs: z.array(z.object({ namespace: z.string(), name: z.string() })),
+  /** What defines it: the id of a dbt node, or the name of an object in a database. */
+  of: z.string(),
+  /** It builds the table of its dbt node, and is no hook or the like. */
+  builds: z.boolean().optional(),
+  isView: z.boolean().optional(),
+  /** The id of the ephemeral model whose tags it declares. */
+  ephemeral: z.string().optional(),
+});
+
+export type ListedJob = z.output<typeof listedJob>;
+
+export interface Listing {
+  at: Micros;
+  jobs: ListedJob[];
+}
+
+/** The nearest listing that a job has before a time, or after it. */
+export type ReadListing = (job: Name, at: Micros, later: boolean) => Promise<Listing | undefined>;
+
+const QUERY = `query($namespace: String!, $name: String!, $at: DateTime!, $later: Boolean) {
+  jobListing(namespace: $namespace, name: $name, at: $at, later: $later) { at jobs } }`;
+
+export function listingsOn(client: Client): ReadListing {
+  return async (job, time, later) => {
+    const variables = { ...job, at: formatTime(time), later };
+    const { jobListing } = await client.graphql<{ jobListing: { at: string; jobs: unknown } | null }>(QUERY, variables);
+    const at = parseTime(jobListing?.at ?? '');
+    return at === null ? undefined : { at, jobs: z.array(listedJob).safeParse(jobListing?.jobs).data ?? [] };
+  };
+}
+
+/** The job on which `scan` lists the others. It is there once a scan has found any of them, or any routine. */
+export function scanJobOf(namespace: string, database: string | undefined): Name {
+  return { namespace, name: `${database ?? 'server'}:scan` };
+}
+
+export function namesOf(datasets: readonly Name[] = []): Name[] {
+  return datasets.map(({ namespace, name }) => ({ namespace, name }));
+}

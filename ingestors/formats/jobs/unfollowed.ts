@@ -1,0 +1,96 @@
+// What a program may read and write where it cannot be followed, going by the words in it.
+import { unique } from '../../../src/base/collections.js';
+import { lastPartOf } from './scripts.js';
+import { stringsIn, type TableNames } from './table-names.js';
+
+export interface Code {
+  sql: string;
+  /** The table whose rows it is given. */
+  table?: string;
+  /** It runs before a row is written, and may change the row. */
+  changesRow?: boolean;
+  /** Its language is not SQL. */
+  isOpaque?: boolean;
+}
+
+export interface Doubt {
+  inputs: string[];
+  output: string;
+}
+
+export const IS_DYNAMIC = /\bexecute\s+(?!function\b|procedure\b)|\bprepare\s+\w+\s+from\b/i;
+const TARGET =
+  /\b(?:(?:insert|merge|replace)\s+(?:ignore\s+)?into|(?<!\b(?:for|do|key)\s+)update|copy|create\s+(?:\w+\s+){0,3}(?:table|view))\s+(?:if\s+not\s+exists\s+|only\s+)?((?:"[^"\n]{1,100}"|[^\s(,;])*)/gi;
+const SOURCE = /(?:\b(?:from|join|using|table)\s+|[,']\s*)((?:"[^"\n]{1,100}"|[\w.`$])+)/gi;
+const PLACEHOLDER = /%(?:\d\$)?[Is]|\{\w*\}|['"`]/g;
+/** A name with a placeholder, or one at which its string ends. */
+const IS_BUILT = /^$|[%{']/;
+
+const BUILT_SOURCE = /\b(?:from|join|table)\s+(?:[\w."`]*[%{]|(?:[\w."`]*[._])?')/i;
+
+function bodyOf({ sql }: Code): string {
+  return sql.replace(/\bCREATE (?:CONSTRAINT )?TRIGGER [^]*?\b(?:EXECUTE (?:FUNCTION|PROCEDURE)|FOR EACH ROW\n)/, ' ');
+}
+
+/** With `isFollowed`, all but the SQL in its strings was followed. */
+export function targetsOf(program: Code, isFollowed: boolean): string[] {
+  const body = bodyOf(program);
+  const inner = body.slice(body.indexOf('$') + 1).matchAll(/\$((?!function|procedure)\w*)\$([^]*?)\$\1\$/g);
+  const texts = isFollowed ? [...stringsIn(body), ...[...inner].map(([, , text = '']) => text)] : [body];
+  return texts.flatMap((text) =>
+    [...text.matchAll(TARGET)].map(([, name = '']) => name + (text.endsWith(name) && /^$|[._]$/.test(name) ? "'" : '')),
+  );
+}
+
+/** The tables whose names have most of the pieces that a name is built from, each with the table that it may be named after. */
+function builtFrom(program: Code, names: readonly string[], tables: TableNames): Doubt[] {
+  const { table } = program;
+  const body = bodyOf(program);
+  const own = table !== undefined && /\b(?:TG_)?(?:TABLE_NAME|RELNAME|RELID)\b/i.test(body) ? [lastPartOf(table)] : [];
+  const pieces = unique(
+    [...stringsIn(body), ...names.flatMap((name) => name.split(PLACEHOLDER)), ...own].map((piece) =>
+      piece.toLowerCase(),
+    ),
+  );
+  const fitting = (name: string): string[] =>
+    pieces.filter((piece) => /^[\w.]{3,}$/.test(piece) && name.toLowerCase().includes(piece));
+  const others = tables.all.filter((name) => name !== table);
+  const best = others.reduce((most, name) => Math.max(most, fitting(name).length), 1);
+  return others
+    .filter((name) => fitting(name).length === best)
+    .map((output) => {
+      const stems = fitting(output).map((piece) =>
+        lastPartOf(output.toLowerCase().replace(piece, piece.endsWith('.') ? '.' : '')),
+      );
+      return { output, inputs: BUILT_SOURCE.test(body) ? tables.in(...stems).filter((name) => name !== output) : [] };
+    });
+}
+
+/** `found` are the tables that the SQL reader takes it to write. It has narrower doubts about all that the text names. */
+export function doubtsOf(program: Code, isFollowed: boolean, tables: TableNames, found: readonly string[]): Doubt[] {
+  const { table, changesRow } = program;
+  const targets = targetsOf(program, isFollowed);
+  const built = targets.filter((name) => IS_BUILT.test(name) && tables.in(name).length === 0);
+  const doubts = [
+    ...tables.in(...targets).map((output): Doubt => ({ output, inputs: [] })),
+    ...(built.length > 0 ? builtFrom(program, built, tables) : []),
+    ...(program.isOpaque && changesRow && table !== undefined ? [{ output: table, inputs: [] }] : []),
+  ];
+  const read = tables.in(...[...bodyOf(program).matchAll(SOURCE)].map(([, name = '']) => name));
+  return doubts.flatMap(({ output, inputs }) => {
+    if (found.includes(output)) return inputs.length > 0 ? { output, inputs } : [];
+    const others = unique([
+      ...inputs,
+      ...(table === undefined ? [] : [table]),
+      ...read.filter((name) => name !== output),
+    ]);
+    return { output, inputs: others.length > 0 ? others : [output] };
+  });
+}
+
+/** A call that is given the names of several tables may copy any of them into another. */
+export function copiesAmong(sql: string, tables: TableNames): Doubt[] {
+  return tables
+    .passedIn(sql)
+    .flatMap((all) => all.map((output) => ({ output, inputs: all.filter((name) => name !== output) })));
+}

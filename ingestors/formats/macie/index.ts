@@ -1,0 +1,85 @@
+// Macie names S3 objects, and producers name the folders that hold them.
+
+import { groupBy, unique, uniqueBy } from '../../../src/base/collections.js';
+import { LIMITS } from '../../../src/base/limits.js';
+import { count } from '../../../src/base/text.js';
+import type { Client } from '../../../src/client/client.js';
+import { type FileProblem, isRecord } from '../../../src/model/files/entries.js';
+import { readEntries } from '../files/read-entries.js';
+import { findSources } from '../files/sources.js';
+import { askAll, type Call } from '../sheet/requests.js';
+import { findingsIn, type MacieFinding } from './findings.js';
+
+export interface ScanResults {
+  results: { asset: { id: string }; category: string }[];
+  /** How many objects Macie found something in. */
+  objects: number;
+  problems: FileProblem[];
+}
+
+type Placed = MacieFinding & { where: string };
+type Columns = { columns: { nodes: { id: string; name: string }[] } };
+
+const NAMES_PER_REQUEST = 500;
+const DATASETS_PER_REQUEST = LIMITS.itemsPerAnswer / LIMITS.pageSize - 1;
+
+/** The object, and then each folder above it. */
+function placesOf({ bucket, key }: MacieFinding): string[] {
+  const parts = key.split('/');
+  const paths = parts.map((_, index) => parts.slice(0, parts.length - index).join('/'));
+  return [...paths.flatMap((path) => [path, `/${path}`]), '/'].map((name) => JSON.stringify([`s3://${bucket}`, name]));
+}
+
+async function askOf<Answer>(
+  client: Client,
+  places: string[],
+  selection: string,
+  size: number,
+): Promise<Map<string, Answer | null>> {
+  const calls = places.map((place): Call => {
+    const [namespace, name] = JSON.parse(place) as string[];
+    return { field: 'dataset', arguments: { namespace: ['String!', namespace], name: ['String!', name] }, selection };
+  });
+  const answers = await askAll<Answer | null>(client, calls, size);
+  return new Map(places.map((place, index) => [place, answers[index] ?? null]));
+}
+
+async function readFindings(paths: string[], problems: FileProblem[]): Promise<Placed[]> {
+  const findings: Placed[] = [];
+  for await (const entry of readEntries(await findSources(paths))) {
+    const { where } = entry;
+    const found = isRecord(entry) ? findingsIn(JSON.parse(entry.json.toString())) : [];
+    if (!isRecord(entry)) problems.push(entry);
+    if (!found) {
+      problems.push({ kind: 'error', where, message: "it is no finding of Macie's: it has no resourcesAffected" });
+    }
+    for (const finding of found ?? []) findings.push({ ...finding, where });
+  }
+  return findings;
+}
+
+/** What is found in a column that the dataset lacks counts for the dataset. */
+export async function readMacie(client: Client, paths: string[]): Promise<ScanResults> {
+  const problems: FileProblem[] = [];
+  const findings = await readFindings(paths, problems);
+  const datasets = await askOf<{ id: string }>(client, unique(findings.flatMap(placesOf)), 'id', NAMES_PER_REQUEST);
+  const byPlace = groupBy(findings, (finding) => placesOf(finding).find((place) => datasets.get(place)) ?? '');
+  for (const [bucket, strays] of groupBy(byPlace.get('') ?? [], (finding) => finding.bucket)) {
+    const [{ where, key }] = strays;
+    const message = `no dataset holds ${count(strays.length, 'object')} of s3://${bucket}, such as ${key}`;
+    problems.push({ kind: 'warning', where, message });
+  }
+  byPlace.delete('');
+  const selection = `columns(first: ${LIMITS.pageSize}) { nodes { id name } }`;
+  const schemas = await askOf<Columns>(client, [...byPlace.keys()], selection, DATASETS_PER_REQUEST);
+  const results = [...byPlace].flatMap(([place, some]) => {
+    const ids = new Map(schemas.get(place)?.columns.nodes.map(({ id, name }) => [name.toLowerCase(), id]));
+    const idOf = (path: string): string | undefined =>
+      ids.get(path) ?? (path.includes('.') ? idOf(path.slice(0, path.lastIndexOf('.'))) : datasets.get(place)?.id);
+    return some
+      .flatMap(({ detections }) => detections)
+      .map(({ category, column = '' }) => ({ asset: { id: idOf(column.trim().toLowerCase()) as string }, category }));
+  });
+  const objects = unique(findings.map(({ bucket, key }) => `${bucket}/${key}`)).length;
+  return { results: uniqueBy(results, (result) => JSON.stringify(result)), objects, problems };
+}

@@ -1,0 +1,86 @@
+// Most facets repeat from run to run, and cleaning one costs far more than recognising it.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
+import { shortDigest } from '../../../src/base/digest.js';
+import { isObject, parseJson } from '../../../src/base/json.js';
+import { Content } from '../../../src/model/facts/content.js';
+
+export interface ReadFacet<R> {
+  content: Content;
+  /** What the former rules for secrets would have left, if that is something else. */
+  former?: Content;
+  deleted?: boolean;
+  meaning?: Partial<R>;
+  problem?: string;
+  /** Of the parts that were skipped. */
+  warnings?: string[];
+}
+
+interface Known {
+  role: string;
+  read: ReadFacet<object>;
+}
+
+const RECENT_CHARACTERS = 48_000_000;
+/** Outside the heap. A facet shrinks to a tenth, so this holds the lineage of some two million columns. */
+const PACKED_BYTES = 128_000_000;
+const OVERHEAD = 400;
+/** A shorter facet is quicker to read again than to unpack. */
+const SHORTEST_PACKED = 3000;
+
+const packed = new LRUCache<string, Buffer>({
+  maxSize: PACKED_BYTES,
+  sizeCalculation: ({ length }) => length + OVERHEAD,
+});
+const recent = new LRUCache<string, Known>({
+  maxSize: RECENT_CHARACTERS,
+  sizeCalculation: ({ read }) => read.content.text.length + OVERHEAD,
+  dispose(known, id) {
+    if (known.read.content.text.length >= SHORTEST_PACKED && !packed.has(id)) packed.set(id, pack(known));
+  },
+});
+
+export function pack(known: Known): Buffer {
+  // A copy, since zlib's result holds on to a far larger buffer.
+  return Buffer.from(deflateRawSync(JSON.stringify(known), { level: 1 }));
+}
+
+export function unpack(bytes: Buffer): Known {
+  return JSON.parse(inflateRawSync(bytes).toString(), (_, value: unknown) =>
+    isObject(value) && typeof value.digest === 'string' ? new Content(undefined, value.text as string) : value,
+  ) as Known;
+}
+
+function knownAs(id: string): Known | undefined {
+  const bytes = recent.has(id) ? undefined : packed.get(id);
+  if (bytes) recent.set(id, unpack(bytes));
+  return recent.get(id);
+}
+
+/** A facet as the text that was sent. */
+export class SentFacet {
+  readonly id: string;
+  #text: string;
+  #value: unknown;
+
+  constructor(text: string, value?: unknown) {
+    this.id = shortDigest(text);
+    this.#text = text;
+    this.#value = value;
+  }
+
+  /** Throws if the text is not JSON. */
+  check(): void {
+    if (!recent.has(this.id) && !packed.has(this.id)) this.#value = parseJson(this.#text);
+  }
+
+  /** `role` names all else that the result depends on. */
+  recall<R>(role: string, read: (value: unknown) => ReadFacet<R>): ReadFacet<R> {
+    const known = knownAs(this.id);
+    if (known?.role === role) return known.read;
+    const fresh = read(this.#value ?? parseJson(this.#text));
+    this.#value = undefined;
+    recent.set(this.id, { role, read: fresh });
+    return fresh;
+  }
+}

@@ -1,0 +1,217 @@
+// The facets that mean something to the graph, by where they stand. All others are only kept.
+import { isDefined } from '../../../src/base/collections.js';
+import { dig, type JsonObject } from '../../../src/base/json.js';
+import { LIMITS } from '../../../src/base/limits.js';
+import { Content } from '../../../src/model/facts/content.js';
+import {
+  optionalText,
+  readFields,
+  readFilledText,
+  readList,
+  readName,
+  readObject,
+  readText,
+  unlessMalformed,
+} from '../../../src/model/facts/input.js';
+import type {
+  DatasetReport,
+  JobReport,
+  Lifecycle,
+  RunReport,
+  StatedLabel,
+  SubjectReport,
+} from '../../../src/model/facts/reports.js';
+import { REDACTED } from '../../../src/model/facts/secret-text.js';
+import { NOTEBOOK_PATH } from '../../../src/model/facts/secrets.js';
+import { tagName } from '../../../src/model/labels/labels.js';
+import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineage-facets.js';
+import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
+import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './write-facets.js';
+
+export interface Meaning<R> {
+  read(facet: JsonObject, warnings: string[]): Partial<R>;
+  /** What follows from having to skip this facet. */
+  malformed?: Partial<R>;
+  /** What `_deleted` on this facet states. */
+  deleted?: Partial<R>;
+}
+
+/** The facets of one place in an event. */
+export interface Place<R> {
+  id: string;
+  meanings: Map<string, Meaning<R>>;
+}
+
+type Quality = Pick<DatasetReport, 'tests' | 'testRoster' | 'rowCount'>;
+
+function readLabel(value: unknown, path: string): string {
+  return readFilledText(typeof value === 'string' ? value.trim() : value, path, LIMITS.labelLength);
+}
+
+function readTag(item: unknown, path: string): StatedLabel[] {
+  const tag = readObject(item, path);
+  const key = tagName(readLabel(tag.key, `${path}.key`));
+  const raw = tag.value ?? '';
+  const text = typeof raw === 'number' || typeof raw === 'boolean' ? String(raw) : raw;
+  const value = readText(text, `${path}.value`, Number.POSITIVE_INFINITY).trim().toLowerCase();
+  if (value === 'false') return [];
+  const name = ['', 'true'].includes(value) || tagName(value) === key ? key : readLabel(`${key}:${value}`, path);
+  return [{ name, column: optionalText(tag.field) }];
+}
+
+function readOwner(item: unknown, path: string): StatedLabel[] {
+  const { name, type } = readObject(item, path);
+  // Airflow masks any text that equals a secret, and its default owner is often also a password.
+  if (name === '***') return [];
+  return [
+    { name: readLabel(name, `${path}.name`), role: /steward/i.test(optionalText(type) ?? '') ? 'STEWARD' : 'OWNER' },
+  ];
+}
+
+/** An empty list states that there are none. An absent one states nothing. */
+function labels(
+  list: unknown,
+  path: string,
+  read: (item: unknown, path: string) => StatedLabel[],
+): Content<StatedLabel[]> | undefined {
+  return list === undefined || list === null ? undefined : new Content(readList(list, path, read).flat());
+}
+
+function textContent(value: unknown): Content<string> | undefined {
+  const text = optionalText(value);
+  return text?.trim() ? new Content(text) : undefined;
+}
+
+function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject): Lifecycle {
+  const change = readFilledText(lifecycleStateChange, 'lifecycleStateChange').toUpperCase();
+  if (change === 'DROP') return { change };
+  if (change === 'RENAME' && previousIdentifier) {
+    return { change, previous: readName(previousIdentifier, 'previousIdentifier') };
+  }
+  return { change: ['OVERWRITE', 'TRUNCATE', 'CREATE'].includes(change) ? 'OVERWRITE' : 'WRITE' };
+}
+
+const PARTIAL = { partial: true };
+
+const SUBJECT: [string, Meaning<SubjectReport>][] = [
+  ['tags', { read: ({ tags }) => ({ tags: labels(tags, 'tags', readTag) }), deleted: { tags: new Content([]) } }],
+  [
+    'ownership',
+    { read: ({ owners }) => ({ owners: labels(owners, 'owners', readOwner) }), deleted: { owners: new Content([]) } },
+  ],
+  [
+    'documentation',
+    {
+      read: ({ description }) => ({ description: textContent(description) }),
+      deleted: { description: new Content(null) },
+    },
+  ],
+];
+
+const ASSERTIONS: Meaning<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };
+
+/** Producers put these among a dataset's own facets, or among those of its use. */
+export const QUALITY = new Map<string, Meaning<Quality>>([
+  ['dataQualityAssertions', ASSERTIONS],
+  ['greatExpectations_assertions', ASSERTIONS],
+  ['dataQualityMetrics', { read: readRowCount }],
+  ['outputStatistics', { read: readRowCount }],
+]);
+
+export const DATASET: Place<DatasetReport> = {
+  id: 'dataset',
+  meanings: new Map<string, Meaning<DatasetReport>>([
+    ...SUBJECT,
+    ...QUALITY,
+    ['dbt_tests', { read: readRoster }],
+    [
+      'schema',
+      {
+        read(facet) {
+          const fields = readFields(facet.fields, 'fields');
+          return fields.length > 0 ? { schema: new Content(fields) } : {};
+        },
+      },
+    ],
+    [
+      'symlinks',
+      {
+        read: ({ identifiers }, warnings) => ({
+          symlinks: readList(identifiers, 'identifiers', (item, path) =>
+            unlessMalformed(path, warnings, () => ({
+              ...readName(item, path),
+              type: optionalText(dig(item, 'type'))?.toUpperCase() ?? 'OTHER',
+            })),
+          ).filter(isDefined),
+        }),
+      },
+    ],
+    [
+      'datasetType',
+      {
+        read: ({ datasetType }) => ({ kind: textContent(optionalText(datasetType)?.toUpperCase()) }),
+        deleted: { kind: new Content(null) },
+      },
+    ],
+    ['dbt_model', { read: readDbtModel }],
+    ['subset', { read: readSubset }],
+    ['lifecycleStateChange', { read: (facet) => ({ lifecycle: readLifecycle(facet) }) }],
+    ['columnLineage', { read: readColumnLineage, malformed: PARTIAL }],
+    ['lineage', { read: (facet) => ({ explicitLineage: readExplicitLineage(facet) }), malformed: PARTIAL }],
+  ]),
+};
+
+export const JOB: Place<JobReport> = {
+  id: 'job',
+  meanings: new Map<string, Meaning<JobReport>>([
+    ...SUBJECT,
+    [
+      'jobType',
+      {
+        read: ({ processingType, integration }) => ({
+          streaming: optionalText(processingType)?.toUpperCase() === 'STREAMING',
+          namedByPlan: optionalText(integration)?.toUpperCase() === 'SPARK',
+        }),
+      },
+    ],
+    ['headwater_definition', { read: ({ ended }) => ({ definition: ended === true ? 'ENDED' : 'STANDS' }) }],
+    ['lineage', { read: (facet) => ({ explicitLineage: readJobLineage(facet) }), malformed: PARTIAL }],
+  ]),
+};
+
+const PARENT: Meaning<RunReport> = {
+  read: (facet) => ({
+    parent: { job: readName(facet.job, 'job'), runId: readFilledText(dig(facet, 'run', 'runId'), 'run.runId') },
+  }),
+};
+
+function notebookIn(settings: string): Meaning<RunReport> {
+  return {
+    read(facet) {
+      const notebook = optionalText(dig(facet, settings, NOTEBOOK_PATH));
+      return notebook === undefined || notebook === REDACTED ? {} : { notebook };
+    },
+  };
+}
+
+export const RUN: Place<RunReport> = {
+  id: 'run',
+  meanings: new Map<string, Meaning<RunReport>>([
+    ['parent', PARENT],
+    // The key that Airflow's first integration used.
+    ['parentRun', PARENT],
+    ['environment-properties', notebookIn('environment-properties')],
+    ['spark_properties', notebookIn('properties')],
+    ['test', { read: readTests }],
+    ['dbt_run', { read: readDbtRun }],
+    ['spark_properties', { read: readSparkProperties }],
+    ['extractionError', { read: () => ({ partial: true }) }],
+  ]),
+};
+
+type Usage = Quality & Pick<DatasetReport, 'subset'>;
+
+export const USAGE: Place<Usage> = {
+  id: 'usage',
+  meanings: new Map<string, Meaning<Usage>>([...QUALITY, ['subset', { read: readSubset }]]),
+};

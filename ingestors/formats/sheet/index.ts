@@ -1,0 +1,111 @@
+// A steward's spreadsheet of tags, owners and descriptions, applied through the GraphQL mutations.
+
+import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../../src/base/collections.js';
+import { LIMITS } from '../../../src/base/limits.js';
+import type { Client } from '../../../src/client/client.js';
+import type { FileProblem } from '../../../src/model/files/entries.js';
+import { findAssets } from './find.js';
+import { planOf, type Statement } from './plan.js';
+import { type Call, mutateAll } from './requests.js';
+import { readSheets } from './rows.js';
+
+export interface SheetOptions {
+  /** For rows that name none. */
+  namespace?: string | undefined;
+  reason?: string | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface Outcome {
+  /** What was declared, or would be. Descriptions are counted together, without a name. */
+  declared: { kind: Statement['kind']; name?: string; assets: number }[];
+  /** How many of the sheet's declarations were there already. */
+  unchanged: number;
+  problems: FileProblem[];
+}
+
+/** Statements that differ only in their asset. */
+type Command = NonEmpty<Statement>;
+
+const COMMANDS_PER_REQUEST = 100;
+const ASSETS_PER_REQUEST = 20_000;
+
+/** A key may be confined to namespaces, and a command is refused whole. So each stays in one. */
+function commandsOf(statements: readonly Statement[]): Command[] {
+  const groups = groupBy(statements, ({ kind, text, asset }) =>
+    JSON.stringify([kind, text, kind === 'description' ? asset.id : asset.namespace]),
+  );
+  return [...groups.values()].flatMap((group) => chunks(group, LIMITS.assetsPerCommand) as Command[]);
+}
+
+function requestsOf(commands: readonly Command[]): Command[][] {
+  const requests: Command[][] = [];
+  let room = 0;
+  for (const command of commands) {
+    if (command.length > room || requests.at(-1)?.length === COMMANDS_PER_REQUEST) {
+      requests.push([]);
+      room = ASSETS_PER_REQUEST;
+    }
+    requests.at(-1)?.push(command);
+    room -= command.length;
+  }
+  return requests;
+}
+
+function callOf(command: Command, { reason, dryRun = false }: SheetOptions): Call {
+  const [{ kind, text, asset }] = command;
+  const call = (field: string, own: Call['arguments']): Call => ({
+    field,
+    arguments: { ...own, reason: ['String', reason], dryRun: ['Boolean', dryRun] },
+    selection: 'errors { message }',
+  });
+  if (kind === 'description') {
+    return call('descriptionSet', { asset: ['AssetRef!', { id: asset.id }], description: ['String', text] });
+  }
+  const assets: Call['arguments'][string] = ['[AssetRef!]!', command.map(({ asset: { id } }) => ({ id }))];
+  if (kind === 'tag') return call('tagsAdd', { assets, tags: ['[String!]!', [text]] });
+  return call('ownersAdd', { assets, owners: ['[String!]!', [text]], role: ['OwnerRole', kind.toUpperCase()] });
+}
+
+/** Returns the statements that the server took. */
+async function send(
+  client: Client,
+  request: Command[],
+  options: SheetOptions,
+  problems: FileProblem[],
+): Promise<Statement[]> {
+  const calls = request.map((command) => callOf(command, options));
+  const answers = await mutateAll<{ errors: { message: string }[] }>(client, calls);
+  return request.flatMap((command, index) => {
+    const answer = answers[index];
+    const message = typeof answer === 'string' ? answer : answer?.errors[0]?.message;
+    if (message === undefined) return command;
+    for (const { where } of command) problems.push({ kind: 'error', where, message });
+    return [];
+  });
+}
+
+const inFileOrder = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Applies every row that can be applied. A blank cell removes nothing. */
+export async function applySheets(client: Client, paths: string[], options: SheetOptions): Promise<Outcome> {
+  const { rows, problems } = await readSheets(paths);
+  for (const { named } of rows) named.namespace ??= options.namespace;
+  const { needed, standing } = await planOf(client, await findAssets(client, rows, problems), problems);
+  const taken: Statement[][] = [];
+  for (const request of requestsOf(commandsOf(needed))) taken.push(await send(client, request, options, problems));
+
+  const nameOf = ({ kind, text }: Statement): string | undefined => (kind === 'description' ? undefined : text);
+  const groups = groupBy(taken.flat(), (statement) => `${statement.kind} ${nameOf(statement)}`);
+  return {
+    declared: [...groups.values()].map((group) => ({
+      kind: group[0].kind,
+      name: nameOf(group[0]),
+      assets: group.length,
+    })),
+    unchanged: standing,
+    problems: uniqueBy(problems, ({ where, message }) => `${where} ${message}`).sort((a, b) =>
+      inFileOrder(a.where, b.where),
+    ),
+  };
+}

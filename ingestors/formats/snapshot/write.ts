@@ -1,0 +1,79 @@
+import { groupBy } from '../../../src/base/collections.js';
+import { type FileRecord, recordOf } from '../../../src/model/files/entries.js';
+
+export interface SnapshotField {
+  name: string;
+  type?: string;
+  nullable?: boolean;
+  description?: string;
+  fields?: SnapshotField[];
+}
+
+export interface SnapshotDataset {
+  name: string;
+  kind?: string;
+  description?: string;
+  /** All of its columns, or none. */
+  fields?: SnapshotField[];
+}
+
+export interface SnapshotRoutine {
+  /** With as many parts as a dataset's name. Overloads share it. */
+  name: string;
+  /** The statement that creates it. Without one, it is as it was last defined. */
+  definition?: string;
+}
+
+export interface SnapshotDocument {
+  source: string;
+  takenAt: string;
+  namespace: string;
+  complete?: { prefix: string };
+  datasets: SnapshotDataset[];
+  /** With `complete`, those of its scope that this lacks are gone. Without the list, none is. */
+  routines?: SnapshotRoutine[];
+}
+
+// Too few for more columns than the server takes at once, and other writers get their turn.
+const PART_CHARACTERS = 1024 * 1024;
+
+function inParts<T>(items: readonly T[], partCharacters: number): T[][] {
+  const parts: T[][] = [];
+  let room = 0;
+  for (const item of items) {
+    const size = JSON.stringify(item).length;
+    if (size > room) {
+      parts.push([]);
+      room = partCharacters;
+    }
+    parts.at(-1)?.push(item);
+    room -= size;
+  }
+  return parts;
+}
+
+/** A snapshot of any size. A large one goes in parts, and then a list of its names says what is gone. */
+export function snapshotRecords(
+  where: string,
+  snapshot: SnapshotDocument,
+  partCharacters: number = PART_CHARACTERS,
+): FileRecord[] {
+  const { complete, datasets, routines, ...header } = snapshot;
+  // Overloads go together, since those of a later part would replace the others.
+  const overloads = groupBy(routines ?? [], ({ name }) => name);
+  const [ofDatasets, ofRoutines] = [
+    inParts(datasets, partCharacters),
+    inParts([...overloads.values()], partCharacters),
+  ];
+  if (ofDatasets.length <= 1 && ofRoutines.length <= 1) return [recordOf('snapshot', where, snapshot)];
+
+  const documents: SnapshotDocument[] = [
+    ...ofRoutines.map((part) => ({ ...header, datasets: [], routines: part.flat() })),
+    ...ofDatasets.map((part) => ({ ...header, datasets: part })),
+  ];
+  if (complete) {
+    const names = routines && [...overloads.keys()].map((name) => ({ name }));
+    documents.push({ ...snapshot, datasets: datasets.map(({ name }) => ({ name })), routines: names });
+  }
+  return documents.map((document) => recordOf('snapshot', where, document));
+}

@@ -1,0 +1,83 @@
+// Parts as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
+
+import { groupBy } from '../../../src/base/collections.js';
+import type { Field } from '../../../src/model/facts/reports.js';
+import type { SqlContext } from '../../../src/model/facts/sql.js';
+import type { JobEvent, OutputDataset } from '../../../src/model/openlineage/events.js';
+import type { SchemaField } from '../../../src/model/openlineage/facets.js';
+import type { Dialect } from '../../sql/dialects.js';
+import { datasetAt } from '../../sql/locations.js';
+import { scriptOf } from '../../sql/scripting/pruning.js';
+import { datasetNamed } from './names.js';
+import type { Warehouse } from './open-catalog.js';
+import type { Part } from './parts.js';
+import type { Schema, Trace } from './trace.js';
+
+/** Only this facet can say that there are no inputs, and so end those of an earlier text. */
+const NO_INPUTS = { lineage: { inputs: [] } };
+
+/** It must not end as its dataset's name does, or each short name would mean both. */
+export function jobNameOf({ outputs: [table], file }: Part): string {
+  return `${datasetAt(table) ? table.replace(/:\/*/g, '/') : table}:${file.path}`;
+}
+
+export function pathOfJob(name: string): string | undefined {
+  return /^[^:]+:(.+)$/s.exec(name)?.[1];
+}
+
+export function sqlOf({ statements }: Part, dialect: Dialect): string {
+  return scriptOf(statements, dialect);
+}
+
+export function nested(fields: readonly Field[]): SchemaField[] {
+  const children = groupBy(fields, ({ parent }) => parent);
+  const under = (parent?: string): SchemaField[] | undefined =>
+    children.get(parent)?.map(({ name, type, description }) => ({
+      name: parent === undefined ? name : name.slice(parent.length + 1),
+      type,
+      description,
+      fields: under(name),
+    }));
+  return under() ?? [];
+}
+
+export class Events {
+  constructor(
+    private readonly warehouse: Warehouse,
+    private readonly jobNamespace: string,
+    private readonly defined: ReadonlyMap<string, Schema>,
+  ) {}
+
+  /** Nothing for a part that neither creates a table nor moves a column, such as a change of owner. */
+  of(part: Part, { inputs, given, problems, readsItself }: Trace): JobEvent | undefined {
+    const { namespace, dialect, defaults } = this.warehouse;
+    const hasLineage = inputs.length > 0 || problems.length > 0 || readsItself;
+    if (!hasLineage && part.creates.length === 0) return undefined;
+    const outputs = part.outputs.map((name): OutputDataset => {
+      const own = part.creates.includes(name) ? this.defined.get(name) : undefined;
+      const schema = own && !own.partial ? { fields: nested(own.fields) } : undefined;
+      return { ...datasetNamed(namespace, name), facets: { schema, ...(!hasLineage && NO_INPUTS) } };
+    });
+    const tables = given.map(({ name, columns = [], partial }) => ({
+      ...datasetNamed(namespace, name),
+      columns: columns.map((column) => ({ name: column.name, parent: column.parent })),
+      partial: partial || undefined,
+    }));
+    const headwater: SqlContext = { defaults, tables, ...(part.routines.length > 0 && { routines: part.routines }) };
+    const sql = { query: sqlOf(part, dialect), dialect: dialect.name, headwater };
+    return {
+      job: { namespace: this.jobNamespace, name: jobNameOf(part), facets: { sql } },
+      inputs: inputs.map((name) => datasetNamed(namespace, name)),
+      outputs,
+    };
+  }
+
+  /** Ends a job's edges into tables that it no longer writes. One that is left with none loses its SQL too. */
+  ending(job: string, tables: readonly string[], isGone: boolean): JobEvent {
+    const { namespace } = this.warehouse;
+    return {
+      job: { namespace: this.jobNamespace, name: job, facets: isGone ? { sql: { _deleted: true } } : undefined },
+      outputs: tables.map((name) => ({ ...datasetNamed(namespace, name), facets: NO_INPUTS })),
+    };
+  }
+}

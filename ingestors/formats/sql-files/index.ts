@@ -1,0 +1,194 @@
+import { unique, uniqueBy } from '../../../src/base/collections.js';
+import { InvalidInput } from '../../../src/base/errors.js';
+import { count } from '../../../src/base/text.js';
+import { formatTime, now } from '../../../src/base/time.js';
+import type { Client } from '../../../src/client/client.js';
+import type { SqlRoutine } from '../../../src/model/facts/sql.js';
+import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
+import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
+import { isTooComplex } from '../../sql/analysis.js';
+import { MOST_SQL_BYTES } from '../../sql/limits.js';
+import { lineOf, type Statement } from '../../sql/statements.js';
+import { snapshotRecords } from '../snapshot/write.js';
+import { Events, pathOfJob, sqlOf } from './events.js';
+import { type Knowledge, Known } from './known.js';
+import { Library } from './library.js';
+import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
+import type { Warehouse } from './open-catalog.js';
+import { inOrder } from './order.js';
+import { overlapsAmong } from './overlaps.js';
+import { type Part, partsOf, routineNamed } from './parts.js';
+import { readFiles, type SqlFile } from './read.js';
+import { Stages } from './stages.js';
+import { type Survey, survey } from './survey.js';
+import { type Trace, Tracer } from './trace.js';
+
+export interface SqlOptions extends NameOptions {
+  jobNamespace?: string;
+  /** The folder that the paths in job names start from. */
+  root?: string;
+  /** Routines that the files may call and do not define. */
+  routines?: readonly SqlRoutine[];
+}
+
+export type { Knowledge };
+
+type Placed = [where: string, event: JobEvent];
+
+const PRODUCER = 'urn:headwater:ingest:sql';
+const CANNOT_READ =
+  'this key cannot read, so tables that the server knows may be reported as unknown, and edges into a table that a file no longer writes are not ended';
+
+const byPlace = new Intl.Collator('en', { numeric: true }).compare;
+
+export function placeOf({ file, statements }: Part): string {
+  return `${file.name}:${lineOf(statements[0] as Statement)}`;
+}
+
+/** One piece of SQL that is past the limits costs no other. */
+function withinLimits<T>(where: string, problems: FileProblem[], work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!isTooComplex(error)) throw error;
+    problems.push({ kind: 'error', where, message: 'The SQL is too complex to follow.' });
+    return undefined;
+  }
+}
+
+function traceAll(parts: readonly Part[], tracer: Tracer, problems: FileProblem[]): Map<Part, Trace> {
+  const traces = new Map<Part, Trace>();
+  for (const part of inOrder(parts)) {
+    const where = placeOf(part);
+    if (Buffer.byteLength(sqlOf(part, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
+      const message = `The SQL that writes ${part.outputs[0]} is longer than ${MOST_SQL_BYTES / 2 ** 20} MiB.`;
+      problems.push({ kind: 'error', where, message });
+      continue;
+    }
+    const trace = withinLimits(where, problems, () => tracer.trace(part));
+    if (trace) traces.set(part, trace);
+  }
+  return traces;
+}
+
+/** For each job of these files that has edges into tables that it no longer writes, those tables. */
+async function formerOutputs(
+  known: Knowledge,
+  { namespace, jobNamespace = namespace }: SqlOptions,
+  files: readonly SqlFile[],
+  sent: readonly JobEvent[],
+): Promise<[job: string, tables: string[]][]> {
+  const paths = new Set<string | undefined>(files.map(({ path }) => path));
+  const current = new Map(
+    sent.map(({ job, outputs = [] }) => [job.name, outputs.map((output) => nameIn(namespace, output))]),
+  );
+  const jobs = (await known.names('jobs', jobNamespace)).filter((name) => paths.has(pathOfJob(name)));
+  const outputs = await known.outputs(jobNamespace, jobs);
+  return [...outputs].flatMap(([job, datasets]): [string, string[]][] => {
+    const tables = datasets.flatMap((dataset) => nameIn(namespace, dataset) ?? []);
+    // A lone output is the table in the job's name, whatever name the server shows it under.
+    const gone =
+      current.has(job) && tables.length === 1 ? [] : tables.filter((name) => !current.get(job)?.includes(name));
+    return gone.length > 0 ? [[job, gone]] : [];
+  });
+}
+
+/** What some SQL files say. */
+export interface Reading {
+  warehouse: Warehouse;
+  surveys: Survey[];
+  parts: Part[];
+  defined: Tracer['defined'];
+  events: Placed[];
+  /** The functions and procedures that the files define under full names. */
+  routines: SqlRoutine[];
+  /** Of the files, and of statements that no event holds. */
+  problems: FileProblem[];
+  /** What the server will find too, when it parses the events. */
+  gaps: FileProblem[];
+}
+
+export async function interpret(
+  client: Client,
+  files: readonly SqlFile[],
+  options: SqlOptions,
+  wanted: { schemas: boolean },
+): Promise<Reading> {
+  return interpretWith(await Known.to(client), files, options, wanted);
+}
+
+/** With `schemas` off, events leave out the columns of the tables that they create. */
+export async function interpretWith(
+  known: Knowledge,
+  files: readonly SqlFile[],
+  options: SqlOptions,
+  { schemas }: { schemas: boolean },
+): Promise<Reading> {
+  const { namespace, jobNamespace = namespace } = options;
+  const dialect = dialectFor(options);
+  const defaults = defaultsFor(options, dialect);
+  const problems: FileProblem[] = [];
+  if (!known.isReadable) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
+  const names = new Names(dialect, await known.names('datasets', namespace));
+  const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };
+  const library = new Library(files, warehouse, options.routines);
+  const surveyAll = (found: FileProblem[]): Survey[] =>
+    files.flatMap((file) => withinLimits(file.name, found, () => survey(file, library, warehouse, found)) ?? []);
+  // A branch is told by its table, which a later file may be the first to name.
+  // So is a table on a search path.
+  if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,/i.test(text))) {
+    surveyAll([]);
+    names.forgetReferences();
+  }
+  const surveys = surveyAll(problems);
+  const parts = surveys.flatMap((each) => partsOf(each, library, warehouse));
+  const tables = unique(parts.flatMap(({ outputs, sides, reads }) => [...outputs, ...sides, ...reads]));
+  const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(parts, known));
+  const traces = traceAll(parts, tracer, problems);
+
+  const maker = new Events(warehouse, jobNamespace, schemas ? tracer.defined : new Map());
+  const events = [...traces].flatMap(([part, trace]): Placed[] => {
+    const event = maker.of(part, trace);
+    return event ? [[placeOf(part), event]] : [];
+  });
+  // A slip of the keyboard must not take tags away, so only a file that was read in full ends anything.
+  const untraced = new Set(parts.filter((part) => !traces.has(part)).map(({ file }) => file));
+  const whole = surveys.filter(({ file, isComplete }) => isComplete && !untraced.has(file)).map(({ file }) => file);
+  const sent = events.map(([, event]) => event);
+  const current = new Set(sent.map(({ job }) => job.name));
+  for (const [job, gone] of await formerOutputs(known, options, whole, sent)) {
+    events.push([job, maker.ending(job, gone, !current.has(job))]);
+  }
+  const gaps = [...traces.values()].flatMap((trace) => trace.problems);
+  const routines = library
+    .current()
+    .filter(({ name }) => names.isFull(name))
+    .map((routine) => routineNamed(routine, warehouse));
+  return { warehouse, surveys, parts, defined: tracer.defined, events, routines, problems, gaps };
+}
+
+/** Dated now, and not when a file was saved: its SQL is read against today's schemas. */
+export function recordsOf(events: readonly Placed[]): Entry[] {
+  const eventTime = formatTime(now());
+  return events.map(([where, event]) => recordOf('event', where, completed({ ...event, eventTime }, PRODUCER)));
+}
+
+/** The events that some SQL files stand for, after all that is wrong with them. */
+export async function readSql(client: Client, paths: string[], options: SqlOptions): Promise<Entry[]> {
+  const unreadable: FileProblem[] = [];
+  const files = await readFiles(paths, options.root, unreadable);
+  if (files.length === 0 && unreadable.length > 0) return unreadable;
+  if (files.length === 0) throw new InvalidInput(`Found no .sql file in ${paths.join(', ')}.`);
+  const { events, routines, problems, gaps } = await interpret(client, files, options, { schemas: true });
+  const all = [...unreadable, ...problems, ...gaps];
+  if (events.length + routines.length + all.length === 0) {
+    throw new InvalidInput(`No statement in ${count(files.length, 'file')} creates a table or fills one from another.`);
+  }
+  // The server keeps the routines, so that it can follow the runs and the later files that call them.
+  const snapshot = { source: 'SQL', takenAt: formatTime(now()), namespace: options.namespace, datasets: [], routines };
+  return [
+    ...uniqueBy(all, ({ where, message }) => `${where} ${message}`).sort((a, b) => byPlace(a.where, b.where)),
+    ...(routines.length > 0 ? snapshotRecords(paths.join(', '), snapshot) : []),
+    ...recordsOf(events),
+  ];
+}

@@ -1,0 +1,106 @@
+import { getOrAdd } from '../../../src/base/collections.js';
+import type { Field } from '../../../src/model/facts/reports.js';
+import type { SqlDefaults, SqlTable } from '../../../src/model/facts/sql.js';
+import { Catalog } from '../../sql/catalog.js';
+import type { Dialect } from '../../sql/dialects.js';
+import { datasetAt } from '../../sql/locations.js';
+import { nameText } from '../../sql/tables.js';
+import type { Identifier } from '../../sql/tree.js';
+import type { Names } from './names.js';
+import type { Stages } from './stages.js';
+
+/** What one statement does to lasting tables, by their full names. */
+export interface Uses {
+  reads: Set<string>;
+  writes: Set<string>;
+  /** Those of `writes` whose columns it gives or alters. */
+  defines: Set<string>;
+  creates: Set<string>;
+  /** The full names that may be tables which it reads, in SQL that is not followed. */
+  mentions: Identifier[][];
+  /** A target whose name lacks a part. */
+  unnamed?: string;
+}
+
+export interface Warehouse {
+  namespace: string;
+  dialect: Dialect;
+  defaults: SqlDefaults;
+  names: Names;
+  stages: Stages;
+}
+
+export function noUses(): Uses {
+  return { reads: new Set(), writes: new Set(), defines: new Set(), creates: new Set(), mentions: [] };
+}
+
+/** No event lists a file's tables, so this takes every full name for one, and notes what is done to it. */
+export class OpenCatalog extends Catalog {
+  /** Where it notes what is done. */
+  uses = noUses();
+  private readonly tables = new Map<string, SqlTable>();
+
+  /** `scratch` has, in lower case, the tables that do not outlast the file. */
+  constructor(
+    private readonly warehouse: Warehouse,
+    private readonly scratch: ReadonlySet<string>,
+  ) {
+    super([], warehouse.dialect, warehouse.defaults);
+  }
+
+  /** A later file may be the first to name a table, so each name is noted. */
+  override mentioned(name: readonly Identifier[]): SqlTable[] {
+    const full = this.qualify(name);
+    this.uses.mentions.push(full);
+    const known = this.warehouse.names.find(full);
+    return known === undefined ? [] : [this.tableNamed(known)];
+  }
+
+  /** The table of a row type is read for its columns, though it may give no values. */
+  override rowTypes(name: readonly Identifier[]): SqlTable[] {
+    this.uses.mentions.push(this.qualify(name));
+    return [];
+  }
+
+  protected override allNames(): string[] {
+    return this.warehouse.names.all();
+  }
+
+  override addUnlisted(name: readonly Identifier[]): SqlTable | undefined {
+    return this.note(name, this.uses.reads);
+  }
+
+  override target(name: readonly Identifier[], temporary: boolean): SqlTable | undefined {
+    if (temporary || this.scratch.has(nameText(name).toLowerCase())) return undefined;
+    const table = this.note(name, this.uses.writes);
+    if (!table) this.uses.unnamed = nameText(name);
+    return table;
+  }
+
+  override redefine(table: SqlTable, fields: Field[], partial: boolean): void {
+    super.redefine(table, fields, partial);
+    // Files may hold more than one export puts there, so they get no schema.
+    if (datasetAt(table.name) || /(?:^|\.)@/.test(table.name)) return;
+    this.uses.defines.add(table.name);
+    this.uses.creates.add(table.name);
+  }
+
+  override alter(table: SqlTable): void {
+    this.uses.defines.add(table.name);
+  }
+
+  protected override has(full: readonly Identifier[]): boolean {
+    return this.warehouse.names.find(full) !== undefined;
+  }
+
+  private note(parts: readonly Identifier[], among: Set<string>): SqlTable | undefined {
+    const name = this.warehouse.names.add(this.qualify(parts));
+    if (name === undefined) return undefined;
+    among.add(name);
+    return this.tableNamed(name);
+  }
+
+  private tableNamed(name: string): SqlTable {
+    return getOrAdd(this.tables, name, () => ({ namespace: this.warehouse.namespace, name }));
+  }
+}

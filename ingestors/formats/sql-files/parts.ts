@@ -1,0 +1,152 @@
+// Cuts a file into one script for each table that it writes. As one job, it would join every input to every output.
+import { by, groupBy, isDefined, type NonEmpty, unique, uniqueBy } from '../../../src/base/collections.js';
+import type { SqlRoutine } from '../../../src/model/facts/sql.js';
+import { fold } from '../../sql/dialects.js';
+import { headerAt } from '../../sql/scripting/headers.js';
+import { pruned, scriptOf } from '../../sql/scripting/pruning.js';
+import type { Routine } from '../../sql/scripting/routines.js';
+import type { Statement } from '../../sql/statements.js';
+import type { Library } from './library.js';
+import type { Warehouse } from './open-catalog.js';
+import type { SqlFile } from './read.js';
+import type { Step } from './steps.js';
+import type { Survey } from './survey.js';
+import { putsRows } from './words.js';
+
+export interface Part {
+  file: SqlFile;
+  /** Those that write the outputs, with the blocks that they are in, and the settings, variables and temporary tables that they need. */
+  statements: Statement[];
+  /** As much as it needs of the routines that other files define. */
+  routines: SqlRoutine[];
+  /** Several only where one statement writes several. */
+  outputs: NonEmpty<string>;
+  /** The other tables that its statements write on the way, each of which has a part of its own. */
+  sides: string[];
+  reads: string[];
+  defines: string[];
+  creates: string[];
+  /** Those of the outputs that it reads before it creates them. */
+  replaces: string[];
+}
+
+/** For each table, those that statements write together with it. */
+function outputGroups(steps: readonly Step[]): Map<string, NonEmpty<string>> {
+  const groups = new Map<string, NonEmpty<string>>();
+  for (const { writes } of steps) {
+    if (writes.size === 1 && groups.has([...writes][0] as string)) continue;
+    const group = unique([...writes].flatMap((name) => groups.get(name) ?? name)).sort();
+    for (const name of group) groups.set(name, group as NonEmpty<string>);
+  }
+  return groups;
+}
+
+/**
+ * With the DROP of each table that they only pass through, without which it would be taken to last. A step that only
+ * works out what a routine returns does not need the call that ran it, since another call may have asked for it.
+ */
+function withNeeded(own: readonly Step[], writers: Survey['writers'], library: Library): Set<Step> {
+  const [chosen, rooted] = [new Set(own), new Set<Step>()];
+  const root = (first: Step): void => {
+    for (let step: Step | undefined = first; step && !rooted.has(step); step = step.parent) {
+      chosen.add(step);
+      rooted.add(step);
+    }
+  };
+  own.forEach(root);
+  for (const step of chosen) {
+    const { statement, parent, needs, scratch, isSeenOutside } = step;
+    if (isSeenOutside) root(step);
+    const isInBlock = parent?.statement === statement || parent?.statement === library.placeOf(statement)?.parent;
+    for (const other of [
+      isInBlock ? parent : undefined,
+      ...needs,
+      ...[...scratch].map((table) => writers.get(table)),
+    ]) {
+      if (other) chosen.add(other);
+    }
+  }
+  return chosen;
+}
+
+function outermostOf(step: Step): Step {
+  return step.parent ? outermostOf(step.parent) : step;
+}
+
+function isDefinition({ tokens }: Statement): boolean {
+  return headerAt(tokens, 0) !== undefined;
+}
+
+export function routineNamed({ name, statement }: Routine, { dialect }: Warehouse): SqlRoutine {
+  return { name: name.map((part) => fold(part, dialect.folds)).join('.'), definition: scriptOf([statement], dialect) };
+}
+
+function cut(
+  chosen: ReadonlySet<Step>,
+  file: SqlFile,
+  library: Library,
+  warehouse: Warehouse,
+): Pick<Part, 'statements' | 'routines'> {
+  const calls = [...chosen].flatMap((step) => [...step.calls]);
+  // The body of a routine that was given, or that is one expression, is not among the files' statements.
+  const whole = new Set(
+    calls.flatMap(([{ statement, body = [] }, isWhole]) =>
+      isWhole || !body.every((each) => library.has(each)) ? statement : [],
+    ),
+  );
+  const kept = new Set([
+    ...[...chosen].map(({ statement }) => statement),
+    ...calls.map(([{ statement }]) => statement),
+  ]);
+  for (const statement of kept) kept.add(library.placeOf(statement)?.parent ?? statement);
+  const shortened = (statement: Statement): Statement => (whole.has(statement) ? statement : pruned(statement, kept));
+  const isOwn = (statement: Statement): boolean => library.placeOf(statement)?.file === file;
+  const statements = [...kept].filter((statement) => isOwn(statement) && !library.placeOf(statement)?.parent);
+  const indexOf = (statement: Statement): number => library.placeOf(statement)?.index ?? 0;
+  // A routine that the file defines further down is not yet there for a statement that runs at once.
+  const early = [...chosen].flatMap((step) => {
+    const { statement: caller } = outermostOf(step);
+    return [...step.calls.keys()].filter(
+      ({ statement }) => !isOwn(statement) || (!isDefinition(caller) && indexOf(statement) > indexOf(caller)),
+    );
+  });
+  const others = uniqueBy(early, ({ statement }) => statement);
+  return {
+    statements: statements.sort(by(indexOf)).map(shortened),
+    routines: others.map((routine) => routineNamed({ ...routine, statement: shortened(routine.statement) }, warehouse)),
+  };
+}
+
+export function partsOf({ file, steps, writers }: Survey, library: Library, warehouse: Warehouse): Part[] {
+  const groups = outputGroups(steps);
+  // What may have written any table bears on all that its routine writes, or else on all that its file puts rows in.
+  const reachOf = (step: Step): object => (isDefinition(outermostOf(step).statement) ? outermostOf(step) : file);
+  const spreading = groupBy(
+    steps.filter(({ spreads, writes }) => spreads && writes.size === 0),
+    reachOf,
+  );
+  return [...groupBy(steps, ({ writes: [first = ''] }) => groups.get(first))].flatMap(([outputs, own]) => {
+    if (!outputs) return [];
+    const filling = spreading.size === 0 ? [] : own.filter(({ statement }) => putsRows(statement));
+    const doubts = unique(filling.map(reachOf)).flatMap((reach) => spreading.get(reach) ?? []);
+    const chosen = withNeeded([...own, ...doubts], writers, library);
+    const inTurn = [...chosen].sort(by(({ turn }) => turn));
+    const read = [...chosen].flatMap(({ reads, mentions }) => [
+      ...reads,
+      ...mentions.map((name) => warehouse.names.find(name)),
+    ]);
+    return {
+      file,
+      ...cut(chosen, file, library, warehouse),
+      outputs,
+      sides: unique(inTurn.flatMap(({ writes }) => [...writes])).filter((name) => !outputs.includes(name)),
+      reads: unique(read.filter(isDefined)).filter((name) => !outputs.includes(name)),
+      replaces: outputs.filter(
+        (name) =>
+          inTurn.find(({ reads, creates }) => reads.has(name) || creates.has(name))?.creates.has(name) === false,
+      ),
+      defines: unique(own.flatMap(({ defines }) => [...defines])),
+      creates: unique(own.flatMap(({ creates }) => [...creates])),
+    };
+  });
+}

@@ -1,0 +1,61 @@
+// SQL files as a change that has not run. What it does to tables goes as snapshots and drops, since a job's own schema is
+// compared only with that job's last.
+
+import { formatTime, now } from '../../../src/base/time.js';
+import type { Client } from '../../../src/client/client.js';
+import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
+import { namesIn } from '../../sql/outline.js';
+import { lineOf } from '../../sql/statements.js';
+import { nameText } from '../../sql/tables.js';
+import { nested } from './events.js';
+import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
+import { readFiles } from './read.js';
+import { shortName } from './words.js';
+
+function snapshotOf(where: string, namespace: string, datasets: object[]): Entry {
+  return recordOf('snapshot', where, { source: 'SQL', takenAt: formatTime(now()), namespace, datasets });
+}
+
+function reshapings({ warehouse: { namespace }, parts, defined }: Reading): Entry[] {
+  const last = new Map(parts.flatMap((part) => part.defines.map((name) => [name, part])));
+  return [...last].flatMap(([name, part]): Entry[] => {
+    const [where, schema] = [placeOf(part), defined.get(name)];
+    if (schema && !schema.partial) return [snapshotOf(where, namespace, [{ name, fields: nested(schema.fields) }])];
+    const message = `It alters ${name}, whose columns are not known.`;
+    return part.creates.includes(name) ? [] : [{ kind: 'error', where, message }];
+  });
+}
+
+/** A table stays if any file creates it, or a later statement gives another table its name. */
+function drops({ warehouse: { namespace, names }, surveys, parts }: Reading): Entry[] {
+  const created = new Set(parts.flatMap(({ creates }) => creates));
+  const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
+  return surveys.flatMap(({ file, steps }) =>
+    steps.flatMap(({ removes, statement }, index) =>
+      removes.flatMap((removed) => {
+        const name = names.find(removed);
+        if (name === undefined || created.has(name)) return [];
+        const returns = steps.slice(index + 1).some(({ statement: later }) => {
+          const newName = later.outline.includes(' RENAME TO ') ? namesIn(later).at(-1) : undefined;
+          return newName !== undefined && shortName(nameText(newName)) === shortName(name);
+        });
+        const event = { eventTime: formatTime(now()), dataset: { namespace, name, facets } };
+        return returns ? [] : [recordOf('event', `${file.name}:${lineOf(statement)}`, event)];
+      }),
+    ),
+  );
+}
+
+/** An `error` among them is a part that could not be followed. */
+export async function proposeSql(client: Client, paths: string[], options: SqlOptions): Promise<Entry[]> {
+  const ofFiles: FileProblem[] = [];
+  const reading = await interpret(client, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
+  const entries = [
+    ...reading.problems.map((problem): Entry => ({ ...problem, kind: 'error' })),
+    ...reshapings(reading),
+    ...recordsOf(reading.events),
+    ...drops(reading),
+  ];
+  // Grants and the like are a change too, which touches nothing.
+  return [...ofFiles, ...(entries.length > 0 ? entries : [snapshotOf(paths[0] as string, options.namespace, [])])];
+}

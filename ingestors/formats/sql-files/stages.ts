@@ -1,0 +1,46 @@
+// Snowflake's external stages. Where the files define one, it stands for its URL.
+import { endsAlike } from '../../sql/catalog.js';
+import type { Dialect } from '../../sql/dialects.js';
+import { nameAfter } from '../../sql/outline.js';
+import { type Statement, statementsOf } from '../../sql/statements.js';
+import { outlineOf, type Token } from '../../sql/tokens.js';
+import { stageAt, stageParts } from '../../sql/transfers.js';
+import type { SqlFile } from './read.js';
+
+const CREATES_STAGE = /^CREATE (?:OR (?:REPLACE|ALTER) )?(?:TEMP |TEMPORARY )?STAGE (?:IF NOT EXISTS )?/;
+
+export class Stages {
+  private readonly stages: { name: string[]; url?: string }[];
+
+  constructor(files: readonly SqlFile[], dialect: Dialect) {
+    const defining = files.filter(({ text }) => dialect.name === 'snowflake' && /\bstage\b/i.test(text));
+    this.stages = defining
+      .flatMap(({ text }) => statementsOf(text, dialect))
+      .flatMap((statement) => {
+        const [name, { tokens }] = [nameAfter(statement, CREATES_STAGE), statement];
+        const url = tokens.find((_, at) => tokens[at - 2]?.word === 'URL' && tokens[at - 1]?.word === '=')?.text;
+        return name ? [{ name: name.map((part) => part.name), url }] : [];
+      });
+  }
+
+  /** With URLs in place of the stages that have one, so that the server needs no other file to follow it. */
+  resolve(statement: Statement): Statement {
+    if (this.stages.length === 0 || !statement.outline.startsWith('COPY ')) return statement;
+    const tokens: Token[] = [];
+    for (let at = 0; at < statement.tokens.length; at++) {
+      const [token, stage] = [statement.tokens[at] as Token, stageAt(statement.tokens, at)];
+      const text = stage && this.urlOf(stage.text);
+      tokens.push(
+        text ? { ...token, type: 'STRING', word: "'", text, source: ` '${text.replaceAll("'", "''")}'` } : token,
+      );
+      if (text) at = stage.end - 1;
+    }
+    return { tokens, outline: outlineOf(tokens) };
+  }
+
+  private urlOf(text: string): string | undefined {
+    const parts = stageParts(text).map(({ name }) => name);
+    const [url, ...others] = new Set(this.stages.filter(({ name }) => endsAlike(name, parts)).map((one) => one.url));
+    return url && others.length === 0 ? url.replace(/\/$/, '') + (/\/.*/s.exec(text)?.[0] ?? '') : undefined;
+  }
+}

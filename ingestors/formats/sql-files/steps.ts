@@ -1,0 +1,144 @@
+// Notes what each run of a statement does to lasting tables, and which earlier ones it needs.
+import type { Gap } from '../../../src/model/facts/sql.js';
+import type { Analysis } from '../../sql/analysis.js';
+import type { Flow } from '../../sql/flow.js';
+import type { LocalTable } from '../../sql/scripting/locals.js';
+import type { Routine } from '../../sql/scripting/routines.js';
+import type { Watcher } from '../../sql/scripting/runner.js';
+import type { Variable } from '../../sql/scripting/variables.js';
+import type { Statement } from '../../sql/statements.js';
+import type { Identifier } from '../../sql/tree.js';
+import type { Library } from './library.js';
+import { noUses, type OpenCatalog, type Uses } from './open-catalog.js';
+import type { SqlFile } from './read.js';
+import { isData, removedBy } from './words.js';
+
+/** A statement in a loop or a routine has a step for each time that it runs. */
+export interface Step extends Uses {
+  statement: Statement;
+  /** Its place in the order in which they ran. */
+  turn: number;
+  /** The step of the block or the call that it is in. */
+  parent?: Step;
+  /** The steps that set what it reads. */
+  needs: Set<Step>;
+  /** The routines that it calls, and for each whether it needs the whole of the definition. */
+  calls: Map<Routine, boolean>;
+  /** The lasting tables that it uses and that do not outlast the file. */
+  scratch: Set<LocalTable>;
+  /** It changes a variable or a temporary table. */
+  fills?: boolean;
+  /** What it changes belongs to the session, so it outlasts the routine that the step is in. */
+  isSeenOutside?: boolean;
+  /** Why it could not be followed. */
+  failure?: Gap;
+  /** It may have put the values of some table anywhere. */
+  spreads?: boolean;
+  /** It defines a table and could not be read. */
+  isUnread?: boolean;
+  /** The full names that it drops, or renames to another. */
+  removes: Identifier[][];
+}
+
+export class Steps implements Watcher {
+  readonly all: Step[] = [];
+  /** The last step that changed each variable or temporary table. */
+  readonly writers = new Map<object, Step>();
+  private readonly declarers = new Map<object, Step>();
+  private current?: Step;
+
+  constructor(
+    private readonly catalog: OpenCatalog,
+    private readonly library: Library,
+    private readonly file: SqlFile,
+  ) {}
+
+  step(statement: Statement, analysis: Analysis, work: () => void): void {
+    // The statements of dynamic SQL are in no file, so they count as the one that runs them.
+    if (this.current && !this.library.has(statement)) return work();
+    const step = this.within(statement, () => {
+      this.read(analysis.settings);
+      work();
+    });
+    step.removes = removedBy(statement).map((name) => this.catalog.qualify(name));
+    const isAlone =
+      step.calls.size + step.reads.size === 0 &&
+      [...step.needs].every((each) => each === this.writers.get(analysis.settings));
+    if (isAlone && !step.failure && isData(statement) && !this.usesVariable(statement, analysis)) step.writes.clear();
+  }
+
+  apart(work: () => void): void {
+    this.within((this.current as Step).statement, work);
+  }
+
+  read(cell: LocalTable): void {
+    const writer = this.writers.get(cell);
+    if (writer) this.current?.needs.add(writer);
+    if (cell.lasting) this.current?.scratch.add(cell);
+  }
+
+  wrote(cell: Variable, replaces: boolean): void {
+    const step = this.current as Step;
+    const declarer = this.declarers.get(cell);
+    if (!replaces) this.read(cell);
+    if (declarer) step.needs.add(declarer);
+    else if (cell.scope) this.declarers.set(cell, step);
+    if (cell.lasting) step.scratch.add(cell);
+    this.writers.set(cell, step);
+    step.fills = true;
+    step.isSeenOutside ||= cell.isShared;
+  }
+
+  needs(routine: Routine, whole: boolean): void {
+    this.current?.calls.set(routine, whole || !!this.current.calls.get(routine));
+  }
+
+  failed(gap: Gap): void {
+    if (this.current) this.current.failure ??= gap;
+  }
+
+  doubted(flow: Flow): void {
+    if (this.current && [...flow.keys()].some(({ table }) => table)) this.current.spreads = true;
+  }
+
+  /** Another file that defines a procedure has jobs of its own for it. */
+  runsElsewhere({ statement }: Routine): boolean {
+    return this.library.has(statement) && this.library.placeOf(statement)?.file !== this.file;
+  }
+
+  unread(): void {
+    if (this.current) this.current.isUnread = true;
+  }
+
+  /** A parameter has no step that sets it. */
+  private usesVariable({ tokens }: Statement, { variables }: Analysis): boolean {
+    return tokens.some(
+      ({ word, text }) =>
+        word !== "'" &&
+        (variables.find(text)?.held?.items.some((item) => !('flow' in item) || item.flow.size > 0) ?? false),
+    );
+  }
+
+  private within(statement: Statement, work: () => void): Step {
+    const parent = this.current;
+    const step: Step = {
+      ...noUses(),
+      statement,
+      turn: this.all.length,
+      parent,
+      needs: new Set(),
+      calls: new Map(),
+      scratch: new Set(),
+      removes: [],
+    };
+    this.all.push(step);
+    this.current = this.catalog.uses = step;
+    try {
+      work();
+    } finally {
+      this.current = parent;
+      this.catalog.uses = parent ?? noUses();
+    }
+    return step;
+  }
+}

@@ -1,0 +1,55 @@
+// A first reading of a file, with no schemas: which tables each statement reads and writes.
+import type { FileProblem } from '../../../src/model/files/entries.js';
+import { Script } from '../../sql/script.js';
+import { lineOf } from '../../sql/statements.js';
+import type { Library } from './library.js';
+import { OpenCatalog, type Warehouse } from './open-catalog.js';
+import type { SqlFile } from './read.js';
+import { type Step, Steps } from './steps.js';
+import { isCutOff, scratchTables } from './words.js';
+
+export interface Survey {
+  file: SqlFile;
+  steps: Step[];
+  /** The last step that changed each variable or temporary table. */
+  writers: ReadonlyMap<object, Step>;
+  /** Every table that the file writes is among the steps'. */
+  isComplete: boolean;
+}
+
+export const NAME_HINT = 'Give --database and --schema, or write the name in full.';
+
+/** Why a statement's lineage is left out, if it may have any. Those that write a table are judged later. */
+function remarkOn(step: Step, script: Script): string | undefined {
+  const { statement, writes, reads, fills, failure } = step;
+  const { outline } = statement;
+  if (isCutOff(statement)) {
+    return 'The file is not read from here on: a string or comment never ends, or a character is not SQL.';
+  }
+  if (step.isUnread && /^CREATE | COLUMN /.test(outline)) {
+    return 'This definition cannot be read, so the columns that it gives are not known.';
+  }
+  if (writes.size > 0) return undefined;
+  if (failure || fills) return failure?.message;
+  const isBare = reads.size > 0 && step.calls.size === 0 && !step.parent && script.selects.has(statement);
+  return isBare ? 'This query writes no table, so it has no lineage.' : undefined;
+}
+
+export function survey(file: SqlFile, library: Library, warehouse: Warehouse, problems: FileProblem[]): Survey {
+  const statements = library.of(file);
+  const catalog = new OpenCatalog(warehouse, scratchTables(statements, warehouse.dialect.twoParts));
+  const watcher = new Steps(catalog, library, file);
+  const script = new Script(statements, warehouse.dialect, catalog, { watcher, library: library.routines });
+  const { all: steps, writers } = watcher;
+  for (const step of steps) {
+    // What is wrong in the routine of another file is told of that file.
+    if (library.placeOf(step.statement)?.file !== file) continue;
+    const [where, remark] = [`${file.name}:${lineOf(step.statement)}`, remarkOn(step, script)];
+    if (step.unnamed !== undefined) {
+      problems.push({ kind: 'error', where, message: `The full name of ${step.unnamed} is not known. ${NAME_HINT}` });
+    } else if (remark) problems.push({ kind: 'warning', where, message: remark });
+  }
+  const hidesTarget = ({ unnamed, failure, writes, statement }: Step): boolean =>
+    unnamed !== undefined || (failure?.kind === 'UNPARSED' && (writes.size === 0 || isCutOff(statement)));
+  return { file, steps, writers, isComplete: !steps.some(hidesTarget) };
+}

@@ -1,0 +1,83 @@
+// Reads each part as the server will, to learn the columns that it defines and the lines of its gaps.
+import { unique } from '../../../src/base/collections.js';
+import type { Field } from '../../../src/model/facts/reports.js';
+import type { Gap, SqlTable } from '../../../src/model/facts/sql.js';
+import type { FileProblem } from '../../../src/model/files/entries.js';
+import { Catalog } from '../../sql/catalog.js';
+import { Script } from '../../sql/script.js';
+import { lineOf, type Statement } from '../../sql/statements.js';
+import { datasetNamed, nameIn } from './names.js';
+import type { Warehouse } from './open-catalog.js';
+import type { Part } from './parts.js';
+import { NAME_HINT } from './survey.js';
+
+export interface Schema {
+  fields: Field[];
+  partial: boolean;
+}
+
+export interface Trace {
+  inputs: string[];
+  /** Columns of an output are made from others of it. */
+  readsItself: boolean;
+  /** The tables whose columns came from the files and not from the server. */
+  given: SqlTable[];
+  problems: FileProblem[];
+}
+
+export class Tracer {
+  /** As the parts so far leave them. */
+  readonly defined = new Map<string, Schema>();
+
+  constructor(
+    readonly warehouse: Warehouse,
+    private readonly known: ReadonlyMap<string, Schema>,
+    private readonly overlapsOf: (reads: string[]) => string[],
+  ) {}
+
+  trace(part: Part): Trace {
+    const { namespace, dialect, defaults } = this.warehouse;
+    const tables = unique([...part.outputs, ...part.sides, ...part.reads]).map((name): SqlTable => {
+      const { fields, partial } = this.givenSchema(part, name) ?? this.known.get(name) ?? {};
+      return {
+        ...datasetNamed(namespace, name),
+        written: part.outputs.includes(name) || part.sides.includes(name),
+        columns: fields,
+        partial,
+      };
+    });
+    const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
+    const catalog = new Catalog(tables, dialect, defaults);
+    const script = new Script(part.statements, dialect, catalog, { routines: part.routines });
+    const lines = script.analysis.gapLines;
+    const { outputs, gaps } = script.answer();
+    for (const [table, schema] of catalog.definitions) {
+      if (table.namespace === namespace && !part.sides.includes(table.name)) this.defined.set(table.name, schema);
+    }
+
+    // The survey also counted tables that give nothing, such as those of a variable that is never used.
+    const own = outputs.filter((output) => !part.sides.includes(nameIn(namespace, output) ?? ''));
+    const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
+    const named = gaps.length > 0 ? [...traced, ...part.reads] : traced;
+    const inputs = unique([...named, ...this.overlapsOf(named)]);
+    const firstLine = lineOf(part.statements[0] as Statement);
+    return {
+      inputs: inputs.filter((name) => !part.outputs.includes(name)).sort(),
+      readsItself: traced.some((name) => part.outputs.includes(name)),
+      given,
+      problems: gaps.map((gap) => warningOf(`${part.file.name}:${lines.get(gap.message) ?? firstLine}`, gap)),
+    };
+  }
+
+  private givenSchema({ creates, replaces }: Part, name: string): Schema | undefined {
+    // What the server has may be from an older text of this file, which IF NOT EXISTS would keep for ever.
+    if (creates.includes(name) && !replaces.includes(name)) return { fields: [], partial: false };
+    const own = this.defined.get(name);
+    return own?.partial && this.known.get(name)?.partial === false ? undefined : own;
+  }
+}
+
+function warningOf(where: string, { message }: Gap): FileProblem {
+  const lacksPart = message.startsWith('The full name of ') && !message.includes(' a file ');
+  return { kind: 'warning', where, message: lacksPart ? `${message} ${NAME_HINT}` : message };
+}

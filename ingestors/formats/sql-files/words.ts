@@ -1,0 +1,85 @@
+// What the words of a file's statements tell, where the parser is not asked or has given up.
+import { DROPS, namesAfter, onlyDefines, targetOf } from '../../sql/outline.js';
+import { renamesIn } from '../../sql/scripting/moves.js';
+import type { Statement } from '../../sql/statements.js';
+import { nameText } from '../../sql/tables.js';
+import type { Token } from '../../sql/tokens.js';
+import type { Identifier } from '../../sql/tree.js';
+import { isName, leavesOf, nameFrom, outermost } from '../../sql/words.js';
+
+/** It holds all the rest of its file, which could not be cut into words. */
+export function isCutOff({ tokens }: Statement): boolean {
+  return tokens.at(-1)?.type === 'UNREADABLE';
+}
+
+/** Rows that are spelled out have no lineage, and must not reach the journal. They may yet have a variable or a call. */
+export function isData({ outline }: Statement): boolean {
+  if (outline.startsWith('COPY ')) return outline.includes(' FROM STDIN ');
+  return /^(?:INSERT|REPLACE) .*? VALUES? /.test(outline) && !/ (?:SELECT|UPDATE|RETURNING|OUTPUT) /.test(outline);
+}
+
+/** Without the rows that plainly have no variable, and call no routine that is known. A dump has little else. */
+export function withoutData(statements: readonly Statement[], isRoutine: (name: string) => boolean): Statement[] {
+  const setting = leavesOf(statements).filter(
+    ({ outline, declares }) => declares || /^(?:DECLARE|SET|LET) /.test(outline),
+  );
+  const variables = new Set(
+    setting.flatMap(({ tokens }) => tokens.filter(isName).map(({ text }) => text.toLowerCase())),
+  );
+  const mayHoldColumn = ({ word, text }: Token): boolean => {
+    const name = text.toLowerCase();
+    return word === "'"
+      ? false
+      : name.startsWith('@') ||
+          /^(?:getvariable|current_setting)$/.test(name) ||
+          variables.has(name) ||
+          isRoutine(name);
+  };
+  return statements.filter((statement) => {
+    const { tokens } = statement;
+    return !isData(statement) || tokens.slice(outermost(tokens, /^VALUES?$/)).some(mayHoldColumn);
+  });
+}
+
+/** Whether the table that it writes is one that other statements could put rows in too. */
+export function putsRows(statement: Statement): boolean {
+  return !/^(?:CREATE|ALTER) (?:\S+ ){0,12}?VIEW /.test(statement.outline) && !onlyDefines(statement);
+}
+
+/** The tables that a file creates, or sets aside under a new name, and later drops or renames. In lower case. */
+export function scratchTables(statements: readonly Statement[], twoParts: boolean | undefined): Set<string> {
+  const [created, gone] = [new Set<string>(), new Set<string>()];
+  const key = (name: readonly Identifier[]): string => nameText(name).toLowerCase();
+  const make = (name: readonly Identifier[]): void => {
+    created.add(key(name));
+    gone.delete(key(name));
+  };
+  const remove = (name: readonly Identifier[]): void => {
+    if (created.has(key(name))) gone.add(key(name));
+  };
+  for (const statement of leavesOf(statements)) {
+    const { tokens, outline } = statement;
+    const into = /^(?:SELECT|WITH) (?!.* INSERT )/.test(outline) ? outermost(tokens, /^INTO$/) + 1 : tokens.length;
+    if (outline.startsWith('CREATE ')) make(targetOf(statement) ?? []);
+    else if (into < tokens.length) make(nameFrom(tokens, into));
+    namesAfter(statement, DROPS).forEach(remove);
+    for (const [from, to] of renamesIn(statement, twoParts)) {
+      remove(from);
+      make(to);
+    }
+  }
+  return gone;
+}
+
+/** The last part of a name, in lower case. */
+export function shortName(name: string): string {
+  return name
+    .slice(name.lastIndexOf('.') + 1)
+    .replace(/^#+/, '')
+    .toLowerCase();
+}
+
+/** The tables that a statement drops, or gives another name. */
+export function removedBy(statement: Statement): Identifier[][] {
+  return [...renamesIn(statement).map(([from]) => from), ...namesAfter(statement, DROPS)];
+}
