@@ -36,3 +36,22 @@ export function answerTo(error: unknown): { status: number; code: string } | und
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export type UserErrorCode = 'NOT_FOUND' | 'INVALID' | 'DECLARED_ELSEWHERE';
+
+export interface UserError {
+  message: string;
+  field: string[];
+  code: UserErrorCode;
+}
+
+/** A command that cannot apply, and so changes nothing. */
+export class Refusal extends Error {
+  constructor(readonly errors: UserError[]) {
+    super(errors.map(({ message }) => message).join('\n'));
+  }
+
+  static of(code: UserErrorCode, field: string[], message: string): Refusal {
+    return new Refusal([{ code, field, message }]);
+  }
+}

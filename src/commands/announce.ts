@@ -5,9 +5,10 @@ import { mapAll, required, uniqueBy } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
 import type { Entry, Place } from '../model/feed/entries.js';
 import { columnPartOf } from '../model/graph/state.js';
+import { displayName, type Target } from '../model/graph/target.js';
 import { columnFinder } from '../model/schemas/spellings.js';
 import type { DatasetSubject } from '../store/documents/subjects.js';
-import { type Command, displayName, isErasure, type Target, targetsOf } from './command.js';
+import { type Command, isErasure, targetsOf } from './command.js';
 
 function labelsOf(command: Command): string[] {
   if ('names' in command) return command.names;

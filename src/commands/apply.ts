@@ -8,6 +8,7 @@ import { extended } from '../base/objects.js';
 import { stampOf } from '../base/stamp.js';
 import { FOREVER, type Micros } from '../base/time.js';
 import type { Authorship } from '../model/graph/state.js';
+import type { EdgeEnds, Target } from '../model/graph/target.js';
 import { tagName } from '../model/labels/labels.js';
 import { fileApproval, fileCarryOver, fileCheck } from '../query/checks/checks.js';
 import { define } from '../query/labels/definitions.js';
@@ -15,15 +16,7 @@ import { Clerk } from '../rules/findings/file.js';
 import { applyPolicy } from '../rules/policy/apply.js';
 import type { DatasetSubject, DeclaredEdge, Subject } from '../store/documents/subjects.js';
 import { statement } from '../store/neo4j/statements.js';
-import {
-  type Command,
-  type CommandNamed,
-  DECLARING,
-  type EdgeEnds,
-  type Target,
-  type WITHDRAWING,
-  withdraws,
-} from './command.js';
+import { type Command, type CommandNamed, DECLARING, type WITHDRAWING, withdraws } from './command.js';
 import { respellPolicy, respellTag } from './respell.js';
 
 const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');

@@ -1,14 +1,15 @@
 // Checks that commands share. Each takes the path of its argument, so that a refusal can name it.
 
 import { mapAll, unique } from '../base/collections.js';
+import { Refusal, type UserError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { scrubText } from '../model/facts/secrets.js';
+import { displayName } from '../model/graph/target.js';
 import { tagName } from '../model/labels/labels.js';
 import { dottedName, suggestionsFor } from '../query/catalog/lookup.js';
 import { type AssetRef, type Found, findAll, namedIn } from '../query/reader/find.js';
 import { NOW } from '../query/reader/moment.js';
 import type { Reader } from '../query/reader/reader.js';
-import { displayName, Refusal, type UserError } from './command.js';
 
 const MOST_SUGGESTED = 10;
 

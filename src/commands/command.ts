@@ -2,8 +2,9 @@
 
 import type { Micros } from '../base/time.js';
 import type { KeyGrant } from '../model/access/roles.js';
-import type { Name, OwnerRole, Transformation } from '../model/facts/reports.js';
-import type { NamingRules, SubjectKind } from '../model/identity/naming.js';
+import type { OwnerRole, Transformation } from '../model/facts/reports.js';
+import type { EdgeEnds, Target } from '../model/graph/target.js';
+import type { NamingRules } from '../model/identity/naming.js';
 import type { Assignment } from '../model/policy/assignments.js';
 import type { CheckReport } from '../query/checks/checks.js';
 import type { OwnerDefinition, TagDefinition } from '../query/labels/definitions.js';
@@ -11,22 +12,12 @@ import type { VERDICTS } from '../rules/findings/file.js';
 import type { Judgement } from '../rules/findings/judge.js';
 import type { Policy } from '../rules/policy/format.js';
 
-export interface Target extends Name {
-  kind: SubjectKind;
-  column?: string;
-}
-
 export const DECLARING = { tagsAdd: 'tag', tagsBlock: 'block', tagsRuleOut: 'ruleOut', ownersAdd: 'owner' } as const;
 export const WITHDRAWING = { tagsRemove: 'tag', tagsUnblock: 'block', ownersRemove: 'owner' } as const;
 
 /** Lifting a block lifts a rule-out too, which is a block of possible tags alone. */
 export function withdraws(command: keyof typeof WITHDRAWING, { kind }: { kind: string }): boolean {
   return WITHDRAWING[command] === (kind === 'ruleOut' ? 'block' : kind);
-}
-
-export interface EdgeEnds {
-  from: Target;
-  to: Target;
 }
 
 interface PolicyMeaning {
@@ -131,27 +122,4 @@ export type CommandNamed<N extends Command['command']> = Command & { command: N 
 export function targetsOf(command: Command): Target[] {
   if ('edges' in command) return command.edges.flatMap(({ from, to }) => [from, to]);
   return 'assets' in command ? command.assets : [];
-}
-
-export type UserErrorCode = 'NOT_FOUND' | 'INVALID' | 'DECLARED_ELSEWHERE';
-
-export interface UserError {
-  message: string;
-  field: string[];
-  code: UserErrorCode;
-}
-
-/** A command that cannot apply, and so changes nothing. */
-export class Refusal extends Error {
-  constructor(readonly errors: UserError[]) {
-    super(errors.map(({ message }) => message).join('\n'));
-  }
-
-  static of(code: UserErrorCode, field: string[], message: string): Refusal {
-    return new Refusal([{ code, field, message }]);
-  }
-}
-
-export function displayName({ name, column }: Pick<Target, 'name' | 'column'>): string {
-  return column === undefined ? name : `${name}.${column}`;
 }

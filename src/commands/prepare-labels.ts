@@ -1,9 +1,11 @@
 // From what a user asks of tags and owners to the command that is journalled.
 
 import { flatMapAll, isDefined, mapAll, uniqueBy } from '../base/collections.js';
+import { Refusal, type UserError } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { FOREVER, PRESENT } from '../base/time.js';
 import { CARRIES, type OwnerRole } from '../model/facts/reports.js';
+import type { Target } from '../model/graph/target.js';
 import { labelOf } from '../model/labels/labels.js';
 import { columnFinder, fold } from '../model/schemas/spellings.js';
 import { dottedName } from '../query/catalog/lookup.js';
@@ -17,16 +19,7 @@ import { NOW } from '../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 import type { Subject } from '../store/documents/subjects.js';
 import { allKnown, checkList, filledText, labelName, labelNames, optionalText } from './checks.js';
-import {
-  type Command,
-  type CommandNamed,
-  DECLARING,
-  Refusal,
-  type Target,
-  type UserError,
-  WITHDRAWING,
-  withdraws,
-} from './command.js';
+import { type Command, type CommandNamed, DECLARING, WITHDRAWING, withdraws } from './command.js';
 
 function distinct(targets: readonly Target[]): Target[] {
   return uniqueBy(targets, (target) => JSON.stringify(target));

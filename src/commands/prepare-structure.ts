@@ -1,11 +1,13 @@
 // From what a user asks of names, edges and renames to the command that is journalled.
 
 import { difference, isDefined } from '../base/collections.js';
+import { Refusal } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { listed } from '../base/text.js';
 import { FOREVER } from '../base/time.js';
 import type { Name, Transformation } from '../model/facts/reports.js';
 import type { DatasetState } from '../model/graph/state.js';
+import { displayName, type EdgeEnds, type Target } from '../model/graph/target.js';
 import { isSeries } from '../model/identity/parts.js';
 import { dottedName } from '../query/catalog/lookup.js';
 import { subjectsOf } from '../query/lineage/neighbours.js';
@@ -15,7 +17,7 @@ import { NOW } from '../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 import type { DatasetSubject } from '../store/documents/subjects.js';
 import { checkList, filledText, known, optionalText } from './checks.js';
-import { type Command, displayName, type EdgeEnds, Refusal, type Target } from './command.js';
+import type { Command } from './command.js';
 import { spellingTest } from './prepare-labels.js';
 
 export async function prepareDescription(

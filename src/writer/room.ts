@@ -1,10 +1,10 @@
 // A commit is worked out whole, in memory. A mutation that would fill the heap is refused, since that ends the server.
 
 import type { Step } from '../apply/graph/step.js';
+import { Refusal } from '../base/errors.js';
 import { HEAP_BYTES } from '../base/heap.js';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
-import { Refusal } from '../commands/command.js';
 import type { Violation } from '../rules/findings/violation.js';
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { unique } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
+import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import { checkList, filledText, handle } from '../../commands/checks.js';
-import { type CommandNamed, Refusal } from '../../commands/command.js';
+import type { CommandNamed } from '../../commands/command.js';
 import type { KeyGrant, Role } from '../../model/access/roles.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';

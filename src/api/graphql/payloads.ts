@@ -1,4 +1,4 @@
-import { Refusal, type UserError } from '../../commands/command.js';
+import { Refusal, type UserError } from '../../base/errors.js';
 import type { Effect } from '../../model/feed/effect.js';
 import type { Context } from './context.js';
 

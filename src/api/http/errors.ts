@@ -1,7 +1,6 @@
 import type { FastifyError, FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import { answerTo } from '../../base/errors.js';
-import { Refusal } from '../../commands/command.js';
+import { answerTo, Refusal } from '../../base/errors.js';
 
 export class HttpError extends Error {
   constructor(

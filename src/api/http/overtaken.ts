@@ -1,7 +1,6 @@
 // Reads take no lock, so one can fail on an asset that a commit is just deleting. It is then made again.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { answerTo } from '../../base/errors.js';
-import { Refusal } from '../../commands/command.js';
+import { answerTo, Refusal } from '../../base/errors.js';
 
 const MOST_TRIES = 4;
 const PAUSE_MILLISECONDS = 20;

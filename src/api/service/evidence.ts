@@ -2,9 +2,8 @@
 
 import type { KeyObject } from 'node:crypto';
 import type { Document } from '../../base/documents/document.js';
-import { Conflict } from '../../base/errors.js';
+import { Conflict, Refusal } from '../../base/errors.js';
 import { known } from '../../commands/checks.js';
-import { Refusal } from '../../commands/command.js';
 import { type DraftedProof, draftProof, type IssuedProof, issueProof } from '../../features/proofs/issue.js';
 import type { ProofRequest } from '../../features/proofs/subject.js';
 import { ParsePending } from '../../features/proofs/witnesses.js';

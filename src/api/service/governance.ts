@@ -1,9 +1,9 @@
 // Policies and checks, the same for every front end.
 
+import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { now } from '../../base/time.js';
 import { checkList, filledText, optionalText } from '../../commands/checks.js';
-import { Refusal } from '../../commands/command.js';
 import { checkChange, type Unread } from '../../features/gate/check.js';
 import { type ProposedRecord, readProposal } from '../../features/gate/proposal.js';
 import { type Effect, effectOf } from '../../model/feed/effect.js';

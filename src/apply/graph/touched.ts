@@ -1,7 +1,7 @@
 import { isLive, PRESENT } from '../../base/time.js';
-import type { Target } from '../../commands/command.js';
 import { signOf } from '../../model/findings/personal.js';
 import type { DatasetView } from '../../model/graph/state.js';
+import type { Target } from '../../model/graph/target.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Volume } from '../../query/runs/volumes.js';
 import type { SchemaChange } from '../../query/schemas/read.js';

@@ -2,10 +2,10 @@
 // digest of each payload that it left, so that those are tamper-evident too.
 
 import { KEY_LENGTH } from '../../base/digest.js';
-import { InvalidInput } from '../../base/errors.js';
+import { InvalidInput, Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { checkList } from '../../commands/checks.js';
-import { type Command, Refusal } from '../../commands/command.js';
+import type { Command } from '../../commands/command.js';
 import { Content, canonical } from '../../model/facts/content.js';
 import type { Observation, Reread } from '../../model/facts/reports.js';
 import { countWaiting } from '../../query/parsing/read.js';

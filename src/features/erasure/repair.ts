@@ -2,9 +2,9 @@
 // digests prove the result right. Where they cannot, it lists the payloads as it found them, for every verifier to see.
 
 import { sha256 } from '../../base/digest.js';
-import { InvalidInput } from '../../base/errors.js';
+import { InvalidInput, Refusal } from '../../base/errors.js';
 import { parseJson } from '../../base/json.js';
-import { type Command, type Erased, Refusal } from '../../commands/command.js';
+import type { Command, Erased } from '../../commands/command.js';
 import { canonical, partsOf } from '../../model/facts/content.js';
 import type { Reread } from '../../model/facts/reports.js';
 import { lastMarkIn, markOf } from '../../store/journal/erasure-mark.js';

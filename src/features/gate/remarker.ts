@@ -1,7 +1,7 @@
 import { isDefined } from '../../base/collections.js';
-import type { Target } from '../../commands/command.js';
+import type { PathStep, Target } from '../../model/graph/target.js';
 import type { Location, Remark, Verdict } from '../../query/checks/checks.js';
-import { type PathStep, targetOf } from '../../query/lineage/path.js';
+import { targetOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import { answerableFor } from '../../rules/findings/read.js';
 

@@ -1,6 +1,6 @@
+import { Refusal } from '../../base/errors.js';
 import { HEAP_BYTES } from '../../base/heap.js';
 import { LIMITS } from '../../base/limits.js';
-import { Refusal } from '../../commands/command.js';
 
 /** About what an asset, edge, label or change takes in a proof's JSON. */
 const ITEM_BYTES = 200;

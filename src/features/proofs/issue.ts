@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { uniqueBy } from '../../base/collections.js';
-import type { Command, Target } from '../../commands/command.js';
+import type { Command } from '../../commands/command.js';
+import type { Target } from '../../model/graph/target.js';
 import type { Journal } from '../../query/journal/journal.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Head } from '../../store/journal/head.js';

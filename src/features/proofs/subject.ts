@@ -1,10 +1,10 @@
 // From what a user asks to where a proof starts.
 
 import { flatMapAll, isDefined, uniqueBy } from '../../base/collections.js';
+import { Refusal } from '../../base/errors.js';
 import { timeOf } from '../../base/stamp.js';
 import { formatTime, type Micros, PRESENT } from '../../base/time.js';
 import { known } from '../../commands/checks.js';
-import { Refusal } from '../../commands/command.js';
 import { labelOf, nameOf, tagName } from '../../model/labels/labels.js';
 import type { Run } from '../../model/runs/run.js';
 import { rulesAt } from '../../query/labels/labelling.js';

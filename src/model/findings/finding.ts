@@ -1,9 +1,8 @@
 import type { Micros } from '../../base/time.js';
-import type { Target } from '../../commands/command.js';
-import type { PathStep } from '../../query/lineage/path.js';
 import type { Table } from '../../store/documents/records.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Name } from '../facts/reports.js';
+import type { PathStep, Target } from '../graph/target.js';
 import { addressOf } from '../identity/platforms.js';
 import type { Drift } from '../schemas/drift.js';
 

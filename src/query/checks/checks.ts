@@ -3,12 +3,13 @@
 import type { Cause, Step } from '../../apply/graph/step.js';
 import { isDefined, mapAll, required } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
+import { Refusal } from '../../base/errors.js';
 import type { Micros } from '../../base/time.js';
 import { handle } from '../../commands/checks.js';
-import { type Command, type CommandNamed, Refusal, type Target } from '../../commands/command.js';
+import type { Command, CommandNamed } from '../../commands/command.js';
 import type { Severity } from '../../model/findings/finding.js';
+import type { PathStep, Target } from '../../model/graph/target.js';
 import type { Records } from '../../store/documents/records.js';
-import type { PathStep } from '../lineage/path.js';
 import { type Listing, type Placed, wholeListing, wholeNumber } from '../reader/pages.js';
 
 export type Verdict = 'PASS' | 'UNKNOWN' | 'FAIL';

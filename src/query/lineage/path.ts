@@ -1,16 +1,9 @@
 // A way through the graph by names, so that it can be journalled and outlast the edges.
 
 import { mapAll } from '../../base/collections.js';
-import type { Target } from '../../commands/command.js';
+import type { PathStep, Target } from '../../model/graph/target.js';
 import type { ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
-
-export interface PathStep extends Target {
-  /** The name of the job whose edge leads here. */
-  via?: string;
-  /** That edge has no column lineage. */
-  blind?: true;
-}
 
 export function targetOf({ state, holder }: Asset): Target {
   return {

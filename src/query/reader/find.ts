@@ -2,11 +2,11 @@
 
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
 import { isLive, valueAt } from '../../base/time.js';
-import type { Target } from '../../commands/command.js';
 import type { Name } from '../../model/facts/reports.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import type { Named, Place } from '../../model/feed/entries.js';
 import { type ColumnState, columnKey, type DatasetState } from '../../model/graph/state.js';
+import type { Target } from '../../model/graph/target.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
 import { columnFinder, fold, unquoted } from '../../model/schemas/spellings.js';
 import type { DatasetSubject, Subject } from '../../store/documents/subjects.js';

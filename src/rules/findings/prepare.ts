@@ -1,11 +1,12 @@
 // From what a steward says of findings, or a scanner of assets, to commands.
 
 import { groupBy, mapAll, unique } from '../../base/collections.js';
+import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { words } from '../../base/text.js';
 import { type Micros, now } from '../../base/time.js';
 import { allKnown, checkList, filledText } from '../../commands/checks.js';
-import { type Command, Refusal } from '../../commands/command.js';
+import type { Command } from '../../commands/command.js';
 import { type Finding, isAmong, isStanding, REVIEW_KINDS } from '../../model/findings/finding.js';
 import { DAY } from '../../model/policy/durations.js';
 import { personalTagOf } from '../../model/policy/vocabulary.js';

@@ -4,7 +4,6 @@ import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
 import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
-import type { Target } from '../../commands/command.js';
 import { canonical } from '../../model/facts/content.js';
 import {
   blankRegister,
@@ -17,6 +16,7 @@ import {
   waivedUntil,
 } from '../../model/findings/finding.js';
 import { datasetKeyOf } from '../../model/graph/state.js';
+import type { Target } from '../../model/graph/target.js';
 import { targetOf } from '../../query/lineage/path.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { findAsset, findTarget, isLiveThen } from '../../query/reader/find.js';

@@ -1,7 +1,8 @@
 // Reviews of whether a short name and a qualified one are one dataset. Each stands until they are merged or unlinked.
 
 import { groupBy, mapAll, required } from '../../base/collections.js';
-import { type Command, Refusal } from '../../commands/command.js';
+import { Refusal } from '../../base/errors.js';
+import type { Command } from '../../commands/command.js';
 import type { Finding } from '../../model/findings/finding.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { candidatesOf } from '../../model/identity/candidates.js';

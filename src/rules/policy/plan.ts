@@ -1,7 +1,7 @@
 // How a policy differs from the one that stands, and which of its selectors match nothing.
 
 import { unique } from '../../base/collections.js';
-import { Refusal } from '../../commands/command.js';
+import { Refusal } from '../../base/errors.js';
 import { canonical } from '../../model/facts/content.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
