@@ -1,8 +1,9 @@
 import { namedAs } from '../apply/feed/label-changes.js';
-import type { Cause, Step } from '../apply/graph/step.js';
+import type { Step } from '../apply/graph/step.js';
 import type { Views } from '../apply/graph/views.js';
 import { mapAll, required, uniqueBy } from '../base/collections.js';
 import { count, listed } from '../base/text.js';
+import type { Cause } from '../model/feed/cause.js';
 import type { Entry, Place } from '../model/feed/entries.js';
 import { columnPartOf } from '../model/graph/state.js';
 import { displayName, type Target } from '../model/graph/target.js';

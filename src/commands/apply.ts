@@ -1,4 +1,4 @@
-import type { Cause, Step } from '../apply/graph/step.js';
+import type { Step } from '../apply/graph/step.js';
 import { joinNewNames, relink } from '../apply/identity/kin.js';
 import { link, MERGE, setLinked } from '../apply/identity/links.js';
 import { ClaimLog } from '../apply/lineage/claim-log.js';
@@ -7,6 +7,7 @@ import { mapAll } from '../base/collections.js';
 import { extended } from '../base/objects.js';
 import { stampOf } from '../base/stamp.js';
 import { FOREVER, type Micros } from '../base/time.js';
+import type { Cause } from '../model/feed/cause.js';
 import type { Authorship } from '../model/graph/state.js';
 import type { EdgeEnds, Target } from '../model/graph/target.js';
 import { tagName } from '../model/labels/labels.js';

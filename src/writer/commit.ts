@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Cause, Step } from '../apply/graph/step.js';
+import { Step } from '../apply/graph/step.js';
 import type { Touched } from '../apply/graph/touched.js';
 import { Views } from '../apply/graph/views.js';
 import { takeReports } from '../apply/intake/index.js';
@@ -12,6 +12,7 @@ import type { Command } from '../commands/command.js';
 import { payloadOf } from '../model/facts/content.js';
 import { releaseOf } from '../model/facts/parse.js';
 import type { Observation, Readers, Report } from '../model/facts/reports.js';
+import type { Cause } from '../model/feed/cause.js';
 import { type Bundle, sizeOf } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { Reader } from '../query/reader/reader.js';

@@ -10,7 +10,6 @@ import {
 } from '../apply/feed/label-changes.js';
 import { summedLabellings } from '../apply/feed/summed-labels.js';
 import { sortPrefix } from '../apply/graph/rows.js';
-import type { Cause } from '../apply/graph/step.js';
 import { takeReports } from '../apply/intake/index.js';
 import type { Caused } from '../apply/intake/job-events.js';
 import { answerUrgent } from '../apply/parsing/answers.js';
@@ -21,6 +20,7 @@ import type { Command, GraphSettings } from '../commands/command.js';
 import type { Content } from '../model/facts/content.js';
 import type { Readers, Report, Reread } from '../model/facts/reports.js';
 import type { SqlParser } from '../model/facts/sql.js';
+import type { Cause } from '../model/feed/cause.js';
 import type { Entry } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { NO_FILTER, OLDEST_FIRST } from '../query/feed/read.js';

@@ -3,11 +3,12 @@
 import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { FOREVER, mergePeriods, type Period } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, type DatasetView, datasetKeyOf, type Edge, isAnyColumnKey } from '../../model/graph/state.js';
 import { type Candidate, candidatesOf } from '../../model/identity/candidates.js';
 import { columnFinder } from '../../model/schemas/spellings.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
-import { type Cause, causeOf, type Step } from '../graph/step.js';
+import { causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
 import type { Revision } from './revise-datasets.js';

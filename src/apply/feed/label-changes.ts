@@ -1,4 +1,5 @@
 import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../../base/collections.js';
+import { because, type Cause } from '../../model/feed/cause.js';
 import type { Bundle, Entry, Named, Place } from '../../model/feed/entries.js';
 import { columnPartOf, type DatasetState, type JobState } from '../../model/graph/state.js';
 import {
@@ -13,7 +14,6 @@ import {
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { fullName } from '../graph/rows.js';
-import { because, type Cause } from '../graph/step.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
 
 export interface LabelRow {

@@ -1,6 +1,7 @@
 import { getOrAdd, required } from '../../base/collections.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { FINDINGS, type Finding } from '../../model/findings/finding.js';
 import { type KeyedName, keyed, type Naming, type SubjectKind } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
@@ -19,36 +20,6 @@ import {
 import type { Storage } from '../../store/documents/timeline.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { Touched } from './touched.js';
-
-/** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
-export type Why =
-  | 'DECLARED'
-  | 'INHERITED'
-  | 'WITHDRAWN'
-  | 'EDGE_ENDED'
-  | 'BLOCKED'
-  | 'RULE_CHANGED'
-  | 'COLUMN_REMOVED'
-  | 'MADE_CERTAIN'
-  | 'REGROUPED'
-  | 'UPGRADED';
-
-/** The fact behind a change. */
-export interface Cause {
-  fact: number;
-  actor: string;
-  reason?: string;
-  why?: Why;
-}
-
-const explained = new WeakMap<Cause, Map<Why, Cause>>();
-
-/** The same object each time, since the feed stores a cause once for all changes that share it. */
-export function because(cause: Cause, why: Why): Cause {
-  if (cause.why === why) return cause;
-  if (!explained.has(cause)) explained.set(cause, new Map());
-  return getOrAdd(explained.get(cause) as Map<Why, Cause>, why, () => ({ ...cause, why }));
-}
 
 /** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */
 export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;

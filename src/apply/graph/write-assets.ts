@@ -1,5 +1,6 @@
 import { indexBy } from '../../base/collections.js';
 import { startOf } from '../../base/stamp.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, type JobState } from '../../model/graph/state.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { runRows } from '../../store/neo4j/database.js';
@@ -16,7 +17,7 @@ import {
   type Properties,
   soleJobOf,
 } from './rows.js';
-import { type Cause, causeOf, type Step } from './step.js';
+import { causeOf, type Step } from './step.js';
 import { type StoredView, type Views, viewText } from './views.js';
 
 export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');

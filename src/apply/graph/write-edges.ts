@@ -3,13 +3,14 @@ import { memoised } from '../../base/memo.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
 import { narrowedCarriage } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model/graph/state.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation, Inflow } from '../derive/index.js';
 import type { Unsettled } from '../propagation/unsettled.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
-import { type Cause, causeOf, type Step } from './step.js';
+import { causeOf, type Step } from './step.js';
 
 type StoredRow = [
   id: string,

@@ -2,6 +2,7 @@
 import { difference, mapAll, unique } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import type { Name } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { formOf, headingsOf, likenessOf } from '../../model/identity/forms.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import { keyed } from '../../model/identity/naming.js';
@@ -9,7 +10,7 @@ import { tableOf } from '../../model/identity/parts.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { areApart, sortSpellings } from '../../query/identity/spelling-links.js';
 import type { DatasetSubject, Kin, Link } from '../../store/documents/subjects.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { MERGE, PART, SPELLING, UNDATED } from './links.js';
 
 /** The names under one heading. */

@@ -1,10 +1,11 @@
 import { by, mapAll } from '../../base/collections.js';
 import type { Stamp } from '../../base/stamp.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { formOf, lacksDatabase } from '../../model/identity/forms.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import type { DatasetSubject, Link } from '../../store/documents/subjects.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 
 export const MERGE = 'MERGE';
 /** The types of the links that names imply: between spellings, and from a series of parts to its table. */

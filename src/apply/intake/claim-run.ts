@@ -2,8 +2,9 @@
 import { difference, isDefined } from '../../base/collections.js';
 import { extended } from '../../base/objects.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
 

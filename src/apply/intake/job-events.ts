@@ -1,6 +1,7 @@
 import { flatMapAll, getOrAdd, mapAll } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { DatasetReport, JobEvent } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { KeyedName, Naming } from '../../model/identity/naming.js';
 import { absorb, widen } from '../../model/runs/absorb.js';
 import { blankRun, endingOf, programOf, type Run, runKey } from '../../model/runs/run.js';
@@ -10,7 +11,7 @@ import { ASPECT, ENDED, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, timelineKey } from '../../store/documents/timeline.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { claimLogKeys } from '../lineage/claim-log.js';
 import { postedKeysOf } from './claim-run.js';
 import { postRun } from './post-run.js';

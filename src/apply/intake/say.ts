@@ -2,12 +2,13 @@
 import { isDefined, unique } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { isFamiliarReport } from '../../store/documents/familiar.js';
 import { isWatched } from '../../store/documents/replay.js';
 import { type Repeat, Routine, type Statement } from '../../store/documents/routine.js';
 import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../../store/documents/timeline.js';
-import type { Cause, Concern, Step } from '../graph/step.js';
+import type { Concern, Step } from '../graph/step.js';
 
 const CONCERN_OF: Record<string, Concern> = {
   [ASPECT.tags]: 'labels',

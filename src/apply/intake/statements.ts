@@ -2,11 +2,12 @@
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Content } from '../../model/facts/content.js';
 import type { DatasetReport, SubjectReport } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import type { KeyedLifecycle } from '../../model/runs/run.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { checkLocal } from '../identity/kin.js';
 import { link } from '../identity/links.js';
 import type { WriteMode } from './write-mode.js';

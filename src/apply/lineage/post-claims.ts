@@ -4,10 +4,11 @@ import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from '../../model/lineage/claims.js';
 import { wereListed } from '../../store/documents/familiar.js';
 import { type DatasetSubject, namedColumns } from '../../store/documents/subjects.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { ClaimLog } from './claim-log.js';
 
 /** All that one run or dataset event says about the origins of one dataset. */

@@ -1,8 +1,9 @@
 // Runs with SQL make their claims last in a step, when all its schemas and parses are in.
 import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import { type Stamp, startOf, timeOf } from '../../base/stamp.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
-import { type Cause, causeOf, type Step } from '../graph/step.js';
+import { causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';

@@ -1,10 +1,11 @@
 // The functions that the policy says mask. Today's list holds for all runs, as it says what a function has always done.
 import { difference, flatMapAll, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Policy } from '../../rules/policy/format.js';
 import { allHolders } from '../../rules/policy/selection.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { ALL_TIME, recall, type Stretch } from './recall.js';
 
 const WORD_DIGEST_LENGTH = 6;

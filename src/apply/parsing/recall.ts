@@ -1,9 +1,10 @@
 // Has runs read their SQL again, when something that it was read against has changed.
 import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../../base/stamp.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Run } from '../../model/runs/run.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 
 const RUNS_WITHIN = statement<{ key: string; stretch: number }>('parsing/runs-within');
 

@@ -5,10 +5,11 @@ import { endOf, FIRST_STAMP, LAST_STAMP, type Stamp, startOf, timeOf } from '../
 import { Content } from '../../model/facts/content.js';
 import type { ListedRoutine, Snapshot } from '../../model/facts/reports.js';
 import type { SqlRoutine } from '../../model/facts/sql.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { fold } from '../../model/schemas/spellings.js';
 import { Timeline, timelineKey } from '../../store/documents/timeline.js';
-import type { Cause, Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { recall, type Stretch } from './recall.js';
 
 /** A call that may mean more routines than this stays a gap. */

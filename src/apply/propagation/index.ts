@@ -1,10 +1,11 @@
 import { PRESENT } from '../../base/time.js';
+import { because, type Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import { isPossible, type Label, labelOf, PREFIX } from '../../model/labels/labels.js';
 import { Rules } from '../../query/labels/definitions.js';
-import { type Cypher } from '../../store/neo4j/database.js';
+import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import { because, type Cause, type Step } from '../graph/step.js';
+import type { Step } from '../graph/step.js';
 import { Ledger } from './ledger.js';
 import { rollUp } from './roll-up.js';
 import { seedForms, seedPossibleTags } from './seeds.js';

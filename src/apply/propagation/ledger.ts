@@ -1,9 +1,9 @@
 import { difference, getOrAdd, groupBy } from '../../base/collections.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Named } from '../../model/feed/entries.js';
 import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import type { Label } from '../../model/labels/labels.js';
 import type { Notes } from '../../store/documents/notes.js';
-import type { Cause } from '../graph/step.js';
 import type { Tallied } from './standing.js';
 
 export interface Flip {

@@ -1,8 +1,8 @@
 import { chunks, flatMapAll, sortedChanges, unique } from '../../base/collections.js';
+import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { type Label, rolledUpAs, sortOf } from '../../model/labels/labels.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import { because, type Cause, type Why } from '../graph/step.js';
 import type { Ledger } from './ledger.js';
 import { counted, type StoredColumn, shifted, standingOf, type Tallied } from './standing.js';
 import type { Unsettled } from './unsettled.js';

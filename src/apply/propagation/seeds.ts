@@ -1,12 +1,12 @@
 // Labels that start at an asset although nobody declared them there: masked forms, and possible tags.
 
 import { CARRIES, retained } from '../../model/facts/reports.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, isColumnKey } from '../../model/graph/state.js';
 import { asPossible, type Label, labelOf, sortOf } from '../../model/labels/labels.js';
 import { carriagesOf, type Rules } from '../../query/labels/definitions.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
-import type { Cause } from '../graph/step.js';
 import type { Flips } from './ledger.js';
 import type { RolledUp } from './roll-up.js';
 import type { Settler } from './settle.js';

@@ -1,9 +1,9 @@
 import { chunks, getOrAdd, groupBy } from '../../base/collections.js';
+import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { barrierOf, type Label } from '../../model/labels/labels.js';
 import { carriagesOf, type Rules, WITHIN_DATASET } from '../../query/labels/definitions.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
-import { because, type Cause, type Why } from '../graph/step.js';
 import type { Flip, Ledger } from './ledger.js';
 import type { Frontier, Marks, Unsettled } from './unsettled.js';
 

@@ -1,6 +1,6 @@
 import { getOrAdd } from '../../base/collections.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Label } from '../../model/labels/labels.js';
-import type { Cause } from '../graph/step.js';
 
 /** Keys, each with the first fact that bore on it. */
 export class Marks extends Map<string, Cause> {

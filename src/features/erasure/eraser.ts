@@ -1,6 +1,5 @@
 // Takes texts out of values, and makes sure that they still mean the same.
 
-import type { Cause } from '../../apply/graph/step.js';
 import { by, getOrAdd, sameItems, unique } from '../../base/collections.js';
 import { isObject } from '../../base/json.js';
 import { withDigest } from '../../base/stamp.js';
@@ -8,6 +7,7 @@ import type { Command } from '../../commands/command.js';
 import { Content } from '../../model/facts/content.js';
 import type { Report } from '../../model/facts/reports.js';
 import { edgesOf, isPackedLineage } from '../../model/facts/stated-lineage.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Bundle, Named } from '../../model/feed/entries.js';
 import { markOf } from '../../store/journal/erasure-mark.js';
 import { type Search, searchFor, spansIn } from './encodings.js';

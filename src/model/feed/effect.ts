@@ -1,5 +1,4 @@
 import { getOrAdd, groupBy } from '../../base/collections.js';
-import type { AssetCounts } from '../../query/catalog/summaries.js';
 import type { Bundle, ChangeKind, Named } from './entries.js';
 
 export interface Effect {
@@ -29,4 +28,10 @@ export function effectOf(entries: readonly Bundle[]): Effect {
   const byKind = groupBy(entries, ({ kind }) => kind);
   byKind.delete('COMMAND');
   return { changes: [...byKind].map(([kind, ofKind]) => ({ kind, assets: countAssets(ofKind) })) };
+}
+
+export interface AssetCounts {
+  datasets: number;
+  columns: number;
+  jobs: number;
 }

@@ -1,10 +1,10 @@
 // The feed's entries.
 
-import type { Cause } from '../../apply/graph/step.js';
 import type { Micros } from '../../base/time.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import type { Drift } from '../schemas/drift.js';
+import type { Cause } from './cause.js';
 
 export type ChangeKind =
   | `${'TAG' | 'POSSIBLE_TAG' | 'OWNER'}_${'ADDED' | 'REMOVED'}`

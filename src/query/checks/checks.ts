@@ -1,12 +1,13 @@
 // Checks and approvals, as they are stored.
 
-import type { Cause, Step } from '../../apply/graph/step.js';
+import type { Step } from '../../apply/graph/step.js';
 import { isDefined, mapAll, required } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import { Refusal } from '../../base/errors.js';
 import type { Micros } from '../../base/time.js';
 import { handle } from '../../commands/checks.js';
 import type { Command, CommandNamed } from '../../commands/command.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Severity } from '../../model/findings/finding.js';
 import type { PathStep, Target } from '../../model/graph/target.js';
 import type { Records } from '../../store/documents/records.js';

@@ -1,8 +1,9 @@
-import type { Cause, Step } from '../../apply/graph/step.js';
+import type { Step } from '../../apply/graph/step.js';
 import type { Views } from '../../apply/graph/views.js';
 import { mapAll, required } from '../../base/collections.js';
 import { placeOf } from '../../commands/announce.js';
 import type { Command } from '../../commands/command.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { ChangeKind, Entry } from '../../model/feed/entries.js';
 import { isStanding } from '../../model/findings/finding.js';
 

@@ -1,9 +1,10 @@
 // Files what the server found, and what stewards said of it. A replay does the same.
 
-import type { Cause, Step } from '../../apply/graph/step.js';
+import type { Step } from '../../apply/graph/step.js';
 import { chunks, mapAll, required } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
 import type { Command, CommandNamed } from '../../commands/command.js';
+import type { Cause } from '../../model/feed/cause.js';
 import {
   blankRegister,
   type Finding,

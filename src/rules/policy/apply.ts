@@ -1,11 +1,12 @@
 // A policy as a command, and what replaying that does.
 
-import type { Cause, Step } from '../../apply/graph/step.js';
+import type { Step } from '../../apply/graph/step.js';
 import { changeMasks } from '../../apply/parsing/masks.js';
 import { indexBy, uniqueBy } from '../../base/collections.js';
 import { type Micros, PRESENT } from '../../base/time.js';
 import type { Command, CommandNamed } from '../../commands/command.js';
 import { Content, canonical } from '../../model/facts/content.js';
+import type { Cause } from '../../model/feed/cause.js';
 import { assignmentsIn, reassign } from '../../model/policy/assignments.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import {

@@ -1,7 +1,7 @@
 // The JSON of a chunk. A tag may reach a million tables in the same way, so all that repeats is given by index.
 
-import type { Cause } from '../../apply/graph/step.js';
 import { getOrAdd } from '../../base/collections.js';
+import type { Cause } from '../../model/feed/cause.js';
 import type { Bundle, ChangeKind, Named, Place } from '../../model/feed/entries.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
 

@@ -1,0 +1,31 @@
+import { getOrAdd } from '../../base/collections.js';
+
+/** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
+export type Why =
+  | 'DECLARED'
+  | 'INHERITED'
+  | 'WITHDRAWN'
+  | 'EDGE_ENDED'
+  | 'BLOCKED'
+  | 'RULE_CHANGED'
+  | 'COLUMN_REMOVED'
+  | 'MADE_CERTAIN'
+  | 'REGROUPED'
+  | 'UPGRADED';
+
+/** The fact behind a change. */
+export interface Cause {
+  fact: number;
+  actor: string;
+  reason?: string;
+  why?: Why;
+}
+
+const explained = new WeakMap<Cause, Map<Why, Cause>>();
+
+/** The same object each time, since the feed stores a cause once for all changes that share it. */
+export function because(cause: Cause, why: Why): Cause {
+  if (cause.why === why) return cause;
+  if (!explained.has(cause)) explained.set(cause, new Map());
+  return getOrAdd(explained.get(cause) as Map<Why, Cause>, why, () => ({ ...cause, why }));
+}
