@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { Log } from '../../src/store/documents/log.js';
-import { RECORDS, Records } from '../../src/store/documents/records.js';
+import { Records } from '../../src/store/documents/records.js';
+import { RECORDS } from '../../src/store/documents/tables.js';
 import { Database } from '../../src/store/neo4j/database.js';
 import { statement } from '../../src/store/neo4j/statements.js';
 import { connection, wipe } from '../support/server.js';

@@ -2,13 +2,13 @@ import { getOrAdd, required } from '../../base/collections.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
-import { FINDINGS, type Finding } from '../../model/findings/finding.js';
+import type { Finding } from '../../model/findings/finding.js';
 import { type KeyedName, keyed, type Naming, type SubjectKind } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
-import { RUNS, type Run } from '../../model/runs/run.js';
+import type { Run } from '../../model/runs/run.js';
 import type { Draft } from '../../store/documents/cache.js';
 import { Contents } from '../../store/documents/contents.js';
-import { RECORDS, Records } from '../../store/documents/records.js';
+import { Records } from '../../store/documents/records.js';
 import {
   blankDataset,
   blankJob,
@@ -17,6 +17,7 @@ import {
   kindOf,
   type Subject,
 } from '../../store/documents/subjects.js';
+import { FINDINGS, RECORDS, RUNS } from '../../store/documents/tables.js';
 import type { Storage } from '../../store/documents/timeline.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { Touched } from './touched.js';

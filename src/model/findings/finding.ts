@@ -1,9 +1,6 @@
 import type { Micros } from '../../base/time.js';
-import type { Table } from '../../store/documents/records.js';
-import { statement } from '../../store/neo4j/statements.js';
 import type { Name } from '../facts/reports.js';
 import type { PathStep, Target } from '../graph/target.js';
-import { addressOf } from '../identity/platforms.js';
 import type { Drift } from '../schemas/drift.js';
 
 /** These follow from what runs report, and not from the graph. */
@@ -95,20 +92,3 @@ export function waivedUntil({ status, history }: Finding): Micros | undefined {
 export function closedAt(finding: Finding): Micros | undefined {
   return isStanding(finding) ? undefined : finding.history.at(-1)?.at;
 }
-
-export const FINDINGS: Table<Finding> = {
-  load: statement('findings/load'),
-  properties: (finding) => ({
-    number: finding.number,
-    subject: finding.subject,
-    namespace: addressOf(finding.target.namespace),
-    rule: finding.rule,
-    kind: finding.kind,
-    severity: finding.severity,
-    status: finding.status,
-    // A verdict is remembered, so that the same review is not opened again. Absent ones stay out of the indexes.
-    filed: finding.status === 'RESOLVED' ? null : finding.subject,
-    waivedUntil: waivedUntil(finding) ?? null,
-    times: [finding.causedAt, finding.history[0].at, closedAt(finding) ?? 0],
-  }),
-};

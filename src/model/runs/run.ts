@@ -1,8 +1,6 @@
-import { KEY_LENGTH, keyOf, shortDigest } from '../../base/digest.js';
-import { FIRST_STAMP, type Stamp, timeOf } from '../../base/stamp.js';
+import { KEY_LENGTH, keyOf } from '../../base/digest.js';
+import { type Stamp, timeOf } from '../../base/stamp.js';
 import { type Micros, PRESENT } from '../../base/time.js';
-import type { Table } from '../../store/documents/records.js';
-import { statement } from '../../store/neo4j/statements.js';
 import type { JobReport, Materialization } from '../facts/reports.js';
 import type { KeyedName } from '../identity/naming.js';
 import { isDefaultName } from './programs.js';
@@ -164,28 +162,8 @@ export function jobOfScope(scope: string): string {
   return scope.slice(0, KEY_LENGTH);
 }
 
-function testCounts({ inputs, outputs }: Run): number[] | null {
+export function testCounts({ inputs, outputs }: Run): number[] | null {
   const counts = [...inputs, ...outputs].flatMap(({ tests = [] }) => tests.map(([, , count]) => count));
   if (counts.length === 0) return null;
   return counts.reduce(([passed, failed], more) => [passed + more[0], failed + more[1]]);
 }
-
-export const RUNS: Table<Run> = {
-  load: statement('runs/load'),
-  properties: (run) => ({
-    job: run.job.key,
-    namespace: run.job.namespace,
-    id: shortDigest(run.runId),
-    parent: run.parent?.[1].run ?? null,
-    start: run.span?.[0] ?? FIRST_STAMP,
-    listed: Boolean(run.span) && !run.static,
-    state: stateOf(run),
-    streaming: run.streaming?.[1] || null,
-    // Absent from the others, which keeps them out of these indexes.
-    sqlAt: run.parse ? run.span?.[1] : null,
-    pending: run.parse?.pending ?? null,
-    doubtful: run.parse?.doubtful ?? null,
-    tests: testCounts(run),
-    datasets: [...run.inputs, ...run.outputs].map(({ key }) => key),
-  }),
-};

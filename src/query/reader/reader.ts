@@ -4,7 +4,7 @@ import { getOrAdd, isDefined, mapInLots, required, unique } from '../../base/col
 import { InvalidInput } from '../../base/errors.js';
 import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
 import type { Reread } from '../../model/facts/reports.js';
-import { FINDINGS, type Finding } from '../../model/findings/finding.js';
+import type { Finding } from '../../model/findings/finding.js';
 import {
   type AssetState,
   type ColumnState,
@@ -15,10 +15,11 @@ import {
 } from '../../model/graph/state.js';
 import type { Naming } from '../../model/identity/naming.js';
 import type { Label } from '../../model/labels/labels.js';
-import { RUNS, type Run } from '../../model/runs/run.js';
+import type { Run } from '../../model/runs/run.js';
 import type { Memory } from '../../store/documents/cache.js';
 import { Contents } from '../../store/documents/contents.js';
-import { RECORDS, Records } from '../../store/documents/records.js';
+import { Records } from '../../store/documents/records.js';
+import { FINDINGS, RECORDS, RUNS } from '../../store/documents/tables.js';
 import type { Storage } from '../../store/documents/timeline.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';

@@ -2,17 +2,8 @@ import type DataLoader from 'dataloader';
 import { mapAll } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
 import type { Cypher } from '../neo4j/database.js';
-import { type Statement, statement } from '../neo4j/statements.js';
 import type { Memory } from './cache.js';
-
-/** A kind of node that holds one JSON document. */
-export interface Table<T> {
-  load: Statement<{ key: string; json: string }>;
-  /** The properties beside the document, for Cypher to search by. */
-  properties?(value: T): Record<string, unknown>;
-}
-
-export const RECORDS: Table<unknown> = { load: statement('store/load-records') };
+import type { Table } from './tables.js';
 
 /**
  * Documents by key, for the length of one request or one commit. Loads are batched, a key always gives the same
