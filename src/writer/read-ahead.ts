@@ -1,11 +1,11 @@
 // What a commit of events will need from the store, so that one statement can fetch it all.
 
-import { indexKeysOf } from '../apply/identity/kin.js';
 import { recordKeysOf, runKeysOf } from '../apply/intake/job-events.js';
 import { isDefined, unique } from '../base/collections.js';
 import type { Content } from '../model/facts/content.js';
 import type { JobEvent, Observation } from '../model/facts/reports.js';
 import { REGISTER_KEY } from '../model/findings/finding.js';
+import { indexKeysOf } from '../model/identity/forms.js';
 import type { Naming } from '../model/identity/naming.js';
 import { VERSIONS_KEY } from '../query/policy/versions.js';
 import type { Draft } from '../store/documents/cache.js';

@@ -9,7 +9,6 @@ import {
   successionEntries,
 } from '../apply/feed/label-changes.js';
 import { summedLabellings } from '../apply/feed/summed-labels.js';
-import { sortPrefix } from '../apply/graph/rows.js';
 import { takeReports } from '../apply/intake/index.js';
 import type { Caused } from '../apply/intake/job-events.js';
 import { answerUrgent } from '../apply/parsing/answers.js';
@@ -22,6 +21,7 @@ import type { Readers, Report, Reread } from '../model/facts/reports.js';
 import type { SqlParser } from '../model/facts/sql.js';
 import type { Cause } from '../model/feed/cause.js';
 import type { Entry } from '../model/feed/entries.js';
+import { sortPrefix } from '../model/graph/sort-keys.js';
 import type { Naming } from '../model/identity/naming.js';
 import { NO_FILTER, OLDEST_FIRST } from '../query/feed/read.js';
 import { CHUNK_SIZE, subjectKeys } from '../store/feed/chunks.js';

@@ -1,36 +1,12 @@
-import { getOrAdd, indexBy } from '../../base/collections.js';
+import { indexBy } from '../../base/collections.js';
 import { EARLIEST, FOREVER, type Micros, type Period } from '../../base/time.js';
-import { columnFinder, fold } from '../../model/schemas/spellings.js';
-import type { ColumnOutline, Outline } from '../graph/views.js';
+import { ColumnIndex, type ColumnOutline, type Outline } from '../../model/graph/outline.js';
+import { fold } from '../../model/schemas/spellings.js';
 
 /** The period matters for a pair that no statement names, which follows from the columns that there are. */
 export interface ColumnPair extends Period {
   from: string;
   to: string;
-}
-
-/** A dataset's columns, by spelling and by struct. */
-export class ColumnIndex {
-  readonly find: (spelling: string) => ColumnOutline[];
-  private readonly fields = new Map<string, ColumnOutline[]>();
-
-  constructor(readonly outline: Outline) {
-    this.find = columnFinder(outline.columns);
-    const byKey = indexBy(outline.columns, ({ key }): string | undefined => key);
-    // A view of the past may lack a struct in between, which lineage named only later.
-    const nearest = (key: string | undefined): ColumnOutline | undefined =>
-      byKey.get(key) ?? (key?.includes('.') ? nearest(key.slice(0, key.lastIndexOf('.'))) : undefined);
-    for (const column of outline.columns) {
-      for (let struct = nearest(column.parent); struct; struct = nearest(struct.parent)) {
-        getOrAdd(this.fields, struct.key, () => []).push(column);
-      }
-    }
-  }
-
-  /** At any depth. */
-  fieldsOf(struct: ColumnOutline): ColumnOutline[] {
-    return this.fields.get(struct.key) ?? [];
-  }
 }
 
 function implied(from: ColumnOutline, to: ColumnOutline, until: Micros = FOREVER): ColumnPair {

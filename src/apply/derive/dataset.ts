@@ -1,12 +1,13 @@
 import { by, flatMapAll, least } from '../../base/collections.js';
 import { timeOf } from '../../base/stamp.js';
 import { isLive, type Micros } from '../../base/time.js';
+import { jobOf } from '../../model/graph/sources.js';
 import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/state.js';
 import { assignedTo } from '../../model/policy/assignments.js';
 import type { Drift } from '../../model/schemas/drift.js';
 import type { Familiar } from '../../store/documents/familiar.js';
 import type { Watch } from '../../store/documents/replay.js';
-import { ASPECT, jobOf, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
+import { ASPECT, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
 import type { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';

@@ -2,6 +2,7 @@
 import { getOrAdd, groupBy, unique } from '../../base/collections.js';
 import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
+import type { ColumnIndex } from '../../model/graph/outline.js';
 import {
   anyColumnKey,
   type ColumnState,
@@ -10,7 +11,6 @@ import {
   datasetKeyOf,
 } from '../../model/graph/state.js';
 import type { Assertion } from './claimed.js';
-import type { ColumnIndex } from './column-pairs.js';
 import { type Link, type Piece, pieceOf } from './pieces.js';
 
 /** What one scope asserts of a dataset's origins. */

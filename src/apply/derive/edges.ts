@@ -2,10 +2,11 @@ import { groupBy, mapAll, unique } from '../../base/collections.js';
 import { extended } from '../../base/objects.js';
 import { mergePeriods, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
+import { ColumnIndex, outlineOf } from '../../model/graph/outline.js';
 import type { DatasetView, Edge } from '../../model/graph/state.js';
-import { outlineOf, type Views } from '../graph/views.js';
+import type { Views } from '../graph/views.js';
 import type { Assertion } from './claimed.js';
-import { ColumnIndex, columnPairs, wholeOutputPairs } from './column-pairs.js';
+import { columnPairs, wholeOutputPairs } from './column-pairs.js';
 import { doubtsOf } from './doubts.js';
 import { combine, type Link, type Piece, pieceOf } from './pieces.js';
 

@@ -1,12 +1,13 @@
 import { getOrAdd, groupBy, indexBy, mapAll, required } from '../../base/collections.js';
 import { extended } from '../../base/objects.js';
 import type { Cause } from '../../model/feed/cause.js';
+import { columnOutlineOf } from '../../model/graph/outline.js';
 import type { DatasetView, Edge, JobState } from '../../model/graph/state.js';
 import { fold } from '../../model/schemas/spellings.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
-import { columnOutlineOf, type Views } from '../graph/views.js';
+import type { Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
 import { assertionsOn } from './assertions.js';
 import { deriveEdges } from './edges.js';

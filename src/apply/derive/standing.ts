@@ -4,8 +4,9 @@ import { extended } from '../../base/objects.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../../base/time.js';
 import type { Field, StatedLabel } from '../../model/facts/reports.js';
+import { jobOf } from '../../model/graph/sources.js';
 import { Replay, type Watch } from '../../store/documents/replay.js';
-import { type AimedDeclaration, ASPECT, jobOf, type Subject } from '../../store/documents/subjects.js';
+import { type AimedDeclaration, ASPECT, type Subject } from '../../store/documents/subjects.js';
 import type { Point, Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 

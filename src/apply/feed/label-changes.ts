@@ -1,6 +1,7 @@
 import { chunks, difference, groupBy, indexBy, isDefined, required, unique } from '../../base/collections.js';
 import { because, type Cause } from '../../model/feed/cause.js';
 import type { Bundle, Entry, Named, Place } from '../../model/feed/entries.js';
+import { fullName } from '../../model/graph/sort-keys.js';
 import { columnPartOf, type DatasetState, type JobState } from '../../model/graph/state.js';
 import {
   asCertain,
@@ -13,7 +14,6 @@ import {
 } from '../../model/labels/labels.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import { fullName } from '../graph/rows.js';
 import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
 
 export interface LabelRow {

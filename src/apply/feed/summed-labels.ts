@@ -1,11 +1,11 @@
 // The labels that a subscriber would hold who had applied the whole feed.
 import { getOrAdd } from '../../base/collections.js';
 import type { Named } from '../../model/feed/entries.js';
+import { fullName } from '../../model/graph/sort-keys.js';
 import { type Label, type LabelSort, labelOf } from '../../model/labels/labels.js';
 import { chunksUpTo } from '../../query/feed/read.js';
 import { bundlesIn } from '../../store/feed/chunks.js';
 import type { Cypher } from '../../store/neo4j/database.js';
-import { fullName } from '../graph/rows.js';
 import { KINDS, type Labelling } from './label-changes.js';
 
 const EFFECTS = new Map<string, { sort: LabelSort; adds: boolean }>(

@@ -7,31 +7,11 @@ import { startOf } from '../../base/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
 import { indexedWords, labelWords, leafOf, wordsOf } from '../../model/graph/search-words.js';
+import { filedNamespace, fullName, sortPrefix } from '../../model/graph/sort-keys.js';
 import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from '../../model/graph/state.js';
-import type { SubjectKind } from '../../model/identity/naming.js';
-import { addressOf } from '../../model/identity/platforms.js';
 import { declaredFor, grantedLabels, isPossible } from '../../model/labels/labels.js';
 
 export type Properties = { key: string } & Record<string, unknown>;
-
-export function fullName({ namespace, name }: Name): string {
-  return `${namespace}\n${name}`;
-}
-
-/** Index keys are limited in size, so only the start of a long name counts. */
-const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
-
-/** What filters compare, so that any spelling of a dataset's namespace finds it, whichever it is shown under. */
-export function filedNamespace(kind: SubjectKind, namespace: string): string {
-  return kind === 'dataset' ? addressOf(namespace) : namespace;
-}
-
-/** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
-export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
-  const initial = kind.charAt(0);
-  if (namespace === undefined) return initial;
-  return `${initial}${namespace.slice(0, SORTED_NAMESPACE)}\0${name.slice(0, SORTED_NAME)}`.toWellFormed();
-}
 
 const wordCount = memoised((name) => wordsOf(name).length);
 

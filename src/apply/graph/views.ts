@@ -1,7 +1,8 @@
 import type DataLoader from 'dataloader';
 import { required } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
-import type { ColumnState, DatasetView } from '../../model/graph/state.js';
+import { type Outline, outlineOf } from '../../model/graph/outline.js';
+import type { DatasetView } from '../../model/graph/state.js';
 import type { Drift } from '../../model/schemas/drift.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from './step.js';
@@ -11,22 +12,6 @@ const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift:
 export interface StoredView extends DatasetView {
   /** Oldest first. */
   drift: Drift[];
-}
-
-export type ColumnOutline = Pick<ColumnState, 'key' | 'name' | 'parent' | 'since'>;
-
-/** All of a dataset that the ends of edges depend on. */
-export interface Outline {
-  key: string;
-  columns: ColumnOutline[];
-}
-
-export function columnOutlineOf({ key, name, parent, since }: ColumnState): ColumnOutline {
-  return { key, name, parent, since };
-}
-
-export function outlineOf({ dataset, columns }: DatasetView): Outline {
-  return { key: dataset.key, columns: columns.map(columnOutlineOf) };
 }
 
 /** The JSON of a view, from that of its parts. */

@@ -3,6 +3,7 @@ import { startOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, type JobState } from '../../model/graph/state.js';
 import { addressOf } from '../../model/identity/platforms.js';
+import { LOAD_ASSETS } from '../../query/reader/reader.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation } from '../derive/index.js';
@@ -20,7 +21,6 @@ import {
 import { causeOf, type Step } from './step.js';
 import { type StoredView, type Views, viewText } from './views.js';
 
-export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
 const WRITE_ASSETS = statement('graph/write-assets');
 const DELETE_ASSETS = statement('graph/delete-assets');
 

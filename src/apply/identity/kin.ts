@@ -1,24 +1,14 @@
 // Finds, once for each new name, the names that it is or may be one with. A repeated name costs nothing here.
 import { difference, mapAll, unique } from '../../base/collections.js';
-import { keyOf } from '../../base/digest.js';
-import type { Name } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
-import { formOf, headingsOf, likenessOf } from '../../model/identity/forms.js';
+import { formOf, type Index, indexKeysOf, likenessOf } from '../../model/identity/forms.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import { keyed } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
-import { addressOf } from '../../model/identity/platforms.js';
 import { areApart, sortSpellings } from '../../query/identity/spelling-links.js';
 import type { DatasetSubject, Kin, Link } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { MERGE, PART, SPELLING, UNDATED } from './links.js';
-
-/** The names under one heading. */
-export type Index = [namespace: string, name: string][];
-
-export function indexKeysOf(name: Name): string[] {
-  return headingsOf(name).map((heading) => keyOf('names', addressOf(name.namespace), heading));
-}
 
 function note(step: Step, subject: DatasetSubject, list: keyof Kin, { key }: DatasetSubject, cause: Cause): void {
   subject.kin ??= {};

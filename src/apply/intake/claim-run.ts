@@ -4,8 +4,8 @@ import { extended } from '../../base/objects.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
+import { claimLogKeys } from '../../store/documents/claims.js';
 import type { Step } from '../graph/step.js';
-import { claimLogKeys } from '../lineage/claim-log.js';
 import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
 
 export function postedKeysOf(run: Run): string[] {

@@ -1,8 +1,9 @@
 import { timeOf } from '../../base/stamp.js';
 import type { DatasetEvent } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
+import { DATASET_EVENTS } from '../../model/graph/sources.js';
 import { keyedLifecycle } from '../../model/runs/absorb.js';
-import { ASPECT, DATASET_EVENTS, datedValue } from '../../store/documents/subjects.js';
+import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { postClaims } from '../lineage/post-claims.js';
 import { say } from './say.js';

@@ -3,10 +3,11 @@ import { isDefined, unique } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
+import { jobOf } from '../../model/graph/sources.js';
 import { isFamiliarReport } from '../../store/documents/familiar.js';
 import { isWatched } from '../../store/documents/replay.js';
 import { type Repeat, Routine, type Statement } from '../../store/documents/routine.js';
-import { ASPECT, type DatasetSubject, jobOf, kindOf, type Subject } from '../../store/documents/subjects.js';
+import { ASPECT, type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../../store/documents/timeline.js';
 import type { Concern, Step } from '../graph/step.js';
 

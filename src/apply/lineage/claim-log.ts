@@ -1,7 +1,7 @@
 import { indexBy, isDefined, mapAll, unique } from '../../base/collections.js';
-import { pairKey } from '../../base/digest.js';
 import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../../base/stamp.js';
 import { FOREVER, type Micros } from '../../base/time.js';
+import { jobOf } from '../../model/graph/sources.js';
 import {
   CLAIM_KINDS,
   type ClaimPeriod,
@@ -13,20 +13,9 @@ import {
   splicePeriods,
 } from '../../model/lineage/claims.js';
 import { jobOfScope } from '../../model/runs/run.js';
-import { Log, type LogHead } from '../../store/documents/log.js';
-import type { Records } from '../../store/documents/records.js';
-import { jobOf } from '../../store/documents/subjects.js';
+import { claimLogKeys, openClaimLog } from '../../store/documents/claims.js';
+import { Log } from '../../store/documents/log.js';
 import type { Step } from '../graph/step.js';
-
-export function claimLogKeys(scope: string, output: string): [log: string, periods: string] {
-  const key = pairKey(output, '!', scope);
-  return [key, `${key}/periods`];
-}
-
-export async function openClaimLog(records: Records, scope: string, output: string): Promise<Log<RunClaims>> {
-  const [key] = claimLogKeys(scope, output);
-  return new Log(records, key, await records.open<LogHead<RunClaims>>(key, () => ({ recent: [] })), { reachOf });
-}
 
 /** What the entry states, without what is derived from its neighbours. */
 function statedBy(entry: RunClaims): string {

@@ -4,9 +4,10 @@ import type { Micros } from '../../base/time.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { columnFinder } from '../../model/schemas/spellings.js';
+import { claimLogKeys } from '../../store/documents/claims.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
-import { ClaimLog, claimLogKeys } from '../lineage/claim-log.js';
+import { ClaimLog } from '../lineage/claim-log.js';
 import { gistAt, nameColumns } from '../lineage/post-claims.js';
 import type { Previews } from './schemas.js';
 

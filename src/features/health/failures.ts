@@ -3,6 +3,7 @@ import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../../base/c
 import { dig, textAt } from '../../base/json.js';
 import { endOf, type Stamp, timeOf } from '../../base/stamp.js';
 import { type Micros, parseTime } from '../../base/time.js';
+import { jobOf } from '../../model/graph/sources.js';
 import type { JobState } from '../../model/graph/state.js';
 import { endingOf, type Run, type RunDataset, type RunState } from '../../model/runs/run.js';
 import { datasetKeysOf, jobsOf } from '../../query/lineage/neighbours.js';
@@ -12,7 +13,7 @@ import { momentKey } from '../../query/reader/moment.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
 import { errorOf } from '../../query/runs/read.js';
 import { lastRetirement, timelinesAbout } from '../../query/runs/record.js';
-import { ASPECT, jobOf } from '../../store/documents/subjects.js';
+import { ASPECT } from '../../store/documents/subjects.js';
 import { type Point, Timeline } from '../../store/documents/timeline.js';
 
 export interface Failure {

@@ -2,9 +2,9 @@
 // ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
 
 import { runKeysOf } from '../../apply/intake/job-events.js';
-import { openClaimLog } from '../../apply/lineage/claim-log.js';
 import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
+import { DATASET_EVENTS } from '../../model/graph/sources.js';
 import { anyColumnKey, type DatasetState, type EdgeType } from '../../model/graph/state.js';
 import type { RunClaims } from '../../model/lineage/claims.js';
 import { completionOf, jobOfScope, type Run } from '../../model/runs/run.js';
@@ -13,13 +13,8 @@ import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
 import { findAll } from '../../query/reader/find.js';
 import { instant, type Moment, NOW } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
-import {
-  ASPECT,
-  DATASET_EVENTS,
-  type DatasetSubject,
-  type JobSubject,
-  timelinesOf,
-} from '../../store/documents/subjects.js';
+import { openClaimLog } from '../../store/documents/claims.js';
+import { ASPECT, type DatasetSubject, type JobSubject, timelinesOf } from '../../store/documents/subjects.js';
 import { observationOf } from '../../store/journal/facts.js';
 import { Enclosed } from '../../verifier/enclosed.js';
 import type { Names, Place } from '../../verifier/names.js';

@@ -1,12 +1,13 @@
 // What changed in a proof's period, by the times of the facts and not of their arrival.
 import { by, flatMapAll, mapAll, unique } from '../../base/collections.js';
 import { formatTime, type Micros, type Period } from '../../base/time.js';
+import { DATASET_EVENTS, snapshotSource } from '../../model/graph/sources.js';
 import { type DatasetState, datasetKeyOf } from '../../model/graph/state.js';
 import type { ReadEdge } from '../../query/reader/edges.js';
 import type { Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import { listDrift, type SchemaChange } from '../../query/schemas/read.js';
-import { ASPECT, DATASET_EVENTS, snapshotSource } from '../../store/documents/subjects.js';
+import { ASPECT } from '../../store/documents/subjects.js';
 import type { ProofChange } from '../../verifier/format.js';
 import { factsAbout, type Made } from './declarations.js';
 import type { Evidence } from './evidence.js';

@@ -1,11 +1,12 @@
 // The declarations that bear on a proof's assets, each with the fact that made it.
 import { by, flatMapAll, groupBy, mapAll, required, uniqueBy } from '../../base/collections.js';
 import { holds, meets } from '../../base/time.js';
+import { DATASET_EVENTS } from '../../model/graph/sources.js';
 import type { DatasetState, Declaration } from '../../model/graph/state.js';
 import { subjectsOf } from '../../query/lineage/neighbours.js';
 import type { Moment } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
-import { ASPECT, DATASET_EVENTS } from '../../store/documents/subjects.js';
+import { ASPECT } from '../../store/documents/subjects.js';
 import { statesDeclaration } from '../../verifier/declared.js';
 import type { Cover, ProofDeclaration } from '../../verifier/format.js';
 import { covers, isFieldOf } from '../../verifier/names.js';

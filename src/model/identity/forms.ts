@@ -1,4 +1,6 @@
 // How two dataset names compare, from their text alone.
+
+import { keyOf } from '../../base/digest.js';
 import { memoisedPair } from '../../base/memo.js';
 import type { Name } from '../facts/reports.js';
 import { partOf, SHARD_DATE } from './parts.js';
@@ -82,4 +84,11 @@ export function headingsOf(name: Name): string[] {
   if (holds !== 'tables') return [whole];
   const cut = whole.lastIndexOf('.') + 1;
   return scheme === 'bigquery' && cut > 0 ? [whole.slice(cut), whole.slice(0, cut)] : [whole.slice(cut)];
+}
+
+/** The names under one heading. */
+export type Index = [namespace: string, name: string][];
+
+export function indexKeysOf(name: Name): string[] {
+  return headingsOf(name).map((heading) => keyOf('names', addressOf(name.namespace), heading));
 }

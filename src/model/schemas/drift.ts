@@ -1,7 +1,7 @@
 import { keyOf } from '../../base/digest.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
-import { jobOf, snapshotOf } from '../../store/documents/subjects.js';
+import { jobOf, snapshotOf } from '../graph/sources.js';
 import type { SchemaSource } from '../graph/state.js';
 
 export type DriftKind =

@@ -1,5 +1,5 @@
-import { filedNamespace, sortPrefix } from '../../apply/graph/rows.js';
 import { isDefined } from '../../base/collections.js';
+import { filedNamespace, sortPrefix } from '../../model/graph/sort-keys.js';
 import type { Naming, SubjectKind } from '../../model/identity/naming.js';
 import { asCertain, type Label, labelOf, PREFIX, rolledUpAs, tagName } from '../../model/labels/labels.js';
 

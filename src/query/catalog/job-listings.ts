@@ -7,7 +7,7 @@ import type { Caller } from '../../model/access/roles.js';
 import type { Name } from '../../model/facts/reports.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
-import { factAt } from '../../store/journal/facts.js';
+import { factAt } from '../journal/fact-at.js';
 import { findSubject } from '../reader/find.js';
 import type { Reader } from '../reader/reader.js';
 

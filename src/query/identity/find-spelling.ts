@@ -1,9 +1,8 @@
 // Finds a dataset by a spelling or a partition that no fact has used.
 
-import { type Index, indexKeysOf } from '../../apply/identity/kin.js';
 import { isDefined, mapAll } from '../../base/collections.js';
 import type { Name } from '../../model/facts/reports.js';
-import { formOf } from '../../model/identity/forms.js';
+import { formOf, type Index, indexKeysOf } from '../../model/identity/forms.js';
 import { keyed } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
 import type { Records } from '../../store/documents/records.js';

@@ -1,5 +1,5 @@
-import { ColumnIndex } from '../../apply/derive/column-pairs.js';
 import { by, flatMapAll, indexBy } from '../../base/collections.js';
+import { ColumnIndex } from '../../model/graph/outline.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';

@@ -1,9 +1,10 @@
 // The datasets of a job, and the jobs of a dataset.
 import { by, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import { endOf } from '../../base/stamp.js';
+import { jobOf } from '../../model/graph/sources.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
 import type { Run } from '../../model/runs/run.js';
-import { ASPECT, type DatasetSubject, jobOf, timelinesOf } from '../../store/documents/subjects.js';
+import { ASPECT, type DatasetSubject, timelinesOf } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import { edgesOfJob, edgesOn, endOn, type Side } from '../reader/edges.js';
 import { datasetsNamed, inNameOrder, isLiveThen } from '../reader/find.js';

@@ -1,6 +1,5 @@
 // When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
 
-import { openClaimLog } from '../../apply/lineage/claim-log.js';
 import { by, flatMapAll, groupBy, isDefined, mapAll } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
@@ -9,6 +8,7 @@ import type { DatasetState } from '../../model/graph/state.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from '../../model/lineage/claims.js';
 import type { Run } from '../../model/runs/run.js';
 import { isPathWithin, rootOf } from '../../model/schemas/spellings.js';
+import { openClaimLog } from '../../store/documents/claims.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 

@@ -1,5 +1,4 @@
 import type DataLoader from 'dataloader';
-import { LOAD_ASSETS } from '../../apply/graph/write-assets.js';
 import { getOrAdd, isDefined, mapInLots, required, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
@@ -169,3 +168,5 @@ export class Reader implements Storage {
     return node.asset as Asset<S>;
   }
 }
+
+export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');

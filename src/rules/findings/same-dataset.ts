@@ -5,7 +5,7 @@ import { Refusal } from '../../base/errors.js';
 import type { Command } from '../../commands/command.js';
 import type { Finding } from '../../model/findings/finding.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import { candidatesOf } from '../../model/identity/candidates.js';
+import { candidatesOf } from '../../query/identity/candidates.js';
 import { subjectsOf } from '../../query/lineage/neighbours.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset } from '../../query/reader/reader.js';

@@ -1,7 +1,7 @@
 // Who is most likely to own an asset that nobody does.
 
-import { sortPrefix } from '../../apply/graph/rows.js';
 import { by, groupBy } from '../../base/collections.js';
+import { sortPrefix } from '../../model/graph/sort-keys.js';
 import { type Label, namesOf } from '../../model/labels/labels.js';
 import { entryIn, valuesOf } from '../../model/policy/vocabulary.js';
 import { datasetsOf, jobsOf } from '../../query/lineage/neighbours.js';

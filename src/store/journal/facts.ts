@@ -1,10 +1,8 @@
-import { groupBy, mapAll, required } from '../../base/collections.js';
-import { loaderOf } from '../../base/loader.js';
+import { groupBy, mapAll } from '../../base/collections.js';
 import { withDigest } from '../../base/stamp.js';
 import { formatTime, type Micros } from '../../base/time.js';
 import { fillTemplate, type Payload, partsOf, payloadOf } from '../../model/facts/content.js';
 import type { Observation, Report, Reread } from '../../model/facts/reports.js';
-import type { Reader } from '../../query/reader/reader.js';
 import { Contents, MissingContent } from '../documents/contents.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -93,16 +91,6 @@ export async function loadFacts(cypher: Cypher, positions: readonly number[]): P
   const rows = await cypher.run(LOAD_FACTS, { positions });
   const facts = rows.map((row) => ({ ...(JSON.parse(row.envelope) as Envelope), ...row }));
   return facts.sort((a, b) => a.position - b.position);
-}
-
-export async function factAt(reader: Reader, position: number): Promise<Fact> {
-  const facts = reader.memo('facts', () =>
-    loaderOf(
-      async (keys) =>
-        new Map((await loadFacts(reader.cypher, keys.map(Number))).map((fact) => [String(fact.position), fact])),
-    ),
-  );
-  return required(await facts.load(String(position)), `the fact ${position}`);
 }
 
 /** Exactly the text that the envelope's digest was taken of, unless some of it was erased. */

@@ -1,6 +1,7 @@
 import { isDefined, mapAll, unique } from '../../../base/collections.js';
 import { closedAt, type Finding, waivedUntil } from '../../../model/findings/finding.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
+import { factAt } from '../../../query/journal/fact-at.js';
 import { findTarget } from '../../../query/reader/find.js';
 import { NOW } from '../../../query/reader/moment.js';
 import type { Asset } from '../../../query/reader/reader.js';
@@ -8,7 +9,6 @@ import type { VERDICTS } from '../../../rules/findings/file.js';
 import { prepareVerdict } from '../../../rules/findings/prepare.js';
 import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../../rules/findings/read.js';
 import { suggestedOwnerOf } from '../../../rules/findings/suggest-owner.js';
-import { factAt } from '../../../store/journal/facts.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import { answered, type Payload } from '../payloads.js';

@@ -1,6 +1,6 @@
 import { certificationOf, certificationOfJob } from '../../../features/gate/certification.js';
 import { checkNumbered, listChecks } from '../../../query/checks/checks.js';
-import { factAt } from '../../../store/journal/facts.js';
+import { factAt } from '../../../query/journal/fact-at.js';
 import { approveCheck, runCheck } from '../../service/governance.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';

@@ -1,8 +1,8 @@
 import { isReplaced } from '../../../apply/parsing/reading.js';
+import { factAt } from '../../../query/journal/fact-at.js';
 import { expressionOf } from '../../../query/parsing/behind-edges.js';
 import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../../query/parsing/read.js';
 import { detailOf } from '../../../query/reader/edges.js';
-import { factAt } from '../../../store/journal/facts.js';
 import type { Resolvers } from '../generated.js';
 
 export const parsingResolvers: Resolvers = {

@@ -1,8 +1,8 @@
 // The other datasets that a dataset's names may mean.
 import { by, flatMapAll, mapAll, uniqueBy } from '../../base/collections.js';
+import { formOf, type Likeness, likenessOf } from '../../model/identity/forms.js';
+import { isLocal } from '../../model/identity/local-names.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
-import { formOf, type Likeness, likenessOf } from './forms.js';
-import { isLocal } from './local-names.js';
 
 export interface Candidate {
   /** The key of its dataset. */
