@@ -1,7 +1,7 @@
 // The journal may hold a tag as `#pii`, which is the tag `pii`.
 import { by, unique, uniqueBy } from '../base/collections.js';
+import type { TagDefinition } from '../model/labels/definitions.js';
 import { tagName } from '../model/labels/labels.js';
-import type { TagDefinition } from '../query/labels/definitions.js';
 import { policySchema } from '../rules/policy/format.js';
 import type { CommandNamed } from './command.js';
 

@@ -1,6 +1,5 @@
 // What stands for each GraphQL type at run time. Types that are not listed are plain objects with their own fields.
 import type { KeyObject } from 'node:crypto';
-import type { Disagreement } from '../../apply/parsing/reconcile.js';
 import type { Certification, JobCertification } from '../../features/gate/certification.js';
 import type { Incident } from '../../features/health/health.js';
 import type { Cause, RootCause } from '../../features/health/root-cause.js';
@@ -13,6 +12,8 @@ import type { Change } from '../../model/feed/entries.js';
 import type { Finding, FindingEvent } from '../../model/findings/finding.js';
 import type { Authorship, SchemaSource } from '../../model/graph/state.js';
 import type { PathStep } from '../../model/graph/target.js';
+import type { OwnerDefinition, TagDefinition } from '../../model/labels/definitions.js';
+import type { Disagreement } from '../../model/runs/remarks.js';
 import type { RunParse } from '../../model/runs/run.js';
 import type { IngestWarning } from '../../query/catalog/diagnosis.js';
 import type { ShortName } from '../../query/catalog/lookup.js';
@@ -23,7 +24,6 @@ import type { LabelledAsset } from '../../query/feed/label-state.js';
 import type { Impact, ImpactedColumn, ImpactedDataset } from '../../query/impact/impact.js';
 import type { Journal } from '../../query/journal/journal.js';
 import type { Doubt } from '../../query/labels/certain-trails.js';
-import type { OwnerDefinition, TagDefinition } from '../../query/labels/definitions.js';
 import type { Reach } from '../../query/labels/doubts.js';
 import type { Applied } from '../../query/labels/trails.js';
 import type { LineageDiff } from '../../query/lineage/diff.js';

@@ -4,20 +4,16 @@ import { keyOf } from '../../base/digest.js';
 import { textAt } from '../../base/json.js';
 import { Content } from '../../model/facts/content.js';
 import type { Name, PackedLineage } from '../../model/facts/reports.js';
-import type { Gap, SqlAnswer } from '../../model/facts/sql.js';
+import type { SqlAnswer } from '../../model/facts/sql.js';
 import { packedLineage } from '../../model/facts/stated-lineage.js';
 import { keyed } from '../../model/identity/naming.js';
+import type { Disagreement, Remarks } from '../../model/runs/remarks.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { fold } from '../../model/schemas/spellings.js';
 import type { Step } from '../graph/step.js';
 import { parsedOutputs, type Question } from './question.js';
-import { type Disagreement, reconcile, type Source } from './reconcile.js';
+import { reconcile, type Source } from './reconcile.js';
 import type { Table } from './tables.js';
-
-export interface Remarks {
-  gaps: Gap[];
-  disagreements: Disagreement[];
-}
 
 export interface Reading {
   /** For each output that anything is said of, the digest of its statement. */

@@ -11,14 +11,9 @@ import {
 import type { ParsedInput, ParsedOutput } from '../../model/facts/sql.js';
 import { edgesOf } from '../../model/facts/stated-lineage.js';
 import type { KeyedName } from '../../model/identity/naming.js';
+import type { Disagreement } from '../../model/runs/remarks.js';
 import { fold, rootOf } from '../../model/schemas/spellings.js';
 import { Coverage, type Parse, placesGaps } from './coverage.js';
-
-export interface Disagreement {
-  kind: 'NOT_IN_SQL' | 'OTHER_TRANSFORMATION' | 'NAMES_CTE' | 'NO_SUCH_TARGET';
-  from: Name & { column: string };
-  to: Name & { column: string | null };
-}
 
 /** A source, with what tells its dataset from others whatever name it goes by. */
 export type Source = KeyedName & { dataset: string };

@@ -1,7 +1,7 @@
 // What tags mean under a policy.
 import { by, isDefined, unique } from '../../base/collections.js';
-import { defaultTag, type TagDefinition, type TagFlow } from '../../query/labels/definitions.js';
 import type { Policy } from '../../rules/policy/format.js';
+import { defaultTag, type TagDefinition, type TagFlow } from '../labels/definitions.js';
 import { lengthOf } from './durations.js';
 import type { Word } from './words.js';
 

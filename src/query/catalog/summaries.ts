@@ -1,9 +1,10 @@
 import { by, indexBy, unique } from '../../base/collections.js';
 import { PRESENT } from '../../base/time.js';
 import type { AssetCounts } from '../../model/feed/effect.js';
+import { defaultTag, type OwnerDefinition, type TagDefinition } from '../../model/labels/definitions.js';
 import { type Label, labelOf, namesOf } from '../../model/labels/labels.js';
 import { statement } from '../../store/neo4j/statements.js';
-import { defaultTag, definitionsAt, type OwnerDefinition, type TagDefinition } from '../labels/definitions.js';
+import { definitionsAt } from '../labels/definitions.js';
 import type { Reader } from '../reader/reader.js';
 import { nameConditions } from './filters.js';
 

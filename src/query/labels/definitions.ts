@@ -4,33 +4,9 @@ import { keyOf } from '../../base/digest.js';
 import { type Dated, type Micros, valueAt } from '../../base/time.js';
 import { CARRIES, retained } from '../../model/facts/reports.js';
 import type { EdgeType } from '../../model/graph/state.js';
+import { defaultTag, type OwnerDefinition, type TagDefinition, type TagFlow } from '../../model/labels/definitions.js';
 import { asPossible, type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.js';
 import type { Records } from '../../store/documents/records.js';
-
-export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
-
-export interface TagDefinition {
-  name: string;
-  description?: string;
-  flow: TagFlow;
-  crossesMasking: boolean;
-  crossesIndirect: boolean;
-  /** A policy defined it. Only one can set the rest. */
-  byPolicy?: true;
-  copiesOnly?: true;
-  /** Whether it stays when an edge ends: always until the rows are gone, never, or by default as surely as they do. */
-  retained?: boolean;
-  /** The tag that it becomes past a mask and, on that tag, those that become it. */
-  maskedAs?: string;
-  maskedFrom?: string[];
-}
-
-export interface OwnerDefinition {
-  name: string;
-  description?: string;
-  contacts: { kind: string; value: string }[];
-  byPolicy?: true;
-}
 
 interface Definitions {
   tag: TagDefinition;
@@ -78,10 +54,6 @@ export async function datedTag(records: Records, name: string, at: Micros): Prom
 /** True once any tag has had `retained: true`. Until then, the graph has no edges that only such a tag crosses. */
 export async function hasRetained(records: Records): Promise<boolean> {
   return (await historyOf(records, 'tag')).some(([, values]) => values.some(({ value }) => value.retained));
-}
-
-export function defaultTag(name: string): TagDefinition {
-  return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
 }
 
 /** How a label travels. `crosses` is bits of CARRIES. */

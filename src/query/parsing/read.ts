@@ -1,8 +1,8 @@
 // What readers are told of parses.
 
-import type { Remarks } from '../../apply/parsing/reading.js';
 import { required } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
+import type { Remarks } from '../../model/runs/remarks.js';
 import type { RunParse } from '../../model/runs/run.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';

@@ -7,15 +7,10 @@ import { type Micros, PRESENT } from '../../base/time.js';
 import type { Command, CommandNamed } from '../../commands/command.js';
 import { Content, canonical } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
+import { defaultTag, type OwnerDefinition } from '../../model/labels/definitions.js';
 import { assignmentsIn, reassign } from '../../model/policy/assignments.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
-import {
-  defaultTag,
-  define,
-  definitionsAt,
-  hasRetained,
-  type OwnerDefinition,
-} from '../../query/labels/definitions.js';
+import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Policy } from './format.js';
