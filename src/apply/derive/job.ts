@@ -1,12 +1,12 @@
 import { flatMapAll, mapAll, required, unique } from '../../base/collections.js';
 import { FOREVER, type Life, mergePeriods, type Period } from '../../base/time.js';
 import type { Edge, JobState } from '../../model/graph/state.js';
-import { assignedTo } from '../../model/policy/assignments.js';
 import { EARLIER_READS } from '../../model/runs/run.js';
 import type { Watch } from '../../store/documents/replay.js';
 import { ASPECT, ENDED } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
+import { assignedTo } from './assigned-labels.js';
 import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
 
 /** A job at all times, and the edges from what it reads while it writes nothing. */

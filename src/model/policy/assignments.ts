@@ -1,12 +1,9 @@
 // Labels by pattern. They are kept as patterns, and matched whenever an asset is derived.
-import { isDefined, uniqueBy } from '../../base/collections.js';
-import { keyOf } from '../../base/digest.js';
-import { FOREVER, type Period } from '../../base/time.js';
+import { uniqueBy } from '../../base/collections.js';
 import { listOf, type NameSelector, type Policy } from '../../rules/policy/format.js';
-import type { Records } from '../../store/documents/records.js';
 import { canonical } from '../facts/content.js';
 import type { Name, OwnerRole } from '../facts/reports.js';
-import type { Authorship, Declaration, LabelKind } from '../graph/state.js';
+import type { LabelKind } from '../graph/state.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { fitsColumn, fitsNames, kindSelected } from './patterns.js';
 import { tagFor } from './vocabulary.js';
@@ -23,13 +20,6 @@ export interface Assignment extends Selection {
   name: string;
   role?: OwnerRole;
 }
-
-interface Standing extends Period {
-  assignment: Assignment;
-  authorship: Authorship;
-}
-
-const KEY = keyOf('assignments');
 
 export function assignmentsIn({ assign = [] }: Policy): Assignment[] {
   const all = assign.flatMap(({ match, except, tags, tier, terms, retention, purposes, domain, owners, stewards }) => {
@@ -58,46 +48,4 @@ export function matcherFor(
     column === undefined
       ? match.column === undefined
       : match.column !== undefined && fitsColumn(match, column) && !(spared && fitsColumn(spared, column));
-}
-
-/** Returns what policies have ever declared on a dataset or job, or on a column of it. */
-export async function assignedTo(
-  records: Records,
-  kind: SubjectKind,
-  names: readonly Name[],
-): Promise<(column?: string) => Declaration[]> {
-  const bearing = ((await records.get<Standing[]>(KEY)) ?? [])
-    .map((standing) => {
-      const matches = matcherFor(standing.assignment, kind, names);
-      return matches && { ...standing, matches };
-    })
-    .filter(isDefined);
-  return (column) =>
-    bearing
-      .filter(({ matches }) => matches(column))
-      .map(({ assignment: { kind: sort, name, role }, authorship, since, until }) => ({
-        ...authorship,
-        kind: sort,
-        name,
-        role,
-        since,
-        until,
-      }));
-}
-
-/** Makes these the assignments that stand. Returns those that began or ended. */
-export async function reassign(
-  records: Records,
-  wanted: readonly Assignment[],
-  authorship: Authorship,
-): Promise<Assignment[]> {
-  const history = await records.open<Standing[]>(KEY, () => []);
-  const fresh = new Map(wanted.map((assignment) => [canonical(assignment), assignment]));
-  const ended = history.filter(({ assignment, until }) => until === FOREVER && !fresh.delete(canonical(assignment)));
-  for (const standing of ended) standing.until = authorship.at;
-  for (const assignment of fresh.values()) {
-    history.push({ assignment, authorship, since: authorship.at, until: FOREVER });
-  }
-  records.put(KEY, history);
-  return [...ended.map(({ assignment }) => assignment), ...fresh.values()];
 }

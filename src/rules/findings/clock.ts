@@ -5,6 +5,7 @@ import { chunks, isDefined, least, mapAll } from '../../base/collections.js';
 import { messageOf, Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
+import { allHolders } from '../../query/policy/holders.js';
 import { policyAt, policyVersions } from '../../query/policy/versions.js';
 import { findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
@@ -12,7 +13,7 @@ import type { Reader } from '../../query/reader/reader.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Rule } from '../policy/format.js';
-import { allHolders, rulesFor } from '../policy/selection.js';
+import { rulesFor } from '../policy/selection.js';
 import { findingNumbered, standingFindingsOn } from './read.js';
 import { staleFrom } from './run-rules.js';
 

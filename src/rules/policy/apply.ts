@@ -1,5 +1,6 @@
 // A policy as a command, and what replaying that does.
 
+import { reassign } from '../../apply/derive/assigned-labels.js';
 import type { Step } from '../../apply/graph/step.js';
 import { changeMasks } from '../../apply/parsing/masks.js';
 import { indexBy, uniqueBy } from '../../base/collections.js';
@@ -8,13 +9,14 @@ import type { Command, CommandNamed } from '../../commands/command.js';
 import { Content, canonical } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { defaultTag, type OwnerDefinition } from '../../model/labels/definitions.js';
-import { assignmentsIn, reassign } from '../../model/policy/assignments.js';
+import { assignmentsIn } from '../../model/policy/assignments.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
+import { allHolders } from '../../query/policy/holders.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Policy } from './format.js';
-import { allHolders, reachOf } from './selection.js';
+import { reachOf } from './selection.js';
 
 const ONCE_FED = statement<{ key: string }>('policy/once-fed');
 

@@ -5,9 +5,10 @@ import { Refusal } from '../../base/errors.js';
 import { canonical } from '../../model/facts/content.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
+import { allHolders } from '../../query/policy/holders.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { listOf, type NameSelector, type Policy, policySchema } from './format.js';
-import { allHolders, applies, reachOf } from './selection.js';
+import { applies, reachOf } from './selection.js';
 import { type Path, problemsOf } from './validate.js';
 
 export interface Difference {

@@ -2,28 +2,17 @@
 import type { Name } from '../../model/facts/reports.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
-import { type Label, namesOf } from '../../model/labels/labels.js';
+import { namesOf } from '../../model/labels/labels.js';
 import { matcherFor, type Selection } from '../../model/policy/assignments.js';
 import { fitsNames, kindSelected } from '../../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
+import type { Holder } from '../../query/policy/holders.js';
 import type { Asset } from '../../query/reader/reader.js';
-import type { Cypher } from '../../store/neo4j/database.js';
-import { runRows } from '../../store/neo4j/database.js';
+import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { listOf, type Policy, type Rule, type Selector } from './format.js';
 
-type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];
-
-const HOLDERS = statement<{ holders: Row[] }>('policy/holders');
 const COLUMN_NAMES = statement<{ key: string; names: string[] }>('policy/column-names');
-
-/** All that a selector looks at. */
-export interface Holder {
-  key: string;
-  kind: SubjectKind;
-  names: readonly Name[];
-  tags: string[];
-}
 
 export function namesOfHolder(state: DatasetState | JobState): readonly Name[] {
   return state.kind === 'dataset' ? state.names : [state];
@@ -31,25 +20,6 @@ export function namesOfHolder(state: DatasetState | JobState): readonly Name[] {
 
 export function holderOf({ holder, presentLabels }: Asset): Holder {
   return { key: holder.key, kind: holder.kind, names: namesOfHolder(holder), tags: namesOf(presentLabels, 'tag') };
-}
-
-function nameIn(fullName: string): Name {
-  const cut = fullName.indexOf('\n');
-  return { namespace: fullName.slice(0, cut), name: fullName.slice(cut + 1) };
-}
-
-/** Every dataset and job, removed ones too. */
-export async function allHolders(cypher: Cypher): Promise<(Holder & { live: boolean; possibleTags: string[] })[]> {
-  return (await cypher.run(HOLDERS))
-    .flatMap(({ holders }) => holders)
-    .map(([key, isJob, names, labels, live]) => ({
-      key,
-      kind: isJob ? 'job' : 'dataset',
-      names: names.map(nameIn),
-      tags: namesOf(labels, 'tag'),
-      possibleTags: namesOf(labels, 'possible'),
-      live,
-    }));
 }
 
 function selects(
