@@ -5,8 +5,9 @@ import { Unauthenticated, Unavailable } from '../../base/errors.js';
 import { formatTime, now } from '../../base/time.js';
 import type { Caller } from '../../model/access/roles.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
+import { type ApiKey, isActive, loadKeys } from '../../store/keys.js';
 import type { Cypher } from '../../store/neo4j/database.js';
-import { type ApiKey, isActive, KEY_PREFIX, loadKeys } from './keys.js';
+import { KEY_PREFIX } from './keys.js';
 import { Oidc, type OidcSettings } from './oidc.js';
 
 export interface AccessSettings {

@@ -5,50 +5,15 @@ import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import { checkList, filledText, handle } from '../../commands/checks.js';
-import type { CommandNamed } from '../../commands/command.js';
-import type { KeyGrant, Role } from '../../model/access/roles.js';
-import type { Cypher } from '../../store/neo4j/database.js';
-import { statement } from '../../store/neo4j/statements.js';
+import type { Role } from '../../model/access/roles.js';
+import { type ApiKey, isActive, type KeyCommand, keysAfter, loadKeys, saveKeys } from '../../store/keys.js';
 import type { Commit } from '../../writer/commit.js';
-
-const LOAD = statement<{ json: string; position: number }>('access/load-keys');
-const SAVE = statement('access/save-keys');
 
 /** Lets a scanner for leaked secrets recognise a key. */
 export const KEY_PREFIX = 'hw_';
 
-export interface ApiKey extends KeyGrant {
-  createdAt: Micros;
-  createdBy: string;
-  revokedAt?: Micros;
-}
-
-type KeyCommand = CommandNamed<'keyCreate' | 'keyRevoke'>;
-
 export function newSecret(): string {
   return KEY_PREFIX + randomBytes(32).toString('base64url');
-}
-
-export function isActive({ revokedAt, expiresAt = FOREVER }: ApiKey, at: Micros): boolean {
-  return revokedAt === undefined && at < expiresAt;
-}
-
-export async function loadKeys(cypher: Cypher): Promise<{ keys: ApiKey[]; position: number }> {
-  const [{ json, position } = { json: '[]', position: 0 }] = await cypher.run(LOAD);
-  return { keys: JSON.parse(json) as ApiKey[], position };
-}
-
-export async function saveKeys({ cypher, head }: Commit, keys: readonly ApiKey[], position: number): Promise<void> {
-  head.keyed = position;
-  await cypher.run(SAVE, { json: JSON.stringify(keys), position });
-}
-
-export function keysAfter(keys: readonly ApiKey[], command: KeyCommand, by: { actor: string; at: Micros }): ApiKey[] {
-  if (command.command !== 'keyCreate') {
-    return keys.map((key) => (key.name === command.name && isActive(key, by.at) ? { ...key, revokedAt: by.at } : key));
-  }
-  const { name, hash, roles, namespaces, expiresAt } = command;
-  return [...keys, { name, hash, roles, namespaces, expiresAt, createdAt: by.at, createdBy: by.actor }];
 }
 
 export interface KeyInput {

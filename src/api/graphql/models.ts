@@ -38,7 +38,7 @@ import type { RunAt, RunDatasetAt } from '../../query/runs/read.js';
 import type { Test } from '../../query/runs/tests.js';
 import type { ColumnRename, SchemaChange, SchemaVersion } from '../../query/schemas/read.js';
 import type { Fact } from '../../store/journal/facts.js';
-import type { ApiKey } from '../access/keys.js';
+import type { ApiKey } from '../../store/keys.js';
 import type { SetAsideMessage } from '../kafka/set-aside.js';
 import type { PolicyPlan } from '../service/governance.js';
 import type { Payload } from './payloads.js';

@@ -1,6 +1,5 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
-import { type ApiKey, keysAfter, saveKeys } from '../../api/access/keys.js';
 import { Conflict, InvalidInput } from '../../base/errors.js';
 import { type Micros, parseTime } from '../../base/time.js';
 import { type Erased, isErasure, isKnownCommand } from '../../commands/command.js';
@@ -10,6 +9,7 @@ import { bundlesIn, chunkOf } from '../../store/feed/chunks.js';
 import { factRow, observationOf, storable, warningProperties } from '../../store/journal/facts.js';
 import { type Head, namingOf } from '../../store/journal/head.js';
 import { Frontier } from '../../store/journal/tree.js';
+import { type ApiKey, keysAfter, saveKeys } from '../../store/keys.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { STORE_FORMAT } from '../../store/neo4j/migrations.js';
 import { statement } from '../../store/neo4j/statements.js';

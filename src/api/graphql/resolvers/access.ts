@@ -1,6 +1,7 @@
 import { now } from '../../../base/time.js';
 import type { Command } from '../../../commands/command.js';
-import { type ApiKey, createKey, isActive, type KeyChange, loadKeys, newSecret, revokeKey } from '../../access/keys.js';
+import { type ApiKey, isActive, loadKeys } from '../../../store/keys.js';
+import { createKey, type KeyChange, newSecret, revokeKey } from '../../access/keys.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
