@@ -1,4 +1,4 @@
-// Writes the resolvers' types from schema.graphql, so that the compiler checks one against the other.
+// Writes types from schema.graphql, so that the compiler checks the code against the schema.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { codegen } from '@graphql-codegen/core';
 import * as typescript from '@graphql-codegen/typescript';
@@ -24,13 +24,12 @@ const config = {
   maybeValue: 'T | null | undefined',
   resolversNonOptionalTypename: false,
 };
-const plugins = { typescript, resolvers };
-const text = await codegen({
-  filename: 'generated.ts',
-  schema,
-  documents: [],
-  config,
-  plugins: Object.keys(plugins).map((name) => ({ [name]: {} })),
-  pluginMap: plugins,
-});
-writeFileSync(file('src/api/graphql/generated.ts'), text);
+
+async function generate(path, plugins) {
+  const names = Object.keys(plugins).map((name) => ({ [name]: {} }));
+  const options = { filename: path, schema, documents: [], config, plugins: names, pluginMap: plugins };
+  writeFileSync(file(path), await codegen(options));
+}
+
+await generate('src/model/generated.ts', { typescript });
+await generate('src/api/graphql/generated.ts', { typescript, resolvers });
