@@ -7,10 +7,10 @@ import type { EdgeEnds, Target } from '../model/graph/target.js';
 import type { NamingRules } from '../model/identity/naming.js';
 import type { OwnerDefinition, TagDefinition } from '../model/labels/definitions.js';
 import type { Assignment } from '../model/policy/assignments.js';
+import type { Policy } from '../model/policy/format.js';
 import type { CheckReport } from '../query/checks/checks.js';
 import type { VERDICTS } from '../rules/findings/file.js';
 import type { Judgement } from '../rules/findings/judge.js';
-import type { Policy } from '../rules/policy/format.js';
 
 export const DECLARING = { tagsAdd: 'tag', tagsBlock: 'block', tagsRuleOut: 'ruleOut', ownersAdd: 'owner' } as const;
 export const WITHDRAWING = { tagsRemove: 'tag', tagsUnblock: 'block', ownersRemove: 'owner' } as const;

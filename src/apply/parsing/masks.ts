@@ -2,9 +2,9 @@
 import { difference, flatMapAll, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
 import type { Cause } from '../../model/feed/cause.js';
+import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
-import type { Policy } from '../../rules/policy/format.js';
 import type { Step } from '../graph/step.js';
 import { ALL_TIME, recall, type Stretch } from './recall.js';
 

@@ -3,13 +3,13 @@ import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../../base/coll
 import type { DatasetState } from '../../model/graph/state.js';
 import { namesOf, shownLabels } from '../../model/labels/labels.js';
 import { lengthOf } from '../../model/policy/durations.js';
+import type { Policy } from '../../model/policy/format.js';
 import { entryIn, isPersonal, retentionOf, valuesOf } from '../../model/policy/vocabulary.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { inNameOrder, liveColumnsOf } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
-import type { Policy } from '../../rules/policy/format.js';
 
 /** What the register must say, and the policy may not. */
 export const REGISTER_FIELDS = {

@@ -1,10 +1,10 @@
 // Labels by pattern. They are kept as patterns, and matched whenever an asset is derived.
 import { uniqueBy } from '../../base/collections.js';
-import { listOf, type NameSelector, type Policy } from '../../rules/policy/format.js';
 import { canonical } from '../facts/content.js';
 import type { Name, OwnerRole } from '../facts/reports.js';
 import type { LabelKind } from '../graph/state.js';
 import type { SubjectKind } from '../identity/naming.js';
+import { listOf, type NameSelector, type Policy } from './format.js';
 import { fitsColumn, fitsNames, kindSelected } from './patterns.js';
 import { tagFor } from './vocabulary.js';
 import type { Word } from './words.js';

@@ -1,10 +1,10 @@
 import { memoised } from '../../base/memo.js';
-import { listOf, type NameSelector } from '../../rules/policy/format.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { isSeries, SHARD_DATE } from '../identity/parts.js';
 import { addressOf } from '../identity/platforms.js';
 import { unquoted } from '../schemas/spellings.js';
+import { listOf, type NameSelector } from './format.js';
 
 const partsOf = memoised((pattern) => {
   const [first = '', ...parts] = pattern.toLowerCase().split('*');

@@ -1,8 +1,8 @@
 // What tags mean under a policy.
 import { by, isDefined, unique } from '../../base/collections.js';
-import type { Policy } from '../../rules/policy/format.js';
 import { defaultTag, type TagDefinition, type TagFlow } from '../labels/definitions.js';
 import { lengthOf } from './durations.js';
+import type { Policy } from './format.js';
 import type { Word } from './words.js';
 
 const USUAL_PERSONAL_TAG = 'pii';

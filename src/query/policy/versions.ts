@@ -1,6 +1,6 @@
 import { keyOf } from '../../base/digest.js';
 import { type Micros, PRESENT } from '../../base/time.js';
-import type { Policy } from '../../rules/policy/format.js';
+import type { Policy } from '../../model/policy/format.js';
 import type { Storage } from '../../store/documents/timeline.js';
 
 export interface PolicyVersion {

@@ -3,6 +3,7 @@
 import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
 import { mapInLots } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
+import type { Rule } from '../../model/policy/format.js';
 import { Impact, type ImpactedDataset } from '../../query/impact/impact.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import { isLiveThen } from '../../query/reader/find.js';
@@ -10,7 +11,6 @@ import { NOW } from '../../query/reader/moment.js';
 import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
-import type { Rule } from '../policy/format.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
 

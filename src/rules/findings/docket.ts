@@ -6,13 +6,13 @@ import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/co
 import { textAt } from '../../base/json.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import type { Register } from '../../model/findings/finding.js';
+import type { Policy, Rule } from '../../model/policy/format.js';
 import type { Run } from '../../model/runs/run.js';
 import { isCertified } from '../../query/checks/checks.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Policy, Rule } from '../policy/format.js';
 import { mayApply, rulesFor } from '../policy/selection.js';
 import { isOutOfBounds } from './run-rules.js';
 

@@ -4,12 +4,12 @@ import { flatMapAll } from '../../base/collections.js';
 import { listed } from '../../base/text.js';
 import { columnPartOf } from '../../model/graph/state.js';
 import { labelOf, namesOf, shownLabels } from '../../model/labels/labels.js';
+import { listOf, type Policy, type Rule } from '../../model/policy/format.js';
 import { fits } from '../../model/policy/patterns.js';
 import { entryIn, tierOf, valuesOf } from '../../model/policy/vocabulary.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import { liveColumnsOf } from '../../query/reader/find.js';
 import { type Asset, type Dataset, isA } from '../../query/reader/reader.js';
-import { listOf, type Policy, type Rule } from '../policy/format.js';
 import { type Bench, breachOf, evidenceOfTag, type Violation } from './violation.js';
 
 function tagsOn({ presentLabels }: Asset): string[] {

@@ -4,6 +4,7 @@ import { count, listed } from '../../base/text.js';
 import { formatTime, type Micros } from '../../base/time.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import { lengthOf } from '../../model/policy/durations.js';
+import { listOf, type Rule } from '../../model/policy/format.js';
 import { fits } from '../../model/policy/patterns.js';
 import { isCertified } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
@@ -11,7 +12,6 @@ import { type Asset, type Dataset, isA, type Reader } from '../../query/reader/r
 import { lastWrittenAt, sqlAt } from '../../query/runs/record.js';
 import { isBlocking, type Test, testName, testsOf } from '../../query/runs/tests.js';
 import { type Volume, volumeOf } from '../../query/runs/volumes.js';
-import { listOf, type Rule } from '../policy/format.js';
 import { BUILT_IN } from '../policy/validate.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
 

@@ -2,12 +2,12 @@ import type { Micros } from '../../base/time.js';
 import type { FindingKind, Severity, Sighting } from '../../model/findings/finding.js';
 import type { PathStep } from '../../model/graph/target.js';
 import { type Label, labelOf, nameOf } from '../../model/labels/labels.js';
+import type { Policy, Rule } from '../../model/policy/format.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { rulesAt } from '../../query/labels/labelling.js';
 import { nearestTrail } from '../../query/labels/trails.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
-import type { Policy, Rule } from '../policy/format.js';
 
 export interface Evidence {
   path: PathStep[];

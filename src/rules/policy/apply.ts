@@ -10,12 +10,12 @@ import { Content, canonical } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { defaultTag, type OwnerDefinition } from '../../model/labels/definitions.js';
 import { assignmentsIn } from '../../model/policy/assignments.js';
+import type { Policy } from '../../model/policy/format.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Policy } from './format.js';
 import { reachOf } from './selection.js';
 
 const ONCE_FED = statement<{ key: string }>('policy/once-fed');

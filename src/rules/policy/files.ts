@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { flatMapAll, uniqueBy } from '../../base/collections.js';
 import { SetupError } from '../../base/errors.js';
 import { type FileKind, openYamlFile, type YamlFile } from '../../base/yaml-file.js';
-import { type Policy, policySchema } from './format.js';
+import { type Policy, policySchema } from '../../model/policy/format.js';
 import { type Path, problemsOf } from './validate.js';
 
 const POLICY_FILE: FileKind<Policy> = {

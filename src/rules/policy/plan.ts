@@ -5,9 +5,9 @@ import { Refusal } from '../../base/errors.js';
 import { canonical } from '../../model/facts/content.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
+import { listOf, type NameSelector, type Policy, policySchema } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import type { Cypher } from '../../store/neo4j/database.js';
-import { listOf, type NameSelector, type Policy, policySchema } from './format.js';
 import { applies, reachOf } from './selection.js';
 import { type Path, problemsOf } from './validate.js';
 

@@ -1,8 +1,15 @@
 // What is wrong with a policy whose parts are each well formed.
 import { closest, distance } from 'fastest-levenshtein';
 import { unique } from '../../base/collections.js';
+import {
+  listOf,
+  type NameSelector,
+  type Policy,
+  REQUIREMENTS,
+  type Rule,
+  type Selector,
+} from '../../model/policy/format.js';
 import { RESERVED } from '../../model/policy/words.js';
-import { listOf, type NameSelector, type Policy, REQUIREMENTS, type Rule, type Selector } from './format.js';
 
 export type Path = (string | number)[];
 

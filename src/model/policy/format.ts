@@ -1,8 +1,8 @@
 // A policy as it is written. policy.schema.json is made from this.
 import { z } from 'zod';
 import { LIMITS } from '../../base/limits.js';
-import { tagName } from '../../model/labels/labels.js';
-import { DURATION } from '../../model/policy/durations.js';
+import { tagName } from '../labels/labels.js';
+import { DURATION } from './durations.js';
 
 const text = z
   .string()
