@@ -2,7 +2,7 @@
 import { by, unique, uniqueBy } from '../base/collections.js';
 import type { TagDefinition } from '../model/labels/definitions.js';
 import { tagName } from '../model/labels/labels.js';
-import { policySchema } from '../model/policy/format.js';
+import { policySchema } from '../rules/policy/schema.js';
 import type { CommandNamed } from './command.js';
 
 export function respellTag(tag: TagDefinition): TagDefinition {

@@ -6,10 +6,10 @@ import { parse } from 'yaml';
 import { packagePath } from '../../src/base/package-root.js';
 import { fingerprintOf } from '../../src/model/checks/fingerprint.js';
 import { signOf } from '../../src/model/findings/personal.js';
-import { jsonSchema } from '../../src/model/policy/format.js';
 import { fits } from '../../src/model/policy/patterns.js';
 import { usualIfFar } from '../../src/query/runs/volumes.js';
 import { readPolicyFiles } from '../../src/rules/policy/files.js';
+import { jsonSchema } from '../../src/rules/policy/schema.js';
 import { scratch } from '../cli/harness.js';
 
 const STARTER = readFileSync(packagePath('examples', 'starter-policy.yml'), 'utf8');

@@ -4,13 +4,13 @@ import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../../model/runs/run.js';
-import { noteVolumes } from '../../query/runs/volumes.js';
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
 import { type Said, say } from './say.js';
 import { writtenAspects } from './statements.js';
+import { noteVolumes } from './volumes.js';
 import { writeModeOf } from './write-mode.js';
 
 // Suffixes that keep a run's entries apart from those of the events whose stamps they borrow.

@@ -1,8 +1,9 @@
 // What is wrong with a dataset now, and with what it is made from.
+
 import { by, flatMapAll } from '../../base/collections.js';
 import { listed } from '../../base/text.js';
 import type { Micros } from '../../base/time.js';
-import type { FindingKind } from '../../model/findings/finding.js';
+import type { FindingKind } from '../../model/generated.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { namesOf } from '../../model/labels/labels.js';
 import type { Run } from '../../model/runs/run.js';

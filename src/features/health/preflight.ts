@@ -1,5 +1,5 @@
 // Whether a job's inputs are fit to be read.
-import { flatMapAll, indexBy, isDefined } from '../../base/collections.js';
+import { flatMapAll, indexBy } from '../../base/collections.js';
 import { formatTime, type Micros, now } from '../../base/time.js';
 import { datasetKeyOf } from '../../model/graph/state.js';
 import { datasetsOf } from '../../query/lineage/neighbours.js';
@@ -9,8 +9,8 @@ import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
 import { lastWrittenAt } from '../../query/runs/record.js';
 import { lastSuccess, type SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
+import { deadlinesOf } from '../../rules/findings/breaches.js';
 import { standingFindingsOn } from '../../rules/findings/read.js';
-import { stalenessOf } from '../../rules/findings/run-rules.js';
 import { holderOf, rulesFor } from '../../rules/policy/selection.js';
 import { driftIn, driftIncident } from './changes.js';
 import { type Incident, problemsOf } from './health.js';
@@ -23,9 +23,8 @@ async function staleness(reader: Reader, dataset: Dataset, maxAge: Micros | unde
   const rules = rulesFor(await policyAt(reader), holderOf(dataset)).filter(({ name }) =>
     waived.every(({ rule }) => rule !== name),
   );
-  const [breach] = (await flatMapAll(rules, async (rule) => [await stalenessOf(reader, dataset, rule, now())])).filter(
-    isDefined,
-  );
+  const deadlines = await flatMapAll(rules, (rule) => deadlinesOf(reader, dataset, rule));
+  const breach = deadlines.find(({ kind, due }) => kind === 'STALE' && due < now());
   if (breach) return [{ kind: 'LATE', dataset, at: breach.due, message: breach.message }];
   const written = await lastWrittenAt(reader, dataset);
   if (maxAge === undefined || written === undefined || written + maxAge >= now()) return [];

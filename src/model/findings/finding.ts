@@ -1,21 +1,11 @@
 import type { Micros } from '../../base/time.js';
 import type { Name } from '../facts/reports.js';
+import type { FindingKind } from '../generated.js';
 import type { PathStep, Target } from '../graph/target.js';
 import type { Drift } from '../schemas/drift.js';
 
-/** These follow from what runs report, and not from the graph. */
-export const RUN_KINDS = ['STALE', 'ROW_COUNT', 'TESTS', 'UNCERTIFIED_SQL', 'VOLUME'] as const;
 /** A steward can settle these by saying whether they are true. */
-export const REVIEW_KINDS = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE', 'SAME_DATASET'] as const;
-
-export type FindingKind =
-  | 'FORBIDDEN_TAG'
-  | 'PURPOSE'
-  | 'NO_OWNER'
-  | 'NO_TIER'
-  | 'MISSING_COLUMN'
-  | (typeof RUN_KINDS)[number]
-  | (typeof REVIEW_KINDS)[number];
+export const REVIEW_KINDS: readonly FindingKind[] = ['PERSONAL_DATA', 'VOLUME', 'BREAKING_CHANGE', 'SAME_DATASET'];
 
 export type Severity = 'ERROR' | 'WARNING' | 'INFO';
 export type FindingStatus = 'OPEN' | 'ACKNOWLEDGED' | 'WAIVED' | 'RESOLVED' | 'ACCEPTED' | 'REJECTED';

@@ -1,35 +1,6 @@
-// A policy as it is written. policy.schema.json is made from this.
+// A policy as it is written, apart from what its rules require.
 import { z } from 'zod';
-import { LIMITS } from '../../base/limits.js';
-import { tagName } from '../labels/labels.js';
-import { DURATION } from './durations.js';
-
-const text = z
-  .string()
-  .trim()
-  .min(1, 'it is blank')
-  .max(LIMITS.labelLength, `the limit is ${LIMITS.labelLength} characters`);
-const name = text.toLowerCase();
-const tagged = text.overwrite(tagName);
-const prose = z.string().trim().max(LIMITS.textLength, `the limit is ${LIMITS.textLength} characters`);
-const amount = z.number().min(0, 'it is negative');
-const retention = name.regex(/^\d{1,5}(?:d|w|mo|y)$/, 'write it as 30d, 8w, 6mo or 2y');
-const age = name.regex(DURATION, 'write it as 30m, 12h, 7d or 2w');
-
-/** Every key of a policy is optional unless it says otherwise. */
-function maybe<T extends z.ZodType>(type: T, description: string): z.ZodOptional<T> {
-  return type.optional().describe(description);
-}
-
-function several(
-  item: z.ZodString,
-  description: string,
-): z.ZodOptional<z.ZodUnion<[z.ZodString, z.ZodArray<z.ZodString>]>> {
-  return maybe(
-    z.union([item, z.array(item).min(1, 'the list is empty')], 'it must be text, or a list of texts'),
-    description,
-  );
-}
+import { list, maybe, name, prose, retention, several, tagged, text } from './fields.js';
 
 const names = {
   namespace: several(text, 'Patterns for the namespace. * stands for any text.'),
@@ -88,23 +59,8 @@ const assignment = z.strictObject({
   stewards: several(text, 'Stewards to declare.'),
 });
 
-export const REQUIREMENTS = {
-  forbidTags: several(tagged, 'These tags must not reach it. A tier stands for the higher ones too.'),
-  limitPurposes: maybe(z.boolean(), 'It must hold no tag that does not allow one of its purposes.'),
-  requireOwner: maybe(z.boolean(), 'It needs an owner.'),
-  requireTier: maybe(z.boolean(), 'It needs a tier.'),
-  requireColumns: several(text, 'It needs a column for each of these patterns.'),
-  requireTests: several(text, 'Each pattern needs a test, and all that it matches must pass. * is every test.'),
-  protect: maybe(z.boolean(), 'No breaking change to it, or to what it is made from.'),
-  freshness: maybe(age, 'The longest that it may go unwritten.'),
-  rowCount: maybe(
-    z.strictObject({ min: amount.optional(), max: amount.optional() }),
-    'Bounds for the rows of a write.',
-  ),
-  certifiedFor: maybe(name, 'Its jobs run only SQL that was approved for this environment.'),
-};
-
-const rule = z.strictObject({
+/** What every rule has. The keys that say what it requires are added by `rules/requirements`. */
+export const ruleHead = z.strictObject({
   name: name
     .regex(/^[a-z\d][\w.-]{0,99}$/, 'use up to 100 letters, digits and . _ -')
     .describe('Findings are known by it.'),
@@ -113,14 +69,9 @@ const rule = z.strictObject({
   runbook: maybe(text.regex(/^https?:\/\/\S+$/, 'it must be an http or https link'), 'Where it says what to do.'),
   match: maybe(selector, 'What it applies to. Without it: every dataset.'),
   except: maybe(selector, 'What it leaves out.'),
-  ...REQUIREMENTS,
 });
 
-function list<T extends z.ZodType>(item: T): z.ZodArray<T> {
-  return z.array(item).max(LIMITS.policyItems, `the limit is ${LIMITS.policyItems} items`);
-}
-
-export const policySchema = z.strictObject({
+export const policyOutline = z.strictObject({
   tiers: maybe(list(name), 'The tiers, lowest first. The highest that reaches an asset wins.'),
   tags: maybe(z.record(tagged, tag), 'How tags travel, and what they imply.'),
   terms: maybe(z.record(name, prose), 'Glossary terms, each with its definition. They follow plain copies only.'),
@@ -150,19 +101,10 @@ export const policySchema = z.strictObject({
   ),
   maskingFunctions: maybe(list(name), 'SQL functions that mask their arguments, such as util.tokenize.'),
   assign: maybe(list(assignment), 'Labels by pattern.'),
-  rules: maybe(list(rule), 'What must hold.'),
+  rules: maybe(list(ruleHead), 'What must hold.'),
 });
 
-export type Policy = z.infer<typeof policySchema>;
+export type Policy = z.infer<typeof policyOutline>;
 export type NameSelector = z.infer<typeof nameSelector>;
 export type Selector = z.infer<typeof selector>;
-export type Rule = z.infer<typeof rule>;
-
-/** A value that may be written as one or as a list. */
-export function listOf(value: string | readonly string[] | undefined): readonly string[] {
-  return typeof value === 'string' ? [value] : (value ?? []);
-}
-
-export function jsonSchema(): string {
-  return `${JSON.stringify({ title: 'Headwater policy', ...z.toJSONSchema(policySchema, { io: 'input' }) }, null, 2)}\n`;
-}
+export type RuleHead = z.infer<typeof ruleHead>;

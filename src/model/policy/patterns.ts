@@ -4,7 +4,8 @@ import type { SubjectKind } from '../identity/naming.js';
 import { isSeries, SHARD_DATE } from '../identity/parts.js';
 import { addressOf } from '../identity/platforms.js';
 import { unquoted } from '../schemas/spellings.js';
-import { listOf, type NameSelector } from './format.js';
+import { listOf } from './fields.js';
+import type { NameSelector } from './format.js';
 
 const partsOf = memoised((pattern) => {
   const [first = '', ...parts] = pattern.toLowerCase().split('*');

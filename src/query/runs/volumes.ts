@@ -1,16 +1,14 @@
 // The row counts of a dataset's latest runs, and whether the newest is out of line.
 
-import type { Step } from '../../apply/graph/step.js';
 import { by, flatMapAll, isDefined } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import { completionOf, type Run } from '../../model/runs/run.js';
 import type { Records } from '../../store/documents/records.js';
 
-type Count = [stamp: Stamp, run: string, rows: number];
+export type Count = [stamp: Stamp, run: string, rows: number];
 /** By job, oldest first. Jobs write different amounts, so each has a history of its own. */
-type Volumes = Record<string, Count[]>;
+export type Volumes = Record<string, Count[]>;
 
 /** A job's newest count of a dataset. */
 export interface Volume {
@@ -20,8 +18,6 @@ export interface Volume {
   /** Set if it is far from the counts before it: their median. */
   usual?: number;
 }
-
-const KEPT = 30;
 const LEAST_HISTORY = 7;
 /** In standard deviations, as the median deviation estimates them. */
 const FAR = 6 * 1.4826;
@@ -50,27 +46,11 @@ export function usualIfFar(rows: number, earlier: readonly number[]): number | u
   return isFar && alike.length < ALIKE_COUNTS ? usual : undefined;
 }
 
-function newestOf(job: string, counts: readonly Count[]): Volume | undefined {
+export function newestOf(job: string, counts: readonly Count[]): Volume | undefined {
   const [stamp, , rows] = counts.at(-1) ?? [];
   if (stamp === undefined || rows === undefined) return undefined;
   const earlier = counts.slice(0, -1).map((count) => count[2]);
   return { job, at: timeOf(stamp), rows, usual: usualIfFar(rows, earlier) };
-}
-
-/** Only a completed run's counts stand. */
-export async function noteVolumes(step: Step, run: Run): Promise<void> {
-  if (run.endings.length === 0) return;
-  const [completion, job] = [completionOf(run), run.job.key];
-  for (const { key, rowCount } of [...run.inputs, ...run.outputs]) {
-    if (!rowCount) continue;
-    const volumes = await step.records.open<Volumes>(volumesKey(key), () => ({}));
-    const others = (volumes[job] ?? []).filter(([, other]) => other !== run.key);
-    const counts: Count[] = completion ? [...others, [completion, run.key, rowCount[1]]] : others;
-    volumes[job] = counts.sort(by(([stamp]) => stamp)).slice(-KEPT);
-    step.records.put(volumesKey(key), volumes);
-    const newest = newestOf(job, volumes[job]);
-    if (newest) step.touched.counted.push({ ...newest, name: key });
-  }
 }
 
 /** The newest count that any job has given. */

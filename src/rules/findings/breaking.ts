@@ -3,15 +3,15 @@
 import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
 import { mapInLots } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import type { Rule } from '../../model/policy/format.js';
 import { Impact, type ImpactedDataset } from '../../query/impact/impact.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import { isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
-import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
+import { requirementsOf } from '../requirements/index.js';
 import { type Bench, breachOf, type Violation } from './violation.js';
 
 /** Each may reach the whole graph, so all at once could fill the heap. */
@@ -30,31 +30,27 @@ async function breakagesOf({ reader, policy }: Bench, change: SchemaChange): Pro
   const own = await reader.get<DatasetState>(key, NOW);
   const hits = [{ dataset: own, certain: true, path: async () => [] }, ...(await datasetsReached(reader, [changed]))];
   const [{ namespace, name }, summary] = [own.state, summaryOfDrift(drift, changed.state.name)];
-  const protecting = (dataset: Dataset): Rule[] =>
-    isLiveThen(dataset) || drift.kind === 'DATASET_REMOVED'
-      ? rulesFor(policy, holderOf(dataset)).filter(({ protect }) => protect)
-      : [];
   return hits.flatMap((hit) => {
     const { dataset, certain } = hit;
-    return protecting(dataset).map(
-      (rule): Violation => ({
-        ...breachOf(rule, 'BREAKING_CHANGE'),
-        asset: dataset,
-        about: drift.key,
-        message:
-          dataset.key === key
-            ? `${name} is protected: ${summary}.`
-            : `${dataset.state.name} ${certain ? 'depends' : 'may depend'} on ${name}: ${summary}.`,
-        uncertain: !certain || undefined,
-        change: { dataset: { namespace, name }, drift },
-        evidence: async () => ({ path: await stepsOf(reader, await hit.path(), changed), causedAt: drift.at }),
-      }),
+    const rules = isLiveThen(dataset) || drift.kind === 'DATASET_REMOVED' ? rulesFor(policy, holderOf(dataset)) : [];
+    return rules.flatMap((rule) =>
+      requirementsOf(rule, 'drift').map(
+        (requirement): Violation => ({
+          ...breachOf(rule, requirement.kind),
+          asset: dataset,
+          about: drift.key,
+          message: requirement.message({ changed: own, reached: dataset, certain, summary }),
+          uncertain: !certain || undefined,
+          change: { dataset: { namespace, name }, drift },
+          evidence: async () => ({ path: await stepsOf(reader, await hit.path(), changed), causedAt: drift.at }),
+        }),
+      ),
     );
   });
 }
 
 export async function breakages(bench: Bench, changes: readonly SchemaChange[]): Promise<Violation[]> {
-  if (!bench.policy.rules?.some(({ protect }) => protect)) return [];
+  if (!bench.policy.rules?.some((rule) => requirementsOf(rule, 'drift').length > 0)) return [];
   const { reader } = bench;
   const found = await mapInLots(
     changes.filter(({ breaking }) => breaking),

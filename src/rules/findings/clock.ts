@@ -1,11 +1,10 @@
 // Finds what only the passing of time changes: a dataset gone stale, and a waiver that has run out.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { chunks, isDefined, least, mapAll } from '../../base/collections.js';
+import { chunks, flatMapAll, isDefined, least, mapAll } from '../../base/collections.js';
 import { messageOf, Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import type { Rule } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt, policyVersions } from '../../query/policy/versions.js';
 import { findTarget } from '../../query/reader/find.js';
@@ -14,8 +13,9 @@ import type { Reader } from '../../query/reader/reader.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { rulesFor } from '../policy/selection.js';
+import { type Rule, requirementsOf } from '../requirements/index.js';
+import { deadlinesOf } from './breaches.js';
 import { findingNumbered, standingFindingsOn } from './read.js';
-import { staleFrom } from './run-rules.js';
 
 const EXPIRED = statement<{ number: number }>('findings/expired');
 const DATASETS_AT_ONCE = 1000;
@@ -33,6 +33,8 @@ interface Watched {
   /** It cannot go stale before then, since writes only put that off. If infinite, it waits for the next fact. */
   due: Micros;
 }
+
+const isTimed = (rule: Rule): boolean => requirementsOf(rule, 'time').length > 0;
 
 const NOTHING_SEEN = { facts: -1, policy: 0, twice: false };
 
@@ -91,18 +93,18 @@ export class Clock {
     if (keys.length > 0) await this.around.judge(keys);
   }
 
-  /** Lists the datasets that have a rule for freshness, if any fact has come since it last did. */
+  /** Lists the datasets that have a rule with a deadline, if any fact has come since it last did. */
   private async survey(reader: Reader): Promise<void> {
     const { facts } = this.around.heads.head;
     // A commit becomes visible piece by piece, so only a second survey is sure to have seen the last one whole.
     const isSecond = facts === this.seen.facts;
     if (isSecond && this.seen.twice) return;
     const [policy, { length: version }] = [await policyAt(reader), await policyVersions(reader)];
-    const holders = policy.rules?.some(({ freshness }) => freshness) ? await allHolders(reader.cypher) : [];
+    const holders = policy.rules?.some(isTimed) ? await allHolders(reader.cypher) : [];
     const before = version === this.seen.policy ? this.watched : undefined;
     this.watched = new Map();
     for (const holder of holders.filter(({ live }) => live)) {
-      const [rules, known] = [rulesFor(policy, holder).filter(({ freshness }) => freshness), before?.get(holder.key)];
+      const [rules, known] = [rulesFor(policy, holder).filter(isTimed), before?.get(holder.key)];
       const isSame =
         known &&
         Number.isFinite(known.due) &&
@@ -115,15 +117,16 @@ export class Clock {
   private async isNewlyStale(reader: Reader, key: string, watched: Watched): Promise<boolean> {
     const dataset = await reader.find<DatasetState>(key, NOW);
     if (!dataset) return false;
-    const found = (await standingFindingsOn(reader, dataset))
-      .filter(({ kind }) => kind === 'STALE')
-      .map(({ rule }) => rule);
-    const dues = await mapAll(watched.rules, async (rule) =>
-      found.includes(rule.name) ? undefined : (await staleFrom(reader, dataset, rule))?.due,
+    const findings = await standingFindingsOn(reader, dataset);
+    const deadlines = await flatMapAll(watched.rules, async (rule) =>
+      (await deadlinesOf(reader, dataset, rule)).map(({ due, kind }) => ({
+        due,
+        isKnown: findings.some((finding) => finding.rule === rule.name && finding.kind === kind),
+      })),
     );
-    const due = least(dues.filter(isDefined));
+    const due = least(deadlines.filter(({ isKnown }) => !isKnown).map((deadline) => deadline.due));
     // A write may close one rule's finding, and that rule then falls due before the others.
-    watched.due = found.length > 0 && Number.isFinite(due) ? 0 : due;
+    watched.due = deadlines.some(({ isKnown }) => isKnown) && Number.isFinite(due) ? 0 : due;
     return due < now();
   }
 }

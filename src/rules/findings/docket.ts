@@ -3,18 +3,14 @@
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
 import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
-import { textAt } from '../../base/json.js';
-import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import type { Register } from '../../model/findings/finding.js';
-import type { Policy, Rule } from '../../model/policy/format.js';
-import type { Run } from '../../model/runs/run.js';
-import { isCertified } from '../../query/checks/checks.js';
+import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { mayApply, rulesFor } from '../policy/selection.js';
-import { isOutOfBounds } from './run-rules.js';
+import { type Rule, requirementsOf } from '../requirements/index.js';
 
 const WITH_FINDINGS = statement<{ key: string }>('findings/holders');
 const UNCERTIFIED = statement<{ key: string }>('findings/uncertified');
@@ -45,43 +41,27 @@ async function withoutExempt(step: Step, policy: Policy, { assets, created }: To
   return difference([...assets], exempt);
 }
 
-async function uncertifiedUnder(step: Step, rules: readonly Rule[], { sql }: Run): Promise<Rule[]> {
-  if (!sql || rules.length === 0) return [];
-  const fingerprint = await step.contents.gist(sql[1], 'fingerprint', (facet) =>
-    fingerprintOf(textAt(facet, 'query') ?? ''),
-  );
-  return flatMapAll(rules, async (rule) =>
-    (await isCertified(step.records, fingerprint, rule.certifiedFor ?? '')) ? [] : [rule],
-  );
-}
-
-async function dueAfterRuns(step: Step, policy: Policy, { runs, tested, counted }: Touched): Promise<Subject[]> {
-  const rules = policy.rules ?? [];
-  const [certifying, testing] = [
-    rules.filter(({ certifiedFor }) => certifiedFor),
-    rules.filter(({ requireTests }) => requireTests),
-  ];
+/** Those that a commit's runs may have put in breach, or whose findings a run can resolve. */
+async function dueAfterRuns(step: Step, { rules = [] }: Policy, touched: Touched): Promise<Subject[]> {
   const subjectAt = async (key: string): Promise<Subject> => (await step.records.get<Subject>(key)) as Subject;
-  const dueIf = async (key: string, broken: readonly Rule[], isOdd: boolean = false): Promise<Subject[]> => {
-    const subject = await subjectAt(key);
-    const first = assetKeyOf(subject) === key ? subject : await subjectAt(assetKeyOf(subject));
-    return isOdd || first.watchedFindings?.length || mayCover(broken, subject) ? [subject] : [];
-  };
-  return [
-    ...(await flatMapAll(runs, async (run) => {
-      const broken = await uncertifiedUnder(step, certifying, run);
-      if (broken.length === 0 && run.endings.length === 0) return [];
-      return flatMapAll([run.job, ...run.outputs], ({ key }) => dueIf(key, broken));
-    })),
-    ...(await flatMapAll(tested, (key) => dueIf(key, testing))),
-    ...(await flatMapAll(counted, (volume) =>
-      dueIf(
-        volume.name,
-        rules.filter((rule) => isOutOfBounds(rule, volume)),
-        volume.usual !== undefined,
-      ),
-    )),
+  const suspects = await flatMapAll(rules, (rule) =>
+    flatMapAll(requirementsOf(rule, 'runs'), async (requirement) => {
+      const subjects = await mapAll(await requirement.suspectsIn(step, touched, requirement.value), subjectAt);
+      return subjects.filter((subject) => mayCover([rule], subject));
+    }),
+  );
+  const ended = [...touched.runs].filter(({ endings }) => endings.length > 0);
+  const reported = [
+    ...ended.flatMap(({ job, outputs }) => [job, ...outputs].map(({ key }) => key)),
+    ...touched.tested,
+    ...touched.counted.map(({ name }) => name),
   ];
+  const withFindings = await flatMapAll(reported, async (key) => {
+    const first = await subjectAt(assetKeyOf(await subjectAt(key)));
+    return first.watchedFindings?.length ? [first] : [];
+  });
+  const unusual = touched.counted.filter(({ usual }) => usual !== undefined);
+  return [...suspects, ...withFindings, ...(await mapAll(unusual, ({ name }) => subjectAt(name)))];
 }
 
 /** The keys of the datasets and jobs whose rules and standing findings must be looked at. */

@@ -13,9 +13,9 @@ import {
   isAmong,
   isStanding,
   REGISTER_KEY,
-  RUN_KINDS,
 } from '../../model/findings/finding.js';
 import type { Subject } from '../../store/documents/subjects.js';
+import { RUN_KINDS } from '../requirements/index.js';
 import type { Judgement } from './judge.js';
 
 const FINDINGS_PER_FACT = 1000;

@@ -1,14 +1,8 @@
 import type DataLoader from 'dataloader';
 import { by, flatMapAll, isDefined, mapAll, required } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
-import {
-  ACTIVE,
-  type Finding,
-  type FindingKind,
-  type FindingStatus,
-  isStanding,
-  type Severity,
-} from '../../model/findings/finding.js';
+import { ACTIVE, type Finding, type FindingStatus, isStanding, type Severity } from '../../model/findings/finding.js';
+import type { FindingKind } from '../../model/generated.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { type AssetRef, findAsset, findTarget } from '../../query/reader/find.js';

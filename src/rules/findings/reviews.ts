@@ -1,8 +1,9 @@
-// Reviews of what may be personal data. They open on news, and stand until the column is tagged, blocked or gone.
+// The built-in reviews of personal data and of row counts. The first open when a column is new or a scanner reports
+// it, and stay until it is tagged, blocked or gone.
 
 import type { Detection } from '../../apply/graph/touched.js';
 import { mapAll } from '../../base/collections.js';
-import { listed } from '../../base/text.js';
+import { count, listed } from '../../base/text.js';
 import { PRESENT } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { signOf } from '../../model/findings/personal.js';
@@ -12,7 +13,8 @@ import { isPersonal, personalTagOf } from '../../model/policy/vocabulary.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import { edgesOn } from '../../query/reader/edges.js';
 import { isLiveThen } from '../../query/reader/find.js';
-import { type Asset, type Column, isA } from '../../query/reader/reader.js';
+import { type Asset, type Column, type Dataset, isA } from '../../query/reader/reader.js';
+import { volumeOf } from '../../query/runs/volumes.js';
 import { BUILT_IN } from '../policy/validate.js';
 import type { Bench, Violation } from './violation.js';
 
@@ -50,4 +52,22 @@ export function detected(bench: Bench, asset: Asset, { scanner, categories }: De
   return isUnclassified(bench, asset)
     ? [reviewOf(bench, BUILT_IN.scanner, asset, `${scanner} found ${listed(categories)}`)]
     : [];
+}
+
+export async function oddVolume({ reader, policy }: Bench, asset: Dataset): Promise<Violation[]> {
+  const volume = policy.reviews?.volume === false ? undefined : await volumeOf(reader.records, asset.state);
+  if (volume?.usual === undefined) return [];
+  const usual = Math.round(volume.usual).toLocaleString('en');
+  const message = `${asset.state.name} got ${count(volume.rows, 'row')}, where ${usual} is usual.`;
+  return [
+    {
+      rule: BUILT_IN.volume,
+      kind: 'VOLUME',
+      about: String(volume.at),
+      severity: 'WARNING',
+      asset,
+      message,
+      causedAt: volume.at,
+    },
+  ];
 }

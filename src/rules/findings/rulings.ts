@@ -11,7 +11,6 @@ import {
   isAmong,
   isStanding,
   REGISTER_KEY,
-  RUN_KINDS,
   type Sighting,
   waivedUntil,
 } from '../../model/findings/finding.js';
@@ -24,12 +23,12 @@ import { NOW } from '../../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../../query/reader/reader.js';
 import { holderOf, namesOfHolder, rulesFor } from '../policy/selection.js';
 import { BUILT_IN } from '../policy/validate.js';
+import { RUN_KINDS } from '../requirements/index.js';
+import { breachesOf } from './breaches.js';
 import { breakages } from './breaking.js';
 import { docketOf } from './docket.js';
-import { graphViolations } from './graph-rules.js';
 import { findingsOn } from './read.js';
-import { detected, isConfirmed, isUnclassified, suspicion } from './reviews.js';
-import { oddVolume, runViolations } from './run-rules.js';
+import { detected, isConfirmed, isUnclassified, oddVolume, suspicion } from './reviews.js';
 import { sameDatasetReviews } from './same-dataset.js';
 import type { Bench, Violation } from './violation.js';
 
@@ -77,10 +76,8 @@ function reverts({ change }: Violation, { change: earlier }: Finding): boolean {
 async function violationsOf(bench: Bench, asset: Asset, ignoresRuns: boolean): Promise<Violation[]> {
   if (!isLiveThen(asset) || !isConfirmed(asset)) return [];
   const rules = rulesFor(bench.policy, holderOf(asset));
-  const ofGraph = await flatMapAll(rules, (rule) => graphViolations(bench, asset, rule));
-  if (ignoresRuns) return ofGraph;
-  const ofRuns = await flatMapAll(rules, (rule) => runViolations(bench, asset, rule));
-  return [...ofGraph, ...ofRuns, ...(isA('dataset', asset) ? await oddVolume(bench, asset) : [])];
+  const breaches = await flatMapAll(rules, (rule) => breachesOf(bench, asset, rule, ignoresRuns));
+  return isA('dataset', asset) && !ignoresRuns ? [...breaches, ...(await oddVolume(bench, asset))] : breaches;
 }
 
 /** For the kinds that open on news: whether the cause is still there. */

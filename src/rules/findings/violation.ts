@@ -1,8 +1,9 @@
 import type { Micros } from '../../base/time.js';
-import type { FindingKind, Severity, Sighting } from '../../model/findings/finding.js';
+import type { Severity, Sighting } from '../../model/findings/finding.js';
+import type { FindingKind } from '../../model/generated.js';
 import type { PathStep } from '../../model/graph/target.js';
 import { type Label, labelOf, nameOf } from '../../model/labels/labels.js';
-import type { Policy, Rule } from '../../model/policy/format.js';
+import type { Policy, RuleHead } from '../../model/policy/format.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { rulesAt } from '../../query/labels/labelling.js';
 import { nearestTrail } from '../../query/labels/trails.js';
@@ -34,7 +35,7 @@ export interface Bench {
 }
 
 export function breachOf(
-  { name, severity = 'error', runbook }: Rule,
+  { name, severity = 'error', runbook }: RuleHead,
   kind: FindingKind,
 ): Pick<Violation, 'rule' | 'kind' | 'about' | 'severity' | 'runbook'> {
   return { rule: name, kind, about: '', severity: severity.toUpperCase() as Severity, runbook };

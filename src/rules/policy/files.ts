@@ -4,15 +4,15 @@ import { join, resolve } from 'node:path';
 import { flatMapAll, uniqueBy } from '../../base/collections.js';
 import { SetupError } from '../../base/errors.js';
 import { type FileKind, openYamlFile, type YamlFile } from '../../base/yaml-file.js';
-import { type Policy, policySchema } from '../../model/policy/format.js';
+import type { Policy } from '../../model/policy/format.js';
+import { policySchema, typedKeys } from './schema.js';
 import { type Path, problemsOf } from './validate.js';
 
 const POLICY_FILE: FileKind<Policy> = {
   name: 'policy file',
   schema: policySchema,
   choices: ['severity', 'flow'],
-  typed: `personal retained crossesMasking crossesIndirect personalData volume
-    limitPurposes requireOwner requireTier protect min max`.split(/\s+/),
+  typed: typedKeys(),
   foldsKeys: true,
   hints: { '': ' For no policy, write {}.' },
 };

@@ -5,9 +5,11 @@ import { Refusal } from '../../base/errors.js';
 import { canonical } from '../../model/facts/content.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
-import { listOf, type NameSelector, type Policy, policySchema } from '../../model/policy/format.js';
+import { listOf } from '../../model/policy/fields.js';
+import { type NameSelector, type Policy, policyOutline } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import type { Cypher } from '../../store/neo4j/database.js';
+import { policySchema } from './schema.js';
 import { applies, reachOf } from './selection.js';
 import { type Path, problemsOf } from './validate.js';
 
@@ -51,7 +53,7 @@ function itemsOf(policy: Policy, section: keyof Policy): [name: string, value: u
 
 /** The order of rules and assignments means nothing. */
 export function differencesOf(before: Policy, after: Policy): Difference[] {
-  return (Object.keys(policySchema.shape) as (keyof Policy)[]).flatMap((section) => {
+  return (Object.keys(policyOutline.shape) as (keyof Policy)[]).flatMap((section) => {
     const [was, is] = [before, after].map((policy) => {
       const texts = new Map<string, string[]>();
       for (const [name, value] of itemsOf(policy, section)) {

@@ -4,13 +4,15 @@ import type { DatasetState, JobState } from '../../model/graph/state.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
 import { namesOf } from '../../model/labels/labels.js';
 import { matcherFor, type Selection } from '../../model/policy/assignments.js';
-import { listOf, type Policy, type Rule, type Selector } from '../../model/policy/format.js';
+import { listOf } from '../../model/policy/fields.js';
+import type { Policy, Selector } from '../../model/policy/format.js';
 import { fitsNames, kindSelected } from '../../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
 import type { Holder } from '../../query/policy/holders.js';
 import type { Asset } from '../../query/reader/reader.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
+import type { Rule } from '../requirements/index.js';
 
 const COLUMN_NAMES = statement<{ key: string; names: string[] }>('policy/column-names');
 

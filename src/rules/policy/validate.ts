@@ -1,15 +1,10 @@
 // What is wrong with a policy whose parts are each well formed.
 import { closest, distance } from 'fastest-levenshtein';
 import { unique } from '../../base/collections.js';
-import {
-  listOf,
-  type NameSelector,
-  type Policy,
-  REQUIREMENTS,
-  type Rule,
-  type Selector,
-} from '../../model/policy/format.js';
+import { listOf } from '../../model/policy/fields.js';
+import type { NameSelector, Policy, Selector } from '../../model/policy/format.js';
 import { RESERVED } from '../../model/policy/words.js';
+import { REQUIREMENTS, type Rule, requirementsOf } from '../requirements/index.js';
 
 export type Path = (string | number)[];
 
@@ -24,7 +19,6 @@ export const BUILT_IN = {
   volume: 'volume',
   sameDataset: 'same-dataset',
 } as const;
-const FOR_JOBS = new Set(['requireOwner', 'certifiedFor']);
 
 class Validator {
   readonly problems: PolicyProblem[] = [];
@@ -109,22 +103,21 @@ class Validator {
   }
 
   private checkRule(rule: Rule, at: (key: string) => Path): void {
-    const all = Object.keys(REQUIREMENTS) as (keyof typeof REQUIREMENTS)[];
-    const required = all.filter((key) => rule[key]);
-    if (required.length === 0) {
-      this.report(at('name'), `${rule.name} requires nothing. Give it one of ${all.join(', ')}.`);
+    const requirements = requirementsOf(rule);
+    if (requirements.length === 0) {
+      this.report(at('name'), `${rule.name} requires nothing. Give it one of ${Object.keys(REQUIREMENTS).join(', ')}.`);
     }
-    for (const key of rule.match?.job ? required.filter((one) => !FOR_JOBS.has(one)) : []) {
+    for (const { key } of rule.match?.job ? requirements.filter(({ appliesToJobs }) => !appliesToJobs) : []) {
       this.report(at(key), `${key} is about datasets, and this rule matches jobs.`);
     }
     this.checkSelector(rule.match, at('match'));
     this.checkSelector(rule.except, at('except'));
-    const tiers = listOf(rule.forbidTags).flatMap((tag) => /^tier:(.*)/s.exec(tag)?.[1] ?? []);
-    this.refer('tiers', tiers, at('forbidTags'));
-    if (rule.requireTier && !this.policy.tiers?.length) this.report(at('requireTier'), 'The policy has no tiers.');
-    const { min, max } = rule.rowCount ?? { min: 0 };
-    if ((min ?? max) === undefined || (min ?? 0) > (max ?? Number.POSITIVE_INFINITY)) {
-      this.report(at('rowCount'), 'rowCount needs a min or a max, and the min cannot be the larger.');
+    for (const requirement of requirements) {
+      requirement.validate?.(requirement.value, {
+        policy: this.policy,
+        report: (message) => this.report(at(requirement.key), message),
+        referToTiers: (names) => this.refer('tiers', names, at(requirement.key)),
+      });
     }
   }
 }
