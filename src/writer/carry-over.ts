@@ -3,7 +3,7 @@
 import { flatMapAll, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
 import { Bounded } from '../base/memo.js';
-import type { Command } from '../commands/command.js';
+import type { Command } from '../commands/index.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Content } from '../model/facts/content.js';
 import type { Report } from '../model/facts/reports.js';

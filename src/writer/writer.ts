@@ -3,7 +3,8 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { Unavailable } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { now } from '../base/time.js';
-import type { Command, GraphSettings } from '../commands/command.js';
+import type { GraphSettings } from '../commands/definitions/records.js';
+import type { Command } from '../commands/index.js';
 import type { ExportHeader } from '../features/backup/export-format.js';
 import { restore } from '../features/backup/restore.js';
 import { redactProse } from '../model/facts/redaction/prose.js';

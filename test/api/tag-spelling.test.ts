@@ -6,7 +6,7 @@ import { connection, keyFolders, startServer } from '../support/server.js';
 const { pino } = await importBuilt('pino');
 const { reread } = await importBuilt('ingestors/reread.js');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
-const { policyCommand } = await importBuilt('src/rules/policy/apply.js');
+const { policyCommand } = await importBuilt('src/commands/definitions/policy-apply.js');
 const { readPolicy } = await importBuilt('src/rules/policy/plan.js');
 const { Headwater } = await importBuilt('src/api/service/headwater.js');
 

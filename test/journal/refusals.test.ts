@@ -10,7 +10,7 @@ import { facet } from '../support/facts.js';
 import { cypher, useServer } from '../support/server.js';
 import { exported, problemsIn } from './exports.js';
 
-const { Refusal } = await importBuilt('src/commands/command.js');
+const { Refusal } = await importBuilt('src/base/errors.js');
 
 const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
 const LONG = JSON.stringify('x'.repeat(100_000));

@@ -2,7 +2,8 @@
 
 import { Forbidden } from '../../base/errors.js';
 import { listed } from '../../base/text.js';
-import { type Command, targetsOf } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
+import { targetsOf } from '../../commands/targets.js';
 import type { Caller } from '../../model/access/roles.js';
 import type { DatasetReport, Name, Report } from '../../model/facts/reports.js';
 import { isLocal } from '../../model/identity/local-names.js';

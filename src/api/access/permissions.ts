@@ -1,5 +1,6 @@
 // Who may do what. An operation that is not listed here is refused to everybody.
 import { Forbidden } from '../../base/errors.js';
+import { COMMANDS } from '../../commands/index.js';
 import type { Caller, Role } from '../../model/access/roles.js';
 
 interface Permission {
@@ -18,6 +19,9 @@ const PUBLIC = new Set(
 const SIGNED_IN = new Set(['POST /graphql', 'Query viewer']);
 
 const PERMISSIONS: Permission[] = [
+  ...Object.entries(COMMANDS).flatMap(([name, { roles }]) =>
+    roles ? [{ roles, operations: { Mutation: name } }] : [],
+  ),
   {
     roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR'],
     operations: {
@@ -35,22 +39,9 @@ const PERMISSIONS: Permission[] = [
     operations: { Mutation: 'snapshotRecord', POST: '/api/v1/lineage /api/v1/lineage/batch /api/v1/snapshots' },
   },
   {
-    roles: ['STEWARD'],
-    operations: {
-      Mutation: `tagsAdd tagsRemove tagsBlock tagsRuleOut tagsUnblock tagDefine ownersAdd ownersRemove ownerDefine
-        descriptionSet jobRetire datasetsMerge datasetsUnlink edgeDeclare edgeWithdraw tagsRelease policyApply scanResultsRecord`,
-    },
-  },
-  {
-    roles: ['STEWARD', 'APPROVER'],
-    operations: { Mutation: 'renameConfirm renameReject findingAcknowledge findingWaive findingAccept findingReject' },
-  },
-  { roles: ['APPROVER'], operations: { Mutation: 'checkApprove' } },
-  {
     roles: ['AUDITOR'],
     operations: {
       Query: 'journal exposure',
-      Mutation: 'proofExport',
       GET: '/api/v1/journal /api/v1/proof /api/v1/reports/exposure /api/v1/reports/access',
     },
   },
@@ -58,8 +49,7 @@ const PERMISSIONS: Permission[] = [
     roles: [],
     operations: {
       Query: 'apiKeys webhooks setAsideMessages storedSecrets',
-      Mutation: `graphRebuild keyCreate keyRevoke journalKeyRotate textErase runsPrune journalRepair
-        webhookCreate webhookDelete webhookTest webhookReplay secretsErase`,
+      Mutation: 'webhookTest secretsErase',
       POST: '/api/v1/journal',
     },
   },

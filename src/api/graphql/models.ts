@@ -54,7 +54,8 @@ export type SqlParsingModel = object;
 export type SqlParseModel = RunParse;
 export type SqlDisagreementModel = Disagreement;
 export type LookupModel = ShortName;
-export type AssetsPayloadModel = Payload & { named: readonly AssetRef[] };
+export type AssetsPayloadModel = Payload & { named?: readonly AssetRef[] };
+export type FindingsPayloadModel = Payload & { findings?: Finding[] };
 
 export type AppliedTagModel = Applied;
 export type DoubtModel = Doubt & { reach?: Reach };

@@ -8,6 +8,7 @@ import type { Context } from './context.js';
 import { accessResolvers } from './resolvers/access.js';
 import { assetResolvers } from './resolvers/assets.js';
 import { catalogResolvers } from './resolvers/catalog.js';
+import { commandResolvers } from './resolvers/commands.js';
 import { driftResolvers } from './resolvers/drift.js';
 import { feedResolvers } from './resolvers/feed.js';
 import { findingResolvers } from './resolvers/findings.js';
@@ -17,7 +18,6 @@ import { journalResolvers } from './resolvers/journal.js';
 import { kafkaResolvers } from './resolvers/kafka.js';
 import { labelResolvers } from './resolvers/labels.js';
 import { lineageResolvers } from './resolvers/lineage.js';
-import { mutationResolvers } from './resolvers/mutations.js';
 import { orphanResolvers } from './resolvers/orphans.js';
 import { parsingResolvers } from './resolvers/parsing.js';
 import { policyResolvers } from './resolvers/policy.js';
@@ -52,7 +52,7 @@ export const schema: GraphQLSchema = guarded(
       feedResolvers,
       labelResolvers,
       lineageResolvers,
-      mutationResolvers,
+      commandResolvers,
       runResolvers,
       orphanResolvers,
       parsingResolvers,

@@ -4,13 +4,13 @@ import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { now } from '../../base/time.js';
 import { checkList, filledText, optionalText } from '../../commands/checks.js';
+import { policyCommand } from '../../commands/definitions/policy-apply.js';
 import { checkChange, type Unread } from '../../features/gate/check.js';
 import { type ProposedRecord, readProposal } from '../../features/gate/proposal.js';
 import { type Effect, effectOf } from '../../model/feed/effect.js';
 import type { Sighting } from '../../model/findings/finding.js';
-import { type Check, checkNumbered, countChecks, prepareApproval } from '../../query/checks/checks.js';
+import { type Check, checkNumbered, countChecks } from '../../query/checks/checks.js';
 import { policyAt } from '../../query/policy/versions.js';
-import { policyCommand } from '../../rules/policy/apply.js';
 import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../../rules/policy/plan.js';
 import type { Commit } from '../../writer/commit.js';
 import { Confinement } from '../access/confinement.js';
@@ -93,14 +93,4 @@ export async function runCheck(
     return [{ command: 'checkRecord', check }, check.number];
   });
   return (await checkNumbered(headwater.reader().records, number)) as Check;
-}
-
-export function approveCheck(
-  headwater: Headwater,
-  request: CommandRequest,
-  asked: { check: number; environment: string },
-): Promise<Effect> {
-  return headwater.command(request, ({ records }) =>
-    prepareApproval(records, request.caller.actor, { ...asked, reason: request.reason }),
-  );
 }

@@ -6,7 +6,8 @@ import { Conflict, messageOf, Refusal, Unavailable } from '../../base/errors.js'
 import { HEAP_BYTES } from '../../base/heap.js';
 import { LIMITS } from '../../base/limits.js';
 import { optionalText } from '../../commands/checks.js';
-import type { Command, GraphSettings } from '../../commands/command.js';
+import type { GraphSettings } from '../../commands/definitions/records.js';
+import type { Command } from '../../commands/index.js';
 import { Dispatcher } from '../../features/webhooks/dispatcher.js';
 import type { Caller } from '../../model/access/roles.js';
 import { canonical } from '../../model/facts/content.js';
@@ -154,10 +155,7 @@ export class Headwater {
   }
 
   /** Checks a steward's command with `prepare`, applies it and propagates it. Throws a Refusal if it cannot apply. */
-  async command(
-    request: CommandRequest,
-    prepare: (reader: Reader) => Command | Promise<Command | Command[]>,
-  ): Promise<Effect> {
+  async command(request: CommandRequest, prepare: (reader: Reader) => Promise<Command | Command[]>): Promise<Effect> {
     const { entries } = await this.commit(request, async (commit, reader) => {
       const commands = [await prepare(reader)].flat();
       for (const command of commands) Confinement.of(request.caller, commit.naming)?.checkCommand(command);

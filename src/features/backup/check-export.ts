@@ -4,7 +4,7 @@ import { sha256 } from '../../base/digest.js';
 import { InvalidInput } from '../../base/errors.js';
 import { isObject } from '../../base/json.js';
 import { formatTime, parseTime } from '../../base/time.js';
-import { type Command, type CommandNamed, isErasure } from '../../commands/command.js';
+import { type Command, type CommandNamed, isErasure } from '../../commands/index.js';
 import { canonical } from '../../model/facts/content.js';
 import type { StoredChunk } from '../../store/feed/chunks.js';
 import { lastMarkIn } from '../../store/journal/erasure-mark.js';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mapAll } from '../../base/collections.js';
 import { Conflict, messageOf, Unavailable } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
-import { isKnownCommand } from '../../commands/command.js';
+import { isKnownCommand } from '../../commands/index.js';
 import { canonical } from '../../model/facts/content.js';
 import { chunksUpTo } from '../../query/feed/read.js';
 import { Journal } from '../../query/journal/journal.js';

@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { Conflict, InvalidInput } from '../../base/errors.js';
 import { type Micros, parseTime } from '../../base/time.js';
-import { type Erased, isErasure, isKnownCommand } from '../../commands/command.js';
+import type { Erased } from '../../commands/definitions/records.js';
+import { isErasure, isKnownCommand } from '../../commands/index.js';
 import type { Content } from '../../model/facts/content.js';
 import type { Reread } from '../../model/facts/reports.js';
 import { bundlesIn, chunkOf } from '../../store/feed/chunks.js';

@@ -5,7 +5,7 @@ import { KEY_LENGTH } from '../../base/digest.js';
 import { InvalidInput, Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { checkList } from '../../commands/checks.js';
-import type { Command } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
 import { Content, canonical } from '../../model/facts/content.js';
 import type { Observation, Reread } from '../../model/facts/reports.js';
 import { countWaiting } from '../../query/parsing/read.js';

@@ -3,7 +3,7 @@
 import { by, getOrAdd, sameItems, unique } from '../../base/collections.js';
 import { isObject } from '../../base/json.js';
 import { withDigest } from '../../base/stamp.js';
-import type { Command } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
 import { Content } from '../../model/facts/content.js';
 import type { Report } from '../../model/facts/reports.js';
 import { edgesOf, isPackedLineage } from '../../model/facts/stated-lineage.js';

@@ -4,7 +4,8 @@
 import { sha256 } from '../../base/digest.js';
 import { InvalidInput, Refusal } from '../../base/errors.js';
 import { parseJson } from '../../base/json.js';
-import type { Command, Erased } from '../../commands/command.js';
+import type { Erased } from '../../commands/definitions/records.js';
+import type { Command } from '../../commands/index.js';
 import { canonical, partsOf } from '../../model/facts/content.js';
 import type { Reread } from '../../model/facts/reports.js';
 import { lastMarkIn, markOf } from '../../store/journal/erasure-mark.js';

@@ -3,7 +3,7 @@
 import { chunks, mapAll } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
 import { Refusal } from '../../base/errors.js';
-import type { Erased } from '../../commands/command.js';
+import type { Erased } from '../../commands/definitions/records.js';
 import { canonical, partsOf } from '../../model/facts/content.js';
 import type { Observation } from '../../model/facts/reports.js';
 import { Contents } from '../../store/documents/contents.js';

@@ -1,7 +1,7 @@
 // Erases from an older store what today's rules would have kept out. Each fact becomes what it would be if it came today.
 
 import { Refusal } from '../../base/errors.js';
-import type { Command } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
 import { canonical } from '../../model/facts/content.js';
 import { redact, redactText } from '../../model/facts/redaction/index.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { uniqueBy } from '../../base/collections.js';
-import type { Command } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
 import type { Target } from '../../model/graph/target.js';
 import type { Journal } from '../../query/journal/journal.js';
 import type { Reader } from '../../query/reader/reader.js';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { InvalidInput, Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { handle, known, optionalText } from '../../commands/checks.js';
-import type { Command } from '../../commands/command.js';
+import type { Command } from '../../commands/index.js';
 import { type ChangeFilter, sequenceOf } from '../../query/feed/audit.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Cypher } from '../../store/neo4j/database.js';

@@ -1,4 +1,8 @@
 // What stewards and policies say of tags and owners themselves.
+
+import { unique } from '../../base/collections.js';
+import { tagName } from './labels.js';
+
 export type TagFlow = 'DOWNSTREAM' | 'UPSTREAM' | 'NONE';
 
 export interface TagDefinition {
@@ -26,4 +30,15 @@ export interface OwnerDefinition {
 
 export function defaultTag(name: string): TagDefinition {
   return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
+}
+
+/** The journal may hold a tag as `#pii`, which is the tag `pii`. */
+export function respellTag(tag: TagDefinition): TagDefinition {
+  const { name, maskedAs, maskedFrom } = tag;
+  return {
+    ...tag,
+    name: tagName(name),
+    ...(maskedAs && { maskedAs: tagName(maskedAs) }),
+    ...(maskedFrom && { maskedFrom: unique(maskedFrom.map(tagName)).sort() }),
+  };
 }

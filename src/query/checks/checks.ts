@@ -1,13 +1,8 @@
 // Checks and approvals, as they are stored.
 
-import type { Step } from '../../apply/graph/step.js';
 import { isDefined, mapAll, required } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
-import { Refusal } from '../../base/errors.js';
 import type { Micros } from '../../base/time.js';
-import { handle } from '../../commands/checks.js';
-import type { Command, CommandNamed } from '../../commands/command.js';
-import type { Cause } from '../../model/feed/cause.js';
 import type { Severity } from '../../model/findings/finding.js';
 import type { PathStep, Target } from '../../model/graph/target.js';
 import type { Records } from '../../store/documents/records.js';
@@ -75,17 +70,17 @@ export interface Check extends CheckReport {
 }
 
 /** All that is known of one piece of SQL. */
-interface Standing {
+export interface Standing {
   /** The newest check that had it. */
   check: number;
   /** For each environment, the newest check that was approved for it. */
   approved: [environment: string, check: number][];
 }
 
-const COUNT_KEY = 'checks';
-const checkKey = (number: number): string => `check ${number}`;
-const sqlKey = (fingerprint: string): string => `checked ${fingerprint}`;
-const commitKey = (commit: string): string => keyOf('checks of', commit);
+export const COUNT_KEY = 'checks';
+export const checkKey = (number: number): string => `check ${number}`;
+export const sqlKey = (fingerprint: string): string => `checked ${fingerprint}`;
+export const commitKey = (commit: string): string => keyOf('checks of', commit);
 
 export async function countChecks(records: Records): Promise<number> {
   return (await records.get<number>(COUNT_KEY)) ?? 0;
@@ -93,42 +88,6 @@ export async function countChecks(records: Records): Promise<number> {
 
 export function checkNumbered(records: Records, number: number): Promise<Check | undefined> {
   return records.get<Check>(checkKey(number));
-}
-
-export async function fileCheck(
-  { records }: Step,
-  report: CheckReport,
-  at: Micros,
-  { actor, fact }: Cause,
-): Promise<void> {
-  const { number, commit, fingerprints } = report;
-  records.put(checkKey(number), { ...report, actor, at, fact, approvals: [] } satisfies Check);
-  records.put(COUNT_KEY, number);
-  if (commit !== undefined) {
-    records.put(commitKey(commit), [number, ...((await records.get<number[]>(commitKey(commit))) ?? [])]);
-  }
-  await mapAll(fingerprints, async (fingerprint) => {
-    const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
-    records.put(sqlKey(fingerprint), { check: number, approved } satisfies Standing);
-  });
-}
-
-export async function fileApproval(
-  step: Step,
-  { number, environment }: CommandNamed<'checkApprove'>,
-  at: Micros,
-  cause: Cause,
-): Promise<void> {
-  const [{ records }, { actor, reason, fact }] = [step, cause];
-  const check = required(await checkNumbered(records, number), `the check ${number}`);
-  check.approvals.push({ environment, actor, at, reason, fact });
-  records.put(checkKey(number), check);
-  await mapAll(check.fingerprints, async (fingerprint) => {
-    const standing = required(await records.get<Standing>(sqlKey(fingerprint)), 'checked SQL');
-    standing.approved = [...standing.approved.filter(([other]) => other !== environment), [environment, number]];
-    records.put(sqlKey(fingerprint), standing);
-  });
-  step.touched.certifies = true;
 }
 
 /** What would be known of some SQL with all that is known of it under an older fingerprint. Nothing if that is no more. */
@@ -140,14 +99,6 @@ export async function carriedStanding(
   if (!older || !own) return older && structuredClone(older);
   const lacking = older.approved.filter(([environment]) => !own.approved.some(([other]) => other === environment));
   return lacking.length > 0 ? { check: own.check, approved: [...lacking, ...own.approved] } : undefined;
-}
-
-export async function fileCarryOver(step: Step, { fingerprints }: CommandNamed<'checksCarryOver'>): Promise<void> {
-  for (const pair of fingerprints) {
-    const standing = await carriedStanding(step.records, pair);
-    if (standing) step.records.put(sqlKey(pair[1]), standing);
-  }
-  step.touched.certifies = true;
 }
 
 export async function isCertified(records: Records, fingerprint: string, environment: string): Promise<boolean> {
@@ -164,34 +115,6 @@ export async function checkOfSql(
   const standing = await records.get<Standing>(sqlKey(fingerprint));
   const [, approved] = standing?.approved.findLast(([other]) => other === (environment ?? other)) ?? [];
   return standing && checkNumbered(records, approved ?? standing.check);
-}
-
-/** `user:ann@example.com` and `Ann <ann@example.com>` are one person. */
-function personOf(name: string): string {
-  return (/<([^<>]+)>\s*$/.exec(name)?.[1] ?? name.replace(/^(?:user|key):/, '')).trim().toLowerCase();
-}
-
-export async function prepareApproval(
-  records: Records,
-  approver: string,
-  asked: { check: number; environment: string; reason?: string | null },
-): Promise<Command> {
-  const [{ check: number, reason }, environment] = [asked, handle(asked.environment, ['environment']).toLowerCase()];
-  const check = await checkNumbered(records, number);
-  if (!check) throw Refusal.of('NOT_FOUND', ['check'], `There is no check ${number}.`);
-  const refuse = (message: string, field: string = 'check'): never => {
-    throw Refusal.of('INVALID', [field], message);
-  };
-  if (check.verdict === 'FAIL') {
-    refuse(`Check ${number} failed. Mend the change, or change the policy, and check again.`);
-  }
-  if ([check.actor, check.author].filter(isDefined).some((name) => personOf(name) === personOf(approver))) {
-    refuse(`${approver} wrote or ran check ${number}, so somebody else must approve it.`);
-  }
-  if (check.verdict === 'UNKNOWN' && !reason?.trim()) {
-    refuse(`The verdict of check ${number} is unknown, so an approval needs a reason.`, 'reason');
-  }
-  return { command: 'checkApprove', number, environment };
 }
 
 /** Newest first. */

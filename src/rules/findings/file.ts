@@ -1,9 +1,8 @@
 // Files what the server found, and what stewards said of it. A replay does the same.
 
 import type { Step } from '../../apply/graph/step.js';
-import { chunks, mapAll, required } from '../../base/collections.js';
+import { mapAll, required } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
-import type { Command, CommandNamed } from '../../commands/command.js';
 import type { Cause } from '../../model/feed/cause.js';
 import {
   blankRegister,
@@ -17,36 +16,6 @@ import {
 import type { Subject } from '../../store/documents/subjects.js';
 import { RUN_KINDS } from '../requirements/index.js';
 import type { Judgement } from './judge.js';
-
-const FINDINGS_PER_FACT = 1000;
-
-export const VERDICTS = {
-  findingAcknowledge: 'ACKNOWLEDGED',
-  findingWaive: 'WAIVED',
-  findingAccept: 'ACCEPTED',
-  findingReject: 'REJECTED',
-} as const;
-
-/** None if nothing has changed. */
-export function commandsFor({ opened, revised, resolved, expired }: Judgement): Command[] {
-  const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
-  const resolving = chunks(resolved, FINDINGS_PER_FACT);
-  // The feed tells of all that opens before any closes.
-  const firstResolving = Math.max(opening.length, revising.length, 1) - 1;
-  const parts = Math.max(
-    opening.length,
-    revising.length,
-    firstResolving + resolving.length,
-    Math.min(expired.length, 1),
-  );
-  return Array.from({ length: parts }, (_, index) => ({
-    command: 'findingsRecord',
-    opened: opening[index] ?? [],
-    revised: revising[index] ?? [],
-    resolved: resolving[index - firstResolving] ?? [],
-    expired: index === parts - 1 ? expired : [],
-  }));
-}
 
 export class Clerk {
   constructor(
@@ -74,11 +43,13 @@ export class Clerk {
     for (const number of expired) await this.move(number, 'OPEN', this.event('EXPIRED'));
   }
 
-  async decide({ command, findings, until }: CommandNamed<keyof typeof VERDICTS>): Promise<void> {
-    await this.step.findings.preload(findings.map(String));
-    for (const number of findings) {
-      await this.move(number, VERDICTS[command], { ...this.event(VERDICTS[command]), until });
-    }
+  async decide(
+    numbers: readonly number[],
+    status: FindingStatus & FindingEvent['step'],
+    until?: Micros,
+  ): Promise<void> {
+    await this.step.findings.preload(numbers.map(String));
+    for (const number of numbers) await this.move(number, status, { ...this.event(status), until });
   }
 
   private event(step: FindingEvent['step']): FindingEvent {

@@ -1,9 +1,6 @@
 // Reviews of whether a short name and a qualified one are one dataset. Each stands until they are merged or unlinked.
 
-import { groupBy, mapAll, required } from '../../base/collections.js';
-import { Refusal } from '../../base/errors.js';
-import type { Command } from '../../commands/command.js';
-import type { Finding } from '../../model/findings/finding.js';
+import { mapAll, required } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { candidatesOf } from '../../query/identity/candidates.js';
 import { subjectsOf } from '../../query/lineage/neighbours.js';
@@ -31,25 +28,4 @@ export async function sameDatasetReviews({ reader }: Bench, asset: Dataset): Pro
       causedAt: Math.max(since, asset.state.since),
     };
   });
-}
-
-/** What accepting or rejecting does besides closing the reviews. */
-export function linkVerdicts(findings: readonly Finding[], isAccepted: boolean): Command[] {
-  const reviews = findings.flatMap(({ number, subject, target, other }) =>
-    other ? [{ number, subject, target, other }] : [],
-  );
-  const [first, second] =
-    [...groupBy(reviews, ({ subject }) => subject).values()].find(({ length }) => length > 1) ?? [];
-  if (isAccepted && first && second) {
-    const both = `${first.other.name} and ${second.other.name}`;
-    throw Refusal.of(
-      'INVALID',
-      ['findings'],
-      `Accepting findings ${first.number} and ${second.number} would make ${both} one dataset. Accept one.`,
-    );
-  }
-  return reviews.map(({ target, other }) => ({
-    command: isAccepted ? 'datasetsMerge' : 'datasetsUnlink',
-    assets: [target, { kind: 'dataset', ...other }],
-  }));
 }

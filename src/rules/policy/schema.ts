@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { list, maybe } from '../../model/policy/fields.js';
 import { type Policy, policyOutline, ruleHead } from '../../model/policy/format.js';
-import { REQUIREMENTS, type Rule } from '../requirements/index.js';
+import { REQUIREMENTS } from '../requirements/index.js';
 
 const requirements = Object.entries(REQUIREMENTS).map(([key, { schema }]) => [key, schema] as const);
-const rule = ruleHead.extend(Object.fromEntries(requirements)) as z.ZodType<Rule>;
+const rule = ruleHead.extend(Object.fromEntries(requirements) as object);
 
 export const policySchema: z.ZodType<Policy> = policyOutline.extend({ rules: maybe(list(rule), 'What must hold.') });
 

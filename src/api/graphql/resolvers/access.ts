@@ -1,5 +1,5 @@
 import { now } from '../../../base/time.js';
-import type { Command } from '../../../commands/command.js';
+import type { Command } from '../../../commands/index.js';
 import { type ApiKey, isActive, loadKeys } from '../../../store/keys.js';
 import { createKey, type KeyChange, newSecret, revokeKey } from '../../access/keys.js';
 import type { Context } from '../context.js';

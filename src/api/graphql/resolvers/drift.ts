@@ -1,10 +1,29 @@
+import { readSnapshot } from '../../../../ingestors/formats/snapshot/index.js';
+import { InvalidInput } from '../../../base/errors.js';
+import { formatTime } from '../../../base/time.js';
+import { effectOf } from '../../../model/feed/effect.js';
 import type { ColumnState, DatasetState, JobState } from '../../../model/graph/state.js';
 import { findAsset } from '../../../query/reader/find.js';
 import { NOW } from '../../../query/reader/moment.js';
 import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../../query/schemas/read.js';
+import { Confinement } from '../../access/confinement.js';
 import type { Resolvers } from '../generated.js';
 
 export const driftResolvers: Resolvers = {
+  Mutation: {
+    snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, caller, reader }) => {
+      try {
+        const options = { force, stripsLiterals: headwater.settings.stripSqlLiterals };
+        const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, options);
+        Confinement.of(caller, reader.naming)?.checkReport(observation.report);
+        const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
+        return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
+      } catch (error) {
+        if (!(error instanceof InvalidInput)) throw error;
+        return { errors: [{ code: 'INVALID', field: ['snapshot'], message: error.message }], warnings: [] };
+      }
+    },
+  },
   Query: {
     drift: async (_, { filter, ...page }, context) => {
       const { dataset, ...rest } = filter ?? {};

@@ -1,34 +1,14 @@
-import { isDefined, mapAll, unique } from '../../../base/collections.js';
-import { closedAt, type Finding, waivedUntil } from '../../../model/findings/finding.js';
+import { mapAll } from '../../../base/collections.js';
+import { closedAt, waivedUntil } from '../../../model/findings/finding.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { factAt } from '../../../query/journal/fact-at.js';
 import { findTarget } from '../../../query/reader/find.js';
 import { NOW } from '../../../query/reader/moment.js';
 import type { Asset } from '../../../query/reader/reader.js';
-import type { VERDICTS } from '../../../rules/findings/file.js';
-import { prepareVerdict } from '../../../rules/findings/prepare.js';
 import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../../rules/findings/read.js';
 import { suggestedOwnerOf } from '../../../rules/findings/suggest-owner.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
-import { answered, type Payload } from '../payloads.js';
-
-type Asked = Parameters<typeof prepareVerdict>[2] & { dryRun?: boolean | null };
-
-type Answer = Payload & { findings: Finding[] };
-
-function verdict(command: keyof typeof VERDICTS): (_: unknown, asked: Asked, context: Context) => Promise<Answer> {
-  return async (_, asked, context) => {
-    const { headwater, caller } = context;
-    const outcome = await answered(context, async () => ({
-      effect: await headwater.command({ ...asked, caller }, (reader) => prepareVerdict(reader, command, asked)),
-    }));
-    const findings = await mapAll(outcome.effect ? unique(asked.findings) : [], (number) =>
-      findingNumbered(context.reader, number),
-    );
-    return { ...outcome, findings: findings.filter(isDefined) };
-  };
-}
 
 const ofHolder = {
   findings: (asset: Asset, _: unknown, context: Context) => context.list(standingFindingsOn(context.reader, asset)),
@@ -40,12 +20,6 @@ export const findingResolvers: Resolvers = {
     finding: (_, { number }, { reader }) => findingNumbered(reader, number),
     findings: async (_, { filter, ...page }, context) =>
       context.page(page, await listFindings(context.reader, filter ?? {})),
-  },
-  Mutation: {
-    findingAcknowledge: verdict('findingAcknowledge'),
-    findingWaive: verdict('findingWaive'),
-    findingAccept: verdict('findingAccept'),
-    findingReject: verdict('findingReject'),
   },
   Finding: {
     certain: ({ uncertain }) => !uncertain,

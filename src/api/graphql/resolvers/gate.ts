@@ -1,7 +1,7 @@
 import { certificationOf, certificationOfJob } from '../../../features/gate/certification.js';
 import { checkNumbered, listChecks } from '../../../query/checks/checks.js';
 import { factAt } from '../../../query/journal/fact-at.js';
-import { approveCheck, runCheck } from '../../service/governance.js';
+import { runCheck } from '../../service/governance.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 import { versionNumbered } from './policy.js';
@@ -16,12 +16,6 @@ export const gateResolvers: Resolvers = {
       answered(context, async () => ({
         check: await runCheck(context.headwater, { caller: context.caller, dryRun }, sent),
       })),
-    checkApprove: (_, { reason, dryRun, ...asked }, context) =>
-      answered(context, async () => {
-        const { headwater, caller } = context;
-        await approveCheck(headwater, { caller, reason, dryRun }, asked);
-        return { check: await checkNumbered(headwater.reader().records, asked.check) };
-      }),
   },
   Check: {
     number: ({ number }) => number || null,

@@ -17,6 +17,10 @@ export const journalResolvers: Resolvers = {
     storedSecrets: (_, { first }, { headwater }) => storedSecrets(headwater, first),
   },
   Mutation: {
+    graphRebuild: async (_, { dryRun }, { headwater, caller }) => ({
+      errors: [],
+      facts: dryRun ? (await headwater.heads.look()).facts : await headwater.writer.rebuild(caller.actor),
+    }),
     journalKeyRotate: (_, { reason }, context) =>
       answered(context, () => rotateSigningKey(context.headwater, { caller: context.caller, reason })),
     runsPrune: (_, { before, reason }, context) =>

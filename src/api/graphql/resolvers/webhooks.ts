@@ -1,4 +1,4 @@
-import type { Command } from '../../../commands/command.js';
+import type { Command } from '../../../commands/index.js';
 import { createWebhook, deleteWebhook, newWebhookSecret, replayWebhook } from '../../../features/webhooks/commands.js';
 import { attemptsOf, listWebhooks, type Webhook } from '../../../features/webhooks/store.js';
 import { feedCursor } from '../../../query/feed/audit.js';

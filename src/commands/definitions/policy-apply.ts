@@ -1,29 +1,40 @@
-// A policy as a command, and what replaying that does.
-
 import { reassign } from '../../apply/derive/assigned-labels.js';
 import type { Step } from '../../apply/graph/step.js';
 import { changeMasks } from '../../apply/parsing/masks.js';
-import { indexBy, uniqueBy } from '../../base/collections.js';
-import { type Micros, PRESENT } from '../../base/time.js';
-import type { Command, CommandNamed } from '../../commands/command.js';
+import { by, indexBy, uniqueBy } from '../../base/collections.js';
+import type { Micros } from '../../base/parse-time.js';
+import { PRESENT } from '../../base/time.js';
 import { Content, canonical } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
-import { defaultTag, type OwnerDefinition } from '../../model/labels/definitions.js';
-import { assignmentsIn } from '../../model/policy/assignments.js';
+import { defaultTag, type OwnerDefinition, respellTag, type TagDefinition } from '../../model/labels/definitions.js';
+import { tagName } from '../../model/labels/labels.js';
+import { type Assignment, assignmentsIn } from '../../model/policy/assignments.js';
 import type { Policy } from '../../model/policy/format.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
+import { policySchema } from '../../rules/policy/schema.js';
+import { reachOf } from '../../rules/policy/selection.js';
 import { statement } from '../../store/neo4j/statements.js';
-import { reachOf } from './selection.js';
+import type { ApplyContext, Definition } from '../definition.js';
 
 const ONCE_FED = statement<{ key: string }>('policy/once-fed');
 
-type Applying = CommandNamed<'policyApply'>;
+interface Applying {
+  policy: Policy;
+  commit?: string;
+  author?: string;
+  tags: TagDefinition[];
+  owners: OwnerDefinition[];
+  assignments: Assignment[];
+}
 
 /** It spells out what the policy means, so that a replay and a proof's verifier need not know the policy's format. */
-export function policyCommand(policy: Policy, origin: Pick<Applying, 'commit' | 'author'>): Command {
+export function policyCommand(
+  policy: Policy,
+  origin: Pick<Applying, 'commit' | 'author'>,
+): { command: 'policyApply' } & Applying {
   const owners = Object.entries(policy.owners ?? {}).map(
     ([name, { description, contacts = {} }]): OwnerDefinition => ({
       name,
@@ -71,7 +82,22 @@ async function redefine(step: Step, { policy, owners, ...command }: Applying, at
   }
 }
 
-export async function applyPolicy(step: Step, command: Applying, at: Micros, cause: Cause): Promise<void> {
+/** A journalled policy may have a tag as both `#pii` and `pii`. Then the plain one counts. */
+function respellPolicy(command: Applying): Applying {
+  if (!JSON.stringify(command.policy).includes('"#')) return command;
+  const plainFirst = command.tags.toSorted(by(({ name }) => Number(name !== tagName(name))));
+  const assignments = command.assignments.map((one) =>
+    one.kind === 'tag' ? { ...one, name: tagName(one.name) } : one,
+  );
+  return {
+    ...command,
+    policy: policySchema.safeParse(command.policy).data ?? command.policy,
+    tags: uniqueBy(plainFirst.map(respellTag), ({ name }) => name),
+    assignments: uniqueBy(assignments, (one) => JSON.stringify(one)),
+  };
+}
+
+async function apply(command: Applying, { step, at, cause }: ApplyContext): Promise<void> {
   const { records, contents, cypher } = step;
   const [{ commit, author }, { fact, actor, reason }] = [command, cause];
   const versions = await policyVersions(step);
@@ -96,3 +122,12 @@ export async function applyPolicy(step: Step, command: Applying, at: Micros, cau
   for (const { kind, key } of reached.flat()) step.markStale(kind, key, 'labels', cause);
   step.touched.everything = true;
 }
+
+/** `applyPolicy` in `api/service` checks the policy, and works out the plan. */
+export const policyApply: Definition<Applying> = {
+  roles: ['STEWARD'],
+  apply: (payload, context) => apply(respellPolicy(payload), context),
+  audit: ({ commit, author }) => ({
+    line: [commit && `at commit ${commit}`, author && `by ${author}`].filter(Boolean).join(' '),
+  }),
+};

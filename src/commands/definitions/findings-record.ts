@@ -1,0 +1,46 @@
+// The outcome of evaluating the rules is journalled, so that a replay need not evaluate them again.
+
+import { chunks } from '../../base/collections.js';
+import { Clerk } from '../../rules/findings/file.js';
+import type { Judgement } from '../../rules/findings/judge.js';
+import type { Definition } from '../definition.js';
+
+const FINDINGS_PER_FACT = 1000;
+
+/** None if nothing has changed. */
+export function commandsFor({
+  opened,
+  revised,
+  resolved,
+  expired,
+}: Judgement): ({ command: 'findingsRecord' } & Judgement)[] {
+  const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
+  const resolving = chunks(resolved, FINDINGS_PER_FACT);
+  // The feed tells of all that opens before any closes.
+  const firstResolving = Math.max(opening.length, revising.length, 1) - 1;
+  const parts = Math.max(
+    opening.length,
+    revising.length,
+    firstResolving + resolving.length,
+    Math.min(expired.length, 1),
+  );
+  return Array.from({ length: parts }, (_, index) => ({
+    command: 'findingsRecord',
+    opened: opening[index] ?? [],
+    revised: revising[index] ?? [],
+    resolved: resolving[index - firstResolving] ?? [],
+    expired: index === parts - 1 ? expired : [],
+  }));
+}
+
+export const findingsRecord: Definition<Judgement> = {
+  roles: null,
+  apply: (judgement, { step, at, cause }) => new Clerk(step, at, cause).record(judgement),
+  audit: ({ opened, revised, expired, resolved }) => ({
+    line: null,
+    findings: {
+      opened: opened.map(({ number }) => number),
+      changed: [...revised.map(({ number }) => number), ...expired, ...resolved],
+    },
+  }),
+};
