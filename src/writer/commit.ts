@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { factKindOf, takeReports } from '../apply/fact-kinds/index.js';
 import { Step } from '../apply/graph/step.js';
 import type { Touched } from '../apply/graph/touched.js';
 import { Views } from '../apply/graph/views.js';
-import { takeReports } from '../apply/intake/index.js';
 import type { Caused } from '../apply/intake/job-events.js';
 import { extended } from '../base/objects.js';
 import { type Micros, now } from '../base/time.js';
@@ -113,7 +113,7 @@ export class Commit {
       if (former) respelled.push(...fingerprintsOf([former.report, report]));
       const cause = this.journal({ key: payload.digest, kind, actor, receivedAt, payload });
       for (const part of payload.parts) step.contents.add(part);
-      this.warnings.push(warningProperties(observation, cause.fact));
+      this.warnings.push(warningProperties(observation.warnings, factKindOf(kind).subjectOf(report), cause.fact));
       reports.push({ report, cause });
       return false;
     });

@@ -1,5 +1,6 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
 import { randomUUID } from 'node:crypto';
+import { takeReports } from '../apply/fact-kinds/index.js';
 import {
   additionsFirst,
   type Labelling,
@@ -9,7 +10,6 @@ import {
   successionEntries,
 } from '../apply/feed/label-changes.js';
 import { summedLabellings } from '../apply/feed/summed-labels.js';
-import { takeReports } from '../apply/intake/index.js';
 import type { Caused } from '../apply/intake/job-events.js';
 import { answerUrgent } from '../apply/parsing/answers.js';
 import { chunks, groupBy, mapAll, unique } from '../base/collections.js';

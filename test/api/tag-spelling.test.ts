@@ -4,7 +4,7 @@ import { apiAt } from '../support/api.js';
 import { connection, keyFolders, startServer } from '../support/server.js';
 
 const { pino } = await importBuilt('pino');
-const { reread } = await importBuilt('ingestors/reread.js');
+const { reread } = await importBuilt('src/apply/fact-kinds/index.js');
 const { Database } = await importBuilt('src/store/neo4j/database.js');
 const { policyCommand } = await importBuilt('src/commands/definitions/policy-apply.js');
 const { readPolicy } = await importBuilt('src/rules/policy/plan.js');

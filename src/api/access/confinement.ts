@@ -1,19 +1,14 @@
 // A caller that is confined to namespaces reads everything, and writes only there.
 
+import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { Forbidden } from '../../base/errors.js';
-import { listed } from '../../base/text.js';
+import { listed, words } from '../../base/text.js';
 import type { Command } from '../../commands/index.js';
 import { targetsOf } from '../../commands/targets.js';
 import type { Caller } from '../../model/access/roles.js';
-import type { DatasetReport, Name, Report } from '../../model/facts/reports.js';
-import { isLocal } from '../../model/identity/local-names.js';
+import type { Observation } from '../../model/facts/reports.js';
 import type { Naming } from '../../model/identity/naming.js';
 import { addressOf } from '../../model/identity/platforms.js';
-
-/** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
-function namesChangedBy({ name, symlinks = [], lifecycle }: DatasetReport): Name[] {
-  return [name, ...symlinks, ...(lifecycle?.change === 'RENAME' ? [lifecycle.previous] : [])];
-}
 
 /** A spelling may begin as a pattern asks and still mean another place, as `jdbc:postgresql://hr` does for `j*`. */
 function isUnder(start: string, namespace: string): boolean {
@@ -43,18 +38,10 @@ export class Confinement {
     );
   }
 
-  /** An input may be anywhere. The ingestor has skipped what a foreign one would declare. */
-  checkReport(report: Report): void {
-    if (report.type === 'parse') throw this.refusal('only the server parses SQL');
-    if (report.type === 'snapshot') return this.check([report]);
-    if (report.type === 'dataset') return this.check(namesChangedBy(report.dataset));
-    const { job, inputs, outputs } = report;
-    const targets = job.explicitLineage?.targets.map(({ name }) => name) ?? [];
-    // All that a foreign input has left is the link that a job's own table gets to its local name.
-    const links = inputs.flatMap(({ name, symlinks = [] }) =>
-      symlinks.filter((link) => link.namespace !== name.namespace || !isLocal(link)),
-    );
-    this.check([job.name, ...outputs.flatMap(namesChangedBy), ...targets, ...links]);
+  checkObservation({ kind, report }: Observation): void {
+    const { writesTo } = factKindOf(kind);
+    if (!writesTo) throw this.refusal(`only the server adds a ${words(kind)}`);
+    this.check(writesTo(report));
   }
 
   /** An edge belongs to its target. */

@@ -50,7 +50,7 @@ class Intake {
           mayWrite: confinement?.allows.bind(confinement),
         }),
       );
-      confinement?.checkReport(observation.report);
+      confinement?.checkObservation(observation);
       const [duplicate = false] = await Promise.all(this.headwater.writer.observe([observation], caller.actor));
       this.metrics.countFact(duplicate ? 'duplicate' : 'accepted');
       return { duplicate, warnings: observation.warnings };

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { KafkaSettings } from '../../../ingestors/connectors/kafka/protocol.js';
-import { reread } from '../../../ingestors/reread.js';
 import { startSqlParser } from '../../../ingestors/sql/parser.js';
+import { reread } from '../../apply/fact-kinds/index.js';
 import type { SqlParser } from '../../model/facts/sql.js';
 import type { NamingRules } from '../../model/identity/naming.js';
 import type { Database } from '../../store/neo4j/database.js';

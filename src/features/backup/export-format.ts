@@ -1,5 +1,7 @@
 // An export is lines of JSON: a header, each fact, each chunk of the feed, and an end. docs/journal.md describes them.
 import { z } from 'zod';
+import { FACT_KINDS } from '../../apply/fact-kinds/index.js';
+import type { Reports } from '../../model/facts/reports.js';
 
 export const EXPORT_FORMAT = 'headwater-journal';
 export const EXPORT_VERSION = 1;
@@ -27,7 +29,7 @@ export const HEADER = z.object({
 export const ENVELOPE = z.strictObject({
   version: z.literal(1),
   position: COUNT,
-  kind: z.enum(['EVENT', 'SNAPSHOT', 'PARSE', 'COMMAND']),
+  kind: z.enum([...(Object.keys(FACT_KINDS) as (keyof Reports)[]), 'COMMAND']),
   actor: z.string(),
   receivedAt: z.string(),
   digest: z.string(),

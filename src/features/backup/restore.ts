@@ -1,5 +1,6 @@
 // Takes an export into an empty store. The head counts none of it until all has been checked.
 import { randomUUID } from 'node:crypto';
+import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { Conflict, InvalidInput } from '../../base/errors.js';
 import { type Micros, parseTime } from '../../base/time.js';
 import type { Erased } from '../../commands/definitions/records.js';
@@ -106,8 +107,9 @@ class Restorer {
     batch.rows.facts.push(factRow({ key, kind, actor, receivedAt, payload: { digest, template } }, this.tree));
     batch.parts.push(parts);
     batch.bytes += bytes;
-    if (observation) batch.rows.warnings.push(...warningProperties({ ...observation, warnings }, position));
-    else this.takeCommand(sent, position, { actor, at: receivedAt });
+    if (!observation) return this.takeCommand(sent, position, { actor, at: receivedAt });
+    const subject = factKindOf(observation.kind).subjectOf(observation.report);
+    batch.rows.warnings.push(...warningProperties(warnings, subject, position));
   }
 
   /** What a rebuild passes by. */

@@ -1,5 +1,6 @@
 // Takes from old events the run facets that are only stored, such as query plans. Nothing is derived from those.
 
+import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { sha256 } from '../../base/digest.js';
 import { dig, isObject, type JsonObject } from '../../base/json.js';
@@ -10,6 +11,7 @@ import { partsOf } from '../../model/facts/content.js';
 import type { Reread } from '../../model/facts/reports.js';
 import { Contents } from '../../store/documents/contents.js';
 import {
+  type Envelope,
   type Fact,
   factsWithTexts,
   loadFacts,
@@ -48,6 +50,10 @@ function isDetail([key, facet]: [string, unknown]): boolean {
   );
 }
 
+export function isPrunable({ kind }: Envelope): boolean {
+  return kind !== 'COMMAND' && factKindOf(kind).isPrunable;
+}
+
 /** The keys of the run facets that pruning would take from an event. */
 export function detailOf(event: unknown): string[] {
   const facets = dig(event, 'run', 'facets');
@@ -69,7 +75,7 @@ export async function checkPrunable(
 ): Promise<void> {
   for await (const { fact, text } of factsWithTexts(cypher, head.pruned ?? 0, head.facts)) {
     if (!isDue(fact, before) || isStopping()) return;
-    if (fact.kind !== 'EVENT' || (await isIntact(cypher, fact, sha256(text ?? '')))) continue;
+    if (!isPrunable(fact) || (await isIntact(cypher, fact, sha256(text ?? '')))) continue;
     if (text !== undefined && detailOf(JSON.parse(text)).length === 0) continue;
     // An erasure or another pruning may have come between the reading of the fact and of its parts.
     for await (const again of factsWithTexts(cypher, fact.position - 1, fact.position)) {
@@ -126,7 +132,7 @@ export async function pruneSome(commit: Commit, reread: Reread, before: Micros):
       goesOn = isDue(fact, before);
       break;
     }
-    if (fact.kind === 'EVENT') await pruner.prune(fact);
+    if (isPrunable(fact)) await pruner.prune(fact);
     head.pruned = fact.position;
   }
   const { erased: facts, rows, loose } = pruner;

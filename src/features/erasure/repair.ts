@@ -14,7 +14,7 @@ import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 import { setProgress } from '../../writer/rebuild.js';
-import { detailOf } from './prune.js';
+import { detailOf, isPrunable } from './prune.js';
 import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
 const FIND_ORIGINALS = statement<{ text: string }>('erasure/find-originals');
@@ -117,7 +117,7 @@ export async function repair(commit: Commit, reread: Reread): Promise<[Command[]
         throw error instanceof InvalidInput || error instanceof SyntaxError ? refuseEdit(fact) : error;
       });
     }
-    const countsAsPruned = fact.kind === 'EVENT' && fact.position <= (head.pruned ?? 0);
+    const countsAsPruned = isPrunable(fact) && fact.position <= (head.pruned ?? 0);
     if (countsAsPruned && passedBy === undefined && detailOf(JSON.parse(text)).length > 0) passedBy = fact.position;
   }
   await repairer.reconsider();

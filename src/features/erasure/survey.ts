@@ -1,9 +1,11 @@
 // Finds the facts that hold what today's rules would have kept out of the journal.
+
+import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { getOrAdd, mapAll, unique } from '../../base/collections.js';
 import { textAt } from '../../base/json.js';
 import { Bounded } from '../../base/memo.js';
 import { canonical, fillTemplate } from '../../model/facts/content.js';
-import { redact, redactText } from '../../model/facts/redaction/index.js';
+import { redactText } from '../../model/facts/redaction/index.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
 import { Contents, MissingContent } from '../../store/documents/contents.js';
 import { type Fact, loadFacts, positionsAfter } from '../../store/journal/facts.js';
@@ -23,10 +25,13 @@ export interface SecretPlace {
   newestFact: number;
 }
 
-/** A journalled payload as it would be taken in today. A parse quotes only SQL that has lost its secrets. */
-export function withoutSecrets({ kind }: Fact, payload: unknown): unknown {
-  if (kind === 'PARSE') return payload;
-  return kind === 'COMMAND' ? redactProse(payload) : redact(payload);
+function cleanerOf({ kind }: Fact): ((payload: unknown) => unknown) | null {
+  return kind === 'COMMAND' ? (payload) => redactProse(payload) : factKindOf(kind).withoutSecrets;
+}
+
+/** A journalled payload as it would be taken in today. */
+export function withoutSecrets(fact: Fact, payload: unknown): unknown {
+  return cleanerOf(fact)?.(payload) ?? payload;
 }
 
 /** Where two values differ, by their keys alone. */
@@ -72,7 +77,7 @@ export class Survey {
     const contents = new Contents(cypher);
     const facts = await loadFacts(cypher, positionsAfter(this.searched, last));
     const read = await mapAll(
-      facts.filter(({ kind }) => kind !== 'PARSE'),
+      facts.filter((fact) => cleanerOf(fact) !== null),
       async (fact) => ({ fact, ...(await this.unseenOf(contents, fact)) }),
     );
     for (const { fact, payload, parts } of read) {

@@ -1,8 +1,8 @@
 // Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
 // the columns that their new SQL makes, and runs their readers' SQL against those.
 
+import { takeReports } from '../../apply/fact-kinds/index.js';
 import { Touched } from '../../apply/graph/touched.js';
-import { takeReports } from '../../apply/intake/index.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { answerUrgent } from '../../apply/parsing/answers.js';
 import { Routines } from '../../apply/parsing/routines.js';

@@ -1,4 +1,6 @@
 // Who states each edge of a proof.
+
+import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { by, getOrAdd, mapAll, required } from '../../base/collections.js';
 import { Unavailable } from '../../base/errors.js';
 import { textAt } from '../../base/json.js';
@@ -144,7 +146,11 @@ export class Witnesses {
     return getOrAdd(this.heard, position, async () => {
       const { fact, payload } = await this.evidence.read(position);
       const facts = [position];
-      if (fact.kind !== 'COMMAND') return this.hear({ kind: 'DATASET_EVENT', facts });
+      if (fact.kind !== 'COMMAND')
+        return this.hear({
+          kind: required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`),
+          facts,
+        });
       return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
     });
   }

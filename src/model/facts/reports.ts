@@ -1,5 +1,6 @@
 // What an ingestor makes of its input. The rest of the server knows these shapes, and no outside format.
 import type { Stamp } from '../../base/stamp.js';
+import type { FactKind } from '../generated.js';
 import type { Content, Payload } from './content.js';
 import type { SqlAnswer, SqlParser } from './sql.js';
 
@@ -280,11 +281,19 @@ export interface ParseReport {
   answer: Content<SqlAnswer>;
 }
 
-export type Report = JobEvent | DatasetEvent | Snapshot | ParseReport;
+/** What each kind of fact is read into. `apply/fact-kinds` must have a definition for each. */
+export interface Reports {
+  EVENT: JobEvent | DatasetEvent;
+  SNAPSHOT: Snapshot;
+  PARSE: ParseReport;
+}
+
+/** Indexed by the kinds in schema.graphql, so that the two lists cannot differ. */
+export type Report = Reports[Exclude<FactKind, 'COMMAND'>];
 
 /** An event, snapshot or parse, read and ready for the writer. */
 export interface Observation {
-  kind: 'EVENT' | 'SNAPSHOT' | 'PARSE';
+  kind: keyof Reports;
   payload: Payload;
   report: Report;
   warnings: string[];

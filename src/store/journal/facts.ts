@@ -2,7 +2,7 @@ import { groupBy, mapAll } from '../../base/collections.js';
 import { withDigest } from '../../base/stamp.js';
 import { formatTime, type Micros } from '../../base/time.js';
 import { fillTemplate, type Payload, partsOf, payloadOf } from '../../model/facts/content.js';
-import type { Observation, Report, Reread } from '../../model/facts/reports.js';
+import type { Observation, Reread } from '../../model/facts/reports.js';
 import { Contents, MissingContent } from '../documents/contents.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
@@ -56,12 +56,6 @@ export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree
   return [position, key, envelope, template, tree.append(envelope), kind === 'COMMAND' ? receivedAt : null];
 }
 
-function subjectOf(report: Report): string {
-  if (report.type === 'snapshot') return report.source;
-  if (report.type === 'parse') return '';
-  return (report.type === 'job' ? report.job : report.dataset).name.name;
-}
-
 function sortable(position: number): string {
   return String(position).padStart(15, '0');
 }
@@ -74,13 +68,10 @@ export async function warningsOf(cypher: Cypher, after: number, upTo: number): P
   );
 }
 
-export function warningProperties(
-  { warnings, report }: Pick<Observation, 'warnings' | 'report'>,
-  fact: number,
-): object[] {
+export function warningProperties(warnings: readonly string[], subject: string, fact: number): object[] {
   // Listed by falling `order`: the newest fact first, and its warnings as they arose.
   const orderOf = (index: number): string => `${sortable(fact)} ${99_999_999 - index}`;
-  return warnings.map((message, index) => ({ order: orderOf(index), message, subject: subjectOf(report), fact }));
+  return warnings.map((message, index) => ({ order: orderOf(index), message, subject, fact }));
 }
 
 export function positionsAfter(after: number, upTo: number): number[] {

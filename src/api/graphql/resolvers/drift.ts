@@ -15,7 +15,7 @@ export const driftResolvers: Resolvers = {
       try {
         const options = { force, stripsLiterals: headwater.settings.stripSqlLiterals };
         const observation = readSnapshot({ ...snapshot, takenAt: formatTime(snapshot.takenAt) }, options);
-        Confinement.of(caller, reader.naming)?.checkReport(observation.report);
+        Confinement.of(caller, reader.naming)?.checkObservation(observation);
         const entries = await headwater.writer.observeAlone(observation, { actor: caller.actor, dryRun });
         return { errors: [], warnings: observation.warnings, effect: effectOf(entries) };
       } catch (error) {

@@ -1,0 +1,42 @@
+import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
+import { redact } from '../../model/facts/redaction/index.js';
+import type { DatasetEvent, DatasetReport, JobEvent, Name } from '../../model/facts/reports.js';
+import { isLocal } from '../../model/identity/local-names.js';
+import { takeDatasetEvent } from '../intake/dataset-events.js';
+import { type Caused, takeJobEvents } from '../intake/job-events.js';
+import type { FactKindDefinition } from './definition.js';
+
+/** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
+function namesChangedBy({ name, symlinks = [], lifecycle }: DatasetReport): Name[] {
+  return [name, ...symlinks, ...(lifecycle?.change === 'RENAME' ? [lifecycle.previous] : [])];
+}
+
+/** An OpenLineage event. */
+export const event: FactKindDefinition<JobEvent | DatasetEvent> = {
+  reportTypes: ['job', 'dataset'],
+  read: (payload) => readEvent(payload, { rules: 'none' }),
+  async apply(step, reports) {
+    await takeJobEvents(
+      step,
+      reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job'),
+    );
+    const ofDatasets = reports.filter((caused): caused is Caused<DatasetEvent> => caused.report.type === 'dataset');
+    await step.records.preload(ofDatasets.map(({ report }) => step.naming.resolve('dataset', report.dataset.name).key));
+    for (const { report, cause } of ofDatasets) await takeDatasetEvent(step, report, cause);
+  },
+  subjectOf: (report) => (report.type === 'job' ? report.job : report.dataset).name.name,
+  // An input may be anywhere, since the ingestor has skipped what a foreign one would declare.
+  writesTo(report) {
+    if (report.type === 'dataset') return namesChangedBy(report.dataset);
+    const { job, inputs, outputs } = report;
+    const targets = job.explicitLineage?.targets.map(({ name }) => name) ?? [];
+    // All that a foreign input has left is the link that a job's own table gets to its local name.
+    const links = inputs.flatMap(({ name, symlinks = [] }) =>
+      symlinks.filter((link) => link.namespace !== name.namespace || !isLocal(link)),
+    );
+    return [job.name, ...outputs.flatMap(namesChangedBy), ...targets, ...links];
+  },
+  withoutSecrets: (payload) => redact(payload),
+  isPrunable: true,
+  witness: 'DATASET_EVENT',
+};

@@ -1,0 +1,18 @@
+import { readParse } from '../../model/facts/parse.js';
+import type { ParseReport } from '../../model/facts/reports.js';
+import { takeParses } from '../parsing/parses.js';
+import type { FactKindDefinition } from './definition.js';
+
+/** The lineage that the server read from one text of SQL. */
+export const parse: FactKindDefinition<ParseReport> = {
+  reportTypes: ['parse'],
+  read: readParse,
+  apply: takeParses,
+  subjectOf: () => '',
+  writesTo: null,
+  // It quotes only SQL that has lost its secrets already.
+  withoutSecrets: null,
+  isPrunable: false,
+  // A proof encloses it beside the events of the run that it corrects.
+  witness: null,
+};
