@@ -5,8 +5,6 @@ import { LIMITS } from '../base/limits.js';
 import { now } from '../base/time.js';
 import type { GraphSettings } from '../commands/definitions/records.js';
 import type { Command } from '../commands/index.js';
-import type { ExportHeader } from '../features/backup/export-format.js';
-import { restore } from '../features/backup/restore.js';
 import { redactProse } from '../model/facts/redaction/prose.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
 import { withinLimits } from '../model/facts/size.js';
@@ -144,9 +142,9 @@ export class Writer {
     return facts;
   }
 
-  /** Fills an empty store from an export, and derives its graph. */
-  restore(lines: AsyncIterable<string>): Promise<ExportHeader> {
-    return this.inTurn(() => restore(this.committer, this.readers.reread, lines).finally(() => this.finishRebuild()));
+  /** Runs commits that leave a rebuild to do, as an import does, and finishes that before any other work. */
+  rebuildAfter<T>(work: (committer: Committer) => Promise<T>): Promise<T> {
+    return this.inTurn(() => work(this.committer).finally(() => this.finishRebuild()));
   }
 
   /** Goes on with a rebuild that was cut short. */

@@ -11,6 +11,7 @@ import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { parseTime } from '../../base/time.js';
 import { backupLines, exportLines, heldBack } from '../../features/backup/export.js';
+import { restore } from '../../features/backup/restore.js';
 import { PROOF_FORMATS } from '../../features/proofs/views/formats.js';
 import { viewOf } from '../../features/proofs/views/index.js';
 import { REPORT_FORMATS } from '../../features/reports/formats.js';
@@ -135,7 +136,9 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
       raw.socket.setTimeout(IMPORT_IDLE_MILLISECONDS);
       raw.once('end', () => raw.socket.setTimeout(0));
       try {
-        const { facts, changes, root, origin } = await headwater.writer.restore(linesOf(body, LIMITS.exportLineBytes));
+        const { facts, changes, root, origin } = await headwater.writer.rebuildAfter((committer) =>
+          restore(committer, headwater.reread, linesOf(body, LIMITS.exportLineBytes)),
+        );
         return { facts, changes, root, origin };
       } finally {
         raw.unpipe(body).resume();
