@@ -7,8 +7,7 @@ import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { Commit } from './commit.js';
 import { Forecast, soughtFor } from './read-ahead.js';
-import { Unconfirmed } from './unconfirmed.js';
-import { APPEND, checkHeld, Outrun, Wager } from './wager.js';
+import { APPEND, checkHeld, Wager } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
@@ -18,20 +17,11 @@ const CACHE_CAPACITY = 64_000_000;
 /** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
 const CAUTIOUS_COMMITS = 5;
 
-/** Lets a commit of observations be worked out while Neo4j is still writing the one before. */
-export interface Overlap {
-  /** Ends with all earlier work. */
-  prior: Promise<void>;
-  /** Called once the next commit may begin, if that is before this one ends. */
-  onSent(): void;
-}
-
 export interface CommitOptions {
   /** The keys of the facts that the work may add. */
   keys?: string[];
   /** Set if the work only takes these in. What they need is read ahead, and the work may be run a second time. */
   observations?: readonly Observation[];
-  overlap?: Overlap;
   dryRun?: boolean;
   duringRebuild?: boolean;
 }
@@ -50,12 +40,11 @@ class Rollback<T> extends Error {
   }
 }
 
-/** Runs commits, and keeps the cache true to the store. The caller runs one at a time, but for an `Overlap`. */
+/** Runs commits, and keeps the cache true to the store. The caller runs one at a time. */
 export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
-  /** The head that the cache describes. Its commit may still be under way. */
+  /** The head that the cache describes. */
   private head: Head | undefined;
-  private readonly unconfirmed = new Unconfirmed();
   private caution = 0;
   private readonly forecast = new Forecast();
   /** Told how long each commit took. */
@@ -86,7 +75,7 @@ export class Committer {
 
   /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
   private async tryWager<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
-    const [{ observations, overlap }, { head, cache }] = [options, this];
+    const [{ observations }, { head, cache }] = [options, this];
     if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
     const sought = this.sought(options);
     const guesses = this.forecast.expectsNothing(observations, namingOf(head), sought);
@@ -97,19 +86,14 @@ export class Committer {
       if (!guesses) this.forecast.noteLook(sought, found);
       const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
       const newFacts = difference(sought.facts, found.known);
-      wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords }, overlap?.prior);
+      wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords });
       const commit = new Commit(wager, draft, this.readers, head, sought, found);
       const result = await work(commit);
-      const rows = commit.close();
-      if (!this.unconfirmed.mayBeBuiltOn) await overlap?.prior;
-      if (this.head !== head) throw new Outrun('The commit before this one did not go as planned.');
+      await wager.settle(commit.close());
+      draft.keep();
       this.head = commit.head;
-      const isCached = this.unconfirmed.keep(draft, overlap !== undefined);
-      await wager.settle(rows, () => isCached && overlap?.onSent());
-      this.unconfirmed.confirm(draft);
       return { result, commit };
     } catch {
-      if (this.unconfirmed.retract(draft)) this.head = head;
       this.caution = CAUTIOUS_COMMITS;
       this.forecast.noteLoss();
       return undefined;
@@ -119,7 +103,6 @@ export class Committer {
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
-    await options.overlap?.prior;
     const done = await this.database.transaction(async (waiting) => {
       const transaction = new Pipeline(waiting);
       const sought = this.sought(options);

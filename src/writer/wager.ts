@@ -32,7 +32,7 @@ interface Begun {
 /**
  * Stands in for a transaction under the head's lock, on the bet that nobody else is writing. It keeps writes back until
  * something is read, and only then begins one and checks the bet. So a commit that need not read what it wrote is one
- * statement, and is worked out while Neo4j is writing the one before.
+ * statement.
  */
 export class Wager implements Cypher {
   private readonly unsent: { sent: Statement<unknown>; parameters: Parameters }[] = [];
@@ -42,8 +42,6 @@ export class Wager implements Cypher {
   constructor(
     private readonly database: Database,
     private readonly premises: Premises,
-    /** The commit before this one. Only a commit that is one statement is sent before that ends. */
-    private readonly prior?: Promise<void>,
   ) {}
 
   async run<Row>(sent: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
@@ -51,40 +49,27 @@ export class Wager implements Cypher {
       this.unsent.push({ sent, parameters });
       return [];
     }
-    await this.prior;
     if (this.ended) throw new Outrun('The commit has ended.');
     if (!this.begun && this.unsent.length === 0 && !sent.writes) return this.database.run(sent, parameters);
     return this.begin().pipeline.run(sent, parameters);
   }
 
-  /** Commits, with the rows of `APPEND`. `onSent` is told when nothing is left to send, and no other is under way. */
-  async settle(rows: Parameters, onSent: () => void): Promise<void> {
+  /** Commits, with the rows of `APPEND`. */
+  async settle(rows: Parameters): Promise<void> {
     const last = extended(rows, this.premises);
     const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
     if (all) {
       const writes = this.unsent.map(({ sent }) => sent);
-      return this.settleAtOnce(between(OPENING, writes, CLOSING), all, onSent);
+      return checkHeld(this.database.run(between(OPENING, writes, CLOSING), all));
     }
-    await this.prior;
     const { transaction, pipeline } = this.begin();
     await checkHeld(pipeline.run(APPEND, last));
-    const committed = transaction.commit();
-    onSent();
-    await committed;
+    await transaction.commit();
   }
 
   async close(): Promise<void> {
     this.ended = true;
     await this.begun?.transaction.close();
-  }
-
-  /** It waits for the lock in Neo4j, which then need not idle while this process hears one answer and sends the next. */
-  private async settleAtOnce(whole: Statement<unknown>, parameters: Parameters, onSent: () => void): Promise<void> {
-    const priorEnded = (this.prior ?? Promise.resolve()).then(onSent);
-    const [rows] = await Promise.all([this.database.run(whole, parameters), priorEnded]);
-    if (rows.length > 0) return;
-    // It may have got the lock before the prior commit did.
-    await checkHeld(this.database.run(whole, parameters));
   }
 
   private begin(): Begun {

@@ -12,7 +12,7 @@ import type { Bundle } from '../model/feed/entries.js';
 import type { Head } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { type Commit, digestsOf, type Received } from './commit.js';
-import { Committer, type Overlap, REBUILDING } from './committer.js';
+import { Committer, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
 import { roomForFindings } from './room.js';
 
@@ -40,8 +40,6 @@ export class Writer {
   readonly committer: Committer;
   private readonly queue: (Waiting | Turn)[] = [];
   private draining: Promise<void> | undefined;
-  /** Tells the commit under way that the queue has grown. */
-  private nudge: () => unknown = () => undefined;
   private stopping = false;
   private turns = 0;
   queuedBytes = 0;
@@ -182,55 +180,28 @@ export class Writer {
   private enqueue(item: Waiting | Turn): void {
     this.queue.push(item);
     this.draining ??= this.drain();
-    this.nudge();
   }
 
   private async drain(): Promise<void> {
-    let prior = Promise.resolve();
-    let lastSize = 0;
-    // Requests that have already arrived get to join the group.
+    // Waiting a turn lets the requests that have already arrived join the group.
     for (await nextTurn(); this.queue.length > 0; await nextTurn()) {
       const [next] = this.queue;
       if (typeof next === 'function') {
         this.queue.shift();
-        await prior;
         await next();
         continue;
       }
-      const group = this.takeGroup(lastSize);
-      prior = (await this.launch(group, prior, lastSize)).ended;
-      lastSize = group.length;
+      const group = this.takeGroup();
+      await this.commitGroup(group);
+      for (const { observation } of group) this.queuedBytes -= observation.payload.bytes;
     }
     this.draining = undefined;
   }
 
-  /**
-   * Returns when the group is committed or, if another is ready by then, as soon as it is sent. Another is ready once
-   * `enough` are waiting, since the senders who were last answered are likely to come back.
-   */
-  private async launch(group: Waiting[], prior: Promise<void>, enough: number): Promise<{ ended: Promise<void> }> {
-    let [isSent, goOn] = [false, (): void => undefined];
-    const ready = new Promise<void>((resolve) => {
-      goOn = resolve;
-    });
-    this.nudge = () => isSent && this.queue.length >= Math.max(enough, 1) && goOn();
-    const onSent = (): void => {
-      isSent = true;
-      this.nudge();
-    };
-    const ended = this.commitGroup(group, { prior, onSent }).then(() => {
-      for (const { observation } of group) this.queuedBytes -= observation.payload.bytes;
-    });
-    await Promise.race([ended, ready]);
-    return { ended };
-  }
-
-  /** It is kept near the size of the last, so that this process and Neo4j each have half of the senders' work in hand. */
-  private takeGroup(lastSize: number): Waiting[] {
-    const most = lastSize === 0 ? GROUP_FACTS : Math.min(Math.ceil((this.queue.length + lastSize) / 2), GROUP_FACTS);
+  private takeGroup(): Waiting[] {
     let [count, bytes] = [0, 0];
     for (const item of this.queue) {
-      if (typeof item === 'function' || count === most || bytes > GROUP_BYTES) break;
+      if (typeof item === 'function' || count === GROUP_FACTS || bytes > GROUP_BYTES) break;
       count += 1;
       bytes += item.observation.payload.bytes;
     }
@@ -238,11 +209,11 @@ export class Writer {
   }
 
   /** Halves a group that fails, until the fact at fault stands alone. */
-  private async commitGroup(group: readonly Waiting[], overlap?: Overlap): Promise<void> {
+  private async commitGroup(group: readonly Waiting[]): Promise<void> {
     try {
       const observations = group.map(({ observation }) => observation);
       const keys = observations.flatMap(digestsOf);
-      const repeats = await this.committer.commit({ keys, observations, overlap }, (commit) => commit.observe(group));
+      const repeats = await this.committer.commit({ keys, observations }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {
       if (group.length === 1 || error instanceof Unavailable) {

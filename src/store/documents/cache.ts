@@ -115,8 +115,8 @@ export class Draft implements Memory {
     for (const known of [this.taken, this.written, texts, parsed, ...this.notes]) known.clear();
   }
 
-  /** True if the cache now holds all that was written. */
-  keep(): boolean {
+  /** Shares what the commit wrote, once Neo4j has stored it. */
+  keep(): void {
     const { texts, parsed } = this.cache;
     for (const key of this.written) {
       texts.set(key, (this.taken.get(key) as Cached).json);
@@ -124,15 +124,6 @@ export class Draft implements Memory {
     }
     for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
     for (const notes of this.notes) notes.keep();
-    return [...this.written].every((key) => texts.has(key));
-  }
-
-  /** Undoes `keep`, by forgetting what it told the cache. */
-  retract(): void {
-    const { texts, parsed } = this.cache;
-    for (const key of this.taken.keys()) parsed.delete(key);
-    for (const key of this.written) texts.delete(key);
-    for (const notes of this.notes) notes.retract();
   }
 
   /** The commit may change the value in place, so the cache gives it up. */

@@ -39,8 +39,4 @@ export class Notes<V> {
   keep(): void {
     for (const [key, value] of this.learnt) this.shared.set(key, value);
   }
-
-  retract(): void {
-    for (const key of this.learnt.keys()) this.shared.delete(key);
-  }
 }

@@ -1,7 +1,7 @@
-// A commit is sent while the one before is still being written. Whatever becomes of the two, each event is stored once.
+// Whatever becomes of a commit on its way to Neo4j and back, each event is stored once.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, expect, test } from '@jest/globals';
-import { apiAt, eventually } from '../support/api.js';
+import { afterEach, expect, jest, test } from '@jest/globals';
+import { apiAt } from '../support/api.js';
 import { connection, cypher, keyFolders, wipe } from '../support/server.js';
 
 const { pino } = await importBuilt('pino');
@@ -10,19 +10,15 @@ const { start } = await importBuilt('src/api/http/start.js');
 
 const EVENTS = 700;
 
-/** Holds back the next commit until the one after it has been sent, and lets `meddle` decide what then happens. */
+/** Lets `meddle` decide what becomes of the next commit. */
 class MeddlingDatabase extends Database {
-  commits = [];
   meddle;
 
   run(statement, parameters) {
-    const send = () => super.run(statement, parameters);
-    if (!this.meddle || !statement.name.includes('journal/add')) return send();
-    const commit = { position: parameters.facts[0][0], send };
-    if (this.commits.push(commit) > 2) return send();
-    const answer = new Promise((resolve, reject) => Object.assign(commit, { resolve, reject }));
-    if (this.commits.length === 2) void this.meddle(...this.commits);
-    return answer;
+    const [send, { meddle }] = [() => super.run(statement, parameters), this];
+    if (!meddle || !statement.name.includes('journal/add')) return send();
+    this.meddle = undefined;
+    return meddle(send);
   }
 }
 
@@ -37,7 +33,7 @@ async function serveOn(database) {
   return apiAt(server.url);
 }
 
-/** Sends several groups of one job's runs, so each commit extends logs that the last has written. Gives where each began. */
+/** Sends several groups of one job's runs, so each commit extends logs that the last has written. */
 async function sendWith(meddle) {
   const database = new MeddlingDatabase(connection());
   const t = await serveOn(database);
@@ -53,58 +49,21 @@ async function sendWith(meddle) {
   ]);
   expect((await t.ask('runs { totalCount }')).totalCount).toBe(EVENTS + 10);
   expect([await t.up('b.x', 800), await t.up('b.x')]).toEqual([['a.x'], ['a.x', 'c.x']]);
-  return database.commits.map(({ position }) => position);
 }
 
-test('one that gets the lock too early is sent again, and nothing is worked out twice', async () => {
-  const sent = await sendWith(async (first, second) => {
-    second.resolve(await second.send());
-    first.resolve(await first.send());
-  });
-  expect(sent.filter((position, index) => sent.indexOf(position) < index)).toEqual([sent[1]]);
+test('a commit that is lost on the way there is made again', async () => {
+  const meddle = jest.fn(() => Promise.reject(new Error('Lost on the way there.')));
+  await sendWith(meddle);
+  expect(meddle).toHaveBeenCalledTimes(1);
 });
 
-test('the events that wait are split, so that the server and Neo4j each have about half', async () => {
-  const database = new MeddlingDatabase(connection());
-  const t = await serveOn(database);
-  const run = (minute) => t.done('load', minute, 'a -> b');
-  for (let minute = 1; minute <= 8; minute++) await t.sendOne(run(minute));
-  database.meddle = async (...commits) => {
-    for (const { send, resolve } of commits) resolve(await send());
-  };
-  const first = t.sendOne(run(9));
-  await eventually(() => database.commits.length === 1);
-  await Promise.all([first, t.sendBatch([10, 11, 12, 13, 14, 15, 16].map(run))]);
-  expect(database.commits.map(({ position }) => position)).toEqual([9, 10, 14]);
-});
-
-test('one that was sent after a commit that failed stores nothing of it', async () => {
+test('a commit holds, and only once, though its answer is lost', async () => {
   let rows;
-  await sendWith(async (first, second) => {
-    first.reject(new Error('Lost on the way there.'));
-    rows = await second.send();
-    second.resolve(rows);
-  });
-  expect(rows).toEqual([]);
-});
-
-test('both hold though the answer to the first is lost', async () => {
-  let rows;
-  await sendWith(async (first, second) => {
-    await first.send();
-    rows = await second.send();
-    first.reject(new Error('Lost on the way back.'));
-    second.resolve(rows);
+  await sendWith(async (send) => {
+    rows = await send();
+    throw new Error('Lost on the way back.');
   });
   expect(rows).toEqual([{ held: true }]);
-});
-
-test('the first holds though the second fails before it is answered', async () => {
-  const sent = await sendWith(async (first, second) => {
-    second.reject(new Error('Lost on the way there.'));
-    first.resolve(await first.send());
-  });
-  expect(sent.filter((position) => position === sent[0])).toHaveLength(1);
 });
 
 test('none is sent while the parts of a failed commit are tried again', async () => {
