@@ -193,20 +193,14 @@ test('a new edge carries a label that its source has inherited since it was made
   expect([await one.tags('c.x'), await one.tags('r.x')]).toEqual([['pii'], ['secret']]);
 });
 
-test('a table that labels have reached is not read for the next, until it changes', async () => {
-  let read = [];
-  const onStatement = ({ name }, { rows }) => name === 'propagation/tally' && read.push(...rows);
-  const t = apiAt((await startServer({ onStatement })).url);
-  const tablesReadBy = async (tag) => {
-    read = [];
-    await t.tag('a.x', tag);
-    return read.length;
-  };
+test('a table shows each label that reaches it, whatever changed in between', async () => {
+  const t = apiAt((await startServer()).url);
   await t.send(...loads(t, 3));
-  expect([await tablesReadBy('one'), await tablesReadBy('two')]).toEqual([4, 1]);
+  await t.tag('a.x', 'one');
+  await t.tag('a.x', 'two');
   await t.send(t.done('export', 2, 'out0 -> file'));
   await t.tag('out1', 'own');
-  expect(await tablesReadBy('three')).toBe(3);
+  await t.tag('a.x', 'three');
   expect(await t.tags('out1')).toEqual(['one', 'own', 'three', 'two']);
   const { possibleTags } = await t.read('file', 'possibleTags { name }');
   expect(possibleTags.map(({ name }) => name)).toEqual(['one', 'three', 'two']);

@@ -11,7 +11,7 @@ const MOVES = fc.array(fc.tuple(fc.constantFrom(...LABELS), fc.boolean(), fc.sub
 
 /** Gives and takes labels as propagation does: only where that changes something. */
 function play(before, moves) {
-  const [has, ledger] = [new Set(before), new Ledger({ forget() {} })];
+  const [has, ledger] = [new Set(before), new Ledger()];
   for (const [label, added, keys] of moves) {
     const changed = keys.filter((key) => has.has(`${label} ${key}`) !== added);
     for (const key of changed) has[added ? 'add' : 'delete'](`${label} ${key}`);

@@ -69,7 +69,6 @@ export class Views {
 
   /** Tells the cache what the graph now holds under a key. */
   remember(key: string, view: StoredView | undefined, json: string): void {
-    this.step.cache.tallied.forget(key);
     this.step.cache.views.set(key, json);
     this.rememberOutline(key, view && outlineOf(view));
   }

@@ -150,10 +150,7 @@ export class EdgeWriter {
   /** Readies the sources of new doubts. Returns those of the doubts that a tag may have to cross. */
   private async prepareDoubts(doubts: readonly Row[]): Promise<Row[]> {
     const { cypher, cache } = this.step;
-    const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => {
-      cache.tallied.forget(key);
-      return [key, leaving.some(({ from }) => isAnyColumnKey(from))];
-    });
+    const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => [key, leaving.some(({ from }) => isAnyColumnKey(from))]);
     if (doubted.length > 0) await cypher.run(PREPARE_DOUBTS, { doubted });
     return doubts.filter(({ from, to }) => [from, to].some((end) => !cache.unlabelled.get(datasetKeyOf(end))));
   }

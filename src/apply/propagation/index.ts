@@ -46,7 +46,7 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   const { columns, possible, redeclared } = unsettled;
   const rules = await Rules.at(step.records, PRESENT);
 
-  const ledger = new Ledger(cache.tallied);
+  const ledger = new Ledger();
   for (const [tag, cause] of step.redefinedTags) {
     await clear(cypher, ledger, unsettled, tag, because(cause, 'RULE_CHANGED'));
   }
@@ -57,7 +57,7 @@ export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledge
   // Possible tags start from certain ones, on columns and on whole datasets, so they get a round of their own.
   possible.include(columns);
   await seedPossibleTags(certain, possible, rolledUp);
-  const later = new Ledger(cache.tallied);
+  const later = new Ledger();
   await settle(new Settler(cypher, rules, later, redeclared), possible, 'possible');
   await rollUp(cypher, later, new Unsettled());
   ledger.absorb(later);

@@ -3,8 +3,6 @@ import type { Cause } from '../../model/feed/cause.js';
 import type { Named } from '../../model/feed/entries.js';
 import { columnPartOf, datasetKeyOf, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import type { Label } from '../../model/labels/labels.js';
-import type { Notes } from '../../store/documents/notes.js';
-import type { Tallied } from './standing.js';
 
 export interface Flip {
   label: Label;
@@ -38,8 +36,6 @@ export class Ledger {
   private readonly gained = new Set<Label>();
   private readonly lost = new Set<Label>();
 
-  constructor(readonly tallied: Notes<Tallied>) {}
-
   record(keys: readonly string[], flip: Flip): void {
     const { gained, lost } = this;
     const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
@@ -54,15 +50,10 @@ export class Ledger {
     }
   }
 
-  recordOwn(key: string, flip: Flip): void {
-    this.tallied.forget(key);
-    this.toggleOwn(key, flip);
-  }
-
   /** Adds the changes of a later round of the same step. */
   absorb(later: Ledger): void {
     for (const [key, { own, columns, holder }] of later.flips) {
-      for (const flip of own) this.toggleOwn(key, flip);
+      for (const flip of own) this.recordOwn(key, flip);
       for (const { flip, parts } of columns) {
         this.record(
           parts.map((part) => key + part),
@@ -74,7 +65,7 @@ export class Ledger {
     }
   }
 
-  private toggleOwn(key: string, flip: Flip): void {
+  recordOwn(key: string, flip: Flip): void {
     const flips = getOrAdd(this.flips, key, noFlips);
     const undone = flips.own.findIndex(({ label }) => label === flip.label);
     if (undone < 0) flips.own.push(flip);

@@ -4,7 +4,7 @@ import { type Label, rolledUpAs, sortOf } from '../../model/labels/labels.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Ledger } from './ledger.js';
-import { counted, type StoredColumn, shifted, standingOf, type Tallied } from './standing.js';
+import { counted, type StoredColumn, shifted, standingOf } from './standing.js';
 import type { Unsettled } from './unsettled.js';
 import { Updates } from './updates.js';
 
@@ -28,12 +28,6 @@ export interface RolledUp {
   tagMoved: Cause | undefined;
   /** False if no doubt leaves it. */
   mayFeed: boolean;
-}
-
-interface Due {
-  key: string;
-  tallied: Tallied;
-  columns: StoredColumn[] | null;
 }
 
 type Explain = (label: Label, added: boolean) => Cause;
@@ -62,18 +56,10 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled
   };
 }
 
-function readStored([id, key, namespace, name, mayFeed, labels, own, held, tally, columns]: Stored): Due {
-  const subject = { kind: 'dataset', namespace, name } as const;
-  return {
-    key,
-    columns,
-    tallied: { id, subject, mayFeed, own: own ?? [], standing: standingOf(labels, held, tally) },
-  };
-}
-
 /** Works out one dataset, and records in the ledger what it gains and loses. */
-function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Unsettled, updates: Updates): RolledUp {
-  const { id, subject, mayFeed, own, standing: before } = tallied;
+function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled, updates: Updates): RolledUp {
+  const [id, key, namespace, name, mayFeed, labels, declared, held, tally, columns] = stored;
+  const [own, before] = [declared ?? [], standingOf(labels, held, tally)];
   const after = columns ? counted(own, columns, before) : shifted(own, ledger.flips.get(key), before);
   const explain = explainer(key, own, ledger, unsettled);
   const record = (label: Label, added: boolean): void =>
@@ -83,49 +69,24 @@ function rollUpOne({ key, tallied, columns }: Due, ledger: Ledger, unsettled: Un
   for (const label of gained) record(label, true);
   for (const label of lost) record(label, false);
   const flips = ledger.flips.get(key);
-  if (flips) flips.holder = { subject, labels: after.labels, held: after.held };
-  // Where the columns had to be read, they may have to be next time.
-  if (columns) ledger.tallied.forget(key);
-  else ledger.tallied.set(key, { id, subject, mayFeed, own, standing: after });
+  if (flips) flips.holder = { subject: { kind: 'dataset', namespace, name }, labels: after.labels, held: after.held };
   updates.add(id, before, after);
   const [heldGained, heldLost] = sortedChanges(before.held, after.held);
   const movedTag = heldGained.find(isTag) ?? heldLost.find(isTag);
   return { key, mayFeed, tagMoved: movedTag === undefined ? undefined : explain(movedTag, false) };
 }
 
-async function rollUpSome(
-  cypher: Cypher,
-  ledger: Ledger,
-  unsettled: Unsettled,
-  lot: readonly Due[],
-): Promise<RolledUp[]> {
-  const updates = new Updates();
-  const changes = lot.map((due) => rollUpOne(due, ledger, unsettled, updates));
-  await updates.write(cypher);
-  return changes;
-}
-
-/** Gives datasets the labels of their columns. Only those that the writer does not remember are read. */
-export async function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<RolledUp[]> {
+/** Gives datasets the labels of their columns. */
+export function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<RolledUp[]> {
   const { rollUps } = unsettled;
   const flipped = [...ledger.flips].filter(([, flips]) => flips.columns.length > 0).map(([key]) => key);
-  const [remembered, unread]: [Due[], string[]] = [[], []];
-  for (const key of unique([...rollUps.keys(), ...flipped])) {
-    const tallied = rollUps.has(key) ? undefined : ledger.tallied.get(key);
-    if (tallied) remembered.push({ key, tallied, columns: null });
-    else unread.push(key);
-  }
-  const changes = await flatMapAll(chunks(unread, DATASETS_AT_ONCE), async (keys) => {
+  return flatMapAll(chunks(unique([...rollUps.keys(), ...flipped]), DATASETS_AT_ONCE), async (keys) => {
     const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });
-    return rollUpSome(
-      cypher,
-      ledger,
-      unsettled,
-      rows.flatMap(({ datasets }) => datasets.map(readStored)),
+    const updates = new Updates();
+    const changes = rows.flatMap(({ datasets }) =>
+      datasets.map((stored) => rollUpOne(stored, ledger, unsettled, updates)),
     );
+    await updates.write(cypher);
+    return changes;
   });
-  for (const lot of chunks(remembered, DATASETS_AT_ONCE)) {
-    changes.push(...(await rollUpSome(cypher, ledger, unsettled, lot)));
-  }
-  return changes;
 }

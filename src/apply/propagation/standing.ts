@@ -1,5 +1,4 @@
 // A dataset's labels, as they follow from its own and its columns'.
-import type { Named } from '../../model/feed/entries.js';
 import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../model/labels/labels.js';
 import type { Flips } from './ledger.js';
 
@@ -13,17 +12,6 @@ export interface Standing {
   held: Label[];
   /** For each of `held`, how many live columns have it. */
   tally: number[];
-}
-
-/** All that rolling up needs of a dataset. */
-export interface Tallied {
-  /** Neo4j's id of its node. */
-  id: string;
-  subject: Named;
-  /** False if no doubt leaves it. */
-  mayFeed: boolean;
-  own: Label[];
-  standing: Standing;
 }
 
 export type StoredColumn = [removed: true | null, labels: Label[]];

@@ -1,5 +1,4 @@
 import { LRUCache } from 'lru-cache';
-import type { Tallied } from '../../apply/propagation/standing.js';
 import { Bounded } from '../../base/memo.js';
 import { Notes } from './notes.js';
 
@@ -9,8 +8,6 @@ const MOST_PARSED_CHARACTERS = 8_000_000;
 const MOST_VIEW_CHARACTERS = 8_000_000;
 const MOST_VIEWS_IN_A_COMMIT = 2000;
 const MOST_KEYS = 200_000;
-/** In labels. A dataset itself takes the memory of about ten. */
-const MOST_TALLIED = 1_000_000;
 
 interface Cached<T = unknown> {
   value: T;
@@ -54,10 +51,6 @@ export class Cache {
   readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
   readonly stored = new Bounded<true>(MOST_KEYS);
   readonly unlabelled = new Bounded<true>(MOST_KEYS);
-  readonly tallied = new LRUCache<string, Tallied>({
-    maxSize: MOST_TALLIED,
-    sizeCalculation: ({ standing }) => 10 + Math.max(standing.held.length, standing.labels.length),
-  });
 
   /** The capacity is in characters of JSON. */
   constructor(capacity: number) {
@@ -73,8 +66,6 @@ export class Draft implements Memory {
   readonly stored: Notes<true>;
   /** Datasets that have no label, and no column with one. */
   readonly unlabelled: Notes<true>;
-  /** Datasets as propagation last left them. */
-  readonly tallied: Notes<Tallied>;
   private readonly taken = new Map<string, Cached>();
   private readonly written = new Set<string>();
 
@@ -82,11 +73,10 @@ export class Draft implements Memory {
     this.views = new Notes<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
     this.stored = new Notes(cache.stored);
     this.unlabelled = new Notes(cache.unlabelled);
-    this.tallied = new Notes<Tallied>(cache.tallied);
   }
 
   private get notes(): Notes<unknown>[] {
-    return [this.views, this.stored, this.unlabelled, this.tallied];
+    return [this.views, this.stored, this.unlabelled];
   }
 
   has(key: string): boolean {
