@@ -25,7 +25,6 @@ import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { subscribe } from '../graphql/subscribe.js';
 import type { Headwater } from '../service/headwater.js';
-import { coalesceMessages } from './coalesce-messages.js';
 import { untilSound } from './overtaken.js';
 
 const TRY_AGAIN_LATER = 1013;
@@ -126,7 +125,6 @@ export function socketHandler(headwater: Headwater, log: Logger): ReturnType<typ
     subscribe,
     async onConnect({ extra, connectionParams, subscriptions }) {
       const { socket } = extra;
-      coalesceMessages(socket, extra.request.raw.socket);
       extra.session = new Session(headwater, socket, credentialOf(extra.request, connectionParams));
       const caller = await extra.session.caller();
       if (caller && socket.readyState === socket.OPEN) {

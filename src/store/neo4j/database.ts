@@ -1,7 +1,6 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../../base/errors.js';
 import { extended } from '../../base/objects.js';
-import { coalesceWritesTo } from './coalesce-writes.js';
 import { isPassing } from './passing.js';
 import type { Statement } from './statements.js';
 
@@ -26,8 +25,6 @@ export interface Transaction extends Cypher {
   /** Rolls back what was not committed. */
   close(): Promise<void>;
 }
-
-const BOLT_PORT = 7687;
 
 /** The last try comes after about three seconds. Producers wait five, and the Java one retries a 503 but no timeout. */
 const RETRY_MILLISECONDS = 2000;
@@ -64,7 +61,6 @@ export class Database implements Cypher {
   private readonly driver: Driver;
   private readonly name: string | undefined;
   private readonly isRouted: boolean;
-  private readonly stopCoalescing: () => void;
 
   /** `onStatement` hears of every statement that is sent. */
   constructor(
@@ -80,7 +76,6 @@ export class Database implements Cypher {
       telemetryDisabled: true,
       notificationFilter: { minimumSeverityLevel: 'OFF' },
     });
-    this.stopCoalescing = coalesceWritesTo(Number(/:(\d+)(?:$|[/?])/.exec(uri)?.[1] ?? BOLT_PORT));
   }
 
   /** Neo4j itself ends the statement after `timeout` milliseconds. */
@@ -128,7 +123,6 @@ export class Database implements Cypher {
   }
 
   close(): Promise<void> {
-    this.stopCoalescing();
     return this.driver.close();
   }
 
