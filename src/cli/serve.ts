@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { KafkaSettings } from '../../ingestors/connectors/kafka/protocol.js';
-import { tuneEngine } from '../base/engine.js';
 import { messageOf, SetupError } from '../base/errors.js';
 import { misspeltVariables } from '../base/settings.js';
 import { addKafkaOptions, type KafkaOptions, kafkaSettingsOf } from './kafka-settings.js';
@@ -86,7 +85,6 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   for (const warning of misspeltVariables(process.env)) notify(warning);
   const settings = settingsOf(options);
   await checkAddress(options);
-  tuneEngine();
   // Only here, so that the commands that are clients start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
     import('../model/identity/naming-file.js'),

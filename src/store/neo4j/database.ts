@@ -34,17 +34,6 @@ function rowsOf<Row>({ records }: { records: Neo4jRecord[] }): Row[] {
   return records.splice(0).map((record) => record.toObject() as Row);
 }
 
-/** The driver prints a stack trace for each statement in case it fails, which costs as much as sending it. */
-function untraced<T>(send: () => T): T {
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
-  try {
-    return send();
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
-  }
-}
-
 /** As after a write to a full disk. Neo4j then refuses all work until it is started again. */
 function isPanic(error: unknown): boolean {
   return (
@@ -91,7 +80,7 @@ export class Database implements Cypher {
     // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
     const session = this.session();
     try {
-      return rowsOf<Row>(await untraced(() => session.run(statement.text, parameters, transactionConfig)));
+      return rowsOf<Row>(await session.run(statement.text, parameters, transactionConfig));
     } catch (error) {
       return neo4j.isRetryableError(error) ? await managed() : this.rethrow(error);
     } finally {
@@ -114,10 +103,10 @@ export class Database implements Cypher {
   /** A transaction that is tried once. */
   begin(): Transaction {
     const session = this.session();
-    const transaction = untraced(() => session.beginTransaction());
+    const transaction = session.beginTransaction();
     return {
       ...this.within(transaction),
-      commit: () => untraced(() => transaction.commit()),
+      commit: () => transaction.commit(),
       close: () => session.close(),
     };
   }
@@ -141,7 +130,7 @@ export class Database implements Cypher {
     return {
       run: async <Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> => {
         this.onStatement?.(statement, parameters);
-        return rowsOf<Row>(await untraced(() => transaction.run(statement.text, parameters)));
+        return rowsOf<Row>(await transaction.run(statement.text, parameters));
       },
     };
   }
