@@ -4,7 +4,6 @@ import { Step } from '../apply/graph/step.js';
 import type { Touched } from '../apply/graph/touched.js';
 import { Views } from '../apply/graph/views.js';
 import type { Caused } from '../apply/intake/job-events.js';
-import { extended } from '../base/objects.js';
 import { type Micros, now } from '../base/time.js';
 import { announce, announceFindings } from '../commands/announce.js';
 import { commandsFor } from '../commands/definitions/findings-record.js';
@@ -184,7 +183,7 @@ export class Commit {
     const entries = this.entries.flat();
     const chunks = chunkProperties(entries, head.changes, head.clock, this.naming);
     for (const entry of entries) head.changes += sizeOf(entry);
-    return extended(this.step.takeUnsaved(), { head, facts, warnings: this.warnings.flat(), chunks });
+    return { ...this.step.takeUnsaved(), head, facts, warnings: this.warnings.flat(), chunks };
   }
 
   /** A parse quotes its SQL. One that was under way during an erasure is dropped, and its run asks again. */

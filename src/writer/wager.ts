@@ -1,4 +1,3 @@
-import { extended } from '../base/objects.js';
 import type { Premises } from '../store/journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
@@ -56,7 +55,7 @@ export class Wager implements Cypher {
 
   /** Commits, with the rows of `APPEND`. */
   async settle(rows: Parameters): Promise<void> {
-    const last = extended(rows, this.premises);
+    const last = { ...rows, ...this.premises };
     const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
     if (all) {
       const writes = this.unsent.map(({ sent }) => sent);

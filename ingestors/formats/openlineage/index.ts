@@ -1,7 +1,6 @@
 import { isDefined } from '../../../src/base/collections.js';
 import { InvalidInput } from '../../../src/base/errors.js';
 import { checkDepth, isObject, type JsonObject } from '../../../src/base/json.js';
-import { extended } from '../../../src/base/objects.js';
 import { type Stamp, stampOf } from '../../../src/base/stamp.js';
 import { payloadOf } from '../../../src/model/facts/content.js';
 import {
@@ -94,7 +93,7 @@ function readJob(value: unknown, reading: Reading): Read<JobReport> {
   const journalled = cleaned(job, reading, { facets: facetsSent });
   const name = readName(journalled, 'job');
   const explicitLineage = meaning.explicitLineage && lineageOfJob(meaning.explicitLineage, name);
-  return { journalled, report: extended(meaning, { name, facets, explicitLineage }) };
+  return { journalled, report: { ...meaning, name, facets, explicitLineage } };
 }
 
 function readRun(value: unknown, reading: Reading): Read<RunReport> {
@@ -102,7 +101,7 @@ function readRun(value: unknown, reading: Reading): Read<RunReport> {
   const { journalled: facetsSent, facets, meaning } = readFacets(RUN, run.facets, 'run.facets', reading);
   const journalled = cleaned(run, reading, { facets: facetsSent });
   const runId = typeof run.runId === 'number' ? String(run.runId) : readFilledText(journalled.runId, 'run.runId');
-  return { journalled, report: extended(meaning, { runId, facets }) };
+  return { journalled, report: { ...meaning, runId, facets } };
 }
 
 function readEventType(value: unknown, warnings: string[]): EventType {
@@ -161,13 +160,13 @@ export function readEvent(sent: unknown, options: ReadOptions = {}): Observation
   checkDepth(event);
   const time = readTime(event.eventTime, 'eventTime');
   if (!event.job && !event.run && !event.dataset) throw new InvalidInput('An event needs a job or a dataset.');
-  const reading: Reading = extended(options, { warnings: [], differs: false });
+  const reading: Reading = { ...options, warnings: [], differs: false };
   const { journalled, report } =
     event.job || event.run ? readJobEvent(event, reading) : readDatasetEvent(event, reading);
   const payload = payloadOf(journalled);
   const rank = EVENT_TYPES.indexOf(report.type === 'job' ? report.eventType : 'COMPLETE');
   const stamp: Stamp = stampOf(time, rank, payload.digest);
-  const former = reading.differs && options.rules !== 'former' ? readEvent(sent, extended(options, FORMER)) : undefined;
+  const former = reading.differs && options.rules !== 'former' ? readEvent(sent, { ...options, ...FORMER }) : undefined;
   return {
     kind: 'EVENT',
     payload,

@@ -1,6 +1,5 @@
 // What runs claim of the edges into one dataset.
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import type { Period } from '../../base/time.js';
 import type { PackedLineage, StatedEdge } from '../../model/facts/reports.js';
 import { edgesOf } from '../../model/facts/stated-lineage.js';
@@ -32,7 +31,7 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
 
 async function claimed(step: Step, scope: string, { kind, value, ...period }: ClaimPeriod): Promise<Assertion> {
   if (kind === 'datasets') {
-    return extended(period, { scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] });
+    return { ...period, scope, sources: await step.contents.get<ClaimedSources>(value), edges: [] };
   }
   const statement = await step.contents.get<PackedLineage>(value);
   const keys = statement.sources.map((source) => sourceKey(step.naming, source));
@@ -40,7 +39,7 @@ async function claimed(step: Step, scope: string, { kind, value, ...period }: Cl
   const followed = [...keys.filter((_, index) => sources[index]?.followed), ...unrelated];
   const gaps = sources.flatMap(({ gap }, index) => (gap ? { source: keys[index] as string, ...gap } : []));
   const edges = edgesOf(statement, (index) => keys[index] as string);
-  return extended(period, { scope, sources: [], edges, account: { followed, gaps, unrelated, constants } });
+  return { ...period, scope, sources: [], edges, account: { followed, gaps, unrelated, constants } };
 }
 
 export async function claimsOn(step: Step, group: Group): Promise<Assertion[]> {

@@ -1,5 +1,4 @@
 import { groupBy, mapAll, unique } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { mergePeriods, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { ColumnIndex, outlineOf } from '../../model/graph/outline.js';
@@ -56,7 +55,7 @@ function piecesOf(
     const first = pieces.length;
     for (const { key, assumed, parsed } of assertion.sources) {
       const ends = { from: datasetOf(key), to: target.outline.key };
-      pieces.push(pieceOf(assertion, extended(DATASET_LINK, { assumed, parsed, blind: true }), ends, assertion));
+      pieces.push(pieceOf(assertion, { ...DATASET_LINK, assumed, parsed, blind: true }, ends, assertion));
       for (const period of described.get(ends.from) ?? []) {
         pieces.push(pieceOf(assertion, DATASET_LINK, ends, within(assertion, period)));
       }

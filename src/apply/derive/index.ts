@@ -1,5 +1,4 @@
 import { getOrAdd, groupBy, indexBy, mapAll, required } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { columnOutlineOf } from '../../model/graph/outline.js';
 import type { DatasetView, Edge, JobState } from '../../model/graph/state.js';
@@ -120,7 +119,7 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
 export async function derive(step: Step, views: Views): Promise<Derivation> {
   const datasets = await reviseDatasets(step, views);
   const inflows = await datasetInflows(step, views, datasets);
-  const jobs = await mapAll(step.stale.job, async ([key, causes]) => extended(await deriveJob(step, key), { causes }));
+  const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
   return {
     datasets,
     jobs,

@@ -1,6 +1,5 @@
 // One statement of one edge, and how those that overlap add up.
 import { by, unique, uniqueBy } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { mergePeriods, type Period, slicePeriods } from '../../base/time.js';
 import { canonical } from '../../model/facts/content.js';
 import type { Transformation } from '../../model/facts/reports.js';
@@ -70,5 +69,5 @@ export function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
   });
   const merged =
     slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
-  return merged.map((edge) => extended(edge, { firstSince: (slices[0] as Piece).since }));
+  return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as Piece).since }));
 }

@@ -1,6 +1,5 @@
 // What timelines say over time, as periods and dated values.
 import { by, flatMapAll, mapAll } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../../base/time.js';
 import type { Field, StatedLabel } from '../../model/facts/reports.js';
@@ -59,7 +58,7 @@ async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[
   for (const { aspect, kind } of DECLARING) {
     for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
       for (const label of await step.contents.get<StatedLabel[]>(value)) {
-        declarations.push(extended(label, { kind, since, until, at: since, source, job }));
+        declarations.push({ ...label, kind, since, until, at: since, source, job });
       }
     }
   }

@@ -2,7 +2,6 @@
 
 import { groupBy, unique } from '../../base/collections.js';
 import { memoised } from '../../base/memo.js';
-import { extended } from '../../base/objects.js';
 import { startOf } from '../../base/stamp.js';
 import { isLive, jointLife, PRESENT, valueAt } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
@@ -33,40 +32,39 @@ function commonProperties(
 
 function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
   const address = filedNamespace(state.kind, state.namespace);
-  return extended(
-    commonProperties(
+  return {
+    ...commonProperties(
       state,
       names.map(({ name }) => name),
       detail,
     ),
-    {
-      namespace: state.namespace,
-      address: address === state.namespace ? null : address,
-      names: names.map(fullName),
-      contextWords: indexedWords(state.namespace),
-      sort: `${sortPrefix(state.kind, address, state.name)}\0${state.key}`,
-      born: startOf(state.since) + state.key,
-      live: isLive(state.life, PRESENT),
-      spans: state.life,
-    },
-  );
+    namespace: state.namespace,
+    address: address === state.namespace ? null : address,
+    names: names.map(fullName),
+    contextWords: indexedWords(state.namespace),
+    sort: `${sortPrefix(state.kind, address, state.name)}\0${state.key}`,
+    born: startOf(state.since) + state.key,
+    live: isLive(state.life, PRESENT),
+    spans: state.life,
+  };
 }
 
 export function jobProperties(job: JobState): Properties {
   const declared = grantedLabels(declaredFor(job, undefined, PRESENT));
-  return extended(listedProperties(job, [job]), { declared, labelWords: labelWords(declared) });
+  return { ...listedProperties(job, [job]), declared, labelWords: labelWords(declared) };
 }
 
 export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): Properties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
   const declared = declaredFor(dataset, undefined, PRESENT);
   const [own, ruledOut] = [grantedLabels(declared), declared.barriers.filter(isPossible).sort()];
-  return extended(listedProperties(dataset, dataset.names, detail), {
+  return {
+    ...listedProperties(dataset, dataset.names, detail),
     own: own.length > 0 ? own : null,
     blocked: ruledOut.length > 0 ? ruledOut : null,
     columnCount,
     removedColumns: columns.length - columnCount,
-  });
+  };
 }
 
 /** The job of all column edges that have ever led into a dataset, if there is just one. */

@@ -1,6 +1,5 @@
 // A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
 import { difference, isDefined } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
@@ -65,12 +64,13 @@ export async function claimRun(
     explicitLineage: [],
   }));
   for (const [index, output] of [...run.outputs, ...sides].entries()) {
-    const origins = extended(output, {
+    const origins = {
+      ...output,
       inputs: index < listed.length ? inputs : [],
       hasSiblings: listed.length > 1,
       reconciled: reconciled[output.key],
       isUnread: unread.includes(output.key),
-    });
+    };
     if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
   }
   const [old, { scope }] = [run.claimed, claimant];

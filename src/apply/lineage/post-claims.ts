@@ -1,5 +1,4 @@
 import { difference, getOrAdd, groupBy, mapAll, unique } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
@@ -79,7 +78,7 @@ async function mentionAll(
 function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist {
   const whole = edges.filter(([source, , , sort]) => !sorts[sort]?.partial && !statement.sources[source]?.gap);
   const described = unique(whole.map(([source]) => source));
-  return extended(statement, { hasEdges: edges.length > 0, described });
+  return { ...statement, hasEdges: edges.length > 0, described };
 }
 
 export function gistAt(step: Step, digest: string): Promise<Gist> {
@@ -164,7 +163,7 @@ export async function postClaims(
   for (const digest of origins.explicitLineage) await mentionAll(step, output, digest, at, true, cause);
   const claims = await claimsOf(step, origins);
   if (!claims.datasets && !claims.columns) return false;
-  await setClaims(step, output, scope, entry.stamp, extended(entry, claims), cause);
+  await setClaims(step, output, scope, entry.stamp, { ...entry, ...claims }, cause);
   return true;
 }
 

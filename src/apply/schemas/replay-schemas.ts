@@ -1,5 +1,4 @@
 import { difference, mapAll, unique, uniqueBy } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import type { Field } from '../../model/facts/reports.js';
 import { sourceOf } from '../../model/schemas/drift.js';
 import { Spellings, unquoted } from '../../model/schemas/spellings.js';
@@ -32,7 +31,7 @@ export async function replaySchemas(
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
-    .map((track) => extended(track, { source: sourceOf(track.timeline.source, track.aspect === ASPECT.sighting) }));
+    .map((track) => ({ ...track, source: sourceOf(track.timeline.source, track.aspect === ASPECT.sighting) }));
   const digests = unique(tracks.flatMap(({ timeline, aspect }) => timeline.changes(aspect).map(({ value }) => value)));
   const schemas = await mapAll(digests, (digest) => contents.get<Field[]>(digest));
   const spellings = new Spellings(schemas.map((fields) => fields.map(({ name }) => name)));

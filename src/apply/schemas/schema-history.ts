@@ -1,5 +1,4 @@
 import { indexBy } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Dated, Micros } from '../../base/time.js';
 import type { Field } from '../../model/facts/reports.js';
@@ -71,7 +70,7 @@ export class SchemaHistory {
     const { kind } = report.source;
     const authoritative = kind !== 'SIGHTING';
     const whole = kind === 'SNAPSHOT' || (authoritative && report.fields.some(({ type }) => type !== undefined));
-    const comparison = extended(report, { authoritative, whole, previous: this.baselines.get(report.track) });
+    const comparison = { ...report, authoritative, whole, previous: this.baselines.get(report.track) };
     // A table may have thousands of readers, and a new one that sees a known schema only gets its baseline.
     const alike = this.firstBaselines.get(report.fields);
     if (alike && !authoritative && !comparison.previous) {

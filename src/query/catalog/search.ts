@@ -1,7 +1,6 @@
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
-import { extended } from '../../base/objects.js';
 import { WORD_END, wordsOf } from '../../model/graph/search-words.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { type Label, namesOf } from '../../model/labels/labels.js';
@@ -76,14 +75,15 @@ export function search(
   if (words.length > LIMITS.searchWords) {
     throw new InvalidInput(`text has ${words.length} words; the limit is ${LIMITS.searchWords}.`);
   }
-  const parameters = extended(labelConditions(filter), {
+  const parameters = {
+    ...labelConditions(filter),
     query: luceneQuery(words),
     kinds: nodeLabels(filter.kinds),
     namespace: isDefined(filter.namespace) ? reader.naming.namespace(filter.namespace) : null,
     address: addressOf(reader.naming.namespace(filter.namespace ?? '')),
-  });
+  };
   const run: Reader['cypher']['run'] = async (ending, more = {}) =>
-    words.length > 0 ? reader.cypher.run(ending, extended(parameters, more)) : [];
+    words.length > 0 ? reader.cypher.run(ending, { ...parameters, ...more }) : [];
   return {
     name: 'search',
     async read(after, limit) {

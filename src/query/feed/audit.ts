@@ -1,6 +1,5 @@
 import { isDefined } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
-import { extended } from '../../base/objects.js';
 import type { Micros } from '../../base/time.js';
 import type { Change, ChangeKind, Place } from '../../model/feed/entries.js';
 import { columnPartOf, isColumnKey } from '../../model/graph/state.js';
@@ -30,12 +29,13 @@ export async function feedFilterOf(
   reader: Reader,
   { asset: ref, namespace, tags, ...plain }: ChangeFilter,
 ): Promise<FeedFilter> {
-  const filter = extended(NO_FILTER, {
+  const filter = {
+    ...NO_FILTER,
     ...Object.fromEntries(Object.entries(plain).filter(([, value]) => isDefined(value))),
     namespace: isDefined(namespace) ? reader.naming.namespace(namespace) : null,
     address: isDefined(namespace) ? addressOf(reader.naming.namespace(namespace)) : null,
     tags: tags?.map(tagName) ?? null,
-  });
+  };
   if (!ref) return filter;
   const asset = await findAsset(reader, ref, NOW);
   if (!asset) return { ...filter, subjects: [] };

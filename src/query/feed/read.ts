@@ -1,5 +1,4 @@
 import { getOrAdd } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import type { Micros } from '../../base/time.js';
 import { type Change, type ChangeKind, type Named, type Place, tagsOf } from '../../model/feed/entries.js';
 import type { Naming } from '../../model/identity/naming.js';
@@ -87,7 +86,7 @@ export async function* chunksUpTo(cypher: Cypher, upTo: number): AsyncGenerator<
 /** Marks the last of each commit among matching changes, oldest first. `next` is the match that follows them, if any. */
 export function withCommitEnds(changes: readonly Change[], next?: Change): Change[] {
   return changes.map((change, index) =>
-    (changes[index + 1] ?? next)?.recordedAt === change.recordedAt ? change : extended(change, { endsCommit: true }),
+    (changes[index + 1] ?? next)?.recordedAt === change.recordedAt ? change : { ...change, endsCommit: true },
   );
 }
 

@@ -1,7 +1,6 @@
 import type DataLoader from 'dataloader';
 import { by, required } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
-import { extended } from '../../base/objects.js';
 import type { Micros, Period } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { type EdgeDetail, type EdgeType, ENDED_TYPE, isColumnKey } from '../../model/graph/state.js';
@@ -98,7 +97,7 @@ type EdgeLoader = DataLoader<string, ReadEdge[] | undefined>;
 
 function edgeLoader(reader: Reader, edges: EdgeStatement, moment: Moment, parameters: Parameters): EdgeLoader {
   return loaderOf(async (keys) => {
-    const rows = await reader.cypher.run(edges, extended(parameters, { keys, at: moment.at, since: moment.since }));
+    const rows = await reader.cypher.run(edges, { ...parameters, keys, at: moment.at, since: moment.since });
     for (const row of rows) reader.hold(row.edges.length);
     return new Map(rows.map((row) => [row.key, edgesOf(row.edges, moment)]));
   });

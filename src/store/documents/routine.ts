@@ -1,6 +1,5 @@
 import { mapAll } from '../../base/collections.js';
 import { pairKey } from '../../base/digest.js';
-import { extended } from '../../base/objects.js';
 import { FIRST_STAMP, type Stamp } from '../../base/stamp.js';
 import type { Content } from '../../model/facts/content.js';
 import { Log, type LogHead } from './log.js';
@@ -60,7 +59,7 @@ export class Routine {
 
   async at(stamp: Stamp): Promise<(Repeat & { digest: string }) | undefined> {
     const repeat = await this.log.at(stamp);
-    return repeat && extended(repeat, { digest: this.digestOf(repeat) });
+    return repeat && { ...repeat, digest: this.digestOf(repeat) };
   }
 
   /** Logs a statement if it is known to change nothing. */

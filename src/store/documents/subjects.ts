@@ -1,7 +1,6 @@
 // What facts have said of each name, kept under the name it was said of. Assets are derived from these, so a link
 // between names can come late and be undone.
 import { flatMapAll, mapAll } from '../../base/collections.js';
-import { extended } from '../../base/objects.js';
 import type { Stamp } from '../../base/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../../base/time.js';
 import type { Transformation } from '../../model/facts/reports.js';
@@ -121,7 +120,8 @@ function blankSubject({ key, namespace, name }: KeyedName): Subject {
 }
 
 export function blankDataset(name: KeyedName): DatasetSubject {
-  return extended(blankSubject(name), {
+  return {
+    ...blankSubject(name),
     confirmedAt: FOREVER,
     links: [],
     unlinked: [],
@@ -130,11 +130,11 @@ export function blankDataset(name: KeyedName): DatasetSubject {
     scopes: [],
     declaredEdges: [],
     renameVerdicts: [],
-  });
+  };
 }
 
 export function blankJob(name: KeyedName): JobSubject {
-  return extended(blankSubject(name), { retirements: [] });
+  return { ...blankSubject(name), retirements: [] };
 }
 
 /** The things that a timeline tracks. */

@@ -1,6 +1,5 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../../base/errors.js';
-import { extended } from '../../base/objects.js';
 import { isPassing } from './passing.js';
 import type { Statement } from './statements.js';
 
@@ -147,9 +146,7 @@ export async function runRows<Row>(
 ): Promise<Row[]> {
   const results: Row[][] = [];
   for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    results.push(
-      await cypher.run(statement, extended(parameters, { rows: rows.slice(start, start + ROWS_PER_STATEMENT) })),
-    );
+    results.push(await cypher.run(statement, { ...parameters, rows: rows.slice(start, start + ROWS_PER_STATEMENT) }));
   }
   return results.flat();
 }

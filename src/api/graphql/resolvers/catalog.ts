@@ -1,4 +1,3 @@
-import { extended } from '../../../base/objects.js';
 import { EARLIEST, HOUR, now } from '../../../base/time.js';
 import type { DatasetState, JobState } from '../../../model/graph/state.js';
 import { listBlindJobs, listLookalikes, listWarnings, producersOf } from '../../../query/catalog/diagnosis.js';
@@ -23,7 +22,7 @@ export const catalogResolvers: Resolvers = {
       context.page(page, listAssets<JobState>(context.reader, 'job', filter ?? {}, sort ?? 'NAME')),
     search: (_, { text, filter, ...page }, context) => {
       const hits = search(context.reader, text, filter ?? {});
-      return extended(context.page(page, hits), { counts: () => hits.counts() });
+      return { ...context.page(page, hits), counts: () => hits.counts() };
     },
     namespaces: (_, __, { reader }) => namespacesOf(reader),
     browse: (_, { namespace, prefix, ...page }, context) =>
