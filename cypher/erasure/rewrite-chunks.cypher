@@ -1,4 +1,4 @@
 // Gives chunks of the feed their erased entries.
 UNWIND $rows AS properties
-MATCH (chunk:Changes {last: properties.last})
+MATCH (chunk:Changes {last: properties.last}) USING INDEX SEEK chunk:Changes(last)
 SET chunk = properties

@@ -1,5 +1,5 @@
 // What datasets and jobs are called, and the labels that they have.
 UNWIND $rows AS key
-MATCH (asset:Asset {key: key})
+MATCH (asset:Asset {key: key}) USING INDEX SEEK asset:Asset(key)
 RETURN key, CASE WHEN asset:Job THEN 'job' ELSE 'dataset' END AS kind, asset.namespace AS namespace, asset.name AS name,
   asset.labels AS labels, coalesce(asset.held, asset.labels) AS held

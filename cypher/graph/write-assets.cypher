@@ -6,7 +6,7 @@ FOREACH (row IN $created |
 WITH 1 AS one
 CALL () {
   UNWIND $createdColumns AS row
-  MATCH (dataset:Asset {key: row.dataset})
+  MATCH (dataset:Asset {key: row.dataset}) USING INDEX SEEK dataset:Asset(key)
   OPTIONAL MATCH (dataset)-[:AMONG]->(anyColumn)
   WITH dataset, anyColumn, row, row.shared AS alike
   WITH dataset, anyColumn, row, alike {.*, wordCount: toInteger(alike.wordCount), labels: range(1, 0)} AS shared
@@ -22,7 +22,7 @@ CALL () {
 }
 CALL () {
   UNWIND $updated AS row
-  MATCH (asset:Asset {key: row.key})
+  MATCH (asset:Asset {key: row.key}) USING INDEX SEEK asset:Asset(key)
   SET asset += row.properties
   WITH asset, row WHERE row.properties.declared IS NOT NULL
   SET asset:Declaring
@@ -30,8 +30,8 @@ CALL () {
 // A row's job is null where its dataset has none, or several.
 CALL () {
   UNWIND $soleJobs AS row
-  MATCH (dataset:Asset {key: row[0]})
-  OPTIONAL MATCH (job:Asset {key: row[1]})
+  MATCH (dataset:Asset {key: row[0]}) USING INDEX SEEK dataset:Asset(key)
+  OPTIONAL MATCH (job:Asset {key: row[1]}) USING INDEX SEEK job:Asset(key)
   FOREACH (outdated IN [(dataset)-[edge:BUILT_BY]->(other) WHERE job IS NULL OR other <> job | edge] | DELETE outdated)
   WITH dataset, job WHERE job IS NOT NULL
   MERGE (dataset)-[:BUILT_BY]->(job)

@@ -1,6 +1,6 @@
 // The jobs of the column edges that it crosses into some datasets.
 WITH collect(reached) AS everything
 UNWIND $datasets AS key
-MATCH (:Asset {key: key})-[:HAS*0..1]->()<-[edge:FEEDS|FED|SHAPES|SHAPED]-(source)
+MATCH (anchor:Asset {key: key})-[:HAS*0..1]->()<-[edge:FEEDS|FED|SHAPES|SHAPED]-(source) USING INDEX SEEK anchor:Asset(key)
 WHERE source IN everything AND ($now OR edge.since <= $at < edge.until)
 RETURN collect(DISTINCT edge.job) AS jobs

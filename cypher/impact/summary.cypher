@@ -3,7 +3,7 @@
 WITH collect(reached) AS everything
 CALL (everything) {
   UNWIND $origins AS key
-  MATCH path = (:Asset {key: key})-[:FLOWS|FLOWED*0..]->(dataset)
+  MATCH path = (anchor:Asset {key: key})-[:FLOWS|FLOWED*0..]->(dataset) USING INDEX SEEK anchor:Asset(key)
   WHERE all(step IN nodes(path) WHERE EXISTS { (step)-[:HAS]->(column) WHERE column IN everything } OR step IN everything)
   RETURN collect(DISTINCT dataset) AS datasets
 }

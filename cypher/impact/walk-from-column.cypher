@@ -1,3 +1,3 @@
 // In place of `walk` for one column, where it takes half the time.
-MATCH path = (:Asset {key: $starts[0].key})-[:FEEDS|SHAPES|HAS*0..]->(reached)
+MATCH path = (anchor:Asset {key: $starts[0].key})-[:FEEDS|SHAPES|HAS*0..]->(reached) USING INDEX SEEK anchor:Asset(key)
 WITH reached, min(length(path)) AS depth

@@ -1,7 +1,7 @@
 // All that column edges reach from the starts, each once at its least depth. A dataset stands for its columns, so the
 // step to them is not counted. The other files of this folder follow it.
 UNWIND $starts AS start
-MATCH (origin:Asset {key: start.key})
+MATCH (origin:Asset {key: start.key}) USING INDEX SEEK origin:Asset(key)
 WITH origin, start.depth AS base, CASE WHEN origin:Dataset THEN 1 ELSE 0 END AS uncounted
 CALL (origin) {
   MATCH path = (origin)-[:FEEDS|FED|SHAPES|SHAPED|HAS*0..]->(reached)

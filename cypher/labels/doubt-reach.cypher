@@ -1,7 +1,7 @@
 // How many live columns and datasets a possible tag reaches from each start, among those that lack it for certain.
 UNWIND $rows AS row
 WITH row.start AS start, row.label AS label, row.tag AS tag, row.crosses AS crosses
-MATCH (seed:Asset {key: start})
+MATCH (seed:Asset {key: start}) USING INDEX SEEK seed:Asset(key)
 CALL (seed, label, tag, crosses) {
   MATCH (seed)(()-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG WHERE coalesce(edge.carries, $within) IN crosses]->(heir
     WHERE label IN heir.labels

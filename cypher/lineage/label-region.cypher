@@ -2,7 +2,7 @@
 // none, and then nothing is sent. Node ids stand for columns within this one answer, since keys take longer to read.
 // The way of possible tags leads through datasets too, and matters only if there is a doubt on it.
 UNWIND $keys AS key
-MATCH (start:Asset {key: key})
+MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 WITH key, start, COLLECT {
   MATCH (start)(()-[edge:FEEDS|FED|RETAINS|RETAINED|MAY_FEED|MAY_HAVE_FED|HAS|AMONG
     WHERE edge.carries IS NULL OR (edge.carries IN $crosses AND edge.since <= $at AND edge.until > $since)

@@ -1,6 +1,6 @@
 // For assets whose edges or declarations changed: the labels that they may have to lose, and those they may gain.
 UNWIND $rows AS key
-MATCH (asset:Asset {key: key})
+MATCH (asset:Asset {key: key}) USING INDEX SEEK asset:Asset(key)
 WITH key, asset, asset.labels AS has, coalesce(asset.declared, []) + coalesce(asset.formed, []) + coalesce(asset.suspected, []) AS own
 WITH key, [label IN has WHERE NOT label IN own] AS doubted, COLLECT {
   UNWIND [own] + [(neighbour)-[:FEEDS|RETAINS|MAY_FEED|HAS|AMONG]->(asset) | neighbour.labels] AS labels

@@ -1,7 +1,7 @@
 // Works out which masked forms start at these columns, and at those that they feed through a mask. Each of $forms says
 // what a label becomes, and over which edges. Returns the columns where that has changed.
 UNWIND $rows AS key
-MATCH (start:Asset {key: key})
+MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 UNWIND [start] + [(start)-[edge:FEEDS|RETAINS|MAY_FEED]->(heir) WHERE edge.carries IN $crosses | heir] AS column
 WITH column, min(key) AS near
 WITH column, near, COLLECT {

@@ -2,12 +2,12 @@
 // the near end of a MAY_FEED. Labels are 't:TAG' and 'p:TAG'. Those that travel the other way are left as they are.
 // Returns the assets where that has changed.
 UNWIND $rows AS key
-MATCH (start:Asset {key: key})
+MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 UNWIND [start] + [(start)-[:MAY_FEED]->(heir) | heir] AS asset
 WITH asset, min(key) AS near
 WITH asset, near, coalesce(asset.suspected, []) AS before, COLLECT {
   MATCH (source)-[edge:MAY_FEED]->(asset)
-  MATCH (holder:Asset {key: coalesce(source.dataset, source.key)})
+  MATCH (holder:Asset {key: coalesce(source.dataset, source.key)}) USING INDEX SEEK holder:Asset(key)
   UNWIND coalesce(holder.held, holder.labels) AS label
   WITH edge, label WHERE label STARTS WITH 't:' AND edge.carries IN coalesce($crosses[label], $usual)
   WITH DISTINCT 'p' + substring(label, 1) AS possible WHERE NOT possible IN coalesce(asset.blocked, [])

@@ -4,7 +4,7 @@
 UNWIND $rows AS row
 WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
 UNWIND keys AS key
-MATCH (seed:Asset {key: key})
+MATCH (seed:Asset {key: key}) USING INDEX SEEK seed:Asset(key)
 CALL (seed, label, barrier, crosses) {
   WITH seed
   WHERE NOT label IN seed.labels

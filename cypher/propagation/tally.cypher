@@ -1,6 +1,6 @@
 // What datasets have. Their columns are read only where adding up a step's changes would not give the counts.
 UNWIND $rows AS key
-MATCH (dataset:Asset {key: key})
+MATCH (dataset:Asset {key: key}) USING INDEX SEEK dataset:Asset(key)
 WITH key, dataset, dataset {.namespace, .name, .labels, .own, .held, .tally, .removedColumns} AS read
 WITH collect([
   elementId(dataset), key, read.namespace, read.name, dataset:MayFeed, read.labels, read.own, read.held, read.tally,

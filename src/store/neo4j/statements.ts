@@ -17,24 +17,11 @@ export interface Statement<Row = never> {
 const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
 export const PLANNED_ONCE = 'CYPHER replan=skip';
 
-// Until Neo4j has sampled an index it takes it for empty, and a scan of it for free. So a match on a key is told to seek.
-const KEYED_MATCH = /(MATCH (?:\w+ = )?\()(\w*)(:(?!Head|Keyring)(\w+) \{(\w+): [^}]*\}\S*)(?=\s)(?! USING)/g;
-
-function seeking(text: string): string {
-  return text.replace(
-    KEYED_MATCH,
-    (_, before: string, own: string, after: string, label: string, key: string, at: number) => {
-      const node = own || `keyed${at}`;
-      return `${before}${node}${after} USING INDEX SEEK ${node}:${label}(${key})`;
-    },
-  );
-}
-
 /** Several names give one statement made of those files in turn, so that a list and its count can share a filter. */
 export function statement<Row = never>(...names: string[]): Statement<Row> {
   const texts = names.map((name) => readFileSync(packagePath('cypher', `${name}.cypher`), 'utf8'));
   // Comments would be sent with every run.
-  const body = seeking(texts.join('').replace(/^ *\/\/.*\n/gm, ''));
+  const body = texts.join('').replace(/^ *\/\/.*\n/gm, '');
   const text = STARTS_FROM_KEYS.test(body) ? `${PLANNED_ONCE}\n${body}` : body;
   const writes = /\b(?:CREATE|MERGE|SET|REMOVE|DELETE)\b/.test(text);
   return { name: names.join(' + '), text, writes, returns: /^RETURN\b/m.test(text) };
