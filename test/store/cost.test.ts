@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { pino } from 'pino';
 import { night } from '../../bench/estate/events.js';
-import { PLANNED_ONCE, statement } from '../../src/store/neo4j/statements.js';
+import { statement } from '../../src/store/neo4j/statements.js';
 import { ASSET, apiAt, EDGE, time } from '../support/api.js';
 import { withSql } from '../support/facts.js';
 import { bareDriver, cypher, keyFolders, parsedAt, wipe } from '../support/server.js';
@@ -93,7 +93,9 @@ const REQUESTS = {
   'an untag': [20, (t) => t.untag('a.c0', 'pii')],
 };
 
-/** Statements that are planned once too, and that those requests need not send. */
+const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
+
+/** Statements that start from keys too, and that those requests need not send. */
 const RARE = [
   ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
   ...['seed-forms', 'seed-possible'].map((name) => `propagation/${name}`),
@@ -226,16 +228,16 @@ test("the end of a job's first run rewrites no more documents with 50 inputs tha
   expect(await end('many', 50)).toBe(await end('one', 1));
 });
 
-test('a statement that is planned only once gets a good plan in a large store, and in an empty one', async () => {
+test('a statement that starts from keys gets a good plan in a large store, and in an empty one', async () => {
   const sent = [
     ...Object.values(costs.large).flatMap((cost) => cost.sent),
     ...RARE.map((names) => statement(...names.split('+'))),
   ];
-  const once = new Map(sent.filter(({ text }) => text.startsWith(PLANNED_ONCE)).map((one) => [one.name, one]));
+  const once = new Map(sent.filter(({ text }) => STARTS_FROM_KEYS.test(text)).map((one) => [one.name, one]));
   const scanning = async () => {
     const names = [];
     for (const { name, text, parameters } of once.values()) {
-      const forced = text.replace(PLANNED_ONCE, 'CYPHER replan=force EXPLAIN');
+      const forced = `CYPHER replan=force EXPLAIN ${text}`;
       const { summary } = await database.inSession((session) => Promise.resolve(session.run(forced, parameters)));
       if (operatorsOf(summary.plan).some(({ operatorType }) => /Scan|Repeat/.test(operatorType))) names.push(name);
     }

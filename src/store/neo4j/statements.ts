@@ -12,17 +12,11 @@ export interface Statement<Row = never> {
   row?: Row;
 }
 
-// Neo4j plans a statement again as the graph grows, for up to a second each time. One that starts from keys has a
-// single good plan, which it must get even in an empty store; `test/store/cost.test.ts` checks that.
-const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
-export const PLANNED_ONCE = 'CYPHER replan=skip';
-
 /** Several names give one statement made of those files in turn, so that a list and its count can share a filter. */
 export function statement<Row = never>(...names: string[]): Statement<Row> {
   const texts = names.map((name) => readFileSync(packagePath('cypher', `${name}.cypher`), 'utf8'));
   // Comments would be sent with every run.
-  const body = texts.join('').replace(/^ *\/\/.*\n/gm, '');
-  const text = STARTS_FROM_KEYS.test(body) ? `${PLANNED_ONCE}\n${body}` : body;
+  const text = texts.join('').replace(/^ *\/\/.*\n/gm, '');
   const writes = /\b(?:CREATE|MERGE|SET|REMOVE|DELETE)\b/.test(text);
   return { name: names.join(' + '), text, writes, returns: /^RETURN\b/m.test(text) };
 }
@@ -36,9 +30,8 @@ export function between<Row>(
   closing: Statement<Row>,
 ): Statement<Row> {
   const name = [opening, ...writes, closing].map((part) => part.name).join(' + ');
-  const bodyOf = ({ text }: Statement<unknown>): string => text.replace(`${PLANNED_ONCE}\n`, '');
   return getOrAdd(joined, name, () => {
-    const text = [opening.text, ...writes.map((write) => `CALL () {\n${bodyOf(write)}}\n`), bodyOf(closing)].join('');
+    const text = [opening.text, ...writes.map((write) => `CALL () {\n${write.text}}\n`), closing.text].join('');
     return { name, text, writes: true, returns: closing.returns };
   }) as Statement<Row>;
 }
