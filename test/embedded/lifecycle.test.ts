@@ -4,7 +4,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from '@jest/globals';
+import { expect, test } from '@jest/globals';
 import neo4j from 'neo4j-driver';
 import type { EmbeddedNeo4j } from '../../src/store/neo4j/embedded/index.js';
 import { STORE_FORMAT } from '../../src/store/neo4j/migrations.js';
@@ -15,7 +15,6 @@ const { migrate } = await importBuilt('src/store/neo4j/migrations.js');
 
 const dataDir = join(scratch, "Zoë's data: 1");
 const home = join(dataDir, 'neo4j');
-const GLIBC_TUNABLES = 'glibc.malloc.arena_max=4';
 const neo4jProcesses = () => processesNaming(`--home-dir=${scratch}`);
 const log = () => readFileSync(join(home, 'logs', 'neo4j.log'), 'utf8');
 let owner: ReturnType<typeof startOwner>;
@@ -35,7 +34,7 @@ async function query(cypher: string, password = connection.password) {
 }
 
 test('starts in any folder and locale, with the memory asked for and no usage reports', async () => {
-  await start({ LC_ALL: 'C', HEADWATER_NEO4J_HEAP: '0.5 GB', HEADWATER_NEO4J_PAGECACHE: '64m', GLIBC_TUNABLES });
+  await start({ LC_ALL: 'C', HEADWATER_NEO4J_HEAP: '0.5 GB', HEADWATER_NEO4J_PAGECACHE: '64m' });
   const settings = await query('SHOW SETTINGS YIELD name, value');
   expect(Object.fromEntries(settings.map(({ name, value }) => [name, value]))).toMatchObject({
     'server.bolt.listen_address': connection.uri.replace('bolt://', ''),
@@ -45,15 +44,6 @@ test('starts in any folder and locale, with the memory asked for and no usage re
   });
   expect(connection.uri).toMatch(/^bolt:\/\/127\.0\.0\.1:\d+$/);
   expect(processesNaming('-Xmx512m')).toEqual(expect.arrayContaining(neo4jProcesses()));
-});
-
-(process.platform === 'linux' ? describe : describe.skip)('on Linux', () => {
-  test("asks for large pages, and keeps the operator's tunables", () => {
-    // Some versions of glibc overwrite the colons between tunables.
-    const variables = readFileSync(`/proc/${neo4jProcesses()[0]}/environ`, 'utf8').replaceAll('\0', ':');
-    const [tunables] = /GLIBC_TUNABLES=(?:glibc[^:]*:)*/.exec(variables) ?? [];
-    expect(tunables).toBe(`GLIBC_TUNABLES=glibc.malloc.hugetlb=1:${GLIBC_TUNABLES}:`);
-  });
 });
 
 test('requires a password that only the user can read', async () => {

@@ -24,8 +24,6 @@ server.https.enabled=false
 dbms.usage_report.enabled=false
 server.bolt.telemetry.enabled=false
 server.memory.pagecache.size=${memory.pageCache}m
-# The usual blocks are too small for large pages. A block takes no memory until it is used.
-internal.dbms.page_cache_allocator_block_size=${64 * 2 ** 20}
 # An empty store then takes 2 MB rather than 516 MB. Community has no use for old transaction logs.
 db.tx_log.preallocate=false
 db.store.files.preallocate=false
@@ -44,14 +42,6 @@ ${more.join('\n')}
   await writeFile(join(home, 'conf', 'neo4j.conf'), configuration);
 }
 
-/** A walk reads memory all over, which is what large pages are for. Java asks for the heap's, and glibc for the page cache's. */
-function askForLargePages(): { options: string[]; env: NodeJS.ProcessEnv } {
-  if (process.platform !== 'linux') return { options: [], env: {} };
-  // The operator's own come last, and so prevail.
-  const tunables = ['glibc.malloc.hugetlb=1', process.env.GLIBC_TUNABLES].filter(Boolean).join(':');
-  return { options: ['-XX:+UseTransparentHugePages'], env: { GLIBC_TUNABLES: tunables } };
-}
-
 export async function spawnServer(
   distribution: string,
   home: string,
@@ -61,7 +51,6 @@ export async function spawnServer(
   // The log tells how the start went, so it must hold this run alone.
   if (existsSync(logFile(home))) await rename(logFile(home), join(home, 'logs', 'neo4j.previous.log'));
   const young = Math.ceil(memory.heap / 24);
-  const largePages = askForLargePages();
   const options = [
     `-Xmx${memory.heap}m`,
     // Growing the old generation takes a full collection each time. So it starts at its two thirds of the heap, whose
@@ -78,14 +67,15 @@ export async function spawnServer(
     '-XX:MaxInlineLevel=9',
     '-XX:FreqInlineSize=100',
     '-XX:InlineSmallCode=600',
-    ...largePages.options,
+    // A walk reads memory all over, which large pages make quicker.
+    ...(process.platform === 'linux' ? ['-XX:+UseTransparentHugePages'] : []),
     ...['java.nio', 'java.io', 'sun.nio.ch'].map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
     'org.neo4j.server.CommunityEntryPoint',
     `--home-dir=${home}`,
     `--config-dir=${join(home, 'conf')}`,
     ...overrides.flatMap((setting) => ['-c', setting]),
   ];
-  return spawnJava(distribution, options, largePages.env);
+  return spawnJava(distribution, options);
 }
 
 /** There is no time limit, since recovering a large store takes long. `check` may end the wait by throwing. */
