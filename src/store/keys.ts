@@ -5,8 +5,8 @@ import type { Head } from './journal/head.js';
 import type { Cypher } from './neo4j/database.js';
 import { statement } from './neo4j/statements.js';
 
-const LOAD = statement<{ json: string; position: number }>('access/load-keys');
-const SAVE = statement('access/save-keys');
+const LOAD = statement<{ json: string; position: number }>('store/load-keys');
+const SAVE = statement('store/save-keys');
 
 export interface ApiKey extends KeyGrant {
   createdAt: Micros;

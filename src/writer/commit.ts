@@ -28,7 +28,7 @@ import { carryOver, fingerprintsOf } from './carry-over.js';
 import { checkRoomToDerive } from './room.js';
 import { settleStep } from './settle-step.js';
 
-const SAVE = statement('store/save');
+const SAVE = statement('store/documents/save');
 
 export interface Received {
   observation: Observation;

@@ -32,13 +32,13 @@ import { STORE_FORMAT } from '../store/neo4j/migrations.js';
 import { statement } from '../store/neo4j/statements.js';
 import type { Commit } from './commit.js';
 
-const DATASETS = statement<{ key: string; sort: string }>('rebuild/datasets');
-const JOBS = statement<LabelRow>('rebuild/jobs');
-const SAVE_BASELINE = statement('rebuild/save-baseline');
-const TAKE_BASELINE = statement<{ json: string }>('rebuild/take-baseline');
-const CLEAR = statement<{ deleted: number }>('rebuild/clear');
-const DISCARD = statement<{ deleted: number }>('rebuild/discard');
-const REKEY = statement('feed/rekey');
+const DATASETS = statement<{ key: string; sort: string }>('writer/rebuild/datasets');
+const JOBS = statement<LabelRow>('writer/rebuild/jobs');
+const SAVE_BASELINE = statement('writer/rebuild/save-baseline');
+const TAKE_BASELINE = statement<{ json: string }>('writer/rebuild/take-baseline');
+const CLEAR = statement<{ deleted: number }>('writer/rebuild/clear');
+const DISCARD = statement<{ deleted: number }>('writer/rebuild/discard');
+const REKEY = statement('writer/rebuild/rekey');
 
 const DATASETS_AT_ONCE = 1000;
 const NODES_AT_ONCE = 20_000;

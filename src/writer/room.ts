@@ -9,7 +9,7 @@ import type { Violation } from '../rules/findings/violation.js';
 import { runRows } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 
-const COUNT_COLUMNS = statement<{ count: number }>('graph/count-columns');
+const COUNT_COLUMNS = statement<{ count: number }>('apply/graph/count-columns');
 
 /** So few are not worth a statement. */
 const FEW_DATASETS = 20;

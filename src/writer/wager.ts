@@ -3,9 +3,14 @@ import type { Cypher, Database, Parameters, Transaction } from '../store/neo4j/d
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { between, type Statement, statement } from '../store/neo4j/statements.js';
 
-const OPENING = statement('journal/lock-head', 'journal/guard');
-const CLOSING = statement<{ held: true }>('store/save', 'journal/add', 'journal/move-head', 'journal/held');
-const GUARD = between(OPENING, [], statement<{ held: true }>('journal/held'));
+const OPENING = statement('store/journal/lock-head', 'store/journal/guard');
+const CLOSING = statement<{ held: true }>(
+  'store/documents/save',
+  'store/journal/add',
+  'store/journal/move-head',
+  'store/journal/held',
+);
+const GUARD = between(OPENING, [], statement<{ held: true }>('store/journal/held'));
 
 /** Ends a commit, if its premises hold. */
 export const APPEND = between(OPENING, [], CLOSING);

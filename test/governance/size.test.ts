@@ -48,7 +48,10 @@ test('more findings and broken readers than one fact or one check lists', async 
     { message: expect.stringMatching(/^out0.x would break/), owners: ['red'], downstream: ['end'] },
   ]);
   // One walk for each remark that is listed, and one to seek blind edges.
-  expect([sentAs('impact/depths').length, sentAs('impact/summary').length]).toEqual([LIMITS.checkRemarks + 1, 0]);
+  expect([sentAs('query/impact/depths').length, sentAs('query/impact/summary').length]).toEqual([
+    LIMITS.checkRemarks + 1,
+    0,
+  ]);
 
   await t.untag('a.x', 'pii');
   expect([await total(t, 'findings'), await told('FINDING_CLOSED')]).toEqual([0, tables]);

@@ -26,7 +26,7 @@ test('reads messages as it reads requests, in groups, under the name of their to
   await kafka.send('events', [...runs(600), ...runs(1), null], 3);
   await kafka.send('more', [odd]);
   let commits = 0;
-  const onStatement = ({ name }) => name.includes('journal/add') && commits++;
+  const onStatement = ({ name }) => name.includes('store/journal/add') && commits++;
   const server = await kafka.serve('events,more', { stripSqlLiterals: true, ignoreSql: true, onStatement });
   await expectCommitted('events', 603);
 
@@ -156,8 +156,9 @@ test('waits for a store that fails, and sets aside only an event that fails alon
   await kafka.create('patient');
   let fault;
   const onStatement = ({ name }, parameters) => {
-    if (fault && name.includes('journal/lock-head')) throw fault;
-    if (name.includes('journal/add') && JSON.stringify(parameters).includes('poison')) throw new Error('It is poison.');
+    if (fault && name.includes('store/journal/lock-head')) throw fault;
+    if (name.includes('store/journal/add') && JSON.stringify(parameters).includes('poison'))
+      throw new Error('It is poison.');
   };
   const server = await kafka.serve('patient', { onStatement });
   const rebuild = (state) => cypher('MATCH (head:Head) SET head.rebuild = $state', { state });

@@ -180,7 +180,7 @@ test('a run is parsed though the head of its commit was seen before the rest', a
   const { run, transaction } = Database.prototype;
   let [wasHidden, isWhole] = [false, false];
   jest.spyOn(Database.prototype, 'run').mockImplementation(function (...call) {
-    if (call[0].name !== 'parsing/backlog' || isWhole) return run.apply(this, call);
+    if (call[0].name !== 'apply/parsing/backlog' || isWhole) return run.apply(this, call);
     wasHidden = true;
     return Promise.resolve([]);
   });

@@ -7,7 +7,7 @@ let [failures, logged] = [0, []];
 const server = useServer({
   log: { error: (error) => logged.push(error), info() {}, warn() {}, debug() {} },
   onStatement({ name }) {
-    if (name !== 'journal/read-head' && failures-- > 0) throw new Error('It has just been deleted.');
+    if (name !== 'store/journal/read-head' && failures-- > 0) throw new Error('It has just been deleted.');
   },
 });
 const QUERY = '{ dataset(namespace: "db", name: "a") { name } }';

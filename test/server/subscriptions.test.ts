@@ -57,7 +57,9 @@ test('without a cursor it starts from now, and shows each asset as it then is', 
 
 test('the server reads no further ahead than a slow subscriber takes', async () => {
   let reads = 0;
-  const server = await startServer({ onStatement: ({ name }) => (reads += name.startsWith('feed/matching') ? 1 : 0) });
+  const server = await startServer({
+    onStatement: ({ name }) => (reads += name.startsWith('query/feed/matching') ? 1 : 0),
+  });
   const t = apiAt(server.url);
   const start = await t.ask('latestCursor');
   const [columns, reason] = [Array.from({ length: 1000 }, (_, i) => `c${i}`).join(' '), 'r'.repeat(50_000)];

@@ -16,7 +16,7 @@ class ProfilingDatabase {
 
   async runOn(runner, { name, text }, parameters = {}) {
     // These are sent by the clock, not by a request.
-    const profiles = ['journal/read-head', 'parsing/backlog'].includes(name) ? undefined : this.profiles;
+    const profiles = ['store/journal/read-head', 'apply/parsing/backlog'].includes(name) ? undefined : this.profiles;
     const { records, summary } = await runner.run(profiles ? `PROFILE ${text}` : text, parameters);
     profiles?.push({ name, text, parameters, operators: operatorsOf(summary.profile) });
     return records.map((record) => record.toObject());
@@ -97,19 +97,19 @@ const STARTS_FROM_KEYS = /^(?:UNWIND \$|FOREACH |MATCH \(head:Head)/;
 
 /** Statements that start from keys too, and that those requests need not send. */
 const RARE = [
-  ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `graph/${name}`),
-  ...['seed-forms', 'seed-possible'].map((name) => `propagation/${name}`),
-  'labels/doubt-reach',
-  'graph/prepare-doubts',
-  ...'feed/rekey feed/subjects journal/load journal/read-head runs/children parsing/waiting impact/walk+impact/jobs'.split(
+  ...['consumers', 'delete-assets', 'load-labels', 'load-views'].map((name) => `apply/graph/${name}`),
+  ...['seed-forms', 'seed-possible'].map((name) => `apply/propagation/${name}`),
+  'query/labels/doubt-reach',
+  'apply/graph/prepare-doubts',
+  ...'writer/rebuild/rekey apply/feed/subjects store/journal/load store/journal/read-head query/runs/children apply/parsing/waiting query/impact/walk+query/impact/jobs'.split(
     ' ',
   ),
-  ...['hashes', 'by-digest', 'by-time', 'add'].map((name) => `journal/${name}`),
+  ...['hashes', 'by-digest', 'by-time', 'add'].map((name) => `store/journal/${name}`),
   ...['mark', 'rewrite-facts', 'rewrite-chunks', 'rewrite-warnings', 'rewrite-set-aside', 'delete-contents'].map(
-    (name) => `erasure/${name}`,
+    (name) => `features/erasure/${name}`,
   ),
-  'kafka/set-aside',
-  ...['edges-of-jobs', 'edges-from'].map((name) => `lineage/${name}+lineage/edge-rows`),
+  'api/kafka/set-aside',
+  ...['edges-of-jobs', 'edges-from'].map((name) => `query/lineage/${name}+query/lineage/edge-rows`),
 ];
 
 const database = new ProfilingDatabase();
@@ -170,7 +170,9 @@ test('no hot statement scans, and every walk visits each node once', () => {
   ];
   expect(namesWhere(operators, (type) => type.includes('Scan'))).toEqual([]);
   expect(namesWhere(walks, (type) => !type.includes('Pruning,BFS'))).toEqual([]);
-  expect(namesWhere(walks, () => true)).toEqual(expect.arrayContaining(['propagation/spread', 'propagation/strip']));
+  expect(namesWhere(walks, () => true)).toEqual(
+    expect.arrayContaining(['apply/propagation/spread', 'apply/propagation/strip']),
+  );
 });
 
 test('a mutation reads back its assets only if they are asked for', async () => {
@@ -178,7 +180,7 @@ test('a mutation reads back its assets only if they are asked for', async () => 
   await t.send(copy(t, 1, 'a', 'b'));
   const tag = (name, selection) => t.mutate(`tagsAdd(assets: [${t.of('a.c0')}], tags: ["${name}"])`, selection);
   const loadsOf = async (request) =>
-    (await profile(request)).statements.filter((name) => name === 'graph/load-assets').length;
+    (await profile(request)).statements.filter((name) => name === 'query/reader/load-assets').length;
   let answer;
   const unasked = await loadsOf(() => tag('first'));
   const asked = await loadsOf(async () => (answer = await tag('second', 'assets { tags { name } }')));

@@ -30,7 +30,7 @@ async function withLog(key, work) {
   loads = 0;
   const result = await work(new Log(records, key, head, { mostRecent: 2, keptRecent: 1, reachOf: (e) => e.reach }));
   const cost = { loads, saved: records.takeUnsaved() };
-  await database.run(statement('store/save'), { contents: [], runs: [], findings: [], records: cost.saved });
+  await database.run(statement('store/documents/save'), { contents: [], runs: [], findings: [], records: cost.saved });
   return { result, ...cost };
 }
 

@@ -16,7 +16,7 @@ class MeddlingDatabase extends Database {
 
   run(statement, parameters) {
     const [send, { meddle }] = [() => super.run(statement, parameters), this];
-    if (!meddle || !statement.name.includes('journal/add')) return send();
+    if (!meddle || !statement.name.includes('store/journal/add')) return send();
     this.meddle = undefined;
     return meddle(send);
   }
@@ -69,7 +69,7 @@ test('a commit holds, and only once, though its answer is lost', async () => {
 test('none is sent while the parts of a failed commit are tried again', async () => {
   const sent = [];
   const database = new Database(connection(), ({ name }, parameters) => {
-    if (!name.includes('journal/add')) return;
+    if (!name.includes('store/journal/add')) return;
     sent.push(JSON.stringify(parameters.facts));
     if (sent.at(-1).includes('poison')) throw new Error('Poison');
   });
@@ -80,7 +80,11 @@ test('none is sent while the parts of a failed commit are tried again', async ()
   const late = [];
   const run = database.run.bind(database);
   database.run = async (statement, parameters) => {
-    if (late.length === 0 && statement.name.includes('journal/add') && !JSON.stringify(parameters).includes('poison')) {
+    if (
+      late.length === 0 &&
+      statement.name.includes('store/journal/add') &&
+      !JSON.stringify(parameters).includes('poison')
+    ) {
       late.push(t.sendOne(load('late')));
       await sleep(500);
     }

@@ -55,7 +55,7 @@ test('a rebuild gives the same answers, and keeps the feed', async () => {
 test('a rebuild that is cut short answers 503, and goes on at the next start', async () => {
   const answers = await everything(t);
   onStatement = ({ name }) => {
-    if (name.startsWith('propagation/spread')) throw new Error('The power failed.');
+    if (name.startsWith('apply/propagation/spread')) throw new Error('The power failed.');
   };
   await server.stop();
   await open({ fresh: false, log: { error() {}, info() {}, warn() {}, debug() {} } });

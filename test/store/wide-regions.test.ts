@@ -27,33 +27,36 @@ afterAll(async () => {
   await wipe();
 });
 
-test.each(['lineage/region', 'lineage/label-region'])('%s takes memory in proportion to its region', async (name) => {
-  const memoryFor = async (sources) => {
-    const parameters = {
-      keys: [`to${sources}.x`],
-      limit: 10_000,
-      now: false,
-      at: 1,
-      since: 1,
-      crosses: [1],
-      needsDoubt: false,
-      within: 0,
+test.each(['query/lineage/region', 'query/lineage/label-region'])(
+  '%s takes memory in proportion to its region',
+  async (name) => {
+    const memoryFor = async (sources) => {
+      const parameters = {
+        keys: [`to${sources}.x`],
+        limit: 10_000,
+        now: false,
+        at: 1,
+        since: 1,
+        crosses: [1],
+        needsDoubt: false,
+        within: 0,
+      };
+      const { records, summary } = await driver.executeQuery(`PROFILE ${mirrored(statement(name)).text}`, parameters);
+      expect(records[0].get('datasets').length).toBeGreaterThanOrEqual(sources);
+      return summary.profile.arguments.GlobalMemory;
     };
-    const { records, summary } = await driver.executeQuery(`PROFILE ${mirrored(statement(name)).text}`, parameters);
-    expect(records[0].get('datasets').length).toBeGreaterThanOrEqual(sources);
-    return summary.profile.arguments.GlobalMemory;
-  };
-  expect(await memoryFor(MANY)).toBeLessThan((await memoryFor(FEW)) * 20);
-});
+    expect(await memoryFor(MANY)).toBeLessThan((await memoryFor(FEW)) * 20);
+  },
+);
 
-test.each(['impact/walk', 'impact/walk-from-column'])(
+test.each(['query/impact/walk', 'query/impact/walk-from-column'])(
   'a page after %s takes memory in proportion to its size',
   async (walk) => {
     const memoryFor = async (limit) => {
       const page = { afterDepth: 0, afterSort: '', afterPosition: 0, deepest: 9, limit };
       const parameters = { ...page, starts: [{ key: `hub${limit}.x`, depth: 0 }], now: true, at: 1 };
       const { records, summary } = await driver.executeQuery(
-        `PROFILE ${statement(walk, 'impact/columns').text}`,
+        `PROFILE ${statement(walk, 'query/impact/columns').text}`,
         parameters,
       );
       expect(records).toHaveLength(limit);

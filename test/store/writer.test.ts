@@ -16,7 +16,9 @@ afterEach(stopServers);
 
 test('events that wait together are committed together', async () => {
   let commits = 0;
-  const server = await startServer({ onStatement: ({ name }) => (commits += name.includes('journal/add') ? 1 : 0) });
+  const server = await startServer({
+    onStatement: ({ name }) => (commits += name.includes('store/journal/add') ? 1 : 0),
+  });
   const t = apiAt(server.url);
   await Promise.all(loads(t, 60).map(t.sendOne));
   expect(await positions()).toEqual(upTo(60));
@@ -62,14 +64,14 @@ test('a first write of a schema that a reader has seen does not derive the table
     'familiar',
   );
   await second.send(t.done('write', 2, '-> a', { schema: { a: 'x:int' } }));
-  expect(sent).not.toContain('graph/load-views');
+  expect(sent).not.toContain('apply/graph/load-views');
   await second.send(t.done('write', 3, '-> b', { schema: { b: 'x:text' } }));
-  expect(sent).toContain('graph/load-views');
+  expect(sent).toContain('apply/graph/load-views');
 });
 
 test('a fact that fails in the store does not fail its neighbours, and leaves no trace', async () => {
   const onStatement = ({ name }, parameters) => {
-    if (name.includes('journal/add') && JSON.stringify(parameters).includes('job5')) throw new Error('Poison');
+    if (name.includes('store/journal/add') && JSON.stringify(parameters).includes('job5')) throw new Error('Poison');
   };
   const server = await startServer({ onStatement, log: SILENT });
   const t = apiAt(server.url);
@@ -167,7 +169,7 @@ test('with a policy, a new table is read back only if a rule may apply to it', a
   const isReadBack = async (from, to) => {
     sent.length = 0;
     await t.send(t.done(`make_${to}`, 1, `${from} -> ${to}`, { cols: `${to}.x <- ${from}.x` }));
-    return sent.includes('findings/filed');
+    return sent.includes('rules/findings/filed');
   };
   const rules = [{ dataset: 'mart*' }, { tag: 'pii' }, { job: 'make_watched' }];
   await t.apply({ rules: rules.map((match, index) => ({ name: `rule${index}`, match, requireOwner: true })) });
@@ -208,7 +210,7 @@ test('a table shows each label that reaches it, whatever changed in between', as
 
 test('a commit that was worked out on top of one that failed takes nothing from it', async () => {
   const onStatement = ({ name }, parameters) => {
-    if (name.includes('journal/add') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
+    if (name.includes('store/journal/add') && JSON.stringify(parameters).includes('poison')) throw new Error('Poison');
   };
   const server = await startServer({ onStatement, log: SILENT });
   const t = apiAt(server.url);

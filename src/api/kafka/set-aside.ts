@@ -23,9 +23,9 @@ export interface Rejection {
   text: string | null;
 }
 
-const ADD = statement('kafka/set-aside');
-const PAGE = statement<SetAsideMessage & { order: string }>('kafka/page');
-const COUNT = statement<{ count: number }>('kafka/count');
+const ADD = statement('api/kafka/set-aside');
+const PAGE = statement<SetAsideMessage & { order: string }>('api/kafka/page');
+const COUNT = statement<{ count: number }>('api/kafka/count');
 
 const AFTER_ALL = '~';
 const OFFSET_DIGITS = 19;

@@ -15,7 +15,7 @@ import { LikelySame } from './likely-same.js';
 import { retainingEdges } from './retention.js';
 import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js';
 
-const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('graph/consumers');
+const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('apply/graph/consumers');
 
 /** All edges that have ever led into a job, or into a dataset and its columns. */
 export interface Inflow {

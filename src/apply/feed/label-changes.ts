@@ -22,9 +22,9 @@ export interface LabelRow {
   columns: [key: string, labels: Label[]][];
 }
 
-const LOAD_LABELS = statement<LabelRow & { key: string }>('graph/load-labels');
+const LOAD_LABELS = statement<LabelRow & { key: string }>('apply/graph/load-labels');
 const DATASETS_AT_ONCE = 1000;
-const SUBJECTS = statement<Named & { key: string; labels: Label[]; held: Label[] }>('feed/subjects');
+const SUBJECTS = statement<Named & { key: string; labels: Label[]; held: Label[] }>('apply/feed/subjects');
 
 export function namedAs({ kind, namespace, name }: DatasetState | JobState): Named {
   return { kind, namespace, name };

@@ -137,7 +137,7 @@ export class Step implements Storage {
     return known ?? (kind === 'job' ? this.mentionJob(sent, at, cause) : this.mentionDataset(sent, at, cause));
   }
 
-  /** The parameters of `store/save`. */
+  /** The parameters of `store/documents/save`. */
   takeUnsaved(): Unsaved {
     const contents = this.contents.rows.filter(([digest]) => !this.cache.stored.get(digest));
     for (const [digest] of contents) this.cache.stored.set(digest, true);

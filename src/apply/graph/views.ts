@@ -7,7 +7,7 @@ import type { Drift } from '../../model/schemas/drift.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from './step.js';
 
-const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift: string[] }>('graph/load-views');
+const LOAD = statement<{ key: string; dataset: string; columns: string[]; drift: string[] }>('apply/graph/load-views');
 
 export interface StoredView extends DatasetView {
   /** Oldest first. */

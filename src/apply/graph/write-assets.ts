@@ -21,8 +21,8 @@ import {
 import { causeOf, type Step } from './step.js';
 import { type StoredView, type Views, viewText } from './views.js';
 
-const WRITE_ASSETS = statement('graph/write-assets');
-const DELETE_ASSETS = statement('graph/delete-assets');
+const WRITE_ASSETS = statement('apply/graph/write-assets');
+const DELETE_ASSETS = statement('apply/graph/delete-assets');
 
 /** Drift is listed newest first, and within an instant in the order that it was found. */
 const LAST_INDEX = 36 ** 6 - 1;

@@ -24,11 +24,11 @@ type StoredRow = [
   detail: string,
 ];
 
-const LOAD = statement<{ key: string; edges: StoredRow[] }>('graph/load-edges-into');
-const CREATE = statement('graph/create-edges');
-const CREATE_AND_ASK = statement<{ key: string }>('graph/create-edges', 'graph/labelled-ends');
-const DELETE = statement<Ends>('graph/delete-edges');
-const PREPARE_DOUBTS = statement('graph/prepare-doubts');
+const LOAD = statement<{ key: string; edges: StoredRow[] }>('apply/graph/load-edges-into');
+const CREATE = statement('apply/graph/create-edges');
+const CREATE_AND_ASK = statement<{ key: string }>('apply/graph/create-edges', 'apply/graph/labelled-ends');
+const DELETE = statement<Ends>('apply/graph/delete-edges');
+const PREPARE_DOUBTS = statement('apply/graph/prepare-doubts');
 
 interface Ends {
   type: string;
@@ -150,7 +150,10 @@ export class EdgeWriter {
   /** Readies the sources of new doubts. Returns those of the doubts that a tag may have to cross. */
   private async prepareDoubts(doubts: readonly Row[]): Promise<Row[]> {
     const { cypher, cache } = this.step;
-    const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => [key, leaving.some(({ from }) => isAnyColumnKey(from))]);
+    const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => [
+      key,
+      leaving.some(({ from }) => isAnyColumnKey(from)),
+    ]);
     if (doubted.length > 0) await cypher.run(PREPARE_DOUBTS, { doubted });
     return doubts.filter(({ from, to }) => [from, to].some((end) => !cache.unlabelled.get(datasetKeyOf(end))));
   }

@@ -18,7 +18,7 @@ import { postRun } from './post-run.js';
 import { type Said, say } from './say.js';
 import { describedAspects, mentionReported } from './statements.js';
 
-const CHILDREN = statement<{ key: string; parent: string }>('runs/children');
+const CHILDREN = statement<{ key: string; parent: string }>('query/runs/children');
 
 export interface Caused<T> {
   report: T;

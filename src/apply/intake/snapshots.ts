@@ -17,7 +17,7 @@ import { addScope, scopeTimeline } from '../schemas/scopes.js';
 import { say } from './say.js';
 import { storeAspects } from './statements.js';
 
-const LIVE_IN_SCOPE = statement<{ key: string }>('schemas/live-in-scope');
+const LIVE_IN_SCOPE = statement<{ key: string }>('apply/schemas/live-in-scope');
 
 /** A partition or shard keeps its own name if the snapshot lists another of its table, or the table itself. */
 function namesIn({ namespace, datasets }: Snapshot, naming: Naming): { name: KeyedName; series: KeyedName }[] {

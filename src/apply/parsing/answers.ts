@@ -16,7 +16,7 @@ import { OUTDATED } from './parses.js';
 import { type Question, questionOf } from './question.js';
 import { Previews } from './schemas.js';
 
-const BACKLOG = statement<Waiting>('parsing/backlog');
+const BACKLOG = statement<Waiting>('apply/parsing/backlog');
 
 const RUNS_AT_ONCE = 200;
 /** So that one slow statement does not keep back the answers before it. */

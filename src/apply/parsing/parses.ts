@@ -7,7 +7,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
 import type { Caused } from '../intake/job-events.js';
 
-const WAITING = statement<{ key: string; question: string }>('parsing/waiting');
+const WAITING = statement<{ key: string; question: string }>('apply/parsing/waiting');
 
 /** Put before a question that only an older parser has answered. It sorts after every digest, so those wait longest. */
 export const OUTDATED = '~';

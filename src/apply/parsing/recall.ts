@@ -6,7 +6,7 @@ import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
 
-const RUNS_WITHIN = statement<{ key: string; stretch: number }>('parsing/runs-within');
+const RUNS_WITHIN = statement<{ key: string; stretch: number }>('apply/parsing/runs-within');
 
 /** A job's runs with SQL whose newest events lie between two stamps. */
 export interface Stretch {

@@ -12,8 +12,8 @@ import { seedForms, seedPossibleTags } from './seeds.js';
 import { type Layer, Settler } from './settle.js';
 import { type Frontier, Unsettled } from './unsettled.js';
 
-const CLEAR = statement<{ label: Label; keys: string[] }>('propagation/clear');
-const HOLDERS = statement<{ key: string }>('propagation/holders');
+const CLEAR = statement<{ label: Label; keys: string[] }>('apply/propagation/clear');
+const HOLDERS = statement<{ key: string }>('apply/propagation/holders');
 
 /** Takes a tag whose rule changed from everywhere, so that it spreads afresh. */
 async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, name: string, cause: Cause): Promise<void> {

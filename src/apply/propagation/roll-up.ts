@@ -32,7 +32,7 @@ export interface RolledUp {
 
 type Explain = (label: Label, added: boolean) => Cause;
 
-const TALLY = statement<{ datasets: Stored[] }>('propagation/tally');
+const TALLY = statement<{ datasets: Stored[] }>('apply/propagation/tally');
 
 /** Neo4j reads or writes one lot while this process works out another. */
 const DATASETS_AT_ONCE = 400;

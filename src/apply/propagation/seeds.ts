@@ -12,8 +12,8 @@ import type { RolledUp } from './roll-up.js';
 import type { Settler } from './settle.js';
 import { type Frontier, Marks } from './unsettled.js';
 
-const SEED_FORMS = statement<{ key: string; near: string }>('propagation/seed-forms');
-export const SEED_POSSIBLE = statement<{ key: string; near: string }>('propagation/seed-possible');
+const SEED_FORMS = statement<{ key: string; near: string }>('apply/propagation/seed-forms');
+export const SEED_POSSIBLE = statement<{ key: string; near: string }>('apply/propagation/seed-possible');
 
 function markColumns(marks: Marks, dataset: string, flips: Flips | undefined, counts: (label: Label) => boolean): void {
   for (const { flip, parts } of flips?.columns ?? []) {

@@ -7,10 +7,12 @@ import { mirrored, type Statement, statement, withoutDoubts } from '../../store/
 import type { Flip, Ledger } from './ledger.js';
 import type { Frontier, Marks, Unsettled } from './unsettled.js';
 
-const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>('propagation/find-unsettled');
+const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>(
+  'apply/propagation/find-unsettled',
+);
 type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
-export const STRIP: Flipping = statement('propagation/strip');
-export const SPREAD: Flipping = statement('propagation/spread');
+export const STRIP: Flipping = statement('apply/propagation/strip');
+export const SPREAD: Flipping = statement('apply/propagation/spread');
 
 export type Layer = 'certain' | 'possible';
 

@@ -5,7 +5,7 @@ import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Standing } from './standing.js';
 
-const ROLL_UP = statement('propagation/roll-up');
+const ROLL_UP = statement('apply/propagation/roll-up');
 
 /** What has not changed is null, since each property that is written has its cost. */
 type Change = [
@@ -19,7 +19,7 @@ function holdsMore({ held, rolledUp }: Standing): boolean {
   return !sameItems(held, rolledUp);
 }
 
-/** Gathers the writes to some datasets for `propagation/roll-up`. Many get the same, and share a row. */
+/** Gathers the writes to some datasets for `apply/propagation/roll-up`. Many get the same, and share a row. */
 export class Updates {
   private readonly places = new Map<Label, number>();
   private readonly groups = new Map<string, { ids: string[]; change: Change }>();

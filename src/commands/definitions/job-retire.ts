@@ -7,7 +7,7 @@ import { known } from '../checks.js';
 import type { AssetsMutation } from '../definition.js';
 import { auditOf } from '../targets.js';
 
-const DATASETS_OF_JOB = statement<{ key: string }>('runs/datasets-of-job');
+const DATASETS_OF_JOB = statement<{ key: string }>('query/runs/datasets-of-job');
 
 export const jobRetire: AssetsMutation<MutationJobRetireArgs, { assets: [Target] }> = {
   roles: ['STEWARD'],

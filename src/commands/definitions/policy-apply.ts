@@ -19,7 +19,7 @@ import { reachOf } from '../../rules/policy/selection.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { ApplyContext, Definition } from '../definition.js';
 
-const ONCE_FED = statement<{ key: string }>('policy/once-fed');
+const ONCE_FED = statement<{ key: string }>('query/policy/once-fed');
 
 interface Applying {
   policy: Policy;

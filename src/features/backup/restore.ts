@@ -21,8 +21,8 @@ import { marksOf, type Progress, setProgress } from '../../writer/rebuild.js';
 import { ExportCheck, type ExportedFact, type ExportItem } from './check-export.js';
 import type { ExportHeader } from './export-format.js';
 
-const ADD = statement('journal/add');
-const MARK_ERASED = statement('erasure/mark');
+const ADD = statement('store/journal/add');
+const MARK_ERASED = statement('features/erasure/mark');
 
 const ITEMS_AT_ONCE = 1000;
 const BYTES_AT_ONCE = 32_000_000;

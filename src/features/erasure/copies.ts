@@ -11,13 +11,13 @@ import type { Search } from './encodings.js';
 export type FoundContent = { digest: string; text: string };
 type Message = { key: string; order: string; reason: string; text: string | null };
 
-const FIND_CONTENTS = statement<FoundContent>('erasure/find-contents');
-const FIND_CHUNKS = statement<StoredChunk>('erasure/find-chunks');
-const FIND_WARNINGS = statement<Record<'order' | 'message' | 'subject', string>>('erasure/find-warnings');
-const FIND_SET_ASIDE = statement<Message>('erasure/find-set-aside');
-const REWRITE_CHUNKS = statement('erasure/rewrite-chunks');
-const REWRITE_WARNINGS = statement('erasure/rewrite-warnings');
-const REWRITE_SET_ASIDE = statement('erasure/rewrite-set-aside');
+const FIND_CONTENTS = statement<FoundContent>('features/erasure/find-contents');
+const FIND_CHUNKS = statement<StoredChunk>('features/erasure/find-chunks');
+const FIND_WARNINGS = statement<Record<'order' | 'message' | 'subject', string>>('features/erasure/find-warnings');
+const FIND_SET_ASIDE = statement<Message>('features/erasure/find-set-aside');
+const REWRITE_CHUNKS = statement('features/erasure/rewrite-chunks');
+const REWRITE_WARNINGS = statement('features/erasure/rewrite-warnings');
+const REWRITE_SET_ASIDE = statement('features/erasure/rewrite-set-aside');
 
 const ROWS_AT_ONCE = 200;
 

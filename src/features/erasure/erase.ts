@@ -19,9 +19,9 @@ import { eraseFromFeed, eraseFromSetAside, eraseFromWarnings, type FoundContent,
 import { Eraser } from './eraser.js';
 import { DELETE_CONTENTS, listsOf, Rewriter } from './rewrite.js';
 
-const FIND_FACTS = statement<{ position: number }>('erasure/find-facts');
-const FIND_REFERRERS = statement<FoundContent>('erasure/find-referrers');
-const REPOINT = statement('erasure/repoint');
+const FIND_FACTS = statement<{ position: number }>('features/erasure/find-facts');
+const FIND_REFERRERS = statement<FoundContent>('features/erasure/find-referrers');
+const REPOINT = statement('features/erasure/repoint');
 
 export interface Erasure {
   commands: Command[];

@@ -25,7 +25,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 import { checkIntact, isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
-const LOOSEN = statement('erasure/loosen');
+const LOOSEN = statement('features/erasure/loosen');
 
 /** Few, since writers wait. */
 const FACTS_AT_ONCE = 200;

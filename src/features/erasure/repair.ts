@@ -17,7 +17,7 @@ import { setProgress } from '../../writer/rebuild.js';
 import { detailOf, isPrunable } from './prune.js';
 import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
-const FIND_ORIGINALS = statement<{ text: string }>('erasure/find-originals');
+const FIND_ORIGINALS = statement<{ text: string }>('features/erasure/find-originals');
 
 const MOST_ORIGINALS = 500;
 /** Each search reads all contents, and one that succeeds serves all facts that lost the same text. */

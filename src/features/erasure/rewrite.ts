@@ -12,9 +12,9 @@ import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 
-export const REWRITE_FACTS = statement('erasure/rewrite-facts');
-export const DELETE_CONTENTS = statement('erasure/delete-contents');
-const MARK = statement('erasure/mark');
+export const REWRITE_FACTS = statement('features/erasure/rewrite-facts');
+export const DELETE_CONTENTS = statement('features/erasure/delete-contents');
+const MARK = statement('features/erasure/mark');
 
 /** A proof of a rewritten fact encloses the command that lists it, so each list is kept short. */
 const FACTS_PER_COMMAND = 1000;

@@ -5,9 +5,9 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 import { DELETE_CONTENTS } from './rewrite.js';
 
-const LOOSE = statement<{ digest: string }>('erasure/loose');
-const HELD = statement<{ digest: string }>('erasure/held');
-const FASTEN = statement('erasure/fasten');
+const LOOSE = statement<{ digest: string }>('features/erasure/loose');
+const HELD = statement<{ digest: string }>('features/erasure/held');
+const FASTEN = statement('features/erasure/fasten');
 
 const CONTENTS_AT_ONCE = 20_000;
 const FACTS_AT_ONCE = 50_000;

@@ -17,8 +17,8 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { EnclosedFact } from '../../verifier/format.js';
 import type { Allowance } from './allowance.js';
 
-const BY_DIGEST = statement<{ start: string; position: number }>('journal/by-digest');
-const BY_TIME = statement<{ time: Micros; position: number }>('journal/by-time');
+const BY_DIGEST = statement<{ start: string; position: number }>('store/journal/by-digest');
+const BY_TIME = statement<{ time: Micros; position: number }>('store/journal/by-time');
 
 const EVENTS_AT_ONCE = 50;
 

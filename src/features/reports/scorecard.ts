@@ -18,11 +18,11 @@ import { statement } from '../../store/neo4j/statements.js';
 type EdgeRow = [source: string, job: string | null, since: Micros, until: Micros, blind: boolean];
 type RunCounts = Record<'completed' | 'failed' | 'testsPassed' | 'testsFailed', number>;
 
-const ASSETS = statement<{ detail: string; labels: Label[]; edges: EdgeRow[] }>('scorecard/assets');
-const RUNS = statement<RunCounts & { job: string }>('scorecard/runs');
-const DRIFT = statement<{ key: string; changes: number; breaking: number }>('scorecard/drift');
+const ASSETS = statement<{ detail: string; labels: Label[]; edges: EdgeRow[] }>('features/reports/assets');
+const RUNS = statement<RunCounts & { job: string }>('features/reports/runs');
+const DRIFT = statement<{ key: string; changes: number; breaking: number }>('features/reports/drift');
 const FINDINGS = statement<{ subject: string; times: [caused: Micros, opened: Micros, closed: Micros] }>(
-  'scorecard/findings',
+  'features/reports/findings',
 );
 
 const WEEK = 7 * DAY;

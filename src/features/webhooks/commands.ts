@@ -11,9 +11,9 @@ import type { Commit } from '../../writer/commit.js';
 import { problemWithUrl } from './destinations.js';
 import { listWebhooks, type Webhook, type WebhookSettings } from './store.js';
 
-const CREATE = statement('webhooks/create');
-const DELETE = statement('webhooks/delete');
-const REPLAY = statement('webhooks/lock', 'webhooks/replay');
+const CREATE = statement('features/webhooks/create');
+const DELETE = statement('features/webhooks/delete');
+const REPLAY = statement('features/webhooks/lock', 'features/webhooks/replay');
 
 export interface WebhookInput {
   name: string;

@@ -38,12 +38,12 @@ export interface Webhook extends Progress {
 
 type Row = { webhook: Omit<Webhook, 'settings'> & { json: string } };
 
-const LIST = statement<Row>('webhooks/list');
-const CLAIM = statement<Row>('webhooks/lock', 'webhooks/claim');
-const RENEW = statement<{ held: true }>('webhooks/lock', 'webhooks/renew');
-const SETTLE = statement('webhooks/lock', 'webhooks/settle');
-const LOG = statement('webhooks/lock', 'webhooks/log');
-const DELIVERIES = statement<{ json: string }>('webhooks/deliveries');
+const LIST = statement<Row>('features/webhooks/list');
+const CLAIM = statement<Row>('features/webhooks/lock', 'features/webhooks/claim');
+const RENEW = statement<{ held: true }>('features/webhooks/lock', 'features/webhooks/renew');
+const SETTLE = statement('features/webhooks/lock', 'features/webhooks/settle');
+const LOG = statement('features/webhooks/lock', 'features/webhooks/log');
+const DELIVERIES = statement<{ json: string }>('features/webhooks/deliveries');
 
 const LEASE_MILLISECONDS = 2 * TIMEOUT_MILLISECONDS;
 

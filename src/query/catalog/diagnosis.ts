@@ -13,10 +13,10 @@ import type { Dataset, Job, Reader } from '../reader/reader.js';
 import { nameConditions } from './filters.js';
 import { lookalikesAmong } from './lookalikes.js';
 
-const NAMES = statement<KeyedName>('catalog/assets', 'catalog/names');
-const BLIND_JOBS = statement<{ key: string }>('catalog/blind-jobs');
-const WARNINGS = statement<IngestWarning & { order: string }>('journal/warnings');
-const COUNT_WARNINGS = statement<{ count: number }>('journal/count-warnings');
+const NAMES = statement<KeyedName>('query/catalog/assets', 'query/catalog/names');
+const BLIND_JOBS = statement<{ key: string }>('query/catalog/blind-jobs');
+const WARNINGS = statement<IngestWarning & { order: string }>('store/journal/warnings');
+const COUNT_WARNINGS = statement<{ count: number }>('store/journal/count-warnings');
 
 export interface ProducerSummary {
   producer: string | null;

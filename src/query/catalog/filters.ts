@@ -15,7 +15,7 @@ export interface AssetFilter {
   unowned?: boolean | null;
 }
 
-/** The parameters of `catalog/labelled`. */
+/** The parameters of `query/catalog/labelled`. */
 export interface LabelConditions {
   all: Label[];
   any: Label[] | null;
@@ -47,7 +47,7 @@ export function labelConditions(filter: AssetFilter): LabelConditions {
   };
 }
 
-/** The parameters of `catalog/assets`. */
+/** The parameters of `query/catalog/assets`. */
 export interface NameConditions {
   namespace: string | null;
   prefix: string;

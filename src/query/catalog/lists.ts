@@ -21,27 +21,27 @@ interface Orders {
 
 function ordersAfter(filter: string): Orders {
   return {
-    byName: statement('catalog/assets', filter, 'catalog/by-name'),
-    byProperty: statement('catalog/assets', filter, 'catalog/by-property'),
+    byName: statement('query/catalog/assets', filter, 'query/catalog/by-name'),
+    byProperty: statement('query/catalog/assets', filter, 'query/catalog/by-property'),
   };
 }
 
 type Count = Statement<{ count: number }>;
-const [LABELLED, HOLDING] = [ordersAfter('catalog/labelled'), ordersAfter('catalog/holding')];
-const COUNT: Count = statement('catalog/assets', 'catalog/labelled', 'catalog/count');
-const COUNT_ALL_COLUMNS: Count = statement('catalog/assets', 'catalog/column-total');
+const [LABELLED, HOLDING] = [ordersAfter('query/catalog/labelled'), ordersAfter('query/catalog/holding')];
+const COUNT: Count = statement('query/catalog/assets', 'query/catalog/labelled', 'query/catalog/count');
+const COUNT_ALL_COLUMNS: Count = statement('query/catalog/assets', 'query/catalog/column-total');
 const COUNT_COLUMNS: Count = statement(
-  'catalog/assets',
-  'catalog/holding',
-  'catalog/columns-within',
-  'catalog/labelled',
-  'catalog/count',
+  'query/catalog/assets',
+  'query/catalog/holding',
+  'query/catalog/columns-within',
+  'query/catalog/labelled',
+  'query/catalog/count',
 );
 const COLUMNS = statement<{ key: string; columns: [key: string, position: number][] }>(
-  'catalog/given',
-  'catalog/columns-within',
-  'catalog/labelled',
-  'catalog/column-rows',
+  'query/catalog/given',
+  'query/catalog/columns-within',
+  'query/catalog/labelled',
+  'query/catalog/column-rows',
 );
 
 const MOST_DATASETS_AT_ONCE = 1000;

@@ -11,8 +11,8 @@ import { NOW } from '../reader/moment.js';
 import type { Asset, Reader } from '../reader/reader.js';
 import { type AssetKind, nodeLabels } from './search.js';
 
-const LOOKUP = statement<{ key: string; fit: number }>('catalog/lookup');
-const SIMILAR = statement<{ key: string }>('catalog/similar');
+const LOOKUP = statement<{ key: string; fit: number }>('query/catalog/lookup');
+const SIMILAR = statement<{ key: string }>('query/catalog/similar');
 
 const [MOST_MATCHES, MOST_SUGGESTIONS, CANDIDATES] = [20, 5, 300];
 /** How much of a name is compared. Edit distance is quadratic. */

@@ -14,7 +14,7 @@ import type { Dataset, Reader } from '../reader/reader.js';
 import { lastWrittenAt, timelinesAbout } from '../runs/record.js';
 import { nameConditions } from './filters.js';
 
-const ENDED_JOBS = statement<{ key: string }>('catalog/ended-jobs');
+const ENDED_JOBS = statement<{ key: string }>('query/catalog/ended-jobs');
 const LEFT = `${ASPECT.facet}dbt_left`;
 
 /** What one job has said of a table: that it is in a project, or that it has left one. */

@@ -19,10 +19,10 @@ interface Group {
   count: number;
 }
 
-const MATCHING = ['catalog/search', 'catalog/labelled'];
-const PAGE = statement<{ key: string; score: number; nodes: NodeRow[] }>(...MATCHING, 'catalog/search-page');
-const COUNT = statement<{ count: number }>(...MATCHING, 'catalog/count');
-const GROUPS = statement<Group>(...MATCHING, 'catalog/search-counts');
+const MATCHING = ['query/catalog/search', 'query/catalog/labelled'];
+const PAGE = statement<{ key: string; score: number; nodes: NodeRow[] }>(...MATCHING, 'query/catalog/search-page');
+const COUNT = statement<{ count: number }>(...MATCHING, 'query/catalog/count');
+const GROUPS = statement<Group>(...MATCHING, 'query/catalog/search-counts');
 
 /** What a word's start is worth in each field. The whole word is worth as much again. */
 const WEIGHTS = { nameWords: 4, labelWords: 2, contextWords: 2, textWords: 1 };

@@ -16,9 +16,9 @@ export interface BrowseEntry {
   datasetCount: number;
 }
 
-const NAMESPACES = statement<AssetCounts & { name: string }>('catalog/namespaces');
-const LABEL_COUNTS = statement<AssetCounts & { label: Label }>('catalog/label-counts');
-const BROWSE = statement<BrowseEntry>('catalog/assets', 'catalog/browse');
+const NAMESPACES = statement<AssetCounts & { name: string }>('query/catalog/namespaces');
+const LABEL_COUNTS = statement<AssetCounts & { label: Label }>('query/catalog/label-counts');
+const BROWSE = statement<BrowseEntry>('query/catalog/assets', 'query/catalog/browse');
 
 export async function namespacesOf(reader: Reader): Promise<{ name: string; counts: AssetCounts }[]> {
   return (await reader.cypher.run(NAMESPACES))

@@ -10,7 +10,7 @@ export interface LabelledAsset {
   labels: Label[];
 }
 
-const LABEL_STATE = statement<LabelledAsset>('feed/label-state');
+const LABEL_STATE = statement<LabelledAsset>('query/feed/label-state');
 
 export interface StateFilter {
   tags?: readonly string[] | null;

@@ -8,8 +8,8 @@ import { CHUNK_SIZE, type StoredChunk, unpack } from '../../store/feed/chunks.js
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 
-export const OLDEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/oldest-first');
-const NEWEST_FIRST = statement<StoredChunk>('feed/matching', 'feed/newest-first');
+export const OLDEST_FIRST = statement<StoredChunk>('query/feed/matching', 'query/feed/oldest-first');
+const NEWEST_FIRST = statement<StoredChunk>('query/feed/matching', 'query/feed/newest-first');
 
 const MOST_CHUNKS_AT_ONCE = 32;
 

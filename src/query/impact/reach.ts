@@ -43,14 +43,17 @@ const NEAR = 2;
 type Ending<Row> = Record<'general' | 'fromColumn', Statement<Row>>;
 
 function ending<Row>(name: string): Ending<Row> {
-  return { general: statement('impact/walk', name), fromColumn: statement('impact/walk-from-column', name) };
+  return {
+    general: statement('query/impact/walk', name),
+    fromColumn: statement('query/impact/walk-from-column', name),
+  };
 }
 
-const SUMMARY = ending<Alike>('impact/summary');
-const DEPTHS = ending<Depths & { keys: string[] }>('impact/depths');
-const COLUMNS = ending<{ key: string; depth: number; sort: string; position: number }>('impact/columns');
-const JOBS = ending<{ jobs: string[] }>('impact/jobs');
-const DISTINCT_LABELS = statement<{ label: Label }>('graph/distinct-labels');
+const SUMMARY = ending<Alike>('query/impact/summary');
+const DEPTHS = ending<Depths & { keys: string[] }>('query/impact/depths');
+const COLUMNS = ending<{ key: string; depth: number; sort: string; position: number }>('query/impact/columns');
+const JOBS = ending<{ jobs: string[] }>('query/impact/jobs');
+const DISTINCT_LABELS = statement<{ label: Label }>('apply/graph/distinct-labels');
 
 /** What column edges reach from some starts. Neo4j walks them, and sends only sums and pages. */
 export class Reach {

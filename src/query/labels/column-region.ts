@@ -11,7 +11,7 @@ const LABEL_REGION = statement<{
   edges: [column: number, source: number, carries: number, isDoubt: boolean][];
   declaring: [id: number, ...NodeRow][];
   datasets: NodeRow[];
-}>('lineage/label-region');
+}>('query/lineage/label-region');
 
 /** All that some columns' labels could have come from. */
 export interface ColumnRegion {

@@ -28,8 +28,8 @@ export interface Reach {
 /** A reason names only so many. The run's parse has them all. */
 const MOST_GAPS = 3;
 
-const STARTS = statement<Start>('labels/doubts');
-export const REACH = statement<Start & Reach>('labels/doubt-reach');
+const STARTS = statement<Start>('query/labels/doubts');
+export const REACH = statement<Start & Reach>('query/labels/doubt-reach');
 
 export async function doubtKindOf(reader: Reader, edge: ReadEdge): Promise<DoubtKind | undefined> {
   return edge.type === 'MAY_FEED' ? (await detailOf(reader, edge)).doubt : undefined;

@@ -5,7 +5,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Moment } from '../reader/moment.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
 
-const DECLARING = statement<{ detail: string; labels: string[] }>('catalog/declaring');
+const DECLARING = statement<{ detail: string; labels: string[] }>('query/catalog/declaring');
 
 /** An asset's own declarations or blocks of a tag, at any time. */
 export function declarationsOfTag({ state }: Pick<Asset, 'state'>, tag: string, kind: 'tag' | 'block'): Declaration[] {

@@ -12,8 +12,8 @@ import { countIn, type Listing, wholeListing } from '../reader/pages.js';
 import type { Reader } from '../reader/reader.js';
 import type { RunAt } from '../runs/read.js';
 
-const PENDING = statement<{ count: number }>('parsing/pending');
-const DOUBTFUL = statement<{ key: string }>('parsing/doubtful');
+const PENDING = statement<{ count: number }>('query/parsing/pending');
+const DOUBTFUL = statement<{ key: string }>('query/parsing/doubtful');
 
 export function countWaiting(cypher: Cypher, datasets: string[] | null = null): Promise<number> {
   return countIn(cypher.run(PENDING, { datasets }));

@@ -6,7 +6,7 @@ import { statement } from '../../store/neo4j/statements.js';
 
 type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live: boolean];
 
-const HOLDERS = statement<{ holders: Row[] }>('policy/holders');
+const HOLDERS = statement<{ holders: Row[] }>('query/policy/holders');
 
 /** All that a selector looks at. */
 export interface Holder {

@@ -21,12 +21,12 @@ type Properties = [
 type Row = [type: string, from: string, to: string, ...Properties];
 type EdgeStatement = Statement<{ key: string; edges: Row[] }>;
 
-const EDGES_FROM: EdgeStatement = statement('lineage/edges-from', 'lineage/edge-rows');
-const EDGES_OF_JOBS: EdgeStatement = statement('lineage/edges-of-jobs', 'lineage/edge-rows');
+const EDGES_FROM: EdgeStatement = statement('query/lineage/edges-from', 'query/lineage/edge-rows');
+const EDGES_OF_JOBS: EdgeStatement = statement('query/lineage/edges-of-jobs', 'query/lineage/edge-rows');
 const REGION = statement<{
   assets: [...NodeRow, edges: [other: string, ...Properties][]][];
   datasets: NodeRow[];
-}>('lineage/region');
+}>('query/lineage/region');
 const TYPE_OF = new Map(
   Object.entries(ENDED_TYPE).map(([type, ended]): [string, EdgeType] => [ended, type as EdgeType]),
 );

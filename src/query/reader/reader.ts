@@ -27,7 +27,7 @@ import { assetMoment, type Moment, momentKey } from './moment.js';
 /** A node as statements return it, for `Reader.admit`. */
 export type NodeRow = [detail: string, labels: Label[]];
 
-const LOAD_COLUMNS = statement<{ key: string; columns: NodeRow[] }>('graph/load-columns');
+const LOAD_COLUMNS = statement<{ key: string; columns: NodeRow[] }>('apply/graph/load-columns');
 
 interface StoredNode {
   state: AssetState;
@@ -169,4 +169,4 @@ export class Reader implements Storage {
   }
 }
 
-export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('graph/load-assets');
+export const LOAD_ASSETS = statement<{ key: string; detail: string; labels: string[] }>('query/reader/load-assets');

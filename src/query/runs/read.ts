@@ -45,8 +45,8 @@ const STATEMENTS = new Map(
   ['with-id', 'of-parent', 'of-job', 'of-jobs', 'all'].map((start) => [
     start,
     {
-      page: statement<{ key: string; start: string }>(`runs/${start}`, 'runs/filter', 'runs/page'),
-      count: statement<{ count: number }>(`runs/${start}`, 'runs/filter', 'runs/count'),
+      page: statement<{ key: string; start: string }>(`query/runs/${start}`, 'query/runs/filter', 'query/runs/page'),
+      count: statement<{ count: number }>(`query/runs/${start}`, 'query/runs/filter', 'query/runs/count'),
     },
   ]),
 );

@@ -14,15 +14,15 @@ import type { Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
 import { listRuns, startedAt } from '../runs/read.js';
 
-const [ALL, OF_DATASETS] = [statementsFrom('drift/all'), statementsFrom('drift/of-datasets')];
+const [ALL, OF_DATASETS] = [statementsFrom('query/schemas/all'), statementsFrom('query/schemas/of-datasets')];
 
 function statementsFrom(start: string): {
   page: Statement<{ order: string; dataset: string; json: string }>;
   count: Statement<{ count: number }>;
 } {
   return {
-    page: statement(start, 'drift/filter', 'drift/page'),
-    count: statement(start, 'drift/filter', 'drift/count'),
+    page: statement(start, 'query/schemas/filter', 'query/schemas/page'),
+    count: statement(start, 'query/schemas/filter', 'query/schemas/count'),
   };
 }
 

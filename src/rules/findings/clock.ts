@@ -17,7 +17,7 @@ import { type Rule, requirementsOf } from '../requirements/index.js';
 import { deadlinesOf } from './breaches.js';
 import { findingNumbered, standingFindingsOn } from './read.js';
 
-const EXPIRED = statement<{ number: number }>('findings/expired');
+const EXPIRED = statement<{ number: number }>('rules/findings/expired');
 const DATASETS_AT_ONCE = 1000;
 
 interface Surroundings {

@@ -12,8 +12,8 @@ import { statement } from '../../store/neo4j/statements.js';
 import { mayApply, rulesFor } from '../policy/selection.js';
 import { type Rule, requirementsOf } from '../requirements/index.js';
 
-const WITH_FINDINGS = statement<{ key: string }>('findings/holders');
-const UNCERTIFIED = statement<{ key: string }>('findings/uncertified');
+const WITH_FINDINGS = statement<{ key: string }>('rules/findings/holders');
+const UNCERTIFIED = statement<{ key: string }>('rules/findings/uncertified');
 
 function assetKeyOf(subject: Subject): string {
   return (subject as DatasetSubject).dataset ?? subject.key;

@@ -11,9 +11,9 @@ import { countIn, type Listing, type Placed, wholeListing, wholeNumber } from '.
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import { statement } from '../../store/neo4j/statements.js';
 
-const FILED = statement<{ key: string; numbers: number[] }>('findings/filed');
-const PAGE = statement<{ number: number }>('findings/matching', 'findings/page');
-const COUNT = statement<{ count: number }>('findings/matching', 'findings/count');
+const FILED = statement<{ key: string; numbers: number[] }>('rules/findings/filed');
+const PAGE = statement<{ number: number }>('rules/findings/matching', 'rules/findings/page');
+const COUNT = statement<{ count: number }>('rules/findings/matching', 'rules/findings/count');
 
 export interface FindingFilter {
   statuses?: FindingStatus[] | null;

@@ -11,7 +11,7 @@ import { isNow } from '../../query/reader/moment.js';
 import { type Asset, type Dataset, isA, type Reader } from '../../query/reader/reader.js';
 import { statement } from '../../store/neo4j/statements.js';
 
-const SIBLINGS = statement<{ labels: Label[] }>('findings/siblings');
+const SIBLINGS = statement<{ labels: Label[] }>('rules/findings/siblings');
 const MOST_SIBLINGS = 500;
 
 export interface SuggestedOwner {

@@ -14,7 +14,7 @@ import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Rule } from '../requirements/index.js';
 
-const COLUMN_NAMES = statement<{ key: string; names: string[] }>('policy/column-names');
+const COLUMN_NAMES = statement<{ key: string; names: string[] }>('query/policy/column-names');
 
 export function namesOfHolder(state: DatasetState | JobState): readonly Name[] {
   return state.kind === 'dataset' ? state.names : [state];

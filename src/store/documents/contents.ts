@@ -5,7 +5,7 @@ import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 import type { Memory } from './cache.js';
 
-const LOAD = statement<{ digest: string; text: string }>('store/load-contents');
+const LOAD = statement<{ digest: string; text: string }>('store/documents/load-contents');
 
 const LARGE = 2000;
 

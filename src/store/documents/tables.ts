@@ -8,7 +8,7 @@ import { type Run, stateOf, testCounts } from '../../model/runs/run.js';
 import { type Statement, statement } from '../neo4j/statements.js';
 
 export const FINDINGS: Table<Finding> = {
-  load: statement('findings/load'),
+  load: statement('store/documents/load-findings'),
   properties: (finding) => ({
     number: finding.number,
     subject: finding.subject,
@@ -25,7 +25,7 @@ export const FINDINGS: Table<Finding> = {
 };
 
 export const RUNS: Table<Run> = {
-  load: statement('runs/load'),
+  load: statement('store/documents/load-runs'),
   properties: (run) => ({
     job: run.job.key,
     namespace: run.job.namespace,
@@ -51,4 +51,4 @@ export interface Table<T> {
   properties?(value: T): Record<string, unknown>;
 }
 
-export const RECORDS: Table<unknown> = { load: statement('store/load-records') };
+export const RECORDS: Table<unknown> = { load: statement('store/documents/load-records') };

@@ -18,8 +18,8 @@ export interface StoredFact {
   erasedBy: number | null;
 }
 
-export const LOAD_FACTS = statement<StoredFact>('journal/load');
-const WARNINGS_OF = statement<{ fact: number; message: string }>('journal/warnings-of');
+export const LOAD_FACTS = statement<StoredFact>('store/journal/load');
+const WARNINGS_OF = statement<{ fact: number; message: string }>('store/journal/warnings-of');
 
 const FACTS_AT_ONCE = 200;
 
@@ -47,7 +47,7 @@ export interface NewFact {
   payload: Pick<Payload, 'digest' | 'template'>;
 }
 
-/** Appends a fact to the tree, and returns its row for `journal/add`. */
+/** Appends a fact to the tree, and returns its row for `store/journal/add`. */
 export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree: Frontier): object {
   const [position, { digest, template }] = [tree.size + 1, payload];
   // In this order of keys, plain JSON is the RFC 8785 form.

@@ -54,9 +54,9 @@ export interface Found {
 /** What a commit takes for granted. */
 export type Premises = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
 
-const LOCK = statement<Found & { head: Head }>('journal/lock-head', 'journal/look-up');
-const PEEK = statement<Found>('journal/peek-head', 'journal/look-up');
-const READ = statement<{ head: Head }>('journal/read-head');
+const LOCK = statement<Found & { head: Head }>('store/journal/lock-head', 'store/journal/look-up');
+const PEEK = statement<Found>('store/journal/peek-head', 'store/journal/look-up');
+const READ = statement<{ head: Head }>('store/journal/read-head');
 
 /** Waits for the write lock. */
 export async function lockHead(transaction: Cypher, sought: Sought): Promise<Found & { head: Head }> {

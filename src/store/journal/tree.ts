@@ -8,7 +8,7 @@ import { EMPTY_ROOT, HASH_BYTES, leafHash, nodeHash, type TreeHead } from '../..
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
 
-const HASHES = statement<{ position: number; hashes: string }>('journal/hashes');
+const HASHES = statement<{ position: number; hashes: string }>('store/journal/hashes');
 
 export function splitHashes(joined: string): Buffer[] {
   const bytes = Buffer.from(joined, 'base64');

@@ -7,15 +7,15 @@ import { packagePath } from '../../base/package-root.js';
 import type { Cypher } from './database.js';
 import { type Statement, statement } from './statements.js';
 
-const INSPECT = statement<{ release: string; format: number | null; foreign: boolean }>('store/inspect');
-const SET_FORMAT = statement('store/set-format');
-const AWAIT_INDEXES = statement('store/await-indexes');
+const INSPECT = statement<{ release: string; format: number | null; foreign: boolean }>('store/neo4j/inspect');
+const SET_FORMAT = statement('store/neo4j/set-format');
+const AWAIT_INDEXES = statement('store/neo4j/await-indexes');
 
 /** Migration N brings a store to format N. Its statements must be safe to run twice, since a crash may come between them. */
-const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher', 'migrations'))
+const MIGRATIONS: Statement[][] = readdirSync(packagePath('cypher/store/neo4j/migrations'))
   .sort()
   .map((file) => {
-    const whole = statement(`migrations/${file.replace(/\.cypher$/, '')}`);
+    const whole = statement(`store/neo4j/migrations/${file.replace(/\.cypher$/, '')}`);
     return whole.text
       .split(/;\s*\n/)
       .filter((part) => part.trim() !== '')

@@ -144,7 +144,7 @@ async function verify({ uri, username, password, database }: EmbeddedNeo4j['conn
   const driver = neo4j.driver(uri, neo4j.auth.basic(username, password), { telemetryDisabled: true });
   const session = driver.session({ database });
   try {
-    await session.run(await readFile(packagePath('cypher', 'embedded', 'probe.cypher'), 'utf8'));
+    await session.run(await readFile(packagePath('cypher/store/neo4j/embedded/probe.cypher'), 'utf8'));
   } catch (error) {
     if (error instanceof Neo4jError && error.code === 'Neo.ClientError.Security.Unauthorized') {
       throw new SetupError(`The embedded Neo4j refused the password in ${passwordFile(home)}. Put the right one back.`);
