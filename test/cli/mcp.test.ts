@@ -3,8 +3,8 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { packagePath } from '../../src/base/package-root.js';
-import { governed } from '../governance/support.js';
 import { withSql } from '../support/facts.js';
+import { governed } from '../support/governance.js';
 import { useServer } from '../support/server.js';
 import { save, scratch } from './harness.js';
 

@@ -4,8 +4,8 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { packagePath } from '../../src/base/package-root.js';
-import { governed } from '../governance/support.js';
 import { shopEvents } from '../support/everything.js';
+import { governed } from '../support/governance.js';
 import { useServer } from '../support/server.js';
 import { commandsFor, save, scratch, start, steady } from './harness.js';
 

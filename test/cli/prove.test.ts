@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { startReceiver } from '../automation/receiver.js';
-import { buildEstate } from '../proofs/estate.js';
+import { buildEstate } from '../features/proofs/estate.js';
+import { startReceiver } from '../features/webhooks/receiver.js';
 import { apiAt, eventually } from '../support/api.js';
 import { cypher, startServer, stopServers } from '../support/server.js';
 import { commandsFor, save, scratch, start } from './harness.js';

@@ -3,8 +3,8 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect } from '@jest/globals';
-import { startReceiver } from '../automation/receiver.js';
 import { commandsFor } from '../cli/harness.js';
+import { startReceiver } from '../features/webhooks/receiver.js';
 import { apiAt, subscribe } from '../support/api.js';
 import { everything } from '../support/everything.js';
 

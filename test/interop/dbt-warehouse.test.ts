@@ -9,7 +9,7 @@ import { readTarget } from '../../ingestors/formats/dbt/read-target.js';
 import { rendered } from '../../ingestors/formats/dbt/sql.js';
 import { Renderer } from '../../ingestors/formats/dbt/templates/renderer.js';
 import { packagePath } from '../../src/base/package-root.js';
-import { ingest } from '../dbt/target.js';
+import { ingest } from '../ingestors/formats/dbt/target.js';
 import { apiAt } from '../support/api.js';
 import { compareWithMarkers } from './marker-search.js';
 import { startPostgres } from './postgres.js';

@@ -2,9 +2,9 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Client } from 'pg';
 import { start } from '../cli/harness.js';
-import { directGraph, graphOf } from '../marquez/graph.js';
-import { useMarquez } from '../marquez/recording.js';
-import { BY_HAND, EVENTS, post } from '../marquez/shop.js';
+import { directGraph, graphOf } from '../ingestors/connectors/marquez/graph.js';
+import { useMarquez } from '../ingestors/connectors/marquez/recording.js';
+import { BY_HAND, EVENTS, post } from '../ingestors/connectors/marquez/shop.js';
 import { startServer } from '../support/server.js';
 import { startPostgres } from './postgres.js';
 

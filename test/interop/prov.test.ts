@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { buildEstate } from '../proofs/estate.js';
+import { buildEstate } from '../features/proofs/estate.js';
 import { apiAt } from '../support/api.js';
 import { proofFile } from '../support/proofs.js';
 import { useServer } from '../support/server.js';

@@ -1,11 +1,11 @@
-// Runs the scripts of test/sql/plpgsql-cases.ts on PostgreSQL, with a marker in each source column. The markers must
+// Runs the scripts of test/ingestors/sql/plpgsql-cases.ts on PostgreSQL, with a marker in each source column. The markers must
 // arrive exactly where those cases expect values to flow.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { PLPGSQL } from '../sql/plpgsql-cases.js';
-import { SCHEMAS } from '../sql/script-support.js';
+import { PLPGSQL } from '../ingestors/sql/plpgsql-cases.js';
+import { SCHEMAS } from '../ingestors/sql/script-support.js';
 import { startPostgres } from './postgres.js';
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;

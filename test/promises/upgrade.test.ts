@@ -4,10 +4,10 @@ import { expect, test } from '@jest/globals';
 import { verifyProof } from '../../src/verifier/verify.js';
 import { start } from '../cli/harness.js';
 import { envFor } from '../faults/servers.js';
-import { governed } from '../governance/support.js';
-import { exported, problemsIn } from '../journal/exports.js';
-import { ADMIN_KEY, loadReleased, reopened } from '../journal/released.js';
+import { exported, problemsIn } from '../features/backup/exports.js';
+import { ADMIN_KEY, loadReleased, reopened } from '../features/erasure/released.js';
 import { withSql } from '../support/facts.js';
+import { governed } from '../support/governance.js';
 import { proofFile } from '../support/proofs.js';
 import { connection, cypher, keyFolders, startServer } from '../support/server.js';
 

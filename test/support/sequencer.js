@@ -2,7 +2,7 @@ import Sequencer from '@jest/test-sequencer';
 
 /** Jest takes a short file for a quick one, and would leave one worker alone with these at the end. */
 const SLOW =
-  /install.install|faults.\w+.test|interop.(?:dbt|markers|console|explorer)|model.histories|cli.(?:demo|serve)\.|embedded.lifecycle|kafka.consume|store.cost|docs.commands|sql.ingest/;
+  /install.install|faults.\w+.test|interop.(?:dbt|markers|console|explorer)|properties.histories|cli.(?:demo|serve)\.|embedded.lifecycle|kafka.consume|writer.cost|docs.commands|sql.ingest/;
 
 export default class SlowFirst extends Sequencer {
   sort(tests) {

@@ -1,6 +1,6 @@
 // Builds one random warehouse in a real engine. Each source column holds a marker of its own, such as `zq3x`, and the
 // engine alone says where those arrive.
-import { random } from '../../model/random.js';
+import { random } from '../../properties/random.js';
 import { NAMES } from './queries.js';
 import { routinesOf, statementOf } from './statements.js';
 
