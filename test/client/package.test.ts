@@ -17,9 +17,8 @@ beforeAll(() => {
     'package.json',
     'dist/src/client',
     'dist/src/base',
-    'dist/src/base/errors.js',
-    'dist/src/errors.d.ts',
-    'dist/src/model/files/entries.js',
+    'dist/src/model/files',
+    'dist/src/model/openlineage',
   ]) {
     cpSync(packagePath(path), join(installed, path), { recursive: true });
   }

@@ -62,7 +62,9 @@ export class Subscription {
 
   private async session(): Promise<void> {
     const { signal } = this.closing;
-    const worker = new Worker(packagePath('dist', 'ingestors', 'kafka', 'worker.js'), { workerData: this.assignment });
+    const worker = new Worker(packagePath('dist/ingestors/connectors/kafka/worker.js'), {
+      workerData: this.assignment,
+    });
     const reply = (word: Reply): void => worker.postMessage(word, []);
     let storing = Promise.resolve();
     const stop = (): void => void storing.then(() => reply('stop'));

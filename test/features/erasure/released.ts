@@ -38,7 +38,7 @@ async function record(folder, fill) {
 
 /** Loads the store that the release made of `fill`, and gives what `fill` returned then. */
 export async function loadReleased(name, fill) {
-  const file = packagePath('test', 'journal', 'released', `${name}.json.gz`);
+  const file = packagePath('test/features/erasure/released', `${name}.json.gz`);
   await stopServers();
   // A recorded store has no indexes, and a server makes them only in an empty one.
   await (await startServer()).stop();

@@ -183,10 +183,7 @@ test('without the key, a change of any signed character fails with a reason', ()
 
 test('the verifier stays small, and imports only node:crypto and the time parser', () => {
   const folder = packagePath('src', 'verifier');
-  const source = [
-    ...readdirSync(folder).map((name) => join(folder, name)),
-    packagePath('src', 'common', 'parse-time.ts'),
-  ]
+  const source = [...readdirSync(folder).map((name) => join(folder, name)), packagePath('src', 'base', 'parse-time.ts')]
     .map((path) => readFileSync(path, 'utf8'))
     .join('');
   const imports = [...source.matchAll(/from '(?!\.\/)(.+)'/g)].map(([, from]) => from);

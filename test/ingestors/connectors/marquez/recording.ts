@@ -7,7 +7,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { afterAll, beforeAll } from '@jest/globals';
 import { packagePath } from '../../../../src/base/package-root.js';
 
-const FILE = packagePath('test', 'marquez', 'replies.json.br');
+const FILE = packagePath('test/ingestors/connectors/marquez/replies.json.br');
 
 export function useMarquez({ MARQUEZ_URL: real, MARQUEZ_RECORD: isRecording } = process.env) {
   /** By the number of changes made so far, and the path. */

@@ -30,7 +30,7 @@ export function processesNaming(text: string) {
 
 /** Runs owner.js as the leader of a process group, as a shell would run Headwater. */
 export function startOwner(dataDir: string, env: NodeJS.ProcessEnv = {}) {
-  const child = spawn(process.execPath, [packagePath('test', 'embedded', 'owner.js'), dataDir], {
+  const child = spawn(process.execPath, [packagePath('test/store/neo4j/embedded/owner.js'), dataDir], {
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
     detached: true,

@@ -6,7 +6,7 @@ import { packagePath } from '../../../../src/base/package-root.js';
 import { spawnTethered } from '../../../../src/store/neo4j/embedded/tethered-process.js';
 import { processesNaming, scratch, until } from './harness.js';
 
-const BUILT = pathToFileURL(packagePath('dist', 'src', 'neo4j', 'embedded', 'tethered-process.js'));
+const BUILT = pathToFileURL(packagePath('dist/src/store/neo4j/embedded/tethered-process.js'));
 
 test('leaves nothing running when killed between starting a process and its watchdog', async () => {
   const name = join(scratch, 'orphan');
