@@ -51,8 +51,9 @@ async function prepare(
   if (kind === 'block' || kind === 'ruleOut') filledText(reason ?? '', ['reason']);
   if (kind === 'ruleOut') await checkNotCertain(reader, found, names);
   const other = kind === 'block' && found.find(({ asset }) => !isA('column', asset));
-  if (other)
+  if (other) {
     throw Refusal.of('INVALID', other.field, `Only a column can block a tag, and ${dottedName(other.asset)} is none.`);
+  }
   return { assets: distinct(found.map(({ target }) => target)), names };
 }
 

@@ -24,12 +24,13 @@ export const tagsRelease: AssetsMutation<MutationTagsReleaseArgs, { assets: Targ
     filledText(reason, ['reason']);
     const found = await allKnown(reader, assets);
     const clean = found[(await mapAll(found, ({ asset }) => retainsRows(reader, asset))).indexOf(false)];
-    if (clean)
+    if (clean) {
       throw Refusal.of(
         'NOT_FOUND',
         clean.field,
         `${dottedName(clean.asset)} retains no rows of an edge that has ended.`,
       );
+    }
     return { assets: distinct(found.map(({ target }) => target)) };
   },
   async apply({ assets }, context) {

@@ -146,11 +146,12 @@ export class Witnesses {
     return getOrAdd(this.heard, position, async () => {
       const { fact, payload } = await this.evidence.read(position);
       const facts = [position];
-      if (fact.kind !== 'COMMAND')
+      if (fact.kind !== 'COMMAND') {
         return this.hear({
           kind: required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`),
           facts,
         });
+      }
       return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
     });
   }

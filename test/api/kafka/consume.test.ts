@@ -157,8 +157,9 @@ test('waits for a store that fails, and sets aside only an event that fails alon
   let fault;
   const onStatement = ({ name }, parameters) => {
     if (fault && name.includes('store/journal/lock-head')) throw fault;
-    if (name.includes('store/journal/add') && JSON.stringify(parameters).includes('poison'))
+    if (name.includes('store/journal/add') && JSON.stringify(parameters).includes('poison')) {
       throw new Error('It is poison.');
+    }
   };
   const server = await kafka.serve('patient', { onStatement });
   const rebuild = (state) => cypher('MATCH (head:Head) SET head.rebuild = $state', { state });

@@ -14,10 +14,10 @@ type Table = typeof COMMANDS;
 
 /** Spelled out for each command, so that the compiler checks its input and result against schema.graphql. */
 type CommandResolvers = {
-  [Name in keyof Table as Table[Name] extends { prepare: unknown }
-    ? Name
-    : never]: Table[Name] extends MutationDefinition<infer Input, infer _, infer Result>
-    ? (parent: unknown, input: Input, context: Context) => Promise<Payload & Partial<Result>>
+  [Name in keyof Table as Table[Name] extends { prepare: unknown } ? Name : never]: Table[Name] extends {
+    result: (input: infer Input, reader: never) => infer Result;
+  }
+    ? (parent: unknown, input: Input, context: Context) => Promise<Payload & Partial<Awaited<Result>>>
     : never;
 };
 
