@@ -1,6 +1,6 @@
 const MEGABYTE = 1024 * 1024;
 
-/** Every stated limit. docs/limits.md explains them. */
+/** Every stated limit. docs/reference/limits.md explains them. */
 export const LIMITS = {
   /** After decompression. */
   ingestBodyBytes: 64 * MEGABYTE,

@@ -1,4 +1,4 @@
-// Every variable of the environment that Headwater reads, each of which has a row in docs/settings.md.
+// Every variable of the environment that Headwater reads, each of which has a row in docs/reference/settings.md.
 import { closest, distance } from 'fastest-levenshtein';
 import { SetupError } from './errors.js';
 

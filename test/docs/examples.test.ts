@@ -25,7 +25,7 @@ test.each(all(/^graphql$/))('a query of %s runs', async (_, query) => {
 });
 
 test('the examples of a policy are one together', async () => {
-  const policy = Object.assign({}, ...blocksIn('docs/policy.md', /^yaml$/).map((block) => parse(block)));
+  const policy = Object.assign({}, ...blocksIn('docs/reference/policy.md', /^yaml$/).map((block) => parse(block)));
   expect((await t.submit('policyPlan', policy, '', '')).errors).toEqual([]);
 });
 

@@ -6,7 +6,7 @@ export const PAGES = [
   'CONTRIBUTING.md',
   'examples/README.md',
   'bench/README.md',
-  ...readdirSync(packagePath('docs'))
+  ...readdirSync(packagePath('docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ];

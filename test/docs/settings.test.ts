@@ -6,7 +6,7 @@ import { misspeltVariables, VARIABLES } from '../../src/base/settings.js';
 const namesIn = (text) => new Set(text.match(/\b(?:HEADWATER|NEO4J|MARQUEZ)_\w*[A-Z]\b/g));
 
 test('the manual lists every setting, and no other', () => {
-  expect(namesIn(readFileSync(packagePath('docs', 'settings.md'), 'utf8'))).toEqual(new Set(VARIABLES));
+  expect(namesIn(readFileSync(packagePath('docs', 'reference', 'settings.md'), 'utf8'))).toEqual(new Set(VARIABLES));
 });
 
 test('the source names no variable that is not a setting', () => {

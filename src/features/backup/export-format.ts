@@ -1,4 +1,4 @@
-// An export is lines of JSON: a header, each fact, each chunk of the feed, and an end. docs/journal.md describes them.
+// An export is lines of JSON: a header, each fact, each chunk of the feed, and an end. docs/reference/journal.md describes them.
 import { z } from 'zod';
 import { FACT_KINDS } from '../../apply/fact-kinds/index.js';
 import type { Reports } from '../../model/facts/reports.js';

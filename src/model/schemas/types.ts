@@ -1,4 +1,4 @@
-// Column types as producers spell them. docs/drift.md lists the same synonyms and widenings.
+// Column types as producers spell them. docs/reference/drift.md lists the same synonyms and widenings.
 import { memoised } from '../../base/memo.js';
 
 const SYNONYMS: Record<string, string[]> = {
