@@ -7,7 +7,7 @@ import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { Commit } from './commit.js';
 import { Forecast, soughtFor } from './read-ahead.js';
-import { APPEND, checkHeld, Wager } from './wager.js';
+import { APPEND, checkPreconditions, OptimisticTransaction } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
@@ -15,7 +15,7 @@ const NOTHING: Found = { known: [], contents: [], runs: [], records: [] };
 
 const CACHE_CAPACITY = 64_000_000;
 /** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
-const CAUTIOUS_COMMITS = 5;
+const LOCK_FIRST_COMMITS = 5;
 
 export interface CommitOptions {
   /** The keys of the facts that the work may add. */
@@ -45,7 +45,7 @@ export class Committer {
   private cache = new Cache(CACHE_CAPACITY);
   /** The head that the cache describes. */
   private head: Head | undefined;
-  private caution = 0;
+  private lockFirstCommits = 0;
   private readonly forecast = new Forecast();
   /** Told how long each commit took. */
   onTimed: (seconds: number) => void = () => undefined;
@@ -59,7 +59,7 @@ export class Committer {
   async commit<T>(options: CommitOptions, work: Work<T>): Promise<T> {
     const began = performance.now();
     try {
-      const { result, commit } = (await this.tryWager(options, work)) ?? (await this.underLock(options, work));
+      const { result, commit } = (await this.tryOptimistically(options, work)) ?? (await this.underLock(options, work));
       this.onTimed((performance.now() - began) / 1000);
       this.onCommit(commit.head);
       return result;
@@ -74,31 +74,31 @@ export class Committer {
   }
 
   /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
-  private async tryWager<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
+  private async tryOptimistically<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
     const [{ observations }, { head, cache }] = [options, this];
-    if (!observations || !head?.token || head.rebuild || this.caution-- > 0) return undefined;
+    if (!observations || !head?.token || head.rebuild || this.lockFirstCommits-- > 0) return undefined;
     const sought = this.sought(options);
     const guesses = this.forecast.expectsNothing(observations, namingOf(head), sought);
     const draft = new Draft(cache);
-    let wager: Wager | undefined;
+    let transaction: OptimisticTransaction | undefined;
     try {
       const found = guesses ? NOTHING : await peek(this.database, sought);
       if (!guesses) this.forecast.noteLook(sought, found);
       const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
       const newFacts = difference(sought.facts, found.known);
-      wager = new Wager(this.database, { token: head.token, newFacts, newRuns, newRecords });
-      const commit = new Commit(wager, draft, this.readers, head, sought, found);
+      transaction = new OptimisticTransaction(this.database, { token: head.token, newFacts, newRuns, newRecords });
+      const commit = new Commit(transaction, draft, this.readers, head, sought, found);
       const result = await work(commit);
-      await wager.settle(commit.close());
+      await transaction.commit(commit.close());
       draft.keep();
       this.head = commit.head;
       return { result, commit };
     } catch {
-      this.caution = CAUTIOUS_COMMITS;
+      this.lockFirstCommits = LOCK_FIRST_COMMITS;
       this.forecast.noteLoss();
       return undefined;
     } finally {
-      await wager?.close().catch(() => undefined);
+      await transaction?.close().catch(() => undefined);
     }
   }
 
@@ -110,14 +110,14 @@ export class Committer {
       if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
       if (head.token === undefined || head.token !== this.head?.token) {
         this.cache = new Cache(CACHE_CAPACITY);
-        if (this.head?.token) this.caution = CAUTIOUS_COMMITS;
+        if (this.head?.token) this.lockFirstCommits = LOCK_FIRST_COMMITS;
         this.head = head;
       }
       const commit = new Commit(transaction, new Draft(this.cache), this.readers, head, sought, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
-      await checkHeld(transaction.run(APPEND, { ...commit.close(), ...premises }));
+      await checkPreconditions(transaction.run(APPEND, { ...commit.close(), ...premises }));
       return { result, commit };
     });
     done.commit.cache.keep();

@@ -1,4 +1,4 @@
-import type { Premises } from '../store/journal/head.js';
+import type { Preconditions } from '../store/journal/head.js';
 import type { Cypher, Database, Parameters, Transaction } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { between, type Statement, statement } from '../store/neo4j/statements.js';
@@ -16,10 +16,10 @@ const GUARD = between(OPENING, [], statement<{ held: true }>('store/journal/held
 export const APPEND = between(OPENING, [], CLOSING);
 
 /** A commit's premises were wrong, and it has stored nothing. */
-export class Outrun extends Error {}
+export class WriteConflict extends Error {}
 
-export async function checkHeld(rows: Promise<unknown[]>): Promise<void> {
-  if ((await rows).length === 0) throw new Outrun('The head has moved, or something was not new.');
+export async function checkPreconditions(rows: Promise<unknown[]>): Promise<void> {
+  if ((await rows).length === 0) throw new WriteConflict('The head has moved, or something was not new.');
 }
 
 /** Nothing if two of them use one name. */
@@ -38,14 +38,14 @@ interface Begun {
  * something is read, and only then begins one and checks the bet. So a commit that need not read what it wrote is one
  * statement.
  */
-export class Wager implements Cypher {
+export class OptimisticTransaction implements Cypher {
   private readonly unsent: { sent: Statement<unknown>; parameters: Parameters }[] = [];
   private begun: Begun | undefined;
   private ended = false;
 
   constructor(
     private readonly database: Database,
-    private readonly premises: Premises,
+    private readonly preconditions: Preconditions,
   ) {}
 
   async run<Row>(sent: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> {
@@ -53,21 +53,21 @@ export class Wager implements Cypher {
       this.unsent.push({ sent, parameters });
       return [];
     }
-    if (this.ended) throw new Outrun('The commit has ended.');
+    if (this.ended) throw new WriteConflict('The commit has ended.');
     if (!this.begun && this.unsent.length === 0 && !sent.writes) return this.database.run(sent, parameters);
     return this.begin().pipeline.run(sent, parameters);
   }
 
   /** Commits, with the rows of `APPEND`. */
-  async settle(rows: Parameters): Promise<void> {
-    const last = { ...rows, ...this.premises };
+  async commit(rows: Parameters): Promise<void> {
+    const last = { ...rows, ...this.preconditions };
     const all = this.begun ? undefined : merged([...this.unsent.map(({ parameters }) => parameters), last]);
     if (all) {
       const writes = this.unsent.map(({ sent }) => sent);
-      return checkHeld(this.database.run(between(OPENING, writes, CLOSING), all));
+      return checkPreconditions(this.database.run(between(OPENING, writes, CLOSING), all));
     }
     const { transaction, pipeline } = this.begin();
-    await checkHeld(pipeline.run(APPEND, last));
+    await checkPreconditions(pipeline.run(APPEND, last));
     await transaction.commit();
   }
 
@@ -80,7 +80,7 @@ export class Wager implements Cypher {
     if (this.begun) return this.begun;
     const transaction = this.database.begin();
     const pipeline = new Pipeline(transaction);
-    pipeline.include(checkHeld(transaction.run(GUARD, this.premises)));
+    pipeline.include(checkPreconditions(transaction.run(GUARD, this.preconditions)));
     for (const { sent, parameters } of this.unsent.splice(0)) pipeline.include(transaction.run(sent, parameters));
     this.begun = { transaction, pipeline };
     return this.begun;

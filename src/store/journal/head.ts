@@ -52,7 +52,7 @@ export interface Found {
 }
 
 /** What a commit takes for granted. */
-export type Premises = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
+export type Preconditions = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
 
 const LOCK = statement<Found & { head: Head }>('store/journal/lock-head', 'store/journal/look-up');
 const PEEK = statement<Found>('store/journal/peek-head', 'store/journal/look-up');
