@@ -20,7 +20,7 @@ import type { Draft } from '../store/documents/cache.js';
 import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';
 import { factRow, type NewFact, SERVER, warningProperties } from '../store/journal/facts.js';
-import { type Found, type Head, namingOf, type Sought } from '../store/journal/head.js';
+import { type Head, namingOf, type Prefetched, type PrefetchKeys } from '../store/journal/head.js';
 import { Frontier } from '../store/journal/tree.js';
 import type { Cypher, Parameters } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
@@ -62,16 +62,16 @@ export class Commit {
     readonly cache: Draft,
     private readonly readers: Readers,
     head: Head,
-    sought: Sought,
-    { known, contents, runs, records }: Found,
+    wanted: PrefetchKeys,
+    { known, contents, runs, records }: Prefetched,
   ) {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
     this.tree = new Frontier(head.facts, head.frontier);
     this.known = new Set(known);
     for (const digest of contents) cache.stored.set(digest, true);
     this.step = this.newStep();
-    this.step.runs.admit(sought.runs, runs);
-    this.step.records.admit(sought.records, records);
+    this.step.runs.prime(wanted.runs, runs);
+    this.step.records.prime(wanted.records, records);
   }
 
   get naming(): Naming {

@@ -2,16 +2,16 @@ import { difference } from '../base/collections.js';
 import { Unavailable } from '../base/errors.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
 import { Cache, Draft } from '../store/documents/cache.js';
-import { type Found, type Head, lockHead, namingOf, peek, type Sought } from '../store/journal/head.js';
+import { type Head, lockHead, namingOf, type Prefetched, type PrefetchKeys, prefetch } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { Commit } from './commit.js';
-import { Forecast, soughtFor } from './read-ahead.js';
+import { keysToPrefetch, PrefetchHistory } from './read-ahead.js';
 import { APPEND, checkPreconditions, OptimisticTransaction } from './wager.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 
-const NOTHING: Found = { known: [], contents: [], runs: [], records: [] };
+const NOTHING: Prefetched = { known: [], contents: [], runs: [], records: [] };
 
 const CACHE_CAPACITY = 64_000_000;
 /** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
@@ -46,7 +46,7 @@ export class Committer {
   /** The head that the cache describes. */
   private head: Head | undefined;
   private lockFirstCommits = 0;
-  private readonly forecast = new Forecast();
+  private readonly prefetches = new PrefetchHistory();
   /** Told how long each commit took. */
   onTimed: (seconds: number) => void = () => undefined;
 
@@ -69,25 +69,25 @@ export class Committer {
     }
   }
 
-  private sought({ keys = [], observations = [] }: CommitOptions): Sought {
-    return { facts: keys, ...soughtFor(observations, namingOf(this.head ?? {}), new Draft(this.cache)) };
+  private wanted({ keys = [], observations = [] }: CommitOptions): PrefetchKeys {
+    return { facts: keys, ...keysToPrefetch(observations, namingOf(this.head ?? {}), new Draft(this.cache)) };
   }
 
   /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
   private async tryOptimistically<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
     const [{ observations }, { head, cache }] = [options, this];
     if (!observations || !head?.token || head.rebuild || this.lockFirstCommits-- > 0) return undefined;
-    const sought = this.sought(options);
-    const guesses = this.forecast.expectsNothing(observations, namingOf(head), sought);
+    const wanted = this.wanted(options);
+    const skipsPrefetch = this.prefetches.canSkip(observations, namingOf(head), wanted);
     const draft = new Draft(cache);
     let transaction: OptimisticTransaction | undefined;
     try {
-      const found = guesses ? NOTHING : await peek(this.database, sought);
-      if (!guesses) this.forecast.noteLook(sought, found);
-      const { runs: newRuns, records: newRecords } = guesses ? sought : { runs: [], records: [] };
-      const newFacts = difference(sought.facts, found.known);
+      const found = skipsPrefetch ? NOTHING : await prefetch(this.database, wanted);
+      if (!skipsPrefetch) this.prefetches.recordPrefetch(wanted, found);
+      const { runs: newRuns, records: newRecords } = skipsPrefetch ? wanted : { runs: [], records: [] };
+      const newFacts = difference(wanted.facts, found.known);
       transaction = new OptimisticTransaction(this.database, { token: head.token, newFacts, newRuns, newRecords });
-      const commit = new Commit(transaction, draft, this.readers, head, sought, found);
+      const commit = new Commit(transaction, draft, this.readers, head, wanted, found);
       const result = await work(commit);
       await transaction.commit(commit.close());
       draft.keep();
@@ -95,7 +95,7 @@ export class Committer {
       return { result, commit };
     } catch {
       this.lockFirstCommits = LOCK_FIRST_COMMITS;
-      this.forecast.noteLoss();
+      this.prefetches.recordConflict();
       return undefined;
     } finally {
       await transaction?.close().catch(() => undefined);
@@ -105,15 +105,15 @@ export class Committer {
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
     const done = await this.database.transaction(async (waiting) => {
       const transaction = new Pipeline(waiting);
-      const sought = this.sought(options);
-      const { head, ...found } = await lockHead(transaction, sought);
+      const wanted = this.wanted(options);
+      const { head, ...found } = await lockHead(transaction, wanted);
       if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
       if (head.token === undefined || head.token !== this.head?.token) {
         this.cache = new Cache(CACHE_CAPACITY);
         if (this.head?.token) this.lockFirstCommits = LOCK_FIRST_COMMITS;
         this.head = head;
       }
-      const commit = new Commit(transaction, new Draft(this.cache), this.readers, head, sought, found);
+      const commit = new Commit(transaction, new Draft(this.cache), this.readers, head, wanted, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };

@@ -9,14 +9,14 @@ import { indexKeysOf } from '../model/identity/forms.js';
 import type { Naming } from '../model/identity/naming.js';
 import { VERSIONS_KEY } from '../query/policy/versions.js';
 import type { Draft } from '../store/documents/cache.js';
-import type { Found, Sought } from '../store/journal/head.js';
+import type { Prefetched, PrefetchKeys } from '../store/journal/head.js';
 
 /** A smaller content is quicker to send again than to ask about. */
 const LARGE = 1000;
 /** Among more events, a look first costs each too little to be worth a wrong guess. */
 const FEW = 20;
 /** A wrong guess costs about as much as this many looks. */
-const VAIN_LOOKS = 20;
+const EMPTY_BEFORE_SKIPPING = 20;
 
 function jobEventsIn(observations: readonly Observation[]): JobEvent[] {
   return observations.map(({ report }) => report).filter((report) => report.type === 'job');
@@ -28,7 +28,11 @@ function largeContentsOf({ payload, report }: Observation): Content[] {
 }
 
 /** All but the facts, and only what the cache lacks. */
-export function soughtFor(observations: readonly Observation[], naming: Naming, cache: Draft): Omit<Sought, 'facts'> {
+export function keysToPrefetch(
+  observations: readonly Observation[],
+  naming: Naming,
+  cache: Draft,
+): Omit<PrefetchKeys, 'facts'> {
   const events = jobEventsIn(observations);
   const lacking = (keysOf: typeof runKeysOf): string[] =>
     unique(events.flatMap((event) => keysOf(naming, event))).filter((key) => !cache.has(key));
@@ -46,26 +50,26 @@ export function soughtFor(observations: readonly Observation[], naming: Naming, 
 }
 
 /** Tells when a look would most likely find nothing, so that a commit may do without it. */
-export class Forecast {
+export class PrefetchHistory {
   /** How many looks in a row have sought documents, and found nothing. */
-  private vainLooks = 0;
+  private emptyInARow = 0;
 
   /** The events must be few. Then the only unknown runs are those that they start, or else all of late has been new. */
-  expectsNothing(observations: readonly Observation[], naming: Naming, sought: Sought): boolean {
+  canSkip(observations: readonly Observation[], naming: Naming, wanted: PrefetchKeys): boolean {
     if (observations.length > FEW) return false;
-    if (sought.records.length > 0) return this.vainLooks >= VAIN_LOOKS;
+    if (wanted.records.length > 0) return this.emptyInARow >= EMPTY_BEFORE_SKIPPING;
     const started = jobEventsIn(observations)
       .filter(({ eventType }) => eventType === 'START')
       .map((event) => runKeysOf(naming, event)[0]);
-    return sought.runs.every((key) => started.includes(key));
+    return wanted.runs.every((key) => started.includes(key));
   }
 
-  noteLook(sought: Sought, { known, runs, records }: Found): void {
-    if (known.length + runs.length + records.length > 0) this.vainLooks = 0;
-    else if (sought.records.length > 0) this.vainLooks += 1;
+  recordPrefetch(wanted: PrefetchKeys, { known, runs, records }: Prefetched): void {
+    if (known.length + runs.length + records.length > 0) this.emptyInARow = 0;
+    else if (wanted.records.length > 0) this.emptyInARow += 1;
   }
 
-  noteLoss(): void {
-    this.vainLooks = 0;
+  recordConflict(): void {
+    this.emptyInARow = 0;
   }
 }

@@ -55,9 +55,9 @@ export class Records<Base = unknown> {
   }
 
   /** Takes in the answer of a statement that looked for these keys. */
-  admit(sought: readonly string[], found: readonly [key: string, json: string][]): void {
+  prime(wanted: readonly string[], found: readonly [key: string, json: string][]): void {
     for (const [key, json] of found) if (!this.recall(key)) this.remember(key, JSON.parse(json) as Base, json);
-    for (const key of sought) if (!this.recall(key)) this.remember(key, undefined);
+    for (const key of wanted) if (!this.recall(key)) this.remember(key, undefined);
   }
 
   /** The rows to save. */

@@ -69,7 +69,7 @@ export class Timeline {
   /** `isNew` spares the look-up of one that cannot exist yet. */
   static async open(storage: Storage, source: string, subject: string, isNew: boolean = false): Promise<Timeline> {
     const key = timelineKey(source, subject);
-    if (isNew) storage.records.admit([key], []);
+    if (isNew) storage.records.prime([key], []);
     const head = await storage.records.open<TimelineHead>(key, () => ({ recent: [], changes: {}, newest: {} }));
     return new Timeline(storage, key, source, subject, head);
   }

@@ -41,9 +41,9 @@ export interface Head {
 }
 
 /** Keys to look for at the start of a commit. */
-export type Sought = Record<'facts' | 'contents' | 'runs' | 'records', string[]>;
+export type PrefetchKeys = Record<'facts' | 'contents' | 'runs' | 'records', string[]>;
 
-export interface Found {
+export interface Prefetched {
   /** Those of the facts that are in the journal. */
   known: string[];
   contents: string[];
@@ -54,18 +54,18 @@ export interface Found {
 /** What a commit takes for granted. */
 export type Preconditions = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
 
-const LOCK = statement<Found & { head: Head }>('store/journal/lock-head', 'store/journal/look-up');
-const PEEK = statement<Found>('store/journal/peek-head', 'store/journal/look-up');
+const LOCK = statement<Prefetched & { head: Head }>('store/journal/lock-head', 'store/journal/look-up');
+const PREFETCH = statement<Prefetched>('store/journal/peek-head', 'store/journal/look-up');
 const READ = statement<{ head: Head }>('store/journal/read-head');
 
 /** Waits for the write lock. */
-export async function lockHead(transaction: Cypher, sought: Sought): Promise<Found & { head: Head }> {
-  return required((await transaction.run(LOCK, sought))[0], 'its head');
+export async function lockHead(transaction: Cypher, wanted: PrefetchKeys): Promise<Prefetched & { head: Head }> {
+  return required((await transaction.run(LOCK, wanted))[0], 'its head');
 }
 
 /** The same without the lock, for a commit that checks later that the head has not moved. */
-export async function peek(cypher: Cypher, sought: Sought): Promise<Found> {
-  return required((await cypher.run(PEEK, sought))[0], 'its head');
+export async function prefetch(cypher: Cypher, wanted: PrefetchKeys): Promise<Prefetched> {
+  return required((await cypher.run(PREFETCH, wanted))[0], 'its head');
 }
 
 export async function readHead(cypher: Cypher): Promise<Head> {
