@@ -15,7 +15,7 @@ import { type Command, definitionOf } from './index.js';
 import { distinct, targetsOf } from './targets.js';
 
 async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
-  const subject = await step.commanded(target.kind, target, 0, cause);
+  const subject = await step.subjectNamed(target.kind, target, 0, cause);
   const { key, namespace, name } = subject;
   // A view holds all columns, so it is read only where the name alone does not say.
   if (target.kind === 'job' || (target.column === undefined && (subject as DatasetSubject).shown)) {

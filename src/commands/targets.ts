@@ -26,11 +26,11 @@ export function authorshipOf({ at, cause }: ApplyContext): Authorship {
 }
 
 export function subjectAt({ step, at, cause }: ApplyContext, target: Target): Promise<Subject> {
-  return step.commanded(target.kind, target, at, cause);
+  return step.subjectNamed(target.kind, target, at, cause);
 }
 
 export function datasetAt({ step, at, cause }: ApplyContext, target: Target): Promise<DatasetSubject> {
-  return step.commanded('dataset', target, at, cause);
+  return step.subjectNamed('dataset', target, at, cause);
 }
 
 /** Returns a test of whether a spelling that a steward once used means this column, or no column for another asset. */

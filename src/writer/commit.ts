@@ -25,8 +25,8 @@ import { Frontier } from '../store/journal/tree.js';
 import type { Cypher, Parameters } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { carryOver, fingerprintsOf } from './carry-over.js';
-import { checkRoomToDerive } from './room.js';
-import { settleStep } from './settle-step.js';
+import { checkHeapToDerive } from './room.js';
+import { updateGraph } from './settle-step.js';
 
 const SAVE = statement('store/documents/save');
 
@@ -118,7 +118,7 @@ export class Commit {
     });
     if (reports.length === 0) return repeats;
     await takeReports(step, reports);
-    this.entries.push(await settleStep(step));
+    this.entries.push(await updateGraph(step));
     if (respelled.length > 0) {
       for (const command of await carryOver(step.records, respelled)) await this.command(command, SERVER, randomUUID());
     }
@@ -136,8 +136,8 @@ export class Commit {
     const { step } = this;
     const views = new Views(step);
     await applyCommand(step, command, clock, cause);
-    await checkRoomToDerive(step);
-    const entries = await settleStep(step, views);
+    await checkHeapToDerive(step);
+    const entries = await updateGraph(step, views);
     const own = await announce(step, views, command, cause);
     this.entries.push(own, entries, await announceFindings(step, views, command, cause));
     return cause;
@@ -171,7 +171,7 @@ export class Commit {
   async inStep(take: (step: Step) => Promise<void>, touched?: Touched): Promise<Bundle[]> {
     const step = this.newStep(touched);
     await take(step);
-    const entries = await settleStep(step);
+    const entries = await updateGraph(step);
     await this.cypher.run(SAVE, step.takeUnsaved());
     return entries;
   }

@@ -14,7 +14,7 @@ const COUNT_COLUMNS = statement<{ count: number }>('apply/graph/count-columns');
 /** So few are not worth a statement. */
 const FEW_DATASETS = 20;
 
-function checkRoom(amount: number, heapEach: number, excess: (most: string) => string): void {
+function checkHeap(amount: number, heapEach: number, excess: (most: string) => string): void {
   const most = Math.floor(HEAP_BYTES / heapEach);
   if (amount <= most) return;
   const remedy = 'Do it in parts, or give the server a larger heap.';
@@ -22,11 +22,11 @@ function checkRoom(amount: number, heapEach: number, excess: (most: string) => s
 }
 
 /** For a step that has taken a command, and has yet to derive the datasets that it bears on. */
-export async function checkRoomToDerive({ cypher, stale }: Step): Promise<void> {
+export async function checkHeapToDerive({ cypher, stale }: Step): Promise<void> {
   if (stale.dataset.size <= FEW_DATASETS) return;
   const rows = await runRows(cypher, COUNT_COLUMNS, [...stale.dataset.keys()]);
   const columns = rows.reduce((sum, row) => sum + row.count, 0);
-  checkRoom(
+  checkHeap(
     columns,
     LIMITS.heapPerColumn,
     (most) => `change datasets that have ${count(columns, 'column')}, and the limit is ${most}`,
@@ -34,11 +34,11 @@ export async function checkRoomToDerive({ cypher, stale }: Step): Promise<void> 
 }
 
 /** For one mutation. It is told of each lot that is found. */
-export function roomForFindings(): (violations: readonly Violation[]) => void {
+export function findingsLimit(): (violations: readonly Violation[]) => void {
   let taken = 0;
   return (violations) => {
     taken += violations.length + violations.filter(({ evidence }) => evidence).length;
-    checkRoom(
+    checkHeap(
       taken,
       LIMITS.heapPerFinding,
       (most) => `open or revise more than ${most} findings, where one with a path counts twice`,

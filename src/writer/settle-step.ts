@@ -19,7 +19,7 @@ import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import type { Bundle } from '../model/feed/entries.js';
 
 /** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
-export async function settleStep(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {
+export async function updateGraph(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {
   await applyParses(step, views);
   if (step.isIdle) return [];
   const { cypher } = step;
@@ -50,7 +50,7 @@ export async function settleStep(step: Step, views: Views = new Views(step)): Pr
     const befores = predecessors.map(({ dataset }) => former.get(dataset.key)).filter(isDefined);
     return successionEntries(current.get(key) as Labelling, befores, causeOf(causes, 'identity'));
   });
-  step.settle();
+  step.clearStale();
   return [
     ...derivation.datasets.flatMap(schemaEntries),
     ...(await mapAll(rewirings, (rewiring) => lineageEntry(views, rewiring))),

@@ -14,19 +14,19 @@ import type { Database } from '../store/neo4j/database.js';
 import { type Commit, digestsOf, type Received } from './commit.js';
 import { Committer, REBUILDING } from './committer.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
-import { roomForFindings } from './room.js';
+import { findingsLimit } from './room.js';
 
 const GROUP_FACTS = 500;
 const GROUP_BYTES = 8 * 1024 * 1024;
 const IMPORT_POLL_MILLISECONDS = 500;
 
-interface Waiting extends Received {
+interface QueuedFact extends Received {
   resolve(repeat: boolean): void;
   reject(error: unknown): void;
 }
 
 /** Work that gets a turn to itself. It settles its own promise. */
-type Turn = () => Promise<void>;
+type ExclusiveWork = () => Promise<void>;
 
 export interface Request {
   actor: string;
@@ -38,10 +38,10 @@ export interface Request {
 /** The one way into the store. Requests queue, and the events that are waiting are committed together. */
 export class Writer {
   readonly committer: Committer;
-  private readonly queue: (Waiting | Turn)[] = [];
+  private readonly queue: (QueuedFact | ExclusiveWork)[] = [];
   private draining: Promise<void> | undefined;
   private stopping = false;
-  private turns = 0;
+  private queuedCommands = 0;
   queuedBytes = 0;
 
   constructor(
@@ -74,7 +74,7 @@ export class Writer {
   /** Takes one observation in a commit of its own, so that the changes it returns are all its doing. */
   observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Bundle[]> {
     const received = [{ observation: withinLimits(observation), actor, receivedAt: now() }];
-    return this.inTurn(() =>
+    return this.exclusively(() =>
       this.committer.commit({ keys: digestsOf(observation), dryRun }, async (commit) => {
         await commit.observe(received);
         return commit.entries.flat();
@@ -101,11 +101,11 @@ export class Writer {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
       // What only the clock finds has nobody to be refused to.
-      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? roomForFindings() : undefined);
+      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? findingsLimit() : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
     };
-    await this.inTurn(async () => {
+    await this.exclusively(async () => {
       await this.committer.commit({ keys: [key], dryRun, duringRebuild: true }, attempt);
       if (rebuilds && !dryRun) await this.finishRebuild();
     });
@@ -113,8 +113,8 @@ export class Writer {
   }
 
   /** Runs reads under the lock, so that they all see the store as one commit left it. Writers wait meanwhile. */
-  hold<T>(read: (commit: Commit) => Promise<T>): Promise<T> {
-    return this.inTurn(() => this.committer.commit({ dryRun: true }, read));
+  readLocked<T>(read: (commit: Commit) => Promise<T>): Promise<T> {
+    return this.exclusively(() => this.committer.commit({ dryRun: true }, read));
   }
 
   /** Judges the rules on these datasets and jobs, though no fact has come. */
@@ -142,12 +142,12 @@ export class Writer {
 
   /** Runs commits that leave a rebuild to do, as an import does, and finishes that before any other work. */
   rebuildAfter<T>(work: (committer: Committer) => Promise<T>): Promise<T> {
-    return this.inTurn(() => work(this.committer).finally(() => this.finishRebuild()));
+    return this.exclusively(() => work(this.committer).finally(() => this.finishRebuild()));
   }
 
   /** Goes on with a rebuild that was cut short. */
   resumeRebuild(): Promise<void> {
-    return this.inTurn(() => this.finishRebuild());
+    return this.exclusively(() => this.finishRebuild());
   }
 
   /** Commits all that is waiting. A rebuild is left for the next start. */
@@ -167,17 +167,18 @@ export class Writer {
     }
   }
 
-  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
-    if (this.turns >= LIMITS.queuedCommands) throw new Unavailable('Too many commands are waiting to be written.');
-    this.turns += 1;
+  private async exclusively<T>(work: () => Promise<T>): Promise<T> {
+    if (this.queuedCommands >= LIMITS.queuedCommands)
+      throw new Unavailable('Too many commands are waiting to be written.');
+    this.queuedCommands += 1;
     try {
       return await new Promise((resolve, reject) => this.enqueue(() => work().then(resolve, reject)));
     } finally {
-      this.turns -= 1;
+      this.queuedCommands -= 1;
     }
   }
 
-  private enqueue(item: Waiting | Turn): void {
+  private enqueue(item: QueuedFact | ExclusiveWork): void {
     this.queue.push(item);
     this.draining ??= this.drain();
   }
@@ -198,18 +199,18 @@ export class Writer {
     this.draining = undefined;
   }
 
-  private takeGroup(): Waiting[] {
+  private takeGroup(): QueuedFact[] {
     let [count, bytes] = [0, 0];
     for (const item of this.queue) {
       if (typeof item === 'function' || count === GROUP_FACTS || bytes > GROUP_BYTES) break;
       count += 1;
       bytes += item.observation.payload.bytes;
     }
-    return this.queue.splice(0, count) as Waiting[];
+    return this.queue.splice(0, count) as QueuedFact[];
   }
 
   /** Halves a group that fails, until the fact at fault stands alone. */
-  private async commitGroup(group: readonly Waiting[]): Promise<void> {
+  private async commitGroup(group: readonly QueuedFact[]): Promise<void> {
     try {
       const observations = group.map(({ observation }) => observation);
       const keys = observations.flatMap(digestsOf);

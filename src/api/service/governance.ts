@@ -84,7 +84,7 @@ export async function runCheck(
   // What is still to be parsed would count as the change's doing.
   await headwater.backlog.settled(PARSE_WAIT_MILLISECONDS);
   const report = {
-    ...(await headwater.writer.hold((commit) => checkChange(commit, headwater.readers.parser, proposal, unread))),
+    ...(await headwater.writer.readLocked((commit) => checkChange(commit, headwater.readers.parser, proposal, unread))),
     ...origin,
   };
   if (request.dryRun) return { ...report, number: 0, actor: request.caller.actor, at: now(), approvals: [] };

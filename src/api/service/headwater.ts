@@ -92,7 +92,7 @@ export class Headwater {
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
     const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
-    const passLock = (): Promise<void> => this.writer.hold(() => Promise.resolve());
+    const passLock = (): Promise<void> => this.writer.readLocked(() => Promise.resolve());
     this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
     const judge = (keys: string[]): Promise<void> => this.writer.judge(keys, SERVER);
     this.clock = new Clock(
@@ -131,14 +131,14 @@ export class Headwater {
   }
 
   /** Reads that must all see one state. Writers wait until they are done. */
-  hold<T>(read: (reader: Reader, head: Head) => Promise<T>): Promise<T> {
+  readLocked<T>(read: (reader: Reader, head: Head) => Promise<T>): Promise<T> {
     this.checkServing();
-    return this.writer.hold((commit) => read(this.readerIn(commit), commit.head));
+    return this.writer.readLocked((commit) => read(this.readerIn(commit), commit.head));
   }
 
   /** A head whose commit can be seen whole, which the one that `heads` has may not yet be. */
   settledHead(): Promise<Head> {
-    return this.hold(async (_, head) => head);
+    return this.readLocked(async (_, head) => head);
   }
 
   /** Reads that see the state at one change of the feed. They hold up writers only if a first try was overtaken. */
@@ -147,7 +147,7 @@ export class Headwater {
     const value = await read(this.reader());
     const after = await this.settledHead();
     if (after.changes === before.changes) return { value, change: after.changes };
-    return this.hold(async (reader, { changes }) => ({ value: await read(reader), change: changes }));
+    return this.readLocked(async (reader, { changes }) => ({ value: await read(reader), change: changes }));
   }
 
   async journal(): Promise<Journal> {

@@ -84,7 +84,7 @@ export class Step implements Storage {
   }
 
   /** Called once the graph is up to date, so that a further command of the commit derives only what it changes. */
-  settle(): void {
+  clearStale(): void {
     for (const stale of [this.stale.dataset, this.stale.job, this.redefinedTags]) stale.clear();
   }
 
@@ -128,10 +128,10 @@ export class Step implements Storage {
   }
 
   /** The subject that a command names. It is made if naming rules have changed since the command was given. */
-  async commanded(kind: 'dataset', name: Name, at: Micros, cause: Cause): Promise<DatasetSubject>;
-  async commanded(kind: 'job', name: Name, at: Micros, cause: Cause): Promise<JobSubject>;
-  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject>;
-  async commanded(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject> {
+  async subjectNamed(kind: 'dataset', name: Name, at: Micros, cause: Cause): Promise<DatasetSubject>;
+  async subjectNamed(kind: 'job', name: Name, at: Micros, cause: Cause): Promise<JobSubject>;
+  async subjectNamed(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject>;
+  async subjectNamed(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject> {
     const [shown, sent] = this.naming.candidates(kind, name);
     const known = (await this.records.get<Subject>(shown.key)) ?? (await this.records.get<Subject>(sent.key));
     return known ?? (kind === 'job' ? this.mentionJob(sent, at, cause) : this.mentionDataset(sent, at, cause));

@@ -13,7 +13,7 @@ export const jobRetire: AssetsMutation<MutationJobRetireArgs, { assets: [Target]
   roles: ['STEWARD'],
   prepare: async (reader, { job }) => ({ assets: [(await known(reader, { job }, ['job'])).target] }),
   async apply({ assets: [target] }, { step, at, cause }) {
-    const job = await step.commanded('job', target, at, cause);
+    const job = await step.subjectNamed('job', target, at, cause);
     job.retirements.push(at);
     step.changed(job, 'edges', cause);
     await mapAll(await step.cypher.run(DATASETS_OF_JOB, { job: job.key }), async ({ key }) => {

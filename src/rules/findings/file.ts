@@ -27,7 +27,7 @@ export class Clerk {
   async record({ opened, revised, resolved, expired }: Judgement): Promise<void> {
     const { step, at, cause } = this;
     const subjectOf = async ({ target }: Pick<Finding, 'target'>): Promise<string> =>
-      (await step.commanded(target.kind, target, at, cause)).key;
+      (await step.subjectNamed(target.kind, target, at, cause)).key;
     const subjects = await mapAll(opened, subjectOf);
     for (const [index, sighting] of opened.entries()) {
       const subject = subjects[index] as string;
