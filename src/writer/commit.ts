@@ -16,7 +16,7 @@ import { type Bundle, sizeOf } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { Reader } from '../query/reader/reader.js';
 import { type Admit, type Judgement, judge } from '../rules/findings/judge.js';
-import type { Draft } from '../store/documents/cache.js';
+import type { TransactionCache } from '../store/documents/cache.js';
 import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';
 import { factRow, type NewFact, SERVER, warningProperties } from '../store/journal/facts.js';
@@ -59,7 +59,7 @@ export class Commit {
 
   constructor(
     readonly cypher: Cypher,
-    readonly cache: Draft,
+    readonly cache: TransactionCache,
     private readonly readers: Readers,
     head: Head,
     wanted: PrefetchKeys,
@@ -162,7 +162,7 @@ export class Commit {
     this.judgement = await judge(step, this.touched, { now: head.clock, reader: () => this.reader() }, admit);
     for (const [index, command] of commandsFor(this.judgement).entries()) {
       // Filing a finding reads its subject, and all of those together could fill the heap.
-      if (index > 0) step.records.shed();
+      if (index > 0) step.records.evictUnchanged();
       await this.command(command, SERVER, randomUUID());
     }
   }

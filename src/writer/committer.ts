@@ -1,7 +1,7 @@
 import { difference } from '../base/collections.js';
 import { Unavailable } from '../base/errors.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
-import { Cache, Draft } from '../store/documents/cache.js';
+import { Cache, TransactionCache } from '../store/documents/cache.js';
 import { type Head, lockHead, namingOf, type Prefetched, type PrefetchKeys, prefetch } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
@@ -70,7 +70,10 @@ export class Committer {
   }
 
   private wanted({ keys = [], observations = [] }: CommitOptions): PrefetchKeys {
-    return { facts: keys, ...keysToPrefetch(observations, namingOf(this.head ?? {}), new Draft(this.cache)) };
+    return {
+      facts: keys,
+      ...keysToPrefetch(observations, namingOf(this.head ?? {}), new TransactionCache(this.cache)),
+    };
   }
 
   /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
@@ -79,7 +82,7 @@ export class Committer {
     if (!observations || !head?.token || head.rebuild || this.lockFirstCommits-- > 0) return undefined;
     const wanted = this.wanted(options);
     const skipsPrefetch = this.prefetches.canSkip(observations, namingOf(head), wanted);
-    const draft = new Draft(cache);
+    const view = new TransactionCache(cache);
     let transaction: OptimisticTransaction | undefined;
     try {
       const found = skipsPrefetch ? NOTHING : await prefetch(this.database, wanted);
@@ -87,10 +90,10 @@ export class Committer {
       const { runs: newRuns, records: newRecords } = skipsPrefetch ? wanted : { runs: [], records: [] };
       const newFacts = difference(wanted.facts, found.known);
       transaction = new OptimisticTransaction(this.database, { token: head.token, newFacts, newRuns, newRecords });
-      const commit = new Commit(transaction, draft, this.readers, head, wanted, found);
+      const commit = new Commit(transaction, view, this.readers, head, wanted, found);
       const result = await work(commit);
       await transaction.commit(commit.close());
-      draft.keep();
+      view.publish();
       this.head = commit.head;
       return { result, commit };
     } catch {
@@ -113,14 +116,14 @@ export class Committer {
         if (this.head?.token) this.lockFirstCommits = LOCK_FIRST_COMMITS;
         this.head = head;
       }
-      const commit = new Commit(transaction, new Draft(this.cache), this.readers, head, wanted, found);
+      const commit = new Commit(transaction, new TransactionCache(this.cache), this.readers, head, wanted, found);
       const result = await work(commit);
       if (options.dryRun) throw new Rollback(result);
       const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
       await checkPreconditions(transaction.run(APPEND, { ...commit.close(), ...premises }));
       return { result, commit };
     });
-    done.commit.cache.keep();
+    done.commit.cache.publish();
     this.head = done.commit.head;
     return done;
   }

@@ -8,7 +8,7 @@ import { REGISTER_KEY } from '../model/findings/finding.js';
 import { indexKeysOf } from '../model/identity/forms.js';
 import type { Naming } from '../model/identity/naming.js';
 import { VERSIONS_KEY } from '../query/policy/versions.js';
-import type { Draft } from '../store/documents/cache.js';
+import type { TransactionCache } from '../store/documents/cache.js';
 import type { Prefetched, PrefetchKeys } from '../store/journal/head.js';
 
 /** A smaller content is quicker to send again than to ask about. */
@@ -31,7 +31,7 @@ function largeContentsOf({ payload, report }: Observation): Content[] {
 export function keysToPrefetch(
   observations: readonly Observation[],
   naming: Naming,
-  cache: Draft,
+  cache: TransactionCache,
 ): Omit<PrefetchKeys, 'facts'> {
   const events = jobEventsIn(observations);
   const lacking = (keysOf: typeof runKeysOf): string[] =>

@@ -19,7 +19,7 @@ import { Followers } from '../../query/feed/follow.js';
 import { Journal } from '../../query/journal/journal.js';
 import { Reader } from '../../query/reader/reader.js';
 import { Clock } from '../../rules/findings/clock.js';
-import { constantMemory } from '../../store/documents/cache.js';
+import { immutableCache } from '../../store/documents/cache.js';
 import { SERVER } from '../../store/journal/facts.js';
 import { type Head, namingOf, readHead } from '../../store/journal/head.js';
 import { HeadWatcher } from '../../store/journal/head-watcher.js';
@@ -71,7 +71,7 @@ export class Headwater {
   readonly webhooks: Dispatcher;
   readonly backlog: Backlog;
   private readonly clock: Clock;
-  private readonly contents = constantMemory(CACHED_CONTENTS);
+  private readonly contents = immutableCache(CACHED_CONTENTS);
   /** Requests that have committed something. A long one commits several times. */
   private readonly begun = new WeakSet<CommandRequest>();
   private readonly closing = new AbortController();

@@ -6,7 +6,7 @@ import type { Finding } from '../../model/findings/finding.js';
 import { type KeyedName, keyed, type Naming, type SubjectKind } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
 import type { Run } from '../../model/runs/run.js';
-import type { Draft } from '../../store/documents/cache.js';
+import type { TransactionCache } from '../../store/documents/cache.js';
 import { Contents } from '../../store/documents/contents.js';
 import { Records } from '../../store/documents/records.js';
 import {
@@ -59,7 +59,7 @@ export class Step implements Storage {
 
   constructor(
     readonly cypher: Cypher,
-    readonly cache: Draft,
+    readonly cache: TransactionCache,
     readonly naming: Naming,
     readonly sql: SqlSetting,
     readonly touched: Touched = new Touched(),

@@ -18,7 +18,7 @@ const NO_EFFECTS: ReadonlySet<TableWrite['effect']> = new Set();
 
 async function effectsOfSql(step: Step, { sql }: Run, { name }: Name): Promise<typeof NO_EFFECTS> {
   if (!sql?.[1]) return NO_EFFECTS;
-  const writes = await step.contents.gist(sql[1], 'writes', (facet) => writesIn(textAt(facet, 'query') ?? ''));
+  const writes = await step.contents.derived(sql[1], 'writes', (facet) => writesIn(textAt(facet, 'query') ?? ''));
   return effectsOn(writes, name);
 }
 

@@ -82,7 +82,7 @@ function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist
 }
 
 export function gistAt(step: Step, digest: string): Promise<Gist> {
-  return step.contents.gist(digest, 'gist', gistOf);
+  return step.contents.derived(digest, 'gist', gistOf);
 }
 
 /** The sources whose dataset edges would be missing, assumed or blind without the parse. */

@@ -6,7 +6,7 @@ import type { Micros } from '../../base/time.js';
 import { releaseOf } from '../../model/facts/parse.js';
 import type { Observation } from '../../model/facts/reports.js';
 import type { SqlParser } from '../../model/facts/sql.js';
-import { Cache, Draft } from '../../store/documents/cache.js';
+import { Cache, TransactionCache } from '../../store/documents/cache.js';
 import { namingOf } from '../../store/journal/head.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
 import type { Cypher } from '../../store/neo4j/database.js';
@@ -87,7 +87,7 @@ export class Backlog {
     const { unparsed } = heads.head;
     let [after, progressed] = ['', false];
     while (this.isDue) {
-      const step = new Step(database, new Draft(new Cache(1)), namingOf(heads.head), {
+      const step = new Step(database, new TransactionCache(new Cache(1)), namingOf(heads.head), {
         ignored: false,
         release: releaseOf(parser.version),
         onPending() {},

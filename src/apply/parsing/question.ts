@@ -79,7 +79,7 @@ export function namespacesOf(tables: readonly Table[]): string[] {
 
 async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<Question> {
   const { sql, dialect, defaults, ownRoutines } = text;
-  const inRoutines = await flatMapAll(routines, (digest) => step.contents.gist(digest, 'words', wordsIn));
+  const inRoutines = await flatMapAll(routines, (digest) => step.contents.derived(digest, 'words', wordsIn));
   const words = unique([...text.words, ...inRoutines]);
   const key = new Content<ParseKey>({
     sql,
@@ -128,7 +128,7 @@ function dueAmong(step: Step, questions: readonly Question[]): Question | undefi
  */
 export async function questionOf(step: Step, previews: Previews, run: Run): Promise<LastQuestion | undefined> {
   const facet = run.sql?.[1];
-  const text = facet && parsedOutputs(run).length > 0 && (await step.contents.gist(facet, 'sql', textOf));
+  const text = facet && parsedOutputs(run).length > 0 && (await step.contents.derived(facet, 'sql', textOf));
   if (!text) return undefined;
   const names: TableName[] = await mapAll([...run.outputs, ...run.inputs], ({ key }) => step.dataset(key));
   const given = givenSchemas(step, text);
@@ -137,7 +137,7 @@ export async function questionOf(step: Step, previews: Previews, run: Run): Prom
   let last = await ask(step, text, tables, routines);
   const questions = [last];
   while (last.parse) {
-    const needs = await step.contents.gist(last.parse.answer, 'needs', needsOf);
+    const needs = await step.contents.derived(last.parse.answer, 'needs', needsOf);
     const isLast = questions.length === MOST_QUESTIONS;
     // A producer may be confined to the namespaces that it writes.
     const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>

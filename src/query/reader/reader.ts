@@ -15,7 +15,7 @@ import {
 import type { Naming } from '../../model/identity/naming.js';
 import type { Label } from '../../model/labels/labels.js';
 import type { Run } from '../../model/runs/run.js';
-import type { Memory } from '../../store/documents/cache.js';
+import type { DocumentCache } from '../../store/documents/cache.js';
 import { Contents } from '../../store/documents/contents.js';
 import { Records } from '../../store/documents/records.js';
 import { FINDINGS, RECORDS, RUNS } from '../../store/documents/tables.js';
@@ -60,7 +60,7 @@ export interface ReaderOptions {
   naming: Naming;
   reread: Reread;
   /** For contents, which never change. */
-  cache?: Memory;
+  cache?: DocumentCache;
   /** How many assets and edges it may read, since it keeps them all. */
   most?: number;
   /** A step whose unsaved documents it must see. */

@@ -16,7 +16,7 @@ export const certifiedFor: Requirement<string, Asset> = {
   suspectsIn: ({ contents, records }, { runs }, environment) =>
     flatMapAll(runs, async ({ sql, job, outputs }) => {
       if (!sql) return [];
-      const fingerprint = await contents.gist(sql[1], 'fingerprint', (facet) =>
+      const fingerprint = await contents.derived(sql[1], 'fingerprint', (facet) =>
         fingerprintOf(textAt(facet, 'query') ?? ''),
       );
       return (await isCertified(records, fingerprint, environment)) ? [] : [job, ...outputs].map(({ key }) => key);

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Bounded } from '../../base/memo.js';
-import { Notes } from './notes.js';
+import { StagedMap } from './notes.js';
 
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;
@@ -16,7 +16,7 @@ interface Cached<T = unknown> {
 }
 
 /** Where documents that were read or written are remembered. */
-export interface Memory {
+export interface DocumentCache {
   get<T>(key: string): Cached<T> | undefined;
   set(key: string, value: unknown, json: string): void;
   /** Told of one that is no longer in use. */
@@ -28,7 +28,7 @@ function sizeOf(json: string): number {
 }
 
 /** For values that never change. The capacity is in characters of JSON. */
-export function constantMemory(capacity: number): Memory {
+export function immutableCache(capacity: number): DocumentCache {
   const entries = new LRUCache<string, Cached>({ maxSize: capacity, sizeCalculation: ({ json }) => sizeOf(json) });
   return {
     get: <T>(key: string) => entries.get(key) as Cached<T> | undefined,
@@ -59,23 +59,23 @@ export class Cache {
 }
 
 /** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
-export class Draft implements Memory {
+export class TransactionCache implements DocumentCache {
   /** The JSON of datasets with their columns. Empty for one that is gone. */
-  readonly views: Notes<string>;
+  readonly views: StagedMap<string>;
   /** Digests of contents that are stored. */
-  readonly stored: Notes<true>;
+  readonly stored: StagedMap<true>;
   /** Datasets that have no label, and no column with one. */
-  readonly unlabelled: Notes<true>;
+  readonly unlabelled: StagedMap<true>;
   private readonly taken = new Map<string, Cached>();
   private readonly written = new Set<string>();
 
   constructor(private readonly cache: Cache) {
-    this.views = new Notes<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
-    this.stored = new Notes(cache.stored);
-    this.unlabelled = new Notes(cache.unlabelled);
+    this.views = new StagedMap<string>(cache.views, MOST_VIEWS_IN_A_COMMIT);
+    this.stored = new StagedMap(cache.stored);
+    this.unlabelled = new StagedMap(cache.unlabelled);
   }
 
-  private get notes(): Notes<unknown>[] {
+  private get stagedMaps(): StagedMap<unknown>[] {
     return [this.views, this.stored, this.unlabelled];
   }
 
@@ -102,18 +102,18 @@ export class Draft implements Memory {
   /** Forgets all documents and contents, as when they are deleted. */
   clear(): void {
     const { texts, parsed } = this.cache;
-    for (const known of [this.taken, this.written, texts, parsed, ...this.notes]) known.clear();
+    for (const known of [this.taken, this.written, texts, parsed, ...this.stagedMaps]) known.clear();
   }
 
   /** Shares what the commit wrote, once Neo4j has stored it. */
-  keep(): void {
+  publish(): void {
     const { texts, parsed } = this.cache;
     for (const key of this.written) {
       texts.set(key, (this.taken.get(key) as Cached).json);
       parsed.delete(key);
     }
     for (const [key, cached] of [...this.taken].slice(-MOST_PARSED)) parsed.set(key, cached);
-    for (const notes of this.notes) notes.keep();
+    for (const stagedMaps of this.stagedMaps) stagedMaps.publish();
   }
 
   /** The commit may change the value in place, so the cache gives it up. */

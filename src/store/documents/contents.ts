@@ -3,7 +3,7 @@ import { loaderOf } from '../../base/loader.js';
 import type { Content } from '../../model/facts/content.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Memory } from './cache.js';
+import type { DocumentCache } from './cache.js';
 
 const LOAD = statement<{ digest: string; text: string }>('store/documents/load-contents');
 
@@ -19,7 +19,7 @@ export class Contents {
 
   constructor(
     cypher: Cypher,
-    private readonly cache?: Memory,
+    private readonly cache?: DocumentCache,
   ) {
     this.loader = loaderOf(
       async (digests) => new Map((await cypher.run(LOAD, { digests })).map((row) => [row.digest, row.text])),
@@ -49,13 +49,13 @@ export class Contents {
   }
 
   /** Something small that is worked out from a large value, which then need not be parsed again. */
-  async gist<T, G>(digest: string, name: string, make: (value: T) => G): Promise<G> {
+  async derived<T, G>(digest: string, name: string, make: (value: T) => G): Promise<G> {
     const key = `${name} ${digest}`;
     const cached = this.cache?.get<G>(key);
     if (cached) return cached.value;
-    const gist = make(await this.get<T>(digest));
-    this.cache?.set(key, gist, JSON.stringify(gist));
-    return gist;
+    const derived = make(await this.get<T>(digest));
+    this.cache?.set(key, derived, JSON.stringify(derived));
+    return derived;
   }
 
   /** The added values, as rows. */

@@ -2,7 +2,7 @@ import type DataLoader from 'dataloader';
 import { mapAll } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
 import type { Cypher } from '../neo4j/database.js';
-import type { Memory } from './cache.js';
+import type { DocumentCache } from './cache.js';
 import type { Table } from './tables.js';
 
 /**
@@ -17,7 +17,7 @@ export class Records<Base = unknown> {
   constructor(
     cypher: Cypher,
     private readonly table: Table<Base>,
-    private readonly cache?: Memory,
+    private readonly cache?: DocumentCache,
   ) {
     this.loader = loaderOf(
       async (keys) => new Map((await cypher.run(table.load, { keys })).map((row) => [row.key, row.json])),
@@ -25,7 +25,7 @@ export class Records<Base = unknown> {
   }
 
   async get<T extends Base = Base>(key: string): Promise<T | undefined> {
-    if (!this.recall(key)) {
+    if (!this.isAtHand(key)) {
       const json = await this.loader.load(key);
       if (!this.known.has(key)) {
         this.remember(key, json === undefined ? undefined : (JSON.parse(json) as Base), json);
@@ -44,7 +44,7 @@ export class Records<Base = unknown> {
   /** Fetches in one statement what would otherwise be asked for one key after another. */
   async preload(keys: Iterable<string>): Promise<void> {
     await mapAll(
-      [...new Set(keys)].filter((key) => !this.recall(key)),
+      [...new Set(keys)].filter((key) => !this.isAtHand(key)),
       (key) => this.get(key),
     );
   }
@@ -56,8 +56,8 @@ export class Records<Base = unknown> {
 
   /** Takes in the answer of a statement that looked for these keys. */
   prime(wanted: readonly string[], found: readonly [key: string, json: string][]): void {
-    for (const [key, json] of found) if (!this.recall(key)) this.remember(key, JSON.parse(json) as Base, json);
-    for (const key of wanted) if (!this.recall(key)) this.remember(key, undefined);
+    for (const [key, json] of found) if (!this.isAtHand(key)) this.remember(key, JSON.parse(json) as Base, json);
+    for (const key of wanted) if (!this.isAtHand(key)) this.remember(key, undefined);
   }
 
   /** The rows to save. */
@@ -73,7 +73,7 @@ export class Records<Base = unknown> {
   }
 
   /** Lets go of those that were only read. Nobody may be about to change one. */
-  shed(): void {
+  evictUnchanged(): void {
     this.loader.clearAll();
     for (const key of this.known.keys()) {
       if (this.changed.has(key)) continue;
@@ -82,7 +82,7 @@ export class Records<Base = unknown> {
     }
   }
 
-  private recall(key: string): boolean {
+  private isAtHand(key: string): boolean {
     if (this.known.has(key)) return true;
     const cached = this.cache?.get<Base | undefined>(key);
     if (cached) this.known.set(key, cached.value);

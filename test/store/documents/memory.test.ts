@@ -5,8 +5,8 @@ import { expect, test } from '@jest/globals';
 import { edgesOn } from '../../../src/query/reader/edges.js';
 import { NOW } from '../../../src/query/reader/moment.js';
 import { Reader } from '../../../src/query/reader/reader.js';
-import { Cache, Draft } from '../../../src/store/documents/cache.js';
-import { Notes } from '../../../src/store/documents/notes.js';
+import { Cache, TransactionCache } from '../../../src/store/documents/cache.js';
+import { StagedMap } from '../../../src/store/documents/notes.js';
 import { Records } from '../../../src/store/documents/records.js';
 import { RECORDS } from '../../../src/store/documents/tables.js';
 import { Database } from '../../../src/store/neo4j/database.js';
@@ -30,10 +30,10 @@ test('rows are not kept until their transaction ends', async () => {
 
 test('notes that are full forget an old value rather than give it', () => {
   const shared = new Map([['b', 'old']]);
-  const notes = new Notes(shared, 1);
+  const notes = new StagedMap(shared, 1);
   notes.set('a', 'new');
   notes.set('b', 'new');
-  notes.keep();
+  notes.publish();
   expect([...shared]).toEqual([['a', 'new']]);
 });
 
@@ -41,11 +41,11 @@ test('documents that were only read are let go, and changed ones are still saved
   await wipe();
   await cypher("UNWIND ['read', 'changed'] AS key CREATE (:Record {key: key, json: '[1]'})");
   const database = new Database(connection());
-  const draft = new Draft(new Cache(10_000));
+  const draft = new TransactionCache(new Cache(10_000));
   const records = new Records(database, RECORDS, draft);
   const read = await records.get('read');
   records.put('changed', [...(await records.get('changed')), 2]);
-  records.shed();
+  records.evictUnchanged();
   const isHeld = draft.has('read');
   const again = await records.get('read').finally(() => database.close());
   expect([isHeld, again === read, again, records.takeUnsaved()]).toEqual([false, false, [1], [['changed', '[1,2]']]]);
