@@ -7,7 +7,7 @@ import { absorb, widen } from '../../model/runs/absorb.js';
 import { blankRun, endingOf, programOf, type Run, runKey } from '../../model/runs/run.js';
 import { volumesKey } from '../../query/runs/volumes.js';
 import { claimLogKeys } from '../../store/documents/claims.js';
-import { Routine, routineKey } from '../../store/documents/routine.js';
+import { RepeatLog, repeatLogKey } from '../../store/documents/routine.js';
 import { ASPECT, ENDED, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, timelineKey } from '../../store/documents/timeline.js';
 import { runRows } from '../../store/neo4j/database.js';
@@ -49,7 +49,7 @@ export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
   const counted = [...event.inputs, ...event.outputs].filter(({ rowCount }) => rowCount !== undefined);
   return [
     job,
-    routineKey(job),
+    repeatLogKey(job),
     ...inputs,
     ...outputs,
     ...outputs.flatMap((output) => claimLogKeys(job, output)),
@@ -64,7 +64,7 @@ async function preload(step: Step, events: readonly JobEvent[]): Promise<void> {
   ]);
   const timelines = await flatMapAll(events, async (event) => {
     const job = step.naming.resolve('job', event.job.name).key;
-    if (!(await Routine.open(step, job)).mayMiss(event.stamp)) return [];
+    if (!(await RepeatLog.open(step, job)).mayMiss(event.stamp)) return [];
     const { inputs, outputs } = subjectKeysOf(step.naming, event);
     return [job, ...inputs, ...outputs].map((subject) => timelineKey(job, subject));
   });

@@ -6,7 +6,7 @@ import type { Cause } from '../../model/feed/cause.js';
 import { jobOf } from '../../model/graph/sources.js';
 import { isFamiliarReport } from '../../store/documents/familiar.js';
 import { isWatched } from '../../store/documents/replay.js';
-import { type Repeat, Routine, type Statement } from '../../store/documents/routine.js';
+import { type AspectsBySubject, type Repeat, RepeatLog } from '../../store/documents/routine.js';
 import { ASPECT, type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, type Provenance, Timeline, timelineKey, VOLATILE } from '../../store/documents/timeline.js';
 import type { Concern, Step } from '../graph/step.js';
@@ -31,7 +31,7 @@ export interface Occasion extends Provenance {
 /** Undefined withdraws what was said of a subject at that stamp. */
 export type Said = readonly (readonly [Subject, Aspects | undefined])[];
 
-type Effect = Parameters<Routine['note']>[0];
+type Effect = Parameters<RepeatLog['note']>[0];
 
 /** Even a repeat may end the stay of rows that an ended edge brought. */
 function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boolean {
@@ -70,7 +70,7 @@ async function sayOnTimeline(
 
   for (const aspect of changed) {
     const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];
-    if (before !== undefined && before !== newest?.value) effect.upsets = true;
+    if (before !== undefined && before !== newest?.value) effect.replacesValue = true;
     if (newest && newest.stamp > effect.reach) effect.reach = newest.stamp;
     if (before === undefined && isNoNews(subject, timeline, aspect, stamp)) continue;
     step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
@@ -106,16 +106,16 @@ async function sayOnTimelines(
 }
 
 /** Moves a repeat to the timelines, where it can be replaced. */
-async function expand(step: Step, routine: Routine, source: string, repeat: Repeat): Promise<void> {
+async function expand(step: Step, repeatLog: RepeatLog, source: string, repeat: Repeat): Promise<void> {
   const { stamp, run, fact } = repeat;
-  for (const [subject, aspects] of Object.entries(await routine.remove(repeat))) {
+  for (const [subject, aspects] of Object.entries(await repeatLog.remove(repeat))) {
     await (await Timeline.open(step, source, subject)).adopt(stamp, aspects, { run, fact });
   }
 }
 
-function statementOf(said: Said): Content<Statement> | undefined {
+function statementOf(said: Said): Content<AspectsBySubject> | undefined {
   // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
-  const statement = Object.create(null) as Statement;
+  const statement = Object.create(null) as AspectsBySubject;
   for (const [{ key }, aspects] of said) {
     if (!aspects) return undefined;
     statement[key] = aspects;
@@ -140,15 +140,15 @@ export async function say(
     await sayOnTimelines(step, occasion, said, cause);
     return;
   }
-  const [routine, statement] = [await Routine.open(step, source), statementOf(said)];
-  const earlier = await routine.at(stamp);
+  const [repeatLog, statement] = [await RepeatLog.open(step, source), statementOf(said)];
+  const earlier = await repeatLog.at(stamp);
   if (earlier && earlier.digest === statement?.digest) return;
   const matters = said.some((item) => {
     const [{ key, watches }] = item;
     return (watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp)) || bearsOnRetention(item, stamp);
   });
-  if (earlier) await expand(step, routine, source, earlier);
-  else if (statement && !matters && (await routine.repeat(statement, stamp, occasion))) return;
+  if (earlier) await expand(step, repeatLog, source, earlier);
+  else if (statement && !matters && (await repeatLog.repeat(statement, stamp, occasion))) return;
   const quiet = [statement, statement && sequel && statementOf(sequel())].filter(isDefined).map(({ digest }) => digest);
-  routine.note(await sayOnTimelines(step, occasion, said, cause, unique(quiet)));
+  repeatLog.note(await sayOnTimelines(step, occasion, said, cause, unique(quiet)));
 }

@@ -6,7 +6,7 @@ import { Log, type LogHead } from './log.js';
 import type { Aspects, Provenance, Storage } from './timeline.js';
 
 /** What a source says at one stamp, by subject. */
-export type Statement = Record<string, Aspects>;
+export type AspectsBySubject = Record<string, Aspects>;
 
 export interface Repeat extends Provenance {
   stamp: Stamp;
@@ -14,7 +14,7 @@ export interface Repeat extends Provenance {
   says: number;
 }
 
-interface RoutineHead extends LogHead<Repeat> {
+interface RepeatLogHead extends LogHead<Repeat> {
   /** Those that have been repeated, each with the stretch that its repeats lie in. */
   statements: [digest: string, first: Stamp, last: Stamp][];
   /** Digests of statements that would change no timeline if made after `settled`. */
@@ -26,7 +26,7 @@ const MOST_RECENT = 24;
 const MOST_QUIET = 12;
 const MOST_STATEMENTS = 100;
 
-export function routineKey(source: string): string {
+export function repeatLogKey(source: string): string {
   return pairKey('', '=', source);
 }
 
@@ -34,21 +34,21 @@ export function routineKey(source: string): string {
  * The statements in which a job only repeats itself, as most do every night. They are logged here, once, and not on the
  * timeline of each subject. A timeline looks here too for what was said, since a late fact can make a repeat a change.
  */
-export class Routine {
+export class RepeatLog {
   private readonly log: Log<Repeat>;
 
   private constructor(
     private readonly storage: Storage,
     private readonly key: string,
-    private readonly head: RoutineHead,
+    private readonly head: RepeatLogHead,
   ) {
     this.log = new Log(storage.records, key, head, { mostRecent: MOST_RECENT });
   }
 
-  static async open(storage: Storage, source: string): Promise<Routine> {
-    const key = routineKey(source);
-    const blank = (): RoutineHead => ({ recent: [], statements: [], quiet: [], settled: FIRST_STAMP });
-    return new Routine(storage, key, await storage.records.open(key, blank));
+  static async open(storage: Storage, source: string): Promise<RepeatLog> {
+    const key = repeatLogKey(source);
+    const blank = (): RepeatLogHead => ({ recent: [], statements: [], quiet: [], settled: FIRST_STAMP });
+    return new RepeatLog(storage, key, await storage.records.open(key, blank));
   }
 
   /** True if a statement at this stamp is unlikely to be logged here: it is late, or the job keeps saying new things. */
@@ -63,13 +63,13 @@ export class Routine {
   }
 
   /** Logs a statement if it is known to change nothing. */
-  async repeat(statement: Content<Statement>, stamp: Stamp, { run, fact }: Provenance): Promise<boolean> {
+  async repeat(statement: Content<AspectsBySubject>, stamp: Stamp, { run, fact }: Provenance): Promise<boolean> {
     const { statements, quiet, settled } = this.head;
     if (stamp <= settled || !quiet.includes(statement.digest)) return false;
     const known = statements.findIndex(([digest]) => digest === statement.digest);
     if (known < 0 && statements.length === MOST_STATEMENTS) return false;
     const says = known < 0 ? statements.push([this.storage.contents.add(statement), stamp, stamp]) - 1 : known;
-    const stretch = statements[says] as RoutineHead['statements'][number];
+    const stretch = statements[says] as RepeatLogHead['statements'][number];
     if (stamp < stretch[1]) stretch[1] = stamp;
     if (stamp > stretch[2]) stretch[2] = stamp;
     await this.log.set(stamp, { stamp, says, run, fact });
@@ -77,18 +77,18 @@ export class Routine {
   }
 
   /** Takes a repeat out, and returns what it said. */
-  async remove(repeat: Repeat): Promise<Statement> {
+  async remove(repeat: Repeat): Promise<AspectsBySubject> {
     await this.log.set(repeat.stamp, undefined);
-    return this.storage.contents.get<Statement>(this.digestOf(repeat));
+    return this.storage.contents.get<AspectsBySubject>(this.digestOf(repeat));
   }
 
   /**
    * Hears of a statement that went to the timelines. `reach` is the latest stamp that it touched there. It `upsets` the
    * routine if it replaced a value that stood. `quiet` are statements all of whose values now stand.
    */
-  note({ reach, upsets, quiet }: { reach: Stamp; upsets: boolean; quiet: readonly string[] }): void {
+  note({ reach, replacesValue, quiet }: { reach: Stamp; replacesValue: boolean; quiet: readonly string[] }): void {
     const { head } = this;
-    const others = upsets ? [] : head.quiet.filter((digest) => !quiet.includes(digest));
+    const others = replacesValue ? [] : head.quiet.filter((digest) => !quiet.includes(digest));
     head.quiet = [...others, ...quiet].slice(-MOST_QUIET);
     if (reach > head.settled) head.settled = reach;
     this.storage.records.put(this.key, head);
@@ -98,7 +98,7 @@ export class Routine {
   aspectsOf(subject: string): Promise<(Aspects | undefined)[]> {
     return mapAll(
       this.head.statements,
-      async ([digest]) => (await this.storage.contents.get<Statement>(digest))[subject],
+      async ([digest]) => (await this.storage.contents.get<AspectsBySubject>(digest))[subject],
     );
   }
 
@@ -116,6 +116,6 @@ export class Routine {
   }
 
   private digestOf({ says }: Repeat): string {
-    return (this.head.statements[says] as RoutineHead['statements'][number])[0];
+    return (this.head.statements[says] as RepeatLogHead['statements'][number])[0];
   }
 }

@@ -5,7 +5,7 @@ import { Content } from '../../model/facts/content.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';
-import { Routine } from './routine.js';
+import { RepeatLog } from './routine.js';
 
 /** What one fact says of one subject: for each aspect (its schema, its tags, …), the digest of a value. */
 export type Aspects = Record<string, string>;
@@ -123,8 +123,8 @@ export class Timeline {
   /** The journal positions of one run's facts between two stamps. */
   async factsOf(run: string, from: Stamp, upTo: Stamp): Promise<number[]> {
     const positions: number[] = [];
-    const routine = await Routine.open(this.storage, this.source);
-    for (const entries of [this.log.from(from), routine.repeats(() => true, from, false)]) {
+    const repeatLog = await RepeatLog.open(this.storage, this.source);
+    for (const entries of [this.log.from(from), repeatLog.repeats(() => true, from, false)]) {
       for await (const entry of entries) {
         if (entry.stamp > upTo) break;
         if (entry.run === run && entry.fact !== undefined) positions.push(entry.fact);
@@ -167,9 +167,13 @@ export class Timeline {
 
   /** The nearest repeat of an aspect in the routine: after a stamp, or else at or before it. */
   private async repeated(aspect: string, from: Stamp, backwards: boolean): Promise<Point | undefined> {
-    const routine = await Routine.open(this.storage, this.source);
-    const values = (await routine.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
-    for await (const { stamp, says, run } of routine.repeats((index) => values[index] !== undefined, from, backwards)) {
+    const repeatLog = await RepeatLog.open(this.storage, this.source);
+    const values = (await repeatLog.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
+    for await (const { stamp, says, run } of repeatLog.repeats(
+      (index) => values[index] !== undefined,
+      from,
+      backwards,
+    )) {
       if (backwards || stamp > from) return { stamp, value: values[says] as string, run };
     }
     return undefined;
