@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { factKindOf, takeReports } from '../apply/fact-kinds/index.js';
+import { applyReports, factKindOf } from '../apply/fact-kinds/index.js';
 import { Step } from '../apply/graph/step.js';
 import type { Touched } from '../apply/graph/touched.js';
 import { Views } from '../apply/graph/views.js';
@@ -117,7 +117,7 @@ export class Commit {
       return false;
     });
     if (reports.length === 0) return repeats;
-    await takeReports(step, reports);
+    await applyReports(step, reports);
     this.entries.push(await updateGraph(step));
     if (respelled.length > 0) {
       for (const command of await carryOver(step.records, respelled)) await this.command(command, SERVER, randomUUID());

@@ -1,6 +1,6 @@
 // A rebuild takes many transactions. The head says how far it has come, so it survives a crash and any replica can go on.
 import { randomUUID } from 'node:crypto';
-import { takeReports } from '../apply/fact-kinds/index.js';
+import { applyReports } from '../apply/fact-kinds/index.js';
 import {
   additionsFirst,
   type Labelling,
@@ -102,7 +102,7 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
   const takeWaiting = (): Promise<unknown> =>
     commit.inStep((step) => {
       for (const part of parts.splice(0)) step.contents.add(part);
-      return takeReports(step, reports.splice(0));
+      return applyReports(step, reports.splice(0));
     });
   for (const [index, fact] of facts.entries()) {
     const { kind, position, actor, receivedAt } = fact;

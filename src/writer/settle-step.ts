@@ -12,7 +12,7 @@ import { causeOf, type Step } from '../apply/graph/step.js';
 import { Views } from '../apply/graph/views.js';
 import { AssetWriter } from '../apply/graph/write-assets.js';
 import { EdgeWriter } from '../apply/graph/write-edges.js';
-import { applyParses } from '../apply/parsing/apply.js';
+import { applySqlLineage } from '../apply/parsing/apply.js';
 import { propagate } from '../apply/propagation/index.js';
 import { Unsettled } from '../apply/propagation/unsettled.js';
 import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
@@ -20,7 +20,7 @@ import type { Bundle } from '../model/feed/entries.js';
 
 /** Derives, writes and propagates all that follows from a step's facts. Returns what the feed should say of it. */
 export async function updateGraph(step: Step, views: Views = new Views(step)): Promise<Bundle[]> {
-  await applyParses(step, views);
+  await applySqlLineage(step, views);
   if (step.isIdle) return [];
   const { cypher } = step;
   const derivation = await derive(step, views);

@@ -2,8 +2,8 @@ import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
 import { redact } from '../../model/facts/redaction/index.js';
 import type { DatasetEvent, DatasetReport, JobEvent, Name } from '../../model/facts/reports.js';
 import { isLocal } from '../../model/identity/local-names.js';
-import { takeDatasetEvent } from '../intake/dataset-events.js';
-import { type Caused, takeJobEvents } from '../intake/job-events.js';
+import { applyDatasetEvent } from '../intake/dataset-events.js';
+import { applyJobEvents, type Caused } from '../intake/job-events.js';
 import type { FactKindDefinition } from './definition.js';
 
 /** Besides its own name, a report changes the names that it links to, and the one that it was renamed from. */
@@ -16,13 +16,13 @@ export const event: FactKindDefinition<JobEvent | DatasetEvent> = {
   reportTypes: ['job', 'dataset'],
   read: (payload) => readEvent(payload, { rules: 'none' }),
   async apply(step, reports) {
-    await takeJobEvents(
+    await applyJobEvents(
       step,
       reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job'),
     );
     const ofDatasets = reports.filter((caused): caused is Caused<DatasetEvent> => caused.report.type === 'dataset');
     await step.records.preload(ofDatasets.map(({ report }) => step.naming.resolve('dataset', report.dataset.name).key));
-    for (const { report, cause } of ofDatasets) await takeDatasetEvent(step, report, cause);
+    for (const { report, cause } of ofDatasets) await applyDatasetEvent(step, report, cause);
   },
   subjectOf: (report) => (report.type === 'job' ? report.job : report.dataset).name.name,
   // An input may be anywhere, since the ingestor has skipped what a foreign one would declare.

@@ -22,7 +22,7 @@ export function factKindOf(kind: keyof Reports): FactKindDefinition<Report> {
 
 export const reread: Reread = (kind, payload) => FACT_KINDS[kind].read(payload);
 
-export async function takeReports(step: Step, reports: readonly Caused<Report>[]): Promise<void> {
+export async function applyReports(step: Step, reports: readonly Caused<Report>[]): Promise<void> {
   for (const kind of (Object.keys(FACT_KINDS) as (keyof Reports)[]).map(factKindOf)) {
     await kind.apply(
       step,

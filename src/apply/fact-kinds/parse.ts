@@ -1,13 +1,13 @@
 import { readParse } from '../../model/facts/parse.js';
 import type { ParseReport } from '../../model/facts/reports.js';
-import { takeParses } from '../parsing/parses.js';
+import { applyParses } from '../parsing/parses.js';
 import type { FactKindDefinition } from './definition.js';
 
 /** The lineage that the server read from one text of SQL. */
 export const parse: FactKindDefinition<ParseReport> = {
   reportTypes: ['parse'],
   read: readParse,
-  apply: takeParses,
+  apply: applyParses,
   subjectOf: () => '',
   writesTo: null,
   // It quotes only SQL that has lost its secrets already.

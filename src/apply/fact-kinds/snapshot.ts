@@ -1,7 +1,7 @@
 import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
 import { redact } from '../../model/facts/redaction/index.js';
 import type { Snapshot } from '../../model/facts/reports.js';
-import { takeSnapshot } from '../intake/snapshots.js';
+import { applySnapshot } from '../intake/snapshots.js';
 import type { FactKindDefinition } from './definition.js';
 
 /** The schemas that a scan of a database found. */
@@ -9,7 +9,7 @@ export const snapshot: FactKindDefinition<Snapshot> = {
   reportTypes: ['snapshot'],
   read: (payload) => readSnapshot(payload, { force: true, rules: 'none' }),
   async apply(step, reports) {
-    for (const { report, cause } of reports) await takeSnapshot(step, report, cause);
+    for (const { report, cause } of reports) await applySnapshot(step, report, cause);
   },
   subjectOf: ({ source }) => source,
   writesTo: ({ namespace }) => [{ namespace }],

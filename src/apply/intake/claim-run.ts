@@ -5,9 +5,9 @@ import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
 import { claimLogKeys } from '../../store/documents/claims.js';
 import type { Step } from '../graph/step.js';
-import { type Claimant, postClaims, withdrawClaims } from '../lineage/post-claims.js';
+import { type Claimant, recordClaims, withdrawClaims } from '../lineage/post-claims.js';
 
-export function postedKeysOf(run: Run): string[] {
+export function recordKeysOfRun(run: Run): string[] {
   return [
     ...[...run.inputs, ...run.outputs].map(({ key }) => key),
     ...run.outputs.flatMap(({ key }) => claimLogKeys(scopeOf(run), key)),
@@ -71,7 +71,7 @@ export async function claimRun(
       reconciled: reconciled[output.key],
       isUnread: unread.includes(output.key),
     };
-    if (await postClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
+    if (await recordClaims(step, await step.dataset(output.key), claimant, origins, cause)) outputs.push(output.key);
   }
   const [old, { scope }] = [run.claimed, claimant];
   if (old) {

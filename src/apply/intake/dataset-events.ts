@@ -5,21 +5,21 @@ import { DATASET_EVENTS } from '../../model/graph/sources.js';
 import { keyedLifecycle } from '../../model/runs/absorb.js';
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
-import { postClaims } from '../lineage/post-claims.js';
-import { say } from './say.js';
+import { recordClaims } from '../lineage/post-claims.js';
+import { recordAspects } from './say.js';
 import { describedAspects, mentionReported, writtenAspects } from './statements.js';
 
 /** A dataset event counts as a completed write that no job made. */
-export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {
+export async function applyDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {
   const source = DATASET_EVENTS;
   const subject = await mentionReported(step, dataset, stamp, cause);
   const lifecycle = keyedLifecycle(dataset, step.naming);
   const mode = lifecycle?.change === 'OVERWRITE' && !dataset.subset ? 'REPLACES' : undefined;
   const written = writtenAspects({ stamp, schema: dataset.schema?.digest, lifecycle, dropsAt: stamp, mode });
-  await say(step, { source, stamp }, [[subject, { ...describedAspects(step, dataset), ...written }]], cause);
+  await recordAspects(step, { source, stamp }, [[subject, { ...describedAspects(step, dataset), ...written }]], cause);
   if (lifecycle?.change === 'RENAME' && lifecycle.previous !== subject.key) {
     const aspects = { [ASPECT.renamedTo]: datedValue(stamp, subject.key) };
-    await say(step, { source, stamp }, [[await step.dataset(lifecycle.previous), aspects]], cause);
+    await recordAspects(step, { source, stamp }, [[await step.dataset(lifecycle.previous), aspects]], cause);
   }
 
   const ends = dataset.partial ? undefined : timeOf(stamp);
@@ -30,5 +30,5 @@ export async function takeDatasetEvent(step: Step, { stamp, dataset }: DatasetEv
     inputs: [],
     hasSiblings: false,
   };
-  await postClaims(step, subject, claimant, origins, cause);
+  await recordClaims(step, subject, claimant, origins, cause);
 }

@@ -13,9 +13,9 @@ import { type Aspects, timelineKey } from '../../store/documents/timeline.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
-import { postedKeysOf } from './claim-run.js';
-import { postRun } from './post-run.js';
-import { type Said, say } from './say.js';
+import { recordKeysOfRun } from './claim-run.js';
+import { recordRun } from './post-run.js';
+import { recordAspects, type SubjectAspects } from './say.js';
 import { describedAspects, mentionReported } from './statements.js';
 
 const CHILDREN = statement<{ key: string; parent: string }>('query/runs/children');
@@ -72,7 +72,7 @@ async function preload(step: Step, events: readonly JobEvent[]): Promise<void> {
 }
 
 /** All that a run's children depend on. */
-function standingOf(run: Run): string {
+function stateForChildren(run: Run): string {
   return `${Boolean(run.span)} ${endingOf(run)?.[0]} ${programOf(run)}`;
 }
 
@@ -81,7 +81,7 @@ function unsighted({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {
 }
 
 /** What an event says of its job and its datasets. */
-async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
+async function recordEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
   const { stamp, job, producer, inputs, outputs, eventType } = event;
   const source = await step.mentionJob(run.job, timeOf(stamp), cause);
   const alive = run.definition === 'ENDED' ? ENDED : '';
@@ -110,9 +110,10 @@ async function sayOfEvent(step: Step, event: JobEvent, run: Run, cause: Cause): 
       aspects[ASPECT.streamedSchema] = report.schema.digest;
     }
   }
-  const completion = (): Said => [...said].map(([one, aspects]) => [one, read.has(one) ? aspects : unsighted(aspects)]);
+  const completion = (): SubjectAspects =>
+    [...said].map(([one, aspects]) => [one, read.has(one) ? aspects : unsighted(aspects)]);
   const occasion = { source: source.key, stamp, run: run.key, fact: cause.fact };
-  await say(step, occasion, [...said], cause, eventType === 'START' ? completion : undefined);
+  await recordAspects(step, occasion, [...said], cause, eventType === 'START' ? completion : undefined);
 }
 
 function openRun(step: Step, job: KeyedName, runId: string): Promise<Run> {
@@ -127,7 +128,7 @@ function noteChild(step: Step, parent: Run, stamp: Stamp): void {
 }
 
 /** Takes in run events and job events. */
-export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
+export async function applyJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
   await preload(
     step,
     events.map(({ report }) => report),
@@ -136,11 +137,11 @@ export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent
   const movedParents = new Map<string, Cause>();
   for (const { report: event, cause } of events) {
     const run = await openRun(step, step.naming.resolve('job', event.job.name), runIdOf(event));
-    const standing = standingOf(run);
+    const before = stateForChildren(run);
     absorb(run, event, step.naming);
-    if (run.children && standingOf(run) !== standing) movedParents.set(run.key, cause);
+    if (run.children && stateForChildren(run) !== before) movedParents.set(run.key, cause);
     if (!touched.has(run) || event.outputs.length > 0 || event.eventType === 'COMPLETE') touched.set(run, cause);
-    await sayOfEvent(step, event, run, cause);
+    await recordEvent(step, event, run, cause);
 
     const parent = event.run?.parent;
     if (!parent) continue;
@@ -157,6 +158,6 @@ export async function takeJobEvents(step: Step, events: readonly Caused<JobEvent
     const child = await step.runs.get(key);
     if (child && child.outputs.length > 0 && !touched.has(child)) touched.set(child, movedParents.get(parent) as Cause);
   });
-  await step.records.preload([...touched.keys()].flatMap(postedKeysOf));
-  for (const [run, cause] of touched) await postRun(step, run, cause);
+  await step.records.preload([...touched.keys()].flatMap(recordKeysOfRun));
+  for (const [run, cause] of touched) await recordRun(step, run, cause);
 }

@@ -3,12 +3,12 @@ import { difference, mapAll } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
-import { completionOf, EARLIER_READS, endingOf, type Postings, type Run } from '../../model/runs/run.js';
+import { completionOf, EARLIER_READS, endingOf, type RecordedStamps, type Run } from '../../model/runs/run.js';
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
-import { type Said, say } from './say.js';
+import { recordAspects, type SubjectAspects } from './say.js';
 import { writtenAspects } from './statements.js';
 import { noteVolumes } from './volumes.js';
 import { writeModeOf } from './write-mode.js';
@@ -18,7 +18,7 @@ const [FAILED, READS, RENAMED, WRITTEN] = ['f', 'i', 'r', 'w'];
 
 const NO_READS = new Content([]);
 
-class RunPoster {
+class RunRecorder {
   constructor(
     private readonly step: Step,
     private readonly run: Run,
@@ -27,21 +27,21 @@ class RunPoster {
     private readonly cause: Cause,
   ) {}
 
-  async post(start: Stamp): Promise<void> {
+  async record(start: Stamp): Promise<void> {
     const { step, run, cause } = this;
     const old = run.posted;
     const completion = run.endings.findLast(([, state]) => state === 'COMPLETED')?.[0];
-    const posted: Postings = { start, completion, renamed: [] };
+    const posted: RecordedStamps = { start, completion, renamed: [] };
     for (const { key } of [...run.inputs, ...run.outputs]) {
       await step.mentionDataset(await step.dataset(key), timeOf(start), cause);
     }
     if (old && old.start !== start) await this.reconsiderRetirements();
 
-    await this.postReads(old, start);
+    await this.recordReads(old, start);
     if (!step.sql.ignored && run.sql && run.outputs.length > 0) step.awaitSql(run, cause);
     else await claimRun(step, run, cause);
-    await this.postFailures();
-    if (completion) await this.postWrites(completion, posted);
+    await this.recordFailures();
+    if (completion) await this.recordWrites(completion, posted);
     if (old) await this.withdraw(old, posted);
     await noteVolumes(step, run);
     step.touched.runs.add(run);
@@ -50,18 +50,18 @@ class RunPoster {
   }
 
   /** By the key of a subject. Having nothing left to say withdraws the entry, which may have restored a dataset. */
-  private async say(stamp: Stamp, said: readonly [key: string, Aspects][]): Promise<void> {
+  private async put(stamp: Stamp, said: readonly [key: string, Aspects][]): Promise<void> {
     const { step, run } = this;
-    const resolved: Said[number][] = [];
+    const resolved: SubjectAspects[number][] = [];
     for (const [key, aspects] of said) {
       const subject = await (key === run.job.key ? step.job(key) : step.dataset(key));
       resolved.push([subject, Object.keys(aspects).length > 0 ? aspects : undefined]);
     }
-    await say(step, { source: run.job.key, stamp, run: run.key }, resolved, this.cause);
+    await recordAspects(step, { source: run.job.key, stamp, run: run.key }, resolved, this.cause);
   }
 
-  private unsay(stamp: Stamp, keys: readonly string[]): Promise<void> {
-    return this.say(
+  private remove(stamp: Stamp, keys: readonly string[]): Promise<void> {
+    return this.put(
       stamp,
       keys.map((key) => [key, {}]),
     );
@@ -75,22 +75,22 @@ class RunPoster {
     for (const { key } of [...run.inputs, ...run.outputs]) step.markStale('dataset', key, 'labels', cause);
   }
 
-  private async postReads(old: Postings | undefined, start: Stamp): Promise<void> {
+  private async recordReads(old: RecordedStamps | undefined, start: Stamp): Promise<void> {
     const { step, run } = this;
     if (run.inputs.length + run.outputs.length === 0) return;
     const known = run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key);
     const keys = run.partial ? [...known, EARLIER_READS] : known;
     const reads = keys.length > 0 ? new Content(keys) : NO_READS;
-    await this.say(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
-    if (old && old.start !== start) await this.unsay(old.start + READS, [run.job.key]);
+    await this.put(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
+    if (old && old.start !== start) await this.remove(old.start + READS, [run.job.key]);
   }
 
   /** These are never withdrawn: their reader asks the run how it ended at last. */
-  private async postFailures(): Promise<void> {
+  private async recordFailures(): Promise<void> {
     const { key: run, endings, outputs } = this.run;
     for (const [stamp, state] of endings) {
       if (state !== 'COMPLETED') {
-        await this.say(
+        await this.put(
           stamp + FAILED,
           outputs.map(({ key }) => [key, { [ASPECT.failed]: run }]),
         );
@@ -98,7 +98,7 @@ class RunPoster {
     }
   }
 
-  private async postWrites(stamp: Stamp, posted: Postings): Promise<void> {
+  private async recordWrites(stamp: Stamp, posted: RecordedStamps): Promise<void> {
     const { run, parent } = this;
     const isCompleted = completionOf(run) !== undefined;
     const dropsAt = parent ? latest(stamp + WRITTEN, endingOf(parent)?.[0]) : stamp + WRITTEN;
@@ -111,24 +111,24 @@ class RunPoster {
       const keepsRows = mode === 'KEEPS' || run.definition === 'ENDED';
       return [key, { [ASPECT.defined]: '', ...(keepsRows && { [ASPECT.appended]: '' }) }];
     });
-    await this.say(stamp + WRITTEN, writes);
+    await this.put(stamp + WRITTEN, writes);
     for (const { key, lifecycle: newest } of isCompleted && !run.definition ? run.outputs : []) {
       const lifecycle = newest?.[1];
       if (lifecycle?.change !== 'RENAME') continue;
-      await this.say(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);
+      await this.put(stamp + RENAMED, [[lifecycle.previous, { [ASPECT.renamedTo]: datedValue(stamp, key) }]]);
       posted.renamed.push(lifecycle.previous);
     }
   }
 
-  private async withdraw(old: Postings, posted: Postings): Promise<void> {
+  private async withdraw(old: RecordedStamps, posted: RecordedStamps): Promise<void> {
     const { run } = this;
     if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
-    await this.unsay(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
-    await this.unsay(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
+    await this.remove(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
+    await this.remove(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
   }
 }
 
-export async function postRun(step: Step, run: Run, cause: Cause): Promise<void> {
-  if (run.span) await new RunPoster(step, run, await reportedParent(step, run), cause).post(run.span[0]);
+export async function recordRun(step: Step, run: Run, cause: Cause): Promise<void> {
+  if (run.span) await new RunRecorder(step, run, await reportedParent(step, run), cause).record(run.span[0]);
 }

@@ -23,18 +23,18 @@ const CONCERN_OF: Record<string, Concern> = {
 };
 
 /** Who speaks, and when. */
-export interface Occasion extends Provenance {
+export interface Origin extends Provenance {
   source: string;
   stamp: Stamp;
 }
 
 /** Undefined withdraws what was said of a subject at that stamp. */
-export type Said = readonly (readonly [Subject, Aspects | undefined])[];
+export type SubjectAspects = readonly (readonly [Subject, Aspects | undefined])[];
 
-type Effect = Parameters<RepeatLog['note']>[0];
+type TimelineEffect = Parameters<RepeatLog['note']>[0];
 
 /** Even a repeat may end the stay of rows that an ended edge brought. */
-function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boolean {
+function bearsOnRetention([subject, aspects]: SubjectAspects[number], stamp: Stamp): boolean {
   const { retention } = subject as DatasetSubject;
   if (!retention) return false;
   const { isOpen, settledAt } = retention;
@@ -42,7 +42,7 @@ function bearsOnRetention([subject, aspects]: Said[number], stamp: Stamp): boole
 }
 
 /** True if a source's first word on an aspect leaves a dataset as it was derived. */
-function isNoNews(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
+function changesNothing(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
   const { familiar, isUniform } = subject as DatasetSubject;
   if (!familiar) return false;
   // A sign of life matters only after a removal, and those stretches are watched.
@@ -52,12 +52,12 @@ function isNoNews(subject: Subject, timeline: Timeline, aspect: string, stamp: S
   return Boolean(isHarmless) && isFamiliarReport(familiar, timeline.changes(aspect), stamp);
 }
 
-async function sayOnTimeline(
+async function recordOnTimeline(
   step: Step,
-  { source, stamp, run, fact }: Occasion,
-  [subject, aspects]: Said[number],
+  { source, stamp, run, fact }: Origin,
+  [subject, aspects]: SubjectAspects[number],
   cause: Cause,
-  effect: Effect,
+  effect: TimelineEffect,
 ): Promise<void> {
   const isNew = !subject.sources.includes(source);
   if (isNew) {
@@ -72,7 +72,7 @@ async function sayOnTimeline(
     const [before, newest] = [stood.get(aspect), timeline.changes(aspect).at(-1)];
     if (before !== undefined && before !== newest?.value) effect.replacesValue = true;
     if (newest && newest.stamp > effect.reach) effect.reach = newest.stamp;
-    if (before === undefined && isNoNews(subject, timeline, aspect, stamp)) continue;
+    if (before === undefined && changesNothing(subject, timeline, aspect, stamp)) continue;
     step.markStale(kindOf(subject), subject.key, CONCERN_OF[aspect] ?? 'mention', cause);
   }
   for (const [aspect, value] of Object.entries(aspects ?? {})) {
@@ -85,14 +85,14 @@ async function sayOnTimeline(
   }
 }
 
-async function sayOnTimelines(
+async function recordOnTimelines(
   step: Step,
-  occasion: Occasion,
-  said: Said,
+  origin: Origin,
+  said: SubjectAspects,
   cause: Cause,
   quiet: string[] = [],
-): Promise<Effect> {
-  const { source, stamp } = occasion;
+): Promise<TimelineEffect> {
+  const { source, stamp } = origin;
   // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
   const news = said.filter(
     ([{ sources }, aspects]) => !aspects || Object.keys(aspects).length > 0 || !sources.includes(source),
@@ -101,7 +101,7 @@ async function sayOnTimelines(
     news.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
   );
   const effect = { reach: stamp, upsets: false, quiet };
-  for (const item of news) await sayOnTimeline(step, occasion, item, cause, effect);
+  for (const item of news) await recordOnTimeline(step, origin, item, cause, effect);
   return effect;
 }
 
@@ -113,7 +113,7 @@ async function expand(step: Step, repeatLog: RepeatLog, source: string, repeat: 
   }
 }
 
-function statementOf(said: Said): Content<AspectsBySubject> | undefined {
+function contentOf(said: SubjectAspects): Content<AspectsBySubject> | undefined {
   // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
   const statement = Object.create(null) as AspectsBySubject;
   for (const [{ key }, aspects] of said) {
@@ -127,20 +127,20 @@ function statementOf(said: Said): Content<AspectsBySubject> | undefined {
  * Records what a source says at a stamp, and marks the subjects that this changes. `sequel` gives a part of the same
  * that the source is likely to say next, which is then known for a repeat.
  */
-export async function say(
+export async function recordAspects(
   step: Step,
-  occasion: Occasion,
-  said: Said,
+  origin: Origin,
+  said: SubjectAspects,
   cause: Cause,
-  sequel?: () => Said,
+  likelyNext?: () => SubjectAspects,
 ): Promise<void> {
-  const { source, stamp } = occasion;
+  const { source, stamp } = origin;
   if (said.length === 0) return;
   if (jobOf(source) === undefined) {
-    await sayOnTimelines(step, occasion, said, cause);
+    await recordOnTimelines(step, origin, said, cause);
     return;
   }
-  const [repeatLog, statement] = [await RepeatLog.open(step, source), statementOf(said)];
+  const [repeatLog, statement] = [await RepeatLog.open(step, source), contentOf(said)];
   const earlier = await repeatLog.at(stamp);
   if (earlier && earlier.digest === statement?.digest) return;
   const matters = said.some((item) => {
@@ -148,7 +148,9 @@ export async function say(
     return (watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp)) || bearsOnRetention(item, stamp);
   });
   if (earlier) await expand(step, repeatLog, source, earlier);
-  else if (statement && !matters && (await repeatLog.repeat(statement, stamp, occasion))) return;
-  const quiet = [statement, statement && sequel && statementOf(sequel())].filter(isDefined).map(({ digest }) => digest);
-  repeatLog.note(await sayOnTimelines(step, occasion, said, cause, unique(quiet)));
+  else if (statement && !matters && (await repeatLog.repeat(statement, stamp, origin))) return;
+  const quiet = [statement, statement && likelyNext && contentOf(likelyNext())]
+    .filter(isDefined)
+    .map(({ digest }) => digest);
+  repeatLog.note(await recordOnTimelines(step, origin, said, cause, unique(quiet)));
 }

@@ -14,7 +14,7 @@ import type { Step } from '../graph/step.js';
 import { listApart } from '../identity/kin.js';
 import { Routines } from '../parsing/routines.js';
 import { addScope, scopeTimeline } from '../schemas/scopes.js';
-import { say } from './say.js';
+import { recordAspects } from './say.js';
 import { storeAspects } from './statements.js';
 
 const LIVE_IN_SCOPE = statement<{ key: string }>('apply/schemas/live-in-scope');
@@ -33,7 +33,7 @@ function namesIn({ namespace, datasets }: Snapshot, naming: Naming): { name: Key
   return names.map((one) => ({ name: lone.has(one) ? keyed('dataset', one.own) : one.series, series: one.series }));
 }
 
-export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause): Promise<void> {
+export async function applySnapshot(step: Step, snapshot: Snapshot, cause: Cause): Promise<void> {
   const { stamp, namespace, completePrefix, routines } = snapshot;
   const source = snapshotSource(snapshot.source);
   const names = namesIn(snapshot, step.naming);
@@ -49,7 +49,7 @@ export async function takeSnapshot(step: Step, snapshot: Snapshot, cause: Cause)
     aspects[ASPECT.alive] = '';
     const subject = await step.mentionDataset(name, timeOf(stamp), cause);
     subjects.push(subject);
-    await say(step, { source, stamp }, [[subject, aspects]], cause);
+    await recordAspects(step, { source, stamp }, [[subject, aspects]], cause);
   }
   await listApart(step, subjects, cause);
   if (routines) await new Routines(step, step.naming.namespace(namespace)).take(stamp, routines, cause);

@@ -81,7 +81,7 @@ function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist
   return { ...statement, hasEdges: edges.length > 0, described };
 }
 
-export function gistAt(step: Step, digest: string): Promise<Gist> {
+export function summaryAt(step: Step, digest: string): Promise<Gist> {
   return step.contents.derived(digest, 'gist', gistOf);
 }
 
@@ -99,7 +99,7 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
   const implicit = origins.reconciled ? [origins.reconciled] : origins.columnLineage;
   const statements = await mapAll(explicit ? origins.explicitLineage : implicit, async (digest) => ({
     digest,
-    ...(await gistAt(step, digest)),
+    ...(await summaryAt(step, digest)),
   }));
   const tied = new Set(statements.flatMap(({ sources }) => sources.map((source) => sourceKey(step.naming, source))));
   const parsed = new Set(statements.flatMap((gist) => owedToParse(gist, origins)));
@@ -143,7 +143,7 @@ async function setClaims(
 }
 
 /** Records the claims that follow from the origins. False if there is nothing to claim. */
-export async function postClaims(
+export async function recordClaims(
   step: Step,
   output: DatasetSubject,
   claimant: Claimant,
@@ -156,7 +156,7 @@ export async function postClaims(
   for (const digest of reconciled ? difference(columnLineage, withSql) : columnLineage) {
     await mentionAll(step, output, digest, at, false, cause);
   }
-  for (const source of reconciled ? (await gistAt(step, reconciled)).sources : []) {
+  for (const source of reconciled ? (await summaryAt(step, reconciled)).sources : []) {
     const name = { ...step.naming.resolve('dataset', source), key: sourceKey(step.naming, source) };
     await step.mentionDataset(name, at, cause, false);
   }

@@ -7,7 +7,7 @@ import { causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';
-import { claimRun, postedKeysOf, type Reconciled } from '../intake/claim-run.js';
+import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.js';
 import { recite } from './citations.js';
 import { OUTDATED } from './parses.js';
 import { type LastQuestion, namespacesOf, type Question, questionOf } from './question.js';
@@ -89,7 +89,7 @@ async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): 
   return { statements, unread };
 }
 
-export async function applyParses(step: Step, views: Views): Promise<void> {
+export async function applySqlLineage(step: Step, views: Views): Promise<void> {
   if (step.sql.ignored) return;
   await joinNewNames(step);
   const previews = new Previews(step, views);
@@ -97,7 +97,7 @@ export async function applyParses(step: Step, views: Views): Promise<void> {
   const runs = [...step.awaitingSql].sort(by(([run]) => run.span?.[0] ?? ''));
   step.awaitingSql.clear();
   // Together, so that what each needs is read in a few statements.
-  await step.records.preload(runs.flatMap(([run]) => [run.job.key, ...postedKeysOf(run)]));
+  await step.records.preload(runs.flatMap(([run]) => [run.job.key, ...recordKeysOfRun(run)]));
   await mapAll(runs, ([run]) => questionOf(step, previews, run));
 
   const logs = new Map<string, [scope: string, output: string]>();
@@ -115,5 +115,5 @@ export async function applyParses(step: Step, views: Views): Promise<void> {
   // The SQL has named a known table in a new spelling, so it can be read against that table's schema.
   if (!(await joinNewNames(step))) return;
   for (const [run, cause] of runs) step.awaitSql(run, cause);
-  await applyParses(step, views);
+  await applySqlLineage(step, views);
 }

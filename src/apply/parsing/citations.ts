@@ -8,7 +8,7 @@ import { claimLogKeys } from '../../store/documents/claims.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { ClaimLog } from '../lineage/claim-log.js';
-import { gistAt, nameColumns } from '../lineage/post-claims.js';
+import { nameColumns, summaryAt } from '../lineage/post-claims.js';
 import type { Previews } from './schemas.js';
 
 type Citations = Map<string, Micros>;
@@ -19,7 +19,7 @@ async function citedBy(step: Step, scope: string, output: string): Promise<Map<s
   const periods = await (await ClaimLog.open(step, scope, output)).periods();
   const claimed = periods.filter(({ kind }) => kind === 'columns').sort(by(({ since }) => since));
   for (const [value, [{ since }]] of groupBy(claimed, (period) => period.value)) {
-    if (!(await gistAt(step, value)).reconciled) continue;
+    if (!(await summaryAt(step, value)).reconciled) continue;
     const cite = (name: string, column: string): unknown =>
       getOrAdd(
         getOrAdd(cited, name, (): Citations => new Map()),

@@ -19,7 +19,7 @@ export function knownParse(step: Step, question: string): Promise<KnownParse | u
 }
 
 /** The first answer of the newest parser counts. The runs that waited for it make their claims again. */
-export async function takeParses(step: Step, parses: readonly Caused<ParseReport>[]): Promise<void> {
+export async function applyParses(step: Step, parses: readonly Caused<ParseReport>[]): Promise<void> {
   await step.records.preload(parses.map(({ report }) => recordKey(report.question.digest)));
   const answered = new Map<string, Caused<ParseReport>>();
   for (const parse of parses) {

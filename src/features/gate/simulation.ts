@@ -1,7 +1,7 @@
 // Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
 // the columns that their new SQL makes, and runs their readers' SQL against those.
 
-import { takeReports } from '../../apply/fact-kinds/index.js';
+import { applyReports } from '../../apply/fact-kinds/index.js';
 import { Touched } from '../../apply/graph/touched.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { answerUrgent } from '../../apply/parsing/answers.js';
@@ -170,7 +170,7 @@ export class Simulation {
     const cause = { fact: this.commit.nextPosition, actor: SERVER };
     const entries = await this.commit.inStep((step) => {
       for (const { observation } of records) for (const part of observation.payload.parts) step.contents.add(part);
-      return takeReports(
+      return applyReports(
         step,
         reports.map((report) => ({ report, cause })),
       );

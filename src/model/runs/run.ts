@@ -41,7 +41,7 @@ export interface RunOutput extends RunDataset {
 }
 
 /** Where a run has put entries, so that it can take them back when a late event moves them. */
-export interface Postings {
+export interface RecordedStamps {
   start: Stamp;
   completion?: Stamp;
   /** The keys of names that a RENAME took away. */
@@ -96,7 +96,7 @@ export interface Run {
   sql?: Newest<string>;
   inputs: RunDataset[];
   outputs: RunOutput[];
-  posted?: Postings;
+  posted?: RecordedStamps;
   /** Where its claims are: `outputs` are the keys of names. */
   claimed?: { scope: string; start: Stamp; outputs: string[] };
   parse?: RunParse;
