@@ -14,7 +14,7 @@ import { AssetWriter } from '../apply/graph/write-assets.js';
 import { EdgeWriter } from '../apply/graph/write-edges.js';
 import { applySqlLineage } from '../apply/parsing/apply.js';
 import { propagate } from '../apply/propagation/index.js';
-import { Unsettled } from '../apply/propagation/unsettled.js';
+import { DirtySet } from '../apply/propagation/unsettled.js';
 import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import type { Bundle } from '../model/feed/entries.js';
 
@@ -29,12 +29,12 @@ export async function updateGraph(step: Step, views: Views = new Views(step)): P
   const formerKeys = unique(regrouped.flatMap(({ predecessors }) => predecessors.map(({ dataset }) => dataset.key)));
   const former = indexBy(await loadLabellings(cypher, formerKeys), ({ key }) => key);
 
-  const unsettled = new Unsettled();
-  const assets = new AssetWriter(step, views, unsettled);
+  const dirty = new DirtySet();
+  const assets = new AssetWriter(step, views, dirty);
   await assets.write(derivation);
-  const rewirings = await new EdgeWriter(step, unsettled).write(derivation);
+  const rewirings = await new EdgeWriter(step, dirty).write(derivation);
   await assets.deleteVanished();
-  const ledger = await propagate(step, unsettled);
+  const ledger = await propagate(step, dirty);
   for (const revision of derivation.datasets) step.touched.noteRevision(revision);
   for (const inflow of derivation.inflows) step.touched.noteInflow(inflow);
   for (const key of ledger.flips.keys()) step.touched.assets.add(key);

@@ -8,7 +8,7 @@ import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import type { Unsettled } from '../propagation/unsettled.js';
+import type { DirtySet } from '../propagation/unsettled.js';
 import {
   columnContext,
   columnProperties,
@@ -53,7 +53,7 @@ export class AssetWriter {
   constructor(
     private readonly step: Step,
     private readonly views: Views,
-    private readonly unsettled: Unsettled,
+    private readonly dirty: DirtySet,
   ) {}
 
   async write({ datasets, jobs, inflows }: Derivation): Promise<void> {
@@ -91,7 +91,7 @@ export class AssetWriter {
   }
 
   private redeclare(before: Properties | undefined, after: Properties, cause: Cause): void {
-    const { columns, redeclared } = this.unsettled;
+    const { columns, redeclared } = this.dirty;
     columns.asset(after.key, cause);
     redeclared.set(after.key, {
       before: listIn(before?.declared),
@@ -113,11 +113,11 @@ export class AssetWriter {
     if (!stored) {
       this.createDataset(properties);
     } else if (this.update(stored, properties).includes('blocked')) {
-      this.unsettled.possible.asset(key, causeOf(causes, 'labels'));
+      this.dirty.possible.asset(key, causeOf(causes, 'labels'));
     }
     if (before || after.dataset.declarations.length > 0) {
-      this.unsettled.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
-      this.unsettled.redeclared.set(key, {
+      this.dirty.rollUps.mark(key, causeOf(causes, 'labels', 'schema'));
+      this.dirty.redeclared.set(key, {
         before: listIn(stored?.own),
         after: listIn(properties.own),
         barriers: listIn(properties.blocked),
@@ -150,7 +150,7 @@ export class AssetWriter {
       const column = columnProperties(after.dataset, state, position, details[position]);
       const stored = before && was && columnProperties(before.dataset, was.state, was.position);
       if (!stored) columns.push(column);
-      if (!stored && mayHaveLabels) this.unsettled.possible.asset(state.key, cause);
+      if (!stored && mayHaveLabels) this.dirty.possible.asset(state.key, cause);
       const redeclared = stored
         ? this.update(stored, column).some((name) => name === 'declared' || name === 'blocked')
         : column.declared !== null;
@@ -158,7 +158,7 @@ export class AssetWriter {
     }
     this.createdColumns.push(columnRows(key, columns));
     for (const gone of old.keys()) this.vanished.add(gone);
-    if (old.size > 0) for (const left of [key, anyColumnKey(key)]) this.unsettled.possible.asset(left, cause);
+    if (old.size > 0) for (const left of [key, anyColumnKey(key)]) this.dirty.possible.asset(left, cause);
   }
 
   private dropDataset({ dataset, columns }: StoredView): void {

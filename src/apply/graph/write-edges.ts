@@ -8,7 +8,7 @@ import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation, Inflow } from '../derive/index.js';
-import type { Unsettled } from '../propagation/unsettled.js';
+import type { DirtySet } from '../propagation/unsettled.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
 import { causeOf, type Step } from './step.js';
 
@@ -95,7 +95,7 @@ export class EdgeWriter {
 
   constructor(
     private readonly step: Step,
-    private readonly unsettled: Unsettled,
+    private readonly dirty: DirtySet,
   ) {}
 
   async write({ inflows, datasets, jobs }: Derivation): Promise<Rewiring[]> {
@@ -118,7 +118,7 @@ export class EdgeWriter {
     const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
     for (const { type, from, to } of crossings) {
       const cause = this.causes.get(datasetKeyOf(to)) as Cause;
-      const { columns, possible } = this.unsettled;
+      const { columns, possible } = this.dirty;
       (DOUBTFUL.has(type) ? possible : columns).edge(from, to, cause);
       // It may be new, and have yet to get the possible tags of its columns.
       if (isAnyColumnKey(from)) possible.asset(from, cause);

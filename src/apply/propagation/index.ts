@@ -9,57 +9,57 @@ import type { Step } from '../graph/step.js';
 import { Ledger } from './ledger.js';
 import { rollUp } from './roll-up.js';
 import { seedForms, seedPossibleTags } from './seeds.js';
-import { type Layer, Settler } from './settle.js';
-import { type Frontier, Unsettled } from './unsettled.js';
+import { type Layer, Propagator } from './settle.js';
+import { DirtySet, type Frontier } from './unsettled.js';
 
 const CLEAR = statement<{ label: Label; keys: string[] }>('apply/propagation/clear');
 const HOLDERS = statement<{ key: string }>('apply/propagation/holders');
 
 /** Takes a tag whose rule changed from everywhere, so that it spreads afresh. */
-async function clear(cypher: Cypher, ledger: Ledger, unsettled: Unsettled, name: string, cause: Cause): Promise<void> {
+async function clear(cypher: Cypher, ledger: Ledger, dirty: DirtySet, name: string, cause: Cause): Promise<void> {
   const tag = labelOf('tag', name);
   for (const { key } of await cypher.run(HOLDERS, { tag })) {
-    for (const holder of [key, anyColumnKey(key)]) unsettled.possible.asset(holder, cause);
+    for (const holder of [key, anyColumnKey(key)]) dirty.possible.asset(holder, cause);
   }
   for (const { label, keys } of await cypher.run(CLEAR, { tag, possible: labelOf('possible', name) })) {
     ledger.record(keys, { label, added: false, cause });
     for (const key of keys) {
-      (isNamedColumnKey(key) ? unsettled.columns : unsettled.possible).asset(key, cause);
+      (isNamedColumnKey(key) ? dirty.columns : dirty.possible).asset(key, cause);
     }
   }
 }
 
 /** Settles the labels of one layer. Masked forms come last, since they start where other tags end up. */
-async function settle(settler: Settler, frontier: Frontier, layer: Layer): Promise<void> {
-  const { rules } = settler;
+async function propagateLayer(propagator: Propagator, frontier: Frontier, layer: Layer): Promise<void> {
+  const { rules } = propagator;
   const isOfLayer = (label: Label): boolean =>
     layer === 'possible' ? label.startsWith(PREFIX.possible) : !isPossible(label);
-  await settler.settle(frontier, layer, (label) => isOfLayer(label) && !rules.isForm(label));
+  await propagator.propagate(frontier, layer, (label) => isOfLayer(label) && !rules.isForm(label));
   if (rules.forms.length === 0) return;
-  await seedForms(settler, frontier);
-  await settler.settle(frontier, layer, (label) => isOfLayer(label) && rules.isForm(label));
+  await seedForms(propagator, frontier);
+  await propagator.propagate(frontier, layer, (label) => isOfLayer(label) && rules.isForm(label));
 }
 
 /** Updates tags, owners and possible tags after a step's edges and declarations are written. */
-export async function propagate(step: Step, unsettled: Unsettled): Promise<Ledger> {
+export async function propagate(step: Step, dirty: DirtySet): Promise<Ledger> {
   const { cypher, cache } = step;
-  const { columns, possible, redeclared } = unsettled;
+  const { columns, possible, redeclared } = dirty;
   const rules = await Rules.at(step.records, PRESENT);
 
   const ledger = new Ledger();
   for (const [tag, cause] of step.redefinedTags) {
-    await clear(cypher, ledger, unsettled, tag, because(cause, 'RULE_CHANGED'));
+    await clear(cypher, ledger, dirty, tag, because(cause, 'RULE_CHANGED'));
   }
-  const certain = new Settler(cypher, rules, ledger, redeclared);
-  await settle(certain, columns, 'certain');
-  const rolledUp = await rollUp(cypher, ledger, unsettled);
+  const certain = new Propagator(cypher, rules, ledger, redeclared);
+  await propagateLayer(certain, columns, 'certain');
+  const rolledUp = await rollUp(cypher, ledger, dirty);
 
   // Possible tags start from certain ones, on columns and on whole datasets, so they get a round of their own.
   possible.include(columns);
   await seedPossibleTags(certain, possible, rolledUp);
   const later = new Ledger();
-  await settle(new Settler(cypher, rules, later, redeclared), possible, 'possible');
-  await rollUp(cypher, later, new Unsettled());
+  await propagateLayer(new Propagator(cypher, rules, later, redeclared), possible, 'possible');
+  await rollUp(cypher, later, new DirtySet());
   ledger.absorb(later);
 
   for (const key of ledger.flips.keys()) cache.unlabelled.forget(key);

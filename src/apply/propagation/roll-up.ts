@@ -5,7 +5,7 @@ import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Ledger } from './ledger.js';
 import { counted, type StoredColumn, shifted, standingOf } from './standing.js';
-import type { Unsettled } from './unsettled.js';
+import type { DirtySet } from './unsettled.js';
 import { Updates } from './updates.js';
 
 type Stored = [
@@ -45,23 +45,23 @@ function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[
   return sortOf(label) === 'owner' && own.some((other) => sortOf(other) === 'owner') ? 'BLOCKED' : 'COLUMN_REMOVED';
 }
 
-function explainer(key: string, own: readonly Label[], ledger: Ledger, unsettled: Unsettled): Explain {
+function explainer(key: string, own: readonly Label[], ledger: Ledger, dirty: DirtySet): Explain {
   const flips = ledger.flips.get(key);
   return (label, added) => {
     const onColumn = flips?.columns.find(({ flip }) => flip.label === label || rolledUpAs(flip.label) === label)?.flip;
-    const cause = (onColumn?.cause ?? unsettled.rollUps.get(key)) as Cause;
+    const cause = (onColumn?.cause ?? dirty.rollUps.get(key)) as Cause;
     if (added) return because(cause, own.includes(label) ? 'DECLARED' : 'INHERITED');
     if (onColumn?.added === false) return cause;
-    return because(cause, whyLost(label, own, unsettled.redeclared.get(key)?.before ?? []));
+    return because(cause, whyLost(label, own, dirty.redeclared.get(key)?.before ?? []));
   };
 }
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
-function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled, updates: Updates): RolledUp {
+function rollUpOne(stored: Stored, ledger: Ledger, dirty: DirtySet, updates: Updates): RolledUp {
   const [id, key, namespace, name, mayFeed, labels, declared, held, tally, columns] = stored;
   const [own, before] = [declared ?? [], standingOf(labels, held, tally)];
   const after = columns ? counted(own, columns, before) : shifted(own, ledger.flips.get(key), before);
-  const explain = explainer(key, own, ledger, unsettled);
+  const explain = explainer(key, own, ledger, dirty);
   const record = (label: Label, added: boolean): void =>
     ledger.recordOwn(key, { label, added, cause: explain(label, added) });
 
@@ -77,15 +77,13 @@ function rollUpOne(stored: Stored, ledger: Ledger, unsettled: Unsettled, updates
 }
 
 /** Gives datasets the labels of their columns. */
-export function rollUp(cypher: Cypher, ledger: Ledger, unsettled: Unsettled): Promise<RolledUp[]> {
-  const { rollUps } = unsettled;
+export function rollUp(cypher: Cypher, ledger: Ledger, dirty: DirtySet): Promise<RolledUp[]> {
+  const { rollUps } = dirty;
   const flipped = [...ledger.flips].filter(([, flips]) => flips.columns.length > 0).map(([key]) => key);
   return flatMapAll(chunks(unique([...rollUps.keys(), ...flipped]), DATASETS_AT_ONCE), async (keys) => {
     const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });
     const updates = new Updates();
-    const changes = rows.flatMap(({ datasets }) =>
-      datasets.map((stored) => rollUpOne(stored, ledger, unsettled, updates)),
-    );
+    const changes = rows.flatMap(({ datasets }) => datasets.map((stored) => rollUpOne(stored, ledger, dirty, updates)));
     await updates.write(cypher);
     return changes;
   });

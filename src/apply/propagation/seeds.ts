@@ -9,13 +9,18 @@ import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
 import type { Flips } from './ledger.js';
 import type { RolledUp } from './roll-up.js';
-import type { Settler } from './settle.js';
-import { type Frontier, Marks } from './unsettled.js';
+import type { Propagator } from './settle.js';
+import { DirtyKeys, type Frontier } from './unsettled.js';
 
 const SEED_FORMS = statement<{ key: string; near: string }>('apply/propagation/seed-forms');
 export const SEED_POSSIBLE = statement<{ key: string; near: string }>('apply/propagation/seed-possible');
 
-function markColumns(marks: Marks, dataset: string, flips: Flips | undefined, counts: (label: Label) => boolean): void {
+function markColumns(
+  marks: DirtyKeys,
+  dataset: string,
+  flips: Flips | undefined,
+  counts: (label: Label) => boolean,
+): void {
   for (const { flip, parts } of flips?.columns ?? []) {
     if (counts(flip.label)) for (const part of parts) marks.mark(dataset + part, flip.cause);
   }
@@ -34,8 +39,8 @@ function formRows(rules: Rules): object[] {
 }
 
 /** Works out again where masked forms start, once the tags that they come from are settled. */
-export async function seedForms({ cypher, rules, ledger }: Settler, { downstream }: Frontier): Promise<void> {
-  const near = new Marks(downstream);
+export async function seedForms({ cypher, rules, ledger }: Propagator, { downstream }: Frontier): Promise<void> {
+  const near = new DirtyKeys(downstream);
   const masked = new Set(rules.forms.flatMap(([tag]) => [tag, asPossible(tag)]));
   for (const [key, flips] of ledger.flips) markColumns(near, key, flips, (label) => masked.has(label));
   const parameters = { forms: formRows(rules), crosses: carriagesOf(CARRIES.pseudonym | retained(CARRIES.pseudonym)) };
@@ -61,13 +66,13 @@ function routesOf(rules: Rules, isUpstream: boolean): Record<string, unknown> {
 
 /** Works out again where possible tags start, once certain ones are settled and rolled up. */
 export async function seedPossibleTags(
-  { cypher, rules, ledger }: Settler,
+  { cypher, rules, ledger }: Propagator,
   frontier: Frontier,
   datasets: readonly RolledUp[],
 ): Promise<void> {
   for (const isUpstream of rules.anyFlowsUpstream ? [false, true] : [false]) {
     const marks = isUpstream ? frontier.upstream : frontier.downstream;
-    const near = new Marks(marks);
+    const near = new DirtyKeys(marks);
     const counts = (label: Label): boolean => sortOf(label) === 'tag' && rules.routeOf(label).upstream === isUpstream;
     for (const { key, mayFeed, tagMoved } of datasets) {
       if (!mayFeed && !isUpstream) continue;

@@ -5,11 +5,9 @@ import { carriagesOf, type Rules, WITHIN_DATASET } from '../../query/labels/defi
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
 import type { Flip, Ledger } from './ledger.js';
-import type { Frontier, Marks, Unsettled } from './unsettled.js';
+import type { DirtyKeys, DirtySet, Frontier } from './unsettled.js';
 
-const FIND_UNSETTLED = statement<{ key: string; doubted: Label[]; offered: Label[] }>(
-  'apply/propagation/find-unsettled',
-);
+const FIND_DIRTY = statement<{ key: string; doubted: Label[]; offered: Label[] }>('apply/propagation/find-unsettled');
 type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
 export const STRIP: Flipping = statement('apply/propagation/strip');
 export const SPREAD: Flipping = statement('apply/propagation/spread');
@@ -37,22 +35,22 @@ class SeedList {
 }
 
 /** Brings labels back to their least fixed point, looking only where they may have left it. */
-export class Settler {
+export class Propagator {
   constructor(
     readonly cypher: Cypher,
     readonly rules: Rules,
     readonly ledger: Ledger,
-    private readonly redeclared: Unsettled['redeclared'],
+    private readonly redeclared: DirtySet['redeclared'],
   ) {}
 
   /** `travels` picks the labels to settle, which must all be of the layer. */
-  async settle(frontier: Frontier, layer: Layer, travels: (label: Label) => boolean): Promise<void> {
-    await this.settleOneWay(frontier.downstream, false, layer, travels);
-    if (this.rules.anyFlowsUpstream) await this.settleOneWay(frontier.upstream, true, layer, travels);
+  async propagate(frontier: Frontier, layer: Layer, travels: (label: Label) => boolean): Promise<void> {
+    await this.propagateOneWay(frontier.downstream, false, layer, travels);
+    if (this.rules.anyFlowsUpstream) await this.propagateOneWay(frontier.upstream, true, layer, travels);
   }
 
-  private async settleOneWay(
-    marks: Marks,
+  private async propagateOneWay(
+    marks: DirtyKeys,
     upstream: boolean,
     layer: Layer,
     travels: (label: Label) => boolean,
@@ -63,7 +61,7 @@ export class Settler {
     };
     const applies = (label: Label): boolean => travels(label) && this.rules.routeOf(label).upstream === upstream;
     const [doubts, offers] = [new SeedList(), new SeedList()];
-    for (const { key, doubted, offered } of await runRows(this.cypher, facing(FIND_UNSETTLED), [...marks.keys()])) {
+    for (const { key, doubted, offered } of await runRows(this.cypher, facing(FIND_DIRTY), [...marks.keys()])) {
       for (const label of doubted.filter(applies)) {
         doubts.add(label, this.causeOfLoss(key, label, marks.get(key) as Cause), key);
       }

@@ -3,7 +3,7 @@ import type { Cause } from '../../model/feed/cause.js';
 import type { Label } from '../../model/labels/labels.js';
 
 /** Keys, each with the first fact that bore on it. */
-export class Marks extends Map<string, Cause> {
+export class DirtyKeys extends Map<string, Cause> {
   mark(key: string, cause: Cause): void {
     getOrAdd(this, key, () => cause);
   }
@@ -18,8 +18,8 @@ export interface Redeclaration {
 
 /** Where labels of one layer of the graph may be wrong, for those that travel each way. */
 export class Frontier {
-  readonly downstream = new Marks();
-  readonly upstream = new Marks();
+  readonly downstream = new DirtyKeys();
+  readonly upstream = new DirtyKeys();
 
   asset(key: string, cause: Cause): void {
     this.edge(key, key, cause);
@@ -37,12 +37,12 @@ export class Frontier {
 }
 
 /** What a step's writes leave for propagation to look at. */
-export class Unsettled {
+export class DirtySet {
   /** Jobs are here too, as columns without edges. */
   readonly columns = new Frontier();
   /** Where only possible tags may be wrong. Datasets are here too, and the nodes for any of their columns. */
   readonly possible = new Frontier();
   /** Datasets whose own labels or live columns changed. */
-  readonly rollUps = new Marks();
+  readonly rollUps = new DirtyKeys();
   readonly redeclared = new Map<string, Redeclaration>();
 }
