@@ -3,7 +3,7 @@ import { isRegrouped } from '../apply/derive/revise-datasets.js';
 import {
   additionsFirst,
   type Labelling,
-  ledgerEntries,
+  labelDiffEntries,
   loadLabellings,
   successionEntries,
 } from '../apply/feed/label-changes.js';
@@ -34,10 +34,10 @@ export async function updateGraph(step: Step, views: Views = new Views(step)): P
   await assets.write(derivation);
   const rewirings = await new EdgeWriter(step, dirty).write(derivation);
   await assets.deleteVanished();
-  const ledger = await propagate(step, dirty);
+  const labelDiff = await propagate(step, dirty);
   for (const revision of derivation.datasets) step.touched.noteRevision(revision);
   for (const inflow of derivation.inflows) step.touched.noteInflow(inflow);
-  for (const key of ledger.flips.keys()) step.touched.assets.add(key);
+  for (const key of labelDiff.byAsset.keys()) step.touched.assets.add(key);
 
   const current = indexBy(
     await loadLabellings(
@@ -54,6 +54,6 @@ export async function updateGraph(step: Step, views: Views = new Views(step)): P
   return [
     ...derivation.datasets.flatMap(schemaEntries),
     ...(await mapAll(rewirings, (rewiring) => lineageEntry(views, rewiring))),
-    ...additionsFirst([...successions, ...(await ledgerEntries(cypher, ledger, new Set(current.keys())))]),
+    ...additionsFirst([...successions, ...(await labelDiffEntries(cypher, labelDiff, new Set(current.keys())))]),
   ];
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Ledger } from '../../src/apply/propagation/ledger.js';
+import { LabelDiff } from '../../src/apply/propagation/ledger.js';
 import { counted, shifted, standingOf } from '../../src/apply/propagation/standing.js';
 
 const [A, B] = ['a', 'b'].map((letter) => letter.repeat(22));
@@ -11,7 +11,7 @@ const MOVES = fc.array(fc.tuple(fc.constantFrom(...LABELS), fc.boolean(), fc.sub
 
 /** Gives and takes labels as propagation does: only where that changes something. */
 function play(before, moves) {
-  const [has, ledger] = [new Set(before), new Ledger()];
+  const [has, ledger] = [new Set(before), new LabelDiff()];
   for (const [label, added, keys] of moves) {
     const changed = keys.filter((key) => has.has(`${label} ${key}`) !== added);
     for (const key of changed) has[added ? 'add' : 'delete'](`${label} ${key}`);
@@ -23,14 +23,16 @@ function play(before, moves) {
 test('the ledger holds the net change, and no dataset without one', () => {
   const holds = fc.property(fc.subarray(PAIRS), MOVES, (before, moves) => {
     const { has, ledger } = play(before, moves);
-    const recorded = [...ledger.flips].flatMap(([key, { own, columns }]) =>
+    const recorded = [...ledger.byAsset].flatMap(([key, { own, columns }]) =>
       [...own.map((flip) => ({ flip, parts: [''] })), ...columns].flatMap(({ flip, parts }) =>
         parts.map((part) => `${flip.added} ${flip.label} ${key}${part}`),
       ),
     );
     const changed = PAIRS.filter((pair) => has.has(pair) !== before.includes(pair));
     expect(recorded.sort()).toEqual(changed.map((pair) => `${has.has(pair)} ${pair}`).sort());
-    expect([...ledger.flips.keys()].sort()).toEqual([A, B].filter((key) => changed.some((pair) => pair.includes(key))));
+    expect([...ledger.byAsset.keys()].sort()).toEqual(
+      [A, B].filter((key) => changed.some((pair) => pair.includes(key))),
+    );
   });
   fc.assert(holds, { seed: 1, numRuns: 300 });
 });
@@ -42,7 +44,7 @@ test("adding up a step's changes gives what counting all columns does", () => {
     const { has, ledger } = play(before, moves);
     const stood = counted(own, columnsIn(new Set(before)), standingOf(['p:maybe'], null, null));
     const copy = structuredClone(stood);
-    expect(shifted(own, ledger.flips.get(A), stood)).toEqual(counted(own, columnsIn(has), stood));
+    expect(shifted(own, ledger.byAsset.get(A), stood)).toEqual(counted(own, columnsIn(has), stood));
     expect(JSON.stringify(stood)).toBe(JSON.stringify(copy));
   });
   fc.assert(agrees, { seed: 1, numRuns: 300 });

@@ -14,7 +14,7 @@ import {
 } from '../../model/labels/labels.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Flip, Flips, Ledger } from '../propagation/ledger.js';
+import type { AssetChanges, LabelChange, LabelDiff } from '../propagation/ledger.js';
 
 export interface LabelRow {
   detail: string;
@@ -36,12 +36,12 @@ export const KINDS = {
   possible: ['POSSIBLE_TAG_REMOVED', 'POSSIBLE_TAG_ADDED'],
 } as const;
 
-function entryOf(places: Place[], { label, added, cause }: Flip, columns?: string[]): Bundle {
+function entryOf(places: Place[], { label, added, cause }: LabelChange, columns?: string[]): Bundle {
   return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
 }
 
 /** A possible tag also comes and goes as the same tag stops or starts being certain. */
-function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly Flip[] {
+function shownFlips(after: readonly Label[], flipped: readonly LabelChange[]): readonly LabelChange[] {
   if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
   const flips = indexBy(flipped, ({ label }) => label);
   const before = [
@@ -61,7 +61,7 @@ function shownFlips(after: readonly Label[], flipped: readonly Flip[]): readonly
 }
 
 /** False if no column that changed can have had one tag both for certain and as possible, which is the usual case. */
-function mayHide({ columns, holder }: Flips): boolean {
+function mayHide({ columns, holder }: AssetChanges): boolean {
   const flipped = columns.map(({ flip }) => flip.label);
   const involved = [...flipped, ...(holder?.held ?? [])];
   return involved.some(
@@ -73,7 +73,7 @@ function mayHide({ columns, holder }: Flips): boolean {
 }
 
 /** What `shownFlips` makes of each column's changes, with the columns that changed alike put together again. */
-function shownColumnFlips(flipped: Flips['columns'], { columns }: LabelRow): Flips['columns'] {
+function shownColumnFlips(flipped: AssetChanges['columns'], { columns }: LabelRow): AssetChanges['columns'] {
   const ofColumn = groupBy(
     flipped.flatMap(({ flip, parts }) => parts.map((part) => ({ flip, part }))),
     ({ part }) => part,
@@ -87,9 +87,13 @@ function shownColumnFlips(flipped: Flips['columns'], { columns }: LabelRow): Fli
 }
 
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
-export async function ledgerEntries(cypher: Cypher, { flips }: Ledger, except: ReadonlySet<string>): Promise<Bundle[]> {
+export async function labelDiffEntries(
+  cypher: Cypher,
+  { byAsset: flips }: LabelDiff,
+  except: ReadonlySet<string>,
+): Promise<Bundle[]> {
   const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
-  const flipsAt = (key: string): Flips => flips.get(key) as Flips;
+  const flipsAt = (key: string): AssetChanges => flips.get(key) as AssetChanges;
   const unread = keys.filter((key) => !flipsAt(key).holder);
   for (const { key, labels, held, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
     flipsAt(key).holder = { subject, labels, held };

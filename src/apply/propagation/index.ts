@@ -6,7 +6,7 @@ import { Rules } from '../../query/labels/definitions.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
-import { Ledger } from './ledger.js';
+import { LabelDiff } from './ledger.js';
 import { rollUp } from './roll-up.js';
 import { seedForms, seedPossibleTags } from './seeds.js';
 import { type Layer, Propagator } from './settle.js';
@@ -16,13 +16,13 @@ const CLEAR = statement<{ label: Label; keys: string[] }>('apply/propagation/cle
 const HOLDERS = statement<{ key: string }>('apply/propagation/holders');
 
 /** Takes a tag whose rule changed from everywhere, so that it spreads afresh. */
-async function clear(cypher: Cypher, ledger: Ledger, dirty: DirtySet, name: string, cause: Cause): Promise<void> {
+async function clear(cypher: Cypher, labelDiff: LabelDiff, dirty: DirtySet, name: string, cause: Cause): Promise<void> {
   const tag = labelOf('tag', name);
   for (const { key } of await cypher.run(HOLDERS, { tag })) {
     for (const holder of [key, anyColumnKey(key)]) dirty.possible.asset(holder, cause);
   }
   for (const { label, keys } of await cypher.run(CLEAR, { tag, possible: labelOf('possible', name) })) {
-    ledger.record(keys, { label, added: false, cause });
+    labelDiff.record(keys, { label, added: false, cause });
     for (const key of keys) {
       (isNamedColumnKey(key) ? dirty.columns : dirty.possible).asset(key, cause);
     }
@@ -41,27 +41,27 @@ async function propagateLayer(propagator: Propagator, frontier: Frontier, layer:
 }
 
 /** Updates tags, owners and possible tags after a step's edges and declarations are written. */
-export async function propagate(step: Step, dirty: DirtySet): Promise<Ledger> {
+export async function propagate(step: Step, dirty: DirtySet): Promise<LabelDiff> {
   const { cypher, cache } = step;
   const { columns, possible, redeclared } = dirty;
   const rules = await Rules.at(step.records, PRESENT);
 
-  const ledger = new Ledger();
+  const labelDiff = new LabelDiff();
   for (const [tag, cause] of step.redefinedTags) {
-    await clear(cypher, ledger, dirty, tag, because(cause, 'RULE_CHANGED'));
+    await clear(cypher, labelDiff, dirty, tag, because(cause, 'RULE_CHANGED'));
   }
-  const certain = new Propagator(cypher, rules, ledger, redeclared);
+  const certain = new Propagator(cypher, rules, labelDiff, redeclared);
   await propagateLayer(certain, columns, 'certain');
-  const rolledUp = await rollUp(cypher, ledger, dirty);
+  const rolledUp = await rollUp(cypher, labelDiff, dirty);
 
   // Possible tags start from certain ones, on columns and on whole datasets, so they get a round of their own.
   possible.include(columns);
   await seedPossibleTags(certain, possible, rolledUp);
-  const later = new Ledger();
+  const later = new LabelDiff();
   await propagateLayer(new Propagator(cypher, rules, later, redeclared), possible, 'possible');
   await rollUp(cypher, later, new DirtySet());
-  ledger.absorb(later);
+  labelDiff.absorb(later);
 
-  for (const key of ledger.flips.keys()) cache.unlabelled.forget(key);
-  return ledger;
+  for (const key of labelDiff.byAsset.keys()) cache.unlabelled.forget(key);
+  return labelDiff;
 }

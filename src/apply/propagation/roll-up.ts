@@ -3,7 +3,7 @@ import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { type Label, rolledUpAs, sortOf } from '../../model/labels/labels.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Ledger } from './ledger.js';
+import type { LabelDiff } from './ledger.js';
 import { counted, type StoredColumn, shifted, standingOf } from './standing.js';
 import type { DirtySet } from './unsettled.js';
 import { Updates } from './updates.js';
@@ -45,8 +45,8 @@ function whyLost(label: Label, own: readonly Label[], ownBefore: readonly Label[
   return sortOf(label) === 'owner' && own.some((other) => sortOf(other) === 'owner') ? 'BLOCKED' : 'COLUMN_REMOVED';
 }
 
-function explainer(key: string, own: readonly Label[], ledger: Ledger, dirty: DirtySet): Explain {
-  const flips = ledger.flips.get(key);
+function explainer(key: string, own: readonly Label[], labelDiff: LabelDiff, dirty: DirtySet): Explain {
+  const flips = labelDiff.byAsset.get(key);
   return (label, added) => {
     const onColumn = flips?.columns.find(({ flip }) => flip.label === label || rolledUpAs(flip.label) === label)?.flip;
     const cause = (onColumn?.cause ?? dirty.rollUps.get(key)) as Cause;
@@ -57,18 +57,18 @@ function explainer(key: string, own: readonly Label[], ledger: Ledger, dirty: Di
 }
 
 /** Works out one dataset, and records in the ledger what it gains and loses. */
-function rollUpOne(stored: Stored, ledger: Ledger, dirty: DirtySet, updates: Updates): RolledUp {
+function rollUpOne(stored: Stored, labelDiff: LabelDiff, dirty: DirtySet, updates: Updates): RolledUp {
   const [id, key, namespace, name, mayFeed, labels, declared, held, tally, columns] = stored;
   const [own, before] = [declared ?? [], standingOf(labels, held, tally)];
-  const after = columns ? counted(own, columns, before) : shifted(own, ledger.flips.get(key), before);
-  const explain = explainer(key, own, ledger, dirty);
+  const after = columns ? counted(own, columns, before) : shifted(own, labelDiff.byAsset.get(key), before);
+  const explain = explainer(key, own, labelDiff, dirty);
   const record = (label: Label, added: boolean): void =>
-    ledger.recordOwn(key, { label, added, cause: explain(label, added) });
+    labelDiff.recordOwn(key, { label, added, cause: explain(label, added) });
 
   const [gained, lost] = sortedChanges(before.rolledUp, after.rolledUp);
   for (const label of gained) record(label, true);
   for (const label of lost) record(label, false);
-  const flips = ledger.flips.get(key);
+  const flips = labelDiff.byAsset.get(key);
   if (flips) flips.holder = { subject: { kind: 'dataset', namespace, name }, labels: after.labels, held: after.held };
   updates.add(id, before, after);
   const [heldGained, heldLost] = sortedChanges(before.held, after.held);
@@ -77,13 +77,15 @@ function rollUpOne(stored: Stored, ledger: Ledger, dirty: DirtySet, updates: Upd
 }
 
 /** Gives datasets the labels of their columns. */
-export function rollUp(cypher: Cypher, ledger: Ledger, dirty: DirtySet): Promise<RolledUp[]> {
+export function rollUp(cypher: Cypher, labelDiff: LabelDiff, dirty: DirtySet): Promise<RolledUp[]> {
   const { rollUps } = dirty;
-  const flipped = [...ledger.flips].filter(([, flips]) => flips.columns.length > 0).map(([key]) => key);
+  const flipped = [...labelDiff.byAsset].filter(([, flips]) => flips.columns.length > 0).map(([key]) => key);
   return flatMapAll(chunks(unique([...rollUps.keys(), ...flipped]), DATASETS_AT_ONCE), async (keys) => {
     const rows = await cypher.run(TALLY, { rows: keys, rewritten: keys.filter((key) => rollUps.has(key)) });
     const updates = new Updates();
-    const changes = rows.flatMap(({ datasets }) => datasets.map((stored) => rollUpOne(stored, ledger, dirty, updates)));
+    const changes = rows.flatMap(({ datasets }) =>
+      datasets.map((stored) => rollUpOne(stored, labelDiff, dirty, updates)),
+    );
     await updates.write(cypher);
     return changes;
   });

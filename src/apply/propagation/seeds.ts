@@ -7,7 +7,7 @@ import { asPossible, type Label, labelOf, sortOf } from '../../model/labels/labe
 import { carriagesOf, type Rules } from '../../query/labels/definitions.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
-import type { Flips } from './ledger.js';
+import type { AssetChanges } from './ledger.js';
 import type { RolledUp } from './roll-up.js';
 import type { Propagator } from './settle.js';
 import { DirtyKeys, type Frontier } from './unsettled.js';
@@ -18,7 +18,7 @@ export const SEED_POSSIBLE = statement<{ key: string; near: string }>('apply/pro
 function markColumns(
   marks: DirtyKeys,
   dataset: string,
-  flips: Flips | undefined,
+  flips: AssetChanges | undefined,
   counts: (label: Label) => boolean,
 ): void {
   for (const { flip, parts } of flips?.columns ?? []) {
@@ -39,10 +39,10 @@ function formRows(rules: Rules): object[] {
 }
 
 /** Works out again where masked forms start, once the tags that they come from are settled. */
-export async function seedForms({ cypher, rules, ledger }: Propagator, { downstream }: Frontier): Promise<void> {
+export async function seedForms({ cypher, rules, labelDiff }: Propagator, { downstream }: Frontier): Promise<void> {
   const near = new DirtyKeys(downstream);
   const masked = new Set(rules.forms.flatMap(([tag]) => [tag, asPossible(tag)]));
-  for (const [key, flips] of ledger.flips) markColumns(near, key, flips, (label) => masked.has(label));
+  for (const [key, flips] of labelDiff.byAsset) markColumns(near, key, flips, (label) => masked.has(label));
   const parameters = { forms: formRows(rules), crosses: carriagesOf(CARRIES.pseudonym | retained(CARRIES.pseudonym)) };
   for (const row of await runRows(cypher, SEED_FORMS, [...near.keys()].filter(isColumnKey), parameters)) {
     downstream.mark(row.key, near.get(row.near) as Cause);
@@ -66,7 +66,7 @@ function routesOf(rules: Rules, isUpstream: boolean): Record<string, unknown> {
 
 /** Works out again where possible tags start, once certain ones are settled and rolled up. */
 export async function seedPossibleTags(
-  { cypher, rules, ledger }: Propagator,
+  { cypher, rules, labelDiff }: Propagator,
   frontier: Frontier,
   datasets: readonly RolledUp[],
 ): Promise<void> {
@@ -76,7 +76,7 @@ export async function seedPossibleTags(
     const counts = (label: Label): boolean => sortOf(label) === 'tag' && rules.routeOf(label).upstream === isUpstream;
     for (const { key, mayFeed, tagMoved } of datasets) {
       if (!mayFeed && !isUpstream) continue;
-      markColumns(near, key, ledger.flips.get(key), counts);
+      markColumns(near, key, labelDiff.byAsset.get(key), counts);
       if (tagMoved) near.mark(isUpstream ? key : anyColumnKey(key), tagMoved);
     }
     const seed = isUpstream ? mirrored(SEED_POSSIBLE) : SEED_POSSIBLE;

@@ -4,7 +4,7 @@ import { barrierOf, type Label } from '../../model/labels/labels.js';
 import { carriagesOf, type Rules, WITHIN_DATASET } from '../../query/labels/definitions.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
-import type { Flip, Ledger } from './ledger.js';
+import type { LabelChange, LabelDiff } from './ledger.js';
 import type { DirtyKeys, DirtySet, Frontier } from './unsettled.js';
 
 const FIND_DIRTY = statement<{ key: string; doubted: Label[]; offered: Label[] }>('apply/propagation/find-unsettled');
@@ -39,7 +39,7 @@ export class Propagator {
   constructor(
     readonly cypher: Cypher,
     readonly rules: Rules,
-    readonly ledger: Ledger,
+    readonly labelDiff: LabelDiff,
     private readonly redeclared: DirtySet['redeclared'],
   ) {}
 
@@ -87,14 +87,14 @@ export class Propagator {
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
     const flips = seeds.map(({ label, cause }) => {
-      const flipOf = (why: Why): Flip => ({ label, added, cause: added ? because(cause, why) : cause });
+      const flipOf = (why: Why): LabelChange => ({ label, added, cause: added ? because(cause, why) : cause });
       return { beyond: flipOf('INHERITED'), declared: flipOf('DECLARED') };
     });
     return (await runRows(this.cypher, flipping, rows, { within: WITHIN_DATASET })).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
       const { beyond, declared } = flips[index] as (typeof flips)[number];
       const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
-      for (const [own, some] of groupBy(keys, isDeclared)) this.ledger.record(some, own ? declared : beyond);
+      for (const [own, some] of groupBy(keys, isDeclared)) this.labelDiff.record(some, own ? declared : beyond);
       return { label, cause, keys: fed };
     });
   }

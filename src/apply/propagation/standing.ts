@@ -1,6 +1,6 @@
 // A dataset's labels, as they follow from its own and its columns'.
 import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../model/labels/labels.js';
-import type { Flips } from './ledger.js';
+import type { AssetChanges } from './ledger.js';
 
 /** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */
 export interface Standing {
@@ -42,7 +42,7 @@ export function counted(own: readonly Label[], columns: readonly StoredColumn[],
 }
 
 /** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
-export function shifted(own: readonly Label[], flips: Flips | undefined, before: Standing): Standing {
+export function shifted(own: readonly Label[], flips: AssetChanges | undefined, before: Standing): Standing {
   let { held, tally } = before;
   for (const { flip, parts } of flips?.columns ?? []) {
     const { label, added } = flip;
