@@ -6,7 +6,7 @@ import type { Views } from '../apply/graph/views.js';
 import { mapAll, required } from '../base/collections.js';
 import type { Cause } from '../model/feed/cause.js';
 import type { ChangeKind, Entry, Place } from '../model/feed/entries.js';
-import { isStanding } from '../model/findings/finding.js';
+import { isUnresolved } from '../model/findings/finding.js';
 import { columnPartOf } from '../model/graph/state.js';
 import type { Target } from '../model/graph/target.js';
 import { columnFinder } from '../model/schemas/spellings.js';
@@ -44,7 +44,7 @@ export function announceFindings(step: Step, views: Views, command: Command, cau
   const isNew = new Set(opened);
   return mapAll(new Set([...opened, ...changed]), async (number) => {
     const finding = required(await step.findings.get(String(number)), 'a finding');
-    const later: ChangeKind = isStanding(finding) ? 'FINDING_CHANGED' : 'FINDING_CLOSED';
+    const later: ChangeKind = isUnresolved(finding) ? 'FINDING_CHANGED' : 'FINDING_CLOSED';
     const summary = `${finding.rule} (${finding.status.toLowerCase()}): ${finding.message}`;
     return {
       kind: isNew.has(number) ? 'FINDING_OPENED' : later,

@@ -7,7 +7,7 @@ import type { Command } from '../commands/index.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Content } from '../model/facts/content.js';
 import type { Report } from '../model/facts/reports.js';
-import { carriedStanding } from '../query/checks/checks.js';
+import { carriedApprovals } from '../query/checks/checks.js';
 import type { Records } from '../store/documents/records.js';
 
 /** One event, as format 1 would have read it and as it is read today. */
@@ -32,7 +32,7 @@ export function fingerprintsOf([former, current]: Readings): [from: string, to: 
 /** The command that hands such checks on, if any is due. It names only old fingerprints that the journal has already. */
 export async function carryOver(records: Records, pairs: readonly [string, string][]): Promise<Command[]> {
   const due = await flatMapAll(uniqueBy(pairs, String), async (pair) =>
-    (await carriedStanding(records, pair)) ? [pair] : [],
+    (await carriedApprovals(records, pair)) ? [pair] : [],
   );
   return due.length > 0 ? [{ command: 'checksCarryOver', fingerprints: due }] : [];
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { LabelDiff } from '../../src/apply/propagation/ledger.js';
-import { counted, shifted, standingOf } from '../../src/apply/propagation/standing.js';
+import { adjusted, recounted, storedLabels } from '../../src/apply/propagation/standing.js';
 
 const [A, B] = ['a', 'b'].map((letter) => letter.repeat(22));
 const KEYS = [A, B].flatMap((dataset) => ['', '.x', '.y', '.z'].map((part) => dataset + part));
@@ -42,9 +42,9 @@ test("adding up a step's changes gives what counting all columns does", () => {
     ['.x', '.y', '.z'].map((part) => [null, LABELS.filter((label) => pairs.has(`${label} ${A}${part}`))]);
   const agrees = fc.property(fc.subarray(LABELS), fc.subarray(PAIRS), MOVES, (own, before, moves) => {
     const { has, ledger } = play(before, moves);
-    const stood = counted(own, columnsIn(new Set(before)), standingOf(['p:maybe'], null, null));
+    const stood = recounted(own, columnsIn(new Set(before)), storedLabels(['p:maybe'], null, null));
     const copy = structuredClone(stood);
-    expect(shifted(own, ledger.byAsset.get(A), stood)).toEqual(counted(own, columnsIn(has), stood));
+    expect(adjusted(own, ledger.byAsset.get(A), stood)).toEqual(recounted(own, columnsIn(has), stood));
     expect(JSON.stringify(stood)).toBe(JSON.stringify(copy));
   });
   fc.assert(agrees, { seed: 1, numRuns: 300 });

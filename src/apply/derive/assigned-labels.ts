@@ -9,7 +9,7 @@ import type { SubjectKind } from '../../model/identity/naming.js';
 import { type Assignment, matcherFor } from '../../model/policy/assignments.js';
 import type { Records } from '../../store/documents/records.js';
 
-interface Standing extends Period {
+interface AssignmentPeriod extends Period {
   assignment: Assignment;
   authorship: Authorship;
 }
@@ -22,10 +22,10 @@ export async function assignedTo(
   kind: SubjectKind,
   names: readonly Name[],
 ): Promise<(column?: string) => Declaration[]> {
-  const bearing = ((await records.get<Standing[]>(KEY)) ?? [])
-    .map((standing) => {
-      const matches = matcherFor(standing.assignment, kind, names);
-      return matches && { ...standing, matches };
+  const bearing = ((await records.get<AssignmentPeriod[]>(KEY)) ?? [])
+    .map((period) => {
+      const matches = matcherFor(period.assignment, kind, names);
+      return matches && { ...period, matches };
     })
     .filter(isDefined);
   return (column) =>
@@ -47,10 +47,10 @@ export async function reassign(
   wanted: readonly Assignment[],
   authorship: Authorship,
 ): Promise<Assignment[]> {
-  const history = await records.open<Standing[]>(KEY, () => []);
+  const history = await records.open<AssignmentPeriod[]>(KEY, () => []);
   const fresh = new Map(wanted.map((assignment) => [canonical(assignment), assignment]));
   const ended = history.filter(({ assignment, until }) => until === FOREVER && !fresh.delete(canonical(assignment)));
-  for (const standing of ended) standing.until = authorship.at;
+  for (const period of ended) period.until = authorship.at;
   for (const assignment of fresh.values()) {
     history.push({ assignment, authorship, since: authorship.at, until: FOREVER });
   }

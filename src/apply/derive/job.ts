@@ -7,19 +7,19 @@ import { ASPECT, ENDED } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import { assignedTo } from './assigned-labels.js';
-import { datedTexts, declarationsOf, overlay, standingValues } from './standing.js';
+import { datedTexts, declarationsOf, overlay, valuePeriods } from './standing.js';
 
 /** A job at all times, and the edges from what it reads while it writes nothing. */
 export async function deriveJob(step: Step, key: string): Promise<{ job: JobState; isNew: boolean; edges: Edge[] }> {
   const subject = await step.job(key);
   const timeline = await Timeline.open(step, key, key);
   const watches: Watch[] = [];
-  const active = (await standingValues(step, timeline, ASPECT.alive, watches)).filter(({ value }) => value !== ENDED);
+  const active = (await valuePeriods(step, timeline, ASPECT.alive, watches)).filter(({ value }) => value !== ENDED);
   const life: Life = active.flatMap(({ since, until }) => (until === FOREVER ? [since] : [since, until]));
   const declarations = await declarationsOf(step, [subject], [timeline], watches);
   const assigned = await assignedTo(step.records, 'job', [subject]);
   const listed: (Period & { names: string[] })[] = [];
-  for (const { value, since, until } of await standingValues(step, timeline, ASPECT.reads, watches)) {
+  for (const { value, since, until } of await valuePeriods(step, timeline, ASPECT.reads, watches)) {
     const before = listed.at(-1)?.until === since ? listed.at(-1)?.names : undefined;
     const keys = await step.contents.get<string[]>(value);
     listed.push({

@@ -9,17 +9,17 @@ import { type AimedDeclaration, ASPECT, type Subject } from '../../store/documen
 import type { Point, Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 
-export interface Standing extends Period {
+export interface ValuePeriod extends Period {
   value: string;
 }
 
 /** Each value stands until the next, or until its job is retired. Then only a run that starts later is heard. */
-export async function standingValues(
+export async function valuePeriods(
   step: Step,
   timeline: Timeline,
   aspect: string,
   watches: Watch[],
-): Promise<Standing[]> {
+): Promise<ValuePeriod[]> {
   if (timeline.changes(aspect).length === 0) return [];
   const job = jobOf(timeline.source);
   const retirements = job === undefined ? [] : (await step.job(job)).retirements;
@@ -32,7 +32,7 @@ export async function standingValues(
   const track = { timeline, aspect };
   const replay = new Replay([track], watches);
   for (const time of retirements) await replay.recheck(track, endOf(time - 1));
-  const periods: Standing[] = [];
+  const periods: ValuePeriod[] = [];
   for (const { point } of replay) {
     if (await isSilenced(point)) {
       await replay.recheck(track, point.stamp);
@@ -56,7 +56,7 @@ async function facetDeclarations(step: Step, timeline: Timeline, watches: Watch[
   const source = job === undefined ? 'DATASET_EVENT' : 'JOB';
   const declarations: AimedDeclaration[] = [];
   for (const { aspect, kind } of DECLARING) {
-    for (const { value, since, until } of await standingValues(step, timeline, aspect, watches)) {
+    for (const { value, since, until } of await valuePeriods(step, timeline, aspect, watches)) {
       for (const label of await step.contents.get<StatedLabel[]>(value)) {
         declarations.push({ ...label, kind, since, until, at: since, source, job });
       }

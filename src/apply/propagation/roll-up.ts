@@ -4,7 +4,7 @@ import { type Label, rolledUpAs, sortOf } from '../../model/labels/labels.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { LabelDiff } from './ledger.js';
-import { counted, type StoredColumn, shifted, standingOf } from './standing.js';
+import { adjusted, recounted, type StoredColumn, storedLabels } from './standing.js';
 import type { DirtySet } from './unsettled.js';
 import { Updates } from './updates.js';
 
@@ -59,8 +59,8 @@ function explainer(key: string, own: readonly Label[], labelDiff: LabelDiff, dir
 /** Works out one dataset, and records in the ledger what it gains and loses. */
 function rollUpOne(stored: Stored, labelDiff: LabelDiff, dirty: DirtySet, updates: Updates): RolledUp {
   const [id, key, namespace, name, mayFeed, labels, declared, held, tally, columns] = stored;
-  const [own, before] = [declared ?? [], standingOf(labels, held, tally)];
-  const after = columns ? counted(own, columns, before) : shifted(own, labelDiff.byAsset.get(key), before);
+  const [own, before] = [declared ?? [], storedLabels(labels, held, tally)];
+  const after = columns ? recounted(own, columns, before) : adjusted(own, labelDiff.byAsset.get(key), before);
   const explain = explainer(key, own, labelDiff, dirty);
   const record = (label: Label, added: boolean): void =>
     labelDiff.recordOwn(key, { label, added, cause: explain(label, added) });

@@ -3,7 +3,7 @@ import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../mode
 import type { AssetChanges } from './ledger.js';
 
 /** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */
-export interface Standing {
+export interface DatasetLabels {
   /** `rolledUp`, then the tags that are possible on it as a whole. */
   labels: Label[];
   /** Its own, and those of its live columns. */
@@ -17,12 +17,12 @@ export interface Standing {
 export type StoredColumn = [removed: true | null, labels: Label[]];
 
 /** `otherHeld` is null where it is the same as the labels that were rolled up. */
-export function standingOf(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): Standing {
+export function storedLabels(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): DatasetLabels {
   const rolled = labels.filter((label) => !label.startsWith(PREFIX.possible));
   return { labels, rolledUp: rolled, held: otherHeld ?? rolled, tally: tally ?? [] };
 }
 
-function standingFrom(own: readonly Label[], held: Label[], tally: number[], before: Standing): Standing {
+function labelsFrom(own: readonly Label[], held: Label[], tally: number[], before: DatasetLabels): DatasetLabels {
   const onLiveColumns = tally.includes(0) ? held.filter((_, index) => tally[index]) : held;
   const isAsItIs = own.length === 0 && !onLiveColumns.some(isPossible);
   const rolled = isAsItIs ? onLiveColumns : rolledUp(own, onLiveColumns.map(rolledUpAs));
@@ -31,18 +31,22 @@ function standingFrom(own: readonly Label[], held: Label[], tally: number[], bef
 }
 
 /** From all of its columns. */
-export function counted(own: readonly Label[], columns: readonly StoredColumn[], before: Standing): Standing {
+export function recounted(
+  own: readonly Label[],
+  columns: readonly StoredColumn[],
+  before: DatasetLabels,
+): DatasetLabels {
   const counts = new Map(own.map((label) => [label, 0]));
   for (const [removed, labels] of columns) {
     for (const label of labels) counts.set(label, (counts.get(label) ?? 0) + (removed ? 0 : 1));
   }
   const held = [...counts.keys()].sort();
   const tally = held.map((label) => counts.get(label) ?? 0);
-  return standingFrom(own, held, tally, before);
+  return labelsFrom(own, held, tally, before);
 }
 
 /** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
-export function shifted(own: readonly Label[], flips: AssetChanges | undefined, before: Standing): Standing {
+export function adjusted(own: readonly Label[], flips: AssetChanges | undefined, before: DatasetLabels): DatasetLabels {
   let { held, tally } = before;
   for (const { flip, parts } of flips?.columns ?? []) {
     const { label, added } = flip;
@@ -53,5 +57,5 @@ export function shifted(own: readonly Label[], flips: AssetChanges | undefined, 
     else if (count > 0 || own.includes(label)) tally = tally.with(place, count);
     else [held, tally] = [held.toSpliced(place, 1), tally.toSpliced(place, 1)];
   }
-  return standingFrom(own, held, tally, before);
+  return labelsFrom(own, held, tally, before);
 }

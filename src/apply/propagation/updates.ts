@@ -3,7 +3,7 @@ import { labelWords } from '../../model/graph/search-words.js';
 import { isPossible, type Label } from '../../model/labels/labels.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Standing } from './standing.js';
+import type { DatasetLabels } from './standing.js';
 
 const ROLL_UP = statement('apply/propagation/roll-up');
 
@@ -15,7 +15,7 @@ type Change = [
   more: { held: Label[] | null } | null,
 ];
 
-function holdsMore({ held, rolledUp }: Standing): boolean {
+function holdsMore({ held, rolledUp }: DatasetLabels): boolean {
   return !sameItems(held, rolledUp);
 }
 
@@ -24,7 +24,7 @@ export class Updates {
   private readonly places = new Map<Label, number>();
   private readonly groups = new Map<string, { ids: string[]; change: Change }>();
 
-  add(id: string, before: Standing, after: Standing): void {
+  add(id: string, before: DatasetLabels, after: DatasetLabels): void {
     const isRelabelled = !sameItems(before.labels, after.labels);
     if (!isRelabelled && sameItems(before.held, after.held) && sameItems(before.tally, after.tally)) return;
     const [tally, labels] = [after.tally.join() || null, isRelabelled ? this.placesOf(after.labels) : null];

@@ -7,11 +7,11 @@ import {
   type Check,
   type CheckReport,
   COUNT_KEY,
-  carriedStanding,
+  carriedApprovals,
   checkKey,
   checkNumbered,
   commitKey,
-  type Standing,
+  type SqlApprovals,
   sqlKey,
 } from '../../query/checks/checks.js';
 import { handle } from '../checks.js';
@@ -33,8 +33,8 @@ export const checkRecord: Definition<{ check: CheckReport }> = {
       records.put(commitKey(commit), [number, ...((await records.get<number[]>(commitKey(commit))) ?? [])]);
     }
     await mapAll(fingerprints, async (fingerprint) => {
-      const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
-      records.put(sqlKey(fingerprint), { check: number, approved } satisfies Standing);
+      const { approved = [] } = (await records.get<SqlApprovals>(sqlKey(fingerprint))) ?? {};
+      records.put(sqlKey(fingerprint), { check: number, approved } satisfies SqlApprovals);
     });
   },
   audit: ({ check: { number, verdict } }) => ({ line: `${number}: ${verdict.toLowerCase()}`, check: number }),
@@ -70,9 +70,9 @@ export const checkApprove: MutationDefinition<
     check.approvals.push({ environment, actor, at, reason, fact });
     records.put(checkKey(number), check);
     await mapAll(check.fingerprints, async (fingerprint) => {
-      const standing = required(await records.get<Standing>(sqlKey(fingerprint)), 'checked SQL');
-      standing.approved = [...standing.approved.filter(([other]) => other !== environment), [environment, number]];
-      records.put(sqlKey(fingerprint), standing);
+      const approvals = required(await records.get<SqlApprovals>(sqlKey(fingerprint)), 'checked SQL');
+      approvals.approved = [...approvals.approved.filter(([other]) => other !== environment), [environment, number]];
+      records.put(sqlKey(fingerprint), approvals);
     });
     step.touched.certifies = true;
   },
@@ -85,8 +85,8 @@ export const checksCarryOver: Definition<{ fingerprints: [from: string, to: stri
   roles: null,
   async apply({ fingerprints }, { step }) {
     for (const pair of fingerprints) {
-      const standing = await carriedStanding(step.records, pair);
-      if (standing) step.records.put(sqlKey(pair[1]), standing);
+      const approvals = await carriedApprovals(step.records, pair);
+      if (approvals) step.records.put(sqlKey(pair[1]), approvals);
     }
     step.touched.certifies = true;
   },

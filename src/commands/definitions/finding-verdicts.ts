@@ -6,7 +6,7 @@ import { LIMITS } from '../../base/limits.js';
 import type { Micros } from '../../base/parse-time.js';
 import { listed, words } from '../../base/text.js';
 import { now } from '../../base/time.js';
-import { type Finding, type FindingStatus, isAmong, isStanding, REVIEW_KINDS } from '../../model/findings/finding.js';
+import { type Finding, type FindingStatus, isAmong, isUnresolved, REVIEW_KINDS } from '../../model/findings/finding.js';
 import type { MutationFindingAcceptArgs } from '../../model/generated.js';
 import type { Target } from '../../model/graph/target.js';
 import { DAY } from '../../model/policy/durations.js';
@@ -41,7 +41,7 @@ function checkWaiver(reason: string | null | undefined, until: Micros): void {
 async function decidable(reader: Reader, status: Status, number: number, field: string[]): Promise<Finding> {
   const finding = await findingNumbered(reader, number);
   if (!finding) throw Refusal.of('NOT_FOUND', field, `There is no finding ${number}.`);
-  if (!isStanding(finding)) {
+  if (!isUnresolved(finding)) {
     throw Refusal.of('INVALID', field, `Finding ${number} is ${words(finding.status)} already.`);
   }
   if (isAnswerToReview(status) && !isAmong(REVIEW_KINDS, finding)) {

@@ -55,13 +55,13 @@ export function policyCommand(
 
 /** The definitions that are new, and blank ones for those that only an earlier policy gave. */
 function changesTo<D extends { name: string; byPolicy?: true }>(
-  standing: ReadonlyMap<string, D>,
+  current: ReadonlyMap<string, D>,
   wanted: readonly D[],
   blank: (name: string) => D,
 ): D[] {
   const kept = indexBy(wanted, ({ name }) => name);
-  const dropped = [...standing.values()].filter(({ name, byPolicy }) => byPolicy && !kept.has(name));
-  const changed = wanted.filter((one) => canonical(one) !== canonical(standing.get(one.name) ?? null));
+  const dropped = [...current.values()].filter(({ name, byPolicy }) => byPolicy && !kept.has(name));
+  const changed = wanted.filter((one) => canonical(one) !== canonical(current.get(one.name) ?? null));
   return [...changed, ...dropped.map(({ name }) => blank(name))];
 }
 
@@ -76,8 +76,8 @@ async function redefine(step: Step, { policy, owners, ...command }: Applying, at
     step.redefinedTags.set(tag.name, cause);
     await define(records, 'tag', tag, at);
   }
-  const standing = await definitionsAt(records, 'owner', PRESENT);
-  for (const owner of changesTo(standing, owners, (name) => ({ name, contacts: [] }))) {
+  const current = await definitionsAt(records, 'owner', PRESENT);
+  for (const owner of changesTo(current, owners, (name) => ({ name, contacts: [] }))) {
     await define(records, 'owner', owner, at);
   }
 }

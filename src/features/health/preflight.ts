@@ -10,14 +10,14 @@ import { lastWrittenAt } from '../../query/runs/record.js';
 import { lastSuccess, type SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { deadlinesOf } from '../../rules/findings/breaches.js';
-import { standingFindingsOn } from '../../rules/findings/read.js';
+import { unresolvedFindingsOn } from '../../rules/findings/read.js';
 import { holderOf, rulesFor } from '../../rules/policy/selection.js';
 import { driftIn, driftIncident } from './changes.js';
 import { type Incident, problemsOf } from './health.js';
 
 /** By the clock itself, since a finding may be a minute behind it. A waiver lets the job run. */
 async function staleness(reader: Reader, dataset: Dataset, maxAge: Micros | undefined): Promise<Incident[]> {
-  const waived = (await standingFindingsOn(reader, dataset)).filter(
+  const waived = (await unresolvedFindingsOn(reader, dataset)).filter(
     ({ kind, status }) => kind === 'STALE' && status === 'WAIVED',
   );
   const rules = rulesFor(await policyAt(reader), holderOf(dataset)).filter(({ name }) =>

@@ -12,7 +12,7 @@ export type FindingStatus = 'OPEN' | 'ACKNOWLEDGED' | 'WAIVED' | 'RESOLVED' | 'A
 export type FindingStep = Exclude<FindingStatus, 'OPEN'> | 'OPENED' | 'REVISED' | 'EXPIRED';
 
 export const ACTIVE: readonly FindingStatus[] = ['OPEN', 'ACKNOWLEDGED'];
-export const STANDING: readonly FindingStatus[] = [...ACTIVE, 'WAIVED'];
+export const UNRESOLVED: readonly FindingStatus[] = [...ACTIVE, 'WAIVED'];
 
 /** What the server found, as the journal holds it. */
 export interface Sighting {
@@ -71,8 +71,8 @@ export function isAmong(kinds: readonly FindingKind[], { kind }: Pick<Sighting, 
   return kinds.includes(kind);
 }
 
-export function isStanding({ status }: Finding): boolean {
-  return STANDING.includes(status);
+export function isUnresolved({ status }: Finding): boolean {
+  return UNRESOLVED.includes(status);
 }
 
 export function waivedUntil({ status, history }: Finding): Micros | undefined {
@@ -80,5 +80,5 @@ export function waivedUntil({ status, history }: Finding): Micros | undefined {
 }
 
 export function closedAt(finding: Finding): Micros | undefined {
-  return isStanding(finding) ? undefined : finding.history.at(-1)?.at;
+  return isUnresolved(finding) ? undefined : finding.history.at(-1)?.at;
 }

@@ -88,7 +88,7 @@ function grantsOn(key: string, declarations: readonly Declaration[]): Grant[] {
   }));
 }
 
-export function standing(state: AssetState, kind: Declaration['kind'], at: Micros): Declaration[] {
+export function declarationsAt(state: AssetState, kind: Declaration['kind'], at: Micros): Declaration[] {
   return state.declarations.filter((declaration) => declaration.kind === kind && holds(declaration, at));
 }
 
@@ -96,14 +96,16 @@ export function standing(state: AssetState, kind: Declaration['kind'], at: Micro
 export function declaredFor(state: AssetState, dataset: DatasetState | undefined, at: Micros): Declared {
   if (state.declarations.length === 0 && !dataset?.declarations.length) return { grants: [], barriers: [] };
   const fromDataset = (kind: 'tag' | 'owner'): Grant[] =>
-    state.kind === 'column' && dataset ? grantsOn(dataset.key, standing(dataset, kind, at)) : [];
+    state.kind === 'column' && dataset ? grantsOn(dataset.key, declarationsAt(dataset, kind, at)) : [];
 
-  const blocks = groupBy(standing(state, 'block', at), ({ name }) => name);
-  const tags = standing(state, 'tag', at).filter(
+  const blocks = groupBy(declarationsAt(state, 'block', at), ({ name }) => name);
+  const tags = declarationsAt(state, 'tag', at).filter(
     (tag) => distanceOf(tag) <= least((blocks.get(tag.name) ?? []).map(distanceOf)),
   );
-  const ruledOut = [state, dataset].flatMap((one) => (one ? standing(one, 'ruleOut', at) : [])).map(({ name }) => name);
-  const candidates = standing(state, 'owner', at);
+  const ruledOut = [state, dataset]
+    .flatMap((one) => (one ? declarationsAt(one, 'ruleOut', at) : []))
+    .map(({ name }) => name);
+  const candidates = declarationsAt(state, 'owner', at);
   const nearest = least(candidates.map(distanceOf));
   const own = candidates.filter((owner) => distanceOf(owner) === nearest);
   const owners = own.length > 0 ? grantsOn(state.key, own) : fromDataset('owner');

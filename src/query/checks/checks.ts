@@ -70,7 +70,7 @@ export interface Check extends CheckReport {
 }
 
 /** All that is known of one piece of SQL. */
-export interface Standing {
+export interface SqlApprovals {
   /** The newest check that had it. */
   check: number;
   /** For each environment, the newest check that was approved for it. */
@@ -91,18 +91,18 @@ export function checkNumbered(records: Records, number: number): Promise<Check |
 }
 
 /** What would be known of some SQL with all that is known of it under an older fingerprint. Nothing if that is no more. */
-export async function carriedStanding(
+export async function carriedApprovals(
   records: Records,
   pair: [from: string, to: string],
-): Promise<Standing | undefined> {
-  const [older, own] = await mapAll(pair, (fingerprint) => records.get<Standing>(sqlKey(fingerprint)));
+): Promise<SqlApprovals | undefined> {
+  const [older, own] = await mapAll(pair, (fingerprint) => records.get<SqlApprovals>(sqlKey(fingerprint)));
   if (!older || !own) return older && structuredClone(older);
   const lacking = older.approved.filter(([environment]) => !own.approved.some(([other]) => other === environment));
   return lacking.length > 0 ? { check: own.check, approved: [...lacking, ...own.approved] } : undefined;
 }
 
 export async function isCertified(records: Records, fingerprint: string, environment: string): Promise<boolean> {
-  const { approved = [] } = (await records.get<Standing>(sqlKey(fingerprint))) ?? {};
+  const { approved = [] } = (await records.get<SqlApprovals>(sqlKey(fingerprint))) ?? {};
   return approved.some(([other]) => other === environment);
 }
 
@@ -112,9 +112,9 @@ export async function checkOfSql(
   fingerprint: string,
   environment?: string,
 ): Promise<Check | undefined> {
-  const standing = await records.get<Standing>(sqlKey(fingerprint));
-  const [, approved] = standing?.approved.findLast(([other]) => other === (environment ?? other)) ?? [];
-  return standing && checkNumbered(records, approved ?? standing.check);
+  const approvals = await records.get<SqlApprovals>(sqlKey(fingerprint));
+  const [, approved] = approvals?.approved.findLast(([other]) => other === (environment ?? other)) ?? [];
+  return approvals && checkNumbered(records, approved ?? approvals.check);
 }
 
 /** Newest first. */

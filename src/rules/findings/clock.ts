@@ -15,7 +15,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import { rulesFor } from '../policy/selection.js';
 import { type Rule, requirementsOf } from '../requirements/index.js';
 import { deadlinesOf } from './breaches.js';
-import { findingNumbered, standingFindingsOn } from './read.js';
+import { findingNumbered, unresolvedFindingsOn } from './read.js';
 
 const EXPIRED = statement<{ number: number }>('rules/findings/expired');
 const DATASETS_AT_ONCE = 1000;
@@ -117,7 +117,7 @@ export class Clock {
   private async isNewlyStale(reader: Reader, key: string, watched: Watched): Promise<boolean> {
     const dataset = await reader.find<DatasetState>(key, NOW);
     if (!dataset) return false;
-    const findings = await standingFindingsOn(reader, dataset);
+    const findings = await unresolvedFindingsOn(reader, dataset);
     const deadlines = await flatMapAll(watched.rules, async (rule) =>
       (await deadlinesOf(reader, dataset, rule)).map(({ due, kind }) => ({
         due,

@@ -10,7 +10,7 @@ import {
   type FindingEvent,
   type FindingStatus,
   isAmong,
-  isStanding,
+  isUnresolved,
   REGISTER_KEY,
 } from '../../model/findings/finding.js';
 import type { Subject } from '../../store/documents/subjects.js';
@@ -75,7 +75,7 @@ export class Clerk {
   }
 
   private async count(finding: Finding, counts: boolean): Promise<void> {
-    if (!isStanding(finding)) return;
+    if (!isUnresolved(finding)) return;
     const [{ records }, { number }] = [this.step, finding];
     const toggled = (numbers: readonly number[] = []): number[] =>
       counts ? [...numbers, number] : numbers.filter((other) => other !== number);

@@ -1,7 +1,7 @@
 import type DataLoader from 'dataloader';
 import { by, flatMapAll, isDefined, mapAll, required } from '../../base/collections.js';
 import { loaderOf } from '../../base/loader.js';
-import { ACTIVE, type Finding, type FindingStatus, isStanding, type Severity } from '../../model/findings/finding.js';
+import { ACTIVE, type Finding, type FindingStatus, isUnresolved, type Severity } from '../../model/findings/finding.js';
 import type { FindingKind } from '../../model/generated.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { namesOf } from '../../model/labels/labels.js';
@@ -47,8 +47,8 @@ export async function findingsOn(reader: Reader, asset: Asset): Promise<Finding[
   return findings.filter(isDefined).sort(by(({ number }) => number));
 }
 
-export async function standingFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
-  return (await findingsOn(reader, asset)).filter(isStanding);
+export async function unresolvedFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
+  return (await findingsOn(reader, asset)).filter(isUnresolved);
 }
 
 /** Without the waived ones. */

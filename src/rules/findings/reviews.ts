@@ -8,7 +8,7 @@ import { PRESENT } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { signOf } from '../../model/findings/personal.js';
 import { type ColumnState, columnPartOf } from '../../model/graph/state.js';
-import { namesOf, standing } from '../../model/labels/labels.js';
+import { declarationsAt, namesOf } from '../../model/labels/labels.js';
 import { isPersonal, personalTagOf } from '../../model/policy/vocabulary.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import { edgesOn } from '../../query/reader/edges.js';
@@ -20,7 +20,7 @@ import type { Bench, Violation } from './violation.js';
 
 export function isUnclassified({ policy }: Bench, asset: Asset): boolean {
   const isTagged = namesOf(asset.presentLabels, 'tag').some((tag) => isPersonal(policy, tag));
-  const isBlocked = standing(asset.state, 'block', PRESENT).some(({ name }) => isPersonal(policy, name));
+  const isBlocked = declarationsAt(asset.state, 'block', PRESENT).some(({ name }) => isPersonal(policy, name));
   return isLiveThen(asset) && !isTagged && !isBlocked;
 }
 

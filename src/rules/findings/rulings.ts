@@ -9,7 +9,7 @@ import {
   blankRegister,
   type Finding,
   isAmong,
-  isStanding,
+  isUnresolved,
   REGISTER_KEY,
   type Sighting,
   waivedUntil,
@@ -98,9 +98,9 @@ async function reexamine(bench: Bench, holder: Asset, finding: Finding): Promise
 /** `news` are the violations that only this commit could tell of. */
 async function hear(bench: Bench, asset: Asset, news: readonly Violation[], ignoresRuns: boolean): Promise<Ruling> {
   const filed = (await findingsOn(bench.reader, asset)).filter((one) => !ignoresRuns || !isAmong(RUN_KINDS, one));
-  const [standing, known] = [filed.filter(isStanding), new Set(filed.map(identityOf))];
-  const lasting = await flatMapAll(standing, (finding) => reexamine(bench, asset, finding));
-  const harms = news.filter((violation) => !standing.some((finding) => reverts(violation, finding)));
+  const [unresolved, known] = [filed.filter(isUnresolved), new Set(filed.map(identityOf))];
+  const lasting = await flatMapAll(unresolved, (finding) => reexamine(bench, asset, finding));
+  const harms = news.filter((violation) => !unresolved.some((finding) => reverts(violation, finding)));
   const likely = isA('dataset', asset) ? await sameDatasetReviews(bench, asset) : [];
   const violations = indexBy(
     [...lasting, ...harms, ...likely, ...(await violationsOf(bench, asset, ignoresRuns))],
@@ -109,7 +109,7 @@ async function hear(bench: Bench, asset: Asset, news: readonly Violation[], igno
 
   // A merge can leave two findings of one thing.
   const kept = uniqueBy(
-    standing.filter((finding) => violations.has(identityOf(finding))),
+    unresolved.filter((finding) => violations.has(identityOf(finding))),
     identityOf,
   );
   return {
@@ -117,7 +117,7 @@ async function hear(bench: Bench, asset: Asset, news: readonly Violation[], igno
     changed: kept
       .map((finding): [Violation, Finding] => [violations.get(identityOf(finding)) as Violation, finding])
       .filter(([violation, finding]) => differs(finding, violation)),
-    resolved: standing.filter((finding) => !kept.includes(finding)).map(({ number }) => number),
+    resolved: unresolved.filter((finding) => !kept.includes(finding)).map(({ number }) => number),
     expired: kept.filter((finding) => (waivedUntil(finding) ?? Infinity) <= bench.now).map(({ number }) => number),
   };
 }

@@ -197,13 +197,13 @@ export class Timeline {
   ): Promise<boolean> {
     const changes = this.changes(aspect);
     const previous = changes.findLast((point) => point.stamp < stamp)?.value;
-    const standing = value ?? previous;
-    if (standing === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
+    const inEffect = value ?? previous;
+    if (inEffect === changes.findLast((point) => point.stamp <= stamp)?.value) return false;
     const next = await this.next(aspect, stamp);
     this.head.changes[aspect] = [
       ...changes.filter((point) => point.stamp < stamp),
       ...(value !== undefined && value !== previous ? [{ stamp, value, run }] : []),
-      ...(next && next.value !== standing ? [next] : []),
+      ...(next && next.value !== inEffect ? [next] : []),
       ...changes.filter((point) => point.stamp > (next?.stamp ?? stamp)),
     ];
     return true;

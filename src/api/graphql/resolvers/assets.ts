@@ -1,7 +1,7 @@
 import { indexBy, mapAll, required } from '../../../base/collections.js';
 import { removedAt, valueAt } from '../../../base/time.js';
 import type { ColumnShape, DatasetState } from '../../../model/graph/state.js';
-import { type LabelSort, labelOf, namesOf, shownLabels, standing } from '../../../model/labels/labels.js';
+import { declarationsAt, type LabelSort, labelOf, namesOf, shownLabels } from '../../../model/labels/labels.js';
 import { facetsOf, kindOf } from '../../../query/catalog/facets.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../../query/labels/labelling.js';
@@ -53,7 +53,10 @@ function blocksOn(
   { state, moment }: Asset,
   kind: 'block' | 'ruleOut',
 ): { tag: string; declaration: DeclarationModel }[] {
-  return standing(state, kind, moment.at).map((block) => ({ tag: block.name, declaration: { ...block, moment } }));
+  return declarationsAt(state, kind, moment.at).map((block) => ({
+    tag: block.name,
+    declaration: { ...block, moment },
+  }));
 }
 
 const doubted = {

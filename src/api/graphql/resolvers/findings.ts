@@ -5,13 +5,13 @@ import { factAt } from '../../../query/journal/fact-at.js';
 import { findTarget } from '../../../query/reader/find.js';
 import { NOW } from '../../../query/reader/moment.js';
 import type { Asset } from '../../../query/reader/reader.js';
-import { findingNumbered, listFindings, ownersOfFinding, standingFindingsOn } from '../../../rules/findings/read.js';
+import { findingNumbered, listFindings, ownersOfFinding, unresolvedFindingsOn } from '../../../rules/findings/read.js';
 import { suggestedOwnerOf } from '../../../rules/findings/suggest-owner.js';
 import type { Context } from '../context.js';
 import type { Resolvers } from '../generated.js';
 
 const ofHolder = {
-  findings: (asset: Asset, _: unknown, context: Context) => context.list(standingFindingsOn(context.reader, asset)),
+  findings: (asset: Asset, _: unknown, context: Context) => context.list(unresolvedFindingsOn(context.reader, asset)),
   suggestedOwner: (asset: Asset, _: unknown, { reader }: Context) => suggestedOwnerOf(reader, asset),
 };
 
