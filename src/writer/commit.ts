@@ -15,7 +15,7 @@ import type { Cause } from '../model/feed/cause.js';
 import { type Bundle, sizeOf } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { Reader } from '../query/reader/reader.js';
-import { type Admit, type Judgement, judge } from '../rules/findings/judge.js';
+import { evaluateRules, type FindingChanges, type ViolationLimit } from '../rules/findings/judge.js';
 import type { TransactionCache } from '../store/documents/cache.js';
 import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';
@@ -47,7 +47,7 @@ export class Commit {
   /** As this commit will leave it. */
   readonly head: Head;
   /** How it changed the findings. */
-  judgement: Judgement = { opened: [], revised: [], resolved: [], expired: [] };
+  findingChanges: FindingChanges = { opened: [], revised: [], resolved: [], expired: [] };
   private readonly tree: Frontier;
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
@@ -122,7 +122,7 @@ export class Commit {
     if (respelled.length > 0) {
       for (const command of await carryOver(step.records, respelled)) await this.command(command, SERVER, randomUUID());
     }
-    if (!this.head.rebuild) await this.judge();
+    if (!this.head.rebuild) await this.evaluateRules();
     return repeats;
   }
 
@@ -157,10 +157,15 @@ export class Commit {
   }
 
   /** Judges the rules on all that this commit has touched, and journals what that changes. */
-  async judge(admit?: Admit): Promise<void> {
+  async evaluateRules(limit?: ViolationLimit): Promise<void> {
     const { step, head } = this;
-    this.judgement = await judge(step, this.touched, { now: head.clock, reader: () => this.reader() }, admit);
-    for (const [index, command] of commandsFor(this.judgement).entries()) {
+    this.findingChanges = await evaluateRules(
+      step,
+      this.touched,
+      { now: head.clock, reader: () => this.reader() },
+      limit,
+    );
+    for (const [index, command] of commandsFor(this.findingChanges).entries()) {
       // Filing a finding reads its subject, and all of those together could fill the heap.
       if (index > 0) step.records.evictUnchanged();
       await this.command(command, SERVER, randomUUID());

@@ -4,7 +4,7 @@ import { recordKeysOf, runKeysOf } from '../apply/intake/job-events.js';
 import { isDefined, unique } from '../base/collections.js';
 import type { Content } from '../model/facts/content.js';
 import type { JobEvent, Observation } from '../model/facts/reports.js';
-import { REGISTER_KEY } from '../model/findings/finding.js';
+import { FINDING_COUNTS_KEY } from '../model/findings/finding.js';
 import { indexKeysOf } from '../model/identity/forms.js';
 import type { Naming } from '../model/identity/naming.js';
 import { VERSIONS_KEY } from '../query/policy/versions.js';
@@ -40,7 +40,7 @@ export function keysToPrefetch(
     .flatMap(({ inputs, outputs }) => [...inputs, ...outputs])
     .map(({ name }) => naming.resolve('dataset', name))
     .filter(({ key }) => !cache.has(key));
-  const others = unique([VERSIONS_KEY, REGISTER_KEY, ...mayBeNew.flatMap(indexKeysOf)]);
+  const others = unique([VERSIONS_KEY, FINDING_COUNTS_KEY, ...mayBeNew.flatMap(indexKeysOf)]);
   const digests = unique(observations.flatMap(largeContentsOf).map(({ digest }) => digest));
   return {
     contents: digests.filter((digest) => !cache.stored.get(digest)),

@@ -208,7 +208,7 @@ async function advance(
       commit.entries.push(await compare(commit, progress, cause));
       // New names or lineage may change what the rules find.
       commit.touched.everything = true;
-      await commit.judge();
+      await commit.evaluateRules();
       return undefined;
   }
 }

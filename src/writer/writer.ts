@@ -101,7 +101,7 @@ export class Writer {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
       // What only the clock finds has nobody to be refused to.
-      if (!commit.head.rebuild) await commit.judge(commands.length > 0 ? findingsLimit() : undefined);
+      if (!commit.head.rebuild) await commit.evaluateRules(commands.length > 0 ? findingsLimit() : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
     };
@@ -118,7 +118,7 @@ export class Writer {
   }
 
   /** Judges the rules on these datasets and jobs, though no fact has come. */
-  async judge(keys: readonly string[], actor: string): Promise<void> {
+  async evaluateRules(keys: readonly string[], actor: string): Promise<void> {
     await this.command(
       async ({ touched }) => {
         for (const key of keys) touched.due.add(key);

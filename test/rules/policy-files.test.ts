@@ -5,7 +5,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { parse } from 'yaml';
 import { packagePath } from '../../src/base/package-root.js';
 import { fingerprintOf } from '../../src/model/checks/fingerprint.js';
-import { signOf } from '../../src/model/findings/personal.js';
+import { signOfPersonalData } from '../../src/model/findings/personal.js';
 import { fits } from '../../src/model/policy/patterns.js';
 import { usualIfFar } from '../../src/query/runs/volumes.js';
 import { readPolicyFiles } from '../../src/rules/policy/files.js';
@@ -86,7 +86,7 @@ test.each([
 test('names and types that suggest personal data', () => {
   const isSuspect = (column) => {
     const [name, type] = column.split(':');
-    return signOf({ name, shapes: [{ value: { type } }] }) !== undefined;
+    return signOfPersonalData({ name, shapes: [{ value: { type } }] }) !== undefined;
   };
   const suspects = 'email E_MAIL customerEmail phone_number billing_address dob tax_id last_name visitor:inet'.split(
     ' ',

@@ -8,7 +8,7 @@ import { policyCommand } from '../../commands/definitions/policy-apply.js';
 import { checkChange, type Unread } from '../../features/gate/check.js';
 import { type ProposedRecord, readProposal } from '../../features/gate/proposal.js';
 import { type Effect, effectOf } from '../../model/feed/effect.js';
-import type { Sighting } from '../../model/findings/finding.js';
+import type { FindingReport } from '../../model/findings/finding.js';
 import { type Check, checkNumbered, countChecks } from '../../query/checks/checks.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { type Difference, differencesOf, readPolicy, unmatchedIn } from '../../rules/policy/plan.js';
@@ -26,7 +26,7 @@ interface Origin {
 export interface PolicyPlan {
   differences: Difference[];
   effect: Effect;
-  opened: Sighting[];
+  opened: FindingReport[];
   resolved: number;
   unmatched: { path: string[]; selector: string }[];
 }
@@ -47,7 +47,7 @@ export async function applyPolicy(
   const policy = readPolicy(sent.policy);
   const command = policyCommand(policy, originOf(sent));
   let outcome: Pick<PolicyPlan, 'opened' | 'resolved' | 'unmatched'> = { opened: [], resolved: 0, unmatched: [] };
-  const inspect = async ({ cypher, judgement: { opened, resolved } }: Commit): Promise<void> => {
+  const inspect = async ({ cypher, findingChanges: { opened, resolved } }: Commit): Promise<void> => {
     const unmatched = (await unmatchedIn(cypher, policy)).map(({ path, selector }) => ({
       path: path.map(String),
       selector,

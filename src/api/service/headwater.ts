@@ -94,9 +94,9 @@ export class Headwater {
     const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
     const passLock = (): Promise<void> => this.writer.readLocked(() => Promise.resolve());
     this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
-    const judge = (keys: string[]): Promise<void> => this.writer.judge(keys, SERVER);
+    const evaluate = (keys: string[]): Promise<void> => this.writer.evaluateRules(keys, SERVER);
     this.clock = new Clock(
-      { heads, reader: () => this.reader(), judge, log },
+      { heads, reader: () => this.reader(), evaluate, log },
       1000 * (settings.clockSeconds ?? CLOCK_SECONDS),
     );
     this.watching = this.watch();

@@ -1,5 +1,5 @@
 import { isLive, PRESENT } from '../../base/time.js';
-import { signOf } from '../../model/findings/personal.js';
+import { signOfPersonalData } from '../../model/findings/personal.js';
 import type { DatasetView } from '../../model/graph/state.js';
 import type { Target } from '../../model/graph/target.js';
 import type { Run } from '../../model/runs/run.js';
@@ -18,7 +18,7 @@ export interface Detection {
 function suspectsIn({ dataset, columns }: DatasetView): string[] {
   // An unconfirmed dataset is often a CTE.
   if (dataset.confirmedAt > PRESENT) return [];
-  return columns.filter((column) => signOf(column) && isLive(column.life, PRESENT)).map(({ name }) => name);
+  return columns.filter((column) => signOfPersonalData(column) && isLive(column.life, PRESENT)).map(({ name }) => name);
 }
 
 /** What a commit has changed, for the rules to be judged on. */

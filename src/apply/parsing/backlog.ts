@@ -17,7 +17,7 @@ import { OUTDATED } from './parses.js';
 const FIRST_RETRY_MILLISECONDS = 50;
 const LAST_RETRY_MILLISECONDS = 30_000;
 
-interface Surroundings {
+interface Dependencies {
   database: Cypher;
   heads: HeadWatcher;
   parser: SqlParser;
@@ -37,8 +37,8 @@ export class Backlog {
   /** A mark that the lock has been taken since. Until then, the runs that its commit left waiting may not show yet. */
   private whole: Micros | undefined;
 
-  constructor(private readonly around: Surroundings) {
-    this.stopListening = around.heads.onMove(() => this.wake());
+  constructor(private readonly dependencies: Dependencies) {
+    this.stopListening = dependencies.heads.onMove(() => this.wake());
     this.wake();
   }
 
@@ -55,7 +55,7 @@ export class Backlog {
   }
 
   private get isDue(): boolean {
-    const { unparsed, rebuild } = this.around.heads.head;
+    const { unparsed, rebuild } = this.dependencies.heads.head;
     return unparsed !== this.cleared && !rebuild && !this.closing.signal.aborted;
   }
 
@@ -73,7 +73,7 @@ export class Backlog {
       const progressed = await this.sweep().catch((error: unknown) => {
         // Reads without the lock may see half of a commit, so only a fault that lasts is one.
         const isLasting = pause > 10 * FIRST_RETRY_MILLISECONDS && !(error instanceof Unavailable);
-        if (isLasting && !signal.aborted) this.around.log.error(error, 'Could not parse the SQL of runs.');
+        if (isLasting && !signal.aborted) this.dependencies.log.error(error, 'Could not parse the SQL of runs.');
         return false;
       });
       if (!progressed) await sleep(pause, undefined, { signal }).catch(() => undefined);
@@ -83,7 +83,7 @@ export class Backlog {
 
   /** Goes once through all that is waiting. False if that brought nothing. */
   private async sweep(): Promise<boolean> {
-    const { database, heads, parser, write } = this.around;
+    const { database, heads, parser, write } = this.dependencies;
     const { unparsed } = heads.head;
     let [after, progressed] = ['', false];
     while (this.isDue) {
@@ -106,7 +106,7 @@ export class Backlog {
 
   private async foundEmpty(mark: Micros | undefined): Promise<void> {
     if (this.whole === mark) this.cleared = mark;
-    else await this.around.passLock();
+    else await this.dependencies.passLock();
     this.whole = mark;
   }
 }

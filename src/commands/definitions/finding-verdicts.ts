@@ -13,7 +13,7 @@ import { DAY } from '../../model/policy/durations.js';
 import { personalTagOf } from '../../model/policy/vocabulary.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Reader } from '../../query/reader/reader.js';
-import { Clerk } from '../../rules/findings/file.js';
+import { FindingWriter } from '../../rules/findings/file.js';
 import { findingNumbered } from '../../rules/findings/read.js';
 import { checkList, filledText } from '../checks.js';
 import type { MutationDefinition } from '../definition.js';
@@ -105,7 +105,8 @@ function deciding(status: Status): MutationDefinition<Input, Verdict, { findings
       // The tag comes first, since a proof looks for a declaration in the first command of its instant.
       return [{ command: 'tagsAdd', ...tagging }, ...links];
     },
-    apply: ({ findings, until }, { step, at, cause }) => new Clerk(step, at, cause).decide(findings, status, until),
+    apply: ({ findings, until }, { step, at, cause }) =>
+      new FindingWriter(step, at, cause).decide(findings, status, until),
     audit: ({ findings }) => ({ line: listed(findings.map(String)), findings: { opened: [], changed: findings } }),
     result: async ({ findings }, reader) => ({ findings: await findingsNumbered(reader, findings) }),
   };

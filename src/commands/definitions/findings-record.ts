@@ -1,8 +1,8 @@
 // The outcome of evaluating the rules is journalled, so that a replay need not evaluate them again.
 
 import { chunks } from '../../base/collections.js';
-import { Clerk } from '../../rules/findings/file.js';
-import type { Judgement } from '../../rules/findings/judge.js';
+import { FindingWriter } from '../../rules/findings/file.js';
+import type { FindingChanges } from '../../rules/findings/judge.js';
 import type { Definition } from '../definition.js';
 
 const FINDINGS_PER_FACT = 1000;
@@ -13,7 +13,7 @@ export function commandsFor({
   revised,
   resolved,
   expired,
-}: Judgement): ({ command: 'findingsRecord' } & Judgement)[] {
+}: FindingChanges): ({ command: 'findingsRecord' } & FindingChanges)[] {
   const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
   const resolving = chunks(resolved, FINDINGS_PER_FACT);
   // The feed tells of all that opens before any closes.
@@ -33,9 +33,9 @@ export function commandsFor({
   }));
 }
 
-export const findingsRecord: Definition<Judgement> = {
+export const findingsRecord: Definition<FindingChanges> = {
   roles: null,
-  apply: (judgement, { step, at, cause }) => new Clerk(step, at, cause).record(judgement),
+  apply: (changes, { step, at, cause }) => new FindingWriter(step, at, cause).record(changes),
   audit: ({ opened, revised, expired, resolved }) => ({
     line: null,
     findings: {

@@ -15,9 +15,9 @@ import { findPlace, isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import { WALKS_AT_ONCE } from '../../rules/findings/breaking.js';
-import { sightingOf } from '../../rules/findings/judge.js';
-import { rulingsOn } from '../../rules/findings/rulings.js';
-import { evidenceOfTag, type Violation } from '../../rules/findings/violation.js';
+import { reportOf } from '../../rules/findings/judge.js';
+import { outcomesOf } from '../../rules/findings/rulings.js';
+import { pathOfTag, type Violation } from '../../rules/findings/violation.js';
 import type { Commit } from '../../writer/commit.js';
 import { Breaks, withoutMootDoubts } from './breaks.js';
 import { type Proposal, sqlIn } from './proposal.js';
@@ -57,7 +57,7 @@ function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof g
       sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
     if (isWhole === (place.column !== '')) return [];
     const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
-    return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await evidenceOfTag(reader, asset, label)).path)];
+    return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await pathOfTag(reader, asset, label)).path)];
   });
 }
 
@@ -65,7 +65,7 @@ function remarkOnFinding(remarker: Remarker, violation: Violation, now: Micros):
   const { asset, rule, severity, runbook, message, uncertain } = violation;
   const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
   const details = async (): Promise<Remark> =>
-    remarker.on(asset, 'FINDING', verdict, message, (await sightingOf(violation, now)).path);
+    remarker.on(asset, 'FINDING', verdict, message, (await reportOf(violation, now)).path);
   return { kind: 'FINDING', verdict, message, owners: [], path: [], rule, severity, runbook, details };
 }
 
@@ -95,10 +95,10 @@ export async function checkChange(
   await simulation.run(proposal);
   const [reader, step] = [simulation.reader(), commit.newStep()];
   const remarker = new Remarker(reader, simulation.locations);
-  const hearing = { now, reader: () => commit.reader(step), ignoresRuns: true };
+  const options = { now, reader: () => commit.reader(step), ignoresRuns: true };
   const opened: Violation[][] = [];
-  for await (const rulings of rulingsOn(step, simulation.touched, hearing)) {
-    opened.push(rulings.flatMap(({ fresh }) => fresh));
+  for await (const outcomes of outcomesOf(step, simulation.touched, options)) {
+    opened.push(outcomes.flatMap(({ fresh }) => fresh));
   }
   const sql = proposal.records.flatMap(({ observation: { report } }) =>
     report.type === 'job' ? (sqlIn(report) ?? []) : [],

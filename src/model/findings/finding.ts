@@ -15,7 +15,7 @@ export const ACTIVE: readonly FindingStatus[] = ['OPEN', 'ACKNOWLEDGED'];
 export const UNRESOLVED: readonly FindingStatus[] = [...ACTIVE, 'WAIVED'];
 
 /** What the server found, as the journal holds it. */
-export interface Sighting {
+export interface FindingReport {
   number: number;
   rule: string;
   kind: FindingKind;
@@ -46,7 +46,7 @@ export interface FindingEvent {
   fact: number;
 }
 
-export interface Finding extends Sighting {
+export interface Finding extends FindingReport {
   /** The key of the name that it is filed under. */
   subject: string;
   status: FindingStatus;
@@ -54,20 +54,20 @@ export interface Finding extends Sighting {
 }
 
 /** The counts that spare most commits a look at the findings. */
-export interface Register {
+export interface FindingCounts {
   newest: number;
   standing: number;
   /** The numbers of the standing findings of breaking changes, which a change anywhere above may settle. */
   breaking: number[];
 }
 
-export const REGISTER_KEY = 'findings';
+export const FINDING_COUNTS_KEY = 'findings';
 
-export function blankRegister(): Register {
+export function blankFindingCounts(): FindingCounts {
   return { newest: 0, standing: 0, breaking: [] };
 }
 
-export function isAmong(kinds: readonly FindingKind[], { kind }: Pick<Sighting, 'kind'>): boolean {
+export function isAmong(kinds: readonly FindingKind[], { kind }: Pick<FindingReport, 'kind'>): boolean {
   return kinds.includes(kind);
 }
 

@@ -32,7 +32,7 @@ const signOfName = memoised((name): string => {
 });
 
 /** Such as `Its name suggests an email address`. */
-export function signOf({ name, shapes }: Pick<ColumnState, 'name' | 'shapes'>): string | undefined {
+export function signOfPersonalData({ name, shapes }: Pick<ColumnState, 'name' | 'shapes'>): string | undefined {
   const [sign, type = ''] = [signOfName(name), shapes.at(-1)?.value.type];
   if (sign) return /^bool/i.test(type) ? undefined : `Its name suggests ${sign}`;
   return NETWORK_TYPES.test(type) ? 'Its type suggests a network address' : undefined;

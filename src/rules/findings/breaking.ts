@@ -12,7 +12,7 @@ import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { holderOf, rulesFor } from '../policy/selection.js';
 import { requirementsOf } from '../requirements/index.js';
-import { type Bench, breachOf, type Violation } from './violation.js';
+import { breachOf, type RuleContext, type Violation } from './violation.js';
 
 /** Each may reach the whole graph, so all at once could fill the heap. */
 export const WALKS_AT_ONCE = 8;
@@ -23,7 +23,7 @@ export async function datasetsReached(reader: Reader, assets: readonly Asset[]):
 }
 
 /** It goes by today's edges, so a reader that has adapted is no longer reached. */
-async function breakagesOf({ reader, policy }: Bench, change: SchemaChange): Promise<Violation[]> {
+async function breakagesOf({ reader, policy }: RuleContext, change: SchemaChange): Promise<Violation[]> {
   const { dataset: key, ...drift } = change;
   const changed = await reader.find(key + (drift.column ?? ''), NOW);
   if (!changed || (await isUndone(reader, change))) return [];
@@ -49,13 +49,13 @@ async function breakagesOf({ reader, policy }: Bench, change: SchemaChange): Pro
   });
 }
 
-export async function breakages(bench: Bench, changes: readonly SchemaChange[]): Promise<Violation[]> {
-  if (!bench.policy.rules?.some((rule) => requirementsOf(rule, 'drift').length > 0)) return [];
-  const { reader } = bench;
+export async function breakages(context: RuleContext, changes: readonly SchemaChange[]): Promise<Violation[]> {
+  if (!context.policy.rules?.some((rule) => requirementsOf(rule, 'drift').length > 0)) return [];
+  const { reader } = context;
   const found = await mapInLots(
     changes.filter(({ breaking }) => breaking),
     WALKS_AT_ONCE,
-    (change) => reader.memo(`breakages ${change.dataset} ${change.key}`, () => breakagesOf(bench, change)),
+    (change) => reader.memo(`breakages ${change.dataset} ${change.key}`, () => breakagesOf(context, change)),
   );
   return found.flat();
 }

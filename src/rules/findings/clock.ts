@@ -20,11 +20,11 @@ import { findingNumbered, unresolvedFindingsOn } from './read.js';
 const EXPIRED = statement<{ number: number }>('rules/findings/expired');
 const DATASETS_AT_ONCE = 1000;
 
-interface Surroundings {
+interface Dependencies {
   heads: HeadWatcher;
   reader: () => Reader;
   /** Judges these datasets and jobs in a commit. */
-  judge: (keys: string[]) => Promise<void>;
+  evaluate: (keys: string[]) => Promise<void>;
   log: Logger;
 }
 
@@ -46,7 +46,7 @@ export class Clock {
   private seen = NOTHING_SEEN;
 
   constructor(
-    private readonly around: Surroundings,
+    private readonly dependencies: Dependencies,
     private readonly milliseconds: number,
   ) {
     this.running = this.run();
@@ -62,11 +62,11 @@ export class Clock {
     let lastFault: string | undefined;
     while (await sleep(this.milliseconds, true, { signal }).catch(() => false)) {
       try {
-        if (!this.around.heads.head.rebuild) await this.tick();
+        if (!this.dependencies.heads.head.rebuild) await this.tick();
         lastFault = undefined;
       } catch (error) {
         const isNews = messageOf(error) !== lastFault && !(error instanceof Unavailable);
-        if (isNews && !signal.aborted) this.around.log.error(error, 'Could not look for stale datasets.');
+        if (isNews && !signal.aborted) this.dependencies.log.error(error, 'Could not look for stale datasets.');
         // What was due must be found again.
         [lastFault, this.seen] = [messageOf(error), NOTHING_SEEN];
       }
@@ -74,7 +74,7 @@ export class Clock {
   }
 
   private async tick(): Promise<void> {
-    const reader = this.around.reader();
+    const reader = this.dependencies.reader();
     await this.survey(reader);
     const expired = await mapAll(await reader.cypher.run(EXPIRED, { now: now() }), async ({ number }) => {
       const finding = await findingNumbered(reader, number);
@@ -83,19 +83,19 @@ export class Clock {
     const keys = expired.filter(isDefined);
     const due = [...this.watched].filter(([, watched]) => watched.due < now());
     for (const some of chunks(due, DATASETS_AT_ONCE)) {
-      const fresh = this.around.reader();
+      const fresh = this.dependencies.reader();
       keys.push(
         ...(
           await mapAll(some, async ([key, watched]) => ((await this.isNewlyStale(fresh, key, watched)) ? [key] : []))
         ).flat(),
       );
     }
-    if (keys.length > 0) await this.around.judge(keys);
+    if (keys.length > 0) await this.dependencies.evaluate(keys);
   }
 
   /** Lists the datasets that have a rule with a deadline, if any fact has come since it last did. */
   private async survey(reader: Reader): Promise<void> {
-    const { facts } = this.around.heads.head;
+    const { facts } = this.dependencies.heads.head;
     // A commit becomes visible piece by piece, so only a second survey is sure to have seen the last one whole.
     const isSecond = facts === this.seen.facts;
     if (isSecond && this.seen.twice) return;

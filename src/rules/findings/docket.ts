@@ -3,7 +3,7 @@
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
 import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
-import type { Register } from '../../model/findings/finding.js';
+import type { FindingCounts } from '../../model/findings/finding.js';
 import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
@@ -65,13 +65,18 @@ async function dueAfterRuns(step: Step, { rules = [] }: Policy, touched: Touched
 }
 
 /** The keys of the datasets and jobs whose rules and standing findings must be looked at. */
-export async function docketOf(step: Step, policy: Policy, touched: Touched, register: Register): Promise<string[]> {
+export async function dirtyAssetsOf(
+  step: Step,
+  policy: Policy,
+  touched: Touched,
+  counts: FindingCounts,
+): Promise<string[]> {
   if (touched.everything) return (await allHolders(step.cypher)).map(({ key }) => key);
-  const [hasRules, hasFindings] = [Boolean(policy.rules?.length), register.standing > 0];
+  const [hasRules, hasFindings] = [Boolean(policy.rules?.length), counts.standing > 0];
   const changed = [...touched.assets];
   const filed = hasFindings && !hasRules ? await runRows(step.cypher, WITH_FINDINGS, changed) : [];
   const isQuiet = !hasRules && !hasFindings && touched.counted.length === 0;
-  const breaking = await mapAll(changed.length > 0 ? register.breaking : [], async (number) => {
+  const breaking = await mapAll(changed.length > 0 ? counts.breaking : [], async (number) => {
     const finding = await step.findings.get(String(number));
     return finding && step.records.get<Subject>(finding.subject);
   });

@@ -5,39 +5,39 @@ import { mapAll, required } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
 import type { Cause } from '../../model/feed/cause.js';
 import {
-  blankRegister,
+  blankFindingCounts,
+  FINDING_COUNTS_KEY,
   type Finding,
   type FindingEvent,
   type FindingStatus,
   isAmong,
   isUnresolved,
-  REGISTER_KEY,
 } from '../../model/findings/finding.js';
 import type { Subject } from '../../store/documents/subjects.js';
 import { RUN_KINDS } from '../requirements/index.js';
-import type { Judgement } from './judge.js';
+import type { FindingChanges } from './judge.js';
 
-export class Clerk {
+export class FindingWriter {
   constructor(
     private readonly step: Step,
     private readonly at: Micros,
     private readonly cause: Cause,
   ) {}
 
-  async record({ opened, revised, resolved, expired }: Judgement): Promise<void> {
+  async record({ opened, revised, resolved, expired }: FindingChanges): Promise<void> {
     const { step, at, cause } = this;
     const subjectOf = async ({ target }: Pick<Finding, 'target'>): Promise<string> =>
       (await step.subjectNamed(target.kind, target, at, cause)).key;
     const subjects = await mapAll(opened, subjectOf);
-    for (const [index, sighting] of opened.entries()) {
+    for (const [index, report] of opened.entries()) {
       const subject = subjects[index] as string;
-      await this.save({ ...sighting, subject, status: 'OPEN', history: [this.event('OPENED')] });
+      await this.save({ ...report, subject, status: 'OPEN', history: [this.event('OPENED')] });
     }
     await step.findings.preload([...revised.map(({ number }) => number), ...resolved, ...expired].map(String));
-    for (const sighting of revised) {
-      const { status, history, ...finding } = await this.take(sighting.number);
-      const events = finding.message === sighting.message ? [] : [this.event('REVISED')];
-      await this.save({ ...sighting, subject: await subjectOf(sighting), status, history: [...history, ...events] });
+    for (const report of revised) {
+      const { status, history, ...finding } = await this.take(report.number);
+      const events = finding.message === report.message ? [] : [this.event('REVISED')];
+      await this.save({ ...report, subject: await subjectOf(report), status, history: [...history, ...events] });
     }
     for (const number of resolved) await this.move(number, 'RESOLVED', this.event('RESOLVED'));
     for (const number of expired) await this.move(number, 'OPEN', this.event('EXPIRED'));
@@ -79,11 +79,11 @@ export class Clerk {
     const [{ records }, { number }] = [this.step, finding];
     const toggled = (numbers: readonly number[] = []): number[] =>
       counts ? [...numbers, number] : numbers.filter((other) => other !== number);
-    const register = await records.open(REGISTER_KEY, blankRegister);
-    register.newest = Math.max(register.newest, number);
-    register.standing += counts ? 1 : -1;
-    if (finding.change) register.breaking = toggled(register.breaking);
-    records.put(REGISTER_KEY, register);
+    const totals = await records.open(FINDING_COUNTS_KEY, blankFindingCounts);
+    totals.newest = Math.max(totals.newest, number);
+    totals.standing += counts ? 1 : -1;
+    if (finding.change) totals.breaking = toggled(totals.breaking);
+    records.put(FINDING_COUNTS_KEY, totals);
     const subject = isAmong(RUN_KINDS, finding) ? await records.get<Subject>(finding.subject) : undefined;
     if (subject) this.step.update(subject, { watchedFindings: toggled(subject.watchedFindings) });
   }

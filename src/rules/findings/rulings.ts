@@ -6,12 +6,12 @@ import { chunks, flatMapAll, groupBy, indexBy, mapAll, unique, uniqueBy } from '
 import type { Micros } from '../../base/time.js';
 import { canonical } from '../../model/facts/content.js';
 import {
-  blankRegister,
+  blankFindingCounts,
+  FINDING_COUNTS_KEY,
   type Finding,
+  type FindingReport,
   isAmong,
   isUnresolved,
-  REGISTER_KEY,
-  type Sighting,
   waivedUntil,
 } from '../../model/findings/finding.js';
 import { datasetKeyOf } from '../../model/graph/state.js';
@@ -26,15 +26,15 @@ import { BUILT_IN } from '../policy/validate.js';
 import { RUN_KINDS } from '../requirements/index.js';
 import { breachesOf } from './breaches.js';
 import { breakages } from './breaking.js';
-import { docketOf } from './docket.js';
+import { dirtyAssetsOf } from './docket.js';
 import { findingsOn } from './read.js';
-import { detected, isConfirmed, isUnclassified, oddVolume, suspicion } from './reviews.js';
+import { isConfirmed, isUnclassified, personalDataReview, scannerReview, volumeReview } from './reviews.js';
 import { sameDatasetReviews } from './same-dataset.js';
-import type { Bench, Violation } from './violation.js';
+import type { RuleContext, Violation } from './violation.js';
 
 const ASSETS_AT_ONCE = 2000;
 
-export interface Hearing {
+export interface EvaluationOptions {
   now: Micros;
   /** A new one each time. It must see the step's documents. */
   reader(): Reader;
@@ -43,14 +43,14 @@ export interface Hearing {
 }
 
 /** How the findings on one dataset or job must change. */
-export interface Ruling {
+export interface AssetOutcome {
   fresh: Violation[];
   changed: [Violation, Finding][];
   resolved: number[];
   expired: number[];
 }
 
-export function identityOf({ rule, kind, about }: Pick<Sighting, 'rule' | 'kind' | 'about'>): string {
+export function identityOf({ rule, kind, about }: Pick<FindingReport, 'rule' | 'kind' | 'about'>): string {
   return `${rule} ${kind} ${about}`;
 }
 
@@ -73,37 +73,42 @@ function reverts({ change }: Violation, { change: earlier }: Finding): boolean {
   return is.kind === was.kind && isSameColumn && is.after === was.before && is.before === was.after;
 }
 
-async function violationsOf(bench: Bench, asset: Asset, ignoresRuns: boolean): Promise<Violation[]> {
+async function violationsOf(context: RuleContext, asset: Asset, ignoresRuns: boolean): Promise<Violation[]> {
   if (!isLiveThen(asset) || !isConfirmed(asset)) return [];
-  const rules = rulesFor(bench.policy, holderOf(asset));
-  const breaches = await flatMapAll(rules, (rule) => breachesOf(bench, asset, rule, ignoresRuns));
-  return isA('dataset', asset) && !ignoresRuns ? [...breaches, ...(await oddVolume(bench, asset))] : breaches;
+  const rules = rulesFor(context.policy, holderOf(asset));
+  const breaches = await flatMapAll(rules, (rule) => breachesOf(context, asset, rule, ignoresRuns));
+  return isA('dataset', asset) && !ignoresRuns ? [...breaches, ...(await volumeReview(context, asset))] : breaches;
 }
 
 /** For the kinds that open on news: whether the cause is still there. */
-async function reexamine(bench: Bench, holder: Asset, finding: Finding): Promise<Violation[]> {
-  const { reader } = bench;
+async function reexamine(context: RuleContext, holder: Asset, finding: Finding): Promise<Violation[]> {
+  const { reader } = context;
   const { kind, rule, change, target } = finding;
   if (change) {
     const changed = await findAsset(reader, { dataset: change.dataset }, NOW);
-    const broken = changed ? await breakages(bench, [{ ...change.drift, dataset: changed.key }]) : [];
+    const broken = changed ? await breakages(context, [{ ...change.drift, dataset: changed.key }]) : [];
     return broken.filter((violation) => violation.asset.key === holder.key && violation.rule === rule);
   }
   const asset = kind === 'PERSONAL_DATA' ? await findTarget(reader, target, NOW) : undefined;
-  if (!asset || rule !== BUILT_IN.scanner) return asset ? suspicion(bench, asset) : [];
+  if (!asset || rule !== BUILT_IN.scanner) return asset ? personalDataReview(context, asset) : [];
   const { about, severity, message } = finding;
-  return isUnclassified(bench, asset) ? [{ rule, kind, about, severity, message, asset }] : [];
+  return isUnclassified(context, asset) ? [{ rule, kind, about, severity, message, asset }] : [];
 }
 
 /** `news` are the violations that only this commit could tell of. */
-async function hear(bench: Bench, asset: Asset, news: readonly Violation[], ignoresRuns: boolean): Promise<Ruling> {
-  const filed = (await findingsOn(bench.reader, asset)).filter((one) => !ignoresRuns || !isAmong(RUN_KINDS, one));
+async function reconcile(
+  context: RuleContext,
+  asset: Asset,
+  news: readonly Violation[],
+  ignoresRuns: boolean,
+): Promise<AssetOutcome> {
+  const filed = (await findingsOn(context.reader, asset)).filter((one) => !ignoresRuns || !isAmong(RUN_KINDS, one));
   const [unresolved, known] = [filed.filter(isUnresolved), new Set(filed.map(identityOf))];
-  const lasting = await flatMapAll(unresolved, (finding) => reexamine(bench, asset, finding));
+  const lasting = await flatMapAll(unresolved, (finding) => reexamine(context, asset, finding));
   const harms = news.filter((violation) => !unresolved.some((finding) => reverts(violation, finding)));
-  const likely = isA('dataset', asset) ? await sameDatasetReviews(bench, asset) : [];
+  const likely = isA('dataset', asset) ? await sameDatasetReviews(context, asset) : [];
   const violations = indexBy(
-    [...lasting, ...harms, ...likely, ...(await violationsOf(bench, asset, ignoresRuns))],
+    [...lasting, ...harms, ...likely, ...(await violationsOf(context, asset, ignoresRuns))],
     identityOf,
   );
 
@@ -118,33 +123,40 @@ async function hear(bench: Bench, asset: Asset, news: readonly Violation[], igno
       .map((finding): [Violation, Finding] => [violations.get(identityOf(finding)) as Violation, finding])
       .filter(([violation, finding]) => differs(finding, violation)),
     resolved: unresolved.filter((finding) => !kept.includes(finding)).map(({ number }) => number),
-    expired: kept.filter((finding) => (waivedUntil(finding) ?? Infinity) <= bench.now).map(({ number }) => number),
+    expired: kept.filter((finding) => (waivedUntil(finding) ?? Infinity) <= context.now).map(({ number }) => number),
   };
 }
 
-async function newsIn(bench: Bench, { suspects, detections, drift }: Touched): Promise<Violation[]> {
-  const { reader } = bench;
+async function newsIn(context: RuleContext, { suspects, detections, drift }: Touched): Promise<Violation[]> {
+  const { reader } = context;
   return [
-    ...(await flatMapAll(await reader.all(unique(suspects), NOW), (column) => suspicion(bench, column))),
+    ...(await flatMapAll(await reader.all(unique(suspects), NOW), (column) => personalDataReview(context, column))),
     ...(await flatMapAll(detections, async (detection) => {
       const asset = await findTarget(reader, detection.target, NOW);
-      return asset ? detected(bench, asset, detection) : [];
+      return asset ? scannerReview(context, asset, detection) : [];
     })),
-    ...(await breakages(bench, drift)),
+    ...(await breakages(context, drift)),
   ];
 }
 
 /** For all that a commit has touched, a lot at a time. */
-export async function* rulingsOn(step: Step, touched: Touched, hearing: Hearing): AsyncGenerator<Ruling[]> {
-  const [policy, register] = await Promise.all([policyAt(step), step.records.open(REGISTER_KEY, blankRegister)]);
-  const { now, ignoresRuns = false } = hearing;
-  const benchOf = (): Bench => ({ reader: hearing.reader(), policy, now });
+export async function* outcomesOf(
+  step: Step,
+  touched: Touched,
+  options: EvaluationOptions,
+): AsyncGenerator<AssetOutcome[]> {
+  const [policy, register] = await Promise.all([
+    policyAt(step),
+    step.records.open(FINDING_COUNTS_KEY, blankFindingCounts),
+  ]);
+  const { now, ignoresRuns = false } = options;
+  const newContext = (): RuleContext => ({ reader: options.reader(), policy, now });
   const hasNews = touched.suspects.length + touched.detections.length + touched.drift.length > 0;
-  const news = groupBy(hasNews ? await newsIn(benchOf(), touched) : [], ({ asset }) => datasetKeyOf(asset.key));
-  const docket = unique([...news.keys(), ...(await docketOf(step, policy, touched, register))]);
-  for (const keys of chunks(docket, ASSETS_AT_ONCE)) {
-    const bench = benchOf();
-    const assets = await bench.reader.all(keys, NOW);
-    yield await mapAll(assets, (asset) => hear(bench, asset, news.get(asset.key) ?? [], ignoresRuns));
+  const news = groupBy(hasNews ? await newsIn(newContext(), touched) : [], ({ asset }) => datasetKeyOf(asset.key));
+  const dirty = unique([...news.keys(), ...(await dirtyAssetsOf(step, policy, touched, register))]);
+  for (const keys of chunks(dirty, ASSETS_AT_ONCE)) {
+    const context = newContext();
+    const assets = await context.reader.all(keys, NOW);
+    yield await mapAll(assets, (asset) => reconcile(context, asset, news.get(asset.key) ?? [], ignoresRuns));
   }
 }

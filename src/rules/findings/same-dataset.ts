@@ -8,9 +8,9 @@ import { NOW } from '../../query/reader/moment.js';
 import type { Dataset } from '../../query/reader/reader.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 import { BUILT_IN } from '../policy/validate.js';
-import type { Bench, Violation } from './violation.js';
+import type { RuleContext, Violation } from './violation.js';
 
-export async function sameDatasetReviews({ reader }: Bench, asset: Dataset): Promise<Violation[]> {
+export async function sameDatasetReviews({ reader }: RuleContext, asset: Dataset): Promise<Violation[]> {
   const load = async (key: string): Promise<DatasetSubject> =>
     required(await reader.records.get<DatasetSubject>(key), 'a name');
   const candidates = await candidatesOf(load, await subjectsOf(reader, asset.state));

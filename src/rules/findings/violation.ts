@@ -1,5 +1,5 @@
 import type { Micros } from '../../base/time.js';
-import type { Severity, Sighting } from '../../model/findings/finding.js';
+import type { FindingReport, Severity } from '../../model/findings/finding.js';
 import type { FindingKind } from '../../model/generated.js';
 import type { PathStep } from '../../model/graph/target.js';
 import { type Label, labelOf, nameOf } from '../../model/labels/labels.js';
@@ -10,7 +10,7 @@ import { nearestTrail } from '../../query/labels/trails.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 
-export interface Evidence {
+export interface ViolationPath {
   path: PathStep[];
   causedAt?: Micros;
 }
@@ -18,17 +18,17 @@ export interface Evidence {
 /** What is wrong now. It becomes a finding unless it is one already. */
 export interface Violation
   extends Pick<
-    Sighting,
+    FindingReport,
     'rule' | 'kind' | 'about' | 'severity' | 'runbook' | 'message' | 'uncertain' | 'change' | 'other'
   > {
   asset: Asset;
   causedAt?: Micros;
   /** Worked out only for a finding that is new or has changed. */
-  evidence?: () => Promise<Evidence>;
+  evidence?: () => Promise<ViolationPath>;
 }
 
 /** What rules are judged by. */
-export interface Bench {
+export interface RuleContext {
   reader: Reader;
   policy: Policy;
   now: Micros;
@@ -42,7 +42,7 @@ export function breachOf(
 }
 
 /** How a tag came to an asset, and when the last piece of that way fell into place. */
-export async function evidenceOfTag(reader: Reader, asset: Asset, label: Label): Promise<Evidence> {
+export async function pathOfTag(reader: Reader, asset: Asset, label: Label): Promise<ViolationPath> {
   const trail = await nearestTrail(reader, { asset, label });
   const edges = trail?.path() ?? [];
   const against = sourceSide(await rulesAt(reader, asset.moment), labelOf('tag', nameOf(label))) === 'DOWNSTREAM';

@@ -16,6 +16,6 @@ export const forbidTags: Requirement<string | string[]> = {
   appliesToJobs: false,
   validate: (tags, check) => check.referToTiers(valuesOf('tier', listOf(tags))),
   staleOn: 'graph',
-  evaluate: (bench, dataset, tags) =>
-    unwantedTagsOn(bench, dataset, (tag) => isForbidden(bench.policy, listOf(tags), tag), ''),
+  evaluate: (context, dataset, tags) =>
+    unwantedTagsOn(context, dataset, (tag) => isForbidden(context.policy, listOf(tags), tag), ''),
 };

@@ -10,13 +10,13 @@ export const limitPurposes: Requirement<boolean> = {
   kind: 'PURPOSE',
   appliesToJobs: false,
   staleOn: 'graph',
-  evaluate: (bench, dataset) =>
+  evaluate: (context, dataset) =>
     flatMapAll(valuesOf('purpose', tagsOn(dataset)), async (purpose) => {
       const isUnwanted = (tag: string): boolean => {
-        const allowed = entryIn(bench.policy.tags, tag)?.purposes;
+        const allowed = entryIn(context.policy.tags, tag)?.purposes;
         return allowed !== undefined && !listOf(allowed).includes(purpose);
       };
-      const breaches = await unwantedTagsOn(bench, dataset, isUnwanted, `, and may not be used for ${purpose}`);
+      const breaches = await unwantedTagsOn(context, dataset, isUnwanted, `, and may not be used for ${purpose}`);
       return breaches.map((breach) => ({ ...breach, about: `${breach.about} ${purpose}` }));
     }),
 };

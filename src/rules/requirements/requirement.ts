@@ -5,7 +5,7 @@ import type { Micros } from '../../base/parse-time.js';
 import type { FindingKind } from '../../model/generated.js';
 import type { Policy } from '../../model/policy/format.js';
 import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
-import type { Bench, Violation } from '../findings/violation.js';
+import type { RuleContext, Violation } from '../findings/violation.js';
 
 /** One way in which an asset breaks a requirement. The rule adds its name, severity and runbook. */
 export type Breach = Pick<Violation, 'asset' | 'message' | 'uncertain' | 'causedAt' | 'evidence'> & {
@@ -36,7 +36,7 @@ export interface Deadline {
   message: string;
 }
 
-type Evaluation<Value, Subject> = { evaluate(bench: Bench, asset: Subject, value: Value): Promise<Breach[]> };
+type Evaluation<Value, Subject> = { evaluate(context: RuleContext, asset: Subject, value: Value): Promise<Breach[]> };
 
 /** What can change the outcome, which decides when it is worked out again and how. */
 type Staleness<Value, Subject> =

@@ -6,7 +6,7 @@ import { labelOf, namesOf, shownLabels } from '../../model/labels/labels.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import { liveColumnsOf } from '../../query/reader/find.js';
 import type { Asset, Dataset } from '../../query/reader/reader.js';
-import { type Bench, evidenceOfTag } from '../findings/violation.js';
+import { pathOfTag, type RuleContext } from '../findings/violation.js';
 import type { Breach } from './requirement.js';
 
 export function tagsOn({ presentLabels }: Asset): string[] {
@@ -15,7 +15,7 @@ export function tagsOn({ presentLabels }: Asset): string[] {
 
 /** One for each column with such a tag, so that a waiver of one leak hides no other. `ending` finishes the message. */
 export async function unwantedTagsOn(
-  { reader }: Bench,
+  { reader }: RuleContext,
   dataset: Dataset,
   isUnwanted: (tag: string) => boolean,
   ending: string,
@@ -25,7 +25,7 @@ export async function unwantedTagsOn(
     about: `${labelOf(sort, tag)} ${columnPartOf(asset.key)}`,
     message: `${tag} ${sort === 'tag' ? 'reaches' : 'may reach'} ${dottedName(asset)}${ending}.`,
     uncertain: sort === 'possible' || undefined,
-    evidence: () => evidenceOfTag(reader, asset, labelOf(sort, tag)),
+    evidence: () => pathOfTag(reader, asset, labelOf(sort, tag)),
   });
   const certain = await flatMapAll(tagsOn(dataset).filter(isUnwanted), async (tag) => {
     const columns = (await liveColumnsOf(reader, dataset)).filter((column) => tagsOn(column).includes(tag));
