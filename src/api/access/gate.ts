@@ -22,7 +22,7 @@ const ADMIN: Caller = { actor: 'admin-key', credential: 'ADMIN_KEY', roles: ['AD
 const MOST_ATTEMPTS = 50;
 
 /** Tells from a credential who is calling. */
-export class Gate {
+export class Authenticator {
   private readonly adminHash: string | undefined;
   readonly oidc: Oidc | undefined;
   private keyring = { position: 0, byHash: new Map<string, ApiKey>() };

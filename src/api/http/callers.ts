@@ -3,7 +3,7 @@ import cors from '@fastify/cors';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Forbidden } from '../../base/errors.js';
 import type { Caller } from '../../model/access/roles.js';
-import type { Gate } from '../access/gate.js';
+import type { Authenticator } from '../access/gate.js';
 import { isLoopback } from '../access/loopback.js';
 import { authorize, isPublic } from '../access/permissions.js';
 
@@ -41,7 +41,11 @@ export function wantsExplorer({ headers, query }: FastifyRequest): boolean {
   return Boolean(headers.accept?.includes('text/html')) && !headers.upgrade && !Object.hasOwn(query as object, 'query');
 }
 
-export async function registerCallers(app: FastifyInstance, gate: Gate, origins: readonly string[]): Promise<void> {
+export async function registerCallers(
+  app: FastifyInstance,
+  gate: Authenticator,
+  origins: readonly string[],
+): Promise<void> {
   if (origins.length > 0) {
     const exposedHeaders = ['content-disposition', 'retry-after'];
     await app.register(cors, {

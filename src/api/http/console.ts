@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { messageOf } from '../../base/errors.js';
 import { packagePath } from '../../base/package-root.js';
-import type { Gate } from '../access/gate.js';
+import type { Authenticator } from '../access/gate.js';
 import type { SignIn } from '../access/oidc.js';
 import { escapeAttribute } from './explorer.js';
 
@@ -21,7 +21,7 @@ interface PageSettings {
 }
 
 /** An issuer that is down must not keep out those who have a key. */
-async function settingsOf(gate: Gate): Promise<PageSettings> {
+async function settingsOf(gate: Authenticator): Promise<PageSettings> {
   try {
     return { oidc: await gate.oidc?.signIn() };
   } catch (error) {
@@ -46,7 +46,7 @@ function policyFor({ oidc }: PageSettings): string {
   ].join('; ');
 }
 
-export function registerConsole(app: FastifyInstance, gate: Gate): void {
+export function registerConsole(app: FastifyInstance, gate: Authenticator): void {
   app.get('/', async (_, reply) => {
     const settings = await settingsOf(gate);
     const page = await readFile(packagePath('dist', 'console', 'index.html'), 'utf8');

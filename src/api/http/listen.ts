@@ -51,7 +51,7 @@ export async function listen(
   { corsOrigins = [], ...address }: Address,
   log: Logger,
 ): Promise<Server> {
-  if (headwater.gate.isOpen && !isLoopback(address.host)) {
+  if (headwater.authenticator.isOpen && !isLoopback(address.host)) {
     throw new SetupError(
       `Without a key, anybody who reaches ${address.host} could read and change everything. First start on 127.0.0.1 and run \`headwater key create NAME --role admin\`, or set HEADWATER_ADMIN_KEY, or set up OIDC.`,
     );
@@ -65,13 +65,13 @@ export async function listen(
   registerErrors(app, log);
   // graphql-ws would set the choice of subprotocol itself, but only once the first socket is open.
   await app.register(websocket, { options: { maxPayload: LIMITS.graphqlBodyBytes, handleProtocols } });
-  await registerCallers(app, headwater.gate, corsOrigins);
+  await registerCallers(app, headwater.authenticator, corsOrigins);
   let isClosing = false;
   app.addHook('onRequest', (_request, _reply, done) =>
     done(isClosing ? new Unavailable('Headwater is stopping.') : undefined),
   );
   registerHealth(app, headwater, metrics);
-  registerConsole(app, headwater.gate);
+  registerConsole(app, headwater.authenticator);
   await registerEvidence(app, headwater, log);
   await registerIngest(app, headwater, metrics, log);
   await registerGraphql(app, headwater, log);

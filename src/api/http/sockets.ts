@@ -59,7 +59,7 @@ class Session {
 
   private async admit(): Promise<Caller | undefined> {
     try {
-      const caller = await this.headwater.gate.admit(this.authorization);
+      const caller = await this.headwater.authenticator.admit(this.authorization);
       const left = Math.min(((caller.expiresAt ?? FOREVER) - now()) / 1000, LONGEST_WAIT_MILLISECONDS);
       clearTimeout(this.timer);
       if (this.socket.readyState === this.socket.OPEN) this.timer = setTimeout(() => this.expire(), left);

@@ -31,7 +31,7 @@ import type { Commit } from '../../writer/commit.js';
 import { REBUILDING } from '../../writer/committer.js';
 import { type Request, Writer } from '../../writer/writer.js';
 import { Confinement } from '../access/confinement.js';
-import { type AccessSettings, Gate } from '../access/gate.js';
+import { type AccessSettings, Authenticator } from '../access/gate.js';
 import { pruneRegularly } from './pruning.js';
 
 /** How soon another replica's commits reach this one's subscribers. */
@@ -66,7 +66,7 @@ export class Headwater {
   readonly reread: Reread;
   readonly writer: Writer;
   readonly followers: Followers;
-  readonly gate: Gate;
+  readonly authenticator: Authenticator;
   readonly signer: Signer;
   readonly webhooks: Dispatcher;
   readonly backlog: Backlog;
@@ -88,7 +88,7 @@ export class Headwater {
     this.reread = readers.reread;
     this.writer = new Writer(database, readers, (head) => heads.see(head));
     this.followers = new Followers(heads, this.timedReaders('each'));
-    this.gate = new Gate(database, heads, settings);
+    this.authenticator = new Authenticator(database, heads, settings);
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
     const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));

@@ -11,7 +11,7 @@ async function changeKeys(
   reason: string | null | undefined,
   change: (change: KeyChange) => Promise<[Command, ApiKey]>,
 ): Promise<ApiKey> {
-  const { hasOtherAdmin } = headwater.gate;
+  const { hasOtherAdmin } = headwater.authenticator;
   return (
     await headwater.commit({ caller, reason }, (commit) => change({ commit, actor: caller.actor, hasOtherAdmin }))
   ).result;
