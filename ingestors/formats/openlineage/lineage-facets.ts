@@ -15,10 +15,10 @@ import {
   carriageOf,
   type DatasetReport,
   type JobReport,
-  type LineageStatement,
   type Name,
   type PackedLineage,
   type StatedEdge,
+  type StatedLineage,
   type Transformation,
 } from '../../../src/model/facts/reports.js';
 import { packedLineage } from '../../../src/model/facts/stated-lineage.js';
@@ -67,7 +67,7 @@ class StatementBuilder {
     }
   }
 
-  build(covers: Pick<LineageStatement, 'coversDatasets' | 'coversColumns' | 'constants'>): Content<PackedLineage> {
+  build(covers: Pick<StatedLineage, 'coversDatasets' | 'coversColumns' | 'constants'>): Content<PackedLineage> {
     return packedLineage({ sources: this.sources, edges: this.edges, targets: this.targets, ...covers });
   }
 }

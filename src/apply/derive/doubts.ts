@@ -26,7 +26,7 @@ export interface Lineage {
 }
 
 /** One statement of column lineage. */
-interface Statement {
+interface ColumnLineage {
   assertion: Assertion;
   edges: readonly Piece[];
   /** The datasets that it accounts for. */
@@ -51,14 +51,14 @@ function whileListed({ shapes: [first], life }: ColumnState): Period[] {
 }
 
 class Doubts {
-  private readonly statements: Statement[];
-  private readonly bySource = new Map<string, Statement[]>();
+  private readonly statements: ColumnLineage[];
+  private readonly bySource = new Map<string, ColumnLineage[]>();
   private readonly accounted = new Map<string, Period[]>();
 
   constructor(private readonly lineage: Lineage) {
     this.statements = [...lineage.feeding]
       .filter(([{ edges, account }]) => account || edges.length > 0)
-      .map(([assertion, edges]) => this.statementOf(assertion, edges));
+      .map(([assertion, edges]) => this.columnLineageOf(assertion, edges));
     for (const statement of this.statements) {
       for (const source of statement.sources) getOrAdd(this.bySource, source, () => []).push(statement);
     }
@@ -76,9 +76,9 @@ class Doubts {
     ];
   }
 
-  private statementOf(assertion: Assertion, edges: readonly Piece[]): Statement {
+  private columnLineageOf(assertion: Assertion, edges: readonly Piece[]): ColumnLineage {
     const { target, datasetOf } = this.lineage;
-    const origins: Statement['origins'] = groupBy(edges, ({ to }) => to);
+    const origins: ColumnLineage['origins'] = groupBy(edges, ({ to }) => to);
     for (const constant of assertion.account?.constants.flatMap(target.find) ?? []) {
       for (const { key } of [constant, ...target.fieldsOf(constant)]) origins.set(key, [assertion]);
     }
@@ -110,7 +110,7 @@ class Doubts {
   }
 
   /** What the SQL does there is not known, whatever else is said of the same columns. */
-  private gaps({ assertion }: Statement): Piece[] {
+  private gaps({ assertion }: ColumnLineage): Piece[] {
     const { view, target, held, datasetOf } = this.lineage;
     return (assertion.account?.gaps ?? []).flatMap(({ source, columns }) => {
       const [from, link] = [anyColumnKey(datasetOf(source)), linkOf('SQL_GAP', columns ? undefined : true)];
@@ -124,7 +124,7 @@ class Doubts {
   }
 
   /** A column that the schema lists and the lineage leaves out may come from any column of the inputs. */
-  private columnsLeftOut({ assertion, sources, followed, origins }: Statement): Piece[] {
+  private columnsLeftOut({ assertion, sources, followed, origins }: ColumnLineage): Piece[] {
     const isThroughout = ({ since, until }: Period): boolean => since <= assertion.since && assertion.until <= until;
     const open = sources.filter((source) => !followed.includes(source));
     const columns = this.lineage.view.columns.filter(
@@ -143,7 +143,7 @@ class Doubts {
   }
 
   /** A column has to get its values from somewhere. If all its inputs are indirect, it may be one of them. */
-  private indirectInputs({ assertion, edges, origins }: Statement): Piece[] {
+  private indirectInputs({ assertion, edges, origins }: ColumnLineage): Piece[] {
     const isFedThroughout = ({ to, since, until }: Piece): boolean =>
       Boolean(origins.get(to)?.some((one) => !isIndirect(one) && one.since <= since && until <= one.until));
     return edges

@@ -3,10 +3,10 @@ import { getOrAdd, indexBy, unique, uniqueBy } from '../../base/collections.js';
 import {
   CARRIES,
   carriageOf,
-  type LineageStatement,
   type Name,
   type PackedLineage,
   type StatedEdge,
+  type StatedLineage,
 } from '../../model/facts/reports.js';
 import type { ParsedInput, ParsedOutput } from '../../model/facts/sql.js';
 import { edgesOf } from '../../model/facts/stated-lineage.js';
@@ -69,7 +69,7 @@ class Reconciler {
     this.foundRoots = new Set(edges.map(rootsOf));
   }
 
-  statement(): LineageStatement {
+  statement(): StatedLineage {
     const { stated, statedSource, parse, parsed } = this.situation;
     const said = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
     const kept = said.filter((edge) => this.stands(edge));
@@ -178,7 +178,7 @@ class Reconciler {
   }
 }
 
-export function reconcile(situation: Situation): { statement: LineageStatement; disagreements: Disagreement[] } {
+export function reconcile(situation: Situation): { statement: StatedLineage; disagreements: Disagreement[] } {
   const reconciler = new Reconciler(situation);
   const statement = reconciler.statement();
   return { statement, disagreements: uniqueBy(reconciler.disagreements, (item) => JSON.stringify(item)) };

@@ -89,7 +89,7 @@ export interface StatedSource extends Name {
 }
 
 /** What one facet says about the origins of one dataset. */
-export interface LineageStatement {
+export interface StatedLineage {
   sources: StatedSource[];
   edges: StatedEdge[];
   /** The output's columns that it names. */
@@ -109,7 +109,7 @@ export interface LineageStatement {
 export type SortOfEdge = Omit<StatedEdge, 'source' | 'from' | 'to'>;
 
 /** A statement as it is stored. */
-export interface PackedLineage extends Omit<LineageStatement, 'edges'> {
+export interface PackedLineage extends Omit<StatedLineage, 'edges'> {
   sorts: SortOfEdge[];
   edges: [source: number, from: string, to: string | null, sort: number][];
 }

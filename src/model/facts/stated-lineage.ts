@@ -1,14 +1,7 @@
 // How a lineage statement is stored. Its edges are of few sorts, so each sort is written once.
 import type { Whole } from '../../base/objects.js';
 import { Content } from './content.js';
-import type {
-  LineageStatement,
-  PackedLineage,
-  SortOfEdge,
-  StatedEdge,
-  StatedSource,
-  Transformation,
-} from './reports.js';
+import type { PackedLineage, SortOfEdge, StatedEdge, StatedLineage, StatedSource, Transformation } from './reports.js';
 
 /** Only so many sorts are looked among, since each edge may have a description of its own. */
 const COMMON_SORTS = 16;
@@ -38,7 +31,7 @@ function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
 }
 
 /** Keys are put in one order, so that equal statements have one digest. */
-export function packedLineage(statement: LineageStatement): Content<PackedLineage> {
+export function packedLineage(statement: StatedLineage): Content<PackedLineage> {
   const { targets, coversDatasets, coversColumns, reconciled, unrelated, constants } = statement;
   const sources = statement.sources.map(
     ({ namespace, name, key, followed, gap, parsed }) =>
