@@ -3,7 +3,12 @@ import { InvalidInput } from '../../../src/base/errors.js';
 import { isObject } from '../../../src/base/json.js';
 import { Content } from '../../../src/model/facts/content.js';
 import { describe } from '../../../src/model/facts/input.js';
-import { type Cleaning, cleanMember, type Rules, underBothRules } from '../../../src/model/facts/redaction/rules.js';
+import {
+  type Cleaning,
+  cleanMember,
+  type RedactionRules,
+  underBothRules,
+} from '../../../src/model/facts/redaction/rules.js';
 import type { Facets } from '../../../src/model/facts/reports.js';
 import { scrubText } from '../../../src/model/facts/secrets.js';
 import { stripLiterals } from '../../../src/model/facts/sql-literals.js';
@@ -12,7 +17,7 @@ import type { Place } from './facet-meanings.js';
 
 export interface ReadOptions {
   stripsLiterals?: boolean;
-  rules?: Rules;
+  rules?: RedactionRules;
   /** Whether the sender may write in a namespace. Without it: in any. */
   mayWrite?: (namespace: string) => boolean;
 }

@@ -16,7 +16,7 @@ import {
   refuse,
   unlessMalformed,
 } from '../../../src/model/facts/input.js';
-import { type Cleaning, cleanMember, type Rules } from '../../../src/model/facts/redaction/rules.js';
+import { type Cleaning, cleanMember, type RedactionRules } from '../../../src/model/facts/redaction/rules.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../../src/model/facts/reports.js';
 import { readRoutines, withBareRoutines } from './routines.js';
 
@@ -47,7 +47,7 @@ function readDataset(item: unknown, path: string, warnings: string[]): Snapshot[
 /** Reads a schema snapshot. A malformed dataset is skipped, and the snapshot is then not complete. */
 export function readSnapshot(
   sent: unknown,
-  { force = false, rules, stripsLiterals }: { force?: boolean; rules?: Rules; stripsLiterals?: boolean } = {},
+  { force = false, rules, stripsLiterals }: { force?: boolean; rules?: RedactionRules; stripsLiterals?: boolean } = {},
 ): Observation {
   checkDepth(sent);
   const cleaning: Cleaning = { rules };

@@ -2,7 +2,7 @@ import { PRESENT } from '../../base/time.js';
 import { because, type Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import { isPossible, type Label, labelOf, PREFIX } from '../../model/labels/labels.js';
-import { Rules } from '../../query/labels/definitions.js';
+import { PropagationRules } from '../../query/labels/definitions.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
@@ -44,7 +44,7 @@ async function propagateLayer(propagator: Propagator, frontier: Frontier, layer:
 export async function propagate(step: Step, dirty: DirtySet): Promise<LabelDiff> {
   const { cypher, cache } = step;
   const { columns, possible, redeclared } = dirty;
-  const rules = await Rules.at(step.records, PRESENT);
+  const rules = await PropagationRules.at(step.records, PRESENT);
 
   const labelDiff = new LabelDiff();
   for (const [tag, cause] of step.redefinedTags) {

@@ -4,7 +4,7 @@ import { CARRIES, retained } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, isColumnKey } from '../../model/graph/state.js';
 import { asPossible, type Label, labelOf, sortOf } from '../../model/labels/labels.js';
-import { carriagesOf, type Rules } from '../../query/labels/definitions.js';
+import { carriagesOf, type PropagationRules } from '../../query/labels/definitions.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
 import type { AssetChanges } from './ledger.js';
@@ -27,7 +27,7 @@ function markColumns(
 }
 
 /** A form is only possible if its tag is, or if the masked edge is in doubt. */
-function formRows(rules: Rules): object[] {
+function formRows(rules: PropagationRules): object[] {
   return rules.forms.flatMap(([tag, form]) => {
     const crosses = carriagesOf(rules.maskingOf(form));
     return [
@@ -50,7 +50,7 @@ export async function seedForms({ cypher, rules, labelDiff }: Propagator, { down
 }
 
 /** The doubts that each tag crosses on its way in one direction, as parameters of `seed-possible`. */
-function routesOf(rules: Rules, isUpstream: boolean): Record<string, unknown> {
+function routesOf(rules: PropagationRules, isUpstream: boolean): Record<string, unknown> {
   const crossedBy = (name: string): number[] => {
     const tag = labelOf('tag', name);
     return rules.routeOf(tag).upstream === isUpstream ? carriagesOf(rules.doubtsCrossedBy(tag)) : [];

@@ -1,7 +1,7 @@
 import { chunks, getOrAdd, groupBy } from '../../base/collections.js';
 import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { barrierOf, type Label } from '../../model/labels/labels.js';
-import { carriagesOf, type Rules, WITHIN_DATASET } from '../../query/labels/definitions.js';
+import { carriagesOf, type PropagationRules, WITHIN_DATASET } from '../../query/labels/definitions.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
 import type { LabelChange, LabelDiff } from './ledger.js';
@@ -38,7 +38,7 @@ class SeedList {
 export class Propagator {
   constructor(
     readonly cypher: Cypher,
-    readonly rules: Rules,
+    readonly rules: PropagationRules,
     readonly labelDiff: LabelDiff,
     private readonly redeclared: DirtySet['redeclared'],
   ) {}

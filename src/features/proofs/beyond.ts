@@ -3,7 +3,7 @@ import { flatMapAll, getOrAdd, mapAll } from '../../base/collections.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import { labelOf, nameOf, namesOf } from '../../model/labels/labels.js';
-import type { Rules } from '../../query/labels/definitions.js';
+import type { PropagationRules } from '../../query/labels/definitions.js';
 import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
 import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
 import { endOn, type ReadEdge } from '../../query/reader/edges.js';
@@ -23,7 +23,7 @@ export class Beyond {
 
   private constructor(
     private readonly reader: Reader,
-    private readonly rules: Rules,
+    private readonly rules: PropagationRules,
     private readonly subject: Subject,
   ) {
     this.end = instant(subject.moment.at);
@@ -31,7 +31,7 @@ export class Beyond {
 
   static async of(
     reader: Reader,
-    rules: Rules,
+    rules: PropagationRules,
     subject: Subject,
     region: Region,
     allowance: Allowance,

@@ -3,7 +3,7 @@ import { flatMapAll, mapAll } from '../../base/collections.js';
 import { formatTime } from '../../base/time.js';
 import { labelOf } from '../../model/labels/labels.js';
 import type { Journal } from '../../query/journal/journal.js';
-import type { Rules } from '../../query/labels/definitions.js';
+import type { PropagationRules } from '../../query/labels/definitions.js';
 import { labelsOf, possibleTagsOf, rulesAt } from '../../query/labels/labelling.js';
 import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
@@ -32,7 +32,7 @@ class Builder {
 
   constructor(
     private readonly reader: Reader,
-    private readonly rules: Rules,
+    private readonly rules: PropagationRules,
     private readonly subject: Subject,
     private readonly region: Region,
     private readonly evidence: Evidence,

@@ -1,7 +1,7 @@
 // One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
 import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../../base/collections.js';
 import { CARRIES } from '../../model/facts/reports.js';
-import { datedTag, type Rules } from '../../query/labels/definitions.js';
+import { datedTag, type PropagationRules } from '../../query/labels/definitions.js';
 import { doubtKindOf, reasonOf } from '../../query/labels/doubts.js';
 import { detailOf, type ReadEdge } from '../../query/reader/edges.js';
 import type { Reader } from '../../query/reader/reader.js';
@@ -35,7 +35,11 @@ export class Draft {
     this.heard = new Witnesses(reader, evidence, roster, subject.moment);
   }
 
-  async write(grounds: Grounds, made: readonly Made[], rules: Rules): Promise<Omit<Claims, 'labels' | 'truncated'>> {
+  async write(
+    grounds: Grounds,
+    made: readonly Made[],
+    rules: PropagationRules,
+  ): Promise<Omit<Claims, 'labels' | 'truncated'>> {
     const { reader, subject, region, evidence, roster } = this;
     const run = await this.runOf();
     // Some at a time, since the allowance hears of a fact only once it is read.
@@ -125,7 +129,7 @@ export class Draft {
   }
 
   /** Of every tag that is declared, of its masked form, and of the one that was asked about. */
-  private rulesOf(made: readonly Made[], rules: Rules): Promise<TagRule[]> {
+  private rulesOf(made: readonly Made[], rules: PropagationRules): Promise<TagRule[]> {
     const { reader, evidence, subject } = this;
     const declared = made.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));
     const tags = new Set([...unique(declared).sort(), ...(subject.question.tag ? [subject.question.tag] : [])]);

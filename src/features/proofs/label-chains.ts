@@ -2,7 +2,7 @@
 import { flatMapAll, getOrAdd, mapAll, required } from '../../base/collections.js';
 import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import { asCertain, asPossible, isPossible, type Label, labelOf } from '../../model/labels/labels.js';
-import { edgeTypesOf, type Rules } from '../../query/labels/definitions.js';
+import { edgeTypesOf, type PropagationRules } from '../../query/labels/definitions.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
 import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
@@ -33,7 +33,7 @@ class ChainFinder {
 
   constructor(
     private readonly reader: Reader,
-    private readonly rules: Rules,
+    private readonly rules: PropagationRules,
     private readonly moment: Moment,
   ) {}
 
@@ -128,6 +128,11 @@ class ChainFinder {
 }
 
 /** `assets` are read for one instant. */
-export function labelChains(reader: Reader, rules: Rules, assets: readonly Asset[], moment: Moment): Promise<Chains> {
+export function labelChains(
+  reader: Reader,
+  rules: PropagationRules,
+  assets: readonly Asset[],
+  moment: Moment,
+): Promise<Chains> {
   return new ChainFinder(reader, rules, moment).explain(assets);
 }

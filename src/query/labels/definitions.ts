@@ -83,11 +83,11 @@ export function edgeTypesOf(crosses: number): EdgeType[] {
 }
 
 /** The rules of all labels at one time. */
-export class Rules {
+export class PropagationRules {
   constructor(readonly tags: Map<string, TagDefinition>) {}
 
-  static async at(records: Records, at: Micros): Promise<Rules> {
-    return new Rules(await definitionsAt(records, 'tag', at));
+  static async at(records: Records, at: Micros): Promise<PropagationRules> {
+    return new PropagationRules(await definitionsAt(records, 'tag', at));
   }
 
   tagsThatFlow(...flows: TagFlow[]): string[] {

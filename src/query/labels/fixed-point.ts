@@ -1,7 +1,7 @@
 import { getOrAdd } from '../../base/collections.js';
 import { barrierOf, type Label } from '../../model/labels/labels.js';
 import type { Side } from '../reader/edges.js';
-import type { Rules } from './definitions.js';
+import type { PropagationRules } from './definitions.js';
 
 /** The labels that start at an asset, and what stops others there. */
 export interface Start {
@@ -16,12 +16,16 @@ export interface Member extends Start {
 }
 
 /** The side that a label comes from. */
-export function sourceSide(rules: Rules, label: Label): Side {
+export function sourceSide(rules: PropagationRules, label: Label): Side {
   return rules.routeOf(label).upstream ? 'DOWNSTREAM' : 'UPSTREAM';
 }
 
 /** Spreads the labels that come from one side, over a region that holds all on that side of it. */
-export function leastFixedPoint(region: readonly Member[], side: Side, rules: Rules): Map<string, Set<Label>> {
+export function leastFixedPoint(
+  region: readonly Member[],
+  side: Side,
+  rules: PropagationRules,
+): Map<string, Set<Label>> {
   const heirs = new Map<string, { key: string; carries: number; isDoubt: boolean; barriers: string[] }[]>();
   const pending: [string, Label][] = [];
   for (const { key, sources, labels, barriers } of region) {

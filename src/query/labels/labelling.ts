@@ -21,7 +21,7 @@ import { isNow, type Moment, momentKey } from '../reader/moment.js';
 import type { Asset, Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
 import { readColumnRegion } from './column-region.js';
-import { edgeTypesOf, Rules } from './definitions.js';
+import { edgeTypesOf, PropagationRules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
 import { type Way, waysOn } from './ways.js';
 
@@ -34,9 +34,9 @@ export function declaredOn({ state, holder, moment }: Asset): Declared {
   return declaredFor(state, state.kind === 'column' ? (holder as DatasetState) : undefined, declaredAt(moment));
 }
 
-export function rulesAt(reader: Reader, moment: Moment): Promise<Rules> {
+export function rulesAt(reader: Reader, moment: Moment): Promise<PropagationRules> {
   const at = declaredAt(moment);
-  return reader.memo(`rules ${at}`, () => Rules.at(reader.records, at));
+  return reader.memo(`rules ${at}`, () => PropagationRules.at(reader.records, at));
 }
 
 const NO_START: Start = { labels: [], barriers: [] };
@@ -67,7 +67,7 @@ class PastLabels {
     return { labels: grantedLabels(declared), barriers: declared.barriers };
   }
 
-  private async region(keys: string[], side: Side, rules: Rules, withDoubts: boolean): Promise<Member[]> {
+  private async region(keys: string[], side: Side, rules: PropagationRules, withDoubts: boolean): Promise<Member[]> {
     const { reader, moment } = this;
     const crosses = rules.crossedFrom(side) | CARRIES.certainOnly;
     if (keys.length > FEW_STARTS) {

@@ -8,7 +8,7 @@ import type { Moment } from '../reader/moment.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
 import { type Visit, walk, wayBack } from '../reader/walk.js';
 import { columnTrails, datasetTrails, type Trail } from './certain-trails.js';
-import type { Rules } from './definitions.js';
+import type { PropagationRules } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { doubtedLabelsOf, heldTags, labelsOf, rulesAt } from './labelling.js';
 import { isEdge, type Way, waysOn } from './ways.js';
@@ -25,7 +25,7 @@ class PossibleTrails {
 
   constructor(
     private readonly reader: Reader,
-    private readonly rules: Rules,
+    private readonly rules: PropagationRules,
     private readonly label: Label,
     private readonly moment: Moment,
   ) {

@@ -7,10 +7,10 @@ import { redactMember } from './index.js';
  * What arrives gets the `current` rules. The `former` ones, of format 1, give the digest that an older store knows it by.
  * What the journal holds gets `none`, since its names, parses and approvals all go by the text that it has.
  */
-export type Rules = 'current' | 'former' | 'none';
+export type RedactionRules = 'current' | 'former' | 'none';
 
 export interface Cleaning {
-  rules?: Rules;
+  rules?: RedactionRules;
   /** Set once the former rules would have left something else than the current ones. */
   differs?: boolean;
 }
