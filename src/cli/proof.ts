@@ -8,7 +8,7 @@ import type { Client } from '../client/client.js';
 import type { IssuedProof } from '../features/proofs/issue.js';
 import { PROOF_FORMATS, type ProofFormat } from '../features/proofs/views/formats.js';
 import { ProofIndex, rulesOf, titleOf } from '../features/proofs/views/words.js';
-import { fingerprintOf } from '../store/journal/public-keys.js';
+import { keyFingerprintOf } from '../store/journal/public-keys.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { Failure } from '../verifier/failure.js';
 import { type Proof, VERSION } from '../verifier/format.js';
@@ -201,7 +201,7 @@ async function verify(file: string, options: OutputOptions & { key: string[] }):
     declarations: declarations.length,
     facts: facts.length,
   };
-  const digests = { digest: hash('sha256', verified.payload), key: fingerprintOf(verified.key) };
+  const digests = { digest: hash('sha256', verified.payload), key: keyFingerprintOf(verified.key) };
   const verdict = {
     verified: true,
     version: verified.version,

@@ -21,7 +21,7 @@ import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';
 import { factRow, type NewFact, SERVER, warningProperties } from '../store/journal/facts.js';
 import { type Head, namingOf, type Prefetched, type PrefetchKeys } from '../store/journal/head.js';
-import { Frontier } from '../store/journal/tree.js';
+import { CompactRange } from '../store/journal/tree.js';
 import type { Cypher, Parameters } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { carryOver, fingerprintsOf } from './carry-over.js';
@@ -48,7 +48,7 @@ export class Commit {
   readonly head: Head;
   /** How it changed the findings. */
   findingChanges: FindingChanges = { opened: [], revised: [], resolved: [], expired: [] };
-  private readonly tree: Frontier;
+  private readonly tree: CompactRange;
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
 
@@ -66,7 +66,7 @@ export class Commit {
     { known, contents, runs, records }: Prefetched,
   ) {
     this.head = { ...head, settled: head.changes, clock: Math.max(now(), head.clock + 1), token: randomUUID() };
-    this.tree = new Frontier(head.facts, head.frontier);
+    this.tree = new CompactRange(head.facts, head.frontier);
     this.known = new Set(known);
     for (const digest of contents) cache.stored.set(digest, true);
     this.step = this.newStep();

@@ -14,7 +14,7 @@ import type { ReportFormat } from '../../features/reports/formats.js';
 import { Journal } from '../../query/journal/journal.js';
 import type { AssetRef } from '../../query/reader/find.js';
 import { isA } from '../../query/reader/reader.js';
-import { fingerprintOf } from '../../store/journal/public-keys.js';
+import { keyFingerprintOf } from '../../store/journal/public-keys.js';
 import { newSigningKey, SigningKey } from '../../store/journal/signer.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
@@ -73,7 +73,11 @@ export async function rotateSigningKey(
   const { signer } = headwater;
   const [old, secret] = [await signer.current(), newSigningKey()];
   const { publicKey: key } = new SigningKey(secret, signer);
-  const command = { command: 'journalKeyRotate', from: fingerprintOf(old.publicKey), to: fingerprintOf(key) } as const;
+  const command = {
+    command: 'journalKeyRotate',
+    from: keyFingerprintOf(old.publicKey),
+    to: keyFingerprintOf(key),
+  } as const;
   await headwater.commit(request, async () => [command, undefined]);
   const journal = await headwater.journal();
   const handover = await old

@@ -4,7 +4,7 @@ import { isLive, type Micros } from '../../base/time.js';
 import { jobOf } from '../../model/graph/sources.js';
 import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/state.js';
 import type { Drift } from '../../model/schemas/drift.js';
-import type { Familiar } from '../../store/documents/familiar.js';
+import type { KnownSchemas } from '../../store/documents/familiar.js';
 import type { Watch } from '../../store/documents/replay.js';
 import { ASPECT, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
 import type { Timeline } from '../../store/documents/timeline.js';
@@ -52,7 +52,7 @@ export interface DerivedDataset extends DatasetView {
   group: Group;
   drift: Drift[];
   watches: Watch[];
-  familiar: Familiar;
+  familiar: KnownSchemas;
   isUniform: boolean;
   /** The keys of the names that it was renamed to, whose columns follow its own. */
   successors: string[];

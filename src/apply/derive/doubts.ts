@@ -11,14 +11,14 @@ import {
   datasetKeyOf,
 } from '../../model/graph/state.js';
 import type { Assertion } from './claimed.js';
-import { type Link, type Piece, pieceOf } from './pieces.js';
+import { type EdgeAttributes, type EdgePiece, pieceOf } from './pieces.js';
 
 /** What one scope asserts of a dataset's origins. */
 export interface Lineage {
   view: DatasetView;
   target: ColumnIndex;
   /** Each assertion, with the column edges that it gives. */
-  feeding: ReadonlyMap<Assertion, readonly Piece[]>;
+  feeding: ReadonlyMap<Assertion, readonly EdgePiece[]>;
   /** When there is a dataset edge, by its source. */
   held: ReadonlyMap<string, Period[]>;
   /** The dataset that a name belongs to. */
@@ -28,21 +28,21 @@ export interface Lineage {
 /** One statement of column lineage. */
 interface ColumnLineage {
   assertion: Assertion;
-  edges: readonly Piece[];
+  edges: readonly EdgePiece[];
   /** The datasets that it accounts for. */
   sources: string[];
   /** Those of which nothing can flow but what its edges say. */
   followed: string[];
   /** By column: its edges, and those of its fields. One that comes from no input has the assertion instead. */
-  origins: Map<string, readonly (Piece | Assertion)[]>;
+  origins: Map<string, readonly (EdgePiece | Assertion)[]>;
 }
 
 /** A doubt is blind if it is about the whole output. */
-function linkOf(doubt: DoubtKind, blind?: true): Link {
+function linkOf(doubt: DoubtKind, blind?: true): EdgeAttributes {
   return { type: 'MAY_FEED', carries: CARRIES.values, transformations: [], blind, doubt };
 }
 
-function isIndirect(origin: Piece | Assertion): boolean {
+function isIndirect(origin: EdgePiece | Assertion): boolean {
   return 'carries' in origin && origin.carries === CARRIES.indirect;
 }
 
@@ -64,7 +64,7 @@ class Doubts {
     }
   }
 
-  all(): Piece[] {
+  all(): EdgePiece[] {
     const ofRuns = this.statements.filter(({ assertion }) => assertion.account);
     return [
       ...[...this.lineage.feeding.keys()].flatMap((assertion) => this.blindInputs(assertion)),
@@ -76,7 +76,7 @@ class Doubts {
     ];
   }
 
-  private columnLineageOf(assertion: Assertion, edges: readonly Piece[]): ColumnLineage {
+  private columnLineageOf(assertion: Assertion, edges: readonly EdgePiece[]): ColumnLineage {
     const { target, datasetOf } = this.lineage;
     const origins: ColumnLineage['origins'] = groupBy(edges, ({ to }) => to);
     for (const constant of assertion.account?.constants.flatMap(target.find) ?? []) {
@@ -96,7 +96,7 @@ class Doubts {
   }
 
   /** Past an input that no column lineage accounts for, any of its columns may be anywhere in the output. */
-  private blindInputs(assertion: Assertion): Piece[] {
+  private blindInputs(assertion: Assertion): EdgePiece[] {
     const { view, datasetOf } = this.lineage;
     return assertion.sources.flatMap(({ key, gap }) => {
       const source = datasetOf(key);
@@ -110,7 +110,7 @@ class Doubts {
   }
 
   /** What the SQL does there is not known, whatever else is said of the same columns. */
-  private gaps({ assertion }: ColumnLineage): Piece[] {
+  private gaps({ assertion }: ColumnLineage): EdgePiece[] {
     const { view, target, held, datasetOf } = this.lineage;
     return (assertion.account?.gaps ?? []).flatMap(({ source, columns }) => {
       const [from, link] = [anyColumnKey(datasetOf(source)), linkOf('SQL_GAP', columns ? undefined : true)];
@@ -124,7 +124,7 @@ class Doubts {
   }
 
   /** A column that the schema lists and the lineage leaves out may come from any column of the inputs. */
-  private columnsLeftOut({ assertion, sources, followed, origins }: ColumnLineage): Piece[] {
+  private columnsLeftOut({ assertion, sources, followed, origins }: ColumnLineage): EdgePiece[] {
     const isThroughout = ({ since, until }: Period): boolean => since <= assertion.since && assertion.until <= until;
     const open = sources.filter((source) => !followed.includes(source));
     const columns = this.lineage.view.columns.filter(
@@ -143,8 +143,8 @@ class Doubts {
   }
 
   /** A column has to get its values from somewhere. If all its inputs are indirect, it may be one of them. */
-  private indirectInputs({ assertion, edges, origins }: ColumnLineage): Piece[] {
-    const isFedThroughout = ({ to, since, until }: Piece): boolean =>
+  private indirectInputs({ assertion, edges, origins }: ColumnLineage): EdgePiece[] {
+    const isFedThroughout = ({ to, since, until }: EdgePiece): boolean =>
       Boolean(origins.get(to)?.some((one) => !isIndirect(one) && one.since <= since && until <= one.until));
     return edges
       .filter((edge) => isIndirect(edge) && !isFedThroughout(edge))
@@ -176,6 +176,6 @@ class Doubts {
   }
 }
 
-export function doubtsOf(lineage: Lineage): Piece[] {
+export function doubtsOf(lineage: Lineage): EdgePiece[] {
   return new Doubts(lineage).all();
 }

@@ -7,14 +7,14 @@ import type { Views } from '../graph/views.js';
 import type { Assertion } from './claimed.js';
 import { columnPairs, wholeOutputPairs } from './column-pairs.js';
 import { doubtsOf } from './doubts.js';
-import { combine, type Link, type Piece, pieceOf } from './pieces.js';
+import { combine, type EdgeAttributes, type EdgePiece, pieceOf } from './pieces.js';
 
 /** Unlike `overlap`, it copies nothing else of the first period. */
 function within(a: Period, b: Period): Period {
   return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
 }
 
-const DATASET_LINK: Link = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
+const DATASET_LINK: EdgeAttributes = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
 
 function periodsBySource(periods: readonly (Period & { source: string })[]): Map<string, Period[]> {
   return groupBy(
@@ -29,7 +29,7 @@ function piecesOf(
   view: DatasetView,
   target: ColumnIndex,
   indexOf: (name: string) => ColumnIndex,
-): Piece[] {
+): EdgePiece[] {
   const datasetOf = (name: string): string => indexOf(name).outline.key;
   const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> =>
     periodsBySource(
@@ -49,8 +49,8 @@ function piecesOf(
   ]);
   for (const [source, gaps] of gapped) described.set(source, without(described.get(source) ?? [], gaps));
 
-  const pieces: Piece[] = [];
-  const feeding = new Map<Assertion, Piece[]>();
+  const pieces: EdgePiece[] = [];
+  const feeding = new Map<Assertion, EdgePiece[]>();
   for (const assertion of assertions) {
     const first = pieces.length;
     for (const { key, assumed, parsed } of assertion.sources) {
@@ -65,7 +65,7 @@ function piecesOf(
         to === null
           ? wholeOutputPairs(indexOf(source), from, target.outline)
           : columnPairs(indexOf(source), from, target, to);
-      const link: Link = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
+      const link: EdgeAttributes = { type: to === null ? 'SHAPES' : 'FEEDS', carries, transformations, parsed };
       for (const period of held.get(datasetOf(source)) ?? []) {
         const stated = within(assertion, period);
         for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, within(stated, pair)));
@@ -98,7 +98,7 @@ export async function deriveEdges(views: Views, view: DatasetView, assertions: r
   const pieces = [...groupBy(assertions, ({ scope }) => scope).values()].flatMap((ofScope) =>
     piecesOf(ofScope, view, target, (name) => indexes.get(name) as ColumnIndex),
   );
-  const identity = ({ type, from, to, job, declaration, doubt }: Piece): string =>
+  const identity = ({ type, from, to, job, declaration, doubt }: EdgePiece): string =>
     `${type} ${doubt} ${job} ${Boolean(declaration)} ${from.length} ${from}${to}`;
   return [...groupBy(pieces, identity).values()].flatMap(combine);
 }

@@ -6,17 +6,20 @@ import type { Transformation } from '../../model/facts/reports.js';
 import type { Edge } from '../../model/graph/state.js';
 import type { Assertion } from './claimed.js';
 
-export type Piece = Omit<Edge, 'firstSince'>;
+export type EdgePiece = Omit<Edge, 'firstSince'>;
 
-export type Link = Pick<Piece, 'type' | 'carries' | 'transformations' | 'blind' | 'assumed' | 'doubt' | 'parsed'>;
+export type EdgeAttributes = Pick<
+  EdgePiece,
+  'type' | 'carries' | 'transformations' | 'blind' | 'assumed' | 'doubt' | 'parsed'
+>;
 
 /** Spelled out, since spreading objects is what a first night's derivation would spend most of its time on. */
 export function pieceOf(
   assertion: Assertion,
-  link: Link,
-  { from, to }: Pick<Piece, 'from' | 'to'>,
+  link: EdgeAttributes,
+  { from, to }: Pick<EdgePiece, 'from' | 'to'>,
   period: Period,
-): Piece {
+): EdgePiece {
   return {
     type: link.type,
     from,
@@ -42,19 +45,19 @@ function tidy(transformations: readonly Transformation[]): Transformation[] {
 }
 
 /** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
-export function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
+export function combine(pieces: readonly [EdgePiece, ...EdgePiece[]]): Edge[] {
   const [only] = pieces;
   if (pieces.length === 1) {
     return [Object.assign(only, { transformations: tidy(only.transformations), firstSince: only.since })];
   }
-  const slices = slicePeriods(pieces).map(({ since, until, holding }): Piece => {
+  const slices = slicePeriods(pieces).map(({ since, until, holding }): EdgePiece => {
     const first = holding.toSorted(
       by(
         ({ declaration }) => declaration?.at ?? 0,
         (piece) => piece.since,
         (piece) => (piece.renamedBy ? pieces.indexOf(piece) : -1),
       ),
-    )[0] as Piece;
+    )[0] as EdgePiece;
     return {
       ...first,
       since,
@@ -69,5 +72,5 @@ export function combine(pieces: readonly [Piece, ...Piece[]]): Edge[] {
   });
   const merged =
     slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
-  return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as Piece).since }));
+  return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as EdgePiece).since }));
 }

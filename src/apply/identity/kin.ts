@@ -6,11 +6,17 @@ import { isLocal } from '../../model/identity/local-names.js';
 import { keyed } from '../../model/identity/naming.js';
 import { tableOf } from '../../model/identity/parts.js';
 import { areApart, sortSpellings } from '../../query/identity/spelling-links.js';
-import type { DatasetSubject, Kin, Link } from '../../store/documents/subjects.js';
+import type { DatasetSubject, Link, RelatedNames } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { MERGE, PART, SPELLING, UNDATED } from './links.js';
 
-function note(step: Step, subject: DatasetSubject, list: keyof Kin, { key }: DatasetSubject, cause: Cause): void {
+function note(
+  step: Step,
+  subject: DatasetSubject,
+  list: keyof RelatedNames,
+  { key }: DatasetSubject,
+  cause: Cause,
+): void {
   subject.kin ??= {};
   const keys = subject.kin[list] ?? [];
   if (keys.includes(key)) return;

@@ -4,7 +4,7 @@ import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { jobOf } from '../../model/graph/sources.js';
-import { isFamiliarReport } from '../../store/documents/familiar.js';
+import { isKnownReport } from '../../store/documents/familiar.js';
 import { isWatched } from '../../store/documents/replay.js';
 import { type AspectsBySubject, type Repeat, RepeatLog } from '../../store/documents/routine.js';
 import { ASPECT, type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
@@ -49,7 +49,7 @@ function changesNothing(subject: Subject, timeline: Timeline, aspect: string, st
   if (aspect === ASPECT.alive) return true;
   // A reader only gets its baseline. A writer overrides the others, which changes nothing if all have always agreed.
   const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
-  return Boolean(isHarmless) && isFamiliarReport(familiar, timeline.changes(aspect), stamp);
+  return Boolean(isHarmless) && isKnownReport(familiar, timeline.changes(aspect), stamp);
 }
 
 async function recordOnTimeline(

@@ -13,7 +13,7 @@ import type { Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import { contextOf } from './context.js';
 import { OUTDATED } from './parses.js';
-import { type Question, questionOf } from './question.js';
+import { type ParseRequest, parseRequestOf } from './question.js';
 import { Previews } from './schemas.js';
 
 const BACKLOG = statement<Waiting>('apply/parsing/backlog');
@@ -34,7 +34,7 @@ export interface Answers {
   last?: string;
 }
 
-async function spelledOut(step: Step, run: Run, { key, tables }: Question): Promise<SqlQuestion> {
+async function spelledOut(step: Step, run: Run, { key, tables }: ParseRequest): Promise<SqlQuestion> {
   const { dialect, defaults, masks, routines: digests = [] } = key.value;
   const facet = await step.contents.get(run.sql?.[1] ?? '');
   const scanned = await flatMapAll(digests, (digest) => step.contents.get<SqlRoutine[]>(digest));
@@ -55,7 +55,7 @@ async function answer(step: Step, parser: SqlParser, { erased }: Head, waiting: 
   const previews = new Previews(step, new Views(step));
   const asked = await mapAll(waiting, async ({ key, question: id }) => {
     const run = await step.runs.get(key);
-    const due = run && (await questionOf(step, previews, run))?.due;
+    const due = run && (await parseRequestOf(step, previews, run))?.due;
     return due && { id, run, due };
   });
   const [parses, deadline]: [Observation[], number] = [[], Date.now() + MILLISECONDS_AT_ONCE];

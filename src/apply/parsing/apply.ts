@@ -8,16 +8,16 @@ import type { Views } from '../graph/views.js';
 import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';
 import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.js';
-import { recite } from './citations.js';
+import { updateCitedColumns } from './citations.js';
 import { OUTDATED } from './parses.js';
-import { type LastQuestion, namespacesOf, type Question, questionOf } from './question.js';
+import { type LastParseRequest, namespacesOf, type ParseRequest, parseRequestOf } from './question.js';
 import { readingOf } from './reading.js';
-import { ALL_TIME, recall } from './recall.js';
+import { ALL_TIME, reparseRuns } from './recall.js';
 import { Routines } from './routines.js';
 import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 
 /** Finds the runs that would now see another schema. Most changes are newer than every run. */
-async function recallRuns(step: Step, views: Views, previews: Previews): Promise<void> {
+async function reparseForSchemas(step: Step, views: Views, previews: Previews): Promise<void> {
   const stretches = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
     if (!concerns.has('schema') && !concerns.has('identity')) return [];
     const group = await groupOf(step, name);
@@ -32,11 +32,11 @@ async function recallRuns(step: Step, views: Views, previews: Previews): Promise
     ];
     return spans.filter(isDefined).flatMap((span) => jobs.map((job) => ({ ...span, job, cause })));
   });
-  await recall(step, stretches);
+  await reparseRuns(step, stretches);
 }
 
 /** While a parse is pending, the one before stands in for it, so that no tag goes and comes back. */
-async function parseFor(step: Step, run: Run, { parse }: Question): Promise<KnownParse | undefined> {
+async function parseFor(step: Step, run: Run, { parse }: ParseRequest): Promise<KnownParse | undefined> {
   const [job, [start]] = [await step.job(run.job.key), run.span as [Stamp, Stamp]];
   const earlier = job.lastParse && job.lastParse.since <= start ? job.lastParse : undefined;
   if (!parse) {
@@ -49,7 +49,7 @@ async function parseFor(step: Step, run: Run, { parse }: Question): Promise<Know
 }
 
 /** Makes the tables of a question exist, and has them remember the job in case their schemas change. */
-async function watchTables(step: Step, run: Run, { tables }: Question, cause: Cause): Promise<void> {
+async function watchTables(step: Step, run: Run, { tables }: ParseRequest, cause: Cause): Promise<void> {
   const at = timeOf((run.span as [Stamp, Stamp])[0]);
   for (const { keys, ...table } of tables) {
     const name = keys[0] as string;
@@ -65,7 +65,7 @@ async function watchTables(step: Step, run: Run, { tables }: Question, cause: Ca
 }
 
 /** Remembers what the job calls, in case a definition comes late or the policy says that a function masks. */
-async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastQuestion): Promise<void> {
+async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastParseRequest): Promise<void> {
   const job = await step.job(run.job.key);
   const fresh = difference(words, job.called ?? []);
   if (fresh.length > 0) step.update(job, { called: [...(job.called ?? []), ...fresh] });
@@ -75,7 +75,7 @@ async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastQu
 }
 
 async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Reconciled | undefined> {
-  const question = await questionOf(step, previews, run);
+  const question = await parseRequestOf(step, previews, run);
   if (!question) {
     run.parse = undefined;
     return undefined;
@@ -93,12 +93,12 @@ export async function applySqlLineage(step: Step, views: Views): Promise<void> {
   if (step.sql.ignored) return;
   await joinNewNames(step);
   const previews = new Previews(step, views);
-  await recallRuns(step, views, previews);
+  await reparseForSchemas(step, views, previews);
   const runs = [...step.awaitingSql].sort(by(([run]) => run.span?.[0] ?? ''));
   step.awaitingSql.clear();
   // Together, so that what each needs is read in a few statements.
   await step.records.preload(runs.flatMap(([run]) => [run.job.key, ...recordKeysOfRun(run)]));
-  await mapAll(runs, ([run]) => questionOf(step, previews, run));
+  await mapAll(runs, ([run]) => parseRequestOf(step, previews, run));
 
   const logs = new Map<string, [scope: string, output: string]>();
   for (const [run, cause] of runs) {
@@ -110,7 +110,7 @@ export async function applySqlLineage(step: Step, views: Views): Promise<void> {
   }
   for (const [scope, output] of logs.values()) {
     const cause = step.stale.dataset.get(output)?.get(`edges of ${scope}`);
-    if (cause) await recite(step, previews, scope, await step.dataset(output), cause);
+    if (cause) await updateCitedColumns(step, previews, scope, await step.dataset(output), cause);
   }
   // The SQL has named a known table in a new spelling, so it can be read against that table's schema.
   if (!(await joinNewNames(step))) return;

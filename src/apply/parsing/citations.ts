@@ -44,7 +44,7 @@ function withEntry<T>(
 }
 
 /** Brings the columns that one claim log makes exist in line with its periods. */
-export async function recite(
+export async function updateCitedColumns(
   step: Step,
   previews: Previews,
   scope: string,

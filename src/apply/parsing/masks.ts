@@ -6,7 +6,7 @@ import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Step } from '../graph/step.js';
-import { ALL_TIME, recall, type Stretch } from './recall.js';
+import { ALL_TIME, reparseRuns, type Stretch } from './recall.js';
 
 const WORD_DIGEST_LENGTH = 6;
 const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;
@@ -38,5 +38,5 @@ export async function changeMasks(step: Step, before: Policy, after: Policy, cau
     const { called = [] } = await step.job(job);
     return changed.some((mask) => isCalled(mask, called)) ? [{ ...ALL_TIME, job, cause }] : [];
   });
-  await recall(step, stretches);
+  await reparseRuns(step, stretches);
 }

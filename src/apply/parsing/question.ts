@@ -18,9 +18,9 @@ import { outlineOf, type Previews } from './schemas.js';
 import { givenSchemas, type Table, type TableName, tablesOf } from './tables.js';
 
 /** Enough for routines that call each other five deep, and the tables that the last one reads. */
-const MOST_QUESTIONS = 7;
+const MOST_REQUESTS = 7;
 
-export interface Question {
+export interface ParseRequest {
   key: Content<ParseKey>;
   tables: Table[];
   /** What the text and its routines may call, as `calledWords` gives it. */
@@ -30,9 +30,9 @@ export interface Question {
 }
 
 /** The last of a run's questions, whose answer counts. */
-export interface LastQuestion extends Question {
+export interface LastParseRequest extends ParseRequest {
   /** The one that the run waits for: this if it has no answer, or else one that only an older parser has answered. */
-  due?: Question;
+  due?: ParseRequest;
   /** The routines that were looked for. */
   calls: string[];
 }
@@ -77,7 +77,7 @@ export function namespacesOf(tables: readonly Table[]): string[] {
   return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
 }
 
-async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<Question> {
+async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<ParseRequest> {
   const { sql, dialect, defaults, ownRoutines } = text;
   const inRoutines = await flatMapAll(routines, (digest) => step.contents.derived(digest, 'words', wordsIn));
   const words = unique([...text.words, ...inRoutines]);
@@ -117,8 +117,8 @@ function tellsMore(tables: readonly Table[], asked: readonly Table[]): boolean {
 }
 
 /** Of the answers that older parsers gave, the oldest is asked again first, as the journal of a later one has it. */
-function dueAmong(step: Step, questions: readonly Question[]): Question | undefined {
-  const releaseOf = ({ parse }: Question): number => parse?.release ?? -1;
+function dueAmong(step: Step, questions: readonly ParseRequest[]): ParseRequest | undefined {
+  const releaseOf = ({ parse }: ParseRequest): number => parse?.release ?? -1;
   return questions.filter((question) => releaseOf(question) < step.sql.release).sort(by(releaseOf))[0];
 }
 
@@ -126,7 +126,7 @@ function dueAmong(step: Step, questions: readonly Question[]): Question | undefi
  * Only a parse tells which tables and routines the SQL uses besides those that the run lists. If anything is known of
  * them, a further question includes them.
  */
-export async function questionOf(step: Step, previews: Previews, run: Run): Promise<LastQuestion | undefined> {
+export async function parseRequestOf(step: Step, previews: Previews, run: Run): Promise<LastParseRequest | undefined> {
   const facet = run.sql?.[1];
   const text = facet && parsedOutputs(run).length > 0 && (await step.contents.derived(facet, 'sql', textOf));
   if (!text) return undefined;
@@ -138,7 +138,7 @@ export async function questionOf(step: Step, previews: Previews, run: Run): Prom
   const questions = [last];
   while (last.parse) {
     const needs = await step.contents.derived(last.parse.answer, 'needs', needsOf);
-    const isLast = questions.length === MOST_QUESTIONS;
+    const isLast = questions.length === MOST_REQUESTS;
     // A producer may be confined to the namespaces that it writes.
     const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
       namespacesOf(tables).includes(one.namespace),

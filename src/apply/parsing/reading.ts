@@ -11,7 +11,7 @@ import type { Disagreement, Remarks } from '../../model/runs/remarks.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { fold } from '../../model/schemas/spellings.js';
 import type { Step } from '../graph/step.js';
-import { parsedOutputs, type Question } from './question.js';
+import { type ParseRequest, parsedOutputs } from './question.js';
 import { reconcile, type Source } from './reconcile.js';
 import type { Table } from './tables.js';
 
@@ -39,13 +39,13 @@ async function likelyCtes(step: Step, run: Run): Promise<Set<string>> {
 }
 
 /** The keys of the tables that only the SQL writes. Until that is known, those that an earlier parse of the run found. */
-function sidesOf(run: Run, { parse, tables }: Question): string[] {
+function sidesOf(run: Run, { parse, tables }: ParseRequest): string[] {
   if (parse) return tables.flatMap(({ side, keys }) => (side ? (keys[0] as string) : []));
   const listed = run.outputs.map(({ key }) => key);
   return difference(run.claimed?.outputs ?? [], listed);
 }
 
-async function read(step: Step, run: Run, question: Question, parse: KnownParse | undefined): Promise<Reading> {
+async function read(step: Step, run: Run, question: ParseRequest, parse: KnownParse | undefined): Promise<Reading> {
   const answer = parse && (await step.contents.get<SqlAnswer>(parse.answer));
   const ctes = question.parse ? undefined : await likelyCtes(step, run);
   const tables = new Map(question.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
@@ -101,7 +101,7 @@ async function read(step: Step, run: Run, question: Question, parse: KnownParse 
 export async function readingOf(
   step: Step,
   run: Run,
-  question: Question,
+  question: ParseRequest,
   parse: KnownParse | undefined,
 ): Promise<Reading> {
   const said = parsedOutputs(run).map(({ key, columnLineage }) => [key, columnLineage]);

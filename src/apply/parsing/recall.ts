@@ -19,7 +19,7 @@ export interface Stretch {
 
 export const ALL_TIME = { from: FIRST_STAMP, before: LAST_STAMP };
 
-export async function recall(step: Step, stretches: readonly Stretch[]): Promise<void> {
+export async function reparseRuns(step: Step, stretches: readonly Stretch[]): Promise<void> {
   const rows = stretches.map(({ job, from, before, onlyJobEvents = false }, stretch) => ({
     job,
     from,

@@ -10,7 +10,7 @@ import { addressOf } from '../../model/identity/platforms.js';
 import { fold } from '../../model/schemas/spellings.js';
 import { Timeline, timelineKey } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
-import { recall, type Stretch } from './recall.js';
+import { reparseRuns, type Stretch } from './recall.js';
 
 /** A call that may mean more routines than this stays a gap. */
 const MOST_CANDIDATES = 100;
@@ -111,7 +111,7 @@ export class Routines {
     const stretches = await flatMapAll(changes, async ({ name, ...stretch }) =>
       (await this.namesakes(name)).callers.map((job) => ({ ...stretch, job, cause })),
     );
-    await recall(this.step, stretches);
+    await reparseRuns(this.step, stretches);
   }
 
   /** Before its first definition that one stands, since a scan most often follows the run that it explains. */

@@ -2,7 +2,7 @@ import { difference, mapAll, unique, uniqueBy } from '../../base/collections.js'
 import type { Field } from '../../model/facts/reports.js';
 import { sourceOf } from '../../model/schemas/drift.js';
 import { Spellings, unquoted } from '../../model/schemas/spellings.js';
-import { type Familiar, familiarAmong } from '../../store/documents/familiar.js';
+import { type KnownSchemas, knownSchemasAmong } from '../../store/documents/familiar.js';
 import { Replay, type Track, type Watch } from '../../store/documents/replay.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import type { Point, Storage, Timeline } from '../../store/documents/timeline.js';
@@ -27,7 +27,7 @@ export async function replaySchemas(
   { contents }: Storage,
   timelines: readonly Timeline[],
   watches: Watch[],
-): Promise<{ history: SchemaHistory; spellings: Spellings; familiar: Familiar; isUniform: boolean }> {
+): Promise<{ history: SchemaHistory; spellings: Spellings; familiar: KnownSchemas; isUniform: boolean }> {
   const tracks = timelines
     .flatMap((timeline) => [ASPECT.schema, ASPECT.sighting].map((aspect) => ({ timeline, aspect })))
     .filter(({ timeline, aspect }) => timeline.changes(aspect).length > 0)
@@ -58,5 +58,5 @@ export async function replaySchemas(
     }
   }
   const firsts = tracks.map(({ timeline, aspect }) => timeline.changes(aspect)[0] as Point);
-  return { history, spellings, familiar: familiarAmong(firsts), isUniform: digests.length === 1 };
+  return { history, spellings, familiar: knownSchemasAmong(firsts), isUniform: digests.length === 1 };
 }

@@ -9,7 +9,7 @@ import { canonical } from '../../model/facts/content.js';
 import type { StoredChunk } from '../../store/feed/chunks.js';
 import { lastMarkIn } from '../../store/journal/erasure-mark.js';
 import type { Envelope } from '../../store/journal/facts.js';
-import { Frontier } from '../../store/journal/tree.js';
+import { CompactRange } from '../../store/journal/tree.js';
 import type { Checkpoint } from '../../verifier/checkpoint.js';
 import { leafHash } from '../../verifier/merkle.js';
 import { END_LINE, ENVELOPE, EXPORT_FORMAT, type ExportHeader, FACT_LINE, FEED_LINE, HEADER } from './export-format.js';
@@ -60,7 +60,7 @@ export class ExportCheck {
   /** Facts whose payload an erasure vouches for. */
   erased = 0;
   readonly repairs: RecordedRepair[] = [];
-  private readonly tree = new Frontier();
+  private readonly tree = new CompactRange();
   private readonly digest = createHash('sha256');
   /** Payloads that differ from their envelope's digest, and that no erasure has explained so far. */
   private readonly altered = new Map<number, { digest: string; isMarked: boolean }>();

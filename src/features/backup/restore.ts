@@ -10,7 +10,7 @@ import type { Reread } from '../../model/facts/reports.js';
 import { bundlesIn, chunkOf } from '../../store/feed/chunks.js';
 import { factRow, observationOf, storable, warningProperties } from '../../store/journal/facts.js';
 import { type Head, namingOf } from '../../store/journal/head.js';
-import { Frontier } from '../../store/journal/tree.js';
+import { CompactRange } from '../../store/journal/tree.js';
 import { type ApiKey, keysAfter, saveKeys } from '../../store/keys.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { STORE_FORMAT } from '../../store/neo4j/migrations.js';
@@ -48,7 +48,7 @@ class Batch {
 }
 
 class Restorer {
-  private readonly tree = new Frontier();
+  private readonly tree = new CompactRange();
   private readonly marks: Pick<Head, 'naming' | 'named' | 'ignoresSql' | 'keyed' | 'erased' | 'pruned'> = {};
   private keys: ApiKey[] = [];
   private batch = new Batch();

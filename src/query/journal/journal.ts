@@ -3,7 +3,7 @@ import { once } from '../../base/loader.js';
 import { type Fact, loadFacts, positionsAfter } from '../../store/journal/facts.js';
 import type { Head } from '../../store/journal/head.js';
 import type { Signer } from '../../store/journal/signer.js';
-import { Frontier, StoredTree } from '../../store/journal/tree.js';
+import { CompactRange, StoredTree } from '../../store/journal/tree.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { type Listing, wholeNumber } from '../reader/pages.js';
 
@@ -46,7 +46,7 @@ export class Journal {
   ) {
     this.origin = origin;
     this.size = facts;
-    this.root = new Frontier(facts, frontier).root;
+    this.root = new CompactRange(facts, frontier).root;
     this.tree = new StoredTree(cypher);
   }
 

@@ -12,7 +12,7 @@ import { openClaimLog } from '../../store/documents/claims.js';
 import { detailOf, type ReadEdge, scopesOf } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 
-export interface Sighting {
+export interface LastSeen {
   at: Micros;
   run?: Run;
 }
@@ -75,7 +75,7 @@ export function lastInstantOf({ moment, until }: ReadEdge): Micros {
   return Math.min(moment.at, until - 1);
 }
 
-async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
+async function findLastSeen(reader: Reader, edge: ReadEdge): Promise<LastSeen> {
   const logs = await claimsBehind(reader, edge, lastInstantOf(edge));
   const found = await mapAll(logs, async (log) => (await log.next()).value as RunClaims | undefined);
   const newest = found
@@ -89,9 +89,9 @@ async function findSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
   };
 }
 
-const sightings = new WeakMap<ReadEdge, Promise<Sighting>>();
+const lastSeenByEdge = new WeakMap<ReadEdge, Promise<LastSeen>>();
 
-export function lastSighting(reader: Reader, edge: ReadEdge): Promise<Sighting> {
-  if (!sightings.has(edge)) sightings.set(edge, findSighting(reader, edge));
-  return sightings.get(edge) as Promise<Sighting>;
+export function lastSeenOf(reader: Reader, edge: ReadEdge): Promise<LastSeen> {
+  if (!lastSeenByEdge.has(edge)) lastSeenByEdge.set(edge, findLastSeen(reader, edge));
+  return lastSeenByEdge.get(edge) as Promise<LastSeen>;
 }

@@ -7,7 +7,7 @@ import { type DatasetState, isNamedColumnKey } from '../../model/graph/state.js'
 import { fold, isPathWithin, rootOf } from '../../model/schemas/spellings.js';
 import { payloadOfFact } from '../../store/journal/facts.js';
 import { factAt } from '../journal/fact-at.js';
-import { lastSighting } from '../lineage/sighting.js';
+import { lastSeenOf } from '../lineage/sighting.js';
 import { detailOf, type ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 
@@ -61,7 +61,7 @@ export async function expressionOf(reader: Reader, edge: ReadEdge): Promise<stri
   if (!isNamedColumnKey(edge.from) || !isNamedColumnKey(edge.to) || edge.type === 'SHAPES') return undefined;
   const { transformations, declaration, renamedBy, doubt } = await detailOf(reader, edge);
   if (declaration || renamedBy || doubt === 'LIKELY_SAME') return undefined;
-  const parse = (await lastSighting(reader, edge)).run?.parse?.applied;
+  const parse = (await lastSeenOf(reader, edge)).run?.parse?.applied;
   const inputs = parse ? await inputsBehind(reader, edge, parse.fact) : [];
   const texts =
     inputs.length > 0
@@ -72,6 +72,6 @@ export async function expressionOf(reader: Reader, edge: ReadEdge): Promise<stri
 
 /** All gaps of the run's SQL, since a parse does not tell which of them bears on which column. */
 export async function gapsBehind(reader: Reader, doubt: ReadEdge): Promise<Gap[]> {
-  const parse = (await lastSighting(reader, doubt)).run?.parse?.applied;
+  const parse = (await lastSeenOf(reader, doubt)).run?.parse?.applied;
   return parse ? (await reader.contents.get<SqlAnswer>(parse.answer)).gaps : [];
 }

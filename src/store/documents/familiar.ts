@@ -7,17 +7,17 @@ import type { Contents } from './contents.js';
 import type { Point } from './timeline.js';
 
 /** Some schemas that a source of a dataset began with, each with the first time that one did. */
-export type Familiar = [digest: string, since: Stamp][];
+export type KnownSchemas = [digest: string, since: Stamp][];
 
 const MOST = 4;
 
-export function familiarAmong(firstReports: readonly Point[]): Familiar {
+export function knownSchemasAmong(firstReports: readonly Point[]): KnownSchemas {
   const distinct = uniqueBy(firstReports.toSorted(by(({ stamp }) => stamp)), ({ value }) => value);
   return distinct.slice(-MOST).map(({ value, stamp }) => [value, stamp]);
 }
 
 /** True if a source's reports are one, made at this stamp, of a schema that another had begun with before. */
-export function isFamiliarReport(familiar: Familiar, reports: readonly Point[], stamp: Stamp): boolean {
+export function isKnownReport(familiar: KnownSchemas, reports: readonly Point[], stamp: Stamp): boolean {
   const [only] = reports;
   if (reports.length !== 1 || only?.stamp !== stamp) return false;
   return familiar.some(([digest, since]) => digest === only.value && since < stamp);
@@ -26,7 +26,7 @@ export function isFamiliarReport(familiar: Familiar, reports: readonly Point[], 
 /** True if a schema had listed all of these columns by a time. */
 export async function wereListed(
   contents: Contents,
-  familiar: Familiar,
+  familiar: KnownSchemas,
   spellings: readonly string[],
   at: Micros,
 ): Promise<boolean> {

@@ -7,7 +7,7 @@ import type { Transformation } from '../../model/facts/reports.js';
 import type { Authorship, Declaration, RenameStatus } from '../../model/graph/state.js';
 import type { KeyedName, SubjectKind } from '../../model/identity/naming.js';
 import type { KnownParse } from '../../model/runs/run.js';
-import type { Familiar } from './familiar.js';
+import type { KnownSchemas } from './familiar.js';
 import type { Watch } from './replay.js';
 import { type Point, type Storage, Timeline } from './timeline.js';
 
@@ -42,7 +42,7 @@ export interface Link {
 }
 
 /** The keys of other names that a name is one with, or may be. */
-export interface Kin {
+export interface RelatedNames {
   /** Those that its platform takes for the same. */
   spellings?: string[];
   /** Those that it may mean, as a short name means a qualified one. */
@@ -65,7 +65,7 @@ export interface DatasetSubject extends Subject {
   links: Link[];
   /** Names whose links to this one a steward has cut. */
   unlinked: string[];
-  kin?: Kin;
+  kin?: RelatedNames;
   /** Columns that lineage names, under the earliest time that it did. */
   columns: [since: Micros, spellings: string[]][];
   /** For each lineage statement about it, the time from which its columns are in `columns`. */
@@ -92,7 +92,7 @@ export interface DatasetSubject extends Subject {
   /** Derived: scopes that have claims on another of the dataset's names too. */
   sharedScopes?: string[];
   /** Derived. */
-  familiar?: Familiar;
+  familiar?: KnownSchemas;
   /** Derived: all reports of its schema have been the same. */
   isUniform?: boolean;
 }

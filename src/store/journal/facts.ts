@@ -6,7 +6,7 @@ import type { Observation, Reread } from '../../model/facts/reports.js';
 import { Contents, MissingContent } from '../documents/contents.js';
 import type { Cypher } from '../neo4j/database.js';
 import { statement } from '../neo4j/statements.js';
-import type { Frontier } from './tree.js';
+import type { CompactRange } from './tree.js';
 
 export interface StoredFact {
   position: number;
@@ -48,7 +48,7 @@ export interface NewFact {
 }
 
 /** Appends a fact to the tree, and returns its row for `store/journal/add`. */
-export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree: Frontier): object {
+export function factRow({ key, kind, actor, receivedAt, payload }: NewFact, tree: CompactRange): object {
   const [position, { digest, template }] = [tree.size + 1, payload];
   // In this order of keys, plain JSON is the RFC 8785 form.
   const fields: Envelope = { actor, digest, kind, position, receivedAt: formatTime(receivedAt), version: 1 };

@@ -9,7 +9,7 @@ export function pemOf(key: KeyObject): string {
 }
 
 /** The SHA-256 of the key in DER, as `openssl pkey -pubin -outform DER | sha256sum` gives it. */
-export function fingerprintOf(key: KeyObject): string {
+export function keyFingerprintOf(key: KeyObject): string {
   return hash('sha256', key.export({ type: 'spki', format: 'der' }));
 }
 

@@ -9,7 +9,7 @@ import { readIfThere, writeWhole } from '../../base/files.js';
 import { type Checkpoint, noteKeyId, parseCheckpoint } from '../../verifier/checkpoint.js';
 import { PAYLOAD_TYPE, preAuthentication, type SignedEnvelope } from '../../verifier/dsse.js';
 import { isConsistent } from '../../verifier/merkle.js';
-import { fingerprintOf, pemOf } from './public-keys.js';
+import { keyFingerprintOf, pemOf } from './public-keys.js';
 import type { StoredTree } from './tree.js';
 
 const PRIVATE = { mode: 0o600 };
@@ -46,7 +46,7 @@ export class SigningKey {
   /** Signs a checkpoint, unless it contradicts the largest that this key has signed. */
   checkpoint(tree: StoredTree, checkpoint: Checkpoint): Promise<string> {
     const { origin, size, root } = checkpoint;
-    const file = join(this.signer.folder, 'signed', shortDigest(`${fingerprintOf(this.publicKey)} ${origin}`));
+    const file = join(this.signer.folder, 'signed', shortDigest(`${keyFingerprintOf(this.publicKey)} ${origin}`));
     return this.signer.inTurn(async () => {
       const note = await readIfThere(file);
       const last = note === undefined ? undefined : parseCheckpoint(note);
@@ -65,7 +65,7 @@ export class SigningKey {
 
   envelope(payload: Buffer): SignedEnvelope {
     const sig = sign(null, preAuthentication(PAYLOAD_TYPE, payload), this.key).toString('base64');
-    const signatures = [{ keyid: fingerprintOf(this.publicKey), sig }];
+    const signatures = [{ keyid: keyFingerprintOf(this.publicKey), sig }];
     return { payloadType: PAYLOAD_TYPE, signatures, payload: payload.toString('base64') };
   }
 }

@@ -26,7 +26,7 @@ function rootOf(subtrees: readonly Buffer[]): Buffer {
 }
 
 /** The largest complete subtrees of a tree, which is all that appending needs. */
-export class Frontier implements TreeHead {
+export class CompactRange implements TreeHead {
   private readonly subtrees: Buffer[];
 
   constructor(

@@ -1,6 +1,6 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../../base/errors.js';
-import { isPassing } from './passing.js';
+import { isTransient } from './passing.js';
 import type { Statement } from './statements.js';
 
 export interface Connection {
@@ -116,8 +116,8 @@ export class Database implements Cypher {
 
   private rethrow(error: unknown): never {
     if (isPanic(error)) this.onPanic();
-    const passing = isPanic(error) || isPassing(error);
-    throw passing ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
+    const isTemporary = isPanic(error) || isTransient(error);
+    throw isTemporary ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
   }
 
   private session(): Session {

@@ -1,6 +1,6 @@
 import { Neo4jError } from 'neo4j-driver';
 
-const PASSING_CODES = new Set([
+const TRANSIENT_CODES = new Set([
   // Neo4j ended the transaction, as it does when it stops or an operator asks.
   'Neo.ClientError.Transaction.Terminated',
   'Neo.ClientError.Transaction.LockClientStopped',
@@ -10,11 +10,11 @@ const PASSING_CODES = new Set([
 ]);
 
 /** A full pool has no code, and a connection that is lost while it logs in counts as a fault of the protocol. */
-const PASSING_MESSAGES =
+const TRANSIENT_MESSAGES =
   /^(?:Connection (?:acquisition timed out|was closed by server|lost)|Failed to connect to server)/;
 
 /** Whether the same request may succeed later. That is true of more faults than the driver tries again by itself. */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   if (!(error instanceof Neo4jError)) return false;
-  return error.retryable || PASSING_CODES.has(error.code) || PASSING_MESSAGES.test(error.message);
+  return error.retryable || TRANSIENT_CODES.has(error.code) || TRANSIENT_MESSAGES.test(error.message);
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { expect, test } from '@jest/globals';
-import { Frontier, StoredTree } from '../../../src/store/journal/tree.js';
+import { CompactRange, StoredTree } from '../../../src/store/journal/tree.js';
 import { isConsistent, isIncluded, leafHash } from '../../../src/verifier/merkle.js';
 
 const SIZE = 37;
@@ -16,9 +16,9 @@ function definedRoot(leaves) {
 }
 
 const roots = [undefined, ...sizes.map((size) => definedRoot(entries.slice(0, size)))];
-let frontier = new Frontier();
+let frontier = new CompactRange();
 const appended = entries.map((entry) => {
-  frontier = new Frontier(frontier.size, frontier.saved);
+  frontier = new CompactRange(frontier.size, frontier.saved);
   return { hashes: frontier.append(entry), root: frontier.root };
 });
 const tree = new StoredTree({
@@ -28,7 +28,7 @@ const tree = new StoredTree({
 test('the root is the defined one at every size, when appending and from what facts keep', async () => {
   expect(appended.map(({ root }) => root)).toEqual(roots.slice(1));
   expect(await Promise.all(sizes.map((size) => tree.root(size)))).toEqual(roots.slice(1));
-  expect(new Frontier().root.toString('hex')).toBe(hash('sha256', ''));
+  expect(new CompactRange().root.toString('hex')).toBe(hash('sha256', ''));
 });
 
 test('an inclusion proof holds for its own leaf and place, and no other', async () => {

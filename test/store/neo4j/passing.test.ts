@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { Unavailable } from '../../../src/base/errors.js';
 import { Database } from '../../../src/store/neo4j/database.js';
-import { isPassing } from '../../../src/store/neo4j/passing.js';
+import { isTransient } from '../../../src/store/neo4j/passing.js';
 import { eventually } from '../../support/api.js';
 import { connection, cypher } from '../../support/server.js';
 
@@ -55,7 +55,7 @@ test('so may one that gets no connection in time', async () => {
   silent.close();
   for (const socket of sockets) socket.destroy();
   await driver.close();
-  expect([error.retryable, isPassing(error)]).toEqual([false, true]);
+  expect([error.retryable, isTransient(error)]).toEqual([false, true]);
 });
 
 /** Works through a relay that breaks the first connection in place of its nth message, counting both ways. */
@@ -107,5 +107,5 @@ test.each([
   ['Statement.SyntaxError', false],
   ['Transaction.TransactionTimedOutClientConfiguration', false],
 ])('whether %s passes: %s', (code, passes) => {
-  expect(isPassing(new Neo4jError('', `Neo.ClientError.${code}`, '50N42', ''))).toBe(passes);
+  expect(isTransient(new Neo4jError('', `Neo.ClientError.${code}`, '50N42', ''))).toBe(passes);
 });

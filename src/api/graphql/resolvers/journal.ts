@@ -4,7 +4,7 @@ import { erase } from '../../../features/erasure/erase.js';
 import { repair } from '../../../features/erasure/repair.js';
 import { factAt } from '../../../query/journal/fact-at.js';
 import { payloadOfFact } from '../../../store/journal/facts.js';
-import { fingerprintOf, pemOf, verifierKeyOf } from '../../../store/journal/public-keys.js';
+import { keyFingerprintOf, pemOf, verifierKeyOf } from '../../../store/journal/public-keys.js';
 import { rotateSigningKey } from '../../service/evidence.js';
 import { pruneRuns } from '../../service/pruning.js';
 import { eraseStoredSecrets, storedSecrets } from '../../service/secrets.js';
@@ -64,7 +64,7 @@ export const journalResolvers: Resolvers = {
   },
   JournalKey: {
     pem: pemOf,
-    fingerprint: fingerprintOf,
+    fingerprint: keyFingerprintOf,
     verifierKey: (key, _, { headwater }) => verifierKeyOf(headwater.heads.head.origin, key),
   },
   Fact: {

@@ -7,7 +7,7 @@ import { Impact } from '../../../query/impact/impact.js';
 import { doubtKindOf } from '../../../query/labels/doubts.js';
 import { LineageDiff } from '../../../query/lineage/diff.js';
 import { columnEdgesUnder, LineageGraph, shortestPath } from '../../../query/lineage/graph.js';
-import { lastSighting } from '../../../query/lineage/sighting.js';
+import { lastSeenOf } from '../../../query/lineage/sighting.js';
 import { detailOf } from '../../../query/reader/edges.js';
 import { type AssetRef, findAll, findAsset } from '../../../query/reader/find.js';
 import { instant, type Moment, momentOf, NOW } from '../../../query/reader/moment.js';
@@ -70,14 +70,14 @@ export const lineageResolvers: Resolvers = {
     assumed: async (edge, _, { reader }) => (await detailOf(reader, edge)).assumed ?? false,
     doubt: (edge, _, { reader }) => doubtKindOf(reader, edge),
     firstSeenAt: ({ firstSince }) => firstSince,
-    lastSeenAt: async (edge, _, { reader }) => (await lastSighting(reader, edge)).at,
+    lastSeenAt: async (edge, _, { reader }) => (await lastSeenOf(reader, edge)).at,
     endedAt: ({ until }) => (until === FOREVER ? null : until),
     run: async (edge, _, { reader }) => {
-      const { run } = await lastSighting(reader, edge);
+      const { run } = await lastSeenOf(reader, edge);
       return run && { run, moment: instant(edge.moment.at) };
     },
     sql: async (edge, _, { reader }) => {
-      const { run } = await lastSighting(reader, edge);
+      const { run } = await lastSeenOf(reader, edge);
       return run && sqlOf(reader, { run, moment: NOW });
     },
     columnEdges: (edge, _, context) => context.list(columnEdgesUnder(context.reader, edge)),

@@ -14,7 +14,7 @@ import {
   table,
 } from '../../../base/documents/html.js';
 import { count, words } from '../../../base/text.js';
-import { fingerprintOf } from '../../../store/journal/public-keys.js';
+import { keyFingerprintOf } from '../../../store/journal/public-keys.js';
 import type { Proof, ProofEdge } from '../../../verifier/format.js';
 import type { Verified } from '../../../verifier/verify.js';
 import { diagramOf } from './diagram.js';
@@ -276,7 +276,7 @@ class Report {
 <code>headwater proof verify FILE --key KEY</code>. It needs no server, and must print the same digest.</p>
 ${facts([
   ['Proof digest', html`<code>${hash('sha256', payload)}</code>`],
-  ['Signing key', html`<code>${fingerprintOf(key)}</code>`],
+  ['Signing key', html`<code>${keyFingerprintOf(key)}</code>`],
   ['Journal', html`<code>${checkpoint.origin}</code>`],
   ['Root', html`<code>${checkpoint.root.toString('base64')}</code>`],
   ['Erasures', erased > 0 ? `Text was erased from ${count(erased, 'enclosed fact')}.` : undefined],
