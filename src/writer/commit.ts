@@ -25,8 +25,8 @@ import { CompactRange } from '../store/journal/tree.js';
 import type { Cypher, Parameters } from '../store/neo4j/database.js';
 import { statement } from '../store/neo4j/statements.js';
 import { carryOver, fingerprintsOf } from './carry-over.js';
-import { checkHeapToDerive } from './room.js';
-import { updateGraph } from './settle-step.js';
+import { checkHeapToDerive } from './heap-limits.js';
+import { updateGraph } from './update-graph.js';
 
 const SAVE = statement('store/documents/save');
 

@@ -6,8 +6,8 @@ import { type Head, lockHead, namingOf, type Prefetched, type PrefetchKeys, pref
 import type { Database } from '../store/neo4j/database.js';
 import { Pipeline } from '../store/neo4j/pipeline.js';
 import { Commit } from './commit.js';
-import { keysToPrefetch, PrefetchHistory } from './read-ahead.js';
-import { APPEND, checkPreconditions, OptimisticTransaction } from './wager.js';
+import { APPEND, checkPreconditions, OptimisticTransaction } from './optimistic-transaction.js';
+import { keysToPrefetch, PrefetchHistory } from './prefetch.js';
 
 export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 

@@ -13,8 +13,8 @@ import type { Head } from '../store/journal/head.js';
 import type { Database } from '../store/neo4j/database.js';
 import { type Commit, digestsOf, type Received } from './commit.js';
 import { Committer, REBUILDING } from './committer.js';
+import { findingsLimit } from './heap-limits.js';
 import { beginRebuild, continueRebuild, type Phase } from './rebuild.js';
-import { findingsLimit } from './room.js';
 
 const GROUP_FACTS = 500;
 const GROUP_BYTES = 8 * 1024 * 1024;

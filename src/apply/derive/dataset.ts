@@ -4,7 +4,7 @@ import { isLive, type Micros } from '../../base/time.js';
 import { jobOf } from '../../model/graph/sources.js';
 import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/state.js';
 import type { Drift } from '../../model/schemas/drift.js';
-import type { KnownSchemas } from '../../store/documents/familiar.js';
+import type { KnownSchemas } from '../../store/documents/known-schemas.js';
 import type { Watch } from '../../store/documents/replay.js';
 import { ASPECT, timelinesOf, undatedValue } from '../../store/documents/subjects.js';
 import type { Timeline } from '../../store/documents/timeline.js';

@@ -7,7 +7,7 @@ import { absorb, widen } from '../../model/runs/absorb.js';
 import { blankRun, endingOf, programOf, type Run, runKey } from '../../model/runs/run.js';
 import { volumesKey } from '../../query/runs/volumes.js';
 import { claimLogKeys } from '../../store/documents/claims.js';
-import { RepeatLog, repeatLogKey } from '../../store/documents/routine.js';
+import { RepeatLog, repeatLogKey } from '../../store/documents/repeat-log.js';
 import { ASPECT, ENDED, type Subject } from '../../store/documents/subjects.js';
 import { type Aspects, timelineKey } from '../../store/documents/timeline.js';
 import { runRows } from '../../store/neo4j/database.js';

@@ -5,7 +5,7 @@ import { Content } from '../../model/facts/content.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { type ClaimedSources, type RunClaims, sourceKey } from '../../model/lineage/claims.js';
-import { wereListed } from '../../store/documents/familiar.js';
+import { wereListed } from '../../store/documents/known-schemas.js';
 import { type DatasetSubject, namedColumns } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { ClaimLog } from './claim-log.js';

@@ -2,7 +2,7 @@ import { difference, mapAll, unique, uniqueBy } from '../../base/collections.js'
 import type { Field } from '../../model/facts/reports.js';
 import { sourceOf } from '../../model/schemas/drift.js';
 import { Spellings, unquoted } from '../../model/schemas/spellings.js';
-import { type KnownSchemas, knownSchemasAmong } from '../../store/documents/familiar.js';
+import { type KnownSchemas, knownSchemasAmong } from '../../store/documents/known-schemas.js';
 import { Replay, type Track, type Watch } from '../../store/documents/replay.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import type { Point, Storage, Timeline } from '../../store/documents/timeline.js';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { Bounded } from '../../base/memo.js';
-import { StagedMap } from './notes.js';
+import { StagedMap } from './staged-map.js';
 
 const ENTRY_OVERHEAD = 150;
 const MOST_PARSED = 300;

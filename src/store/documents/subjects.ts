@@ -7,7 +7,7 @@ import type { Transformation } from '../../model/facts/reports.js';
 import type { Authorship, Declaration, RenameStatus } from '../../model/graph/state.js';
 import type { KeyedName, SubjectKind } from '../../model/identity/naming.js';
 import type { KnownParse } from '../../model/runs/run.js';
-import type { KnownSchemas } from './familiar.js';
+import type { KnownSchemas } from './known-schemas.js';
 import type { Watch } from './replay.js';
 import { type Point, type Storage, Timeline } from './timeline.js';
 

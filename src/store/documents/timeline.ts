@@ -5,7 +5,7 @@ import { Content } from '../../model/facts/content.js';
 import type { Contents } from './contents.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';
-import { RepeatLog } from './routine.js';
+import { RepeatLog } from './repeat-log.js';
 
 /** What one fact says of one subject: for each aspect (its schema, its tags, …), the digest of a value. */
 export type Aspects = Record<string, string>;

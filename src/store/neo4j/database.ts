@@ -1,7 +1,7 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
 import { messageOf, Unavailable } from '../../base/errors.js';
-import { isTransient } from './passing.js';
 import type { Statement } from './statements.js';
+import { isTransient } from './transient.js';
 
 export interface Connection {
   uri: string;

@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import neo4j, { Neo4jError } from 'neo4j-driver';
 import { Unavailable } from '../../../src/base/errors.js';
 import { Database } from '../../../src/store/neo4j/database.js';
-import { isTransient } from '../../../src/store/neo4j/passing.js';
+import { isTransient } from '../../../src/store/neo4j/transient.js';
 import { eventually } from '../../support/api.js';
 import { connection, cypher } from '../../support/server.js';
 
