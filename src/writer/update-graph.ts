@@ -13,8 +13,8 @@ import { Views } from '../apply/graph/views.js';
 import { AssetWriter } from '../apply/graph/write-assets.js';
 import { EdgeWriter } from '../apply/graph/write-edges.js';
 import { applySqlLineage } from '../apply/parsing/apply.js';
+import { DirtySet } from '../apply/propagation/dirty-set.js';
 import { propagate } from '../apply/propagation/index.js';
-import { DirtySet } from '../apply/propagation/unsettled.js';
 import { indexBy, isDefined, mapAll, unique } from '../base/collections.js';
 import type { Bundle } from '../model/feed/entries.js';
 

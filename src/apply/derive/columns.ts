@@ -5,7 +5,7 @@ import { type Spellings, unquoted } from '../../model/schemas/spellings.js';
 import { type AimedDeclaration, namedColumns } from '../../store/documents/subjects.js';
 import type { Group } from '../identity/links.js';
 import type { SchemaColumn, SchemaHistory } from '../schemas/schema-history.js';
-import { overlay } from './standing.js';
+import { overlay } from './value-periods.js';
 
 export interface ColumnEvidence {
   group: Group;

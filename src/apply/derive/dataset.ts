@@ -16,7 +16,7 @@ import { replaySchemas } from '../schemas/replay-schemas.js';
 import { assignedTo } from './assigned-labels.js';
 import { deriveColumns } from './columns.js';
 import { withLapses } from './rule-outs.js';
-import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './standing.js';
+import { datedTexts, declarationsOf, overlay, streamedDescriptions } from './value-periods.js';
 
 /** A completed RENAME, as the new dataset sees it. */
 export interface Copy {

@@ -7,7 +7,7 @@ import { ASPECT, ENDED } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import { assignedTo } from './assigned-labels.js';
-import { datedTexts, declarationsOf, overlay, valuePeriods } from './standing.js';
+import { datedTexts, declarationsOf, overlay, valuePeriods } from './value-periods.js';
 
 /** A job at all times, and the edges from what it reads while it writes nothing. */
 export async function deriveJob(step: Step, key: string): Promise<{ job: JobState; isNew: boolean; edges: Edge[] }> {

@@ -1,8 +1,8 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
-import { joinNewNames } from '../identity/kin.js';
 import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
+import { joinNewNames } from '../identity/related-names.js';
 import { deriveDataset } from './dataset.js';
 
 /** One dataset, before and after a step. */

@@ -14,7 +14,7 @@ import {
 } from '../../model/labels/labels.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { AssetChanges, LabelChange, LabelDiff } from '../propagation/ledger.js';
+import type { AssetChanges, LabelChange, LabelDiff } from '../propagation/label-diff.js';
 
 export interface LabelRow {
   detail: string;

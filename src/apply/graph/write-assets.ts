@@ -8,7 +8,7 @@ import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
-import type { DirtySet } from '../propagation/unsettled.js';
+import type { DirtySet } from '../propagation/dirty-set.js';
 import {
   columnContext,
   columnProperties,

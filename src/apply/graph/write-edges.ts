@@ -8,7 +8,7 @@ import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Derivation, Inflow } from '../derive/index.js';
-import type { DirtySet } from '../propagation/unsettled.js';
+import type { DirtySet } from '../propagation/dirty-set.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
 import { causeOf, type Step } from './step.js';
 

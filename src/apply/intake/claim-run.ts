@@ -5,7 +5,7 @@ import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
 import { claimLogKeys } from '../../store/documents/claims.js';
 import type { Step } from '../graph/step.js';
-import { type Claimant, recordClaims, withdrawClaims } from '../lineage/post-claims.js';
+import { type Claimant, recordClaims, withdrawClaims } from '../lineage/record-claims.js';
 
 export function recordKeysOfRun(run: Run): string[] {
   return [

@@ -5,9 +5,9 @@ import { DATASET_EVENTS } from '../../model/graph/sources.js';
 import { keyedLifecycle } from '../../model/runs/absorb.js';
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
-import { recordClaims } from '../lineage/post-claims.js';
-import { recordAspects } from './say.js';
-import { describedAspects, mentionReported, writtenAspects } from './statements.js';
+import { recordClaims } from '../lineage/record-claims.js';
+import { describedAspects, mentionReported, writtenAspects } from './aspects.js';
+import { recordAspects } from './record-aspects.js';
 
 /** A dataset event counts as a completed write that no job made. */
 export async function applyDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {

@@ -13,10 +13,10 @@ import { type Aspects, timelineKey } from '../../store/documents/timeline.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
+import { describedAspects, mentionReported } from './aspects.js';
 import { recordKeysOfRun } from './claim-run.js';
-import { recordRun } from './post-run.js';
-import { recordAspects, type SubjectAspects } from './say.js';
-import { describedAspects, mentionReported } from './statements.js';
+import { recordAspects, type SubjectAspects } from './record-aspects.js';
+import { recordRun } from './record-run.js';
 
 const CHILDREN = statement<{ key: string; parent: string }>('query/runs/children');
 

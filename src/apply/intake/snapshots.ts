@@ -11,11 +11,11 @@ import { ASPECT, type DatasetSubject } from '../../store/documents/subjects.js';
 import { timelineKey } from '../../store/documents/timeline.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
-import { listApart } from '../identity/kin.js';
+import { listApart } from '../identity/related-names.js';
 import { Routines } from '../parsing/routines.js';
 import { addScope, scopeTimeline } from '../schemas/scopes.js';
-import { recordAspects } from './say.js';
-import { storeAspects } from './statements.js';
+import { storeAspects } from './aspects.js';
+import { recordAspects } from './record-aspects.js';
 
 const LIVE_IN_SCOPE = statement<{ key: string }>('apply/schemas/live-in-scope');
 

@@ -12,8 +12,8 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
 import { Views } from '../graph/views.js';
 import { contextOf } from './context.js';
+import { type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
-import { type ParseRequest, parseRequestOf } from './question.js';
 import { Previews } from './schemas.js';
 
 const BACKLOG = statement<Waiting>('apply/parsing/backlog');

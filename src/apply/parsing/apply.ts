@@ -5,14 +5,14 @@ import type { Cause } from '../../model/feed/cause.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { causeOf, type Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
-import { joinNewNames } from '../identity/kin.js';
 import { groupOf } from '../identity/links.js';
+import { joinNewNames } from '../identity/related-names.js';
 import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.js';
 import { updateCitedColumns } from './citations.js';
+import { type LastParseRequest, namespacesOf, type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
-import { type LastParseRequest, namespacesOf, type ParseRequest, parseRequestOf } from './question.js';
 import { readingOf } from './reading.js';
-import { ALL_TIME, reparseRuns } from './recall.js';
+import { ALL_TIME, reparseRuns } from './reparse.js';
 import { Routines } from './routines.js';
 import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 

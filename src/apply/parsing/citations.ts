@@ -8,7 +8,7 @@ import { claimLogKeys } from '../../store/documents/claims.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import { ClaimLog } from '../lineage/claim-log.js';
-import { nameColumns, summaryAt } from '../lineage/post-claims.js';
+import { nameColumns, summaryAt } from '../lineage/record-claims.js';
 import type { Previews } from './schemas.js';
 
 type Citations = Map<string, Micros>;

@@ -6,7 +6,7 @@ import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Step } from '../graph/step.js';
-import { ALL_TIME, reparseRuns, type Stretch } from './recall.js';
+import { ALL_TIME, reparseRuns, type Stretch } from './reparse.js';
 
 const WORD_DIGEST_LENGTH = 6;
 const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;

@@ -11,7 +11,7 @@ import type { Disagreement, Remarks } from '../../model/runs/remarks.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { fold } from '../../model/schemas/spellings.js';
 import type { Step } from '../graph/step.js';
-import { type ParseRequest, parsedOutputs } from './question.js';
+import { type ParseRequest, parsedOutputs } from './parse-request.js';
 import { reconcile, type Source } from './reconcile.js';
 import type { Table } from './tables.js';
 

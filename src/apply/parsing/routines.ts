@@ -10,7 +10,7 @@ import { addressOf } from '../../model/identity/platforms.js';
 import { fold } from '../../model/schemas/spellings.js';
 import { Timeline, timelineKey } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
-import { reparseRuns, type Stretch } from './recall.js';
+import { reparseRuns, type Stretch } from './reparse.js';
 
 /** A call that may mean more routines than this stays a gap. */
 const MOST_CANDIDATES = 100;

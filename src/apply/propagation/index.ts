@@ -6,11 +6,11 @@ import { PropagationRules } from '../../query/labels/definitions.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Step } from '../graph/step.js';
-import { LabelDiff } from './ledger.js';
+import { DirtySet, type Frontier } from './dirty-set.js';
+import { LabelDiff } from './label-diff.js';
+import { type Layer, Propagator } from './propagator.js';
 import { rollUp } from './roll-up.js';
 import { seedForms, seedPossibleTags } from './seeds.js';
-import { type Layer, Propagator } from './settle.js';
-import { DirtySet, type Frontier } from './unsettled.js';
 
 const CLEAR = statement<{ label: Label; keys: string[] }>('apply/propagation/clear');
 const HOLDERS = statement<{ key: string }>('apply/propagation/holders');

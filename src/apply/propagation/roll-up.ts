@@ -3,9 +3,9 @@ import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { type Label, rolledUpAs, sortOf } from '../../model/labels/labels.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { LabelDiff } from './ledger.js';
-import { adjusted, recounted, type StoredColumn, storedLabels } from './standing.js';
-import type { DirtySet } from './unsettled.js';
+import { adjusted, recounted, type StoredColumn, storedLabels } from './dataset-labels.js';
+import type { DirtySet } from './dirty-set.js';
+import type { LabelDiff } from './label-diff.js';
 import { Updates } from './updates.js';
 
 type Stored = [

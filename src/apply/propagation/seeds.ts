@@ -7,10 +7,10 @@ import { asPossible, type Label, labelOf, sortOf } from '../../model/labels/labe
 import { carriagesOf, type PropagationRules } from '../../query/labels/definitions.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
-import type { AssetChanges } from './ledger.js';
+import { DirtyKeys, type Frontier } from './dirty-set.js';
+import type { AssetChanges } from './label-diff.js';
+import type { Propagator } from './propagator.js';
 import type { RolledUp } from './roll-up.js';
-import type { Propagator } from './settle.js';
-import { DirtyKeys, type Frontier } from './unsettled.js';
 
 const SEED_FORMS = statement<{ key: string; near: string }>('apply/propagation/seed-forms');
 export const SEED_POSSIBLE = statement<{ key: string; near: string }>('apply/propagation/seed-possible');

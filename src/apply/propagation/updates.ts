@@ -3,7 +3,7 @@ import { labelWords } from '../../model/graph/search-words.js';
 import { isPossible, type Label } from '../../model/labels/labels.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { DatasetLabels } from './standing.js';
+import type { DatasetLabels } from './dataset-labels.js';
 
 const ROLL_UP = statement('apply/propagation/roll-up');
 

@@ -1,7 +1,7 @@
 // The commands that say whether two names are one dataset.
 
-import { joinNewNames, relink } from '../../apply/identity/kin.js';
 import { link, MERGE, setLinked } from '../../apply/identity/links.js';
+import { joinNewNames, relink } from '../../apply/identity/related-names.js';
 import { difference } from '../../base/collections.js';
 import { Refusal } from '../../base/errors.js';
 import { stampOf } from '../../base/stamp.js';

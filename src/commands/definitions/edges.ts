@@ -1,6 +1,6 @@
 // The commands that add an edge by hand, and take one back.
 
-import { nameColumns } from '../../apply/lineage/post-claims.js';
+import { nameColumns } from '../../apply/lineage/record-claims.js';
 import { isDefined } from '../../base/collections.js';
 import { Refusal } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';

@@ -8,8 +8,8 @@ import type { KeyedLifecycle } from '../../model/runs/run.js';
 import { ASPECT, type DatasetSubject, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
-import { checkLocal } from '../identity/kin.js';
 import { link } from '../identity/links.js';
+import { checkLocal } from '../identity/related-names.js';
 import type { WriteMode } from './write-mode.js';
 
 export function storeAspects(step: Step, values: Record<string, Content | undefined>): Aspects {

@@ -1,6 +1,6 @@
 // A dataset's labels, as they follow from its own and its columns'.
 import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../model/labels/labels.js';
-import type { AssetChanges } from './ledger.js';
+import type { AssetChanges } from './label-diff.js';
 
 /** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */
 export interface DatasetLabels {

@@ -7,9 +7,9 @@ import { completionOf, EARLIER_READS, endingOf, type RecordedStamps, type Run } 
 import { ASPECT, datedValue } from '../../store/documents/subjects.js';
 import type { Aspects } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
+import { writtenAspects } from './aspects.js';
 import { claimRun, latest, reportedParent } from './claim-run.js';
-import { recordAspects, type SubjectAspects } from './say.js';
-import { writtenAspects } from './statements.js';
+import { recordAspects, type SubjectAspects } from './record-aspects.js';
 import { noteVolumes } from './volumes.js';
 import { writeModeOf } from './write-mode.js';
 

@@ -4,10 +4,10 @@ import { barrierOf, type Label } from '../../model/labels/labels.js';
 import { carriagesOf, type PropagationRules, WITHIN_DATASET } from '../../query/labels/definitions.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
-import type { LabelChange, LabelDiff } from './ledger.js';
-import type { DirtyKeys, DirtySet, Frontier } from './unsettled.js';
+import type { DirtyKeys, DirtySet, Frontier } from './dirty-set.js';
+import type { LabelChange, LabelDiff } from './label-diff.js';
 
-const FIND_DIRTY = statement<{ key: string; doubted: Label[]; offered: Label[] }>('apply/propagation/find-unsettled');
+const FIND_DIRTY = statement<{ key: string; doubted: Label[]; offered: Label[] }>('apply/propagation/find-dirty');
 type Flipping = Statement<{ index: number; keys: string[]; fed?: string[] }>;
 export const STRIP: Flipping = statement('apply/propagation/strip');
 export const SPREAD: Flipping = statement('apply/propagation/spread');

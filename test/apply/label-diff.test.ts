@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { LabelDiff } from '../../src/apply/propagation/ledger.js';
-import { adjusted, recounted, storedLabels } from '../../src/apply/propagation/standing.js';
+import { adjusted, recounted, storedLabels } from '../../src/apply/propagation/dataset-labels.js';
+import { LabelDiff } from '../../src/apply/propagation/label-diff.js';
 
 const [A, B] = ['a', 'b'].map((letter) => letter.repeat(22));
 const KEYS = [A, B].flatMap((dataset) => ['', '.x', '.y', '.z'].map((part) => dataset + part));
