@@ -15,7 +15,7 @@ import type { Cause } from '../model/feed/cause.js';
 import { type Bundle, sizeOf } from '../model/feed/entries.js';
 import type { Naming } from '../model/identity/naming.js';
 import { Reader } from '../query/reader/reader.js';
-import { evaluateRules, type FindingChanges, type ViolationLimit } from '../rules/findings/judge.js';
+import { evaluateRules, type FindingChanges, type ViolationLimit } from '../rules/findings/evaluate.js';
 import type { TransactionCache } from '../store/documents/cache.js';
 import type { Contents } from '../store/documents/contents.js';
 import { chunkProperties } from '../store/feed/chunks.js';

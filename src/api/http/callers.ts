@@ -3,7 +3,7 @@ import cors from '@fastify/cors';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Forbidden } from '../../base/errors.js';
 import type { Caller } from '../../model/access/roles.js';
-import type { Authenticator } from '../access/gate.js';
+import type { Authenticator } from '../access/authenticator.js';
 import { isLoopback } from '../access/loopback.js';
 import { authorize, isPublic } from '../access/permissions.js';
 

@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import { messageOf } from '../../base/errors.js';
 import { packagePath } from '../../base/package-root.js';
-import type { Authenticator } from '../access/gate.js';
+import type { Authenticator } from '../access/authenticator.js';
 import type { SignIn } from '../access/oidc.js';
 import { escapeAttribute } from './explorer.js';
 

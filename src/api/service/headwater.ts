@@ -30,8 +30,8 @@ import { TimeLimit } from '../../store/neo4j/time-limit.js';
 import type { Commit } from '../../writer/commit.js';
 import { REBUILDING } from '../../writer/committer.js';
 import { type Request, Writer } from '../../writer/writer.js';
+import { type AccessSettings, Authenticator } from '../access/authenticator.js';
 import { Confinement } from '../access/confinement.js';
-import { type AccessSettings, Authenticator } from '../access/gate.js';
 import { pruneRegularly } from './pruning.js';
 
 /** How soon another replica's commits reach this one's subscribers. */

@@ -1,8 +1,8 @@
 // The outcome of evaluating the rules is journalled, so that a replay need not evaluate them again.
 
 import { chunks } from '../../base/collections.js';
-import { FindingWriter } from '../../rules/findings/file.js';
-import type { FindingChanges } from '../../rules/findings/judge.js';
+import type { FindingChanges } from '../../rules/findings/evaluate.js';
+import { FindingWriter } from '../../rules/findings/write.js';
 import type { Definition } from '../definition.js';
 
 const FINDINGS_PER_FACT = 1000;

@@ -6,7 +6,7 @@ import { datasetKeyOf, type EdgeType, isColumnKey } from '../../model/graph/stat
 import { labelOf } from '../../model/labels/labels.js';
 import { rulesAt } from '../../query/labels/labelling.js';
 import { declarationsOfTag } from '../../query/labels/origins.js';
-import { claimsBehind } from '../../query/lineage/sighting.js';
+import { claimsBehind } from '../../query/lineage/last-seen.js';
 import { detailOf, edgesOn, endOn, opposite, type ReadEdge } from '../../query/reader/edges.js';
 import { liveColumnsOf } from '../../query/reader/find.js';
 import { instant } from '../../query/reader/moment.js';

@@ -7,7 +7,7 @@ import { type DatasetState, isNamedColumnKey } from '../../model/graph/state.js'
 import { fold, isPathWithin, rootOf } from '../../model/schemas/spellings.js';
 import { payloadOfFact } from '../../store/journal/facts.js';
 import { factAt } from '../journal/fact-at.js';
-import { lastSeenOf } from '../lineage/sighting.js';
+import { lastSeenOf } from '../lineage/last-seen.js';
 import { detailOf, type ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 

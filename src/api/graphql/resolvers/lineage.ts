@@ -7,7 +7,7 @@ import { Impact } from '../../../query/impact/impact.js';
 import { doubtKindOf } from '../../../query/labels/doubts.js';
 import { LineageDiff } from '../../../query/lineage/diff.js';
 import { columnEdgesUnder, LineageGraph, shortestPath } from '../../../query/lineage/graph.js';
-import { lastSeenOf } from '../../../query/lineage/sighting.js';
+import { lastSeenOf } from '../../../query/lineage/last-seen.js';
 import { detailOf } from '../../../query/reader/edges.js';
 import { type AssetRef, findAll, findAsset } from '../../../query/reader/find.js';
 import { instant, type Moment, momentOf, NOW } from '../../../query/reader/moment.js';

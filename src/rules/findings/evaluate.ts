@@ -11,7 +11,7 @@ import {
   type FindingReport,
 } from '../../model/findings/finding.js';
 import { targetOf } from '../../query/lineage/path.js';
-import { type EvaluationOptions, filedAs, identityOf, outcomesOf } from './rulings.js';
+import { type EvaluationOptions, filedAs, identityOf, outcomesOf } from './reconcile.js';
 import type { Violation } from './violation.js';
 
 /** The evidence for each is a walk, which holds all that it has passed. */

@@ -26,7 +26,7 @@ import { BUILT_IN } from '../policy/validate.js';
 import { RUN_KINDS } from '../requirements/index.js';
 import { breachesOf } from './breaches.js';
 import { breakages } from './breaking.js';
-import { dirtyAssetsOf } from './docket.js';
+import { dirtyAssetsOf } from './dirty-assets.js';
 import { findingsOn } from './read.js';
 import { isConfirmed, isUnclassified, personalDataReview, scannerReview, volumeReview } from './reviews.js';
 import { sameDatasetReviews } from './same-dataset.js';

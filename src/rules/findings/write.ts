@@ -15,7 +15,7 @@ import {
 } from '../../model/findings/finding.js';
 import type { Subject } from '../../store/documents/subjects.js';
 import { RUN_KINDS } from '../requirements/index.js';
-import type { FindingChanges } from './judge.js';
+import type { FindingChanges } from './evaluate.js';
 
 export class FindingWriter {
   constructor(
