@@ -100,7 +100,7 @@ async function recordOnTimelines(
   await step.records.preload(
     news.filter(([{ sources }]) => sources.includes(source)).map(([{ key }]) => timelineKey(source, key)),
   );
-  const effect = { reach: stamp, upsets: false, quiet };
+  const effect = { reach: stamp, replacesValue: false, quiet };
   for (const item of news) await recordOnTimeline(step, origin, item, cause, effect);
   return effect;
 }

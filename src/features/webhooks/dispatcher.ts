@@ -27,7 +27,7 @@ interface Host {
   database: Cypher;
   heads: HeadWatcher;
   reader(): Reader;
-  hold<T>(read: (reader: Reader) => Promise<T>): Promise<T>;
+  readLocked<T>(read: (reader: Reader) => Promise<T>): Promise<T>;
 }
 
 export class Dispatcher {
@@ -77,7 +77,7 @@ export class Dispatcher {
     const { signal } = this.era;
     this.keepAt(signal, async () => {
       // The lock shows all of the commit whose head was seen.
-      const webhooks = await this.host.hold(({ cypher }) => listWebhooks(cypher));
+      const webhooks = await this.host.readLocked(({ cypher }) => listWebhooks(cypher));
       for (const { name } of webhooks) this.keepAt(signal, () => this.advance(name, signal));
       return false;
     });
