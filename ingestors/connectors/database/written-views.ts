@@ -1,9 +1,9 @@
 // Which views other jobs write rows to, as the server knows. To a producer's key it seems that none does.
 
 import { textAt } from '../../../src/base/json.js';
+import { askAll } from '../../../src/cli/bulk.js';
 import type { Client } from '../../../src/client/client.js';
 import { effectsOn, writesIn } from '../../../src/model/facts/sql-writes.js';
-import { askAll } from '../../formats/sheet/requests.js';
 import { Known } from '../../formats/sql-files/known.js';
 
 export type FindWritten = (namespace: string, views: readonly string[]) => Promise<string[]>;

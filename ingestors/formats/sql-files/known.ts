@@ -2,9 +2,9 @@
 
 import { dig } from '../../../src/base/json.js';
 import { LIMITS } from '../../../src/base/limits.js';
+import { askAll, type Call } from '../../../src/cli/bulk.js';
 import { allNodes, type Client, PAGE_INFO, type Page } from '../../../src/client/client.js';
 import type { Name } from '../../../src/model/facts/reports.js';
-import { askAll, type Call } from '../sheet/requests.js';
 import type { Schema } from './trace.js';
 
 interface Column {

@@ -36,7 +36,7 @@ export async function applyShopPolicy(client: Client): Promise<void> {
 }
 
 export async function readGovernance(client: Client): Promise<Governance> {
-  const { readChange } = await import('../../../ingestors/formats/change/index.js');
+  const { readChange } = await import('../gate/change/index.js');
   const { findings } = await client.graphql<{ findings: { nodes: Governance['findings'] } }>(BREACHES);
   const whys = TROUBLED.map(async (name) =>
     readWhy(client, await findAsset(client, name, { kind: 'dataset' }), { asOf: `${AFTER_NIGHT_3}:00Z` }),

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { Change, ChangeOptions } from '../../../ingestors/formats/change/index.js';
 import type { Client } from '../../client/client.js';
 import { type Origin, originOf, withOriginOptions } from '../git.js';
 import { withDbtOptions } from '../ingest/dbt.js';
@@ -7,6 +6,7 @@ import { withSqlOptions } from '../ingest/sql.js';
 import { call } from '../mutation.js';
 import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
 import { notify } from '../terminal.js';
+import type { Change, ChangeOptions } from './change/index.js';
 import { putOut, type ReportOptions, withReportOptions } from './output.js';
 import { CHECK, type Check } from './report.js';
 
@@ -55,7 +55,7 @@ export async function runCheck(
 }
 
 async function check(paths: string[], options: Options): Promise<void> {
-  const { readChange } = await import('../../../ingestors/formats/change/index.js');
+  const { readChange } = await import('./change/index.js');
   const client = connect(options);
   const change = await readChange(client, paths, options);
   for (const { where, message } of change.warnings) notify(`${where}: warning: ${message}`);

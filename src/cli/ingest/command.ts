@@ -4,9 +4,9 @@ import { InvalidInput } from '../../base/errors.js';
 import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { columnsCommand } from './columns.js';
 import { dbtCommand } from './dbt.js';
-import { macieCommand } from './macie.js';
+import { macieCommand } from './macie/command.js';
 import { conclude, reportInterruption, sendFiles } from './send.js';
-import { sheetCommand } from './sheet.js';
+import { sheetCommand } from './sheet/command.js';
 import { sqlCommand } from './sql.js';
 
 interface IngestOptions extends ConnectionOptions {

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { readChange } from '../../../ingestors/formats/change/index.js';
+import { readChange } from '../../../src/cli/gate/change/index.js';
 import { runCheck } from '../../../src/cli/gate/check.js';
 import { Client } from '../../../src/client/client.js';
 import { scratch } from '../../cli/harness.js';

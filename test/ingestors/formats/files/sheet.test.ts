@@ -1,7 +1,7 @@
 import { expect, jest, test } from '@jest/globals';
-import { applySheets } from '../../../../ingestors/formats/sheet/index.js';
 import { readSheets } from '../../../../ingestors/formats/sheet/rows.js';
 import { csvOf } from '../../../../src/base/documents/csv.js';
+import { applySheets } from '../../../../src/cli/ingest/sheet/apply.js';
 import { Client } from '../../../../src/client/client.js';
 import { commandsFor, save } from '../../../cli/harness.js';
 import { apiAt } from '../../../support/api.js';

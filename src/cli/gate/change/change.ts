@@ -1,4 +1,4 @@
-import type { FileProblem, FileRecord } from '../../../src/model/files/entries.js';
+import type { FileProblem, FileRecord } from '../../../model/files/entries.js';
 
 export interface Location {
   file?: string;

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
-import type { Outcome, SheetOptions } from '../../../ingestors/formats/sheet/index.js';
-import { by } from '../../base/collections.js';
-import { InvalidInput } from '../../base/errors.js';
-import { count } from '../../base/text.js';
-import { withMutationOptions } from '../mutation.js';
-import { type ConnectionOptions, clientCommand, connect, type OutputOptions } from '../options.js';
-import { notify, report, style } from '../terminal.js';
-import { counts, indent, table } from '../text.js';
+import { by } from '../../../base/collections.js';
+import { InvalidInput } from '../../../base/errors.js';
+import { count } from '../../../base/text.js';
+import { withMutationOptions } from '../../mutation.js';
+import { type ConnectionOptions, clientCommand, connect, type OutputOptions } from '../../options.js';
+import { notify, report, style } from '../../terminal.js';
+import { counts, indent, table } from '../../text.js';
+import type { Outcome, SheetOptions } from './apply.js';
 
 const KINDS = ['tag', 'owner', 'steward', 'description'];
 
@@ -22,7 +22,7 @@ export function sheetCommand(): Command {
 }
 
 async function ingestSheet(paths: string[], options: ConnectionOptions & OutputOptions & SheetOptions): Promise<void> {
-  const { applySheets } = await import('../../../ingestors/formats/sheet/index.js');
+  const { applySheets } = await import('./apply.js');
   const outcome = await applySheets(connect(options), paths, options);
   const { declared, unchanged, problems } = outcome;
   for (const { where, kind, message } of options.json ? [] : problems) notify(`${where}: ${kind}: ${message}`);

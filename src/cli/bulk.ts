@@ -1,7 +1,7 @@
 // Many calls of GraphQL fields in one request.
 
-import { chunks } from '../../../src/base/collections.js';
-import type { Client } from '../../../src/client/client.js';
+import { chunks } from '../base/collections.js';
+import type { Client } from '../client/client.js';
 
 export interface Call {
   field: string;

@@ -1,13 +1,13 @@
 // A steward's spreadsheet of tags, owners and descriptions, applied through the GraphQL mutations.
 
-import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../../src/base/collections.js';
-import { LIMITS } from '../../../src/base/limits.js';
-import type { Client } from '../../../src/client/client.js';
-import type { FileProblem } from '../../../src/model/files/entries.js';
+import { readSheets } from '../../../../ingestors/formats/sheet/rows.js';
+import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../../base/collections.js';
+import { LIMITS } from '../../../base/limits.js';
+import type { Client } from '../../../client/client.js';
+import type { FileProblem } from '../../../model/files/entries.js';
+import { type Call, mutateAll } from '../../bulk.js';
 import { findAssets } from './find.js';
 import { planOf, type Statement } from './plan.js';
-import { type Call, mutateAll } from './requests.js';
-import { readSheets } from './rows.js';
 
 export interface SheetOptions {
   /** For rows that name none. */

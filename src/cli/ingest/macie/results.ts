@@ -1,14 +1,14 @@
 // Macie names S3 objects, and producers name the folders that hold them.
 
-import { groupBy, unique, uniqueBy } from '../../../src/base/collections.js';
-import { LIMITS } from '../../../src/base/limits.js';
-import { count } from '../../../src/base/text.js';
-import type { Client } from '../../../src/client/client.js';
-import { type FileProblem, isRecord } from '../../../src/model/files/entries.js';
-import { readEntries } from '../files/read-entries.js';
-import { findSources } from '../files/sources.js';
-import { askAll, type Call } from '../sheet/requests.js';
-import { findingsIn, type MacieFinding } from './findings.js';
+import { readEntries } from '../../../../ingestors/formats/files/read-entries.js';
+import { findSources } from '../../../../ingestors/formats/files/sources.js';
+import { findingsIn, type MacieFinding } from '../../../../ingestors/formats/macie/findings.js';
+import { groupBy, unique, uniqueBy } from '../../../base/collections.js';
+import { LIMITS } from '../../../base/limits.js';
+import { count } from '../../../base/text.js';
+import type { Client } from '../../../client/client.js';
+import { type FileProblem, isRecord } from '../../../model/files/entries.js';
+import { askAll, type Call } from '../../bulk.js';
 
 export interface ScanResults {
   results: { asset: { id: string }; category: string }[];

@@ -1,10 +1,10 @@
 // What a sheet would change. The server journals every command, so those that would change nothing are not sent.
 
-import { groupBy, unique } from '../../../src/base/collections.js';
-import type { Client } from '../../../src/client/client.js';
-import type { FileProblem } from '../../../src/model/files/entries.js';
+import { groupBy, unique } from '../../../base/collections.js';
+import type { Client } from '../../../client/client.js';
+import type { FileProblem } from '../../../model/files/entries.js';
+import { askAll } from '../../bulk.js';
 import type { Asset, FoundRow } from './find.js';
-import { askAll } from './requests.js';
 
 /** One thing that a row says of its asset. */
 export interface Statement {

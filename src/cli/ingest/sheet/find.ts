@@ -1,12 +1,12 @@
 // From the names in a sheet to assets, and what each has now.
 import { distance } from 'fastest-levenshtein';
-import { by, groupBy, uniqueBy } from '../../../src/base/collections.js';
-import { LIMITS } from '../../../src/base/limits.js';
-import { listed } from '../../../src/base/text.js';
-import type { Client } from '../../../src/client/client.js';
-import type { FileProblem } from '../../../src/model/files/entries.js';
-import { askAll, type Call } from './requests.js';
-import type { Naming, SheetRow } from './rows.js';
+import type { Naming, SheetRow } from '../../../../ingestors/formats/sheet/rows.js';
+import { by, groupBy, uniqueBy } from '../../../base/collections.js';
+import { LIMITS } from '../../../base/limits.js';
+import { listed } from '../../../base/text.js';
+import type { Client } from '../../../client/client.js';
+import type { FileProblem } from '../../../model/files/entries.js';
+import { askAll, type Call } from '../../bulk.js';
 
 interface Named {
   namespace: string;

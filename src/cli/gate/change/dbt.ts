@@ -1,11 +1,11 @@
 import { dirname, join } from 'node:path';
-import type { Client } from '../../../src/client/client.js';
-import { isRecord } from '../../../src/model/files/entries.js';
-import type { Node } from '../dbt/artifacts.js';
-import { type DbtOptions, readDbt } from '../dbt/index.js';
-import { tableName } from '../dbt/project.js';
-import { askingServer } from '../dbt/server.js';
-import { Known } from '../sql-files/known.js';
+import type { Node } from '../../../../ingestors/formats/dbt/artifacts.js';
+import { type DbtOptions, readDbt } from '../../../../ingestors/formats/dbt/index.js';
+import { tableName } from '../../../../ingestors/formats/dbt/project.js';
+import { askingServer } from '../../../../ingestors/formats/dbt/server.js';
+import { Known } from '../../../../ingestors/formats/sql-files/known.js';
+import type { Client } from '../../../client/client.js';
+import { isRecord } from '../../../model/files/entries.js';
 import { type Change, recordIn } from './change.js';
 
 const UNREAD: Record<string, string> = {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { count } from '../../base/text.js';
-import { type MutationOptions, mutate, reportEffect, withMutationOptions } from '../mutation.js';
-import { type ConnectionOptions, clientCommand, connect } from '../options.js';
-import { notify } from '../terminal.js';
+import { count } from '../../../base/text.js';
+import { type MutationOptions, mutate, reportEffect, withMutationOptions } from '../../mutation.js';
+import { type ConnectionOptions, clientCommand, connect } from '../../options.js';
+import { notify } from '../../terminal.js';
 
 export function macieCommand(): Command {
   return withMutationOptions(clientCommand('macie', "open reviews for what Amazon Macie's findings name"))
@@ -11,7 +11,7 @@ export function macieCommand(): Command {
 }
 
 async function ingestMacie(paths: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
-  const { readMacie } = await import('../../../ingestors/formats/macie/index.js');
+  const { readMacie } = await import('./results.js');
   const client = connect(options);
   const { results, objects, problems } = await readMacie(client, paths);
   for (const { where, kind, message } of problems) notify(`${where}: ${kind}: ${message}`);

@@ -1,14 +1,14 @@
 // The files of a proposed change, as the records that ingesting them would send.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { InvalidInput } from '../../../src/base/errors.js';
-import type { Client } from '../../../src/client/client.js';
-import { type Entry, isRecord } from '../../../src/model/files/entries.js';
-import type { DbtOptions } from '../dbt/index.js';
-import { readEntries } from '../files/read-entries.js';
-import { findSources, STANDARD_INPUT } from '../files/sources.js';
-import type { SqlOptions } from '../sql-files/index.js';
-import { SQL_FILES } from '../sql-files/read.js';
+import type { DbtOptions } from '../../../../ingestors/formats/dbt/index.js';
+import { readEntries } from '../../../../ingestors/formats/files/read-entries.js';
+import { findSources, STANDARD_INPUT } from '../../../../ingestors/formats/files/sources.js';
+import type { SqlOptions } from '../../../../ingestors/formats/sql-files/index.js';
+import { SQL_FILES } from '../../../../ingestors/formats/sql-files/read.js';
+import { InvalidInput } from '../../../base/errors.js';
+import type { Client } from '../../../client/client.js';
+import { type Entry, isRecord } from '../../../model/files/entries.js';
 import { type Change, type Location, recordIn } from './change.js';
 
 export type { Change };
@@ -51,7 +51,7 @@ export async function readChange(client: Client, paths: readonly string[], optio
   if (sql.length > 0) {
     const { namespace } = options;
     if (!namespace) throw new InvalidInput('SQL files need --namespace: the warehouse, such as postgres://db:5432.');
-    const { proposeSql } = await import('../sql-files/propose.js');
+    const { proposeSql } = await import('../../../../ingestors/formats/sql-files/propose.js');
     for (const entry of await proposeSql(client, sql, { ...options, namespace })) add(change, entry);
   }
   for await (const entry of readEntries(await findSources(json))) add(change, entry);
