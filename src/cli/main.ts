@@ -11,7 +11,7 @@ import { approveCommand, certificationCommand, checksCommand } from './gate/appr
 import { checkCommand } from './gate/check.js';
 import { preflightCommand, whyCommand } from './health.js';
 import { impactCommand } from './impact.js';
-import { importCommand } from './import.js';
+import { importCommand } from './import/command.js';
 import { ingestCommand } from './ingest/command.js';
 import { commandLine } from './invocation.js';
 import { journalCommand } from './journal/command.js';

@@ -9,8 +9,8 @@ import type { MarquezApi } from './api.js';
 import type { Catalog, MarquezJob } from './catalog.js';
 import type { EventLog } from './event-log.js';
 import { describe, jobFinder, keyOf, type Subject } from './names.js';
-import type { State } from './progress.js';
 import { total } from './spans.js';
+import type { State } from './state.js';
 import { currentJob, type DatasetVersion, datasetVersions, declaredJob, type JobVersion } from './versions.js';
 
 export interface Rebuilt {

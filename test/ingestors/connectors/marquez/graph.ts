@@ -1,6 +1,6 @@
 import { expect } from '@jest/globals';
-import { MarquezImport } from '../../../../ingestors/connectors/marquez/index.js';
 import { by } from '../../../../src/base/collections.js';
+import { MarquezImport } from '../../../../src/cli/import/marquez.js';
 import { sendEntries } from '../../../../src/cli/ingest/send.js';
 import { Client } from '../../../../src/client/client.js';
 import { recordOf } from '../../../../src/model/files/entries.js';

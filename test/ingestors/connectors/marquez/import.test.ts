@@ -2,7 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { MarquezImport } from '../../../../ingestors/connectors/marquez/index.js';
+import { MarquezImport } from '../../../../src/cli/import/marquez.js';
 import { Client } from '../../../../src/client/client.js';
 import { gatedParser } from '../../../apply/parsing/support.js';
 import { commandsFor, save, scratch } from '../../../cli/harness.js';

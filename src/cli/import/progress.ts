@@ -1,36 +1,12 @@
 // What earlier imports have moved. It spares work, and keeps a later import from undoing what a steward has done since.
-import { z } from 'zod';
-import { InvalidInput } from '../../../src/base/errors.js';
-import { readIfThere, writeWhole } from '../../../src/base/files.js';
-import type { Client } from '../../../src/client/client.js';
-import { emptySpan, type Span, withoutRefused } from './spans.js';
 
-const FORMAT = 'headwater-marquez-import/1';
+import { emptySpan, withoutRefused } from '../../../ingestors/connectors/marquez/spans.js';
+import { FORMAT, STATE, type State } from '../../../ingestors/connectors/marquez/state.js';
+import { InvalidInput } from '../../base/errors.js';
+import { readIfThere, writeWhole } from '../../base/files.js';
+import type { Client } from '../../client/client.js';
+
 const SAVE_EVERY_MS = 5000;
-
-const SPAN: z.ZodType<Span> = z.object({
-  count: z.number(),
-  hidden: z.number(),
-  halves: z.lazy(() => z.tuple([SPAN, SPAN])).optional(),
-});
-
-const STATE = z.object({
-  format: z.literal(FORMAT),
-  marquez: z.string(),
-  /** When Headwater recorded its newest change. Another store, or an older backup, has none of that time. */
-  mark: z.string().nullable(),
-  fromDatabase: z.boolean(),
-  events: SPAN,
-  named: z.record(z.string(), z.number()),
-  namedByRebuilt: z.record(z.string(), z.number()),
-  /** The events that were made from Marquez's catalog, and how many it was hiding when that was last finished. */
-  rebuilt: z.record(z.string(), z.object({ digest: z.string().nullable(), at: z.number() })),
-  hiddenWhenRebuilt: z.number(),
-  /** The digest of each tag, owner and description that was dealt with. */
-  declared: z.record(z.string(), z.string()),
-});
-
-export type State = z.infer<typeof STATE>;
 
 function parse(text: string, path: string): State {
   try {

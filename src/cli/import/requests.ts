@@ -1,9 +1,9 @@
 // The import's questions and commands to Headwater.
 
-import { chunks } from '../../../src/base/collections.js';
-import { SetupError } from '../../../src/base/errors.js';
-import type { Client } from '../../../src/client/client.js';
-import type { Subject } from './names.js';
+import type { Subject } from '../../../ingestors/connectors/marquez/names.js';
+import { chunks } from '../../base/collections.js';
+import { SetupError } from '../../base/errors.js';
+import type { Client } from '../../client/client.js';
 
 const ASKED_AT_ONCE = 100;
 

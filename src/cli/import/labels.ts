@@ -1,11 +1,11 @@
 // Moves tags and owners. Each is declared once: not if it stands already, and not again after a steward removed it.
 
-import { chunks, groupBy } from '../../../src/base/collections.js';
-import { scrubText } from '../../../src/model/facts/secrets.js';
-import { tagName } from '../../../src/model/labels/labels.js';
-import { describe, keyOf, type Subject } from './names.js';
+import { describe, keyOf, type Subject } from '../../../ingestors/connectors/marquez/names.js';
+import { chunks, groupBy } from '../../base/collections.js';
+import { scrubText } from '../../model/facts/secrets.js';
+import { tagName } from '../../model/labels/labels.js';
+import { command, lookUp, refOf } from './requests.js';
 import type { Session } from './session.js';
-import { command, lookUp, refOf } from './steward.js';
 
 type Sort = 'tags' | 'owners';
 

@@ -1,16 +1,16 @@
 // Moves the descriptions that are in no event. One that a steward wrote in Headwater stays.
 
 import { z } from 'zod';
-import { uniqueBy } from '../../../src/base/collections.js';
-import { shortDigest } from '../../../src/base/digest.js';
-import { textAt } from '../../../src/base/json.js';
-import type { Name } from '../../../src/model/facts/reports.js';
-import { scrubText } from '../../../src/model/facts/secrets.js';
-import { tagName } from '../../../src/model/labels/labels.js';
-import { FACETS, routeOf } from './catalog.js';
-import { describe, keyOf, type Subject } from './names.js';
+import { FACETS, routeOf } from '../../../ingestors/connectors/marquez/catalog.js';
+import { describe, keyOf, type Subject } from '../../../ingestors/connectors/marquez/names.js';
+import { uniqueBy } from '../../base/collections.js';
+import { shortDigest } from '../../base/digest.js';
+import { textAt } from '../../base/json.js';
+import type { Name } from '../../model/facts/reports.js';
+import { scrubText } from '../../model/facts/secrets.js';
+import { tagName } from '../../model/labels/labels.js';
+import { command, lookUp, refOf } from './requests.js';
 import type { Session } from './session.js';
-import { command, lookUp, refOf } from './steward.js';
 
 interface Description {
   id: string;

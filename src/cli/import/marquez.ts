@@ -1,23 +1,23 @@
-import { by } from '../../../src/base/collections.js';
-import { type JsonObject, textAt } from '../../../src/base/json.js';
-import { count } from '../../../src/base/text.js';
-import { type Micros, parseTime } from '../../../src/base/time.js';
-import type { Client } from '../../../src/client/client.js';
-import { type Tally, Upload, type UploadOptions } from '../../../src/client/upload.js';
-import { type FileRecord, recordOf } from '../../../src/model/files/entries.js';
-import { MarquezApi } from './api.js';
-import { readCatalog } from './catalog.js';
-import { databaseLog } from './database.js';
+import { MarquezApi } from '../../../ingestors/connectors/marquez/api.js';
+import { readCatalog } from '../../../ingestors/connectors/marquez/catalog.js';
+import { databaseLog } from '../../../ingestors/connectors/marquez/database.js';
+import { ALL_TIME, apiLog, type EventLog } from '../../../ingestors/connectors/marquez/event-log.js';
+import { describe, jobFinder, keyOf, type Named, subjectsIn } from '../../../ingestors/connectors/marquez/names.js';
+import { eventOf, rebuildEvents, remember } from '../../../ingestors/connectors/marquez/rebuild.js';
+import { catchUp, total } from '../../../ingestors/connectors/marquez/spans.js';
+import { by } from '../../base/collections.js';
+import { type JsonObject, textAt } from '../../base/json.js';
+import { count } from '../../base/text.js';
+import { type Micros, parseTime } from '../../base/time.js';
+import type { Client } from '../../client/client.js';
+import { type Tally, Upload, type UploadOptions } from '../../client/upload.js';
+import { type FileRecord, recordOf } from '../../model/files/entries.js';
 import { dropOf, findDeleted, retire } from './deleted.js';
 import { moveDescriptions } from './descriptions.js';
-import { ALL_TIME, apiLog, type EventLog } from './event-log.js';
 import { moveLabels } from './labels.js';
-import { describe, jobFinder, keyOf, type Named, subjectsIn } from './names.js';
 import { Progress } from './progress.js';
-import { eventOf, rebuildEvents, remember } from './rebuild.js';
+import { checkRoles } from './requests.js';
 import type { Session } from './session.js';
-import { catchUp, total } from './spans.js';
-import { checkRoles } from './steward.js';
 
 export interface ImportOptions extends Pick<UploadOptions, 'onProblem'> {
   url: string;

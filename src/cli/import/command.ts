@@ -1,10 +1,10 @@
 import { Command } from 'commander';
-import { conclude, describeRecords } from './ingest/send.js';
-import { type ConnectionOptions, clientCommand, connect } from './options.js';
-import { awaitParses } from './parses.js';
-import { startProgress } from './progress.js';
-import { notify, print } from './terminal.js';
-import { counts } from './text.js';
+import { conclude, describeRecords } from '../ingest/send.js';
+import { type ConnectionOptions, clientCommand, connect } from '../options.js';
+import { awaitParses } from '../parses.js';
+import { startProgress } from '../progress.js';
+import { notify, print } from '../terminal.js';
+import { counts } from '../text.js';
 
 interface MarquezOptions extends ConnectionOptions {
   database?: string;
@@ -30,7 +30,7 @@ export function importCommand(): Command {
 }
 
 async function importMarquez(url: string, options: MarquezOptions): Promise<void> {
-  const { MarquezImport } = await import('../../ingestors/connectors/marquez/index.js');
+  const { MarquezImport } = await import('./marquez.js');
   const client = connect(options);
   const moving = new MarquezImport(client, {
     url,

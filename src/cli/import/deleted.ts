@@ -1,13 +1,21 @@
 // Marquez only hides what is deleted there, and still gives its events.
 import { z } from 'zod';
-import { indexBy } from '../../../src/base/collections.js';
-import type { JsonObject } from '../../../src/base/json.js';
-import { type Micros, parseTime } from '../../../src/base/time.js';
-import { routeOf } from './catalog.js';
-import { describe, jobFinder, keyOf, marquezNamespace, type Named, type Subject, subjectOf } from './names.js';
-import { eventOf } from './rebuild.js';
+import { routeOf } from '../../../ingestors/connectors/marquez/catalog.js';
+import {
+  describe,
+  jobFinder,
+  keyOf,
+  marquezNamespace,
+  type Named,
+  type Subject,
+  subjectOf,
+} from '../../../ingestors/connectors/marquez/names.js';
+import { eventOf } from '../../../ingestors/connectors/marquez/rebuild.js';
+import { indexBy } from '../../base/collections.js';
+import type { JsonObject } from '../../base/json.js';
+import { type Micros, parseTime } from '../../base/time.js';
+import { command, lookUp } from './requests.js';
 import type { Session } from './session.js';
-import { command, lookUp } from './steward.js';
 
 export interface Deleted {
   subject: Subject;
