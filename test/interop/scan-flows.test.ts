@@ -2,7 +2,7 @@
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { Client as Postgres } from 'pg';
-import { writtenViewsOn } from '../../ingestors/connectors/database/written-views.js';
+import { writtenViewsOn } from '../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../src/client/client.js';
 import { apiAt } from '../support/api.js';
 import { startMariadb } from './mariadb.js';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { readAddress } from '../../ingestors/connectors/database/address.js';
 import { Scanner } from '../../ingestors/connectors/database/scanner.js';
-import { listingsOn } from '../../ingestors/formats/jobs/listing.js';
+import { listingsOn } from '../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../src/client/client.js';
 import { isRecord } from '../../src/model/files/entries.js';
 import { useServer } from '../support/server.js';

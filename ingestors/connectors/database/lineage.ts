@@ -8,7 +8,6 @@ import type { Engine } from './address.js';
 import type { Catalog, Kinship, View } from './catalog.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
-import type { FindWritten } from './written-views.js';
 
 /** They have no time yet. */
 export interface Definitions {
@@ -107,3 +106,5 @@ export async function definitionsOf(
     problems,
   };
 }
+
+export type FindWritten = (namespace: string, views: readonly string[]) => Promise<string[]>;

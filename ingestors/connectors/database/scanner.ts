@@ -6,8 +6,8 @@ import type { ReadListing } from '../../formats/jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
 import { type Address, namespaceOf } from './address.js';
 import type { Catalog, Listing } from './catalog.js';
+import type { FindWritten } from './lineage.js';
 import { listingEvents } from './listing.js';
-import type { FindWritten } from './written-views.js';
 
 export interface ScanOptions {
   namespace?: string | undefined;

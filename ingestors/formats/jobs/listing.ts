@@ -1,11 +1,10 @@
 // A project or a database lists its jobs in a facet, and reads the list back to learn which of them are no more.
 // That needs no right to read the graph.
 import { z } from 'zod';
-import { formatTime, type Micros, parseTime } from '../../../src/base/time.js';
-import type { Client } from '../../../src/client/client.js';
+import type { Micros } from '../../../src/base/time.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 
-const listedJob = z.object({
+export const listedJob = z.object({
   name: z.string(),
   outputs: z.array(z.object({ namespace: z.string(), name: z.string() })),
   /** What defines it: the id of a dbt node, or the name of an object in a database. */
@@ -26,18 +25,6 @@ export interface Listing {
 
 /** The nearest listing that a job has before a time, or after it. */
 export type ReadListing = (job: Name, at: Micros, later: boolean) => Promise<Listing | undefined>;
-
-const QUERY = `query($namespace: String!, $name: String!, $at: DateTime!, $later: Boolean) {
-  jobListing(namespace: $namespace, name: $name, at: $at, later: $later) { at jobs } }`;
-
-export function listingsOn(client: Client): ReadListing {
-  return async (job, time, later) => {
-    const variables = { ...job, at: formatTime(time), later };
-    const { jobListing } = await client.graphql<{ jobListing: { at: string; jobs: unknown } | null }>(QUERY, variables);
-    const at = parseTime(jobListing?.at ?? '');
-    return at === null ? undefined : { at, jobs: z.array(listedJob).safeParse(jobListing?.jobs).data ?? [] };
-  };
-}
 
 /** The job on which `scan` lists the others. It is there once a scan has found any of them, or any routine. */
 export function scanJobOf(namespace: string, database: string | undefined): Name {

@@ -4,7 +4,8 @@ import { dig } from '../../../src/base/json.js';
 import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
-import { interpretWith, type Knowledge, type Reading, type SqlOptions } from '../sql-files/index.js';
+import { interpret, type Reading, type SqlOptions } from '../sql-files/index.js';
+import type { Knowledge } from '../sql-files/known.js';
 import type { SqlFile } from '../sql-files/read.js';
 
 export interface Tables {
@@ -29,7 +30,7 @@ function knowledgeOf({ tables, columnsOf }: Tables): Knowledge {
     return columns ? [[name, { fields: columns.map((column) => ({ name: column })), partial: false }]] : [];
   };
   return {
-    isReadable: true,
+    canRead: () => Promise.resolve(true),
     names: (kind) => Promise.resolve(kind === 'datasets' ? [...tables] : []),
     schemas: (_, names) => Promise.resolve(new Map(names.flatMap(schemaOf))),
     // Jobs that are no more are found by their listing.
@@ -46,7 +47,7 @@ function withWholeSchemas(event: JobEvent): JobEvent {
 
 export async function readScripts(files: readonly SqlFile[], options: SqlOptions, tables: Tables): Promise<Scripts> {
   if (files.length === 0) return { events: [], defined: new Map(), problems: [] };
-  const { events, defined, problems } = await interpretWith(knowledgeOf(tables), files, options, { schemas: false });
+  const { events, defined, problems } = await interpret(knowledgeOf(tables), files, options, { schemas: false });
   const paths = new Set(files.map(({ path }) => path));
   // A job's name is that of its table, a colon and the path, and either may have colons of its own.
   const pathOf = (job: string): string =>

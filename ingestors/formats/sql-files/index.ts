@@ -2,7 +2,6 @@ import { unique, uniqueBy } from '../../../src/base/collections.js';
 import { InvalidInput } from '../../../src/base/errors.js';
 import { count } from '../../../src/base/text.js';
 import { formatTime, now } from '../../../src/base/time.js';
-import type { Client } from '../../../src/client/client.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
 import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
@@ -11,7 +10,7 @@ import { MOST_SQL_BYTES } from '../../sql/limits.js';
 import { lineOf, type Statement } from '../../sql/statements.js';
 import { snapshotRecords } from '../snapshot/write.js';
 import { Events, pathOfJob, sqlOf } from './events.js';
-import { type Knowledge, Known } from './known.js';
+import type { Knowledge } from './known.js';
 import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
@@ -30,8 +29,6 @@ export interface SqlOptions extends NameOptions {
   /** Routines that the files may call and do not define. */
   routines?: readonly SqlRoutine[];
 }
-
-export type { Knowledge };
 
 type Placed = [where: string, event: JobEvent];
 
@@ -108,17 +105,8 @@ export interface Reading {
   gaps: FileProblem[];
 }
 
-export async function interpret(
-  client: Client,
-  files: readonly SqlFile[],
-  options: SqlOptions,
-  wanted: { schemas: boolean },
-): Promise<Reading> {
-  return interpretWith(await Known.to(client), files, options, wanted);
-}
-
 /** With `schemas` off, events leave out the columns of the tables that they create. */
-export async function interpretWith(
+export async function interpret(
   known: Knowledge,
   files: readonly SqlFile[],
   options: SqlOptions,
@@ -128,7 +116,7 @@ export async function interpretWith(
   const dialect = dialectFor(options);
   const defaults = defaultsFor(options, dialect);
   const problems: FileProblem[] = [];
-  if (!known.isReadable) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
+  if (!(await known.canRead())) problems.push({ kind: 'warning', where: namespace, message: CANNOT_READ });
   const names = new Names(dialect, await known.names('datasets', namespace));
   const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };
   const library = new Library(files, warehouse, options.routines);
@@ -174,12 +162,12 @@ export function recordsOf(events: readonly Placed[]): Entry[] {
 }
 
 /** The events that some SQL files stand for, after all that is wrong with them. */
-export async function readSql(client: Client, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function readSql(known: Knowledge, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const unreadable: FileProblem[] = [];
   const files = await readFiles(paths, options.root, unreadable);
   if (files.length === 0 && unreadable.length > 0) return unreadable;
   if (files.length === 0) throw new InvalidInput(`Found no .sql file in ${paths.join(', ')}.`);
-  const { events, routines, problems, gaps } = await interpret(client, files, options, { schemas: true });
+  const { events, routines, problems, gaps } = await interpret(known, files, options, { schemas: true });
   const all = [...unreadable, ...problems, ...gaps];
   if (events.length + routines.length + all.length === 0) {
     throw new InvalidInput(`No statement in ${count(files.length, 'file')} creates a table or fills one from another.`);

@@ -2,13 +2,13 @@
 // compared only with that job's last.
 
 import { formatTime, now } from '../../../src/base/time.js';
-import type { Client } from '../../../src/client/client.js';
 import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
 import { namesIn } from '../../sql/outline.js';
 import { lineOf } from '../../sql/statements.js';
 import { nameText } from '../../sql/tables.js';
 import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
+import type { Knowledge } from './known.js';
 import { readFiles } from './read.js';
 import { shortName } from './words.js';
 
@@ -47,9 +47,9 @@ function drops({ warehouse: { namespace, names }, surveys, parts }: Reading): En
 }
 
 /** An `error` among them is a part that could not be followed. */
-export async function proposeSql(client: Client, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function proposeSql(known: Knowledge, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const ofFiles: FileProblem[] = [];
-  const reading = await interpret(client, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
+  const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
   const entries = [
     ...reading.problems.map((problem): Entry => ({ ...problem, kind: 'error' })),
     ...reshapings(reading),

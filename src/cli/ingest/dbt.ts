@@ -43,7 +43,7 @@ export function withDbtOptions(command: Command): Command {
 
 async function ingestDbt(folder: string, options: Options): Promise<void> {
   const { readDbt } = await import('../../../ingestors/formats/dbt/index.js');
-  const { askingServer } = await import('../../../ingestors/formats/dbt/server.js');
+  const { askingServer } = await import('./server-catalog.js');
   const client = connect(options);
   const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
     ...options,

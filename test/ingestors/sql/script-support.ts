@@ -1,6 +1,6 @@
 // Follows a script as a run's SQL and as a file, and tells where the values of each column go.
 import { expect, test } from '@jest/globals';
-import { interpretWith } from '../../../ingestors/formats/sql-files/index.js';
+import { interpret } from '../../../ingestors/formats/sql-files/index.js';
 import { analyse } from '../../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../../ingestors/sql/dialects.js';
 import { uniqueBy } from '../../../src/base/collections.js';
@@ -54,14 +54,14 @@ export function asRun(sql: string, dialect: string, more: Partial<SqlQuestion> =
 export async function asFiles(texts: string[], dialect: string) {
   const tables = tablesFor(dialect);
   const known = {
-    isReadable: true,
+    canRead: async () => true,
     names: async (kind: string) => (kind === 'datasets' ? tables.map(({ name }) => name) : []),
     schemas: async () => new Map(tables.map(({ name, columns = [] }) => [name, { fields: columns, partial: false }])),
     outputs: async () => new Map(),
   };
   const files = texts.map((text, index) => ({ name: `${index}.sql`, path: `${index}.sql`, text }));
   const options = { namespace: NAMESPACE, dialect, database: dialectNamed(dialect)?.twoParts ? undefined : 'db' };
-  const { events, problems, gaps } = await interpretWith(known, files, options, { schemas: true });
+  const { events, problems, gaps } = await interpret(known, files, options, { schemas: true });
   const jobs = events.map(([, { job, inputs = [], outputs = [] }]) => {
     const { query, headwater } = (job.facets?.sql ?? {}) as { query: string; headwater: SqlContext };
     const listed = [...inputs, ...outputs].map((dataset) => ({

@@ -2,10 +2,9 @@ import { dirname, join } from 'node:path';
 import type { Node } from '../../../../ingestors/formats/dbt/artifacts.js';
 import { type DbtOptions, readDbt } from '../../../../ingestors/formats/dbt/index.js';
 import { tableName } from '../../../../ingestors/formats/dbt/project.js';
-import { askingServer } from '../../../../ingestors/formats/dbt/server.js';
-import { Known } from '../../../../ingestors/formats/sql-files/known.js';
 import type { Client } from '../../../client/client.js';
 import { isRecord } from '../../../model/files/entries.js';
+import { askingServer, Known } from '../../ingest/server-catalog.js';
 import { type Change, recordIn } from './change.js';
 
 const UNREAD: Record<string, string> = {
@@ -20,7 +19,7 @@ export async function addDbt(
   folder: string,
   options: Omit<DbtOptions, 'environment'>,
 ): Promise<void> {
-  const known = await Known.to(client);
+  const known = new Known(client);
   const { project, builds, namespace, schemas, definitions } = await readDbt(folder, {
     ...options,
     environment: process.env,

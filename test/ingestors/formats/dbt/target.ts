@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { readDbt } from '../../../../ingestors/formats/dbt/index.js';
-import { askingServer } from '../../../../ingestors/formats/dbt/server.js';
 import { packagePath } from '../../../../src/base/package-root.js';
 import { sendEntries } from '../../../../src/cli/ingest/send.js';
+import { askingServer } from '../../../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../../../src/client/client.js';
 import { isRecord } from '../../../../src/model/files/entries.js';
 
