@@ -3,8 +3,7 @@
 import type { Analysis } from './analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
 import { columnsNamed, type Item } from './relation.js';
-import { nameText, readTable } from './tables.js';
-import type { Token } from './tokens.js';
+import type { Token } from './syntax/tokens.js';
 import {
   Annotation,
   type Body,
@@ -16,7 +15,8 @@ import {
   nodesIn,
   partsOf,
   pathOf,
-} from './tree.js';
+} from './syntax/tree.js';
+import { nameText, readTable } from './tables.js';
 
 /** What a query, or a statement outside its queries, has to account for. */
 export interface Inventory {

@@ -2,10 +2,10 @@
 import type { SqlAnswer, SqlQuestion } from '../../src/model/facts/sql.js';
 import { isTooComplex } from './analysis.js';
 import { Catalog } from './catalog.js';
-import { type Dialect, dialectNamed, GENERIC } from './dialects.js';
 import { noAnswer } from './limits.js';
 import { Script } from './script.js';
 import { statementsOf } from './statements.js';
+import { type Dialect, dialectNamed, GENERIC } from './syntax/dialects.js';
 
 function dialectOf({ dialect, tables }: SqlQuestion): Dialect {
   const namespaces = tables.filter(({ written }) => written).map(({ namespace }) => namespace);

@@ -2,7 +2,6 @@
 import { by } from '../../src/base/collections.js';
 import type { Gap } from '../../src/model/facts/sql.js';
 import type { Catalog } from './catalog.js';
-import { type Dialect, fold } from './dialects.js';
 import { type Flow, merge, NOTHING } from './flow.js';
 import { MOST_GAPS, MOST_STEPS } from './limits.js';
 import type { Relation, Value } from './relation.js';
@@ -10,8 +9,9 @@ import { single } from './scripting/held.js';
 import { Locals, type LocalTable } from './scripting/locals.js';
 import { type Cell, State } from './scripting/state.js';
 import { isHidden, Variables, valueIn } from './scripting/variables.js';
-import type { Token } from './tokens.js';
-import type { Identifier, Node } from './tree.js';
+import { type Dialect, fold } from './syntax/dialects.js';
+import type { Token } from './syntax/tokens.js';
+import type { Identifier, Node } from './syntax/tree.js';
 
 const LONGEST_MESSAGE = 300;
 

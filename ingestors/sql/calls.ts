@@ -16,8 +16,8 @@ import { treeOf } from './parse.js';
 import { applyToParts, type Operand } from './parts.js';
 import type { Value } from './relation.js';
 import type { Scope } from './scope.js';
-import { tokensOf } from './tokens.js';
-import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from './tree.js';
+import { tokensOf } from './syntax/tokens.js';
+import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from './syntax/tree.js';
 
 /** The kinds of node that stand for any function, by its name. */
 const CALLS = namesIn('function aggregate_function method_call combined_parameterized_agg parameterized_agg');

@@ -11,11 +11,11 @@ import { readQuery, withCtes } from './query.js';
 import { flowOf, type Relation } from './relation.js';
 import { emptied, isTemporary } from './scripting/locals.js';
 import type { Statement } from './statements.js';
+import type { Token } from './syntax/tokens.js';
+import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './syntax/tree.js';
 import { readTable } from './tables.js';
 import type { Targets } from './targets.js';
-import type { Token } from './tokens.js';
 import { type Transfer, transferOf } from './transfers.js';
-import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './tree.js';
 import { readReturning, readUpdate } from './update.js';
 import { Unparsed, Unsupported, type Write } from './writing.js';
 

@@ -7,9 +7,9 @@ import { NOTHING } from './flow.js';
 import { withCtes } from './query.js';
 import { columnsNamed, type Item, isColumn, isOpen, sameName } from './relation.js';
 import { isTemporary } from './scripting/locals.js';
+import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './syntax/tree.js';
 import { readTable, renamed } from './tables.js';
 import type { Targets } from './targets.js';
-import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './tree.js';
 import { Unsupported } from './writing.js';
 
 export function createTable(create: Body<'create_table'>, analysis: Analysis, targets: Targets): void {

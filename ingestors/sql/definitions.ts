@@ -3,8 +3,8 @@ import { generateDataType } from '@polyglot-sql/sdk';
 import type { Field } from '../../src/model/facts/reports.js';
 import type { Analysis } from './analysis.js';
 import type { Column } from './relation.js';
-import { grammarsOf } from './tokens.js';
-import { type Body, bodyOf, itemsOf } from './tree.js';
+import { grammarsOf } from './syntax/tokens.js';
+import { type Body, bodyOf, itemsOf } from './syntax/tree.js';
 
 type Definition = Body<'column_def'>;
 type DataType = Definition['data_type'];

@@ -32,7 +32,6 @@ import {
 } from './relation.js';
 import { Scope } from './scope.js';
 import { expandStar } from './stars.js';
-import { readTable } from './tables.js';
 import {
   type Body,
   bare,
@@ -49,7 +48,8 @@ import {
   pathOf,
   split,
   stringOf,
-} from './tree.js';
+} from './syntax/tree.js';
+import { readTable } from './tables.js';
 
 const CONSTANT: Value = { flow: NOTHING };
 const CONSTANTS = new Set(['literal', 'null', 'boolean', 'data_type', 'placeholder', 'session_parameter', 'time_unit']);

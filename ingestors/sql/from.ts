@@ -18,8 +18,6 @@ import {
 } from './relation.js';
 import { Scope } from './scope.js';
 import { isTsql } from './scripting/batches.js';
-import { elementsOf, type Generated, tableFunction } from './table-functions.js';
-import { readTable, renamed, reportUnplaced, unknownRelation } from './tables.js';
 import {
   type Body,
   bare,
@@ -36,7 +34,9 @@ import {
   pathOf,
   split,
   stringOf,
-} from './tree.js';
+} from './syntax/tree.js';
+import { elementsOf, type Generated, tableFunction } from './table-functions.js';
+import { readTable, renamed, reportUnplaced, unknownRelation } from './tables.js';
 
 type Join = Body<'join'>;
 

@@ -5,7 +5,7 @@ import { readFrom } from './from.js';
 import { readValues, withCtes } from './query.js';
 import { type Item, type Relation, restOf, sameName } from './relation.js';
 import { Scope } from './scope.js';
-import { type Body, bodyOf, partsOf } from './tree.js';
+import { type Body, bodyOf, partsOf } from './syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
 
 /** `source` stands in for the query in one branch of INSERT ALL. */

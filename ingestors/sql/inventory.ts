@@ -2,7 +2,7 @@
 import { type Inventory, inventories } from './accounting.js';
 import { SUBQUERY } from './recovery.js';
 import { type StatementText, texts } from './statement-text.js';
-import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './tree.js';
+import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './syntax/tree.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
 /** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */

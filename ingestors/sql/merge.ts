@@ -7,7 +7,7 @@ import { addSource } from './from.js';
 import { withCtes } from './query.js';
 import { columnsNamed, type Item, isColumn, isOpen } from './relation.js';
 import { Scope } from './scope.js';
-import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from './tree.js';
+import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from './syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
 
 export function readMerge(statement: Body<'merge'>, outside: Surroundings): Write {

@@ -1,13 +1,13 @@
 // One statement as a syntax tree.
 import { parse } from '@polyglot-sql/sdk';
-import type { Dialect } from './dialects.js';
 import { withoutFourthParts } from './iceberg.js';
 import { takeInventory } from './inventory.js';
 import { withNameQuoted, withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
 import { repaired } from './repairs/index.js';
 import { StatementText } from './statement-text.js';
-import { grammarsOf, type Token } from './tokens.js';
-import type { Node } from './tree.js';
+import type { Dialect } from './syntax/dialects.js';
+import { grammarsOf, type Token } from './syntax/tokens.js';
+import type { Node } from './syntax/tree.js';
 
 const MOST_REMEDIES = 30;
 /** Each remedy parses the whole statement again, so a long one gets fewer. */

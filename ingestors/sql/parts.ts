@@ -3,7 +3,7 @@ import { chunks } from '../../src/base/collections.js';
 import { CONDITIONAL, merge, TRANSFORMATION, through } from './flow.js';
 import { namesIn } from './functions.js';
 import { besides, type Column, either, fieldOf, flowOf, reshaped, unnamedField, type Value } from './relation.js';
-import { type Body, bodyOf, type Node, pathOf, stringOf } from './tree.js';
+import { type Body, bodyOf, type Node, pathOf, stringOf } from './syntax/tree.js';
 
 /** An argument of a function, or an operand of an operator. */
 export interface Operand {

@@ -17,7 +17,7 @@ import {
 } from './relation.js';
 import type { Scope } from './scope.js';
 import { expandStar } from './stars.js';
-import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from './tree.js';
+import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from './syntax/tree.js';
 
 function columnsIn(tree: unknown): string[] {
   return nodesIn(tree).flatMap((node) => bodyOf(node, 'column')?.name.name ?? columnsIn(membersOf(node)));

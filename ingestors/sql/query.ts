@@ -8,8 +8,8 @@ import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
+import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable } from './syntax/tree.js';
 import { renamed, unknownRelation } from './tables.js';
-import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable } from './tree.js';
 
 // These engines need no RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;

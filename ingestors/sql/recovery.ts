@@ -1,9 +1,10 @@
 // What is done about a statement that the parser refuses, so that one odd expression costs only its own column.
-import type { Stretch } from './clauses.js';
-import { type Dialect, fold } from './dialects.js';
+
 import { quoted, replaced } from './repairs/repair.js';
 import type { StatementText } from './statement-text.js';
-import { closing, depthChange, madeUp, outlineOf, type Token } from './tokens.js';
+import type { Stretch } from './syntax/clauses.js';
+import { type Dialect, fold } from './syntax/dialects.js';
+import { closing, depthChange, madeUp, outlineOf, type Token } from './syntax/tokens.js';
 
 /** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */
 export const UNREAD = '_headwater_unread';

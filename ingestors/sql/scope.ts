@@ -21,7 +21,7 @@ import {
   sameName,
   type Value,
 } from './relation.js';
-import type { Body, Identifier, Node } from './tree.js';
+import type { Body, Identifier, Node } from './syntax/tree.js';
 
 /** Something in FROM, under the name that qualifies its columns. */
 export interface Source {

@@ -4,7 +4,6 @@ import type { Gap, SqlAnswer, SqlRoutine } from '../../src/model/facts/sql.js';
 import { Analysis } from './analysis.js';
 import type { Catalog, Defaults } from './catalog.js';
 import { Changes } from './changes.js';
-import type { Dialect } from './dialects.js';
 import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './flow.js';
 import { namesIn, targetOf } from './outline.js';
 import { namesOf } from './outputs.js';
@@ -21,10 +20,11 @@ import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
 import { lineOf, type Statement } from './statements.js';
+import type { Dialect } from './syntax/dialects.js';
+import type { Token } from './syntax/tokens.js';
+import type { Identifier } from './syntax/tree.js';
+import { leavesOf, statementOf } from './syntax/words.js';
 import { Targets } from './targets.js';
-import type { Token } from './tokens.js';
-import type { Identifier } from './tree.js';
-import { leavesOf, statementOf } from './words.js';
 import { Unparsed, Unsupported } from './writing.js';
 
 export interface ScriptOptions {

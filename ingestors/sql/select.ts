@@ -9,7 +9,6 @@ import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } fro
 import { Scope } from './scope.js';
 import { isTsql } from './scripting/batches.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
-import { generatedColumns } from './table-functions.js';
 import {
   type Body,
   bare,
@@ -23,7 +22,8 @@ import {
   nodesIn,
   pathOf,
   stringOf,
-} from './tree.js';
+} from './syntax/tree.js';
+import { generatedColumns } from './table-functions.js';
 
 const NAMED_AFTER_CALL =
   /^(?:function|method_call|coalesce|case|lower|upper|initcap|replace|reverse|row_number|rank|lag|lead|(?:first|last|nth)_value)$/;

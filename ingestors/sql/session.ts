@@ -1,10 +1,10 @@
 // Statements that change what later names mean.
 import type { Defaults } from './catalog.js';
-import type { Dialect } from './dialects.js';
 import { indexAfter, nameAfter } from './outline.js';
-import type { Token } from './tokens.js';
-import { type Identifier, identifier } from './tree.js';
-import { isString, type Statement } from './words.js';
+import type { Dialect } from './syntax/dialects.js';
+import type { Token } from './syntax/tokens.js';
+import { type Identifier, identifier } from './syntax/tree.js';
+import { isString, type Statement } from './syntax/words.js';
 
 const SETS_PATH = /^SET (?:LOCAL |SESSION )?(?:SEARCH_PATH (?:TO|=)|SCHEMA(?: =| TO)?) /;
 const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' , ' , /;

@@ -32,7 +32,7 @@ import {
   pathOf,
   split,
   stringOf,
-} from './tree.js';
+} from './syntax/tree.js';
 
 type Evaluate = (node: Node, scope: Scope) => Value;
 

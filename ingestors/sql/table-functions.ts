@@ -9,7 +9,6 @@ import { elementOf } from './parts.js';
 import { UNREAD } from './recovery.js';
 import { type Column, either, fieldOf, type Item, type Relation, reshaped, restOf, type Value } from './relation.js';
 import type { Scope } from './scope.js';
-import { renamed } from './tables.js';
 import {
   type Body,
   bodyOf,
@@ -22,7 +21,8 @@ import {
   nodesIn,
   split,
   stringOf,
-} from './tree.js';
+} from './syntax/tree.js';
+import { renamed } from './tables.js';
 
 export interface Generated extends Relation {
   /** Set if each row is one value, for which the alias stands. */

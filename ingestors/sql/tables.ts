@@ -5,7 +5,7 @@ import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
 import { anyColumns, eitherHeld } from './scripting/held.js';
 import { isTemporary } from './scripting/locals.js';
-import type { Identifier } from './tree.js';
+import type { Identifier } from './syntax/tree.js';
 
 const SYSTEM_TABLE =
   /(?:^|\.)(?:pg_catalog|information_schema|sys)\.|^pg_(?:class|namespace|attribute|tables|views|type|proc|indexes|inherits|constraint|roles)$|^sysobjects$/i;

@@ -8,8 +8,8 @@ import { blindTo, type Flow, merge, NOTHING } from './flow.js';
 import { Outputs } from './outputs.js';
 import { columnsNamed, flowOf, type Item, isColumn, isOpen, type Relation, restOf, sameName } from './relation.js';
 import { afterWrite, isTemporary, type LocalTable } from './scripting/locals.js';
+import type { Identifier } from './syntax/tree.js';
 import { nameText, reportUnplaced } from './tables.js';
-import type { Identifier } from './tree.js';
 import { type Write, Writing } from './writing.js';
 
 export interface Creation {

@@ -1,11 +1,12 @@
 // Statements that export rows to files, or load them from files. The parser knows few of them, so they are read from their words.
-import type { Dialect } from './dialects.js';
+
 import { locationIn } from './locations.js';
 import { nameAt } from './outline.js';
 import type { Statement } from './statements.js';
-import { closing, madeUp, type Token, tokensOf } from './tokens.js';
-import { type Identifier, identifier } from './tree.js';
-import { isString, outermost as outermostOrEnd } from './words.js';
+import type { Dialect } from './syntax/dialects.js';
+import { closing, madeUp, type Token, tokensOf } from './syntax/tokens.js';
+import { type Identifier, identifier } from './syntax/tree.js';
+import { isString, outermost as outermostOrEnd } from './syntax/words.js';
 
 export type Transfer = { to: Identifier[]; query: Token[] } | { to: Identifier[]; from: Identifier[][] };
 

@@ -7,8 +7,18 @@ import { isOpen, type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
 import { isTsql } from './scripting/batches.js';
 import { addFilter, project } from './select.js';
+import {
+  type Body,
+  bare,
+  bodyOf,
+  type Identifier,
+  identifier,
+  type Node,
+  partsOf,
+  pathOf,
+  split,
+} from './syntax/tree.js';
 import { cteNamed, nameText } from './tables.js';
-import { type Body, bare, bodyOf, type Identifier, identifier, type Node, partsOf, pathOf, split } from './tree.js';
 import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {

@@ -20,8 +20,8 @@ import {
 import { Scope } from './scope.js';
 import { eitherHeld } from './scripting/held.js';
 import type { Statement } from './statements.js';
+import { type Identifier, type Node, pathOf } from './syntax/tree.js';
 import { nameText, reportUnplaced } from './tables.js';
-import { type Identifier, type Node, pathOf } from './tree.js';
 
 export interface Write {
   target: Identifier[];

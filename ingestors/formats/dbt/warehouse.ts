@@ -4,7 +4,7 @@ import { unique } from '../../../src/base/collections.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 import type { SqlColumn, SqlDefaults, SqlRoutine } from '../../../src/model/facts/sql.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
-import { type Dialect, dialectNamed, GENERIC } from '../../sql/dialects.js';
+import { type Dialect, dialectNamed, GENERIC } from '../../sql/syntax/dialects.js';
 import { readScripts } from '../jobs/scripts.js';
 import { TableNames } from '../jobs/table-names.js';
 import type { SqlFile } from '../sql-files/read.js';

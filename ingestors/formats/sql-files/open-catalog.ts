@@ -2,10 +2,10 @@ import { getOrAdd } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
 import type { SqlDefaults, SqlTable } from '../../../src/model/facts/sql.js';
 import { Catalog } from '../../sql/catalog.js';
-import type { Dialect } from '../../sql/dialects.js';
 import { datasetAt } from '../../sql/locations.js';
+import type { Dialect } from '../../sql/syntax/dialects.js';
+import type { Identifier } from '../../sql/syntax/tree.js';
 import { nameText } from '../../sql/tables.js';
-import type { Identifier } from '../../sql/tree.js';
 import type { Names } from './names.js';
 import type { Stages } from './stages.js';
 

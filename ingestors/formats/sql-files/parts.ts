@@ -1,11 +1,11 @@
 // Cuts a file into one script for each table that it writes. As one job, it would join every input to every output.
 import { by, groupBy, isDefined, type NonEmpty, unique, uniqueBy } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { fold } from '../../sql/dialects.js';
 import { headerAt } from '../../sql/scripting/headers.js';
 import { pruned, scriptOf } from '../../sql/scripting/pruning.js';
 import type { Routine } from '../../sql/scripting/routines.js';
 import type { Statement } from '../../sql/statements.js';
+import { fold } from '../../sql/syntax/dialects.js';
 import type { Library } from './library.js';
 import type { Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';

@@ -1,9 +1,9 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
 import { endsAlike } from '../../sql/catalog.js';
-import type { Dialect } from '../../sql/dialects.js';
 import { nameAfter } from '../../sql/outline.js';
 import { type Statement, statementsOf } from '../../sql/statements.js';
-import { outlineOf, type Token } from '../../sql/tokens.js';
+import type { Dialect } from '../../sql/syntax/dialects.js';
+import { outlineOf, type Token } from '../../sql/syntax/tokens.js';
 import { stageAt, stageParts } from '../../sql/transfers.js';
 import type { SqlFile } from './read.js';
 

@@ -7,7 +7,7 @@ import type { Routine } from '../../sql/scripting/routines.js';
 import type { Watcher } from '../../sql/scripting/runner.js';
 import type { Variable } from '../../sql/scripting/variables.js';
 import type { Statement } from '../../sql/statements.js';
-import type { Identifier } from '../../sql/tree.js';
+import type { Identifier } from '../../sql/syntax/tree.js';
 import type { Library } from './library.js';
 import { noUses, type OpenCatalog, type Uses } from './open-catalog.js';
 import type { SqlFile } from './read.js';

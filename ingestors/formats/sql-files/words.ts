@@ -2,10 +2,10 @@
 import { DROPS, namesAfter, onlyDefines, targetOf } from '../../sql/outline.js';
 import { renamesIn } from '../../sql/scripting/moves.js';
 import type { Statement } from '../../sql/statements.js';
+import type { Token } from '../../sql/syntax/tokens.js';
+import type { Identifier } from '../../sql/syntax/tree.js';
+import { isName, leavesOf, nameFrom, outermost } from '../../sql/syntax/words.js';
 import { nameText } from '../../sql/tables.js';
-import type { Token } from '../../sql/tokens.js';
-import type { Identifier } from '../../sql/tree.js';
-import { isName, leavesOf, nameFrom, outermost } from '../../sql/words.js';
 
 /** It holds all the rest of its file, which could not be cut into words. */
 export function isCutOff({ tokens }: Statement): boolean {

@@ -1,7 +1,7 @@
 // Expressions that the parser refuses or misreads.
-import { stretchesOf } from '../clauses.js';
-import type { Dialect } from '../dialects.js';
-import { closing, type Token } from '../tokens.js';
+import { stretchesOf } from '../syntax/clauses.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, type Token } from '../syntax/tokens.js';
 import { enclose, quoted, type Repair, replaced } from './repair.js';
 
 const HAS_JSON_ARROW =

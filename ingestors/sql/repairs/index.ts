@@ -1,6 +1,6 @@
 // Rewrites valid SQL that the parser refuses or misreads as SQL with the same lineage.
-import type { Dialect } from '../dialects.js';
-import type { Token } from '../tokens.js';
+import type { Dialect } from '../syntax/dialects.js';
+import type { Token } from '../syntax/tokens.js';
 import { EXPRESSION_REPAIRS } from './expressions.js';
 import { withoutPipes } from './pipes.js';
 import type { Repair } from './repair.js';

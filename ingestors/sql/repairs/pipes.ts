@@ -1,7 +1,7 @@
 // The pipe syntax of BigQuery and Spark, which the parser lacks, as nested queries.
 
-import { closing, madeUp, splitAtCommas, type Token } from '../tokens.js';
-import { joined } from '../words.js';
+import { closing, madeUp, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { joined } from '../syntax/words.js';
 
 /** A query whose select list is still to come. Its tables keep their aliases until then. */
 interface Pending {

@@ -1,5 +1,5 @@
-import type { Dialect } from '../dialects.js';
-import type { Token } from '../tokens.js';
+import type { Dialect } from '../syntax/dialects.js';
+import type { Token } from '../syntax/tokens.js';
 
 /** It is applied only to a statement that has one of the words, so that most statements go through few. */
 export type Repair = [words: string[], repair: (tokens: Token[], dialect: Dialect) => Token[]];

@@ -1,5 +1,5 @@
 // Unions and their like, which the parser needs parentheses for.
-import { madeUp, type Token } from '../tokens.js';
+import { madeUp, type Token } from '../syntax/tokens.js';
 
 export const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
 /** The parser takes a chain of some 500 operators. */

@@ -1,6 +1,6 @@
 // What the parser refuses or misreads in FROM.
-import type { Dialect } from '../dialects.js';
-import { closing, madeUp, outlineOf, type Token } from '../tokens.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 import type { Repair } from './repair.js';
 
 const AFTER_TABLE =

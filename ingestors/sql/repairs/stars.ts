@@ -1,6 +1,6 @@
 // Forms of the star that the parser lacks.
-import { stretchesOf } from '../clauses.js';
-import { closing, madeUp, outlineOf, type Token } from '../tokens.js';
+import { stretchesOf } from '../syntax/clauses.js';
+import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 
 export const STAR_SOURCE = '_headwater_source';
 export const STAR_FILTER = '_headwater_name';

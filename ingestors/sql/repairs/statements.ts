@@ -1,5 +1,5 @@
 // Statements that the parser refuses or misreads.
-import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from '../tokens.js';
+import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { SET_OPERATORS } from './set-operations.js';
 
 const MOST_COPIED_TOKENS = 200_000;

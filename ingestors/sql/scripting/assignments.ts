@@ -1,8 +1,8 @@
 // SET, `:=`, and queries that put their rows in variables.
 import type { Analysis } from '../analysis.js';
 import { isColumn, isOpen, type Relation } from '../relation.js';
-import { closing, splitAtCommas, type Token } from '../tokens.js';
-import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from '../words.js';
+import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
 import { isTsql } from './batches.js';
 import { declareCursor, valueFor } from './declarations.js';

@@ -1,7 +1,7 @@
 // T-SQL needs no semicolons, so a word that the statement so far cannot take starts the next one.
-import type { Dialect } from '../dialects.js';
-import { closing, depthChange, type Token } from '../tokens.js';
-import { isName, wordAt } from '../words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, depthChange, type Token } from '../syntax/tokens.js';
+import { isName, wordAt } from '../syntax/words.js';
 
 const CHANGES = ['INSERT', 'UPDATE', 'DELETE', 'MERGE'];
 const VERBS = new Set([

@@ -2,10 +2,10 @@
 import type { Analysis, Argument } from '../analysis.js';
 import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../flow.js';
 import { flowOf, type Relation, sameName, type Value } from '../relation.js';
+import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
+import type { Identifier } from '../syntax/tree.js';
+import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
 import { nameText } from '../tables.js';
-import { closing, splitAtCommas, type Token } from '../tokens.js';
-import type { Identifier } from '../tree.js';
-import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from '../words.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { doubtAbout } from './doubts.js';

@@ -2,9 +2,9 @@
 import type { Analysis } from '../analysis.js';
 import { NOTHING } from '../flow.js';
 import { type Column, isColumn, isOpen } from '../relation.js';
-import { closing, type Token } from '../tokens.js';
-import { type Identifier, identifier } from '../tree.js';
-import { isName, joined, outermost, wordAt } from '../words.js';
+import { closing, type Token } from '../syntax/tokens.js';
+import { type Identifier, identifier } from '../syntax/tree.js';
+import { isName, joined, outermost, wordAt } from '../syntax/words.js';
 import type { Held } from './held.js';
 import type { LocalTable } from './locals.js';
 import { typedItems } from './routines.js';

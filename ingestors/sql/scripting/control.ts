@@ -1,8 +1,17 @@
 // Blocks, branches and loops, and the statements that leave them.
 import { merge } from '../flow.js';
 import { flowOf, type Relation, reshaped } from '../relation.js';
-import { splitAtCommas, type Token } from '../tokens.js';
-import { type Block, type Clause, joined, leavesOf, outermost, type Statement, unwrapped, wordAt } from '../words.js';
+import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import {
+  type Block,
+  type Clause,
+  joined,
+  leavesOf,
+  outermost,
+  type Statement,
+  unwrapped,
+  wordAt,
+} from '../syntax/words.js';
 import { isLabel, isTsql } from './batches.js';
 import { rowsOfCursor } from './cursors.js';
 import { single, valueOf } from './held.js';

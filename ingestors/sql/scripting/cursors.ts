@@ -1,8 +1,8 @@
 // OPEN and FETCH.
 import type { Relation } from '../relation.js';
+import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import { inside, joined, outermost, wordAt } from '../syntax/words.js';
 import { unknownRelation } from '../tables.js';
-import { splitAtCommas, type Token } from '../tokens.js';
-import { inside, joined, outermost, wordAt } from '../words.js';
 import { sidesOf } from './assignments.js';
 import { isSingle } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';

@@ -4,7 +4,7 @@ import type { Changes } from '../changes.js';
 import { indexAfter, isHarmless } from '../outline.js';
 import type { Relation } from '../relation.js';
 import { defaultsAfter } from '../session.js';
-import { type Statement, statementOf, unwrapped } from '../words.js';
+import { type Statement, statementOf, unwrapped } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
 import { followAssignment, followSelectInto, followSet } from './assignments.js';
 import { followCall } from './calls.js';

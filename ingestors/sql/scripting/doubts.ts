@@ -3,9 +3,8 @@ import { unique } from '../../../src/base/collections.js';
 import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../flow.js';
 import { namesIn, targetIndex } from '../outline.js';
 import { flowOf } from '../relation.js';
-import { unknownRelation } from '../tables.js';
-import { madeUp, type Token } from '../tokens.js';
-import type { Identifier } from '../tree.js';
+import { madeUp, type Token } from '../syntax/tokens.js';
+import type { Identifier } from '../syntax/tree.js';
 import {
   isName,
   isString,
@@ -16,7 +15,8 @@ import {
   statementOf,
   stringIn,
   wordAt,
-} from '../words.js';
+} from '../syntax/words.js';
+import { unknownRelation } from '../tables.js';
 import { anyColumns, HOLE } from './held.js';
 import { isTemporary } from './locals.js';
 import type { Routine } from './routines.js';

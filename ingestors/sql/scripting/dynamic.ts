@@ -3,7 +3,7 @@ import { blindTo, merge } from '../flow.js';
 import { isHarmless } from '../outline.js';
 import { flowOf, type Relation } from '../relation.js';
 import { statementsIn } from '../statements.js';
-import { splitAtCommas, type Token, tokensOf } from '../tokens.js';
+import { splitAtCommas, type Token, tokensOf } from '../syntax/tokens.js';
 import {
   inside,
   isString,
@@ -14,7 +14,7 @@ import {
   sourceOf,
   unwrapped,
   wordAt,
-} from '../words.js';
+} from '../syntax/words.js';
 import { cutInto } from './assignments.js';
 import { isTsql } from './batches.js';
 import { argumentsIn, callProcedure, type Passed } from './calls.js';

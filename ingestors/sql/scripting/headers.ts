@@ -1,7 +1,7 @@
 // Where the body of a routine is, in the statement that defines it.
-import type { Dialect } from '../dialects.js';
-import { closing, outlineOf, type Token } from '../tokens.js';
-import { isString, nameEnd, stringIn, wordAt } from '../words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, outlineOf, type Token } from '../syntax/tokens.js';
+import { isString, nameEnd, stringIn, wordAt } from '../syntax/words.js';
 import { goLength, isTsql } from './batches.js';
 
 const ROUTINE =

@@ -4,7 +4,7 @@ import type { Defaults } from '../catalog.js';
 import { blindTo, merge, NOTHING } from '../flow.js';
 import { flowOf, isColumn, type Relation } from '../relation.js';
 import { onPath } from '../session.js';
-import { inside, nameEnd, nameFrom, outermost, wordAt } from '../words.js';
+import { inside, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
 import { isTsql } from './batches.js';
 import { columnsIn, fieldsOfType } from './columns.js';
 import { followBody } from './control.js';

@@ -3,7 +3,7 @@ import { getOrAdd, unique } from '../../../src/base/collections.js';
 import type { Catalog } from '../catalog.js';
 import { blindTo, type Flow, merge, NOTHING, onlyRead } from '../flow.js';
 import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from '../relation.js';
-import type { Identifier } from '../tree.js';
+import type { Identifier } from '../syntax/tree.js';
 import { eitherHeld, type Held } from './held.js';
 import type { Cell, State } from './state.js';
 

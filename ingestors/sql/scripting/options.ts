@@ -1,7 +1,7 @@
 // Options and spellings of writing statements that the parser refuses, and that say nothing of lineage.
-import type { Dialect } from '../dialects.js';
-import { closing, splitAtCommas, type Token } from '../tokens.js';
-import { inside, joined, nameEnd, outermost, type Statement, statementOf, wordAt } from '../words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { inside, joined, nameEnd, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 
 const JOIN_WORDS = /^(?:INNER|LEFT|RIGHT|JOIN|STRAIGHT_JOIN|,)$/;
 

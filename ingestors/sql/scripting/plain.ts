@@ -1,7 +1,7 @@
 // Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
 import type { Analysis } from '../analysis.js';
-import { closing, type Token, tokensOf } from '../tokens.js';
-import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../words.js';
+import { closing, type Token, tokensOf } from '../syntax/tokens.js';
+import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { isTsql } from './batches.js';
 import { HOLE } from './held.js';
 import { textsOf } from './texts.js';

@@ -1,6 +1,6 @@
 // A statement with only some of those that it holds, and its text.
-import type { Dialect } from '../dialects.js';
-import { type Clause, type Statement, sourceOf } from '../words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { type Clause, type Statement, sourceOf } from '../syntax/words.js';
 import { isTsql } from './batches.js';
 
 function isWhole({ body }: Clause, original: Clause | undefined): boolean {

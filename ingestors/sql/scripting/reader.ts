@@ -1,7 +1,7 @@
 // Reads tokens as statements, and the blocks, branches and loops that hold them. Whatever it is given, it loses no token.
-import type { Dialect } from '../dialects.js';
-import { closing, type Token } from '../tokens.js';
-import { type Clause, isName, type Statement, statementOf, wordAt } from '../words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, type Token } from '../syntax/tokens.js';
+import { type Clause, isName, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { goLength, isLabel, isTsql, tsqlEnd } from './batches.js';
 
 const TRANSACTION =

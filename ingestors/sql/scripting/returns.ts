@@ -1,8 +1,8 @@
 // RETURN, in all its forms.
 import { merge } from '../flow.js';
 import type { Relation } from '../relation.js';
-import type { Token } from '../tokens.js';
-import { inside, isName, unwrapped, wordAt } from '../words.js';
+import type { Token } from '../syntax/tokens.js';
+import { inside, isName, unwrapped, wordAt } from '../syntax/words.js';
 import { rowsOfCursor } from './cursors.js';
 import { eitherResult } from './held.js';
 import { currentRow } from './invocation.js';

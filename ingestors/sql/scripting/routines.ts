@@ -2,10 +2,10 @@
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { type Catalog, endsAlike } from '../catalog.js';
-import type { Dialect } from '../dialects.js';
 import { statementsOf } from '../statements.js';
-import { closing, outlineOf, splitAtCommas, type Token } from '../tokens.js';
-import { type Identifier, identifier, split } from '../tree.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { closing, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { type Identifier, identifier, split } from '../syntax/tree.js';
 import {
   inside,
   isName,
@@ -18,7 +18,7 @@ import {
   statementOf,
   unwrapped,
   wordAt,
-} from '../words.js';
+} from '../syntax/words.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from './headers.js';
 
 export interface Parameter {

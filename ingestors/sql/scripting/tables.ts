@@ -1,8 +1,8 @@
 // What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
 import type { Changes } from '../changes.js';
 import { DROPS, indexAfter, isAboutTable, namesAfter, onlyDefines, targetIndex } from '../outline.js';
-import { splitAtCommas, type Token } from '../tokens.js';
-import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../words.js';
+import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
 import { columnIn, columnsIn, type Defined, defineType, generate } from './columns.js';
 import { isTemporary } from './locals.js';

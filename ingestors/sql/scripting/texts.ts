@@ -1,7 +1,7 @@
 // The strings that an expression may give, as far as its literals and variables tell. Dynamic SQL is built of these.
 import type { Analysis } from '../analysis.js';
-import { closing, splitAtCommas, type Token } from '../tokens.js';
-import { inside, isString, outermost, stringIn, unwrapped, wordAt } from '../words.js';
+import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { inside, isString, outermost, stringIn, unwrapped, wordAt } from '../syntax/words.js';
 import { boundedTexts, HOLE } from './held.js';
 
 type Texts = readonly string[];

@@ -2,10 +2,10 @@
 import { by } from '../../../src/base/collections.js';
 import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../flow.js';
 import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
+import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import type { Identifier } from '../syntax/tree.js';
+import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../syntax/words.js';
 import { readTable } from '../tables.js';
-import { splitAtCommas, type Token } from '../tokens.js';
-import type { Identifier } from '../tree.js';
-import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../words.js';
 import { Writing } from '../writing.js';
 import { isTsql } from './batches.js';
 import { doubtAbout, doubtForeign } from './doubts.js';

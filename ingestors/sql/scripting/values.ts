@@ -2,9 +2,9 @@
 import type { Analysis } from '../analysis.js';
 import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../flow.js';
 import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
+import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import { isName, joined, wordAt } from '../syntax/words.js';
 import { reportUnplaced } from '../tables.js';
-import { splitAtCommas, type Token } from '../tokens.js';
-import { isName, joined, wordAt } from '../words.js';
 import { isTsql } from './batches.js';
 import { asRow, type Held, isSingle, single, valueOf } from './held.js';
 import type { Runner } from './runner.js';

@@ -1,7 +1,7 @@
 // The variables that a statement can see: those of its blocks and its routine, and those of the session.
 import { getOrAdd, unique } from '../../../src/base/collections.js';
 import { columnsNamed, flowOf, isColumn, isOpen, sameName, type Value } from '../relation.js';
-import type { Token } from '../tokens.js';
+import type { Token } from '../syntax/tokens.js';
 import { type Held, isSingle, valueOf } from './held.js';
 import type { LocalTable } from './locals.js';
 

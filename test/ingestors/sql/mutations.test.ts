@@ -2,8 +2,8 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { analyse } from '../../../ingestors/sql/analyse.js';
-import { dialectNamed } from '../../../ingestors/sql/dialects.js';
-import { tokensOf } from '../../../ingestors/sql/tokens.js';
+import { dialectNamed } from '../../../ingestors/sql/syntax/dialects.js';
+import { tokensOf } from '../../../ingestors/sql/syntax/tokens.js';
 import { queries } from '../../interop/markers/queries.js';
 import { random } from '../../properties/random.js';
 import { lineageOf, table, written } from './support.js';

@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { interpret } from '../../../ingestors/formats/sql-files/index.js';
 import { analyse } from '../../../ingestors/sql/analyse.js';
-import { dialectNamed } from '../../../ingestors/sql/dialects.js';
+import { dialectNamed } from '../../../ingestors/sql/syntax/dialects.js';
 import { uniqueBy } from '../../../src/base/collections.js';
 import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../../src/model/facts/sql.js';
 import { NAMESPACE, table } from './support.js';

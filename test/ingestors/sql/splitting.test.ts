@@ -1,11 +1,11 @@
 // The splitter and the reader of blocks are written by hand, so they are given any words in any order.
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { type Dialect, dialectNamed } from '../../../ingestors/sql/dialects.js';
 import { goLength } from '../../../ingestors/sql/scripting/batches.js';
 import { statementsIn, statementsOf } from '../../../ingestors/sql/statements.js';
-import { type Token, tokensOf } from '../../../ingestors/sql/tokens.js';
-import { leavesOf, type Statement } from '../../../ingestors/sql/words.js';
+import { type Dialect, dialectNamed } from '../../../ingestors/sql/syntax/dialects.js';
+import { type Token, tokensOf } from '../../../ingestors/sql/syntax/tokens.js';
+import { leavesOf, type Statement } from '../../../ingestors/sql/syntax/words.js';
 import { asFiles, asRun } from './script-support.js';
 
 const PIECES =

@@ -1,9 +1,9 @@
 // What a hook's statement may do, given that parts of it could not be rendered.
 import { unique } from '../../../../src/base/collections.js';
-import type { Dialect } from '../../../sql/dialects.js';
 import { isHarmless, nameAt, onlyDefines } from '../../../sql/outline.js';
 import { type Statement, statementsOf } from '../../../sql/statements.js';
-import type { Token } from '../../../sql/tokens.js';
+import type { Dialect } from '../../../sql/syntax/dialects.js';
+import type { Token } from '../../../sql/syntax/tokens.js';
 import { spelled } from '../../jobs/copies.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { HOLE, textOf, type Unknown } from '../jinja/values.js';

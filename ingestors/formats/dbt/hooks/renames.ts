@@ -1,9 +1,9 @@
 // A catalog shows a table after its hooks have run. The SQL reader then finds no column of the name that one has
 // renamed, though the model's own edges lead there.
 
-import { fold } from '../../../sql/dialects.js';
 import { nameAt, targetOf } from '../../../sql/outline.js';
 import { statementsOf } from '../../../sql/statements.js';
+import { fold } from '../../../sql/syntax/dialects.js';
 import { copyEvent } from '../../jobs/copies.js';
 import type { Warehouse } from '../warehouse.js';
 import { type HookJob, hookJobOf, type MendedHooks, statementsIn } from './job.js';

@@ -1,5 +1,5 @@
 import { Dialect as Grammar, tokenize } from '@polyglot-sql/sdk';
-import { indexBy } from '../../src/base/collections.js';
+import { indexBy } from '../../../src/base/collections.js';
 import type { Dialect } from './dialects.js';
 
 export interface Token {
