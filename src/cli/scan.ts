@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readAddress } from '../../ingestors/connectors/database/address.js';
+import { readAddress } from '../../ingestors/connectors/database/host.js';
 import { Scanner } from '../../ingestors/connectors/database/scanner.js';
 import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 import type { Client } from '../client/client.js';

@@ -4,7 +4,7 @@ import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
-import { readAddress } from '../../ingestors/connectors/database/address.js';
+import { readAddress } from '../../ingestors/connectors/database/host.js';
 import { Scanner } from '../../ingestors/connectors/database/scanner.js';
 import { listingsOn } from '../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../src/client/client.js';

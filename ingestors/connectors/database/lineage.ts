@@ -4,8 +4,8 @@ import { groupBy, indexBy, unique } from '../../../src/base/collections.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { copyEvent, throughViews } from '../../formats/jobs/copies.js';
-import type { Engine } from './address.js';
 import type { Catalog, Kinship, View } from './catalog.js';
+import type { Engine } from './host.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
 

@@ -5,8 +5,8 @@ import type { FileProblem } from '../../../src/model/files/entries.js';
 import { calledBy, lastPartOf, readScripts, type Tables } from '../../formats/jobs/scripts.js';
 import { TableNames } from '../../formats/jobs/table-names.js';
 import { copiesAmong, type Doubt, doubtsOf, IS_DYNAMIC, targetsOf } from '../../formats/jobs/unfollowed.js';
-import type { Engine } from './address.js';
 import type { Catalog, Program } from './catalog.js';
+import type { Engine } from './host.js';
 import type { ScannedJob } from './listing.js';
 
 const WRITES =

@@ -4,8 +4,8 @@ import { type Entry, recordOf } from '../../../src/model/files/entries.js';
 import { completed } from '../../../src/model/openlineage/events.js';
 import type { ReadListing } from '../../formats/jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
-import { type Address, namespaceOf } from './address.js';
 import type { Catalog, Listing } from './catalog.js';
+import { type Address, namespaceOf } from './host.js';
 import type { FindWritten } from './lineage.js';
 import { listingEvents } from './listing.js';
 
@@ -81,8 +81,8 @@ export class Scanner {
   private async read(): Promise<Catalog> {
     const { address, options } = this;
     const { readCatalog } = await (address.engine === 'postgres'
-      ? import('../postgres/index.js')
-      : import('../mysql/index.js'));
+      ? import('../postgres/catalog.js')
+      : import('../mysql/catalog.js'));
     try {
       return await readCatalog(address, options.schemas ?? []);
     } catch (error) {

@@ -2,7 +2,7 @@ import { InvalidInput, messageOf, SetupError } from '../../../src/base/errors.js
 import { type JsonObject, parseJson } from '../../../src/base/json.js';
 import type { Period } from '../../../src/base/time.js';
 import { scrubText } from '../../../src/model/facts/secrets.js';
-import { readAddress } from '../database/address.js';
+import { readAddress } from '../database/host.js';
 import { connect } from '../postgres/connect.js';
 import { asSent } from './as-sent.js';
 import { boundsOf, type EventLog } from './event-log.js';

@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import { userInfo } from 'node:os';
 import { type Connection, createConnection } from 'mysql2/promise';
 import { InvalidInput } from '../../../src/base/errors.js';
-import type { Address } from '../database/address.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
+import type { Address } from '../database/host.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';
 
 export type Query = <Row extends unknown[]>(sql: string, values?: string[][]) => Promise<Row[]>;

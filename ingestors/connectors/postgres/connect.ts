@@ -1,8 +1,8 @@
 import { checkServerIdentity } from 'node:tls';
 import { Client } from 'pg';
 import { InvalidInput, messageOf } from '../../../src/base/errors.js';
-import type { Address } from '../database/address.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
+import type { Address } from '../database/host.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';
 
 async function open(address: Address, application: string, tls: TlsOptions | undefined): Promise<Client> {

@@ -1,6 +1,6 @@
 // What a scan works out without a database. test/interop/scan-*.test.ts has the real ones.
 import { describe, expect, test } from '@jest/globals';
-import { namespaceOf, readAddress } from '../../../ingestors/connectors/database/address.js';
+import { namespaceOf, readAddress } from '../../../ingestors/connectors/database/host.js';
 import { Scanner } from '../../../ingestors/connectors/database/scanner.js';
 import { Grants } from '../../../ingestors/connectors/mysql/grants.js';
 import { tablesIn } from '../../../ingestors/connectors/mysql/sql-text.js';
