@@ -17,7 +17,7 @@ import { distinct, targetsOf } from './targets.js';
 async function placeOf(step: Step, views: Views, target: Target, cause: Cause): Promise<Place> {
   const subject = await step.subjectNamed(target.kind, target, 0, cause);
   const { key, namespace, name } = subject;
-  // A view holds all columns, so it is read only where the name alone does not say.
+  // Loading a dataset loads all its columns, so that is skipped when the name alone is enough.
   if (target.kind === 'job' || (target.column === undefined && (subject as DatasetSubject).shown)) {
     return { subject: { kind: target.kind, namespace, name }, column: '' };
   }

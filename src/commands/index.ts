@@ -85,7 +85,7 @@ export function isKnownCommand(payload: unknown): payload is Command {
   return Object.hasOwn(COMMANDS, String((payload as Partial<Command> | null)?.command));
 }
 
-/** Whether it lists the payloads that it left changed. */
+/** True for the commands that rewrite older facts, and so list the new digests of those facts. */
 export function isErasure(
   command: Command | null,
 ): command is CommandNamed<'textErase' | 'runsPrune' | 'journalRepair'> {
@@ -97,6 +97,6 @@ export function definitionOf({ command }: Command): Definition<Command> {
 }
 
 export async function applyCommand(step: Step, command: Command, at: Micros, cause: Cause): Promise<void> {
-  // A journal that an erasure of release 0.1 damaged can hold a command without its name, and must still open.
+  // A damaged journal can hold a payload that is no command. The store must still open, to be repaired.
   if (isKnownCommand(command)) await definitionOf(command).apply?.(command, { step, at, cause });
 }

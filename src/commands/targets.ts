@@ -33,7 +33,7 @@ export function datasetAt({ step, at, cause }: ApplyContext, target: Target): Pr
   return step.subjectNamed('dataset', target, at, cause);
 }
 
-/** Returns a test of whether a spelling that a steward once used means this column, or no column for another asset. */
+/** Returns a test of whether a column name in a declaration means this asset. For other assets it must be absent. */
 export async function spellingTest(reader: Reader, asset: Asset): Promise<(spelling: string | undefined) => boolean> {
   if (!isA('column', asset)) return (spelling) => spelling === undefined;
   const siblings = await reader.columnsOf({ ...asset, key: asset.holder.key });

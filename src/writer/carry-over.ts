@@ -1,4 +1,5 @@
-// Format 1 kept values in SQL that are now redacted, so its checks know that SQL by another fingerprint.
+// Format 1 kept values in SQL that are now redacted, so an approval that it stored knows the SQL by another
+// fingerprint. This carries such an approval over when the SQL next runs.
 
 import { flatMapAll, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
@@ -29,7 +30,7 @@ export function fingerprintsOf([former, current]: Readings): [from: string, to: 
   return from && to && from !== to ? [[from, to]] : [];
 }
 
-/** The command that hands such checks on, if any is due. It names only old fingerprints that the journal has already. */
+/** The command that carries approvals over, if one is needed. It names only fingerprints that are journalled. */
 export async function carryOver(records: Records, pairs: readonly [string, string][]): Promise<Command[]> {
   const due = await flatMapAll(uniqueBy(pairs, String), async (pair) =>
     (await carriedApprovals(records, pair)) ? [pair] : [],

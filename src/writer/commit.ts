@@ -41,10 +41,10 @@ export function digestsOf({ payload, former }: Observation): string[] {
   return former ? [payload.digest, former.payload.digest] : [payload.digest];
 }
 
-/** One transaction under the head's lock: the facts that it adds to the journal, and all that follows from them. */
+/** One transaction under the writer's lock: the facts that it adds to the journal, and all that follows from them. */
 export class Commit {
   readonly entries: Bundle[][] = [];
-  /** As this commit will leave it. */
+  /** The head as this commit will leave it. */
   readonly head: Head;
   /** How it changed the findings. */
   findingChanges: FindingChanges = { opened: [], revised: [], resolved: [], expired: [] };
@@ -52,7 +52,7 @@ export class Commit {
   private readonly facts: object[] = [];
   private readonly warnings: object[][] = [];
 
-  /** A commit that takes facts has this one step. It is saved along with the journal. */
+  /** New facts are applied in this step, whose documents are saved together with the journal. */
   private readonly step: Step;
   /** Keys of facts that the journal already has. */
   private readonly known: Set<string>;
@@ -78,7 +78,7 @@ export class Commit {
     return namingOf(this.head);
   }
 
-  /** What is added here is saved along with the journal. */
+  /** Contents that are added here are saved together with the journal. */
   get contents(): Contents {
     return this.step.contents;
   }
@@ -126,7 +126,7 @@ export class Commit {
     return repeats;
   }
 
-  /** Takes a command as a step of its own. `key` names the request. */
+  /** Journals and applies a command. `key` identifies the request, so that a retry cannot apply it twice. */
   async command(command: Command, actor: string, key: string): Promise<Cause> {
     const { clock } = this.head;
     const cause = {
@@ -143,7 +143,7 @@ export class Commit {
     return cause;
   }
 
-  /** Sees all that this commit has done so far, or that a step of it has. */
+  /** A reader that sees this commit's uncommitted work. */
   reader(step: Step = this.step): Reader {
     return new Reader({ cypher: this.cypher, naming: this.naming, reread: this.readers.reread, step });
   }
@@ -156,7 +156,7 @@ export class Commit {
     return this.step.touched;
   }
 
-  /** Judges the rules on all that this commit has touched, and journals what that changes. */
+  /** Evaluates the rules on all that this commit has touched, and journals the changes to findings. */
   async evaluateRules(limit?: ViolationLimit): Promise<void> {
     const { step, head } = this;
     this.findingChanges = await evaluateRules(
@@ -166,13 +166,13 @@ export class Commit {
       limit,
     );
     for (const [index, command] of commandsFor(this.findingChanges).entries()) {
-      // Filing a finding reads its subject, and all of those together could fill the heap.
+      // Storing a finding loads its subject, and keeping all of those could fill the heap.
       if (index > 0) step.records.evictUnchanged();
       await this.command(command, SERVER, randomUUID());
     }
   }
 
-  /** Takes facts that are in the journal already, or never will be, as a step of their own. */
+  /** Applies facts without journalling them, as a replay and the gate's simulation do. */
   async inStep(take: (step: Step) => Promise<void>, touched?: Touched): Promise<Bundle[]> {
     const step = this.newStep(touched);
     await take(step);
@@ -191,7 +191,7 @@ export class Commit {
     return { ...this.step.takeUnsaved(), head, facts, warnings: this.warnings.flat(), chunks };
   }
 
-  /** A parse quotes its SQL. One that was under way during an erasure is dropped, and its run asks again. */
+  /** A parse quotes SQL, so one that began before an erasure may hold erased text. It is dropped and made again. */
   private mayQuoteErased(report: Report): boolean {
     return report.type === 'parse' && report.afterErasure < (this.head.textErased ?? 0);
   }

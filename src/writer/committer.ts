@@ -14,13 +14,13 @@ export const REBUILDING = 'Headwater is rebuilding its graph from the journal.';
 const NOTHING: Prefetched = { known: [], contents: [], runs: [], records: [] };
 
 const CACHE_CAPACITY = 64_000_000;
-/** How many commits take the lock first after a wager was lost, since what lost it is likely to go on. */
+/** After a conflict, so many commits take the lock first, since the other writer is likely to go on writing. */
 const LOCK_FIRST_COMMITS = 5;
 
 export interface CommitOptions {
   /** The keys of the facts that the work may add. */
   keys?: string[];
-  /** Set if the work only takes these in. What they need is read ahead, and the work may be run a second time. */
+  /** Set if the work only applies these. It is then tried optimistically, and may have to run a second time. */
   observations?: readonly Observation[];
   dryRun?: boolean;
   duringRebuild?: boolean;
@@ -47,7 +47,7 @@ export class Committer {
   private head: Head | undefined;
   private lockFirstCommits = 0;
   private readonly prefetches = new PrefetchHistory();
-  /** Told how long each commit took. */
+  /** Called with the duration of each commit. */
   onTimed: (seconds: number) => void = () => undefined;
 
   constructor(
@@ -76,7 +76,10 @@ export class Committer {
     };
   }
 
-  /** Gives nothing if it fails, whatever the cause: reads without the lock may have seen half of another's commit. */
+  /**
+   * Commits without taking the lock first. On any error it returns nothing and the caller tries again under the lock,
+   * since reads without the lock may have seen half of another server's commit.
+   */
   private async tryOptimistically<T>(options: CommitOptions, work: Work<T>): Promise<Done<T> | undefined> {
     const [{ observations }, { head, cache }] = [options, this];
     if (!observations || !head?.token || head.rebuild || this.lockFirstCommits-- > 0) return undefined;

@@ -1,4 +1,4 @@
-// A commit is worked out whole, in memory. A mutation that would fill the heap is refused, since that ends the server.
+// A commit is computed in memory. A mutation that would fill the heap is refused, since it would end the server.
 
 import type { Step } from '../apply/graph/step.js';
 import { Refusal } from '../base/errors.js';
@@ -11,7 +11,7 @@ import { statement } from '../store/neo4j/statements.js';
 
 const COUNT_COLUMNS = statement<{ count: number }>('apply/graph/count-columns');
 
-/** So few are not worth a statement. */
+/** So few datasets cannot reach the limit, so their columns are not counted. */
 const FEW_DATASETS = 20;
 
 function checkHeap(amount: number, heapEach: number, excess: (most: string) => string): void {
@@ -21,7 +21,7 @@ function checkHeap(amount: number, heapEach: number, excess: (most: string) => s
   throw Refusal.of('INVALID', [], `This would ${excess(most.toLocaleString('en'))}. ${remedy}`);
 }
 
-/** For a step that has taken a command, and has yet to derive the datasets that it bears on. */
+/** Refuses a command whose stale datasets have more columns than the heap can derive at once. */
 export async function checkHeapToDerive({ cypher, stale }: Step): Promise<void> {
   if (stale.dataset.size <= FEW_DATASETS) return;
   const rows = await runRows(cypher, COUNT_COLUMNS, [...stale.dataset.keys()]);
@@ -33,7 +33,7 @@ export async function checkHeapToDerive({ cypher, stale }: Step): Promise<void> 
   );
 }
 
-/** For one mutation. It is told of each lot that is found. */
+/** Returns a check for one mutation, which adds up the batches of violations and refuses too many. */
 export function findingsLimit(): (violations: readonly Violation[]) => void {
   let taken = 0;
   return (violations) => {

@@ -12,17 +12,17 @@ const CLOSING = statement<{ held: true }>(
 );
 const GUARD = between(OPENING, [], statement<{ held: true }>('store/journal/held'));
 
-/** Ends a commit, if its premises hold. */
+/** Ends a commit by appending to the journal. It returns no row if the preconditions do not hold. */
 export const APPEND = between(OPENING, [], CLOSING);
 
-/** A commit's premises were wrong, and it has stored nothing. */
+/** Another commit came first, so this one has stored nothing. */
 export class WriteConflict extends Error {}
 
 export async function checkPreconditions(rows: Promise<unknown[]>): Promise<void> {
   if ((await rows).length === 0) throw new WriteConflict('The head has moved, or something was not new.');
 }
 
-/** Nothing if two of them use one name. */
+/** Joins the parameters of several statements, unless two of them use the same name. */
 function merged(sets: readonly Parameters[]): Parameters | undefined {
   const all = Object.assign({}, ...sets) as Parameters;
   return Object.keys(all).length === sets.flatMap(Object.keys).length ? all : undefined;
@@ -34,9 +34,9 @@ interface Begun {
 }
 
 /**
- * Stands in for a transaction under the head's lock, on the bet that nobody else is writing. It keeps writes back until
- * something is read, and only then begins one and checks the bet. So a commit that need not read what it wrote is one
- * statement.
+ * A transaction that assumes that no other server is writing. It buffers writes, and opens a real transaction only when
+ * it must read what it wrote. The first statement sent takes the lock and checks the assumption. So a typical commit is
+ * one round trip to Neo4j.
  */
 export class OptimisticTransaction implements Cypher {
   private readonly unsent: { sent: Statement<unknown>; parameters: Parameters }[] = [];

@@ -1,4 +1,4 @@
-// What a commit of events will need from the store, so that one statement can fetch it all.
+// Works out what a commit of events will need from the store, so that one statement can fetch it all.
 
 import { recordKeysOf, runKeysOf } from '../apply/intake/job-events.js';
 import { isDefined, unique } from '../base/collections.js';
@@ -13,9 +13,9 @@ import type { Prefetched, PrefetchKeys } from '../store/journal/head.js';
 
 /** A smaller content is quicker to send again than to ask about. */
 const LARGE = 1000;
-/** Among more events, a look first costs each too little to be worth a wrong guess. */
+/** With more events than this, a prefetch costs each so little that skipping it is not worth a conflict. */
 const FEW = 20;
-/** A wrong guess costs about as much as this many looks. */
+/** A conflict costs about as much as this many prefetches. */
 const EMPTY_BEFORE_SKIPPING = 20;
 
 function jobEventsIn(observations: readonly Observation[]): JobEvent[] {
@@ -27,7 +27,7 @@ function largeContentsOf({ payload, report }: Observation): Content[] {
   return [...payload.parts, ...lineage.filter(isDefined)].filter(({ text }) => text.length > LARGE);
 }
 
-/** All but the facts, and only what the cache lacks. */
+/** The keys of the documents that the events need and that the cache lacks. */
 export function keysToPrefetch(
   observations: readonly Observation[],
   naming: Naming,
@@ -49,12 +49,12 @@ export function keysToPrefetch(
   };
 }
 
-/** Tells when a look would most likely find nothing, so that a commit may do without it. */
+/** Predicts when a prefetch would find nothing, so that the commit can skip it and check that as a precondition. */
 export class PrefetchHistory {
-  /** How many looks in a row have sought documents, and found nothing. */
+  /** How many prefetches in a row have looked for documents and found none. */
   private emptyInARow = 0;
 
-  /** The events must be few. Then the only unknown runs are those that they start, or else all of late has been new. */
+  /** True for a few events whose only unknown runs are those that they start, or while all names have been new. */
   canSkip(observations: readonly Observation[], naming: Naming, wanted: PrefetchKeys): boolean {
     if (observations.length > FEW) return false;
     if (wanted.records.length > 0) return this.emptyInARow >= EMPTY_BEFORE_SKIPPING;

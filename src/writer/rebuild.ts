@@ -48,18 +48,18 @@ const CHUNKS_AT_ONCE = 200;
 /** An import that has written nothing for this long has lost its server. */
 const ABANDONED_AFTER: Micros = 90_000_000;
 
-/** An import comes first, and is discarded if it fails. */
+/** The phases in their order. An import comes before a rebuild, and `discard` removes one that failed. */
 export type Phase = 'import' | 'discard' | 'baseline' | 'clear' | 'replay' | 'parse' | 'rekey' | 'compare';
 
 export interface Progress {
   phase: Phase;
   /** The last fact that was replayed, the last change that was keyed again, or the time that an import last wrote. */
   done: number;
-  /** Absent if the feed is to hear nothing of how labels differ afterwards. */
+  /** The cause for the feed's entries about labels that the rebuild changed. Without it, there are no entries. */
   cause?: Cause;
   /** The naming rules that the old graph was derived under. */
   naming?: string;
-  /** There is no old graph to take the baseline from, so it is what the feed adds up to. */
+  /** The old graph is gone, so the labels from before the rebuild are summed up from the feed. */
   fromFeed?: boolean;
 }
 
@@ -109,7 +109,7 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
     const cause = { fact: position, actor };
     if (kind !== 'COMMAND') {
       const { report, payload } = observationOf(reread, fact, payloads[index]);
-      // A newer rule for secrets gives facets that the journal does not have in that form.
+      // Newer rules for secrets can give facets that the journal does not have in that form, so they are stored now.
       if (payload.template !== fact.template) for (const part of payload.parts) parts.push(part);
       reports.push({ report, cause });
       continue;
@@ -124,7 +124,7 @@ async function replay(commit: Commit, after: number, reread: Reread): Promise<nu
   return last;
 }
 
-/** New names make new questions. They are answered before labels are compared, so that none goes and comes back. */
+/** New naming rules can need new parses. They come before the comparison, so that no label goes and comes back. */
 async function parseSome(commit: Commit, parser: SqlParser): Promise<boolean> {
   const parses = await answerUrgent(commit.newStep(), parser, commit.head);
   await commit.observe(parses.map((observation) => ({ observation, actor: SERVER, receivedAt: commit.head.clock })));
@@ -213,7 +213,7 @@ async function advance(
   }
 }
 
-/** Takes over a rebuild that an older format left or a migration asked for, since none of what that derived can stay. */
+/** Restarts a rebuild for an upgrade, since nothing that an older format derived can be kept. */
 async function beginUpgrade(commit: Commit, { phase, cause, naming: former }: Progress): Promise<Progress> {
   commit.head.outdated = null;
   const upgrade = await commit.command({ command: 'graphRebuild', upgradesTo: STORE_FORMAT }, SERVER, randomUUID());

@@ -25,7 +25,7 @@ interface QueuedFact extends Received {
   reject(error: unknown): void;
 }
 
-/** Work that gets a turn to itself. It settles its own promise. */
+/** Work that runs alone, outside any group of events. It never throws, as it reports to its own caller. */
 type ExclusiveWork = () => Promise<void>;
 
 export interface Request {
@@ -71,7 +71,7 @@ export class Writer {
     );
   }
 
-  /** Takes one observation in a commit of its own, so that the changes it returns are all its doing. */
+  /** Commits one observation alone, so that all the changes that it returns were caused by it. */
   observeAlone(observation: Observation, { actor, dryRun }: Request): Promise<Bundle[]> {
     const received = [{ observation: withinLimits(observation), actor, receivedAt: now() }];
     return this.exclusively(() =>
@@ -93,14 +93,14 @@ export class Writer {
     const key = randomUUID();
     let [entries, rebuilds]: [Bundle[], boolean] = [[], false];
     const attempt = async (commit: Commit): Promise<void> => {
-      // The driver tries again when it cannot tell whether a commit held.
+      // The driver retries when it cannot tell whether a commit succeeded, so the command may be there already.
       if (commit.has(key)) return;
       if (commit.head.rebuild) throw new Unavailable(REBUILDING);
       const commands = [await prepare(commit)].flat().map((command) => redactProse(command));
       for (const [index, command] of commands.entries()) {
         await commit.command(command, actor, index === 0 ? key : `${key} ${index}`);
       }
-      // What only the clock finds has nobody to be refused to.
+      // The limit is for mutations. When the clock finds stale datasets, there is no caller to refuse.
       if (!commit.head.rebuild) await commit.evaluateRules(commands.length > 0 ? findingsLimit() : undefined);
       await inspect?.(commit);
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
@@ -117,7 +117,7 @@ export class Writer {
     return this.exclusively(() => this.committer.commit({ dryRun: true }, read));
   }
 
-  /** Judges the rules on these datasets and jobs, though no fact has come. */
+  /** Evaluates the rules on these datasets and jobs, though no fact has come. */
   async evaluateRules(keys: readonly string[], actor: string): Promise<void> {
     await this.command(
       async ({ touched }) => {
@@ -161,7 +161,7 @@ export class Writer {
     for (;;) {
       const phase = await this.committer.commit({ duringRebuild: true }, advance);
       if (phase === undefined) return;
-      // Another server is taking it in, or was until it died.
+      // Another server is running the import, or was until it died.
       if (phase === 'import') await sleep(IMPORT_POLL_MILLISECONDS);
       if (this.stopping) throw new Unavailable('Headwater is stopping. The rebuild goes on at its next start.');
     }
@@ -209,7 +209,7 @@ export class Writer {
     return this.queue.splice(0, count) as QueuedFact[];
   }
 
-  /** Halves a group that fails, until the fact at fault stands alone. */
+  /** If a group fails, each half is tried again, until only the fact at fault is rejected. */
   private async commitGroup(group: readonly QueuedFact[]): Promise<void> {
     try {
       const observations = group.map(({ observation }) => observation);

@@ -1,14 +1,14 @@
-// A dataset's labels, as they follow from its own and its columns'.
+// Works out a dataset's labels from those declared on it and those of its columns.
 import { isPossible, type Label, PREFIX, rolledUp, rolledUpAs } from '../../model/labels/labels.js';
 import type { AssetChanges } from './label-diff.js';
 
 /** `rolledUp` and `held` are sorted. The lists may be shared, so none is changed in place. */
 export interface DatasetLabels {
-  /** `rolledUp`, then the tags that are possible on it as a whole. */
+  /** What the node's `labels` property holds: `rolledUp`, then the tags that are possible on the whole dataset. */
   labels: Label[];
-  /** Its own, and those of its live columns. */
+  /** The labels declared on the dataset, and those of its live columns. */
   rolledUp: Label[];
-  /** Its own, and those of all its columns. Removed ones count, since their data may have been copied. */
+  /** As `rolledUp`, but removed columns count too, since their data may have been copied. */
   held: Label[];
   /** For each of `held`, how many live columns have it. */
   tally: number[];
@@ -16,7 +16,7 @@ export interface DatasetLabels {
 
 export type StoredColumn = [removed: true | null, labels: Label[]];
 
-/** `otherHeld` is null where it is the same as the labels that were rolled up. */
+/** Reads a node's properties. Its `held` is stored only where it differs from the rolled-up labels. */
 export function storedLabels(labels: Label[], otherHeld: Label[] | null, tally: number[] | null): DatasetLabels {
   const rolled = labels.filter((label) => !label.startsWith(PREFIX.possible));
   return { labels, rolledUp: rolled, held: otherHeld ?? rolled, tally: tally ?? [] };
@@ -30,7 +30,7 @@ function labelsFrom(own: readonly Label[], held: Label[], tally: number[], befor
   return { labels: onWhole.length > 0 ? rolled.concat(onWhole) : rolled, rolledUp: rolled, held, tally };
 }
 
-/** From all of its columns. */
+/** Counts the labels of all columns anew. */
 export function recounted(
   own: readonly Label[],
   columns: readonly StoredColumn[],
@@ -45,7 +45,7 @@ export function recounted(
   return labelsFrom(own, held, tally, before);
 }
 
-/** From what its columns gained and lost. Right only if none is removed, and its own labels are as they were. */
+/** Adds what columns gained and lost to the counts. It needs no column removed and no declaration changed. */
 export function adjusted(own: readonly Label[], flips: AssetChanges | undefined, before: DatasetLabels): DatasetLabels {
   let { held, tally } = before;
   for (const { flip, parts } of flips?.columns ?? []) {

@@ -2,7 +2,7 @@ import { getOrAdd } from '../../base/collections.js';
 import type { Cause } from '../../model/feed/cause.js';
 import type { Label } from '../../model/labels/labels.js';
 
-/** Keys, each with the first fact that bore on it. */
+/** The keys of assets to look at again, each with the first fact that made it dirty. */
 export class DirtyKeys extends Map<string, Cause> {
   mark(key: string, cause: Cause): void {
     getOrAdd(this, key, () => cause);
@@ -16,7 +16,7 @@ export interface Redeclaration {
   barriers: readonly string[];
 }
 
-/** Where labels of one layer of the graph may be wrong, for those that travel each way. */
+/** Where propagation starts: the assets whose labels may be wrong, for each direction in which labels travel. */
 export class Frontier {
   readonly downstream = new DirtyKeys();
   readonly upstream = new DirtyKeys();
@@ -36,11 +36,11 @@ export class Frontier {
   }
 }
 
-/** What a step's writes leave for propagation to look at. */
+/** The assets whose labels a step's writes may have made wrong. */
 export class DirtySet {
-  /** Jobs are here too, as columns without edges. */
+  /** Columns and jobs. A job is treated as a column without edges. */
   readonly columns = new Frontier();
-  /** Where only possible tags may be wrong. Datasets are here too, and the nodes for any of their columns. */
+  /** Assets where only possible tags may be wrong, including datasets and their `AnyColumn` nodes. */
   readonly possible = new Frontier();
   /** Datasets whose own labels or live columns changed. */
   readonly rollUps = new DirtyKeys();

@@ -15,7 +15,7 @@ import { seedForms, seedPossibleTags } from './seeds.js';
 const CLEAR = statement<{ label: Label; keys: string[] }>('apply/propagation/clear');
 const HOLDERS = statement<{ key: string }>('apply/propagation/holders');
 
-/** Takes a tag whose rule changed from everywhere, so that it spreads afresh. */
+/** Removes a tag from every asset when its definition changes, so that it then spreads by the new rules. */
 async function clear(cypher: Cypher, labelDiff: LabelDiff, dirty: DirtySet, name: string, cause: Cause): Promise<void> {
   const tag = labelOf('tag', name);
   for (const { key } of await cypher.run(HOLDERS, { tag })) {
@@ -29,7 +29,7 @@ async function clear(cypher: Cypher, labelDiff: LabelDiff, dirty: DirtySet, name
   }
 }
 
-/** Settles the labels of one layer. Masked forms come last, since they start where other tags end up. */
+/** Propagates either the certain or the possible labels. Masked forms come last, as they start where tags end up. */
 async function propagateLayer(propagator: Propagator, frontier: Frontier, layer: Layer): Promise<void> {
   const { rules } = propagator;
   const isOfLayer = (label: Label): boolean =>

@@ -14,25 +14,25 @@ export interface LabelChange {
 export interface LabelledSubject {
   subject: Named;
   labels: Label[];
-  /** Those of all its columns, among others. */
+  /** For a dataset, this includes the labels of all its columns. */
   held: Label[];
 }
 
-/** Those of one dataset or job. */
+/** The label changes of one dataset and its columns, or of one job. */
 export interface AssetChanges {
   own: LabelChange[];
-  /** Each with the column parts of the keys that it befell. */
+  /** Each change lists its columns by the end of their keys, without the dataset's part. */
   columns: { flip: LabelChange; parts: string[] }[];
-  /** Set if propagation has read it, and not changed it since. */
+  /** Set if propagation has the current labels at hand, which saves the feed a read. */
   holder: LabelledSubject | undefined;
 }
 
 const noChanges = (): AssetChanges => ({ own: [], columns: [], holder: undefined });
 
-/** The net change of labels in a step: one that is taken and given back was never gone. */
+/** The net change of labels in a step. A label that is removed and then added again does not count as changed. */
 export class LabelDiff {
   readonly byAsset = new Map<string, AssetChanges>();
-  /** The labels that anything has gained, and lost. Only one that is in both can have been given back. */
+  /** Only a label that is in both of these sets can have been removed and added again, so others skip that check. */
   private readonly gained = new Set<Label>();
   private readonly lost = new Set<Label>();
 
@@ -74,7 +74,7 @@ export class LabelDiff {
     this.dropIfEmpty(key, byAsset);
   }
 
-  /** Strikes out what a flip undoes, and returns the columns where it undoes nothing. */
+  /** Cancels earlier opposite changes, and returns the columns that had none. */
   private cancel(columns: readonly string[], { label, added }: LabelChange): string[] {
     return [...groupBy(columns, datasetKeyOf)].flatMap(([key, some]) => {
       const byAsset = this.byAsset.get(key);

@@ -34,7 +34,7 @@ class SeedList {
   }
 }
 
-/** Brings labels back to their least fixed point, looking only where they may have left it. */
+/** Removes the labels that lost their last origin and spreads new ones, starting only from dirty assets. */
 export class Propagator {
   constructor(
     readonly cypher: Cypher,
@@ -43,7 +43,7 @@ export class Propagator {
     private readonly redeclared: DirtySet['redeclared'],
   ) {}
 
-  /** `travels` picks the labels to settle, which must all be of the layer. */
+  /** `travels` picks the labels to propagate. They must be all certain or all possible, as `layer` says. */
   async propagate(frontier: Frontier, layer: Layer, travels: (label: Label) => boolean): Promise<void> {
     await this.propagateOneWay(frontier.downstream, false, layer, travels);
     if (this.rules.anyFlowsUpstream) await this.propagateOneWay(frontier.upstream, true, layer, travels);
@@ -71,7 +71,7 @@ export class Propagator {
     await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
   }
 
-  /** Why an asset may have to lose a label, which is then also why those beyond it do. */
+  /** The reason that the feed gives if an asset loses a label. Assets downstream of it get the same reason. */
   private causeOfLoss(key: string, label: Label, cause: Cause): Cause {
     const { before = [], barriers = [] } = this.redeclared.get(key) ?? {};
     if (before.includes(label)) return because(cause, 'WITHDRAWN');
@@ -80,7 +80,7 @@ export class Propagator {
     return isLoss ? cause : because(cause, 'EDGE_ENDED');
   }
 
-  /** Returns the assets that may be due a label again. */
+  /** Runs `strip` or `spread`. A strip returns the assets that another path may still give the label. */
   private async flip(flipping: Flipping, seeds: readonly Seeds[], added: boolean): Promise<Seeds[]> {
     const rows = seeds.flatMap(({ label, keys }, index) => {
       const crosses = carriagesOf(this.rules.routeOf(label).crosses);

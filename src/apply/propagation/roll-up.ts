@@ -26,7 +26,7 @@ export interface RolledUp {
   key: string;
   /** Set if the tags in `held` changed. */
   tagMoved: Cause | undefined;
-  /** False if no doubt leaves it. */
+  /** False if no MAY_FEED edge leaves the dataset. */
   mayFeed: boolean;
 }
 
@@ -34,7 +34,7 @@ type Explain = (label: Label, added: boolean) => Cause;
 
 const TALLY = statement<{ datasets: Stored[] }>('apply/propagation/tally');
 
-/** Neo4j reads or writes one lot while this process works out another. */
+/** Working in batches lets Neo4j read or write one while this process computes another. */
 const DATASETS_AT_ONCE = 400;
 
 const isTag = (label: Label): boolean => sortOf(label) === 'tag';
@@ -56,7 +56,7 @@ function explainer(key: string, own: readonly Label[], labelDiff: LabelDiff, dir
   };
 }
 
-/** Works out one dataset, and records in the ledger what it gains and loses. */
+/** Computes one dataset's labels, and records what it gains and loses in the diff. */
 function rollUpOne(stored: Stored, labelDiff: LabelDiff, dirty: DirtySet, updates: Updates): RolledUp {
   const [id, key, namespace, name, mayFeed, labels, declared, held, tally, columns] = stored;
   const [own, before] = [declared ?? [], storedLabels(labels, held, tally)];

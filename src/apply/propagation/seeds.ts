@@ -26,7 +26,7 @@ function markColumns(
   }
 }
 
-/** A form is only possible if its tag is, or if the masked edge is in doubt. */
+/** The masked form of a tag is merely possible if the tag is, or if the masking edge is a MAY_FEED. */
 function formRows(rules: PropagationRules): object[] {
   return rules.forms.flatMap(([tag, form]) => {
     const crosses = carriagesOf(rules.maskingOf(form));
@@ -38,7 +38,7 @@ function formRows(rules: PropagationRules): object[] {
   });
 }
 
-/** Works out again where masked forms start, once the tags that they come from are settled. */
+/** Finds where masked forms of tags start. Call it after the tags that they come from have been propagated. */
 export async function seedForms({ cypher, rules, labelDiff }: Propagator, { downstream }: Frontier): Promise<void> {
   const near = new DirtyKeys(downstream);
   const masked = new Set(rules.forms.flatMap(([tag]) => [tag, asPossible(tag)]));
@@ -64,7 +64,7 @@ function routesOf(rules: PropagationRules, isUpstream: boolean): Record<string, 
   };
 }
 
-/** Works out again where possible tags start, once certain ones are settled and rolled up. */
+/** Finds where possible tags start. Call it after the certain tags have been propagated and rolled up. */
 export async function seedPossibleTags(
   { cypher, rules, labelDiff }: Propagator,
   frontier: Frontier,

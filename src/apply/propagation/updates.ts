@@ -7,7 +7,7 @@ import type { DatasetLabels } from './dataset-labels.js';
 
 const ROLL_UP = statement('apply/propagation/roll-up');
 
-/** What has not changed is null, since each property that is written has its cost. */
+/** An unchanged property is null, so that Neo4j does not pay for writing it. */
 type Change = [
   tally: string | null,
   labels: string | null,
@@ -19,7 +19,7 @@ function holdsMore({ held, rolledUp }: DatasetLabels): boolean {
   return !sameItems(held, rolledUp);
 }
 
-/** Gathers the writes to some datasets for `apply/propagation/roll-up`. Many get the same, and share a row. */
+/** Collects writes for `roll-up.cypher`. Datasets that get the same values share one row of parameters. */
 export class Updates {
   private readonly places = new Map<Label, number>();
   private readonly groups = new Map<string, { ids: string[]; change: Change }>();

@@ -25,7 +25,7 @@ export interface Declaring {
 type Kind = Declaration['kind'];
 type Input = { assets: readonly AssetRef[]; reason?: string | null };
 
-/** Ruling a tag out leaves a certain one where it is, which the steward must not take for done. */
+/** A rule-out removes only possible tags. On a certain tag it would do nothing, so it is refused. */
 async function checkNotCertain(
   reader: Reader,
   found: readonly (Found & { field: string[] })[],

@@ -57,7 +57,7 @@ function readTransformations(given: MutationEdgeDeclareArgs['transformations']):
   );
 }
 
-/** The declared edges between two assets, under whichever names. Between datasets, that takes in their columns'. */
+/** The hand-made edges between two assets, under any of their names. Datasets include their columns' edges. */
 async function declaredBetween(reader: Reader, from: Asset, to: Asset): Promise<EdgeEnds[]> {
   const sources = (from.holder as DatasetState).names;
   const [meansFrom, meansTo] = await Promise.all([spellingTest(reader, from), spellingTest(reader, to)]);

@@ -7,7 +7,7 @@ import type { Definition } from '../definition.js';
 
 const FINDINGS_PER_FACT = 1000;
 
-/** None if nothing has changed. */
+/** Splits the changes into commands of bounded size. There is no command if nothing has changed. */
 export function commandsFor({
   opened,
   revised,
@@ -16,7 +16,7 @@ export function commandsFor({
 }: FindingChanges): ({ command: 'findingsRecord' } & FindingChanges)[] {
   const [opening, revising] = [chunks(opened, FINDINGS_PER_FACT), chunks(revised, FINDINGS_PER_FACT)];
   const resolving = chunks(resolved, FINDINGS_PER_FACT);
-  // The feed tells of all that opens before any closes.
+  // Subscribers hear of all new findings before any closes, so they never see a false all-clear in between.
   const firstResolving = Math.max(opening.length, revising.length, 1) - 1;
   const parts = Math.max(
     opening.length,

@@ -30,7 +30,7 @@ interface Applying {
   assignments: Assignment[];
 }
 
-/** It spells out what the policy means, so that a replay and a proof's verifier need not know the policy's format. */
+/** The command holds the policy's meaning too, so a replay and the proof verifier need not know its format. */
 export function policyCommand(
   policy: Policy,
   origin: Pick<Applying, 'commit' | 'author'>,

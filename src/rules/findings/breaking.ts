@@ -14,7 +14,7 @@ import { holderOf, rulesFor } from '../policy/selection.js';
 import { requirementsOf } from '../requirements/index.js';
 import { breachOf, type RuleContext, type Violation } from './violation.js';
 
-/** Each may reach the whole graph, so all at once could fill the heap. */
+/** Each walk may reach the whole graph, so running them all at once could fill the heap. */
 export const WALKS_AT_ONCE = 8;
 
 export async function datasetsReached(reader: Reader, assets: readonly Asset[]): Promise<ImpactedDataset[]> {

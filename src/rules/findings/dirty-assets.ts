@@ -1,4 +1,4 @@
-// Which datasets and jobs a commit must judge. A run that only repeats itself must cost no statement.
+// Picks the datasets and jobs whose rules a commit must evaluate. A repeated run must cost no Cypher statement.
 
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
@@ -41,7 +41,7 @@ async function withoutExempt(step: Step, policy: Policy, { assets, created }: To
   return difference([...assets], exempt);
 }
 
-/** Those that a commit's runs may have put in breach, or whose findings a run can resolve. */
+/** The names that a commit's runs may have put in breach, or whose findings a run can resolve. */
 async function dueAfterRuns(step: Step, { rules = [] }: Policy, touched: Touched): Promise<Subject[]> {
   const subjectAt = async (key: string): Promise<Subject> => (await step.records.get<Subject>(key)) as Subject;
   const suspects = await flatMapAll(rules, (rule) =>
@@ -64,7 +64,7 @@ async function dueAfterRuns(step: Step, { rules = [] }: Policy, touched: Touched
   return [...suspects, ...withFindings, ...(await mapAll(unusual, ({ name }) => subjectAt(name)))];
 }
 
-/** The keys of the datasets and jobs whose rules and standing findings must be looked at. */
+/** The keys of the datasets and jobs whose rules and unresolved findings must be looked at. */
 export async function dirtyAssetsOf(
   step: Step,
   policy: Policy,

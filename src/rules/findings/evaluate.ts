@@ -1,4 +1,4 @@
-// Gives what is newly wrong its evidence and its numbers.
+// Turns new violations into findings, each with a number and the path that explains it.
 
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
@@ -14,7 +14,7 @@ import { targetOf } from '../../query/lineage/path.js';
 import { type EvaluationOptions, filedAs, identityOf, outcomesOf } from './reconcile.js';
 import type { Violation } from './violation.js';
 
-/** The evidence for each is a walk, which holds all that it has passed. */
+/** Finding each path takes a walk that stays in memory, so only so many are found at once. */
 const REPORTS_AT_ONCE = 500;
 
 /** How the findings must change. */
@@ -22,11 +22,11 @@ export interface FindingChanges {
   opened: FindingReport[];
   revised: FindingReport[];
   resolved: number[];
-  /** Their waivers have run out. */
+  /** The findings whose waivers have run out. */
   expired: number[];
 }
 
-/** Hears of what opens or changes findings before its evidence is sought, and may refuse it. */
+/** Called with each batch of new or changed violations, before their paths are found. It throws to refuse them. */
 export type ViolationLimit = (violations: readonly Violation[]) => void;
 
 const IN_ORDER = by<FindingReport>(
@@ -50,7 +50,7 @@ export async function reportOf(
   };
 }
 
-/** Changes nothing. What it returns is journalled, so that a replay need not judge again. */
+/** Writes nothing itself. The caller journals the result, so that a replay need not evaluate the rules again. */
 export async function evaluateRules(
   step: Step,
   touched: Touched,

@@ -33,7 +33,7 @@ function subjectsOf({ holder }: Asset): string[] {
   return (holder.kind === 'dataset' ? holder.names : [holder]).map(({ key }) => key);
 }
 
-/** Those on a dataset or job that stand or have a verdict, oldest first. */
+/** The findings on a dataset or job that are unresolved, accepted or rejected, oldest first. */
 export async function findingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
   const loader = reader.memo(
     'filed findings',
@@ -51,12 +51,12 @@ export async function unresolvedFindingsOn(reader: Reader, asset: Asset): Promis
   return (await findingsOn(reader, asset)).filter(isUnresolved);
 }
 
-/** Without the waived ones. */
+/** The open and acknowledged findings, which leaves out the waived ones. */
 export async function activeFindingsOn(reader: Reader, asset: Asset): Promise<Finding[]> {
   return (await findingsOn(reader, asset)).filter(({ status }) => ACTIVE.includes(status));
 }
 
-/** Somebody must answer for a column, so one with no owner falls to its dataset's. */
+/** The owners to tell. A column without an owner falls to the owners of its dataset. */
 export async function answerableFor(reader: Reader, asset: Asset | undefined): Promise<string[]> {
   const own = namesOf(asset?.presentLabels ?? [], 'owner');
   return own.length > 0 || !asset ? own : namesOf((await reader.get(asset.holder.key, NOW)).presentLabels, 'owner');

@@ -1,4 +1,4 @@
-// Compares what is wrong now with the findings that stand.
+// Compares what is wrong now with the findings that are on record.
 
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
@@ -36,9 +36,9 @@ const ASSETS_AT_ONCE = 2000;
 
 export interface EvaluationOptions {
   now: Micros;
-  /** A new one each time. It must see the step's documents. */
+  /** Must return a new reader each time, and one that sees the step's uncommitted documents. */
   reader(): Reader;
-  /** For a change that has not run yet. */
+  /** Skips the requirements that depend on runs, as the gate does for a change that has not run yet. */
   ignoresRuns?: boolean;
 }
 
@@ -54,7 +54,7 @@ export function identityOf({ rule, kind, about }: Pick<FindingReport, 'rule' | '
   return `${rule} ${kind} ${about}`;
 }
 
-/** Under the dataset's oldest name, which gives it its key. */
+/** A finding is filed under its dataset's oldest name, since that name gives the dataset its key. */
 export function filedAs(asset: Asset): Target {
   const [{ namespace, name } = asset.holder] = namesOfHolder(asset.holder);
   return { ...targetOf(asset), namespace, name };
@@ -65,7 +65,7 @@ function differs(finding: Finding, { severity, runbook, message, uncertain, othe
   return canonical({ ...finding, ...said }) !== canonical(finding);
 }
 
-/** Putting a type or a name back is a breaking change too, but it is the cure. */
+/** Restoring a column's type or name is a breaking change too, but it resolves the finding and opens no new one. */
 function reverts({ change }: Violation, { change: earlier }: Finding): boolean {
   if (!change || !earlier || canonical(change.dataset) !== canonical(earlier.dataset)) return false;
   const [is, was] = [change.drift, earlier.drift];
@@ -80,7 +80,7 @@ async function violationsOf(context: RuleContext, asset: Asset, ignoresRuns: boo
   return isA('dataset', asset) && !ignoresRuns ? [...breaches, ...(await volumeReview(context, asset))] : breaches;
 }
 
-/** For the kinds that open on news: whether the cause is still there. */
+/** Breaking changes and personal data are found only at the moment they appear. This checks that they still hold. */
 async function reexamine(context: RuleContext, holder: Asset, finding: Finding): Promise<Violation[]> {
   const { reader } = context;
   const { kind, rule, change, target } = finding;
@@ -95,7 +95,7 @@ async function reexamine(context: RuleContext, holder: Asset, finding: Finding):
   return isUnclassified(context, asset) ? [{ rule, kind, about, severity, message, asset }] : [];
 }
 
-/** `news` are the violations that only this commit could tell of. */
+/** `news` are the violations that appeared in this commit and that no later evaluation could find again. */
 async function reconcile(
   context: RuleContext,
   asset: Asset,
@@ -139,7 +139,7 @@ async function newsIn(context: RuleContext, { suspects, detections, drift }: Tou
   ];
 }
 
-/** For all that a commit has touched, a lot at a time. */
+/** Evaluates all that a commit has touched, in batches so that the heap stays bounded. */
 export async function* outcomesOf(
   step: Step,
   touched: Touched,

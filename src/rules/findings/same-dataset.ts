@@ -1,4 +1,4 @@
-// Reviews of whether a short name and a qualified one are one dataset. Each stands until they are merged or unlinked.
+// Opens a review when a short name and a qualified one may be one dataset. Merging or unlinking them resolves it.
 
 import { mapAll, required } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';

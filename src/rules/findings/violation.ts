@@ -27,7 +27,7 @@ export interface Violation
   evidence?: () => Promise<ViolationPath>;
 }
 
-/** What rules are judged by. */
+/** What a requirement needs in order to be evaluated. */
 export interface RuleContext {
   reader: Reader;
   policy: Policy;
@@ -41,7 +41,7 @@ export function breachOf(
   return { rule: name, kind, about: '', severity: severity.toUpperCase() as Severity, runbook };
 }
 
-/** How a tag came to an asset, and when the last piece of that way fell into place. */
+/** The path by which a tag reached an asset, and the time at which that path became complete. */
 export async function pathOfTag(reader: Reader, asset: Asset, label: Label): Promise<ViolationPath> {
   const trail = await nearestTrail(reader, { asset, label });
   const edges = trail?.path() ?? [];

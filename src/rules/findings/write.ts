@@ -1,4 +1,4 @@
-// Files what the server found, and what stewards said of it. A replay does the same.
+// Stores findings, and stewards' answers to them. A replay of the journal runs the same code.
 
 import type { Step } from '../../apply/graph/step.js';
 import { mapAll, required } from '../../base/collections.js';
@@ -62,7 +62,7 @@ export class FindingWriter {
     await this.save({ ...finding, status, history: [...finding.history, event] });
   }
 
-  /** Takes it out of the counts, until it is saved again. */
+  /** Loads a finding that is about to change, and leaves it out of the counts until it is saved again. */
   private async take(number: number): Promise<Finding> {
     const finding = required(await this.step.findings.get(String(number)), `the finding ${number}`);
     await this.count(finding, false);

@@ -39,7 +39,7 @@ async function filesAt(path: string): Promise<string[]> {
 class Merger {
   readonly policy: Record<string, object> = {};
   readonly problems: string[] = [];
-  /** By section and key: where that is, or a path under it. */
+  /** For each section and key, the file and line where it, or a path under it, was written. */
   private readonly origins = new Map<string, (rest: Path) => string>();
 
   add(file: string, { data, lineOf }: YamlFile<Policy>): void {

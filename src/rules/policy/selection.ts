@@ -41,7 +41,7 @@ function selects(
   );
 }
 
-/** As far as names alone tell. */
+/** Whether the rule could apply, going by names alone and not by tags. */
 export function mayApply({ match = {} }: Rule, kind: SubjectKind, names: readonly Name[]): boolean {
   return kindSelected(match) === kind && fitsNames(match, kind, names);
 }

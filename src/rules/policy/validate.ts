@@ -1,4 +1,4 @@
-// What is wrong with a policy whose parts are each well formed.
+// Checks a policy for what its schema cannot: references between its parts, and settings that contradict.
 import { closest, distance } from 'fastest-levenshtein';
 import { unique } from '../../base/collections.js';
 import { listOf } from '../../model/policy/fields.js';

@@ -42,7 +42,7 @@ export const RUN_KINDS: readonly FindingKind[] = [
   'VOLUME',
 ];
 
-/** Those that the rule asks for. With `staleOn`, only those that go stale that way. */
+/** The requirements that a rule has. With `staleOn`, only those that go stale in that way. */
 export function requirementsOf<On extends RequirementInRule['staleOn']>(
   rule: Rule,
   staleOn?: On,

@@ -13,7 +13,7 @@ export function tagsOn({ presentLabels }: Asset): string[] {
   return namesOf(presentLabels, 'tag');
 }
 
-/** One for each column with such a tag, so that a waiver of one leak hides no other. `ending` finishes the message. */
+/** A breach for each column with such a tag, so that waiving one leak hides no other. `ending` ends the message. */
 export async function unwantedTagsOn(
   { reader }: RuleContext,
   dataset: Dataset,

@@ -19,7 +19,7 @@ interface Cached<T = unknown> {
 export interface DocumentCache {
   get<T>(key: string): Cached<T> | undefined;
   set(key: string, value: unknown, json: string): void;
-  /** Told of one that is no longer in use. */
+  /** Called when a document is no longer in use. */
   release?(key: string): void;
 }
 
@@ -37,8 +37,8 @@ export function immutableCache(capacity: number): DocumentCache {
 }
 
 /**
- * What the writer remembers of the store as of one commit. Only the last few documents stay parsed: the garbage
- * collector would take longer to carry the others than it takes to parse them again.
+ * The writer's copy of the store as of one commit. Documents are kept as JSON text and only the last few stay parsed,
+ * since the garbage collector takes longer to carry parsed ones than it takes to parse them again.
  */
 export class Cache {
   readonly texts: LRUCache<string, string>;
@@ -47,7 +47,7 @@ export class Cache {
     maxSize: MOST_PARSED_CHARACTERS,
     sizeCalculation: ({ json }) => sizeOf(json),
   });
-  /** Large, and seldom needed twice, so they are kept from crowding out the other documents. */
+  /** Datasets with all their columns are large and seldom needed twice, so they get a cache of their own. */
   readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
   readonly stored = new Bounded<true>(MOST_KEYS);
   readonly unlabelled = new Bounded<true>(MOST_KEYS);
@@ -58,13 +58,13 @@ export class Cache {
   }
 }
 
-/** One commit's use of the cache. What it changes counts only once it is kept, so a rollback costs nothing. */
+/** One commit's view of the cache. Its changes are shared only by `publish`, so a rollback has nothing to undo. */
 export class TransactionCache implements DocumentCache {
   /** The JSON of datasets with their columns. Empty for one that is gone. */
   readonly views: StagedMap<string>;
   /** Digests of contents that are stored. */
   readonly stored: StagedMap<true>;
-  /** Datasets that have no label, and no column with one. */
+  /** Datasets known to have no label on any column. A new edge between two of them needs no propagation. */
   readonly unlabelled: StagedMap<true>;
   private readonly taken = new Map<string, Cached>();
   private readonly written = new Set<string>();
@@ -116,7 +116,7 @@ export class TransactionCache implements DocumentCache {
     for (const stagedMaps of this.stagedMaps) stagedMaps.publish();
   }
 
-  /** The commit may change the value in place, so the cache gives it up. */
+  /** A commit changes documents in place, so the shared cache must not keep the same parsed object. */
   private take(key: string): Cached | undefined {
     const json = this.cache.texts.get(key);
     if (json === undefined) return undefined;

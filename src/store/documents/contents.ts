@@ -43,12 +43,12 @@ export class Contents {
     if (cached) return cached.value;
     const text = await this.text(digest);
     if (!this.values.has(digest)) this.values.set(digest, JSON.parse(text));
-    // A large value that comes with each event need not be kept.
+    // A large value that arrives with each event would only crowd the cache.
     if (text.length < LARGE || !this.added.has(digest)) this.cache?.set(digest, this.values.get(digest), text);
     return this.values.get(digest) as T;
   }
 
-  /** Something small that is worked out from a large value, which then need not be parsed again. */
+  /** Caches a small result that is computed from a large value, so that the value need not be parsed again. */
   async derived<T, G>(digest: string, name: string, make: (value: T) => G): Promise<G> {
     const key = `${name} ${digest}`;
     const cached = this.cache?.get<G>(key);

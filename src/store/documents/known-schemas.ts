@@ -1,4 +1,5 @@
-// A table gains readers all the time, and most only see what others have seen. It need not be derived again for them.
+// A table gains readers all the time, and most report a schema that is known already. Remembering a few schemas saves
+// deriving the table again for each of them.
 import { by, mapAll, uniqueBy } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
@@ -6,7 +7,7 @@ import type { Field } from '../../model/facts/reports.js';
 import type { Contents } from './contents.js';
 import type { Point } from './timeline.js';
 
-/** Some schemas that a source of a dataset began with, each with the first time that one did. */
+/** The first schemas that a dataset's sources reported, each with the earliest time that it was reported. */
 export type KnownSchemas = [digest: string, since: Stamp][];
 
 const MOST = 4;
@@ -16,7 +17,7 @@ export function knownSchemasAmong(firstReports: readonly Point[]): KnownSchemas 
   return distinct.slice(-MOST).map(({ value, stamp }) => [value, stamp]);
 }
 
-/** True if a source's reports are one, made at this stamp, of a schema that another had begun with before. */
+/** True if a source has reported just once, at this stamp, and gave a schema that another source gave earlier. */
 export function isKnownReport(familiar: KnownSchemas, reports: readonly Point[], stamp: Stamp): boolean {
   const [only] = reports;
   if (reports.length !== 1 || only?.stamp !== stamp) return false;

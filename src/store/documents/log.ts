@@ -10,7 +10,7 @@ export interface Entry {
 /** A page, whose entries are at or after `stamp`, and before the next page's. */
 interface PageRef extends Entry {
   id: number;
-  /** The latest time that any of its entries bears on, if they bear on any. */
+  /** The latest time until which any of the page's entries holds, for logs whose entries hold for a period. */
   reach?: Micros;
 }
 
@@ -42,8 +42,8 @@ function place<E extends Entry>(entries: E[], stamp: Stamp, entry: E | undefined
 }
 
 /**
- * Entries in order of stamp, in pages whose directory is a log too. So an append reads nothing but the head and writes
- * each page once, however long the history is.
+ * A list of entries in order of stamp, stored in pages. The directory of pages is a log too. So an append reads only
+ * the head and writes each page once, however long the history is.
  */
 export class Log<E extends Entry> {
   private readonly mostRecent: number;
@@ -96,13 +96,13 @@ export class Log<E extends Entry> {
     }
   }
 
-  /** The oldest entry that still bears on a time. */
+  /** The oldest entry that holds until this time or later. */
   async firstReaching(time: Micros): Promise<E | undefined> {
     const ref = this.head.sealed && (await this.directory.firstReaching(time));
     return (ref ? await this.page(ref) : this.head.recent).find((entry) => this.reachOf(entry) >= time);
   }
 
-  /** Leaves the head unsaved, since a directory's is a part of its log's. */
+  /** Does not save the head, since the head of a directory is stored inside the head of its log. */
   private async write(stamp: Stamp, entry: E | undefined): Promise<E | undefined> {
     if (this.isRecent(stamp)) {
       const replaced = place(this.head.recent, stamp, entry);

@@ -54,7 +54,7 @@ export class Records<Base = unknown> {
     this.changed.add(key);
   }
 
-  /** Takes in the answer of a statement that looked for these keys. */
+  /** Stores the result of a prefetch. Keys that were wanted and not found are remembered as absent. */
   prime(wanted: readonly string[], found: readonly [key: string, json: string][]): void {
     for (const [key, json] of found) if (!this.isAtHand(key)) this.remember(key, JSON.parse(json) as Base, json);
     for (const key of wanted) if (!this.isAtHand(key)) this.remember(key, undefined);
@@ -72,7 +72,7 @@ export class Records<Base = unknown> {
     return rows;
   }
 
-  /** Lets go of those that were only read. Nobody may be about to change one. */
+  /** Frees the documents that were only read. Call it only when no code is about to change one of them. */
   evictUnchanged(): void {
     this.loader.clearAll();
     for (const key of this.known.keys()) {

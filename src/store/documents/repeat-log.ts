@@ -5,7 +5,7 @@ import type { Content } from '../../model/facts/content.js';
 import { Log, type LogHead } from './log.js';
 import type { Aspects, Provenance, Storage } from './timeline.js';
 
-/** What a source says at one stamp, by subject. */
+/** What a job's event reports at one stamp: the aspects of each subject, by the subject's key. */
 export type AspectsBySubject = Record<string, Aspects>;
 
 export interface Repeat extends Provenance {
@@ -15,9 +15,9 @@ export interface Repeat extends Provenance {
 }
 
 interface RepeatLogHead extends LogHead<Repeat> {
-  /** Those that have been repeated, each with the stretch that its repeats lie in. */
+  /** The digests of the reports that have been repeated, each with the stamps of its first and last repeat. */
   statements: [digest: string, first: Stamp, last: Stamp][];
-  /** Digests of statements that would change no timeline if made after `settled`. */
+  /** The digests of reports that would change no timeline if they were made again after `settled`. */
   quiet: string[];
   settled: Stamp;
 }
@@ -31,8 +31,8 @@ export function repeatLogKey(source: string): string {
 }
 
 /**
- * The statements in which a job only repeats itself, as most do every night. They are logged here, once, and not on the
- * timeline of each subject. A timeline looks here too for what was said, since a late fact can make a repeat a change.
+ * Most jobs report the same things every night. Such a repeat is logged once, here, and not on the timeline of each
+ * dataset that it names. Timelines search this log too, since a late fact can turn a repeat into a change.
  */
 export class RepeatLog {
   private readonly log: Log<Repeat>;
@@ -51,7 +51,7 @@ export class RepeatLog {
     return new RepeatLog(storage, key, await storage.records.open(key, blank));
   }
 
-  /** True if a statement at this stamp is unlikely to be logged here: it is late, or the job keeps saying new things. */
+  /** True if a report at this stamp will likely go to the timelines: it is late, or the job seldom repeats itself. */
   mayMiss(stamp: Stamp): boolean {
     const { quiet, statements, settled } = this.head;
     return stamp <= settled || quiet.length === MOST_QUIET || statements.length === MOST_STATEMENTS;
@@ -62,7 +62,7 @@ export class RepeatLog {
     return repeat && { ...repeat, digest: this.digestOf(repeat) };
   }
 
-  /** Logs a statement if it is known to change nothing. */
+  /** Logs a report and returns true, if it is known to change nothing. */
   async repeat(statement: Content<AspectsBySubject>, stamp: Stamp, { run, fact }: Provenance): Promise<boolean> {
     const { statements, quiet, settled } = this.head;
     if (stamp <= settled || !quiet.includes(statement.digest)) return false;
@@ -83,8 +83,8 @@ export class RepeatLog {
   }
 
   /**
-   * Hears of a statement that went to the timelines. `reach` is the latest stamp that it touched there. It `upsets` the
-   * routine if it replaced a value that stood. `quiet` are statements all of whose values now stand.
+   * Called after a report went to the timelines. `reach` is the latest stamp that it touched there, and `quiet` are the
+   * reports whose values are now all current. If it replaced a value, older reports are no longer mere repeats.
    */
   note({ reach, replacesValue, quiet }: { reach: Stamp; replacesValue: boolean; quiet: readonly string[] }): void {
     const { head } = this;
@@ -94,7 +94,7 @@ export class RepeatLog {
     this.storage.records.put(this.key, head);
   }
 
-  /** By statement, what it says of one subject, if anything. */
+  /** For each repeated report, the aspects that it gives one subject, if any. */
   aspectsOf(subject: string): Promise<(Aspects | undefined)[]> {
     return mapAll(
       this.head.statements,
@@ -102,7 +102,7 @@ export class RepeatLog {
     );
   }
 
-  /** The repeats of some statements, from a stamp on, or back from it. */
+  /** The repeats of the wanted reports, forwards or backwards from a stamp. */
   async *repeats(wanted: (says: number) => boolean, stamp: Stamp, backwards: boolean): AsyncGenerator<Repeat> {
     const stretches = this.head.statements.filter((_, says) => wanted(says));
     const ends = stretches.flatMap(([, ...both]) => both).sort();

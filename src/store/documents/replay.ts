@@ -2,7 +2,7 @@ import { by } from '../../base/collections.js';
 import { LAST_STAMP, type Stamp } from '../../base/stamp.js';
 import type { Point, Timeline } from './timeline.js';
 
-/** A stretch of a timeline in which even a repeat matters. Without `timeline`, of every one of the subject's. */
+/** A range of a timeline in which a late repeat can change the graph. Without `timeline`, it applies to all. */
 export interface Watch {
   timeline?: string;
   after: Stamp;
@@ -22,8 +22,8 @@ export interface Track {
 }
 
 /**
- * The changes of several tracks, in order. Where a repeat has an effect (a scan that still lacks a column which a job
- * has just added), the reader asks for it with `recheck`, and `watches` notes that a late fact there counts too.
+ * Merges the changes of several tracks in order of time. Sometimes a repeat matters too, as when a scan still lacks a
+ * column that a job has just added. The caller then asks for it with `recheck`, which also adds a `Watch`.
  */
 export class Replay<T extends Track> {
   /** Newest first. */
@@ -31,7 +31,7 @@ export class Replay<T extends Track> {
   private readonly ranks: Map<T, number>;
 
   constructor(
-    /** Within one stamp, they are heard in this order. */
+    /** Changes with the same stamp come in the order of their tracks. */
     tracks: readonly T[],
     private readonly watches: Watch[],
   ) {

@@ -6,11 +6,11 @@ export interface EvictingMap<V> {
   clear(): void;
 }
 
-/** One commit's view of values that are replaced, never changed in place. What it learns is shared once it is kept. */
+/** One commit's additions to a shared map. They are staged here until `publish`, and values are never mutated. */
 export class StagedMap<V> {
   private readonly staged = new Map<string, V>();
 
-  /** Past `most` values it learns no more, so that a large commit does not hold all that it has read. */
+  /** It stages at most `most` values, so that a large commit does not hold all that it has read. */
   constructor(
     private readonly shared: EvictingMap<V>,
     private readonly most: number = Number.POSITIVE_INFINITY,
@@ -25,7 +25,7 @@ export class StagedMap<V> {
     else this.forget(key);
   }
 
-  /** It holds at once, since not knowing does no harm after a rollback. */
+  /** This takes effect at once, since a missing entry does no harm after a rollback. */
   forget(key: string): void {
     this.staged.delete(key);
     this.shared.delete(key);

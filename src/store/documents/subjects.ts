@@ -1,5 +1,5 @@
-// What facts have said of each name, kept under the name it was said of. Assets are derived from these, so a link
-// between names can come late and be undone.
+// A subject is the stored document for one name of a dataset or job, with all that facts have said under that name.
+// Assets are derived from subjects, which is why a link between two names can come late or be undone.
 import { flatMapAll, mapAll } from '../../base/collections.js';
 import type { Stamp } from '../../base/stamp.js';
 import { type Dated, FOREVER, type Micros, type Period } from '../../base/time.js';
@@ -14,19 +14,19 @@ import { type Point, type Storage, Timeline } from './timeline.js';
 /** A declaration as it was made, on the subject itself or on one of its columns. */
 export interface AimedDeclaration extends Declaration {
   column?: string;
-  /** Such as `#pii`, if it was only ever journalled so. Withdrawing that spelling leaves a plain `pii` standing. */
+  /** The spelling in the journal, such as `#pii`, if it differs. Withdrawing it leaves a plain `pii` in place. */
   spelling?: string;
 }
 
 export interface Subject extends KeyedName {
   since: Micros;
-  /** Those that have a timeline about it. */
+  /** The jobs, scans and other sources that have a timeline about this subject. */
   sources: string[];
   watches: Watch[];
   /** Stewards' declarations and descriptions. */
   declarations: AimedDeclaration[];
   descriptions: (Dated<string | null> & { column?: string })[];
-  /** The standing findings on it that a run can settle. */
+  /** The numbers of its unresolved findings that a run can resolve. */
   watchedFindings?: number[];
 }
 
@@ -37,18 +37,18 @@ export interface Link {
   incoming?: Stamp;
   /** No fact states it. It follows from the two names. */
   implied?: boolean;
-  /** It leads to a name that is local to a job, which others link to as well. So it joins nothing. */
+  /** The link leads to a job's local name that other datasets link to as well, so it does not merge them. */
   shared?: boolean;
 }
 
-/** The keys of other names that a name is one with, or may be. */
+/** The keys of other names that belong, or may belong, to the same dataset. */
 export interface RelatedNames {
-  /** Those that its platform takes for the same. */
+  /** Names that the platform treats as the same, such as another letter case. */
   spellings?: string[];
-  /** Those that it may mean, as a short name means a qualified one. */
+  /** Names that this one may mean, as a short name may mean a qualified one. */
   candidates?: string[];
   candidateOf?: string[];
-  /** Those among all these that one snapshot has listed beside it. */
+  /** Those of the above that one snapshot listed together with this name, which proves that they differ. */
   listedBeside?: string[];
 }
 
@@ -68,30 +68,30 @@ export interface DatasetSubject extends Subject {
   kin?: RelatedNames;
   /** Columns that lineage names, under the earliest time that it did. */
   columns: [since: Micros, spellings: string[]][];
-  /** For each lineage statement about it, the time from which its columns are in `columns`. */
+  /** For each stated lineage that names this dataset, the time from which its columns are in `columns`. */
   statements: [id: string, since: Micros][];
-  /** By claim log: columns that its reconciled statements name, and that no schema had listed by then. */
+  /** By claim log: the columns that parsed SQL names, and that no schema had listed by then. */
   cited?: Record<string, [spelling: string, since: Micros][]>;
-  /** By scope: the names on which its own claim logs have such columns. */
+  /** By scope: the names that have `cited` columns because of this dataset's claim logs. */
   citing?: Record<string, string[]>;
   /** The jobs whose SQL is read against its schema. */
   parsedBy?: string[];
-  /** Those that have a claim log on it. */
+  /** The scopes, usually jobs, that have a claim log for the edges into this dataset. */
   scopes: string[];
   declaredEdges: DeclaredEdge[];
   renameVerdicts: (Dated<RenameStatus> & { column: string })[];
   /** When stewards said that the rows of ended edges are gone. */
   releases?: { at: Micros; column?: string }[];
-  /** Derived: whether such rows are there now, and the last time that an edge ended or its rows went. */
+  /** Derived: whether rows from ended edges are still there, and when an edge last ended or its rows went. */
   retention?: { isOpen: boolean; settledAt?: Micros };
-  /** Derived: the key of the dataset that it is a name of, and whether that is shown under it. */
+  /** Derived: the key of the dataset that this name belongs to, and whether the dataset is shown under this name. */
   dataset?: string;
   shown?: boolean;
-  /** Derived, where it differs from `shown`: the dataset is shown under it, its table or another spelling of it. */
+  /** Derived, and set only where it differs from `shown`: whether this is the dataset's preferred name. */
   preferred?: boolean;
   /** Derived: scopes that have claims on another of the dataset's names too. */
   sharedScopes?: string[];
-  /** Derived. */
+  /** Derived: see `KnownSchemas`. */
   familiar?: KnownSchemas;
   /** Derived: all reports of its schema have been the same. */
   isUniform?: boolean;
@@ -99,9 +99,9 @@ export interface DatasetSubject extends Subject {
 
 export interface JobSubject extends Subject {
   retirements: Micros[];
-  /** The parse of its newest runs, and the start of one that had it. */
+  /** The parse of the job's newest runs, and the start of the first run that used it. */
   lastParse?: KnownParse & { since: Stamp };
-  /** What its SQL may call, as `calledWords` gives it, in case the policy comes to say that one masks. */
+  /** The functions that its SQL may call, kept in case a later policy lists one of them as masking. */
   called?: string[];
   /** It has a node in the graph. */
   derived?: boolean;
@@ -147,7 +147,7 @@ export const ASPECT = {
   owners: 'owners',
   description: 'description',
   kind: 'kind',
-  /** A dataset was written or scanned; a job sent an event. */
+  /** A sign of life: a dataset was written or scanned, or a job sent an event. */
   alive: 'alive',
   dropped: 'dropped',
   renamedFrom: 'renamedFrom',
@@ -159,7 +159,7 @@ export const ASPECT = {
   producer: '~producer',
   /** Followed by a digest of which tests ran, so that one selection does not replace the results of another. */
   tests: '~tests ',
-  /** From an input, which counts only where there is no other. */
+  /** A description from a job that reads the dataset. It counts only where there is no other. */
   readersDescription: 'readersDescription',
   /** A schema with descriptions, from the output of a run that may never complete. */
   streamedSchema: 'streamedSchema',
@@ -177,7 +177,7 @@ export const ASPECT = {
   facet: '~facet ',
 } as const;
 
-/** The value of `alive` in the event by which a job says that it is no more. */
+/** The value of `alive` in the event by which a job says that it has been deleted. */
 export const ENDED = 'ended';
 
 /** Drops and renames have their stamp in their value, so that none is taken for a repeat of another. */

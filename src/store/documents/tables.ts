@@ -17,7 +17,7 @@ export const FINDINGS: Table<Finding> = {
     kind: finding.kind,
     severity: finding.severity,
     status: finding.status,
-    // A verdict is remembered, so that the same review is not opened again. Absent ones stay out of the indexes.
+    // An answered review stays indexed, so that it is not opened again. A null keeps a resolved one out of the index.
     filed: finding.status === 'RESOLVED' ? null : finding.subject,
     waivedUntil: waivedUntil(finding) ?? null,
     times: [finding.causedAt, finding.history[0].at, closedAt(finding) ?? 0],
@@ -35,7 +35,7 @@ export const RUNS: Table<Run> = {
     listed: Boolean(run.span) && !run.static,
     state: stateOf(run),
     streaming: run.streaming?.[1] || null,
-    // Absent from the others, which keeps them out of these indexes.
+    // These are null for most runs, which keeps those runs out of the indexes.
     sqlAt: run.parse ? run.span?.[1] : null,
     pending: run.parse?.pending ?? null,
     doubtful: run.parse?.doubtful ?? null,

@@ -49,9 +49,8 @@ export function timelineKey(source: string, subject: string): string {
 }
 
 /**
- * All that one source has said of one subject. Every statement is logged, but the graph is derived from the changes
- * alone, so a repeat costs one small write, here or in the source's `Routine`, and a late fact looks no further than
- * its neighbour.
+ * All that one source has said of one subject, in order of time. Every report is logged, but the graph is derived from
+ * the changes alone. So a repeat costs one small write, and a late fact needs only its neighbours.
  */
 export class Timeline {
   private readonly log: Log<TimelineEntry>;
@@ -74,7 +73,7 @@ export class Timeline {
     return new Timeline(storage, key, source, subject, head);
   }
 
-  /** A repeat has none that was not said here before. */
+  /** The aspects that have ever been reported. The job's `RepeatLog` cannot hold any others. */
   get aspects(): string[] {
     return Object.keys(this.head.newest);
   }
@@ -98,24 +97,24 @@ export class Timeline {
     return changed;
   }
 
-  /** Takes over a repeat from the routine, which changes nothing. */
+  /** Moves in a repeat from the job's `RepeatLog`, which changes no value. */
   async adopt(stamp: Stamp, aspects: Aspects, provenance: Provenance): Promise<void> {
     await this.log.set(stamp, this.entryOf(stamp, aspects, provenance));
   }
 
-  /** The first statement of an aspect after a stamp, be it a change or a repeat. */
+  /** The first report of an aspect after a stamp, whether it is a change or a repeat. */
   async next(aspect: string, after: Stamp): Promise<Point | undefined> {
     if (!this.head.newest[aspect]) return undefined;
     const points = await Promise.all([this.nextLogged(aspect, after), this.repeated(aspect, after, false)]);
     return points.filter(isDefined).sort(BY_STAMP)[0];
   }
 
-  /** The last statement of an aspect at or before a stamp. */
+  /** The last report of an aspect at or before a stamp. */
   last(aspect: string, upTo: Stamp): Promise<Point | undefined> {
     return this.lastOf(aspect, upTo, aspect.startsWith(VOLATILE));
   }
 
-  /** As `last`, which spares a look at the log for a volatile aspect, and so may not know whose statement it is. */
+  /** As `last`, but always with the run that reported it. For a volatile aspect that costs a read of the log. */
   lastWithRun(aspect: string, upTo: Stamp): Promise<Point | undefined> {
     return this.lastOf(aspect, upTo, false);
   }
@@ -165,7 +164,7 @@ export class Timeline {
     return undefined;
   }
 
-  /** The nearest repeat of an aspect in the routine: after a stamp, or else at or before it. */
+  /** The nearest repeat of an aspect in the job's `RepeatLog`: after a stamp or, if `backwards`, at or before it. */
   private async repeated(aspect: string, from: Stamp, backwards: boolean): Promise<Point | undefined> {
     const repeatLog = await RepeatLog.open(this.storage, this.source);
     const values = (await repeatLog.aspectsOf(this.subject)).map((aspects) => aspects?.[aspect]);
@@ -188,7 +187,7 @@ export class Timeline {
     return value === undefined ? undefined : { stamp: entry.stamp, value, run: entry.run };
   }
 
-  /** A statement can make or unmake only two changes: its own, and that of the next statement. */
+  /** Inserting a report can affect only two entries of `changes`: its own, and that of the next report. */
   private async mendChanges(
     aspect: string,
     stamp: Stamp,
