@@ -9,7 +9,7 @@ import { governed, tested, unique } from '../support/governance.js';
 import { proofFile } from '../support/proofs.js';
 import { startServer } from '../support/server.js';
 import { dumpStore } from './store.js';
-import { surface } from './surface.js';
+import { routes, surface } from './surface.js';
 
 export const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
 
@@ -105,4 +105,5 @@ export async function record(folder) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'store.json.gz'), gzipSync(await dumpStore()));
   writeFileSync(join(folder, 'release.json.gz'), gzipSync(JSON.stringify(recorded)));
+  writeFileSync(join(folder, 'routes.json'), `${JSON.stringify(await routes(), null, 2)}\n`);
 }

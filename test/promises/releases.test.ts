@@ -14,7 +14,7 @@ import { governed } from '../support/governance.js';
 import { startServer, wipe } from '../support/server.js';
 import { ADMIN_KEY, record } from './record.js';
 import { loadStore } from './store.js';
-import { surface } from './surface.js';
+import { routes, surface } from './surface.js';
 
 const FOLDER = packagePath('test', 'promises', 'baselines');
 if (process.env.HEADWATER_RECORD_BASELINE) await record(`${FOLDER}/${process.env.HEADWATER_RECORD_BASELINE}`);
@@ -43,10 +43,18 @@ describe.each(BASELINES)('%s', (name) => {
     expect(consistencyProof.fromRoot).toBe(older.root);
   }
 
-  test('its schema, commands, flags, routes, settings and metrics are all still there', () => {
+  test('its schema, commands, flags, settings and metrics are all still there', () => {
     expect(findBreakingChanges(buildSchema(release.schema), schema)).toEqual([]);
     const today = new Set(surface());
-    expect(release.surface.filter((item) => !today.has(item))).toEqual([]);
+    // The paths in a recorded surface have no method, and the next test checks them properly.
+    expect(release.surface.filter((item) => !item.startsWith('/') && !today.has(item))).toEqual([]);
+  });
+
+  test('a running server has each of its routes', async () => {
+    const released = JSON.parse(readFileSync(`${FOLDER}/${name}/routes.json`, 'utf8'));
+    const today = await routes();
+    expect(released).toContain('POST /api/v1/lineage');
+    expect(released.filter((route) => !today.includes(route))).toEqual([]);
   });
 
   test('its proof verifies', () => {

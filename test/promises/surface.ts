@@ -1,7 +1,9 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { readdirSync, readFileSync } from 'node:fs';
 import { packagePath } from '../../src/base/package-root.js';
 import { VARIABLES } from '../../src/base/settings.js';
 import { program } from '../../src/cli/main.js';
+import { startServer } from '../support/server.js';
 
 function wordsOf(command, path) {
   const own = command.options.flatMap(({ short, long }) =>
@@ -16,18 +18,32 @@ function wordsOf(command, path) {
   ];
 }
 
-/** The commands, flags, routes, settings, metrics and exports that a program may rely on. */
+/** The commands, flags, settings, metrics and exports that a program may rely on. */
 export function surface() {
   const source = readdirSync(packagePath('src'), { recursive: true })
-    .filter((file) => file.endsWith('.ts'))
+    .filter((file) => file.endsWith('.ts') && !file.endsWith('generated.ts'))
     .map((file) => readFileSync(packagePath('src', file), 'utf8'))
     .join('\n');
   const { exports } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
   const all = [
     ...wordsOf(program(), 'headwater'),
-    ...source.match(/\/api\/v1(?:\/[a-z]+)+|\bheadwater_[a-z_]+/g),
+    ...source.match(/\bheadwater_[a-z_]+/g),
     ...VARIABLES,
     ...Object.keys(exports).map((path) => `export ${path}`),
   ];
   return [...new Set(all.map(String))].sort();
+}
+
+/** The methods and paths that a running server has. A path that only the source still mentions does not count. */
+export async function routes() {
+  const found = [];
+  const listen = ({ fastify }) =>
+    fastify.addHook('onRoute', ({ method, url }) => void found.push(...[method].flat().map((one) => `${one} ${url}`)));
+  subscribe('fastify.initialization', listen);
+  try {
+    await (await startServer()).stop();
+  } finally {
+    unsubscribe('fastify.initialization', listen);
+  }
+  return found.sort();
 }
