@@ -1,9 +1,11 @@
 import { type Consumer, FetchIsolationLevels, ListOffsetTimestamps } from '@platformatic/kafka';
 import { required } from '../../../src/base/collections.js';
-import type { Position } from './batches.js';
-import { type Assignment, nameOf } from './protocol.js';
+import { type Assignment, nameOf, type Position } from './protocol.js';
 
-/** Where to read each partition that the consumer has been given. */
+/**
+ * Where to read each partition that the consumer has been given. The library's own choice would fail for ever on an
+ * offset that Kafka has deleted, and its `latest` would skip what was sent to a new partition before it was noticed.
+ */
 export async function startingPositions(
   consumer: Consumer,
   { settings, startedAt }: Assignment,
@@ -15,7 +17,6 @@ export async function startingPositions(
   const committed = await consumer.listCommittedOffsets({ topics: given });
   const firsts = await consumer.listOffsets({ topics, timestamp: ListOffsetTimestamps.EARLIEST });
   const ends = await consumer.listOffsets({ topics, isolationLevel: FetchIsolationLevels.READ_UNCOMMITTED });
-  // By time, so that nothing is missed of a topic or partition that came after the server, or while Kafka was away.
   const recents =
     settings.start === 'latest' ? await consumer.listOffsets({ topics, timestamp: BigInt(startedAt) }) : firsts;
 

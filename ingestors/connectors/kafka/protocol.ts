@@ -28,6 +28,11 @@ export interface Partition {
   partition: number;
 }
 
+export interface Position extends Partition {
+  /** The next offset to read. */
+  offset: bigint;
+}
+
 export interface Message extends Partition {
   offset: bigint;
   /** In milliseconds. */

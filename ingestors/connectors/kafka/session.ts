@@ -1,16 +1,14 @@
-// One membership of the consumer group. It mends nothing: after any fault the server starts another.
+// One membership of the consumer group. A session repairs nothing: after any error, Subscription starts another.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ClusterMetadata } from '@platformatic/kafka';
-import { chunks } from '../../../src/base/collections.js';
-import type { Position } from './batches.js';
-import { type Client, createClient } from './client.js';
+import { type Consumer, type Message as Fetched, MessagesStream } from '@platformatic/kafka';
+import { chunks, unique } from '../../../src/base/collections.js';
+import { IDLE_MILLISECONDS, ReadCommittedConsumer } from './consumer.js';
 import { hindranceOf } from './faults.js';
-import { type Fetched, fetchFrom } from './fetch.js';
 import { startingPositions } from './positions.js';
-import { type Assignment, type Message, type Notice, nameOf } from './protocol.js';
+import { type Assignment, type Message, type Notice, nameOf, type Position } from './protocol.js';
 
 const MESSAGES_AT_ONCE = 500;
-const IDLE_MILLISECONDS = 500;
 /** How often it looks for missing topics, and measures the lag while the store keeps it waiting. */
 const LOOK_MILLISECONDS = 2000;
 
@@ -21,7 +19,7 @@ export interface Server {
 }
 
 export class Session {
-  private readonly client: Client;
+  private readonly consumer: Consumer;
   private readonly missing = new Set<string>();
   private lookedAt = 0;
   /** The topics and their sizes when it last asked to join. */
@@ -29,23 +27,23 @@ export class Session {
   /** A rebalance has ended since the positions were read, so some may be another member's. */
   private isStale = false;
   private positions: Position[] = [];
-  private readonly newest = new Map<string, bigint>();
+  private endOffsets = new Map<string, bigint[]>();
   private committing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly assignment: Assignment,
     private readonly server: Server,
   ) {
-    this.client = createClient(assignment.settings);
-    this.client.consumer.memberId = assignment.memberId ?? null;
-    this.client.consumer.on('consumer:group:join', () => {
+    this.consumer = new ReadCommittedConsumer(assignment.settings);
+    this.consumer.memberId = assignment.memberId ?? null;
+    this.consumer.on('consumer:group:join', () => {
       this.isStale = true;
     });
   }
 
   /** Ends only by failing. */
   run(): Promise<never> {
-    const { consumer } = this.client;
+    const { consumer } = this;
     return new Promise((_, reject) => {
       consumer.on('error', reject);
       // The library sends no heartbeat after one has failed.
@@ -58,27 +56,22 @@ export class Session {
   async leave(): Promise<void> {
     await this.committing.catch(() => undefined);
     // Leaving would look them up, and one may be gone.
-    this.client.consumer.topics.clear();
-    await this.client.consumer.close();
+    this.consumer.topics.clear();
+    await this.consumer.close();
   }
 
   private async consume(): Promise<never> {
-    for (let wait = 0; ; ) {
-      const cluster = await this.survey();
-      if (this.isStale) await this.takePartitions();
-      if (this.positions.length === 0) await sleep(IDLE_MILLISECONDS);
-      const fetched = await fetchFrom(this.client.fetching, cluster, this.positions, wait);
-      // An idle broker must not hold up one that has more.
-      wait = fetched.some(({ position, end }) => end > position.offset) ? 0 : IDLE_MILLISECONDS;
-      await this.handOver(fetched);
-      // The first in a request is served first, so they take turns.
-      this.positions.push(...this.positions.splice(0, 1));
+    for (;;) {
+      await this.joinIfTopicsChanged();
+      if (this.isStale) await this.readUntilRebalance();
+      else await sleep(IDLE_MILLISECONDS);
+      this.tellLag();
     }
   }
 
-  /** Joins the group, and does so again when a topic appears or grows. */
-  private async survey(): Promise<ClusterMetadata> {
-    const { consumer } = this.client;
+  /** The library does not notice a topic that appears or gains partitions. */
+  private async joinIfTopicsChanged(): Promise<void> {
+    const { consumer } = this;
     if (Date.now() - this.lookedAt > LOOK_MILLISECONDS) {
       for (const topic of this.assignment.settings.topics) if (!consumer.topics.has(topic)) await this.lookFor(topic);
       this.lookedAt = Date.now();
@@ -88,11 +81,10 @@ export class Session {
     const layout = sizes.sort().join();
     if (layout !== this.layout) await consumer.joinGroup({});
     this.layout = layout;
-    return cluster;
   }
 
   private async lookFor(topic: string): Promise<void> {
-    const { consumer } = this.client;
+    const { consumer } = this;
     try {
       await consumer.metadata({ topics: [topic] });
       consumer.topics.track(topic);
@@ -104,37 +96,56 @@ export class Session {
     }
   }
 
-  private async takePartitions(): Promise<void> {
+  /** A stream that outlived a rebalance would go back to the committed offsets, and repeat the messages in hand. */
+  private async readUntilRebalance(): Promise<void> {
     this.isStale = false;
-    this.positions = await startingPositions(this.client.consumer, this.assignment, (text) => this.warn(text));
+    this.positions = await startingPositions(this.consumer, this.assignment, (text) => this.warn(text));
     // Without an offset, `latest` would mean a later time after a restart, and what came between would be missed.
     await this.commit(this.positions);
-    this.server.tell({ type: 'joined', partitions: this.positions, memberId: this.client.consumer.memberId });
-  }
-
-  private async handOver(fetched: readonly Fetched[]): Promise<void> {
-    for (const { position, newest } of fetched) this.newest.set(nameOf(position), newest);
-    this.tellLag();
-    const all = fetched.flatMap(({ position, messages }) => messages.map((message) => ({ position, message })));
-    for (const some of chunks(all, MESSAGES_AT_ONCE)) {
-      if (this.isStale) return;
-      const measuring = setInterval(() => void this.measure().catch(() => undefined), LOOK_MILLISECONDS);
-      await this.server.store(some.map(({ message }) => message));
-      clearInterval(measuring);
-      await this.advance(new Map(some.map(({ position, message }) => [position, message.offset + 1n])));
+    this.server.tell({ type: 'joined', partitions: this.positions, memberId: this.consumer.memberId });
+    const topics = unique(this.positions.map(({ topic }) => topic));
+    const stream = new MessagesStream(this.consumer, { topics, mode: 'manual', offsets: this.positions });
+    // A stream fetches only while it has a reader. Its errors are thrown below.
+    stream.on('readable', () => undefined).on('error', () => undefined);
+    while (!this.isStale) {
+      if (stream.errored) throw stream.errored;
+      // Unless it is paused, an idle broker's replies make the stream fetch from the other brokers without limit.
+      await this.storeBuffered(stream.pause());
+      await this.joinIfTopicsChanged();
+      const signal = AbortSignal.timeout(IDLE_MILLISECONDS);
+      if (stream.resume().readableLength === 0) await once(stream, 'fetch', { signal }).catch(() => undefined);
     }
-    await this.advance(new Map(fetched.map(({ position, end }) => [position, end])));
+    stream.destroy();
   }
 
-  private async advance(offsets: Map<Position, bigint>): Promise<void> {
-    const moved = [...offsets].filter(([position, offset]) => offset > position.offset);
-    if (moved.length === 0) return;
-    await this.commit(moved.map(([position, offset]) => Object.assign(position, { offset })));
+  private async storeBuffered(stream: MessagesStream<Buffer, Buffer, Buffer, Buffer>): Promise<void> {
+    const messages: Message[] = [];
+    while (stream.readableLength > 0) {
+      const { topic, partition, offset, timestamp, value } = stream.read() as Fetched;
+      // The value is copied, since a view would take the broker's whole reply with it to the server's thread.
+      messages.push({ topic, partition, offset, timestamp, value: value ? new Uint8Array(value) : null });
+    }
+    // These offsets are also past the markers and aborted batches that follow the last message.
+    const fetchedTo = new Map([...stream.offsetsToFetch].map(([key, offset]) => [key.replace(':', '-'), offset]));
+    if (messages.length > 0) await this.measureLag();
+    for (const batch of chunks(messages, MESSAGES_AT_ONCE)) {
+      if (this.isStale) return;
+      const measuring = setInterval(() => void this.measureLag(), LOOK_MILLISECONDS);
+      await this.server.store(batch);
+      clearInterval(measuring);
+      await this.advance(new Map(batch.map((message) => [nameOf(message), message.offset + 1n])));
+    }
+    await this.advance(fetchedTo);
+  }
+
+  private async advance(offsets: Map<string, bigint>): Promise<void> {
+    const moved = this.positions.filter((position) => (offsets.get(nameOf(position)) ?? 0n) > position.offset);
+    await this.commit(moved.map((position) => Object.assign(position, { offset: offsets.get(nameOf(position)) })));
     this.tellLag();
   }
 
   private async commit(positions: readonly Position[]): Promise<void> {
-    const { consumer } = this.client;
+    const { consumer } = this;
     // The heir of a partition may be further on by now.
     const isOurs = ({ topic, partition }: Position): boolean =>
       (consumer.assignments ?? []).some((given) => given.topic === topic && given.partitions.includes(partition));
@@ -144,19 +155,17 @@ export class Session {
     await this.committing;
   }
 
-  private async measure(): Promise<void> {
-    const { consumer } = this.client;
-    for (const [topic, offsets] of await consumer.listOffsets({ topics: consumer.topics.current })) {
-      for (const [partition, offset] of offsets.entries()) this.newest.set(nameOf({ topic, partition }), offset);
-    }
+  private async measureLag(): Promise<void> {
+    const topics = this.consumer.topics.current;
+    this.endOffsets = await this.consumer.listOffsets({ topics }).catch(() => this.endOffsets);
     this.tellLag();
   }
 
   private tellLag(): void {
-    const lags = this.positions.map(({ offset, ...partition }) => ({
-      ...partition,
-      lag: Math.max(Number((this.newest.get(nameOf(partition)) ?? offset) - offset), 0),
-    }));
+    const lags = this.positions.map(({ topic, partition, offset }) => {
+      const end = this.endOffsets.get(topic)?.[partition] ?? offset;
+      return { topic, partition, lag: Math.max(Number(end - offset), 0) };
+    });
     this.server.tell({ type: 'lag', lags });
   }
 

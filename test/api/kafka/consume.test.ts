@@ -238,6 +238,15 @@ test('starts at the latest or where Kafka still has messages, and takes up new t
   await expectRuns(later, 4);
 });
 
+test('goes on from an offset in the middle of a batch', async () => {
+  await kafka.create('middle');
+  await kafka.send('middle', runs(4));
+  await kafka.broker.admin.deleteRecords({ topics: [{ name: 'middle', partitions: [{ partition: 0, offset: 2n }] }] });
+  const server = await kafka.serve('middle');
+  await expectCommitted('middle', 4);
+  expect(await server.metric('messages_total')).toBe(2);
+});
+
 test('shares partitions with another server, and hands them back when it stops', async () => {
   await kafka.create('shared', 2);
   const one = await kafka.serve('shared');

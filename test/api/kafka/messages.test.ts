@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { unpack } from '../../../ingestors/connectors/kafka/batches.js';
+import { emptyAbortedBatches } from '../../../ingestors/connectors/kafka/consumer.js';
 import { EXCERPT_LENGTH, excerptOf } from '../../../ingestors/connectors/kafka/excerpt.js';
 import { readMessage } from '../../../ingestors/connectors/kafka/read-message.js';
 import { LIMITS } from '../../../src/base/limits.js';
@@ -63,34 +63,17 @@ describe('what is kept', () => {
   });
 });
 
-describe('a fetch', () => {
+test('a fetch loses only what was aborted, where producers take turns', () => {
   const [PLAIN, DATA, MARKER] = [0, 16, 48];
-  const batch = (offset, attributes, producer, size = 1) => ({
-    firstOffset: BigInt(offset),
-    lastOffsetDelta: size - 1,
-    firstTimestamp: 0n,
-    attributes,
-    producerId: BigInt(producer),
-    records: Array.from({ length: size }, (_, offsetDelta) => ({ offsetDelta, timestampDelta: 0n, value: null })),
-  });
-  function offsetsFrom(offset, records, aborted = []) {
-    const abortedTransactions = aborted.map(([id, first]) => ({ producerId: BigInt(id), firstOffset: BigInt(first) }));
-    const { messages, end } = unpack({ offset: BigInt(offset) }, { records, abortedTransactions });
-    return [messages.map((message) => Number(message.offset)), Number(end)];
-  }
-
-  test('may start inside a batch, or bring nothing', () => {
-    expect(offsetsFrom(2, [batch(0, PLAIN, -1, 4)])).toEqual([[2, 3], 4]);
-    expect(offsetsFrom(2, undefined)).toEqual([[], 2]);
-  });
-
-  test('loses only what was aborted, where producers take turns', () => {
-    const kinds = [DATA, DATA, MARKER, PLAIN, DATA, MARKER, MARKER, DATA];
-    const records = [1, 2, 1, -1, 1, 1, 2, 1].map((producer, index) => batch(10 + index, kinds[index], producer));
-    const aborted = [
-      [1, 5],
-      [1, 17],
-    ];
-    expect(offsetsFrom(10, records, aborted)).toEqual([[11, 13, 14], 18]);
-  });
+  const kinds = [DATA, DATA, MARKER, PLAIN, DATA, MARKER, MARKER, DATA];
+  const records = [1n, 2n, 1n, -1n, 1n, 1n, 2n, 1n].map((producerId, index) => ({
+    firstOffset: BigInt(10 + index),
+    attributes: kinds[index],
+    producerId,
+    records: [10 + index],
+  }));
+  const abortedTransactions = [5n, 17n].map((firstOffset) => ({ producerId: 1n, firstOffset }));
+  emptyAbortedBatches({ records, abortedTransactions });
+  const kept = records.filter(({ attributes }) => attributes !== MARKER).flatMap((batch) => batch.records);
+  expect(kept).toEqual([11, 13, 14]);
 });

@@ -1,5 +1,4 @@
 import { compressionsAlgorithms } from '@platformatic/kafka';
-import { decompress as decompressZstd } from 'fzstd';
 
 const SNAPPY_JAVA_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 /** The magic and two version numbers. */
@@ -17,10 +16,9 @@ function snappyBlocksOf(data: Buffer): Buffer[] {
   return blocks;
 }
 
-/** The library reads only bare snappy blocks, and leaves zstd to Node, which has it from 22.15. */
-export function completeCodecs(): void {
-  const { snappy, zstd } = compressionsAlgorithms;
+/** The library reads only a bare block, so without this it would stop at the first batch from a Java producer. */
+export function addJavaSnappy(): void {
+  const { snappy } = compressionsAlgorithms;
   const decompressBlock = snappy.decompressSync.bind(snappy);
   Object.assign(snappy, { decompressSync: (data: Buffer) => Buffer.concat(snappyBlocksOf(data).map(decompressBlock)) });
-  if (!zstd.available) Object.assign(zstd, { decompressSync: (data: Buffer) => Buffer.from(decompressZstd(data)) });
 }
