@@ -70,7 +70,7 @@ export function parseJson(text: string): unknown {
   try {
     return JSON.parse(exact);
   } catch (error) {
-    throw new InvalidInput(`The body is not JSON: ${messageOf(error)}`);
+    throw new InvalidInput(`The body is not JSON: ${messageOf(error)}`, { cause: error });
   }
 }
 

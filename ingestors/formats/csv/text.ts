@@ -6,8 +6,6 @@ import type { Source } from '../files/sources.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from '../files/windows-1252.js';
 
 export const MOST_MEGABYTES = 256;
-/** In hex: the container of .xls, and of any workbook with a password. */
-const OLD_WORKBOOK = 'd0cf11e0';
 
 export async function bytesOf(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -20,19 +18,9 @@ export async function bytesOf(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function* streamOf(bytes: Buffer): AsyncGenerator<Buffer> {
-  yield bytes;
-}
-
 /** A file's text with line feeds for line ends, and a warning if its encoding had to be guessed. */
 export async function textOf(source: Source, given?: Buffer): Promise<{ text: string; problems: FileProblem[] }> {
-  const saved = given ?? (await bytesOf(source.open()));
-  if (saved.toString('hex', 0, 4) === OLD_WORKBOOK) {
-    throw new InvalidInput(
-      'it is a workbook of the old format, or has a password: save it as .xlsx with none, or as CSV',
-    );
-  }
-  const bytes = await bytesOf(decode(streamOf(saved)));
+  const bytes = await bytesOf(decode(given ? [given] : source.open()));
   const utf8 = isUtf8(bytes) ? bytes : fromWindows1252(bytes);
   if (!utf8) throw new InvalidInput('it is not in UTF-8: save it as UTF-8 (in Excel, "CSV UTF-8")');
   // Files that were joined have a byte order mark each, and DOS ends a file with a mark of its own.

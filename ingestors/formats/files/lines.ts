@@ -4,12 +4,9 @@ import { decode } from './decode.js';
 const NEWLINE = 10;
 
 /** The lines of a text, gzipped or not. */
-export async function* linesOf(chunks: AsyncIterable<Buffer>, mostBytes: number): AsyncGenerator<string> {
+export async function* linesOf(chunks: AsyncIterable<Buffer>, maxLineBytes: number): AsyncGenerator<string> {
   let [pieces, length]: [Buffer[], number] = [[], 0];
-  const source = (async function* (): AsyncGenerator<Buffer> {
-    yield* chunks;
-  })();
-  for await (const chunk of decode(source)) {
+  for await (const chunk of decode(chunks)) {
     let start = 0;
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
       yield Buffer.concat([...pieces, chunk.subarray(start, end)])
@@ -19,7 +16,8 @@ export async function* linesOf(chunks: AsyncIterable<Buffer>, mostBytes: number)
     }
     pieces.push(chunk.subarray(start));
     length += chunk.length - start;
-    if (length > mostBytes) throw new InvalidInput(`A line is longer than the limit of ${mostBytes / 2 ** 20} MB.`);
+    if (length > maxLineBytes)
+      throw new InvalidInput(`A line is longer than the limit of ${maxLineBytes / 2 ** 20} MB.`);
   }
   yield Buffer.concat(pieces).toString();
 }

@@ -1,5 +1,4 @@
-const LINE_FEED = 0x0a;
-const CARRIAGE_RETURN = 0x0d;
+const [LINE_FEED, CARRIAGE_RETURN, SPACE] = [10, 13, 32];
 
 /** A place in a UTF-8 text, counted as editors count it, whichever line ends the text has. */
 export class Position {
@@ -10,33 +9,25 @@ export class Position {
   startsLine = true;
   private previous = 0;
 
-  advance(bytes: Buffer, start: number, end: number): this {
+  advance(bytes: Buffer, start: number, end: number): void {
     for (let at = start; at < end; at++) {
       const byte = bytes[at] ?? 0;
+      const continuesCharacter = (byte & 0xc0) === 0x80;
       if (byte === LINE_FEED || byte === CARRIAGE_RETURN) {
         if (byte === CARRIAGE_RETURN || this.previous !== CARRIAGE_RETURN) this.line++;
         this.column = 1;
         this.startsLine = true;
-      } else if (!continuesCharacter(byte)) {
+      } else if (!continuesCharacter) {
         this.column++;
-        this.startsLine &&= byte <= 0x20;
+        this.startsLine &&= byte <= SPACE;
       }
       this.previous = byte;
     }
     this.offset += end - start;
-    return this;
-  }
-
-  copy(): Position {
-    return Object.assign(new Position(), this);
   }
 
   /** `12`, or `12:345` where the line alone would not say which record is meant. */
   toString(): string {
     return this.startsLine ? `${this.line}` : `${this.line}:${this.column}`;
   }
-}
-
-function continuesCharacter(byte: number): boolean {
-  return (byte & 0xc0) === 0x80;
 }

@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { messageOf } from '../../../src/base/errors.js';
+import { type JsonObject, parseJson } from '../../../src/base/json.js';
 import type { Entry } from '../../../src/model/files/entries.js';
 import { Position } from './position.js';
-import { type Scan, scanObject, TOO_DEEP } from './scan-object.js';
+import { MAX_DEPTH, type Scan, scanObject } from './scan-object.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from './windows-1252.js';
 
 const MEGABYTE = 1024 * 1024;
@@ -15,17 +17,26 @@ const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const COMMENT = /^(?:\/\/|#|```)/;
 const LOOKAHEAD = 3;
 const CUT_SHORT = 'the record is cut short';
+/** The end of a message of JSON.parse, which counts from the start of the record. */
+const PARSER_PLACE = /(?: in JSON)? at position \d+ \(line (\d+) column (\d+)\)$/;
 
-/** A stretch of text that is no record. It lasts until the next record is found. */
+/** A stretch of text that is not a record. It lasts until the next record is found. */
 interface Damage {
-  start: Position;
+  where: string;
+  column: number;
+  firstLine: number;
   lastLine: number;
   message: string;
-  /** Where the grammar broke. */
-  noticedAt?: number;
+  /** The offset at which the broken record seemed to end. If the next record starts before that, it was cut short. */
+  end: number;
 }
 
-/** Cuts UTF-8 text into records as it arrives, holding little more than the one it is in. */
+type Parsed = { json: Buffer; value: JsonObject } | { problem: string };
+
+/**
+ * Cuts UTF-8 text into records as it arrives, holding little more than one record at a time. A streaming JSON parser
+ * would stop at the first damaged record, and would refuse the NaN that Python writes.
+ */
 export class RecordSplitter {
   private bytes: Buffer = Buffer.alloc(0);
   private at = 0;
@@ -36,7 +47,7 @@ export class RecordSplitter {
   private readonly position = new Position();
   private inArray = false;
   private inComment = false;
-  private recoded = false;
+  private hasWarnedOfEncoding = false;
   private damage: Damage | undefined;
   private found: Entry[] = [];
 
@@ -57,7 +68,7 @@ export class RecordSplitter {
     this.ended = true;
     const entries = this.split();
     if (this.damage) this.reportDamage();
-    else if (this.inArray) this.reject(this.position, 'the array is never closed, so the file may be cut short');
+    else if (this.inArray) this.report('error', 'the array is never closed, so the file may be cut short');
     return [...entries, ...this.found];
   }
 
@@ -69,7 +80,7 @@ export class RecordSplitter {
     return this.found.splice(0);
   }
 
-  /** Takes a record or a byte. False if it needs more text to decide. */
+  /** Consumes one record or one byte. Returns false if more text is needed to decide. */
   private step(): boolean {
     const character = String.fromCharCode(this.bytes[this.at] ?? 0);
     if (character === '\n' || character === '\r') this.inComment = false;
@@ -89,81 +100,78 @@ export class RecordSplitter {
     }
     this.inComment = COMMENT.test(ahead);
     if (this.inComment) return this.pass(1);
-    this.damage ??= this.damageHere('expected a JSON object');
+    if (!this.damage) this.beginDamage('expected a JSON object');
     return this.passDamage(1);
   }
 
   private takeObject(): boolean {
     const scan = scanObject(this.bytes, this.at);
-    const length = (scan.status === 'complete' ? scan.end : this.bytes.length) - this.at;
-    const tooLarge = scan.status !== 'broken' && length > this.maxRecordMegabytes * MEGABYTE;
-    if (scan.status === 'unfinished' && !tooLarge && !this.ended) return false;
+    const length = (typeof scan === 'object' ? scan.end : this.bytes.length) - this.at;
+    const tooLarge = scan !== 'too deep' && length > this.maxRecordMegabytes * MEGABYTE;
+    if (scan === 'unfinished' && !tooLarge && !this.ended) return false;
+    const parsed = tooLarge
+      ? { problem: `the record is larger than ${this.maxRecordMegabytes} MB, or is never closed` }
+      : this.parse(scan);
 
-    if (this.damage && !this.endsDamage(this.damage, scan)) {
-      // Scanning each level of a runaway nesting again would take a thousand times as long.
-      if (scan.status === 'broken' && scan.problem === TOO_DEEP) return this.passDamage(scan.at - this.at);
-      return this.passDamage(scan.status === 'complete' ? length : 1);
-    }
+    // The next record is told from an object nested in the damaged one by its indentation, or else by its keys.
+    const isOutdented = this.position.startsLine && this.position.column <= (this.damage?.column ?? 0);
+    const hasTime = 'value' in parsed && ('eventTime' in parsed.value || 'takenAt' in parsed.value);
+    if (this.damage && !isOutdented && !hasTime) return this.passDamage('value' in parsed ? length : 1);
     this.reportDamage();
-    if (scan.status === 'complete' && !tooLarge) return this.takeRecord(length, scan);
-
+    if ('value' in parsed) return this.takeRecord(parsed.json, parsed.value);
     // The search for the next record starts inside this one, which may have run on into its neighbours.
-    this.damage = tooLarge
-      ? this.damageHere(`the record is larger than ${this.maxRecordMegabytes} MB, or is never closed`)
-      : this.damageFrom(scan);
+    this.beginDamage(parsed.problem, tooLarge || scan === 'too deep' ? 0 : length);
     return this.passDamage(1);
   }
 
-  private takeRecord(length: number, { keys, trailingCommas }: Extract<Scan, { status: 'complete' }>): boolean {
-    const json = Buffer.from(this.bytes.subarray(this.at, this.at + length));
-    // Editing by hand leaves these, and JSON forbids them.
-    for (const comma of trailingCommas) json.write(' ', comma - this.at);
-    const isSnapshot = !keys.has('eventTime') && (keys.has('takenAt') || keys.has('datasets'));
-    const text = isUtf8(json) ? json : this.recode(json);
-    if (text) this.found.push({ kind: isSnapshot ? 'snapshot' : 'event', where: this.where(), json: text });
-    else this.reject(this.position, 'the record is not in UTF-8: save the file as UTF-8');
-    return this.pass(length);
+  private parse(scan: Scan): Parsed {
+    if (scan === 'unfinished') return { problem: CUT_SHORT };
+    if (scan === 'too deep') return { problem: `it is nested more than ${MAX_DEPTH} deep` };
+    const json = Buffer.from(this.bytes.subarray(this.at, scan.end));
+    // Editing by hand leaves trailing commas, and JSON forbids them.
+    for (const comma of scan.trailingCommas) json.write(' ', comma - this.at);
+    try {
+      return { json, value: parseJson(json.toString()) as JsonObject };
+    } catch (error) {
+      const { line: firstLine, column: firstColumn } = this.position;
+      const cause = messageOf((error as Error).cause).replace(PARSER_PLACE, (_, line: string, column: string) =>
+        line === '1' ? ` at column ${firstColumn + Number(column) - 1}` : ` at line ${firstLine + Number(line) - 1}`,
+      );
+      return { problem: `not valid JSON: ${cause.replace(/\s+/g, ' ')}` };
+    }
   }
 
-  private recode(json: Buffer): Buffer | undefined {
-    const text = fromWindows1252(json);
-    if (!text || this.recoded) return text;
-    this.recoded = true;
-    this.found.push({ kind: 'warning', where: this.where(), message: READ_AS_WINDOWS_1252 });
-    return text;
+  private takeRecord(json: Buffer, value: JsonObject): boolean {
+    const isSnapshot = !('eventTime' in value) && ('takenAt' in value || 'datasets' in value);
+    const utf8 = isUtf8(json) ? json : fromWindows1252(json);
+    if (utf8 && utf8 !== json && !this.hasWarnedOfEncoding) {
+      this.report('warning', READ_AS_WINDOWS_1252);
+      this.hasWarnedOfEncoding = true;
+    }
+    if (utf8) this.found.push({ kind: isSnapshot ? 'snapshot' : 'event', where: this.where(), json: utf8 });
+    else this.report('error', 'the record is not in UTF-8: save the file as UTF-8');
+    return this.pass(json.length);
   }
 
-  /** Tells the next record from an object nested in the damaged one: by its indentation, or else by its keys. */
-  private endsDamage(damage: Damage, scan: Scan): boolean {
-    if (this.position.startsLine && this.position.column <= damage.start.column) return true;
-    return scan.status === 'complete' && (scan.keys.has('eventTime') || scan.keys.has('takenAt'));
-  }
-
-  private damageHere(message: string): Damage {
-    return { start: this.position.copy(), lastLine: this.position.line, message };
-  }
-
-  private damageFrom(scan: Scan): Damage {
-    if (scan.status !== 'broken') return this.damageHere(CUT_SHORT);
-    const { line, column, offset } = this.position.copy().advance(this.bytes, this.at, scan.at);
-    const place = line === this.position.line ? `column ${column}` : `line ${line}, column ${column}`;
-    return { ...this.damageHere(`not valid JSON at ${place}: ${scan.problem}`), noticedAt: offset };
+  private beginDamage(message: string, length: number = 0): void {
+    const { offset, line, column } = this.position;
+    this.damage = { where: this.where(), column, firstLine: line, lastLine: line, message, end: offset + length };
   }
 
   private reportDamage(): void {
     if (!this.damage) return;
-    const { start, lastLine, message, noticedAt = -1 } = this.damage;
-    const cause = noticedAt >= this.position.offset ? CUT_SHORT : message;
-    this.reject(start, lastLine > start.line ? `${cause} (skipped to the end of line ${lastLine})` : cause);
+    const { where, firstLine, lastLine, message, end } = this.damage;
+    const cause = this.position.offset < end ? CUT_SHORT : message;
+    this.report('error', lastLine > firstLine ? `${cause} (skipped to the end of line ${lastLine})` : cause, where);
     this.damage = undefined;
   }
 
-  private reject(position: Position, message: string): void {
-    this.found.push({ kind: 'error', where: this.where(position), message });
+  private report(kind: 'error' | 'warning', message: string, where: string = this.where()): void {
+    this.found.push({ kind, where, message });
   }
 
-  private where(position: Position = this.position): string {
-    return `${this.file}:${position.toString()}`;
+  private where(): string {
+    return `${this.file}:${this.position.toString()}`;
   }
 
   private pass(length: number): true {

@@ -11,7 +11,7 @@ export interface Source {
   /** In bytes. Unknown for a pipe. */
   size?: number;
   modified?: Date;
-  open(): AsyncGenerator<Buffer>;
+  open(): AsyncIterable<Buffer>;
 }
 
 /** Picks the files of a folder. */
@@ -63,7 +63,7 @@ export async function findSources(
   }
 
   for (const path of paths) {
-    if (path === STANDARD_INPUT) found.push({ name: '(stdin)', open: () => chunksOf(process.stdin) });
+    if (path === STANDARD_INPUT) found.push({ name: '(stdin)', open: () => process.stdin });
     else await visit(path, true);
   }
   return found;
@@ -75,11 +75,7 @@ export function unreadable(where: string, error: unknown): FileProblem {
 }
 
 function fileSource(path: string, status: Stats | undefined): Source {
-  return { name: path, size: status?.size, modified: status?.mtime, open: () => chunksOf(createReadStream(path)) };
-}
-
-async function* chunksOf(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  yield* stream;
+  return { name: path, size: status?.size, modified: status?.mtime, open: () => createReadStream(path) };
 }
 
 // OpenLineage's file transports write under any name, so the content has a say too.

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { constants, gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { readEntries } from '../../../../ingestors/formats/files/read-entries.js';
@@ -55,16 +56,33 @@ test.each([
 
 const unended = gzipSync(TEXT, { finishFlush: constants.Z_FULL_FLUSH });
 
+const damaged = (cause) => `a.gz: error: the gzip data is damaged (${cause}), so it was not read to its end`;
+
+test('keeps every record of a gzip that is cut off', async () => {
+  expect(await read(save('a.gz', unended), save('b.json', event('next')))).toEqual({
+    records: [...EVENTS, event('next')],
+    problems: [damaged('unexpected end of file')],
+  });
+});
+
+test.each([1, 90, 700])('keeps the %d records of a cut-off gzip, however slowly they are taken', async (amount) => {
+  const path = save('a.gz', gzipSync(EVENTS.slice(0, amount).join('\n'), { finishFlush: constants.Z_FULL_FLUSH }));
+  let records = 0;
+  for await (const entry of readEntries(await findSources([path]))) {
+    if (isRecord(entry) && records++ % 50 === 0) await sleep(5);
+  }
+  expect(records).toBe(amount);
+});
+
 test.each([
-  ['is cut off', unended, 'unexpected end of file'],
   ['turns to garbage', Buffer.concat([unended, Buffer.alloc(50, 0xff)]), 'invalid block type'],
   ['has a wrong checksum', Buffer.concat([gzipSync(TEXT).subarray(0, -8), Buffer.alloc(8)]), 'incorrect data check'],
   ['has text after it', Buffer.concat([gzipSync(TEXT), Buffer.from('done\n')]), 'incorrect header check'],
-])('keeps every record before the fault in a gzip that %s', async (_name, content, cause) => {
-  expect(await read(save('a.gz', content), save('b.json', event('next')))).toEqual({
-    records: [...EVENTS, event('next')],
-    problems: [`a.gz: error: the gzip data is damaged (${cause}); what came before was read`],
-  });
+])('reports a gzip that %s, and keeps its records up to the last 16 KB', async (_name, content, cause) => {
+  const { records, problems } = await read(save('a.gz', content), save('b.json', event('next')));
+  expect(records).toEqual([...EVENTS.slice(0, records.length - 1), event('next')]);
+  expect(records.length).toBeGreaterThan(EVENTS.length - 16_384 / Buffer.byteLength(EVENTS[0]) - 1);
+  expect(problems.at(-1)).toBe(damaged(cause));
 });
 
 test('reads a folder to any depth, in order, and says what it skips', async () => {
