@@ -2,7 +2,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { shortDigest } from '../../../src/base/digest.js';
-import { isObject, parseJson } from '../../../src/base/json.js';
+import { isObject } from '../../../src/base/json.js';
 import { Content } from '../../../src/model/facts/content.js';
 
 export interface ReadFacet<R> {
@@ -17,7 +17,7 @@ export interface ReadFacet<R> {
 }
 
 interface Known {
-  role: string;
+  context: string;
   read: ReadFacet<object>;
 }
 
@@ -57,30 +57,12 @@ function knownAs(id: string): Known | undefined {
   return recent.get(id);
 }
 
-/** A facet as the text that was sent. */
-export class SentFacet {
-  readonly id: string;
-  #text: string;
-  #value: unknown;
-
-  constructor(text: string, value?: unknown) {
-    this.id = shortDigest(text);
-    this.#text = text;
-    this.#value = value;
-  }
-
-  /** Throws if the text is not JSON. */
-  check(): void {
-    if (!recent.has(this.id) && !packed.has(this.id)) this.#value = parseJson(this.#text);
-  }
-
-  /** `role` names all else that the result depends on. */
-  recall<R>(role: string, read: (value: unknown) => ReadFacet<R>): ReadFacet<R> {
-    const known = knownAs(this.id);
-    if (known?.role === role) return known.read;
-    const fresh = read(this.#value ?? parseJson(this.#text));
-    this.#value = undefined;
-    recent.set(this.id, { role, read: fresh });
-    return fresh;
-  }
+/** Calls `read` unless an equal facet was read in the same `context`, which names all else that the result depends on. */
+export function readCached<R>(facet: unknown, context: string, read: () => ReadFacet<R>): ReadFacet<R> {
+  const id = shortDigest(JSON.stringify(facet));
+  const known = knownAs(id);
+  if (known?.context === context) return known.read;
+  const fresh = read();
+  recent.set(id, { context, read: fresh });
+  return fresh;
 }

@@ -12,7 +12,7 @@ import {
 import type { Facets } from '../../../src/model/facts/reports.js';
 import { scrubText } from '../../../src/model/facts/secrets.js';
 import { stripLiterals } from '../../../src/model/facts/sql-literals.js';
-import { type ReadFacet, SentFacet } from './facet-cache.js';
+import { type ReadFacet, readCached } from './facet-cache.js';
 import type { Place } from './facet-meanings.js';
 
 export interface ReadOptions {
@@ -43,16 +43,15 @@ function readFacet<R>(place: Place<R>, key: string, body: unknown): ReadFacet<R>
   }
 }
 
-function recall<R>(
+function cleanAndRead<R>(
   place: Place<R>,
   key: string,
   sent: unknown,
   { stripsLiterals = false, rules }: Reading,
 ): ReadFacet<R> {
-  const facet = sent instanceof SentFacet ? sent : new SentFacet(JSON.stringify(sent), sent);
-  if (rules === 'none') return facet.recall(`${place.id} journalled ${key}`, (value) => readFacet(place, key, value));
-  return facet.recall(`${place.id} ${stripsLiterals} ${key}`, (value) => {
-    const { current, former } = underBothRules(stripsLiterals ? stripLiterals(value, key) : value, key);
+  if (rules === 'none') return readCached(sent, `${place.id} journalled ${key}`, () => readFacet(place, key, sent));
+  return readCached(sent, `${place.id} ${stripsLiterals} ${key}`, () => {
+    const { current, former } = underBothRules(stripsLiterals ? stripLiterals(sent, key) : sent, key);
     const read = readFacet(place, key, current);
     return former === undefined ? read : { ...read, former: new Content(former) };
   });
@@ -81,7 +80,7 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, read
     .map(([sentKey, body]): [string, Content | null] => {
       const key = scrubText(sentKey);
       if (body === null) return [key, null];
-      const read = recall(place, key, body, reading);
+      const read = cleanAndRead(place, key, body, reading);
       const content = (reading.rules === 'former' && read.former) || read.content;
       if (read.former) reading.differs = true;
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);

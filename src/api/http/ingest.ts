@@ -3,10 +3,8 @@ import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import type { ReadOptions } from '../../../ingestors/formats/openlineage/facets.js';
 import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
-import { parseEvents } from '../../../ingestors/formats/openlineage/parse-events.js';
 import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
 import { answerTo, Forbidden, InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
-import { parseJson } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
 import type { Caller } from '../../model/access/roles.js';
 import { refuse } from '../../model/facts/input.js';
@@ -121,7 +119,7 @@ export async function registerIngest(
     const options = { bodyLimit: LIMITS.ingestBodyBytes };
 
     routes.post('/api/v1/lineage', options, (request, reply) =>
-      bodies.use(request, parseEvents, async (event) => {
+      bodies.use(request, async (event) => {
         if (Array.isArray(event)) {
           throw new InvalidInput('This route takes one event. Send a list to /api/v1/lineage/batch.');
         }
@@ -131,10 +129,10 @@ export async function registerIngest(
       }),
     );
     routes.post('/api/v1/lineage/batch', options, (request) =>
-      bodies.use(request, parseEvents, (events) => intake.batch(request.caller, events)),
+      bodies.use(request, (events) => intake.batch(request.caller, events)),
     );
     routes.post<{ Querystring: { force?: string } }>('/api/v1/snapshots', options, (request, reply) =>
-      bodies.use(request, parseJson, async (snapshot) => {
+      bodies.use(request, async (snapshot) => {
         const force = request.query.force === 'true';
         const outcome = await intake.one(request.caller, ({ stripsLiterals }) =>
           readSnapshot(snapshot, { force, stripsLiterals }),
