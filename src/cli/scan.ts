@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readAddress } from '../../ingestors/connectors/database/host.js';
-import { Scanner } from '../../ingestors/connectors/database/scanner.js';
+import type { Scanner } from '../../ingestors/connectors/database/scanner.js';
+import { CONNECTORS, sourceAt } from '../../ingestors/connectors/index.js';
 import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import type { Tally } from '../client/upload.js';
 import { conclude, sendEntries } from './ingest/send.js';
-import { listingsOn, writtenViewsOn } from './ingest/server-catalog.js';
 import { type ConnectionOptions, clientCommand, connect, listOption } from './options.js';
 import { notify, print, printable } from './terminal.js';
-import { counts, time } from './text.js';
+import { counts, indent, table, time } from './text.js';
 
 interface Options extends ConnectionOptions {
   schema?: string[];
@@ -26,13 +25,24 @@ const LONGEST_INTERVAL_DAYS = 7;
 export function scanCommand(): Command {
   const every = new Option('--every <interval>', 'scan again until stopped, such as every 15m, 6h or 1d');
   return clientCommand('scan', 'send the schemas of a database, and the lineage inside it')
-    .argument('<database>', 'postgres://user@host:5432/database or mysql://user@host:3306/database')
+    .argument('<database>', 'its URL, in one of the forms below')
     .addOption(listOption('--schema <name>', 'scan only this schema', String))
     .option('-n, --namespace <name>', "the database's namespace in your events (default: from its host and port)")
     .addOption(every.argParser(parseInterval))
     .option('--force', 'where no table is found, remove all that were there')
-    .addHelpText('after', '\nThe password may be in PGPASSWORD or MYSQL_PWD. No rows are read.')
+    .addHelpText('after', describeConnectors)
     .action(run);
+}
+
+function describeConnectors(): string {
+  const rows = CONNECTORS.map(({ example, datasetNames, capabilities }) => [
+    example,
+    datasetNames,
+    capabilities.join(', '),
+  ]);
+  const secrets = CONNECTORS.flatMap((connector) => connector.secrets).join(' or ');
+  const lines = indent(table([['URL', 'Names of datasets', 'What is read'], ...rows]));
+  return ['', 'Databases:', ...lines, '', `The password may be in ${secrets}. No rows are read.`].join('\n');
 }
 
 function parseInterval(text: string): number {
@@ -45,10 +55,13 @@ function parseInterval(text: string): number {
 async function run(url: string, options: Options): Promise<void> {
   const { schema: schemas, namespace, every, force } = options;
   if (force && every) throw new InvalidInput('--force is for a single scan, so it cannot go with --every.');
-  const address = readAddress(url);
-  if (address.ignored.length > 0) notify(`Ignoring these settings of the URL: ${address.ignored.join(', ')}.`);
+  const source = sourceAt(url);
+  const { ignored } = source.address;
+  if (ignored.length > 0) notify(`Ignoring these settings of the URL: ${ignored.join(', ')}.`);
+  const { Scanner } = await import('../../ingestors/connectors/database/scanner.js');
+  const { listingsOn, writtenViewsOn } = await import('./ingest/server-catalog.js');
   const client = connect(options);
-  const scanner = new Scanner(address, {
+  const scanner = new Scanner(source, {
     schemas,
     namespace,
     force,

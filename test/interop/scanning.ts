@@ -4,7 +4,7 @@ import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
-import { readAddress } from '../../ingestors/connectors/database/host.js';
+import { sourceAt } from '../../ingestors/connectors/index.js';
 import { Scanner } from '../../ingestors/connectors/database/scanner.js';
 import { listingsOn } from '../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../src/client/client.js';
@@ -32,7 +32,7 @@ export const [own, foreign] = [selfSigned('own'), selfSigned('foreign')];
 
 /** Scans in this process, and returns the problems. */
 export async function scan(t, url, options = {}) {
-  const { snapshots, events } = await new Scanner(readAddress(url, {}), {
+  const { snapshots, events } = await new Scanner(sourceAt(url, {}), {
     namespace: t.namespace,
     listings: listingsOn(new Client({ url: server.url })),
     ...options,
@@ -53,7 +53,7 @@ export async function scan(t, url, options = {}) {
 
 /** The error, or `connected`. */
 export const attempt = (url) =>
-  new Scanner(readAddress(url, {})).scan().then(
+  new Scanner(sourceAt(url, {})).scan().then(
     () => 'connected',
     ({ message }) => message,
   );

@@ -38,8 +38,8 @@ export interface Program extends Code {
   kind: 'routine' | 'trigger' | 'rule' | 'event';
   /** Its name, which starts with that of its schema or its table. */
   of: string;
-  /** Where it looks for a name that the search path lacks. */
-  schema?: string;
+  /** The statement that makes short names resolve as they do when the program runs, such as `USE shop`. */
+  setup: string;
 }
 
 /** A generated column, or one whose default is worked out from other values. */
@@ -64,19 +64,32 @@ export interface Catalog {
   database?: string;
   listings: Listing[];
   views: View[];
-  kinships: Kinship[];
+  inheritances: Kinship[];
   routines: SnapshotRoutine[];
   programs: Program[];
   computed: Computed[];
   cascades: Cascade[];
   /** The names of all tables and views that could be seen, also outside the listings. */
   tables: string[];
-  /** The `search_path` that the database gives its sessions. */
-  searchPath?: string;
+
   /** The programs, and the tables with computed columns, whose definitions could not be read. */
   unread: string[];
   problems: FileProblem[];
 }
+
+/** What stands in for the capabilities that a connector lacks. */
+export const EMPTY_CATALOG: Catalog = {
+  listings: [],
+  views: [],
+  inheritances: [],
+  routines: [],
+  programs: [],
+  computed: [],
+  cascades: [],
+  tables: [],
+  unread: [],
+  problems: [],
+};
 
 export const CONNECT_SECONDS = 10;
 export const QUERY_SECONDS = 300;

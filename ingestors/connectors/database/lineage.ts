@@ -5,7 +5,6 @@ import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { copyEvent, throughViews } from '../../formats/jobs/copies.js';
 import type { Catalog, Kinship, View } from './catalog.js';
-import type { Engine } from './host.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
 
@@ -22,7 +21,7 @@ export interface Definitions {
 const CALLS_ROUTINE = /[\w"`]\.[\w$]+\(|["`]\(/;
 
 // A job's name must not end as its dataset's does, or each short name would mean both.
-function ofView(namespace: string, dialect: Engine, { name, sql, inputs }: View): JobEvent {
+function ofView(namespace: string, dialect: string, { name, sql, inputs }: View): JobEvent {
   const readsNothing = inputs.length === 0 && !CALLS_ROUTINE.test(sql);
   return {
     job: { namespace, name: `${name}:view`, facets: { sql: { query: sql, dialect } } },
@@ -48,7 +47,7 @@ function ofKinship(namespace: string, { kind, child, parent, columns }: Kinship)
   return [copying(kind, parent, child), copying('parent', child, parent)];
 }
 
-function ofColumns(namespace: string, dialect: Engine, { computed, cascades }: Catalog): ScannedJob[] {
+function ofColumns(namespace: string, dialect: string, { computed, cascades }: Catalog): ScannedJob[] {
   return [
     ...[...groupBy(computed, ({ table }) => table)].map(([table, columns]) => {
       const query = `UPDATE ${columns[0].spelled} SET\n  ${columns.map(({ name, sql }) => `${name} = ${sql}`).join(',\n  ')}`;
@@ -68,17 +67,17 @@ function ofColumns(namespace: string, dialect: Engine, { computed, cascades }: C
 
 export async function definitionsOf(
   namespace: string,
-  engine: Engine,
+  dialect: string,
   catalog: Catalog,
   findWritten: FindWritten | undefined,
 ): Promise<Definitions> {
-  const { views, kinships, listings, programs } = catalog;
+  const { views, inheritances, listings, programs } = catalog;
   const datasets = indexBy(
     listings.flatMap((listing) => listing.datasets),
     ({ name }) => name,
   );
   const columnsOf = (table: string): string[] | undefined => datasets.get(table)?.fields?.map(({ name }) => name);
-  const { jobs, problems } = await programJobs(namespace, engine, catalog, columnsOf);
+  const { jobs, problems } = await programJobs(namespace, dialect, catalog, columnsOf);
 
   // A view with a trigger or a rule of its own is written as that says.
   const diverted = new Set(programs.map(({ table }) => table));
@@ -89,17 +88,17 @@ export async function definitionsOf(
     ...jobs.flatMap(({ event }) => event.outputs ?? []).map(({ name }) => name),
     ...((await findWritten?.(namespace, [...queries.keys()])) ?? []),
   ]);
-  const copies = await throughViews(written, { namespace, dialect: engine, columnsOf }, (view) => queries.get(view));
+  const copies = await throughViews(written, { namespace, dialect, columnsOf }, (view) => queries.get(view));
   const ofViews = copies.map((copy) => ({
     of: copy.from,
-    event: copyEvent({ namespace, name: `${copy.to}:through:${copy.from}:view` }, namespace, engine, copy),
+    event: copyEvent({ namespace, name: `${copy.to}:through:${copy.from}:view` }, namespace, dialect, copy),
   }));
   return {
     standing: [
-      ...views.map((view) => ofView(namespace, engine, view)),
-      ...kinships.flatMap((kinship) => ofKinship(namespace, kinship)),
+      ...views.map((view) => ofView(namespace, dialect, view)),
+      ...inheritances.flatMap((one) => ofKinship(namespace, one)),
     ],
-    jobs: [...ofColumns(namespace, engine, catalog), ...jobs, ...ofViews].map(({ of, event }) => ({
+    jobs: [...ofColumns(namespace, dialect, catalog), ...jobs, ...ofViews].map(({ of, event }) => ({
       of,
       event: asDefinition(event),
     })),

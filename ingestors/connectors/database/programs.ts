@@ -1,12 +1,11 @@
 // Triggers, rules and routines as jobs: one for each table that they write.
-import { groupBy, indexBy, isDefined, unique } from '../../../src/base/collections.js';
+import { groupBy, indexBy, unique } from '../../../src/base/collections.js';
 import { listed } from '../../../src/base/text.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import { calledBy, lastPartOf, readScripts, type Tables } from '../../formats/jobs/scripts.js';
 import { TableNames } from '../../formats/jobs/table-names.js';
 import { copiesAmong, type Doubt, doubtsOf, IS_DYNAMIC, targetsOf } from '../../formats/jobs/unfollowed.js';
 import type { Catalog, Program } from './catalog.js';
-import type { Engine } from './host.js';
 import type { ScannedJob } from './listing.js';
 
 const WRITES =
@@ -27,8 +26,8 @@ function doubtJobs(namespace: string, program: Program, doubts: readonly Doubt[]
 
 export async function programJobs(
   namespace: string,
-  engine: Engine,
-  { programs, routines, tables, database, searchPath }: Catalog,
+  dialect: string,
+  { programs, routines, tables, database }: Catalog,
   columnsOf: Tables['columnsOf'],
 ): Promise<{ jobs: ScannedJob[]; problems: FileProblem[] }> {
   const defined = routines.flatMap(({ name, definition }) => (definition === undefined ? [] : [{ name, definition }]));
@@ -36,14 +35,11 @@ export async function programJobs(
   const scripts = programs.flatMap((program) => {
     const texts = [program.sql, ...calledBy(program.sql, routinesByName).map(({ definition }) => definition)];
     if (program.kind === 'routine' && !texts.some((text) => WRITES.test(text))) return [];
-    const schemas = [searchPath ?? 'public', program.schema && `"${program.schema}"`].filter(isDefined);
-    const session =
-      engine === 'postgres' ? `SET search_path = ${unique(schemas).join(', ')}` : `USE \`${program.schema}\``;
-    return [{ program, name: program.of, path: pathOf(program), text: `${session};\n${program.sql};\n` }];
+    return [{ program, name: program.of, path: pathOf(program), text: `${program.setup};\n${program.sql};\n` }];
   });
   const read = await readScripts(
     scripts,
-    { namespace, dialect: engine, database: database && `"${database}"`, routines: defined },
+    { namespace, dialect, database: database && `"${database}"`, routines: defined },
     { tables, columnsOf },
   );
   const byPath = indexBy(scripts, ({ path }) => path);

@@ -4,9 +4,9 @@ import { type Entry, recordOf } from '../../../src/model/files/entries.js';
 import { completed } from '../../../src/model/openlineage/events.js';
 import type { ReadListing } from '../../formats/jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
-import type { Catalog, Listing } from './catalog.js';
-import { type Address, namespaceOf } from './host.js';
-import type { FindWritten } from './lineage.js';
+import { type Catalog, EMPTY_CATALOG, type Listing } from './catalog.js';
+import type { Source } from './connector.js';
+import { definitionsOf, type FindWritten } from './lineage.js';
 import { listingEvents } from './listing.js';
 
 export interface ScanOptions {
@@ -40,10 +40,10 @@ export class Scanner {
   private sent = new Map<string, number>();
 
   constructor(
-    private readonly address: Address,
+    private readonly source: Source,
     private readonly options: ScanOptions = {},
   ) {
-    this.namespace = options.namespace ?? namespaceOf(address);
+    this.namespace = options.namespace ?? source.connector.namespaceOf(source.address);
     if (scrubText(this.namespace) !== this.namespace) throw new InvalidInput('A namespace must not hold a password.');
   }
 
@@ -57,9 +57,9 @@ export class Scanner {
 
     // An event of the same instant would come before the snapshots.
     const eventTime = new Date(time + 1);
-    const { namespace, address, options } = this;
-    const { definitionsOf } = await import('./lineage.js');
-    const { standing, jobs, problems } = await definitionsOf(namespace, address.engine, catalog, options.writtenViews);
+    const { namespace, options } = this;
+    const { dialect } = this.source.connector;
+    const { standing, jobs, problems } = await definitionsOf(namespace, dialect, catalog, options.writtenViews);
     const listed = await listingEvents(namespace, catalog, jobs, eventTime.getTime() * 1000, options);
     const definitions = [...standing, ...jobs.map(({ event }) => event), ...listed];
     const [earlier, sent] = [this.sent, new Map<string, number>()];
@@ -79,16 +79,13 @@ export class Scanner {
   }
 
   private async read(): Promise<Catalog> {
-    const { address, options } = this;
-    const { readCatalog } = await (address.engine === 'postgres'
-      ? import('../postgres/catalog.js')
-      : import('../mysql/catalog.js'));
+    const { connector, address } = this.source;
     try {
-      return await readCatalog(address, options.schemas ?? []);
+      return { ...EMPTY_CATALOG, ...(await connector.readCatalog(address, this.options.schemas ?? [])) };
     } catch (error) {
       // Node gives no message when each of a host's addresses refuses.
       const cause = scrubText(messageOf(error) || String((error as NodeJS.ErrnoException).code));
-      throw new SetupError(`Could not scan ${namespaceOf(address)}: ${cause}`);
+      throw new SetupError(`Could not scan ${connector.namespaceOf(address)}: ${cause}`);
     }
   }
 

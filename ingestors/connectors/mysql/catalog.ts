@@ -4,7 +4,7 @@ import { listed } from '../../../src/base/text.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { SnapshotDataset } from '../../formats/snapshot/write.js';
 import type { Catalog, Listing, View } from '../database/catalog.js';
-import type { Address } from '../database/host.js';
+import type { HostAddress } from '../database/host.js';
 import { Grants } from './grants.js';
 import { readPrograms } from './programs.js';
 import { inSession, type Query } from './session.js';
@@ -90,7 +90,10 @@ function warningsOf(
   ];
 }
 
-export async function readCatalog(address: Address, schemas: readonly string[]): Promise<Catalog> {
+export async function readCatalog(
+  address: HostAddress,
+  schemas: readonly string[],
+): Promise<Omit<Catalog, 'inheritances'>> {
   const chosen = schemas.length === 0 && address.database !== undefined ? [address.database] : schemas;
   // A session keeps some of the grants that it began with, so they are read before it begins, and again at its end.
   const lines = await inSession(address, grantLines);
@@ -106,6 +109,6 @@ export async function readCatalog(address: Address, schemas: readonly string[]):
     const listings = listingsOf(tables, chosen, grants, ofPrograms);
     const problems = warningsOf(tables, listings, grants, programs.unread);
     const names = tables.map(({ name }) => name);
-    return { listings, views: tables.flatMap(viewsOf), kinships: [], ...programs, tables: names, problems };
+    return { listings, views: tables.flatMap(viewsOf), ...programs, tables: names, problems };
   });
 }

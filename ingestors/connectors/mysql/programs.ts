@@ -90,7 +90,9 @@ export async function readPrograms(query: Query, schemas: readonly string[]): Pr
   const all = [...routines, ...triggers, ...events];
   return {
     routines: routines.map(({ name, sql }) => ({ name, definition: sql || undefined })),
-    programs: all.flatMap(({ sql, ...program }): Program[] => (sql ? [{ ...program, sql }] : [])),
+    programs: all.flatMap(({ sql, schema, ...program }): Program[] =>
+      sql ? [{ ...program, sql, setup: `USE \`${schema}\`` }] : [],
+    ),
     computed: computed.map(([schema, table, name, sql]) => ({
       table: `${schema}.${table}`,
       spelled: quoted(schema, table),

@@ -3,12 +3,15 @@ import { userInfo } from 'node:os';
 import { type Connection, createConnection } from 'mysql2/promise';
 import { InvalidInput } from '../../../src/base/errors.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
-import type { Address } from '../database/host.js';
+import type { HostAddress } from '../database/host.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';
 
 export type Query = <Row extends unknown[]>(sql: string, values?: string[][]) => Promise<Row[]>;
 
-function connect({ host, port, socket, user, password }: Address, ssl: TlsOptions | undefined): Promise<Connection> {
+function connect(
+  { host, port, socket, user, password }: HostAddress,
+  ssl: TlsOptions | undefined,
+): Promise<Connection> {
   // The driver would check the certificate against "localhost".
   if (ssl?.verifyIdentity && isIP(host)) {
     throw new InvalidInput("To verify the server's identity, name its host, and not its IP address.");
@@ -26,7 +29,7 @@ function connect({ host, port, socket, user, password }: Address, ssl: TlsOption
   });
 }
 
-export async function inSession<T>(address: Address, work: (query: Query) => Promise<T>): Promise<T> {
+export async function inSession<T>(address: HostAddress, work: (query: Query) => Promise<T>): Promise<T> {
   const connection = await connectWithTls(
     address.socket ? { mode: 'disable' } : address.tls,
     (tls) => connect(address, tls),

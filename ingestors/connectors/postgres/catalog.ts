@@ -3,7 +3,7 @@ import { unique } from '../../../src/base/collections.js';
 import { listed } from '../../../src/base/text.js';
 import type { SnapshotDataset } from '../../formats/snapshot/write.js';
 import type { Catalog, Kinship } from '../database/catalog.js';
-import type { Address } from '../database/host.js';
+import type { HostAddress } from '../database/host.js';
 import { connect } from './connect.js';
 import { readDefinitions } from './definitions.js';
 import { readPrograms } from './programs.js';
@@ -51,12 +51,12 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
     })),
     ...programs,
     unread: locked,
-    kinships: rows.flatMap(kinshipsOf),
+    inheritances: rows.flatMap(kinshipsOf),
     problems: locked.length > 0 ? [{ kind: 'warning', where: listed(locked), message }] : [],
   };
 }
 
-export async function readCatalog(address: Address, schemas: readonly string[]): Promise<Catalog> {
+export async function readCatalog(address: HostAddress, schemas: readonly string[]): Promise<Catalog> {
   const client = await connect(address, 'headwater scan');
   try {
     return await read(client, schemas);

@@ -2,10 +2,10 @@ import { checkServerIdentity } from 'node:tls';
 import { Client } from 'pg';
 import { InvalidInput, messageOf } from '../../../src/base/errors.js';
 import { CONNECT_SECONDS, QUERY_SECONDS } from '../database/catalog.js';
-import type { Address } from '../database/host.js';
+import type { HostAddress } from '../database/host.js';
 import { connectWithTls, type TlsOptions } from '../database/tls.js';
 
-async function open(address: Address, application: string, tls: TlsOptions | undefined): Promise<Client> {
+async function open(address: HostAddress, application: string, tls: TlsOptions | undefined): Promise<Client> {
   const { host, socket, port, user, password, database, options } = address;
   const client = new Client({
     host: socket ?? host,
@@ -36,7 +36,7 @@ async function open(address: Address, application: string, tls: TlsOptions | und
 }
 
 /** `application` is what the server lists the session as. */
-export function connect(address: Address, application: string): Promise<Client> {
+export function connect(address: HostAddress, application: string): Promise<Client> {
   return connectWithTls(
     address.socket ? { mode: 'disable' } : address.tls,
     (tls) => open(address, application, tls),

@@ -1,13 +1,16 @@
 // What moves values inside a PostgreSQL database, apart from its views.
 import type { ClientBase, QueryResultRow } from 'pg';
-import { indexBy } from '../../../src/base/collections.js';
+import { indexBy, isDefined, unique } from '../../../src/base/collections.js';
 import type { Catalog, Program } from '../database/catalog.js';
 import { readDefinitions } from './definitions.js';
 import type { AttachedRow, CascadeRow, RoutineRow, TriggerRow } from './program-queries.js';
 import * as QUERIES from './program-queries.js';
 import { BEGIN } from './queries.js';
 
-type Programs = Pick<Catalog, 'routines' | 'programs' | 'computed' | 'cascades' | 'tables' | 'searchPath' | 'unread'>;
+type Programs = Pick<Catalog, 'routines' | 'programs' | 'computed' | 'cascades' | 'tables' | 'unread'>;
+
+/** `schema` is where the program looks for a name that the search path lacks. */
+type Found = Omit<Program, 'setup'> & { schema?: string };
 
 const IS_READ = /^(?:sql|plpgsql)$/;
 /** Of PostgreSQL and its own extensions. They set a time, a number or the user's name, or nothing at all. */
@@ -22,7 +25,7 @@ function withFields({ sql, language, fields }: RoutineRow & { sql: string }): st
 function ofTrigger(
   trigger: TriggerRow & { sql: string },
   routine: (RoutineRow & { sql: string }) | undefined,
-): Program[] {
+): Found[] {
   const { name, table, function_name: called, changes_row: changesRow, sql } = trigger;
   const program = { kind: 'trigger', of: `${table}.${name}`, table, changesRow, schema: routine?.schema } as const;
   if (routine) return [{ ...program, sql: `${routine.sql};\n${sql}`, isOpaque: !IS_READ.test(routine.language) }];
@@ -52,6 +55,10 @@ export async function readPrograms(database: ClientBase, prefixes: string[]): Pr
   const ofRoutine = ({ name, signature }: RoutineRow): string => `${name}(${signature})`;
   const called = routines.read.filter((routine) => !routine.is_trigger);
   const lockedTables = new Set(computed.locked.map(({ table }) => table));
+  const withSetup = ({ schema, ...program }: Found): Program => {
+    const path = [found.settings[0]?.path ?? 'public', schema && `"${schema}"`].filter(isDefined);
+    return { ...program, setup: `SET search_path = ${unique(path).join(', ')}` };
+  };
   return {
     routines: [
       ...called.map((routine) => ({ name: routine.name, definition: withFields(routine) })),
@@ -60,17 +67,17 @@ export async function readPrograms(database: ClientBase, prefixes: string[]): Pr
     programs: [
       ...called
         .filter((routine) => routine.is_listed)
-        .map((routine): Program => {
+        .map((routine): Found => {
           const { schema, sql, language } = routine;
           return { kind: 'routine', of: ofRoutine(routine), schema, sql, isOpaque: !IS_READ.test(language) };
         }),
       ...triggers.read.flatMap((trigger) => ofTrigger(trigger, byOid.get(trigger.function_oid))),
-      ...rules.read.map(({ name, table, sql }): Program => ({ kind: 'rule', of: `${table}.${name}`, table, sql })),
-    ],
+      ...rules.read.map(({ name, table, sql }): Found => ({ kind: 'rule', of: `${table}.${name}`, table, sql })),
+    ].map(withSetup),
     computed: computed.read.filter(({ table }) => !lockedTables.has(table)),
     cascades: found.cascades,
     tables: found.tables.map(({ name }) => name),
-    searchPath: found.settings[0]?.path,
+
     unread: [
       ...routines.locked.filter((routine) => routine.is_listed).map(ofRoutine),
       ...[...triggers.locked, ...rules.locked].map(({ table, name }) => `${table}.${name}`),

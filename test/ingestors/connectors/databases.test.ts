@@ -1,9 +1,11 @@
 // What a scan works out without a database. test/interop/scan-*.test.ts has the real ones.
 import { describe, expect, test } from '@jest/globals';
-import { namespaceOf, readAddress } from '../../../ingestors/connectors/database/host.js';
 import { Scanner } from '../../../ingestors/connectors/database/scanner.js';
+import { sourceAt } from '../../../ingestors/connectors/index.js';
 import { Grants } from '../../../ingestors/connectors/mysql/grants.js';
 import { tablesIn } from '../../../ingestors/connectors/mysql/sql-text.js';
+
+const readAddress = (url, environment) => sourceAt(url, environment).address;
 
 describe('a URL', () => {
   test.each([
@@ -13,8 +15,8 @@ describe('a URL', () => {
     ['postgres://ann@/shop?host=/var/run/postgresql', 'postgres://localhost:5432'],
     ['mariadb://ann@db/shop', 'mysql://db:3306'],
   ])('%s has the namespace %s', (url, namespace) => {
-    const address = readAddress(url, {});
-    expect([namespaceOf(address), address.user, address.database]).toEqual([namespace, 'ann', 'shop']);
+    const { connector, address } = sourceAt(url, {});
+    expect([connector.namespaceOf(address), address.user, address.database]).toEqual([namespace, 'ann', 'shop']);
   });
 
   test("outranks its own engine's variables, which fill its gaps", () => {
@@ -49,7 +51,7 @@ describe('a URL', () => {
 
   test('is no namespace while it holds a password', () => {
     const url = 'postgres://u:secret@db';
-    expect(() => new Scanner(readAddress(url, {}), { namespace: url })).toThrow('must not hold a password');
+    expect(() => new Scanner(sourceAt(url, {}), { namespace: url })).toThrow('must not hold a password');
   });
 });
 

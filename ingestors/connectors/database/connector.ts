@@ -1,0 +1,56 @@
+// What a connector is. ../index.ts lists them, and CONTRIBUTING.md has the recipe for adding one.
+import type { Catalog } from './catalog.js';
+import type { DatabaseUrl } from './url.js';
+
+/** Each connector adds what it needs in order to connect, such as a host, an account or a token. */
+export interface Address {
+  /** The names of the URL's parameters that mean nothing to a scan. */
+  ignored: string[];
+}
+
+/** The members of a catalog that each capability fills. */
+interface Members {
+  schemas: 'database' | 'listings' | 'problems';
+  views: 'views';
+  partitions: 'inheritances';
+  routines: 'routines' | 'programs' | 'computed' | 'cascades' | 'tables' | 'unread';
+}
+
+export type Capability = keyof Members;
+
+export interface Connector<A extends Address = Address, C extends Capability = Capability> {
+  /** In lower case. */
+  schemes: readonly [string, ...string[]];
+  /** A URL for the help and for errors. */
+  example: string;
+  /** The environment variables that may hold a secret, so that it need not be in the URL. */
+  secrets: readonly string[];
+  /** The dialect of its views and routines, as the `sql` facet names it. */
+  dialect: string;
+  /** What a scan of it brings. `readCatalog` does not compile unless it returns each. */
+  capabilities: readonly ['schemas', ...C[]];
+  /** The form of its datasets' names, which must be that of the OpenLineage integrations. */
+  datasetNames: string;
+  /** The namespace that the OpenLineage integrations use. Errors show it, so it must hold no secret. */
+  namespaceOf(address: A): string;
+  /** Throws `InvalidInput`, with a message that repeats no value of the URL. */
+  addressOf(url: DatabaseUrl, environment: NodeJS.ProcessEnv): A;
+  /** Reads these schemas, or all if none is given. A driver is imported in here, so that only a scan loads it. */
+  readCatalog(address: A, schemas: readonly string[]): Promise<Pick<Catalog, Members['schemas' | NoInfer<C>]>>;
+}
+
+export type AnyConnector = Omit<Connector<Address, 'schemas'>, 'capabilities'> & {
+  capabilities: readonly Capability[];
+};
+
+/** A database to scan. */
+export interface Source {
+  connector: AnyConnector;
+  address: Address;
+}
+
+export function defineConnector<A extends Address, C extends Capability = never>(
+  connector: Connector<A, C>,
+): Connector<A, C> {
+  return connector;
+}
