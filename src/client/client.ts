@@ -2,8 +2,8 @@ import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidInput, messageOf, SetupError, Unavailable } from '../base/errors.js';
+import { retry, TryAgain } from '../base/retry.js';
 import { retryAfterSeconds } from '../base/retry-after.js';
 import { count } from '../base/text.js';
 import { baseUrl } from './address.js';
@@ -44,7 +44,7 @@ export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 
 const TIMEOUT_SECONDS = 600;
 const MAX_ATTEMPTS = 8;
-const MAX_WAIT_SECONDS = 30;
+
 const BUSY = new Set([429, 503]);
 const FAILING = new Set([500, 502, 504]);
 const TOO_LARGE = 413;
@@ -71,30 +71,19 @@ export class Client {
   }
 
   /** Posts JSON, and tries again while the server says that it is busy. */
-  async post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
+  post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
     const { attempts = MAX_ATTEMPTS, persistent, onRetry } = this.options;
-    for (let attempt = 1; ; attempt++) {
-      let reason: string;
-      let asked: number | undefined;
-      try {
-        const { response, content } = await this.send(path, body, options);
-        const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
-        if (!BUSY.has(reply.status) && !(persistent && FAILING.has(reply.status))) return reply;
-        reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
-        asked = retryAfterSeconds(response.headers['retry-after']);
-      } catch (error) {
-        if (!persistent || attempt >= attempts) throw error;
-        reason = messageOf(error);
-      }
-      if (attempt >= attempts) {
-        throw new Unavailable(
-          `The server at ${this.url} is still not ready after ${count(attempt, 'attempt')}: ${reason}`,
-        );
-      }
-      const seconds = Math.min(asked ?? attempt, MAX_WAIT_SECONDS);
-      onRetry?.(reason, seconds);
-      await sleep(seconds * 1000);
-    }
+    return retry({ attempts, stepSeconds: 1, onRetry }, async (attempt) => {
+      const { response, content } = await this.send(path, body, options).catch((error: unknown) => {
+        throw persistent ? new TryAgain(messageOf(error), { error }) : error;
+      });
+      const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
+      if (!BUSY.has(reply.status) && !(persistent && FAILING.has(reply.status))) return reply;
+      const reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
+      const message = `The server at ${this.url} is still not ready after ${count(attempt, 'attempt')}: ${reason}`;
+      const seconds = retryAfterSeconds(response.headers['retry-after']);
+      throw new TryAgain(reason, { error: new Unavailable(message), seconds });
+    });
   }
 
   /** The body of a download, as it arrives. */

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
+import { retry, TryAgain } from '../base/retry.js';
 import { type Entry, type FileRecord, isRecord } from '../model/files/entries.js';
 import { inBatches } from './batches.js';
 import { type Client, type Reply, reasonOf } from './client.js';
@@ -28,8 +28,7 @@ interface BatchAnswer {
   warnings?: { index: number; message: string }[];
 }
 
-const MAX_ATTEMPTS = 4;
-const RETRY_MS = 250;
+const RETRIES = { attempts: 4, stepSeconds: 0.25 };
 // The statuses that blame the content. Any other would meet every record alike, so it ends the upload.
 const REFUSED = new Set([400, 409, 413, 422]);
 
@@ -57,28 +56,32 @@ export class Upload {
     }
   }
 
-  private async sendEvents(events: FileRecord[], attempt = 1): Promise<void> {
-    if (events.length === 0) return;
+  private async sendEvents(events: FileRecord[]): Promise<void> {
+    let unsent = events;
+    await retry(RETRIES, async (attempt) => {
+      unsent = await this.postEvents(unsent, attempt < RETRIES.attempts);
+      if (unsent.length > 0) throw new TryAgain('The server could not store some events.');
+    });
+  }
+
+  /** Returns the events to send again. Without `mayRetry` they count as errors instead. */
+  private async postEvents(events: FileRecord[], mayRetry: boolean): Promise<FileRecord[]> {
+    if (events.length === 0) return [];
     const reply = await this.client.post('/api/v1/lineage/batch', gzipSync(jsonArray(events), { level: 1 }), {
       gzipped: true,
     });
-    if (REFUSED.has(reply.status)) return this.isolateRefusal(events, reply);
+    if (REFUSED.has(reply.status)) return this.isolateRefusal(events, reply).then(() => []);
     const { summary, failed_events: failures = [], warnings = [] } = reply.body as BatchAnswer;
     if (reply.status !== 200 || !summary) throw this.client.unexpected(reply);
 
     this.tally.events += events.length - failures.length;
     this.tally.duplicates += summary.duplicates;
     for (const { index, message } of warnings) this.note(events[index], 'warning', message);
-    const again = failures.filter((failure) => failure.retriable && attempt < MAX_ATTEMPTS);
+    const again = failures.filter((failure) => failure.retriable && mayRetry);
     for (const failure of failures) {
       if (!again.includes(failure)) this.note(events[failure.index], 'error', failure.reason);
     }
-    if (again.length === 0) return;
-    await sleep(RETRY_MS * attempt);
-    await this.sendEvents(
-      again.flatMap(({ index }) => events[index] ?? []),
-      attempt + 1,
-    );
+    return again.flatMap(({ index }) => events[index] ?? []);
   }
 
   /** Halves a batch that was refused whole, until the event at fault stands alone. */

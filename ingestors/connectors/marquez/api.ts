@@ -1,17 +1,16 @@
 import { unescape as percentDecoded } from 'node:querystring';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
 import { InvalidInput, messageOf, SetupError, Unavailable } from '../../../src/base/errors.js';
 import { parseJson } from '../../../src/base/json.js';
+import { retry, TryAgain } from '../../../src/base/retry.js';
 
 type Query = Record<string, string | number>;
 
 /** Marquez failed on one request, as it does on a row that it cannot read back. */
 export class MarquezFault extends SetupError {}
 
-const ATTEMPTS = 3;
-const RETRY_MS = 500;
-const PASSING = new Set([429, 502, 503, 504]);
+const RETRIES = { attempts: 3, stepSeconds: 0.5 };
+const TRANSIENT = new Set([429, 502, 503, 504]);
 const NOT_FOUND = 404;
 const SERVER_ERROR = 500;
 
@@ -69,21 +68,20 @@ export class MarquezApi {
     return data;
   }
 
-  private async request(url: string): Promise<{ status: number; body: string }> {
-    for (let attempt = 1; ; attempt++) {
+  private request(url: string): Promise<{ status: number; body: string }> {
+    return retry(RETRIES, async () => {
       let reason: string;
       try {
         const response = await fetch(url, { headers: this.headers, redirect: 'manual' });
         const reply = { status: response.status, body: await response.text() };
-        if (!PASSING.has(reply.status)) return reply;
+        if (!TRANSIENT.has(reply.status)) return reply;
         reason = `HTTP ${reply.status}`;
       } catch (error) {
         const { cause = error } = error as Error;
         reason = messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
       }
-      if (attempt === ATTEMPTS) throw new Unavailable(`Cannot reach Marquez at ${this.url}: ${reason}`);
-      await sleep(RETRY_MS * attempt);
-    }
+      throw new TryAgain(reason, { error: new Unavailable(`Cannot reach Marquez at ${this.url}: ${reason}`) });
+    });
   }
 
   private strange(path: string, answer: string): Error {
