@@ -21,7 +21,7 @@ import { scorecardOf } from '../../features/reports/scorecard.js';
 import type { AssetRef } from '../../query/reader/find.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
-import { readSoundly } from './overtaken.js';
+import { readSoundly } from './retry-read.js';
 
 /** An import holds up all writers, so its sender may not go quiet for long. */
 const IMPORT_IDLE_MILLISECONDS = 60_000;

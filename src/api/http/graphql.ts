@@ -21,7 +21,7 @@ import { checkSize } from '../graphql/size.js';
 import type { Headwater } from '../service/headwater.js';
 import { wantsExplorer } from './callers.js';
 import { EXPLORER_HEADERS, explorerPage, registerExplorerAssets } from './explorer.js';
-import { untilSound } from './overtaken.js';
+import { untilSound } from './retry-read.js';
 import { socketHandler } from './sockets.js';
 
 /** A request may be sent again if Neo4j was away for it, unless one of its mutations went through. */

@@ -25,7 +25,7 @@ import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { subscribe } from '../graphql/subscribe.js';
 import type { Headwater } from '../service/headwater.js';
-import { untilSound } from './overtaken.js';
+import { untilSound } from './retry-read.js';
 
 const TRY_AGAIN_LATER = 1013;
 /** A close frame's reason has at most 123 bytes. */
