@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Consumer, type Message as Fetched, MessagesStream } from '@platformatic/kafka';
 import { chunks, unique } from '../../../src/base/collections.js';
 import { IDLE_MILLISECONDS, ReadCommittedConsumer } from './consumer.js';
-import { hindranceOf } from './faults.js';
+import { hindranceOf } from './errors.js';
 import { startingPositions } from './positions.js';
 import { type Assignment, type Message, type Notice, nameOf, type Position } from './protocol.js';
 

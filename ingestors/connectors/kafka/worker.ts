@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { required } from '../../../src/base/collections.js';
-import { explain } from './faults.js';
+import { explain } from './errors.js';
 import type { Assignment, Notice, Reply } from './protocol.js';
 import { Session } from './session.js';
 
