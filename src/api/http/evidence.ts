@@ -21,7 +21,7 @@ import { scorecardOf } from '../../features/reports/scorecard.js';
 import type { AssetRef } from '../../query/reader/find.js';
 import { accessReport, exportProof, exposureReport } from '../service/evidence.js';
 import type { Headwater } from '../service/headwater.js';
-import { readSoundly } from './retry-read.js';
+import { retryRead } from './retry-read.js';
 
 /** An import holds up all writers, so its sender may not go quiet for long. */
 const IMPORT_IDLE_MILLISECONDS = 60_000;
@@ -93,7 +93,7 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
         const document = await make(request);
         return download(reply, document).send(document.text);
       });
-    const report: typeof serve = (url, make) => serve(url, (request) => readSoundly(() => make(request)));
+    const report: typeof serve = (url, make) => serve(url, (request) => retryRead(() => make(request)));
 
     serve('/api/v1/proof', async (request) => {
       const { tag, run, reason, format, ...asked } = parametersOf(PROOF, request);

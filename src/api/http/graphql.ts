@@ -21,7 +21,7 @@ import { checkSize } from '../graphql/size.js';
 import type { Headwater } from '../service/headwater.js';
 import { wantsExplorer } from './callers.js';
 import { EXPLORER_HEADERS, explorerPage, registerExplorerAssets } from './explorer.js';
-import { untilSound } from './retry-read.js';
+import { retryWhileFaulty } from './retry-read.js';
 import { socketHandler } from './sockets.js';
 
 /** A request may be sent again if Neo4j was away for it, unless one of its mutations went through. */
@@ -97,7 +97,7 @@ export async function registerGraphql(app: FastifyInstance, headwater: Headwater
       outcome.body = await fastifyApolloHandler(apollo, { context: async () => context }).call(app, request, reply);
       return outcome;
     };
-    const last = await untilSound(tryOnce, ({ isQuery = false, faults }) => isQuery && faults.length > 0);
+    const last = await retryWhileFaulty(tryOnce, ({ isQuery = false, faults }) => isQuery && faults.length > 0);
     for (const fault of last.faults) log.error(fault);
     return last.body;
   };

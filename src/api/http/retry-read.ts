@@ -2,21 +2,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { answerTo, Refusal } from '../../base/errors.js';
 
-const MOST_TRIES = 4;
+const MAX_ATTEMPTS = 4;
 const PAUSE_MILLISECONDS = 20;
 
 /** Gives the first outcome that is not faulty, or else the last. */
-export async function untilSound<T>(read: () => Promise<T>, isFaulty: (outcome: T) => boolean): Promise<T> {
+export async function retryWhileFaulty<T>(read: () => Promise<T>, isFaulty: (outcome: T) => boolean): Promise<T> {
   for (let tries = 1; ; tries += 1) {
     const outcome = await read();
-    if (tries === MOST_TRIES || !isFaulty(outcome)) return outcome;
+    if (tries === MAX_ATTEMPTS || !isFaulty(outcome)) return outcome;
     await sleep(PAUSE_MILLISECONDS * tries);
   }
 }
 
 /** For a read that throws its faults. */
-export async function readSoundly<T>(read: () => Promise<T>): Promise<T> {
-  const [outcome] = await untilSound(
+export async function retryRead<T>(read: () => Promise<T>): Promise<T> {
+  const [outcome] = await retryWhileFaulty(
     () => Promise.allSettled([read()]),
     ([tried]) => tried.status === 'rejected' && !answerTo(tried.reason) && !(tried.reason instanceof Refusal),
   );

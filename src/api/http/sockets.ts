@@ -25,7 +25,7 @@ import { schema } from '../graphql/schema.js';
 import { checkSize } from '../graphql/size.js';
 import { subscribe } from '../graphql/subscribe.js';
 import type { Headwater } from '../service/headwater.js';
-import { untilSound } from './retry-read.js';
+import { retryWhileFaulty } from './retry-read.js';
 
 const TRY_AGAIN_LATER = 1013;
 /** A close frame's reason has at most 123 bytes. */
@@ -106,7 +106,7 @@ function checkRoom(sockets: ReadonlyMap<object, string>, own: object): void {
 function executeSoundly(args: ExecutionArgs): Promise<ExecutionResult> {
   const { headwater, caller, newReader } = args.contextValue as Context;
   const isQuery = getOperationAST(args.document, args.operationName)?.operation === OperationTypeNode.QUERY;
-  return untilSound(
+  return retryWhileFaulty(
     async () => execute({ ...args, contextValue: new Context(headwater, caller, newReader) }),
     ({ errors = [] }) => isQuery && errors.some(({ originalError }) => isFault(originalError)),
   );
