@@ -15,8 +15,8 @@ const [TRANSACTIONAL, CONTROL] = [1 << 4, 1 << 5];
 
 addJavaSnappy();
 
-type Fetch = FetchOptions<Buffer, Buffer, Buffer, Buffer>;
-type Reply = fetchV13.FetchResponse;
+type FetchRequest = FetchOptions<Buffer, Buffer, Buffer, Buffer>;
+type FetchResponse = fetchV13.FetchResponse;
 
 /** The broker says where each aborted transaction began. It lasts until its producer's next marker. */
 export function emptyAbortedBatches({ records = [], abortedTransactions }: fetchV13.FetchResponsePartition): void {
@@ -60,13 +60,16 @@ export class ReadCommittedConsumer extends Consumer {
     });
   }
 
-  override fetch(options: Fetch, callback?: (error: Error | null, reply?: Reply) => void): Promise<Reply> {
+  override fetch(
+    options: FetchRequest,
+    callback?: (error: Error | null, reply?: FetchResponse) => void,
+  ): Promise<FetchResponse> {
     const fetching = this.fetchCommitted(options);
     fetching.then((reply) => callback?.(null, reply), callback);
     return fetching;
   }
 
-  private async fetchCommitted({ node, topics, connectionPool }: Fetch): Promise<Reply> {
+  private async fetchCommitted({ node, topics, connectionPool }: FetchRequest): Promise<FetchResponse> {
     const broker = (await this.metadata({ topics: this.topics.current })).brokers.get(node);
     if (!broker || !connectionPool) throw new Error('A partition has no leader.');
     for (const partition of topics.flatMap(({ partitions }) => partitions)) {

@@ -3,24 +3,24 @@ import { unique } from '../../../src/base/collections.js';
 import { messageOf } from '../../../src/base/errors.js';
 
 /** A broker gives no reason when it hangs up. */
-const HANG_UP = 'If this goes on, check whether the broker wants TLS, a client certificate or SASL.';
+const CLOSED_HINT = 'If this goes on, check whether the broker wants TLS, a client certificate or SASL.';
 
-function wordsOf(error: unknown): string[] {
-  if (error instanceof AggregateError && error.errors.length > 0) return error.errors.flatMap(wordsOf);
+function messagesOf(error: unknown): string[] {
+  if (error instanceof AggregateError && error.errors.length > 0) return error.errors.flatMap(messagesOf);
   const own = messageOf(error)
     .trim()
     .replace(/(?<![.!])$/, '.');
-  return error instanceof Error && error.cause ? [own, ...wordsOf(error.cause)] : [own];
+  return error instanceof Error && error.cause ? [own, ...messagesOf(error.cause)] : [own];
 }
 
 /** The library wraps a cause in several errors that only count its attempts. */
 export function explain(error: unknown): string {
-  const words = unique(wordsOf(error)).join(' ');
-  return words.includes('Connection closed') ? `${words} ${HANG_UP}` : words;
+  const words = unique(messagesOf(error)).join(' ');
+  return words.includes('Connection closed') ? `${words} ${CLOSED_HINT}` : words;
 }
 
 /** What keeps one topic from being read, if it need not keep the others. */
-export function hindranceOf(error: unknown, topic: string): string | undefined {
+export function topicProblemOf(error: unknown, topic: string): string | undefined {
   if (messageOf(error).startsWith('Unknown topic')) {
     return `Kafka has no topic ${topic}. It will be read once it exists.`;
   }

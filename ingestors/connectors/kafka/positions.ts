@@ -1,6 +1,6 @@
 import { type Consumer, FetchIsolationLevels, ListOffsetTimestamps } from '@platformatic/kafka';
 import { required } from '../../../src/base/collections.js';
-import { type Assignment, nameOf, type Position } from './protocol.js';
+import { nameOf, type Position, type SessionOptions } from './protocol.js';
 
 /**
  * Where to read each partition that the consumer has been given. The library's own choice would fail for ever on an
@@ -8,7 +8,7 @@ import { type Assignment, nameOf, type Position } from './protocol.js';
  */
 export async function startingPositions(
   consumer: Consumer,
-  { settings, startedAt }: Assignment,
+  { settings, startedAt }: SessionOptions,
   warn: (text: string) => void,
 ): Promise<Position[]> {
   const given = (consumer.assignments ?? []).filter(({ topic }) => consumer.topics.has(topic));

@@ -15,7 +15,7 @@ export interface KafkaSettings {
   sasl?: { mechanism: (typeof SASL_MECHANISMS)[number]; username: string; password: string };
 }
 
-export interface Assignment {
+export interface SessionOptions {
   settings: KafkaSettings;
   /** When the server started, in milliseconds. It is what `latest` means. */
   startedAt: number;
@@ -45,7 +45,7 @@ export interface Lag extends Partition {
   lag: number;
 }
 
-export type Notice =
+export type WorkerEvent =
   | { type: 'messages'; messages: Message[] }
   | { type: 'lag'; lags: Lag[] }
   | { type: 'joined'; partitions: Partition[]; memberId: string | null }
@@ -53,7 +53,7 @@ export type Notice =
   | { type: 'failed'; reason: string };
 
 /** `stored` answers `messages`, and lets their offsets be committed. */
-export type Reply = 'stored' | 'stop';
+export type WorkerCommand = 'stored' | 'stop';
 
 /** As Kafka's own tools write it. */
 export function nameOf({ topic, partition }: Partition): string {

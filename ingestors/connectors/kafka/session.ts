@@ -4,16 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Consumer, type Message as Fetched, MessagesStream } from '@platformatic/kafka';
 import { chunks, unique } from '../../../src/base/collections.js';
 import { IDLE_MILLISECONDS, ReadCommittedConsumer } from './consumer.js';
-import { hindranceOf } from './errors.js';
+import { topicProblemOf } from './errors.js';
 import { startingPositions } from './positions.js';
-import { type Assignment, type Message, type Notice, nameOf, type Position } from './protocol.js';
+import { type Message, nameOf, type Position, type SessionOptions, type WorkerEvent } from './protocol.js';
 
-const MESSAGES_AT_ONCE = 500;
+const BATCH_SIZE = 500;
 /** How often it looks for missing topics, and measures the lag while the store keeps it waiting. */
-const LOOK_MILLISECONDS = 2000;
+const CHECK_MILLISECONDS = 2000;
 
 export interface Server {
-  tell(notice: Notice): void;
+  send(notice: WorkerEvent): void;
   /** Resolves once they are durable. */
   store(messages: Message[]): Promise<void>;
 }
@@ -21,23 +21,23 @@ export interface Server {
 export class Session {
   private readonly consumer: Consumer;
   private readonly missing = new Set<string>();
-  private lookedAt = 0;
+  private checkedAt = 0;
   /** The topics and their sizes when it last asked to join. */
-  private layout = '';
+  private joinedTopics = '';
   /** A rebalance has ended since the positions were read, so some may be another member's. */
-  private isStale = false;
+  private hasRebalanced = false;
   private positions: Position[] = [];
   private endOffsets = new Map<string, bigint[]>();
   private committing: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly assignment: Assignment,
+    private readonly options: SessionOptions,
     private readonly server: Server,
   ) {
-    this.consumer = new ReadCommittedConsumer(assignment.settings);
-    this.consumer.memberId = assignment.memberId ?? null;
+    this.consumer = new ReadCommittedConsumer(options.settings);
+    this.consumer.memberId = options.memberId ?? null;
     this.consumer.on('consumer:group:join', () => {
-      this.isStale = true;
+      this.hasRebalanced = true;
     });
   }
 
@@ -63,24 +63,24 @@ export class Session {
   private async consume(): Promise<never> {
     for (;;) {
       await this.joinIfTopicsChanged();
-      if (this.isStale) await this.readUntilRebalance();
+      if (this.hasRebalanced) await this.readUntilRebalance();
       else await sleep(IDLE_MILLISECONDS);
-      this.tellLag();
+      this.reportLag();
     }
   }
 
   /** The library does not notice a topic that appears or gains partitions. */
   private async joinIfTopicsChanged(): Promise<void> {
     const { consumer } = this;
-    if (Date.now() - this.lookedAt > LOOK_MILLISECONDS) {
-      for (const topic of this.assignment.settings.topics) if (!consumer.topics.has(topic)) await this.lookFor(topic);
-      this.lookedAt = Date.now();
+    if (Date.now() - this.checkedAt > CHECK_MILLISECONDS) {
+      for (const topic of this.options.settings.topics) if (!consumer.topics.has(topic)) await this.lookFor(topic);
+      this.checkedAt = Date.now();
     }
     const cluster = await consumer.metadata({ topics: consumer.topics.current });
     const sizes = [...cluster.topics].map(([name, { id, partitionsCount }]) => `${name} ${id} ${partitionsCount}`);
-    const layout = sizes.sort().join();
-    if (layout !== this.layout) await consumer.joinGroup({});
-    this.layout = layout;
+    const joinedTopics = sizes.sort().join();
+    if (joinedTopics !== this.joinedTopics) await consumer.joinGroup({});
+    this.joinedTopics = joinedTopics;
   }
 
   private async lookFor(topic: string): Promise<void> {
@@ -89,25 +89,25 @@ export class Session {
       await consumer.metadata({ topics: [topic] });
       consumer.topics.track(topic);
     } catch (error) {
-      const hindrance = hindranceOf(error, topic);
-      if (!hindrance) throw error;
-      if (!this.missing.has(topic)) this.warn(hindrance);
+      const problem = topicProblemOf(error, topic);
+      if (!problem) throw error;
+      if (!this.missing.has(topic)) this.warn(problem);
       this.missing.add(topic);
     }
   }
 
   /** A stream that outlived a rebalance would go back to the committed offsets, and repeat the messages in hand. */
   private async readUntilRebalance(): Promise<void> {
-    this.isStale = false;
-    this.positions = await startingPositions(this.consumer, this.assignment, (text) => this.warn(text));
+    this.hasRebalanced = false;
+    this.positions = await startingPositions(this.consumer, this.options, (text) => this.warn(text));
     // Without an offset, `latest` would mean a later time after a restart, and what came between would be missed.
     await this.commit(this.positions);
-    this.server.tell({ type: 'joined', partitions: this.positions, memberId: this.consumer.memberId });
+    this.server.send({ type: 'joined', partitions: this.positions, memberId: this.consumer.memberId });
     const topics = unique(this.positions.map(({ topic }) => topic));
     const stream = new MessagesStream(this.consumer, { topics, mode: 'manual', offsets: this.positions });
     // A stream fetches only while it has a reader. Its errors are thrown below.
     stream.on('readable', () => undefined).on('error', () => undefined);
-    while (!this.isStale) {
+    while (!this.hasRebalanced) {
       if (stream.errored) throw stream.errored;
       // Unless it is paused, an idle broker's replies make the stream fetch from the other brokers without limit.
       await this.storeBuffered(stream.pause());
@@ -128,9 +128,9 @@ export class Session {
     // These offsets are also past the markers and aborted batches that follow the last message.
     const fetchedTo = new Map([...stream.offsetsToFetch].map(([key, offset]) => [key.replace(':', '-'), offset]));
     if (messages.length > 0) await this.measureLag();
-    for (const batch of chunks(messages, MESSAGES_AT_ONCE)) {
-      if (this.isStale) return;
-      const measuring = setInterval(() => void this.measureLag(), LOOK_MILLISECONDS);
+    for (const batch of chunks(messages, BATCH_SIZE)) {
+      if (this.hasRebalanced) return;
+      const measuring = setInterval(() => void this.measureLag(), CHECK_MILLISECONDS);
       await this.server.store(batch);
       clearInterval(measuring);
       await this.advance(new Map(batch.map((message) => [nameOf(message), message.offset + 1n])));
@@ -141,7 +141,7 @@ export class Session {
   private async advance(offsets: Map<string, bigint>): Promise<void> {
     const moved = this.positions.filter((position) => (offsets.get(nameOf(position)) ?? 0n) > position.offset);
     await this.commit(moved.map((position) => Object.assign(position, { offset: offsets.get(nameOf(position)) })));
-    this.tellLag();
+    this.reportLag();
   }
 
   private async commit(positions: readonly Position[]): Promise<void> {
@@ -158,18 +158,18 @@ export class Session {
   private async measureLag(): Promise<void> {
     const topics = this.consumer.topics.current;
     this.endOffsets = await this.consumer.listOffsets({ topics }).catch(() => this.endOffsets);
-    this.tellLag();
+    this.reportLag();
   }
 
-  private tellLag(): void {
+  private reportLag(): void {
     const lags = this.positions.map(({ topic, partition, offset }) => {
       const end = this.endOffsets.get(topic)?.[partition] ?? offset;
       return { topic, partition, lag: Math.max(Number(end - offset), 0) };
     });
-    this.server.tell({ type: 'lag', lags });
+    this.server.send({ type: 'lag', lags });
   }
 
   private warn(text: string): void {
-    this.server.tell({ type: 'warning', text });
+    this.server.send({ type: 'warning', text });
   }
 }

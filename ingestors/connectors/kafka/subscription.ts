@@ -5,41 +5,41 @@ import { messageOf } from '../../../src/base/errors.js';
 import { packagePath } from '../../../src/base/package-root.js';
 import { listed } from '../../../src/base/text.js';
 import {
-  type Assignment,
   type KafkaSettings,
   type Lag,
   type Message,
-  type Notice,
   nameOf,
-  type Reply,
+  type SessionOptions,
+  type WorkerCommand,
+  type WorkerEvent,
 } from './protocol.js';
 
 const FIRST_PAUSE_MILLISECONDS = 500;
 const LONGEST_PAUSE_MILLISECONDS = 30_000;
 /** A session that lasted this long was sound, so the pauses start anew. */
-const SOUND_MILLISECONDS = 60_000;
+const STABLE_MILLISECONDS = 60_000;
 const NAMED_PARTITIONS = 20;
 
 export interface Sink {
   /** Resolves once they are durable, however long that takes. It gives up only if the signal is aborted. */
   store(messages: Message[], signal: AbortSignal): Promise<void>;
   /** Without lags, the server is not in the group. */
-  track(lags?: Lag[]): void;
+  setLag(lags?: Lag[]): void;
 }
 
 /** Reads topics until it is closed, whatever becomes of Kafka meanwhile. */
 export class Subscription {
   private readonly closing = new AbortController();
-  private readonly assignment: Assignment;
+  private readonly options: SessionOptions;
   private readonly running: Promise<void>;
-  private lastFault: string | undefined;
+  private lastError: string | undefined;
 
   constructor(
     settings: KafkaSettings,
     private readonly sink: Sink,
     private readonly log: Logger,
   ) {
-    this.assignment = { settings, startedAt: Date.now() };
+    this.options = { settings, startedAt: Date.now() };
     this.running = this.run();
   }
 
@@ -54,7 +54,7 @@ export class Subscription {
     for (let pause = FIRST_PAUSE_MILLISECONDS; !signal.aborted; ) {
       const began = Date.now();
       await this.session().catch((error: unknown) => this.fail(messageOf(error)));
-      if (Date.now() - began > SOUND_MILLISECONDS) pause = FIRST_PAUSE_MILLISECONDS;
+      if (Date.now() - began > STABLE_MILLISECONDS) pause = FIRST_PAUSE_MILLISECONDS;
       await sleep(pause, undefined, { signal }).catch(() => undefined);
       pause = Math.min(2 * pause, LONGEST_PAUSE_MILLISECONDS);
     }
@@ -63,46 +63,46 @@ export class Subscription {
   private async session(): Promise<void> {
     const { signal } = this.closing;
     const worker = new Worker(packagePath('dist/ingestors/connectors/kafka/worker.js'), {
-      workerData: this.assignment,
+      workerData: this.options,
     });
-    const reply = (word: Reply): void => worker.postMessage(word, []);
+    const send = (command: WorkerCommand): void => worker.postMessage(command, []);
     let storing = Promise.resolve();
-    const stop = (): void => void storing.then(() => reply('stop'));
+    const stop = (): void => void storing.then(() => send('stop'));
     signal.addEventListener('abort', stop);
     worker.on('error', (error) => this.fail(messageOf(error)));
-    worker.on('message', (notice: Notice) => {
-      if (notice.type !== 'messages') return this.note(notice);
+    worker.on('message', (event: WorkerEvent) => {
+      if (event.type !== 'messages') return this.handle(event);
       if (signal.aborted) return;
-      storing = this.sink.store(notice.messages, signal).then(
-        () => reply('stored'),
+      storing = this.sink.store(event.messages, signal).then(
+        () => send('stored'),
         (error: unknown) => {
           this.fail(messageOf(error));
-          reply('stop');
+          send('stop');
         },
       );
     });
     await new Promise((resolve) => worker.once('exit', resolve));
     signal.removeEventListener('abort', stop);
-    this.sink.track();
+    this.sink.setLag();
     await storing;
   }
 
-  private note(notice: Exclude<Notice, { type: 'messages' }>): void {
-    if (notice.type === 'lag') this.sink.track(notice.lags);
-    else if (notice.type === 'warning') this.log.warn(notice.text);
-    else if (notice.type === 'failed') this.fail(notice.reason);
+  private handle(event: Exclude<WorkerEvent, { type: 'messages' }>): void {
+    if (event.type === 'lag') this.sink.setLag(event.lags);
+    else if (event.type === 'warning') this.log.warn(event.text);
+    else if (event.type === 'failed') this.fail(event.reason);
     else {
-      const names = listed(notice.partitions.map(nameOf), NAMED_PARTITIONS) || 'no partition, as others have them all';
-      this.log.info(`In the Kafka group ${this.assignment.settings.group}, reading ${names}.`);
-      this.assignment.memberId = notice.memberId;
-      this.lastFault = undefined;
+      const names = listed(event.partitions.map(nameOf), NAMED_PARTITIONS) || 'no partition, as others have them all';
+      this.log.info(`In the Kafka group ${this.options.settings.group}, reading ${names}.`);
+      this.options.memberId = event.memberId;
+      this.lastError = undefined;
     }
   }
 
   private fail(reason: string): void {
-    if (!this.closing.signal.aborted && reason !== this.lastFault) {
+    if (!this.closing.signal.aborted && reason !== this.lastError) {
       this.log.warn(`Cannot read from Kafka, and will keep trying. ${reason}`);
     }
-    this.lastFault = reason;
+    this.lastError = reason;
   }
 }

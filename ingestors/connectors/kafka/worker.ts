@@ -4,27 +4,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { required } from '../../../src/base/collections.js';
 import { explain } from './errors.js';
-import type { Assignment, Notice, Reply } from './protocol.js';
+import type { SessionOptions, WorkerCommand, WorkerEvent } from './protocol.js';
 import { Session } from './session.js';
 
 const LEAVING_MILLISECONDS = 3000;
 
 const port = required(parentPort, 'the server');
-const awaited: Partial<Record<Reply, () => void>> = {};
-port.on('message', (reply: Reply) => awaited[reply]?.());
+const awaited: Partial<Record<WorkerCommand, () => void>> = {};
+port.on('message', (reply: WorkerCommand) => awaited[reply]?.());
 
-function next(reply: Reply): Promise<void> {
+function next(reply: WorkerCommand): Promise<void> {
   return new Promise((resolve) => {
     awaited[reply] = resolve;
   });
 }
 
-function tell(notice: Notice): void {
+function tell(notice: WorkerEvent): void {
   port.postMessage(notice);
 }
 
-const session = new Session(workerData as Assignment, {
-  tell,
+const session = new Session(workerData as SessionOptions, {
+  send: tell,
   store(messages) {
     tell({ type: 'messages', messages });
     return next('stored');

@@ -14,7 +14,7 @@ import { setAside } from './set-aside.js';
 const READ_AT_ONCE = 100;
 const PAUSE_MILLISECONDS = 500;
 /** How often an event must fail, in a store that answers, before the fault is taken to be its own. */
-const STRIKES = 3;
+const MAX_ATTEMPTS = 3;
 const UNWRITABLE = "The event could not be written. The cause is in the server's log.";
 
 interface Failure {
@@ -30,12 +30,12 @@ export class KafkaIntake implements Sink {
     private readonly log: Logger,
   ) {}
 
-  track(lags?: Lag[]): void {
-    this.metrics.track(lags);
+  setLag(lags?: Lag[]): void {
+    this.metrics.setLag(lags);
   }
 
   async store(messages: Message[], signal: AbortSignal): Promise<void> {
-    let [pending, strikes, hasWaited] = [messages, 0, false];
+    let [pending, attempts, hasWaited] = [messages, 0, false];
     for (;;) {
       try {
         this.headwater.checkServing();
@@ -43,16 +43,16 @@ export class KafkaIntake implements Sink {
         pending = failures.map(({ message }) => message);
         const outage = failures.find(({ error }) => error instanceof Unavailable);
         if (outage) throw outage.error;
-        const isClear = failures.every(({ error }) => error instanceof InvalidInput);
+        const allInvalid = failures.every(({ error }) => error instanceof InvalidInput);
         // This throws if the store fails everybody, as it does with a changed password.
-        if (!isClear) await this.headwater.settledHead();
-        if (isClear || ++strikes >= STRIKES) {
+        if (!allInvalid) await this.headwater.settledHead();
+        if (allInvalid || ++attempts >= MAX_ATTEMPTS) {
           await this.reject(failures);
           break;
         }
       } catch (error) {
         if (!hasWaited) this.log.warn(`Kafka messages wait for the store. ${messageOf(error)}`);
-        [strikes, hasWaited] = [0, true];
+        [attempts, hasWaited] = [0, true];
       }
       await sleep(PAUSE_MILLISECONDS, undefined, { signal });
     }

@@ -37,7 +37,7 @@ export class KafkaMetrics {
     this.messages.inc({ topic, outcome });
   }
 
-  track(lags?: readonly Lag[]): void {
+  setLag(lags?: readonly Lag[]): void {
     this.connected.set(lags ? 1 : 0);
     this.lag.reset();
     for (const { topic, partition, lag } of lags ?? []) this.lag.set({ topic, partition }, lag);
