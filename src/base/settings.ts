@@ -50,7 +50,7 @@ export const VARIABLES = [
 
 export type Variable = (typeof VARIABLES)[number];
 
-const MOST_SLIPS = 2;
+const MAX_EDIT_DISTANCE = 2;
 
 export function variable(name: Variable): string | undefined {
   return process.env[name]?.trim() || undefined;
@@ -81,7 +81,8 @@ export function itemsOf(text: string): string[] {
 export function misspeltVariables(environment: NodeJS.ProcessEnv): string[] {
   return Object.keys(environment).flatMap((name) => {
     const meant = closest(name.toUpperCase(), VARIABLES);
-    const isNear = name !== meant && distance(name.toUpperCase(), meant) <= MOST_SLIPS && !(meant in environment);
+    const isNear =
+      name !== meant && distance(name.toUpperCase(), meant) <= MAX_EDIT_DISTANCE && !(meant in environment);
     return isNear ? `${name} is not a setting. Did you mean ${meant}?` : [];
   });
 }

@@ -4,7 +4,7 @@ import { describe } from '../../../src/model/facts/input.js';
 import type { Row } from '../csv/table.js';
 import type { SnapshotField } from '../snapshot/write.js';
 import type { Heading } from './layout.js';
-import { shapeOf } from './structs.js';
+import { parseType } from './structs.js';
 
 type Cells = Row<Heading>['cells'];
 
@@ -32,7 +32,7 @@ function valueOf(cell: string | undefined): string | undefined {
   return cell === undefined || NULL.test(cell) ? undefined : cell;
 }
 
-function truthOf(cell: string | undefined, heading: string): boolean | undefined {
+function booleanOf(cell: string | undefined, heading: string): boolean | undefined {
   const text = valueOf(cell);
   if (text === undefined) return undefined;
   if (YES.test(text) || NO.test(text)) return YES.test(text);
@@ -63,8 +63,8 @@ function typeOf(cells: Cells): string | undefined {
 }
 
 function nullabilityOf({ nullable, notNull }: Cells): boolean | undefined {
-  const isRequired = truthOf(notNull, 'notnull');
-  return isRequired === undefined ? truthOf(nullable, 'is_nullable') : !isRequired;
+  const isRequired = booleanOf(notNull, 'notnull');
+  return isRequired === undefined ? booleanOf(nullable, 'is_nullable') : !isRequired;
 }
 
 /** `databaseOf` gives the first part of a name, if the engine has one. Undefined for what is no live column of a user's. */
@@ -78,11 +78,11 @@ export function readColumn(
   }
   const database = databaseOf(valueOf(cells.database));
   const isSystem = SYSTEM_SCHEMA.test(schema) || (database === undefined && MYSQL_SCHEMA.test(schema));
-  if (isSystem || valueOf(cells.deleted) || truthOf(cells.pseudo, 'is_system_defined')) return undefined;
+  if (isSystem || valueOf(cells.deleted) || booleanOf(cells.pseudo, 'is_system_defined')) return undefined;
 
   const prefix = database === undefined ? `${schema}.` : `${database}.${schema}.`;
   const { path = column } = cells;
-  const { type, fields } = shapeOf(typeOf(cells));
+  const { type, fields } = parseType(typeOf(cells));
   return {
     where,
     prefix,

@@ -87,10 +87,10 @@ function datasetOf(name: string, columns: Column[], problems: FileProblem[]): Sn
   const fileOf = ({ where }: Column): string => where.replace(/:\d+$/, '');
   for (const [path, [first, ...others]] of byPath) {
     // Two exports of one table are two moments, and their union would hide what was dropped between them.
-    const rival = others.find((other) => fileOf(other) !== fileOf(first) || other.field.type !== first.field.type);
-    if (!rival) continue;
+    const duplicate = others.find((other) => fileOf(other) !== fileOf(first) || other.field.type !== first.field.type);
+    if (!duplicate) continue;
     const message = `${name}.${path} is at ${first.where} too. Send exports of different times one by one`;
-    problems.push({ kind: 'error', where: rival.where, message });
+    problems.push({ kind: 'error', where: duplicate.where, message });
     break;
   }
   const described = (field: SnapshotField, path: string): SnapshotField => ({

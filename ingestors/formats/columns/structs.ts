@@ -3,7 +3,7 @@ import type { SnapshotField } from '../snapshot/write.js';
 
 const STRUCT = /^((?:array\s*<\s*)*)struct\s*<(.*)>$/is;
 const MEMBER = /^(?:`([^`]+)`|([^\s:<(]+))[\s:]+(.+)$/s;
-const DEEPEST = 50;
+const MAX_DEPTH = 50;
 
 /** Splits at the commas that are in no brackets or quotes. The list ends at the bracket that closes it. */
 function membersOf(list: string): string[] {
@@ -19,12 +19,12 @@ function membersOf(list: string): string[] {
 }
 
 /** A struct's own type leaves its fields out, so that a change of one of them is not also a change of it. */
-export function shapeOf(type: string | undefined, depth: number = 0): Pick<SnapshotField, 'type' | 'fields'> {
+export function parseType(type: string | undefined, depth: number = 0): Pick<SnapshotField, 'type' | 'fields'> {
   const [, arrays = '', list] = STRUCT.exec(type ?? '') ?? [];
-  if (list === undefined || depth > DEEPEST) return { type };
+  if (list === undefined || depth > MAX_DEPTH) return { type };
   const fields = membersOf(list).flatMap((member) => {
     const [, quoted, name = quoted, rest = ''] = MEMBER.exec(member.trim()) ?? [];
-    return name === undefined ? [] : { name, ...shapeOf(rest.replace(/ NOT NULL$/i, ''), depth + 1) };
+    return name === undefined ? [] : { name, ...parseType(rest.replace(/ NOT NULL$/i, ''), depth + 1) };
   });
   const levels = arrays.split('<').length - 1;
   return { type: `${'ARRAY<'.repeat(levels)}STRUCT${'>'.repeat(levels)}`, fields };

@@ -19,19 +19,22 @@ export interface Header<Key extends string> {
   /** A workbook has none. */
   delimiter?: string;
   cells: string[];
-  places: Map<Key, number[]>;
+  columnIndexes: Map<Key, number[]>;
 }
 
 const DELIMITERS = [',', ';', '\t', '|'];
-const MOST_LINES_ABOVE = 100;
+const MAX_LINES_ABOVE = 100;
 const LONGEST_HEADER = 100_000;
 
-function plain(heading: string): string {
+function normalised(heading: string): string {
   return heading.toLowerCase().replace(/[^\p{L}\d]/gu, '');
 }
 
-function placesOf<Key extends string>(cells: string[], { headings, lists = [] }: Layout<Key>): Map<Key, number[]> {
-  const names = cells.map(plain);
+function columnIndexesOf<Key extends string>(
+  cells: string[],
+  { headings, lists = [] }: Layout<Key>,
+): Map<Key, number[]> {
+  const names = cells.map(normalised);
   const places = (Object.keys(headings) as Key[]).map((key): [Key, number[]] => {
     const all = lists.includes(key)
       ? names.flatMap((name, index) => (headings[key].includes(name.replace(/\d{1,3}$/, '')) ? index : []))
@@ -42,16 +45,16 @@ function placesOf<Key extends string>(cells: string[], { headings, lists = [] }:
 }
 
 function headerIn<Key extends string>(cells: string[], index: number, layout: Layout<Key>): Header<Key> | undefined {
-  const places = placesOf(cells, layout);
+  const places = columnIndexesOf(cells, layout);
   return layout.needs.every((keys) => keys.some((key) => places.has(key)))
-    ? { line: index + 1, cells, places }
+    ? { line: index + 1, cells, columnIndexes: places }
     : undefined;
 }
 
 /** The first line that has the needed headings under some delimiter. So titles and Excel's `sep=` line are passed over. */
 export function findHeader<Key extends string>(text: string, layout: Layout<Key>): Required<Header<Key>> {
   if (text.trim() === '') throw new InvalidInput('it is empty');
-  const lines = text.split('\n', MOST_LINES_ABOVE + 1);
+  const lines = text.split('\n', MAX_LINES_ABOVE + 1);
   const [, declared] = /^"?sep=([^"])/i.exec(text) ?? [];
   for (const [index, line] of lines.entries()) {
     for (const delimiter of declared ? [declared, ...DELIMITERS] : DELIMITERS) {
@@ -63,7 +66,7 @@ export function findHeader<Key extends string>(text: string, layout: Layout<Key>
 }
 
 export function headerAmong<Key extends string>(rows: string[][], layout: Layout<Key>): Header<Key> | undefined {
-  return rows.slice(0, MOST_LINES_ABOVE + 1).flatMap((cells, index) => headerIn(cells, index, layout) ?? [])[0];
+  return rows.slice(0, MAX_LINES_ABOVE + 1).flatMap((cells, index) => headerIn(cells, index, layout) ?? [])[0];
 }
 
 export function noHeader({ described }: Pick<Layout<string>, 'described'>): string {

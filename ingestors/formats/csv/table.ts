@@ -42,7 +42,7 @@ function commonestWidth(records: readonly CsvRecord[]): number {
   return groups.sort(([, a], [, b]) => b.length - a.length)[0]?.[0] ?? 0;
 }
 
-function cellsByKey<Key extends string>(cells: string[], { places }: Header<Key>): Row<Key>['cells'] {
+function cellsByKey<Key extends string>(cells: string[], { columnIndexes: places }: Header<Key>): Row<Key>['cells'] {
   const byKey: Row<Key>['cells'] = {};
   for (const [key, indexes] of places) {
     const text = indexes
@@ -83,9 +83,9 @@ function tableOf<Key extends string>(
       rows.push({ where, cells: cellsByKey(cells, header), width: cells.length, filled });
     }
   }
-  const used = new Set([...header.places.values()].flat());
+  const used = new Set([...header.columnIndexes.values()].flat());
   const unused = header.cells.filter((heading, index) => heading !== '' && !used.has(index));
-  return { file: source.name, modified: source.modified, keys: new Set(header.places.keys()), unused, rows };
+  return { file: source.name, modified: source.modified, keys: new Set(header.columnIndexes.keys()), unused, rows };
 }
 
 async function readCsv<Key extends string>(

@@ -5,14 +5,14 @@ import { decode } from '../files/decode.js';
 import type { Source } from '../files/sources.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from '../files/windows-1252.js';
 
-export const MOST_MEGABYTES = 256;
+export const MAX_MEGABYTES = 256;
 
 export async function bytesOf(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
   for await (const chunk of stream) {
     length += chunk.length;
-    if (length > MOST_MEGABYTES * 2 ** 20) throw new InvalidInput(`it is larger than ${MOST_MEGABYTES} MB: split it`);
+    if (length > MAX_MEGABYTES * 2 ** 20) throw new InvalidInput(`it is larger than ${MAX_MEGABYTES} MB: split it`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

@@ -2,7 +2,7 @@
 import { strFromU8, unzipSync } from 'fflate';
 import readWorkbook from 'read-excel-file/node';
 import { InvalidInput, messageOf } from '../../../src/base/errors.js';
-import { MOST_MEGABYTES } from './text.js';
+import { MAX_MEGABYTES } from './text.js';
 
 export interface Sheet {
   name: string;
@@ -11,15 +11,15 @@ export interface Sheet {
 }
 
 const MERGED = /<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]+)(\d+):[A-Z]+(\d+)"/g;
-const FAILED = /<(?:\w+:)?c\s(?=[^>]*?\bt="e")[^>]*?\br="([A-Z]+)(\d+)"[^>]*>[^#]*(#[^<]*)/g;
+const ERROR_CELL = /<(?:\w+:)?c\s(?=[^>]*?\bt="e")[^>]*?\br="([A-Z]+)(\d+)"[^>]*>[^#]*(#[^<]*)/g;
 
 /** The XML of each sheet, in the workbook's order. */
-function sourcesOf(bytes: Buffer): string[] {
+function sheetXmlOf(bytes: Buffer): string[] {
   let size = 0;
   const files = unzipSync(bytes, {
     filter({ name, originalSize }) {
       size += originalSize;
-      if (size > MOST_MEGABYTES * 2 ** 20) throw new InvalidInput(`it is larger than ${MOST_MEGABYTES} MB: split it`);
+      if (size > MAX_MEGABYTES * 2 ** 20) throw new InvalidInput(`it is larger than ${MAX_MEGABYTES} MB: split it`);
       return /^xl\/.*\.(?:xml|rels)$/.test(name);
     },
   });
@@ -40,7 +40,7 @@ function columnAt(letters: string): number {
 
 /** The library leaves a failed formula blank, and all but the first row of a merged cell. Either would drop a tag unseen. */
 function fillBlanks(rows: string[][], xml: string): void {
-  for (const [, letters = '', line, error = ''] of xml.matchAll(FAILED)) {
+  for (const [, letters = '', line, error = ''] of xml.matchAll(ERROR_CELL)) {
     rows[Number(line) - 1]?.splice(columnAt(letters), 1, error);
   }
   for (const [, letters = '', first, last] of xml.matchAll(MERGED)) {
@@ -56,7 +56,7 @@ function textIn(cell: unknown): string {
 
 export async function sheetsOf(bytes: Buffer): Promise<Sheet[]> {
   try {
-    const sources = sourcesOf(bytes);
+    const sources = sheetXmlOf(bytes);
     return (await readWorkbook(bytes)).map(({ sheet: name, data }, index) => {
       const rows = data.map((row) => row.map(textIn));
       fillBlanks(rows, sources[index] ?? '');

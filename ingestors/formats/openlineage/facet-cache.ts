@@ -16,52 +16,53 @@ export interface ReadFacet<R> {
   warnings?: string[];
 }
 
-interface Known {
+interface Cached {
   context: string;
   read: ReadFacet<object>;
 }
 
 const RECENT_CHARACTERS = 48_000_000;
 /** Outside the heap. A facet shrinks to a tenth, so this holds the lineage of some two million columns. */
-const PACKED_BYTES = 128_000_000;
+const COMPRESSED_BYTES = 128_000_000;
 const OVERHEAD = 400;
 /** A shorter facet is quicker to read again than to unpack. */
-const SHORTEST_PACKED = 3000;
+const MIN_COMPRESSED_LENGTH = 3000;
 
-const packed = new LRUCache<string, Buffer>({
-  maxSize: PACKED_BYTES,
+const compressed = new LRUCache<string, Buffer>({
+  maxSize: COMPRESSED_BYTES,
   sizeCalculation: ({ length }) => length + OVERHEAD,
 });
-const recent = new LRUCache<string, Known>({
+const recent = new LRUCache<string, Cached>({
   maxSize: RECENT_CHARACTERS,
   sizeCalculation: ({ read }) => read.content.text.length + OVERHEAD,
-  dispose(known, id) {
-    if (known.read.content.text.length >= SHORTEST_PACKED && !packed.has(id)) packed.set(id, pack(known));
+  dispose(cached, id) {
+    if (cached.read.content.text.length >= MIN_COMPRESSED_LENGTH && !compressed.has(id))
+      compressed.set(id, compress(cached));
   },
 });
 
-export function pack(known: Known): Buffer {
+export function compress(cached: Cached): Buffer {
   // A copy, since zlib's result holds on to a far larger buffer.
-  return Buffer.from(deflateRawSync(JSON.stringify(known), { level: 1 }));
+  return Buffer.from(deflateRawSync(JSON.stringify(cached), { level: 1 }));
 }
 
-export function unpack(bytes: Buffer): Known {
+export function decompress(bytes: Buffer): Cached {
   return JSON.parse(inflateRawSync(bytes).toString(), (_, value: unknown) =>
     isObject(value) && typeof value.digest === 'string' ? new Content(undefined, value.text as string) : value,
-  ) as Known;
+  ) as Cached;
 }
 
-function knownAs(id: string): Known | undefined {
-  const bytes = recent.has(id) ? undefined : packed.get(id);
-  if (bytes) recent.set(id, unpack(bytes));
+function lookUp(id: string): Cached | undefined {
+  const bytes = recent.has(id) ? undefined : compressed.get(id);
+  if (bytes) recent.set(id, decompress(bytes));
   return recent.get(id);
 }
 
 /** Calls `read` unless an equal facet was read in the same `context`, which names all else that the result depends on. */
 export function readCached<R>(facet: unknown, context: string, read: () => ReadFacet<R>): ReadFacet<R> {
   const id = shortDigest(JSON.stringify(facet));
-  const known = knownAs(id);
-  if (known?.context === context) return known.read;
+  const cached = lookUp(id);
+  if (cached?.context === context) return cached.read;
   const fresh = read();
   recent.set(id, { context, read: fresh });
   return fresh;

@@ -28,7 +28,7 @@ import { readColumnLineage, readExplicitLineage, readJobLineage } from './lineag
 import { readAssertions, readRoster, readRowCount, readTests } from './quality-facets.js';
 import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './write-facets.js';
 
-export interface Meaning<R> {
+export interface FacetReader<R> {
   read(facet: JsonObject, warnings: string[]): Partial<R>;
   /** What follows from having to skip this facet. */
   malformed?: Partial<R>;
@@ -37,9 +37,9 @@ export interface Meaning<R> {
 }
 
 /** The facets of one place in an event. */
-export interface Place<R> {
+export interface FacetScope<R> {
   id: string;
-  meanings: Map<string, Meaning<R>>;
+  readers: Map<string, FacetReader<R>>;
 }
 
 type Quality = Pick<DatasetReport, 'tests' | 'testRoster' | 'rowCount'>;
@@ -93,7 +93,7 @@ function readLifecycle({ lifecycleStateChange, previousIdentifier }: JsonObject)
 
 const PARTIAL = { partial: true };
 
-const SUBJECT: [string, Meaning<SubjectReport>][] = [
+const SUBJECT: [string, FacetReader<SubjectReport>][] = [
   ['tags', { read: ({ tags }) => ({ tags: labels(tags, 'tags', readTag) }), deleted: { tags: new Content([]) } }],
   [
     'ownership',
@@ -108,19 +108,19 @@ const SUBJECT: [string, Meaning<SubjectReport>][] = [
   ],
 ];
 
-const ASSERTIONS: Meaning<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };
+const ASSERTIONS: FacetReader<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };
 
 /** Producers put these among a dataset's own facets, or among those of its use. */
-export const QUALITY = new Map<string, Meaning<Quality>>([
+export const QUALITY = new Map<string, FacetReader<Quality>>([
   ['dataQualityAssertions', ASSERTIONS],
   ['greatExpectations_assertions', ASSERTIONS],
   ['dataQualityMetrics', { read: readRowCount }],
   ['outputStatistics', { read: readRowCount }],
 ]);
 
-export const DATASET: Place<DatasetReport> = {
+export const DATASET: FacetScope<DatasetReport> = {
   id: 'dataset',
-  meanings: new Map<string, Meaning<DatasetReport>>([
+  readers: new Map<string, FacetReader<DatasetReport>>([
     ...SUBJECT,
     ...QUALITY,
     ['dbt_tests', { read: readRoster }],
@@ -161,9 +161,9 @@ export const DATASET: Place<DatasetReport> = {
   ]),
 };
 
-export const JOB: Place<JobReport> = {
+export const JOB: FacetScope<JobReport> = {
   id: 'job',
-  meanings: new Map<string, Meaning<JobReport>>([
+  readers: new Map<string, FacetReader<JobReport>>([
     ...SUBJECT,
     [
       'jobType',
@@ -179,13 +179,13 @@ export const JOB: Place<JobReport> = {
   ]),
 };
 
-const PARENT: Meaning<RunReport> = {
+const PARENT: FacetReader<RunReport> = {
   read: (facet) => ({
     parent: { job: readName(facet.job, 'job'), runId: readFilledText(dig(facet, 'run', 'runId'), 'run.runId') },
   }),
 };
 
-function notebookIn(settings: string): Meaning<RunReport> {
+function notebookIn(settings: string): FacetReader<RunReport> {
   return {
     read(facet) {
       const notebook = optionalText(dig(facet, settings, NOTEBOOK_PATH));
@@ -194,9 +194,9 @@ function notebookIn(settings: string): Meaning<RunReport> {
   };
 }
 
-export const RUN: Place<RunReport> = {
+export const RUN: FacetScope<RunReport> = {
   id: 'run',
-  meanings: new Map<string, Meaning<RunReport>>([
+  readers: new Map<string, FacetReader<RunReport>>([
     ['parent', PARENT],
     // The key that Airflow's first integration used.
     ['parentRun', PARENT],
@@ -211,7 +211,7 @@ export const RUN: Place<RunReport> = {
 
 type Usage = Quality & Pick<DatasetReport, 'subset'>;
 
-export const USAGE: Place<Usage> = {
+export const USAGE: FacetScope<Usage> = {
   id: 'usage',
-  meanings: new Map<string, Meaning<Usage>>([...QUALITY, ['subset', { read: readSubset }]]),
+  readers: new Map<string, FacetReader<Usage>>([...QUALITY, ['subset', { read: readSubset }]]),
 };

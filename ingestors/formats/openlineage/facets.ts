@@ -13,7 +13,7 @@ import type { Facets } from '../../../src/model/facts/reports.js';
 import { scrubText } from '../../../src/model/facts/secrets.js';
 import { stripLiterals } from '../../../src/model/facts/sql-literals.js';
 import { type ReadFacet, readCached } from './facet-cache.js';
-import type { Place } from './facet-meanings.js';
+import type { FacetScope } from './facet-meanings.js';
 
 export interface ReadOptions {
   stripsLiterals?: boolean;
@@ -27,9 +27,9 @@ export interface Reading extends ReadOptions, Cleaning {
   warnings: string[];
 }
 
-function readFacet<R>(place: Place<R>, key: string, body: unknown): ReadFacet<R> {
+function readFacet<R>(scope: FacetScope<R>, key: string, body: unknown): ReadFacet<R> {
   const content = new Content(body);
-  const meaning = place.meanings.get(key);
+  const meaning = scope.readers.get(key);
   const skipped = (problem: string): ReadFacet<R> => ({ content, problem, meaning: meaning?.malformed });
   if (!isObject(body)) return skipped(`it must be an object, but it is ${describe(body)}.`);
   if (body._deleted === true) return { content, deleted: true, meaning: meaning?.deleted };
@@ -44,15 +44,15 @@ function readFacet<R>(place: Place<R>, key: string, body: unknown): ReadFacet<R>
 }
 
 function cleanAndRead<R>(
-  place: Place<R>,
+  scope: FacetScope<R>,
   key: string,
   sent: unknown,
   { stripsLiterals = false, rules }: Reading,
 ): ReadFacet<R> {
-  if (rules === 'none') return readCached(sent, `${place.id} journalled ${key}`, () => readFacet(place, key, sent));
-  return readCached(sent, `${place.id} ${stripsLiterals} ${key}`, () => {
+  if (rules === 'none') return readCached(sent, `${scope.id} journalled ${key}`, () => readFacet(scope, key, sent));
+  return readCached(sent, `${scope.id} ${stripsLiterals} ${key}`, () => {
     const { current, former } = underBothRules(stripsLiterals ? stripLiterals(sent, key) : sent, key);
-    const read = readFacet(place, key, current);
+    const read = readFacet(scope, key, current);
     return former === undefined ? read : { ...read, former: new Content(former) };
   });
 }
@@ -65,7 +65,7 @@ export interface ReadFacets<R> {
 }
 
 /** Reads one map of facets. A malformed one is skipped with a warning. */
-export function readFacets<R>(place: Place<R>, sent: unknown, path: string, reading: Reading): ReadFacets<R> {
+export function readFacets<R>(scope: FacetScope<R>, sent: unknown, path: string, reading: Reading): ReadFacets<R> {
   const { warnings } = reading;
   const facets: Facets = new Map();
   const meaning: Partial<R> = {};
@@ -80,7 +80,7 @@ export function readFacets<R>(place: Place<R>, sent: unknown, path: string, read
     .map(([sentKey, body]): [string, Content | null] => {
       const key = scrubText(sentKey);
       if (body === null) return [key, null];
-      const read = cleanAndRead(place, key, body, reading);
+      const read = cleanAndRead(scope, key, body, reading);
       const content = (reading.rules === 'former' && read.former) || read.content;
       if (read.former) reading.differs = true;
       if (read.problem) warnings.push(`Skipped ${path}.${key}: ${read.problem}`);

@@ -47,7 +47,7 @@ function cleaned(object: JsonObject, reading: Reading, ready: JsonObject): JsonO
 }
 
 /** All of a dataset but its name. */
-function readFacetsOf(
+function readDatasetFacets(
   dataset: JsonObject,
   path: string,
   usageKey: string,
@@ -61,26 +61,26 @@ function readFacetsOf(
 }
 
 /** An input or output. One that has no proper name is journalled, and has no report. */
-function readListed(
+function readInputOrOutput(
   value: unknown,
   path: string,
   usageKey: string,
   reading: Reading,
 ): { journalled: unknown; report?: DatasetReport } {
   const { journalled, report } = isObject(value)
-    ? readFacetsOf(value, path, usageKey, reading)
+    ? readDatasetFacets(value, path, usageKey, reading)
     : { journalled: cleanMember(value, '', reading) };
   const name = unlessMalformed(path, reading.warnings, () => readName(journalled, path));
   return { journalled, report: name && report && Object.assign(report, { name }) };
 }
 
 /** Reading a dataset gives no right to label, describe or link it. */
-function asInput(value: unknown, path: string, { mayWrite, warnings }: Reading): unknown {
+function withoutForbiddenFacets(value: unknown, path: string, { mayWrite, warnings }: Reading): unknown {
   if (!mayWrite || !isObject(value) || !isObject(value.facets) || mayWrite(scrubText(String(value.namespace)))) {
     return value;
   }
   const entries = Object.entries(value.facets);
-  const isDeclaring = (key: string): boolean => key !== 'schema' && !QUALITY.has(key) && DATASET.meanings.has(key);
+  const isDeclaring = (key: string): boolean => key !== 'schema' && !QUALITY.has(key) && DATASET.readers.has(key);
   for (const [key] of entries.filter(([name]) => isDeclaring(name))) {
     warnings.push(`Skipped ${path}.facets.${key}: the sender may not write in that namespace.`);
   }
@@ -116,9 +116,11 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
   const run = event.run === undefined || event.run === null ? undefined : readRun(event.run, reading);
   const job = readJob(event.job, reading);
   const inputs = readList(event.inputs, 'inputs', (item, path) =>
-    readListed(asInput(item, path, reading), path, 'inputFacets', reading),
+    readInputOrOutput(withoutForbiddenFacets(item, path, reading), path, 'inputFacets', reading),
   );
-  const outputs = readList(event.outputs, 'outputs', (item, path) => readListed(item, path, 'outputFacets', reading));
+  const outputs = readList(event.outputs, 'outputs', (item, path) =>
+    readInputOrOutput(item, path, 'outputFacets', reading),
+  );
   // Tests that name no dataset can only be about a run's one input.
   if (run?.report.tests && inputs[0]?.report && inputs.length === 1) inputs[0].report.tests ??= run.report.tests;
   if (event.dataset) warnings.push('Skipped dataset: an event with a job lists its datasets in inputs and outputs.');
@@ -146,7 +148,12 @@ function readJobEvent(event: JsonObject, reading: Reading): Read<Omit<JobEvent, 
 }
 
 function readDatasetEvent(event: JsonObject, reading: Reading): Read<Omit<DatasetEvent, 'stamp'>> {
-  const { journalled, report } = readFacetsOf(readObject(event.dataset, 'dataset'), 'dataset', 'outputFacets', reading);
+  const { journalled, report } = readDatasetFacets(
+    readObject(event.dataset, 'dataset'),
+    'dataset',
+    'outputFacets',
+    reading,
+  );
   const dataset = Object.assign(report, { name: readName(journalled, 'dataset') });
   return {
     journalled: cleaned(event, reading, { dataset: journalled }),

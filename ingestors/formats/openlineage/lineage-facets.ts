@@ -33,7 +33,7 @@ function readTransformation(value: unknown, path: string): Transformation {
   };
 }
 
-class StatementBuilder {
+class LineageBuilder {
   readonly sources: Name[] = [];
   readonly edges: StatedEdge[] = [];
   readonly targets: string[] = [];
@@ -77,7 +77,7 @@ export function readColumnLineage(
   facet: JsonObject,
   warnings: string[],
 ): Pick<DatasetReport, 'columnLineage' | 'partial'> {
-  const builder = new StatementBuilder();
+  const builder = new LineageBuilder();
   const addEdge = (input: unknown, path: string, target: string | null, markedMasked?: boolean): void => {
     const isNamed = unlessMalformed(
       path,
@@ -112,7 +112,7 @@ function datasetInputs(inputs: unknown, path: string, read: (input: JsonObject, 
 
 /** Reads the `lineage` facet of a dataset, or one entry of a job's. */
 export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Content<PackedLineage> {
-  const builder = new StatementBuilder();
+  const builder = new LineageBuilder();
   const readInto =
     (target: string | null) =>
     (input: JsonObject, path: string): void => {

@@ -18,7 +18,7 @@ import {
 } from '../../../src/model/facts/input.js';
 import { type Cleaning, cleanMember, type RedactionRules } from '../../../src/model/facts/redaction/rules.js';
 import { EVENT_TYPES, type Observation, type Snapshot } from '../../../src/model/facts/reports.js';
-import { readRoutines, withBareRoutines } from './routines.js';
+import { readRoutines, withoutRoutineLiterals } from './routines.js';
 
 function readScope(complete: unknown): string | undefined {
   if (complete === undefined || complete === null || complete === false) return undefined;
@@ -51,7 +51,10 @@ export function readSnapshot(
 ): Observation {
   checkDepth(sent);
   const cleaning: Cleaning = { rules };
-  const snapshot = readObject(cleanMember(stripsLiterals ? withBareRoutines(sent) : sent, '', cleaning), 'A snapshot');
+  const snapshot = readObject(
+    cleanMember(stripsLiterals ? withoutRoutineLiterals(sent) : sent, '', cleaning),
+    'A snapshot',
+  );
   const time = readTime(snapshot.takenAt, 'takenAt');
   const source = readFilledText(snapshot.source, 'source');
   const namespace = readText(snapshot.namespace, 'namespace');

@@ -18,7 +18,7 @@ function readRoutine(item: unknown, path: string): ListedRoutine {
 }
 
 /** A snapshot without the literals of its routines. Its namespace tells their dialect. */
-export function withBareRoutines(snapshot: unknown): unknown {
+export function withoutRoutineLiterals(snapshot: unknown): unknown {
   if (!isObject(snapshot)) return snapshot;
   return { ...snapshot, routines: stripLiterals(snapshot.routines, 'routines', textAt(snapshot, 'namespace')) };
 }

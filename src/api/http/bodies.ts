@@ -10,7 +10,7 @@ import { HttpError } from './errors.js';
 
 const inflate = promisify(gunzip);
 const HEAP_PER_BYTE = 16;
-const SMALL = 256 * 1024;
+const SMALL_BODY_BYTES = 256 * 1024;
 
 /** By its first bytes, since senders and proxies get Content-Encoding wrong both ways. */
 async function decompressed(body: Buffer): Promise<Buffer> {
@@ -25,7 +25,7 @@ async function decompressed(body: Buffer): Promise<Buffer> {
 
 /** The bodies that are being worked on, which take many times their size of the heap. */
 export class Bodies {
-  private readonly room = Math.min(HEAP_BYTES / HEAP_PER_BYTE, LIMITS.queuedBytes);
+  private readonly capacity = Math.min(HEAP_BYTES / HEAP_PER_BYTE, LIMITS.queuedBytes);
   private used = 0;
 
   /** Reads JSON whatever Content-Type says, so that `curl -d @event.json` works. */
@@ -37,7 +37,10 @@ export class Bodies {
     if (!Buffer.isBuffer(body) || body.length === 0) throw new InvalidInput('The body is empty.');
     const bytes = await decompressed(body);
     // One alone is always taken, and small ones have room beside it.
-    if (this.used > 0 && this.used + bytes.length > this.room + (bytes.length < SMALL ? LIMITS.ingestBodyBytes : 0)) {
+    if (
+      this.used > 0 &&
+      this.used + bytes.length > this.capacity + (bytes.length < SMALL_BODY_BYTES ? LIMITS.ingestBodyBytes : 0)
+    ) {
       throw new Unavailable('Too many events are waiting to be written.');
     }
     this.used += bytes.length;

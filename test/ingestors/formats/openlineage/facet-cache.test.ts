@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { night } from '../../../../bench/estate/events.js';
-import { pack, unpack } from '../../../../ingestors/formats/openlineage/facet-cache.js';
+import { compress, decompress } from '../../../../ingestors/formats/openlineage/facet-cache.js';
 import { readEvent } from '../../../../ingestors/formats/openlineage/index.js';
 import { parseJson } from '../../../../src/base/json.js';
 
@@ -20,5 +20,5 @@ test('a facet may not nest too deeply, nor lose a digit', () => {
 test('a packed facet comes back whole', () => {
   const { facets, columnLineage } = readEvent(event).report.outputs[0];
   const known = { context: 'context', read: { content: facets.get('columnLineage'), meaning: { columnLineage } } };
-  expect(unpack(pack(known))).toStrictEqual(known);
+  expect(decompress(compress(known))).toStrictEqual(known);
 });
