@@ -11,28 +11,28 @@ const LEAVING_MILLISECONDS = 3000;
 
 const port = required(parentPort, 'the server');
 const awaited: Partial<Record<WorkerCommand, () => void>> = {};
-port.on('message', (reply: WorkerCommand) => awaited[reply]?.());
+port.on('message', (command: WorkerCommand) => awaited[command]?.());
 
-function next(reply: WorkerCommand): Promise<void> {
+function next(command: WorkerCommand): Promise<void> {
   return new Promise((resolve) => {
-    awaited[reply] = resolve;
+    awaited[command] = resolve;
   });
 }
 
-function tell(notice: WorkerEvent): void {
-  port.postMessage(notice);
+function send(event: WorkerEvent): void {
+  port.postMessage(event);
 }
 
 const session = new Session(workerData as SessionOptions, {
-  send: tell,
+  send,
   store(messages) {
-    tell({ type: 'messages', messages });
+    send({ type: 'messages', messages });
     return next('stored');
   },
 });
 const crash = new Promise((_, reject) => process.on('uncaughtException', reject));
 await Promise.race([session.run(), crash, next('stop')]).catch((error: unknown) =>
-  tell({ type: 'failed', reason: explain(error) }),
+  send({ type: 'failed', reason: explain(error) }),
 );
 await Promise.race([session.leave().catch(() => undefined), sleep(LEAVING_MILLISECONDS)]);
 // In a thread, this ends only the thread, with all its sockets and timers.
