@@ -17,7 +17,7 @@ export function keyOf(...parts: unknown[]): string {
   return shortDigest(JSON.stringify(parts));
 }
 
-/** The key of something that belongs to two others. Most are keys already, and need no second digest. */
+/** A key for a pair, such as an asset and its tag. `other` is hashed only if it is not a key already. */
 export function pairKey(subject: string, mark: string, other: string): string {
   return subject + mark + (KEY.test(other) ? other : `:${shortDigest(other)}`);
 }

@@ -10,10 +10,10 @@ export class Unauthenticated extends Error {}
 /** The caller may not do this. */
 export class Forbidden extends Error {}
 
-/** The state of the store or the server rules this out, until somebody changes that. */
+/** The request conflicts with the state of the store or the server, and fails until that state changes. */
 export class Conflict extends Error {}
 
-/** A question took longer than the server allows. */
+/** A query took longer than the server allows. */
 export class TimedOut extends Error {}
 
 /** Something about this machine or store that an operator must put right. Printed without a stack trace. */

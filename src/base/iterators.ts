@@ -1,4 +1,4 @@
-/** A stream that can be ended while it waits. A generator would hear of the end only after its next value. */
+/** An iterator whose `return` works while `next` is pending. A generator's would wait for the next value. */
 export function endable<T>(
   next: () => Promise<IteratorResult<T>>,
   end: () => Promise<unknown> | undefined,

@@ -25,7 +25,7 @@ function fitsDouble(token: string): boolean {
   return /\d/.test(token) && Math.abs(Number(token)) !== Number.POSITIVE_INFINITY;
 }
 
-/** Just past the quote that closes a string. A pattern would overflow the stack on one with millions of escapes. */
+/** The index just past the quote that closes a string. A pattern would overflow the stack on one with millions of escapes. */
 function endOfString(text: string, start: number): number {
   for (let index = start; index < text.length; index += 1) {
     if (text[index] === '\\') index += 1;
@@ -49,7 +49,7 @@ function quoteOddNumbers(text: string): string {
   return quoted + text.slice(copied);
 }
 
-/** Before parsing, since a parsed value can take thirty times the memory of its text. */
+/** Call this before parsing, since a parsed value can take thirty times the memory of its text. */
 export function checkValueCount(text: string): void {
   if (text.length < 2 * LIMITS.jsonValues) return;
   for (let [index, values] = [0, 0]; index < text.length; index += 1) {

@@ -21,7 +21,7 @@ export const LIMITS = {
   /** Bytes of heap for each column of the datasets that a mutation changes, and for each finding that it opens. */
   heapPerColumn: 6000,
   heapPerFinding: 12_000,
-  /** And for each asset or edge that one answer is worked out from. */
+  /** Bytes of heap for each asset or edge that a query reads. */
   heapPerRead: 1800,
   pageSize: 10_000,
   lineageNodes: 50_000,

@@ -1,7 +1,7 @@
 const CAPACITY = 20_000;
 const LONGEST_TEXT = 300;
 
-/** Starts afresh when it is full, which costs less than knowing what was used last. */
+/** A cache that empties itself when it is full, which costs less than tracking the least recently used entry. */
 export class Bounded<V> extends Map<string, V> {
   constructor(private readonly most: number) {
     super();
@@ -27,7 +27,7 @@ export function memoised<T>(compute: (text: string) => T, capacity: number = CAP
   };
 }
 
-/** The same for two texts, of which the first seldom differs for one second. */
+/** As `memoised`, for two arguments. For each value of `second`, only the result for the latest `first` is kept. */
 export function memoisedPair<T>(
   compute: (first: string, second: string) => T,
   capacity: number,

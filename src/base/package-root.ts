@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-// Searched for, since this module is one level deeper once compiled.
+// The root is searched for, since this module is one level deeper once compiled.
 function findRoot(folder: string): string {
   return existsSync(join(folder, 'schema.graphql')) ? folder : findRoot(dirname(folder));
 }

@@ -56,7 +56,7 @@ export function variable(name: Variable): string | undefined {
   return process.env[name]?.trim() || undefined;
 }
 
-/** Commander would take `false` for true. */
+/** Reads a boolean variable. Commander's own reading of variables would take `false` for true. */
 export function isOn(name: Variable): boolean {
   const value = variable(name)?.toLowerCase() ?? 'false';
   if (['true', '1', 'false', '0'].includes(value)) return value === 'true' || value === '1';
@@ -77,7 +77,7 @@ export function itemsOf(text: string): string[] {
     .filter(Boolean);
 }
 
-/** Only near misses, since Kubernetes sets variables of its own for a service named headwater. */
+/** Reports only near misses, since Kubernetes sets variables of its own for a service named headwater. */
 export function misspeltVariables(environment: NodeJS.ProcessEnv): string[] {
   return Object.keys(environment).flatMap((name) => {
     const meant = closest(name.toUpperCase(), VARIABLES);

@@ -19,7 +19,7 @@ export function words(enumValue: string): string {
 
 const MARKED_ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
-/** UTF-8, or UTF-16 with a mark as Windows PowerShell writes it. `what` names the bytes in an error. */
+/** UTF-8, or UTF-16 with a byte order mark as Windows PowerShell writes it. `what` names the bytes in an error. */
 export function decodeText(bytes: Buffer, what: string): string {
   if (isAscii(bytes)) return bytes.toString('latin1');
   const encoding = MARKED_ENCODINGS[bytes.toString('hex', 0, 2)] ?? 'utf-8';

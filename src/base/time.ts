@@ -3,9 +3,9 @@ import { EARLIEST, type Micros, parseTime } from './parse-time.js';
 
 export { EARLIEST, type Micros, parseTime };
 
-/** The end of what has not ended. */
+/** The `until` of a period that has not ended. */
 export const FOREVER: Micros = Number.MAX_SAFE_INTEGER;
-/** After every fact, even one whose sender's clock runs ahead. */
+/** A time after every fact, even one whose sender's clock runs ahead. */
 export const PRESENT: Micros = FOREVER - 1;
 export const HOUR: Micros = 3_600_000_000;
 
@@ -117,7 +117,7 @@ export function removedAt(life: Life, at: Micros): Micros | null {
   return isLive(life, at) ? null : (life.findLast((time) => time <= at) ?? null);
 }
 
-/** Live while all of them are. */
+/** The life of something that exists only while all of the given lives do. */
 export function jointLife(...lives: Life[]): Life {
   const noneHasEnded = lives.length > 0 && lives.every(({ length }) => length === 1);
   if (noneHasEnded) return [Math.max(...lives.map(([born]) => born as Micros))];

@@ -60,7 +60,7 @@ export async function openYamlFile<T>(path: string, kind: FileKind<T>): Promise<
     return new SetupError([`The ${kind.name} ${path} is not valid.`, ...lines].join('\n'));
   };
 
-  // Later faults of syntax mostly follow from the first.
+  // Later syntax errors mostly follow from the first.
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw invalid([{ offset: fault.pos[0], message: `${fault.message}.${HINTS[fault.code] ?? ''}` }]);
   const problems = readValuesAsText(document, kind);
@@ -82,7 +82,7 @@ export async function openYamlFile<T>(path: string, kind: FileKind<T>): Promise<
 async function readText(path: string, { name, hints }: FileKind<unknown>): Promise<string> {
   try {
     const text = decodeText(await readFile(path), 'it');
-    // A failed copy must not be taken for "no rules".
+    // An empty file may be a failed copy, and must not be taken for "no rules".
     if (text.trim() === '') throw new Error(`it is empty.${hints?.[''] ?? ''}`);
     return text;
   } catch (error) {
@@ -136,7 +136,7 @@ function withoutEmptyKeys(rules: unknown): unknown {
   return isObject(rules) ? Object.fromEntries(Object.entries(rules).filter(([, value]) => value !== null)) : rules;
 }
 
-/** Where a value or its key is or, if it is missing, what should hold it. */
+/** The offset of a value or its key. For a missing value, the offset of the nearest parent. */
 function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   const nodes = [[], ...path].map((_, length) => document.getIn(path.slice(0, length), true));
   const [holder, last] = [nodes.at(-2), String(path.at(-1)).toLowerCase()];

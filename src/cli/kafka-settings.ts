@@ -33,7 +33,7 @@ export function addKafkaOptions(command: Command): Command {
 function brokerOf(text: string, index: number): KafkaSettings['brokers'][number] {
   const [, address, host = address, port = DEFAULT_PORT] = BROKER.exec(text) ?? [];
   if (host && Number(port) > 0 && Number(port) <= 65_535) return { host, port: Number(port) };
-  // Not quoted, since a URL may hold a password.
+  // The error does not quote the text, since a URL may hold a password.
   throw new SetupError(`Kafka broker ${index + 1} must be HOST:PORT, such as kafka.example.com:9092, with no scheme.`);
 }
 
@@ -47,12 +47,12 @@ async function fileIn(name: Variable): Promise<string | undefined> {
   try {
     return path && (await readTextFile(path));
   } catch (error) {
-    // The setting may hold the secret itself by mistake.
+    // The error leaves out the path, since the variable may hold the secret itself by mistake.
     throw new SetupError(`${name} must name a file. ${messageOf(error).replaceAll(path ?? '', 'it')}`);
   }
 }
 
-/** Spaces may be part of it, but not the line end that an editor leaves in a file. */
+/** A password may end in spaces, so only the line end that an editor leaves in a file is removed. */
 async function secret(name: Extract<Variable, `HEADWATER_${string}_PASSWORD`>): Promise<string | undefined> {
   const [given, filed] = [process.env[name] || undefined, await fileIn(`${name}_FILE`)];
   if (given && filed) throw new SetupError(`Set ${name} or ${name}_FILE, not both.`);
@@ -79,7 +79,7 @@ async function tlsSettings(): Promise<KafkaSettings['tls']> {
   if (!cert !== !key) {
     throw new SetupError('A client certificate needs HEADWATER_KAFKA_TLS_CERT_FILE and HEADWATER_KAFKA_TLS_KEY_FILE.');
   }
-  // Node would pass over a CA that it cannot read.
+  // Node would silently ignore a CA that it cannot read.
   if (ca !== undefined) check('HEADWATER_KAFKA_TLS_CA_FILE must hold PEM certificates', () => new X509Certificate(ca));
   check("Kafka's client certificate and key must be PEM, belong together, and have the right password", () =>
     createSecureContext({ cert, key, passphrase }),

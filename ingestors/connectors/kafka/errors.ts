@@ -2,7 +2,7 @@ import { MultipleErrors } from '@platformatic/kafka';
 import { unique } from '../../../src/base/collections.js';
 import { messageOf } from '../../../src/base/errors.js';
 
-/** A broker gives no reason when it hangs up. */
+/** A broker gives no reason when it closes a connection. */
 const CLOSED_HINT = 'If this goes on, check whether the broker wants TLS, a client certificate or SASL.';
 
 function messagesOf(error: unknown): string[] {
@@ -19,7 +19,7 @@ export function explain(error: unknown): string {
   return words.includes('Connection closed') ? `${words} ${CLOSED_HINT}` : words;
 }
 
-/** What keeps one topic from being read, if it need not keep the others. */
+/** Explains an error that concerns one topic only, so that the others can still be read. Undefined for any other. */
 export function topicProblemOf(error: unknown, topic: string): string | undefined {
   if (messageOf(error).startsWith('Unknown topic')) {
     return `Kafka has no topic ${topic}. It will be read once it exists.`;

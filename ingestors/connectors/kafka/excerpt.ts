@@ -1,4 +1,4 @@
-// What may be kept of a message that was not taken.
+// The part of a refused message that is safe to store for an admin to look at.
 import { InvalidInput } from '../../../src/base/errors.js';
 import { checkDepth, parseJson } from '../../../src/base/json.js';
 import { redact, redactText } from '../../../src/model/facts/redaction/index.js';

@@ -1,4 +1,4 @@
-// What the server and the thread that talks to Kafka tell each other.
+// The messages between the server's thread and the worker thread that talks to Kafka.
 
 export const SASL_MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'] as const;
 
@@ -6,7 +6,7 @@ export interface KafkaSettings {
   brokers: { host: string; port: number }[];
   topics: string[];
   group: string;
-  /** For a partition in which the group has no offset. */
+  /** Where to start in a partition for which the group has no offset. */
   start: 'earliest' | 'latest';
   /** How long the group waits for a member that has gone silent. */
   sessionSeconds: number;
@@ -17,9 +17,9 @@ export interface KafkaSettings {
 
 export interface SessionOptions {
   settings: KafkaSettings;
-  /** When the server started, in milliseconds. It is what `latest` means. */
+  /** When the server started, in milliseconds. `latest` starts at the first message after this time. */
   startedAt: number;
-  /** Of the session before. If that could not leave the group, a new member would have to wait for it to expire. */
+  /** The last session's id. If that session could not leave the group, a new id would have to wait for it to expire. */
   memberId?: string | null;
 }
 
@@ -55,7 +55,7 @@ export type WorkerEvent =
 /** `stored` answers `messages`, and lets their offsets be committed. */
 export type WorkerCommand = 'stored' | 'stop';
 
-/** As Kafka's own tools write it. */
+/** A partition's name as Kafka's own tools write it, such as `events-0`. */
 export function nameOf({ topic, partition }: Partition): string {
   return `${topic}-${partition}`;
 }

@@ -7,7 +7,7 @@ import { withinLimits } from '../../../src/model/facts/size.js';
 import type { ReadOptions } from '../../formats/openlineage/facets.js';
 import { readEvent } from '../../formats/openlineage/index.js';
 
-/** JSON.parse quotes the text around a fault, which may be a secret. */
+/** JSON.parse quotes the text around a syntax error, which may be a secret. */
 const QUOTED_SOURCE = /(?<=is not JSON): (?:Unexpected token )?.*is not valid JSON$/s;
 
 export function textOf(value: Uint8Array): string {

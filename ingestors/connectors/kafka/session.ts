@@ -9,12 +9,12 @@ import { startingPositions } from './positions.js';
 import { type Message, nameOf, type Position, type SessionOptions, type WorkerEvent } from './protocol.js';
 
 const BATCH_SIZE = 500;
-/** How often it looks for missing topics, and measures the lag while the store keeps it waiting. */
+/** How often to look for missing topics, and to measure the lag while waiting for the store. */
 const CHECK_MILLISECONDS = 2000;
 
 export interface Server {
   send(notice: WorkerEvent): void;
-  /** Resolves once they are durable. */
+  /** Resolves once the messages are stored. */
   store(messages: Message[]): Promise<void>;
 }
 
@@ -22,9 +22,9 @@ export class Session {
   private readonly consumer: Consumer;
   private readonly missing = new Set<string>();
   private checkedAt = 0;
-  /** The topics and their sizes when it last asked to join. */
+  /** The topics and their partition counts at the last request to join the group. */
   private joinedTopics = '';
-  /** A rebalance has ended since the positions were read, so some may be another member's. */
+  /** A rebalance has ended since the positions were read, so some partitions may now be another member's. */
   private hasRebalanced = false;
   private positions: Position[] = [];
   private endOffsets = new Map<string, bigint[]>();
@@ -41,7 +41,7 @@ export class Session {
     });
   }
 
-  /** Ends only by failing. */
+  /** Consumes until an error occurs, and then rejects with it. */
   run(): Promise<never> {
     const { consumer } = this;
     return new Promise((_, reject) => {
@@ -52,10 +52,10 @@ export class Session {
     });
   }
 
-  /** Hands its partitions on at once, rather than when its session runs out. */
+  /** Leaves the group, so that other members get the partitions without waiting for the session to time out. */
   async leave(): Promise<void> {
     await this.committing.catch(() => undefined);
-    // Leaving would look them up, and one may be gone.
+    // Closing would look up the topics, and fail if one has been deleted.
     this.consumer.topics.clear();
     await this.consumer.close();
   }
@@ -146,7 +146,7 @@ export class Session {
 
   private async commit(positions: readonly Position[]): Promise<void> {
     const { consumer } = this;
-    // The heir of a partition may be further on by now.
+    // A partition's new owner may have committed a later offset by now.
     const isOurs = ({ topic, partition }: Position): boolean =>
       (consumer.assignments ?? []).some((given) => given.topic === topic && given.partitions.includes(partition));
     const offsets = positions.filter(isOurs).map((position) => ({ ...position, leaderEpoch: -1 }));

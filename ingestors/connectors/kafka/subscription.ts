@@ -16,18 +16,18 @@ import {
 
 const FIRST_PAUSE_MILLISECONDS = 500;
 const LONGEST_PAUSE_MILLISECONDS = 30_000;
-/** A session that lasted this long was sound, so the pauses start anew. */
+/** After a session that lasted this long, the pause before a retry starts again from the shortest. */
 const STABLE_MILLISECONDS = 60_000;
 const NAMED_PARTITIONS = 20;
 
 export interface Sink {
-  /** Resolves once they are durable, however long that takes. It gives up only if the signal is aborted. */
+  /** Resolves once the messages are stored, however long that takes. Rejects only if the signal is aborted. */
   store(messages: Message[], signal: AbortSignal): Promise<void>;
-  /** Without lags, the server is not in the group. */
+  /** Called with no argument when the server is no longer in the group. */
   setLag(lags?: Lag[]): void;
 }
 
-/** Reads topics until it is closed, whatever becomes of Kafka meanwhile. */
+/** Reads topics in a worker thread until it is closed, and starts a new worker after any error. */
 export class Subscription {
   private readonly closing = new AbortController();
   private readonly options: SessionOptions;

@@ -10,10 +10,10 @@ type Cells = Row<Heading>['cells'];
 
 export interface Column {
   where: string;
-  /** The start of its table's name, such as `shop.public.`. */
+  /** The start of the table's name, such as `shop.public.`. */
   prefix: string;
   dataset: string;
-  /** Its name, or for a nested field its dotted path. */
+  /** The column's name, or for a nested field its dotted path. */
   path: string;
   isNested: boolean;
   position: number | undefined;
@@ -67,7 +67,7 @@ function nullabilityOf({ nullable, notNull }: Cells): boolean | undefined {
   return isRequired === undefined ? booleanOf(nullable, 'is_nullable') : !isRequired;
 }
 
-/** `databaseOf` gives the first part of a name, if the engine has one. Undefined for what is no live column of a user's. */
+/** Returns undefined for a system column or a dropped one. `databaseOf` gives the database, if the engine names one. */
 export function readColumn(
   { where, cells }: Row<Heading>,
   databaseOf: (cell: string | undefined) => string | undefined,

@@ -9,15 +9,15 @@ import { type Heading, LAYOUT } from './layout.js';
 
 export interface ExportOptions {
   namespace: string;
-  /** For an export that does not say. */
+  /** The database, for an export that has no column for it. */
   database?: string | undefined;
-  /** Each schema that it has, it has in full. */
+  /** Whether the export lists every table of each schema that it mentions. */
   complete?: boolean | undefined;
   takenAt?: string | undefined;
 }
 
 const SOURCE = 'columns export';
-/** By the scheme of a namespace: OpenLineage's names have three parts in these, and two in those. */
+/** The schemes of namespaces in which OpenLineage's dataset names start with a database, and those where they do not. */
 const WITH_DATABASE = /^(?:postgres|redshift|snowflake|bigquery|mssql|trino|unitycatalog)\b/;
 const WITHOUT_DATABASE = /^(?:mysql|mariadb|hive)\b/;
 const ROW_COUNT = /^\(?\d+ rows?\b/i;
@@ -33,7 +33,7 @@ function databaseFor(
   }
   return (cell = database) => {
     if (cell === undefined && isNeeded) throw new InvalidInput('it names no database');
-    // MySQL's one catalogue.
+    // MySQL has one catalogue, called `def`, which is not part of a name.
     return cell === 'def' && !WITH_DATABASE.test(namespace) ? undefined : cell;
   };
 }
@@ -117,7 +117,7 @@ export async function readExport(paths: string[], options: ExportOptions): Promi
   }));
   if (problems.some(({ kind }) => kind === 'error') || schemas.length === 0) return problems;
 
-  // The time of the files, so that sending them again is a repeat.
+  // The default time is that of the files, so that the server ignores the same files if they are sent again.
   const written = new Date(Math.max(...tables.map(({ modified = new Date() }) => modified.getTime())));
   const { namespace, takenAt = written.toISOString() } = options;
   const snapshots = schemas.flatMap(({ prefix, datasets }) => {

@@ -7,7 +7,7 @@ const HEADINGS = {
   table: ['tablename', 'table'],
   column: ['columnname', 'column'],
   position: ['ordinalposition', 'columnnum', 'position'],
-  /** With its sizes, in MySQL and Databricks. */
+  /** The type with its sizes, in MySQL and Databricks. */
   fullType: ['columntype', 'fulldatatype'],
   type: ['datatype', 'externaltype', 'type'],
   length: ['charactermaximumlength'],
@@ -18,7 +18,7 @@ const HEADINGS = {
   nullable: ['isnullable', 'nullable'],
   notNull: ['notnull'],
   description: ['columncomment', 'comment', 'remarks', 'description'],
-  /** BigQuery's. */
+  /** BigQuery's dotted path of a nested field. */
   path: ['fieldpath'],
   pseudo: ['issystemdefined'],
   /** Snowflake's account_usage keeps dropped columns. */

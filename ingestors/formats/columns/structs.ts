@@ -18,7 +18,7 @@ function membersOf(list: string): string[] {
   return members;
 }
 
-/** A struct's own type leaves its fields out, so that a change of one of them is not also a change of it. */
+/** A struct's own type leaves its fields out, so that a change to a field is not also reported for the struct. */
 export function parseType(type: string | undefined, depth: number = 0): Pick<SnapshotField, 'type' | 'fields'> {
   const [, arrays = '', list] = STRUCT.exec(type ?? '') ?? [];
   if (list === undefined || depth > MAX_DEPTH) return { type };

@@ -3,13 +3,13 @@ import { cellsOfLine } from './records.js';
 
 /** What a kind of table looks like. */
 export interface Layout<Key extends string> {
-  /** Without letter case, spaces or punctuation. Of several that a file has, the earliest here counts. */
+  /** The spellings of each heading, in lower case without spaces or punctuation. An earlier spelling is preferred. */
   headings: Record<Key, string[]>;
-  /** These may have several columns, such as `Tag 1` and `Tag 2`, which are joined as lines. */
+  /** These keys may have several columns, such as `Tag 1` and `Tag 2`, which are joined as lines. */
   lists?: Key[];
-  /** A header has one from each of these. */
+  /** A header must have at least one key from each of these lists. */
   needs: Key[][];
-  /** `needs`, for an error. */
+  /** `needs` in words, for an error message. */
   described: string;
 }
 

@@ -1,7 +1,7 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 
 export interface CsvRecord {
-  /** Where it starts. */
+  /** The line on which the record starts. */
   line: number;
   /** Undefined if a quote is never closed. */
   cells: string[] | undefined;

@@ -12,14 +12,14 @@ export interface Row<Key extends string> {
   where: string;
   /** Trimmed. An empty cell is absent. */
   cells: Partial<Record<Key, string>>;
-  /** How many cells it has, and how many of them hold anything, under any heading. */
+  /** How many cells the row has, and how many of them are not empty, known headings or not. */
   width: number;
   filled: number;
 }
 
 export interface Table<Key extends string> {
   file: string;
-  /** When it was last written. Unknown for a pipe. */
+  /** When the file was last written. Unknown for a pipe. */
   modified: Date | undefined;
   keys: Set<Key>;
   /** The headings that the layout has no use for. */
@@ -34,7 +34,7 @@ const CSV_FILES: FileKind = {
 };
 const ZIP_START = '504b0304';
 
-/** Not blank, and not a rule of dashes. */
+/** Matches a cell that is neither blank nor a line of dashes. */
 const CONTENT = /[^\s\-+=_:]/;
 
 function commonestWidth(records: readonly CsvRecord[]): number {

@@ -78,7 +78,7 @@ function fileSource(path: string, status: Stats | undefined): Source {
   return { name: path, size: status?.size, modified: status?.mtime, open: () => createReadStream(path) };
 }
 
-// OpenLineage's file transports write under any name, so the content has a say too.
+// OpenLineage's file transports write under any name, so a file is also recognised by its content.
 async function looksLikeJson(source: Source): Promise<boolean> {
   if (JSON_NAME.test(source.name)) return true;
   try {

@@ -1,4 +1,4 @@
-// Most facets repeat from run to run, and cleaning one costs far more than recognising it.
+// Most facets repeat from run to run, and removing a facet's secrets costs far more than looking it up.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { shortDigest } from '../../../src/base/digest.js';
@@ -7,12 +7,12 @@ import { Content } from '../../../src/model/facts/content.js';
 
 export interface ReadFacet<R> {
   content: Content;
-  /** What the former rules for secrets would have left, if that is something else. */
+  /** The content under the redaction rules of store format 1, if that differs. */
   former?: Content;
   deleted?: boolean;
   meaning?: Partial<R>;
   problem?: string;
-  /** Of the parts that were skipped. */
+  /** One for each part of the facet that was skipped. */
   warnings?: string[];
 }
 
@@ -22,10 +22,10 @@ interface Cached {
 }
 
 const RECENT_CHARACTERS = 48_000_000;
-/** Outside the heap. A facet shrinks to a tenth, so this holds the lineage of some two million columns. */
+/** Facets that drop out of `recent` are compressed to a tenth, so this holds the lineage of two million columns. */
 const COMPRESSED_BYTES = 128_000_000;
 const OVERHEAD = 400;
-/** A shorter facet is quicker to read again than to unpack. */
+/** A shorter facet is quicker to read again than to decompress. */
 const MIN_COMPRESSED_LENGTH = 3000;
 
 const compressed = new LRUCache<string, Buffer>({

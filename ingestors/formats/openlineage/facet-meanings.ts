@@ -1,4 +1,4 @@
-// The facets that mean something to the graph, by where they stand. All others are only kept.
+// The facets that affect the graph, by the part of an event that carries them. All other facets are only stored.
 import { isDefined } from '../../../src/base/collections.js';
 import { dig, type JsonObject } from '../../../src/base/json.js';
 import { LIMITS } from '../../../src/base/limits.js';
@@ -30,13 +30,13 @@ import { readDbtModel, readDbtRun, readSparkProperties, readSubset } from './wri
 
 export interface FacetReader<R> {
   read(facet: JsonObject, warnings: string[]): Partial<R>;
-  /** What follows from having to skip this facet. */
+  /** What to report instead if the facet is malformed. */
   malformed?: Partial<R>;
-  /** What `_deleted` on this facet states. */
+  /** What to report if the facet has `_deleted: true`. */
   deleted?: Partial<R>;
 }
 
-/** The facets of one place in an event. */
+/** The known facets of one part of an event, such as the job or the run, by key. */
 export interface FacetScope<R> {
   id: string;
   readers: Map<string, FacetReader<R>>;
@@ -110,7 +110,7 @@ const SUBJECT: [string, FacetReader<SubjectReport>][] = [
 
 const ASSERTIONS: FacetReader<Quality> = { read: readAssertions, deleted: { testRoster: new Content({ tests: [] }) } };
 
-/** Producers put these among a dataset's own facets, or among those of its use. */
+/** Producers put these among a dataset's own facets, or among its input or output facets. */
 export const QUALITY = new Map<string, FacetReader<Quality>>([
   ['dataQualityAssertions', ASSERTIONS],
   ['greatExpectations_assertions', ASSERTIONS],

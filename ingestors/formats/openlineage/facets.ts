@@ -18,11 +18,11 @@ import type { FacetScope } from './facet-meanings.js';
 export interface ReadOptions {
   stripsLiterals?: boolean;
   rules?: RedactionRules;
-  /** Whether the sender may write in a namespace. Without it: in any. */
+  /** Whether the sender may write in a namespace. By default it may write in any. */
   mayWrite?: (namespace: string) => boolean;
 }
 
-/** The reading of one event. */
+/** The options and the warnings so far, while one event is read. */
 export interface Reading extends ReadOptions, Cleaning {
   warnings: string[];
 }
@@ -58,7 +58,7 @@ function cleanAndRead<R>(
 }
 
 export interface ReadFacets<R> {
-  /** What takes the map's place in the journal: all of it, malformed facets too, without secrets. */
+  /** The facets as the journal stores them: without secrets, but with the malformed ones. */
   journalled: unknown;
   facets: Facets;
   meaning: Partial<R>;

@@ -33,7 +33,7 @@ import { lineageOfJob } from './lineage-facets.js';
 
 const FORMER = { rules: 'former' } as const;
 
-/** A part of an event: as it is journalled, and as it is understood. */
+/** A part of an event, both as the journal stores it and as a report for the graph. */
 interface Read<R> {
   journalled: JsonObject;
   report: R;
@@ -46,7 +46,7 @@ function cleaned(object: JsonObject, reading: Reading, ready: JsonObject): JsonO
   );
 }
 
-/** All of a dataset but its name. */
+/** Reads everything about a dataset except its name. */
 function readDatasetFacets(
   dataset: JsonObject,
   path: string,
@@ -74,7 +74,7 @@ function readInputOrOutput(
   return { journalled, report: name && report && Object.assign(report, { name }) };
 }
 
-/** Reading a dataset gives no right to label, describe or link it. */
+/** A job that only reads a dataset in another's namespace may not label, describe or link that dataset. */
 function withoutForbiddenFacets(value: unknown, path: string, { mayWrite, warnings }: Reading): unknown {
   if (!mayWrite || !isObject(value) || !isObject(value.facets) || mayWrite(scrubText(String(value.namespace)))) {
     return value;

@@ -72,7 +72,7 @@ class LineageBuilder {
   }
 }
 
-/** A source that names no column of a dataset is skipped, and the other edges stand. */
+/** A source that names no column of a dataset is skipped, and the other edges are kept. */
 export function readColumnLineage(
   facet: JsonObject,
   warnings: string[],
@@ -95,7 +95,7 @@ export function readColumnLineage(
   const coversColumns = builder.edges.length > 0;
   readList(facet.dataset, 'dataset', (input, path) => addEdge(input, path, null));
   if (warnings.length > 0) {
-    // The skipped source may be any of the others, so none of them is accounted for.
+    // The skipped source could be a column of any input, so no edge can be taken as the complete lineage.
     for (const edge of builder.edges) edge.partial = true;
     return { columnLineage: builder.build({ coversDatasets: false, coversColumns: false }), partial: true };
   }
@@ -132,7 +132,7 @@ export function readExplicitLineage(entry: JsonObject, prefix: string = ''): Con
   });
 }
 
-/** A job's `lineage` facet, read without knowing whose it is. A `reader` is the job that an entry names. */
+/** A job's `lineage` facet, read apart from its job so that it can be cached. A `reader` is the job that an entry names. */
 export interface JobLineage {
   targets: { name: Name; statement: Content<PackedLineage> }[];
   reads: (Name & { reader?: Name })[];

@@ -36,7 +36,7 @@ function resultOf(test: JsonObject, type: unknown, passed: boolean): TestResult 
     variant: optionalText(name) ? undefined : variantOf(test),
     passed,
     warnsOnly: [severity, status, success].some((word) => /^warn/i.test(optionalText(word) ?? '')) || undefined,
-    // A value that differs each night would keep a run from being a repeat.
+    // A passing test's value is dropped: it differs each night, so unchanged results would be stored again.
     actual: passed ? undefined : shown?.slice(0, LONGEST_ACTUAL).toWellFormed(),
   };
 }

@@ -80,14 +80,14 @@ export function readSnapshot(
 
   const routines = readRoutines(snapshot.routines, scope, warnings);
 
-  // Each dataset and routine is a part of its own, since most are the same as in the last scan.
+  // Each dataset and routine is stored under its own digest, since most are the same as in the last scan.
   const inParts = (list: unknown): unknown => (Array.isArray(list) ? list.map((item) => new Content(item)) : list);
   const payload = payloadOf({
     ...snapshot,
     datasets: inParts(snapshot.datasets),
     routines: inParts(snapshot.routines),
   });
-  // After every event of the same instant: a scan sees what they did.
+  // A snapshot sorts after every event of the same instant, since a scan sees what those events did.
   const stamp = stampOf(time, EVENT_TYPES.length, payload.digest);
   return {
     kind: 'SNAPSHOT',

@@ -18,9 +18,9 @@ export interface SnapshotDataset {
 }
 
 export interface SnapshotRoutine {
-  /** With as many parts as a dataset's name. Overloads share it. */
+  /** Qualified as a dataset's name is. Overloads share one name. */
   name: string;
-  /** The statement that creates it. Without one, it is as it was last defined. */
+  /** The statement that creates the routine. If it is absent, the last known definition stays. */
   definition?: string;
 }
 
@@ -30,11 +30,11 @@ export interface SnapshotDocument {
   namespace: string;
   complete?: { prefix: string };
   datasets: SnapshotDataset[];
-  /** With `complete`, those of its scope that this lacks are gone. Without the list, none is. */
+  /** With `complete`, routines in its scope that are not listed count as removed. Without this list, none does. */
   routines?: SnapshotRoutine[];
 }
 
-// Too few for more columns than the server takes at once, and other writers get their turn.
+// A part of this size stays under the server's limit on columns, and does not hold up other writers for long.
 const PART_CHARACTERS = 1024 * 1024;
 
 function inParts<T>(items: readonly T[], partCharacters: number): T[][] {

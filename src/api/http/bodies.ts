@@ -12,7 +12,7 @@ const inflate = promisify(gunzip);
 const HEAP_PER_BYTE = 16;
 const SMALL_BODY_BYTES = 256 * 1024;
 
-/** By its first bytes, since senders and proxies get Content-Encoding wrong both ways. */
+/** Gzip is recognised by its first bytes, since senders and proxies get Content-Encoding wrong both ways. */
 async function decompressed(body: Buffer): Promise<Buffer> {
   if (body[0] !== 0x1f || body[1] !== 0x8b) return body;
   try {
@@ -23,7 +23,7 @@ async function decompressed(body: Buffer): Promise<Buffer> {
   }
 }
 
-/** The bodies that are being worked on, which take many times their size of the heap. */
+/** Limits the total size of the request bodies in progress, since a parsed body takes many times its size in memory. */
 export class Bodies {
   private readonly capacity = Math.min(HEAP_BYTES / HEAP_PER_BYTE, LIMITS.queuedBytes);
   private used = 0;
@@ -36,7 +36,7 @@ export class Bodies {
     }
     if (!Buffer.isBuffer(body) || body.length === 0) throw new InvalidInput('The body is empty.');
     const bytes = await decompressed(body);
-    // One alone is always taken, and small ones have room beside it.
+    // A body is always accepted when no other is in progress. Small bodies get extra room, so a large one cannot block them.
     if (
       this.used > 0 &&
       this.used + bytes.length > this.capacity + (bytes.length < SMALL_BODY_BYTES ? LIMITS.ingestBodyBytes : 0)

@@ -6,7 +6,7 @@ import type { Headwater } from '../service/headwater.js';
 import { KafkaIntake } from './intake.js';
 import { KafkaMetrics } from './metrics.js';
 
-/** Returns at once, whether or not Kafka can be reached. */
+/** Starts consuming in the background. Returns at once, whether or not Kafka can be reached. */
 export function consume(headwater: Headwater, settings: KafkaSettings, registry: Registry, log: Logger): Subscription {
   if (settings.sasl?.mechanism === 'PLAIN' && !settings.tls) {
     log.warn('SASL PLAIN without TLS sends the Kafka password unencrypted. Set HEADWATER_KAFKA_TLS.');

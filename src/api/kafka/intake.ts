@@ -13,7 +13,7 @@ import { setAside } from './set-aside.js';
 /** How many messages are read before requests get a turn. */
 const READ_AT_ONCE = 100;
 const PAUSE_MILLISECONDS = 500;
-/** How often an event must fail, in a store that answers, before the fault is taken to be its own. */
+/** How often an event's write must fail, while the store is healthy, before the event is set aside. */
 const MAX_ATTEMPTS = 3;
 const UNWRITABLE = "The event could not be written. The cause is in the server's log.";
 
@@ -22,7 +22,7 @@ interface Failure {
   error: unknown;
 }
 
-/** Makes each message durable, as a fact or set aside. */
+/** Stores each message, either as a fact or among the messages that are set aside. */
 export class KafkaIntake implements Sink {
   constructor(
     private readonly headwater: Headwater,
@@ -59,7 +59,7 @@ export class KafkaIntake implements Sink {
     if (hasWaited) this.log.info('The store takes Kafka messages again.');
   }
 
-  /** They wait for the writer together, so it commits them in groups. */
+  /** The messages are queued together, so that the writer commits many in one transaction. */
   private async write(messages: readonly Message[]): Promise<Failure[]> {
     const failures: Failure[] = [];
     const writes: Promise<unknown>[] = [];
@@ -92,7 +92,7 @@ export class KafkaIntake implements Sink {
       this.metrics.count(message.topic, 'set_aside');
       if (!(error instanceof InvalidInput)) this.log.error(error);
     }
-    // Without the reasons, which quote the messages: no erasure reaches a log.
+    // The reasons are left out, since they quote the messages and text cannot be erased from a log.
     const places = listed(failures.map(({ message }) => `${nameOf(message)} at ${message.offset}`));
     this.log.warn(
       `Set aside ${count(failures.length, 'Kafka message')}: ${places}. \`headwater kafka set-aside\` says why.`,

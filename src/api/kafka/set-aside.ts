@@ -1,4 +1,4 @@
-// Messages that could not be taken. They are no facts, so they are outside the journal, and a rebuild leaves them alone.
+// Kafka's dead letters: refused messages. They are not facts, so they are outside the journal and outlast a rebuild.
 import type { Message } from '../../../ingestors/connectors/kafka/protocol.js';
 import { keyOf } from '../../base/digest.js';
 import { type Micros, now } from '../../base/time.js';
@@ -30,12 +30,12 @@ const COUNT = statement<{ count: number }>('api/kafka/count');
 const AFTER_ALL = '~';
 const OFFSET_DIGITS = 19;
 
-/** A message that is there already stays as it is. */
+/** A message that was set aside before is left unchanged. */
 export async function setAside(cypher: Cypher, rejections: readonly Rejection[]): Promise<void> {
   const setAsideAt = now();
   const rows = rejections.map(({ message: { topic, partition, timestamp, value, ...message }, reason, text }) => {
     const offset = String(message.offset);
-    // A topic that is made again uses its offsets again.
+    // The timestamp is in the key because a topic that is deleted and created again reuses its offsets.
     const key = keyOf(topic, partition, offset, String(timestamp));
     const order = `${setAsideAt} ${offset.padStart(OFFSET_DIGITS, '0')} ${key}`;
     return { key, order, topic, partition, offset, setAsideAt, reason, bytes: value?.length ?? 0, text };

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 
 export type Cell = string | number | undefined;
 
-/** A cell that a spreadsheet would take for a formula starts with `'`. Excel needs the mark to read anything but ASCII. */
+/** A cell that a spreadsheet would take for a formula starts with `'`. Excel needs a BOM to read anything but ASCII. */
 export function csvOf(columns: readonly string[], rows: readonly Record<string, Cell>[]): string {
   const text = stringify([...rows], {
     header: true,

@@ -1,5 +1,5 @@
 export interface Document {
-  /** For a file. It never holds a user's text. */
+  /** The name of the downloaded file. It never holds a user's text. */
   name: string;
   type: string;
   text: string;

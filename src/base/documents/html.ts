@@ -5,7 +5,7 @@ export class Markup {
 
 export type Part = Markup | string | number | false | undefined | readonly Part[];
 
-/** Controls, and the marks that reorder text, are shown as what they are. */
+/** What must be escaped. Control characters and those that reorder text are shown as \uXXXX. */
 const SPECIAL = /[&<>"']|(?![\n\r\t])[\p{Cc}\p{Bidi_Control}]/gu;
 
 function sourceOf(part: Part): string {
@@ -44,7 +44,7 @@ export function chip(text: string, kind: 'tag' | 'warning' | 'plain' = 'plain'):
   return html`<span class="chip ${kind}">${text}</span>`;
 }
 
-/** A name that may be broken after its dots and slashes, and late underscores, over a smaller line. */
+/** A name that may wrap after dots, slashes and the underscores of a long part, with `below` in small type under it. */
 export function named(name: string, below?: Part): Markup {
   return html`${joined(name.split(/(?<=[./]|[^./]{24}_)/), html`<wbr>`)}${below && html`<small>${below}</small>`}`;
 }
