@@ -1,5 +1,5 @@
 // The differential test. Random SQL runs on real PostgreSQL and DuckDB with a marker in each source column, and the
-// server's tags must be where the markers arrived. docs/reference/sql.md says how to run more of it.
+// server's tags must be where the markers arrived. docs/reference/accuracy.md says how to run more of it.
 import { appendFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { chunks, groupBy } from '../../src/base/collections.js';
