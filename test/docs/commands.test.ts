@@ -1,4 +1,4 @@
-// The commands of the manual, run in their order on the demo's shop.
+// The commands of the manual, run in their order on the demo's shop. The tutorial has a test of its own.
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -9,7 +9,7 @@ import { program } from '../../src/cli/main.js';
 import { connect } from '../../src/cli/options.js';
 import { save, scratch, snapshot, start } from '../cli/harness.js';
 import { startServer, stopServers } from '../support/server.js';
-import { all } from './pages.js';
+import { all, TUTORIAL, wordsOf } from './pages.js';
 
 const ADMIN_KEY = 'an-admin-key-that-is-long-enough';
 const LINES = all(/^(?:sh)?$/).flatMap(([page, block]) =>
@@ -74,11 +74,10 @@ test('commands have the words and flags that the manual gives them', () => {
   expect(LINES.filter(([, line]) => strayWords(line).length > 0)).toEqual([]);
 });
 
-test.each(LINES.filter(([, line]) => !NOT_RUN.test(line)))('%s: %s', async (_, line) => {
+test.each(LINES.filter(([page, line]) => page !== TUTORIAL && !NOT_RUN.test(line)))('%s: %s', async (_, line) => {
   const [command, file] = line.split(' > ');
-  const words = command.match(/"[^"]*"|'[^']*'|\S+/g).map((word) => word.replace(/^["']|["']$/g, ''));
   if (command === 'init') rmSync(join(scratch, 'policy'), { recursive: true, force: true });
-  const running = start(words, { HEADWATER_URL: server.url, HEADWATER_API_KEY: ADMIN_KEY });
+  const running = start(wordsOf(command), { HEADWATER_URL: server.url, HEADWATER_API_KEY: ADMIN_KEY });
   running.child.stdin.on('error', () => {}).end(JSON.stringify(snapshot(1, { id: 'int' })));
   const { code, stdout, stderr } = await running.finished();
   if (file) save(file, stdout);

@@ -7,7 +7,7 @@ import { packagePath } from '../../src/base/package-root.js';
 import { shopEvents } from '../support/everything.js';
 import { governed } from '../support/governance.js';
 import { useServer } from '../support/server.js';
-import { all, blocksIn, PAGES, textOf } from './pages.js';
+import { all, blocksIn, MANUAL, PAGES, textOf } from './pages.js';
 
 const server = useServer();
 let t;
@@ -24,14 +24,22 @@ test.each(all(/^graphql$/))('a query of %s runs', async (_, query) => {
   );
 });
 
-test('the examples of a policy are one together', async () => {
-  const policy = Object.assign({}, ...blocksIn('docs/reference/policy.md', /^yaml$/).map((block) => parse(block)));
-  expect((await t.submit('policyPlan', policy, '', '')).errors).toEqual([]);
-});
+test.each(['docs/reference/policy.md', 'docs/guides/write-a-policy.md'])(
+  'the examples of %s are one valid policy',
+  async (page) => {
+    const policy = Object.assign({}, ...blocksIn(page, /^yaml$/).map((block) => parse(block)));
+    expect(policy.rules.length).toBeGreaterThan(0);
+    expect((await t.submit('policyPlan', policy, '', '')).errors).toEqual([]);
+  },
+);
 
 test('links lead to files and headings that exist', () => {
   const slugsOf = (page) =>
-    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    [
+      ...textOf(page)
+        .replace(/^```[^]*?^```/gm, '')
+        .matchAll(/^#+ (.*)/gm),
+    ].map(([, heading]) =>
       heading
         .toLowerCase()
         .replace(/[^\w -]/g, '')
@@ -44,4 +52,9 @@ test('links lead to files and headings that exist', () => {
     }),
   );
   expect(broken).toEqual([]);
+});
+
+test('the index links to every page of the manual', () => {
+  const index = textOf('docs/README.md');
+  expect(MANUAL.filter((page) => !index.includes(`](${page.slice('docs/'.length)})`))).toEqual(['docs/README.md']);
 });
