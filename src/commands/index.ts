@@ -1,78 +1,12 @@
-// The registry of commands. CONTRIBUTING.md has the recipe for adding to it.
+// What the rest of the server needs to know of commands, all taken from their definitions.
 
 import type { Step } from '../apply/graph/step.js';
 import type { Micros } from '../base/parse-time.js';
 import type { Cause } from '../model/feed/cause.js';
 import type { Definition } from './definition.js';
-import { checkApprove, checkRecord, checksCarryOver } from './definitions/checks.js';
-import { datasetsMerge, datasetsUnlink } from './definitions/dataset-links.js';
-import { ownersAdd, tagsAdd, tagsBlock, tagsRuleOut } from './definitions/declare.js';
-import { ownerDefine, tagDefine } from './definitions/define.js';
-import { descriptionSet } from './definitions/description-set.js';
-import { edgeDeclare, edgeWithdraw } from './definitions/edges.js';
-import { findingAccept, findingAcknowledge, findingReject, findingWaive } from './definitions/finding-verdicts.js';
-import { findingsRecord } from './definitions/findings-record.js';
-import { jobRetire } from './definitions/job-retire.js';
-import { policyApply } from './definitions/policy-apply.js';
-import {
-  graphRebuild,
-  journalKeyRotate,
-  journalRepair,
-  keyCreate,
-  keyRevoke,
-  proofExport,
-  runsPrune,
-  textErase,
-  webhookCreate,
-  webhookDelete,
-  webhookReplay,
-} from './definitions/records.js';
-import { renameConfirm, renameReject } from './definitions/renames.js';
-import { scanResultsRecord } from './definitions/scan-results-record.js';
-import { tagsRelease } from './definitions/tags-release.js';
-import { ownersRemove, tagsRemove, tagsUnblock } from './definitions/withdraw.js';
+import * as COMMANDS from './definitions/index.js';
 
-export const COMMANDS = {
-  checkApprove,
-  checkRecord,
-  checksCarryOver,
-  datasetsMerge,
-  datasetsUnlink,
-  descriptionSet,
-  edgeDeclare,
-  edgeWithdraw,
-  findingAccept,
-  findingAcknowledge,
-  findingReject,
-  findingWaive,
-  findingsRecord,
-  graphRebuild,
-  jobRetire,
-  journalKeyRotate,
-  journalRepair,
-  keyCreate,
-  keyRevoke,
-  ownerDefine,
-  ownersAdd,
-  ownersRemove,
-  policyApply,
-  proofExport,
-  renameConfirm,
-  renameReject,
-  runsPrune,
-  scanResultsRecord,
-  tagDefine,
-  tagsAdd,
-  tagsBlock,
-  tagsRelease,
-  tagsRemove,
-  tagsRuleOut,
-  tagsUnblock,
-  textErase,
-  webhookCreate,
-  webhookDelete,
-  webhookReplay,
-};
+export { COMMANDS };
 
 type Table = typeof COMMANDS;
 type PayloadOf<Name extends keyof Table> = Parameters<Table[Name]['audit']>[0];

@@ -5,6 +5,7 @@ import { isDefined } from '../../base/collections.js';
 import { packagePath } from '../../base/package-root.js';
 import { authorize } from '../access/permissions.js';
 import type { Context } from './context.js';
+import type { MutationResolvers } from './generated.js';
 import { accessResolvers } from './resolvers/access.js';
 import { assetResolvers } from './resolvers/assets.js';
 import { catalogResolvers } from './resolvers/catalog.js';
@@ -26,6 +27,18 @@ import { runResolvers } from './resolvers/runs.js';
 import { webhookResolvers } from './resolvers/webhooks.js';
 import { DateTime } from './scalars.js';
 
+/** Gathered here so that a mutation which is in schema.graphql and has no resolver fails to compile. */
+const Mutation: Required<MutationResolvers> = {
+  ...accessResolvers.Mutation,
+  ...commandResolvers.Mutation,
+  ...driftResolvers.Mutation,
+  ...gateResolvers.Mutation,
+  ...journalResolvers.Mutation,
+  ...policyResolvers.Mutation,
+  ...proofResolvers.Mutation,
+  ...webhookResolvers.Mutation,
+};
+
 /** Puts the one check before every root field, so that a new one is closed until it is given a permission. */
 function guarded(open: GraphQLSchema): GraphQLSchema {
   for (const type of [open.getQueryType(), open.getMutationType(), open.getSubscriptionType()].filter(isDefined)) {
@@ -45,7 +58,7 @@ export const schema: GraphQLSchema = guarded(
   makeExecutableSchema({
     typeDefs: readFileSync(packagePath('schema.graphql'), 'utf8'),
     resolvers: [
-      { DateTime },
+      { DateTime, Mutation },
       assetResolvers,
       catalogResolvers,
       driftResolvers,

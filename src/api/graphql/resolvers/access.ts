@@ -17,7 +17,7 @@ async function changeKeys(
   ).result;
 }
 
-export const accessResolvers: Resolvers = {
+export const accessResolvers = {
   Query: {
     viewer: (_, __, { caller }) => caller,
     apiKeys: async (_, __, { reader }) => (await loadKeys(reader.cypher)).keys,
@@ -32,4 +32,4 @@ export const accessResolvers: Resolvers = {
       answered(context, async () => ({ key: await changeKeys(context, reason, (change) => revokeKey(change, name)) })),
   },
   ApiKey: { active: (key) => isActive(key, now()) },
-};
+} satisfies Resolvers;

@@ -43,7 +43,7 @@ const mutations = Object.entries(COMMANDS)
       run(command, definition as unknown as AnyMutation, input, context),
   ]);
 
-export const commandResolvers: Resolvers = {
+export const commandResolvers = {
   Mutation: Object.fromEntries(mutations) as CommandResolvers,
   AssetsPayload: {
     assets: async ({ named = [] }, _, { reader }) => {
@@ -55,4 +55,4 @@ export const commandResolvers: Resolvers = {
     },
   },
   FindingsPayload: { findings: ({ findings = [] }) => findings },
-};
+} satisfies Resolvers;

@@ -9,7 +9,7 @@ import { fieldsOf, impactOfChange, listDrift, renameOf } from '../../../query/sc
 import { Confinement } from '../../access/confinement.js';
 import type { Resolvers } from '../generated.js';
 
-export const driftResolvers: Resolvers = {
+export const driftResolvers = {
   Mutation: {
     snapshotRecord: async (_, { snapshot, force, dryRun }, { headwater, caller, reader }) => {
       try {
@@ -53,4 +53,4 @@ export const driftResolvers: Resolvers = {
     source: ({ value }) => value,
     fields: (version, _, context) => context.list(fieldsOf(context.reader, version)),
   },
-};
+} satisfies Resolvers;

@@ -6,7 +6,7 @@ import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 import { versionNumbered } from './policy.js';
 
-export const gateResolvers: Resolvers = {
+export const gateResolvers = {
   Query: {
     check: (_, { number }, { reader }) => checkNumbered(reader.records, number),
     checks: (_, { commit, ...page }, context) => context.page(page, listChecks(context.reader.records, commit)),
@@ -31,4 +31,4 @@ export const gateResolvers: Resolvers = {
   Change: {
     check: ({ note }, _, { reader }) => (note?.check === undefined ? null : checkNumbered(reader.records, note.check)),
   },
-};
+} satisfies Resolvers;

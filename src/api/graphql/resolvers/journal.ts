@@ -11,7 +11,7 @@ import { eraseStoredSecrets, storedSecrets } from '../../service/secrets.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 
-export const journalResolvers: Resolvers = {
+export const journalResolvers = {
   Query: {
     journal: (_, __, { headwater }) => headwater.journal(),
     storedSecrets: (_, { first }, { headwater }) => storedSecrets(headwater, first),
@@ -72,4 +72,4 @@ export const journalResolvers: Resolvers = {
     payload: (fact, _, { reader }) => payloadOfFact(reader.contents, fact),
     erasedBy: ({ erasedBy }, _, { reader }) => (erasedBy === null ? null : factAt(reader, erasedBy)),
   },
-};
+} satisfies Resolvers;

@@ -40,7 +40,7 @@ const classified = {
 const domains = async (asset: Asset, _: unknown, { reader }: Context): Promise<string[]> =>
   valuesOf('domain', await tagsOf(reader, asset));
 
-export const policyResolvers: Resolvers = {
+export const policyResolvers = {
   Query: {
     policy: async (_, { asOf }, { reader }) =>
       (await policyVersions(reader)).findLast(({ at }) => at <= (asOf ?? PRESENT)),
@@ -93,4 +93,4 @@ export const policyResolvers: Resolvers = {
   Change: {
     policy: async ({ cause }, _, { reader }) => (await policyVersions(reader)).find(({ fact }) => fact === cause.fact),
   },
-};
+} satisfies Resolvers;

@@ -8,7 +8,7 @@ import { exportProof } from '../../service/evidence.js';
 import type { Resolvers } from '../generated.js';
 import { answered } from '../payloads.js';
 
-export const proofResolvers: Resolvers = {
+export const proofResolvers = {
   Query: {
     exposure: (_, { tag, ...page }, context) =>
       context.page(
@@ -30,4 +30,4 @@ export const proofResolvers: Resolvers = {
     file: (issued, { format }) => viewOf(issued, (format ?? 'DSSE').toLowerCase() as ProofFormat).text,
   },
   Exposure: { from: ({ from }, _, { reader }) => (from === undefined ? null : reader.soon(from, NOW)) },
-};
+} satisfies Resolvers;

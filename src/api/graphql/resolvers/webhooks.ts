@@ -18,7 +18,7 @@ async function change(
   return { webhook: (await listWebhooks(headwater.database, name))[0] };
 }
 
-export const webhookResolvers: Resolvers = {
+export const webhookResolvers = {
   Query: { webhooks: (_, { name }, { reader }) => listWebhooks(reader.cypher, name) },
   Mutation: {
     webhookCreate: (_, input, context) =>
@@ -52,4 +52,4 @@ export const webhookResolvers: Resolvers = {
         wholeListing('deliveries', () => attemptsOf(context.reader.cypher, name)),
       ),
   },
-};
+} satisfies Resolvers;
