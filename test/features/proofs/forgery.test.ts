@@ -187,6 +187,6 @@ test('the verifier stays small, and imports only node:crypto and the time parser
     .map((path) => readFileSync(path, 'utf8'))
     .join('');
   const imports = [...source.matchAll(/from '(?!\.\/)(.+)'/g)].map(([, from]) => from);
-  expect([...new Set(imports)].toSorted()).toEqual(['../common/parse-time.js', 'node:crypto']);
+  expect([...new Set(imports)].toSorted()).toEqual(['../base/parse-time.js', 'node:crypto']);
   expect(source.split('\n').length).toBeLessThan(2800);
 });
