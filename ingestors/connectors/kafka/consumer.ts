@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { callbackify } from 'node:util';
 import { Consumer, FetchIsolationLevels, type FetchOptions, fetchV13 } from '@platformatic/kafka';
 import type { KafkaSettings } from './protocol.js';
 import { addJavaSnappy } from './snappy.js';
@@ -60,14 +61,8 @@ export class ReadCommittedConsumer extends Consumer {
     });
   }
 
-  override fetch(
-    options: FetchRequest,
-    callback?: (error: Error | null, reply?: FetchResponse) => void,
-  ): Promise<FetchResponse> {
-    const fetching = this.fetchCommitted(options);
-    fetching.then((reply) => callback?.(null, reply), callback);
-    return fetching;
-  }
+  /** The stream calls only the form that takes a callback. */
+  override fetch = callbackify((request: FetchRequest) => this.fetchCommitted(request)) as Consumer['fetch'];
 
   private async fetchCommitted({ node, topics, connectionPool }: FetchRequest): Promise<FetchResponse> {
     const broker = (await this.metadata({ topics: this.topics.current })).brokers.get(node);

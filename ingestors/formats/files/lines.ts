@@ -16,8 +16,9 @@ export async function* linesOf(chunks: AsyncIterable<Buffer>, maxLineBytes: numb
     }
     pieces.push(chunk.subarray(start));
     length += chunk.length - start;
-    if (length > maxLineBytes)
+    if (length > maxLineBytes) {
       throw new InvalidInput(`A line is longer than the limit of ${maxLineBytes / 2 ** 20} MB.`);
+    }
   }
   yield Buffer.concat(pieces).toString();
 }

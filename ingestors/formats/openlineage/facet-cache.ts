@@ -36,8 +36,9 @@ const recent = new LRUCache<string, Cached>({
   maxSize: RECENT_CHARACTERS,
   sizeCalculation: ({ read }) => read.content.text.length + OVERHEAD,
   dispose(cached, id) {
-    if (cached.read.content.text.length >= MIN_COMPRESSED_LENGTH && !compressed.has(id))
+    if (cached.read.content.text.length >= MIN_COMPRESSED_LENGTH && !compressed.has(id)) {
       compressed.set(id, compress(cached));
+    }
   },
 });
 
