@@ -1,34 +1,21 @@
 import { type Command, Option } from 'commander';
 import { InvalidInput } from '../base/errors.js';
 import type { Client } from '../client/client.js';
+import type { Asset } from '../client/generated.js';
 import { shellWord } from './invocation.js';
 import { type ConnectionOptions, clientCommand } from './options.js';
 import { printable } from './terminal.js';
-import { indent, table } from './text.js';
+import { indent, table, upperCase } from './text.js';
 
 export type AssetKind = 'dataset' | 'column' | 'job';
-
-export interface Asset {
-  type: 'Dataset' | 'Column' | 'Job';
-  id: string;
-  namespace: string;
-  name: string;
-  removedAt: string | null;
-  /** Only on a column. */
-  dataset?: { id: string; name: string };
-}
 
 export interface AssetOptions extends ConnectionOptions {
   namespace?: string | undefined;
   kind?: AssetKind | undefined;
 }
 
-const FIELDS = 'type: __typename id namespace name removedAt';
-
-/** Selections that make an `Asset`: of any asset, of a dataset or job, and of a column. */
-export const ASSET = `${FIELDS} ... on Column { dataset { id name } }`;
-export const DATASET_OR_JOB = FIELDS;
-export const COLUMN = `${FIELDS} dataset { id name }`;
+export const ASSET =
+  '... on Asset { type: __typename id namespace name removedAt ... on Column { dataset { id name } } }';
 
 export const ASSET_KINDS: AssetKind[] = ['dataset', 'column', 'job'];
 
@@ -37,7 +24,7 @@ const LOOKUP_LIMIT = 20;
 const LOOKUP = `query Lookup($name: String!, $namespace: String, $kinds: [AssetKind!]) {
   lookup(name: $name, namespace: $namespace, kinds: $kinds) { matches { ${ASSET} } suggestions { ${ASSET} } }
 }`;
-const BY_ID = `query AssetById($id: ID!) { node(id: $id) { ... on Asset { ${ASSET} } } }`;
+const BY_ID = `query AssetById($id: ID!) { node(id: $id) { ${ASSET} } }`;
 
 /** A command whose arguments are short names of assets. `kinds` are those it can act on. */
 export function assetCommand(name: string, description: string, kinds: AssetKind[] = ASSET_KINDS): Command {
@@ -46,7 +33,7 @@ export function assetCommand(name: string, description: string, kinds: AssetKind
   return command.addOption(kinds.length > 1 ? kind : kind.default(kinds[0]).hideHelp());
 }
 
-export function fullName(asset: Pick<Asset, 'name' | 'dataset'>): string {
+export function fullName(asset: { name: string; dataset?: { name: string } }): string {
   return asset.dataset ? `${asset.dataset.name}.${asset.name}` : asset.name;
 }
 
@@ -74,16 +61,16 @@ export function namer(among: Asset[]): (asset: Asset) => string {
 
 /** The one asset that a short name or an id means. */
 export async function findAsset(client: Client, name: string, options: AssetOptions): Promise<Asset> {
-  const { lookup } = await client.graphql<{ lookup: { matches: Asset[]; suggestions: Asset[] } }>(LOOKUP, {
+  const { lookup } = await client.graphql(LOOKUP, {
     name,
     namespace: options.namespace,
-    kinds: options.kind && [options.kind.toUpperCase()],
+    kinds: options.kind && [upperCase(options.kind)],
   });
   const [match, ...rivals] = lookup.matches;
   if (match && rivals.length === 0) return match;
   if (match) throw new InvalidInput(ambiguity(name, lookup.matches).join('\n'));
 
-  const { node } = await client.graphql<{ node: Asset | null }>(BY_ID, { id: name });
+  const { node } = await client.graphql(BY_ID, { id: name });
   if (node?.type && (!options.kind || options.kind === kindOf(node))) return node;
   throw new InvalidInput(absence(name, options, lookup.suggestions).join('\n'));
 }

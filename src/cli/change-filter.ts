@@ -1,15 +1,16 @@
 import type { Command } from 'commander';
 import type { Client } from '../client/client.js';
-import { type Asset, type AssetOptions, findAsset } from './assets.js';
+import type { Asset, ChangeFilter, ChangeKind } from '../client/generated.js';
+import { type AssetOptions, findAsset } from './assets.js';
 import { enumListOption, listOption, parseTag } from './options.js';
 
 export interface FilterOptions extends AssetOptions {
-  change?: string[];
+  change?: ChangeKind[];
   tag?: string[];
   actor?: string;
 }
 
-export const CHANGE_KINDS = [
+export const CHANGE_KINDS: ChangeKind[] = [
   'TAG_ADDED',
   'TAG_REMOVED',
   'POSSIBLE_TAG_ADDED',
@@ -37,7 +38,7 @@ export async function changeFilterOf(
   client: Client,
   name: string | undefined,
   options: FilterOptions,
-): Promise<{ filter: object; asset?: Asset }> {
+): Promise<{ filter: ChangeFilter; asset?: Asset }> {
   const asset = name === undefined ? undefined : await findAsset(client, name, options);
   const scope = asset ? { asset: { id: asset.id } } : { namespace: options.namespace };
   return { asset, filter: { ...scope, kinds: options.change, tags: options.tag, actor: options.actor } };

@@ -2,13 +2,12 @@
 
 import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
+import type { Result } from '../client/operations.js';
+import { readRoles } from './roles.js';
 import { style } from './terminal.js';
 import { more, section, table } from './text.js';
 
-interface StoredSecrets
-  extends Record<'searched' | 'unsearched' | 'facts' | 'setAsideMessages' | 'placeCount', number> {
-  places: { subject: string; path: string; facts: number; newestFact: number }[];
-}
+type StoredSecrets = Result<typeof QUERY>['storedSecrets'];
 
 const QUERY = `query StoredSecrets($first: Int) {
   storedSecrets(first: $first) {
@@ -21,10 +20,9 @@ const MOST_SEARCHES = 6;
 
 /** Null for a caller who may not know. */
 export async function findSecrets(client: Client, first: number): Promise<StoredSecrets | null> {
-  const { viewer } = await client.graphql<{ viewer: { roles: string[] } }>('query Viewer { viewer { roles } }');
-  if (!viewer.roles.includes('ADMIN')) return null;
+  if (!(await readRoles(client)).includes('ADMIN')) return null;
   for (let searches = 1; ; searches += 1) {
-    const { storedSecrets } = await client.graphql<{ storedSecrets: StoredSecrets }>(QUERY, { first });
+    const { storedSecrets } = await client.graphql(QUERY, { first });
     if (storedSecrets.unsearched === 0 || searches === MOST_SEARCHES) return storedSecrets;
   }
 }

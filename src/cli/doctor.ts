@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
+import type { Disagreement } from '../client/generated.js';
+import type { Result } from '../client/operations.js';
 import { redactProse } from '../model/facts/redaction/prose.js';
-import { type Asset, DATASET_OR_JOB } from './assets.js';
+import { ASSET } from './assets.js';
 import { describeSecrets, findSecrets } from './doctor-secrets.js';
 import { describeDoubts, readDoubts } from './doubts.js';
 import {
@@ -21,37 +23,20 @@ interface DoctorOptions extends ConnectionOptions, OutputOptions {
   limit: number;
 }
 
-interface Findings<Node> {
-  totalCount: number | null;
-  nodes: Node[];
-}
+type Diagnosis = Result<typeof DOCTOR>['diagnosis'];
+type Warnings = Result<typeof DOCTOR>['ingestWarnings'];
 
-type Disagreement = { kind: string; replaced: boolean } & Record<
-  'from' | 'to',
-  { name: string; column: string | null }
->;
-
-interface Diagnosis {
-  producers: { producer: string | null; namespace: string; jobCount: number; lastEventAt: string }[];
-  blindJobs: Findings<{ job: Asset; edges: Record<'from' | 'to', { name: string }>[] }>;
-  sqlFindings: Findings<{ job: Asset; parse: { gaps: { message: string }[]; disagreements: Disagreement[] } }>;
-  lookalikes: Findings<{ datasets: (Asset & { confirmed: boolean })[]; reason: string }>;
-  orphans: Findings<Asset & { orphanedAt: string }>;
-  unfinishedRuns: Findings<{ runId: string; startedAt: string; job: Asset }>;
-}
-
-type Warnings = Findings<{ message: string; subject: string; fact: { position: number; receivedAt: string } }>;
-
+const DISAGREEMENT = '... on SqlDisagreement { kind replaced from { name column } to { name column } }';
 const DOCTOR = `query Doctor($first: Int, $hours: Int) {
   diagnosis {
     producers { producer namespace jobCount lastEventAt }
-    blindJobs(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } edges { from { name } to { name } } } }
-    sqlFindings(first: $first) { totalCount nodes { job { ${DATASET_OR_JOB} } parse {
-      gaps { kind message } disagreements { kind replaced from { name column } to { name column } }
+    blindJobs(first: $first) { totalCount nodes { job { ${ASSET} } edges { from { name } to { name } } } }
+    sqlFindings(first: $first) { totalCount nodes { job { ${ASSET} } parse {
+      gaps { kind message } disagreements { ${DISAGREEMENT} }
     } } }
-    lookalikes(first: $first) { totalCount nodes { datasets { ${DATASET_OR_JOB} confirmed } reason } }
-    orphans(first: $first) { totalCount nodes { ${DATASET_OR_JOB} orphanedAt } }
-    unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${DATASET_OR_JOB} } } }
+    lookalikes(first: $first) { totalCount nodes { datasets { ${ASSET} confirmed } reason } }
+    orphans(first: $first) { totalCount nodes { ${ASSET} orphanedAt } }
+    unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${ASSET} } } }
   }
   ingestWarnings(first: $first) { totalCount nodes { message subject fact { position receivedAt } } }
 }`;
@@ -68,10 +53,7 @@ export function doctorCommand(): Command {
 
 async function doctor(options: DoctorOptions): Promise<void> {
   const client = connect(options);
-  const { diagnosis, ingestWarnings } = await client.graphql<{ diagnosis: Diagnosis; ingestWarnings: Warnings }>(
-    DOCTOR,
-    { first: options.limit, hours: options.hours },
-  );
+  const { diagnosis, ingestWarnings } = await client.graphql(DOCTOR, { first: options.limit, hours: options.hours });
   // An older store's warnings may quote a secret.
   report(
     {
@@ -128,7 +110,8 @@ function describeSqlFindings(findings: Diagnosis['sqlFindings'], limit: number):
     healthy: 'No SQL has gaps or contradicts its events.',
     heading: 'Jobs whose SQL has gaps or contradicts their events',
     advice: "The events' edges stand. A schema, as from `headwater scan`, closes most gaps.",
-    lines: findings.nodes.flatMap(({ job, parse: { gaps, disagreements } }) => {
+    lines: findings.nodes.flatMap(({ job, parse }) => {
+      const { gaps = [], disagreements = [] } = parse ?? {};
       const standing = disagreements.filter(({ replaced }) => !replaced);
       const lines = [...gaps.map(({ message }) => message), ...standing.map(describeDisagreement)];
       const shown = lines.slice(0, limit);
@@ -160,7 +143,13 @@ function describeOrphans(findings: Diagnosis['orphans']): string[] {
     healthy: 'No table has outlived its dbt model.',
     heading: 'Orphaned tables',
     advice: 'Their dbt models have left the project. They keep their rows and tags until they are dropped and scanned.',
-    lines: table(findings.nodes.map((one) => [one.name, style.dim(one.namespace), `since ${time(one.orphanedAt)}`])),
+    lines: table(
+      findings.nodes.map((one) => [
+        one.name,
+        style.dim(one.namespace),
+        one.orphanedAt ? `since ${time(one.orphanedAt)}` : '',
+      ]),
+    ),
   });
 }
 
@@ -186,7 +175,7 @@ function describeWarnings(findings: Warnings): string[] {
 }
 
 function check(
-  { nodes, totalCount }: Findings<unknown>,
+  { nodes, totalCount }: { nodes: unknown[]; totalCount: number | null },
   text: { healthy: string; heading: string; advice: string; lines: string[] },
 ): string[] {
   if (nodes.length === 0) return [`${style.green('✓')} ${text.healthy}`];

@@ -1,8 +1,11 @@
 // Doubts: where a tag stops being certain, why, and the commands that settle that.
+
 import type { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
 import type { Client } from '../client/client.js';
-import { ASSET, type Asset, fullName } from './assets.js';
+import type { Doubt } from '../client/generated.js';
+import type { Result } from '../client/operations.js';
+import { ASSET, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import {
   type ConnectionOptions,
@@ -14,28 +17,18 @@ import {
   parseTag,
 } from './options.js';
 import { report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, more, section, table } from './text.js';
+import { assetCounts, indent, more, section, table } from './text.js';
 
-export interface Doubt {
-  tag: string;
-  kind: string;
-  reason: string;
-  asset: Asset;
-}
+export type Doubts = Result<typeof DOUBTS>['diagnosis']['doubts'];
 
-export interface Doubts {
-  totalCount: number | null;
-  nodes: (Doubt & { reach: AssetCounts })[];
-}
-
-export const DOUBT = `tag kind reason asset { ${ASSET} }`;
+export const DOUBT = `... on Doubt { tag kind reason asset { ${ASSET} } }`;
 
 const DOUBTS = `query Doubts($tag: String, $first: Int) {
-  diagnosis { doubts(tag: $tag, first: $first) { totalCount nodes { ${DOUBT} reach ${COUNTS} } } }
+  diagnosis { doubts(tag: $tag, first: $first) { totalCount nodes { ${DOUBT} reach { datasets columns jobs } } } }
 }`;
 
 export async function readDoubts(client: Client, first: number, tag?: string): Promise<Doubts> {
-  return (await client.graphql<{ diagnosis: { doubts: Doubts } }>(DOUBTS, { first, tag })).diagnosis.doubts;
+  return (await client.graphql(DOUBTS, { first, tag })).diagnosis.doubts;
 }
 
 /** Its reason, and the command for each answer. */

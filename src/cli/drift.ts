@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
+import { required } from '../base/collections.js';
 import { LIMITS } from '../base/limits.js';
 import { words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { type Asset, type AssetOptions, DATASET_OR_JOB, findAsset, namer } from './assets.js';
+import type { DriftList, SchemaChangeKind } from '../client/generated.js';
+import { ASSET, type AssetOptions, findAsset, namer } from './assets.js';
 import { commandLine } from './invocation.js';
 import {
   clientCommand,
@@ -14,13 +16,7 @@ import {
   TIME_HELP,
   timeOption,
 } from './options.js';
-import {
-  describeSchemaChange,
-  describeSource,
-  SCHEMA_CHANGE,
-  SCHEMA_CHANGE_KINDS,
-  type SchemaChange,
-} from './schema-changes.js';
+import { describeSchemaChange, describeSource, SCHEMA_CHANGE, SCHEMA_CHANGE_KINDS } from './schema-changes.js';
 import { printable, report, style } from './terminal.js';
 import { counts, indent, more, paragraphs, table, time } from './text.js';
 
@@ -29,34 +25,21 @@ interface DriftOptions extends AssetOptions, OutputOptions {
   since?: string;
   until?: string;
   breaking?: boolean;
-  change?: string[];
+  change?: SchemaChangeKind[];
   limit: number;
 }
 
-interface Reach {
-  columns: { totalCount: number };
-  datasets: { totalCount: number; nodes: { certain: boolean; dataset: Asset }[] };
-  jobs: { totalCount: number };
-  owners: string[];
-}
+type Drift = DriftList['changes'][number];
 
-type Drift = SchemaChange & { impact: Reach | null };
-
-interface DriftList {
-  totalCount: number | null;
-  changes: Drift[];
-}
-
-const NEAREST_DATASETS = 5;
-const DRIFT_LIST = `totalCount changes: nodes {
+const DRIFT_LIST = `... on SchemaChangeConnection { totalCount changes: nodes {
   ${SCHEMA_CHANGE}
   impact {
     columns(first: 1) { totalCount }
-    datasets(first: ${NEAREST_DATASETS}) { totalCount nodes { certain dataset { ${DATASET_OR_JOB} } } }
+    datasets(first: 5) { totalCount nodes { certain dataset { ${ASSET} } } }
     jobs(first: 1) { totalCount }
     owners
   }
-}`;
+} }`;
 const DRIFT = `query Drift($filter: DriftFilter, $first: Int) { drift(filter: $filter, first: $first) { ${DRIFT_LIST} } }`;
 const UPSTREAM_DRIFT = `query UpstreamDrift($namespace: String!, $name: String!, $breaking: Boolean, $first: Int) {
   job(namespace: $namespace, name: $name) { upstreamDrift(breaking: $breaking, first: $first) { ${DRIFT_LIST} } }
@@ -105,13 +88,13 @@ async function readDrift(client: Client, name: string | undefined, options: Drif
   const dataset = name === undefined ? undefined : await findAsset(client, name, { namespace, kind: 'dataset' });
   const scope = dataset ? { dataset: { namespace: dataset.namespace, name: dataset.name } } : { namespace };
   const filter = { ...scope, since, until, breaking, kinds };
-  return (await client.graphql<{ drift: DriftList }>(DRIFT, { filter, first })).drift;
+  return (await client.graphql(DRIFT, { filter, first })).drift;
 }
 
 async function readUpstreamDrift(client: Client, jobName: string, options: DriftOptions): Promise<DriftList> {
   const { namespace, name } = await findAsset(client, jobName, { namespace: options.namespace, kind: 'job' });
   const variables = { namespace, name, breaking: options.breaking, first: options.limit };
-  return (await client.graphql<{ job: { upstreamDrift: DriftList } }>(UPSTREAM_DRIFT, variables)).job.upstreamDrift;
+  return required((await client.graphql(UPSTREAM_DRIFT, variables)).job, 'job').upstreamDrift;
 }
 
 function describeDrift(change: Drift, dataset: string, options: DriftOptions): string[] {
@@ -137,8 +120,12 @@ function describeDrift(change: Drift, dataset: string, options: DriftOptions): s
   ];
 }
 
-function describeReach({ columns, datasets, jobs, owners }: Reach): string[][] {
-  const reach = counts({ column: columns.totalCount, dataset: datasets.totalCount, job: jobs.totalCount });
+function describeReach({ columns, datasets, jobs, owners }: NonNullable<Drift['impact']>): string[][] {
+  const reach = counts({
+    column: columns.totalCount ?? 0,
+    dataset: datasets.totalCount ?? 0,
+    job: jobs.totalCount ?? 0,
+  });
   return [
     ['reached', reach || 'nothing'],
     ...datasets.nodes.map(({ dataset, certain }) => ['', certain ? dataset.name : `${dataset.name} (possibly)`]),

@@ -2,9 +2,10 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { count, words } from '../base/text.js';
+import type { FindingStatus, Severity } from '../client/generated.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import { commandLine } from './invocation.js';
-import { type Headline, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';
+import { EFFECT, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -16,46 +17,40 @@ import {
   parseNumber,
   parseTime,
 } from './options.js';
-import { describePath, describeSeverity, STEP, type Step } from './remarks.js';
+import { describePath, describeSeverity, STEP } from './remarks.js';
 import { report, style } from './terminal.js';
 import { indent, labelled, list, more, table, time } from './text.js';
 
-interface Finding {
-  number: number;
-  rule: string;
-  kind: string;
-  severity: string;
-  status: string;
-  message: string;
-  owners: { name: string }[];
-}
-
-interface Details extends Finding {
-  runbook: string | null;
-  path: Step[];
-  causedAt: string;
-  suggestedOwner: { name: string; reason: string } | null;
-  history: { step: string; at: string; actor: string; reason: string | null; until: string | null }[];
-}
-
 interface ListOptions extends AssetOptions, OutputOptions {
-  status?: string[];
-  severity?: string[];
+  status?: FindingStatus[];
+  severity?: Severity[];
   rule?: string;
   owner?: string;
   limit: number;
 }
 
 const STATUSES = ['OPEN', 'ACKNOWLEDGED', 'WAIVED', 'RESOLVED', 'ACCEPTED', 'REJECTED'];
-const FINDING = 'number rule kind severity status message owners { name }';
+const FINDING = '... on Finding { number rule kind severity status message owners { name } }';
 const FINDINGS = `query Findings($filter: FindingFilter, $first: Int) {
   findings(filter: $filter, first: $first) { totalCount nodes { ${FINDING} } }
 }`;
 const DETAILS = `query Finding($number: Int!) {
   finding(number: $number) {
-    ${FINDING} runbook causedAt path ${STEP} suggestedOwner { name reason } history { step at actor reason until }
+    ${FINDING} runbook causedAt path { ${STEP} } suggestedOwner { name reason } history { step at actor reason until }
   }
 }`;
+
+const FINDINGS_PAYLOAD = `... on FindingsPayload { errors { message } effect { ${EFFECT} } }`;
+const ANSWERS = {
+  acknowledge: `mutation FindingAcknowledge($findings: [Int!]!, $reason: String, $dryRun: Boolean) {
+    result: findingAcknowledge(findings: $findings, reason: $reason, dryRun: $dryRun) { ${FINDINGS_PAYLOAD} } }`,
+  waive: `mutation FindingWaive($findings: [Int!]!, $until: DateTime!, $reason: String!, $dryRun: Boolean) {
+    result: findingWaive(findings: $findings, until: $until, reason: $reason, dryRun: $dryRun) { ${FINDINGS_PAYLOAD} } }`,
+  accept: `mutation FindingAccept($findings: [Int!]!, $reason: String, $dryRun: Boolean) {
+    result: findingAccept(findings: $findings, reason: $reason, dryRun: $dryRun) { ${FINDINGS_PAYLOAD} } }`,
+  reject: `mutation FindingReject($findings: [Int!]!, $reason: String, $dryRun: Boolean) {
+    result: findingReject(findings: $findings, reason: $reason, dryRun: $dryRun) { ${FINDINGS_PAYLOAD} } }`,
+} as const;
 
 export function findingCommand(): Command {
   const until = new Option('--until <time>', 'when it opens again: a date, or a length such as 30d');
@@ -73,12 +68,10 @@ export function findingCommand(): Command {
       .argument('<number>', 'as `finding list` gives it', parseNumber)
       .addOption(jsonOption())
       .action(showFinding),
-    verdict('acknowledge', 'findingAcknowledge', 'say that somebody is seeing to them').alias('ack'),
-    verdict('waive', 'findingWaive', 'set them aside for a time').addOption(
-      until.argParser(parseEnd).makeOptionMandatory(),
-    ),
-    verdict('accept', 'findingAccept', 'close reviews as true; a personal column is tagged, two names are merged'),
-    verdict('reject', 'findingReject', 'close reviews as mistaken'),
+    verdict('acknowledge', 'say that somebody is seeing to them').alias('ack'),
+    verdict('waive', 'set them aside for a time').addOption(until.argParser(parseEnd).makeOptionMandatory()),
+    verdict('accept', 'close reviews as true; a personal column is tagged, two names are merged'),
+    verdict('reject', 'close reviews as mistaken'),
   ];
   const command = new Command('finding').description('list and answer breaches of the policy, and reviews');
   for (const one of commands) command.addCommand(one);
@@ -93,7 +86,7 @@ function parseEnd(text: string): string {
   }
 }
 
-function verdict(verb: Headline['verb'], field: string, description: string): Command {
+function verdict(verb: keyof typeof ANSWERS, description: string): Command {
   const numbers = new Argument('<number...>', 'as `finding list` gives them').argParser<number[]>(
     (text, earlier: number[] | undefined) => [...(earlier ?? []), parseNumber(text)],
   );
@@ -101,11 +94,8 @@ function verdict(verb: Headline['verb'], field: string, description: string): Co
     .addArgument(numbers)
     .action(async (findings: number[], options: ConnectionOptions & MutationOptions & { until?: string }) => {
       const { until } = options;
-      const effect = await mutate(
-        connect(options),
-        { field, arguments: { findings: ['[Int!]!', findings], until: ['DateTime!', until] } },
-        options,
-      );
+      const variables = { findings, until };
+      const effect = await mutate(connect(options), ANSWERS[verb], variables, options);
       const object = `finding${findings.length > 1 ? 's' : ''} ${list(findings.map(String))}`;
       reportEffect({ verb, object: until ? `${object} until ${time(until)}` : object }, effect, options);
     });
@@ -115,7 +105,7 @@ async function listFindings(name: string | undefined, options: ListOptions): Pro
   const client = connect(options);
   const { status: statuses, severity: severities, rule, owner, namespace, limit: first } = options;
   const scope = name === undefined ? { namespace } : { asset: { id: (await findAsset(client, name, options)).id } };
-  const { findings: found } = await client.graphql<{ findings: { totalCount: number; nodes: Finding[] } }>(FINDINGS, {
+  const { findings: found } = await client.graphql(FINDINGS, {
     filter: { ...scope, statuses, severities, rule, owner },
     first,
   });
@@ -133,14 +123,14 @@ async function listFindings(name: string | undefined, options: ListOptions): Pro
       ...table(rows),
       ...more(findings.length, totalCount, '(raise --limit)'),
       style.dim(
-        `${count(totalCount, 'finding')}. For evidence: ${commandLine(['finding', 'show', 'NUMBER'], options.url)}`,
+        `${count(totalCount ?? findings.length, 'finding')}. For evidence: ${commandLine(['finding', 'show', 'NUMBER'], options.url)}`,
       ),
     ];
   });
 }
 
 async function showFinding(number: number, options: ConnectionOptions & OutputOptions): Promise<void> {
-  const answer = await connect(options).graphql<{ finding: Details | null }>(DETAILS, { number });
+  const answer = await connect(options).graphql(DETAILS, { number });
   if (!answer.finding) throw new InvalidInput(`There is no finding ${number}.`);
   report(answer.finding, options, (finding) => {
     const { rule, severity, status, owners, suggestedOwner: likely, history } = finding;

@@ -1,30 +1,20 @@
 // Root cause, and the check before a run.
+
 import { type Command, InvalidArgumentError } from 'commander';
+import { required } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import { count, words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { type Asset, type AssetOptions, assetCommand, findAsset } from './assets.js';
+import type { Asset } from '../client/generated.js';
+import type { Result } from '../client/operations.js';
+import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import { connect, jsonOption, minutesIn, numberOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
 import { report, style } from './terminal.js';
 import { indent, labelled, more, paragraphs, section, table, time } from './text.js';
 
-interface Incident {
-  kind: string;
-  at: string;
-  message: string;
-  dataset: { name: string };
-  owners: { name: string }[];
-}
-
-interface Cause {
-  incident: Incident;
-  isSymptom: boolean;
-  path: { to: { name: string } }[];
-}
-
 export interface Why {
-  dataset: { name: string; health: { status: string } };
-  rootCause: { since: string | null; lastGoodRun: object | null; causes: Cause[]; rerun: { name: string }[] };
+  dataset: NonNullable<Result<typeof WHY>['dataset']>;
+  rootCause: NonNullable<Result<typeof WHY>['rootCause']>;
 }
 
 interface Times {
@@ -33,16 +23,17 @@ interface Times {
 }
 
 const HALT = 2;
-const INCIDENT = '{ kind at message dataset { namespace name } job { namespace name } run { runId } owners { name } }';
+const INCIDENT =
+  '... on Incident { kind at message dataset { namespace name } job { namespace name } run { runId } owners { name } }';
 const WHY = `query Why($namespace: String!, $name: String!, $since: DateTime, $asOf: DateTime) {
   dataset(namespace: $namespace, name: $name, asOf: $asOf) { namespace name health { status } }
   rootCause(of: { namespace: $namespace, name: $name }, since: $since, asOf: $asOf) {
     since lastGoodRun { runId } rerun { namespace name }
-    causes { depth isSymptom incident ${INCIDENT} path { to { namespace name } } }
+    causes { depth isSymptom incident { ${INCIDENT} } path { to { namespace name } } }
   }
 }`;
 const PREFLIGHT = `query Preflight($job: JobRef!, $maxAge: Int) {
-  preflight(job: $job, maxAgeMinutes: $maxAge) { ok problems ${INCIDENT} }
+  preflight(job: $job, maxAgeMinutes: $maxAge) { ok problems { ${INCIDENT} } }
 }`;
 
 export function whyCommand(): Command {
@@ -61,12 +52,12 @@ export function whyCommand(): Command {
 }
 
 export async function readWhy(client: Client, { namespace, name }: Asset, { since, asOf }: Times = {}): Promise<Why> {
-  const answer = await client.graphql<Why | { dataset: null }>(WHY, { namespace, name, since, asOf });
-  if (!answer.dataset) throw new InvalidInput(`${name} was not known at that time.`);
-  return answer;
+  const { dataset, rootCause } = await client.graphql(WHY, { namespace, name, since, asOf });
+  if (!dataset || !rootCause) throw new InvalidInput(`${name} was not known at that time.`);
+  return { dataset, rootCause };
 }
 
-function describeCause({ incident, isSymptom, path }: Cause, index: number): string[] {
+function describeCause({ incident, isSymptom, path }: Why['rootCause']['causes'][number], index: number): string[] {
   const { kind, at, message, dataset, owners } = incident;
   const facts = labelled({
     when: time(at),
@@ -113,10 +104,8 @@ export function preflightCommand(): Command {
 async function preflight(jobName: string, options: AssetOptions & OutputOptions & { maxAge?: number }): Promise<void> {
   const client = connect(options);
   const { namespace, name } = await findAsset(client, jobName, options);
-  const { preflight: answer } = await client.graphql<{ preflight: { ok: boolean; problems: Incident[] } }>(PREFLIGHT, {
-    job: { namespace, name },
-    maxAge: options.maxAge,
-  });
+  const { preflight: found } = await client.graphql(PREFLIGHT, { job: { namespace, name }, maxAge: options.maxAge });
+  const answer = required(found, 'job');
   if (!answer.ok) process.exitCode = HALT;
   report({ job: { namespace, name }, ...answer }, options, ({ job, ok, problems }) => [
     ok ? `${job.name} may run.` : `${job.name} ${style.red('should not run')}.`,

@@ -1,18 +1,9 @@
 import type { Command } from 'commander';
 import { groupBy } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import {
-  ASSET,
-  type Asset,
-  type AssetOptions,
-  assetCommand,
-  COLUMN,
-  DATASET_OR_JOB,
-  findAssets,
-  fullName,
-  namer,
-} from './assets.js';
+import { allNodes, type Client } from '../client/client.js';
+import type { Asset, ImpactedColumn, ImpactedDataset } from '../client/generated.js';
+import { ASSET, type AssetOptions, assetCommand, findAssets, fullName, namer } from './assets.js';
 import { connect, jsonOption, type OutputOptions, TIME_HELP, timeOption } from './options.js';
 import { PARSE_PENDING } from './parses.js';
 import { warnOfRenames } from './renamed.js';
@@ -21,8 +12,8 @@ import { counts, list, paragraphs, section, table } from './text.js';
 
 export interface Impact {
   of: Asset[];
-  columns: { column: Asset; depth: number }[];
-  datasets: { dataset: Asset & { owners: { name: string }[] }; depth: number; certain: boolean }[];
+  columns: ImpactedColumn[];
+  datasets: ImpactedDataset[];
   jobs: Asset[];
   owners: string[];
   parsePending: boolean;
@@ -34,8 +25,18 @@ interface ImpactQuestion {
   paths?: boolean | undefined;
 }
 
-const PAGE_SIZE = 2000;
-const PATH = `path { from { ${ASSET} } to { ${ASSET} } job { namespace name } blind }`;
+const HOP = `... on LineageEdge { from { ${ASSET} } to { ${ASSET} } job { namespace name } blind }`;
+const IMPACTED_COLUMN = `... on ImpactedColumn { column { ${ASSET} } depth path @include(if: $paths) { ${HOP} } }`;
+const IMPACTED_DATASET = `... on ImpactedDataset {
+  dataset { ${ASSET} owners { name } } depth certain path @include(if: $paths) { ${HOP} } }`;
+const SUMMARY = `query ReachSummary($of: [AssetRef!]!, $asOf: DateTime) {
+  impactOfAll(of: $of, asOf: $asOf) { parsePending owners } }`;
+const COLUMNS = `query ReachedColumns($of: [AssetRef!]!, $asOf: DateTime, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+  columns(first: 2000, after: $after) { nodes { ${IMPACTED_COLUMN} } pageInfo { hasNextPage endCursor } } } }`;
+const DATASETS = `query ReachedDatasets($of: [AssetRef!]!, $asOf: DateTime, $paths: Boolean!, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+  datasets(first: 2000, after: $after) { nodes { ${IMPACTED_DATASET} } pageInfo { hasNextPage endCursor } } } }`;
+const JOBS = `query ReachedJobs($of: [AssetRef!]!, $asOf: DateTime, $after: String) { impactOfAll(of: $of, asOf: $asOf) {
+  jobs(first: 2000, after: $after) { nodes { ${ASSET} } pageInfo { hasNextPage endCursor } } } }`;
 
 export function impactCommand(): Command {
   return assetCommand('impact', 'show all that a change could break, and whom to tell')
@@ -53,31 +54,20 @@ export function impactCommand(): Command {
 
 /** The whole impact of a change, however many pages it takes. */
 export async function readImpact(client: Client, assets: Asset[], question: ImpactQuestion = {}): Promise<Impact> {
-  async function ask<Answer>(selection: string): Promise<Answer> {
-    const { impactOfAll } = await client.graphql<{ impactOfAll: { answer: Answer } | null }>(
-      `query Impact($of: [AssetRef!]!, $asOf: DateTime) { impactOfAll(of: $of, asOf: $asOf) { answer: ${selection} } }`,
-      { of: assets.map(({ id }) => ({ id })), asOf: question.asOf },
-    );
-    if (impactOfAll) return impactOfAll.answer;
+  function found<Answer>({ impactOfAll }: { impactOfAll: Answer | null }): Answer {
+    if (impactOfAll) return impactOfAll;
     throw new InvalidInput(`${assets.length > 1 ? 'One of these assets' : 'This asset'} was not known at that time.`);
   }
-  function all<Node>(field: string, selection: string): Promise<Node[]> {
-    return allNodes((after) =>
-      ask<Page<Node>>(
-        `${field}(first: ${PAGE_SIZE}, after: ${JSON.stringify(after)}) { nodes { ${selection} } ${PAGE_INFO} }`,
-      ),
-    );
-  }
-
-  const path = question.paths ? PATH : '';
+  const given = { of: assets.map(({ id }) => ({ id })), asOf: question.asOf, paths: question.paths ?? false };
+  // `parsePending` is read first, since a parse that ends meanwhile may change only the later pages.
+  const { parsePending, owners } = found(await client.graphql(SUMMARY, given));
   return {
     of: assets,
-    // First, since a parse that ends meanwhile may change only the later pages.
-    parsePending: await ask('parsePending'),
-    columns: await all('columns', `column { ${COLUMN} } depth ${path}`),
-    datasets: await all('datasets', `dataset { ${DATASET_OR_JOB} owners { name } } depth certain ${path}`),
-    jobs: await all('jobs', DATASET_OR_JOB),
-    owners: await ask('owners'),
+    parsePending,
+    columns: await allNodes(async (after) => found(await client.graphql(COLUMNS, { ...given, after })).columns),
+    datasets: await allNodes(async (after) => found(await client.graphql(DATASETS, { ...given, after })).datasets),
+    jobs: await allNodes(async (after) => found(await client.graphql(JOBS, { ...given, after })).jobs),
+    owners,
   };
 }
 
@@ -96,7 +86,7 @@ function describeImpact(impact: Impact): string[] {
   if (!reach) return [`Nothing that is known depends on ${subject}.`, ...caveat];
 
   const name = namer(impact.datasets.map((hit) => hit.dataset));
-  const columnsOf = groupBy(impact.columns, (hit) => hit.column.dataset?.id ?? '');
+  const columnsOf = groupBy(impact.columns, (hit) => hit.column.dataset.id);
   const rows = (certain: boolean): string[] =>
     table(
       impact.datasets
@@ -109,7 +99,7 @@ function describeImpact(impact: Impact): string[] {
     );
   // Such as the other columns of the dataset that the change starts in.
   const listed = new Set(impact.datasets.map((hit) => hit.dataset.id));
-  const strays = impact.columns.map((hit) => hit.column).filter((column) => !listed.has(column.dataset?.id ?? ''));
+  const strays = impact.columns.map((hit) => hit.column).filter((column) => !listed.has(column.dataset.id));
   return paragraphs(
     [`A change to ${style.bold(subject)} reaches ${reach}.`],
     section('Datasets, their owners and the columns reached', [...strays.map(fullName), ...rows(true)]),

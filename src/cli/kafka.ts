@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
+import type { Result } from '../client/operations.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -11,16 +12,7 @@ import {
 import { report, style } from './terminal.js';
 import { indent, more, paragraphs, time } from './text.js';
 
-interface SetAside {
-  topic: string;
-  partition: number;
-  offset: string;
-  setAsideAt: string;
-  reason: string;
-  bytes: number;
-  text: string | null;
-}
-
+type SetAside = Result<typeof QUERY>['setAsideMessages']['nodes'][number];
 type Options = ConnectionOptions & OutputOptions & { topic?: string; limit: number };
 
 const SHOWN_CHARACTERS = 200;
@@ -47,9 +39,7 @@ function linesOf({ topic, partition, offset, setAsideAt, reason, text }: SetAsid
 }
 
 async function listSetAside(options: Options): Promise<void> {
-  const { setAsideMessages } = await connect(options).graphql<{
-    setAsideMessages: { totalCount: number; nodes: SetAside[] };
-  }>(QUERY, { topic: options.topic, first: options.limit });
+  const { setAsideMessages } = await connect(options).graphql(QUERY, { topic: options.topic, first: options.limit });
   report(setAsideMessages, options, ({ totalCount, nodes }) =>
     totalCount === 0
       ? ['No message has been set aside.']

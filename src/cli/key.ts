@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { words } from '../base/text.js';
+import type { ApiKey, Role } from '../client/generated.js';
 import { ROLES } from '../model/access/roles.js';
 import { call } from './mutation.js';
 import {
@@ -16,22 +17,14 @@ import {
 import { notify, print, printJson, report, style } from './terminal.js';
 import { table, time } from './text.js';
 
-interface Rights {
-  roles: string[];
-  namespaces: string[] | null;
-  expiresAt: string | null;
-}
-
-interface ApiKey extends Rights {
-  name: string;
-  active: boolean;
-  revokedAt: string | null;
-}
-
 type Options = ConnectionOptions & OutputOptions & { reason?: string };
 
-const RIGHTS = 'roles namespaces expiresAt';
-const KEY = `name ${RIGHTS} active createdAt createdBy revokedAt`;
+const API_KEY = '... on ApiKey { name roles namespaces expiresAt active createdAt createdBy revokedAt }';
+const CREATE = `mutation KeyCreate($name: String!, $roles: [Role!]!, $namespaces: [String!], $expiresAt: DateTime, $reason: String) {
+  result: keyCreate(name: $name, roles: $roles, namespaces: $namespaces, expiresAt: $expiresAt, reason: $reason) {
+    errors { message } secret key { ${API_KEY} } } }`;
+const REVOKE = `mutation KeyRevoke($name: String!, $reason: String) {
+  result: keyRevoke(name: $name, reason: $reason) { errors { message } } }`;
 
 /** An age such as `90d` counts forward here. */
 function parseExpiry(text: string): string {
@@ -67,28 +60,16 @@ export function keyCommand(): Command {
 
 async function create(
   name: string,
-  options: Options & { role: string[]; namespace?: string[]; expires?: string },
+  options: Options & { role: Role[]; namespace?: string[]; expires?: string },
 ): Promise<void> {
-  const { key, secret } = await call<{ key: ApiKey; secret: string }>(
-    connect(options),
-    {
-      field: 'keyCreate',
-      arguments: {
-        name: ['String!', name],
-        roles: ['[Role!]!', options.role],
-        namespaces: ['[String!]', options.namespace],
-        expiresAt: ['DateTime', options.expires],
-        reason: ['String', options.reason],
-      },
-    },
-    `secret key { ${KEY} }`,
-  );
+  const { role: roles, namespace: namespaces, expires: expiresAt, reason } = options;
+  const { key, secret } = await call(connect(options), CREATE, { name, roles, namespaces, expiresAt, reason });
   if (options.json) return printJson({ ...key, secret }, 2);
   notify(`Created the key ${name}. Its secret is shown only now. Commands take it from HEADWATER_API_KEY.`);
   print([secret]);
 }
 
-function cellsOf({ roles, namespaces }: Rights): string[] {
+function cellsOf({ roles, namespaces }: Pick<ApiKey, 'roles' | 'namespaces'>): string[] {
   return [
     roles.map(words).join(', ') || 'no role',
     namespaces ? `writes in ${namespaces.join(', ') || 'no namespace'}` : '',
@@ -96,7 +77,7 @@ function cellsOf({ roles, namespaces }: Rights): string[] {
 }
 
 async function list(options: Options): Promise<void> {
-  const { apiKeys } = await connect(options).graphql<{ apiKeys: ApiKey[] }>(`query Keys { apiKeys { ${KEY} } }`);
+  const { apiKeys } = await connect(options).graphql(`query Keys { apiKeys { ${API_KEY} } }`);
   const endOf = ({ active, revokedAt, expiresAt }: ApiKey): string =>
     revokedAt
       ? style.red(`revoked ${time(revokedAt)}`)
@@ -109,17 +90,13 @@ async function list(options: Options): Promise<void> {
 }
 
 async function revoke(name: string, options: Options): Promise<void> {
-  await call(
-    connect(options),
-    { field: 'keyRevoke', arguments: { name: ['String!', name], reason: ['String', options.reason] } },
-    '',
-  );
+  await call(connect(options), REVOKE, { name, reason: options.reason });
   print([`Revoked the key ${name}.`]);
 }
 
 async function whoami(options: Options): Promise<void> {
-  const answer = await connect(options).graphql<{ viewer: Rights & { actor: string } }>(
-    `query Viewer { viewer { actor credential ${RIGHTS} } }`,
+  const answer = await connect(options).graphql(
+    'query Viewer { viewer { actor credential roles namespaces expiresAt } }',
   );
   report(answer.viewer, options, (viewer) =>
     table([[viewer.actor, ...cellsOf(viewer), viewer.expiresAt ? `until ${time(viewer.expiresAt)}` : '']]),

@@ -1,34 +1,14 @@
 // What the tag and owner commands share: why an asset has a label, and which assets have one.
+
 import { distance } from 'fastest-levenshtein';
 import { groupBy } from '../base/collections.js';
 import { count } from '../base/text.js';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../client/client.js';
-import { ASSET, type Asset, COLUMN, DATASET_OR_JOB, fullName, namer } from './assets.js';
-import type { Doubt } from './doubts.js';
+import { allNodes, type Client } from '../client/client.js';
+import type { AppliedOwner, AppliedTag, Asset, AssetFilter, Declaration } from '../client/generated.js';
+import { ASSET, fullName, namer } from './assets.js';
 import { describeOrigin } from './git.js';
 import { printable, style } from './terminal.js';
 import { paragraphs, section, table, time, via } from './text.js';
-
-export interface Declaration {
-  actor: string | null;
-  job: { name: string } | null;
-  at: string;
-  reason: string | null;
-  policy: { number: number; commit: string | null; author: string | null } | null;
-}
-
-export interface AppliedLabel {
-  name: string;
-  inherited: boolean;
-  awaitingReview: boolean;
-  origins: { totalCount: number | null; nodes: Asset[] } | null;
-  path: { from: Asset; to: Asset; expression: string | null }[] | null;
-  declarations: Declaration[];
-}
-
-export interface PossibleTag extends AppliedLabel {
-  doubt: Doubt | null;
-}
 
 export interface Holders {
   datasets: Asset[];
@@ -38,9 +18,22 @@ export interface Holders {
 
 const MOST_SUGGESTIONS = 3;
 
-export const DECLARATION = 'actor job { name } at reason policy { number commit author }';
-export const APPLIED_LABEL = `name inherited awaitingReview origins(first: 1) { totalCount nodes { ${ASSET} } }
-  path { from { ${ASSET} } to { ${ASSET} } expression } declarations { ${DECLARATION} }`;
+export const DECLARATION = '... on Declaration { actor job { name } at reason policy { number commit author } }';
+const ORIGINS = `... on AssetConnection { totalCount nodes { ${ASSET} } }`;
+const LABEL_HOP = `... on LineageEdge { from { ${ASSET} } to { ${ASSET} } expression }`;
+export const APPLIED_TAG = `... on AppliedTag {
+  name inherited awaitingReview origins(first: 1) { ${ORIGINS} } path { ${LABEL_HOP} } declarations { ${DECLARATION} } }`;
+export const APPLIED_OWNER = `... on AppliedOwner {
+  name inherited awaitingReview origins(first: 1) { ${ORIGINS} } path { ${LABEL_HOP} } declarations { ${DECLARATION} } }`;
+
+const HOLDERS = {
+  datasets: `query DatasetsWith($filter: AssetFilter, $after: String) {
+    page: datasets(filter: $filter, first: 1000, after: $after) { nodes { ${ASSET} } pageInfo { hasNextPage endCursor } } }`,
+  columns: `query ColumnsWith($filter: AssetFilter, $after: String) {
+    page: columns(filter: $filter, first: 1000, after: $after) { nodes { ${ASSET} } pageInfo { hasNextPage endCursor } } }`,
+  jobs: `query JobsWith($filter: AssetFilter, $after: String) {
+    page: jobs(filter: $filter, first: 1000, after: $after) { nodes { ${ASSET} } pageInfo { hasNextPage endCursor } } }`,
+} as const;
 
 export function describeDeclaration({ actor, job, at, reason, policy }: Declaration): string {
   const written = policy && describeOrigin(policy);
@@ -51,7 +44,7 @@ export function describeDeclaration({ actor, job, at, reason, policy }: Declarat
 }
 
 /** Who declared a label and where, then each step of its way. One that flows upstream goes against the edges. */
-export function explain(label: AppliedLabel, { upstream = false } = {}): string[] {
+export function explain(label: AppliedTag | AppliedOwner, { upstream = false } = {}): string[] {
   const { inherited, origins, declarations, path, awaitingReview } = label;
   const [origin] = origins?.nodes ?? [];
   const place = origin && (inherited || origin.type === 'Dataset') ? ` on ${fullName(origin)}` : '';
@@ -75,19 +68,10 @@ export function describeUnused(sentence: string, typed: string, known: { name: s
   return printable(unsure ? `${sentence} Did you mean ${near.slice(0, MOST_SUGGESTIONS).join(' or ')}?` : sentence);
 }
 
-export async function readHolders(client: Client, filter: object): Promise<Holders> {
-  const read = (field: keyof Holders, selection: string): Promise<Asset[]> =>
-    allNodes(async (after) => {
-      const query = `query Holders($filter: AssetFilter, $after: String) {
-        page: ${field}(filter: $filter, first: 1000, after: $after) { nodes { ${selection} } ${PAGE_INFO} }
-      }`;
-      return (await client.graphql<{ page: Page<Asset> }>(query, { filter, after })).page;
-    });
-  return {
-    datasets: await read('datasets', DATASET_OR_JOB),
-    columns: await read('columns', COLUMN),
-    jobs: await read('jobs', DATASET_OR_JOB),
-  };
+export async function readHolders(client: Client, filter: AssetFilter): Promise<Holders> {
+  const read = (kind: keyof Holders): Promise<Asset[]> =>
+    allNodes<Asset>(async (after) => (await client.graphql(HOLDERS[kind], { filter, after })).page);
+  return { datasets: await read('datasets'), columns: await read('columns'), jobs: await read('jobs') };
 }
 
 export function describeHolders(
@@ -96,7 +80,9 @@ export function describeHolders(
 ): string[] {
   const columnsOf = groupBy(columns, (column) => column.dataset?.id ?? '');
   // A column can have an owner that its dataset lacks.
-  const parents = columns.map((column): Asset => ({ ...column, ...column.dataset, dataset: undefined }));
+  const parents = columns.map(
+    (column): Asset => ({ ...column, ...column.dataset, type: 'Dataset', dataset: undefined }),
+  );
   const all = [...new Map([...datasets, ...parents].map((dataset) => [dataset.id, dataset])).values()];
   const name = namer(all);
   const rows = all.map((dataset) => [name(dataset), (columnsOf.get(dataset.id) ?? []).map(ownName).join(', ')]);

@@ -2,30 +2,21 @@ import type { Command } from 'commander';
 import { InvalidInput } from '../base/errors.js';
 import { count, words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { type Asset, type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
+import type { Asset, AssetRef, AssetsPayload, Effect } from '../client/generated.js';
+import type { Operation, Root, Variables } from '../client/operations.js';
+import { type AssetOptions, findAsset, findAssets, fullName } from './assets.js';
 import { commandLine } from './invocation.js';
 import { connect, jsonOption, type OutputOptions, reasonOption } from './options.js';
 import { printable, report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, list } from './text.js';
+import { assetCounts, indent, list } from './text.js';
 
 export interface MutationOptions extends OutputOptions {
   reason?: string | undefined;
   dryRun?: boolean | undefined;
 }
 
-export interface Effect {
-  changes: { kind: string; assets: AssetCounts }[];
-}
-
-/** A mutation's name, and its arguments as [GraphQL type, value]. */
-export interface Mutation {
-  field: string;
-  arguments: Record<string, [type: string, value: unknown]>;
-}
-
-export interface Refusable {
-  errors: { message: string }[];
-}
+/** A mutation's fields are null only if it was refused. */
+export type Accepted<Payload> = { [Field in keyof Payload]: NonNullable<Payload[Field]> };
 
 /** What a command does, as in `Added` + `pii to orders.email`. */
 export interface Headline {
@@ -40,7 +31,7 @@ export interface Labelling {
   label: string;
   /** What stands between the label and the assets in the headline. */
   preposition: string;
-  mutation: Mutation;
+  send: (client: Client, assets: AssetRef[]) => Promise<Effect>;
 }
 
 const PAST_TENSE = {
@@ -60,7 +51,8 @@ const PAST_TENSE = {
 };
 
 const MOST_NAMES = 3;
-export const EFFECT = `effect { changes { kind assets ${COUNTS} } }`;
+export const EFFECT = '... on Effect { changes { kind assets { datasets columns jobs } } }';
+export const ASSETS_PAYLOAD = `... on AssetsPayload { errors { message } effect { ${EFFECT} } }`;
 
 // What each kind of change did, and would do, to the assets that stand in for %.
 const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
@@ -85,36 +77,29 @@ export function withMutationOptions(command: Command, { needsReason = false } = 
     .addOption(jsonOption());
 }
 
-/** Runs a mutation and returns `selection` of its payload. An argument without a value is left out. */
-export async function call<Payload>(client: Client, mutation: Mutation, selection: string): Promise<Payload> {
-  const given = Object.entries(mutation.arguments).filter(([, [, value]]) => value !== undefined);
-  const listed = (items: string[]): string => (items.length > 0 ? `(${items.join(', ')})` : '');
-  const { result } = await client.graphql<{ result: Refusable & Payload }>(
-    `mutation${listed(given.map(([name, [type]]) => `$${name}: ${type}`))} {
-      result: ${mutation.field}${listed(given.map(([name]) => `${name}: $${name}`))} { errors { message } ${selection} }
-    }`,
-    Object.fromEntries(given.map(([name, [, value]]) => [name, value])),
-    { patient: true },
-  );
-  return accepted(result);
+/** Runs a mutation whose root field has the alias `result` and selects `errors`, and throws if it is refused. */
+export async function call<Text extends Operation>(
+  client: Client,
+  text: Text,
+  variables: Variables<Text>,
+): Promise<Accepted<NonNullable<Root<Text>>>> {
+  const { result } = await client.untypedGraphql<{ result: Pick<AssetsPayload, 'errors'> }>(text, variables, {
+    patient: true,
+  });
+  if (result.errors.length === 0) return result as Accepted<NonNullable<Root<Text>>>;
+  const messages = result.errors.map(({ message }) => message.replace(/ with tagsBlock\.$/, ' with `tag block`.'));
+  throw new InvalidInput(messages.map(printable).join('\n'));
 }
 
-export async function mutate(
+/** Runs a mutation that takes `$reason` and `$dryRun`, and selects `effect`. */
+export async function mutate<Text extends Operation>(
   client: Client,
-  { field, arguments: own }: Mutation,
+  text: Text & (Root<Text> extends AssetsPayload | null ? unknown : never),
+  own: Omit<Variables<Text>, 'reason' | 'dryRun'>,
   { reason, dryRun = false }: MutationOptions,
 ): Promise<Effect> {
-  const mutation: Mutation = {
-    field,
-    arguments: { ...own, reason: ['String!', reason], dryRun: ['Boolean!', dryRun] },
-  };
-  return (await call<{ effect: Effect }>(client, mutation, EFFECT)).effect;
-}
-
-export function accepted<Payload extends Refusable>(payload: Payload): Payload {
-  if (payload.errors.length === 0) return payload;
-  const messages = payload.errors.map(({ message }) => message.replace(/ with tagsBlock\.$/, ' with `tag block`.'));
-  throw new InvalidInput(messages.map(printable).join('\n'));
+  const payload: unknown = await call<Text>(client, text, { ...own, reason, dryRun } as never);
+  return (payload as Accepted<AssetsPayload>).effect;
 }
 
 export async function labelAssets(
@@ -122,13 +107,12 @@ export async function labelAssets(
   names: string[],
   options: AssetOptions & MutationOptions,
 ): Promise<void> {
-  const { verb, label, preposition, mutation } = labelling;
+  const { verb, label, preposition, send } = labelling;
   const client = connect(options);
   const assets = await findAssets(client, names, options).catch(async (error: unknown) => {
     throw (error instanceof InvalidInput && (await wrongOrder(client, labelling, names, options))) || error;
   });
-  const withAssets = { ...mutation, arguments: { ...mutation.arguments, assets: assetRefs(assets) } };
-  const effect = await mutate(client, withAssets, options);
+  const effect = await send(client, assetRefs(assets));
   const subject = assets.length > MOST_NAMES ? count(assets.length, 'asset') : list(assets.map(fullName));
   reportEffect({ verb, object: `${label} ${preposition} ${subject}` }, effect, options);
 }
@@ -146,8 +130,8 @@ async function wrongOrder(
   return new InvalidInput(`The ${noun} comes first: ${commandLine([noun, verb, name, fullName(asset)], options.url)}`);
 }
 
-export function assetRefs(assets: Asset[]): [string, unknown] {
-  return ['[AssetRef!]!', assets.map(({ id }) => ({ id }))];
+export function assetRefs(assets: Asset[]): AssetRef[] {
+  return assets.map(({ id }) => ({ id }));
 }
 
 export function describeEffect({ changes }: Effect, dryRun: boolean, verb: string = ''): string[] {

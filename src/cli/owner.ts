@@ -1,8 +1,18 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { required } from '../base/collections.js';
 import type { Client } from '../client/client.js';
+import type { Owner, OwnerRole } from '../client/generated.js';
 import { type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
-import { APPLIED_LABEL, type AppliedLabel, describeHolders, describeUnused, explain, readHolders } from './labels.js';
-import { labelAssets, type MutationOptions, mutate, reportEffect, withMutationOptions } from './mutation.js';
+import { APPLIED_OWNER, describeHolders, describeUnused, explain, readHolders } from './labels.js';
+import {
+  ASSETS_PAYLOAD,
+  EFFECT,
+  labelAssets,
+  type MutationOptions,
+  mutate,
+  reportEffect,
+  withMutationOptions,
+} from './mutation.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -12,18 +22,9 @@ import {
   parseOwner,
 } from './options.js';
 import { report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, table } from './text.js';
+import { assetCounts, indent, table, upperCase } from './text.js';
 
-interface Contact {
-  kind: string;
-  value: string;
-}
-
-interface Owner {
-  name: string;
-  description: string | null;
-  contacts: Contact[];
-}
+type Contact = Owner['contacts'][number];
 
 interface DefineOptions extends ConnectionOptions, MutationOptions {
   description?: string;
@@ -31,11 +32,15 @@ interface DefineOptions extends ConnectionOptions, MutationOptions {
   clearContacts?: boolean;
 }
 
-type AppliedOwner = AppliedLabel & { role: string; contacts: Contact[] };
-
-const OWNER = 'name description contacts { kind value }';
+const OWNER = '... on Owner { name description contacts { kind value } }';
+const OWNERS_ADD = `mutation OwnersAdd($assets: [AssetRef!]!, $owners: [String!]!, $role: OwnerRole, $reason: String, $dryRun: Boolean) {
+  result: ownersAdd(assets: $assets, owners: $owners, role: $role, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`;
+const OWNERS_REMOVE = `mutation OwnersRemove($assets: [AssetRef!]!, $owners: [String!]!, $reason: String, $dryRun: Boolean) {
+  result: ownersRemove(assets: $assets, owners: $owners, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`;
+const DEFINE = `mutation OwnerDefine($owner: OwnerInput!, $reason: String, $dryRun: Boolean) {
+  result: ownerDefine(owner: $owner, reason: $reason, dryRun: $dryRun) { errors { message } effect { ${EFFECT} } } }`;
 const OWNERS_OF_ASSET = `query OwnersOfAsset($id: ID!) {
-  node(id: $id) { ... on Asset { owners { ${APPLIED_LABEL} role contacts { kind value } } } }
+  node(id: $id) { ... on Asset { owners { ${APPLIED_OWNER} role contacts { kind value } } } }
 }`;
 
 export function ownerCommand(): Command {
@@ -51,21 +56,20 @@ function addCommand(): Command {
     .argument('<owner>', 'a person or team, such as team:data', parseOwner)
     .argument('<asset...>', 'by any unambiguous end of their names')
     .addOption(new Option('--role <role>', 'what they are to it').choices(['owner', 'steward']).default('owner'))
-    .action((owner: string, names: string[], options: AssetOptions & MutationOptions & { role: string }) =>
-      labelAssets(
-        {
-          noun: 'owner',
-          verb: 'add',
-          label: owner,
-          preposition: `as ${options.role} of`,
-          mutation: {
-            field: 'ownersAdd',
-            arguments: { owners: ['[String!]!', [owner]], role: ['OwnerRole', options.role.toUpperCase()] },
+    .action(
+      (owner: string, names: string[], options: AssetOptions & MutationOptions & { role: Lowercase<OwnerRole> }) =>
+        labelAssets(
+          {
+            noun: 'owner',
+            verb: 'add',
+            label: owner,
+            preposition: `as ${options.role} of`,
+            send: (client, assets) =>
+              mutate(client, OWNERS_ADD, { assets, owners: [owner], role: upperCase(options.role) }, options),
           },
-        },
-        names,
-        options,
-      ),
+          names,
+          options,
+        ),
     );
 }
 
@@ -80,7 +84,7 @@ function removeCommand(): Command {
           verb: 'remove',
           label: owner,
           preposition: 'from',
-          mutation: { field: 'ownersRemove', arguments: { owners: ['[String!]!', [owner]] } },
+          send: (client, assets) => mutate(client, OWNERS_REMOVE, { assets, owners: [owner] }, options),
         },
         names,
         options,
@@ -105,14 +109,14 @@ function parseContact(text: string, earlier: Contact[] = []): Contact[] {
 
 async function define(name: string, options: DefineOptions): Promise<void> {
   const client = connect(options);
-  const { owners } = await client.graphql<{ owners: Owner[] }>(`query OwnerDetails { owners { ${OWNER} } }`);
+  const { owners } = await client.graphql(`query OwnerDetails { owners { ${OWNER} } }`);
   const current = owners.find((owner) => owner.name === name);
   const owner: Owner = {
     name,
     description: (options.description ?? current?.description) || null,
     contacts: options.clearContacts ? [] : (options.contact ?? current?.contacts ?? []),
   };
-  const effect = await mutate(client, { field: 'ownerDefine', arguments: { owner: ['OwnerInput!', owner] } }, options);
+  const effect = await mutate(client, DEFINE, { owner }, options);
   reportEffect(
     { verb: 'define', object: `${name}: ${describeContacts(owner.contacts) || 'no contacts'}` },
     effect,
@@ -134,9 +138,7 @@ function listCommand(): Command {
 }
 
 async function listAll(client: Client, options: OutputOptions): Promise<void> {
-  const answer = await client.graphql<{ owners: (Owner & { counts: AssetCounts })[] }>(
-    `query Owners { owners { ${OWNER} counts ${COUNTS} } }`,
-  );
+  const answer = await client.graphql(`query Owners { owners { ${OWNER} counts { datasets columns jobs } } }`);
   report(answer.owners, options, (owners) => {
     const rows = owners.map((owner) => [
       style.bold(owner.name),
@@ -150,8 +152,8 @@ async function listAll(client: Client, options: OutputOptions): Promise<void> {
 
 async function listOfAsset(client: Client, name: string, options: AssetOptions & OutputOptions): Promise<void> {
   const found = await findAsset(client, name, options);
-  const { node } = await client.graphql<{ node: { owners: AppliedOwner[] } }>(OWNERS_OF_ASSET, { id: found.id });
-  report({ asset: found, ...node }, options, ({ asset, owners }) => {
+  const { node } = await client.graphql(OWNERS_OF_ASSET, { id: found.id });
+  report({ asset: found, owners: required(node?.owners, 'asset') }, options, ({ asset, owners }) => {
     const lines = owners.flatMap((owner) => [
       `${style.bold(owner.name)}  ${owner.role.toLowerCase()}, ${owner.inherited ? 'inherited' : 'declared'}`,
       ...indent([describeContacts(owner.contacts), ...explain(owner)].filter(Boolean)),
@@ -168,7 +170,7 @@ function findCommand(): Command {
     .action(async (owner: string, options: AssetOptions & OutputOptions) => {
       const client = connect(options);
       const answer = await readHolders(client, { owner, namespace: options.namespace });
-      const { owners } = await client.graphql<{ owners: Owner[] }>('query OwnerNames { owners { name } }');
+      const { owners } = await client.graphql('query OwnerNames { owners { name } }');
       report(answer, options, (holders) => {
         const lines = describeHolders(holders);
         return lines.length > 0 ? lines : [describeUnused(`${owner} owns nothing.`, owner, owners)];

@@ -14,7 +14,7 @@ export const PARSE_PENDING = 'The SQL of some runs is still being parsed, so thi
 export async function awaitParses(client: Client): Promise<void> {
   let [least, since] = [Number.POSITIVE_INFINITY, 0];
   for (let poll = 0; ; poll += 1) {
-    const { sqlParsing } = await client.graphql<{ sqlParsing: { pending: number } }>('{ sqlParsing { pending } }', {});
+    const { sqlParsing } = await client.graphql('query PendingParses { sqlParsing { pending } }');
     const { pending } = sqlParsing;
     if (pending === 0) return;
     if (pending < least) [least, since] = [pending, poll];

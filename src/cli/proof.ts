@@ -5,6 +5,7 @@ import { InvalidInput, messageOf } from '../base/errors.js';
 import { readTextFile } from '../base/files.js';
 import { count } from '../base/text.js';
 import type { Client } from '../client/client.js';
+import type { RunFilter } from '../client/generated.js';
 import type { IssuedProof } from '../features/proofs/issue.js';
 import { PROOF_FORMATS, type ProofFormat } from '../features/proofs/views/formats.js';
 import { ProofIndex, rulesOf, titleOf } from '../features/proofs/views/words.js';
@@ -39,8 +40,6 @@ interface ExportOptions extends AssetOptions, FileOptions<ProofFormat> {
   depth?: number;
   reason?: string;
 }
-
-type Runs = { nodes: { id: string; job: { name: string } }[] };
 
 const POSSIBLE_SHOWN = 10;
 const VIEWS: ProofFormat[] = ['html', 'csv', 'prov'];
@@ -101,8 +100,8 @@ async function subjectOf(
   if (asset && asset.type !== 'Job') return { id: asset.id };
 
   const job = asset && { namespace: asset.namespace, name: asset.name };
-  const filter = runId === undefined ? { job, states: ['COMPLETED'], until: asOf } : { job, runId };
-  const [run, other] = (await client.graphql<{ runs: Runs }>(RUNS, { filter })).runs.nodes;
+  const filter: RunFilter = runId === undefined ? { job, states: ['COMPLETED'], until: asOf } : { job, runId };
+  const [run, other] = (await client.graphql(RUNS, { filter })).runs.nodes;
   if (!run) {
     throw new InvalidInput(
       runId === undefined ? `No run of ${job?.name} has completed.` : `No run has the id ${runId}.`,

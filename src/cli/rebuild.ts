@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { count } from '../base/text.js';
-import { accepted, type Refusable } from './mutation.js';
+import { call } from './mutation.js';
 import { type ConnectionOptions, clientCommand, connect } from './options.js';
 import { notify, print } from './terminal.js';
 
-const REBUILD = 'mutation Rebuild($dryRun: Boolean) { graphRebuild(dryRun: $dryRun) { errors { message } facts } }';
+const REBUILD =
+  'mutation Rebuild($dryRun: Boolean) { result: graphRebuild(dryRun: $dryRun) { errors { message } facts } }';
 
 export function rebuildCommand(): Command {
   return clientCommand('rebuild', 'derive the graph again from the journal')
@@ -14,14 +15,8 @@ export function rebuildCommand(): Command {
 
 async function rebuild(options: ConnectionOptions & { dryRun?: boolean }): Promise<void> {
   const client = connect(options);
-  const replay = async (dryRun: boolean): Promise<string> => {
-    const answer = await client.graphql<{ graphRebuild: Refusable & { facts: number } }>(
-      REBUILD,
-      { dryRun },
-      { patient: true },
-    );
-    return count(accepted(answer.graphRebuild).facts, 'fact');
-  };
+  const replay = async (dryRun: boolean): Promise<string> =>
+    count((await call(client, REBUILD, { dryRun })).facts, 'fact');
 
   const facts = await replay(true);
   if (options.dryRun) return print([`Dry run: a rebuild would replay ${facts}.`]);

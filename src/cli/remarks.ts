@@ -1,15 +1,8 @@
 // What findings and the gate's remarks show alike.
+import type { Step } from '../client/generated.js';
 import { style } from './terminal.js';
 
-export interface Step {
-  namespace: string;
-  name: string;
-  column: string | null;
-  via: string | null;
-  blind: boolean;
-}
-
-export const STEP = '{ namespace name column via blind }';
+export const STEP = '... on PathStep { namespace name column via blind }';
 
 export function stepName({ name, column }: Step): string {
   return column === null ? name : `${name}.${column}`;

@@ -1,22 +1,11 @@
 import { words } from '../base/text.js';
-import { type Asset, DATASET_OR_JOB } from './assets.js';
+import type { SchemaChange, SchemaChangeKind } from '../client/generated.js';
+import { ASSET } from './assets.js';
 
-export interface SchemaChange {
-  kind: string;
-  at: string;
-  dataset: Asset;
-  column: { name: string } | null;
-  before: string | null;
-  after: string | null;
-  breaking: boolean;
-  source: { kind: string; name: string | null };
-  rename: { from: { name: string }; to: { id: string; name: string; tags: { name: string }[] }; status: string } | null;
-}
+export const SCHEMA_CHANGE = `... on SchemaChange { kind at dataset { ${ASSET} } column { name } before after breaking
+  source { kind name } rename { from { name } to { id name tags { name } } status } }`;
 
-export const SCHEMA_CHANGE = `kind at dataset { ${DATASET_OR_JOB} } column { name } before after breaking
-  source { kind name } rename { from { name } to { id name tags { name } } status }`;
-
-export const SCHEMA_CHANGE_KINDS = [
+export const SCHEMA_CHANGE_KINDS: SchemaChangeKind[] = [
   'COLUMN_ADDED',
   'COLUMN_REMOVED',
   'TYPE_CHANGED',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../base/limits.js';
-import { ASSET, ASSET_KINDS, type Asset, fullName, kindOf } from './assets.js';
+import { ASSET, ASSET_KINDS, type AssetKind, fullName, kindOf } from './assets.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -17,15 +17,10 @@ import { more, table } from './text.js';
 
 interface SearchOptions extends ConnectionOptions, OutputOptions {
   namespace?: string;
-  kind?: string[];
+  kind?: Uppercase<AssetKind>[];
   tag?: string[];
   owner?: string;
   limit: number;
-}
-
-interface Hits {
-  totalCount: number | null;
-  nodes: { score: number; asset: Asset & Record<'tags' | 'owners', { name: string }[]> }[];
 }
 
 const SEARCH = `query Search($text: String!, $filter: SearchFilter, $first: Int) {
@@ -50,7 +45,7 @@ export function searchCommand(): Command {
 
 async function search(words: string[], options: SearchOptions): Promise<void> {
   const text = words.join(' ');
-  const answer = await connect(options).graphql<{ search: Hits }>(SEARCH, {
+  const answer = await connect(options).graphql(SEARCH, {
     text,
     filter: { namespace: options.namespace, kinds: options.kind, tags: options.tag, owner: options.owner },
     first: options.limit,

@@ -1,5 +1,7 @@
 import { Command, Option } from 'commander';
+import { required } from '../base/collections.js';
 import type { Client } from '../client/client.js';
+import type { AppliedTag, TagFlow, TagRule } from '../client/generated.js';
 import {
   type AssetKind,
   type AssetOptions,
@@ -11,20 +13,18 @@ import {
 } from './assets.js';
 import { DOUBT, doubtsCommand, explainDoubt } from './doubts.js';
 import {
-  APPLIED_LABEL,
-  type AppliedLabel,
+  APPLIED_TAG,
   DECLARATION,
-  type Declaration,
   describeDeclaration,
   describeHolders,
   describeUnused,
   explain,
-  type PossibleTag,
   readHolders,
 } from './labels.js';
 import {
+  ASSETS_PAYLOAD,
   assetRefs,
-  type Headline,
+  EFFECT,
   labelAssets,
   type MutationOptions,
   mutate,
@@ -33,41 +33,45 @@ import {
 } from './mutation.js';
 import { type ConnectionOptions, clientCommand, connect, jsonOption, type OutputOptions, parseTag } from './options.js';
 import { printable, report, style } from './terminal.js';
-import { type AssetCounts, assetCounts, COUNTS, indent, list, paragraphs, table } from './text.js';
-
-interface TagRule {
-  name: string;
-  description: string | null;
-  flow: string;
-  crossesMasking: boolean;
-  crossesIndirect: boolean;
-}
-
-interface TagsOfAsset {
-  tags: AppliedLabel[];
-  possibleTags?: PossibleTag[];
-  blocks?: { tag: string; declaration: Declaration }[];
-  ruledOut?: { tag: string; declaration: Declaration }[];
-}
+import { assetCounts, indent, list, paragraphs, table, upperCase } from './text.js';
 
 interface Verb {
-  name: Headline['verb'];
+  name: keyof typeof MUTATIONS;
   description: string;
-  field: string;
+
   preposition: string;
   kinds?: AssetKind[];
   needsReason?: boolean;
 }
 
-type DefineOptions = ConnectionOptions & MutationOptions & Partial<Omit<TagRule, 'name'>>;
+type DefineOptions = ConnectionOptions &
+  MutationOptions &
+  Partial<Omit<TagRule, 'name' | 'flow'>> & { flow?: Lowercase<TagFlow> };
+
+const MUTATIONS = {
+  add: `mutation TagsAdd($assets: [AssetRef!]!, $tags: [String!]!, $reason: String, $dryRun: Boolean) {
+    result: tagsAdd(assets: $assets, tags: $tags, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`,
+  remove: `mutation TagsRemove($assets: [AssetRef!]!, $tags: [String!]!, $reason: String, $dryRun: Boolean) {
+    result: tagsRemove(assets: $assets, tags: $tags, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`,
+  block: `mutation TagsBlock($assets: [AssetRef!]!, $tags: [String!]!, $reason: String!, $dryRun: Boolean) {
+    result: tagsBlock(assets: $assets, tags: $tags, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`,
+  'rule-out': `mutation TagsRuleOut($assets: [AssetRef!]!, $tags: [String!]!, $reason: String!, $dryRun: Boolean) {
+    result: tagsRuleOut(assets: $assets, tags: $tags, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`,
+  unblock: `mutation TagsUnblock($assets: [AssetRef!]!, $tags: [String!]!, $reason: String, $dryRun: Boolean) {
+    result: tagsUnblock(assets: $assets, tags: $tags, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`,
+} as const;
+const RELEASE = `mutation TagsRelease($assets: [AssetRef!]!, $reason: String!, $dryRun: Boolean) {
+  result: tagsRelease(assets: $assets, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`;
+export const TAG_DEFINE = `mutation TagDefine($tag: TagInput!, $reason: String, $dryRun: Boolean) {
+  result: tagDefine(tag: $tag, reason: $reason, dryRun: $dryRun) { errors { message } effect { ${EFFECT} } } }`;
 
 const VERBS: Verb[] = [
-  { name: 'add', description: 'declare a tag, and let it flow', field: 'tagsAdd', preposition: 'to' },
-  { name: 'remove', description: 'withdraw a declared tag', field: 'tagsRemove', preposition: 'from' },
+  { name: 'add', description: 'declare a tag, and let it flow', preposition: 'to' },
+  { name: 'remove', description: 'withdraw a declared tag', preposition: 'from' },
   {
     name: 'block',
     description: 'keep columns from inheriting a tag and passing it on',
-    field: 'tagsBlock',
+
     preposition: 'at',
     kinds: ['column'],
     needsReason: true,
@@ -75,21 +79,23 @@ const VERBS: Verb[] = [
   {
     name: 'rule-out',
     description: 'say that a possible tag is not there; a certain one still arrives',
-    field: 'tagsRuleOut',
+
     preposition: 'at',
     needsReason: true,
   },
-  { name: 'unblock', description: 'lift a block, or take back a rule-out', field: 'tagsUnblock', preposition: 'at' },
+  { name: 'unblock', description: 'lift a block, or take back a rule-out', preposition: 'at' },
 ];
 
-const RULE = 'name description flow crossesMasking crossesIndirect';
-const DOUBTED = `possibleTags { ${APPLIED_LABEL} doubt { ${DOUBT} } } ruledOut { tag declaration { ${DECLARATION} } }`;
+const TAG_RULE = '... on Tag { name description flow crossesMasking crossesIndirect }';
+export const TAG_RULES = `query TagRules { tags { ${TAG_RULE} } }`;
+const POSSIBLE_TAG = `... on AppliedTag { ${APPLIED_TAG} doubt { ${DOUBT} } }`;
+const TAG_BLOCK = `... on TagBlock { tag declaration { ${DECLARATION} } }`;
 const TAGS_OF_ASSET = `query TagsOfAsset($id: ID!) {
   rules: tags { name flow }
   node(id: $id) {
-    ... on Asset { tags { ${APPLIED_LABEL} } }
-    ... on Dataset { ${DOUBTED} }
-    ... on Column { ${DOUBTED} blocks { tag declaration { ${DECLARATION} } } }
+    ... on Asset { tags { ${APPLIED_TAG} } }
+    ... on Dataset { possibleTags { ${POSSIBLE_TAG} } ruledOut { ${TAG_BLOCK} } }
+    ... on Column { possibleTags { ${POSSIBLE_TAG} } ruledOut { ${TAG_BLOCK} } blocks { ${TAG_BLOCK} } }
   }
 }`;
 
@@ -108,7 +114,7 @@ export function tagCommand(): Command {
   return command;
 }
 
-function verbCommand({ name, description, field, preposition, kinds, needsReason }: Verb): Command {
+function verbCommand({ name, description, preposition, kinds, needsReason }: Verb): Command {
   return withMutationOptions(assetCommand(name, description, kinds), { needsReason })
     .argument('<tag>', 'such as pii', parseTag)
     .argument(kinds ? '<column...>' : '<asset...>', 'by any unambiguous end of their names')
@@ -119,7 +125,7 @@ function verbCommand({ name, description, field, preposition, kinds, needsReason
           verb: name,
           label: tag,
           preposition,
-          mutation: { field, arguments: { tags: ['[String!]!', [tag]] } },
+          send: (client, assets) => mutate(client, MUTATIONS[name], { assets, tags: [tag] }, options),
         },
         names,
         options,
@@ -134,7 +140,7 @@ function releaseCommand(): Command {
     .action(async (names: string[], options: AssetOptions & MutationOptions) => {
       const client = connect(options);
       const assets = await findAssets(client, names, options);
-      const effect = await mutate(client, { field: 'tagsRelease', arguments: { assets: assetRefs(assets) } }, options);
+      const effect = await mutate(client, RELEASE, { assets: assetRefs(assets) }, options);
       reportEffect({ verb: 'release', object: list(assets.map(fullName)) }, effect, options);
     });
 }
@@ -153,16 +159,16 @@ function defineCommand(): Command {
 
 async function define(name: string, options: DefineOptions): Promise<void> {
   const client = connect(options);
-  const { tags } = await client.graphql<{ tags: TagRule[] }>(`query TagRules { tags { ${RULE} } }`);
+  const { tags } = await client.graphql(TAG_RULES);
   const current = tags.find((tag) => tag.name === name);
   const rule: TagRule = {
     name,
     description: (options.description ?? current?.description) || null,
-    flow: options.flow?.toUpperCase() ?? current?.flow ?? 'DOWNSTREAM',
+    flow: (options.flow && upperCase(options.flow)) ?? current?.flow ?? 'DOWNSTREAM',
     crossesMasking: options.crossesMasking ?? current?.crossesMasking ?? false,
     crossesIndirect: options.crossesIndirect ?? current?.crossesIndirect ?? false,
   };
-  const effect = await mutate(client, { field: 'tagDefine', arguments: { tag: ['TagInput!', rule] } }, options);
+  const effect = await mutate(client, TAG_DEFINE, { tag: rule }, options);
   reportEffect({ verb: 'define', object: `${name}: ${describeRule(rule)}` }, effect, options);
 }
 
@@ -182,9 +188,7 @@ function listCommand(): Command {
 }
 
 async function listAll(client: Client, options: OutputOptions): Promise<void> {
-  const answer = await client.graphql<{ tags: (TagRule & { counts: AssetCounts })[] }>(
-    `query Tags { tags { ${RULE} counts ${COUNTS} } }`,
-  );
+  const answer = await client.graphql(`query Tags { tags { ${TAG_RULE} counts { datasets columns jobs } } }`);
   report(answer.tags, options, (tags) => {
     const rows = tags.map((tag) => [
       style.bold(tag.name),
@@ -198,26 +202,30 @@ async function listAll(client: Client, options: OutputOptions): Promise<void> {
 
 async function listOfAsset(client: Client, name: string, options: AssetOptions & OutputOptions): Promise<void> {
   const found = await findAsset(client, name, options);
-  const { node, rules } = await client.graphql<{ node: TagsOfAsset; rules: TagRule[] }>(TAGS_OF_ASSET, {
+  const { node, rules } = await client.graphql(TAGS_OF_ASSET, {
     id: found.id,
   });
   const upstream = new Set(rules.filter((rule) => rule.flow === 'UPSTREAM').map((rule) => printable(rule.name)));
-  const why = (tag: AppliedLabel): string[] => explain(tag, { upstream: upstream.has(tag.name) });
-  report({ asset: found, ...node }, options, ({ asset, tags, possibleTags = [], blocks = [], ruledOut = [] }) => {
-    const entry = (tag: string, status: string, details: string[]): string[] => [
-      `${style.bold(tag)}  ${status}`,
-      ...indent(details),
-    ];
-    const lines = [
-      ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', why(tag))),
-      ...possibleTags.flatMap((tag) =>
-        entry(tag.name, 'possible', [...why(tag), ...(tag.doubt ? explainDoubt(tag.doubt) : [])]),
-      ),
-      ...ruledOut.flatMap(({ tag, declaration }) => entry(tag, 'ruled out', [describeDeclaration(declaration)])),
-      ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
-    ];
-    return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
-  });
+  const why = (tag: AppliedTag): string[] => explain(tag, { upstream: upstream.has(tag.name) });
+  report(
+    { asset: found, ...required(node, 'asset') },
+    options,
+    ({ asset, tags = [], possibleTags = [], blocks = [], ruledOut = [] }) => {
+      const entry = (tag: string, status: string, details: string[]): string[] => [
+        `${style.bold(tag)}  ${status}`,
+        ...indent(details),
+      ];
+      const lines = [
+        ...tags.flatMap((tag) => entry(tag.name, tag.inherited ? 'inherited' : 'declared', why(tag))),
+        ...possibleTags.flatMap((tag) =>
+          entry(tag.name, 'possible', [...why(tag), ...(tag.doubt ? explainDoubt(tag.doubt) : [])]),
+        ),
+        ...ruledOut.flatMap(({ tag, declaration }) => entry(tag, 'ruled out', [describeDeclaration(declaration)])),
+        ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
+      ];
+      return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
+    },
+  );
 }
 
 function findCommand(): Command {
@@ -237,7 +245,7 @@ async function find(tag: string, options: AssetOptions & OutputOptions): Promise
     possibleDatasets: possible.datasets,
     possibleColumns: possible.columns,
   };
-  const { tags } = await client.graphql<{ tags: TagRule[] }>('query TagNames { tags { name } }');
+  const { tags } = await client.graphql('query TagNames { tags { name } }');
 
   report(answer, options, ({ possibleDatasets: datasets, possibleColumns: columns, ...holders }) => {
     const lines = paragraphs(

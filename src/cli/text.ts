@@ -2,17 +2,14 @@ import { stripVTControlCharacters } from 'node:util';
 import { count } from '../base/text.js';
 import { style } from './terminal.js';
 
-export interface AssetCounts {
-  datasets: number;
-  columns: number;
-  jobs: number;
-}
-
-export const COUNTS = '{ datasets columns jobs }';
-
 // One very long cell should not push all other rows apart.
 const WIDEST_ALIGNED_CELL = 60;
 const conjunction = new Intl.ListFormat('en-GB');
+
+/** Turns the value of an option into that of a GraphQL enum. */
+export function upperCase<Text extends string>(text: Text): Uppercase<Text> {
+  return text.toUpperCase() as Uppercase<Text>;
+}
 
 /** `a, b and c`. */
 export function list(items: string[]): string {
@@ -25,7 +22,7 @@ export function counts(amounts: Record<string, number>): string {
   return list(present.map(([noun, amount]) => count(amount, noun)));
 }
 
-export function assetCounts({ columns, datasets, jobs }: AssetCounts): string {
+export function assetCounts({ columns, datasets, jobs }: Record<'columns' | 'datasets' | 'jobs', number>): string {
   return counts({ column: columns, dataset: datasets, job: jobs });
 }
 

@@ -3,11 +3,13 @@ import { InvalidInput } from '../base/errors.js';
 import { readIfThere, writeWhole } from '../base/files.js';
 import { words } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { ASSET, type Asset, assetCommand, fullName } from './assets.js';
+import type { Result } from '../client/operations.js';
+import { LATEST_CURSOR } from '../client/selections.js';
+import { ASSET, assetCommand, fullName } from './assets.js';
 import { CHANGE_KINDS, changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { shellWord } from './invocation.js';
 import { connect, jsonOption, type OutputOptions } from './options.js';
-import { describeSchemaChange, SCHEMA_CHANGE, type SchemaChange } from './schema-changes.js';
+import { describeSchemaChange, SCHEMA_CHANGE } from './schema-changes.js';
 import { notify, printJson, show, style } from './terminal.js';
 import { time } from './text.js';
 
@@ -16,20 +18,7 @@ interface WatchOptions extends FilterOptions, OutputOptions {
   cursorFile?: string;
 }
 
-interface Change {
-  cursor: string;
-  kind: string;
-  why: string | null;
-  endsCommit: boolean;
-  recordedAt: string;
-  actor: string;
-  reason: string | null;
-  asset: Asset | null;
-  tag: string | null;
-  owner: string | null;
-  summary: string | null;
-  schemaChange: SchemaChange | null;
-}
+type Change = Result<typeof CHANGES>['changes'];
 
 /** A commit can have a million changes, and the file is written for one in so many of them. */
 const CHANGES_PER_SAVE = 500;
@@ -52,7 +41,7 @@ export function watchCommand(): Command {
 async function watch(name: string | undefined, options: WatchOptions): Promise<void> {
   const client = connect(options);
   // Asked for first, so that nothing is missed if the connection drops before any change has come.
-  const { latestCursor } = await client.graphql<{ latestCursor: string }>('query Cursor { latestCursor }');
+  const { latestCursor } = await client.graphql(LATEST_CURSOR);
   const { filter, asset } = await changeFilterOf(client, name, options);
   const { cursorFile } = options;
   const after = options.after ?? (cursorFile && (await readIfThere(cursorFile))?.trim());
@@ -99,7 +88,7 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
 
 async function checkCursor(client: Client, after: string, source: string): Promise<void> {
   try {
-    await client.graphql('query Check($after: String) { audit(after: $after, first: 1) { nodes { cursor } } }', {
+    await client.graphql('query CursorCheck($after: String) { audit(after: $after, first: 1) { nodes { cursor } } }', {
       // An empty one would mean the beginning.
       after: after || ' ',
     });

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { InvalidInput } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
+import type { Delivery, Webhook } from '../client/generated.js';
 import { assetCommand } from './assets.js';
 import { changeFilterOf, type FilterOptions, withChangeFilter } from './change-filter.js';
 import { call } from './mutation.js';
@@ -17,29 +18,19 @@ import {
 import { notify, print, printJson, report, style } from './terminal.js';
 import { table, time } from './text.js';
 
-interface Webhook {
-  name: string;
-  destination: string;
-  format: string;
-  backlog: number;
-  failures: number;
-  nextAttemptAt: string | null;
-  stopped: boolean;
-}
-
-interface Delivery {
-  id: string;
-  at: string;
-  changes: number;
-  delivered: boolean;
-  status: number | null;
-  error: string | null;
-}
-
 type Options = ConnectionOptions & OutputOptions & { reason?: string; after?: string };
 
-const WEBHOOK = 'name destination format filter cursor backlog failures nextAttemptAt stopped';
-const DELIVERY = 'id at changes delivered status error milliseconds';
+const WEBHOOK = '... on Webhook { name destination format filter cursor backlog failures nextAttemptAt stopped }';
+const DELIVERY = '... on Delivery { id at changes delivered status error milliseconds }';
+const CREATE = `mutation WebhookCreate($name: String!, $url: String!, $format: WebhookFormat!, $filter: ChangeFilter, $after: String, $reason: String) {
+  result: webhookCreate(name: $name, url: $url, format: $format, filter: $filter, after: $after, reason: $reason) {
+    errors { message } secret webhook { ${WEBHOOK} } } }`;
+const TEST = `mutation WebhookTest($name: String!) {
+  result: webhookTest(name: $name) { errors { message } delivery { ${DELIVERY} } } }`;
+const REPLAY = `mutation WebhookReplay($name: String!, $after: String, $reason: String) {
+  result: webhookReplay(name: $name, after: $after, reason: $reason) { errors { message } } }`;
+const DELETE = `mutation WebhookDelete($name: String!, $reason: String) {
+  result: webhookDelete(name: $name, reason: $reason) { errors { message } } }`;
 
 export function webhookCommand(): Command {
   const add = assetCommand('add', 'send changes to a URL, and print the signing secret once')
@@ -73,10 +64,6 @@ export function webhookCommand(): Command {
     .addCommand(named('remove', 'delete a webhook and its log').addOption(reasonOption()).action(remove));
 }
 
-function about(name: string, { reason, after }: Options): Record<string, [string, unknown]> {
-  return { name: ['String!', name], reason: ['String', reason], after: ['String', after] };
-}
-
 async function create(
   name: string,
   url: string,
@@ -86,19 +73,8 @@ async function create(
   const client = connect(options);
   const { filter } = await changeFilterOf(client, asset, options);
   const format = options.slack ? 'SLACK' : 'CLOUDEVENTS';
-  const { webhook, secret } = await call<{ webhook: Webhook; secret: string }>(
-    client,
-    {
-      field: 'webhookCreate',
-      arguments: {
-        ...about(name, options),
-        url: ['String!', url],
-        format: ['WebhookFormat!', format],
-        filter: ['ChangeFilter', filter],
-      },
-    },
-    `secret webhook { ${WEBHOOK} }`,
-  );
+  const { after, reason } = options;
+  const { webhook, secret } = await call(client, CREATE, { name, url, format, filter, after, reason });
   if (options.json) return printJson({ ...webhook, secret }, 2);
   notify(`Added the webhook ${name}. Its receiver checks signatures with this secret, which is shown only now.`);
   print([secret]);
@@ -111,9 +87,7 @@ function stateOf({ stopped, failures, nextAttemptAt, backlog }: Webhook): string
 }
 
 async function list(options: Options): Promise<void> {
-  const { webhooks } = await connect(options).graphql<{ webhooks: Webhook[] }>(
-    `query Webhooks { webhooks { ${WEBHOOK} } }`,
-  );
+  const { webhooks } = await connect(options).graphql(`query Webhooks { webhooks { ${WEBHOOK} } }`);
   report(webhooks, options, (all) =>
     all.length > 0
       ? table(all.map((one) => [one.name, one.destination, one.format.toLowerCase(), stateOf(one)]))
@@ -128,7 +102,7 @@ function outcomeOf({ delivered, status, error }: Delivery): string {
 }
 
 async function log(name: string, options: Options & { limit: number }): Promise<void> {
-  const { webhooks } = await connect(options).graphql<{ webhooks: { deliveries: { nodes: Delivery[] } }[] }>(
+  const { webhooks } = await connect(options).graphql(
     `query Log($name: String, $first: Int) { webhooks(name: $name) { deliveries(first: $first) { nodes { ${DELIVERY} } } } }`,
     { name, first: options.limit },
   );
@@ -141,21 +115,17 @@ async function log(name: string, options: Options & { limit: number }): Promise<
 }
 
 async function test(name: string, options: Options): Promise<void> {
-  const { delivery } = await call<{ delivery: Delivery }>(
-    connect(options),
-    { field: 'webhookTest', arguments: about(name, options) },
-    `delivery { ${DELIVERY} }`,
-  );
+  const { delivery } = await call(connect(options), TEST, { name });
   if (!delivery.delivered) process.exitCode = 1;
   report(delivery, options, (shown) => [outcomeOf(shown)]);
 }
 
 async function replay(name: string, options: Options): Promise<void> {
-  await call(connect(options), { field: 'webhookReplay', arguments: about(name, options) }, '');
+  await call(connect(options), REPLAY, { name, after: options.after, reason: options.reason });
   print([`The webhook ${name} goes on now, from ${options.after === undefined ? 'where it was' : 'that cursor'}.`]);
 }
 
 async function remove(name: string, options: Options): Promise<void> {
-  await call(connect(options), { field: 'webhookDelete', arguments: about(name, options) }, '');
+  await call(connect(options), DELETE, { name, reason: options.reason });
   print([`Removed the webhook ${name}.`]);
 }

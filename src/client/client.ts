@@ -7,6 +7,8 @@ import { retry, TryAgain } from '../base/retry.js';
 import { retryAfterSeconds } from '../base/retry-after.js';
 import { count } from '../base/text.js';
 import { baseUrl } from './address.js';
+import type { Connection } from './answers.js';
+import type { Operation, Result, Variables } from './operations.js';
 
 export interface ClientOptions {
   url: string;
@@ -32,15 +34,8 @@ export interface Reply {
   body: Record<string, unknown>;
 }
 
-export interface Page<Node> {
-  nodes: Node[];
-  pageInfo: { hasNextPage: boolean; endCursor: string | null };
-}
-
 /** Nothing answers at the server's address. */
 export class Unreachable extends Unavailable {}
-
-export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
 
 const TIMEOUT_SECONDS = 600;
 const MAX_ATTEMPTS = 8;
@@ -61,7 +56,16 @@ export class Client {
     this.headers = key ? { authorization: `Bearer ${key}` } : {};
   }
 
-  async graphql<Data>(query: string, variables: object = {}, options: RequestOptions = {}): Promise<Data> {
+  graphql<Text extends Operation>(
+    text: Text,
+    variables?: Variables<Text>,
+    options?: RequestOptions,
+  ): Promise<Result<Text>> {
+    return this.untypedGraphql(text, variables, options);
+  }
+
+  /** For an operation that is not known until run time. */
+  async untypedGraphql<Data>(query: string, variables: object = {}, options: RequestOptions = {}): Promise<Data> {
     const reply = await this.post('/graphql', JSON.stringify({ query, variables }), options);
     const { data, errors } = reply.body as { data?: Data; errors?: { message: string }[] };
     if (reply.status === 401) throw this.unexpected(reply);
@@ -178,7 +182,7 @@ async function replyIn(response: IncomingMessage): Promise<Reply> {
 }
 
 /** Every item of a Relay connection. */
-export async function allNodes<Node>(readPage: (after: string | null) => Promise<Page<Node>>): Promise<Node[]> {
+export async function allNodes<Node>(readPage: (after: string | null) => Promise<Connection<Node>>): Promise<Node[]> {
   let page = await readPage(null);
   const nodes = [...page.nodes];
   while (page.pageInfo.hasNextPage) {

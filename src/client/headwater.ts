@@ -1,3 +1,4 @@
+import { required } from '../base/collections.js';
 import { InvalidInput } from '../base/errors.js';
 import type { Name } from '../model/openlineage/facets.js';
 import type {
@@ -15,10 +16,11 @@ import type {
   Lineage,
   LineageOptions,
 } from './answers.js';
-import { allNodes, Client, PAGE_INFO } from './client.js';
+import { allNodes, Client } from './client.js';
 import { type ConnectionOptions, withDefaults } from './connection.js';
+import type { Result } from './operations.js';
 import { bare } from './refs.js';
-import { CHANGE, COLUMN, DATASET, IMPACTED, JOB, LINEAGE } from './selections.js';
+import * as SELECT from './selections.js';
 
 export interface SubscribeOptions {
   /** The cursor of the last change that was dealt with. Without it, the feed starts when it is first read. */
@@ -28,8 +30,6 @@ export interface SubscribeOptions {
   /** Called when the connection is lost, and again when it is back. */
   onConnection?: ((connected: boolean) => void) | undefined;
 }
-
-const PAGE = 'first: 500, after: $after';
 
 function checkResumable(document: string): void {
   if (!/\bafter\s*:\s*\$after\b/.test(document)) throw new InvalidInput('The operation must pass `after: $after`.');
@@ -45,7 +45,7 @@ export class Headwater {
 
   /** Any query or mutation. It rejects if the answer has GraphQL errors. */
   query<Data>(document: string, variables: object = {}): Promise<Data> {
-    return this.client.graphql(document, variables);
+    return this.client.untypedGraphql(document, variables);
   }
 
   /** Every node of a connection, a page at a time. The query takes `$after`, and selects `nodes` and `pageInfo`. */
@@ -59,7 +59,7 @@ export class Headwater {
       const { nodes, pageInfo }: Connection<Node> = connectionIn(await this.query(document, { ...variables, after }));
       yield* nodes;
       if (!pageInfo.hasNextPage) return;
-      if (!pageInfo.endCursor) throw new InvalidInput(`The query must select \`${PAGE_INFO}\`.`);
+      if (!pageInfo.endCursor) throw new InvalidInput('The query must select `pageInfo { hasNextPage endCursor }`.');
       after = pageInfo.endCursor;
     }
   }
@@ -78,83 +78,59 @@ export class Headwater {
   }
 
   changes({ filter, ...options }: SubscribeOptions & { filter?: ChangeFilter } = {}): AsyncGenerator<Change> {
-    const document = `subscription ($filter: ChangeFilter, $after: String) {
-      changes(filter: $filter, after: $after) { ${CHANGE} } }`;
-    return this.subscribe(document, { filter: { ...filter, asset: filter?.asset && bare(filter.asset) } }, options);
+    const variables = { filter: { ...filter, asset: filter?.asset && bare(filter.asset) } };
+    return this.subscribe<Result<typeof SELECT.CHANGES>['changes']>(SELECT.CHANGES, variables, options);
   }
 
-  latestCursor(): Promise<string> {
-    return this.answer('{ answer: latestCursor }');
+  async latestCursor(): Promise<string> {
+    return (await this.client.graphql(SELECT.LATEST_CURSOR)).latestCursor;
   }
 
-  dataset(name: Name, { asOf }: AsOf = {}): Promise<DatasetDetails | null> {
-    return this.named('dataset', DATASET, name, asOf);
+  async dataset({ namespace, name }: Name, { asOf }: AsOf = {}): Promise<DatasetDetails | null> {
+    return (await this.client.graphql(SELECT.DATASET, { namespace, name, asOf })).dataset;
   }
 
-  job(name: Name, { asOf }: AsOf = {}): Promise<JobDetails | null> {
-    return this.named('job', JOB, name, asOf);
+  async job({ namespace, name }: Name, { asOf }: AsOf = {}): Promise<JobDetails | null> {
+    return (await this.client.graphql(SELECT.JOB, { namespace, name, asOf })).job;
   }
 
-  column({ namespace, dataset, name }: ColumnName, { asOf }: AsOf = {}): Promise<ColumnDetails | null> {
-    const document = `query ($namespace: String!, $dataset: String!, $name: String!, $asOf: DateTime) {
-      answer: column(namespace: $namespace, dataset: $dataset, name: $name, asOf: $asOf) { ${COLUMN} } }`;
-    return this.answer(document, { namespace, dataset, name, asOf });
+  async column({ namespace, dataset, name }: ColumnName, { asOf }: AsOf = {}): Promise<ColumnDetails | null> {
+    return (await this.client.graphql(SELECT.COLUMN, { namespace, dataset, name, asOf })).column;
   }
 
   datasets(filter: AssetFilter = {}): AsyncGenerator<DatasetDetails> {
-    return this.listed('datasets', DATASET, filter);
+    return this.paginate(SELECT.DATASETS, { filter }, (data: Result<typeof SELECT.DATASETS>) => data.datasets);
   }
 
   columns(filter: AssetFilter = {}): AsyncGenerator<ColumnDetails> {
-    return this.listed('columns', COLUMN, filter);
+    return this.paginate(SELECT.COLUMNS, { filter }, (data: Result<typeof SELECT.COLUMNS>) => data.columns);
   }
 
   jobs(filter: AssetFilter = {}): AsyncGenerator<JobDetails> {
-    return this.listed('jobs', JOB, filter);
+    return this.paginate(SELECT.JOBS, { filter }, (data: Result<typeof SELECT.JOBS>) => data.jobs);
   }
 
-  lineage(of: AssetRef, options: LineageOptions): Promise<Lineage | null> {
-    const document = `query ($of: AssetRef!, $direction: Direction!, $depth: Int, $limit: Int, $asOf: DateTime) {
-      answer: lineage(of: $of, direction: $direction, depth: $depth, limit: $limit, asOf: $asOf) { ${LINEAGE} } }`;
-    return this.answer(document, { ...options, of: bare(of) });
+  async lineage(of: AssetRef, options: LineageOptions): Promise<Lineage | null> {
+    return (await this.client.graphql(SELECT.LINEAGE, { ...options, of: bare(of) })).lineage;
   }
 
   /** All that a change to an asset can reach, with no list cut short. */
   async impact(of: AssetRef, { asOf }: AsOf = {}): Promise<Impact | null> {
-    const ask = <Part>(selection: string, paging: string = '', after?: string | null): Promise<Part> =>
-      this.answer(
-        `query ($of: AssetRef!, $asOf: DateTime ${paging}) { answer: impact(of: $of, asOf: $asOf) { ${selection} } }`,
-        { of: bare(of), asOf, after },
-      );
-    const all = <List extends keyof typeof IMPACTED>(list: List): Promise<Impact[List][number][]> =>
-      allNodes(async (after) => {
-        const selection = `page: ${list}(first: 10000, after: $after) { nodes { ${IMPACTED[list]} } ${PAGE_INFO} }`;
-        return (await ask<{ page: Connection<Impact[List][number]> }>(selection, '$after: String', after)).page;
-      });
-    const found = await ask<Pick<Impact, 'owners'> | null>('owners');
+    const { client } = this;
+    const given = { of: bare(of), asOf };
+    const { impact } = await client.graphql(SELECT.IMPACT_OWNERS, given);
+    const all = <Node>(
+      read: (
+        variables: typeof given & { after: string | null },
+      ) => Promise<{ impact: { page: Connection<Node> } | null }>,
+    ): Promise<Node[]> => allNodes(async (after) => required((await read({ ...given, after })).impact, 'impact').page);
     return (
-      found && { ...found, columns: await all('columns'), datasets: await all('datasets'), jobs: await all('jobs') }
+      impact && {
+        ...impact,
+        columns: await all((variables) => client.graphql(SELECT.IMPACT_COLUMNS, variables)),
+        datasets: await all((variables) => client.graphql(SELECT.IMPACT_DATASETS, variables)),
+        jobs: await all((variables) => client.graphql(SELECT.IMPACT_JOBS, variables)),
+      }
     );
-  }
-
-  private async answer<Answer>(document: string, variables: object = {}): Promise<Answer> {
-    return (await this.query<{ answer: Answer }>(document, variables)).answer;
-  }
-
-  private named<Answer>(
-    field: string,
-    selection: string,
-    { namespace, name }: Name,
-    asOf: AsOf['asOf'],
-  ): Promise<Answer> {
-    const document = `query ($namespace: String!, $name: String!, $asOf: DateTime) {
-      answer: ${field}(namespace: $namespace, name: $name, asOf: $asOf) { ${selection} } }`;
-    return this.answer(document, { namespace, name, asOf });
-  }
-
-  private listed<Node>(field: string, selection: string, filter: AssetFilter): AsyncGenerator<Node> {
-    const document = `query ($filter: AssetFilter, $after: String) {
-      answer: ${field}(filter: $filter, ${PAGE}) { nodes { ${selection} } ${PAGE_INFO} } }`;
-    return this.paginate(document, { filter }, (data: { answer: Connection<Node> }) => data.answer);
   }
 }

@@ -3,17 +3,19 @@
 import { packagePath } from '../../base/package-root.js';
 import { words } from '../../base/text.js';
 import type { Client } from '../../client/client.js';
+import type { Check } from '../../client/generated.js';
+import type { Result } from '../../client/operations.js';
 import { findAsset } from '../assets.js';
 import { runCheck } from '../gate/check.js';
-import type { Check } from '../gate/report.js';
 import { describeVerdict } from '../gate/text.js';
 import { readWhy, type Why } from '../health.js';
 import { call } from '../mutation.js';
+import { POLICY_APPLY } from '../policy/plan.js';
 import { style } from '../terminal.js';
 import { paragraphs, section, table } from '../text.js';
 
 interface Governance {
-  findings: { rule: string; message: string; owners: { name: string }[] }[];
+  findings: Result<typeof BREACHES>['findings']['nodes'];
   whys: Why[];
   check: Check;
 }
@@ -22,22 +24,19 @@ export const AFTER_NIGHT_3 = '2026-03-04T03:00';
 const SHOP = packagePath('examples', 'shop');
 const WAREHOUSE = { namespace: 'postgres://localhost:5432', database: 'shop', root: SHOP };
 const TROUBLED = ['shop.marts.product_sales', 'shop.marts.mailing_list'];
-const BREACHES = '{ findings(filter: { severities: [ERROR] }) { nodes { rule message owners { name } } } }';
+const BREACHES =
+  'query Breaches { findings(filter: { severities: [ERROR] }) { nodes { rule message owners { name } } } }';
 
 export async function applyShopPolicy(client: Client): Promise<void> {
   const { readPolicyFiles } = await import('../../rules/policy/files.js');
   const { policy } = await readPolicyFiles([`${SHOP}/policy`]);
   const reason = "Protect customers' contact details";
-  await call(
-    client,
-    { field: 'policyApply', arguments: { policy: ['JSON!', policy], reason: ['String', reason] } },
-    '',
-  );
+  await call(client, POLICY_APPLY, { policy, reason });
 }
 
 export async function readGovernance(client: Client): Promise<Governance> {
   const { readChange } = await import('../gate/change/index.js');
-  const { findings } = await client.graphql<{ findings: { nodes: Governance['findings'] } }>(BREACHES);
+  const { findings } = await client.graphql(BREACHES);
   const whys = TROUBLED.map(async (name) =>
     readWhy(client, await findAsset(client, name, { kind: 'dataset' }), { asOf: `${AFTER_NIGHT_3}:00Z` }),
   );

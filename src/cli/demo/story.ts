@@ -1,4 +1,5 @@
 // Every name, tag and count that the demo prints is the server's answer. Only REMARKS come from reading the shop's code.
+
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { SetupError } from '../../base/errors.js';
@@ -6,6 +7,7 @@ import { packagePath } from '../../base/package-root.js';
 import { count } from '../../base/text.js';
 import { DEFAULT_URL } from '../../client/address.js';
 import type { Client } from '../../client/client.js';
+import type { Result } from '../../client/operations.js';
 import { findAsset, fullName } from '../assets.js';
 import { type Doubts, readDoubts } from '../doubts.js';
 import { type Impact, measureImpact, readImpact } from '../impact.js';
@@ -17,15 +19,6 @@ import { awaitParses } from '../parses.js';
 import { notify, show, style } from '../terminal.js';
 import { list, paragraphs, section, table } from '../text.js';
 import { AFTER_NIGHT_3, applyShopPolicy, readGovernance, tellGovernance } from './governance.js';
-
-interface Survey {
-  drift: { nodes: { rename: Rename | null }[] };
-}
-
-interface Rename {
-  from: { name: string };
-  to: { name: string; dataset: { name: string }; tags: { name: string; awaitingReview: boolean }[] };
-}
 
 const EVENTS = packagePath('examples', 'shop', 'events');
 const SCRIPT_EVENTS = packagePath('examples', 'shop', 'script', 'night-2.ndjson');
@@ -82,7 +75,7 @@ export async function showShop(client: Client): Promise<void> {
     now: await readLineage(client, email, { direction }),
     doubts: await readDoubts(client, 1, TAG),
     impact: await readImpact(client, [email]),
-    survey: await client.graphql<Survey>(SURVEY),
+    survey: await client.graphql(SURVEY),
     governance: await readGovernance(client),
   };
   show(answers, ({ before, now, doubts, impact, survey, governance }) =>
@@ -128,7 +121,7 @@ function whereItMayBe({ nodes }: Doubts): string[] {
   );
 }
 
-function whatWasRenamed({ drift }: Survey): string[] {
+function whatWasRenamed({ drift }: Result<typeof SURVEY>): string[] {
   return drift.nodes.flatMap(({ rename }) => {
     if (!rename) return [];
     const { from, to } = rename;

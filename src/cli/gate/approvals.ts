@@ -1,5 +1,7 @@
 // Checks that have run, and their approvals.
+
 import type { Command } from 'commander';
+import { required } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { count } from '../../base/text.js';
@@ -18,21 +20,18 @@ import {
 import { printable, report, style } from '../terminal.js';
 import { indent, more, table, time } from '../text.js';
 import { putOut, type ReportOptions, withReportOptions } from './output.js';
-import { APPROVALS, type Approval, CHECK, type Check, type CheckSummary, SUMMARY, titleOf } from './report.js';
+import { APPROVAL, CHECK, CHECK_SUMMARY, titleOf } from './report.js';
 import { describeApproval, describeVerdict } from './text.js';
 
-interface Certification {
-  passed: boolean;
-  approved: boolean;
-  jobs: { job: { name: string }; fingerprint: string | null; check: CheckSummary | null; approvals: Approval[] }[];
-}
-
+const APPROVE = `mutation CheckApprove($number: Int!, $environment: String!, $reason: String, $dryRun: Boolean) {
+  result: checkApprove(check: $number, environment: $environment, reason: $reason, dryRun: $dryRun) {
+    errors { message } check { ${CHECK_SUMMARY} fingerprints } } }`;
 const CHECKS = `query Checks($commit: String, $first: Int) {
-  checks(commit: $commit, first: $first) { totalCount nodes { ${SUMMARY} } }
+  checks(commit: $commit, first: $first) { totalCount nodes { ${CHECK_SUMMARY} } }
 }`;
 const CERTIFICATION = `query Certification($id: ID!, $environment: String) {
   node(id: $id) { ... on Dataset { certification(environment: $environment) {
-    passed approved jobs { job { namespace name } fingerprint check { ${SUMMARY} } ${APPROVALS} }
+    passed approved jobs { job { namespace name } fingerprint check { ${CHECK_SUMMARY} } approvals { ${APPROVAL} } }
   } } }
 }`;
 
@@ -51,12 +50,12 @@ async function checks(
   const client = connect(options);
   if (number !== undefined) {
     const query = `query Check($number: Int!) { check(number: $number) { ${CHECK} } }`;
-    const { check } = await client.graphql<{ check: Check | null }>(query, { number });
+    const { check } = await client.graphql(query, { number });
     if (!check) throw new InvalidInput(`There is no check ${number}.`);
     return putOut(check, options);
   }
   if (options.format || options.out) throw new InvalidInput('--format and --out are for one check. Give its number.');
-  const { checks: page } = await client.graphql<{ checks: { totalCount: number; nodes: CheckSummary[] } }>(CHECKS, {
+  const { checks: page } = await client.graphql(CHECKS, {
     commit: options.commit,
     first: options.limit,
   });
@@ -86,19 +85,7 @@ async function approve(
   options: ConnectionOptions & MutationOptions & { environment: string },
 ): Promise<void> {
   const { environment, reason, dryRun = false } = options;
-  const { check } = await call<{ check: CheckSummary & { fingerprints: string[] } }>(
-    connect(options),
-    {
-      field: 'checkApprove',
-      arguments: {
-        check: ['Int!', number],
-        environment: ['String!', environment],
-        reason: ['String', reason],
-        dryRun: ['Boolean', dryRun],
-      },
-    },
-    `check { ${SUMMARY} fingerprints }`,
-  );
+  const { check } = await call(connect(options), APPROVE, { number, environment, reason, dryRun });
   report({ dryRun, ...check }, options, ({ fingerprints }) => [
     `${dryRun ? `${style.yellow('Dry run:')} would approve` : 'Approved'} check ${number} for ${printable(environment)}`,
     `  which certifies the SQL of ${count(fingerprints.length, 'job')}`,
@@ -119,25 +106,29 @@ async function certification(
 ): Promise<void> {
   const client = connect(options);
   const found = await findAsset(client, name, options);
-  const { node } = await client.graphql<{ node: { certification: Certification } }>(CERTIFICATION, {
+  const { node } = await client.graphql(CERTIFICATION, {
     id: found.id,
     environment: options.environment,
   });
-  report({ dataset: found, ...node.certification }, options, ({ dataset, passed, approved, jobs }) => {
-    if (jobs.length === 0) return [`No job writes ${dataset.name}.`];
-    const rows = jobs.map(({ job, fingerprint, check, approvals }) => [
-      job.name,
-      check
-        ? `${titleOf(check).toLowerCase()}: ${describeVerdict(check.verdict)}`
-        : fingerprint
-          ? 'never checked'
-          : 'reports no SQL',
-      approvals.map(describeApproval).join('; '),
-    ]);
-    const [gate, approval] = [passed ? 'All' : 'Not all', approved ? 'all' : 'not all'];
-    return [
-      `${gate} of the SQL behind ${dataset.name} passed the gate, and ${approval} was approved.`,
-      ...indent(table(rows)),
-    ];
-  });
+  report(
+    { dataset: found, ...required(node?.certification, 'dataset') },
+    options,
+    ({ dataset, passed, approved, jobs }) => {
+      if (jobs.length === 0) return [`No job writes ${dataset.name}.`];
+      const rows = jobs.map(({ job, fingerprint, check, approvals }) => [
+        job.name,
+        check
+          ? `${titleOf(check).toLowerCase()}: ${describeVerdict(check.verdict)}`
+          : fingerprint
+            ? 'never checked'
+            : 'reports no SQL',
+        approvals.map(describeApproval).join('; '),
+      ]);
+      const [gate, approval] = [passed ? 'All' : 'Not all', approved ? 'all' : 'not all'];
+      return [
+        `${gate} of the SQL behind ${dataset.name} passed the gate, and ${approval} was approved.`,
+        ...indent(table(rows)),
+      ];
+    },
+  );
 }

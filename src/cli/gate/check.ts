@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Client } from '../../client/client.js';
+import type { Check } from '../../client/generated.js';
 import { type Origin, originOf, withOriginOptions } from '../git.js';
 import { withDbtOptions } from '../ingest/dbt.js';
 import { withSqlOptions } from '../ingest/sql.js';
@@ -8,9 +9,13 @@ import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName
 import { notify } from '../terminal.js';
 import type { Change, ChangeOptions } from './change/index.js';
 import { putOut, type ReportOptions, withReportOptions } from './output.js';
-import { CHECK, type Check } from './report.js';
+import { CHECK } from './report.js';
 
 type Options = ConnectionOptions & ChangeOptions & Origin & ReportOptions & { dryRun?: boolean };
+
+const CHECK_RUN = `mutation CheckRun($records: [ProposedRecordInput!]!, $unread: [UnreadInput!], $commit: String, $author: String, $dryRun: Boolean) {
+  result: checkRun(records: $records, unread: $unread, commit: $commit, author: $author, dryRun: $dryRun) {
+    errors { message } check { ${CHECK} } } }`;
 
 const EXIT_CODES = { PASS: 0, FAIL: 2, UNKNOWN: 3 };
 
@@ -37,21 +42,7 @@ export async function runCheck(
   { records, unread }: Change,
   { commit, author, dryRun }: Origin & { dryRun?: boolean },
 ): Promise<Check> {
-  const answer = await call<{ check: Check }>(
-    client,
-    {
-      field: 'checkRun',
-      arguments: {
-        records: ['[ProposedRecordInput!]!', records],
-        unread: ['[UnreadInput!]', unread],
-        commit: ['String', commit],
-        author: ['String', author],
-        dryRun: ['Boolean', dryRun],
-      },
-    },
-    `check { ${CHECK} }`,
-  );
-  return answer.check;
+  return (await call(client, CHECK_RUN, { records, unread, commit, author, dryRun })).check;
 }
 
 async function check(paths: string[], options: Options): Promise<void> {

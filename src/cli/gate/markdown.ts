@@ -1,8 +1,10 @@
 // A check as a comment on a pull request.
+
 import { listed } from '../../base/text.js';
+import type { Check, Remark } from '../../client/generated.js';
 import { stepName } from '../remarks.js';
 import { printable } from '../terminal.js';
-import { type Check, groupsOf, MEANINGS, placeOf, type Remark, titleOf } from './report.js';
+import { groupsOf, MEANINGS, placeOf, titleOf } from './report.js';
 
 /** GitHub refuses a comment of more than 65,536. */
 const MOST_CHARACTERS = 60_000;

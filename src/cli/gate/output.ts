@@ -1,11 +1,11 @@
 import { extname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Check } from '../../client/generated.js';
 import { jsonOption, listOption, type OutputOptions } from '../options.js';
 import { save } from '../output.js';
 import { printableIn, report } from '../terminal.js';
 import { markdownOf } from './markdown.js';
-import type { Check } from './report.js';
 import { sarifOf } from './sarif.js';
 import { describeCheck } from './text.js';
 

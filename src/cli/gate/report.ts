@@ -1,49 +1,12 @@
 // A check as the commands ask for it.
-import { STEP, type Step } from '../remarks.js';
+import type { Check, CheckSummary, Remark, Verdict } from '../../client/generated.js';
+import { STEP } from '../remarks.js';
 
-export type Verdict = 'PASS' | 'FAIL' | 'UNKNOWN';
-
-export interface Remark {
-  kind: keyof typeof KINDS;
-  verdict: Verdict;
-  message: string;
-  subject: Step | null;
-  owners: string[];
-  path: Step[];
-  downstream: string[];
-  rule: string | null;
-  severity: string | null;
-  runbook: string | null;
-  file: string | null;
-  line: number | null;
-}
-
-export interface Approval {
-  environment: string;
-  actor: string;
-  at: string;
-  reason: string | null;
-}
-
-export interface CheckSummary {
-  number: number | null;
-  verdict: Verdict;
-  commit: string | null;
-  author: string | null;
-  at: string;
-  approvals: Approval[];
-}
-
-export interface Check extends CheckSummary {
-  digest: string;
-  remarks: Remark[];
-  omitted: number;
-}
-
-export const APPROVALS = 'approvals { environment actor at reason }';
-export const SUMMARY = `number verdict commit author actor at ${APPROVALS}`;
-export const CHECK = `${SUMMARY} digest omitted fingerprints policy { number }
-  remarks { kind verdict message subject ${STEP} owners path ${STEP} downstream rule severity runbook file line }`;
+export const APPROVAL = '... on Approval { environment actor at reason }';
+export const CHECK_SUMMARY = `... on Check { number verdict commit author actor at approvals { ${APPROVAL} } }`;
+const REMARK = `... on CheckRemark {
+  kind verdict message subject { ${STEP} } owners path { ${STEP} } downstream rule severity runbook file line }`;
+export const CHECK = `... on Check { ${CHECK_SUMMARY} digest omitted fingerprints policy { number } remarks { ${REMARK} } }`;
 
 /** In the order in which reports show them. */
 export const KINDS = {

@@ -1,10 +1,12 @@
 // A check as SARIF 2.1.0, in the part of it that GitHub's code scanning reads.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { uniqueBy } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
+import type { Check, Remark } from '../../client/generated.js';
 import { stepName } from '../remarks.js';
-import { type Check, KINDS, type Remark } from './report.js';
+import { KINDS } from './report.js';
 
 const DESCRIPTIONS: Record<Remark['kind'], string> = {
   UNKNOWN_COLUMN: 'The SQL names something that would not exist after the change.',

@@ -1,17 +1,9 @@
 import { listed } from '../../base/text.js';
+import type { Approval, Check, Remark, Verdict } from '../../client/generated.js';
 import { describePath, describeSeverity } from '../remarks.js';
 import { style } from '../terminal.js';
 import { indent, labelled, more, paragraphs, section, time } from '../text.js';
-import {
-  type Approval,
-  type Check,
-  groupsOf,
-  MEANINGS,
-  placeOf,
-  type Remark,
-  titleOf,
-  type Verdict,
-} from './report.js';
+import { groupsOf, MEANINGS, placeOf, titleOf } from './report.js';
 
 const PAINTS = { PASS: style.green, FAIL: style.red, UNKNOWN: style.yellow };
 

@@ -1,4 +1,5 @@
 // Marquez only hides what is deleted there, and still gives its events.
+
 import { z } from 'zod';
 import { routeOf } from '../../../ingestors/connectors/marquez/catalog.js';
 import {
@@ -14,6 +15,7 @@ import { eventOf } from '../../../ingestors/connectors/marquez/rebuild.js';
 import { indexBy } from '../../base/collections.js';
 import type { JsonObject } from '../../base/json.js';
 import { type Micros, parseTime } from '../../base/time.js';
+import type { Call } from '../bulk.js';
 import { command, lookUp } from './requests.js';
 import type { Session } from './session.js';
 
@@ -23,16 +25,14 @@ export interface Deleted {
   at: Micros;
 }
 
-interface Asset {
-  removedAt: string | null;
-  lastWrite?: { startedAt: string } | null;
-  runs?: { nodes: { startedAt: string }[] };
-}
-
-const SELECTIONS = {
-  dataset: 'removedAt lastWrite { startedAt }',
-  job: 'removedAt runs(first: 1) { nodes { startedAt } }',
-};
+const LAST_RUN = {
+  dataset: `query LastWrite($namespace: String!, $name: String!) {
+    result: dataset(namespace: $namespace, name: $name) { removedAt lastWrite { startedAt } } }`,
+  job: `query LastRun($namespace: String!, $name: String!) {
+    result: job(namespace: $namespace, name: $name) { removedAt runs(first: 1) { nodes { startedAt } } } }`,
+} as const;
+const RETIRE = `mutation JobRetire($job: JobRef!, $reason: String) {
+  result: jobRetire(job: $job, reason: $reason) { errors { message } } }`;
 
 /** Those of `named` that Marquez no longer lists, and that are live in Headwater with no newer run. */
 export async function findDeleted({ api, client, catalog }: Session, named: Named): Promise<Deleted[]> {
@@ -54,11 +54,17 @@ export async function findDeleted({ api, client, catalog }: Session, named: Name
     .filter(({ subject }) => isListedWhole(subject));
 
   const deleted: Deleted[] = [];
-  for (const [kind, selection] of Object.entries(SELECTIONS)) {
+  for (const kind of ['dataset', 'job'] as const) {
     const ofKind = unlisted.filter(({ subject }) => subject.kind === kind);
-    for (const [item, asset] of await lookUp<Deleted, Asset>(client, ofKind, selection)) {
+    const found = await lookUp(
+      client,
+      ofKind,
+      ({ subject: { namespace, name } }) =>
+        [LAST_RUN[kind], { namespace, name }] as Call<(typeof LAST_RUN)[typeof kind]>,
+    );
+    for (const [item, asset] of found) {
       if (!asset || asset.removedAt) continue;
-      const run = asset.lastWrite ?? asset.runs?.nodes[0];
+      const run = 'runs' in asset ? asset.runs.nodes[0] : asset.lastWrite;
       if (run && (parseTime(run.startedAt) ?? 0) > item.at) continue;
       // A list that shrinks while it is read can skip a dataset.
       if (kind === 'job' || !(await api.find(routeOf('dataset', item.subject), z.object({})))) deleted.push(item);
@@ -74,9 +80,7 @@ export function dropOf({ subject: { namespace, name }, at }: Deleted): JsonObjec
 
 /** Returns whether it did. */
 export async function retire({ client, fail }: Session, { subject }: Deleted): Promise<boolean> {
-  const refusal = await command(client, 'jobRetire', {
-    job: ['JobRef!', { namespace: subject.namespace, name: subject.name }],
-  });
+  const refusal = await command(client, RETIRE, { job: { namespace: subject.namespace, name: subject.name } });
   if (refusal) fail(describe(subject), refusal);
   return !refusal;
 }

@@ -9,6 +9,9 @@ import { textAt } from '../../base/json.js';
 import type { Name } from '../../model/facts/reports.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import { tagName } from '../../model/labels/labels.js';
+import type { Call } from '../bulk.js';
+import { DESCRIBE } from '../declarations.js';
+import { TAG_DEFINE, TAG_RULES } from '../tag.js';
 import { command, lookUp, refOf } from './requests.js';
 import type { Session } from './session.js';
 
@@ -23,6 +26,12 @@ interface OfAsset extends Description {
   inMarquez: Name;
 }
 
+const DOCUMENTED = {
+  dataset: `query DatasetDescription($namespace: String!, $name: String!) {
+    result: dataset(namespace: $namespace, name: $name) { id description facets } }`,
+  job: `query JobDescription($namespace: String!, $name: String!) {
+    result: job(namespace: $namespace, name: $name) { id description facets } }`,
+} as const;
 const DESCRIBED = z.object({ description: z.string().nullish(), facets: FACETS });
 
 const documentationIn = (facets: unknown): string | undefined => textAt(facets, 'documentation', 'description');
@@ -61,11 +70,11 @@ async function describeAssets(session: Session): Promise<number> {
     ...datasets.items.map((each) => of({ kind: 'dataset', namespace: each.namespace, name: each.name }, each)),
     ...jobs.items.map((job) => of(subjectOfJob(job), job)),
   ]);
-  type Asset = { id: string; description: string | null; facets: unknown };
-  const found = await lookUp<OfAsset, Asset>(
+  const found = await lookUp(
     client,
     all.filter((each) => isNew(session, each)),
-    'id description facets',
+    ({ subject: { kind, namespace, name } }) =>
+      [DOCUMENTED[kind], { namespace, name }] as Call<(typeof DOCUMENTED)[typeof kind]>,
   );
 
   let made = 0;
@@ -78,7 +87,7 @@ async function describeAssets(session: Session): Promise<number> {
     if (scrubText(now?.description ?? '') !== text || documentationIn(now?.facets) === now?.description) continue;
     const standing = asset.description === documentationIn(asset.facets) ? null : asset.description;
     const set = (): Promise<string | undefined> =>
-      command(client, 'descriptionSet', { asset: ['AssetRef!', refOf(subject)], description: ['String', text] });
+      command(client, DESCRIBE, { asset: refOf(subject), description: text });
     if (await settle(session, item, standing, set)) made++;
   }
   return made;
@@ -86,9 +95,7 @@ async function describeAssets(session: Session): Promise<number> {
 
 async function describeTags(session: Session): Promise<number> {
   const { client, catalog } = session;
-  const { tags } = await client.graphql<{ tags: { name: string; description: string | null }[] }>(
-    'query Tags { tags { name description flow crossesMasking crossesIndirect } }',
-  );
+  const { tags } = await client.graphql(TAG_RULES);
   const described = catalog.tags
     .filter(({ description }) => description?.trim())
     .map(({ name, description }) => ({ name: tagName(name), text: scrubText(description ?? '') }));
@@ -98,7 +105,7 @@ async function describeTags(session: Session): Promise<number> {
     // A definition replaces the whole rule, so the rest of it is sent back.
     const rule = tags.find((tag) => tag.name === name);
     const set = (): Promise<string | undefined> =>
-      command(client, 'tagDefine', { tag: ['TagInput!', { ...rule, name, description: text }] });
+      command(client, TAG_DEFINE, { tag: { ...rule, name, description: text } });
     if (isNew(session, item) && (await settle(session, item, rule?.description ?? null, set))) made++;
   }
   return made;

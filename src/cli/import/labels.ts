@@ -4,6 +4,8 @@ import { describe, keyOf, type Subject } from '../../../ingestors/connectors/mar
 import { chunks, groupBy } from '../../base/collections.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import { tagName } from '../../model/labels/labels.js';
+import type { Call } from '../bulk.js';
+import { DECLARE_OWNERS, DECLARE_TAGS } from '../declarations.js';
 import { command, lookUp, refOf } from './requests.js';
 import type { Session } from './session.js';
 
@@ -14,10 +16,15 @@ interface Label {
   name: string;
 }
 
-interface Labelled {
-  id: string;
-  labels: { name: string; inherited: boolean; declarations: { source: string }[] }[];
-}
+const DECLARED = `... on Asset { id
+  tags @include(if: $tags) { name inherited declarations { source } }
+  owners @skip(if: $tags) { name inherited declarations { source } } }`;
+const OF_DATASET = `query DatasetLabels($namespace: String!, $name: String!, $tags: Boolean!) {
+  result: dataset(namespace: $namespace, name: $name) { ${DECLARED} } }`;
+const OF_JOB = `query JobLabels($namespace: String!, $name: String!, $tags: Boolean!) {
+  result: job(namespace: $namespace, name: $name) { ${DECLARED} } }`;
+const OF_COLUMN = `query ColumnLabels($namespace: String!, $name: String!, $column: String!, $tags: Boolean!) {
+  result: column(namespace: $namespace, dataset: $name, name: $column) { ${DECLARED} } }`;
 
 /** The owner of a namespace that an event made. */
 const NOBODY = 'anonymous';
@@ -51,11 +58,17 @@ export async function moveLabels(session: Session, sort: Sort): Promise<number> 
   const idOf = ({ subject, name }: Label): string => JSON.stringify([sort, name, keyOf(subject)]);
   const noun = sort.slice(0, -1);
   const fresh = labelsIn(session, sort).filter((label) => !(idOf(label) in state.declared));
-  const selection = `id labels: ${sort} { name inherited declarations { source } }`;
+  const callOf = ({
+    subject: { kind, namespace, name, column },
+  }: Label): Call<typeof OF_DATASET | typeof OF_JOB | typeof OF_COLUMN> => {
+    const variables = { namespace, name, tags: sort === 'tags' };
+    if (column !== undefined) return [OF_COLUMN, { ...variables, column }];
+    return kind === 'job' ? [OF_JOB, variables] : [OF_DATASET, variables];
+  };
 
   const wanted: (Label & { asset: string })[] = [];
-  for (const [label, asset] of await lookUp<Label, Labelled>(client, fresh, selection)) {
-    const held = asset?.labels.find(({ name, inherited }) => name === label.name && !inherited);
+  for (const [label, asset] of await lookUp(client, fresh, callOf)) {
+    const held = asset?.[sort]?.find(({ name, inherited }) => name === label.name && !inherited);
     if (!asset) warn(describe(label.subject), `No event names it, so its ${noun} ${label.name} is not moved.`);
     else if (held?.declarations.some(({ source }) => source === 'API')) state.declared[idOf(label)] = '';
     else wanted.push({ ...label, asset: asset.id });
@@ -66,10 +79,7 @@ export async function moveLabels(session: Session, sort: Sort): Promise<number> 
     // Marquez lists a dataset under each of its symlinks.
     for (const chunk of chunks([...groupBy(labels, ({ asset }) => asset).values()], ASSETS_PER_COMMAND)) {
       const assets = chunk.map(([{ subject }]) => refOf(subject));
-      const refusal = await command(client, `${sort}Add`, {
-        assets: ['[AssetRef!]!', assets],
-        [sort]: ['[String!]!', [name]],
-      });
+      const refusal = await command(client, sort === 'tags' ? DECLARE_TAGS : DECLARE_OWNERS, { assets, names: [name] });
       if (refusal) fail(`${noun} ${name}`, refusal);
       else {
         for (const label of chunk.flat()) state.declared[idOf(label)] = '';

@@ -5,6 +5,7 @@ import { FORMAT, STATE, type State } from '../../../ingestors/connectors/marquez
 import { InvalidInput } from '../../base/errors.js';
 import { readIfThere, writeWhole } from '../../base/files.js';
 import type { Client } from '../../client/client.js';
+import type { ChangeFilter } from '../../client/generated.js';
 
 const SAVE_EVERY_MS = 5000;
 
@@ -16,8 +17,8 @@ function parse(text: string, path: string): State {
   }
 }
 
-async function newestChange(client: Client, filter: object = {}): Promise<string | null> {
-  const { audit } = await client.graphql<{ audit: { nodes: { recordedAt: string }[] } }>(
+async function newestChange(client: Client, filter: ChangeFilter = {}): Promise<string | null> {
+  const { audit } = await client.graphql(
     'query Mark($filter: ChangeFilter) { audit(filter: $filter, newestFirst: true, first: 1) { nodes { recordedAt } } }',
     { filter },
   );

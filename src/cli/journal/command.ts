@@ -3,9 +3,9 @@ import { Command } from 'commander';
 import { decode } from '../../../ingestors/formats/files/decode.js';
 import { InvalidInput, messageOf } from '../../base/errors.js';
 import { count, decodeText, listed } from '../../base/text.js';
-import type { Erasure } from '../../features/erasure/erase.js';
-import type { Repair } from '../../features/erasure/repair.js';
-import { call, type MutationOptions, withMutationOptions } from '../mutation.js';
+import type { Erasure } from '../../client/generated.js';
+
+import { type Accepted, call, type MutationOptions, withMutationOptions } from '../mutation.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -20,9 +20,20 @@ import { notify, print, report } from '../terminal.js';
 import { keyOption } from '../trust.js';
 import type { VerifyOptions } from './verify.js';
 
-type Key = { pem: string; fingerprint: string; verifierKey: string };
+const JOURNAL_KEY = '... on JournalKey { pem fingerprint verifierKey }';
+const ROTATE = `mutation JournalKeyRotate($reason: String) {
+  result: journalKeyRotate(reason: $reason) { errors { message } key { ${JOURNAL_KEY} } } }`;
+const PRUNE = `mutation RunsPrune($before: DateTime!, $reason: String) {
+  result: runsPrune(before: $before, reason: $reason) { errors { message } facts } }`;
+const ERASURE = '... on ErasurePayload { errors { message } facts setAsideMessages rebuilds }';
+const ERASE_TEXT = `mutation TextErase($texts: [String!]!, $reason: String!, $dryRun: Boolean) {
+  result: textErase(texts: $texts, reason: $reason, dryRun: $dryRun) { ${ERASURE} } }`;
+const ERASE_SECRETS = `mutation SecretsErase($reason: String!, $dryRun: Boolean) {
+  result: secretsErase(reason: $reason, dryRun: $dryRun) { ${ERASURE} } }`;
+const REPAIR = `mutation JournalRepair($reason: String!, $dryRun: Boolean) {
+  result: journalRepair(reason: $reason, dryRun: $dryRun) { errors { message } restored accepted resumesPruning } }`;
 
-const KEY = '{ pem fingerprint verifierKey }';
+type ReasonedOptions = ConnectionOptions & MutationOptions & { reason: string };
 
 export function journalCommand(): Command {
   return new Command('journal')
@@ -93,17 +104,15 @@ export function journalCommand(): Command {
 }
 
 async function printKey(options: ConnectionOptions & { all?: boolean; vkey?: boolean }): Promise<void> {
-  const { journal } = await connect(options).graphql<{ journal: { key: Key; retiredKeys: Key[] } }>(
-    `query Key { journal { key ${KEY} retiredKeys ${KEY} } }`,
+  const { journal } = await connect(options).graphql(
+    `query Key { journal { key { ${JOURNAL_KEY} } retiredKeys { ${JOURNAL_KEY} } } }`,
   );
   const keys = [journal.key, ...(options.all ? journal.retiredKeys : [])];
   print(keys.map((key) => (options.vkey ? key.verifierKey : key.pem.trimEnd())));
 }
 
 async function checkpoint(options: ConnectionOptions & FileOptions): Promise<void> {
-  const { journal } = await connect(options).graphql<{ journal: { checkpoint: string } }>(
-    'query Checkpoint { journal { checkpoint } }',
-  );
+  const { journal } = await connect(options).graphql('query Checkpoint { journal { checkpoint } }');
   await save(options, journal.checkpoint, 'the checkpoint');
 }
 
@@ -130,25 +139,17 @@ async function importJournal(file: string, options: ConnectionOptions): Promise<
 }
 
 async function rotate(options: ConnectionOptions & { reason?: string }): Promise<void> {
-  const { key } = await call<{ key: Key }>(
-    connect(options),
-    { field: 'journalKeyRotate', arguments: { reason: ['String', options.reason] } },
-    `key ${KEY}`,
-  );
+  const { key } = await call(connect(options), ROTATE, { reason: options.reason });
   notify('Rotated. Give auditors this new key. They keep the old one for what it signed.');
   print([key.pem.trimEnd()]);
 }
 
 async function prune(options: ConnectionOptions & { before: string; reason?: string }): Promise<void> {
-  const { facts } = await call<{ facts: number }>(
-    connect(options),
-    { field: 'runsPrune', arguments: { before: ['DateTime!', options.before], reason: ['String', options.reason] } },
-    'facts',
-  );
+  const { facts } = await call(connect(options), PRUNE, { before: options.before, reason: options.reason });
   print([`Pruned ${count(facts, 'event')}.`]);
 }
 
-async function erase(given: string[], options: ConnectionOptions & MutationOptions): Promise<void> {
+async function erase(given: string[], options: ReasonedOptions): Promise<void> {
   const texts =
     given.join() === '-'
       ? decodeText(await buffer(process.stdin), 'Standard input')
@@ -157,24 +158,25 @@ async function erase(given: string[], options: ConnectionOptions & MutationOptio
           .filter(Boolean)
       : given;
   if (texts.length === 0) throw new InvalidInput('Standard input holds no text to erase.');
-  await callErasure({ field: 'textErase', arguments: { texts: ['[String!]!', texts] } }, 'the text', options);
+  const { reason, dryRun } = options;
+  reportErasure(await call(connect(options), ERASE_TEXT, { texts, reason, dryRun }), 'the text', options);
 }
 
-function eraseSecrets(options: ConnectionOptions & MutationOptions): Promise<void> {
-  return callErasure({ field: 'secretsErase', arguments: {} }, 'secrets and personal values', options);
-}
-
-async function callErasure(
-  mutation: Parameters<typeof call>[1],
-  what: string,
-  options: ConnectionOptions & MutationOptions,
-): Promise<void> {
-  const { dryRun = false, reason } = options;
-  const { facts, setAsideMessages, rebuilds } = await call<Omit<Erasure, 'commands'>>(
-    connect(options),
-    { ...mutation, arguments: { ...mutation.arguments, reason: ['String!', reason], dryRun: ['Boolean', dryRun] } },
-    'facts setAsideMessages rebuilds',
+async function eraseSecrets(options: ReasonedOptions): Promise<void> {
+  const { reason, dryRun } = options;
+  reportErasure(
+    await call(connect(options), ERASE_SECRETS, { reason, dryRun }),
+    'secrets and personal values',
+    options,
   );
+}
+
+function reportErasure(
+  { facts, setAsideMessages, rebuilds }: Accepted<Erasure>,
+  what: string,
+  options: MutationOptions,
+): void {
+  const { dryRun = false } = options;
   const rebuilt = dryRun
     ? ' The graph would be derived again, with 503 for other requests meanwhile.'
     : ' The graph was derived again.';
@@ -184,13 +186,9 @@ async function callErasure(
   ]);
 }
 
-async function repair(options: ConnectionOptions & MutationOptions): Promise<void> {
+async function repair(options: ReasonedOptions): Promise<void> {
   const { dryRun = false, reason } = options;
-  const { restored, accepted, resumesPruning } = await call<Repair>(
-    connect(options),
-    { field: 'journalRepair', arguments: { reason: ['String!', reason], dryRun: ['Boolean', dryRun] } },
-    'restored accepted resumesPruning',
-  );
+  const { restored, accepted, resumesPruning } = await call(connect(options), REPAIR, { reason, dryRun });
   const lost = `${count(accepted.length, 'fact')} whose text is lost (${listed(accepted.map(String))})`;
   report({ dryRun, restored, accepted, resumesPruning }, options, () => [
     `${dryRun ? 'Dry run: would restore' : 'Restored'} ${count(restored, 'fact')}.`,

@@ -1,7 +1,9 @@
 import { by, groupBy, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
-import { ASSET, type Asset, fullName } from '../assets.js';
+import type { Asset } from '../../client/generated.js';
+import type { Result } from '../../client/operations.js';
+import { ASSET, fullName } from '../assets.js';
 import { printable } from '../terminal.js';
 import { time } from '../text.js';
 
@@ -16,39 +18,9 @@ export interface LineageQuestion {
   currentLabels?: boolean | undefined;
 }
 
-export interface LineageNode {
-  asset: Asset & {
-    tags: { name: string }[];
-    confirmed?: boolean;
-    orphaned?: boolean;
-    possibleTags?: { name: string }[];
-    rename?: { from: { name: string }; status: string } | null;
-  };
-  depth: number;
-  direction: Side | null;
-  hiddenUpstream: number;
-  hiddenDownstream: number;
-}
-
-export interface LineageEdge {
-  from: { id: string };
-  to: { id: string };
-  job: { namespace: string; name: string } | null;
-  transformations: { type: string; subtype: string | null; masking: boolean }[];
-  expression: string | null;
-  declared: boolean;
-  parsed: boolean;
-  assumed: boolean;
-  blind: boolean;
-  endedAt: string | null;
-}
-
-export interface LineageGraph {
-  nodes: LineageNode[];
-  edges: LineageEdge[];
-  truncated: boolean;
-  parsePending: boolean;
-}
+export type LineageGraph = NonNullable<Result<typeof LINEAGE>['lineage']>;
+export type LineageNode = LineageGraph['nodes'][number];
+type LineageEdge = LineageGraph['edges'][number];
 
 /** All the edges from one asset to another, as one arrow of a drawing. */
 export interface Link {
@@ -95,7 +67,7 @@ const LINEAGE = `query Lineage(
 
 export async function readLineage(client: Client, asset: Asset, question: LineageQuestion): Promise<LineageGraph> {
   const variables = { ...question, of: { id: asset.id } };
-  const { lineage } = await client.graphql<{ lineage: LineageGraph | null }>(LINEAGE, variables);
+  const { lineage } = await client.graphql(LINEAGE, variables);
   if (!lineage) throw new InvalidInput(`${printable(fullName(asset))} was not known at that time.`);
   return lineage;
 }

@@ -1,9 +1,11 @@
 import { Command } from 'commander';
 import { LIMITS } from '../../base/limits.js';
 import { count } from '../../base/text.js';
+import type { Plan } from '../../client/generated.js';
+import type { Result } from '../../client/operations.js';
 import type { PolicyFiles } from '../../rules/policy/files.js';
 import { describeOrigin, type Origin, originOf, withOriginOptions } from '../git.js';
-import { call, type Mutation } from '../mutation.js';
+import { call } from '../mutation.js';
 import {
   type ConnectionOptions,
   clientCommand,
@@ -18,20 +20,13 @@ import {
 import { notify, print, printJson, report, style } from '../terminal.js';
 import { counts, indent, more, paragraphs, time } from '../text.js';
 import { POLICY_FOLDER } from './init.js';
-import { DIFFERENCES, type Difference, describeDifferences, describePlan, PLAN, type Plan } from './plan.js';
+import { DIFFERENCE, describeDifferences, describePlan, POLICY_APPLY, POLICY_PLAN } from './plan.js';
 
 type Options = ConnectionOptions & OutputOptions;
 
-interface Version extends Record<keyof Origin | 'reason', string | null> {
-  number: number;
-  at: string;
-  actor: string;
-  differences: Difference[];
-}
-
 const DIFFERS = 2;
 const HISTORY = `query PolicyHistory($first: Int) {
-  policyVersions(first: $first) { totalCount nodes { number at actor commit author reason ${DIFFERENCES} } }
+  policyVersions(first: $first) { totalCount nodes { number at actor commit author reason differences { ${DIFFERENCE} } } }
 }`;
 
 function takingFiles(command: Command): Command {
@@ -75,33 +70,30 @@ async function validate(paths: string[]): Promise<void> {
   print([`The policy in ${count(files.length, 'file')} is valid${content && `: ${content}`}.`]);
 }
 
-async function submit({ policy, whereIs }: PolicyFiles, mutation: Mutation, options: Options): Promise<Plan> {
-  const withPolicy: Mutation = { ...mutation, arguments: { ...mutation.arguments, policy: ['JSON!', policy] } };
-  const { plan: made } = await call<{ plan: Plan }>(connect(options), withPolicy, PLAN);
+function reportPlan(made: Plan, { whereIs }: PolicyFiles, options: Options & { dryRun: boolean }): void {
   const unmatched = made.unmatched.map((selector) => ({ ...selector, where: whereIs(selector.path) }));
-  report({ ...made, unmatched }, options, (safe) => describePlan(safe, mutation.field === 'policyPlan'));
-  return made;
+  report({ ...made, unmatched }, options, (safe) => describePlan(safe, options.dryRun));
 }
 
 async function plan(paths: string[], options: Options): Promise<void> {
-  const { differences } = await submit(await read(paths), { field: 'policyPlan', arguments: {} }, options);
-  if (differences.length > 0) process.exitCode = DIFFERS;
+  const files = await read(paths);
+  const { plan: made } = await call(connect(options), POLICY_PLAN, { policy: files.policy });
+  reportPlan(made, files, { ...options, dryRun: true });
+  if (made.differences.length > 0) process.exitCode = DIFFERS;
 }
 
 async function apply(paths: string[], options: Options & Origin & { reason?: string }): Promise<void> {
   const files = await read(paths);
   const { commit, author } = await originOf(options, paths[0] as string, paths);
-  const own: Mutation['arguments'] = {
-    commit: ['String', commit],
-    author: ['String', author],
-    reason: ['String', options.reason],
-  };
-  const { differences } = await submit(files, { field: 'policyApply', arguments: own }, options);
-  if (differences.length > 0 && commit === undefined) notify('These files are in no git commit, so none was recorded.');
+  const variables = { policy: files.policy, commit, author, reason: options.reason };
+  const { plan: made } = await call(connect(options), POLICY_APPLY, variables);
+  reportPlan(made, files, { ...options, dryRun: false });
+  if (made.differences.length > 0 && commit === undefined)
+    notify('These files are in no git commit, so none was recorded.');
 }
 
 async function show(options: Options & { asOf?: string }): Promise<void> {
-  const { policy } = await connect(options).graphql<{ policy: { document: object } | null }>(
+  const { policy } = await connect(options).graphql(
     'query Policy($asOf: DateTime) { policy(asOf: $asOf) { document } }',
     { asOf: options.asOf },
   );
@@ -109,9 +101,7 @@ async function show(options: Options & { asOf?: string }): Promise<void> {
 }
 
 async function history(options: Options & { limit: number }): Promise<void> {
-  const { policyVersions } = await connect(options).graphql<{
-    policyVersions: { totalCount: number; nodes: Version[] };
-  }>(HISTORY, { first: options.limit });
+  const { policyVersions } = await connect(options).graphql(HISTORY, { first: options.limit });
   report(
     { totalCount: policyVersions.totalCount, versions: policyVersions.nodes },
     options,
@@ -122,7 +112,7 @@ async function history(options: Options & { limit: number }): Promise<void> {
   );
 }
 
-function describeVersion(version: Version): string[] {
+function describeVersion(version: Result<typeof HISTORY>['policyVersions']['nodes'][number]): string[] {
   const { number, at, actor, reason, differences } = version;
   const origin = describeOrigin(version);
   return [

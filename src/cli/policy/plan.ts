@@ -1,39 +1,31 @@
 // What a policy changes, or would, as text.
+
 import { count } from '../../base/text.js';
-import { describeEffect, EFFECT, type Effect } from '../mutation.js';
+import type { Difference, Plan } from '../../client/generated.js';
+import { describeEffect, EFFECT } from '../mutation.js';
 import { describeSeverity } from '../remarks.js';
 import { style } from '../terminal.js';
 import { more, paragraphs, section, table } from '../text.js';
 
-export interface Difference {
-  kind: 'ADDED' | 'CHANGED' | 'REMOVED';
-  section: string;
-  name: string | null;
-}
+export type LocatedPlan = Omit<Plan, 'unmatched'> & { unmatched: { selector: string; where?: string }[] };
 
-export interface Plan {
-  differences: Difference[];
-  effect: Effect;
-  findingsOpened: number;
-  findings: { rule: string; severity: string; message: string }[];
-  findingsClosed: number;
-  unmatched: { path: string[]; selector: string; where?: string }[];
-}
-
-const MOST_FINDINGS = 20;
 const SIGNS = { ADDED: style.green('+'), CHANGED: style.yellow('~'), REMOVED: style.red('-') };
 
-export const DIFFERENCES = 'differences { kind section name }';
-export const PLAN = `plan {
-  ${DIFFERENCES} ${EFFECT} findingsOpened findingsClosed unmatched { path selector }
-  findings(first: ${MOST_FINDINGS}) { rule severity message }
+export const DIFFERENCE = '... on PolicyDifference { kind section name }';
+const PLAN = `... on PolicyPlan {
+  differences { ${DIFFERENCE} } effect { ${EFFECT} } findingsOpened findingsClosed unmatched { path selector }
+  findings(first: 20) { rule severity message }
 }`;
+export const POLICY_PLAN = `mutation PolicyPlan($policy: JSON!) {
+  result: policyPlan(policy: $policy) { errors { message } plan { ${PLAN} } } }`;
+export const POLICY_APPLY = `mutation PolicyApply($policy: JSON!, $commit: String, $author: String, $reason: String) {
+  result: policyApply(policy: $policy, commit: $commit, author: $author, reason: $reason) { errors { message } plan { ${PLAN} } } }`;
 
 export function describeDifferences(differences: readonly Difference[]): string[] {
   return table(differences.map(({ kind, section: part, name }) => [`${SIGNS[kind]} ${part}`, name ?? '']));
 }
 
-export function describePlan(plan: Plan, dryRun: boolean): string[] {
+export function describePlan(plan: LocatedPlan, dryRun: boolean): string[] {
   const { differences, effect, findings, findingsOpened, findingsClosed, unmatched } = plan;
   const labels = { changes: effect.changes.filter(({ kind }) => !kind.startsWith('FINDING_')) };
   const closing =

@@ -1,9 +1,9 @@
 // The tags of one warehouse's tables, as the server has them.
 
-import { getOrAdd, unique } from '../../base/collections.js';
+import { getOrAdd, required, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
-import { allNodes, type Client, PAGE_INFO, type Page } from '../../client/client.js';
-import type { Name } from '../../model/facts/reports.js';
+import { allNodes, type Client } from '../../client/client.js';
+import type { SyncedAsset, SyncedDataset } from '../../client/generated.js';
 import { isSeries } from '../../model/identity/parts.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import type { SyncRules } from './rules.js';
@@ -32,33 +32,20 @@ export interface TaggedTable {
   columns: Map<string, TaggedColumn>;
 }
 
-type Dataset = Name & { id: string; kind: string | null; otherNames: Name[] };
-type Asset = Partial<Dataset> & {
-  name: string;
-  removedAt: string | null;
-  dataset?: Dataset;
-  possibleThroughout?: string[];
-  tags?: { name: string; inherited: boolean }[];
-};
-
-const DATASET = 'id namespace name kind otherNames { namespace name }';
-const COLUMN = `name removedAt ... on Column { dataset { ${DATASET} } }`;
+const SYNCED_DATASET = '... on Dataset { id namespace name kind otherNames { namespace name } }';
+const SYNCED_ASSET = `... on Asset { name removedAt ... on Column { dataset { ${SYNCED_DATASET} } } }`;
 const STATE = `query State($tags: [String!]) {
   namingRules namespaces { name }
-  labelState(tags: $tags) { cursor assets { tags possibleTags asset { ${COLUMN} ... on Dataset { ${DATASET} possibleThroughout tags { name inherited } } } } }
+  labelState(tags: $tags) { cursor assets { tags possibleTags asset {
+    ${SYNCED_ASSET} ... on Dataset { ${SYNCED_DATASET} possibleThroughout tags { name inherited } } } } }
 }`;
 const KNOWN = `query KnownColumns($id: ID!, $after: String) {
-  node(id: $id) { ... on Dataset { columns(first: 2000, after: $after) { nodes { name } ${PAGE_INFO} } } }
+  node(id: $id) { ... on Dataset { columns(first: 2000, after: $after) { nodes { name } pageInfo { hasNextPage endCursor } } } }
 }`;
 const LOSSES = `query Losses($tags: [String!], $after: String) {
-  audit(filter: { kinds: [TAG_REMOVED, POSSIBLE_TAG_REMOVED], tags: $tags }, first: 5000, after: $after) { nodes { tag asset { ${COLUMN} } } ${PAGE_INFO} }
+  audit(filter: { kinds: [TAG_REMOVED, POSSIBLE_TAG_REMOVED], tags: $tags }, first: 5000, after: $after) {
+    nodes { tag asset { ${SYNCED_ASSET} } } pageInfo { hasNextPage endCursor } }
 }`;
-
-interface State {
-  namingRules: { namespaceAliases: Record<string, string> };
-  namespaces: { name: string }[];
-  labelState: { cursor: string; assets: { tags: string[]; possibleTags: string[]; asset: Asset }[] };
-}
 
 export class Tables {
   readonly all = new Map<string, TaggedTable>();
@@ -72,21 +59,23 @@ export class Tables {
 
   static async read(client: Client, rules: SyncRules): Promise<Tables> {
     const tags = unique(rules.rules.map(({ tag }) => tag));
-    const { namingRules, namespaces, labelState } = await client.graphql<State>(STATE, { tags });
-    const namespace = new Map(Object.entries(namingRules.namespaceAliases)).get(rules.namespace) ?? rules.namespace;
+    const { namingRules, namespaces, labelState } = await client.graphql(STATE, { tags });
+    const { namespaceAliases } = namingRules as { namespaceAliases: Record<string, string> };
+    const namespace = new Map(Object.entries(namespaceAliases)).get(rules.namespace) ?? rules.namespace;
     const tables = new Tables(client, tags, addressOf(namespace), labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
       for (const column of tables.columnsFor(asset)) for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
       for (const table of asset.dataset && !asset.removedAt ? tables.tablesFor(asset.dataset) : []) {
         table.possible = unique([...table.possible, ...possibleTags]);
       }
-      for (const table of asset.otherNames ? tables.tablesFor(asset as Dataset) : []) {
-        table.whole = held.filter((tag) => asset.tags?.some(({ name, inherited }) => name === tag && !inherited));
+      if (!asset.otherNames) continue;
+      for (const table of tables.tablesFor(asset)) {
+        table.whole = held.filter((tag) => asset.tags.some(({ name, inherited }) => name === tag && !inherited));
         if (asset.removedAt) continue;
         table.possible = unique([...table.possible, ...possibleTags]);
-        const throughout = tags.filter((tag) => asset.possibleThroughout?.includes(tag));
+        const throughout = tags.filter((tag) => asset.possibleThroughout.includes(tag));
         if (throughout.length === 0) continue;
-        table.throughout = { tags: throughout, known: await tables.knownColumns(asset as Dataset) };
+        table.throughout = { tags: throughout, known: await tables.knownColumns(asset) };
       }
     }
     // A misspelt namespace has no tags, which would read as leave to lift everything.
@@ -100,24 +89,22 @@ export class Tables {
 
   /** Notes the tags that columns have lost since a cursor, or ever. */
   async addLosses(since: string | undefined): Promise<void> {
-    type Losses = { audit: Page<{ tag: string; asset: Asset | null }> };
     const losses = await allNodes(
-      async (after) => (await this.client.graphql<Losses>(LOSSES, { tags: this.tags, after: after ?? since })).audit,
+      async (after) => (await this.client.graphql(LOSSES, { tags: this.tags, after: after ?? since })).audit,
     );
     for (const { tag, asset } of losses) {
-      for (const column of asset ? this.columnsFor(asset) : []) column.former.add(tag);
+      if (asset && tag !== null) for (const column of this.columnsFor(asset)) column.former.add(tag);
     }
   }
 
-  private async knownColumns({ id }: Dataset): Promise<Set<string>> {
-    type Known = { node: { columns: Page<{ name: string }> } };
-    const columns = await allNodes(
-      async (after) => (await this.client.graphql<Known>(KNOWN, { id, after })).node.columns,
+  private async knownColumns({ id }: SyncedDataset): Promise<Set<string>> {
+    const columns = await allNodes(async (after) =>
+      required((await this.client.graphql(KNOWN, { id, after })).node?.columns, 'dataset'),
     );
     return new Set(columns.map(({ name }) => name.toLowerCase()));
   }
 
-  private tablesFor(dataset: Dataset): TaggedTable[] {
+  private tablesFor(dataset: SyncedDataset): TaggedTable[] {
     const names = [dataset, ...dataset.otherNames].filter(
       (name) => addressOf(name.namespace) === this.address && !isSeries(name),
     );
@@ -127,7 +114,7 @@ export class Tables {
     );
   }
 
-  private columnsFor({ name: path, removedAt, dataset }: Asset): TaggedColumn[] {
+  private columnsFor({ name: path, removedAt, dataset }: SyncedAsset): TaggedColumn[] {
     return (dataset ? this.tablesFor(dataset) : []).map(({ columns }) => {
       const name = path.split('.')[0] as string;
       const column = getOrAdd(columns, name, () => ({

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 import { count } from '../../../base/text.js';
-import { type MutationOptions, mutate, reportEffect, withMutationOptions } from '../../mutation.js';
+import { ASSETS_PAYLOAD, type MutationOptions, mutate, reportEffect, withMutationOptions } from '../../mutation.js';
 import { type ConnectionOptions, clientCommand, connect } from '../../options.js';
 import { notify } from '../../terminal.js';
+
+const RECORD = `mutation ScanResultsRecord($results: [ScanResultInput!]!, $reason: String, $dryRun: Boolean) {
+  result: scanResultsRecord(scanner: "Macie", results: $results, reason: $reason, dryRun: $dryRun) { ${ASSETS_PAYLOAD} } }`;
 
 export function macieCommand(): Command {
   return withMutationOptions(clientCommand('macie', "open reviews for what Amazon Macie's findings name"))
@@ -16,17 +19,7 @@ async function ingestMacie(paths: string[], options: ConnectionOptions & Mutatio
   const { results, objects, problems } = await readMacie(client, paths);
   for (const { where, kind, message } of problems) notify(`${where}: ${kind}: ${message}`);
   if (problems.some(({ kind }) => kind === 'error')) process.exitCode = 1;
-  const effect =
-    results.length === 0
-      ? { changes: [] }
-      : await mutate(
-          client,
-          {
-            field: 'scanResultsRecord',
-            arguments: { scanner: ['String!', 'Macie'], results: ['[ScanResultInput!]!', results] },
-          },
-          options,
-        );
+  const effect = results.length === 0 ? { changes: [] } : await mutate(client, RECORD, { results }, options);
   reportEffect(
     { verb: 'record', object: `${count(results.length, 'result')} from ${count(objects, 'object')}` },
     effect,

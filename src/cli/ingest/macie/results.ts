@@ -7,8 +7,9 @@ import { groupBy, unique, uniqueBy } from '../../../base/collections.js';
 import { LIMITS } from '../../../base/limits.js';
 import { count } from '../../../base/text.js';
 import type { Client } from '../../../client/client.js';
+import type { Root, Variables } from '../../../client/operations.js';
 import { type FileProblem, isRecord } from '../../../model/files/entries.js';
-import { askAll, type Call } from '../../bulk.js';
+import { askEach } from '../../bulk.js';
 
 export interface ScanResults {
   results: { asset: { id: string }; category: string }[];
@@ -18,7 +19,11 @@ export interface ScanResults {
 }
 
 type Placed = MacieFinding & { where: string };
-type Columns = { columns: { nodes: { id: string; name: string }[] } };
+
+const DATASET_ID = `query DatasetId($namespace: String!, $name: String!) {
+  result: dataset(namespace: $namespace, name: $name) { id } }`;
+const COLUMN_IDS = `query ColumnIds($namespace: String!, $name: String!) {
+  result: dataset(namespace: $namespace, name: $name) { columns(first: 10000) { nodes { id name } } } }`;
 
 const NAMES_PER_REQUEST = 500;
 const DATASETS_PER_REQUEST = LIMITS.itemsPerAnswer / LIMITS.pageSize - 1;
@@ -30,18 +35,15 @@ function placesOf({ bucket, key }: MacieFinding): string[] {
   return [...paths.flatMap((path) => [path, `/${path}`]), '/'].map((name) => JSON.stringify([`s3://${bucket}`, name]));
 }
 
-async function askOf<Answer>(
+async function askOf<Text extends typeof DATASET_ID | typeof COLUMN_IDS>(
   client: Client,
   places: string[],
-  selection: string,
+  text: Text,
   size: number,
-): Promise<Map<string, Answer | null>> {
-  const calls = places.map((place): Call => {
-    const [namespace, name] = JSON.parse(place) as string[];
-    return { field: 'dataset', arguments: { namespace: ['String!', namespace], name: ['String!', name] }, selection };
-  });
-  const answers = await askAll<Answer | null>(client, calls, size);
-  return new Map(places.map((place, index) => [place, answers[index] ?? null]));
+): Promise<Map<string, Root<Text> | undefined>> {
+  const names = places.map((place) => JSON.parse(place)).map(([namespace, name]) => ({ namespace, name }));
+  const answers = await askEach(client, text, names as Variables<Text>[], size);
+  return new Map(places.map((place, index) => [place, answers[index]]));
 }
 
 async function readFindings(paths: string[], problems: FileProblem[]): Promise<Placed[]> {
@@ -62,7 +64,7 @@ async function readFindings(paths: string[], problems: FileProblem[]): Promise<P
 export async function readMacie(client: Client, paths: string[]): Promise<ScanResults> {
   const problems: FileProblem[] = [];
   const findings = await readFindings(paths, problems);
-  const datasets = await askOf<{ id: string }>(client, unique(findings.flatMap(placesOf)), 'id', NAMES_PER_REQUEST);
+  const datasets = await askOf(client, unique(findings.flatMap(placesOf)), DATASET_ID, NAMES_PER_REQUEST);
   const byPlace = groupBy(findings, (finding) => placesOf(finding).find((place) => datasets.get(place)) ?? '');
   for (const [bucket, strays] of groupBy(byPlace.get('') ?? [], (finding) => finding.bucket)) {
     const [{ where, key }] = strays;
@@ -70,8 +72,7 @@ export async function readMacie(client: Client, paths: string[]): Promise<ScanRe
     problems.push({ kind: 'warning', where, message });
   }
   byPlace.delete('');
-  const selection = `columns(first: ${LIMITS.pageSize}) { nodes { id name } }`;
-  const schemas = await askOf<Columns>(client, [...byPlace.keys()], selection, DATASETS_PER_REQUEST);
+  const schemas = await askOf(client, [...byPlace.keys()], COLUMN_IDS, DATASETS_PER_REQUEST);
   const results = [...byPlace].flatMap(([place, some]) => {
     const ids = new Map(schemas.get(place)?.columns.nodes.map(({ id, name }) => [name.toLowerCase(), id]));
     const idOf = (path: string): string | undefined =>

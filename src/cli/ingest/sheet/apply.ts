@@ -4,8 +4,11 @@ import { readSheets } from '../../../../ingestors/formats/sheet/rows.js';
 import { chunks, groupBy, type NonEmpty, uniqueBy } from '../../../base/collections.js';
 import { LIMITS } from '../../../base/limits.js';
 import type { Client } from '../../../client/client.js';
+import type { Operation } from '../../../client/operations.js';
 import type { FileProblem } from '../../../model/files/entries.js';
 import { type Call, mutateAll } from '../../bulk.js';
+import { DECLARE_OWNERS, DECLARE_TAGS, DESCRIBE } from '../../declarations.js';
+import { upperCase } from '../../text.js';
 import { findAssets } from './find.js';
 import { planOf, type Statement } from './plan.js';
 
@@ -52,19 +55,11 @@ function requestsOf(commands: readonly Command[]): Command[][] {
   return requests;
 }
 
-function callOf(command: Command, { reason, dryRun = false }: SheetOptions): Call {
+function callOf(command: Command, { reason, dryRun = false }: SheetOptions): Call<Operation> {
   const [{ kind, text, asset }] = command;
-  const call = (field: string, own: Call['arguments']): Call => ({
-    field,
-    arguments: { ...own, reason: ['String', reason], dryRun: ['Boolean', dryRun] },
-    selection: 'errors { message }',
-  });
-  if (kind === 'description') {
-    return call('descriptionSet', { asset: ['AssetRef!', { id: asset.id }], description: ['String', text] });
-  }
-  const assets: Call['arguments'][string] = ['[AssetRef!]!', command.map(({ asset: { id } }) => ({ id }))];
-  if (kind === 'tag') return call('tagsAdd', { assets, tags: ['[String!]!', [text]] });
-  return call('ownersAdd', { assets, owners: ['[String!]!', [text]], role: ['OwnerRole', kind.toUpperCase()] });
+  if (kind === 'description') return [DESCRIBE, { asset: { id: asset.id }, description: text, reason, dryRun }];
+  const variables = { assets: command.map(({ asset: { id } }) => ({ id })), names: [text], reason, dryRun };
+  return kind === 'tag' ? [DECLARE_TAGS, variables] : [DECLARE_OWNERS, { ...variables, role: upperCase(kind) }];
 }
 
 /** Returns the statements that the server took. */
@@ -75,10 +70,9 @@ async function send(
   problems: FileProblem[],
 ): Promise<Statement[]> {
   const calls = request.map((command) => callOf(command, options));
-  const answers = await mutateAll<{ errors: { message: string }[] }>(client, calls);
+  const refusals = await mutateAll(client, calls);
   return request.flatMap((command, index) => {
-    const answer = answers[index];
-    const message = typeof answer === 'string' ? answer : answer?.errors[0]?.message;
+    const message = refusals[index];
     if (message === undefined) return command;
     for (const { where } of command) problems.push({ kind: 'error', where, message });
     return [];

@@ -1,55 +1,37 @@
 // From the names in a sheet to assets, and what each has now.
+
 import { distance } from 'fastest-levenshtein';
 import type { Naming, SheetRow } from '../../../../ingestors/formats/sheet/rows.js';
-import { by, groupBy, uniqueBy } from '../../../base/collections.js';
+import { by, groupBy, unique } from '../../../base/collections.js';
 import { LIMITS } from '../../../base/limits.js';
 import { listed } from '../../../base/text.js';
 import type { Client } from '../../../client/client.js';
+import type { SheetAsset } from '../../../client/generated.js';
+import type { Root } from '../../../client/operations.js';
 import type { FileProblem } from '../../../model/files/entries.js';
-import { askAll, type Call } from '../../bulk.js';
+import { fullName } from '../../assets.js';
+import { askEach } from '../../bulk.js';
 
-interface Named {
-  namespace: string;
-  name: string;
-  dataset?: { name: string };
-}
+export type FoundRow = SheetRow & { asset: SheetAsset };
 
-export interface Asset extends Named {
-  id: string;
-  description: string | null;
-  tags: { name: string; inherited: boolean }[];
-  owners: { name: string; inherited: boolean }[];
-}
-
-export type FoundRow = SheetRow & { asset: Asset };
-
-const NAMED = 'namespace name ... on Column { dataset { name } }';
-const ASSET = `id ${NAMED} description tags { name inherited } owners { name inherited }`;
+const SUGGESTION = '... on Asset { namespace name ... on Column { dataset { name } } }';
+const SHEET_ASSET = `... on Asset { id ${SUGGESTION} description tags { name inherited } owners { name inherited } }`;
+const LOOKUP = `query SheetLookup($name: String!, $namespace: String, $kinds: [AssetKind!]) {
+  result: lookup(name: $name, namespace: $namespace, kinds: $kinds) { matches { ${SHEET_ASSET} } suggestions { ${SUGGESTION} } } }`;
+const COLUMN = `query SheetColumn($namespace: String!, $dataset: String!, $name: String!) {
+  result: column(namespace: $namespace, dataset: $dataset, name: $name) { ${SHEET_ASSET} } }`;
+const COLUMN_NAMES = `query ColumnNames($id: ID!) {
+  result: node(id: $id) { ... on Dataset { columns(first: 10000) { nodes { name } } } } }`;
 const NAMES_PER_REQUEST = 250;
 const MOST_SUGGESTIONS = 3;
 const COMPARED_LENGTH = 200;
-
-function fullName({ name, dataset }: Named): string {
-  return dataset ? `${dataset.name}.${name}` : name;
-}
 
 function suggesting(names: readonly string[]): string {
   return names.length > 0 ? `. Did you mean ${names.slice(0, MOST_SUGGESTIONS).join(' or ')}?` : '';
 }
 
-function lookup({ name, namespace, kind }: Naming): Call {
-  return {
-    field: 'lookup',
-    arguments: { name: ['String!', name], namespace: ['String', namespace], kinds: ['[AssetKind!]', kind && [kind]] },
-    selection: `matches { ${ASSET} } suggestions { ${NAMED} }`,
-  };
-}
-
 /** The asset, or why there is none. */
-function onlyMatch(
-  named: Naming,
-  { matches, suggestions }: { matches: Asset[]; suggestions: Named[] },
-): Asset | string {
+function onlyMatch(named: Naming, { matches, suggestions }: Root<typeof LOOKUP>): SheetAsset | string {
   const [match, rival] = matches;
   if (match && !rival) return match;
   const typed = JSON.stringify(named.name);
@@ -61,10 +43,14 @@ function onlyMatch(
   return `no ${named.kind?.toLowerCase() ?? 'asset'}${place} is named ${typed}${suggesting(suggestions.map(fullName))}`;
 }
 
-async function findNamed(client: Client, rows: readonly SheetRow[]): Promise<Map<SheetRow, Asset | string>> {
+async function findNamed(client: Client, rows: readonly SheetRow[]): Promise<Map<SheetRow, SheetAsset | string>> {
   const groups = [...groupBy(rows, ({ named }) => JSON.stringify(named)).values()];
-  const calls = groups.map(([{ named }]) => lookup(named));
-  const answers = await askAll<Parameters<typeof onlyMatch>[1]>(client, calls, NAMES_PER_REQUEST);
+  const names = groups.map(([{ named }]) => ({
+    name: named.name,
+    namespace: named.namespace,
+    kinds: named.kind && [named.kind],
+  }));
+  const answers = await askEach(client, LOOKUP, names, NAMES_PER_REQUEST);
   return new Map(
     groups.flatMap((group, index) => {
       const found = onlyMatch(group[0].named, answers[index] as (typeof answers)[number]);
@@ -82,30 +68,23 @@ function nearest(column: string, names: readonly string[]): string[] {
     .map(({ name }) => name);
 }
 
-async function columnNames(client: Client, datasets: readonly Asset[]): Promise<Map<string, string[]>> {
-  const distinct = uniqueBy(datasets, ({ id }) => id);
-  const selection = `... on Dataset { columns(first: ${LIMITS.pageSize}) { nodes { name } } }`;
-  const answers = await askAll<{ columns: { nodes: Named[] } } | null>(
-    client,
-    distinct.map(({ id }) => ({ field: 'node', arguments: { id: ['ID!', id] }, selection })),
-    LIMITS.itemsPerAnswer / LIMITS.pageSize - 1,
-  );
-  return new Map(distinct.map(({ id }, index) => [id, answers[index]?.columns.nodes.map(({ name }) => name) ?? []]));
+async function columnNames(client: Client, datasets: readonly SheetAsset[]): Promise<Map<string, string[]>> {
+  const distinct = unique(datasets.map(({ id }) => id)).map((id) => ({ id }));
+  const answers = await askEach(client, COLUMN_NAMES, distinct, LIMITS.itemsPerAnswer / LIMITS.pageSize - 1);
+  return new Map(distinct.map(({ id }, index) => [id, answers[index]?.columns?.nodes.map(({ name }) => name) ?? []]));
 }
 
 /** Puts each row's column in place of its dataset. */
-async function findColumns(client: Client, found: Map<SheetRow, Asset | string>): Promise<void> {
+async function findColumns(client: Client, found: Map<SheetRow, SheetAsset | string>): Promise<void> {
   const wanted = [...found].flatMap(([row, dataset]) =>
     row.column === undefined || typeof dataset === 'string' ? [] : { row, dataset, column: row.column },
   );
-  const calls = wanted.map(
-    ({ dataset: { namespace, name }, column }): Call => ({
-      field: 'column',
-      arguments: { namespace: ['String!', namespace], dataset: ['String!', name], name: ['String!', column] },
-      selection: ASSET,
-    }),
-  );
-  const answers = await askAll<Asset | null>(client, calls, NAMES_PER_REQUEST);
+  const columns = wanted.map(({ dataset: { namespace, name }, column }) => ({
+    namespace,
+    dataset: name,
+    name: column,
+  }));
+  const answers = await askEach(client, COLUMN, columns, NAMES_PER_REQUEST);
   const lacking = wanted.filter((_, index) => !answers[index]).map(({ dataset }) => dataset);
   const names = await columnNames(client, lacking);
   for (const [index, { row, dataset, column }] of wanted.entries()) {
@@ -122,7 +101,7 @@ export async function findAssets(
   const found = await findNamed(client, rows);
   await findColumns(client, found);
   return rows.flatMap((row) => {
-    const asset = found.get(row) as Asset | string;
+    const asset = found.get(row) as SheetAsset | string;
     if (typeof asset !== 'string') return { ...row, asset };
     problems.push({ kind: 'error', where: row.where, message: asset });
     return [];

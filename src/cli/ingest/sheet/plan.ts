@@ -2,30 +2,23 @@
 
 import { groupBy, unique } from '../../../base/collections.js';
 import type { Client } from '../../../client/client.js';
+import type { SheetAsset } from '../../../client/generated.js';
+import type { Root } from '../../../client/operations.js';
 import type { FileProblem } from '../../../model/files/entries.js';
-import { askAll } from '../../bulk.js';
-import type { Asset, FoundRow } from './find.js';
+import { askEach } from '../../bulk.js';
+import type { FoundRow } from './find.js';
 
 /** One thing that a row says of its asset. */
 export interface Statement {
   where: string;
-  asset: Asset;
+  asset: SheetAsset;
   kind: 'tag' | 'owner' | 'steward' | 'description';
   text: string;
 }
 
-interface Label {
-  name: string;
-  inherited: boolean;
-  role?: 'OWNER' | 'STEWARD';
-  origins: { nodes: { id: string }[] };
-  declarations: { source: string }[];
-}
-
-type Labels = Record<'tags' | 'owners', Label[]>;
-
-const LABEL = 'name inherited origins(first: 1) { nodes { id } } declarations { source }';
-const LABELS = `... on Asset { tags { ${LABEL} } owners { ${LABEL} role } }`;
+const LABELS = `query SheetLabels($id: ID!) { result: node(id: $id) { ... on Asset {
+  tags { name inherited origins(first: 1) { nodes { id } } declarations { source } }
+  owners { name inherited origins(first: 1) { nodes { id } } declarations { source } role } } } }`;
 const ASSETS_PER_REQUEST = 250;
 
 function statementsOf({ where, asset, tags, owners, stewards, description }: FoundRow): Statement[] {
@@ -40,7 +33,7 @@ function statementsOf({ where, asset, tags, owners, stewards, description }: Fou
   ];
 }
 
-function listOf({ kind }: Statement): keyof Labels {
+function listOf({ kind }: Statement): 'tags' | 'owners' {
   return kind === 'tag' ? 'tags' : 'owners';
 }
 
@@ -58,12 +51,12 @@ function withoutConflicts(statements: readonly Statement[], problems: FileProble
 }
 
 /** A label from upstream, from the asset's table or from a job can go away, so the sheet's is declared beside it. */
-function isDeclared(statement: Statement, labels: Labels | undefined): boolean {
-  const label = labels?.[listOf(statement)].find(({ name }) => name === statement.text);
-  if (!label || label.inherited || label.origins.nodes[0]?.id !== statement.asset.id) return false;
-  const { role, declarations } = label;
+function isDeclared(statement: Statement, labels: Root<typeof LABELS> | undefined): boolean {
+  const label = labels?.[listOf(statement)]?.find(({ name }) => name === statement.text);
+  if (!label || label.inherited || label.origins?.nodes[0]?.id !== statement.asset.id) return false;
+  const { declarations } = label;
   // Where several sources name one owner, the API does not tell which gave which role.
-  const hasRole = role === undefined || role === statement.kind.toUpperCase() || declarations.length > 1;
+  const hasRole = !('role' in label) || label.role === statement.kind.toUpperCase() || declarations.length > 1;
   return hasRole && declarations.some(({ source }) => source === 'API');
 }
 
@@ -78,9 +71,10 @@ export async function planOf(
     statement.asset[listOf(statement)].some(({ name, inherited }) => name === statement.text && !inherited),
   );
   const ids = unique(doubtful.map(({ asset }) => asset.id));
-  const answers = await askAll<Labels>(
+  const answers = await askEach(
     client,
-    ids.map((id) => ({ field: 'node', arguments: { id: ['ID!', id] }, selection: LABELS })),
+    LABELS,
+    ids.map((id) => ({ id })),
     ASSETS_PER_REQUEST,
   );
   const labels = new Map(ids.map((id, index) => [id, answers[index]]));
