@@ -4,7 +4,7 @@ import type { Scanner } from '../../ingestors/connectors/database/scanner.js';
 import { CONNECTORS, sourceAt } from '../../ingestors/connectors/index.js';
 import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import type { Tally } from '../client/upload.js';
+import type { Totals } from '../client/upload.js';
 import { conclude, sendEntries } from './ingest/send.js';
 import { type ConnectionOptions, clientCommand, connect, listOption } from './options.js';
 import { notify, print, printable } from './terminal.js';
@@ -80,11 +80,11 @@ async function scanOnce(client: Client, scanner: Scanner, force: boolean | undef
   const found = counts({ table: datasets.length - view, view, column }) || 'nothing';
   print([`Found ${found} in ${printable(scanner.namespace)} at ${time(new Date().toISOString())}.`]);
 
-  const tally = await sendEntries(client, scan.snapshots, { force });
+  const totals = await sendEntries(client, scan.snapshots, { force });
   const ofEvents = await sendEntries(client, scan.events);
   if (ofEvents.errors === 0) scan.acknowledge();
-  for (const key of Object.keys(tally) as (keyof Tally)[]) tally[key] += ofEvents[key];
-  await conclude(client, tally);
+  for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += ofEvents[key];
+  await conclude(client, totals);
 }
 
 async function repeat(seconds: number, work: () => Promise<void>): Promise<never> {

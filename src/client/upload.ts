@@ -4,7 +4,7 @@ import { type Entry, type FileRecord, isRecord } from '../model/files/entries.js
 import { inBatches } from './batches.js';
 import { type Client, type Reply, reasonOf } from './client.js';
 
-export interface Tally {
+export interface Totals {
   events: number;
   snapshots: number;
   /** Those of the above that the server already had. */
@@ -32,9 +32,9 @@ const RETRIES = { attempts: 4, stepSeconds: 0.25 };
 // The statuses that blame the content. Any other would meet every record alike, so it ends the upload.
 const REFUSED = new Set([400, 409, 413, 422]);
 
-/** Sends records to a server, and counts what became of them. The tally stays right if the upload fails halfway. */
+/** Sends records to a server, and counts what became of them. The totals stays right if the upload fails halfway. */
 export class Upload {
-  readonly tally: Tally = { events: 0, snapshots: 0, duplicates: 0, errors: 0, warnings: 0 };
+  readonly totals: Totals = { events: 0, snapshots: 0, duplicates: 0, errors: 0, warnings: 0 };
   private readonly problems = new Map<Entry, { kind: ProblemKind; message: string }[]>();
 
   constructor(
@@ -74,8 +74,8 @@ export class Upload {
     const { summary, failed_events: failures = [], warnings = [] } = reply.body as BatchAnswer;
     if (reply.status !== 200 || !summary) throw this.client.unexpected(reply);
 
-    this.tally.events += events.length - failures.length;
-    this.tally.duplicates += summary.duplicates;
+    this.totals.events += events.length - failures.length;
+    this.totals.duplicates += summary.duplicates;
     for (const { index, message } of warnings) this.note(events[index], 'warning', message);
     const again = failures.filter((failure) => failure.retriable && mayRetry);
     for (const failure of failures) {
@@ -98,8 +98,8 @@ export class Upload {
     if (REFUSED.has(reply.status)) return this.note(snapshot, 'error', this.refusalIn(reply));
     if (reply.status !== 201) throw this.client.unexpected(reply);
     const { duplicate, warnings = [] } = reply.body as { duplicate?: boolean; warnings?: string[] };
-    this.tally.snapshots++;
-    if (duplicate) this.tally.duplicates++;
+    this.totals.snapshots++;
+    if (duplicate) this.totals.duplicates++;
     for (const message of warnings) this.note(snapshot, 'warning', message);
   }
 
@@ -116,7 +116,7 @@ export class Upload {
   private report(batch: Entry[]): void {
     for (const entry of batch) {
       for (const { kind, message } of isRecord(entry) ? (this.problems.get(entry) ?? []) : [entry]) {
-        this.tally[kind === 'error' ? 'errors' : 'warnings']++;
+        this.totals[kind === 'error' ? 'errors' : 'warnings']++;
         this.options.onProblem(kind, entry.where, message);
       }
     }

@@ -47,7 +47,7 @@ test('bounds a batch by count and by size', async () => {
   const large = `{"sql":"${'x'.repeat(3_000_000)}"}`;
   await upload.send(events(...Array(501).fill('{}'), large, large));
   expect(requests.map(({ body }) => JSON.parse(body).length)).toEqual([500, 2, 1]);
-  expect(upload.tally.events).toBe(503);
+  expect(upload.totals.events).toBe(503);
 });
 
 test('sends what it has when the input pauses', async () => {
@@ -64,7 +64,7 @@ test('sends what it has when the input pauses', async () => {
 test('tries again while the server is busy', async () => {
   const { upload } = await serve((_body, attempt) => (attempt < 3 ? [503, { error: 'rebuilding' }] : accepted()));
   await upload.send(events('{}'));
-  expect(upload.tally).toMatchObject({ events: 1, errors: 0 });
+  expect(upload.totals).toMatchObject({ events: 1, errors: 0 });
 });
 
 test('gives up on a server that stays busy', async () => {
@@ -83,14 +83,14 @@ test('sends again only the events that may succeed later, and not for ever', asy
   await upload.send(events('{"fails":1,"retriable":true}', '{"fails":99,"retriable":true}', '{"fails":1}', '{}'));
   expect(requests.map(({ body }) => JSON.parse(body).length)).toEqual([4, 2, 1, 1]);
   expect(problems).toEqual(['error f:2 no', 'error f:3 no']);
-  expect(upload.tally).toMatchObject({ events: 2, errors: 2 });
+  expect(upload.totals).toMatchObject({ events: 2, errors: 2 });
 });
 
 test('finds the one event for which a whole batch is refused', async () => {
   const { upload, problems } = await serve((body) => (body.includes('huge') ? [413, 'Too Large'] : accepted()));
   await upload.send(events('{}', '{}', '{"huge":1}', '{}', '{}'));
   expect(problems).toEqual(['error f:3 it is too large for the server, or for a proxy before it']);
-  expect(upload.tally.events).toBe(4);
+  expect(upload.totals.events).toBe(4);
 });
 
 test.each([

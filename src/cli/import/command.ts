@@ -41,17 +41,17 @@ async function importMarquez(url: string, options: MarquezOptions): Promise<void
     awaitParses: () => awaitParses(client),
     onProblem: (kind, where, message) => notify(`${where}: ${kind}: ${message}`),
   });
-  const { tally } = moving;
-  const progress = await startProgress([undefined], () => describeRecords(tally));
+  const { totals } = moving;
+  const progress = await startProgress([undefined], () => describeRecords(totals));
   const { tags, owners, descriptions, removed } = await moving
     .run()
     .catch((error: unknown) => {
-      if (tally.events > 0) notify(`Stopped after ${describeRecords(tally)}. Run it again to go on from there.`);
+      if (totals.events > 0) notify(`Stopped after ${describeRecords(totals)}. Run it again to go on from there.`);
       throw error;
     })
     .finally(progress.stop);
 
-  if (tally.events + tally.errors > 0) await conclude(client, tally);
+  if (totals.events + totals.errors > 0) await conclude(client, totals);
   else print(['Found no new events.']);
   const declared = counts({ tag: tags, owner: owners, description: descriptions });
   if (declared) print([`Declared ${declared}.`]);

@@ -10,7 +10,7 @@ import { type JsonObject, textAt } from '../../base/json.js';
 import { count } from '../../base/text.js';
 import { type Micros, parseTime } from '../../base/time.js';
 import type { Client } from '../../client/client.js';
-import { type Tally, Upload, type UploadOptions } from '../../client/upload.js';
+import { type Totals, Upload, type UploadOptions } from '../../client/upload.js';
 import { type FileRecord, recordOf } from '../../model/files/entries.js';
 import { dropOf, findDeleted, retire } from './deleted.js';
 import { moveDescriptions } from './descriptions.js';
@@ -53,7 +53,7 @@ function whereOf(event: JsonObject): string {
 
 /** One import. It can be stopped anywhere, since the state never claims more than Headwater has acknowledged. */
 export class MarquezImport {
-  readonly tally: Tally;
+  readonly totals: Totals;
   private readonly api: MarquezApi;
   private readonly upload: Upload;
 
@@ -63,7 +63,7 @@ export class MarquezImport {
   ) {
     this.api = new MarquezApi(options.url, options.apiKey);
     this.upload = new Upload(client, options);
-    this.tally = this.upload.tally;
+    this.totals = this.upload.totals;
   }
 
   async run(): Promise<Moved> {
@@ -157,18 +157,18 @@ export class MarquezImport {
     async function* records(): AsyncGenerator<FileRecord> {
       for (const event of events.toSorted(by(timeOf))) yield recordOf('event', whereOf(event), event);
     }
-    const { errors } = this.tally;
+    const { errors } = this.totals;
     await this.upload.send(records());
-    return this.tally.errors === errors;
+    return this.totals.errors === errors;
   }
 
   private readonly warn = (where: string, message: string): void => {
-    this.tally.warnings++;
+    this.totals.warnings++;
     this.options.onProblem('warning', where, message);
   };
 
   private readonly fail = (where: string, message: string): void => {
-    this.tally.errors++;
+    this.totals.errors++;
     this.options.onProblem('error', where, message);
   };
 }

@@ -31,9 +31,9 @@ async function ingest(paths: string[], options: IngestOptions): Promise<void> {
     throw new InvalidInput('Name the files or folders to ingest, or pipe events in.');
   }
   const client = connect(options);
-  const tally = await sendFiles(client, paths.length > 0 ? paths : [STANDARD_INPUT], {
+  const totals = await sendFiles(client, paths.length > 0 ? paths : [STANDARD_INPUT], {
     force: options.force,
     onInterrupted: reportInterruption,
   });
-  await conclude(client, tally);
+  await conclude(client, totals);
 }

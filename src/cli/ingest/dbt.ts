@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
-import type { Tally } from '../../client/upload.js';
+import type { Totals } from '../../client/upload.js';
 import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
 import { notify } from '../terminal.js';
 import { conclude, sendEntries } from './send.js';
@@ -51,8 +51,8 @@ async function ingestDbt(folder: string, options: Options): Promise<void> {
     ...askingServer(client),
   });
   notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
-  const tally = await sendEntries(client, schemas);
+  const totals = await sendEntries(client, schemas);
   const rest = await sendEntries(client, definitions, { force: true });
-  for (const key of Object.keys(tally) as (keyof Tally)[]) tally[key] += rest[key];
-  await conclude(client, tally);
+  for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += rest[key];
+  await conclude(client, totals);
 }

@@ -2,15 +2,15 @@ import { readEntries } from '../../../ingestors/formats/files/read-entries.js';
 import { findSources } from '../../../ingestors/formats/files/sources.js';
 import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
-import { type Tally, Upload } from '../../client/upload.js';
+import { type Totals, Upload } from '../../client/upload.js';
 import type { Entry } from '../../model/files/entries.js';
 import { awaitParses } from '../parses.js';
 import { startProgress } from '../progress.js';
 import { notify, print } from '../terminal.js';
 import { counts } from '../text.js';
 
-export function reportInterruption(tally: Tally): void {
-  const sent = describeRecords(tally);
+export function reportInterruption(totals: Totals): void {
+  const sent = describeRecords(totals);
   if (sent) notify(`Stopped after ${sent}. It is safe to send the same files again: repeats are ignored.`);
 }
 
@@ -23,50 +23,50 @@ export async function sendEntries(
   client: Client,
   entries: Iterable<Entry> | AsyncIterable<Entry>,
   { force }: { force?: boolean } = {},
-): Promise<Tally> {
+): Promise<Totals> {
   async function* inTurn(): AsyncGenerator<Entry> {
     yield* entries;
   }
   const upload = uploadTo(client, force);
   await upload.send(inTurn());
-  return upload.tally;
+  return upload.totals;
 }
 
 /** Ends a command that has sent records. */
-export async function conclude(client: Client, tally: Tally): Promise<void> {
-  if (tally.errors === 0 && describeRecords(tally) === '') throw new InvalidInput('Found no records to ingest.');
-  if (tally.events + tally.snapshots > 0) await awaitParses(client);
-  print([summarise(tally)]);
-  if (tally.errors > 0) process.exitCode = 1;
+export async function conclude(client: Client, totals: Totals): Promise<void> {
+  if (totals.errors === 0 && describeRecords(totals) === '') throw new InvalidInput('Found no records to ingest.');
+  if (totals.events + totals.snapshots > 0) await awaitParses(client);
+  print([summarise(totals)]);
+  if (totals.errors > 0) process.exitCode = 1;
 }
 
 /** Sends files to the server, with their progress and problems on standard error. */
 export async function sendFiles(
   client: Client,
   paths: string[],
-  { force, onInterrupted }: { force?: boolean; onInterrupted?: (tally: Tally) => void } = {},
-): Promise<Tally> {
+  { force, onInterrupted }: { force?: boolean; onInterrupted?: (totals: Totals) => void } = {},
+): Promise<Totals> {
   const sources = await findSources(paths);
   const upload = uploadTo(client, force);
   const sizes = sources.map((source) => ('open' in source ? source.size : 0));
-  const progress = await startProgress(sizes, () => describeRecords(upload.tally));
+  const progress = await startProgress(sizes, () => describeRecords(upload.totals));
   try {
     await upload.send(readEntries(sources, progress.advance));
-    return upload.tally;
+    return upload.totals;
   } catch (error) {
-    onInterrupted?.(upload.tally);
+    onInterrupted?.(upload.totals);
     throw error;
   } finally {
     progress.stop();
   }
 }
 
-export function describeRecords({ events, snapshots }: Tally): string {
+export function describeRecords({ events, snapshots }: Totals): string {
   return counts({ event: events, snapshot: snapshots });
 }
 
-export function summarise(tally: Tally): string {
-  const known = tally.duplicates > 0 ? ` (${tally.duplicates.toLocaleString('en')} already known)` : '';
-  const problems = counts({ error: tally.errors, warning: tally.warnings });
-  return `Ingested ${describeRecords(tally) || 'nothing'}${known}${problems && `, with ${problems}`}.`;
+export function summarise(totals: Totals): string {
+  const known = totals.duplicates > 0 ? ` (${totals.duplicates.toLocaleString('en')} already known)` : '';
+  const problems = counts({ error: totals.errors, warning: totals.warnings });
+  return `Ingested ${describeRecords(totals) || 'nothing'}${known}${problems && `, with ${problems}`}.`;
 }

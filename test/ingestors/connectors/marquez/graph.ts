@@ -23,7 +23,7 @@ export async function importWith({ url, parsed }, options) {
   const problems = [];
   const onProblem = (_kind, where, message) => problems.push(`${where}: ${message}`);
   const moving = new MarquezImport(new Client({ url }), { awaitParses: parsed, ...options, onProblem });
-  return { moved: await moving.run(), tally: moving.tally, problems };
+  return { moved: await moving.run(), totals: moving.totals, problems };
 }
 
 /** The id of a job event's run, and the order of runs that start together, come from the digests of their events. */

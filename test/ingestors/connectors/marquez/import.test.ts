@@ -47,8 +47,8 @@ const databases = process.env.MARQUEZ_URL && process.env.MARQUEZ_POSTGRES_URL ? 
 for (const database of databases) {
   test("with Marquez's database, the graph is that of ingesting the same events, and none is rebuilt", async () => {
     await emptyStore();
-    const { tally, problems } = await importAgain({ database, stateFile: join(scratch, 'database.json') });
-    expect([tally.events, problems]).toEqual([EVENTS.length, []]);
+    const { totals, problems } = await importAgain({ database, stateFile: join(scratch, 'database.json') });
+    expect([totals.events, problems]).toEqual([EVENTS.length, []]);
     expect(await graphOf(server)).toEqual(direct);
   });
 }
@@ -80,7 +80,7 @@ test('an import that is stopped at each step and run again gives the graph of in
   const failing = new MarquezImport(new Failing(server), { url: marquez.url, stateFile, awaitParses, onProblem() {} });
   await expect(failing.run().finally(parser.release)).rejects.toThrow('lost');
   expect(whileParsing).toEqual({ commands: 0, isPending: true });
-  expect(failing.tally).toMatchObject({ events: 3, duplicates: 0, warnings: 1 });
+  expect(failing.totals).toMatchObject({ events: 3, duplicates: 0, warnings: 1 });
 
   expect((await importAgain()).problems).toEqual([]);
   expect(await graphOf(server)).toEqual(direct);
@@ -93,7 +93,7 @@ test('an import that is stopped at each step and run again gives the graph of in
 
 test('another import journals nothing, with its state or without', async () => {
   const size = await journalSize();
-  expect(await importAgain()).toMatchObject({ moved: NOTHING, tally: { events: 0 }, problems: [] });
+  expect(await importAgain()).toMatchObject({ moved: NOTHING, totals: { events: 0 }, problems: [] });
   rmSync(stateFile);
   expect(await commandsFor(() => server.url).transcript(`import marquez ${marquez.url}`)).toBe(`
 $ import marquez URL
@@ -178,7 +178,7 @@ test('what was deleted in Marquez is reported, and removed on request', async ()
   expect(await removed()).toEqual([false, false, false]);
   expect((await importAgain({ removeDeleted: true })).moved).toEqual({ ...NOTHING, removed: 3 });
   expect(await removed()).toEqual([true, true, true]);
-  expect(await importAgain({ removeDeleted: true })).toMatchObject({ moved: NOTHING, tally: { events: 0 } });
+  expect(await importAgain({ removeDeleted: true })).toMatchObject({ moved: NOTHING, totals: { events: 0 } });
 });
 
 test('an event that Headwater refuses is reported every time, and a namespace that breaks a list stops nothing', async () => {
@@ -193,8 +193,8 @@ test('an event that Headwater refuses is reported every time, and a namespace th
     ['POST', at('my_jobs', 'jobs', neighbour.name, 'tags', 'live')],
   ]);
   for (let round = 0; round < 2; round++) {
-    const { tally, problems } = await importAgain();
-    expect(tally.errors).toBe(1);
+    const { totals, problems } = await importAgain();
+    expect(totals.errors).toBe(1);
     expect(problems[0]).toMatch(/^job clockless in old at 0001-01-01T00:00:00Z: eventTime/);
     expect(problems).toContainEqual(expect.stringContaining('Marquez has 1 namespace that it fails to list.'));
     expect(problems).toContainEqual(expect.stringContaining('my_jobs: Marquez has 1 job that it fails to list.'));
