@@ -5,7 +5,7 @@ import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { interpret, type Reading, type SqlOptions } from '../sql-files/index.js';
-import type { Knowledge } from '../sql-files/known.js';
+import type { KnownAssets } from '../sql-files/known.js';
 import type { SqlFile } from '../sql-files/read.js';
 
 export interface Tables {
@@ -24,7 +24,7 @@ export interface Scripts {
 /** Such SQL often only asks or checks something. */
 const NO_LINEAGE = /writes no table/;
 
-function knowledgeOf({ tables, columnsOf }: Tables): Knowledge {
+function knownAssetsOf({ tables, columnsOf }: Tables): KnownAssets {
   const schemaOf = (name: string): [string, { fields: { name: string }[]; partial: boolean }][] => {
     const columns = columnsOf(name);
     return columns ? [[name, { fields: columns.map((column) => ({ name: column })), partial: false }]] : [];
@@ -47,7 +47,7 @@ function withWholeSchemas(event: JobEvent): JobEvent {
 
 export async function readScripts(files: readonly SqlFile[], options: SqlOptions, tables: Tables): Promise<Scripts> {
   if (files.length === 0) return { events: [], defined: new Map(), problems: [] };
-  const { events, defined, problems } = await interpret(knowledgeOf(tables), files, options, { schemas: false });
+  const { events, defined, problems } = await interpret(knownAssetsOf(tables), files, options, { schemas: false });
   const paths = new Set(files.map(({ path }) => path));
   // A job's name is that of its table, a colon and the path, and either may have colons of its own.
   const pathOf = (job: string): string =>

@@ -10,7 +10,7 @@ import { MOST_SQL_BYTES } from '../../sql/limits.js';
 import { lineOf, type Statement } from '../../sql/statements.js';
 import { snapshotRecords } from '../snapshot/write.js';
 import { Events, pathOfJob, sqlOf } from './events.js';
-import type { Knowledge } from './known.js';
+import type { KnownAssets } from './known.js';
 import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
@@ -70,7 +70,7 @@ function traceAll(parts: readonly Part[], tracer: Tracer, problems: FileProblem[
 
 /** For each job of these files that has edges into tables that it no longer writes, those tables. */
 async function formerOutputs(
-  known: Knowledge,
+  known: KnownAssets,
   { namespace, jobNamespace = namespace }: SqlOptions,
   files: readonly SqlFile[],
   sent: readonly JobEvent[],
@@ -107,7 +107,7 @@ export interface Reading {
 
 /** With `schemas` off, events leave out the columns of the tables that they create. */
 export async function interpret(
-  known: Knowledge,
+  known: KnownAssets,
   files: readonly SqlFile[],
   options: SqlOptions,
   { schemas }: { schemas: boolean },
@@ -162,7 +162,7 @@ export function recordsOf(events: readonly Placed[]): Entry[] {
 }
 
 /** The events that some SQL files stand for, after all that is wrong with them. */
-export async function readSql(known: Knowledge, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function readSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const unreadable: FileProblem[] = [];
   const files = await readFiles(paths, options.root, unreadable);
   if (files.length === 0 && unreadable.length > 0) return unreadable;

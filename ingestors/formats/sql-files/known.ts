@@ -2,7 +2,7 @@ import type { Name } from '../../../src/model/facts/reports.js';
 import type { Schema } from './trace.js';
 
 /** What the server already has of a warehouse, and of the jobs of SQL files. */
-export interface Knowledge {
+export interface KnownAssets {
   /** False for a producer's key, to which the server seems empty. */
   canRead(): Promise<boolean>;
   names(kind: 'datasets' | 'jobs', namespace: string): Promise<string[]>;

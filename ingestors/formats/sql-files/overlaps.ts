@@ -1,7 +1,7 @@
 // A load names a file where the export named its folder, or the other way round. They are two datasets with the same data.
 import { flatMapAll, unique } from '../../../src/base/collections.js';
 import { datasetAt, urlOfDataset } from '../../sql/locations.js';
-import type { Knowledge } from './known.js';
+import type { KnownAssets } from './known.js';
 import type { Part } from './parts.js';
 
 /** Redshift and Snowflake also take the start of a file's name, such as `out/orders_`. */
@@ -10,7 +10,10 @@ function holds(outer: string, inner: string): boolean {
 }
 
 /** Gives, for the names that a part reads, the files and folders in or around them that the parts write or the server has. */
-export async function overlapsAmong(parts: readonly Part[], known: Knowledge): Promise<(reads: string[]) => string[]> {
+export async function overlapsAmong(
+  parts: readonly Part[],
+  known: KnownAssets,
+): Promise<(reads: string[]) => string[]> {
   const stores = unique(parts.flatMap(({ reads }) => [...reads].flatMap((name) => datasetAt(name)?.namespace ?? [])));
   const stored = await flatMapAll(stores, async (namespace) =>
     (await known.names('datasets', namespace)).flatMap((name) => urlOfDataset({ namespace, name }) ?? []),

@@ -8,7 +8,7 @@ import { lineOf } from '../../sql/statements.js';
 import { nameText } from '../../sql/tables.js';
 import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
-import type { Knowledge } from './known.js';
+import type { KnownAssets } from './known.js';
 import { readFiles } from './read.js';
 import { shortName } from './words.js';
 
@@ -47,7 +47,7 @@ function drops({ warehouse: { namespace, names }, surveys, parts }: Reading): En
 }
 
 /** An `error` among them is a part that could not be followed. */
-export async function proposeSql(known: Knowledge, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const ofFiles: FileProblem[] = [];
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
   const entries = [

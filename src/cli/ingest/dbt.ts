@@ -43,12 +43,12 @@ export function withDbtOptions(command: Command): Command {
 
 async function ingestDbt(folder: string, options: Options): Promise<void> {
   const { readDbt } = await import('../../../ingestors/formats/dbt/index.js');
-  const { askingServer } = await import('./server-catalog.js');
+  const { dbtLookups } = await import('./server-catalog.js');
   const client = connect(options);
   const { project, namespace, jobNamespace, schemas, definitions } = await readDbt(folder, {
     ...options,
     environment: process.env,
-    ...askingServer(client),
+    ...dbtLookups(client),
   });
   notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
   const totals = await sendEntries(client, schemas);

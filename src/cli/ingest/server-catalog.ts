@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { FindWritten } from '../../../ingestors/connectors/database/lineage.js';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
 import { listedJob, type ReadListing } from '../../../ingestors/formats/jobs/listing.js';
-import type { Knowledge } from '../../../ingestors/formats/sql-files/known.js';
+import type { KnownAssets } from '../../../ingestors/formats/sql-files/known.js';
 import type { Schema } from '../../../ingestors/formats/sql-files/trace.js';
 import { dig, textAt } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';
@@ -55,7 +55,7 @@ function schemaOf(columns: readonly KnownColumn[]): Schema | undefined {
 }
 
 /** To a producer's key, which cannot read, the server seems empty. */
-export class Known implements Knowledge {
+export class ServerCatalog implements KnownAssets {
   // The server is asked late, so that input which cannot be read is reported whether or not the server is there.
   readonly canRead = once(async () => (await readRoles(this.client)).some((role) => role !== 'PRODUCER'));
 
@@ -99,8 +99,8 @@ export function listingsOn(client: Client): ReadListing {
   };
 }
 
-export function askingServer(client: Client): Pick<DbtOptions, 'known' | 'scannedView' | 'listings'> {
-  const known = new Known(client);
+export function dbtLookups(client: Client): Pick<DbtOptions, 'known' | 'scannedView' | 'listings'> {
+  const known = new ServerCatalog(client);
   return {
     known: (kind, namespace) => known.names(kind, namespace),
     scannedView: async ({ namespace, name }) => {
@@ -113,7 +113,7 @@ export function askingServer(client: Client): Pick<DbtOptions, 'known' | 'scanne
 
 export function writtenViewsOn(client: Client): FindWritten {
   return async (namespace, views) => {
-    if (views.length === 0 || !(await new Known(client).canRead())) return [];
+    if (views.length === 0 || !(await new ServerCatalog(client).canRead())) return [];
     const answers = await askEach(client, PRODUCERS, within(namespace, views), VIEWS_PER_REQUEST);
     return views.filter((view, at) =>
       answers[at]?.producers.some(({ name, facets }) => {

@@ -25,7 +25,7 @@ export function withSqlOptions(command: Command): Command {
 
 async function ingestSql(paths: string[], options: ConnectionOptions & SqlOptions): Promise<void> {
   const { readSql } = await import('../../../ingestors/formats/sql-files/index.js');
-  const { Known } = await import('./server-catalog.js');
+  const { ServerCatalog } = await import('./server-catalog.js');
   const client = connect(options);
-  await conclude(client, await sendEntries(client, await readSql(new Known(client), paths, options)));
+  await conclude(client, await sendEntries(client, await readSql(new ServerCatalog(client), paths, options)));
 }

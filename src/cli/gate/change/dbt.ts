@@ -4,7 +4,7 @@ import { type DbtOptions, readDbt } from '../../../../ingestors/formats/dbt/inde
 import { tableName } from '../../../../ingestors/formats/dbt/project.js';
 import type { Client } from '../../../client/client.js';
 import { isRecord } from '../../../model/files/entries.js';
-import { askingServer, Known } from '../../ingest/server-catalog.js';
+import { dbtLookups, ServerCatalog } from '../../ingest/server-catalog.js';
 import { type Change, recordIn } from './change.js';
 
 const UNREAD: Record<string, string> = {
@@ -19,11 +19,11 @@ export async function addDbt(
   folder: string,
   options: Omit<DbtOptions, 'environment'>,
 ): Promise<void> {
-  const known = new Known(client);
+  const known = new ServerCatalog(client);
   const { project, builds, namespace, schemas, definitions } = await readDbt(folder, {
     ...options,
     environment: process.env,
-    ...askingServer(client),
+    ...dbtLookups(client),
     isProposal: true,
   });
   const { manifestPath } = project.target;

@@ -9,7 +9,7 @@ import { SQL_FILES } from '../../../../ingestors/formats/sql-files/read.js';
 import { InvalidInput } from '../../../base/errors.js';
 import type { Client } from '../../../client/client.js';
 import { type Entry, isRecord } from '../../../model/files/entries.js';
-import { Known } from '../../ingest/server-catalog.js';
+import { ServerCatalog } from '../../ingest/server-catalog.js';
 import { type Change, type Location, recordIn } from './change.js';
 
 export type { Change };
@@ -53,7 +53,7 @@ export async function readChange(client: Client, paths: readonly string[], optio
     const { namespace } = options;
     if (!namespace) throw new InvalidInput('SQL files need --namespace: the warehouse, such as postgres://db:5432.');
     const { proposeSql } = await import('../../../../ingestors/formats/sql-files/propose.js');
-    for (const entry of await proposeSql(new Known(client), sql, { ...options, namespace })) add(change, entry);
+    for (const entry of await proposeSql(new ServerCatalog(client), sql, { ...options, namespace })) add(change, entry);
   }
   for await (const entry of readEntries(await findSources(json))) add(change, entry);
   if (change.records.length + change.unread.length === 0) {
