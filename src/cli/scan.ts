@@ -74,7 +74,7 @@ async function run(url: string, options: Options): Promise<void> {
 
 async function scanOnce(client: Client, scanner: Scanner, force: boolean | undefined): Promise<void> {
   const scan = await scanner.scan();
-  const datasets = scan.catalog.listings.flatMap((listing) => listing.datasets);
+  const datasets = scan.catalog.scopes.flatMap((scope) => scope.datasets);
   const view = datasets.filter(({ kind }) => kind === 'VIEW').length;
   const column = datasets.reduce((sum, { fields = [] }) => sum + fields.length, 0);
   const found = counts({ table: datasets.length - view, view, column }) || 'nothing';

@@ -4,7 +4,7 @@ import type { Code } from '../../formats/jobs/unfollowed.js';
 import type { SnapshotDataset, SnapshotRoutine } from '../../formats/snapshot/write.js';
 
 /** The tables and views whose names start with a prefix. */
-export interface Listing {
+export interface Scope {
   prefix: string;
   /** Nothing under the prefix was hidden from the scan. */
   complete: boolean;
@@ -25,7 +25,7 @@ export interface View {
 }
 
 /** Both sorts of child show their rows in their parent, and a partition holds those that were put in its parent. */
-export interface Kinship {
+export interface Inheritance {
   kind: 'partition' | 'inheritance';
   child: string;
   parent: string;
@@ -62,14 +62,14 @@ export interface Cascade {
 export interface Catalog {
   /** Where names start with one, as in PostgreSQL. */
   database?: string;
-  listings: Listing[];
+  scopes: Scope[];
   views: View[];
-  inheritances: Kinship[];
+  inheritances: Inheritance[];
   routines: SnapshotRoutine[];
   programs: Program[];
   computed: Computed[];
   cascades: Cascade[];
-  /** The names of all tables and views that could be seen, also outside the listings. */
+  /** The names of all tables and views that could be seen, also outside the scopes. */
   tables: string[];
 
   /** The programs, and the tables with computed columns, whose definitions could not be read. */
@@ -79,7 +79,7 @@ export interface Catalog {
 
 /** What stands in for the capabilities that a connector lacks. */
 export const EMPTY_CATALOG: Catalog = {
-  listings: [],
+  scopes: [],
   views: [],
   inheritances: [],
   routines: [],

@@ -10,7 +10,7 @@ export interface Address {
 
 /** The members of a catalog that each capability fills. */
 interface Members {
-  schemas: 'database' | 'listings' | 'problems';
+  schemas: 'database' | 'scopes' | 'problems';
   views: 'views';
   partitions: 'inheritances';
   routines: 'routines' | 'programs' | 'computed' | 'cascades' | 'tables' | 'unread';

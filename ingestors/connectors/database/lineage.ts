@@ -4,14 +4,14 @@ import { groupBy, indexBy, unique } from '../../../src/base/collections.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { copyEvent, throughViews } from '../../formats/jobs/copies.js';
-import type { Catalog, Kinship, View } from './catalog.js';
+import type { Catalog, Inheritance, View } from './catalog.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
 
 /** They have no time yet. */
 export interface Definitions {
   /** Those of views and children, whose edges stay when they are dropped. */
-  standing: JobEvent[];
+  permanent: JobEvent[];
   /** Those that end when what defines them is dropped. */
   jobs: ScannedJob[];
   problems: FileProblem[];
@@ -31,7 +31,7 @@ function ofView(namespace: string, dialect: string, { name, sql, inputs }: View)
   };
 }
 
-function ofKinship(namespace: string, { kind, child, parent, columns }: Kinship): JobEvent[] {
+function ofInheritance(namespace: string, { kind, child, parent, columns }: Inheritance): JobEvent[] {
   const transformations = [{ type: 'DIRECT', subtype: 'IDENTITY' } as const];
   const copying = (job: string, from: string, to: string): JobEvent => {
     const fields = Object.fromEntries(
@@ -71,9 +71,9 @@ export async function definitionsOf(
   catalog: Catalog,
   findWritten: FindWritten | undefined,
 ): Promise<Definitions> {
-  const { views, inheritances, listings, programs } = catalog;
+  const { views, inheritances, scopes, programs } = catalog;
   const datasets = indexBy(
-    listings.flatMap((listing) => listing.datasets),
+    scopes.flatMap((scope) => scope.datasets),
     ({ name }) => name,
   );
   const columnsOf = (table: string): string[] | undefined => datasets.get(table)?.fields?.map(({ name }) => name);
@@ -94,9 +94,9 @@ export async function definitionsOf(
     event: copyEvent({ namespace, name: `${copy.to}:through:${copy.from}:view` }, namespace, dialect, copy),
   }));
   return {
-    standing: [
+    permanent: [
       ...views.map((view) => ofView(namespace, dialect, view)),
-      ...inheritances.flatMap((one) => ofKinship(namespace, one)),
+      ...inheritances.flatMap((one) => ofInheritance(namespace, one)),
     ],
     jobs: [...ofColumns(namespace, dialect, catalog), ...jobs, ...ofViews].map(({ of, event }) => ({
       of,

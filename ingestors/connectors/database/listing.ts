@@ -25,7 +25,7 @@ function ending(namespace: string, { name, outputs }: ListedJob): JobEvent {
 /** The endings, and then the list for the next scan. It keeps the jobs of which this one cannot tell. */
 export async function listingEvents(
   namespace: string,
-  { listings, unread, database, routines }: Catalog,
+  { scopes, unread, database, routines }: Catalog,
   found: readonly ScannedJob[],
   at: Micros,
   { listings: read, force }: { listings?: ReadListing | undefined; force?: boolean | undefined },
@@ -38,7 +38,7 @@ export async function listingEvents(
 
   const isGone = ({ of, name }: ListedJob): boolean =>
     !unread.includes(of) &&
-    listings.some(({ prefix, complete, showsPrograms, datasets }) => {
+    scopes.some(({ prefix, complete, showsPrograms, datasets }) => {
       const isSeen = /:(?:columns$|cascade:)/.test(name) ? complete : showsPrograms;
       return (
         of.startsWith(prefix) &&

@@ -4,7 +4,7 @@ import { type Entry, recordOf } from '../../../src/model/files/entries.js';
 import { completed } from '../../../src/model/openlineage/events.js';
 import type { ReadListing } from '../../formats/jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
-import { type Catalog, EMPTY_CATALOG, type Listing } from './catalog.js';
+import { type Catalog, EMPTY_CATALOG, type Scope } from './catalog.js';
 import type { Source } from './connector.js';
 import { definitionsOf, type FindWritten } from './lineage.js';
 import { listingEvents } from './listing.js';
@@ -51,17 +51,17 @@ export class Scanner {
     // Taken first, so that a table made during the scan is newer than the snapshot that lacks it.
     const time = Date.now();
     const catalog = await this.read();
-    const snapshots = catalog.listings.flatMap((listing) =>
-      this.entriesOf(listing, catalog.routines, new Date(time).toISOString()),
+    const snapshots = catalog.scopes.flatMap((scope) =>
+      this.entriesOf(scope, catalog.routines, new Date(time).toISOString()),
     );
 
     // An event of the same instant would come before the snapshots.
     const eventTime = new Date(time + 1);
     const { namespace, options } = this;
     const { dialect } = this.source.connector;
-    const { standing, jobs, problems } = await definitionsOf(namespace, dialect, catalog, options.writtenViews);
+    const { permanent, jobs, problems } = await definitionsOf(namespace, dialect, catalog, options.writtenViews);
     const listed = await listingEvents(namespace, catalog, jobs, eventTime.getTime() * 1000, options);
-    const definitions = [...standing, ...jobs.map(({ event }) => event), ...listed];
+    const definitions = [...permanent, ...jobs.map(({ event }) => event), ...listed];
     const [earlier, sent] = [this.sent, new Map<string, number>()];
     const events = definitions.flatMap((definition) => {
       const key = JSON.stringify(definition);
@@ -90,7 +90,7 @@ export class Scanner {
   }
 
   private entriesOf(
-    { prefix, complete, showsPrograms, datasets }: Listing,
+    { prefix, complete, showsPrograms, datasets }: Scope,
     all: readonly SnapshotRoutine[],
     takenAt: string,
   ): Entry[] {

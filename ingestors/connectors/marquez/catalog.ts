@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { count } from '../../../src/base/text.js';
 import { EARLIEST, parseTime } from '../../../src/base/time.js';
 import { type MarquezApi, route } from './api.js';
-import { type Listing, readAll } from './lists.js';
+import { type PartialList, readAll } from './lists.js';
 
 export const NAME = z.object({ namespace: z.string(), name: z.string() });
 /** Marquez takes any time from an event, even the year 1. One that Headwater cannot hold ranks before all others. */
@@ -24,8 +24,8 @@ const JOB = ASSET.extend({
 export type MarquezJob = z.infer<typeof JOB>;
 
 export interface Namespace extends z.infer<typeof NAMESPACE> {
-  datasets: Listing<z.infer<typeof DATASET>>;
-  jobs: Listing<MarquezJob>;
+  datasets: PartialList<z.infer<typeof DATASET>>;
+  jobs: PartialList<MarquezJob>;
 }
 
 export interface Catalog {
@@ -42,18 +42,18 @@ export async function readCatalog(api: MarquezApi, warn: (where: string, message
     noun: string,
     item: z.ZodType<Item>,
     namespace?: string,
-  ): Promise<Listing<Item>> {
+  ): Promise<PartialList<Item>> {
     const member = `${noun}s`;
     const path = namespace === undefined ? member : route('namespaces', namespace, member);
-    const listing = await readAll(api, { path, member, item, idOf: ({ name }) => name });
-    if (listing.missing > 0) {
-      const unlisted = count(listing.missing, noun);
+    const found = await readAll(api, { path, member, item, idOf: ({ name }) => name });
+    if (found.missing > 0) {
+      const unlisted = count(found.missing, noun);
       warn(
         namespace ?? api.url,
         `Marquez has ${unlisted} that it fails to list. Only what events say of those is moved.`,
       );
     }
-    return listing;
+    return found;
   }
   const namespaces: Namespace[] = [];
   for (const namespace of (await list('namespace', NAMESPACE)).items) {

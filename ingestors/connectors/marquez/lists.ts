@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type MarquezApi, MarquezFault } from './api.js';
 
-export interface Listing<Item> {
+export interface PartialList<Item> {
   items: Item[];
   /** How many more Marquez has, but would not give. */
   missing: number;
@@ -49,7 +49,7 @@ async function readOnce<Item>(api: MarquezApi, list: List<Item>, found: Map<stri
 }
 
 /** Jobs are listed newest first, so one that runs meanwhile jumps to a page that was read. Another pass finds it. */
-export async function readAll<Item>(api: MarquezApi, list: List<Item>): Promise<Listing<Item>> {
+export async function readAll<Item>(api: MarquezApi, list: List<Item>): Promise<PartialList<Item>> {
   const found = new Map<string, Item>();
   for (;;) {
     const before = found.size;

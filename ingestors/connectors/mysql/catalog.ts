@@ -3,7 +3,7 @@ import { Unavailable } from '../../../src/base/errors.js';
 import { listed } from '../../../src/base/text.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { SnapshotDataset } from '../../formats/snapshot/write.js';
-import type { Catalog, Listing, View } from '../database/catalog.js';
+import type { Catalog, Scope, View } from '../database/catalog.js';
 import type { HostAddress } from '../database/host.js';
 import { Grants } from './grants.js';
 import { readPrograms } from './programs.js';
@@ -26,22 +26,17 @@ function datasetOf({ schema, table, name, isView, comment, fields }: Table, gran
   return { name, kind, description: comment, fields: grants.seesTable(schema, table) ? fields : undefined };
 }
 
-function listingsOf(
-  tables: readonly Table[],
-  chosen: readonly string[],
-  grants: Grants,
-  ofPrograms: Grants[],
-): Listing[] {
-  const listing = (prefix: string, complete: boolean): Listing => ({
+function scopesOf(tables: readonly Table[], chosen: readonly string[], grants: Grants, ofPrograms: Grants[]): Scope[] {
+  const scope = (prefix: string, complete: boolean): Scope => ({
     prefix,
     complete,
     showsPrograms: complete && ofPrograms.every((one) => (prefix ? one.seesSchema(prefix.slice(0, -1)) : one.seesAll)),
     datasets: tables.filter(({ name }) => name.startsWith(prefix)).map((table) => datasetOf(table, grants)),
   });
-  // Only a listing of the whole server can tell that a schema has been dropped.
-  if (chosen.length === 0 && (grants.seesAll || tables.length === 0)) return [listing('', grants.seesAll)];
+  // Only a scope of the whole server can tell that a schema has been dropped.
+  if (chosen.length === 0 && (grants.seesAll || tables.length === 0)) return [scope('', grants.seesAll)];
   const schemas = unique(chosen.length > 0 ? chosen : tables.map(({ schema }) => schema));
-  return schemas.map((schema) => listing(`${schema}.`, grants.seesSchema(schema)));
+  return schemas.map((schema) => scope(`${schema}.`, grants.seesSchema(schema)));
 }
 
 function viewsOf({ name, definition, isUpdatable = false }: Table): View[] {
@@ -53,7 +48,7 @@ function viewsOf({ name, definition, isUpdatable = false }: Table): View[] {
 
 function warningsOf(
   tables: readonly Table[],
-  listings: readonly Listing[],
+  scopes: readonly Scope[],
   grants: Grants,
   hidden: string[],
 ): FileProblem[] {
@@ -62,7 +57,7 @@ function warningsOf(
   const named = (test: (table: Table) => boolean): string[] => tables.filter(test).map(({ name }) => name);
   return [
     ...warning(
-      listings.flatMap(({ prefix, complete, datasets }) => (complete || !datasets[0] ? [] : prefix.slice(0, -1))),
+      scopes.flatMap(({ prefix, complete, datasets }) => (complete || !datasets[0] ? [] : prefix.slice(0, -1))),
       'the grants may hide tables here, so none is removed. Grant REFERENCES on the whole schema.',
     ),
     ...warning(
@@ -78,7 +73,7 @@ function warningsOf(
       'the definition is hidden, so the lineage stays as it was. Grant SHOW VIEW and SELECT on the view.',
     ),
     ...warning(
-      listings.flatMap(({ prefix, complete, showsPrograms }) =>
+      scopes.flatMap(({ prefix, complete, showsPrograms }) =>
         complete && !showsPrograms ? prefix.slice(0, -1) || '*.*' : [],
       ),
       `the grants may hide triggers, routines and events here, and so what they write. Grant ${SHOW_PROGRAMS.join(', ')}.`,
@@ -106,9 +101,9 @@ export async function readCatalog(
     const wildcards = partialRevokes?.[1] !== 'ON';
     const grants = new Grants(lines, { wildcards });
     const ofPrograms = SHOW_PROGRAMS.map((privilege) => new Grants(lines, { wildcards, privileges: [privilege] }));
-    const listings = listingsOf(tables, chosen, grants, ofPrograms);
-    const problems = warningsOf(tables, listings, grants, programs.unread);
+    const scopes = scopesOf(tables, chosen, grants, ofPrograms);
+    const problems = warningsOf(tables, scopes, grants, programs.unread);
     const names = tables.map(({ name }) => name);
-    return { listings, views: tables.flatMap(viewsOf), ...programs, tables: names, problems };
+    return { scopes, views: tables.flatMap(viewsOf), ...programs, tables: names, problems };
   });
 }

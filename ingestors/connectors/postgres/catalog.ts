@@ -2,7 +2,7 @@ import type { Client } from 'pg';
 import { unique } from '../../../src/base/collections.js';
 import { listed } from '../../../src/base/text.js';
 import type { SnapshotDataset } from '../../formats/snapshot/write.js';
-import type { Catalog, Kinship } from '../database/catalog.js';
+import type { Catalog, Inheritance } from '../database/catalog.js';
 import type { HostAddress } from '../database/host.js';
 import { connect } from './connect.js';
 import { readDefinitions } from './definitions.js';
@@ -13,7 +13,7 @@ function datasetOf({ name, is_view, description, fields }: RelationRow): Snapsho
   return { name, kind: is_view ? 'VIEW' : 'TABLE', description: description ?? undefined, fields: fields ?? undefined };
 }
 
-function kinshipsOf({ name: child, is_partition, parents }: RelationRow): Kinship[] {
+function inheritancesOf({ name: child, is_partition, parents }: RelationRow): Inheritance[] {
   const kind = is_partition ? 'partition' : 'inheritance';
   return (parents ?? []).map(({ name: parent, columns }) => ({ kind, child, parent, columns: columns ?? [] }));
 }
@@ -36,7 +36,7 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
   const message = 'locked, so its definition could not be read. Its lineage stays as it was.';
   return {
     database,
-    listings: prefixes.map((prefix) => ({
+    scopes: prefixes.map((prefix) => ({
       prefix,
       complete: true,
       showsPrograms: true,
@@ -51,7 +51,7 @@ async function read(client: Client, schemas: readonly string[]): Promise<Catalog
     })),
     ...programs,
     unread: locked,
-    inheritances: rows.flatMap(kinshipsOf),
+    inheritances: rows.flatMap(inheritancesOf),
     problems: locked.length > 0 ? [{ kind: 'warning', where: listed(locked), message }] : [],
   };
 }
