@@ -10,7 +10,7 @@ import { type Row, readTables, type Table } from '../csv/table.js';
 import { isPlaceholder, ownersIn, tagsIn } from './names.js';
 
 /** A name as it was typed, which may be short. */
-export interface Naming {
+export interface AssetName {
   name: string;
   namespace: string | undefined;
   kind: 'DATASET' | 'COLUMN' | 'JOB' | undefined;
@@ -18,7 +18,7 @@ export interface Naming {
 
 export interface SheetRow {
   where: string;
-  named: Naming;
+  named: AssetName;
   /** A column of the dataset that is named. */
   column: string | undefined;
   tags: string[];
@@ -61,7 +61,7 @@ const FORMULA_ERROR = /^#(?:N\/A|NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!|SP
 /** Fewer than the placeholders for a label, since a column may well be called `unknown`. */
 const NOTHING = /^(?:[-–—]+|n\/a|null)$/i;
 
-function namingOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, 'named' | 'column'> | string {
+function assetNameOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, 'named' | 'column'> | string {
   const { namespace, database, schema, dataset, column, job, asset } = cells;
   if ([dataset ?? column, job, asset].filter(Boolean).length > 1) return 'it names more than one asset';
   if (dataset !== undefined) {
@@ -100,8 +100,8 @@ function readRow(
   if (Object.values(cells).some(({ length }) => length > LIMITS.textLength)) {
     return `a cell is longer than ${LIMITS.textLength} characters`;
   }
-  const naming = namingOf(cells, keys);
-  return typeof naming === 'string' ? naming : { where, ...naming, tags, owners, stewards, description };
+  const assetName = assetNameOf(cells, keys);
+  return typeof assetName === 'string' ? assetName : { where, ...assetName, tags, owners, stewards, description };
 }
 
 function rowsOf({ file, keys, unused, rows }: Table<Heading>, problems: FileProblem[]): SheetRow[] {

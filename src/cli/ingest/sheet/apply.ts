@@ -10,7 +10,7 @@ import { type Call, mutateAll } from '../../bulk.js';
 import { DECLARE_OWNERS, DECLARE_TAGS, DESCRIBE } from '../../declarations.js';
 import { upperCase } from '../../text.js';
 import { findAssets } from './find.js';
-import { planOf, type Statement } from './plan.js';
+import { type Declaration, planOf } from './plan.js';
 
 export interface SheetOptions {
   /** For rows that name none. */
@@ -21,21 +21,21 @@ export interface SheetOptions {
 
 export interface Outcome {
   /** What was declared, or would be. Descriptions are counted together, without a name. */
-  declared: { kind: Statement['kind']; name?: string; assets: number }[];
+  declared: { kind: Declaration['kind']; name?: string; assets: number }[];
   /** How many of the sheet's declarations were there already. */
   unchanged: number;
   problems: FileProblem[];
 }
 
-/** Statements that differ only in their asset. */
-type Command = NonEmpty<Statement>;
+/** Declarations that differ only in their asset. */
+type Command = NonEmpty<Declaration>;
 
 const COMMANDS_PER_REQUEST = 100;
 const ASSETS_PER_REQUEST = 20_000;
 
 /** A key may be confined to namespaces, and a command is refused whole. So each stays in one. */
-function commandsOf(statements: readonly Statement[]): Command[] {
-  const groups = groupBy(statements, ({ kind, text, asset }) =>
+function commandsOf(declarations: readonly Declaration[]): Command[] {
+  const groups = groupBy(declarations, ({ kind, text, asset }) =>
     JSON.stringify([kind, text, kind === 'description' ? asset.id : asset.namespace]),
   );
   return [...groups.values()].flatMap((group) => chunks(group, LIMITS.assetsPerCommand) as Command[]);
@@ -62,13 +62,13 @@ function callOf(command: Command, { reason, dryRun = false }: SheetOptions): Cal
   return kind === 'tag' ? [DECLARE_TAGS, variables] : [DECLARE_OWNERS, { ...variables, role: upperCase(kind) }];
 }
 
-/** Returns the statements that the server took. */
+/** Returns the declarations that the server took. */
 async function send(
   client: Client,
   request: Command[],
   options: SheetOptions,
   problems: FileProblem[],
-): Promise<Statement[]> {
+): Promise<Declaration[]> {
   const calls = request.map((command) => callOf(command, options));
   const refusals = await mutateAll(client, calls);
   return request.flatMap((command, index) => {
@@ -85,19 +85,19 @@ const inFileOrder = new Intl.Collator('en', { numeric: true }).compare;
 export async function applySheets(client: Client, paths: string[], options: SheetOptions): Promise<Outcome> {
   const { rows, problems } = await readSheets(paths);
   for (const { named } of rows) named.namespace ??= options.namespace;
-  const { needed, standing } = await planOf(client, await findAssets(client, rows, problems), problems);
-  const taken: Statement[][] = [];
+  const { needed, existing } = await planOf(client, await findAssets(client, rows, problems), problems);
+  const taken: Declaration[][] = [];
   for (const request of requestsOf(commandsOf(needed))) taken.push(await send(client, request, options, problems));
 
-  const nameOf = ({ kind, text }: Statement): string | undefined => (kind === 'description' ? undefined : text);
-  const groups = groupBy(taken.flat(), (statement) => `${statement.kind} ${nameOf(statement)}`);
+  const nameOf = ({ kind, text }: Declaration): string | undefined => (kind === 'description' ? undefined : text);
+  const groups = groupBy(taken.flat(), (declaration) => `${declaration.kind} ${nameOf(declaration)}`);
   return {
     declared: [...groups.values()].map((group) => ({
       kind: group[0].kind,
       name: nameOf(group[0]),
       assets: group.length,
     })),
-    unchanged: standing,
+    unchanged: existing,
     problems: uniqueBy(problems, ({ where, message }) => `${where} ${message}`).sort((a, b) =>
       inFileOrder(a.where, b.where),
     ),

@@ -1,7 +1,7 @@
 // From the names in a sheet to assets, and what each has now.
 
 import { distance } from 'fastest-levenshtein';
-import type { Naming, SheetRow } from '../../../../ingestors/formats/sheet/rows.js';
+import type { AssetName, SheetRow } from '../../../../ingestors/formats/sheet/rows.js';
 import { by, groupBy, unique } from '../../../base/collections.js';
 import { LIMITS } from '../../../base/limits.js';
 import { listed } from '../../../base/text.js';
@@ -31,7 +31,7 @@ function suggesting(names: readonly string[]): string {
 }
 
 /** The asset, or why there is none. */
-function onlyMatch(named: Naming, { matches, suggestions }: Root<typeof LOOKUP>): SheetAsset | string {
+function onlyMatch(named: AssetName, { matches, suggestions }: Root<typeof LOOKUP>): SheetAsset | string {
   const [match, rival] = matches;
   if (match && !rival) return match;
   const typed = JSON.stringify(named.name);

@@ -9,7 +9,7 @@ import { askEach } from '../../bulk.js';
 import type { FoundRow } from './find.js';
 
 /** One thing that a row says of its asset. */
-export interface Statement {
+export interface Declaration {
   where: string;
   asset: SheetAsset;
   kind: 'tag' | 'owner' | 'steward' | 'description';
@@ -21,8 +21,8 @@ const LABELS = `query SheetLabels($id: ID!) { result: node(id: $id) { ... on Ass
   owners { name inherited origins(first: 1) { nodes { id } } declarations { source } role } } } }`;
 const ASSETS_PER_REQUEST = 250;
 
-function statementsOf({ where, asset, tags, owners, stewards, description }: FoundRow): Statement[] {
-  const said = (kind: Statement['kind'], texts: string[]): Statement[] =>
+function declarationsOf({ where, asset, tags, owners, stewards, description }: FoundRow): Declaration[] {
+  const said = (kind: Declaration['kind'], texts: string[]): Declaration[] =>
     texts.map((text) => ({ where, asset, kind, text }));
   return [
     ...said('tag', tags),
@@ -33,15 +33,18 @@ function statementsOf({ where, asset, tags, owners, stewards, description }: Fou
   ];
 }
 
-function listOf({ kind }: Statement): 'tags' | 'owners' {
+function listOf({ kind }: Declaration): 'tags' | 'owners' {
   return kind === 'tag' ? 'tags' : 'owners';
 }
 
-/** Of statements that exclude each other the first stands, or each application would undo the last. */
-function withoutConflicts(statements: readonly Statement[], problems: FileProblem[]): Statement[] {
-  const slotOf = (statement: Statement): string =>
-    JSON.stringify([statement.asset.id, statement.kind === 'description' || [listOf(statement), statement.text]]);
-  return [...groupBy(statements, slotOf).values()].map(([first, ...others]) => {
+/** Of declarations that exclude each other the first stands, or each application would undo the last. */
+function withoutConflicts(declarations: readonly Declaration[], problems: FileProblem[]): Declaration[] {
+  const slotOf = (declaration: Declaration): string =>
+    JSON.stringify([
+      declaration.asset.id,
+      declaration.kind === 'description' || [listOf(declaration), declaration.text],
+    ]);
+  return [...groupBy(declarations, slotOf).values()].map(([first, ...others]) => {
     for (const { where } of others.filter(({ kind, text }) => kind !== first.kind || text !== first.text)) {
       const what = first.kind === 'description' ? 'another description' : `${first.text} as its ${first.kind}`;
       problems.push({ kind: 'error', where, message: `${first.where} gives this asset ${what}, which stands` });
@@ -51,12 +54,12 @@ function withoutConflicts(statements: readonly Statement[], problems: FileProble
 }
 
 /** A label from upstream, from the asset's table or from a job can go away, so the sheet's is declared beside it. */
-function isDeclared(statement: Statement, labels: Root<typeof LABELS> | undefined): boolean {
-  const label = labels?.[listOf(statement)]?.find(({ name }) => name === statement.text);
-  if (!label || label.inherited || label.origins?.nodes[0]?.id !== statement.asset.id) return false;
+function isDeclared(declaration: Declaration, labels: Root<typeof LABELS> | undefined): boolean {
+  const label = labels?.[listOf(declaration)]?.find(({ name }) => name === declaration.text);
+  if (!label || label.inherited || label.origins?.nodes[0]?.id !== declaration.asset.id) return false;
   const { declarations } = label;
   // Where several sources name one owner, the API does not tell which gave which role.
-  const hasRole = !('role' in label) || label.role === statement.kind.toUpperCase() || declarations.length > 1;
+  const hasRole = !('role' in label) || label.role === declaration.kind.toUpperCase() || declarations.length > 1;
   return hasRole && declarations.some(({ source }) => source === 'API');
 }
 
@@ -64,11 +67,11 @@ export async function planOf(
   client: Client,
   rows: readonly FoundRow[],
   problems: FileProblem[],
-): Promise<{ needed: Statement[]; standing: number }> {
-  const statements = withoutConflicts(rows.flatMap(statementsOf), problems);
+): Promise<{ needed: Declaration[]; existing: number }> {
+  const declarations = withoutConflicts(rows.flatMap(declarationsOf), problems);
   // Origins are costly, so they are asked for only where the asset seems to have the label already.
-  const doubtful = statements.filter((statement) =>
-    statement.asset[listOf(statement)].some(({ name, inherited }) => name === statement.text && !inherited),
+  const doubtful = declarations.filter((declaration) =>
+    declaration.asset[listOf(declaration)].some(({ name, inherited }) => name === declaration.text && !inherited),
   );
   const ids = unique(doubtful.map(({ asset }) => asset.id));
   const answers = await askEach(
@@ -78,10 +81,10 @@ export async function planOf(
     ASSETS_PER_REQUEST,
   );
   const labels = new Map(ids.map((id, index) => [id, answers[index]]));
-  const needed = statements.filter((statement) =>
-    statement.kind === 'description'
-      ? statement.text !== statement.asset.description
-      : !isDeclared(statement, labels.get(statement.asset.id)),
+  const needed = declarations.filter((declaration) =>
+    declaration.kind === 'description'
+      ? declaration.text !== declaration.asset.description
+      : !isDeclared(declaration, labels.get(declaration.asset.id)),
   );
-  return { needed, standing: statements.length - needed.length };
+  return { needed, existing: declarations.length - needed.length };
 }
