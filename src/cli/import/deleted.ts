@@ -16,8 +16,8 @@ import { indexBy } from '../../base/collections.js';
 import type { JsonObject } from '../../base/json.js';
 import { type Micros, parseTime } from '../../base/time.js';
 import type { Call } from '../bulk.js';
+import type { ImportContext } from './context.js';
 import { command, lookUp } from './requests.js';
-import type { Session } from './session.js';
 
 export interface Deleted {
   subject: Subject;
@@ -35,7 +35,7 @@ const RETIRE = `mutation JobRetire($job: JobRef!, $reason: String) {
   result: jobRetire(job: $job, reason: $reason) { errors { message } } }`;
 
 /** Those of `named` that Marquez no longer lists, and that are live in Headwater with no newer run. */
-export async function findDeleted({ api, client, catalog }: Session, named: Named): Promise<Deleted[]> {
+export async function findDeleted({ api, client, catalog }: ImportContext, named: Named): Promise<Deleted[]> {
   const findJob = jobFinder(named);
   const listed = new Set(
     catalog.namespaces
@@ -79,7 +79,7 @@ export function dropOf({ subject: { namespace, name }, at }: Deleted): JsonObjec
 }
 
 /** Returns whether it did. */
-export async function retire({ client, fail }: Session, { subject }: Deleted): Promise<boolean> {
+export async function retire({ client, fail }: ImportContext, { subject }: Deleted): Promise<boolean> {
   const refusal = await command(client, RETIRE, { job: { namespace: subject.namespace, name: subject.name } });
   if (refusal) fail(describe(subject), refusal);
   return !refusal;

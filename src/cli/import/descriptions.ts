@@ -12,8 +12,8 @@ import { tagName } from '../../model/labels/labels.js';
 import type { Call } from '../bulk.js';
 import { DESCRIBE } from '../declarations.js';
 import { TAG_DEFINE, TAG_RULES } from '../tag.js';
+import type { ImportContext } from './context.js';
 import { command, lookUp, refOf } from './requests.js';
-import type { Session } from './session.js';
 
 interface Description {
   id: string;
@@ -36,19 +36,19 @@ const DESCRIBED = z.object({ description: z.string().nullish(), facets: FACETS }
 
 const documentationIn = (facets: unknown): string | undefined => textAt(facets, 'documentation', 'description');
 
-function isNew({ state }: Session, { id, text }: Description): boolean {
+function isNew({ state }: ImportContext, { id, text }: Description): boolean {
   return text.trim() !== '' && state.declared[id] !== shortDigest(text);
 }
 
-/** `standing` is what a command has set in Headwater. Returns whether it set the description. */
+/** `current` is what a command has set in Headwater. Returns whether it set the description. */
 async function settle(
-  { state, warn, fail }: Session,
+  { state, warn, fail }: ImportContext,
   { id, where, text }: Description,
-  standing: string | null,
+  current: string | null,
   set: () => Promise<string | undefined>,
 ): Promise<boolean> {
-  const isFree = standing === null || shortDigest(standing) === state.declared[id];
-  if (!isFree && standing !== text) {
+  const isFree = current === null || shortDigest(current) === state.declared[id];
+  if (!isFree && current !== text) {
     warn(where, "It has a description in Headwater, which stays in place of Marquez's.");
   }
   const refusal = isFree ? await set() : undefined;
@@ -57,8 +57,8 @@ async function settle(
   return isFree && !refusal;
 }
 
-async function describeAssets(session: Session): Promise<number> {
-  const { api, client, catalog, subjectOfJob } = session;
+async function describeAssets(context: ImportContext): Promise<number> {
+  const { api, client, catalog, subjectOfJob } = context;
   const of = (subject: Subject, inMarquez: Name & z.infer<typeof DESCRIBED>): OfAsset => ({
     id: `description ${keyOf(subject)}`,
     where: describe(subject),
@@ -72,7 +72,7 @@ async function describeAssets(session: Session): Promise<number> {
   ]);
   const found = await lookUp(
     client,
-    all.filter((each) => isNew(session, each)),
+    all.filter((each) => isNew(context, each)),
     ({ subject: { kind, namespace, name } }) =>
       [DOCUMENTED[kind], { namespace, name }] as Call<(typeof DOCUMENTED)[typeof kind]>,
   );
@@ -80,21 +80,21 @@ async function describeAssets(session: Session): Promise<number> {
   let made = 0;
   for (const [item, asset] of uniqueBy(found, ([{ id }, asset]) => asset?.id ?? id)) {
     const { subject, text } = item;
-    if (!asset) session.warn(item.where, 'No event names it, so its description is not moved.');
+    if (!asset) context.warn(item.where, 'No event names it, so its description is not moved.');
     if (!asset || documentationIn(asset.facets) === text) continue;
     // What a producer wrote stays the producer's to change. The lists leave most facets out, so this asks again.
     const now = await api.find(routeOf(subject.kind, item.inMarquez), DESCRIBED);
     if (scrubText(now?.description ?? '') !== text || documentationIn(now?.facets) === now?.description) continue;
-    const standing = asset.description === documentationIn(asset.facets) ? null : asset.description;
+    const current = asset.description === documentationIn(asset.facets) ? null : asset.description;
     const set = (): Promise<string | undefined> =>
       command(client, DESCRIBE, { asset: refOf(subject), description: text });
-    if (await settle(session, item, standing, set)) made++;
+    if (await settle(context, item, current, set)) made++;
   }
   return made;
 }
 
-async function describeTags(session: Session): Promise<number> {
-  const { client, catalog } = session;
+async function describeTags(context: ImportContext): Promise<number> {
+  const { client, catalog } = context;
   const { tags } = await client.graphql(TAG_RULES);
   const described = catalog.tags
     .filter(({ description }) => description?.trim())
@@ -106,18 +106,18 @@ async function describeTags(session: Session): Promise<number> {
     const rule = tags.find((tag) => tag.name === name);
     const set = (): Promise<string | undefined> =>
       command(client, TAG_DEFINE, { tag: { ...rule, name, description: text } });
-    if (isNew(session, item) && (await settle(session, item, rule?.description ?? null, set))) made++;
+    if (isNew(context, item) && (await settle(context, item, rule?.description ?? null, set))) made++;
   }
   return made;
 }
 
 /** Returns how many it set. */
-export async function moveDescriptions(session: Session): Promise<number> {
-  for (const { name, description } of session.catalog.namespaces) {
+export async function moveDescriptions(context: ImportContext): Promise<number> {
+  for (const { name, description } of context.catalog.namespaces) {
     // Marquez describes its default namespace itself.
     if (description && name !== 'default') {
-      session.warn(name, "A namespace's description is not moved: Headwater keeps none.");
+      context.warn(name, "A namespace's description is not moved: Headwater keeps none.");
     }
   }
-  return (await describeAssets(session)) + (await describeTags(session));
+  return (await describeAssets(context)) + (await describeTags(context));
 }

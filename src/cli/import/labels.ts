@@ -6,8 +6,8 @@ import { scrubText } from '../../model/facts/secrets.js';
 import { tagName } from '../../model/labels/labels.js';
 import type { Call } from '../bulk.js';
 import { DECLARE_OWNERS, DECLARE_TAGS } from '../declarations.js';
+import type { ImportContext } from './context.js';
 import { command, lookUp, refOf } from './requests.js';
-import type { Session } from './session.js';
 
 type Sort = 'tags' | 'owners';
 
@@ -31,7 +31,7 @@ const NOBODY = 'anonymous';
 const ASSETS_PER_COMMAND = 1000;
 
 /** Columns come first: once its dataset has a tag, a column seems to have it already. */
-function labelsIn({ catalog, subjectOfJob }: Session, sort: Sort): Label[] {
+function labelsIn({ catalog, subjectOfJob }: ImportContext, sort: Sort): Label[] {
   return catalog.namespaces.flatMap(({ ownerName, datasets, jobs }) => {
     const assets: { subject: Subject; tags?: string[] | null | undefined }[] = [];
     for (const { namespace, name, tags, fields } of datasets.items) {
@@ -53,11 +53,11 @@ function labelsIn({ catalog, subjectOfJob }: Session, sort: Sort): Label[] {
 }
 
 /** Returns how many declarations it made. */
-export async function moveLabels(session: Session, sort: Sort): Promise<number> {
-  const { client, state, warn, fail } = session;
+export async function moveLabels(context: ImportContext, sort: Sort): Promise<number> {
+  const { client, state, warn, fail } = context;
   const idOf = ({ subject, name }: Label): string => JSON.stringify([sort, name, keyOf(subject)]);
   const noun = sort.slice(0, -1);
-  const fresh = labelsIn(session, sort).filter((label) => !(idOf(label) in state.declared));
+  const fresh = labelsIn(context, sort).filter((label) => !(idOf(label) in state.declared));
   const callOf = ({
     subject: { kind, namespace, name, column },
   }: Label): Call<typeof OF_DATASET | typeof OF_JOB | typeof OF_COLUMN> => {

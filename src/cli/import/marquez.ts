@@ -12,12 +12,12 @@ import { type Micros, parseTime } from '../../base/time.js';
 import type { Client } from '../../client/client.js';
 import { type Totals, Upload, type UploadOptions } from '../../client/upload.js';
 import { type FileRecord, recordOf } from '../../model/files/entries.js';
+import type { ImportContext } from './context.js';
 import { dropOf, findDeleted, retire } from './deleted.js';
 import { moveDescriptions } from './descriptions.js';
 import { moveLabels } from './labels.js';
-import { Progress } from './progress.js';
 import { checkRoles } from './requests.js';
-import type { Session } from './session.js';
+import { StateFile } from './state-file.js';
 
 export interface ImportOptions extends Pick<UploadOptions, 'onProblem'> {
   url: string;
@@ -75,54 +75,54 @@ export class MarquezImport {
     const table = database === undefined ? undefined : await databaseLog(database);
     try {
       const source = { marquez: api.url, fromDatabase: table !== undefined };
-      const progress = await Progress.open(stateFile, client, source, (message) => this.warn(stateFile, message));
-      const moved = await this.move(table ?? apiLog(api), progress).catch(async (error: unknown) => {
-        await progress.save().catch(() => {});
+      const file = await StateFile.open(stateFile, client, source, (message) => this.warn(stateFile, message));
+      const moved = await this.move(table ?? apiLog(api), file).catch(async (error: unknown) => {
+        await file.save().catch(() => {});
         throw error;
       });
-      await progress.save();
+      await file.save();
       return moved;
     } finally {
       await table?.close();
     }
   }
 
-  private async move(log: EventLog, progress: Progress): Promise<Moved> {
+  private async move(log: EventLog, file: StateFile): Promise<Moved> {
     const { api, client, warn, fail } = this;
-    const { state } = progress;
+    const { state } = file;
     // Marquez goes on taking events. What was named before its lists were read must be in them, unless it was deleted.
     // What is in them must be in Headwater before it is tagged. So the events are caught up with on both sides.
-    await this.moveEvents(log, progress);
+    await this.moveEvents(log, file);
     const named = { ...state.named };
     const catalog = await readCatalog(api, warn);
-    await this.moveEvents(log, progress);
+    await this.moveEvents(log, file);
 
     const findJob = jobFinder(state.named);
-    const subjectOfJob: Session['subjectOfJob'] = (job) =>
+    const subjectOfJob: ImportContext['subjectOfJob'] = (job) =>
       findJob(job)[0] ?? { kind: 'job', namespace: job.namespace, name: job.name };
-    const session: Session = { api, client, catalog, state, subjectOfJob, warn, fail };
-    await this.moveRebuilt(log, session);
-    await progress.save();
+    const context: ImportContext = { api, client, catalog, state, subjectOfJob, warn, fail };
+    await this.moveRebuilt(log, context);
+    await file.save();
     // Until its SQL is parsed, a hash can pass for a copy. A tag would cross it, and the feed would tell of that.
     await this.options.awaitParses();
     return {
-      tags: await moveLabels(session, 'tags'),
-      owners: await moveLabels(session, 'owners'),
-      descriptions: await moveDescriptions(session),
-      removed: await this.moveDeletions(session, named),
+      tags: await moveLabels(context, 'tags'),
+      owners: await moveLabels(context, 'owners'),
+      descriptions: await moveDescriptions(context),
+      removed: await this.moveDeletions(context, named),
     };
   }
 
-  private moveEvents(log: EventLog, progress: Progress): Promise<void> {
-    const { events: span, named } = progress.state;
+  private moveEvents(log: EventLog, file: StateFile): Promise<void> {
+    const { events: span, named } = file.state;
     return catchUp(log, span, ALL_TIME, async (events) => {
-      await progress.saveNowAndThen();
+      await file.saveNowAndThen();
       note(named, events);
       return this.send(events);
     });
   }
 
-  private async moveRebuilt(log: EventLog, { api, catalog, state }: Session): Promise<void> {
+  private async moveRebuilt(log: EventLog, { api, catalog, state }: ImportContext): Promise<void> {
     const events = await rebuildEvents(api, log, catalog, state, this.warn);
     const hidden = total(state.events, 'hidden');
     if (hidden > state.hiddenWhenRebuilt) {
@@ -138,16 +138,16 @@ export class MarquezImport {
     state.hiddenWhenRebuilt = hidden;
   }
 
-  private async moveDeletions(session: Session, named: Named): Promise<number> {
-    for (const [key, at] of Object.entries(session.state.namedByRebuilt)) named[key] = Math.max(named[key] ?? 0, at);
+  private async moveDeletions(context: ImportContext, named: Named): Promise<number> {
+    for (const [key, at] of Object.entries(context.state.namedByRebuilt)) named[key] = Math.max(named[key] ?? 0, at);
     let removed = 0;
-    for (const item of await findDeleted(session, named)) {
+    for (const item of await findDeleted(context, named)) {
       if (!this.options.removeDeleted) {
         this.warn(
           describe(item.subject),
           'Marquez has its events but no longer lists it. --remove-deleted removes it here too.',
         );
-      } else if (await (item.subject.kind === 'job' ? retire(session, item) : this.send([dropOf(item)]))) removed++;
+      } else if (await (item.subject.kind === 'job' ? retire(context, item) : this.send([dropOf(item)]))) removed++;
     }
     return removed;
   }

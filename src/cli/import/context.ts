@@ -5,7 +5,7 @@ import type { State } from '../../../ingestors/connectors/marquez/state.js';
 import type { Client } from '../../client/client.js';
 
 /** What the steps after the events work with. */
-export interface Session {
+export interface ImportContext {
   api: MarquezApi;
   client: Client;
   catalog: Catalog;

@@ -25,7 +25,7 @@ async function newestChange(client: Client, filter: ChangeFilter = {}): Promise<
   return audit.nodes[0]?.recordedAt ?? null;
 }
 
-export class Progress {
+export class StateFile {
   private savedAt = Date.now();
 
   private constructor(
@@ -39,7 +39,7 @@ export class Progress {
     client: Client,
     { marquez, fromDatabase }: Pick<State, 'marquez' | 'fromDatabase'>,
     warn: (message: string) => void,
-  ): Promise<Progress> {
+  ): Promise<StateFile> {
     const text = await readIfThere(path);
     let earlier = text?.trim() ? parse(text, path) : undefined;
     if (earlier?.mark && earlier.marquez !== marquez) {
@@ -67,10 +67,10 @@ export class Progress {
     };
     const state: State = { ...blank, ...(earlier?.mark && earlier), format: FORMAT, marquez, fromDatabase };
     if (earlier?.fromDatabase !== fromDatabase) state.events = emptySpan();
-    const progress = new Progress(state, path, client);
+    const file = new StateFile(state, path, client);
     // A file that cannot be written should stop the import now, not after an hour.
-    await progress.save();
-    return progress;
+    await file.save();
+    return file;
   }
 
   async save(): Promise<void> {
