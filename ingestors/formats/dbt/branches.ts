@@ -67,7 +67,7 @@ export function branchesOf(renderer: Renderer, node: Node, compiled: string): Br
   const branches = renderer.shared.macros.sourcesBehind(template).some((source) => BRANCHING.test(source));
   if (node.config?.materialized !== 'incremental' || !branches) return { others: [], named: [] };
   const [first = [], later = []] = [true, false].map((isFirst) =>
-    renderer.ways(template, node, { isFirst, hidesLoops: true }),
+    renderer.renderAll(template, node, { isFirst, hidesLoops: true }),
   );
   const named = unique([...first, ...later].flatMap((rendering) => rendering.named));
   const own = withoutWith(node.extra_ctes.reduce((sql, cte) => sql.replace(cte.sql ?? '', ''), compiled));

@@ -18,7 +18,7 @@ export interface Context {
   namespace: string;
   jobNamespace: string;
   jobNames: JobNames;
-  rosterOf: (table: string) => DatasetFacets;
+  testListOf: (table: string) => DatasetFacets;
   /** When the project was as the manifest has it. */
   time: Micros;
   /** Whether the node's table counts as written now. */
@@ -80,7 +80,7 @@ export function projectEvent(context: Context, name: string, jobs: readonly List
       dataset(context, table, {
         ...declarations(project, sources),
         ...descriptions(project, nodes),
-        ...context.rosterOf(table),
+        ...context.testListOf(table),
         schema,
       }),
     ];

@@ -4,7 +4,6 @@ import type { Entry, FileProblem } from '../../../src/model/files/entries.js';
 import { type ReadListing, scanJobOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { catalogSnapshots, catalogTime } from './catalog.js';
-import { departuresOf } from './departures.js';
 import { type Context, freshnessEvents, projectEvent, testEvents } from './events.js';
 import { exposureRecords } from './exposures.js';
 import { JobNames, type JobStyle } from './job-names.js';
@@ -12,9 +11,10 @@ import { type Build, jobsOf } from './jobs.js';
 import { findNamespace, findSettings, type ProfileOptions } from './profile.js';
 import { Project } from './project.js';
 import { readTarget } from './read-target.js';
+import { removedJobsOf } from './removed-jobs.js';
 import type { Environment } from './render.js';
-import { rostersOf } from './rosters.js';
 import { Renderer } from './templates/renderer.js';
+import { testListsOf } from './test-lists.js';
 import { Warehouse } from './warehouse.js';
 import { warningsOf } from './warnings.js';
 import { writingEvents } from './writes.js';
@@ -60,9 +60,9 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   // Just after the catalog, so that the SQL is parsed against its schemas.
   const time = Math.max(target.manifest.metadata.generated_at, (catalogTime(target) ?? 0) + 1);
   const projectJob = environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`;
-  const rosterOf = rostersOf(project, { namespace: jobNamespace, name: projectJob });
+  const testListOf = testListsOf(project, { namespace: jobNamespace, name: projectJob });
   const isWritten = (node: Node): boolean => options.isProposal === true || project.hasRun(node);
-  const context: Context = { project, namespace, jobNamespace, jobNames, rosterOf, time, isWritten };
+  const context: Context = { project, namespace, jobNamespace, jobNames, testListOf, time, isWritten };
 
   const renderer = new Renderer(project, await findSettings(project, options, environment));
   const tables = (await options.known?.('datasets', namespace)) ?? [];
@@ -73,7 +73,7 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   });
   const writes = writingEvents(context, jobs);
   const listed = writes.map(({ job }) => job);
-  const departures = await departuresOf(
+  const removed = await removedJobsOf(
     context,
     projectJob,
     listed,
@@ -89,9 +89,9 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   ];
   const definitions = [
     ...writes.map(({ record }) => record),
-    ...departures.endings,
+    ...removed.endings,
     // After the endings, so that an upload which is cut short lists the ended jobs for the next one.
-    projectEvent(context, projectJob, departures.jobs),
+    projectEvent(context, projectJob, removed.jobs),
     ...testEvents(context),
     ...freshnessEvents(context),
     ...exposureRecords(context),

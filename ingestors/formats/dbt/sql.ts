@@ -14,7 +14,7 @@ const UNBUILT = new Set(['error', 'skipped']);
 
 /** Only if there is one way to render it, and nothing in it is unknown. */
 export function rendered(renderer: Renderer, node: Node): string | undefined {
-  const [only, ...others] = renderer.ways(rawCodeOf(node), node, { isFirst: false });
+  const [only, ...others] = renderer.renderAll(rawCodeOf(node), node, { isFirst: false });
   return only?.text.trim() && others.length === 0 && !hasHole(only.text)
     ? withEphemerals(only.text, only.named)
     : undefined;

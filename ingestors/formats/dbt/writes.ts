@@ -39,7 +39,7 @@ function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[
         ...(!isTest && declarations(project, [node])),
         ...described,
         ...materialization(project, node),
-        ...context.rosterOf(table),
+        ...context.testListOf(table),
       }),
     ],
   };

@@ -6,7 +6,7 @@ import { isTable, tableName } from '../project.js';
 import { mentions, plain, wordsIn } from '../sql-text.js';
 import type { Shared } from '../templates/context.js';
 import type { Warehouse } from '../warehouse.js';
-import { type HookJob, type MendedHooks, statementsIn, tablesAtHand } from './job.js';
+import { type HookJob, type RepairedHooks, statementsIn, tablesAtHand } from './job.js';
 
 const MOST_DOUBTED_TABLES = 200;
 
@@ -14,19 +14,19 @@ const MOST_DOUBTED_TABLES = 200;
 export function ofUnrendered(
   { project, macros }: Shared,
   warehouse: Warehouse,
-  hooks: MendedHooks,
+  hooks: RepairedHooks,
   warnings: string[],
 ): HookJob[] {
-  const { node, path, templates, mended } = hooks;
-  const strays = Object.values(mended).flatMap((part) => part.strays);
-  if (strays.length === 0) return [];
-  const lost = strays.filter(({ targets }) => !targets);
+  const { node, path, templates, repaired } = hooks;
+  const unresolved = Object.values(repaired).flatMap((part) => part.unresolved);
+  if (unresolved.length === 0) return [];
+  const lost = unresolved.filter(({ targets }) => !targets);
   const behind = lost.length > 0 ? templates.flatMap((template) => macros.sourcesBehind(template)) : [];
-  const words = wordsIn([...strays.map(({ sql }) => sql), ...behind].join(' '));
+  const words = wordsIn([...unresolved.map(({ sql }) => sql), ...behind].join(' '));
   const named = warehouse.tables.filter((table) => mentions(words, table.split('.').slice(-2).join(' ')));
   const isOutside = (table: string): boolean => !project.tables.has(table) && table.startsWith(node.database ?? '');
   const targets = unique([
-    ...strays.flatMap((stray) => stray.targets ?? []),
+    ...unresolved.flatMap((statement) => statement.targets ?? []),
     ...(isTable(node) && lost.some(({ sql }) => !/^insert\b/i.test(sql)) ? [tableName(node)] : []),
     ...(lost.length > 0 ? [...named, ...warehouse.tables].filter(isOutside) : []),
   ]);
@@ -45,7 +45,7 @@ export function ofUnrendered(
 }
 
 /** Of calls that are given the names of tables. */
-export function ofNamingCalls(warehouse: Warehouse, hooks: MendedHooks): HookJob[] {
+export function ofNamingCalls(warehouse: Warehouse, hooks: RepairedHooks): HookJob[] {
   const doubts = statementsIn(hooks)
     .map(plain)
     .filter((sql) => /^(?:call|exec|execute|select)\b/i.test(sql))

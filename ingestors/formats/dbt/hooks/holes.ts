@@ -9,13 +9,13 @@ import type { Unknowns } from '../jinja/unknowns.js';
 import { HOLE, textOf, type Unknown } from '../jinja/values.js';
 import { plain, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
 
-export interface Mended {
+export interface Repaired {
   /** Statements that the SQL reader can take, with no semicolon. */
   statements: string[];
   /** One of them reads a table whose name is not known. */
   hidesSource: boolean;
   /** Those whose target is not known, with the tables that fit what is known of its name. Nothing is known of some. */
-  strays: { sql: string; targets?: string[] }[];
+  unresolved: { sql: string; targets?: string[] }[];
 }
 
 const MARK = /jinja_hole_(\d+)_/gi;
@@ -36,7 +36,7 @@ export function textOfStatement({ tokens }: Statement): string {
     .trim();
 }
 
-export class Mender {
+export class HookRepairer {
   /** `tables` gives the names of those in the warehouse. */
   constructor(
     private readonly unknowns: Unknowns,
@@ -44,31 +44,31 @@ export class Mender {
     private readonly tables: readonly string[],
   ) {}
 
-  mend(scripts: readonly string[]): Mended {
-    const mended: Mended = { statements: [], hidesSource: false, strays: [] };
-    for (const script of scripts) this.add(script.replace(HOLE, 'jinja_hole_$1_'), mended);
-    return mended;
+  repair(scripts: readonly string[]): Repaired {
+    const repaired: Repaired = { statements: [], hidesSource: false, unresolved: [] };
+    for (const script of scripts) this.add(script.replace(HOLE, 'jinja_hole_$1_'), repaired);
+    return repaired;
   }
 
   private holesIn(text: string): Unknown[] {
     return this.unknowns.within(text.replace(MARK, '\uE000$1\uE001'));
   }
 
-  private add(script: string, mended: Mended): void {
+  private add(script: string, repaired: Repaired): void {
     for (const statement of statementsOf(script, this.dialect)) {
       const [first, ...rest] = statement.tokens;
-      if (!first || !/^jinja_hole_/i.test(first.text)) this.addStatement(statement, mended);
+      if (!first || !/^jinja_hole_/i.test(first.text)) this.addStatement(statement, repaired);
       else {
         const holes = this.holesIn(first.text).filter((hole) => !isIdle(hole));
         if (holes.length > 0) {
-          mended.strays.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
+          repaired.unresolved.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
         }
-        this.add(textOfStatement({ ...statement, tokens: rest }), mended);
+        this.add(textOfStatement({ ...statement, tokens: rest }), repaired);
       }
     }
   }
 
-  private addStatement(statement: Statement, mended: Mended): void {
+  private addStatement(statement: Statement, repaired: Repaired): void {
     const { tokens, outline } = statement;
     const sql = textOfStatement(statement);
     const isOpen = tokens.some(({ word, text }) => word !== "'" && hasMark(text));
@@ -77,7 +77,7 @@ export class Mender {
       isHarmless(statement) || (onlyDefines(statement) && !/ (?:RENAME|USING|GENERATED) /.test(outline));
     if (isOpen && movesNothing && !isRoutine) return;
     const place = isOpen && !isRoutine ? this.openTargetOf(statement) : undefined;
-    if (place) return this.addToEachTarget(statement, place, mended);
+    if (place) return this.addToEachTarget(statement, place, repaired);
 
     const isData = / VALUES /.test(outline) && !/ SELECT /.test(outline);
     const inValues = hasMark(withoutFilters(sql).replace(/'[^']*'/g, ''));
@@ -91,8 +91,8 @@ export class Mender {
           : this.filled(token, isData || !inValues, isRoutine);
       })
       .join('');
-    mended.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(plain(filled));
-    mended.statements.push(filled.trim());
+    repaired.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(plain(filled));
+    repaired.statements.push(filled.trim());
   }
 
   /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
@@ -124,7 +124,7 @@ export class Mender {
     return undefined;
   }
 
-  private addToEachTarget(statement: Statement, [from, to]: [number, number], mended: Mended): void {
+  private addToEachTarget(statement: Statement, [from, to]: [number, number], repaired: Repaired): void {
     const name = nameAt(statement, from)
       .map((part) => part.name)
       .join('.');
@@ -137,18 +137,18 @@ export class Mender {
       ? this.tables.filter((table) => pattern.test(table))
       : undefined;
     if (!targets || !holes.every(({ traits }) => traits.isOfRun)) {
-      mended.strays.push({ sql: textOfStatement(statement), targets });
+      repaired.unresolved.push({ sql: textOfStatement(statement), targets });
       return;
     }
     // Each run writes a table of its own, such as one with the date in its name.
     const guessed = name.replace(MARK, (mark) => textOf(this.holesIn(mark)[0]?.traits.guess?.value) || mark);
     const names = targets.map((table) => spelled(table, this.dialect.name));
-    if (names.length === 0 && hasMark(guessed)) mended.strays.push({ sql: textOfStatement(statement), targets });
+    if (names.length === 0 && hasMark(guessed)) repaired.unresolved.push({ sql: textOfStatement(statement), targets });
     const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map((tokens) =>
       textOfStatement({ ...statement, tokens }),
     );
     for (const one of names.length > 0 || hasMark(guessed) ? names : [guessed]) {
-      this.add(around.join(` ${one} `), mended);
+      this.add(around.join(` ${one} `), repaired);
     }
   }
 }

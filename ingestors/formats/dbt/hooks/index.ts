@@ -12,8 +12,8 @@ import { mentions, plain } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
 import { ofNamingCalls, ofUnrendered } from './doubts.js';
-import { Mender } from './holes.js';
-import { type HookJob, hookJobOf, type MendedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
+import { HookRepairer } from './holes.js';
+import { type HookJob, hookJobOf, type RepairedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
 import { ofRenames } from './renames.js';
 import { hooksOfNode, hooksOfRun } from './render.js';
 
@@ -23,21 +23,21 @@ const CHANGES_SESSION = /^(?:USE|SET (?:SESSION |LOCAL )?(?:SEARCH_PATH|SCHEMA))
 
 export class ProjectHooks {
   readonly warnings: string[] = [];
-  private readonly all: MendedHooks[];
-  private readonly byNode: Map<Node, MendedHooks>;
+  private readonly all: RepairedHooks[];
+  private readonly byNode: Map<Node, RepairedHooks>;
 
   constructor(
     private readonly renderer: Renderer,
     private readonly warehouse: Warehouse,
   ) {
     const { project, unknowns } = renderer.shared;
-    const mender = new Mender(unknowns, warehouse.dialect, warehouse.tables);
+    const repairer = new HookRepairer(unknowns, warehouse.dialect, warehouse.tables);
     this.all = [...hooksOfRun(renderer), ...project.built.map((node) => hooksOfNode(renderer, node))].map((hooks) => ({
       ...hooks,
-      mended: {
-        before: mender.mend(hooks.before),
-        after: mender.mend(hooks.after),
-        unlikely: mender.mend(hooks.unlikely),
+      repaired: {
+        before: repairer.repair(hooks.before),
+        after: repairer.repair(hooks.after),
+        unlikely: repairer.repair(hooks.unlikely),
       },
     }));
     this.byNode = new Map(this.all.map((hooks) => [hooks.node, hooks]));
@@ -54,7 +54,7 @@ export class ProjectHooks {
 
   /** The statements of a node's pre-hooks that its own SQL depends on: settings, and those that fill temporary tables. */
   preludeOf(node: Node): string {
-    const texts = this.byNode.get(node)?.mended.before.statements ?? [];
+    const texts = this.byNode.get(node)?.repaired.before.statements ?? [];
     const parsed = texts.flatMap((sql) =>
       statementsOf(sql, this.warehouse.dialect).map((statement) => ({ sql, statement })),
     );
@@ -82,7 +82,7 @@ export class ProjectHooks {
         // It only creates a table.
         if (inputs.length === 0 && outputs.every(({ facets }) => facets?.lineage)) return [];
         if (path.endsWith(UNLIKELY)) return [{ ...job, sql: undefined, inputs: inputs.length > 0 ? inputs : outputs }];
-        const hidesSource = hooks.mended.before.hidesSource || hooks.mended.after.hidesSource;
+        const hidesSource = hooks.repaired.before.hidesSource || hooks.repaired.after.hidesSource;
         const hidden = hidesSource ? tablesAtHand(renderer.shared.project, hooks) : [];
         const more = warehouse.datasets(hidden.filter((table) => !inputs.some(({ name }) => name === table)));
         return [{ ...job, inputs: [...inputs, ...more], isCertain: true }];
@@ -99,7 +99,7 @@ export class ProjectHooks {
   }
 
   /** Only the server knows what a scanned routine writes. It reads no SQL without an output, so one table stands as that. */
-  private callsOf(hooks: MendedHooks, routines: ReadonlyMap<string, SqlRoutine[]>): HookJob[] {
+  private callsOf(hooks: RepairedHooks, routines: ReadonlyMap<string, SqlRoutine[]>): HookJob[] {
     const { node, path } = hooks;
     const { dialect, defaults } = this.warehouse;
     const calls = statementsIn(hooks).flatMap((text) => {
@@ -117,14 +117,14 @@ export class ProjectHooks {
     return [{ node, name: `${path}.calls`, sql, inputs: [], outputs: this.warehouse.datasets([tableName(table)]) }];
   }
 
-  private filesOf({ node, path, mended }: MendedHooks, modelWords: ReadonlySet<string>): SqlFile[] {
+  private filesOf({ node, path, repaired }: RepairedHooks, modelWords: ReadonlySet<string>): SqlFile[] {
     // The reader takes a table that is made and then dropped for a temporary one, but the model reads it in between.
     const isDropped = (sql: string): boolean => {
       const name = /^drop (?:table|view) (?:if exists )?([^\s;]+)/i.exec(plain(sql))?.[1];
       return name !== undefined && mentions(modelWords, name.split('.').at(-1) ?? '');
     };
-    const likely = [...mended.before.statements, ...mended.after.statements.filter((sql) => !isDropped(sql))];
-    const unlikely = mended.unlikely.statements.filter((sql) => !likely.includes(sql));
+    const likely = [...repaired.before.statements, ...repaired.after.statements.filter((sql) => !isDropped(sql))];
+    const unlikely = repaired.unlikely.statements.filter((sql) => !likely.includes(sql));
     const name = `the hooks of ${node.resource_type === 'operation' ? path.split('.').at(-1) : node.name}`;
     return [
       { name, path, text: scriptOf(likely) },

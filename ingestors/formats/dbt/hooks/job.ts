@@ -1,7 +1,7 @@
 import type { JobEvent } from '../../../../src/model/openlineage/events.js';
 import type { Node } from '../artifacts.js';
 import { isTable, type Project, tableName } from '../project.js';
-import type { Mended } from './holes.js';
+import type { Repaired } from './holes.js';
 import type { Hooks } from './render.js';
 
 export interface HookJob {
@@ -15,8 +15,8 @@ export interface HookJob {
   isCertain?: boolean;
 }
 
-export interface MendedHooks extends Hooks {
-  mended: Record<'before' | 'after' | 'unlikely', Mended>;
+export interface RepairedHooks extends Hooks {
+  repaired: Record<'before' | 'after' | 'unlikely', Repaired>;
 }
 
 export function scriptOf(statements: readonly string[]): string {
@@ -24,8 +24,8 @@ export function scriptOf(statements: readonly string[]): string {
 }
 
 /** The statements that run, as far as is known. */
-export function statementsIn({ mended }: MendedHooks): string[] {
-  return [...mended.before.statements, ...mended.after.statements];
+export function statementsIn({ repaired }: RepairedHooks): string[] {
+  return [...repaired.before.statements, ...repaired.after.statements];
 }
 
 export function hookJobOf(node: Node, { job, inputs = [], outputs = [] }: JobEvent): HookJob {

@@ -6,11 +6,11 @@ import { statementsOf } from '../../../sql/statements.js';
 import { fold } from '../../../sql/syntax/dialects.js';
 import { copyEvent } from '../../jobs/copies.js';
 import type { Warehouse } from '../warehouse.js';
-import { type HookJob, hookJobOf, type MendedHooks, statementsIn } from './job.js';
+import { type HookJob, hookJobOf, type RepairedHooks, statementsIn } from './job.js';
 
 const RENAMES_COLUMN = /^ALTER TABLE .* RENAME (?:COLUMN )?\S+ TO \S+ $/;
 
-export function ofRenames(warehouse: Warehouse, hooks: MendedHooks): HookJob[] {
+export function ofRenames(warehouse: Warehouse, hooks: RepairedHooks): HookJob[] {
   const { dialect, namespace, jobNamespace, names } = warehouse;
   const statements = statementsIn(hooks).flatMap((sql) => (/\brename\b/i.test(sql) ? statementsOf(sql, dialect) : []));
   return statements.flatMap((statement) => {

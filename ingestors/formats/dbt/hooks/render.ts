@@ -32,14 +32,14 @@ function unwrapped(text: string): string {
 
 function renderingsOf(renderer: Renderer, template: string, node: Node): Rendering[] {
   const [later = [], first = []] = [false, true].map((isFirst) =>
-    renderer.ways(unwrapped(template), node, { isFirst }),
+    renderer.renderAll(unwrapped(template), node, { isFirst }),
   );
   // A hook that prints a relation which is not there cannot have run before it was.
   const all = [...later, ...first.filter(({ text, executed }) => !/\bNone\b/.test([text, ...executed].join()))];
   return all.flatMap((rendering) => {
     const inner = unwrapped(rendering.text);
     if (inner === rendering.text) return [rendering];
-    return [{ ...rendering, text: '' }, ...renderer.ways(inner, node, { isFirst: false })];
+    return [{ ...rendering, text: '' }, ...renderer.renderAll(inner, node, { isFirst: false })];
   });
 }
 

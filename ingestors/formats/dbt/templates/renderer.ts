@@ -26,7 +26,7 @@ export interface Rendering {
   isUnlikely: boolean;
 }
 
-export interface Occasion {
+export interface RunMode {
   /** The run finds nothing built yet, or is a full refresh. */
   isFirst: boolean;
   /** All that a loop over unknown items prints is one hole. */
@@ -57,14 +57,14 @@ export class Renderer {
   }
 
   /** If a way cannot be rendered or is left untried, one rendering is a hole and nothing else. */
-  ways(template: string, node: Node, occasion: Occasion): Rendering[] {
+  renderAll(template: string, node: Node, mode: RunMode): Rendering[] {
     const renderings: Rendering[] = [];
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
     for (const [count, given] of pending.entries()) {
       if (count >= MOST_WAYS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
       if (count >= MOST_WAYS && tried.size > 4 * MOST_WAYS) return [...renderings, this.hole(template)];
       const choices = new Map(given);
-      const rendering = this.once(template, node, occasion, choices);
+      const rendering = this.once(template, node, mode, choices);
       if (rendering) renderings.push(rendering);
       const made = [...choices];
       for (const [at, [condition, way]] of made.entries()) {
@@ -72,14 +72,14 @@ export class Renderer {
         if (at >= given.size) pending.push(new Map([...made.slice(0, at), [condition, !way]]));
       }
     }
-    return renderings.length > 0 || occasion.isFirst ? renderings : [this.hole(template)];
+    return renderings.length > 0 || mode.isFirst ? renderings : [this.hole(template)];
   }
 
   /** It adds the choices that it makes to those that it is given. Nothing if the template raises an error. */
   once(
     template: string,
     node: Node,
-    { isFirst, hidesLoops = false }: Occasion,
+    { isFirst, hidesLoops = false }: RunMode,
     choices: Map<Unknown, boolean>,
   ): Rendering | undefined {
     const evaluator = new Evaluator(this.shared.unknowns, (condition) =>

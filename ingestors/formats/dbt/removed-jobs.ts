@@ -66,7 +66,7 @@ function ending(context: Context, job: ListedJob, { at, jobs }: Listing): FileRe
 }
 
 /** The jobs to list, which include those of which this manifest cannot tell, and the events that end the others. */
-export async function departuresOf(
+export async function removedJobsOf(
   context: Context,
   projectJob: string,
   own: ListedJob[],
