@@ -1,4 +1,4 @@
-// Parts as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
+// Slices as job events. The server parses their SQL as it does a run's, so a later event of a job replaces its edges.
 
 import { groupBy } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
@@ -10,14 +10,14 @@ import { scriptOf } from '../../sql/scripting/pruning.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
 import { datasetNamed } from './names.js';
 import type { Warehouse } from './open-catalog.js';
-import type { Part } from './parts.js';
+import type { Slice } from './slices.js';
 import type { Schema, Trace } from './trace.js';
 
 /** Only this facet can say that there are no inputs, and so end those of an earlier text. */
 const NO_INPUTS = { lineage: { inputs: [] } };
 
 /** It must not end as its dataset's name does, or each short name would mean both. */
-export function jobNameOf({ outputs: [table], file }: Part): string {
+export function jobNameOf({ outputs: [table], file }: Slice): string {
   return `${datasetAt(table) ? table.replace(/:\/*/g, '/') : table}:${file.path}`;
 }
 
@@ -25,7 +25,7 @@ export function pathOfJob(name: string): string | undefined {
   return /^[^:]+:(.+)$/s.exec(name)?.[1];
 }
 
-export function sqlOf({ statements }: Part, dialect: Dialect): string {
+export function sqlOf({ statements }: Slice, dialect: Dialect): string {
   return scriptOf(statements, dialect);
 }
 
@@ -48,13 +48,13 @@ export class Events {
     private readonly defined: ReadonlyMap<string, Schema>,
   ) {}
 
-  /** Nothing for a part that neither creates a table nor moves a column, such as a change of owner. */
-  of(part: Part, { inputs, given, problems, readsItself }: Trace): JobEvent | undefined {
+  /** Nothing for a slice that neither creates a table nor moves a column, such as a change of owner. */
+  of(slice: Slice, { inputs, given, problems, readsItself }: Trace): JobEvent | undefined {
     const { namespace, dialect, defaults } = this.warehouse;
     const hasLineage = inputs.length > 0 || problems.length > 0 || readsItself;
-    if (!hasLineage && part.creates.length === 0) return undefined;
-    const outputs = part.outputs.map((name): OutputDataset => {
-      const own = part.creates.includes(name) ? this.defined.get(name) : undefined;
+    if (!hasLineage && slice.creates.length === 0) return undefined;
+    const outputs = slice.outputs.map((name): OutputDataset => {
+      const own = slice.creates.includes(name) ? this.defined.get(name) : undefined;
       const schema = own && !own.partial ? { fields: nested(own.fields) } : undefined;
       return { ...datasetNamed(namespace, name), facets: { schema, ...(!hasLineage && NO_INPUTS) } };
     });
@@ -63,10 +63,10 @@ export class Events {
       columns: columns.map((column) => ({ name: column.name, parent: column.parent })),
       partial: partial || undefined,
     }));
-    const headwater: SqlContext = { defaults, tables, ...(part.routines.length > 0 && { routines: part.routines }) };
-    const sql = { query: sqlOf(part, dialect), dialect: dialect.name, headwater };
+    const headwater: SqlContext = { defaults, tables, ...(slice.routines.length > 0 && { routines: slice.routines }) };
+    const sql = { query: sqlOf(slice, dialect), dialect: dialect.name, headwater };
     return {
-      job: { namespace: this.jobNamespace, name: jobNameOf(part), facets: { sql } },
+      job: { namespace: this.jobNamespace, name: jobNameOf(slice), facets: { sql } },
       inputs: inputs.map((name) => datasetNamed(namespace, name)),
       outputs,
     };

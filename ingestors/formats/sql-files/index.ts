@@ -16,8 +16,8 @@ import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './name
 import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
 import { overlapsAmong } from './overlaps.js';
-import { type Part, partsOf, routineNamed } from './parts.js';
 import { readFiles, type SqlFile } from './read.js';
+import { routineNamed, type Slice, slicesOf } from './slices.js';
 import { Stages } from './stages.js';
 import { type Survey, survey } from './survey.js';
 import { type Trace, Tracer } from './trace.js';
@@ -38,7 +38,7 @@ const CANNOT_READ =
 
 const byPlace = new Intl.Collator('en', { numeric: true }).compare;
 
-export function placeOf({ file, statements }: Part): string {
+export function placeOf({ file, statements }: Slice): string {
   return `${file.name}:${lineOf(statements[0] as Statement)}`;
 }
 
@@ -53,17 +53,17 @@ function withinLimits<T>(where: string, problems: FileProblem[], work: () => T):
   }
 }
 
-function traceAll(parts: readonly Part[], tracer: Tracer, problems: FileProblem[]): Map<Part, Trace> {
-  const traces = new Map<Part, Trace>();
-  for (const part of inOrder(parts)) {
-    const where = placeOf(part);
-    if (Buffer.byteLength(sqlOf(part, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
-      const message = `The SQL that writes ${part.outputs[0]} is longer than ${MOST_SQL_BYTES / 2 ** 20} MiB.`;
+function traceAll(slices: readonly Slice[], tracer: Tracer, problems: FileProblem[]): Map<Slice, Trace> {
+  const traces = new Map<Slice, Trace>();
+  for (const slice of inOrder(slices)) {
+    const where = placeOf(slice);
+    if (Buffer.byteLength(sqlOf(slice, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
+      const message = `The SQL that writes ${slice.outputs[0]} is longer than ${MOST_SQL_BYTES / 2 ** 20} MiB.`;
       problems.push({ kind: 'error', where, message });
       continue;
     }
-    const trace = withinLimits(where, problems, () => tracer.trace(part));
-    if (trace) traces.set(part, trace);
+    const trace = withinLimits(where, problems, () => tracer.trace(slice));
+    if (trace) traces.set(slice, trace);
   }
   return traces;
 }
@@ -94,7 +94,7 @@ async function formerOutputs(
 export interface Reading {
   warehouse: Warehouse;
   surveys: Survey[];
-  parts: Part[];
+  slices: Slice[];
   defined: Tracer['defined'];
   events: Placed[];
   /** The functions and procedures that the files define under full names. */
@@ -129,18 +129,18 @@ export async function interpret(
     names.forgetReferences();
   }
   const surveys = surveyAll(problems);
-  const parts = surveys.flatMap((each) => partsOf(each, library, warehouse));
-  const tables = unique(parts.flatMap(({ outputs, sides, reads }) => [...outputs, ...sides, ...reads]));
-  const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(parts, known));
-  const traces = traceAll(parts, tracer, problems);
+  const slices = surveys.flatMap((each) => slicesOf(each, library, warehouse));
+  const tables = unique(slices.flatMap(({ outputs, sides, reads }) => [...outputs, ...sides, ...reads]));
+  const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(slices, known));
+  const traces = traceAll(slices, tracer, problems);
 
   const maker = new Events(warehouse, jobNamespace, schemas ? tracer.defined : new Map());
-  const events = [...traces].flatMap(([part, trace]): Placed[] => {
-    const event = maker.of(part, trace);
-    return event ? [[placeOf(part), event]] : [];
+  const events = [...traces].flatMap(([slice, trace]): Placed[] => {
+    const event = maker.of(slice, trace);
+    return event ? [[placeOf(slice), event]] : [];
   });
   // A slip of the keyboard must not take tags away, so only a file that was read in full ends anything.
-  const untraced = new Set(parts.filter((part) => !traces.has(part)).map(({ file }) => file));
+  const untraced = new Set(slices.filter((slice) => !traces.has(slice)).map(({ file }) => file));
   const whole = surveys.filter(({ file, isComplete }) => isComplete && !untraced.has(file)).map(({ file }) => file);
   const sent = events.map(([, event]) => event);
   const current = new Set(sent.map(({ job }) => job.name));
@@ -152,7 +152,7 @@ export async function interpret(
     .current()
     .filter(({ name }) => names.isFull(name))
     .map((routine) => routineNamed(routine, warehouse));
-  return { warehouse, surveys, parts, defined: tracer.defined, events, routines, problems, gaps };
+  return { warehouse, surveys, slices, defined: tracer.defined, events, routines, problems, gaps };
 }
 
 /** Dated now, and not when a file was saved: its SQL is read against today's schemas. */

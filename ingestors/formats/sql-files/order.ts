@@ -1,33 +1,33 @@
 import { by, groupBy } from '../../../src/base/collections.js';
-import type { Part } from './parts.js';
+import type { Slice } from './slices.js';
 
 /**
- * Each part after those that define its tables: first what creates one, then what alters it, in the files' order.
- * Where parts need each other the whole order comes twice, so that each sees what the others defined.
+ * Each slice after those that define its tables: first what creates one, then what alters it, in the files' order.
+ * Where slices need each other the whole order comes twice, so that each sees what the others defined.
  */
-export function inOrder(parts: readonly Part[]): Part[] {
-  const definitions = parts
-    .flatMap((part) => part.defines.map((table) => ({ part, table })))
-    .sort(by(({ part, table }) => Number(!part.creates.includes(table))));
+export function inOrder(slices: readonly Slice[]): Slice[] {
+  const definitions = slices
+    .flatMap((slice) => slice.defines.map((table) => ({ slice, table })))
+    .sort(by(({ slice, table }) => Number(!slice.creates.includes(table))));
   const definers = groupBy(definitions, ({ table }) => table);
-  const [started, done] = [new Set<Part>(), new Set<Part>()];
+  const [started, done] = [new Set<Slice>(), new Set<Slice>()];
   let isCircular = false;
 
-  function visit(part: Part): void {
-    if (started.has(part)) {
-      isCircular ||= !done.has(part);
+  function visit(slice: Slice): void {
+    if (started.has(slice)) {
+      isCircular ||= !done.has(slice);
       return;
     }
-    started.add(part);
-    for (const table of [...part.outputs, ...part.reads]) {
+    started.add(slice);
+    for (const table of [...slice.outputs, ...slice.reads]) {
       for (const definer of definers.get(table) ?? []) {
-        if (definer.part === part) break;
-        visit(definer.part);
+        if (definer.slice === slice) break;
+        visit(definer.slice);
       }
     }
-    done.add(part);
+    done.add(slice);
   }
 
-  for (const part of parts) visit(part);
+  for (const slice of slices) visit(slice);
   return isCircular ? [...done, ...done] : [...done];
 }

@@ -2,23 +2,23 @@
 import { flatMapAll, unique } from '../../../src/base/collections.js';
 import { datasetAt, urlOfDataset } from '../../sql/locations.js';
 import type { KnownAssets } from './known.js';
-import type { Part } from './parts.js';
+import type { Slice } from './slices.js';
 
 /** Redshift and Snowflake also take the start of a file's name, such as `out/orders_`. */
 function holds(outer: string, inner: string): boolean {
   return inner !== outer && inner.startsWith(/[_-]$/.test(outer) ? outer : `${outer}/`);
 }
 
-/** Gives, for the names that a part reads, the files and folders in or around them that the parts write or the server has. */
+/** Gives, for the names that a slice reads, the files and folders in or around them that the slices write or the server has. */
 export async function overlapsAmong(
-  parts: readonly Part[],
+  slices: readonly Slice[],
   known: KnownAssets,
 ): Promise<(reads: string[]) => string[]> {
-  const stores = unique(parts.flatMap(({ reads }) => [...reads].flatMap((name) => datasetAt(name)?.namespace ?? [])));
+  const stores = unique(slices.flatMap(({ reads }) => [...reads].flatMap((name) => datasetAt(name)?.namespace ?? [])));
   const stored = await flatMapAll(stores, async (namespace) =>
     (await known.names('datasets', namespace)).flatMap((name) => urlOfDataset({ namespace, name }) ?? []),
   );
-  const places = unique([...stored, ...parts.flatMap(({ outputs }) => outputs.filter(datasetAt))]);
+  const places = unique([...stored, ...slices.flatMap(({ outputs }) => outputs.filter(datasetAt))]);
   return (reads) =>
     reads.filter(datasetAt).flatMap((read) => places.filter((place) => holds(place, read) || holds(read, place)));
 }

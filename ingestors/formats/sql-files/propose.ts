@@ -16,19 +16,19 @@ function snapshotOf(where: string, namespace: string, datasets: object[]): Entry
   return recordOf('snapshot', where, { source: 'SQL', takenAt: formatTime(now()), namespace, datasets });
 }
 
-function reshapings({ warehouse: { namespace }, parts, defined }: Reading): Entry[] {
-  const last = new Map(parts.flatMap((part) => part.defines.map((name) => [name, part])));
-  return [...last].flatMap(([name, part]): Entry[] => {
-    const [where, schema] = [placeOf(part), defined.get(name)];
+function reshapings({ warehouse: { namespace }, slices, defined }: Reading): Entry[] {
+  const last = new Map(slices.flatMap((slice) => slice.defines.map((name) => [name, slice])));
+  return [...last].flatMap(([name, slice]): Entry[] => {
+    const [where, schema] = [placeOf(slice), defined.get(name)];
     if (schema && !schema.partial) return [snapshotOf(where, namespace, [{ name, fields: nested(schema.fields) }])];
     const message = `It alters ${name}, whose columns are not known.`;
-    return part.creates.includes(name) ? [] : [{ kind: 'error', where, message }];
+    return slice.creates.includes(name) ? [] : [{ kind: 'error', where, message }];
   });
 }
 
 /** A table stays if any file creates it, or a later statement gives another table its name. */
-function drops({ warehouse: { namespace, names }, surveys, parts }: Reading): Entry[] {
-  const created = new Set(parts.flatMap(({ creates }) => creates));
+function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): Entry[] {
+  const created = new Set(slices.flatMap(({ creates }) => creates));
   const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
   return surveys.flatMap(({ file, steps }) =>
     steps.flatMap(({ removes, statement }, index) =>
@@ -46,7 +46,7 @@ function drops({ warehouse: { namespace, names }, surveys, parts }: Reading): En
   );
 }
 
-/** An `error` among them is a part that could not be followed. */
+/** An `error` among them is a slice that could not be followed. */
 export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const ofFiles: FileProblem[] = [];
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });

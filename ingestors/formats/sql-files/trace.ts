@@ -1,4 +1,4 @@
-// Reads each part as the server will, to learn the columns that it defines and the lines of its gaps.
+// Reads each slice as the server will, to learn the columns that it defines and the lines of its gaps.
 import { unique } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
 import type { Gap, SqlTable } from '../../../src/model/facts/sql.js';
@@ -8,7 +8,7 @@ import { Script } from '../../sql/script.js';
 import { lineOf, type Statement } from '../../sql/statements.js';
 import { datasetNamed, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';
-import type { Part } from './parts.js';
+import type { Slice } from './slices.js';
 import { NAME_HINT } from './survey.js';
 
 export interface Schema {
@@ -26,7 +26,7 @@ export interface Trace {
 }
 
 export class Tracer {
-  /** As the parts so far leave them. */
+  /** As the slices so far leave them. */
   readonly defined = new Map<string, Schema>();
 
   constructor(
@@ -35,41 +35,41 @@ export class Tracer {
     private readonly overlapsOf: (reads: string[]) => string[],
   ) {}
 
-  trace(part: Part): Trace {
+  trace(slice: Slice): Trace {
     const { namespace, dialect, defaults } = this.warehouse;
-    const tables = unique([...part.outputs, ...part.sides, ...part.reads]).map((name): SqlTable => {
-      const { fields, partial } = this.givenSchema(part, name) ?? this.known.get(name) ?? {};
+    const tables = unique([...slice.outputs, ...slice.sides, ...slice.reads]).map((name): SqlTable => {
+      const { fields, partial } = this.givenSchema(slice, name) ?? this.known.get(name) ?? {};
       return {
         ...datasetNamed(namespace, name),
-        written: part.outputs.includes(name) || part.sides.includes(name),
+        written: slice.outputs.includes(name) || slice.sides.includes(name),
         columns: fields,
         partial,
       };
     });
-    const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(part, table.name));
+    const given = tables.filter((table) => table.namespace === namespace && this.givenSchema(slice, table.name));
     const catalog = new Catalog(tables, dialect, defaults);
-    const script = new Script(part.statements, dialect, catalog, { routines: part.routines });
+    const script = new Script(slice.statements, dialect, catalog, { routines: slice.routines });
     const lines = script.analysis.gapLines;
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {
-      if (table.namespace === namespace && !part.sides.includes(table.name)) this.defined.set(table.name, schema);
+      if (table.namespace === namespace && !slice.sides.includes(table.name)) this.defined.set(table.name, schema);
     }
 
     // The survey also counted tables that give nothing, such as those of a variable that is never used.
-    const own = outputs.filter((output) => !part.sides.includes(nameIn(namespace, output) ?? ''));
+    const own = outputs.filter((output) => !slice.sides.includes(nameIn(namespace, output) ?? ''));
     const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
-    const named = gaps.length > 0 ? [...traced, ...part.reads] : traced;
+    const named = gaps.length > 0 ? [...traced, ...slice.reads] : traced;
     const inputs = unique([...named, ...this.overlapsOf(named)]);
-    const firstLine = lineOf(part.statements[0] as Statement);
+    const firstLine = lineOf(slice.statements[0] as Statement);
     return {
-      inputs: inputs.filter((name) => !part.outputs.includes(name)).sort(),
-      readsItself: traced.some((name) => part.outputs.includes(name)),
+      inputs: inputs.filter((name) => !slice.outputs.includes(name)).sort(),
+      readsItself: traced.some((name) => slice.outputs.includes(name)),
       given,
-      problems: gaps.map((gap) => warningOf(`${part.file.name}:${lines.get(gap.message) ?? firstLine}`, gap)),
+      problems: gaps.map((gap) => warningOf(`${slice.file.name}:${lines.get(gap.message) ?? firstLine}`, gap)),
     };
   }
 
-  private givenSchema({ creates, replaces }: Part, name: string): Schema | undefined {
+  private givenSchema({ creates, replaces }: Slice, name: string): Schema | undefined {
     // What the server has may be from an older text of this file, which IF NOT EXISTS would keep for ever.
     if (creates.includes(name) && !replaces.includes(name)) return { fields: [], partial: false };
     const own = this.defined.get(name);

@@ -13,7 +13,7 @@ import type { Step } from './steps.js';
 import type { Survey } from './survey.js';
 import { putsRows } from './words.js';
 
-export interface Part {
+export interface Slice {
   file: SqlFile;
   /** Those that write the outputs, with the blocks that they are in, and the settings, variables and temporary tables that they need. */
   statements: Statement[];
@@ -21,7 +21,7 @@ export interface Part {
   routines: SqlRoutine[];
   /** Several only where one statement writes several. */
   outputs: NonEmpty<string>;
-  /** The other tables that its statements write on the way, each of which has a part of its own. */
+  /** The other tables that its statements write on the way, each of which has a slice of its own. */
   sides: string[];
   reads: string[];
   defines: string[];
@@ -86,7 +86,7 @@ function cut(
   file: SqlFile,
   library: Library,
   warehouse: Warehouse,
-): Pick<Part, 'statements' | 'routines'> {
+): Pick<Slice, 'statements' | 'routines'> {
   const calls = [...chosen].flatMap((step) => [...step.calls]);
   // The body of a routine that was given, or that is one expression, is not among the files' statements.
   const whole = new Set(
@@ -117,7 +117,7 @@ function cut(
   };
 }
 
-export function partsOf({ file, steps, writers }: Survey, library: Library, warehouse: Warehouse): Part[] {
+export function slicesOf({ file, steps, writers }: Survey, library: Library, warehouse: Warehouse): Slice[] {
   const groups = outputGroups(steps);
   // What may have written any table bears on all that its routine writes, or else on all that its file puts rows in.
   const reachOf = (step: Step): object => (isDefinition(outermostOf(step).statement) ? outermostOf(step) : file);
