@@ -42,7 +42,7 @@ export function kindOf(asset: Asset): string {
 }
 
 /** `shop.orders.amount (column in postgres://db:5432)`. */
-export function introduce(asset: Asset): string {
+export function describeAsset(asset: Asset): string {
   return `${fullName(asset)} (${kindOf(asset)} in ${asset.namespace})`;
 }
 

@@ -51,7 +51,7 @@ export function askEach<Text extends Operation>(
 
 /** Returns why each mutation was refused, or undefined where it was applied. One that fails does not stop the others. */
 export async function mutateAll(client: Client, calls: readonly Call<Operation>[]): Promise<(string | undefined)[]> {
-  const reply = await client.post('/graphql', JSON.stringify(combine(calls)), { patient: true });
+  const reply = await client.post('/graphql', JSON.stringify(combine(calls)), { noTimeout: true });
   const { data, errors = [] } = reply.body as {
     data?: Record<string, { errors: { message: string }[] } | null>;
     errors?: { message: string; path?: string[] }[];

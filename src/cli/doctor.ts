@@ -112,8 +112,8 @@ function describeSqlFindings(findings: Diagnosis['sqlFindings'], limit: number):
     advice: "The events' edges stand. A schema, as from `headwater scan`, closes most gaps.",
     lines: findings.nodes.flatMap(({ job, parse }) => {
       const { gaps = [], disagreements = [] } = parse ?? {};
-      const standing = disagreements.filter(({ replaced }) => !replaced);
-      const lines = [...gaps.map(({ message }) => message), ...standing.map(describeDisagreement)];
+      const remaining = disagreements.filter(({ replaced }) => !replaced);
+      const lines = [...gaps.map(({ message }) => message), ...remaining.map(describeDisagreement)];
       const shown = lines.slice(0, limit);
       return [
         `${job.name}  ${style.dim(job.namespace)}`,

@@ -68,10 +68,10 @@ export function findingCommand(): Command {
       .argument('<number>', 'as `finding list` gives it', parseNumber)
       .addOption(jsonOption())
       .action(showFinding),
-    verdict('acknowledge', 'say that somebody is seeing to them').alias('ack'),
-    verdict('waive', 'set them aside for a time').addOption(until.argParser(parseEnd).makeOptionMandatory()),
-    verdict('accept', 'close reviews as true; a personal column is tagged, two names are merged'),
-    verdict('reject', 'close reviews as mistaken'),
+    answerCommand('acknowledge', 'say that somebody is seeing to them').alias('ack'),
+    answerCommand('waive', 'set them aside for a time').addOption(until.argParser(parseEnd).makeOptionMandatory()),
+    answerCommand('accept', 'close reviews as true; a personal column is tagged, two names are merged'),
+    answerCommand('reject', 'close reviews as mistaken'),
   ];
   const command = new Command('finding').description('list and answer breaches of the policy, and reviews');
   for (const one of commands) command.addCommand(one);
@@ -86,7 +86,7 @@ function parseEnd(text: string): string {
   }
 }
 
-function verdict(verb: keyof typeof ANSWERS, description: string): Command {
+function answerCommand(verb: keyof typeof ANSWERS, description: string): Command {
   const numbers = new Argument('<number...>', 'as `finding list` gives them').argParser<number[]>(
     (text, earlier: number[] | undefined) => [...(earlier ?? []), parseNumber(text)],
   );

@@ -84,7 +84,7 @@ export async function call<Text extends Operation>(
   variables: Variables<Text>,
 ): Promise<Accepted<NonNullable<Root<Text>>>> {
   const { result } = await client.untypedGraphql<{ result: Pick<AssetsPayload, 'errors'> }>(text, variables, {
-    patient: true,
+    noTimeout: true,
   });
   if (result.errors.length === 0) return result as Accepted<NonNullable<Root<Text>>>;
   const messages = result.errors.map(({ message }) => message.replace(/ with tagsBlock\.$/, ' with `tag block`.'));

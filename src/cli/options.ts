@@ -78,13 +78,13 @@ export function enumListOption(flags: string, description: string, values: strin
   );
 }
 
-export function parseOwner(text: string): string {
+export function parseName(text: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('It must not be blank.');
   return text.trim();
 }
 
 export function parseTag(text: string): string {
-  return tagName(parseOwner(text.trim().replace(/^#/, '')));
+  return tagName(parseName(text.trim().replace(/^#/, '')));
 }
 
 /** Of a length such as `12h`. */

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { required } from '../base/collections.js';
 import type { Client } from '../client/client.js';
 import type { Owner, OwnerRole } from '../client/generated.js';
-import { type AssetOptions, assetCommand, findAsset, introduce } from './assets.js';
+import { type AssetOptions, assetCommand, describeAsset, findAsset } from './assets.js';
 import { APPLIED_OWNER, describeHolders, describeUnused, explain, readHolders } from './labels.js';
 import {
   ASSETS_PAYLOAD,
@@ -19,7 +19,7 @@ import {
   connect,
   jsonOption,
   type OutputOptions,
-  parseOwner,
+  parseName,
 } from './options.js';
 import { report, style } from './terminal.js';
 import { assetCounts, indent, table, upperCase } from './text.js';
@@ -53,7 +53,7 @@ export function ownerCommand(): Command {
 
 function addCommand(): Command {
   return withMutationOptions(assetCommand('add', 'declare an owner, who also gets what is made from the assets'))
-    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<owner>', 'a person or team, such as team:data', parseName)
     .argument('<asset...>', 'by any unambiguous end of their names')
     .addOption(new Option('--role <role>', 'what they are to it').choices(['owner', 'steward']).default('owner'))
     .action(
@@ -75,7 +75,7 @@ function addCommand(): Command {
 
 function removeCommand(): Command {
   return withMutationOptions(assetCommand('remove', 'withdraw a declared owner'))
-    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<owner>', 'a person or team, such as team:data', parseName)
     .argument('<asset...>', 'by any unambiguous end of their names')
     .action((owner: string, names: string[], options: AssetOptions & MutationOptions) =>
       labelAssets(
@@ -94,7 +94,7 @@ function removeCommand(): Command {
 
 function defineCommand(): Command {
   const command = clientCommand('define', "set an owner's description and contacts; what is not given stays as it is")
-    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<owner>', 'a person or team, such as team:data', parseName)
     .option('--description <text>', 'who they are')
     .option('--contact <kind=value>', 'such as slack=#data (repeatable; replaces all earlier contacts)', parseContact)
     .addOption(new Option('--clear-contacts', 'remove all contacts').conflicts('contact'));
@@ -158,13 +158,13 @@ async function listOfAsset(client: Client, name: string, options: AssetOptions &
       `${style.bold(owner.name)}  ${owner.role.toLowerCase()}, ${owner.inherited ? 'inherited' : 'declared'}`,
       ...indent([describeContacts(owner.contacts), ...explain(owner)].filter(Boolean)),
     ]);
-    return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no owner'])];
+    return [describeAsset(asset), ...indent(lines.length > 0 ? lines : ['has no owner'])];
   });
 }
 
 function findCommand(): Command {
   return clientCommand('find', 'list everything that an owner has')
-    .argument('<owner>', 'a person or team, such as team:data', parseOwner)
+    .argument('<owner>', 'a person or team, such as team:data', parseName)
     .option('-n, --namespace <name>', 'only in this namespace')
     .addOption(jsonOption())
     .action(async (owner: string, options: AssetOptions & OutputOptions) => {

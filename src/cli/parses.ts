@@ -4,9 +4,9 @@ import type { Client } from '../client/client.js';
 import { notify } from './terminal.js';
 
 const POLL_MILLISECONDS = 100;
-const QUIET_POLLS = 20;
+const POLLS_BEFORE_NOTICE = 20;
 /** Others may be sending SQL as fast as it is parsed, so the wait ends when the backlog stops shrinking. */
-const PATIENT_POLLS = 300;
+const MOST_STALLED_POLLS = 300;
 
 export const PARSE_PENDING = 'The SQL of some runs is still being parsed, so this may change.';
 
@@ -18,8 +18,9 @@ export async function awaitParses(client: Client): Promise<void> {
     const { pending } = sqlParsing;
     if (pending === 0) return;
     if (pending < least) [least, since] = [pending, poll];
-    if (poll - since > PATIENT_POLLS) return notify(`The server goes on parsing the SQL of ${count(pending, 'run')}.`);
-    if (poll === QUIET_POLLS) notify(`Waiting for the SQL of ${count(pending, 'run')} to be parsed.`);
+    if (poll - since > MOST_STALLED_POLLS)
+      return notify(`The server goes on parsing the SQL of ${count(pending, 'run')}.`);
+    if (poll === POLLS_BEFORE_NOTICE) notify(`Waiting for the SQL of ${count(pending, 'run')} to be parsed.`);
     await sleep(POLL_MILLISECONDS);
   }
 }

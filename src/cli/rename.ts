@@ -13,11 +13,11 @@ const MUTATIONS = {
 export function renameCommand(): Command {
   return new Command('rename')
     .description('review a likely rename of a column')
-    .addCommand(verdict('confirm', "agree: the column keeps the old one's tags and owners"))
-    .addCommand(verdict('reject', "the column is new: it loses the old one's tags and owners"));
+    .addCommand(answerCommand('confirm', "agree: the column keeps the old one's tags and owners"))
+    .addCommand(answerCommand('reject', "the column is new: it loses the old one's tags and owners"));
 }
 
-function verdict(name: keyof typeof MUTATIONS, description: string): Command {
+function answerCommand(name: keyof typeof MUTATIONS, description: string): Command {
   return withMutationOptions(assetCommand(name, description, ['column']))
     .argument('<column>', 'the column under its new name')
     .action(async (columnName: string, options: AssetOptions & MutationOptions) => {

@@ -6,10 +6,10 @@ import {
   type AssetKind,
   type AssetOptions,
   assetCommand,
+  describeAsset,
   findAsset,
   findAssets,
   fullName,
-  introduce,
 } from './assets.js';
 import { DOUBT, doubtsCommand, explainDoubt } from './doubts.js';
 import {
@@ -223,7 +223,7 @@ async function listOfAsset(client: Client, name: string, options: AssetOptions &
         ...ruledOut.flatMap(({ tag, declaration }) => entry(tag, 'ruled out', [describeDeclaration(declaration)])),
         ...blocks.flatMap(({ tag, declaration }) => entry(tag, 'blocked', [describeDeclaration(declaration)])),
       ];
-      return [introduce(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
+      return [describeAsset(asset), ...indent(lines.length > 0 ? lines : ['has no tags'])];
     },
   );
 }

@@ -20,13 +20,13 @@ export interface ClientOptions {
   /** How long each attempt waits for its answer. */
   timeoutSeconds?: number | undefined;
   /** Also tries again when the server is away or failing. Only for requests that are safe to repeat. */
-  persistent?: boolean;
+  retriesFailures?: boolean;
 }
 
 export interface RequestOptions {
   gzipped?: boolean;
   /** Waits for the answer however long it takes. */
-  patient?: boolean;
+  noTimeout?: boolean;
 }
 
 export interface Reply {
@@ -76,13 +76,13 @@ export class Client {
 
   /** Posts JSON, and tries again while the server says that it is busy. */
   post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
-    const { attempts = MAX_ATTEMPTS, persistent, onRetry } = this.options;
+    const { attempts = MAX_ATTEMPTS, retriesFailures, onRetry } = this.options;
     return retry({ attempts, stepSeconds: 1, onRetry }, async (attempt) => {
       const { response, content } = await this.send(path, body, options).catch((error: unknown) => {
-        throw persistent ? new TryAgain(messageOf(error), { error }) : error;
+        throw retriesFailures ? new TryAgain(messageOf(error), { error }) : error;
       });
       const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
-      if (!BUSY.has(reply.status) && !(persistent && FAILING.has(reply.status))) return reply;
+      if (!BUSY.has(reply.status) && !(retriesFailures && FAILING.has(reply.status))) return reply;
       const reason = reasonOf(reply) ?? `HTTP ${reply.status}`;
       const message = `The server at ${this.url} is still not ready after ${count(attempt, 'attempt')}: ${reason}`;
       const seconds = retryAfterSeconds(response.headers['retry-after']);
@@ -136,10 +136,10 @@ export class Client {
   private async send(
     path: string,
     body: string | Buffer,
-    { gzipped, patient }: RequestOptions,
+    { gzipped, noTimeout }: RequestOptions,
   ): Promise<{ response: IncomingMessage; content: string }> {
     const { timeoutSeconds = TIMEOUT_SECONDS } = this.options;
-    const signal = patient ? undefined : AbortSignal.timeout(timeoutSeconds * 1000);
+    const signal = noTimeout ? undefined : AbortSignal.timeout(timeoutSeconds * 1000);
     const headers = { 'content-type': 'application/json', ...(gzipped && { 'content-encoding': 'gzip' }) };
     try {
       const response = await this.open('POST', path, body, headers, signal);

@@ -47,7 +47,7 @@ export class Emitter {
     checkProducer(options.producer);
     checkWhole('maxQueueBytes', options.maxQueueBytes);
     this.maxQueueBytes = options.maxQueueBytes ?? MAX_QUEUE_BYTES;
-    this.client = new Client({ ...withDefaults(options), persistent: true });
+    this.client = new Client({ ...withDefaults(options), retriesFailures: true });
   }
 
   /** Queues an event, and never waits. False if the queue was full, which counts as a failure. */

@@ -49,19 +49,19 @@ export async function readGovernance(client: Client): Promise<Governance> {
   };
 }
 
-function told(names: readonly string[]): string {
+function whomToTell(names: readonly string[]): string {
   return names.length > 0 ? style.dim(`Tell ${names.join(', ')}.`) : '';
 }
 
 export function tellGovernance({ findings, whys, check }: Governance): string[] {
   const breaches = findings.map(({ rule, message, owners }) => [
     rule,
-    `${message} ${told(owners.map(({ name }) => name))}`,
+    `${message} ${whomToTell(owners.map(({ name }) => name))}`,
   ]);
   const causes = whys.flatMap(({ dataset, rootCause }) =>
     rootCause.causes.slice(0, 1).map(({ incident }) => {
       const cause = `${words(incident.kind)}${incident.dataset.name === dataset.name ? '' : ` at ${incident.dataset.name}`}`;
-      return `${dataset.name} is ${words(dataset.health.status)}: ${cause}. ${told(incident.owners.map(({ name }) => name))}`;
+      return `${dataset.name} is ${words(dataset.health.status)}: ${cause}. ${whomToTell(incident.owners.map(({ name }) => name))}`;
     }),
   );
   const objections = check.remarks.filter(({ verdict }) => verdict === 'FAIL');
@@ -70,7 +70,7 @@ export function tellGovernance({ findings, whys, check }: Governance): string[] 
     section('What went wrong on night 3', causes),
     section(
       `What the gate says of a pull request: ${describeVerdict(check.verdict)}`,
-      objections.map(({ message, owners }) => `${message} ${told(owners)}`),
+      objections.map(({ message, owners }) => `${message} ${whomToTell(owners)}`),
     ),
   );
 }

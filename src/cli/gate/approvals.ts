@@ -19,7 +19,7 @@ import {
 } from '../options.js';
 import { printable, report, style } from '../terminal.js';
 import { indent, more, table, time } from '../text.js';
-import { putOut, type ReportOptions, withReportOptions } from './output.js';
+import { type ReportOptions, withReportOptions, writeCheck } from './output.js';
 import { APPROVAL, CHECK, CHECK_SUMMARY, titleOf } from './report.js';
 import { describeApproval, describeVerdict } from './text.js';
 
@@ -52,7 +52,7 @@ async function checks(
     const query = `query Check($number: Int!) { check(number: $number) { ${CHECK} } }`;
     const { check } = await client.graphql(query, { number });
     if (!check) throw new InvalidInput(`There is no check ${number}.`);
-    return putOut(check, options);
+    return writeCheck(check, options);
   }
   if (options.format || options.out) throw new InvalidInput('--format and --out are for one check. Give its number.');
   const { checks: page } = await client.graphql(CHECKS, {

@@ -5,10 +5,10 @@ import { type Origin, originOf, withOriginOptions } from '../git.js';
 import { withDbtOptions } from '../ingest/dbt.js';
 import { withSqlOptions } from '../ingest/sql.js';
 import { call } from '../mutation.js';
-import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
+import { type ConnectionOptions, clientCommand, connect, parseName } from '../options.js';
 import { notify } from '../terminal.js';
 import type { Change, ChangeOptions } from './change/index.js';
-import { putOut, type ReportOptions, withReportOptions } from './output.js';
+import { type ReportOptions, withReportOptions, writeCheck } from './output.js';
 import { CHECK } from './report.js';
 
 type Options = ConnectionOptions & ChangeOptions & Origin & ReportOptions & { dryRun?: boolean };
@@ -53,5 +53,5 @@ async function check(paths: string[], options: Options): Promise<void> {
   const checked = await runCheck(client, change, { ...options, ...(await originOf(options, paths[0] as string)) });
   // First, since a reader that leaves early ends the program.
   process.exitCode = EXIT_CODES[checked.verdict];
-  await putOut(checked, options);
+  await writeCheck(checked, options);
 }

@@ -44,7 +44,7 @@ export function withReportOptions(command: Command): Command {
     );
 }
 
-export async function putOut(check: Check, { format = 'text', json, out = [] }: ReportOptions): Promise<void> {
+export async function writeCheck(check: Check, { format = 'text', json, out = [] }: ReportOptions): Promise<void> {
   for (const file of out) await save({ out: file }, FORMS[formOf(file)](check), 'the report');
   if (format === 'text') report(check, { json }, describeCheck);
   else await save({}, FORMS[format](check), 'the report');

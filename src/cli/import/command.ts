@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { conclude, describeRecords } from '../ingest/send.js';
+import { describeRecords, finishIngest } from '../ingest/send.js';
 import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { awaitParses } from '../parses.js';
 import { startProgress } from '../progress.js';
@@ -51,7 +51,7 @@ async function importMarquez(url: string, options: MarquezOptions): Promise<void
     })
     .finally(progress.stop);
 
-  if (totals.events + totals.errors > 0) await conclude(client, totals);
+  if (totals.events + totals.errors > 0) await finishIngest(client, totals);
   else print(['Found no new events.']);
   const declared = counts({ tag: tags, owner: owners, description: descriptions });
   if (declared) print([`Declared ${declared}.`]);

@@ -39,6 +39,6 @@ export async function command<Text extends Operation>(
   own: Variables<Text>,
 ): Promise<string | undefined> {
   const variables = { ...(own as object), reason: 'Imported from Marquez' };
-  const answer = await client.graphql(text, variables as never, { patient: true });
+  const answer = await client.graphql(text, variables as never, { noTimeout: true });
   return (answer as { result: Pick<AssetsPayload, 'errors'> }).result.errors[0]?.message;
 }

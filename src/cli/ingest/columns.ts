@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ExportOptions } from '../../../ingestors/formats/columns/index.js';
 import { type ConnectionOptions, clientCommand, connect, TIME_HELP, timeOption } from '../options.js';
-import { conclude, sendEntries } from './send.js';
+import { finishIngest, sendEntries } from './send.js';
 
 export function columnsCommand(): Command {
   return clientCommand('columns', 'send a CSV or .xlsx export of information_schema.columns as a snapshot')
@@ -17,5 +17,5 @@ export function columnsCommand(): Command {
 async function ingestColumns(paths: string[], options: ConnectionOptions & ExportOptions): Promise<void> {
   const { readExport } = await import('../../../ingestors/formats/columns/index.js');
   const client = connect(options);
-  await conclude(client, await sendEntries(client, await readExport(paths, options)));
+  await finishIngest(client, await sendEntries(client, await readExport(paths, options)));
 }

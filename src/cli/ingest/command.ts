@@ -5,7 +5,7 @@ import { type ConnectionOptions, clientCommand, connect } from '../options.js';
 import { columnsCommand } from './columns.js';
 import { dbtCommand } from './dbt.js';
 import { macieCommand } from './macie/command.js';
-import { conclude, reportInterruption, sendFiles } from './send.js';
+import { finishIngest, reportInterruption, sendFiles } from './send.js';
 import { sheetCommand } from './sheet/command.js';
 import { sqlCommand } from './sql.js';
 
@@ -35,5 +35,5 @@ async function ingest(paths: string[], options: IngestOptions): Promise<void> {
     force: options.force,
     onInterrupted: reportInterruption,
   });
-  await conclude(client, totals);
+  await finishIngest(client, totals);
 }

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
 import type { Totals } from '../../client/upload.js';
-import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
+import { type ConnectionOptions, clientCommand, connect, parseName } from '../options.js';
 import { notify } from '../terminal.js';
-import { conclude, sendEntries } from './send.js';
+import { finishIngest, sendEntries } from './send.js';
 
 type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'known'>;
 
@@ -54,5 +54,5 @@ async function ingestDbt(folder: string, options: Options): Promise<void> {
   const totals = await sendEntries(client, schemas);
   const rest = await sendEntries(client, definitions, { force: true });
   for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += rest[key];
-  await conclude(client, totals);
+  await finishIngest(client, totals);
 }

@@ -33,7 +33,7 @@ export async function sendEntries(
 }
 
 /** Ends a command that has sent records. */
-export async function conclude(client: Client, totals: Totals): Promise<void> {
+export async function finishIngest(client: Client, totals: Totals): Promise<void> {
   if (totals.errors === 0 && describeRecords(totals) === '') throw new InvalidInput('Found no records to ingest.');
   if (totals.events + totals.snapshots > 0) await awaitParses(client);
   print([summarise(totals)]);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { SqlOptions } from '../../../ingestors/formats/sql-files/index.js';
-import { type ConnectionOptions, clientCommand, connect, parseOwner as parseName } from '../options.js';
-import { conclude, sendEntries } from './send.js';
+import { type ConnectionOptions, clientCommand, connect, parseName } from '../options.js';
+import { finishIngest, sendEntries } from './send.js';
 
 export function sqlCommand(): Command {
   const command = clientCommand('sql', 'send the lineage of SQL files')
@@ -27,5 +27,5 @@ async function ingestSql(paths: string[], options: ConnectionOptions & SqlOption
   const { readSql } = await import('../../../ingestors/formats/sql-files/index.js');
   const { ServerCatalog } = await import('./server-catalog.js');
   const client = connect(options);
-  await conclude(client, await sendEntries(client, await readSql(new ServerCatalog(client), paths, options)));
+  await finishIngest(client, await sendEntries(client, await readSql(new ServerCatalog(client), paths, options)));
 }

@@ -22,7 +22,7 @@ export interface TableAccess {
 }
 
 /** A table is kept by its oid, so that nothing is given back on one that was dropped and made again. */
-export const LEDGER = [
+export const CREATE_WITHHELD = [
   'CREATE SCHEMA IF NOT EXISTS headwater;',
   'CREATE TABLE IF NOT EXISTS headwater.withheld (relation regclass, role text, name text, PRIMARY KEY (relation, role, name));',
 ];

@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { listed } from '../../base/text.js';
 import { noSteps, type Plan } from './plan.js';
-import { type ColumnAccess, LEDGER, readAccess, type TableAccess, unknownRoles } from './postgres-catalog.js';
+import { type ColumnAccess, CREATE_WITHHELD, readAccess, type TableAccess, unknownRoles } from './postgres-catalog.js';
 import { type SyncRules, withheldTags } from './rules.js';
 import type { TaggedTable } from './tables.js';
 
@@ -115,7 +115,7 @@ export async function postgresPlan(
       }
     }
   }
-  if (plan.restrict.lines.length > 0) plan.restrict.lines.unshift(...LEDGER);
+  if (plan.restrict.lines.length > 0) plan.restrict.lines.unshift(...CREATE_WITHHELD);
   for (const steps of [plan.restrict, plan.lift]) {
     if (steps.lines.length > 0) steps.lines = ['BEGIN;', ...steps.lines, 'COMMIT;'];
   }

@@ -8,7 +8,7 @@ import { linesOf, type Plan } from './plan.js';
 import { postgresPlan } from './postgres.js';
 import { readSyncRules, type SyncRules } from './rules.js';
 import { snowflakePlan } from './snowflake.js';
-import { Tables, type TaggedTable } from './tables.js';
+import { type TaggedTable, TaggedTables } from './tables.js';
 
 export interface SyncRequest {
   rulesFile: string;
@@ -94,7 +94,7 @@ export async function sync(client: Client, request: SyncRequest): Promise<Outcom
       `Only PostgreSQL can be synced directly. For ${rules.warehouse}, run what \`sync plan\` prints.`,
     );
   }
-  const found = await Tables.read(client, rules);
+  const found = await TaggedTables.read(client, rules);
   if (!isPostgres) await found.addLosses(request.after);
   const tables = [...found.all.values()];
   const warnings = warningsOf(rules, tables);

@@ -47,7 +47,7 @@ const LOSSES = `query Losses($tags: [String!], $after: String) {
     nodes { tag asset { ${SYNCED_ASSET} } } pageInfo { hasNextPage endCursor } }
 }`;
 
-export class Tables {
+export class TaggedTables {
   readonly all = new Map<string, TaggedTable>();
 
   private constructor(
@@ -57,12 +57,12 @@ export class Tables {
     readonly cursor: string,
   ) {}
 
-  static async read(client: Client, rules: SyncRules): Promise<Tables> {
+  static async read(client: Client, rules: SyncRules): Promise<TaggedTables> {
     const tags = unique(rules.rules.map(({ tag }) => tag));
     const { namingRules, namespaces, labelState } = await client.graphql(STATE, { tags });
     const { namespaceAliases } = namingRules as { namespaceAliases: Record<string, string> };
     const namespace = new Map(Object.entries(namespaceAliases)).get(rules.namespace) ?? rules.namespace;
-    const tables = new Tables(client, tags, addressOf(namespace), labelState.cursor);
+    const tables = new TaggedTables(client, tags, addressOf(namespace), labelState.cursor);
     for (const { asset, tags: held, possibleTags } of labelState.assets) {
       for (const column of tables.columnsFor(asset)) for (const tag of [...held, ...possibleTags]) column.tags.add(tag);
       for (const table of asset.dataset && !asset.removedAt ? tables.tablesFor(asset.dataset) : []) {
