@@ -3,7 +3,6 @@ import { LIMITS } from '../base/limits.js';
 import { count } from '../base/text.js';
 import type { Disagreement } from '../client/generated.js';
 import type { Result } from '../client/operations.js';
-import { redactProse } from '../model/facts/redaction/prose.js';
 import { ASSET } from './assets.js';
 import { describeSecrets, findSecrets } from './doctor-secrets.js';
 import { describeDoubts, readDoubts } from './doubts.js';
@@ -52,6 +51,7 @@ export function doctorCommand(): Command {
 }
 
 async function doctor(options: DoctorOptions): Promise<void> {
+  const { redactProse } = await import('../model/facts/redaction/prose.js');
   const client = connect(options);
   const { diagnosis, ingestWarnings } = await client.graphql(DOCTOR, { first: options.limit, hours: options.hours });
   // An older store's warnings may quote a secret.

@@ -13,7 +13,6 @@ import { keyFingerprintOf } from '../store/journal/public-keys.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
 import { Failure } from '../verifier/failure.js';
 import { type Proof, VERSION } from '../verifier/format.js';
-import { verifyProof } from '../verifier/verify.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {
   connect,
@@ -139,6 +138,7 @@ async function readProof(file: string, keyFiles: string[]): Promise<IssuedProof>
         : `The file is not JSON: ${messageOf(error)}`,
     );
   }
+  const { verifyProof } = await import('../verifier/verify.js');
   return { ...verifyProof(envelope, keys), envelope };
 }
 
