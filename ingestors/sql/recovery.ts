@@ -1,9 +1,9 @@
 // What is done about a statement that the parser refuses, so that one odd expression costs only its own column.
 
-import { quoted, replaced } from './repairs/repair.js';
+import { replaced } from './repairs/repair.js';
 import type { StatementText } from './statement-text.js';
 import type { Stretch } from './syntax/clauses.js';
-import { type Dialect, fold } from './syntax/dialects.js';
+import { type Dialect, fold, quoted } from './syntax/dialects.js';
 import { closing, depthChange, madeUp, outlineOf, type Token } from './syntax/tokens.js';
 
 /** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */
@@ -31,7 +31,8 @@ export function withNameQuoted(tokens: readonly Token[], at: number, dialect: Di
   if (!mayBeName || shown !== undefined) return undefined;
   return tokens.map((token, index) => {
     const isMeant = index === at || (token.word === word && tokens[index + 1]?.word === '.');
-    return isMeant ? replaced(token, quoted(fold({ name: token.text, quoted: false }, dialect.folds), dialect)) : token;
+    if (!isMeant) return token;
+    return replaced(token, ` ${quoted(fold({ name: token.text, quoted: false }, dialect.folds), dialect.name)}`);
   });
 }
 

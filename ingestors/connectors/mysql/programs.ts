@@ -1,6 +1,6 @@
 // What moves values inside MySQL or MariaDB, apart from views. Each kind needs a grant of its own to be seen.
 import { groupBy, unique } from '../../../src/base/collections.js';
-import { quoted as quotedIn } from '../../formats/jobs/copies.js';
+import { quoted as quotedIn } from '../../sql/syntax/dialects.js';
 import type { Catalog, Program } from '../database/catalog.js';
 import type { Query } from './session.js';
 import { inSchemas } from './tables.js';

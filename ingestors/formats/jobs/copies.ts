@@ -5,17 +5,13 @@ import type { Name } from '../../../src/model/facts/reports.js';
 import type { SqlAnswer } from '../../../src/model/facts/sql.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { analyse } from '../../sql/analyse.js';
+import { quoted } from '../../sql/syntax/dialects.js';
 import type { Tables } from './scripts.js';
 
 export interface Copy {
   from: string;
   to: string;
   columns: [from: string, to: string][];
-}
-
-export function quoted(name: string, dialect: string): string {
-  const quote = /^(?:bigquery|databricks|hive|mysql|spark)$/.test(dialect) ? '`' : '"';
-  return quote + name.replaceAll(quote, quote + quote) + quote;
 }
 
 /** A dataset's name as SQL spells it. */

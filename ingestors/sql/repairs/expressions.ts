@@ -1,8 +1,8 @@
 // Expressions that the parser refuses or misreads.
 import { stretchesOf } from '../syntax/clauses.js';
-import type { Dialect } from '../syntax/dialects.js';
+import { type Dialect, quoted } from '../syntax/dialects.js';
 import { closing, type Token } from '../syntax/tokens.js';
-import { enclose, quoted, type Repair, replaced } from './repair.js';
+import { enclose, type Repair, replaced } from './repair.js';
 
 const HAS_JSON_ARROW =
   /^(?:postgresql|cockroachdb|materialize|risingwave|redshift|mysql|tidb|singlestore|sqlite|duckdb|generic)$/;
@@ -113,7 +113,7 @@ function qualifiedCalls(tokens: Token[], dialect: Dialect): Token[] {
     while (tokens[first - 1]?.word === '.') first -= tokens[first - 2]?.word === '.' ? 1 : 2;
     const parts = tokens.slice(first, last + 1);
     if (!/^[\w"]/.test(parts[0]?.word ?? '')) return;
-    const name = quoted(parts.map(({ text }) => text).join(''), dialect);
+    const name = ` ${quoted(parts.map(({ text }) => text).join(''), dialect.name)}`;
     parts.forEach((part, index) => {
       result[first + index] = replaced(part, index === 0 ? name : '');
     });

@@ -15,8 +15,3 @@ export function enclose(tokens: Token[], start: number, end: number): void {
   tokens[start] = replaced(first, ` (${first.source}`);
   tokens[end] = replaced(last, `${last.source})`);
 }
-
-export function quoted(name: string, dialect: Dialect): string {
-  const quote = /mysql|tidb|singlestore|doris|starrocks|spark|databricks|hive|bigquery/.test(dialect.name) ? '`' : '"';
-  return ` ${quote}${name.replaceAll(quote, quote + quote)}${quote}`;
-}

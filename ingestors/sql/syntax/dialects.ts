@@ -82,6 +82,12 @@ export function dialectNamed(text: string): Dialect | undefined {
   return Object.hasOwn(TRAITS, name) ? { name, ...TRAITS[name] } : undefined;
 }
 
+/** Quotes an identifier as a dialect does. */
+export function quoted(name: string, dialect: string): string {
+  const quote = /mysql|tidb|singlestore|doris|starrocks|spark|databricks|hive|bigquery/.test(dialect) ? '`' : '"';
+  return quote + name.replaceAll(quote, quote + quote) + quote;
+}
+
 export function fold({ name, quoted }: Pick<Identifier, 'name' | 'quoted'>, folds: Dialect['folds']): string {
   if (quoted || !folds) return name;
   return folds === 'lower' ? name.toLowerCase() : name.toUpperCase();
