@@ -98,7 +98,7 @@ function ambiguity(name: string, matches: Asset[]): string[] {
   return [`"${printable(name)}" could mean ${amount} assets. Use one of these:`, ...indent(table(rows))];
 }
 
-/** The least that a user can type to get `asset` and none of its rivals. */
+/** The shortest arguments that select `asset` and none of the other matches. */
 function wayToName(asset: Asset, among: Asset[]): string {
   const name = fullName(asset);
   const rivals = among.filter((other) => other !== asset && fullName(other) === name);

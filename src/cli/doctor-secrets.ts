@@ -15,10 +15,10 @@ const QUERY = `query StoredSecrets($first: Int) {
   }
 }`;
 
-/** The server searches for five seconds each time. */
+/** Each request makes the server search the journal for five more seconds. */
 const MOST_SEARCHES = 6;
 
-/** Null for a caller who may not know. */
+/** Returns null unless the caller is an admin, since nobody else may ask. */
 export async function findSecrets(client: Client, first: number): Promise<StoredSecrets | null> {
   if (!(await readRoles(client)).includes('ADMIN')) return null;
   for (let searches = 1; ; searches += 1) {

@@ -31,7 +31,7 @@ export async function readDoubts(client: Client, first: number, tag?: string): P
   return (await client.graphql(DOUBTS, { first, tag })).diagnosis.doubts;
 }
 
-/** Its reason, and the command for each answer. */
+/** The reason for a doubt, and the commands that confirm the tag or rule it out. */
 export function explainDoubt({ tag, reason, asset }: Doubt): string[] {
   const place = [tag, fullName(asset), '-n', asset.namespace];
   const answers = [

@@ -16,7 +16,7 @@ export function withOriginOptions(command: Command): Command {
     .option('--author <name>', 'who wrote it (default: from git)');
 }
 
-/** Empty without git, or outside a repository. */
+/** Runs git and returns its output, which is empty if git is missing or `near` is in no repository. */
 async function git(near: string, ...args: string[]): Promise<string> {
   const cwd = statSync(near, { throwIfNoEntry: false })?.isDirectory() ? near : dirname(near);
   const answer = await promisify(execFile)('git', ['--literal-pathspecs', ...args], { cwd }).catch(() => undefined);
@@ -24,8 +24,8 @@ async function git(near: string, ...args: string[]): Promise<string> {
 }
 
 /**
- * The last commit of `paths`, or of the whole repository that `near` is in. What is not committed must not be put down to
- * that commit's author, so it is marked as git describes it.
+ * The last commit of `paths`, or of the whole repository that `near` is in. Uncommitted changes are not that
+ * commit's work, so they get the current user as author, and `-dirty` after the hash.
  */
 export async function originOf(given: Origin, near: string, paths: readonly string[] = []): Promise<Origin> {
   const scope = ['--', ...paths.map((path) => resolve(path))];

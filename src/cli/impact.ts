@@ -21,7 +21,7 @@ export interface Impact {
 
 interface ImpactQuestion {
   asOf?: string | undefined;
-  /** Whether each hit comes with a way to it. */
+  /** Whether each affected asset comes with the path that leads to it. */
   paths?: boolean | undefined;
 }
 
@@ -97,7 +97,7 @@ function describeImpact(impact: Impact): string[] {
           (columnsOf.get(dataset.id) ?? []).map((hit) => hit.column.name).join(', '),
         ]),
     );
-  // Such as the other columns of the dataset that the change starts in.
+  // Some columns are in no listed dataset, such as the other columns of the dataset that the change starts in.
   const listed = new Set(impact.datasets.map((hit) => hit.dataset.id));
   const strays = impact.columns.map((hit) => hit.column).filter((column) => !listed.has(column.dataset.id));
   return paragraphs(

@@ -43,7 +43,7 @@ export function describeDeclaration({ actor, job, at, reason, policy }: Declarat
   return `by ${author}, ${time(at)}${reason ? `: ${reason}` : ''}`;
 }
 
-/** Who declared a label and where, then each step of its way. One that flows upstream goes against the edges. */
+/** Says who declared a label and where, and then each hop that it took. `upstream` draws the hops against the edges. */
 export function explain(label: AppliedTag | AppliedOwner, { upstream = false } = {}): string[] {
   const { inherited, origins, declarations, path, awaitingReview } = label;
   const [origin] = origins?.nodes ?? [];
@@ -59,7 +59,7 @@ export function explain(label: AppliedTag | AppliedOwner, { upstream = false } =
   ];
 }
 
-/** An empty answer may be a typing error, and must not pass for an all-clear. */
+/** Adds similar names to "nothing found", since a mistyped tag or owner must not look like an all-clear. */
 export function describeUnused(sentence: string, typed: string, known: { name: string }[]): string {
   const text = typed.toLowerCase();
   const names = known.map(({ name }) => name);

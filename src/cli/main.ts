@@ -48,7 +48,7 @@ const COMMAND_GROUPS: Record<string, (() => Command)[]> = {
 
 export async function main(argv: string[]): Promise<void> {
   process.stdout.on('error', leaveQuietlyOnClosedPipe);
-  // Lost messages are no reason to stop an upload halfway.
+  // An upload must go on even if standard error has been closed.
   process.stderr.on('error', () => {});
   try {
     await program().parseAsync(argv);

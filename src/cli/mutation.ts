@@ -65,7 +65,7 @@ const EFFECTS: Record<string, [did: string, wouldDo: string]> = {
   FINDING_OPENED: ['opened findings on %', 'would open findings on %'],
   FINDING_CHANGED: ['changed findings on %', 'would change findings on %'],
   FINDING_CLOSED: ['closed findings on %', 'would close findings on %'],
-  // The nearest declaration wins, so one owner's coming or going moves others.
+  // An asset inherits its nearest declared owner, so adding or removing one owner also changes where others apply.
   'add OWNER_REMOVED': ['displaced other owners from %', 'would displace other owners from %'],
   'remove OWNER_ADDED': ['left % to other owners', 'would leave % to other owners'],
 };
@@ -117,7 +117,7 @@ export async function labelAssets(
   reportEffect({ verb, object: `${label} ${preposition} ${subject}` }, effect, options);
 }
 
-/** The error for `tag add orders.email pii`. */
+/** Returns a hint if the user put the asset before the label, as in `tag add orders.email pii`. */
 async function wrongOrder(
   client: Client,
   { noun, verb, label }: Labelling,

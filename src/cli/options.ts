@@ -87,7 +87,7 @@ export function parseTag(text: string): string {
   return tagName(parseName(text.trim().replace(/^#/, '')));
 }
 
-/** Of a length such as `12h`. */
+/** The minutes in a duration such as `12h`, or undefined if the text is no duration. */
 export function minutesIn(text: string): number | undefined {
   const [, amount, unit = ''] = /^(\d{1,4})([mhdw])$/.exec(text) ?? [];
   return amount ? Number(amount) * (MINUTES[unit] ?? 0) : undefined;

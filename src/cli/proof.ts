@@ -145,7 +145,7 @@ async function readProof(file: string, keyFiles: string[]): Promise<IssuedProof>
 interface Possible {
   asset: string;
   tag: string;
-  /** A proof of version 1 gives neither. */
+  /** A proof of version 1 has no reason and no path. */
   reason?: string;
   path?: string;
 }

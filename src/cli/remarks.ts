@@ -8,7 +8,7 @@ export function stepName({ name, column }: Step): string {
   return column === null ? name : `${name}.${column}`;
 }
 
-/** Nothing for a path that never leaves its asset. */
+/** One line for each step, and none for a path of a single step. */
 export function describePath(path: readonly Step[]): string[] {
   return path.length < 2
     ? []

@@ -9,7 +9,7 @@ const RENAMES = `query Renames($id: ID!) {
   node(id: $id) { ... on Dataset { columns(first: 10000) { nodes { name rename { from { id } at status } } } } }
 }`;
 
-/** Nothing depends on a column's old name any more, which must not pass for "safe to change". */
+/** Warns if a column was renamed. Its old name has no dependents left, which would look like "safe to change". */
 export async function warnOfRenames(client: Client, assets: Asset[]): Promise<void> {
   for (const asset of assets) {
     if (!asset.dataset) continue;

@@ -88,7 +88,7 @@ async function scanOnce(client: Client, scanner: Scanner, force: boolean | undef
 }
 
 async function repeat(seconds: number, work: () => Promise<void>): Promise<never> {
-  // Each snapshot and event is taken whole or not at all, so any moment is a safe one to stop.
+  // The server stores each snapshot and event whole or not at all, so the process may exit at any moment.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
   for (;;) {
     const due = sleep(seconds * 1000);

@@ -48,7 +48,7 @@ export function addServeOptions(command: Command): Command {
 
 export function serveCommand(): Command {
   const command = new Command('serve').description('run the server, on an embedded Neo4j unless NEO4J_URI names one');
-  // Not for the demo, which would take a real group's messages into a store that is thrown away.
+  // The demo gets no Kafka options, since it would take a real group's messages into a store that is thrown away.
   return addKafkaOptions(addServeOptions(command)).action(async (options: ServeOptions & KafkaOptions) => {
     const { url } = await serve({ ...options, kafka: await kafkaSettingsOf(options) });
     print([
@@ -60,7 +60,7 @@ export function serveCommand(): Command {
   });
 }
 
-/** Before Neo4j starts, so that a taken port is reported at once. */
+/** Tries the port before Neo4j starts, so that a taken one is reported at once. */
 async function checkAddress({ host, port }: ServeOptions): Promise<void> {
   const probe = createServer();
   try {
@@ -85,7 +85,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
   for (const warning of misspeltVariables(process.env)) notify(warning);
   const settings = settingsOf(options);
   await checkAddress(options);
-  // Only here, so that the commands that are clients start quickly.
+  // The server is imported only here, so that the other commands start quickly.
   const [{ readNamingFile }, { openStore }, { start }, { pino }] = await Promise.all([
     import('../model/identity/naming-file.js'),
     import('../store/neo4j/store.js'),
@@ -97,7 +97,7 @@ export async function serve(options: ServeOptions): Promise<Serving> {
     { base: undefined, timestamp: pino.stdTimeFunctions.isoTime },
     process.stderr.isTTY ? { write: logForPeople } : process.stderr,
   );
-  // Once it serves, all that it says goes to the log.
+  // Neo4j's messages go to the terminal while it starts, and to the log once the server is up.
   let report = notify;
   const store = await openStore({ dataDir: options.dataDir, report: (message) => report(message) });
   const server = await start(store.database, {

@@ -26,7 +26,7 @@ export function assetCounts({ columns, datasets, jobs }: Record<'columns' | 'dat
   return counts({ column: columns, dataset: datasets, job: jobs });
 }
 
-/** The line that admits a list was cut, if it was. */
+/** A line that says how many items were left out, or no line if all were shown. */
 export function more(shown: number, total: number | null, remedy: string): string[] {
   return total !== null && total > shown
     ? [style.dim(`… and ${(total - shown).toLocaleString('en')} more ${remedy}`)]

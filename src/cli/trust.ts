@@ -17,7 +17,7 @@ export function readKeys(paths: readonly string[]): Promise<KeyObject[]> {
   return flatMapAll(paths, async (path) => publicKeysIn(await readTextFile(path), path));
 }
 
-/** What editors and mail do around a note's lines is undone. With keys, one of them must have signed it. */
+/** Undoes the white space and code fences that editors and mail add. If keys are given, one must have signed it. */
 export async function readCheckpoint(path: string, keys: readonly KeyObject[]): Promise<Checkpoint> {
   const lines = (await readTextFile(path)).split(/\r\n?|\n/).map((line) => line.replaceAll('\u00a0', ' ').trim());
   const filled = lines.filter((line) => line !== '' && !line.startsWith('```'));

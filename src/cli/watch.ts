@@ -40,7 +40,7 @@ export function watchCommand(): Command {
 
 async function watch(name: string | undefined, options: WatchOptions): Promise<void> {
   const client = connect(options);
-  // Asked for first, so that nothing is missed if the connection drops before any change has come.
+  // The latest cursor is read first, so that nothing is missed if the connection drops before any change has come.
   const { latestCursor } = await client.graphql(LATEST_CURSOR);
   const { filter, asset } = await changeFilterOf(client, name, options);
   const { cursorFile } = options;
@@ -49,7 +49,7 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
     await checkCursor(client, after, options.after === undefined ? `${cursorFile} must hold` : '--after takes');
   }
   let [cursor, unsaved, saving] = [after ?? latestCursor, 0, Promise.resolve()];
-  // Only what has left this process counts as done.
+  // Standard output is flushed before the cursor is saved, so that a crash loses no change.
   const saveCursor = (): Promise<void> => {
     const reached = cursor;
     unsaved = 0;
@@ -89,7 +89,7 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
 async function checkCursor(client: Client, after: string, source: string): Promise<void> {
   try {
     await client.graphql('query CursorCheck($after: String) { audit(after: $after, first: 1) { nodes { cursor } } }', {
-      // An empty one would mean the beginning.
+      // The server takes an empty cursor for the beginning, but refuses a space.
       after: after || ' ',
     });
   } catch (error) {

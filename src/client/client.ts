@@ -13,9 +13,9 @@ import type { Operation, Result, Variables } from './operations.js';
 export interface ClientOptions {
   url: string;
   apiKey?: string | undefined;
-  /** Told of each wait before another attempt. */
+  /** Called before each wait for another attempt. */
   onRetry?: ((reason: string, seconds: number) => void) | undefined;
-  /** How often a request is made before it is given up. */
+  /** How many times a request is made before it is given up. */
   attempts?: number | undefined;
   /** How long each attempt waits for its answer. */
   timeoutSeconds?: number | undefined;
@@ -25,7 +25,7 @@ export interface ClientOptions {
 
 export interface RequestOptions {
   gzipped?: boolean;
-  /** Waits for the answer however long it takes. */
+  /** Waits for the answer however long it takes, as a rebuild or a large mutation needs. */
   noTimeout?: boolean;
 }
 
@@ -160,8 +160,8 @@ export class Client {
     signal?: AbortSignal,
   ): Promise<IncomingMessage> {
     const request = this.url.startsWith('https:') ? httpsRequest : httpRequest;
-    // A connection of its own, since a pooled one may have been closed while a slow input was being read. It asks to be
-    // kept, or a server that refuses a body unread would close it before the refusal is heard.
+    // Each request gets a new connection, since a pooled one may have been closed while a slow input was being read.
+    // Without keep-alive, a server that refuses a body unread would close the connection before its refusal arrives.
     const options = {
       method,
       headers: { ...this.headers, ...headers, connection: 'keep-alive' },

@@ -10,12 +10,12 @@ export interface ConnectionOptions {
   attempts?: number | undefined;
   /** How long each attempt waits for its answer. By default 60. */
   timeoutSeconds?: number | undefined;
-  /** Told of each wait before another attempt. */
+  /** Called before each wait for another attempt. */
   onRetry?: ((reason: string, seconds: number) => void) | undefined;
 }
 
 const TIMEOUT_SECONDS = 60;
-// A longer timer fires at once.
+// Node fires a timer of more than 2^31 milliseconds at once.
 const LONGEST_TIMEOUT_SECONDS = 2_000_000;
 
 export function checkWhole(name: string, value: number | undefined, most: number = Number.MAX_SAFE_INTEGER): void {

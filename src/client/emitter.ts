@@ -14,9 +14,9 @@ export interface EmitterOptions extends ConnectionOptions {
   producer: string;
   /** The most JSON that may wait to be acknowledged. By default 64 MB. */
   maxQueueBytes?: number | undefined;
-  /** Told of each event that is lost. Without it, `flush` and `close` reject instead. */
+  /** Called for each event that is lost. Without this listener, `flush` and `close` reject instead. */
   onFailure?: ((failure: Failure) => void) | undefined;
-  /** Told of each part of an accepted event that the server skipped. By default it is a warning of the process. */
+  /** Called for each part of an accepted event that the server skipped. The default is `process.emitWarning`. */
   onWarning?: ((message: string, event: LineageEvent) => void) | undefined;
 }
 
@@ -35,7 +35,7 @@ export class Emitter {
   private readonly client: Client;
   private readonly maxQueueBytes: number;
   private readonly failures = new Failures();
-  /** The events since the last flush, which ends it so that its last batch need not wait. */
+  /** The events emitted since the last flush. A flush ends this stream, so that its last batch is sent at once. */
   private queue: PassThrough | undefined;
   private queuedBytes = 0;
   private emitted = 0;
@@ -117,7 +117,8 @@ export class Emitter {
     let outage: string | undefined;
     for await (const batch of inBatches(queue[Symbol.asyncIterator]())) {
       const records = batch.filter(isRecord);
-      // Whoever waits for a server that is gone waits through the attempts of one batch, not of each.
+      // Once a batch has failed during a flush, the rest are given up, so that the caller sits out the
+      // retries only once.
       if (outage) for (const record of records) this.fail(record, 'undelivered', outage);
       else outage = await this.sendBatch(records);
       for (const { json } of records) this.queuedBytes -= json.length;
@@ -150,7 +151,7 @@ export class Emitter {
     const { onFailure } = this.options;
     const failure = { event: eventIn(record), kind, reason };
     if (onFailure) return tell(() => onFailure(failure));
-    // A program that never flushes would otherwise never hear.
+    // Only `flush` reports failures, so a program that never flushes gets a warning of the first.
     if (this.failures.add(failure) && this.flushes === 0) warn(`A lineage event was lost: ${reason}`);
   }
 }

@@ -5,7 +5,9 @@ import type { LineageEvent } from '../model/openlineage/events.js';
 export interface Failure {
   /** As it was sent, with its time. Emitting it again is safe, since the server ignores repeats. */
   event: LineageEvent;
-  /** `refused`: by the server, for this event alone. `undelivered`: its request failed. `dropped`: the queue was full. */
+  /**
+   * `refused`: by the server, for this event alone. `undelivered`: its request failed. `dropped`: the queue was full.
+   */
   kind: 'refused' | 'undelivered' | 'dropped';
   reason: string;
 }
@@ -26,12 +28,12 @@ export class EmitError extends Error {
 
 const MOST_KEPT = 100;
 
-/** Keeps failures until somebody asks. */
+/** Collects an emitter's failures until the next flush throws them. */
 export class Failures {
   private kept: Failure[] = [];
   private total = 0;
 
-  /** Returns whether it is the first since `raise`. */
+  /** Returns whether this is the first failure since `raise` was last called. */
   add(failure: Failure): boolean {
     if (this.kept.length < MOST_KEPT) this.kept.push(failure);
     return ++this.total === 1;

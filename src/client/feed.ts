@@ -69,7 +69,7 @@ async function* untilDisconnected<Change>(
     keepAlive: PING_MS,
     on: {
       connected: onConnected,
-      // A network that has gone silent closes nothing by itself.
+      // A dead network sends no close event, so a ping that gets no pong ends the connection.
       ping(received) {
         if (!received) deadline = setTimeout(() => connection.terminate(), PING_MS);
       },

@@ -71,7 +71,7 @@ export class Headwater {
     { after, signal, onConnection }: SubscribeOptions = {},
   ): AsyncGenerator<Item> {
     checkResumable(document);
-    // Asked for even with a cursor, so that a wrong address is an error and not a wait without end.
+    // This request is made even when a cursor is given, so that a wrong address fails and is not retried for ever.
     const latest = await this.latestCursor();
     const { followFeed } = await import('./feed.js');
     yield* followFeed<Item>(this.client, { query: document, variables, after: after ?? latest, signal, onConnection });

@@ -1,6 +1,6 @@
 import type { AssetRef } from './answers.js';
 
-/** Only the members that GraphQL takes. The compiler lets an event's dataset, or an answer, stand for its name. */
+/** Drops extra members, which GraphQL refuses. TypeScript lets a caller pass a whole dataset where a name is wanted. */
 export function bare(ref: AssetRef): AssetRef {
   if ('id' in ref) return { id: ref.id };
   if ('job' in ref) return { job: { namespace: ref.job.namespace, name: ref.job.name } };

@@ -16,7 +16,7 @@ export interface Totals {
 export interface UploadOptions {
   /** Accepts a complete snapshot that has no datasets. */
   force?: boolean | undefined;
-  /** Told of each error and warning, the reader's and the server's, in the order of the input. */
+  /** Called for each error and warning, the reader's and the server's, in the order of the input. */
   onProblem(kind: ProblemKind, where: string, message: string): void;
 }
 
@@ -29,10 +29,10 @@ interface BatchAnswer {
 }
 
 const RETRIES = { attempts: 4, stepSeconds: 0.25 };
-// The statuses that blame the content. Any other would meet every record alike, so it ends the upload.
+// These statuses mean that a record is at fault. Any other error would hit every record, so it ends the upload.
 const REFUSED = new Set([400, 409, 413, 422]);
 
-/** Sends records to a server, and counts what became of them. The totals stays right if the upload fails halfway. */
+/** Sends records to a server, and counts what became of them. The totals stay right if the upload fails halfway. */
 export class Upload {
   readonly totals: Totals = { events: 0, snapshots: 0, duplicates: 0, errors: 0, warnings: 0 };
   private readonly problems = new Map<Entry, { kind: ProblemKind; message: string }[]>();

@@ -8,7 +8,7 @@ export interface Scope {
   prefix: string;
   /** Nothing under the prefix was hidden from the scan. */
   complete: boolean;
-  /** Nor was any trigger, routine or event. */
+  /** No trigger, routine or event under the prefix was hidden from the scan. */
   showsPrograms: boolean;
   datasets: SnapshotDataset[];
 }
@@ -16,27 +16,29 @@ export interface Scope {
 export interface View {
   name: string;
   sql: string;
-  /** All that it reads, but for the system's own tables. */
+  /** The tables and views that the view reads, but for the system's own tables. */
   inputs: string[];
-  /** The engine can put rows through it into a table. */
+  /** The engine can write to a table through this view. */
   isUpdatable: boolean;
   /** Somebody other than its owner may write to it. */
   isGranted?: boolean;
 }
 
-/** Both sorts of child show their rows in their parent, and a partition holds those that were put in its parent. */
+/**
+ * A partition or an inheriting table. Its rows show in its parent, and a partition also gets rows put in the parent.
+ */
 export interface Inheritance {
   kind: 'partition' | 'inheritance';
   child: string;
   parent: string;
-  /** The parent's, which the child has too. */
+  /** The parent's columns, which the child has too. */
   columns: string[];
 }
 
 /** Code in the database that may write tables. Its SQL is the statements that create it. */
 export interface Program extends Code {
   kind: 'routine' | 'trigger' | 'rule' | 'event';
-  /** Its name, which starts with that of its schema or its table. */
+  /** The program's name, which starts with that of its schema or its table. */
   of: string;
   /** The statement that makes short names resolve as they do when the program runs, such as `USE shop`. */
   setup: string;
@@ -60,7 +62,7 @@ export interface Cascade {
 }
 
 export interface Catalog {
-  /** Where names start with one, as in PostgreSQL. */
+  /** The database's name, if the names of datasets start with it, as in PostgreSQL. */
   database?: string;
   scopes: Scope[];
   views: View[];

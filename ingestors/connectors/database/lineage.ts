@@ -8,19 +8,19 @@ import type { Catalog, Inheritance, View } from './catalog.js';
 import { asDefinition, type ScannedJob } from './listing.js';
 import { programJobs } from './programs.js';
 
-/** They have no time yet. */
+/** The job events for a database's own lineage. The scanner adds their time. */
 export interface Definitions {
-  /** Those of views and children, whose edges stay when they are dropped. */
+  /** The jobs of views, partitions and inheriting tables, whose edges stay when the object is dropped. */
   permanent: JobEvent[];
-  /** Those that end when what defines them is dropped. */
+  /** The jobs that end when the trigger, routine or column that defines them is dropped. */
   jobs: ScannedJob[];
   problems: FileProblem[];
 }
 
-/** Both engines print a function that is not their own with its schema, or in quotes. */
+/** PostgreSQL and MySQL print a function that is not their own with its schema, or in quotes. */
 const CALLS_ROUTINE = /[\w"`]\.[\w$]+\(|["`]\(/;
 
-// A job's name must not end as its dataset's does, or each short name would mean both.
+// The job's name gets a suffix, or else a short name on the command line would match both the job and the view.
 function ofView(namespace: string, dialect: string, { name, sql, inputs }: View): JobEvent {
   const readsNothing = inputs.length === 0 && !CALLS_ROUTINE.test(sql);
   return {
@@ -79,7 +79,7 @@ export async function definitionsOf(
   const columnsOf = (table: string): string[] | undefined => datasets.get(table)?.fields?.map(({ name }) => name);
   const { jobs, problems } = await programJobs(namespace, dialect, catalog, columnsOf);
 
-  // A view with a trigger or a rule of its own is written as that says.
+  // A write to a view that has a trigger or a rule goes where that sends it, and not to the table under the view.
   const diverted = new Set(programs.map(({ table }) => table));
   const updatable = views.filter(({ name, isUpdatable }) => isUpdatable && !diverted.has(name));
   const queries = new Map(updatable.map(({ name, sql }) => [name, sql]));
@@ -106,4 +106,5 @@ export async function definitionsOf(
   };
 }
 
+/** Returns those of the views that other jobs write rows to, as far as the server knows. */
 export type FindWritten = (namespace: string, views: readonly string[]) => Promise<string[]>;

@@ -1,4 +1,4 @@
-// Ends the jobs of what an earlier scan found, and this one is sure that it would have seen.
+// Ends the jobs of objects that an earlier scan found and this scan did not, unless grants or locks may hide them.
 
 import type { Micros } from '../../../src/base/time.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
@@ -11,18 +11,20 @@ export interface ScannedJob {
   event: JobEvent;
 }
 
-/** A trigger that is found has not thereby written anything. */
+/** Marks an event as a definition, so that finding a trigger does not count as a write to its tables. */
 export function asDefinition(event: JobEvent, body: { ended?: true } = {}): JobEvent {
   return { ...event, job: { ...event.job, facets: { ...event.job.facets, headwater_definition: body } } };
 }
 
-/** The rows that it wrote stay, and keep their tags. */
+/** The event that ends a job's edges. The rows that the job wrote stay, and keep their tags. */
 function ending(namespace: string, { name, outputs }: ListedJob): JobEvent {
   const emptied = outputs.map((table) => ({ ...table, facets: { lineage: { inputs: [] } } }));
   return asDefinition({ job: { namespace, name }, outputs: emptied }, { ended: true });
 }
 
-/** The endings, and then the list for the next scan. It keeps the jobs of which this one cannot tell. */
+/**
+ * The events that end jobs, and then the list of jobs for the next scan, which keeps any that this scan could not see.
+ */
 export async function listingEvents(
   namespace: string,
   { scopes, unread, database, routines }: Catalog,

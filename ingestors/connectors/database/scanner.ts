@@ -11,18 +11,18 @@ import { listingEvents } from './listing.js';
 
 export interface ScanOptions {
   namespace?: string | undefined;
-  /** Without any: all of them. */
+  /** The schemas to scan. By default, all. */
   schemas?: string[] | undefined;
   /** Takes a schema in which nothing is found to be empty. */
   force?: boolean | undefined;
-  /** Without it, no job is ended. */
+  /** Reads the jobs that the last scan listed. Without this, no job is ended. */
   listings?: ReadListing | undefined;
   writtenViews?: FindWritten | undefined;
 }
 
 export interface Scan {
   catalog: Catalog;
-  /** With the scan's problems. They go first, so that views are parsed against them. */
+  /** The snapshots and the scan's problems. They are sent first, so that views are parsed against their schemas. */
   snapshots: Entry[];
   events: Entry[];
   /** Notes that the server has taken all of it. */
@@ -48,7 +48,7 @@ export class Scanner {
   }
 
   async scan(): Promise<Scan> {
-    // Taken first, so that a table made during the scan is newer than the snapshot that lacks it.
+    // The time is taken before reading, so that a table made during the scan is newer than the snapshot that lacks it.
     const time = Date.now();
     const catalog = await this.read();
     const snapshots = catalog.scopes.flatMap((scope) =>
@@ -97,7 +97,7 @@ export class Scanner {
     const header = { source: SOURCE, takenAt, namespace: this.namespace };
     const routines = all.filter(({ name }) => name.startsWith(prefix));
     const where = prefix.slice(0, -1) || this.namespace;
-    // In a snapshot that is not complete, they remove none that the grants hide.
+    // Where grants may hide routines, they go in a separate, incomplete snapshot, which removes no hidden one.
     const apart = routines.length > 0 ? snapshotRecords(where, { ...header, datasets: [], routines }) : [];
     if (datasets.length === 0 && !(complete && this.options.force)) {
       if (apart.length > 0) return apart;

@@ -7,7 +7,7 @@ type Mode = 'disable' | 'prefer' | 'require' | 'verify-ca' | 'verify-full';
 
 export interface TlsSettings {
   mode: Mode;
-  /** Paths. */
+  /** These three are paths of files. */
   ca?: string;
   cert?: string;
   key?: string;
@@ -39,7 +39,7 @@ export function tlsSettings(settings: Record<string, string | undefined>): TlsSe
   const mode = MODES.find((known) => known === spelling || SPELLINGS[known].includes(spelling));
   if (!mode) throw new InvalidInput(`sslmode must be one of ${MODES.join(', ')}.`);
   if (authority === 'system') return { mode: mode === 'disable' ? mode : 'verify-full', cert, key };
-  // Whoever names an authority means the certificate to be checked.
+  // A user who names a certificate authority wants the certificate checked, so `require` becomes `verify-ca`.
   return { mode: mode === 'require' && authority !== undefined ? 'verify-ca' : mode, ca: authority, cert, key };
 }
 

@@ -6,9 +6,9 @@ import { asSent } from './as-sent.js';
 
 /** Marquez's table of events, by event time. */
 export interface EventLog {
-  /** Events of every kind. */
+  /** Counts run, job and dataset events alike. */
   count(period: Period): Promise<number>;
-  /** All that it can give, in no order. `expected` is the count of a moment ago. */
+  /** Reads the events that the log can give, in no order. `expected` is what `count` has just returned. */
   read(period: Period, expected: number): Promise<JsonObject[]>;
 }
 
@@ -18,7 +18,9 @@ export function instant(time: Micros): Period {
   return { since: time, until: time + 1 };
 }
 
-/** The two ends reach further than Headwater's times, so that an event dated in the year 1 is refused and not missed. */
+/**
+ * The two ends reach further than Headwater's times, so that an event dated in the year 1 is refused and not missed.
+ */
 export function boundsOf({ since, until }: Period): [since: string, until: string] {
   return [
     since === EARLIEST ? '0001-01-01T00:00:00Z' : formatTime(since),
@@ -36,7 +38,8 @@ export function apiLog(api: MarquezApi): EventLog {
   };
   return {
     count: async (period) => (await ask(period, 0)).totalCount,
-    // Never by offset: that skips events when others arrive, and equal times have no order.
+    // The limit grows and no offset is used, since paging skips events when others arrive, and equal times
+    // have no order.
     async read(period, expected) {
       for (let limit = expected + 1; ; limit *= 2) {
         const { events } = await ask(period, limit);

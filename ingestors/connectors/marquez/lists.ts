@@ -30,7 +30,10 @@ export async function readPage<Item>(
   return { items: reply?.[member] ?? [], total: reply?.totalCount ?? 0 };
 }
 
-/** One pass. A row that Marquez cannot read fails its whole page, so the page shrinks until that row stands alone. */
+/**
+ * Reads a list once. A row that Marquez cannot read fails its whole page, so the page shrinks until that row stands
+ * alone.
+ */
 async function readOnce<Item>(api: MarquezApi, list: List<Item>, found: Map<string, Item>): Promise<number> {
   let [offset, limit, total, faults, faultsInRow] = [0, PAGE, 0, 0, 0];
   for (;;) {

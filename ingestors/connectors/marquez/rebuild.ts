@@ -1,4 +1,5 @@
-// Makes job and dataset events out of what Marquez shows of those that its API leaves out, and of what was PUT there.
+// Marquez's API leaves out job and dataset events, and an asset made with PUT has none. This rebuilds such events
+// from the versions of jobs and datasets that the API does show.
 import { by, groupBy } from '../../../src/base/collections.js';
 import { shortDigest } from '../../../src/base/digest.js';
 import { dig, type JsonObject } from '../../../src/base/json.js';
@@ -37,7 +38,7 @@ export function remember({ rebuilt }: State, event: Rebuilt): void {
 
 const datasetKey = ({ namespace, name }: Name): string => keyOf({ kind: 'dataset', namespace, name });
 
-/** Marquez does not say which job made a version. Lineage from other datasets is another job's, or this one's of old. */
+/** Marquez does not say which job made a version. So this picks the last lineage that uses only the job's datasets. */
 function columnLineageFrom(datasets: Name[], versions: DatasetVersion[]): unknown {
   const isOfJob = (source: unknown): boolean =>
     datasets.some(({ namespace, name }) => namespace === dig(source, 'namespace') && name === dig(source, 'name'));
@@ -79,7 +80,7 @@ function jobEvent(
   };
 }
 
-/** Column lineage is its job's to state. As a dataset's own it would never end. */
+/** Column lineage is left to the job's event, since edges that a dataset event states would never be ended. */
 function datasetEvent({ id, at, namespace, name, facets }: DatasetVersion): Rebuilt {
   return { id, at, body: { dataset: { namespace, name, facets: { ...facets, columnLineage: undefined } } } };
 }
@@ -118,7 +119,8 @@ export async function rebuildEvents(
   return events.flatMap((event) => {
     const earlier = state.rebuilt[event.id];
     if (!earlier) return [event];
-    // Readers change a version's facets too, which is no news. A revision must outrank the event that it revises.
+    // Runs that read a version also change its facets, which needs no new event.
+    // A revision must outrank the event that it revises.
     const isNews = hidesMore && earlier.digest !== null && earlier.digest !== digestOf(event);
     return isNews ? [{ ...event, at: Math.max(event.at, earlier.at + 1) }] : [];
   });

@@ -6,13 +6,13 @@ import type { Period } from '../../../src/base/time.js';
 import type { EventLog } from './event-log.js';
 
 export interface Span {
-  /** How many events it had just before it was read. */
+  /** How many events the span had just before it was read. */
   count: number;
   /** How many of those the log would not give. */
   hidden: number;
   /** Headwater refused one of them, so the next import reads it again. */
   refused?: boolean | undefined;
-  /** If present, they stand in for the fields above. */
+  /** A span that has been split has its counts in its halves, and the fields above are unused. */
   halves?: [Span, Span] | undefined;
 }
 
@@ -31,7 +31,7 @@ export function withoutRefused(span: Span): Span {
   return span.refused ? { ...span, count: 0 } : span;
 }
 
-/** Brings `span` up to date. It is true at every moment, so it can be saved whenever. `move` says if all were taken. */
+/** Brings `span` up to date. It may be saved at any moment. `move` returns whether all events were accepted. */
 export async function catchUp(
   log: EventLog,
   span: Span,

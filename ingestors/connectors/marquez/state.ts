@@ -13,13 +13,13 @@ const SPAN: z.ZodType<Span> = z.object({
 export const STATE = z.object({
   format: z.literal(FORMAT),
   marquez: z.string(),
-  /** When Headwater recorded its newest change. Another store, or an older backup, has none of that time. */
+  /** The time of Headwater's newest change. A store with no change at that time is another one, or an older backup. */
   mark: z.string().nullable(),
   fromDatabase: z.boolean(),
   events: SPAN,
   named: z.record(z.string(), z.number()),
   namedByRebuilt: z.record(z.string(), z.number()),
-  /** The events that were made from Marquez's catalog, and how many it was hiding when that was last finished. */
+  /** The events that were made from Marquez's catalog, and how many events its API left out at the time. */
   rebuilt: z.record(z.string(), z.object({ digest: z.string().nullable(), at: z.number() })),
   hiddenWhenRebuilt: z.number(),
   /** The digest of each tag, owner and description that was dealt with. */

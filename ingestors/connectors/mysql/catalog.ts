@@ -11,7 +11,7 @@ import { inSession, type Query } from './session.js';
 import { tablesIn } from './sql-text.js';
 import { readTables, SYSTEM_SCHEMAS, type Table } from './tables.js';
 
-/** Each shows one kind. */
+/** The privileges that make triggers, routines and events visible. */
 const SHOW_PROGRAMS = ['TRIGGER', 'EXECUTE', 'EVENT'];
 
 /** MariaDB's lines hold the hash of the password, so they are never shown. */

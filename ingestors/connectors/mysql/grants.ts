@@ -14,7 +14,7 @@ const STATEMENT = new RegExp(
 interface Grant {
   revoked: boolean;
   reveals: boolean;
-  /** Undefined for all. */
+  /** Undefined stands for `*`, here and in `table`. */
   schema: string | undefined;
   table: string | undefined;
 }

@@ -13,7 +13,7 @@ interface Row {
   sql: string | null;
 }
 
-/** Undefined if one of them is locked. */
+/** Returns undefined if one of the objects is locked. */
 async function rowsOf<R extends Row>(database: ClientBase, query: string, oids: number[]): Promise<R[] | undefined> {
   await database.query(`${BEGIN}; SET LOCAL lock_timeout = ${LOCK_MILLISECONDS}`);
   const result = await database.query<R>(query, [oids]).catch((error: NodeJS.ErrnoException) => {

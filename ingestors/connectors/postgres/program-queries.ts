@@ -1,4 +1,5 @@
-// The catalogue's functions, triggers, rules and computed columns. In each list, `$1` holds the starts of the names to list.
+// The catalogue's functions, triggers, rules and computed columns. In each list, `$1` holds the starts
+// of the names to list.
 import { isListed, isOwn } from './queries.js';
 
 const nameOf = (schema: string, name: string): string =>
@@ -22,7 +23,10 @@ export interface RoutineRow {
   fields: string | null;
 }
 
-/** Of every schema, since a trigger may call any. An extension's functions are taken to work on their arguments alone. */
+/**
+ * Lists the routines of every schema, since a trigger may call any. An extension's functions are taken to work on
+ * their arguments alone.
+ */
 export const ROUTINES = `
 SELECT p.oid, full_name AS name, n.nspname AS schema, oidvectortypes(p.proargtypes) AS signature, l.lanname AS language,
   p.prorettype IN ('trigger'::regtype, 'event_trigger'::regtype) AS is_trigger, ${isListed('full_name')} AS is_listed,

@@ -13,11 +13,16 @@ type Programs = Pick<Catalog, 'routines' | 'programs' | 'computed' | 'cascades' 
 type Found = Omit<Program, 'setup'> & { schema?: string };
 
 const IS_READ = /^(?:sql|plpgsql)$/;
-/** Of PostgreSQL and its own extensions. They set a time, a number or the user's name, or nothing at all. */
+/**
+ * Trigger functions of PostgreSQL and its extensions, which set a time, a number or the user's name, or nothing at
+ * all.
+ */
 const MOVES_NO_VALUES =
   /^(?:moddatetime|insert_username|autoinc|suppress_redundant_updates_trigger|triggered_change_notification|lo_manage|check_(?:primary|foreign)_key)$/;
 
-/** The server knows no types. In SQL, a function's last query fills the fields by position, as it does a table's columns. */
+/**
+ * Spells out a composite return type, which Headwater does not know. The function's last query fills it by position.
+ */
 function withFields({ sql, language, fields }: RoutineRow & { sql: string }): string {
   return language === 'sql' && fields ? sql.replace(/^ RETURNS .*$/m, () => ` RETURNS TABLE(${fields})`) : sql;
 }

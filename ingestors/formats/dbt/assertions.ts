@@ -56,7 +56,7 @@ function assertionOf(test: Node, { status, failures }: Result): Assertion {
   };
 }
 
-/** Of the tests that ran. */
+/** The outcomes of the tests that ran. */
 export function outcomesOf(project: Project): Outcome[] {
   return project.ofType('test').flatMap((test) => {
     const result = project.resultOf(test);

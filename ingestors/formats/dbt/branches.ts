@@ -13,7 +13,7 @@ export interface Branches {
   named: Node[];
 }
 
-/** The parser takes it for a column that it cannot find, so only what is made from it is in doubt. */
+/** Replaces unrendered Jinja. The parser takes it for a column that it cannot find, and doubts only what uses it. */
 const UNRENDERED = 'unrendered_jinja';
 const IS_LIST_OR_TABLE = new RegExp(
   String.raw`(?:\b(?:select|distinct)|,) ?${UNRENDERED} ?(?:,|from\b)|\b(?:from|join) ${UNRENDERED}|^${UNRENDERED}`,
@@ -24,7 +24,7 @@ const BRANCHING = /\bis_incremental\b|\b(?:should_)?full_refresh\b(?!\s*=[^=])|\
 /** dbt puts the ephemeral models after the model's own WITH, or after a new one. */
 const withoutWith = (sql: string): string => plain(sql).replace(/^with\b(?: recursive\b)?[ ,]*/i, '');
 
-/** The text of each hole, if the SQL is what the rendering became. */
+/** Matches a rendering against compiled SQL. Returns what dbt put in each hole, or undefined if they do not match. */
 function fit({ text }: Rendering, sql: string): Map<string, string> | undefined {
   const [first = '', ...rest] = withoutWith(text).split(HOLE);
   if (!sql.startsWith(first.trimEnd())) return undefined;
@@ -40,7 +40,7 @@ function fit({ text }: Rendering, sql: string): Map<string, string> | undefined 
   return at === sql.length ? fills : undefined;
 }
 
-/** With the ephemeral models that it refers to. Each has those that it needs in its own compiled SQL. */
+/** Puts the ephemeral models that the SQL refers to before it, as CTEs. Each already holds those that it needs. */
 export function withEphemerals(sql: string, named: readonly Node[]): string {
   const ctes = named
     .filter(isEphemeral)

@@ -48,7 +48,7 @@ export function cataloguedFields(nodes: NonEmpty<Node>, table: CatalogTable): Fi
   );
 }
 
-/** Those that the project lists. They get no types, which is how a schema says that it may be partial. */
+/** The columns that the project documents. They get no types, which is how a schema says that it may be partial. */
 export function documentedFields(nodes: NonEmpty<Node>): Field[] {
   return nested([...indexBy(described(nodes).toReversed(), ({ name }) => name).values()].toReversed());
 }

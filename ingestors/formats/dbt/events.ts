@@ -1,4 +1,4 @@
-// A project as job events. They are not runs: dbt-ol draws its run ids at random, so a run of ours would be a twin.
+// A project as job events. They are not runs: dbt-ol draws its run ids at random, so each run would be stored twice.
 import { groupBy, indexBy } from '../../../src/base/collections.js';
 import { formatTime, type Micros } from '../../../src/base/time.js';
 import type { Name } from '../../../src/model/facts/reports.js';
@@ -19,7 +19,7 @@ export interface Context {
   jobNamespace: string;
   jobNames: JobNames;
   testListOf: (table: string) => DatasetFacets;
-  /** When the project was as the manifest has it. */
+  /** The time of the project's events, which is about that of the manifest. */
   time: Micros;
   /** Whether the node's table counts as written now. */
   isWritten: (node: Node) => boolean;

@@ -32,7 +32,7 @@ const SCHEMAS = {
   },
 };
 
-/** By key. One that is false or undefined is left out. */
+/** The bodies of facets, by key. One that is false or undefined is left out. */
 type Bodies<Place extends keyof typeof SCHEMAS> = { [Key in keyof (typeof SCHEMAS)[Place]]?: object | false };
 export type DatasetFacets = Bodies<'dataset'>;
 export type JobFacets = Bodies<'job'>;

@@ -28,9 +28,12 @@ export interface DbtOptions extends ProfileOptions {
   known?: (kind: 'datasets' | 'jobs', namespace: string) => Promise<string[]>;
   /** The query of a view that `scan` has sent. */
   scannedView?: (view: Name) => Promise<string | undefined>;
-  /** Without it, no job is ended. */
+  /** Reads the jobs that other manifests listed. Without this, no job is ended. */
   listings?: ReadListing;
-  /** Takes every model for built, as it will be once a proposed change is deployed. No job is ended, since its rows and tags would stay. */
+  /**
+   * Takes every model for built, as it will be once a proposed change is deployed. No job is ended, since its rows and
+   * tags would stay.
+   */
   isProposal?: boolean;
 }
 
@@ -41,7 +44,7 @@ export interface DbtRecords {
   jobNamespace: string;
   /** The warnings and the catalog. They go first, or all SQL would be parsed twice. */
   schemas: Entry[];
-  /** The list of exposures among them may be empty, so it needs force. */
+  /** The events, and a complete snapshot of the exposures. That may be empty, so these are sent with `force`. */
   definitions: Entry[];
 }
 
@@ -57,7 +60,7 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   const jobNamespace = options.jobNamespace ?? (environment.OPENLINEAGE_NAMESPACE || 'dbt');
   const known = chosen ? [] : await options.known?.('jobs', jobNamespace);
   const jobNames = new JobNames(project, chosen, new Set(known));
-  // Just after the catalog, so that the SQL is parsed against its schemas.
+  // The events are dated just after the catalog, so that the SQL is parsed against its schemas.
   const time = Math.max(target.manifest.metadata.generated_at, (catalogTime(target) ?? 0) + 1);
   const projectJob = environment.OPENLINEAGE_DBT_JOB_NAME || `dbt-run-${project.name}`;
   const testListOf = testListsOf(project, { namespace: jobNamespace, name: projectJob });

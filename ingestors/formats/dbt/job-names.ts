@@ -1,4 +1,5 @@
-// dbt-ol names a job after the command that ran it or, when it reads structured logs, by its id. So a model has three names.
+// dbt-ol names a job after the command that ran it or, when it reads structured logs, by its id. So a
+// model has three names.
 import { unique } from '../../../src/base/collections.js';
 import type { Node } from './artifacts.js';
 import { inSchemaOf, type Project } from './project.js';
@@ -51,7 +52,7 @@ export class JobNames {
   /** Undefined if nothing says how the project is built. */
   readonly style: JobStyle | undefined;
 
-  /** `known` has the names of the server's jobs. They are kept up to date, and get no twin. */
+  /** `known` has the names of the server's jobs. A job that is there keeps its name, in whatever style. */
   constructor(
     project: Project,
     chosen: JobStyle | undefined,

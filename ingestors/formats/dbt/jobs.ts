@@ -90,7 +90,7 @@ class Builder {
       ...(at > 0 ? [{ ...this.queryOf(node, query, elsewhere), suffix: suffixOf(at) }] : []),
       ...this.substitute(query ?? '').map(({ ephemeral, sql, table }) => ({
         sql: this.facetOf(node, sql, [table]),
-        // The server finds the other tables in the SQL. Listed, those that only the CTE reads would be blind.
+        // The server finds the tables in the SQL. If they were listed, those that only the CTE reads would be blind.
         inputs: [],
         suffix: `${suffixOf(at)}.from.${ephemeral.unique_id.replace(/^\w+\./, '')}`,
         ephemeral,
@@ -98,7 +98,7 @@ class Builder {
     ]);
     const own = this.queryOf(node, found.query, elsewhere);
     if (node.resource_type !== 'snapshot') return { node, ...own, others };
-    // A job of its own, since a night of dbt-ol gives the snapshot's job the bare query again.
+    // The history columns get a job of their own, since each run of dbt-ol resets the snapshot's job to the bare query.
     const sql = this.facetOf(node, historyOf(found.query, node, this.warehouse.dialect.name));
     return { node, ...own, others: [...others, { sql, inputs: [], suffix: '.history' }] };
   }
@@ -108,7 +108,7 @@ class Builder {
     const script = `${this.hooks.preludeOf(node)}${header ? `${withoutLastSemicolon(header)}\n;\n` : ''}${query}`;
     const { defaults, dialect } = this.warehouse;
     const routines = calledBy(script, this.routinesByName);
-    // Elsewhere the case of a profile's names may not be the stored one.
+    // Other engines get no defaults, since a profile may spell their names in another case than they are stored in.
     const headwater = {
       defaults: dialect.oneDatabase ? defaults : undefined,
       routines: routines.length > 0 ? routines : undefined,

@@ -40,7 +40,7 @@ function ownTags(holder: Node | Column, field?: string): Tag[] {
   ];
 }
 
-/** Of a node and its columns. */
+/** The tags of a node and of its columns. */
 export function tagsOf(node: Node): Tag[] {
   const columns = Object.values(node.columns).sort(by(nameOf));
   const tags = [...ownTags(node), ...columns.flatMap((column) => ownTags(column, nameOf(column)))];

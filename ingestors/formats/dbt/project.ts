@@ -6,7 +6,7 @@ import type { CatalogTable, Manifest, Node, Result } from './artifacts.js';
 import type { Target } from './read-target.js';
 
 const BUILT = new Set(['model', 'seed', 'snapshot']);
-/** Other commands give results too, of compiling alone. */
+/** The dbt commands that run SQL. The others write run results too, but have only compiled. */
 const EXECUTING = new Set(['build', 'run', 'seed', 'snapshot', 'test', 'retry']);
 
 /** A test that warns or fails has stored its rows all the same. */
@@ -32,7 +32,10 @@ export function isTable(node: Node): boolean {
   return (BUILT.has(node.resource_type) && !isEphemeral(node)) || node.resource_type === 'source';
 }
 
-/** Another project's model has no file. Its stub has no tags either, and must not speak for that project's job. */
+/**
+ * Another project's model has no file. Its stub has no tags either, and would erase those that its own project
+ * declares.
+ */
 function isBuilt(node: Node): boolean {
   return isTable(node) && BUILT.has(node.resource_type) && node.original_file_path !== undefined;
 }
@@ -99,7 +102,7 @@ export class Project {
     return this.results.get(node.unique_id);
   }
 
-  /** Only if the manifest is that run's own. `dbt parse` and `dbt ls` write another, and leave the results. */
+  /** Results count only if the same run wrote the manifest. `dbt parse` and `dbt ls` replace only the manifest. */
   hasRun(node: Node): boolean {
     const [planned, ran] = [this.target.manifest, this.target.runResults].map((one) => one?.metadata.invocation_id);
     return (!planned || !ran || planned === ran) && DONE.has(this.resultOf(node)?.status ?? '');

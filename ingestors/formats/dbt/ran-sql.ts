@@ -11,7 +11,7 @@ export function isMicrobatch({ config }: Node): boolean {
   return config?.materialized === 'incremental' && config.incremental_strategy === 'microbatch';
 }
 
-/** As dbt's `get_target_write_path` makes it. Nothing for one that would lead out of the folder. */
+/** A node's file, as dbt's `get_target_write_path` names it, or undefined if that would be outside the folder. */
 function pathOf(folder: string, node: Node): string | undefined {
   const [own = '', original = ''] = [node.path, node.original_file_path].map((path) => path?.replaceAll('\\', '/'));
   const path = join(folder, node.package_name ?? '', original, basename(own) === basename(original) ? '' : own);

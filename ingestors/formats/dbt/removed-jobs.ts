@@ -8,14 +8,14 @@ import { type Context, ephemeralDataset, jobEvent } from './events.js';
 import { facets } from './facets.js';
 import type { Build } from './jobs.js';
 
-/** How many listings of other environments are looked past. */
+/** The most job listings of other environments to skip in the search for this environment's. */
 const MOST_LISTINGS = 100;
 
 const keyOf = ({ namespace, name }: Name): string => JSON.stringify([namespace, name]);
 const schemaOf = ({ outputs: [table] }: ListedJob): string =>
   table ? keyOf({ ...table, name: table.name.replace(/[^.]*$/, '') }) : '';
 
-/** Environments that share a job namespace have the same models in other schemas, and two projects have other models. */
+/** Whether two listings are of one project in one environment, which shows in the same models in the same schemas. */
 function isAlike(own: readonly ListedJob[], others: readonly ListedJob[]): boolean {
   const [ours, theirs] = [own, others].map((jobs) => jobs.filter(({ builds }) => builds)) as [ListedJob[], ListedJob[]];
   const byNode = indexBy(theirs, ({ of }) => of);
@@ -44,7 +44,7 @@ async function nearest(
   return listing;
 }
 
-/** Its rows stay, and so do the tags that it declared, unless another job of the project now speaks for the table. */
+/** The event that ends a job. The tags that the job declared stay, unless another job now builds the table. */
 function ending(context: Context, job: ListedJob, { at, jobs }: Listing): FileRecord {
   const { project } = context;
   const built = new Set(jobs.flatMap(({ builds, outputs }) => (builds ? outputs.map(keyOf) : [])));
@@ -65,7 +65,7 @@ function ending(context: Context, job: ListedJob, { at, jobs }: Listing): FileRe
   return jobEvent({ ...context, time: at }, { name: job.name, definition: { ended: true }, inputs, outputs });
 }
 
-/** The jobs to list, which include those of which this manifest cannot tell, and the events that end the others. */
+/** The jobs to list, which include any that this manifest does not rule out, and the events that end the others. */
 export async function removedJobsOf(
   context: Context,
   projectJob: string,

@@ -11,7 +11,7 @@ import { relationOf } from './templates/relations.js';
 import type { Renderer } from './templates/renderer.js';
 import type { Warehouse } from './warehouse.js';
 
-/** As dbt's materialization spells it. A body that is not SQL is left out, since it would not be read. */
+/** A function node as the statement that dbt runs. A body that is not SQL is left out, since it would not be read. */
 function ofFunction(renderer: Renderer, node: Node, { dialect }: Warehouse): SqlRoutine[] {
   const isSql = (node.language ?? 'sql') === 'sql';
   const body = isSql ? (compiledCodeOf(node) ?? rendered(renderer, node)) : '';
@@ -34,7 +34,7 @@ function ofStatement(definition: string, { dialect, defaults }: Warehouse): SqlR
   return [{ name: [...missing, ...parts].filter(Boolean).join('.'), definition }];
 }
 
-/** Its functions, and what the statements of its hooks create. */
+/** The project's function nodes, and the routines that the statements of its hooks create. */
 export function routinesOf(renderer: Renderer, warehouse: Warehouse, statements: readonly string[]): SqlRoutine[] {
   return [
     ...renderer.shared.project.ofType('function').flatMap((node) => ofFunction(renderer, node, warehouse)),

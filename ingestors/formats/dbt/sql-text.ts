@@ -1,4 +1,4 @@
-// What can be told of rendered SQL from its words. Holes would keep it from the parser.
+// Inspects rendered SQL by its words. The parser cannot be used, since unrendered Jinja leaves holes in the text.
 import type { Node } from './artifacts.js';
 
 const QUOTED = String.raw`'(?:[^']|'')*'|"[^"]*"|\x60[^\x60]*\x60`;
@@ -7,7 +7,7 @@ const WORD = new RegExp(String.raw`${QUOTED}|[\p{L}\p{N}_$\uE000\uE001]+|\S`, 'g
 const FILTERS = /^(?:where|having|qualify|limit)$/i;
 const ENDS_FILTER = /^(?:group|order|window|union|except|intersect|minus|returning|on|;)$/i;
 
-/** Without comments, and on one line. */
+/** The SQL without comments, on one line. */
 export function plain(sql: string): string {
   return sql
     .replace(COMMENT, (_, quoted?: string) => quoted ?? ' ')
@@ -28,12 +28,12 @@ export function withoutFilters(sql: string): string {
   return kept.join(' ');
 }
 
-/** In lower case, and with the words inside its strings and quoted names. */
+/** The words of a text in lower case, including those inside its strings and quoted names. */
 export function wordsIn(text: string): Set<string> {
   return new Set(text.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
 }
 
-/** Errs towards yes. */
+/** Whether every word of a name is among `words`. It may say yes wrongly, but never no. */
 export function mentions(words: ReadonlySet<string>, name: string): boolean {
   return [...wordsIn(name)].every((word) => words.has(word));
 }

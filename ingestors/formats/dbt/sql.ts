@@ -12,7 +12,7 @@ export type NoSql = 'seed' | 'python' | 'unbuilt' | 'uncompiled';
 
 const UNBUILT = new Set(['error', 'skipped']);
 
-/** Only if there is one way to render it, and nothing in it is unknown. */
+/** A node's SQL rendered from its template, if there is only one way to render it and nothing in it is unknown. */
 export function rendered(renderer: Renderer, node: Node): string | undefined {
   const [only, ...others] = renderer.renderAll(rawCodeOf(node), node, { isFirst: false });
   return only?.text.trim() && others.length === 0 && !hasHole(only.text)
@@ -44,7 +44,7 @@ select ${hash}concat(${[...keys, time].join(", '|', ")})), ${time}, ${time}, ${t
 from (\n${withoutLastSemicolon(query)}\n) as snapshot_query`;
 }
 
-/** That of a model which failed is held back: its table is still what the older SQL made. */
+/** A node's query, or why there is none. A failed model gets none, since its table is still what the older SQL made. */
 export function sqlOf(renderer: Renderer, node: Node): { query: string } | { lacking: NoSql } {
   const { project } = renderer.shared;
   if (node.resource_type === 'seed') return { lacking: 'seed' };

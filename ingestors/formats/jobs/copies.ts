@@ -19,7 +19,7 @@ export function spelled(table: string, dialect: string): string {
   return table.replace(/[^.]+/g, (part) => quoted(part, dialect));
 }
 
-/** As SQL, which says too that no other column gets anything. */
+/** States a copy as an INSERT, since SQL also tells the server that the other columns get nothing. */
 export function copyEvent(job: Name, namespace: string, dialect: string, { from, to, columns }: Copy): JobEvent {
   const [sources, targets] = [0, 1].map((side) => columns.map((pair) => quoted(pair[side] ?? '', dialect)).join(', '));
   const query = `INSERT INTO ${spelled(to, dialect)} (${targets}) SELECT ${sources} FROM ${spelled(from, dialect)}`;

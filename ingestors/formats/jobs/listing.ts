@@ -1,4 +1,4 @@
-// A project or a database lists its jobs in a facet, and reads the list back to learn which of them are no more.
+// A project or a database lists its jobs in a facet, and reads the list back to learn which of them were removed.
 // That needs no right to read the graph.
 import { z } from 'zod';
 import type { Micros } from '../../../src/base/time.js';
@@ -9,7 +9,7 @@ export const listedJob = z.object({
   outputs: z.array(z.object({ namespace: z.string(), name: z.string() })),
   /** What defines it: the id of a dbt node, or the name of an object in a database. */
   of: z.string(),
-  /** It builds the table of its dbt node, and is no hook or the like. */
+  /** The job builds the table of its dbt node, and is no hook or extra branch. */
   builds: z.boolean().optional(),
   isView: z.boolean().optional(),
   /** The id of the ephemeral model whose tags it declares. */
@@ -26,7 +26,7 @@ export interface Listing {
 /** The nearest listing that a job has before a time, or after it. */
 export type ReadListing = (job: Name, at: Micros, later: boolean) => Promise<Listing | undefined>;
 
-/** The job on which `scan` lists the others. It is there once a scan has found any of them, or any routine. */
+/** The job whose facet lists a database's jobs. It exists once a scan has found any of them, or any routine. */
 export function scanJobOf(namespace: string, database: string | undefined): Name {
   return { namespace, name: `${database ?? 'server'}:scan` };
 }

@@ -17,11 +17,11 @@ export interface Scripts {
   /** One for each table that a file writes. They have no time yet. */
   events: { path: string; event: JobEvent }[];
   defined: Reading['defined'];
-  /** Of statements that may write something, and that no event holds. */
+  /** The problems of statements that may write something, and that no event holds. */
   problems: FileProblem[];
 }
 
-/** Such SQL often only asks or checks something. */
+/** Hooks and triggers often only query or check something, so this warning is dropped for them. */
 const NO_LINEAGE = /writes no table/;
 
 function knownAssetsOf({ tables, columnsOf }: Tables): KnownAssets {
@@ -33,12 +33,12 @@ function knownAssetsOf({ tables, columnsOf }: Tables): KnownAssets {
     canRead: () => Promise.resolve(true),
     names: (kind) => Promise.resolve(kind === 'datasets' ? [...tables] : []),
     schemas: (_, names) => Promise.resolve(new Map(names.flatMap(schemaOf))),
-    // Jobs that are no more are found by their listing.
+    // Removed jobs are found through listing.ts, so their outputs are not needed here.
     outputs: () => Promise.resolve(new Map()),
   };
 }
 
-/** A script that only alters a table tells some of its columns, and would hide the server's schema with them. */
+/** Drops the partial schemas that come from ALTER TABLE, since they would override the server's complete ones. */
 function withWholeSchemas(event: JobEvent): JobEvent {
   const context = dig(event.job.facets, 'sql', 'headwater') as SqlContext | undefined;
   if (context) context.tables = context.tables?.filter(({ columns, partial }) => columns.length > 0 && !partial);

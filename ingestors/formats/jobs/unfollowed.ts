@@ -5,7 +5,7 @@ import { stringsIn, type TableNames } from './table-names.js';
 
 export interface Code {
   sql: string;
-  /** The table whose rows it is given. */
+  /** The table of a trigger or a rule, whose rows the code receives. */
   table?: string;
   /** It runs before a row is written, and may change the row. */
   changesRow?: boolean;
@@ -32,7 +32,7 @@ function bodyOf({ sql }: Code): string {
   return sql.replace(/\bCREATE (?:CONSTRAINT )?TRIGGER [^]*?\b(?:EXECUTE (?:FUNCTION|PROCEDURE)|FOR EACH ROW\n)/, ' ');
 }
 
-/** With `isFollowed`, all but the SQL in its strings was followed. */
+/** The names that the code seems to write. With `isFollowed`, only the SQL inside its strings is searched. */
 export function targetsOf(program: Code, isFollowed: boolean): string[] {
   const body = bodyOf(program);
   const inner = body.slice(body.indexOf('$') + 1).matchAll(/\$((?!function|procedure)\w*)\$([^]*?)\$\1\$/g);
@@ -42,7 +42,10 @@ export function targetsOf(program: Code, isFollowed: boolean): string[] {
   );
 }
 
-/** The tables whose names have most of the pieces that a name is built from, each with the table that it may be named after. */
+/**
+ * Guesses the targets of dynamic SQL that builds a table's name from pieces: they are the tables whose names contain
+ * most of the pieces. If the source's name is built too, the target's name without a piece is taken as the source.
+ */
 function builtFrom(program: Code, names: readonly string[], tables: TableNames): Doubt[] {
   const { table } = program;
   const body = bodyOf(program);
@@ -66,7 +69,7 @@ function builtFrom(program: Code, names: readonly string[], tables: TableNames):
     });
 }
 
-/** `found` are the tables that the SQL reader takes it to write. It has narrower doubts about all that the text names. */
+/** What unfollowed code may copy. The parser has already put narrower doubts on the targets in `found`. */
 export function doubtsOf(program: Code, isFollowed: boolean, tables: TableNames, found: readonly string[]): Doubt[] {
   const { table, changesRow } = program;
   const targets = targetsOf(program, isFollowed);

@@ -7,12 +7,12 @@ import { SENSITIVE_TAG } from '../sensitive.js';
 /** What people type where they have no tag, owner or description to give. */
 const PLACEHOLDER =
   /^[([<]?(?:[-–—?.…]+|n[/.]?a|null|nil|none(?: yet)?|nobody|no (?:one|owner|tags?)|t\.?b\.?[acd]|to ?do|unknown|unassigned|vacant|blank|empty|#n\/a|#(?:ref|value|name|null)[!?]|not (?:applicable|assigned|known|set|sure)|to be (?:assigned|confirmed|decided|defined|determined))[.?!]*[)\]>]?$/i;
-/** One that says who will decide, or when. */
+/** A placeholder with a remark, such as `TBD (ask Ann)`. */
 const WITH_REMARK = /^(?:tb[acd]|to ?do|n\/a)(?: [-–—] |: | \()[^;|\n]*$/i;
 const JOINERS = /\s*[/\\&+()]\s*|\s+(?:and|or|[-–—])\s+/;
-/** Around a name, or a list of them that a program printed. */
+/** The quotes, bullets and brackets around a name, or around a list of names that a program printed. */
 const WRAPPING = /^(?:[-*] |\*\*|[\s"'`“‘[])+|(?<!\w\[.*)(?:\*\*|[\s"'`”’\]])+$/g;
-/** No part of a person's name: a handle, an address or a department. */
+/** Matches a handle, an address or a department, which cannot be part of a person's name. */
 const NO_PERSON =
   /[@:/_\d]|\b(?:team|group|data|analytics|engineering|platform|finance|marketing|sales|legal|security|privacy|compliance|product|support|operations|ops|risk|hr|it|bi|crm)\b/i;
 /** A comma, space or `&` parts two owners for certain only where the first has plainly ended. */
@@ -33,7 +33,7 @@ function tidied(name: string): string {
     .trim();
 }
 
-/** `TBD (PII?)` must not pass for nothing. */
+/** Keeps only the sensitive tags in a placeholder's remark, so that `TBD (PII?)` is not read as an empty cell. */
 function unlessSensitive(remark: string): string {
   return remark
     .split(/\W+/)

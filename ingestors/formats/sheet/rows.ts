@@ -58,7 +58,7 @@ const LAYOUT: Layout<Heading> = {
 const ESCAPED_FORMULA = /^'(?=[=+\-@\t\n＝＋－＠])/gm;
 /** What a spreadsheet saves in place of a formula that failed. */
 const FORMULA_ERROR = /^#(?:N\/A|NAME\?|REF!|VALUE!|DIV\/0!|NUM!|NULL!|ERROR!|SPILL!)$/m;
-/** Fewer than the placeholders for a label, since a column may well be called `unknown`. */
+/** What counts as empty in any cell. Labels have more placeholders, but a column may well be called `unknown`. */
 const NOTHING = /^(?:[-–—]+|n\/a|null)$/i;
 
 function assetNameOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, 'named' | 'column'> | string {
@@ -76,7 +76,7 @@ function assetNameOf(cells: Cells, keys: ReadonlySet<Heading>): Pick<SheetRow, '
   return { named: { name, namespace, kind: column ? 'COLUMN' : job ? 'JOB' : undefined }, column: undefined };
 }
 
-/** A problem if it is text, and undefined for a row that declares nothing, such as a heading or a footer. */
+/** Returns the row, an error message, or undefined for a row that declares nothing, such as a heading or a footer. */
 function readRow(
   { where, cells: saved }: Row<Heading>,
   keys: ReadonlySet<Heading>,
@@ -85,7 +85,7 @@ function readRow(
   const entries = Object.entries(saved).filter(([, cell]) => !NOTHING.test(cell));
   const failed = entries.find(([, cell]) => FORMULA_ERROR.test(cell));
   if (failed) return `the ${failed[0]} cell holds ${failed[1]}, which a formula leaves when it fails`;
-  // The server removes secrets, and what it holds is compared with these.
+  // The server removes secrets from what it stores, so they are removed here too, or the two would never compare equal.
   const cells: Cells = Object.fromEntries(
     entries.map(([key, cell]) => [key, scrubText(cell.replace(ESCAPED_FORMULA, '').trim())]),
   );

@@ -16,7 +16,7 @@ import type { Schema, Trace } from './trace.js';
 /** Only this facet can say that there are no inputs, and so end those of an earlier text. */
 const NO_INPUTS = { lineage: { inputs: [] } };
 
-/** It must not end as its dataset's name does, or each short name would mean both. */
+/** `table:path`. If the table came last, a short name on the command line would match both the job and the table. */
 export function jobNameOf({ outputs: [table], file }: Slice): string {
   return `${datasetAt(table) ? table.replace(/:\/*/g, '/') : table}:${file.path}`;
 }
@@ -48,7 +48,7 @@ export class Events {
     private readonly defined: ReadonlyMap<string, Schema>,
   ) {}
 
-  /** Nothing for a slice that neither creates a table nor moves a column, such as a change of owner. */
+  /** Returns no event for a slice that neither creates a table nor moves a column, such as a change of owner. */
   of(slice: Slice, { inputs, given, problems, readsItself }: Trace): JobEvent | undefined {
     const { namespace, dialect, defaults } = this.warehouse;
     const hasLineage = inputs.length > 0 || problems.length > 0 || readsItself;

@@ -42,7 +42,7 @@ export function placeOf({ file, statements }: Slice): string {
   return `${file.name}:${lineOf(statements[0] as Statement)}`;
 }
 
-/** One piece of SQL that is past the limits costs no other. */
+/** Reports SQL that is too complex as one error, so that the other files and statements are still read. */
 function withinLimits<T>(where: string, problems: FileProblem[], work: () => T): T | undefined {
   try {
     return work();
@@ -99,7 +99,7 @@ export interface Reading {
   events: Placed[];
   /** The functions and procedures that the files define under full names. */
   routines: SqlRoutine[];
-  /** Of the files, and of statements that no event holds. */
+  /** The problems of the files, and of statements that no event holds. */
   problems: FileProblem[];
   /** What the server will find too, when it parses the events. */
   gaps: FileProblem[];
@@ -122,8 +122,8 @@ export async function interpret(
   const library = new Library(files, warehouse, options.routines);
   const surveyAll = (found: FileProblem[]): Survey[] =>
     files.flatMap((file) => withinLimits(file.name, found, () => survey(file, library, warehouse, found)) ?? []);
-  // A branch is told by its table, which a later file may be the first to name.
-  // So is a table on a search path.
+  // Resolving an Iceberg branch or a search path needs the names of all tables, and a later file may be the first
+  // to name one. So the files are read once beforehand, only to collect names.
   if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,/i.test(text))) {
     surveyAll([]);
     names.forgetReferences();
@@ -139,7 +139,7 @@ export async function interpret(
     const event = maker.of(slice, trace);
     return event ? [[placeOf(slice), event]] : [];
   });
-  // A slip of the keyboard must not take tags away, so only a file that was read in full ends anything.
+  // A syntax error must not remove tags, so edges are ended only for files that were read in full.
   const untraced = new Set(slices.filter((slice) => !traces.has(slice)).map(({ file }) => file));
   const whole = surveys.filter(({ file, isComplete }) => isComplete && !untraced.has(file)).map(({ file }) => file);
   const sent = events.map(([, event]) => event);
@@ -155,7 +155,7 @@ export async function interpret(
   return { warehouse, surveys, slices, defined: tracer.defined, events, routines, problems, gaps };
 }
 
-/** Dated now, and not when a file was saved: its SQL is read against today's schemas. */
+/** Events are dated now, and not when their file was saved, since the SQL is read against today's schemas. */
 export function recordsOf(events: readonly Placed[]): Entry[] {
   const eventTime = formatTime(now());
   return events.map(([where, event]) => recordOf('event', where, completed({ ...event, eventTime }, PRODUCER)));

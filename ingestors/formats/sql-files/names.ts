@@ -23,7 +23,7 @@ const USUAL_SCHEMAS = new Map([
   ['snowflake', 'public'],
   ['tsql', 'dbo'],
 ]);
-/** Their names have no fixed number of parts. */
+/** In these dialects, a table's name has no fixed number of parts. */
 const FREE_FORM = new Set(['generic', 'sqlite', 'druid', 'drill', 'dremio']);
 
 export function dialectFor({ namespace, dialect }: NameOptions): Dialect {
@@ -52,7 +52,7 @@ export function datasetNamed(namespace: string, name: string): Name {
   return datasetAt(name) ?? { namespace, name };
 }
 
-/** Nothing for a table of another warehouse. */
+/** The reverse of `datasetNamed`. It returns undefined for a table of another warehouse. */
 export function nameIn(namespace: string, dataset: Name): string | undefined {
   return dataset.namespace === namespace ? dataset.name : urlOfDataset(dataset);
 }
@@ -83,7 +83,7 @@ export class Names {
     return [...this.spellings.values()].flat();
   }
 
-  /** Nothing for a name that lacks a part. */
+  /** Records a table and returns its spelling, or undefined if the name lacks its database or schema. */
   add(parts: readonly Identifier[]): string | undefined {
     const name = this.textOf(parts);
     return urlOf(parts) ?? (name && (this.find(parts) ?? getOrAdd(this.spellings, this.keyOf(name), () => [name])[0]));

@@ -34,9 +34,9 @@ export function noUses(): Uses {
   return { reads: new Set(), writes: new Set(), defines: new Set(), creates: new Set(), mentions: [] };
 }
 
-/** No event lists a file's tables, so this takes every full name for one, and notes what is done to it. */
+/** A file comes with no list of tables, so this catalog takes every full name for a table, and records its uses. */
 export class OpenCatalog extends Catalog {
-  /** Where it notes what is done. */
+  /** The uses of the statement that is being read. */
   uses = noUses();
   private readonly tables = new Map<string, SqlTable>();
 

@@ -1,4 +1,5 @@
-// SQL files as a change that has not run. What it does to tables goes as snapshots and drops, since a job's own schema is
+// SQL files as a change that has not run. What it does to tables goes as snapshots and drops, since a
+// job's own schema is
 // compared only with that job's last.
 
 import { formatTime, now } from '../../../src/base/time.js';
@@ -46,7 +47,7 @@ function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): E
   );
 }
 
-/** An `error` among them is a slice that could not be followed. */
+/** An `error` among them is SQL that could not be followed. */
 export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
   const ofFiles: FileProblem[] = [];
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });

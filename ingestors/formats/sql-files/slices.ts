@@ -15,9 +15,12 @@ import { putsRows } from './words.js';
 
 export interface Slice {
   file: SqlFile;
-  /** Those that write the outputs, with the blocks that they are in, and the settings, variables and temporary tables that they need. */
+  /**
+   * The statements that write the outputs, with the blocks that they are in, and the settings, variables and temporary
+   * tables that they need.
+   */
   statements: Statement[];
-  /** As much as it needs of the routines that other files define. */
+  /** The routines of other files that the statements call, cut down to what they need. */
   routines: SqlRoutine[];
   /** Several only where one statement writes several. */
   outputs: NonEmpty<string>;
@@ -42,8 +45,8 @@ function outputGroups(steps: readonly Step[]): Map<string, NonEmpty<string>> {
 }
 
 /**
- * With the DROP of each table that they only pass through, without which it would be taken to last. A step that only
- * works out what a routine returns does not need the call that ran it, since another call may have asked for it.
+ * Adds the steps that these depend on. That includes the DROP of each scratch table, which would otherwise seem to
+ * last. A step that only computes a routine's result does not pull in its caller, since any call may have run it.
  */
 function withNeeded(own: readonly Step[], writers: Survey['writers'], library: Library): Set<Step> {
   const [chosen, rooted] = [new Set(own), new Set<Step>()];
@@ -119,7 +122,7 @@ function cut(
 
 export function slicesOf({ file, steps, writers }: Survey, library: Library, warehouse: Warehouse): Slice[] {
   const groups = outputGroups(steps);
-  // What may have written any table bears on all that its routine writes, or else on all that its file puts rows in.
+  // A step with an unknown target joins the slice of every table that its routine, or else its file, puts rows in.
   const reachOf = (step: Step): object => (isDefinition(outermostOf(step).statement) ? outermostOf(step) : file);
   const spreading = groupBy(
     steps.filter(({ spreads, writes }) => spreads && writes.size === 0),

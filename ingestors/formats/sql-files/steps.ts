@@ -26,13 +26,13 @@ export interface Step extends Uses {
   calls: Map<Routine, boolean>;
   /** The lasting tables that it uses and that do not outlast the file. */
   scratch: Set<LocalTable>;
-  /** It changes a variable or a temporary table. */
+  /** The step changes a variable or a temporary table. */
   fills?: boolean;
   /** What it changes belongs to the session, so it outlasts the routine that the step is in. */
   isSeenOutside?: boolean;
   /** Why it could not be followed. */
   failure?: Gap;
-  /** It may have put the values of some table anywhere. */
+  /** The step's target is unknown, so it may have put the values of some table anywhere. */
   spreads?: boolean;
   /** It defines a table and could not be read. */
   isUnread?: boolean;
@@ -110,7 +110,7 @@ export class Steps implements Watcher {
     if (this.current) this.current.isUnread = true;
   }
 
-  /** A parameter has no step that sets it. */
+  /** Looks at the statement's words and not at `needs`, since no step sets a routine's parameter. */
   private usesVariable({ tokens }: Statement, { variables }: Analysis): boolean {
     return tokens.some(
       ({ word, text }) =>

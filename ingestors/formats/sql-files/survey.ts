@@ -42,7 +42,7 @@ export function survey(file: SqlFile, library: Library, warehouse: Warehouse, pr
   const script = new Script(statements, warehouse.dialect, catalog, { watcher, library: library.routines });
   const { all: steps, writers } = watcher;
   for (const step of steps) {
-    // What is wrong in the routine of another file is told of that file.
+    // A problem in a routine of another file is reported when that file is read.
     if (library.placeOf(step.statement)?.file !== file) continue;
     const [where, remark] = [`${file.name}:${lineOf(step.statement)}`, remarkOn(step, script)];
     if (step.unnamed !== undefined) {

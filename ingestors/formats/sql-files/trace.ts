@@ -26,7 +26,7 @@ export interface Trace {
 }
 
 export class Tracer {
-  /** As the slices so far leave them. */
+  /** The schemas of tables, as the slices traced so far have created and altered them. */
   readonly defined = new Map<string, Schema>();
 
   constructor(

@@ -7,18 +7,20 @@ import type { Identifier } from '../../sql/syntax/tree.js';
 import { isName, leavesOf, nameFrom, outermost } from '../../sql/syntax/words.js';
 import { nameText } from '../../sql/tables.js';
 
-/** It holds all the rest of its file, which could not be cut into words. */
+/** Whether a statement holds all the rest of its file, which could not be tokenised. */
 export function isCutOff({ tokens }: Statement): boolean {
   return tokens.at(-1)?.type === 'UNREADABLE';
 }
 
-/** Rows that are spelled out have no lineage, and must not reach the journal. They may yet have a variable or a call. */
+/**
+ * Rows that are spelled out have no lineage, and must not reach the journal. They may yet have a variable or a call.
+ */
 export function isData({ outline }: Statement): boolean {
   if (outline.startsWith('COPY ')) return outline.includes(' FROM STDIN ');
   return /^(?:INSERT|REPLACE) .*? VALUES? /.test(outline) && !/ (?:SELECT|UPDATE|RETURNING|OUTPUT) /.test(outline);
 }
 
-/** Without the rows that plainly have no variable, and call no routine that is known. A dump has little else. */
+/** Drops the INSERTs of literal rows that use no variable and no known routine, which are most of a dump. */
 export function withoutData(statements: readonly Statement[], isRoutine: (name: string) => boolean): Statement[] {
   const setting = leavesOf(statements).filter(
     ({ outline, declares }) => declares || /^(?:DECLARE|SET|LET) /.test(outline),

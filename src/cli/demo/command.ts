@@ -26,7 +26,7 @@ async function demo(options: ServeOptions, command: Command): Promise<void> {
   try {
     await showShop(connect({ url: server.url }, process.env.HEADWATER_ADMIN_KEY));
   } catch (error) {
-    // Ctrl-C takes the server from under the story.
+    // After Ctrl-C the server stops while the demo is still asking it, and that is no error.
     if (server.isStopping()) return;
     await server.stop();
     throw error;

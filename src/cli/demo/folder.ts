@@ -12,7 +12,7 @@ export interface DemoFolder {
 
 const MARKER = 'DEMO';
 const PREFIX = 'headwater-demo-';
-/** Written once the folder is locked. So a folder that has it and is not locked was left behind. */
+/** This file is written once the folder is locked, so an unlocked folder that has it was left by a dead demo. */
 const THROWAWAY = 'THROWAWAY';
 
 export async function temporaryFolder(parent: string = tmpdir()): Promise<DemoFolder> {
@@ -40,7 +40,7 @@ async function removeLeftovers(parent: string): Promise<void> {
   }
 }
 
-/** Takes a folder that is new, empty or an earlier demo's. The journal forgets nothing, so no other will do. */
+/** Takes a folder that is new, empty or an earlier demo's. Sample data could never be removed from a real store. */
 export async function claimFolder(path: string): Promise<DemoFolder> {
   try {
     await mkdir(path, { recursive: true });

@@ -51,7 +51,7 @@ async function check(paths: string[], options: Options): Promise<void> {
   const change = await readChange(client, paths, options);
   for (const { where, message } of change.warnings) notify(`${where}: warning: ${message}`);
   const checked = await runCheck(client, change, { ...options, ...(await originOf(options, paths[0] as string)) });
-  // First, since a reader that leaves early ends the program.
+  // The exit code is set before printing, since a closed pipe, as with `| head`, ends the program at once.
   process.exitCode = EXIT_CODES[checked.verdict];
   await writeCheck(checked, options);
 }

@@ -6,7 +6,7 @@ import { stepName } from '../remarks.js';
 import { printable } from '../terminal.js';
 import { groupsOf, MEANINGS, placeOf, titleOf } from './report.js';
 
-/** GitHub refuses a comment of more than 65,536. */
+/** GitHub refuses a comment of more than 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
 const MARKS = { PASS: '✅', FAIL: '❌', UNKNOWN: '❔' };
 

@@ -1,4 +1,4 @@
-// A check as the commands ask for it.
+// The fields of a check that the commands select, and the wording that all forms of its report share.
 import type { Check, CheckSummary, Remark, Verdict } from '../../client/generated.js';
 import { STEP } from '../remarks.js';
 
@@ -8,7 +8,7 @@ const REMARK = `... on CheckRemark {
   kind verdict message subject { ${STEP} } owners path { ${STEP} } downstream rule severity runbook file line }`;
 export const CHECK = `... on Check { ${CHECK_SUMMARY} digest omitted fingerprints policy { number } remarks { ${REMARK} } }`;
 
-/** In the order in which reports show them. */
+/** The heading of each kind of remark, in the order in which reports show them. */
 export const KINDS = {
   UNKNOWN_COLUMN: 'Names what does not exist',
   BROKEN_READER: 'Breaks downstream',

@@ -65,7 +65,7 @@ function textOf({ message, path, owners }: Remark): string {
 export function sarifOf({ remarks, number, verdict, digest }: Check, folder: string = process.cwd()): string {
   const root = repositoryOf(folder) ?? folder;
   const rules = uniqueBy(remarks, ruleIdOf).map(ruleOf);
-  // GitHub refuses a result that has no place.
+  // GitHub refuses a result that has no location.
   const anyFile = remarks.find(({ file }) => file !== null)?.file ?? '.';
   const results = remarks.map((remark) => ({
     ruleId: ruleIdOf(remark),
@@ -79,7 +79,7 @@ export function sarifOf({ remarks, number, verdict, digest }: Check, folder: str
         },
       },
     ],
-    // The only one that GitHub reads. Its own goes by the line, and would take all remarks on a statement for one.
+    // GitHub reads only this fingerprint. Its default hashes the line, which would merge all remarks on one statement.
     partialFingerprints: { primaryLocationLineHash: sha256(remark.message).slice(0, 32) },
   }));
   const run = {

@@ -4,7 +4,7 @@ import type { Subject } from '../../../ingestors/connectors/marquez/names.js';
 import type { State } from '../../../ingestors/connectors/marquez/state.js';
 import type { Client } from '../../client/client.js';
 
-/** What the steps after the events work with. */
+/** What an import needs in order to move tags, owners, descriptions and deletions, once the events are moved. */
 export interface ImportContext {
   api: MarquezApi;
   client: Client;

@@ -21,7 +21,7 @@ import { command, lookUp } from './requests.js';
 
 export interface Deleted {
   subject: Subject;
-  /** Of its last event in Marquez, which does not record when it was deleted. */
+  /** The time of the asset's last event in Marquez, which does not record when it was deleted. */
   at: Micros;
 }
 
@@ -78,7 +78,7 @@ export function dropOf({ subject: { namespace, name }, at }: Deleted): JsonObjec
   return eventOf({ at: at + 1, body: { dataset: { namespace, name, facets } } });
 }
 
-/** Returns whether it did. */
+/** Retires a job, and returns whether the server accepted that. */
 export async function retire({ client, fail }: ImportContext, { subject }: Deleted): Promise<boolean> {
   const refusal = await command(client, RETIRE, { job: { namespace: subject.namespace, name: subject.name } });
   if (refusal) fail(describe(subject), refusal);

@@ -40,7 +40,7 @@ function isNew({ state }: ImportContext, { id, text }: Description): boolean {
   return text.trim() !== '' && state.declared[id] !== shortDigest(text);
 }
 
-/** `current` is what a command has set in Headwater. Returns whether it set the description. */
+/** Sets a description unless a steward has written another, which is `current`. Returns whether it was set. */
 async function settle(
   { state, warn, fail }: ImportContext,
   { id, where, text }: Description,
@@ -82,7 +82,8 @@ async function describeAssets(context: ImportContext): Promise<number> {
     const { subject, text } = item;
     if (!asset) context.warn(item.where, 'No event names it, so its description is not moved.');
     if (!asset || documentationIn(asset.facets) === text) continue;
-    // What a producer wrote stays the producer's to change. The lists leave most facets out, so this asks again.
+    // A description from a producer's facet is not declared, since that would override the producer's later ones.
+    // Marquez's lists leave most facets out, so the asset is fetched.
     const now = await api.find(routeOf(subject.kind, item.inMarquez), DESCRIBED);
     if (scrubText(now?.description ?? '') !== text || documentationIn(now?.facets) === now?.description) continue;
     const current = asset.description === documentationIn(asset.facets) ? null : asset.description;

@@ -1,4 +1,4 @@
-// Moves tags and owners. Each is declared once: not if it stands already, and not again after a steward removed it.
+// Moves tags and owners. Each is declared at most once, so that a later import does not undo a steward's removal.
 
 import { describe, keyOf, type Subject } from '../../../ingestors/connectors/marquez/names.js';
 import { chunks, groupBy } from '../../base/collections.js';
@@ -26,7 +26,7 @@ const OF_JOB = `query JobLabels($namespace: String!, $name: String!, $tags: Bool
 const OF_COLUMN = `query ColumnLabels($namespace: String!, $name: String!, $column: String!, $tags: Boolean!) {
   result: column(namespace: $namespace, dataset: $name, name: $column) { ${DECLARED} } }`;
 
-/** The owner of a namespace that an event made. */
+/** Marquez gives this owner to a namespace that an event created. */
 const NOBODY = 'anonymous';
 const ASSETS_PER_COMMAND = 1000;
 

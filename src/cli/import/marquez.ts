@@ -70,7 +70,7 @@ export class MarquezImport {
     const { api, client } = this;
     const { database, stateFile } = this.options;
     await checkRoles(client);
-    // Before any file is written: is this Marquez at all?
+    // This request shows that the URL is Marquez's, before any file is written.
     await apiLog(api).count({ since: 0, until: 1 });
     const table = database === undefined ? undefined : await databaseLog(database);
     try {
@@ -90,8 +90,8 @@ export class MarquezImport {
   private async move(log: EventLog, file: StateFile): Promise<Moved> {
     const { api, client, warn, fail } = this;
     const { state } = file;
-    // Marquez goes on taking events. What was named before its lists were read must be in them, unless it was deleted.
-    // What is in them must be in Headwater before it is tagged. So the events are caught up with on both sides.
+    // Marquez goes on taking events, so they are moved both before and after its lists are read. An asset that was
+    // named before and is not listed was deleted, and a listed asset must be in Headwater before it can be tagged.
     await this.moveEvents(log, file);
     const named = { ...state.named };
     const catalog = await readCatalog(api, warn);
@@ -103,7 +103,7 @@ export class MarquezImport {
     const context: ImportContext = { api, client, catalog, state, subjectOfJob, warn, fail };
     await this.moveRebuilt(log, context);
     await file.save();
-    // Until its SQL is parsed, a hash can pass for a copy. A tag would cross it, and the feed would tell of that.
+    // Until a job's SQL is parsed, a hashed column can look like a copy. A tag would flow to it and show in the feed.
     await this.options.awaitParses();
     return {
       tags: await moveLabels(context, 'tags'),
@@ -152,7 +152,7 @@ export class MarquezImport {
     return removed;
   }
 
-  /** Oldest first, so that the feed tells the story in order. Returns whether Headwater took them all. */
+  /** Oldest first, so that the change feed is in order. Returns whether Headwater took them all. */
   private async send(events: JsonObject[]): Promise<boolean> {
     async function* records(): AsyncGenerator<FileRecord> {
       for (const event of events.toSorted(by(timeOf))) yield recordOf('event', whereOf(event), event);

@@ -43,7 +43,7 @@ function within(namespace: string, names: readonly string[]): Name[] {
   return names.map((name) => ({ namespace, name }));
 }
 
-/** By the rule of the server's own parses: a schema with no type may lack columns. */
+/** A schema in which no column has a type counts as partial, as it does when the server parses SQL. */
 function schemaOf(columns: readonly KnownColumn[]): Schema | undefined {
   const listed = columns.filter(({ inSchema }) => inSchema);
   const names = new Set(listed.map(({ name }) => name));
@@ -118,7 +118,7 @@ export function writtenViewsOn(client: Client): FindWritten {
     return views.filter((view, at) =>
       answers[at]?.producers.some(({ name, facets }) => {
         const effects = effectsOn(writesIn(textAt(facets, 'sql', 'query') ?? ''), view);
-        // A scan's own job for a view above it must not outlast the reason for that.
+        // A `:through:` job is the scan's own record of a write through a view. If it counted, it would never end.
         return !name.includes(':through:') && (effects.has('ADDS') || effects.has('PART'));
       }),
     );

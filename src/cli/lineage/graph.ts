@@ -101,7 +101,9 @@ export function linksOf({ nodes, edges }: LineageGraph): Link[] {
   return [...ties.map((tie) => ({ ...tie, marks: [], expressions: [], jobs: [] })), ...links];
 }
 
-/** A mark that reassures needs every edge to earn it. `blind` warns, so one edge is enough. */
+/**
+ * A reassuring mark such as `masked` is shown only if it holds for every edge. `blind` is shown if it holds for any.
+ */
 function marksOf(edges: LineageEdge[]): string[] {
   const carrying = edges.filter((edge) => edge.transformations.length === 0 || directOf(edge).length > 0);
   const ends = edges.map((edge) => edge.endedAt);

@@ -20,7 +20,7 @@ const time = (meaning: string): z.ZodOptional<z.ZodString> =>
   text(`${meaning}: an ISO 8601 time, or an age such as 12h or 7d`);
 const limit = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().int().min(1).max(1000).default(usual);
 
-/** A client may be allowed this tool, and not to read files elsewhere. */
+/** Refuses a path outside the working folder, so that the `check` tool gives an MCP client no other files. */
 async function nearby(path: string): Promise<string> {
   const found = await realpath(path).catch(() => undefined);
   const inside = found === undefined ? '..' : relative(await realpath('.'), found);

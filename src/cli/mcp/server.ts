@@ -20,7 +20,7 @@ function resultOf(lines: string[], isError: boolean): CallToolResult {
 
 export async function serveMcp(options: McpOptions, version: string): Promise<void> {
   const run = runnerFor(options.url);
-  // A bad address or key is better told now than at each call.
+  // This checks the address and the key, so that a bad one fails at the start and not at each call.
   connect(options);
   const server = new McpServer({ name: 'headwater', version }, { instructions: INSTRUCTIONS });
   for (const [name, { description, input, answer }] of Object.entries({

@@ -46,7 +46,7 @@ export function runnerFor(url: string | undefined): Runner {
     } catch (error) {
       throw error instanceof CommanderError ? new InvalidInput(error.message.replace(/^error: /, '')) : error;
     } finally {
-      // A verdict is an answer, and not this program's failure.
+      // Commands such as `check` put their verdict in the exit code, which must not become that of the MCP server.
       process.exitCode = 0;
     }
   };

@@ -7,7 +7,7 @@ export interface Steps {
 export interface Plan {
   /** What to run if nothing may be lifted. */
   restrict: Steps;
-  /** What to run after that if it may, or in its place where the warehouse takes whole grants. */
+  /** What to run if restrictions may be lifted: after `restrict` or, with `liftReplaces`, in its place. */
   lift: Steps;
   liftReplaces?: boolean;
   /** What this plan cannot put right. */
@@ -18,7 +18,7 @@ export function noSteps(): Steps {
   return { lines: [], columns: 0 };
 }
 
-/** Lifts go all or not at all: a great many at once is more often a mistake upstream than a decision. */
+/** Above `mostLifts`, no restriction is lifted: so many lost tags are more often a mistake upstream than a decision. */
 export function linesOf(
   { restrict, lift, liftReplaces }: Plan,
   mostLifts: number,

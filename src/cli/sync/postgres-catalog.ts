@@ -5,7 +5,7 @@ export interface ColumnAccess {
   name: string;
   /** The role has a grant on this very column. */
   granted: boolean;
-  /** What else lets the role read it: PUBLIC, another role, or a standing such as `superuser`. */
+  /** What else lets the role read it: PUBLIC, another role, or a status such as `superuser`. */
   through: string[];
 }
 
@@ -21,7 +21,10 @@ export interface TableAccess {
   columns: ColumnAccess[];
 }
 
-/** A table is kept by its oid, so that nothing is given back on one that was dropped and made again. */
+/**
+ * Creates the record of revoked grants. It keeps a table by its oid, so that nothing is given back on one that was
+ * dropped and made again.
+ */
 export const CREATE_WITHHELD = [
   'CREATE SCHEMA IF NOT EXISTS headwater;',
   'CREATE TABLE IF NOT EXISTS headwater.withheld (relation regclass, role text, name text, PRIMARY KEY (relation, role, name));',
@@ -57,7 +60,7 @@ export async function unknownRoles(database: ClientBase, roles: readonly string[
   return roles.filter((role) => rows.every(({ rolname }) => rolname !== role));
 }
 
-/** For these roles on these tables, and wherever something is withheld. */
+/** Reads the access of these roles to these tables, and of any role from which an earlier sync withheld something. */
 export async function readAccess(
   database: ClientBase,
   roles: readonly string[],

@@ -17,7 +17,7 @@ export interface SyncRequest {
   mostLifts: number;
   /** For PostgreSQL. Without it, the PG variables say where. */
   database?: string;
-  /** For the others: the cursor up to which lost tags have been dealt with. */
+  /** For Snowflake and Lake Formation: the cursor up to which lost tags have been dealt with. */
   after?: string;
 }
 
@@ -55,7 +55,7 @@ async function onPostgres(
     const outcome = outcomeOf(plan, request.mostLifts);
     if (!request.apply) return outcome;
     for (const batch of linesOf(plan, request.mostLifts).batches) await database.query(batch.join('\n'));
-    // A revocation by somebody who may not revoke only warns.
+    // PostgreSQL only warns when a user may not revoke a grant, so the plan is made again to see what is left.
     const left = (await postgresPlan(database, rules, tables)).restrict.columns;
     if (left > 0) {
       outcome.problems.push(

@@ -11,11 +11,11 @@ import type { SyncRules } from './rules.js';
 export interface TaggedColumn {
   /** A nested field counts for the column that holds it, since that is all a warehouse can restrict. */
   name: string;
-  /** The whole names that it stands for, since a dot may also be part of a plain name. */
+  /** The full names of the columns and nested fields behind this one, since a dot may also be part of a plain name. */
   paths: Set<string>;
-  /** Possible ones count, since nothing rules out that their values are there. */
+  /** Possible tags count too, since nothing rules out that their values are there. */
   tags: Set<string>;
-  /** Those that it has lost. */
+  /** The tags that the column had and has lost. */
   former: Set<string>;
   removed: boolean;
 }
@@ -27,7 +27,7 @@ export interface TaggedTable {
   whole: string[];
   /** Tags that it or some of its columns only possibly have. */
   possible: string[];
-  /** Tags that any of its columns may have, and the columns that the server has a word on, in lower case. */
+  /** Tags that any of its columns may have, and in lower case the columns that the server knows and judges singly. */
   throughout?: { tags: string[]; known: Set<string> };
   columns: Map<string, TaggedColumn>;
 }
@@ -78,7 +78,7 @@ export class TaggedTables {
         table.throughout = { tags: throughout, known: await tables.knownColumns(asset) };
       }
     }
-    // A misspelt namespace has no tags, which would read as leave to lift everything.
+    // A misspelt namespace has no tags, so the plan would lift every restriction.
     if (tables.all.size === 0 && namespaces.every(({ name }) => addressOf(name) !== tables.address)) {
       throw new InvalidInput(
         `The server has no namespace ${namespace}. It has ${namespaces.map(({ name }) => name).join(', ') || 'none'}.`,

@@ -44,7 +44,7 @@ export function ofUnrendered(
   ];
 }
 
-/** Of calls that are given the names of tables. */
+/** The blind jobs for calls that are given the names of several tables, and so may copy one into another. */
 export function ofNamingCalls(warehouse: Warehouse, hooks: RepairedHooks): HookJob[] {
   const doubts = statementsIn(hooks)
     .map(plain)

@@ -14,7 +14,7 @@ export interface Repaired {
   statements: string[];
   /** One of them reads a table whose name is not known. */
   hidesSource: boolean;
-  /** Those whose target is not known, with the tables that fit what is known of its name. Nothing is known of some. */
+  /** Statements whose target has a hole. `targets` are the tables that fit the rest of the name, if it has a rest. */
   unresolved: { sql: string; targets?: string[] }[];
 }
 
@@ -153,7 +153,7 @@ export class HookRepairer {
   }
 }
 
-/** It is no SQL, or is what a query of the system's catalog spells out with no word of writing, such as grants. */
+/** Whether a hole can write nothing: it is a fact of the run, or SQL such as grants that a catalog query produces. */
 function isIdle({ traits: { isOfRun, queries = [] } }: Unknown): boolean {
   return isOfRun || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)));
 }

@@ -52,7 +52,9 @@ export class ProjectHooks {
     return this.byNode.get(node)?.named ?? [];
   }
 
-  /** The statements of a node's pre-hooks that its own SQL depends on: settings, and those that fill temporary tables. */
+  /**
+   * The statements of a node's pre-hooks that its own SQL depends on: settings, and those that fill temporary tables.
+   */
   preludeOf(node: Node): string {
     const texts = this.byNode.get(node)?.repaired.before.statements ?? [];
     const parsed = texts.flatMap((sql) =>
@@ -79,7 +81,7 @@ export class ProjectHooks {
       (events.get(path) ?? []).flatMap(({ event }): HookJob[] => {
         const job = hookJobOf(hooks.node, event);
         const { inputs, outputs } = job;
-        // It only creates a table.
+        // A hook that only creates an empty table needs no job.
         if (inputs.length === 0 && outputs.every(({ facets }) => facets?.lineage)) return [];
         if (path.endsWith(UNLIKELY)) return [{ ...job, sql: undefined, inputs: inputs.length > 0 ? inputs : outputs }];
         const hidesSource = hooks.repaired.before.hidesSource || hooks.repaired.after.hidesSource;
@@ -98,7 +100,7 @@ export class ProjectHooks {
     return [...followed, ...others];
   }
 
-  /** Only the server knows what a scanned routine writes. It reads no SQL without an output, so one table stands as that. */
+  /** Only the server knows what a scanned routine writes. It parses only jobs that have an output, so one is added. */
   private callsOf(hooks: RepairedHooks, routines: ReadonlyMap<string, SqlRoutine[]>): HookJob[] {
     const { node, path } = hooks;
     const { dialect, defaults } = this.warehouse;

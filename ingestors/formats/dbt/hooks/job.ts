@@ -7,7 +7,7 @@ import type { Hooks } from './render.js';
 export interface HookJob {
   node: Node;
   name: string;
-  /** Without it, its edges are blind. */
+  /** Without SQL, the job's edges are blind. */
   sql?: { query: string; dialect?: string | undefined; headwater?: object };
   inputs: NonNullable<JobEvent['inputs']>;
   outputs: NonNullable<JobEvent['outputs']>;
@@ -33,7 +33,7 @@ export function hookJobOf(node: Node, { job, inputs = [], outputs = [] }: JobEve
   return { node, name: job.name, sql: sql && 'query' in sql ? sql : undefined, inputs, outputs };
 }
 
-/** `this`, and those that the hooks refer to. */
+/** The node's own table, and the tables that its hooks refer to. */
 export function tablesAtHand(project: Project, { node, named }: Hooks): string[] {
   return project.tablesBehind([node, ...named].filter((one) => one !== node || isTable(one))).map(tableName);
 }

@@ -34,7 +34,7 @@ function renderingsOf(renderer: Renderer, template: string, node: Node): Renderi
   const [later = [], first = []] = [false, true].map((isFirst) =>
     renderer.renderAll(unwrapped(template), node, { isFirst }),
   );
-  // A hook that prints a relation which is not there cannot have run before it was.
+  // A relation that does not exist yet renders as `None`. Such SQL would fail, so a first run cannot have had it.
   const all = [...later, ...first.filter(({ text, executed }) => !/\bNone\b/.test([text, ...executed].join()))];
   return all.flatMap((rendering) => {
     const inner = unwrapped(rendering.text);
@@ -84,7 +84,7 @@ function renderingsOfOperation(renderer: Renderer, node: Node): Rendering[] {
   });
 }
 
-/** Those of `on-run-start`, and those of `on-run-end`. */
+/** The project's `on-run-start` hooks as one session, and its `on-run-end` hooks as another. */
 export function hooksOfRun(renderer: Renderer): Hooks[] {
   const { project } = renderer.shared;
   const operations = project.ofType('operation').sort(by(({ index }) => index ?? 0));

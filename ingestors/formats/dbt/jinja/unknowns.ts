@@ -1,4 +1,5 @@
-// A value that is worked out from an unknown one is unknown too. One that is worked out in the same way is the same.
+// A value that is worked out from an unknown one is unknown too. The same operation on the same inputs gives the
+// same object, so that a condition which is tested twice goes the same way both times.
 import { getOrAdd, unique } from '../../../../src/base/collections.js';
 import { HOLE, type Traits, textOf, Unknown, type Value } from './values.js';
 
@@ -13,7 +14,7 @@ export class Unknowns {
     });
   }
 
-  /** Those that a value is, or holds at any depth. */
+  /** The unknown values in a value, at any depth. */
   within(value: Value): Unknown[] {
     if (value instanceof Unknown) return [value];
     return [...textOf(value).matchAll(HOLE)].flatMap(([, id]) => this.byId[Number(id)] ?? []);

@@ -17,7 +17,7 @@ export class Instance {
 }
 
 export interface Traits {
-  /** It tells of the run, as a time or a status does, so it holds neither SQL nor a table's values. */
+  /** The value describes the run, as a time or a status does, so it holds neither SQL nor a table's values. */
   isOfRun?: boolean;
   /** The queries whose results it is made from. */
   queries?: string[];
@@ -32,7 +32,7 @@ export class Unknown {
   ) {}
 }
 
-/** In a text, an unknown value is its id between two characters of Unicode's private use area. */
+/** A hole is where an unknown value was printed: its id between two characters of Unicode's private use area. */
 export const HOLE = /\uE000(\d+)\uE001/g;
 
 export function hasHole(value: Value): value is string {

@@ -56,7 +56,7 @@ export class Renderer {
     this.session = { ...settings.target, database, schema };
   }
 
-  /** If a way cannot be rendered or is left untried, one rendering is a hole and nothing else. */
+  /** One rendering for each outcome of the unknown conditions. A failed or untried one is returned as a single hole. */
   renderAll(template: string, node: Node, mode: RunMode): Rendering[] {
     const renderings: Rendering[] = [];
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
@@ -75,7 +75,7 @@ export class Renderer {
     return renderings.length > 0 || mode.isFirst ? renderings : [this.hole(template)];
   }
 
-  /** It adds the choices that it makes to those that it is given. Nothing if the template raises an error. */
+  /** Renders once, and adds the conditions that it decides to `choices`. Undefined if the template raises an error. */
   once(
     template: string,
     node: Node,

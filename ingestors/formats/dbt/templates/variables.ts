@@ -30,7 +30,7 @@ function usualSchema({ nodes }: Project): string | undefined {
 export class Variables {
   /** Of the profile's target, as far as it is known. */
   readonly target: Record<string, string | undefined>;
-  /** Any night may build any model, so there is one for each. */
+  /** dbt's `results`. Any run may build any model, so it is guessed to hold a result for each. */
   private readonly results: Value;
 
   constructor(
@@ -94,7 +94,7 @@ export class Variables {
     return this.unknowns.named('run_started_at', { isOfRun: true, guess: { value } });
   }
 
-  /** It may have been set where dbt ran, so its default is only a guess. */
+  /** A variable that is not set here may have been set where dbt ran, so its default is only a guess. */
   private unset(key: string, fallback: Value): Value {
     return this.unknowns.named(
       `${key} ${textOf(fallback)}`,

@@ -5,7 +5,7 @@ export interface Location {
   line?: number;
 }
 
-/** The arguments of `checkRun`, and what is worth a word but bears on no verdict. */
+/** The arguments of `checkRun`, and the warnings, which are printed but do not affect the verdict. */
 export interface Change {
   records: (Location & { record: unknown; background?: boolean })[];
   unread: (Location & { message: string })[];

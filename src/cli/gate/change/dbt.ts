@@ -12,7 +12,7 @@ const UNREAD: Record<string, string> = {
   unbuilt: 'failed or was skipped in this run of dbt',
 };
 
-/** The catalog tells of the warehouse before the change, so it only fills in what the server lacks. */
+/** dbt's catalog describes the warehouse before the change, so it is sent as background and only fills gaps. */
 export async function addDbt(
   change: Change,
   client: Client,

@@ -28,7 +28,7 @@ const COLUMN_IDS = `query ColumnIds($namespace: String!, $name: String!) {
 const NAMES_PER_REQUEST = 500;
 const DATASETS_PER_REQUEST = LIMITS.itemsPerAnswer / LIMITS.pageSize - 1;
 
-/** The object, and then each folder above it. */
+/** The dataset names to try for a finding: its S3 object, and then each folder above that. */
 function placesOf({ bucket, key }: MacieFinding): string[] {
   const parts = key.split('/');
   const paths = parts.map((_, index) => parts.slice(0, parts.length - index).join('/'));
@@ -60,7 +60,7 @@ async function readFindings(paths: string[], problems: FileProblem[]): Promise<P
   return findings;
 }
 
-/** What is found in a column that the dataset lacks counts for the dataset. */
+/** Matches Macie's findings to assets. A finding in a column that the dataset lacks is put on the dataset itself. */
 export async function readMacie(client: Client, paths: string[]): Promise<ScanResults> {
   const problems: FileProblem[] = [];
   const findings = await readFindings(paths, problems);

@@ -33,7 +33,7 @@ type Command = NonEmpty<Declaration>;
 const COMMANDS_PER_REQUEST = 100;
 const ASSETS_PER_REQUEST = 20_000;
 
-/** A key may be confined to namespaces, and a command is refused whole. So each stays in one. */
+/** A key may be confined to namespaces, and a command is refused whole, so each command covers one namespace. */
 function commandsOf(declarations: readonly Declaration[]): Command[] {
   const groups = groupBy(declarations, ({ kind, text, asset }) =>
     JSON.stringify([kind, text, kind === 'description' ? asset.id : asset.namespace]),

@@ -37,7 +37,7 @@ function listOf({ kind }: Declaration): 'tags' | 'owners' {
   return kind === 'tag' ? 'tags' : 'owners';
 }
 
-/** Of declarations that exclude each other the first stands, or each application would undo the last. */
+/** Keeps the first of conflicting declarations, or else applying the sheet again would flip between them. */
 function withoutConflicts(declarations: readonly Declaration[], problems: FileProblem[]): Declaration[] {
   const slotOf = (declaration: Declaration): string =>
     JSON.stringify([
@@ -53,7 +53,10 @@ function withoutConflicts(declarations: readonly Declaration[], problems: FilePr
   });
 }
 
-/** A label from upstream, from the asset's table or from a job can go away, so the sheet's is declared beside it. */
+/**
+ * A label from upstream, from the asset's table or from a job can go away, so only one declared through the API
+ * counts.
+ */
 function isDeclared(declaration: Declaration, labels: Root<typeof LABELS> | undefined): boolean {
   const label = labels?.[listOf(declaration)]?.find(({ name }) => name === declaration.text);
   if (!label || label.inherited || label.origins?.nodes[0]?.id !== declaration.asset.id) return false;
