@@ -37,7 +37,10 @@ writeFileSync(file('src/api/graphql/generated.ts'), await generate({ typescript,
 // The operations of the CLI and the client are strings in their source. src/client/operations.ts has the conventions.
 const OPERATION = /(['`])((?:query|mutation|subscription) [A-Z]\w*(?:\(| \{).*?)\1/gs;
 const FRAGMENT = /const (\w+) =\s+(['`])\.\.\. (on .*?)\2/gs;
-const pascalCase = (constant) => constant.toLowerCase().replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase());
+const pascalCase = (constant) =>
+  String(constant)
+    .toLowerCase()
+    .replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase());
 
 const source = readdirSync(file('src'), { recursive: true })
   .filter((path) => /^(?:cli|client)\b.*(?<!generated)\.ts$/.test(path))

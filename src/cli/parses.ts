@@ -18,8 +18,9 @@ export async function awaitParses(client: Client): Promise<void> {
     const { pending } = sqlParsing;
     if (pending === 0) return;
     if (pending < least) [least, since] = [pending, poll];
-    if (poll - since > MOST_STALLED_POLLS)
+    if (poll - since > MOST_STALLED_POLLS) {
       return notify(`The server goes on parsing the SQL of ${count(pending, 'run')}.`);
+    }
     if (poll === POLLS_BEFORE_NOTICE) notify(`Waiting for the SQL of ${count(pending, 'run')} to be parsed.`);
     await sleep(POLL_MILLISECONDS);
   }

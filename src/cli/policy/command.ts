@@ -88,8 +88,9 @@ async function apply(paths: string[], options: Options & Origin & { reason?: str
   const variables = { policy: files.policy, commit, author, reason: options.reason };
   const { plan: made } = await call(connect(options), POLICY_APPLY, variables);
   reportPlan(made, files, { ...options, dryRun: false });
-  if (made.differences.length > 0 && commit === undefined)
+  if (made.differences.length > 0 && commit === undefined) {
     notify('These files are in no git commit, so none was recorded.');
+  }
 }
 
 async function show(options: Options & { asOf?: string }): Promise<void> {

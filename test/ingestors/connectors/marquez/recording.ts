@@ -22,8 +22,9 @@ export function useMarquez({ MARQUEZ_URL: real, MARQUEZ_RECORD: isRecording } = 
       const response = await fetch(real + path);
       replies[key] = [response.status, await response.text()];
     }
-    if (!replies[key])
+    if (!replies[key]) {
       throw new Error(`No reply was recorded for ${key}. docs/guides/move-from-marquez.md says how to record again.`);
+    }
     return replies[key];
   }
 
