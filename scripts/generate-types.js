@@ -48,7 +48,7 @@ const source = readdirSync(file('src'), { recursive: true })
   .join('\n');
 const texts = [
   ...[...source.matchAll(OPERATION)].map(([, , text]) => text),
-  ...[...source.matchAll(FRAGMENT)].map(([, constant, , text]) => `fragment ${pascalCase(constant)} ${text}`),
+  ...[...source.matchAll(FRAGMENT)].map(([, constant, , text]) => `fragment ${pascalCase(constant)} ${String(text)}`),
 ];
 const document = parse(texts.join('\n').replace(/\$\{(\w+)\}/g, (_, constant) => `...${pascalCase(constant)}`));
 const errors = validate(buildASTSchema(schema), document);

@@ -6,7 +6,7 @@ import { afterAll, expect } from '@jest/globals';
 import { readDbt } from '../../../../ingestors/formats/dbt/index.js';
 import { packagePath } from '../../../../src/base/package-root.js';
 import { sendEntries } from '../../../../src/cli/ingest/send.js';
-import { askingServer } from '../../../../src/cli/ingest/server-catalog.js';
+import { dbtLookups } from '../../../../src/cli/ingest/server-catalog.js';
 import { Client } from '../../../../src/client/client.js';
 import { isRecord } from '../../../../src/model/files/entries.js';
 
@@ -54,7 +54,7 @@ export async function read(folder, options = {}) {
 /** Sends a target folder to a server, without its warnings. Any problem that the server finds fails the test. */
 export async function ingest(url, folder, options = {}) {
   const client = new Client({ url });
-  const { schemas, definitions } = await readDbt(folder, { ...USUAL, ...askingServer(client), ...options });
+  const { schemas, definitions } = await readDbt(folder, { ...USUAL, ...dbtLookups(client), ...options });
   for (const entries of [schemas, definitions]) {
     expect(await sendEntries(client, entries.filter(isRecord), { force: true })).toMatchObject({
       errors: 0,
