@@ -4,6 +4,9 @@ export class InvalidInput extends Error {}
 /** The same request may succeed later. */
 export class Unavailable extends Error {}
 
+/** Neo4j lacked the memory for a transaction, which may be too large, or may have met other large work. */
+export class OutOfMemory extends Unavailable {}
+
 /** The request has no credential, or one that is not accepted. */
 export class Unauthenticated extends Error {}
 
@@ -54,4 +57,9 @@ export class Refusal extends Error {
   static of(code: UserErrorCode, field: string[], message: string): Refusal {
     return new Refusal([{ code, field, message }]);
   }
+}
+
+/** True if the store cannot take any fact for now, so that the error says nothing of the fact that met it. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof Unavailable && !(error instanceof OutOfMemory);
 }

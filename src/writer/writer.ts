@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { Unavailable } from '../base/errors.js';
+import { isOutage, Unavailable } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { now } from '../base/time.js';
 import type { GraphSettings } from '../commands/definitions/records.js';
@@ -217,7 +217,7 @@ export class Writer {
       const repeats = await this.committer.commit({ keys, observations }, (commit) => commit.observe(group));
       for (const [index, waiting] of group.entries()) waiting.resolve(repeats[index] as boolean);
     } catch (error) {
-      if (group.length === 1 || error instanceof Unavailable) {
+      if (group.length === 1 || isOutage(error)) {
         for (const waiting of group) waiting.reject(error);
         return;
       }

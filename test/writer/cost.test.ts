@@ -108,7 +108,7 @@ const RARE = [
   ...['mark', 'rewrite-facts', 'rewrite-chunks', 'rewrite-warnings', 'rewrite-set-aside', 'delete-contents'].map(
     (name) => `features/erasure/${name}`,
   ),
-  'api/kafka/set-aside',
+  'store/set-aside',
   ...['edges-of-jobs', 'edges-from'].map((name) => `query/lineage/${name}+query/lineage/edge-rows`),
 ];
 

@@ -39,7 +39,7 @@ import type { Test } from '../../query/runs/tests.js';
 import type { ColumnRename, SchemaChange, SchemaVersion } from '../../query/schemas/read.js';
 import type { Fact } from '../../store/journal/facts.js';
 import type { ApiKey } from '../../store/keys.js';
-import type { SetAsideMessage } from '../kafka/set-aside.js';
+import type { SetAsideMessage } from '../../store/set-aside.js';
 import type { PolicyPlan } from '../service/governance.js';
 import type { Payload } from './payloads.js';
 

@@ -1,7 +1,7 @@
 import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
-import { messageOf, Unavailable } from '../../base/errors.js';
+import { messageOf, OutOfMemory, Unavailable } from '../../base/errors.js';
 import type { Statement } from './statements.js';
-import { isTransient } from './transient.js';
+import { isOutOfMemory, isTransient } from './transient.js';
 
 export interface Connection {
   uri: string;
@@ -116,6 +116,7 @@ export class Database implements Cypher {
 
   private rethrow(error: unknown): never {
     if (isPanic(error)) this.onPanic();
+    if (isOutOfMemory(error)) throw new OutOfMemory(`Neo4j is not available: ${messageOf(error)}`, { cause: error });
     const isTemporary = isPanic(error) || isTransient(error);
     throw isTemporary ? new Unavailable(`Neo4j is not available: ${messageOf(error)}`, { cause: error }) : error;
   }

@@ -18,3 +18,7 @@ export function isTransient(error: unknown): boolean {
   if (!(error instanceof Neo4jError)) return false;
   return error.retryable || TRANSIENT_CODES.has(error.code) || TRANSIENT_MESSAGES.test(error.message);
 }
+
+export function isOutOfMemory(error: unknown): boolean {
+  return error instanceof Neo4jError && /OutOfMemoryError$|TransactionMemoryLimit$/.test(error.code);
+}

@@ -1,4 +1,4 @@
-import { listSetAside } from '../../kafka/set-aside.js';
+import { listSetAside } from '../../../query/journal/set-aside.js';
 import type { Resolvers } from '../generated.js';
 
 export const kafkaResolvers: Resolvers = {
