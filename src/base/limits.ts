@@ -8,6 +8,9 @@ export const LIMITS = {
   queuedBytes: 128 * MEGABYTE,
   queuedEvents: 50_000,
   queuedCommands: 1000,
+  /** Facts that are stored and not yet applied, before compression. */
+  pendingBytes: 4096 * MEGABYTE,
+  pendingWaitSeconds: 240,
   eventsPerBatch: 10_000,
   jsonDepth: 500,
   jsonValues: 2_000_000,

@@ -34,6 +34,15 @@ export interface Received {
   observation: Observation;
   actor: string;
   receivedAt: Micros;
+  /** Set for a fact from the inbox, which no longer has its `former` reading. */
+  formerFingerprints?: [from: string, to: string][];
+}
+
+export function formerFingerprintsOf({
+  observation: { former, report },
+  formerFingerprints = [],
+}: Received): [from: string, to: string][] {
+  return former ? fingerprintsOf([former.report, report]) : formerFingerprints;
 }
 
 /** The keys under which the journal may have an observation. */
@@ -106,10 +115,11 @@ export class Commit {
     const { step } = this;
     const reports: Caused<Report>[] = [];
     const respelled: [string, string][] = [];
-    const repeats = received.map(({ observation, actor, receivedAt }) => {
-      const { kind, payload, report, former } = observation;
+    const repeats = received.map((one) => {
+      const { observation, actor, receivedAt } = one;
+      const { kind, payload, report } = observation;
       if (digestsOf(observation).some((digest) => this.has(digest)) || this.mayQuoteErased(report)) return true;
-      if (former) respelled.push(...fingerprintsOf([former.report, report]));
+      respelled.push(...formerFingerprintsOf(one));
       const cause = this.journal({ key: payload.digest, kind, actor, receivedAt, payload });
       for (const part of payload.parts) step.contents.add(part);
       this.warnings.push(warningProperties(observation.warnings, factKindOf(kind).subjectOf(report), cause.fact));

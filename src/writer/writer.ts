@@ -56,19 +56,19 @@ export class Writer {
     return this.queue.length;
   }
 
-  /** For each observation, a promise of whether it was a repeat. One that fails does not fail the others. */
-  observe(observations: readonly Observation[], actor: string): Promise<boolean>[] {
+  /** Resolves with whether the fact was a repeat. One that fails does not fail the others of its group. */
+  async receive(received: Received): Promise<boolean> {
     if (this.queuedBytes > LIMITS.queuedBytes || this.queue.length >= LIMITS.queuedEvents) {
       throw new Unavailable('Too many events are waiting to be written.');
     }
+    this.queuedBytes += received.observation.payload.bytes;
+    return new Promise((resolve, reject) => this.enqueue({ ...received, resolve, reject }));
+  }
+
+  /** The same for facts that have just arrived. */
+  observe(observations: readonly Observation[], actor: string): Promise<boolean>[] {
     const receivedAt = now();
-    return observations.map(
-      (observation) =>
-        new Promise((resolve, reject) => {
-          this.queuedBytes += observation.payload.bytes;
-          this.enqueue({ observation, actor, receivedAt, resolve, reject });
-        }),
-    );
+    return observations.map((observation) => this.receive({ observation, actor, receivedAt }));
   }
 
   /** Commits one observation alone, so that all the changes that it returns were caused by it. */

@@ -66,6 +66,7 @@ export async function startServer({
       port,
       // Or what a test sees would depend on how long it has run.
       clockSeconds: 86_400,
+      applySeconds: 120,
       naming: naming && namingRulesSchema.parse(naming),
       log,
       keyDir: join(keyFolders, 'usual'),

@@ -16,7 +16,9 @@ class ProfilingDatabase {
 
   async runOn(runner, { name, text }, parameters = {}) {
     // These are sent by the clock, not by a request.
-    const profiles = ['store/journal/read-head', 'apply/parsing/backlog'].includes(name) ? undefined : this.profiles;
+    const profiles = ['store/journal/read-head', 'store/inbox/totals', 'apply/parsing/backlog'].includes(name)
+      ? undefined
+      : this.profiles;
     const { records, summary } = await runner.run(profiles ? `PROFILE ${text}` : text, parameters);
     profiles?.push({ name, text, parameters, operators: operatorsOf(summary.profile) });
     return records.map((record) => record.toObject());
@@ -136,7 +138,14 @@ beforeAll(async () => {
   await cypher('CALL db.prepareForReplanning()');
   const log = pino({ level: 'error' });
   // A look for stale datasets would be counted against whichever request it met.
-  server = await start(database, { host: '127.0.0.1', port: 0, keyDir: keyFolders, log, clockSeconds: 86_400 });
+  server = await start(database, {
+    host: '127.0.0.1',
+    port: 0,
+    keyDir: keyFolders,
+    log,
+    clockSeconds: 86_400,
+    applySeconds: 120,
+  });
   for (const [size, tables] of Object.entries({ small: 60, large: 540 })) {
     const t = apiAt(server.url, size);
     await t.sendBatch([...night(tables, 0, { namespace: `estate${tables}` })].flat());

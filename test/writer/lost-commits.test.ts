@@ -27,7 +27,7 @@ afterEach(() => stop());
 
 async function serveOn(database) {
   await wipe();
-  const settings = { host: '127.0.0.1', port: 0, keyDir: keyFolders, clockSeconds: 86_400 };
+  const settings = { host: '127.0.0.1', port: 0, keyDir: keyFolders, clockSeconds: 86_400, applySeconds: 120 };
   const server = await start(database, { ...settings, log: pino({ level: 'silent' }) });
   stop = () => server.close().then(() => database.close());
   return apiAt(server.url);

@@ -61,11 +61,7 @@ test('a rebuild that is cut short answers 503, and goes on at the next start', a
   await open({ fresh: false, log: { error() {}, info() {}, warn() {}, debug() {} } });
   await expect(t.mutate('graphRebuild')).rejects.toThrow(/failed to answer/);
   const ready = async () => (await fetch(`${server.url}/readyz`)).status;
-  expect([
-    await ready(),
-    (await t.post('/graphql', { query: '{ tags { name } }' })).status,
-    (await t.post('/api/v1/lineage', t.done('x', 9))).status,
-  ]).toEqual([503, 503, 503]);
+  expect([await ready(), (await t.post('/graphql', { query: '{ tags { name } }' })).status]).toEqual([503, 503]);
 
   await server.stop();
   onStatement = undefined;

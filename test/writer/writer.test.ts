@@ -83,7 +83,7 @@ test('a fact that fails in the store does not fail its neighbours, and leaves no
 test('while Neo4j is away, senders are told to try again, and then succeed', async () => {
   let away = false;
   const onStatement = ({ name }) => {
-    if (away && name.includes('journal/')) throw new Unavailable('Neo4j is not available.');
+    if (away && /journal\/|inbox\//.test(name)) throw new Unavailable('Neo4j is not available.');
   };
   const server = await startServer({ onStatement, log: SILENT });
   const t = apiAt(server.url);

@@ -35,7 +35,8 @@ export async function request<Result, Variables>(
 ): Promise<Result> {
   const response = await fetch(ENDPOINT, {
     method: 'POST',
-    headers: { 'content-type': 'application/json', ...credential },
+    // A page shows what there is now, and the shell says how much is pending.
+    headers: { 'content-type': 'application/json', prefer: 'wait=0', ...credential },
     body: JSON.stringify({ query: operation.toString(), variables }),
   }).catch(() => {
     throw new ApiError('The server cannot be reached.', 'UNAVAILABLE');

@@ -1,5 +1,7 @@
 import { type ComponentType, createElement, type ReactNode, useContext, useRef, useState } from 'react';
+import { PendingFactsDocument } from '../api/generated';
 import { useLiveChanges } from '../api/live';
+import { useRead } from '../api/queries';
 import { BrowseTree } from '../catalog/browse-tree';
 import { HomePage } from '../catalog/home-page';
 import { JobPage } from '../catalog/job-page';
@@ -12,6 +14,7 @@ import { TagColours } from '../labels/colours';
 import { OperationsPage } from '../operations/operations-page';
 import { QualityPage } from '../quality/quality-page';
 import { signOut, ViewerContext } from '../session/viewer';
+import { formatCount } from '../ui/format';
 import { Activity, Braces, House, ListChecks, LogOut, PanelLeft, ShieldCheck } from '../ui/icons';
 import { NotFound } from '../ui/page';
 import { Boundary, Loading } from '../ui/states';
@@ -55,6 +58,17 @@ function Account(): ReactNode {
   );
 }
 
+/** The console's reads do not wait for pending facts, so it must say that they are missing. */
+function PendingFacts(): ReactNode {
+  const facts = useRead(PendingFactsDocument, {}, { poll: true }).data?.pendingFacts.facts;
+  if (!facts) return null;
+  return (
+    <span className="live connecting" role="status" title="These events are stored, and no page shows them yet">
+      {formatCount(facts)} pending
+    </span>
+  );
+}
+
 export function Shell(): ReactNode {
   const route = useRoute();
   const status = useLiveChanges();
@@ -90,6 +104,7 @@ export function Shell(): ReactNode {
           </div>
           <SearchBox onChosen={() => main.current?.focus()} />
           <div className="topbar-end">
+            <PendingFacts />
             <span className={`live ${status}`} role="status" title="Changes made elsewhere appear as they happen">
               {LIVE_LABELS[status]}
             </span>

@@ -33,7 +33,10 @@ const PERMISSIONS: Permission[] = [
       GET: '/metrics /api/v1/reports/scorecard /api/v1/reports/ropa',
     },
   },
-  { roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR', 'PRODUCER'], operations: { Query: 'sqlParsing jobListing' } },
+  {
+    roles: ['READER', 'STEWARD', 'APPROVER', 'AUDITOR', 'PRODUCER'],
+    operations: { Query: 'sqlParsing jobListing pendingFacts' },
+  },
   {
     roles: ['PRODUCER'],
     operations: { Mutation: 'snapshotRecord', POST: '/api/v1/lineage /api/v1/lineage/batch /api/v1/snapshots' },

@@ -6,7 +6,10 @@ import type { Headwater } from '../service/headwater.js';
 /** What the resolvers of one operation share. */
 export class Context {
   reader: Reader;
+  /** How long the caller will wait for its own pending facts, if it has said. */
+  waitSeconds: number | undefined;
   private budget = new Budget();
+  private ownFacts: Promise<void> | undefined;
 
   constructor(
     readonly headwater: Headwater,
@@ -21,6 +24,17 @@ export class Context {
   refresh(): void {
     this.newReader = this.headwater.timedReaders();
     this.reader = this.newReader();
+  }
+
+  /** Waits, once for the operation, until the caller's own pending facts have been applied. */
+  seeOwnFacts(): Promise<void> {
+    this.ownFacts ??= this.see(this.caller.actor, this.waitSeconds);
+    return this.ownFacts;
+  }
+
+  /** For an answer that is acted on, and so must not miss a fact that anybody was told is stored. */
+  seeAllFacts(): Promise<void> {
+    return this.see();
   }
 
   /** Each change of a subscription is an answer of its own. */
@@ -38,5 +52,9 @@ export class Context {
     const all = await items;
     this.budget.spend(all.length);
     return all;
+  }
+
+  private async see(actor?: string, seconds?: number): Promise<void> {
+    if (await this.headwater.pending.applied(actor, seconds)) this.refresh();
   }
 }

@@ -15,8 +15,8 @@ import { feedResolvers } from './resolvers/feed.js';
 import { findingResolvers } from './resolvers/findings.js';
 import { gateResolvers } from './resolvers/gate.js';
 import { healthResolvers } from './resolvers/health.js';
+import { inboxResolvers } from './resolvers/inbox.js';
 import { journalResolvers } from './resolvers/journal.js';
-import { kafkaResolvers } from './resolvers/kafka.js';
 import { labelResolvers } from './resolvers/labels.js';
 import { lineageResolvers } from './resolvers/lineage.js';
 import { orphanResolvers } from './resolvers/orphans.js';
@@ -39,6 +39,9 @@ const Mutation: Required<MutationResolvers> = {
   ...webhookResolvers.Mutation,
 };
 
+/** These say nothing of the graph, so they do not wait for pending facts. */
+const NEVER_WAITING = new Set(['pendingFacts', 'viewer', 'apiKeys', 'keyCreate', 'keyRevoke']);
+
 /** Puts the one check before every root field, so that a new one is closed until it is given a permission. */
 function guarded(open: GraphQLSchema): GraphQLSchema {
   for (const type of [open.getQueryType(), open.getMutationType(), open.getSubscriptionType()].filter(isDefined)) {
@@ -47,7 +50,8 @@ function guarded(open: GraphQLSchema): GraphQLSchema {
       const resolve = field[entry];
       field[entry] = (source, args, context: Context, info) => {
         authorize(context.caller, `${type.name} ${field.name}`);
-        return resolve?.(source, args, context, info);
+        const answer = (): unknown => resolve?.(source, args, context, info);
+        return field.subscribe || NEVER_WAITING.has(field.name) ? answer() : context.seeOwnFacts().then(answer);
       };
     }
   }
@@ -77,7 +81,7 @@ export const schema: GraphQLSchema = guarded(
       journalResolvers,
       proofResolvers,
       webhookResolvers,
-      kafkaResolvers,
+      inboxResolvers,
     ],
   }),
 );

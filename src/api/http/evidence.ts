@@ -87,7 +87,11 @@ export async function registerEvidence(app: FastifyInstance, headwater: Headwate
   await app.register(async (routes) => {
     routes.removeAllContentTypeParsers();
     routes.addContentTypeParser('*', (_, __, done) => done(null));
-    routes.addHook('preHandler', async () => headwater.checkServing());
+    routes.addHook('preHandler', async () => {
+      headwater.checkServing();
+      // A backup or a report must not miss a fact that its sender was told is stored.
+      await headwater.pending.applied();
+    });
     const serve = (url: string, make: (request: FastifyRequest) => Promise<Document>): unknown =>
       routes.get(url, { exposeHeadRoute: false }, async (request, reply) => {
         const document = await make(request);

@@ -21,6 +21,7 @@ import { checkSize } from '../graphql/size.js';
 import type { Headwater } from '../service/headwater.js';
 import { wantsExplorer } from './callers.js';
 import { EXPLORER_HEADERS, explorerPage, registerExplorerAssets } from './explorer.js';
+import { preferredWait } from './prefer.js';
 import { retryWhileFaulty } from './retry-read.js';
 import { socketHandler } from './sockets.js';
 
@@ -93,7 +94,10 @@ export async function registerGraphql(app: FastifyInstance, headwater: Headwater
     const newReader = headwater.timedReaders();
     const tryOnce = async (): Promise<Outcome> => {
       const outcome: Outcome = { faults: [] };
-      const context = Object.assign(new Context(headwater, request.caller, newReader), { outcome });
+      const context = Object.assign(new Context(headwater, request.caller, newReader), {
+        outcome,
+        waitSeconds: preferredWait(request),
+      });
       outcome.body = await fastifyApolloHandler(apollo, { context: async () => context }).call(app, request, reply);
       return outcome;
     };

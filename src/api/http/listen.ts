@@ -35,9 +35,11 @@ function registerHealth(app: FastifyInstance, headwater: Headwater, metrics: Met
     metrics.countRequest(request.routeOptions.url ?? 'other', reply.statusCode, reply.elapsedTime),
   );
   app.get('/healthz', async () => ({ status: 'ok' }));
-  app.get('/readyz', async () => {
+  app.get<{ Querystring: { for?: string } }>('/readyz', async ({ query }) => {
     if (!headwater.heads.outage) await headwater.heads.look();
-    headwater.checkServing();
+    // Events are taken during a rebuild, so a load balancer must not keep them away.
+    if (query.for === 'events') headwater.checkStore();
+    else headwater.checkServing();
     return { status: 'ready' };
   });
   app.get('/metrics', async (_, reply) =>

@@ -1,5 +1,7 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { now } from '../../base/time.js';
 import { listWebhooks } from '../../features/webhooks/store.js';
+import type { PendingFacts } from '../../writer/inbox/pending.js';
 import type { Headwater } from '../service/headwater.js';
 
 /** What /metrics shows. No label ever holds a user's text. */
@@ -28,7 +30,7 @@ export class Metrics {
     registers: this.registers,
   });
 
-  constructor({ heads, writer, followers, database }: Headwater) {
+  constructor({ heads, writer, followers, database, pending }: Headwater) {
     const lagOf = (positions: Iterable<number>): number =>
       [...positions].reduce((most, position) => Math.max(most, heads.head.changes - position), 0);
     writer.committer.onTimed = (seconds) => this.commits.observe(seconds);
@@ -50,6 +52,23 @@ export class Metrics {
     this.gauge('headwater_journal_facts', 'Facts in the journal.', () => heads.head.facts);
     this.gauge('headwater_feed_changes', 'Changes in the feed.', () => heads.head.changes);
     this.gauge('headwater_queued_bytes', 'The size of the facts that wait for the writer.', () => writer.queuedBytes);
+    const ofPending = (read: (summary: PendingFacts) => number) => async (): Promise<number> =>
+      heads.outage ? Number.NaN : pending.summary().then(read, () => Number.NaN);
+    this.gauge(
+      'headwater_pending_facts',
+      'Facts that are stored and have yet to be applied.',
+      ofPending(({ facts }) => facts),
+    );
+    this.gauge(
+      'headwater_pending_bytes',
+      'Their size.',
+      ofPending(({ bytes }) => bytes),
+    );
+    this.gauge(
+      'headwater_pending_age_seconds',
+      'How long the oldest of them has been pending.',
+      ofPending(({ oldestAt }) => (oldestAt === undefined ? 0 : (now() - oldestAt) / 1e6)),
+    );
     this.gauge('process_resident_memory_bytes', 'Resident memory of this process, without Neo4j.', () =>
       process.memoryUsage.rss(),
     );

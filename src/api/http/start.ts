@@ -33,16 +33,15 @@ export async function start(
   const stopTelling = isUpgrading ? heads.onMove(tell) : undefined;
   try {
     if (isUpgrading) tell();
-    await headwater.adopt(naming);
     const metrics = new Metrics(headwater);
-    // It listens meanwhile, so that whatever watches over it sees it alive and not ready.
+    // It listens during an upgrade or a rebuild, so that producers lose nothing and a supervisor sees it alive.
+    const rebuilt = headwater.adopt(naming).then(() => (isUpgrading ? writer.resumeRebuild() : undefined));
+    rebuilt.catch(() => undefined);
     const server = await listen(headwater, metrics, { host, port, corsOrigins }, log);
-    if (isUpgrading) {
-      await writer.resumeRebuild().catch(async (error: unknown) => {
-        await server.close();
-        throw error;
-      });
-    }
+    await rebuilt.catch(async (error: unknown) => {
+      await server.close();
+      throw error;
+    });
     const subscription = kafka && consume(headwater, kafka, metrics.registry, log);
     const close = async (): Promise<void> => {
       await Promise.all([server.close(), subscription?.close()]);

@@ -25,6 +25,7 @@ export async function exportProof(
   request: CommandRequest,
   asked: ProofRequest,
 ): Promise<IssuedProof> {
+  await headwater.pending.applied();
   const draft = (): Promise<{ result: DraftedProof }> =>
     headwater.commit(request, ({ cypher, head }, reader) =>
       draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),

@@ -81,7 +81,8 @@ export async function runCheck(
   if (sent.records.length + unread.length === 0) throw Refusal.of('INVALID', ['records'], 'There is nothing to check.');
   const [proposal, origin] = [readProposal(sent.records, headwater.settings.stripSqlLiterals), originOf(sent)];
   headwater.checkServing();
-  // What is still to be parsed would count as the change's doing.
+  // What is still to be applied or parsed would count as the change's doing, or be missed.
+  await headwater.pending.applied();
   await headwater.backlog.settled(PARSE_WAIT_MILLISECONDS);
   const report = {
     ...(await headwater.writer.readLocked((commit) => checkChange(commit, headwater.readers.parser, proposal, unread))),

@@ -29,6 +29,9 @@ import { migrate } from '../../store/neo4j/migrations.js';
 import { TimeLimit } from '../../store/neo4j/time-limit.js';
 import type { Commit } from '../../writer/commit.js';
 import { REBUILDING } from '../../writer/committer.js';
+import { drainInbox } from '../../writer/inbox/drain.js';
+import { Inbox, type InboxSettings } from '../../writer/inbox/index.js';
+import { Pending } from '../../writer/inbox/pending.js';
 import { type Request, Writer } from '../../writer/writer.js';
 import { type AccessSettings, Authenticator } from '../access/authenticator.js';
 import { Confinement } from '../access/confinement.js';
@@ -41,7 +44,7 @@ const CLOCK_SECONDS = 60;
 const MOST_READ = Math.floor(HEAP_BYTES / LIMITS.heapPerRead);
 const CACHED_CONTENTS = 4_000_000;
 
-export interface Settings extends AccessSettings {
+export interface Settings extends AccessSettings, InboxSettings {
   /** The folder of the signing key. */
   keyDir: string;
   stripSqlLiterals?: boolean;
@@ -65,6 +68,8 @@ export interface CommandRequest {
 export class Headwater {
   readonly reread: Reread;
   readonly writer: Writer;
+  readonly inbox: Inbox;
+  readonly pending: Pending;
   readonly followers: Followers;
   readonly authenticator: Authenticator;
   readonly signer: Signer;
@@ -76,6 +81,7 @@ export class Headwater {
   private readonly begun = new WeakSet<CommandRequest>();
   private readonly closing = new AbortController();
   private readonly watching: Promise<void>;
+  private readonly draining: Promise<void>;
   private readonly pruning: Promise<void>;
 
   private constructor(
@@ -87,6 +93,10 @@ export class Headwater {
   ) {
     this.reread = readers.reread;
     this.writer = new Writer(database, readers, (head) => heads.see(head));
+    this.pending = new Pending(database, this.closing.signal);
+    this.inbox = new Inbox(database, this.writer, heads, this.pending, settings);
+    const { writer, pending, inbox, reread } = this;
+    this.draining = drainInbox({ cypher: database, writer, heads, pending, inbox, reread, log }, this.closing.signal);
     this.followers = new Followers(heads, this.timedReaders('each'));
     this.authenticator = new Authenticator(database, heads, settings);
     this.signer = new Signer(settings.keyDir);
@@ -108,9 +118,14 @@ export class Headwater {
     return new Headwater(database, new HeadWatcher(database, await readHead(database)), readers, settings, log);
   }
 
-  /** Throws while the graph is not whole, or Neo4j is away: a request would otherwise wait for the driver's retries. */
-  checkServing(): void {
+  /** Throws while Neo4j is away, since a request would otherwise wait for the driver's retries. */
+  checkStore(): void {
     if (this.heads.outage) throw this.heads.outage;
+  }
+
+  /** Throws during a rebuild too, while the graph is not whole. */
+  checkServing(): void {
+    this.checkStore();
     if (this.heads.head.rebuild) throw new Unavailable(REBUILDING);
   }
 
@@ -223,6 +238,8 @@ export class Headwater {
     await this.pruning;
     await this.backlog.close();
     await this.writer.stop();
+    await this.draining;
+    await this.inbox.close();
     await this.watching;
     await this.readers.parser.close();
   }

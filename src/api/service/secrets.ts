@@ -46,6 +46,7 @@ export async function eraseStoredSecrets(
   headwater: Headwater,
   request: CommandRequest,
 ): Promise<Omit<Erasure, 'commands'>> {
+  await headwater.pending.applied();
   const head = await headwater.settledHead();
   await surveyOf(headwater, head).advance(headwater.database, head.facts);
   const { result } = await headwater.commit(request, async (commit) => {

@@ -7,7 +7,8 @@ let [failures, logged] = [0, []];
 const server = useServer({
   log: { error: (error) => logged.push(error), info() {}, warn() {}, debug() {} },
   onStatement({ name }) {
-    if (name !== 'store/journal/read-head' && failures-- > 0) throw new Error('It has just been deleted.');
+    if (!['store/journal/read-head', 'store/inbox/totals'].includes(name) && failures-- > 0)
+      throw new Error('It has just been deleted.');
   },
 });
 const QUERY = '{ dataset(namespace: "db", name: "a") { name } }';

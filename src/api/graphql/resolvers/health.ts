@@ -19,8 +19,10 @@ export const healthResolvers: Resolvers = {
       const dataset = await findAsset<Dataset>(reader, { dataset: of }, instant(asOf));
       return dataset && rootCauseOf(reader, dataset, since ?? undefined);
     },
-    preflight: async (_, { job: name, maxAgeMinutes: minutes }, { reader }) => {
+    preflight: async (_, { job: name, maxAgeMinutes: minutes }, context) => {
       if ((minutes ?? 1) < 1) throw new InvalidInput('maxAgeMinutes must be 1 or more.');
+      await context.seeAllFacts();
+      const { reader } = context;
       const job = await findAsset<Job>(reader, { job: name }, NOW);
       return job && preflight(reader, job, isDefined(minutes) ? (minutes * HOUR) / 60 : undefined);
     },

@@ -45,6 +45,8 @@ export const journalResolvers = {
       answered(context, async () => {
         const { headwater, caller } = context;
         const why = filledText(reason, ['reason']);
+        // An erasure searches the journal, so pending facts must get there first.
+        await headwater.pending.applied();
         const { result } = await headwater.commit({ caller, reason, dryRun }, async (commit) => {
           const { commands, ...erasure } = await erase(commit, headwater.reread, texts, why);
           return [commands, erasure];
