@@ -1,5 +1,5 @@
 import { difference } from '../base/collections.js';
-import { Unavailable } from '../base/errors.js';
+import { Unavailable, Refusal, TimedOut } from '../base/errors.js';
 import type { Observation, Readers } from '../model/facts/reports.js';
 import { Cache, TransactionCache } from '../store/documents/cache.js';
 import { type Head, lockHead, namingOf, type Prefetched, type PrefetchKeys, prefetch } from '../store/journal/head.js';
@@ -22,6 +22,8 @@ export interface CommitOptions {
   keys?: string[];
   /** Set if the work only applies these. It is then tried optimistically, and may have to run a second time. */
   observations?: readonly Observation[];
+  /** The longest that it may hold the lock. */
+  seconds?: number;
   dryRun?: boolean;
   duringRebuild?: boolean;
 }
@@ -65,7 +67,13 @@ export class Committer {
       return result;
     } catch (error) {
       if (error instanceof Rollback) return error.result as T;
-      throw error;
+      const { seconds = Number.POSITIVE_INFINITY } = options;
+      // Neo4j reports the end of a transaction in several ways, depending on what it was doing.
+      if (performance.now() - began < 1000 * seconds || error instanceof Refusal) throw error;
+      throw new TimedOut(
+        `It took longer than the limit of ${seconds} s, during which no other write can be applied. Ask for less at once.`,
+        { cause: error },
+      );
     }
   }
 
@@ -109,23 +117,26 @@ export class Committer {
   }
 
   private async underLock<T>(options: CommitOptions, work: Work<T>): Promise<Done<T>> {
-    const done = await this.database.transaction(async (waiting) => {
-      const transaction = new Pipeline(waiting);
-      const wanted = this.wanted(options);
-      const { head, ...found } = await lockHead(transaction, wanted);
-      if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
-      if (head.token === undefined || head.token !== this.head?.token) {
-        this.cache = new Cache(CACHE_CAPACITY);
-        if (this.head?.token) this.lockFirstCommits = LOCK_FIRST_COMMITS;
-        this.head = head;
-      }
-      const commit = new Commit(transaction, new TransactionCache(this.cache), this.readers, head, wanted, found);
-      const result = await work(commit);
-      if (options.dryRun) throw new Rollback(result);
-      const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
-      await checkPreconditions(transaction.run(APPEND, { ...commit.close(), ...premises }));
-      return { result, commit };
-    });
+    const done = await this.database.transaction(
+      async (waiting) => {
+        const transaction = new Pipeline(waiting);
+        const wanted = this.wanted(options);
+        const { head, ...found } = await lockHead(transaction, wanted);
+        if (head.rebuild && !options.duringRebuild) throw new Unavailable(REBUILDING);
+        if (head.token === undefined || head.token !== this.head?.token) {
+          this.cache = new Cache(CACHE_CAPACITY);
+          if (this.head?.token) this.lockFirstCommits = LOCK_FIRST_COMMITS;
+          this.head = head;
+        }
+        const commit = new Commit(transaction, new TransactionCache(this.cache), this.readers, head, wanted, found);
+        const result = await work(commit);
+        if (options.dryRun) throw new Rollback(result);
+        const premises = { token: head.token ?? '', newFacts: [], newRuns: [], newRecords: [] };
+        await checkPreconditions(transaction.run(APPEND, { ...commit.close(), ...premises }));
+        return { result, commit };
+      },
+      options.seconds && Math.ceil(1000 * options.seconds),
+    );
     done.commit.cache.publish();
     this.head = done.commit.head;
     return done;

@@ -31,6 +31,10 @@ type ExclusiveWork = () => Promise<void>;
 export interface Request {
   actor: string;
   dryRun?: boolean;
+  /** The longest that it may hold the lock. */
+  seconds?: number;
+  /** The same for each time that a client sends one request, so that only the first is applied. */
+  key?: string;
   /** Reads what a command has left, before that is committed or undone. */
   inspect?: (commit: Commit) => Promise<void>;
 }
@@ -88,9 +92,8 @@ export class Writer {
    */
   async command(
     prepare: (commit: Commit) => Promise<Command | Command[]>,
-    { actor, dryRun, inspect }: Request,
+    { actor, dryRun, seconds, inspect, key = randomUUID() }: Request,
   ): Promise<Bundle[]> {
-    const key = randomUUID();
     let [entries, rebuilds]: [Bundle[], boolean] = [[], false];
     const attempt = async (commit: Commit): Promise<void> => {
       // The driver retries when it cannot tell whether a commit succeeded, so the command may be there already.
@@ -106,15 +109,15 @@ export class Writer {
       [entries, rebuilds] = [commit.entries.flat(), Boolean(commit.head.rebuild)];
     };
     await this.exclusively(async () => {
-      await this.committer.commit({ keys: [key], dryRun, duringRebuild: true }, attempt);
+      await this.committer.commit({ keys: [key], dryRun, seconds, duringRebuild: true }, attempt);
       if (rebuilds && !dryRun) await this.finishRebuild();
     });
     return entries;
   }
 
   /** Runs reads under the lock, so that they all see the store as one commit left it. Writers wait meanwhile. */
-  readLocked<T>(read: (commit: Commit) => Promise<T>): Promise<T> {
-    return this.exclusively(() => this.committer.commit({ dryRun: true }, read));
+  readLocked<T>(read: (commit: Commit) => Promise<T>, seconds?: number): Promise<T> {
+    return this.exclusively(() => this.committer.commit({ dryRun: true, seconds }, read));
   }
 
   /** Evaluates the rules on these datasets and jobs, though no fact has come. */
@@ -129,14 +132,14 @@ export class Writer {
   }
 
   /** Derives the graph again, under new settings if some are given. Returns the number of facts replayed. */
-  async rebuild(actor: string, settings: GraphSettings = {}): Promise<number> {
+  async rebuild(actor: string, settings: GraphSettings = {}, key?: string): Promise<number> {
     let facts = 0;
     const prepare = async (commit: Commit): Promise<Command> => {
       facts = commit.head.facts;
       beginRebuild(commit, { fact: commit.nextPosition, actor }, settings);
       return { command: 'graphRebuild', ...settings };
     };
-    await this.command(prepare, { actor });
+    await this.command(prepare, { actor, key });
     return facts;
   }
 

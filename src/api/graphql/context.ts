@@ -2,18 +2,21 @@ import type { Caller } from '../../model/access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../../query/reader/pages.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Headwater } from '../service/headwater.js';
+import { keyOf } from '../../base/digest.js';
 
 /** What the resolvers of one operation share. */
 export class Context {
   reader: Reader;
   /** How long the caller will wait for its own pending facts, if it has said. */
   waitSeconds: number | undefined;
+  /** The request's `Idempotency-Key`. */
+  idempotencyKey: string | undefined;
   private budget = new Budget();
   private ownFacts: Promise<void> | undefined;
 
   constructor(
     readonly headwater: Headwater,
-    readonly caller: Caller,
+    public caller: Caller,
     /** For a long read that must not keep all that it has seen. Its readers share the operation's time. */
     public newReader: () => Reader = headwater.timedReaders(),
   ) {
@@ -24,6 +27,13 @@ export class Context {
   refresh(): void {
     this.newReader = this.headwater.timedReaders();
     this.reader = this.newReader();
+  }
+
+  /** The mutations of an operation run one after another, and each is known by its own key. */
+  beginMutation(field: string, alias: string | number, input: unknown): void {
+    const { caller, idempotencyKey } = this;
+    if (idempotencyKey)
+      this.caller = { ...caller, requestKey: keyOf(caller.actor, idempotencyKey, field, alias, input) };
   }
 
   /** Waits, once for the operation, until the caller's own pending facts have been applied. */

@@ -50,6 +50,7 @@ function guarded(open: GraphQLSchema): GraphQLSchema {
       const resolve = field[entry];
       field[entry] = (source, args, context: Context, info) => {
         authorize(context.caller, `${type.name} ${field.name}`);
+        if (type === open.getMutationType()) context.beginMutation(field.name, info.path.key, args);
         const answer = (): unknown => resolve?.(source, args, context, info);
         return field.subscribe || NEVER_WAITING.has(field.name) ? answer() : context.seeOwnFacts().then(answer);
       };

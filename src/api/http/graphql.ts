@@ -97,6 +97,7 @@ export async function registerGraphql(app: FastifyInstance, headwater: Headwater
       const context = Object.assign(new Context(headwater, request.caller, newReader), {
         outcome,
         waitSeconds: preferredWait(request),
+        idempotencyKey: request.headers['idempotency-key']?.toString(),
       });
       outcome.body = await fastifyApolloHandler(apollo, { context: async () => context }).call(app, request, reply);
       return outcome;

@@ -27,7 +27,7 @@ export async function exportProof(
 ): Promise<IssuedProof> {
   await headwater.pending.applied();
   const draft = (): Promise<{ result: DraftedProof }> =>
-    headwater.commit(request, ({ cypher, head }, reader) =>
+    headwater.commit({ ...request, seconds: headwater.querySeconds }, ({ cypher, head }, reader) =>
       draftProof(reader, new Journal(cypher, head, headwater.signer), head, asked, request.caller.actor),
     );
   const { result } = await draft().catch(async (error: unknown) => {

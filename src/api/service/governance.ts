@@ -55,7 +55,7 @@ export async function applyPolicy(
     outcome = { opened, resolved: resolved.length, unmatched };
   };
   const { entries, result: differences } = await headwater.commit(
-    { ...request, inspect },
+    { ...request, inspect, seconds: request.dryRun ? headwater.querySeconds : undefined },
     async ({ naming }, reader) => {
       if (!request.dryRun) Confinement.of(request.caller, naming)?.checkCommand(command);
       const found = differencesOf(await policyAt(reader), policy);
@@ -85,7 +85,10 @@ export async function runCheck(
   await headwater.pending.applied();
   await headwater.backlog.settled(PARSE_WAIT_MILLISECONDS);
   const report = {
-    ...(await headwater.writer.readLocked((commit) => checkChange(commit, headwater.readers.parser, proposal, unread))),
+    ...(await headwater.writer.readLocked(
+      (commit) => checkChange(commit, headwater.readers.parser, proposal, unread),
+      headwater.querySeconds,
+    )),
     ...origin,
   };
   if (request.dryRun) return { ...report, number: 0, actor: request.caller.actor, at: now(), approvals: [] };

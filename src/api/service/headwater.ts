@@ -44,6 +44,8 @@ const CLOCK_SECONDS = 60;
 const MOST_READ = Math.floor(HEAP_BYTES / LIMITS.heapPerRead);
 const CACHED_CONTENTS = 4_000_000;
 
+class AlreadyApplied extends Conflict {}
+
 export interface Settings extends AccessSettings, InboxSettings {
   /** The folder of the signing key. */
   keyDir: string;
@@ -61,6 +63,7 @@ export interface CommandRequest {
   caller: Caller;
   reason?: string | null;
   dryRun?: boolean | null;
+  seconds?: number;
   inspect?: Request['inspect'];
 }
 
@@ -129,9 +132,14 @@ export class Headwater {
     if (this.heads.head.rebuild) throw new Unavailable(REBUILDING);
   }
 
+  /** The time limit of a query, and of a proof, a plan or a check. */
+  get querySeconds(): number {
+    return this.settings.querySeconds ?? LIMITS.querySeconds;
+  }
+
   /** Makes readers that share one query's time. */
   timedReaders(scope: 'each' | 'all' = 'all'): () => Reader {
-    const limit = new TimeLimit(this.database, this.settings.querySeconds ?? LIMITS.querySeconds, scope);
+    const limit = new TimeLimit(this.database, this.querySeconds, scope);
     return () => this.reader(limit);
   }
 
@@ -146,9 +154,9 @@ export class Headwater {
   }
 
   /** Reads that must all see one state. Writers wait until they are done. */
-  readLocked<T>(read: (reader: Reader, head: Head) => Promise<T>): Promise<T> {
+  readLocked<T>(read: (reader: Reader, head: Head) => Promise<T>, seconds?: number): Promise<T> {
     this.checkServing();
-    return this.writer.readLocked((commit) => read(this.readerIn(commit), commit.head));
+    return this.writer.readLocked((commit) => read(this.readerIn(commit), commit.head), seconds);
   }
 
   /** A head whose commit can be seen whole, which the one that `heads` has may not yet be. */
@@ -162,7 +170,10 @@ export class Headwater {
     const value = await read(this.reader());
     const after = await this.settledHead();
     if (after.changes === before.changes) return { value, change: after.changes };
-    return this.readLocked(async (reader, { changes }) => ({ value: await read(reader), change: changes }));
+    return this.readLocked(
+      async (reader, { changes }) => ({ value: await read(reader), change: changes }),
+      this.querySeconds,
+    );
   }
 
   async journal(): Promise<Journal> {
@@ -171,11 +182,15 @@ export class Headwater {
 
   /** Checks a steward's command with `prepare`, applies it and propagates it. Throws a Refusal if it cannot apply. */
   async command(request: CommandRequest, prepare: (reader: Reader) => Promise<Command | Command[]>): Promise<Effect> {
-    const { entries } = await this.commit(request, async (commit, reader) => {
+    const act = async (commit: Commit, reader: Reader): Promise<[Command[], undefined]> => {
       const commands = [await prepare(reader)].flat();
       for (const command of commands) Confinement.of(request.caller, commit.naming)?.checkCommand(command);
       return [commands, undefined];
-    });
+    };
+    // The caller gets the state that its first attempt left. Only the list of that attempt's changes is gone.
+    const { entries } = await this.commit(request, act).catch((error: unknown) =>
+      error instanceof AlreadyApplied ? { entries: [] } : Promise.reject(error),
+    );
     return effectOf(entries);
   }
 
@@ -185,18 +200,28 @@ export class Headwater {
     act: (commit: Commit, reader: Reader) => Promise<[Command | Command[], T]>,
   ): Promise<{ entries: Bundle[]; result: T }> {
     this.checkServing();
-    const { caller, reason: given, dryRun, inspect } = request;
+    const { caller, reason: given, dryRun, seconds, inspect } = request;
     const reason = optionalText(given, ['reason']);
-    let result: T | undefined;
+    // A request of several commits is known by its first.
+    const key = this.begun.has(request) ? undefined : caller.requestKey;
+    let outcome: { result: T } | undefined;
     const prepare = async (commit: Commit): Promise<Command[]> => {
-      const [commands, outcome] = await act(commit, this.readerIn(commit));
-      result = outcome;
+      const [commands, result] = await act(commit, this.readerIn(commit));
+      outcome = { result };
       return [commands].flat().map((command) => ({ ...command, reason }));
     };
     try {
-      const entries = await this.writer.command(prepare, { actor: caller.actor, dryRun: Boolean(dryRun), inspect });
+      const entries = await this.writer.command(prepare, {
+        actor: caller.actor,
+        dryRun: Boolean(dryRun),
+        seconds,
+        inspect,
+        key,
+      });
       if (!dryRun) this.begun.add(request);
-      return { entries, result: result as T };
+      if (!outcome)
+        throw new AlreadyApplied('An earlier attempt of this request was applied, and its answer was lost.');
+      return { entries, ...outcome };
     } catch (error) {
       // A refusal promises that nothing has changed.
       if (!(error instanceof Refusal) || !this.begun.has(request)) throw error;

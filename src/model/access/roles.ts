@@ -14,6 +14,8 @@ export interface Rights {
 export interface Caller extends Rights {
   actor: string;
   credential: 'NONE' | 'API_KEY' | 'ADMIN_KEY' | 'OIDC';
+  /** Identifies the mutation that is being answered, if its sender gave an `Idempotency-Key`. */
+  requestKey?: string;
 }
 
 /** A new API key, as the journal holds it. */

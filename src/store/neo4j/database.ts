@@ -87,11 +87,11 @@ export class Database implements Cypher {
     }
   }
 
-  /** The driver calls `work` again after a passing fault. */
-  async transaction<T>(work: (transaction: Cypher) => Promise<T>): Promise<T> {
+  /** The driver calls `work` again after a transient fault. After `timeout` milliseconds, Neo4j ends the transaction and frees its locks. */
+  async transaction<T>(work: (transaction: Cypher) => Promise<T>, timeout?: number): Promise<T> {
     const session = this.session();
     try {
-      return await session.executeWrite((transaction) => work(this.within(transaction)));
+      return await session.executeWrite((transaction) => work(this.within(transaction)), { timeout });
     } catch (error) {
       return this.rethrow(error);
     } finally {

@@ -19,7 +19,9 @@ export const journalResolvers = {
   Mutation: {
     graphRebuild: async (_, { dryRun }, { headwater, caller }) => ({
       errors: [],
-      facts: dryRun ? (await headwater.heads.look()).facts : await headwater.writer.rebuild(caller.actor),
+      facts: dryRun
+        ? (await headwater.heads.look()).facts
+        : await headwater.writer.rebuild(caller.actor, {}, caller.requestKey),
     }),
     journalKeyRotate: (_, { reason }, context) =>
       answered(context, () => rotateSigningKey(context.headwater, { caller: context.caller, reason })),
