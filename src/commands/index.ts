@@ -27,7 +27,8 @@ export function isErasure(
 }
 
 export function definitionOf({ command }: Command): Definition<Command> {
-  return COMMANDS[command] as Definition<unknown>;
+  const table: Table = COMMANDS;
+  return table[command] as Definition<unknown>;
 }
 
 export async function applyCommand(step: Step, command: Command, at: Micros, cause: Cause): Promise<void> {

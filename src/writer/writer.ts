@@ -171,8 +171,9 @@ export class Writer {
   }
 
   private async exclusively<T>(work: () => Promise<T>): Promise<T> {
-    if (this.queuedCommands >= LIMITS.queuedCommands)
+    if (this.queuedCommands >= LIMITS.queuedCommands) {
       throw new Unavailable('Too many commands are waiting to be written.');
+    }
     this.queuedCommands += 1;
     try {
       return await new Promise((resolve, reject) => this.enqueue(() => work().then(resolve, reject)));

@@ -36,7 +36,7 @@ export function surface() {
 
 /** The methods and paths that a running server has. A path that only the source still mentions does not count. */
 export async function routes() {
-  const found = [];
+  const found: string[] = [];
   const listen = ({ fastify }) =>
     fastify.addHook('onRoute', ({ method, url }) => void found.push(...[method].flat().map((one) => `${one} ${url}`)));
   subscribe('fastify.initialization', listen);

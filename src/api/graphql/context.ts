@@ -1,8 +1,8 @@
+import { keyOf } from '../../base/digest.js';
 import type { Caller } from '../../model/access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../../query/reader/pages.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Headwater } from '../service/headwater.js';
-import { keyOf } from '../../base/digest.js';
 
 /** What the resolvers of one operation share. */
 export class Context {
@@ -32,8 +32,9 @@ export class Context {
   /** The mutations of an operation run one after another, and each is known by its own key. */
   beginMutation(field: string, alias: string | number, input: unknown): void {
     const { caller, idempotencyKey } = this;
-    if (idempotencyKey)
+    if (idempotencyKey) {
       this.caller = { ...caller, requestKey: keyOf(caller.actor, idempotencyKey, field, alias, input) };
+    }
   }
 
   /** Waits, once for the operation, until the caller's own pending facts have been applied. */

@@ -219,8 +219,9 @@ export class Headwater {
         key,
       });
       if (!dryRun) this.begun.add(request);
-      if (!outcome)
+      if (!outcome) {
         throw new AlreadyApplied('An earlier attempt of this request was applied, and its answer was lost.');
+      }
       return { entries, ...outcome };
     } catch (error) {
       // A refusal promises that nothing has changed.

@@ -143,8 +143,9 @@ export class Inbox {
 
   /** This spares reading the batch back. If it fails in any way, the batch is left to the drain. */
   private async removeOnceApplied(id: string, applied: readonly Applied[]): Promise<void> {
-    if (!(await Promise.all(applied)).includes(undefined))
+    if (!(await Promise.all(applied)).includes(undefined)) {
       await removeBatches(this.cypher, [id]).catch(() => undefined);
+    }
     this.queued.delete(id);
   }
 }

@@ -7,8 +7,9 @@ let [failures, logged] = [0, []];
 const server = useServer({
   log: { error: (error) => logged.push(error), info() {}, warn() {}, debug() {} },
   onStatement({ name }) {
-    if (!['store/journal/read-head', 'store/inbox/totals'].includes(name) && failures-- > 0)
+    if (!['store/journal/read-head', 'store/inbox/totals'].includes(name) && failures-- > 0) {
       throw new Error('It has just been deleted.');
+    }
   },
 });
 const QUERY = '{ dataset(namespace: "db", name: "a") { name } }';
