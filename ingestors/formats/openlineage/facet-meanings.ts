@@ -185,13 +185,9 @@ const PARENT: FacetReader<RunReport> = {
   }),
 };
 
-function notebookIn(settings: string): FacetReader<RunReport> {
-  return {
-    read(facet) {
-      const notebook = optionalText(dig(facet, settings, NOTEBOOK_PATH));
-      return notebook === undefined || notebook === REDACTED ? {} : { notebook };
-    },
-  };
+function notebookIn(settings: unknown): Pick<RunReport, 'notebook'> {
+  const notebook = optionalText(dig(settings, NOTEBOOK_PATH));
+  return notebook === undefined || notebook === REDACTED ? {} : { notebook };
 }
 
 export const RUN: FacetScope<RunReport> = {
@@ -200,11 +196,10 @@ export const RUN: FacetScope<RunReport> = {
     ['parent', PARENT],
     // The key that Airflow's first integration used.
     ['parentRun', PARENT],
-    ['environment-properties', notebookIn('environment-properties')],
-    ['spark_properties', notebookIn('properties')],
+    ['environment-properties', { read: (facet) => notebookIn(facet['environment-properties']) }],
     ['test', { read: readTests }],
     ['dbt_run', { read: readDbtRun }],
-    ['spark_properties', { read: readSparkProperties }],
+    ['spark_properties', { read: (facet) => ({ ...readSparkProperties(facet), ...notebookIn(facet.properties) }) }],
     ['extractionError', { read: () => ({ partial: true }) }],
   ]),
 };

@@ -74,11 +74,11 @@ describe.each([false, true])('reversed: %s', (isReversed) => {
   });
 
   /** One run of a Spark application, which copies a column into `contacts`. */
-  function application(t, name, minute, source, { notebook, on = 'write' }: any = {}) {
+  function application(t, name, minute, source, { notebook, on = 'write', key = 'environment-properties' }: any = {}) {
     const run = `${name}@${minute}`;
     const runFacets = notebook && {
-      'environment-properties': facet({
-        'environment-properties': { 'spark.databricks.notebook.path': notebook, user: 'ann' },
+      [key]: facet({
+        [key === 'spark_properties' ? 'properties' : key]: { 'spark.databricks.notebook.path': notebook, user: 'ann' },
       }),
     };
     const flow = `${source.split('.')[0]} -> contacts`;
@@ -93,20 +93,21 @@ describe.each([false, true])('reversed: %s', (isReversed) => {
     ].map((event) => from('SPARK', event));
   }
 
-  test.each(['write', 'start'])(
-    "a notebook's rerun ends its own lineage and no other's, by the path in its %s event",
-    async (on) => {
-      const t = withNames(server.url, {}, isReversed);
-      const notebook = (path, minute, source) =>
-        application(t, 'databricks_shell', minute, source, { notebook: path, on });
-      await t.send(
-        ...notebook('/members', 10, 'members.x'),
-        ...notebook('/vendors', 20, 'vendors.x'),
-        ...notebook('/members', 30, 'people.x'),
-      );
-      expect(await t.up('contacts.x')).toEqual(['people.x', 'vendors.x']);
-    },
-  );
+  test.each([
+    ['write', 'environment-properties'],
+    ['start', 'environment-properties'],
+    ['write', 'spark_properties'],
+  ])("a notebook's rerun ends its own lineage and no other's, by the path in its %s event's %s", async (on, key) => {
+    const t = withNames(server.url, {}, isReversed);
+    const notebook = (path, minute, source) =>
+      application(t, 'databricks_shell', minute, source, { notebook: path, on, key });
+    await t.send(
+      ...notebook('/members', 10, 'members.x'),
+      ...notebook('/vendors', 20, 'vendors.x'),
+      ...notebook('/members', 30, 'people.x'),
+    );
+    expect(await t.up('contacts.x')).toEqual(['people.x', 'vendors.x']);
+  });
 
   test.each(['spark_shell', 'py_spark_shell', 'pyspark-shell', 'livy_session_7', 'Databricks Shell'])(
     'programs called %s end no lineage until they are retired',
