@@ -37,6 +37,7 @@ const DOCTOR = `query Doctor($first: Int, $hours: Int) {
     orphans(first: $first) { totalCount nodes { ${ASSET} orphanedAt } }
     unfinishedRuns(hours: $hours, first: $first) { totalCount nodes { runId startedAt job { ${ASSET} } } }
   }
+  pendingFacts { facts oldestAt }
   ingestWarnings(first: $first) { totalCount nodes { message subject fact { position receivedAt } } }
 }`;
 
@@ -53,11 +54,15 @@ export function doctorCommand(): Command {
 async function doctor(options: DoctorOptions): Promise<void> {
   const { redactProse } = await import('../model/facts/redaction/prose.js');
   const client = connect(options);
-  const { diagnosis, ingestWarnings } = await client.graphql(DOCTOR, { first: options.limit, hours: options.hours });
+  const { diagnosis, ingestWarnings, pendingFacts } = await client.graphql(DOCTOR, {
+    first: options.limit,
+    hours: options.hours,
+  });
   // An older store's warnings may quote a secret.
   report(
     {
       ...diagnosis,
+      pendingFacts,
       doubts: await readDoubts(client, options.limit),
       ingestWarnings: redactProse(ingestWarnings),
       storedSecrets: await findSecrets(client, options.limit),
@@ -66,6 +71,7 @@ async function doctor(options: DoctorOptions): Promise<void> {
     (answer) =>
       paragraphs(
         describeProducers(answer.producers, client.url),
+        describePending(answer.pendingFacts),
         describeDoubts(answer.doubts),
         describeBlindJobs(answer.blindJobs),
         describeSqlFindings(answer.sqlFindings, options.limit),
@@ -86,6 +92,12 @@ function describeProducers(producers: Diagnosis['producers'], url: string): stri
     style.dim(producer ?? 'no producer named'),
   ]);
   return section('Who is reporting', rows.length > 0 ? table(rows) : [`No job yet. Set OPENLINEAGE_URL=${url}`]);
+}
+
+function describePending({ facts, oldestAt }: Result<typeof DOCTOR>['pendingFacts']): string[] {
+  return oldestAt
+    ? [`${count(facts, 'fact')} stored since ${time(oldestAt)} must still be applied, and no answer shows them yet.`]
+    : [];
 }
 
 function describeBlindJobs(findings: Diagnosis['blindJobs']): string[] {

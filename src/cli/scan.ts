@@ -4,8 +4,7 @@ import type { Scanner } from '../../ingestors/connectors/database/scanner.js';
 import { CONNECTORS, sourceAt } from '../../ingestors/connectors/index.js';
 import { InvalidInput, SetupError, Unavailable } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import type { Totals } from '../client/upload.js';
-import { finishIngest, sendEntries } from './ingest/send.js';
+import { finishIngest, sendEntries, sumOf } from './ingest/send.js';
 import { type ConnectionOptions, clientCommand, connect, listOption } from './options.js';
 import { notify, print, printable } from './terminal.js';
 import { counts, indent, table, time } from './text.js';
@@ -83,8 +82,7 @@ async function scanOnce(client: Client, scanner: Scanner, force: boolean | undef
   const totals = await sendEntries(client, scan.snapshots, { force });
   const ofEvents = await sendEntries(client, scan.events);
   if (ofEvents.errors === 0) scan.acknowledge();
-  for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += ofEvents[key];
-  await finishIngest(client, totals);
+  await finishIngest(client, sumOf(totals, ofEvents));
 }
 
 async function repeat(seconds: number, work: () => Promise<void>): Promise<never> {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { Readable } from 'node:stream';
@@ -25,6 +26,8 @@ export interface ClientOptions {
 
 export interface RequestOptions {
   gzipped?: boolean;
+  /** How long the server may take to apply events before it acknowledges them as pending. */
+  waitSeconds?: number;
   /** Waits for the answer however long it takes, as a rebuild or a large mutation needs. */
   noTimeout?: boolean;
 }
@@ -77,8 +80,10 @@ export class Client {
   /** Posts JSON, and tries again while the server says that it is busy. */
   post(path: string, body: string | Buffer, options: RequestOptions = {}): Promise<Reply> {
     const { attempts = MAX_ATTEMPTS, retriesFailures, onRetry } = this.options;
+    // The server applies a mutation once, however many attempts carry this key.
+    const key = randomUUID();
     return retry({ attempts, stepSeconds: 1, onRetry }, async (attempt) => {
-      const { response, content } = await this.send(path, body, options).catch((error: unknown) => {
+      const { response, content } = await this.send(path, body, key, options).catch((error: unknown) => {
         throw retriesFailures ? new TryAgain(messageOf(error), { error }) : error;
       });
       const reply = { status: response.statusCode ?? 0, body: parseObject(content) };
@@ -136,11 +141,17 @@ export class Client {
   private async send(
     path: string,
     body: string | Buffer,
-    { gzipped, noTimeout }: RequestOptions,
+    key: string,
+    { gzipped, noTimeout, waitSeconds }: RequestOptions,
   ): Promise<{ response: IncomingMessage; content: string }> {
     const { timeoutSeconds = TIMEOUT_SECONDS } = this.options;
     const signal = noTimeout ? undefined : AbortSignal.timeout(timeoutSeconds * 1000);
-    const headers = { 'content-type': 'application/json', ...(gzipped && { 'content-encoding': 'gzip' }) };
+    const headers = {
+      'content-type': 'application/json',
+      'idempotency-key': key,
+      ...(gzipped && { 'content-encoding': 'gzip' }),
+      ...(waitSeconds && { prefer: `wait=${waitSeconds}` }),
+    };
     try {
       const response = await this.open('POST', path, body, headers, signal);
       return { response, content: await text(response) };

@@ -9,6 +9,8 @@ export interface Totals {
   snapshots: number;
   /** Those of the above that the server already had. */
   duplicates: number;
+  /** Some are stored and have yet to be applied, as during a rebuild. */
+  pending?: true;
   errors: number;
   warnings: number;
 }
@@ -29,6 +31,8 @@ interface BatchAnswer {
 }
 
 const RETRIES = { attempts: 4, stepSeconds: 0.25 };
+// An upload goes at the writer's pace, since it has no deadline and wants to know which records are repeats.
+const UNTIL_APPLIED = { waitSeconds: 120 };
 // These statuses mean that a record is at fault. Any other error would hit every record, so it ends the upload.
 const REFUSED = new Set([400, 409, 413, 422]);
 
@@ -68,6 +72,7 @@ export class Upload {
   private async postEvents(events: FileRecord[], mayRetry: boolean): Promise<FileRecord[]> {
     if (events.length === 0) return [];
     const reply = await this.client.post('/api/v1/lineage/batch', gzipSync(jsonArray(events), { level: 1 }), {
+      ...UNTIL_APPLIED,
       gzipped: true,
     });
     if (REFUSED.has(reply.status)) return this.isolateRefusal(events, reply).then(() => []);
@@ -76,6 +81,7 @@ export class Upload {
 
     this.totals.events += events.length - failures.length;
     this.totals.duplicates += summary.duplicates;
+    if (reply.body.pending) this.totals.pending = true;
     for (const { index, message } of warnings) this.note(events[index], 'warning', message);
     const again = failures.filter((failure) => failure.retriable && mayRetry);
     for (const failure of failures) {
@@ -94,11 +100,16 @@ export class Upload {
   }
 
   private async sendSnapshot(snapshot: FileRecord): Promise<void> {
-    const reply = await this.client.post(`/api/v1/snapshots${this.options.force ? '?force=true' : ''}`, snapshot.json);
+    const reply = await this.client.post(
+      `/api/v1/snapshots${this.options.force ? '?force=true' : ''}`,
+      snapshot.json,
+      UNTIL_APPLIED,
+    );
     if (REFUSED.has(reply.status)) return this.note(snapshot, 'error', this.refusalIn(reply));
     if (reply.status !== 201) throw this.client.unexpected(reply);
     const { duplicate, warnings = [] } = reply.body as { duplicate?: boolean; warnings?: string[] };
     this.totals.snapshots++;
+    if (reply.body.pending) this.totals.pending = true;
     if (duplicate) this.totals.duplicates++;
     for (const message of warnings) this.note(snapshot, 'warning', message);
   }

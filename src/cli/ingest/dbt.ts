@@ -1,9 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
-import type { Totals } from '../../client/upload.js';
 import { type ConnectionOptions, clientCommand, connect, parseName } from '../options.js';
 import { notify } from '../terminal.js';
-import { finishIngest, sendEntries } from './send.js';
+import { finishIngest, sendEntries, sumOf } from './send.js';
 
 type Options = ConnectionOptions & Omit<DbtOptions, 'environment' | 'known'>;
 
@@ -53,6 +52,5 @@ async function ingestDbt(folder: string, options: Options): Promise<void> {
   notify(`Sending the project ${project.name}, with its tables in ${namespace} and its jobs in ${jobNamespace}.`);
   const totals = await sendEntries(client, schemas);
   const rest = await sendEntries(client, definitions, { force: true });
-  for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += rest[key];
-  await finishIngest(client, totals);
+  await finishIngest(client, sumOf(totals, rest));
 }

@@ -32,10 +32,19 @@ export async function sendEntries(
   return upload.totals;
 }
 
+export function sumOf(first: Totals, second: Totals): Totals {
+  const sum = { ...first, ...second };
+  for (const key of ['events', 'snapshots', 'duplicates', 'errors', 'warnings'] as const) {
+    sum[key] = first[key] + second[key];
+  }
+  return sum;
+}
+
 /** Ends a command that has sent records. */
 export async function finishIngest(client: Client, totals: Totals): Promise<void> {
   if (totals.errors === 0 && describeRecords(totals) === '') throw new InvalidInput('Found no records to ingest.');
-  if (totals.events + totals.snapshots > 0) await awaitParses(client);
+  if (totals.pending) notify('The server is busy. It has stored these records, and will apply them as soon as it can.');
+  else if (totals.events + totals.snapshots > 0) await awaitParses(client);
   print([summarise(totals)]);
   if (totals.errors > 0) process.exitCode = 1;
 }

@@ -32,6 +32,8 @@ export interface Outcome {
   cursor?: string;
 }
 
+/** A pending event may bring a tag, and a plan without it would leave a column open. */
+const ALL_APPLIED = `query AllApplied { pendingFacts(wait: true) { facts } }`;
 const CONNECT_MILLISECONDS = 10_000;
 
 function outcomeOf(plan: Plan, mostLifts: number): Omit<Outcome, 'warnings'> {
@@ -94,6 +96,7 @@ export async function sync(client: Client, request: SyncRequest): Promise<Outcom
       `Only PostgreSQL can be synced directly. For ${rules.warehouse}, run what \`sync plan\` prints.`,
     );
   }
+  await client.graphql(ALL_APPLIED, {}, { noTimeout: true });
   const found = await TaggedTables.read(client, rules);
   if (!isPostgres) await found.addLosses(request.after);
   const tables = [...found.all.values()];
