@@ -42,13 +42,13 @@ const pascalCase = (constant) =>
     .toLowerCase()
     .replace(/(?:^|_)(.)/g, (_, letter) => letter.toUpperCase());
 
-const source = readdirSync(file('src'), { recursive: true })
+const source = readdirSync(file('src'), { recursive: true, encoding: 'utf8' })
   .filter((path) => /^(?:cli|client)\b.*(?<!generated)\.ts$/.test(path))
   .map((path) => readFileSync(file(`src/${path}`), 'utf8'))
   .join('\n');
 const texts = [
   ...[...source.matchAll(OPERATION)].map(([, , text]) => text),
-  ...[...source.matchAll(FRAGMENT)].map(([, constant, , text]) => `fragment ${pascalCase(constant)} ${String(text)}`),
+  ...[...source.matchAll(FRAGMENT)].map(([, constant, , text]) => `fragment ${pascalCase(constant)} ${text}`),
 ];
 const document = parse(texts.join('\n').replace(/\$\{(\w+)\}/g, (_, constant) => `...${pascalCase(constant)}`));
 const errors = validate(buildASTSchema(schema), document);
