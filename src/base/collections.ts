@@ -96,10 +96,14 @@ export async function flatMapAll<T, R>(items: Iterable<T>, map: (item: T) => Pro
 }
 
 /** As `mapAll`, for work that takes too much memory to be done all at once. */
-export async function mapInLots<T, R>(items: readonly T[], size: number, map: (item: T) => Promise<R>): Promise<R[]> {
-  const lots: R[][] = [];
-  for (const lot of chunks(items, size)) lots.push(await mapAll(lot, map));
-  return lots.flat();
+export async function mapInBatches<T, R>(
+  items: readonly T[],
+  size: number,
+  map: (item: T) => Promise<R>,
+): Promise<R[]> {
+  const batches: R[][] = [];
+  for (const batch of chunks(items, size)) batches.push(await mapAll(batch, map));
+  return batches.flat();
 }
 
 /** For a value that the store's own invariants guarantee. */

@@ -32,7 +32,7 @@ const ANSWERS = [
 ];
 
 /** The HTTP status and GraphQL code of an error whose message is meant for the caller. */
-export function answerTo(error: unknown): { status: number; code: string } | undefined {
+export function httpStatusOf(error: unknown): { status: number; code: string } | undefined {
   return ANSWERS.find(({ kind }) => error instanceof kind);
 }
 

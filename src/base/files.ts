@@ -42,7 +42,7 @@ async function replace(path: string, content: Text, { mode, onlyIfNew }: WriteOp
 }
 
 /** Writes a file so that a crash leaves all of the old one or all of the new. A link, pipe or device is written through. */
-export async function writeWhole(path: string, content: Text, options: WriteOptions = {}): Promise<void> {
+export async function writeAtomically(path: string, content: Text, options: WriteOptions = {}): Promise<void> {
   try {
     const existing = await stat(path).catch(() => undefined);
     if (existing && !existing.isFile()) await writeFile(path, content);

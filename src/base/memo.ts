@@ -2,7 +2,7 @@ const CAPACITY = 20_000;
 const LONGEST_TEXT = 300;
 
 /** A cache that empties itself when it is full, which costs less than tracking the least recently used entry. */
-export class Bounded<V> extends Map<string, V> {
+export class BoundedCache<V> extends Map<string, V> {
   constructor(private readonly most: number) {
     super();
   }
@@ -15,7 +15,7 @@ export class Bounded<V> extends Map<string, V> {
 
 /** Remembers a pure function's results for short texts. Events repeat the same names and keys without end. */
 export function memoised<T>(compute: (text: string) => T, capacity: number = CAPACITY): (text: string) => T {
-  const results = new Bounded<T>(capacity);
+  const results = new BoundedCache<T>(capacity);
   return (text) => {
     if (text.length > LONGEST_TEXT) return compute(text);
     let result = results.get(text);

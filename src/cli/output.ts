@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option } from 'commander';
-import { writeWhole } from '../base/files.js';
+import { writeAtomically } from '../base/files.js';
 import { notify } from './terminal.js';
 
 export interface FileOptions<Format extends string = string> {
@@ -32,6 +32,6 @@ export function formatOf<Format extends string>(
 /** `what` is for the message, such as `the proof`. */
 export async function save({ out }: FileOptions, content: string | AsyncIterable<Buffer>, what: string): Promise<void> {
   if (out === undefined || out === '-') return pipeline(Readable.from(content), process.stdout, { end: false });
-  await writeWhole(out, content);
+  await writeAtomically(out, content);
   notify(`Wrote ${what} to ${out}.`);
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InvalidInput } from '../base/errors.js';
-import { readIfThere, writeWhole } from '../base/files.js';
+import { readIfThere, writeAtomically } from '../base/files.js';
 import { words } from '../base/text.js';
 import type { Client } from '../client/client.js';
 import type { Result } from '../client/operations.js';
@@ -55,7 +55,7 @@ async function watch(name: string | undefined, options: WatchOptions): Promise<v
     unsaved = 0;
     saving = saving.then(async () => {
       await new Promise((resolve) => process.stdout.write('', resolve));
-      if (cursorFile) await writeWhole(cursorFile, `${reached}\n`);
+      if (cursorFile) await writeAtomically(cursorFile, `${reached}\n`);
     });
     return saving;
   };

@@ -3,7 +3,7 @@
 
 import { flatMapAll, uniqueBy } from '../base/collections.js';
 import { textAt } from '../base/json.js';
-import { Bounded } from '../base/memo.js';
+import { BoundedCache } from '../base/memo.js';
 import type { Command } from '../commands/index.js';
 import { fingerprintOf } from '../model/checks/fingerprint.js';
 import type { Content } from '../model/facts/content.js';
@@ -14,7 +14,7 @@ import type { Records } from '../store/documents/records.js';
 /** One event, as format 1 would have read it and as it is read today. */
 export type Readings = [former: Report, current: Report];
 
-const fingerprints = new Bounded<string>(20_000);
+const fingerprints = new BoundedCache<string>(20_000);
 
 function fingerprintIn(report: Report): string {
   const facet: Content | null | undefined = report.type === 'job' ? report.job.facets.get('sql') : undefined;

@@ -1,7 +1,7 @@
 // The SQL that dbt leaves in files, and not in its manifest.
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
-import { by, mapAll, mapInLots } from '../../../src/base/collections.js';
+import { by, mapAll, mapInBatches } from '../../../src/base/collections.js';
 import { readIfThere } from '../../../src/base/files.js';
 import type { Manifest, Node } from './artifacts.js';
 
@@ -34,7 +34,7 @@ async function fileOf(folder: string, node: Node): Promise<string | undefined> {
 }
 
 export async function readRanSql(folder: string, { nodes }: Manifest): Promise<Map<string, string>> {
-  const found = await mapInLots(Object.values(nodes), FILES_AT_ONCE, async (node): Promise<[string, string][]> => {
+  const found = await mapInBatches(Object.values(nodes), FILES_AT_ONCE, async (node): Promise<[string, string][]> => {
     const path = await fileOf(folder, node);
     // A name too long for the file system is one that dbt could not write either.
     const sql = path && (await readIfThere(path).catch(() => undefined));

@@ -1,14 +1,14 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import { answerTo } from '../../base/errors.js';
+import { httpStatusOf } from '../../base/errors.js';
 
 /** Whether this cause of an error is Headwater's own fault, and so for the log rather than the client. */
 export function isFault(cause: unknown): boolean {
-  return cause !== undefined && !(cause instanceof GraphQLError) && !answerTo(cause);
+  return cause !== undefined && !(cause instanceof GraphQLError) && !httpStatusOf(cause);
 }
 
 /** Gives an error its code, and hides a fault. */
 export function presentError(formatted: GraphQLFormattedError, cause: unknown): GraphQLFormattedError {
-  const answer = answerTo(cause);
+  const answer = httpStatusOf(cause);
   if (answer) return { ...formatted, extensions: { code: answer.code } };
   if (!isFault(cause)) return formatted;
   return {

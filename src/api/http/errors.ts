@@ -1,6 +1,6 @@
 import type { FastifyError, FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
-import { answerTo, Refusal } from '../../base/errors.js';
+import { httpStatusOf, Refusal } from '../../base/errors.js';
 
 export class HttpError extends Error {
   constructor(
@@ -15,7 +15,7 @@ export const INTERNAL_ERROR = "Headwater failed on this request. The server's lo
 
 function statusOf(error: FastifyError): number {
   if (error instanceof Refusal) return error.errors[0]?.code === 'NOT_FOUND' ? 404 : 400;
-  return answerTo(error)?.status ?? error.statusCode ?? 500;
+  return httpStatusOf(error)?.status ?? error.statusCode ?? 500;
 }
 
 /** Every refusal is JSON: `{ error }`, or at /graphql, `{ errors }` as GraphQL clients expect. */
@@ -30,7 +30,7 @@ export function registerErrors(app: FastifyInstance, log: Logger): void {
     if (request.routeOptions.url !== '/graphql') return reply.code(status).send({ error: message });
     return reply
       .code(status)
-      .send({ errors: [{ message, extensions: { code: answerTo(error)?.code ?? 'BAD_REQUEST' } }] });
+      .send({ errors: [{ message, extensions: { code: httpStatusOf(error)?.code ?? 'BAD_REQUEST' } }] });
   });
   app.setNotFoundHandler((request, reply) =>
     reply.code(404).send({

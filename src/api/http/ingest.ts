@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { ReadOptions } from '../../../ingestors/formats/openlineage/facets.js';
 import { readEvent } from '../../../ingestors/formats/openlineage/index.js';
 import { readSnapshot } from '../../../ingestors/formats/snapshot/index.js';
-import { answerTo, Forbidden, InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
+import { Forbidden, httpStatusOf, InvalidInput, messageOf, Unavailable } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { refuse } from '../../model/facts/input.js';
 import type { Observation } from '../../model/facts/reports.js';
@@ -103,7 +103,7 @@ class Intake {
   }
 
   private reasonOf(error: unknown): string {
-    if (answerTo(error)) return messageOf(error);
+    if (httpStatusOf(error)) return messageOf(error);
     this.log.error(error);
     return INTERNAL_ERROR;
   }

@@ -1,5 +1,5 @@
 // Reads take no lock, so a read can fail on an asset that a commit is just deleting. Such a read is retried.
-import { answerTo, messageOf, Refusal } from '../../base/errors.js';
+import { httpStatusOf, messageOf, Refusal } from '../../base/errors.js';
 import { retry, TryAgain } from '../../base/retry.js';
 
 const POLICY = { attempts: 4, stepSeconds: 0.02 };
@@ -17,7 +17,7 @@ export function retryWhileFaulty<T>(read: () => Promise<T>, isFaulty: (outcome: 
 export function retryRead<T>(read: () => Promise<T>): Promise<T> {
   return retry(POLICY, () =>
     read().catch((error: unknown) => {
-      throw answerTo(error) || error instanceof Refusal ? error : new TryAgain(messageOf(error), { error });
+      throw httpStatusOf(error) || error instanceof Refusal ? error : new TryAgain(messageOf(error), { error });
     }),
   );
 }

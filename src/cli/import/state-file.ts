@@ -3,7 +3,7 @@
 import { emptySpan, withoutRefused } from '../../../ingestors/connectors/marquez/spans.js';
 import { FORMAT, STATE, type State } from '../../../ingestors/connectors/marquez/state.js';
 import { InvalidInput } from '../../base/errors.js';
-import { readIfThere, writeWhole } from '../../base/files.js';
+import { readIfThere, writeAtomically } from '../../base/files.js';
 import type { Client } from '../../client/client.js';
 import type { ChangeFilter } from '../../client/generated.js';
 
@@ -76,7 +76,7 @@ export class StateFile {
   async save(): Promise<void> {
     const { state } = this;
     state.mark = await newestChange(this.client);
-    await writeWhole(this.path, `${JSON.stringify({ ...state, events: withoutRefused(state.events) })}\n`);
+    await writeAtomically(this.path, `${JSON.stringify({ ...state, events: withoutRefused(state.events) })}\n`);
     this.savedAt = Date.now();
   }
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { InvalidInput } from '../../base/errors.js';
-import { readTextFile, writeWhole } from '../../base/files.js';
+import { readTextFile, writeAtomically } from '../../base/files.js';
 import { packagePath } from '../../base/package-root.js';
 import { commandLine } from '../invocation.js';
 import { print, printable, style } from '../terminal.js';
@@ -21,8 +21,8 @@ export function initCommand(): Command {
 async function init(folder: string): Promise<void> {
   const file = join(folder, 'policy.yml');
   if (existsSync(file)) throw new InvalidInput(`${file} exists already, and was left as it is.`);
-  await writeWhole(file, await readTextFile(packagePath('examples', 'starter-policy.yml')));
-  await writeWhole(join(folder, SCHEMA), await readTextFile(packagePath(SCHEMA)));
+  await writeAtomically(file, await readTextFile(packagePath('examples', 'starter-policy.yml')));
+  await writeAtomically(join(folder, SCHEMA), await readTextFile(packagePath(SCHEMA)));
   const step = (verb: string, purpose: string): string[] => [
     style.cyan(commandLine(['policy', verb, ...(folder === POLICY_FOLDER ? [] : [folder])])),
     style.dim(`# ${purpose}`),

@@ -3,7 +3,7 @@
 import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { getOrAdd, mapAll, unique } from '../../base/collections.js';
 import { textAt } from '../../base/json.js';
-import { Bounded } from '../../base/memo.js';
+import { BoundedCache } from '../../base/memo.js';
 import { canonical, fillTemplate } from '../../model/facts/content.js';
 import { redactText } from '../../model/facts/redaction/index.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
@@ -57,7 +57,7 @@ export class Survey {
   readonly positions: number[] = [];
   readonly places = new Map<string, SecretPlace>();
   /** Most parts come again every night, and need not be read again. */
-  private readonly cleanParts = new Bounded<true>(MOST_CLEAN_PARTS);
+  private readonly cleanParts = new BoundedCache<true>(MOST_CLEAN_PARTS);
   private turn: Promise<unknown> = Promise.resolve();
 
   /** `erased` is the head's when it began. */

@@ -1,6 +1,6 @@
 // Judges a proposed change, in a commit that the caller undoes.
 
-import { by, flatMapAll, isDefined, mapInLots, unique, uniqueBy } from '../../base/collections.js';
+import { by, flatMapAll, isDefined, mapInBatches, unique, uniqueBy } from '../../base/collections.js';
 import { LIMITS } from '../../base/limits.js';
 import type { Micros } from '../../base/time.js';
 import { fingerprintOf } from '../../model/checks/fingerprint.js';
@@ -128,7 +128,7 @@ export async function checkChange(
   return {
     digest: proposal.digest,
     verdict: remarks[0]?.verdict ?? 'PASS',
-    remarks: await mapInLots(remarks.slice(0, LIMITS.checkRemarks), WALKS_AT_ONCE, detailed),
+    remarks: await mapInBatches(remarks.slice(0, LIMITS.checkRemarks), WALKS_AT_ONCE, detailed),
     omitted: Math.max(remarks.length - LIMITS.checkRemarks, 0) + Math.max(gains.length - LIMITS.checkRemarks, 0),
     fingerprints: unique(sql.map(fingerprintOf)).sort(),
     policy: (await policyVersions(reader)).at(-1)?.number,

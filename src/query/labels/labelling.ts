@@ -1,6 +1,6 @@
 // The labels of an asset at any moment. Today's are stored; all others are worked out from the edges of their time.
 import type DataLoader from 'dataloader';
-import { flatMapAll, mapAll, mapInLots } from '../../base/collections.js';
+import { flatMapAll, mapAll, mapInBatches } from '../../base/collections.js';
 import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
 import { isLive, type Micros, PRESENT } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
@@ -83,7 +83,7 @@ class PastLabels {
   }
 
   private async byLevels(keys: string[], side: Side, waysOf: (key: string) => Promise<Way[]>): Promise<Member[]> {
-    return mapInLots(
+    return mapInBatches(
       await closure(keys, side, waysOf),
       KEYS_AT_ONCE,
       async (key): Promise<Member> => ({

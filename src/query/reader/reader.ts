@@ -1,5 +1,5 @@
 import type DataLoader from 'dataloader';
-import { getOrAdd, isDefined, mapInLots, required, unique } from '../../base/collections.js';
+import { getOrAdd, isDefined, mapInBatches, required, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { KEYS_AT_ONCE, loaderOf } from '../../base/loader.js';
 import type { Reread } from '../../model/facts/reports.js';
@@ -132,7 +132,7 @@ export class Reader implements Storage {
   async all<S extends AssetState = AssetState>(keys: Iterable<string>, moment: Moment): Promise<Asset<S>[]> {
     const wanted = [...keys];
     const missing = unique([...wanted, ...wanted.map(datasetKeyOf)]).filter((key) => !this.nodes.has(key));
-    await mapInLots(missing, KEYS_AT_ONCE, (key) => this.nodeKeys.load(key));
+    await mapInBatches(missing, KEYS_AT_ONCE, (key) => this.nodeKeys.load(key));
     return wanted.map((key) => this.loaded<S>(key, moment)).filter(isDefined);
   }
 

@@ -1,7 +1,7 @@
 // Breaking changes to a protected dataset, or to what it is made from.
 
 import { summaryOfDrift } from '../../apply/feed/structure-changes.js';
-import { mapInLots } from '../../base/collections.js';
+import { mapInBatches } from '../../base/collections.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { Impact, type ImpactedDataset } from '../../query/impact/impact.js';
 import { stepsOf } from '../../query/lineage/path.js';
@@ -52,7 +52,7 @@ async function breakagesOf({ reader, policy }: RuleContext, change: SchemaChange
 export async function breakages(context: RuleContext, changes: readonly SchemaChange[]): Promise<Violation[]> {
   if (!context.policy.rules?.some((rule) => requirementsOf(rule, 'drift').length > 0)) return [];
   const { reader } = context;
-  const found = await mapInLots(
+  const found = await mapInBatches(
     changes.filter(({ breaking }) => breaking),
     WALKS_AT_ONCE,
     (change) => reader.memo(`breakages ${change.dataset} ${change.key}`, () => breakagesOf(context, change)),

@@ -2,7 +2,7 @@
 
 import type { Step } from '../../apply/graph/step.js';
 import type { Touched } from '../../apply/graph/touched.js';
-import { by, mapInLots } from '../../base/collections.js';
+import { by, mapInBatches } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
 import {
   blankFindingCounts,
@@ -62,9 +62,9 @@ export async function evaluateRules(
     const [fresh, changed] = [outcomes.flatMap((one) => one.fresh), outcomes.flatMap((one) => one.changed)];
     limit?.([...fresh, ...changed.map(([violation]) => violation)]);
     const { newest } = await step.records.open(FINDING_COUNTS_KEY, blankFindingCounts);
-    const reports = await mapInLots(fresh, REPORTS_AT_ONCE, (violation) => reportOf(violation, options.now));
+    const reports = await mapInBatches(fresh, REPORTS_AT_ONCE, (violation) => reportOf(violation, options.now));
     for (const report of reports.sort(IN_ORDER)) opened.push({ ...report, number: newest + opened.length + 1 });
-    const revisions = await mapInLots(changed, REPORTS_AT_ONCE, ([is, was]) => reportOf(is, options.now, was));
+    const revisions = await mapInBatches(changed, REPORTS_AT_ONCE, ([is, was]) => reportOf(is, options.now, was));
     for (const report of revisions) revised.push(report);
     for (const number of outcomes.flatMap((one) => one.resolved)) resolved.push(number);
     for (const number of outcomes.flatMap((one) => one.expired)) expired.push(number);

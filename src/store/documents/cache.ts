@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Bounded } from '../../base/memo.js';
+import { BoundedCache } from '../../base/memo.js';
 import { StagedMap } from './staged-map.js';
 
 const ENTRY_OVERHEAD = 150;
@@ -49,8 +49,8 @@ export class Cache {
   });
   /** Datasets with all their columns are large and seldom needed twice, so they get a cache of their own. */
   readonly views = new LRUCache<string, string>({ maxSize: MOST_VIEW_CHARACTERS, sizeCalculation: sizeOf });
-  readonly stored = new Bounded<true>(MOST_KEYS);
-  readonly unlabelled = new Bounded<true>(MOST_KEYS);
+  readonly stored = new BoundedCache<true>(MOST_KEYS);
+  readonly unlabelled = new BoundedCache<true>(MOST_KEYS);
 
   /** The capacity is in characters of JSON. */
   constructor(capacity: number) {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { mapAll } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
 import { Conflict, messageOf } from '../../base/errors.js';
-import { readIfThere, writeWhole } from '../../base/files.js';
+import { readIfThere, writeAtomically } from '../../base/files.js';
 import { type Checkpoint, noteKeyId, parseCheckpoint } from '../../verifier/checkpoint.js';
 import { PAYLOAD_TYPE, preAuthentication, type SignedEnvelope } from '../../verifier/dsse.js';
 import { isConsistent } from '../../verifier/merkle.js';
@@ -58,7 +58,7 @@ export class SigningKey {
       const text = `${origin}\n${size}\n${root.toString('base64')}\n`;
       const signature = Buffer.concat([noteKeyId(origin, this.publicKey), sign(null, Buffer.from(text), this.key)]);
       const signed = `${text}\n— ${origin} ${signature.toString('base64')}\n`;
-      if (!last || size > last.size) await writeWhole(file, signed);
+      if (!last || size > last.size) await writeAtomically(file, signed);
       return signed;
     });
   }
@@ -82,7 +82,7 @@ export class Signer {
   async current(): Promise<SigningKey> {
     try {
       if ((await readIfThere(this.file)) === undefined) {
-        await writeWhole(this.file, privatePem(newSigningKey()), { ...PRIVATE, onlyIfNew: true });
+        await writeAtomically(this.file, privatePem(newSigningKey()), { ...PRIVATE, onlyIfNew: true });
       }
       const key = createPrivateKey(await readFile(this.file));
       if (key.asymmetricKeyType !== 'ed25519') throw new Error('it is no Ed25519 key');
@@ -100,8 +100,8 @@ export class Signer {
 
   /** Keeps the public half of the old key, and destroys the private one. */
   async replace({ publicKey }: SigningKey, next: KeyObject): Promise<void> {
-    await writeWhole(join(this.folder, 'retired', `${Date.now()}.pem`), pemOf(publicKey));
-    await writeWhole(this.file, privatePem(next), PRIVATE);
+    await writeAtomically(join(this.folder, 'retired', `${Date.now()}.pem`), pemOf(publicKey));
+    await writeAtomically(this.file, privatePem(next), PRIVATE);
   }
 
   inTurn<T>(work: () => Promise<T>): Promise<T> {
