@@ -4,7 +4,7 @@ import { ensure } from './failure.js';
 import type { TreeHead } from './merkle.js';
 
 export interface Checkpoint extends TreeHead {
-  /** Names the journal, and the key that signs for it. */
+  /** The name of the journal, which is also the name of the key that signs for it. */
   origin: string;
 }
 
@@ -20,14 +20,14 @@ export function noteKeyId(origin: string, publicKey: KeyObject): Buffer {
   return hash('sha256', Buffer.concat([Buffer.from(`${origin}\n`), typedKey(publicKey)]), 'buffer').subarray(0, 4);
 }
 
-/** Reads a checkpoint, and trusts it. */
+/** Reads a checkpoint without checking its signatures. */
 export function parseCheckpoint(note: string): Checkpoint & { text: string; signatures: string[] } {
   const [, text, origin = '', size, root = '', signatures = ''] = NOTE.exec(note) ?? [];
   ensure(text, 'The checkpoint is not an origin, a size, a root, a blank line and signatures.');
   return { origin, size: Number(size), root: Buffer.from(root, 'base64'), text, signatures: signatures.split('\n') };
 }
 
-/** Reads a checkpoint that one of the keys has signed. Other signatures, such as a witness's, are skipped. */
+/** Reads a checkpoint that one of the keys has signed. Signatures by other keys are ignored. */
 export function openCheckpoint(note: string, keys: readonly KeyObject[]): Checkpoint {
   const { text, signatures, ...checkpoint } = parseCheckpoint(note);
   const isSigned = signatures.some((line) => {

@@ -147,7 +147,7 @@ export class ClaimCheck {
       `The proof is for a time before ${what}.`,
     );
     const parsed = parse === undefined ? undefined : this.facts.get(parse, 'PARSE').payload;
-    // An erasure changes the text and not its parse, and the digest of what the text was can no longer be checked.
+    // An erasure changes the SQL but not the digest in its parse, so that digest can no longer be checked.
     const isErased = facts.some(({ erased, payload }) => erased && facet(payload.job, 'sql').query === sql);
     ensure(
       !parsed || (sql !== undefined && (isErased || object(parsed.question).sql === hash('sha256', sql))),
@@ -176,7 +176,7 @@ export class ClaimCheck {
     );
   }
 
-  /** A doubt may let more through than its witness states, and never less. */
+  /** A doubt may carry more than its witness states, but never less. */
   private checkDoubt(doubt: ProofDoubt, testimonies: readonly Testimony[]): void {
     const { kind, carries, certainOnly } = doubt;
     const [from, to] = [this.asset(doubt.from), this.asset(doubt.to)];
@@ -232,7 +232,7 @@ export class ClaimCheck {
     }
   }
 
-  /** A block that is made to last longer hides a tag as well as an invented one. */
+  /** Checks that a block is not listed past its removal, which would hide a tag just as an invented block would. */
   private checkNotLifted(declaration: ProofDeclaration, what: string): void {
     const made = this.facts.get(declaration.fact, 'COMMAND');
     const { dataset, column } = this.asset(declaration.asset);
@@ -253,7 +253,7 @@ export class ClaimCheck {
     const { proof } = this;
     const asset = this.asset(label.asset);
     const unfounded = `Nothing in the proof gives ${this.nameOf(asset)} the ${kind} ${name}.`;
-    // Only an earlier label counts, so that a cycle cannot sustain one.
+    // A label may only come from one that is listed earlier, so that labels in a cycle cannot justify each other.
     const basis =
       label.from === undefined
         ? itemOf(proof.declarations, label.declaration, 'declaration')

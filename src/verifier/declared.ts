@@ -22,7 +22,7 @@ export function datasetsIn(event: Json): Json[] {
 export function statesLink(payload: Json, names: Names, { from, to }: { from: Name; to: Name }): boolean {
   const pairs = payload.eventTime
     ? datasetsIn(payload).flatMap((dataset) =>
-        // A job's own table is linked to the local name that it was sent under.
+        // A dataset is paired with itself too, since a job's own Flink table is linked to the name it was sent under.
         [dataset, ...objects(facet(dataset, 'symlinks').identifiers)].map((other) => [dataset, other]),
       )
     : [payload.command === 'datasetsMerge' ? objects(payload.assets) : []];
@@ -77,12 +77,12 @@ export function commandedIn({ command, assets, names, role }: Json): (Declared &
     );
 }
 
-/** The same for two declarations of one thing on one dataset, however they are spelt. */
+/** Two declarations of one thing on one dataset get the same id, however they are spelled. */
 export function declaredId({ kind, name, column }: Declared): string {
   return JSON.stringify([kind, kind === 'owner' ? name : tagOf(name), column && columnOf(column)]);
 }
 
-/** `*` stands for any text, and letter case does not count. */
+/** Matches a name against a pattern in which `*` stands for any text. Letter case is ignored. */
 function fits(pattern: string, name: string): boolean {
   const [first = '', ...parts] = pattern.toLowerCase().split('*');
   const [whole, last] = [name.toLowerCase(), parts.pop()];
@@ -92,7 +92,7 @@ function fits(pattern: string, name: string): boolean {
   return whole.startsWith(first) && whole.endsWith(last) && at <= whole.length - last.length;
 }
 
-/** A pattern for some partitions or shards selects their series. */
+/** Replaces dates and partition values in a pattern, since a pattern for some partitions selects their series. */
 function withoutValues(pattern: string): string {
   const undated = pattern.replace(/=[^/]+/g, '=*').replace(/([/$])(?:19|20)\d\d[\d/-]*/, '$1*');
   return undated.replace(/(?<!\d)(?:19|20)\d{2,6}(\*?)$/, 'YYYYMMDD$1');

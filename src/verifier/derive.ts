@@ -10,14 +10,14 @@ export interface Graph {
   edges: readonly Omit<ProofEdge, 'witness'>[];
   doubts?: readonly Pick<ProofDoubt, 'kind' | 'from' | 'to' | 'certainOnly' | keyof Manner>[];
   declarations: readonly Declaring[];
-  /** False where a label may be stopped by something that the graph lacks. */
+  /** Returns false where a label may be stopped by a block or owner that the graph lacks. */
   admits?: (label: Label) => boolean;
 }
 
-/** An asset, or as a negative number "any column" of a dataset, where the doubts that leave the dataset start. */
+/** An asset's index or, if negative, "any column" of a dataset, where the doubts that leave the dataset start. */
 type Node = number;
 
-/** With no step, it lies within one dataset. */
+/** A way that labels can travel. One without a `step` stays within a dataset. */
 interface Way {
   from: Node;
   to: Node;
@@ -32,9 +32,9 @@ export interface Label {
   node: Node;
 }
 
-/** A label on a node, and how it first came there. */
+/** A label on a node, and the chain by which it first came there. */
 export interface Held extends Label {
-  /** The declaration at the start of its chain. */
+  /** The declaration at the start of the chain. */
   grant: Grant;
   from?: Held;
   step?: Step;
@@ -44,7 +44,7 @@ const anyColumnOf = (dataset: number): Node => -1 - dataset;
 
 export const heldId = ({ sort, name, node }: Label): string => `${sort} ${node} ${name}`;
 
-/** From the declaration to the label. */
+/** The edges and doubts that lead from the declaration to the label. */
 export function pathOf(held: Held): Step[] {
   const steps: Step[] = [];
   for (let link: Held | undefined = held; link; link = link.from) if (link.step) steps.push(link.step);
@@ -68,10 +68,10 @@ export class Derivation {
     this.spread();
   }
 
-  /** What each asset shows, each after the label that it comes from. A certain tag is not also shown as possible. */
+  /** The labels that assets show, each after the one it comes from. A certain tag is not also shown as possible. */
   get shown(): Held[] {
     const { assets } = this.graph;
-    // A tag on its way upstream passes through a dataset, which has it only if a live column does.
+    // A tag that flows upstream passes through dataset nodes, but a dataset shows it only if a live column has it.
     const own = [...this.reached.values()].filter(
       ({ node, sort, from }) => node >= 0 && (assets[node]?.column !== undefined || sort === 'possible' || !from),
     );
@@ -86,13 +86,13 @@ export class Derivation {
     return [...shown.values()].filter((held) => {
       const isAlso = (sort: Sort): boolean => shown.has(heldId({ ...held, sort }));
       if (held.sort === 'possible') return !isAlso('tag');
-      // A dataset off the paths has too few of its columns here to be summed up, unless that answers a doubt.
+      // The proof has only some columns of a dataset off its paths, so their labels roll up only to settle a doubt.
       const { column, depth } = assets[held.node] as ProofAsset;
       return column !== undefined || depth !== undefined || !held.from || isAlso('possible');
     });
   }
 
-  /** As a proof lists them. */
+  /** The labels in the form in which a proof lists them. */
   get listed(): { labels: ProofLabel[]; possible: PossibleTag[] } {
     const { shown } = this;
     const certain = new Map(shown.filter(({ sort }) => sort !== 'possible').map((held, index) => [held, index]));
@@ -115,7 +115,7 @@ export class Derivation {
     };
   }
 
-  /** Breadth-first, so that each chain is a shortest one. */
+  /** Spreads labels breadth-first, so that each chain is a shortest one. */
   private spread(): void {
     const { graph, rules, grants, reached } = this;
     const ways = this.ways();
@@ -137,7 +137,7 @@ export class Derivation {
     }
   }
 
-  /** What arrives at the far end: the label, its masked form, both or neither. */
+  /** The names that arrive at the far end of a way: the label's, its masked form's, both or neither. */
   private across({ sort, name }: Held, { step, passage, certainOnly }: Way): string[] {
     const { rules } = this;
     if (sort === 'owner') {
@@ -169,7 +169,7 @@ export class Derivation {
   }
 }
 
-/** Each asset's possible tags, by name. */
+/** The sorted names of each asset's possible tags. */
 export function possibleByAsset(possible: readonly PossibleTag[]): Map<number, string[]> {
   const names = new Map<number, string[]>();
   for (const { asset, name } of possible) addTo(names, asset, name);

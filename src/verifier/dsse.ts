@@ -11,12 +11,12 @@ export interface SignedEnvelope {
   signatures: { keyid?: string; sig: string }[];
 }
 
-/** What a signature covers. */
+/** DSSE's pre-authentication encoding, which is what a signature covers. */
 export function preAuthentication(type: string, payload: Buffer): Buffer {
   return Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);
 }
 
-/** In either alphabet. Node alone would skip what is no base64, and so hide damage. */
+/** Decodes standard or URL-safe base64 strictly. Node alone would skip other characters, and so hide damage. */
 export function fromBase64(text: unknown, what: string): Buffer {
   ensure(typeof text === 'string', `${what} is missing.`);
   const bytes = Buffer.from(text, 'base64');

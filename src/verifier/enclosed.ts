@@ -20,7 +20,7 @@ export interface Checked {
   actor: string;
   payload: Json;
   erased: boolean;
-  /** An event's or snapshot's own time, or a command's receipt. */
+  /** An event's or snapshot's own time, or the time at which a command was received. */
   at: Micros;
 }
 
@@ -54,7 +54,7 @@ export class Enclosed {
     }
   }
 
-  /** `kinds` are those that may stand in the caller's place: EVENT, SNAPSHOT, PARSE or COMMAND. */
+  /** Gives a fact, and fails unless it is of one of the `kinds`: EVENT, SNAPSHOT, PARSE or COMMAND. */
   get(position: number, ...kinds: string[]): Checked {
     const fact = this.facts.get(position);
     ensure(fact, `The proof relies on fact ${position}, and does not enclose it.`);
@@ -62,7 +62,7 @@ export class Enclosed {
     return fact;
   }
 
-  /** In the journal's order. */
+  /** The facts of some kinds, in the journal's order. */
   all(...kinds: string[]): Checked[] {
     return [...this.facts.values()].filter(({ kind }) => kinds.includes(kind));
   }
@@ -71,7 +71,7 @@ export class Enclosed {
     return this.all('COMMAND').filter(({ payload }) => names.includes(String(payload.command)));
   }
 
-  /** An erasure, a pruning or a repair lists the digest of each payload as it left it. */
+  /** Whether an erasure, a pruning or a repair lists this digest as that of a payload which it rewrote. */
   private isLeftBy(erasure: number, position: number, digest: string): boolean {
     const { command, facts } = this.get(erasure, 'COMMAND').payload;
     const lists = command === 'textErase' || command === 'runsPrune' || command === 'journalRepair';

@@ -1,4 +1,4 @@
-/** Something did not verify. The message says what. */
+/** Thrown when something does not verify. The message says what. */
 export class Failure extends Error {}
 
 export function ensure(condition: unknown, reason: string): asserts condition {

@@ -1,4 +1,4 @@
-// What a lineage proof holds. A number refers to an item of a list here, but `fact` and `facts` are journal positions.
+// The format of a lineage proof. A number is an index into one of its lists, but `fact` and `facts` are positions.
 export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
 /** The version of the format and of its rules that is issued today. */
 export const VERSION = 2;
@@ -21,25 +21,25 @@ export interface Question {
   tag?: string;
   runId?: string;
   direction: 'UPSTREAM' | 'DOWNSTREAM';
-  /** Absent: the present. */
+  /** Absent for the present. */
   asOf?: string;
   since?: string;
   depth?: number;
 }
 
 export interface ProofDataset extends Name {
-  /** How its other names are joined to it. A link has no fact if the names themselves imply it. */
+  /** How the dataset's other names are joined to it. A link has no fact if the names themselves imply it. */
   links: { from: Name; to: Name; fact?: number }[];
-  /** Those of its names that stand for many partitions or shards. */
+  /** The names of the dataset that stand for many partitions or shards. */
   series?: Name[];
 }
 
 export interface ProofAsset {
   dataset: number;
   column?: string;
-  /** Absent if it is off the proof's paths: it explains a label, or lies past a doubt or old rows. */
+  /** Absent for an asset off the proof's paths, which explains a label or lies past a doubt or old rows. */
   depth?: number;
-  /** No column lineage leads here. */
+  /** The paths reach this asset only across a blind edge. */
   pastBreak?: true;
   removedAt?: string;
   /** The column has left its table, so its labels are no longer the table's. */
@@ -48,7 +48,7 @@ export interface ProofAsset {
   possibleTags?: string[];
 }
 
-/** One run, job event, dataset event or command, and those of its facts that are enclosed. */
+/** The run, job event, dataset event or command that states some edges, with its enclosed facts. */
 export interface Witness {
   kind: 'RUN' | 'JOB_EVENT' | 'DATASET_EVENT' | 'COMMAND';
   job?: Name;
@@ -56,7 +56,7 @@ export interface Witness {
   sql?: string;
   /** The fact that holds the parse of that SQL. */
   parse?: number;
-  /** Of a command. */
+  /** Only a command has an actor and a reason. */
   actor?: string;
   reason?: string;
   facts: number[];
@@ -73,9 +73,9 @@ export type Carriage = 'VALUES' | 'MASKED' | 'INDIRECT';
 
 export interface Manner {
   transformations: Transformation[];
-  /** Empty between datasets. */
+  /** What the edge carries. It is empty for an edge between datasets. */
   carries: Carriage[];
-  /** The witness's parse adds it or gives it its transformations. */
+  /** The parse of the witness's SQL added the edge, or gave it its transformations. */
   parsed?: true;
 }
 
@@ -85,14 +85,14 @@ export interface ProofEdge extends Manner {
   witness: number;
   since: string;
   until?: string;
-  /** The trail breaks here: no column lineage names the source. */
+  /** No column lineage names the source dataset, so the trail of columns breaks here. */
   blind?: true;
   assumed?: true;
-  /** It is here only to explain a label. */
+  /** The edge is off the proof's paths, and is listed only to explain a label. */
   aside?: true;
-  /** It has ended, and the issuer holds that its rows are still there. */
+  /** The edge has ended, and the issuer states that its rows are still there. */
   retained?: true;
-  /** With `retained`: nothing tells of its rows, so only a tag whose rule says `retained: true` crosses it. */
+  /** With `retained`: nothing is known of the rows, so only a tag whose rule says `retained: true` crosses. */
   presumed?: true;
 }
 
@@ -109,16 +109,16 @@ export interface ProofDoubt extends Manner {
   /** For OLD_ROWS, the period in which the rows came. */
   since: string;
   until?: string;
-  /** A tag that is only possible does not cross it. */
+  /** A tag that is only possible does not cross this doubt. */
   certainOnly?: true;
 }
 
 /** A column that takes a declaration from its struct, or from its name before a likely rename. */
 export interface Cover {
   asset: number;
-  /** The steps between them, where one is a rename. */
+  /** How many steps the column is from the declaration, if one of the steps is a rename. */
   renamed?: number;
-  /** The rename's confirmation, without which no block passes. */
+  /** The fact that confirms the rename, without which a block does not extend to the new name. */
   fact?: number;
 }
 
@@ -133,7 +133,7 @@ export interface ProofDeclaration {
   since: string;
   until?: string;
   fact: number;
-  /** At the proof's time. A tag covers a struct's fields without being listed here. */
+  /** The columns that it extends to at the proof's time. A tag covers a struct's fields without being listed. */
   covers?: Cover[];
 }
 
@@ -159,7 +159,7 @@ export interface PossibleTag {
   declaration: number;
   /** The first doubt on the path, which gives the reason. */
   doubt: number;
-  /** From the declaration, in the order that the tag travelled. */
+  /** The edges and doubts from the declaration on, in the order that the tag travelled. */
   path: Step[];
 }
 
@@ -184,7 +184,7 @@ export interface ProofChange {
   declaration?: number;
   asset?: number;
   detail?: string;
-  /** A fact of that instant that brought it about, where there is one. */
+  /** A fact of that instant that caused the change, if there is one. */
   fact?: number;
 }
 
@@ -198,7 +198,7 @@ export interface NamingRules {
 export interface EnclosedFact {
   envelope: { version: number; position: number; kind: string; actor: string; receivedAt: string; digest: string };
   payload: unknown;
-  /** Its path to the checkpoint's root, in base64. */
+  /** The fact's Merkle path to the checkpoint's root, in base64. */
   inclusion: string[];
   erasedBy?: number;
 }
@@ -207,10 +207,10 @@ export interface Proof {
   question: Question;
   issuedAt: string;
   issuedTo: string;
-  /** The size of the journal that all of this follows from. */
+  /** The size of the journal that the proof was made from. */
   position: number;
   checkpoint: string;
-  /** The question's depth left something out. */
+  /** The lineage goes on past the depth that was asked for. */
   truncated: boolean;
   /** The fact that set the naming rules. */
   naming?: number;
@@ -229,7 +229,7 @@ export interface Proof {
   facts: EnclosedFact[];
 }
 
-/** All that a proof says, without what pins it to a journal. */
+/** All that a proof says, without its facts and the fields that tie it to a journal. */
 export type Claims = Omit<Proof, 'issuedAt' | 'issuedTo' | 'position' | 'checkpoint' | 'facts'>;
 
 /** An in-toto statement. Its subject is the journal, by the root of its tree. */

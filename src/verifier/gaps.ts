@@ -5,10 +5,10 @@ import type { Names } from './names.js';
 /** Values may flow from any column of the source: to one column of the output or, without `to`, to any. */
 export type Gap = { source: number; to?: string };
 
-/** Since its fourth release, the parser shows each gap on the outputs that it bears on. */
+/** Since version 4, the parser lists each gap on the outputs that the gap affects. */
 export const placesGaps = ({ parser }: Json): boolean => Number(/\/(\d+)/.exec(String(parser))?.[1]) >= 4;
 
-/** An output that has columns which the parse cannot name, and no gap to explain them, is open to all that it reads. */
+/** If an output has unknown columns and no gap explains them, any dataset that it reads may flow into them. */
 export function gapsIn(names: Names, { allColumns, blind, reads }: Json): Gap[] {
   const isUnplaced = !allColumns && objects(blind).every(({ columns }) => columns);
   return objects(isUnplaced ? reads : blind).flatMap(({ columns, ...name }): Gap[] => {
@@ -17,7 +17,7 @@ export function gapsIn(names: Names, { allColumns, blind, reads }: Json): Gap[] 
   });
 }
 
-/** The sources that a parse accounts for, but for its gaps. What only other outputs read does not feed one with none. */
+/** The sources that a parse followed. For an output without gaps, that includes what only other outputs read. */
 export function followedIn(names: Names, { answer }: Json, parsed: Json): number[] {
   const readers = parsed.allColumns && objects(parsed.blind).length === 0 ? objects(object(answer).outputs) : [parsed];
   return readers.flatMap(({ reads }) => objects(reads).map((name) => names.datasetOf(name)));

@@ -11,7 +11,7 @@ export type Declaring = Pick<ProofDeclaration, 'kind' | 'name' | 'asset' | 'sinc
 
 export interface Grant extends Pick<ProofDeclaration, 'kind' | 'name'> {
   declaration: number;
-  /** 0 on the asset itself, and more on a struct around it or a former name. */
+  /** The distance is 0 for a declaration on the asset itself, and more for one on its struct or a former name. */
   distance: number;
   renamed?: true;
 }
@@ -51,7 +51,7 @@ export class Grants {
     }
   }
 
-  /** A tag gives way to a nearer block, and an owner to a nearer owner. A dataset's tags are on all of its columns. */
+  /** The labels that start at an asset. A nearer block cancels a tag, and a nearer owner replaces an owner. */
   startingAt(asset: number): Grant[] {
     const { own, inherited } = this.around(asset);
     const nearest = (kind: string, name?: string): number =>

@@ -11,13 +11,13 @@ export function objects(value: unknown): Json[] {
   return Array.isArray(value) ? value.map(object) : [];
 }
 
-/** The items of a list that the server reads whole or not at all. An absent list is empty. */
+/** The items of a list that the server takes whole or not at all. An absent list is empty. */
 export function listOf(value: unknown): Json[] {
   ensure(Array.isArray(value ?? []), 'it is no list');
   return objects(value);
 }
 
-/** The server skips a malformed facet. */
+/** Gives nothing for a malformed facet, since the server skips such a facet too. */
 export function unlessMalformed<T>(read: () => T[]): T[] {
   try {
     return read();
@@ -31,7 +31,7 @@ export function text(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-/** `#pii` is `pii`. */
+/** Normalizes a tag's name, so that `#PII` is `pii`. */
 export function tagOf(name: unknown): string {
   return String(name)
     .trim()
@@ -39,7 +39,7 @@ export function tagOf(name: unknown): string {
     .replace(/^[#\s]+(?=[^#\s])/, '');
 }
 
-/** Empty if it is absent or deleted. */
+/** A facet of a job, run or dataset. It is empty if the facet is absent or deleted. */
 export function facet(holder: unknown, key: string): Json {
   const body = object(object(object(holder).facets)[key]);
   return body._deleted === true ? {} : body;
@@ -59,7 +59,7 @@ export function earliest(times: readonly number[]): number {
   return times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
 }
 
-/** RFC 8785. */
+/** The canonical JSON text of RFC 8785. */
 export function canonical(value: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
   if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;

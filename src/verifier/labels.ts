@@ -31,7 +31,7 @@ export class LabelCheck {
     private readonly span: Span,
   ) {}
 
-  /** The proof has exactly the labels that follow. */
+  /** Checks that the proof lists exactly the labels that follow from it. */
   exactly(): void {
     const { proof } = this;
     const derivation = new Derivation(proof, this.rules, this.span);
@@ -51,8 +51,8 @@ export class LabelCheck {
   }
 
   /**
-   * Version 1 encloses blocks, owners and rules only as far as the assets on its paths need them, and has possible
-   * tags only on datasets. So it must have the labels that follow whatever else there was.
+   * Checks a proof of version 1, which encloses only the blocks, owners and rules that its paths need, and has possible
+   * tags only on datasets. It must list the labels that would follow whatever it left out.
    */
   atLeast(): void {
     const { proof, span } = this;
@@ -68,7 +68,7 @@ export class LabelCheck {
       admits: (label) => label.sort === 'possible' || isOnPath(label.node) || listed.has(heldId(label)),
     };
     const onPaths = new Set(assets.flatMap(({ dataset }, asset) => (isOnPath(asset) ? dataset : [])));
-    // A tag that is declared only off the paths may have a rule that keeps it there, and that is not enclosed.
+    // A tag that is declared only off the paths may be kept there by a rule that the proof does not enclose.
     const named = new Set([...labels, ...proof.rules].map(({ name }) => name));
     const isRuled = ({ declaration }: Grant): boolean => {
       const { asset, name } = declarations[declaration] as ProofDeclaration;
@@ -81,7 +81,7 @@ export class LabelCheck {
     };
     this.includes(new Derivation(graph, this.rules, span).shown.filter((held) => isOnPath(held.node) && isSure(held)));
 
-    // It has a rule, or an edge off its paths, only for the sake of a label.
+    // Version 1 lists a rule, or an edge off its paths, only to explain a label, so that label must be there.
     const labelled = new Set([proof.question.tag, ...labels.map(({ name }) => name)]);
     for (const { name } of proof.rules) {
       ensure(labelled.has(name), `The proof has the rule of ${name} to explain a label, and lacks that label.`);

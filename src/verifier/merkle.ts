@@ -14,7 +14,7 @@ export function nodeHash(left: Buffer, right: Buffer): Buffer {
 
 const half = (index: number): number => Math.floor(index / 2);
 
-/** From a node up to the root, whether each sibling on the way is on the left. `last` is the level's last node. */
+/** For each sibling from a node up to the root, whether it is on the left. `last` is the level's last node. */
 function sidesAbove(node: number, last: number): boolean[] {
   const sides: boolean[] = [];
   for (let [index, end] = [node, last]; end > 0; [index, end] = [half(index), half(end)]) {

@@ -1,4 +1,4 @@
-// Which of a proof's datasets a name in a fact means.
+// Resolves the names in facts to the datasets of a proof.
 import { ensure } from './failure.js';
 import type { Name, NamingRules, ProofAsset, ProofDataset } from './format.js';
 import { facet, type Json, object, objects, text } from './json.js';
@@ -29,10 +29,10 @@ export function columnOf(spelling: string): string {
 }
 
 const FLINK_TABLE = 'default_catalog.default_database.';
-/** For each mention in an event of a table in Flink's default catalog: the job whose own table it is. */
+/** Maps each mention of a table in Flink's default catalog to the event's job, since such a table is job-local. */
 const owners = new WeakMap<Json, Json>();
 
-/** Must be told of an event before the names in it are read. */
+/** Call this on an event before its names are resolved, so that Flink's job-local tables are recognized. */
 export function noteOwnTables(event: Json): void {
   const isLocal = ({ name }: Json): boolean => String(name).replace(QUOTED_PART, '$1$2').startsWith(FLINK_TABLE);
   const datasets = [...objects(event.inputs), ...objects(event.outputs)];
@@ -58,7 +58,7 @@ export function isFieldOf(struct: string, column: string): boolean {
 }
 
 export class Names {
-  /** Each dataset's names. Those that only facts name are added after the proof's own, as they are met. */
+  /** Each dataset's names. Datasets that only facts mention are added after the proof's own, as they are met. */
   private readonly known: Name[][] = [];
   private readonly datasets = new Map<string, number>();
   private readonly others = new Map<string, number>();
@@ -88,8 +88,8 @@ export class Names {
   }
 
   /**
-   * What a name may stand for, the likeliest first: its job's own table or its series, itself under the rules, or
-   * itself as it is, since a command may give it as it is shown.
+   * The ids that a name may stand for, the likeliest first: a job-local table or a series, then the name under the
+   * naming rules, then the name as it is, since a command may give a name as it is shown.
    */
   idsOf(kind: 'dataset' | 'job', value: unknown): string[] {
     const { namespace: sent, name: given, kind: commanded } = object(value);
@@ -115,7 +115,7 @@ export class Names {
     }
     if (kind === 'job' || keepApart.some((pattern) => new RegExp(pattern).test(name))) return own;
     const series = this.series.filter((one) => one.namespace === namespace && one.members.test(name)).map(idOf);
-    // A part that a snapshot lists has a dataset of its own, which commands mean and events do not.
+    // A partition that a snapshot lists is a dataset of its own. Commands mean that one, and events the series.
     return commanded ? [...own, ...series] : [...series, ...own];
   }
 
@@ -127,7 +127,7 @@ export class Names {
     return this.known[dataset] ?? [];
   }
 
-  /** A dataset that the proof does not have gets a number past the proof's own. What is no name gets -1. */
+  /** A dataset's index. One that the proof lacks gets an index past the proof's own, and an invalid name gets -1. */
   datasetOf(value: unknown): number {
     const ids = this.idsOf('dataset', value);
     const [listed] = ids.flatMap((id) => this.datasets.get(id) ?? []);

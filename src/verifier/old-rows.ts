@@ -1,5 +1,5 @@
 // Whether an enclosed fact can have cleared the rows that an ended edge brought. The server reads writes more closely,
-// and may find that rows were kept all the same. Without any such fact, they are at least possibly there.
+// and may find that the rows were kept anyway. Without any such fact, the rows are at least possibly still there.
 import { datasetsIn } from './declared.js';
 import type { Enclosed } from './enclosed.js';
 import { addTo, canonical, facet, type Json, object, objects, text } from './json.js';
@@ -17,7 +17,7 @@ function isRebuilt(output: Json, isFullRefresh: boolean): boolean {
 }
 
 export class Clearings {
-  /** By dataset, the times of such facts. */
+  /** By dataset, the times at which a fact may have cleared its rows. */
   private readonly times = new Map<number, number[]>();
 
   constructor(
@@ -44,7 +44,7 @@ export class Clearings {
     const events = facts.map(({ payload }) => payload);
     const isFullRefresh = events.some(({ run }) => facet(run, 'dbt_run').full_refresh === true);
     const hasClearingSql = events.some(({ job }) => CLEARING_SQL.test(text(facet(job, 'sql').query) ?? ''));
-    // A child's write counts when its parent completes, which may be at any later time.
+    // A child run's write counts when its parent completes, which may be at any later time.
     const last = parentRun === undefined ? facts.reduce((latest, { at }) => Math.max(latest, at), 0) : EVER;
     for (const event of events) {
       for (const dataset of datasetsIn(event)) {

@@ -1,4 +1,4 @@
-// What the enclosed facts state and the proof leaves out, though it bears on the answer and no enclosed fact ends it.
+// Finds the edges and labels that enclosed facts state and never end, but that the proof omits though they matter.
 import { Derivation, type Graph, type Held, heldId, pathOf } from './derive.js';
 import type { Enclosed } from './enclosed.js';
 import type { Claims, ProofAsset } from './format.js';
@@ -14,7 +14,7 @@ type Statement = StatedEdge | StatedLabel;
 
 export interface Omission {
   stated: Statement;
-  /** The first instant for which the proof should list it, and does not. */
+  /** The first instant for which the proof should list the edge or label, and does not. */
   at: number;
 }
 
@@ -60,7 +60,7 @@ export class Omissions {
     const labels = statedLabels(proof, this.facts, this.speakers, this.names, places);
     const tags = labels.filter((label) => label.kind === 'tag' && this.omitted(label, span.end));
 
-    // What is declared on a struct or a dataset bears on all within it.
+    // A declaration on a struct or a dataset affects every column within it, so those places matter too.
     const around = new Set(
       proof.assets.flatMap(({ dataset, column = '' }) => [
         placeId({ dataset }),
@@ -86,7 +86,7 @@ export class Omissions {
     return this.numbers.get(placeId(place)) as number;
   }
 
-  /** The edges and doubts that lead on from where the proof's paths have come. */
+  /** The stated edges and doubts that continue from an asset on the proof's paths. */
   private onPaths(): StatedEdge[] {
     const { proof } = this;
     const { kind, direction } = proof.question;
@@ -105,7 +105,7 @@ export class Omissions {
     });
   }
 
-  /** Derives the tags again with all that is left out, and gives those of it that bring a tag which matters. */
+  /** Derives the tags again with everything that was left out, and returns the items that bring a relevant tag. */
   private bringingTags(leftOut: readonly StatedEdge[], tags: readonly StatedLabel[]): Statement[] {
     const { proof, rules, span } = this;
     if (leftOut.length + tags.length === 0) return [];
@@ -136,17 +136,17 @@ export class Omissions {
   }
 }
 
-/** Whether it is a proof of a tag that goes the way that the tag flows. */
+/** Whether the proof is about a tag, and goes in the direction in which that tag flows. */
 function followsTag({ question: { tag, direction } }: Claims, rules: Rules): boolean {
   return tag !== undefined && (rules.of(tag).flow === 'UPSTREAM') === (direction === 'UPSTREAM');
 }
 
-/** Upstream of a run, what else writes its outputs is no part of the answer. */
+/** The outputs of a run that is traced upstream. Other runs' writes to them are not part of the answer. */
 export function writtenByRun({ run, question, assets }: Claims): Set<number | undefined> {
   return new Set(question.direction === 'UPSTREAM' ? run?.outputs.map((asset) => assets[asset]?.dataset) : []);
 }
 
-/** The assets that the proof's paths must go on from. Those of a tag go on only from where it has come. */
+/** The assets from which the proof's paths must continue. In a proof of a tag, only those that have the tag. */
 export function openEnds(proof: Claims, rules: Rules): number[] {
   const { assets, labels, question, truncated } = proof;
   const limit = (truncated ? question.depth : undefined) ?? Number.POSITIVE_INFINITY;

@@ -7,7 +7,7 @@ export type Rule = Omit<TagRule, 'fact'>;
 
 /** What decides whether a label crosses an edge or a doubt. */
 export interface Passage extends Manner {
-  /** It has ended, and only its rows are left. */
+  /** The edge has ended, and only its rows are left. */
   isOld?: boolean;
   presumed?: boolean;
 }
@@ -21,12 +21,12 @@ function isAll(subtype: string, { transformations }: Manner): boolean {
   return direct.length > 0 && direct.every((one) => one.subtype === subtype);
 }
 
-/** A mask that gives a value for each row, such as a hash, and not a count. */
+/** Whether a mask gives a value for each row, as a hash does and a count does not. */
 export function isPseudonym(manner: Manner): boolean {
   return manner.carries.includes('MASKED') && !isAll('AGGREGATION', manner);
 }
 
-/** The rules that a command gives. In version 1, `#pii` was a tag of its own. */
+/** The tag rules that a command defines. In version 1, `#pii` was another tag than `pii`. */
 export function rulesIn({ command, tag, tags, policy }: Json, version: Version): Rule[] {
   const named = version === 1 ? String : tagOf;
   const written = new Map(Object.entries(object(object(policy).tags)).map(([name, entry]) => [tagOf(name), entry]));
@@ -52,7 +52,7 @@ export class Rules {
     private readonly version: Version,
   ) {
     for (const { payload } of facts.commands('tagDefine', 'policyApply').filter(({ at }) => at <= end)) {
-      // A policy that leaves a tag out gives it the usual rule again.
+      // A policy that leaves a tag out gives it the default rule again.
       for (const { name, byPolicy } of payload.command === 'policyApply' ? this.defined.values() : []) {
         if (byPolicy) this.defined.delete(name);
       }
@@ -75,7 +75,7 @@ export class Rules {
     return this.travels(tag, passage) && passage.carries.some((carriage) => crossed[carriage]);
   }
 
-  /** The tag that this one becomes past a mask. */
+  /** The tag that a tag becomes past a mask, if its rule has `maskedAs`. */
   formPast(tag: string, passage: Passage): string | undefined {
     const form = this.of(tag).maskedAs;
     const isMasked = !passage.presumed && isPseudonym(passage);

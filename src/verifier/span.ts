@@ -7,7 +7,7 @@ export interface Period {
   until?: string;
 }
 
-/** It takes in any proof's time. */
+/** A period that includes the time of any proof. */
 export const ALWAYS: Period = { since: '1900-01-01T00:00:00Z' };
 
 const PRESENT = Number.MAX_SAFE_INTEGER;
@@ -18,7 +18,7 @@ function boundsOf({ since, until }: Period): [since: number, until: number] {
 
 export class Span {
   readonly start: number;
-  /** Labels are for this instant. */
+  /** The proof's labels are those of this instant. */
   readonly end: number;
 
   constructor({ asOf, since }: Question) {

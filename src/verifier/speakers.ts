@@ -1,4 +1,4 @@
-// The enclosed facts, by the run, event or command that they belong to, and when one can end what another stated.
+// Groups the enclosed facts by run, event or command, and works out when one group ends what another stated.
 import type { Checked, Enclosed } from './enclosed.js';
 import type { Witness } from './format.js';
 import { addTo, earliest, facet, grouped, type Json, object, objects } from './json.js';
@@ -15,9 +15,9 @@ function jobIn(names: Names, job: unknown): string | undefined {
 export class Speaker {
   readonly testimony: Testimony;
   readonly start: number;
-  /** When it replaces the lineage of earlier runs. */
+  /** The time at which this group replaces the lineage of earlier runs. */
   readonly completion: number;
-  /** Its job and, for Spark, whose jobs are named after query plans, its parent's. */
+  /** The group's job and, for Spark, whose jobs are named after query plans, its parent's job too. */
   readonly jobs: string[];
   readonly parentRun: string | undefined;
   readonly isCommand: boolean;
@@ -49,13 +49,13 @@ export class Speaker {
     this.parentRun = parent && JSON.stringify([jobIn(names, parent.job), object(parent.run).runId]);
   }
 
-  /** Dataset events count as one job, and so do stewards. */
+  /** All dataset events count as one job, and so do all commands. */
   sharesJobWith({ jobs, isCommand }: Speaker): boolean {
     if (jobs.length === 0) return this.jobs.length === 0 && this.isCommand === isCommand;
     return jobs.some((job) => this.jobs.includes(job));
   }
 
-  /** Whether it is a later run of the same job on the same output. */
+  /** Whether this group is a later run of the same job on the same output. */
   follows(earlier: Speaker, output: number): boolean {
     const isLater = this !== earlier && this.start >= earlier.start;
     return isLater && this.testimony.outputs.has(output) && this.sharesJobWith(earlier);
@@ -65,7 +65,7 @@ export class Speaker {
     return Boolean(this.testimony.accountOf(output)?.sources.has(source));
   }
 
-  /** When it replaces what an earlier run stated of two datasets, or of their columns. Runs of one parent never do. */
+  /** The time at which this group replaces an earlier run's edge. Runs of one parent never replace each other. */
   replaces(earlier: Speaker, from: Place, { dataset: output }: Place): number {
     const isSibling = this.parentRun !== undefined && this.parentRun === earlier.parentRun;
     if (isSibling || !this.follows(earlier, output)) return NEVER;
@@ -112,19 +112,19 @@ export class Speakers {
     return earliest(jobs.flatMap((job) => this.retirements.get(job) ?? []).filter((at) => at >= start));
   }
 
-  /** The first time at which an enclosed fact can have ended an edge that a speaker states. */
+  /** The first time at which an enclosed fact can have ended an edge that a group states. */
   endOf(speaker: Speaker, from: Place, to: Place): number {
     if (!speaker.isCommand) {
       const later = this.writersOf(to.dataset).filter((other) => other.follows(speaker, to.dataset));
       const replaced = (start: Place): number => earliest(later.map((other) => other.replaces(speaker, start, to)));
-      // Column edges outlast runs that send no column lineage, but only while one of those still reads the source.
+      // Column edges outlast runs that send no column lineage, but only while such a run still reads the source.
       const unread = later.map((other) =>
         other.reads(from.dataset, to.dataset) ? this.retirementOf(other) : other.completion,
       );
       const lapse = Math.max(replaced({ dataset: from.dataset }), earliest(unread));
       return earliest([replaced(from), lapse, this.retirementOf(speaker)]);
     }
-    // A steward's edge between columns is also one between their datasets, and goes with it.
+    // A steward's edge between columns implies one between their datasets, and both end when it is withdrawn.
     const { from: start, to: end } = objects(speaker.facts[0]?.payload.edges)[0] ?? {};
     const [source, target] = [object(start).column, object(end).column] as (string | undefined)[];
     const ends = `${placeId({ ...from, column: source })}>${placeId({ ...to, column: target })}`;

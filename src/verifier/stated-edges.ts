@@ -13,7 +13,7 @@ export interface StatedEdge extends Manner {
   to: Place;
   doubt?: ProofDoubt['kind'];
   since: number;
-  /** The first time at which an enclosed fact can have ended it. */
+  /** The first time at which an enclosed fact can have ended the edge. */
   until: number;
   listed: Period[];
 }
@@ -55,12 +55,12 @@ function saidIn({ sources, edges, traced, gaps }: Account, output: number): Said
   ];
 }
 
-/** A gap on a whole output lets through what a blind edge does, so either stands for the other. */
+/** A gap on a whole output lets the same through as a blind edge, so the two have the same id. */
 function idOf(from: Place, to: Place, doubt?: string): string {
   return JSON.stringify([placeId(from), placeId(to), doubt === 'SQL_GAP' ? 'BLIND_EDGE' : doubt]);
 }
 
-/** A column edge that has ended leaves rows, which a proof lists as certain or as a doubt. A steward's leaves none. */
+/** A doubt for the rows of each ended column edge, which the proof must list. A steward's edge leaves no rows. */
 export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearings: Clearings): StatedEdge[] {
   const { assets, edges, doubts = [], question } = proof;
   const span = new Span(question);
@@ -93,7 +93,7 @@ export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Sp
     [...speaker.testimony.outputs].flatMap((output) => {
       const account = output < 0 ? undefined : speaker.testimony.accountOf(output);
       const colleagues = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
-      // All the column edges between two datasets end together.
+      // All column edges between two datasets end together, so their end is worked out once.
       const ends = new Map<string, number>();
       return (account ? saidIn(account, output) : [])
         .map((said): StatedEdge => {

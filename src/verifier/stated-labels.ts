@@ -13,7 +13,7 @@ export interface StatedLabel extends Pick<Declared, 'kind' | 'name'> {
   speaker?: Speaker;
   fact: number;
   since: number;
-  /** The first time at which an enclosed fact can have ended it. */
+  /** The first time at which an enclosed fact can have ended the label. */
   until: number;
   listed: Period[];
 }
@@ -35,7 +35,7 @@ function saidBy({ position, at }: Checked, dataset: number, { kind, name, column
   return { kind, name, on: { dataset, column }, fact: position, since: at, until: Number.POSITIVE_INFINITY };
 }
 
-/** A facet's label stands until its job sends that facet without it, or is retired. */
+/** A facet's label holds until its job sends that facet without the label, or the job is retired. */
 function inFacets(speakers: Speakers, names: Names): Said[] {
   const lists = new Map<string, { speaker: Speaker; at: number; said: Said[]; ids: Set<string> }[]>();
   for (const speaker of speakers.all.filter(({ isCommand }) => !isCommand)) {
@@ -75,7 +75,7 @@ export function withdrawnIn({ command, assets, names }: Json): (Declared & { tar
   );
 }
 
-/** A steward's label stands until it is withdrawn. A rule-out can also lapse, which no command tells. */
+/** A steward's label holds until it is withdrawn. Rule-outs are left out, since they can lapse with no command. */
 function inCommands(facts: Enclosed, names: Names): Said[] {
   const read = (labelsIn: typeof commandedIn): Said[] =>
     facts
@@ -90,7 +90,7 @@ function inCommands(facts: Enclosed, names: Names): Said[] {
     });
 }
 
-/** A policy's labels stand until the next policy. They are patterns, so they are found only for given places. */
+/** A policy's labels hold until the next policy. It assigns them by patterns, which are tried on `places`. */
 function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): Said[] {
   const policies = facts.commands('policyApply');
   return policies.flatMap((fact, index) =>

@@ -1,4 +1,4 @@
-// One statement of an edge, and how the parse of a run's SQL changes what its events state.
+// One edge as a fact reports it, and how the parse of a run's SQL corrects the edges of the run's events.
 import { ensure } from './failure.js';
 import type { Carriage, Transformation } from './format.js';
 import { placesGaps } from './gaps.js';
@@ -43,8 +43,8 @@ const endsOf = ({ source, from, to }: Stated): string =>
   JSON.stringify([source, from && columnOf(from), to && columnOf(to)]);
 
 /**
- * A parse adds the edges that the events lack, and types those that they leave untyped. Where it could not see all of
- * a source, it makes no edge weaker. A newer parser also adds a direct edge where they have only indirect ones.
+ * A parse adds the edges that the events lack, and types those that they leave untyped. It weakens no edge from a
+ * source that it could not follow fully. Since version 4, it also adds a direct edge beside indirect ones.
  */
 export function withParse(names: Names, said: readonly Stated[], output: Json, parse: Json): Stated[] {
   const found = [

@@ -1,4 +1,4 @@
-// The edges that the facts of one witness state. This reads them afresh, and shares no code with the server's reading.
+// Reads the edges that the facts of one witness report. On purpose, it shares no code with the server's reading.
 import { ensure } from './failure.js';
 import type { Manner, ProofAsset, Transformation } from './format.js';
 import { followedIn, type Gap, gapsIn, placesGaps } from './gaps.js';
@@ -16,26 +16,26 @@ export function rootOf(column: string | undefined): string | undefined {
   return column && columnOf(column).split('.')[0];
 }
 
-/** What the facts surely state of one output. It leaves out whatever the server may have struck. */
+/** The lineage that facts surely report for one output, without any edge that the server may have removed. */
 export interface Account {
   sources: Set<number>;
-  /** Those that start at a column. */
+  /** The edges that start at a column. */
   edges: Stated[];
   /** The sources whose columns are named, or were followed through the SQL. */
   traced: Set<number>;
   gaps: Gap[];
   /** The top-level columns that get values from somewhere. */
   fed: Set<string | undefined>;
-  /** It was parsed or stated outright, so a column with no such input may be a constant or a count. */
+  /** The lineage was parsed or given explicitly, so a column with no direct input may be a constant or a count. */
   isFinal: boolean;
-  /** It says something of columns, and so may replace older column lineage. */
+  /** The facts say something about columns, and so may replace older column lineage. */
   hasColumns: boolean;
 }
 
 export class Testimony {
   readonly inputs = new Set<number>();
   readonly outputs = new Set<number>();
-  /** By output, and then by the name that it was sent under. What a `lineage` facet states replaces the rest. */
+  /** Edges by output, then by the name that it was sent under. `explicit` ones, of a `lineage` facet, win. */
   private readonly written = new Map<number, Map<string | undefined, Record<'implicit' | 'explicit', Stated[][]>>>();
   /** The outputs that every input is taken to feed. */
   private readonly tied = new Set<number>();
@@ -84,7 +84,7 @@ export class Testimony {
     }
   }
 
-  /** What the facts say of an edge, or nothing if they do not state it. */
+  /** What the facts report of the edge between two assets, or undefined if they report no such edge. */
   about(from: ProofAsset, to: ProofAsset): Manner | undefined {
     const ends = `${from.dataset} ${to.dataset}`;
     if (from.column === undefined) {
@@ -115,7 +115,7 @@ export class Testimony {
     return this.accounts.get(output);
   }
 
-  /** A parse strikes edges from what the SQL shows to be a CTE, and into columns that the SQL does not write. */
+  /** The server removes edges from what a parse shows to be a CTE, and into columns that the SQL does not write. */
   private account(output: number, all: readonly Stated[], isOutright: boolean, parsed: Json | undefined): Account {
     const { names, parse } = this;
     const { ctes } = object(parse.answer);
@@ -138,7 +138,7 @@ export class Testimony {
     };
   }
 
-  /** The events' own lineage stands where the parse lacks a table or found no write. Spark's may be in another run. */
+  /** If the parse lacks a table or found no write, only inputs that the events do not trace have a gap. */
   private gapsOf(output: number, parsed: Json | undefined): Gap[] {
     const kinds = placesGaps(this.parse) ? objects(object(this.parse.answer).gaps).map(({ kind }) => kind) : [];
     const isUnnamed = ({ source }: Gap): boolean => !this.named.has(`${source} ${output}`);

@@ -1,4 +1,4 @@
-// Takes the mark from contents that another fact still has.
+// Removes the `Loose` label from contents that another fact still uses.
 UNWIND $rows AS digest
 MATCH (content:Content {digest: digest}) USING INDEX SEEK content:Content(digest)
 REMOVE content:Loose

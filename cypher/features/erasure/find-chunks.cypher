@@ -1,4 +1,4 @@
-// A page of the chunks of the feed that may hold one of the texts.
+// A page of the feed's chunks that may hold one of the texts to erase.
 MATCH (chunk:Changes) WHERE chunk.last > $after
 WITH chunk ORDER BY chunk.last
 WITH chunk, toLower(chunk.json) AS lower

@@ -1,4 +1,4 @@
-// A page of the contents that may hold one of the texts.
+// A page of the contents that may hold one of the texts to erase.
 MATCH (content:Content) WHERE content.digest > $after
 WITH content ORDER BY content.digest
 WITH content, toLower(content.text) AS lower

@@ -1,4 +1,4 @@
-// The facts that may hold one of the texts, or have a part whose digest is a key of $parts.
+// The facts that may hold one of the texts to erase, or that use a content whose digest is a key of $parts.
 MATCH (fact:Fact)
 WITH fact, toLower(fact.payload) AS lower
 WITH fact, lower, replace(replace(lower, '\\', ''), '+', ' ') AS bare

@@ -1,4 +1,4 @@
-// A page of the set-aside messages that may hold one of the texts.
+// A page of the refused Kafka messages that may hold one of the texts to erase.
 MATCH (message:SetAside) WHERE message.order > $after
 WITH message ORDER BY message.order
 WITH message, toLower(message.reason + coalesce(message.text, '')) AS lower

@@ -1,4 +1,4 @@
-// A page of the ingest warnings that may hold one of the texts.
+// A page of the ingest warnings that may hold one of the texts to erase.
 MATCH (warning:Warning) WHERE warning.order > $after
 WITH warning ORDER BY warning.order
 WITH warning, toLower(warning.subject + warning.message) AS lower

@@ -1,3 +1,3 @@
-// Contents that may belong to no fact any more.
+// The contents that pruning may have left unused.
 MATCH (content:Content:Loose)
 RETURN content.digest AS digest LIMIT toInteger($limit)

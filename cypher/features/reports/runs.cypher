@@ -1,4 +1,4 @@
-// How each job's runs fared in a week. Tests count in job events too.
+// Counts each job's completed and failed runs in a week. Test results count even if they came in a job event.
 MATCH (run:Run) WHERE $from <= run.start < $before
 RETURN run.job AS job,
   count(CASE WHEN run.listed AND run.state = 'COMPLETED' THEN 1 END) AS completed,

@@ -1,4 +1,4 @@
-// Follows `lock`. Keeps the right to send, unless it has passed to another.
+// Follows `lock`. Extends the lease to send, unless another replica has taken it over.
 WHERE webhook.holder = $holder
 SET webhook.heldUntil = timestamp() + $lease
 RETURN true AS held

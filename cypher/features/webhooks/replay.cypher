@@ -1,2 +1,2 @@
-// Follows `lock`. Lets a webhook go on at once, from a cursor if one is given. That begins a new round.
+// Follows `lock`. Resumes a webhook at once. $properties may give it a new cursor and a new round.
 SET webhook += $properties, webhook.failures = 0, webhook.dueAt = 0, webhook.stopped = false

@@ -1,4 +1,4 @@
-// Follows `lock`. Gives up the right to send and, unless a replay came between, notes how it went.
+// Follows `lock`. Releases the lease and saves the outcome, unless a replay has moved the cursor meanwhile.
 WHERE webhook.holder = $holder
 SET webhook.holder = null, webhook.heldUntil = 0
 WITH webhook WHERE webhook.round = $round

@@ -1,4 +1,4 @@
-// Reads an export and works out every hash in it again. Both `journal verify` and an import go through this.
+// Reads an export and recomputes every hash in it. Both `journal verify` and an import use this check.
 import { createHash } from 'node:crypto';
 import { sha256 } from '../../base/digest.js';
 import { InvalidInput } from '../../base/errors.js';
@@ -26,7 +26,7 @@ export type ExportItem = ExportedFact | { chunk: StoredChunk };
 export interface RecordedRepair extends Pick<Envelope, 'position' | 'actor' | 'receivedAt'> {
   reason?: string;
   restored: number[];
-  /** Nothing but the repair says that these facts were not edited. */
+  /** The facts that could not be restored. Only the repair itself says that nobody edited them. */
   accepted: number[];
 }
 
@@ -48,7 +48,7 @@ function headerIn(line: unknown): ExportHeader {
   throw new InvalidInput(isNewer ? 'A newer release of Headwater wrote this export.' : 'The header is damaged.');
 }
 
-/** An envelope counts only in the one spelling that a store would give it again. */
+/** An envelope is valid only in its canonical text, since an import must reproduce the same hash from it. */
 function envelopeIn(text: string): Envelope | undefined {
   const { data } = ENVELOPE.safeParse(parsed(text));
   const time = data && parseTime(data.receivedAt);
@@ -57,7 +57,7 @@ function envelopeIn(text: string): Envelope | undefined {
 
 export class ExportCheck {
   header: ExportHeader | undefined;
-  /** Facts whose payload an erasure vouches for. */
+  /** How many payloads differ from their digest because a recorded erasure changed them. */
   erased = 0;
   readonly repairs: RecordedRepair[] = [];
   private readonly tree = new CompactRange();
@@ -68,7 +68,7 @@ export class ExportCheck {
   private lastChange = 0;
   private ended = false;
 
-  /** `kept` are checkpoints that the journal must begin with. */
+  /** `kept` are checkpoints that someone saved earlier. The journal must begin with the facts that they cover. */
   constructor(
     private readonly onProblem: (problem: string) => void,
     private readonly kept: readonly Checkpoint[] = [],

@@ -11,7 +11,7 @@ const COUNT = z.number().int().nonnegative();
 export const HEADER = z.object({
   format: z.literal(EXPORT_FORMAT),
   version: z.literal(EXPORT_VERSION),
-  /** The format of the store that it was taken from. Format 1 does not say. */
+  /** The format of the store that was exported. An export from format 1 lacks this. */
   store: COUNT.optional(),
   origin: z.string().regex(/^[^\s+]+$/),
   facts: COUNT,
@@ -22,7 +22,7 @@ export const HEADER = z.object({
   /** Null if the server would not sign, and then `problem` says why. */
   checkpoint: z.string().nullable(),
   problem: z.string().optional(),
-  /** The signing key's public half, and those before it. */
+  /** The public half of the signing key, followed by those of the retired keys. */
   keys: z.array(z.string()),
 });
 

@@ -72,7 +72,7 @@ export async function* exportLines(cypher: Cypher, head: Head, signer: Signer): 
   yield `${JSON.stringify({ end: digest.digest('hex') })}\n`;
 }
 
-/** The same lines, checked as an import would check them. If one would refuse them, this throws before the last. */
+/** Passes an export's lines through the check of an import, and throws before the last line if the check fails. */
 export async function* backupLines(lines: AsyncIterable<string>): AsyncGenerator<string> {
   const fail = (problem: string): never => {
     throw new Conflict(`This export could not be imported. ${problem} Run \`headwater journal verify\`.`);
@@ -92,7 +92,7 @@ export async function* backupLines(lines: AsyncIterable<string>): AsyncGenerator
   if (last !== undefined) yield last;
 }
 
-/** Reads ahead, so that a failure can still be answered with its status and cause. A later one can only break off. */
+/** Buffers the first lines, so that an early failure can still get an HTTP status. A later one cuts the stream. */
 export async function heldBack(lines: AsyncGenerator<string>): Promise<AsyncGenerator<string>> {
   const [held, due]: [string[], number] = [[], Date.now() + HELD_MILLISECONDS];
   for (let characters = 0; characters < HELD_CHARACTERS && Date.now() < due; ) {

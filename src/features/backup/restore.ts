@@ -1,4 +1,4 @@
-// Takes an export into an empty store. The head counts none of it until all has been checked.
+// Imports an export into an empty store. The head counts none of its facts until the whole export has been checked.
 import { randomUUID } from 'node:crypto';
 import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { Conflict, InvalidInput } from '../../base/errors.js';
@@ -52,7 +52,7 @@ class Restorer {
   private readonly marks: Pick<Head, 'naming' | 'named' | 'ignoresSql' | 'keyed' | 'erased' | 'pruned'> = {};
   private keys: ApiKey[] = [];
   private batch = new Batch();
-  /** When this import last wrote, which tells it from any other. */
+  /** The progress value that this import last stored. Another value on the head means that it was given up. */
   private beat: Micros = 0;
 
   constructor(
@@ -112,7 +112,7 @@ class Restorer {
     batch.rows.warnings.push(...warningProperties(warnings, subject, position));
   }
 
-  /** What a rebuild passes by. */
+  /** Applies the commands that a rebuild skips: rebuilds, erasures and changes to API keys. */
   private takeCommand(command: unknown, position: number, by: { actor: string; at: Micros }): void {
     if (!isKnownCommand(command)) {
       throw new InvalidInput(`Fact ${position} is a command that this release does not know. Nothing was imported.`);
@@ -154,7 +154,7 @@ class Restorer {
   }
 }
 
-/** Leaves the head at the start of a replay or, if it fails, of the removal of what it wrote. */
+/** Imports the lines, and leaves the head ready for a replay or, after a failure, for the removal of the import. */
 export async function restore(
   committer: Committer,
   reread: Reread,
@@ -170,7 +170,7 @@ export async function restore(
     await restorer.finish(check.header as ExportHeader);
     return check.header as ExportHeader;
   } catch (error) {
-    // If this fails too, the import is found abandoned later.
+    // If the discard fails too, the server later finds the import abandoned and removes it.
     await restorer.discard().catch(() => undefined);
     throw error;
   }

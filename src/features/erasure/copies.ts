@@ -1,5 +1,5 @@
-// What the store holds beside the journal's facts: contents, the feed, warnings and Kafka messages that were set aside.
-// No digest covers the last three, so they are simply rewritten.
+// Erases text from the copies outside the journal: the feed, warnings and refused Kafka messages. No digest covers
+// those, so they are simply rewritten.
 
 import type { Bundle } from '../../model/feed/entries.js';
 import { bundlesIn, chunkOf, type StoredChunk } from '../../store/feed/chunks.js';
@@ -23,7 +23,7 @@ const ROWS_AT_ONCE = 200;
 
 type Clean = (text: string) => string;
 
-/** `key` is what the statement sorts by, and `first` comes before all its values. */
+/** Reads a search page by page. `key` is the column that it sorts by, and `first` sorts before all its values. */
 async function* pagesOf<Row>(
   cypher: Cypher,
   find: Statement<Row>,
@@ -66,7 +66,7 @@ export async function eraseFromWarnings(cypher: Cypher, search: Search, clean: C
   }
 }
 
-/** The set-aside messages that `clean` changes, as it leaves them. */
+/** Gives the refused Kafka messages that `clean` changes, with their cleaned text. */
 export async function* cleanedSetAside(cypher: Cypher, search: Search, clean: Clean): AsyncGenerator<object[]> {
   for await (const messages of pagesOf(cypher, FIND_SET_ASIDE, search, 'order')) {
     yield messages.flatMap(({ key, reason, text }) => {
@@ -76,7 +76,7 @@ export async function* cleanedSetAside(cypher: Cypher, search: Search, clean: Cl
   }
 }
 
-/** Returns how many it changed. */
+/** Returns how many messages were changed. */
 export async function eraseFromSetAside(cypher: Cypher, search: Search, clean: Clean): Promise<number> {
   let changed = 0;
   for await (const rows of cleanedSetAside(cypher, search, clean)) {

@@ -6,7 +6,7 @@ export type Span = [start: number, end: number];
 export type Search = { texts: string[]; encoded: string };
 
 interface Encoding {
-  /** What stands for one character, or for half of one. */
+  /** Matches one escape, which stands for a character or for half of a surrogate pair. */
   escapes: RegExp;
   decode(escape: string): string;
 }
@@ -14,7 +14,7 @@ interface Encoding {
 const TAIL = String.raw`%[89ab][\da-f]`;
 const ENCODINGS: Encoding[] = [
   { escapes: /\\(?:u[\dA-Fa-f]{4}|["\\/bfnrt])/g, decode: (escape) => JSON.parse(`"${escape}"`) as string },
-  // As Python and JavaScript print a character.
+  // These are the escapes with which Python and JavaScript print a character.
   {
     escapes: /\\(?:x[\dA-Fa-f]{2}|U000[\dA-Fa-f]{5}|u\{[\dA-Fa-f]{1,5}\})/g,
     decode: (escape) => String.fromCodePoint(Number.parseInt(escape.replace(/^\\.\{?/, ''), 16)),
@@ -33,7 +33,7 @@ const ENCODINGS: Encoding[] = [
 /** How often a text may have been encoded, as when JSON is put in a string of other JSON. */
 const DEEPEST = 8;
 
-/** Gives, for a place in the decoded text, the place in the source. */
+/** Returns a function that maps an offset in the decoded text to the offset in the source. */
 function placesIn(source: string, encoding: Encoding): (place: number) => number {
   const places = new Uint32Array(source.length + 1);
   let [read, written] = [0, 0];
@@ -50,7 +50,7 @@ function placesIn(source: string, encoding: Encoding): (place: number) => number
   return (place) => places[place] as number;
 }
 
-/** Where a global pattern matches the source, or what some part of it is an encoding of. The spans may overlap. */
+/** Finds where a global pattern matches the source, either as it is or once decoded. The ranges may overlap. */
 export function spansIn(source: string, pattern: RegExp, seen: Set<string> = new Set(), depth: number = 0): Span[] {
   const spans = [...source.matchAll(pattern)].map(({ 0: found, index }): Span => [index, index + found.length]);
   if (depth === DEEPEST || !/[\\%]/.test(source)) return spans;
@@ -66,8 +66,8 @@ export function spansIn(source: string, pattern: RegExp, seen: Set<string> = new
 }
 
 /**
- * The parameters by which Cypher finds all that may hold one of the texts: what has one but for backslashes and plus
- * signs, and whatever has a character in hexadecimal.
+ * The parameters of the Cypher searches. Cypher cannot decode, so it finds too much: whatever has one of the texts once
+ * backslashes and plus signs are ignored, and whatever has a character in hexadecimal.
  */
 export function searchFor(texts: readonly string[]): Search {
   const spellings = texts.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]);

@@ -1,5 +1,5 @@
-// An erasure rewrites payloads and leaves their envelopes, so the Merkle tree stays as it was. Its own facts list the
-// digest of each payload that it left, so that those are tamper-evident too.
+// An erasure rewrites payloads but not their envelopes, so the Merkle tree stays as it was. The erasure's own facts
+// list the digest of each new payload, so that later edits of those can be detected too.
 
 import { KEY_LENGTH } from '../../base/digest.js';
 import { InvalidInput, Refusal } from '../../base/errors.js';
@@ -27,7 +27,7 @@ export interface Erasure {
   commands: Command[];
   facts: number;
   setAsideMessages: number;
-  /** The text was in something that the graph is derived from. */
+  /** Whether the text was in something that the graph is derived from, so that the graph must be rebuilt. */
   rebuilds: boolean;
 }
 
@@ -70,7 +70,7 @@ class Erasing {
     await eraseFromWarnings(cypher, search, clean, clean);
     await runRows(cypher, DELETE_CONTENTS, Object.keys(successors));
     this.rebuilds ||= rewriter.storedWhole || Object.keys(successors).some((digest) => !rewriter.parts.has(digest));
-    // A run that waits for its parse knows its question by the digest of a text that may be gone.
+    // A run that waits for a parse refers to its SQL by digest, and that SQL may just have been erased.
     this.rebuilds ||= (await countWaiting(cypher)) > 0;
     if (this.rebuilds) setProgress(commit, { phase: 'clear', done: 0 });
     else await this.repoint(successors);
@@ -91,7 +91,7 @@ class Erasing {
     );
   }
 
-  /** Where only facets that are merely kept have changed, new digests are all that a rebuild would bring. */
+  /** Replaces a rebuild when only facets that nothing is derived from have changed, since only digests differ. */
   private async repoint(facets: Record<string, string>): Promise<void> {
     const { cypher, contents } = this.commit;
     const successors = { ...facets };

@@ -1,4 +1,4 @@
-// Takes texts out of values, and makes sure that they still mean the same.
+// Removes texts from JSON values, and checks whether a fact still means the same without them.
 
 import { by, getOrAdd, sameItems, unique } from '../../base/collections.js';
 import { isObject } from '../../base/json.js';
@@ -12,15 +12,15 @@ import type { Bundle, Named } from '../../model/feed/entries.js';
 import { markOf } from '../../store/journal/erasure-mark.js';
 import { type Search, searchFor, spansIn } from './encodings.js';
 
-/** The keys under which Headwater's own commands and changes hold its words and digests, and none of a user's. */
+/** In commands and feed entries, these keys hold Headwater's own words and digests, which must not be erased. */
 const OWN_WORDS = new Set(
   'command kind role flow type why actor key job digest facts severity verdict fingerprints'.split(' '),
 );
-/** A key keeps its name, since that is the actor in envelopes. */
+/** These commands lose text only from their reason, since a key's name is also the actor in signed envelopes. */
 const ONLY_THE_REASON = new Set<Command['command']>(['keyCreate', 'keyRevoke', 'journalKeyRotate']);
 
 export class Eraser {
-  /** Finds, in Cypher, all that may hold a text. */
+  /** The parameters with which Cypher finds everything that may hold one of the texts. */
   readonly search: Search;
   private readonly pattern: RegExp;
   private readonly mark: string;
@@ -28,7 +28,7 @@ export class Eraser {
   constructor(texts: readonly string[], position: number) {
     const quoted = texts.flatMap((text) => [text, text.replaceAll("'", "''"), text.replaceAll("'", "\\'")]);
     const spellings = unique(quoted).sort(by(({ length }) => -length));
-    // A form's encoding has a plus sign for a space.
+    // An HTML form encodes a space as a plus sign.
     const escaped = spellings.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&').replaceAll(' ', '[ +]'));
     this.search = searchFor(spellings);
     this.pattern = new RegExp(escaped.join('|'), 'giu');
@@ -39,14 +39,14 @@ export class Eraser {
     return spansIn(text, this.pattern).length > 0;
   }
 
-  /** From every string and key of a JSON value. */
+  /** Erases the texts from every string and key of a JSON value. */
   erase<T>(value: T): T {
     if (typeof value === 'string') return this.fromText(value) as T;
     if (Array.isArray(value)) return value.map((item: unknown) => this.erase(item)) as T;
     return isObject(value) ? (Object.fromEntries(this.erase(Object.entries(value))) as T) : value;
   }
 
-  /** Encoded copies go too. The rest keeps its spelling. */
+  /** Replaces each plain or encoded copy of the texts by the mark, and leaves the rest as it is spelled. */
   fromText(source: string): string {
     let [erased, done] = ['', 0];
     for (const [start, end] of spansIn(source, this.pattern).sort(by(([first]) => first))) {
@@ -62,7 +62,7 @@ export class Eraser {
   }
 
   fromFeed(bundles: readonly Bundle[]): Bundle[] {
-    // Entries are packed by the identity of what they share.
+    // The feed is packed by object identity, so a cause or subject that entries share must stay one object.
     const shared = new Map<object, object>();
     const once = <T extends Cause | Named>(value: T): T => getOrAdd(shared, value, () => this.fromOwn(value)) as T;
     return bundles.map(({ cause, places, ...rest }) => ({
@@ -73,8 +73,8 @@ export class Eraser {
   }
 
   /**
-   * Compares what a payload said with what it says without the texts. It is `renamed` if they were in a name, a label or
-   * a description, and `lost` if they were part of its structure, such as a time or the key of a facet that is read.
+   * Compares a fact's report before and after the erasure. It is `renamed` if the texts were in a name, a label or a
+   * description, and `lost` if they were part of its structure, such as a time or the key of a facet that is read.
    */
   meaning(before: Report, after: Report): 'same' | 'renamed' | 'lost' {
     const [was, is] = [leavesOf(before), leavesOf(after)];
@@ -97,7 +97,7 @@ export class Eraser {
   }
 }
 
-/** All that was read from a payload, without indexes that follow from order. Facets count by their keys. */
+/** The plain values in a report, without the indexes that depend on order. A facet counts only by its key. */
 function leavesOf(value: unknown): unknown[] {
   if (value instanceof Map) return [...value.keys()];
   if (value instanceof Content) return leavesOf(value.value);

@@ -1,4 +1,4 @@
-// Takes from old events the run facets that are only stored, such as query plans. Nothing is derived from those.
+// Removes from old events the run facets that nothing is derived from, such as query plans.
 
 import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { runKeysOf } from '../../apply/intake/job-events.js';
@@ -27,20 +27,20 @@ import { checkIntact, isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 
 const LOOSEN = statement('features/erasure/loosen');
 
-/** Few, since writers wait. */
+/** A commit prunes few facts, since all other writes wait for it. */
 const FACTS_AT_ONCE = 200;
 const CHARACTERS_AT_ONCE = 32_000_000;
-/** Pruning lists each fact that it changes, so a shorter facet would free nothing. */
+/** The journal lists each pruned fact, so removing a facet with fewer characters would free nothing. */
 const SHORTEST = 500;
 const KEPT = new Set(['parent', 'parentRun', 'test', 'extractionError', 'errorMessage', 'nominalTime']);
 
 export interface Pruned {
   facts: number;
-  /** Whether more may be due. */
+  /** Whether more facts may be due for pruning. */
   goesOn: boolean;
 }
 
-/** No content that the server makes has these keys, so none can share a facet's digest. */
+/** The server's own contents have no `_producer` or `_schemaURL`, so a pruned facet never shares a digest with one. */
 function isDetail([key, facet]: [string, unknown]): boolean {
   return (
     !KEPT.has(key) &&
@@ -66,7 +66,7 @@ function isDue({ receivedAt }: Fact, before: Micros): boolean {
   return (parseTime(receivedAt) as Micros) < before;
 }
 
-/** Pruning takes many commits, so whatever would make it refuse is looked for first. No writer waits for this. */
+/** Refuses before the first of a pruning's many commits if a fact is damaged. This check holds no lock. */
 export async function checkPrunable(
   cypher: Cypher,
   head: Head,
@@ -77,7 +77,7 @@ export async function checkPrunable(
     if (!isDue(fact, before) || isStopping()) return;
     if (!isPrunable(fact) || (await isIntact(cypher, fact, sha256(text ?? '')))) continue;
     if (text !== undefined && detailOf(JSON.parse(text)).length === 0) continue;
-    // An erasure or another pruning may have come between the reading of the fact and of its parts.
+    // Read the fact again, since an erasure or another pruning may have changed it between its two reads.
     for await (const again of factsWithTexts(cypher, fact.position - 1, fact.position)) {
       await checkIntact(cypher, again.fact, sha256(again.text ?? ''), 'before');
     }
@@ -122,7 +122,7 @@ class Pruner {
   }
 }
 
-/** The next events that were received before a time. What they alone held is freed by `sweep`. */
+/** Prunes the next events that were received before a time. `deleteUnusedContents` frees their facets later. */
 export async function pruneSome(commit: Commit, reread: Reread, before: Micros): Promise<[Command[], Pruned]> {
   const { cypher, head } = commit;
   const [start, pruner] = [head.pruned ?? 0, new Pruner(commit, reread)];

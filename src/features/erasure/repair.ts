@@ -1,5 +1,5 @@
-// Release 0.1 committed what an erasure or a pruning had done before it was refused. A repair undoes that where the
-// digests prove the result right. Where they cannot, it lists the payloads as it found them, for every verifier to see.
+// Release 0.1 committed the partial work of an erasure or a pruning that it refused. A repair restores each payload
+// whose digest proves the result right. It lists the other payloads as it found them, for every verifier to see.
 
 import { sha256 } from '../../base/digest.js';
 import { InvalidInput, Refusal } from '../../base/errors.js';
@@ -20,7 +20,7 @@ import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
 const FIND_ORIGINALS = statement<{ text: string }>('features/erasure/find-originals');
 
 const MOST_ORIGINALS = 500;
-/** Each search reads all contents, and one that succeeds serves all facts that lost the same text. */
+/** Searches are limited since each reads all contents. One success serves all facts that lost the same text. */
 const MOST_SEARCHES = 50;
 
 export interface Repair {
@@ -38,7 +38,7 @@ class Repairer {
   readonly restored: number[] = [];
   readonly accepted: Erased[] = [];
   readonly rows: object[] = [];
-  /** What marks have turned out to stand for, as JSON spells it. */
+  /** The texts that marks have turned out to replace, with JSON's escapes. */
   private readonly lost = new Set<string>();
   private readonly searched = new Set<string>();
 
@@ -49,10 +49,10 @@ class Repairer {
 
   async mend(fact: Fact, text: string): Promise<void> {
     const { head, contents } = this.commit;
-    // The mark names the position that the erasure would have had.
+    // A mark holds the journal position that the refused erasure would have had.
     const erasure = lastMarkIn(text);
     if (erasure <= Math.max(fact.position, fact.erasedBy ?? 0) || erasure > head.facts + 1) refuseEdit(fact);
-    // A later erasure could not see the text behind the marks, and may have been meant for it.
+    // After a later erasure nothing is restored, since that erasure may have been meant for the same text.
     const original = (head.erased ?? 0) < erasure ? await this.originalOf(fact, text, markOf(erasure)) : undefined;
     const payload = parseJson(original ?? text);
     const observation = fact.kind === 'COMMAND' ? undefined : observationOf(this.reread, fact, payload);
@@ -66,7 +66,7 @@ class Repairer {
     this.restored.push(fact.position);
   }
 
-  /** What a later fact gave away may restore an earlier one. */
+  /** Tries the accepted facts again, since a text that was recovered from a later fact may restore them too. */
   async reconsider(): Promise<void> {
     if (this.lost.size === 0) return;
     for (const [position] of this.accepted.splice(0)) {
@@ -89,7 +89,7 @@ class Repairer {
     return (await tryEach(this.lost)) ?? tryEach(await this.guessesFor(fact, mark));
   }
 
-  /** The refusal came before the old facets were deleted, so one of them may show what the mark replaced. */
+  /** The refused erasure deleted no old facets, so one of those may show which text the mark replaced. */
   private async guessesFor({ template }: Fact, mark: string): Promise<string[]> {
     const { cypher, contents } = this.commit;
     for (const digest of partsOf(template)) {
@@ -129,7 +129,7 @@ export async function repair(commit: Commit, reread: Reread): Promise<[Command[]
   if (passedBy !== undefined) head.pruned = passedBy - 1;
   await runRows(cypher, REWRITE_FACTS, rows);
   const lists = await listsOf(commit, accepted);
-  // The graph has names that the accepted facts have lost, and lacks the facets that a refused pruning took from runs.
+  // The graph must be rebuilt: it has names that the accepted facts have lost, and lacks wrongly pruned facets.
   setProgress(commit, { phase: 'clear', done: 0 });
   commit.cache.clear();
   return [

@@ -1,4 +1,4 @@
-// What erasing, pruning and repairing share. They rewrite payloads, and list the digest of each in a fact of their own.
+// Erasing, pruning and repairing all rewrite payloads, and list the digest of each new payload in a command.
 
 import { chunks, mapAll } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
@@ -20,21 +20,21 @@ const MARK = statement('features/erasure/mark');
 const FACTS_PER_COMMAND = 1000;
 const FACTS_AT_ONCE = 200;
 
-/** Whether a payload with this digest is the one that was received, or that the fact's last erasure left. */
+/** Whether `found` is the digest of the payload as it was received, or as the fact's last erasure left it. */
 export async function isIntact(cypher: Cypher, { position, digest, erasedBy }: Fact, found: string): Promise<boolean> {
   if (found === digest) return true;
   const [erasure] = await loadFacts(cypher, erasedBy === null ? [] : [erasedBy]);
   return erasure?.template.includes(JSON.stringify([position, found])) ?? false;
 }
 
-/** An erasure vouches for what it leaves, so it must not pass an edit off as its own. */
+/** Refuses a fact that was tampered with, since an erasure that listed its new digest would hide the edit. */
 export async function checkIntact(cypher: Cypher, fact: Fact, found: string, field: string): Promise<void> {
   if (await isIntact(cypher, fact, found)) return;
   const message = `Fact ${fact.position} does not match its digest. Run \`headwater journal verify\`.`;
   throw Refusal.of('INVALID', [field], message);
 }
 
-/** Cuts a list for the commands that are about to be journalled, and notes on each fact which one has it. */
+/** Splits the rewritten facts among the commands about to be journalled, and notes on each fact its command. */
 export async function listsOf(commit: Commit, erased: readonly Erased[]): Promise<Erased[][]> {
   // A command that changed no fact is journalled too.
   const lists = erased.length > 0 ? chunks(erased, FACTS_PER_COMMAND) : [[]];
@@ -48,12 +48,12 @@ export async function listsOf(commit: Commit, erased: readonly Erased[]): Promis
   return lists;
 }
 
-/** Gives intact facts new payloads. */
+/** Replaces the payloads of facts, after checking that nobody has tampered with them. */
 export class Rewriter {
   readonly erased: Erased[] = [];
-  /** The parts that those facts had. */
+  /** The digests of the contents that the rewritten facts used before. */
   readonly parts = new Set<string>();
-  /** Whether a payload is now stored in one piece, as a command's is. */
+  /** Whether some new payload is stored in one piece, as a command's is, instead of with its facets cut out. */
   storedWhole = false;
 
   /** `field` is the argument that a refusal names. */

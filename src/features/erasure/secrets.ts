@@ -1,4 +1,4 @@
-// Erases from an older store what today's rules would have kept out. Each fact becomes what it would be if it came today.
+// Erases the secrets that an older release stored. Each fact becomes what it would be if it arrived today.
 
 import { Refusal } from '../../base/errors.js';
 import type { Command } from '../../commands/index.js';
@@ -28,7 +28,7 @@ export async function countSetAsideSecrets(cypher: Cypher): Promise<number> {
   return count;
 }
 
-/** Schemas and lineage that were derived from the old payloads may hold a secret too. The rebuild brings back the rest. */
+/** Deletes the old facets, and derived schemas or lineage with a secret. The rebuild derives those again. */
 async function deleteContents(commit: Commit, oldParts: ReadonlySet<string>): Promise<void> {
   const loose = new Set(oldParts);
   for await (const { digest, text } of findContents(commit.cypher, EVERYTHING)) {
@@ -39,7 +39,7 @@ async function deleteContents(commit: Commit, oldParts: ReadonlySet<string>): Pr
   await sweep(commit, { loose, held: [], seen: 0 });
 }
 
-/** `positions` are those of the facts that a survey found. */
+/** `positions` are those of the facts that a `SecretSearch` found. */
 export async function eraseSecrets(commit: Commit, reread: Reread, positions: readonly number[]): Promise<Erasure> {
   const { cypher } = commit;
   const respelled = new Map<string, [string, string]>();

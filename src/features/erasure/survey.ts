@@ -1,4 +1,4 @@
-// Finds the facts that hold what today's rules would have kept out of the journal.
+// Finds the facts that hold a secret which today's redaction would have kept out of the journal.
 
 import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { getOrAdd, mapAll, unique } from '../../base/collections.js';
@@ -18,7 +18,7 @@ const MOST_CLEAN_PARTS = 200_000;
 const DEEPEST_PATH = 6;
 
 export interface SecretPlace {
-  /** The job, dataset, scanner or command. */
+  /** The name of the job, dataset, scanner or command that the fact is about. */
   subject: string;
   path: string;
   facts: number;
@@ -29,12 +29,12 @@ function cleanerOf({ kind }: Fact): ((payload: unknown) => unknown) | null {
   return kind === 'COMMAND' ? (payload) => redactProse(payload) : factKindOf(kind).withoutSecrets;
 }
 
-/** A journalled payload as it would be taken in today. */
+/** A stored payload as today's redaction would leave it. */
 export function withoutSecrets(fact: Fact, payload: unknown): unknown {
   return cleanerOf(fact)?.(payload) ?? payload;
 }
 
-/** Where two values differ, by their keys alone. */
+/** The paths of keys at which two values differ. Array indexes are left out. */
 function pathsBetween(before: unknown, after: unknown, path: string[] = []): string[] {
   if (before === after) return [];
   if (typeof before !== 'object' || typeof after !== 'object' || !before || !after || path.length === DEEPEST_PATH) {
@@ -50,20 +50,20 @@ function subjectOf(payload: unknown): string {
   return paths.map((path) => textAt(payload, ...path)).find(Boolean) ?? '';
 }
 
-/** It goes on from where it last stopped, so it holds only until a payload is rewritten. */
+/** A search resumes where it last stopped, so its results are valid only until a payload is rewritten. */
 export class Survey {
-  /** The position up to which it has looked. */
+  /** The journal position up to which facts have been searched. */
   searched = 0;
   readonly positions: number[] = [];
   readonly places = new Map<string, SecretPlace>();
-  /** Most parts come again every night, and need not be read again. */
+  /** The contents known to have no secret. Most facets recur every night, and need not be read again. */
   private readonly cleanParts = new BoundedCache<true>(MOST_CLEAN_PARTS);
   private turn: Promise<unknown> = Promise.resolve();
 
-  /** `erased` is the head's when it began. */
+  /** `erased` is the position of the last erasure when the search began. */
   constructor(readonly erased: Head['erased']) {}
 
-  /** Looks up to a position, or until a time. */
+  /** Searches on to the position `upTo`, or until the time `due`. Concurrent calls take turns. */
   advance(cypher: Cypher, upTo: number, due: number = Number.POSITIVE_INFINITY): Promise<void> {
     const advanced = this.turn.then(async () => {
       while (this.searched < upTo && Date.now() < due) await this.takeSome(cypher, upTo);
@@ -88,11 +88,11 @@ export class Survey {
     this.searched = last;
   }
 
-  /** The payload with null for each part that is known to be clean, or that a damaged store lacks. */
+  /** Reads a payload with null for each content that is known to be clean, or that a damaged store lacks. */
   private async unseenOf(contents: Contents, { template }: Fact): Promise<{ payload: unknown; parts: string[] }> {
     const unseen = new Map<number, [id: string, digest: string]>();
     fillTemplate(template, (digest, place) => {
-      // What a facet holds depends on its key too.
+      // Redaction depends on the facet's key too, so a content is known to be clean only under the same key.
       const key = template[place - 1] === ':' ? template.slice(template.lastIndexOf('"', place - 3), place) : '';
       if (!this.cleanParts.has(key + digest)) unseen.set(place, [key + digest, digest]);
       return '';

@@ -1,4 +1,4 @@
-// Deletes the contents that pruning let go of, unless another fact has them too.
+// Deletes the contents that pruning took out of facts, unless another fact still uses them.
 import { KEY_LENGTH } from '../../base/digest.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
@@ -15,7 +15,7 @@ const FACTS_AT_ONCE = 50_000;
 export interface Sweeping {
   loose: Set<string>;
   held: string[];
-  /** How many facts have been looked through. */
+  /** How many facts have been searched for uses of the `loose` contents. */
   seen: number;
 }
 
@@ -32,7 +32,7 @@ async function lookThrough(cypher: Cypher, sweeping: Sweeping, facts: number): P
   }
 }
 
-/** The long part, for which no writer waits. `facts` must all be committed. Nothing if no content is loose. */
+/** Does the long search without the lock, so `facts` must all be committed. Undefined if no content is loose. */
 export async function survey(cypher: Cypher, facts: number): Promise<Sweeping | undefined> {
   const digests = (await cypher.run(LOOSE, { limit: CONTENTS_AT_ONCE })).map(({ digest }) => digest);
   const sweeping: Sweeping = { loose: new Set(digests), held: [], seen: 0 };

@@ -29,7 +29,7 @@ function tableOf({ target }: Remark): string {
   return JSON.stringify([target?.namespace, target?.name]);
 }
 
-/** A job that would break writes nothing, so the gap that a missing column leaves in its SQL is not worth telling too. */
+/** A job that would break writes nothing, so the blind edges and tag flows into its table are not reported too. */
 export function withoutMootDoubts(remarks: readonly DraftRemark[]): DraftRemark[] {
   const broken = new Set(remarks.filter(({ kind }) => kind === 'BROKEN_READER').map(tableOf));
   return remarks.filter((remark) => !['BLIND', 'TAG_FLOW'].includes(remark.kind) || !broken.has(tableOf(remark)));
@@ -40,7 +40,7 @@ export class Breaks {
     private readonly simulation: Simulation,
     private readonly reader: Reader,
     private readonly remarker: Remarker,
-    /** When the simulation began. */
+    /** The time at which the simulation began. */
     private readonly start: Micros,
   ) {}
 
@@ -96,7 +96,7 @@ export class Breaks {
     return { ...remark, details };
   }
 
-  /** SQL that cannot be read is never a pass. Lesser gaps count only where the change bears on them. */
+  /** SQL that cannot be parsed never passes. Other gaps count only in SQL that the change affects. */
   private unparsed(affected: ReadonlySet<string>): Promise<DraftRemark[]> {
     const { reader, remarker } = this;
     return flatMapAll(this.simulation.players, async ({ run: key, role, location, oldGaps }) => {
@@ -132,7 +132,7 @@ export class Breaks {
     });
   }
 
-  /** Nothing says whether a table that is known only from this change has the columns that it reads. */
+  /** Reports the inputs of a changed run that have been removed, or whose columns are unknown. */
   private async unknownTables(run: Run): Promise<Remark[]> {
     const { reader, remarker } = this;
     const outputs = await this.outputsOf(run);
@@ -155,14 +155,14 @@ export class Breaks {
     );
   }
 
-  /** A job that has new SQL is taken to know of a change of type. One whose SQL names a removed column has a gap instead. */
+  /** Reports the jobs that a schema change breaks. `adapted` jobs have new SQL, which is checked by its gaps. */
   private async readersOf(change: SchemaChange, asset: Asset, adapted: ReadonlySet<string>): Promise<DraftRemark[]> {
     const { reader, simulation } = this;
     const edges = await (change.column === undefined
       ? this.edgesFrom(asset.key, 'FLOWS', 'READ_BY')
       : this.edgesFrom(asset.key, 'FEEDS', 'SHAPES'));
     const what = `${asset.holder.name}: ${summaryOfDrift(change, asset.state.name)}`;
-    // One for each job and table, and by a column where there is one.
+    // Report each job and table once, and prefer an edge that names the column.
     const distinct = uniqueBy(
       edges.toSorted(
         by(
@@ -197,14 +197,14 @@ export class Breaks {
     return [...broken, ...unseen];
   }
 
-  /** dbt's tests, and its job for a whole project, change along with its models. */
+  /** Whether the reader is part of the change. dbt's tests and its project job change along with its models. */
   private async isOwnReader({ type, to }: ReadEdge): Promise<boolean> {
     if (type !== 'READ_BY') return false;
     const facets = await facetsOf(this.reader, await this.reader.get<JobState>(to, NOW));
     return this.simulation.jobs.has(to) || textAt(facets, 'jobType', 'integration')?.toUpperCase() === 'DBT';
   }
 
-  /** Those out of anything that the change reaches, and those that it brings itself. */
+  /** Reports the blind edges that the change adds, and the ones that leave any dataset which it reaches. */
   private async blindEdges(changed: readonly Run[]): Promise<Remark[]> {
     const { reader, simulation } = this;
     const withSql = new Set(await mapAll(simulation.players, async ({ run }) => (await reader.runs.get(run))?.job.key));

@@ -9,7 +9,7 @@ import { ancestryOf } from '../health/health.js';
 
 export interface JobCertification {
   job: Job;
-  /** Absent if it reports no SQL. */
+  /** The fingerprint of the job's SQL, if the job reports any. */
   fingerprint?: string;
   check?: Check;
   approvals: Approval[];
@@ -32,7 +32,7 @@ export async function certificationOfJob(reader: Reader, job: Job, given?: strin
   return { job, fingerprint, check, approvals: approvals ?? [] };
 }
 
-/** Of every job upstream, nearest first. Where there is none, nothing has passed. */
+/** Covers every job upstream of a dataset, nearest first. A dataset with no job has not passed. */
 export async function certificationOf(
   reader: Reader,
   dataset: Dataset,

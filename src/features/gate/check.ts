@@ -1,4 +1,4 @@
-// Judges a proposed change, in a commit that the caller undoes.
+// Checks a proposed change, in a commit that the caller rolls back.
 
 import { by, flatMapAll, isDefined, mapInBatches, unique, uniqueBy } from '../../base/collections.js';
 import { LIMITS } from '../../base/limits.js';
@@ -27,7 +27,7 @@ import { Simulation } from './simulation.js';
 const GRAVITY: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
 const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
 
-/** The tags that columns have gained, and that they and datasets may have, once all that was given and taken is netted. */
+/** The tags that columns gained, and the possible tags that columns and datasets gained, less those lost again. */
 function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
   const flips = new Map<string, { place: Place; label: Label } | undefined>();
   for (const {
@@ -52,7 +52,7 @@ function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof g
   return flatMapAll(gains, async ({ place, label }) => {
     const asset = await findPlace(reader, place, NOW);
     if (!asset || !isLiveThen(asset)) return [];
-    // A doubt about a whole dataset is told once, and any other for its columns.
+    // A tag that is possible on a whole dataset is reported once for the dataset, and any other for each column.
     const isWhole =
       sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
     if (isWhole === (place.column !== '')) return [];
@@ -83,7 +83,7 @@ export interface Unread {
   message: string;
 }
 
-/** `unread` are the parts of the change that the sender could make no record of. */
+/** `unread` are the parts of the change that the client could not read, each of which makes the verdict unknown. */
 export async function checkChange(
   commit: Commit,
   parser: SqlParser,

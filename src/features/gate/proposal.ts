@@ -19,7 +19,7 @@ export interface ProposedRecord {
   record: unknown;
   file?: string | null;
   line?: number | null;
-  /** A snapshot that is no part of the change, and only tells of tables that have no schema yet. */
+  /** Marks a snapshot that is not part of the change, and only supplies the schemas of tables that have none. */
   background?: boolean | null;
 }
 
@@ -70,7 +70,7 @@ export function sqlIn({ job }: JobEvent): string | undefined {
   return sql?.trim() ? sql : undefined;
 }
 
-/** A run gets an id of its own, or it would join the one that these events may have come from. */
+/** Moves a report to a new time. Its run gets a new id, so that it does not join the real run it was copied from. */
 export function redated<R extends Report>(report: R, at: Micros): R {
   const stamp = stampOf(at, 0, sha256(String(timeOf(report.stamp))));
   if (report.type !== 'job' || !report.run) return { ...report, stamp };

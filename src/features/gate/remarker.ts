@@ -5,14 +5,14 @@ import { targetOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import { answerableFor } from '../../rules/findings/read.js';
 
-/** Says whose a remark is, and where in the change it belongs. */
+/** Builds the remarks of a check, each with the owners of its asset and the file and line that it is about. */
 export class Remarker {
   constructor(
     private readonly reader: Reader,
     private readonly locations: ReadonlyMap<string, Location>,
   ) {}
 
-  /** That of the first of them that the change speaks of. */
+  /** The file and line of the first of the assets that the change mentions. */
   locationOf(assets: readonly Asset[]): Location | undefined {
     const names = assets.flatMap(({ holder }) => (holder.kind === 'dataset' ? holder.names : []));
     return names.map(({ key }) => this.locations.get(key)).find(isDefined);

@@ -1,5 +1,5 @@
-// Schemas of a proposed change, as snapshots. A source is compared only with its own last report, so each table is first
-// reported as it stands.
+// Turns the schemas of a proposed change into snapshots. Drift compares a source only with its own last report, so each
+// table is first reported with its current schema, as a baseline.
 import { flatMapAll, groupBy, indexBy, sameItems } from '../../base/collections.js';
 import { FIRST_STAMP, stampOf } from '../../base/stamp.js';
 import { type Micros, PRESENT, valueAt } from '../../base/time.js';
@@ -12,7 +12,7 @@ import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
 
 const SOURCE = 'proposed change';
-/** A schema with no types would be taken for a partial one. */
+/** A column with no known type gets this one, since a schema without types would be taken for a partial one. */
 const SOME_TYPE = 'unknown';
 
 async function schemaOf(reader: Reader, name: Name): Promise<Field[]> {
@@ -43,7 +43,7 @@ export class Reshaper {
 
   constructor(private time: Micros) {}
 
-  /** Only of the tables that have no schema. */
+  /** Keeps, of the background snapshots, only the tables that have no schema yet. */
   background(reader: Reader, snapshots: readonly Snapshot[]): Promise<Snapshot[]> {
     return flatMapAll(snapshots, async ({ namespace, datasets }) => {
       const unknown = await flatMapAll(datasets, async (dataset) => {
@@ -56,7 +56,7 @@ export class Reshaper {
     });
   }
 
-  /** Nothing if the table has just those columns already. */
+  /** A snapshot that gives a table the columns that its new SQL makes, or none if it has exactly those already. */
   async definedBy(reader: Reader, { namespace, name, columns }: ParsedOutput): Promise<Snapshot[]> {
     const old = await schemaOf(reader, { namespace, name });
     const made = indexBy(columns, (column) => fold(column.name));

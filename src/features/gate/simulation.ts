@@ -1,5 +1,5 @@
-// Takes a proposed change into a commit that will be undone, and then does what the next night would: it gives tables
-// the columns that their new SQL makes, and runs their readers' SQL against those.
+// Applies a proposed change in a commit that will be rolled back, and then simulates the next runs: tables get the
+// columns that their new SQL makes, and their readers' SQL is parsed against those.
 
 import { applyReports } from '../../apply/fact-kinds/index.js';
 import { Touched } from '../../apply/graph/touched.js';
@@ -35,14 +35,14 @@ import { Reshaper } from './reshape.js';
 const EVENTS_AFTER: Micros = 60_000_000;
 const MOST_ROUNDS = 200;
 
-/** A job with SQL that takes part. */
+/** A run with SQL that takes part in the simulation. */
 export interface Player {
-  /** The key of its run. */
+  /** The key of the run. */
   run: string;
   location?: Location;
-  /** `follows` is no part of the change, but reads a table or calls a routine that it alters. */
+  /** A run that `follows` is not in the change, but reads a table or calls a routine that the change alters. */
   role: 'changed' | 'unchanged' | 'follows';
-  /** What could not be resolved before. */
+  /** The gaps that the same SQL had before the change. */
   oldGaps: Gap[];
 }
 
@@ -52,7 +52,7 @@ export class Simulation {
   readonly players: Player[] = [];
   /** The keys of the jobs that the change has events of. */
   readonly jobs = new Set<string>();
-  /** Where the change speaks of a dataset, by the key of its name. */
+  /** The file and line at which the change mentions a dataset, by the key of the dataset's name. */
   readonly locations = new Map<string, Location>();
   isSettled = false;
   private readonly reshaper: Reshaper;
@@ -69,7 +69,7 @@ export class Simulation {
     this.eventTime = commit.head.clock + EVENTS_AFTER;
   }
 
-  /** Sees all that has been simulated so far. */
+  /** A reader that sees all that has been simulated so far. */
   reader(): Reader {
     return this.commit.reader(this.commit.newStep());
   }
@@ -110,7 +110,7 @@ export class Simulation {
     }
   }
 
-  /** Those whose SQL is new, or reads a table whose schema the change alters. */
+  /** The runs whose SQL is new, or reads a table whose schema the change alters. */
   async affected(reader: Reader): Promise<{ player: Player; run: Run; answer?: SqlAnswer }[]> {
     const altered = new Set(this.touched.drift.map(({ dataset }) => dataset));
     return flatMapAll(this.players, async (player) => {
@@ -141,7 +141,7 @@ export class Simulation {
     const [sql, [run = '']] = [sqlIn(report), runKeysOf(naming, report)];
     if (sql === undefined || report.outputs.length === 0) return report;
 
-    // The same SQL may run under another name than its file's.
+    // The same SQL may already run under another job's name, so all jobs that write the outputs are compared.
     const outputs = await mapAll(report.outputs, ({ name }) => findAsset<Dataset>(before, { dataset: name }, NOW));
     const writers = [
       job,
@@ -201,7 +201,7 @@ export class Simulation {
     );
   }
 
-  /** Of a table's readers, only those whose SQL was understood in full. The others keep their edges, and are judged by those. */
+  /** Events that rerun the readers of altered tables. A reader with doubtful SQL is checked by its edges instead. */
   private async followers(reader: Reader): Promise<JobEvent[]> {
     const altered = await reader.all(unique(this.touched.drift.map(({ dataset }) => dataset)), NOW);
     const readers = await flatMapAll(altered as Dataset[], (dataset) => jobsOf(reader, dataset, 'DOWNSTREAM'));
@@ -237,7 +237,7 @@ export class Simulation {
     });
   }
 
-  /** True if the change brings new SQL for all that a job writes, and so replaces it under another name. */
+  /** Whether the change has another job for all that this job writes, and so replaces it under another name. */
   async isSuperseded(reader: Reader, job: Pick<Job, 'key'>, run?: Run): Promise<boolean> {
     if (this.jobs.size === 0 || this.jobs.has(job.key)) return false;
     const outputs = await datasetsNamed(
@@ -249,7 +249,7 @@ export class Simulation {
       if (!output.state.names.some(({ key }) => this.locations.has(key))) return false;
       const writers = await jobsOf(reader, output, 'UPSTREAM');
       const others = writers.filter(({ key }) => !this.jobs.has(key));
-      // Where several other jobs write the table, the change cannot be a new text of them all.
+      // If several other jobs write the table, the change cannot be the new version of them all.
       return others.length === 1 && writers.length > 1;
     });
     return replaced.length > 0 && !replaced.includes(false);

@@ -20,7 +20,7 @@ import type { Incident } from './health.js';
 const RHYTHM_WRITES = 8;
 const LEAST_GAPS = 2;
 const LATE_FACTOR = 1.5;
-/** Schedulers write these into the SQL of each run. */
+/** Schedulers write the date into the SQL of each run, which is no change of the SQL. */
 const DATES = /\d{4}-?\d\d-?\d\d(?:[T ]?\d\d:?\d\d:?\d\d(?:\.\d+)?)?/g;
 
 export async function driftIn(
@@ -47,12 +47,12 @@ function hoursIn(length: Micros): string {
     : count(Math.round(length / HOUR), 'hour');
 }
 
-/** By its own rhythm, so that it needs no rule. */
+/** Finds a dataset late by its usual interval between writes, so that it needs no freshness rule. */
 export async function lateness(reader: Reader, dataset: Dataset): Promise<Incident[]> {
   const times = (await writesOf(reader, dataset, RHYTHM_WRITES)).map(({ stamp }) => timeOf(stamp));
   const gaps = times.slice(1).map((time, index) => (times[index] as Micros) - time);
   const [last, usual] = [times[0] as Micros, median(gaps) as Micros];
-  // The longest gap allows for weekends.
+  // A write is not late before the longest recent gap has passed, which allows for weekends.
   const due = last + Math.max(LATE_FACTOR * usual, ...gaps);
   if (gaps.length < LEAST_GAPS || due >= Math.min(dataset.moment.at, now())) return [];
   const message = `Last written at ${formatTime(last)}, and usually written every ${hoursIn(usual)}.`;

@@ -1,4 +1,4 @@
-// The failed runs that a dataset has not recovered from. One job may write many tables in as many runs, as a mapped task does.
+// Finds the failed runs that a dataset has not recovered from. A job may have a run per table, as a mapped task does.
 import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../../base/collections.js';
 import { dig, textAt } from '../../base/json.js';
 import { endOf, type Stamp, timeOf } from '../../base/stamp.js';
@@ -18,7 +18,7 @@ import { type Point, Timeline } from '../../store/documents/timeline.js';
 
 export interface Failure {
   job: Job;
-  /** Absent where only dbt's artifacts tell of it. */
+  /** Absent if the failure is known only from dbt's artifacts. */
   run?: Run;
   at: Micros;
   state: RunState;
@@ -31,16 +31,16 @@ interface Ended {
   state: RunState;
 }
 
-/** How far back it looks: in all, and past job events and the heartbeats of one run. */
+/** The limits on reading a timeline backwards: points in all, and successive job events or heartbeats of one run. */
 const [MOST_POINTS, MOST_REPEATS] = [5000, 50];
-/** How many parent runs back it looks for a table that the last one left out. */
+/** How many parent runs to search back for a table that the last parent run did not write. */
 const MOST_PARENTS = 8;
 
 async function* backwards(timeline: Timeline, aspect: string, at: Micros): AsyncGenerator<Point> {
   let point = await timeline.last(aspect, endOf(at));
   for (let count = 0; point && count < MOST_POINTS; count += 1) {
     yield point;
-    // The start of a stamp sorts just before it, so that no other of the same instant is passed over.
+    // A stamp less its last character sorts just before it, so other points of the same instant are not skipped.
     point = await timeline.last(aspect, point.stamp.slice(0, -1));
   }
 }
@@ -54,7 +54,7 @@ function areSiblings(a: Ended, b: Ended): boolean {
   return a.run.parent !== undefined && a.run.parent[1].run === b.run.parent?.[1].run;
 }
 
-/** The run of a job that ended last by a time, and the others of the same parent. */
+/** The run of a job that ended last by a time, with the job's other runs under the same parent run. */
 async function findLastRuns(reader: Reader, { key }: Job, at: Micros): Promise<Ended[]> {
   const found = new Map<string, Ended>();
   let [previous, repeats]: [string | undefined, number] = [undefined, 0];
@@ -76,7 +76,7 @@ async function mapIndexOf(reader: Reader, { facets }: Run): Promise<number | und
   return typeof index === 'number' ? index : undefined;
 }
 
-/** Whether a completed run did a failed one's work again, and is not another instance beside it. */
+/** Whether a completed run redid the work of a failed run, instead of being another instance of a mapped task. */
 async function makesGood(reader: Reader, later: Ended, failed: Ended): Promise<boolean> {
   if (later.state !== 'COMPLETED' || later.stamp < failed.stamp) return false;
   if (!areSiblings(later, failed)) return true;
@@ -86,13 +86,13 @@ async function makesGood(reader: Reader, later: Ended, failed: Ended): Promise<b
   return readsAll && timeOf(later.run.span?.[0] ?? later.stamp) >= timeOf(failed.stamp);
 }
 
-/** One job's record on one dataset. */
+/** Works out whether one job has a failure on one dataset that no later run has recovered from. */
 class Writer {
   constructor(
     private readonly reader: Reader,
     private readonly dataset: Dataset,
     private readonly job: Job,
-    /** What it said under each name of the dataset. */
+    /** What the job reported under each name of the dataset. */
     private readonly timelines: readonly Timeline[],
   ) {}
 
@@ -114,7 +114,7 @@ class Writer {
     return reader.memo(`last runs ${job.key} ${momentKey(job.moment)} ${at}`, () => findLastRuns(reader, job, at));
   }
 
-  /** The instances that failed when it was first left unwritten. Later ones that wrote other tables make nothing good. */
+  /** The runs that failed under the first parent run that left the dataset unwritten, if none has written it since. */
   private async missed(last: readonly Ended[]): Promise<Ended[]> {
     let runs = last;
     for (let count = 0; count < MOST_PARENTS && runs[0]?.run.parent; count += 1) {
@@ -135,7 +135,7 @@ class Writer {
     return key === undefined ? undefined : ended(await this.reader.runs.get(key), this.job.moment.at);
   }
 
-  /** The runs that completed a write of it after a stamp, newest first under each name. */
+  /** The runs that completed a write of the dataset after a stamp, newest first under each of its names. */
   private async *writes(after: Stamp): AsyncGenerator<Ended> {
     for (const timeline of this.timelines) {
       for await (const point of backwards(timeline, ASPECT.alive, this.job.moment.at)) {
@@ -146,7 +146,7 @@ class Writer {
     }
   }
 
-  /** A completed run that names no output is taken to have written them all. */
+  /** The later run that recovered from a failure. A run that names no output is taken to have written them all. */
   private async remedyOf(failed: Ended, last: readonly Ended[]): Promise<Ended | undefined> {
     for await (const write of this.writes(failed.stamp)) if (await makesGood(this.reader, write, failed)) return write;
     for (const other of last) {
@@ -155,7 +155,7 @@ class Writer {
     return undefined;
   }
 
-  /** Of the runs that name it as an output. */
+  /** The unrecovered failures among the runs that name the dataset as an output. */
   private named(last: readonly Ended[]): Promise<Ended[]> {
     return flatMapAll(this.timelines, async (timeline) => {
       for await (const { value } of backwards(timeline, ASPECT.failed, this.job.moment.at)) {
@@ -163,14 +163,14 @@ class Writer {
         if (!failed || failed.state === 'COMPLETED') continue;
         const remedy = await this.remedyOf(failed, last);
         if (!remedy) return [failed];
-        // A retry answers for one instance, and a later night for all.
+        // A retry recovers only one instance, but a run under a later parent recovers all earlier failures.
         if (!areSiblings(remedy, failed)) break;
       }
       return [];
     });
   }
 
-  /** A failed run often names no output, so its job's standing edges say what it would have written. */
+  /** The unrecovered failures that name no output. The job's current edges say what they would have written. */
   private unnamed(last: readonly Ended[]): Promise<Ended[]> {
     const failures = last.filter(({ state, run }) => state !== 'COMPLETED' && run.outputs.length === 0);
     return flatMapAll(failures, async (failed) =>
@@ -187,7 +187,7 @@ class Writer {
     return new Set(datasets.map(({ key }) => key));
   }
 
-  /** Whether a failed instance was at work on other tables: its inputs feed only those, or only those were left unwritten. */
+  /** Whether a failed run was for other tables: its inputs feed only those, or only those were left unwritten. */
   private async isOfOthers(failed: Ended, last: readonly Ended[]): Promise<boolean> {
     const { reader, dataset, job } = this;
     if (last.length === 1 && ((await mapIndexOf(reader, failed.run)) ?? -1) < 0) return false;
@@ -199,7 +199,7 @@ class Writer {
     return (await datasetKeysOf(reader, job, 'DOWNSTREAM')).some((key) => !taken.has(key));
   }
 
-  /** `ingest dbt` sends no runs, and says in a facet how the last build went. */
+  /** `ingest dbt` sends no runs, so a failure of the last build is read from a facet. */
   private async failedBuild(last: readonly Ended[]): Promise<Failure | undefined> {
     const { reader, job } = this;
     const points = await mapAll(this.timelines, (timeline) => timeline.last(ASPECT.build, endOf(job.moment.at)));
@@ -214,11 +214,11 @@ class Writer {
   }
 }
 
-/** At most one for each job. */
+/** The unrecovered failures of a dataset, at most one for each job. */
 export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Failure[]> {
   const { moment } = dataset;
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
-  // A job that has only ever failed may have left no edge. It counts until any job writes the dataset.
+  // A job that has only ever failed may have no edge. Its failure counts until any job writes the dataset.
   const tried = await flatMapAll(timelines, async (timeline) => {
     const failure = await timeline.last(
       timeline.aspects.includes(ASPECT.failed) ? ASPECT.failed : ASPECT.build,

@@ -29,7 +29,7 @@ export interface Incident {
   message: string;
   job?: Job;
   run?: Run;
-  /** It is no fault in itself, such as an added column. */
+  /** The incident is no fault in itself, such as an added column. */
   isMild?: boolean;
 }
 
@@ -98,7 +98,7 @@ export async function statusOf(reader: Reader, dataset: Dataset): Promise<Health
   if ((await problemsOf(reader, dataset)).length > 0) return 'FAILING';
   if ((await upstreamProblemsOf(reader, dataset)).length > 0) return 'AT_RISK';
   const { standing, lapsed } = await resultsOf(reader, dataset);
-  // Nothing has said whether such a test was deleted, or still fails.
+  // A failed test that is no longer reported may have been deleted, or may still fail.
   if (lapsed.some(isBlocking)) return 'UNKNOWN';
   const isKnown = standing.length > 0 || (await lastWrittenAt(reader, dataset)) !== undefined;
   return isKnown ? 'HEALTHY' : 'UNKNOWN';

@@ -15,7 +15,7 @@ import { holderOf, rulesFor } from '../../rules/policy/selection.js';
 import { driftIn, driftIncident } from './changes.js';
 import { type Incident, problemsOf } from './health.js';
 
-/** By the clock itself, since a finding may be a minute behind it. A waiver lets the job run. */
+/** Compares deadlines with the clock, since a finding may open a minute late. A waived rule lets the job run. */
 async function staleness(reader: Reader, dataset: Dataset, maxAge: Micros | undefined): Promise<Incident[]> {
   const waived = (await unresolvedFindingsOn(reader, dataset)).filter(
     ({ kind, status }) => kind === 'STALE' && status === 'WAIVED',
@@ -31,7 +31,7 @@ async function staleness(reader: Reader, dataset: Dataset, maxAge: Micros | unde
   return [{ kind: 'LATE', dataset, at: written + maxAge, message: `Last written at ${formatTime(written)}.` }];
 }
 
-/** Unless its column lineage shows that it does not read the column. */
+/** A job may read a changed column unless its column lineage shows that it does not. */
 async function mayRead(reader: Reader, job: Job, { dataset, column }: SchemaChange): Promise<boolean> {
   if (column === undefined) return true;
   const { moment } = job;

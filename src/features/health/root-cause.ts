@@ -18,9 +18,9 @@ import { ancestryOf, type Incident, type IncidentKind, problemsOf } from './heal
 export interface Cause {
   incident: Incident;
   depth: number;
-  /** From where it happened down to the dataset. */
+  /** The edges from the dataset of the incident down to the dataset that was asked about. */
   path: ReadEdge[];
-  /** A fault further up may explain it. */
+  /** A fault further upstream may explain the incident. */
   isSymptom: boolean;
 }
 
@@ -28,7 +28,7 @@ export interface RootCause {
   lastGoodRun?: Run;
   since?: Micros;
   causes: Cause[];
-  /** Each after those that it reads from. */
+  /** The jobs to run again, each after the jobs that it reads from. */
   rerun: Job[];
 }
 
@@ -50,7 +50,7 @@ function weightOf({ incident: { kind, isMild }, isSymptom }: Cause): number {
   return (isMild ? MILD_WEIGHT : WEIGHTS[kind]) * (isSymptom ? SYMPTOM_SHARE : 1);
 }
 
-/** The newest write that was not found wrong before the next. */
+/** The newest write after which no test or row count failed before the next write. */
 async function lastGoodWrite(reader: Reader, dataset: Dataset): Promise<{ run?: Run; at: Micros } | undefined> {
   const miscounted = (await problemsOf(reader, dataset)).filter(({ kind }) => kind === 'VOLUME').map(({ at }) => at);
   for (let [upTo, passed] = [dataset.moment.at, 0]; passed < MOST_BAD_WRITES; passed += 1) {
@@ -72,7 +72,7 @@ async function policyChanges(reader: Reader, dataset: Dataset, since: Micros): P
   });
 }
 
-/** Those that read from none of the others first. A cycle is cut where it is met. */
+/** Sorts datasets topologically, sources first. A cycle is cut where it is met. */
 function inOrderOfFlow(keys: readonly string[], sources: ReadonlyMap<string, readonly ReadEdge[]>): string[] {
   const [wanted, ordered] = [new Set(keys), [] as string[]];
   const pending = keys.map((key) => ({ key, isEntered: false }));
@@ -86,7 +86,7 @@ function inOrderOfFlow(keys: readonly string[], sources: ReadonlyMap<string, rea
   return ordered;
 }
 
-/** With `given`, it looks from that time on, and not from the last good run. */
+/** Looks for causes since the time `given` or, without one, since the last good run. */
 export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micros): Promise<RootCause> {
   const { moment } = target;
   const good = given === undefined ? await lastGoodWrite(reader, target) : undefined;
@@ -94,7 +94,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   const ancestry = indexBy(await ancestryOf(reader, target), ({ visit }) => visit.key);
   const datasetAt = (key: string): Dataset => ancestry.get(key)?.dataset as Dataset;
 
-  // What the good run itself reported is no news.
+  // The search starts after the good run's write, since what that run reported itself did no harm.
   const after = given ?? good?.at;
   const drift = await driftIn(reader, [...ancestry.keys()], after === undefined ? undefined : after + 1, moment.at);
   const incidents = [
@@ -122,7 +122,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   const broken = await below(serious.filter(({ kind }) => kind !== 'LATE'));
   const isExplained = async ({ kind, dataset: { key }, at }: Incident): Promise<boolean> => {
     if (!FAULTS.has(kind) || !tainted.has(key)) return false;
-    // A table that fell late after a failure did not cause it.
+    // A table that became late only after a failure did not cause that failure.
     return kind === 'LATE' || broken.has(key) || (await below(serious.filter((other) => other.at <= at))).has(key);
   };
   const explained = await mapAll(incidents, isExplained);
@@ -136,7 +136,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
         isSymptom: explained[index] === true,
       };
     })
-    // All that is made from a late table is late too.
+    // Everything downstream of a late table is late too, so only the first late table is listed.
     .filter(({ incident, isSymptom }) => incident.kind !== 'LATE' || !isSymptom)
     .sort(
       by(
@@ -155,7 +155,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
     ...(await jobsOf(reader, dataset, 'UPSTREAM')),
     ...(await problemsOf(reader, dataset)).flatMap(({ job }) => job ?? []),
   ]);
-  // A job with several outputs waits for the sources of them all.
+  // Each job keeps its last place, so that one with several outputs runs after the sources of them all.
   const rerun = uniqueBy(jobs.toReversed(), ({ key }) => key).reverse();
   return { lastGoodRun: good?.run, since, causes, rerun };
 }

@@ -2,7 +2,7 @@ import { Refusal } from '../../base/errors.js';
 import { HEAP_BYTES } from '../../base/heap.js';
 import { LIMITS } from '../../base/limits.js';
 
-/** About what an asset, edge, label or change takes in a proof's JSON. */
+/** The rough size of an asset, edge, label or change in a proof's JSON. */
 const ITEM_BYTES = 200;
 /** A proof is in memory several times over while it is built, signed and checked, beside the server's caches. */
 const HEAP_PER_BYTE = 24;
@@ -22,7 +22,7 @@ export class Allowance {
     this.spend(count * ITEM_BYTES);
   }
 
-  /** For a part that is drafted several times, and counts once. */
+  /** Sets the size of a part that is built several times, so that it counts only once. */
   resize(part: string, items: number): void {
     this.spendItems(items - (this.parts.get(part) ?? 0));
     this.parts.set(part, items);

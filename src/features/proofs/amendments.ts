@@ -1,5 +1,5 @@
-// A proof encloses whole facts, which may state more than it lists. The verifier takes no such statement to have
-// ended on the signer's word, so each is answered here: with what the graph has of it, or with the fact that ended it.
+// A proof encloses whole facts, which may state more edges and labels than it lists, and the verifier rejects such an
+// omission. This resolves each one: it adds the edge or label from the graph, or encloses the fact that ended it.
 
 import { runKeysOf } from '../../apply/intake/job-events.js';
 import { flatMapAll, getOrAdd, isDefined, mapAll, required, unique } from '../../base/collections.js';
@@ -56,7 +56,7 @@ export class Amendments {
       .flatMap(({ state }) => state.declarations)
       .filter((one) => one.kind === kind && !one.cover && since <= one.until && one.until <= moment.at)
       .map(({ until }) => until);
-    // Another fact of the same instant may have outranked it.
+    // The start time is searched too, since another fact of the same instant may have overridden the label.
     const facts = await flatMapAll([since, ...ends], async (time) => {
       const said = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
         evidence.saidAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
@@ -68,7 +68,7 @@ export class Amendments {
 
   private async answerEdge(stated: StatedEdge, at: number, run: Run | undefined): Promise<void> {
     const { grounds, evidence } = this;
-    // Its parse may strike the edge or type it anew, and only a witness has one.
+    // The run's parse may remove or retype the edge, and a proof encloses a parse only for a witness.
     if (run) grounds.runs.add(run.key);
     if (grounds.add(await this.edgesFor(stated))) return;
     const [output] = await this.assetsAt({ dataset: stated.to.dataset });
@@ -86,7 +86,7 @@ export class Amendments {
     }
     if (stated.doubt === 'OLD_ROWS') await this.encloseClearings(subjects);
     await this.cite([...(await this.retirementsOf(run)), ...(run ? await this.milestonesOf(run) : [])]);
-    // An edge that was replaced at its very start left no rows.
+    // For old rows, look for a run that replaced the edge at its very start, since such an edge left no rows.
     await this.findEnding(
       stated,
       stated.doubt === 'OLD_ROWS' ? stated.speaker.start : at,
@@ -95,7 +95,7 @@ export class Amendments {
     );
   }
 
-  /** Encloses the newest run that had replaced a statement by a time, or whose column lineage settles its doubt. */
+  /** Encloses the newest run that had replaced an edge by a time, or whose column lineage settles the doubt. */
   private async findEnding(
     stated: StatedEdge,
     at: number,
@@ -117,7 +117,7 @@ export class Amendments {
         if (speaker.follows(stated.speaker, to.dataset)) passed.push(heard);
       }
     }
-    // It may have taken two: a run that sent no column lineage, and then an end to the reading of the source.
+    // Two facts may end the edge together: a run without column lineage, and then an end to reading the source.
     const retired = await flatMapAll(passed, async (one) => {
       const facts = (await this.retirementsOf(one.run)).filter(isDefined);
       return facts.length > 0 ? [{ ...one, facts: [...one.facts, ...facts] }] : [];
@@ -129,7 +129,7 @@ export class Amendments {
     ]);
   }
 
-  /** Each source's last write that replaced a dataset's rows, what made it a view, and stewards' releases. */
+  /** Encloses what may have cleared a dataset's old rows: overwrites, a change into a view, and releases. */
   private async encloseClearings(subjects: readonly DatasetSubject[]): Promise<void> {
     const { reader, evidence, moment } = this;
     for (const timeline of await timelinesOf(reader, subjects)) {
@@ -167,7 +167,7 @@ export class Amendments {
     });
   }
 
-  /** The events that show when a run began and completed, and whose runs it replaces. */
+  /** The events that show when a run began and completed, and which job's runs it replaces. */
   private milestonesOf(run: Run): Promise<number[]> {
     const { span, streaming, firstRunning, parent, namedByPlan } = run;
     const stamps = [span?.[0], completionOf(run), parent?.[0], namedByPlan?.[0]];
@@ -175,7 +175,7 @@ export class Amendments {
     return mapAll(stamps.filter(isDefined), (stamp) => this.evidence.stamped(stamp));
   }
 
-  /** The commands that retired a run's job after it began, with the events that show that they apply. */
+  /** The commands that retired a run's job after the run began, and the events that tie the run to that job. */
   private async retirementsOf(run: Run | undefined): Promise<(number | undefined)[]> {
     if (!run?.span) return [];
     const start = timeOf(run.span[0]);

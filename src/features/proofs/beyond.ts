@@ -1,4 +1,4 @@
-// What lies off a proof's paths and may still hold their values: all that is past a doubt, or has an ended edge's rows.
+// Finds the assets off a proof's paths that may still hold their values: past a doubt, or in an ended edge's old rows.
 import { flatMapAll, getOrAdd, mapAll } from '../../base/collections.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
@@ -14,7 +14,7 @@ import type { Region } from './region.js';
 import type { Subject } from './subject.js';
 
 export class Beyond {
-  /** The assets that tags reach there, for certain or possibly. */
+  /** The assets off the paths that tags reach, for certain or possibly. */
   readonly keys = new Set<string>();
   /** The doubts, and the edges whose rows are still there. */
   readonly edges: ReadEdge[] = [];
@@ -76,7 +76,7 @@ export class Beyond {
     }
   }
 
-  /** The region has its members' own edges. Upstream of a run, what other jobs write into its outputs is left out. */
+  /** The region already has its members' edges. Upstream of a run, other jobs' writes to its outputs are left out. */
   private isOffPath(way: Way, isFromMember: boolean): boolean {
     if (!isEdge(way)) return true;
     const { run, side } = this.subject;
@@ -85,7 +85,7 @@ export class Beyond {
     return !isFromMember || way.type === 'MAY_FEED' || Boolean(way.carries & CARRIES.retained);
   }
 
-  /** The walk goes as far as tags do. From a column it always goes to the doubts of its dataset. */
+  /** Whether the walk continues, which it does as far as tags go. From a column it always visits the dataset. */
   private async goesOn(near: string, way: Way): Promise<boolean> {
     const far = endOn(this.subject.side, way);
     if (!isEdge(way) && (isAnyColumnKey(far) || !isColumnKey(far))) return true;
@@ -102,7 +102,7 @@ export class Beyond {
     );
   }
 
-  /** Certain or possible. In a proof of a tag, only that one and those that become it past a mask. */
+  /** An asset's certain and possible tags. A proof of a tag counts only that tag and its unmasked forms. */
   private async tagsAt(key: string): Promise<string[]> {
     const { reader, rules } = this;
     const { tag } = this.subject.question;

@@ -1,4 +1,4 @@
-// Builds a proof. Its labels are derived by the verifier's own code from what it encloses, and then held against the graph's.
+// Builds a proof. The verifier's own code derives its labels, which are then compared with those of the graph.
 import { flatMapAll, mapAll } from '../../base/collections.js';
 import { formatTime } from '../../base/time.js';
 import { labelOf } from '../../model/labels/labels.js';
@@ -40,7 +40,7 @@ class Builder {
     this.end = instant(subject.moment.at);
   }
 
-  /** Each draft encloses facts that may state more, so it is drafted again until the verifier would miss nothing. */
+  /** Each draft encloses facts that may state more than it lists, so drafts repeat until nothing is omitted. */
   async build(naming: number | undefined): Promise<Claims> {
     const { reader, subject, region, evidence, grounds } = this;
     const beyond = await Beyond.of(reader, this.rules, subject, region, evidence.allowance);
@@ -79,7 +79,7 @@ class Builder {
     const made = await madeFor(reader, await reader.all(grounds.keys, end), subject.moment);
     const keys = new Set([...grounds.keys, ...made.map(({ asset }) => asset.key)]);
     if (keys.size > grounds.keys.size) {
-      // A struct or a former name that something is declared on may be covered by other declarations in its turn.
+      // A declaration may add a struct or a former name as an asset, which can have declarations of its own.
       for (const key of keys) grounds.keys.add(key);
       return this.draft(naming, truncated);
     }
@@ -100,7 +100,7 @@ class Builder {
     return { claims, roster, omissions: new Omissions(claims, facts, roster.names, rules).find() };
   }
 
-  /** Off the paths, a tag may be certain by a chain that the proof lacks so far. It must not read as only possible. */
+  /** The assets off the paths that have a tag for certain, but that this draft shows as only possibly having it. */
   private shownAsLessThanCertain({ assets }: Claims, { keys }: Roster): Promise<string[]> {
     const { reader, grounds, end } = this;
     return flatMapAll(keys.entries(), async ([index, key]) => {
@@ -111,7 +111,7 @@ class Builder {
     });
   }
 
-  /** No proof is given out that lacks a label which the graph has. */
+  /** Throws if the proof lacks a label that the graph has, so that no such proof is issued. */
   private async checked(claims: Claims, roster: Roster): Promise<Claims> {
     const { reader, end } = this;
     const certain = new Set(claims.labels.map(({ kind, name, asset }) => `${asset} ${labelOf(kind, name)}`));
@@ -130,7 +130,7 @@ class Builder {
   }
 }
 
-/** The reader must see the store as the journal's head left it. */
+/** The reader must see the store exactly as of `head`. */
 export async function buildProof(
   reader: Reader,
   journal: Journal,

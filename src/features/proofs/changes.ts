@@ -24,7 +24,7 @@ export class Changes {
     private readonly moment: Moment,
   ) {}
 
-  /** `edges` gives the number that each has in the proof. */
+  /** `edges` gives the index that each edge has in the proof. */
   async of(
     region: Region,
     edges: ReadonlyMap<ReadEdge, number>,
@@ -65,7 +65,7 @@ export class Changes {
     );
   }
 
-  /** A command of that instant, or a fact of it in which a job or another source spoke of a dataset. */
+  /** The command of an instant or else the facts of that instant in which a source reported on a dataset. */
   private async spokenAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
     const { evidence } = this;
     const { names } = (await this.reader.get(key, this.moment)).holder as DatasetState;

@@ -18,7 +18,7 @@ import { periodOf } from './witnesses.js';
 export interface Made {
   asset: Asset;
   declaration: Declaration;
-  /** The columns that take it from there at the proof's time. */
+  /** The columns that take the declaration from that asset at the proof's time. */
   covered: { key: string; distance: number }[];
 }
 
@@ -26,7 +26,7 @@ function identityOf(origin: string, { kind, name, role, source, job, at }: Decla
   return JSON.stringify([origin, kind, name, role, source, job, at]);
 }
 
-/** One that covers a column from a struct or a former name is taken from there. */
+/** The declarations for some assets. One inherited from a struct or a former name is listed where it was made. */
 export async function madeFor(reader: Reader, assets: readonly Asset[], moment: Moment): Promise<Made[]> {
   const holders = uniqueBy(
     assets.flatMap(({ state, holder }) => [state, holder]),
@@ -41,7 +41,7 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
       cover && holds(period, moment.at) ? { key, distance: cover.distance } : [],
     );
     const asset = await reader.get(origin, moment);
-    // One fact may declare the same under several names of a dataset. It stands until the last is withdrawn.
+    // One fact may declare the same under several names of a dataset, and that holds until the last is withdrawn.
     const [own] = asset.state.declarations
       .filter((other) => !other.cover && identityOf(origin, other) === identityOf(origin, one))
       .sort(by(({ until }) => -until));
@@ -49,7 +49,7 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
   });
 }
 
-/** The facts in which a declaration's source spoke of its kind at an instant. */
+/** The facts of one instant in which a declaration's source reported tags, or owners if it is an owner. */
 export async function factsAbout(evidence: Evidence, { asset, declaration }: Made, at: number): Promise<number[]> {
   const command = await evidence.commandAt(at);
   const { source, job = DATASET_EVENTS, kind } = declaration;
@@ -60,7 +60,7 @@ export async function factsAbout(evidence: Evidence, { asset, declaration }: Mad
   return command === undefined ? events : [...events, command];
 }
 
-/** A tag's fields need no entry. A block passes a rename only once that is confirmed. */
+/** The columns that a declaration extends to. A tag implies a struct's fields; a block needs a confirmed rename. */
 function coversOf(reader: Reader, evidence: Evidence, roster: Roster, made: Made): Promise<Cover[]> {
   const { asset: origin, declaration, covered } = made;
   return flatMapAll(covered, async ({ key, distance }): Promise<Cover[]> => {

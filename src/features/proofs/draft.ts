@@ -1,4 +1,4 @@
-// One draft of what a proof states: its edges, doubts, declarations and rules, each with its facts.
+// Assembles one draft of a proof: its edges, doubts, declarations and rules, each with the facts that state it.
 import { chunks, flatMapAll, getOrAdd, mapAll, required, unique } from '../../base/collections.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { datedTag, type PropagationRules } from '../../query/labels/definitions.js';
@@ -21,7 +21,7 @@ const EDGES_AT_ONCE = 2000;
 export class Draft {
   private readonly witnesses = new Map<Witness, number>();
   private readonly edges: ProofEdge[] = [];
-  /** For each edge of the graph, the numbers of its hops among the proof's edges. */
+  /** For each edge of the graph, the indexes of the proof's edges that show it, one for each witness. */
   private readonly hops = new Map<string, number[]>();
   private readonly heard: Witnesses;
 
@@ -42,7 +42,7 @@ export class Draft {
   ): Promise<Omit<Claims, 'labels' | 'truncated'>> {
     const { reader, subject, region, evidence, roster } = this;
     const run = await this.runOf();
-    // Some at a time, since the allowance hears of a fact only once it is read.
+    // Edges are added in chunks, since a fact counts against the size budget only once it has been read.
     for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
     const asides = grounds.edges.filter(
       (edge) => subject.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge)),
@@ -128,7 +128,7 @@ export class Draft {
     return found.map((doubt) => ({ ...doubt, witness: doubt.witness && this.numberOf(doubt.witness) }));
   }
 
-  /** Of every tag that is declared, of its masked form, and of the one that was asked about. */
+  /** The rules of every declared tag, of their masked forms, and of the tag that the proof is about. */
   private rulesOf(made: readonly Made[], rules: PropagationRules): Promise<TagRule[]> {
     const { reader, evidence, subject } = this;
     const declared = made.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));

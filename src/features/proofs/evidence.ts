@@ -28,7 +28,7 @@ export interface ReadFact {
   bytes: number;
 }
 
-/** The pieces of lineage in an event. One that brings none that another has not is left out of a proof. */
+/** The pieces of lineage in an event. A proof leaves out an event whose pieces are all in its other events. */
 function piecesOf({ job, inputs, outputs }: JobEvent): string[] {
   const digests = job.explicitLineage?.targets.map(({ name, statement: { digest } }) => [name, digest]);
   return [
@@ -73,7 +73,7 @@ export class Evidence {
     return this.byTime.load(String(time));
   }
 
-  /** The facts of one instant in which a source said something of a subject. */
+  /** The facts of one instant in which a source reported an aspect of a subject. */
   async saidAt(source: string, subject: string, aspect: string, time: Micros): Promise<number[]> {
     const timeline = await Timeline.open(this.reader, source, subject);
     const stamps: Stamp[] = [];
@@ -116,7 +116,7 @@ export class Evidence {
     });
   }
 
-  /** Encloses a fact, and the erasures that its payload rests on. */
+  /** Encloses a fact in the proof, together with the erasure that last changed its payload. */
   async cite(position: number): Promise<number> {
     const read = await this.read(position);
     this.cited.set(position, read);
@@ -128,7 +128,7 @@ export class Evidence {
     return this.cited.size;
   }
 
-  /** Facts as a proof encloses them, but without their inclusion proofs. By default, all that are cited. */
+  /** Facts as a proof encloses them, but without their inclusion proofs. The default is all cited facts. */
   unproven(positions: Iterable<number> = this.cited.keys()): Promise<EnclosedFact[]> {
     return mapAll([...positions].sort(by((position) => position)), async (position) => {
       const { fact, payload } = await this.read(position);

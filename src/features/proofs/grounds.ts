@@ -1,17 +1,17 @@
-// What a proof holds beside its paths, so that its labels follow from it. It grows until nothing is left out.
+// The assets, edges and runs that a proof needs beside its paths, so that its labels can be derived from it.
 import { assetKeyOf } from '../../model/graph/state.js';
 import type { ReadEdge } from '../../query/reader/edges.js';
 
-/** Labels are read for an instant and the region for a period, so one edge may be two objects. */
+/** Labels are read for an instant and the region for a period, so two objects may be the same edge. */
 export function identityOfEdge({ type, from, to, job, since, detail }: ReadEdge): string {
   return JSON.stringify([type, from, to, job, since, detail]);
 }
 
 export class Grounds {
   readonly keys = new Set<string>();
-  /** The assets whose labels are all explained. */
+  /** The assets for whose labels the chains have all been added. */
   readonly explained = new Set<string>();
-  /** The keys of runs that are witnesses though no edge may rest on them, such as one that ended an edge. */
+  /** The keys of runs that must be witnesses even if no listed edge needs them, such as one that ended an edge. */
   readonly runs = new Set<string>();
   private readonly all = new Map<string, ReadEdge>();
 
@@ -27,7 +27,7 @@ export class Grounds {
     return this.keys.size + this.explained.size + this.runs.size + this.all.size;
   }
 
-  /** True if any was new. */
+  /** Returns whether any of the edges was new. */
   add(edges: readonly ReadEdge[]): boolean {
     const before = this.all.size;
     for (const edge of edges) {

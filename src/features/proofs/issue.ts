@@ -18,13 +18,13 @@ export interface IssuedProof extends Verified {
   envelope: SignedEnvelope;
 }
 
-/** The bytes of a statement, and the key that signed its checkpoint. */
+/** The bytes of the in-toto statement, and the key that signed its checkpoint. */
 export interface DraftedProof {
   payload: Buffer;
   key: SigningKey;
 }
 
-/** The part that needs the lock, and the command that records the export. */
+/** Does the part of issuing a proof that needs the lock, and gives the command that records the export. */
 export async function draftProof(
   reader: Reader,
   journal: Journal,
@@ -48,7 +48,7 @@ export async function draftProof(
   ];
 }
 
-/** A proof that would not verify is never given out. */
+/** Signs a proof and verifies it, so that one which would not verify is never issued. */
 export function issueProof({ payload, key }: DraftedProof): IssuedProof {
   const envelope = key.envelope(payload);
   return { ...verifyProof(envelope, [key.publicKey]), envelope };

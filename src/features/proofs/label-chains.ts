@@ -1,4 +1,4 @@
-// Why assets have their labels, certain or possible: one shortest chain from a declaration, shared wherever it can be.
+// Explains each certain or possible label by one shortest chain from a declaration. Chains share edges where they can.
 import { flatMapAll, getOrAdd, mapAll, required } from '../../base/collections.js';
 import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../../model/graph/state.js';
 import { asCertain, asPossible, isPossible, type Label, labelOf } from '../../model/labels/labels.js';
@@ -15,16 +15,16 @@ import { type Asset, isA, type Reader } from '../../query/reader/reader.js';
 interface Link {
   key: string;
   label: Label;
-  /** The links that it can lead to. */
+  /** The nodes that this label spreads to. */
   onward: { link: Link; way: Way }[];
-  /** How the shortest chain comes to it. */
+  /** The previous node on the shortest chain, and the way from there. */
   via?: { link: Link; way: Way };
 }
 
 export interface Chains {
-  /** The assets along them. */
+  /** The keys of the assets along the chains. */
   keys: string[];
-  /** Doubts are among them. */
+  /** The edges of the chains, doubts included. */
   edges: ReadEdge[];
 }
 
@@ -61,7 +61,7 @@ class ChainFinder {
     return getOrAdd(this.links, `${label} ${key}`, () => ({ key, label, onward: [] }));
   }
 
-  /** A dataset may have a label only from a column. One that the proof has anyway is taken if possible. */
+  /** A dataset's label may come from a column. A column that is in the proof anyway is preferred. */
   private async linksOn(asset: Asset, asked: ReadonlySet<string>): Promise<Link[]> {
     const [certain, possible] = await Promise.all([labelsOf(this.reader, asset), possibleTagsOf(this.reader, asset)]);
     return mapAll([...certain, ...possible.map((tag) => labelOf('possible', tag))], async (label) => {
@@ -74,7 +74,7 @@ class ChainFinder {
     });
   }
 
-  /** Goes back over all that brings the labels, to where they are declared. */
+  /** Walks back along everything that brings the labels, and returns the nodes where they are declared. */
   private async originsOf(wanted: readonly Link[]): Promise<Link[]> {
     const [seen, origins] = [new Set(wanted), [] as Link[]];
     for (let level = [...seen]; level.length > 0; ) {
@@ -119,7 +119,7 @@ class ChainFinder {
     return declaredOn(await this.reader.get(key, this.moment)).grants.some((grant) => grant.label === label);
   }
 
-  /** True also where only the links behind it can tell. */
+  /** Whether a node may have a label. It is true also for a node that stores none, whose sources must tell. */
   private async has(key: string, label: Label): Promise<boolean> {
     if (isAnyColumnKey(key) || !(isColumnKey(key) || isPossible(label))) return true;
     const asset = await this.reader.get(key, this.moment);
@@ -127,7 +127,6 @@ class ChainFinder {
   }
 }
 
-/** `assets` are read for one instant. */
 export function labelChains(
   reader: Reader,
   rules: PropagationRules,

@@ -1,4 +1,4 @@
-// The part of the graph that a proof is about. It goes by columns as far as they are known, and by datasets past a break.
+// The part of the graph that a proof is about. It follows columns where they are known, and datasets past a blind edge.
 import { flatMapAll, groupBy, mapAll } from '../../base/collections.js';
 import { timeOf } from '../../base/stamp.js';
 import { CARRIES } from '../../model/facts/reports.js';
@@ -16,10 +16,10 @@ import type { Allowance } from './allowance.js';
 import type { Subject } from './subject.js';
 
 export class Region {
-  /** The depth of each asset. */
+  /** The depth of each asset, by its key. */
   readonly members = new Map<string, number>();
   readonly edges = new Set<ReadEdge>();
-  /** In a proof of a run, the edges that it asserted itself. */
+  /** In a proof of a run, the edges that the run itself reported. */
   readonly ofRun = new Set<ReadEdge>();
   /** The members that column lineage leads to. */
   traced = new Set<string>();
@@ -105,7 +105,7 @@ export class Region {
     return edges.filter(({ until, carries }) => until <= moment.since && (isPresumed || carries !== CARRIES.presumed));
   }
 
-  /** Upstream of a run, what else writes its outputs is no part of it, unless it also read them. */
+  /** Upstream of a run, other runs' writes to its outputs are left out, unless the run also read that output. */
   private async isRelevant(edge: ReadEdge): Promise<boolean> {
     const { run, side } = this.subject;
     const isTarget = ({ key }: { key: string }): boolean => key === datasetKeyOf(edge.to);
@@ -126,7 +126,7 @@ export class Region {
     return false;
   }
 
-  /** A run's inputs and, where it gave no column lineage for one, all the columns that it may have read there. */
+  /** A run's inputs, with all columns of each input for which the run gave no column lineage. */
   private async readByRun(found: readonly ReadEdge[]): Promise<string[]> {
     const { run, side } = this.subject;
     const described = new Set(found.filter(({ blind }) => !blind).map(({ from }) => datasetKeyOf(from)));
@@ -136,7 +136,7 @@ export class Region {
     });
   }
 
-  /** A proof of a tag shows the edge that stops it, and nothing beyond. */
+  /** A proof of a tag shows the edge that stops the tag, and does not go past it. */
   private async goesOn(edge: ReadEdge): Promise<boolean> {
     const { question, side, moment } = this.subject;
     if (question.tag === undefined || edge.type !== 'FEEDS') return true;

@@ -20,7 +20,7 @@ export function plainName({ namespace, name }: Name): Name {
   return { namespace, name };
 }
 
-/** Each link joins one more name to those before it, starting from the one that is shown. */
+/** Lists the links in an order in which each joins one more name, starting from the name that is shown. */
 async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState): Promise<ProofDataset> {
   const subjects = indexBy(state.links.length > 0 ? await subjectsOf(reader, state) : [], ({ key }) => key);
   const joined = new Set(
@@ -61,7 +61,7 @@ export class Roster {
     this.indexes = new Map(keys.map((key, index) => [key, index]));
   }
 
-  /** Nearest first, then by name. */
+  /** Numbers the assets nearest first, and then by name. */
   static async of(
     reader: Reader,
     evidence: Evidence,

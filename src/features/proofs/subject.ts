@@ -1,4 +1,4 @@
-// From what a user asks to where a proof starts.
+// Resolves what a user asks for to the assets, direction and period that a proof starts from.
 
 import { flatMapAll, isDefined, uniqueBy } from '../../base/collections.js';
 import { Refusal } from '../../base/errors.js';
@@ -81,7 +81,7 @@ async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: Pr
   return subjectOf({ kind: 'TAG', tag }, direction ?? (upstream ? 'UPSTREAM' : 'DOWNSTREAM'), moment, starts);
 }
 
-/** Upstream it is about the time that the run took, and downstream about all the time since it started. */
+/** Upstream, the period is the time that the run took. Downstream, it is all the time since the run started. */
 async function ofRun(reader: Reader, id: string, { direction, asOf, since }: ProofRequest): Promise<Subject> {
   const run = (await findRun(reader, id))?.run;
   if (!run?.span || run.static) throw Refusal.of('NOT_FOUND', ['of', 'run'], 'No run with that id has sent an event.');

@@ -1,4 +1,4 @@
-// Who states each edge of a proof.
+// Finds the witness of each edge of a proof: the run, event or command that states the edge.
 
 import { factKindOf } from '../../apply/fact-kinds/index.js';
 import { by, getOrAdd, mapAll, required } from '../../base/collections.js';
@@ -38,7 +38,7 @@ export interface Hop extends Manner {
 
 const BITS: Record<Carriage, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
 
-/** What an edge or its old rows carry. */
+/** Names the bits that say what an edge, or its old rows, carry. */
 export function carriagesIn(bits: number): Carriage[] {
   if (bits & CARRIES.certainOnly) return ['VALUES'];
   return (Object.keys(BITS) as Carriage[]).filter((name) => bits & (BITS[name] | retained(BITS[name]))).sort();
@@ -74,8 +74,8 @@ export class Witnesses {
   }
 
   /**
-   * The newest witness of an edge and, where runs that overlap say different things of it, as many more as it takes to
-   * show all of that. With `run`, only that one.
+   * The newest witness of an edge and, if overlapping runs report different transformations, as many more witnesses as
+   * it takes to show them all. With `run`, only that run is considered.
    */
   async hopsOf(edge: ReadEdge, run?: string): Promise<Hop[]> {
     const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
@@ -97,7 +97,7 @@ export class Witnesses {
     return hops;
   }
 
-  /** The newest witness of the edge that a doubt is about. One that starts at a dataset is about two datasets. */
+  /** The newest witness of the edge behind a doubt. A doubt that starts at a dataset needs only a dataset edge. */
   async ofDoubt(doubt: ReadEdge): Promise<Witness> {
     const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
     const end = from.column === undefined ? { dataset: to.dataset } : to;
@@ -134,7 +134,7 @@ export class Witnesses {
         if (timeOf(point.stamp) <= at) yield this.ofEntry(point);
       }
     }
-    // Under several names of one dataset, a claim can outlast the end that its own log gives it.
+    // Ended claims are tried last, since with several names of one dataset a claim can outlast its own log's end.
     for (const claims of ended) yield this.ofEntry(claims);
   }
 

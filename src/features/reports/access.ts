@@ -19,7 +19,7 @@ export interface Access {
   run?: Run;
   state?: string;
   rows?: number;
-  /** For a read, what the run wrote: where the data went. */
+  /** For a read, the datasets that the run wrote, which is where the data went. */
   into?: Dataset[];
   actor?: string;
   detail?: string;
@@ -63,7 +63,7 @@ async function accessesBy(reader: Reader, { run }: RunAt, { state }: Dataset): P
   );
 }
 
-/** A run counts if any of it falls in the period, so those that started earlier are looked at too. */
+/** A run counts if any part of it falls in the period, so runs that started earlier are read too. */
 async function runAccesses(reader: Reader, dataset: Dataset, { since, until }: Bounds): Promise<Access[]> {
   const listing = listRuns(reader, await choiceOf(reader, { dataset: dataset.state, until }), NOW);
   const reaches = ({ run }: RunAt): boolean =>
@@ -85,7 +85,7 @@ async function runAccesses(reader: Reader, dataset: Dataset, { since, until }: B
   return accesses;
 }
 
-/** Oldest first. `upTo` is the newest change of the feed. */
+/** All accesses, oldest first. `upTo` is the newest change of the feed. */
 export async function accessesOf(reader: Reader, dataset: Dataset, bounds: Bounds, upTo: number): Promise<Access[]> {
   const accesses = await runAccesses(reader, dataset, bounds);
   const filter = await feedFilterOf(reader, { ...bounds, kinds: ['COMMAND'], asset: { dataset: dataset.state } });

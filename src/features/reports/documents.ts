@@ -43,7 +43,6 @@ export async function exposureDocument(
       namespace: holder.namespace,
       dataset: holder.name,
       column: state.kind === 'column' ? state.name : undefined,
-      // Somebody must answer for it, so a column with no owner falls to its dataset's.
       owners: (own.length > 0 ? own : namesOf((await reader.get(holder.key, NOW)).presentLabels, 'owner')).join(', '),
       since: formatTime(since),
       until: timeText(until),

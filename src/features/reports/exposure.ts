@@ -1,4 +1,4 @@
-// Everything that has a tag, had it, or was fed by something that has it now. Edges end, but the rows they copied stay.
+// Finds every asset that has a tag, had it, or was fed by one that has it now. An ended edge leaves its rows behind.
 import { by, flatMapAll, getOrAdd, indexBy, mapAll, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
@@ -31,9 +31,9 @@ export interface Exposure {
   asset: Asset;
   status: (typeof STATUSES)[number];
   since: Micros;
-  /** For RECEIVED: when the tagged values last arrived, or the tag last stood. Absent while they still do. */
+  /** For RECEIVED, when tagged values last arrived or the tag last held. Absent if they still arrive. */
   until?: Micros;
-  /** The key of the asset that it first came from. Absent where it was declared. */
+  /** The key of the asset that the tag first came from. Absent where the tag was declared. */
   from?: string;
 }
 
@@ -41,7 +41,7 @@ interface Spell extends Period {
   from?: string;
 }
 
-/** A label at a node, with when and whence it may first have come. */
+/** A label at a node, with the earliest time at which it may have arrived and the asset that it came from. */
 interface Arrival {
   key: string;
   label: Label;
@@ -55,16 +55,16 @@ function checkSize(assets: number): void {
 
 const ALL_TIME: Moment = { at: PRESENT, since: EARLIEST, currentLabels: false };
 
-/** How to read the declarations and the edges of the past. */
+/** One of two ways to interpret the declarations and edges of the past. */
 interface Reading {
   periodsOf: (periods: readonly Period[]) => Period[];
-  /** What a column passes on, given when it received it. */
+  /** The period in which a column passes the tag on, given the period in which it received the tag. */
   keeps: (spell: Spell) => Spell;
 }
 
-/** As the tag itself stood at each time. */
+/** Follows the tag as it was declared and inherited at each time. */
 const AS_IT_WAS: Reading = { periodsOf: (periods) => [...periods], keeps: (spell) => spell };
-/** Values were sensitive before anybody said so, and stay where they were copied. */
+/** Applies today's declarations to all times, since values were sensitive before they were tagged. */
 const IN_HINDSIGHT: Reading = {
   periodsOf: (periods) =>
     periods.some((period) => holds(period, PRESENT)) ? [{ since: EARLIEST, until: FOREVER }] : [],
@@ -79,7 +79,7 @@ class Tracer {
     private readonly crosses: number,
   ) {}
 
-  /** For each asset, when the tag was there or arriving. A least fixed point over periods. */
+  /** The periods in which the tag was on each asset or arriving there, as a least fixed point. */
   async spread(reading: Reading): Promise<Map<string, Spell[]>> {
     const { reader, tag, side } = this;
     const { periodsOf, keeps } = reading;
@@ -133,7 +133,7 @@ class Tracer {
   }
 }
 
-/** Where a tag may have gone past a doubt that ever left an exposed asset, each with the first way there. */
+/** The assets that a tag may have reached past any doubt that ever left an exposed asset, by first arrival. */
 async function pastDoubts(
   reader: Reader,
   tag: Label,
@@ -149,7 +149,7 @@ async function pastDoubts(
     flatMapAll(await waysOf(key), (way) =>
       flatMapAll(rules.across(label, way.carries, way.type === 'MAY_FEED'), async (arriving): Promise<Arrival[]> => {
         const next = endOn(side, way);
-        // Where the tag itself went is known already. Here it only has to get to the doubts that leave its dataset.
+        // Certain tags were traced already, so here they only move within a dataset, to the doubts that leave it.
         if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) return [];
         const source = isEdge(way) ? { since: Math.max(since, way.since), from: assetKeyOf(key) } : { since, from };
         return [{ key: next, label: arriving, ...source }];
@@ -165,12 +165,12 @@ async function pastDoubts(
     frontier = await flatMapAll(frontier, onward);
   }
   const reached = [...(arrivals.get(asPossible(tag))?.values() ?? [])].filter(({ key }) => !isAnyColumnKey(key));
-  // A dataset is listed with its columns.
+  // A dataset is listed whenever one of its columns is.
   const datasets = reached.map((arrival) => ({ ...arrival, key: datasetKeyOf(arrival.key) }));
   return indexBy([...reached, ...datasets].sort(by(({ since }) => -since)), ({ key }) => key);
 }
 
-/** Those that hold it first, then by name. The tag's rule is today's. */
+/** Lists the assets that hold the tag first, and then by name. The tag travels by today's rule at all times. */
 export async function exposureOf(reader: Reader, given: string): Promise<Exposure[]> {
   const tag = tagName(given);
   const [label, rules] = [labelOf('tag', tag), await rulesAt(reader, NOW)];

@@ -11,7 +11,7 @@ import { inNameOrder, liveColumnsOf } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Asset, Dataset, Reader } from '../../query/reader/reader.js';
 
-/** What the register must say, and the policy may not. */
+/** The fields that the register must have, with their headings. The policy may leave some of them blank. */
 export const REGISTER_FIELDS = {
   controller: 'Controller',
   contact: 'Contact',
@@ -32,7 +32,7 @@ export type RegisterField = keyof typeof REGISTER_FIELDS;
 
 export interface Activity extends Partial<Record<RegisterField, string>> {
   datasets: Dataset[];
-  /** Personal data may reach these past a blind edge. */
+  /** The datasets that only possibly hold personal data. */
   possibleDatasets: Dataset[];
   blanks: RegisterField[];
 }
@@ -53,7 +53,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
     );
     return names.length > 0 ? `${tag}: ${names.sort().join(', ')}` : tag;
   });
-  // One dataset without a limit leaves the activity without one.
+  // If one dataset has no retention period, the whole activity has none.
   const periods = datasets.map(({ presentLabels }) => retentionOf(policy, namesOf(presentLabels, 'tag')));
   const known = unique(periods.filter(isDefined)).sort((a, b) => (lengthOf(a) ?? 0) - (lengthOf(b) ?? 0));
   const { name: controller, ...contacts } = policy.controller ?? {};
@@ -78,7 +78,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
   };
 }
 
-/** One activity for each purpose that personal data is used for, and last one for all such data that has none. */
+/** One activity for each purpose that personal data is used for, and a last one for data with no purpose. */
 export async function registerOf(reader: Reader): Promise<Activity[]> {
   const policy = await policyAt(reader);
   const holding = (await allHolders(reader.cypher)).filter(

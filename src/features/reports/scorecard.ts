@@ -29,7 +29,7 @@ const WEEK = 7 * DAY;
 const A_MONDAY = 4 * DAY;
 const DATASETS_AT_ONCE = 5000;
 
-/** A share or a median is absent where there is nothing to take it of. */
+/** One domain's figures for one week. A share or a median is absent if nothing was counted. */
 export interface Score {
   week: Micros;
   domain?: string;
@@ -101,7 +101,7 @@ class Tally implements RunCounts {
   }
 }
 
-/** By the key of each of their names. A job without a domain is in those of what it writes, else of what it reads. */
+/** Datasets and jobs by the key of each name. A job with no domain gets those of its outputs, or else inputs. */
 async function membersOf(reader: Reader): Promise<Map<string, Member>> {
   const members = new Map<string, Member>();
   for (const { detail, labels, edges } of await reader.cypher.run(ASSETS)) {
@@ -178,7 +178,7 @@ class Week implements Period {
       ];
       await mapAll(some, async ({ state }) => {
         const dataset = await reader.get(state.key, instant(end));
-        // Past labels are dear to work out, and what is declared on it often says enough.
+        // Past labels are slow to work out, and the dataset's own declarations often answer both questions.
         const declared = has(grantedLabels(declaredOn(dataset)));
         const isEnough = declared[0] && (declared[1] || !policy.tiers?.length);
         const [owned, tiered] = isEnough ? declared : has(await labelsOf(reader, dataset));
@@ -217,14 +217,14 @@ class Week implements Period {
 
 export interface ScorecardRequest {
   weeks: number;
-  /** A time in the last week. */
+  /** Any time in the last week of the scorecard. */
   until?: Micros | null;
   domain?: string | null;
 }
 
 /**
- * Oldest week first. Weeks start on Monday, in UTC. Assets are in the domains that they have today.
- * Nearly all of its cost is in labels. Without them, the coverage of owners and tiers is not counted.
+ * Gives the oldest week first. Weeks start on Monday, in UTC, and assets are in the domains that they have today.
+ * Labels take nearly all the time, so `withLabels` can turn off the coverage of owners and tiers.
  */
 export async function scorecardOf(
   readerOf: () => Reader,

@@ -23,7 +23,7 @@ export interface WebhookInput {
   after?: string | null;
 }
 
-/** In the form of Standard Webhooks. */
+/** A secret in the format of the Standard Webhooks specification. */
 export function newWebhookSecret(): string {
   return `whsec_${randomBytes(32).toString('base64')}`;
 }
@@ -74,7 +74,7 @@ export async function createWebhook(
     createdAt: head.clock,
     createdBy: actor,
   };
-  // It starts after the change that tells of its own making.
+  // By default, a webhook starts after the change that records its own creation.
   const cursor = after ? changeAt(commit, after) : head.changes + 1;
   const idle = { failures: 0, stopped: false, dueAt: 0, heldUntil: 0, logged: 0 };
   await cypher.run(CREATE, {

@@ -1,4 +1,4 @@
-// Where a webhook may go. The address is checked as the socket opens, so a name cannot change its answer in between.
+// Limits where a webhook may post. The address is checked as the socket opens, so DNS cannot change after the check.
 import { lookup } from 'node:dns';
 import { BlockList, isIP, type LookupFunction } from 'node:net';
 
@@ -10,7 +10,7 @@ function blockListOf(...ranges: string[]): BlockList {
   return list;
 }
 
-/** Link-local addresses and others where clouds hand out credentials, and those that are no single host. */
+/** Addresses at which clouds hand out credentials, such as link-local ones, and those that are not one host. */
 const NEVER = blockListOf(
   '169.254.0.0/16 fe80::/10 fd00:ec2::/32 100.100.100.200/32',
   '0.0.0.0/8 ::/128 224.0.0.0/3 ff00::/8',
@@ -28,7 +28,7 @@ export function problemWithAddress(address: string, allowsPrivate: boolean): str
   return `${address} is a private address. To allow those, start the server with --private-webhooks.`;
 }
 
-/** What can be told without asking DNS. */
+/** Checks as much of a URL as is possible without asking DNS. */
 export function problemWithUrl(text: string, allowsPrivate: boolean): string | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') return 'A destination is an http or https URL.';

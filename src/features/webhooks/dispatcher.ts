@@ -1,4 +1,4 @@
-// Every replica runs one of these. A claim on the webhook's node lets just one of them send each message.
+// Sends webhooks. Every replica runs a dispatcher, and a lease on the webhook's node lets only one send each message.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
@@ -13,11 +13,11 @@ import { claim, listWebhooks, logAttempt, renew, settle, type Webhook } from './
 
 const FIRST_WAIT_SECONDS = 1;
 const LONGEST_WAIT_SECONDS = 900;
-/** How often to look while another replica is sending, or after a fault. */
+/** How often to try again while another replica is sending, or after an error. */
 const POLL_MILLISECONDS = 1000;
 const GONE = 410;
 
-/** Doubles with each failure, with a little chance in it so that many webhooks of one receiver do not come back at once. */
+/** The wait doubles with each failure. Jitter keeps many webhooks of one receiver from retrying at once. */
 export function waitAfter(failures: number, askedSeconds: number = 0): number {
   const seconds = Math.max(FIRST_WAIT_SECONDS * 2 ** (failures - 1), askedSeconds);
   return Math.round(Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000 * (1 + Math.random() / 10));
@@ -31,7 +31,7 @@ interface Host {
 }
 
 export class Dispatcher {
-  /** Ends when the webhooks change, and with it all waiting. */
+  /** Aborted when a webhook is created, deleted or replayed, which ends all loops and their waits. */
   private era = new AbortController();
   private hooked: number | undefined;
   private readonly running = new Set<Promise<void>>();
@@ -49,7 +49,7 @@ export class Dispatcher {
     this.follow();
   }
 
-  /** Sends a message with no changes, out of turn. */
+  /** Sends a test message with no changes at once, without taking the lease. */
   async test(name: string): Promise<Attempt> {
     const webhook = await webhookNamed(this.cypher, name);
     const attempt = await send(
@@ -61,7 +61,7 @@ export class Dispatcher {
     return attempt;
   }
 
-  /** Lets the attempts that are under way end. */
+  /** Stops sending, and waits for the attempts that are under way. */
   async close(): Promise<void> {
     this.stopListening();
     this.era.abort();
@@ -76,14 +76,14 @@ export class Dispatcher {
     this.era = new AbortController();
     const { signal } = this.era;
     this.keepAt(signal, async () => {
-      // The lock shows all of the commit whose head was seen.
+      // Reading under the lock ensures that the commit which moved the head is visible as a whole.
       const webhooks = await this.host.readLocked(({ cypher }) => listWebhooks(cypher));
       for (const { name } of webhooks) this.keepAt(signal, () => this.advance(name, signal));
       return false;
     });
   }
 
-  /** Takes steps until one returns false or the era ends. */
+  /** Repeats a step in the background until it returns false or the signal aborts. */
   private keepAt(signal: AbortSignal, step: () => Promise<boolean>): void {
     const recover = async (error: unknown): Promise<boolean> => {
       if (!signal.aborted && !(error instanceof Unavailable)) this.log.error(error);
@@ -117,7 +117,7 @@ export class Dispatcher {
     const upTo = Math.max(changes, webhook.cursor);
     const { message, reached } = await nextMessage(this.host.reader(), { ...webhook, origin }, upTo);
     if (!message) return settle(cypher, webhook, holder, { cursor: reached }, 0);
-    // Looking through a long feed may have used up the claim, and a rebuild may have taken the assets away.
+    // The lease may have expired during a long read of the feed, and a rebuild may have removed the assets.
     if (this.heads.head.rebuild || !(await renew(cypher, webhook.name, holder))) {
       return settle(cypher, webhook, holder, {}, 0);
     }

@@ -1,4 +1,4 @@
-// What a webhook sends next. It follows from the cursor alone, so a retry has the same id and the same changes.
+// Builds a webhook's next message from its cursor alone, so that a retry has the same id and the same changes.
 import { randomUUID } from 'node:crypto';
 import { getOrAdd, mapAll } from '../../base/collections.js';
 import { count, listed, words } from '../../base/text.js';
@@ -21,7 +21,7 @@ export interface Message {
   changes: number;
 }
 
-/** The journal's origin, and the webhook. */
+/** A webhook, with the origin of the journal that its events name as their source. */
 export type Sender = Webhook & { origin: string };
 
 function cloudEvent(
@@ -45,7 +45,7 @@ function cloudEvent(
   };
 }
 
-/** A block of plain text, so that no name is read as markup or a mention. `text` is for notifications. */
+/** Uses a plain text block, so that Slack reads no name as markup or a mention. `text` is for notifications. */
 function slackMessage(lines: string[]): Pick<Message, 'type' | 'body'> {
   const cut = lines.map((line) =>
     line.length > SLACK_LINE_LENGTH ? `${line.slice(0, SLACK_LINE_LENGTH - 60)}…` : line,
@@ -109,7 +109,7 @@ class Summary {
   }
 }
 
-/** The next message up to a change, if there is one, and the change that the webhook has then dealt with. */
+/** The next message, if any change up to `upTo` matches, and the cursor to store once it is delivered. */
 export async function nextMessage(
   reader: Reader,
   sender: Sender,

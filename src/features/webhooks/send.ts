@@ -19,7 +19,7 @@ export interface Attempt {
   status?: number;
   error?: string;
   milliseconds: number;
-  /** As the receiver asked. */
+  /** The wait that the receiver asked for in its Retry-After header. */
   retryAfterSeconds?: number;
 }
 
@@ -51,7 +51,7 @@ function post(
   });
 }
 
-/** Never throws, follows no redirect, and reads nothing of an answer but its head. */
+/** Posts a message. It never throws, follows no redirect, and reads only the status and headers of the answer. */
 export async function send(settings: WebhookSettings, message: Message, allowsPrivate: boolean): Promise<Attempt> {
   const at = now();
   const outcome = await post(settings, message, allowsPrivate).then(

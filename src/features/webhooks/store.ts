@@ -17,20 +17,20 @@ export interface WebhookSettings {
 }
 
 export interface Progress {
-  /** The last change that was delivered or passed by. */
+  /** The last change that was delivered, or skipped by the filter. */
   cursor: number;
-  /** Attempts that have failed since then. */
+  /** How many attempts have failed since the last delivery. */
   failures: number;
-  /** The receiver answered 410. */
+  /** The receiver answered 410 Gone, so nothing is sent until a replay. */
   stopped: boolean;
 }
 
 export interface Webhook extends Progress {
   name: string;
   settings: WebhookSettings;
-  /** New with each replay, so that a receiver does not take its messages for repeats. */
+  /** Part of each message's id. A replay changes it, so that the receiver does not drop messages as repeats. */
   round: string;
-  /** In milliseconds by Neo4j's clock: the next attempt, the end of a replica's right to send, and the reading. */
+  /** By Neo4j's clock, in milliseconds: when the next attempt is due, when the lease ends, and the current time. */
   dueAt: number;
   heldUntil: number;
   now: number;

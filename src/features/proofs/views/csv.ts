@@ -5,7 +5,7 @@ import { factsOf, mannerOf, ProofIndex } from './words.js';
 const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
   job run sql actor reason since until facts path`.split(/\s+/);
 
-/** One table, in which `record` says what each row is. */
+/** A proof as one table, in which the column `record` says what each row is. */
 export function proofCsv(proof: Proof): string {
   const index = new ProofIndex(proof);
   const place = (asset: number, prefix: string = ''): Record<string, Cell> => ({
@@ -71,7 +71,7 @@ export function proofCsv(proof: Proof): string {
     const why = { detail: kind, reason, facts: fact, path: index.pathOf(tag) };
     return { record: 'possible tag', ...place(tag.asset), ...place(origin, 'from_'), name: tag.name, ...why };
   });
-  // Version 1 has only their names.
+  // A proof of version 1 has only the names of possible tags.
   const possible =
     explained ??
     proof.assets.flatMap(({ possibleTags = [] }, asset) =>

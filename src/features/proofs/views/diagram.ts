@@ -16,7 +16,7 @@ interface Size {
 }
 
 interface Box {
-  /** Above the title. */
+  /** The namespace or dataset, which is shown above the title. */
   context: string;
   title: string;
   tags: string[];
@@ -38,9 +38,9 @@ const STROKES = {
 
 const MOST_BOXES = 40;
 const LONGEST_LINE = 27;
-/** In pixels, at 96 to the inch. */
+/** The printable area of a page, in pixels at 96 to the inch. */
 const PRINTED = { width: 690, height: 730 };
-/** Below this it is printed on a page of its own, sideways. */
+/** A diagram that would be scaled below this is printed sideways on a page of its own. */
 const SMALLEST_SCALE = 0.65;
 
 function cut(text: string): string {
@@ -80,7 +80,7 @@ function contentsOf(index: ProofIndex): {
     box.pastBreak &&= pastBreak;
   }
   const boxes = new Map([...all].slice(0, MOST_BOXES));
-  // A break joins datasets, so on the near side it is drawn from the columns that it may have carried.
+  // A blind edge joins datasets, so it is drawn from each column of the dataset that has a box.
   const inDataset = groupBy(members, (asset) => index.asset(asset).dataset);
   const endsOf = (asset: number): string[] =>
     boxes.has(idOf(asset))
@@ -131,11 +131,11 @@ function scaleOf(graph: Graph): number {
   return Math.min(1, PRINTED.width / width, PRINTED.height / height);
 }
 
-/** Leaves and enters boxes at the middle of a side, and passes straight through each rank between them. */
+/** An arrow's SVG path, which meets boxes at the middle of a side and passes straight through other ranks. */
 function pathOf(graph: Graph, from: string, to: string): string {
   const [start, end]: (Point & Size)[] = [graph.node(from), graph.node(to)];
   const [along, extent] = graph.graph().rankdir === 'LR' ? (['x', 'width'] as const) : (['y', 'height'] as const);
-  // Dagre gives a point in each gap and one in each rank, in turn.
+  // Dagre's points alternate between gaps and ranks, and only those in ranks are used.
   const ranks: Point[] = (graph.edge(from, to).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
   const stops = [start, ...ranks, end] as Point[];
   const half = (Math.sign((end as Point)[along] - (start as Point)[along]) * (start as Size)[extent]) / 2;
@@ -147,7 +147,7 @@ function pathOf(graph: Graph, from: string, to: string): string {
     const last = stops[index] as Point;
     const [out, into] = [last[along] + half, next[along] - half];
     const bend = (out + into) / 2;
-    // The last bit is straight, for the arrowhead.
+    // The last 8 pixels are straight, for the arrowhead.
     const curve = `C${at(last, bend)} ${at(next, bend - Math.sign(half) * 8)} ${at(next, into - Math.sign(half) * 8)}`;
     return `${index === 0 ? 'M' : 'L'}${at(last, out)}${curve}L${at(next, into)}`;
   });

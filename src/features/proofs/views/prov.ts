@@ -5,7 +5,7 @@ import { factsOf, mannerOf, ProofIndex, titleOf, witnessName } from './words.js'
 
 type Attributes = Record<string, unknown>;
 
-/** The same thing has the same identifier in every proof, so documents can be merged. */
+/** The same thing has the same identifier in every proof, so that PROV documents can be merged. */
 function idOf(kind: string, ...parts: unknown[]): string {
   return `hw:${kind}-${keyOf(...parts)}`;
 }
@@ -80,7 +80,7 @@ export function proofProv(proof: Proof): string {
       'hw:until': edge.until,
     });
   }
-  // A doubt is no derivation, so it has PROV's weakest relation.
+  // A doubt is not a derivation, so it gets PROV's weakest relation.
   for (const { kind, from, to, reason } of proof.doubts ?? []) {
     const ends = { 'prov:influencee': entities[to], 'prov:influencer': entities[from] };
     relate('wasInfluencedBy', { ...ends, ...typed('Doubt'), 'hw:doubt': kind, 'hw:reason': reason });

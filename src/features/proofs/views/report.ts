@@ -160,7 +160,7 @@ class Report {
       );
   }
 
-  /** Where a tag comes from, and where old rows have taken it. */
+  /** The tagged assets off the paths, which show where a tag comes from and where old rows have taken it. */
   private taggedElsewhere(): Part {
     const rows = this.proof.assets.flatMap(({ depth }, asset): Part[][] => {
       const tags = depth === undefined ? this.tagsOf(asset) : [];

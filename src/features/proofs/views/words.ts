@@ -26,7 +26,7 @@ export function titleOf(question: Question): string {
   return `${question.direction === 'UPSTREAM' ? 'Upstream' : 'Downstream'} of ${subject}`;
 }
 
-/** `identity`, `transformation, masked`. */
+/** What an edge does to values, such as `identity` or `transformation, masked`. */
 export function mannerOf({ transformations, carries, parsed, retained, presumed }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
@@ -40,7 +40,7 @@ export function mannerOf({ transformations, carries, parsed, retained, presumed 
   );
 }
 
-/** Which rules a proof was judged by, for its reader. */
+/** Tells the reader which version of the rules a proof was verified by. */
 export function rulesOf(version: Version): string {
   return version === 1
     ? 'Version 1, which is outdated: it shows no possible tags on columns, and may leave out what its own facts state. Ask for a new proof.'
@@ -55,7 +55,7 @@ export function witnessName({ kind, job, actor }: Witness): string {
   return job?.name ?? (kind === 'COMMAND' ? `declared by ${actor}` : 'a dataset event');
 }
 
-/** A proof that has been verified, so all its numbers lead somewhere. */
+/** Looks things up in a verified proof, all of whose indexes are therefore valid. */
 export class ProofIndex {
   private readonly labels = new Map<number, ProofLabel[]>();
   private readonly actors: Map<number, string>;
@@ -112,14 +112,14 @@ export class ProofIndex {
     return parts.join(' ');
   }
 
-  /** The number of the declaration that a label's chain starts from. */
+  /** The index of the declaration that a label's chain starts from. */
   originOf(label: ProofLabel): number {
     let link = label;
     while (link.from !== undefined) link = this.proof.labels[link.from] as ProofLabel;
     return link.declaration as number;
   }
 
-  /** The asset that a change is about, and the rest of it in words. */
+  /** The asset that a change is about, and a description of the change. */
   describe({ edge, declaration, asset = 0, detail = '' }: ProofChange): { asset: number; detail: string } {
     const [hop, made] = [this.proof.edges[edge ?? -1], this.proof.declarations[declaration ?? -1]];
     if (hop) {
