@@ -85,17 +85,13 @@ export class ClaimCheck {
     const [omission] = new Omissions(proof, facts, names, rules).find();
     ensure(!omission, omission ? describeOmission(omission, names) : '');
 
-    const [open, written] = [
-      new Set(proof.question.tag === undefined ? openEnds(proof, rules) : []),
-      writtenByRun(proof),
-    ];
+    const open = new Set(proof.question.tag === undefined ? openEnds(proof, rules) : []);
+    const written = writtenByRun(proof);
     for (const { from, to, retained } of proof.edges) {
       const [near, far] = proof.question.direction === 'UPSTREAM' ? [to, from] : [from, to];
       const isOnPath = open.has(near) && !retained && !written.has(this.asset(to).dataset);
-      ensure(
-        !isOnPath || this.asset(far).depth !== undefined,
-        `The proof does not go on to ${this.nameOf(this.asset(far))}.`,
-      );
+      const end = this.asset(far);
+      ensure(!isOnPath || end.depth !== undefined, `The proof does not go on to ${this.nameOf(end)}.`);
     }
   }
 
@@ -123,41 +119,27 @@ export class ClaimCheck {
     const what = `${kind} ${job?.name ?? ''} in facts ${positions.join(', ')}`;
     ensure(facts.length === 1 || (kind === 'RUN' && facts.length > 1), `Only a run has several facts: ${what}.`);
     for (const { payload, ...envelope } of facts) {
-      const own = payload.job
-        ? payload.run
-          ? 'RUN'
-          : 'JOB_EVENT'
-        : envelope.kind === 'EVENT'
-          ? 'DATASET_EVENT'
-          : 'COMMAND';
+      const withoutJob = envelope.kind === 'EVENT' ? 'DATASET_EVENT' : 'COMMAND';
+      const own = payload.job ? (payload.run ? 'RUN' : 'JOB_EVENT') : withoutJob;
       const id = payload.run ? String(object(payload.run).runId) : undefined;
-      ensure(
-        own === kind && id === runId && this.names.means('job', payload.job, job),
-        `Another job or run sent ${what}.`,
-      );
+      const isSender = own === kind && id === runId && this.names.means('job', payload.job, job);
+      ensure(isSender, `Another job or run sent ${what}.`);
       const author = kind === 'COMMAND' ? [envelope.actor, payload.reason] : [];
       ensure(actor === author[0] && reason === author[1], `The actor or the reason is not that of ${what}.`);
     }
-    ensure(
-      sql === undefined || facts.some(({ payload }) => facet(payload.job, 'sql').query === sql),
-      `The SQL is not that of ${what}.`,
-    );
-    ensure(
-      facts.some(({ at }) => at <= this.span.end),
-      `The proof is for a time before ${what}.`,
-    );
+    const withSql = facts.filter(({ payload }) => facet(payload.job, 'sql').query === sql);
+    ensure(sql === undefined || withSql.length > 0, `The SQL is not that of ${what}.`);
+    const hasBegun = facts.some(({ at }) => at <= this.span.end);
+    ensure(hasBegun, `The proof is for a time before ${what}.`);
     const parsed = parse === undefined ? undefined : this.facts.get(parse, 'PARSE').payload;
     // An erasure changes the SQL but not the digest in its parse, so that digest can no longer be checked.
-    const isErased = facts.some(({ erased, payload }) => erased && facet(payload.job, 'sql').query === sql);
+    const isErased = withSql.some(({ erased }) => erased);
     ensure(
       !parsed || (sql !== undefined && (isErased || object(parsed.question).sql === hash('sha256', sql))),
       `Fact ${parse} is not a parse of the SQL of ${what}.`,
     );
-    return new Testimony(
-      facts.map(({ payload }) => payload),
-      this.names,
-      parsed,
-    );
+    const payloads = facts.map(({ payload }) => payload);
+    return new Testimony(payloads, this.names, parsed);
   }
 
   private checkEdge({ transformations, carries, parsed, ...edge }: ProofEdge, testimony: Testimony): void {
@@ -309,10 +291,8 @@ export class ClaimCheck {
       const declares = ({ kind: sort, name }: ProofDeclaration): boolean => sort === 'tag' && tags.includes(name);
       ensure(this.proof.declarations.some(declares), wrong);
     } else if (kind === 'RUN') {
-      const [witness, { inputs, outputs }] = [
-        itemOf(witnesses, run?.witness, 'witness'),
-        itemOf(testimonies, run?.witness, 'witness'),
-      ];
+      const witness = itemOf(witnesses, run?.witness, 'witness');
+      const { inputs, outputs } = itemOf(testimonies, run?.witness, 'witness');
       ensure(run && witness.runId === runId && canonical(witness.job) === canonical(of), wrong);
       const within = (used: Set<number>) => (index: number) => used.has(this.asset(index).dataset);
       ensure(

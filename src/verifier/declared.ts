@@ -40,17 +40,11 @@ function labelIn(name: unknown): string {
 
 function tagIn({ key, value, field }: Json): Declared[] {
   ensure(labelIn(key) && typeof (value ?? '') !== 'object', 'a value is no text');
-  const [name, detail] = [key, value ?? ''].map((part, index) =>
-    index === 0 ? tagOf(part) : String(part).trim().toLowerCase(),
-  ) as [string, string];
+  const name = tagOf(key);
+  const detail = `${value ?? ''}`.trim().toLowerCase();
   if (detail === 'false') return [];
-  return [
-    {
-      kind: 'tag',
-      name: ['', 'true'].includes(detail) || tagOf(detail) === name ? name : labelIn(`${name}:${detail}`),
-      column: text(field),
-    },
-  ];
+  const isBare = ['', 'true'].includes(detail) || tagOf(detail) === name;
+  return [{ kind: 'tag', name: isBare ? name : labelIn(`${name}:${detail}`), column: text(field) }];
 }
 
 function ownerIn({ name, type }: Json): Declared[] {

@@ -28,9 +28,8 @@ export class Enclosed {
   private readonly facts = new Map<number, Checked>();
 
   constructor(private readonly listed: readonly EnclosedFact[]) {
-    for (const { envelope, payload: given, erasedBy } of listed.toSorted(
-      (a, b) => a.envelope.position - b.envelope.position,
-    )) {
+    const inOrder = listed.toSorted((a, b) => a.envelope.position - b.envelope.position);
+    for (const { envelope, payload: given, erasedBy } of inOrder) {
       const [{ position, kind, actor, receivedAt }, payload] = [envelope, object(given)];
       const time = { EVENT: payload.eventTime, SNAPSHOT: payload.takenAt }[kind] ?? receivedAt;
       const at = timeIn(time, `Fact ${position}`);

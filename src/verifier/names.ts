@@ -108,10 +108,8 @@ export class Names {
     const own = [idOf({ namespace, name }), idOf({ namespace: sent, name: spelling })];
     const job = owners.get(object(value));
     if (job) {
-      return [
-        ...this.idsOf(kind, { namespace: sent, name: `${unquoted} (${text(job.namespace) ?? ''}/${text(job.name)})` }),
-        ...own,
-      ];
+      const local = `${unquoted} (${text(job.namespace) ?? ''}/${text(job.name)})`;
+      return [...this.idsOf(kind, { namespace: sent, name: local }), ...own];
     }
     if (kind === 'job' || keepApart.some((pattern) => new RegExp(pattern).test(name))) return own;
     const series = this.series.filter((one) => one.namespace === namespace && one.members.test(name)).map(idOf);

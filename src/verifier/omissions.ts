@@ -18,15 +18,15 @@ export interface Omission {
   at: number;
 }
 
+function describe(stated: Statement, names: Names): string {
+  if ('on' in stated) return `the ${stated.kind} ${stated.name} on ${names.shown(stated.on)}`;
+  const what = stated.doubt === 'OLD_ROWS' ? 'an edge that left old rows' : stated.doubt ? 'a doubt' : 'an edge';
+  return `${what} from ${names.shown(stated.from)} to ${names.shown(stated.to)}`;
+}
+
 export function describeOmission({ stated }: Omission, names: Names): string {
-  const [fact, what] =
-    'on' in stated
-      ? [stated.fact, `the ${stated.kind} ${stated.name} on ${names.shown(stated.on)}`]
-      : [
-          stated.speaker.facts[0]?.position,
-          `${stated.doubt === 'OLD_ROWS' ? 'an edge that left old rows' : stated.doubt ? 'a doubt' : 'an edge'} from ${names.shown(stated.from)} to ${names.shown(stated.to)}`,
-        ];
-  return `Fact ${fact} states ${what}. The proof leaves it out or cuts it short, and encloses nothing that ends it.`;
+  const fact = 'on' in stated ? stated.fact : stated.speaker.facts[0]?.position;
+  return `Fact ${fact} states ${describe(stated, names)}. The proof leaves it out or cuts it short, and encloses nothing that ends it.`;
 }
 
 export class Omissions {
@@ -150,10 +150,9 @@ export function writtenByRun({ run, question, assets }: Claims): Set<number | un
 export function openEnds(proof: Claims, rules: Rules): number[] {
   const { assets, labels, question, truncated } = proof;
   const limit = (truncated ? question.depth : undefined) ?? Number.POSITIVE_INFINITY;
-  const tagged = labels.filter(
-    ({ kind, name, asset }) => kind === 'tag' && name === question.tag && assets[asset]?.column,
-  );
-  const ends =
-    question.tag === undefined ? [...assets.keys()] : followsTag(proof, rules) ? tagged.map(({ asset }) => asset) : [];
-  return ends.filter((asset) => (assets[asset]?.depth ?? limit) < limit);
+  const isOpen = (asset: number): boolean => (assets[asset]?.depth ?? limit) < limit;
+  if (question.tag === undefined) return [...assets.keys()].filter(isOpen);
+  if (!followsTag(proof, rules)) return [];
+  const tagged = labels.filter(({ kind, name }) => kind === 'tag' && name === question.tag);
+  return tagged.map(({ asset }) => asset).filter((asset) => assets[asset]?.column && isOpen(asset));
 }

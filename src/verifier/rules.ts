@@ -27,7 +27,7 @@ export function isPseudonym(manner: Manner): boolean {
 }
 
 /** The tag rules that a command defines. In version 1, `#pii` was another tag than `pii`. */
-export function rulesIn({ command, tag, tags, policy }: Json, version: Version): Rule[] {
+function rulesIn({ command, tag, tags, policy }: Json, version: Version): Rule[] {
   const named = version === 1 ? String : tagOf;
   const written = new Map(Object.entries(object(object(policy).tags)).map(([name, entry]) => [tagOf(name), entry]));
   return objects(command === 'policyApply' ? tags : command === 'tagDefine' && [tag]).map(

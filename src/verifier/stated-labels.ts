@@ -45,12 +45,8 @@ function inFacets(speakers: Speakers, names: Names): Said[] {
         for (const [kind, key] of Object.entries(FACETS)) {
           if (dataset < 0 || !object(mention.facets)[key]) continue;
           const said = declaredIn(mention).flatMap((one) => (one.kind === kind ? saidBy(fact, dataset, one) : []));
-          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, {
-            speaker,
-            at: fact.at,
-            said,
-            ids: new Set(said.map(idOf)),
-          });
+          const ids = new Set(said.map(idOf));
+          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, { speaker, at: fact.at, said, ids });
         }
       }
     }

@@ -25,10 +25,7 @@ function carriageOf(transformations: readonly Transformation[], markedMasked: bo
 export function statedBy(names: Names, input: Json, to?: string, markedMasked: boolean = false): Stated {
   ensure(typeof input.namespace === 'string' && text(input.name), 'an input has no name');
   const given = listOf(input.transformations);
-  ensure(
-    given.every(({ type }) => text(type)),
-    'a transformation has no type',
-  );
+  for (const { type } of given) ensure(text(type), 'a transformation has no type');
   const transformations = given.map(({ type, subtype, description, masking }) => ({
     type: String(type).toUpperCase(),
     subtype: text(subtype),

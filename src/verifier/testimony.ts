@@ -190,10 +190,10 @@ export class Testimony {
 
   private readCommand({ edges, transformations }: Json): void {
     this.isByHand = true;
-    for (const [from, to] of objects(edges).map((edge) => [object(edge.from), object(edge.to)] as const)) {
-      this.note('implicit', to, [
-        statedBy(this.names, { ...from, field: from.column, transformations }, text(to.column)),
-      ]);
+    for (const edge of objects(edges)) {
+      const [from, to] = [object(edge.from), object(edge.to)];
+      const input = { ...from, field: from.column, transformations };
+      this.note('implicit', to, [statedBy(this.names, input, text(to.column))]);
     }
   }
 

@@ -24,22 +24,14 @@ const HELD_MILLISECONDS = 10_000;
 async function headerOf(cypher: Cypher, head: Head, signer: Signer): Promise<ExportHeader> {
   const { origin, facts, changes, clock } = head;
   const journal = new Journal(cypher, head, signer);
-  const header = {
-    format: EXPORT_FORMAT,
-    version: EXPORT_VERSION,
-    store: STORE_FORMAT,
-    origin,
-    facts,
-    changes,
-    clock,
-  } as const;
-  const root = journal.root.toString('base64');
+  const versions = { format: EXPORT_FORMAT, version: EXPORT_VERSION, store: STORE_FORMAT } as const;
+  const header = { ...versions, origin, facts, changes, clock, root: journal.root.toString('base64') };
   try {
     const keys = [(await journal.key()).publicKey, ...(await signer.retired())].map(pemOf);
-    return { ...header, root, keys, checkpoint: await journal.checkpoint() };
+    return { ...header, keys, checkpoint: await journal.checkpoint() };
   } catch (error) {
     if (!(error instanceof Conflict)) throw error;
-    return { ...header, root, keys: [], checkpoint: null, problem: messageOf(error) };
+    return { ...header, keys: [], checkpoint: null, problem: messageOf(error) };
   }
 }
 

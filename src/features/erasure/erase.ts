@@ -17,7 +17,7 @@ import type { Commit } from '../../writer/commit.js';
 import { setProgress } from '../../writer/rebuild.js';
 import { eraseFromFeed, eraseFromSetAside, eraseFromWarnings, type FoundContent, findContents } from './copies.js';
 import { Eraser } from './eraser.js';
-import { DELETE_CONTENTS, listsOf, Rewriter } from './rewrite.js';
+import { DELETE_CONTENTS, Rewriter } from './rewrite.js';
 
 const FIND_FACTS = statement<{ position: number }>('features/erasure/find-facts');
 const FIND_REFERRERS = statement<FoundContent>('features/erasure/find-referrers');
@@ -128,7 +128,5 @@ export async function erase(
   const setAsideMessages = await eraseFromSetAside(commit.cypher, eraser.search, (text) => eraser.fromText(text));
   if (facts + setAsideMessages === 0) throw Refusal.of('NOT_FOUND', ['texts'], 'No fact holds the text.');
   commit.head.textErased = first;
-  const lists = await listsOf(commit, erasing.rewriter.erased);
-  const commands = lists.map((list): Command => ({ command: 'textErase', facts: list }));
-  return { commands, facts, setAsideMessages, rebuilds: erasing.rebuilds };
+  return { commands: await erasing.rewriter.commands(), facts, setAsideMessages, rebuilds: erasing.rebuilds };
 }

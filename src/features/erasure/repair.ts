@@ -132,12 +132,9 @@ export async function repair(commit: Commit, reread: Reread): Promise<[Command[]
   // The graph must be rebuilt: it has names that the accepted facts have lost, and lacks wrongly pruned facets.
   setProgress(commit, { phase: 'clear', done: 0 });
   commit.cache.clear();
+  const positions = accepted.map(([position]) => position);
   return [
     lists.map((facts, index) => ({ command: 'journalRepair', facts, restored: index === 0 ? restored : [] })),
-    {
-      restored: restored.length,
-      accepted: accepted.map(([position]) => position),
-      resumesPruning: passedBy !== undefined,
-    },
+    { restored: restored.length, accepted: positions, resumesPruning: passedBy !== undefined },
   ];
 }

@@ -4,6 +4,7 @@ import { chunks, mapAll } from '../../base/collections.js';
 import { sha256 } from '../../base/digest.js';
 import { Refusal } from '../../base/errors.js';
 import type { Erased } from '../../commands/definitions/records.js';
+import type { Command } from '../../commands/index.js';
 import { canonical, partsOf } from '../../model/facts/content.js';
 import type { Observation } from '../../model/facts/reports.js';
 import { Contents } from '../../store/documents/contents.js';
@@ -39,11 +40,8 @@ export async function listsOf(commit: Commit, erased: readonly Erased[]): Promis
   // A command that changed no fact is journalled too.
   const lists = erased.length > 0 ? chunks(erased, FACTS_PER_COMMAND) : [[]];
   const first = commit.nextPosition;
-  await runRows(
-    commit.cypher,
-    MARK,
-    lists.map((facts, index) => ({ position: first + index, facts })),
-  );
+  const rows = lists.map((facts, index) => ({ position: first + index, facts }));
+  await runRows(commit.cypher, MARK, rows);
   commit.head.erased = first + lists.length - 1;
   return lists;
 }
@@ -62,6 +60,11 @@ export class Rewriter {
     private readonly field: string,
   ) {}
 
+  /** The commands that record the rewritten facts in the journal. */
+  async commands(): Promise<Command[]> {
+    return (await listsOf(this.commit, this.erased)).map((facts) => ({ command: 'textErase', facts }));
+  }
+
   /** `observe` reads the new payload of a fact that is no command. */
   async rewrite(
     positions: readonly number[],
@@ -71,10 +74,8 @@ export class Rewriter {
     const { cypher } = this.commit;
     for (const some of chunks(positions, FACTS_AT_ONCE)) {
       const contents = new Contents(cypher);
-      const facts = await mapAll(await loadFacts(cypher, some), async (fact) => ({
-        fact,
-        text: await textOfFact(contents, fact),
-      }));
+      const loaded = await loadFacts(cypher, some);
+      const facts = await mapAll(loaded, async (fact) => ({ fact, text: await textOfFact(contents, fact) }));
       const rows: object[] = [];
       for (const { fact, text } of facts) {
         const before: unknown = JSON.parse(text);

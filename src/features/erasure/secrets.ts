@@ -1,7 +1,6 @@
 // Erases the secrets that an older release stored. Each fact becomes what it would be if it arrived today.
 
 import { Refusal } from '../../base/errors.js';
-import type { Command } from '../../commands/index.js';
 import { canonical } from '../../model/facts/content.js';
 import { redact, redactText } from '../../model/facts/redaction/index.js';
 import { redactProse } from '../../model/facts/redaction/prose.js';
@@ -14,7 +13,7 @@ import { setProgress } from '../../writer/rebuild.js';
 import { cleanedSetAside, eraseFromFeed, eraseFromSetAside, eraseFromWarnings, findContents } from './copies.js';
 import { searchFor } from './encodings.js';
 import type { Erasure } from './erase.js';
-import { listsOf, Rewriter } from './rewrite.js';
+import { Rewriter } from './rewrite.js';
 import { withoutSecrets } from './survey.js';
 import { sweep } from './sweep.js';
 
@@ -64,8 +63,5 @@ export async function eraseSecrets(commit: Commit, reread: Reread, positions: re
     await deleteContents(commit, rewriter.parts);
     setProgress(commit, { phase: 'clear', done: 0 });
   }
-  const erasures = (await listsOf(commit, rewriter.erased)).map(
-    (list): Command => ({ command: 'textErase', facts: list }),
-  );
-  return { commands: [...erasures, ...carried], facts, setAsideMessages, rebuilds: facts > 0 };
+  return { commands: [...(await rewriter.commands()), ...carried], facts, setAsideMessages, rebuilds: facts > 0 };
 }

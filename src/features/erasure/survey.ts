@@ -76,10 +76,8 @@ export class Survey {
     const last = Math.min(this.searched + FACTS_AT_ONCE, upTo);
     const contents = new Contents(cypher);
     const facts = await loadFacts(cypher, positionsAfter(this.searched, last));
-    const read = await mapAll(
-      facts.filter((fact) => cleanerOf(fact) !== null),
-      async (fact) => ({ fact, ...(await this.unseenOf(contents, fact)) }),
-    );
+    const redactable = facts.filter((fact) => cleanerOf(fact) !== null);
+    const read = await mapAll(redactable, async (fact) => ({ fact, ...(await this.unseenOf(contents, fact)) }));
     for (const { fact, payload, parts } of read) {
       const paths = unique(pathsBetween(payload, withoutSecrets(fact, payload)));
       if (paths.length > 0) this.note(fact, subjectOf(payload), paths);
@@ -101,12 +99,8 @@ export class Survey {
       if (error instanceof MissingContent) return 'null';
       throw error;
     };
-    const texts = new Map(
-      await mapAll(
-        unseen,
-        async ([place, [, digest]]) => [place, await contents.text(digest).catch(ifMissing)] as const,
-      ),
-    );
+    const texts = new Map<number, string>();
+    await mapAll(unseen, async ([place, [, digest]]) => texts.set(place, await contents.text(digest).catch(ifMissing)));
     const payload: unknown = JSON.parse(fillTemplate(template, (_, place) => texts.get(place) ?? 'null'));
     return { payload, parts: [...unseen.values()].map(([id]) => id) };
   }

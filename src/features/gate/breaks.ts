@@ -14,9 +14,10 @@ import type { DraftRemark, Remark } from '../../query/checks/checks.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import { remarksOn } from '../../query/parsing/read.js';
 import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
-import { datasetsNamed, findAsset, isLiveThen } from '../../query/reader/find.js';
+import { findAsset, isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
+import { datasetsUsed } from '../../query/runs/datasets.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { datasetsReached } from '../../rules/findings/breaking.js';
@@ -50,13 +51,8 @@ export class Breaks {
     const changed = affected.filter(({ player }) => player.role === 'changed').map(({ run }) => run);
     const drift = await flatMapAll(simulation.touched.drift, async (change) => {
       const asset = await reader.find(change.dataset + (change.column ?? ''), NOW);
-      const counts =
-        asset &&
-        asset.state.since < this.start &&
-        change.at >= this.start &&
-        change.breaking &&
-        !(await isUndone(reader, change));
-      return counts ? [{ change, asset }] : [];
+      const isNew = asset && asset.state.since < this.start && change.at >= this.start;
+      return isNew && change.breaking && !(await isUndone(reader, change)) ? [{ change, asset }] : [];
     });
     const adapted = new Set(changed.map(({ job }) => job.key));
     const byEdges = await flatMapAll(drift, ({ change, asset }) => this.readersOf(change, asset, adapted));
@@ -71,15 +67,15 @@ export class Breaks {
   }
 
   private outputsOf({ outputs }: Run): Promise<Asset[]> {
-    return datasetsNamed(
-      this.reader,
-      outputs.map(({ key }) => key),
-      NOW,
-    );
+    return datasetsUsed(this.reader, outputs, NOW);
   }
 
   private edgesFrom(key: string, ...types: EdgeType[]): Promise<ReadEdge[]> {
     return edgesOn(this.reader, { side: 'DOWNSTREAM', types, moment: NOW })(key);
+  }
+
+  private datasetEdgesInto(key: string): Promise<ReadEdge[]> {
+    return edgesOn(this.reader, { side: 'UPSTREAM', types: ['FLOWS'], moment: NOW })(key);
   }
 
   private async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<DraftRemark> {
@@ -108,26 +104,14 @@ export class Breaks {
         (affected.has(key) && (kind !== 'UNKNOWN_COLUMN' || oldGaps.every((old) => old.message !== message)));
       return mapAll(gaps.filter(counts), async ({ kind, message }) => {
         if (kind === 'UNKNOWN_COLUMN' && role !== 'changed') {
-          const inputs = await datasetsNamed(
-            reader,
-            run.inputs.map((input) => input.key),
-            NOW,
-          );
-          return {
-            ...remarker.locationOf(inputs),
-            ...(await this.broken(
-              output,
-              `${run.job.name}, which writes ${output.state.name}, would break. ${message}`,
-            )),
-            ...location,
-          };
+          const reason = `${run.job.name}, which writes ${output.state.name}, would break. ${message}`;
+          const ofInputs = remarker.locationOf(await datasetsUsed(reader, run.inputs, NOW));
+          return { ...ofInputs, ...(await this.broken(output, reason)), ...location };
         }
         const [sort, verdict] =
           kind === 'UNKNOWN_COLUMN' ? ([kind, 'FAIL'] as const) : (['UNPARSED', 'UNKNOWN'] as const);
-        return {
-          ...(await remarker.on(output, sort, verdict, `In the SQL of ${output.state.name}: ${message}`)),
-          ...location,
-        };
+        const remark = await remarker.on(output, sort, verdict, `In the SQL of ${output.state.name}: ${message}`);
+        return { ...remark, ...location };
       });
     });
   }
@@ -135,24 +119,17 @@ export class Breaks {
   /** Reports the inputs of a changed run that have been removed, or whose columns are unknown. */
   private async unknownTables(run: Run): Promise<Remark[]> {
     const { reader, remarker } = this;
-    const outputs = await this.outputsOf(run);
-    const edges = await flatMapAll(outputs, ({ key }) =>
-      edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment: NOW })(key),
-    );
-    return flatMapAll(
-      edges.filter(({ job }) => job === run.job.key),
-      async (edge) => {
-        const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
-        const reads = `${target.state.name} reads ${source.state.name}`;
-        if (!isLiveThen(source)) {
-          return [await remarker.on(target, 'UNKNOWN_COLUMN', 'FAIL', `${reads}, which has been removed.`)];
-        }
-        const hasSchema = (await reader.columnsOf(source)).some(({ state }) => state.shapes.length > 0);
-        return hasSchema
-          ? []
-          : [await remarker.on(target, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
-      },
-    );
+    const edges = await flatMapAll(await this.outputsOf(run), ({ key }) => this.datasetEdgesInto(key));
+    const ofJob = edges.filter(({ job }) => job === run.job.key);
+    return flatMapAll(ofJob, async (edge) => {
+      const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
+      const reads = `${target.state.name} reads ${source.state.name}`;
+      if (!isLiveThen(source)) {
+        return [await remarker.on(target, 'UNKNOWN_COLUMN', 'FAIL', `${reads}, which has been removed.`)];
+      }
+      const hasSchema = (await reader.columnsOf(source)).some(({ state }) => state.shapes.length > 0);
+      return hasSchema ? [] : [await remarker.on(target, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
+    });
   }
 
   /** Reports the jobs that a schema change breaks. `adapted` jobs have new SQL, which is checked by its gaps. */
@@ -163,37 +140,27 @@ export class Breaks {
       : this.edgesFrom(asset.key, 'FEEDS', 'SHAPES'));
     const what = `${asset.holder.name}: ${summaryOfDrift(change, asset.state.name)}`;
     // Report each job and table once, and prefer an edge that names the column.
-    const distinct = uniqueBy(
-      edges.toSorted(
-        by(
-          ({ type }) => Number(type !== 'FEEDS'),
-          ({ to }) => to,
-        ),
-      ),
-      (edge) => `${edge.job} ${datasetKeyOf(edge.to)}`,
+    const columnsFirst = by<ReadEdge>(
+      ({ type }) => Number(type !== 'FEEDS'),
+      ({ to }) => to,
     );
+    const distinct = uniqueBy(edges.toSorted(columnsFirst), (edge) => `${edge.job} ${datasetKeyOf(edge.to)}`);
+    const location = this.remarker.locationOf([asset]);
     const broken = await flatMapAll(distinct, async (edge) => {
       const target = await reader.get(edge.to, NOW);
       const isSpared =
         edge.job !== undefined && (adapted.has(edge.job) || (await simulation.isSuperseded(reader, { key: edge.job })));
       if (isSpared || !isLiveThen(target) || (await this.isOwnReader(edge))) return [];
-      return [
-        {
-          ...(await this.broken(target, `${dottedName(target)} would break. It reads ${what}.`, [edge])),
-          ...this.remarker.locationOf([asset]),
-        },
-      ];
+      const remark = await this.broken(target, `${dottedName(target)} would break. It reads ${what}.`, [edge]);
+      return [{ ...remark, ...location }];
     });
-    const unseen = await flatMapAll(
-      change.column === undefined ? [] : await this.edgesFrom(change.dataset, 'READ_BY'),
-      async (edge) => {
-        const job = await reader.get(edge.to, NOW);
-        const message = `${job.state.name} may break, since it does not say which columns it reads of ${what}.`;
-        return (await this.isOwnReader(edge))
-          ? []
-          : [{ ...(await this.remarker.on(job, 'BLIND', 'UNKNOWN', message)), ...this.remarker.locationOf([asset]) }];
-      },
-    );
+    const wholeReads = change.column === undefined ? [] : await this.edgesFrom(change.dataset, 'READ_BY');
+    const unseen = await flatMapAll(wholeReads, async (edge) => {
+      if (await this.isOwnReader(edge)) return [];
+      const job = await reader.get(edge.to, NOW);
+      const message = `${job.state.name} may break, since it does not say which columns it reads of ${what}.`;
+      return [{ ...(await this.remarker.on(job, 'BLIND', 'UNKNOWN', message)), ...location }];
+    });
     return [...broken, ...unseen];
   }
 
@@ -212,41 +179,24 @@ export class Breaks {
       simulation.entries.filter(({ kind }) => kind === 'LINEAGE_CHANGED').flatMap(({ places }) => places),
       ({ subject }) => findAsset(reader, { dataset: subject }, NOW),
     );
-    const edgesInto = edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment: NOW });
-    const brought = (await flatMapAll(rewired.filter(isDefined), ({ key }) => edgesInto(key))).filter(
-      ({ job = '' }) => simulation.jobs.has(job) && !withSql.has(job),
-    );
+    const intoRewired = await flatMapAll(rewired.filter(isDefined), ({ key }) => this.datasetEdgesInto(key));
+    const brought = intoRewired.filter(({ job = '' }) => simulation.jobs.has(job) && !withSql.has(job));
     const altered = simulation.touched.drift.filter(({ kind }) => kind !== 'COLUMNS_REORDERED');
-    const starts = [
-      ...(await flatMapAll(changed, (run) => this.outputsOf(run))),
-      ...(await reader.all(
-        [...brought.map(({ to }) => to), ...altered.map(({ dataset, column = '' }) => dataset + column)],
-        NOW,
-      )),
-    ];
+    const keys = [...brought.map(({ to }) => to), ...altered.map(({ dataset, column = '' }) => dataset + column)];
+    const starts = [...(await flatMapAll(changed, (run) => this.outputsOf(run))), ...(await reader.all(keys, NOW))];
     const hits = starts.length > 0 ? await datasetsReached(reader, starts) : [];
-    const reached = unique(
-      [...starts, ...hits.filter(({ certain }) => certain).map(({ dataset }) => dataset)].map(({ key }) =>
-        datasetKeyOf(key),
-      ),
-    );
+    const downstream = hits.filter(({ certain }) => certain).map(({ dataset }) => dataset);
+    const reached = unique([...starts, ...downstream].map(({ key }) => datasetKeyOf(key)));
     const blindEdgesFrom = edgesOn(reader, { side: 'DOWNSTREAM', types: ['FLOWS'], moment: NOW, blindOnly: true });
     const edges = [...brought.filter(({ blind }) => blind), ...(await flatMapAll(reached, blindEdgesFrom))];
-    return flatMapAll(
-      uniqueBy(edges, ({ from, to }) => `${from} ${to}`),
-      async (edge) => {
-        const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
-        if (edge.job !== undefined && (await simulation.isSuperseded(reader, { key: edge.job }))) return [];
-        const message = `The change reaches ${source.state.name}, and no column lineage says what ${target.state.name} takes from that.`;
-        const remark = await this.remarker.on(
-          target,
-          'BLIND',
-          'UNKNOWN',
-          message,
-          await stepsOf(reader, [edge], target),
-        );
-        return [{ ...this.remarker.locationOf(starts), ...remark }];
-      },
-    );
+    const distinct = uniqueBy(edges, ({ from, to }) => `${from} ${to}`);
+    return flatMapAll(distinct, async (edge) => {
+      const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
+      if (edge.job !== undefined && (await simulation.isSuperseded(reader, { key: edge.job }))) return [];
+      const message = `The change reaches ${source.state.name}, and no column lineage says what ${target.state.name} takes from that.`;
+      const path = await stepsOf(reader, [edge], target);
+      const remark = await this.remarker.on(target, 'BLIND', 'UNKNOWN', message, path);
+      return [{ ...this.remarker.locationOf(starts), ...remark }];
+    });
   }
 }

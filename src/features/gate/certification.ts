@@ -38,13 +38,10 @@ export async function certificationOf(
   dataset: Dataset,
   environment?: string | null,
 ): Promise<Certification> {
-  const writers = await flatMapAll(await ancestryOf(reader, dataset), (above) =>
-    jobsOf(reader, above.dataset, 'UPSTREAM'),
-  );
-  const jobs = await mapAll(
-    uniqueBy(writers, ({ key }) => key),
-    (job) => certificationOfJob(reader, job, environment),
-  );
+  const ancestry = await ancestryOf(reader, dataset);
+  const writers = await flatMapAll(ancestry, (above) => jobsOf(reader, above.dataset, 'UPSTREAM'));
+  const distinct = uniqueBy(writers, ({ key }) => key);
+  const jobs = await mapAll(distinct, (job) => certificationOfJob(reader, job, environment));
   return {
     passed: jobs.length > 0 && jobs.every(({ check }) => check?.verdict === 'PASS'),
     approved: jobs.length > 0 && jobs.every(({ approvals }) => approvals.length > 0),

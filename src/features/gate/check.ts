@@ -30,12 +30,8 @@ const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
 /** The tags that columns gained, and the possible tags that columns and datasets gained, less those lost again. */
 function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
   const flips = new Map<string, { place: Place; label: Label } | undefined>();
-  for (const {
-    kind,
-    places,
-    labels: [tag = ''],
-    columns,
-  } of entries) {
+  for (const { kind, places, labels, columns } of entries) {
+    const [tag = ''] = labels;
     const [, sort, added] = /^(TAG|POSSIBLE_TAG)_(ADDED)?/.exec(kind) ?? [];
     const { subject } = places[0] ?? {};
     if (!sort || !subject || STAYING.test(tag)) continue;
@@ -73,8 +69,9 @@ async function detailed({ details, ...remark }: DraftRemark): Promise<Remark> {
   return { ...remark, ...(await details?.()) };
 }
 
-function doubt(message: string): Remark {
-  return { kind: 'UNPARSED', verdict: 'UNKNOWN', message, owners: [], path: [] };
+function unknownRemark({ message, file, line }: Unread): Remark {
+  const location = { file: file ?? undefined, line: line ?? undefined };
+  return { kind: 'UNPARSED', verdict: 'UNKNOWN', message, owners: [], path: [], ...location };
 }
 
 export interface Unread {
@@ -105,17 +102,15 @@ export async function checkChange(
   );
   const gains = gainsIn(simulation.entries);
 
+  const unknowns = [...unread];
+  if (ignoresSql && sql.length > 0) unknowns.push({ message: 'This server is set to ignore SQL, so none was read.' });
+  if (!simulation.isSettled)
+    unknowns.push({ message: 'The columns of the tables that this change defines did not settle.' });
   const all: DraftRemark[] = [
     ...(await new Breaks(simulation, reader, remarker, now).all()),
     ...opened.flat().map((violation) => remarkOnFinding(remarker, violation, now)),
     ...(await tagFlows(reader, remarker, gains.slice(0, LIMITS.checkRemarks))),
-    ...unread.map(({ file, line, message }) => ({
-      ...doubt(message),
-      file: file ?? undefined,
-      line: line ?? undefined,
-    })),
-    ...(ignoresSql && sql.length > 0 ? [doubt('This server is set to ignore SQL, so none was read.')] : []),
-    ...(simulation.isSettled ? [] : [doubt('The columns of the tables that this change defines did not settle.')]),
+    ...unknowns.map(unknownRemark),
   ];
   const remarks = uniqueBy(withoutMootDoubts(all), ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
     by(

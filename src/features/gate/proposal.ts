@@ -59,10 +59,8 @@ export function readProposal(sent: readonly ProposedRecord[], stripsLiterals: bo
   const timeless = sent.map(({ record }) =>
     canonical({ ...(record as object), eventTime: undefined, takenAt: undefined }),
   );
-  return {
-    records: records.sort(by(({ observation }) => observation.report.stamp)),
-    digest: sha256(timeless.sort().join('\n')),
-  };
+  records.sort(by(({ observation }) => observation.report.stamp));
+  return { records, digest: sha256(timeless.sort().join('\n')) };
 }
 
 export function sqlIn({ job }: JobEvent): string | undefined {
@@ -75,10 +73,6 @@ export function redated<R extends Report>(report: R, at: Micros): R {
   const stamp = stampOf(at, 0, sha256(String(timeOf(report.stamp))));
   if (report.type !== 'job' || !report.run) return { ...report, stamp };
   const { runId, parent } = report.run;
-  const run = {
-    ...report.run,
-    runId: `proposed ${runId}`,
-    parent: parent && { ...parent, runId: `proposed ${parent.runId}` },
-  };
-  return { ...report, stamp, run };
+  const proposedParent = parent && { ...parent, runId: `proposed ${parent.runId}` };
+  return { ...report, stamp, run: { ...report.run, runId: `proposed ${runId}`, parent: proposedParent } };
 }

@@ -1,6 +1,6 @@
 // Turns the schemas of a proposed change into snapshots. Drift compares a source only with its own last report, so each
 // table is first reported with its current schema, as a baseline.
-import { flatMapAll, groupBy, indexBy, sameItems } from '../../base/collections.js';
+import { flatMapAll, getOrAdd, indexBy, sameItems } from '../../base/collections.js';
 import { FIRST_STAMP, stampOf } from '../../base/stamp.js';
 import { type Micros, PRESENT, valueAt } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
@@ -18,19 +18,13 @@ const SOME_TYPE = 'unknown';
 async function schemaOf(reader: Reader, name: Name): Promise<Field[]> {
   const dataset = await findAsset<Dataset>(reader, { dataset: name }, NOW);
   const columns = dataset ? await liveColumnsOf(reader, dataset) : [];
-  const [names, renamed] = [
-    indexBy(columns, ({ key }): string | undefined => key),
-    new Set(columns.map(({ state }) => state.rename?.from)),
-  ];
+  const names = indexBy(columns, ({ key }): string | undefined => key);
+  const renamed = new Set(columns.map(({ state }) => state.rename?.from));
   return columns.flatMap(({ key, state }) => {
     const shape = valueAt(state.shapes, PRESENT);
     if (!shape || renamed.has(key)) return [];
-    return {
-      name: state.name,
-      parent: names.get(state.parent)?.state.name,
-      type: shape.type,
-      nullable: shape.nullable,
-    };
+    const parent = names.get(state.parent)?.state.name;
+    return { name: state.name, parent, type: shape.type, nullable: shape.nullable };
   });
 }
 
@@ -63,26 +57,22 @@ export class Reshaper {
     const isKept = (field: Field): boolean =>
       made.has(fold(field.name)) || (field.parent !== undefined && made.has(fold(field.name.split('.')[0] as string)));
     const [kept, known] = [old.filter(isKept), new Set(old.map((field) => fold(field.name)))];
-    const fields = [
-      ...kept,
-      ...columns.filter((column) => !known.has(fold(column.name))).map((column) => ({ name: column.name })),
-    ];
+    const added = columns.filter((column) => !known.has(fold(column.name)));
+    const fields = [...kept, ...added.map((column) => ({ name: column.name }))];
     const isSame = sameItems(fields, old) && old.some(({ type }) => type !== undefined);
     return isSame || fields.length === 0 ? [] : [snapshotOf(namespace, [{ name, schema: new Content(fields) }])];
   }
 
   async plan(reader: Reader, snapshots: readonly Snapshot[]): Promise<{ baselines: Snapshot[]; changes: Snapshot[] }> {
-    const standing: { namespace: string; dataset: Snapshot['datasets'][number] }[] = [];
+    const current = new Map<string, Snapshot['datasets'][number][]>();
     const changes = await flatMapAll(snapshots, async (snapshot) => {
       const { namespace } = snapshot;
       const datasets = await flatMapAll(snapshot.datasets, async (dataset) => {
-        const [old, id] = [
-          await schemaOf(reader, { namespace, name: dataset.name }),
-          JSON.stringify([namespace, dataset.name]),
-        ];
+        const old = await schemaOf(reader, { namespace, name: dataset.name });
+        const id = JSON.stringify([namespace, dataset.name]);
         if (!dataset.schema) return [dataset];
         if (old.length > 0 && !this.reported.has(id)) {
-          standing.push({ namespace, dataset: { name: dataset.name, schema: new Content(old) } });
+          getOrAdd(current, namespace, () => []).push({ name: dataset.name, schema: new Content(old) });
         }
         this.reported.add(id);
         const types = new Map(old.map(({ name, type }) => [fold(name), type]));
@@ -94,14 +84,7 @@ export class Reshaper {
       });
       return [{ ...snapshot, source: SOURCE, datasets }];
     });
-    const baselines = [...groupBy(standing, ({ namespace }) => namespace)].map(([namespace, some]) =>
-      this.dated(
-        snapshotOf(
-          namespace,
-          some.map(({ dataset }) => dataset),
-        ),
-      ),
-    );
+    const baselines = [...current].map(([namespace, datasets]) => this.dated(snapshotOf(namespace, datasets)));
     return { baselines, changes: changes.map((snapshot) => this.dated(snapshot)) };
   }
 

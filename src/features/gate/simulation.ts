@@ -20,9 +20,10 @@ import type { Run } from '../../model/runs/run.js';
 import type { Location } from '../../query/checks/checks.js';
 import { jobsOf } from '../../query/lineage/neighbours.js';
 import { remarksOn } from '../../query/parsing/read.js';
-import { datasetsNamed, findAsset, isLiveThen } from '../../query/reader/find.js';
+import { findAsset, isLiveThen } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
+import { datasetsUsed } from '../../query/runs/datasets.js';
 import { SQL_ASPECT, sqlAt } from '../../query/runs/record.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
@@ -81,18 +82,12 @@ export class Simulation {
       );
     await this.take(await this.reshaper.background(this.reader(), snapshots(true)), records, new Touched());
     const before = this.reader();
-    const events = await mapAll(
-      records.filter(({ observation }) => observation.kind === 'EVENT'),
-      (record) => this.cast(before, record),
-    );
-    for (const {
-      observation: { report },
-      location,
-      background,
-    } of records) {
-      for (const name of report.type === 'snapshot' && !background ? report.datasets : []) {
-        this.locate({ namespace: (report as Snapshot).namespace, name: name.name }, location);
-      }
+    const proposedEvents = records.filter(({ observation }) => observation.kind === 'EVENT');
+    const events = await mapAll(proposedEvents, (record) => this.cast(before, record));
+    for (const { observation, location, background } of records) {
+      const { report } = observation;
+      if (report.type !== 'snapshot' || background) continue;
+      for (const { name } of report.datasets) this.locate({ namespace: report.namespace, name }, location);
     }
     const step = this.commit.newStep();
     this.callers = await flatMapAll(snapshots(false), ({ namespace, routines }) =>
@@ -115,11 +110,7 @@ export class Simulation {
     const altered = new Set(this.touched.drift.map(({ dataset }) => dataset));
     return flatMapAll(this.players, async (player) => {
       const run = (await reader.runs.get(player.run)) as Run;
-      const inputs = await datasetsNamed(
-        reader,
-        run.inputs.map(({ key }) => key),
-        NOW,
-      );
+      const inputs = await datasetsUsed(reader, run.inputs, NOW);
       if (player.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
       const digest = run.parse?.applied?.answer;
       return [{ player, run, answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest) }];
@@ -143,11 +134,8 @@ export class Simulation {
 
     // The same SQL may already run under another job's name, so all jobs that write the outputs are compared.
     const outputs = await mapAll(report.outputs, ({ name }) => findAsset<Dataset>(before, { dataset: name }, NOW));
-    const writers = [
-      job,
-      ...(await flatMapAll(outputs.filter(isDefined), (output) => jobsOf(before, output, 'UPSTREAM'))),
-    ];
-    const [twin] = await flatMapAll(writers, async (writer) => {
+    const writers = await flatMapAll(outputs.filter(isDefined), (output) => jobsOf(before, output, 'UPSTREAM'));
+    const [twin] = await flatMapAll([job, ...writers], async (writer) => {
       const ran = await sqlAt(before, writer, NOW.at);
       // A run that format 1 stored may have values that are now redacted.
       const spellings = ran ? [ran.sql, redactText(ran.sql, 'sql')] : [];
@@ -168,12 +156,10 @@ export class Simulation {
   ): Promise<void> {
     if (reports.length === 0) return;
     const cause = { fact: this.commit.nextPosition, actor: SERVER };
+    const caused = reports.map((report) => ({ report, cause }));
     const entries = await this.commit.inStep((step) => {
       for (const { observation } of records) for (const part of observation.payload.parts) step.contents.add(part);
-      return applyReports(
-        step,
-        reports.map((report) => ({ report, cause })),
-      );
+      return applyReports(step, caused);
     }, touched);
     if (touched === this.touched) for (const entry of entries) this.entries.push(entry);
   }
@@ -195,10 +181,8 @@ export class Simulation {
 
   private async definitions(reader: Reader): Promise<Snapshot[]> {
     const outputs = (await this.affected(reader)).flatMap(({ answer }) => answer?.outputs ?? []);
-    return flatMapAll(
-      outputs.filter(({ defines }) => defines),
-      (output) => this.reshaper.definedBy(reader, output),
-    );
+    const defined = outputs.filter(({ defines }) => defines);
+    return flatMapAll(defined, (output) => this.reshaper.definedBy(reader, output));
   }
 
   /** Events that rerun the readers of altered tables. A reader with doubtful SQL is checked by its edges instead. */
@@ -221,14 +205,12 @@ export class Simulation {
         return { name: { namespace, name }, facets: new Map(), usage: new Map() };
       };
       const { namespace, name } = job.state;
+      const sql = new Content(undefined, await reader.contents.text(point.value));
       const event: JobEvent = {
         type: 'job',
         stamp: stampOf(this.eventTime++, 0, ''),
         eventType: 'COMPLETE',
-        job: {
-          name: { namespace, name },
-          facets: new Map([['sql', new Content(undefined, await reader.contents.text(point.value))]]),
-        },
+        job: { name: { namespace, name }, facets: new Map([['sql', sql]]) },
         inputs: await mapAll(last.inputs, named),
         outputs: await mapAll(last.outputs, named),
       };
@@ -240,11 +222,8 @@ export class Simulation {
   /** Whether the change has another job for all that this job writes, and so replaces it under another name. */
   async isSuperseded(reader: Reader, job: Pick<Job, 'key'>, run?: Run): Promise<boolean> {
     if (this.jobs.size === 0 || this.jobs.has(job.key)) return false;
-    const outputs = await datasetsNamed(
-      reader,
-      (run ?? (await lastRunWithDatasets(reader, job)))?.outputs.map(({ key }) => key) ?? [],
-      NOW,
-    );
+    const last = run ?? (await lastRunWithDatasets(reader, job));
+    const outputs = await datasetsUsed(reader, last?.outputs ?? [], NOW);
     const replaced = await mapAll(outputs, async (output) => {
       if (!output.state.names.some(({ key }) => this.locations.has(key))) return false;
       const writers = await jobsOf(reader, output, 'UPSTREAM');

@@ -68,13 +68,11 @@ async function firstOtherSql(reader: Reader, job: Job, since: Micros): Promise<M
   const [before, after] = [await sqlAt(reader, job, since), await sqlAt(reader, job, job.moment.at)];
   if (!before || !after || shapeOf(before.sql) === shapeOf(after.sql)) return undefined;
   const timeline = await Timeline.open(reader, job.key, job.key);
-  for (
-    let point = await timeline.next(SQL_ASPECT, endOf(since));
-    point;
-    point = await timeline.next(SQL_ASPECT, point.stamp)
-  ) {
+  let point = await timeline.next(SQL_ASPECT, endOf(since));
+  while (point) {
     const sql = point.value ? textAt(await reader.contents.get(point.value), 'query') : undefined;
     if (shapeOf(sql) !== shapeOf(before.sql)) return timeOf(point.stamp);
+    point = await timeline.next(SQL_ASPECT, point.stamp);
   }
   return after.at;
 }
@@ -82,8 +80,7 @@ async function firstOtherSql(reader: Reader, job: Job, since: Micros): Promise<M
 export async function sqlChanges(reader: Reader, dataset: Dataset, since: Micros): Promise<Incident[]> {
   return flatMapAll(await jobsOf(reader, dataset, 'UPSTREAM'), async (job): Promise<Incident[]> => {
     const at = await firstOtherSql(reader, job, since);
-    return at === undefined
-      ? []
-      : [{ kind: 'SQL_CHANGED', dataset, at, job, message: `The SQL of ${job.state.name} changed.` }];
+    if (at === undefined) return [];
+    return [{ kind: 'SQL_CHANGED', dataset, at, job, message: `The SQL of ${job.state.name} changed.` }];
   });
 }

@@ -1,5 +1,5 @@
 // Finds the failed runs that a dataset has not recovered from. A job may have a run per table, as a mapped task does.
-import { by, flatMapAll, isDefined, least, mapAll, uniqueBy } from '../../base/collections.js';
+import { by, flatMapAll, groupBy, isDefined, least, mapAll, uniqueBy } from '../../base/collections.js';
 import { dig, textAt } from '../../base/json.js';
 import { endOf, type Stamp, timeOf } from '../../base/stamp.js';
 import { type Micros, parseTime } from '../../base/time.js';
@@ -8,9 +8,10 @@ import type { JobState } from '../../model/graph/state.js';
 import { endingOf, type Run, type RunDataset, type RunState } from '../../model/runs/run.js';
 import { datasetKeysOf, jobsOf } from '../../query/lineage/neighbours.js';
 import { edgesOfJob } from '../../query/reader/edges.js';
-import { datasetsNamed, isLiveThen } from '../../query/reader/find.js';
+import { isLiveThen } from '../../query/reader/find.js';
 import { momentKey } from '../../query/reader/moment.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
+import { datasetsUsed } from '../../query/runs/datasets.js';
 import { errorOf } from '../../query/runs/read.js';
 import { lastRetirement, timelinesAbout } from '../../query/runs/record.js';
 import { ASPECT } from '../../store/documents/subjects.js';
@@ -179,11 +180,7 @@ class Writer {
   }
 
   private async keysOf(uses: readonly RunDataset[]): Promise<Set<string>> {
-    const datasets = await datasetsNamed(
-      this.reader,
-      uses.map(({ key }) => key),
-      this.job.moment,
-    );
+    const datasets = await datasetsUsed(this.reader, uses, this.job.moment);
     return new Set(datasets.map(({ key }) => key));
   }
 
@@ -220,10 +217,8 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Fail
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   // A job that has only ever failed may have no edge. Its failure counts until any job writes the dataset.
   const tried = await flatMapAll(timelines, async (timeline) => {
-    const failure = await timeline.last(
-      timeline.aspects.includes(ASPECT.failed) ? ASPECT.failed : ASPECT.build,
-      endOf(moment.at),
-    );
+    const aspect = timeline.aspects.includes(ASPECT.failed) ? ASPECT.failed : ASPECT.build;
+    const failure = await timeline.last(aspect, endOf(moment.at));
     if (!failure) return [];
     const writes = await mapAll(timelines, (other) => other.last(ASPECT.alive, endOf(moment.at)));
     const isOver = writes.some((write) => write && write.stamp > failure.stamp);
@@ -231,13 +226,7 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Fail
     return isOver || !isLiveThen(job) ? [] : [job];
   });
   const jobs = uniqueBy([...(await jobsOf(reader, dataset, 'UPSTREAM')), ...tried], ({ key }) => key);
-  const failures = await mapAll(jobs, (job) =>
-    new Writer(
-      reader,
-      dataset,
-      job,
-      timelines.filter(({ source }) => source === job.key),
-    ).failure(),
-  );
+  const byJob = groupBy(timelines, ({ source }) => source);
+  const failures = await mapAll(jobs, (job) => new Writer(reader, dataset, job, byJob.get(job.key) ?? []).failure());
   return failures.filter(isDefined);
 }

@@ -1,6 +1,7 @@
 // What is wrong with a dataset now, and with what it is made from.
 
-import { by, flatMapAll } from '../../base/collections.js';
+import { by, flatMapAll, mapAll } from '../../base/collections.js';
+import { collect } from '../../base/iterators.js';
 import { listed } from '../../base/text.js';
 import type { Micros } from '../../base/time.js';
 import type { FindingKind } from '../../model/generated.js';
@@ -81,13 +82,9 @@ export async function ancestryOf(
   reader: Reader,
   { key, moment }: Dataset,
 ): Promise<{ visit: Visit; dataset: Dataset }[]> {
-  const visits: Visit[][] = [];
-  for await (const level of walk([key], 'UPSTREAM', edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment }))) {
-    visits.push(level);
-  }
-  return flatMapAll(visits.flat(), async (visit) => [
-    { visit, dataset: await reader.get<DatasetState>(visit.key, moment) },
-  ]);
+  const edgesInto = edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment });
+  const visits = (await collect(walk([key], 'UPSTREAM', edgesInto))).flat();
+  return mapAll(visits, async (visit) => ({ visit, dataset: await reader.get<DatasetState>(visit.key, moment) }));
 }
 
 export async function upstreamProblemsOf(reader: Reader, dataset: Dataset): Promise<Incident[]> {

@@ -1,5 +1,5 @@
 // What happened upstream of a dataset since it was last good, the likeliest cause first.
-import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, uniqueBy } from '../../base/collections.js';
+import { by, flatMapAll, groupBy, indexBy, isDefined, mapAll, unique, uniqueBy } from '../../base/collections.js';
 import { timeOf } from '../../base/stamp.js';
 import { EARLIEST, type Micros } from '../../base/time.js';
 import type { Run } from '../../model/runs/run.js';
@@ -109,10 +109,8 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   ];
 
   const edges = await flatMapAll(ancestry.keys(), edgesOn(reader, { side: 'UPSTREAM', types: ['FLOWS'], moment }));
-  const leaving = groupBy(
-    edges.filter(({ from, to }) => from !== to),
-    ({ from }) => from,
-  );
+  const withoutLoops = edges.filter(({ from, to }) => from !== to);
+  const leaving = groupBy(withoutLoops, ({ from }) => from);
   const below = async (found: readonly Incident[]): Promise<Set<string>> => {
     const next = found.flatMap(({ dataset }) => leaving.get(dataset.key) ?? []).map(({ to }) => to);
     return new Set(await closure(next, 'DOWNSTREAM', async (key) => leaving.get(key) ?? []));
@@ -129,12 +127,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   const causes = incidents
     .map((incident, index): Cause => {
       const visit = ancestry.get(incident.dataset.key)?.visit as Visit;
-      return {
-        incident,
-        depth: visit.depth,
-        path: wayBack(visit),
-        isSymptom: explained[index] === true,
-      };
+      return { incident, depth: visit.depth, path: wayBack(visit), isSymptom: explained[index] === true };
     })
     // Everything downstream of a late table is late too, so only the first late table is listed.
     .filter(({ incident, isSymptom }) => incident.kind !== 'LATE' || !isSymptom)
@@ -147,10 +140,8 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
     );
 
   const faulty = serious.filter(({ kind }) => kind !== 'DRIFT').map(({ dataset }) => dataset.key);
-  const stale = inOrderOfFlow(
-    [...new Set([...faulty, ...tainted])].sort(),
-    groupBy(edges, ({ to }) => to),
-  );
+  const entering = groupBy(edges, ({ to }) => to);
+  const stale = inOrderOfFlow(unique([...faulty, ...tainted]).sort(), entering);
   const jobs = await flatMapAll(stale.map(datasetAt).filter(isDefined), async (dataset) => [
     ...(await jobsOf(reader, dataset, 'UPSTREAM')),
     ...(await problemsOf(reader, dataset)).flatMap(({ job }) => job ?? []),

@@ -31,11 +31,9 @@ export class Allowance {
   spend(bytes: number): void {
     this.spent += bytes;
     if (this.spent <= this.bytes) return;
-    const remedy = `Give it a depth, a shorter period or a narrower subject${this.bytes < LIMITS.proofBytes ? ', or give the server a larger heap' : ''}.`;
-    throw Refusal.of(
-      'INVALID',
-      ['depth'],
-      `The proof would be larger than ${Math.floor(this.bytes / 2 ** 20)} MB. ${remedy}`,
-    );
+    const orHeap = this.bytes < LIMITS.proofBytes ? ', or give the server a larger heap' : '';
+    const problem = `The proof would be larger than ${Math.floor(this.bytes / 2 ** 20)} MB.`;
+    const remedy = `Give it a depth, a shorter period or a narrower subject${orHeap}.`;
+    throw Refusal.of('INVALID', ['depth'], `${problem} ${remedy}`);
   }
 }

@@ -67,7 +67,7 @@ export class Amendments {
   }
 
   private async answerEdge(stated: StatedEdge, at: number, run: Run | undefined): Promise<void> {
-    const { grounds, evidence } = this;
+    const { grounds } = this;
     // The run's parse may remove or retype the edge, and a proof encloses a parse only for a witness.
     if (run) grounds.runs.add(run.key);
     if (grounds.add(await this.edgesFor(stated))) return;
@@ -77,22 +77,12 @@ export class Amendments {
       const times = subjects
         .flatMap(({ declaredEdges }) => declaredEdges)
         .flatMap(({ since, until }) => (stated.doubt ? [since, until] : since <= stated.since ? [until] : []));
-      return this.cite(
-        await mapAll(
-          times.filter((time) => time <= this.moment.at),
-          (time) => evidence.commandAt(time),
-        ),
-      );
+      return this.citeCommandsAt(times);
     }
     if (stated.doubt === 'OLD_ROWS') await this.encloseClearings(subjects);
     await this.cite([...(await this.retirementsOf(run)), ...(run ? await this.milestonesOf(run) : [])]);
     // For old rows, look for a run that replaced the edge at its very start, since such an edge left no rows.
-    await this.findEnding(
-      stated,
-      stated.doubt === 'OLD_ROWS' ? stated.speaker.start : at,
-      run,
-      subjects.map(({ key }) => key),
-    );
+    await this.findEnding(stated, stated.doubt === 'OLD_ROWS' ? stated.speaker.start : at, run, subjects);
   }
 
   /** Encloses the newest run that had replaced an edge by a time, or whose column lineage settles the doubt. */
@@ -100,13 +90,13 @@ export class Amendments {
     stated: StatedEdge,
     at: number,
     run: Run | undefined,
-    outputs: readonly string[],
+    outputs: readonly DatasetSubject[],
   ): Promise<void> {
     const { from, to } = stated;
     const [scope, started] = [run?.claimed?.scope ?? DATASET_EVENTS, run?.span ? timeOf(run.span[0]) : stated.since];
     const passed: Heard[] = [];
-    for (const output of outputs) {
-      for await (const claims of (await openClaimLog(this.reader.records, scope, output)).backFrom(endOf(at))) {
+    for (const { key } of outputs) {
+      for await (const claims of (await openClaimLog(this.reader.records, scope, key)).backFrom(endOf(at))) {
         const maySettle = stated.doubt && claims.columns && (claims.columns.until ?? Number.POSITIVE_INFINITY) > at;
         if (timeOf(claims.stamp) < started && !maySettle) continue;
         const heard = await this.hear(claims);
@@ -143,8 +133,7 @@ export class Amendments {
       if (write) await this.enclose([await this.hear(write)]);
       await this.cite(await mapAll(stamps.filter(isDefined), (stamp) => evidence.stamped(stamp)));
     }
-    const releases = subjects.flatMap((subject) => subject.releases ?? []).filter(({ at }) => at <= moment.at);
-    await this.cite(await mapAll(releases, ({ at }) => evidence.commandAt(at)));
+    await this.citeCommandsAt(subjects.flatMap(({ releases = [] }) => releases.map(({ at }) => at)));
   }
 
   private async enclose(heard: readonly (Heard | undefined)[]): Promise<void> {
@@ -214,6 +203,11 @@ export class Amendments {
       const [key] = report.type === 'job' ? runKeysOf(reader.naming, report) : [];
       return key === undefined ? undefined : reader.runs.get(key);
     });
+  }
+
+  private async citeCommandsAt(times: readonly number[]): Promise<void> {
+    const past = times.filter((time) => time <= this.moment.at);
+    await this.cite(await mapAll(past, (time) => this.evidence.commandAt(time)));
   }
 
   private async cite(positions: readonly (number | undefined)[]): Promise<void> {

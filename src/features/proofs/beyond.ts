@@ -21,7 +21,7 @@ export class Beyond {
   truncated = false;
   private readonly end: Moment;
 
-  private constructor(
+  constructor(
     private readonly reader: Reader,
     private readonly rules: PropagationRules,
     private readonly subject: Subject,
@@ -29,19 +29,7 @@ export class Beyond {
     this.end = instant(subject.moment.at);
   }
 
-  static async of(
-    reader: Reader,
-    rules: PropagationRules,
-    subject: Subject,
-    region: Region,
-    allowance: Allowance,
-  ): Promise<Beyond> {
-    const beyond = new Beyond(reader, rules, subject);
-    await beyond.explore(region, allowance);
-    return beyond;
-  }
-
-  private async explore({ members }: Region, allowance: Allowance): Promise<void> {
+  async explore({ members }: Region, allowance: Allowance): Promise<void> {
     const { side, question } = this.subject;
     const waysOf = waysOn(this.reader, side, this.end);
     const levels = new Map<number, string[]>();

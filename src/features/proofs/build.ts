@@ -21,7 +21,7 @@ import { madeFor } from './declarations.js';
 import { Draft } from './draft.js';
 import { Evidence } from './evidence.js';
 import { Grounds } from './grounds.js';
-import { labelChains } from './label-chains.js';
+import { ChainFinder } from './label-chains.js';
 import { Region } from './region.js';
 import { Roster } from './roster.js';
 import type { Subject } from './subject.js';
@@ -43,7 +43,8 @@ class Builder {
   /** Each draft encloses facts that may state more than it lists, so drafts repeat until nothing is omitted. */
   async build(naming: number | undefined): Promise<Claims> {
     const { reader, subject, region, evidence, grounds } = this;
-    const beyond = await Beyond.of(reader, this.rules, subject, region, evidence.allowance);
+    const beyond = new Beyond(reader, this.rules, subject);
+    await beyond.explore(region, evidence.allowance);
     grounds.add(beyond.edges);
     for (const { from, to } of region.edges) grounds.keys.add(from).add(to);
     for (const { key } of subject.run?.inputs ?? []) grounds.keys.add(key);
@@ -64,7 +65,7 @@ class Builder {
 
   private async explain(keys: readonly string[]): Promise<void> {
     const { reader, grounds, end } = this;
-    const chains = await labelChains(reader, this.rules, await reader.all(keys, end), end);
+    const chains = await new ChainFinder(reader, this.rules, end).explain(await reader.all(keys, end));
     for (const key of keys) grounds.explained.add(key);
     for (const key of [...keys, ...chains.keys]) grounds.keys.add(key);
     grounds.add(chains.edges);
@@ -89,10 +90,8 @@ class Builder {
     const [facts, span] = [new Enclosed(await evidence.unproven()), new Span(subject.question)];
     const rules = new EnclosedRules(facts, span.end, VERSION);
     const { labels, possible } = new Derivation(stated, rules, span).listed;
-    evidence.allowance.resize(
-      'labels',
-      labels.length + possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0),
-    );
+    const possibleItems = possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0);
+    evidence.allowance.resize('labels', labels.length + possibleItems);
     for (const [asset, names] of possibleByAsset(possible)) {
       Object.assign(stated.assets[asset] ?? {}, { possibleTags: names });
     }
@@ -140,7 +139,9 @@ export async function buildProof(
 ): Promise<Proof> {
   const allowance = new Allowance();
   const evidence = new Evidence(reader, allowance);
-  const [region, rules] = [await Region.around(reader, subject, allowance), await rulesAt(reader, subject.moment)];
+  const region = new Region(reader, subject);
+  await region.explore(allowance);
+  const rules = await rulesAt(reader, subject.moment);
   const naming = head.named && (await evidence.cite(head.named));
   const claims = await new Builder(reader, rules, subject, region, evidence).build(naming);
   return {

@@ -97,10 +97,9 @@ export class Changes {
       if (member === undefined) return [];
       const name = column && (await this.reader.find(dataset + column, this.moment))?.state.name;
       const detail = [name, [before, after].filter(Boolean).join(' → ')].filter(Boolean).join(': ') || undefined;
-      const speaker = source.snapshot === undefined ? source.job : snapshotSource(source.snapshot);
-      return [
-        { kind, at, asset: this.roster.indexOf(member), detail, facts: await this.spokenAt(speaker, dataset, at) },
-      ];
+      const reporter = source.snapshot === undefined ? source.job : snapshotSource(source.snapshot);
+      const facts = await this.spokenAt(reporter, dataset, at);
+      return [{ kind, at, asset: this.roster.indexOf(member), detail, facts }];
     });
   }
 }

@@ -28,10 +28,8 @@ function identityOf(origin: string, { kind, name, role, source, job, at }: Decla
 
 /** The declarations for some assets. One inherited from a struct or a former name is listed where it was made. */
 export async function madeFor(reader: Reader, assets: readonly Asset[], moment: Moment): Promise<Made[]> {
-  const holders = uniqueBy(
-    assets.flatMap(({ state, holder }) => [state, holder]),
-    ({ key }) => key,
-  );
+  const states = assets.flatMap(({ state, holder }) => [state, holder]);
+  const holders = uniqueBy(states, ({ key }) => key);
   const covering = holders.flatMap(({ key, declarations }) =>
     declarations.filter((one) => meets(one, moment)).map((one) => ({ key, origin: one.cover?.column ?? key, one })),
   );
@@ -83,12 +81,10 @@ export async function proofDeclaration(
 ): Promise<ProofDeclaration> {
   const { asset, declaration } = made;
   const { kind, name, role, reason, job } = declaration;
-  const candidates = await mapAll(await factsAbout(evidence, made, declaration.at), (position) =>
-    evidence.read(position),
-  );
-  const stating = candidates.find(({ payload }) =>
-    statesDeclaration(payload, roster.names, roster.assetOf(asset.key), declaration),
-  );
+  const positions = await factsAbout(evidence, made, declaration.at);
+  const candidates = await mapAll(positions, (position) => evidence.read(position));
+  const place = roster.assetOf(asset.key);
+  const stating = candidates.find(({ payload }) => statesDeclaration(payload, roster.names, place, declaration));
   const { position, actor } = required(stating, `the fact that declares ${name} on ${asset.key}`).fact;
   const covering = await coversOf(reader, evidence, roster, made);
   return {

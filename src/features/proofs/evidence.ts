@@ -57,12 +57,10 @@ export class Evidence {
     this.byDigest = loaderOf(
       async (starts) => new Map((await cypher.run(BY_DIGEST, { starts })).map((row) => [row.start, row.position])),
     );
-    this.byTime = loaderOf(
-      async (keys) =>
-        new Map(
-          (await cypher.run(BY_TIME, { times: keys.map(Number) })).map((row) => [String(row.time), row.position]),
-        ),
-    );
+    this.byTime = loaderOf(async (keys) => {
+      const rows = await cypher.run(BY_TIME, { times: keys.map(Number) });
+      return new Map(rows.map((row) => [String(row.time), row.position]));
+    });
   }
 
   async stamped(stamp: Stamp): Promise<number> {

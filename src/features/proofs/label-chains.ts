@@ -28,7 +28,7 @@ export interface Chains {
   edges: ReadEdge[];
 }
 
-class ChainFinder {
+export class ChainFinder {
   private readonly links = new Map<string, Link>();
 
   constructor(
@@ -37,6 +37,7 @@ class ChainFinder {
     private readonly moment: Moment,
   ) {}
 
+  /** The assets must have been read for the finder's `moment`, which is one instant. */
   async explain(assets: readonly Asset[]): Promise<Chains> {
     const asked = new Set(assets.map(({ key }) => key));
     const wanted = await flatMapAll(assets, (asset) => this.linksOn(asset, asked));
@@ -101,9 +102,8 @@ class ChainFinder {
     const side = sourceSide(rules, label);
     const isCertainColumn = !isPossible(label) && isNamedColumnKey(key);
     const types = edgeTypesOf(rules.routeOf(label).crosses);
-    const ways: Way[] = await (isCertainColumn
-      ? edgesOn(reader, { side, types, moment })
-      : waysOn(reader, side, moment))(key);
+    const waysOf = isCertainColumn ? edgesOn(reader, { side, types, moment }) : waysOn(reader, side, moment);
+    const ways: Way[] = await waysOf(key);
     const tag = isPossible(label) ? asCertain(label) : label;
     const before = [tag, ...rules.unmasked(tag)].flatMap((one) => (isPossible(label) ? [one, asPossible(one)] : [one]));
     const sources = ways.flatMap((way) =>
@@ -125,13 +125,4 @@ class ChainFinder {
     const asset = await this.reader.get(key, this.moment);
     return (await (isPossible(label) ? doubtedLabelsOf : labelsOf)(this.reader, asset)).includes(label);
   }
-}
-
-export function labelChains(
-  reader: Reader,
-  rules: PropagationRules,
-  assets: readonly Asset[],
-  moment: Moment,
-): Promise<Chains> {
-  return new ChainFinder(reader, rules, moment).explain(assets);
 }

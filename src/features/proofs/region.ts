@@ -25,21 +25,16 @@ export class Region {
   traced = new Set<string>();
   truncated = false;
 
-  private constructor(
+  constructor(
     private readonly reader: Reader,
     private readonly subject: Subject,
   ) {}
 
-  static async around(reader: Reader, subject: Subject, allowance: Allowance): Promise<Region> {
-    const region = new Region(reader, subject);
-    await region.explore(allowance);
-    return region;
-  }
-
-  private async explore(allowance: Allowance): Promise<void> {
+  async explore(allowance: Allowance): Promise<void> {
     const { members, subject } = this;
     const { side, question, starts } = subject;
-    const expanded = new Set(starts.map(({ key }) => key));
+    const startKeys = starts.map(({ key }) => key);
+    const expanded = new Set(startKeys);
     for (const key of expanded) members.set(key, 0);
     for (let [level, depth] = [[...expanded], 1]; level.length > 0 || depth === 1; depth += 1) {
       const found = await flatMapAll(level, (key) => this.edgesFrom(key));
@@ -61,17 +56,9 @@ export class Region {
         if (goesOn) expanded.add(key);
       }
     }
-    const described = groupBy(
-      [...this.edges].filter(({ blind }) => !blind),
-      (edge) => endOn(opposite(side), edge),
-    );
-    this.traced = new Set(
-      await closure(
-        starts.map(({ key }) => key),
-        side,
-        async (key) => described.get(key) ?? [],
-      ),
-    );
+    const traceable = [...this.edges].filter(({ blind }) => !blind);
+    const leaving = groupBy(traceable, (edge) => endOn(opposite(side), edge));
+    this.traced = new Set(await closure(startKeys, side, async (key) => leaving.get(key) ?? []));
   }
 
   private edgesOf(type: EdgeType, key: string): Promise<ReadEdge[]> {

@@ -10,7 +10,7 @@ import { isSeries } from '../../model/identity/parts.js';
 import { subjectsOf } from '../../query/lineage/neighbours.js';
 import { inNameOrder } from '../../query/reader/find.js';
 import type { Moment } from '../../query/reader/moment.js';
-import { type Asset, type Reader } from '../../query/reader/reader.js';
+import type { Asset, Reader } from '../../query/reader/reader.js';
 import type { ProofAsset, ProofDataset } from '../../verifier/format.js';
 import { Names } from '../../verifier/names.js';
 import type { Evidence } from './evidence.js';
@@ -23,11 +23,8 @@ export function plainName({ namespace, name }: Name): Name {
 /** Lists the links in an order in which each joins one more name, starting from the name that is shown. */
 async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState): Promise<ProofDataset> {
   const subjects = indexBy(state.links.length > 0 ? await subjectsOf(reader, state) : [], ({ key }) => key);
-  const joined = new Set(
-    state.names
-      .filter(({ namespace, name }) => namespace === state.namespace && name === state.name)
-      .map(({ key }) => key),
-  );
+  const shown = state.names.filter(({ namespace, name }) => namespace === state.namespace && name === state.name);
+  const joined = new Set(shown.map(({ key }) => key));
   const needed: DatasetState['links'] = [];
   for (const key of joined) {
     for (const link of state.links.filter(({ from, to }) => from === key || to === key)) {
@@ -72,10 +69,8 @@ export class Roster {
     const all = inNameOrder(await reader.all(keys, moment)).sort(
       by(({ key }) => region.members.get(key) ?? Number.POSITIVE_INFINITY),
     );
-    const holders = uniqueBy(
-      all.map(({ holder }) => holder as DatasetState),
-      ({ key }) => key,
-    );
+    const states = all.map(({ holder }) => holder as DatasetState);
+    const holders = uniqueBy(states, ({ key }) => key);
     const numbers = new Map(holders.map(({ key }, index) => [key, index]));
     const assetOf = (asset: Asset): ProofAsset => {
       const depth = region.members.get(asset.key);
@@ -92,12 +87,8 @@ export class Roster {
       };
     };
     const datasets = await mapAll(holders, (holder) => datasetOf(reader, evidence, holder));
-    return new Roster(
-      reader,
-      all.map(({ key }) => key),
-      datasets,
-      all.map(assetOf),
-    );
+    const orderedKeys = all.map(({ key }) => key);
+    return new Roster(reader, orderedKeys, datasets, all.map(assetOf));
   }
 
   indexOf(key: string): number {

@@ -1,6 +1,6 @@
 // Resolves what a user asks for to the assets, direction and period that a proof starts from.
 
-import { flatMapAll, isDefined, uniqueBy } from '../../base/collections.js';
+import { flatMapAll, isDefined, mapAll, uniqueBy } from '../../base/collections.js';
 import { Refusal } from '../../base/errors.js';
 import { timeOf } from '../../base/stamp.js';
 import { formatTime, type Micros, PRESENT } from '../../base/time.js';
@@ -45,7 +45,7 @@ function subjectOf(named: Omit<Question, 'direction'>, side: Side, moment: Momen
 }
 
 async function withColumns(reader: Reader, datasets: readonly Asset[]): Promise<Asset[]> {
-  return [...datasets, ...(await Promise.all(datasets.map((dataset) => reader.columnsOf(dataset)))).flat()];
+  return [...datasets, ...(await mapAll(datasets, (dataset) => reader.columnsOf(dataset))).flat()];
 }
 
 async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }: ProofRequest): Promise<Subject> {
@@ -56,11 +56,8 @@ async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }
     throw Refusal.of('INVALID', ['of', 'asset'], `${name} is a job. Name one of its runs.`);
   }
   if (asset.state.since > moment.at) {
-    throw Refusal.of(
-      'NOT_FOUND',
-      ['asOf'],
-      `No fact names ${asset.state.name} before ${formatTime(asset.state.since)}.`,
-    );
+    const message = `No fact names ${asset.state.name} before ${formatTime(asset.state.since)}.`;
+    throw Refusal.of('NOT_FOUND', ['asOf'], message);
   }
   const [of, side] = [{ namespace, name }, direction ?? 'DOWNSTREAM'];
   if (isA('column', asset)) return subjectOf({ kind: 'COLUMN', of, column: asset.state.name }, side, moment, [asset]);

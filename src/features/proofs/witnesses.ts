@@ -147,25 +147,16 @@ export class Witnesses {
       const { fact, payload } = await this.evidence.read(position);
       const facts = [position];
       if (fact.kind !== 'COMMAND') {
-        return this.hear({
-          kind: required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`),
-          facts,
-        });
+        const kind = required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`);
+        return this.hear({ kind, facts });
       }
       return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
     });
   }
 
   private async hear(witness: Witness): Promise<Heard> {
-    const facts = await mapAll(witness.facts, (position) => this.evidence.read(position));
+    const payloads = await mapAll(witness.facts, async (position) => (await this.evidence.read(position)).payload);
     const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
-    return {
-      witness,
-      testimony: new Testimony(
-        facts.map(({ payload }) => payload),
-        this.roster.names,
-        parse?.payload,
-      ),
-    };
+    return { witness, testimony: new Testimony(payloads, this.roster.names, parse?.payload) };
   }
 }

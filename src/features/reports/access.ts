@@ -1,5 +1,5 @@
 // Who touched a dataset in a period: the runs that read or wrote it, and the people who exported a proof of it.
-import { by, flatMapAll, mapAll } from '../../base/collections.js';
+import { by, flatMapAll } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { timeOf } from '../../base/stamp.js';
@@ -7,9 +7,9 @@ import type { Micros } from '../../base/time.js';
 import { endingOf, type Run, stateOf } from '../../model/runs/run.js';
 import { feedFilterOf } from '../../query/feed/audit.js';
 import { readFeed } from '../../query/feed/read.js';
-import { datasetsNamed } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
+import { datasetsUsed } from '../../query/runs/datasets.js';
 import { choiceOf, facetsIn, listRuns, type RunAt, rowCountIn, startedAt } from '../../query/runs/read.js';
 
 export interface Access {
@@ -36,31 +36,15 @@ const PROOF_EXPORT = 'proofExport ';
 async function accessesBy(reader: Reader, { run }: RunAt, { state }: Dataset): Promise<Access[]> {
   const ending = endingOf(run);
   const common = { at: startedAt(run), endedAt: ending && timeOf(ending[0]), run, state: stateOf(run) };
-  return flatMapAll(
-    [
-      ['read', run.inputs],
-      ['write', run.outputs],
-    ] as const,
-    async ([action, used]): Promise<Access[]> => {
-      const own = used.filter(({ key }) => state.names.some((name) => name.key === key));
-      if (own.length === 0) return [];
-      const rows = rowCountIn(
-        await facetsIn(
-          reader,
-          own.flatMap(({ usage }) => usage),
-        ),
-      );
-      const into =
-        action === 'read'
-          ? await datasetsNamed(
-              reader,
-              run.outputs.map(({ key }) => key),
-              NOW,
-            )
-          : undefined;
-      return [{ ...common, action, rows, into }];
-    },
-  );
+  return flatMapAll(['read', 'write'] as const, async (action): Promise<Access[]> => {
+    const used = action === 'read' ? run.inputs : run.outputs;
+    const own = used.filter(({ key }) => state.names.some((name) => name.key === key));
+    if (own.length === 0) return [];
+    const usage = own.flatMap((use) => use.usage);
+    const rows = rowCountIn(await facetsIn(reader, usage));
+    const into = action === 'read' ? await datasetsUsed(reader, run.outputs, NOW) : undefined;
+    return [{ ...common, action, rows, into }];
+  });
 }
 
 /** A run counts if any part of it falls in the period, so runs that started earlier are read too. */
@@ -71,16 +55,14 @@ async function runAccesses(reader: Reader, dataset: Dataset, { since, until }: B
     timeOf(run.span?.[1] ?? '') >= since ||
     (run.endings.length === 0 && Boolean(run.streaming?.[1]));
   const accesses: Access[] = [];
-  for (
-    let page = await listing.read(undefined, RUNS_AT_ONCE);
-    page.length > 0;
-    page = await listing.read(page.at(-1)?.[0], RUNS_AT_ONCE)
-  ) {
+  let page = await listing.read(undefined, RUNS_AT_ONCE);
+  while (page.length > 0) {
     const runs = page.map(([, run]) => run).filter(reaches);
-    accesses.push(...(await mapAll(runs, (run) => accessesBy(reader, run, dataset))).flat());
+    accesses.push(...(await flatMapAll(runs, (run) => accessesBy(reader, run, dataset))));
     if (accesses.length > LIMITS.reportRows) {
       throw new InvalidInput(`There are more than ${LIMITS.reportRows} runs. Give a shorter period.`);
     }
+    page = await listing.read(page.at(-1)?.[0], RUNS_AT_ONCE);
   }
   return accesses;
 }
@@ -92,12 +74,8 @@ export async function accessesOf(reader: Reader, dataset: Dataset, bounds: Bound
   for await (const changes of readFeed(reader.cypher, reader.naming, filter, { after: 0, upTo })) {
     for (const { note, recordedAt: at, cause } of changes) {
       if (!note?.summary.startsWith(PROOF_EXPORT)) continue;
-      accesses.push({
-        action: 'proof export',
-        at,
-        actor: cause.actor,
-        detail: [note.summary.slice(PROOF_EXPORT.length), cause.reason].filter(Boolean).join(': '),
-      });
+      const detail = [note.summary.slice(PROOF_EXPORT.length), cause.reason].filter(Boolean).join(': ');
+      accesses.push({ action: 'proof export', at, actor: cause.actor, detail });
     }
   }
   return accesses.sort(by(({ at }) => at));

@@ -3,10 +3,11 @@ import { type Cell, csvOf } from '../../base/documents/csv.js';
 import { type Document, MEDIA_TYPES } from '../../base/documents/document.js';
 import { chip, facts, figures, html, instant, named, type Part, page, table } from '../../base/documents/html.js';
 import { formatTime, jointLife, type Micros, now, PRESENT, removedAt } from '../../base/time.js';
-import { namesOf, tagName } from '../../model/labels/labels.js';
+import { tagName } from '../../model/labels/labels.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import { NOW } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
+import { answerableFor } from '../../rules/findings/read.js';
 import type { Access, Bounds } from './access.js';
 import type { Exposure } from './exposure.js';
 import type { ReportFormat } from './formats.js';
@@ -19,6 +20,8 @@ export function documentOf(name: string, format: ReportFormat, text: string): Do
   return { name: `${name}.${format}`, type: MEDIA_TYPES[format], text };
 }
 
+const EXPOSURE_COLUMNS = 'status namespace dataset column owners since until from removed'.split(' ');
+const ACCESS_COLUMNS = 'time ended action job_namespace job run state rows wrote actor detail'.split(' ');
 const EXPOSURE_SECTIONS = [
   ['holds', 'Holds it now', 'These have the tag today, declared or inherited.'],
   [
@@ -36,38 +39,22 @@ export async function exposureDocument(
   format: ReportFormat,
 ): Promise<Document> {
   const rows = await mapAll(exposures, async ({ asset, status, since, until, from }) => {
-    const { state, holder, presentLabels } = asset;
-    const own = namesOf(presentLabels, 'owner');
+    const { state, holder } = asset;
     return {
       status: status.toLowerCase(),
       namespace: holder.namespace,
       dataset: holder.name,
       column: state.kind === 'column' ? state.name : undefined,
-      owners: (own.length > 0 ? own : namesOf((await reader.get(holder.key, NOW)).presentLabels, 'owner')).join(', '),
+      owners: (await answerableFor(reader, asset)).join(', '),
       since: formatTime(since),
       until: timeText(until),
       from: from === undefined ? undefined : dottedName(await reader.get(from, NOW)),
       removed: timeText(removedAt(jointLife(state.life, holder.life), PRESENT)),
     };
   });
-  if (format === 'csv') {
-    return documentOf(
-      'exposure',
-      format,
-      csvOf('status namespace dataset column owners since until from removed'.split(' '), rows),
-    );
-  }
-
-  const cells = ({
-    namespace,
-    dataset,
-    column,
-    owners,
-    since,
-    until,
-    from,
-    removed,
-  }: (typeof rows)[number]): Part[] => [
+  if (format === 'csv') return documentOf('exposure', format, csvOf(EXPOSURE_COLUMNS, rows));
+  type Row = (typeof rows)[number];
+  const cells = ({ namespace, dataset, column, owners, since, until, from, removed }: Row): Part[] => [
     html`${named(dataset, named(namespace))}${removed && html`${chip('removed')} ${instant(removed)}`}`,
     column === undefined ? html`<span class="quiet">all</span>` : html`<b>${named(column)}</b>`,
     owners || chip('no owner', 'warning'),
@@ -108,13 +95,7 @@ export function accessDocument(
     actor,
     detail,
   }));
-  if (format === 'csv') {
-    return documentOf(
-      'access',
-      format,
-      csvOf('time ended action job_namespace job run state rows wrote actor detail'.split(' '), rows),
-    );
-  }
+  if (format === 'csv') return documentOf('access', format, csvOf(ACCESS_COLUMNS, rows));
 
   const doing = (action: Access['action']): typeof rows => rows.filter((row) => row.action === action);
   const cells = (row: (typeof rows)[number]): Part[] => [

@@ -88,12 +88,9 @@ class Tracer {
     const offer = (key: string, offered: readonly Spell[]): string[] => {
       const known = spells.get(key) ?? [];
       const merged = mergePeriods([...known, ...offered], () => '');
-      if (
-        merged.length === known.length &&
-        merged.every((spell, i) => spell.since === known[i]?.since && spell.until === known[i].until)
-      ) {
-        return [];
-      }
+      const isKnown = (spell: Spell, i: number): boolean =>
+        spell.since === known[i]?.since && spell.until === known[i].until;
+      if (merged.length === known.length && merged.every(isKnown)) return [];
       spells.set(key, merged);
       return [key];
     };
@@ -118,10 +115,8 @@ class Tracer {
     });
     let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, holder }) => {
       const declared = [state, holder].flatMap((one) => declarationsOfTag({ state: one }, tag, 'tag'));
-      return offer(
-        key,
-        periodsOf(declared).map(({ since, until }) => ({ since: Math.max(since, state.since), until })),
-      );
+      const periods = periodsOf(declared).map(({ since, until }) => ({ since: Math.max(since, state.since), until }));
+      return offer(key, periods);
     });
     frontier.push(...masked.flatMap(([key, offered]) => offer(key, offered)));
     while (frontier.length > 0) {
@@ -186,20 +181,13 @@ export async function exposureOf(reader: Reader, given: string): Promise<Exposur
   const possible = await pastDoubts(reader, label, new Map([[label, keys], ...unmasked]));
   const assets = inNameOrder(await reader.all(unique([...keys, ...possible.keys()]), NOW));
   const exposures = assets.map((asset): Exposure => {
-    const spells = mergePeriods(
-      traced.flatMap((some) => some.get(asset.key) ?? []),
-      () => '',
-    );
+    const found = traced.flatMap((some) => some.get(asset.key) ?? []);
+    const spells = mergePeriods(found, () => '');
     const [first, last, arrival] = [spells[0], spells.at(-1), possible.get(asset.key) as Arrival];
     if (!first || !last) return { asset, status: 'POSSIBLE', since: arrival.since, from: arrival.from };
     const status = asset.presentLabels.includes(label) ? 'HOLDS' : 'RECEIVED';
-    return {
-      asset,
-      status,
-      since: first.since,
-      until: status === 'HOLDS' || last.until === FOREVER ? undefined : last.until,
-      from: first.from,
-    };
+    const until = status === 'HOLDS' || last.until === FOREVER ? undefined : last.until;
+    return { asset, status, since: first.since, until, from: first.from };
   });
   return exposures.sort(by(({ status }) => STATUSES.indexOf(status)));
 }

@@ -70,9 +70,6 @@ export function registerDocument(activities: readonly Activity[], format: Report
         )}${table(['Dataset', 'Personal data'], [...rowsOf(activity.datasets, 'holds it'), ...rowsOf(activity.possibleDatasets, 'may hold it')])}`,
     ),
   ];
-  return documentOf(
-    'ropa',
-    format,
-    page('Draft under Article 30 of the GDPR', 'Record of processing activities', body),
-  );
+  const text = page('Draft under Article 30 of the GDPR', 'Record of processing activities', body);
+  return documentOf('ropa', format, text);
 }

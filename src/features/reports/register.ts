@@ -56,6 +56,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
   // If one dataset has no retention period, the whole activity has none.
   const periods = datasets.map(({ presentLabels }) => retentionOf(policy, namesOf(presentLabels, 'tag')));
   const known = unique(periods.filter(isDefined)).sort((a, b) => (lengthOf(a) ?? 0) - (lengthOf(b) ?? 0));
+  const labels = all.flatMap(({ presentLabels }) => presentLabels);
   const { name: controller, ...contacts } = policy.controller ?? {};
   const fields: Partial<Record<RegisterField, string>> = {
     controller,
@@ -64,10 +65,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
     ...entryIn(policy.purposes, purpose),
     categories: categories.join('; '),
     retention: periods.includes(undefined) ? undefined : known.join(', '),
-    owners: namesOf(
-      all.flatMap(({ presentLabels }) => presentLabels),
-      'owner',
-    ).join(', '),
+    owners: namesOf(labels, 'owner').join(', '),
   };
   const names = Object.keys(REGISTER_FIELDS) as RegisterField[];
   return {
@@ -86,12 +84,8 @@ export async function registerOf(reader: Reader): Promise<Activity[]> {
       kind === 'dataset' && live && [...tags, ...possibleTags].some((tag) => isPersonal(policy, tag)),
   );
   const byPurpose = new Map<string, Dataset[]>();
-  for (const dataset of inNameOrder(
-    await reader.all<DatasetState>(
-      holding.map(({ key }) => key),
-      NOW,
-    ),
-  )) {
+  const keys = holding.map(({ key }) => key);
+  for (const dataset of inNameOrder(await reader.all<DatasetState>(keys, NOW))) {
     const purposes = valuesOf('purpose', namesOf(dataset.presentLabels, 'tag'));
     for (const purpose of purposes.length > 0 ? purposes : ['']) getOrAdd(byPurpose, purpose, () => []).push(dataset);
   }

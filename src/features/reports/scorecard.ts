@@ -203,10 +203,8 @@ class Week implements Period {
         tally.unstable += Math.min(breaking, 1);
       }
     }
-    for (const {
-      subject,
-      times: [caused, opened, closed],
-    } of await cypher.run(FINDINGS, { since, until })) {
+    for (const { subject, times } of await cypher.run(FINDINGS, { since, until })) {
+      const [caused, opened, closed] = times;
       for (const tally of this.talliesOf(subject)) {
         if (holds(this, opened)) tally.toDetect.push((opened - caused) / HOUR);
         if (holds(this, closed)) tally.toResolve.push((closed - opened) / HOUR);

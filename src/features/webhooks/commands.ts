@@ -93,10 +93,8 @@ export async function deleteWebhook(commit: Commit, name: string): Promise<Comma
 
 export async function replayWebhook(commit: Commit, name: string, after: string | null | undefined): Promise<Command> {
   await webhookNamed(commit.cypher, name);
-  await commit.cypher.run(REPLAY, {
-    name,
-    properties: after ? { cursor: changeAt(commit, after), round: newRound() } : {},
-  });
+  const properties = after ? { cursor: changeAt(commit, after), round: newRound() } : {};
+  await commit.cypher.run(REPLAY, { name, properties });
   commit.head.hooked = commit.nextPosition;
   return { command: 'webhookReplay', name };
 }

@@ -21,7 +21,7 @@ const PRIVATE = blockListOf(
   '::/96 64:ff9b::/96 64:ff9b:1::/48 2001::/32 2002::/16',
 );
 
-export function problemWithAddress(address: string, allowsPrivate: boolean): string | undefined {
+function problemWithAddress(address: string, allowsPrivate: boolean): string | undefined {
   const family = isIP(address) === 6 ? 'ipv6' : 'ipv4';
   if (NEVER.check(address, family)) return `${address} is no address that a webhook may use.`;
   if (allowsPrivate || !PRIVATE.check(address, family)) return undefined;

@@ -52,11 +52,8 @@ export class Dispatcher {
   /** Sends a test message with no changes at once, without taking the lease. */
   async test(name: string): Promise<Attempt> {
     const webhook = await webhookNamed(this.cypher, name);
-    const attempt = await send(
-      webhook.settings,
-      testMessage({ ...webhook, origin: this.heads.head.origin }),
-      this.allowsPrivate,
-    );
+    const message = testMessage({ ...webhook, origin: this.heads.head.origin });
+    const attempt = await send(webhook.settings, message, this.allowsPrivate);
     await logAttempt(this.cypher, name, attempt);
     return attempt;
   }

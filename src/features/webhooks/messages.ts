@@ -31,18 +31,9 @@ function cloudEvent(
   at: Micros,
   data: object,
 ): Pick<Message, 'type' | 'body'> {
-  const event = {
-    specversion: '1.0',
-    id,
-    source: `/${origin}`,
-    type: `headwater.${kind}`,
-    subject: name,
-    time: formatTime(at),
-  };
-  return {
-    type: 'application/cloudevents+json',
-    body: JSON.stringify({ ...event, datacontenttype: 'application/json', data }),
-  };
+  const event = { specversion: '1.0', id, source: `/${origin}`, type: `headwater.${kind}`, subject: name };
+  const body = JSON.stringify({ ...event, time: formatTime(at), datacontenttype: 'application/json', data });
+  return { type: 'application/cloudevents+json', body };
 }
 
 /** Uses a plain text block, so that Slack reads no name as markup or a mention. `text` is for notifications. */

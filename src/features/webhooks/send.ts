@@ -59,12 +59,8 @@ export async function send(settings: WebhookSettings, message: Message, allowsPr
       response.destroy();
       const { statusCode: status = 0, headers } = response;
       const error = status >= 300 && status < 400 ? 'Redirects are not followed.' : undefined;
-      return {
-        delivered: status >= 200 && status < 300,
-        status,
-        error,
-        retryAfterSeconds: retryAfterSeconds(headers['retry-after']),
-      };
+      const delivered = status >= 200 && status < 300;
+      return { delivered, status, error, retryAfterSeconds: retryAfterSeconds(headers['retry-after']) };
     },
     (error: NodeJS.ErrnoException) => ({ delivered: false, error: messageOf(error) || error.code }),
   );

@@ -21,16 +21,8 @@ export function proofCsv(proof: Proof): string {
     const witness = index.witness(edge);
     const { job, runId: run, sql, actor, reason } = witness;
     const record = edge.aside ? 'label edge' : edge.blind ? 'break' : 'edge';
-    const hop = {
-      job: job?.name,
-      run,
-      sql,
-      actor,
-      reason,
-      since: edge.since,
-      until: edge.until,
-      facts: factsOf(witness).join(' '),
-    };
+    const facts = factsOf(witness).join(' ');
+    const hop = { job: job?.name, run, sql, actor, reason, since: edge.since, until: edge.until, facts };
     return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: mannerOf(edge), ...hop };
   });
   const declarations = proof.declarations.map(({ kind, asset, job, role, fact, ...rest }) => ({
@@ -42,23 +34,9 @@ export function proofCsv(proof: Proof): string {
     facts: fact,
   }));
   const labels = proof.labels.map((label) => {
-    const {
-      asset: origin,
-      actor,
-      reason,
-      fact,
-    } = proof.declarations[index.originOf(label)] as Proof['declarations'][number];
-    const detail = label.from === undefined ? 'declared' : 'inherited';
-    return {
-      record: label.kind,
-      ...place(label.asset),
-      ...place(origin, 'from_'),
-      name: label.name,
-      detail,
-      actor,
-      reason,
-      facts: fact,
-    };
+    const { asset: origin, actor, reason, fact } = index.declaration(index.originOf(label));
+    const why = { detail: label.from === undefined ? 'declared' : 'inherited', actor, reason, facts: fact };
+    return { record: label.kind, ...place(label.asset), ...place(origin, 'from_'), name: label.name, ...why };
   });
   const doubts = (proof.doubts ?? []).map(({ kind, from, to, witness: number, reason, since, until }) => {
     const witness = number === undefined ? undefined : index.witness({ witness: number });
@@ -66,7 +44,7 @@ export function proofCsv(proof: Proof): string {
     return { record: 'doubt', ...place(to), ...place(from, 'from_'), detail: kind, reason, since, until, ...source };
   });
   const explained = proof.possible?.map((tag) => {
-    const { asset: origin, fact } = proof.declarations[tag.declaration] as Proof['declarations'][number];
+    const { asset: origin, fact } = index.declaration(tag.declaration);
     const { kind, reason } = index.doubtOf(tag);
     const why = { detail: kind, reason, facts: fact, path: index.pathOf(tag) };
     return { record: 'possible tag', ...place(tag.asset), ...place(origin, 'from_'), name: tag.name, ...why };
@@ -78,16 +56,9 @@ export function proofCsv(proof: Proof): string {
       possibleTags.map((name) => ({ record: 'possible tag', ...place(asset), name })),
     );
   const changes = proof.changes.map((change) => {
+    const { kind: name, at: since, fact } = change;
     const { asset, detail } = index.describe(change);
-    return {
-      record: 'change',
-      ...place(asset),
-      name: change.kind,
-      detail,
-      actor: index.actor(change.fact),
-      since: change.at,
-      facts: change.fact,
-    };
+    return { record: 'change', ...place(asset), name, detail, actor: index.actor(fact), since, facts: fact };
   });
   const cut = proof.truncated
     ? [{ record: 'cut', depth: proof.question.depth, detail: 'the lineage goes on past this depth' }]

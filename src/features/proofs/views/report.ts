@@ -31,6 +31,10 @@ function declarationLink(declaration: number): Markup {
   return html`<a href="#d${declaration + 1}">D${declaration + 1}</a>`;
 }
 
+function periodCell({ since, until }: { since: string; until?: string }): Markup {
+  return html`${instant(since)}${until && html`<small>until ${instant(until)}</small>`}`;
+}
+
 class Report {
   private readonly proof: Proof;
   private readonly index: ProofIndex;
@@ -177,15 +181,8 @@ class Report {
         .labelsOn(asset, 'owner')
         .map((owner) => html`${owner.name}&nbsp;${declarationLink(index.originOf(owner))}`);
       const notes = [pastBreak && chip('past a break', 'warning'), removedAt && html`removed ${instant(removedAt)}`];
-      return [
-        [
-          depth,
-          this.assetCell(asset),
-          joined([...this.tagsOf(asset), ...possibleTags.map((tag) => chip(`possibly ${tag}`, 'warning'))]),
-          joined(owners, ', '),
-          joined(notes),
-        ],
-      ];
+      const tags = [...this.tagsOf(asset), ...possibleTags.map((tag) => chip(`possibly ${tag}`, 'warning'))];
+      return [[depth, this.assetCell(asset), joined(tags), joined(owners, ', '), joined(notes)]];
     });
     return table(['Hops', 'Asset', 'Tags', 'Owners', 'Notes'], rows);
   }
@@ -194,14 +191,8 @@ class Report {
     const rows = edges.map((edge): Part[] => {
       const descriptions = edge.transformations.flatMap(({ description }) => description ?? []).join('; ');
       const manner = edge.blind ? chip('no column lineage', 'warning') : mannerOf(edge) || 'by its columns';
-      const held = html`${instant(edge.since)}${edge.until && html`<small>until ${instant(edge.until)}</small>`}`;
-      return [
-        this.assetCell(edge.from),
-        this.assetCell(edge.to),
-        html`${manner}<small>${descriptions}</small>`,
-        this.witnessCell(edge),
-        held,
-      ];
+      const how = html`${manner}<small>${descriptions}</small>`;
+      return [this.assetCell(edge.from), this.assetCell(edge.to), how, this.witnessCell(edge), periodCell(edge)];
     });
     return table(['From', 'To', 'Transformation', 'Job', 'Since'], rows);
   }
@@ -218,7 +209,7 @@ class Report {
         this.assetCell(asset),
         named(actor, job && html`in a facet of ${named(job.name)}`),
         reason,
-        html`${instant(since)}${until && html`<small>until ${instant(until)}</small>`}`,
+        periodCell({ since, until }),
         fact,
       ],
     );

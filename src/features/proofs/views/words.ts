@@ -8,6 +8,7 @@ import type {
   ProofAsset,
   ProofChange,
   ProofDataset,
+  ProofDeclaration,
   ProofDoubt,
   ProofEdge,
   ProofLabel,
@@ -30,14 +31,9 @@ export function titleOf(question: Question): string {
 export function mannerOf({ transformations, carries, parsed, retained, presumed }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
   const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
-  return (
-    unique([
-      ...kinds,
-      ...marks,
-      ...(parsed ? ['parsed'] : []),
-      ...(retained ? [presumed ? 'old rows presumed' : 'old rows'] : []),
-    ]).join(', ') || (carries.length > 0 ? 'not stated' : '')
-  );
+  if (parsed) marks.push('parsed');
+  if (retained) marks.push(presumed ? 'old rows presumed' : 'old rows');
+  return unique([...kinds, ...marks]).join(', ') || (carries.length > 0 ? 'not stated' : '');
 }
 
 /** Tells the reader which version of the rules a proof was verified by. */
@@ -79,6 +75,10 @@ export class ProofIndex {
 
   witness({ witness }: { witness: number }): Witness {
     return this.proof.witnesses[witness] as Witness;
+  }
+
+  declaration(index: number): ProofDeclaration {
+    return this.proof.declarations[index] as ProofDeclaration;
   }
 
   actor(fact: number | undefined): string | undefined {
@@ -123,10 +123,8 @@ export class ProofIndex {
   describe({ edge, declaration, asset = 0, detail = '' }: ProofChange): { asset: number; detail: string } {
     const [hop, made] = [this.proof.edges[edge ?? -1], this.proof.declarations[declaration ?? -1]];
     if (hop) {
-      return {
-        asset: hop.to,
-        detail: `from ${this.name(hop.from)}${hop.transformations.length > 0 ? ` (${mannerOf(hop)})` : ''}`,
-      };
+      const how = hop.transformations.length > 0 ? ` (${mannerOf(hop)})` : '';
+      return { asset: hop.to, detail: `from ${this.name(hop.from)}${how}` };
     }
     return made ? { asset: made.asset, detail: `${made.kind} ${made.name}` } : { asset, detail };
   }
