@@ -1,5 +1,6 @@
 import { by, getOrAdd, groupBy } from '../../base/collections.js';
-import { type Dated, FOREVER, type Micros } from '../../base/time.js';
+import { byFields } from '../../base/fields.js';
+import { type Dated, FOREVER, type Micros, overlap } from '../../base/time.js';
 import { type ColumnState, columnKey, type Declaration } from '../../model/graph/state.js';
 import { type Spellings, unquoted } from '../../model/schemas/spellings.js';
 import { type AimedDeclaration, namedColumns } from '../../store/documents/subjects.js';
@@ -58,11 +59,7 @@ function throughRename(
     const until = statuses[index + 1]?.at ?? FOREVER;
     return covered(declarations, from, status === 'AWAITING_REVIEW')
       .filter(({ kind }) => kind === 'tag' || kind === 'owner' || status === 'CONFIRMED')
-      .map((declaration) => ({
-        ...declaration,
-        since: Math.max(declaration.since, at),
-        until: Math.min(declaration.until, until),
-      }))
+      .map((declaration) => overlap(declaration, { since: at, until }))
       .filter((declaration) => declaration.since < declaration.until);
   });
 }
@@ -90,24 +87,15 @@ function spreadCover(columns: readonly ColumnState[]): void {
 export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
   const { group, history, spellings, declarations, assigned, copied } = evidence;
   const keyOf = (id: string): string => columnKey(group[0].key, id);
-  const aimed = declarations.flatMap(({ column, since }): [string, Micros][] =>
-    column === undefined ? [] : [[column, since]],
-  );
+  const aimed = declarations.flatMap(({ column, since }) => (column === undefined ? [] : [[column, since] as const]));
   const cited = group.flatMap((subject) => Object.values(subject.cited ?? {}).flat());
   const mentions = [...group.flatMap(namedColumns), ...cited, ...aimed, ...copied]
     .flatMap(([spelling, since]) => spellings.idsOf(spelling).map((id) => ({ id, spelling, since })))
-    .sort(
-      by(
-        ({ since }) => since,
-        ({ spelling }) => spelling,
-      ),
-    );
+    .sort(byFields('since', 'spelling'));
   const firstMentions = new Map([...groupBy(mentions, ({ id }) => id)].map(([id, [first]]) => [id, first]));
   const declared = byColumn(declarations, spellings);
-  const edits = byColumn(
-    group.flatMap(({ descriptions }) => descriptions),
-    spellings,
-  );
+  const descriptions = group.flatMap((subject) => subject.descriptions);
+  const edits = byColumn(descriptions, spellings);
   const streamed = byColumn(evidence.streamed, spellings);
   const verdicts = byColumn(group.flatMap(({ renameVerdicts }) => renameVerdicts).sort(by(({ at }) => at)), spellings);
 

@@ -1,6 +1,7 @@
 import { by, flatMapAll, least } from '../../base/collections.js';
 import { timeOf } from '../../base/stamp.js';
-import { isLive, type Micros } from '../../base/time.js';
+import { type Dated, isLive, type Micros } from '../../base/time.js';
+import { BY_NAME } from '../../model/graph/sort-keys.js';
 import { jobOf } from '../../model/graph/sources.js';
 import type { ColumnState, DatasetState, DatasetView } from '../../model/graph/state.js';
 import type { Drift } from '../../model/schemas/drift.js';
@@ -11,7 +12,7 @@ import type { Timeline } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
 import { type Group, linksWithin, shownName } from '../identity/links.js';
-import { lifeOf } from '../schemas/dataset-life.js';
+import { LifeFinder } from '../schemas/dataset-life.js';
 import { replaySchemas } from '../schemas/replay-schemas.js';
 import { assignedTo } from './assigned-labels.js';
 import { deriveColumns } from './columns.js';
@@ -61,21 +62,17 @@ export interface DerivedDataset extends DatasetView {
 /** A dataset, its columns and its drift at all times, from all that has been said under its names. */
 export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
   // Where one fact speaks of two of its names, they are heard in the order of the names.
-  const byName = group.toSorted(
-    by(
-      ({ namespace }) => namespace,
-      ({ name }) => name,
-    ),
-  );
-  const timelines = await timelinesOf(step, byName);
+
+  const timelines = await timelinesOf(step, group.toSorted(BY_NAME));
   const watches: Watch[] = [];
   const { history, spellings, familiar, isUniform } = await replaySchemas(step, timelines, watches);
-  const { life, drift } = await lifeOf(step, group, timelines, watches);
+  const { life, drift } = await new LifeFinder(step, group, timelines, watches).find();
   const declarations = await withLapses(step, group, await declarationsOf(step, group, timelines, watches));
   const assigned = await assignedTo(step.records, 'dataset', group);
   const copies = await copiesInto(views, group, timelines);
   const copied = copies.flatMap(({ at, columns }) => columns.map(({ name }): [string, Micros] => [name, at]));
   const edits = group.flatMap(({ descriptions }) => descriptions.filter(({ column }) => column === undefined));
+  const texts = (aspect: string): Promise<Dated<string | null>[]> => datedTexts(step, timelines, aspect);
   const shown = shownName(group);
 
   const dataset: DatasetState = {
@@ -89,28 +86,15 @@ export async function deriveDataset(step: Step, views: Views, group: Group): Pro
     confirmedAt: least(group.map(({ confirmedAt }) => confirmedAt)),
     life,
     declarations: [...declarations.filter(({ column }) => column === undefined), ...assigned()],
-    descriptions: overlay(
-      overlay(
-        await datedTexts(step, timelines, ASPECT.readersDescription),
-        await datedTexts(step, timelines, ASPECT.description),
-      ),
-      edits,
-    ),
-    kinds: overlay(await datedTexts(step, timelines, ASPECT.kind), []),
+    descriptions: overlay(overlay(await texts(ASPECT.readersDescription), await texts(ASPECT.description)), edits),
+    kinds: overlay(await texts(ASPECT.kind), []),
     versions: history.versions,
   };
+  const streamed = await streamedDescriptions(step, timelines);
   return {
     group,
     dataset,
-    columns: deriveColumns({
-      group,
-      history,
-      spellings,
-      declarations,
-      assigned,
-      copied,
-      streamed: await streamedDescriptions(step, timelines),
-    }),
+    columns: deriveColumns({ group, history, spellings, declarations, assigned, copied, streamed }),
     drift: [...history.drift, ...drift],
     watches,
     familiar,

@@ -50,7 +50,7 @@ function whileListed({ shapes: [first], life }: ColumnState): Period[] {
   return first ? livePeriods(life).map((period) => overlap(period, { since: first.at, until: FOREVER })) : [];
 }
 
-class Doubts {
+export class Doubts {
   private readonly statements: ColumnLineage[];
   private readonly bySource = new Map<string, ColumnLineage[]>();
   private readonly accounted = new Map<string, Period[]>();
@@ -83,10 +83,8 @@ class Doubts {
       for (const { key } of [constant, ...target.fieldsOf(constant)]) origins.set(key, [assertion]);
     }
     for (const struct of target.outline.columns.filter(({ key }) => !origins.has(key))) {
-      origins.set(
-        struct.key,
-        target.fieldsOf(struct).flatMap(({ key }) => origins.get(key) ?? []),
-      );
+      const ofFields = target.fieldsOf(struct).flatMap(({ key }) => origins.get(key) ?? []);
+      origins.set(struct.key, ofFields);
     }
     // Dependencies of the whole output say nothing of where any column comes from.
     const tracesColumns = assertion.edges.some(({ to }) => to !== null);
@@ -174,8 +172,4 @@ class Doubts {
       ),
     );
   }
-}
-
-export function doubtsOf(lineage: Lineage): EdgePiece[] {
-  return new Doubts(lineage).all();
 }

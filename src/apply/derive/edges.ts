@@ -1,4 +1,5 @@
 import { groupBy, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { mergePeriods, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
 import { ColumnIndex, outlineOf } from '../../model/graph/outline.js';
@@ -6,7 +7,7 @@ import type { DatasetView, Edge } from '../../model/graph/state.js';
 import type { Views } from '../graph/views.js';
 import type { Assertion } from './claimed.js';
 import { columnPairs, wholeOutputPairs } from './column-pairs.js';
-import { doubtsOf } from './doubts.js';
+import { Doubts } from './doubts.js';
 import { combine, type EdgeAttributes, type EdgePiece, pieceOf } from './pieces.js';
 
 /** Unlike `overlap`, it copies nothing else of the first period. */
@@ -16,13 +17,6 @@ function within(a: Period, b: Period): Period {
 
 const DATASET_LINK: EdgeAttributes = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
 
-function periodsBySource(periods: readonly (Period & { source: string })[]): Map<string, Period[]> {
-  return groupBy(
-    mergePeriods(periods, ({ source }) => source),
-    ({ source }) => source,
-  );
-}
-
 /** The pieces that the assertions of one scope give. */
 function piecesOf(
   assertions: readonly Assertion[],
@@ -31,13 +25,15 @@ function piecesOf(
   indexOf: (name: string) => ColumnIndex,
 ): EdgePiece[] {
   const datasetOf = (name: string): string => indexOf(name).outline.key;
-  const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> =>
-    periodsBySource(
-      assertions.flatMap(({ since, until }, index) =>
-        unique(namesIn(assertions[index] as Assertion).map(datasetOf)).map((source) => ({ source, since, until })),
-      ),
-    );
-  const held = periods(({ sources }) => sources.map(({ key }) => key));
+  const periods = (namesIn: (assertion: Assertion) => string[]): Map<string, Period[]> => {
+    const all = assertions.flatMap((assertion) => {
+      const { since, until } = assertion;
+      return unique(namesIn(assertion).map(datasetOf)).map((source) => ({ source, since, until }));
+    });
+    const merged = mergePeriods(all, ({ source }) => source);
+    return groupBy(merged, ({ source }) => source);
+  };
+  const held = periods(({ sources }) => keysOf(sources));
   const described = periods(({ edges, account }) => [
     ...edges.filter(({ partial }) => !partial).map(({ source }) => source),
     ...(account?.unrelated ?? []),
@@ -71,14 +67,11 @@ function piecesOf(
         for (const pair of pairs) pieces.push(pieceOf(assertion, link, pair, within(stated, pair)));
       }
     }
-    feeding.set(
-      assertion,
-      pieces.slice(first).filter(({ type, since, until }) => type === 'FEEDS' && since < until),
-    );
+    const feeds = pieces.slice(first).filter(({ type, since, until }) => type === 'FEEDS' && since < until);
+    feeding.set(assertion, feeds);
   }
-  return [...pieces, ...doubtsOf({ view, target, feeding, held, datasetOf })].filter(
-    ({ since, until }) => since < until,
-  );
+  const doubts = new Doubts({ view, target, feeding, held, datasetOf }).all();
+  return [...pieces, ...doubts].filter(({ since, until }) => since < until);
 }
 
 /** All edges that have ever led into a dataset or its columns. */
@@ -87,7 +80,7 @@ export async function deriveEdges(views: Views, view: DatasetView, assertions: r
     assertions.flatMap(({ sources, edges, account }) => [
       ...(account?.followed ?? []),
       ...(account?.gaps.map(({ source }) => source) ?? []),
-      ...sources.map(({ key }) => key),
+      ...keysOf(sources),
       ...edges.map(({ source }) => source),
     ]),
   );

@@ -1,4 +1,5 @@
 import { getOrAdd, groupBy, indexBy, mapAll, required } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { columnOutlineOf } from '../../model/graph/outline.js';
 import type { DatasetView, Edge, JobState } from '../../model/graph/state.js';
@@ -54,16 +55,15 @@ function changesOwnEdges({ before, after, causes }: Revision): boolean {
 
 /** How long rows stay depends on later writes, and on whether the dataset is a view. */
 function mayRetain({ group, before, after }: Revision): boolean {
-  return (
-    group[0].retention !== undefined || JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds)
-  );
+  if (group[0].retention !== undefined) return true;
+  return JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds);
 }
 
 function changesConsumersEdges(revision: Revision): boolean {
   const { before, after } = revision;
   if (isRegrouped(revision)) return true;
   if (!before) return false;
-  const kept = new Set(after.columns.map(({ key }) => key));
+  const kept = new Set(keysOf(after.columns));
   return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
 }
 
@@ -120,9 +120,6 @@ export async function derive(step: Step, views: Views): Promise<Derivation> {
   const datasets = await reviseDatasets(step, views);
   const inflows = await datasetInflows(step, views, datasets);
   const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
-  return {
-    datasets,
-    jobs,
-    inflows: [...inflows, ...jobs.map(({ job, isNew, edges, causes }) => ({ key: job.key, isNew, edges, causes }))],
-  };
+  const ofJobs = jobs.map(({ job, isNew, edges, causes }) => ({ key: job.key, isNew, edges, causes }));
+  return { datasets, jobs, inflows: [...inflows, ...ofJobs] };
 }

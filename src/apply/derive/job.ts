@@ -22,11 +22,8 @@ export async function deriveJob(step: Step, key: string): Promise<{ job: JobStat
   for (const { value, since, until } of await valuePeriods(step, timeline, ASPECT.reads, watches)) {
     const before = listed.at(-1)?.until === since ? listed.at(-1)?.names : undefined;
     const keys = await step.contents.get<string[]>(value);
-    listed.push({
-      since,
-      until,
-      names: unique(keys.flatMap((name) => (name === EARLIER_READS ? (before ?? []) : name))),
-    });
+    const names = unique(keys.flatMap((name) => (name === EARLIER_READS ? (before ?? []) : name)));
+    listed.push({ since, until, names });
   }
   const reads = await flatMapAll(listed, ({ names, since, until }) =>
     mapAll(names, async (name) => ({ from: required((await step.dataset(name)).dataset, 'a dataset'), since, until })),

@@ -16,12 +16,8 @@ import type { Revision } from './revise-datasets.js';
 type Way = Pick<Edge, 'from' | 'to' | 'carries'> & Period;
 type End = { key: string; since: number };
 
-function between(
-  from: End,
-  to: End,
-  carries: number,
-  { since, until }: Period = { since: from.since, until: FOREVER },
-): Way {
+function between(from: End, to: End, carries: number, period?: Period): Way {
+  const { since = from.since, until = FOREVER } = period ?? {};
   return { from: from.key, to: to.key, carries, since: Math.max(since, from.since, to.since), until };
 }
 
@@ -140,10 +136,8 @@ export class LikelySame {
   }
 
   private async related(group: Group, as: 'candidates' | 'candidateOf'): Promise<string[]> {
-    const names = await mapAll(
-      group.flatMap(({ kin }) => kin?.[as] ?? []),
-      (name) => this.step.dataset(name),
-    );
+    const keys = group.flatMap(({ kin }) => kin?.[as] ?? []);
+    const names = await mapAll(keys, (name) => this.step.dataset(name));
     return unique(names.map(({ dataset }) => dataset).filter(isDefined));
   }
 

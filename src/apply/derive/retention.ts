@@ -49,10 +49,8 @@ async function fateFrom(
 /** When the same job's edge next carries all that this one did. It then has rows of its own to leave behind. */
 function resumedAt(edge: Edge, alike: readonly Edge[]): Micros {
   const covers = ({ carries }: Edge): boolean => Boolean(carries & CARRIES.values) || (edge.carries & ~carries) === 0;
-  return least(
-    alike.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since),
-    FOREVER,
-  );
+  const starts = alike.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since);
+  return least(starts, FOREVER);
 }
 
 /**
@@ -95,18 +93,13 @@ export async function retainingEdges(
   const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
     if (await wasNeverWritten(edge, edges, timelines)) return [];
     const { to, since, until: end, carries, transformations } = edge;
+    const oldRows = retained(narrowedCarriage(carries, transformations));
     const { wereKept, goneAt } = fates.get(end) as Fate;
     const released = releases
       .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))
       .map(({ at }) => at);
     const until = least([resumed, ...released], goneAt);
-    const stay = {
-      ...edge,
-      carries: retained(narrowedCarriage(carries, transformations)),
-      since: end,
-      until,
-      firstSince: since,
-    };
+    const stay = { ...edge, carries: oldRows, since: end, until, firstSince: since };
     const isFeed = edge.type === 'FEEDS';
     if (isFeed && wereKept) return [{ ...stay, type: 'RETAINS' }];
     const doubt: Edge = { ...stay, type: 'MAY_FEED', doubt: 'OLD_ROWS' };

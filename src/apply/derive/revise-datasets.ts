@@ -1,4 +1,5 @@
 import { by, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { type Causes, causeOf, type Step } from '../graph/step.js';
 import type { StoredView, Views } from '../graph/views.js';
 import { type Group, groupOf, preferredName, shownName } from '../identity/links.js';
@@ -20,7 +21,7 @@ type Pending = Pick<Revision, 'group' | 'causes'> & { predecessors: string[] };
 
 /** True if it has gained or lost a name, or has a new key. */
 export function isRegrouped({ after, predecessors }: Revision): boolean {
-  const namesOf = ({ dataset }: StoredView): string => dataset.names.map(({ key }) => key).join();
+  const namesOf = ({ dataset }: StoredView): string => keysOf(dataset.names).join();
   return predecessors.some((predecessor) => namesOf(predecessor) !== namesOf(after));
 }
 

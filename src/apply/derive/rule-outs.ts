@@ -19,14 +19,8 @@ export async function withLapses(
   const firsts = [...groupBy(inputs, ({ key }) => key).values()].map((ofOne) => least(ofOne.map(({ since }) => since)));
   return declarations.map((declaration) => {
     const { kind, since, until } = declaration;
-    return kind === 'ruleOut'
-      ? {
-          ...declaration,
-          until: least(
-            firsts.filter((first) => first > since),
-            until,
-          ),
-        }
-      : declaration;
+    if (kind !== 'ruleOut') return declaration;
+    const later = firsts.filter((first) => first > since);
+    return { ...declaration, until: least(later, until) };
   });
 }

@@ -16,10 +16,8 @@ export const event: FactKindDefinition<JobEvent | DatasetEvent> = {
   reportTypes: ['job', 'dataset'],
   read: (payload) => readEvent(payload, { rules: 'none' }),
   async apply(step, reports) {
-    await applyJobEvents(
-      step,
-      reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job'),
-    );
+    const ofJobs = reports.filter((caused): caused is Caused<JobEvent> => caused.report.type === 'job');
+    await applyJobEvents(step, ofJobs);
     const ofDatasets = reports.filter((caused): caused is Caused<DatasetEvent> => caused.report.type === 'dataset');
     await step.records.preload(ofDatasets.map(({ report }) => step.naming.resolve('dataset', report.dataset.name).key));
     for (const { report, cause } of ofDatasets) await applyDatasetEvent(step, report, cause);

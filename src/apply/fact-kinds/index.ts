@@ -24,9 +24,7 @@ export const reread: Reread = (kind, payload) => FACT_KINDS[kind].read(payload);
 
 export async function applyReports(step: Step, reports: readonly Caused<Report>[]): Promise<void> {
   for (const kind of (Object.keys(FACT_KINDS) as (keyof Reports)[]).map(factKindOf)) {
-    await kind.apply(
-      step,
-      reports.filter(({ report }) => kind.reportTypes.includes(report.type)),
-    );
+    const ofKind = reports.filter(({ report }) => kind.reportTypes.includes(report.type));
+    await kind.apply(step, ofKind);
   }
 }

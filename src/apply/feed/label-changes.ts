@@ -98,11 +98,9 @@ export async function labelDiffEntries(
   for (const { key, labels, held, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
     flipsAt(key).holder = { subject, labels, held };
   }
-  for (const lot of chunks(
-    keys.filter((key) => mayHide(flipsAt(key))),
-    DATASETS_AT_ONCE,
-  )) {
-    for (const row of await runRows(cypher, LOAD_LABELS, lot)) {
+  const hiding = keys.filter((key) => mayHide(flipsAt(key)));
+  for (const batch of chunks(hiding, DATASETS_AT_ONCE)) {
+    for (const row of await runRows(cypher, LOAD_LABELS, batch)) {
       flipsAt(row.key).columns = shownColumnFlips(flipsAt(row.key).columns, row);
     }
   }
@@ -127,14 +125,11 @@ export interface Labelling {
 
 export function labellingOf({ detail, labels, columns }: LabelRow): Labelling {
   const state = JSON.parse(detail) as DatasetState | JobState;
+  const names = state.kind === 'job' ? [state] : state.names;
   return {
     key: state.key,
     subject: namedAs(state),
-    names: (state.kind === 'job' ? [state] : state.names).map(({ namespace, name }) => ({
-      kind: state.kind,
-      namespace,
-      name,
-    })),
+    names: names.map(({ namespace, name }) => ({ kind: state.kind, namespace, name })),
     labels: [
       ['', shownLabels(labels)],
       ...columns.map(([key, held]): [string, Label[]] => [columnPartOf(key), shownLabels(held)]),

@@ -1,4 +1,5 @@
 import { difference, required } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { count, listed } from '../../base/text.js';
 import { isLive, PRESENT } from '../../base/time.js';
 import type { Entry } from '../../model/feed/entries.js';
@@ -54,7 +55,7 @@ function plainSummary({ after, predecessors }: Revision): string {
 
 export function schemaEntries(revision: Revision): Entry[] {
   const { after, predecessors, causes } = revision;
-  const known = new Set(predecessors.flatMap(({ drift }) => drift.map(({ key }) => key)));
+  const known = new Set(predecessors.flatMap(({ drift }) => keysOf(drift)));
   const names = new Map(after.columns.map(({ key, name }) => [columnPartOf(key), name]));
   const notes: NonNullable<Entry['note']>[] = after.drift
     .filter(({ key }) => !known.has(key))

@@ -21,10 +21,8 @@ export async function summedLabellings(cypher: Cypher, upTo: number): Promise<La
       const [effect, [place], [name = '']] = [EFFECTS.get(kind), places, labels];
       if (!effect || !place) continue;
       const { subject } = place;
-      const { columns } = getOrAdd(assets, `${subject.kind} ${fullName(subject)}`, () => ({
-        subject,
-        columns: new Map(),
-      }));
+      const key = `${subject.kind} ${fullName(subject)}`;
+      const { columns } = getOrAdd(assets, key, () => ({ subject, columns: new Map() }));
       for (const column of several ?? [place.column]) {
         getOrAdd(columns, column, () => new Set<Label>())[effect.adds ? 'add' : 'delete'](labelOf(effect.sort, name));
       }

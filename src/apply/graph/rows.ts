@@ -14,11 +14,7 @@ export type Properties = { key: string } & Record<string, unknown>;
 
 const wordCount = memoised((name) => wordsOf(name).length);
 
-function commonProperties(
-  state: AssetState,
-  names: readonly string[],
-  detail: string = JSON.stringify(state),
-): Properties {
+function commonProperties(state: AssetState, names: readonly string[], detail = JSON.stringify(state)): Properties {
   return {
     key: state.key,
     detail,
@@ -32,12 +28,9 @@ function commonProperties(
 
 function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
   const address = filedNamespace(state.kind, state.namespace);
+  const plainNames = names.map(({ name }) => name);
   return {
-    ...commonProperties(
-      state,
-      names.map(({ name }) => name),
-      detail,
-    ),
+    ...commonProperties(state, plainNames, detail),
     namespace: state.namespace,
     address: address === state.namespace ? null : address,
     names: names.map(fullName),

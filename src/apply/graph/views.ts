@@ -84,9 +84,8 @@ export class Views {
       if (text !== undefined) views.set(key, text === '' ? undefined : (JSON.parse(text) as StoredView));
     }
     const missing = keys.filter((key) => !views.has(key));
-    for (const { key, dataset, columns, drift } of missing.length > 0
-      ? await this.step.cypher.run(LOAD, { keys: missing })
-      : []) {
+    if (missing.length === 0) return views;
+    for (const { key, dataset, columns, drift } of await this.step.cypher.run(LOAD, { keys: missing })) {
       const text = viewText(dataset, columns, drift);
       views.set(key, JSON.parse(text) as StoredView);
       this.step.cache.views.set(key, text);

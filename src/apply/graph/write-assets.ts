@@ -1,4 +1,5 @@
 import { indexBy } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { startOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, type JobState } from '../../model/graph/state.js';
@@ -58,7 +59,7 @@ export class AssetWriter {
 
   async write({ datasets, jobs, inflows }: Derivation): Promise<void> {
     const { cypher } = this.step;
-    const kept = new Set(datasets.map(({ key }) => key));
+    const kept = new Set(keysOf(datasets));
     for (const revision of datasets) {
       this.reviseDataset(revision);
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);

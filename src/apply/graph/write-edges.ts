@@ -1,4 +1,5 @@
 import { chunks, getOrAdd, groupBy, indexBy } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { memoised } from '../../base/memo.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
@@ -107,13 +108,9 @@ export class EdgeWriter {
         .map(({ dataset }) => ({ key: dataset.key, isNew: false, edges: [], causes })),
     );
     const all = [...indexBy([...inflows, ...vanished], ({ key }) => key).values()];
-    const loaded = await runRows(
-      cypher,
-      LOAD,
-      all.filter(({ isNew }) => !isNew).map(({ key }) => key),
-    );
-    const stored = groupBy(loaded, ({ key }) => key);
-    const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.[0].edges ?? []));
+    const loaded = await runRows(cypher, LOAD, keysOf(all.filter(({ isNew }) => !isNew)));
+    const stored = indexBy(loaded, ({ key }) => key);
+    const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.edges ?? []));
 
     const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
     for (const { type, from, to } of crossings) {

@@ -1,6 +1,8 @@
-import { by, mapAll } from '../../base/collections.js';
+import { mapAll } from '../../base/collections.js';
+import { byFields } from '../../base/fields.js';
 import type { Stamp } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
+import { BY_NAME } from '../../model/graph/sort-keys.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { formOf, lacksDatabase } from '../../model/identity/forms.js';
 import { isLocal } from '../../model/identity/local-names.js';
@@ -13,6 +15,7 @@ export const [SPELLING, PART] = ['SPELLING', 'PART'];
 /** Their stamp, since no fact states them. */
 export const UNDATED: Stamp = '0';
 const SHOWN_TYPES = ['TABLE', MERGE];
+const BY_STAMP = byFields<{ incoming: Stamp }>('incoming');
 
 /** States that two names are one dataset. */
 export function link(
@@ -55,6 +58,8 @@ function linksOf(subject: DatasetSubject): Link[] {
 /** The names of one dataset, oldest first. */
 export type Group = [DatasetSubject, ...DatasetSubject[]];
 
+const OLDEST_FIRST = byFields<DatasetSubject>('since', 'confirmedAt', 'namespace', 'name');
+
 export async function groupOf(step: Step, key: string): Promise<Group> {
   const members = new Map<string, DatasetSubject>();
   for (let frontier = [key]; frontier.length > 0; ) {
@@ -65,14 +70,7 @@ export async function groupOf(step: Step, key: string): Promise<Group> {
       .map(({ other }) => other)
       .filter((other) => !members.has(other));
   }
-  return [...members.values()].sort(
-    by(
-      ({ since }) => since,
-      ({ confirmedAt }) => confirmedAt,
-      ({ namespace }) => namespace,
-      ({ name }) => name,
-    ),
-  ) as Group;
+  return [...members.values()].sort(OLDEST_FIRST) as Group;
 }
 
 /** The table of a part, and of that the oldest spelling, unless it has `None` for a database or is a wildcard. */
@@ -98,14 +96,7 @@ export function preferredName(group: Group): { subject: DatasetSubject; isChosen
       .filter(({ type, incoming }) => incoming && SHOWN_TYPES.includes(type))
       .map(({ type, incoming = '' }) => ({ subject, rank: SHOWN_TYPES.indexOf(type), incoming })),
   );
-  candidates.sort(
-    by(
-      ({ rank }) => rank,
-      ({ incoming }) => incoming,
-      ({ subject }) => subject.namespace,
-      ({ subject }) => subject.name,
-    ),
-  );
+  candidates.sort((a, b) => a.rank - b.rank || BY_STAMP(a, b) || BY_NAME(a.subject, b.subject));
   const { subject = group.find((one) => !isLocal(one)) ?? group[0], rank } = candidates.at(-1) ?? {};
   return { subject, isChosen: rank === SHOWN_TYPES.indexOf(MERGE) };
 }
@@ -123,11 +114,5 @@ export function linksWithin(group: Group): DatasetState['links'] {
         .filter(({ incoming }) => incoming)
         .map(({ other, type }) => ({ from: other, to: subject.key, type })),
     )
-    .sort(
-      by(
-        ({ from }) => from,
-        ({ to }) => to,
-        ({ type }) => type,
-      ),
-    );
+    .sort(byFields('from', 'to', 'type'));
 }

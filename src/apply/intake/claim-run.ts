@@ -1,11 +1,12 @@
 // A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
 import { difference, isDefined } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { completionOf, type Run, scopeOf } from '../../model/runs/run.js';
 import { claimLogKeys } from '../../store/documents/claims.js';
 import type { Step } from '../graph/step.js';
-import { type Claimant, recordClaims, withdrawClaims } from '../lineage/record-claims.js';
+import { type Claimant, recordClaims, setClaims } from '../lineage/record-claims.js';
 
 export function recordKeysOfRun(run: Run): string[] {
   return [
@@ -55,14 +56,11 @@ export async function claimRun(
 ): Promise<void> {
   const [start] = run.span as [Stamp, Stamp];
   const claimant = claimantOf(run, start, await reportedParent(step, run), reconciled);
-  const inputs = run.explicit ? [] : run.inputs.map(({ key }) => key);
+  const inputs = run.explicit ? [] : keysOf(run.inputs);
   const outputs: string[] = [];
-  const listed = run.outputs.map(({ key }) => key);
-  const sides = difference(Object.keys(reconciled), listed).map((key) => ({
-    key,
-    columnLineage: [],
-    explicitLineage: [],
-  }));
+  const listed = keysOf(run.outputs);
+  const sqlOnly = difference(Object.keys(reconciled), listed);
+  const sides = sqlOnly.map((key) => ({ key, columnLineage: [], explicitLineage: [] }));
   for (const [index, output] of [...run.outputs, ...sides].entries()) {
     const origins = {
       ...output,
@@ -77,7 +75,7 @@ export async function claimRun(
   if (old) {
     const stay = old.scope === scope && old.start === start ? outputs : [];
     for (const key of difference(old.outputs, stay)) {
-      await withdrawClaims(step, await step.dataset(key), old.scope, old.start, cause);
+      await setClaims(step, await step.dataset(key), old.scope, old.start, undefined, cause);
     }
   }
   run.claimed = outputs.length > 0 ? { scope, start, outputs } : undefined;

@@ -57,7 +57,8 @@ export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
   ];
 }
 
-async function preload(step: Step, events: readonly JobEvent[]): Promise<void> {
+async function preload(step: Step, caused: readonly Caused<JobEvent>[]): Promise<void> {
+  const events = caused.map(({ report }) => report);
   await Promise.all([
     step.runs.preload(events.flatMap((event) => runKeysOf(step.naming, event))),
     step.records.preload(events.flatMap((event) => recordKeysOf(step.naming, event))),
@@ -129,10 +130,7 @@ function noteChild(step: Step, parent: Run, stamp: Stamp): void {
 
 /** Takes in run events and job events. */
 export async function applyJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
-  await preload(
-    step,
-    events.map(({ report }) => report),
-  );
+  await preload(step, events);
   const touched = new Map<Run, Cause>();
   const movedParents = new Map<string, Cause>();
   for (const { report: event, cause } of events) {

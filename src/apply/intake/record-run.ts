@@ -1,5 +1,6 @@
 // What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
 import { difference, mapAll } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
 import type { Cause } from '../../model/feed/cause.js';
@@ -61,10 +62,8 @@ class RunRecorder {
   }
 
   private remove(stamp: Stamp, keys: readonly string[]): Promise<void> {
-    return this.put(
-      stamp,
-      keys.map((key) => [key, {}]),
-    );
+    const empty = keys.map((key): [string, Aspects] => [key, {}]);
+    return this.put(stamp, empty);
   }
 
   /** A run's declarations end with its job if it started before the retirement, so its start bears on them. */
@@ -78,7 +77,7 @@ class RunRecorder {
   private async recordReads(old: RecordedStamps | undefined, start: Stamp): Promise<void> {
     const { step, run } = this;
     if (run.inputs.length + run.outputs.length === 0) return;
-    const known = run.outputs.length > 0 ? [] : run.inputs.map(({ key }) => key);
+    const known = run.outputs.length > 0 ? [] : keysOf(run.inputs);
     const keys = run.partial ? [...known, EARLIER_READS] : known;
     const reads = keys.length > 0 ? new Content(keys) : NO_READS;
     await this.put(start + READS, [[run.job.key, { [ASPECT.reads]: step.contents.add(reads) }]]);
@@ -89,12 +88,9 @@ class RunRecorder {
   private async recordFailures(): Promise<void> {
     const { key: run, endings, outputs } = this.run;
     for (const [stamp, state] of endings) {
-      if (state !== 'COMPLETED') {
-        await this.put(
-          stamp + FAILED,
-          outputs.map(({ key }) => [key, { [ASPECT.failed]: run }]),
-        );
-      }
+      if (state === 'COMPLETED') continue;
+      const failed = outputs.map(({ key }): [string, Aspects] => [key, { [ASPECT.failed]: run }]);
+      await this.put(stamp + FAILED, failed);
     }
   }
 
@@ -124,7 +120,7 @@ class RunRecorder {
     const { run } = this;
     if (!old.completion) return;
     const writesMoved = old.completion !== posted.completion;
-    await this.remove(old.completion + WRITTEN, writesMoved ? run.outputs.map(({ key }) => key) : []);
+    await this.remove(old.completion + WRITTEN, writesMoved ? keysOf(run.outputs) : []);
     await this.remove(old.completion + RENAMED, difference(old.renamed, writesMoved ? [] : posted.renamed));
   }
 }

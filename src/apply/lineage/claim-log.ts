@@ -77,12 +77,8 @@ export class ClaimLog {
     const spans = await mapAll(parents, async (parent) => (await this.step.runs.get(parent))?.children ?? []);
     const stamps = [stamp, ...spans.flat()].sort();
     const since = timeOf(stamps[0] as Stamp);
-    return this.recompute({
-      since,
-      upTo: stamps.at(-1) as Stamp,
-      parents,
-      oldReach: replaced ? reachOf(replaced) : since,
-    });
+    const oldReach = replaced ? reachOf(replaced) : since;
+    return this.recompute({ since, upTo: stamps.at(-1) as Stamp, parents, oldReach });
   }
 
   /** Applies a retirement that was just recorded on a job. True if the periods changed. */

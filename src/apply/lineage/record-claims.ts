@@ -1,4 +1,5 @@
 import { difference, getOrAdd, groupBy, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
@@ -68,7 +69,7 @@ async function mentionAll(
   const columns = new Map<number, Set<string>>();
   for (const [source, from] of edges) getOrAdd(columns, source, () => new Set()).add(from);
   const names = sources.map((source) => step.naming.resolve('dataset', source));
-  await step.records.preload(names.map(({ key }) => key));
+  await step.records.preload(keysOf(names));
   for (const [index, name] of names.entries()) {
     await nameColumns(step, await step.mentionDataset(name, at, cause, explicit), columns.get(index) ?? [], at, cause);
   }
@@ -123,7 +124,8 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
   };
 }
 
-async function setClaims(
+/** Puts a run's claims in the claim log. Without an entry, it withdraws the claims at that stamp. */
+export async function setClaims(
   step: Step,
   output: DatasetSubject,
   scope: string,
@@ -165,14 +167,4 @@ export async function recordClaims(
   if (!claims.datasets && !claims.columns) return false;
   await setClaims(step, output, scope, entry.stamp, { ...entry, ...claims }, cause);
   return true;
-}
-
-export function withdrawClaims(
-  step: Step,
-  output: DatasetSubject,
-  scope: string,
-  stamp: Stamp,
-  cause: Cause,
-): Promise<void> {
-  return setClaims(step, output, scope, stamp, undefined, cause);
 }

@@ -54,11 +54,8 @@ async function watchTables(step: Step, run: Run, { tables }: ParseRequest, cause
   for (const { keys, ...table } of tables) {
     const name = keys[0] as string;
     const known = await step.records.get<{ namespace: string; name: string }>(name);
-    const subject = await step.mentionDataset(
-      { ...(known ?? step.naming.resolve('dataset', table)), key: name },
-      at,
-      cause,
-    );
+    const named = { ...(known ?? step.naming.resolve('dataset', table)), key: name };
+    const subject = await step.mentionDataset(named, at, cause);
     const { parsedBy = [] } = subject;
     if (!parsedBy.includes(run.job.key)) step.update(subject, { parsedBy: [...parsedBy, run.job.key] });
   }

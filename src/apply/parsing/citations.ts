@@ -20,12 +20,10 @@ async function citedBy(step: Step, scope: string, output: string): Promise<Map<s
   const claimed = periods.filter(({ kind }) => kind === 'columns').sort(by(({ since }) => since));
   for (const [value, [{ since }]] of groupBy(claimed, (period) => period.value)) {
     if (!(await summaryAt(step, value)).reconciled) continue;
-    const cite = (name: string, column: string): unknown =>
-      getOrAdd(
-        getOrAdd(cited, name, (): Citations => new Map()),
-        column,
-        () => since,
-      );
+    const cite = (name: string, column: string): void => {
+      const columns = getOrAdd(cited, name, (): Citations => new Map());
+      if (!columns.has(column)) columns.set(column, since);
+    };
     const { sources, edges, targets } = await step.contents.get<PackedLineage>(value);
     for (const [source, from] of edges) cite(sources[source]?.key as string, from);
     for (const target of targets) cite(output, target);
@@ -62,13 +60,8 @@ export async function updateCitedColumns(
     const columns = groupBy([...(cited.get(name) ?? [])].sort(by(([column]) => column)), wasListed);
     // These exist whatever becomes of the claim, so a table with thousands of readers need not keep a list for each.
     for (const [since, listed] of groupBy(columns.get(true) ?? [], ([, at]) => at)) {
-      await nameColumns(
-        step,
-        subject,
-        listed.map(([column]) => column),
-        since,
-        cause,
-      );
+      const spellings = listed.map(([column]) => column);
+      await nameColumns(step, subject, spellings, since, cause);
     }
     const unlisted = columns.get(false) ?? [];
     if (unlisted.length > 0) citing.push(name);

@@ -1,5 +1,6 @@
 // The answers that the journal has, by question.
 
+import { keysOf } from '../../base/fields.js';
 import type { ParseReport } from '../../model/facts/reports.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { runRows } from '../../store/neo4j/database.js';
@@ -32,7 +33,7 @@ export async function applyParses(step: Step, parses: readonly Caused<ParseRepor
     if (earlier) answered.set(OUTDATED + question.digest, parse);
   }
   const waiting = await runRows(step.cypher, WAITING, [...answered.keys()]);
-  await step.runs.preload(waiting.map(({ key }) => key));
+  await step.runs.preload(keysOf(waiting));
   for (const { key, question } of waiting) {
     const run = (await step.runs.get(key)) as Run;
     step.awaitSql(run, (answered.get(question) as Caused<ParseReport>).cause);

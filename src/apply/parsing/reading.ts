@@ -1,6 +1,7 @@
 // A run's lineage under one parse.
 import { difference, getOrAdd, indexBy, mapAll } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
+import { keysOf } from '../../base/fields.js';
 import { textAt } from '../../base/json.js';
 import { Content } from '../../model/facts/content.js';
 import type { Name, PackedLineage } from '../../model/facts/reports.js';
@@ -11,15 +12,12 @@ import type { Disagreement, Remarks } from '../../model/runs/remarks.js';
 import type { KnownParse, Run } from '../../model/runs/run.js';
 import { fold } from '../../model/schemas/spellings.js';
 import type { Step } from '../graph/step.js';
+import type { Reconciled } from '../intake/claim-run.js';
 import { type ParseRequest, parsedOutputs } from './parse-request.js';
 import { reconcile, type Source } from './reconcile.js';
 import type { Table } from './tables.js';
 
-export interface Reading {
-  /** For each output that anything is said of, the digest of its statement. */
-  statements: Record<string, string>;
-  /** The outputs to which no write was found in SQL that has gaps. */
-  unread: string[];
+export interface Reading extends Reconciled {
   /** The digest of its Remarks, if it has any. */
   remarks?: string;
   doubtful?: true;
@@ -41,7 +39,7 @@ async function likelyCtes(step: Step, run: Run): Promise<Set<string>> {
 /** The keys of the tables that only the SQL writes. Until that is known, those that an earlier parse of the run found. */
 function sidesOf(run: Run, { parse, tables }: ParseRequest): string[] {
   if (parse) return tables.flatMap(({ side, keys }) => (side ? (keys[0] as string) : []));
-  const listed = run.outputs.map(({ key }) => key);
+  const listed = keysOf(run.outputs);
   return difference(run.claimed?.outputs ?? [], listed);
 }
 
@@ -50,11 +48,12 @@ async function read(step: Step, run: Run, question: ParseRequest, parse: KnownPa
   const ctes = question.parse ? undefined : await likelyCtes(step, run);
   const tables = new Map(question.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
   const asked = indexBy(question.tables, (table) => keyed('dataset', table).key);
+  const datasetOf = (key: string): string => tables.get(key)?.keys[0] ?? key;
   const sourceOf = ({ namespace, name }: Name, key: string): Source => ({
     namespace,
     name,
     key,
-    dataset: tables.get(key)?.keys[0] ?? key,
+    dataset: datasetOf(key),
   });
   const statedSource = (name: Name): Source => sourceOf(name, step.naming.resolve('dataset', name).key);
   const sources = new Map<string, Source>();
@@ -72,7 +71,7 @@ async function read(step: Step, run: Run, question: ParseRequest, parse: KnownPa
   const sides = sidesOf(run, question).map((key) => ({ key, columnLineage: [] }));
   for (const { key, columnLineage } of [...parsedOutputs(run), ...sides]) {
     const table = tables.get(key);
-    const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === (table?.keys[0] ?? key));
+    const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === datasetOf(key));
     // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
     if (!parsed && remarks.gaps.length > 0 && !run.namedByPlan?.[1]) reading.unread.push(key);
     if (!parsed && columnLineage.length === 0) continue;

@@ -47,7 +47,7 @@ class Reconciler {
   private readonly reads: Source[];
   private readonly coverage: Coverage;
   private readonly written: Set<string>;
-  private readonly found: Map<string, Edge>;
+  private readonly found = new Map<string, Edge>();
   private readonly foundRoots: Set<string>;
 
   constructor(private readonly situation: Situation) {
@@ -59,7 +59,6 @@ class Reconciler {
       ...(parsed?.columns.flatMap(({ name, inputs }) => inputs.map((input) => this.edgeOf(input, name))) ?? []),
       ...(parsed?.dataset.map((input) => this.edgeOf(input, null)) ?? []),
     ];
-    this.found = new Map();
     for (const edge of edges) {
       const known = getOrAdd(this.found, endsOf(edge), () => edge);
       if (known === edge) continue;

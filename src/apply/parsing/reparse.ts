@@ -1,4 +1,6 @@
 // Has runs read their SQL again, when something that it was read against has changed.
+
+import { keysOf } from '../../base/fields.js';
 import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
 import type { Run } from '../../model/runs/run.js';
@@ -20,15 +22,9 @@ export interface Stretch {
 export const ALL_TIME = { from: FIRST_STAMP, before: LAST_STAMP };
 
 export async function reparseRuns(step: Step, stretches: readonly Stretch[]): Promise<void> {
-  const rows = stretches.map(({ job, from, before, onlyJobEvents = false }, stretch) => ({
-    job,
-    from,
-    before,
-    onlyJobEvents,
-    stretch,
-  }));
+  const rows = stretches.map(({ cause: _, ...range }, stretch) => ({ onlyJobEvents: false, ...range, stretch }));
   const found = await runRows(step.cypher, RUNS_WITHIN, rows);
-  await step.runs.preload(found.map(({ key }) => key));
+  await step.runs.preload(keysOf(found));
   for (const { key, stretch } of found) {
     step.awaitSql((await step.runs.get(key)) as Run, (stretches[stretch] as Stretch).cause);
   }

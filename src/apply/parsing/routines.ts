@@ -81,14 +81,12 @@ export class Routines {
 
   /** The keys of the jobs whose SQL may call a routine that these overloads would change. */
   async callersOfChanged(listed: readonly ListedRoutine[]): Promise<string[]> {
-    return flatMapAll(
-      groupBy(listed, ({ name }) => fold(name)),
-      async ([name, overloads]) => {
-        const digest = definitionOf(overloads)?.digest;
-        const isChanged = digest !== undefined && digest !== (await this.definitionAt(name, LAST_STAMP));
-        return isChanged ? (await this.namesakes(name)).callers : [];
-      },
-    );
+    const byName = groupBy(listed, ({ name }) => fold(name));
+    return flatMapAll(byName, async ([name, overloads]) => {
+      const digest = definitionOf(overloads)?.digest;
+      const isChanged = digest !== undefined && digest !== (await this.definitionAt(name, LAST_STAMP));
+      return isChanged ? (await this.namesakes(name)).callers : [];
+    });
   }
 
   async take(stamp: Stamp, { listed, completePrefix }: NonNullable<Snapshot['routines']>, cause: Cause): Promise<void> {

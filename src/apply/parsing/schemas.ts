@@ -1,5 +1,6 @@
 // The schemas that SQL is read against, as a step's facts will leave them.
 import { by, getOrAdd, indexBy, least, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { EARLIEST, FOREVER, isLive, type Micros, type Period, valueAt } from '../../base/time.js';
 import type { SqlTable } from '../../model/facts/sql.js';
 import type { ColumnState, DatasetView } from '../../model/graph/state.js';
@@ -31,10 +32,8 @@ export function schemaAt({ columns }: DatasetView, at: Micros): Schema {
 
 /** When a schema with types first listed its columns. */
 function firstTypedAt({ columns }: DatasetView): Micros {
-  return least(
-    columns.flatMap(({ shapes }) => shapes.find(({ value }) => value?.type !== undefined)?.at ?? []),
-    FOREVER,
-  );
+  const times = columns.flatMap(({ shapes }) => shapes.find(({ value }) => value?.type !== undefined)?.at ?? []);
+  return least(times, FOREVER);
 }
 
 /** A job event tells what a job is from then on, so a table that is first scanned after it has that schema. */
@@ -50,7 +49,7 @@ export function outlineOf({ columns, partial }: Schema): string | undefined {
 
 /** The stretch of time in which a run would see another table. */
 export function changedPeriod(before: DatasetView | undefined, after: DatasetView): Period | undefined {
-  const namesOf = ({ dataset }: DatasetView): string => String(dataset.names.map(({ key }) => key).sort());
+  const namesOf = ({ dataset }: DatasetView): string => String(keysOf(dataset.names).sort());
   if (!before || namesOf(before) !== namesOf(after)) return { since: EARLIEST, until: FOREVER };
   const columns = [...before.columns, ...after.columns];
   const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life]));

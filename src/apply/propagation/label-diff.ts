@@ -55,10 +55,8 @@ export class LabelDiff {
     for (const [key, { own, columns, holder }] of later.byAsset) {
       for (const flip of own) this.recordOwn(key, flip);
       for (const { flip, parts } of columns) {
-        this.record(
-          parts.map((part) => key + part),
-          flip,
-        );
+        const keys = parts.map((part) => key + part);
+        this.record(keys, flip);
       }
       const byAsset = this.byAsset.get(key);
       if (byAsset) byAsset.holder = holder;

@@ -20,18 +20,9 @@ interface Seeds {
   keys: string[];
 }
 
-class SeedList {
-  private readonly groups = new Map<string, Seeds>();
-
-  add(label: Label, cause: Cause, key: string): void {
-    getOrAdd(this.groups, `${cause.fact} ${cause.why} ${label}`, (): Seeds => ({ label, cause, keys: [] })).keys.push(
-      key,
-    );
-  }
-
-  get all(): Seeds[] {
-    return [...this.groups.values()];
-  }
+/** Seeds with the same label and cause share a group, and so one row of parameters. */
+function addSeed(groups: Map<string, Seeds>, label: Label, cause: Cause, key: string): void {
+  getOrAdd(groups, `${cause.fact} ${cause.why} ${label}`, (): Seeds => ({ label, cause, keys: [] })).keys.push(key);
 }
 
 /** Removes the labels that lost their last origin and spreads new ones, starting only from dirty assets. */
@@ -60,15 +51,14 @@ export class Propagator {
       return upstream ? mirrored(ofLayer) : ofLayer;
     };
     const applies = (label: Label): boolean => travels(label) && this.rules.routeOf(label).upstream === upstream;
-    const [doubts, offers] = [new SeedList(), new SeedList()];
+    const [losses, offers] = [new Map<string, Seeds>(), new Map<string, Seeds>()];
     for (const { key, doubted, offered } of await runRows(this.cypher, facing(FIND_DIRTY), [...marks.keys()])) {
-      for (const label of doubted.filter(applies)) {
-        doubts.add(label, this.causeOfLoss(key, label, marks.get(key) as Cause), key);
-      }
-      for (const label of offered.filter(applies)) offers.add(label, marks.get(key) as Cause, key);
+      const cause = marks.get(key) as Cause;
+      for (const label of doubted.filter(applies)) addSeed(losses, label, this.causeOfLoss(key, label, cause), key);
+      for (const label of offered.filter(applies)) addSeed(offers, label, cause, key);
     }
-    const stripped = await this.flip(facing(STRIP), doubts.all, false);
-    await this.flip(facing(SPREAD), [...offers.all, ...stripped], true);
+    const stripped = await this.flip(facing(STRIP), [...losses.values()], false);
+    await this.flip(facing(SPREAD), [...offers.values(), ...stripped], true);
   }
 
   /** The reason that the feed gives if an asset loses a label. Assets downstream of it get the same reason. */

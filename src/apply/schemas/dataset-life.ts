@@ -16,18 +16,17 @@ interface Turn {
 }
 
 function earliest(turns: readonly (Turn | undefined)[]): Turn | undefined {
-  return turns.filter(isDefined).sort(
-    by(
-      ({ stamp }) => stamp,
-      ({ timeline }) => timeline.key,
-    ),
-  )[0];
+  const inOrder = by<Turn>(
+    ({ stamp }) => stamp,
+    ({ timeline }) => timeline.key,
+  );
+  return turns.filter(isDefined).sort(inOrder)[0];
 }
 
 const listings = new WeakMap<string[], Set<string>>();
 
 /** Works out when a dataset was removed and restored. */
-class LifeFinder {
+export class LifeFinder {
   constructor(
     private readonly storage: Storage,
     private readonly group: Group,
@@ -105,21 +104,10 @@ class LifeFinder {
   private async firstAbsence(timeline: Timeline, after: Stamp): Promise<Turn | undefined> {
     const next = await timeline.next(ASPECT.lists, after);
     if (!next) return undefined;
-    for (const { stamp, value } of [
-      next,
-      ...timeline.changes(ASPECT.lists).filter((point) => point.stamp > next.stamp),
-    ]) {
+    const later = timeline.changes(ASPECT.lists).filter((point) => point.stamp > next.stamp);
+    for (const { stamp, value } of [next, ...later]) {
       if (!(await this.isListed(value))) return { stamp, timeline };
     }
     return undefined;
   }
-}
-
-export function lifeOf(
-  storage: Storage,
-  group: Group,
-  timelines: readonly Timeline[],
-  watches: Watch[],
-): Promise<{ life: Life; drift: Drift[] }> {
-  return new LifeFinder(storage, group, timelines, watches).find();
 }

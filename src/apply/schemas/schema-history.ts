@@ -74,12 +74,7 @@ export class SchemaHistory {
     // A table may have thousands of readers, and a new one that sees a known schema only gets its baseline.
     const alike = this.firstBaselines.get(report.fields);
     if (alike && !authoritative && !comparison.previous) {
-      this.baselines.set(report.track, {
-        stamp: report.stamp,
-        reported: alike.reported,
-        known: alike.known,
-        listed: alike.listed,
-      });
+      this.baselines.set(report.track, { ...alike, stamp: report.stamp });
       return false;
     }
     const flipped = [this.enter(comparison), this.remove(comparison)].includes(true);
@@ -196,31 +191,16 @@ export class SchemaHistory {
       const column = partOf(id);
       if (!before && authoritative) {
         const renamed = this.column(id).renamedFrom && column;
-        this.record(comparison, 'presence', 'added', {
-          kind: 'COLUMN_ADDED',
-          breaking: false,
-          column,
-          after: type,
-          renamed,
-        });
+        const detail = { column, after: type, renamed };
+        this.record(comparison, 'presence', 'added', { kind: 'COLUMN_ADDED', breaking: false, ...detail });
       }
       if (before?.type && type && typesDiffer(before.type, type)) {
-        const breaking = !isWidening(before.type, type);
-        this.record(comparison, 'type', standardType(type), {
-          kind: 'TYPE_CHANGED',
-          breaking,
-          column,
-          before: before.type,
-          after: type,
-        });
+        const detail = { breaking: !isWidening(before.type, type), column, before: before.type, after: type };
+        this.record(comparison, 'type', standardType(type), { kind: 'TYPE_CHANGED', ...detail });
       }
       if (authoritative && nullable !== undefined && before?.nullable === !nullable) {
-        const change = { column, before: nullability(!nullable), after: nullability(nullable) };
-        this.record(comparison, 'nullability', change.after, {
-          kind: 'NULLABILITY_CHANGED',
-          breaking: true,
-          ...change,
-        });
+        const detail = { breaking: true, column, before: nullability(!nullable), after: nullability(nullable) };
+        this.record(comparison, 'nullability', detail.after, { kind: 'NULLABILITY_CHANGED', ...detail });
       }
     }
     if (!whole) return;
@@ -239,13 +219,8 @@ export class SchemaHistory {
       if (renamed) {
         this.drift = this.drift.filter((drift) => drift.kind !== 'RENAME_SUSPECTED' || drift.renamed !== renamed);
       }
-      this.record(comparison, 'presence', 'removed', {
-        kind: 'COLUMN_REMOVED',
-        breaking: true,
-        column,
-        before: type,
-        renamed,
-      });
+      const detail = { column, before: type, renamed };
+      this.record(comparison, 'presence', 'removed', { kind: 'COLUMN_REMOVED', breaking: true, ...detail });
     }
   }
 
@@ -254,12 +229,8 @@ export class SchemaHistory {
     if (sameIds(before, after)) return;
     const names = (fields: readonly ListedField[]): string => fields.map(({ name }) => name).join(', ');
     const outcome = JSON.stringify(after.map(({ id }) => id));
-    this.record(comparison, 'order', outcome, {
-      kind: 'COLUMNS_REORDERED',
-      breaking: false,
-      before: names(before),
-      after: names(after),
-    });
+    const detail = { before: names(before), after: names(after) };
+    this.record(comparison, 'order', outcome, { kind: 'COLUMNS_REORDERED', breaking: false, ...detail });
   }
 
   private rebase({ track, stamp, fields, previous, authoritative, whole }: Comparison): void {

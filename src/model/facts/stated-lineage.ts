@@ -38,7 +38,7 @@ export function packedLineage(statement: StatedLineage): Content<PackedLineage> 
       ({ namespace, name, key, followed, gap, parsed }) satisfies Whole<StatedSource>,
   );
   const sorts: SortOfEdge[] = [];
-  const edges = statement.edges.map((edge): PackedLineage['edges'][number] => [
+  const edges: PackedLineage['edges'] = statement.edges.map((edge) => [
     edge.source,
     edge.from,
     edge.to,

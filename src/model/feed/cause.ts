@@ -1,17 +1,8 @@
 import { getOrAdd } from '../../base/collections.js';
+import type { ChangeCause } from '../generated.js';
 
 /** Why an asset gained or lost a label. The schema's ChangeCause describes each. */
-export type Why =
-  | 'DECLARED'
-  | 'INHERITED'
-  | 'WITHDRAWN'
-  | 'EDGE_ENDED'
-  | 'BLOCKED'
-  | 'RULE_CHANGED'
-  | 'COLUMN_REMOVED'
-  | 'MADE_CERTAIN'
-  | 'REGROUPED'
-  | 'UPGRADED';
+export type Why = ChangeCause;
 
 /** The fact behind a change. */
 export interface Cause {

@@ -1,7 +1,11 @@
 // The texts that assets are sorted and filtered by.
+
+import { byFields } from '../../base/fields.js';
 import type { Name } from '../facts/reports.js';
 import type { SubjectKind } from '../identity/naming.js';
 import { addressOf } from '../identity/platforms.js';
+
+export const BY_NAME = byFields<Name>('namespace', 'name');
 
 export function fullName({ namespace, name }: Name): string {
   return `${namespace}\n${name}`;

@@ -1,7 +1,7 @@
 // When claims hold. Pure functions over a stretch of one job's claims on one output.
 import { groupBy, least } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
-import { FOREVER, type Micros, mergePeriods, type Period } from '../../base/time.js';
+import { FOREVER, type Micros, mergePeriods, overlap, type Period } from '../../base/time.js';
 import type { StatedSource } from '../facts/reports.js';
 import type { Naming } from '../identity/naming.js';
 
@@ -111,7 +111,7 @@ export function endClaims(
   }
 }
 
-export function mergeClaimPeriods(periods: readonly ClaimPeriod[]): ClaimPeriod[] {
+function mergeClaimPeriods(periods: readonly ClaimPeriod[]): ClaimPeriod[] {
   return mergePeriods(periods, ({ kind, job, value }) => `${kind} ${job} ${value}`);
 }
 
@@ -135,10 +135,6 @@ export function splicePeriods(
   return mergeClaimPeriods([
     ...old.map((period) => ({ ...period, until: Math.min(period.until, stretch.since) })),
     ...old.map((period) => ({ ...period, since: Math.max(period.since, stretch.until) })),
-    ...fresh.map((period) => ({
-      ...period,
-      since: Math.max(period.since, stretch.since),
-      until: Math.min(period.until, stretch.until),
-    })),
+    ...fresh.map((period) => overlap(period, stretch)),
   ]);
 }

@@ -1,4 +1,4 @@
-import { by, indexBy } from '../../base/collections.js';
+import { by, getOrAdd, indexBy } from '../../base/collections.js';
 import type { Stamp } from '../../base/stamp.js';
 import type { Content } from '../facts/content.js';
 import type { DatasetReport, EventType, Facets, JobEvent, Name } from '../facts/reports.js';
@@ -38,8 +38,7 @@ function finder<D extends RunDataset>(list: D[], naming: Naming, blank: (key: st
   const index = indexBy(list, ({ key }) => key);
   return (name) => {
     const { key } = naming.resolve('dataset', name);
-    if (!index.has(key)) index.set(key, list[list.push(blank(key)) - 1] as D);
-    return index.get(key) as D;
+    return getOrAdd(index, key, () => list[list.push(blank(key)) - 1] as D);
   };
 }
 

@@ -1,4 +1,5 @@
 import { KEY_LENGTH, keyOf } from '../../base/digest.js';
+import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { type Micros, PRESENT } from '../../base/time.js';
 import type { JobReport, Materialization } from '../facts/reports.js';
@@ -111,15 +112,8 @@ export function runKey(job: string, runId: string): string {
 
 export function blankRun(job: KeyedName, runId: string): Run {
   const { key, namespace, name } = job;
-  return {
-    key: runKey(key, runId),
-    job: { key, namespace, name },
-    runId,
-    endings: [],
-    facets: [],
-    inputs: [],
-    outputs: [],
-  };
+  const empty = { endings: [], facets: [], inputs: [], outputs: [] };
+  return { key: runKey(key, runId), job: { key, namespace, name }, runId, ...empty };
 }
 
 export function endingOf(run: Run, at: Micros = PRESENT): [Stamp, RunState] | undefined {
@@ -151,7 +145,7 @@ export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, strin
   if (!(application ? application.hasDefaultName : isDefaultName(run.job.name))) return job;
   const program = programOf(run) ?? (parent && programOf(parent));
   const claims = (): unknown[] => [
-    run.inputs.map(({ key }) => key),
+    keysOf(run.inputs),
     run.outputs.map(({ key, columnLineage, explicitLineage }) => [reconciled[key] ?? columnLineage, explicitLineage]),
   ];
   return `${job}/${keyOf(program ?? claims())}`;

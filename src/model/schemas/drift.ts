@@ -1,18 +1,11 @@
 import { keyOf } from '../../base/digest.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
+import type { SchemaChangeKind } from '../generated.js';
 import { jobOf, snapshotOf } from '../graph/sources.js';
 import type { SchemaSource } from '../graph/state.js';
 
-export type DriftKind =
-  | 'COLUMN_ADDED'
-  | 'COLUMN_REMOVED'
-  | 'TYPE_CHANGED'
-  | 'NULLABILITY_CHANGED'
-  | 'COLUMNS_REORDERED'
-  | 'DATASET_REMOVED'
-  | 'DATASET_RESTORED'
-  | 'RENAME_SUSPECTED';
+export type DriftKind = SchemaChangeKind;
 
 /** Columns are given by the part of their key that follows the dataset's. */
 export interface Drift {

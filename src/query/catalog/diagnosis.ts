@@ -1,4 +1,5 @@
 import { by, flatMapAll, groupBy } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { LAST_STAMP, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
@@ -62,13 +63,7 @@ export function listLookalikes(reader: Reader): Listing<{ datasets: Dataset[]; r
   return wholeListing(
     'lookalikes',
     async () => lookalikesAmong(await liveNames(reader, 'dataset')),
-    async ({ names, reason }) => ({
-      datasets: await reader.all<DatasetState>(
-        names.map(({ key }) => key),
-        NOW,
-      ),
-      reason,
-    }),
+    async ({ names, reason }) => ({ datasets: await reader.all<DatasetState>(keysOf(names), NOW), reason }),
   );
 }
 

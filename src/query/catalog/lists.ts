@@ -1,4 +1,5 @@
 import { indexBy, mapAll } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import type { AssetState, ColumnState } from '../../model/graph/state.js';
 import type { SubjectKind } from '../../model/identity/naming.js';
 import { type Statement, statement } from '../../store/neo4j/statements.js';
@@ -86,10 +87,7 @@ export function listColumns(reader: Reader, filter: AssetFilter, sort: AssetSort
   const conditions = { ...nameConditions(reader.naming, 'dataset', filter), ...labels };
 
   const columnsIn = async (datasets: readonly Row[], afterPosition: number = -1): Promise<Placed<string>[]> => {
-    const found = indexBy(
-      await reader.cypher.run(COLUMNS, { ...labels, keys: datasets.map(({ key }) => key) }),
-      ({ key }) => key,
-    );
+    const found = indexBy(await reader.cypher.run(COLUMNS, { ...labels, keys: keysOf(datasets) }), ({ key }) => key);
     return datasets.flatMap(({ key, place }) =>
       (found.get(key)?.columns ?? [])
         .filter(([, position]) => position > afterPosition)

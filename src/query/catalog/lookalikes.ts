@@ -1,6 +1,7 @@
 // Names that may be one table. Each rule gives a name a signature, and names that share one are reported together.
-import { by, groupBy, uniqueBy } from '../../base/collections.js';
+import { groupBy, uniqueBy } from '../../base/collections.js';
 import type { Name } from '../../model/facts/reports.js';
+import { BY_NAME } from '../../model/graph/sort-keys.js';
 
 export interface Lookalike<N> {
   names: N[];
@@ -48,12 +49,7 @@ function qualified<N extends Name>(names: readonly N[]): Lookalike<N>[] {
 }
 
 export function lookalikesAmong<N extends Name>(names: readonly N[]): Lookalike<N>[] {
-  const sorted = names.toSorted(
-    by(
-      ({ namespace }) => namespace,
-      ({ name }) => name,
-    ),
-  );
+  const sorted = names.toSorted(BY_NAME);
   const found = Object.entries(SIGNATURES).flatMap(([reason, signature]) =>
     [...groupBy(sorted, (name) => JSON.stringify(signature(name))).values()]
       .filter((alike) => alike.length > 1)

@@ -1,6 +1,7 @@
 // Short names, as people type them.
 import { distance } from 'fastest-levenshtein';
 import { by, isDefined, least, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { LIMITS } from '../../base/limits.js';
 import { leafOf, WORD_END, wordsOf } from '../../model/graph/search-words.js';
 import { partOf } from '../../model/identity/parts.js';
@@ -63,10 +64,7 @@ async function endingWith(
     kinds: nodeLabels(kinds),
     limit: MOST_MATCHES,
   });
-  return reader.all(
-    rows.filter(({ fit }) => fit === rows[0]?.fit).map(({ key }) => key),
-    NOW,
-  );
+  return reader.all(keysOf(rows.filter(({ fit }) => fit === rows[0]?.fit)), NOW);
 }
 
 function distanceFrom(typed: string, asset: Asset): number {
@@ -86,12 +84,7 @@ export async function suggestionsFor(reader: Reader, { name, namespace, kinds }:
     .flatMap((word) => [`nameWords:${word}${WORD_END}~2`, `nameWords:${word}*`, `contextWords:${word}${WORD_END}~2`])
     .join(' ');
   const rows = await reader.cypher.run(SIMILAR, { query, kinds: nodeLabels(kinds), limit: CANDIDATES });
-  return inNameOrder(
-    await reader.all(
-      rows.map(({ key }) => key),
-      NOW,
-    ),
-  )
+  return inNameOrder(await reader.all(keysOf(rows), NOW))
     .filter(
       ({ holder }) =>
         !isDefined(namespace) || addressOf(holder.namespace) === addressOf(reader.naming.namespace(namespace)),

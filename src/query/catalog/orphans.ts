@@ -7,6 +7,7 @@ import type { TestRoster } from '../../model/facts/reports.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import { statement } from '../../store/neo4j/statements.js';
+import { lastOutputsOf } from '../lineage/neighbours.js';
 import { datasetsNamed, isLiveThen } from '../reader/find.js';
 import { NOW } from '../reader/moment.js';
 import { type Listing, wholeListing } from '../reader/pages.js';
@@ -52,14 +53,10 @@ export async function orphanedAt(reader: Reader, dataset: Dataset): Promise<Micr
 export function listOrphans(reader: Reader): Listing<Dataset> {
   const find = async (): Promise<Dataset[]> => {
     const jobs = await reader.cypher.run(ENDED_JOBS, { ...nameConditions(reader.naming, 'job', {}) });
-    const names = await flatMapAll(jobs, async ({ key }) => {
-      const point = await (await Timeline.open(reader, key, key)).last(ASPECT.reads, LAST_STAMP);
-      const run = point?.run === undefined ? undefined : await reader.runs.get(point.run);
-      return run?.outputs.map((output) => output.key) ?? [];
-    });
+    const names = await flatMapAll(jobs, ({ key }) => lastOutputsOf(reader, key, LAST_STAMP));
     return flatMapAll(await datasetsNamed(reader, names, NOW), async (dataset) =>
       (await orphanedAt(reader, dataset)) === undefined ? [] : [dataset],
     );
   };
-  return wholeListing('orphans', find, (dataset) => Promise.resolve(dataset));
+  return wholeListing('orphans', find);
 }

@@ -1,12 +1,13 @@
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
+import { byFields } from '../../base/fields.js';
 import { LIMITS } from '../../base/limits.js';
 import { WORD_END, wordsOf } from '../../model/graph/search-words.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { type Label, namesOf } from '../../model/labels/labels.js';
 import { statement } from '../../store/neo4j/statements.js';
 import { NOW } from '../reader/moment.js';
-import { countIn, type Listing, type Placed, wholeNumber } from '../reader/pages.js';
+import { countIn, type Listing, wholeNumber } from '../reader/pages.js';
 import type { Asset, NodeRow, Reader } from '../reader/reader.js';
 import { type AssetFilter, labelConditions } from './filters.js';
 
@@ -56,14 +57,8 @@ function tally(groups: readonly Group[], valuesOf: (group: Group) => string[]): 
   for (const group of groups) {
     for (const value of valuesOf(group)) counts.set(value, (counts.get(value) ?? 0) + group.count);
   }
-  return [...counts]
-    .map(([value, count]) => ({ value, count }))
-    .sort(
-      by(
-        ({ count }) => -count,
-        ({ value }) => value,
-      ),
-    );
+  const sorted = [...counts].map(([value, count]) => ({ value, count })).sort(byFields('value'));
+  return sorted.sort(by(({ count }) => -count));
 }
 
 export function search(
@@ -90,13 +85,8 @@ export function search(
       const offset = after === undefined ? 0 : wholeNumber(after);
       const rows = await run(PAGE, { offset, limit });
       for (const node of rows.flatMap(({ nodes }) => nodes)) reader.admit(...node);
-      return mapAll(
-        rows.entries(),
-        async ([index, { key, score }]): Promise<Placed<SearchHit>> => [
-          String(offset + index + 1),
-          { asset: await reader.get(key, NOW), score },
-        ],
-      );
+      const hits = await mapAll(rows, async ({ key, score }) => ({ asset: await reader.get(key, NOW), score }));
+      return hits.map((hit, index) => [String(offset + index + 1), hit]);
     },
     count: () => countIn(run(COUNT)),
     async counts() {

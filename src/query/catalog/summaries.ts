@@ -44,12 +44,8 @@ export async function tagNamed(reader: Reader, name: string): Promise<TagDefinit
 }
 
 export async function ownerNamed(reader: Reader, name: string): Promise<OwnerDefinition> {
-  return (
-    (await reader.memo('owners', () => definitionsAt(reader.records, 'owner', PRESENT))).get(name) ?? {
-      name,
-      contacts: [],
-    }
-  );
+  const owners = await reader.memo('owners', () => definitionsAt(reader.records, 'owner', PRESENT));
+  return owners.get(name) ?? { name, contacts: [] };
 }
 
 /** Those that are in use or defined. */
@@ -60,9 +56,8 @@ export async function allNames(reader: Reader, sort: 'tag' | 'owner'): Promise<s
 
 /** Folders first. */
 export async function browse(reader: Reader, namespace: string, prefix: string): Promise<BrowseEntry[]> {
-  const entries = await reader.cypher.run(BROWSE, {
-    ...nameConditions(reader.naming, 'dataset', { namespace, prefix }),
-  });
+  const conditions = nameConditions(reader.naming, 'dataset', { namespace, prefix });
+  const entries = await reader.cypher.run(BROWSE, { ...conditions });
   return entries.sort(
     by(
       ({ key }) => (key === null ? 0 : 1),

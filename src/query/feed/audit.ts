@@ -1,5 +1,6 @@
 import { isDefined } from '../../base/collections.js';
 import { InvalidInput } from '../../base/errors.js';
+import { keysOf } from '../../base/fields.js';
 import type { Micros } from '../../base/time.js';
 import type { Change, ChangeKind, Place } from '../../model/feed/entries.js';
 import { columnPartOf, isColumnKey } from '../../model/graph/state.js';
@@ -42,7 +43,7 @@ export async function feedFilterOf(
   const names = asset.holder.kind === 'dataset' ? asset.holder.names : [asset.holder];
   return {
     ...filter,
-    subjects: names.map(({ key }) => key),
+    subjects: keysOf(names),
     column: isColumnKey(asset.key) ? columnPartOf(asset.key) : null,
   };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mapAll } from '../../base/collections.js';
 import { Unavailable } from '../../base/errors.js';
-import { endable } from '../../base/iterators.js';
+import { collect, endable } from '../../base/iterators.js';
 import type { Change } from '../../model/feed/entries.js';
 import { CHUNK_SIZE } from '../../store/feed/chunks.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
@@ -79,21 +79,13 @@ export class Followers {
   private async *lots(filter: ChangeFilter, stretch: Stretch): AsyncGenerator<Lot> {
     if (stretch.upTo - stretch.after <= CHUNK_SIZE) {
       const { changes, reader } = await this.share(stretch);
-      yield {
-        changes: withCommitEnds(changes.filter(matcher(await feedFilterOf(reader, filter), reader.naming))),
-        reader,
-      };
+      const matches = matcher(await feedFilterOf(reader, filter), reader.naming);
+      yield { changes: withCommitEnds(changes.filter(matches)), reader };
       return;
     }
     const reader = this.newReader();
-    for await (const changes of readCommits(
-      reader.cypher,
-      reader.naming,
-      await feedFilterOf(reader, filter),
-      stretch,
-    )) {
-      yield { changes, reader: this.newReader() };
-    }
+    const commits = readCommits(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch);
+    for await (const changes of commits) yield { changes, reader: this.newReader() };
   }
 
   private share(stretch: Stretch): Promise<Lot> {
@@ -101,9 +93,8 @@ export class Followers {
       return this.shared.lot;
     }
     const read = async (reader: Reader): Promise<Lot> => {
-      const lots: Change[][] = [];
-      for await (const changes of readFeed(reader.cypher, reader.naming, NO_FILTER, stretch)) lots.push(changes);
-      return { changes: lots.flat(), reader };
+      const batches = await collect(readFeed(reader.cypher, reader.naming, NO_FILTER, stretch));
+      return { changes: batches.flat(), reader };
     };
     this.shared = { stretch, lot: read(this.newReader()) };
     return this.shared.lot;

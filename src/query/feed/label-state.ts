@@ -20,10 +20,8 @@ export interface StateFilter {
 
 /** What the feed's additions and removals add up to. Removed assets keep their labels, so they are here too. */
 export async function labelledAssets(reader: Reader, filter: StateFilter): Promise<LabelledAsset[]> {
-  const [datasets, jobs] = [
-    nameConditions(reader.naming, 'dataset', filter),
-    nameConditions(reader.naming, 'job', filter),
-  ];
+  const datasets = nameConditions(reader.naming, 'dataset', filter);
+  const jobs = nameConditions(reader.naming, 'job', filter);
   const any =
     filter.tags?.map(tagName).flatMap((tag) => {
       const possible = labelOf('possible', tag);

@@ -109,13 +109,8 @@ export async function* readFeed(
 ): AsyncGenerator<Change[]> {
   let { after, upTo } = stretch;
   for (let limit = 2; after < upTo; limit = Math.min(limit * 2, MOST_CHUNKS_AT_ONCE)) {
-    const chunks = await cypher.run(stretch.newestFirst ? NEWEST_FIRST : OLDEST_FIRST, {
-      ...filter,
-      after,
-      upTo,
-      chunkSize: CHUNK_SIZE,
-      limit,
-    });
+    const parameters = { ...filter, after, upTo, chunkSize: CHUNK_SIZE, limit };
+    const chunks = await cypher.run(stretch.newestFirst ? NEWEST_FIRST : OLDEST_FIRST, parameters);
     for (const chunk of chunks) {
       const matches = matcher(filter, naming);
       const changes = unpack(chunk).filter(

@@ -1,4 +1,5 @@
 import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { once } from '../../base/loader.js';
 import { type ColumnState, type DatasetState, datasetKeyOf, type JobState } from '../../model/graph/state.js';
 import { type Label, namesOf } from '../../model/labels/labels.js';
@@ -52,7 +53,7 @@ export class Impact {
 
   /** The datasets that lie only past a blind edge. */
   private readonly uncertain = once(async (): Promise<string[]> => {
-    const known = [...this.assets.map(({ key }) => key), ...(await this.reach.datasets('listed'))];
+    const known = [...keysOf(this.assets), ...(await this.reach.datasets('listed'))];
     const others = difference([...(await this.beyond()).datasets.keys()], known);
     return (await this.reader.all(others, this.moment)).filter(isLiveThen).map(({ key }) => key);
   });
@@ -101,16 +102,10 @@ export class Impact {
   private async impactedDatasets(): Promise<ImpactedDataset[]> {
     const depths = await this.reach.depths();
     const exits = [...depths.keys()].filter((key) => depths.get(key)?.leadsOn).sort();
-    const { datasets: hops } = await beyondBlindEdges(
-      this.reader,
-      exits.map((key) => [key, depths.get(key)?.nearest ?? 0]),
-      this.moment,
-    );
+    const sources = exits.map((key): [string, number] => [key, depths.get(key)?.nearest ?? 0]);
+    const { datasets: hops } = await beyondBlindEdges(this.reader, sources, this.moment);
     const hit = [...depths.keys()].filter((key) => isDefined(depths.get(key)?.depth));
-    const keys = difference(
-      unique([...hit, ...hops.keys()]),
-      this.assets.map(({ key }) => key),
-    );
+    const keys = difference(unique([...hit, ...hops.keys()]), keysOf(this.assets));
     const datasets = (await this.reader.all<DatasetState>(keys, this.moment)).filter(isLiveThen);
     const impacted = inNameOrder(datasets).map((dataset): ImpactedDataset => {
       const depth = depths.get(dataset.key)?.depth;

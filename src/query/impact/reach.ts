@@ -89,10 +89,8 @@ export class Reach {
   /** Today's labels of the listed datasets and their hit columns, and of some more assets. */
   async presentLabels(more: readonly string[]): Promise<Label[]> {
     const summary = await this.summary();
-    const unread = difference(
-      more,
-      summary.flatMap(({ jobs }) => jobs),
-    );
+    const knownJobs = summary.flatMap(({ jobs }) => jobs);
+    const unread = difference(more, knownJobs);
     const others = await runRows(this.reader.cypher, DISTINCT_LABELS, unread);
     return [...summary.flatMap(({ labels }) => labels), ...others.map(({ label }) => label)];
   }
@@ -121,11 +119,7 @@ export class Reach {
     const whole = now ? presentOnly(isOneColumn ? fromColumn : general) : general;
     // The step from a dataset to its columns is not counted.
     const steps = depth && depth + (isOneColumn ? 0 : 1);
-    return this.reader.cypher.run(steps ? bounded(whole, steps) : whole, {
-      ...parameters,
-      starts,
-      now,
-      at: this.moment.at,
-    });
+    const walk = steps ? bounded(whole, steps) : whole;
+    return this.reader.cypher.run(walk, { ...parameters, starts, now, at: this.moment.at });
   }
 }

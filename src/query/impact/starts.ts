@@ -20,10 +20,8 @@ async function startsFor(reader: Reader, asset: Asset): Promise<Start[]> {
   // A change to a struct is one to its fields.
   const dataset = asset.holder as DatasetState;
   const columns = (await reader.columnsOf({ ...asset, key: dataset.key })).map(({ state }) => state);
-  return [asset, ...new ColumnIndex({ key: dataset.key, columns }).fieldsOf(asset.state)].map(({ key }) => ({
-    key,
-    depth: 0,
-  }));
+  const fields = new ColumnIndex({ key: dataset.key, columns }).fieldsOf(asset.state);
+  return [asset, ...fields].map(({ key }) => ({ key, depth: 0 }));
 }
 
 /** Where a change to these assets begins, by key. */

@@ -35,10 +35,8 @@ export async function readColumnRegion(
     within: WITHIN_DATASET,
     needsDoubt: withDoubts,
   };
-  const rows = await reader.cypher.run(
-    fitted(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment }),
-    parameters,
-  );
+  const region = fitted(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment });
+  const rows = await reader.cypher.run(region, parameters);
   const { starts, edges, declaring, datasets } = rows[0] ?? { starts: [], edges: [], declaring: [], datasets: [] };
   for (const dataset of datasets) reader.admit(...dataset);
   const keysById = new Map(starts);

@@ -137,11 +137,7 @@ export class PropagationRules {
 
   /** All that any label crosses on its way from one side. */
   crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
-    const labels = [
-      labelOf('owner', ''),
-      labelOf('tag', ''),
-      ...[...this.tags.keys()].map((tag) => labelOf('tag', tag)),
-    ];
+    const labels = [labelOf('owner', ''), ...['', ...this.tags.keys()].map((tag) => labelOf('tag', tag))];
     const routes = labels
       .map((label) => this.routeOf(label))
       .filter(({ upstream }) => upstream === (side === 'DOWNSTREAM'));

@@ -69,14 +69,12 @@ export async function reasonOf(reader: Reader, edge: ReadEdge): Promise<string> 
 export async function reachOf(reader: Reader, starts: readonly Start[]): Promise<(Start & Reach)[]> {
   const rules = await rulesAt(reader, NOW);
   return flatMapAll([false, true], (upstream) => {
-    const rows = starts
-      .filter(({ label }) => rules.routeOf(label).upstream === upstream)
-      .map(({ label, start }) => ({
-        label,
-        start,
-        tag: asCertain(label),
-        crosses: carriagesOf(rules.routeOf(label).crosses),
-      }));
+    const rows = starts.flatMap(({ label, start }) => {
+      const route = rules.routeOf(label);
+      return route.upstream === upstream
+        ? { label, start, tag: asCertain(label), crosses: carriagesOf(route.crosses) }
+        : [];
+    });
     return runRows(reader.cypher, upstream ? mirrored(REACH) : REACH, rows, { within: WITHIN_DATASET });
   });
 }

@@ -15,10 +15,8 @@ export function declarationsOfTag({ state }: Pick<Asset, 'state'>, tag: string, 
 /** The datasets and columns that a tag was declared on at any time of a moment, with the columns of those datasets. */
 export async function originsOfTag(reader: Reader, tag: string, moment: Moment): Promise<Asset[]> {
   const rows = await reader.cypher.run(DECLARING, { json: `"name":${JSON.stringify(tag)}` });
-  const candidates = await reader.all(
-    rows.map(({ detail, labels }) => reader.admit(detail, labels)),
-    moment,
-  );
+  const keys = rows.map(({ detail, labels }) => reader.admit(detail, labels));
+  const candidates = await reader.all(keys, moment);
   const declaring = candidates.filter((asset) =>
     declarationsOfTag(asset, tag, 'tag').some((period) => meets(period, moment)),
   );

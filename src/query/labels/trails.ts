@@ -1,5 +1,6 @@
 // Why an asset has a label. The graph stores only that it has; the way back is found when somebody asks.
 import { flatMapAll, groupBy, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { collect } from '../../base/iterators.js';
 import { isLive } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
@@ -22,12 +23,7 @@ async function* trailsOf(reader: Reader, { asset, label }: Applied): AsyncGenera
   const isInTable = ({ state }: Column): boolean => isLive(state.life, asset.moment.at);
   if (isPossible(label)) {
     const columns = isA('dataset', asset) ? (await reader.columnsOf(asset)).filter(isInTable) : [];
-    yield* possibleTrails(
-      reader,
-      [asset, ...columns].map(({ key }) => key),
-      label,
-      asset.moment,
-    );
+    yield* possibleTrails(reader, keysOf([asset, ...columns]), label, asset.moment);
   } else {
     yield* isA('column', asset) ? columnTrails(reader, [asset], label) : datasetTrails(reader, asset, label, isInTable);
   }
@@ -64,18 +60,14 @@ export async function sourceOwnersOf(reader: Reader, { key, moment }: Column): P
   const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment });
   const feeding = async (column: string): Promise<ReadEdge[]> =>
     (await edgesOf(column)).filter(({ carries }) => carries !== CARRIES.indirect);
-  const region = await mapAll(await closure([key], 'UPSTREAM', feeding), async (column) => ({
-    column,
-    edges: await feeding(column),
-  }));
+  const upstream = await closure([key], 'UPSTREAM', feeding);
+  const region = await mapAll(upstream, async (column) => ({ column, edges: await feeding(column) }));
   const roots = region
     .filter(({ column, edges }) => edges.every(({ from }) => from === column))
     .map(({ column }) => column);
-  const leaving = groupBy(
-    region.flatMap(({ edges }) => edges),
-    ({ from }) => from,
-  );
+  const allEdges = region.flatMap(({ edges }) => edges);
+  const leaving = groupBy(allEdges, ({ from }) => from);
   const fed = new Set(await closure(roots, 'DOWNSTREAM', async (column) => leaving.get(column) ?? []));
-  const sources = [...roots, ...region.map(({ column }) => column).filter((column) => !fed.has(column))];
+  const sources = [...roots, ...upstream.filter((column) => !fed.has(column))];
   return namesOf(await flatMapAll(await reader.all(sources, moment), (column) => labelsOf(reader, column)), 'owner');
 }

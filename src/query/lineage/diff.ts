@@ -44,9 +44,8 @@ export class LineageDiff {
   async edges(outcome: Outcome): Promise<ReadEdge[]> {
     const [having, lacking] = this.ordered(outcome);
     return flatMapAll(await having.graph.edges(), async (edge) => {
-      const others = await edgesOn(this.reader, { side: 'UPSTREAM', types: [edge.type], moment: lacking.moment })(
-        edge.to,
-      );
+      const edgesInto = edgesOn(this.reader, { side: 'UPSTREAM', types: [edge.type], moment: lacking.moment });
+      const others = await edgesInto(edge.to);
       const alike = others.filter(({ from, job }) => from === edge.from && job === edge.job);
       const [meaning, ...meanings] = await mapAll([edge, ...alike], (each) => this.meaningOf(each));
       return meanings.includes(meaning as string) ? [] : [edge];

@@ -44,12 +44,8 @@ export class LineageGraph {
     if (limit < 0 || limit > LIMITS.lineageNodes) {
       throw new InvalidInput(`limit must be from 0 to ${LIMITS.lineageNodes}, but it is ${limit}.`);
     }
-    const graph = new LineageGraph(
-      reader,
-      start,
-      moment,
-      bounds.direction === 'BOTH' ? ['UPSTREAM', 'DOWNSTREAM'] : [bounds.direction],
-    );
+    const sides: Side[] = bounds.direction === 'BOTH' ? ['UPSTREAM', 'DOWNSTREAM'] : [bounds.direction];
+    const graph = new LineageGraph(reader, start, moment, sides);
     await graph.explore(depth, limit);
     return graph;
   }
@@ -94,12 +90,10 @@ export class LineageGraph {
         await readAhead(this.reader, keys, side, this.moment, limit + 1);
       });
     }
-    const walks = await Promise.all(
-      this.sides.map(async (side) => ({
-        side,
-        levels: walk(await this.neighbours(start, side), side, this.edgesOf(side)),
-      })),
-    );
+    const walks = await mapAll(this.sides, async (side) => ({
+      side,
+      levels: walk(await this.neighbours(start, side), side, this.edgesOf(side)),
+    }));
     for (let distance = 1; !this.truncated; distance += 1) {
       const levels = await Promise.all(
         walks.map(async ({ side, levels }) => ({ side, visits: ((await levels.next()).value ?? []) as Visit[] })),
@@ -116,7 +110,7 @@ export class LineageGraph {
 }
 
 /** Over a stretch of time one job's edge may have several periods. Each way in which it held is shown once. */
-export function newestPeriods(edges: readonly ReadEdge[]): ReadEdge[] {
+function newestPeriods(edges: readonly ReadEdge[]): ReadEdge[] {
   if (edges.every(({ moment }) => moment.since === moment.at)) return [...edges];
   const periods = groupBy(edges, ({ from, to, job, detail }) => JSON.stringify([from, to, job, detail]));
   return [...periods.values()].map((alike) => alike.at(-1) as ReadEdge);

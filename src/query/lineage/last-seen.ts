@@ -1,6 +1,7 @@
 // When an edge was last asserted. This changes with every run, so it is read from the claim logs and not stored on the edge.
 
-import { by, flatMapAll, groupBy, isDefined, mapAll } from '../../base/collections.js';
+import { flatMapAll, groupBy, isDefined, mapAll } from '../../base/collections.js';
+import { byFields } from '../../base/fields.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
@@ -78,10 +79,7 @@ export function lastInstantOf({ moment, until }: ReadEdge): Micros {
 async function findLastSeen(reader: Reader, edge: ReadEdge): Promise<LastSeen> {
   const logs = await claimsBehind(reader, edge, lastInstantOf(edge));
   const found = await mapAll(logs, async (log) => (await log.next()).value as RunClaims | undefined);
-  const newest = found
-    .filter(isDefined)
-    .sort(by(({ stamp }) => stamp))
-    .at(-1);
+  const newest = found.filter(isDefined).sort(byFields('stamp')).at(-1);
   const run = newest?.run ?? (await detailOf(reader, edge)).renamedBy;
   return {
     at: Math.max(newest ? timeOf(newest.stamp) : edge.since, edge.firstSince),

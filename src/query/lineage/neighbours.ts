@@ -1,6 +1,7 @@
 // The datasets of a job, and the jobs of a dataset.
-import { by, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
-import { endOf } from '../../base/stamp.js';
+import { by, isDefined, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
+import { endOf, type Stamp } from '../../base/stamp.js';
 import { jobOf } from '../../model/graph/sources.js';
 import type { DatasetState, JobState } from '../../model/graph/state.js';
 import type { Run } from '../../model/runs/run.js';
@@ -18,9 +19,14 @@ export async function subjectsOf(reader: Reader, dataset: DatasetState): Promise
 /** What its newest run with any dataset wrote. A write from no input leaves no edge. */
 async function latestOutputs(reader: Reader, job: Asset): Promise<string[]> {
   if (!isLiveThen(job)) return [];
-  const point = await (await Timeline.open(reader, job.key, job.key)).last(ASPECT.reads, endOf(job.moment.at));
+  return keysOf(await datasetsNamed(reader, await lastOutputsOf(reader, job.key, endOf(job.moment.at)), job.moment));
+}
+
+/** The keys of the names that a job wrote in its newest run up to a stamp, among the runs that used any dataset. */
+export async function lastOutputsOf(reader: Reader, job: string, upTo: Stamp): Promise<string[]> {
+  const point = await (await Timeline.open(reader, job, job)).last(ASPECT.reads, upTo);
   const run = point?.run === undefined ? undefined : await reader.runs.get(point.run);
-  return (await datasetsNamed(reader, run?.outputs.map(({ key }) => key) ?? [], job.moment)).map(({ key }) => key);
+  return keysOf(run?.outputs ?? []);
 }
 
 export async function datasetKeysOf(
@@ -44,10 +50,11 @@ export async function datasetsOf(reader: Reader, job: Job, side: Side): Promise<
 
 export async function lastWriteOf(reader: Reader, { state, moment }: Dataset): Promise<Run | undefined> {
   const timelines = (await timelinesOf(reader, await subjectsOf(reader, state))).filter(({ source }) => jobOf(source));
-  const points = await flatMapAll(timelines, async (timeline) =>
-    [await timeline.last(ASPECT.alive, endOf(moment.at))].filter(isDefined),
-  );
-  const run = points.sort(by(({ stamp }) => stamp)).at(-1)?.run;
+  const points = await mapAll(timelines, (timeline) => timeline.last(ASPECT.alive, endOf(moment.at)));
+  const run = points
+    .filter(isDefined)
+    .sort(by(({ stamp }) => stamp))
+    .at(-1)?.run;
   return run === undefined ? undefined : reader.runs.get(run);
 }
 

@@ -1,17 +1,14 @@
 // A way through the graph by names, so that it can be journalled and outlast the edges.
 
 import { mapAll } from '../../base/collections.js';
+import type { Name } from '../../model/facts/reports.js';
 import type { PathStep, Target } from '../../model/graph/target.js';
 import type { ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 
-export function targetOf({ state, holder }: Asset): Target {
-  return {
-    kind: holder.kind,
-    namespace: holder.namespace,
-    name: holder.name,
-    column: state.kind === 'column' ? state.name : undefined,
-  };
+/** `name` is another name of the asset's dataset or job, to use in place of the one that it is shown under. */
+export function targetOf({ state, holder }: Asset, { namespace, name }: Name = holder): Target {
+  return { kind: holder.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
 }
 
 /** The edges are in the order of travel, which for a tag may be against their direction. `end` is where that ends. */

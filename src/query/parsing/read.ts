@@ -1,6 +1,7 @@
 // What readers are told of parses.
 
 import { required } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import type { Remarks } from '../../model/runs/remarks.js';
 import type { RunParse } from '../../model/runs/run.js';
@@ -25,13 +26,7 @@ export function countPending(reader: Reader): Promise<number> {
 
 export async function isPending(reader: Reader, dataset?: DatasetState): Promise<boolean> {
   if ((await countPending(reader)) === 0) return false;
-  return (
-    !dataset ||
-    (await countWaiting(
-      reader.cypher,
-      dataset.names.map(({ key }) => key),
-    )) > 0
-  );
+  return !dataset || (await countWaiting(reader.cypher, keysOf(dataset.names))) > 0;
 }
 
 export async function remarksOn(reader: Reader, { remarks }: RunParse): Promise<Remarks> {
@@ -41,12 +36,7 @@ export async function remarksOn(reader: Reader, { remarks }: RunParse): Promise<
 export function listDoubtfulRuns(reader: Reader): Listing<RunAt> {
   return wholeListing(
     'doubtful runs',
-    async () =>
-      runRows(
-        reader.cypher,
-        DOUBTFUL,
-        (await liveNames(reader, 'job')).map(({ key }) => key),
-      ),
+    async () => runRows(reader.cypher, DOUBTFUL, keysOf(await liveNames(reader, 'job'))),
     async ({ key }) => ({ run: required(await reader.runs.get(key), 'a run'), moment: NOW }),
   );
 }

@@ -29,9 +29,6 @@ export async function policyOf({ contents }: Storage, version: PolicyVersion | u
 }
 
 export async function policyAt(storage: Storage, at: Micros = PRESENT): Promise<Policy> {
-  const versions = await policyVersions(storage);
-  return policyOf(
-    storage,
-    versions.findLast((version) => version.at <= at),
-  );
+  const version = (await policyVersions(storage)).findLast((one) => one.at <= at);
+  return policyOf(storage, version);
 }

@@ -62,7 +62,7 @@ export function layerOf(key: string): EdgeType {
 }
 
 /** A fixed order, so that the choice among equally short paths does not depend on how Neo4j stored them. */
-export const EDGE_ORDER = by<ReadEdge>(
+const EDGE_ORDER = by<ReadEdge>(
   ({ from }) => from,
   ({ to }) => to,
   ({ job }) => job ?? '',

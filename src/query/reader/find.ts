@@ -1,6 +1,7 @@
 // From what a user calls an asset to the asset.
 
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
 import { isLive, valueAt } from '../../base/time.js';
 import type { Name } from '../../model/facts/reports.js';
 import { scrubText } from '../../model/facts/secrets.js';
@@ -11,6 +12,7 @@ import type { SubjectKind } from '../../model/identity/naming.js';
 import { columnFinder, fold, unquoted } from '../../model/schemas/spellings.js';
 import type { DatasetSubject, Subject } from '../../store/documents/subjects.js';
 import { findSpelling } from '../identity/find-spelling.js';
+import { targetOf } from '../lineage/path.js';
 import { decodeId } from './ids.js';
 import { type Moment, momentKey } from './moment.js';
 import type { Asset, Column, Dataset, Reader } from './reader.js';
@@ -39,9 +41,7 @@ export async function findSubject<S extends Subject = Subject>(
   name: Name,
 ): Promise<S | undefined> {
   const names = reader.naming.candidates(kind, cleanName(name));
-  const found = (await mapAll(unique(names.map(({ key }) => key)), (key) => reader.records.get<S>(key))).find(
-    isDefined,
-  );
+  const found = (await mapAll(unique(keysOf(names)), (key) => reader.records.get<S>(key))).find(isDefined);
   return found ?? (kind === 'dataset' ? ((await findSpelling(reader.records, names[1])) as S | undefined) : undefined);
 }
 
@@ -91,10 +91,6 @@ async function findColumns(reader: Reader, dataset: Asset, spelling: string): Pr
   return columnFinder(columns)(spelling).map(({ column }) => column);
 }
 
-function targetOf({ state, holder }: Asset, { namespace, name }: Name = holder): Target {
-  return { kind: holder.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
-}
-
 /** The name in a reference that is no id. */
 export function namedIn({ dataset, column, job }: AssetRef): Target | undefined {
   if (column) {
@@ -109,11 +105,8 @@ async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Pro
   if (!named) {
     const identity = decodeId(ref.id ?? '');
     if (!identity || identity.kind === 'run') return [];
-    const asset = await findPlace(
-      reader,
-      { subject: { ...identity, kind: identity.kind }, column: identity.part },
-      moment,
-    );
+    const place = { subject: { ...identity, kind: identity.kind }, column: identity.part };
+    const asset = await findPlace(reader, place, moment);
     return asset ? [{ asset, target: targetOf(asset) }] : [];
   }
   const [holder, name] = (await findHolder(reader, named, likelyParts(named.column), moment)) ?? [];

@@ -15,15 +15,9 @@ export function instant(at: Micros | null | undefined): Moment {
 
 export const NOW: Moment = instant(PRESENT);
 
-export function momentOf({
-  asOf,
-  since,
-  currentLabels,
-}: {
-  asOf?: Micros | null;
-  since?: Micros | null;
-  currentLabels?: boolean | null;
-}): Moment {
+type MomentArguments = { asOf?: Micros | null; since?: Micros | null; currentLabels?: boolean | null };
+
+export function momentOf({ asOf, since, currentLabels }: MomentArguments): Moment {
   const at = asOf ?? PRESENT;
   if ((since ?? at) > at) {
     throw new InvalidInput(`since (${formatTime(since as Micros)}) is after asOf (${formatTime(at)}).`);

@@ -1,4 +1,6 @@
 import { mapAll, unique } from '../../base/collections.js';
+import { keysOf } from '../../base/fields.js';
+import { collect } from '../../base/iterators.js';
 import { endOn, type ReadEdge, type Side } from './edges.js';
 
 type Ends = Pick<ReadEdge, 'from' | 'to'>;
@@ -17,14 +19,12 @@ export async function* walk<E extends Ends = ReadEdge>(
   edgesOf: (key: string) => Promise<E[]>,
 ): AsyncGenerator<Visit<E>[]> {
   let level: Visit<E>[] = unique(starts).map((key) => ({ key, depth: 0 }));
-  const seen = new Set(level.map(({ key }) => key));
+  const seen = new Set(keysOf(level));
   while (level.length > 0) {
     yield level;
     const next: Visit<E>[] = [];
-    for (const { previous, edges } of await mapAll(level, async (visit) => ({
-      previous: visit,
-      edges: await edgesOf(visit.key),
-    }))) {
+    const steps = await mapAll(level, async (previous) => ({ previous, edges: await edgesOf(previous.key) }));
+    for (const { previous, edges } of steps) {
       for (const edge of edges) {
         const key = endOn(side, edge);
         if (seen.has(key)) continue;
@@ -37,9 +37,7 @@ export async function* walk<E extends Ends = ReadEdge>(
 }
 
 export async function closure<E extends Ends>(...route: Parameters<typeof walk<E>>): Promise<string[]> {
-  const levels: Visit<E>[][] = [];
-  for await (const level of walk(...route)) levels.push(level);
-  return levels.flat().map(({ key }) => key);
+  return keysOf((await collect(walk(...route))).flat());
 }
 
 /** The edges from a visit back to its start. */

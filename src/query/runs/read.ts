@@ -1,9 +1,11 @@
 import { by, flatMapAll, groupBy, isDefined, mapAll, required, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
+import { keysOf } from '../../base/fields.js';
 import { dig, type JsonObject, textAt } from '../../base/json.js';
 import { endOf, FIRST_STAMP, startOf, timeOf } from '../../base/stamp.js';
 import { EARLIEST, type Micros } from '../../base/time.js';
 import type { JobEvent, Name } from '../../model/facts/reports.js';
+import { BY_NAME } from '../../model/graph/sort-keys.js';
 import { jobOf } from '../../model/graph/sources.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import { absorb } from '../../model/runs/absorb.js';
@@ -16,7 +18,7 @@ import { subjectsOf } from '../lineage/neighbours.js';
 import { findAsset, findSubject } from '../reader/find.js';
 import { decodeId } from '../reader/ids.js';
 import { type Moment, NOW } from '../reader/moment.js';
-import { countIn, type Listing, type Placed, upperBound } from '../reader/pages.js';
+import { countIn, type Listing, upperBound } from '../reader/pages.js';
 import type { Dataset, Reader } from '../reader/reader.js';
 
 /** A run, read for a moment. */
@@ -66,18 +68,9 @@ export function listRuns(reader: Reader, choice: RunChoice, moment: Moment): Lis
   return {
     name: 'runs',
     async read(after, limit) {
-      const rows = await reader.cypher.run(page, {
-        ...parameters,
-        before: upperBound(after, before),
-        limit,
-      });
-      return mapAll(
-        rows,
-        async ({ key, start }): Promise<Placed<RunAt>> => [
-          start,
-          { run: required(await reader.runs.get(key), 'a run'), moment },
-        ],
-      );
+      const rows = await reader.cypher.run(page, { ...parameters, before: upperBound(after, before), limit });
+      const runs = await mapAll(rows, ({ key }) => reader.runs.get(key));
+      return rows.map(({ start }, index) => [start, { run: required(runs[index], 'a run'), moment }]);
     },
     count: () => countIn(reader.cypher.run(count, parameters)),
   };
@@ -110,7 +103,7 @@ export async function choiceOf(
   if (dataset) {
     const found = await findAsset<Dataset>(reader, { dataset }, NOW);
     const subjects = found ? await subjectsOf(reader, found.state) : [];
-    choice.datasets = subjects.map(({ key }) => key);
+    choice.datasets = keysOf(subjects);
     choice.jobs = unique(subjects.flatMap(({ sources }) => sources.map(jobOf)).filter(isDefined));
   }
   if (job) choice.jobs = [(await findSubject(reader, 'job', job))?.key ?? ''];
@@ -163,19 +156,12 @@ export async function usesOf(reader: Reader, runAt: RunAt, list: 'inputs' | 'out
     const dataset = (await reader.records.get<DatasetSubject>(key))?.dataset;
     return dataset === undefined ? [] : [{ dataset, usage: said.get(key) ?? [] }];
   });
-  const datasets = await mapAll(
-    groupBy(uses, ({ dataset }) => dataset),
-    async ([key, alike]) => ({
-      dataset: await reader.get<DatasetState>(key, runAt.moment),
-      usage: alike.flatMap(({ usage }) => usage),
-    }),
-  );
-  return datasets.sort(
-    by(
-      ({ dataset }) => dataset.state.namespace,
-      ({ dataset }) => dataset.state.name,
-    ),
-  );
+  const byDataset = groupBy(uses, ({ dataset }) => dataset);
+  const datasets = await mapAll(byDataset, async ([key, alike]) => ({
+    dataset: await reader.get<DatasetState>(key, runAt.moment),
+    usage: alike.flatMap(({ usage }) => usage),
+  }));
+  return datasets.sort((a, b) => BY_NAME(a.dataset.state, b.dataset.state));
 }
 
 export function rowCountIn(facets: JsonObject): number | undefined {
@@ -191,10 +177,8 @@ export async function errorOf(
   reader: Reader,
   runAt: RunAt,
 ): Promise<{ message: string; stackTrace?: string } | undefined> {
-  const facets = await facetsIn(
-    reader,
-    (await saidThen(reader, runAt)).facets.filter(([key]) => key === 'errorMessage'),
-  );
+  const errors = (await saidThen(reader, runAt)).facets.filter(([key]) => key === 'errorMessage');
+  const facets = await facetsIn(reader, errors);
   const message = textAt(facets, 'errorMessage', 'message');
   return message === undefined ? undefined : { message, stackTrace: textAt(facets, 'errorMessage', 'stackTrace') };
 }

@@ -1,5 +1,6 @@
 // What the timelines say of how a dataset and its jobs have fared.
-import { by, isDefined, mapAll } from '../../base/collections.js';
+import { isDefined, mapAll } from '../../base/collections.js';
+import { byFields } from '../../base/fields.js';
 import { textAt } from '../../base/json.js';
 import { endOf, type Stamp, startOf, timeOf } from '../../base/stamp.js';
 import { EARLIEST, type Micros, parseTime } from '../../base/time.js';
@@ -44,10 +45,7 @@ export async function writesOf(
     const points = await mapAll(timelines, async (timeline) =>
       asBuilt(reader, timeline, await timeline.last(ASPECT.alive, upTo)),
     );
-    const [newest] = points
-      .filter(isDefined)
-      .sort(by(({ stamp }) => stamp))
-      .reverse();
+    const newest = points.filter(isDefined).sort(byFields('stamp')).at(-1);
     if (!newest) break;
     writes.push(newest);
     upTo = startOf(timeOf(newest.stamp));

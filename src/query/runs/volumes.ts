@@ -1,6 +1,7 @@
 // The row counts of a dataset's latest runs, and whether the newest is out of line.
 
-import { by, flatMapAll, isDefined } from '../../base/collections.js';
+import { flatMapAll, isDefined } from '../../base/collections.js';
+import { byFields } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { Micros } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
@@ -58,8 +59,5 @@ export async function volumeOf(records: Records, { names }: DatasetState): Promi
   const volumes = await flatMapAll(names, async ({ key }) =>
     Object.entries((await records.get<Volumes>(volumesKey(key))) ?? {}).map(([job, counts]) => newestOf(job, counts)),
   );
-  return volumes
-    .filter(isDefined)
-    .sort(by(({ at }) => at))
-    .at(-1);
+  return volumes.filter(isDefined).sort(byFields('at')).at(-1);
 }

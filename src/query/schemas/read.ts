@@ -9,7 +9,7 @@ import { Impact } from '../impact/impact.js';
 import { datasetKeysOf } from '../lineage/neighbours.js';
 import { edgesOn } from '../reader/edges.js';
 import { instant } from '../reader/moment.js';
-import { countIn, type Listing, type Placed, upperBound } from '../reader/pages.js';
+import { countIn, type Listing, upperBound } from '../reader/pages.js';
 import type { Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
 import { listRuns, startedAt } from '../runs/read.js';
@@ -55,14 +55,8 @@ export function listDrift(reader: Reader, choice: DriftChoice): Listing<SchemaCh
   return {
     name: 'drift',
     async read(after, limit) {
-      const rows = await reader.cypher.run(page, {
-        ...parameters,
-        before: upperBound(after, before),
-        limit,
-      });
-      return rows.map(
-        ({ order, dataset, json }): Placed<SchemaChange> => [order, { ...(JSON.parse(json) as Drift), dataset }],
-      );
+      const rows = await reader.cypher.run(page, { ...parameters, before: upperBound(after, before), limit });
+      return rows.map(({ order, dataset, json }) => [order, { ...(JSON.parse(json) as Drift), dataset }]);
     },
     count: () => countIn(reader.cypher.run(count, parameters)),
   };

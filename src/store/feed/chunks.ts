@@ -1,7 +1,7 @@
 // The nodes that the feed is stored in.
 import { chunks, unique } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
-import { type Bundle, type Change, type Named, type Place, sizeOf, tagsOf } from '../../model/feed/entries.js';
+import { type Bundle, type Change, type Named, sizeOf, tagsOf } from '../../model/feed/entries.js';
 import type { Naming } from '../../model/identity/naming.js';
 import { addressOf } from '../../model/identity/platforms.js';
 import { type Packed, Packer, subjectsIn, unpacked } from './packing.js';
@@ -16,10 +16,10 @@ export interface StoredChunk {
 }
 
 export function subjectKeys({ json }: StoredChunk, naming: Naming): string[] {
-  return keysOf(subjectsIn(JSON.parse(json) as Packed), naming);
+  return nameKeysOf(subjectsIn(JSON.parse(json) as Packed), naming);
 }
 
-function keysOf(subjects: readonly Named[], naming: Naming): string[] {
+function nameKeysOf(subjects: readonly Named[], naming: Naming): string[] {
   const keys = new Set<string>();
   for (const subject of subjects) for (const { key } of naming.candidates(subject.kind, subject)) keys.add(key);
   return [...keys];
@@ -58,7 +58,7 @@ export function chunkOf(
     json: JSON.stringify(packed),
     kinds: unique(packed.headings.map(([kind]) => kind)),
     namespaces: unique(packed.homes.flatMap(([, namespace]) => [namespace, addressOf(namespace)])),
-    subjects: keysOf(subjects, naming),
+    subjects: nameKeysOf(subjects, naming),
     tags: unique(entries.flatMap(tagsOf)),
     actors: unique(packed.causes.map(({ actor }) => actor)),
   };
@@ -86,17 +86,7 @@ export function unpack(chunk: StoredChunk): Change[] {
   const { recordedAt } = chunk;
   let sequence = chunk.first;
   return bundlesIn(chunk).flatMap(({ kind, cause, places, labels, note, columns }) => {
-    const changeAt = (own: Place[]): Change => ({
-      sequence: sequence++,
-      recordedAt,
-      kind,
-      cause,
-      places: own,
-      labels,
-      note,
-    });
-    return columns
-      ? columns.map((column) => changeAt(places.map(({ subject }) => ({ subject, column }))))
-      : changeAt(places);
+    const placesOfEach = columns?.map((column) => places.map(({ subject }) => ({ subject, column }))) ?? [places];
+    return placesOfEach.map((own) => ({ sequence: sequence++, recordedAt, kind, cause, places: own, labels, note }));
   });
 }

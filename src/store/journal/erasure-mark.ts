@@ -5,8 +5,6 @@ export function markOf(position: number): string {
 
 /** The position in the newest mark that a text has, or 0. */
 export function lastMarkIn(text: string): number {
-  return [...text.matchAll(/\[erased (\d{1,15})\]/g)].reduce(
-    (last, [, position]) => Math.max(last, Number(position)),
-    0,
-  );
+  const positions = [...text.matchAll(/\[erased (\d{1,15})\]/g)].map(([, position]) => Number(position));
+  return positions.reduce((last, position) => Math.max(last, position), 0);
 }

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Neo4jError } from 'neo4j-driver';
 import { required } from '../../base/collections.js';
 import { SetupError, Unavailable } from '../../base/errors.js';
 import { packagePath } from '../../base/package-root.js';
+import { retry, TryAgain } from '../../base/retry.js';
 import type { Cypher } from './database.js';
 import { type Statement, statement } from './statements.js';
 
@@ -38,15 +38,11 @@ function isClash(error: unknown): boolean {
 }
 
 async function runStep(database: Cypher, step: Statement): Promise<void> {
-  for (let tries = 1; ; tries += 1) {
-    try {
-      await database.run(step);
-      return;
-    } catch (error) {
-      if (!isClash(error) || tries === MOST_TRIES) throw error;
-      await sleep(Math.random() * 200 * tries);
-    }
-  }
+  await retry({ attempts: MOST_TRIES, stepSeconds: 0 }, (attempt) =>
+    database.run(step).catch((error: unknown) => {
+      throw isClash(error) ? new TryAgain('a clash', { error, seconds: Math.random() * 0.2 * attempt }) : error;
+    }),
+  );
 }
 
 export async function migrate(database: Cypher): Promise<void> {

@@ -58,13 +58,8 @@ function external(uri: string): Store {
 }
 
 /** The Neo4j that NEO4J_URI names, or else an embedded one. */
-export async function openStore({
-  dataDir,
-  report,
-}: {
-  dataDir?: string;
-  report: (message: string) => void;
-}): Promise<Store> {
+export async function openStore(options: { dataDir?: string; report: (message: string) => void }): Promise<Store> {
+  const { dataDir, report } = options;
   if (process.env.NEO4J_URI) {
     if (dataDir !== undefined) report('NEO4J_URI is set, so --data-dir holds only the signing key.');
     return external(process.env.NEO4J_URI.trim());

@@ -3,6 +3,7 @@ import isCreditCard from 'validator/lib/isCreditCard.js';
 import isIban from 'validator/lib/isIBAN.js';
 import isLuhnNumber from 'validator/lib/isLuhnNumber.js';
 import { REDACTED } from '../secret-text.js';
+import { matchAt } from './settings.js';
 
 /** How the name of a setting says that its address is that of somebody responsible, and not of somebody in the data. */
 export const CONTACT_WORDS = '(?<![a-z])(?:owner|contact|author|maintainer|steward|actor|notif|alert)';
@@ -45,18 +46,12 @@ export function withoutCards(text: string, mark: string = REDACTED): string {
   return text.replace(CARD, (found) => (isCardNumber(found) ? mark : found));
 }
 
-function isAt(pattern: RegExp, text: string, index: number): boolean {
-  pattern.lastIndex = index;
-  return pattern.test(text);
-}
-
 /** With `keepsPaths`, an address that is the name of a folder stays, since lineage may go by that path. */
 export function withoutPersonal(text: string, keepsPaths: boolean = false): string {
   const withoutEmail = (found: string, index: number): string => {
     const isFolder = keepsPaths && text[index - 1] === '/';
-    return isFolder || OF_A_MACHINE.test(found) || isAt(URL_USER, text, index) || isAt(CONTACT, text, index)
-      ? found
-      : REDACTED;
+    const isAfter = (lead: RegExp): boolean => matchAt(lead, text, index) !== null;
+    return isFolder || OF_A_MACHINE.test(found) || isAfter(URL_USER) || isAfter(CONTACT) ? found : REDACTED;
   };
   const rest = /@|%40/.test(text) ? text.replace(EMAIL, withoutEmail) : text;
   return withoutCards(rest.replace(IBAN, withoutIban));

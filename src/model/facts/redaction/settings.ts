@@ -89,7 +89,7 @@ interface Setting {
   separator: string;
 }
 
-function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
   return pattern.exec(text);
 }
@@ -102,8 +102,8 @@ export function isOrdinaryWord(value: string): boolean {
   return matchAt(ORDINARY_WORD, value, 0)?.[0] === value;
 }
 
-export function isMechanism(text: string, index: number = 0): boolean {
-  return matchAt(MECHANISM, text, index) !== null;
+export function isMechanism(value: string): boolean {
+  return matchAt(MECHANISM, value, 0) !== null;
 }
 
 /** Unlike the name of a column or table, which is what follows `password` in most lists. */

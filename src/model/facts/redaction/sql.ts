@@ -2,7 +2,7 @@
 import { REDACTED } from '../secret-text.js';
 import { type Piece, piecesIn, QUOTING_DIALECTS } from '../sql-literals.js';
 import { withoutCards } from './personal.js';
-import { CREDENTIAL_NAME, isPlaceholder, withoutLogins, withoutSettings } from './settings.js';
+import { CREDENTIAL_NAME, isPlaceholder, matchAt, withoutLogins, withoutSettings } from './settings.js';
 
 /** MySQL and BigQuery begin a comment with `#`, and Snowflake with `//`. */
 const OPENING = /--|\/\*|(?<!\S)(?:#|\/\/)(?= )|'''|"{3}|['"`]|\$(?:[a-z_]\w{0,63})?\$/gi;
@@ -119,8 +119,7 @@ class SqlRedactor {
   }
 
   private follows(lead: RegExp, { start }: Piece): boolean {
-    lead.lastIndex = start;
-    return lead.test(this.sql);
+    return matchAt(lead, this.sql, start) !== null;
   }
 
   /** In most dialects double quotes make a name. Where the dialect is not known, their place tells. */

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:fs';
 import { open, realpath } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { sha256 } from '../../../base/digest.js';
+import { hasCode } from '../../../base/files.js';
 
 export interface FolderLock {
   release(): Promise<void>;
@@ -18,14 +19,13 @@ const O_EXLOCK = 0x20;
  */
 export async function tryLockFolder(folder: string): Promise<FolderLock | undefined> {
   const path = await realpath(folder);
-  const name = `headwater-${createHash('sha256').update(path).digest('hex')}`;
+  const name = `headwater-${sha256(path)}`;
   try {
     if (process.platform === 'linux') return await holdSocket(`\0${name}`);
     if (process.platform === 'win32') return await holdSocket(`\\\\.\\pipe\\${name}`);
     return await holdFile(join(path, '.lock'));
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'EADDRINUSE' || code === 'EAGAIN') return undefined;
+    if (hasCode(error, 'EADDRINUSE') || hasCode(error, 'EAGAIN')) return undefined;
     throw error;
   }
 }

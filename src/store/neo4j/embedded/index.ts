@@ -117,9 +117,8 @@ async function supervise(
       await ended;
     } catch (error) {
       if (!signal.aborted) report(messageOf(error));
-      await sleep(Math.min(2 ** failures++, LONGEST_PAUSE_SECONDS) * 1000, undefined, { signal }).catch(
-        () => undefined,
-      );
+      const seconds = Math.min(2 ** failures++, LONGEST_PAUSE_SECONDS);
+      await sleep(seconds * 1000, undefined, { signal }).catch(() => undefined);
     }
   }
 }

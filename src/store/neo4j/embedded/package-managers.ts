@@ -12,6 +12,8 @@ interface PackageManager {
   needsRoot: boolean;
 }
 
+const RPM_PACKAGES = { Java: 'java-21-openjdk-headless', Maven: 'maven' };
+
 const PACKAGE_MANAGERS: PackageManager[] = [
   {
     program: 'apt-get',
@@ -21,18 +23,8 @@ const PACKAGE_MANAGERS: PackageManager[] = [
     packages: { Java: "'openjdk-21-jre-headless | openjdk-17-jre-headless | default-jre-headless'", Maven: 'maven' },
     needsRoot: true,
   },
-  {
-    program: 'dnf',
-    install: 'install -y',
-    packages: { Java: 'java-21-openjdk-headless', Maven: 'maven' },
-    needsRoot: true,
-  },
-  {
-    program: 'zypper',
-    install: 'install -y',
-    packages: { Java: 'java-21-openjdk-headless', Maven: 'maven' },
-    needsRoot: true,
-  },
+  { program: 'dnf', install: 'install -y', packages: RPM_PACKAGES, needsRoot: true },
+  { program: 'zypper', install: 'install -y', packages: RPM_PACKAGES, needsRoot: true },
   { program: 'pacman', install: '-S --needed', packages: { Java: 'jdk21-openjdk', Maven: 'maven' }, needsRoot: true },
   { program: 'apk', install: 'add', packages: { Java: 'openjdk21-jre-headless', Maven: 'maven' }, needsRoot: true },
   { program: 'brew', install: 'install', packages: { Java: 'temurin@21', Maven: 'maven' }, needsRoot: false },
