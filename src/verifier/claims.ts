@@ -23,7 +23,7 @@ import { isPseudonym, Rules } from './rules.js';
 import { firstGap, Span } from './span.js';
 import { isImplied } from './spellings.js';
 import { withdrawnIn } from './stated-labels.js';
-import { Testimony } from './testimony.js';
+import { ReportedLineage } from './testimony.js';
 
 export class ClaimCheck {
   private readonly names: Names;
@@ -61,14 +61,14 @@ export class ClaimCheck {
     }
     const places = new Set(proof.assets.map(({ dataset, column }) => canonical([dataset, column])));
     ensure(places.size === proof.assets.length, 'The proof lists an asset twice.');
-    const testimonies = proof.witnesses.map((witness) => this.hear(witness));
-    for (const edge of proof.edges) this.checkEdge(edge, itemOf(testimonies, edge.witness, 'witness'));
-    for (const doubt of proof.doubts ?? []) this.checkDoubt(doubt, testimonies);
+    const lineages = proof.witnesses.map((witness) => this.hear(witness));
+    for (const edge of proof.edges) this.checkEdge(edge, itemOf(lineages, edge.witness, 'witness'));
+    for (const doubt of proof.doubts ?? []) this.checkDoubt(doubt, lineages);
     for (const declaration of proof.declarations) this.checkDeclaration(declaration);
     this.checkRules();
     for (const [index, label] of proof.labels.entries()) this.checkLabel(label, index);
     this.checkChanges();
-    this.checkSubject(testimonies);
+    this.checkSubject(lineages);
 
     const labels = new LabelCheck(proof, this.names, this.rules, this.span);
     if (this.version === 1) return labels.atLeast();
@@ -114,7 +114,7 @@ export class ClaimCheck {
     return this.names.shown(asset);
   }
 
-  private hear({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): Testimony {
+  private hear({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): ReportedLineage {
     const facts = positions.map((position) => this.facts.get(position, kind === 'COMMAND' ? 'COMMAND' : 'EVENT'));
     const what = `${kind} ${job?.name ?? ''} in facts ${positions.join(', ')}`;
     ensure(facts.length === 1 || (kind === 'RUN' && facts.length > 1), `Only a run has several facts: ${what}.`);
@@ -139,13 +139,13 @@ export class ClaimCheck {
       `Fact ${parse} is not a parse of the SQL of ${what}.`,
     );
     const payloads = facts.map(({ payload }) => payload);
-    return new Testimony(payloads, this.names, parsed);
+    return new ReportedLineage(payloads, this.names, parsed);
   }
 
-  private checkEdge({ transformations, carries, parsed, ...edge }: ProofEdge, testimony: Testimony): void {
+  private checkEdge({ transformations, carries, parsed, ...edge }: ProofEdge, lineage: ReportedLineage): void {
     const [from, to] = [this.asset(edge.from), this.asset(edge.to)];
     const what = `the edge from ${this.nameOf(from)} to ${this.nameOf(to)}`;
-    const stated = testimony.about(from, to);
+    const stated = lineage.edgeBetween(from, to);
     ensure(stated, `No enclosed fact states ${what}.`);
     ensure(edge.retained || !edge.presumed, `The proof presumes old rows of ${what}, which has not ended.`);
     ensure(
@@ -159,7 +159,7 @@ export class ClaimCheck {
   }
 
   /** A doubt may carry more than its witness states, but never less. */
-  private checkDoubt(doubt: ProofDoubt, testimonies: readonly Testimony[]): void {
+  private checkDoubt(doubt: ProofDoubt, lineages: readonly ReportedLineage[]): void {
     const { kind, carries, certainOnly } = doubt;
     const [from, to] = [this.asset(doubt.from), this.asset(doubt.to)];
     const what = `the doubt from ${this.nameOf(from)} to ${this.nameOf(to)}`;
@@ -168,7 +168,7 @@ export class ClaimCheck {
     ensure(isOld ? this.span.hasEnded(doubt) : this.span.endsIn(doubt), `The proof is for a time without ${what}.`);
     if (kind === 'LIKELY_SAME') return;
     const end = from.column === undefined ? { dataset: to.dataset } : to;
-    const stated = itemOf(testimonies, doubt.witness, 'witness').about(from, end);
+    const stated = itemOf(lineages, doubt.witness, 'witness').edgeBetween(from, end);
     ensure(stated, `No enclosed fact states the edge behind ${what}.`);
     const isAsStated =
       isOld &&
@@ -281,7 +281,7 @@ export class ClaimCheck {
     }
   }
 
-  private checkSubject(testimonies: readonly Testimony[]): void {
+  private checkSubject(lineages: readonly ReportedLineage[]): void {
     const { question, run, assets, witnesses } = this.proof;
     const { kind, of, column, runId } = question;
     const wrong = 'The proof is not about what its question names.';
@@ -292,7 +292,7 @@ export class ClaimCheck {
       ensure(this.proof.declarations.some(declares), wrong);
     } else if (kind === 'RUN') {
       const witness = itemOf(witnesses, run?.witness, 'witness');
-      const { inputs, outputs } = itemOf(testimonies, run?.witness, 'witness');
+      const { inputs, outputs } = itemOf(lineages, run?.witness, 'witness');
       ensure(run && witness.runId === runId && canonical(witness.job) === canonical(of), wrong);
       const within = (used: Set<number>) => (index: number) => used.has(this.asset(index).dataset);
       ensure(

@@ -10,15 +10,15 @@ import { Speakers } from './speakers.js';
 import { oldRowsOf, type StatedEdge, statedEdges } from './stated-edges.js';
 import { type StatedLabel, statedLabels } from './stated-labels.js';
 
-type Statement = StatedEdge | StatedLabel;
+type StatedItem = StatedEdge | StatedLabel;
 
 export interface Omission {
-  stated: Statement;
+  stated: StatedItem;
   /** The first instant for which the proof should list the edge or label, and does not. */
   at: number;
 }
 
-function describe(stated: Statement, names: Names): string {
+function describe(stated: StatedItem, names: Names): string {
   if ('on' in stated) return `the ${stated.kind} ${stated.name} on ${names.shown(stated.on)}`;
   const what = stated.doubt === 'OLD_ROWS' ? 'an edge that left old rows' : stated.doubt ? 'a doubt' : 'an edge';
   return `${what} from ${names.shown(stated.from)} to ${names.shown(stated.to)}`;
@@ -76,7 +76,7 @@ export class Omissions {
     ];
   }
 
-  private omitted(stated: Statement, from: number): Omission | undefined {
+  private omitted(stated: StatedItem, from: number): Omission | undefined {
     const at = firstGap(stated.listed, Math.max(stated.since, from));
     return at <= this.span.end && at < stated.until ? { stated, at } : undefined;
   }
@@ -106,7 +106,7 @@ export class Omissions {
   }
 
   /** Derives the tags again with everything that was left out, and returns the items that bring a relevant tag. */
-  private bringingTags(leftOut: readonly StatedEdge[], tags: readonly StatedLabel[]): Statement[] {
+  private bringingTags(leftOut: readonly StatedEdge[], tags: readonly StatedLabel[]): StatedItem[] {
     const { proof, rules, span } = this;
     if (leftOut.length + tags.length === 0) return [];
     const [edges, doubts] = [leftOut.filter(({ doubt }) => !doubt), leftOut.filter(({ doubt }) => doubt)];

@@ -3,7 +3,7 @@ import type { Checked, Enclosed } from './enclosed.js';
 import type { Witness } from './format.js';
 import { addTo, earliest, facet, grouped, type Json, object, objects } from './json.js';
 import { type Names, type Place, placeId } from './names.js';
-import { Testimony } from './testimony.js';
+import { ReportedLineage } from './testimony.js';
 
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -13,7 +13,7 @@ function jobIn(names: Names, job: unknown): string | undefined {
 
 /** A run with all of its enclosed events, or one job event, dataset event or command. */
 export class Speaker {
-  readonly testimony: Testimony;
+  readonly lineage: ReportedLineage;
   readonly start: number;
   /** The time at which this group replaces the lineage of earlier runs. */
   readonly completion: number;
@@ -39,7 +39,7 @@ export class Speaker {
     );
     const isPartial = events.some(({ run }) => Object.keys(facet(run, 'extractionError')).length > 0);
 
-    this.testimony = new Testimony(events, names, parse);
+    this.lineage = new ReportedLineage(events, names, parse);
     this.isCommand = facts[0]?.kind === 'COMMAND';
     this.start = earliest(facts.map(({ at }) => at));
     this.completion = isPartial || this.isCommand ? NEVER : earliest(completions.map(({ at }) => at));
@@ -58,18 +58,18 @@ export class Speaker {
   /** Whether this group is a later run of the same job on the same output. */
   follows(earlier: Speaker, output: number): boolean {
     const isLater = this !== earlier && this.start >= earlier.start;
-    return isLater && this.testimony.outputs.has(output) && this.sharesJobWith(earlier);
+    return isLater && this.lineage.outputs.has(output) && this.sharesJobWith(earlier);
   }
 
   reads(source: number, output: number): boolean {
-    return Boolean(this.testimony.accountOf(output)?.sources.has(source));
+    return Boolean(this.lineage.ofOutput(output)?.sources.has(source));
   }
 
   /** The time at which this group replaces an earlier run's edge. Runs of one parent never replace each other. */
   replaces(earlier: Speaker, from: Place, { dataset: output }: Place): number {
     const isSibling = this.parentRun !== undefined && this.parentRun === earlier.parentRun;
     if (isSibling || !this.follows(earlier, output)) return NEVER;
-    const isSilent = from.column !== undefined && !this.testimony.accountOf(output)?.hasColumns;
+    const isSilent = from.column !== undefined && !this.lineage.ofOutput(output)?.hasColumns;
     return isSilent && this.reads(from.dataset, output) ? NEVER : this.completion;
   }
 }
@@ -92,7 +92,7 @@ export class Speakers {
       (own) => new Speaker(own, names, own.map(({ position }) => parses.get(position)).find(Boolean)),
     );
     for (const speaker of this.all) {
-      for (const output of speaker.testimony.outputs) addTo(this.writers, output, speaker);
+      for (const output of speaker.lineage.outputs) addTo(this.writers, output, speaker);
     }
     for (const { payload, at } of facts.commands('jobRetire')) {
       for (const job of names.idsOf('job', objects(payload.assets)[0])) addTo(this.retirements, job, at);

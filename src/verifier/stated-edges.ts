@@ -5,7 +5,7 @@ import { type Place, placeId } from './names.js';
 import type { Clearings } from './old-rows.js';
 import { ALWAYS, type Period, Span } from './span.js';
 import type { Speaker, Speakers } from './speakers.js';
-import { type Account, rootOf } from './testimony.js';
+import { type OutputLineage, rootOf } from './testimony.js';
 
 export interface StatedEdge extends Manner {
   speaker: Speaker;
@@ -19,23 +19,23 @@ export interface StatedEdge extends Manner {
 }
 
 /** Whether a run's lineage says where the values come from that a doubt is about. */
-export function settles({ testimony }: Speaker, { doubt, from, to }: StatedEdge): boolean {
-  const account = testimony.accountOf(to.dataset);
-  if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !account?.traced.has(from.dataset)) return false;
-  return doubt === 'BLIND_EDGE' || account.isFinal || account.fed.has(rootOf(to.column));
+export function settles({ lineage }: Speaker, { doubt, from, to }: StatedEdge): boolean {
+  const lineage = lineage.ofOutput(to.dataset);
+  if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !lineage?.traced.has(from.dataset)) return false;
+  return doubt === 'BLIND_EDGE' || lineage.isFinal || lineage.fed.has(rootOf(to.column));
 }
 
 type Ends = Pick<StatedEdge, 'from' | 'to'>;
-type Said = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
+type BareEdge = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
 
-function saidIn({ sources, edges, traced, gaps }: Account, output: number): Said[] {
+function edgesAndDoubtsIn({ sources, edges, traced, gaps }: OutputLineage, output: number): BareEdge[] {
   const open: Manner = { transformations: [], carries: ['VALUES'] };
-  const doubting = (doubt: Said['doubt'], { from, to }: Ends): Said => ({ from, to, doubt, ...open });
+  const doubting = (doubt: BareEdge['doubt'], { from, to }: Ends): BareEdge => ({ from, to, doubt, ...open });
   const between = [...sources].map(
-    (dataset): Said => ({ from: { dataset }, to: { dataset: output }, transformations: [], carries: [] }),
+    (dataset): BareEdge => ({ from: { dataset }, to: { dataset: output }, transformations: [], carries: [] }),
   );
   const ofColumns = edges.map(
-    ({ source, from, to, transformations, carriage }): Said => ({
+    ({ source, from, to, transformations, carriage }): BareEdge => ({
       from: { dataset: source, column: from },
       to: { dataset: output, column: to },
       transformations,
@@ -90,22 +90,22 @@ export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Sp
     ({ from, to, kind }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset, kind),
   );
   return speakers.all.flatMap((speaker) =>
-    [...speaker.testimony.outputs].flatMap((output) => {
-      const account = output < 0 ? undefined : speaker.testimony.accountOf(output);
-      const colleagues = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
+    [...speaker.lineage.outputs].flatMap((output) => {
+      const lineage = output < 0 ? undefined : speaker.lineage.ofOutput(output);
+      const ofSameJob = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
       // All column edges between two datasets end together, so their end is worked out once.
       const ends = new Map<string, number>();
-      return (account ? saidIn(account, output) : [])
-        .map((said): StatedEdge => {
-          const { from, to, doubt, carries } = said;
+      return (lineage ? edgesAndDoubtsIn(lineage, output) : [])
+        .map((bare): StatedEdge => {
+          const { from, to, doubt, carries } = bare;
           const pair = `${from.dataset} ${from.column === undefined}`;
           if (!ends.has(pair)) ends.set(pair, speakers.endOf(speaker, from, to));
           const alike = (listed.get(idOf(from, to, doubt)) ?? []).filter((one) =>
             carries.every((carriage) => one.carries.includes(carriage)),
           );
-          return { ...said, speaker, since: speaker.start, until: ends.get(pair) as number, listed: alike };
+          return { ...bare, speaker, since: speaker.start, until: ends.get(pair) as number, listed: alike };
         })
-        .filter((edge) => !edge.doubt || !colleagues.some((other) => settles(other, edge)));
+        .filter((edge) => !edge.doubt || !ofSameJob.some((other) => settles(other, edge)));
     }),
   );
 }

@@ -18,7 +18,7 @@ export interface StatedLabel extends Pick<Declared, 'kind' | 'name'> {
   listed: Period[];
 }
 
-type Said = Omit<StatedLabel, 'listed'>;
+type BareLabel = Omit<StatedLabel, 'listed'>;
 
 const FACETS = { tag: 'tags', owner: 'ownership' } as const;
 const WITHDRAWN = new Map<unknown, Declared['kind']>([
@@ -27,33 +27,35 @@ const WITHDRAWN = new Map<unknown, Declared['kind']>([
   ['tagsUnblock', 'block'],
 ]);
 
-function idOf({ kind, name, on }: Pick<Said, 'kind' | 'name' | 'on'>): string {
+function idOf({ kind, name, on }: Pick<BareLabel, 'kind' | 'name' | 'on'>): string {
   return `${on.dataset} ${declaredId({ kind, name, column: on.column })}`;
 }
 
-function saidBy({ position, at }: Checked, dataset: number, { kind, name, column }: Declared): Said {
+function labelStatedBy({ position, at }: Checked, dataset: number, { kind, name, column }: Declared): BareLabel {
   return { kind, name, on: { dataset, column }, fact: position, since: at, until: Number.POSITIVE_INFINITY };
 }
 
 /** A facet's label holds until its job sends that facet without the label, or the job is retired. */
-function inFacets(speakers: Speakers, names: Names): Said[] {
-  const lists = new Map<string, { speaker: Speaker; at: number; said: Said[]; ids: Set<string> }[]>();
+function inFacets(speakers: Speakers, names: Names): BareLabel[] {
+  const lists = new Map<string, { speaker: Speaker; at: number; labels: BareLabel[]; ids: Set<string> }[]>();
   for (const speaker of speakers.all.filter(({ isCommand }) => !isCommand)) {
     for (const fact of speaker.facts) {
       for (const mention of datasetsIn(fact.payload)) {
         const dataset = names.datasetOf(mention);
         for (const [kind, key] of Object.entries(FACETS)) {
           if (dataset < 0 || !object(mention.facets)[key]) continue;
-          const said = declaredIn(mention).flatMap((one) => (one.kind === kind ? saidBy(fact, dataset, one) : []));
-          const ids = new Set(said.map(idOf));
-          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, { speaker, at: fact.at, said, ids });
+          const labels = declaredIn(mention).flatMap((one) =>
+            one.kind === kind ? labelStatedBy(fact, dataset, one) : [],
+          );
+          const ids = new Set(labels.map(idOf));
+          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, { speaker, at: fact.at, said: labels, ids });
         }
       }
     }
   }
   return [...lists.values()].flatMap((sent) =>
-    sent.flatMap(({ speaker, at, said }) =>
-      said.map((one) => {
+    sent.flatMap(({ speaker, at, labels }) =>
+      labels.map((one) => {
         const id = idOf(one);
         const without = sent.filter((other) => other.at >= at && !other.ids.has(id)).map((other) => other.at);
         return { ...one, speaker, until: earliest([...without, speakers.retirementOf(speaker)]) };
@@ -72,11 +74,11 @@ export function withdrawnIn({ command, assets, names }: Json): (Declared & { tar
 }
 
 /** A steward's label holds until it is withdrawn. Rule-outs are left out, since they can lapse with no command. */
-function inCommands(facts: Enclosed, names: Names): Said[] {
-  const read = (labelsIn: typeof commandedIn): Said[] =>
+function inCommands(facts: Enclosed, names: Names): BareLabel[] {
+  const read = (labelsIn: typeof commandedIn): BareLabel[] =>
     facts
       .all('COMMAND')
-      .flatMap((fact) => labelsIn(fact.payload).map((one) => saidBy(fact, names.datasetOf(one.target), one)));
+      .flatMap((fact) => labelsIn(fact.payload).map((one) => labelStatedBy(fact, names.datasetOf(one.target), one)));
   const withdrawals = grouped(read(withdrawnIn), idOf);
   return read(commandedIn)
     .filter(({ kind }) => kind !== 'ruleOut')
@@ -87,12 +89,12 @@ function inCommands(facts: Enclosed, names: Names): Said[] {
 }
 
 /** A policy's labels hold until the next policy. It assigns them by patterns, which are tried on `places`. */
-function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): Said[] {
+function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): BareLabel[] {
   const policies = facts.commands('policyApply');
   return policies.flatMap((fact, index) =>
     places.flatMap(({ dataset, column }) =>
       assignedBy(fact.payload, names.namesOf(dataset), column).map((one) => ({
-        ...saidBy(fact, dataset, one),
+        ...labelStatedBy(fact, dataset, one),
         until: policies[index + 1]?.at ?? Number.POSITIVE_INFINITY,
       })),
     ),
@@ -110,6 +112,6 @@ export function statedLabels(
     idOf({ kind, name, on: assets[asset] as ProofAsset }),
   );
   return [...inFacets(speakers, names), ...inCommands(facts, names), ...inPolicies(facts, names, places)].map(
-    (said) => ({ ...said, listed: listed.get(idOf(said)) ?? [] }),
+    (labels) => ({ ...labels, listed: listed.get(idOf(labels)) ?? [] }),
   );
 }

@@ -6,7 +6,7 @@ import { grouped, type Json, listOf, objects, text } from './json.js';
 import { columnOf, covers, type Names } from './names.js';
 
 /** `from` is absent for a dataset as a whole, and `to` for the whole output. */
-export interface Stated {
+export interface ReportedEdge {
   source: number;
   from?: string;
   to?: string;
@@ -22,7 +22,7 @@ function carriageOf(transformations: readonly Transformation[], markedMasked: bo
   return direct.every(({ masking }) => masking) ? 'MASKED' : 'VALUES';
 }
 
-export function statedBy(names: Names, input: Json, to?: string, markedMasked: boolean = false): Stated {
+export function reportedEdge(names: Names, input: Json, to?: string, markedMasked: boolean = false): ReportedEdge {
   ensure(typeof input.namespace === 'string' && text(input.name), 'an input has no name');
   const given = listOf(input.transformations);
   for (const { type } of given) ensure(text(type), 'a transformation has no type');
@@ -36,30 +36,31 @@ export function statedBy(names: Names, input: Json, to?: string, markedMasked: b
   return { source, from, to, transformations, carriage: carriageOf(transformations, markedMasked) };
 }
 
-const endsOf = ({ source, from, to }: Stated): string =>
+const endsOf = ({ source, from, to }: ReportedEdge): string =>
   JSON.stringify([source, from && columnOf(from), to && columnOf(to)]);
 
 /**
  * A parse adds the edges that the events lack, and types those that they leave untyped. It weakens no edge from a
  * source that it could not follow fully. Since version 4, it also adds a direct edge beside indirect ones.
  */
-export function withParse(names: Names, said: readonly Stated[], output: Json, parse: Json): Stated[] {
+export function withParse(names: Names, reported: readonly ReportedEdge[], output: Json, parse: Json): ReportedEdge[] {
   const found = [
     ...objects(output.columns).flatMap(({ name, inputs }) =>
-      objects(inputs).map((one) => statedBy(names, one, text(name))),
+      objects(inputs).map((one) => reportedEdge(names, one, text(name))),
     ),
-    ...[...objects(output.dataset), ...objects(output.reads)].map((one) => statedBy(names, one)),
+    ...[...objects(output.dataset), ...objects(output.reads)].map((one) => reportedEdge(names, one)),
   ];
   const blind = grouped(objects(output.blind), (name) => names.datasetOf(name));
   const reaches = ({ columns }: Json, to?: string): boolean =>
     !to || !Array.isArray(columns) || columns.some((one) => covers(one, to) || covers(to, one));
-  const isPartial = ({ source, to }: Stated): boolean => (blind.get(source) ?? []).some((gap) => reaches(gap, to));
+  const isPartial = ({ source, to }: ReportedEdge): boolean =>
+    (blind.get(source) ?? []).some((gap) => reaches(gap, to));
   const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !isPartial(one)).map(endsOf));
   const direct = new Set(found.filter((one) => placesGaps(parse) && one.carriage !== 'INDIRECT').map(endsOf));
-  const standing = said.filter((one) => one.carriage !== 'INDIRECT' || !direct.has(endsOf(one)));
-  const givesWay = (one: Stated): boolean =>
+  const kept = reported.filter((one) => one.carriage !== 'INDIRECT' || !direct.has(endsOf(one)));
+  const givesWay = (one: ReportedEdge): boolean =>
     one.transformations.length === 0 && one.carriage === 'VALUES' && typing.has(endsOf(one));
-  const [known, retyped] = [new Set(standing.map(endsOf)), new Set(said.filter(givesWay).map(endsOf))];
+  const [known, retyped] = [new Set(kept.map(endsOf)), new Set(reported.filter(givesWay).map(endsOf))];
   const added = found.filter((one) => retyped.has(endsOf(one)) || !known.has(endsOf(one)));
-  return [...said.filter((one) => !givesWay(one)), ...added.map((one): Stated => ({ ...one, parsed: true }))];
+  return [...reported.filter((one) => !givesWay(one)), ...added.map((one): ReportedEdge => ({ ...one, parsed: true }))];
 }

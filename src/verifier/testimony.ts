@@ -4,7 +4,7 @@ import type { Manner, ProofAsset, Transformation } from './format.js';
 import { followedIn, type Gap, gapsIn, placesGaps } from './gaps.js';
 import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
-import { type Stated, statedBy, withParse } from './stated.js';
+import { type ReportedEdge, reportedEdge, withParse } from './stated.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
 
@@ -17,10 +17,10 @@ export function rootOf(column: string | undefined): string | undefined {
 }
 
 /** The lineage that facts surely report for one output, without any edge that the server may have removed. */
-export interface Account {
+export interface OutputLineage {
   sources: Set<number>;
   /** The edges that start at a column. */
-  edges: Stated[];
+  edges: ReportedEdge[];
   /** The sources whose columns are named, or were followed through the SQL. */
   traced: Set<number>;
   gaps: Gap[];
@@ -32,20 +32,23 @@ export interface Account {
   hasColumns: boolean;
 }
 
-export class Testimony {
+export class ReportedLineage {
   readonly inputs = new Set<number>();
   readonly outputs = new Set<number>();
   /** Edges by output, then by the name that it was sent under. `explicit` ones, of a `lineage` facet, win. */
-  private readonly written = new Map<number, Map<string | undefined, Record<'implicit' | 'explicit', Stated[][]>>>();
+  private readonly written = new Map<
+    number,
+    Map<string | undefined, Record<'implicit' | 'explicit', ReportedEdge[][]>>
+  >();
   /** The outputs that every input is taken to feed. */
   private readonly tied = new Set<number>();
   private readonly renames = new Set<string>();
   /** The pairs of datasets that the events' own lineage joins. */
   private readonly named = new Set<string>();
-  private readonly byEnds = new Map<string, Stated[]>();
-  private readonly accounts = new Map<number, Account>();
+  private readonly byEnds = new Map<string, ReportedEdge[]>();
+  private readonly summaries = new Map<number, OutputLineage>();
   private hasJobLineage = false;
-  private isByHand = false;
+  private isDeclared = false;
   private isSpark = false;
 
   constructor(
@@ -66,17 +69,20 @@ export class Testimony {
       if (onlyParsed.has(names.datasetOf(parsed))) this.note('implicit', parsed, []);
     }
     for (const [output, byName] of this.written) {
-      const [outright, usual] = [[] as Stated[][], [] as Stated[][]];
+      const [explicitEdges, implicitEdges] = [[] as ReportedEdge[][], [] as ReportedEdge[][]];
       for (const { implicit, explicit } of byName.values()) {
-        const isOutright = this.hasJobLineage || explicit.length > 0;
-        (isOutright ? outright : usual).push((explicit.length > 0 ? explicit : implicit).flat());
+        const isExplicit = this.hasJobLineage || explicit.length > 0;
+        (isExplicit ? explicitEdges : implicitEdges).push((explicit.length > 0 ? explicit : implicit).flat());
       }
-      if (usual.length > 0 && !onlyParsed.has(output)) this.tied.add(output);
-      for (const { source } of [...outright, ...usual].flat()) this.named.add(`${source} ${output}`);
+      if (implicitEdges.length > 0 && !onlyParsed.has(output)) this.tied.add(output);
+      for (const { source } of [...explicitEdges, ...implicitEdges].flat()) this.named.add(`${source} ${output}`);
       const parsed = objects(object(parse.answer).outputs).find((one) => names.datasetOf(one) === output);
-      const corrected = parsed && usual.length > 0 ? withParse(names, usual.flat(), parsed, parse) : usual.flat();
-      const all = [...outright.flat(), ...corrected];
-      this.accounts.set(output, this.account(output, all, outright.length > 0, parsed));
+      const corrected =
+        parsed && implicitEdges.length > 0
+          ? withParse(names, implicitEdges.flat(), parsed, parse)
+          : implicitEdges.flat();
+      const all = [...explicitEdges.flat(), ...corrected];
+      this.summaries.set(output, this.summarize(output, all, explicitEdges.length > 0, parsed));
       for (const stated of all) {
         addTo(this.byEnds, `${stated.source} ${output}`, stated);
         addTo(this.byEnds, `${stated.source} ${output} ${rootOf(stated.to)}`, stated);
@@ -85,7 +91,7 @@ export class Testimony {
   }
 
   /** What the facts report of the edge between two assets, or undefined if they report no such edge. */
-  about(from: ProofAsset, to: ProofAsset): Manner | undefined {
+  edgeBetween(from: ProofAsset, to: ProofAsset): Manner | undefined {
     const ends = `${from.dataset} ${to.dataset}`;
     if (from.column === undefined) {
       const isTied = this.tied.has(to.dataset) && this.inputs.has(from.dataset);
@@ -94,7 +100,7 @@ export class Testimony {
       return { transformations: [], carries: [], parsed: !isStated || undefined };
     }
     const [start, end] = [from.column, to.column];
-    const stated: Pick<Stated, 'transformations' | 'carriage' | 'parsed'>[] = (
+    const stated: Pick<ReportedEdge, 'transformations' | 'carriage' | 'parsed'>[] = (
       this.byEnds.get(`${ends} ${rootOf(end)}`) ?? []
     ).filter(
       (edge) => edge.from && covers(edge.from, start) && (edge.to && end ? covers(edge.to, end) : edge.to === end),
@@ -111,30 +117,36 @@ export class Testimony {
     };
   }
 
-  accountOf(output: number): Account | undefined {
-    return this.accounts.get(output);
+  ofOutput(output: number): OutputLineage | undefined {
+    return this.summaries.get(output);
   }
 
   /** The server removes edges from what a parse shows to be a CTE, and into columns that the SQL does not write. */
-  private account(output: number, all: readonly Stated[], isOutright: boolean, parsed: Json | undefined): Account {
+  private summarize(
+    output: number,
+    all: readonly ReportedEdge[],
+    isExplicit: boolean,
+    parsed: Json | undefined,
+  ): OutputLineage {
     const { names, parse } = this;
     const { ctes } = object(parse.answer);
     const isCte = (source: number): boolean =>
       Array.isArray(ctes) && names.namesOf(source).some(({ name }) => ctes.includes(columnOf(name).split('.').at(-1)));
     const written = new Set(objects(parsed?.columns).map(({ name }) => rootOf(text(name))));
-    const isWritten = ({ to }: Stated): boolean => !parsed?.allColumns || to === undefined || written.has(rootOf(to));
-    const standing = all.filter((one) => !isCte(one.source) && isWritten(one));
+    const isWritten = ({ to }: ReportedEdge): boolean =>
+      !parsed?.allColumns || to === undefined || written.has(rootOf(to));
+    const kept = all.filter((one) => !isCte(one.source) && isWritten(one));
     const unseen = new Set((placesGaps(parse) ? [] : objects(parsed?.blind)).map((name) => names.datasetOf(name)));
     const followed = followedIn(names, parse, object(parsed)).filter((source) => !unseen.has(source));
-    const sources = [...(this.tied.has(output) ? this.inputs : []), ...standing.map(({ source }) => source)];
+    const sources = [...(this.tied.has(output) ? this.inputs : []), ...kept.map(({ source }) => source)];
     return {
       sources: new Set(sources.filter((source) => source >= 0)),
-      edges: standing.filter(({ from }) => from !== undefined),
+      edges: kept.filter(({ from }) => from !== undefined),
       traced: new Set([...all.flatMap(({ source, from }) => (from === undefined ? [] : source)), ...followed]),
-      gaps: isOutright ? [] : this.gapsOf(output, parsed).filter(({ source }) => sources.includes(source)),
+      gaps: isExplicit ? [] : this.gapsOf(output, parsed).filter(({ source }) => sources.includes(source)),
       fed: new Set(all.filter(({ carriage }) => carriage !== 'INDIRECT').map(({ to }) => rootOf(to))),
-      isFinal: isOutright || parsed !== undefined || this.isByHand,
-      hasColumns: isOutright || parsed !== undefined || all.some(({ from }) => from !== undefined),
+      isFinal: isExplicit || parsed !== undefined || this.isDeclared,
+      hasColumns: isExplicit || parsed !== undefined || all.some(({ from }) => from !== undefined),
     };
   }
 
@@ -164,17 +176,17 @@ export class Testimony {
 
   private readOutput(dataset: Json): void {
     const [columns, lineage] = [facet(dataset, 'columnLineage'), object(dataset.facets).lineage];
-    const byColumn = (): Stated[] => [
+    const byColumn = (): ReportedEdge[] => [
       ...Object.entries(object(columns.fields)).flatMap(([to, field]) => {
         ensure(to !== '' && field === object(field), 'a field is malformed');
         const { inputFields, transformationType } = object(field);
         return listOf(inputFields)
           .filter(isNamed)
-          .map((input) => statedBy(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'));
+          .map((input) => reportedEdge(this.names, input, to, text(transformationType)?.toUpperCase() === 'MASKED'));
       }),
       ...listOf(columns.dataset)
         .filter(isNamed)
-        .map((input) => statedBy(this.names, input)),
+        .map((input) => reportedEdge(this.names, input)),
     ];
     this.note('implicit', dataset, unlessMalformed(byColumn));
     if (lineage === facet(dataset, 'lineage')) {
@@ -189,21 +201,23 @@ export class Testimony {
   }
 
   private readCommand({ edges, transformations }: Json): void {
-    this.isByHand = true;
+    this.isDeclared = true;
     for (const edge of objects(edges)) {
       const [from, to] = [object(edge.from), object(edge.to)];
       const input = { ...from, field: from.column, transformations };
-      this.note('implicit', to, [statedBy(this.names, input, text(to.column))]);
+      this.note('implicit', to, [reportedEdge(this.names, input, text(to.column))]);
     }
   }
 
-  private explicitIn(entry: Json): Stated[] {
-    const inputsOf = (holder: unknown, to?: string): Stated[] =>
-      listOf(object(holder).inputs).flatMap((input) => (input.type === 'JOB' ? [] : statedBy(this.names, input, to)));
+  private explicitIn(entry: Json): ReportedEdge[] {
+    const inputsOf = (holder: unknown, to?: string): ReportedEdge[] =>
+      listOf(object(holder).inputs).flatMap((input) =>
+        input.type === 'JOB' ? [] : reportedEdge(this.names, input, to),
+      );
     return [...inputsOf(entry), ...Object.entries(object(entry.fields)).flatMap(([to, field]) => inputsOf(field, to))];
   }
 
-  private note(kind: 'implicit' | 'explicit', output: Json, stated: Stated[]): void {
+  private note(kind: 'implicit' | 'explicit', output: Json, stated: ReportedEdge[]): void {
     const [dataset, [name]] = [this.names.datasetOf(output), this.names.idsOf('dataset', output)];
     const byName = this.written.get(dataset) ?? new Map();
     const said = byName.get(name) ?? { implicit: [], explicit: [] };

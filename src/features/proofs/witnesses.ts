@@ -21,7 +21,7 @@ import { sqlOf } from '../../query/runs/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Carriage, Manner, Witness } from '../../verifier/format.js';
-import { Testimony } from '../../verifier/testimony.js';
+import { ReportedLineage } from '../../verifier/testimony.js';
 import type { Evidence } from './evidence.js';
 import { plainName, type Roster } from './roster.js';
 
@@ -29,7 +29,7 @@ export class ParsePending extends Unavailable {}
 
 export interface Heard {
   witness: Witness;
-  testimony: Testimony;
+  lineage: ReportedLineage;
 }
 
 export interface Hop extends Manner {
@@ -83,8 +83,8 @@ export class Witnesses {
     const unshown = new Set(transformations.map((item) => canonical(item)));
     let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriagesIn(carries));
     const hops: Hop[] = [];
-    for await (const { witness, testimony } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
-      const manner = testimony.about(from, to);
+    for await (const { witness, lineage } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
+      const manner = lineage.edgeBetween(from, to);
       if (!manner) continue;
       const news = manner.transformations.filter((item) => unshown.delete(canonical(item)));
       if (hops.length === 0 || news.length > 0 || (bits & bitsOf(manner.carries)) !== 0) {
@@ -102,8 +102,8 @@ export class Witnesses {
     const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
     const end = from.column === undefined ? { dataset: to.dataset } : to;
     const carries = carriagesIn(doubt.carries);
-    for await (const { witness, testimony } of this.candidatesFor(doubt)) {
-      const stated = testimony.about(from, end)?.carries;
+    for await (const { witness, lineage } of this.candidatesFor(doubt)) {
+      const stated = lineage.edgeBetween(from, end)?.carries;
       if (stated && (carries.includes('VALUES') || stated.every((one) => carries.includes(one)))) return witness;
     }
     throw new Error(`No fact states the edge behind the doubt from ${doubt.from} to ${doubt.to}.`);
@@ -157,6 +157,6 @@ export class Witnesses {
   private async hear(witness: Witness): Promise<Heard> {
     const payloads = await mapAll(witness.facts, async (position) => (await this.evidence.read(position)).payload);
     const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
-    return { witness, testimony: new Testimony(payloads, this.roster.names, parse?.payload) };
+    return { witness, lineage: new ReportedLineage(payloads, this.roster.names, parse?.payload) };
   }
 }
