@@ -61,7 +61,7 @@ export class ClaimCheck {
     }
     const places = new Set(proof.assets.map(({ dataset, column }) => canonical([dataset, column])));
     ensure(places.size === proof.assets.length, 'The proof lists an asset twice.');
-    const lineages = proof.witnesses.map((witness) => this.hear(witness));
+    const lineages = proof.witnesses.map((witness) => this.checkWitness(witness));
     for (const edge of proof.edges) this.checkEdge(edge, itemOf(lineages, edge.witness, 'witness'));
     for (const doubt of proof.doubts ?? []) this.checkDoubt(doubt, lineages);
     for (const declaration of proof.declarations) this.checkDeclaration(declaration);
@@ -114,7 +114,7 @@ export class ClaimCheck {
     return this.names.shown(asset);
   }
 
-  private hear({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): ReportedLineage {
+  private checkWitness({ kind, job, runId, sql, parse, actor, reason, facts: positions }: Witness): ReportedLineage {
     const facts = positions.map((position) => this.facts.get(position, kind === 'COMMAND' ? 'COMMAND' : 'EVENT'));
     const what = `${kind} ${job?.name ?? ''} in facts ${positions.join(', ')}`;
     ensure(facts.length === 1 || (kind === 'RUN' && facts.length > 1), `Only a run has several facts: ${what}.`);

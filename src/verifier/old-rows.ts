@@ -4,7 +4,7 @@ import { datasetsIn } from './declared.js';
 import type { Enclosed } from './enclosed.js';
 import { addTo, canonical, facet, type Json, object, objects, text } from './json.js';
 import type { Names } from './names.js';
-import type { Speaker } from './speakers.js';
+import type { FactGroup } from './speakers.js';
 
 const CLEARING_CHANGE = /^(?:OVERWRITE|TRUNCATE|CREATE|DROP)$/i;
 const CLEARING_SQL = /\b(?:truncate|delete|drop|create|replace|refresh|overwrite)\b/i;
@@ -22,10 +22,10 @@ export class Clearings {
 
   constructor(
     facts: Enclosed,
-    speakers: readonly Speaker[],
+    groups: readonly FactGroup[],
     private readonly names: Names,
   ) {
-    for (const speaker of speakers.filter(({ isCommand }) => !isCommand)) this.hear(speaker);
+    for (const group of groups.filter(({ isCommand }) => !isCommand)) this.addGroup(group);
     for (const { payload, at } of facts.commands('tagsRelease')) {
       for (const target of objects(payload.assets)) addTo(this.times, names.datasetOf(target), at);
     }
@@ -39,7 +39,7 @@ export class Clearings {
     return (this.times.get(dataset) ?? []).some((at) => at >= since);
   }
 
-  private hear({ facts, parentRun }: Speaker): void {
+  private addGroup({ facts, parentRun }: FactGroup): void {
     const { names, times } = this;
     const events = facts.map(({ payload }) => payload);
     const isFullRefresh = events.some(({ run }) => facet(run, 'dbt_run').full_refresh === true);

@@ -6,7 +6,7 @@ import { type Names, type Place, placeId } from './names.js';
 import { Clearings } from './old-rows.js';
 import type { Rules } from './rules.js';
 import { ALWAYS, firstGap, Span } from './span.js';
-import { Speakers } from './speakers.js';
+import { FactGroups } from './speakers.js';
 import { oldRowsOf, type StatedEdge, statedEdges } from './stated-edges.js';
 import { type StatedLabel, statedLabels } from './stated-labels.js';
 
@@ -25,13 +25,13 @@ function describe(stated: StatedItem, names: Names): string {
 }
 
 export function describeOmission({ stated }: Omission, names: Names): string {
-  const fact = 'on' in stated ? stated.fact : stated.speaker.facts[0]?.position;
+  const fact = 'on' in stated ? stated.fact : stated.group.facts[0]?.position;
   return `Fact ${fact} states ${describe(stated, names)}. The proof leaves it out or cuts it short, and encloses nothing that ends it.`;
 }
 
 export class Omissions {
   private readonly span: Span;
-  private readonly speakers: Speakers;
+  private readonly groups: FactGroups;
   private readonly edges: StatedEdge[];
   /** The proof's assets, and after them the others that the facts name. */
   private readonly assets: ProofAsset[];
@@ -44,9 +44,9 @@ export class Omissions {
     private readonly rules: Rules,
   ) {
     this.span = new Span(proof.question);
-    this.speakers = new Speakers(facts, proof.witnesses, names);
-    const edges = statedEdges(proof, this.speakers);
-    this.edges = [...edges, ...oldRowsOf(edges, proof, new Clearings(facts, this.speakers.all, names))];
+    this.groups = new FactGroups(facts, proof.witnesses, names);
+    const edges = statedEdges(proof, this.groups);
+    this.edges = [...edges, ...oldRowsOf(edges, proof, new Clearings(facts, this.groups.all, names))];
     this.assets = [...proof.assets];
     this.numbers = new Map(proof.assets.map((asset, index) => [placeId(asset), index]));
   }
@@ -57,7 +57,7 @@ export class Omissions {
     for (const { from, to } of edges) for (const place of [from, to]) this.numberOf(place);
     const datasets = [...new Set(this.assets.map(({ dataset }) => dataset))].map((dataset) => ({ dataset }));
     const places = [...datasets, ...this.assets.filter(({ column }) => column !== undefined)];
-    const labels = statedLabels(proof, this.facts, this.speakers, this.names, places);
+    const labels = statedLabels(proof, this.facts, this.groups, this.names, places);
     const tags = labels.filter((label) => label.kind === 'tag' && this.omitted(label, span.end));
 
     // A declaration on a struct or a dataset affects every column within it, so those places matter too.
@@ -94,9 +94,9 @@ export class Omissions {
     const [places, datasets] = [new Set(open.map(placeId)), new Set(open.map(({ dataset }) => dataset))];
     const subject = kind === 'DATASET' ? this.names.datasetOf(proof.question.of) : undefined;
     const [written, ofRun] = [writtenByRun(proof), proof.witnesses[proof.run?.witness ?? -1]?.facts[0]];
-    return this.edges.filter(({ speaker, from, to, doubt }) => {
+    return this.edges.filter(({ group, from, to, doubt }) => {
       const near = direction === 'UPSTREAM' ? to : from;
-      if (written.has(to.dataset) && !speaker.facts.some(({ position }) => position === ofRun)) return false;
+      if (written.has(to.dataset) && !group.facts.some(({ position }) => position === ofRun)) return false;
       const isDependency = from.column !== undefined && to.column === undefined;
       if (isDependency && kind !== 'DATASET' && kind !== 'RUN') return false;
       return (

@@ -12,7 +12,7 @@ function jobIn(names: Names, job: unknown): string | undefined {
 }
 
 /** A run with all of its enclosed events, or one job event, dataset event or command. */
-export class Speaker {
+export class FactGroup {
   readonly lineage: ReportedLineage;
   readonly start: number;
   /** The time at which this group replaces the lineage of earlier runs. */
@@ -50,13 +50,13 @@ export class Speaker {
   }
 
   /** All dataset events count as one job, and so do all commands. */
-  sharesJobWith({ jobs, isCommand }: Speaker): boolean {
+  sharesJobWith({ jobs, isCommand }: FactGroup): boolean {
     if (jobs.length === 0) return this.jobs.length === 0 && this.isCommand === isCommand;
     return jobs.some((job) => this.jobs.includes(job));
   }
 
   /** Whether this group is a later run of the same job on the same output. */
-  follows(earlier: Speaker, output: number): boolean {
+  follows(earlier: FactGroup, output: number): boolean {
     const isLater = this !== earlier && this.start >= earlier.start;
     return isLater && this.lineage.outputs.has(output) && this.sharesJobWith(earlier);
   }
@@ -66,7 +66,7 @@ export class Speaker {
   }
 
   /** The time at which this group replaces an earlier run's edge. Runs of one parent never replace each other. */
-  replaces(earlier: Speaker, from: Place, { dataset: output }: Place): number {
+  replaces(earlier: FactGroup, from: Place, { dataset: output }: Place): number {
     const isSibling = this.parentRun !== undefined && this.parentRun === earlier.parentRun;
     if (isSibling || !this.follows(earlier, output)) return NEVER;
     const isSilent = from.column !== undefined && !this.lineage.ofOutput(output)?.hasColumns;
@@ -74,9 +74,9 @@ export class Speaker {
   }
 }
 
-export class Speakers {
-  readonly all: Speaker[];
-  private readonly writers = new Map<number, Speaker[]>();
+export class FactGroups {
+  readonly all: FactGroup[];
+  private readonly writers = new Map<number, FactGroup[]>();
   private readonly retirements = new Map<string, number[]>();
   private readonly withdrawals = new Map<string, number[]>();
 
@@ -89,10 +89,10 @@ export class Speakers {
     const runOf = ({ position, payload: { job, run } }: Checked): string =>
       JSON.stringify(job && run ? [jobIn(names, job), String(object(run).runId)] : position);
     this.all = [...grouped([...facts.all('EVENT'), ...facts.commands('edgeDeclare')], runOf).values()].map(
-      (own) => new Speaker(own, names, own.map(({ position }) => parses.get(position)).find(Boolean)),
+      (own) => new FactGroup(own, names, own.map(({ position }) => parses.get(position)).find(Boolean)),
     );
-    for (const speaker of this.all) {
-      for (const output of speaker.lineage.outputs) addTo(this.writers, output, speaker);
+    for (const group of this.all) {
+      for (const output of group.lineage.outputs) addTo(this.writers, output, group);
     }
     for (const { payload, at } of facts.commands('jobRetire')) {
       for (const job of names.idsOf('job', objects(payload.assets)[0])) addTo(this.retirements, job, at);
@@ -104,30 +104,30 @@ export class Speakers {
     }
   }
 
-  writersOf(dataset: number): Speaker[] {
+  writersOf(dataset: number): FactGroup[] {
     return this.writers.get(dataset) ?? [];
   }
 
-  retirementOf({ jobs, start }: Speaker): number {
+  retirementOf({ jobs, start }: FactGroup): number {
     return earliest(jobs.flatMap((job) => this.retirements.get(job) ?? []).filter((at) => at >= start));
   }
 
   /** The first time at which an enclosed fact can have ended an edge that a group states. */
-  endOf(speaker: Speaker, from: Place, to: Place): number {
-    if (!speaker.isCommand) {
-      const later = this.writersOf(to.dataset).filter((other) => other.follows(speaker, to.dataset));
-      const replaced = (start: Place): number => earliest(later.map((other) => other.replaces(speaker, start, to)));
+  endOf(group: FactGroup, from: Place, to: Place): number {
+    if (!group.isCommand) {
+      const later = this.writersOf(to.dataset).filter((other) => other.follows(group, to.dataset));
+      const replaced = (start: Place): number => earliest(later.map((other) => other.replaces(group, start, to)));
       // Column edges outlast runs that send no column lineage, but only while such a run still reads the source.
       const unread = later.map((other) =>
         other.reads(from.dataset, to.dataset) ? this.retirementOf(other) : other.completion,
       );
       const lapse = Math.max(replaced({ dataset: from.dataset }), earliest(unread));
-      return earliest([replaced(from), lapse, this.retirementOf(speaker)]);
+      return earliest([replaced(from), lapse, this.retirementOf(group)]);
     }
     // A steward's edge between columns implies one between their datasets, and both end when it is withdrawn.
-    const { from: start, to: end } = objects(speaker.facts[0]?.payload.edges)[0] ?? {};
+    const { from: start, to: end } = objects(group.facts[0]?.payload.edges)[0] ?? {};
     const [source, target] = [object(start).column, object(end).column] as (string | undefined)[];
     const ends = `${placeId({ ...from, column: source })}>${placeId({ ...to, column: target })}`;
-    return earliest((this.withdrawals.get(ends) ?? []).filter((at) => at > speaker.start));
+    return earliest((this.withdrawals.get(ends) ?? []).filter((at) => at > group.start));
   }
 }

@@ -4,11 +4,11 @@ import { grouped } from './json.js';
 import { type Place, placeId } from './names.js';
 import type { Clearings } from './old-rows.js';
 import { ALWAYS, type Period, Span } from './span.js';
-import type { Speaker, Speakers } from './speakers.js';
+import type { FactGroup, FactGroups } from './speakers.js';
 import { type OutputLineage, rootOf } from './testimony.js';
 
 export interface StatedEdge extends Manner {
-  speaker: Speaker;
+  group: FactGroup;
   from: Place;
   to: Place;
   doubt?: ProofDoubt['kind'];
@@ -19,7 +19,7 @@ export interface StatedEdge extends Manner {
 }
 
 /** Whether a run's lineage says where the values come from that a doubt is about. */
-export function settles({ lineage }: Speaker, { doubt, from, to }: StatedEdge): boolean {
+export function settles({ lineage }: FactGroup, { doubt, from, to }: StatedEdge): boolean {
   const lineage = lineage.ofOutput(to.dataset);
   if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !lineage?.traced.has(from.dataset)) return false;
   return doubt === 'BLIND_EDGE' || lineage.isFinal || lineage.fed.has(rootOf(to.column));
@@ -72,9 +72,9 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
     ({ from, to }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset),
   );
   return stated.flatMap((edge): StatedEdge[] => {
-    const { speaker, from, to, doubt, carries, since, until } = edge;
+    const { group, from, to, doubt, carries, since, until } = edge;
     const hasEnded = since < until && until <= span.end;
-    if (doubt || !to.column || speaker.isCommand || !hasEnded || clearings.mayHaveCleared(to.dataset, until)) return [];
+    if (doubt || !to.column || group.isCommand || !hasEnded || clearings.mayHaveCleared(to.dataset, until)) return [];
     const isListed = holding
       .get(idOf(from, to))
       ?.some((one) => one.carries.some((carriage) => carriage === 'VALUES' || carries.includes(carriage)));
@@ -84,26 +84,26 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
   });
 }
 
-export function statedEdges({ assets, edges, doubts = [] }: Claims, speakers: Speakers): StatedEdge[] {
+export function statedEdges({ assets, edges, doubts = [] }: Claims, groups: FactGroups): StatedEdge[] {
   const listed = grouped<string, Period & { carries: Carriage[]; from: number; to: number; kind?: string }>(
     [...edges, ...doubts],
     ({ from, to, kind }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset, kind),
   );
-  return speakers.all.flatMap((speaker) =>
-    [...speaker.lineage.outputs].flatMap((output) => {
-      const lineage = output < 0 ? undefined : speaker.lineage.ofOutput(output);
-      const ofSameJob = speakers.writersOf(output).filter((other) => other.sharesJobWith(speaker));
+  return groups.all.flatMap((group) =>
+    [...group.lineage.outputs].flatMap((output) => {
+      const lineage = output < 0 ? undefined : group.lineage.ofOutput(output);
+      const ofSameJob = groups.writersOf(output).filter((other) => other.sharesJobWith(group));
       // All column edges between two datasets end together, so their end is worked out once.
       const ends = new Map<string, number>();
       return (lineage ? edgesAndDoubtsIn(lineage, output) : [])
         .map((bare): StatedEdge => {
           const { from, to, doubt, carries } = bare;
           const pair = `${from.dataset} ${from.column === undefined}`;
-          if (!ends.has(pair)) ends.set(pair, speakers.endOf(speaker, from, to));
+          if (!ends.has(pair)) ends.set(pair, groups.endOf(group, from, to));
           const alike = (listed.get(idOf(from, to, doubt)) ?? []).filter((one) =>
             carries.every((carriage) => one.carries.includes(carriage)),
           );
-          return { ...bare, speaker, since: speaker.start, until: ends.get(pair) as number, listed: alike };
+          return { ...bare, group, since: group.start, until: ends.get(pair) as number, listed: alike };
         })
         .filter((edge) => !edge.doubt || !ofSameJob.some((other) => settles(other, edge)));
     }),

@@ -5,12 +5,12 @@ import type { Claims, ProofAsset } from './format.js';
 import { addTo, earliest, grouped, type Json, object, objects, text } from './json.js';
 import type { Names, Place } from './names.js';
 import type { Period } from './span.js';
-import type { Speaker, Speakers } from './speakers.js';
+import type { FactGroup, FactGroups } from './speakers.js';
 
 export interface StatedLabel extends Pick<Declared, 'kind' | 'name'> {
   on: Place;
   /** Absent for a command. */
-  speaker?: Speaker;
+  group?: FactGroup;
   fact: number;
   since: number;
   /** The first time at which an enclosed fact can have ended the label. */
@@ -36,10 +36,10 @@ function labelStatedBy({ position, at }: Checked, dataset: number, { kind, name,
 }
 
 /** A facet's label holds until its job sends that facet without the label, or the job is retired. */
-function inFacets(speakers: Speakers, names: Names): BareLabel[] {
-  const lists = new Map<string, { speaker: Speaker; at: number; labels: BareLabel[]; ids: Set<string> }[]>();
-  for (const speaker of speakers.all.filter(({ isCommand }) => !isCommand)) {
-    for (const fact of speaker.facts) {
+function inFacets(groups: FactGroups, names: Names): BareLabel[] {
+  const lists = new Map<string, { group: FactGroup; at: number; labels: BareLabel[]; ids: Set<string> }[]>();
+  for (const group of groups.all.filter(({ isCommand }) => !isCommand)) {
+    for (const fact of group.facts) {
       for (const mention of datasetsIn(fact.payload)) {
         const dataset = names.datasetOf(mention);
         for (const [kind, key] of Object.entries(FACETS)) {
@@ -48,17 +48,17 @@ function inFacets(speakers: Speakers, names: Names): BareLabel[] {
             one.kind === kind ? labelStatedBy(fact, dataset, one) : [],
           );
           const ids = new Set(labels.map(idOf));
-          addTo(lists, `${speaker.jobs[0]} ${dataset} ${kind}`, { speaker, at: fact.at, said: labels, ids });
+          addTo(lists, `${group.jobs[0]} ${dataset} ${kind}`, { speaker: group, at: fact.at, said: labels, ids });
         }
       }
     }
   }
   return [...lists.values()].flatMap((sent) =>
-    sent.flatMap(({ speaker, at, labels }) =>
+    sent.flatMap(({ group, at, labels }) =>
       labels.map((one) => {
         const id = idOf(one);
         const without = sent.filter((other) => other.at >= at && !other.ids.has(id)).map((other) => other.at);
-        return { ...one, speaker, until: earliest([...without, speakers.retirementOf(speaker)]) };
+        return { ...one, speaker: group, until: earliest([...without, groups.retirementOf(group)]) };
       }),
     ),
   );
@@ -104,14 +104,14 @@ function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): Ba
 export function statedLabels(
   { assets, declarations }: Claims,
   facts: Enclosed,
-  speakers: Speakers,
+  groups: FactGroups,
   names: Names,
   places: readonly Place[],
 ): StatedLabel[] {
   const listed = grouped(declarations, ({ kind, name, asset }) =>
     idOf({ kind, name, on: assets[asset] as ProofAsset }),
   );
-  return [...inFacets(speakers, names), ...inCommands(facts, names), ...inPolicies(facts, names, places)].map(
+  return [...inFacets(groups, names), ...inCommands(facts, names), ...inPolicies(facts, names, places)].map(
     (labels) => ({ ...labels, listed: listed.get(idOf(labels)) ?? [] }),
   );
 }

@@ -19,21 +19,21 @@ import { observationOf } from '../../store/journal/facts.js';
 import { Enclosed } from '../../verifier/enclosed.js';
 import type { Names, Place } from '../../verifier/names.js';
 import type { Omission } from '../../verifier/omissions.js';
-import { Speaker } from '../../verifier/speakers.js';
+import { FactGroup } from '../../verifier/speakers.js';
 import { type StatedEdge, settles } from '../../verifier/stated-edges.js';
 import type { StatedLabel } from '../../verifier/stated-labels.js';
 import type { Evidence } from './evidence.js';
 import type { Grounds } from './grounds.js';
 
 /** A run or a dataset event, as the verifier would read it if these facts were enclosed. */
-interface Heard {
-  speaker: Speaker;
+interface LoadedGroup {
+  group: FactGroup;
   run: Run | undefined;
   facts: number[];
 }
 
 export class Amendments {
-  private readonly speakers = new Map<string, Promise<Heard>>();
+  private readonly groups = new Map<string, Promise<LoadedGroup>>();
 
   constructor(
     private readonly reader: Reader,
@@ -44,7 +44,7 @@ export class Amendments {
   ) {}
 
   async answer({ stated, at }: Omission): Promise<void> {
-    const run = stated.speaker && (await this.runOf(stated.speaker));
+    const run = stated.group && (await this.runOf(stated.group));
     await ('on' in stated ? this.answerLabel(stated, run) : this.answerEdge(stated, at, run));
   }
 
@@ -73,7 +73,7 @@ export class Amendments {
     if (grounds.add(await this.edgesFor(stated))) return;
     const [output] = await this.assetsAt({ dataset: stated.to.dataset });
     const subjects = output ? await subjectsOf(this.reader, output.holder as DatasetState) : [];
-    if (stated.speaker.isCommand) {
+    if (stated.group.isCommand) {
       const times = subjects
         .flatMap(({ declaredEdges }) => declaredEdges)
         .flatMap(({ since, until }) => (stated.doubt ? [since, until] : since <= stated.since ? [until] : []));
@@ -82,7 +82,7 @@ export class Amendments {
     if (stated.doubt === 'OLD_ROWS') await this.encloseClearings(subjects);
     await this.cite([...(await this.retirementsOf(run)), ...(run ? await this.milestonesOf(run) : [])]);
     // For old rows, look for a run that replaced the edge at its very start, since such an edge left no rows.
-    await this.findEnding(stated, stated.doubt === 'OLD_ROWS' ? stated.speaker.start : at, run, subjects);
+    await this.findEnding(stated, stated.doubt === 'OLD_ROWS' ? stated.group.start : at, run, subjects);
   }
 
   /** Encloses the newest run that had replaced an edge by a time, or whose column lineage settles the doubt. */
@@ -94,17 +94,17 @@ export class Amendments {
   ): Promise<void> {
     const { from, to } = stated;
     const [scope, started] = [run?.claimed?.scope ?? DATASET_EVENTS, run?.span ? timeOf(run.span[0]) : stated.since];
-    const passed: Heard[] = [];
+    const passed: LoadedGroup[] = [];
     for (const { key } of outputs) {
       for await (const claims of (await openClaimLog(this.reader.records, scope, key)).backFrom(endOf(at))) {
         const maySettle = stated.doubt && claims.columns && (claims.columns.until ?? Number.POSITIVE_INFINITY) > at;
         if (timeOf(claims.stamp) < started && !maySettle) continue;
-        const heard = await this.hear(claims);
-        const { speaker, facts } = heard;
-        if (stated.speaker.facts.some(({ position }) => facts.includes(position))) continue;
-        const hasReplaced = claims.ends !== undefined && speaker.replaces(stated.speaker, from, to) <= at;
-        if (hasReplaced || (maySettle && settles(speaker, stated))) return this.enclose([heard]);
-        if (speaker.follows(stated.speaker, to.dataset)) passed.push(heard);
+        const loaded = await this.loadGroup(claims);
+        const { group, facts } = loaded;
+        if (stated.group.facts.some(({ position }) => facts.includes(position))) continue;
+        const hasReplaced = claims.ends !== undefined && group.replaces(stated.group, from, to) <= at;
+        if (hasReplaced || (maySettle && settles(group, stated))) return this.enclose([loaded]);
+        if (group.follows(stated.group, to.dataset)) passed.push(loaded);
       }
     }
     // Two facts may end the edge together: a run without column lineage, and then an end to reading the source.
@@ -113,8 +113,8 @@ export class Amendments {
       return facts.length > 0 ? [{ ...one, facts: [...one.facts, ...facts] }] : [];
     });
     await this.enclose([
-      passed.find(({ speaker }) => speaker.replaces(stated.speaker, { dataset: from.dataset }, to) <= at),
-      passed.find(({ speaker }) => speaker.completion <= at && !speaker.reads(from.dataset, to.dataset)),
+      passed.find(({ group }) => group.replaces(stated.group, { dataset: from.dataset }, to) <= at),
+      passed.find(({ group }) => group.completion <= at && !group.reads(from.dataset, to.dataset)),
       ...retired,
     ]);
   }
@@ -130,29 +130,29 @@ export class Amendments {
         ...(run?.outputs.flatMap(({ lifecycle, materialization }) => [lifecycle?.[0], materialization?.[0]]) ?? []),
         run?.facets.find(([key]) => key === 'dbt_run')?.[1],
       ];
-      if (write) await this.enclose([await this.hear(write)]);
+      if (write) await this.enclose([await this.loadGroup(write)]);
       await this.cite(await mapAll(stamps.filter(isDefined), (stamp) => evidence.stamped(stamp)));
     }
     await this.citeCommandsAt(subjects.flatMap(({ releases = [] }) => releases.map(({ at }) => at)));
   }
 
-  private async enclose(heard: readonly (Heard | undefined)[]): Promise<void> {
-    for (const { run, facts } of heard.filter(isDefined)) {
+  private async enclose(loaded: readonly (LoadedGroup | undefined)[]): Promise<void> {
+    for (const { run, facts } of loaded.filter(isDefined)) {
       if (run) this.grounds.runs.add(run.key);
       await this.cite(facts);
     }
   }
 
-  private hear({ run: key, stamp }: Pick<RunClaims, 'run' | 'stamp'>): Promise<Heard> {
+  private loadGroup({ run: key, stamp }: Pick<RunClaims, 'run' | 'stamp'>): Promise<LoadedGroup> {
     const { reader, evidence } = this;
-    return getOrAdd(this.speakers, key ?? stamp, async () => {
+    return getOrAdd(this.groups, key ?? stamp, async () => {
       const run = key === undefined ? undefined : required(await reader.runs.get(key), 'a run');
       const facts = run
         ? unique([...(await evidence.ofRun(run, this.moment.at)), ...(await this.milestonesOf(run))])
         : [await evidence.stamped(stamp)];
       const parse = run?.parse?.applied && (await evidence.read(run.parse.applied.fact));
       const events = new Enclosed(await evidence.unproven(facts)).all('EVENT');
-      return { speaker: new Speaker(events, this.names, parse?.payload), run, facts };
+      return { speaker: new FactGroup(events, this.names, parse?.payload), run, facts };
     });
   }
 
@@ -194,7 +194,7 @@ export class Amendments {
     return (await findAll(this.reader, ref, NOW)).map(({ asset }) => asset);
   }
 
-  private runOf({ facts: [first], jobs }: Speaker): Promise<Run | undefined> | undefined {
+  private runOf({ facts: [first], jobs }: FactGroup): Promise<Run | undefined> | undefined {
     const { reader } = this;
     if (!first || jobs.length === 0) return undefined;
     return reader.memo(`run of fact ${first.position}`, async () => {

@@ -14,7 +14,7 @@ import type { Region } from './region.js';
 import type { Roster } from './roster.js';
 import type { Subject } from './subject.js';
 import { factsOf } from './views/words.js';
-import { carriagesIn, periodOf, Witnesses } from './witnesses.js';
+import { carriagesIn, periodOf, WitnessFinder } from './witnesses.js';
 
 const EDGES_AT_ONCE = 2000;
 
@@ -23,7 +23,7 @@ export class Draft {
   private readonly edges: ProofEdge[] = [];
   /** For each edge of the graph, the indexes of the proof's edges that show it, one for each witness. */
   private readonly hops = new Map<string, number[]>();
-  private readonly heard: Witnesses;
+  private readonly finder: WitnessFinder;
 
   constructor(
     private readonly reader: Reader,
@@ -32,7 +32,7 @@ export class Draft {
     private readonly evidence: Evidence,
     private readonly roster: Roster,
   ) {
-    this.heard = new Witnesses(reader, evidence, roster, subject.moment);
+    this.finder = new WitnessFinder(reader, evidence, roster, subject.moment);
   }
 
   async write(
@@ -50,7 +50,7 @@ export class Draft {
     for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const doubts: ProofDoubt[] = [];
     for (const some of chunks(grounds.doubts, EDGES_AT_ONCE)) doubts.push(...(await this.doubtsOf(some)));
-    for (const { witness } of await mapAll(grounds.runs, (key) => this.heard.ofRun(key))) this.numberOf(witness);
+    for (const { witness } of await mapAll(grounds.runs, (key) => this.finder.ofRun(key))) this.numberOf(witness);
     const witnesses = [...this.witnesses.keys()];
     await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
     const numbers = new Map(
@@ -78,18 +78,18 @@ export class Draft {
     if (!this.subject.run) return undefined;
     const { run, inputs, outputs } = this.subject.run;
     const indexOf = ({ key }: { key: string }): number => this.roster.indexOf(key);
-    const { witness } = await this.heard.ofRun(run.key);
+    const { witness } = await this.finder.ofRun(run.key);
     return { witness: this.numberOf(witness), inputs: inputs.map(indexOf), outputs: outputs.map(indexOf) };
   }
 
   private async addEdges(edges: readonly ReadEdge[], aside: boolean): Promise<void> {
     const { reader, roster, region, subject } = this;
-    const heard = await mapAll(edges, async (edge) => ({
+    const finder = await mapAll(edges, async (edge) => ({
       edge,
       assumed: (await detailOf(reader, edge)).assumed,
-      hops: await this.heard.hopsOf(edge, region.ofRun.has(edge) ? subject.run?.run.key : undefined),
+      hops: await this.finder.hopsOf(edge, region.ofRun.has(edge) ? subject.run?.run.key : undefined),
     }));
-    for (const { edge, assumed, hops } of heard) {
+    for (const { edge, assumed, hops } of finder) {
       const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
       for (const { witness, ...manner } of hops) {
         const number = this.numberOf(witness);
@@ -117,7 +117,7 @@ export class Draft {
         kind,
         from: roster.indexOf(edge.from),
         to: roster.indexOf(edge.to),
-        witness: kind === 'LIKELY_SAME' ? undefined : await this.heard.ofDoubt(edge),
+        witness: kind === 'LIKELY_SAME' ? undefined : await this.finder.ofDoubt(edge),
         reason: await reasonOf(reader, edge),
         transformations: (await detailOf(reader, edge)).transformations,
         carries: carriagesIn(edge.carries),

@@ -27,7 +27,7 @@ import { plainName, type Roster } from './roster.js';
 
 export class ParsePending extends Unavailable {}
 
-export interface Heard {
+export interface WitnessLineage {
   witness: Witness;
   lineage: ReportedLineage;
 }
@@ -52,8 +52,8 @@ export function periodOf({ since, until }: Period): { since: string; until?: str
   return { since: formatTime(since), until: until === FOREVER ? undefined : formatTime(until) };
 }
 
-export class Witnesses {
-  private readonly heard = new Map<string | number, Promise<Heard>>();
+export class WitnessFinder {
+  private readonly loaded = new Map<string | number, Promise<WitnessLineage>>();
 
   constructor(
     private readonly reader: Reader,
@@ -62,14 +62,14 @@ export class Witnesses {
     private readonly moment: Moment,
   ) {}
 
-  ofRun(key: string): Promise<Heard> {
-    return getOrAdd(this.heard, key, async () => {
+  ofRun(key: string): Promise<WitnessLineage> {
+    return getOrAdd(this.loaded, key, async () => {
       const run: Run = required(await this.reader.runs.get(key), 'a run');
       if (run.parse?.pending) throw new ParsePending(`The SQL of a run of ${run.job.name} is still being parsed.`);
       const facts = await this.evidence.ofRun(run, this.moment.at);
       const [runId, sql] = [run.static ? undefined : run.runId, await sqlOf(this.reader, { run, moment: NOW })];
       const kind = run.static ? 'JOB_EVENT' : 'RUN';
-      return this.hear({ kind, job: plainName(run.job), runId, sql, parse: run.parse?.applied?.fact, facts });
+      return this.withLineage({ kind, job: plainName(run.job), runId, sql, parse: run.parse?.applied?.fact, facts });
     });
   }
 
@@ -109,7 +109,7 @@ export class Witnesses {
     throw new Error(`No fact states the edge behind the doubt from ${doubt.from} to ${doubt.to}.`);
   }
 
-  private async *candidatesFor(edge: ReadEdge): AsyncGenerator<Heard> {
+  private async *candidatesFor(edge: ReadEdge): AsyncGenerator<WitnessLineage> {
     const { reader, evidence } = this;
     const at = lastInstantOf(edge);
     const detail = await detailOf(reader, edge);
@@ -138,23 +138,23 @@ export class Witnesses {
     for (const claims of ended) yield this.ofEntry(claims);
   }
 
-  private async ofEntry({ run, stamp }: { run?: string; stamp: Stamp }): Promise<Heard> {
+  private async ofEntry({ run, stamp }: { run?: string; stamp: Stamp }): Promise<WitnessLineage> {
     return run === undefined ? this.ofFact(await this.evidence.stamped(stamp)) : this.ofRun(run);
   }
 
-  private ofFact(position: number): Promise<Heard> {
-    return getOrAdd(this.heard, position, async () => {
+  private ofFact(position: number): Promise<WitnessLineage> {
+    return getOrAdd(this.loaded, position, async () => {
       const { fact, payload } = await this.evidence.read(position);
       const facts = [position];
       if (fact.kind !== 'COMMAND') {
         const kind = required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`);
-        return this.hear({ kind, facts });
+        return this.withLineage({ kind, facts });
       }
-      return this.hear({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
+      return this.withLineage({ kind: 'COMMAND', actor: fact.actor, reason: textAt(payload, 'reason'), facts });
     });
   }
 
-  private async hear(witness: Witness): Promise<Heard> {
+  private async withLineage(witness: Witness): Promise<WitnessLineage> {
     const payloads = await mapAll(witness.facts, async (position) => (await this.evidence.read(position)).payload);
     const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
     return { witness, lineage: new ReportedLineage(payloads, this.roster.names, parse?.payload) };
