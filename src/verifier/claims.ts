@@ -173,7 +173,7 @@ export class ClaimCheck {
     const isAsStated =
       isOld &&
       from.column !== undefined &&
-      stated.carries.every((carriage) => carries.includes(carriage)) &&
+      stated.carries.every((carried) => carries.includes(carried)) &&
       (isPseudonym(doubt) || !isPseudonym(stated));
     ensure(
       !certainOnly && (carries.includes('VALUES') || isAsStated),
@@ -261,7 +261,7 @@ export class ClaimCheck {
     };
     ensure(!edge.retained || (kind === 'tag' && this.rules.travels(name, { isOld: true })), unfounded);
     const [start, end] = rule?.flow === 'UPSTREAM' ? [edge.to, edge.from] : [edge.from, edge.to];
-    const crosses = rule?.flow !== 'NONE' && edge.carries.some((carriage) => crossed[carriage]);
+    const crosses = rule?.flow !== 'NONE' && edge.carries.some((carried) => crossed[carried]);
     ensure(crosses && start === basis.asset && end === label.asset, unfounded);
   }
 

@@ -1,14 +1,14 @@
 // Derives every label of a proof from its declarations, edges and doubts, as the least fixed point.
-import type { Manner, PossibleTag, ProofAsset, ProofDoubt, ProofEdge, ProofLabel, Step } from './format.js';
+import type { EdgeEffect, PossibleTag, ProofAsset, ProofDoubt, ProofEdge, ProofLabel, Step } from './format.js';
 import { type Declaring, type Grant, Grants, type Sort } from './grants.js';
 import { addTo, grouped } from './json.js';
-import type { Passage, Rules } from './rules.js';
+import type { Crossing, Rules } from './rules.js';
 import type { Span } from './span.js';
 
 export interface Graph {
   assets: readonly ProofAsset[];
   edges: readonly Omit<ProofEdge, 'witness'>[];
-  doubts?: readonly Pick<ProofDoubt, 'kind' | 'from' | 'to' | 'certainOnly' | keyof Manner>[];
+  doubts?: readonly Pick<ProofDoubt, 'kind' | 'from' | 'to' | 'certainOnly' | keyof EdgeEffect>[];
   declarations: readonly Declaring[];
   /** Returns false where a label may be stopped by a block or owner that the graph lacks. */
   admits?: (label: Label) => boolean;
@@ -22,7 +22,7 @@ interface Way {
   from: Node;
   to: Node;
   step?: Step;
-  passage?: Passage;
+  crossing?: Crossing;
   certainOnly?: boolean;
 }
 
@@ -138,14 +138,14 @@ export class Derivation {
   }
 
   /** The names that arrive at the far end of a way: the label's, its masked form's, both or neither. */
-  private across({ sort, name }: Held, { step, passage, certainOnly }: Way): string[] {
+  private across({ sort, name }: Held, { step, crossing, certainOnly }: Way): string[] {
     const { rules } = this;
     if (sort === 'owner') {
-      const isFed = step?.edge !== undefined && !passage?.isOld && passage?.carries.some((one) => one !== 'INDIRECT');
+      const isFed = step?.edge !== undefined && !crossing?.isOld && crossing?.carries.some((one) => one !== 'INDIRECT');
       return isFed ? [name] : [];
     }
-    if (!passage || certainOnly) return rules.travels(name) && (sort === 'tag' || !certainOnly) ? [name] : [];
-    return [rules.crosses(name, passage) ? name : [], rules.formPast(name, passage) ?? []].flat();
+    if (!crossing || certainOnly) return rules.travels(name) && (sort === 'tag' || !certainOnly) ? [name] : [];
+    return [rules.crosses(name, crossing) ? name : [], rules.formPast(name, crossing) ?? []].flat();
   }
 
   private ways(): Way[] {
@@ -154,11 +154,11 @@ export class Derivation {
     const ways: Way[] = [];
     for (const [edge, { from, to, retained, ...rest }] of edges.entries()) {
       if (!isColumn(from) || !isColumn(to) || !(retained || this.span.endsIn(rest))) continue;
-      ways.push({ from, to, step: { edge }, passage: { ...rest, isOld: retained } });
+      ways.push({ from, to, step: { edge }, crossing: { ...rest, isOld: retained } });
     }
-    for (const [doubt, { kind, from, to, certainOnly, ...manner }] of doubts.entries()) {
+    for (const [doubt, { kind, from, to, certainOnly, ...effect }] of doubts.entries()) {
       const start = isColumn(from) ? from : anyColumnOf((assets[from] as ProofAsset).dataset);
-      ways.push({ from: start, to, step: { doubt }, passage: { ...manner, isOld: kind === 'OLD_ROWS' }, certainOnly });
+      ways.push({ from: start, to, step: { doubt }, crossing: { ...effect, isOld: kind === 'OLD_ROWS' }, certainOnly });
     }
     for (const [node, { dataset, column }] of assets.entries()) {
       ways.push({ from: node, to: anyColumnOf(dataset) });

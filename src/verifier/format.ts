@@ -69,17 +69,17 @@ export interface Transformation {
   masking: boolean;
 }
 
-export type Carriage = 'VALUES' | 'MASKED' | 'INDIRECT';
+export type Carried = 'VALUES' | 'MASKED' | 'INDIRECT';
 
-export interface Manner {
+export interface EdgeEffect {
   transformations: Transformation[];
   /** What the edge carries. It is empty for an edge between datasets. */
-  carries: Carriage[];
+  carries: Carried[];
   /** The parse of the witness's SQL added the edge, or gave it its transformations. */
   parsed?: true;
 }
 
-export interface ProofEdge extends Manner {
+export interface ProofEdge extends EdgeEffect {
   from: number;
   to: number;
   witness: number;
@@ -99,7 +99,7 @@ export interface ProofEdge extends Manner {
 export const DOUBT_KINDS = ['BLIND_EDGE', 'NO_LINEAGE', 'INDIRECT_ONLY', 'SQL_GAP', 'OLD_ROWS', 'LIKELY_SAME'] as const;
 
 /** Values may pass here at the proof's time, so a tag is possible past it. A dataset stands for any of its columns. */
-export interface ProofDoubt extends Manner {
+export interface ProofDoubt extends EdgeEffect {
   kind: (typeof DOUBT_KINDS)[number];
   from: number;
   to: number;

@@ -1,29 +1,29 @@
 // How each tag travels, by the newest enclosed command that defines it.
 import type { Enclosed } from './enclosed.js';
-import type { Manner, TagRule, Version } from './format.js';
+import type { EdgeEffect, TagRule, Version } from './format.js';
 import { type Json, object, objects, tagOf } from './json.js';
 
 export type Rule = Omit<TagRule, 'fact'>;
 
 /** What decides whether a label crosses an edge or a doubt. */
-export interface Passage extends Manner {
+export interface Crossing extends EdgeEffect {
   /** The edge has ended, and only its rows are left. */
   isOld?: boolean;
   presumed?: boolean;
 }
 
-function usual(name: string): Rule {
+function defaultRule(name: string): Rule {
   return { name, flow: 'DOWNSTREAM', crossesMasking: false, crossesIndirect: false };
 }
 
-function isAll(subtype: string, { transformations }: Manner): boolean {
+function isAll(subtype: string, { transformations }: EdgeEffect): boolean {
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   return direct.length > 0 && direct.every((one) => one.subtype === subtype);
 }
 
 /** Whether a mask gives a value for each row, as a hash does and a count does not. */
-export function isPseudonym(manner: Manner): boolean {
-  return manner.carries.includes('MASKED') && !isAll('AGGREGATION', manner);
+export function isPseudonym(effect: EdgeEffect): boolean {
+  return effect.carries.includes('MASKED') && !isAll('AGGREGATION', effect);
 }
 
 /** The tag rules that a command defines. In version 1, `#pii` was another tag than `pii`. */
@@ -61,29 +61,29 @@ export class Rules {
   }
 
   of(tag: string): Rule {
-    return this.defined.get(tag) ?? usual(tag);
+    return this.defined.get(tag) ?? defaultRule(tag);
   }
 
-  crosses(tag: string, passage: Passage): boolean {
-    if (passage.presumed) return this.travels(tag, passage) && passage.carries.includes('VALUES');
+  crosses(tag: string, crossing: Crossing): boolean {
+    if (crossing.presumed) return this.travels(tag, crossing) && crossing.carries.includes('VALUES');
     const { copiesOnly, crossesMasking, crossesIndirect, maskedFrom } = this.of(tag);
     const crossed = {
-      VALUES: !copiesOnly || isAll('IDENTITY', passage),
-      MASKED: crossesMasking || (maskedFrom && isPseudonym(passage)),
+      VALUES: !copiesOnly || isAll('IDENTITY', crossing),
+      MASKED: crossesMasking || (maskedFrom && isPseudonym(crossing)),
       INDIRECT: crossesIndirect,
     };
-    return this.travels(tag, passage) && passage.carries.some((carriage) => crossed[carriage]);
+    return this.travels(tag, crossing) && crossing.carries.some((carried) => crossed[carried]);
   }
 
   /** The tag that a tag becomes past a mask, if its rule has `maskedAs`. */
-  formPast(tag: string, passage: Passage): string | undefined {
+  formPast(tag: string, crossing: Crossing): string | undefined {
     const form = this.of(tag).maskedAs;
-    const isMasked = !passage.presumed && isPseudonym(passage);
-    return form !== undefined && isMasked && this.travels(form, passage) ? form : undefined;
+    const isMasked = !crossing.presumed && isPseudonym(crossing);
+    return form !== undefined && isMasked && this.travels(form, crossing) ? form : undefined;
   }
 
   /** Since version 2, a tag stays with old rows unless its rule says otherwise. */
-  travels(tag: string, { isOld, presumed }: Pick<Passage, 'isOld' | 'presumed'> = {}): boolean {
+  travels(tag: string, { isOld, presumed }: Pick<Crossing, 'isOld' | 'presumed'> = {}): boolean {
     const { flow, copiesOnly, retained = this.version > 1 && !presumed } = this.of(tag);
     return flow !== 'NONE' && (!isOld || (retained && !copiesOnly));
   }

@@ -1,5 +1,5 @@
 // The edges and doubts that the enclosed facts state, each with the periods in which the proof lists it.
-import type { Carriage, Claims, Manner, ProofAsset, ProofDoubt } from './format.js';
+import type { Carried, Claims, EdgeEffect, ProofAsset, ProofDoubt } from './format.js';
 import { grouped } from './json.js';
 import { type Place, placeId } from './names.js';
 import type { Clearings } from './old-rows.js';
@@ -7,7 +7,7 @@ import { ALWAYS, type Period, Span } from './span.js';
 import type { FactGroup, FactGroups } from './speakers.js';
 import { type OutputLineage, rootOf } from './testimony.js';
 
-export interface StatedEdge extends Manner {
+export interface StatedEdge extends EdgeEffect {
   group: FactGroup;
   from: Place;
   to: Place;
@@ -26,20 +26,20 @@ export function settles({ lineage }: FactGroup, { doubt, from, to }: StatedEdge)
 }
 
 type Ends = Pick<StatedEdge, 'from' | 'to'>;
-type BareEdge = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof Manner>;
+type BareEdge = Pick<StatedEdge, 'from' | 'to' | 'doubt' | keyof EdgeEffect>;
 
 function edgesAndDoubtsIn({ sources, edges, traced, gaps }: OutputLineage, output: number): BareEdge[] {
-  const open: Manner = { transformations: [], carries: ['VALUES'] };
+  const open: EdgeEffect = { transformations: [], carries: ['VALUES'] };
   const doubting = (doubt: BareEdge['doubt'], { from, to }: Ends): BareEdge => ({ from, to, doubt, ...open });
   const between = [...sources].map(
     (dataset): BareEdge => ({ from: { dataset }, to: { dataset: output }, transformations: [], carries: [] }),
   );
   const ofColumns = edges.map(
-    ({ source, from, to, transformations, carriage }): BareEdge => ({
+    ({ source, from, to, transformations, carried }): BareEdge => ({
       from: { dataset: source, column: from },
       to: { dataset: output, column: to },
       transformations,
-      carries: [carriage],
+      carries: [carried],
     }),
   );
   return [
@@ -77,7 +77,7 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
     if (doubt || !to.column || group.isCommand || !hasEnded || clearings.mayHaveCleared(to.dataset, until)) return [];
     const isListed = holding
       .get(idOf(from, to))
-      ?.some((one) => one.carries.some((carriage) => carriage === 'VALUES' || carries.includes(carriage)));
+      ?.some((one) => one.carries.some((carried) => carried === 'VALUES' || carries.includes(carried)));
     return [
       { ...edge, doubt: 'OLD_ROWS', since: until, until: Number.POSITIVE_INFINITY, listed: isListed ? [ALWAYS] : [] },
     ];
@@ -85,7 +85,7 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
 }
 
 export function statedEdges({ assets, edges, doubts = [] }: Claims, groups: FactGroups): StatedEdge[] {
-  const listed = grouped<string, Period & { carries: Carriage[]; from: number; to: number; kind?: string }>(
+  const listed = grouped<string, Period & { carries: Carried[]; from: number; to: number; kind?: string }>(
     [...edges, ...doubts],
     ({ from, to, kind }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset, kind),
   );
@@ -101,7 +101,7 @@ export function statedEdges({ assets, edges, doubts = [] }: Claims, groups: Fact
           const pair = `${from.dataset} ${from.column === undefined}`;
           if (!ends.has(pair)) ends.set(pair, groups.endOf(group, from, to));
           const alike = (listed.get(idOf(from, to, doubt)) ?? []).filter((one) =>
-            carries.every((carriage) => one.carries.includes(carriage)),
+            carries.every((carried) => one.carries.includes(carried)),
           );
           return { ...bare, group, since: group.start, until: ends.get(pair) as number, listed: alike };
         })

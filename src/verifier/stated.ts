@@ -1,6 +1,6 @@
 // One edge as a fact reports it, and how the parse of a run's SQL corrects the edges of the run's events.
 import { ensure } from './failure.js';
-import type { Carriage, Transformation } from './format.js';
+import type { Carried, Transformation } from './format.js';
 import { placesGaps } from './gaps.js';
 import { grouped, type Json, listOf, objects, text } from './json.js';
 import { columnOf, covers, type Names } from './names.js';
@@ -11,11 +11,11 @@ export interface ReportedEdge {
   from?: string;
   to?: string;
   transformations: Transformation[];
-  carriage: Carriage;
+  carried: Carried;
   parsed?: true;
 }
 
-function carriageOf(transformations: readonly Transformation[], markedMasked: boolean): Carriage {
+function carriedBy(transformations: readonly Transformation[], markedMasked: boolean): Carried {
   if (transformations.length === 0) return markedMasked ? 'MASKED' : 'VALUES';
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   if (direct.length === 0) return 'INDIRECT';
@@ -33,7 +33,7 @@ export function reportedEdge(names: Names, input: Json, to?: string, markedMaske
     masking: masking === true,
   }));
   const [source, from] = [names.datasetOf(input), text(input.field)];
-  return { source, from, to, transformations, carriage: carriageOf(transformations, markedMasked) };
+  return { source, from, to, transformations, carried: carriedBy(transformations, markedMasked) };
 }
 
 const endsOf = ({ source, from, to }: ReportedEdge): string =>
@@ -55,11 +55,11 @@ export function withParse(names: Names, reported: readonly ReportedEdge[], outpu
     !to || !Array.isArray(columns) || columns.some((one) => covers(one, to) || covers(to, one));
   const isPartial = ({ source, to }: ReportedEdge): boolean =>
     (blind.get(source) ?? []).some((gap) => reaches(gap, to));
-  const typing = new Set(found.filter((one) => one.carriage === 'VALUES' || !isPartial(one)).map(endsOf));
-  const direct = new Set(found.filter((one) => placesGaps(parse) && one.carriage !== 'INDIRECT').map(endsOf));
-  const kept = reported.filter((one) => one.carriage !== 'INDIRECT' || !direct.has(endsOf(one)));
+  const typing = new Set(found.filter((one) => one.carried === 'VALUES' || !isPartial(one)).map(endsOf));
+  const direct = new Set(found.filter((one) => placesGaps(parse) && one.carried !== 'INDIRECT').map(endsOf));
+  const kept = reported.filter((one) => one.carried !== 'INDIRECT' || !direct.has(endsOf(one)));
   const givesWay = (one: ReportedEdge): boolean =>
-    one.transformations.length === 0 && one.carriage === 'VALUES' && typing.has(endsOf(one));
+    one.transformations.length === 0 && one.carried === 'VALUES' && typing.has(endsOf(one));
   const [known, retyped] = [new Set(kept.map(endsOf)), new Set(reported.filter(givesWay).map(endsOf))];
   const added = found.filter((one) => retyped.has(endsOf(one)) || !known.has(endsOf(one)));
   return [...reported.filter((one) => !givesWay(one)), ...added.map((one): ReportedEdge => ({ ...one, parsed: true }))];

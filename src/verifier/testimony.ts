@@ -1,6 +1,6 @@
 // Reads the edges that the facts of one witness report. On purpose, it shares no code with the server's reading.
 import { ensure } from './failure.js';
-import type { Manner, ProofAsset, Transformation } from './format.js';
+import type { EdgeEffect, ProofAsset, Transformation } from './format.js';
 import { followedIn, type Gap, gapsIn, placesGaps } from './gaps.js';
 import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
@@ -91,7 +91,7 @@ export class ReportedLineage {
   }
 
   /** What the facts report of the edge between two assets, or undefined if they report no such edge. */
-  edgeBetween(from: ProofAsset, to: ProofAsset): Manner | undefined {
+  edgeBetween(from: ProofAsset, to: ProofAsset): EdgeEffect | undefined {
     const ends = `${from.dataset} ${to.dataset}`;
     if (from.column === undefined) {
       const isTied = this.tied.has(to.dataset) && this.inputs.has(from.dataset);
@@ -106,13 +106,13 @@ export class ReportedLineage {
       (edge) => edge.from && covers(edge.from, start) && (edge.to && end ? covers(edge.to, end) : edge.to === end),
     );
     if (this.renames.has(ends) && end !== undefined && rootOf(start) === rootOf(end)) {
-      stated.push({ transformations: [RENAMING], carriage: 'VALUES' });
+      stated.push({ transformations: [RENAMING], carried: 'VALUES' });
     }
     if (stated.length === 0) return undefined;
     const distinct = new Set(stated.flatMap(({ transformations }) => transformations.map(canonical)));
     return {
       transformations: [...distinct].sort().map((json) => JSON.parse(json) as Transformation),
-      carries: [...new Set(stated.map(({ carriage }) => carriage))].sort(),
+      carries: [...new Set(stated.map(({ carried }) => carried))].sort(),
       parsed: stated.some(({ parsed }) => parsed) || undefined,
     };
   }
@@ -144,7 +144,7 @@ export class ReportedLineage {
       edges: kept.filter(({ from }) => from !== undefined),
       traced: new Set([...all.flatMap(({ source, from }) => (from === undefined ? [] : source)), ...followed]),
       gaps: isExplicit ? [] : this.gapsOf(output, parsed).filter(({ source }) => sources.includes(source)),
-      fed: new Set(all.filter(({ carriage }) => carriage !== 'INDIRECT').map(({ to }) => rootOf(to))),
+      fed: new Set(all.filter(({ carried }) => carried !== 'INDIRECT').map(({ to }) => rootOf(to))),
       isFinal: isExplicit || parsed !== undefined || this.isDeclared,
       hasColumns: isExplicit || parsed !== undefined || all.some(({ from }) => from !== undefined),
     };

@@ -14,7 +14,7 @@ import type { Region } from './region.js';
 import type { Roster } from './roster.js';
 import type { Subject } from './subject.js';
 import { factsOf } from './views/words.js';
-import { carriagesIn, periodOf, WitnessFinder } from './witnesses.js';
+import { carriedIn, periodOf, WitnessFinder } from './witnesses.js';
 
 const EDGES_AT_ONCE = 2000;
 
@@ -91,7 +91,7 @@ export class Draft {
     }));
     for (const { edge, assumed, hops } of finder) {
       const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
-      for (const { witness, ...manner } of hops) {
+      for (const { witness, ...effect } of hops) {
         const number = this.numberOf(witness);
         const retained = Boolean(edge.carries & CARRIES.retained) || undefined;
         const presumed = edge.carries === CARRIES.presumed || undefined;
@@ -103,7 +103,7 @@ export class Draft {
         const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
         numbers.push(
-          this.edges.push({ ...ends, witness: number, ...manner, ...periodOf(edge), ...marks, retained, presumed }) - 1,
+          this.edges.push({ ...ends, witness: number, ...effect, ...periodOf(edge), ...marks, retained, presumed }) - 1,
         );
       }
     }
@@ -120,7 +120,7 @@ export class Draft {
         witness: kind === 'LIKELY_SAME' ? undefined : await this.finder.ofDoubt(edge),
         reason: await reasonOf(reader, edge),
         transformations: (await detailOf(reader, edge)).transformations,
-        carries: carriagesIn(edge.carries),
+        carries: carriedIn(edge.carries),
         ...periodOf(edge),
         certainOnly: Boolean(edge.carries & CARRIES.certainOnly) || undefined,
       };

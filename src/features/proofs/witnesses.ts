@@ -20,7 +20,7 @@ import type { Reader } from '../../query/reader/reader.js';
 import { sqlOf } from '../../query/runs/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
-import type { Carriage, Manner, Witness } from '../../verifier/format.js';
+import type { Carried, EdgeEffect, Witness } from '../../verifier/format.js';
 import { ReportedLineage } from '../../verifier/testimony.js';
 import type { Evidence } from './evidence.js';
 import { plainName, type Roster } from './roster.js';
@@ -32,20 +32,20 @@ export interface WitnessLineage {
   lineage: ReportedLineage;
 }
 
-export interface Hop extends Manner {
+export interface Hop extends EdgeEffect {
   witness: Witness;
 }
 
-const BITS: Record<Carriage, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
+const BITS: Record<Carried, number> = { VALUES: CARRIES.values, MASKED: CARRIES.masked, INDIRECT: CARRIES.indirect };
 
 /** Names the bits that say what an edge, or its old rows, carry. */
-export function carriagesIn(bits: number): Carriage[] {
+export function carriedIn(bits: number): Carried[] {
   if (bits & CARRIES.certainOnly) return ['VALUES'];
-  return (Object.keys(BITS) as Carriage[]).filter((name) => bits & (BITS[name] | retained(BITS[name]))).sort();
+  return (Object.keys(BITS) as Carried[]).filter((name) => bits & (BITS[name] | retained(BITS[name]))).sort();
 }
 
-function bitsOf(carries: readonly Carriage[]): number {
-  return carries.reduce((bits, carriage) => bits | BITS[carriage], 0);
+function bitsOf(carries: readonly Carried[]): number {
+  return carries.reduce((bits, carried) => bits | BITS[carried], 0);
 }
 
 export function periodOf({ since, until }: Period): { since: string; until?: string } {
@@ -81,16 +81,16 @@ export class WitnessFinder {
     const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
     const { transformations, carries } = await detailOf(this.reader, edge);
     const unshown = new Set(transformations.map((item) => canonical(item)));
-    let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriagesIn(carries));
+    let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriedIn(carries));
     const hops: Hop[] = [];
     for await (const { witness, lineage } of run ? [await this.ofRun(run)] : this.candidatesFor(edge)) {
-      const manner = lineage.edgeBetween(from, to);
-      if (!manner) continue;
-      const news = manner.transformations.filter((item) => unshown.delete(canonical(item)));
-      if (hops.length === 0 || news.length > 0 || (bits & bitsOf(manner.carries)) !== 0) {
-        hops.push({ witness, ...manner });
+      const effect = lineage.edgeBetween(from, to);
+      if (!effect) continue;
+      const news = effect.transformations.filter((item) => unshown.delete(canonical(item)));
+      if (hops.length === 0 || news.length > 0 || (bits & bitsOf(effect.carries)) !== 0) {
+        hops.push({ witness, ...effect });
       }
-      bits &= ~bitsOf(manner.carries);
+      bits &= ~bitsOf(effect.carries);
       if (bits === 0 && unshown.size === 0) break;
     }
     required(hops[0], `a fact that states the edge from ${edge.from} to ${edge.to}`);
@@ -101,7 +101,7 @@ export class WitnessFinder {
   async ofDoubt(doubt: ReadEdge): Promise<Witness> {
     const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
     const end = from.column === undefined ? { dataset: to.dataset } : to;
-    const carries = carriagesIn(doubt.carries);
+    const carries = carriedIn(doubt.carries);
     for await (const { witness, lineage } of this.candidatesFor(doubt)) {
       const stated = lineage.edgeBetween(from, end)?.carries;
       if (stated && (carries.includes('VALUES') || stated.every((one) => carries.includes(one)))) return witness;

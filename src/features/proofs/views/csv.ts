@@ -1,6 +1,6 @@
 import { type Cell, csvOf } from '../../../base/documents/csv.js';
 import type { Proof } from '../../../verifier/format.js';
-import { factsOf, mannerOf, ProofIndex } from './words.js';
+import { describeEffect, factsOf, ProofIndex } from './words.js';
 
 const COLUMNS = `record namespace dataset column depth from_namespace from_dataset from_column name detail
   job run sql actor reason since until facts path`.split(/\s+/);
@@ -23,7 +23,7 @@ export function proofCsv(proof: Proof): string {
     const record = edge.aside ? 'label edge' : edge.blind ? 'break' : 'edge';
     const facts = factsOf(witness).join(' ');
     const hop = { job: job?.name, run, sql, actor, reason, since: edge.since, until: edge.until, facts };
-    return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: mannerOf(edge), ...hop };
+    return { record, ...place(edge.to), ...place(edge.from, 'from_'), detail: describeEffect(edge), ...hop };
   });
   const declarations = proof.declarations.map(({ kind, asset, job, role, fact, ...rest }) => ({
     record: `${kind} declaration`,

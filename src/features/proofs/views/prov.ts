@@ -1,7 +1,7 @@
 // W3C PROV-JSON: datasets and columns are entities, runs are activities, and owners are agents.
 import { keyOf } from '../../../base/digest.js';
 import type { Proof } from '../../../verifier/format.js';
-import { factsOf, mannerOf, ProofIndex, titleOf, witnessName } from './words.js';
+import { describeEffect, factsOf, ProofIndex, titleOf, witnessName } from './words.js';
 
 type Attributes = Record<string, unknown>;
 
@@ -74,7 +74,7 @@ export function proofProv(proof: Proof): string {
       'prov:generatedEntity': entities[edge.to],
       'prov:usedEntity': entities[edge.from],
       'prov:activity': activities[edge.witness],
-      'hw:transformation': mannerOf(edge) || undefined,
+      'hw:transformation': describeEffect(edge) || undefined,
       'hw:blind': edge.blind,
       'hw:since': edge.since,
       'hw:until': edge.until,

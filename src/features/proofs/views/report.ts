@@ -18,7 +18,7 @@ import { keyFingerprintOf } from '../../../store/journal/public-keys.js';
 import type { Proof, ProofEdge } from '../../../verifier/format.js';
 import type { Verified } from '../../../verifier/verify.js';
 import { diagramOf } from './diagram.js';
-import { mannerOf, ProofIndex, rulesOf, titleOf, witnessName } from './words.js';
+import { describeEffect, ProofIndex, rulesOf, titleOf, witnessName } from './words.js';
 
 const NOT_SHOWN = [
   'That producers told the truth. It shows what they reported, and that the record has not been altered since.',
@@ -190,8 +190,8 @@ class Report {
   private hops(edges: readonly ProofEdge[]): Markup {
     const rows = edges.map((edge): Part[] => {
       const descriptions = edge.transformations.flatMap(({ description }) => description ?? []).join('; ');
-      const manner = edge.blind ? chip('no column lineage', 'warning') : mannerOf(edge) || 'by its columns';
-      const how = html`${manner}<small>${descriptions}</small>`;
+      const effect = edge.blind ? chip('no column lineage', 'warning') : describeEffect(edge) || 'by its columns';
+      const how = html`${effect}<small>${descriptions}</small>`;
       return [this.assetCell(edge.from), this.assetCell(edge.to), how, this.witnessCell(edge), periodCell(edge)];
     });
     return table(['From', 'To', 'Transformation', 'Job', 'Since'], rows);

@@ -28,9 +28,9 @@ export function titleOf(question: Question): string {
 }
 
 /** What an edge does to values, such as `identity` or `transformation, masked`. */
-export function mannerOf({ transformations, carries, parsed, retained, presumed }: ProofEdge): string {
+export function describeEffect({ transformations, carries, parsed, retained, presumed }: ProofEdge): string {
   const kinds = transformations.map(({ type, subtype }) => words(subtype ?? type));
-  const marks = carries.includes('VALUES') ? [] : carries.map((carriage) => carriage.toLowerCase());
+  const marks = carries.includes('VALUES') ? [] : carries.map((carried) => carried.toLowerCase());
   if (parsed) marks.push('parsed');
   if (retained) marks.push(presumed ? 'old rows presumed' : 'old rows');
   return unique([...kinds, ...marks]).join(', ') || (carries.length > 0 ? 'not stated' : '');
@@ -123,7 +123,7 @@ export class ProofIndex {
   describe({ edge, declaration, asset = 0, detail = '' }: ProofChange): { asset: number; detail: string } {
     const [hop, made] = [this.proof.edges[edge ?? -1], this.proof.declarations[declaration ?? -1]];
     if (hop) {
-      const how = hop.transformations.length > 0 ? ` (${mannerOf(hop)})` : '';
+      const how = hop.transformations.length > 0 ? ` (${describeEffect(hop)})` : '';
       return { asset: hop.to, detail: `from ${this.name(hop.from)}${how}` };
     }
     return made ? { asset: made.asset, detail: `${made.kind} ${made.name}` } : { asset, detail };
