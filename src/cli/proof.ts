@@ -11,7 +11,7 @@ import { PROOF_FORMATS, type ProofFormat } from '../features/proofs/views/format
 import { ProofIndex, rulesOf, titleOf } from '../features/proofs/views/words.js';
 import { keyFingerprintOf } from '../store/journal/public-keys.js';
 import type { SignedEnvelope } from '../verifier/dsse.js';
-import { Failure } from '../verifier/failure.js';
+import { VerificationError } from '../verifier/failure.js';
 import { type Proof, VERSION } from '../verifier/format.js';
 import { type AssetOptions, assetCommand, findAsset } from './assets.js';
 import {
@@ -132,7 +132,7 @@ async function readProof(file: string, keyFiles: string[]): Promise<IssuedProof>
     envelope = JSON.parse(text) as SignedEnvelope;
   } catch (error) {
     const isView = /^(?:<!doctype|record,)/i.test(text);
-    throw new Failure(
+    throw new VerificationError(
       isView
         ? 'This is a view of a proof. Only the .json file is signed.'
         : `The file is not JSON: ${messageOf(error)}`,
@@ -183,9 +183,9 @@ function possibleLines(possible: readonly Possible[]): string[] {
 
 async function verify(file: string, options: OutputOptions & { key: string[] }): Promise<void> {
   const verified = await readProof(file, options.key).catch((error: unknown) =>
-    error instanceof Failure ? error : Promise.reject(error),
+    error instanceof VerificationError ? error : Promise.reject(error),
   );
-  if (verified instanceof Failure) {
+  if (verified instanceof VerificationError) {
     process.exitCode = 1;
     return report({ verified: false, reason: verified.message }, options, ({ reason }) => [
       style.red('The proof does not verify.'),
@@ -243,7 +243,9 @@ async function verify(file: string, options: OutputOptions & { key: string[] }):
 
 async function view(file: string, options: FileOptions<ProofFormat> & { key: string[] }): Promise<void> {
   const verified = await readProof(file, options.key).catch((error: unknown) =>
-    Promise.reject(error instanceof Failure ? new InvalidInput(`The proof does not verify: ${error.message}`) : error),
+    Promise.reject(
+      error instanceof VerificationError ? new InvalidInput(`The proof does not verify: ${error.message}`) : error,
+    ),
   );
   const { viewOf } = await import('../features/proofs/views/index.js');
   await save(options, viewOf(verified, formatOf(options, VIEWS)).text, 'a view of the proof');

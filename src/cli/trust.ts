@@ -6,7 +6,7 @@ import { InvalidInput } from '../base/errors.js';
 import { readTextFile } from '../base/files.js';
 import { publicKeysIn } from '../store/journal/public-keys.js';
 import { type Checkpoint, openCheckpoint, parseCheckpoint } from '../verifier/checkpoint.js';
-import { Failure } from '../verifier/failure.js';
+import { VerificationError } from '../verifier/failure.js';
 import { listOption } from './options.js';
 
 export function keyOption(): Option {
@@ -26,6 +26,6 @@ export async function readCheckpoint(path: string, keys: readonly KeyObject[]): 
   try {
     return keys.length > 0 ? openCheckpoint(note, keys) : parseCheckpoint(note);
   } catch (error) {
-    throw error instanceof Failure ? new InvalidInput(`${path}: ${error.message}`) : error;
+    throw error instanceof VerificationError ? new InvalidInput(`${path}: ${error.message}`) : error;
   }
 }

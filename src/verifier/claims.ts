@@ -1,7 +1,7 @@
 // Checks each thing that a proof says against the facts that it encloses.
 import { hash } from 'node:crypto';
 import { commandedIn, statesDeclaration, statesLink } from './declared.js';
-import { type Enclosed, timeIn } from './enclosed.js';
+import { type EnclosedFacts, timeIn } from './enclosed.js';
 import { ensure } from './failure.js';
 import {
   DOUBT_KINDS,
@@ -25,14 +25,14 @@ import { isImplied } from './spellings.js';
 import { withdrawnIn } from './stated-labels.js';
 import { ReportedLineage } from './testimony.js';
 
-export class ClaimCheck {
+export class ProofCheck {
   private readonly names: Names;
   private readonly span: Span;
   private readonly rules: Rules;
 
   constructor(
     private readonly proof: Proof,
-    private readonly facts: Enclosed,
+    private readonly facts: EnclosedFacts,
     private readonly version: Version,
   ) {
     const { naming, datasets, question } = proof;

@@ -1,6 +1,6 @@
 // Derives every label of a proof from its declarations, edges and doubts, as the least fixed point.
-import type { EdgeEffect, PossibleTag, ProofAsset, ProofDoubt, ProofEdge, ProofLabel, Step } from './format.js';
-import { type Declaring, type Grant, Grants, type Sort } from './grants.js';
+import type { EdgeEffect, PathItem, PossibleTag, ProofAsset, ProofDoubt, ProofEdge, ProofLabel } from './format.js';
+import { type DeclarationInput, type Grant, Grants, type Sort } from './grants.js';
 import { addTo, grouped } from './json.js';
 import type { Crossing, Rules } from './rules.js';
 import type { Span } from './span.js';
@@ -9,9 +9,9 @@ export interface Graph {
   assets: readonly ProofAsset[];
   edges: readonly Omit<ProofEdge, 'witness'>[];
   doubts?: readonly Pick<ProofDoubt, 'kind' | 'from' | 'to' | 'certainOnly' | keyof EdgeEffect>[];
-  declarations: readonly Declaring[];
+  declarations: readonly DeclarationInput[];
   /** Returns false where a label may be stopped by a block or owner that the graph lacks. */
-  admits?: (label: Label) => boolean;
+  admits?: (label: NodeLabel) => boolean;
 }
 
 /** An asset's index or, if negative, "any column" of a dataset, where the doubts that leave the dataset start. */
@@ -21,40 +21,40 @@ type Node = number;
 interface Way {
   from: Node;
   to: Node;
-  step?: Step;
+  step?: PathItem;
   crossing?: Crossing;
   certainOnly?: boolean;
 }
 
-export interface Label {
+export interface NodeLabel {
   sort: Sort;
   name: string;
   node: Node;
 }
 
 /** A label on a node, and the chain by which it first came there. */
-export interface Held extends Label {
+export interface DerivedLabel extends NodeLabel {
   /** The declaration at the start of the chain. */
   grant: Grant;
-  from?: Held;
-  step?: Step;
+  from?: DerivedLabel;
+  step?: PathItem;
 }
 
 const anyColumnOf = (dataset: number): Node => -1 - dataset;
 
-export const heldId = ({ sort, name, node }: Label): string => `${sort} ${node} ${name}`;
+export const labelId = ({ sort, name, node }: NodeLabel): string => `${sort} ${node} ${name}`;
 
 /** The edges and doubts that lead from the declaration to the label. */
-export function pathOf(held: Held): Step[] {
-  const steps: Step[] = [];
-  for (let link: Held | undefined = held; link; link = link.from) if (link.step) steps.push(link.step);
+export function pathOf(held: DerivedLabel): PathItem[] {
+  const steps: PathItem[] = [];
+  for (let link: DerivedLabel | undefined = held; link; link = link.from) if (link.step) steps.push(link.step);
   return steps.reverse();
 }
 
 export class Derivation {
   private readonly grants: Grants;
   private readonly datasets = new Map<number, Node>();
-  private readonly reached = new Map<string, Held>();
+  private readonly reached = new Map<string, DerivedLabel>();
 
   constructor(
     private readonly graph: Graph,
@@ -69,22 +69,22 @@ export class Derivation {
   }
 
   /** The labels that assets show, each after the one it comes from. A certain tag is not also shown as possible. */
-  get shown(): Held[] {
+  get shown(): DerivedLabel[] {
     const { assets } = this.graph;
     // A tag that flows upstream passes through dataset nodes, but a dataset shows it only if a live column has it.
     const own = [...this.reached.values()].filter(
       ({ node, sort, from }) => node >= 0 && (assets[node]?.column !== undefined || sort === 'possible' || !from),
     );
-    const shown = new Map(own.map((held) => [heldId(held), held]));
+    const shown = new Map(own.map((held) => [labelId(held), held]));
     for (const held of own) {
       const { dataset, dropped } = assets[held.node] as ProofAsset;
       const node = this.datasets.get(dataset);
       if (node === undefined || dropped || (held.sort === 'owner' && this.grants.stops(node, 'owner', ''))) continue;
       const rolledUp = { ...held, node, from: held, step: undefined };
-      if (!shown.has(heldId(rolledUp))) shown.set(heldId(rolledUp), rolledUp);
+      if (!shown.has(labelId(rolledUp))) shown.set(labelId(rolledUp), rolledUp);
     }
     return [...shown.values()].filter((held) => {
-      const isAlso = (sort: Sort): boolean => shown.has(heldId({ ...held, sort }));
+      const isAlso = (sort: Sort): boolean => shown.has(labelId({ ...held, sort }));
       if (held.sort === 'possible') return !isAlso('tag');
       // The proof has only some columns of a dataset off its paths, so their labels roll up only to settle a doubt.
       const { column, depth } = assets[held.node] as ProofAsset;
@@ -120,7 +120,7 @@ export class Derivation {
     const { graph, rules, grants, reached } = this;
     const ways = this.ways();
     const [leaving, entering] = [grouped(ways, ({ from }) => from), grouped(ways, ({ to }) => to)];
-    const add = (held: Held): unknown => reached.has(heldId(held)) || reached.set(heldId(held), held);
+    const add = (held: DerivedLabel): unknown => reached.has(labelId(held)) || reached.set(labelId(held), held);
     for (const node of graph.assets.keys()) {
       for (const grant of grants.startingAt(node)) add({ sort: grant.kind as Sort, name: grant.name, node, grant });
     }
@@ -138,7 +138,7 @@ export class Derivation {
   }
 
   /** The names that arrive at the far end of a way: the label's, its masked form's, both or neither. */
-  private across({ sort, name }: Held, { step, crossing, certainOnly }: Way): string[] {
+  private across({ sort, name }: DerivedLabel, { step, crossing, certainOnly }: Way): string[] {
     const { rules } = this;
     if (sort === 'owner') {
       const isFed = step?.edge !== undefined && !crossing?.isOld && crossing?.carries.some((one) => one !== 'INDIRECT');

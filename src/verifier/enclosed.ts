@@ -14,7 +14,7 @@ export function timeIn(text: unknown, what: string): Micros {
   return time;
 }
 
-export interface Checked {
+export interface DatedFact {
   position: number;
   kind: string;
   actor: string;
@@ -24,8 +24,8 @@ export interface Checked {
   at: Micros;
 }
 
-export class Enclosed {
-  private readonly facts = new Map<number, Checked>();
+export class EnclosedFacts {
+  private readonly facts = new Map<number, DatedFact>();
 
   constructor(private readonly listed: readonly EnclosedFact[]) {
     const inOrder = listed.toSorted((a, b) => a.envelope.position - b.envelope.position);
@@ -54,7 +54,7 @@ export class Enclosed {
   }
 
   /** Gives a fact, and fails unless it is of one of the `kinds`: EVENT, SNAPSHOT, PARSE or COMMAND. */
-  get(position: number, ...kinds: string[]): Checked {
+  get(position: number, ...kinds: string[]): DatedFact {
     const fact = this.facts.get(position);
     ensure(fact, `The proof relies on fact ${position}, and does not enclose it.`);
     ensure(kinds.includes(fact.kind), `Fact ${position} is no ${kinds.join(' or ')}.`);
@@ -62,11 +62,11 @@ export class Enclosed {
   }
 
   /** The facts of some kinds, in the journal's order. */
-  all(...kinds: string[]): Checked[] {
+  all(...kinds: string[]): DatedFact[] {
     return [...this.facts.values()].filter(({ kind }) => kinds.includes(kind));
   }
 
-  commands(...names: string[]): Checked[] {
+  commands(...names: string[]): DatedFact[] {
     return this.all('COMMAND').filter(({ payload }) => names.includes(String(payload.command)));
   }
 

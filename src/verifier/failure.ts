@@ -1,6 +1,6 @@
 /** Thrown when something does not verify. The message says what. */
-export class Failure extends Error {}
+export class VerificationError extends Error {}
 
 export function ensure(condition: unknown, reason: string): asserts condition {
-  if (!condition) throw new Failure(reason);
+  if (!condition) throw new VerificationError(reason);
 }

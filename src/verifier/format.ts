@@ -150,7 +150,7 @@ export interface ProofLabel {
   edge?: number;
 }
 
-export type Step = { edge: number; doubt?: undefined } | { doubt: number; edge?: undefined };
+export type PathItem = { edge: number; doubt?: undefined } | { doubt: number; edge?: undefined };
 
 /** A tag that an asset may have at the proof's time, and does not have for certain. */
 export interface PossibleTag {
@@ -160,7 +160,7 @@ export interface PossibleTag {
   /** The first doubt on the path, which gives the reason. */
   doubt: number;
   /** The edges and doubts from the declaration on, in the order that the tag travelled. */
-  path: Step[];
+  path: PathItem[];
 }
 
 export interface TagRule {
@@ -230,10 +230,10 @@ export interface Proof {
 }
 
 /** All that a proof says, without its facts and the fields that tie it to a journal. */
-export type Claims = Omit<Proof, 'issuedAt' | 'issuedTo' | 'position' | 'checkpoint' | 'facts'>;
+export type ProofBody = Omit<Proof, 'issuedAt' | 'issuedTo' | 'position' | 'checkpoint' | 'facts'>;
 
 /** An in-toto statement. Its subject is the journal, by the root of its tree. */
-export interface Statement {
+export interface InTotoStatement {
   _type: string;
   subject: { name: string; digest: { sha256: string } }[];
   predicateType: string;

@@ -7,7 +7,7 @@ import type { Span } from './span.js';
 export type Sort = 'tag' | 'owner' | 'possible';
 
 /** All that the derivation needs of a declaration. */
-export type Declaring = Pick<ProofDeclaration, 'kind' | 'name' | 'asset' | 'since' | 'until' | 'covers'>;
+export type DeclarationInput = Pick<ProofDeclaration, 'kind' | 'name' | 'asset' | 'since' | 'until' | 'covers'>;
 
 export interface Grant extends Pick<ProofDeclaration, 'kind' | 'name'> {
   declaration: number;
@@ -26,7 +26,7 @@ export class Grants {
 
   constructor(
     private readonly assets: readonly ProofAsset[],
-    declarations: readonly Declaring[],
+    declarations: readonly DeclarationInput[],
     span: Span,
   ) {
     const dotted = [...assets.entries()].filter(([, { column }]) => column?.includes('.'));

@@ -1,5 +1,5 @@
 // Facts are whatever producers sent, so nothing about their shape is taken for granted.
-import { ensure, Failure } from './failure.js';
+import { ensure, VerificationError } from './failure.js';
 
 export type Json = { [key: string]: unknown };
 
@@ -22,7 +22,7 @@ export function unlessMalformed<T>(read: () => T[]): T[] {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Failure) return [];
+    if (error instanceof VerificationError) return [];
     throw error;
   }
 }

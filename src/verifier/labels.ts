@@ -1,18 +1,18 @@
 // Compares the labels that a proof lists with those that follow from the rest of it.
-import { Derivation, type Graph, type Held, heldId, type Label, possibleByAsset } from './derive.js';
+import { Derivation, type DerivedLabel, type Graph, labelId, type NodeLabel, possibleByAsset } from './derive.js';
 import { ensure } from './failure.js';
-import type { Claims, Cover, ProofAsset, ProofDeclaration, ProofEdge } from './format.js';
+import type { Cover, ProofAsset, ProofBody, ProofDeclaration, ProofEdge } from './format.js';
 import type { Grant } from './grants.js';
 import { canonical, grouped, itemOf } from './json.js';
 import { isFieldOf, type Names } from './names.js';
 import type { Rules } from './rules.js';
 import type { Span } from './span.js';
 
-function listedIn({ labels, assets }: Claims): Label[] {
+function listedIn({ labels, assets }: ProofBody): NodeLabel[] {
   return [
-    ...labels.map(({ kind, name, asset }): Label => ({ sort: kind, name, node: asset })),
+    ...labels.map(({ kind, name, asset }): NodeLabel => ({ sort: kind, name, node: asset })),
     ...assets.flatMap(({ possibleTags = [] }, node) =>
-      possibleTags.map((name): Label => ({ sort: 'possible', name, node })),
+      possibleTags.map((name): NodeLabel => ({ sort: 'possible', name, node })),
     ),
   ];
 }
@@ -25,7 +25,7 @@ export class LabelCheck {
   private byDataset?: Map<number | undefined, number[]>;
 
   constructor(
-    private readonly proof: Claims,
+    private readonly proof: ProofBody,
     private readonly names: Names,
     private readonly rules: Rules,
     private readonly span: Span,
@@ -37,9 +37,9 @@ export class LabelCheck {
     const derivation = new Derivation(proof, this.rules, this.span);
     const { shown } = derivation;
     this.includes(shown);
-    const derived = new Set(shown.map(heldId));
+    const derived = new Set(shown.map(labelId));
     for (const label of listedIn(proof)) {
-      ensure(derived.has(heldId(label)), `Nothing in the proof gives ${this.describe(label)}.`);
+      ensure(derived.has(labelId(label)), `Nothing in the proof gives ${this.describe(label)}.`);
     }
     const { possible } = derivation.listed;
     const named = possibleByAsset(possible);
@@ -58,14 +58,14 @@ export class LabelCheck {
     const { proof, span } = this;
     const { assets, edges, declarations, labels } = proof;
     const isOnPath = (asset: number): boolean => assets[asset]?.depth !== undefined;
-    const listed = new Set(listedIn(proof).map(heldId));
+    const listed = new Set(listedIn(proof).map(labelId));
     const blind = edges.filter((edge) => edge.blind && span.endsIn(edge));
     const graph: Graph = {
       assets: assets.map((asset) => ({ ...asset, dropped: asset.removedAt === undefined ? undefined : true })),
       edges,
       declarations: declarations.map((one) => ({ ...one, covers: this.mayCover(one) })),
       doubts: blind.map(({ from, to }) => ({ kind: 'BLIND_EDGE', from, to, transformations: [], carries: ['VALUES'] })),
-      admits: (label) => label.sort === 'possible' || isOnPath(label.node) || listed.has(heldId(label)),
+      admits: (label) => label.sort === 'possible' || isOnPath(label.node) || listed.has(labelId(label)),
     };
     const onPaths = new Set(assets.flatMap(({ dataset }, asset) => (isOnPath(asset) ? dataset : [])));
     // A tag that is declared only off the paths may be kept there by a rule that the proof does not enclose.
@@ -75,7 +75,7 @@ export class LabelCheck {
       const { dataset, column } = assets[asset] as ProofAsset;
       return isOnPath(asset) || (column === undefined && onPaths.has(dataset)) || named.has(name);
     };
-    const isSure = ({ sort, name, node, grant }: Held): boolean => {
+    const isSure = ({ sort, name, node, grant }: DerivedLabel): boolean => {
       if (sort === 'owner') return !grant.renamed;
       return isRuled(grant) && (sort === 'tag' || (assets[node]?.column === undefined && name === grant.name));
     };
@@ -106,12 +106,12 @@ export class LabelCheck {
     });
   }
 
-  private includes(derived: readonly Held[]): void {
-    const listed = new Set(listedIn(this.proof).map(heldId));
+  private includes(derived: readonly DerivedLabel[]): void {
+    const listed = new Set(listedIn(this.proof).map(labelId));
     for (const held of derived) {
       // Version 1 may know for certain what is only possible by the edges that it encloses.
       const isListed =
-        listed.has(heldId(held)) || (held.sort === 'possible' && listed.has(heldId({ ...held, sort: 'tag' })));
+        listed.has(labelId(held)) || (held.sort === 'possible' && listed.has(labelId({ ...held, sort: 'tag' })));
       ensure(isListed, `The proof leaves out what its own contents imply: they give ${this.describe(held)}.`);
     }
   }
@@ -120,7 +120,7 @@ export class LabelCheck {
     return this.names.shown(itemOf(this.proof.assets, asset, 'asset'));
   }
 
-  private describe({ sort, name, node }: Label): string {
+  private describe({ sort, name, node }: NodeLabel): string {
     return `${this.shown(node)} the ${sort === 'possible' ? 'possible tag' : sort} ${name}`;
   }
 }

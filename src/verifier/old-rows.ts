@@ -1,7 +1,7 @@
 // Whether an enclosed fact can have cleared the rows that an ended edge brought. The server reads writes more closely,
 // and may find that the rows were kept anyway. Without any such fact, the rows are at least possibly still there.
 import { datasetsIn } from './declared.js';
-import type { Enclosed } from './enclosed.js';
+import type { EnclosedFacts } from './enclosed.js';
 import { addTo, canonical, facet, type Json, object, objects, text } from './json.js';
 import type { Names } from './names.js';
 import type { FactGroup } from './speakers.js';
@@ -21,7 +21,7 @@ export class Clearings {
   private readonly times = new Map<number, number[]>();
 
   constructor(
-    facts: Enclosed,
+    facts: EnclosedFacts,
     groups: readonly FactGroup[],
     private readonly names: Names,
   ) {

@@ -1,7 +1,7 @@
 // Finds the edges and labels that enclosed facts state and never end, but that the proof omits though they matter.
-import { Derivation, type Graph, type Held, heldId, pathOf } from './derive.js';
-import type { Enclosed } from './enclosed.js';
-import type { Claims, ProofAsset } from './format.js';
+import { Derivation, type DerivedLabel, type Graph, labelId, pathOf } from './derive.js';
+import type { EnclosedFacts } from './enclosed.js';
+import type { ProofAsset, ProofBody } from './format.js';
 import { type Names, type Place, placeId } from './names.js';
 import { Clearings } from './old-rows.js';
 import type { Rules } from './rules.js';
@@ -38,8 +38,8 @@ export class Omissions {
   private readonly numbers: Map<string, number>;
 
   constructor(
-    private readonly proof: Claims,
-    private readonly facts: Enclosed,
+    private readonly proof: ProofBody,
+    private readonly facts: EnclosedFacts,
     private readonly names: Names,
     private readonly rules: Rules,
   ) {
@@ -121,11 +121,11 @@ export class Omissions {
         ...tags.map(({ kind, name, on }) => ({ kind, name, asset: this.numberOf(on), ...ALWAYS })),
       ],
     };
-    const known = new Set(new Derivation(proof, rules, span).shown.map(heldId));
+    const known = new Set(new Derivation(proof, rules, span).shown.map(labelId));
     const isFollowed = !proof.truncated && followsTag(proof, rules);
-    const matters = ({ sort, name, node }: Held): boolean =>
+    const matters = ({ sort, name, node }: DerivedLabel): boolean =>
       sort !== 'owner' && (proof.assets[node]?.depth !== undefined || (isFollowed && name === proof.question.tag));
-    const news = new Derivation(graph, rules, span).shown.filter((held) => matters(held) && !known.has(heldId(held)));
+    const news = new Derivation(graph, rules, span).shown.filter((held) => matters(held) && !known.has(labelId(held)));
     const used = news.flatMap((held) => [
       tags[held.grant.declaration - proof.declarations.length],
       ...pathOf(held).map(({ edge, doubt }) =>
@@ -137,17 +137,17 @@ export class Omissions {
 }
 
 /** Whether the proof is about a tag, and goes in the direction in which that tag flows. */
-function followsTag({ question: { tag, direction } }: Claims, rules: Rules): boolean {
+function followsTag({ question: { tag, direction } }: ProofBody, rules: Rules): boolean {
   return tag !== undefined && (rules.of(tag).flow === 'UPSTREAM') === (direction === 'UPSTREAM');
 }
 
 /** The outputs of a run that is traced upstream. Other runs' writes to them are not part of the answer. */
-export function writtenByRun({ run, question, assets }: Claims): Set<number | undefined> {
+export function writtenByRun({ run, question, assets }: ProofBody): Set<number | undefined> {
   return new Set(question.direction === 'UPSTREAM' ? run?.outputs.map((asset) => assets[asset]?.dataset) : []);
 }
 
 /** The assets from which the proof's paths must continue. In a proof of a tag, only those that have the tag. */
-export function openEnds(proof: Claims, rules: Rules): number[] {
+export function openEnds(proof: ProofBody, rules: Rules): number[] {
   const { assets, labels, question, truncated } = proof;
   const limit = (truncated ? question.depth : undefined) ?? Number.POSITIVE_INFINITY;
   const isOpen = (asset: number): boolean => (assets[asset]?.depth ?? limit) < limit;

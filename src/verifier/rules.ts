@@ -1,5 +1,5 @@
 // How each tag travels, by the newest enclosed command that defines it.
-import type { Enclosed } from './enclosed.js';
+import type { EnclosedFacts } from './enclosed.js';
 import type { EdgeEffect, TagRule, Version } from './format.js';
 import { type Json, object, objects, tagOf } from './json.js';
 
@@ -47,7 +47,7 @@ export class Rules {
   private readonly defined = new Map<string, Rule>();
 
   constructor(
-    facts: Enclosed,
+    facts: EnclosedFacts,
     end: number,
     private readonly version: Version,
   ) {

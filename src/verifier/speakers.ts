@@ -1,5 +1,5 @@
 // Groups the enclosed facts by run, event or command, and works out when one group ends what another stated.
-import type { Checked, Enclosed } from './enclosed.js';
+import type { DatedFact, EnclosedFacts } from './enclosed.js';
 import type { Witness } from './format.js';
 import { addTo, earliest, facet, grouped, type Json, object, objects } from './json.js';
 import { type Names, type Place, placeId } from './names.js';
@@ -23,7 +23,7 @@ export class FactGroup {
   readonly isCommand: boolean;
 
   constructor(
-    readonly facts: readonly Checked[],
+    readonly facts: readonly DatedFact[],
     names: Names,
     parse?: Json,
   ) {
@@ -80,13 +80,13 @@ export class FactGroups {
   private readonly retirements = new Map<string, number[]>();
   private readonly withdrawals = new Map<string, number[]>();
 
-  constructor(facts: Enclosed, witnesses: readonly Witness[], names: Names) {
+  constructor(facts: EnclosedFacts, witnesses: readonly Witness[], names: Names) {
     const parses = new Map(
       witnesses.flatMap(({ facts: positions, parse }) =>
         parse === undefined ? [] : positions.map((position) => [position, facts.get(parse, 'PARSE').payload] as const),
       ),
     );
-    const runOf = ({ position, payload: { job, run } }: Checked): string =>
+    const runOf = ({ position, payload: { job, run } }: DatedFact): string =>
       JSON.stringify(job && run ? [jobIn(names, job), String(object(run).runId)] : position);
     this.all = [...grouped([...facts.all('EVENT'), ...facts.commands('edgeDeclare')], runOf).values()].map(
       (own) => new FactGroup(own, names, own.map(({ position }) => parses.get(position)).find(Boolean)),

@@ -1,5 +1,5 @@
 // The edges and doubts that the enclosed facts state, each with the periods in which the proof lists it.
-import type { Carried, Claims, EdgeEffect, ProofAsset, ProofDoubt } from './format.js';
+import type { Carried, EdgeEffect, ProofAsset, ProofBody, ProofDoubt } from './format.js';
 import { grouped } from './json.js';
 import { type Place, placeId } from './names.js';
 import type { Clearings } from './old-rows.js';
@@ -61,7 +61,7 @@ function idOf(from: Place, to: Place, doubt?: string): string {
 }
 
 /** A doubt for the rows of each ended column edge, which the proof must list. A steward's edge leaves no rows. */
-export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearings: Clearings): StatedEdge[] {
+export function oldRowsOf(stated: readonly StatedEdge[], proof: ProofBody, clearings: Clearings): StatedEdge[] {
   const { assets, edges, doubts = [], question } = proof;
   const span = new Span(question);
   const holding = grouped(
@@ -84,7 +84,7 @@ export function oldRowsOf(stated: readonly StatedEdge[], proof: Claims, clearing
   });
 }
 
-export function statedEdges({ assets, edges, doubts = [] }: Claims, groups: FactGroups): StatedEdge[] {
+export function statedEdges({ assets, edges, doubts = [] }: ProofBody, groups: FactGroups): StatedEdge[] {
   const listed = grouped<string, Period & { carries: Carried[]; from: number; to: number; kind?: string }>(
     [...edges, ...doubts],
     ({ from, to, kind }) => idOf(assets[from] as ProofAsset, assets[to] as ProofAsset, kind),

@@ -1,7 +1,7 @@
 // The tags, owners and blocks that the enclosed facts declare, each with the periods in which the proof lists it.
 import { assignedBy, commandedIn, type Declared, datasetsIn, declaredId, declaredIn } from './declared.js';
-import type { Checked, Enclosed } from './enclosed.js';
-import type { Claims, ProofAsset } from './format.js';
+import type { DatedFact, EnclosedFacts } from './enclosed.js';
+import type { ProofAsset, ProofBody } from './format.js';
 import { addTo, earliest, grouped, type Json, object, objects, text } from './json.js';
 import type { Names, Place } from './names.js';
 import type { Period } from './span.js';
@@ -31,7 +31,7 @@ function idOf({ kind, name, on }: Pick<BareLabel, 'kind' | 'name' | 'on'>): stri
   return `${on.dataset} ${declaredId({ kind, name, column: on.column })}`;
 }
 
-function labelStatedBy({ position, at }: Checked, dataset: number, { kind, name, column }: Declared): BareLabel {
+function labelStatedBy({ position, at }: DatedFact, dataset: number, { kind, name, column }: Declared): BareLabel {
   return { kind, name, on: { dataset, column }, fact: position, since: at, until: Number.POSITIVE_INFINITY };
 }
 
@@ -74,7 +74,7 @@ export function withdrawnIn({ command, assets, names }: Json): (Declared & { tar
 }
 
 /** A steward's label holds until it is withdrawn. Rule-outs are left out, since they can lapse with no command. */
-function inCommands(facts: Enclosed, names: Names): BareLabel[] {
+function inCommands(facts: EnclosedFacts, names: Names): BareLabel[] {
   const read = (labelsIn: typeof commandedIn): BareLabel[] =>
     facts
       .all('COMMAND')
@@ -89,7 +89,7 @@ function inCommands(facts: Enclosed, names: Names): BareLabel[] {
 }
 
 /** A policy's labels hold until the next policy. It assigns them by patterns, which are tried on `places`. */
-function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): BareLabel[] {
+function inPolicies(facts: EnclosedFacts, names: Names, places: readonly Place[]): BareLabel[] {
   const policies = facts.commands('policyApply');
   return policies.flatMap((fact, index) =>
     places.flatMap(({ dataset, column }) =>
@@ -102,8 +102,8 @@ function inPolicies(facts: Enclosed, names: Names, places: readonly Place[]): Ba
 }
 
 export function statedLabels(
-  { assets, declarations }: Claims,
-  facts: Enclosed,
+  { assets, declarations }: ProofBody,
+  facts: EnclosedFacts,
   groups: FactGroups,
   names: Names,
   places: readonly Place[],

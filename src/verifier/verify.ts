@@ -1,11 +1,11 @@
 // Verifies a lineage proof. This folder needs only node:crypto and one file that reads times, so start reading here.
 import type { KeyObject } from 'node:crypto';
 import { type Checkpoint, openCheckpoint } from './checkpoint.js';
-import { ClaimCheck } from './claims.js';
+import { ProofCheck } from './claims.js';
 import { openEnvelope, type SignedEnvelope } from './dsse.js';
-import { Enclosed, timeIn } from './enclosed.js';
-import { ensure, Failure } from './failure.js';
-import { type Proof, predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION, type Version } from './format.js';
+import { EnclosedFacts, timeIn } from './enclosed.js';
+import { ensure, VerificationError } from './failure.js';
+import { type InTotoStatement, type Proof, predicateTypeOf, STATEMENT_TYPE, VERSION, type Version } from './format.js';
 
 export interface Verified {
   proof: Proof;
@@ -17,7 +17,7 @@ export interface Verified {
   key: KeyObject;
 }
 
-function isNewerThanVersion1({ doubts, possible, assets, declarations }: Proof, facts: Enclosed): boolean {
+function isNewerThanVersion1({ doubts, possible, assets, declarations }: Proof, facts: EnclosedFacts): boolean {
   return Boolean(
     doubts ||
       possible ||
@@ -29,7 +29,7 @@ function isNewerThanVersion1({ doubts, possible, assets, declarations }: Proof, 
 
 function verify(envelope: SignedEnvelope, keys: readonly KeyObject[]): Verified {
   const { payload, key } = openEnvelope(envelope, keys);
-  const { _type, predicateType, subject, predicate: proof } = JSON.parse(payload.toString()) as Statement;
+  const { _type, predicateType, subject, predicate: proof } = JSON.parse(payload.toString()) as InTotoStatement;
   const version = ([1, VERSION] as const).find((one) => predicateTypeOf(one) === predicateType);
   ensure(_type === STATEMENT_TYPE && version, `The statement is not of type ${predicateTypeOf(VERSION)}.`);
 
@@ -43,13 +43,13 @@ function verify(envelope: SignedEnvelope, keys: readonly KeyObject[]): Verified 
   );
   timeIn(proof.issuedAt, 'The proof');
 
-  const facts = new Enclosed(proof.facts);
+  const facts = new EnclosedFacts(proof.facts);
   facts.checkAgainst(checkpoint);
   ensure(
     version === 1 ? !isNewerThanVersion1(proof, facts) : proof.doubts && proof.possible,
     `The proof says that it is of version ${version}, and its contents are of another.`,
   );
-  new ClaimCheck(proof, facts, version).run();
+  new ProofCheck(proof, facts, version).run();
   return { proof, version, checkpoint, payload, key };
 }
 
@@ -58,6 +58,8 @@ export function verifyProof(envelope: unknown, keys: readonly KeyObject[]): Veri
   try {
     return verify(envelope as SignedEnvelope, keys);
   } catch (error) {
-    throw error instanceof Failure ? error : new Failure(`The proof is malformed: ${String(error)}`);
+    throw error instanceof VerificationError
+      ? error
+      : new VerificationError(`The proof is malformed: ${String(error)}`);
   }
 }

@@ -10,7 +10,7 @@ import { ExportCheck, type RecordedRepair } from '../../features/backup/check-ex
 import type { ExportHeader } from '../../features/backup/export-format.js';
 import { publicKeysIn } from '../../store/journal/public-keys.js';
 import { openCheckpoint } from '../../verifier/checkpoint.js';
-import { Failure } from '../../verifier/failure.js';
+import { VerificationError } from '../../verifier/failure.js';
 import { type ConnectionOptions, connect, type OutputOptions } from '../options.js';
 import { report, style } from '../terminal.js';
 import { indent, more } from '../text.js';
@@ -45,7 +45,7 @@ function problemWithCheckpoint(header: ExportHeader, keys: Parameters<typeof ope
     const agrees = origin === header.origin && size === header.facts && root.toString('base64') === header.root;
     return agrees ? undefined : 'The signed checkpoint is not of these facts.';
   } catch (error) {
-    if (error instanceof Failure) return error.message;
+    if (error instanceof VerificationError) return error.message;
     throw error;
   }
 }

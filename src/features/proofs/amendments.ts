@@ -16,7 +16,7 @@ import type { Asset, Reader } from '../../query/reader/reader.js';
 import { openClaimLog } from '../../store/documents/claims.js';
 import { ASPECT, type DatasetSubject, type JobSubject, timelinesOf } from '../../store/documents/subjects.js';
 import { observationOf } from '../../store/journal/facts.js';
-import { Enclosed } from '../../verifier/enclosed.js';
+import { EnclosedFacts } from '../../verifier/enclosed.js';
 import type { Names, Place } from '../../verifier/names.js';
 import type { Omission } from '../../verifier/omissions.js';
 import { FactGroup } from '../../verifier/speakers.js';
@@ -151,7 +151,7 @@ export class Amendments {
         ? unique([...(await evidence.ofRun(run, this.moment.at)), ...(await this.milestonesOf(run))])
         : [await evidence.stamped(stamp)];
       const parse = run?.parse?.applied && (await evidence.read(run.parse.applied.fact));
-      const events = new Enclosed(await evidence.unproven(facts)).all('EVENT');
+      const events = new EnclosedFacts(await evidence.unproven(facts)).all('EVENT');
       return { speaker: new FactGroup(events, this.names, parse?.payload), run, facts };
     });
   }

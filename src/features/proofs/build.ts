@@ -9,8 +9,8 @@ import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Head } from '../../store/journal/head.js';
 import { Derivation, possibleByAsset } from '../../verifier/derive.js';
-import { Enclosed } from '../../verifier/enclosed.js';
-import { type Claims, type Proof, VERSION } from '../../verifier/format.js';
+import { EnclosedFacts } from '../../verifier/enclosed.js';
+import { type Proof, type ProofBody, VERSION } from '../../verifier/format.js';
 import { describeOmission, type Omission, Omissions } from '../../verifier/omissions.js';
 import { Rules as EnclosedRules } from '../../verifier/rules.js';
 import { Span } from '../../verifier/span.js';
@@ -41,7 +41,7 @@ class Builder {
   }
 
   /** Each draft encloses facts that may state more than it lists, so drafts repeat until nothing is omitted. */
-  async build(naming: number | undefined): Promise<Claims> {
+  async build(naming: number | undefined): Promise<ProofBody> {
     const { reader, subject, region, evidence, grounds } = this;
     const beyond = new Beyond(reader, this.rules, subject);
     await beyond.explore(region, evidence.allowance);
@@ -50,9 +50,9 @@ class Builder {
     for (const { key } of subject.run?.inputs ?? []) grounds.keys.add(key);
     await this.explain([...region.members.keys(), ...beyond.keys]);
     for (;;) {
-      const { claims, roster, omissions } = await this.draft(naming, region.truncated || beyond.truncated);
-      const unexplained = await this.shownAsLessThanCertain(claims, roster);
-      if (omissions.length + unexplained.length === 0) return this.checked(claims, roster);
+      const { body, roster, omissions } = await this.draft(naming, region.truncated || beyond.truncated);
+      const unexplained = await this.shownAsLessThanCertain(body, roster);
+      if (omissions.length + unexplained.length === 0) return this.checked(body, roster);
       const size = grounds.size + evidence.size;
       const amendments = new Amendments(reader, evidence, grounds, roster.names, subject.moment);
       await mapAll(omissions, (omission) => amendments.answer(omission));
@@ -75,7 +75,7 @@ class Builder {
   private async draft(
     naming: number | undefined,
     truncated: boolean,
-  ): Promise<{ claims: Claims; roster: Roster; omissions: Omission[] }> {
+  ): Promise<{ body: ProofBody; roster: Roster; omissions: Omission[] }> {
     const { reader, subject, region, evidence, grounds, end } = this;
     const made = await madeFor(reader, await reader.all(grounds.keys, end), subject.moment);
     const keys = new Set([...grounds.keys, ...made.map(({ asset }) => asset.key)]);
@@ -87,7 +87,7 @@ class Builder {
     const roster = await Roster.of(reader, evidence, region, keys, end);
     const stated = await new Draft(reader, subject, region, evidence, roster).write(grounds, made, this.rules);
 
-    const [facts, span] = [new Enclosed(await evidence.unproven()), new Span(subject.question)];
+    const [facts, span] = [new EnclosedFacts(await evidence.unproven()), new Span(subject.question)];
     const rules = new EnclosedRules(facts, span.end, VERSION);
     const { labels, possible } = new Derivation(stated, rules, span).listed;
     const possibleItems = possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0);
@@ -95,12 +95,12 @@ class Builder {
     for (const [asset, names] of possibleByAsset(possible)) {
       Object.assign(stated.assets[asset] ?? {}, { possibleTags: names });
     }
-    const claims = { naming, truncated, ...stated, labels, possible };
-    return { claims, roster, omissions: new Omissions(claims, facts, roster.names, rules).find() };
+    const body = { naming, truncated, ...stated, labels, possible };
+    return { body, roster, omissions: new Omissions(body, facts, roster.names, rules).find() };
   }
 
   /** The assets off the paths that have a tag for certain, but that this draft shows as only possibly having it. */
-  private shownAsLessThanCertain({ assets }: Claims, { keys }: Roster): Promise<string[]> {
+  private shownAsLessThanCertain({ assets }: ProofBody, { keys }: Roster): Promise<string[]> {
     const { reader, grounds, end } = this;
     return flatMapAll(keys.entries(), async ([index, key]) => {
       const possible = assets[index]?.possibleTags;
@@ -111,9 +111,9 @@ class Builder {
   }
 
   /** Throws if the proof lacks a label that the graph has, so that no such proof is issued. */
-  private async checked(claims: Claims, roster: Roster): Promise<Claims> {
+  private async checked(body: ProofBody, roster: Roster): Promise<ProofBody> {
     const { reader, end } = this;
-    const certain = new Set(claims.labels.map(({ kind, name, asset }) => `${asset} ${labelOf(kind, name)}`));
+    const certain = new Set(body.labels.map(({ kind, name, asset }) => `${asset} ${labelOf(kind, name)}`));
     await mapAll(await reader.all(this.grounds.explained, end), async (asset) => {
       const [index, place] = [roster.indexOf(asset.key), roster.assetOf(asset.key)];
       if (place.column === undefined && place.depth === undefined) return;
@@ -125,7 +125,7 @@ class Builder {
       ];
       if (lacking) throw new Error(`The facts do not give ${roster.names.shown(place)} its label ${lacking}.`);
     });
-    return claims;
+    return body;
   }
 }
 
@@ -143,13 +143,13 @@ export async function buildProof(
   await region.explore(allowance);
   const rules = await rulesAt(reader, subject.moment);
   const naming = head.named && (await evidence.cite(head.named));
-  const claims = await new Builder(reader, rules, subject, region, evidence).build(naming);
+  const body = await new Builder(reader, rules, subject, region, evidence).build(naming);
   return {
     issuedAt: formatTime(head.clock),
     issuedTo,
     position: journal.size,
     checkpoint: await journal.checkpoint(),
-    ...claims,
+    ...body,
     facts: await evidence.enclosed(journal),
   };
 }

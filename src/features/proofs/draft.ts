@@ -5,7 +5,7 @@ import { datedTag, type PropagationRules } from '../../query/labels/definitions.
 import { doubtKindOf, reasonOf } from '../../query/labels/doubts.js';
 import { detailOf, type ReadEdge } from '../../query/reader/edges.js';
 import type { Reader } from '../../query/reader/reader.js';
-import type { Claims, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
+import type { ProofBody, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
 import { Changes } from './changes.js';
 import { type Made, proofDeclaration } from './declarations.js';
 import type { Evidence } from './evidence.js';
@@ -39,7 +39,7 @@ export class Draft {
     grounds: Grounds,
     made: readonly Made[],
     rules: PropagationRules,
-  ): Promise<Omit<Claims, 'labels' | 'truncated'>> {
+  ): Promise<Omit<ProofBody, 'labels' | 'truncated'>> {
     const { reader, subject, region, evidence, roster } = this;
     const run = await this.runOf();
     // Edges are added in chunks, since a fact counts against the size budget only once it has been read.
@@ -74,7 +74,7 @@ export class Draft {
     return getOrAdd(this.witnesses, witness, () => this.witnesses.size);
   }
 
-  private async runOf(): Promise<Claims['run']> {
+  private async runOf(): Promise<ProofBody['run']> {
     if (!this.subject.run) return undefined;
     const { run, inputs, outputs } = this.subject.run;
     const indexOf = ({ key }: { key: string }): number => this.roster.indexOf(key);

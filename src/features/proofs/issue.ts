@@ -7,7 +7,7 @@ import type { Reader } from '../../query/reader/reader.js';
 import type { Head } from '../../store/journal/head.js';
 import type { SigningKey } from '../../store/journal/signer.js';
 import type { SignedEnvelope } from '../../verifier/dsse.js';
-import { predicateTypeOf, STATEMENT_TYPE, type Statement, VERSION } from '../../verifier/format.js';
+import { type InTotoStatement, predicateTypeOf, STATEMENT_TYPE, VERSION } from '../../verifier/format.js';
 import { type Verified, verifyProof } from '../../verifier/verify.js';
 import { buildProof } from './build.js';
 import { plainName } from './roster.js';
@@ -33,7 +33,7 @@ export async function draftProof(
   actor: string,
 ): Promise<[Command, DraftedProof]> {
   const subject = await findSubjectOf(reader, request);
-  const statement: Statement = {
+  const statement: InTotoStatement = {
     _type: STATEMENT_TYPE,
     subject: [{ name: journal.origin, digest: { sha256: journal.root.toString('hex') } }],
     predicateType: predicateTypeOf(VERSION),

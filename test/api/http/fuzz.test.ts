@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { packagePath } from '../../../src/base/package-root.js';
 import { readPolicyFiles } from '../../../src/rules/policy/files.js';
-import { Failure } from '../../../src/verifier/failure.js';
+import { VerificationError } from '../../../src/verifier/failure.js';
 import { verifyProof } from '../../../src/verifier/verify.js';
 import { apiAt } from '../../support/api.js';
 import { everything, shopEvents } from '../../support/everything.js';
@@ -170,7 +170,7 @@ test('proofs', async () => {
         sent.payloadType === envelope.payloadType &&
         sent.signatures?.[0]?.sig === envelope.signatures[0].sig;
       fc.pre(!isIntact);
-      expect(() => verifyProof(sent, [key])).toThrow(Failure);
+      expect(() => verifyProof(sent, [key])).toThrow(VerificationError);
     }),
     OPTIONS,
   );

@@ -2,7 +2,7 @@
 import { generateKeyPairSync, sign } from 'node:crypto';
 import { dsse } from '@sigstore/core';
 import { noteKeyId, parseCheckpoint } from '../../../src/verifier/checkpoint.js';
-import { Failure } from '../../../src/verifier/failure.js';
+import { VerificationError } from '../../../src/verifier/failure.js';
 import { verifyProof } from '../../../src/verifier/verify.js';
 
 export const { publicKey: forgersKey, privateKey } = generateKeyPairSync('ed25519');
@@ -23,7 +23,7 @@ export function failureOf(envelope, keys = [forgersKey]) {
     verifyProof(envelope, keys);
     return undefined;
   } catch (error) {
-    if (error instanceof Failure) return error.message;
+    if (error instanceof VerificationError) return error.message;
     throw error;
   }
 }

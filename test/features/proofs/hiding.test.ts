@@ -1,7 +1,7 @@
 // A signer who wants a proof to read as clean, and who keeps its labels in step with whatever else is changed.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { Derivation, possibleByAsset } from '../../../src/verifier/derive.js';
-import { Enclosed } from '../../../src/verifier/enclosed.js';
+import { EnclosedFacts } from '../../../src/verifier/enclosed.js';
 import { predicateTypeOf, VERSION } from '../../../src/verifier/format.js';
 import { Rules } from '../../../src/verifier/rules.js';
 import { Span } from '../../../src/verifier/span.js';
@@ -98,7 +98,8 @@ const reasonWithLabelsInStep = (which, change) =>
     const { p } = tools;
     change(tools);
     const span = new Span(p.question);
-    const { labels, possible } = new Derivation(p, new Rules(new Enclosed(p.facts), span.end, VERSION), span).listed;
+    const { labels, possible } = new Derivation(p, new Rules(new EnclosedFacts(p.facts), span.end, VERSION), span)
+      .listed;
     set(p, { labels, changes: [] });
     tools.setPossible(possible);
   });
