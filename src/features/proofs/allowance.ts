@@ -8,7 +8,7 @@ const ITEM_BYTES = 200;
 const HEAP_PER_BYTE = 24;
 
 /** Counts a proof's size as it grows, so that one that is too large is refused before it fills the heap. */
-export class Allowance {
+export class SizeBudget {
   private spent = 0;
   private readonly parts = new Map<string, number>();
 

@@ -23,7 +23,7 @@ import { FactGroup } from '../../verifier/speakers.js';
 import { type StatedEdge, settles } from '../../verifier/stated-edges.js';
 import type { StatedLabel } from '../../verifier/stated-labels.js';
 import type { Evidence } from './evidence.js';
-import type { Grounds } from './grounds.js';
+import type { SupportingGraph } from './grounds.js';
 
 /** A run or a dataset event, as the verifier would read it if these facts were enclosed. */
 interface LoadedGroup {
@@ -32,45 +32,45 @@ interface LoadedGroup {
   facts: number[];
 }
 
-export class Amendments {
+export class OmissionResolver {
   private readonly groups = new Map<string, Promise<LoadedGroup>>();
 
   constructor(
     private readonly reader: Reader,
     private readonly evidence: Evidence,
-    private readonly grounds: Grounds,
+    private readonly support: SupportingGraph,
     private readonly names: Names,
     private readonly moment: Moment,
   ) {}
 
-  async answer({ stated, at }: Omission): Promise<void> {
+  async resolve({ stated, at }: Omission): Promise<void> {
     const run = stated.group && (await this.runOf(stated.group));
-    await ('on' in stated ? this.answerLabel(stated, run) : this.answerEdge(stated, at, run));
+    await ('on' in stated ? this.resolveLabel(stated, run) : this.resolveEdge(stated, at, run));
   }
 
-  private async answerLabel({ on, kind, since }: StatedLabel, run: Run | undefined): Promise<void> {
+  private async resolveLabel({ on, kind, since }: StatedLabel, run: Run | undefined): Promise<void> {
     const { evidence, moment } = this;
     const [[dataset], assets] = await Promise.all([this.assetsAt({ dataset: on.dataset }), this.assetsAt(on)]);
-    for (const { key } of assets) this.grounds.keys.add(key);
+    for (const { key } of assets) this.support.keys.add(key);
     const ends = assets
       .flatMap(({ state }) => state.declarations)
       .filter((one) => one.kind === kind && !one.cover && since <= one.until && one.until <= moment.at)
       .map(({ until }) => until);
     // The start time is searched too, since another fact of the same instant may have overridden the label.
     const facts = await flatMapAll([since, ...ends], async (time) => {
-      const said = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
+      const reported = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
         evidence.saidAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
       );
-      return [...said, await evidence.commandAt(time)];
+      return [...reported, await evidence.commandAt(time)];
     });
     await this.cite([...facts, ...(await this.retirementsOf(run))]);
   }
 
-  private async answerEdge(stated: StatedEdge, at: number, run: Run | undefined): Promise<void> {
-    const { grounds } = this;
+  private async resolveEdge(stated: StatedEdge, at: number, run: Run | undefined): Promise<void> {
+    const { support } = this;
     // The run's parse may remove or retype the edge, and a proof encloses a parse only for a witness.
-    if (run) grounds.runs.add(run.key);
-    if (grounds.add(await this.edgesFor(stated))) return;
+    if (run) support.runs.add(run.key);
+    if (support.add(await this.edgesFor(stated))) return;
     const [output] = await this.assetsAt({ dataset: stated.to.dataset });
     const subjects = output ? await subjectsOf(this.reader, output.holder as DatasetState) : [];
     if (stated.group.isCommand) {
@@ -138,7 +138,7 @@ export class Amendments {
 
   private async enclose(loaded: readonly (LoadedGroup | undefined)[]): Promise<void> {
     for (const { run, facts } of loaded.filter(isDefined)) {
-      if (run) this.grounds.runs.add(run.key);
+      if (run) this.support.runs.add(run.key);
       await this.cite(facts);
     }
   }

@@ -9,11 +9,11 @@ import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
 import { endOn, type ReadEdge } from '../../query/reader/edges.js';
 import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
-import type { Allowance } from './allowance.js';
+import type { SizeBudget } from './allowance.js';
 import type { Region } from './region.js';
 import type { Subject } from './subject.js';
 
-export class Beyond {
+export class OffPathReach {
   /** The assets off the paths that tags reach, for certain or possibly. */
   readonly keys = new Set<string>();
   /** The doubts, and the edges whose rows are still there. */
@@ -29,7 +29,7 @@ export class Beyond {
     this.end = instant(subject.moment.at);
   }
 
-  async explore({ members }: Region, allowance: Allowance): Promise<void> {
+  async explore({ members }: Region, budget: SizeBudget): Promise<void> {
     const { side, question } = this.subject;
     const waysOf = waysOn(this.reader, side, this.end);
     const levels = new Map<number, string[]>();
@@ -60,7 +60,7 @@ export class Beyond {
         getOrAdd(levels, depth + Number(isEdge(way)), () => []).push(key);
         if (isEdge(way) || isNamedColumnKey(key)) this.keys.add(assetKeyOf(key));
       }
-      allowance.spendItems(found.length);
+      budget.spendItems(found.length);
     }
   }
 

@@ -14,20 +14,20 @@ import { type Proof, type ProofBody, VERSION } from '../../verifier/format.js';
 import { describeOmission, type Omission, Omissions } from '../../verifier/omissions.js';
 import { Rules as EnclosedRules } from '../../verifier/rules.js';
 import { Span } from '../../verifier/span.js';
-import { Allowance } from './allowance.js';
-import { Amendments } from './amendments.js';
-import { Beyond } from './beyond.js';
-import { madeFor } from './declarations.js';
+import { SizeBudget } from './allowance.js';
+import { OmissionResolver } from './amendments.js';
+import { OffPathReach } from './beyond.js';
+import { declarationsFor } from './declarations.js';
 import { Draft } from './draft.js';
 import { Evidence } from './evidence.js';
-import { Grounds } from './grounds.js';
+import { SupportingGraph } from './grounds.js';
 import { ChainFinder } from './label-chains.js';
 import { Region } from './region.js';
-import { Roster } from './roster.js';
+import { AssetTable } from './roster.js';
 import type { Subject } from './subject.js';
 
 class Builder {
-  private readonly grounds = new Grounds();
+  private readonly support = new SupportingGraph();
   private readonly end: Moment;
 
   constructor(
@@ -42,80 +42,80 @@ class Builder {
 
   /** Each draft encloses facts that may state more than it lists, so drafts repeat until nothing is omitted. */
   async build(naming: number | undefined): Promise<ProofBody> {
-    const { reader, subject, region, evidence, grounds } = this;
-    const beyond = new Beyond(reader, this.rules, subject);
-    await beyond.explore(region, evidence.allowance);
-    grounds.add(beyond.edges);
-    for (const { from, to } of region.edges) grounds.keys.add(from).add(to);
-    for (const { key } of subject.run?.inputs ?? []) grounds.keys.add(key);
-    await this.explain([...region.members.keys(), ...beyond.keys]);
+    const { reader, subject, region, evidence, support } = this;
+    const offPath = new OffPathReach(reader, this.rules, subject);
+    await offPath.explore(region, evidence.budget);
+    support.add(offPath.edges);
+    for (const { from, to } of region.edges) support.keys.add(from).add(to);
+    for (const { key } of subject.run?.inputs ?? []) support.keys.add(key);
+    await this.explain([...region.members.keys(), ...offPath.keys]);
     for (;;) {
-      const { body, roster, omissions } = await this.draft(naming, region.truncated || beyond.truncated);
-      const unexplained = await this.shownAsLessThanCertain(body, roster);
-      if (omissions.length + unexplained.length === 0) return this.checked(body, roster);
-      const size = grounds.size + evidence.size;
-      const amendments = new Amendments(reader, evidence, grounds, roster.names, subject.moment);
-      await mapAll(omissions, (omission) => amendments.answer(omission));
+      const { body, table, omissions } = await this.draft(naming, region.truncated || offPath.truncated);
+      const unexplained = await this.shownAsLessThanCertain(body, table);
+      if (omissions.length + unexplained.length === 0) return this.checked(body, table);
+      const size = support.size + evidence.size;
+      const resolver = new OmissionResolver(reader, evidence, support, table.names, subject.moment);
+      await mapAll(omissions, (omission) => resolver.resolve(omission));
       await this.explain(unexplained);
-      if (omissions[0] && grounds.size + evidence.size === size) {
-        throw new Error(`The graph and its facts disagree. ${describeOmission(omissions[0], roster.names)}`);
+      if (omissions[0] && support.size + evidence.size === size) {
+        throw new Error(`The graph and its facts disagree. ${describeOmission(omissions[0], table.names)}`);
       }
     }
   }
 
   private async explain(keys: readonly string[]): Promise<void> {
-    const { reader, grounds, end } = this;
+    const { reader, support, end } = this;
     const chains = await new ChainFinder(reader, this.rules, end).explain(await reader.all(keys, end));
-    for (const key of keys) grounds.explained.add(key);
-    for (const key of [...keys, ...chains.keys]) grounds.keys.add(key);
-    grounds.add(chains.edges);
-    this.evidence.allowance.spendItems(chains.edges.length);
+    for (const key of keys) support.explained.add(key);
+    for (const key of [...keys, ...chains.keys]) support.keys.add(key);
+    support.add(chains.edges);
+    this.evidence.budget.spendItems(chains.edges.length);
   }
 
   private async draft(
     naming: number | undefined,
     truncated: boolean,
-  ): Promise<{ body: ProofBody; roster: Roster; omissions: Omission[] }> {
-    const { reader, subject, region, evidence, grounds, end } = this;
-    const made = await madeFor(reader, await reader.all(grounds.keys, end), subject.moment);
-    const keys = new Set([...grounds.keys, ...made.map(({ asset }) => asset.key)]);
-    if (keys.size > grounds.keys.size) {
+  ): Promise<{ body: ProofBody; table: AssetTable; omissions: Omission[] }> {
+    const { reader, subject, region, evidence, support, end } = this;
+    const declarations = await declarationsFor(reader, await reader.all(support.keys, end), subject.moment);
+    const keys = new Set([...support.keys, ...declarations.map(({ asset }) => asset.key)]);
+    if (keys.size > support.keys.size) {
       // A declaration may add a struct or a former name as an asset, which can have declarations of its own.
-      for (const key of keys) grounds.keys.add(key);
+      for (const key of keys) support.keys.add(key);
       return this.draft(naming, truncated);
     }
-    const roster = await Roster.of(reader, evidence, region, keys, end);
-    const stated = await new Draft(reader, subject, region, evidence, roster).write(grounds, made, this.rules);
+    const table = await AssetTable.of(reader, evidence, region, keys, end);
+    const stated = await new Draft(reader, subject, region, evidence, table).write(support, declarations, this.rules);
 
     const [facts, span] = [new EnclosedFacts(await evidence.unproven()), new Span(subject.question)];
     const rules = new EnclosedRules(facts, span.end, VERSION);
     const { labels, possible } = new Derivation(stated, rules, span).listed;
     const possibleItems = possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0);
-    evidence.allowance.resize('labels', labels.length + possibleItems);
+    evidence.budget.resize('labels', labels.length + possibleItems);
     for (const [asset, names] of possibleByAsset(possible)) {
       Object.assign(stated.assets[asset] ?? {}, { possibleTags: names });
     }
     const body = { naming, truncated, ...stated, labels, possible };
-    return { body, roster, omissions: new Omissions(body, facts, roster.names, rules).find() };
+    return { body, table, omissions: new Omissions(body, facts, table.names, rules).find() };
   }
 
   /** The assets off the paths that have a tag for certain, but that this draft shows as only possibly having it. */
-  private shownAsLessThanCertain({ assets }: ProofBody, { keys }: Roster): Promise<string[]> {
-    const { reader, grounds, end } = this;
+  private shownAsLessThanCertain({ assets }: ProofBody, { keys }: AssetTable): Promise<string[]> {
+    const { reader, support, end } = this;
     return flatMapAll(keys.entries(), async ([index, key]) => {
       const possible = assets[index]?.possibleTags;
-      if (!possible || grounds.explained.has(key)) return [];
+      if (!possible || support.explained.has(key)) return [];
       const certain = await labelsOf(reader, await reader.get(key, end));
       return possible.some((tag) => certain.includes(labelOf('tag', tag))) ? [key] : [];
     });
   }
 
   /** Throws if the proof lacks a label that the graph has, so that no such proof is issued. */
-  private async checked(body: ProofBody, roster: Roster): Promise<ProofBody> {
+  private async checked(body: ProofBody, table: AssetTable): Promise<ProofBody> {
     const { reader, end } = this;
     const certain = new Set(body.labels.map(({ kind, name, asset }) => `${asset} ${labelOf(kind, name)}`));
-    await mapAll(await reader.all(this.grounds.explained, end), async (asset) => {
-      const [index, place] = [roster.indexOf(asset.key), roster.assetOf(asset.key)];
+    await mapAll(await reader.all(this.support.explained, end), async (asset) => {
+      const [index, place] = [table.indexOf(asset.key), table.assetOf(asset.key)];
       if (place.column === undefined && place.depth === undefined) return;
       const isListed = (label: string): boolean => certain.has(`${index} ${label}`);
       const [labels, possible] = await Promise.all([labelsOf(reader, asset), possibleTagsOf(reader, asset)]);
@@ -123,7 +123,7 @@ class Builder {
         ...labels.filter((label) => !isListed(label)),
         ...possible.filter((tag) => !place.possibleTags?.includes(tag) && !isListed(labelOf('tag', tag))),
       ];
-      if (lacking) throw new Error(`The facts do not give ${roster.names.shown(place)} its label ${lacking}.`);
+      if (lacking) throw new Error(`The facts do not give ${table.names.shown(place)} its label ${lacking}.`);
     });
     return body;
   }
@@ -137,10 +137,10 @@ export async function buildProof(
   subject: Subject,
   issuedTo: string,
 ): Promise<Proof> {
-  const allowance = new Allowance();
-  const evidence = new Evidence(reader, allowance);
+  const budget = new SizeBudget();
+  const evidence = new Evidence(reader, budget);
   const region = new Region(reader, subject);
-  await region.explore(allowance);
+  await region.explore(budget);
   const rules = await rulesAt(reader, subject.moment);
   const naming = head.named && (await evidence.cite(head.named));
   const body = await new Builder(reader, rules, subject, region, evidence).build(naming);

@@ -9,18 +9,18 @@ import type { Reader } from '../../query/reader/reader.js';
 import { listDrift, type SchemaChange } from '../../query/schemas/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import type { ProofChange } from '../../verifier/format.js';
-import { factsAbout, type Made } from './declarations.js';
+import { type AssetDeclaration, factsAbout } from './declarations.js';
 import type { Evidence } from './evidence.js';
 import type { Region } from './region.js';
-import type { Roster } from './roster.js';
+import type { AssetTable } from './roster.js';
 
 type Found = Omit<ProofChange, 'at' | 'fact'> & { at: Micros; facts: number[] };
 
-export class Changes {
+export class ChangeFinder {
   constructor(
     private readonly reader: Reader,
     private readonly evidence: Evidence,
-    private readonly roster: Roster,
+    private readonly table: AssetTable,
     private readonly moment: Moment,
   ) {}
 
@@ -28,19 +28,19 @@ export class Changes {
   async of(
     region: Region,
     edges: ReadonlyMap<ReadEdge, number>,
-    declarations: readonly Made[],
+    declarations: readonly AssetDeclaration[],
   ): Promise<ProofChange[]> {
     if (this.moment.since === this.moment.at) return [];
-    this.evidence.allowance.resize('changes', region.edges.size + declarations.length);
+    this.evidence.budget.resize('changes', region.edges.size + declarations.length);
     const found = await Promise.all([
       flatMapAll(region.edges, (edge) =>
         this.ends(edge, ['EDGE_BEGAN', 'EDGE_ENDED'], { edge: edges.get(edge) }, (at) =>
-          this.spokenAt(edge.job, edge.to, at),
+          this.causesAt(edge.job, edge.to, at),
         ),
       ),
-      flatMapAll(declarations.entries(), ([index, made]) =>
-        this.ends(made.declaration, ['DECLARED', 'WITHDRAWN'], { declaration: index }, (at) =>
-          factsAbout(this.evidence, made, at),
+      flatMapAll(declarations.entries(), ([index, declared]) =>
+        this.ends(declared.declaration, ['DECLARED', 'WITHDRAWN'], { declaration: index }, (at) =>
+          factsAbout(this.evidence, declared, at),
         ),
       ),
       this.ofSchemas(region),
@@ -66,7 +66,7 @@ export class Changes {
   }
 
   /** The command of an instant or else the facts of that instant in which a source reported on a dataset. */
-  private async spokenAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
+  private async causesAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
     const { evidence } = this;
     const { names } = (await this.reader.get(key, this.moment)).holder as DatasetState;
     const subjects = source === undefined || source.startsWith(':') ? names.map((name) => name.key) : [source];
@@ -80,11 +80,11 @@ export class Changes {
   private async ofSchemas({ members }: Region): Promise<Found[]> {
     const datasets = unique([...members.keys()].map(datasetKeyOf));
     const listing = listDrift(this.reader, { datasets, since: this.moment.since, until: this.moment.at });
-    this.evidence.allowance.resize('drift', 0);
-    const drift = (await listing.read(undefined, this.evidence.allowance.itemsLeft + 1))
+    this.evidence.budget.resize('drift', 0);
+    const drift = (await listing.read(undefined, this.evidence.budget.itemsLeft + 1))
       .map(([, change]) => change)
       .reverse();
-    this.evidence.allowance.resize('drift', drift.length);
+    this.evidence.budget.resize('drift', drift.length);
     const memberOf = ({ dataset, column, renamed }: SchemaChange): string | undefined => {
       if (column === undefined) {
         return members.has(dataset) ? dataset : [...members.keys()].find((key) => key.startsWith(dataset));
@@ -98,8 +98,8 @@ export class Changes {
       const name = column && (await this.reader.find(dataset + column, this.moment))?.state.name;
       const detail = [name, [before, after].filter(Boolean).join(' → ')].filter(Boolean).join(': ') || undefined;
       const reporter = source.snapshot === undefined ? source.job : snapshotSource(source.snapshot);
-      const facts = await this.spokenAt(reporter, dataset, at);
-      return [{ kind, at, asset: this.roster.indexOf(member), detail, facts }];
+      const facts = await this.causesAt(reporter, dataset, at);
+      return [{ kind, at, asset: this.table.indexOf(member), detail, facts }];
     });
   }
 }

@@ -11,11 +11,11 @@ import { statesDeclaration } from '../../verifier/declared.js';
 import type { Cover, ProofDeclaration } from '../../verifier/format.js';
 import { covers, isFieldOf } from '../../verifier/names.js';
 import type { Evidence } from './evidence.js';
-import { plainName, type Roster } from './roster.js';
+import { type AssetTable, plainName } from './roster.js';
 import { periodOf } from './witnesses.js';
 
 /** A declaration, and the asset that it was made on. */
-export interface Made {
+export interface AssetDeclaration {
   asset: Asset;
   declaration: Declaration;
   /** The columns that take the declaration from that asset at the proof's time. */
@@ -27,7 +27,11 @@ function identityOf(origin: string, { kind, name, role, source, job, at }: Decla
 }
 
 /** The declarations for some assets. One inherited from a struct or a former name is listed where it was made. */
-export async function madeFor(reader: Reader, assets: readonly Asset[], moment: Moment): Promise<Made[]> {
+export async function declarationsFor(
+  reader: Reader,
+  assets: readonly Asset[],
+  moment: Moment,
+): Promise<AssetDeclaration[]> {
   const states = assets.flatMap(({ state, holder }) => [state, holder]);
   const holders = uniqueBy(states, ({ key }) => key);
   const covering = holders.flatMap(({ key, declarations }) =>
@@ -48,7 +52,11 @@ export async function madeFor(reader: Reader, assets: readonly Asset[], moment: 
 }
 
 /** The facts of one instant in which a declaration's source reported tags, or owners if it is an owner. */
-export async function factsAbout(evidence: Evidence, { asset, declaration }: Made, at: number): Promise<number[]> {
+export async function factsAbout(
+  evidence: Evidence,
+  { asset, declaration }: AssetDeclaration,
+  at: number,
+): Promise<number[]> {
   const command = await evidence.commandAt(at);
   const { source, job = DATASET_EVENTS, kind } = declaration;
   const names = source === 'API' || source === 'POLICY' ? [] : (asset.holder as DatasetState).names;
@@ -59,10 +67,10 @@ export async function factsAbout(evidence: Evidence, { asset, declaration }: Mad
 }
 
 /** The columns that a declaration extends to. A tag implies a struct's fields; a block needs a confirmed rename. */
-function coversOf(reader: Reader, evidence: Evidence, roster: Roster, made: Made): Promise<Cover[]> {
-  const { asset: origin, declaration, covered } = made;
+function coversOf(reader: Reader, evidence: Evidence, table: AssetTable, declared: AssetDeclaration): Promise<Cover[]> {
+  const { asset: origin, declaration, covered } = declared;
   return flatMapAll(covered, async ({ key, distance }): Promise<Cover[]> => {
-    const [asset, { column = '' }] = [roster.indexOf(key), roster.assetOf(key)];
+    const [asset, { column = '' }] = [table.indexOf(key), table.assetOf(key)];
     if (isFieldOf(origin.state.name, column)) return declaration.kind === 'tag' ? [] : [{ asset }];
     if (declaration.kind === 'tag' || declaration.kind === 'owner') return [{ asset, renamed: distance }];
     const verdict = (await subjectsOf(reader, origin.holder as DatasetState))
@@ -76,22 +84,22 @@ function coversOf(reader: Reader, evidence: Evidence, roster: Roster, made: Made
 export async function proofDeclaration(
   reader: Reader,
   evidence: Evidence,
-  roster: Roster,
-  made: Made,
+  table: AssetTable,
+  declared: AssetDeclaration,
 ): Promise<ProofDeclaration> {
-  const { asset, declaration } = made;
+  const { asset, declaration } = declared;
   const { kind, name, role, reason, job } = declaration;
-  const positions = await factsAbout(evidence, made, declaration.at);
+  const positions = await factsAbout(evidence, declared, declaration.at);
   const candidates = await mapAll(positions, (position) => evidence.read(position));
-  const place = roster.assetOf(asset.key);
-  const stating = candidates.find(({ payload }) => statesDeclaration(payload, roster.names, place, declaration));
+  const place = table.assetOf(asset.key);
+  const stating = candidates.find(({ payload }) => statesDeclaration(payload, table.names, place, declaration));
   const { position, actor } = required(stating, `the fact that declares ${name} on ${asset.key}`).fact;
-  const covering = await coversOf(reader, evidence, roster, made);
+  const covering = await coversOf(reader, evidence, table, declared);
   return {
     kind,
     name,
     role,
-    asset: roster.indexOf(asset.key),
+    asset: table.indexOf(asset.key),
     actor,
     job: job === undefined ? undefined : plainName((await reader.get(job, asset.moment)).holder),
     reason,

@@ -6,12 +6,12 @@ import { doubtKindOf, reasonOf } from '../../query/labels/doubts.js';
 import { detailOf, type ReadEdge } from '../../query/reader/edges.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { ProofBody, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
-import { Changes } from './changes.js';
-import { type Made, proofDeclaration } from './declarations.js';
+import { ChangeFinder } from './changes.js';
+import { type AssetDeclaration, proofDeclaration } from './declarations.js';
 import type { Evidence } from './evidence.js';
-import { type Grounds, identityOfEdge } from './grounds.js';
+import { identityOfEdge, type SupportingGraph } from './grounds.js';
 import type { Region } from './region.js';
-import type { Roster } from './roster.js';
+import type { AssetTable } from './roster.js';
 import type { Subject } from './subject.js';
 import { factsOf } from './views/words.js';
 import { carriedIn, periodOf, WitnessFinder } from './witnesses.js';
@@ -30,27 +30,27 @@ export class Draft {
     private readonly subject: Subject,
     private readonly region: Region,
     private readonly evidence: Evidence,
-    private readonly roster: Roster,
+    private readonly table: AssetTable,
   ) {
-    this.finder = new WitnessFinder(reader, evidence, roster, subject.moment);
+    this.finder = new WitnessFinder(reader, evidence, table, subject.moment);
   }
 
   async write(
-    grounds: Grounds,
-    made: readonly Made[],
+    support: SupportingGraph,
+    declarations: readonly AssetDeclaration[],
     rules: PropagationRules,
   ): Promise<Omit<ProofBody, 'labels' | 'truncated'>> {
-    const { reader, subject, region, evidence, roster } = this;
+    const { reader, subject, region, evidence, table } = this;
     const run = await this.runOf();
     // Edges are added in chunks, since a fact counts against the size budget only once it has been read.
     for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
-    const asides = grounds.edges.filter(
+    const asides = support.edges.filter(
       (edge) => subject.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge)),
     );
     for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const doubts: ProofDoubt[] = [];
-    for (const some of chunks(grounds.doubts, EDGES_AT_ONCE)) doubts.push(...(await this.doubtsOf(some)));
-    for (const { witness } of await mapAll(grounds.runs, (key) => this.finder.ofRun(key))) this.numberOf(witness);
+    for (const some of chunks(support.doubts, EDGES_AT_ONCE)) doubts.push(...(await this.doubtsOf(some)));
+    for (const { witness } of await mapAll(support.runs, (key) => this.finder.ofRun(key))) this.numberOf(witness);
     const witnesses = [...this.witnesses.keys()];
     await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
     const numbers = new Map(
@@ -58,15 +58,15 @@ export class Draft {
     );
     return {
       question: subject.question,
-      datasets: roster.datasets,
-      assets: roster.assets,
+      datasets: table.datasets,
+      assets: table.assets,
       run,
       witnesses,
       edges: this.edges,
       doubts,
-      declarations: await mapAll(made, (one) => proofDeclaration(reader, evidence, roster, one)),
-      rules: await this.rulesOf(made, rules),
-      changes: await new Changes(reader, evidence, roster, subject.moment).of(region, numbers, made),
+      declarations: await mapAll(declarations, (one) => proofDeclaration(reader, evidence, table, one)),
+      rules: await this.rulesOf(declarations, rules),
+      changes: await new ChangeFinder(reader, evidence, table, subject.moment).of(region, numbers, declarations),
     };
   }
 
@@ -77,13 +77,13 @@ export class Draft {
   private async runOf(): Promise<ProofBody['run']> {
     if (!this.subject.run) return undefined;
     const { run, inputs, outputs } = this.subject.run;
-    const indexOf = ({ key }: { key: string }): number => this.roster.indexOf(key);
+    const indexOf = ({ key }: { key: string }): number => this.table.indexOf(key);
     const { witness } = await this.finder.ofRun(run.key);
     return { witness: this.numberOf(witness), inputs: inputs.map(indexOf), outputs: outputs.map(indexOf) };
   }
 
   private async addEdges(edges: readonly ReadEdge[], aside: boolean): Promise<void> {
-    const { reader, roster, region, subject } = this;
+    const { reader, table, region, subject } = this;
     const finder = await mapAll(edges, async (edge) => ({
       edge,
       assumed: (await detailOf(reader, edge)).assumed,
@@ -100,7 +100,7 @@ export class Draft {
           if (retained) Object.assign(listed, { retained, presumed });
           continue;
         }
-        const ends = { from: roster.indexOf(edge.from), to: roster.indexOf(edge.to) };
+        const ends = { from: table.indexOf(edge.from), to: table.indexOf(edge.to) };
         const marks = { blind: edge.blind || undefined, assumed: assumed || undefined, aside: aside || undefined };
         numbers.push(
           this.edges.push({ ...ends, witness: number, ...effect, ...periodOf(edge), ...marks, retained, presumed }) - 1,
@@ -110,13 +110,13 @@ export class Draft {
   }
 
   private async doubtsOf(edges: readonly ReadEdge[]): Promise<ProofDoubt[]> {
-    const { reader, roster } = this;
+    const { reader, table } = this;
     const found = await mapAll(edges, async (edge) => {
       const kind = required(await doubtKindOf(reader, edge), 'the kind of a doubt');
       return {
         kind,
-        from: roster.indexOf(edge.from),
-        to: roster.indexOf(edge.to),
+        from: table.indexOf(edge.from),
+        to: table.indexOf(edge.to),
         witness: kind === 'LIKELY_SAME' ? undefined : await this.finder.ofDoubt(edge),
         reason: await reasonOf(reader, edge),
         transformations: (await detailOf(reader, edge)).transformations,
@@ -129,9 +129,9 @@ export class Draft {
   }
 
   /** The rules of every declared tag, of their masked forms, and of the tag that the proof is about. */
-  private rulesOf(made: readonly Made[], rules: PropagationRules): Promise<TagRule[]> {
+  private rulesOf(declarations: readonly AssetDeclaration[], rules: PropagationRules): Promise<TagRule[]> {
     const { reader, evidence, subject } = this;
-    const declared = made.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));
+    const declared = declarations.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));
     const tags = new Set([...unique(declared).sort(), ...(subject.question.tag ? [subject.question.tag] : [])]);
     for (const tag of tags) tags.add(rules.tags.get(tag)?.maskedAs ?? tag);
     return flatMapAll(tags, async (tag) => {

@@ -15,7 +15,7 @@ import { Timeline } from '../../store/documents/timeline.js';
 import { type Fact, observationOf, textOfFact } from '../../store/journal/facts.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { EnclosedFact } from '../../verifier/format.js';
-import type { Allowance } from './allowance.js';
+import type { SizeBudget } from './allowance.js';
 
 const BY_DIGEST = statement<{ start: string; position: number }>('store/journal/by-digest');
 const BY_TIME = statement<{ time: Micros; position: number }>('store/journal/by-time');
@@ -51,7 +51,7 @@ export class Evidence {
 
   constructor(
     private readonly reader: Reader,
-    readonly allowance: Allowance,
+    readonly budget: SizeBudget,
   ) {
     const { cypher } = reader;
     this.byDigest = loaderOf(
@@ -109,7 +109,7 @@ export class Evidence {
   read(position: number): Promise<ReadFact> {
     return getOrAdd(this.loaded, position, async () => {
       const read = await this.load(position);
-      this.allowance.spend(read.bytes);
+      this.budget.spend(read.bytes);
       return read;
     });
   }

@@ -7,7 +7,7 @@ export function identityOfEdge({ type, from, to, job, since, detail }: ReadEdge)
   return JSON.stringify([type, from, to, job, since, detail]);
 }
 
-export class Grounds {
+export class SupportingGraph {
   readonly keys = new Set<string>();
   /** The assets for whose labels the chains have all been added. */
   readonly explained = new Set<string>();

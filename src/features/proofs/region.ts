@@ -12,7 +12,7 @@ import { liveColumnsOf } from '../../query/reader/find.js';
 import { instant } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
 import { closure } from '../../query/reader/walk.js';
-import type { Allowance } from './allowance.js';
+import type { SizeBudget } from './allowance.js';
 import type { Subject } from './subject.js';
 
 export class Region {
@@ -30,7 +30,7 @@ export class Region {
     private readonly subject: Subject,
   ) {}
 
-  async explore(allowance: Allowance): Promise<void> {
+  async explore(budget: SizeBudget): Promise<void> {
     const { members, subject } = this;
     const { side, question, starts } = subject;
     const startKeys = starts.map(({ key }) => key);
@@ -44,7 +44,7 @@ export class Region {
       }
       const known = this.edges.size;
       for (const edge of found) this.edges.add(edge);
-      allowance.spendItems(level.length + this.edges.size - known);
+      budget.spendItems(level.length + this.edges.size - known);
       const reached = [
         ...(await mapAll(found, async (edge) => ({ key: endOn(side, edge), goesOn: await this.goesOn(edge) }))),
         ...(depth === 1 ? await this.readByRun(found) : []).map((key) => ({ key, goesOn: true })),

@@ -44,7 +44,7 @@ async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState
   return { ...plainName(state), links, series: series.length > 0 ? series : undefined };
 }
 
-export class Roster {
+export class AssetTable {
   readonly names: Names;
   private readonly indexes: Map<string, number>;
 
@@ -65,7 +65,7 @@ export class Roster {
     region: Region,
     keys: Set<string>,
     moment: Moment,
-  ): Promise<Roster> {
+  ): Promise<AssetTable> {
     const all = inNameOrder(await reader.all(keys, moment)).sort(
       by(({ key }) => region.members.get(key) ?? Number.POSITIVE_INFINITY),
     );
@@ -88,7 +88,7 @@ export class Roster {
     };
     const datasets = await mapAll(holders, (holder) => datasetOf(reader, evidence, holder));
     const orderedKeys = all.map(({ key }) => key);
-    return new Roster(reader, orderedKeys, datasets, all.map(assetOf));
+    return new AssetTable(reader, orderedKeys, datasets, all.map(assetOf));
   }
 
   indexOf(key: string): number {

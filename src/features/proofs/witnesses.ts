@@ -23,7 +23,7 @@ import { Timeline } from '../../store/documents/timeline.js';
 import type { Carried, EdgeEffect, Witness } from '../../verifier/format.js';
 import { ReportedLineage } from '../../verifier/testimony.js';
 import type { Evidence } from './evidence.js';
-import { plainName, type Roster } from './roster.js';
+import { type AssetTable, plainName } from './roster.js';
 
 export class ParsePending extends Unavailable {}
 
@@ -58,7 +58,7 @@ export class WitnessFinder {
   constructor(
     private readonly reader: Reader,
     private readonly evidence: Evidence,
-    private readonly roster: Roster,
+    private readonly table: AssetTable,
     private readonly moment: Moment,
   ) {}
 
@@ -78,7 +78,7 @@ export class WitnessFinder {
    * it takes to show them all. With `run`, only that run is considered.
    */
   async hopsOf(edge: ReadEdge, run?: string): Promise<Hop[]> {
-    const [from, to] = [this.roster.assetOf(edge.from), this.roster.assetOf(edge.to)];
+    const [from, to] = [this.table.assetOf(edge.from), this.table.assetOf(edge.to)];
     const { transformations, carries } = await detailOf(this.reader, edge);
     const unshown = new Set(transformations.map((item) => canonical(item)));
     let bits = edge.type === 'FLOWS' ? 0 : bitsOf(carriedIn(carries));
@@ -99,7 +99,7 @@ export class WitnessFinder {
 
   /** The newest witness of the edge behind a doubt. A doubt that starts at a dataset needs only a dataset edge. */
   async ofDoubt(doubt: ReadEdge): Promise<Witness> {
-    const [from, to] = [this.roster.assetOf(doubt.from), this.roster.assetOf(doubt.to)];
+    const [from, to] = [this.table.assetOf(doubt.from), this.table.assetOf(doubt.to)];
     const end = from.column === undefined ? { dataset: to.dataset } : to;
     const carries = carriedIn(doubt.carries);
     for await (const { witness, lineage } of this.candidatesFor(doubt)) {
@@ -157,6 +157,6 @@ export class WitnessFinder {
   private async withLineage(witness: Witness): Promise<WitnessLineage> {
     const payloads = await mapAll(witness.facts, async (position) => (await this.evidence.read(position)).payload);
     const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
-    return { witness, lineage: new ReportedLineage(payloads, this.roster.names, parse?.payload) };
+    return { witness, lineage: new ReportedLineage(payloads, this.table.names, parse?.payload) };
   }
 }
