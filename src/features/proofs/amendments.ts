@@ -22,7 +22,7 @@ import type { Omission } from '../../verifier/omissions.js';
 import { FactGroup } from '../../verifier/speakers.js';
 import { type StatedEdge, settles } from '../../verifier/stated-edges.js';
 import type { StatedLabel } from '../../verifier/stated-labels.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import type { SupportingGraph } from './grounds.js';
 
 /** A run or a dataset event, as the verifier would read it if these facts were enclosed. */
@@ -37,7 +37,7 @@ export class OmissionResolver {
 
   constructor(
     private readonly reader: Reader,
-    private readonly evidence: Evidence,
+    private readonly citations: Citations,
     private readonly support: SupportingGraph,
     private readonly names: Names,
     private readonly moment: Moment,
@@ -49,7 +49,7 @@ export class OmissionResolver {
   }
 
   private async resolveLabel({ on, kind, since }: StatedLabel, run: Run | undefined): Promise<void> {
-    const { evidence, moment } = this;
+    const { citations, moment } = this;
     const [[dataset], assets] = await Promise.all([this.assetsAt({ dataset: on.dataset }), this.assetsAt(on)]);
     for (const { key } of assets) this.support.keys.add(key);
     const ends = assets
@@ -59,9 +59,9 @@ export class OmissionResolver {
     // The start time is searched too, since another fact of the same instant may have overridden the label.
     const facts = await flatMapAll([since, ...ends], async (time) => {
       const reported = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
-        evidence.saidAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
+        citations.reportedAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
       );
-      return [...reported, await evidence.commandAt(time)];
+      return [...reported, await citations.commandAt(time)];
     });
     await this.cite([...facts, ...(await this.retirementsOf(run))]);
   }
@@ -121,7 +121,7 @@ export class OmissionResolver {
 
   /** Encloses what may have cleared a dataset's old rows: overwrites, a change into a view, and releases. */
   private async encloseClearings(subjects: readonly DatasetSubject[]): Promise<void> {
-    const { reader, evidence, moment } = this;
+    const { reader, citations, moment } = this;
     for (const timeline of await timelinesOf(reader, subjects)) {
       const write = await timeline.last(ASPECT.overwritten, endOf(moment.at));
       const run = write?.run === undefined ? undefined : await reader.runs.get(write.run);
@@ -131,7 +131,7 @@ export class OmissionResolver {
         run?.facets.find(([key]) => key === 'dbt_run')?.[1],
       ];
       if (write) await this.enclose([await this.loadGroup(write)]);
-      await this.cite(await mapAll(stamps.filter(isDefined), (stamp) => evidence.stamped(stamp)));
+      await this.cite(await mapAll(stamps.filter(isDefined), (stamp) => citations.stamped(stamp)));
     }
     await this.citeCommandsAt(subjects.flatMap(({ releases = [] }) => releases.map(({ at }) => at)));
   }
@@ -144,14 +144,14 @@ export class OmissionResolver {
   }
 
   private loadGroup({ run: key, stamp }: Pick<RunClaims, 'run' | 'stamp'>): Promise<LoadedGroup> {
-    const { reader, evidence } = this;
+    const { reader, citations } = this;
     return getOrAdd(this.groups, key ?? stamp, async () => {
       const run = key === undefined ? undefined : required(await reader.runs.get(key), 'a run');
       const facts = run
-        ? unique([...(await evidence.ofRun(run, this.moment.at)), ...(await this.milestonesOf(run))])
-        : [await evidence.stamped(stamp)];
-      const parse = run?.parse?.applied && (await evidence.read(run.parse.applied.fact));
-      const events = new EnclosedFacts(await evidence.unproven(facts)).all('EVENT');
+        ? unique([...(await citations.ofRun(run, this.moment.at)), ...(await this.milestonesOf(run))])
+        : [await citations.stamped(stamp)];
+      const parse = run?.parse?.applied && (await citations.read(run.parse.applied.fact));
+      const events = new EnclosedFacts(await citations.unproven(facts)).all('EVENT');
       return { speaker: new FactGroup(events, this.names, parse?.payload), run, facts };
     });
   }
@@ -161,7 +161,7 @@ export class OmissionResolver {
     const { span, streaming, firstRunning, parent, namedByPlan } = run;
     const stamps = [span?.[0], completionOf(run), parent?.[0], namedByPlan?.[0]];
     if (streaming?.[1]) stamps.push(streaming[0], firstRunning);
-    return mapAll(stamps.filter(isDefined), (stamp) => this.evidence.stamped(stamp));
+    return mapAll(stamps.filter(isDefined), (stamp) => this.citations.stamped(stamp));
   }
 
   /** The commands that retired a run's job after the run began, and the events that tie the run to that job. */
@@ -173,7 +173,7 @@ export class OmissionResolver {
     );
     const times = jobs.flatMap((job) => job?.retirements.find((time) => time > start) ?? []);
     if (times.length === 0) return [];
-    return [...(await mapAll(times, (time) => this.evidence.commandAt(time))), ...(await this.milestonesOf(run))];
+    return [...(await mapAll(times, (time) => this.citations.commandAt(time))), ...(await this.milestonesOf(run))];
   }
 
   private async edgesFor({ from, to, doubt }: StatedEdge): Promise<ReadEdge[]> {
@@ -198,7 +198,7 @@ export class OmissionResolver {
     const { reader } = this;
     if (!first || jobs.length === 0) return undefined;
     return reader.memo(`run of fact ${first.position}`, async () => {
-      const { fact, payload } = await this.evidence.read(first.position);
+      const { fact, payload } = await this.citations.read(first.position);
       const { report } = observationOf(reader.reread, fact, payload);
       const [key] = report.type === 'job' ? runKeysOf(reader.naming, report) : [];
       return key === undefined ? undefined : reader.runs.get(key);
@@ -207,10 +207,10 @@ export class OmissionResolver {
 
   private async citeCommandsAt(times: readonly number[]): Promise<void> {
     const past = times.filter((time) => time <= this.moment.at);
-    await this.cite(await mapAll(past, (time) => this.evidence.commandAt(time)));
+    await this.cite(await mapAll(past, (time) => this.citations.commandAt(time)));
   }
 
   private async cite(positions: readonly (number | undefined)[]): Promise<void> {
-    await mapAll(positions.filter(isDefined), (position) => this.evidence.cite(position));
+    await mapAll(positions.filter(isDefined), (position) => this.citations.cite(position));
   }
 }

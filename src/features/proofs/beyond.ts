@@ -11,7 +11,7 @@ import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { SizeBudget } from './allowance.js';
 import type { Region } from './region.js';
-import type { Subject } from './subject.js';
+import type { ProofQuery } from './subject.js';
 
 export class OffPathReach {
   /** The assets off the paths that tags reach, for certain or possibly. */
@@ -24,13 +24,13 @@ export class OffPathReach {
   constructor(
     private readonly reader: Reader,
     private readonly rules: PropagationRules,
-    private readonly subject: Subject,
+    private readonly query: ProofQuery,
   ) {
-    this.end = instant(subject.moment.at);
+    this.end = instant(query.moment.at);
   }
 
   async explore({ members }: Region, budget: SizeBudget): Promise<void> {
-    const { side, question } = this.subject;
+    const { side, question } = this.query;
     const waysOf = waysOn(this.reader, side, this.end);
     const levels = new Map<number, string[]>();
     const starts = await flatMapAll(members, async (member) =>
@@ -67,7 +67,7 @@ export class OffPathReach {
   /** The region already has its members' edges. Upstream of a run, other jobs' writes to its outputs are left out. */
   private isOffPath(way: Way, isFromMember: boolean): boolean {
     if (!isEdge(way)) return true;
-    const { run, side } = this.subject;
+    const { run, side } = this.query;
     const isIntoOutput = side === 'UPSTREAM' && run?.outputs.some(({ key }) => key === datasetKeyOf(way.to));
     if (isIntoOutput && way.job !== run?.run.job.key) return false;
     return !isFromMember || way.type === 'MAY_FEED' || Boolean(way.carries & CARRIES.retained);
@@ -75,7 +75,7 @@ export class OffPathReach {
 
   /** Whether the walk continues, which it does as far as tags go. From a column it always visits the dataset. */
   private async goesOn(near: string, way: Way): Promise<boolean> {
-    const far = endOn(this.subject.side, way);
+    const far = endOn(this.query.side, way);
     if (!isEdge(way) && (isAnyColumnKey(far) || !isColumnKey(far))) return true;
     const there = await this.tagsAt(far);
     if (way.type === 'HAS') {
@@ -84,7 +84,7 @@ export class OffPathReach {
     }
     if (way.type !== 'FEEDS' || there.length === 0) return there.length > 0;
     const here = await this.tagsAt(near);
-    const [from, to] = this.subject.side === 'UPSTREAM' ? [there, here] : [here, there];
+    const [from, to] = this.query.side === 'UPSTREAM' ? [there, here] : [here, there];
     return from.some((tag) =>
       this.rules.across(labelOf('tag', tag), way.carries, false).some((label) => to.includes(nameOf(label))),
     );
@@ -93,7 +93,7 @@ export class OffPathReach {
   /** An asset's certain and possible tags. A proof of a tag counts only that tag and its unmasked forms. */
   private async tagsAt(key: string): Promise<string[]> {
     const { reader, rules } = this;
-    const { tag } = this.subject.question;
+    const { tag } = this.query.question;
     const asset = await reader.get(assetKeyOf(key), this.end);
     const [certain, possible] = await Promise.all([
       isColumnKey(asset.key)

@@ -18,13 +18,13 @@ import { SizeBudget } from './allowance.js';
 import { OmissionResolver } from './amendments.js';
 import { OffPathReach } from './beyond.js';
 import { declarationsFor } from './declarations.js';
-import { Draft } from './draft.js';
-import { Evidence } from './evidence.js';
+import { ProofAssembler } from './draft.js';
+import { Citations } from './evidence.js';
 import { SupportingGraph } from './grounds.js';
 import { ChainFinder } from './label-chains.js';
 import { Region } from './region.js';
 import { AssetTable } from './roster.js';
-import type { Subject } from './subject.js';
+import type { ProofQuery } from './subject.js';
 
 class Builder {
   private readonly support = new SupportingGraph();
@@ -33,31 +33,31 @@ class Builder {
   constructor(
     private readonly reader: Reader,
     private readonly rules: PropagationRules,
-    private readonly subject: Subject,
+    private readonly query: ProofQuery,
     private readonly region: Region,
-    private readonly evidence: Evidence,
+    private readonly citations: Citations,
   ) {
-    this.end = instant(subject.moment.at);
+    this.end = instant(query.moment.at);
   }
 
   /** Each draft encloses facts that may state more than it lists, so drafts repeat until nothing is omitted. */
   async build(naming: number | undefined): Promise<ProofBody> {
-    const { reader, subject, region, evidence, support } = this;
-    const offPath = new OffPathReach(reader, this.rules, subject);
-    await offPath.explore(region, evidence.budget);
+    const { reader, query, region, citations, support } = this;
+    const offPath = new OffPathReach(reader, this.rules, query);
+    await offPath.explore(region, citations.budget);
     support.add(offPath.edges);
     for (const { from, to } of region.edges) support.keys.add(from).add(to);
-    for (const { key } of subject.run?.inputs ?? []) support.keys.add(key);
+    for (const { key } of query.run?.inputs ?? []) support.keys.add(key);
     await this.explain([...region.members.keys(), ...offPath.keys]);
     for (;;) {
       const { body, table, omissions } = await this.draft(naming, region.truncated || offPath.truncated);
       const unexplained = await this.shownAsLessThanCertain(body, table);
       if (omissions.length + unexplained.length === 0) return this.checked(body, table);
-      const size = support.size + evidence.size;
-      const resolver = new OmissionResolver(reader, evidence, support, table.names, subject.moment);
+      const size = support.size + citations.size;
+      const resolver = new OmissionResolver(reader, citations, support, table.names, query.moment);
       await mapAll(omissions, (omission) => resolver.resolve(omission));
       await this.explain(unexplained);
-      if (omissions[0] && support.size + evidence.size === size) {
+      if (omissions[0] && support.size + citations.size === size) {
         throw new Error(`The graph and its facts disagree. ${describeOmission(omissions[0], table.names)}`);
       }
     }
@@ -69,29 +69,33 @@ class Builder {
     for (const key of keys) support.explained.add(key);
     for (const key of [...keys, ...chains.keys]) support.keys.add(key);
     support.add(chains.edges);
-    this.evidence.budget.spendItems(chains.edges.length);
+    this.citations.budget.spendItems(chains.edges.length);
   }
 
   private async draft(
     naming: number | undefined,
     truncated: boolean,
   ): Promise<{ body: ProofBody; table: AssetTable; omissions: Omission[] }> {
-    const { reader, subject, region, evidence, support, end } = this;
-    const declarations = await declarationsFor(reader, await reader.all(support.keys, end), subject.moment);
+    const { reader, query, region, citations, support, end } = this;
+    const declarations = await declarationsFor(reader, await reader.all(support.keys, end), query.moment);
     const keys = new Set([...support.keys, ...declarations.map(({ asset }) => asset.key)]);
     if (keys.size > support.keys.size) {
       // A declaration may add a struct or a former name as an asset, which can have declarations of its own.
       for (const key of keys) support.keys.add(key);
       return this.draft(naming, truncated);
     }
-    const table = await AssetTable.of(reader, evidence, region, keys, end);
-    const stated = await new Draft(reader, subject, region, evidence, table).write(support, declarations, this.rules);
+    const table = await AssetTable.of(reader, citations, region, keys, end);
+    const stated = await new ProofAssembler(reader, query, region, citations, table).assemble(
+      support,
+      declarations,
+      this.rules,
+    );
 
-    const [facts, span] = [new EnclosedFacts(await evidence.unproven()), new Span(subject.question)];
+    const [facts, span] = [new EnclosedFacts(await citations.unproven()), new Span(query.question)];
     const rules = new EnclosedRules(facts, span.end, VERSION);
     const { labels, possible } = new Derivation(stated, rules, span).listed;
     const possibleItems = possible.reduce((sum, { path }) => sum + 1 + path.length / 10, 0);
-    evidence.budget.resize('labels', labels.length + possibleItems);
+    citations.budget.resize('labels', labels.length + possibleItems);
     for (const [asset, names] of possibleByAsset(possible)) {
       Object.assign(stated.assets[asset] ?? {}, { possibleTags: names });
     }
@@ -134,22 +138,22 @@ export async function buildProof(
   reader: Reader,
   journal: Journal,
   head: Head,
-  subject: Subject,
+  query: ProofQuery,
   issuedTo: string,
 ): Promise<Proof> {
   const budget = new SizeBudget();
-  const evidence = new Evidence(reader, budget);
-  const region = new Region(reader, subject);
+  const citations = new Citations(reader, budget);
+  const region = new Region(reader, query);
   await region.explore(budget);
-  const rules = await rulesAt(reader, subject.moment);
-  const naming = head.named && (await evidence.cite(head.named));
-  const body = await new Builder(reader, rules, subject, region, evidence).build(naming);
+  const rules = await rulesAt(reader, query.moment);
+  const naming = head.named && (await citations.cite(head.named));
+  const body = await new Builder(reader, rules, query, region, citations).build(naming);
   return {
     issuedAt: formatTime(head.clock),
     issuedTo,
     position: journal.size,
     checkpoint: await journal.checkpoint(),
     ...body,
-    facts: await evidence.enclosed(journal),
+    facts: await citations.enclosed(journal),
   };
 }

@@ -10,7 +10,7 @@ import { listDrift, type SchemaChange } from '../../query/schemas/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import type { ProofChange } from '../../verifier/format.js';
 import { type AssetDeclaration, factsAbout } from './declarations.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import type { Region } from './region.js';
 import type { AssetTable } from './roster.js';
 
@@ -19,7 +19,7 @@ type Found = Omit<ProofChange, 'at' | 'fact'> & { at: Micros; facts: number[] };
 export class ChangeFinder {
   constructor(
     private readonly reader: Reader,
-    private readonly evidence: Evidence,
+    private readonly citations: Citations,
     private readonly table: AssetTable,
     private readonly moment: Moment,
   ) {}
@@ -31,7 +31,7 @@ export class ChangeFinder {
     declarations: readonly AssetDeclaration[],
   ): Promise<ProofChange[]> {
     if (this.moment.since === this.moment.at) return [];
-    this.evidence.budget.resize('changes', region.edges.size + declarations.length);
+    this.citations.budget.resize('changes', region.edges.size + declarations.length);
     const found = await Promise.all([
       flatMapAll(region.edges, (edge) =>
         this.ends(edge, ['EDGE_BEGAN', 'EDGE_ENDED'], { edge: edges.get(edge) }, (at) =>
@@ -40,7 +40,7 @@ export class ChangeFinder {
       ),
       flatMapAll(declarations.entries(), ([index, declared]) =>
         this.ends(declared.declaration, ['DECLARED', 'WITHDRAWN'], { declaration: index }, (at) =>
-          factsAbout(this.evidence, declared, at),
+          factsAbout(this.citations, declared, at),
         ),
       ),
       this.ofSchemas(region),
@@ -48,7 +48,7 @@ export class ChangeFinder {
     return mapAll(found.flat().sort(by(({ at }) => at)), async ({ at, facts: [fact], ...change }) => ({
       at: formatTime(at),
       ...change,
-      fact: fact && (await this.evidence.cite(fact)),
+      fact: fact && (await this.citations.cite(fact)),
     }));
   }
 
@@ -67,24 +67,24 @@ export class ChangeFinder {
 
   /** The command of an instant or else the facts of that instant in which a source reported on a dataset. */
   private async causesAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
-    const { evidence } = this;
+    const { citations } = this;
     const { names } = (await this.reader.get(key, this.moment)).holder as DatasetState;
     const subjects = source === undefined || source.startsWith(':') ? names.map((name) => name.key) : [source];
     const facts = await flatMapAll(subjects, (subject) =>
-      evidence.saidAt(source ?? DATASET_EVENTS, subject, ASPECT.alive, at),
+      citations.reportedAt(source ?? DATASET_EVENTS, subject, ASPECT.alive, at),
     );
-    const command = await evidence.commandAt(at);
+    const command = await citations.commandAt(at);
     return command === undefined ? facts : [command];
   }
 
   private async ofSchemas({ members }: Region): Promise<Found[]> {
     const datasets = unique([...members.keys()].map(datasetKeyOf));
     const listing = listDrift(this.reader, { datasets, since: this.moment.since, until: this.moment.at });
-    this.evidence.budget.resize('drift', 0);
-    const drift = (await listing.read(undefined, this.evidence.budget.itemsLeft + 1))
+    this.citations.budget.resize('drift', 0);
+    const drift = (await listing.read(undefined, this.citations.budget.itemsLeft + 1))
       .map(([, change]) => change)
       .reverse();
-    this.evidence.budget.resize('drift', drift.length);
+    this.citations.budget.resize('drift', drift.length);
     const memberOf = ({ dataset, column, renamed }: SchemaChange): string | undefined => {
       if (column === undefined) {
         return members.has(dataset) ? dataset : [...members.keys()].find((key) => key.startsWith(dataset));

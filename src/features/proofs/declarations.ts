@@ -10,7 +10,7 @@ import { ASPECT } from '../../store/documents/subjects.js';
 import { statesDeclaration } from '../../verifier/declared.js';
 import type { Cover, ProofDeclaration } from '../../verifier/format.js';
 import { covers, isFieldOf } from '../../verifier/names.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import { type AssetTable, plainName } from './roster.js';
 import { periodOf } from './witnesses.js';
 
@@ -53,21 +53,26 @@ export async function declarationsFor(
 
 /** The facts of one instant in which a declaration's source reported tags, or owners if it is an owner. */
 export async function factsAbout(
-  evidence: Evidence,
+  citations: Citations,
   { asset, declaration }: AssetDeclaration,
   at: number,
 ): Promise<number[]> {
-  const command = await evidence.commandAt(at);
+  const command = await citations.commandAt(at);
   const { source, job = DATASET_EVENTS, kind } = declaration;
   const names = source === 'API' || source === 'POLICY' ? [] : (asset.holder as DatasetState).names;
   const events = await flatMapAll(names, ({ key }) =>
-    evidence.saidAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
+    citations.reportedAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
   );
   return command === undefined ? events : [...events, command];
 }
 
 /** The columns that a declaration extends to. A tag implies a struct's fields; a block needs a confirmed rename. */
-function coversOf(reader: Reader, evidence: Evidence, table: AssetTable, declared: AssetDeclaration): Promise<Cover[]> {
+function coversOf(
+  reader: Reader,
+  citations: Citations,
+  table: AssetTable,
+  declared: AssetDeclaration,
+): Promise<Cover[]> {
   const { asset: origin, declaration, covered } = declared;
   return flatMapAll(covered, async ({ key, distance }): Promise<Cover[]> => {
     const [asset, { column = '' }] = [table.indexOf(key), table.assetOf(key)];
@@ -76,25 +81,25 @@ function coversOf(reader: Reader, evidence: Evidence, table: AssetTable, declare
     const verdict = (await subjectsOf(reader, origin.holder as DatasetState))
       .flatMap(({ renameVerdicts }) => renameVerdicts)
       .findLast((one) => one.value === 'CONFIRMED' && one.at <= origin.moment.at && covers(one.column, column));
-    const fact = await evidence.commandAt(required(verdict, `the confirmation of ${column}`).at);
-    return [{ asset, renamed: distance, fact: await evidence.cite(required(fact, 'a command')) }];
+    const fact = await citations.commandAt(required(verdict, `the confirmation of ${column}`).at);
+    return [{ asset, renamed: distance, fact: await citations.cite(required(fact, 'a command')) }];
   });
 }
 
 export async function proofDeclaration(
   reader: Reader,
-  evidence: Evidence,
+  citations: Citations,
   table: AssetTable,
   declared: AssetDeclaration,
 ): Promise<ProofDeclaration> {
   const { asset, declaration } = declared;
   const { kind, name, role, reason, job } = declaration;
-  const positions = await factsAbout(evidence, declared, declaration.at);
-  const candidates = await mapAll(positions, (position) => evidence.read(position));
+  const positions = await factsAbout(citations, declared, declaration.at);
+  const candidates = await mapAll(positions, (position) => citations.read(position));
   const place = table.assetOf(asset.key);
   const stating = candidates.find(({ payload }) => statesDeclaration(payload, table.names, place, declaration));
   const { position, actor } = required(stating, `the fact that declares ${name} on ${asset.key}`).fact;
-  const covering = await coversOf(reader, evidence, table, declared);
+  const covering = await coversOf(reader, citations, table, declared);
   return {
     kind,
     name,
@@ -104,7 +109,7 @@ export async function proofDeclaration(
     job: job === undefined ? undefined : plainName((await reader.get(job, asset.moment)).holder),
     reason,
     ...periodOf(declaration),
-    fact: await evidence.cite(position),
+    fact: await citations.cite(position),
     covers: covering.length > 0 ? covering : undefined,
   };
 }

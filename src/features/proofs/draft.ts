@@ -8,17 +8,17 @@ import type { Reader } from '../../query/reader/reader.js';
 import type { ProofBody, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
 import { ChangeFinder } from './changes.js';
 import { type AssetDeclaration, proofDeclaration } from './declarations.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import { identityOfEdge, type SupportingGraph } from './grounds.js';
 import type { Region } from './region.js';
 import type { AssetTable } from './roster.js';
-import type { Subject } from './subject.js';
+import type { ProofQuery } from './subject.js';
 import { factsOf } from './views/words.js';
 import { carriedIn, periodOf, WitnessFinder } from './witnesses.js';
 
 const EDGES_AT_ONCE = 2000;
 
-export class Draft {
+export class ProofAssembler {
   private readonly witnesses = new Map<Witness, number>();
   private readonly edges: ProofEdge[] = [];
   /** For each edge of the graph, the indexes of the proof's edges that show it, one for each witness. */
@@ -27,46 +27,46 @@ export class Draft {
 
   constructor(
     private readonly reader: Reader,
-    private readonly subject: Subject,
+    private readonly query: ProofQuery,
     private readonly region: Region,
-    private readonly evidence: Evidence,
+    private readonly citations: Citations,
     private readonly table: AssetTable,
   ) {
-    this.finder = new WitnessFinder(reader, evidence, table, subject.moment);
+    this.finder = new WitnessFinder(reader, citations, table, query.moment);
   }
 
-  async write(
+  async assemble(
     support: SupportingGraph,
     declarations: readonly AssetDeclaration[],
     rules: PropagationRules,
   ): Promise<Omit<ProofBody, 'labels' | 'truncated'>> {
-    const { reader, subject, region, evidence, table } = this;
+    const { reader, query, region, citations, table } = this;
     const run = await this.runOf();
     // Edges are added in chunks, since a fact counts against the size budget only once it has been read.
     for (const some of chunks([...region.edges], EDGES_AT_ONCE)) await this.addEdges(some, false);
     const asides = support.edges.filter(
-      (edge) => subject.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge)),
+      (edge) => query.run || edge.carries & CARRIES.retained || !this.hops.has(identityOfEdge(edge)),
     );
     for (const some of chunks(asides, EDGES_AT_ONCE)) await this.addEdges(some, true);
     const doubts: ProofDoubt[] = [];
     for (const some of chunks(support.doubts, EDGES_AT_ONCE)) doubts.push(...(await this.doubtsOf(some)));
     for (const { witness } of await mapAll(support.runs, (key) => this.finder.ofRun(key))) this.numberOf(witness);
     const witnesses = [...this.witnesses.keys()];
-    await mapAll(witnesses.flatMap(factsOf), (position) => evidence.cite(position));
+    await mapAll(witnesses.flatMap(factsOf), (position) => citations.cite(position));
     const numbers = new Map(
       [...region.edges].map((edge) => [edge, this.hops.get(identityOfEdge(edge))?.[0] as number]),
     );
     return {
-      question: subject.question,
+      question: query.question,
       datasets: table.datasets,
       assets: table.assets,
       run,
       witnesses,
       edges: this.edges,
       doubts,
-      declarations: await mapAll(declarations, (one) => proofDeclaration(reader, evidence, table, one)),
+      declarations: await mapAll(declarations, (one) => proofDeclaration(reader, citations, table, one)),
       rules: await this.rulesOf(declarations, rules),
-      changes: await new ChangeFinder(reader, evidence, table, subject.moment).of(region, numbers, declarations),
+      changes: await new ChangeFinder(reader, citations, table, query.moment).of(region, numbers, declarations),
     };
   }
 
@@ -75,19 +75,19 @@ export class Draft {
   }
 
   private async runOf(): Promise<ProofBody['run']> {
-    if (!this.subject.run) return undefined;
-    const { run, inputs, outputs } = this.subject.run;
+    if (!this.query.run) return undefined;
+    const { run, inputs, outputs } = this.query.run;
     const indexOf = ({ key }: { key: string }): number => this.table.indexOf(key);
     const { witness } = await this.finder.ofRun(run.key);
     return { witness: this.numberOf(witness), inputs: inputs.map(indexOf), outputs: outputs.map(indexOf) };
   }
 
   private async addEdges(edges: readonly ReadEdge[], aside: boolean): Promise<void> {
-    const { reader, table, region, subject } = this;
+    const { reader, table, region, query } = this;
     const finder = await mapAll(edges, async (edge) => ({
       edge,
       assumed: (await detailOf(reader, edge)).assumed,
-      hops: await this.finder.hopsOf(edge, region.ofRun.has(edge) ? subject.run?.run.key : undefined),
+      hops: await this.finder.hopsOf(edge, region.ofRun.has(edge) ? query.run?.run.key : undefined),
     }));
     for (const { edge, assumed, hops } of finder) {
       const numbers = getOrAdd(this.hops, identityOfEdge(edge), () => []);
@@ -130,15 +130,15 @@ export class Draft {
 
   /** The rules of every declared tag, of their masked forms, and of the tag that the proof is about. */
   private rulesOf(declarations: readonly AssetDeclaration[], rules: PropagationRules): Promise<TagRule[]> {
-    const { reader, evidence, subject } = this;
+    const { reader, citations, query } = this;
     const declared = declarations.flatMap(({ declaration: { kind, name } }) => (kind === 'tag' ? name : []));
-    const tags = new Set([...unique(declared).sort(), ...(subject.question.tag ? [subject.question.tag] : [])]);
+    const tags = new Set([...unique(declared).sort(), ...(query.question.tag ? [query.question.tag] : [])]);
     for (const tag of tags) tags.add(rules.tags.get(tag)?.maskedAs ?? tag);
     return flatMapAll(tags, async (tag) => {
-      const dated = await datedTag(reader.records, tag, subject.moment.at);
+      const dated = await datedTag(reader.records, tag, query.moment.at);
       if (!dated) return [];
       const { description: _, ...rule } = dated.value;
-      return [{ ...rule, fact: await evidence.cite(required(await evidence.commandAt(dated.at), 'a definition')) }];
+      return [{ ...rule, fact: await citations.cite(required(await citations.commandAt(dated.at), 'a definition')) }];
     });
   }
 }

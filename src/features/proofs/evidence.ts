@@ -42,7 +42,7 @@ function piecesOf({ job, inputs, outputs }: JobEvent): string[] {
   ].map((piece) => canonical(piece));
 }
 
-export class Evidence {
+export class Citations {
   private readonly cited = new Map<number, ReadFact>();
   private readonly byDigest: DataLoader<string, number | undefined>;
   private readonly byTime: DataLoader<string, number | undefined>;
@@ -72,7 +72,7 @@ export class Evidence {
   }
 
   /** The facts of one instant in which a source reported an aspect of a subject. */
-  async saidAt(source: string, subject: string, aspect: string, time: Micros): Promise<number[]> {
+  async reportedAt(source: string, subject: string, aspect: string, time: Micros): Promise<number[]> {
     const timeline = await Timeline.open(this.reader, source, subject);
     const stamps: Stamp[] = [];
     for (let point = await timeline.next(aspect, startOf(time)); point && timeOf(point.stamp) === time; ) {

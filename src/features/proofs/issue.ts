@@ -11,8 +11,8 @@ import { type InTotoStatement, predicateTypeOf, STATEMENT_TYPE, VERSION } from '
 import { type Verified, verifyProof } from '../../verifier/verify.js';
 import { buildProof } from './build.js';
 import { plainName } from './roster.js';
-import { findSubjectOf, type ProofRequest } from './subject.js';
-import { subjectOf } from './views/words.js';
+import { type ProofRequest, resolveRequest } from './subject.js';
+import { describeQuestion } from './views/words.js';
 
 export interface IssuedProof extends Verified {
   envelope: SignedEnvelope;
@@ -32,18 +32,18 @@ export async function draftProof(
   request: ProofRequest,
   actor: string,
 ): Promise<[Command, DraftedProof]> {
-  const subject = await findSubjectOf(reader, request);
+  const query = await resolveRequest(reader, request);
   const statement: InTotoStatement = {
     _type: STATEMENT_TYPE,
     subject: [{ name: journal.origin, digest: { sha256: journal.root.toString('hex') } }],
     predicateType: predicateTypeOf(VERSION),
-    predicate: await buildProof(reader, journal, head, subject, actor),
+    predicate: await buildProof(reader, journal, head, query, actor),
   };
   const payload = Buffer.from(JSON.stringify(statement));
-  const datasets = uniqueBy([...subject.starts, ...(subject.run?.inputs ?? [])], ({ holder }) => holder.key);
+  const datasets = uniqueBy([...query.starts, ...(query.run?.inputs ?? [])], ({ holder }) => holder.key);
   const assets = datasets.map(({ holder }): Target => ({ kind: 'dataset', ...plainName(holder) }));
   return [
-    { command: 'proofExport', assets, subject: subjectOf(subject.question), digest: hash('sha256', payload) },
+    { command: 'proofExport', assets, subject: describeQuestion(query.question), digest: hash('sha256', payload) },
     { payload, key: await journal.key() },
   ];
 }

@@ -12,13 +12,13 @@ import type { Moment } from '../../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../../query/reader/reader.js';
 
 /** A label on a column, on a dataset as a whole, or on any column of a dataset. */
-interface Link {
+interface ChainNode {
   key: string;
   label: Label;
   /** The nodes that this label spreads to. */
-  onward: { link: Link; way: Way }[];
+  onward: { link: ChainNode; way: Way }[];
   /** The previous node on the shortest chain, and the way from there. */
-  via?: { link: Link; way: Way };
+  via?: { link: ChainNode; way: Way };
 }
 
 export interface Chains {
@@ -29,7 +29,7 @@ export interface Chains {
 }
 
 export class ChainFinder {
-  private readonly links = new Map<string, Link>();
+  private readonly links = new Map<string, ChainNode>();
 
   constructor(
     private readonly reader: Reader,
@@ -58,12 +58,12 @@ export class ChainFinder {
     };
   }
 
-  private link(key: string, label: Label): Link {
+  private link(key: string, label: Label): ChainNode {
     return getOrAdd(this.links, `${label} ${key}`, () => ({ key, label, onward: [] }));
   }
 
   /** A dataset's label may come from a column. A column that is in the proof anyway is preferred. */
-  private async linksOn(asset: Asset, asked: ReadonlySet<string>): Promise<Link[]> {
+  private async linksOn(asset: Asset, asked: ReadonlySet<string>): Promise<ChainNode[]> {
     const [certain, possible] = await Promise.all([labelsOf(this.reader, asset), possibleTagsOf(this.reader, asset)]);
     return mapAll([...certain, ...possible.map((tag) => labelOf('possible', tag))], async (label) => {
       const isOwn = async (): Promise<boolean> =>
@@ -76,8 +76,8 @@ export class ChainFinder {
   }
 
   /** Walks back along everything that brings the labels, and returns the nodes where they are declared. */
-  private async originsOf(wanted: readonly Link[]): Promise<Link[]> {
-    const [seen, origins] = [new Set(wanted), [] as Link[]];
+  private async originsOf(wanted: readonly ChainNode[]): Promise<ChainNode[]> {
+    const [seen, origins] = [new Set(wanted), [] as ChainNode[]];
     for (let level = [...seen]; level.length > 0; ) {
       const found = await mapAll(level, async (link) => ({
         link,
@@ -97,7 +97,7 @@ export class ChainFinder {
     return origins;
   }
 
-  private async sourcesOf({ key, label }: Link): Promise<{ way: Way; key: string; label: Label }[]> {
+  private async sourcesOf({ key, label }: ChainNode): Promise<{ way: Way; key: string; label: Label }[]> {
     const { reader, rules, moment } = this;
     const side = sourceSide(rules, label);
     const isCertainColumn = !isPossible(label) && isNamedColumnKey(key);

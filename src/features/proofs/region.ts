@@ -13,7 +13,7 @@ import { instant } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
 import { closure } from '../../query/reader/walk.js';
 import type { SizeBudget } from './allowance.js';
-import type { Subject } from './subject.js';
+import type { ProofQuery } from './subject.js';
 
 export class Region {
   /** The depth of each asset, by its key. */
@@ -27,12 +27,12 @@ export class Region {
 
   constructor(
     private readonly reader: Reader,
-    private readonly subject: Subject,
+    private readonly query: ProofQuery,
   ) {}
 
   async explore(budget: SizeBudget): Promise<void> {
-    const { members, subject } = this;
-    const { side, question, starts } = subject;
+    const { members, query } = this;
+    const { side, question, starts } = query;
     const startKeys = starts.map(({ key }) => key);
     const expanded = new Set(startKeys);
     for (const key of expanded) members.set(key, 0);
@@ -62,12 +62,12 @@ export class Region {
   }
 
   private edgesOf(type: EdgeType, key: string): Promise<ReadEdge[]> {
-    const { side, moment } = this.subject;
+    const { side, moment } = this.query;
     return edgesOn(this.reader, { side, types: [type], moment })(key);
   }
 
   private async edgesFrom(key: string): Promise<ReadEdge[]> {
-    const { kind } = this.subject.question;
+    const { kind } = this.query.question;
     const [own, between, whole] = await Promise.all([
       isColumnKey(key) ? this.edgesOf('FEEDS', key) : [],
       this.edgesOf('FLOWS', datasetKeyOf(key)),
@@ -84,7 +84,7 @@ export class Region {
 
   /** The edges that ended before the period, and whose rows are still there at its end. */
   private async oldRowsFrom(key: string): Promise<ReadEdge[]> {
-    const { side, moment, question } = this.subject;
+    const { side, moment, question } = this.query;
     const rules = await rulesAt(this.reader, moment);
     const label = labelOf('tag', question.tag ?? '');
     const isPresumed = [label, ...rules.unmasked(label)].some((one) => rules.routeOf(one).crosses & CARRIES.presumed);
@@ -94,7 +94,7 @@ export class Region {
 
   /** Upstream of a run, other runs' writes to its outputs are left out, unless the run also read that output. */
   private async isRelevant(edge: ReadEdge): Promise<boolean> {
-    const { run, side } = this.subject;
+    const { run, side } = this.query;
     const isTarget = ({ key }: { key: string }): boolean => key === datasetKeyOf(edge.to);
     if (!run || side === 'DOWNSTREAM' || !run.outputs.some(isTarget)) return true;
     if (edge.job === run.run.job.key && (await this.isAssertedByRun(edge))) this.ofRun.add(edge);
@@ -102,7 +102,7 @@ export class Region {
   }
 
   private async isAssertedByRun(edge: ReadEdge): Promise<boolean> {
-    const { key, span = ['', ''] } = this.subject.run?.run ?? {};
+    const { key, span = ['', ''] } = this.query.run?.run ?? {};
     if ((await detailOf(this.reader, edge)).renamedBy === key) return true;
     for (const log of await claimsBehind(this.reader, edge, timeOf(span[0]))) {
       for await (const { run, stamp } of log) {
@@ -115,7 +115,7 @@ export class Region {
 
   /** A run's inputs, with all columns of each input for which the run gave no column lineage. */
   private async readByRun(found: readonly ReadEdge[]): Promise<string[]> {
-    const { run, side } = this.subject;
+    const { run, side } = this.query;
     const described = new Set(found.filter(({ blind }) => !blind).map(({ from }) => datasetKeyOf(from)));
     return flatMapAll(run && side === 'UPSTREAM' ? run.inputs : [], async (input) => {
       const columns = described.has(input.key) ? [] : await liveColumnsOf(this.reader, input as Dataset);
@@ -125,7 +125,7 @@ export class Region {
 
   /** A proof of a tag shows the edge that stops the tag, and does not go past it. */
   private async goesOn(edge: ReadEdge): Promise<boolean> {
-    const { question, side, moment } = this.subject;
+    const { question, side, moment } = this.query;
     if (question.tag === undefined || edge.type !== 'FEEDS') return true;
     const [rules, label] = [await rulesAt(this.reader, moment), labelOf('tag', question.tag)];
     const crosses = [label, ...rules.unmasked(label)].reduce((bits, one) => bits | rules.routeOf(one).crosses, 0);

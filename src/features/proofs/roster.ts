@@ -13,7 +13,7 @@ import type { Moment } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import type { ProofAsset, ProofDataset } from '../../verifier/format.js';
 import { Names } from '../../verifier/names.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import type { Region } from './region.js';
 
 export function plainName({ namespace, name }: Name): Name {
@@ -21,7 +21,7 @@ export function plainName({ namespace, name }: Name): Name {
 }
 
 /** Lists the links in an order in which each joins one more name, starting from the name that is shown. */
-async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState): Promise<ProofDataset> {
+async function datasetOf(reader: Reader, citations: Citations, state: DatasetState): Promise<ProofDataset> {
   const subjects = indexBy(state.links.length > 0 ? await subjectsOf(reader, state) : [], ({ key }) => key);
   const shown = state.names.filter(({ namespace, name }) => namespace === state.namespace && name === state.name);
   const joined = new Set(shown.map(({ key }) => key));
@@ -37,8 +37,8 @@ async function datasetOf(reader: Reader, evidence: Evidence, state: DatasetState
     const link = target.links.find((other) => other.other === from && other.type === type && other.incoming);
     if (link?.implied) return { from: plainName(source), to: plainName(target) };
     const stamp = required(link?.incoming, 'a link');
-    const position = (type === MERGE && (await evidence.commandAt(timeOf(stamp)))) || (await evidence.stamped(stamp));
-    return { from: plainName(source), to: plainName(target), fact: await evidence.cite(position) };
+    const position = (type === MERGE && (await citations.commandAt(timeOf(stamp)))) || (await citations.stamped(stamp));
+    return { from: plainName(source), to: plainName(target), fact: await citations.cite(position) };
   });
   const series = state.names.filter(isSeries).map(plainName);
   return { ...plainName(state), links, series: series.length > 0 ? series : undefined };
@@ -61,7 +61,7 @@ export class AssetTable {
   /** Numbers the assets nearest first, and then by name. */
   static async of(
     reader: Reader,
-    evidence: Evidence,
+    citations: Citations,
     region: Region,
     keys: Set<string>,
     moment: Moment,
@@ -86,7 +86,7 @@ export class AssetTable {
         dropped: dropped !== null || undefined,
       };
     };
-    const datasets = await mapAll(holders, (holder) => datasetOf(reader, evidence, holder));
+    const datasets = await mapAll(holders, (holder) => datasetOf(reader, citations, holder));
     const orderedKeys = all.map(({ key }) => key);
     return new AssetTable(reader, orderedKeys, datasets, all.map(assetOf));
   }

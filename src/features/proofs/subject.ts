@@ -24,7 +24,7 @@ export interface ProofRequest {
   depth?: number | null;
 }
 
-export interface Subject {
+export interface ProofQuery {
   question: Question;
   moment: Moment;
   side: Side;
@@ -38,7 +38,7 @@ function momentFor(asOf: Micros | null | undefined, since: Micros | null | undef
   return { at, since: since ?? at, currentLabels: false };
 }
 
-function subjectOf(named: Omit<Question, 'direction'>, side: Side, moment: Moment, starts: Asset[]): Subject {
+function queryOf(named: Omit<Question, 'direction'>, side: Side, moment: Moment, starts: Asset[]): ProofQuery {
   const asOf = moment.at === PRESENT ? undefined : formatTime(moment.at);
   const since = moment.since === moment.at ? undefined : formatTime(moment.since);
   return { question: { ...named, direction: side, asOf, since }, moment, side, starts };
@@ -48,7 +48,7 @@ async function withColumns(reader: Reader, datasets: readonly Asset[]): Promise<
   return [...datasets, ...(await mapAll(datasets, (dataset) => reader.columnsOf(dataset))).flat()];
 }
 
-async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }: ProofRequest): Promise<Subject> {
+async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }: ProofRequest): Promise<ProofQuery> {
   const moment = momentFor(asOf, since);
   const asset = await reader.get((await known(reader, ref, ['of', 'asset'])).asset.key, moment);
   const { namespace, name } = asset.holder;
@@ -60,11 +60,11 @@ async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }
     throw Refusal.of('NOT_FOUND', ['asOf'], message);
   }
   const [of, side] = [{ namespace, name }, direction ?? 'DOWNSTREAM'];
-  if (isA('column', asset)) return subjectOf({ kind: 'COLUMN', of, column: asset.state.name }, side, moment, [asset]);
-  return subjectOf({ kind: 'DATASET', of }, side, moment, await withColumns(reader, [asset]));
+  if (isA('column', asset)) return queryOf({ kind: 'COLUMN', of, column: asset.state.name }, side, moment, [asset]);
+  return queryOf({ kind: 'DATASET', of }, side, moment, await withColumns(reader, [asset]));
 }
 
-async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: ProofRequest): Promise<Subject> {
+async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: ProofRequest): Promise<ProofQuery> {
   const moment = momentFor(asOf, since);
   const [rules, label] = [await rulesAt(reader, moment), labelOf('tag', tag)];
   const { upstream } = rules.routeOf(label);
@@ -75,11 +75,11 @@ async function ofTag(reader: Reader, tag: string, { direction, asOf, since }: Pr
   if (starts.length === 0) {
     throw Refusal.of('NOT_FOUND', ['of', 'tag'], `The tag ${tag} is declared on no dataset or column at that time.`);
   }
-  return subjectOf({ kind: 'TAG', tag }, direction ?? (upstream ? 'UPSTREAM' : 'DOWNSTREAM'), moment, starts);
+  return queryOf({ kind: 'TAG', tag }, direction ?? (upstream ? 'UPSTREAM' : 'DOWNSTREAM'), moment, starts);
 }
 
 /** Upstream, the period is the time that the run took. Downstream, it is all the time since the run started. */
-async function ofRun(reader: Reader, id: string, { direction, asOf, since }: ProofRequest): Promise<Subject> {
+async function ofRun(reader: Reader, id: string, { direction, asOf, since }: ProofRequest): Promise<ProofQuery> {
   const run = (await findRun(reader, id))?.run;
   if (!run?.span || run.static) throw Refusal.of('NOT_FOUND', ['of', 'run'], 'No run with that id has sent an event.');
   const [started, ended] = [timeOf(run.span[0]), timeOf(run.span[1])];
@@ -90,20 +90,20 @@ async function ofRun(reader: Reader, id: string, { direction, asOf, since }: Pro
     (await usesOf(reader, { run, moment }, list)).map(({ dataset }) => dataset);
   const [inputs, outputs] = [await datasets('inputs'), await datasets('outputs')];
   const named = { kind: 'RUN', of: { namespace: run.job.namespace, name: run.job.name }, runId: run.runId } as const;
-  return { ...subjectOf(named, side, moment, await withColumns(reader, outputs)), run: { run, inputs, outputs } };
+  return { ...queryOf(named, side, moment, await withColumns(reader, outputs)), run: { run, inputs, outputs } };
 }
 
-export async function findSubjectOf(reader: Reader, request: ProofRequest): Promise<Subject> {
+export async function resolveRequest(reader: Reader, request: ProofRequest): Promise<ProofQuery> {
   const { asset, tag, run } = request.of;
   const depth = request.depth ?? undefined;
   if (depth !== undefined && depth < 1) throw Refusal.of('INVALID', ['depth'], 'depth must be 1 or more.');
   if ([asset, tag, run].filter(isDefined).length !== 1) {
     throw Refusal.of('INVALID', ['of'], 'Name one asset, tag or run.');
   }
-  const subject = await (asset
+  const query = await (asset
     ? ofAsset(reader, asset, request)
     : isDefined(tag)
       ? ofTag(reader, tagName(tag), request)
       : ofRun(reader, run ?? '', request));
-  return { ...subject, question: { ...subject.question, depth } };
+  return { ...query, question: { ...query.question, depth } };
 }

@@ -22,7 +22,7 @@ import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Carried, EdgeEffect, Witness } from '../../verifier/format.js';
 import { ReportedLineage } from '../../verifier/testimony.js';
-import type { Evidence } from './evidence.js';
+import type { Citations } from './evidence.js';
 import { type AssetTable, plainName } from './roster.js';
 
 export class ParsePending extends Unavailable {}
@@ -57,7 +57,7 @@ export class WitnessFinder {
 
   constructor(
     private readonly reader: Reader,
-    private readonly evidence: Evidence,
+    private readonly citations: Citations,
     private readonly table: AssetTable,
     private readonly moment: Moment,
   ) {}
@@ -66,7 +66,7 @@ export class WitnessFinder {
     return getOrAdd(this.loaded, key, async () => {
       const run: Run = required(await this.reader.runs.get(key), 'a run');
       if (run.parse?.pending) throw new ParsePending(`The SQL of a run of ${run.job.name} is still being parsed.`);
-      const facts = await this.evidence.ofRun(run, this.moment.at);
+      const facts = await this.citations.ofRun(run, this.moment.at);
       const [runId, sql] = [run.static ? undefined : run.runId, await sqlOf(this.reader, { run, moment: NOW })];
       const kind = run.static ? 'JOB_EVENT' : 'RUN';
       return this.withLineage({ kind, job: plainName(run.job), runId, sql, parse: run.parse?.applied?.fact, facts });
@@ -110,14 +110,14 @@ export class WitnessFinder {
   }
 
   private async *candidatesFor(edge: ReadEdge): AsyncGenerator<WitnessLineage> {
-    const { reader, evidence } = this;
+    const { reader, citations } = this;
     const at = lastInstantOf(edge);
     const detail = await detailOf(reader, edge);
     const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
     if (detail.declaration) {
       const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);
       for (const { since } of declared.filter((one) => holds(one, at)).sort(by((one) => one.since))) {
-        yield this.ofFact(required(await evidence.commandAt(since), 'a command'));
+        yield this.ofFact(required(await citations.commandAt(since), 'a command'));
       }
     }
     const ended: RunClaims[] = [];
@@ -139,12 +139,12 @@ export class WitnessFinder {
   }
 
   private async ofEntry({ run, stamp }: { run?: string; stamp: Stamp }): Promise<WitnessLineage> {
-    return run === undefined ? this.ofFact(await this.evidence.stamped(stamp)) : this.ofRun(run);
+    return run === undefined ? this.ofFact(await this.citations.stamped(stamp)) : this.ofRun(run);
   }
 
   private ofFact(position: number): Promise<WitnessLineage> {
     return getOrAdd(this.loaded, position, async () => {
-      const { fact, payload } = await this.evidence.read(position);
+      const { fact, payload } = await this.citations.read(position);
       const facts = [position];
       if (fact.kind !== 'COMMAND') {
         const kind = required(factKindOf(fact.kind).witness, `an edge that fact ${position} states`);
@@ -155,8 +155,8 @@ export class WitnessFinder {
   }
 
   private async withLineage(witness: Witness): Promise<WitnessLineage> {
-    const payloads = await mapAll(witness.facts, async (position) => (await this.evidence.read(position)).payload);
-    const parse = witness.parse === undefined ? undefined : await this.evidence.read(witness.parse);
+    const payloads = await mapAll(witness.facts, async (position) => (await this.citations.read(position)).payload);
+    const parse = witness.parse === undefined ? undefined : await this.citations.read(witness.parse);
     return { witness, lineage: new ReportedLineage(payloads, this.table.names, parse?.payload) };
   }
 }

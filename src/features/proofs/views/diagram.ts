@@ -5,7 +5,7 @@ import { html, type Markup } from '../../../base/documents/html.js';
 import type { ProofEdge } from '../../../verifier/format.js';
 import type { ProofIndex } from './words.js';
 
-interface Point {
+interface Coordinates {
   x: number;
   y: number;
 }
@@ -133,18 +133,20 @@ function scaleOf(graph: Graph): number {
 
 /** An arrow's SVG path, which meets boxes at the middle of a side and passes straight through other ranks. */
 function pathOf(graph: Graph, from: string, to: string): string {
-  const [start, end]: (Point & Size)[] = [graph.node(from), graph.node(to)];
+  const [start, end]: (Coordinates & Size)[] = [graph.node(from), graph.node(to)];
   const [along, extent] = graph.graph().rankdir === 'LR' ? (['x', 'width'] as const) : (['y', 'height'] as const);
   // Dagre's points alternate between gaps and ranks, and only those in ranks are used.
-  const ranks: Point[] = (graph.edge(from, to).points as Point[]).slice(1, -1).filter((_, index) => index % 2 === 1);
-  const stops = [start, ...ranks, end] as Point[];
-  const half = (Math.sign((end as Point)[along] - (start as Point)[along]) * (start as Size)[extent]) / 2;
-  const at = (point: Point, position: number): string => {
+  const ranks: Coordinates[] = (graph.edge(from, to).points as Coordinates[])
+    .slice(1, -1)
+    .filter((_, index) => index % 2 === 1);
+  const stops = [start, ...ranks, end] as Coordinates[];
+  const half = (Math.sign((end as Coordinates)[along] - (start as Coordinates)[along]) * (start as Size)[extent]) / 2;
+  const at = (point: Coordinates, position: number): string => {
     const [x, y] = along === 'x' ? [position, point.y] : [point.x, position];
     return `${x.toFixed(1)} ${y.toFixed(1)}`;
   };
   const stretches = stops.slice(1).map((next, index) => {
-    const last = stops[index] as Point;
+    const last = stops[index] as Coordinates;
     const [out, into] = [last[along] + half, next[along] - half];
     const bend = (out + into) / 2;
     // The last 8 pixels are straight, for the arrowhead.
@@ -159,7 +161,7 @@ function line(stroke: Stroke, path: string): Markup {
   return html`<path d="${path}" fill="none" stroke="${colour}" stroke-width="1.4" stroke-dasharray="${dashes}" marker-end="url(#${stroke})"/>`;
 }
 
-function boxAt({ x, y, width, height }: Point & Size, box: Box): Markup {
+function boxAt({ x, y, width, height }: Coordinates & Size, box: Box): Markup {
   const { context, title, tags, depth, pastBreak } = box;
   const [fill, stroke] = pastBreak
     ? ['#fffaf0', STROKES.blind.colour]

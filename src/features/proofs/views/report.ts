@@ -35,7 +35,7 @@ function periodCell({ since, until }: { since: string; until?: string }): Markup
   return html`${instant(since)}${until && html`<small>until ${instant(until)}</small>`}`;
 }
 
-class Report {
+class ProofPage {
   private readonly proof: Proof;
   private readonly index: ProofIndex;
   private readonly edges: ProofEdge[];
@@ -277,5 +277,5 @@ ${facts([
 }
 
 export function proofReport(verified: Verified): string {
-  return page('Lineage proof', titleOf(verified.proof.question), new Report(verified).body);
+  return page('Lineage proof', titleOf(verified.proof.question), new ProofPage(verified).body);
 }

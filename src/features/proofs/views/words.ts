@@ -17,13 +17,13 @@ import type {
   Witness,
 } from '../../../verifier/format.js';
 
-export function subjectOf({ kind, of, column, tag, runId }: Question): string {
+export function describeQuestion({ kind, of, column, tag, runId }: Question): string {
   if (kind === 'TAG') return `the tag ${tag}`;
   return kind === 'RUN' ? `run ${runId} of ${of?.name}` : [of?.name, column].filter(Boolean).join('.');
 }
 
 export function titleOf(question: Question): string {
-  const subject = question.kind === 'RUN' ? `a run of ${question.of?.name}` : subjectOf(question);
+  const subject = question.kind === 'RUN' ? `a run of ${question.of?.name}` : describeQuestion(question);
   return `${question.direction === 'UPSTREAM' ? 'Upstream' : 'Downstream'} of ${subject}`;
 }
 
