@@ -21,7 +21,7 @@ import { datasetsUsed } from '../../query/runs/datasets.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { datasetsReached } from '../../rules/findings/breaking.js';
-import type { Remarker } from './remarker.js';
+import type { RemarkBuilder } from './remarker.js';
 import type { Simulation } from './simulation.js';
 
 const MOST_DOWNSTREAM = 50;
@@ -31,16 +31,16 @@ function tableOf({ target }: Remark): string {
 }
 
 /** A job that would break writes nothing, so the blind edges and tag flows into its table are not reported too. */
-export function withoutMootDoubts(remarks: readonly DraftRemark[]): DraftRemark[] {
+export function withoutRedundantRemarks(remarks: readonly DraftRemark[]): DraftRemark[] {
   const broken = new Set(remarks.filter(({ kind }) => kind === 'BROKEN_READER').map(tableOf));
   return remarks.filter((remark) => !['BLIND', 'TAG_FLOW'].includes(remark.kind) || !broken.has(tableOf(remark)));
 }
 
-export class Breaks {
+export class BreakFinder {
   constructor(
     private readonly simulation: Simulation,
     private readonly reader: Reader,
-    private readonly remarker: Remarker,
+    private readonly builder: RemarkBuilder,
     /** The time at which the simulation began. */
     private readonly start: Micros,
   ) {}
@@ -48,7 +48,7 @@ export class Breaks {
   async all(): Promise<DraftRemark[]> {
     const { simulation, reader } = this;
     const affected = await simulation.affected(reader);
-    const changed = affected.filter(({ player }) => player.role === 'changed').map(({ run }) => run);
+    const changed = affected.filter(({ simulated: player }) => player.role === 'changed').map(({ run }) => run);
     const drift = await flatMapAll(simulation.touched.drift, async (change) => {
       const asset = await reader.find(change.dataset + (change.column ?? ''), NOW);
       const isNew = asset && asset.state.since < this.start && change.at >= this.start;
@@ -57,7 +57,7 @@ export class Breaks {
     const adapted = new Set(changed.map(({ job }) => job.key));
     const byEdges = await flatMapAll(drift, ({ change, asset }) => this.readersOf(change, asset, adapted));
     const known = new Set(byEdges.map(tableOf));
-    const bySql = await this.unparsed(new Set(affected.map(({ player }) => player.run)));
+    const bySql = await this.unparsed(new Set(affected.map(({ simulated: player }) => player.run)));
     return [
       ...bySql.filter((remark) => remark.kind !== 'BROKEN_READER' || !known.has(tableOf(remark))),
       ...(await flatMapAll(changed, (run) => this.unknownTables(run))),
@@ -80,7 +80,7 @@ export class Breaks {
 
   private async broken(asset: Asset, message: string, edges: readonly ReadEdge[] = []): Promise<DraftRemark> {
     const path = await stepsOf(this.reader, edges, asset);
-    const remark = await this.remarker.on(asset, 'BROKEN_READER', 'FAIL', message, path);
+    const remark = await this.builder.on(asset, 'BROKEN_READER', 'FAIL', message, path);
     const details = async (): Promise<Partial<Remark>> => {
       const datasets = (await datasetsReached(this.reader, [asset])).map(({ dataset }) => dataset);
       const labels = new Set(datasets.flatMap(({ presentLabels }) => presentLabels));
@@ -94,8 +94,8 @@ export class Breaks {
 
   /** SQL that cannot be parsed never passes. Other gaps count only in SQL that the change affects. */
   private unparsed(affected: ReadonlySet<string>): Promise<DraftRemark[]> {
-    const { reader, remarker } = this;
-    return flatMapAll(this.simulation.players, async ({ run: key, role, location, oldGaps }) => {
+    const { reader, builder } = this;
+    return flatMapAll(this.simulation.runs, async ({ run: key, role, location, oldGaps }) => {
       const run = (await reader.runs.get(key)) as Run;
       const [output] = (await this.outputsOf(run)) as [Asset];
       const { gaps } = run.parse ? await remarksOn(reader, run.parse) : { gaps: [] };
@@ -105,12 +105,12 @@ export class Breaks {
       return mapAll(gaps.filter(counts), async ({ kind, message }) => {
         if (kind === 'UNKNOWN_COLUMN' && role !== 'changed') {
           const reason = `${run.job.name}, which writes ${output.state.name}, would break. ${message}`;
-          const ofInputs = remarker.locationOf(await datasetsUsed(reader, run.inputs, NOW));
+          const ofInputs = builder.locationOf(await datasetsUsed(reader, run.inputs, NOW));
           return { ...ofInputs, ...(await this.broken(output, reason)), ...location };
         }
         const [sort, verdict] =
           kind === 'UNKNOWN_COLUMN' ? ([kind, 'FAIL'] as const) : (['UNPARSED', 'UNKNOWN'] as const);
-        const remark = await remarker.on(output, sort, verdict, `In the SQL of ${output.state.name}: ${message}`);
+        const remark = await builder.on(output, sort, verdict, `In the SQL of ${output.state.name}: ${message}`);
         return { ...remark, ...location };
       });
     });
@@ -118,17 +118,17 @@ export class Breaks {
 
   /** Reports the inputs of a changed run that have been removed, or whose columns are unknown. */
   private async unknownTables(run: Run): Promise<Remark[]> {
-    const { reader, remarker } = this;
+    const { reader, builder } = this;
     const edges = await flatMapAll(await this.outputsOf(run), ({ key }) => this.datasetEdgesInto(key));
     const ofJob = edges.filter(({ job }) => job === run.job.key);
     return flatMapAll(ofJob, async (edge) => {
       const [source, target] = [await reader.get(edge.from, NOW), await reader.get(edge.to, NOW)];
       const reads = `${target.state.name} reads ${source.state.name}`;
       if (!isLiveThen(source)) {
-        return [await remarker.on(target, 'UNKNOWN_COLUMN', 'FAIL', `${reads}, which has been removed.`)];
+        return [await builder.on(target, 'UNKNOWN_COLUMN', 'FAIL', `${reads}, which has been removed.`)];
       }
       const hasSchema = (await reader.columnsOf(source)).some(({ state }) => state.shapes.length > 0);
-      return hasSchema ? [] : [await remarker.on(target, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
+      return hasSchema ? [] : [await builder.on(target, 'BLIND', 'UNKNOWN', `${reads}, whose columns are not known.`)];
     });
   }
 
@@ -145,7 +145,7 @@ export class Breaks {
       ({ to }) => to,
     );
     const distinct = uniqueBy(edges.toSorted(columnsFirst), (edge) => `${edge.job} ${datasetKeyOf(edge.to)}`);
-    const location = this.remarker.locationOf([asset]);
+    const location = this.builder.locationOf([asset]);
     const broken = await flatMapAll(distinct, async (edge) => {
       const target = await reader.get(edge.to, NOW);
       const isSpared =
@@ -159,7 +159,7 @@ export class Breaks {
       if (await this.isOwnReader(edge)) return [];
       const job = await reader.get(edge.to, NOW);
       const message = `${job.state.name} may break, since it does not say which columns it reads of ${what}.`;
-      return [{ ...(await this.remarker.on(job, 'BLIND', 'UNKNOWN', message)), ...location }];
+      return [{ ...(await this.builder.on(job, 'BLIND', 'UNKNOWN', message)), ...location }];
     });
     return [...broken, ...unseen];
   }
@@ -174,7 +174,7 @@ export class Breaks {
   /** Reports the blind edges that the change adds, and the ones that leave any dataset which it reaches. */
   private async blindEdges(changed: readonly Run[]): Promise<Remark[]> {
     const { reader, simulation } = this;
-    const withSql = new Set(await mapAll(simulation.players, async ({ run }) => (await reader.runs.get(run))?.job.key));
+    const withSql = new Set(await mapAll(simulation.runs, async ({ run }) => (await reader.runs.get(run))?.job.key));
     const rewired = await mapAll(
       simulation.entries.filter(({ kind }) => kind === 'LINEAGE_CHANGED').flatMap(({ places }) => places),
       ({ subject }) => findAsset(reader, { dataset: subject }, NOW),
@@ -195,8 +195,8 @@ export class Breaks {
       if (edge.job !== undefined && (await simulation.isSuperseded(reader, { key: edge.job }))) return [];
       const message = `The change reaches ${source.state.name}, and no column lineage says what ${target.state.name} takes from that.`;
       const path = await stepsOf(reader, [edge], target);
-      const remark = await this.remarker.on(target, 'BLIND', 'UNKNOWN', message, path);
-      return [{ ...this.remarker.locationOf(starts), ...remark }];
+      const remark = await this.builder.on(target, 'BLIND', 'UNKNOWN', message, path);
+      return [{ ...this.builder.locationOf(starts), ...remark }];
     });
   }
 }

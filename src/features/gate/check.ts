@@ -19,12 +19,12 @@ import { reportOf } from '../../rules/findings/evaluate.js';
 import { outcomesOf } from '../../rules/findings/reconcile.js';
 import { pathOfTag, type Violation } from '../../rules/findings/violation.js';
 import type { Commit } from '../../writer/commit.js';
-import { Breaks, withoutMootDoubts } from './breaks.js';
+import { BreakFinder, withoutRedundantRemarks } from './breaks.js';
 import { type Proposal, sqlIn } from './proposal.js';
-import { Remarker } from './remarker.js';
+import { RemarkBuilder } from './remarker.js';
 import { Simulation } from './simulation.js';
 
-const GRAVITY: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
+const WORST_FIRST: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];
 const SORTS = { TAG: 'tag', POSSIBLE_TAG: 'possible' } as const;
 
 /** The tags that columns gained, and the possible tags that columns and datasets gained, less those lost again. */
@@ -44,7 +44,7 @@ function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
   return [...flips.values()].filter(isDefined);
 }
 
-function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof gainsIn>): Promise<Remark[]> {
+function tagFlows(reader: Reader, builder: RemarkBuilder, gains: ReturnType<typeof gainsIn>): Promise<Remark[]> {
   return flatMapAll(gains, async ({ place, label }) => {
     const asset = await findPlace(reader, place, NOW);
     if (!asset || !isLiveThen(asset)) return [];
@@ -53,15 +53,15 @@ function tagFlows(reader: Reader, remarker: Remarker, gains: ReturnType<typeof g
       sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
     if (isWhole === (place.column !== '')) return [];
     const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
-    return [await remarker.on(asset, 'TAG_FLOW', 'PASS', message, (await pathOfTag(reader, asset, label)).path)];
+    return [await builder.on(asset, 'TAG_FLOW', 'PASS', message, (await pathOfTag(reader, asset, label)).path)];
   });
 }
 
-function remarkOnFinding(remarker: Remarker, violation: Violation, now: Micros): DraftRemark {
+function remarkOnFinding(builder: RemarkBuilder, violation: Violation, now: Micros): DraftRemark {
   const { asset, rule, severity, runbook, message, uncertain } = violation;
   const verdict = severity === 'ERROR' ? (uncertain ? 'UNKNOWN' : 'FAIL') : 'PASS';
   const details = async (): Promise<Remark> =>
-    remarker.on(asset, 'FINDING', verdict, message, (await reportOf(violation, now)).path);
+    builder.on(asset, 'FINDING', verdict, message, (await reportOf(violation, now)).path);
   return { kind: 'FINDING', verdict, message, owners: [], path: [], rule, severity, runbook, details };
 }
 
@@ -91,7 +91,7 @@ export async function checkChange(
   const simulation = new Simulation(commit, parser);
   await simulation.run(proposal);
   const [reader, step] = [simulation.reader(), commit.newStep()];
-  const remarker = new Remarker(reader, simulation.locations);
+  const builder = new RemarkBuilder(reader, simulation.locations);
   const options = { now, reader: () => commit.reader(step), ignoresRuns: true };
   const opened: Violation[][] = [];
   for await (const outcomes of outcomesOf(step, simulation.touched, options)) {
@@ -107,14 +107,17 @@ export async function checkChange(
   if (!simulation.isSettled)
     unknowns.push({ message: 'The columns of the tables that this change defines did not settle.' });
   const all: DraftRemark[] = [
-    ...(await new Breaks(simulation, reader, remarker, now).all()),
-    ...opened.flat().map((violation) => remarkOnFinding(remarker, violation, now)),
-    ...(await tagFlows(reader, remarker, gains.slice(0, LIMITS.checkRemarks))),
+    ...(await new BreakFinder(simulation, reader, builder, now).all()),
+    ...opened.flat().map((violation) => remarkOnFinding(builder, violation, now)),
+    ...(await tagFlows(reader, builder, gains.slice(0, LIMITS.checkRemarks))),
     ...unknowns.map(unknownRemark),
   ];
-  const remarks = uniqueBy(withoutMootDoubts(all), ({ kind, rule, message }) => `${kind} ${rule} ${message}`).sort(
+  const remarks = uniqueBy(
+    withoutRedundantRemarks(all),
+    ({ kind, rule, message }) => `${kind} ${rule} ${message}`,
+  ).sort(
     by(
-      ({ verdict }) => GRAVITY.indexOf(verdict),
+      ({ verdict }) => WORST_FIRST.indexOf(verdict),
       ({ kind }) => kind,
       ({ message }) => message,
       ({ rule = '' }) => rule,

@@ -6,7 +6,7 @@ import type { Asset, Reader } from '../../query/reader/reader.js';
 import { answerableFor } from '../../rules/findings/read.js';
 
 /** Builds the remarks of a check, each with the owners of its asset and the file and line that it is about. */
-export class Remarker {
+export class RemarkBuilder {
   constructor(
     private readonly reader: Reader,
     private readonly locations: ReadonlyMap<string, Location>,

@@ -32,7 +32,7 @@ function snapshotOf(namespace: string, datasets: Snapshot['datasets']): Snapshot
   return { type: 'snapshot', stamp: FIRST_STAMP, source: SOURCE, namespace, datasets };
 }
 
-export class Reshaper {
+export class SchemaPlanner {
   private readonly reported = new Set<string>();
 
   constructor(private time: Micros) {}

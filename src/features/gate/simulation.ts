@@ -30,14 +30,14 @@ import { Timeline } from '../../store/documents/timeline.js';
 import { SERVER } from '../../store/journal/facts.js';
 import type { Commit } from '../../writer/commit.js';
 import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
-import { Reshaper } from './reshape.js';
+import { SchemaPlanner } from './reshape.js';
 
 /** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
 const EVENTS_AFTER: Micros = 60_000_000;
 const MOST_ROUNDS = 200;
 
 /** A run with SQL that takes part in the simulation. */
-export interface Player {
+export interface SimulatedRun {
   /** The key of the run. */
   run: string;
   location?: Location;
@@ -50,13 +50,13 @@ export interface Player {
 export class Simulation {
   readonly touched = new Touched();
   readonly entries: Bundle[] = [];
-  readonly players: Player[] = [];
+  readonly runs: SimulatedRun[] = [];
   /** The keys of the jobs that the change has events of. */
   readonly jobs = new Set<string>();
   /** The file and line at which the change mentions a dataset, by the key of the dataset's name. */
   readonly locations = new Map<string, Location>();
   isSettled = false;
-  private readonly reshaper: Reshaper;
+  private readonly planner: SchemaPlanner;
   private readonly followed = new Set<string>();
   /** The keys of the jobs that call a routine which the change defines anew. */
   private callers: string[] = [];
@@ -66,7 +66,7 @@ export class Simulation {
     private readonly commit: Commit,
     private readonly parser: SqlParser,
   ) {
-    this.reshaper = new Reshaper(commit.head.clock);
+    this.planner = new SchemaPlanner(commit.head.clock);
     this.eventTime = commit.head.clock + EVENTS_AFTER;
   }
 
@@ -80,10 +80,10 @@ export class Simulation {
       records.flatMap(({ observation: { report }, ...own }) =>
         report.type === 'snapshot' && own.background === background ? [report] : [],
       );
-    await this.take(await this.reshaper.background(this.reader(), snapshots(true)), records, new Touched());
+    await this.apply(await this.planner.background(this.reader(), snapshots(true)), records, new Touched());
     const before = this.reader();
     const proposedEvents = records.filter(({ observation }) => observation.kind === 'EVENT');
-    const events = await mapAll(proposedEvents, (record) => this.cast(before, record));
+    const events = await mapAll(proposedEvents, (record) => this.prepareEvent(before, record));
     for (const { observation, location, background } of records) {
       const { report } = observation;
       if (report.type !== 'snapshot' || background) continue;
@@ -93,27 +93,33 @@ export class Simulation {
     this.callers = await flatMapAll(snapshots(false), ({ namespace, routines }) =>
       new Routines(step, step.naming.namespace(namespace)).callersOfChanged(routines?.listed ?? []),
     );
-    await this.reshape(snapshots(false));
-    await this.take(events, records);
+    await this.applySchemas(snapshots(false));
+    await this.apply(events, records);
     for (let round = 0; round < MOST_ROUNDS && !this.isSettled; round += 1) {
       await this.parse();
       const reader = this.reader();
       const [definitions, followers] = [await this.definitions(reader), await this.followers(reader)];
       this.isSettled = definitions.length + followers.length === 0;
-      await this.reshape(definitions);
-      await this.take(followers);
+      await this.applySchemas(definitions);
+      await this.apply(followers);
     }
   }
 
   /** The runs whose SQL is new, or reads a table whose schema the change alters. */
-  async affected(reader: Reader): Promise<{ player: Player; run: Run; answer?: SqlAnswer }[]> {
+  async affected(reader: Reader): Promise<{ simulated: SimulatedRun; run: Run; answer?: SqlAnswer }[]> {
     const altered = new Set(this.touched.drift.map(({ dataset }) => dataset));
-    return flatMapAll(this.players, async (player) => {
-      const run = (await reader.runs.get(player.run)) as Run;
+    return flatMapAll(this.runs, async (simulated) => {
+      const run = (await reader.runs.get(simulated.run)) as Run;
       const inputs = await datasetsUsed(reader, run.inputs, NOW);
-      if (player.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
+      if (simulated.role !== 'changed' && !inputs.some(({ key }) => altered.has(key))) return [];
       const digest = run.parse?.applied?.answer;
-      return [{ player, run, answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest) }];
+      return [
+        {
+          player: simulated,
+          run,
+          answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest),
+        },
+      ];
     });
   }
 
@@ -121,7 +127,7 @@ export class Simulation {
     this.locations.set(this.commit.naming.resolve('dataset', name).key, location);
   }
 
-  private async cast(before: Reader, { observation, location }: Proposed): Promise<Report> {
+  private async prepareEvent(before: Reader, { observation, location }: Proposed): Promise<Report> {
     const report = redated(observation.report, this.eventTime++);
     if (report.type === 'dataset') this.locate(report.dataset.name, location);
     if (report.type !== 'job') return report;
@@ -135,21 +141,21 @@ export class Simulation {
     // The same SQL may already run under another job's name, so all jobs that write the outputs are compared.
     const outputs = await mapAll(report.outputs, ({ name }) => findAsset<Dataset>(before, { dataset: name }, NOW));
     const writers = await flatMapAll(outputs.filter(isDefined), (output) => jobsOf(before, output, 'UPSTREAM'));
-    const [twin] = await flatMapAll([job, ...writers], async (writer) => {
+    const [sameSql] = await flatMapAll([job, ...writers], async (writer) => {
       const ran = await sqlAt(before, writer, NOW.at);
       // A run that format 1 stored may have values that are now redacted.
       const spellings = ran ? [ran.sql, redactText(ran.sql, 'sql')] : [];
       return spellings.map(fingerprintOf).includes(fingerprintOf(sql)) ? [writer] : [];
     });
-    const last = twin && (await lastRunWithDatasets(before, twin));
+    const last = sameSql && (await lastRunWithDatasets(before, sameSql));
     const oldGaps = last?.parse ? (await remarksOn(before, last.parse)).gaps : [];
-    if (this.players.every((player) => player.run !== run)) {
-      this.players.push({ run, location, role: twin ? 'unchanged' : 'changed', oldGaps });
+    if (this.runs.every((simulated) => simulated.run !== run)) {
+      this.runs.push({ run, location, role: sameSql ? 'unchanged' : 'changed', oldGaps });
     }
     return report;
   }
 
-  private async take(
+  private async apply(
     reports: readonly Report[],
     records: readonly Proposed[] = [],
     touched: Touched = this.touched,
@@ -164,25 +170,25 @@ export class Simulation {
     if (touched === this.touched) for (const entry of entries) this.entries.push(entry);
   }
 
-  private async reshape(snapshots: readonly Snapshot[]): Promise<void> {
-    const { baselines, changes } = await this.reshaper.plan(this.reader(), snapshots);
-    await this.take(baselines, [], new Touched());
-    await this.take(changes);
+  private async applySchemas(snapshots: readonly Snapshot[]): Promise<void> {
+    const { baselines, changes } = await this.planner.plan(this.reader(), snapshots);
+    await this.apply(baselines, [], new Touched());
+    await this.apply(changes);
   }
 
   private async parse(): Promise<void> {
     for (;;) {
-      const runs = this.players.map(({ run }) => run);
+      const runs = this.runs.map(({ run }) => run);
       const parses = await answerUrgent(this.commit.newStep(), this.parser, this.commit.head, runs);
       if (parses.length === 0) return;
-      await this.take(parses.map(({ report }) => report));
+      await this.apply(parses.map(({ report }) => report));
     }
   }
 
   private async definitions(reader: Reader): Promise<Snapshot[]> {
     const outputs = (await this.affected(reader)).flatMap(({ answer }) => answer?.outputs ?? []);
     const defined = outputs.filter(({ defines }) => defines);
-    return flatMapAll(defined, (output) => this.reshaper.definedBy(reader, output));
+    return flatMapAll(defined, (output) => this.planner.definedBy(reader, output));
   }
 
   /** Events that rerun the readers of altered tables. A reader with doubtful SQL is checked by its edges instead. */
@@ -214,7 +220,7 @@ export class Simulation {
         inputs: await mapAll(last.inputs, named),
         outputs: await mapAll(last.outputs, named),
       };
-      this.players.push({ run: runKeysOf(this.commit.naming, event)[0] as string, role: 'follows', oldGaps: [] });
+      this.runs.push({ run: runKeysOf(this.commit.naming, event)[0] as string, role: 'follows', oldGaps: [] });
       return [event];
     });
   }
