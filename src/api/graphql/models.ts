@@ -2,7 +2,7 @@
 import type { KeyObject } from 'node:crypto';
 import type { Certification, JobCertification } from '../../features/gate/certification.js';
 import type { Incident } from '../../features/health/health.js';
-import type { Cause, RootCause } from '../../features/health/root-cause.js';
+import type { PossibleCause, RootCause } from '../../features/health/root-cause.js';
 import type { IssuedProof } from '../../features/proofs/issue.js';
 import type { Exposure } from '../../features/reports/exposure.js';
 import type { Activity } from '../../features/reports/register.js';
@@ -97,7 +97,7 @@ export type HealthModel = Dataset;
 export type TestResultModel = Test;
 export type IncidentModel = Incident;
 export type RootCauseModel = RootCause;
-export type CauseModel = Cause;
+export type CauseModel = PossibleCause;
 export type PreflightModel = Incident[];
 export type ProcessingActivityModel = Activity;
 

@@ -17,7 +17,7 @@ import { lastRetirement, timelinesAbout } from '../../query/runs/record.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { type Point, Timeline } from '../../store/documents/timeline.js';
 
-export interface Failure {
+export interface JobFailure {
   job: Job;
   /** Absent if the failure is known only from dbt's artifacts. */
   run?: Run;
@@ -26,7 +26,7 @@ export interface Failure {
   error?: string;
 }
 
-interface Ended {
+interface EndedRun {
   run: Run;
   stamp: Stamp;
   state: RunState;
@@ -46,18 +46,18 @@ async function* backwards(timeline: Timeline, aspect: string, at: Micros): Async
   }
 }
 
-function ended(run: Run | undefined, at: Micros): Ended | undefined {
+function ended(run: Run | undefined, at: Micros): EndedRun | undefined {
   const ending = run && !run.static ? endingOf(run, at) : undefined;
   return run && ending && { run, stamp: ending[0], state: ending[1] };
 }
 
-function areSiblings(a: Ended, b: Ended): boolean {
+function areSiblings(a: EndedRun, b: EndedRun): boolean {
   return a.run.parent !== undefined && a.run.parent[1].run === b.run.parent?.[1].run;
 }
 
 /** The run of a job that ended last by a time, with the job's other runs under the same parent run. */
-async function findLastRuns(reader: Reader, { key }: Job, at: Micros): Promise<Ended[]> {
-  const found = new Map<string, Ended>();
+async function findLastRuns(reader: Reader, { key }: Job, at: Micros): Promise<EndedRun[]> {
+  const found = new Map<string, EndedRun>();
   let [previous, repeats]: [string | undefined, number] = [undefined, 0];
   for await (const point of backwards(await Timeline.open(reader, key, key), ASPECT.alive, at)) {
     const run = point.run === undefined ? undefined : await reader.runs.get(point.run);
@@ -78,7 +78,7 @@ async function mapIndexOf(reader: Reader, { facets }: Run): Promise<number | und
 }
 
 /** Whether a completed run redid the work of a failed run, instead of being another instance of a mapped task. */
-async function makesGood(reader: Reader, later: Ended, failed: Ended): Promise<boolean> {
+async function recovers(reader: Reader, later: EndedRun, failed: EndedRun): Promise<boolean> {
   if (later.state !== 'COMPLETED' || later.stamp < failed.stamp) return false;
   if (!areSiblings(later, failed)) return true;
   const [mine, theirs] = [await mapIndexOf(reader, later.run), await mapIndexOf(reader, failed.run)];
@@ -88,7 +88,7 @@ async function makesGood(reader: Reader, later: Ended, failed: Ended): Promise<b
 }
 
 /** Works out whether one job has a failure on one dataset that no later run has recovered from. */
-class Writer {
+class JobHistory {
   constructor(
     private readonly reader: Reader,
     private readonly dataset: Dataset,
@@ -97,7 +97,7 @@ class Writer {
     private readonly timelines: readonly Timeline[],
   ) {}
 
-  async failure(): Promise<Failure | undefined> {
+  async failure(): Promise<JobFailure | undefined> {
     const { reader, job } = this;
     const { moment } = job;
     const last = await this.lastRuns(moment.at);
@@ -110,13 +110,13 @@ class Writer {
     return { job, run, at: timeOf(stamp), state, error: (await errorOf(reader, { run, moment }))?.message };
   }
 
-  private lastRuns(at: Micros): Promise<Ended[]> {
+  private lastRuns(at: Micros): Promise<EndedRun[]> {
     const { reader, job } = this;
     return reader.memo(`last runs ${job.key} ${momentKey(job.moment)} ${at}`, () => findLastRuns(reader, job, at));
   }
 
   /** The runs that failed under the first parent run that left the dataset unwritten, if none has written it since. */
-  private async missed(last: readonly Ended[]): Promise<Ended[]> {
+  private async missed(last: readonly EndedRun[]): Promise<EndedRun[]> {
     let runs = last;
     for (let count = 0; count < MOST_PARENTS && runs[0]?.run.parent; count += 1) {
       const mayHaveWritten = runs.some(({ state, run }) => state === 'COMPLETED' && run.outputs.length === 0);
@@ -128,16 +128,16 @@ class Writer {
     return [];
   }
 
-  private writtenBy(runs: readonly Ended[]): Promise<Set<string>> {
+  private writtenBy(runs: readonly EndedRun[]): Promise<Set<string>> {
     return this.keysOf(runs.flatMap(({ state, run }) => (state === 'COMPLETED' ? run.outputs : [])));
   }
 
-  private async endedAt(key: string | undefined): Promise<Ended | undefined> {
+  private async endedAt(key: string | undefined): Promise<EndedRun | undefined> {
     return key === undefined ? undefined : ended(await this.reader.runs.get(key), this.job.moment.at);
   }
 
   /** The runs that completed a write of the dataset after a stamp, newest first under each of its names. */
-  private async *writes(after: Stamp): AsyncGenerator<Ended> {
+  private async *writes(after: Stamp): AsyncGenerator<EndedRun> {
     for (const timeline of this.timelines) {
       for await (const point of backwards(timeline, ASPECT.alive, this.job.moment.at)) {
         if (point.stamp < after) break;
@@ -148,34 +148,34 @@ class Writer {
   }
 
   /** The later run that recovered from a failure. A run that names no output is taken to have written them all. */
-  private async remedyOf(failed: Ended, last: readonly Ended[]): Promise<Ended | undefined> {
-    for await (const write of this.writes(failed.stamp)) if (await makesGood(this.reader, write, failed)) return write;
+  private async recoveryOf(failed: EndedRun, last: readonly EndedRun[]): Promise<EndedRun | undefined> {
+    for await (const write of this.writes(failed.stamp)) if (await recovers(this.reader, write, failed)) return write;
     for (const other of last) {
-      if (other.run.outputs.length === 0 && (await makesGood(this.reader, other, failed))) return other;
+      if (other.run.outputs.length === 0 && (await recovers(this.reader, other, failed))) return other;
     }
     return undefined;
   }
 
   /** The unrecovered failures among the runs that name the dataset as an output. */
-  private named(last: readonly Ended[]): Promise<Ended[]> {
+  private named(last: readonly EndedRun[]): Promise<EndedRun[]> {
     return flatMapAll(this.timelines, async (timeline) => {
       for await (const { value } of backwards(timeline, ASPECT.failed, this.job.moment.at)) {
         const failed = await this.endedAt(value);
         if (!failed || failed.state === 'COMPLETED') continue;
-        const remedy = await this.remedyOf(failed, last);
-        if (!remedy) return [failed];
+        const recovery = await this.recoveryOf(failed, last);
+        if (!recovery) return [failed];
         // A retry recovers only one instance, but a run under a later parent recovers all earlier failures.
-        if (!areSiblings(remedy, failed)) break;
+        if (!areSiblings(recovery, failed)) break;
       }
       return [];
     });
   }
 
   /** The unrecovered failures that name no output. The job's current edges say what they would have written. */
-  private unnamed(last: readonly Ended[]): Promise<Ended[]> {
+  private unnamed(last: readonly EndedRun[]): Promise<EndedRun[]> {
     const failures = last.filter(({ state, run }) => state !== 'COMPLETED' && run.outputs.length === 0);
     return flatMapAll(failures, async (failed) =>
-      (await this.remedyOf(failed, last)) || (await this.isOfOthers(failed, last)) ? [] : [failed],
+      (await this.recoveryOf(failed, last)) || (await this.isOfOthers(failed, last)) ? [] : [failed],
     );
   }
 
@@ -185,7 +185,7 @@ class Writer {
   }
 
   /** Whether a failed run was for other tables: its inputs feed only those, or only those were left unwritten. */
-  private async isOfOthers(failed: Ended, last: readonly Ended[]): Promise<boolean> {
+  private async isOfOthers(failed: EndedRun, last: readonly EndedRun[]): Promise<boolean> {
     const { reader, dataset, job } = this;
     if (last.length === 1 && ((await mapIndexOf(reader, failed.run)) ?? -1) < 0) return false;
     const read = await this.keysOf(failed.run.inputs);
@@ -197,7 +197,7 @@ class Writer {
   }
 
   /** `ingest dbt` sends no runs, so a failure of the last build is read from a facet. */
-  private async failedBuild(last: readonly Ended[]): Promise<Failure | undefined> {
+  private async failedBuild(last: readonly EndedRun[]): Promise<JobFailure | undefined> {
     const { reader, job } = this;
     const points = await mapAll(this.timelines, (timeline) => timeline.last(ASPECT.build, endOf(job.moment.at)));
     const point = points
@@ -212,7 +212,7 @@ class Writer {
 }
 
 /** The unrecovered failures of a dataset, at most one for each job. */
-export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Failure[]> {
+export async function failuresOf(reader: Reader, dataset: Dataset): Promise<JobFailure[]> {
   const { moment } = dataset;
   const timelines = (await timelinesAbout(reader, dataset)).filter(({ source }) => jobOf(source));
   // A job that has only ever failed may have no edge. Its failure counts until any job writes the dataset.
@@ -227,6 +227,8 @@ export async function failuresOf(reader: Reader, dataset: Dataset): Promise<Fail
   });
   const jobs = uniqueBy([...(await jobsOf(reader, dataset, 'UPSTREAM')), ...tried], ({ key }) => key);
   const byJob = groupBy(timelines, ({ source }) => source);
-  const failures = await mapAll(jobs, (job) => new Writer(reader, dataset, job, byJob.get(job.key) ?? []).failure());
+  const failures = await mapAll(jobs, (job) =>
+    new JobHistory(reader, dataset, job, byJob.get(job.key) ?? []).failure(),
+  );
   return failures.filter(isDefined);
 }

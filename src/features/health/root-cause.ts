@@ -15,7 +15,7 @@ import { isBlocking, testsOf } from '../../query/runs/tests.js';
 import { driftIn, driftIncident, lateness, sqlChanges } from './changes.js';
 import { ancestryOf, type Incident, type IncidentKind, problemsOf } from './health.js';
 
-export interface Cause {
+export interface PossibleCause {
   incident: Incident;
   depth: number;
   /** The edges from the dataset of the incident down to the dataset that was asked about. */
@@ -27,7 +27,7 @@ export interface Cause {
 export interface RootCause {
   lastGoodRun?: Run;
   since?: Micros;
-  causes: Cause[];
+  causes: PossibleCause[];
   /** The jobs to run again, each after the jobs that it reads from. */
   rerun: Job[];
 }
@@ -46,7 +46,7 @@ const SYMPTOM_SHARE = 0.45;
 const MOST_BAD_WRITES = 30;
 const FAULTS = new Set<IncidentKind>(['RUN_FAILED', 'TEST_FAILED', 'LATE', 'VOLUME']);
 
-function weightOf({ incident: { kind, isMild }, isSymptom }: Cause): number {
+function weightOf({ incident: { kind, isMild }, isSymptom }: PossibleCause): number {
   return (isMild ? MILD_WEIGHT : WEIGHTS[kind]) * (isSymptom ? SYMPTOM_SHARE : 1);
 }
 
@@ -125,7 +125,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   };
   const explained = await mapAll(incidents, isExplained);
   const causes = incidents
-    .map((incident, index): Cause => {
+    .map((incident, index): PossibleCause => {
       const visit = ancestry.get(incident.dataset.key)?.visit as Visit;
       return { incident, depth: visit.depth, path: wayBack(visit), isSymptom: explained[index] === true };
     })
