@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import { checkPrunable, pruneSome } from '../../features/erasure/prune.js';
-import { survey, sweep } from '../../features/erasure/sweep.js';
+import { deleteUnusedContents, findUnusedContents } from '../../features/erasure/sweep.js';
 import { DAY } from '../../model/policy/durations.js';
 import { SERVER } from '../../store/journal/facts.js';
 import type { CommandRequest, Headwater } from './headwater.js';
@@ -27,9 +27,9 @@ export async function pruneRuns(
     [facts, goesOn] = [facts + result.facts, result.goesOn];
   }
   while (!isStopping()) {
-    const sweeping = await survey(headwater.database, (await headwater.settledHead()).facts);
+    const sweeping = await findUnusedContents(headwater.database, (await headwater.settledHead()).facts);
     if (!sweeping) break;
-    await headwater.commit(request, async (commit) => [[], await sweep(commit, sweeping)]);
+    await headwater.commit(request, async (commit) => [[], await deleteUnusedContents(commit, sweeping)]);
   }
   return facts;
 }

@@ -1,7 +1,7 @@
 // The secrets that a store from before today's rules holds.
 import type { Erasure } from '../../features/erasure/erase.js';
 import { countSetAsideSecrets, eraseSecrets } from '../../features/erasure/secrets.js';
-import { type SecretPlace, Survey } from '../../features/erasure/survey.js';
+import { type SecretPlace, SecretSearch } from '../../features/erasure/survey.js';
 import type { Head } from '../../store/journal/head.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 
@@ -16,11 +16,11 @@ export interface StoredSecrets {
   places: SecretPlace[];
 }
 
-const surveys = new WeakMap<Headwater, Survey>();
+const surveys = new WeakMap<Headwater, SecretSearch>();
 
-function surveyOf(headwater: Headwater, { erased }: Head): Survey {
+function surveyOf(headwater: Headwater, { erased }: Head): SecretSearch {
   const last = surveys.get(headwater);
-  const survey = last && last.erased === erased ? last : new Survey(erased);
+  const survey = last && last.erased === erased ? last : new SecretSearch(erased);
   surveys.set(headwater, survey);
   return survey;
 }

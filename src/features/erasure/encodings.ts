@@ -1,7 +1,7 @@
 // Finds a text behind JSON's escapes and a URL's percent signs, however they are mixed and nested.
 import { isUtf8 } from 'node:buffer';
 
-export type Span = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 export type Search = { texts: string[]; encoded: string };
 
@@ -34,7 +34,7 @@ const ENCODINGS: Encoding[] = [
 const DEEPEST = 8;
 
 /** Returns a function that maps an offset in the decoded text to the offset in the source. */
-function placesIn(source: string, encoding: Encoding): (place: number) => number {
+function offsetsIn(source: string, encoding: Encoding): (place: number) => number {
   const places = new Uint32Array(source.length + 1);
   let [read, written] = [0, 0];
   const copyUpTo = (end: number): void => {
@@ -51,18 +51,23 @@ function placesIn(source: string, encoding: Encoding): (place: number) => number
 }
 
 /** Finds where a global pattern matches the source, either as it is or once decoded. The ranges may overlap. */
-export function spansIn(source: string, pattern: RegExp, seen: Set<string> = new Set(), depth: number = 0): Span[] {
-  const spans = [...source.matchAll(pattern)].map(({ 0: found, index }): Span => [index, index + found.length]);
-  if (depth === DEEPEST || !/[\\%]/.test(source)) return spans;
+export function rangesIn(
+  source: string,
+  pattern: RegExp,
+  seen: Set<string> = new Set(),
+  depth: number = 0,
+): TextRange[] {
+  const ranges = [...source.matchAll(pattern)].map(({ 0: found, index }): TextRange => [index, index + found.length]);
+  if (depth === DEEPEST || !/[\\%]/.test(source)) return ranges;
   seen.add(source);
   const encoded = ENCODINGS.flatMap((encoding) => {
     const meant = source.replace(encoding.escapes, (escape) => encoding.decode(escape));
-    const found = seen.has(meant) ? [] : spansIn(meant, pattern, seen, depth + 1);
+    const found = seen.has(meant) ? [] : rangesIn(meant, pattern, seen, depth + 1);
     if (found.length === 0) return [];
-    const at = placesIn(source, encoding);
-    return found.map(([start, end]): Span => [at(start), at(end)]);
+    const at = offsetsIn(source, encoding);
+    return found.map(([start, end]): TextRange => [at(start), at(end)]);
   });
-  return [...spans, ...encoded];
+  return [...ranges, ...encoded];
 }
 
 /**

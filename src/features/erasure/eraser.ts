@@ -10,7 +10,7 @@ import { edgesOf, isPackedLineage } from '../../model/facts/stated-lineage.js';
 import type { Cause } from '../../model/feed/cause.js';
 import type { Bundle, Named } from '../../model/feed/entries.js';
 import { markOf } from '../../store/journal/erasure-mark.js';
-import { type Search, searchFor, spansIn } from './encodings.js';
+import { rangesIn, type Search, searchFor } from './encodings.js';
 
 /** In commands and feed entries, these keys hold Headwater's own words and digests, which must not be erased. */
 const OWN_WORDS = new Set(
@@ -36,7 +36,7 @@ export class Eraser {
   }
 
   finds(text: string): boolean {
-    return spansIn(text, this.pattern).length > 0;
+    return rangesIn(text, this.pattern).length > 0;
   }
 
   /** Erases the texts from every string and key of a JSON value. */
@@ -49,7 +49,7 @@ export class Eraser {
   /** Replaces each plain or encoded copy of the texts by the mark, and leaves the rest as it is spelled. */
   fromText(source: string): string {
     let [erased, done] = ['', 0];
-    for (const [start, end] of spansIn(source, this.pattern).sort(by(([first]) => first))) {
+    for (const [start, end] of rangesIn(source, this.pattern).sort(by(([first]) => first))) {
       if (start >= done) erased += source.slice(done, start) + this.mark;
       done = Math.max(done, end);
     }

@@ -23,9 +23,9 @@ import type { Head } from '../../store/journal/head.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
-import { checkIntact, isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
+import { checkIntact, isIntact, REWRITE_FACTS, recordRewrites } from './rewrite.js';
 
-const LOOSEN = statement('features/erasure/loosen');
+const MARK_LOOSE = statement('features/erasure/loosen');
 
 /** A commit prunes few facts, since all other writes wait for it. */
 const FACTS_AT_ONCE = 200;
@@ -138,7 +138,7 @@ export async function pruneSome(commit: Commit, reread: Reread, before: Micros):
   const { erased: facts, rows, loose } = pruner;
   if (facts.length === 0) return [[], { facts: 0, goesOn }];
   await runRows(cypher, REWRITE_FACTS, rows);
-  await runRows(cypher, LOOSEN, [...loose]);
-  await listsOf(commit, facts);
+  await runRows(cypher, MARK_LOOSE, [...loose]);
+  await recordRewrites(commit, facts);
   return [[{ command: 'runsPrune', facts, upTo: head.pruned as number }], { facts: facts.length, goesOn }];
 }

@@ -15,7 +15,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 import { setProgress } from '../../writer/rebuild.js';
 import { detailOf, isPrunable } from './prune.js';
-import { isIntact, listsOf, REWRITE_FACTS } from './rewrite.js';
+import { isIntact, REWRITE_FACTS, recordRewrites } from './rewrite.js';
 
 const FIND_ORIGINALS = statement<{ text: string }>('features/erasure/find-originals');
 
@@ -47,7 +47,7 @@ class Repairer {
     private readonly reread: Reread,
   ) {}
 
-  async mend(fact: Fact, text: string): Promise<void> {
+  async repairFact(fact: Fact, text: string): Promise<void> {
     const { head, contents } = this.commit;
     // A mark holds the journal position that the refused erasure would have had.
     const erasure = lastMarkIn(text);
@@ -71,7 +71,7 @@ class Repairer {
     if (this.lost.size === 0) return;
     for (const [position] of this.accepted.splice(0)) {
       for await (const { fact, text } of factsWithTexts(this.commit.cypher, position - 1, position)) {
-        await this.mend(fact, text as string);
+        await this.repairFact(fact, text as string);
       }
     }
   }
@@ -110,31 +110,32 @@ class Repairer {
 export async function repair(commit: Commit, reread: Reread): Promise<[Command[], Repair]> {
   const { cypher, head } = commit;
   const repairer = new Repairer(commit, reread);
-  let passedBy: number | undefined;
+  let firstUnpruned: number | undefined;
   for await (const { fact, text = refuseEdit(fact) } of factsWithTexts(cypher, 0, head.facts)) {
     if (!(await isIntact(cypher, fact, sha256(text)))) {
-      await repairer.mend(fact, text).catch((error: unknown) => {
+      await repairer.repairFact(fact, text).catch((error: unknown) => {
         throw error instanceof InvalidInput || error instanceof SyntaxError ? refuseEdit(fact) : error;
       });
     }
     const countsAsPruned = isPrunable(fact) && fact.position <= (head.pruned ?? 0);
-    if (countsAsPruned && passedBy === undefined && detailOf(JSON.parse(text)).length > 0) passedBy = fact.position;
+    if (countsAsPruned && firstUnpruned === undefined && detailOf(JSON.parse(text)).length > 0)
+      firstUnpruned = fact.position;
   }
   await repairer.reconsider();
   const { restored, accepted, rows } = repairer;
-  if (restored.length + accepted.length === 0 && passedBy === undefined) {
+  if (restored.length + accepted.length === 0 && firstUnpruned === undefined) {
     throw Refusal.of('NOT_FOUND', [], 'No refused erasure or pruning has left anything to repair.');
   }
 
-  if (passedBy !== undefined) head.pruned = passedBy - 1;
+  if (firstUnpruned !== undefined) head.pruned = firstUnpruned - 1;
   await runRows(cypher, REWRITE_FACTS, rows);
-  const lists = await listsOf(commit, accepted);
+  const lists = await recordRewrites(commit, accepted);
   // The graph must be rebuilt: it has names that the accepted facts have lost, and lacks wrongly pruned facets.
   setProgress(commit, { phase: 'clear', done: 0 });
   commit.cache.clear();
   const positions = accepted.map(([position]) => position);
   return [
     lists.map((facts, index) => ({ command: 'journalRepair', facts, restored: index === 0 ? restored : [] })),
-    { restored: restored.length, accepted: positions, resumesPruning: passedBy !== undefined },
+    { restored: restored.length, accepted: positions, resumesPruning: firstUnpruned !== undefined },
   ];
 }

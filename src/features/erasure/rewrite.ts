@@ -36,7 +36,7 @@ export async function checkIntact(cypher: Cypher, fact: Fact, found: string, fie
 }
 
 /** Splits the rewritten facts among the commands about to be journalled, and notes on each fact its command. */
-export async function listsOf(commit: Commit, erased: readonly Erased[]): Promise<Erased[][]> {
+export async function recordRewrites(commit: Commit, erased: readonly Erased[]): Promise<Erased[][]> {
   // A command that changed no fact is journalled too.
   const lists = erased.length > 0 ? chunks(erased, FACTS_PER_COMMAND) : [[]];
   const first = commit.nextPosition;
@@ -62,7 +62,7 @@ export class Rewriter {
 
   /** The commands that record the rewritten facts in the journal. */
   async commands(): Promise<Command[]> {
-    return (await listsOf(this.commit, this.erased)).map((facts) => ({ command: 'textErase', facts }));
+    return (await recordRewrites(this.commit, this.erased)).map((facts) => ({ command: 'textErase', facts }));
   }
 
   /** `observe` reads the new payload of a fact that is no command. */

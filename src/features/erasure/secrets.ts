@@ -15,7 +15,7 @@ import { searchFor } from './encodings.js';
 import type { Erasure } from './erase.js';
 import { Rewriter } from './rewrite.js';
 import { withoutSecrets } from './survey.js';
-import { sweep } from './sweep.js';
+import { deleteUnusedContents } from './sweep.js';
 
 const EVERYTHING = searchFor(['']);
 
@@ -35,7 +35,7 @@ async function deleteContents(commit: Commit, oldParts: ReadonlySet<string>): Pr
     const clean = redact(value, 'values');
     if (clean !== value && canonical(clean) !== canonical(value)) loose.add(digest);
   }
-  await sweep(commit, { loose, held: [], seen: 0 });
+  await deleteUnusedContents(commit, { loose, used: [], seen: 0 });
 }
 
 /** `positions` are those of the facts that a `SecretSearch` found. */

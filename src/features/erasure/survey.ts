@@ -51,7 +51,7 @@ function subjectOf(payload: unknown): string {
 }
 
 /** A search resumes where it last stopped, so its results are valid only until a payload is rewritten. */
-export class Survey {
+export class SecretSearch {
   /** The journal position up to which facts have been searched. */
   searched = 0;
   readonly positions: number[] = [];

@@ -6,43 +6,43 @@ import type { Commit } from '../../writer/commit.js';
 import { DELETE_CONTENTS } from './rewrite.js';
 
 const LOOSE = statement<{ digest: string }>('features/erasure/loose');
-const HELD = statement<{ digest: string }>('features/erasure/held');
-const FASTEN = statement('features/erasure/fasten');
+const STILL_USED = statement<{ digest: string }>('features/erasure/held');
+const UNMARK_LOOSE = statement('features/erasure/fasten');
 
 const CONTENTS_AT_ONCE = 20_000;
 const FACTS_AT_ONCE = 50_000;
 
-export interface Sweeping {
+export interface UnusedSearch {
   loose: Set<string>;
-  held: string[];
+  used: string[];
   /** How many facts have been searched for uses of the `loose` contents. */
   seen: number;
 }
 
-async function lookThrough(cypher: Cypher, sweeping: Sweeping, facts: number): Promise<void> {
-  const { loose, held } = sweeping;
-  while (loose.size > 0 && sweeping.seen < facts) {
-    const [after, upTo] = [sweeping.seen, Math.min(sweeping.seen + FACTS_AT_ONCE, facts)];
+async function searchFacts(cypher: Cypher, search: UnusedSearch, facts: number): Promise<void> {
+  const { loose, used } = search;
+  while (loose.size > 0 && search.seen < facts) {
+    const [after, upTo] = [search.seen, Math.min(search.seen + FACTS_AT_ONCE, facts)];
     const sought = Object.fromEntries([...loose].map((digest) => [digest, true]));
-    for (const { digest } of await cypher.run(HELD, { after, upTo, sought, digestLength: KEY_LENGTH })) {
+    for (const { digest } of await cypher.run(STILL_USED, { after, upTo, sought, digestLength: KEY_LENGTH })) {
       loose.delete(digest);
-      held.push(digest);
+      used.push(digest);
     }
-    sweeping.seen = upTo;
+    search.seen = upTo;
   }
 }
 
 /** Does the long search without the lock, so `facts` must all be committed. Undefined if no content is loose. */
-export async function survey(cypher: Cypher, facts: number): Promise<Sweeping | undefined> {
+export async function findUnusedContents(cypher: Cypher, facts: number): Promise<UnusedSearch | undefined> {
   const digests = (await cypher.run(LOOSE, { limit: CONTENTS_AT_ONCE })).map(({ digest }) => digest);
-  const sweeping: Sweeping = { loose: new Set(digests), held: [], seen: 0 };
-  await lookThrough(cypher, sweeping, facts);
-  return digests.length > 0 ? sweeping : undefined;
+  const search: UnusedSearch = { loose: new Set(digests), used: [], seen: 0 };
+  await searchFacts(cypher, search, facts);
+  return digests.length > 0 ? search : undefined;
 }
 
-export async function sweep({ cypher, head, cache }: Commit, sweeping: Sweeping): Promise<void> {
-  await lookThrough(cypher, sweeping, head.facts);
-  await runRows(cypher, DELETE_CONTENTS, [...sweeping.loose]);
-  await runRows(cypher, FASTEN, sweeping.held);
+export async function deleteUnusedContents({ cypher, head, cache }: Commit, search: UnusedSearch): Promise<void> {
+  await searchFacts(cypher, search, head.facts);
+  await runRows(cypher, DELETE_CONTENTS, [...search.loose]);
+  await runRows(cypher, UNMARK_LOOSE, search.used);
   cache.clear();
 }
