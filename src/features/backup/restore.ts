@@ -53,7 +53,7 @@ class Restorer {
   private keys: ApiKey[] = [];
   private batch = new Batch();
   /** The progress value that this import last stored. Another value on the head means that it was given up. */
-  private beat: Micros = 0;
+  private heartbeat: Micros = 0;
 
   constructor(
     private readonly committer: Committer,
@@ -138,10 +138,10 @@ class Restorer {
   }
 
   private async step(work: (commit: Commit) => Promise<Progress>): Promise<void> {
-    const { beat } = this;
+    const { heartbeat } = this;
     await this.committer.commit({ duringRebuild: true }, async (commit) => {
       const progress = JSON.parse(commit.head.rebuild ?? '{}') as Partial<Progress>;
-      if (progress.phase !== 'import' || progress.done !== beat) {
+      if (progress.phase !== 'import' || progress.done !== heartbeat) {
         throw new Conflict('The import stalled, and was given up. Send it again.');
       }
       this.note(commit, await work(commit));
@@ -150,7 +150,7 @@ class Restorer {
 
   private note(commit: Commit, progress: Progress): void {
     setProgress(commit, progress);
-    this.beat = progress.done;
+    this.heartbeat = progress.done;
   }
 }
 

@@ -37,7 +37,7 @@ export interface Exposure {
   from?: string;
 }
 
-interface Spell extends Period {
+interface TagPeriod extends Period {
   from?: string;
 }
 
@@ -56,19 +56,19 @@ function checkSize(assets: number): void {
 const ALL_TIME: Moment = { at: PRESENT, since: EARLIEST, currentLabels: false };
 
 /** One of two ways to interpret the declarations and edges of the past. */
-interface Reading {
+interface PastView {
   periodsOf: (periods: readonly Period[]) => Period[];
   /** The period in which a column passes the tag on, given the period in which it received the tag. */
-  keeps: (spell: Spell) => Spell;
+  keeps: (period: TagPeriod) => TagPeriod;
 }
 
 /** Follows the tag as it was declared and inherited at each time. */
-const AS_IT_WAS: Reading = { periodsOf: (periods) => [...periods], keeps: (spell) => spell };
+const AS_IT_WAS: PastView = { periodsOf: (periods) => [...periods], keeps: (period) => period };
 /** Applies today's declarations to all times, since values were sensitive before they were tagged. */
-const IN_HINDSIGHT: Reading = {
+const IN_HINDSIGHT: PastView = {
   periodsOf: (periods) =>
     periods.some((period) => holds(period, PRESENT)) ? [{ since: EARLIEST, until: FOREVER }] : [],
-  keeps: (spell) => ({ ...spell, until: FOREVER }),
+  keeps: (period) => ({ ...period, until: FOREVER }),
 };
 
 class Tracer {
@@ -80,27 +80,27 @@ class Tracer {
   ) {}
 
   /** The periods in which the tag was on each asset or arriving there, as a least fixed point. */
-  async spread(reading: Reading): Promise<Map<string, Spell[]>> {
+  async spread(view: PastView): Promise<Map<string, TagPeriod[]>> {
     const { reader, tag, side } = this;
-    const { periodsOf, keeps } = reading;
+    const { periodsOf, keeps } = view;
     const edgesOf = edgesOn(reader, { side, types: ['FEEDS'], moment: ALL_TIME });
-    const spells = new Map<string, Spell[]>();
-    const offer = (key: string, offered: readonly Spell[]): string[] => {
+    const spells = new Map<string, TagPeriod[]>();
+    const offer = (key: string, offered: readonly TagPeriod[]): string[] => {
       const known = spells.get(key) ?? [];
       const merged = mergePeriods([...known, ...offered], () => '');
-      const isKnown = (spell: Spell, i: number): boolean =>
-        spell.since === known[i]?.since && spell.until === known[i].until;
+      const isKnown = (period: TagPeriod, i: number): boolean =>
+        period.since === known[i]?.since && period.until === known[i].until;
       if (merged.length === known.length && merged.every(isKnown)) return [];
       spells.set(key, merged);
       return [key];
     };
-    const cross = async (edge: ReadEdge, from: string, held: typeof spells): Promise<[string, Spell[]]> => {
+    const cross = async (edge: ReadEdge, from: string, held: typeof spells): Promise<[string, TagPeriod[]]> => {
       const target = await reader.get(endOn(side, edge), NOW);
-      const arriving = (held.get(from) ?? []).map((spell) => overlap({ ...keeps(spell), from }, edge));
+      const arriving = (held.get(from) ?? []).map((period) => overlap({ ...keeps(period), from }, edge));
       return [target.key, without(arriving, periodsOf(declarationsOfTag(target, tag, 'block')))];
     };
 
-    const onward = (keys: readonly string[], bits: number, held: typeof spells): Promise<[string, Spell[]][]> =>
+    const onward = (keys: readonly string[], bits: number, held: typeof spells): Promise<[string, TagPeriod[]][]> =>
       flatMapAll(keys.filter(isColumnKey), async (key) =>
         mapAll(
           (await edgesOf(key)).filter(({ carries }) => carries & bits),
@@ -110,7 +110,7 @@ class Tracer {
 
     const rules = await rulesAt(reader, NOW);
     const masked = await flatMapAll(rules.unmasked(labelOf('tag', tag)), async (label) => {
-      const held = await new Tracer(reader, nameOf(label), side, rules.routeOf(label).crosses).spread(reading);
+      const held = await new Tracer(reader, nameOf(label), side, rules.routeOf(label).crosses).spread(view);
       return onward([...held.keys()], CARRIES.pseudonym, held);
     });
     let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, holder }) => {
@@ -170,11 +170,11 @@ export async function exposureOf(reader: Reader, given: string): Promise<Exposur
   const tag = tagName(given);
   const [label, rules] = [labelOf('tag', tag), await rulesAt(reader, NOW)];
   const side = opposite(sourceSide(rules, label));
-  const trace = (one: Label): Promise<Map<string, Spell[]>[]> => {
+  const trace = (one: Label): Promise<Map<string, TagPeriod[]>[]> => {
     const tracer = new Tracer(reader, nameOf(one), side, rules.routeOf(one).crosses);
-    return mapAll([IN_HINDSIGHT, AS_IT_WAS], (reading) => tracer.spread(reading));
+    return mapAll([IN_HINDSIGHT, AS_IT_WAS], (view) => tracer.spread(view));
   };
-  const keysIn = (spells: Map<string, Spell[]>[]): string[] => unique(spells.flatMap((some) => [...some.keys()]));
+  const keysIn = (spells: Map<string, TagPeriod[]>[]): string[] => unique(spells.flatMap((some) => [...some.keys()]));
   const traced = await trace(label);
   const keys = keysIn(traced);
   const unmasked = await mapAll(rules.unmasked(label), async (one) => [one, keysIn(await trace(one))] as const);

@@ -50,7 +50,7 @@ export interface Score {
   hoursToResolve?: number;
 }
 
-interface Member {
+interface DomainAsset {
   state: DatasetState | JobState;
   domains: string[];
   edges: EdgeRow[];
@@ -102,10 +102,10 @@ class Tally implements RunCounts {
 }
 
 /** Datasets and jobs by the key of each name. A job with no domain gets those of its outputs, or else inputs. */
-async function membersOf(reader: Reader): Promise<Map<string, Member>> {
-  const members = new Map<string, Member>();
+async function membersOf(reader: Reader): Promise<Map<string, DomainAsset>> {
+  const members = new Map<string, DomainAsset>();
   for (const { detail, labels, edges } of await reader.cypher.run(ASSETS)) {
-    const state = JSON.parse(detail) as Member['state'];
+    const state = JSON.parse(detail) as DomainAsset['state'];
     const member = { state, edges, domains: valuesOf('domain', namesOf(labels, 'tag')) };
     for (const { key } of state.kind === 'dataset' ? state.names : [state]) members.set(key, member);
   }
@@ -127,7 +127,7 @@ class Week implements Period {
 
   constructor(
     private readonly readerOf: () => Reader,
-    private readonly members: ReadonlyMap<string, Member>,
+    private readonly members: ReadonlyMap<string, DomainAsset>,
     readonly since: Micros,
   ) {
     this.until = since + WEEK;
@@ -156,7 +156,7 @@ class Week implements Period {
     return (domains.length > 0 ? domains : ['']).map((domain) => getOrAdd(this.tallies, domain, () => new Tally()));
   }
 
-  private countDatasets(live: Member[], end: Micros): void {
+  private countDatasets(live: DomainAsset[], end: Micros): void {
     for (const { state, edges } of live) {
       const holding = edges.filter(([, , since, until]) => holds({ since, until }, end));
       for (const tally of this.talliesOf(state.key)) {
@@ -168,7 +168,7 @@ class Week implements Period {
     }
   }
 
-  private async countLabels(live: Member[], end: Micros): Promise<void> {
+  private async countLabels(live: DomainAsset[], end: Micros): Promise<void> {
     for (const some of chunks(live, DATASETS_AT_ONCE)) {
       const reader = this.readerOf();
       const policy = await policyAt(reader, end);

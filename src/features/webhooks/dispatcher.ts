@@ -9,7 +9,7 @@ import type { Cypher } from '../../store/neo4j/database.js';
 import { webhookNamed } from './commands.js';
 import { nextMessage, testMessage } from './messages.js';
 import { type Attempt, send } from './send.js';
-import { claim, listWebhooks, logAttempt, renew, settle, type Webhook } from './store.js';
+import { claim, listWebhooks, logAttempt, release, renew, type Webhook } from './store.js';
 
 const FIRST_WAIT_SECONDS = 1;
 const LONGEST_WAIT_SECONDS = 900;
@@ -32,7 +32,7 @@ interface Host {
 
 export class Dispatcher {
   /** Aborted when a webhook is created, deleted or replayed, which ends all loops and their waits. */
-  private era = new AbortController();
+  private loops = new AbortController();
   private hooked: number | undefined;
   private readonly running = new Set<Promise<void>>();
   private readonly stopListening: () => void;
@@ -61,7 +61,7 @@ export class Dispatcher {
   /** Stops sending, and waits for the attempts that are under way. */
   async close(): Promise<void> {
     this.stopListening();
-    this.era.abort();
+    this.loops.abort();
     while (this.running.size > 0) await Promise.all(this.running);
   }
 
@@ -69,19 +69,19 @@ export class Dispatcher {
     const { hooked } = this.heads.head;
     if (hooked === this.hooked) return;
     this.hooked = hooked;
-    this.era.abort();
-    this.era = new AbortController();
-    const { signal } = this.era;
-    this.keepAt(signal, async () => {
+    this.loops.abort();
+    this.loops = new AbortController();
+    const { signal } = this.loops;
+    this.repeat(signal, async () => {
       // Reading under the lock ensures that the commit which moved the head is visible as a whole.
       const webhooks = await this.host.readLocked(({ cypher }) => listWebhooks(cypher));
-      for (const { name } of webhooks) this.keepAt(signal, () => this.advance(name, signal));
+      for (const { name } of webhooks) this.repeat(signal, () => this.advance(name, signal));
       return false;
     });
   }
 
   /** Repeats a step in the background until it returns false or the signal aborts. */
-  private keepAt(signal: AbortSignal, step: () => Promise<boolean>): void {
+  private repeat(signal: AbortSignal, step: () => Promise<boolean>): void {
     const recover = async (error: unknown): Promise<boolean> => {
       if (!signal.aborted && !(error instanceof Unavailable)) this.log.error(error);
       return sleep(POLL_MILLISECONDS, true, { signal }).catch(() => false);
@@ -102,7 +102,7 @@ export class Dispatcher {
     const webhook = await claim(this.cypher, name, holder);
     if (!webhook) return true;
     await this.deliver(webhook, holder).catch(async (error: unknown) => {
-      await settle(this.cypher, webhook, holder, {}, POLL_MILLISECONDS);
+      await release(this.cypher, webhook, holder, {}, POLL_MILLISECONDS);
       throw error;
     });
     return true;
@@ -113,16 +113,16 @@ export class Dispatcher {
     const { origin, changes } = this.heads.head;
     const upTo = Math.max(changes, webhook.cursor);
     const { message, reached } = await nextMessage(this.host.reader(), { ...webhook, origin }, upTo);
-    if (!message) return settle(cypher, webhook, holder, { cursor: reached }, 0);
+    if (!message) return release(cypher, webhook, holder, { cursor: reached }, 0);
     // The lease may have expired during a long read of the feed, and a rebuild may have removed the assets.
     if (this.heads.head.rebuild || !(await renew(cypher, webhook.name, holder))) {
-      return settle(cypher, webhook, holder, {}, 0);
+      return release(cypher, webhook, holder, {}, 0);
     }
     const attempt = await send(webhook.settings, message, this.allowsPrivate);
     await logAttempt(cypher, webhook.name, attempt);
-    if (attempt.delivered) return settle(cypher, webhook, holder, { cursor: reached, failures: 0 }, 0);
+    if (attempt.delivered) return release(cypher, webhook, holder, { cursor: reached, failures: 0 }, 0);
     const failures = webhook.failures + 1;
     const wait = waitAfter(failures, attempt.retryAfterSeconds);
-    return settle(cypher, webhook, holder, { failures, stopped: attempt.status === GONE }, wait);
+    return release(cypher, webhook, holder, { failures, stopped: attempt.status === GONE }, wait);
   }
 }

@@ -16,7 +16,7 @@ export interface WebhookSettings {
   createdBy: string;
 }
 
-export interface Progress {
+export interface DeliveryState {
   /** The last change that was delivered, or skipped by the filter. */
   cursor: number;
   /** How many attempts have failed since the last delivery. */
@@ -25,7 +25,7 @@ export interface Progress {
   stopped: boolean;
 }
 
-export interface Webhook extends Progress {
+export interface Webhook extends DeliveryState {
   name: string;
   settings: WebhookSettings;
   /** Part of each message's id. A replay changes it, so that the receiver does not drop messages as repeats. */
@@ -41,7 +41,7 @@ type Row = { webhook: Omit<Webhook, 'settings'> & { json: string } };
 const LIST = statement<Row>('features/webhooks/list');
 const CLAIM = statement<Row>('features/webhooks/lock', 'features/webhooks/claim');
 const RENEW = statement<{ held: true }>('features/webhooks/lock', 'features/webhooks/renew');
-const SETTLE = statement('features/webhooks/lock', 'features/webhooks/settle');
+const RELEASE = statement('features/webhooks/lock', 'features/webhooks/settle');
 const LOG = statement('features/webhooks/lock', 'features/webhooks/log');
 const DELIVERIES = statement<{ json: string }>('features/webhooks/deliveries');
 
@@ -63,14 +63,14 @@ export async function renew(cypher: Cypher, name: string, holder: string): Promi
   return (await cypher.run(RENEW, { name, holder, lease: LEASE_MILLISECONDS })).length > 0;
 }
 
-export async function settle(
+export async function release(
   cypher: Cypher,
   { name, round }: Webhook,
   holder: string,
-  properties: Partial<Progress>,
+  properties: Partial<DeliveryState>,
   wait: number,
 ): Promise<void> {
-  await cypher.run(SETTLE, { name, round, holder, properties, wait });
+  await cypher.run(RELEASE, { name, round, holder, properties, wait });
 }
 
 export async function logAttempt(cypher: Cypher, name: string, attempt: Attempt): Promise<void> {
