@@ -2,9 +2,9 @@
 // and may find that the rows were kept anyway. Without any such fact, the rows are at least possibly still there.
 import { datasetsIn } from './declared.js';
 import type { EnclosedFacts } from './enclosed.js';
+import type { FactGroup } from './fact-groups.js';
 import { addTo, canonical, facet, type Json, object, objects, text } from './json.js';
 import type { Names } from './names.js';
-import type { FactGroup } from './speakers.js';
 
 const CLEARING_CHANGE = /^(?:OVERWRITE|TRUNCATE|CREATE|DROP)$/i;
 const CLEARING_SQL = /\b(?:truncate|delete|drop|create|replace|refresh|overwrite)\b/i;

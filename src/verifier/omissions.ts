@@ -1,12 +1,12 @@
 // Finds the edges and labels that enclosed facts state and never end, but that the proof omits though they matter.
 import { Derivation, type DerivedLabel, type Graph, labelId, pathOf } from './derive.js';
 import type { EnclosedFacts } from './enclosed.js';
+import { FactGroups } from './fact-groups.js';
 import type { ProofAsset, ProofBody } from './format.js';
 import { type Names, type Place, placeId } from './names.js';
 import { Clearings } from './old-rows.js';
 import type { Rules } from './rules.js';
 import { ALWAYS, firstGap, Span } from './span.js';
-import { FactGroups } from './speakers.js';
 import { oldRowsOf, type StatedEdge, statedEdges } from './stated-edges.js';
 import { type StatedLabel, statedLabels } from './stated-labels.js';
 

@@ -1,11 +1,12 @@
 // The edges and doubts that the enclosed facts state, each with the periods in which the proof lists it.
+
+import type { FactGroup, FactGroups } from './fact-groups.js';
 import type { Carried, EdgeEffect, ProofAsset, ProofBody, ProofDoubt } from './format.js';
 import { grouped } from './json.js';
 import { type Place, placeId } from './names.js';
 import type { Clearings } from './old-rows.js';
+import { type OutputLineage, rootOf } from './reported-lineage.js';
 import { ALWAYS, type Period, Span } from './span.js';
-import type { FactGroup, FactGroups } from './speakers.js';
-import { type OutputLineage, rootOf } from './testimony.js';
 
 export interface StatedEdge extends EdgeEffect {
   group: FactGroup;

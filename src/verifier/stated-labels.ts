@@ -1,11 +1,11 @@
 // The tags, owners and blocks that the enclosed facts declare, each with the periods in which the proof lists it.
 import { assignedBy, commandedIn, type Declared, datasetsIn, declaredId, declaredIn } from './declared.js';
 import type { DatedFact, EnclosedFacts } from './enclosed.js';
+import type { FactGroup, FactGroups } from './fact-groups.js';
 import type { ProofAsset, ProofBody } from './format.js';
 import { addTo, earliest, grouped, type Json, object, objects, text } from './json.js';
 import type { Names, Place } from './names.js';
 import type { Period } from './span.js';
-import type { FactGroup, FactGroups } from './speakers.js';
 
 export interface StatedLabel extends Pick<Declared, 'kind' | 'name'> {
   on: Place;

@@ -1,11 +1,11 @@
 // Verifies a lineage proof. This folder needs only node:crypto and one file that reads times, so start reading here.
 import type { KeyObject } from 'node:crypto';
 import { type Checkpoint, openCheckpoint } from './checkpoint.js';
-import { ProofCheck } from './claims.js';
 import { openEnvelope, type SignedEnvelope } from './dsse.js';
 import { EnclosedFacts, timeIn } from './enclosed.js';
 import { ensure, VerificationError } from './failure.js';
 import { type InTotoStatement, type Proof, predicateTypeOf, STATEMENT_TYPE, VERSION, type Version } from './format.js';
+import { ProofCheck } from './proof-check.js';
 
 export interface Verified {
   proof: Proof;

@@ -5,7 +5,7 @@ import type { Document } from '../../base/documents/document.js';
 import { Conflict, Refusal } from '../../base/errors.js';
 import { known } from '../../commands/checks.js';
 import { type DraftedProof, draftProof, type IssuedProof, issueProof } from '../../features/proofs/issue.js';
-import type { ProofRequest } from '../../features/proofs/subject.js';
+import type { ProofRequest } from '../../features/proofs/query.js';
 import { ParsePending } from '../../features/proofs/witnesses.js';
 import { accessesOf, type Bounds } from '../../features/reports/access.js';
 import { accessDocument, exposureDocument } from '../../features/reports/documents.js';

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import { checkPrunable, pruneSome } from '../../features/erasure/prune.js';
-import { deleteUnusedContents, findUnusedContents } from '../../features/erasure/sweep.js';
+import { deleteUnusedContents, findUnusedContents } from '../../features/erasure/unused-contents.js';
 import { DAY } from '../../model/policy/durations.js';
 import { SERVER } from '../../store/journal/facts.js';
 import type { CommandRequest, Headwater } from './headwater.js';

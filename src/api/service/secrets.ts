@@ -1,7 +1,7 @@
 // The secrets that a store from before today's rules holds.
 import type { Erasure } from '../../features/erasure/erase.js';
+import { type SecretPlace, SecretSearch } from '../../features/erasure/secret-search.js';
 import { countSetAsideSecrets, eraseSecrets } from '../../features/erasure/secrets.js';
-import { type SecretPlace, SecretSearch } from '../../features/erasure/survey.js';
 import type { Head } from '../../store/journal/head.js';
 import type { CommandRequest, Headwater } from './headwater.js';
 

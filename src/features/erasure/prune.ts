@@ -25,7 +25,7 @@ import { statement } from '../../store/neo4j/statements.js';
 import type { Commit } from '../../writer/commit.js';
 import { checkIntact, isIntact, REWRITE_FACTS, recordRewrites } from './rewrite.js';
 
-const MARK_LOOSE = statement('features/erasure/loosen');
+const MARK_LOOSE = statement('features/erasure/mark-loose');
 
 /** A commit prunes few facts, since all other writes wait for it. */
 const FACTS_AT_ONCE = 200;

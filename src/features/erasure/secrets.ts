@@ -14,8 +14,8 @@ import { cleanedSetAside, eraseFromFeed, eraseFromSetAside, eraseFromWarnings, f
 import { searchFor } from './encodings.js';
 import type { Erasure } from './erase.js';
 import { Rewriter } from './rewrite.js';
-import { withoutSecrets } from './survey.js';
-import { deleteUnusedContents } from './sweep.js';
+import { withoutSecrets } from './secret-search.js';
+import { deleteUnusedContents } from './unused-contents.js';
 
 const EVERYTHING = searchFor(['']);
 

@@ -21,7 +21,7 @@ import { datasetsUsed } from '../../query/runs/datasets.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
 import { isUndone } from '../../query/schemas/undone.js';
 import { datasetsReached } from '../../rules/findings/breaking.js';
-import type { RemarkBuilder } from './remarker.js';
+import type { RemarkBuilder } from './remarks.js';
 import type { Simulation } from './simulation.js';
 
 const MOST_DOWNSTREAM = 50;

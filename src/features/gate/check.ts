@@ -21,7 +21,7 @@ import { pathOfTag, type Violation } from '../../rules/findings/violation.js';
 import type { Commit } from '../../writer/commit.js';
 import { BreakFinder, withoutRedundantRemarks } from './breaks.js';
 import { type Proposal, sqlIn } from './proposal.js';
-import { RemarkBuilder } from './remarker.js';
+import { RemarkBuilder } from './remarks.js';
 import { Simulation } from './simulation.js';
 
 const WORST_FIRST: Verdict[] = ['FAIL', 'UNKNOWN', 'PASS'];

@@ -30,7 +30,7 @@ import { Timeline } from '../../store/documents/timeline.js';
 import { SERVER } from '../../store/journal/facts.js';
 import type { Commit } from '../../writer/commit.js';
 import { type Proposal, type Proposed, redated, sqlIn } from './proposal.js';
-import { SchemaPlanner } from './reshape.js';
+import { SchemaPlanner } from './schemas.js';
 
 /** Snapshots are dated from the commit's time, and events this much later, so that all SQL sees the last schemas. */
 const EVENTS_AFTER: Micros = 60_000_000;

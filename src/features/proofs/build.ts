@@ -14,17 +14,17 @@ import { type Proof, type ProofBody, VERSION } from '../../verifier/format.js';
 import { describeOmission, type Omission, Omissions } from '../../verifier/omissions.js';
 import { Rules as EnclosedRules } from '../../verifier/rules.js';
 import { Span } from '../../verifier/span.js';
-import { SizeBudget } from './allowance.js';
-import { OmissionResolver } from './amendments.js';
-import { OffPathReach } from './beyond.js';
+import { ProofAssembler } from './assembler.js';
+import { AssetTable } from './asset-table.js';
+import { Citations } from './citations.js';
 import { declarationsFor } from './declarations.js';
-import { ProofAssembler } from './draft.js';
-import { Citations } from './evidence.js';
-import { SupportingGraph } from './grounds.js';
 import { ChainFinder } from './label-chains.js';
+import { OffPathReach } from './off-path.js';
+import { OmissionResolver } from './omission-resolver.js';
+import type { ProofQuery } from './query.js';
 import { Region } from './region.js';
-import { AssetTable } from './roster.js';
-import type { ProofQuery } from './subject.js';
+import { SizeBudget } from './size-budget.js';
+import { SupportingGraph } from './supporting-graph.js';
 
 class Builder {
   private readonly support = new SupportingGraph();

@@ -9,10 +9,10 @@ import type { Reader } from '../../query/reader/reader.js';
 import { listDrift, type SchemaChange } from '../../query/schemas/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import type { ProofChange } from '../../verifier/format.js';
+import type { AssetTable } from './asset-table.js';
+import type { Citations } from './citations.js';
 import { type AssetDeclaration, factsAbout } from './declarations.js';
-import type { Citations } from './evidence.js';
 import type { Region } from './region.js';
-import type { AssetTable } from './roster.js';
 
 type Found = Omit<ProofChange, 'at' | 'fact'> & { at: Micros; facts: number[] };
 

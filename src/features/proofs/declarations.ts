@@ -10,8 +10,8 @@ import { ASPECT } from '../../store/documents/subjects.js';
 import { statesDeclaration } from '../../verifier/declared.js';
 import type { Cover, ProofDeclaration } from '../../verifier/format.js';
 import { covers, isFieldOf } from '../../verifier/names.js';
-import type { Citations } from './evidence.js';
-import { type AssetTable, plainName } from './roster.js';
+import { type AssetTable, plainName } from './asset-table.js';
+import type { Citations } from './citations.js';
 import { periodOf } from './witnesses.js';
 
 /** A declaration, and the asset that it was made on. */

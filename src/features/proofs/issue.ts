@@ -9,9 +9,9 @@ import type { SigningKey } from '../../store/journal/signer.js';
 import type { SignedEnvelope } from '../../verifier/dsse.js';
 import { type InTotoStatement, predicateTypeOf, STATEMENT_TYPE, VERSION } from '../../verifier/format.js';
 import { type Verified, verifyProof } from '../../verifier/verify.js';
+import { plainName } from './asset-table.js';
 import { buildProof } from './build.js';
-import { plainName } from './roster.js';
-import { type ProofRequest, resolveRequest } from './subject.js';
+import { type ProofRequest, resolveRequest } from './query.js';
 import { describeQuestion } from './views/words.js';
 
 export interface IssuedProof extends Verified {

@@ -12,8 +12,8 @@ import { liveColumnsOf } from '../../query/reader/find.js';
 import { instant } from '../../query/reader/moment.js';
 import type { Dataset, Reader } from '../../query/reader/reader.js';
 import { closure } from '../../query/reader/walk.js';
-import type { SizeBudget } from './allowance.js';
-import type { ProofQuery } from './subject.js';
+import type { ProofQuery } from './query.js';
+import type { SizeBudget } from './size-budget.js';
 
 export class Region {
   /** The depth of each asset, by its key. */

@@ -21,9 +21,9 @@ import { sqlOf } from '../../query/runs/read.js';
 import { ASPECT } from '../../store/documents/subjects.js';
 import { Timeline } from '../../store/documents/timeline.js';
 import type { Carried, EdgeEffect, Witness } from '../../verifier/format.js';
-import { ReportedLineage } from '../../verifier/testimony.js';
-import type { Citations } from './evidence.js';
-import { type AssetTable, plainName } from './roster.js';
+import { ReportedLineage } from '../../verifier/reported-lineage.js';
+import { type AssetTable, plainName } from './asset-table.js';
+import type { Citations } from './citations.js';
 
 export class ParsePending extends Unavailable {}
 

@@ -41,7 +41,7 @@ type Row = { webhook: Omit<Webhook, 'settings'> & { json: string } };
 const LIST = statement<Row>('features/webhooks/list');
 const CLAIM = statement<Row>('features/webhooks/lock', 'features/webhooks/claim');
 const RENEW = statement<{ held: true }>('features/webhooks/lock', 'features/webhooks/renew');
-const RELEASE = statement('features/webhooks/lock', 'features/webhooks/settle');
+const RELEASE = statement('features/webhooks/lock', 'features/webhooks/release');
 const LOG = statement('features/webhooks/lock', 'features/webhooks/log');
 const DELIVERIES = statement<{ json: string }>('features/webhooks/deliveries');
 

@@ -2,8 +2,8 @@ import { type Document, MEDIA_TYPES } from '../../../base/documents/document.js'
 import type { IssuedProof } from '../issue.js';
 import { proofCsv } from './csv.js';
 import type { ProofFormat } from './formats.js';
+import { proofReport } from './page.js';
 import { proofProv } from './prov.js';
-import { proofReport } from './report.js';
 
 export function viewOf(verified: IssuedProof, format: ProofFormat): Document {
   const name = `proof-${verified.proof.position}`;

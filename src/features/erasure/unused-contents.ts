@@ -6,8 +6,8 @@ import type { Commit } from '../../writer/commit.js';
 import { DELETE_CONTENTS } from './rewrite.js';
 
 const LOOSE = statement<{ digest: string }>('features/erasure/loose');
-const STILL_USED = statement<{ digest: string }>('features/erasure/held');
-const UNMARK_LOOSE = statement('features/erasure/fasten');
+const STILL_USED = statement<{ digest: string }>('features/erasure/still-used');
+const UNMARK_LOOSE = statement('features/erasure/unmark-loose');
 
 const CONTENTS_AT_ONCE = 20_000;
 const FACTS_AT_ONCE = 50_000;

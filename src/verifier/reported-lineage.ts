@@ -4,7 +4,7 @@ import type { EdgeEffect, ProofAsset, Transformation } from './format.js';
 import { followedIn, type Gap, gapsIn, placesGaps } from './gaps.js';
 import { addTo, canonical, facet, type Json, listOf, object, objects, text, unlessMalformed } from './json.js';
 import { columnOf, covers, type Names, noteOwnTables } from './names.js';
-import { type ReportedEdge, reportedEdge, withParse } from './stated.js';
+import { type ReportedEdge, reportedEdge, withParse } from './reported-edges.js';
 
 const RENAMING: Transformation = { type: 'DIRECT', subtype: 'IDENTITY', description: 'RENAME', masking: false };
 

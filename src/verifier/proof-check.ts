@@ -19,11 +19,11 @@ import { canonical, facet, itemOf, object, objects, text } from './json.js';
 import { LabelCheck } from './labels.js';
 import { covers, isFieldOf, Names } from './names.js';
 import { describeOmission, Omissions, openEnds, writtenByRun } from './omissions.js';
+import { ReportedLineage } from './reported-lineage.js';
 import { isPseudonym, Rules } from './rules.js';
 import { firstGap, Span } from './span.js';
 import { isImplied } from './spellings.js';
 import { withdrawnIn } from './stated-labels.js';
-import { ReportedLineage } from './testimony.js';
 
 export class ProofCheck {
   private readonly names: Names;

@@ -15,7 +15,7 @@ import { Timeline } from '../../store/documents/timeline.js';
 import { type Fact, observationOf, textOfFact } from '../../store/journal/facts.js';
 import { statement } from '../../store/neo4j/statements.js';
 import type { EnclosedFact } from '../../verifier/format.js';
-import type { SizeBudget } from './allowance.js';
+import type { SizeBudget } from './size-budget.js';
 
 const BY_DIGEST = statement<{ start: string; position: number }>('store/journal/by-digest');
 const BY_TIME = statement<{ time: Micros; position: number }>('store/journal/by-time');

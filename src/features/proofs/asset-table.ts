@@ -13,7 +13,7 @@ import type { Moment } from '../../query/reader/moment.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import type { ProofAsset, ProofDataset } from '../../verifier/format.js';
 import { Names } from '../../verifier/names.js';
-import type { Citations } from './evidence.js';
+import type { Citations } from './citations.js';
 import type { Region } from './region.js';
 
 export function plainName({ namespace, name }: Name): Name {

@@ -3,7 +3,7 @@ import type { DatedFact, EnclosedFacts } from './enclosed.js';
 import type { Witness } from './format.js';
 import { addTo, earliest, facet, grouped, type Json, object, objects } from './json.js';
 import { type Names, type Place, placeId } from './names.js';
-import { ReportedLineage } from './testimony.js';
+import { ReportedLineage } from './reported-lineage.js';
 
 const NEVER = Number.POSITIVE_INFINITY;
 

@@ -6,13 +6,13 @@ import { doubtKindOf, reasonOf } from '../../query/labels/doubts.js';
 import { detailOf, type ReadEdge } from '../../query/reader/edges.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { ProofBody, ProofDoubt, ProofEdge, TagRule, Witness } from '../../verifier/format.js';
+import type { AssetTable } from './asset-table.js';
 import { ChangeFinder } from './changes.js';
+import type { Citations } from './citations.js';
 import { type AssetDeclaration, proofDeclaration } from './declarations.js';
-import type { Citations } from './evidence.js';
-import { identityOfEdge, type SupportingGraph } from './grounds.js';
+import type { ProofQuery } from './query.js';
 import type { Region } from './region.js';
-import type { AssetTable } from './roster.js';
-import type { ProofQuery } from './subject.js';
+import { identityOfEdge, type SupportingGraph } from './supporting-graph.js';
 import { factsOf } from './views/words.js';
 import { carriedIn, periodOf, WitnessFinder } from './witnesses.js';
 

@@ -17,13 +17,13 @@ import { openClaimLog } from '../../store/documents/claims.js';
 import { ASPECT, type DatasetSubject, type JobSubject, timelinesOf } from '../../store/documents/subjects.js';
 import { observationOf } from '../../store/journal/facts.js';
 import { EnclosedFacts } from '../../verifier/enclosed.js';
+import { FactGroup } from '../../verifier/fact-groups.js';
 import type { Names, Place } from '../../verifier/names.js';
 import type { Omission } from '../../verifier/omissions.js';
-import { FactGroup } from '../../verifier/speakers.js';
 import { type StatedEdge, settles } from '../../verifier/stated-edges.js';
 import type { StatedLabel } from '../../verifier/stated-labels.js';
-import type { Citations } from './evidence.js';
-import type { SupportingGraph } from './grounds.js';
+import type { Citations } from './citations.js';
+import type { SupportingGraph } from './supporting-graph.js';
 
 /** A run or a dataset event, as the verifier would read it if these facts were enclosed. */
 interface LoadedGroup {

@@ -9,9 +9,9 @@ import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
 import { endOn, type ReadEdge } from '../../query/reader/edges.js';
 import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
-import type { SizeBudget } from './allowance.js';
+import type { ProofQuery } from './query.js';
 import type { Region } from './region.js';
-import type { ProofQuery } from './subject.js';
+import type { SizeBudget } from './size-budget.js';
 
 export class OffPathReach {
   /** The assets off the paths that tags reach, for certain or possibly. */
