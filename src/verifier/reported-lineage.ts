@@ -100,7 +100,7 @@ export class ReportedLineage {
       return { transformations: [], carries: [], parsed: !isStated || undefined };
     }
     const [start, end] = [from.column, to.column];
-    const stated: Pick<ReportedEdge, 'transformations' | 'carriage' | 'parsed'>[] = (
+    const stated: Pick<ReportedEdge, 'transformations' | 'carried' | 'parsed'>[] = (
       this.byEnds.get(`${ends} ${rootOf(end)}`) ?? []
     ).filter(
       (edge) => edge.from && covers(edge.from, start) && (edge.to && end ? covers(edge.to, end) : edge.to === end),
@@ -220,9 +220,9 @@ export class ReportedLineage {
   private note(kind: 'implicit' | 'explicit', output: Json, stated: ReportedEdge[]): void {
     const [dataset, [name]] = [this.names.datasetOf(output), this.names.idsOf('dataset', output)];
     const byName = this.written.get(dataset) ?? new Map();
-    const said = byName.get(name) ?? { implicit: [], explicit: [] };
-    said[kind].push(stated);
-    this.written.set(dataset, byName.set(name, said));
+    const edges = byName.get(name) ?? { implicit: [], explicit: [] };
+    edges[kind].push(stated);
+    this.written.set(dataset, byName.set(name, edges));
     this.outputs.add(dataset);
   }
 }

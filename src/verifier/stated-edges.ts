@@ -21,9 +21,9 @@ export interface StatedEdge extends EdgeEffect {
 
 /** Whether a run's lineage says where the values come from that a doubt is about. */
 export function settles({ lineage }: FactGroup, { doubt, from, to }: StatedEdge): boolean {
-  const lineage = lineage.ofOutput(to.dataset);
-  if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !lineage?.traced.has(from.dataset)) return false;
-  return doubt === 'BLIND_EDGE' || lineage.isFinal || lineage.fed.has(rootOf(to.column));
+  const output = lineage.ofOutput(to.dataset);
+  if (!doubt || doubt === 'OLD_ROWS' || doubt === 'SQL_GAP' || !output?.traced.has(from.dataset)) return false;
+  return doubt === 'BLIND_EDGE' || output.isFinal || output.fed.has(rootOf(to.column));
 }
 
 type Ends = Pick<StatedEdge, 'from' | 'to'>;

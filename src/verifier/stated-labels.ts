@@ -48,7 +48,7 @@ function inFacets(groups: FactGroups, names: Names): BareLabel[] {
             one.kind === kind ? labelStatedBy(fact, dataset, one) : [],
           );
           const ids = new Set(labels.map(idOf));
-          addTo(lists, `${group.jobs[0]} ${dataset} ${kind}`, { speaker: group, at: fact.at, said: labels, ids });
+          addTo(lists, `${group.jobs[0]} ${dataset} ${kind}`, { group, at: fact.at, labels, ids });
         }
       }
     }
@@ -58,7 +58,7 @@ function inFacets(groups: FactGroups, names: Names): BareLabel[] {
       labels.map((one) => {
         const id = idOf(one);
         const without = sent.filter((other) => other.at >= at && !other.ids.has(id)).map((other) => other.at);
-        return { ...one, speaker: group, until: earliest([...without, groups.retirementOf(group)]) };
+        return { ...one, group, until: earliest([...without, groups.retirementOf(group)]) };
       }),
     ),
   );

@@ -9,7 +9,7 @@ import { ProofCheck } from './proof-check.js';
 
 export interface Verified {
   proof: Proof;
-  /** The rules that it was judged by. Those of version 1 catch less. */
+  /** The version of the rules that the proof was verified by. Those of version 1 catch less. */
   version: Version;
   checkpoint: Checkpoint;
   /** The bytes that were signed, and the key that signed them. */

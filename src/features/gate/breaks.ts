@@ -48,7 +48,7 @@ export class BreakFinder {
   async all(): Promise<DraftRemark[]> {
     const { simulation, reader } = this;
     const affected = await simulation.affected(reader);
-    const changed = affected.filter(({ simulated: player }) => player.role === 'changed').map(({ run }) => run);
+    const changed = affected.filter(({ simulated }) => simulated.role === 'changed').map(({ run }) => run);
     const drift = await flatMapAll(simulation.touched.drift, async (change) => {
       const asset = await reader.find(change.dataset + (change.column ?? ''), NOW);
       const isNew = asset && asset.state.since < this.start && change.at >= this.start;
@@ -57,7 +57,7 @@ export class BreakFinder {
     const adapted = new Set(changed.map(({ job }) => job.key));
     const byEdges = await flatMapAll(drift, ({ change, asset }) => this.readersOf(change, asset, adapted));
     const known = new Set(byEdges.map(tableOf));
-    const bySql = await this.unparsed(new Set(affected.map(({ simulated: player }) => player.run)));
+    const bySql = await this.unparsed(new Set(affected.map(({ simulated }) => simulated.run)));
     return [
       ...bySql.filter((remark) => remark.kind !== 'BROKEN_READER' || !known.has(tableOf(remark))),
       ...(await flatMapAll(changed, (run) => this.unknownTables(run))),

@@ -115,7 +115,7 @@ export class Simulation {
       const digest = run.parse?.applied?.answer;
       return [
         {
-          player: simulated,
+          simulated,
           run,
           answer: digest === undefined ? undefined : await reader.contents.get<SqlAnswer>(digest),
         },

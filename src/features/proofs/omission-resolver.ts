@@ -152,7 +152,7 @@ export class OmissionResolver {
         : [await citations.stamped(stamp)];
       const parse = run?.parse?.applied && (await citations.read(run.parse.applied.fact));
       const events = new EnclosedFacts(await citations.unproven(facts)).all('EVENT');
-      return { speaker: new FactGroup(events, this.names, parse?.payload), run, facts };
+      return { group: new FactGroup(events, this.names, parse?.payload), run, facts };
     });
   }
 
