@@ -1,7 +1,14 @@
-import neo4j, { type Driver, type ManagedTransaction, type Record as Neo4jRecord, type Session } from 'neo4j-driver';
+import neo4j, {
+  type Driver,
+  type ManagedTransaction,
+  type Record as Neo4jRecord,
+  type QueryConfig,
+  type Session,
+} from 'neo4j-driver';
 import { messageOf, OutOfMemory, Unavailable } from '../../base/errors.js';
 import type { Statement } from './statements.js';
 import { isOutOfMemory, isTransient } from './transient.js';
+import { Watchdog, Watched } from './watchdog.js';
 
 export interface Connection {
   uri: string;
@@ -47,6 +54,7 @@ export class Database implements Cypher {
   /** Told when Neo4j needs a restart. */
   onPanic: () => void = () => undefined;
   private readonly driver: Driver;
+  private readonly watchdog: Watchdog;
   private readonly name: string | undefined;
   private readonly isRouted: boolean;
 
@@ -54,7 +62,9 @@ export class Database implements Cypher {
   constructor(
     { uri, username, password, database }: Connection,
     private readonly onStatement?: (statement: Statement<unknown>, parameters: Parameters) => void,
+    lookSeconds?: number,
   ) {
+    this.watchdog = new Watchdog(this, lookSeconds);
     this.name = database;
     this.isRouted = uri.startsWith('neo4j');
     this.driver = neo4j.driver(uri, neo4j.auth.basic(username, password), {
@@ -69,49 +79,83 @@ export class Database implements Cypher {
   /** Neo4j itself ends the statement after `timeout` milliseconds. */
   async run<Row>(statement: Statement<Row>, parameters: Parameters = {}, timeout?: number): Promise<Row[]> {
     this.onStatement?.(statement, parameters);
-    const transactionConfig = timeout === undefined ? undefined : { timeout: Math.ceil(timeout) };
-    // To a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's.
-    const managed = (): Promise<Row[]> =>
-      this.driver
-        .executeQuery(statement.text, parameters, { database: this.name, transactionConfig })
-        .then(rowsOf<Row>, (error: unknown) => this.rethrow(error));
-    if (this.isRouted) return managed();
-    // One server needs no bookmarks, so one round trip will do. A passing fault is left to the driver's retries.
-    const session = this.session();
-    try {
-      return rowsOf<Row>(await session.run(statement.text, parameters, transactionConfig));
-    } catch (error) {
-      return neo4j.isRetryableError(error) ? await managed() : this.rethrow(error);
-    } finally {
-      await session.close();
-    }
+    const config = { timeout: timeout && Math.ceil(timeout) };
+    if (!statement.writes) return this.send(statement, parameters, config);
+    const write = this.watch();
+    const sent = this.send(statement, parameters, { ...config, metadata: { headwater: write.tag } }, write);
+    return write.answer(sent).finally(() => this.watchdog.writes.delete(write));
   }
 
   /** The driver calls `work` again after a transient fault. After `timeout` milliseconds, Neo4j ends the transaction and frees its locks. */
   async transaction<T>(work: (transaction: Cypher) => Promise<T>, timeout?: number): Promise<T> {
-    const session = this.session();
+    const [session, write] = [this.session(), this.watch()];
+    const attempt = async (transaction: ManagedTransaction): Promise<T> => {
+      // The driver may come back to a transaction that was given up, long after the next one has begun.
+      if (write.error) throw write.error;
+      // While the work runs, only its own statements wait for Neo4j.
+      write.expect(-1);
+      return work(this.within(transaction, write)).finally(() => write.expect(1));
+    };
     try {
-      return await session.executeWrite((transaction) => work(this.within(transaction)), { timeout });
+      return await write.answer(session.executeWrite(attempt, { timeout, metadata: { headwater: write.tag } }));
     } catch (error) {
       return this.rethrow(error);
     } finally {
-      await session.close();
+      await this.end(session, write);
     }
   }
 
   /** A transaction that is tried once. */
   begin(): Transaction {
-    const session = this.session();
-    const transaction = session.beginTransaction();
+    const [session, write] = [this.session(), this.watch()];
+    const transaction = session.beginTransaction({ metadata: { headwater: write.tag } });
     return {
-      ...this.within(transaction),
-      commit: () => transaction.commit(),
-      close: () => session.close(),
+      ...this.within(transaction, write),
+      commit: () => write.answer(transaction.commit()),
+      close: () => this.end(session, write),
     };
   }
 
   close(): Promise<void> {
+    this.watchdog.close();
     return this.driver.close();
+  }
+
+  private async send<Row>(
+    { text }: Statement<Row>,
+    parameters: Parameters,
+    transactionConfig: QueryConfig['transactionConfig'],
+    write?: Watched,
+  ): Promise<Row[]> {
+    // To a cluster's leader: bookmarks cover this process's writes, but a follower may lack another replica's.
+    const managed = (): Promise<Row[]> =>
+      this.driver
+        .executeQuery(text, parameters, { database: this.name, transactionConfig })
+        .then(rowsOf<Row>, (error: unknown) => this.rethrow(error));
+    if (this.isRouted) return managed();
+    // One server needs no bookmarks, so one round trip will do. A transient fault is left to the driver's retries.
+    const session = this.session();
+    try {
+      return rowsOf<Row>(await session.run(text, parameters, transactionConfig));
+    } catch (error) {
+      return neo4j.isRetryableError(error) && !write?.error ? await managed() : this.rethrow(error);
+    } finally {
+      await session.close();
+    }
+  }
+
+  private watch(): Watched {
+    const write = new Watched();
+    this.watchdog.writes.add(write);
+    return write;
+  }
+
+  /** Closing rolls back what was not committed, which a silent connection would never confirm. */
+  private async end(session: Session, write: Watched): Promise<void> {
+    await write
+      .answer(session.close())
+      .catch((error: unknown) => error === write.error || Promise.reject(error))
+      .finally(() => this.watchdog.writes.delete(write));
   }
 
   private rethrow(error: unknown): never {
@@ -126,11 +170,11 @@ export class Database implements Cypher {
     return this.driver.session({ database: this.name, bookmarkManager, fetchSize: -1 });
   }
 
-  private within(transaction: Pick<ManagedTransaction, 'run'>): Cypher {
+  private within(transaction: Pick<ManagedTransaction, 'run'>, write: Watched): Cypher {
     return {
       run: async <Row>(statement: Statement<Row>, parameters: Parameters = {}): Promise<Row[]> => {
         this.onStatement?.(statement, parameters);
-        return rowsOf<Row>(await transaction.run(statement.text, parameters));
+        return rowsOf<Row>(await write.answer(Promise.resolve(transaction.run(statement.text, parameters))));
       },
     };
   }

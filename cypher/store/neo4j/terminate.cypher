@@ -1,0 +1,2 @@
+// Rolls transactions back, which frees their locks.
+TERMINATE TRANSACTIONS $ids
