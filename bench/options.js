@@ -17,6 +17,7 @@ const WORKLOADS = [
   'disk',
   'rewired',
   'contention',
+  'producers',
   'evidence',
   'governance',
 ];

@@ -12,6 +12,7 @@ import { impact } from './workloads/impact.js';
 import { BATCHES, EIGHT_SENDERS, labelReports, ONE_SENDER, repeatedNights, warmUp } from './workloads/ingest.js';
 import { ownSources, takeOwnership } from './workloads/ownership.js';
 import { nightsInTurn } from './workloads/paired.js';
+import { producers } from './workloads/producers.js';
 import { smallRead } from './workloads/reads.js';
 import { subscribers } from './workloads/subscribers.js';
 
@@ -140,7 +141,7 @@ function aged(plan) {
 }
 
 function contended(plan) {
-  return onHeadwater(plan, { contention });
+  return onHeadwater(plan, { contention, producers });
 }
 
 async function audited(plan) {

@@ -33,10 +33,16 @@ const TITLES = {
   'rewired/rate': '1% of jobs change their edges, 8 senders',
   'upstream/past': 'All upstream, with `asOf`',
   'table/past': 'A table, with `asOf`',
-  'contention/upstream': 'All upstream',
-  'contention/table': 'A table',
-  'contention/search': 'Search',
-  'contention/lost': 'Events lost',
+  'contention/upstream': 'All upstream, while the hub is tagged',
+  'contention/table': 'A table, while the hub is tagged',
+  'contention/search': 'Search, while the hub is tagged',
+  'contention/lost': 'Events lost, while the hub is tagged',
+  'producers/tag': "A producer's slowest reply while the hub is tagged",
+  'producers/queries': "A producer's slowest reply while two queries of 20,000 columns run",
+  'producers/proof': "A producer's slowest reply while the hub's tag is proved, two hops deep",
+  'producers/checks': "A producer's slowest reply while three checks run",
+  'producers/policy': "A producer's slowest reply while the starter policy is applied",
+  'producers/rebuild': "A producer's slowest reply while the graph is rebuilt",
   'evidence/proof': 'A proof of all upstream of a last-layer column',
   'evidence/check': 'Verifying it',
   'evidence/largest': "The deepest proof of the hub's tag that a 512 MB heap allows",
@@ -126,12 +132,15 @@ export const TABLES = [
   },
   {
     section: 'contended',
-    title: () => 'While the hub is being tagged',
+    title: () => 'Beside long work',
     lines: [
       ...['upstream', 'table', 'search'].map((read) =>
         line(`contention/${read}`, within(3), 'at rest', `contended/contention/${read}Quiet`),
       ),
       line('contention/lost', { text: 'none', isMet: (lost) => lost === 0 }),
+      ...Object.keys(TITLES)
+        .filter((figure) => figure.startsWith('producers/'))
+        .map((figure) => line(figure, { text: 'within 2 s', isMet: (ms) => ms <= 2000 })),
     ],
   },
   {

@@ -31,6 +31,9 @@ const FEED = `query ($after: String) {
   }
 }`;
 
+/** An event counts when reads show it, and not when it is only stored. */
+const UNTIL_APPLIED = { prefer: 'wait=240' };
+
 export class Headwater extends Http {
   hasBatches = true;
   hasOwners = true;
@@ -43,11 +46,11 @@ export class Headwater extends Http {
   }
 
   sendEvent(body) {
-    return this.send('POST', '/api/v1/lineage', body);
+    return this.send('POST', '/api/v1/lineage', body, UNTIL_APPLIED);
   }
 
   async sendBatch(body) {
-    const { failed_events } = JSON.parse((await this.send('POST', '/api/v1/lineage/batch', body)).text);
+    const { failed_events } = JSON.parse((await this.send('POST', '/api/v1/lineage/batch', body, UNTIL_APPLIED)).text);
     checkEqual('Events of a batch that failed', failed_events, []);
   }
 

@@ -12,8 +12,12 @@ export class Http {
   }
 
   /** `ms` runs to the last byte of the answer. Parsing it is not counted. */
-  exchange(method, path, body) {
-    const headers = { 'content-type': 'application/json', 'content-length': body ? Buffer.byteLength(body) : 0 };
+  exchange(method, path, body, more = {}) {
+    const headers = {
+      ...more,
+      'content-type': 'application/json',
+      'content-length': body ? Buffer.byteLength(body) : 0,
+    };
     return new Promise((resolve, reject) => {
       const began = performance.now();
       const sent = request(this.url + path, { method, headers, agent: this.#agent, timeout: SILENCE_MS }, (answer) => {
@@ -30,8 +34,8 @@ export class Http {
   }
 
   /** Fails unless the status is one of success. */
-  async send(method, path, body) {
-    const answer = await this.exchange(method, path, body);
+  async send(method, path, body, headers) {
+    const answer = await this.exchange(method, path, body, headers);
     if (answer.status >= 300) throw new Error(`${method} ${path} gave ${answer.status}: ${answer.text.slice(0, 500)}`);
     return answer;
   }

@@ -12,7 +12,7 @@ const APPLY = 'mutation ($policy: JSON!) { policyApply(policy: $policy) { errors
 const PLAN = 'mutation { policyPlan(policy: {}) { plan { findingsClosed } } }';
 const SCORECARD = 'query ($until: DateTime) { scorecard(weeks: 8, until: $until) { datasets } }';
 const WHY = 'query ($of: DatasetRef!) { rootCause(of: $of) { lastGoodRun { state } } }';
-const CHECK = `mutation ($record: JSON!) { checkRun(records: [{ record: $record }], dryRun: true) { check { verdict } } }`;
+export const CHECK = `mutation ($record: JSON!) { checkRun(records: [{ record: $record }], dryRun: true) { check { verdict } } }`;
 const TIMED = { times: 3, seconds: 60 };
 
 export async function applyStarter({ server }) {

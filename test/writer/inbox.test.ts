@@ -5,6 +5,7 @@ import { afterEach, describe, expect, test } from '@jest/globals';
 import { exported } from '../features/backup/exports.js';
 import { apiAt, eventually } from '../support/api.js';
 import { facet } from '../support/facts.js';
+import { rebuilding } from '../support/pending.js';
 import { bareDriver, cypher, startServer, stopServers } from '../support/server.js';
 
 const { OutOfMemory } = await importBuilt('src/base/errors.js');
@@ -28,14 +29,6 @@ async function lock() {
   const release = () => (released ??= transaction.rollback().then(() => driver.close()));
   cleanUps.push(release);
   return release;
-}
-
-/** Leaves the store as an import on another server does, until the function that it returns is called. */
-async function rebuilding(url) {
-  const progress = JSON.stringify({ phase: 'import', done: Date.now() * 1000 });
-  await cypher('MATCH (head:Head) SET head.rebuild = $progress, head.token = null', { progress });
-  await eventually(async () => (await fetch(`${url}/readyz`)).status === 503);
-  return () => cypher('MATCH (head:Head) SET head.rebuild = null, head.token = null');
 }
 
 /** A server with an admin `t`, and a `producer` that may read too. Only what is sent `inHaste` can be left pending. */

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { verifyProof } from '../../../src/verifier/verify.js';
+import { leavePending } from '../../support/pending.js';
 import { publicKey } from '../../support/proofs.js';
 import { downloaded, expectAccessible, expectSoon, expectTexts, link, textsOf } from './browser.js';
 import { FORMULA, MARKUP } from './estate.js';
@@ -38,6 +39,23 @@ export function testPages(tab, estate) {
 
     await page.getByRole('navigation', { name: 'Browse' }).getByRole('link', { name: 'vips' }).click();
     await expectHeading('vips');
+  });
+
+  test('the top bar says how many facts are pending', async () => {
+    const remove = await leavePending(1234);
+    try {
+      await visit('/');
+      await tab.page.reload();
+      await expectTexts(tab.page.getByRole('banner').getByRole('status').filter({ hasText: 'pending' }), [
+        '1,234 pending',
+      ]);
+      await expectAccessible(tab.page);
+    } finally {
+      await remove();
+    }
+    await tab.page.reload();
+    await expectHeading('Overview');
+    await expectTexts(tab.page.getByRole('banner').getByRole('status').filter({ hasText: 'pending' }), []);
   });
 
   test('an inherited or possible tag says why it is there', async () => {
