@@ -41,7 +41,9 @@ function labelIn(name: unknown): string {
 function tagIn({ key, value, field }: Json): Declared[] {
   ensure(labelIn(key) && typeof (value ?? '') !== 'object', 'a value is no text');
   const name = tagOf(key);
-  const detail = `${value ?? ''}`.trim().toLowerCase();
+  const detail = String((value ?? '') as string | number | boolean)
+    .trim()
+    .toLowerCase();
   if (detail === 'false') return [];
   const isBare = ['', 'true'].includes(detail) || tagOf(detail) === name;
   return [{ kind: 'tag', name: isBare ? name : labelIn(`${name}:${detail}`), column: text(field) }];

@@ -118,8 +118,9 @@ export async function repair(commit: Commit, reread: Reread): Promise<[Command[]
       });
     }
     const countsAsPruned = isPrunable(fact) && fact.position <= (head.pruned ?? 0);
-    if (countsAsPruned && firstUnpruned === undefined && detailOf(JSON.parse(text)).length > 0)
+    if (countsAsPruned && firstUnpruned === undefined && detailOf(JSON.parse(text)).length > 0) {
       firstUnpruned = fact.position;
+    }
   }
   await repairer.reconsider();
   const { restored, accepted, rows } = repairer;

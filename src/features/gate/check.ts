@@ -104,8 +104,9 @@ export async function checkChange(
 
   const unknowns = [...unread];
   if (ignoresSql && sql.length > 0) unknowns.push({ message: 'This server is set to ignore SQL, so none was read.' });
-  if (!simulation.isSettled)
+  if (!simulation.isSettled) {
     unknowns.push({ message: 'The columns of the tables that this change defines did not settle.' });
+  }
   const all: DraftRemark[] = [
     ...(await new BreakFinder(simulation, reader, builder, now).all()),
     ...opened.flat().map((violation) => remarkOnFinding(builder, violation, now)),
