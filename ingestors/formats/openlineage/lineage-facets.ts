@@ -12,7 +12,7 @@ import {
   unlessMalformed,
 } from '../../../src/model/facts/input.js';
 import {
-  carriageOf,
+  carriesOf,
   type DatasetReport,
   type JobReport,
   type Name,
@@ -55,7 +55,7 @@ class LineageBuilder {
       from: readFilledText(input.field, `${path}.field`),
       to,
       transformations,
-      carries: carriageOf(transformations, markedMasked),
+      carries: carriesOf(transformations, markedMasked),
     });
   }
 

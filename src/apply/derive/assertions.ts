@@ -1,7 +1,7 @@
 // Everything that asserts edges into one dataset, in one form: claims, renames, and what stewards declared.
 import { mapAll } from '../../base/collections.js';
 import { FOREVER } from '../../base/time.js';
-import { CARRIES, carriageOf } from '../../model/facts/reports.js';
+import { CARRIES, carriesOf } from '../../model/facts/reports.js';
 import { timelinesOf } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
@@ -39,7 +39,7 @@ function declared(group: Group): Assertion[] {
       since,
       until,
       sources: [{ key: from }],
-      edges: columns ? [{ source: from, ...columns, transformations, carries: carriageOf(transformations) }] : [],
+      edges: columns ? [{ source: from, ...columns, transformations, carries: carriesOf(transformations) }] : [],
     }));
 }
 

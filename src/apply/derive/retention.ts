@@ -2,7 +2,7 @@
 import { flatMapAll, groupBy, isDefined, least, mapAll, unique } from '../../base/collections.js';
 import { startOf, timeOf } from '../../base/stamp.js';
 import { FOREVER, holds, type Micros, valueAt } from '../../base/time.js';
-import { CARRIES, narrowedCarriage, retained } from '../../model/facts/reports.js';
+import { CARRIES, narrowedCarries, retained } from '../../model/facts/reports.js';
 import { type DatasetView, datasetKeyOf, type Edge } from '../../model/graph/state.js';
 import { endingOf } from '../../model/runs/run.js';
 import { columnFinder } from '../../model/schemas/spellings.js';
@@ -93,7 +93,7 @@ export async function retainingEdges(
   const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
     if (await wasNeverWritten(edge, edges, timelines)) return [];
     const { to, since, until: end, carries, transformations } = edge;
-    const oldRows = retained(narrowedCarriage(carries, transformations));
+    const oldRows = retained(narrowedCarries(carries, transformations));
     const { wereKept, goneAt } = fates.get(end) as Fate;
     const released = releases
       .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))

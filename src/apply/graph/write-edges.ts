@@ -3,7 +3,7 @@ import { keysOf } from '../../base/fields.js';
 import { memoised } from '../../base/memo.js';
 import { FOREVER, type Micros } from '../../base/time.js';
 import { Content } from '../../model/facts/content.js';
-import { narrowedCarriage } from '../../model/facts/reports.js';
+import { narrowedCarries } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model/graph/state.js';
 import { runRows } from '../../store/neo4j/database.js';
@@ -174,7 +174,7 @@ export class EdgeWriter {
       first: firstSince === since ? undefined : firstSince,
       detail: this.step.contents.add(contentOf(detail)),
       job,
-      carries: narrowedCarriage(carries, transformations),
+      carries: narrowedCarries(carries, transformations),
       blind,
     }));
   }

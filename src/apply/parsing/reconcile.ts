@@ -2,7 +2,7 @@
 import { getOrAdd, indexBy, unique, uniqueBy } from '../../base/collections.js';
 import {
   CARRIES,
-  carriageOf,
+  carriesOf,
   type Name,
   type PackedLineage,
   type StatedEdge,
@@ -120,7 +120,7 @@ class Reconciler {
   private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): Edge {
     const source = this.situation.parsedSource(name);
     const partial = this.coverage.isPartial(source.dataset, to) || undefined;
-    return { source, from: field, to, transformations, carries: carriageOf(transformations), parsed: true, partial };
+    return { source, from: field, to, transformations, carries: carriesOf(transformations), parsed: true, partial };
   }
 
   private note(kind: Disagreement['kind'], { source: { namespace, name }, from, to }: Edge): void {

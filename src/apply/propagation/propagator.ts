@@ -1,7 +1,7 @@
 import { chunks, getOrAdd, groupBy } from '../../base/collections.js';
 import { because, type Cause, type Why } from '../../model/feed/cause.js';
 import { barrierOf, type Label } from '../../model/labels/labels.js';
-import { carriagesOf, type PropagationRules, WITHIN_DATASET } from '../../query/labels/definitions.js';
+import { carriesMatching, type PropagationRules, WITHIN_DATASET } from '../../query/labels/definitions.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { mirrored, type Statement, statement, withoutDoubts } from '../../store/neo4j/statements.js';
 import type { DirtyKeys, DirtySet, Frontier } from './dirty-set.js';
@@ -73,7 +73,7 @@ export class Propagator {
   /** Runs `strip` or `spread`. A strip returns the assets that another path may still give the label. */
   private async flip(flipping: Flipping, seeds: readonly Seeds[], added: boolean): Promise<Seeds[]> {
     const rows = seeds.flatMap(({ label, keys }, index) => {
-      const crosses = carriagesOf(this.rules.routeOf(label).crosses);
+      const crosses = carriesMatching(this.rules.routeOf(label).crosses);
       return chunks(keys, 10_000).map((some) => ({ index, label, barrier: barrierOf(label), crosses, keys: some }));
     });
     const flips = seeds.map(({ label, cause }) => {

@@ -4,7 +4,7 @@ import { CARRIES, retained } from '../../model/facts/reports.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { anyColumnKey, isColumnKey } from '../../model/graph/state.js';
 import { asPossible, type Label, labelOf, sortOf } from '../../model/labels/labels.js';
-import { carriagesOf, type PropagationRules } from '../../query/labels/definitions.js';
+import { carriesMatching, type PropagationRules } from '../../query/labels/definitions.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { mirrored, statement } from '../../store/neo4j/statements.js';
 import { DirtyKeys, type Frontier } from './dirty-set.js';
@@ -29,7 +29,7 @@ function markColumns(
 /** The masked form of a tag is merely possible if the tag is, or if the masking edge is a MAY_FEED. */
 function formRows(rules: PropagationRules): object[] {
   return rules.forms.flatMap(([tag, form]) => {
-    const crosses = carriagesOf(rules.maskingOf(form));
+    const crosses = carriesMatching(rules.maskingOf(form));
     return [
       { from: tag, to: form, crosses, types: ['FEEDS', 'RETAINS'] },
       { from: tag, to: asPossible(form), crosses, types: ['MAY_FEED'] },
@@ -43,7 +43,10 @@ export async function seedForms({ cypher, rules, labelDiff }: Propagator, { down
   const near = new DirtyKeys(downstream);
   const masked = new Set(rules.forms.flatMap(([tag]) => [tag, asPossible(tag)]));
   for (const [key, flips] of labelDiff.byAsset) markColumns(near, key, flips, (label) => masked.has(label));
-  const parameters = { forms: formRows(rules), crosses: carriagesOf(CARRIES.pseudonym | retained(CARRIES.pseudonym)) };
+  const parameters = {
+    forms: formRows(rules),
+    crosses: carriesMatching(CARRIES.pseudonym | retained(CARRIES.pseudonym)),
+  };
   for (const row of await runRows(cypher, SEED_FORMS, [...near.keys()].filter(isColumnKey), parameters)) {
     downstream.mark(row.key, near.get(row.near) as Cause);
   }
@@ -53,7 +56,7 @@ export async function seedForms({ cypher, rules, labelDiff }: Propagator, { down
 function routesOf(rules: PropagationRules, isUpstream: boolean): Record<string, unknown> {
   const crossedBy = (name: string): number[] => {
     const tag = labelOf('tag', name);
-    return rules.routeOf(tag).upstream === isUpstream ? carriagesOf(rules.doubtsCrossedBy(tag)) : [];
+    return rules.routeOf(tag).upstream === isUpstream ? carriesMatching(rules.doubtsCrossedBy(tag)) : [];
   };
   return {
     isUpstream,

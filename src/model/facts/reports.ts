@@ -47,7 +47,7 @@ export function retained(carries: number): number {
   return carries & (CARRIES.retained | CARRIES.certainOnly) ? carries : (carries & ~CARRIES.copy) << 5;
 }
 
-export function carriageOf(transformations: readonly Transformation[], markedMasked: boolean = false): number {
+export function carriesOf(transformations: readonly Transformation[], markedMasked: boolean = false): number {
   if (transformations.length === 0) return markedMasked ? CARRIES.masked : CARRIES.values;
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   if (direct.length === 0) return CARRIES.indirect;
@@ -55,7 +55,7 @@ export function carriageOf(transformations: readonly Transformation[], markedMas
 }
 
 /** An edge's bits, with those that narrow them. */
-export function narrowedCarriage(carries: number, transformations: readonly Transformation[]): number {
+export function narrowedCarries(carries: number, transformations: readonly Transformation[]): number {
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   if (carries & CARRIES.certainOnly) return CARRIES.certainOnly;
   const isAll = (subtype: string): boolean => direct.length > 0 && direct.every((one) => one.subtype === subtype);

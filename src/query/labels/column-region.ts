@@ -3,7 +3,7 @@ import { statement, withoutDoubts } from '../../store/neo4j/statements.js';
 import { fitted, type Side } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import type { NodeRow, Reader } from '../reader/reader.js';
-import { carriagesOf, WITHIN_DATASET } from './definitions.js';
+import { carriesMatching, WITHIN_DATASET } from './definitions.js';
 import type { Member } from './fixed-point.js';
 
 const LABEL_REGION = statement<{
@@ -31,7 +31,7 @@ export async function readColumnRegion(
     keys,
     at: moment.at,
     since: moment.since,
-    crosses: carriagesOf(crosses),
+    crosses: carriesMatching(crosses),
     within: WITHIN_DATASET,
     needsDoubt: withDoubts,
   };

@@ -63,7 +63,7 @@ export interface Route {
 }
 
 /** What an edge's `carries` can be, the commonest first. */
-const CARRIAGES = [0, CARRIES.indirect]
+const ALL_CARRIES = [0, CARRIES.indirect]
   .flatMap((indirect) => [0, CARRIES.masked | CARRIES.pseudonym, CARRIES.masked].map((masked) => indirect | masked))
   .flatMap((others) => [CARRIES.values | CARRIES.copy, CARRIES.values, 0].map((values) => others | values))
   .flatMap((carries) => [carries, retained(carries)])
@@ -73,8 +73,8 @@ const CARRIAGES = [0, CARRIES.indirect]
 export const WITHIN_DATASET: number = CARRIES.values | CARRIES.copy;
 
 /** Every value of an edge's `carries` that has one of these bits. Cypher has no bitwise test. */
-export function carriagesOf(crosses: number): number[] {
-  return unique(CARRIAGES.filter((carries) => carries & crosses));
+export function carriesMatching(crosses: number): number[] {
+  return unique(ALL_CARRIES.filter((carries) => carries & crosses));
 }
 
 /** The types of the column edges that a label may cross. */

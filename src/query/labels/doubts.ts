@@ -13,7 +13,7 @@ import { NOW } from '../reader/moment.js';
 import { type Listing, wholeListing } from '../reader/pages.js';
 import type { Asset, Reader } from '../reader/reader.js';
 import type { Doubt } from './certain-trails.js';
-import { carriagesOf, WITHIN_DATASET } from './definitions.js';
+import { carriesMatching, WITHIN_DATASET } from './definitions.js';
 import { rulesAt } from './labelling.js';
 import { possibleTrails } from './possible-trails.js';
 
@@ -72,7 +72,7 @@ export async function reachOf(reader: Reader, starts: readonly Start[]): Promise
     const rows = starts.flatMap(({ label, start }) => {
       const route = rules.routeOf(label);
       return route.upstream === upstream
-        ? { label, start, tag: asCertain(label), crosses: carriagesOf(route.crosses) }
+        ? { label, start, tag: asCertain(label), crosses: carriesMatching(route.crosses) }
         : [];
     });
     return runRows(reader.cypher, upstream ? mirrored(REACH) : REACH, rows, { within: WITHIN_DATASET });
