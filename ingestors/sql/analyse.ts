@@ -1,5 +1,5 @@
 // Loads the parser's WebAssembly. A server reaches it only through parser.ts.
-import type { SqlAnswer, SqlQuestion } from '../../src/model/facts/sql.js';
+import type { ParserInput, SqlAnswer } from '../../src/model/facts/sql.js';
 import { isTooComplex } from './analysis.js';
 import { Catalog } from './catalog.js';
 import { noAnswer } from './limits.js';
@@ -7,12 +7,12 @@ import { Script } from './script.js';
 import { statementsOf } from './statements.js';
 import { type Dialect, dialectNamed, GENERIC } from './syntax/dialects.js';
 
-function dialectOf({ dialect, tables }: SqlQuestion): Dialect {
+function dialectOf({ dialect, tables }: ParserInput): Dialect {
   const namespaces = tables.filter(({ written }) => written).map(({ namespace }) => namespace);
   return [dialect ?? '', ...namespaces.sort()].map(dialectNamed).find((found) => found) ?? GENERIC;
 }
 
-export function analyse(question: SqlQuestion): SqlAnswer {
+export function analyse(question: ParserInput): SqlAnswer {
   const dialect = dialectOf(question);
   try {
     const catalog = new Catalog(question.tables, dialect, question.defaults);

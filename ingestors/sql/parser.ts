@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { packagePath } from '../../src/base/package-root.js';
-import type { SqlAnswer, SqlParser, SqlQuestion } from '../../src/model/facts/sql.js';
+import type { ParserInput, SqlAnswer, SqlParser } from '../../src/model/facts/sql.js';
 import { MOST_SECONDS, MOST_SQL_BYTES, noAnswer } from './limits.js';
 
 /** Recorded with each parse, to tell what gave it. Raise the first number with a new store format, and older parses are redone. */
@@ -41,7 +41,7 @@ function stopAfter(milliseconds: number): void {
   if (waiting === 0) idle = setTimeout(stop, milliseconds).unref();
 }
 
-async function ask(question: SqlQuestion, seconds: number): Promise<SqlAnswer> {
+async function ask(question: ParserInput, seconds: number): Promise<SqlAnswer> {
   clearTimeout(idle);
   thread ??= start();
   // A parser that cannot start says nothing about the SQL, so that is a rejection.

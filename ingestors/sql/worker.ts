@@ -1,9 +1,9 @@
 // The thread behind parser.ts. An error ends it, and the next question starts another.
 import { parentPort } from 'node:worker_threads';
-import type { SqlQuestion } from '../../src/model/facts/sql.js';
+import type { ParserInput } from '../../src/model/facts/sql.js';
 import { analyse } from './analyse.js';
 
 const reply = (message: unknown): void => parentPort?.postMessage(message, []);
 
-parentPort?.on('message', (question: SqlQuestion) => reply(JSON.stringify(analyse(question))));
+parentPort?.on('message', (question: ParserInput) => reply(JSON.stringify(analyse(question))));
 reply('ready');

@@ -4,7 +4,7 @@ import { textAt } from '../../base/json.js';
 import { readParse } from '../../model/facts/parse.js';
 import { redactMember } from '../../model/facts/redaction/index.js';
 import type { Observation } from '../../model/facts/reports.js';
-import type { SqlParser, SqlQuestion, SqlRoutine } from '../../model/facts/sql.js';
+import type { ParserInput, SqlParser, SqlRoutine } from '../../model/facts/sql.js';
 import { withExpressionsApart } from '../../model/facts/sql-expressions.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Head } from '../../store/journal/head.js';
@@ -16,13 +16,13 @@ import { type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
 import { Previews } from './schemas.js';
 
-const BACKLOG = statement<Waiting>('apply/parsing/backlog');
+const BACKLOG = statement<WaitingRun>('apply/parsing/backlog');
 
 const RUNS_AT_ONCE = 200;
 /** So that one slow statement does not keep back the answers before it. */
 const MILLISECONDS_AT_ONCE = 1000;
 
-interface Waiting {
+interface WaitingRun {
   question: string;
   /** The key of a run that asks it. */
   key: string;
@@ -34,7 +34,7 @@ export interface Answers {
   last?: string;
 }
 
-async function spelledOut(step: Step, run: Run, { key, tables }: ParseRequest): Promise<SqlQuestion> {
+async function parserInputOf(step: Step, run: Run, { key, tables }: ParseRequest): Promise<ParserInput> {
   const { dialect, defaults, masks, routines: digests = [] } = key.value;
   const facet = await step.contents.get(run.sql?.[1] ?? '');
   const scanned = await flatMapAll(digests, (digest) => step.contents.get<SqlRoutine[]>(digest));
@@ -51,17 +51,22 @@ async function spelledOut(step: Step, run: Run, { key, tables }: ParseRequest): 
   };
 }
 
-async function answer(step: Step, parser: SqlParser, { erased }: Head, waiting: readonly Waiting[]): Promise<Answers> {
+async function answer(
+  step: Step,
+  parser: SqlParser,
+  { erased }: Head,
+  waiting: readonly WaitingRun[],
+): Promise<Answers> {
   const previews = new Previews(step, new Views(step));
   const asked = await mapAll(waiting, async ({ key, question: id }) => {
     const run = await step.runs.get(key);
-    const due = run && (await parseRequestOf(step, previews, run))?.due;
-    return due && { id, run, due };
+    const outstanding = run && (await parseRequestOf(step, previews, run))?.outstanding;
+    return outstanding && { id, run, due: outstanding };
   });
   const [parses, deadline]: [Observation[], number] = [[], Date.now() + MILLISECONDS_AT_ONCE];
-  for (const { id, run, due } of asked.filter(isDefined)) {
-    const given = withExpressionsApart(await parser.parse(await spelledOut(step, run, due)));
-    parses.push(readParse({ parser: parser.version, afterErasure: erased, question: due.key.value, ...given }));
+  for (const { id, run, due: outstanding } of asked.filter(isDefined)) {
+    const given = withExpressionsApart(await parser.parse(await parserInputOf(step, run, outstanding)));
+    parses.push(readParse({ parser: parser.version, afterErasure: erased, question: outstanding.key.value, ...given }));
     if (Date.now() > deadline) return { parses, last: id };
   }
   return { parses, last: waiting.at(-1)?.question };
@@ -81,6 +86,6 @@ export async function answerUrgent(
 ): Promise<Observation[]> {
   const waiting = await step.cypher.run(BACKLOG, { after: '', limit: RUNS_AT_ONCE });
   const unanswered = waiting.filter(({ question }) => !question.startsWith(OUTDATED));
-  const due = unanswered.length > 0 ? unanswered : runs.map((key) => ({ key, question: OUTDATED }));
-  return (await answer(step, parser, head, due)).parses;
+  const outstanding = unanswered.length > 0 ? unanswered : runs.map((key) => ({ key, question: OUTDATED }));
+  return (await answer(step, parser, head, outstanding)).parses;
 }

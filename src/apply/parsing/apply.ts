@@ -11,7 +11,7 @@ import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.
 import { updateCitedColumns } from './citations.js';
 import { type LastParseRequest, namespacesOf, type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
-import { readingOf } from './reading.js';
+import { runLineageOf } from './reading.js';
 import { ALL_TIME, reparseRuns } from './reparse.js';
 import { Routines } from './routines.js';
 import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
@@ -71,18 +71,22 @@ async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastPa
   }
 }
 
-async function readRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Reconciled | undefined> {
-  const question = await parseRequestOf(step, previews, run);
-  if (!question) {
+async function parseRun(step: Step, previews: Previews, run: Run, cause: Cause): Promise<Reconciled | undefined> {
+  const request = await parseRequestOf(step, previews, run);
+  if (!request) {
     run.parse = undefined;
     return undefined;
   }
-  const [applied, { due }] = [await parseFor(step, run, question), question];
-  const { statements, unread, ...remarks } = await readingOf(step, run, question, applied);
-  run.parse = { applied, pending: due && (due.parse ? OUTDATED : '') + due.key.digest, ...remarks };
-  if (due) step.sql.onPending();
-  await watchTables(step, run, question, cause);
-  await watchCalls(step, run, question);
+  const [applied, { outstanding }] = [await parseFor(step, run, request), request];
+  const { statements, unread, ...remarks } = await runLineageOf(step, run, request, applied);
+  run.parse = {
+    applied,
+    pending: outstanding && (outstanding.parse ? OUTDATED : '') + outstanding.key.digest,
+    ...remarks,
+  };
+  if (outstanding) step.sql.onPending();
+  await watchTables(step, run, request, cause);
+  await watchCalls(step, run, request);
   return { statements, unread };
 }
 
@@ -100,7 +104,7 @@ export async function applySqlLineage(step: Step, views: Views): Promise<void> {
   const logs = new Map<string, [scope: string, output: string]>();
   for (const [run, cause] of runs) {
     const before = run.claimed;
-    await claimRun(step, run, cause, await readRun(step, previews, run, cause));
+    await claimRun(step, run, cause, await parseRun(step, previews, run, cause));
     for (const { scope, outputs } of [before, run.claimed].filter(isDefined)) {
       for (const output of outputs) logs.set(`${scope} ${output}`, [scope, output]);
     }

@@ -32,7 +32,7 @@ export interface ParseRequest {
 /** The last of a run's questions, whose answer counts. */
 export interface LastParseRequest extends ParseRequest {
   /** The one that the run waits for: this if it has no answer, or else one that only an older parser has answered. */
-  due?: ParseRequest;
+  outstanding?: ParseRequest;
   /** The routines that were looked for. */
   calls: string[];
 }
@@ -77,7 +77,7 @@ export function namespacesOf(tables: readonly Table[]): string[] {
   return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
 }
 
-async function ask(step: Step, text: Text, tables: Table[], routines: string[]): Promise<ParseRequest> {
+async function requestFor(step: Step, text: Text, tables: Table[], routines: string[]): Promise<ParseRequest> {
   const { sql, dialect, defaults, ownRoutines } = text;
   const inRoutines = await flatMapAll(routines, (digest) => step.contents.derived(digest, 'words', wordsIn));
   const words = unique([...text.words, ...inRoutines]);
@@ -117,9 +117,9 @@ function tellsMore(tables: readonly Table[], asked: readonly Table[]): boolean {
 }
 
 /** Of the answers that older parsers gave, the oldest is asked again first, as the journal of a later one has it. */
-function dueAmong(step: Step, questions: readonly ParseRequest[]): ParseRequest | undefined {
+function outstandingAmong(step: Step, requests: readonly ParseRequest[]): ParseRequest | undefined {
   const releaseOf = ({ parse }: ParseRequest): number => parse?.release ?? -1;
-  return questions.filter((question) => releaseOf(question) < step.sql.release).sort(by(releaseOf))[0];
+  return requests.filter((request) => releaseOf(request) < step.sql.release).sort(by(releaseOf))[0];
 }
 
 /**
@@ -134,11 +134,11 @@ export async function parseRequestOf(step: Step, previews: Previews, run: Run): 
   const given = givenSchemas(step, text);
   const keyed = (name: Name): TableName => ({ ...name, key: step.naming.resolve('dataset', name).key });
   let [tables, calls, routines] = [await tablesOf(previews, run, names, given), [] as string[], [] as string[]];
-  let last = await ask(step, text, tables, routines);
-  const questions = [last];
+  let last = await requestFor(step, text, tables, routines);
+  const requests = [last];
   while (last.parse) {
     const needs = await step.contents.derived(last.parse.answer, 'needs', needsOf);
-    const isLast = questions.length === MOST_REQUESTS;
+    const isLast = requests.length === MOST_REQUESTS;
     // A producer may be confined to the namespaces that it writes.
     const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
       namespacesOf(tables).includes(one.namespace),
@@ -150,8 +150,8 @@ export async function parseRequestOf(step: Step, previews: Previews, run: Run): 
     const known = await routinesFor(step, run, text, tables, calls);
     if (isLast || (known.length === routines.length && !tellsMore(tables, last.tables))) break;
     routines = known;
-    last = await ask(step, text, tables, routines);
-    questions.push(last);
+    last = await requestFor(step, text, tables, routines);
+    requests.push(last);
   }
-  return { ...last, tables, calls, due: dueAmong(step, questions) };
+  return { ...last, tables, calls, outstanding: outstandingAmong(step, requests) };
 }

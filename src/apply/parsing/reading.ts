@@ -17,7 +17,7 @@ import { type ParseRequest, parsedOutputs } from './parse-request.js';
 import { reconcile, type Source } from './reconcile.js';
 import type { Table } from './tables.js';
 
-export interface Reading extends Reconciled {
+export interface RunLineage extends Reconciled {
   /** The digest of its Remarks, if it has any. */
   remarks?: string;
   doubtful?: true;
@@ -43,11 +43,16 @@ function sidesOf(run: Run, { parse, tables }: ParseRequest): string[] {
   return difference(run.claimed?.outputs ?? [], listed);
 }
 
-async function read(step: Step, run: Run, question: ParseRequest, parse: KnownParse | undefined): Promise<Reading> {
+async function reconcileRun(
+  step: Step,
+  run: Run,
+  request: ParseRequest,
+  parse: KnownParse | undefined,
+): Promise<RunLineage> {
   const answer = parse && (await step.contents.get<SqlAnswer>(parse.answer));
-  const ctes = question.parse ? undefined : await likelyCtes(step, run);
-  const tables = new Map(question.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
-  const asked = indexBy(question.tables, (table) => keyed('dataset', table).key);
+  const ctes = request.parse ? undefined : await likelyCtes(step, run);
+  const tables = new Map(request.tables.flatMap((table) => table.keys.map((key) => [key, table] as const)));
+  const asked = indexBy(request.tables, (table) => keyed('dataset', table).key);
   const datasetOf = (key: string): string => tables.get(key)?.keys[0] ?? key;
   const sourceOf = ({ namespace, name }: Name, key: string): Source => ({
     namespace,
@@ -64,16 +69,16 @@ async function read(step: Step, run: Run, question: ParseRequest, parse: KnownPa
       return key === undefined ? statedSource(name) : sourceOf(name, key);
     });
 
-  const reading: Reading = { statements: {}, unread: [] };
+  const lineage: RunLineage = { statements: {}, unread: [] };
   const remarks: Remarks = { gaps: answer?.gaps ?? [], disagreements: [] };
   const listed = ({ key }: { key: string }): Source => sourceOf(tables.get(key) as Table, key);
   const [inputs, outputs] = [run.inputs.map(listed), run.outputs.map(listed)];
-  const sides = sidesOf(run, question).map((key) => ({ key, columnLineage: [] }));
+  const sides = sidesOf(run, request).map((key) => ({ key, columnLineage: [] }));
   for (const { key, columnLineage } of [...parsedOutputs(run), ...sides]) {
     const table = tables.get(key);
     const parsed = answer?.outputs.find((output) => parsedSource(output).dataset === datasetOf(key));
     // Spark sends one statement's SQL with several runs, of which another may have the column lineage.
-    if (!parsed && remarks.gaps.length > 0 && !run.namedByPlan?.[1]) reading.unread.push(key);
+    if (!parsed && remarks.gaps.length > 0 && !run.namedByPlan?.[1]) lineage.unread.push(key);
     if (!parsed && columnLineage.length === 0) continue;
     const [{ namespace, name }, columns] = [(table ?? parsed) as Name, table?.columns];
     const { statement, disagreements } = reconcile({
@@ -88,35 +93,35 @@ async function read(step: Step, run: Run, question: ParseRequest, parse: KnownPa
       statedSource,
       parsedSource,
     });
-    reading.statements[key] = step.contents.add(packedLineage(statement));
+    lineage.statements[key] = step.contents.add(packedLineage(statement));
     remarks.disagreements = remarks.disagreements.concat(disagreements);
   }
-  if (!question.parse || remarks.gaps.length + remarks.disagreements.length === 0) return reading;
+  if (!request.parse || remarks.gaps.length + remarks.disagreements.length === 0) return lineage;
   const doubtful = remarks.gaps.length > 0 || !remarks.disagreements.every(isReplaced) || undefined;
-  return { ...reading, remarks: step.contents.add(new Content(remarks)), doubtful };
+  return { ...lineage, remarks: step.contents.add(new Content(remarks)), doubtful };
 }
 
 /** `parse` is the answer to the question or, while there is none, an earlier one that stands in for it. */
-export async function readingOf(
+export async function runLineageOf(
   step: Step,
   run: Run,
-  question: ParseRequest,
+  request: ParseRequest,
   parse: KnownParse | undefined,
-): Promise<Reading> {
+): Promise<RunLineage> {
   const said = parsedOutputs(run).map(({ key, columnLineage }) => [key, columnLineage]);
   const key = `reading ${keyOf(
-    question.key.digest,
-    Boolean(question.parse),
+    request.key.digest,
+    Boolean(request.parse),
     parse?.answer,
     parse?.release,
-    sidesOf(run, question),
+    sidesOf(run, request),
     run.namedByPlan?.[1],
     run.inputs.map((input) => input.key),
     said,
   )}`;
-  const known = step.cache.get<Reading>(key);
+  const known = step.cache.get<RunLineage>(key);
   if (known) return known.value;
-  const reading = await read(step, run, question, parse);
-  step.cache.set(key, reading, JSON.stringify(reading));
-  return reading;
+  const lineage = await reconcileRun(step, run, request, parse);
+  step.cache.set(key, lineage, JSON.stringify(lineage));
+  return lineage;
 }

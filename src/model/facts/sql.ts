@@ -42,7 +42,7 @@ export interface SqlContext {
   routines?: SqlRoutine[];
 }
 
-export interface SqlQuestion {
+export interface ParserInput {
   /** One statement or a script. */
   sql: string;
   /** As the producer spells it. Without one, the namespace of a written table decides. */
@@ -119,6 +119,6 @@ export interface SqlAnswer {
 export interface SqlParser {
   /** Names the parser and its release. */
   readonly version: string;
-  parse(question: SqlQuestion): Promise<SqlAnswer>;
+  parse(question: ParserInput): Promise<SqlAnswer>;
   close(): Promise<void>;
 }

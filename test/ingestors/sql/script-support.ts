@@ -4,7 +4,7 @@ import { interpret } from '../../../ingestors/formats/sql-files/index.js';
 import { analyse } from '../../../ingestors/sql/analyse.js';
 import { dialectNamed } from '../../../ingestors/sql/syntax/dialects.js';
 import { uniqueBy } from '../../../src/base/collections.js';
-import type { SqlAnswer, SqlContext, SqlQuestion, SqlTable } from '../../../src/model/facts/sql.js';
+import type { ParserInput, SqlAnswer, SqlContext, SqlTable } from '../../../src/model/facts/sql.js';
 import { NAMESPACE, table } from './support.js';
 
 export const SCHEMAS = {
@@ -45,7 +45,7 @@ export function flowsIn(answers: SqlAnswer[]): string {
 }
 
 /** Each table of `mart` is an output. */
-export function asRun(sql: string, dialect: string, more: Partial<SqlQuestion> = {}): SqlAnswer {
+export function asRun(sql: string, dialect: string, more: Partial<ParserInput> = {}): SqlAnswer {
   const tables = tablesFor(dialect).map((each) => ({ ...each, written: /mart/i.test(each.name) }));
   return analyse({ sql, dialect, tables, ...more });
 }
