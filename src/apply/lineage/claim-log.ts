@@ -27,7 +27,7 @@ function statedBy(entry: RunClaims): string {
 }
 
 /** The stretch of a log that a change bears on. */
-interface Stretch {
+interface LogRange {
   since: Micros;
   upTo: Stamp;
   /** Parents whose children all lie inside. */
@@ -122,7 +122,7 @@ export class ClaimLog {
   }
 
   /** Reads from the oldest claim that still holds in the stretch to the newest run that could end one of them. */
-  private async recompute({ since, upTo, parents, oldReach }: Stretch): Promise<boolean> {
+  private async recompute({ since, upTo, parents, oldReach }: LogRange): Promise<boolean> {
     const oldest = (await this.log.firstReaching(since))?.stamp ?? startOf(since);
     const reader = this.log.from(oldest < startOf(since) ? oldest : startOf(since));
     const isOpen = (entry: RunClaims): boolean => entry.stamp <= upTo;

@@ -18,7 +18,7 @@ import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 
 /** Finds the runs that would now see another schema. Most changes are newer than every run. */
 async function reparseForSchemas(step: Step, views: Views, previews: Previews): Promise<void> {
-  const stretches = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
+  const ranges = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
     if (!concerns.has('schema') && !concerns.has('identity')) return [];
     const group = await groupOf(step, name);
     const jobs = unique(group.flatMap(({ parsedBy = [] }) => parsedBy));
@@ -32,7 +32,7 @@ async function reparseForSchemas(step: Step, views: Views, previews: Previews): 
     ];
     return spans.filter(isDefined).flatMap((span) => jobs.map((job) => ({ ...span, job, cause })));
   });
-  await reparseRuns(step, stretches);
+  await reparseRuns(step, ranges);
 }
 
 /** While a parse is pending, the one before stands in for it, so that no tag goes and comes back. */

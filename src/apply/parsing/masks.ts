@@ -6,7 +6,7 @@ import type { Policy } from '../../model/policy/format.js';
 import { allHolders } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Step } from '../graph/step.js';
-import { ALL_TIME, reparseRuns, type Stretch } from './reparse.js';
+import { ALL_TIME, type RunRange, reparseRuns } from './reparse.js';
 
 const WORD_DIGEST_LENGTH = 6;
 const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;
@@ -34,9 +34,9 @@ export async function changeMasks(step: Step, before: Policy, after: Policy, cau
   const changed = [...difference(was, is), ...difference(is, was)];
   if (changed.length === 0) return;
   const jobs = (await allHolders(step.cypher)).filter(({ kind }) => kind === 'job');
-  const stretches = await flatMapAll(jobs, async ({ key: job }): Promise<Stretch[]> => {
+  const ranges = await flatMapAll(jobs, async ({ key: job }): Promise<RunRange[]> => {
     const { called = [] } = await step.job(job);
     return changed.some((mask) => isCalled(mask, called)) ? [{ ...ALL_TIME, job, cause }] : [];
   });
-  await reparseRuns(step, stretches);
+  await reparseRuns(step, ranges);
 }

@@ -11,7 +11,7 @@ import type { Step } from '../graph/step.js';
 const RUNS_WITHIN = statement<{ key: string; stretch: number }>('apply/parsing/runs-within');
 
 /** A job's runs with SQL whose newest events lie between two stamps. */
-export interface Stretch {
+export interface RunRange {
   job: string;
   from: Stamp;
   before: Stamp;
@@ -21,11 +21,11 @@ export interface Stretch {
 
 export const ALL_TIME = { from: FIRST_STAMP, before: LAST_STAMP };
 
-export async function reparseRuns(step: Step, stretches: readonly Stretch[]): Promise<void> {
-  const rows = stretches.map(({ cause: _, ...range }, stretch) => ({ onlyJobEvents: false, ...range, stretch }));
+export async function reparseRuns(step: Step, ranges: readonly RunRange[]): Promise<void> {
+  const rows = ranges.map(({ cause: _, ...range }, stretch) => ({ onlyJobEvents: false, ...range, stretch }));
   const found = await runRows(step.cypher, RUNS_WITHIN, rows);
   await step.runs.preload(keysOf(found));
   for (const { key, stretch } of found) {
-    step.awaitSql((await step.runs.get(key)) as Run, (stretches[stretch] as Stretch).cause);
+    step.awaitSql((await step.runs.get(key)) as Run, (ranges[stretch] as RunRange).cause);
   }
 }

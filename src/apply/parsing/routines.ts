@@ -10,7 +10,7 @@ import { addressOf } from '../../model/identity/platforms.js';
 import { fold } from '../../model/schemas/spellings.js';
 import { Timeline, timelineKey } from '../../store/documents/timeline.js';
 import type { Step } from '../graph/step.js';
-import { reparseRuns, type Stretch } from './reparse.js';
+import { type RunRange, reparseRuns } from './reparse.js';
 
 /** A call that may mean more routines than this stays a gap. */
 const MOST_CANDIDATES = 100;
@@ -33,7 +33,7 @@ interface Namesakes {
 }
 
 /** When runs would now see another definition of a routine. */
-type Change = Pick<Stretch, 'from' | 'before'> & { name: string };
+type Change = Pick<RunRange, 'from' | 'before'> & { name: string };
 
 const lastPartOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
@@ -106,10 +106,10 @@ export class Routines {
       changes.push(...(await flatMapAll(gone, (name) => this.removal(name, stamp))));
       await this.listInFull(prefix, stamp, catalog);
     }
-    const stretches = await flatMapAll(changes, async ({ name, ...stretch }) =>
-      (await this.namesakes(name)).callers.map((job) => ({ ...stretch, job, cause })),
+    const ranges = await flatMapAll(changes, async ({ name, ...range }) =>
+      (await this.namesakes(name)).callers.map((job) => ({ ...range, job, cause })),
     );
-    await reparseRuns(this.step, stretches);
+    await reparseRuns(this.step, ranges);
   }
 
   /** Before its first definition that one stands, since a scan most often follows the run that it explains. */

@@ -130,11 +130,11 @@ export function periodsOf(entries: readonly RunClaims[]): ClaimPeriod[] {
 export function splicePeriods(
   old: readonly ClaimPeriod[],
   fresh: readonly ClaimPeriod[],
-  stretch: Period,
+  range: Period,
 ): ClaimPeriod[] {
   return mergeClaimPeriods([
-    ...old.map((period) => ({ ...period, until: Math.min(period.until, stretch.since) })),
-    ...old.map((period) => ({ ...period, since: Math.max(period.since, stretch.until) })),
-    ...fresh.map((period) => overlap(period, stretch)),
+    ...old.map((period) => ({ ...period, until: Math.min(period.until, range.since) })),
+    ...old.map((period) => ({ ...period, since: Math.max(period.since, range.until) })),
+    ...fresh.map((period) => overlap(period, range)),
   ]);
 }

@@ -102,12 +102,10 @@ export function listChanges(
     async read(place, limit) {
       const { changes: newest } = await heads.look();
       const from = place === undefined ? undefined : within(place, newest);
-      const stretch = newestFirst
-        ? { after: 0, upTo: from ?? newest, newestFirst }
-        : { after: from ?? 0, upTo: newest };
+      const range = newestFirst ? { after: 0, upTo: from ?? newest, newestFirst } : { after: from ?? 0, upTo: newest };
       // Each change needs the match after it, to tell whether it ends its commit. Going backwards, that is the cursor's.
       const found: Change[] = [];
-      for await (const changes of readFeed(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch)) {
+      for await (const changes of readFeed(reader.cypher, reader.naming, await feedFilterOf(reader, filter), range)) {
         found.push(...changes);
         if (found.length > limit) break;
       }

@@ -7,7 +7,7 @@ import { CHUNK_SIZE } from '../../store/feed/chunks.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
 import type { Reader } from '../reader/reader.js';
 import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
-import { matcher, NO_FILTER, readCommits, readFeed, type Stretch, withCommitEnds } from './read.js';
+import { type FeedRange, matcher, NO_FILTER, readCommits, readFeed, withCommitEnds } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;
 
@@ -17,7 +17,7 @@ export interface Delivery {
   reader: Reader;
 }
 
-interface Lot {
+interface Batch {
   changes: readonly Change[];
   reader: Reader;
 }
@@ -25,7 +25,7 @@ interface Lot {
 /** Serves subscriptions. Each reads only when it is asked for its next change, so the store is a slow one's buffer. */
 export class Followers {
   /** The short stretch that was last asked for. All who keep up ask for the same one. */
-  private shared: { stretch: Stretch; lot: Promise<Lot> } | undefined;
+  private shared: { range: FeedRange; batch: Promise<Batch> } | undefined;
 
   /** For each subscription, the last change that it has dealt with. */
   readonly positions = new Map<AbortSignal, number>();
@@ -54,7 +54,7 @@ export class Followers {
       try {
         this.positions.set(signal, after);
         const { changes: upTo } = await this.heads.beyond(after, signal);
-        for await (const { changes, reader } of this.lots(filter, { after, upTo })) {
+        for await (const { changes, reader } of this.batches(filter, { after, upTo })) {
           await this.heads.beyond(after, signal);
           // Changes are resolved one after another, so their assets are read together beforehand.
           await mapAll(changes, async (change) => assetOf(reader, change));
@@ -76,27 +76,27 @@ export class Followers {
   }
 
   /** The filter is worked out anew for each stretch, since the dataset that it names may gain names. */
-  private async *lots(filter: ChangeFilter, stretch: Stretch): AsyncGenerator<Lot> {
-    if (stretch.upTo - stretch.after <= CHUNK_SIZE) {
-      const { changes, reader } = await this.share(stretch);
+  private async *batches(filter: ChangeFilter, range: FeedRange): AsyncGenerator<Batch> {
+    if (range.upTo - range.after <= CHUNK_SIZE) {
+      const { changes, reader } = await this.share(range);
       const matches = matcher(await feedFilterOf(reader, filter), reader.naming);
       yield { changes: withCommitEnds(changes.filter(matches)), reader };
       return;
     }
     const reader = this.newReader();
-    const commits = readCommits(reader.cypher, reader.naming, await feedFilterOf(reader, filter), stretch);
+    const commits = readCommits(reader.cypher, reader.naming, await feedFilterOf(reader, filter), range);
     for await (const changes of commits) yield { changes, reader: this.newReader() };
   }
 
-  private share(stretch: Stretch): Promise<Lot> {
-    if (this.shared?.stretch.after === stretch.after && this.shared.stretch.upTo === stretch.upTo) {
-      return this.shared.lot;
+  private share(range: FeedRange): Promise<Batch> {
+    if (this.shared?.range.after === range.after && this.shared.range.upTo === range.upTo) {
+      return this.shared.batch;
     }
-    const read = async (reader: Reader): Promise<Lot> => {
-      const batches = await collect(readFeed(reader.cypher, reader.naming, NO_FILTER, stretch));
+    const read = async (reader: Reader): Promise<Batch> => {
+      const batches = await collect(readFeed(reader.cypher, reader.naming, NO_FILTER, range));
       return { changes: batches.flat(), reader };
     };
-    this.shared = { stretch, lot: read(this.newReader()) };
-    return this.shared.lot;
+    this.shared = { range, batch: read(this.newReader()) };
+    return this.shared.batch;
   }
 }

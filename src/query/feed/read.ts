@@ -67,7 +67,7 @@ export function matcher(
 }
 
 /** The changes after one, up to and including another. */
-export interface Stretch {
+export interface FeedRange {
   after: number;
   upTo: number;
   newestFirst?: boolean;
@@ -91,9 +91,9 @@ export function withCommitEnds(changes: readonly Change[], next?: Change): Chang
 }
 
 /** As `readFeed`, for a stretch that ends with a commit, and with the ends of commits marked. */
-export async function* readCommits(...reading: Parameters<typeof readFeed>): AsyncGenerator<Change[]> {
+export async function* readCommits(...args: Parameters<typeof readFeed>): AsyncGenerator<Change[]> {
   let held: Change[] = [];
-  for await (const changes of readFeed(...reading)) {
+  for await (const changes of readFeed(...args)) {
     if (held.length > 0) yield withCommitEnds(held, changes[0]);
     held = changes;
   }
@@ -105,19 +105,19 @@ export async function* readFeed(
   cypher: Cypher,
   naming: Naming,
   filter: FeedFilter,
-  stretch: Stretch,
+  range: FeedRange,
 ): AsyncGenerator<Change[]> {
-  let { after, upTo } = stretch;
+  let { after, upTo } = range;
   for (let limit = 2; after < upTo; limit = Math.min(limit * 2, MOST_CHUNKS_AT_ONCE)) {
     const parameters = { ...filter, after, upTo, chunkSize: CHUNK_SIZE, limit };
-    const chunks = await cypher.run(stretch.newestFirst ? NEWEST_FIRST : OLDEST_FIRST, parameters);
+    const chunks = await cypher.run(range.newestFirst ? NEWEST_FIRST : OLDEST_FIRST, parameters);
     for (const chunk of chunks) {
       const matches = matcher(filter, naming);
       const changes = unpack(chunk).filter(
         (change) => change.sequence > after && change.sequence <= upTo && matches(change),
       );
-      if (changes.length > 0) yield stretch.newestFirst ? changes.reverse() : changes;
-      if (stretch.newestFirst) upTo = chunk.first - 1;
+      if (changes.length > 0) yield range.newestFirst ? changes.reverse() : changes;
+      if (range.newestFirst) upTo = chunk.first - 1;
       else after = chunk.last;
     }
     if (chunks.length < limit) return;

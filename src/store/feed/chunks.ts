@@ -26,22 +26,22 @@ function nameKeysOf(subjects: readonly Named[], naming: Naming): string[] {
 }
 
 /** Lots of at most CHUNK_SIZE changes. */
-function lotsOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: number }[] {
-  const lots: ReturnType<typeof lotsOf> = [];
+function batchesOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: number }[] {
+  const batches: ReturnType<typeof batchesOf> = [];
   const add = (piece: Bundle): void => {
-    let lot = lots.at(-1);
-    if (!lot || lot.size + sizeOf(piece) > CHUNK_SIZE) {
-      lot = { entries: [], size: 0 };
-      lots.push(lot);
+    let batch = batches.at(-1);
+    if (!batch || batch.size + sizeOf(piece) > CHUNK_SIZE) {
+      batch = { entries: [], size: 0 };
+      batches.push(batch);
     }
-    lot.entries.push(piece);
-    lot.size += sizeOf(piece);
+    batch.entries.push(piece);
+    batch.size += sizeOf(piece);
   };
   for (const bundle of bundles) {
     if (sizeOf(bundle) <= CHUNK_SIZE) add(bundle);
     else for (const columns of chunks(bundle.columns ?? [], CHUNK_SIZE)) add({ ...bundle, columns });
   }
-  return lots;
+  return batches;
 }
 
 /** Beside the entries is what lets a filter skip a whole chunk. */
@@ -72,7 +72,7 @@ export function chunkProperties(
   naming: Naming,
 ): object[] {
   let last = after;
-  return lotsOf(entries).map(({ entries: some, size }) => {
+  return batchesOf(entries).map(({ entries: some, size }) => {
     last += size;
     return chunkOf(some, { first: last - size + 1, last, recordedAt }, naming);
   });
