@@ -1,7 +1,7 @@
 import { CARRIES } from '../model/facts/reports.js';
 import { labelOf } from '../model/labels/labels.js';
 import { dottedName } from '../query/catalog/lookup.js';
-import { nearestTrail } from '../query/labels/trails.js';
+import { nearestOriginPath } from '../query/labels/trails.js';
 import { NOW } from '../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 
@@ -12,7 +12,7 @@ export async function explainElsewhere(
   sort: 'tag' | 'owner',
   name: string,
 ): Promise<string> {
-  const trail = await nearestTrail(reader, { asset, label: labelOf(sort, name) });
+  const trail = await nearestOriginPath(reader, { asset, label: labelOf(sort, name) });
   const [declaration] = trail?.declarations ?? [];
   const has = `${dottedName(asset)} has the ${sort} ${name}`;
   if (!trail || !declaration) return `${has} from elsewhere.`;

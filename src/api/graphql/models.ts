@@ -25,7 +25,7 @@ import type { Impact, ImpactedColumn, ImpactedDataset } from '../../query/impact
 import type { Journal } from '../../query/journal/journal.js';
 import type { Doubt } from '../../query/labels/certain-trails.js';
 import type { Reach } from '../../query/labels/doubts.js';
-import type { Applied } from '../../query/labels/trails.js';
+import type { AppliedLabel } from '../../query/labels/trails.js';
 import type { LineageDiff } from '../../query/lineage/diff.js';
 import type { LineageGraph, LineageNode } from '../../query/lineage/graph.js';
 import type { PolicyVersion } from '../../query/policy/versions.js';
@@ -57,9 +57,9 @@ export type LookupModel = ShortName;
 export type AssetsPayloadModel = Payload & { named?: readonly AssetRef[] };
 export type FindingsPayloadModel = Payload & { findings?: Finding[] };
 
-export type AppliedTagModel = Applied;
+export type AppliedTagModel = AppliedLabel;
 export type DoubtModel = Doubt & { reach?: Reach };
-export type AppliedOwnerModel = Applied;
+export type AppliedOwnerModel = AppliedLabel;
 export type DeclarationModel = Authorship & { moment: Moment };
 export type TagModel = TagDefinition;
 export type OwnerModel = OwnerDefinition;

@@ -13,10 +13,10 @@ import type { Views } from '../graph/views.js';
 import { type Group, groupOf } from '../identity/links.js';
 import type { Revision } from './revise-datasets.js';
 
-type Way = Pick<Edge, 'from' | 'to' | 'carries'> & Period;
+type PossibleEdge = Pick<Edge, 'from' | 'to' | 'carries'> & Period;
 type End = { key: string; since: number };
 
-function between(from: End, to: End, carries: number, period?: Period): Way {
+function possibleEdge(from: End, to: End, carries: number, period?: Period): PossibleEdge {
   const { since = from.since, until = FOREVER } = period ?? {};
   return { from: from.key, to: to.key, carries, since: Math.max(since, from.since, to.since), until };
 }
@@ -68,25 +68,25 @@ export class LikelySame {
     const unknown = stated.filter(({ from }) => isAnyColumnKey(from));
     if (unknown.length === 0 && !hasLikely(group)) return [];
     const target = await this.view(group[0].key);
-    const ways = [
-      ...(await flatMapAll(await this.sourcesOf(group), ([key, carries]) => this.waysBetween(key, target, carries))),
-      ...(await flatMapAll(unknown, (edge) => this.waysBeside(edge))),
+    const edges = [
+      ...(await flatMapAll(await this.sourcesOf(group), ([key, carries]) => this.edgesBetween(key, target, carries))),
+      ...(await flatMapAll(unknown, (edge) => this.edgesFromOtherNames(edge))),
     ];
-    return mergePeriods(ways, ({ from, to, carries }) => JSON.stringify([from, to, carries])).map((way) => ({
-      ...way,
+    return mergePeriods(edges, ({ from, to, carries }) => JSON.stringify([from, to, carries])).map((edge) => ({
+      ...edge,
       type: 'MAY_FEED',
       doubt: 'LIKELY_SAME',
-      firstSince: way.since,
+      firstSince: edge.since,
       transformations: [],
       scopes: [],
     }));
   }
 
-  private async waysBetween(key: string, target: DatasetView, carries: number): Promise<Way[]> {
+  private async edgesBetween(key: string, target: DatasetView, carries: number): Promise<PossibleEdge[]> {
     const source = await this.view(key);
-    if (target.columns.length === 0) return [between(anyColumnOf(source), target.dataset, carries)];
+    if (target.columns.length === 0) return [possibleEdge(anyColumnOf(source), target.dataset, carries)];
     const find = columnFinder(source.columns);
-    const paired = target.columns.flatMap((to) => find(to.name).map((from) => between(from, to, carries)));
+    const paired = target.columns.flatMap((to) => find(to.name).map((from) => possibleEdge(from, to, carries)));
 
     // The other columns get what holds of the source as a whole: its declared tags, and the doubts that lead into it.
     const others =
@@ -96,20 +96,20 @@ export class LikelySame {
     const doubts = stated.filter(({ type, to }) => type === 'MAY_FEED' && to === key);
     return paired.concat(
       others.flatMap((to) => [
-        ...tagged.map((period) => between(anyColumnOf(source), to, carries | CARRIES.certainOnly, period)),
-        ...doubts.map((doubt) => between({ key: doubt.from, since: doubt.since }, to, doubt.carries, doubt)),
+        ...tagged.map((period) => possibleEdge(anyColumnOf(source), to, carries | CARRIES.certainOnly, period)),
+        ...doubts.map((doubt) => possibleEdge({ key: doubt.from, since: doubt.since }, to, doubt.carries, doubt)),
       ]),
     );
   }
 
   /** What may come from any column of an input may come from one that is known only under its other name. */
-  private async waysBeside(edge: Edge): Promise<Way[]> {
+  private async edgesFromOtherNames(edge: Edge): Promise<PossibleEdge[]> {
     const input = datasetKeyOf(edge.from);
     const sources = await this.sourcesOf(await groupOf(this.step, input));
     sources.delete(datasetKeyOf(edge.to));
     if (sources.size === 0 || (await this.view(input)).columns.length === 0) return [];
     return mapAll(sources, async ([key, carries]) =>
-      between(anyColumnOf(await this.view(key)), { key: edge.to, since: edge.since }, carries, edge),
+      possibleEdge(anyColumnOf(await this.view(key)), { key: edge.to, since: edge.since }, carries, edge),
     );
   }
 

@@ -8,7 +8,7 @@ import { policyVersions } from '../../query/policy/versions.js';
 import { edgesOn, type ReadEdge } from '../../query/reader/edges.js';
 import { isLiveThen } from '../../query/reader/find.js';
 import type { Dataset, Job, Reader } from '../../query/reader/reader.js';
-import { closure, type Visit, wayBack } from '../../query/reader/walk.js';
+import { closure, pathBack, type Visit } from '../../query/reader/walk.js';
 import { startedAt } from '../../query/runs/read.js';
 import { writesOf } from '../../query/runs/record.js';
 import { isBlocking, testsOf } from '../../query/runs/tests.js';
@@ -127,7 +127,7 @@ export async function rootCauseOf(reader: Reader, target: Dataset, given?: Micro
   const causes = incidents
     .map((incident, index): PossibleCause => {
       const visit = ancestry.get(incident.dataset.key)?.visit as Visit;
-      return { incident, depth: visit.depth, path: wayBack(visit), isSymptom: explained[index] === true };
+      return { incident, depth: visit.depth, path: pathBack(visit), isSymptom: explained[index] === true };
     })
     // Everything downstream of a late table is late too, so only the first late table is listed.
     .filter(({ incident, isSymptom }) => incident.kind !== 'LATE' || !isSymptom)

@@ -5,7 +5,7 @@ import { asCertain, asPossible, isPossible, type Label, labelOf } from '../../mo
 import { edgeTypesOf, type PropagationRules } from '../../query/labels/definitions.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
-import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
+import { isLineageEdge, type LabelEdge, labelEdgesOn } from '../../query/labels/ways.js';
 import { edgesOn, endOn, type ReadEdge } from '../../query/reader/edges.js';
 import { liveColumnsOf } from '../../query/reader/find.js';
 import type { Moment } from '../../query/reader/moment.js';
@@ -16,9 +16,9 @@ interface ChainNode {
   key: string;
   label: Label;
   /** The nodes that this label spreads to. */
-  onward: { link: ChainNode; way: Way }[];
+  onward: { link: ChainNode; way: LabelEdge }[];
   /** The previous node on the shortest chain, and the way from there. */
-  via?: { link: ChainNode; way: Way };
+  via?: { link: ChainNode; way: LabelEdge };
 }
 
 export interface Chains {
@@ -54,7 +54,7 @@ export class ChainFinder {
     for (const { via } of needed) if (via) needed.add(via.link);
     return {
       keys: [...needed].map(({ key }) => assetKeyOf(key)),
-      edges: [...needed].flatMap(({ via }) => (via && isEdge(via.way) ? via.way : [])),
+      edges: [...needed].flatMap(({ via }) => (via && isLineageEdge(via.way) ? via.way : [])),
     };
   }
 
@@ -97,13 +97,13 @@ export class ChainFinder {
     return origins;
   }
 
-  private async sourcesOf({ key, label }: ChainNode): Promise<{ way: Way; key: string; label: Label }[]> {
+  private async sourcesOf({ key, label }: ChainNode): Promise<{ way: LabelEdge; key: string; label: Label }[]> {
     const { reader, rules, moment } = this;
     const side = sourceSide(rules, label);
     const isCertainColumn = !isPossible(label) && isNamedColumnKey(key);
     const types = edgeTypesOf(rules.routeOf(label).crosses);
-    const waysOf = isCertainColumn ? edgesOn(reader, { side, types, moment }) : waysOn(reader, side, moment);
-    const ways: Way[] = await waysOf(key);
+    const waysOf = isCertainColumn ? edgesOn(reader, { side, types, moment }) : labelEdgesOn(reader, side, moment);
+    const ways: LabelEdge[] = await waysOf(key);
     const tag = isPossible(label) ? asCertain(label) : label;
     const before = [tag, ...rules.unmasked(tag)].flatMap((one) => (isPossible(label) ? [one, asPossible(one)] : [one]));
     const sources = ways.flatMap((way) =>

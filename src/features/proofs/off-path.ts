@@ -5,7 +5,7 @@ import { assetKeyOf, datasetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey
 import { labelOf, nameOf, namesOf } from '../../model/labels/labels.js';
 import type { PropagationRules } from '../../query/labels/definitions.js';
 import { doubtedLabelsOf, heldTags, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
-import { isEdge, type Way, waysOn } from '../../query/labels/ways.js';
+import { isLineageEdge, type LabelEdge, labelEdgesOn } from '../../query/labels/ways.js';
 import { endOn, type ReadEdge } from '../../query/reader/edges.js';
 import { instant, type Moment } from '../../query/reader/moment.js';
 import type { Reader } from '../../query/reader/reader.js';
@@ -31,7 +31,7 @@ export class OffPathReach {
 
   async explore({ members }: Region, budget: SizeBudget): Promise<void> {
     const { side, question } = this.query;
-    const waysOf = waysOn(this.reader, side, this.end);
+    const waysOf = labelEdgesOn(this.reader, side, this.end);
     const levels = new Map<number, string[]>();
     const starts = await flatMapAll(members, async (member) =>
       question.tag === undefined || (await this.tagsAt(member[0])).length > 0 ? [member] : [],
@@ -50,23 +50,23 @@ export class OffPathReach {
       );
       for (const { way, goesOn } of found) {
         const [key, isListed] = [endOn(side, way), way.type === 'MAY_FEED' || Boolean(way.carries & CARRIES.retained)];
-        if (isEdge(way) && depth >= (question.depth ?? Number.POSITIVE_INFINITY)) {
+        if (isLineageEdge(way) && depth >= (question.depth ?? Number.POSITIVE_INFINITY)) {
           this.truncated ||= isListed || (goesOn && !seen.has(key));
           continue;
         }
-        if (isListed && isEdge(way)) this.edges.push(way);
+        if (isListed && isLineageEdge(way)) this.edges.push(way);
         if (!goesOn || seen.has(key)) continue;
         seen.add(key);
-        getOrAdd(levels, depth + Number(isEdge(way)), () => []).push(key);
-        if (isEdge(way) || isNamedColumnKey(key)) this.keys.add(assetKeyOf(key));
+        getOrAdd(levels, depth + Number(isLineageEdge(way)), () => []).push(key);
+        if (isLineageEdge(way) || isNamedColumnKey(key)) this.keys.add(assetKeyOf(key));
       }
       budget.spendItems(found.length);
     }
   }
 
   /** The region already has its members' edges. Upstream of a run, other jobs' writes to its outputs are left out. */
-  private isOffPath(way: Way, isFromMember: boolean): boolean {
-    if (!isEdge(way)) return true;
+  private isOffPath(way: LabelEdge, isFromMember: boolean): boolean {
+    if (!isLineageEdge(way)) return true;
     const { run, side } = this.query;
     const isIntoOutput = side === 'UPSTREAM' && run?.outputs.some(({ key }) => key === datasetKeyOf(way.to));
     if (isIntoOutput && way.job !== run?.run.job.key) return false;
@@ -74,9 +74,9 @@ export class OffPathReach {
   }
 
   /** Whether the walk continues, which it does as far as tags go. From a column it always visits the dataset. */
-  private async goesOn(near: string, way: Way): Promise<boolean> {
+  private async goesOn(near: string, way: LabelEdge): Promise<boolean> {
     const far = endOn(this.query.side, way);
-    if (!isEdge(way) && (isAnyColumnKey(far) || !isColumnKey(far))) return true;
+    if (!isLineageEdge(way) && (isAnyColumnKey(far) || !isColumnKey(far))) return true;
     const there = await this.tagsAt(far);
     if (way.type === 'HAS') {
       const doubted = await doubtedLabelsOf(this.reader, await this.reader.get(near, this.end));

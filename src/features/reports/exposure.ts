@@ -19,7 +19,7 @@ import { asPossible, isPossible, type Label, labelOf, nameOf, tagName } from '..
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { declaredOn, rulesAt } from '../../query/labels/labelling.js';
 import { declarationsOfTag, originsOfTag } from '../../query/labels/origins.js';
-import { isEdge, waysOn } from '../../query/labels/ways.js';
+import { isLineageEdge, labelEdgesOn } from '../../query/labels/ways.js';
 import { edgesOn, endOn, opposite, type ReadEdge, type Side } from '../../query/reader/edges.js';
 import { inNameOrder } from '../../query/reader/find.js';
 import { type Moment, NOW } from '../../query/reader/moment.js';
@@ -136,7 +136,7 @@ async function pastDoubts(
 ): Promise<Map<string, Arrival>> {
   const rules = await rulesAt(reader, NOW);
   const side = opposite(sourceSide(rules, tag));
-  const waysOf = waysOn(reader, side, ALL_TIME);
+  const waysOf = labelEdgesOn(reader, side, ALL_TIME);
   const arrivals = new Map<Label, Map<string, Arrival>>();
   const isStopped = async (key: string, label: Label): Promise<boolean> =>
     !isAnyColumnKey(key) && declaredOn(await reader.get(key, NOW)).barriers.includes(label);
@@ -145,8 +145,10 @@ async function pastDoubts(
       flatMapAll(rules.across(label, way.carries, way.type === 'MAY_FEED'), async (arriving): Promise<Arrival[]> => {
         const next = endOn(side, way);
         // Certain tags were traced already, so here they only move within a dataset, to the doubts that leave it.
-        if ((isEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) return [];
-        const source = isEdge(way) ? { since: Math.max(since, way.since), from: assetKeyOf(key) } : { since, from };
+        if ((isLineageEdge(way) && !isPossible(arriving)) || (await isStopped(next, arriving))) return [];
+        const source = isLineageEdge(way)
+          ? { since: Math.max(since, way.since), from: assetKeyOf(key) }
+          : { since, from };
         return [{ key: next, label: arriving, ...source }];
       }),
     );

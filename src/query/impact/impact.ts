@@ -9,7 +9,7 @@ import { inNameOrder, isLiveThen } from '../reader/find.js';
 import { isNow, type Moment } from '../reader/moment.js';
 import { type Listing, type Placed, wholeListing } from '../reader/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
-import { nearest, walk, wayBack } from '../reader/walk.js';
+import { nearest, pathBack, walk } from '../reader/walk.js';
 import { beyondBlindEdges, type Hop } from './beyond.js';
 import { Reach } from './reach.js';
 import { type Start, startsOf } from './starts.js';
@@ -145,7 +145,7 @@ export class Impact {
     const { key, job } = startOf(found.key) as Start;
     const written =
       job === undefined ? [] : (await edgesOfJob(this.reader, job, this.moment)).filter(({ to }) => to === key);
-    return [...written.slice(0, 1), ...wayBack(found)];
+    return [...written.slice(0, 1), ...pathBack(found)];
   }
 
   /** `fromWithin` lets a start in the dataset itself count as the way there. */

@@ -5,7 +5,7 @@ import type { Declaration } from '../../model/graph/state.js';
 import { barrierOf, type Label, sortOf } from '../../model/labels/labels.js';
 import { edgesOn, endOn, type ReadEdge } from '../reader/edges.js';
 import type { Asset, Column, Reader } from '../reader/reader.js';
-import { walk, wayBack } from '../reader/walk.js';
+import { pathBack, walk } from '../reader/walk.js';
 import { edgeTypesOf } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { declaredOn, labelsOf, rulesAt } from './labelling.js';
@@ -19,7 +19,7 @@ export interface Doubt {
   edge: ReadEdge;
 }
 
-export interface Trail {
+export interface OriginPath {
   /** The key of the asset that the label was declared on. */
   origin: string;
   declarations: Declaration[];
@@ -29,7 +29,7 @@ export interface Trail {
   doubt?: Doubt;
 }
 
-function trailsFrom(asset: Asset, label: Label, path: Trail['path']): Trail[] {
+function declaredPaths(asset: Asset, label: Label, path: OriginPath['path']): OriginPath[] {
   const grants = declaredOn(asset).grants.filter((grant) => grant.label === label);
   return [...groupBy(grants, ({ origin }) => origin)].map(([origin, made]) => ({
     origin,
@@ -58,15 +58,19 @@ export async function maskingsInto(
   );
 }
 
-async function trailsAt(reader: Reader, column: Asset, label: Label, path: Trail['path']): Promise<Trail[]> {
+async function pathsAt(reader: Reader, column: Asset, label: Label, path: OriginPath['path']): Promise<OriginPath[]> {
   const formed = await flatMapAll(await maskingsInto(reader, column, label), async ({ edge, tag }) => {
-    const trails = await collect(columnTrails(reader, [await reader.get(edge.from, column.moment)], tag));
-    return trails.map((trail) => ({ ...trail, path: () => [...trail.path(), edge, ...path()] }));
+    const paths = await collect(columnPaths(reader, [await reader.get(edge.from, column.moment)], tag));
+    return paths.map((originPath) => ({ ...originPath, path: () => [...originPath.path(), edge, ...path()] }));
   });
-  return [...trailsFrom(column, label, path), ...formed];
+  return [...declaredPaths(column, label, path), ...formed];
 }
 
-export async function* columnTrails(reader: Reader, columns: readonly Asset[], label: Label): AsyncGenerator<Trail> {
+export async function* columnPaths(
+  reader: Reader,
+  columns: readonly Asset[],
+  label: Label,
+): AsyncGenerator<OriginPath> {
   const moment = columns[0]?.moment;
   if (!moment) return;
   const rules = await rulesAt(reader, moment);
@@ -82,20 +86,20 @@ export async function* columnTrails(reader: Reader, columns: readonly Asset[], l
   const starts = await flatMapAll(columns, async ({ key }) => ((await hasLabel(key)) ? [key] : []));
   for await (const level of walk(starts, side, carriers)) {
     yield* await flatMapAll(level, async (visit) =>
-      trailsAt(reader, await reader.get(visit.key, moment), label, () => wayBack(visit)),
+      pathsAt(reader, await reader.get(visit.key, moment), label, () => pathBack(visit)),
     );
   }
 }
 
-export async function* datasetTrails(
+export async function* datasetPaths(
   reader: Reader,
   dataset: Asset,
   label: Label,
   counts: (column: Column) => boolean,
-): AsyncGenerator<Trail> {
-  const own = trailsFrom(dataset, label, () => []);
+): AsyncGenerator<OriginPath> {
+  const own = declaredPaths(dataset, label, () => []);
   yield* own;
   if (own.length === 0 || sortOf(label) === 'tag') {
-    yield* columnTrails(reader, (await reader.columnsOf(dataset)).filter(counts), label);
+    yield* columnPaths(reader, (await reader.columnsOf(dataset)).filter(counts), label);
   }
 }

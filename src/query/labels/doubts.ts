@@ -15,7 +15,7 @@ import type { Asset, Reader } from '../reader/reader.js';
 import type { Doubt } from './certain-trails.js';
 import { carriesMatching, WITHIN_DATASET } from './definitions.js';
 import { rulesAt } from './labelling.js';
-import { possibleTrails } from './possible-trails.js';
+import { possiblePaths } from './possible-trails.js';
 
 type Start = Pick<Doubt, 'label' | 'start'>;
 
@@ -94,7 +94,7 @@ export function listDoubts(reader: Reader, tag: string | null | undefined): List
       );
   };
   return wholeListing('doubts', ranked, async ({ label, start, ...reach }) => {
-    for await (const { doubt } of possibleTrails(reader, [start], label, NOW)) {
+    for await (const { doubt } of possiblePaths(reader, [start], label, NOW)) {
       if (doubt?.start === start && doubt.label === label) return { ...doubt, reach };
     }
     throw new Error('A doubt was settled while it was being read. Ask again.');

@@ -23,7 +23,7 @@ import { closure } from '../reader/walk.js';
 import { readColumnRegion } from './column-region.js';
 import { edgeTypesOf, PropagationRules } from './definitions.js';
 import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
-import { type Way, waysOn } from './ways.js';
+import { type LabelEdge, labelEdgesOn } from './ways.js';
 
 /** The time whose declarations and rules count. */
 function declaredAt({ at, currentLabels }: Moment): Micros {
@@ -72,7 +72,7 @@ class PastLabels {
     const crosses = rules.crossedFrom(side) | CARRIES.certainOnly;
     if (keys.length > FEW_STARTS) {
       const edgesOf = edgesOn(reader, { side, types: edgeTypesOf(crosses), moment });
-      return this.byLevels(keys, side, withDoubts ? waysOn(reader, side, moment) : edgesOf);
+      return this.byLevels(keys, side, withDoubts ? labelEdgesOn(reader, side, moment) : edgesOf);
     }
     const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses, withDoubts });
     const starts = new Map(await mapAll(named, async (key) => [key, await this.startAt(key)] as const));
@@ -82,13 +82,17 @@ class PastLabels {
     });
   }
 
-  private async byLevels(keys: string[], side: Side, waysOf: (key: string) => Promise<Way[]>): Promise<Member[]> {
+  private async byLevels(
+    keys: string[],
+    side: Side,
+    edgesOf: (key: string) => Promise<LabelEdge[]>,
+  ): Promise<Member[]> {
     return mapInBatches(
-      await closure(keys, side, waysOf),
+      await closure(keys, side, edgesOf),
       KEYS_AT_ONCE,
       async (key): Promise<Member> => ({
         key,
-        sources: (await waysOf(key)).map((way) => [endOn(side, way), way.carries, way.type === 'MAY_FEED']),
+        sources: (await edgesOf(key)).map((edge) => [endOn(side, edge), edge.carries, edge.type === 'MAY_FEED']),
         ...(await this.startAt(key)),
       }),
     );

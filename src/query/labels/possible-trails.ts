@@ -6,22 +6,22 @@ import { asCertain, asPossible, isPossible, type Label, nameOf } from '../../mod
 import { endOn, type ReadEdge, type Side } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
-import { type Visit, walk, wayBack } from '../reader/walk.js';
-import { columnTrails, datasetTrails, type Trail } from './certain-trails.js';
+import { pathBack, type Visit, walk } from '../reader/walk.js';
+import { columnPaths, datasetPaths, type OriginPath } from './certain-trails.js';
 import type { PropagationRules } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
 import { doubtedLabelsOf, heldTags, labelsOf, rulesAt } from './labelling.js';
-import { isEdge, type Way, waysOn } from './ways.js';
+import { isLineageEdge, type LabelEdge, labelEdgesOn } from './ways.js';
 
 /** An edge as it is shown: from a dataset, where it starts at any of its columns. */
-function shownEdges(ways: readonly Way[]): ReadEdge[] {
-  return ways.filter(isEdge).map((edge) => ({ ...edge, from: assetKeyOf(edge.from) }));
+function shownEdges(edges: readonly LabelEdge[]): ReadEdge[] {
+  return edges.filter(isLineageEdge).map((edge) => ({ ...edge, from: assetKeyOf(edge.from) }));
 }
 
 /** The ways of one possible tag, at one moment. */
-class PossibleTrails {
+class PossiblePaths {
   private readonly side: Side;
-  private readonly waysOf: (key: string) => Promise<Way[]>;
+  private readonly edgesOf: (key: string) => Promise<LabelEdge[]>;
 
   constructor(
     private readonly reader: Reader,
@@ -30,45 +30,45 @@ class PossibleTrails {
     private readonly moment: Moment,
   ) {
     this.side = sourceSide(rules, label);
-    this.waysOf = waysOn(reader, this.side, moment);
+    this.edgesOf = labelEdgesOn(reader, this.side, moment);
   }
 
   /** Goes back from assets over all that have the possible tag, to where it was certain or was another tag. */
-  async *trails(keys: readonly string[]): AsyncGenerator<Trail> {
-    const carriers = (key: string): Promise<Way[]> => this.bringing(key, this.label);
+  async *paths(keys: readonly string[]): AsyncGenerator<OriginPath> {
+    const carriers = (key: string): Promise<LabelEdge[]> => this.bringing(key, this.label);
     const starts = await flatMapAll(keys, async (key) => ((await this.has(key, this.label)) ? [key] : []));
     const tag = asCertain(this.label);
     const origins = [tag, ...this.rules.unmasked(tag).flatMap((one) => [one, asPossible(one)])];
     for await (const level of walk(starts, this.side, carriers)) {
       const found = await flatMapAll(level, (visit) => flatMapAll(origins, (origin) => this.beginning(visit, origin)));
-      yield* found.sort(by((trail) => trail.path().length));
+      yield* found.sort(by((originPath) => originPath.path().length));
     }
   }
 
-  private async beginning(visit: Visit<Way>, origin: Label): Promise<Trail[]> {
+  private async beginning(visit: Visit<LabelEdge>, origin: Label): Promise<OriginPath[]> {
     const { reader, rules, moment } = this;
-    return flatMapAll(await this.bringing(visit.key, origin), async (way) => {
-      const key = endOn(this.side, way);
+    return flatMapAll(await this.bringing(visit.key, origin), async (edge) => {
+      const key = endOn(this.side, edge);
       const source = await this.assetAt(key);
-      const trails = isPossible(origin)
-        ? new PossibleTrails(reader, rules, origin, moment).trails([key])
+      const paths = isPossible(origin)
+        ? new PossiblePaths(reader, rules, origin, moment).paths([key])
         : isA('column', source)
-          ? columnTrails(reader, [source], origin)
-          : datasetTrails(reader, source, origin, () => true);
-      return (await collect(trails)).map((trail) => ({
-        ...trail,
-        doubt: trail.doubt ?? { label: this.label, start: visit.key, edge: shownEdges([way])[0] as ReadEdge },
-        path: () => [...trail.path(), ...shownEdges([way, ...wayBack(visit)])],
+          ? columnPaths(reader, [source], origin)
+          : datasetPaths(reader, source, origin, () => true);
+      return (await collect(paths)).map((originPath) => ({
+        ...originPath,
+        doubt: originPath.doubt ?? { label: this.label, start: visit.key, edge: shownEdges([edge])[0] as ReadEdge },
+        path: () => [...originPath.path(), ...shownEdges([edge, ...pathBack(visit)])],
       }));
     });
   }
 
   /** The ways on which a label at the other end becomes the possible tag here. */
-  private async bringing(key: string, origin: Label): Promise<Way[]> {
-    const ways = (await this.waysOf(key)).filter(({ type, carries }) =>
+  private async bringing(key: string, origin: Label): Promise<LabelEdge[]> {
+    const edges = (await this.edgesOf(key)).filter(({ type, carries }) =>
       this.rules.across(origin, carries, type === 'MAY_FEED').includes(this.label),
     );
-    return flatMapAll(ways, async (way) => ((await this.has(endOn(this.side, way), origin)) ? [way] : []));
+    return flatMapAll(edges, async (edge) => ((await this.has(endOn(this.side, edge), origin)) ? [edge] : []));
   }
 
   private async has(key: string, label: Label): Promise<boolean> {
@@ -87,11 +87,11 @@ class PossibleTrails {
 }
 
 /** Nearest first. The keys are those of columns, of datasets as a whole, or of any column of a dataset. */
-export async function* possibleTrails(
+export async function* possiblePaths(
   reader: Reader,
   keys: readonly string[],
   label: Label,
   moment: Moment,
-): AsyncGenerator<Trail> {
-  yield* new PossibleTrails(reader, await rulesAt(reader, moment), label, moment).trails(keys);
+): AsyncGenerator<OriginPath> {
+  yield* new PossiblePaths(reader, await rulesAt(reader, moment), label, moment).paths(keys);
 }

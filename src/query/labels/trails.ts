@@ -8,47 +8,47 @@ import { isPossible, type Label, namesOf } from '../../model/labels/labels.js';
 import { edgesOn, type ReadEdge } from '../reader/edges.js';
 import { type Asset, type Column, isA, type Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
-import { columnTrails, type Doubt, datasetTrails, type Trail } from './certain-trails.js';
+import { columnPaths, type Doubt, datasetPaths, type OriginPath } from './certain-trails.js';
 import { declaredOn, labelsOf } from './labelling.js';
-import { possibleTrails } from './possible-trails.js';
+import { possiblePaths } from './possible-trails.js';
 
 /** A label on an asset. */
-export interface Applied {
+export interface AppliedLabel {
   asset: Asset;
   label: Label;
 }
 
 /** Nearest first. An origin may come more than once. */
-async function* trailsOf(reader: Reader, { asset, label }: Applied): AsyncGenerator<Trail> {
+async function* originPathsOf(reader: Reader, { asset, label }: AppliedLabel): AsyncGenerator<OriginPath> {
   const isInTable = ({ state }: Column): boolean => isLive(state.life, asset.moment.at);
   if (isPossible(label)) {
     const columns = isA('dataset', asset) ? (await reader.columnsOf(asset)).filter(isInTable) : [];
-    yield* possibleTrails(reader, keysOf([asset, ...columns]), label, asset.moment);
+    yield* possiblePaths(reader, keysOf([asset, ...columns]), label, asset.moment);
   } else {
-    yield* isA('column', asset) ? columnTrails(reader, [asset], label) : datasetTrails(reader, asset, label, isInTable);
+    yield* isA('column', asset) ? columnPaths(reader, [asset], label) : datasetPaths(reader, asset, label, isInTable);
   }
 }
 
-export async function nearestTrail(reader: Reader, applied: Applied): Promise<Trail | undefined> {
-  for await (const trail of trailsOf(reader, applied)) return trail;
+export async function nearestOriginPath(reader: Reader, applied: AppliedLabel): Promise<OriginPath | undefined> {
+  for await (const path of originPathsOf(reader, applied)) return path;
   return undefined;
 }
 
-export async function doubtBehind(reader: Reader, applied: Applied): Promise<Doubt | undefined> {
-  return isPossible(applied.label) ? (await nearestTrail(reader, applied))?.doubt : undefined;
+export async function doubtBehind(reader: Reader, applied: AppliedLabel): Promise<Doubt | undefined> {
+  return isPossible(applied.label) ? (await nearestOriginPath(reader, applied))?.doubt : undefined;
 }
 
-export async function originsOf(reader: Reader, applied: Applied): Promise<string[]> {
-  return unique((await collect(trailsOf(reader, applied))).map(({ origin }) => origin));
+export async function originsOf(reader: Reader, applied: AppliedLabel): Promise<string[]> {
+  return unique((await collect(originPathsOf(reader, applied))).map(({ origin }) => origin));
 }
 
-export function isInherited({ asset, label }: Applied): boolean {
+export function isInherited({ asset, label }: AppliedLabel): boolean {
   return !declaredOn(asset).grants.some((grant) => grant.label === label && !grant.declaration.cover);
 }
 
-export async function isAwaitingReview(reader: Reader, applied: Applied): Promise<boolean> {
+export async function isAwaitingReview(reader: Reader, applied: AppliedLabel): Promise<boolean> {
   let found = false;
-  for await (const { declarations } of trailsOf(reader, applied)) {
+  for await (const { declarations } of originPathsOf(reader, applied)) {
     if (declarations.some(({ cover }) => !cover?.awaitingReview)) return false;
     found = true;
   }

@@ -6,16 +6,21 @@ import type { Reader } from '../reader/reader.js';
 import { WITHIN_DATASET } from './definitions.js';
 
 /** HAS leads from a dataset to each column. AMONG leads from the dataset and each column to its `anyColumnKey`. */
-export type Way = ReadEdge | { type: 'HAS' | 'AMONG'; from: string; to: string; carries: number };
+export type LabelEdge = ReadEdge | { type: 'HAS' | 'AMONG'; from: string; to: string; carries: number };
 
-export function isEdge(way: Way): way is ReadEdge {
-  return way.type !== 'HAS' && way.type !== 'AMONG';
+export function isLineageEdge(edge: LabelEdge): edge is ReadEdge {
+  return edge.type !== 'HAS' && edge.type !== 'AMONG';
 }
 
-async function waysWithin(reader: Reader, key: string, side: Side, moment: Moment): Promise<Way[]> {
+async function edgesWithinDataset(reader: Reader, key: string, side: Side, moment: Moment): Promise<LabelEdge[]> {
   const dataset = datasetKeyOf(key);
-  const has = (to: string): Way => ({ type: 'HAS', from: dataset, to, carries: WITHIN_DATASET });
-  const among = (from: string): Way => ({ type: 'AMONG', from, to: anyColumnKey(dataset), carries: WITHIN_DATASET });
+  const has = (to: string): LabelEdge => ({ type: 'HAS', from: dataset, to, carries: WITHIN_DATASET });
+  const among = (from: string): LabelEdge => ({
+    type: 'AMONG',
+    from,
+    to: anyColumnKey(dataset),
+    carries: WITHIN_DATASET,
+  });
   const columns = async (): Promise<string[]> =>
     (await reader.columnsOf(await reader.get(dataset, moment))).map((column) => column.key);
   if (isAnyColumnKey(key)) return side === 'UPSTREAM' ? [dataset, ...(await columns())].map(among) : [];
@@ -24,7 +29,7 @@ async function waysWithin(reader: Reader, key: string, side: Side, moment: Momen
 }
 
 /** Returns a function that gives the ways on one side of a dataset, a column or an `anyColumnKey`. */
-export function waysOn(reader: Reader, side: Side, moment: Moment): (key: string) => Promise<Way[]> {
+export function labelEdgesOn(reader: Reader, side: Side, moment: Moment): (key: string) => Promise<LabelEdge[]> {
   const edgesOf = edgesOn(reader, { side, types: ['FEEDS', 'RETAINS', 'MAY_FEED'], moment });
-  return async (key) => (await Promise.all([edgesOf(key), waysWithin(reader, key, side, moment)])).flat();
+  return async (key) => (await Promise.all([edgesOf(key), edgesWithinDataset(reader, key, side, moment)])).flat();
 }

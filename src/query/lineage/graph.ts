@@ -7,7 +7,7 @@ import { edgesOn, endOn, layerOf, opposite, type ReadEdge, readAhead, type Side 
 import { inNameOrder } from '../reader/find.js';
 import type { Moment } from '../reader/moment.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
-import { nearest, type Visit, walk, wayBack } from '../reader/walk.js';
+import { nearest, pathBack, type Visit, walk } from '../reader/walk.js';
 import { datasetKeysOf } from './neighbours.js';
 
 export interface Bounds {
@@ -126,7 +126,7 @@ export async function shortestPath(reader: Reader, from: Asset, to: Asset): Prom
   const [sources, targets] = await Promise.all([endsOf(from, 'UPSTREAM'), endsOf(to, 'DOWNSTREAM')]);
   const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: [overColumns ? 'FEEDS' : 'FLOWS'], moment: to.moment });
   const found = await nearest(walk(targets, 'UPSTREAM', edgesOf), ({ key }) => sources.includes(key));
-  return found && wayBack(found);
+  return found && pathBack(found);
 }
 
 export async function columnEdgesUnder(reader: Reader, { type, from, to, job, moment }: ReadEdge): Promise<ReadEdge[]> {

@@ -41,7 +41,7 @@ export async function closure<E extends Ends>(...route: Parameters<typeof walk<E
 }
 
 /** The edges from a visit back to its start. */
-export function wayBack<E extends Ends>(visit: Visit<E>): E[] {
+export function pathBack<E extends Ends>(visit: Visit<E>): E[] {
   const edges: E[] = [];
   for (let { via } = visit; via; { via } = via.previous) edges.push(via.edge);
   return edges;

@@ -6,7 +6,7 @@ import { type Label, labelOf, nameOf } from '../../model/labels/labels.js';
 import type { Policy, RuleHead } from '../../model/policy/format.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { rulesAt } from '../../query/labels/labelling.js';
-import { nearestTrail } from '../../query/labels/trails.js';
+import { nearestOriginPath } from '../../query/labels/trails.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 
@@ -43,7 +43,7 @@ export function breachOf(
 
 /** The path by which a tag reached an asset, and the time at which that path became complete. */
 export async function pathOfTag(reader: Reader, asset: Asset, label: Label): Promise<ViolationPath> {
-  const trail = await nearestTrail(reader, { asset, label });
+  const trail = await nearestOriginPath(reader, { asset, label });
   const edges = trail?.path() ?? [];
   const against = sourceSide(await rulesAt(reader, asset.moment), labelOf('tag', nameOf(label))) === 'DOWNSTREAM';
   const times = [...edges, ...(trail?.declarations ?? [])].map(({ since }) => since);

@@ -5,7 +5,7 @@ import { declarationsAt, type LabelSort, labelOf, namesOf, shownLabels } from '.
 import { facetsOf, kindOf } from '../../../query/catalog/facets.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../../query/labels/labelling.js';
-import { type Applied, sourceOwnersOf } from '../../../query/labels/trails.js';
+import { type AppliedLabel, sourceOwnersOf } from '../../../query/labels/trails.js';
 import { datasetsOf, jobsOf, lastWriteOf } from '../../../query/lineage/neighbours.js';
 import { findAsset, liveColumnsOf } from '../../../query/reader/find.js';
 import { decodeId, idOf } from '../../../query/reader/ids.js';
@@ -20,13 +20,13 @@ import type { DeclarationModel } from '../models.js';
 
 const TYPE_NAMES = { dataset: 'Dataset', column: 'Column', job: 'Job' } as const;
 
-function applied(asset: Asset, sort: LabelSort, names: readonly string[]): Applied[] {
+function applied(asset: Asset, sort: LabelSort, names: readonly string[]): AppliedLabel[] {
   return names.map((name) => ({ asset, label: labelOf(sort, name) }));
 }
 
 /** Today's are at hand, and GraphQL executes several times faster without promises. */
-function appliedOn(reader: Reader, asset: Asset, sort: LabelSort): Applied[] | Promise<Applied[]> {
-  const named = (names: readonly string[]): Applied[] => applied(asset, sort, names);
+function appliedOn(reader: Reader, asset: Asset, sort: LabelSort): AppliedLabel[] | Promise<AppliedLabel[]> {
+  const named = (names: readonly string[]): AppliedLabel[] => applied(asset, sort, names);
   const { moment, presentLabels } = asset;
   if (isNow(moment)) return named(namesOf(sort === 'possible' ? shownLabels(presentLabels) : presentLabels, sort));
   if (sort === 'possible') return possibleTagsOf(reader, asset).then(named);

@@ -3,7 +3,13 @@ import type { JobState } from '../../../model/graph/state.js';
 import { nameOf } from '../../../model/labels/labels.js';
 import { allNames, countsOf, ownerNamed, tagNamed } from '../../../query/catalog/summaries.js';
 import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../../query/labels/doubts.js';
-import { doubtBehind, isAwaitingReview, isInherited, nearestTrail, originsOf } from '../../../query/labels/trails.js';
+import {
+  doubtBehind,
+  isAwaitingReview,
+  isInherited,
+  nearestOriginPath,
+  originsOf,
+} from '../../../query/labels/trails.js';
 import { wholeListing } from '../../../query/reader/pages.js';
 import type { AppliedTagResolvers, Resolvers } from '../generated.js';
 
@@ -22,9 +28,9 @@ const explained: Omit<AppliedTagResolvers, 'doubt' | 'reason'> = {
       ),
     );
   },
-  path: async (applied, _, context) => context.list((await nearestTrail(context.reader, applied))?.path() ?? []),
+  path: async (applied, _, context) => context.list((await nearestOriginPath(context.reader, applied))?.path() ?? []),
   declarations: async (applied, _, { reader }) =>
-    ((await nearestTrail(reader, applied))?.declarations ?? []).map((declaration) => ({
+    ((await nearestOriginPath(reader, applied))?.declarations ?? []).map((declaration) => ({
       ...declaration,
       moment: applied.asset.moment,
     })),
@@ -56,7 +62,7 @@ export const labelResolvers: Resolvers = {
   AppliedOwner: {
     ...explained,
     role: async (applied, _, { reader }) => {
-      const { declarations = [] } = (await nearestTrail(reader, applied)) ?? {};
+      const { declarations = [] } = (await nearestOriginPath(reader, applied)) ?? {};
       return declarations.length > 0 && declarations.every(({ role }) => role === 'STEWARD') ? 'STEWARD' : 'OWNER';
     },
     contacts: async ({ label }, _, { reader }) => (await ownerNamed(reader, nameOf(label))).contacts,
