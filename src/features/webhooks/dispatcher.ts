@@ -95,7 +95,7 @@ export class Dispatcher {
   private async advance(name: string, signal: AbortSignal): Promise<boolean> {
     const [seen] = await listWebhooks(this.cypher, name);
     if (!seen || seen.stopped) return false;
-    await this.heads.beyond(seen.cursor, signal);
+    await this.heads.waitForChangeAfter(seen.cursor, signal);
     const wait = Math.max(seen.dueAt - seen.now, Math.min(seen.heldUntil - seen.now, POLL_MILLISECONDS));
     if (wait > 0) return sleep(wait, true, { signal });
     const holder = randomUUID();

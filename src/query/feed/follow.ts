@@ -53,9 +53,9 @@ export class Followers {
     for (let after = start; !signal.aborted; ) {
       try {
         this.positions.set(signal, after);
-        const { changes: upTo } = await this.heads.beyond(after, signal);
+        const { changes: upTo } = await this.heads.waitForChangeAfter(after, signal);
         for await (const { changes, reader } of this.batches(filter, { after, upTo })) {
-          await this.heads.beyond(after, signal);
+          await this.heads.waitForChangeAfter(after, signal);
           // Changes are resolved one after another, so their assets are read together beforehand.
           await mapAll(changes, async (change) => assetOf(reader, change));
           for (const change of changes) yield { change, reader };

@@ -4,30 +4,30 @@ import type { Moment } from '../reader/moment.js';
 import type { Reader } from '../reader/reader.js';
 
 /** A step on the way to a dataset that lies past a blind edge. */
-export interface Hop {
+export interface BlindHop {
   depth: number;
   edge: ReadEdge;
   /** Absent if `edge` is the blind one. */
-  previous?: Hop;
+  previous?: BlindHop;
 }
 
-export interface Beyond {
+export interface BlindReach {
   /** By dataset, the last step of a shortest way to it. */
-  datasets: Map<string, Hop>;
+  datasets: Map<string, BlindHop>;
   jobs: Set<string | undefined>;
 }
 
 /** Every dataset downstream of the blind edges that leave some datasets, each at a depth, and the jobs on the way. */
-export async function beyondBlindEdges(
+export async function walkPastBlindEdges(
   reader: Reader,
   sources: readonly [key: string, depth: number][],
   moment: Moment,
-): Promise<Beyond> {
+): Promise<BlindReach> {
   const choice = { side: 'DOWNSTREAM', types: ['FLOWS'], moment } as const;
   const [blindEdgesOf, edgesOf] = [edgesOn(reader, { ...choice, blindOnly: true }), edgesOn(reader, choice)];
-  const { datasets, jobs }: Beyond = { datasets: new Map(), jobs: new Set() };
-  const levels = new Map<number, Hop[]>();
-  const offer = (hops: readonly Hop[]): void => {
+  const { datasets, jobs }: BlindReach = { datasets: new Map(), jobs: new Set() };
+  const levels = new Map<number, BlindHop[]>();
+  const offer = (hops: readonly BlindHop[]): void => {
     for (const hop of hops) getOrAdd(levels, hop.depth, () => []).push(hop);
   };
   offer(
@@ -37,7 +37,7 @@ export async function beyondBlindEdges(
   );
   while (levels.size > 0) {
     const depth = least(levels.keys());
-    const fresh: Hop[] = [];
+    const fresh: BlindHop[] = [];
     for (const hop of levels.get(depth) ?? []) {
       jobs.add(hop.edge.job);
       if (!datasets.has(hop.edge.to)) fresh.push(getOrAdd(datasets, hop.edge.to, () => hop));

@@ -10,7 +10,7 @@ import { isNow, type Moment } from '../reader/moment.js';
 import { type Listing, type Placed, wholeListing } from '../reader/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { nearest, pathBack, walk } from '../reader/walk.js';
-import { beyondBlindEdges, type Hop } from './beyond.js';
+import { type BlindHop, walkPastBlindEdges } from './beyond.js';
 import { Reach } from './reach.js';
 import { type Start, startsOf } from './starts.js';
 
@@ -46,15 +46,15 @@ export class Impact {
   private readonly starts = once(() => startsOf(this.reader, this.assets));
   private readonly exits = once(async () => (await this.reach.datasets('leadsOn')).sort());
   /** What lies there does not depend on depths, so those of its hops are not the true ones. */
-  private readonly beyond = once(async () => {
+  private readonly blindReach = once(async () => {
     const exits = (await this.exits()).map((key): [string, number] => [key, 0]);
-    return beyondBlindEdges(this.reader, exits, this.moment);
+    return walkPastBlindEdges(this.reader, exits, this.moment);
   });
 
   /** The datasets that lie only past a blind edge. */
   private readonly uncertain = once(async (): Promise<string[]> => {
     const known = [...keysOf(this.assets), ...(await this.reach.datasets('listed'))];
-    const others = difference([...(await this.beyond()).datasets.keys()], known);
+    const others = difference([...(await this.blindReach()).datasets.keys()], known);
     return (await this.reader.all(others, this.moment)).filter(isLiveThen).map(({ key }) => key);
   });
 
@@ -64,10 +64,10 @@ export class Impact {
   ]);
 
   private readonly jobKeys = once(async (): Promise<string[]> => {
-    const [crossed, exits, beyond] = await Promise.all([this.reach.jobs(), this.exits(), this.beyond()]);
+    const [crossed, exits, blindReach] = await Promise.all([this.reach.jobs(), this.exits(), this.blindReach()]);
     const readersOf = edgesOn(this.reader, { side: 'DOWNSTREAM', types: ['READ_BY'], moment: this.moment });
-    const reads = await flatMapAll([...exits, ...beyond.datasets.keys()], readersOf);
-    return unique([...crossed, ...beyond.jobs, ...reads.map(({ to }) => to)].filter(isDefined));
+    const reads = await flatMapAll([...exits, ...blindReach.datasets.keys()], readersOf);
+    return unique([...crossed, ...blindReach.jobs, ...reads.map(({ to }) => to)].filter(isDefined));
   });
 
   readonly datasets: Listing<ImpactedDataset> = {
@@ -103,15 +103,15 @@ export class Impact {
     const depths = await this.reach.depths();
     const exits = [...depths.keys()].filter((key) => depths.get(key)?.leadsOn).sort();
     const sources = exits.map((key): [string, number] => [key, depths.get(key)?.nearest ?? 0]);
-    const { datasets: hops } = await beyondBlindEdges(this.reader, sources, this.moment);
+    const { datasets: hops } = await walkPastBlindEdges(this.reader, sources, this.moment);
     const hit = [...depths.keys()].filter((key) => isDefined(depths.get(key)?.depth));
     const keys = difference(unique([...hit, ...hops.keys()]), keysOf(this.assets));
     const datasets = (await this.reader.all<DatasetState>(keys, this.moment)).filter(isLiveThen);
     const impacted = inNameOrder(datasets).map((dataset): ImpactedDataset => {
       const depth = depths.get(dataset.key)?.depth;
       if (isDefined(depth)) return { dataset, depth, certain: true, path: () => this.pathInto(dataset, false) };
-      const hop = hops.get(dataset.key) as Hop;
-      return { dataset, depth: hop.depth, certain: false, path: () => this.pathBeyond(hop) };
+      const hop = hops.get(dataset.key) as BlindHop;
+      return { dataset, depth: hop.depth, certain: false, path: () => this.pathPastBlindEdge(hop) };
     });
     return impacted.sort(by(({ depth }) => depth));
   }
@@ -155,9 +155,9 @@ export class Impact {
     return this.pathFromStart(keys.filter((key) => fromWithin || startOf(key)?.depth !== 0));
   }
 
-  private async pathBeyond(hop: Hop): Promise<ReadEdge[]> {
+  private async pathPastBlindEdge(hop: BlindHop): Promise<ReadEdge[]> {
     const edges: ReadEdge[] = [];
-    for (let step: Hop | undefined = hop; step; step = step.previous) edges.unshift(step.edge);
+    for (let step: BlindHop | undefined = hop; step; step = step.previous) edges.unshift(step.edge);
     const source = await this.reader.get((edges[0] as ReadEdge).from, this.moment);
     return [...(await this.pathInto(source, true)), ...edges];
   }

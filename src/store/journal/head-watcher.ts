@@ -40,7 +40,7 @@ export class HeadWatcher {
   }
 
   /** Waits until the feed has a change after this one, and no rebuild is under way. */
-  async beyond(sequence: number, signal: AbortSignal): Promise<Head> {
+  async waitForChangeAfter(sequence: number, signal: AbortSignal): Promise<Head> {
     while (this.head.changes <= sequence || this.head.rebuild) await once(this.events, 'moved', { signal });
     return this.head;
   }
