@@ -39,8 +39,10 @@ function outline(columns: DatasetView['columns']): string {
 
 /** The columns that an edge can reach without naming them exactly: fields of structs, and twins in letter case. */
 function unnamedReach({ columns }: DatasetView): string {
-  const alike = groupBy(columns, ({ name }) => fold(name));
-  return outline(columns.filter(({ name, parent }) => parent !== undefined || alike.get(fold(name))?.length !== 1));
+  const byFoldedName = groupBy(columns, ({ name }) => fold(name));
+  return outline(
+    columns.filter(({ name, parent }) => parent !== undefined || byFoldedName.get(fold(name))?.length !== 1),
+  );
 }
 
 /** Whether lineage has left a column out depends on when a schema listed it, too. */

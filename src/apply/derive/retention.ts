@@ -47,9 +47,9 @@ async function fateFrom(
 }
 
 /** When the same job's edge next carries all that this one did. It then has rows of its own to leave behind. */
-function resumedAt(edge: Edge, alike: readonly Edge[]): Micros {
+function resumedAt(edge: Edge, sameEnds: readonly Edge[]): Micros {
   const covers = ({ carries }: Edge): boolean => Boolean(carries & CARRIES.values) || (edge.carries & ~carries) === 0;
-  const starts = alike.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since);
+  const starts = sameEnds.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since);
   return least(starts, FOREVER);
 }
 
@@ -81,7 +81,7 @@ export async function retainingEdges(
   const identity = ({ doubt, job, from, to }: Edge): string => JSON.stringify([doubt, job, from, to]);
   const hasEnded = bringing.some(({ until }) => until < FOREVER);
   const ended = [...groupBy(hasEnded ? bringing : [], identity).values()]
-    .flatMap((alike) => alike.map((edge) => ({ edge, resumed: resumedAt(edge, alike) })))
+    .flatMap((sameEnds) => sameEnds.map((edge) => ({ edge, resumed: resumedAt(edge, sameEnds) })))
     .filter(({ edge, resumed }) => edge.until < resumed);
   const timelines = ended.length > 0 ? await timelinesOf(step, group) : [];
   const ends = unique(ended.map(({ edge }) => edge.until));

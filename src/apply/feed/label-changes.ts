@@ -82,8 +82,8 @@ function shownColumnFlips(flipped: AssetChanges['columns'], { columns }: LabelRo
     const part = columnPartOf(key);
     return shownFlips(labels, ofColumn.get(part)?.map(({ flip }) => flip) ?? []).map((flip) => ({ flip, part }));
   });
-  const alike = groupBy(shown, ({ flip: { label, added, cause } }) => `${added} ${cause.fact} ${cause.why} ${label}`);
-  return [...alike.values()].map((some) => ({ flip: some[0].flip, parts: some.map(({ part }) => part) }));
+  const groups = groupBy(shown, ({ flip: { label, added, cause } }) => `${added} ${cause.fact} ${cause.why} ${label}`);
+  return [...groups.values()].map((some) => ({ flip: some[0].flip, parts: some.map(({ part }) => part) }));
 }
 
 /** The ledger's changes, a dataset at a time, but for the datasets in `except`. */

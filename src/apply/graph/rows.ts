@@ -72,10 +72,10 @@ export function columnRows(dataset: string, columns: readonly Properties[]): obj
     shared,
     own: [key, detail, name, nameWords, leaves, position],
   }));
-  return [...groupBy(parted, ({ shared }) => JSON.stringify(shared)).values()].map((alike) => ({
+  return [...groupBy(parted, ({ shared }) => JSON.stringify(shared)).values()].map((group) => ({
     dataset,
-    shared: alike[0].shared,
-    columns: alike.map(({ own }) => own),
+    shared: group[0].shared,
+    columns: group.map(({ own }) => own),
   }));
 }
 

@@ -72,10 +72,10 @@ function signatureOf(row: Row): string {
 function packed(rows: readonly Row[]): object {
   const places = new Map<string, number>();
   const placeOf = (key: string): number => getOrAdd(places, key, () => places.size);
-  const groups = [...groupBy(rows, ({ properties }) => properties).values()].map((alike) => ({
-    type: alike[0].type,
-    properties: alike[0].properties,
-    ends: alike.map(({ from, to }) => `${placeOf(from)},${placeOf(to)}`).join(),
+  const groups = [...groupBy(rows, ({ properties }) => properties).values()].map((same) => ({
+    type: same[0].type,
+    properties: same[0].properties,
+    ends: same.map(({ from, to }) => `${placeOf(from)},${placeOf(to)}`).join(),
   }));
   return { groups, keys: [...places.keys()] };
 }
@@ -89,7 +89,7 @@ export class EdgeWriter {
   /** Edges that are alike share one object. */
   private readonly properties = new Map<string, Row['properties']>();
   /** The last few kinds of edge. Comparing with these is far quicker than making a key. */
-  private lately: [Edge, Row['properties']][] = [];
+  private recent: [Edge, Row['properties']][] = [];
   private readonly created: Row[][] = [];
   private readonly deleted: { to: string; ids: string[] }[][] = [];
   private readonly causes = new Map<string, Cause>();
@@ -157,12 +157,12 @@ export class EdgeWriter {
 
   private rowOf(edge: Edge): Row {
     const { type, from, to, until } = edge;
-    let alike = this.lately.find(([other]) => differsOnlyInEnds(edge, other));
-    if (!alike) {
-      alike = [edge, this.propertiesOf(edge)];
-      this.lately = [alike, ...this.lately.slice(0, KINDS_OF_EDGE - 1)];
+    let same = this.recent.find(([other]) => differsOnlyInEnds(edge, other));
+    if (!same) {
+      same = [edge, this.propertiesOf(edge)];
+      this.recent = [same, ...this.recent.slice(0, KINDS_OF_EDGE - 1)];
     }
-    return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties: alike[1] };
+    return { type: until === FOREVER ? type : ENDED_TYPE[type], from, to, properties: same[1] };
   }
 
   private propertiesOf(edge: Edge): Row['properties'] {

@@ -96,9 +96,9 @@ export class Routines {
       [...overloads.keys()].flatMap((name) => [this.namesakesKey(name), timelineKey(SOURCE, this.key('name', name))]),
     );
     const changes: Change[] = [];
-    for (const [name, alike] of overloads) {
+    for (const [name, versions] of overloads) {
       await this.enter(name, catalog);
-      changes.push(...(await this.define(name, stamp, definitionOf(alike))));
+      changes.push(...(await this.define(name, stamp, definitionOf(versions))));
     }
     if (completePrefix !== undefined) {
       const prefix = fold(completePrefix);

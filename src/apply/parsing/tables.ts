@@ -34,15 +34,15 @@ export async function tablesOf(
 ): Promise<Table[]> {
   const at = timeOf((run.span as [Stamp, Stamp])[1]);
   const seen = await mapAll(names, async (name) => ({ name, view: await previews.ofName(name.key) }));
-  return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map((alike) => {
-    const [{ name, view }] = alike;
+  return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map((ofDataset) => {
+    const [{ name, view }] = ofDataset;
     const others = view?.dataset.names.filter(({ key }) => key !== name.key).sort(by(({ key }) => key)) ?? [];
     const keys = [name, ...others].map(({ key }) => key);
     // SQL names a shard or partition itself, where the run has only its series.
-    const parts = alike.map((one) => one.name).filter((one) => one.key === name.key && one.name !== name.name);
+    const parts = ofDataset.map((one) => one.name).filter((one) => one.key === name.key && one.name !== name.name);
     const aliases = [...others.map((other) => other.name), ...unique(parts.map((part) => part.name))];
     const isOutput = run.outputs.some(({ key }) => keys.includes(key));
-    const side = (!isOutput && alike.some((one) => one.name.side)) || undefined;
+    const side = (!isOutput && ofDataset.some((one) => one.name.side)) || undefined;
     return {
       keys,
       namespace: name.namespace,

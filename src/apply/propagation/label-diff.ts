@@ -38,8 +38,8 @@ export class LabelDiff {
 
   record(keys: readonly string[], flip: LabelChange): void {
     const { gained, lost } = this;
-    const [alike, opposite] = flip.added ? [gained, lost] : [lost, gained];
-    alike.add(flip.label);
+    const [same, opposite] = flip.added ? [gained, lost] : [lost, gained];
+    same.add(flip.label);
     for (const key of keys) if (!isColumnKey(key)) this.recordOwn(key, flip);
     const columns = keys.filter(isNamedColumnKey);
     for (const key of opposite.has(flip.label) ? this.cancel(columns, flip) : columns) {

@@ -72,9 +72,9 @@ export class SchemaHistory {
     const whole = kind === 'SNAPSHOT' || (authoritative && report.fields.some(({ type }) => type !== undefined));
     const comparison = { ...report, authoritative, whole, previous: this.baselines.get(report.track) };
     // A table may have thousands of readers, and a new one that sees a known schema only gets its baseline.
-    const alike = this.firstBaselines.get(report.fields);
-    if (alike && !authoritative && !comparison.previous) {
-      this.baselines.set(report.track, { ...alike, stamp: report.stamp });
+    const cached = this.firstBaselines.get(report.fields);
+    if (cached && !authoritative && !comparison.previous) {
+      this.baselines.set(report.track, { ...cached, stamp: report.stamp });
       return false;
     }
     const flipped = [this.enter(comparison), this.remove(comparison)].includes(true);

@@ -19,7 +19,7 @@ function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
 export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; expressions?: Expressions } {
   const placed = inputsIn(whole).flatMap(({ expression }, place) => (expression ? { expression, place } : []));
   const texts = [...groupBy(placed, ({ expression }) => expression)].map(
-    ([text, alike]): Placed => [text, alike.map(({ place }) => place)],
+    ([text, group]): Placed => [text, group.map(({ place }) => place)],
   );
   const expressions = [...groupBy(texts, ([text]) => LITERAL.test(text)).values()];
   const bare = (inputs: readonly ParsedInput[]): ParsedInput[] => inputs.map(({ expression: _, ...input }) => input);

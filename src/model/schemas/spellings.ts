@@ -52,8 +52,9 @@ export class Spellings {
 export function columnFinder<C extends { name: string }>(columns: readonly C[]): (spelling: string) => C[] {
   const byFold = groupBy(columns, ({ name }) => fold(name));
   return (spelling) => {
-    const alike = byFold.get(fold(spelling)) ?? [];
-    const exact = alike.find(({ name }) => name === spelling) ?? alike.find(({ name }) => name === unquoted(spelling));
-    return exact ? [exact] : alike;
+    const matches = byFold.get(fold(spelling)) ?? [];
+    const exact =
+      matches.find(({ name }) => name === spelling) ?? matches.find(({ name }) => name === unquoted(spelling));
+    return exact ? [exact] : matches;
   };
 }

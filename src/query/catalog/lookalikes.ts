@@ -52,8 +52,8 @@ export function lookalikesAmong<N extends Name>(names: readonly N[]): Lookalike<
   const sorted = names.toSorted(BY_NAME);
   const found = Object.entries(SIGNATURES).flatMap(([reason, signature]) =>
     [...groupBy(sorted, (name) => JSON.stringify(signature(name))).values()]
-      .filter((alike) => alike.length > 1)
-      .map((alike) => ({ names: alike, reason })),
+      .filter((group) => group.length > 1)
+      .map((group) => ({ names: group, reason })),
   );
   return uniqueBy([...found, ...qualified(sorted)], (lookalike) => JSON.stringify(lookalike.names));
 }

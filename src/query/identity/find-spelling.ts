@@ -11,10 +11,10 @@ import { homeOf, sortSpellings } from './spelling-links.js';
 
 export async function findSpelling(records: Records, name: Name): Promise<DatasetSubject | undefined> {
   const index = (await records.get<Index>(indexKeysOf(name)[0] as string)) ?? [];
-  const alike = index
+  const matches = index
     .map(([namespace, known]) => ({ namespace, name: known }))
     .filter((known) => formOf(known).text === formOf(name).text);
-  const spellings = await mapAll(alike, (known) => records.get<DatasetSubject>(keyed('dataset', known).key));
+  const spellings = await mapAll(matches, (known) => records.get<DatasetSubject>(keyed('dataset', known).key));
   const table = tableOf(name);
   return homeOf(name, sortSpellings(spellings.filter(isDefined)))?.[0] ?? (table && findSpelling(records, table));
 }

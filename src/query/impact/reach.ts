@@ -10,7 +10,7 @@ import type { Reader } from '../reader/reader.js';
 import type { Start } from './starts.js';
 
 /** Datasets that hold a start, or that column edges reach, and that are alike in all of this. A large group comes in parts. */
-interface Alike {
+interface DatasetSummary {
   keys: string[];
   /** How many columns and datasets the whole walk reached. */
   reached: number;
@@ -49,7 +49,7 @@ function ending<Row>(name: string): Ending<Row> {
   };
 }
 
-const SUMMARY = ending<Alike>('query/impact/summary');
+const SUMMARY = ending<DatasetSummary>('query/impact/summary');
 const DEPTHS = ending<Depths & { keys: string[] }>('query/impact/depths');
 const COLUMNS = ending<{ key: string; depth: number; sort: string; position: number }>('query/impact/columns');
 const JOBS = ending<{ jobs: string[] }>('query/impact/jobs');

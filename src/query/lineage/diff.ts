@@ -46,8 +46,8 @@ export class LineageDiff {
     return flatMapAll(await having.graph.edges(), async (edge) => {
       const edgesInto = edgesOn(this.reader, { side: 'UPSTREAM', types: [edge.type], moment: lacking.moment });
       const others = await edgesInto(edge.to);
-      const alike = others.filter(({ from, job }) => from === edge.from && job === edge.job);
-      const [meaning, ...meanings] = await mapAll([edge, ...alike], (each) => this.meaningOf(each));
+      const matches = others.filter(({ from, job }) => from === edge.from && job === edge.job);
+      const [meaning, ...meanings] = await mapAll([edge, ...matches], (each) => this.meaningOf(each));
       return meanings.includes(meaning as string) ? [] : [edge];
     });
   }

@@ -113,7 +113,7 @@ export class LineageGraph {
 function newestPeriods(edges: readonly ReadEdge[]): ReadEdge[] {
   if (edges.every(({ moment }) => moment.since === moment.at)) return [...edges];
   const periods = groupBy(edges, ({ from, to, job, detail }) => JSON.stringify([from, to, job, detail]));
-  return [...periods.values()].map((alike) => alike.at(-1) as ReadEdge);
+  return [...periods.values()].map((group) => group.at(-1) as ReadEdge);
 }
 
 /** A shortest way downstream. It is sought from the far end, since most assets have fewer sources than uses. */

@@ -157,9 +157,9 @@ export async function usesOf(reader: Reader, runAt: RunAt, list: 'inputs' | 'out
     return dataset === undefined ? [] : [{ dataset, usage: said.get(key) ?? [] }];
   });
   const byDataset = groupBy(uses, ({ dataset }) => dataset);
-  const datasets = await mapAll(byDataset, async ([key, alike]) => ({
+  const datasets = await mapAll(byDataset, async ([key, group]) => ({
     dataset: await reader.get<DatasetState>(key, runAt.moment),
-    usage: alike.flatMap(({ usage }) => usage),
+    usage: group.flatMap(({ usage }) => usage),
   }));
   return datasets.sort((a, b) => BY_NAME(a.dataset.state, b.dataset.state));
 }

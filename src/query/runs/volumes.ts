@@ -43,8 +43,8 @@ export function usualIfFar(rows: number, earlier: readonly number[]): number | u
   const usual = median(earlier) as number;
   const spread = median(earlier.map((count) => Math.abs(count - usual))) as number;
   const isFar = Math.abs(rows - usual) > Math.max(FAR * spread, LEAST_SHARE * usual, LEAST_ROWS);
-  const alike = earlier.filter((count) => Math.abs(count - rows) <= ALIKE_SHARE * rows);
-  return isFar && alike.length < ALIKE_COUNTS ? usual : undefined;
+  const similar = earlier.filter((count) => Math.abs(count - rows) <= ALIKE_SHARE * rows);
+  return isFar && similar.length < ALIKE_COUNTS ? usual : undefined;
 }
 
 export function newestOf(job: string, counts: readonly Count[]): Volume | undefined {
