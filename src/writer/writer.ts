@@ -124,7 +124,7 @@ export class Writer {
   async evaluateRules(keys: readonly string[], actor: string): Promise<void> {
     await this.command(
       async ({ touched }) => {
-        for (const key of keys) touched.due.add(key);
+        for (const key of keys) touched.toEvaluate.add(key);
         return [];
       },
       { actor },

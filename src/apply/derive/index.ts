@@ -90,15 +90,15 @@ async function displacedConsumers(
 
 async function datasetInflows(step: Step, views: Views, revisions: readonly Revision[]): Promise<Inflow[]> {
   const revised = indexBy(revisions, ({ key }) => key);
-  const due = new Map<string, { group: Group; causes: Causes }>();
+  const pending = new Map<string, { group: Group; causes: Causes }>();
   for (const revision of revisions) {
-    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) due.set(revision.key, revision);
+    if (changesOwnEdges(revision) || isRegrouped(revision) || mayRetain(revision)) pending.set(revision.key, revision);
   }
-  const addDue = async ([name, cause]: [string, Cause]): Promise<void> => {
+  const addPending = async ([name, cause]: [string, Cause]): Promise<void> => {
     const group = await groupOf(step, name);
     const [{ key }] = group;
-    if (!due.has(key)) {
-      due.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
+    if (!pending.has(key)) {
+      pending.set(key, { group, causes: new Map([['identity', cause], ...(revised.get(key)?.causes ?? [])]) });
     }
   };
   const derived = new Map<string, Promise<Edge[]>>();
@@ -109,9 +109,9 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
       return [...stated, ...(await retainingEdges(step, group, view, stated))];
     });
   const likely = new LikelySame(step, views, statedInto);
-  await mapAll(await displacedConsumers(step, revisions, likely), addDue);
-  await mapAll(await likely.around([...revisions, ...due.values()]), addDue);
-  return mapAll(due, async ([key, { group, causes }]) => {
+  await mapAll(await displacedConsumers(step, revisions, likely), addPending);
+  await mapAll(await likely.around([...revisions, ...pending.values()]), addPending);
+  return mapAll(pending, async ([key, { group, causes }]) => {
     const stated = await statedInto(group);
     const edges = stated.concat(await likely.edgesInto(group, stated));
     return { key, isNew: revised.has(key) && !revised.get(key)?.before, edges, causes };

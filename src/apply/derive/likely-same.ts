@@ -44,7 +44,7 @@ export class LikelySame {
     const found = new Map<string, Cause>();
     for (const { group, causes } of changed.filter(({ group }) => hasLikely(group))) {
       const vague = await this.related(group, 'candidateOf');
-      for (const key of [group[0].key, ...vague]) this.step.touched.due.add(key);
+      for (const key of [group[0].key, ...vague]) this.step.touched.toEvaluate.add(key);
       for (const key of [group[0].key, ...vague, ...(await this.related(group, 'candidates'))]) {
         getOrAdd(found, key, () => causeOf(causes, 'identity', 'schema'));
       }

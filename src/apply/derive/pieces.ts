@@ -71,6 +71,8 @@ export function combine(pieces: readonly [EdgePiece, ...EdgePiece[]]): Edge[] {
     };
   });
   const merged =
-    slices.length === 1 ? slices : mergePeriods(slices, ({ since: _, until: __, ...said }) => canonical(said));
+    slices.length === 1
+      ? slices
+      : mergePeriods(slices, ({ since: _, until: __, ...attributes }) => canonical(attributes));
   return merged.map((edge) => ({ ...edge, firstSince: (slices[0] as EdgePiece).since }));
 }

@@ -20,7 +20,12 @@ interface Fate {
 }
 
 /** When one source first said a thing from the end of an edge on. If that end waited for a parent, its children count. */
-async function saidFrom(step: Step, timeline: Timeline, aspect: string, end: Micros): Promise<Micros | undefined> {
+async function firstReportedFrom(
+  step: Step,
+  timeline: Timeline,
+  aspect: string,
+  end: Micros,
+): Promise<Micros | undefined> {
   const { run: key } = (await timeline.lastWithRun(aspect, startOf(end))) ?? {};
   const run = key === undefined ? undefined : await step.runs.get(key);
   const parent = run?.parent && (await step.runs.get(run.parent[1].run));
@@ -36,14 +41,17 @@ async function fateFrom(
   { dataset }: DatasetView,
   end: Micros,
 ): Promise<Fate> {
-  const firstSaid = async (aspect: string): Promise<Micros> =>
-    least((await mapAll(timelines, (timeline) => saidFrom(step, timeline, aspect, end))).filter(isDefined), FOREVER);
+  const firstReported = async (aspect: string): Promise<Micros> =>
+    least(
+      (await mapAll(timelines, (timeline) => firstReportedFrom(step, timeline, aspect, end))).filter(isDefined),
+      FOREVER,
+    );
   // A view has no rows of its own.
   const viewAt = [end, ...dataset.kinds.map(({ at }) => at)].filter(
     (at) => at >= end && valueAt(dataset.kinds, at)?.endsWith('VIEW'),
   );
-  const goneAt = least(viewAt, await firstSaid(ASPECT.overwritten));
-  return { goneAt, wereKept: goneAt > end && (await firstSaid(ASPECT.appended)) === end };
+  const goneAt = least(viewAt, await firstReported(ASPECT.overwritten));
+  return { goneAt, wereKept: goneAt > end && (await firstReported(ASPECT.appended)) === end };
 }
 
 /** When the same job's edge next carries all that this one did. It then has rows of its own to leave behind. */

@@ -39,14 +39,14 @@ class Reviser {
   async round(stale: Map<string, Causes>): Promise<Map<string, Causes>> {
     const subjects = await mapAll(stale.keys(), (key) => this.step.dataset(key));
     await this.step.records.preload(subjects.flatMap(({ links }) => links.map(({ other }) => other)));
-    const due = new Set<Pending>();
+    const toDerive = new Set<Pending>();
     for (const [name, causes] of stale) {
       const pending = this.groups.get(name) ?? (await this.regroup(name));
       for (const [concern, cause] of causes) getOrAdd(pending.causes, concern, () => cause);
-      due.add(pending);
+      toDerive.add(pending);
     }
     const next = new Map<string, Causes>();
-    await mapAll(due, async (pending) => {
+    await mapAll(toDerive, async (pending) => {
       const cause = causeOf(pending.causes, 'schema');
       for (const name of await this.derive(pending)) next.set(name, new Map([['identity', cause]]));
     });

@@ -98,15 +98,15 @@ export async function streamedDescriptions(
   timelines: readonly Timeline[],
 ): Promise<(Dated<string> & { column: string })[]> {
   const changes = await flatMapAll(timelines, async (timeline) => {
-    const said = new Map<string, string>();
+    const latest = new Map<string, string>();
     const points = await mapAll(timeline.changes(ASPECT.streamedSchema), async ({ stamp, value }) => ({
       stamp,
       fields: await step.contents.get<Field[]>(value),
     }));
     return points.flatMap(({ stamp, fields }) =>
       fields.flatMap(({ name, description }) => {
-        if (description === undefined || said.get(name) === description) return [];
-        said.set(name, description);
+        if (description === undefined || latest.get(name) === description) return [];
+        latest.set(name, description);
         return [{ stamp, column: name, value: description }];
       }),
     );

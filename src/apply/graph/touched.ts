@@ -39,7 +39,7 @@ export class Touched {
   readonly tested = new Set<string>();
   readonly counted: (Volume & { name: string })[] = [];
   /** Datasets and jobs to judge whatever else is known of them. */
-  readonly due = new Set<string>();
+  readonly toEvaluate = new Set<string>();
   /** SQL was certified. */
   certifies = false;
   everything = false;

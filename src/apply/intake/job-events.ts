@@ -77,7 +77,7 @@ function stateForChildren(run: Run): string {
   return `${Boolean(run.span)} ${endingOf(run)?.[0]} ${programOf(run)}`;
 }
 
-function unsighted({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {
+function withoutSighting({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects {
   return others;
 }
 
@@ -90,17 +90,17 @@ async function recordEvent(step: Step, event: JobEvent, run: Run, cause: Cause):
     [ASPECT.alive]: alive,
     [ASPECT.producer]: producer ?? '',
   });
-  const said = new Map<Subject, Aspects>([[source, ofJob]]);
+  const reported = new Map<Subject, Aspects>([[source, ofJob]]);
 
   const { reads = [], targets = [] } = job.explicitLineage ?? {};
   for (const { statement: lineage } of targets) step.contents.add(lineage);
   for (const name of [...reads, ...targets.map((target) => target.name)]) {
-    said.set(await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause), {});
+    reported.set(await step.mentionDataset(step.naming.resolve('dataset', name), timeOf(stamp), cause), {});
   }
   const read = new Set<Subject>();
   for (const [index, report] of [...inputs, ...outputs].entries()) {
     const subject = await mentionReported(step, report, stamp, cause);
-    const aspects = getOrAdd(said, subject, (): Aspects => ({}));
+    const aspects = getOrAdd(reported, subject, (): Aspects => ({}));
     if (index < inputs.length) read.add(subject);
     Object.assign(aspects, describedAspects(step, report, index < inputs.length));
     // The schema of a completed write is the run's to report, since any of its events may have carried it.
@@ -112,9 +112,9 @@ async function recordEvent(step: Step, event: JobEvent, run: Run, cause: Cause):
     }
   }
   const completion = (): SubjectAspects =>
-    [...said].map(([one, aspects]) => [one, read.has(one) ? aspects : unsighted(aspects)]);
+    [...reported].map(([one, aspects]) => [one, read.has(one) ? aspects : withoutSighting(aspects)]);
   const occasion = { source: source.key, stamp, run: run.key, fact: cause.fact };
-  await recordAspects(step, occasion, [...said], cause, eventType === 'START' ? completion : undefined);
+  await recordAspects(step, occasion, [...reported], cause, eventType === 'START' ? completion : undefined);
 }
 
 function openRun(step: Step, job: KeyedName, runId: string): Promise<Run> {

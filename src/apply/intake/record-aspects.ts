@@ -88,13 +88,13 @@ async function recordOnTimeline(
 async function recordOnTimelines(
   step: Step,
   origin: Origin,
-  said: SubjectAspects,
+  reported: SubjectAspects,
   cause: Cause,
   quiet: string[] = [],
 ): Promise<TimelineEffect> {
   const { source, stamp } = origin;
   // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
-  const news = said.filter(
+  const news = reported.filter(
     ([{ sources }, aspects]) => !aspects || Object.keys(aspects).length > 0 || !sources.includes(source),
   );
   await step.records.preload(
@@ -113,10 +113,10 @@ async function expand(step: Step, repeatLog: RepeatLog, source: string, repeat: 
   }
 }
 
-function contentOf(said: SubjectAspects): Content<AspectsBySubject> | undefined {
+function contentOf(reported: SubjectAspects): Content<AspectsBySubject> | undefined {
   // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
   const statement = Object.create(null) as AspectsBySubject;
-  for (const [{ key }, aspects] of said) {
+  for (const [{ key }, aspects] of reported) {
     if (!aspects) return undefined;
     statement[key] = aspects;
   }
@@ -130,20 +130,20 @@ function contentOf(said: SubjectAspects): Content<AspectsBySubject> | undefined 
 export async function recordAspects(
   step: Step,
   origin: Origin,
-  said: SubjectAspects,
+  reported: SubjectAspects,
   cause: Cause,
   likelyNext?: () => SubjectAspects,
 ): Promise<void> {
   const { source, stamp } = origin;
-  if (said.length === 0) return;
+  if (reported.length === 0) return;
   if (jobOf(source) === undefined) {
-    await recordOnTimelines(step, origin, said, cause);
+    await recordOnTimelines(step, origin, reported, cause);
     return;
   }
-  const [repeatLog, statement] = [await RepeatLog.open(step, source), contentOf(said)];
+  const [repeatLog, statement] = [await RepeatLog.open(step, source), contentOf(reported)];
   const earlier = await repeatLog.at(stamp);
   if (earlier && earlier.digest === statement?.digest) return;
-  const matters = said.some((item) => {
+  const matters = reported.some((item) => {
     const [{ key, watches }] = item;
     return (watches.length > 0 && isWatched(watches, timelineKey(source, key), stamp)) || bearsOnRetention(item, stamp);
   });
@@ -152,5 +152,5 @@ export async function recordAspects(
   const quiet = [statement, statement && likelyNext && contentOf(likelyNext())]
     .filter(isDefined)
     .map(({ digest }) => digest);
-  repeatLog.note(await recordOnTimelines(step, origin, said, cause, unique(quiet)));
+  repeatLog.note(await recordOnTimelines(step, origin, reported, cause, unique(quiet)));
 }

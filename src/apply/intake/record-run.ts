@@ -51,10 +51,10 @@ class RunRecorder {
   }
 
   /** By the key of a subject. Having nothing left to say withdraws the entry, which may have restored a dataset. */
-  private async put(stamp: Stamp, said: readonly [key: string, Aspects][]): Promise<void> {
+  private async put(stamp: Stamp, reported: readonly [key: string, Aspects][]): Promise<void> {
     const { step, run } = this;
     const resolved: SubjectAspects[number][] = [];
-    for (const [key, aspects] of said) {
+    for (const [key, aspects] of reported) {
       const subject = await (key === run.job.key ? step.job(key) : step.dataset(key));
       resolved.push([subject, Object.keys(aspects).length > 0 ? aspects : undefined]);
     }

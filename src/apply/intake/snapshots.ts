@@ -37,7 +37,7 @@ export async function applySnapshot(step: Step, snapshot: Snapshot, cause: Cause
   const { stamp, namespace, completePrefix, routines } = snapshot;
   const source = snapshotSource(snapshot.source);
   const names = namesIn(snapshot, step.naming);
-  const datasets = snapshot.datasets.map((said, index) => ({ ...said, name: names[index]?.name as KeyedName }));
+  const datasets = snapshot.datasets.map((dataset, index) => ({ ...dataset, name: names[index]?.name as KeyedName }));
   const subjects: DatasetSubject[] = [];
   await step.records.preload(datasets.flatMap(({ name }) => [name.key, timelineKey(source, name.key)]));
   for (const { name, schema, description, kind } of datasets) {

@@ -35,7 +35,7 @@ export class Backlog {
   /** The head's mark when the backlog was last found empty. */
   private cleared: Micros | undefined;
   /** A mark that the lock has been taken since. Until then, the runs that its commit left waiting may not show yet. */
-  private whole: Micros | undefined;
+  private lockedAfter: Micros | undefined;
 
   constructor(private readonly dependencies: Dependencies) {
     this.stopListening = dependencies.heads.onMove(() => this.wake());
@@ -54,13 +54,13 @@ export class Backlog {
     await this.working;
   }
 
-  private get isDue(): boolean {
+  private get hasWork(): boolean {
     const { unparsed, rebuild } = this.dependencies.heads.head;
     return unparsed !== this.cleared && !rebuild && !this.closing.signal.aborted;
   }
 
   private wake(): void {
-    if (this.working || !this.isDue) return;
+    if (this.working || !this.hasWork) return;
     this.working = this.work().then(() => {
       this.working = undefined;
       this.wake();
@@ -69,7 +69,7 @@ export class Backlog {
 
   private async work(): Promise<void> {
     const { signal } = this.closing;
-    for (let pause = FIRST_RETRY_MILLISECONDS; this.isDue; ) {
+    for (let pause = FIRST_RETRY_MILLISECONDS; this.hasWork; ) {
       const progressed = await this.sweep().catch((error: unknown) => {
         // Reads without the lock may see half of a commit, so only a fault that lasts is one.
         const isLasting = pause > 10 * FIRST_RETRY_MILLISECONDS && !(error instanceof Unavailable);
@@ -86,7 +86,7 @@ export class Backlog {
     const { database, heads, parser, write } = this.dependencies;
     const { unparsed } = heads.head;
     let [after, progressed] = ['', false];
-    while (this.isDue) {
+    while (this.hasWork) {
       const step = new Step(database, new TransactionCache(new Cache(1)), namingOf(heads.head), {
         ignored: false,
         release: releaseOf(parser.version),
@@ -96,7 +96,7 @@ export class Backlog {
       if (last === undefined && after === '') await this.foundEmpty(unparsed);
       if (last === undefined) break;
       if ((await write(parses)).includes(false)) progressed = true;
-      if (parses.length > 0) this.whole = unparsed;
+      if (parses.length > 0) this.lockedAfter = unparsed;
       // Runs that have come meanwhile go before the rest of what an older parser answered.
       if (progressed && last.startsWith(OUTDATED)) return true;
       after = last;
@@ -105,8 +105,8 @@ export class Backlog {
   }
 
   private async foundEmpty(mark: Micros | undefined): Promise<void> {
-    if (this.whole === mark) this.cleared = mark;
+    if (this.lockedAfter === mark) this.cleared = mark;
     else await this.dependencies.passLock();
-    this.whole = mark;
+    this.lockedAfter = mark;
   }
 }

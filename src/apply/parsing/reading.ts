@@ -108,7 +108,7 @@ export async function runLineageOf(
   request: ParseRequest,
   parse: KnownParse | undefined,
 ): Promise<RunLineage> {
-  const said = parsedOutputs(run).map(({ key, columnLineage }) => [key, columnLineage]);
+  const reported = parsedOutputs(run).map(({ key, columnLineage }) => [key, columnLineage]);
   const key = `reading ${keyOf(
     request.key.digest,
     Boolean(request.parse),
@@ -117,7 +117,7 @@ export async function runLineageOf(
     sidesOf(run, request),
     run.namedByPlan?.[1],
     run.inputs.map((input) => input.key),
-    said,
+    reported,
   )}`;
   const known = step.cache.get<RunLineage>(key);
   if (known) return known.value;

@@ -70,12 +70,12 @@ class Reconciler {
 
   statement(): StatedLineage {
     const { stated, statedSource, parse, parsed } = this.situation;
-    const said = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
-    const kept = said.filter((edge) => this.stands(edge));
+    const reported = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
+    const kept = reported.filter((edge) => this.stands(edge));
     // A producer may list a column as a key of a join, and miss that it is selected too.
-    const isOutdone = (edge: Edge): boolean =>
+    const isSuperseded = (edge: Edge): boolean =>
       placesGaps(parse) && edge.carries === CARRIES.indirect && this.found.get(endsOf(edge))?.carries !== edge.carries;
-    const known = new Set(kept.filter((edge) => !isOutdone(edge)).map(endsOf));
+    const known = new Set(kept.filter((edge) => !isSuperseded(edge)).map(endsOf));
     const edges = [
       ...kept.map((edge) => this.typed(edge)),
       ...[...this.found].flatMap(([ends, edge]) => (known.has(ends) ? [] : [edge])),

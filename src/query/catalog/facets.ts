@@ -15,7 +15,7 @@ export async function facetsOf(reader: Reader, { state, moment }: Dataset | Job)
     state.kind === 'job'
       ? [await Timeline.open(reader, state.key, state.key)]
       : await timelinesOf(reader, await subjectsOf(reader, state));
-  const said = await flatMapAll(timelines, (timeline) =>
+  const reported = await flatMapAll(timelines, (timeline) =>
     mapAll(
       timeline.aspects.filter((aspect) => aspect.startsWith(ASPECT.facet)),
       async (aspect): Promise<NewestFacets[number] | undefined> => {
@@ -24,7 +24,9 @@ export async function facetsOf(reader: Reader, { state, moment }: Dataset | Job)
       },
     ),
   );
-  return facetsIn(reader, [...indexBy(said.filter(isDefined).sort(by(([, stamp]) => stamp)), ([key]) => key).values()]);
+  return facetsIn(reader, [
+    ...indexBy(reported.filter(isDefined).sort(by(([, stamp]) => stamp)), ([key]) => key).values(),
+  ]);
 }
 
 const SCHEMES = {

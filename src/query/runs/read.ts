@@ -126,7 +126,7 @@ async function replayUpTo(reader: Reader, { run, moment }: RunAt, first: string)
 }
 
 /** What the run had said by its moment. Only the newest of each facet is stored, so its events may be read again. */
-export async function saidThen(reader: Reader, runAt: RunAt): Promise<Run> {
+export async function runAsOf(reader: Reader, runAt: RunAt): Promise<Run> {
   const { run, moment } = runAt;
   const { span } = run;
   if (!span || timeOf(span[1]) <= moment.at) return run;
@@ -151,10 +151,10 @@ export interface RunDatasetAt {
 }
 
 export async function usesOf(reader: Reader, runAt: RunAt, list: 'inputs' | 'outputs'): Promise<RunDatasetAt[]> {
-  const said = new Map((await saidThen(reader, runAt))[list].map(({ key, usage }) => [key, usage]));
+  const usages = new Map((await runAsOf(reader, runAt))[list].map(({ key, usage }) => [key, usage]));
   const uses = await flatMapAll(runAt.run[list], async ({ key }) => {
     const dataset = (await reader.records.get<DatasetSubject>(key))?.dataset;
-    return dataset === undefined ? [] : [{ dataset, usage: said.get(key) ?? [] }];
+    return dataset === undefined ? [] : [{ dataset, usage: usages.get(key) ?? [] }];
   });
   const byDataset = groupBy(uses, ({ dataset }) => dataset);
   const datasets = await mapAll(byDataset, async ([key, group]) => ({
@@ -177,13 +177,13 @@ export async function errorOf(
   reader: Reader,
   runAt: RunAt,
 ): Promise<{ message: string; stackTrace?: string } | undefined> {
-  const errors = (await saidThen(reader, runAt)).facets.filter(([key]) => key === 'errorMessage');
+  const errors = (await runAsOf(reader, runAt)).facets.filter(([key]) => key === 'errorMessage');
   const facets = await facetsIn(reader, errors);
   const message = textAt(facets, 'errorMessage', 'message');
   return message === undefined ? undefined : { message, stackTrace: textAt(facets, 'errorMessage', 'stackTrace') };
 }
 
 export async function sqlOf(reader: Reader, runAt: RunAt): Promise<string | undefined> {
-  const digest = (await saidThen(reader, runAt)).sql?.[1];
+  const digest = (await runAsOf(reader, runAt)).sql?.[1];
   return digest === undefined ? undefined : textAt(await reader.contents.get(digest), 'query');
 }

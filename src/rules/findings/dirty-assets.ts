@@ -82,7 +82,7 @@ export async function dirtyAssetsOf(
   });
   const uncertified = touched.certifies ? await step.cypher.run(UNCERTIFIED) : [];
   return unique([
-    ...touched.due,
+    ...touched.toEvaluate,
     ...uncertified.map(({ key }) => key),
     ...(hasRules ? await withoutExempt(step, policy, touched) : filed.map(({ key }) => key)),
     ...(hasFindings ? touched.regrouped : []),

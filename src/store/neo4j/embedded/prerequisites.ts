@@ -11,7 +11,7 @@ export const OTHER_WAYS = `Headwater can also run without its embedded Neo4j:
   - on a Neo4j that you have: set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD
   - in containers: run "docker compose up" in a clone of Headwater`;
 
-interface Lack {
+interface MissingTool {
   tool: Tool;
   why: string;
 }
@@ -22,20 +22,20 @@ export function javaProgram(): string {
 
 /** Returns once `tools` are usable. On a terminal it offers to install those that are not. */
 export async function requireTools(tools: Tool[]): Promise<void> {
-  const lacks = await findLacks(tools);
-  if (lacks.length === 0) return;
+  const missing = await findMissing(tools);
+  if (missing.length === 0) return;
 
-  const command = installCommand(lacks.map(({ tool }) => tool));
-  if (!command || !(await confirm(`${describe(lacks)}\n\n${OTHER_WAYS}\n\nRun this now?\n  ${command}\n`))) {
-    const names = lacks.map(({ tool }) => tool).join(' and ');
+  const command = installCommand(missing.map(({ tool }) => tool));
+  if (!command || !(await confirm(`${describe(missing)}\n\n${OTHER_WAYS}\n\nRun this now?\n  ${command}\n`))) {
+    const names = missing.map(({ tool }) => tool).join(' and ');
     const advice = command ? `To install ${names}:\n  ${command}` : `Install ${names}, then start again.`;
-    throw setupError(describe(lacks), advice);
+    throw setupError(describe(missing), advice);
   }
 
   if (spawnSync(command, { shell: true, stdio: 'inherit' }).status !== 0) {
-    throw setupError(describe(lacks), `This command failed:\n  ${command}`);
+    throw setupError(describe(missing), `This command failed:\n  ${command}`);
   }
-  const left = await findLacks(tools);
+  const left = await findMissing(tools);
   if (left.length > 0) {
     throw setupError(
       describe(left),
@@ -44,13 +44,13 @@ export async function requireTools(tools: Tool[]): Promise<void> {
   }
 }
 
-async function findLacks(tools: Tool[]): Promise<Lack[]> {
-  const lacks: Lack[] = [];
+async function findMissing(tools: Tool[]): Promise<MissingTool[]> {
+  const missing: MissingTool[] = [];
   for (const tool of tools) {
     const why = tool === 'Java' ? await javaProblem() : mavenProblem();
-    if (why) lacks.push({ tool, why });
+    if (why) missing.push({ tool, why });
   }
-  return lacks;
+  return missing;
 }
 
 async function javaProblem(): Promise<string | undefined> {
@@ -76,9 +76,9 @@ async function javaVersion(): Promise<number | undefined> {
 
 /** A Java that is there but objects to its options or memory says so, and installing another would not help. */
 function explainRefusal({ stdout = '', stderr = '' }: { stdout?: string; stderr?: string }): undefined {
-  const said = `${stdout}${stderr}`.trim();
-  if (!/Could not create the Java Virtual Machine|during initialization of VM/.test(said)) return undefined;
-  throw setupError('The embedded Neo4j needs Java, which refuses to start:', said.replaceAll(/^/gm, '  '));
+  const output = `${stdout}${stderr}`.trim();
+  if (!/Could not create the Java Virtual Machine|during initialization of VM/.test(output)) return undefined;
+  throw setupError('The embedded Neo4j needs Java, which refuses to start:', output.replaceAll(/^/gm, '  '));
 }
 
 function mavenProblem(): string | undefined {
@@ -97,8 +97,8 @@ async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-function describe(lacks: Lack[]): string {
-  return lacks.map(({ why }) => why).join('\n');
+function describe(missing: MissingTool[]): string {
+  return missing.map(({ why }) => why).join('\n');
 }
 
 function setupError(problem: string, advice: string): SetupError {
