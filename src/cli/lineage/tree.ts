@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.js';
-import { STAYING } from '../../model/policy/words.js';
+import { NON_FLOWING } from '../../model/policy/words.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
 import { via } from '../text.js';
@@ -90,7 +90,7 @@ function descendsFrom(branch: Branch, node: LineageNode): boolean {
 
 function tagsOf({ asset }: LineageNode): string {
   const possible = (asset.possibleTags ?? []).map((tag) => `#${tag.name}?`);
-  const tags = [...asset.tags.flatMap(({ name }) => (STAYING.test(name) ? [] : `#${name}`)), ...possible];
+  const tags = [...asset.tags.flatMap(({ name }) => (NON_FLOWING.test(name) ? [] : `#${name}`)), ...possible];
   return tags.length > 0 ? style.magenta(tags.join(' ')) : '';
 }
 

@@ -7,7 +7,7 @@ import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import type { SqlParser } from '../../model/facts/sql.js';
 import type { Bundle, Place } from '../../model/feed/entries.js';
 import { type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.js';
-import { STAYING } from '../../model/policy/words.js';
+import { NON_FLOWING } from '../../model/policy/words.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import type { CheckReport, DraftRemark, Remark, Verdict } from '../../query/checks/checks.js';
 import { policyVersions } from '../../query/policy/versions.js';
@@ -34,7 +34,7 @@ function gainsIn(entries: readonly Bundle[]): { place: Place; label: Label }[] {
     const [tag = ''] = labels;
     const [, sort, added] = /^(TAG|POSSIBLE_TAG)_(ADDED)?/.exec(kind) ?? [];
     const { subject } = places[0] ?? {};
-    if (!sort || !subject || STAYING.test(tag)) continue;
+    if (!sort || !subject || NON_FLOWING.test(tag)) continue;
     const label = labelOf(SORTS[sort as keyof typeof SORTS], tag);
     for (const column of columns ?? (sort === 'TAG' ? [] : [''])) {
       const id = JSON.stringify([subject, column, label]);

@@ -8,7 +8,7 @@ import { listOf } from './fields.js';
 import type { NameSelector, Policy } from './format.js';
 import { fitsColumn, fitsNames, kindSelected } from './patterns.js';
 import { tagFor } from './vocabulary.js';
-import type { Word } from './words.js';
+import type { TagPrefix } from './words.js';
 
 export interface Selection {
   match: NameSelector;
@@ -24,11 +24,11 @@ export interface Assignment extends Selection {
 
 export function assignmentsIn({ assign = [] }: Policy): Assignment[] {
   const all = assign.flatMap(({ match, except, tags, tier, terms, retention, purposes, domain, owners, stewards }) => {
-    const words = Object.entries({ tier, term: terms, retention, purpose: purposes, domain }).flatMap(([word, names]) =>
-      listOf(names).map((name) => tagFor(word as Word, name)),
+    const prefixed = Object.entries({ tier, term: terms, retention, purpose: purposes, domain }).flatMap(
+      ([prefix, names]) => listOf(names).map((name) => tagFor(prefix as TagPrefix, name)),
     );
     return [
-      ...[...listOf(tags), ...words].map((name): Assignment => ({ match, except, kind: 'tag', name })),
+      ...[...listOf(tags), ...prefixed].map((name): Assignment => ({ match, except, kind: 'tag', name })),
       ...listOf(owners).map((name): Assignment => ({ match, except, kind: 'owner', name, role: 'OWNER' })),
       ...listOf(stewards).map((name): Assignment => ({ match, except, kind: 'owner', name, role: 'STEWARD' })),
     ];

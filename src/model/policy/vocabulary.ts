@@ -3,16 +3,16 @@ import { by, isDefined, unique } from '../../base/collections.js';
 import { defaultTag, type TagDefinition, type TagFlow } from '../labels/definitions.js';
 import { lengthOf } from './durations.js';
 import type { Policy } from './format.js';
-import type { Word } from './words.js';
+import type { TagPrefix } from './words.js';
 
 const USUAL_PERSONAL_TAG = 'pii';
 
-export function tagFor(word: Word, name: string): string {
-  return `${word}:${name}`;
+export function tagFor(prefix: TagPrefix, name: string): string {
+  return `${prefix}:${name}`;
 }
 
-export function valuesOf(word: Word, tags: readonly string[]): string[] {
-  return tags.filter((tag) => tag.startsWith(`${word}:`)).map((tag) => tag.slice(word.length + 1));
+export function valuesOf(prefix: TagPrefix, tags: readonly string[]): string[] {
+  return tags.filter((tag) => tag.startsWith(`${prefix}:`)).map((tag) => tag.slice(prefix.length + 1));
 }
 
 /** Keys are users' text, so `constructor` must not find what every object has. */
@@ -20,8 +20,8 @@ export function entryIn<T>(section: Record<string, T> | undefined, name: string)
   return section && Object.hasOwn(section, name) ? section[name] : undefined;
 }
 
-function implied(policy: Policy, word: 'tier' | 'retention', tags: readonly string[]): string[] {
-  return [...valuesOf(word, tags), ...tags.map((tag) => entryIn(policy.tags, tag)?.[word]).filter(isDefined)];
+function implied(policy: Policy, prefix: 'tier' | 'retention', tags: readonly string[]): string[] {
+  return [...valuesOf(prefix, tags), ...tags.map((tag) => entryIn(policy.tags, tag)?.[prefix]).filter(isDefined)];
 }
 
 /** The highest. */
@@ -64,14 +64,14 @@ export function definitionsIn({ tags = {}, terms = {}, purposes = {}, domains = 
       maskedFrom: maskedFrom.length > 0 ? maskedFrom.sort() : undefined,
     };
   });
-  const staying = (word: Word, section: Record<string, { description?: string }>): TagDefinition[] =>
+  const nonFlowing = (prefix: TagPrefix, section: Record<string, { description?: string }>): TagDefinition[] =>
     Object.entries(section).map(([name, { description }]) => ({
-      ...base(tagFor(word, name)),
+      ...base(tagFor(prefix, name)),
       description,
       flow: 'NONE',
     }));
   const glossary = Object.entries(terms).map(
     ([name, description]): TagDefinition => ({ ...base(tagFor('term', name)), description, copiesOnly: true }),
   );
-  return [...own, ...glossary, ...staying('purpose', purposes), ...staying('domain', domains)];
+  return [...own, ...glossary, ...nonFlowing('purpose', purposes), ...nonFlowing('domain', domains)];
 }

@@ -19,13 +19,13 @@ const ENDED_JOBS = statement<{ key: string }>('query/catalog/ended-jobs');
 const LEFT = `${ASPECT.facet}dbt_left`;
 
 /** What one job has said of a table: that it is in a project, or that it has left one. */
-interface Word {
+interface ProjectStatus {
   at: Micros;
   project: string | undefined;
   role: 'left' | 'built' | 'source';
 }
 
-async function lastWordOf(reader: Reader, timeline: Timeline, at: Micros): Promise<Word | undefined> {
+async function lastStatusOf(reader: Reader, timeline: Timeline, at: Micros): Promise<ProjectStatus | undefined> {
   const listed = await timeline.last(ASPECT.testRoster, endOf(at));
   // The first word since it was last listed counts, since a manifest that arrives late may say the same earlier.
   const left = await timeline.next(LEFT, listed?.stamp ?? '');
@@ -41,13 +41,13 @@ async function lastWordOf(reader: Reader, timeline: Timeline, at: Micros): Promi
 export async function orphanedAt(reader: Reader, dataset: Dataset): Promise<Micros | undefined> {
   const timelines = isLiveThen(dataset) ? await timelinesAbout(reader, dataset) : [];
   if (!timelines.some(({ aspects }) => aspects.includes(LEFT))) return undefined;
-  const words = (await mapAll(timelines, (one) => lastWordOf(reader, one, dataset.moment.at))).filter(isDefined);
-  const left = words.sort(by(({ at }) => at)).findLast(({ role }) => role === 'left');
+  const statuses = (await mapAll(timelines, (one) => lastStatusOf(reader, one, dataset.moment.at))).filter(isDefined);
+  const left = statuses.sort(by(({ at }) => at)).findLast(({ role }) => role === 'left');
   if (!left) return undefined;
-  const takesOver = ({ at, project, role }: Word): boolean =>
+  const takesOver = ({ at, project, role }: ProjectStatus): boolean =>
     project === left.project ? role !== 'left' && at >= left.at : role === 'built';
   const written = await lastWrittenAt(reader, dataset);
-  return words.some(takesOver) || (written !== undefined && written > left.at) ? undefined : left.at;
+  return statuses.some(takesOver) || (written !== undefined && written > left.at) ? undefined : left.at;
 }
 
 export function listOrphans(reader: Reader): Listing<Dataset> {
