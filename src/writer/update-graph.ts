@@ -36,7 +36,7 @@ export async function updateGraph(step: Step, views: Views = new Views(step)): P
   await assets.deleteVanished();
   const labelDiff = await propagate(step, dirty);
   for (const revision of derivation.datasets) step.touched.noteRevision(revision);
-  for (const inflow of derivation.inflows) step.touched.noteInflow(inflow);
+  for (const inflow of derivation.incoming) step.touched.noteIncomingEdges(inflow);
   for (const key of labelDiff.byAsset.keys()) step.touched.assets.add(key);
 
   const current = indexBy(

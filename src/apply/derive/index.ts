@@ -19,7 +19,7 @@ import { isRegrouped, type Revision, reviseDatasets } from './revise-datasets.js
 const CONSUMERS = statement<{ key: string; consumer: string; isJob: boolean }>('apply/graph/consumers');
 
 /** All edges that have ever led into a job, or into a dataset and its columns. */
-export interface Inflow {
+export interface IncomingEdges {
   key: string;
   isNew: boolean;
   edges: Edge[];
@@ -30,7 +30,7 @@ export interface Inflow {
 export interface Derivation {
   datasets: Revision[];
   jobs: { job: JobState; isNew: boolean; causes: Causes }[];
-  inflows: Inflow[];
+  incoming: IncomingEdges[];
 }
 
 function outline(columns: DatasetView['columns']): string {
@@ -88,7 +88,7 @@ async function displacedConsumers(
   return datasets;
 }
 
-async function datasetInflows(step: Step, views: Views, revisions: readonly Revision[]): Promise<Inflow[]> {
+async function incomingEdgesOf(step: Step, views: Views, revisions: readonly Revision[]): Promise<IncomingEdges[]> {
   const revised = indexBy(revisions, ({ key }) => key);
   const pending = new Map<string, { group: Group; causes: Causes }>();
   for (const revision of revisions) {
@@ -120,8 +120,8 @@ async function datasetInflows(step: Step, views: Views, revisions: readonly Revi
 
 export async function derive(step: Step, views: Views): Promise<Derivation> {
   const datasets = await reviseDatasets(step, views);
-  const inflows = await datasetInflows(step, views, datasets);
+  const incoming = await incomingEdgesOf(step, views, datasets);
   const jobs = await mapAll(step.stale.job, async ([key, causes]) => ({ ...(await deriveJob(step, key)), causes }));
   const ofJobs = jobs.map(({ job, isNew, edges, causes }) => ({ key: job.key, isNew, edges, causes }));
-  return { datasets, jobs, inflows: [...inflows, ...ofJobs] };
+  return { datasets, jobs, incoming: [...incoming, ...ofJobs] };
 }

@@ -13,7 +13,7 @@ import type { Step } from '../graph/step.js';
 import type { Group } from '../identity/links.js';
 
 /** What became of a dataset's rows from the time that an edge ended. */
-interface Fate {
+interface RowsAfterEdge {
   /** The write that ended the edge is known to have kept them. */
   wereKept: boolean;
   goneAt: Micros;
@@ -35,12 +35,12 @@ async function firstReportedFrom(
   return next && timeOf(next.stamp);
 }
 
-async function fateFrom(
+async function rowsAfter(
   step: Step,
   timelines: readonly Timeline[],
   { dataset }: DatasetView,
   end: Micros,
-): Promise<Fate> {
+): Promise<RowsAfterEdge> {
   const firstReported = async (aspect: string): Promise<Micros> =>
     least(
       (await mapAll(timelines, (timeline) => firstReportedFrom(step, timeline, aspect, end))).filter(isDefined),
@@ -93,34 +93,36 @@ export async function retainingEdges(
     .filter(({ edge, resumed }) => edge.until < resumed);
   const timelines = ended.length > 0 ? await timelinesOf(step, group) : [];
   const ends = unique(ended.map(({ edge }) => edge.until));
-  const fates = new Map(await mapAll(ends, async (end) => [end, await fateFrom(step, timelines, view, end)] as const));
+  const rowsByEnd = new Map(
+    await mapAll(ends, async (end) => [end, await rowsAfter(step, timelines, view, end)] as const),
+  );
 
   const presumes = ended.length > 0 && (await hasRetained(step.records));
   const releases = group.flatMap((subject) => subject.releases ?? []);
   const find = columnFinder(releases.length > 0 ? view.columns : []);
-  const stays = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
+  const retaining = await flatMapAll(ended, async ({ edge, resumed }): Promise<Edge[]> => {
     if (await wasNeverWritten(edge, edges, timelines)) return [];
     const { to, since, until: end, carries, transformations } = edge;
     const oldRows = retained(narrowedCarries(carries, transformations));
-    const { wereKept, goneAt } = fates.get(end) as Fate;
+    const { wereKept, goneAt } = rowsByEnd.get(end) as RowsAfterEdge;
     const released = releases
       .filter(({ at, column }) => at >= end && (column === undefined || find(column).some(({ key }) => key === to)))
       .map(({ at }) => at);
     const until = least([resumed, ...released], goneAt);
-    const stay = { ...edge, carries: oldRows, since: end, until, firstSince: since };
+    const common = { ...edge, carries: oldRows, since: end, until, firstSince: since };
     const isFeed = edge.type === 'FEEDS';
-    if (isFeed && wereKept) return [{ ...stay, type: 'RETAINS' }];
-    const doubt: Edge = { ...stay, type: 'MAY_FEED', doubt: 'OLD_ROWS' };
+    if (isFeed && wereKept) return [{ ...common, type: 'RETAINS' }];
+    const doubt: Edge = { ...common, type: 'MAY_FEED', doubt: 'OLD_ROWS' };
     return presumes && isFeed && carries & CARRIES.values
-      ? [doubt, { ...stay, type: 'RETAINS', carries: CARRIES.presumed }]
+      ? [doubt, { ...common, type: 'RETAINS', carries: CARRIES.presumed }]
       : [doubt];
   });
 
-  const closed = stays.map(({ until }) => until).filter((until) => until < FOREVER);
+  const closed = retaining.map(({ until }) => until).filter((until) => until < FOREVER);
   const retention = {
-    isOpen: closed.length < stays.length,
+    isOpen: closed.length < retaining.length,
     settledAt: -least([...ends, ...closed].map((time) => -time)),
   };
   for (const subject of group) step.update(subject, { retention: ended.length > 0 ? retention : undefined });
-  return stays.filter(({ since, until }) => since < until);
+  return retaining.filter(({ since, until }) => since < until);
 }

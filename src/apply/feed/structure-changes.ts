@@ -8,10 +8,10 @@ import type { Drift, DriftKind } from '../../model/schemas/drift.js';
 import type { Revision } from '../derive/revise-datasets.js';
 import { causeOf } from '../graph/step.js';
 import type { Views } from '../graph/views.js';
-import type { Rewiring } from '../graph/write-edges.js';
+import type { EdgeChanges } from '../graph/write-edges.js';
 import { namedAs } from './label-changes.js';
 
-export async function lineageEntry(views: Views, { dataset, gained, lost, cause }: Rewiring): Promise<Entry> {
+export async function lineageEntry(views: Views, { dataset, gained, lost, cause }: EdgeChanges): Promise<Entry> {
   const subject = namedAs(required(await views.current(dataset), `the dataset ${dataset}`).dataset);
   const parts = [gained > 0 && `gained ${count(gained, 'edge')}`, lost > 0 && `lost ${count(lost, 'edge')}`];
   const note = { summary: parts.filter(Boolean).join(', ') };

@@ -61,8 +61,8 @@ export function datasetProperties({ dataset, columns }: DatasetView, detail?: st
 }
 
 /** The job of all column edges that have ever led into a dataset, if there is just one. */
-export function soleJobOf(inflow: readonly Edge[]): string | null {
-  const jobs = unique(inflow.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job));
+export function soleJobOf(incoming: readonly Edge[]): string | null {
+  const jobs = unique(incoming.filter(({ type }) => type === 'FEEDS' || type === 'SHAPES').map(({ job }) => job));
   return jobs.length === 1 ? (jobs[0] ?? null) : null;
 }
 

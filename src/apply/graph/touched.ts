@@ -5,7 +5,7 @@ import type { Target } from '../../model/graph/target.js';
 import type { Run } from '../../model/runs/run.js';
 import type { Volume } from '../../query/runs/volumes.js';
 import type { SchemaChange } from '../../query/schemas/read.js';
-import type { Inflow } from '../derive/index.js';
+import type { IncomingEdges } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 
 /** A scanner's word that a dataset or column holds sensitive values. */
@@ -44,7 +44,7 @@ export class Touched {
   certifies = false;
   everything = false;
 
-  noteInflow({ key, isNew }: Inflow): void {
+  noteIncomingEdges({ key, isNew }: IncomingEdges): void {
     this.assets.add(key);
     if (isNew) this.created.add(key);
   }

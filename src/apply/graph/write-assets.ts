@@ -57,7 +57,7 @@ export class AssetWriter {
     private readonly dirty: DirtySet,
   ) {}
 
-  async write({ datasets, jobs, inflows }: Derivation): Promise<void> {
+  async write({ datasets, jobs, incoming }: Derivation): Promise<void> {
     const { cypher } = this.step;
     const kept = new Set(keysOf(datasets));
     for (const revision of datasets) {
@@ -65,7 +65,7 @@ export class AssetWriter {
       for (const view of revision.predecessors) if (!kept.has(view.dataset.key)) this.dropDataset(view);
     }
     await this.reviseJobs(jobs);
-    const soleJobs = inflows
+    const soleJobs = incoming
       .filter(({ key }) => !this.step.stale.job.has(key))
       .flatMap(({ key, isNew, edges }) => {
         const job = soleJobOf(edges);

@@ -8,7 +8,7 @@ import type { Cause } from '../../model/feed/cause.js';
 import { datasetKeyOf, type Edge, ENDED_TYPE, isAnyColumnKey } from '../../model/graph/state.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
-import type { Derivation, Inflow } from '../derive/index.js';
+import type { Derivation, IncomingEdges } from '../derive/index.js';
 import type { DirtySet } from '../propagation/dirty-set.js';
 import { differsOnlyInEnds, sharedDetail } from './edge-likeness.js';
 import { causeOf, type Step } from './step.js';
@@ -44,7 +44,7 @@ interface Row extends Ends {
 }
 
 /** How the edges that hold today into one dataset changed. */
-export interface Rewiring {
+export interface EdgeChanges {
   dataset: string;
   gained: number;
   lost: number;
@@ -99,18 +99,18 @@ export class EdgeWriter {
     private readonly dirty: DirtySet,
   ) {}
 
-  async write({ inflows, datasets, jobs }: Derivation): Promise<Rewiring[]> {
+  async write({ incoming, datasets, jobs }: Derivation): Promise<EdgeChanges[]> {
     const { cypher } = this.step;
-    const derived = new Set([...inflows, ...datasets].map(({ key }) => key));
-    const vanished = datasets.flatMap(({ predecessors, causes }): Inflow[] =>
+    const derived = new Set([...incoming, ...datasets].map(({ key }) => key));
+    const vanished = datasets.flatMap(({ predecessors, causes }): IncomingEdges[] =>
       predecessors
         .filter(({ dataset }) => !derived.has(dataset.key))
         .map(({ dataset }) => ({ key: dataset.key, isNew: false, edges: [], causes })),
     );
-    const all = [...indexBy([...inflows, ...vanished], ({ key }) => key).values()];
+    const all = [...indexBy([...incoming, ...vanished], ({ key }) => key).values()];
     const loaded = await runRows(cypher, LOAD, keysOf(all.filter(({ isNew }) => !isNew)));
     const stored = indexBy(loaded, ({ key }) => key);
-    const rewirings = all.map((inflow) => this.compare(inflow, stored.get(inflow.key)?.edges ?? []));
+    const changes = all.map((into) => this.compare(into, stored.get(into.key)?.edges ?? []));
 
     const crossings = [...(await runRows(cypher, DELETE, this.deleted.flat())), ...(await this.create())];
     for (const { type, from, to } of crossings) {
@@ -121,7 +121,7 @@ export class EdgeWriter {
       if (isAnyColumnKey(from)) possible.asset(from, cause);
     }
     const jobKeys = new Set(jobs.map(({ job }) => job.key));
-    return rewirings.filter(
+    return changes.filter(
       ({ dataset, gained, lost }) => gained + lost > 0 && derived.has(dataset) && !jobKeys.has(dataset),
     );
   }
@@ -179,7 +179,7 @@ export class EdgeWriter {
     }));
   }
 
-  private compare({ key, edges, causes }: Inflow, storedRows: readonly StoredRow[]): Rewiring {
+  private compare({ key, edges, causes }: IncomingEdges, storedRows: readonly StoredRow[]): EdgeChanges {
     const stored = storedRows.map(([id, type, from, to, since, until, first, job, detail]) => ({
       id,
       type,

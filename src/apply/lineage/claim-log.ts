@@ -63,7 +63,7 @@ export class ClaimLog {
 
   /** Puts a run's claims at its start, or takes them away. True if the periods changed. */
   async set(stamp: Stamp, entry: RunClaims | undefined): Promise<boolean> {
-    if (entry && this.isEcho(entry)) {
+    if (entry && this.isRepeat(entry)) {
       for (const kind of CLAIM_KINDS) {
         if (entry[kind]) entry[kind].shared = entry.parent === undefined ? undefined : true;
       }
@@ -94,7 +94,7 @@ export class ClaimLog {
    * True if the entry only repeats one that still holds, and ends nothing that this one has not. The micro-batches of
    * a stream never end each other, so without this each would recompute all the others.
    */
-  private isEcho(entry: RunClaims): boolean {
+  private isRepeat(entry: RunClaims): boolean {
     const { recent } = this.log;
     const index = recent.findLastIndex(
       (other) => other.stamp < entry.stamp && (entry.ends === undefined || (other.ends ?? FOREVER) <= entry.ends),

@@ -28,7 +28,7 @@ export interface Origins {
 
 export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string };
 
-type Gist = Omit<PackedLineage, 'sorts' | 'edges' | 'targets'> & {
+type LineageSummary = Omit<PackedLineage, 'sorts' | 'edges' | 'targets'> & {
   hasEdges: boolean;
   /** The indexes of the sources that it accounts for. */
   described: number[];
@@ -76,18 +76,18 @@ async function mentionAll(
   await nameColumns(step, output, targets, at, cause);
 }
 
-function gistOf({ sorts, edges, targets: _, ...statement }: PackedLineage): Gist {
+function summaryOf({ sorts, edges, targets: _, ...statement }: PackedLineage): LineageSummary {
   const whole = edges.filter(([source, , , sort]) => !sorts[sort]?.partial && !statement.sources[source]?.gap);
   const described = unique(whole.map(([source]) => source));
   return { ...statement, hasEdges: edges.length > 0, described };
 }
 
-export function summaryAt(step: Step, digest: string): Promise<Gist> {
-  return step.contents.derived(digest, 'gist', gistOf);
+export function summaryAt(step: Step, digest: string): Promise<LineageSummary> {
+  return step.contents.derived(digest, 'gist', summaryOf);
 }
 
 /** The sources whose dataset edges would be missing, assumed or blind without the parse. */
-function owedToParse({ sources, described }: Gist, { inputs, hasSiblings }: Origins): (string | undefined)[] {
+function owedToParse({ sources, described }: LineageSummary, { inputs, hasSiblings }: Origins): (string | undefined)[] {
   return sources
     .filter(
       ({ key = '', parsed }, index) => parsed && (hasSiblings || described.includes(index) || !inputs.includes(key)),
@@ -103,7 +103,7 @@ async function claimsOf(step: Step, origins: Origins): Promise<Pick<RunClaims, '
     ...(await summaryAt(step, digest)),
   }));
   const tied = new Set(statements.flatMap(({ sources }) => sources.map((source) => sourceKey(step.naming, source))));
-  const parsed = new Set(statements.flatMap((gist) => owedToParse(gist, origins)));
+  const parsed = new Set(statements.flatMap((summary) => owedToParse(summary, origins)));
   const sources: ClaimedSources = [...new Set([...tied, ...(explicit ? [] : origins.inputs)])].sort().map((key) => ({
     key,
     assumed: (origins.hasSiblings && !tied.has(key)) || undefined,

@@ -18,7 +18,7 @@ import { Coverage, type Parse, placesGaps } from './coverage.js';
 /** A source, with what tells its dataset from others whatever name it goes by. */
 export type Source = KeyedName & { dataset: string };
 
-export interface Situation {
+export interface ReconcileInput {
   output: Name;
   /** The folded names of its columns at the run's time, if a schema is known. */
   schema: ReadonlySet<string> | undefined;
@@ -50,8 +50,8 @@ class Reconciler {
   private readonly found = new Map<string, Edge>();
   private readonly foundRoots: Set<string>;
 
-  constructor(private readonly situation: Situation) {
-    const { parse, parsed, parsedSource } = situation;
+  constructor(private readonly input: ReconcileInput) {
+    const { parse, parsed, parsedSource } = input;
     this.reads = parsed?.reads.map(parsedSource) ?? [];
     this.coverage = new Coverage(parse, parsed, (name) => parsedSource(name).dataset);
     this.written = new Set(parsed?.columns.flatMap(({ name }) => [fold(name), rootOf(name)]));
@@ -69,7 +69,7 @@ class Reconciler {
   }
 
   statement(): StatedLineage {
-    const { stated, statedSource, parse, parsed } = this.situation;
+    const { stated, statedSource, parse, parsed } = this.input;
     const reported = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
     const kept = reported.filter((edge) => this.stands(edge));
     // A producer may list a column as a key of a join, and miss that it is selected too.
@@ -110,7 +110,7 @@ class Reconciler {
   }
 
   private unrelated(named: ReadonlySet<string>): string[] | undefined {
-    const { inputs, outputs, parsedSource } = this.situation;
+    const { inputs, outputs, parsedSource } = this.input;
     const listed = new Set([...inputs, ...outputs].map(({ dataset }) => dataset));
     const others = new Set(this.coverage.readForOthers((name) => listed.has(parsedSource(name).dataset)));
     const keys = inputs.filter(({ dataset }) => others.has(dataset) && !named.has(dataset)).map(({ key }) => key);
@@ -118,28 +118,28 @@ class Reconciler {
   }
 
   private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): Edge {
-    const source = this.situation.parsedSource(name);
+    const source = this.input.parsedSource(name);
     const partial = this.coverage.isPartial(source.dataset, to) || undefined;
     return { source, from: field, to, transformations, carries: carriesOf(transformations), parsed: true, partial };
   }
 
   private note(kind: Disagreement['kind'], { source: { namespace, name }, from, to }: Edge): void {
-    const { output } = this.situation;
+    const { output } = this.input;
     this.disagreements.push({ kind, from: { namespace, name, column: from }, to: { ...output, column: to } });
   }
 
   private isCte(source: Source): boolean {
-    const { parse, mayBeCte, inputs } = this.situation;
+    const { parse, mayBeCte, inputs } = this.input;
     const answer = parse?.answer;
     if (this.reads.some(({ dataset }) => dataset === source.dataset)) return false;
     if (mayBeCte?.(lastPartOf(source.name)) && !inputs.some(({ key }) => key === source.key)) return true;
     // A table that the parse could not place may well be named like a CTE.
     const isPlain = !source.name.includes('.') || !answer?.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE');
-    return isPlain && this.situation.parsed !== undefined && Boolean(answer?.ctes.includes(lastPartOf(source.name)));
+    return isPlain && this.input.parsed !== undefined && Boolean(answer?.ctes.includes(lastPartOf(source.name)));
   }
 
   private isMissing(target: string): boolean {
-    const { schema, parsed, mayBeCte } = this.situation;
+    const { schema, parsed, mayBeCte } = this.input;
     if (isWithin(this.written, target) || (schema && isWithin(schema, target))) return false;
     return mayBeCte ? schema !== undefined : Boolean(parsed?.allColumns);
   }
@@ -167,7 +167,7 @@ class Reconciler {
   }
 
   private isContradicted(edge: Edge): boolean {
-    const { parse, parsed } = this.situation;
+    const { parse, parsed } = this.input;
     if (!parsed?.allColumns || edge.to === null || this.coverage.isPartial(edge.source.dataset, edge.to)) return false;
     if (parse?.answer.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) {
       return false;
@@ -177,8 +177,8 @@ class Reconciler {
   }
 }
 
-export function reconcile(situation: Situation): { statement: StatedLineage; disagreements: Disagreement[] } {
-  const reconciler = new Reconciler(situation);
+export function reconcile(input: ReconcileInput): { statement: StatedLineage; disagreements: Disagreement[] } {
+  const reconciler = new Reconciler(input);
   const statement = reconciler.statement();
   return { statement, disagreements: uniqueBy(reconciler.disagreements, (item) => JSON.stringify(item)) };
 }

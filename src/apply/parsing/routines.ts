@@ -115,9 +115,9 @@ export class Routines {
   /** Before its first definition that one stands, since a scan most often follows the run that it explains. */
   private async definitionAt(name: string, at: Stamp): Promise<string | undefined> {
     const changes = (await this.timeline('name', name)).changes(DEFINED);
-    const standing = changes.findLast(({ stamp }) => stamp <= at);
-    if (!standing) return changes[0]?.value;
-    return (await this.isRemoved(name, at)) ? undefined : standing.value;
+    const current = changes.findLast(({ stamp }) => stamp <= at);
+    if (!current) return changes[0]?.value;
+    return (await this.isRemoved(name, at)) ? undefined : current.value;
   }
 
   /** True if a complete snapshot has come since the last that listed it. */

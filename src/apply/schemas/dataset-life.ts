@@ -10,17 +10,17 @@ import type { Storage, Timeline } from '../../store/documents/timeline.js';
 import type { Group } from '../identity/links.js';
 import { scopesIn, scopeTimeline } from './scopes.js';
 
-interface Turn {
+interface LifeEvent {
   stamp: Stamp;
   timeline: Timeline;
 }
 
-function earliest(turns: readonly (Turn | undefined)[]): Turn | undefined {
-  const inOrder = by<Turn>(
+function earliest(events: readonly (LifeEvent | undefined)[]): LifeEvent | undefined {
+  const inOrder = by<LifeEvent>(
     ({ stamp }) => stamp,
     ({ timeline }) => timeline.key,
   );
-  return turns.filter(isDefined).sort(inOrder)[0];
+  return events.filter(isDefined).sort(inOrder)[0];
 }
 
 const listings = new WeakMap<string[], Set<string>>();
@@ -42,7 +42,7 @@ export class LifeFinder {
     }
     const life = [since];
     const drift: Drift[] = [];
-    const record = ({ stamp, timeline }: Turn, kind: 'DATASET_REMOVED' | 'DATASET_RESTORED'): void => {
+    const record = ({ stamp, timeline }: LifeEvent, kind: 'DATASET_REMOVED' | 'DATASET_RESTORED'): void => {
       life.push(timeOf(stamp));
       drift.push(driftOf(key, stamp, sourceOf(timeline.source), { kind, breaking: kind === 'DATASET_REMOVED' }));
     };
@@ -60,7 +60,7 @@ export class LifeFinder {
     return { life, drift };
   }
 
-  private async nextSignOfLife(after: Stamp, upTo: Stamp): Promise<Turn | undefined> {
+  private async nextSignOfLife(after: Stamp, upTo: Stamp): Promise<LifeEvent | undefined> {
     const signs = await mapAll(this.timelines, async (timeline) => {
       const point = await timeline.next(ASPECT.alive, after);
       return point && point.stamp <= upTo ? { stamp: point.stamp, timeline } : undefined;
@@ -71,19 +71,19 @@ export class LifeFinder {
   }
 
   /** Drops and renames that took effect, oldest first. That of a partition or shard leaves the others. */
-  private async drops(): Promise<Turn[]> {
-    const turns: Turn[] = [];
+  private async drops(): Promise<LifeEvent[]> {
+    const events: LifeEvent[] = [];
     const series = this.group.filter(isSeries).map(({ key }) => key);
     for (const timeline of this.timelines.filter(({ subject }) => !series.includes(subject))) {
       for (const point of timeline.changes(ASPECT.renamedTo)) {
-        if (this.group.every(({ key }) => key !== undatedValue(point))) turns.push({ stamp: point.stamp, timeline });
+        if (this.group.every(({ key }) => key !== undatedValue(point))) events.push({ stamp: point.stamp, timeline });
       }
       for (const point of timeline.changes(ASPECT.dropped)) {
         const stamp = undatedValue(point);
-        if (stamp === point.stamp || !(await this.nextSignOfLife(point.stamp, stamp))) turns.push({ stamp, timeline });
+        if (stamp === point.stamp || !(await this.nextSignOfLife(point.stamp, stamp))) events.push({ stamp, timeline });
       }
     }
-    return turns.sort(by(({ stamp }) => stamp));
+    return events.sort(by(({ stamp }) => stamp));
   }
 
   private scopes(): Promise<Timeline[]> {
@@ -101,7 +101,7 @@ export class LifeFinder {
     return this.group.some(({ key }) => listings.get(keys)?.has(key));
   }
 
-  private async firstAbsence(timeline: Timeline, after: Stamp): Promise<Turn | undefined> {
+  private async firstAbsence(timeline: Timeline, after: Stamp): Promise<LifeEvent | undefined> {
     const next = await timeline.next(ASPECT.lists, after);
     if (!next) return undefined;
     const later = timeline.changes(ASPECT.lists).filter((point) => point.stamp > next.stamp);

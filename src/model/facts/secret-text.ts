@@ -60,7 +60,7 @@ function redact(text: string): string {
 }
 
 /** A second look must find nothing more, but one removal can complete another match. */
-export function untilSettled(text: string, once: (text: string) => string): string {
+export function untilStable(text: string, once: (text: string) => string): string {
   let clean = text;
   for (let pass = 0; pass < MOST_PASSES; pass += 1) {
     const next = once(clean);
@@ -70,7 +70,7 @@ export function untilSettled(text: string, once: (text: string) => string): stri
   return REDACTED;
 }
 
-const redactAll = memoised((text) => untilSettled(text, redact));
+const redactAll = memoised((text) => untilStable(text, redact));
 
 /** A name without its credentials. Half a surrogate pair, which has no canonical form, becomes U+FFFD. */
 export function scrubText(text: string): string {

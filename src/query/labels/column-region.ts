@@ -1,6 +1,6 @@
 import { getOrAdd } from '../../base/collections.js';
 import { statement, withoutDoubts } from '../../store/neo4j/statements.js';
-import { fitted, type Side } from '../reader/edges.js';
+import { type Side, variantFor } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import type { NodeRow, Reader } from '../reader/reader.js';
 import { carriesMatching, WITHIN_DATASET } from './definitions.js';
@@ -35,7 +35,7 @@ export async function readColumnRegion(
     within: WITHIN_DATASET,
     needsDoubt: withDoubts,
   };
-  const region = fitted(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment });
+  const region = variantFor(withDoubts ? LABEL_REGION : withoutDoubts(LABEL_REGION), { side, moment });
   const rows = await reader.cypher.run(region, parameters);
   const { starts, edges, declaring, datasets } = rows[0] ?? { starts: [], edges: [], declaring: [], datasets: [] };
   for (const dataset of datasets) reader.admit(...dataset);

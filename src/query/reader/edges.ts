@@ -111,7 +111,7 @@ export interface EdgeChoice {
 }
 
 /** A statement that is written for downstream and any time, for a side and a moment. */
-export function fitted<Row>(
+export function variantFor<Row>(
   original: Statement<Row>,
   { side, moment }: Pick<EdgeChoice, 'side' | 'moment'>,
 ): Statement<Row> {
@@ -122,7 +122,7 @@ export function fitted<Row>(
 function loaderFor(reader: Reader, choice: EdgeChoice): EdgeLoader {
   const { side, types, moment, blindOnly = false } = choice;
   return reader.memo(`edges ${side} ${types.join()} ${blindOnly} ${momentKey(moment)}`, () =>
-    edgeLoader(reader, fitted(EDGES_FROM, choice), moment, {
+    edgeLoader(reader, variantFor(EDGES_FROM, choice), moment, {
       types: types.flatMap((type) => [type, ENDED_TYPE[type]]),
       blindOnly,
     }),
@@ -150,7 +150,10 @@ export async function readAhead(
   const choice = { side, types: [type], moment };
   const loader = loaderFor(reader, choice);
   const parameters = { keys, limit, now: isNow(moment), at: moment.at, since: moment.since };
-  const { assets, datasets } = required((await reader.cypher.run(fitted(REGION, choice), parameters))[0], 'a region');
+  const { assets, datasets } = required(
+    (await reader.cypher.run(variantFor(REGION, choice), parameters))[0],
+    'a region',
+  );
   for (const dataset of datasets) reader.admit(...dataset);
   for (const [detail, labels, edges] of assets) {
     const key = reader.admit(detail, labels);

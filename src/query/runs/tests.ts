@@ -134,10 +134,10 @@ export async function resultsOf(
   reader: Reader,
   dataset: Dataset,
   at: Micros = dataset.moment.at,
-): Promise<{ standing: Test[]; lapsed: Test[] }> {
+): Promise<{ current: Test[]; lapsed: Test[] }> {
   const timelines = await timelinesAbout(reader, dataset);
   const reports = await flatMapAll(timelines, (timeline) => reportsOn(reader, timeline, at));
-  if (reports.length === 0) return { standing: [], lapsed: [] };
+  if (reports.length === 0) return { current: [], lapsed: [] };
   await withoutDeleted(reader, dataset, timelines, reports, at);
 
   const byIdentity = new Map<string, NonEmpty<Test>[]>();
@@ -162,9 +162,9 @@ export async function resultsOf(
   const oldest = -least(latest.map((time) => -time)) - LAPSES_AFTER;
   const shown = (isWanted: (test: Test) => boolean): Test[] =>
     [...byIdentity.values()].flatMap((groups) => worstOf(groups.flat().filter(isWanted)) ?? []).sort(by(testName));
-  return { standing: shown((test) => test.at >= oldest), lapsed: shown((test) => test.at < oldest) };
+  return { current: shown((test) => test.at >= oldest), lapsed: shown((test) => test.at < oldest) };
 }
 
 export async function testsOf(reader: Reader, dataset: Dataset, at?: Micros): Promise<Test[]> {
-  return (await resultsOf(reader, dataset, at)).standing;
+  return (await resultsOf(reader, dataset, at)).current;
 }

@@ -1,5 +1,5 @@
 // Chooses the rules for a text by what it is.
-import { untilSettled, withoutUrlPasswords } from '../secret-text.js';
+import { untilStable, withoutUrlPasswords } from '../secret-text.js';
 import { withoutPersonal } from './personal.js';
 import { withoutProgramPasswords, withoutSettings } from './settings.js';
 import { redactSql } from './sql.js';
@@ -44,5 +44,5 @@ function once(text: string, kind: TextKind, dialect: string): string {
 
 /** For a text that is not taken apart as JSON. */
 export function redactPlain(text: string, kind: TextKind, dialect: string = ''): string {
-  return untilSettled(text, (unsettled) => once(unsettled, kind, dialect));
+  return untilStable(text, (current) => once(current, kind, dialect));
 }
