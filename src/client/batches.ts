@@ -1,4 +1,4 @@
-import { type Entry, isRecord } from '../model/files/entries.js';
+import { type FileEntry, isRecord } from '../model/files/entries.js';
 
 // Far below the server's limits, so that other writers get their turn and progress is smooth.
 const MAX_ENTRIES = 500;
@@ -6,10 +6,10 @@ const MAX_BYTES = 4 * 1024 * 1024;
 const MAX_DELAY_MS = 1000;
 
 /** Groups entries. A batch also ends when it has waited a second, so that `tail -f` can feed it. */
-export async function* inBatches(entries: AsyncIterator<Entry>): AsyncGenerator<Entry[]> {
+export async function* inBatches(entries: AsyncIterator<FileEntry>): AsyncGenerator<FileEntry[]> {
   let next = entries.next();
   while (!(await next).done) {
-    const batch: Entry[] = [];
+    const batch: FileEntry[] = [];
     let bytes = 0;
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<undefined>((resolve) => {

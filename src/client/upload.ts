@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { retry, TryAgain } from '../base/retry.js';
-import { type Entry, type FileRecord, isRecord } from '../model/files/entries.js';
+import { type FileEntry, type FileRecord, isRecord } from '../model/files/entries.js';
 import { inBatches } from './batches.js';
 import { type Client, type Reply, reasonOf } from './client.js';
 
@@ -39,18 +39,18 @@ const REFUSED = new Set([400, 409, 413, 422]);
 /** Sends records to a server, and counts what became of them. The totals stay right if the upload fails halfway. */
 export class Upload {
   readonly totals: Totals = { events: 0, snapshots: 0, duplicates: 0, errors: 0, warnings: 0 };
-  private readonly problems = new Map<Entry, { kind: ProblemKind; message: string }[]>();
+  private readonly problems = new Map<FileEntry, { kind: ProblemKind; message: string }[]>();
 
   constructor(
     private readonly client: Client,
     private readonly options: UploadOptions,
   ) {}
 
-  async send(entries: AsyncIterator<Entry>): Promise<void> {
+  async send(entries: AsyncIterator<FileEntry>): Promise<void> {
     for await (const batch of inBatches(entries)) await this.sendBatch(batch);
   }
 
-  async sendBatch(batch: Entry[]): Promise<void> {
+  async sendBatch(batch: FileEntry[]): Promise<void> {
     const records = batch.filter(isRecord);
     try {
       await this.sendEvents(records.filter((record) => record.kind === 'event'));
@@ -124,7 +124,7 @@ export class Upload {
     if (record) this.problems.set(record, [...(this.problems.get(record) ?? []), { kind, message }]);
   }
 
-  private report(batch: Entry[]): void {
+  private report(batch: FileEntry[]): void {
     for (const entry of batch) {
       for (const { kind, message } of isRecord(entry) ? (this.problems.get(entry) ?? []) : [entry]) {
         this.totals[kind === 'error' ? 'errors' : 'warnings']++;

@@ -7,7 +7,7 @@ import { scrubText } from '../model/facts/secrets.js';
 import { displayName } from '../model/graph/target.js';
 import { tagName } from '../model/labels/labels.js';
 import { dottedName, suggestionsFor } from '../query/catalog/lookup.js';
-import { type AssetRef, type Found, findAll, namedIn } from '../query/reader/find.js';
+import { type AssetRef, type FoundAsset, findAll, namedIn } from '../query/reader/find.js';
 import { NOW } from '../query/reader/moment.js';
 import type { Reader } from '../query/reader/reader.js';
 
@@ -78,14 +78,17 @@ async function unknown(reader: Reader, ref: AssetRef, field: string[], suggest: 
   return { code: 'NOT_FOUND', field, message: `There is no ${kind} ${name} in ${named.namespace}.${hint}` };
 }
 
-export async function known(reader: Reader, ref: AssetRef, field: string[]): Promise<Found> {
+export async function known(reader: Reader, ref: AssetRef, field: string[]): Promise<FoundAsset> {
   const [found] = await findAll(reader, ref, NOW);
   if (!found) throw new Refusal([await unknown(reader, ref, field, true)]);
   return found;
 }
 
 /** Names every reference that is unknown, not only the first. */
-export async function allKnown(reader: Reader, refs: readonly AssetRef[]): Promise<(Found & { field: string[] })[]> {
+export async function allKnown(
+  reader: Reader,
+  refs: readonly AssetRef[],
+): Promise<(FoundAsset & { field: string[] })[]> {
   const results = await mapAll(
     checkList(refs, LIMITS.assetsPerCommand, ['assets']).entries(),
     async ([index, ref]) => ({

@@ -1,6 +1,6 @@
 import { InvalidInput, messageOf, SetupError } from '../../../src/base/errors.js';
 import { scrubText } from '../../../src/model/facts/secret-text.js';
-import { type Entry, recordOf } from '../../../src/model/files/entries.js';
+import { type FileEntry, recordOf } from '../../../src/model/files/entries.js';
 import { completed } from '../../../src/model/openlineage/events.js';
 import type { ReadListing } from '../../formats/jobs/listing.js';
 import { type SnapshotRoutine, snapshotRecords } from '../../formats/snapshot/write.js';
@@ -23,8 +23,8 @@ export interface ScanOptions {
 export interface Scan {
   catalog: Catalog;
   /** The snapshots and the scan's problems. They are sent first, so that views are parsed against their schemas. */
-  snapshots: Entry[];
-  events: Entry[];
+  snapshots: FileEntry[];
+  events: FileEntry[];
   /** Notes that the server has taken all of it. */
   acknowledge(): void;
 }
@@ -93,7 +93,7 @@ export class Scanner {
     { prefix, complete, showsPrograms, datasets }: Scope,
     all: readonly SnapshotRoutine[],
     takenAt: string,
-  ): Entry[] {
+  ): FileEntry[] {
     const header = { source: SOURCE, takenAt, namespace: this.namespace };
     const routines = all.filter(({ name }) => name.startsWith(prefix));
     const where = prefix.slice(0, -1) || this.namespace;

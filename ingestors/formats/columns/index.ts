@@ -1,7 +1,7 @@
 // A CSV export of information_schema.columns, as snapshots.
 import { by, groupBy, isDefined, type NonEmpty } from '../../../src/base/collections.js';
 import { InvalidInput, messageOf } from '../../../src/base/errors.js';
-import type { Entry, FileProblem } from '../../../src/model/files/entries.js';
+import type { FileEntry, FileProblem } from '../../../src/model/files/entries.js';
 import { type Row, readTables, type Table } from '../csv/table.js';
 import { type SnapshotDataset, type SnapshotField, snapshotRecords } from '../snapshot/write.js';
 import { type Column, readColumn } from './column.js';
@@ -106,7 +106,7 @@ function datasetOf(name: string, columns: Column[], problems: FileProblem[]): Sn
 }
 
 /** The files are parts of one export. One bad row holds back all of it, since what a snapshot lacks counts as removed. */
-export async function readExport(paths: string[], options: ExportOptions): Promise<Entry[]> {
+export async function readExport(paths: string[], options: ExportOptions): Promise<FileEntry[]> {
   const { tables, problems } = await readTables(paths, LAYOUT);
   const columns = tables.flatMap((table) => columnsOf(table, options, problems)).sort(by(({ dataset }) => dataset));
   const datasetsOf = (listed: NonEmpty<Column>): SnapshotDataset[] =>

@@ -1,6 +1,6 @@
 import { now } from '../../../src/base/time.js';
 import type { Name } from '../../../src/model/facts/reports.js';
-import type { Entry, FileProblem } from '../../../src/model/files/entries.js';
+import type { FileEntry, FileProblem } from '../../../src/model/files/entries.js';
 import { type ReadListing, scanJobOf } from '../jobs/listing.js';
 import type { Node } from './artifacts.js';
 import { catalogSnapshots, catalogTime } from './catalog.js';
@@ -43,9 +43,9 @@ export interface DbtRecords {
   namespace: string;
   jobNamespace: string;
   /** The warnings and the catalog. They go first, or all SQL would be parsed twice. */
-  schemas: Entry[];
+  schemas: FileEntry[];
   /** The events, and a complete snapshot of the exposures. That may be empty, so these are sent with `force`. */
-  definitions: Entry[];
+  definitions: FileEntry[];
 }
 
 const ASSUMED_BUILD =

@@ -1,4 +1,4 @@
-import type { Entry, FileProblem } from '../../../src/model/files/entries.js';
+import type { FileEntry, FileProblem } from '../../../src/model/files/entries.js';
 import { decode } from './decode.js';
 import { RecordSplitter } from './record-splitter.js';
 import { type Source, unreadable } from './sources.js';
@@ -7,7 +7,7 @@ import { type Source, unreadable } from './sources.js';
 export async function* readEntries(
   sources: (Source | FileProblem)[],
   onRead: (bytes: number) => void = () => {},
-): AsyncGenerator<Entry> {
+): AsyncGenerator<FileEntry> {
   for (const source of sources) {
     if (!('open' in source)) {
       yield source;
@@ -22,7 +22,7 @@ export async function* readEntries(
   }
 }
 
-async function* readSource(source: Source, onRead: (bytes: number) => void): AsyncGenerator<Entry> {
+async function* readSource(source: Source, onRead: (bytes: number) => void): AsyncGenerator<FileEntry> {
   const splitter = new RecordSplitter(source.name);
   let failure: FileProblem | undefined;
   try {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../../src/base/errors.js';
 import { type JsonObject, parseJson } from '../../../src/base/json.js';
-import type { Entry } from '../../../src/model/files/entries.js';
+import type { FileEntry } from '../../../src/model/files/entries.js';
 import { Position } from './position.js';
 import { MAX_DEPTH, type Scan, scanObject } from './scan-object.js';
 import { fromWindows1252, READ_AS_WINDOWS_1252 } from './windows-1252.js';
@@ -49,14 +49,14 @@ export class RecordSplitter {
   private inComment = false;
   private hasWarnedOfEncoding = false;
   private damage: Damage | undefined;
-  private found: Entry[] = [];
+  private found: FileEntry[] = [];
 
   constructor(
     private readonly file: string,
     private readonly maxRecordMegabytes: number = MAX_RECORD_MEGABYTES,
   ) {}
 
-  push(chunk: Buffer): Entry[] {
+  push(chunk: Buffer): FileEntry[] {
     this.waiting.push(chunk);
     this.waitingLength += chunk.length;
     // An unfinished record is scanned again from its start. For a large one, wait until there is twice as much.
@@ -64,7 +64,7 @@ export class RecordSplitter {
     return unfinished > MEGABYTE && this.waitingLength < unfinished ? [] : this.split();
   }
 
-  end(): Entry[] {
+  end(): FileEntry[] {
     this.ended = true;
     const entries = this.split();
     if (this.damage) this.reportDamage();
@@ -72,7 +72,7 @@ export class RecordSplitter {
     return [...entries, ...this.found];
   }
 
-  private split(): Entry[] {
+  private split(): FileEntry[] {
     this.bytes = Buffer.concat([this.bytes.subarray(this.at), ...this.waiting.splice(0)]);
     this.at = 0;
     this.waitingLength = 0;

@@ -3,7 +3,7 @@ import { InvalidInput } from '../../../src/base/errors.js';
 import { count } from '../../../src/base/text.js';
 import { formatTime, now } from '../../../src/base/time.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
+import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
 import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
 import { isTooComplex } from '../../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../../sql/limits.js';
@@ -156,13 +156,13 @@ export async function interpret(
 }
 
 /** Events are dated now, and not when their file was saved, since the SQL is read against today's schemas. */
-export function recordsOf(events: readonly Placed[]): Entry[] {
+export function recordsOf(events: readonly Placed[]): FileEntry[] {
   const eventTime = formatTime(now());
   return events.map(([where, event]) => recordOf('event', where, completed({ ...event, eventTime }, PRODUCER)));
 }
 
 /** The events that some SQL files stand for, after all that is wrong with them. */
-export async function readSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function readSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<FileEntry[]> {
   const unreadable: FileProblem[] = [];
   const files = await readFiles(paths, options.root, unreadable);
   if (files.length === 0 && unreadable.length > 0) return unreadable;

@@ -3,7 +3,7 @@
 // compared only with that job's last.
 
 import { formatTime, now } from '../../../src/base/time.js';
-import { type Entry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
+import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
 import { namesIn } from '../../sql/outline.js';
 import { lineOf } from '../../sql/statements.js';
 import { nameText } from '../../sql/tables.js';
@@ -13,13 +13,13 @@ import type { KnownAssets } from './known.js';
 import { readFiles } from './read.js';
 import { shortName } from './words.js';
 
-function snapshotOf(where: string, namespace: string, datasets: object[]): Entry {
+function snapshotOf(where: string, namespace: string, datasets: object[]): FileEntry {
   return recordOf('snapshot', where, { source: 'SQL', takenAt: formatTime(now()), namespace, datasets });
 }
 
-function reshapings({ warehouse: { namespace }, slices, defined }: Reading): Entry[] {
+function reshapings({ warehouse: { namespace }, slices, defined }: Reading): FileEntry[] {
   const last = new Map(slices.flatMap((slice) => slice.defines.map((name) => [name, slice])));
-  return [...last].flatMap(([name, slice]): Entry[] => {
+  return [...last].flatMap(([name, slice]): FileEntry[] => {
     const [where, schema] = [placeOf(slice), defined.get(name)];
     if (schema && !schema.partial) return [snapshotOf(where, namespace, [{ name, fields: nested(schema.fields) }])];
     const message = `It alters ${name}, whose columns are not known.`;
@@ -28,7 +28,7 @@ function reshapings({ warehouse: { namespace }, slices, defined }: Reading): Ent
 }
 
 /** A table stays if any file creates it, or a later statement gives another table its name. */
-function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): Entry[] {
+function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): FileEntry[] {
   const created = new Set(slices.flatMap(({ creates }) => creates));
   const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
   return surveys.flatMap(({ file, steps }) =>
@@ -48,11 +48,11 @@ function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): E
 }
 
 /** An `error` among them is SQL that could not be followed. */
-export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<Entry[]> {
+export async function proposeSql(known: KnownAssets, paths: string[], options: SqlOptions): Promise<FileEntry[]> {
   const ofFiles: FileProblem[] = [];
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
   const entries = [
-    ...reading.problems.map((problem): Entry => ({ ...problem, kind: 'error' })),
+    ...reading.problems.map((problem): FileEntry => ({ ...problem, kind: 'error' })),
     ...reshapings(reading),
     ...recordsOf(reading.events),
     ...drops(reading),

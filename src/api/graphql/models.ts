@@ -24,7 +24,7 @@ import type { LabelledAsset } from '../../query/feed/label-state.js';
 import type { Impact, ImpactedColumn, ImpactedDataset } from '../../query/impact/impact.js';
 import type { Journal } from '../../query/journal/journal.js';
 import type { Doubt } from '../../query/labels/certain-trails.js';
-import type { Reach } from '../../query/labels/doubts.js';
+import type { DoubtReach } from '../../query/labels/doubts.js';
 import type { AppliedLabel } from '../../query/labels/trails.js';
 import type { LineageDiff } from '../../query/lineage/diff.js';
 import type { LineageGraph, LineageNode } from '../../query/lineage/graph.js';
@@ -58,7 +58,7 @@ export type AssetsPayloadModel = Payload & { named?: readonly AssetRef[] };
 export type FindingsPayloadModel = Payload & { findings?: Finding[] };
 
 export type AppliedTagModel = AppliedLabel;
-export type DoubtModel = Doubt & { reach?: Reach };
+export type DoubtModel = Doubt & { reach?: DoubtReach };
 export type AppliedOwnerModel = AppliedLabel;
 export type DeclarationModel = Authorship & { moment: Moment };
 export type TagModel = TagDefinition;

@@ -10,11 +10,11 @@ import { filedNamespace, fullName, sortPrefix } from '../../model/graph/sort-key
 import type { AssetState, ColumnState, DatasetState, DatasetView, Edge, JobState } from '../../model/graph/state.js';
 import { declaredFor, grantedLabels, isPossible } from '../../model/labels/labels.js';
 
-export type Properties = { key: string } & Record<string, unknown>;
+export type NodeProperties = { key: string } & Record<string, unknown>;
 
 const wordCount = memoised((name) => wordsOf(name).length);
 
-function commonProperties(state: AssetState, names: readonly string[], detail = JSON.stringify(state)): Properties {
+function commonProperties(state: AssetState, names: readonly string[], detail = JSON.stringify(state)): NodeProperties {
   return {
     key: state.key,
     detail,
@@ -26,7 +26,7 @@ function commonProperties(state: AssetState, names: readonly string[], detail = 
   };
 }
 
-function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): Properties {
+function listedProperties(state: DatasetState | JobState, names: readonly Name[], detail?: string): NodeProperties {
   const address = filedNamespace(state.kind, state.namespace);
   const plainNames = names.map(({ name }) => name);
   return {
@@ -42,12 +42,12 @@ function listedProperties(state: DatasetState | JobState, names: readonly Name[]
   };
 }
 
-export function jobProperties(job: JobState): Properties {
+export function jobProperties(job: JobState): NodeProperties {
   const declared = grantedLabels(declaredFor(job, undefined, PRESENT));
   return { ...listedProperties(job, [job]), declared, labelWords: labelWords(declared) };
 }
 
-export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): Properties {
+export function datasetProperties({ dataset, columns }: DatasetView, detail?: string): NodeProperties {
   const columnCount = columns.filter(({ life }) => isLive(life, PRESENT)).length;
   const declared = declaredFor(dataset, undefined, PRESENT);
   const [own, ruledOut] = [grantedLabels(declared), declared.barriers.filter(isPossible).sort()];
@@ -67,7 +67,7 @@ export function soleJobOf(incoming: readonly Edge[]): string | null {
 }
 
 /** New columns of one dataset, for `write-assets`. Most properties are the same for many, and are sent once. */
-export function columnRows(dataset: string, columns: readonly Properties[]): object[] {
+export function columnRows(dataset: string, columns: readonly NodeProperties[]): object[] {
   const parted = columns.map(({ key, detail, name, nameWords, leaves, position, ...shared }) => ({
     shared,
     own: [key, detail, name, nameWords, leaves, position],
@@ -84,7 +84,7 @@ export function columnProperties(
   column: ColumnState,
   position: number,
   detail?: string,
-): Properties {
+): NodeProperties {
   const declared = declaredFor(column, dataset, PRESENT);
   const own = declared.grants.filter(({ origin }) => origin !== dataset.key);
   const spans = jointLife(column.life, dataset.life);

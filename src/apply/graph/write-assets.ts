@@ -16,7 +16,7 @@ import {
   columnRows,
   datasetProperties,
   jobProperties,
-  type Properties,
+  type NodeProperties,
   soleJobOf,
 } from './rows.js';
 import { causeOf, type Step } from './step.js';
@@ -44,7 +44,7 @@ function listIn(property: unknown): string[] {
 
 /** Writes the difference between the nodes that the graph has and those that were derived. */
 export class AssetWriter {
-  private readonly created: { label: 'Dataset' | 'Job'; properties: Properties }[] = [];
+  private readonly created: { label: 'Dataset' | 'Job'; properties: NodeProperties }[] = [];
   private readonly createdColumns: object[][] = [];
   private readonly updated: { key: string; properties: Record<string, unknown> }[] = [];
   private readonly outdatedDrift: { dataset: string; from: number }[] = [];
@@ -83,7 +83,7 @@ export class AssetWriter {
   }
 
   /** Returns the names of the properties that changed. */
-  private update(before: Properties, after: Properties): string[] {
+  private update(before: NodeProperties, after: NodeProperties): string[] {
     const changed = Object.entries(after).filter(
       ([name, value]) => value !== before[name] && JSON.stringify(value) !== JSON.stringify(before[name]),
     );
@@ -91,7 +91,7 @@ export class AssetWriter {
     return changed.map(([name]) => name);
   }
 
-  private redeclare(before: Properties | undefined, after: Properties, cause: Cause): void {
+  private redeclare(before: NodeProperties | undefined, after: NodeProperties, cause: Cause): void {
     const { columns, redeclared } = this.dirty;
     columns.asset(after.key, cause);
     redeclared.set(after.key, {
@@ -132,7 +132,7 @@ export class AssetWriter {
     this.newDrift.push(drift.slice(firstChanged >= 0 ? firstChanged : old.length));
   }
 
-  private createDataset(properties: Properties): void {
+  private createDataset(properties: NodeProperties): void {
     this.created.push({ label: 'Dataset', properties });
     this.step.cache.unlabelled.set(properties.key, true);
   }
@@ -143,7 +143,7 @@ export class AssetWriter {
     const sameContext = before && columnContext(before.dataset) === columnContext(after.dataset);
     // What is possible on a whole dataset is so on a column that it gains.
     const mayHaveLabels = !this.step.cache.unlabelled.get(key);
-    const columns: Properties[] = [];
+    const columns: NodeProperties[] = [];
     for (const [position, state] of after.columns.entries()) {
       const was = old.get(state.key);
       old.delete(state.key);

@@ -23,7 +23,7 @@ const CONCERN_OF: Record<string, Concern> = {
 };
 
 /** Who speaks, and when. */
-export interface Origin extends Provenance {
+export interface AspectSource extends Provenance {
   source: string;
   stamp: Stamp;
 }
@@ -54,7 +54,7 @@ function changesNothing(subject: Subject, timeline: Timeline, aspect: string, st
 
 async function recordOnTimeline(
   step: Step,
-  { source, stamp, run, fact }: Origin,
+  { source, stamp, run, fact }: AspectSource,
   [subject, aspects]: SubjectAspects[number],
   cause: Cause,
   effect: TimelineEffect,
@@ -87,7 +87,7 @@ async function recordOnTimeline(
 
 async function recordOnTimelines(
   step: Step,
-  origin: Origin,
+  origin: AspectSource,
   reported: SubjectAspects,
   cause: Cause,
   quiet: string[] = [],
@@ -129,7 +129,7 @@ function contentOf(reported: SubjectAspects): Content<AspectsBySubject> | undefi
  */
 export async function recordAspects(
   step: Step,
-  origin: Origin,
+  origin: AspectSource,
   reported: SubjectAspects,
   cause: Cause,
   likelyNext?: () => SubjectAspects,

@@ -2,7 +2,7 @@
 
 import { by } from '../../base/collections.js';
 import { completionOf, type Run } from '../../model/runs/run.js';
-import { type Count, newestOf, type Volumes, volumesKey } from '../../query/runs/volumes.js';
+import { newestOf, type RowCount, type Volumes, volumesKey } from '../../query/runs/volumes.js';
 import type { Step } from '../graph/step.js';
 
 const KEPT = 30;
@@ -15,7 +15,7 @@ export async function noteVolumes(step: Step, run: Run): Promise<void> {
     if (!rowCount) continue;
     const volumes = await step.records.open<Volumes>(volumesKey(key), () => ({}));
     const others = (volumes[job] ?? []).filter(([, other]) => other !== run.key);
-    const counts: Count[] = completion ? [...others, [completion, run.key, rowCount[1]]] : others;
+    const counts: RowCount[] = completion ? [...others, [completion, run.key, rowCount[1]]] : others;
     volumes[job] = counts.sort(by(([stamp]) => stamp)).slice(-KEPT);
     step.records.put(volumesKey(key), volumes);
     const newest = newestOf(job, volumes[job]);

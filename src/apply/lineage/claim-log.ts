@@ -3,13 +3,13 @@ import { endOf, FIRST_STAMP, type Stamp, startOf, timeOf } from '../../base/stam
 import { FOREVER, type Micros } from '../../base/time.js';
 import { jobOf } from '../../model/graph/sources.js';
 import {
+  affectsUntil,
   CLAIM_KINDS,
   type ClaimPeriod,
   endClaims,
   markShared,
   periodsOf,
   type RunClaims,
-  reachOf,
   splicePeriods,
 } from '../../model/lineage/claims.js';
 import { jobOfScope } from '../../model/runs/run.js';
@@ -77,7 +77,7 @@ export class ClaimLog {
     const spans = await mapAll(parents, async (parent) => (await this.step.runs.get(parent))?.children ?? []);
     const stamps = [stamp, ...spans.flat()].sort();
     const since = timeOf(stamps[0] as Stamp);
-    const oldReach = replaced ? reachOf(replaced) : since;
+    const oldReach = replaced ? affectsUntil(replaced) : since;
     return this.recompute({ since, upTo: stamps.at(-1) as Stamp, parents, oldReach });
   }
 
@@ -138,11 +138,11 @@ export class ClaimLog {
         entries.push(next.value);
         if (!isOpen(next.value)) continue;
         before.set(next.value, JSON.stringify(next.value));
-        horizon = Math.max(horizon, reachOf(next.value));
+        horizon = Math.max(horizon, affectsUntil(next.value));
       }
       markShared(entries, (parent) => parents.has(parent));
       endClaims(entries, await this.retirements(entries), isOpen);
-      reach = entries.filter(isOpen).reduce((most, entry) => Math.max(most, reachOf(entry)), horizon);
+      reach = entries.filter(isOpen).reduce((most, entry) => Math.max(most, affectsUntil(entry)), horizon);
     } while (!next.done && timeOf(next.value.stamp) <= reach);
 
     for (const [entry, text] of before) if (JSON.stringify(entry) !== text) await this.log.set(entry.stamp, entry);

@@ -9,7 +9,7 @@ import { groupOf } from '../identity/links.js';
 import { joinNewNames } from '../identity/related-names.js';
 import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.js';
 import { updateCitedColumns } from './citations.js';
-import { type LastParseRequest, namespacesOf, type ParseRequest, parseRequestOf } from './parse-request.js';
+import { type LastParseRequest, outputNamespaces, type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
 import { runLineageOf } from './reading.js';
 import { ALL_TIME, reparseRuns } from './reparse.js';
@@ -66,7 +66,7 @@ async function watchCalls(step: Step, run: Run, { tables, calls, words }: LastPa
   const job = await step.job(run.job.key);
   const fresh = difference(words, job.called ?? []);
   if (fresh.length > 0) step.update(job, { called: [...(job.called ?? []), ...fresh] });
-  for (const namespace of namespacesOf(tables)) {
+  for (const namespace of outputNamespaces(tables)) {
     await mapAll(calls, (call) => new Routines(step, namespace).watch(call, job.key));
   }
 }

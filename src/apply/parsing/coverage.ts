@@ -7,7 +7,7 @@ import { isPathWithin } from '../../model/schemas/spellings.js';
 /** From this release on, each gap that bears on an output shows in its `blind` or `allColumns`. */
 const PLACES_GAPS = 4;
 
-type Gap = NonNullable<StatedSource['gap']>;
+type SourceGap = NonNullable<StatedSource['gap']>;
 
 export interface Parse {
   answer: SqlAnswer;
@@ -26,7 +26,7 @@ function overlaps(a: string, b: string): boolean {
 
 export class Coverage {
   /** By dataset. */
-  private readonly gaps = new Map<string, Gap>();
+  private readonly gaps = new Map<string, SourceGap>();
 
   constructor(
     private readonly parse: Parse | undefined,
@@ -34,7 +34,7 @@ export class Coverage {
     private readonly datasetOf: (name: Name) => string,
   ) {
     for (const { columns, ...name } of parsed?.blind ?? []) {
-      const gap = getOrAdd(this.gaps, datasetOf(name), (): Gap => ({ columns: [] }));
+      const gap = getOrAdd(this.gaps, datasetOf(name), (): SourceGap => ({ columns: [] }));
       gap.columns = gap.columns && columns && unique([...gap.columns, ...columns]);
     }
   }
@@ -48,7 +48,7 @@ export class Coverage {
   /** What is known of a source that the SQL reads. `traced` are the columns that the producer feeds, if it names it. */
   of(source: string, traced: readonly string[] | undefined): Pick<StatedSource, 'followed' | 'gap'> {
     const { parse, parsed } = this;
-    const gap: Gap | undefined = this.hasUnplacedGap() ? {} : this.gaps.get(source);
+    const gap: SourceGap | undefined = this.hasUnplacedGap() ? {} : this.gaps.get(source);
     if (!gap) return { followed: placesGaps(parse) || this.isWhole() || undefined };
     if (!traced || !this.lacksOnlyTables()) return { followed: true, gap };
     const open = gap.columns ?? parsed?.columns.map(({ name }) => name) ?? [];

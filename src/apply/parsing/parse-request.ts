@@ -14,15 +14,15 @@ import { contextOf } from './context.js';
 import { calledWords, masksAmong } from './masks.js';
 import { knownParse } from './parses.js';
 import { Routines } from './routines.js';
-import { outlineOf, type Previews } from './schemas.js';
-import { givenSchemas, type Table, type TableName, tablesOf } from './tables.js';
+import { type Previews, schemaSignature } from './schemas.js';
+import { givenSchemas, type RequestTable, type TableName, tablesOf } from './tables.js';
 
 /** Enough for routines that call each other five deep, and the tables that the last one reads. */
 const MOST_REQUESTS = 7;
 
 export interface ParseRequest {
   key: Content<ParseKey>;
-  tables: Table[];
+  tables: RequestTable[];
   /** What the text and its routines may call, as `calledWords` gives it. */
   words: string[];
   /** Absent until it is answered. */
@@ -73,11 +73,11 @@ export function parsedOutputs(run: Run): Run['outputs'] {
 }
 
 /** Those of the run's outputs, which are all that tells where its SQL ran. */
-export function namespacesOf(tables: readonly Table[]): string[] {
+export function outputNamespaces(tables: readonly RequestTable[]): string[] {
   return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
 }
 
-async function requestFor(step: Step, text: Text, tables: Table[], routines: string[]): Promise<ParseRequest> {
+async function requestFor(step: Step, text: Text, tables: RequestTable[], routines: string[]): Promise<ParseRequest> {
   const { sql, dialect, defaults, ownRoutines } = text;
   const inRoutines = await flatMapAll(routines, (digest) => step.contents.derived(digest, 'words', wordsIn));
   const words = unique([...text.words, ...inRoutines]);
@@ -86,7 +86,7 @@ async function requestFor(step: Step, text: Text, tables: Table[], routines: str
     dialect,
     defaults,
     tables: tables.map(({ namespace, name, written, side, aliases, ...schema }) => {
-      const outline = outlineOf(schema);
+      const outline = schemaSignature(schema);
       return { namespace, name, written, side, aliases, schema: outline && shortDigest(outline) };
     }),
     ownRoutines,
@@ -97,8 +97,14 @@ async function requestFor(step: Step, text: Text, tables: Table[], routines: str
 }
 
 /** The digests of the routines that some calls may mean. Those that come with the text take the place of these. */
-async function routinesFor(step: Step, run: Run, text: Text, tables: Table[], calls: string[]): Promise<string[]> {
-  const found = await flatMapAll(calls.length > 0 ? namespacesOf(tables) : [], (namespace) => {
+async function routinesFor(
+  step: Step,
+  run: Run,
+  text: Text,
+  tables: RequestTable[],
+  calls: string[],
+): Promise<string[]> {
+  const found = await flatMapAll(calls.length > 0 ? outputNamespaces(tables) : [], (namespace) => {
     const routines = new Routines(step, namespace);
     return flatMapAll(calls, (call) => routines.meantBy(call, (run.span as [Stamp, Stamp])[1]));
   });
@@ -106,7 +112,7 @@ async function routinesFor(step: Step, run: Run, text: Text, tables: Table[], ca
 }
 
 /** True if the parser would be told more of the tables than it was. */
-function tellsMore(tables: readonly Table[], asked: readonly Table[]): boolean {
+function tellsMore(tables: readonly RequestTable[], asked: readonly RequestTable[]): boolean {
   return tables.some((table, index) => {
     const before = asked[index];
     if (table.side !== before?.side) return true;
@@ -141,7 +147,7 @@ export async function parseRequestOf(step: Step, previews: Previews, run: Run): 
     const isLast = requests.length === MOST_REQUESTS;
     // A producer may be confined to the namespaces that it writes.
     const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
-      namespacesOf(tables).includes(one.namespace),
+      outputNamespaces(tables).includes(one.namespace),
     );
     const more = [...needs.unlisted.map(keyed), ...sides.map((name) => ({ ...keyed(name), side: true }))];
     names.push(...more);

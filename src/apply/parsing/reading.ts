@@ -15,7 +15,7 @@ import type { Step } from '../graph/step.js';
 import type { Reconciled } from '../intake/claim-run.js';
 import { type ParseRequest, parsedOutputs } from './parse-request.js';
 import { reconcile, type Source } from './reconcile.js';
-import type { Table } from './tables.js';
+import type { RequestTable } from './tables.js';
 
 export interface RunLineage extends Reconciled {
   /** The digest of its Remarks, if it has any. */
@@ -71,7 +71,7 @@ async function reconcileRun(
 
   const lineage: RunLineage = { statements: {}, unread: [] };
   const remarks: Remarks = { gaps: answer?.gaps ?? [], disagreements: [] };
-  const listed = ({ key }: { key: string }): Source => sourceOf(tables.get(key) as Table, key);
+  const listed = ({ key }: { key: string }): Source => sourceOf(tables.get(key) as RequestTable, key);
   const [inputs, outputs] = [run.inputs.map(listed), run.outputs.map(listed)];
   const sides = sidesOf(run, request).map((key) => ({ key, columnLineage: [] }));
   for (const { key, columnLineage } of [...parsedOutputs(run), ...sides]) {

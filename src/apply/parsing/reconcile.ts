@@ -34,10 +34,12 @@ export interface ReconcileInput {
   parsedSource: (name: Name) => Source;
 }
 
-type Edge = Omit<StatedEdge, 'source'> & { source: Source };
+type SourcedEdge = Omit<StatedEdge, 'source'> & { source: Source };
 
-const endsOf = ({ source, from, to }: Edge): string => JSON.stringify([source.dataset, fold(from), to && fold(to)]);
-const rootsOf = (edge: Edge): string => endsOf({ ...edge, from: rootOf(edge.from), to: edge.to && rootOf(edge.to) });
+const endsOf = ({ source, from, to }: SourcedEdge): string =>
+  JSON.stringify([source.dataset, fold(from), to && fold(to)]);
+const rootsOf = (edge: SourcedEdge): string =>
+  endsOf({ ...edge, from: rootOf(edge.from), to: edge.to && rootOf(edge.to) });
 const lastPartOf = (name: string): string => fold(name.slice(name.lastIndexOf('.') + 1));
 const isWithin = (columns: ReadonlySet<string>, column: string): boolean =>
   columns.has(fold(column)) || columns.has(rootOf(column));
@@ -47,7 +49,7 @@ class Reconciler {
   private readonly reads: Source[];
   private readonly coverage: Coverage;
   private readonly written: Set<string>;
-  private readonly found = new Map<string, Edge>();
+  private readonly found = new Map<string, SourcedEdge>();
   private readonly foundRoots: Set<string>;
 
   constructor(private readonly input: ReconcileInput) {
@@ -73,7 +75,7 @@ class Reconciler {
     const reported = stated.flatMap((one) => edgesOf(one, (index) => statedSource(one.sources[index] as Name)));
     const kept = reported.filter((edge) => this.stands(edge));
     // A producer may list a column as a key of a join, and miss that it is selected too.
-    const isSuperseded = (edge: Edge): boolean =>
+    const isSuperseded = (edge: SourcedEdge): boolean =>
       placesGaps(parse) && edge.carries === CARRIES.indirect && this.found.get(endsOf(edge))?.carries !== edge.carries;
     const known = new Set(kept.filter((edge) => !isSuperseded(edge)).map(endsOf));
     const edges = [
@@ -117,13 +119,13 @@ class Reconciler {
     return keys.length > 0 ? keys : undefined;
   }
 
-  private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): Edge {
+  private edgeOf({ field, transformations, ...name }: ParsedInput, to: string | null): SourcedEdge {
     const source = this.input.parsedSource(name);
     const partial = this.coverage.isPartial(source.dataset, to) || undefined;
     return { source, from: field, to, transformations, carries: carriesOf(transformations), parsed: true, partial };
   }
 
-  private note(kind: Disagreement['kind'], { source: { namespace, name }, from, to }: Edge): void {
+  private note(kind: Disagreement['kind'], { source: { namespace, name }, from, to }: SourcedEdge): void {
     const { output } = this.input;
     this.disagreements.push({ kind, from: { namespace, name, column: from }, to: { ...output, column: to } });
   }
@@ -144,14 +146,14 @@ class Reconciler {
     return mayBeCte ? schema !== undefined : Boolean(parsed?.allColumns);
   }
 
-  private stands(edge: Edge): boolean {
+  private stands(edge: SourcedEdge): boolean {
     if (this.isCte(edge.source)) this.note('NAMES_CTE', edge);
     else if (edge.to !== null && this.isMissing(edge.to)) this.note('NO_SUCH_TARGET', edge);
     else return true;
     return false;
   }
 
-  private typed(edge: Edge): Edge {
+  private typed(edge: SourcedEdge): SourcedEdge {
     const found = this.found.get(endsOf(edge));
     if (!found) {
       if (this.isContradicted(edge)) this.note('NOT_IN_SQL', edge);
@@ -166,7 +168,7 @@ class Reconciler {
     return { ...edge, transformations: found.transformations, carries: found.carries, parsed: true };
   }
 
-  private isContradicted(edge: Edge): boolean {
+  private isContradicted(edge: SourcedEdge): boolean {
     const { parse, parsed } = this.input;
     if (!parsed?.allColumns || edge.to === null || this.coverage.isPartial(edge.source.dataset, edge.to)) return false;
     if (parse?.answer.gaps.some(({ kind }) => kind === 'UNKNOWN_TABLE') || this.foundRoots.has(rootsOf(edge))) {

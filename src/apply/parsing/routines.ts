@@ -33,7 +33,7 @@ interface Namesakes {
 }
 
 /** When runs would now see another definition of a routine. */
-type Change = Pick<RunRange, 'from' | 'before'> & { name: string };
+type RoutineChange = Pick<RunRange, 'from' | 'before'> & { name: string };
 
 const lastPartOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
@@ -95,7 +95,7 @@ export class Routines {
     await this.step.records.preload(
       [...overloads.keys()].flatMap((name) => [this.namesakesKey(name), timelineKey(SOURCE, this.key('name', name))]),
     );
-    const changes: Change[] = [];
+    const changes: RoutineChange[] = [];
     for (const [name, versions] of overloads) {
       await this.enter(name, catalog);
       changes.push(...(await this.define(name, stamp, definitionOf(versions))));
@@ -128,7 +128,7 @@ export class Routines {
     return listed !== undefined && listings.some((listing) => listing !== undefined && listing.stamp > listed.stamp);
   }
 
-  private async define(name: string, stamp: Stamp, definition: Content | undefined): Promise<Change[]> {
+  private async define(name: string, stamp: Stamp, definition: Content | undefined): Promise<RoutineChange[]> {
     const timeline = await this.timeline('name', name);
     const digest = definition && this.step.contents.add(definition);
     const [before, first] = [await this.definitionAt(name, stamp), timeline.changes(DEFINED)[0]];
@@ -139,7 +139,7 @@ export class Routines {
     return [{ name, from: isFirst ? FIRST_STAMP : startOf(timeOf(stamp)), before: next?.stamp ?? LAST_STAMP }];
   }
 
-  private async removal(name: string, stamp: Stamp): Promise<Change[]> {
+  private async removal(name: string, stamp: Stamp): Promise<RoutineChange[]> {
     if (await this.isRemoved(name, stamp)) return [];
     const next = await (await this.timeline('name', name)).next(LISTED, stamp);
     return [{ name, from: startOf(timeOf(stamp)), before: next?.stamp ?? LAST_STAMP }];

@@ -43,7 +43,7 @@ export function schemaFrom(view: DatasetView, at: Micros): Schema {
 }
 
 /** Without letter case, on which sources disagree. */
-export function outlineOf({ columns, partial }: Schema): string | undefined {
+export function schemaSignature({ columns, partial }: Schema): string | undefined {
   return columns && JSON.stringify([columns.map(({ name, parent }) => [fold(name), Boolean(parent)]), partial]);
 }
 
@@ -53,7 +53,8 @@ export function changedPeriod(before: DatasetView | undefined, after: DatasetVie
   if (!before || namesOf(before) !== namesOf(after)) return { since: EARLIEST, until: FOREVER };
   const columns = [...before.columns, ...after.columns];
   const times = unique(columns.flatMap(({ shapes, life }) => [...shapes.map(({ at }) => at), ...life]));
-  const differs = (at: Micros): boolean => outlineOf(schemaAt(before, at)) !== outlineOf(schemaAt(after, at));
+  const differs = (at: Micros): boolean =>
+    schemaSignature(schemaAt(before, at)) !== schemaSignature(schemaAt(after, at));
   const since = times.sort((a, b) => a - b).find(differs);
   return since === undefined ? undefined : { since, until: times[times.findLastIndex(differs) + 1] ?? FOREVER };
 }
@@ -61,7 +62,7 @@ export function changedPeriod(before: DatasetView | undefined, after: DatasetVie
 /** True if earlier job events would see another table. */
 export function hasOtherFirstSchema(before: DatasetView, after: DatasetView): boolean {
   const firstOf = (view: DatasetView): string =>
-    `${firstTypedAt(view)} ${outlineOf(schemaAt(view, firstTypedAt(view)))}`;
+    `${firstTypedAt(view)} ${schemaSignature(schemaAt(view, firstTypedAt(view)))}`;
   return Math.min(firstTypedAt(before), firstTypedAt(after)) < FOREVER && firstOf(before) !== firstOf(after);
 }
 

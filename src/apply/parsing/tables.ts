@@ -7,7 +7,7 @@ import type { Run } from '../../model/runs/run.js';
 import type { Step } from '../graph/step.js';
 import { type Previews, type Schema, schemaAt, schemaFrom } from './schemas.js';
 
-export interface Table extends SqlTable {
+export interface RequestTable extends SqlTable {
   /** The keys of all its names. The first is that of the one it is asked under. */
   keys: string[];
 }
@@ -31,7 +31,7 @@ export async function tablesOf(
   run: Run,
   names: readonly TableName[],
   given: ReadonlyMap<string, Schema>,
-): Promise<Table[]> {
+): Promise<RequestTable[]> {
   const at = timeOf((run.span as [Stamp, Stamp])[1]);
   const seen = await mapAll(names, async (name) => ({ name, view: await previews.ofName(name.key) }));
   return [...groupBy(seen, ({ name, view }) => view?.dataset.key ?? name.key).values()].map((ofDataset) => {

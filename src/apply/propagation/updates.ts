@@ -8,7 +8,7 @@ import type { DatasetLabels } from './dataset-labels.js';
 const ROLL_UP = statement('apply/propagation/roll-up');
 
 /** An unchanged property is null, so that Neo4j does not pay for writing it. */
-type Change = [
+type PropertyUpdate = [
   tally: string | null,
   labels: string | null,
   words: string | null,
@@ -22,7 +22,7 @@ function holdsMore({ held, rolledUp }: DatasetLabels): boolean {
 /** Collects writes for `roll-up.cypher`. Datasets that get the same values share one row of parameters. */
 export class Updates {
   private readonly places = new Map<Label, number>();
-  private readonly groups = new Map<string, { ids: string[]; change: Change }>();
+  private readonly groups = new Map<string, { ids: string[]; change: PropertyUpdate }>();
 
   add(id: string, before: DatasetLabels, after: DatasetLabels): void {
     const isRelabelled = !sameItems(before.labels, after.labels);
@@ -36,7 +36,7 @@ export class Updates {
         labels,
         isRelabelled ? labelWords(after.rolledUp.filter((label) => !isPossible(label))) : null,
         more,
-      ] satisfies Change,
+      ] satisfies PropertyUpdate,
     })).ids.push(id);
   }
 

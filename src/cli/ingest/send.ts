@@ -3,7 +3,7 @@ import { findSources } from '../../../ingestors/formats/files/sources.js';
 import { InvalidInput } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import { type Totals, Upload } from '../../client/upload.js';
-import type { Entry } from '../../model/files/entries.js';
+import type { FileEntry } from '../../model/files/entries.js';
 import { awaitParses } from '../parses.js';
 import { startProgress } from '../progress.js';
 import { notify, print } from '../terminal.js';
@@ -21,10 +21,10 @@ function uploadTo(client: Client, force: boolean | undefined): Upload {
 /** Sends what an ingestor has made, with its problems on standard error. */
 export async function sendEntries(
   client: Client,
-  entries: Iterable<Entry> | AsyncIterable<Entry>,
+  entries: Iterable<FileEntry> | AsyncIterable<FileEntry>,
   { force }: { force?: boolean } = {},
 ): Promise<Totals> {
-  async function* inTurn(): AsyncGenerator<Entry> {
+  async function* inTurn(): AsyncGenerator<FileEntry> {
     yield* entries;
   }
   const upload = uploadTo(client, force);

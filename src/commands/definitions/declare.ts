@@ -9,7 +9,7 @@ import type { Declaration } from '../../model/graph/state.js';
 import type { Target } from '../../model/graph/target.js';
 import { labelOf, tagName } from '../../model/labels/labels.js';
 import { dottedName } from '../../query/catalog/lookup.js';
-import type { AssetRef, Found } from '../../query/reader/find.js';
+import type { AssetRef, FoundAsset } from '../../query/reader/find.js';
 import { isA, type Reader } from '../../query/reader/reader.js';
 import { allKnown, filledText, labelNames } from '../checks.js';
 import type { ApplyContext, AssetsMutation } from '../definition.js';
@@ -28,7 +28,7 @@ type Input = { assets: readonly AssetRef[]; reason?: string | null };
 /** A rule-out removes only possible tags. On a certain tag it would do nothing, so it is refused. */
 async function checkNotCertain(
   reader: Reader,
-  found: readonly (Found & { field: string[] })[],
+  found: readonly (FoundAsset & { field: string[] })[],
   tags: readonly string[],
 ): Promise<void> {
   for (const { asset, field } of found) {

@@ -13,7 +13,7 @@ import type { Target } from '../../model/graph/target.js';
 import { labelOf } from '../../model/labels/labels.js';
 import { labelsOf } from '../../query/labels/labelling.js';
 import { subjectsOf } from '../../query/lineage/neighbours.js';
-import type { AssetRef, Found } from '../../query/reader/find.js';
+import type { AssetRef, FoundAsset } from '../../query/reader/find.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 import type { Subject } from '../../store/documents/subjects.js';
 import { allKnown, labelNames } from '../checks.js';
@@ -61,7 +61,7 @@ async function prepare(
     asset,
     target,
     field,
-  }: Found & { field: string[] }): Promise<{ targets: Target[]; errors: UserError[] }> => {
+  }: FoundAsset & { field: string[] }): Promise<{ targets: Target[]; errors: UserError[] }> => {
     const own = (await declaredByApi(reader, asset, kind)).filter(({ name }) => labels.includes(name));
     const has = kind === 'block' ? [] : await labelsOf(reader, asset);
     const elsewhere = labels.filter(

@@ -5,7 +5,7 @@ import { count, listed, words } from '../../base/text.js';
 import { formatTime, type Micros, now } from '../../base/time.js';
 import type { Change } from '../../model/feed/entries.js';
 import { dottedName } from '../../query/catalog/lookup.js';
-import { assetOf, feedCursor, feedFilterOf } from '../../query/feed/audit.js';
+import { assetOfChange, feedCursor, feedFilterOf } from '../../query/feed/audit.js';
 import { readCommits } from '../../query/feed/read.js';
 import { idOf } from '../../query/reader/ids.js';
 import type { Reader } from '../../query/reader/reader.js';
@@ -49,7 +49,7 @@ function slackMessage(lines: string[]): Pick<Message, 'type' | 'body'> {
 
 async function dataOf(reader: Reader, change: Change): Promise<object> {
   const { kind, cause, labels, note } = change;
-  const asset = await assetOf(reader, change);
+  const asset = await assetOfChange(reader, change);
   const isColumn = asset?.state.kind === 'column';
   return {
     cursor: feedCursor(change.sequence),
@@ -87,7 +87,7 @@ class Summary {
 
   async lines(reader: Reader, { cause }: Change, total: number): Promise<string[]> {
     const describe = async (change: Change): Promise<string> => {
-      const asset = change.kind === 'COMMAND' ? null : await assetOf(reader, change);
+      const asset = change.kind === 'COMMAND' ? null : await assetOfChange(reader, change);
       return [asset && dottedName(asset), change.note?.summary].filter(Boolean).join(': ');
     };
     const lines = await mapAll([...this.groups].slice(0, SLACK_LINES), async ([heading, { some, total: all }]) => {

@@ -4,10 +4,10 @@ import { groupBy } from '../../base/collections.js';
 import type { ParsedInput, SqlAnswer } from './sql.js';
 
 /** A text, with the places of the inputs that have it, as `inputsIn` counts them. */
-type Placed = [text: string, places: number[]];
+type PlacedText = [text: string, places: number[]];
 
 /** In lists that are each stored once. Those with a literal, which may change each night, have a list of their own. */
-export type Expressions = Placed[][];
+export type Expressions = PlacedText[][];
 
 const LITERAL = /'|(?<![\p{L}\p{N}_])\d|"\d/u;
 
@@ -19,7 +19,7 @@ function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
 export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; expressions?: Expressions } {
   const placed = inputsIn(whole).flatMap(({ expression }, place) => (expression ? { expression, place } : []));
   const texts = [...groupBy(placed, ({ expression }) => expression)].map(
-    ([text, group]): Placed => [text, group.map(({ place }) => place)],
+    ([text, group]): PlacedText => [text, group.map(({ place }) => place)],
   );
   const expressions = [...groupBy(texts, ([text]) => LITERAL.test(text)).values()];
   const bare = (inputs: readonly ParsedInput[]): ParsedInput[] => inputs.map(({ expression: _, ...input }) => input);

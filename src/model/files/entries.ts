@@ -13,12 +13,12 @@ export interface FileProblem {
   message: string;
 }
 
-export type Entry = FileRecord | FileProblem;
+export type FileEntry = FileRecord | FileProblem;
 
 export function recordOf(kind: FileRecord['kind'], where: string, value: object): FileRecord {
   return { kind, where, json: Buffer.from(JSON.stringify(value)) };
 }
 
-export function isRecord(entry: Entry): entry is FileRecord {
+export function isRecord(entry: FileEntry): entry is FileRecord {
   return 'json' in entry;
 }

@@ -50,7 +50,7 @@ export interface ClaimPeriod extends Period {
   job?: string;
 }
 
-export function reachOf(entry: RunClaims): Micros {
+export function affectsUntil(entry: RunClaims): Micros {
   return Math.max(...CLAIM_KINDS.map((kind) => (entry[kind] ? (entry[kind].until ?? FOREVER) : timeOf(entry.stamp))));
 }
 

@@ -46,13 +46,13 @@ const SCHEMAS = {
   } satisfies Schemas<RunFacets>,
 };
 
-export type Place = keyof typeof SCHEMAS;
+export type FacetPlace = keyof typeof SCHEMAS;
 
 export function coreSchemaUrl(definition: string): string {
   return `${SPEC}/2-0-2/OpenLineage.json#/$defs/${definition}`;
 }
 
-function schemaUrl(place: Place, key: string, facet: object): string {
+function schemaUrl(place: FacetPlace, key: string, facet: object): string {
   const known: Record<string, string> = SCHEMAS[place];
   // A deleted facet lacks what its own schema requires.
   const path = Object.hasOwn(known, key) && !('_deleted' in facet && facet._deleted) ? known[key] : undefined;
@@ -60,7 +60,7 @@ function schemaUrl(place: Place, key: string, facet: object): string {
 }
 
 /** Gives each facet the `_producer` and `_schemaURL` that it lacks. */
-export function withOrigins(facets: Facets | undefined, place: Place, producer: string): Facets | undefined {
+export function withOrigins(facets: Facets | undefined, place: FacetPlace, producer: string): Facets | undefined {
   if (!facets) return undefined;
   const filled = Object.entries(facets).flatMap(([key, facet]): [string, object][] => {
     if (!facet) return [];

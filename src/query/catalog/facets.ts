@@ -36,7 +36,7 @@ const SCHEMES = {
   TOPIC: /^(?:kafka|pubsub|kinesis|pulsar)\b/i,
 };
 
-export function kindOf({ state, moment }: Dataset): string | undefined {
+export function datasetKindOf({ state, moment }: Dataset): string | undefined {
   const isTable = state.links.some(({ type }) => type === 'TABLE');
   return (
     valueAt(state.kinds, moment.at) ??

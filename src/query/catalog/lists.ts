@@ -27,11 +27,11 @@ function ordersAfter(filter: string): Orders {
   };
 }
 
-type Count = Statement<{ count: number }>;
+type CountStatement = Statement<{ count: number }>;
 const [LABELLED, HOLDING] = [ordersAfter('query/catalog/labelled'), ordersAfter('query/catalog/holding')];
-const COUNT: Count = statement('query/catalog/assets', 'query/catalog/labelled', 'query/catalog/count');
-const COUNT_ALL_COLUMNS: Count = statement('query/catalog/assets', 'query/catalog/column-total');
-const COUNT_COLUMNS: Count = statement(
+const COUNT: CountStatement = statement('query/catalog/assets', 'query/catalog/labelled', 'query/catalog/count');
+const COUNT_ALL_COLUMNS: CountStatement = statement('query/catalog/assets', 'query/catalog/column-total');
+const COUNT_COLUMNS: CountStatement = statement(
   'query/catalog/assets',
   'query/catalog/holding',
   'query/catalog/columns-within',

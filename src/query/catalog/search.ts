@@ -13,7 +13,7 @@ import { type AssetFilter, labelConditions } from './filters.js';
 
 export type AssetKind = 'DATASET' | 'COLUMN' | 'JOB';
 
-interface Group {
+interface HitGroup {
   kind: string;
   namespace: string;
   labels: Label[];
@@ -23,7 +23,7 @@ interface Group {
 const MATCHING = ['query/catalog/search', 'query/catalog/labelled'];
 const PAGE = statement<{ key: string; score: number; nodes: NodeRow[] }>(...MATCHING, 'query/catalog/search-page');
 const COUNT = statement<{ count: number }>(...MATCHING, 'query/catalog/count');
-const GROUPS = statement<Group>(...MATCHING, 'query/catalog/search-counts');
+const GROUPS = statement<HitGroup>(...MATCHING, 'query/catalog/search-counts');
 
 /** What a word's start is worth in each field. The whole word is worth as much again. */
 const WEIGHTS = { nameWords: 4, labelWords: 2, contextWords: 2, textWords: 1 };
@@ -52,7 +52,7 @@ function luceneQuery(words: readonly string[]): string {
   return `${each.join(' ')} +(${own.join(' ')})^0`;
 }
 
-function tally(groups: readonly Group[], valuesOf: (group: Group) => string[]): SearchCounts['kinds'] {
+function tally(groups: readonly HitGroup[], valuesOf: (group: HitGroup) => string[]): SearchCounts['kinds'] {
   const counts = new Map<string, number>();
   for (const group of groups) {
     for (const value of valuesOf(group)) counts.set(value, (counts.get(value) ?? 0) + group.count);

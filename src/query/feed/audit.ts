@@ -53,7 +53,7 @@ type MaybeFound = Asset | null | Promise<Asset | null>;
 const assets = new WeakMap<Reader, WeakMap<Place, MaybeFound>>();
 
 /** The asset that a change is about, as it is now. At once, if this reader has found it before. */
-export function assetOf(reader: Reader, change: Change): MaybeFound {
+export function assetOfChange(reader: Reader, change: Change): MaybeFound {
   const found = assets.get(reader) ?? new WeakMap<Place, MaybeFound>();
   assets.set(reader, found);
   const [place] = change.places;

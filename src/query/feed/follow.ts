@@ -6,7 +6,7 @@ import type { Change } from '../../model/feed/entries.js';
 import { CHUNK_SIZE } from '../../store/feed/chunks.js';
 import type { HeadWatcher } from '../../store/journal/head-watcher.js';
 import type { Reader } from '../reader/reader.js';
-import { assetOf, type ChangeFilter, feedFilterOf } from './audit.js';
+import { assetOfChange, type ChangeFilter, feedFilterOf } from './audit.js';
 import { type FeedRange, matcher, NO_FILTER, readCommits, readFeed, withCommitEnds } from './read.js';
 
 const RETRY_MILLISECONDS = 1000;
@@ -57,7 +57,7 @@ export class Followers {
         for await (const { changes, reader } of this.batches(filter, { after, upTo })) {
           await this.heads.waitForChangeAfter(after, signal);
           // Changes are resolved one after another, so their assets are read together beforehand.
-          await mapAll(changes, async (change) => assetOf(reader, change));
+          await mapAll(changes, async (change) => assetOfChange(reader, change));
           for (const change of changes) yield { change, reader };
           after = changes.at(-1)?.sequence ?? after;
           if (!signal.aborted) this.positions.set(signal, after);

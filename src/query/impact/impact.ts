@@ -12,7 +12,7 @@ import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { nearest, pathBack, walk } from '../reader/walk.js';
 import { type BlindHop, walkPastBlindEdges } from './beyond.js';
 import { Reach } from './reach.js';
-import { type Start, startsOf } from './starts.js';
+import { type ImpactStart, startsOf } from './starts.js';
 
 export interface ImpactedColumn {
   column: Column;
@@ -131,7 +131,7 @@ export class Impact {
     return [...ofHolders, ...(await labelsOfAll(columns))];
   }
 
-  private async startOf(): Promise<(key: string) => Start | undefined> {
+  private async startOf(): Promise<(key: string) => ImpactStart | undefined> {
     const starts = await this.starts();
     return (key) => starts.get(key) ?? starts.get(datasetKeyOf(key));
   }
@@ -142,7 +142,7 @@ export class Impact {
     const edgesOf = edgesOn(this.reader, { side: 'UPSTREAM', types: ['FEEDS', 'SHAPES'], moment: this.moment });
     const found = await nearest(walk(ends, 'UPSTREAM', edgesOf), ({ key }) => startOf(key) !== undefined);
     if (!found) return [];
-    const { key, job } = startOf(found.key) as Start;
+    const { key, job } = startOf(found.key) as ImpactStart;
     const written =
       job === undefined ? [] : (await edgesOfJob(this.reader, job, this.moment)).filter(({ to }) => to === key);
     return [...written.slice(0, 1), ...pathBack(found)];

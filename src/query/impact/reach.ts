@@ -7,7 +7,7 @@ import { bounded, presentOnly, type Statement, statement } from '../../store/neo
 import { isNow, type Moment } from '../reader/moment.js';
 import { badCursor, type Placed } from '../reader/pages.js';
 import type { Reader } from '../reader/reader.js';
-import type { Start } from './starts.js';
+import type { ImpactStart } from './starts.js';
 
 /** Datasets that hold a start, or that column edges reach, and that are alike in all of this. A large group comes in parts. */
 interface DatasetSummary {
@@ -59,7 +59,7 @@ const DISTINCT_LABELS = statement<{ label: Label }>('apply/graph/distinct-labels
 export class Reach {
   constructor(
     private readonly reader: Reader,
-    private readonly starts: () => Promise<Map<string, Start>>,
+    private readonly starts: () => Promise<Map<string, ImpactStart>>,
     private readonly moment: Moment,
   ) {}
 

@@ -5,14 +5,14 @@ import { datasetKeysOf } from '../lineage/neighbours.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
 
 /** A column, or a dataset with all its columns. */
-export interface Start {
+export interface ImpactStart {
   key: string;
   depth: number;
   /** Set where it is the output of a job that was asked about, and so itself a hit. */
   job?: string;
 }
 
-async function startsFor(reader: Reader, asset: Asset): Promise<Start[]> {
+async function startsFor(reader: Reader, asset: Asset): Promise<ImpactStart[]> {
   if (isA('job', asset)) {
     return (await datasetKeysOf(reader, asset, 'DOWNSTREAM')).map((key) => ({ key, depth: 1, job: asset.key }));
   }
@@ -25,7 +25,7 @@ async function startsFor(reader: Reader, asset: Asset): Promise<Start[]> {
 }
 
 /** Where a change to these assets begins, by key. */
-export async function startsOf(reader: Reader, assets: readonly Asset[]): Promise<Map<string, Start>> {
+export async function startsOf(reader: Reader, assets: readonly Asset[]): Promise<Map<string, ImpactStart>> {
   const starts = await flatMapAll(assets, (asset) => startsFor(reader, asset));
   return indexBy(starts.sort(by(({ depth }) => -depth)), ({ key }) => key);
 }

@@ -4,7 +4,7 @@ import { type Side, variantFor } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import type { NodeRow, Reader } from '../reader/reader.js';
 import { carriesMatching, WITHIN_DATASET } from './definitions.js';
-import type { Member } from './fixed-point.js';
+import type { RegionMember } from './fixed-point.js';
 
 const LABEL_REGION = statement<{
   starts: [id: number, key: string][];
@@ -18,7 +18,7 @@ export interface ColumnRegion {
   /** The columns that were asked about and those with declarations. The reader has them. */
   named: Set<string>;
   /** The others go by a number. */
-  sourcesOf: Map<string, Member['sources']>;
+  sourcesOf: Map<string, RegionMember['sources']>;
 }
 
 /** Follows the edges that have one of the bits of `crosses`, in one statement. */
@@ -44,7 +44,7 @@ export async function readColumnRegion(
 
   const nameOf = (id: number): string => keysById.get(id) ?? String(id);
   const named = new Set([...keys, ...keysById.values()]);
-  const sourcesOf = new Map([...named].map((key): [string, Member['sources']] => [key, []]));
+  const sourcesOf = new Map([...named].map((key): [string, RegionMember['sources']] => [key, []]));
   for (const [column, source, carries, isDoubt] of edges) {
     getOrAdd(sourcesOf, nameOf(column), () => []).push([nameOf(source), carries, isDoubt]);
   }

@@ -17,10 +17,10 @@ import { carriesMatching, WITHIN_DATASET } from './definitions.js';
 import { rulesAt } from './labelling.js';
 import { possiblePaths } from './possible-trails.js';
 
-type Start = Pick<Doubt, 'label' | 'start'>;
+type DoubtStart = Pick<Doubt, 'label' | 'start'>;
 
 /** The live columns, and their datasets, where the tag is possible by way of a doubt. */
-export interface Reach {
+export interface DoubtReach {
   columns: number;
   datasets: number;
 }
@@ -28,15 +28,15 @@ export interface Reach {
 /** A reason names only so many. The run's parse has them all. */
 const MOST_GAPS = 3;
 
-const STARTS = statement<Start>('query/labels/doubts');
-export const REACH = statement<Start & Reach>('query/labels/doubt-reach');
+const STARTS = statement<DoubtStart>('query/labels/doubts');
+export const REACH = statement<DoubtStart & DoubtReach>('query/labels/doubt-reach');
 
 export async function doubtKindOf(reader: Reader, edge: ReadEdge): Promise<DoubtKind | undefined> {
   return edge.type === 'MAY_FEED' ? (await detailOf(reader, edge)).doubt : undefined;
 }
 
 /** The column or dataset where the tag is first only possible, which is where a steward settles it. */
-export function assetOf(reader: Reader, { start, edge }: Doubt): Promise<Asset> {
+export function assetOfDoubt(reader: Reader, { start, edge }: Doubt): Promise<Asset> {
   return reader.get(assetKeyOf(start), edge.moment);
 }
 
@@ -66,7 +66,10 @@ export async function reasonOf(reader: Reader, edge: ReadEdge): Promise<string> 
 }
 
 /** As things are today. */
-export async function reachOf(reader: Reader, starts: readonly Start[]): Promise<(Start & Reach)[]> {
+export async function doubtReachOf(
+  reader: Reader,
+  starts: readonly DoubtStart[],
+): Promise<(DoubtStart & DoubtReach)[]> {
   const rules = await rulesAt(reader, NOW);
   return flatMapAll([false, true], (upstream) => {
     const rows = starts.flatMap(({ label, start }) => {
@@ -80,10 +83,10 @@ export async function reachOf(reader: Reader, starts: readonly Start[]): Promise
 }
 
 /** Today's doubts, those that would settle most first. One that leaves nothing in doubt is not listed. */
-export function listDoubts(reader: Reader, tag: string | null | undefined): Listing<Doubt & { reach: Reach }> {
-  const ranked = async (): Promise<(Start & Reach)[]> => {
+export function listDoubts(reader: Reader, tag: string | null | undefined): Listing<Doubt & { reach: DoubtReach }> {
+  const ranked = async (): Promise<(DoubtStart & DoubtReach)[]> => {
     const starts = await reader.cypher.run(STARTS, { label: tag ? labelOf('possible', tagName(tag)) : null });
-    return (await reachOf(reader, starts))
+    return (await doubtReachOf(reader, starts))
       .filter(({ datasets }) => datasets > 0)
       .sort(
         by(

@@ -4,12 +4,12 @@ import type { Side } from '../reader/edges.js';
 import type { PropagationRules } from './definitions.js';
 
 /** The labels that start at an asset, and what stops others there. */
-export interface Start {
+export interface OwnLabels {
   labels: Label[];
   barriers: string[];
 }
 
-export interface Member extends Start {
+export interface RegionMember extends OwnLabels {
   key: string;
   /** Its neighbours on the side that labels come from. */
   sources: [key: string, carries: number, isDoubt: boolean][];
@@ -22,7 +22,7 @@ export function sourceSide(rules: PropagationRules, label: Label): Side {
 
 /** Spreads the labels that come from one side, over a region that holds all on that side of it. */
 export function leastFixedPoint(
-  region: readonly Member[],
+  region: readonly RegionMember[],
   side: Side,
   rules: PropagationRules,
 ): Map<string, Set<Label>> {

@@ -22,7 +22,7 @@ import type { Asset, Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
 import { readColumnRegion } from './column-region.js';
 import { edgeTypesOf, PropagationRules } from './definitions.js';
-import { leastFixedPoint, type Member, type Start } from './fixed-point.js';
+import { leastFixedPoint, type OwnLabels, type RegionMember } from './fixed-point.js';
 import { type LabelEdge, labelEdgesOn } from './ways.js';
 
 /** The time whose declarations and rules count. */
@@ -39,7 +39,7 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<PropagationRule
   return reader.memo(`rules ${at}`, () => PropagationRules.at(reader.records, at));
 }
 
-const NO_START: Start = { labels: [], barriers: [] };
+const NO_LABELS: OwnLabels = { labels: [], barriers: [] };
 
 /** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
 const FEW_STARTS = 500;
@@ -59,15 +59,20 @@ class PastLabels {
     this.withDoubts = loaderOf((keys) => this.solve(keys, true), all);
   }
 
-  private async startAt(key: string): Promise<Start> {
+  private async ownLabelsAt(key: string): Promise<OwnLabels> {
     const asset = isAnyColumnKey(key) ? undefined : await this.reader.get(key, this.moment);
     // A walk through a dataset meets its later columns too.
-    if (!asset || asset.state.since > this.moment.at) return NO_START;
+    if (!asset || asset.state.since > this.moment.at) return NO_LABELS;
     const declared = declaredOn(asset);
     return { labels: grantedLabels(declared), barriers: declared.barriers };
   }
 
-  private async region(keys: string[], side: Side, rules: PropagationRules, withDoubts: boolean): Promise<Member[]> {
+  private async region(
+    keys: string[],
+    side: Side,
+    rules: PropagationRules,
+    withDoubts: boolean,
+  ): Promise<RegionMember[]> {
     const { reader, moment } = this;
     const crosses = rules.crossedFrom(side) | CARRIES.certainOnly;
     if (keys.length > FEW_STARTS) {
@@ -75,9 +80,9 @@ class PastLabels {
       return this.byLevels(keys, side, withDoubts ? labelEdgesOn(reader, side, moment) : edgesOf);
     }
     const { named, sourcesOf } = await readColumnRegion(reader, keys, { side, moment, crosses, withDoubts });
-    const starts = new Map(await mapAll(named, async (key) => [key, await this.startAt(key)] as const));
+    const starts = new Map(await mapAll(named, async (key) => [key, await this.ownLabelsAt(key)] as const));
     return [...sourcesOf].map(([key, sources]) => {
-      const { labels, barriers } = starts.get(key) ?? NO_START;
+      const { labels, barriers } = starts.get(key) ?? NO_LABELS;
       return { key, sources, labels, barriers };
     });
   }
@@ -86,14 +91,14 @@ class PastLabels {
     keys: string[],
     side: Side,
     edgesOf: (key: string) => Promise<LabelEdge[]>,
-  ): Promise<Member[]> {
+  ): Promise<RegionMember[]> {
     return mapInBatches(
       await closure(keys, side, edgesOf),
       KEYS_AT_ONCE,
-      async (key): Promise<Member> => ({
+      async (key): Promise<RegionMember> => ({
         key,
         sources: (await edgesOf(key)).map((edge) => [endOn(side, edge), edge.carries, edge.type === 'MAY_FEED']),
-        ...(await this.startAt(key)),
+        ...(await this.ownLabelsAt(key)),
       }),
     );
   }

@@ -6,7 +6,7 @@ import { detailOf, edgesOn, type ReadEdge } from '../reader/edges.js';
 import { inNameOrder } from '../reader/find.js';
 import type { Moment } from '../reader/moment.js';
 import type { Asset, Reader } from '../reader/reader.js';
-import { type Bounds, LineageGraph } from './graph.js';
+import { type GraphBounds, LineageGraph } from './graph.js';
 
 export interface LabelDifference {
   asset: Asset;
@@ -18,7 +18,7 @@ interface View {
   moment: Moment;
 }
 
-export type Outcome = 'gained' | 'lost';
+export type GainOrLoss = 'gained' | 'lost';
 
 /** The graph around one asset at two times. */
 export class LineageDiff {
@@ -28,7 +28,12 @@ export class LineageDiff {
     private readonly after: View,
   ) {}
 
-  static async between(reader: Reader, key: string, moments: [Moment, Moment], bounds: Bounds): Promise<LineageDiff> {
+  static async between(
+    reader: Reader,
+    key: string,
+    moments: [Moment, Moment],
+    bounds: GraphBounds,
+  ): Promise<LineageDiff> {
     const [before, after] = await mapAll(moments, async (moment) => ({
       moment,
       graph: await LineageGraph.around(reader, await reader.get(key, moment), moment, bounds),
@@ -41,7 +46,7 @@ export class LineageDiff {
   }
 
   /** An edge counts only if it did not hold at the other time, not if it merely lay outside that graph. */
-  async edges(outcome: Outcome): Promise<ReadEdge[]> {
+  async edges(outcome: GainOrLoss): Promise<ReadEdge[]> {
     const [having, lacking] = this.ordered(outcome);
     return flatMapAll(await having.graph.edges(), async (edge) => {
       const edgesInto = edgesOn(this.reader, { side: 'UPSTREAM', types: [edge.type], moment: lacking.moment });
@@ -52,7 +57,7 @@ export class LineageDiff {
     });
   }
 
-  async labels(sort: LabelSort, outcome: Outcome): Promise<LabelDifference[]> {
+  async labels(sort: LabelSort, outcome: GainOrLoss): Promise<LabelDifference[]> {
     const { reader } = this;
     const [having, lacking] = this.ordered(outcome);
     const keys = unique([...this.before.graph.members.keys(), ...this.after.graph.members.keys()]);
@@ -66,7 +71,7 @@ export class LineageDiff {
     });
   }
 
-  private ordered(outcome: Outcome): [having: View, lacking: View] {
+  private ordered(outcome: GainOrLoss): [having: View, lacking: View] {
     return outcome === 'gained' ? [this.after, this.before] : [this.before, this.after];
   }
 

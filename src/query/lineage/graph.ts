@@ -10,7 +10,7 @@ import { type Asset, isA, type Reader } from '../reader/reader.js';
 import { nearest, pathBack, type Visit, walk } from '../reader/walk.js';
 import { datasetKeysOf } from './neighbours.js';
 
-export interface Bounds {
+export interface GraphBounds {
   direction: Side | 'BOTH';
   depth?: number | null;
   limit?: number | null;
@@ -38,7 +38,7 @@ export class LineageGraph {
     private readonly sides: Side[],
   ) {}
 
-  static async around(reader: Reader, start: Asset, moment: Moment, bounds: Bounds): Promise<LineageGraph> {
+  static async around(reader: Reader, start: Asset, moment: Moment, bounds: GraphBounds): Promise<LineageGraph> {
     const [depth, limit] = [bounds.depth ?? Number.POSITIVE_INFINITY, bounds.limit ?? DEFAULT_LIMIT];
     if (depth < 0) throw new InvalidInput(`depth must be 0 or more, but it is ${depth}.`);
     if (limit < 0 || limit > LIMITS.lineageNodes) {

@@ -11,14 +11,14 @@ import { lastSeenOf } from '../lineage/last-seen.js';
 import { detailOf, type ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 
-interface Write {
+interface ColumnWrite {
   output: Name;
   column: string;
   inputs: ParsedInput[];
 }
 
 /** The columns that one parse writes, by their top-level names. */
-function writesOf(reader: Reader, position: number): Promise<Map<string, Write[]>> {
+function columnWritesOf(reader: Reader, position: number): Promise<Map<string, ColumnWrite[]>> {
   return reader.memo(`writes of parse ${position}`, async () => {
     const payload = await payloadOfFact(reader.contents, await factAt(reader, position));
     const { answer, expressions } = payload as { answer: SqlAnswer; expressions?: Expressions };
@@ -35,7 +35,7 @@ function isNameOf({ naming }: Reader, { holder }: Asset, name: Name): boolean {
 }
 
 /** Those that name a column exactly, or else those that name it in another case, or else its structs. */
-function nearest<T>(items: readonly T[], { state }: Asset, pathOf: (item: T) => string): T[] {
+function bestMatches<T>(items: readonly T[], { state }: Asset, pathOf: (item: T) => string): T[] {
   const tests = [
     (path: string) => path === state.name,
     (path: string) => fold(path) === fold(state.name),
@@ -47,14 +47,14 @@ function nearest<T>(items: readonly T[], { state }: Asset, pathOf: (item: T) => 
 /** The inputs of a parse that state an edge. */
 async function inputsBehind(reader: Reader, edge: ReadEdge, position: number): Promise<ParsedInput[]> {
   const [from, to] = await Promise.all([reader.get(edge.from, edge.moment), reader.get(edge.to, edge.moment)]);
-  const writes = (await writesOf(reader, position)).get(rootOf(to.state.name)) ?? [];
+  const writes = (await columnWritesOf(reader, position)).get(rootOf(to.state.name)) ?? [];
   const stating = writes
     .filter(({ output }) => isNameOf(reader, to, output))
     .flatMap(({ column, inputs }) => {
       const own = inputs.filter((input) => isNameOf(reader, from, input));
-      return nearest(own, from, ({ field }) => field).map((input) => ({ column, input }));
+      return bestMatches(own, from, ({ field }) => field).map((input) => ({ column, input }));
     });
-  return nearest(stating, to, ({ column }) => column).map(({ input }) => input);
+  return bestMatches(stating, to, ({ column }) => column).map(({ input }) => input);
 }
 
 export async function expressionOf(reader: Reader, edge: ReadEdge): Promise<string | undefined> {

@@ -25,7 +25,7 @@ export interface AssetRef {
 }
 
 /** An asset, and the name that it was found by. */
-export interface Found {
+export interface FoundAsset {
   asset: Asset;
   target: Target;
 }
@@ -45,7 +45,7 @@ export async function findSubject<S extends Subject = Subject>(
   return found ?? (kind === 'dataset' ? ((await findSpelling(reader.records, names[1])) as S | undefined) : undefined);
 }
 
-function assetKeyOf(subject: Subject): string {
+function nodeKeyOf(subject: Subject): string {
   return (subject as DatasetSubject).dataset ?? subject.key;
 }
 
@@ -63,7 +63,7 @@ async function findHolder(
   const [first] = await reader.all([shown.key, ...parts.map((part) => shown.key + part)], moment);
   if (first) return [first, shown];
   const subject = await findSubject(reader, named.kind, named);
-  const holder = subject && (await reader.find(assetKeyOf(subject), moment));
+  const holder = subject && (await reader.find(nodeKeyOf(subject), moment));
   return holder && [holder, subject];
 }
 
@@ -100,7 +100,7 @@ export function namedIn({ dataset, column, job }: AssetRef): Target | undefined 
   return job ? { kind: 'job', ...cleanName(job) } : undefined;
 }
 
-async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Promise<Found[]> {
+async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Promise<FoundAsset[]> {
   const named = namedIn(ref);
   if (!named) {
     const identity = decodeId(ref.id ?? '');
@@ -115,7 +115,7 @@ async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Pro
   return assets.map((asset) => ({ asset, target: targetOf(asset, name) }));
 }
 
-export async function findAll(reader: Reader, ref: AssetRef, moment: Moment): Promise<Found[]> {
+export async function findAll(reader: Reader, ref: AssetRef, moment: Moment): Promise<FoundAsset[]> {
   return (await findAtAnyTime(reader, ref, moment)).filter(({ asset }) => asset.state.since <= moment.at);
 }
 
@@ -140,7 +140,7 @@ export function findTarget(
 /** The datasets that these keys of names belong to, each once, by name. */
 export async function datasetsNamed(reader: Reader, names: readonly string[], moment: Moment): Promise<Dataset[]> {
   const subjects = await mapAll(names, (key) => reader.records.get<DatasetSubject>(key));
-  return inNameOrder(await reader.all<DatasetState>(unique(subjects.filter(isDefined).map(assetKeyOf)), moment));
+  return inNameOrder(await reader.all<DatasetState>(unique(subjects.filter(isDefined).map(nodeKeyOf)), moment));
 }
 
 export function inNameOrder<A extends Asset>(assets: readonly A[]): A[] {

@@ -19,7 +19,7 @@ export interface Test extends TestResult {
   job?: string;
 }
 
-interface Report {
+interface SelectionReport {
   stamp: Stamp;
   source: string;
   tests: Test[];
@@ -46,7 +46,7 @@ function identityOf({ name, type, column }: TestRoster['tests'][number]): string
 }
 
 /** The last report of each selection, since its job was last retired. */
-async function reportsOn(reader: Reader, timeline: Timeline, at: Micros): Promise<Report[]> {
+async function reportsOn(reader: Reader, timeline: Timeline, at: Micros): Promise<SelectionReport[]> {
   const { source } = timeline;
   const selections = timeline.aspects.filter((aspect) => aspect.startsWith(ASPECT.tests));
   const points = (await mapAll(selections, (aspect) => timeline.last(aspect, endOf(at)))).filter(isDefined);
@@ -95,7 +95,7 @@ async function withoutDeleted(
   reader: Reader,
   dataset: Dataset,
   timelines: readonly Timeline[],
-  reports: readonly Report[],
+  reports: readonly SelectionReport[],
   at: Micros,
 ): Promise<void> {
   for (const { jobs, tests, source, at: listedAt } of await rostersIn(reader, timelines, at)) {

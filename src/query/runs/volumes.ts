@@ -7,9 +7,9 @@ import type { Micros } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
 import type { Records } from '../../store/documents/records.js';
 
-export type Count = [stamp: Stamp, run: string, rows: number];
+export type RowCount = [stamp: Stamp, run: string, rows: number];
 /** By job, oldest first. Jobs write different amounts, so each has a history of its own. */
-export type Volumes = Record<string, Count[]>;
+export type Volumes = Record<string, RowCount[]>;
 
 /** A job's newest count of a dataset. */
 export interface Volume {
@@ -47,7 +47,7 @@ export function usualIfFar(rows: number, earlier: readonly number[]): number | u
   return isFar && similar.length < ALIKE_COUNTS ? usual : undefined;
 }
 
-export function newestOf(job: string, counts: readonly Count[]): Volume | undefined {
+export function newestOf(job: string, counts: readonly RowCount[]): Volume | undefined {
   const [stamp, , rows] = counts.at(-1) ?? [];
   if (stamp === undefined || rows === undefined) return undefined;
   const earlier = counts.slice(0, -1).map((count) => count[2]);

@@ -1,5 +1,5 @@
 import { pairKey } from '../../base/digest.js';
-import { type RunClaims, reachOf } from '../../model/lineage/claims.js';
+import { affectsUntil, type RunClaims } from '../../model/lineage/claims.js';
 import { Log, type LogHead } from './log.js';
 import type { Records } from './records.js';
 
@@ -10,5 +10,7 @@ export function claimLogKeys(scope: string, output: string): [log: string, perio
 
 export async function openClaimLog(records: Records, scope: string, output: string): Promise<Log<RunClaims>> {
   const [key] = claimLogKeys(scope, output);
-  return new Log(records, key, await records.open<LogHead<RunClaims>>(key, () => ({ recent: [] })), { reachOf });
+  return new Log(records, key, await records.open<LogHead<RunClaims>>(key, () => ({ recent: [] })), {
+    reachOf: affectsUntil,
+  });
 }

@@ -21,7 +21,7 @@ function joinHashes(hashes: readonly Buffer[]): string {
   return Buffer.concat(hashes).toString('base64');
 }
 
-function rootOf(subtrees: readonly Buffer[]): Buffer {
+function rootHashOf(subtrees: readonly Buffer[]): Buffer {
   return subtrees.length === 0 ? EMPTY_ROOT : subtrees.reduceRight((right, left) => nodeHash(left, right));
 }
 
@@ -37,7 +37,7 @@ export class CompactRange implements TreeHead {
   }
 
   get root(): Buffer {
-    return rootOf(this.subtrees);
+    return rootHashOf(this.subtrees);
   }
 
   get saved(): string {
@@ -114,7 +114,7 @@ export class StoredTree {
       position += 2 ** level;
       subtrees.push({ position, level });
     }
-    return rootOf(
+    return rootHashOf(
       await mapAll(subtrees, async ({ position, level }) => {
         const hash = (await this.kept.load(String(position)))?.[level];
         if (!hash) throw new Conflict(`The journal lacks fact ${position}. Run \`headwater journal verify\`.`);

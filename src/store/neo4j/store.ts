@@ -13,7 +13,7 @@ export interface Store {
 
 const SCHEME = /^(?:bolt|neo4j)(?:\+ssc|\+s)?:\/\//;
 
-function causeOf(error: unknown, { username, password, database }: Connection): string {
+function adviceFor(error: unknown, { username, password, database }: Connection): string {
   const fault = error instanceof Unavailable ? (error.cause ?? error) : error;
   switch (fault instanceof Neo4jError && fault.code) {
     case 'Neo.ClientError.Security.Unauthorized':
@@ -44,7 +44,7 @@ function external(uri: string): Store {
     database: NEO4J_DATABASE || 'neo4j',
   };
   const refusal = (error: unknown): SetupError =>
-    new SetupError(`Cannot use the Neo4j at ${scrubText(uri)}: ${causeOf(error, connection)}`);
+    new SetupError(`Cannot use the Neo4j at ${scrubText(uri)}: ${adviceFor(error, connection)}`);
   try {
     const database = new Database(connection);
     return {

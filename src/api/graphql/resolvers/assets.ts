@@ -2,7 +2,7 @@ import { indexBy, mapAll, required } from '../../../base/collections.js';
 import { removedAt, valueAt } from '../../../base/time.js';
 import type { ColumnShape, DatasetState } from '../../../model/graph/state.js';
 import { declarationsAt, type LabelSort, labelOf, namesOf, shownLabels } from '../../../model/labels/labels.js';
-import { facetsOf, kindOf } from '../../../query/catalog/facets.js';
+import { datasetKindOf, facetsOf } from '../../../query/catalog/facets.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../../query/labels/labelling.js';
 import { type AppliedLabel, sourceOwnersOf } from '../../../query/labels/trails.js';
@@ -87,7 +87,7 @@ export const assetResolvers: Resolvers = {
         wholeListing('columns', () => liveColumnsOf(context.reader, dataset)),
       ),
     facets: (dataset, _, { reader }) => facetsOf(reader, dataset),
-    kind: kindOf,
+    kind: datasetKindOf,
     confirmed: ({ state, moment }) => state.confirmedAt <= moment.at,
     otherNames: ({ state }) =>
       state.names.filter(({ namespace, name }) => namespace !== state.namespace || name !== state.name),

@@ -1,7 +1,7 @@
 import { KINDS } from '../../../apply/feed/label-changes.js';
 import { type Change, tagsOf } from '../../../model/feed/entries.js';
 import { namesOf } from '../../../model/labels/labels.js';
-import { assetOf, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../../query/feed/audit.js';
+import { assetOfChange, type ChangeFilter, feedCursor, listChanges, sequenceAt } from '../../../query/feed/audit.js';
 import type { Delivery } from '../../../query/feed/follow.js';
 import { labelledAssets } from '../../../query/feed/label-state.js';
 import { factAt } from '../../../query/journal/fact-at.js';
@@ -59,13 +59,13 @@ export const feedResolvers: Resolvers = {
     endsCommit: ({ endsCommit }) => endsCommit ?? false,
     actor: ({ cause }) => cause.actor,
     reason: ({ cause }) => cause.reason,
-    asset: (change, _, { reader }) => assetOf(reader, change),
+    asset: (change, _, { reader }) => assetOfChange(reader, change),
     tag: (change) => (change.kind === 'COMMAND' ? null : tagsOf(change)[0]),
     owner: ({ kind, labels }) => (kind.startsWith('OWNER') ? labels[0] : null),
     summary: ({ note }) => note?.summary,
     schemaChange: async (change, _, { reader }) => {
       const drift = change.note?.drift;
-      const dataset = drift && (await assetOf(reader, change));
+      const dataset = drift && (await assetOfChange(reader, change));
       return drift && dataset && { ...drift, dataset: dataset.key };
     },
     fact: ({ cause }, _, { reader }) => factAt(reader, cause.fact),

@@ -2,7 +2,7 @@ import { mapAll, required } from '../../../base/collections.js';
 import type { JobState } from '../../../model/graph/state.js';
 import { nameOf } from '../../../model/labels/labels.js';
 import { allNames, countsOf, ownerNamed, tagNamed } from '../../../query/catalog/summaries.js';
-import { assetOf, doubtKindOf, reachOf, reasonOf } from '../../../query/labels/doubts.js';
+import { assetOfDoubt, doubtKindOf, doubtReachOf, reasonOf } from '../../../query/labels/doubts.js';
 import {
   doubtBehind,
   isAwaitingReview,
@@ -51,11 +51,11 @@ export const labelResolvers: Resolvers = {
   },
   Doubt: {
     tag: ({ label }) => nameOf(label),
-    asset: (doubt, _, { reader }) => assetOf(reader, doubt),
+    asset: (doubt, _, { reader }) => assetOfDoubt(reader, doubt),
     kind: async ({ edge }, _, { reader }) => required(await doubtKindOf(reader, edge), 'the kind of a doubt'),
     reason: ({ edge }, _, { reader }) => reasonOf(reader, edge),
     reach: async (doubt, _, { reader }) => {
-      const reach = doubt.reach ?? (await reachOf(reader, [doubt])).at(0);
+      const reach = doubt.reach ?? (await doubtReachOf(reader, [doubt])).at(0);
       return { columns: reach?.columns ?? 0, datasets: reach?.datasets ?? 0, jobs: 0 };
     },
   },

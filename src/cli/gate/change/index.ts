@@ -8,7 +8,7 @@ import type { SqlOptions } from '../../../../ingestors/formats/sql-files/index.j
 import { SQL_FILES } from '../../../../ingestors/formats/sql-files/read.js';
 import { InvalidInput } from '../../../base/errors.js';
 import type { Client } from '../../../client/client.js';
-import { type Entry, isRecord } from '../../../model/files/entries.js';
+import { type FileEntry, isRecord } from '../../../model/files/entries.js';
 import { ServerCatalog } from '../../ingest/server-catalog.js';
 import { type Change, type Location, recordIn } from './change.js';
 
@@ -20,7 +20,7 @@ function locationOf(where: string): Location {
   return { file, line: line === undefined ? undefined : Number(line) };
 }
 
-function add(change: Change, entry: Entry): void {
+function add(change: Change, entry: FileEntry): void {
   if (isRecord(entry)) change.records.push({ record: recordIn(entry), ...locationOf(entry.where) });
   else if (entry.kind === 'error') change.unread.push({ message: entry.message, ...locationOf(entry.where) });
   else change.warnings.push(entry);

@@ -22,7 +22,7 @@ import { redactPlain, type TextKind } from './text.js';
 /** A name identifies something, so it loses no more than it ever did: see `scrubText`. */
 type Kind = TextKind | 'names';
 
-interface Place {
+interface JsonPlace {
   /** The key that the value stands under. */
   key: string;
   kind: Kind;
@@ -61,16 +61,16 @@ const traitsOf = memoised((key) => ({
   isValue: VALUE_KEY.test(key),
 }));
 
-function kindOf(member: unknown, key: string, holder: Place): Kind {
+function textKindOf(member: unknown, key: string, parent: JsonPlace): Kind {
   const { isName, holdsNames, isSql, holdsValues, isContact } = traitsOf(key);
   const isText = typeof member === 'string';
-  if (holder.kind === 'values' && isContact) return 'text';
-  if (holder.kind === 'names' || (holdsNames && holder.kind !== 'values')) return 'names';
+  if (parent.kind === 'values' && isContact) return 'text';
+  if (parent.kind === 'names' || (holdsNames && parent.kind !== 'values')) return 'names';
   // A data source's name is often its whole connection string.
-  if (isName && isText && holder.kind !== 'values' && holder.key !== 'dataSource') return 'names';
-  if ((isSql || SQL_MEMBERS.get(holder.key) === key) && !isObject(member)) return 'sql';
+  if (isName && isText && parent.kind !== 'values' && parent.key !== 'dataSource') return 'names';
+  if ((isSql || SQL_MEMBERS.get(parent.key) === key) && !isObject(member)) return 'sql';
   if (holdsValues && !isContact) return 'values';
-  return holder.kind === 'sql' ? 'text' : holder.kind;
+  return parent.kind === 'sql' ? 'text' : parent.kind;
 }
 
 /** The object or list that a text spells, unless it nests too deeply to walk. */
@@ -93,7 +93,7 @@ function fromText(sent: string, kind: TextKind, dialect?: string, depth: number 
   const text = sent.toWellFormed();
   const value = depth < LIMITS.jsonDepth ? structureIn(text) : undefined;
   if (value === undefined) return redactPlain(text, kind, dialect);
-  const clean = walk(value, { key: '', kind: kind === 'sql' ? 'values' : kind, dialect, depth });
+  const clean = redactValue(value, { key: '', kind: kind === 'sql' ? 'values' : kind, dialect, depth });
   if (clean === value || canonical(clean) === canonical(value)) return text;
   // The layout is kept where the rules for plain text come to the same.
   const respelled = redactPlain(text, kind, dialect);
@@ -159,7 +159,7 @@ function fromNeighbours(items: unknown[], key: string): unknown[] {
   return words.length === flagged.length ? words : flagged;
 }
 
-function fromObject(object: JsonObject, place: Place): JsonObject {
+function fromObject(object: JsonObject, place: JsonPlace): JsonObject {
   const { key: under, depth } = place;
   const dialect = typeof object.dialect === 'string' ? object.dialect : place.dialect;
   const here = dialect === place.dialect ? place : { ...place, dialect };
@@ -168,7 +168,8 @@ function fromObject(object: JsonObject, place: Place): JsonObject {
       traitsOf(key).isLabel && typeof label === 'string' ? [label] : [],
     );
   return mapObject(object, (member, key) => {
-    if (KEYED_BY_COLUMN.has(under) && isObject(member)) return walk(member, { ...here, key: '', depth: depth + 1 });
+    if (KEYED_BY_COLUMN.has(under) && isObject(member))
+      return redactValue(member, { ...here, key: '', depth: depth + 1 });
     // A tag called `secret` classifies data, and is none itself.
     if (!traitsOf(key).isValue || under === 'tags') return fromMember(member, key, here);
     if (key === 'value' && namesCredential(object)) return blank(member);
@@ -182,17 +183,17 @@ function fromObject(object: JsonObject, place: Place): JsonObject {
   });
 }
 
-function fromMember(member: unknown, key: string, holder: Place): unknown {
+function fromMember(member: unknown, key: string, parent: JsonPlace): unknown {
   if (isSecret(key, member)) return blank(member);
-  const kind = kindOf(member, key, holder);
+  const kind = textKindOf(member, key, parent);
   const { isCredential, isLogin } = traitsOf(key);
   const isKept = kind === 'names' || !(isCredential || isLogin);
   const value = isKept ? member : isCredential ? blankUnlessOrdinary(member) : fromLogin(member);
-  return walk(value, { key, kind, dialect: holder.dialect, depth: holder.depth + 1 });
+  return redactValue(value, { key, kind, dialect: parent.dialect, depth: parent.depth + 1 });
 }
 
 /** It copies only what changes. */
-function walk(value: unknown, place: Place): unknown {
+function redactValue(value: unknown, place: JsonPlace): unknown {
   const { kind, dialect, depth } = place;
   if (typeof value === 'string') {
     const isUsual = kind === 'names' || (dialect === undefined && value.length < 300);
@@ -202,15 +203,15 @@ function walk(value: unknown, place: Place): unknown {
     return kind === 'values' && value > 1e12 && isCardNumber(String(value)) ? REDACTED : value;
   }
   if (!Array.isArray(value)) return isObject(value) ? fromObject(value, place) : value;
-  const items = (kind === 'names' ? value : fromNeighbours(value, place.key)).map((item) => walk(item, place));
+  const items = (kind === 'names' ? value : fromNeighbours(value, place.key)).map((item) => redactValue(item, place));
   return items.every((item, index) => item === value[index]) ? value : items;
 }
 
-const TOP: Place = { key: '', kind: 'text', depth: 0 };
+const TOP: JsonPlace = { key: '', kind: 'text', depth: 0 };
 
 /** An event or a snapshot, or a part of one. */
 export function redact(value: unknown, kind: TextKind = 'text'): unknown {
-  return walk(value, { ...TOP, kind });
+  return redactValue(value, { ...TOP, kind });
 }
 
 /** A facet, or another member of an event. */

@@ -43,10 +43,10 @@ const MAVEN_ARGUMENTS = [
   '-Dmdep.prependGroupId=true',
 ];
 
-type Report = (message: string) => void;
+type ReportProgress = (message: string) => void;
 
 /** The folder whose `lib` holds Neo4j's jars, fetched if need be. It exists only once it is complete. */
-export async function ensureDistribution(report: Report): Promise<string> {
+export async function ensureDistribution(report: ReportProgress): Promise<string> {
   const cache = cacheDir();
   const distribution = join(cache, `neo4j-${NEO4J_VERSION}`);
   const cached = existsSync(distribution);
@@ -68,7 +68,7 @@ export async function ensureDistribution(report: Report): Promise<string> {
   }
 }
 
-async function waitForLock(cache: string, report: Report): Promise<FolderLock> {
+async function waitForLock(cache: string, report: ReportProgress): Promise<FolderLock> {
   let lock = await tryLockFolder(cache);
   if (!lock) report('Waiting for another Headwater, which is fetching Neo4j');
   while (!lock) {
@@ -84,7 +84,7 @@ async function removePartials(cache: string): Promise<void> {
   }
 }
 
-async function fetchInto(folder: string, report: Report): Promise<void> {
+async function fetchInto(folder: string, report: ReportProgress): Promise<void> {
   await mkdir(folder);
   await writeFile(join(folder, 'pom.xml'), POM);
   let downloads = 0;
