@@ -74,7 +74,7 @@ async function unknown(reader: Reader, ref: AssetRef, field: string[], suggest: 
   const [near] = suggest
     ? await suggestionsFor(reader, { name, kinds: [kind.toUpperCase() as Uppercase<typeof kind>] })
     : [];
-  const hint = near ? ` Did you mean ${dottedName(near)} in ${near.holder.namespace}?` : '';
+  const hint = near ? ` Did you mean ${dottedName(near)} in ${near.container.namespace}?` : '';
   return { code: 'NOT_FOUND', field, message: `There is no ${kind} ${name} in ${named.namespace}.${hint}` };
 }
 

@@ -32,6 +32,6 @@ export async function explainElsewhere(
     remedies.push('release the old rows with tagsRelease');
   }
   if (sort === 'owner') remedies.push('declare another owner here');
-  else if (isA('column', asset) && origin.key !== asset.holder.key) remedies.push('block it here with tagsBlock');
+  else if (isA('column', asset) && origin.key !== asset.container.key) remedies.push('block it here with tagsBlock');
   return `${has} from ${dottedName(origin)}. ${remedies.join(', or ')}.`;
 }

@@ -36,7 +36,7 @@ export function datasetAt({ step, at, cause }: ApplyContext, target: Target): Pr
 /** Returns a test of whether a column name in a declaration means this asset. For other assets it must be absent. */
 export async function spellingTest(reader: Reader, asset: Asset): Promise<(spelling: string | undefined) => boolean> {
   if (!isA('column', asset)) return (spelling) => spelling === undefined;
-  const siblings = await reader.columnsOf({ ...asset, key: asset.holder.key });
+  const siblings = await reader.columnsOf({ ...asset, key: asset.container.key });
   const find = columnFinder(
     siblings.map(({ state }) => state).filter(({ name }) => fold(name) === fold(asset.state.name)),
   );

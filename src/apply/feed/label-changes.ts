@@ -61,9 +61,9 @@ function shownFlips(after: readonly Label[], flipped: readonly LabelChange[]): r
 }
 
 /** False if no column that changed can have had one tag both for certain and as possible, which is the usual case. */
-function mayHide({ columns, holder }: AssetChanges): boolean {
+function mayHide({ columns, current }: AssetChanges): boolean {
   const flipped = columns.map(({ flip }) => flip.label);
-  const involved = [...flipped, ...(holder?.held ?? [])];
+  const involved = [...flipped, ...(current?.held ?? [])];
   return involved.some(
     (label) =>
       isPossible(label) &&
@@ -94,9 +94,9 @@ export async function labelDiffEntries(
 ): Promise<Bundle[]> {
   const keys = [...flips.keys()].filter((key) => !except.has(key)).sort();
   const flipsAt = (key: string): AssetChanges => flips.get(key) as AssetChanges;
-  const unread = keys.filter((key) => !flipsAt(key).holder);
+  const unread = keys.filter((key) => !flipsAt(key).current);
   for (const { key, labels, held, ...subject } of await runRows(cypher, SUBJECTS, unread)) {
-    flipsAt(key).holder = { subject, labels, held };
+    flipsAt(key).current = { subject, labels, held };
   }
   const hiding = keys.filter((key) => mayHide(flipsAt(key)));
   for (const batch of chunks(hiding, DATASETS_AT_ONCE)) {
@@ -105,8 +105,8 @@ export async function labelDiffEntries(
     }
   }
   const bundles: Bundle[] = [];
-  for (const { own, columns, holder } of keys.map(flipsAt)) {
-    const { subject, labels } = required(holder, 'an asset whose labels changed');
+  for (const { own, columns, current } of keys.map(flipsAt)) {
+    const { subject, labels } = required(current, 'an asset whose labels changed');
     const places = [{ subject, column: '' }];
     for (const flip of shownFlips(labels, own)) bundles.push(entryOf(places, flip));
     for (const { flip, parts } of columns) bundles.push(entryOf(places, flip, parts.sort()));

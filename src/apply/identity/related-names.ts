@@ -84,14 +84,14 @@ export async function checkLocal(step: Step, local: DatasetSubject, cause: Cause
   const links = local.links.filter(({ incoming, type }) => incoming && type !== MERGE);
   if (links.every(({ other }) => other === links[0]?.other)) return;
   for (const link of links.filter(({ shared }) => !shared)) {
-    const holder = await step.dataset(link.other);
-    const outward = holder.links.filter(
+    const dataset = await step.dataset(link.other);
+    const outward = dataset.links.filter(
       ({ other, type, incoming }) => other === local.key && type === link.type && !incoming,
     );
     for (const end of [link, ...outward]) end.shared = true;
-    note(step, local, 'candidates', holder, cause);
-    note(step, holder, 'candidateOf', local, cause);
-    for (const subject of [local, holder]) step.changed(subject, 'identity', cause);
+    note(step, local, 'candidates', dataset, cause);
+    note(step, dataset, 'candidateOf', local, cause);
+    for (const subject of [local, dataset]) step.changed(subject, 'identity', cause);
   }
 }
 

@@ -3,7 +3,7 @@ import { difference, flatMapAll, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
 import type { Cause } from '../../model/feed/cause.js';
 import type { Policy } from '../../model/policy/format.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Step } from '../graph/step.js';
 import { ALL_TIME, type RunRange, reparseRuns } from './reparse.js';
@@ -33,7 +33,7 @@ export async function changeMasks(step: Step, before: Policy, after: Policy, cau
   const [was, is] = [before.maskingFunctions ?? [], after.maskingFunctions ?? []];
   const changed = [...difference(was, is), ...difference(is, was)];
   if (changed.length === 0) return;
-  const jobs = (await allHolders(step.cypher)).filter(({ kind }) => kind === 'job');
+  const jobs = (await allSelectorTargets(step.cypher)).filter(({ kind }) => kind === 'job');
   const ranges = await flatMapAll(jobs, async ({ key: job }): Promise<RunRange[]> => {
     const { called = [] } = await step.job(job);
     return changed.some((mask) => isCalled(mask, called)) ? [{ ...ALL_TIME, job, cause }] : [];

@@ -24,10 +24,10 @@ export interface AssetChanges {
   /** Each change lists its columns by the end of their keys, without the dataset's part. */
   columns: { flip: LabelChange; parts: string[] }[];
   /** Set if propagation has the current labels at hand, which saves the feed a read. */
-  holder: LabelledSubject | undefined;
+  current: LabelledSubject | undefined;
 }
 
-const noChanges = (): AssetChanges => ({ own: [], columns: [], holder: undefined });
+const noChanges = (): AssetChanges => ({ own: [], columns: [], current: undefined });
 
 /** The net change of labels in a step. A label that is removed and then added again does not count as changed. */
 export class LabelDiff {
@@ -52,14 +52,14 @@ export class LabelDiff {
 
   /** Adds the changes of a later round of the same step. */
   absorb(later: LabelDiff): void {
-    for (const [key, { own, columns, holder }] of later.byAsset) {
+    for (const [key, { own, columns, current }] of later.byAsset) {
       for (const flip of own) this.recordOwn(key, flip);
       for (const { flip, parts } of columns) {
         const keys = parts.map((part) => key + part);
         this.record(keys, flip);
       }
       const byAsset = this.byAsset.get(key);
-      if (byAsset) byAsset.holder = holder;
+      if (byAsset) byAsset.current = current;
     }
   }
 
@@ -68,7 +68,7 @@ export class LabelDiff {
     const undone = byAsset.own.findIndex(({ label }) => label === flip.label);
     if (undone < 0) byAsset.own.push(flip);
     else byAsset.own.splice(undone, 1);
-    byAsset.holder = undefined;
+    byAsset.current = undefined;
     this.dropIfEmpty(key, byAsset);
   }
 

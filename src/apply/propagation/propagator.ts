@@ -78,13 +78,13 @@ export class Propagator {
     });
     const flips = seeds.map(({ label, cause }) => {
       const flipOf = (why: Why): LabelChange => ({ label, added, cause: added ? because(cause, why) : cause });
-      return { beyond: flipOf('INHERITED'), declared: flipOf('DECLARED') };
+      return { inherited: flipOf('INHERITED'), declared: flipOf('DECLARED') };
     });
     return (await runRows(this.cypher, flipping, rows, { within: WITHIN_DATASET })).map(({ index, keys, fed = [] }) => {
       const { label, cause } = seeds[index] as Seeds;
-      const { beyond, declared } = flips[index] as (typeof flips)[number];
+      const { inherited, declared } = flips[index] as (typeof flips)[number];
       const isDeclared = (key: string): boolean => added && Boolean(this.redeclared.get(key)?.after.includes(label));
-      for (const [own, some] of groupBy(keys, isDeclared)) this.labelDiff.record(some, own ? declared : beyond);
+      for (const [own, some] of groupBy(keys, isDeclared)) this.labelDiff.record(some, own ? declared : inherited);
       return { label, cause, keys: fed };
     });
   }

@@ -69,7 +69,7 @@ function rollUpOne(stored: Stored, labelDiff: LabelDiff, dirty: DirtySet, update
   for (const label of gained) record(label, true);
   for (const label of lost) record(label, false);
   const flips = labelDiff.byAsset.get(key);
-  if (flips) flips.holder = { subject: { kind: 'dataset', namespace, name }, labels: after.labels, held: after.held };
+  if (flips) flips.current = { subject: { kind: 'dataset', namespace, name }, labels: after.labels, held: after.held };
   updates.add(id, before, after);
   const [heldGained, heldLost] = sortedChanges(before.held, after.held);
   const movedTag = heldGained.find(isTag) ?? heldLost.find(isTag);

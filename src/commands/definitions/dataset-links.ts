@@ -43,7 +43,7 @@ async function prepareUnlink(reader: Reader, dataset: Name, from: Name): Promise
   }
   const { spellings = [], candidates = [], candidateOf = [] } = subject?.kin ?? {};
   const kin = difference([...spellings, ...candidates, ...candidateOf], subject?.unlinked ?? []);
-  const { links, names } = one.asset.holder as DatasetState;
+  const { links, names } = one.asset.container as DatasetState;
   const linked = links.flatMap((link) => (link.from === key ? [link.to] : link.to === key ? [link.from] : []));
   if (![...linked, ...kin].some((candidate) => candidate === otherKey)) {
     const others = names.filter((name) => linked.includes(name.key)).map(({ name }) => name);

@@ -59,9 +59,9 @@ function readTransformations(given: MutationEdgeDeclareArgs['transformations']):
 
 /** The hand-made edges between two assets, under any of their names. Datasets include their columns' edges. */
 async function declaredBetween(reader: Reader, from: Asset, to: Asset): Promise<EdgeEnds[]> {
-  const sources = (from.holder as DatasetState).names;
+  const sources = (from.container as DatasetState).names;
   const [meansFrom, meansTo] = await Promise.all([spellingTest(reader, from), spellingTest(reader, to)]);
-  return (await subjectsOf(reader, to.holder as DatasetState)).flatMap(({ namespace, name, declaredEdges }) =>
+  return (await subjectsOf(reader, to.container as DatasetState)).flatMap(({ namespace, name, declaredEdges }) =>
     declaredEdges.flatMap(({ from: key, columns, until }): EdgeEnds[] => {
       const source = sources.find((candidate) => candidate.key === key);
       if (!source || until !== FOREVER || (isA('column', to) && !(meansFrom(columns?.from) && meansTo(columns?.to)))) {

@@ -12,7 +12,7 @@ import { type Assignment, assignmentsIn } from '../../model/policy/assignments.j
 import type { Policy } from '../../model/policy/format.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
 import { policySchema } from '../../rules/policy/schema.js';
 import { reachOf } from '../../rules/policy/selection.js';
@@ -118,7 +118,7 @@ async function apply(command: Applying, { step, at, cause }: ApplyContext): Prom
   await redefine(step, command, at, cause);
   const changed = await reassign(records, command.assignments, { source: 'POLICY', policy: number, actor, reason, at });
   const selections = uniqueBy(changed, ({ match, except }) => canonical([match, except]));
-  const reached = selections.length > 0 ? await reachOf(cypher, await allHolders(cypher), selections) : [];
+  const reached = selections.length > 0 ? await reachOf(cypher, await allSelectorTargets(cypher), selections) : [];
   for (const { kind, key } of reached.flat()) step.markStale(kind, key, 'labels', cause);
   step.touched.everything = true;
 }

@@ -35,16 +35,18 @@ function isOpenOfKind(kind: Kind, declaration: Declaration): boolean {
 
 /** What stewards have declared on an asset, under whichever of its names and spellings. */
 async function declaredByApi(reader: Reader, asset: Asset, kind: Kind): Promise<{ name: string; target: Target }[]> {
-  const { holder } = asset;
+  const { container } = asset;
   const subjects =
-    holder.kind === 'dataset' ? await subjectsOf(reader, holder) : [await reader.records.get<Subject>(holder.key)];
+    container.kind === 'dataset'
+      ? await subjectsOf(reader, container)
+      : [await reader.records.get<Subject>(container.key)];
   const means = await spellingTest(reader, asset);
   return subjects.filter(isDefined).flatMap(({ namespace, name, declarations }) =>
     declarations
       .filter((declaration) => isOpenOfKind(kind, declaration) && means(declaration.column))
       .map((declaration) => ({
         name: declaration.name,
-        target: { kind: holder.kind, namespace, name, column: declaration.column },
+        target: { kind: container.kind, namespace, name, column: declaration.column },
       })),
   );
 }

@@ -138,7 +138,7 @@ export class BreakFinder {
     const edges = await (change.column === undefined
       ? this.edgesFrom(asset.key, 'FLOWS', 'READ_BY')
       : this.edgesFrom(asset.key, 'FEEDS', 'SHAPES'));
-    const what = `${asset.holder.name}: ${summaryOfDrift(change, asset.state.name)}`;
+    const what = `${asset.container.name}: ${summaryOfDrift(change, asset.state.name)}`;
     // Report each job and table once, and prefer an edge that names the column.
     const columnsFirst = by<ReadEdge>(
       ({ type }) => Number(type !== 'FEEDS'),

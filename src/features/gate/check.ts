@@ -50,7 +50,7 @@ function tagFlows(reader: Reader, builder: RemarkBuilder, gains: ReturnType<type
     if (!asset || !isLiveThen(asset)) return [];
     // A tag that is possible on a whole dataset is reported once for the dataset, and any other for each column.
     const isWhole =
-      sortOf(label) === 'possible' && (await reader.get(asset.holder.key, NOW)).presentLabels.includes(label);
+      sortOf(label) === 'possible' && (await reader.get(asset.container.key, NOW)).presentLabels.includes(label);
     if (isWhole === (place.column !== '')) return [];
     const message = `${nameOf(label)} ${sortOf(label) === 'tag' ? 'would' : 'may'} reach ${dottedName(asset)}.`;
     return [await builder.on(asset, 'TAG_FLOW', 'PASS', message, (await pathOfTag(reader, asset, label)).path)];

@@ -14,7 +14,7 @@ export class RemarkBuilder {
 
   /** The file and line of the first of the assets that the change mentions. */
   locationOf(assets: readonly Asset[]): Location | undefined {
-    const names = assets.flatMap(({ holder }) => (holder.kind === 'dataset' ? holder.names : []));
+    const names = assets.flatMap(({ container }) => (container.kind === 'dataset' ? container.names : []));
     return names.map(({ key }) => this.locations.get(key)).find(isDefined);
   }
 

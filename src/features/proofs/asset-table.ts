@@ -69,16 +69,16 @@ export class AssetTable {
     const all = inNameOrder(await reader.all(keys, moment)).sort(
       by(({ key }) => region.members.get(key) ?? Number.POSITIVE_INFINITY),
     );
-    const states = all.map(({ holder }) => holder as DatasetState);
+    const states = all.map(({ container }) => container as DatasetState);
     const holders = uniqueBy(states, ({ key }) => key);
     const numbers = new Map(holders.map(({ key }, index) => [key, index]));
     const assetOf = (asset: Asset): ProofAsset => {
       const depth = region.members.get(asset.key);
       const dropped = asset.state.kind === 'column' ? removedAt(asset.state.life, moment.at) : null;
       // A column that was dropped at the instant that it appeared was never live together with its table.
-      const removed = removedAt(jointLife(asset.state.life, asset.holder.life), moment.at) ?? dropped;
+      const removed = removedAt(jointLife(asset.state.life, asset.container.life), moment.at) ?? dropped;
       return {
-        dataset: numbers.get(asset.holder.key) as number,
+        dataset: numbers.get(asset.container.key) as number,
         column: asset.state.kind === 'column' ? asset.state.name : undefined,
         depth,
         pastBreak: (depth !== undefined && !region.traced.has(asset.key)) || undefined,
@@ -86,7 +86,7 @@ export class AssetTable {
         dropped: dropped !== null || undefined,
       };
     };
-    const datasets = await mapAll(holders, (holder) => datasetOf(reader, citations, holder));
+    const datasets = await mapAll(holders, (container) => datasetOf(reader, citations, container));
     const orderedKeys = all.map(({ key }) => key);
     return new AssetTable(reader, orderedKeys, datasets, all.map(assetOf));
   }

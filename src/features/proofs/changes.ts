@@ -68,7 +68,7 @@ export class ChangeFinder {
   /** The command of an instant or else the facts of that instant in which a source reported on a dataset. */
   private async causesAt(source: string | undefined, key: string, at: Micros): Promise<number[]> {
     const { citations } = this;
-    const { names } = (await this.reader.get(key, this.moment)).holder as DatasetState;
+    const { names } = (await this.reader.get(key, this.moment)).container as DatasetState;
     const subjects = source === undefined || source.startsWith(':') ? names.map((name) => name.key) : [source];
     const facts = await flatMapAll(subjects, (subject) =>
       citations.reportedAt(source ?? DATASET_EVENTS, subject, ASPECT.alive, at),

@@ -32,7 +32,7 @@ export async function declarationsFor(
   assets: readonly Asset[],
   moment: Moment,
 ): Promise<AssetDeclaration[]> {
-  const states = assets.flatMap(({ state, holder }) => [state, holder]);
+  const states = assets.flatMap(({ state, container }) => [state, container]);
   const holders = uniqueBy(states, ({ key }) => key);
   const covering = holders.flatMap(({ key, declarations }) =>
     declarations.filter((one) => meets(one, moment)).map((one) => ({ key, origin: one.cover?.column ?? key, one })),
@@ -59,7 +59,7 @@ export async function factsAbout(
 ): Promise<number[]> {
   const command = await citations.commandAt(at);
   const { source, job = DATASET_EVENTS, kind } = declaration;
-  const names = source === 'API' || source === 'POLICY' ? [] : (asset.holder as DatasetState).names;
+  const names = source === 'API' || source === 'POLICY' ? [] : (asset.container as DatasetState).names;
   const events = await flatMapAll(names, ({ key }) =>
     citations.reportedAt(job, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, at),
   );
@@ -78,7 +78,7 @@ function coversOf(
     const [asset, { column = '' }] = [table.indexOf(key), table.assetOf(key)];
     if (isFieldOf(origin.state.name, column)) return declaration.kind === 'tag' ? [] : [{ asset }];
     if (declaration.kind === 'tag' || declaration.kind === 'owner') return [{ asset, renamed: distance }];
-    const verdict = (await subjectsOf(reader, origin.holder as DatasetState))
+    const verdict = (await subjectsOf(reader, origin.container as DatasetState))
       .flatMap(({ renameVerdicts }) => renameVerdicts)
       .findLast((one) => one.value === 'CONFIRMED' && one.at <= origin.moment.at && covers(one.column, column));
     const fact = await citations.commandAt(required(verdict, `the confirmation of ${column}`).at);
@@ -106,7 +106,7 @@ export async function proofDeclaration(
     role,
     asset: table.indexOf(asset.key),
     actor,
-    job: job === undefined ? undefined : plainName((await reader.get(job, asset.moment)).holder),
+    job: job === undefined ? undefined : plainName((await reader.get(job, asset.moment)).container),
     reason,
     ...periodOf(declaration),
     fact: await citations.cite(position),

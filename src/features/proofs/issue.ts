@@ -40,8 +40,8 @@ export async function draftProof(
     predicate: await buildProof(reader, journal, head, query, actor),
   };
   const payload = Buffer.from(JSON.stringify(statement));
-  const datasets = uniqueBy([...query.starts, ...(query.run?.inputs ?? [])], ({ holder }) => holder.key);
-  const assets = datasets.map(({ holder }): Target => ({ kind: 'dataset', ...plainName(holder) }));
+  const datasets = uniqueBy([...query.starts, ...(query.run?.inputs ?? [])], ({ container }) => container.key);
+  const assets = datasets.map(({ container }): Target => ({ kind: 'dataset', ...plainName(container) }));
   return [
     { command: 'proofExport', assets, subject: describeQuestion(query.question), digest: hash('sha256', payload) },
     { payload, key: await journal.key() },

@@ -58,7 +58,7 @@ export class OmissionResolver {
       .map(({ until }) => until);
     // The start time is searched too, since another fact of the same instant may have overridden the label.
     const facts = await flatMapAll([since, ...ends], async (time) => {
-      const reported = await flatMapAll((dataset?.holder as DatasetState | undefined)?.names ?? [], ({ key }) =>
+      const reported = await flatMapAll((dataset?.container as DatasetState | undefined)?.names ?? [], ({ key }) =>
         citations.reportedAt(run?.job.key ?? DATASET_EVENTS, key, kind === 'owner' ? ASPECT.owners : ASPECT.tags, time),
       );
       return [...reported, await citations.commandAt(time)];
@@ -72,7 +72,7 @@ export class OmissionResolver {
     if (run) support.runs.add(run.key);
     if (support.add(await this.edgesFor(stated))) return;
     const [output] = await this.assetsAt({ dataset: stated.to.dataset });
-    const subjects = output ? await subjectsOf(this.reader, output.holder as DatasetState) : [];
+    const subjects = output ? await subjectsOf(this.reader, output.container as DatasetState) : [];
     if (stated.group.isCommand) {
       const times = subjects
         .flatMap(({ declaredEdges }) => declaredEdges)

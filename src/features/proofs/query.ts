@@ -51,7 +51,7 @@ async function withColumns(reader: Reader, datasets: readonly Asset[]): Promise<
 async function ofAsset(reader: Reader, ref: AssetRef, { direction, asOf, since }: ProofRequest): Promise<ProofQuery> {
   const moment = momentFor(asOf, since);
   const asset = await reader.get((await known(reader, ref, ['of', 'asset'])).asset.key, moment);
-  const { namespace, name } = asset.holder;
+  const { namespace, name } = asset.container;
   if (asset.state.kind === 'job') {
     throw Refusal.of('INVALID', ['of', 'asset'], `${name} is a job. Name one of its runs.`);
   }

@@ -113,7 +113,7 @@ export class WitnessFinder {
     const { reader, citations } = this;
     const at = lastInstantOf(edge);
     const detail = await detailOf(reader, edge);
-    const target = (await reader.get(edge.to, edge.moment)).holder as DatasetState;
+    const target = (await reader.get(edge.to, edge.moment)).container as DatasetState;
     if (detail.declaration) {
       const declared = (await subjectsOf(reader, target)).flatMap(({ declaredEdges }) => declaredEdges);
       for (const { since } of declared.filter((one) => holds(one, at)).sort(by((one) => one.since))) {

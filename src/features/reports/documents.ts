@@ -39,17 +39,17 @@ export async function exposureDocument(
   format: ReportFormat,
 ): Promise<Document> {
   const rows = await mapAll(exposures, async ({ asset, status, since, until, from }) => {
-    const { state, holder } = asset;
+    const { state, container } = asset;
     return {
       status: status.toLowerCase(),
-      namespace: holder.namespace,
-      dataset: holder.name,
+      namespace: container.namespace,
+      dataset: container.name,
       column: state.kind === 'column' ? state.name : undefined,
       owners: (await answerableFor(reader, asset)).join(', '),
       since: formatTime(since),
       until: timeText(until),
       from: from === undefined ? undefined : dottedName(await reader.get(from, NOW)),
-      removed: timeText(removedAt(jointLife(state.life, holder.life), PRESENT)),
+      removed: timeText(removedAt(jointLife(state.life, container.life), PRESENT)),
     };
   });
   if (format === 'csv') return documentOf('exposure', format, csvOf(EXPOSURE_COLUMNS, rows));

@@ -113,8 +113,8 @@ class Tracer {
       const held = await new Tracer(reader, nameOf(label), side, rules.routeOf(label).crosses).spread(view);
       return onward([...held.keys()], CARRIES.pseudonym, held);
     });
-    let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, holder }) => {
-      const declared = [state, holder].flatMap((one) => declarationsOfTag({ state: one }, tag, 'tag'));
+    let frontier = (await originsOfTag(reader, tag, ALL_TIME)).flatMap(({ key, state, container }) => {
+      const declared = [state, container].flatMap((one) => declarationsOfTag({ state: one }, tag, 'tag'));
       const periods = periodsOf(declared).map(({ since, until }) => ({ since: Math.max(since, state.since), until }));
       return offer(key, periods);
     });

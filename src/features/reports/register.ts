@@ -5,7 +5,7 @@ import { namesOf, shownLabels } from '../../model/labels/labels.js';
 import { lengthOf } from '../../model/policy/durations.js';
 import type { Policy } from '../../model/policy/format.js';
 import { entryIn, isPersonal, retentionOf, valuesOf } from '../../model/policy/vocabulary.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { inNameOrder, liveColumnsOf } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
@@ -79,7 +79,7 @@ async function activityOf(reader: Reader, policy: Policy, purpose: string, all: 
 /** One activity for each purpose that personal data is used for, and a last one for data with no purpose. */
 export async function registerOf(reader: Reader): Promise<Activity[]> {
   const policy = await policyAt(reader);
-  const holding = (await allHolders(reader.cypher)).filter(
+  const holding = (await allSelectorTargets(reader.cypher)).filter(
     ({ kind, live, tags, possibleTags }) =>
       kind === 'dataset' && live && [...tags, ...possibleTags].some((tag) => isPersonal(policy, tag)),
   );

@@ -58,8 +58,8 @@ async function dataOf(reader: Reader, change: Change): Promise<object> {
     asset: asset && {
       id: idOf(asset),
       kind: asset.state.kind.toUpperCase(),
-      namespace: asset.holder.namespace,
-      dataset: isColumn ? asset.holder.name : null,
+      namespace: asset.container.namespace,
+      dataset: isColumn ? asset.container.name : null,
       name: asset.state.name,
     },
     tag: kind.includes('TAG') ? labels[0] : null,

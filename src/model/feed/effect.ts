@@ -7,16 +7,16 @@ export interface Effect {
 
 /** A column may change by several labels, and is counted once. */
 function countAssets(entries: readonly Bundle[]): AssetCounts {
-  const holders = new Set<Named>();
+  const subjects = new Set<Named>();
   const columnLists = new Map<Named, string[][]>();
   for (const { places, columns } of entries) {
     for (const { subject, column } of places) {
       if (columns || column) getOrAdd(columnLists, subject, () => []).push(columns ?? [column]);
-      else holders.add(subject);
+      else subjects.add(subject);
     }
   }
   const assets = { datasets: 0, columns: 0, jobs: 0 };
-  for (const { kind } of holders) assets[kind === 'job' ? 'jobs' : 'datasets'] += 1;
+  for (const { kind } of subjects) assets[kind === 'job' ? 'jobs' : 'datasets'] += 1;
   for (const lists of columnLists.values()) {
     assets.columns += lists.length > 1 ? new Set(lists.flat()).size : (lists[0]?.length ?? 0);
   }

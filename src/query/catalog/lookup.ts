@@ -25,8 +25,8 @@ export interface ShortName {
   kinds?: readonly AssetKind[] | null;
 }
 
-export function dottedName({ state, holder }: Asset): string {
-  return state === holder ? state.name : `${holder.name}.${state.name}`;
+export function dottedName({ state, container }: Asset): string {
+  return state === container ? state.name : `${container.name}.${state.name}`;
 }
 
 /** One of each kind of platform that has partitions or shards, for a name that comes without its own. */
@@ -86,8 +86,8 @@ export async function suggestionsFor(reader: Reader, { name, namespace, kinds }:
   const rows = await reader.cypher.run(SIMILAR, { query, kinds: nodeLabels(kinds), limit: CANDIDATES });
   return inNameOrder(await reader.all(keysOf(rows), NOW))
     .filter(
-      ({ holder }) =>
-        !isDefined(namespace) || addressOf(holder.namespace) === addressOf(reader.naming.namespace(namespace)),
+      ({ container }) =>
+        !isDefined(namespace) || addressOf(container.namespace) === addressOf(reader.naming.namespace(namespace)),
     )
     .map((asset) => ({ asset, edits: distanceFrom(typed, asset) }))
     .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))

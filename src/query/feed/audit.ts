@@ -40,7 +40,7 @@ export async function feedFilterOf(
   if (!ref) return filter;
   const asset = await findAsset(reader, ref, NOW);
   if (!asset) return { ...filter, subjects: [] };
-  const names = asset.holder.kind === 'dataset' ? asset.holder.names : [asset.holder];
+  const names = asset.container.kind === 'dataset' ? asset.container.names : [asset.container];
   return {
     ...filter,
     subjects: keysOf(names),

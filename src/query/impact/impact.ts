@@ -126,9 +126,9 @@ export class Impact {
       unique(await flatMapAll(await reader.all(keys, moment), (asset) => labelsOf(reader, asset)));
     reader.checkRoom((await reach.columnCount()) * READS_PER_PAST_COLUMN);
     // Those of the datasets come from their columns, so that few of the columns are left to work out.
-    const ofHolders = await labelsOfAll((await Promise.all([this.datasetKeys(), this.jobKeys()])).flat());
+    const ofContainers = await labelsOfAll((await Promise.all([this.datasetKeys(), this.jobKeys()])).flat());
     const columns = (await reach.columns(undefined, EVERY_ROW)).map(([, { key }]) => key);
-    return [...ofHolders, ...(await labelsOfAll(columns))];
+    return [...ofContainers, ...(await labelsOfAll(columns))];
   }
 
   private async startOf(): Promise<(key: string) => ImpactStart | undefined> {

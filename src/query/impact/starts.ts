@@ -18,7 +18,7 @@ async function startsFor(reader: Reader, asset: Asset): Promise<ImpactStart[]> {
   }
   if (!isA('column', asset)) return [{ key: asset.key, depth: 0 }];
   // A change to a struct is one to its fields.
-  const dataset = asset.holder as DatasetState;
+  const dataset = asset.container as DatasetState;
   const columns = (await reader.columnsOf({ ...asset, key: dataset.key })).map(({ state }) => state);
   const fields = new ColumnIndex({ key: dataset.key, columns }).fieldsOf(asset.state);
   return [asset, ...fields].map(({ key }) => ({ key, depth: 0 }));

@@ -30,8 +30,8 @@ function declaredAt({ at, currentLabels }: Moment): Micros {
   return currentLabels ? PRESENT : at;
 }
 
-export function declaredOn({ state, holder, moment }: Asset): Declared {
-  return declaredFor(state, state.kind === 'column' ? (holder as DatasetState) : undefined, declaredAt(moment));
+export function declaredOn({ state, container, moment }: Asset): Declared {
+  return declaredFor(state, state.kind === 'column' ? (container as DatasetState) : undefined, declaredAt(moment));
 }
 
 export function rulesAt(reader: Reader, moment: Moment): Promise<PropagationRules> {

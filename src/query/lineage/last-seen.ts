@@ -36,7 +36,7 @@ function edgesByTarget(
 
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
   if (claims.job !== edge.job) return false;
-  const isSource = (key: string): boolean => (from.holder as DatasetState).names.some((name) => name.key === key);
+  const isSource = (key: string): boolean => (from.container as DatasetState).names.some((name) => name.key === key);
   // A doubt stands wherever its job reads the source.
   if (edge.type === 'FLOWS' || edge.type === 'MAY_FEED') {
     const sources = await flatMapAll(claims.datasets?.values ?? [], (digest) =>
@@ -67,7 +67,7 @@ export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): 
       if (await asserts(reader, claims, edge, from, to)) yield claims;
     }
   }
-  const names = detail.declaration ? [] : (to.holder as DatasetState).names;
+  const names = detail.declaration ? [] : (to.container as DatasetState).names;
   return names.flatMap(({ key }) => scopesOf(edge, detail).map((scope) => inLog(scope, key)));
 }
 

@@ -7,8 +7,8 @@ import type { ReadEdge } from '../reader/edges.js';
 import type { Asset, Reader } from '../reader/reader.js';
 
 /** `name` is another name of the asset's dataset or job, to use in place of the one that it is shown under. */
-export function targetOf({ state, holder }: Asset, { namespace, name }: Name = holder): Target {
-  return { kind: holder.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
+export function targetOf({ state, container }: Asset, { namespace, name }: Name = container): Target {
+  return { kind: container.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
 }
 
 /** The edges are in the order of travel, which for a tag may be against their direction. `end` is where that ends. */

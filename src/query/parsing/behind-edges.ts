@@ -29,9 +29,9 @@ function columnWritesOf(reader: Reader, position: number): Promise<Map<string, C
   });
 }
 
-function isNameOf({ naming }: Reader, { holder }: Asset, name: Name): boolean {
+function isNameOf({ naming }: Reader, { container }: Asset, name: Name): boolean {
   const keys = naming.candidates('dataset', name).map(({ key }) => key);
-  return (holder as DatasetState).names.some(({ key }) => keys.includes(key));
+  return (container as DatasetState).names.some(({ key }) => keys.includes(key));
 }
 
 /** Those that name a column exactly, or else those that name it in another case, or else its structs. */

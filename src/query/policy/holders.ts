@@ -9,7 +9,7 @@ type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live:
 const HOLDERS = statement<{ holders: Row[] }>('query/policy/holders');
 
 /** All that a selector looks at. */
-export interface Holder {
+export interface SelectorTarget {
   key: string;
   kind: SubjectKind;
   names: readonly Name[];
@@ -22,7 +22,9 @@ function nameIn(fullName: string): Name {
 }
 
 /** Every dataset and job, removed ones too. */
-export async function allHolders(cypher: Cypher): Promise<(Holder & { live: boolean; possibleTags: string[] })[]> {
+export async function allSelectorTargets(
+  cypher: Cypher,
+): Promise<(SelectorTarget & { live: boolean; possibleTags: string[] })[]> {
   return (await cypher.run(HOLDERS))
     .flatMap(({ holders }) => holders)
     .map(([key, isJob, names, labels, live]) => ({

@@ -53,7 +53,7 @@ function nodeKeyOf(subject: Subject): string {
  * The dataset or job of a name, and the name as it is stored. Most names are their asset's first, which gives it its
  * key, so that is tried at once, along with the columns that may be wanted next.
  */
-async function findHolder(
+async function findContainer(
   reader: Reader,
   named: Named,
   parts: readonly string[],
@@ -63,8 +63,8 @@ async function findHolder(
   const [first] = await reader.all([shown.key, ...parts.map((part) => shown.key + part)], moment);
   if (first) return [first, shown];
   const subject = await findSubject(reader, named.kind, named);
-  const holder = subject && (await reader.find(nodeKeyOf(subject), moment));
-  return holder && [holder, subject];
+  const container = subject && (await reader.find(nodeKeyOf(subject), moment));
+  return container && [container, subject];
 }
 
 export async function findPlace(
@@ -72,10 +72,10 @@ export async function findPlace(
   { subject, column }: Place,
   moment: Moment,
 ): Promise<Asset | undefined> {
-  const [holder] = (await findHolder(reader, subject, [column], moment)) ?? [];
-  if (!holder) return undefined;
+  const [container] = (await findContainer(reader, subject, [column], moment)) ?? [];
+  if (!container) return undefined;
   // An id or a change may be older than the knowledge that the quotes are no part of the name.
-  return (await reader.find(holder.key + column, moment)) ?? reader.find(holder.key + unquoted(column), moment);
+  return (await reader.find(container.key + column, moment)) ?? reader.find(container.key + unquoted(column), moment);
 }
 
 function likelyParts(spelling: string | undefined): string[] {
@@ -109,9 +109,9 @@ async function findAtAnyTime(reader: Reader, ref: AssetRef, moment: Moment): Pro
     const asset = await findPlace(reader, place, moment);
     return asset ? [{ asset, target: targetOf(asset) }] : [];
   }
-  const [holder, name] = (await findHolder(reader, named, likelyParts(named.column), moment)) ?? [];
-  if (!holder) return [];
-  const assets = named.column === undefined ? [holder] : await findColumns(reader, holder, named.column);
+  const [container, name] = (await findContainer(reader, named, likelyParts(named.column), moment)) ?? [];
+  if (!container) return [];
+  const assets = named.column === undefined ? [container] : await findColumns(reader, container, named.column);
   return assets.map((asset) => ({ asset, target: targetOf(asset, name) }));
 }
 
@@ -146,15 +146,15 @@ export async function datasetsNamed(reader: Reader, names: readonly string[], mo
 export function inNameOrder<A extends Asset>(assets: readonly A[]): A[] {
   return assets.toSorted(
     by(
-      ({ holder }) => holder.namespace,
-      ({ holder }) => holder.name,
+      ({ container }) => container.namespace,
+      ({ container }) => container.name,
       ({ key }) => key,
     ),
   );
 }
 
-export function isLiveThen({ state, holder, moment }: Asset): boolean {
-  return isLive(state.life, moment.at) && isLive(holder.life, moment.at);
+export function isLiveThen({ state, container, moment }: Asset): boolean {
+  return isLive(state.life, moment.at) && isLive(container.life, moment.at);
 }
 
 /** Columns that were not removed, in the schema order of that moment, then those known only from lineage. */

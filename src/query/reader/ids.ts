@@ -44,7 +44,7 @@ export function decodeId(id: string): Identity | undefined {
   return { kind, namespace, name, part, moment: time ? { at: time[0], since: time[1], currentLabels: time[2] } : NOW };
 }
 
-export function idOf({ key, holder, moment }: Asset): string {
-  const { namespace, name } = holder.kind === 'dataset' ? holder.names[0] : holder;
-  return encodeId({ kind: holder.kind, namespace, name, part: columnPartOf(key), moment });
+export function idOf({ key, container, moment }: Asset): string {
+  const { namespace, name } = container.kind === 'dataset' ? container.names[0] : container;
+  return encodeId({ kind: container.kind, namespace, name, part: columnPartOf(key), moment });
 }

@@ -41,7 +41,7 @@ export interface Asset<S extends AssetState = AssetState> {
   key: string;
   state: S;
   /** For a column, its dataset. Else the same as `state`. */
-  holder: DatasetState | JobState;
+  container: DatasetState | JobState;
   /** As they are now, whatever the moment. */
   presentLabels: Label[];
   moment: Moment;
@@ -161,10 +161,16 @@ export class Reader implements Storage {
   private loaded<S extends AssetState>(key: string, moment: Moment): Asset<S> | undefined {
     const node = this.nodes.get(key);
     if (node?.asset?.moment === assetMoment(moment)) return node.asset as Asset<S>;
-    const holder = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
-    if (!node || !holder) return undefined;
+    const container = isColumnKey(key) ? this.nodes.get(datasetKeyOf(key)) : node;
+    if (!node || !container) return undefined;
     const { state, labels: presentLabels } = node;
-    node.asset = { key, state, holder: holder.state as Asset['holder'], presentLabels, moment: assetMoment(moment) };
+    node.asset = {
+      key,
+      state,
+      container: container.state as Asset['container'],
+      presentLabels,
+      moment: assetMoment(moment),
+    };
     return node.asset as Asset<S>;
   }
 }

@@ -5,7 +5,7 @@ import { chunks, flatMapAll, isDefined, least, mapAll } from '../../base/collect
 import { messageOf, Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import { policyAt, policyVersions } from '../../query/policy/versions.js';
 import { findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';
@@ -100,7 +100,7 @@ export class Clock {
     const isSecond = facts === this.seen.facts;
     if (isSecond && this.seen.twice) return;
     const [policy, { length: version }] = [await policyAt(reader), await policyVersions(reader)];
-    const holders = policy.rules?.some(isTimed) ? await allHolders(reader.cypher) : [];
+    const holders = policy.rules?.some(isTimed) ? await allSelectorTargets(reader.cypher) : [];
     const before = version === this.seen.policy ? this.watched : undefined;
     this.watched = new Map();
     for (const holder of holders.filter(({ live }) => live)) {

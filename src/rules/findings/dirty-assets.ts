@@ -5,7 +5,7 @@ import type { Touched } from '../../apply/graph/touched.js';
 import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import type { FindingCounts } from '../../model/findings/finding.js';
 import type { Policy } from '../../model/policy/format.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
@@ -71,7 +71,7 @@ export async function dirtyAssetsOf(
   touched: Touched,
   counts: FindingCounts,
 ): Promise<string[]> {
-  if (touched.everything) return (await allHolders(step.cypher)).map(({ key }) => key);
+  if (touched.everything) return (await allSelectorTargets(step.cypher)).map(({ key }) => key);
   const [hasRules, hasFindings] = [Boolean(policy.rules?.length), counts.standing > 0];
   const changed = [...touched.assets];
   const filed = hasFindings && !hasRules ? await runRows(step.cypher, WITH_FINDINGS, changed) : [];

@@ -29,8 +29,8 @@ export function findingNumbered(reader: Reader, number: number): Promise<Finding
   return reader.findings.get(String(number));
 }
 
-function subjectsOf({ holder }: Asset): string[] {
-  return (holder.kind === 'dataset' ? holder.names : [holder]).map(({ key }) => key);
+function subjectsOf({ container }: Asset): string[] {
+  return (container.kind === 'dataset' ? container.names : [container]).map(({ key }) => key);
 }
 
 /** The findings on a dataset or job that are unresolved, accepted or rejected, oldest first. */
@@ -59,7 +59,7 @@ export async function activeFindingsOn(reader: Reader, asset: Asset): Promise<Fi
 /** The owners to tell. A column without an owner falls to the owners of its dataset. */
 export async function answerableFor(reader: Reader, asset: Asset | undefined): Promise<string[]> {
   const own = namesOf(asset?.presentLabels ?? [], 'owner');
-  return own.length > 0 || !asset ? own : namesOf((await reader.get(asset.holder.key, NOW)).presentLabels, 'owner');
+  return own.length > 0 || !asset ? own : namesOf((await reader.get(asset.container.key, NOW)).presentLabels, 'owner');
 }
 
 export async function ownersOfFinding(reader: Reader, { target }: Finding): Promise<string[]> {

@@ -56,7 +56,7 @@ export function identityOf({ rule, kind, about }: Pick<FindingReport, 'rule' | '
 
 /** A finding is filed under its dataset's oldest name, since that name gives the dataset its key. */
 export function filedAs(asset: Asset): Target {
-  const [{ namespace, name } = asset.holder] = namesOfHolder(asset.holder);
+  const [{ namespace, name } = asset.container] = namesOfHolder(asset.container);
   return { ...targetOf(asset), namespace, name };
 }
 

@@ -32,8 +32,8 @@ async function isCopyOfSuspect({ reader }: RuleContext, { key, moment }: Column)
   return sources.some((source) => signOfPersonalData(source.state) && isLiveThen(source) && isConfirmed(source));
 }
 
-export function isConfirmed({ holder }: Asset): boolean {
-  return holder.kind === 'job' || holder.confirmedAt <= PRESENT;
+export function isConfirmed({ container }: Asset): boolean {
+  return container.kind === 'job' || container.confirmedAt <= PRESENT;
 }
 
 function reviewOf(context: RuleContext, rule: string, asset: Asset, reason: string): Violation {

@@ -7,7 +7,7 @@ import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import { listOf } from '../../model/policy/fields.js';
 import { type NameSelector, type Policy, policyOutline } from '../../model/policy/format.js';
-import { allHolders } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/holders.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { policySchema } from './schema.js';
 import { applies, reachOf } from './selection.js';
@@ -73,7 +73,7 @@ export function differencesOf(before: Policy, after: Policy): Difference[] {
 /** The graph must have the policy's labels already, since rules select by them. */
 export async function unmatchedIn(cypher: Cypher, policy: Policy): Promise<{ path: Path; selector: string }[]> {
   const { assign = [], rules = [] } = policy;
-  const holders = (await allHolders(cypher)).filter(({ live }) => live);
+  const holders = (await allSelectorTargets(cypher)).filter(({ live }) => live);
   const reached = await reachOf(cypher, holders, assign);
   return [
     ...assign.flatMap(({ match }, index) =>

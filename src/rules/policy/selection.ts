@@ -8,7 +8,7 @@ import { listOf } from '../../model/policy/fields.js';
 import type { Policy, Selector } from '../../model/policy/format.js';
 import { fitsNames, kindSelected } from '../../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
-import type { Holder } from '../../query/policy/holders.js';
+import type { SelectorTarget } from '../../query/policy/holders.js';
 import type { Asset } from '../../query/reader/reader.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';
@@ -20,14 +20,19 @@ export function namesOfHolder(state: DatasetState | JobState): readonly Name[] {
   return state.kind === 'dataset' ? state.names : [state];
 }
 
-export function holderOf({ holder, presentLabels }: Asset): Holder {
-  return { key: holder.key, kind: holder.kind, names: namesOfHolder(holder), tags: namesOf(presentLabels, 'tag') };
+export function holderOf({ container, presentLabels }: Asset): SelectorTarget {
+  return {
+    key: container.key,
+    kind: container.kind,
+    names: namesOfHolder(container),
+    tags: namesOf(presentLabels, 'tag'),
+  };
 }
 
 function selects(
   policy: Policy,
   selector: Selector,
-  { kind, names, tags }: Holder,
+  { kind, names, tags }: SelectorTarget,
   isException: boolean = false,
 ): boolean {
   const has = (wanted: Selector['tag'], held: readonly (string | undefined)[]): boolean =>
@@ -46,7 +51,7 @@ export function mayApply({ match = {} }: Rule, kind: SubjectKind, names: readonl
   return kindSelected(match) === kind && fitsNames(match, kind, names);
 }
 
-export function applies(policy: Policy, { match = {}, except }: Rule, holder: Holder): boolean {
+export function applies(policy: Policy, { match = {}, except }: Rule, holder: SelectorTarget): boolean {
   return (
     kindSelected(match) === holder.kind &&
     selects(policy, match, holder) &&
@@ -54,16 +59,16 @@ export function applies(policy: Policy, { match = {}, except }: Rule, holder: Ho
   );
 }
 
-export function rulesFor(policy: Policy, holder: Holder): Rule[] {
+export function rulesFor(policy: Policy, holder: SelectorTarget): Rule[] {
   return (policy.rules ?? []).filter((rule) => applies(policy, rule, holder));
 }
 
 /** For each selection, the datasets and jobs that it matches or has a column of. */
 export async function reachOf(
   cypher: Cypher,
-  holders: readonly Holder[],
+  holders: readonly SelectorTarget[],
   selections: readonly Selection[],
-): Promise<Holder[][]> {
+): Promise<SelectorTarget[][]> {
   const candidates = selections.map((selection) =>
     holders.flatMap((holder) => {
       const matches = matcherFor(selection, holder.kind, holder.names);

@@ -39,12 +39,12 @@ function shapeOf({ state, moment }: Column): ColumnShape | undefined {
 
 const common = {
   id: idOf,
-  namespace: ({ holder }: Asset) => holder.namespace,
+  namespace: ({ container }: Asset) => container.namespace,
   name: ({ state }: Asset) => state.name,
   description: ({ state, moment }: Asset) => valueAt(state.descriptions, moment.at),
   firstSeenAt: ({ state }: Asset) => state.since,
-  removedAt: ({ state, holder, moment }: Asset) =>
-    removedAt(state.life, moment.at) ?? removedAt(holder.life, moment.at),
+  removedAt: ({ state, container, moment }: Asset) =>
+    removedAt(state.life, moment.at) ?? removedAt(container.life, moment.at),
   tags: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'tag'),
   owners: (asset: Asset, _: unknown, { reader }: Context) => appliedOn(reader, asset, 'owner'),
 };
@@ -115,7 +115,7 @@ export const assetResolvers: Resolvers = {
   Column: {
     ...common,
     ...doubted,
-    dataset: ({ holder, moment }, _, { reader }) => reader.soon<DatasetState>(holder.key, moment),
+    dataset: ({ container, moment }, _, { reader }) => reader.soon<DatasetState>(container.key, moment),
     type: (column) => shapeOf(column)?.type,
     nullable: (column) => shapeOf(column)?.nullable,
     inSchema: (column) => shapeOf(column) !== undefined,
