@@ -1,7 +1,7 @@
 import { CARRIES } from '../model/facts/reports.js';
 import { labelOf } from '../model/labels/labels.js';
 import { dottedName } from '../query/catalog/lookup.js';
-import { nearestOriginPath } from '../query/labels/trails.js';
+import { nearestOriginPath } from '../query/labels/origin-paths.js';
 import { NOW } from '../query/reader/moment.js';
 import { type Asset, isA, type Reader } from '../query/reader/reader.js';
 

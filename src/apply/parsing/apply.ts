@@ -11,9 +11,9 @@ import { claimRun, type Reconciled, recordKeysOfRun } from '../intake/claim-run.
 import { updateCitedColumns } from './citations.js';
 import { type LastParseRequest, outputNamespaces, type ParseRequest, parseRequestOf } from './parse-request.js';
 import { OUTDATED } from './parses.js';
-import { runLineageOf } from './reading.js';
 import { ALL_TIME, reparseRuns } from './reparse.js';
 import { Routines } from './routines.js';
+import { runLineageOf } from './run-lineage.js';
 import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 
 /** Finds the runs that would now see another schema. Most changes are newer than every run. */

@@ -3,7 +3,7 @@ import { difference, flatMapAll, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
 import type { Cause } from '../../model/feed/cause.js';
 import type { Policy } from '../../model/policy/format.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { policyAt } from '../../query/policy/versions.js';
 import type { Step } from '../graph/step.js';
 import { ALL_TIME, type RunRange, reparseRuns } from './reparse.js';

@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/collections.js';
-import { NON_FLOWING } from '../../model/policy/words.js';
+import { NON_FLOWING } from '../../model/policy/tag-prefixes.js';
 import { namer } from '../assets.js';
 import { style } from '../terminal.js';
 import { via } from '../text.js';

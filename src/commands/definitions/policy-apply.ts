@@ -12,7 +12,7 @@ import { type Assignment, assignmentsIn } from '../../model/policy/assignments.j
 import type { Policy } from '../../model/policy/format.js';
 import { definitionsIn, entryIn } from '../../model/policy/vocabulary.js';
 import { define, definitionsAt, hasRetained } from '../../query/labels/definitions.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { policyOf, policyVersions, VERSIONS_KEY } from '../../query/policy/versions.js';
 import { policySchema } from '../../rules/policy/schema.js';
 import { reachOf } from '../../rules/policy/selection.js';

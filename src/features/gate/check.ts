@@ -7,7 +7,7 @@ import { fingerprintOf } from '../../model/checks/fingerprint.js';
 import type { SqlParser } from '../../model/facts/sql.js';
 import type { Bundle, Place } from '../../model/feed/entries.js';
 import { type Label, labelOf, nameOf, sortOf } from '../../model/labels/labels.js';
-import { NON_FLOWING } from '../../model/policy/words.js';
+import { NON_FLOWING } from '../../model/policy/tag-prefixes.js';
 import { dottedName } from '../../query/catalog/lookup.js';
 import type { CheckReport, DraftRemark, Remark, Verdict } from '../../query/checks/checks.js';
 import { policyVersions } from '../../query/policy/versions.js';

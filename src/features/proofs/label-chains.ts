@@ -4,8 +4,8 @@ import { assetKeyOf, isAnyColumnKey, isColumnKey, isNamedColumnKey } from '../..
 import { asCertain, asPossible, isPossible, type Label, labelOf } from '../../model/labels/labels.js';
 import { edgeTypesOf, type PropagationRules } from '../../query/labels/definitions.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
+import { isLineageEdge, type LabelEdge, labelEdgesOn } from '../../query/labels/label-edges.js';
 import { declaredOn, doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../query/labels/labelling.js';
-import { isLineageEdge, type LabelEdge, labelEdgesOn } from '../../query/labels/ways.js';
 import { edgesOn, endOn, type ReadEdge } from '../../query/reader/edges.js';
 import { liveColumnsOf } from '../../query/reader/find.js';
 import type { Moment } from '../../query/reader/moment.js';

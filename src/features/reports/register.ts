@@ -5,7 +5,7 @@ import { namesOf, shownLabels } from '../../model/labels/labels.js';
 import { lengthOf } from '../../model/policy/durations.js';
 import type { Policy } from '../../model/policy/format.js';
 import { entryIn, isPersonal, retentionOf, valuesOf } from '../../model/policy/vocabulary.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { policyAt } from '../../query/policy/versions.js';
 import { inNameOrder, liveColumnsOf } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';

@@ -7,8 +7,8 @@ import type { SubjectKind } from '../identity/naming.js';
 import { listOf } from './fields.js';
 import type { NameSelector, Policy } from './format.js';
 import { fitsColumn, fitsNames, kindSelected } from './patterns.js';
+import type { TagPrefix } from './tag-prefixes.js';
 import { tagFor } from './vocabulary.js';
-import type { TagPrefix } from './words.js';
 
 export interface Selection {
   match: NameSelector;

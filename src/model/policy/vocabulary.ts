@@ -3,7 +3,7 @@ import { by, isDefined, unique } from '../../base/collections.js';
 import { defaultTag, type TagDefinition, type TagFlow } from '../labels/definitions.js';
 import { lengthOf } from './durations.js';
 import type { Policy } from './format.js';
-import type { TagPrefix } from './words.js';
+import type { TagPrefix } from './tag-prefixes.js';
 
 const USUAL_PERSONAL_TAG = 'pii';
 

@@ -10,7 +10,7 @@ import { isNow, type Moment } from '../reader/moment.js';
 import { type Listing, type Placed, wholeListing } from '../reader/pages.js';
 import type { Asset, Column, Dataset, Job, Reader } from '../reader/reader.js';
 import { nearest, pathBack, walk } from '../reader/walk.js';
-import { type BlindHop, walkPastBlindEdges } from './beyond.js';
+import { type BlindHop, walkPastBlindEdges } from './blind-reach.js';
 import { Reach } from './reach.js';
 import { type ImpactStart, startsOf } from './starts.js';
 

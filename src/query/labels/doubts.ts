@@ -12,10 +12,10 @@ import { detailOf, type ReadEdge } from '../reader/edges.js';
 import { NOW } from '../reader/moment.js';
 import { type Listing, wholeListing } from '../reader/pages.js';
 import type { Asset, Reader } from '../reader/reader.js';
-import type { Doubt } from './certain-trails.js';
+import type { Doubt } from './certain-paths.js';
 import { carriesMatching, WITHIN_DATASET } from './definitions.js';
 import { rulesAt } from './labelling.js';
-import { possiblePaths } from './possible-trails.js';
+import { possiblePaths } from './possible-paths.js';
 
 type DoubtStart = Pick<Doubt, 'label' | 'start'>;
 

@@ -23,7 +23,7 @@ import { closure } from '../reader/walk.js';
 import { readColumnRegion } from './column-region.js';
 import { edgeTypesOf, PropagationRules } from './definitions.js';
 import { leastFixedPoint, type OwnLabels, type RegionMember } from './fixed-point.js';
-import { type LabelEdge, labelEdgesOn } from './ways.js';
+import { type LabelEdge, labelEdgesOn } from './label-edges.js';
 
 /** The time whose declarations and rules count. */
 function declaredAt({ at, currentLabels }: Moment): Micros {

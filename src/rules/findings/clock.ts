@@ -5,7 +5,7 @@ import { chunks, flatMapAll, isDefined, least, mapAll } from '../../base/collect
 import { messageOf, Unavailable } from '../../base/errors.js';
 import { type Micros, now } from '../../base/time.js';
 import type { DatasetState } from '../../model/graph/state.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { policyAt, policyVersions } from '../../query/policy/versions.js';
 import { findTarget } from '../../query/reader/find.js';
 import { NOW } from '../../query/reader/moment.js';

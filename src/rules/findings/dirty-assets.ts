@@ -5,7 +5,7 @@ import type { Touched } from '../../apply/graph/touched.js';
 import { difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import type { FindingCounts } from '../../model/findings/finding.js';
 import type { Policy } from '../../model/policy/format.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import { type DatasetSubject, kindOf, type Subject } from '../../store/documents/subjects.js';
 import { runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';

@@ -6,7 +6,7 @@ import { type Label, labelOf, nameOf } from '../../model/labels/labels.js';
 import type { Policy, RuleHead } from '../../model/policy/format.js';
 import { sourceSide } from '../../query/labels/fixed-point.js';
 import { rulesAt } from '../../query/labels/labelling.js';
-import { nearestOriginPath } from '../../query/labels/trails.js';
+import { nearestOriginPath } from '../../query/labels/origin-paths.js';
 import { stepsOf } from '../../query/lineage/path.js';
 import type { Asset, Reader } from '../../query/reader/reader.js';
 

@@ -7,7 +7,7 @@ import { redactProse } from '../../model/facts/redaction/prose.js';
 import { scrubText } from '../../model/facts/secrets.js';
 import { listOf } from '../../model/policy/fields.js';
 import { type NameSelector, type Policy, policyOutline } from '../../model/policy/format.js';
-import { allSelectorTargets } from '../../query/policy/holders.js';
+import { allSelectorTargets } from '../../query/policy/selector-targets.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { policySchema } from './schema.js';
 import { applies, reachOf } from './selection.js';

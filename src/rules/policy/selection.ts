@@ -8,7 +8,7 @@ import { listOf } from '../../model/policy/fields.js';
 import type { Policy, Selector } from '../../model/policy/format.js';
 import { fitsNames, kindSelected } from '../../model/policy/patterns.js';
 import { tierOf, valuesOf } from '../../model/policy/vocabulary.js';
-import type { SelectorTarget } from '../../query/policy/holders.js';
+import type { SelectorTarget } from '../../query/policy/selector-targets.js';
 import type { Asset } from '../../query/reader/reader.js';
 import { type Cypher, runRows } from '../../store/neo4j/database.js';
 import { statement } from '../../store/neo4j/statements.js';

@@ -3,7 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { unique } from '../../base/collections.js';
 import { listOf } from '../../model/policy/fields.js';
 import type { NameSelector, Policy, Selector } from '../../model/policy/format.js';
-import { RESERVED } from '../../model/policy/words.js';
+import { RESERVED } from '../../model/policy/tag-prefixes.js';
 import { REQUIREMENTS, type Rule, requirementsOf } from '../requirements/index.js';
 
 export type Path = (string | number)[];

@@ -5,7 +5,7 @@ import { declarationsAt, type LabelSort, labelOf, namesOf, shownLabels } from '.
 import { datasetKindOf, facetsOf } from '../../../query/catalog/facets.js';
 import { ownerNamed } from '../../../query/catalog/summaries.js';
 import { doubtedLabelsOf, labelsOf, possibleTagsOf } from '../../../query/labels/labelling.js';
-import { type AppliedLabel, sourceOwnersOf } from '../../../query/labels/trails.js';
+import { type AppliedLabel, sourceOwnersOf } from '../../../query/labels/origin-paths.js';
 import { datasetsOf, jobsOf, lastWriteOf } from '../../../query/lineage/neighbours.js';
 import { findAsset, liveColumnsOf } from '../../../query/reader/find.js';
 import { decodeId, idOf } from '../../../query/reader/ids.js';

@@ -9,7 +9,7 @@ import {
   isInherited,
   nearestOriginPath,
   originsOf,
-} from '../../../query/labels/trails.js';
+} from '../../../query/labels/origin-paths.js';
 import { wholeListing } from '../../../query/reader/pages.js';
 import type { AppliedTagResolvers, Resolvers } from '../generated.js';
 

@@ -1,4 +1,4 @@
-import { isReplaced } from '../../../apply/parsing/reading.js';
+import { isReplaced } from '../../../apply/parsing/run-lineage.js';
 import { factAt } from '../../../query/journal/fact-at.js';
 import { expressionOf } from '../../../query/parsing/behind-edges.js';
 import { countPending, isPending, listDoubtfulRuns, remarksOn } from '../../../query/parsing/read.js';

@@ -7,11 +7,11 @@ import { endOn, type ReadEdge, type Side } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import { type Asset, isA, type Reader } from '../reader/reader.js';
 import { pathBack, type Visit, walk } from '../reader/walk.js';
-import { columnPaths, datasetPaths, type OriginPath } from './certain-trails.js';
+import { columnPaths, datasetPaths, type OriginPath } from './certain-paths.js';
 import type { PropagationRules } from './definitions.js';
 import { sourceSide } from './fixed-point.js';
+import { isLineageEdge, type LabelEdge, labelEdgesOn } from './label-edges.js';
 import { doubtedLabelsOf, heldTags, labelsOf, rulesAt } from './labelling.js';
-import { isLineageEdge, type LabelEdge, labelEdgesOn } from './ways.js';
 
 /** An edge as it is shown: from a dataset, where it starts at any of its columns. */
 function shownEdges(edges: readonly LabelEdge[]): ReadEdge[] {

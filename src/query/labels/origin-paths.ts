@@ -8,9 +8,9 @@ import { isPossible, type Label, namesOf } from '../../model/labels/labels.js';
 import { edgesOn, type ReadEdge } from '../reader/edges.js';
 import { type Asset, type Column, isA, type Reader } from '../reader/reader.js';
 import { closure } from '../reader/walk.js';
-import { columnPaths, type Doubt, datasetPaths, type OriginPath } from './certain-trails.js';
+import { columnPaths, type Doubt, datasetPaths, type OriginPath } from './certain-paths.js';
 import { declaredOn, labelsOf } from './labelling.js';
-import { possiblePaths } from './possible-trails.js';
+import { possiblePaths } from './possible-paths.js';
 
 /** A label on an asset. */
 export interface AppliedLabel {
