@@ -11,6 +11,7 @@ export class Context {
   waitSeconds: number | undefined;
   /** The request's `Idempotency-Key`. */
   idempotencyKey: string | undefined;
+  private began = performance.now();
   private budget = new Budget();
   private ownFacts: Promise<void> | undefined;
 
@@ -25,8 +26,14 @@ export class Context {
 
   /** Forgets all that was read, and starts the time anew, as after a mutation. */
   refresh(): void {
+    this.began = performance.now();
     this.newReader = this.headwater.timedReaders();
     this.reader = this.newReader();
+  }
+
+  /** True if a parse was being applied during this answer, so that some of its fields may be from before the parse. */
+  get overlapsParse(): boolean {
+    return this.headwater.parseCommit.endedAt > this.began;
   }
 
   /** The mutations of an operation run one after another, and each is known by its own key. */
@@ -50,6 +57,7 @@ export class Context {
 
   /** Each change of a subscription is an answer of its own. */
   beginAnswer(reader: Reader): void {
+    this.began = performance.now();
     this.reader = reader;
     this.budget = new Budget();
   }

@@ -78,6 +78,8 @@ export class Headwater {
   readonly signer: Signer;
   readonly webhooks: Dispatcher;
   readonly backlog: Backlog;
+  /** This server's newest commit of parses. A commit becomes visible piece by piece, so a read beside it may see a mix. */
+  parseCommit: { ended: Promise<unknown>; endedAt: number } = { ended: Promise.resolve(), endedAt: 0 };
   private readonly clock: Clock;
   private readonly contents = immutableCache(CACHED_CONTENTS);
   /** Requests that have committed something. A long one commits several times. */
@@ -104,7 +106,7 @@ export class Headwater {
     this.authenticator = new Authenticator(database, heads, settings);
     this.signer = new Signer(settings.keyDir);
     this.webhooks = new Dispatcher(this, log, settings.privateWebhooks ?? false);
-    const write = (parses: Observation[]): Promise<boolean[]> => Promise.all(this.writer.observe(parses, SERVER));
+    const write = (parses: Observation[]): Promise<boolean[]> => this.writeParses(parses);
     const passLock = (): Promise<void> => this.writer.readLocked(() => Promise.resolve());
     this.backlog = new Backlog({ database, heads, parser: readers.parser, write, passLock, log });
     const evaluate = (keys: string[]): Promise<void> => this.writer.evaluateRules(keys, SERVER);
@@ -268,6 +270,14 @@ export class Headwater {
     await this.inbox.close();
     await this.watching;
     await this.readers.parser.close();
+  }
+
+  private writeParses(parses: Observation[]): Promise<boolean[]> {
+    const written = Promise.all(this.writer.observe(parses, SERVER));
+    const end = (): number => (commit.endedAt = performance.now());
+    const commit: Headwater['parseCommit'] = { ended: written.then(end, end), endedAt: Number.POSITIVE_INFINITY };
+    if (parses.length > 0) this.parseCommit = commit;
+    return written;
   }
 
   private readerIn({ cypher, naming }: Commit): Reader {

@@ -74,6 +74,23 @@ test("a first parse lags, reads say so, and the producer's edges hold meanwhile"
   ]);
 });
 
+test('tags from before a parse never come with word that no parse is pending', async () => {
+  parser.hold();
+  await night(10);
+  // The parse is applied after the dataset, with its tags, was read, and before the pending parses are counted.
+  const { run } = Database.prototype;
+  const spy = jest.spyOn(Database.prototype, 'run').mockImplementation(async function (...call) {
+    if (call[0].name === 'query/parsing/pending') {
+      spy.mockRestore();
+      parser.release();
+      await server.parsed();
+    }
+    return run.apply(this, call);
+  });
+  const read = () => t.read('b', 'parsePending');
+  expect([await read(), await read()]).toEqual([{ parsePending: true }, { parsePending: false }]);
+});
+
 test("a known parse applies in the run's own commit, on any server", async () => {
   await night(10);
   await server.parsed();
