@@ -3,6 +3,7 @@ import type { Caller } from '../../model/access/roles.js';
 import { Budget, type Connection, connection, type Listing, type PageRequest } from '../../query/reader/pages.js';
 import type { Reader } from '../../query/reader/reader.js';
 import type { Headwater } from '../service/headwater.js';
+import { inSlices } from '../../base/slices.js';
 
 /** What the resolvers of one operation share. */
 export class Context {
@@ -67,10 +68,10 @@ export class Context {
   }
 
   /** For a list that is no connection, and can lead back to its own type. */
-  async list<T>(items: Promise<T[]> | T[]): Promise<T[]> {
+  async list<T>(items: Promise<T[]> | T[]): Promise<(T | Promise<T>)[]> {
     const all = await items;
     this.budget.spend(all.length);
-    return all;
+    return inSlices(all);
   }
 
   private async see(actor?: string, seconds?: number): Promise<void> {

@@ -3,6 +3,7 @@ import { InvalidInput } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { once } from '../../base/loader.js';
 import { decodeOpaque, encodeOpaque } from './ids.js';
+import { inSlices } from '../../base/slices.js';
 
 export interface PageRequest {
   first?: number | null;
@@ -24,7 +25,7 @@ export interface Listing<T> {
 
 /** A Relay connection. Only the parts that are asked for are read. */
 export interface Connection<T> {
-  nodes(): Promise<T[]>;
+  nodes(): Promise<(T | Promise<T>)[]>;
   edges(): Promise<{ cursor: string; node: T }[]>;
   pageInfo(): Promise<{ hasNextPage: boolean; hasPreviousPage: boolean; startCursor?: string; endCursor?: string }>;
   totalCount(): Promise<number> | undefined;
@@ -76,7 +77,7 @@ export function connection<T>(budget: Budget, request: PageRequest, listing: Lis
   const page = async (): Promise<Placed<T>[]> => (await read()).slice(0, first);
   const cursor = (placed: Placed<T> | undefined): string | undefined => placed && cursorOf(listing.name, placed[0]);
   return {
-    nodes: async () => (await page()).map(([, item]) => item),
+    nodes: async () => inSlices((await page()).map(([, item]) => item)),
     edges: async () => (await page()).map(([place, node]) => ({ cursor: cursorOf(listing.name, place), node })),
     pageInfo: async () => {
       const items = await read();
