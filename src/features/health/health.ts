@@ -94,10 +94,10 @@ export async function upstreamProblemsOf(reader: Reader, dataset: Dataset): Prom
 export async function statusOf(reader: Reader, dataset: Dataset): Promise<HealthStatus> {
   if ((await problemsOf(reader, dataset)).length > 0) return 'FAILING';
   if ((await upstreamProblemsOf(reader, dataset)).length > 0) return 'AT_RISK';
-  const { current: standing, lapsed } = await resultsOf(reader, dataset);
+  const { current, lapsed } = await resultsOf(reader, dataset);
   // A failed test that is no longer reported may have been deleted, or may still fail.
   if (lapsed.some(isBlocking)) return 'UNKNOWN';
-  const isKnown = standing.length > 0 || (await lastWrittenAt(reader, dataset)) !== undefined;
+  const isKnown = current.length > 0 || (await lastWrittenAt(reader, dataset)) !== undefined;
   return isKnown ? 'HEALTHY' : 'UNKNOWN';
 }
 
