@@ -1,5 +1,5 @@
-// Adds edges, grouped by their properties. Their ends are places in a list of keys, so that each is sought once.
-// They come as one text, which the driver sends far faster than a list.
+// Adds edges, in groups with equal properties. Their ends are indexes into a list of keys, so each node is sought once.
+// The indexes come as one text, which the driver sends far faster than a list.
 UNWIND $rows AS row
 WITH row, COLLECT { UNWIND row.keys AS key OPTIONAL MATCH (asset:Asset {key: key}) USING INDEX SEEK asset:Asset(key) RETURN asset } AS assets
 CALL (row, assets) {

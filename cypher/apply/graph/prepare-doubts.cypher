@@ -1,5 +1,5 @@
-// Readies datasets that a MAY_FEED is about to leave. A row says whether one starts at any of its columns, for which
-// the dataset gets a node that it and all its columns lead to.
+// Prepares the datasets that a new MAY_FEED will leave. A row is a key, and whether the edge starts at any column of
+// the dataset. If so, the dataset gets an AnyColumn node, to which the dataset and all its columns lead.
 UNWIND $doubted AS row
 MATCH (dataset:Asset {key: row[0]}) USING INDEX SEEK dataset:Asset(key)
 SET dataset:MayFeed

@@ -1,4 +1,4 @@
-// Writes a step's assets and drift. Labels are propagation's to set. They start as an empty range, which unlike `[]`
+// Writes a step's assets and drift. Labels are left to propagation. They start as an empty range, which unlike `[]`
 // takes no record of its own.
 FOREACH (row IN $created |
   CREATE (asset:Asset:Declaring:$(row.label)) SET asset = row.properties, asset.labels = range(1, 0)
@@ -27,7 +27,7 @@ CALL () {
   WITH asset, row WHERE row.properties.declared IS NOT NULL
   SET asset:Declaring
 }
-// A row's job is null where its dataset has none, or several.
+// Keeps BUILT_BY up to date. A row's job is null where the dataset has no job, or several.
 CALL () {
   UNWIND $soleJobs AS row
   MATCH (dataset:Asset {key: row[0]}) USING INDEX SEEK dataset:Asset(key)
@@ -36,7 +36,7 @@ CALL () {
   WITH dataset, job WHERE job IS NOT NULL
   MERGE (dataset)-[:BUILT_BY]->(job)
 }
-// Schema changes that later facts have explained otherwise.
+// Deletes the schema changes that no longer follow, now that later facts have arrived.
 CALL () {
   UNWIND $outdatedDrift AS row
   MATCH (drift:Drift {dataset: row.dataset}) USING INDEX drift:Drift(dataset) WHERE drift.index >= row.from

@@ -1,4 +1,4 @@
-// The runs that wait for the answers to these questions.
+// Finds the runs that wait for the answers to these parse requests, each given by its digest.
 UNWIND $rows AS question
 MATCH (run:Run {pending: question}) USING INDEX SEEK run:Run(pending)
 RETURN run.key AS key, question

@@ -1,5 +1,5 @@
-// Takes a tag, certain or possible, from every asset that it travelled to, as its rule has changed. A dataset's certain
-// tags did not travel: they follow from its own and its columns'.
+// Removes a tag, certain or possible, from every asset that it travelled to, because its definition has changed. A
+// dataset keeps its certain tags, since those are rolled up from its columns afterwards.
 MATCH (dataset:Dataset)
 WHERE any(label IN dataset.labels + coalesce(dataset.held, []) WHERE label IN [$tag, $possible])
   OR EXISTS { (dataset)-[:AMONG]->(anyColumn) WHERE $possible IN anyColumn.labels }

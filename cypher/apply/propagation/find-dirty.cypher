@@ -1,4 +1,4 @@
-// For assets whose edges or declarations changed: the labels that they may have to lose, and those they may gain.
+// For assets whose edges or declarations changed, finds the labels that they may lose (`doubted`) or gain (`offered`).
 UNWIND $rows AS key
 MATCH (asset:Asset {key: key}) USING INDEX SEEK asset:Asset(key)
 WITH key, asset, asset.labels AS has, coalesce(asset.declared, []) + coalesce(asset.formed, []) + coalesce(asset.suspected, []) AS own

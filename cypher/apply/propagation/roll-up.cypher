@@ -1,5 +1,5 @@
-// Gives groups of datasets their labels, which are places in $labels. Lists come as texts, which the driver sends far
-// faster.
+// Writes the labels of groups of datasets, each label given as an index into $labels. Lists come as texts, which the
+// driver sends far faster.
 UNWIND $rows AS row
 WITH row, coalesce(row[4], {}) AS more, toIntegerList(split(row[1], ',')) AS tally
 WITH row[0] AS ids, CASE WHEN row[2] IS NULL THEN more {.*, tally: tally} ELSE more {

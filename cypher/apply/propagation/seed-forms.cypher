@@ -1,5 +1,5 @@
-// Works out which masked forms start at these columns, and at those that they feed through a mask. Each of $forms says
-// what a label becomes, and over which edges. Returns the columns where that has changed.
+// Works out which masked forms of tags start at these columns, and at the columns that they feed through a mask. Each
+// of $forms says what a label becomes, and over which edges. Returns the columns whose `formed` changed.
 UNWIND $rows AS key
 MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 UNWIND [start] + [(start)-[edge:FEEDS|RETAINS|MAY_FEED]->(heir) WHERE edge.carries IN $crosses | heir] AS column

@@ -1,6 +1,6 @@
-// Works out which possible tags start at these assets, and at those that they may feed: the tags that are certain at
-// the near end of a MAY_FEED. Labels are 't:TAG' and 'p:TAG'. Those that travel the other way are left as they are.
-// Returns the assets where that has changed.
+// Works out which possible tags start at these assets, and at the assets that they may feed: the tags that are certain
+// at the source of a MAY_FEED. Labels are 't:TAG' and 'p:TAG'. Tags that travel in the other direction are left alone.
+// Returns the assets whose `suspected` changed.
 UNWIND $rows AS key
 MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 UNWIND [start] + [(start)-[:MAY_FEED]->(heir) | heir] AS asset

@@ -1,6 +1,6 @@
-// Gives a label to each seed that is due it, and to all that lack it beyond. Each walk sees what the one before did,
-// so no asset is visited twice. Only a Declaring asset has `declared`, `formed`, `suspected` and `blocked`.
-// HAS and AMONG lie within one dataset, and carry what $within says.
+// Adds a label to each seed that should have it, and to every asset downstream that lacks it. Each walk sees the writes
+// of the walk before, so no asset is visited twice. Only a Declaring asset has `declared`, `formed`, `suspected` and
+// `blocked`. HAS and AMONG lie within one dataset, and carry what $within says.
 UNWIND $rows AS row
 WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
 UNWIND keys AS key
@@ -17,7 +17,7 @@ CALL (seed, label, barrier, crosses) {
     WHERE NOT label IN heir.labels AND (NOT heir:Declaring OR NOT barrier IN coalesce(heir.blocked, []))
   ))*(reached)
   WITH DISTINCT reached
-  // Reading is quickest in one projection, while the walk is at the node and before it is written.
+  // Properties are read fastest in one projection, while the walk is at the node and before the node is written.
   WITH reached, reached {.key, .labels} AS own
   WITH reached, own.key AS flipped, own.labels + label AS labels
   SET reached.labels = labels

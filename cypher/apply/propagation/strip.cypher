@@ -1,6 +1,6 @@
-// Takes a label from each seed that no declaration reaches any more, and from all that may have had it from there.
-// A search for a declaration, unlike a look at the neighbours, is not fooled by a cycle. `spread` gives back the rest,
-// starting from those that are still fed the label.
+// Removes a label from each seed that no declaration reaches any more, and from all that may have inherited it there. A
+// search for a declaration, unlike a look at the neighbours, is not fooled by a cycle. `spread` then restores the label
+// where another path still brings it, starting from the assets in `fed`.
 UNWIND $rows AS row
 WITH row.index AS index, row.label AS label, row.barrier AS barrier, row.crosses AS crosses, row.keys AS keys
 UNWIND keys AS key
@@ -37,7 +37,7 @@ WITH index, label, crosses, stripped, stripped[start..start + 500] AS some, keys
 CALL (some, stripped, label, crosses) {
   UNWIND some AS asset
   MATCH (carrier)-[edge:FEEDS|RETAINS|MAY_FEED|HAS|AMONG]->(asset)
-  // The first test only spares the reading of properties.
+  // The first test changes no result, but saves reading the properties of most carriers.
   WHERE NOT carrier IN stripped AND label IN carrier.labels AND coalesce(edge.carries, $within) IN crosses
   RETURN collect(DISTINCT asset.key) AS fed
 }

@@ -1,4 +1,5 @@
-// What datasets have. Their columns are read only where adding up a step's changes would not give the counts.
+// Reads the labels of datasets, and their counts. Columns are read only where the step's changes do not give the
+// counts.
 UNWIND $rows AS key
 MATCH (dataset:Asset {key: key}) USING INDEX SEEK dataset:Asset(key)
 WITH key, dataset, dataset {.namespace, .name, .labels, .own, .held, .tally, .removedColumns} AS read

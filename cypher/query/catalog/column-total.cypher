@@ -1,2 +1,2 @@
-// How many live columns the datasets have.
+// Counts the live columns of the matched datasets.
 RETURN sum(asset.columnCount) AS count

@@ -1,3 +1,3 @@
-// From datasets to their live columns.
+// Goes on from the matched datasets to their live columns.
 WITH asset AS dataset
 MATCH (dataset)-[:HAS]->(asset) WHERE asset.live

@@ -1,2 +1,2 @@
-// How many there are.
+// Counts the matched assets.
 RETURN count(asset) AS count

@@ -1,3 +1,3 @@
-// The datasets and columns whose history may have a declaration, going by a piece of its JSON.
+// Finds the datasets and columns that may ever have had a declaration, by searching the JSON of their history.
 MATCH (asset:Declaring) WHERE NOT asset:Job AND asset.detail CONTAINS $json
 RETURN asset.detail AS detail, asset.labels AS labels

@@ -1,2 +1,2 @@
-// Starts from given assets.
+// Matches assets by key.
 MATCH (asset:Asset) WHERE asset.key IN $keys

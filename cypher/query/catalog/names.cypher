@@ -1,2 +1,2 @@
-// The name of each.
+// Returns the name of each matched asset.
 RETURN asset.key AS key, asset.namespace AS namespace, asset.name AS name

@@ -1,4 +1,4 @@
-// Chunks that overlap a stretch of the feed and may hold a matching change. A filter that is null lets all through.
+// Matches the chunks that overlap a range of the feed and may hold a matching change. A null filter matches all.
 MATCH (chunk:Changes) WHERE chunk.last > $after AND chunk.last < $upTo + $chunkSize AND chunk.first <= $upTo
   AND ($kinds IS NULL OR any(kind IN chunk.kinds WHERE kind IN $kinds))
   AND ($namespace IS NULL OR $namespace IN chunk.namespaces OR $address IN chunk.namespaces)

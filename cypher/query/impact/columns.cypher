@@ -1,4 +1,5 @@
-// A page of the live columns, nearest first. With the levels in order, only those that the page needs are read.
+// Returns a page of the live columns that the walk reached, nearest first. Sorting by depth first means that only the
+// levels which the page needs are read.
 WITH depth, reached AS column WHERE depth > 0 AND $afterDepth <= depth <= $deepest
 WITH depth, column ORDER BY depth
 MATCH (dataset)-[:HAS]->(column) WHERE size([time IN column.spans WHERE time <= $at]) % 2 = 1

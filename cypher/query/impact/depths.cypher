@@ -1,4 +1,4 @@
-// The datasets that it touches, by the least depth of anything in them, and of anything but a start.
+// Groups the reached datasets by the least depth of any node in them, and the least depth of any node but a start.
 OPTIONAL MATCH (holder)-[:HAS]->(reached)
 WITH coalesce(holder, reached) AS dataset, min(depth) AS nearest, min(nullIf(depth, 0)) AS depth
 WITH nearest, depth, dataset:Outlet AS leadsOn, collect(dataset.key) AS keys

@@ -1,4 +1,4 @@
-// The jobs of the column edges that it crosses into some datasets.
+// Finds the jobs of the column edges that the walk crosses into these datasets.
 WITH collect(reached) AS everything
 UNWIND $datasets AS key
 MATCH (anchor:Asset {key: key})-[:HAS*0..1]->()<-[edge:FEEDS|FED|SHAPES|SHAPED]-(source) USING INDEX SEEK anchor:Asset(key)

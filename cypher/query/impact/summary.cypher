@@ -1,5 +1,6 @@
-// The datasets that it touches, grouped by what they have in common. Asking each column for its dataset would cost more
-// than the walk. So they are sought along dataset edges, of which every column edge has one.
+// Sums up the datasets that the walk reached, grouped by what they have in common. Asking each column for its dataset
+// would cost more than the walk, so datasets are sought along dataset edges. Every column edge has a dataset edge above
+// it.
 WITH collect(reached) AS everything
 CALL (everything) {
   UNWIND $origins AS key
@@ -13,7 +14,7 @@ OPTIONAL MATCH (dataset)-[:BUILT_BY]->(job)
 WITH everything, dataset, dataset {.key, .labels, .held, .live, .removedColumns, job: job {.key, .labels}} AS own
 WITH everything, dataset, own, own.key AS key, own.labels AS labels, own.held AS held,
   CASE WHEN $now THEN own.live ELSE size([time IN dataset.spans WHERE time <= $at]) % 2 = 1 END AS live
-// Columns are read only where their dataset cannot speak for them. Elsewhere these lists are null.
+// Columns are read only where the properties of their dataset are not enough. Elsewhere these lists are null.
 WITH size(everything) AS reached, dataset, own, key, labels, held, live, key IN $origins AS isOrigin,
   dataset IN everything AS isReached,
   CASE WHEN NOT $now OR NOT live OR key IN $origins OR held IS NOT NULL OR own.removedColumns > 0
@@ -35,7 +36,7 @@ CALL (listed, lists, ofJobs) {
   UNWIND labels AS label
   RETURN collect(DISTINCT label) AS labels
 }
-// The driver is slow to read one long row, so a large group comes in parts. The first has what is summed over all.
+// The driver is slow to read one long row, so a large group comes in parts. The first part has the group's sums.
 UNWIND range(0, size(keys) - 1, 200) AS start
 RETURN reached, listed, leadsOn, sources, keys[start..start + 200] AS keys, jobs[start..start + 200] AS jobs,
   CASE start WHEN 0 THEN uncounted ELSE 0 END AS uncounted, CASE start WHEN 0 THEN labels ELSE [] END AS labels

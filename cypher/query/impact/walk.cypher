@@ -1,5 +1,5 @@
-// All that column edges reach from the starts, each once at its least depth. A dataset stands for its columns, so the
-// step to them is not counted. The other files of this folder follow it.
+// Walks to all that column edges reach from the starts, each asset once at its least depth. A dataset stands for its
+// columns, so the step to them is not counted. The other statements of this folder follow this one.
 UNWIND $starts AS start
 MATCH (origin:Asset {key: start.key}) USING INDEX SEEK origin:Asset(key)
 WITH origin, start.depth AS base, CASE WHEN origin:Dataset THEN 1 ELSE 0 END AS uncounted

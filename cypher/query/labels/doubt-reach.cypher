@@ -1,4 +1,4 @@
-// How many live columns and datasets a possible tag reaches from each start, among those that lack it for certain.
+// Counts the live columns and datasets that a possible tag reaches from each start, except where the tag is certain.
 UNWIND $rows AS row
 WITH row.start AS start, row.label AS label, row.tag AS tag, row.crosses AS crosses
 MATCH (seed:Asset {key: start}) USING INDEX SEEK seed:Asset(key)

@@ -1,4 +1,4 @@
-// Where possible tags start. A column that has the tag for certain as well is in no doubt.
+// Finds where possible tags start. A column that also has the tag for certain is left out.
 MATCH (asset:Declaring) WHERE size(asset.suspected) > 0
 UNWIND asset.suspected AS label
 WITH asset, label

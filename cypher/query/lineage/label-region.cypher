@@ -1,6 +1,6 @@
-// The edges that labels could have come over at a time, and the columns there that have declarations. Most walks meet
-// none, and then nothing is sent. Node ids stand for columns within this one answer, since keys take longer to read.
-// The way of possible tags leads through datasets too, and matters only if there is a doubt on it.
+// Reads the edges that labels could have crossed at a time, and the columns on them that have declarations. If the walk
+// meets no declaration, as is usual, nothing is sent. Node ids stand for columns, since keys take longer to read.
+// Possible tags travel through datasets too, and with $needsDoubt a region without a doubt is not sent.
 UNWIND $keys AS key
 MATCH (start:Asset {key: key}) USING INDEX SEEK start:Asset(key)
 WITH key, start, COLLECT {

@@ -1,5 +1,5 @@
-// The nearest assets that edges lead to from some starts, each with its own edges, and then their datasets, so that a
-// walk of many levels needs one round trip. Columns have only FEEDS edges and datasets only FLOWS, so it serves both.
+// Reads the nearest assets that edges lead to from some starts, with their edges and datasets, so that a walk of many
+// levels needs one round trip. Columns have only FEEDS edges and datasets only FLOWS, so one statement serves both.
 UNWIND $keys AS key
 MATCH path = (anchor:Asset {key: key})-[:FEEDS|FED|FLOWS|FLOWED*0..]->(asset) USING INDEX SEEK anchor:Asset(key)
 WHERE all(edge IN relationships(path) WHERE $now OR (edge.since <= $at AND edge.until > $since))

@@ -1,3 +1,3 @@
-// The datasets that a column edge led into and no longer does.
+// Finds the datasets into which a column edge has ended.
 MATCH (dataset:Dataset)-[:HAS]->(:Column)<-[:FED]-()
 RETURN DISTINCT dataset.key AS key

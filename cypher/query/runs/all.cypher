@@ -1,2 +1,2 @@
-// Where a list of runs starts if nothing narrows it. Followed by `filter`.
+// Starts a list of all runs. Followed by `filter`.
 MATCH (run:Run) WHERE $from <= run.start < $before

@@ -1,2 +1,2 @@
-// How many there are.
+// Counts the matched runs.
 RETURN count(run) AS count

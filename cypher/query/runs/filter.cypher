@@ -1,4 +1,4 @@
-// A condition that is null lets all through. Followed by `page` or `count`.
+// Narrows the matched runs. A null condition matches all. Followed by `page` or `count`.
   AND run.listed
   AND ($jobs IS NULL OR run.job IN $jobs)
   AND ($parent IS NULL OR run.parent = $parent)

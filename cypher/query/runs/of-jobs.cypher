@@ -1,2 +1,2 @@
-// Where a list of some jobs' runs starts. Followed by `filter`.
+// Starts a list of the runs of several jobs. Followed by `filter`.
 MATCH (run:Run) USING INDEX SEEK run:Run(job, start) WHERE run.job IN $jobs AND $from <= run.start < $before

@@ -1,2 +1,2 @@
-// Where a list of a run's children starts. Followed by `filter`.
+// Starts a list of a run's children. Followed by `filter`.
 MATCH (run:Run {parent: $parent}) USING INDEX run:Run(parent) WHERE $from <= run.start < $before

@@ -1,2 +1,2 @@
-// Where a list of the runs with one id starts. Followed by `filter`.
+// Starts a list of the runs with one id. Followed by `filter`.
 MATCH (run:Run {id: $id}) USING INDEX run:Run(id) WHERE $from <= run.start < $before

@@ -1,2 +1,2 @@
-// Where a list of drift starts if no dataset narrows it. Followed by `filter`.
+// Starts a list of the drift of all datasets. Followed by `filter`.
 MATCH (drift:Drift) WHERE $from <= drift.order < $before

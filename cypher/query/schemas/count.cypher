@@ -1,2 +1,2 @@
-// How many there are.
+// Counts the matched schema changes.
 RETURN count(drift) AS count

@@ -1,2 +1,2 @@
-// How many there are.
+// Counts the matched findings.
 RETURN count(finding) AS count

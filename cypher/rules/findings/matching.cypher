@@ -1,4 +1,4 @@
-// A condition that is null lets all through. Followed by `page` or `count`.
+// Matches findings. A null condition matches all. Followed by `page` or `count`.
 MATCH (finding:Finding) WHERE finding.number < $before AND finding.status IN $statuses
   AND ($severities IS NULL OR finding.severity IN $severities)
   AND ($kinds IS NULL OR finding.kind IN $kinds)

@@ -1,4 +1,5 @@
-// Follows `lock-head`. Lets a commit go on only if nobody else has written, and what it took to be new is new.
+// Follows `lock-head`. Lets an optimistic commit go on only if no other server has written since the cache was filled,
+// and none of the facts, runs and records that the commit takes to be new is stored.
 WITH head
 WHERE coalesce(head.token, '') = $token
   AND NOT EXISTS { UNWIND $newFacts AS key MATCH (fact:Fact {key: key}) USING INDEX SEEK fact:Fact(key) }

@@ -1,2 +1,2 @@
-// Follows `guard`. No row means that it failed.
+// Follows `guard`. Returns no row if the guard failed.
 RETURN true AS held

@@ -1,2 +1,2 @@
-// Follows `guard`, and ends a commit.
+// Follows `guard`, and ends a commit by updating the head.
 SET head += $head

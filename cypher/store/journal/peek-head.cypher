@@ -1,2 +1,2 @@
-// In place of `lock-head`, for a commit that checks later that the head has not moved.
+// Replaces `lock-head` in an optimistic commit, which checks later that the head has not moved.
 MATCH (head:Head {id: 1})

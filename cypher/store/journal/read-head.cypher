@@ -1,4 +1,4 @@
-// The head, for a reader. A commit becomes visible piece by piece, so its changes count only once all can be found.
+// Reads the head without the lock. A commit becomes visible piece by piece, so its changes count only when all show.
 MATCH (head:Head {id: 1})
 WITH properties(head) AS head
 CALL (head) {

@@ -1,2 +1,2 @@
-// An index that is still being filled cannot answer.
+// Waits for the indexes, since one that is still being filled cannot answer.
 CALL db.awaitIndexes(3600)

@@ -1,4 +1,4 @@
-// Everything that asserts edges into one dataset, in one form: claims, renames, and what stewards declared.
+// Collects all that asserts edges into one dataset, in one form: claims of runs, renames, and declared edges.
 import { mapAll } from '../../base/collections.js';
 import { FOREVER } from '../../base/time.js';
 import { CARRIES, carriesOf } from '../../model/facts/reports.js';

@@ -1,4 +1,4 @@
-// The history of a policy's labels by pattern, which are matched whenever an asset is derived.
+// Keeps the history of the labels that policies assign by pattern. Patterns are matched when an asset is derived.
 import { isDefined } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import { FOREVER, type Period } from '../../base/time.js';
@@ -41,7 +41,7 @@ export async function assignedTo(
       }));
 }
 
-/** Makes these the assignments that stand. Returns those that began or ended. */
+/** Replaces the assignments that are in force. Returns the assignments that began or ended. */
 export async function reassign(
   records: Records,
   wanted: readonly Assignment[],

@@ -1,4 +1,4 @@
-// What runs claim of the edges into one dataset.
+// Reads what runs claim of the edges into one dataset.
 import { flatMapAll, groupBy, mapAll, type NonEmpty } from '../../base/collections.js';
 import type { Period } from '../../base/time.js';
 import type { PackedLineage, StatedEdge } from '../../model/facts/reports.js';
@@ -9,7 +9,7 @@ import type { Step } from '../graph/step.js';
 import type { Group } from '../identity/links.js';
 import { ClaimLog } from '../lineage/claim-log.js';
 
-/** `source` is the key of a name. */
+/** An edge whose `source` is the key of a dataset name. */
 export type AssertedEdge = Omit<StatedEdge, 'source'> & { source: string };
 
 export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'renamedBy'> {
@@ -19,11 +19,11 @@ export interface Assertion extends Period, Pick<Edge, 'job' | 'declaration' | 'r
   edges: AssertedEdge[];
   /** Set for a run's column lineage, which may leave columns out. */
   account?: {
-    /** The sources of which its SQL shows all that flows, but for the gaps. */
+    /** The sources whose flows the run's SQL shows in full, apart from the gaps. */
     followed: string[];
     /** More may flow from each source: to these columns or, without a list, to any. */
     gaps: { source: string; columns?: string[] }[];
-    /** The inputs that its SQL reads only for other outputs. */
+    /** The inputs that the run's SQL reads only for other outputs. */
     unrelated: string[];
     constants: string[];
   };

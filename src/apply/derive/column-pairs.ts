@@ -3,7 +3,7 @@ import { EARLIEST, FOREVER, type Micros, type Period } from '../../base/time.js'
 import { ColumnIndex, type ColumnOutline, type Outline } from '../../model/graph/outline.js';
 import { fold } from '../../model/schemas/spellings.js';
 
-/** The period matters for a pair that no statement names, which follows from the columns that there are. */
+/** The period matters only for an implied pair, which no statement names and which lasts while its columns exist. */
 export interface ColumnPair extends Period {
   from: string;
   to: string;
@@ -14,8 +14,8 @@ function implied(from: ColumnOutline, to: ColumnOutline, until: Micros = FOREVER
 }
 
 /**
- * A field goes to the target's field of the same path, from when there is one. All else flows into the target as a
- * whole, and so covers those of its fields that have no such counterpart.
+ * Pairs the fields of two structs. A field feeds the target's field of the same path, once that exists. Any other flows
+ * into the target as a whole, and so into each target field that has no counterpart.
  */
 function pairsOf(source: ColumnIndex, from: ColumnOutline, target: ColumnIndex, to: ColumnOutline): ColumnPair[] {
   const [fromFields, toFields] = [source.fieldsOf(from), target.fieldsOf(to)];
@@ -57,7 +57,7 @@ export function columnPairs(source: ColumnIndex, from: string, target: ColumnInd
   return pairs;
 }
 
-/** A dependency of a whole output leads to the dataset, which may have no known column, and to each one it has. */
+/** A dependency of a whole output leads to each of its columns, and to the dataset, which may have no known column. */
 export function wholeOutputPairs(source: ColumnIndex, from: string, { key, columns }: Outline): ColumnPair[] {
   return source
     .find(from)

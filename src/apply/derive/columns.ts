@@ -13,7 +13,7 @@ export interface ColumnEvidence {
   history: SchemaHistory;
   spellings: Spellings;
   declarations: readonly AimedDeclaration[];
-  /** What the policy declares on a column of a name. */
+  /** Gives what the policy declares on the column with this name. */
   assigned: (column: string) => Declaration[];
   /** Columns that a RENAME brought over. */
   copied: readonly [spelling: string, since: Micros][];
@@ -21,7 +21,7 @@ export interface ColumnEvidence {
   streamed: readonly (Dated<string> & { column: string })[];
 }
 
-/** Items that name a column, by the id of each column that they mean. */
+/** Groups items by the id of each column that their spelling may mean. */
 function byColumn<T extends { column?: string }>(
   items: readonly T[],
   spellings: Spellings,
@@ -33,7 +33,7 @@ function byColumn<T extends { column?: string }>(
   return found;
 }
 
-/** A column that only lineage names is a field of the nearest column that its dotted name continues. */
+/** Finds the struct of a column that only lineage names: the column with the longest prefix of its dotted name. */
 function enclosing(name: string, spellings: Spellings, isColumn: (id: string) => boolean): string | undefined {
   for (let dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
     const id = spellings.idsOf(name.slice(0, dot)).find(isColumn);
@@ -49,7 +49,7 @@ function covered(declarations: readonly Declaration[], origin: string, awaitingR
   });
 }
 
-/** What the old name of a renamed column passes on. A block could hide a tag, so it waits for the review. */
+/** The declarations that a renamed column gets from its old name. Blocks could hide a tag, so they await the review. */
 function throughRename(
   { from, statuses }: NonNullable<ColumnState['rename']>,
   declarations: readonly Declaration[],
@@ -124,7 +124,7 @@ export function deriveColumns(evidence: ColumnEvidence): ColumnState[] {
           ? undefined
           : {
               from: keyOf(renamedFrom),
-              // From the first that was heard of it, so that no edge from the new column is ever without the old one's tags.
+              // The rename counts from the column's first mention, so that none of its edges ever lacks the old tags.
               statuses: [{ at: since, value: 'AWAITING_REVIEW' }, ...(verdicts.get(id) ?? [])],
             },
     };

@@ -29,7 +29,7 @@ export interface Copy {
   columns: ColumnState[];
 }
 
-/** Oldest first. */
+/** The renames that led to a dataset, oldest first. */
 export function copiesInto(views: Views, group: Group, timelines: readonly Timeline[]): Promise<Copy[]> {
   const renames = timelines.flatMap((timeline) =>
     timeline.changes(ASPECT.renamedFrom).map((point) => ({
@@ -55,13 +55,13 @@ export interface DerivedDataset extends DatasetView {
   watches: Watch[];
   familiar: KnownSchemas;
   isUniform: boolean;
-  /** The keys of the names that it was renamed to, whose columns follow its own. */
+  /** The keys of the names that the dataset was renamed to, whose columns are copied from its own. */
   successors: string[];
 }
 
-/** A dataset, its columns and its drift at all times, from all that has been said under its names. */
+/** Derives a dataset, its columns and its drift at all times, from all that was reported under its names. */
 export async function deriveDataset(step: Step, views: Views, group: Group): Promise<DerivedDataset> {
-  // Where one fact speaks of two of its names, they are heard in the order of the names.
+  // Sorting fixes the order in which one fact's reports on two of the names are applied.
 
   const timelines = await timelinesOf(step, group.toSorted(BY_NAME));
   const watches: Watch[] = [];

@@ -1,4 +1,4 @@
-// Where one job's lineage into a dataset does not rule out that values arrive. Each such place gets a MAY_FEED edge.
+// Finds where a job's lineage does not rule out that values arrive in a dataset. Each place gets a MAY_FEED edge.
 import { getOrAdd, groupBy, unique } from '../../base/collections.js';
 import { FOREVER, livePeriods, mergePeriods, overlap, type Period, without } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
@@ -19,9 +19,9 @@ export interface Lineage {
   target: ColumnIndex;
   /** Each assertion, with the column edges that it gives. */
   feeding: ReadonlyMap<Assertion, readonly EdgePiece[]>;
-  /** When there is a dataset edge, by its source. */
+  /** By source dataset, the periods in which a dataset edge holds. */
   held: ReadonlyMap<string, Period[]>;
-  /** The dataset that a name belongs to. */
+  /** Gives the key of the dataset that a name belongs to. */
   datasetOf: (name: string) => string;
 }
 
@@ -29,11 +29,11 @@ export interface Lineage {
 interface ColumnLineage {
   assertion: Assertion;
   edges: readonly EdgePiece[];
-  /** The datasets that it accounts for. */
+  /** The source datasets that the statement accounts for. */
   sources: string[];
-  /** Those of which nothing can flow but what its edges say. */
+  /** The sources from which nothing can flow but what the statement's edges say. */
   followed: string[];
-  /** By column: its edges, and those of its fields. One that comes from no input has the assertion instead. */
+  /** By column, the edges into it or its fields. A constant column has the assertion instead. */
   origins: Map<string, readonly (EdgePiece | Assertion)[]>;
 }
 
@@ -107,7 +107,7 @@ export class Doubts {
     });
   }
 
-  /** What the SQL does there is not known, whatever else is said of the same columns. */
+  /** Where SQL could not be followed, values may flow whatever other statements say of the same columns. */
   private gaps({ assertion }: ColumnLineage): EdgePiece[] {
     const { view, target, held, datasetOf } = this.lineage;
     return (assertion.account?.gaps ?? []).flatMap(({ source, columns }) => {
@@ -140,7 +140,7 @@ export class Doubts {
     );
   }
 
-  /** A column has to get its values from somewhere. If all its inputs are indirect, it may be one of them. */
+  /** A column gets its values from somewhere. If all its inputs are indirect, the values may come from any of them. */
   private indirectInputs({ assertion, edges, origins }: ColumnLineage): EdgePiece[] {
     const isFedThroughout = ({ to, since, until }: EdgePiece): boolean =>
       Boolean(origins.get(to)?.some((one) => !isIndirect(one) && one.since <= since && until <= one.until));
@@ -153,7 +153,7 @@ export class Doubts {
       .map((edge) => pieceOf(assertion, linkOf('INDIRECT_ONLY'), edge, edge));
   }
 
-  /** When any statement that accounts for a source says where a column comes from. */
+  /** The periods in which some statement that accounts for a source says where a column comes from. */
   private accountedFor(source: string, column: string, by: 'any' | 'direct'): Period[] {
     return this.remembered(`${source} ${by} ${column}`, () =>
       (this.bySource.get(source) ?? []).flatMap(({ assertion, followed, origins }) => {
@@ -163,7 +163,7 @@ export class Doubts {
     );
   }
 
-  /** A job may have made thousands of statements, and each would otherwise look through all the others. */
+  /** Caches merged periods. A job may have thousands of statements, and each would otherwise search all the others. */
   private remembered(key: string, periods: () => Period[]): Period[] {
     return getOrAdd(this.accounted, key, () =>
       mergePeriods(

@@ -10,14 +10,14 @@ import { columnPairs, wholeOutputPairs } from './column-pairs.js';
 import { Doubts } from './doubts.js';
 import { combine, type EdgeAttributes, type EdgePiece, pieceOf } from './pieces.js';
 
-/** Unlike `overlap`, it copies nothing else of the first period. */
+/** As `overlap`, but faster, since it copies no other field of the first period. */
 function within(a: Period, b: Period): Period {
   return { since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) };
 }
 
 const DATASET_LINK: EdgeAttributes = { type: 'FLOWS', carries: CARRIES.values, transformations: [] };
 
-/** The pieces that the assertions of one scope give. */
+/** Turns the assertions of one scope into pieces of edges. */
 function piecesOf(
   assertions: readonly Assertion[],
   view: DatasetView,
@@ -38,7 +38,7 @@ function piecesOf(
     ...edges.filter(({ partial }) => !partial).map(({ source }) => source),
     ...(account?.unrelated ?? []),
   ]);
-  // Impact has to pass any gap, even one that only decides rows.
+  // An edge is blind wherever the SQL has a gap, even one that only decides rows, so that impact passes it.
   const gapped = periods(({ sources, account }) => [
     ...sources.filter(({ gap }) => gap).map(({ key }) => key),
     ...(account?.gaps.map(({ source }) => source) ?? []),

@@ -37,7 +37,7 @@ function outline(columns: DatasetView['columns']): string {
   return JSON.stringify(columns.map(columnOutlineOf));
 }
 
-/** The columns that an edge can reach without naming them exactly: fields of structs, and twins in letter case. */
+/** Sums up the columns that an edge can reach without their exact name: struct fields, and twins in letter case. */
 function unnamedReach({ columns }: DatasetView): string {
   const byFoldedName = groupBy(columns, ({ name }) => fold(name));
   return outline(
@@ -45,7 +45,7 @@ function unnamedReach({ columns }: DatasetView): string {
   );
 }
 
-/** Whether lineage has left a column out depends on when a schema listed it, too. */
+/** Sums up columns with the times when schemas listed them, which decide whether lineage left a column out. */
 function listing({ columns }: DatasetView): string {
   return outline(columns) + JSON.stringify(columns.map(({ shapes, life }) => [shapes[0]?.at, life]));
 }
@@ -55,7 +55,7 @@ function changesOwnEdges({ before, after, causes }: Revision): boolean {
   return concernsEdges || !before || listing(before) !== listing(after);
 }
 
-/** How long rows stay depends on later writes, and on whether the dataset is a view. */
+/** True if old rows must be worked out again, since they depend on later writes and on whether this is a view. */
 function mayRetain({ group, before, after }: Revision): boolean {
   if (group[0].retention !== undefined) return true;
   return JSON.stringify(before?.dataset.kinds) !== JSON.stringify(after.dataset.kinds);
@@ -69,7 +69,7 @@ function changesConsumersEdges(revision: Revision): boolean {
   return before.columns.some(({ key }) => !kept.has(key)) || unnamedReach(before) !== unnamedReach(after);
 }
 
-/** The consumers whose edges now start somewhere else. Jobs among them are marked stale. */
+/** Finds the datasets whose incoming edges now start at other nodes. Jobs with such edges are marked stale instead. */
 async function displacedConsumers(
   step: Step,
   revisions: readonly Revision[],

@@ -1,5 +1,5 @@
-// Datasets that are likely one stay apart, and MAY_FEED edges give each the other's tags as possible ones. Only columns
-// of one name feed each other both ways, or a tag would come back to every column of the table that it left.
+// Datasets that are likely the same are not merged. MAY_FEED edges give each the other's tags as possible ones. Only
+// columns with equal names feed each other both ways, or a tag would come back to every column of its own table.
 import { flatMapAll, getOrAdd, isDefined, mapAll, unique } from '../../base/collections.js';
 import { FOREVER, mergePeriods, type Period } from '../../base/time.js';
 import { CARRIES } from '../../model/facts/reports.js';
@@ -29,7 +29,7 @@ function anyColumnOf({ dataset }: DatasetView): End {
   return { key: anyColumnKey(dataset.key), since: dataset.since };
 }
 
-/** The edges of one step. `statedInto` gives the edges that facts state of a dataset. */
+/** Derives the LIKELY_SAME edges of one step. `statedInto` gives the edges into a dataset that facts state. */
 export class LikelySame {
   private readonly known = new Map<string, Promise<Map<string, Candidate>>>();
 
@@ -39,7 +39,7 @@ export class LikelySame {
     private readonly statedInto: (group: Group) => Promise<Edge[]>,
   ) {}
 
-  /** These datasets and those that they are likely one with, whose edges and reviews follow from them. */
+  /** The changed datasets and their likely matches, whose edges and reviews must all be worked out again. */
   async around(changed: readonly Pick<Revision, 'group' | 'causes'>[]): Promise<Map<string, Cause>> {
     const found = new Map<string, Cause>();
     for (const { group, causes } of changed.filter(({ group }) => hasLikely(group))) {
@@ -52,7 +52,7 @@ export class LikelySame {
     return found;
   }
 
-  /** The datasets whose consumers may gain or lose an edge from one that they are likely one with. */
+  /** The datasets whose consumers may gain or lose an edge from a likely match. */
   regroupedBy(revisions: readonly Revision[]): Promise<Map<string, Cause>> {
     return this.around(
       revisions.filter(
@@ -102,7 +102,7 @@ export class LikelySame {
     );
   }
 
-  /** What may come from any column of an input may come from one that is known only under its other name. */
+  /** A doubt about any column of an input extends to the columns that only a likely match of that input has. */
   private async edgesFromOtherNames(edge: Edge): Promise<PossibleEdge[]> {
     const input = datasetKeyOf(edge.from);
     const sources = await this.sourcesOf(await groupOf(this.step, input));
@@ -113,7 +113,7 @@ export class LikelySame {
     );
   }
 
-  /** The datasets whose tags one possibly has, each with the bits of CARRIES that say which. */
+  /** The datasets whose tags this one possibly has, each with the bits of CARRIES that say which tags. */
   private async sourcesOf(group: Group): Promise<Map<string, number>> {
     const sources = new Map<string, number>();
     if (!hasLikely(group)) return sources;
@@ -121,7 +121,7 @@ export class LikelySame {
     for (const vague of await this.related(group, 'candidateOf')) {
       const candidates = await this.candidates(vague);
       const likeness = candidates.get(key)?.likeness;
-      // A wildcard only reads. A name that may mean several datasets passes nothing from one to another.
+      // A wildcard is only ever read. An ambiguous name must not pass tags from one candidate to another.
       if (!likeness || likeness === 'WILDCARD') continue;
       sources.set(vague, CARRIES.values | (candidates.size > 1 ? CARRIES.certainOnly : 0));
     }

@@ -1,4 +1,4 @@
-// One statement of one edge, and how those that overlap add up.
+// A piece is one statement of one edge for a period. This file adds up the pieces that overlap.
 import { by, unique, uniqueBy } from '../../base/collections.js';
 import { mergePeriods, type Period, slicePeriods } from '../../base/time.js';
 import { canonical } from '../../model/facts/content.js';
@@ -13,7 +13,7 @@ export type EdgeAttributes = Pick<
   'type' | 'carries' | 'transformations' | 'blind' | 'assumed' | 'doubt' | 'parsed'
 >;
 
-/** Spelled out, since spreading objects is what a first night's derivation would spend most of its time on. */
+/** The fields are spelled out, since object spreads would take most of the time of a large first load. */
 export function pieceOf(
   assertion: Assertion,
   link: EdgeAttributes,
@@ -44,7 +44,7 @@ function tidy(transformations: readonly Transformation[]): Transformation[] {
   return uniqueBy(transformations, (item) => canonical(item)).sort(by((item) => `${item.type} ${canonical(item)}`));
 }
 
-/** The periods of one job's edge between two assets: a new one wherever what is said of it changes. */
+/** Turns the pieces of one job's edge between two assets into periods, with a new one wherever an attribute changes. */
 export function combine(pieces: readonly [EdgePiece, ...EdgePiece[]]): Edge[] {
   const [only] = pieces;
   if (pieces.length === 1) {

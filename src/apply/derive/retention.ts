@@ -14,12 +14,12 @@ import type { Group } from '../identity/links.js';
 
 /** What became of a dataset's rows from the time that an edge ended. */
 interface RowsAfterEdge {
-  /** The write that ended the edge is known to have kept them. */
+  /** The write that ended the edge is known to have kept the rows. */
   wereKept: boolean;
   goneAt: Micros;
 }
 
-/** When one source first said a thing from the end of an edge on. If that end waited for a parent, its children count. */
+/** When a source first reported an aspect since an edge ended. Runs whose parent ended the edge count as then. */
 async function firstReportedFrom(
   step: Step,
   timeline: Timeline,
@@ -54,7 +54,7 @@ async function rowsAfter(
   return { goneAt, wereKept: goneAt > end && (await firstReported(ASPECT.appended)) === end };
 }
 
-/** When the same job's edge next carries all that this one did. It then has rows of its own to leave behind. */
+/** When the same job's edge next carries all that this one did. The later edge then accounts for the old rows. */
 function resumedAt(edge: Edge, sameEnds: readonly Edge[]): Micros {
   const covers = ({ carries }: Edge): boolean => Boolean(carries & CARRIES.values) || (edge.carries & ~carries) === 0;
   const starts = sameEnds.filter((other) => other.since >= edge.until && covers(other)).map(({ since }) => since);
@@ -76,8 +76,8 @@ async function wasNeverWritten(edge: Edge, edges: readonly Edge[], timelines: re
 }
 
 /**
- * An edge for the rows of each one that has ended: RETAINS if they are known to be there, and else MAY_FEED. It lasts
- * until they are overwritten or released, or the job's edge holds again. A steward's edge leaves none.
+ * Makes an edge for the old rows of each edge that has ended: RETAINS if they are known to remain, and else MAY_FEED.
+ * It lasts until the rows are overwritten or released, or the job's edge holds again. A declared edge leaves no rows.
  */
 export async function retainingEdges(
   step: Step,

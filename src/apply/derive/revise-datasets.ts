@@ -12,14 +12,14 @@ export interface Revision {
   group: Group;
   before: StoredView | undefined;
   after: StoredView;
-  /** The datasets that its names belonged to. Several after a merge. */
+  /** The datasets that its names belonged to before the step. There are several after a merge. */
   predecessors: StoredView[];
   causes: Causes;
 }
 
 type Pending = Pick<Revision, 'group' | 'causes'> & { predecessors: string[] };
 
-/** True if it has gained or lost a name, or has a new key. */
+/** True if the dataset has gained or lost a name, or has a new key. */
 export function isRegrouped({ after, predecessors }: Revision): boolean {
   const namesOf = ({ dataset }: StoredView): string => keysOf(dataset.names).join();
   return predecessors.some((predecessor) => namesOf(predecessor) !== namesOf(after));
@@ -27,7 +27,7 @@ export function isRegrouped({ after, predecessors }: Revision): boolean {
 
 class Reviser {
   readonly revisions = new Map<string, Revision>();
-  /** By the key of each of its names. */
+  /** The datasets met so far, under the key of each of their names. */
   private readonly groups = new Map<string, Pending>();
 
   constructor(
@@ -35,7 +35,7 @@ class Reviser {
     private readonly views: Views,
   ) {}
 
-  /** Derives the datasets of these names, and returns the names that must follow: those they were renamed to. */
+  /** Derives the datasets of these names. Returns the names that they were renamed to, which must be derived next. */
   async round(stale: Map<string, Causes>): Promise<Map<string, Causes>> {
     const subjects = await mapAll(stale.keys(), (key) => this.step.dataset(key));
     await this.step.records.preload(subjects.flatMap(({ links }) => links.map(({ other }) => other)));

@@ -1,4 +1,4 @@
-// A steward rules a tag out knowing what feeds a dataset. The verdict lapses when something new does.
+// A steward rules a tag out in view of a dataset's inputs at that time, so the verdict lapses with a new input.
 import { groupBy, least } from '../../base/collections.js';
 import type { AimedDeclaration } from '../../store/documents/subjects.js';
 import type { Step } from '../graph/step.js';

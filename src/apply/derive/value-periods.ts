@@ -1,4 +1,4 @@
-// What timelines say over time, as periods and dated values.
+// Turns what timelines say into periods and dated values.
 import { by, flatMapAll, mapAll } from '../../base/collections.js';
 import { endOf, timeOf } from '../../base/stamp.js';
 import { type Dated, FOREVER, mergePeriods, type Period, valueAt } from '../../base/time.js';
@@ -13,7 +13,7 @@ export interface ValuePeriod extends Period {
   value: string;
 }
 
-/** Each value stands until the next, or until its job is retired. Then only a run that starts later is heard. */
+/** Each value holds until the next, or until its job is retired. After that, only a run that starts later counts. */
 export async function valuePeriods(
   step: Step,
   timeline: Timeline,
@@ -79,7 +79,7 @@ export async function declarationsOf(
   ];
 }
 
-/** The newest text that any source has changed to. */
+/** Every change of a text by any source, oldest first. */
 export async function datedTexts(
   step: Step,
   timelines: readonly Timeline[],
@@ -92,7 +92,7 @@ export async function datedTexts(
   }));
 }
 
-/** The descriptions of columns that running writers have changed to, oldest first. */
+/** The changes that running writers have made to descriptions of columns, oldest first. */
 export async function streamedDescriptions(
   step: Step,
   timelines: readonly Timeline[],
@@ -114,7 +114,7 @@ export async function streamedDescriptions(
   return changes.sort(by(({ stamp }) => stamp)).map(({ stamp, ...change }) => ({ ...change, at: timeOf(stamp) }));
 }
 
-/** The edited text wherever there is one, such as a steward's, else the reported one. */
+/** Merges two histories of a text. An edit, such as a steward's, outranks the reported text while it is set. */
 export function overlay(
   reported: readonly Dated<string | null>[],
   edited: readonly Dated<string | null>[],

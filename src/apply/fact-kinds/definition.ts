@@ -5,20 +5,20 @@ import type { Step } from '../graph/step.js';
 import type { Caused } from '../intake/job-events.js';
 
 export interface FactKindDefinition<R extends Report> {
-  /** The types of the reports that it is read into. */
+  /** The types of the reports that such a fact is read into. */
   reportTypes: readonly R['type'][];
   /** Reads a journalled payload again, for a replay, an import or a proof. It must accept whatever a release stored. */
   read(payload: unknown): Observation;
-  /** Stores what the reports say under the names that they say it of, and marks what must be derived again. */
+  /** Records the reports under the names that they are about, and marks what must be derived again. */
   apply(step: Step, reports: readonly Caused<R>[]): Promise<void>;
   /** What an ingest warning is listed under. */
   subjectOf(report: R): string;
-  /** Where it writes, for a caller who is confined to namespaces. Null if only the server may add such a fact. */
+  /** Where the fact writes, to check a caller who is confined to namespaces. Null if only the server may add it. */
   writesTo: ((report: R) => { namespace: string }[]) | null;
-  /** The payload as today's rules for secrets would have left it. Null if it cannot hold a secret. */
+  /** Gives the payload as today's rules for secrets would have left it. Null if it cannot hold a secret. */
   withoutSecrets: ((payload: unknown) => unknown) | null;
   /** Whether pruning old runs may take facets out of its payload. */
   isPrunable: boolean;
-  /** What a proof calls it where it states an edge outside any run. Null if it states none. */
+  /** What a proof calls the fact where it states an edge outside any run. Null if it states none. */
   witness: Witness['kind'] | null;
 }

@@ -23,12 +23,12 @@ export const event: FactKindDefinition<JobEvent | DatasetEvent> = {
     for (const { report, cause } of ofDatasets) await applyDatasetEvent(step, report, cause);
   },
   subjectOf: (report) => (report.type === 'job' ? report.job : report.dataset).name.name,
-  // An input may be anywhere, since the ingestor has skipped what a foreign one would declare.
+  // Inputs are not checked, since the ingestor has dropped what an input in another namespace would declare.
   writesTo(report) {
     if (report.type === 'dataset') return namesChangedBy(report.dataset);
     const { job, inputs, outputs } = report;
     const targets = job.explicitLineage?.targets.map(({ name }) => name) ?? [];
-    // All that a foreign input has left is the link that a job's own table gets to its local name.
+    // An input keeps only its symlinks. The one from a job's own table to its local name is always allowed.
     const links = inputs.flatMap(({ name, symlinks = [] }) =>
       symlinks.filter((link) => link.namespace !== name.namespace || !isLocal(link)),
     );

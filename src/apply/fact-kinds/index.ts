@@ -15,7 +15,7 @@ export const FACT_KINDS: { [Kind in keyof Reports]: FactKindDefinition<Reports[K
   PARSE: parse,
 };
 
-/** For code that treats all kinds alike. */
+/** Gives a definition with a widened type, for code that treats all kinds alike. */
 export function factKindOf(kind: keyof Reports): FactKindDefinition<Report> {
   return FACT_KINDS[kind] as FactKindDefinition<Report>;
 }

@@ -10,9 +10,9 @@ export const parse: FactKindDefinition<ParseReport> = {
   apply: applyParses,
   subjectOf: () => '',
   writesTo: null,
-  // It quotes only SQL that has lost its secrets already.
+  // A parse quotes only SQL that has lost its secrets already.
   withoutSecrets: null,
   isPrunable: false,
-  // A proof encloses it beside the events of the run that it corrects.
+  // A proof encloses a parse beside the events of the run that it corrects.
   witness: null,
 };

@@ -40,7 +40,7 @@ function entryOf(places: Place[], { label, added, cause }: LabelChange, columns?
   return { kind: KINDS[sortOf(label)][added ? 1 : 0], cause, places, labels: [nameOf(label)], columns };
 }
 
-/** A possible tag also comes and goes as the same tag stops or starts being certain. */
+/** Turns stored label changes into those that users see, since a certain tag hides the same possible tag. */
 function shownFlips(after: readonly Label[], flipped: readonly LabelChange[]): readonly LabelChange[] {
   if (!after.some(isPossible) && !flipped.some(({ label }) => isPossible(label))) return flipped;
   const flips = indexBy(flipped, ({ label }) => label);
@@ -60,7 +60,7 @@ function shownFlips(after: readonly Label[], flipped: readonly LabelChange[]): r
   ];
 }
 
-/** False if no column that changed can have had one tag both for certain and as possible, which is the usual case. */
+/** True if a changed column may have had a tag both as certain and as possible. That is rare, and takes a read. */
 function mayHide({ columns, current }: AssetChanges): boolean {
   const flipped = columns.map(({ flip }) => flip.label);
   const involved = [...flipped, ...(current?.held ?? [])];
@@ -72,7 +72,7 @@ function mayHide({ columns, current }: AssetChanges): boolean {
   );
 }
 
-/** What `shownFlips` makes of each column's changes, with the columns that changed alike put together again. */
+/** Applies `shownFlips` to each column, and groups the columns with equal changes again. */
 function shownColumnFlips(flipped: AssetChanges['columns'], { columns }: LabelRow): AssetChanges['columns'] {
   const ofColumn = groupBy(
     flipped.flatMap(({ flip, parts }) => parts.map((part) => ({ flip, part }))),
@@ -86,7 +86,7 @@ function shownColumnFlips(flipped: AssetChanges['columns'], { columns }: LabelRo
   return [...groups.values()].map((some) => ({ flip: some[0].flip, parts: some.map(({ part }) => part) }));
 }
 
-/** The ledger's changes, a dataset at a time, but for the datasets in `except`. */
+/** Turns a step's label changes into entries of the feed, a dataset at a time, leaving out those in `except`. */
 export async function labelDiffEntries(
   cypher: Cypher,
   { byAsset: flips }: LabelDiff,
@@ -142,8 +142,8 @@ export async function loadLabellings(cypher: Cypher, datasets: readonly string[]
 }
 
 /**
- * What changed for whoever knew an asset as any of its predecessors: a label is news if any of them lacked it. Under a
- * name that none was shown by, every label is news, since automation goes by names.
+ * The feed entries for an asset after a merge, split or rebuild. A label is added if any predecessor lacked it. Under a
+ * name that no predecessor was shown by, every label is added, since subscribers go by names.
  */
 export function successionEntries(after: Labelling, predecessors: readonly Labelling[], fact: Cause): Entry[] {
   const cause = because(fact, fact.why ?? 'REGROUPED');
@@ -162,7 +162,7 @@ export function successionEntries(after: Labelling, predecessors: readonly Label
   });
 }
 
-/** So that automation never unmasks a column by accident. */
+/** Puts additions before removals, so that a subscriber that masks columns never unmasks one by accident. */
 export function additionsFirst(entries: readonly Bundle[]): Bundle[] {
   const isRemoval = ({ kind }: Entry): boolean => kind.endsWith('_REMOVED');
   return [...entries.filter((entry) => !isRemoval(entry)), ...entries.filter(isRemoval)];

@@ -40,7 +40,7 @@ function schemaColumns(views: readonly DatasetView[]): Map<string, string> {
   return new Map(columns.map(({ key, name }) => [columnPartOf(key), name]));
 }
 
-/** For changes that are no drift: a first report, or a late fact that takes a change back. */
+/** Describes a change of schema that is no drift: a first report, or a late fact that takes a change back. */
 function plainSummary({ after, predecessors }: Revision): string {
   const [was, is] = [schemaColumns(predecessors), schemaColumns([after])];
   const only = (these: Map<string, string>, those: Map<string, string>): string =>

@@ -1,4 +1,4 @@
-// The labels that a subscriber would hold who had applied the whole feed.
+// Works out the labels that a subscriber would have after applying the whole feed.
 import { getOrAdd } from '../../base/collections.js';
 import type { Named } from '../../model/feed/entries.js';
 import { fullName } from '../../model/graph/sort-keys.js';

@@ -1,4 +1,4 @@
-// What edges share apart from their ends. The types make both lists name every field of an edge.
+// Compares edges apart from their ends. The types make both lists below name every field of an edge.
 import { sameItems } from '../../base/collections.js';
 import type { Whole } from '../../base/objects.js';
 import { sameTransformations } from '../../model/facts/stated-lineage.js';

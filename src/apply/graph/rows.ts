@@ -66,7 +66,7 @@ export function soleJobOf(incoming: readonly Edge[]): string | null {
   return jobs.length === 1 ? (jobs[0] ?? null) : null;
 }
 
-/** New columns of one dataset, for `write-assets`. Most properties are the same for many, and are sent once. */
+/** Rows of new columns for `write-assets`. Most properties are the same for many columns, and are sent once. */
 export function columnRows(dataset: string, columns: readonly NodeProperties[]): object[] {
   const parted = columns.map(({ key, detail, name, nameWords, leaves, position, ...shared }) => ({
     shared,
@@ -101,7 +101,7 @@ export function columnProperties(
   });
 }
 
-/** All of a dataset that its columns' properties depend on. */
+/** Sums up all of a dataset that the properties of its columns depend on. */
 export function columnContext({ name, life, declarations }: DatasetState): string {
   return JSON.stringify([name, life, declarations]);
 }

@@ -22,12 +22,12 @@ import type { Storage } from '../../store/documents/timeline.js';
 import type { Cypher } from '../../store/neo4j/database.js';
 import { Touched } from './touched.js';
 
-/** Which side of a subject a fact changed. It decides what is derived again, and which fact a change names. */
+/** What a fact changed of a subject. It decides what is derived again, and which fact the feed gives as the cause. */
 export type Concern = 'mention' | 'identity' | 'schema' | 'labels' | 'edges' | `edges of ${string}`;
 
 export type Causes = Map<Concern, Cause>;
 
-/** The cause under the first of these concerns that has one, else any. */
+/** The cause of the first of these concerns that has one, or else of any concern. */
 export function causeOf(causes: Causes, ...concerns: Concern[]): Cause {
   const preferred = concerns.map((concern) => causes.get(concern)).find(Boolean);
   return preferred ?? required(causes.values().next().value, 'a cause');
@@ -37,13 +37,13 @@ export type Unsaved = Record<'contents' | 'records' | 'runs' | 'findings', unkno
 
 export interface SqlSetting {
   ignored: boolean;
-  /** Of today's parser. What an older one has answered is asked again. */
+  /** The release of today's parser. SQL that an older release parsed is parsed again. */
   release: number;
-  /** Told when a run is left waiting for its parse. */
+  /** Called when a run is left waiting for its parse. */
   onPending(): void;
 }
 
-/** The work of one commit: what its facts have said, and which subjects must therefore be derived again. */
+/** The work of one commit: the documents that its facts change, and the subjects that must be derived again. */
 export class Step implements Storage {
   readonly records: Records;
   readonly runs: Records<Run>;
@@ -78,7 +78,7 @@ export class Step implements Storage {
     return required(await this.records.get<JobSubject>(key), `the job ${key}`);
   }
 
-  /** True if its facts only repeated what was known. */
+  /** True if the step's facts only repeated what was known. */
   get isIdle(): boolean {
     return this.stale.dataset.size + this.stale.job.size + this.redefinedTags.size === 0;
   }
@@ -103,7 +103,7 @@ export class Step implements Storage {
     this.markStale(kindOf(subject), subject.key, concern, cause);
   }
 
-  /** Notes on a subject what was derived from it, if that is news. */
+  /** Stores derived values on a subject, and saves the subject only if they differ. */
   update<S extends Subject>(subject: S, derived: Partial<S>): void {
     const entries = Object.entries(derived) as [keyof S, unknown][];
     if (entries.every(([property, value]) => JSON.stringify(subject[property]) === JSON.stringify(value))) return;
@@ -127,7 +127,7 @@ export class Step implements Storage {
     return subject;
   }
 
-  /** The subject that a command names. It is made if naming rules have changed since the command was given. */
+  /** The subject that a command names. It is created if the naming rules have changed since the command was given. */
   async subjectNamed(kind: 'dataset', name: Name, at: Micros, cause: Cause): Promise<DatasetSubject>;
   async subjectNamed(kind: 'job', name: Name, at: Micros, cause: Cause): Promise<JobSubject>;
   async subjectNamed(kind: SubjectKind, name: Name, at: Micros, cause: Cause): Promise<Subject>;

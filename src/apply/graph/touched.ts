@@ -8,7 +8,7 @@ import type { SchemaChange } from '../../query/schemas/read.js';
 import type { IncomingEdges } from '../derive/index.js';
 import type { Revision } from '../derive/revise-datasets.js';
 
-/** A scanner's word that a dataset or column holds sensitive values. */
+/** A scanner's report that a dataset or column holds sensitive values. */
 export interface Detection {
   scanner: string;
   target: Target;
@@ -21,13 +21,13 @@ function suspectsIn({ dataset, columns }: DatasetView): string[] {
   return columns.filter((column) => signOfPersonalData(column) && isLive(column.life, PRESENT)).map(({ name }) => name);
 }
 
-/** What a commit has changed, for the rules to be judged on. */
+/** What a commit has changed, which tells the rules what to evaluate. */
 export class Touched {
   /** The keys of datasets and jobs whose schema, edges or labels changed. */
   readonly assets = new Set<string>();
-  /** Those that were not there before. */
+  /** The keys of the assets that are new. */
   readonly created = new Set<string>();
-  /** Those that were merged or split, whose findings may be filed under another name. */
+  /** The keys of datasets that were merged or split, whose findings may be filed under another name. */
   readonly regrouped = new Set<string>();
   /** Schema changes that were not known before. */
   readonly drift: SchemaChange[] = [];
@@ -38,9 +38,9 @@ export class Touched {
   /** The keys of the names that tests or row counts were reported of. */
   readonly tested = new Set<string>();
   readonly counted: (Volume & { name: string })[] = [];
-  /** Datasets and jobs to judge whatever else is known of them. */
+  /** The keys of datasets and jobs that the rules must evaluate even if nothing else of them changed. */
   readonly toEvaluate = new Set<string>();
-  /** SQL was certified. */
+  /** True if the commit certified some SQL. */
   certifies = false;
   everything = false;
 

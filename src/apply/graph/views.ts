@@ -14,7 +14,7 @@ export interface StoredView extends DatasetView {
   drift: Drift[];
 }
 
-/** The JSON of a view, from that of its parts. */
+/** Builds the JSON of a view from the JSON of its parts, without parsing them. */
 export function viewText(dataset: string, columns: readonly string[], drift: readonly string[]): string {
   return `{"dataset":${dataset},"columns":[${columns.join()}],"drift":[${drift.join()}]}`;
 }
@@ -42,7 +42,7 @@ export class Views {
     return dataset === undefined ? undefined : this.current(dataset);
   }
 
-  /** Cached apart from the view, which takes several times as long to parse. */
+  /** An outline is cached apart from its view, which takes several times as long to parse. */
   async outlineOfName(name: string): Promise<Outline> {
     const { dataset: key } = await this.step.dataset(name);
     const isStored = key !== undefined && !this.derived.has(key);
@@ -62,7 +62,7 @@ export class Views {
     this.derived.set(view.dataset.key, view);
   }
 
-  /** The JSON of a stored view, if it is at hand. */
+  /** The JSON of a stored view, if it is cached. */
   textOf(key: string): string | undefined {
     return this.step.cache.views.get(key);
   }

@@ -77,7 +77,7 @@ export class AssetWriter {
     if (Object.values(rows).some(({ length }) => length > 0)) await cypher.run(WRITE_ASSETS, rows);
   }
 
-  /** After the edges are written, so that the loss of each is noticed. */
+  /** Call this after the edges are written, so that propagation notices each edge that the assets lose. */
   async deleteVanished(): Promise<void> {
     await runRows(this.step.cypher, DELETE_ASSETS, [...this.vanished]);
   }
@@ -141,7 +141,7 @@ export class AssetWriter {
     const cause = causeOf(causes, 'labels', 'identity', 'schema');
     const old = new Map(before?.columns.map((state, position) => [state.key, { state, position }]));
     const sameContext = before && columnContext(before.dataset) === columnContext(after.dataset);
-    // What is possible on a whole dataset is so on a column that it gains.
+    // A tag that is possible on a whole dataset must also reach the columns that the dataset gains.
     const mayHaveLabels = !this.step.cache.unlabelled.get(key);
     const columns: NodeProperties[] = [];
     for (const [position, state] of after.columns.entries()) {

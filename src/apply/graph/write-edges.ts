@@ -43,7 +43,7 @@ interface Row extends Ends {
   >;
 }
 
-/** How the edges that hold today into one dataset changed. */
+/** How many of today's edges into one dataset were gained and lost. */
 export interface EdgeChanges {
   dataset: string;
   gained: number;
@@ -56,7 +56,7 @@ const KINDS_OF_EDGE = 8;
 const CROSSED = new Set(['FEEDS', 'RETAINS']);
 const DOUBTFUL = new Set(['MAY_FEED', ENDED_TYPE.MAY_FEED]);
 
-/** An estate has few distinct details. `sharedDetail` puts their keys in one order. */
+/** Few edges differ in their details, so digests are cached. `sharedDetail` puts the keys in one order. */
 const contentOf = memoised((json) => new Content(undefined, json));
 
 function meaningOf({ type, from, to, properties }: Row): string {
@@ -86,9 +86,9 @@ function holdsToday({ type, properties }: Row): boolean {
 
 /** Writes the difference between the edges that the graph has and those that were derived. */
 export class EdgeWriter {
-  /** Edges that are alike share one object. */
+  /** Edges with equal properties share one object, by which `packed` groups them. */
   private readonly properties = new Map<string, Row['properties']>();
-  /** The last few kinds of edge. Comparing with these is far quicker than making a key. */
+  /** The last few kinds of edge. Comparing with these is far quicker than making a key for `properties`. */
   private recent: [Edge, Row['properties']][] = [];
   private readonly created: Row[][] = [];
   private readonly deleted: { to: string; ids: string[] }[][] = [];
@@ -117,7 +117,7 @@ export class EdgeWriter {
       const cause = this.causes.get(datasetKeyOf(to)) as Cause;
       const { columns, possible } = this.dirty;
       (DOUBTFUL.has(type) ? possible : columns).edge(from, to, cause);
-      // It may be new, and have yet to get the possible tags of its columns.
+      // The AnyColumn node may be new, and so still lack the possible tags of its columns.
       if (isAnyColumnKey(from)) possible.asset(from, cause);
     }
     const jobKeys = new Set(jobs.map(({ job }) => job.key));
@@ -134,7 +134,7 @@ export class EdgeWriter {
     const crossed = rows.filter(({ type }) => CROSSED.has(type));
     const ends = new Set<string>();
     for (const { from, to } of crossed) ends.add(datasetKeyOf(from)).add(datasetKeyOf(to));
-    // With no answer to wait for, the whole commit can be one statement.
+    // If no end has a label there is no result to wait for, so the whole commit can be one statement.
     const create = [...ends].every((key) => cache.unlabelled.get(key)) ? CREATE : CREATE_AND_ASK;
     const labelled = new Set<string>();
     for (const some of chunks(rows, EDGES_AT_ONCE)) {
@@ -144,7 +144,7 @@ export class EdgeWriter {
     return [...doubts, ...crossed.filter(({ from, to }) => labelled.has(from) || labelled.has(to))];
   }
 
-  /** Readies the sources of new doubts. Returns those of the doubts that a tag may have to cross. */
+  /** Prepares the sources of new doubts. Returns the doubts that a tag may have to cross. */
   private async prepareDoubts(doubts: readonly Row[]): Promise<Row[]> {
     const { cypher, cache } = this.step;
     const doubted = [...groupBy(doubts, ({ from }) => datasetKeyOf(from))].map(([key, leaving]) => [

@@ -12,7 +12,7 @@ import type { Step } from '../graph/step.js';
 export const MERGE = 'MERGE';
 /** The types of the links that names imply: between spellings, and from a series of parts to its table. */
 export const [SPELLING, PART] = ['SPELLING', 'PART'];
-/** Their stamp, since no fact states them. */
+/** The stamp of an implied link, which no fact states. */
 export const UNDATED: Stamp = '0';
 const SHOWN_TYPES = ['TABLE', MERGE];
 const BY_STAMP = byFields<{ incoming: Stamp }>('incoming');
@@ -42,7 +42,7 @@ export function link(
   }
 }
 
-/** Cuts or mends whatever links two names. A cut outlasts a producer that goes on sending its symlink. */
+/** Cuts or restores the links between two names. A cut lasts even if a producer goes on sending its symlink. */
 export function setLinked(step: Step, pair: [DatasetSubject, DatasetSubject], linked: boolean, cause: Cause): void {
   for (const [subject, { key }] of [pair, pair.toReversed()] as [DatasetSubject, DatasetSubject][]) {
     subject.unlinked = [...subject.unlinked.filter((other) => other !== key), ...(linked ? [] : [key])];
@@ -73,7 +73,7 @@ export async function groupOf(step: Step, key: string): Promise<Group> {
   return [...members.values()].sort(OLDEST_FIRST) as Group;
 }
 
-/** The table of a part, and of that the oldest spelling, unless it has `None` for a database or is a wildcard. */
+/** The name to show: a part's table, in its oldest spelling that has a database and is no wildcard. */
 function bestSpelling(group: Group, subject: DatasetSubject): DatasetSubject {
   const spellings = new Set([subject.key]);
   const linksAt = (key: string): Link[] =>
@@ -89,7 +89,7 @@ function bestSpelling(group: Group, subject: DatasetSubject): DatasetSubject {
   return named.find((one) => !lacksDatabase(one) && !formOf(one).isWildcard) ?? (named[0] as DatasetSubject);
 }
 
-/** The name that a steward last merged it into, else the newest TABLE name, else the oldest. */
+/** The name that a steward last merged the dataset into, else the newest TABLE name, else the oldest. */
 export function preferredName(group: Group): { subject: DatasetSubject; isChosen: boolean } {
   const candidates = group.flatMap((subject) =>
     linksOf(subject)

@@ -1,4 +1,5 @@
-// Finds, once for each new name, the names that it is or may be one with. A repeated name costs nothing here.
+// Finds the known names that a new name is, or may be, the same dataset as. A repeated name costs nothing here. The
+// results are stored in the subject's `kin`.
 import { difference, mapAll, unique } from '../../base/collections.js';
 import type { Cause } from '../../model/feed/cause.js';
 import { formOf, type Index, indexKeysOf, likenessOf } from '../../model/identity/forms.js';
@@ -79,7 +80,7 @@ async function enter(step: Step, subject: DatasetSubject, cause: Cause): Promise
   if (subject.kin?.spellings || tableOf(subject)) await relink(step, subject, cause);
 }
 
-/** A local name is another name of the one dataset that has it. Once two have, it is only a name that may mean each. */
+/** A local name is an alias while one dataset links to it. Once two do, it becomes only a candidate for each. */
 export async function checkLocal(step: Step, local: DatasetSubject, cause: Cause): Promise<void> {
   const links = local.links.filter(({ incoming, type }) => incoming && type !== MERGE);
   if (links.every(({ other }) => other === links[0]?.other)) return;
@@ -95,7 +96,7 @@ export async function checkLocal(step: Step, local: DatasetSubject, cause: Cause
   }
 }
 
-/** Must come before the step's new names are grouped into datasets. True if any of them has joined another. */
+/** Links the step's new names, before they are grouped into datasets. True if any was linked to another name. */
 export async function joinNewNames(step: Step): Promise<boolean> {
   if (step.newNames.size === 0) return false;
   const names = [...step.newNames];
@@ -105,7 +106,7 @@ export async function joinNewNames(step: Step): Promise<boolean> {
   return names.some(([{ links }]) => links.length > 0);
 }
 
-/** Notes that one snapshot lists these names, which makes each an object of its own. */
+/** Notes that one snapshot lists all these names, which shows that they are separate tables. */
 export async function listApart(step: Step, subjects: readonly DatasetSubject[], cause: Cause): Promise<void> {
   await joinNewNames(step);
   const listed = new Map(subjects.map((subject) => [subject.key, subject]));

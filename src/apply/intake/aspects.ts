@@ -18,7 +18,7 @@ export function storeAspects(step: Step, values: Record<string, Content | undefi
   return aspects;
 }
 
-/** A subject's facets, and what they declare. */
+/** The aspects for a subject's facets, and for the tags, owners, texts and tests that those declare. */
 export function describedAspects(
   step: Step,
   report: SubjectReport & Pick<DatasetReport, 'kind' | 'tests' | 'testRoster'>,
@@ -38,7 +38,7 @@ export function describedAspects(
   return aspects;
 }
 
-/** Makes a reported dataset exist, with its other names and the values that runs refer to by digest. */
+/** Makes a reported dataset and its other names exist, and stores the contents that runs refer to by digest. */
 export async function mentionReported(
   step: Step,
   report: DatasetReport,
@@ -66,7 +66,7 @@ export interface Write {
   stamp: Stamp;
   schema: string | undefined;
   lifecycle: KeyedLifecycle | undefined;
-  /** When a DROP takes effect. Undefined while it waits for a parent. */
+  /** When a DROP takes effect. Undefined while the run's parent has not ended. */
   dropsAt: Stamp | undefined;
   mode: WriteMode | undefined;
 }

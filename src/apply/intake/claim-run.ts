@@ -1,4 +1,4 @@
-// A run's claims on its outputs. Each event can change them, so they are made again, and moved if need be.
+// Records a run's claims on its outputs. Any event can change them, so they are made anew, and moved if need be.
 import { difference, isDefined } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
@@ -19,7 +19,7 @@ export function latest(a: Stamp, b: Stamp | undefined): Stamp | undefined {
   return b && (a > b ? a : b);
 }
 
-/** Only one that has sent events. */
+/** The run's parent, if the parent has sent events of its own. */
 export async function reportedParent(step: Step, run: Run): Promise<Run | undefined> {
   const parent = run.parent && (await step.runs.get(run.parent[1].run));
   return parent?.span ? parent : undefined;
@@ -42,7 +42,7 @@ function claimantOf(run: Run, start: Stamp, parent: Run | undefined, reconciled:
 
 /** What the parse of a run's SQL adds to its events. */
 export interface Reconciled {
-  /** By output, the statement that takes the place of the producer's column lineage. Some may be of tables that only the SQL writes. */
+  /** By output, the digest of the statement that replaces the producer's column lineage. Only the SQL may list some. */
   statements: Record<string, string>;
   /** The outputs to which no write was found in SQL that has gaps. */
   unread: string[];

@@ -9,7 +9,7 @@ import { recordClaims } from '../lineage/record-claims.js';
 import { describedAspects, mentionReported, writtenAspects } from './aspects.js';
 import { recordAspects } from './record-aspects.js';
 
-/** A dataset event counts as a completed write that no job made. */
+/** A dataset event counts as a completed write by no job. */
 export async function applyDatasetEvent(step: Step, { stamp, dataset }: DatasetEvent, cause: Cause): Promise<void> {
   const source = DATASET_EVENTS;
   const subject = await mentionReported(step, dataset, stamp, cause);

@@ -43,7 +43,7 @@ function subjectKeysOf(naming: Naming, event: JobEvent): { job: string; inputs: 
   return { job, inputs: event.inputs.map(keyOf), outputs: event.outputs.map(keyOf) };
 }
 
-/** The documents that an event needs if it is a repeat. */
+/** The keys of the documents that an event needs if it is a repeat. */
 export function recordKeysOf(naming: Naming, event: JobEvent): string[] {
   const { job, inputs, outputs } = subjectKeysOf(naming, event);
   const counted = [...event.inputs, ...event.outputs].filter(({ rowCount }) => rowCount !== undefined);
@@ -72,7 +72,7 @@ async function preload(step: Step, caused: readonly Caused<JobEvent>[]): Promise
   await step.records.preload(timelines);
 }
 
-/** All that a run's children depend on. */
+/** Sums up all of a run that its children depend on. */
 function stateForChildren(run: Run): string {
   return `${Boolean(run.span)} ${endingOf(run)?.[0]} ${programOf(run)}`;
 }
@@ -81,7 +81,7 @@ function withoutSighting({ [ASPECT.sighting]: _, ...others }: Aspects): Aspects 
   return others;
 }
 
-/** What an event says of its job and its datasets. */
+/** Records what an event says of its job and its datasets. */
 async function recordEvent(step: Step, event: JobEvent, run: Run, cause: Cause): Promise<void> {
   const { stamp, job, producer, inputs, outputs, eventType } = event;
   const source = await step.mentionJob(run.job, timeOf(stamp), cause);
@@ -103,7 +103,7 @@ async function recordEvent(step: Step, event: JobEvent, run: Run, cause: Cause):
     const aspects = getOrAdd(reported, subject, (): Aspects => ({}));
     if (index < inputs.length) read.add(subject);
     Object.assign(aspects, describedAspects(step, report, index < inputs.length));
-    // The schema of a completed write is the run's to report, since any of its events may have carried it.
+    // `record-run.ts` records the schema of a completed write, since any event of the run may have carried it.
     const isSighting = index < inputs.length || eventType !== 'COMPLETE';
     if (report.schema && isSighting) aspects[ASPECT.sighting] = report.schema.digest;
     const isStreamed = index >= inputs.length && (job.streaming || eventType === 'RUNNING');
@@ -128,7 +128,7 @@ function noteChild(step: Step, parent: Run, stamp: Stamp): void {
   step.runs.put(parent.key, parent);
 }
 
-/** Takes in run events and job events. */
+/** Applies run events and job events. */
 export async function applyJobEvents(step: Step, events: readonly Caused<JobEvent>[]): Promise<void> {
   await preload(step, events);
   const touched = new Map<Run, Cause>();

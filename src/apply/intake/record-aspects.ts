@@ -1,4 +1,4 @@
-// Files a statement: in its job's routine if it is a mere repeat, else on the timeline of each subject.
+// Records what a source reports: in its job's repeat log if nothing is new, else on each subject's timeline.
 import { isDefined, unique } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { Content } from '../../model/facts/content.js';
@@ -22,18 +22,18 @@ const CONCERN_OF: Record<string, Concern> = {
   [ASPECT.reads]: 'edges',
 };
 
-/** Who speaks, and when. */
+/** The source that reports some aspects, and when it does. */
 export interface AspectSource extends Provenance {
   source: string;
   stamp: Stamp;
 }
 
-/** Undefined withdraws what was said of a subject at that stamp. */
+/** The aspects of each subject. Undefined withdraws what was reported of that subject at the stamp. */
 export type SubjectAspects = readonly (readonly [Subject, Aspects | undefined])[];
 
 type TimelineEffect = Parameters<RepeatLog['note']>[0];
 
-/** Even a repeat may end the stay of rows that an ended edge brought. */
+/** True if a report may end old rows, which even a repeated overwrite does. */
 function bearsOnRetention([subject, aspects]: SubjectAspects[number], stamp: Stamp): boolean {
   const { retention } = subject as DatasetSubject;
   if (!retention) return false;
@@ -41,13 +41,13 @@ function bearsOnRetention([subject, aspects]: SubjectAspects[number], stamp: Sta
   return (isOpen && ASPECT.overwritten in (aspects ?? {})) || (settledAt !== undefined && timeOf(stamp) <= settledAt);
 }
 
-/** True if a source's first word on an aspect leaves a dataset as it was derived. */
+/** True if a source's first report of an aspect leaves a dataset as derived. `familiar` has its known schemas. */
 function changesNothing(subject: Subject, timeline: Timeline, aspect: string, stamp: Stamp): boolean {
   const { familiar, isUniform } = subject as DatasetSubject;
   if (!familiar) return false;
-  // A sign of life matters only after a removal, and those stretches are watched.
+  // A sign of life matters only after a removal, and the subject's `watches` cover those periods.
   if (aspect === ASPECT.alive) return true;
-  // A reader only gets its baseline. A writer overrides the others, which changes nothing if all have always agreed.
+  // A reader's first schema is only its baseline. A writer's overrides others, so all must always have agreed.
   const isHarmless = aspect === ASPECT.sighting || (aspect === ASPECT.schema && isUniform && jobOf(timeline.source));
   return Boolean(isHarmless) && isKnownReport(familiar, timeline.changes(aspect), stamp);
 }
@@ -93,7 +93,7 @@ async function recordOnTimelines(
   quiet: string[] = [],
 ): Promise<TimelineEffect> {
   const { source, stamp } = origin;
-  // A dataset's runs are found through its sources, so even one of which nothing is said must gain this one.
+  // A dataset's runs are found through its sources, so even a dataset without aspects must gain this source.
   const news = reported.filter(
     ([{ sources }, aspects]) => !aspects || Object.keys(aspects).length > 0 || !sources.includes(source),
   );
@@ -114,7 +114,7 @@ async function expand(step: Step, repeatLog: RepeatLog, source: string, repeat: 
 }
 
 function contentOf(reported: SubjectAspects): Content<AspectsBySubject> | undefined {
-  // Without a prototype it is a plain table, and V8 makes no hidden class for each subject's key.
+  // Without a prototype V8 uses a hash table, and makes no hidden class for each subject's key.
   const statement = Object.create(null) as AspectsBySubject;
   for (const [{ key }, aspects] of reported) {
     if (!aspects) return undefined;
@@ -124,8 +124,8 @@ function contentOf(reported: SubjectAspects): Content<AspectsBySubject> | undefi
 }
 
 /**
- * Records what a source says at a stamp, and marks the subjects that this changes. `sequel` gives a part of the same
- * that the source is likely to say next, which is then known for a repeat.
+ * Records what a source reports at a stamp, and marks the subjects that this changes. `likelyNext` gives the part of it
+ * that the source will probably report next. The repeat log keeps both digests in `quiet`, to recognise repeats.
  */
 export async function recordAspects(
   step: Step,

@@ -1,4 +1,4 @@
-// What follows from a run as a whole. Each event can change that, so the entries are put again, and moved if need be.
+// Records what follows from a run as a whole. Any event can change that, so entries are put anew, and moved if need be.
 import { difference, mapAll } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
@@ -23,7 +23,7 @@ class RunRecorder {
   constructor(
     private readonly step: Step,
     private readonly run: Run,
-    /** Only one that has sent events. */
+    /** The parent, if it has sent events of its own. */
     private readonly parent: Run | undefined,
     private readonly cause: Cause,
   ) {}
@@ -50,7 +50,7 @@ class RunRecorder {
     step.runs.put(run.key, run);
   }
 
-  /** By the key of a subject. Having nothing left to say withdraws the entry, which may have restored a dataset. */
+  /** Records aspects by subject key. Empty aspects withdraw the entry, which may have restored a dataset. */
   private async put(stamp: Stamp, reported: readonly [key: string, Aspects][]): Promise<void> {
     const { step, run } = this;
     const resolved: SubjectAspects[number][] = [];
@@ -66,7 +66,7 @@ class RunRecorder {
     return this.put(stamp, empty);
   }
 
-  /** A run's declarations end with its job if it started before the retirement, so its start bears on them. */
+  /** A run's declarations end when its job is retired only if the run started earlier, so a new start affects them. */
   private async reconsiderRetirements(): Promise<void> {
     const { step, run, cause } = this;
     if ((await step.job(run.job.key)).retirements.length === 0) return;
@@ -84,7 +84,7 @@ class RunRecorder {
     if (old && old.start !== start) await this.remove(old.start + READS, [run.job.key]);
   }
 
-  /** These are never withdrawn: their reader asks the run how it ended at last. */
+  /** Failures are never withdrawn, since code that reads them asks the run how it finally ended. */
   private async recordFailures(): Promise<void> {
     const { key: run, endings, outputs } = this.run;
     for (const [stamp, state] of endings) {
@@ -103,7 +103,7 @@ class RunRecorder {
       if (!isCompleted) return [key, schema ? { [ASPECT.sighting]: schema } : {}];
       const mode = await writeModeOf(this.step, run, output);
       if (!run.definition) return [key, writtenAspects({ stamp, schema, lifecycle, dropsAt, mode })];
-      // A definition is no sign of life and clears no rows. It may tell that the rows of the edges that it ends are kept.
+      // A job's definition is no sign of life and clears no rows. It may say that the rows of ended edges remain.
       const keepsRows = mode === 'KEEPS' || run.definition === 'ENDED';
       return [key, { [ASPECT.defined]: '', ...(keepsRows && { [ASPECT.appended]: '' }) }];
     });

@@ -19,7 +19,7 @@ import { recordAspects } from './record-aspects.js';
 
 const LIVE_IN_SCOPE = statement<{ key: string }>('apply/schemas/live-in-scope');
 
-/** A partition or shard keeps its own name if the snapshot lists another of its table, or the table itself. */
+/** A partition or shard keeps its own name if the snapshot also lists its table, or another part of that table. */
 function namesIn({ namespace, datasets }: Snapshot, naming: Naming): { name: KeyedName; series: KeyedName }[] {
   const names = datasets.map(({ name }) => ({
     own: naming.rewrite('dataset', { namespace, name }),

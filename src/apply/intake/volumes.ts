@@ -7,7 +7,7 @@ import type { Step } from '../graph/step.js';
 
 const KEPT = 30;
 
-/** Only a completed run's counts stand. */
+/** Records a run's row counts. They are kept only while the run counts as completed. */
 export async function noteVolumes(step: Step, run: Run): Promise<void> {
   if (run.endings.length === 0) return;
   const [completion, job] = [completionOf(run), run.job.key];

@@ -22,7 +22,7 @@ async function effectsOfSql(step: Step, { sql }: Run, { name }: Name): Promise<t
   return effectsOn(writes, name);
 }
 
-/** Undefined if nothing tells. */
+/** Undefined if neither the events nor the SQL tell. */
 export async function writeModeOf(step: Step, run: Run, output: RunOutput): Promise<WriteMode | undefined> {
   const name = await step.dataset(output.key);
   const effects = await effectsOfSql(step, run, name);

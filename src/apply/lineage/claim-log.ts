@@ -26,13 +26,13 @@ function statedBy(entry: RunClaims): string {
   ]);
 }
 
-/** The stretch of a log that a change bears on. */
+/** The range of a log that a change can affect. */
 interface LogRange {
   since: Micros;
   upTo: Stamp;
-  /** Parents whose children all lie inside. */
+  /** The parent runs whose children all lie inside the range. */
   parents: Set<string>;
-  /** The latest time that a replaced entry bore on. */
+  /** The latest time that a replaced entry affected. */
   oldReach: Micros;
 }
 
@@ -61,7 +61,7 @@ export class ClaimLog {
     return periodsOf(entries);
   }
 
-  /** Puts a run's claims at its start, or takes them away. True if the periods changed. */
+  /** Puts a run's claims at its start, or removes them. True if the periods changed. */
   async set(stamp: Stamp, entry: RunClaims | undefined): Promise<boolean> {
     if (entry && this.isRepeat(entry)) {
       for (const kind of CLAIM_KINDS) {
@@ -70,7 +70,7 @@ export class ClaimLog {
       await this.log.set(stamp, entry);
       return false;
     }
-    // Until its end is worked out it holds for no time, so that it does not pull the rest of the log into the stretch.
+    // Until its end is worked out a claim holds for no time, or it would pull the rest of the log into the range.
     for (const kind of CLAIM_KINDS) if (entry?.[kind]) entry[kind].until = timeOf(stamp);
     const replaced = await this.log.set(stamp, entry);
     const parents = new Set([entry?.parent, replaced?.parent].filter(isDefined));
@@ -91,8 +91,8 @@ export class ClaimLog {
   }
 
   /**
-   * True if the entry only repeats one that still holds, and ends nothing that this one has not. The micro-batches of
-   * a stream never end each other, so without this each would recompute all the others.
+   * True if the entry only repeats an earlier one that still holds, and ends no further claim. The micro-batches of a
+   * stream never end each other, so without this check each would recompute all the others.
    */
   private isRepeat(entry: RunClaims): boolean {
     const { recent } = this.log;
@@ -121,7 +121,7 @@ export class ClaimLog {
     return (entry) => [scope, entry.job].flatMap((key) => jobs.get(key)?.retirements ?? []);
   }
 
-  /** Reads from the oldest claim that still holds in the stretch to the newest run that could end one of them. */
+  /** Works out ends anew, from the oldest claim that holds in the range to the newest run that could end one. */
   private async recompute({ since, upTo, parents, oldReach }: LogRange): Promise<boolean> {
     const oldest = (await this.log.firstReaching(since))?.stamp ?? startOf(since);
     const reader = this.log.from(oldest < startOf(since) ? oldest : startOf(since));
@@ -132,7 +132,7 @@ export class ClaimLog {
     let next = await reader.next();
     let reach: Micros;
     do {
-      // Twice as far each time, since the ends must be worked out again after each read.
+      // Each round reads twice as far, since the ends must be worked out again after every read.
       const wanted = entries.length * 2;
       for (; !next.done && (isOpen(next.value) || entries.length <= wanted); next = await reader.next()) {
         entries.push(next.value);

@@ -15,11 +15,11 @@ import { ClaimLog } from './claim-log.js';
 export interface Origins {
   columnLineage: readonly string[];
   explicitLineage: readonly string[];
-  /** The keys of the inputs that are taken to feed it where no `lineage` facet says otherwise. */
+  /** The keys of the inputs that are taken to feed the dataset where no `lineage` facet says otherwise. */
   inputs: readonly string[];
-  /** It is one of several outputs, so an input may have fed only another. */
+  /** The dataset is one of several outputs, so an input may have fed only another. */
   hasSiblings: boolean;
-  /** The digest of a statement that takes the place of `columnLineage`: the same, as corrected by the run's SQL. */
+  /** The digest of `columnLineage` as corrected by the run's SQL, which takes its place. */
   reconciled?: string;
   withSql?: readonly string[];
   /** The run's SQL has gaps, and no write to this output was found in it. */
@@ -30,7 +30,7 @@ export type Claimant = Omit<RunClaims, 'datasets' | 'columns'> & { scope: string
 
 type LineageSummary = Omit<PackedLineage, 'sorts' | 'edges' | 'targets'> & {
   hasEdges: boolean;
-  /** The indexes of the sources that it accounts for. */
+  /** The indexes of the sources that the statement accounts for. */
   described: number[];
 };
 
@@ -50,7 +50,7 @@ export async function nameColumns(
   else step.changed(subject, 'mention', cause);
 }
 
-/** Makes all that a statement names exist from a time. A statement that is repeated later costs nothing here. */
+/** Makes all datasets and columns that a statement names exist from a time. A later repeat costs nothing here. */
 async function mentionAll(
   step: Step,
   output: DatasetSubject,

@@ -1,4 +1,4 @@
-// Asks the parser what runs are waiting to know.
+// Has the parser answer the requests that runs wait for. Cypher and stored parses call a request a `question`.
 import { flatMapAll, isDefined, mapAll } from '../../base/collections.js';
 import { textAt } from '../../base/json.js';
 import { readParse } from '../../model/facts/parse.js';
@@ -19,18 +19,18 @@ import { Previews } from './schemas.js';
 const BACKLOG = statement<WaitingRun>('apply/parsing/backlog');
 
 const RUNS_AT_ONCE = 200;
-/** So that one slow statement does not keep back the answers before it. */
+/** A batch ends after this long, so that one slow statement does not hold back the answers before it. */
 const MILLISECONDS_AT_ONCE = 1000;
 
 interface WaitingRun {
   question: string;
-  /** The key of a run that asks it. */
+  /** The key of one run that waits for the request. */
   key: string;
 }
 
 export interface Answers {
   parses: Observation[];
-  /** The last question that was looked at. Absent if none was waiting. */
+  /** The digest of the last request that was looked at. Absent if none was waiting. */
   last?: string;
 }
 
@@ -72,12 +72,12 @@ async function answer(
   return { parses, last: waiting.at(-1)?.question };
 }
 
-/** Answers some of the questions that wait, in order, after a given one. The step is only read. */
+/** Answers one batch of the waiting requests, in order, after a given one. The step is only read. */
 export async function answerSome(step: Step, parser: SqlParser, head: Head, after: string): Promise<Answers> {
   return answer(step, parser, head, await step.cypher.run(BACKLOG, { after, limit: RUNS_AT_ONCE }));
 }
 
-/** For work that holds the lock. It leaves what an older parser has answered to the backlog, but for the given runs. */
+/** Parses for work that holds the lock. SQL that an older parser answered is left to the backlog, except for `runs`. */
 export async function answerUrgent(
   step: Step,
   parser: SqlParser,

@@ -1,4 +1,4 @@
-// Runs with SQL make their claims last in a step, when all its schemas and parses are in.
+// Makes the claims of runs with SQL. This comes last in a step, when all its schemas and parses are recorded.
 import { by, difference, flatMapAll, isDefined, mapAll, unique } from '../../base/collections.js';
 import { type Stamp, startOf, timeOf } from '../../base/stamp.js';
 import type { Cause } from '../../model/feed/cause.js';
@@ -16,7 +16,7 @@ import { Routines } from './routines.js';
 import { runLineageOf } from './run-lineage.js';
 import { changedPeriod, hasOtherFirstSchema, Previews } from './schemas.js';
 
-/** Finds the runs that would now see another schema. Most changes are newer than every run. */
+/** Queues the runs whose SQL would now be read against another schema. Most changes are newer than every run. */
 async function reparseForSchemas(step: Step, views: Views, previews: Previews): Promise<void> {
   const ranges = await flatMapAll(step.stale.dataset, async ([name, concerns]) => {
     if (!concerns.has('schema') && !concerns.has('identity')) return [];
@@ -35,7 +35,7 @@ async function reparseForSchemas(step: Step, views: Views, previews: Previews): 
   await reparseRuns(step, ranges);
 }
 
-/** While a parse is pending, the one before stands in for it, so that no tag goes and comes back. */
+/** While a parse is pending an earlier one stands in for it, so that no tag goes and comes back. */
 async function parseFor(step: Step, run: Run, { parse }: ParseRequest): Promise<KnownParse | undefined> {
   const [job, [start]] = [await step.job(run.job.key), run.span as [Stamp, Stamp]];
   const earlier = job.lastParse && job.lastParse.since <= start ? job.lastParse : undefined;
@@ -48,7 +48,7 @@ async function parseFor(step: Step, run: Run, { parse }: ParseRequest): Promise<
   return parse;
 }
 
-/** Makes the tables of a question exist, and has them remember the job in case their schemas change. */
+/** Makes the tables of a request exist, and notes the job on each, in case its schema changes. */
 async function watchTables(step: Step, run: Run, { tables }: ParseRequest, cause: Cause): Promise<void> {
   const at = timeOf((run.span as [Stamp, Stamp])[0]);
   for (const { keys, ...table } of tables) {
@@ -97,7 +97,7 @@ export async function applySqlLineage(step: Step, views: Views): Promise<void> {
   await reparseForSchemas(step, views, previews);
   const runs = [...step.awaitingSql].sort(by(([run]) => run.span?.[0] ?? ''));
   step.awaitingSql.clear();
-  // Together, so that what each needs is read in a few statements.
+  // Loads for all runs together, so that what they need is read in a few statements.
   await step.records.preload(runs.flatMap(([run]) => [run.job.key, ...recordKeysOfRun(run)]));
   await mapAll(runs, ([run]) => parseRequestOf(step, previews, run));
 

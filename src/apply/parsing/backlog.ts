@@ -21,7 +21,7 @@ interface Dependencies {
   database: Cypher;
   heads: HeadWatcher;
   parser: SqlParser;
-  /** Returns, for each, whether it was a repeat. */
+  /** Journals parses. Returns, for each, whether it was a repeat. */
   write: (parses: Observation[]) => Promise<boolean[]>;
   /** Takes the lock, and so waits until every commit that has begun is wholly visible. */
   passLock: () => Promise<void>;
@@ -32,9 +32,9 @@ export class Backlog {
   private readonly closing = new AbortController();
   private readonly stopListening: () => void;
   private working: Promise<void> | undefined;
-  /** The head's mark when the backlog was last found empty. */
+  /** The head's `unparsed` when the backlog was last found empty. */
   private cleared: Micros | undefined;
-  /** A mark that the lock has been taken since. Until then, the runs that its commit left waiting may not show yet. */
+  /** The last `unparsed` after which the lock was taken. Until then, that commit's waiting runs may be invisible. */
   private lockedAfter: Micros | undefined;
 
   constructor(private readonly dependencies: Dependencies) {
@@ -47,7 +47,7 @@ export class Backlog {
     await Promise.race([this.working, sleep(milliseconds, undefined, { ref: false })]);
   }
 
-  /** What is left is taken up at the next start. */
+  /** Runs that still wait are parsed after the next start. */
   async close(): Promise<void> {
     this.closing.abort();
     this.stopListening();
@@ -71,7 +71,7 @@ export class Backlog {
     const { signal } = this.closing;
     for (let pause = FIRST_RETRY_MILLISECONDS; this.hasWork; ) {
       const progressed = await this.sweep().catch((error: unknown) => {
-        // Reads without the lock may see half of a commit, so only a fault that lasts is one.
+        // Reads without the lock may see half of a commit, so only an error that lasts is logged.
         const isLasting = pause > 10 * FIRST_RETRY_MILLISECONDS && !(error instanceof Unavailable);
         if (isLasting && !signal.aborted) this.dependencies.log.error(error, 'Could not parse the SQL of runs.');
         return false;
@@ -81,7 +81,7 @@ export class Backlog {
     }
   }
 
-  /** Goes once through all that is waiting. False if that brought nothing. */
+  /** Goes once through all waiting requests. False if some wait and none got a new answer. */
   private async sweep(): Promise<boolean> {
     const { database, heads, parser, write } = this.dependencies;
     const { unparsed } = heads.head;
@@ -97,7 +97,7 @@ export class Backlog {
       if (last === undefined) break;
       if ((await write(parses)).includes(false)) progressed = true;
       if (parses.length > 0) this.lockedAfter = unparsed;
-      // Runs that have come meanwhile go before the rest of what an older parser answered.
+      // Starts over, so that new runs go before the rest of what an older parser answered.
       if (progressed && last.startsWith(OUTDATED)) return true;
       after = last;
     }

@@ -1,4 +1,5 @@
-// A column that only lineage names exists for that reason. A later parse can take such lineage back, and the column with it.
+// Tracks the columns that exist only because parsed lineage names them. A later parse can take such lineage back, and
+// the column with it. A subject stores these columns in `cited`, and an output the names that have some in `citing`.
 import { by, getOrAdd, groupBy, unique } from '../../base/collections.js';
 import type { Micros } from '../../base/time.js';
 import type { PackedLineage } from '../../model/facts/reports.js';
@@ -41,7 +42,7 @@ function withEntry<T>(
   return Object.keys(others).length > 0 ? others : undefined;
 }
 
-/** Brings the columns that one claim log makes exist in line with its periods. */
+/** Updates the columns that exist because of one claim log, after its periods have changed. */
 export async function updateCitedColumns(
   step: Step,
   previews: Previews,
@@ -58,7 +59,7 @@ export async function updateCitedColumns(
     const wasListed = ([column, since]: [string, Micros]): boolean =>
       find(column).some(({ shapes: [first] }) => first !== undefined && first.at <= since);
     const columns = groupBy([...(cited.get(name) ?? [])].sort(by(([column]) => column)), wasListed);
-    // These exist whatever becomes of the claim, so a table with thousands of readers need not keep a list for each.
+    // Columns that a schema listed exist without the claim, so a table need not keep a list for each reader.
     for (const [since, listed] of groupBy(columns.get(true) ?? [], ([, at]) => at)) {
       const spellings = listed.map(([column]) => column);
       await nameColumns(step, subject, spellings, since, cause);

@@ -19,7 +19,7 @@ const contextSchema = z.object({
   routines: z.array(z.object({ name: z.string(), definition: z.string() })).optional(),
 });
 
-/** A malformed one counts as none, as with other facets. */
+/** A malformed context counts as none, as a malformed facet does. */
 export function contextOf(facet: unknown): SqlContext {
   return contextSchema.safeParse(dig(facet, 'headwater')).data ?? {};
 }

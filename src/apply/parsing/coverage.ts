@@ -4,14 +4,14 @@ import type { Name, StatedSource } from '../../model/facts/reports.js';
 import type { ParsedOutput, SqlAnswer } from '../../model/facts/sql.js';
 import { isPathWithin } from '../../model/schemas/spellings.js';
 
-/** From this release on, each gap that bears on an output shows in its `blind` or `allColumns`. */
+/** From this release of the parser on, each gap that affects an output shows in its `blind` or `allColumns`. */
 const PLACES_GAPS = 4;
 
 type SourceGap = NonNullable<StatedSource['gap']>;
 
 export interface Parse {
   answer: SqlAnswer;
-  /** Of the parser that gave it. */
+  /** The release of the parser that gave the answer. */
   release: number;
 }
 
@@ -19,13 +19,13 @@ export function placesGaps(parse: Parse | undefined): boolean {
   return parse !== undefined && parse.release >= PLACES_GAPS;
 }
 
-/** True if one is the other, or a field of it. */
+/** True if two paths are the same column, or one is a field of the other. */
 function overlaps(a: string, b: string): boolean {
   return isPathWithin(a, b) || isPathWithin(b, a);
 }
 
 export class Coverage {
-  /** By dataset. */
+  /** The gaps by source dataset. */
   private readonly gaps = new Map<string, SourceGap>();
 
   constructor(
@@ -57,8 +57,8 @@ export class Coverage {
   }
 
   /**
-   * A source that only the producer names may come in by any part of the SQL that was not followed, unless it may be
-   * behind a table that the parser lacks.
+   * The gap for a source that only the producer names. It may come in through any part of the SQL that was not
+   * followed. There is none if the parser lacks a table, since the source may lie behind that.
    */
   ofUnread(): Pick<StatedSource, 'gap'> {
     const { parse, parsed } = this;
@@ -80,21 +80,21 @@ export class Coverage {
     return unique(parse.answer.outputs.flatMap(({ reads }) => reads.map(datasetOf))).filter((one) => !own.has(one));
   }
 
-  /** No gap bears on the output. One that reads nothing has no source on which a gap could show. */
+  /** True if no gap affects the output. An output that reads nothing has no source on which a gap could show. */
   private isWhole(): boolean {
     const { parse, parsed } = this;
     if (!parsed?.allColumns || this.gaps.size > 0) return false;
     return parse?.answer.gaps.length === 0 || (placesGaps(parse) && parsed.reads.length > 0);
   }
 
-  /** It writes columns that it cannot name, and does not say from where. */
+  /** True if the SQL writes columns that the parse cannot name, from a source that it does not give. */
   private hasUnplacedGap(): boolean {
     return (
       placesGaps(this.parse) && !this.parsed?.allColumns && [...this.gaps.values()].every(({ columns }) => columns)
     );
   }
 
-  /** An engine knows its temporary views, and the parser cannot. The producer's word then stands for what it traces. */
+  /** An engine knows its temporary views, and the parser cannot. The producer's lineage is then trusted for them. */
   private lacksOnlyTables(): boolean {
     const kinds = new Set(this.parse?.answer.gaps.map(({ kind }) => kind));
     kinds.delete('UNEXPANDED_STAR');

@@ -1,4 +1,4 @@
-// The functions that the policy says mask. Today's list holds for all runs, as it says what a function has always done.
+// Handles the policy's masking functions. Today's list holds for all runs, as it says what a function always did.
 import { difference, flatMapAll, unique } from '../../base/collections.js';
 import { shortDigest } from '../../base/digest.js';
 import type { Cause } from '../../model/feed/cause.js';
@@ -11,7 +11,7 @@ import { ALL_TIME, type RunRange, reparseRuns } from './reparse.js';
 const WORD_DIGEST_LENGTH = 6;
 const CALLED_WORD = /(?<![\p{L}\p{N}_$])([\p{L}\p{N}_$]+)["`\]]?\s{0,200}\(/gu;
 
-/** Digests of the last words of the names that some texts may call, so that an erasure need not find them. It errs towards too many. */
+/** The functions that the texts may call, erring towards too many. As digests, they need no erasing. */
 export function calledWords(texts: readonly string[]): string[] {
   const words = texts.flatMap((text) => [...text.matchAll(CALLED_WORD)].map(([, word = '']) => word.toLowerCase()));
   return unique(words).map((word) => shortDigest(word).slice(0, WORD_DIGEST_LENGTH));
@@ -21,14 +21,14 @@ function isCalled(mask: string, words: readonly string[]): boolean {
   return calledWords([`${mask}(`]).some((word) => words.includes(word));
 }
 
-/** Only those that the SQL may call, so that the list bears on no other question. */
+/** The masking functions that the SQL may call. A change to the others then leaves its parse request as it was. */
 export async function masksAmong(step: Step, words: readonly string[]): Promise<string[] | undefined> {
   const { maskingFunctions = [] } = await policyAt(step);
   const masks = unique(maskingFunctions.filter((mask) => isCalled(mask, words))).sort();
   return masks.length > 0 ? masks : undefined;
 }
 
-/** Recalls the runs of each job that has called a function which only one of two policies lists. */
+/** Parses again the runs of each job that has called a function which only one of two policies lists. */
 export async function changeMasks(step: Step, before: Policy, after: Policy, cause: Cause): Promise<void> {
   const [was, is] = [before.maskingFunctions ?? [], after.maskingFunctions ?? []];
   const changed = [...difference(was, is), ...difference(is, was)];

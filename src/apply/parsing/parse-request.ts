@@ -1,4 +1,4 @@
-// What a run asks of the parser, and whether that has been answered.
+// Builds the request that a run makes of the parser, and looks for its answer.
 import { by, flatMapAll, mapAll, unique } from '../../base/collections.js';
 import { keyOf, sha256, shortDigest } from '../../base/digest.js';
 import { textAt } from '../../base/json.js';
@@ -25,13 +25,13 @@ export interface ParseRequest {
   tables: RequestTable[];
   /** What the text and its routines may call, as `calledWords` gives it. */
   words: string[];
-  /** Absent until it is answered. */
+  /** Absent until the request is answered. */
   parse?: KnownParse;
 }
 
-/** The last of a run's questions, whose answer counts. */
+/** The last of a run's requests, whose answer is the one that counts. */
 export interface LastParseRequest extends ParseRequest {
-  /** The one that the run waits for: this if it has no answer, or else one that only an older parser has answered. */
+  /** The request that the run waits for: this one if unanswered, or else one that only an older parser answered. */
   outstanding?: ParseRequest;
   /** The routines that were looked for. */
   calls: string[];
@@ -39,7 +39,7 @@ export interface LastParseRequest extends ParseRequest {
 
 interface Text extends Pick<ParseKey, 'sql' | 'dialect' | 'ownRoutines'>, Omit<SqlContext, 'routines'> {
   words: string[];
-  /** Of the routines that come with it, in lower case. */
+  /** The names of the routines that come with the text, in lower case. */
   names: string[];
 }
 
@@ -72,7 +72,7 @@ export function parsedOutputs(run: Run): Run['outputs'] {
   return run.explicit ? [] : run.outputs.filter(({ explicitLineage }) => explicitLineage.length === 0);
 }
 
-/** Those of the run's outputs, which are all that tells where its SQL ran. */
+/** The namespaces of the run's outputs, which are the only sign of where its SQL ran. */
 export function outputNamespaces(tables: readonly RequestTable[]): string[] {
   return unique(tables.filter(({ written }) => written).map(({ namespace }) => namespace));
 }
@@ -96,7 +96,7 @@ async function requestFor(step: Step, text: Text, tables: RequestTable[], routin
   return { key, tables, words, parse: await knownParse(step, key.digest) };
 }
 
-/** The digests of the routines that some calls may mean. Those that come with the text take the place of these. */
+/** The digests of the scanned routines that some calls may mean, unless the text comes with one of that name. */
 async function routinesFor(
   step: Step,
   run: Run,
@@ -111,7 +111,7 @@ async function routinesFor(
   return unique(found.filter(({ name }) => !text.names.includes(name)).map(({ digest }) => digest)).sort();
 }
 
-/** True if the parser would be told more of the tables than it was. */
+/** True if these tables would tell the parser more than the tables of the last request did. */
 function tellsMore(tables: readonly RequestTable[], asked: readonly RequestTable[]): boolean {
   return tables.some((table, index) => {
     const before = asked[index];
@@ -122,15 +122,15 @@ function tellsMore(tables: readonly RequestTable[], asked: readonly RequestTable
   });
 }
 
-/** Of the answers that older parsers gave, the oldest is asked again first, as the journal of a later one has it. */
+/** The request to answer next: an unanswered one, or else the one that the oldest parser answered. */
 function outstandingAmong(step: Step, requests: readonly ParseRequest[]): ParseRequest | undefined {
   const releaseOf = ({ parse }: ParseRequest): number => parse?.release ?? -1;
   return requests.filter((request) => releaseOf(request) < step.sql.release).sort(by(releaseOf))[0];
 }
 
 /**
- * Only a parse tells which tables and routines the SQL uses besides those that the run lists. If anything is known of
- * them, a further question includes them.
+ * Only a parse tells which tables and routines the SQL uses besides those that the run lists. If the server knows any
+ * of them, it makes a further request that includes them.
  */
 export async function parseRequestOf(step: Step, previews: Previews, run: Run): Promise<LastParseRequest | undefined> {
   const facet = run.sql?.[1];
@@ -145,7 +145,7 @@ export async function parseRequestOf(step: Step, previews: Previews, run: Run): 
   while (last.parse) {
     const needs = await step.contents.derived(last.parse.answer, 'needs', needsOf);
     const isLast = requests.length === MOST_REQUESTS;
-    // A producer may be confined to the namespaces that it writes.
+    // Further outputs count only in the namespaces of listed ones, since a producer may be confined to those.
     const sides = (isLast ? [] : (needs.alsoWrites ?? [])).filter((one) =>
       outputNamespaces(tables).includes(one.namespace),
     );

@@ -1,4 +1,4 @@
-// The answers that the journal has, by question.
+// Keeps the journalled answers of the parser, by request. Cypher and stored parses call a request a `question`.
 
 import { keysOf } from '../../base/fields.js';
 import type { ParseReport } from '../../model/facts/reports.js';
@@ -10,7 +10,7 @@ import type { Caused } from '../intake/job-events.js';
 
 const WAITING = statement<{ key: string; question: string }>('apply/parsing/waiting');
 
-/** Put before a question that only an older parser has answered. It sorts after every digest, so those wait longest. */
+/** Prefixes a request that only an older parser has answered. It sorts after every digest, so those wait longest. */
 export const OUTDATED = '~';
 
 const recordKey = (question: string): string => `parse ${question}`;

@@ -1,4 +1,4 @@
-// What a producer said of one output, corrected by the parse of its SQL. `verifier/stated.ts` states the same rules.
+// Corrects a producer's lineage of one output by the parse of its SQL. `verifier/stated.ts` states the same rules.
 import { getOrAdd, indexBy, unique, uniqueBy } from '../../base/collections.js';
 import {
   CARRIES,
@@ -15,19 +15,19 @@ import type { Disagreement } from '../../model/runs/remarks.js';
 import { fold, rootOf } from '../../model/schemas/spellings.js';
 import { Coverage, type Parse, placesGaps } from './coverage.js';
 
-/** A source, with what tells its dataset from others whatever name it goes by. */
+/** A source. `dataset` is the same for all names of one dataset. */
 export type Source = KeyedName & { dataset: string };
 
 export interface ReconcileInput {
   output: Name;
-  /** The folded names of its columns at the run's time, if a schema is known. */
+  /** The folded names of the output's columns at the run's time, if a schema is known. */
   schema: ReadonlySet<string> | undefined;
   stated: readonly PackedLineage[];
   parse: Parse | undefined;
   parsed: ParsedOutput | undefined;
   /** Set while the parse is pending. `parse` is then an earlier one, if there is any. */
   mayBeCte: ((name: string) => boolean) | undefined;
-  /** Those that the run lists. */
+  /** The inputs and outputs that the run lists. */
   inputs: readonly Source[];
   outputs: readonly Source[];
   statedSource: (name: Name) => Source;
@@ -163,7 +163,7 @@ class Reconciler {
       if ((edge.carries & found.carries) === 0 && !found.partial) this.note('OTHER_TRANSFORMATION', edge);
       return edge;
     }
-    // What the parse could not see may carry the values after all.
+    // The part that the parse could not follow may carry the values after all.
     if (found.partial && (found.carries & CARRIES.values) === 0) return edge;
     return { ...edge, transformations: found.transformations, carries: found.carries, parsed: true };
   }

@@ -1,4 +1,4 @@
-// Has runs read their SQL again, when something that it was read against has changed.
+// Queues runs to have their SQL parsed again, when a schema, routine or mask that it was read against has changed.
 
 import { keysOf } from '../../base/fields.js';
 import { FIRST_STAMP, LAST_STAMP, type Stamp } from '../../base/stamp.js';

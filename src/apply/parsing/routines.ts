@@ -19,10 +19,10 @@ const MOST_CANDIDATES = 100;
 const SOURCE = ':routines';
 const [DEFINED, LISTED] = ['definition', '~listed'];
 
-/** What is known of one namespace. Names are in lower case, here and below. */
+/** The routines of one namespace. All names in this file are in lower case. */
 interface Catalog {
   names: string[];
-  /** Those that a snapshot has listed in full. Each has a timeline of such snapshots. */
+  /** The prefixes that a snapshot has listed in full. Each has a timeline of such snapshots. */
   prefixes: string[];
 }
 
@@ -32,18 +32,18 @@ interface Namesakes {
   callers: string[];
 }
 
-/** When runs would now see another definition of a routine. */
+/** The range of time in which runs would now see another definition of a routine. */
 type RoutineChange = Pick<RunRange, 'from' | 'before'> & { name: string };
 
 const lastPartOf = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
-/** Either may have more parts than the other. */
+/** True if a call may mean a routine. Either name may have more parts than the other. */
 function mayMean(call: string, name: string): boolean {
   const [one, other] = [`.${fold(call)}`, `.${fold(name)}`];
   return one.endsWith(other) || other.endsWith(one);
 }
 
-/** Nothing if any overload is only listed, since a call of that one would be followed through the body of another. */
+/** Undefined if any overload lacks its definition, since a call of it would be followed through another's body. */
 function definitionOf(overloads: readonly ListedRoutine[]): Content<SqlRoutine[]> | undefined {
   const defined = overloads.filter((routine): routine is SqlRoutine => routine.definition !== undefined);
   if (defined.length < overloads.length) return undefined;
@@ -53,7 +53,7 @@ function definitionOf(overloads: readonly ListedRoutine[]): Content<SqlRoutine[]
 export class Routines {
   private readonly address: string;
 
-  /** The naming rules have been applied to the namespace. */
+  /** The caller has applied the naming rules to the namespace. */
   constructor(
     private readonly step: Step,
     namespace: string,
@@ -112,7 +112,7 @@ export class Routines {
     await reparseRuns(this.step, ranges);
   }
 
-  /** Before its first definition that one stands, since a scan most often follows the run that it explains. */
+  /** The first definition also holds for earlier times, since a scan most often follows the run that it explains. */
   private async definitionAt(name: string, at: Stamp): Promise<string | undefined> {
     const changes = (await this.timeline('name', name)).changes(DEFINED);
     const current = changes.findLast(({ stamp }) => stamp <= at);
@@ -120,7 +120,7 @@ export class Routines {
     return (await this.isRemoved(name, at)) ? undefined : current.value;
   }
 
-  /** True if a complete snapshot has come since the last that listed it. */
+  /** True if a complete snapshot has come since the last one that listed the routine. */
   private async isRemoved(name: string, at: Stamp): Promise<boolean> {
     const listed = await (await this.timeline('name', name)).last(LISTED, at);
     const scopes = (await this.catalog()).prefixes.filter((prefix) => name.startsWith(prefix));

@@ -1,4 +1,4 @@
-// A run's lineage under one parse.
+// Works out a run's lineage from its events and one parse of its SQL.
 import { difference, getOrAdd, indexBy, mapAll } from '../../base/collections.js';
 import { keyOf } from '../../base/digest.js';
 import { keysOf } from '../../base/fields.js';
@@ -18,7 +18,7 @@ import { reconcile, type Source } from './reconcile.js';
 import type { RequestTable } from './tables.js';
 
 export interface RunLineage extends Reconciled {
-  /** The digest of its Remarks, if it has any. */
+  /** The digest of the run's Remarks, if it has any. */
   remarks?: string;
   doubtful?: true;
 }
@@ -30,13 +30,13 @@ export function isReplaced({ kind }: Disagreement): boolean {
   return kind === 'NAMES_CTE' || kind === 'NO_SUCH_TARGET';
 }
 
-/** Errs towards too many. An edge from one of them only waits for the parse. */
+/** Guesses the names of CTEs before the parse. Guessing too many is safe: their edges only wait for the parse. */
 async function likelyCtes(step: Step, run: Run): Promise<Set<string>> {
   const sql = textAt(await step.contents.get(run.sql?.[1] ?? ''), 'query') ?? '';
   return new Set([...sql.matchAll(CTE_NAME)].map(([, name = '']) => fold(name)));
 }
 
-/** The keys of the tables that only the SQL writes. Until that is known, those that an earlier parse of the run found. */
+/** The keys of the tables that only the SQL writes. While the parse is pending, those that an earlier parse found. */
 function sidesOf(run: Run, { parse, tables }: ParseRequest): string[] {
   if (parse) return tables.flatMap(({ side, keys }) => (side ? (keys[0] as string) : []));
   const listed = keysOf(run.outputs);
@@ -62,7 +62,7 @@ async function reconcileRun(
   });
   const statedSource = (name: Name): Source => sourceOf(name, step.naming.resolve('dataset', name).key);
   const sources = new Map<string, Source>();
-  // The naming rules have been applied to the names in a question, and must not be again.
+  // The naming rules have been applied to the names in a request, and must not be applied again.
   const parsedSource = (name: Name): Source =>
     getOrAdd(sources, JSON.stringify([name.namespace, name.name]), () => {
       const key = asked.get(keyed('dataset', name).key)?.keys[0];
@@ -101,7 +101,7 @@ async function reconcileRun(
   return { ...lineage, remarks: step.contents.add(new Content(remarks)), doubtful };
 }
 
-/** `parse` is the answer to the question or, while there is none, an earlier one that stands in for it. */
+/** `parse` is the answer to the request or, while there is none, an earlier answer that stands in for it. */
 export async function runLineageOf(
   step: Step,
   run: Run,

@@ -36,18 +36,18 @@ function firstTypedAt({ columns }: DatasetView): Micros {
   return least(times, FOREVER);
 }
 
-/** A job event tells what a job is from then on, so a table that is first scanned after it has that schema. */
+/** The schema for a job event. That describes the job from then on, so a table's first later scan counts too. */
 export function schemaFrom(view: DatasetView, at: Micros): Schema {
   const first = firstTypedAt(view);
   return schemaAt(view, first === FOREVER ? at : Math.max(at, first));
 }
 
-/** Without letter case, on which sources disagree. */
+/** A text that tells whether two schemas differ for the parser. It ignores letter case, on which sources disagree. */
 export function schemaSignature({ columns, partial }: Schema): string | undefined {
   return columns && JSON.stringify([columns.map(({ name, parent }) => [fold(name), Boolean(parent)]), partial]);
 }
 
-/** The stretch of time in which a run would see another table. */
+/** The period in which a run would see another schema or other names of the table. */
 export function changedPeriod(before: DatasetView | undefined, after: DatasetView): Period | undefined {
   const namesOf = ({ dataset }: DatasetView): string => String(keysOf(dataset.names).sort());
   if (!before || namesOf(before) !== namesOf(after)) return { since: EARLIEST, until: FOREVER };
@@ -59,14 +59,14 @@ export function changedPeriod(before: DatasetView | undefined, after: DatasetVie
   return since === undefined ? undefined : { since, until: times[times.findLastIndex(differs) + 1] ?? FOREVER };
 }
 
-/** True if earlier job events would see another table. */
+/** True if job events from before the first scan would see another schema. */
 export function hasOtherFirstSchema(before: DatasetView, after: DatasetView): boolean {
   const firstOf = (view: DatasetView): string =>
     `${firstTypedAt(view)} ${schemaSignature(schemaAt(view, firstTypedAt(view)))}`;
   return Math.min(firstTypedAt(before), firstTypedAt(after)) < FOREVER && firstOf(before) !== firstOf(after);
 }
 
-/** Claims are made before datasets are derived, so a dataset whose schema may have changed is worked out early here. */
+/** Claims are made before datasets are derived, so this derives early the datasets whose schemas may have changed. */
 export class Previews {
   private readonly known = new Map<string, Promise<DatasetView | undefined>>();
 
@@ -82,7 +82,7 @@ export class Previews {
     });
   }
 
-  /** Nothing for a name that no fact has mentioned. */
+  /** Undefined for a name that no fact has mentioned. */
   ofName(name: string): Promise<DatasetView | undefined> {
     return getOrAdd(this.known, name, async () => {
       const { step, views } = this;

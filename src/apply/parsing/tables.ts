@@ -1,4 +1,4 @@
-// The tables of a question, with their names and schemas as the run saw them.
+// The tables of a parse request, with their names and schemas as the run saw them.
 import { by, groupBy, mapAll, unique } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import type { SqlContext, SqlTable } from '../../model/facts/sql.js';
@@ -8,11 +8,11 @@ import type { Step } from '../graph/step.js';
 import { type Previews, type Schema, schemaAt, schemaFrom } from './schemas.js';
 
 export interface RequestTable extends SqlTable {
-  /** The keys of all its names. The first is that of the one it is asked under. */
+  /** The keys of all the table's names. The first is that of the name in the request. */
   keys: string[];
 }
 
-/** `side` is set for one that the SQL writes, whatever the run says. */
+/** `side` is set for a table that the SQL writes, whether or not the run lists it. */
 export type TableName = KeyedName & { side?: boolean };
 
 /** The schemas that come with the text, by the key of their table's name. */

@@ -36,7 +36,7 @@ export class LifeFinder {
 
   async find(): Promise<{ life: Life; drift: Drift[] }> {
     const [{ since, key }] = this.group;
-    // A name that several jobs use, each for a table of its own, is no table.
+    // A local name that several jobs use, each for a table of its own, is never live itself.
     if (this.group.every((name) => name.confirmedAt === FOREVER && isLocal(name))) {
       return { life: [since, since], drift: [] };
     }
@@ -70,7 +70,7 @@ export class LifeFinder {
     return first;
   }
 
-  /** Drops and renames that took effect, oldest first. That of a partition or shard leaves the others. */
+  /** The drops and renames that took effect, oldest first. Dropping a partition or shard leaves its table. */
   private async drops(): Promise<LifeEvent[]> {
     const events: LifeEvent[] = [];
     const series = this.group.filter(isSeries).map(({ key }) => key);
@@ -87,7 +87,7 @@ export class LifeFinder {
   }
 
   private scopes(): Promise<Timeline[]> {
-    // A scan of the inside of a folder does not speak of the folder.
+    // A scan of the inside of a folder says nothing of whether the folder's own dataset exists.
     const wholes = this.group.filter((name) => !tableOf(name));
     return flatMapAll(wholes, async ({ namespace, name }) => {
       const covering = (await scopesIn(this.storage, namespace)).filter(({ prefix }) => name.startsWith(prefix));

@@ -9,7 +9,7 @@ interface Listed {
 interface Unmatched<F> {
   field: F;
   index: number;
-  /** How far it stands after the nearest column that both lists have. */
+  /** How far the column stands after the nearest column that both lists have. */
   gap: string;
 }
 
@@ -23,7 +23,7 @@ function unmatched<F extends Listed>(fields: readonly F[], others: readonly F[])
   });
 }
 
-/** Pairs each column that left with one that came in its place and has its type. */
+/** Pairs each removed column with an added one that has its position and type. */
 export function likelyRenames<F extends Listed>(
   before: readonly F[],
   after: readonly F[],

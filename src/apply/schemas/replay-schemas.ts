@@ -22,7 +22,7 @@ function identify(fields: readonly Field[], spellings: Spellings): ListedField[]
   return uniqueBy(listed, ({ id }) => id);
 }
 
-/** Goes through all that a dataset's timelines say of its schema. */
+/** Replays all that a dataset's timelines say of its schema. `familiar` and `isUniform` are stored on its subjects. */
 export async function replaySchemas(
   { contents }: Storage,
   timelines: readonly Timeline[],
@@ -52,7 +52,7 @@ export async function replaySchemas(
     const spared = source.kind === 'SNAPSHOT' ? await listedBeside(track, point) : [];
     const fields = fieldsOf.get(point.value) ?? [];
     const flipped = history.apply({ track: `${timeline.key} ${aspect}`, source, stamp: point.stamp, fields, spared });
-    // A snapshot answers for all columns, so its next one counts even if it repeats its last.
+    // A snapshot covers all columns, so after a change its next report counts even if it repeats its last.
     for (const snapshot of snapshots) {
       if (snapshot === track ? spared.length > 0 : flipped) await replay.recheck(snapshot, point.stamp);
     }

@@ -17,36 +17,36 @@ export interface SchemaReport {
   source: SchemaSource;
   stamp: Stamp;
   fields: ListedField[];
-  /** What the same snapshot lists only under another of the dataset's names. */
+  /** The ids of columns that the same snapshot lists only under another of the dataset's names. */
   spared: string[];
 }
 
 /** A column that some schema has listed. */
 export interface SchemaColumn extends ListedField {
-  /** The report that first listed it. */
+  /** The report that first listed the column. */
   first: { stamp: Stamp; ids: Set<string> };
   removed: boolean;
-  /** When it was removed, restored, and so on. */
+  /** When the column was removed, restored, and so on. */
   flips: Micros[];
   shapes: Dated<ColumnShape>[];
   renamedFrom?: string;
 }
 
 interface Baseline {
-  /** When the source first reported what it does now. */
+  /** When the source first reported its current schema. */
   stamp: Stamp;
   reported: ListedField[];
   listed: ListedField[];
-  /** Also what an earlier report listed and a report without types left out. */
+  /** As `listed`, with the columns that an earlier report listed and a report without types left out. */
   known: Map<string, ListedField>;
 }
 
-/** A report beside its source's previous one. */
+/** A report, with the previous one of its source. */
 interface Comparison extends SchemaReport {
   previous: Baseline | undefined;
-  /** It may bring a removed column back. */
+  /** The report may bring a removed column back. */
   authoritative: boolean;
-  /** What it lacks counts as removed. */
+  /** A column that the report lacks counts as removed. */
   whole: boolean;
 }
 
@@ -126,7 +126,7 @@ export class SchemaHistory {
         this.flip(column, stamp);
         flipped = true;
       }
-      // A source overrides the others only with what it has changed its own mind about.
+      // A source overrides the others only with a value that differs from its own previous report.
       for (const property of ['name', 'parent', 'type', 'nullable', 'description'] as const) {
         const overrides = authoritative
           ? field[property] !== before?.[property]
@@ -215,7 +215,7 @@ export class SchemaHistory {
       if (listed.has(id)) continue;
       const successor = successors.get(id);
       const [column, renamed] = [partOf(id), successor && partOf(successor.id)];
-      // The removal and the addition now tell what was only suspected.
+      // The removal and the addition replace the drift that only suspected the rename.
       if (renamed) {
         this.drift = this.drift.filter((drift) => drift.kind !== 'RENAME_SUSPECTED' || drift.renamed !== renamed);
       }
@@ -267,7 +267,7 @@ export class SchemaHistory {
     const outline = JSON.stringify(live.map(({ id, type, nullable }) => [id, type && standardType(type), nullable]));
     if (outline === this.outline) return;
     this.outline = outline;
-    // A version is read by its time, so those of one instant are one.
+    // A version is found by its time, so only the last of one instant is kept.
     if (this.versions.at(-1)?.at === at) this.versions.pop();
     this.versions.push({ at, value: source });
   }

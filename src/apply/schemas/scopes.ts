@@ -1,4 +1,4 @@
-// Complete snapshots. Each source and prefix has a timeline of the names that it listed.
+// A scope is what a complete snapshot covers. Each source and prefix has a timeline of the names that it listed.
 import { keyOf } from '../../base/digest.js';
 import { type Storage, Timeline } from '../../store/documents/timeline.js';
 

@@ -5,7 +5,7 @@ export type Role = (typeof ROLES)[number];
 
 export interface Rights {
   roles: Role[];
-  /** Where it may write. One that ends in `*` stands for all that start so. Absent: anywhere. */
+  /** The namespaces that may be written, or all if absent. A final `*` matches any ending. */
   namespaces?: string[];
   expiresAt?: Micros;
 }

@@ -3,9 +3,9 @@ import { sha256 } from '../../base/digest.js';
 /** A quoted text, a comment that no engine executes, a word, or any other character. */
 const TOKEN = /'[^']*'|"[^"]*"|`[^`]*`|--(?=\s|$)[^\n\r]*|\/\*(?![!+])[^]*?(?:\*\/|$)|[\p{L}\p{N}_$]+|\S/gu;
 
-/** The same for SQL that differs only in layout, comments and a last semicolon. */
+/** A digest that is the same for SQL that differs only in layout, comments and a last semicolon. */
 export function fingerprintOf(sql: string): string {
-  // Engines disagree on where such a text ends, and so on what is a comment.
+  // Engines disagree on where a string with a backslash or dollar quotes ends, and so on what is a comment.
   const isClear = !/\\['"]|\$\w*\$/.test(sql);
   const tokens = sql.replace(/\r\n?/g, '\n').match(TOKEN) ?? [];
   const kept = tokens.filter((token) => !isClear || !/^(?:--|\/\*)/.test(token));

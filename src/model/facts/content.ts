@@ -12,7 +12,7 @@ export class Content<T = unknown> {
     this.digest = shortDigest(text);
   }
 
-  /** Only the text is kept, which takes a third of the memory. */
+  /** Parses the text on each call. Keeping only the text takes a third of the memory. */
   get value(): T {
     return JSON.parse(this.text) as T;
   }
@@ -34,11 +34,11 @@ function quoted(text: string): string {
   return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
-/** All that comes before a member's value, in one piece: joining pieces is most of the work. */
+/** Caches all that comes before a member's value as one string, since joining strings is most of the work. */
 const firstKey = memoised((key) => `{${JSON.stringify(key)}:`);
 const laterKey = memoised((key) => `,${JSON.stringify(key)}:`);
 
-/** `sort` takes a kilobyte of scratch space, however few the keys. */
+/** Sorts few keys by insertion, since `sort` takes a kilobyte of scratch space however few they are. */
 function sortedKeys(object: object): string[] {
   const keys = Object.keys(object);
   if (keys.length > FEW_KEYS) return keys.sort();

@@ -43,7 +43,7 @@ export function abridge(warnings: string[]): string[] {
   return warnings.length > shown.length ? [...shown, `And ${warnings.length - shown.length} more.`] : shown;
 }
 
-/** Undefined, with a warning, for a part that is malformed. */
+/** Runs `read`. If the input is malformed, it adds a warning and returns undefined. */
 export function unlessMalformed<T>(path: string, warnings: string[], read: () => T): T | undefined {
   try {
     return read();

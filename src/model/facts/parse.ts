@@ -7,7 +7,7 @@ import { Content, payloadOf } from './content.js';
 import type { Observation, ParseKey } from './reports.js';
 import { GAP_KINDS, type SqlAnswer } from './sql.js';
 
-/** It holds for every run that asks its question, whenever that ran. */
+/** A parse holds for every run that makes its request, whenever that run was. */
 const TIMELESS = stampOf(EARLIEST, 0, '');
 
 /** The first number of a parser's version, which rises whenever its answers change. */
@@ -31,7 +31,7 @@ const output = name.extend({
 });
 const parseSchema = z.object({
   parser: z.string(),
-  // Without it, a question that an erasure rewrote could never be answered again: that would be a repeat.
+  // Without this, a new answer to a request that an erasure rewrote would be refused as a repeat.
   afterErasure: z.number().optional(),
   question: z.looseObject({ sql: z.string(), tables: z.array(name) }),
   answer: z.looseObject({

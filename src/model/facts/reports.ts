@@ -31,18 +31,18 @@ export const CARRIES = {
   values: 1,
   masked: 2,
   indirect: 4,
-  /** These two narrow `values` and `masked`, and only stored edges have them: an unchanged value, and a masked one per row. */
+  /** Only on stored edges: `copy` marks an unchanged value, and `pseudonym` a masked value for each row. */
   copy: 8,
   pseudonym: 16,
-  /** The five bits above, moved by `retained`: the edge has ended, and the rows that it brought are still there. */
+  /** The five bits above, shifted by `retained`: the edge has ended, and the rows that it brought are still there. */
   retained: 31 << 5,
-  /** In the place that `copy` leaves free there: it carried values, and nothing says whether its rows are still there. */
+  /** Uses the shifted bit of `copy`, which is free: the edge carried values, and its rows may or may not remain. */
   presumed: 8 << 5,
-  /** On a MAY_FEED, in place of all others: a tag crosses it if it is certain, and not if it is only possible. */
+  /** On a MAY_FEED, in place of all other bits: a certain tag crosses the edge, and a possible one does not. */
   certainOnly: 1 << 10,
 } as const;
 
-/** What an edge carried, as the rows that it left behind carry it. They are no longer a copy of anything. */
+/** The bits for the old rows that an edge left behind. Those rows are no longer a copy of anything. */
 export function retained(carries: number): number {
   return carries & (CARRIES.retained | CARRIES.certainOnly) ? carries : (carries & ~CARRIES.copy) << 5;
 }
@@ -54,7 +54,7 @@ export function carriesOf(transformations: readonly Transformation[], markedMask
   return direct.every(({ masking }) => masking) ? CARRIES.masked : CARRIES.values;
 }
 
-/** An edge's bits, with those that narrow them. */
+/** An edge's bits, with `copy` and `pseudonym` added where they apply. */
 export function narrowedCarries(carries: number, transformations: readonly Transformation[]): number {
   const direct = transformations.filter(({ type }) => type !== 'INDIRECT');
   if (carries & CARRIES.certainOnly) return CARRIES.certainOnly;
@@ -71,7 +71,7 @@ export interface StatedEdge {
   to: string | null;
   transformations: Transformation[];
   carries: number;
-  /** The parse of a run's SQL added it, or gave it its transformations. */
+  /** The parse of a run's SQL added the edge, or gave it its transformations. */
   parsed?: boolean;
   /** More may flow from its source: the parse could not see it all, or a part of the facet was malformed. */
   partial?: boolean;
@@ -80,11 +80,11 @@ export interface StatedEdge {
 export interface StatedSource extends Name {
   /** Set where the naming rules have been applied already. */
   key?: string;
-  /** The run's SQL reads it, and nothing flows from it but by the edges and the gap. */
+  /** The run's SQL reads the source, and nothing flows from it but by the edges and the gap. */
   followed?: boolean;
-  /** More may flow from it than the SQL shows: to these columns, which may be none, or without a list to any. */
+  /** More may flow from the source than the SQL shows: to these columns, if any, or without a list to all. */
   gap?: { columns?: string[] };
-  /** Only the parse of a run's SQL names it. */
+  /** Only the parse of a run's SQL names the source. */
   parsed?: boolean;
 }
 
@@ -92,13 +92,13 @@ export interface StatedSource extends Name {
 export interface StatedLineage {
   sources: StatedSource[];
   edges: StatedEdge[];
-  /** The output's columns that it names. */
+  /** The output's columns that the statement names. */
   targets: string[];
   /** True if it is a full account of the dataset's sources, even when there are none. */
   coversDatasets: boolean;
   /** True if it is a full account of the column edges, which may replace an older one. */
   coversColumns: boolean;
-  /** It stands for a producer's facets, as corrected by the parse of their run's SQL. */
+  /** The statement stands for a producer's facets, as corrected by the parse of their run's SQL. */
   reconciled?: boolean;
   /** The keys of inputs that the SQL reads only for other outputs. */
   unrelated?: string[];
@@ -108,7 +108,7 @@ export interface StatedLineage {
 
 export type SortOfEdge = Omit<StatedEdge, 'source' | 'from' | 'to'>;
 
-/** A statement as it is stored. */
+/** A statement as it is stored. `sorts` has the attributes that edges share, and each edge an index into it. */
 export interface PackedLineage extends Omit<StatedLineage, 'edges'> {
   sorts: SortOfEdge[];
   edges: [source: number, from: string, to: string | null, sort: number][];
@@ -154,14 +154,14 @@ export interface TestReport {
 
 /** All the tests that some jobs have of a dataset. */
 export interface TestRoster {
-  /** Patterns for their names. Without them, it speaks for its own job. */
+  /** Patterns for the names of those jobs. Without them, the roster covers only the job that sent it. */
   jobs?: string[];
   /** The dbt project that has the table under these ids, and the job that lists the ids that the project still has. */
   project?: { name: string; job: Name; ids: string[] };
   tests: Pick<TestResult, 'type' | 'name' | 'column'>[];
 }
 
-/** By key. Null deletes the facet. */
+/** Facets by key. Null deletes the facet. */
 export type Facets = Map<string, Content | null>;
 
 export interface SubjectReport {
@@ -194,9 +194,9 @@ export interface DatasetReport extends SubjectReport {
 
 export interface JobReport extends SubjectReport {
   streaming?: boolean;
-  /** Its name follows its query plan, so its parent is what stays the same. */
+  /** The job's name follows its query plan, so only its parent stays the same from run to run. */
   namedByPlan?: boolean;
-  /** The event only says what the job is, or that it is no more. Nothing was written. */
+  /** The event only says what the job is, or that the job has ended. Nothing was written. */
   definition?: 'STANDS' | 'ENDED';
   explicitLineage?: { targets: { name: Name; statement: Content<PackedLineage> }[]; reads: Name[] };
 }
@@ -205,7 +205,7 @@ export interface RunReport {
   runId: string;
   facets: Facets;
   parent?: { job: Name; runId: string };
-  /** The path of the notebook that it ran. */
+  /** The path of the notebook that the run executed. */
   notebook?: string;
   /** The producer could not work out all of its lineage. */
   partial?: boolean;
@@ -213,7 +213,7 @@ export interface RunReport {
   fullRefresh?: boolean;
   /** Spark was told to overwrite only the partitions that it has rows for. */
   dynamicOverwrite?: boolean;
-  /** Those that name no dataset. */
+  /** The results of tests that name no dataset. */
   tests?: TestReport;
 }
 
@@ -240,7 +240,7 @@ export interface DatasetEvent {
   dataset: DatasetReport;
 }
 
-/** Overloads share a name. One with no definition still exists, as it was last defined. */
+/** Overloads share a name. A routine that is listed without a definition keeps its last one. */
 export interface ListedRoutine {
   name: string;
   definition?: string;
@@ -251,7 +251,7 @@ export interface Snapshot {
   stamp: Stamp;
   source: string;
   namespace: string;
-  /** The prefix of the names that it lists in full. */
+  /** The prefix under which the snapshot lists every dataset. */
   completePrefix?: string;
   datasets: { name: string; schema?: Content<Field[]>; description?: Content<string>; kind?: Content<string> }[];
   routines?: { listed: ListedRoutine[]; completePrefix?: string };
@@ -263,9 +263,9 @@ export interface ParseKey {
   dialect?: string;
   defaults?: { database?: string; schema?: string };
   tables: (Name & { written?: boolean; side?: boolean; aliases?: string[]; schema?: string })[];
-  /** Of the routines that come with the text. */
+  /** The digest of the routines that come with the text. */
   ownRoutines?: string;
-  /** For each routine that a snapshot has shown, of its overloads. */
+  /** For each routine that a snapshot has shown, the digest of its overloads. */
   routines?: string[];
   masks?: string[];
 }
@@ -273,7 +273,7 @@ export interface ParseKey {
 export interface ParseReport {
   type: 'parse';
   stamp: Stamp;
-  /** Of the parser that gave it. */
+  /** The release of the parser that gave the answer. */
   release: number;
   /** The position of the last erasure before its SQL was read, or 0. */
   afterErasure: number;
@@ -297,7 +297,7 @@ export interface Observation {
   payload: Payload;
   report: Report;
   warnings: string[];
-  /** As format 1 would have read it, if its rules for secrets left another payload. This is never stored. */
+  /** The fact as format 1 would have read it, if its rules for secrets left another payload. This is never stored. */
   former?: Pick<Observation, 'payload' | 'report'>;
 }
 

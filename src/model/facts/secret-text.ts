@@ -1,6 +1,6 @@
-// The narrow rules for credentials, which are all that names get. `redaction/` has those for other text. These must not
-// change, since names would, and an event that format 1 stored would be no repeat. Each pattern takes linear time:
-// every repetition is either bounded or cannot run past the start of the next match.
+// The narrow rules for credentials, which are all that names get. `redaction/` has the rules for other text. These must
+// not change, or names would change, and an event that format 1 stored would not be known for a repeat. Each pattern
+// takes linear time: every repetition is either bounded or cannot run past the start of the next match.
 import { memoised } from '../../base/memo.js';
 
 export const REDACTED = '[redacted]';
@@ -11,7 +11,7 @@ export const CREDENTIAL_WORDS =
   '(?:api|access|account|private|secret|session|encryption|signing)[-_. ]?key';
 
 const NOT_A_PORT = String.raw`(?!\d{1,5}[;?#,])`;
-// In `'token=' || t || '&'` the first quote after the name closes a string, which what follows it gives away.
+// In `'token=' || t || '&'` the first quote after the name closes a string, as the character after it shows.
 const QUOTED = String.raw`(?!.[\s|,)+])(?:'[^']{1,8192}'|"[^"]{1,8192}")`;
 
 /** Each has a character that a match needs, and a pattern whose first group is kept and whose rest is the secret. */
@@ -42,7 +42,7 @@ const QUOTED_VALUE = new RegExp(
 
 const MOST_PASSES = 4;
 
-/** Those of the patterns that find a password before the host of a URL. */
+/** Applies only the patterns that find a password before the host of a URL. */
 export function withoutUrlPasswords(text: string): string {
   if (!text.includes('@')) return text;
   return PATTERNS.reduce(
@@ -59,7 +59,7 @@ function redact(text: string): string {
   return clean;
 }
 
-/** A second look must find nothing more, but one removal can complete another match. */
+/** Redacts until nothing changes, since one removal can complete another match. */
 export function untilStable(text: string, once: (text: string) => string): string {
   let clean = text;
   for (let pass = 0; pass < MOST_PASSES; pass += 1) {

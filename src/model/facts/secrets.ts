@@ -1,4 +1,4 @@
-// The rules that format 1 had for a whole event. `redaction/` builds on them, and they tell a repeat of an older fact.
+// The rules that format 1 had for a whole event. `redaction/` builds on them, and uses them to spot older repeats.
 import { by } from '../../base/collections.js';
 import { isObject, type JsonObject } from '../../base/json.js';
 import { memoised } from '../../base/memo.js';
@@ -17,10 +17,10 @@ const CREDENTIAL_KEY = new RegExp(
 );
 const ENVIRONMENT_KEY = /^(?:env|environ|env[-_]?vars|environment(?:[-_]?(?:variables|properties))?)$/i;
 const ENVIRONMENT_SETTING = /^spark\..*env\./i;
-/** Their keys are column names, and a column may well be called `password`. */
+/** The keys under these members are column names, and a column may well be called `password`. */
 export const KEYED_BY_COLUMN = new Set(['fields', 'columns', 'columnMetrics']);
 
-/** It stands among environment variables, but is a name: the only one that tells Databricks notebooks apart. */
+/** This is listed among environment variables, but is the only name that tells Databricks notebooks apart. */
 export const NOTEBOOK_PATH = 'spark.databricks.notebook.path';
 
 /** Maps the members of an object, and scrubs its keys. It is copied only if that changes anything. */
@@ -58,7 +58,7 @@ export function isSecret(key: string, value: unknown): boolean {
 
 const isPlainKey = memoised((key) => scrubText(key) === key && !isSecretName(key) && !isEnvironment(key));
 
-/** True of most values, and found without allocating. False only means that a closer look is needed. */
+/** A fast check, without allocation, that a value has no secret. False only means that a closer look is needed. */
 function isPlain(value: unknown): boolean {
   if (typeof value === 'string') return scrubText(value) === value;
   if (Array.isArray(value)) return value.every(isPlain);
@@ -83,7 +83,7 @@ export function scrub(value: unknown, under: string = ''): unknown {
   });
 }
 
-/** The same for a whole facet, which seldom has any. */
+/** As `scrubMember`, with a fast path, since a facet seldom has any secret. */
 export function scrubFacet(value: unknown, key: string): unknown {
   return isPlainKey(key) && isPlain(value) ? value : scrubMember(value, key);
 }

@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.js';
 import type { Content } from './content.js';
 import type { DatasetReport, JobEvent, Observation, PackedLineage } from './reports.js';
 
-/** A smaller one cannot reach a limit by its facets, which spares nearly every event their parsing. */
+/** A smaller payload cannot reach a limit by its facets, so the facets of most events need not be parsed. */
 const WORTH_COUNTING = 50_000;
 
 function sum<T>(items: readonly T[], measure: (item: T) => number): number {

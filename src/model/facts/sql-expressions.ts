@@ -3,10 +3,10 @@
 import { groupBy } from '../../base/collections.js';
 import type { ParsedInput, SqlAnswer } from './sql.js';
 
-/** A text, with the places of the inputs that have it, as `inputsIn` counts them. */
+/** An expression, with the indexes in `inputsIn` of the inputs that have it. */
 type PlacedText = [text: string, places: number[]];
 
-/** In lists that are each stored once. Those with a literal, which may change each night, have a list of their own. */
+/** Lists that are each stored once. Expressions with a literal, which may change each night, have their own. */
 export type Expressions = PlacedText[][];
 
 const LITERAL = /'|(?<![\p{L}\p{N}_])\d|"\d/u;
@@ -15,7 +15,7 @@ function inputsIn({ outputs }: SqlAnswer): ParsedInput[] {
   return outputs.flatMap(({ columns }) => columns.flatMap(({ inputs }) => inputs));
 }
 
-/** Only those of columns are kept. */
+/** Takes the expressions out of an answer. Only those of columns are kept. */
 export function withExpressionsApart(whole: SqlAnswer): { answer: SqlAnswer; expressions?: Expressions } {
   const placed = inputsIn(whole).flatMap(({ expression }, place) => (expression ? { expression, place } : []));
   const texts = [...groupBy(placed, ({ expression }) => expression)].map(

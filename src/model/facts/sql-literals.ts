@@ -14,7 +14,7 @@ export interface Piece {
 
 const COMMENT_ENDS: Record<string, string> = { '--': '\n', '#': '\n', '//': '\n', '/*': '*/' };
 export const SQL_KEYS = /^(?:sql|query|(?:compiled|raw)_(?:sql|code)|transformationDescription)$/;
-/** In these, double quotes make a string, and not a name. */
+/** In these dialects, double quotes make a string, and not a name. */
 export const QUOTING_DIALECTS = /bigquery|mysql|mariadb|spark|hive|databricks/i;
 /** A shorter number is a position, a size or a year, and a longer one may be an account or a telephone. */
 const OPENING = /--|\/\*|'''|"{3}|['"`]|\$(?:[a-z_]\w{0,63})?\$|(?<![\w$])\d{5,}(?![\w$])/gi;
@@ -29,7 +29,7 @@ function closing(sql: string, from: number, mark: string, escapes: boolean): num
   return -1;
 }
 
-/** The pieces, if a backslash does or does not escape. `isWhole` is false if the text then ends inside one. */
+/** Finds the pieces, with or without backslash escapes. `isWhole` is false if the text ends inside a piece. */
 export function piecesIn(sql: string, escapes: boolean, pattern: RegExp): { pieces: Piece[]; isWhole: boolean } {
   const openings = new RegExp(pattern);
   const pieces: Piece[] = [];
@@ -51,7 +51,7 @@ function literalsIn(sql: string, escapes: boolean, doubleQuotes: boolean): { spa
   return { spans: literals.map(({ start, end }) => [start, end]), isWhole };
 }
 
-/** Dialects differ on backslashes, so whatever is a literal under either sound reading goes. */
+/** Dialects differ on backslash escapes, so whatever is a literal either with or without them is removed. */
 export function withoutLiterals(sql: string, dialect: string = ''): string {
   const readings = [false, true].map((escapes) => literalsIn(sql, escapes, QUOTING_DIALECTS.test(dialect)));
   const sound = readings.filter(({ isWhole }) => isWhole);

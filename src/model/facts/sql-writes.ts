@@ -16,7 +16,7 @@ const PART = String.raw`(?:"[^"]{1,300}"|\x60[^\x60]{1,300}\x60|\[[^\]]{1,300}\]
 const NAME = String.raw`${PART}(?:\.${PART}){0,4}(?![\p{L}\p{N}_$#.-])`;
 const START = String.raw`(?:^ ?|; ?|\b(?:begin(?: transaction| tran)?|go) )`;
 const SORTS = '(?:(?:transient|unlogged|external|secure|dynamic|iceberg|materialized) ){0,2}';
-/** A statement in one of these may not have been run. */
+/** In a script that matches this, a statement may not have been run. */
 const CONDITIONAL =
   /\bend if\b|\bif (?!exists\b(?! ?\()|not exists\b(?! ?\()|object_id\b|\()|\b(?:procedure|rollback)\b/i;
 

@@ -1,14 +1,14 @@
-// What is asked of the SQL parser, and what it answers. The answer is a function of the question alone.
+// What the SQL parser is given, and what it answers. The answer depends on that input alone.
 import type { Name, Transformation } from './reports.js';
 
 export interface SqlTable extends Name {
-  /** The run lists it as an output. It may be read too. */
+  /** The run lists the table as an output. It may be read too. */
   written?: boolean;
-  /** With `written`: only the SQL writes it, so a bare query does not define it. */
+  /** With `written`: only the SQL writes the table, so a bare query does not define it. */
   side?: boolean;
   /** Its other names, such as the table name of a dataset that is named by its path. */
   aliases?: string[];
-  /** In order. Absent if no schema is known. */
+  /** The columns in order. Absent if no schema is known. */
   columns?: SqlColumn[];
   /** Its schema may list only some of its columns. */
   partial?: boolean;
@@ -37,7 +37,7 @@ export interface SqlRoutine {
 /** What the sender of some SQL knows and the server cannot. */
 export interface SqlContext {
   defaults?: SqlDefaults;
-  /** These take the place of the server's schemas. No columns means that none are known. */
+  /** Schemas that replace the server's. An empty list of columns means that none are known. */
   tables?: (Name & { columns: SqlColumn[]; partial?: boolean })[];
   routines?: SqlRoutine[];
 }
@@ -45,7 +45,7 @@ export interface SqlContext {
 export interface ParserInput {
   /** One statement or a script. */
   sql: string;
-  /** As the producer spells it. Without one, the namespace of a written table decides. */
+  /** The dialect as the producer spells it. Without one, the namespace of a written table decides. */
   dialect?: string;
   defaults?: SqlDefaults;
   tables: SqlTable[];
@@ -59,7 +59,7 @@ export interface ParsedInput extends Name {
   field: string;
   /** Never empty. */
   transformations: Omit<Transformation, 'description'>[];
-  /** The last expression on its way that is more than a copy, as the SQL has it. */
+  /** The last expression between the input and the output that is more than a copy, as the SQL has it. */
   expression?: string;
 }
 
@@ -71,15 +71,15 @@ export interface BlindSource extends Name {
 
 /** What the SQL does to one written table. */
 export interface ParsedOutput extends Name {
-  /** Every column that it is known to write, even from a constant. */
+  /** Every column that the SQL is known to write, even from a constant. */
   columns: { name: string; inputs: ParsedInput[] }[];
-  /** It writes no column but these. */
+  /** The SQL writes no column but those in `columns`. */
   allColumns: boolean;
   /** The table is made from a query, so it has no column but these. */
   defines?: true;
   /** The keys of joins, filters, groups and sorts, on which the whole output depends. */
   dataset: ParsedInput[];
-  /** Every table that it reads, directly or through a CTE or a temporary table. */
+  /** Every table that is read for this output, directly or through a CTE or a temporary table. */
   reads: Name[];
   /** Some of `reads`. Every gap that bears on this output shows here, or in `allColumns`. */
   blind: BlindSource[];
@@ -102,15 +102,15 @@ export interface Gap {
 }
 
 export interface SqlAnswer {
-  /** Only for written tables of the question that the SQL puts rows in. */
+  /** One for each written table of the input that the SQL puts rows in. */
   outputs: ParsedOutput[];
-  /** Tables that it reads and the question lacks, where their full names are certain. They were taken to have no schema. */
+  /** Tables that the SQL reads and the input lacks, if their full names are certain. They count as having no schema. */
   unlisted: Name[];
-  /** Lasting tables that it puts rows in and the question has not as written, where their full names are certain. */
+  /** Permanent tables that the SQL fills and the input does not mark as written, if their full names are certain. */
   alsoWrites?: Name[];
   /** The names of its CTEs, in lower case. */
   ctes: string[];
-  /** The routines that it calls and does not define, but for the engine's own: as written, in lower case. */
+  /** The routines that the SQL calls and does not define, except built-in ones: as written, in lower case. */
   calls?: string[];
   gaps: Gap[];
 }

@@ -1,9 +1,9 @@
-// How a lineage statement is stored. Its edges are of few sorts, so each sort is written once.
+// How a lineage statement is stored. Most edges have the same attributes, so each such set, a sort, is written once.
 import type { Whole } from '../../base/objects.js';
 import { Content } from './content.js';
 import type { PackedLineage, SortOfEdge, StatedEdge, StatedLineage, StatedSource, Transformation } from './reports.js';
 
-/** Only so many sorts are looked among, since each edge may have a description of its own. */
+/** Only this many sorts are searched, since each edge may have a description of its own. */
 const COMMON_SORTS = 16;
 
 export function sameTransformations(these: readonly Transformation[], those: readonly Transformation[]): boolean {
@@ -17,7 +17,7 @@ function isOfSort(edge: StatedEdge, { transformations, carries, parsed, partial 
   return isAlike && sameTransformations(edge.transformations, transformations);
 }
 
-/** Adds the edge's sort to the list if it is not found there. */
+/** The index of the edge's sort, which is added to the list if it is not found there. */
 function placeIn(sorts: SortOfEdge[], edge: StatedEdge): number {
   for (let place = 0; place < Math.min(sorts.length, COMMON_SORTS); place += 1) {
     if (isOfSort(edge, sorts[place] as SortOfEdge)) return place;
@@ -48,7 +48,7 @@ export function packedLineage(statement: StatedLineage): Content<PackedLineage> 
   return Content.built<PackedLineage>(packed satisfies Whole<PackedLineage>);
 }
 
-/** Among the values that a report holds. */
+/** Tells a lineage statement from the other values that a report holds. */
 export function isPackedLineage(value: object): value is PackedLineage {
   return 'sorts' in value && 'edges' in value;
 }

@@ -14,7 +14,7 @@ export interface Cause {
 
 const explained = new WeakMap<Cause, Map<Why, Cause>>();
 
-/** The same object each time, since the feed stores a cause once for all changes that share it. */
+/** A cause with a reason. Equal ones are the same object, since the feed stores a shared cause only once. */
 export function because(cause: Cause, why: Why): Cause {
   if (cause.why === why) return cause;
   if (!explained.has(cause)) explained.set(cause, new Map());

@@ -27,14 +27,14 @@ export interface Place {
 export interface Entry {
   kind: ChangeKind;
   cause: Cause;
-  /** Only a command has none, or several. */
+  /** The assets that changed. Only a command has none, or several. */
   places: Place[];
   /** The tags or owners that it is about. Only a command has several. */
   labels: string[];
   note?: { summary: string; drift?: Drift; aboutTags?: boolean; finding?: number; check?: number };
 }
 
-/** Stands for an entry like it at each of several columns of its one place, since a tag may reach millions. */
+/** With `columns`, stands for one equal entry at each of those columns, since a tag may reach millions. */
 export interface Bundle extends Entry {
   columns?: string[];
 }

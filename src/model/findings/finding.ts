@@ -19,13 +19,13 @@ export interface FindingReport {
   number: number;
   rule: string;
   kind: FindingKind;
-  /** Tells it from others of its rule and kind on the same dataset or job. */
+  /** Tells the finding from others of its rule and kind on the same dataset or job. */
   about: string;
   severity: Severity;
   runbook?: string;
   target: Target;
   message: string;
-  /** It lies past a blind edge. */
+  /** The finding lies past a blind edge. */
   uncertain?: true;
   /** When its cause came about, as far as is known. */
   causedAt: Micros;
@@ -47,17 +47,17 @@ export interface FindingEvent {
 }
 
 export interface Finding extends FindingReport {
-  /** The key of the name that it is filed under. */
+  /** The key of the name that the finding is filed under. */
   subject: string;
   status: FindingStatus;
   history: [FindingEvent, ...FindingEvent[]];
 }
 
-/** The counts that spare most commits a look at the findings. */
+/** Counts that let most commits skip reading findings. `standing` is the number of unresolved ones. */
 export interface FindingCounts {
   newest: number;
   standing: number;
-  /** The numbers of the standing findings of breaking changes, which a change anywhere above may settle. */
+  /** The numbers of unresolved findings of breaking changes, which a change anywhere upstream may resolve. */
   breaking: number[];
 }
 

@@ -15,7 +15,7 @@ const SIGNS = Object.entries({
   'a special category of data': 'gender|ethnicity|religion|sexual orientation|diagnosis',
 }).map(([sign, words]) => [sign, new RegExp(`(?:^| )(?:${words})(?:e?s)?(?: |$)`)] as const);
 
-/** With one of these, a name is about such a value and is none itself. */
+/** A name with one of these words describes such a value and does not hold one, as `email_verified` does. */
 const ABOUT =
   /^(?:is|has|num|n|total) |(?:^| )(?:hash|hashed|md5|sha|masked|count|cnt|flag|type|status|verified|valid|domain|opt|consent|template|campaign|subject|sent|opens|rate|at)(?: |$)|(?<!tax|national|passport) id$/;
 const NETWORK_TYPES = /^(?:inet|cidr|macaddr8?|ipv[46])$/i;
@@ -31,7 +31,7 @@ const signOfName = memoised((name): string => {
   return sign && !ABOUT.test(words) ? sign : '';
 });
 
-/** Such as `Its name suggests an email address`. */
+/** Why a column looks personal, such as `Its name suggests an email address`. */
 export function signOfPersonalData({ name, shapes }: Pick<ColumnState, 'name' | 'shapes'>): string | undefined {
   const [sign, type = ''] = [signOfName(name), shapes.at(-1)?.value.type];
   if (sign) return /^bool/i.test(type) ? undefined : `Its name suggests ${sign}`;

@@ -36,7 +36,7 @@ export class ColumnIndex {
     }
   }
 
-  /** At any depth. */
+  /** The fields of a struct, at any depth. */
   fieldsOf(struct: ColumnOutline): ColumnOutline[] {
     return this.fields.get(struct.key) ?? [];
   }

@@ -5,7 +5,7 @@ import { memoised } from '../../base/memo.js';
 import { type Label, nameOf } from '../labels/labels.js';
 
 const LONGEST_WORD = 60;
-/** Ends each indexed word. A whole word can then be found as a prefix, whose score no other asset changes. */
+/** Ends each indexed word, so a whole word can be sought as a prefix, whose score no other asset changes. */
 export const WORD_END = '_';
 
 // Scripts that are written without spaces give a word for each character.
@@ -14,7 +14,7 @@ const WORD =
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\p{N})/gu;
 const PLAIN = /^[a-z_. ]*$/;
 
-/** In lower case, without accents. */
+/** The words of a text, in lower case and without accents. */
 export function wordsOf(text: string): string[] {
   const words = PLAIN.test(text)
     ? text.match(/[a-z]+/g)
@@ -51,7 +51,7 @@ export function labelWords(labels: readonly Label[]): string | null {
   return joinedWords(labels.map(termsOfLabel));
 }
 
-/** Stands for the last part of a name, in any letter case. */
+/** The indexed term for the last part of a name, which is the same in any letter case. */
 export function leafOf(name: string): string {
   const leaf = name.slice(Math.max(name.lastIndexOf('.'), name.lastIndexOf('/')) + 1).toLowerCase();
   return /^[a-z0-9_]{1,60}$/.test(leaf) ? leaf : sha256(leaf).slice(0, 16);

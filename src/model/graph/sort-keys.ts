@@ -14,12 +14,12 @@ export function fullName({ namespace, name }: Name): string {
 /** Index keys are limited in size, so only the start of a long name counts. */
 const [SORTED_NAMESPACE, SORTED_NAME] = [500, 1000];
 
-/** What filters compare, so that any spelling of a dataset's namespace finds it, whichever it is shown under. */
+/** The namespace that filters compare, which for a dataset is the same for all spellings. */
 export function filedNamespace(kind: SubjectKind, namespace: string): string {
   return kind === 'dataset' ? addressOf(namespace) : namespace;
 }
 
-/** What the `sort` of every asset of a kind, in a namespace and with a name that starts so, begins with. */
+/** The start of the `sort` property of all assets of a kind, in a namespace, whose names have a prefix. */
 export function sortPrefix(kind: SubjectKind, namespace?: string, name: string = ''): string {
   const initial = kind.charAt(0);
   if (namespace === undefined) return initial;

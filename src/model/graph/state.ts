@@ -6,7 +6,7 @@ import type { KeyedName } from '../identity/naming.js';
 
 export type LabelKind = 'tag' | 'owner';
 
-/** Who said so, and why. */
+/** Who made a declaration, and why. */
 export interface Authorship {
   source: 'API' | 'POLICY' | 'JOB' | 'DATASET_EVENT';
   actor?: string;
@@ -112,12 +112,12 @@ export interface Edge extends Period {
   assumed?: boolean;
   /** Every MAY_FEED has one, and no other edge does. */
   doubt?: DoubtKind;
-  /** The parse of a run's SQL added or changed it. */
+  /** The parse of a run's SQL added or changed the edge. */
   parsed?: boolean;
   declaration?: Authorship;
   /** When any period of this job's edge first began. */
   firstSince: Micros;
-  /** The claim logs that stand behind it. */
+  /** The scopes of the claim logs that assert the edge. */
   scopes: string[];
   /** For the copy that a RENAME makes: the run that did it. */
   renamedBy?: string;
@@ -148,7 +148,7 @@ export function isAnyColumnKey(key: string): boolean {
   return key.charAt(KEY_LENGTH) === '*';
 }
 
-/** `isColumnKey` is also true of the key that stands for any column of a dataset. */
+/** True for a real column. `isColumnKey` is also true of an `anyColumnKey`. */
 export function isNamedColumnKey(key: string): boolean {
   return isColumnKey(key) && !isAnyColumnKey(key);
 }
@@ -162,7 +162,7 @@ export function isColumnKey(key: string): boolean {
   return key.length > KEY_LENGTH;
 }
 
-/** A column's dataset. Any other key is its own. */
+/** The key of a column's dataset. The key of a dataset or job is returned as it is. */
 export function datasetKeyOf(key: string): string {
   return key.slice(0, KEY_LENGTH);
 }

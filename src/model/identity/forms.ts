@@ -37,11 +37,11 @@ function foldedForm(name: Name): string {
 }
 
 export interface Form {
-  /** Names at one address are spellings of one object if they have the same. */
+  /** Two names at one address are spellings of one table if their `text` is equal. */
   text: string;
-  /** That of the table that it is, or is a part of. */
+  /** The `text` of the table that the name is, or is a part of. */
   whole: string;
-  /** It is a part that is kept under its own name, and not under its series. */
+  /** The name is of a partition or shard that is kept under its own name, and not under its series. */
   isLonePart: boolean;
   isWildcard: boolean;
   isDotted: boolean;
@@ -78,7 +78,7 @@ export function likenessOf(vague: Form, exact: Form): Likeness | undefined {
   return vague.isWildcard && exact.text.startsWith(vague.text.slice(0, -1)) ? 'WILDCARD' : undefined;
 }
 
-/** Any two names that are one, or may be, share one of these. */
+/** The headings that a name is indexed under. Two names that may be one dataset always share a heading. */
 export function headingsOf(name: Name): string[] {
   const [{ scheme, holds }, { whole }] = [platformOf(name.namespace), formOf(name)];
   if (holds !== 'tables') return [whole];

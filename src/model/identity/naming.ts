@@ -75,7 +75,7 @@ export class Naming {
     return this.aliases.get(sent) ?? sent;
   }
 
-  /** All but rewriting, which needs a whole name. So this serves for the start of one too. */
+  /** Applies all rules but rewriting, which needs a whole name. So this also works for a prefix. */
   spell(kind: SubjectKind, sent: Name): Name {
     const namespace = this.namespace(sent.namespace);
     const name = kind === 'dataset' ? unquoted(sent.name) : sent.name;
@@ -83,7 +83,7 @@ export class Naming {
     return { namespace, name: folds ? name.toLowerCase() : name };
   }
 
-  /** Under the rules alone, so that a partition or shard still has its own name. */
+  /** Applies all naming rules, but leaves a partition or shard its own name. */
   rewrite(kind: SubjectKind, sent: Name): Name {
     const { namespace, name } = this.spell(kind, sent);
     const rewritten = this.rewrites
@@ -96,7 +96,7 @@ export class Naming {
     return this.resolvers[kind](sent.namespace, sent.name);
   }
 
-  /** For a name that may be one the graph shows, which a second rewriting would spoil, or one as it was sent. */
+  /** The two readings of a user's name: as the graph shows it, which must not be rewritten again, and as sent. */
   candidates(kind: SubjectKind, name: Name): [shown: KeyedName, sent: KeyedName] {
     const sent = this.resolve(kind, name);
     return [sent.name === name.name && sent.namespace === name.namespace ? sent : keyed(kind, name), sent];

@@ -6,7 +6,7 @@ import { type Platform, platformOf, withoutTrailingSlashes } from './platforms.j
 export interface Part {
   /** The name with a placeholder for whatever differs from part to part. */
   series: string;
-  /** The name of the whole. Date shards have none but their series. */
+  /** The name of the whole table. Date shards have none but their series. */
   table?: string;
 }
 
@@ -18,7 +18,7 @@ const [YEAR, MONTH, DAY] = [String.raw`(?:19|20)\d\d`, '(?:0[1-9]|1[0-2])', Stri
 const KEY_VALUE = /^([^=]+)=[^=]*$/;
 const DATE_FOLDER = new RegExp(String.raw`^${YEAR}(?:-?${MONTH}|(-?)${MONTH}\1${DAY}(?:[T _-]?\d[\d:.-]*Z?)?)$`);
 const DATE_FOLDERS = new RegExp(String.raw`(?<=[^/])/${YEAR}/${MONTH}(?:/${DAY}(?:/[0-2]\d)?)?(?=/|$)`);
-/** As Spark, Hadoop and Hive name the files of a folder, which unlike `orders.csv` say nothing of their own. */
+/** The names that Spark, Hadoop and Hive give the data files of a folder. Unlike `orders.csv`, they name no table. */
 const DATA_FILE = /^(?:part-(?:[mr]-)?\d|\d{6}_\d)/;
 const ANY_FILE = /^\*\.[\w.]+$/;
 
@@ -79,7 +79,7 @@ function partOfIceberg(name: string, { scheme }: Platform): Part | undefined {
   return { table, series: /\d/.test(reference[2] as string) ? `${table}.${reference[1]}_*` : name };
 }
 
-/** Nothing for the name of a whole table. A series is a part too, and its own series. */
+/** Undefined for the name of a whole table. A series is a part too, and its own series. */
 export function partOf({ namespace, name }: Name): Part | undefined {
   const platform = platformOf(namespace);
   if (platform.holds === 'paths') return partOfPath(name);

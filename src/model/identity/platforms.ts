@@ -4,11 +4,11 @@ import { memoised } from '../../base/memo.js';
 export interface Platform {
   /** The same for every spelling of the namespace. */
   address: string;
-  /** The usual one among its synonyms. Empty for a namespace that is only a label. */
+  /** The usual scheme among its synonyms. Empty for a namespace that is only a label. */
   scheme: string;
-  /** What its names are. Dots in a path or a topic do not part a database from a table. */
+  /** What the platform's names are. Dots in a path or a topic do not separate a database from a table. */
   holds: 'paths' | 'topics' | 'tables';
-  /** The letter case in which it stores a name that has no quotes. Absent where case tells names apart. */
+  /** The letter case in which the platform stores an unquoted name. Absent where case tells names apart. */
   folds?: 'upper' | 'lower';
 }
 

@@ -11,12 +11,12 @@ export interface TagDefinition {
   flow: TagFlow;
   crossesMasking: boolean;
   crossesIndirect: boolean;
-  /** A policy defined it. Only one can set the rest. */
+  /** A policy defined the tag. Only a policy can set the fields below. */
   byPolicy?: true;
   copiesOnly?: true;
-  /** Whether it stays when an edge ends: always until the rows are gone, never, or by default as surely as they do. */
+  /** On old rows the tag is certain if true and absent if false. By default it is as certain as the rows are. */
   retained?: boolean;
-  /** The tag that it becomes past a mask and, on that tag, those that become it. */
+  /** The tag that this one becomes past a mask. That tag has this one in its `maskedFrom`. */
   maskedAs?: string;
   maskedFrom?: string[];
 }

@@ -39,7 +39,7 @@ export function asCertain(label: Label): Label {
   return labelOf('tag', nameOf(label));
 }
 
-/** What a column's label is on its dataset. */
+/** The label that a dataset gets from a label of one of its columns. */
 export function rolledUpAs(label: Label): Label {
   return isPossible(label) ? POSSIBLE_ON_COLUMN + nameOf(label) : label;
 }

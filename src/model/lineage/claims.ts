@@ -1,4 +1,4 @@
-// When claims hold. Pure functions over a stretch of one job's claims on one output.
+// Works out when claims hold, by pure functions over a range of one job's claims on one output.
 import { groupBy, least } from '../../base/collections.js';
 import { type Stamp, timeOf } from '../../base/stamp.js';
 import { FOREVER, type Micros, mergePeriods, overlap, type Period } from '../../base/time.js';
@@ -22,13 +22,13 @@ export function sourceKey(naming: Naming, source: StatedSource): string {
 }
 
 export interface Claim {
-  /** Digests. */
+  /** The digests of what is claimed. */
   values: string[];
-  /** It is no full account, so it ends no older claim. */
+  /** The claim is no full account, so it ends no older claim. */
   addsOnly?: boolean;
   /** Derived: another run of the same parent has a claim of this kind here. */
   shared?: boolean;
-  /** Derived: when it stops holding. Absent while it holds. */
+  /** Derived: when the claim stops holding. Absent while it holds. */
   until?: Micros;
 }
 
@@ -38,9 +38,9 @@ export interface RunClaims extends Partial<Record<ClaimKind, Claim>> {
   run?: string;
   job?: string;
   parent?: string;
-  /** When it ends older claims, if it does. */
+  /** When the run ends older claims, if it does. */
   ends?: Micros;
-  /** When it ends those that were shared among the runs of one parent, which wait for its own parent too. */
+  /** When the run ends older `shared` claims, which also wait for its own parent to complete. */
   endsShared?: Micros;
 }
 
@@ -54,12 +54,12 @@ export function affectsUntil(entry: RunClaims): Micros {
   return Math.max(...CLAIM_KINDS.map((kind) => (entry[kind] ? (entry[kind].until ?? FOREVER) : timeOf(entry.stamp))));
 }
 
-/** Runs that never end each other's claims. */
+/** Runs of one family, such as the children of one parent, never end each other's claims. */
 function familyOf(entry: RunClaims): string {
   return entry.parent ?? entry.run ?? entry.stamp;
 }
 
-/** The earliest time offered by any family but a given one. Two candidates are all that this needs. */
+/** Finds the earliest time offered by any family but a given one. For that, the best two families are enough. */
 class EarliestEnd {
   private best: { family: string; time: Micros }[] = [];
 
@@ -126,7 +126,7 @@ export function periodsOf(entries: readonly RunClaims[]): ClaimPeriod[] {
   );
 }
 
-/** The old periods outside a stretch of time, and the new ones inside it. */
+/** Keeps the old periods outside a range of time, and takes the new ones inside it. */
 export function splicePeriods(
   old: readonly ClaimPeriod[],
   fresh: readonly ClaimPeriod[],

@@ -22,7 +22,7 @@ export interface Job extends Name {
 interface BaseEvent {
   /** By default, now. Text is ISO 8601, and UTC unless it has a zone. */
   eventTime?: Date | string | undefined;
-  /** By default, the emitter's. */
+  /** By default, the producer of the emitter. */
   producer?: string | undefined;
 }
 

@@ -1,6 +1,6 @@
 // The common facets of OpenLineage, by where they stand. Any other may be sent too, as a plain object.
 
-/** What any facet may have. The emitter fills in those that are left out. */
+/** What any facet may have. The emitter fills in the fields that are left out. */
 export interface Facet {
   _producer?: string;
   _schemaURL?: string;

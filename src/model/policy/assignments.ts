@@ -36,7 +36,7 @@ export function assignmentsIn({ assign = [] }: Policy): Assignment[] {
   return uniqueBy(all, (assignment) => canonical(assignment));
 }
 
-/** Nothing if it is not about this dataset or job. Else a test of the holder itself, or of one of its columns. */
+/** Undefined if the selection misses the dataset or job. Else a test for a column or, without one, for the whole. */
 export function matcherFor(
   { match, except }: Selection,
   kind: SubjectKind,

@@ -27,7 +27,7 @@ export function fits(pattern: string, text: string): boolean {
   return reached <= whole.length - last.length;
 }
 
-/** Without patterns, all fits. */
+/** True if any pattern fits the text, or if no patterns are given. */
 export function anyFits(patterns: string | readonly string[] | undefined, text: string): boolean {
   return patterns === undefined || listOf(patterns).some((pattern) => fits(pattern, text));
 }
@@ -45,7 +45,7 @@ function fitsAddress(patterns: NameSelector['namespace'], namespace: string): bo
   return listOf(patterns).some((one) => fits(one.includes('*') ? one : addressOf(one), address));
 }
 
-/** A pattern for some partitions or shards, as one for their series. */
+/** Turns a pattern for some partitions or shards into one for their series. */
 function forSeries(pattern: string): string {
   return pattern
     .replace(/=[^/]+/g, '=*')

@@ -2,5 +2,5 @@
 export type TagPrefix = 'tier' | 'term' | 'retention' | 'purpose' | 'domain';
 
 export const RESERVED = /^(?:tier|term|retention|purpose|domain):/;
-/** These say where an asset belongs, and flow nowhere. */
+/** These tags say where an asset belongs, so they do not travel. */
 export const NON_FLOWING = /^(?:domain|purpose):/;

@@ -24,19 +24,19 @@ function implied(policy: Policy, prefix: 'tier' | 'retention', tags: readonly st
   return [...valuesOf(prefix, tags), ...tags.map((tag) => entryIn(policy.tags, tag)?.[prefix]).filter(isDefined)];
 }
 
-/** The highest. */
+/** The highest tier that the tags imply. */
 export function tierOf(policy: Policy, tags: readonly string[]): string | undefined {
   const tiers = implied(policy, 'tier', tags);
   return policy.tiers?.findLast((tier) => tiers.includes(tier));
 }
 
-/** The shortest. */
+/** The shortest retention that the tags imply. */
 export function retentionOf(policy: Policy, tags: readonly string[]): string | undefined {
   const periods = implied(policy, 'retention', tags).filter((period) => lengthOf(period) !== undefined);
   return periods.sort(by((period) => lengthOf(period) as number))[0];
 }
 
-/** What accepting a review declares. */
+/** The tag that accepting a review of personal data declares. */
 export function personalTagOf({ reviews }: Policy): string {
   return reviews?.personalTag ?? USUAL_PERSONAL_TAG;
 }

@@ -1,7 +1,7 @@
 // Shells and notebooks run under a default name, which therefore does not tell one program from another.
 import { memoised } from '../../base/memo.js';
 
-/** Of an application, as a job's name begins, without letter case and punctuation. */
+/** The default names of applications, as a job's name begins, without letter case and punctuation. */
 const DEFAULT_APPLICATION =
   /^(?:databricksshell|(?:py)?sparkshell|sparkr|sparklyr|sparksql(?:\d*|localhost)|sparkconnectserver|thriftjdbcodbcserver|zeppelin|livysession\d*|unknown|flinkstreamingjob)$/;
 /** Spark's listener puts the workspace's address in place of `databricks_shell`. */

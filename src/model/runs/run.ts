@@ -19,11 +19,11 @@ export function newer<T>(kept: Newest<T> | undefined, stamp: Stamp, value: T | u
 export type NewestFacets = [key: string, ...Newest<string>][];
 
 export interface RunDataset {
-  /** The key of the name that it was sent under. */
+  /** The key of the name that the dataset was sent under. */
   key: string;
   usage: NewestFacets;
   rowCount?: Newest<number>;
-  /** For each selection of tests that an event reported. One that only warns is in neither count. */
+  /** Counts for each selection of tests that an event reported. A failure that only warns is in neither count. */
   tests?: [selection: string, ...Newest<[passed: number, failed: number]>][];
 }
 
@@ -37,11 +37,11 @@ export interface RunOutput extends RunDataset {
   /** Digests of lineage statements. */
   columnLineage: string[];
   explicitLineage: string[];
-  /** Those of `columnLineage` that came only beside SQL. What they name exists only if the parse lets it stand. */
+  /** The statements of `columnLineage` that came only with SQL. What they name exists only if the parse agrees. */
   withSql?: string[];
 }
 
-/** Where a run has put entries, so that it can take them back when a late event moves them. */
+/** The stamps of a run's entries on timelines, stored as `posted`, so a late event can move those entries. */
 export interface RecordedStamps {
   start: Stamp;
   completion?: Stamp;
@@ -50,21 +50,21 @@ export interface RecordedStamps {
 }
 
 export interface KnownParse {
-  /** Its position in the journal. */
+  /** The position of the parse in the journal. */
   fact: number;
   /** The digest of its SqlAnswer. */
   answer: string;
-  /** Of the parser that gave it. */
+  /** The release of the parser that gave the answer. */
   release: number;
 }
 
 export interface RunParse {
-  /** The digest of its question, while today's parser has not answered that. `applied` is then an earlier parse that stands in. */
+  /** The digest of the request, until today's parser answers it. `applied` is then an earlier parse that stands in. */
   pending?: string;
   applied?: KnownParse;
   /** The digest of its gaps and disagreements. */
   remarks?: string;
-  /** Not all of those were settled by replacing an edge. */
+  /** Some gap or disagreement was not settled by replacing an edge. */
   doubtful?: true;
 }
 
@@ -73,7 +73,7 @@ export interface Run {
   key: string;
   job: KeyedName;
   runId: string;
-  /** It stands for a job event. */
+  /** The run stands for a job event, which has no run of its own. */
   static?: boolean;
   /** Its earliest and latest event. Absent while only children have named it. */
   span?: [first: Stamp, last: Stamp];
@@ -98,12 +98,12 @@ export interface Run {
   inputs: RunDataset[];
   outputs: RunOutput[];
   posted?: RecordedStamps;
-  /** Where its claims are: `outputs` are the keys of names. */
+  /** Where the run's claims are recorded. `outputs` are the keys of names. */
   claimed?: { scope: string; start: Stamp; outputs: string[] };
   parse?: RunParse;
 }
 
-/** Among the keys that a partial run read: its job may still read all that it read before. */
+/** A mark among the keys that a partial run read: its job may still read all that it read before. */
 export const EARLIER_READS = '';
 
 export function runKey(job: string, runId: string): string {
@@ -124,7 +124,7 @@ export function stateOf(run: Run, at: Micros = PRESENT): RunState {
   return endingOf(run, at)?.[1] ?? 'RUNNING';
 }
 
-/** The event that completed it, unless a later one says otherwise. */
+/** The stamp of the event that completed the run, unless a later event says that it failed. */
 export function completionOf(run: Run): Stamp | undefined {
   const [stamp, state] = endingOf(run) ?? [];
   return state === 'COMPLETED' ? stamp : undefined;
@@ -136,8 +136,9 @@ export function programOf({ notebook, parent }: Run): string | undefined {
 }
 
 /**
- * The runs that replace each other's claims: those of one job. Under a default name they must be of one program too,
- * and where nothing tells which it is, they must claim the same. `reconciled` is by output, as the SQL has it.
+ * The scope of the runs that replace each other's claims, which is usually their job. Under a default name they must
+ * also be of one program or, if that is unknown, make the same claims. `reconciled` has the parsed statements by
+ * output.
  */
 export function scopeOf(run: Run, parent?: Run, reconciled: Record<string, string> = {}): string {
   const application = run.namedByPlan?.[1] ? run.parent?.[1] : undefined;

@@ -9,7 +9,7 @@ export type DriftKind = SchemaChangeKind;
 
 /** Columns are given by the part of their key that follows the dataset's. */
 export interface Drift {
-  /** The same through a merge of datasets, so that the feed tells of it once. */
+  /** The key stays the same through a merge of datasets, so that the feed reports the change only once. */
   key: string;
   kind: DriftKind;
   at: Micros;

@@ -48,7 +48,7 @@ export class Spellings {
   }
 }
 
-/** The same look-up, over columns that have been derived. */
+/** As `Spellings.idsOf`, for columns that have been derived. */
 export function columnFinder<C extends { name: string }>(columns: readonly C[]): (spelling: string) => C[] {
   const byFold = groupBy(columns, ({ name }) => fold(name));
   return (spelling) => {

@@ -22,7 +22,7 @@ const SYNONYMS: Record<string, string[]> = {
 
 const STANDARD = new Map(Object.entries(SYNONYMS).flatMap(([type, others]) => others.map((other) => [other, type])));
 
-/** The decimal digits that each can need. */
+/** The decimal digits that each integer type can need. */
 const INTEGER_DIGITS = new Map([
   ['tinyint', 3],
   ['smallint', 5],

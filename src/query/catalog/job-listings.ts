@@ -14,7 +14,7 @@ import type { Reader } from '../reader/reader.js';
 const LISTING = `${ASPECT.facet}headwater_jobs`;
 
 /**
- * The nearest one before or after a time, and not at it. A producer may not read the catalog, so it is given only a list
+ * The nearest list strictly before or after a time. A producer may not read the catalog, so it is given only a list
  * that it sent itself.
  */
 export async function jobListingOf(

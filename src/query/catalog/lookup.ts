@@ -29,10 +29,10 @@ export function dottedName({ state, container }: Asset): string {
   return state === container ? state.name : `${container.name}.${state.name}`;
 }
 
-/** One of each kind of platform that has partitions or shards, for a name that comes without its own. */
+/** One namespace for each kind of platform that has partitions or shards, for a name that comes without one. */
 const WITH_PARTS = ['bigquery', 's3', 'hive'];
 
-/** What a partition or shard, or a column of one, is filed under. */
+/** The names of the series that a partition or shard, or a column of one, may be filed under. */
 function seriesOf(name: string, namespaces: readonly string[]): string[] {
   const cuts = [name.length, name.lastIndexOf('.')].filter((cut) => cut > 0);
   return namespaces.flatMap((namespace) =>
@@ -43,7 +43,7 @@ function seriesOf(name: string, namespaces: readonly string[]): string[] {
   );
 }
 
-/** Of all that end so, the best kind: exact before any letter case, and live before removed. */
+/** The best of the assets whose names end with a short name: exact letter case first, then live before removed. */
 export async function matchesOf(reader: Reader, short: ShortName): Promise<Asset[]> {
   const name = short.name.toWellFormed();
   const plain = reader.naming.spell('dataset', { namespace: '', name }).name;

@@ -27,7 +27,7 @@ interface ProjectStatus {
 
 async function lastStatusOf(reader: Reader, timeline: Timeline, at: Micros): Promise<ProjectStatus | undefined> {
   const listed = await timeline.last(ASPECT.testRoster, endOf(at));
-  // The first word since it was last listed counts, since a manifest that arrives late may say the same earlier.
+  // The first notice since the last listing counts, since a late manifest may give the same notice earlier.
   const left = await timeline.next(LEFT, listed?.stamp ?? '');
   if (left?.value && timeOf(left.stamp) <= at) {
     return { at: timeOf(left.stamp), project: textAt(await reader.contents.get(left.value), 'project'), role: 'left' };
@@ -37,7 +37,7 @@ async function lastStatusOf(reader: Reader, timeline: Timeline, at: Micros): Pro
   return listed && project && { at: timeOf(listed.stamp), project: project.name, role };
 }
 
-/** When its model left the project. Nothing once the table is gone, or anything else has taken it over. */
+/** When a table's model left its project. Undefined once the table is gone, or something else builds it. */
 export async function orphanedAt(reader: Reader, dataset: Dataset): Promise<Micros | undefined> {
   const timelines = isLiveThen(dataset) ? await timelinesAbout(reader, dataset) : [];
   if (!timelines.some(({ aspects }) => aspects.includes(LEFT))) return undefined;

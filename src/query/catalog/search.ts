@@ -25,7 +25,7 @@ const PAGE = statement<{ key: string; score: number; nodes: NodeRow[] }>(...MATC
 const COUNT = statement<{ count: number }>(...MATCHING, 'query/catalog/count');
 const GROUPS = statement<HitGroup>(...MATCHING, 'query/catalog/search-counts');
 
-/** What a word's start is worth in each field. The whole word is worth as much again. */
+/** What a match of a prefix scores in each field. A match of the whole word scores double. */
 const WEIGHTS = { nameWords: 4, labelWords: 2, contextWords: 2, textWords: 1 };
 
 export interface SearchHit {

@@ -11,7 +11,7 @@ import { nameConditions } from './filters.js';
 export interface BrowseEntry {
   name: string;
   prefix: string | null;
-  /** A dataset's. Null for a folder. */
+  /** The key of a dataset. Null for a folder. */
   key: string | null;
   datasetCount: number;
 }
@@ -48,13 +48,13 @@ export async function ownerNamed(reader: Reader, name: string): Promise<OwnerDef
   return owners.get(name) ?? { name, contacts: [] };
 }
 
-/** Those that are in use or defined. */
+/** The names of all tags or owners that are in use or defined. */
 export async function allNames(reader: Reader, sort: 'tag' | 'owner'): Promise<string[]> {
   const [counts, defined] = await Promise.all([labelCounts(reader), definitionsAt(reader.records, sort, PRESENT)]);
   return unique([...namesOf(counts.keys(), sort), ...defined.keys()]).sort();
 }
 
-/** Folders first. */
+/** Lists the folders and datasets under a prefix, folders first. */
 export async function browse(reader: Reader, namespace: string, prefix: string): Promise<BrowseEntry[]> {
   const conditions = nameConditions(reader.naming, 'dataset', { namespace, prefix });
   const entries = await reader.cypher.run(BROWSE, { ...conditions });

@@ -19,7 +19,7 @@ export interface Location {
 /** One thing that a check has to say. */
 export interface Remark extends Location {
   kind: 'UNKNOWN_COLUMN' | 'BROKEN_READER' | 'FINDING' | 'TAG_FLOW' | 'BLIND' | 'UNPARSED';
-  /** What it alone would make of the check. */
+  /** The verdict that the check would have if this were its only remark. */
   verdict: Verdict;
   message: string;
   target?: Target;
@@ -32,15 +32,15 @@ export interface Remark extends Location {
   runbook?: string;
 }
 
-/** A remark that may not be listed. What takes a walk to find is added only if it is. */
+/** A remark before the list is cut. `details` takes a walk, so it is called only for remarks that are listed. */
 export interface DraftRemark extends Remark {
   details?: () => Promise<Partial<Remark>>;
 }
 
 export interface CheckReport {
-  /** Counted from 1. It is 0 for one that was not journalled. */
+  /** Counted from 1. It is 0 for a check that was not journalled. */
   number: number;
-  /** Of the change, without its times. */
+  /** The digest of the proposed change, without its times. */
   digest: string;
   commit?: string;
   author?: string;
@@ -48,9 +48,9 @@ export interface CheckReport {
   remarks: Remark[];
   /** How many more remarks there were. */
   omitted: number;
-  /** Of the SQL that an approval certifies. */
+  /** The fingerprints of the SQL that an approval certifies. */
   fingerprints: string[];
-  /** The version of the policy that it was judged by. */
+  /** The version of the policy that the check used. */
   policy?: number;
 }
 
@@ -71,7 +71,7 @@ export interface Check extends CheckReport {
 
 /** All that is known of one piece of SQL. */
 export interface SqlApprovals {
-  /** The newest check that had it. */
+  /** The number of the newest check that had the SQL. */
   check: number;
   /** For each environment, the newest check that was approved for it. */
   approved: [environment: string, check: number][];
@@ -90,7 +90,7 @@ export function checkNumbered(records: Records, number: number): Promise<Check |
   return records.get<Check>(checkKey(number));
 }
 
-/** What would be known of some SQL with all that is known of it under an older fingerprint. Nothing if that is no more. */
+/** Adds the approvals under an older fingerprint to those under a new one. Undefined if that adds nothing. */
 export async function carriedApprovals(
   records: Records,
   pair: [from: string, to: string],
@@ -106,7 +106,7 @@ export async function isCertified(records: Records, fingerprint: string, environ
   return approved.some(([other]) => other === environment);
 }
 
-/** The check that certified some SQL for an environment, or for any. Else the newest that had it. */
+/** The check that certified some SQL for an environment, or for any. Else the newest check that had the SQL. */
 export async function checkOfSql(
   records: Records,
   fingerprint: string,
@@ -117,7 +117,7 @@ export async function checkOfSql(
   return approvals && checkNumbered(records, approved ?? approvals.check);
 }
 
-/** Newest first. */
+/** Lists all checks, or those of one commit, newest first. */
 export function listChecks(records: Records, commit?: string | null): Listing<Check> {
   const load = async (number: number): Promise<Check> => required(await checkNumbered(records, number), 'a check');
   if (isDefined(commit)) {

@@ -52,7 +52,7 @@ type MaybeFound = Asset | null | Promise<Asset | null>;
 
 const assets = new WeakMap<Reader, WeakMap<Place, MaybeFound>>();
 
-/** The asset that a change is about, as it is now. At once, if this reader has found it before. */
+/** The asset that a change is about, as it is now. It is no promise if this reader has found the asset before. */
 export function assetOfChange(reader: Reader, change: Change): MaybeFound {
   const found = assets.get(reader) ?? new WeakMap<Place, MaybeFound>();
   assets.set(reader, found);
@@ -85,7 +85,7 @@ export function sequenceOf(cursor: string, newest: number): number {
   return within(placeOf(FEED, cursor), newest);
 }
 
-/** Without a cursor, that of the newest. */
+/** The number of the change at a cursor or, without a cursor, of the newest change. */
 export async function sequenceAt(heads: HeadWatcher, cursor: string | null | undefined): Promise<number> {
   const { changes } = await heads.look();
   return cursor ? sequenceOf(cursor, changes) : changes;

@@ -11,7 +11,7 @@ import { type FeedRange, matcher, NO_FILTER, readCommits, readFeed, withCommitEn
 
 const RETRY_MILLISECONDS = 1000;
 
-/** A change, with a reader that is no older than it. */
+/** A change, with a reader that sees the store no earlier than that change. */
 export interface Delivery {
   change: Change;
   reader: Reader;
@@ -22,9 +22,9 @@ interface Batch {
   reader: Reader;
 }
 
-/** Serves subscriptions. Each reads only when it is asked for its next change, so the store is a slow one's buffer. */
+/** Serves subscriptions. Each reads only when asked for its next change, so a slow one needs no buffer. */
 export class Followers {
-  /** The short stretch that was last asked for. All who keep up ask for the same one. */
+  /** The last short range that was read. All subscribers that keep up ask for the same range. */
   private shared: { range: FeedRange; batch: Promise<Batch> } | undefined;
 
   /** For each subscription, the last change that it has dealt with. */
@@ -35,7 +35,7 @@ export class Followers {
     private readonly newReader: () => Reader,
   ) {}
 
-  /** Every matching change after one, for ever. */
+  /** Yields every matching change after the given one, without end. */
   follow(filter: ChangeFilter, after: number): AsyncIterableIterator<Delivery> {
     const ending = new AbortController();
     const deliveries = this.deliver(filter, after, ending.signal);
@@ -75,7 +75,7 @@ export class Followers {
     }
   }
 
-  /** The filter is worked out anew for each stretch, since the dataset that it names may gain names. */
+  /** The filter is worked out anew for each range, since the dataset that it names may gain names. */
   private async *batches(filter: ChangeFilter, range: FeedRange): AsyncGenerator<Batch> {
     if (range.upTo - range.after <= CHUNK_SIZE) {
       const { changes, reader } = await this.share(range);

@@ -13,7 +13,7 @@ const NEWEST_FIRST = statement<StoredChunk>('query/feed/matching', 'query/feed/n
 
 const MOST_CHUNKS_AT_ONCE = 32;
 
-/** Null lets all through. */
+/** A condition that is null matches every change. */
 export interface FeedFilter {
   kinds: ChangeKind[] | null;
   namespace: string | null;
@@ -26,7 +26,7 @@ export interface FeedFilter {
   actor: string | null;
   since: Micros | null;
   until: Micros | null;
-  /** Only changes with drift, and of those only the ones that break or do not. */
+  /** Matches only changes with drift. Unless `breaking` is null, the drift must also be breaking, or not. */
   drift: { breaking: boolean | null } | null;
 }
 
@@ -66,7 +66,7 @@ export function matcher(
     ((namespace === null && subjects === null) || change.places.some((place) => isPlaced(place, change)));
 }
 
-/** The changes after one, up to and including another. */
+/** The changes after the one numbered `after`, up to and including `upTo`. */
 export interface FeedRange {
   after: number;
   upTo: number;
@@ -90,7 +90,7 @@ export function withCommitEnds(changes: readonly Change[], next?: Change): Chang
   );
 }
 
-/** As `readFeed`, for a stretch that ends with a commit, and with the ends of commits marked. */
+/** As `readFeed`, for a range that ends with a commit, and with the ends of commits marked. */
 export async function* readCommits(...args: Parameters<typeof readFeed>): AsyncGenerator<Change[]> {
   let held: Change[] = [];
   for await (const changes of readFeed(...args)) {
@@ -100,7 +100,7 @@ export async function* readCommits(...args: Parameters<typeof readFeed>): AsyncG
   if (held.length > 0) yield withCommitEnds(held);
 }
 
-/** The matching changes of a stretch, some at a time. Only those are in memory. */
+/** Yields the matching changes of a range in batches, so that a long range is never in memory whole. */
 export async function* readFeed(
   cypher: Cypher,
   naming: Naming,

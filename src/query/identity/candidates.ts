@@ -1,13 +1,13 @@
-// The other datasets that a dataset's names may mean.
+// Finds the other datasets that a dataset's names may mean.
 import { by, flatMapAll, mapAll, uniqueBy } from '../../base/collections.js';
 import { formOf, type Likeness, likenessOf } from '../../model/identity/forms.js';
 import { isLocal } from '../../model/identity/local-names.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 
 export interface Candidate {
-  /** The key of its dataset. */
+  /** The key of the other dataset. */
   dataset: string;
-  /** The name that may mean it, and its own name that this fits. */
+  /** `vague` is the name that may mean the other dataset, and `exact` the other's name that it fits. */
   vague: DatasetSubject;
   exact: DatasetSubject;
   likeness: Likeness | 'LOCAL';
@@ -26,7 +26,7 @@ async function candidatesOfName(load: Load, vague: DatasetSubject): Promise<Cand
   return found.filter(({ dataset, likeness }) => dataset !== vague.dataset && !(isSettled && likeness === 'SHORT'));
 }
 
-/** One for each dataset, without those that a steward or a snapshot has told apart from any of these names. */
+/** One candidate for each dataset, except those that a steward or a snapshot has told apart from these names. */
 export async function candidatesOf(load: Load, names: readonly DatasetSubject[]): Promise<Candidate[]> {
   if (!names.some(({ kin }) => kin?.candidates)) return [];
   const parted = names.flatMap(({ unlinked, kin }) => [...unlinked, ...(kin?.listedBeside ?? [])]);

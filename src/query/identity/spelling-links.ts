@@ -1,11 +1,11 @@
-// Which spellings of one name are linked. It follows from the set of them, so their order of arrival cannot matter.
+// Decides which spellings of one name are linked. That depends only on the set of them, and not on their order.
 import { by } from '../../base/collections.js';
 import type { Name } from '../../model/facts/reports.js';
 import { tidied } from '../../model/identity/forms.js';
 import { platformOf } from '../../model/identity/platforms.js';
 import type { DatasetSubject } from '../../store/documents/subjects.js';
 
-/** A steward has said that they are two, or one snapshot has listed both. */
+/** True if a steward has said that two names are separate datasets, or one snapshot has listed both. */
 export function areApart(one: DatasetSubject, other: DatasetSubject): boolean {
   return one.unlinked.includes(other.key) || Boolean(one.kin?.listedBeside?.includes(other.key));
 }
@@ -16,12 +16,12 @@ function isFolded(subject: DatasetSubject): boolean {
   return name === (platformOf(subject.namespace).folds === 'upper' ? name.toUpperCase() : name.toLowerCase());
 }
 
-/** Where several datasets are open to a spelling, it goes with its own letter case, else with the first. */
+/** Picks a dataset for a spelling: the one with the same letter case, or else the first. */
 export function homeOf(name: Name, datasets: readonly DatasetSubject[][]): DatasetSubject[] | undefined {
   return datasets.find((names) => names.some((other) => tidied(other) === tidied(name))) ?? datasets[0];
 }
 
-/** The spellings, dataset by dataset. The first has the platform's own letter case, if any has. */
+/** Groups spellings into datasets. The first has the platform's own letter case, if any has. */
 export function sortSpellings(spellings: readonly DatasetSubject[]): DatasetSubject[][] {
   const ordered = spellings.toSorted(
     by(

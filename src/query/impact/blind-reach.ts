@@ -3,7 +3,7 @@ import { edgesOn, type ReadEdge } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
 import type { Reader } from '../reader/reader.js';
 
-/** A step on the way to a dataset that lies past a blind edge. */
+/** One edge of a path to a dataset that lies past a blind edge. */
 export interface BlindHop {
   depth: number;
   edge: ReadEdge;
@@ -12,12 +12,12 @@ export interface BlindHop {
 }
 
 export interface BlindReach {
-  /** By dataset, the last step of a shortest way to it. */
+  /** By dataset, the last hop of a shortest path to it. */
   datasets: Map<string, BlindHop>;
   jobs: Set<string | undefined>;
 }
 
-/** Every dataset downstream of the blind edges that leave some datasets, each at a depth, and the jobs on the way. */
+/** Finds every dataset downstream of the blind edges that leave some datasets, and the jobs in between. */
 export async function walkPastBlindEdges(
   reader: Reader,
   sources: readonly [key: string, depth: number][],

@@ -28,7 +28,7 @@ export interface ImpactedDataset {
 }
 
 const EVERY_ROW = 2 ** 31 - 1;
-/** Its past labels take itself, its edges and others of its table. */
+/** Working out a column's past labels reads the column, its edges and other columns of its table. */
 const READS_PER_PAST_COLUMN = 4;
 
 /** All that a change to some assets can reach. Counts are given without loading what they count. */
@@ -45,7 +45,7 @@ export class Impact {
 
   private readonly starts = once(() => startsOf(this.reader, this.assets));
   private readonly exits = once(async () => (await this.reach.datasets('leadsOn')).sort());
-  /** What lies there does not depend on depths, so those of its hops are not the true ones. */
+  /** What lies past blind edges. Counts do not depend on depths, so every exit is given the depth 0 here. */
   private readonly blindReach = once(async () => {
     const exits = (await this.exits()).map((key): [string, number] => [key, 0]);
     return walkPastBlindEdges(this.reader, exits, this.moment);
@@ -125,7 +125,7 @@ export class Impact {
     const labelsOfAll = async (keys: readonly string[]): Promise<Label[]> =>
       unique(await flatMapAll(await reader.all(keys, moment), (asset) => labelsOf(reader, asset)));
     reader.checkRoom((await reach.columnCount()) * READS_PER_PAST_COLUMN);
-    // Those of the datasets come from their columns, so that few of the columns are left to work out.
+    // The labels of datasets come from their columns, so reading them first leaves few columns to work out.
     const ofContainers = await labelsOfAll((await Promise.all([this.datasetKeys(), this.jobKeys()])).flat());
     const columns = (await reach.columns(undefined, EVERY_ROW)).map(([, { key }]) => key);
     return [...ofContainers, ...(await labelsOfAll(columns))];
@@ -136,7 +136,7 @@ export class Impact {
     return (key) => starts.get(key) ?? starts.get(datasetKeyOf(key));
   }
 
-  /** Sought backwards, since most assets have fewer sources than uses. */
+  /** The path is sought backwards, since most assets have fewer sources than uses. */
   private async pathFromStart(ends: readonly string[]): Promise<ReadEdge[]> {
     const startOf = await this.startOf();
     const edgesOf = edgesOn(this.reader, { side: 'UPSTREAM', types: ['FEEDS', 'SHAPES'], moment: this.moment });
@@ -148,7 +148,7 @@ export class Impact {
     return [...written.slice(0, 1), ...pathBack(found)];
   }
 
-  /** `fromWithin` lets a start in the dataset itself count as the way there. */
+  /** With `fromWithin`, the path may begin at a start in the dataset itself. */
   private async pathInto(dataset: Asset, fromWithin: boolean): Promise<ReadEdge[]> {
     const startOf = await this.startOf();
     const keys = [dataset, ...(await this.reader.columnsOf(dataset))].map(({ key }) => key);

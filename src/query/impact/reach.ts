@@ -9,37 +9,37 @@ import { badCursor, type Placed } from '../reader/pages.js';
 import type { Reader } from '../reader/reader.js';
 import type { ImpactStart } from './starts.js';
 
-/** Datasets that hold a start, or that column edges reach, and that are alike in all of this. A large group comes in parts. */
+/** A group of datasets that hold a start or are reached, and agree in the flags below. A large one comes in parts. */
 interface DatasetSummary {
   keys: string[];
   /** How many columns and datasets the whole walk reached. */
   reached: number;
-  /** How many of those are here, and are starts, removed columns or datasets. */
+  /** How many of the reached nodes in this group are starts, removed columns or datasets, and so are not counted. */
   uncounted: number;
-  /** They are live and hit, and were not asked about. */
+  /** The datasets are live and impacted, and are not themselves the changed assets. */
   listed: boolean;
-  /** They may have a blind edge, or a job that only reads them. */
+  /** The datasets may have a blind edge, or a job that only reads them. */
   leadsOn: boolean;
-  /** The jobs that surely were crossed. Where that is open, the datasets that feed these instead. */
+  /** The jobs that were surely crossed. Where that is unknown, `sources` has the datasets that feed the group. */
   jobs: string[];
   sources: string[] | null;
-  /** Today's labels of those jobs and, if these are listed, of them and their hit columns. */
+  /** Today's labels of those jobs and, if the group is listed, of its datasets and their impacted columns. */
   labels: Label[];
 }
 
 export interface Depths {
   /** The least depth of anything in a dataset. */
   nearest: number;
-  /** The least depth of a hit in it. Null if it holds only starts. */
+  /** The least depth of an impacted node in the dataset. Null if it holds only starts. */
   depth: number | null;
-  /** As in `Alike`. */
+  /** As in `DatasetSummary`. */
   leadsOn: boolean;
 }
 
 /** A first page is most often full by this depth. */
 const NEAR = 2;
 
-/** What to do with all that is reached, after either of the walks. */
+/** A statement that follows a walk, in one form for each of the two walks. */
 type Ending<Row> = Record<'general' | 'fromColumn', Statement<Row>>;
 
 function ending<Row>(name: string): Ending<Row> {
@@ -71,7 +71,7 @@ export class Reach {
     });
   });
 
-  /** By dataset. It takes a walk of its own, which counts can do without, and a list of datasets needs no other. */
+  /** The depths by dataset. They take a walk of their own, which counts do not need. */
   readonly depths = once(async (): Promise<Map<string, Depths>> => {
     const groups = await this.run(DEPTHS, {});
     return new Map(groups.flatMap((group) => group.keys.map((key) => [key, group])));
@@ -86,7 +86,7 @@ export class Reach {
     return summary.reduce((count, { uncounted }) => count - uncounted, summary[0]?.reached ?? 0);
   }
 
-  /** Today's labels of the listed datasets and their hit columns, and of some more assets. */
+  /** Today's labels of the listed datasets and their impacted columns, and of some more assets. */
   async presentLabels(more: readonly string[]): Promise<Label[]> {
     const summary = await this.summary();
     const knownJobs = summary.flatMap(({ jobs }) => jobs);

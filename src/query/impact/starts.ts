@@ -8,7 +8,7 @@ import { type Asset, isA, type Reader } from '../reader/reader.js';
 export interface ImpactStart {
   key: string;
   depth: number;
-  /** Set where it is the output of a job that was asked about, and so itself a hit. */
+  /** Set if the start is an output of a changed job, and so is itself impacted. */
   job?: string;
 }
 

@@ -1,4 +1,4 @@
-// The ways back from a tag or owner that an asset has for certain to where it was declared.
+// Finds the paths from where a tag or owner was declared to an asset that has it for certain.
 import { flatMapAll, groupBy } from '../../base/collections.js';
 import { collect } from '../../base/iterators.js';
 import type { Declaration } from '../../model/graph/state.js';
@@ -14,7 +14,7 @@ import { declaredOn, labelsOf, rulesAt } from './labelling.js';
 export interface Doubt {
   /** The possible tag. */
   label: Label;
-  /** The key of the node where it starts. */
+  /** The key of the node where the possible tag starts. */
   start: string;
   edge: ReadEdge;
 }
@@ -23,7 +23,7 @@ export interface OriginPath {
   /** The key of the asset that the label was declared on. */
   origin: string;
   declarations: Declaration[];
-  /** In the order that the label travelled. */
+  /** The edges, in the order that the label travelled. */
   path(): ReadEdge[];
   /** For a possible tag: where on the path it stops being certain. */
   doubt?: Doubt;
@@ -38,7 +38,7 @@ function declaredPaths(asset: Asset, label: Label, path: OriginPath['path']): Or
   }));
 }
 
-/** The masked edges at which a label starts on a column, each with the tag that it is the form of. */
+/** The masked edges at which a masked form starts on a column, each with the tag that becomes the form. */
 export async function maskingsInto(
   reader: Reader,
   column: Asset,

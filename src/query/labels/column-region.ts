@@ -15,9 +15,9 @@ const LABEL_REGION = statement<{
 
 /** All that some columns' labels could have come from. */
 export interface ColumnRegion {
-  /** The columns that were asked about and those with declarations. The reader has them. */
+  /** The keys of the columns that were asked about or have declarations. The reader has loaded these. */
   named: Set<string>;
-  /** The others go by a number. */
+  /** The sources of each column. A column that is not in `named` goes by its node's id. */
   sourcesOf: Map<string, RegionMember['sources']>;
 }
 

@@ -62,14 +62,14 @@ export interface Route {
   crosses: number;
 }
 
-/** What an edge's `carries` can be, the commonest first. */
+/** Every value that an edge's `carries` can have, the commonest first. */
 const ALL_CARRIES = [0, CARRIES.indirect]
   .flatMap((indirect) => [0, CARRIES.masked | CARRIES.pseudonym, CARRIES.masked].map((masked) => indirect | masked))
   .flatMap((others) => [CARRIES.values | CARRIES.copy, CARRIES.values, 0].map((values) => others | values))
   .flatMap((carries) => [carries, retained(carries)])
   .concat(CARRIES.presumed, CARRIES.certainOnly);
 
-/** Values pass unchanged between a dataset and its columns, so whatever travels at all does that. */
+/** What the edges between a dataset and its columns carry. Every label that travels at all crosses them. */
 export const WITHIN_DATASET: number = CARRIES.values | CARRIES.copy;
 
 /** Every value of an edge's `carries` that has one of these bits. Cypher has no bitwise test. */
@@ -135,7 +135,7 @@ export class PropagationRules {
     return this.tagsThatFlow('UPSTREAM').length > 0;
   }
 
-  /** All that any label crosses on its way from one side. */
+  /** The bits of CARRIES that any label crosses when it comes from this side. */
   crossedFrom(side: 'UPSTREAM' | 'DOWNSTREAM'): number {
     const labels = [labelOf('owner', ''), ...['', ...this.tags.keys()].map((tag) => labelOf('tag', tag))];
     const routes = labels

@@ -1,4 +1,4 @@
-// The places where a certain tag becomes a possible one: why, and how much hangs on each.
+// Lists the places where a certain tag becomes a possible one, with the reason and how many assets each affects.
 
 import { by, flatMapAll, required } from '../../base/collections.js';
 import { formatTime } from '../../base/time.js';
@@ -25,7 +25,7 @@ export interface DoubtReach {
   datasets: number;
 }
 
-/** A reason names only so many. The run's parse has them all. */
+/** A reason names at most this many gaps. The run's parse has them all. */
 const MOST_GAPS = 3;
 
 const STARTS = statement<DoubtStart>('query/labels/doubts');
@@ -65,7 +65,7 @@ export async function reasonOf(reader: Reader, edge: ReadEdge): Promise<string> 
   }
 }
 
-/** As things are today. */
+/** Counts what each doubt reaches today. */
 export async function doubtReachOf(
   reader: Reader,
   starts: readonly DoubtStart[],
@@ -82,7 +82,7 @@ export async function doubtReachOf(
   });
 }
 
-/** Today's doubts, those that would settle most first. One that leaves nothing in doubt is not listed. */
+/** Lists today's doubts, those with the widest reach first. A doubt that reaches nothing is left out. */
 export function listDoubts(reader: Reader, tag: string | null | undefined): Listing<Doubt & { reach: DoubtReach }> {
   const ranked = async (): Promise<(DoubtStart & DoubtReach)[]> => {
     const starts = await reader.cypher.run(STARTS, { label: tag ? labelOf('possible', tagName(tag)) : null });

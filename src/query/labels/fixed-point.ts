@@ -3,7 +3,7 @@ import { barrierOf, type Label } from '../../model/labels/labels.js';
 import type { Side } from '../reader/edges.js';
 import type { PropagationRules } from './definitions.js';
 
-/** The labels that start at an asset, and what stops others there. */
+/** The labels that start at an asset, and the barriers that stop others there. */
 export interface OwnLabels {
   labels: Label[];
   barriers: string[];
@@ -11,7 +11,7 @@ export interface OwnLabels {
 
 export interface RegionMember extends OwnLabels {
   key: string;
-  /** Its neighbours on the side that labels come from. */
+  /** The asset's neighbours on the side that labels come from. */
   sources: [key: string, carries: number, isDoubt: boolean][];
 }
 
@@ -20,7 +20,7 @@ export function sourceSide(rules: PropagationRules, label: Label): Side {
   return rules.routeOf(label).upstream ? 'DOWNSTREAM' : 'UPSTREAM';
 }
 
-/** Spreads the labels that come from one side, over a region that holds all on that side of it. */
+/** Spreads the labels that come from one side. The region must include everything on that side of its members. */
 export function leastFixedPoint(
   region: readonly RegionMember[],
   side: Side,

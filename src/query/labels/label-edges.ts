@@ -1,4 +1,4 @@
-// The ways by which a possible tag can come to an asset: the graph's edges, and the steps within one dataset.
+// The edges that a possible tag can cross: lineage edges, and the edges within one dataset.
 import { anyColumnKey, datasetKeyOf, isAnyColumnKey, isColumnKey } from '../../model/graph/state.js';
 import { edgesOn, type ReadEdge, type Side } from '../reader/edges.js';
 import type { Moment } from '../reader/moment.js';
@@ -28,7 +28,7 @@ async function edgesWithinDataset(reader: Reader, key: string, side: Side, momen
   return side === 'UPSTREAM' ? [] : [among(key), ...(await columns()).map(has)];
 }
 
-/** Returns a function that gives the ways on one side of a dataset, a column or an `anyColumnKey`. */
+/** Returns a function that gives the edges on one side of a dataset, a column or an `anyColumnKey`. */
 export function labelEdgesOn(reader: Reader, side: Side, moment: Moment): (key: string) => Promise<LabelEdge[]> {
   const edgesOf = edgesOn(reader, { side, types: ['FEEDS', 'RETAINS', 'MAY_FEED'], moment });
   return async (key) => (await Promise.all([edgesOf(key), edgesWithinDataset(reader, key, side, moment)])).flat();

@@ -41,19 +41,19 @@ export function rulesAt(reader: Reader, moment: Moment): Promise<PropagationRule
 
 const NO_LABELS: OwnLabels = { labels: [], barriers: [] };
 
-/** Neo4j walks from each start afresh, so more starts than this are better read a level at a time. */
+/** Neo4j walks from each start afresh, so with more starts than this it is faster to read a level at a time. */
 const FEW_STARTS = 500;
 
 class PastLabels {
   readonly ofColumns: DataLoader<string, Label[] | undefined>;
-  /** Of these, only the possible tags are to be used. It takes datasets too. */
+  /** Also crosses doubts, and takes datasets as well as columns. Use only the possible tags of its results. */
   readonly withDoubts: DataLoader<string, Label[] | undefined>;
 
   constructor(
     private readonly reader: Reader,
     private readonly moment: Moment,
   ) {
-    // The regions of several batches would overlap, and all be held at once.
+    // The batch has no limit, since the regions of several batches would overlap and all be in memory at once.
     const all = Number.POSITIVE_INFINITY;
     this.ofColumns = loaderOf((keys) => this.solve(keys, false), all);
     this.withDoubts = loaderOf((keys) => this.solve(keys, true), all);
@@ -61,7 +61,7 @@ class PastLabels {
 
   private async ownLabelsAt(key: string): Promise<OwnLabels> {
     const asset = isAnyColumnKey(key) ? undefined : await this.reader.get(key, this.moment);
-    // A walk through a dataset meets its later columns too.
+    // A walk through a dataset also meets columns that did not exist yet at the moment.
     if (!asset || asset.state.since > this.moment.at) return NO_LABELS;
     const declared = declaredOn(asset);
     return { labels: grantedLabels(declared), barriers: declared.barriers };

@@ -1,4 +1,4 @@
-// Why an asset has a label. The graph stores only that it has; the way back is found when somebody asks.
+// Explains why an asset has a label. The graph stores only the label, and paths are found on request.
 import { flatMapAll, groupBy, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
 import { collect } from '../../base/iterators.js';
@@ -18,7 +18,7 @@ export interface AppliedLabel {
   label: Label;
 }
 
-/** Nearest first. An origin may come more than once. */
+/** Yields the paths of a label, nearest first. An origin may come more than once. */
 async function* originPathsOf(reader: Reader, { asset, label }: AppliedLabel): AsyncGenerator<OriginPath> {
   const isInTable = ({ state }: Column): boolean => isLive(state.life, asset.moment.at);
   if (isPossible(label)) {
@@ -55,7 +55,7 @@ export async function isAwaitingReview(reader: Reader, applied: AppliedLabel): P
   return found;
 }
 
-/** The owners of the columns that nothing feeds. Where values only go round a cycle, of all that no such column reaches. */
+/** The owners of the upstream columns that nothing feeds, and of those in cycles that no such column reaches. */
 export async function sourceOwnersOf(reader: Reader, { key, moment }: Column): Promise<string[]> {
   const edgesOf = edgesOn(reader, { side: 'UPSTREAM', types: ['FEEDS'], moment });
   const feeding = async (column: string): Promise<ReadEdge[]> =>

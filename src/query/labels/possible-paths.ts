@@ -1,4 +1,4 @@
-// The ways back from a possible tag: over a doubt to where the tag is certain, and on to where it was declared.
+// Finds the paths of a possible tag: back over a doubt to where the tag is certain, and on to its declaration.
 import { by, flatMapAll } from '../../base/collections.js';
 import { collect } from '../../base/iterators.js';
 import { assetKeyOf, isAnyColumnKey } from '../../model/graph/state.js';
@@ -13,12 +13,12 @@ import { sourceSide } from './fixed-point.js';
 import { isLineageEdge, type LabelEdge, labelEdgesOn } from './label-edges.js';
 import { doubtedLabelsOf, heldTags, labelsOf, rulesAt } from './labelling.js';
 
-/** An edge as it is shown: from a dataset, where it starts at any of its columns. */
+/** The lineage edges of a path. An edge from an `anyColumnKey` is shown as starting at the dataset. */
 function shownEdges(edges: readonly LabelEdge[]): ReadEdge[] {
   return edges.filter(isLineageEdge).map((edge) => ({ ...edge, from: assetKeyOf(edge.from) }));
 }
 
-/** The ways of one possible tag, at one moment. */
+/** Finds the paths of one possible tag, at one moment. */
 class PossiblePaths {
   private readonly side: Side;
   private readonly edgesOf: (key: string) => Promise<LabelEdge[]>;
@@ -33,7 +33,7 @@ class PossiblePaths {
     this.edgesOf = labelEdgesOn(reader, this.side, moment);
   }
 
-  /** Goes back from assets over all that have the possible tag, to where it was certain or was another tag. */
+  /** Walks back from assets through all that have the possible tag, to where it was certain or was another tag. */
   async *paths(keys: readonly string[]): AsyncGenerator<OriginPath> {
     const carriers = (key: string): Promise<LabelEdge[]> => this.bringing(key, this.label);
     const starts = await flatMapAll(keys, async (key) => ((await this.has(key, this.label)) ? [key] : []));
@@ -63,7 +63,7 @@ class PossiblePaths {
     });
   }
 
-  /** The ways on which a label at the other end becomes the possible tag here. */
+  /** The edges over which the label `origin` at the other end becomes the possible tag at this asset. */
   private async bringing(key: string, origin: Label): Promise<LabelEdge[]> {
     const edges = (await this.edgesOf(key)).filter(({ type, carries }) =>
       this.rules.across(origin, carries, type === 'MAY_FEED').includes(this.label),
@@ -73,7 +73,7 @@ class PossiblePaths {
 
   private async has(key: string, label: Label): Promise<boolean> {
     const { reader } = this;
-    // Only its dataset and columns can tell, and they come next.
+    // An AnyColumn node is no asset. Its dataset and columns are checked next, so the walk goes on.
     if (isAnyColumnKey(key) && isPossible(label)) return true;
     const asset = await this.assetAt(key);
     if (isPossible(label)) return (await doubtedLabelsOf(reader, asset)).includes(label);

@@ -50,7 +50,7 @@ export class LineageGraph {
     return graph;
   }
 
-  /** Nearest first, then by name. */
+  /** The nodes, nearest first and then by name. */
   readonly nodes = once(async (): Promise<LineageNode[]> => {
     const assets = inNameOrder(await this.reader.all(this.members.keys(), this.moment));
     const nodes = assets.map((asset) => ({
@@ -63,7 +63,7 @@ export class LineageGraph {
   });
 
   readonly edges = once(async (): Promise<ReadEdge[]> => {
-    // Any one side of every node covers them all, and the walk has read this one.
+    // Reading one side of every node finds every edge, and the walk has already read this side.
     const side = this.sides[0] as Side;
     const edges = await flatMapAll(this.members.keys(), (key) => this.edgesOf(side)(key));
     return newestPeriods(edges.filter((edge) => this.members.has(endOn(side, edge))));
@@ -109,14 +109,14 @@ export class LineageGraph {
   }
 }
 
-/** Over a stretch of time one job's edge may have several periods. Each way in which it held is shown once. */
+/** Over a range of time one job's edge may have several periods. The newest with each detail is shown. */
 function newestPeriods(edges: readonly ReadEdge[]): ReadEdge[] {
   if (edges.every(({ moment }) => moment.since === moment.at)) return [...edges];
   const periods = groupBy(edges, ({ from, to, job, detail }) => JSON.stringify([from, to, job, detail]));
   return [...periods.values()].map((group) => group.at(-1) as ReadEdge);
 }
 
-/** A shortest way downstream. It is sought from the far end, since most assets have fewer sources than uses. */
+/** A shortest path downstream. It is sought from the far end, since most assets have fewer sources than uses. */
 export async function shortestPath(reader: Reader, from: Asset, to: Asset): Promise<ReadEdge[] | undefined> {
   const overColumns = isColumnKey(from.key) && isColumnKey(to.key);
   const endsOf = async (asset: Asset, side: Side): Promise<string[]> => {

@@ -23,7 +23,7 @@ function covers(stated: string, { state }: Asset): boolean {
   return isPathWithin(state.name, stated);
 }
 
-/** By top-level target, and under null those of the whole output, so that a wide table is not searched for each edge. */
+/** Indexes a statement's edges by top-level target, or null for the whole output, since tables can be wide. */
 function edgesByTarget(
   reader: Reader,
   digest: string,
@@ -37,7 +37,7 @@ function edgesByTarget(
 async function asserts(reader: Reader, claims: RunClaims, edge: ReadEdge, from: Asset, to: Asset): Promise<boolean> {
   if (claims.job !== edge.job) return false;
   const isSource = (key: string): boolean => (from.container as DatasetState).names.some((name) => name.key === key);
-  // A doubt stands wherever its job reads the source.
+  // Any run that reads the source asserts a dataset edge or a doubt.
   if (edge.type === 'FLOWS' || edge.type === 'MAY_FEED') {
     const sources = await flatMapAll(claims.datasets?.values ?? [], (digest) =>
       reader.contents.get<ClaimedSources>(digest),
@@ -71,7 +71,7 @@ export async function claimsBehind(reader: Reader, edge: ReadEdge, at: Micros): 
   return names.flatMap(({ key }) => scopesOf(edge, detail).map((scope) => inLog(scope, key)));
 }
 
-/** The last instant of an edge that its moment takes in. */
+/** The last instant within its moment at which an edge held. */
 export function lastInstantOf({ moment, until }: ReadEdge): Micros {
   return Math.min(moment.at, until - 1);
 }

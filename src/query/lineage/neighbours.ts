@@ -16,7 +16,7 @@ export async function subjectsOf(reader: Reader, dataset: DatasetState): Promise
   return (await mapAll(dataset.names, ({ key }) => reader.records.get<DatasetSubject>(key))).filter(isDefined);
 }
 
-/** What its newest run with any dataset wrote. A write from no input leaves no edge. */
+/** The datasets that a job last wrote. Edges do not tell, since a write from no input leaves none. */
 async function latestOutputs(reader: Reader, job: Asset): Promise<string[]> {
   if (!isLiveThen(job)) return [];
   return keysOf(await datasetsNamed(reader, await lastOutputsOf(reader, job.key, endOf(job.moment.at)), job.moment));

@@ -1,4 +1,4 @@
-// A way through the graph by names, so that it can be journalled and outlast the edges.
+// Gives a path through the graph by names, so that it can be journalled and outlast the edges.
 
 import { mapAll } from '../../base/collections.js';
 import type { Name } from '../../model/facts/reports.js';
@@ -11,7 +11,7 @@ export function targetOf({ state, container }: Asset, { namespace, name }: Name 
   return { kind: container.kind, namespace, name, column: state.kind === 'column' ? state.name : undefined };
 }
 
-/** The edges are in the order of travel, which for a tag may be against their direction. `end` is where that ends. */
+/** The edges are in the order of travel, which for a tag may be against their direction. `end` is the last asset. */
 export async function stepsOf(
   reader: Reader,
   edges: readonly ReadEdge[],

@@ -34,7 +34,7 @@ function isNameOf({ naming }: Reader, { container }: Asset, name: Name): boolean
   return (container as DatasetState).names.some(({ key }) => keys.includes(key));
 }
 
-/** Those that name a column exactly, or else those that name it in another case, or else its structs. */
+/** The items that name a column exactly, or else in another letter case, or else name a struct around it. */
 function bestMatches<T>(items: readonly T[], { state }: Asset, pathOf: (item: T) => string): T[] {
   const tests = [
     (path: string) => path === state.name,

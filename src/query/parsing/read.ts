@@ -1,4 +1,4 @@
-// What readers are told of parses.
+// Reads the state of parses for the API: how many are pending, and their gaps and disagreements.
 
 import { required } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';

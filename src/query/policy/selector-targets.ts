@@ -8,7 +8,7 @@ type Row = [key: string, isJob: boolean, names: string[], labels: Label[], live:
 
 const HOLDERS = statement<{ holders: Row[] }>('query/policy/holders');
 
-/** All that a selector looks at. */
+/** All that a policy's selector looks at in a dataset or job. */
 export interface SelectorTarget {
   key: string;
   kind: SubjectKind;

@@ -19,7 +19,7 @@ export interface PolicyVersion {
 export const VERSIONS_KEY = keyOf('policies');
 const NO_POLICY: Policy = {};
 
-/** Oldest first. */
+/** All versions of the policy, oldest first. */
 export function policyVersions({ records }: Storage): Promise<PolicyVersion[]> {
   return records.open<PolicyVersion[]>(VERSIONS_KEY, () => []);
 }

@@ -70,7 +70,7 @@ const EDGE_ORDER = by<ReadEdge>(
   ({ detail }) => detail,
 );
 
-/** Readers see retained rows as the ended edge that brought them. Its `carries` tells the two apart. */
+/** Users see old rows as the ended edge that brought them. Only `carries` tells the two apart. */
 function asEnded(edge: ReadEdge): ReadEdge {
   if (!(edge.carries & CARRIES.retained)) return edge;
   return { ...edge, type: edge.type === 'RETAINS' ? 'FEEDS' : edge.type, since: edge.firstSince, until: edge.since };
@@ -110,7 +110,7 @@ export interface EdgeChoice {
   blindOnly?: boolean;
 }
 
-/** A statement that is written for downstream and any time, for a side and a moment. */
+/** Adapts a statement that is written for downstream and any time to a side and a moment. */
 export function variantFor<Row>(
   original: Statement<Row>,
   { side, moment }: Pick<EdgeChoice, 'side' | 'moment'>,

@@ -1,4 +1,4 @@
-// From what a user calls an asset to the asset.
+// Finds the asset that a user's reference means.
 
 import { by, isDefined, mapAll, unique } from '../../base/collections.js';
 import { keysOf } from '../../base/fields.js';
@@ -50,8 +50,8 @@ function nodeKeyOf(subject: Subject): string {
 }
 
 /**
- * The dataset or job of a name, and the name as it is stored. Most names are their asset's first, which gives it its
- * key, so that is tried at once, along with the columns that may be wanted next.
+ * Finds the dataset or job of a name, and the name as it is stored. Most names are their asset's first, whose key is
+ * the asset's. So that key is tried first, together with the columns that may be wanted next.
  */
 async function findContainer(
   reader: Reader,
@@ -74,7 +74,7 @@ export async function findPlace(
 ): Promise<Asset | undefined> {
   const [container] = (await findContainer(reader, subject, [column], moment)) ?? [];
   if (!container) return undefined;
-  // An id or a change may be older than the knowledge that the quotes are no part of the name.
+  // An older id or change may still have quotes around the column's name.
   return (await reader.find(container.key + column, moment)) ?? reader.find(container.key + unquoted(column), moment);
 }
 
@@ -82,7 +82,7 @@ function likelyParts(spelling: string | undefined): string[] {
   return spelling === undefined ? [] : unique([spelling, fold(spelling)]).map((id) => columnKey('', id));
 }
 
-/** A third spelling of twins means both. */
+/** If two columns differ only in letter case, a third spelling means both. */
 async function findColumns(reader: Reader, dataset: Asset, spelling: string): Promise<Column[]> {
   const keys = likelyParts(spelling).map((part) => dataset.key + part);
   const exact = (await reader.all<ColumnState>(keys, dataset.moment)).find(({ state }) => state.name === spelling);

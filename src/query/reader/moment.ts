@@ -29,7 +29,7 @@ export function isNow({ since }: Moment): boolean {
   return since === PRESENT;
 }
 
-/** An asset is read for one instant, unless its labels depend on the whole stretch. */
+/** An asset is read for one instant, unless its labels depend on the whole range of time. */
 export function assetMoment(moment: Moment): Moment {
   if (isNow(moment)) return NOW;
   return moment.currentLabels || moment.since === moment.at ? moment : instant(moment.at);

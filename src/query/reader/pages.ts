@@ -10,7 +10,7 @@ export interface PageRequest {
   after?: string | null;
 }
 
-/** An item, after the place that a cursor resumes from. */
+/** An item, with the place from which a cursor resumes after it. */
 export type Placed<T> = [place: string, item: T];
 
 /** A list that can be read from any place. */
@@ -19,7 +19,7 @@ export interface Listing<T> {
   name: string;
   read(after: string | undefined, limit: number): Promise<Placed<T>[]>;
   count?(): Promise<number>;
-  /** Its count is known without reading a page. */
+  /** The list's count is known without reading a page. */
   isWhole?: boolean;
 }
 
@@ -113,7 +113,7 @@ export function wholeListing<Row, T = Row>(
   };
 }
 
-/** Where a page of a list that runs backwards ends: at the cursor, unless the list's own bound is lower. */
+/** The upper bound of a page of a list that runs backwards: the cursor, unless the list's own bound is lower. */
 export function upperBound(after: string | undefined, bound: string): string {
   return after !== undefined && after < bound ? after : bound;
 }

@@ -32,7 +32,7 @@ const LOAD_COLUMNS = statement<{ key: string; columns: NodeRow[] }>('apply/graph
 interface StoredNode {
   state: AssetState;
   labels: Label[];
-  /** As it was last asked for. An answer names the same asset many times. */
+  /** The asset as it was last asked for, kept because an answer names the same asset many times. */
   asset?: Asset;
 }
 
@@ -42,7 +42,7 @@ export interface Asset<S extends AssetState = AssetState> {
   state: S;
   /** For a column, its dataset. Else the same as `state`. */
   container: DatasetState | JobState;
-  /** As they are now, whatever the moment. */
+  /** The labels that the asset has now, whatever the moment. */
   presentLabels: Label[];
   moment: Moment;
 }
@@ -59,11 +59,11 @@ export interface ReaderOptions {
   cypher: Cypher;
   naming: Naming;
   reread: Reread;
-  /** For contents, which never change. */
+  /** Used only for contents, which never change. */
   cache?: DocumentCache;
-  /** How many assets and edges it may read, since it keeps them all. */
+  /** How many assets and edges the reader may read, since it keeps them all in memory. */
   most?: number;
-  /** A step whose unsaved documents it must see. */
+  /** A step whose unsaved documents the reader must see. */
   step?: Pick<Reader, 'records' | 'runs' | 'findings' | 'contents'>;
 }
 
@@ -102,7 +102,7 @@ export class Reader implements Storage {
     });
   }
 
-  /** Takes in a node that some statement returned, and gives its key. */
+  /** Caches a node that some statement returned, and returns its key. */
   admit(detail: string, labels: Label[]): string {
     const state = JSON.parse(detail) as AssetState;
     if (this.nodes.has(state.key)) return state.key;
@@ -140,17 +140,17 @@ export class Reader implements Storage {
     return this.loaded<S>(key, moment) ?? (await this.all<S>([key], moment))[0];
   }
 
-  /** For a key that the graph itself gave. */
+  /** As `find`, for a key that the graph itself gave, so a missing asset is an error. */
   async get<S extends AssetState = AssetState>(key: string, moment: Moment): Promise<Asset<S>> {
     return required(await this.find<S>(key, moment), `the asset ${key}, which may just have been merged`);
   }
 
-  /** As `get`, but at once if it is loaded. GraphQL executes several times faster without promises. */
+  /** As `get`, but without a promise if the asset is loaded, which GraphQL executes several times faster. */
   soon<S extends AssetState = AssetState>(key: string, moment: Moment): Asset<S> | Promise<Asset<S>> {
     return this.loaded<S>(key, moment) ?? this.get<S>(key, moment);
   }
 
-  /** Those that were known at the dataset's moment, removed ones too, in today's order. */
+  /** The columns that were known at the dataset's moment, removed ones too, in today's order. */
   columnsOf({ key, moment }: Asset): Promise<readonly Column[]> {
     return this.memo(`columns ${key} ${momentKey(moment)}`, async () => {
       const columns = await this.all<ColumnState>((await this.columnKeys.load(key)) ?? [], moment);

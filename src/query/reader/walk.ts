@@ -8,7 +8,7 @@ type Ends = Pick<ReadEdge, 'from' | 'to'>;
 export interface Visit<E extends Ends = ReadEdge> {
   key: string;
   depth: number;
-  /** How it was first reached. Absent for a start. */
+  /** How the asset was first reached. Absent for a start. */
   via?: { edge: E; previous: Visit<E> };
 }
 

@@ -125,7 +125,7 @@ async function replayUpTo(reader: Reader, { run, moment }: RunAt, first: string)
   return earlier;
 }
 
-/** What the run had said by its moment. Only the newest of each facet is stored, so its events may be read again. */
+/** The run as it was at its moment. Only the newest of each facet is stored, so its events may be read again. */
 export async function runAsOf(reader: Reader, runAt: RunAt): Promise<Run> {
   const { run, moment } = runAt;
   const { span } = run;

@@ -1,4 +1,4 @@
-// What the timelines say of how a dataset and its jobs have fared.
+// Reads from timelines when a dataset was written, and which SQL its jobs ran.
 import { isDefined, mapAll } from '../../base/collections.js';
 import { byFields } from '../../base/fields.js';
 import { textAt } from '../../base/json.js';
@@ -17,7 +17,7 @@ export async function timelinesAbout(reader: Reader, { state }: Dataset): Promis
   return timelinesOf(reader, await subjectsOf(reader, state));
 }
 
-/** What a source reported before then no longer counts. */
+/** When a source's job was last retired. What it reported before then no longer counts. */
 export async function lastRetirement(reader: Reader, source: string, at: Micros): Promise<Micros> {
   const job = jobOf(source) && (await reader.records.get<JobSubject>(source));
   return (job ? job.retirements.findLast((time) => time <= at) : undefined) ?? EARLIEST;

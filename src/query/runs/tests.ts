@@ -1,4 +1,4 @@
-// Which results of a dataset's tests still stand. A report may be of any selection of the tests.
+// Works out which results of a dataset's tests are current. A report may cover any selection of the tests.
 import { by, flatMapAll, groupBy, isDefined, least, mapAll, type NonEmpty } from '../../base/collections.js';
 import { dig } from '../../base/json.js';
 import { endOf, type Stamp, timeOf } from '../../base/stamp.js';
@@ -15,7 +15,7 @@ import { lastRetirement, timelinesAbout, writesOf } from './record.js';
 
 export interface Test extends TestResult {
   at: Micros;
-  /** The key of the job that ran it. */
+  /** The key of the job that ran the test. */
   job?: string;
 }
 
@@ -77,7 +77,7 @@ async function leftProjectAt(
   return hasLeft ? timeOf(point.stamp) : undefined;
 }
 
-/** The newest of each source. That of a table which has left its project keeps only the tests that another still lists. */
+/** The newest roster of each source. If its table has left the project, it has only the tests that others list. */
 async function rostersIn(reader: Reader, timelines: readonly Timeline[], at: Micros): Promise<Roster[]> {
   const found = await flatMapAll(timelines, async (timeline) => {
     const point = await timeline.last(ASPECT.testRoster, endOf(at));
@@ -90,7 +90,7 @@ async function rostersIn(reader: Reader, timelines: readonly Timeline[], at: Mic
   return found.map(({ leftAt, ...roster }) => (leftAt === undefined ? roster : { ...roster, at: leftAt, tests }));
 }
 
-/** Leaves out the tests that a later roster answers for and lacks. */
+/** Removes from the reports the tests that a later roster covers and no longer lists. */
 async function withoutDeleted(
   reader: Reader,
   dataset: Dataset,
@@ -108,7 +108,7 @@ async function withoutDeleted(
   }
 }
 
-/** Of namesakes in one report, such as two ranges on one column, those that a later report does not run again. */
+/** Of tests with one name in a report, such as two ranges on one column, those that a later report did not rerun. */
 function notRerun(earlier: NonEmpty<Test>, later: readonly Test[]): Test[] {
   const isRetuned = later.length >= earlier.length && later[0]?.job === earlier[0].job;
   const countLike = (tests: readonly Test[], { variant }: Test): number =>

@@ -8,7 +8,7 @@ import type { DatasetState } from '../../model/graph/state.js';
 import type { Records } from '../../store/documents/records.js';
 
 export type RowCount = [stamp: Stamp, run: string, rows: number];
-/** By job, oldest first. Jobs write different amounts, so each has a history of its own. */
+/** Row counts by job, oldest first. Jobs write different amounts, so each has a history of its own. */
 export type Volumes = Record<string, RowCount[]>;
 
 /** A job's newest count of a dataset. */
@@ -16,15 +16,15 @@ export interface Volume {
   job: string;
   at: Micros;
   rows: number;
-  /** Set if it is far from the counts before it: their median. */
+  /** The median of the earlier counts. Set only if this count is far from it. */
   usual?: number;
 }
 const LEAST_HISTORY = 7;
-/** In standard deviations, as the median deviation estimates them. */
+/** Six standard deviations, as estimated from the median absolute deviation. */
 const FAR = 6 * 1.4826;
 const LEAST_SHARE = 0.5;
 const LEAST_ROWS = 10;
-/** Counts like it that came before, as on weekends, make it no surprise. */
+/** A count is no surprise if enough earlier ones were near it, as on weekends. */
 const [ALIKE_SHARE, ALIKE_COUNTS] = [0.25, 2];
 
 export function volumesKey(name: string): string {

@@ -82,7 +82,7 @@ export async function upstreamOf(reader: Reader, job: Job): Promise<DriftChoice>
   return { datasets, since, until: job.moment.at };
 }
 
-/** Just before it, since the same fact may have moved the edges away from what it broke. */
+/** Impact is taken just before a breaking change, since the same fact may have ended the edges that it broke. */
 export async function impactOfChange(
   reader: Reader,
   { kind, at, dataset, column = '' }: SchemaChange,
@@ -110,7 +110,7 @@ export interface SchemaVersion extends Dated<SchemaSource> {
   dataset: Dataset;
 }
 
-/** Newest first. */
+/** The versions of a dataset's schema, newest first. */
 export function versionsOf(dataset: Dataset): SchemaVersion[] {
   const versions = dataset.state.versions.filter(({ at }) => at <= dataset.moment.at);
   return versions.map((version, index) => ({ ...version, number: index + 1, dataset })).reverse();

@@ -25,7 +25,7 @@ function nameKeysOf(subjects: readonly Named[], naming: Naming): string[] {
   return [...keys];
 }
 
-/** Lots of at most CHUNK_SIZE changes. */
+/** Splits entries into batches of at most CHUNK_SIZE changes. */
 function batchesOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: number }[] {
   const batches: ReturnType<typeof batchesOf> = [];
   const add = (piece: Bundle): void => {
@@ -44,7 +44,7 @@ function batchesOf(bundles: readonly Bundle[]): { entries: Bundle[]; size: numbe
   return batches;
 }
 
-/** Beside the entries is what lets a filter skip a whole chunk. */
+/** The properties of one chunk: its entries, and lists that let a filter skip the whole chunk. */
 export function chunkOf(
   entries: readonly Bundle[],
   { first, last, recordedAt }: Omit<StoredChunk, 'json'>,

@@ -39,7 +39,7 @@ export interface Envelope {
 export type Fact = Envelope & StoredFact;
 
 export interface NewFact {
-  /** What makes it a repeat: an observation's digest, or the id of a command's request. */
+  /** The key that identifies a repeat: an observation's digest, or the id of a command's request. */
   key: string;
   kind: Envelope['kind'];
   actor: string;
@@ -60,7 +60,7 @@ function sortable(position: number): string {
   return String(position).padStart(15, '0');
 }
 
-/** By position, for the facts after one and up to another. */
+/** The warnings of the facts after one position and up to another, by position. */
 export async function warningsOf(cypher: Cypher, after: number, upTo: number): Promise<Map<number, string[]>> {
   const rows = await cypher.run(WARNINGS_OF, { from: sortable(after + 1), before: sortable(upTo + 1) });
   return new Map(
@@ -92,7 +92,7 @@ export async function textOfFact(contents: Contents, { template }: StoredFact): 
   return fillTemplate(template, (digest) => texts.get(digest) as string);
 }
 
-/** The facts after one position and up to another, with their texts. One that lacks a part has none. */
+/** The facts after one position and up to another. A fact has no text if one of its contents is missing. */
 export async function* factsWithTexts(
   cypher: Cypher,
   after: number,
@@ -115,14 +115,14 @@ export async function payloadOfFact(contents: Contents, fact: StoredFact): Promi
   return JSON.parse(await textOfFact(contents, fact));
 }
 
-/** What a fact says. Its place in time goes by the digest in its envelope, which no erasure changes. */
+/** Reads a journalled fact. Its stamp uses the digest in its envelope, which no erasure changes. */
 export function observationOf(reread: Reread, { kind, digest }: Envelope, payload: unknown): Observation {
   const observation = reread(kind as Observation['kind'], payload);
   observation.report.stamp = withDigest(observation.report.stamp, digest);
   return observation;
 }
 
-/** A payload in the form that it is stored in. If reading it altered it, it stays whole. */
+/** A payload with its facets cut out for storage. It stays whole if reading it changed its digest. */
 export function storable(payload: unknown, observation: Observation | undefined): Payload {
   const whole = payloadOf(payload);
   return observation?.payload.digest === whole.digest ? observation.payload : whole;

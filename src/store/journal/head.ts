@@ -12,12 +12,12 @@ export interface Head {
   origin: string;
   /** The right edge of the Merkle tree. */
   frontier: string;
-  /** The number of the newest change, and of the newest before this commit. */
+  /** The number of the newest change. `settled` is what that was before the newest commit. */
   changes: number;
   settled: number;
   /** The time of the newest commit. It only ever rises. */
   clock: Micros;
-  /** New with every commit. A process that finds its own there knows that nobody else has written. */
+  /** A token that is new with every commit. A server that finds its own here knows that no other has written. */
   token?: string;
   /** The naming rules, as JSON. */
   naming?: string;
@@ -51,7 +51,7 @@ export interface Prefetched {
   records: [key: string, json: string][];
 }
 
-/** What a commit takes for granted. */
+/** What an optimistic commit assumes, which `guard.cypher` checks. */
 export type Preconditions = { token: string; newFacts: string[]; newRuns: string[]; newRecords: string[] };
 
 const LOCK = statement<Prefetched & { head: Head }>('store/journal/lock-head', 'store/journal/look-up');
@@ -63,7 +63,7 @@ export async function lockHead(transaction: Cypher, wanted: PrefetchKeys): Promi
   return required((await transaction.run(LOCK, wanted))[0], 'its head');
 }
 
-/** The same without the lock, for a commit that checks later that the head has not moved. */
+/** As `lockHead` without the lock, for an optimistic commit, which checks later that the head has not moved. */
 export async function prefetch(cypher: Cypher, wanted: PrefetchKeys): Promise<Prefetched> {
   return required((await cypher.run(PREFETCH, wanted))[0], 'its head');
 }

@@ -13,7 +13,7 @@ export function keyFingerprintOf(key: KeyObject): string {
   return hash('sha256', key.export({ type: 'spki', format: 'der' }));
 }
 
-/** The form that tools for C2SP's signed notes take. */
+/** The key in the form that tools for C2SP's signed notes take. */
 export function verifierKeyOf(origin: string, key: KeyObject): string {
   return `${origin}+${noteKeyId(origin, key).toString('hex')}+${typedKey(key).toString('base64')}`;
 }

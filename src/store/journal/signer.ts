@@ -78,7 +78,7 @@ export class Signer {
     this.file = join(folder, 'signing-key.pem');
   }
 
-  /** Read anew each time, since a replica that shares the folder may have rotated it. The first use makes it. */
+  /** The key is read each time, since a replica that shares the folder may have rotated it. The first use makes it. */
   async current(): Promise<SigningKey> {
     try {
       if ((await readIfThere(this.file)) === undefined) {

@@ -23,7 +23,7 @@ export function statement<Row = never>(...names: string[]): Statement<Row> {
 
 const joined = new Map<string, Statement<unknown>>();
 
-/** One statement with writes in its middle. Each has a scope of its own, and sees what those before it did. */
+/** Joins writes between two statements. Each write has a scope of its own, and sees what those before it did. */
 export function between<Row>(
   opening: Statement,
   writes: readonly Statement<unknown>[],

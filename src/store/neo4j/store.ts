@@ -6,7 +6,7 @@ import { defaultDataDir, startEmbeddedNeo4j } from './embedded/index.js';
 
 export interface Store {
   database: Database;
-  /** Turns a failure to open it into advice. */
+  /** Turns a failure to open the store into advice. */
   explain(error: unknown): unknown;
   close(): Promise<void>;
 }

@@ -7,7 +7,7 @@ import type { Statement } from './statements.js';
 export class TimeLimit implements Cypher {
   private readonly end: number;
 
-  /** `each` gives every statement the whole time, for a reader that lives as long as its subscriber wants. */
+  /** The scope `each` gives every statement the whole time, for a reader that lives as long as a subscription. */
   constructor(
     private readonly database: Database,
     private readonly seconds: number,

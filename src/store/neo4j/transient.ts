@@ -4,7 +4,7 @@ const TRANSIENT_CODES = new Set([
   // Neo4j ended the transaction, as it does when it stops or an operator asks.
   'Neo.ClientError.Transaction.Terminated',
   'Neo.ClientError.Transaction.LockClientStopped',
-  // It takes no writes for now. The driver tries these again only when it routes.
+  // Neo4j takes no writes for now. The driver retries these errors only when it routes.
   'Neo.ClientError.Cluster.NotALeader',
   'Neo.ClientError.General.ForbiddenOnReadOnlyDatabase',
 ]);

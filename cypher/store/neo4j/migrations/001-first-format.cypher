@@ -13,7 +13,7 @@ CREATE CONSTRAINT head_id IF NOT EXISTS FOR (head:Head) REQUIRE head.id IS UNIQU
 MERGE (head:Head {id: 1}) ON CREATE SET head.facts = 0, head.changes = 0, head.settled = 0, head.clock = 0,
   head.origin = 'headwater/' + randomUUID(), head.frontier = '';
 
-// Kept for ever.
+// These nodes are kept through a rebuild.
 CREATE CONSTRAINT fact_position IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.position IS UNIQUE;
 CREATE CONSTRAINT fact_key IF NOT EXISTS FOR (fact:Fact) REQUIRE fact.key IS UNIQUE;
 CREATE INDEX fact_commanded IF NOT EXISTS FOR (fact:Fact) ON (fact.commandedAt);
@@ -26,7 +26,7 @@ CREATE INDEX delivery_number IF NOT EXISTS FOR (delivery:Delivery) ON (delivery.
 CREATE CONSTRAINT set_aside_key IF NOT EXISTS FOR (message:SetAside) REQUIRE message.key IS UNIQUE;
 CREATE INDEX set_aside_order IF NOT EXISTS FOR (message:SetAside) ON (message.order);
 
-// Derived from the journal.
+// These nodes are derived from the journal.
 CREATE CONSTRAINT record_key IF NOT EXISTS FOR (record:Record) REQUIRE record.key IS UNIQUE;
 CREATE CONSTRAINT run_key IF NOT EXISTS FOR (run:Run) REQUIRE run.key IS UNIQUE;
 CREATE INDEX run_job IF NOT EXISTS FOR (run:Run) ON (run.job, run.start);

@@ -19,7 +19,7 @@ import {
 } from './settings.js';
 import { redactPlain, type TextKind } from './text.js';
 
-/** A name identifies something, so it loses no more than it ever did: see `scrubText`. */
+/** A name identifies something, so only the narrow rules of `scrubText` apply to it. */
 type Kind = TextKind | 'names';
 
 interface JsonPlace {
@@ -95,7 +95,7 @@ function fromText(sent: string, kind: TextKind, dialect?: string, depth: number 
   if (value === undefined) return redactPlain(text, kind, dialect);
   const clean = redactValue(value, { key: '', kind: kind === 'sql' ? 'values' : kind, dialect, depth });
   if (clean === value || canonical(clean) === canonical(value)) return text;
-  // The layout is kept where the rules for plain text come to the same.
+  // The text keeps its layout if the rules for plain text give the same JSON.
   const respelled = redactPlain(text, kind, dialect);
   return canonical(structureIn(respelled) ?? null) === canonical(clean) ? respelled : JSON.stringify(clean);
 }
@@ -125,7 +125,7 @@ function fromLogin(value: unknown): unknown {
     : value;
 }
 
-/** Names and values in turn. It may as well be a list of columns, so the value must look the part. */
+/** Redacts a list of names and values in turn. It may also be a list of columns, so a value must look secret. */
 function fromAlternating(items: unknown[]): unknown[] {
   if (items.length % 2 === 1) return items;
   return items.map((item, index) => {
@@ -152,7 +152,7 @@ function fromNeighbours(items: unknown[], key: string): unknown[] {
     if (!isFlag(flag) || /^--(?:no|ask)-|=/.test(flag) || !traitsOf(flag).isCredential || isFlag(item)) return item;
     return typeof item === 'number' ? REDACTED : blankUnlessOrdinary(item);
   });
-  // The rules for a command line take this for a space, and no argument is likely to have one.
+  // The rules for a command line take this character for a space, and no argument is likely to contain it.
   const gap = '\u2029';
   if (!flagged.every((item) => typeof item === 'string' && !item.includes(gap))) return flagged;
   const words = withoutProgramPasswords(flagged.join(gap)).split(gap);
@@ -192,7 +192,7 @@ function fromMember(member: unknown, key: string, parent: JsonPlace): unknown {
   return redactValue(value, { key, kind, dialect: parent.dialect, depth: parent.depth + 1 });
 }
 
-/** It copies only what changes. */
+/** Copies only the parts of the value that change. */
 function redactValue(value: unknown, place: JsonPlace): unknown {
   const { kind, dialect, depth } = place;
   if (typeof value === 'string') {
@@ -209,12 +209,12 @@ function redactValue(value: unknown, place: JsonPlace): unknown {
 
 const TOP: JsonPlace = { key: '', kind: 'text', depth: 0 };
 
-/** An event or a snapshot, or a part of one. */
+/** Redacts an event or a snapshot, or a part of one. */
 export function redact(value: unknown, kind: TextKind = 'text'): unknown {
   return redactValue(value, { ...TOP, kind });
 }
 
-/** A facet, or another member of an event. */
+/** Redacts a facet, or another member of an event. */
 export function redactMember(value: unknown, key: string): unknown {
   return fromMember(value, key, TOP);
 }

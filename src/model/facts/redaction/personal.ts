@@ -46,7 +46,7 @@ export function withoutCards(text: string, mark: string = REDACTED): string {
   return text.replace(CARD, (found) => (isCardNumber(found) ? mark : found));
 }
 
-/** With `keepsPaths`, an address that is the name of a folder stays, since lineage may go by that path. */
+/** With `keepsPaths`, an email address that names a folder stays, since lineage may depend on that path. */
 export function withoutPersonal(text: string, keepsPaths: boolean = false): string {
   const withoutEmail = (found: string, index: number): string => {
     const isFolder = keepsPaths && text[index - 1] === '/';

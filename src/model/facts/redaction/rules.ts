@@ -1,21 +1,21 @@
-// Which rules a reading of an event or snapshot applies.
+// Chooses the rules for secrets that apply when an event or snapshot is read.
 import { canonical } from '../content.js';
 import { scrubFacet } from '../secrets.js';
 import { redactMember } from './index.js';
 
 /**
- * What arrives gets the `current` rules. The `former` ones, of format 1, give the digest that an older store knows it by.
- * What the journal holds gets `none`, since its names, parses and approvals all go by the text that it has.
+ * New facts get the `current` rules. The `former` ones, of format 1, give the digest that an older store knows a fact
+ * by. Journalled facts get `none`, since their names, parses and approvals all depend on the stored text.
  */
 export type RedactionRules = 'current' | 'former' | 'none';
 
 export interface Cleaning {
   rules?: RedactionRules;
-  /** Set once the former rules would have left something else than the current ones. */
+  /** Set once the former rules would have given another result than the current ones. */
   differs?: boolean;
 }
 
-/** A member under the current rules and, only if that is something else, under the former. */
+/** Redacts a member under the current rules and, only if the result differs, under the former. */
 export function underBothRules(value: unknown, key: string): { current: unknown; former?: unknown } {
   const [current, former] = [redactMember(value, key), scrubFacet(value, key)];
   return current === former || canonical(current) === canonical(former) ? { current } : { current, former };

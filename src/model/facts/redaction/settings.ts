@@ -16,7 +16,7 @@ export const CREDENTIAL_NAME = [
   String.raw`fs\.azure\.(?:account\.key|account\.oauth2\.client\.secret|sas(?!\.token\.provider))\.[\w.-]{1,200}`,
 ].join('|');
 
-/** These are followed by a credential about as often as by a way of logging in, such as `kerberos`. */
+/** Names that are followed by a credential about as often as by a way of logging in, such as `kerberos`. */
 export const LOGIN_NAME = '(?<![a-z])(?:auth|pat|user[-_.]?info)';
 const IS_LOGIN_NAME = new RegExp(`${LOGIN_NAME}(?<!auth.user.info)$`, 'i');
 const MECHANISM =
@@ -54,7 +54,7 @@ const PLACEHOLDER = new RegExp(
 /** A call or a lookup in code, or the start of a structure, whose members are looked at in their turn. */
 const EXPRESSION =
   /[a-z_][\w.]{0,80}(?:\((?:["')]|[a-z_.]{1,80}[),=])|\[["'])|[({[](?:[\s"'\\)}\]]|\w{1,80} ?[=:])|\(select\b/iy;
-/** After a colon, these begin a description, a type or a complaint. */
+/** After a colon, these words begin a description, a type or an error message. */
 const ORDINARY_WORD = new RegExp(
   String.raw`(?:an?|the|this|is|was|has|must|should|can|cannot|not|required|optional|missing|empty|expired|invalid|incorrect|unknown|hashed|hash|salted|bcrypt|encrypted|masked|stored|used|permission|access|str|string|text|n?varchar|char|character|bytes|binary|bool|boolean|int|integer|bigint|long|double|uuid|struct|array|map)(?:${ENDS}|(?=\(|\.(?!\S)))`,
   'iy',
@@ -106,7 +106,7 @@ export function isMechanism(value: string): boolean {
   return matchAt(MECHANISM, value, 0) !== null;
 }
 
-/** Unlike the name of a column or table, which is what follows `password` in most lists. */
+/** True if a value looks like a password and not like a column or table, which follows `password` in most lists. */
 export function looksLikeSecret(value: string): boolean {
   const isName = /^(?:[a-z\d]+(?:[_.][a-z\d*]+)+|[A-Z\d]+(?:_[A-Z\d]+)+)$/.test(value);
   return /^\S{6,}$/.test(value) && /[\d!@#$%^&+=]/.test(value) && !isName && !/^[a-z]{1,8}:\/\//.test(value);
@@ -120,7 +120,7 @@ function isPassword(name: string): boolean {
   return /pass(?:word|wd|phrase|code)|pwd|identified/i.test(name);
 }
 
-/** Some separators are so common that they count only in certain company. */
+/** True if a setting introduces a secret. Some separators are so common that they count only in some contexts. */
 function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean, value: string): boolean {
   const isPairOf = (): boolean => name.includes('.') || looksLikeSecret(value.split(/\\*["']/)[0] ?? '');
   const looksSecret = !isQuoted && matchAt(SECRET_LOOKING, value, 0) !== null;
@@ -145,14 +145,14 @@ function introduces({ name, lead, kind, separator }: Setting, isQuoted: boolean,
         (name === 'password' && /\blogin \S+\s+$/.test(lead))
       );
     case 'colon':
-      // Not a host and its port, part of an ARN, or a parser's complaint.
+      // The colon may also belong to a host and its port, an ARN, or a parser's error message.
       return !(separator === ':' && /[/@:]$/.test(lead)) && !/(?:expected|illegal|unrecogni[sz]ed) $/i.test(lead);
     default:
       return true;
   }
 }
 
-/** Up to the quote that closes it, or else to the end of the line. */
+/** The span of a quoted value: up to the quote that closes it, or else to the end of the line. */
 function quotedValue(text: string, start: number, backslashes: number, quote: string): Span {
   const marks = quote.length > 1 ? /"""|'''|&quot;/g : /["'`\n]/g;
   for (let mark = matchAt(marks, text, start); mark; mark = marks.exec(text)) {
@@ -229,7 +229,7 @@ export function withoutSettings(text: string, bare: string = REDACTED): string {
     const [opening, backslashes = '', quote] = matchAt(OPENING_QUOTE, text, from) ?? [''];
     const inside = from + opening.length;
     if (!introduces(setting, quote !== undefined, text.slice(inside, inside + 100))) continue;
-    // In 'token=' || t the quote closes a string, which what follows it gives away.
+    // In 'token=' || t the quote closes a string, as the character after it shows.
     if (quote && !/["']/.test(setting.separator) && /^(?:[\s|,)+\]};]|$)/.test(text.charAt(inside))) continue;
     const span = quote ? quotedValue(text, inside, backslashes.length, quote) : bareValue(text, from, setting);
     if (!span) continue;

@@ -32,7 +32,7 @@ const AFTER_NAME = lookBehind(
 const AS_OPERAND = lookBehind('[=(,>]', String.raw`\b(?:like|then|else)`);
 
 const QUERY = /\b(?:select|insert|update|merge|delete|where)\b/i;
-/** In these, a word after `password =` is the password. Elsewhere it is a column. */
+/** In these statements, a word after `password =` is the password. Elsewhere it is a column. */
 const ADMINISTRATION =
   /^\s*(?:set|grant|copy|unload|export|(?:create|alter|modify)\s+(?:or\s+replace\s+)?(?:public\s+)?(?:user|role|login|database|server|connection|connector|stage|catalog))\b/i;
 const NAMES_CREDENTIAL = new RegExp(`(?:${CREDENTIAL_NAME})`, 'i');
@@ -140,8 +140,8 @@ class SqlRedactor {
 }
 
 /**
- * `redactText` is for what literals and comments hold. Dialects differ on backslashes, so each sound reading is
- * applied. Without one, as when the SQL was cut short, it is taken for plain text too.
+ * `redactText` redacts what literals and comments hold. Dialects differ on whether a backslash escapes, so both ways
+ * are tried. If neither closes every string, as when the SQL was cut short, it is redacted as plain text too.
  */
 export function redactSql(sql: string, dialect: string, redactText: (text: string) => string): string {
   let [clean, isSound] = [sql, false];

@@ -16,7 +16,7 @@ const STATEMENT = [
 ].join('|');
 const IS_SQL = new RegExp(String.raw`^[\s(]{0,200}(?:${STATEMENT})`, 'i');
 const HOLDS_SQL = new RegExp(String.raw`\b(?:${STATEMENT}|where\s{1,80}\S{1,200}\s{0,80}(?:=|in\s?\(|like\s))`, 'i');
-/** Enough for a text that was sent as SQL. A `query` may also be a URL's, or MongoDB's. */
+/** A text that was sent as SQL counts as SQL if it has one keyword. A `query` may also be a URL's, or MongoDB's. */
 const HAS_KEYWORD =
   /(?<![\w-])(?:select|insert|update|merge|delete|create|alter|modify|copy|set|grant|call|exec|execute|unload|load|attach|backup|restore|open|declare)\s/i;
 
@@ -42,7 +42,7 @@ function once(text: string, kind: TextKind, dialect: string): string {
   return kind !== 'text' || HOLDS_SQL.test(clean) ? withoutPersonal(clean, kind !== 'values') : clean;
 }
 
-/** For a text that is not taken apart as JSON. */
+/** Redacts a text that is not taken apart as JSON. */
 export function redactPlain(text: string, kind: TextKind, dialect: string = ''): string {
   return untilStable(text, (current) => once(current, kind, dialect));
 }

@@ -9,7 +9,7 @@ const NOT_FOR_WORDS = /-(?:aws|gcp|basicauth|privatekey|database-connection-stri
 /** Secretlint sees only words as long as a token, so its time is bounded by theirs. */
 const WORD = /(?<![\w-])[\w.+/=-]{20,2000}/g;
 
-/** What Secretlint has no rule for. The group, if there is one, is kept. */
+/** Shapes that Secretlint has no rule for. The text of the group, if there is one, is kept. */
 const SHAPES = new RegExp(
   [
     String.raw`(\bBearer\s|hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)(?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{12,}`,
@@ -45,7 +45,7 @@ const withoutVendorToken = memoised((word): string => {
   return word.slice(0, Math.min(...ends)) + REDACTED + word.slice(Math.max(...ends));
 });
 
-/** A key that was cut short goes as far as it looks like one. */
+/** Of a key that was cut short, all that looks like a key is removed. */
 function withoutPrivateKeys(text: string): string {
   let [clean, copied] = ['', 0];
   for (const { 0: opening, index } of text.matchAll(PEM_START)) {

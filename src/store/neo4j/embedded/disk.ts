@@ -1,5 +1,5 @@
-// What a full disk does to Neo4j. It hangs if it is started on one. And a write that fails can leave half a transaction
-// at the end of its log, after which it refuses to start. That one was never acknowledged, so it may be cut off.
+// Guards Neo4j against a full disk, on which it hangs at start. A failed write can also leave half a transaction at the
+// end of its log, after which it refuses to start. That transaction was never acknowledged, so it may be cut off.
 import { existsSync, statfsSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -25,14 +25,14 @@ export class Disk {
     try {
       if (!this.isFull()) return;
       this.wasFull = true;
-      // For a later Headwater. An empty file needs no room on most disks.
+      // The marker tells a later Headwater process. An empty file needs no room on most disks.
       writeFileSync(this.marker, '');
     } catch {
-      // This one still knows.
+      // Without the marker, this process still has `wasFull`.
     }
   }
 
-  /** Damage of any other cause is left for a person to judge. Neo4j keeps what it cuts off, in a zip file. */
+  /** Settings that cut off a damaged log, but only after a full disk. Neo4j keeps the cut part in a zip file. */
   get overrides(): string[] {
     return this.wasFull ? ['internal.dbms.tx_log.fail_on_corrupted_log_files=false'] : [];
   }

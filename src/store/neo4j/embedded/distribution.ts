@@ -92,7 +92,7 @@ async function fetchInto(folder: string, report: ReportProgress): Promise<void> 
   const maven = spawnTethered('mvn', MAVEN_ARGUMENTS, {
     cwd: folder,
     env: javaEnvironment(),
-    // There it is a batch file.
+    // On Windows, `mvn` is a batch file.
     shell: process.platform === 'win32',
     onLine(line) {
       if (line.includes('Downloaded from')) downloads += 1;

@@ -26,7 +26,7 @@ export interface EmbeddedOptions {
 
 export interface EmbeddedNeo4j {
   connection: { uri: string; username: string; password: string; database: string };
-  /** Ends it, to be started again as it is whenever it dies. */
+  /** Kills Neo4j, which is then started again as it is whenever it dies. */
   restart(): void;
   /** Resolves once Neo4j has ended and the data folder is free. May be called more than once. */
   stop(): Promise<void>;
@@ -53,7 +53,7 @@ export async function startEmbeddedNeo4j({ dataDir, report, settings = [] }: Emb
     if (!isUp) return;
     isUp = false;
     disk?.noteIfFull();
-    // Asked to stop on a full disk, it would try for ever to write. Its transaction log has all that was committed.
+    // Asked to stop on a full disk, Neo4j would try for ever to write. Its log has all that was committed.
     server?.kill();
   };
 
@@ -100,7 +100,7 @@ export async function startEmbeddedNeo4j({ dataDir, report, settings = [] }: Emb
   }
 }
 
-/** It never gives up, since what stands in the way, such as a full disk, may be mended at any time. */
+/** Restarts Neo4j whenever it ends, and never gives up, since a cause such as a full disk may be mended any time. */
 async function supervise(
   first: TetheredProcess,
   launch: () => Promise<TetheredProcess>,
@@ -133,7 +133,7 @@ async function claim(home: string, dataDir: string): Promise<FolderLock> {
         'Stop it, or give this one another folder with --data-dir.',
     );
   }
-  // Only for the message above.
+  // The file only serves the message above, so a failure to write it is ignored.
   await writeFile(holderFile, `${process.pid}\n`).catch(() => undefined);
   return lock;
 }

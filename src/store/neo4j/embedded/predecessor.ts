@@ -10,12 +10,12 @@ export async function recordProcess(home: string, pid: number | undefined): Prom
 }
 
 /**
- * Sees off the Neo4j of a Headwater that was killed, which may still be writing its last checkpoint.
- * The caller holds the data folder's lock, so no living Headwater is using that Neo4j.
+ * Stops the Neo4j of a Headwater that was killed, which may still be writing its last checkpoint. The caller holds the
+ * data folder's lock, so no living Headwater is using that Neo4j.
  */
 export async function stopPredecessor(home: string, report: (message: string) => void): Promise<void> {
   const pid = Number(await readFile(join(home, 'neo4j.pid'), 'utf8').catch(() => ''));
-  // The number may have passed to some other process since.
+  // The command line is checked, since another process may have been given the same id.
   const isAlive = async (): Promise<boolean> => (await commandLine(pid)).includes(`--home-dir=${home} `);
   if (!(pid > 0 && (await isAlive()))) return;
 

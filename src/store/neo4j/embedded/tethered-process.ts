@@ -24,7 +24,7 @@ export interface TetheredProcess {
   /** Resolves with true for a clean exit. Never rejects. */
   ended: Promise<boolean>;
   isRunning(): boolean;
-  /** The end of what it printed. */
+  /** The last lines that the process printed. */
   output(): string;
   stop(): Promise<void>;
   kill(): void;
@@ -70,7 +70,7 @@ export function spawnTethered(command: string, args: string[], { onLine, ...opti
 function spawnWatched(command: string, args: string[], options: Launch): ChildProcessWithoutNullStreams {
   const child = spawn('/bin/sh', ['-c', GATE, 'headwater', command, ...args], { ...options, detached: true });
   keepWatch(child);
-  // A gate that has gone already is reported through `ended`.
+  // A write fails if the shell has ended already, which `ended` reports.
   child.stdin.on('error', () => {}).end('\n');
   return child;
 }
