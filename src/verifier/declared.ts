@@ -38,11 +38,12 @@ function labelIn(name: unknown): string {
   return label;
 }
 
-function tagIn({ key, value: given, field }: Json): Declared[] {
-  const value: unknown = given ?? '';
-  ensure(labelIn(key) && typeof value !== 'object', 'a value is no text');
+const lowerCase = (value: unknown): string => String(value).trim().toLowerCase();
+
+function tagIn({ key, value, field }: Json): Declared[] {
+  ensure(labelIn(key) && typeof (value ?? '') !== 'object', 'a value is no text');
   const name = tagOf(key);
-  const detail = String(value).trim().toLowerCase();
+  const detail = lowerCase(value ?? '');
   if (detail === 'false') return [];
   const isBare = ['', 'true'].includes(detail) || tagOf(detail) === name;
   return [{ kind: 'tag', name: isBare ? name : labelIn(`${name}:${detail}`), column: text(field) }];
