@@ -23,18 +23,20 @@ const runCount = async (server) => (await server.graphql('{ runs(first: 1) { tot
 
 /** Sends whole runs, as OpenLineage's clients do: with no `Prefer` header, and without waiting for the last reply. */
 async function beside(server, events, work) {
-  const [before, replies, began] = [await runCount(server), [], performance.now()];
-  let took;
-  const working = work().finally(() => (took = performance.now() - began));
+  const [before, began] = [await runCount(server), performance.now()];
+  const replies = [];
+  const state = { took: 0 };
+  const working = Promise.resolve(work()).finally(() => (state.took = performance.now() - began));
   working.catch(() => undefined);
-  while (took === undefined || replies.length % 2 === 1) {
+  while (state.took === 0 || replies.length % 2 === 1) {
     replies.push(server.exchange('POST', '/api/v1/lineage', JSON.stringify(events.next().value)));
     await sleep(EVERY_MS);
   }
-  const [answers] = await Promise.all([Promise.all(replies), working]);
+  const answers = await Promise.all(replies);
+  await working;
   checkEqual('Events that were refused', answers.filter(({ status }) => status !== 201).length, 0);
   checkEqual('Runs that were applied', (await runCount(server)) - before, answers.length / 2);
-  const note = `of ${answers.length}, in ${formatNumber(took / 1000)} s`;
+  const note = `of ${answers.length}, in ${formatNumber(state.took / 1000)} s`;
   return figure('ms', [Math.max(...answers.map(({ ms }) => ms))], note);
 }
 

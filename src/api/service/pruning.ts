@@ -27,9 +27,9 @@ export async function pruneRuns(
     [facts, goesOn] = [facts + result.facts, result.goesOn];
   }
   while (!isStopping()) {
-    const sweeping = await findUnusedContents(headwater.database, (await headwater.settledHead()).facts);
-    if (!sweeping) break;
-    await headwater.commit(request, async (commit) => [[], await deleteUnusedContents(commit, sweeping)]);
+    const unused = await findUnusedContents(headwater.database, (await headwater.settledHead()).facts);
+    if (!unused) break;
+    await headwater.commit(request, async (commit) => [[], await deleteUnusedContents(commit, unused)]);
   }
   return facts;
 }

@@ -16,21 +16,21 @@ export interface StoredSecrets {
   places: SecretPlace[];
 }
 
-const surveys = new WeakMap<Headwater, SecretSearch>();
+const searches = new WeakMap<Headwater, SecretSearch>();
 
-function surveyOf(headwater: Headwater, { erased }: Head): SecretSearch {
-  const last = surveys.get(headwater);
-  const survey = last && last.erased === erased ? last : new SecretSearch(erased);
-  surveys.set(headwater, survey);
-  return survey;
+function searchOf(headwater: Headwater, { erased }: Head): SecretSearch {
+  const last = searches.get(headwater);
+  const search = last && last.erased === erased ? last : new SecretSearch(erased);
+  searches.set(headwater, search);
+  return search;
 }
 
 /** Searches for a few seconds, from where the last search stopped. No writer waits. */
 export async function storedSecrets(headwater: Headwater, first: number): Promise<StoredSecrets> {
   const head = await headwater.settledHead();
-  const survey = surveyOf(headwater, head);
-  await survey.advance(headwater.database, head.facts, Date.now() + SEARCH_MILLISECONDS);
-  const { searched, positions, places } = survey;
+  const search = searchOf(headwater, head);
+  await search.advance(headwater.database, head.facts, Date.now() + SEARCH_MILLISECONDS);
+  const { searched, positions, places } = search;
   return {
     searched,
     unsearched: Math.max(head.facts - searched, 0),
@@ -48,11 +48,11 @@ export async function eraseStoredSecrets(
 ): Promise<Omit<Erasure, 'commands'>> {
   await headwater.pending.applied();
   const head = await headwater.settledHead();
-  await surveyOf(headwater, head).advance(headwater.database, head.facts);
+  await searchOf(headwater, head).advance(headwater.database, head.facts);
   const { result } = await headwater.commit(request, async (commit) => {
-    const survey = surveyOf(headwater, commit.head);
-    await survey.advance(commit.cypher, commit.head.facts);
-    const { commands, ...erasure } = await eraseSecrets(commit, headwater.reread, survey.positions);
+    const search = searchOf(headwater, commit.head);
+    await search.advance(commit.cypher, commit.head.facts);
+    const { commands, ...erasure } = await eraseSecrets(commit, headwater.reread, search.positions);
     return [commands, erasure];
   });
   return result;

@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import { uniqueBy } from '../../base/collections.js';
 import type { Command } from '../../commands/index.js';
 import type { Target } from '../../model/graph/target.js';
@@ -13,6 +15,11 @@ import { plainName } from './asset-table.js';
 import { buildProof } from './build.js';
 import { type ProofRequest, resolveRequest } from './query.js';
 import { describeQuestion } from './views/words.js';
+import { packagePath } from '../../base/package-root.js';
+import { openCheckpoint } from '../../verifier/checkpoint.js';
+
+/** A larger proof takes long enough to verify that producers would wait, so another thread does that. */
+const LARGE_BYTES = 2_000_000;
 
 export interface IssuedProof extends Verified {
   envelope: SignedEnvelope;
@@ -49,7 +56,21 @@ export async function draftProof(
 }
 
 /** Signs a proof and verifies it, so that one which would not verify is never issued. */
-export function issueProof({ payload, key }: DraftedProof): IssuedProof {
-  const envelope = key.envelope(payload);
-  return { ...verifyProof(envelope, [key.publicKey]), envelope };
+export async function issueProof({ payload, key }: DraftedProof): Promise<IssuedProof> {
+  const [envelope, { publicKey }] = [key.envelope(payload), key];
+  if (payload.length < LARGE_BYTES) return { ...verifyProof(envelope, [publicKey]), envelope };
+  const workerData = { envelope, publicKey };
+  await once(
+    new Worker(packagePath('dist/src/features/proofs/verify-worker.js'), { workerData, execArgv: [] }),
+    'message',
+  );
+  const { predicate: proof } = JSON.parse(payload.toString()) as InTotoStatement;
+  return {
+    proof,
+    version: VERSION,
+    checkpoint: openCheckpoint(proof.checkpoint, [publicKey]),
+    payload,
+    key: publicKey,
+    envelope,
+  };
 }

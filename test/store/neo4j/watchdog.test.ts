@@ -94,7 +94,7 @@ test('a lock that a vanished server holds is broken by the server that waits for
 
 test('a slow transaction, and one that waits for its lock, are left alone', async () => {
   const [slow, waiting] = [await relayed(LOOK_SECONDS), await relayed(LOOK_SECONDS)];
-  let second;
+  let second = Promise.resolve();
   await slow.database.transaction(async (open) => {
     await open.run(COUNT);
     second = waiting.database.run(COUNT);
