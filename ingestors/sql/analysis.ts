@@ -68,12 +68,7 @@ export class Analysis {
   ) {}
 
   get gaps(): Gap[] {
-    return [...this.found.values()].sort(
-      by(
-        (gap) => gap.kind,
-        (gap) => gap.message,
-      ),
-    );
+    return [...this.found.values()].sort(by(({ kind, message }) => `${kind} ${message}`));
   }
 
   gap(kind: Gap['kind'], text: string): void {

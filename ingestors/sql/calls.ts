@@ -38,7 +38,8 @@ const RENAMED =
   array_all array_any array_sum range_bucket st_point st_distance convert_to_charset translate_characters
   date_str_to_date date_to_date_str str_to_time str_to_unix number_to_str time_to_str time_to_unix time_str_to_date
   time_str_to_time time_str_to_unix unix_to_str unix_to_time unix_to_time_str ts_or_ds_add ts_or_ds_diff ts_or_ds_to_date
-  ts_or_ds_to_datetime ts_or_ds_to_time ts_or_ds_to_timestamp try_base64_decode_binary try_base64_decode_string`);
+  ts_or_ds_to_datetime ts_or_ds_to_time ts_or_ds_to_timestamp try_base64_decode_binary try_base64_decode_string
+  str_position`);
 
 /** Their queries run on another server. */
 const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
@@ -46,14 +47,7 @@ const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
 /** Whether the walker knows that a kind of node has all its inputs as operands. */
 export function isKnownKind(kind: string): boolean {
   const name = plainName(kind);
-  return (
-    OPERATORS.has(name) ||
-    CALLS.has(name) ||
-    isTest(name) ||
-    RENAMED.has(name) ||
-    isBuiltin(name) ||
-    name === 'strposition'
-  );
+  return OPERATORS.has(name) || CALLS.has(name) || isTest(name) || RENAMED.has(name) || isBuiltin(name);
 }
 
 /** `written` is the name that it is called by, with any schema. */
@@ -78,24 +72,16 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
   if (isOfOtherEngine(name, analysis.dialect)) return all(TRANSFORMATION);
   const mark = markOf(name, kind);
   const marks = operands.map((_, index) => markOfArgument(name, index, operands.length, mark, analysis.dialect.name));
-  return (
-    applyToParts(name, node, operands, marks) ?? {
-      flow: merge(operands.map(({ value }, index) => through(value.flow, marks[index] ?? mark))),
-    }
-  );
+  const parts = applyToParts(name, node, operands, marks);
+  return parts ?? { flow: merge(operands.map(({ value }, index) => through(value.flow, marks[index] ?? mark))) };
 }
 
 /** `a = ANY (…)` is a test, and ClickHouse's `any(a)` is not. */
 function nameOf(node: Node, written: string, operands: readonly Operand[]): string {
   if ('any' in node || 'all' in node) return operands.length > 1 ? 'in' : 'anyvalue';
   // `a OPERATOR(public.=) b`, as PostgreSQL prints a comparison of an extension's type.
-  if (
-    'operator' in node &&
-    /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(bodyOf(node.operator.operator, 'identifier')?.name ?? '')
-  ) {
-    return 'eq';
-  }
-  return plainName(written);
+  const operator = bodyOf(bodyOf(node, 'operator')?.operator, 'identifier')?.name ?? '';
+  return /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(operator) ? 'eq' : plainName(written);
 }
 
 /** What a function of unknown body may read: any table of the statement, and those of a query that it is given as text. */
@@ -105,13 +91,12 @@ export function unknownCall(written: string, args: readonly Node[], analysis: An
   const texts = REMOTE.test(written) ? [] : args.flatMap((arg) => stringOf(arg) ?? []);
   const trees = texts
     .filter((text) => /^\s*(?:select|with)\s/i.test(text))
-    .flatMap((text) => treeOf({ tokens: tokensOf(text, analysis.dialect) }, analysis.dialect) ?? []);
+    .flatMap((text) => treeOf(tokensOf(text, analysis.dialect), analysis.dialect) ?? []);
   return blindTo([OPAQUE, ...trees.map((tree) => analysis.query(tree, { analysis }).rows)]);
 }
 
 /** A name that leaves out its schema may be the policy's function. One in another schema is not. */
 function isMask(written: string, { masks }: Analysis): boolean {
-  if (masks.size === 0) return false;
   return [...masks].some(
     (mask) => `.${mask}`.endsWith(`.${written}`) || (mask.includes('.') && written.endsWith(`.${mask}`)),
   );

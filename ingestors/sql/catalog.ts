@@ -17,6 +17,8 @@ export interface Defaults {
   path?: Identifier[];
 }
 
+export const partNames = (name: readonly Identifier[]): string[] => name.map((part) => part.name);
+
 function partsOfName(name: string): string[] {
   return name.split('.').map((part) => part.replace(/^["`[]|["`\]]$/g, ''));
 }
@@ -190,11 +192,7 @@ export class Catalog {
     if (this.dialect.oneDatabase && model.length === 3 && parts.length === 2) parts.unshift(model[0] ?? '');
     // What the script leaves out of the output's name is the session's. Only a search path may have several schemas.
     const isShort = (other: readonly Identifier[]): boolean =>
-      other.length <= parts.length &&
-      endsAlike(
-        other.map((part) => part.name),
-        model,
-      );
+      other.length <= parts.length && endsAlike(partNames(other), model);
     const mayComplete = !this.dialect.oneDatabase && !this.defaults.path && parts.length < model.length;
     if (mayComplete && this.targetNames().get(model.at(-1)?.toLowerCase())?.some(isShort)) {
       parts.unshift(...model.slice(0, -parts.length));
@@ -217,10 +215,7 @@ export class Catalog {
   }
 
   alter(table: SqlTable, change: (fields: readonly Field[]) => Field[]): void {
-    const { fields, partial } = this.definitions.get(table) ?? {
-      fields: table.columns ?? [],
-      partial: !!table.partial,
-    };
+    const { fields = table.columns ?? [], partial = !!table.partial } = this.definitions.get(table) ?? {};
     const wasThere = !this.definitions.has(table) || this.altered.has(table);
     this.redefine(table, change(fields), partial || fields.length === 0);
     if (wasThere) this.altered.add(table);

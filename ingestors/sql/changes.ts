@@ -10,9 +10,20 @@ import { treeOf } from './parse.js';
 import { readQuery, withCtes } from './query.js';
 import { flowOf, type Relation } from './relation.js';
 import { emptied, isTemporary } from './scripting/locals.js';
-import type { Statement } from './statements.js';
 import type { Token } from './syntax/tokens.js';
-import { type Body, bare, bodyOf, type Identifier, isQuery, type Node, partsOf, pathOf, split } from './syntax/tree.js';
+import {
+  type Body,
+  bare,
+  bodyOf,
+  type Identifier,
+  isQuery,
+  type Node,
+  partsOf,
+  pathOf,
+  setOperation,
+  split,
+} from './syntax/tree.js';
+import { type Statement, sourceOf } from './syntax/words.js';
 import { readTable } from './tables.js';
 import type { Targets } from './targets.js';
 import { type Transfer, transferOf } from './transfers.js';
@@ -59,8 +70,8 @@ export class Changes {
 
   private parse(tokens: Token[]): Node {
     const { state, variables, dialect } = this.analysis;
-    const key = state.isCertain && !variables.isInBlock ? undefined : tokens.map(({ source }) => source).join('');
-    const tree = key !== undefined && this.trees.has(key) ? this.trees.get(key) : treeOf({ tokens }, dialect);
+    const key = state.isCertain && !variables.isInBlock ? undefined : sourceOf(tokens);
+    const tree = key !== undefined && this.trees.has(key) ? this.trees.get(key) : treeOf(tokens, dialect);
     if (key !== undefined) this.trees.set(key, tree);
     if (!tree) throw new Unparsed();
     return bare(tree);
@@ -124,17 +135,11 @@ function unreadParts(node: Node): unknown[] {
   const [insert, update] = [bodyOf(node, 'insert'), bodyOf(node, 'update')];
   const conflict = bodyOf(insert?.on_conflict, 'on_conflict');
   const keys = [conflict?.conflict_keys, conflict?.index_predicate, conflict?.constraint];
-  return [
-    insert?.returning,
-    insert?.replace_where,
-    update?.returning,
-    update?.order_by,
-    bodyOf(node, 'merge')?.returning,
-    keys,
-  ];
+  const returning = (insert ?? update ?? bodyOf(node, 'merge'))?.returning;
+  return [returning, insert?.replace_where, update?.order_by, keys];
 }
 
 function intoOf(node: Node): Body<'select'>['into'] | undefined {
-  const first = (bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except'))?.left;
+  const first = setOperation(node)?.left;
   return first ? intoOf(first) : bodyOf(node, 'select')?.into;
 }

@@ -24,16 +24,11 @@ export function createTable(create: Body<'create_table'>, analysis: Analysis, ta
     const names = analysis.dialect.name === 'mysql' ? [] : create.columns.map((column) => column.name);
     const relation = { items: renamed(items, names, analysis, true), rows };
     if (create.with_data !== false) return targets.create(creation, relation);
-    return targets.define(
-      creation,
-      fieldsOfColumns(relation.items.filter(isColumn), analysis),
-      relation.items.some(isOpen),
-    );
+    const fields = fieldsOfColumns(relation.items.filter(isColumn), analysis);
+    return targets.define(creation, fields, relation.items.some(isOpen));
   }
-  const models = [
-    ...(create.inherits ?? []),
-    ...create.constraints.flatMap((each) => ('Like' in each ? [each.Like.source] : [])),
-  ];
+  const likes = create.constraints.flatMap((each) => ('Like' in each ? [each.Like.source] : []));
+  const models = [...(create.inherits ?? []), ...likes];
   const copied = models.flatMap((model) => readTable(partsOf(model), { analysis }).items);
   const fields = [...fieldsOfColumns(copied.filter(isColumn), analysis), ...fieldsDefined(definitions, analysis)];
   targets.define(creation, fields, copied.some(isOpen) || fields.length === 0 || !!create.partition_of);

@@ -267,13 +267,8 @@ function isReceiver({ this: before, method }: Body<'method_call'>, scope: Scope)
   const engine = scope.analysis.dialect.name;
   if (!first || first.name.startsWith('@')) return true;
   if (!/^(?:duckdb|tsql|fabric|oracle|teradata|generic)$/.test(engine)) return false;
-  if (
-    scope.columnIfListed(first.name) ||
-    scope.aliases.has(first.name.toLowerCase()) ||
-    (more.length > 0 && scope.source([first.name]))
-  ) {
-    return true;
-  }
+  const isColumn = scope.columnIfListed(first.name) || scope.aliases.has(first.name.toLowerCase());
+  if (isColumn || (more.length > 0 && scope.source([first.name]))) return true;
   if (!scope.items.some(isOpen)) return false;
   return engine === 'duckdb' ? isBuiltin(method.name.toLowerCase()) : /^(?:value|query|exist)$/.test(method.name);
 }

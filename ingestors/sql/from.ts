@@ -26,6 +26,7 @@ import {
   type Identifier,
   identifier,
   isQuery,
+  itemsOf,
   kindOf,
   membersOf,
   type Node,
@@ -110,7 +111,7 @@ function commonNames(left: Item[], right: Item[], scope: Scope): string[] {
 
 /** ClickHouse's ARRAY JOIN. Without an alias, the element takes the array's name and flow. */
 function arrayJoin(node: Node, scope: Scope): Item[] {
-  return (bodyOf(node, 'tuple')?.expressions ?? [node]).flatMap((each) => {
+  return itemsOf(node).flatMap((each) => {
     const alias = bodyOf(each, 'alias');
     const { flow } = reshaped({ flow: flowIn(each, scope) });
     return alias ? [{ name: alias.alias.name, flow }] : [];
@@ -142,13 +143,8 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
   // Redshift's `o.items AS item AT position`.
   if ('at_index' in node && node.at_index.expression) {
     const items = addSource(node.at_index.this, scope);
-    return [
-      ...items,
-      {
-        name: pathOf(node.at_index.expression)?.[0]?.name ?? '',
-        flow: through(flowOf(items.filter(isColumn)), CONDITIONAL),
-      },
-    ];
+    const name = pathOf(node.at_index.expression)?.[0]?.name ?? '';
+    return [...items, { name, flow: through(flowOf(items.filter(isColumn)), CONDITIONAL) }];
   }
   const name = filesIn(node) ?? tableName(node, scope);
   if (name) {
@@ -159,10 +155,8 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     if (isArray) return add(elementsOf(scope.resolve(name), (alias ?? name.at(-1))?.name ?? '', scope));
     // A table's hints, its time to travel to and a reader's options bring no values.
     visitAll(membersOf(node));
-    return addRelation(
-      readTable(name, scope),
-      name.map((part) => part.name),
-    );
+    const parts = name.map((part) => part.name);
+    return addRelation(readTable(name, scope), parts);
   }
   if ('joined_table' in node || ('subquery' in node && !isQuery(bare(node.subquery.this)))) {
     const { left, joins } = 'joined_table' in node ? node.joined_table : { left: node.subquery.this, joins: [] };
@@ -187,7 +181,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     scope.analysis.gap('UNSUPPORTED', 'FROM reads a stage, a file or a parameter, which is not followed.');
     return addRelation(unknownRelation('a source in FROM'));
   }
-  return addRelation(tableFunction(node, alias?.name ?? '', names, scope), [plainCallName(node)], []);
+  return addRelation(tableFunction(node, alias?.name ?? '', names, scope), calledName(node).split('.').slice(-1), []);
 }
 
 /** What is under an alias or LATERAL, with the names that these give it. */
@@ -204,10 +198,6 @@ function unwrapped(node: Node, outer: Naming): { node: Node; naming: Naming } | 
   if (!inner || !typed) return undefined;
   const names = typed.columns.flatMap((column) => bodyOf(column, 'column_def')?.name ?? pathOf(column) ?? []);
   return { node: inner, naming: { alias: bodyOf(typed.this, 'identifier'), column_aliases: names } };
-}
-
-function plainCallName(node: Node): string {
-  return calledName(node).split('.').at(-1) ?? '';
 }
 
 /** `more` may flow into any of them. */

@@ -32,7 +32,7 @@ const HASHES: [engines: RegExp, names: Set<string>][] = [
   [/teradata|exasol/, namesIn('hashrow hash_md5 hash_sha1 hash_sha256 hash_sha512')],
   [/generic/, namesIn('sha sha1 sha2 sha256 sha512 hashbytes farm_fingerprint xxhash64')],
 ];
-const ANY_HASH = new Set(HASHES.flatMap(([, names]) => [...names]));
+
 /** PostgreSQL's pgcrypto may be installed in any schema, so its functions are told by their arguments too. */
 const PGCRYPTO = /^(?:(?:public|extensions|pgcrypto)\.)?(?:digest|hmac|crypt)$/;
 const PGCRYPTO_METHOD = /^(?:md5|sha\d+|gen_salt)$/i;
@@ -96,7 +96,7 @@ export function isOfOtherEngine(name: string, { name: engine }: Dialect): boolea
 }
 
 export function isHash(name: string, { name: engine }: Dialect): boolean {
-  return ANY_HASH.has(name) && HASHES.some(([engines, names]) => names.has(name) && engines.test(engine));
+  return HASHES.some(([engines, names]) => names.has(name) && engines.test(engine));
 }
 
 /** `method` is its last argument: a string, or the name of a function that is called there. */

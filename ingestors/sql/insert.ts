@@ -26,15 +26,9 @@ export function readInsert(insert: Body<'insert'>, outside: Surroundings, source
     insert.partition.filter(([, value]) => !!value === fixed).map(([name]) => analysis.spell(name));
   for (const name of partitions(true)) writing.set([name], { flow: NOTHING });
   const list = insert.columns.map((name) => analysis.spell(name));
+  const dynamic = partitions(false).filter((name) => !list.some((other) => sameName(name, other)));
   if (insert.by_name) writing.fillByName(items);
-  else if (!insert.default_values) {
-    writing.fill(
-      items,
-      list,
-      partitions(true),
-      partitions(false).filter((name) => !list.some((other) => sameName(name, other))),
-    );
-  }
+  else if (!insert.default_values) writing.fill(items, list, partitions(true), dynamic);
 
   const conflict = bodyOf(insert.on_conflict, 'on_conflict');
   if (conflict) readConflict(conflict, insert, writing, around);
@@ -48,10 +42,8 @@ function readConflict(
   around: Surroundings,
 ): void {
   const changes = conflict.duplicate ? conflict.expressions : (bodyOf(conflict.action, 'tuple')?.expressions ?? []);
-  const proposed: Item[] = [
-    ...writing.columns,
-    restOf('the new row', writing.complete ? NOTHING : blindTo([writing.rows])),
-  ];
+  const unknown = writing.complete ? NOTHING : blindTo([writing.rows]);
+  const proposed: Item[] = [...writing.columns, restOf('the new row', unknown)];
   // MySQL also sees the tables of the SELECT here.
   const select = conflict.duplicate ? bodyOf(insert.query, 'select') : undefined;
   const outer = new Scope(select ? withCtes(select.with, around) : around);
@@ -70,13 +62,8 @@ export function readInsertAll({ expressions, source }: Body<'multitable_inserts'
   const scope = new Scope(around, [relation.rows]);
   scope.items = relation.items;
   const branches = expressions.flatMap((node) => bodyOf(node, 'conditional_insert') ?? []);
-  const conditions = through(
-    flowIn(
-      branches.map(({ expression }) => expression),
-      scope,
-    ),
-    FILTER,
-  );
+  const tests = branches.map(({ expression }) => expression);
+  const conditions = through(flowIn(tests, scope), FILTER);
   return branches.map((branch) => {
     const insert = bodyOf(branch.this, 'insert');
     if (!insert) throw new Unsupported();

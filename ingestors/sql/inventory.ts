@@ -67,11 +67,7 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventor
     return isOperand && (at > firstQuery || !!text.stretchAround(at));
   });
   if (absent.length === 0) return absent;
-  const parts = new Set([...words].flatMap((word) => word.toLowerCase().split(/[^\p{L}\p{N}_]+/u)));
-  return absent.filter(({ text: name }) =>
-    name
-      .toLowerCase()
-      .split(/[^\p{L}\p{N}_]+/u)
-      .some((part) => part && !parts.has(part)),
-  );
+  const piecesOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const pieces = new Set([...words].flatMap(piecesOf));
+  return absent.filter((token) => piecesOf(token.text).some((piece) => !pieces.has(piece)));
 }

@@ -30,8 +30,10 @@ const ALTERS_ROUTINE = /^ALTER (?:FUNCTION|PROCEDURE|ROUTINE|TRIGGER|EVENT|TASK|
 /** With these, a statement about a schema or a database moves the tables in it. */
 const MOVES_TABLES =
   / (?:SCHEMA|DATABASE) .*(?:CLONE|SWAP|TRANSFER|RENAME|SELECT|TEMPLATE (?!(?:= )?TEMPLATE[01] )\S+) /;
-const ABOUT_TABLE =
+export const ABOUT_TABLE =
   /^(?:CREATE|ALTER) (?:(?!FUNCTION|PROCEDURE|TRIGGER|INDEX|TYPE|POLICY|RULE|TASK|PUBLICATION|STREAM|DEFAULT|ON |AS )\S+ ){0,12}?(?:TABLE|VIEW) (?!FUNCTION )(?:IF (?:NOT )?EXISTS )?(?:ONLY )?/;
+const WRITES_TABLE =
+  /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|WITH SCHEMA EVOLUTION|TOP \( \S+ \)) )*/;
 export const DROPS = /^DROP (?:TEMPORARY |MATERIALIZED |EXTERNAL )?(?:TABLE|VIEW) (?:IF EXISTS )?/;
 
 /** Whether it certainly puts no rows anywhere, and defines no table. A kind of statement that is not listed here may. */
@@ -46,10 +48,6 @@ export function isHarmless({ outline, block }: Statement): boolean {
   if (INERT.test(outline)) return !MOVES_TABLES.test(outline);
   // LOAD with one word after it loads an extension.
   return MOVES_NOTHING.test(outline) || TRANSACTION.test(outline) || /^LOAD \S+ $/.test(outline);
-}
-
-export function isAboutTable({ outline }: Statement): boolean {
-  return ABOUT_TABLE.test(outline);
 }
 
 /** Whether a statement about a table leaves its rows alone. */
@@ -67,11 +65,6 @@ export function onlyDefines({ outline, tokens }: Statement): boolean {
   return ABOUT_TABLE.test(outline) && !moves.test(outline.replace(' VALUES FROM ', ' ')) && !updates;
 }
 
-/** The dotted name that starts at a token. */
-export function nameAt({ tokens }: Statement, start: number): Identifier[] {
-  return nameFrom(tokens, start);
-}
-
 /** The index past the words that a pattern matches. */
 export function indexAfter({ outline }: Statement, pattern: RegExp): number | undefined {
   const words = pattern.exec(outline)?.[0];
@@ -81,32 +74,25 @@ export function indexAfter({ outline }: Statement, pattern: RegExp): number | un
 /** The name that follows the words that a pattern matches. */
 export function nameAfter(statement: Statement, pattern: RegExp): Identifier[] | undefined {
   const at = indexAfter(statement, pattern);
-  return at === undefined ? undefined : nameAt(statement, at);
+  return at === undefined ? undefined : nameFrom(statement.tokens, at);
 }
 
 /** The names in the list that follows the words that a pattern matches. */
 export function namesAfter(statement: Statement, pattern: RegExp): Identifier[][] {
+  const { tokens } = statement;
   const first = nameAfter(statement, pattern);
-  return first
-    ? [first, ...statement.tokens.flatMap(({ word }, at) => (word === ',' ? [nameAt(statement, at + 1)] : []))]
-    : [];
+  return first ? [first, ...tokens.flatMap(({ word }, at) => (word === ',' ? [nameFrom(tokens, at + 1)] : []))] : [];
 }
 
 /** Where the name of the table that it creates or fills starts. */
 export function targetIndex(statement: Statement): number | undefined {
-  return (
-    indexAfter(statement, ABOUT_TABLE) ??
-    indexAfter(
-      statement,
-      /^(?:INSERT|MERGE|UPDATE|REPLACE|COPY|BULK INSERT) (?:(?:IGNORE|OVERWRITE|INTO|TABLE|ONLY|OR \S+|WITH SCHEMA EVOLUTION|TOP \( \S+ \)) )*/,
-    )
-  );
+  return indexAfter(statement, ABOUT_TABLE) ?? indexAfter(statement, WRITES_TABLE);
 }
 
 /** The table that it creates or fills. */
 export function targetOf(statement: Statement): Identifier[] | undefined {
   const at = targetIndex(statement);
-  return at === undefined ? undefined : nameAt(statement, at);
+  return at === undefined ? undefined : nameFrom(statement.tokens, at);
 }
 
 /** Every name in it, whether of a table or not. */

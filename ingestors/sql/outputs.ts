@@ -23,20 +23,17 @@ const byInput = by<ParsedInput>(
 const MOST_EXPRESSIONS = 5;
 
 /** Flows are merged only at the end, or a script of many statements would copy them again for each. */
-interface Written {
+interface ColumnSources {
   flows: Flow[];
   computations: Computation[];
 }
 
 interface Output {
-  columns: Map<string, Written>;
-  /** By name in lower case. */
-  spellings: Map<string, string>;
-  listed: Set<string>;
+  columns: Map<string, ColumnSources>;
   rows: Flow[];
-  complete: boolean;
-  defines?: true;
 }
+
+export type Written = Omit<Write, 'target'> & { defines?: true };
 
 export function namesOf(tables: Iterable<Name>): Name[] {
   return unique(tables)
@@ -95,66 +92,44 @@ function blindSources(
   return [...reach].map(([{ namespace, name }, names]) => ({ namespace, name, columns: names?.sort() })).sort(byName);
 }
 
-function emptyOutput({ columns = [] }: SqlTable): Output {
-  const listed = new Set(columns.map(({ name }) => name));
+/** Adds up all writes to one table. */
+function combine(table: SqlTable, writes: readonly Written[], analysis: Analysis): Output {
+  const listed = new Set(table.columns?.map(({ name }) => name));
   const spellings = new Map([...listed].map((name) => [name.toLowerCase(), name]));
-  return { columns: new Map(), spellings, listed, rows: [], complete: true };
-}
-
-export class Outputs {
-  private readonly outputs = new Map<SqlTable, Output>();
-
-  constructor(private readonly analysis: Analysis) {}
-
-  has(table: SqlTable): boolean {
-    return this.outputs.has(table);
-  }
-
-  add(table: SqlTable, write: Omit<Write, 'target'>, defines?: true): void {
-    const output = getOrAdd(this.outputs, table, () => emptyOutput(table));
-    output.rows.push(this.analysis.charge(write.rows));
-    output.complete &&= write.complete;
-    output.defines ??= defines;
-
-    const { listed, spellings } = output;
-    const put = (column: Column, path: string, computedBy = column.computedBy): void => {
-      const name = listed.has(path) ? path : getOrAdd(spellings, path.toLowerCase(), () => path);
-      // What flows into a struct covers all its fields, so it is split wherever the schema has them.
-      const fields = column.built ? (column.fields ?? []) : [];
-      const splits = fields.length > 0 && fields.every((field) => spellings.has(`${name}.${field.name}`.toLowerCase()));
-      const written = getOrAdd(output.columns, name, (): Written => ({ flows: [], computations: [] }));
-      if (splits) return fields.forEach((field) => put(field, `${name}.${field.name}`, field.computedBy ?? computedBy));
-      written.flows.push(this.analysis.charge(column.flow));
-      if (computedBy) written.computations.push(computedBy);
-    };
+  const output: Output = { columns: new Map(), rows: [] };
+  const put = (column: Column, path: string, computedBy = column.computedBy): void => {
+    const name = listed.has(path) ? path : getOrAdd(spellings, path.toLowerCase(), () => path);
+    // An edge into a struct covers all of its fields, so each field gets its own edges if the schema lists them all.
+    const fields = column.built ? (column.fields ?? []) : [];
+    const splits = fields.length > 0 && fields.every((field) => spellings.has(`${name}.${field.name}`.toLowerCase()));
+    const sources = getOrAdd(output.columns, name, (): ColumnSources => ({ flows: [], computations: [] }));
+    if (splits) return fields.forEach((field) => put(field, `${name}.${field.name}`, field.computedBy ?? computedBy));
+    sources.flows.push(analysis.charge(column.flow));
+    if (computedBy) sources.computations.push(computedBy);
+  };
+  for (const write of writes) {
+    output.rows.push(analysis.charge(write.rows));
     for (const column of write.columns) put(column, column.name);
   }
-
-  /** `doubt` is what statements that were not followed may have done to any output. */
-  answer(doubt: Flow): ParsedOutput[] {
-    return [...this.outputs].map(([table, output]) => answerFor(table, output, doubt)).sort(byName);
-  }
+  return output;
 }
 
-function answerFor({ namespace, name }: Name, output: Output, doubt: Flow): ParsedOutput {
+export function outputOf(table: SqlTable, writes: readonly Written[], doubt: Flow, analysis: Analysis): ParsedOutput {
+  const output = combine(table, writes, analysis);
   const rows = merge([...output.rows, doubt]);
-  const columns = [...output.columns].map(([name, { flows, computations }]) => ({
-    name,
-    flow: merge(flows),
-    computations,
-  }));
+  const columns = [...output.columns].map(([name, sources]) => ({ ...sources, name, flow: merge(sources.flows) }));
   const reads = unique(
-    [rows, ...columns.map(({ flow }) => flow)].flatMap((flow) => [...flow.keys()].flatMap(({ table }) => table ?? [])),
+    [rows, ...columns.map(({ flow }) => flow)].flatMap((flow) => [...flow.keys()].flatMap((key) => key.table ?? [])),
   );
-  const allColumns = output.complete && doubt.size === 0;
+  const allColumns = writes.every(({ complete }) => complete) && doubt.size === 0;
   return {
-    namespace,
-    name,
+    namespace: table.namespace,
+    name: table.name,
     columns: columns
       .map(({ name, flow, computations }) => ({ name, inputs: inputsOf(flow, computations) }))
       .sort(by((column) => column.name)),
     allColumns,
-    ...(output.defines && allColumns && { defines: true }),
+    ...(allColumns && writes.some(({ defines }) => defines) && { defines: true }),
     dataset: inputsOf(rows),
     reads: namesOf(reads),
     blind: blindSources(columns, rows, reads),

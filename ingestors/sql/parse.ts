@@ -13,7 +13,7 @@ const MOST_REMEDIES = 30;
 /** Each remedy parses the whole statement again, so a long one gets fewer. */
 const MOST_TOKENS_TRIED = 100_000;
 
-export function treeOf({ tokens }: { tokens: Token[] }, dialect: Dialect): Node | undefined {
+export function treeOf(tokens: Token[], dialect: Dialect): Node | undefined {
   return parseTokens(repaired(withoutFourthParts(tokens, dialect), dialect), dialect);
 }
 

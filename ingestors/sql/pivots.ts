@@ -40,6 +40,10 @@ function labelOf(node: Node): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+function keyColumn(key: Node, scope: Scope): Column {
+  return { ...evaluate(key, scope), name: pathOf(key)?.at(-1)?.name ?? '' };
+}
+
 export function pivot(clause: Body<'pivot'>, scope: Scope): Item[] {
   if (clause.unpivot) return unpivotStatement(clause, scope);
   // DuckDB's statement has the keys after ON, and the aggregates after USING.
@@ -49,9 +53,7 @@ export function pivot(clause: Body<'pivot'>, scope: Scope): Item[] {
   const lists = fields.map((field) => bodyOf(field, 'in')?.expressions ?? []);
   visitAll(lists);
   const groups = bodyOf(clause.group, 'group')?.expressions;
-  const kept = groups
-    ? groups.map((group): Column => ({ ...evaluate(group, scope), name: pathOf(group)?.at(-1)?.name ?? '' }))
-    : except(scope.items, columnsIn([aggregates, keys]));
+  const kept = groups?.map((group) => keyColumn(group, scope)) ?? except(scope.items, columnsIn([aggregates, keys]));
   scope.rows.push(through(flowOf(kept.filter(isColumn)), GROUP_BY));
   const choosing = flowIn([keys, fields.map((field) => bodyOf(field, 'in')?.query)], scope);
   const more = merge([through(choosing, CONDITIONAL), flowIn(clause.default_on_null, scope)]);
@@ -65,10 +67,8 @@ function pivotedColumns(list: Node[], aggregates: Node[], values: Value[], scope
   const engine = scope.analysis.dialect.name;
   const labels = list.map((item) => {
     const label = labelOf(item);
-    return (
-      aliasOf(item) ??
-      (label !== undefined && 'literal' in item && /^(?:snowflake|oracle)$/.test(engine) ? `'${label}'` : label)
-    );
+    const keepsQuotes = label !== undefined && 'literal' in item && /^(?:snowflake|oracle)$/.test(engine);
+    return aliasOf(item) ?? (keepsQuotes ? `'${label}'` : label);
   });
   const suffixes = aggregates.map(aliasOf);
   const isPlain = aggregates.length === 1 && (suffixes[0] === undefined || /^(?:spark|databricks)$/.test(engine));
@@ -121,19 +121,12 @@ export function matchRecognize(clause: Body<'match_recognize'>, scope: Scope): I
   // Each variable of the pattern stands for rows of the same table.
   const variables = [...(clause.pattern?.match(/\w+/g) ?? []), ...definitions.map(([{ name }]) => name)];
   for (const name of new Set(variables)) scope.sources.push({ name: [name], items: scope.items });
-  const keys = (clause.partition_by ?? []).map(
-    (key): Column => ({ ...evaluate(key, scope), name: pathOf(key)?.at(-1)?.name ?? '' }),
-  );
+  const keys = (clause.partition_by ?? []).map((key) => keyColumn(key, scope));
+  const conditions = definitions.map(([, condition]) => condition);
   scope.rows.push(
     through(flowOf(keys), GROUP_BY),
     through(flowIn(clause.order_by, scope), SORT),
-    through(
-      flowIn(
-        definitions.map(([, condition]) => condition),
-        scope,
-      ),
-      FILTER,
-    ),
+    through(flowIn(conditions, scope), FILTER),
   );
   const measures = (clause.measures ?? []).map(
     ({ this: node }): Column => ({ ...evaluate(node, scope), name: aliasOf(node) ?? '' }),

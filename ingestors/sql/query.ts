@@ -8,7 +8,7 @@ import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
-import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable } from './syntax/tree.js';
+import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable, setOperation } from './syntax/tree.js';
 import { renamed, unknownRelation } from './tables.js';
 
 // These engines need no RECURSIVE.
@@ -32,17 +32,14 @@ function withTablesOfCtes({ items, rows }: Relation, around: Surroundings, outsi
   return { items, rows: around === outside ? rows : merge([rows, tablesOfCtes(around)]) };
 }
 
+const itemsOfRow = (row: Body<'tuple'>): Node[] => row.expressions;
+
 function readByKind(node: Node, outside: Surroundings): Relation {
   if ('select' in node) {
     const around = withCtes(node.select.with, outside);
     return withTablesOfCtes(readSelect(node.select, around), around, outside);
   }
-  if ('values' in node) {
-    return readValues(
-      node.values.expressions.map((row) => row.expressions),
-      outside,
-    );
-  }
+  if ('values' in node) return readValues(node.values.expressions.map(itemsOfRow), outside);
   if ('subquery' in node) return ordered(readQuery(node.subquery.this, outside), node.subquery, outside);
   if (setOperation(node)) return readSetOperation(node, outside);
   if ('table' in node || 'pivot' in node || 'unpivot' in node || 'alias' in node || 'joined_table' in node) {
@@ -52,10 +49,6 @@ function readByKind(node: Node, outside: Surroundings): Relation {
   }
   outside.analysis.gap('UNSUPPORTED', `The rows of a nested ${kindOf(node).toUpperCase()} are not followed.`);
   return unknownRelation('a nested statement');
-}
-
-function setOperation(node: Node): Body<'union'> | undefined {
-  return bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except');
 }
 
 function readSetOperation(top: Node, outside: Surroundings): Relation {

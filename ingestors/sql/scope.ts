@@ -22,6 +22,7 @@ import {
   type Value,
 } from './relation.js';
 import type { Body, Identifier, Node } from './syntax/tree.js';
+import { reportUnplaced } from './tables.js';
 
 /** Something in FROM, under the name that qualifies its columns. */
 export interface Source {
@@ -143,9 +144,7 @@ export class Scope implements Surroundings {
 
   /** A whole row as one value. */
   row(items: readonly Item[]): Value {
-    for (const { label } of items.filter(isOpen)) {
-      this.analysis.gap('UNEXPANDED_STAR', `The columns of ${label} are not all known.`);
-    }
+    if (items.some(isOpen)) reportUnplaced(items, this.analysis);
     return { flow: flowOf(items), fields: items.some(isOpen) ? undefined : items.filter(isColumn), built: true };
   }
 
@@ -156,12 +155,7 @@ export class Scope implements Surroundings {
 
   private listed(items: readonly Item[], name: string): Value | undefined {
     const found = columnsNamed(items, name);
-    return found.length > 1
-      ? this.ambiguous(
-          name,
-          found.map(({ flow }) => flow),
-        )
-      : found[0];
+    return found.length > 1 ? this.ambiguous(name, found) : found[0];
   }
 
   private restsFor(items: readonly Item[], name: string): Rest[] {
@@ -174,14 +168,7 @@ export class Scope implements Surroundings {
     if (SYSTEM_COLUMNS.test(name)) return NO_VALUE;
     const rests = this.restsFor(items, name);
     const [open, ...others] = rests.filter(isOpen);
-    if (open) {
-      return others.length === 0
-        ? open.find(name)
-        : this.ambiguous(
-            name,
-            [open, ...others].map(({ blind }) => blind),
-          );
-    }
+    if (open) return others.length === 0 ? open.find(name) : this.ambiguous(name, [open, ...others]);
 
     const where = listed(unique(rests.map(({ label }) => label)).sort()) || 'what the query reads';
     this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${name} in ${where}.`);
@@ -190,8 +177,8 @@ export class Scope implements Surroundings {
     return besides(rests.length === 1 && rests[0] ? rests[0].find(name) : NO_VALUE, unknown);
   }
 
-  private ambiguous(name: string, flows: readonly Flow[]): Value {
-    const flow = blindTo(flows);
+  private ambiguous(name: string, candidates: readonly Item[]): Value {
+    const flow = blindTo([flowOf(candidates)]);
     const tables = listed([...flow.keys()].flatMap(({ table }) => table?.name ?? []).sort());
     this.analysis.gap(
       'AMBIGUOUS_COLUMN',
@@ -221,24 +208,17 @@ export class Scope implements Surroundings {
       if (other) return other;
       if (dialect.rowValues && this.source([name])) break;
       // A subquery may mean a column of the query around it, though hardly ever in its select list.
-      const outer = chain.slice(depth + 1).flatMap(({ items }) => [
-        ...columnsNamed(items, name).map(({ flow }) => flow),
-        ...this.restsFor(items, name)
-          .filter(isOpen)
-          .map(({ blind }) => blind),
-      ]);
+      const outer = chain
+        .slice(depth + 1)
+        .flatMap(({ items }) => [...columnsNamed(items, name), ...this.restsFor(items, name).filter(isOpen)]);
       if (outer.length === 0 || scope.clause === 'select') return this.unlisted(scope.items, name);
-      return this.ambiguous(name, [...open.map(({ blind }) => blind), ...outer]);
+      return this.ambiguous(name, [...open, ...outer]);
     }
     const source = dialect.rowValues ? this.source([name]) : undefined;
-    return (
-      notColumn() ??
-      (source && (source.value ?? this.row(source.items))) ??
-      this.unlisted(
-        chain.flatMap(({ items }) => items),
-        name,
-      )
-    );
+    const value = notColumn() ?? (source && (source.value ?? this.row(source.items)));
+    if (value) return value;
+    const visible = chain.flatMap(({ items }) => items);
+    return this.unlisted(visible, name);
   }
 
   /** A column hides an alias, and a table with no schema may have one of that name. */

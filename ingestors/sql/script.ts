@@ -19,11 +19,11 @@ import { CallMemory } from './scripting/memory.js';
 import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
-import { lineOf, type Statement } from './statements.js';
+import { lineOf } from './statements.js';
 import type { Dialect } from './syntax/dialects.js';
 import type { Token } from './syntax/tokens.js';
 import type { Identifier } from './syntax/tree.js';
-import { leavesOf, statementOf } from './syntax/words.js';
+import { leavesOf, type Statement, statementOf } from './syntax/words.js';
 import { Targets } from './targets.js';
 import { Unparsed, Unsupported } from './writing.js';
 

@@ -14,6 +14,7 @@ import {
   bare,
   bodyOf,
   calledName,
+  type Identifier,
   identifier,
   isQuery,
   kindOf,
@@ -28,6 +29,8 @@ import { generatedColumns } from './table-functions.js';
 const NAMED_AFTER_CALL =
   /^(?:function|method_call|coalesce|case|lower|upper|initcap|replace|reverse|row_number|rank|lag|lead|(?:first|last|nth)_value)$/;
 
+const excludedName = (node: Node): Identifier[] => pathOf(visit(node))?.slice(-1) ?? [];
+
 export function readSelect(select: Body<'select'>, around: Surroundings): Relation {
   const scope = new Scope(around);
   scope.windows = select.windows ?? [];
@@ -40,11 +43,8 @@ export function readSelect(select: Body<'select'>, around: Surroundings): Relati
     scope.aliases.set(alias.name.toLowerCase(), { ...evaluate(node, scope), name: alias.name });
   }
   const projections = select.expressions.map((node) => ({ node, items: project(bare(node), scope) }));
-  const items = exclude(
-    projections.flatMap((each) => each.items),
-    (select.exclude ?? []).flatMap((node) => pathOf(visit(node))?.at(-1) ?? []),
-    scope,
-  );
+  const projected = projections.flatMap((each) => each.items);
+  const items = exclude(projected, (select.exclude ?? []).flatMap(excludedName), scope);
 
   scope.clause = 'where';
   for (const condition of [select.where_clause?.this, select.prewhere]) addFilter(condition, scope);
@@ -112,11 +112,8 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
   if (last) return found.toLowerCase() === last.name.toLowerCase() ? found : analysis.spell(last);
   if (!analysis.dialect.oneDatabase) return '';
   if ('cast' in node) return impliedName(node.cast.this, value, scope);
-  const inner =
-    bodyOf(node, 'window_function') ??
-    bodyOf(node, 'within_group') ??
-    bodyOf(node, 'subscript') ??
-    bodyOf(node, 'collation');
+  const call = bodyOf(node, 'window_function') ?? bodyOf(node, 'within_group');
+  const inner = call ?? bodyOf(node, 'subscript') ?? bodyOf(node, 'collation');
   if (inner) return impliedName(inner.this, value, scope);
   if (isQuery(node)) return found;
   const isCall = NAMED_AFTER_CALL.test(kindOf(node)) || aggregates(node, false);

@@ -56,11 +56,8 @@ export function defaultsAfter(
   if (/^(?:RESET (?:SEARCH_PATH|ALL)|SET SEARCH_PATH \S+ DEFAULT) $/.test(outline)) return first;
   const path = indexAfter(statement, SETS_PATH);
   if (path !== undefined) {
-    return onPath(
-      defaults,
-      tokens.slice(path),
-      dialect.name === 'duckdb' || (tokens.length === path + 1 && !!tokens[path]?.text.includes(',')),
-    );
+    const isList = dialect.name === 'duckdb' || (tokens.length === path + 1 && !!tokens[path]?.text.includes(','));
+    return onPath(defaults, tokens.slice(path), isList);
   }
   const configured = indexAfter(statement, CONFIGURES_PATH);
   if (configured !== undefined && tokens[configured - 4]?.text.toLowerCase() === 'search_path') {

@@ -50,10 +50,8 @@ export function byName(left: Relation, right: Relation, analysis: Analysis): Rel
     ...either([...columnsNamed(left.items, name), ...columnsNamed(right.items, name), unknown]),
     name,
   }));
-  return {
-    items: open[0] ? [...items, restOf(open[0].label, unknown.flow)] : items,
-    rows: merge([left.rows, right.rows]),
-  };
+  if (open[0]) items.push(restOf(open[0].label, unknown.flow));
+  return { items, rows: merge([left.rows, right.rows]) };
 }
 
 /** EXCEPT. No value of the right side reaches the result. */

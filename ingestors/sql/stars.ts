@@ -66,7 +66,7 @@ export function expandAround(node: Node, scope: Scope, evaluate: Evaluate): Item
   const [first] = selectors;
   if (!first || scope.analysis.dialect.name === 'clickhouse') return undefined;
   const lists = selectors.map((selector) => expandStar(selector, scope, evaluate) ?? []);
-  const pattern = stringOf(selectorOf(first, scope));
+  const pattern = regexOf(stringOf(selectorOf(first, scope)) ?? '');
   const alias = bodyOf(node, 'alias')?.alias.name;
   const items = (lists[0] ?? []).map((item, index): Item => {
     const valueAt = (other: Item | undefined): Value =>
@@ -75,16 +75,9 @@ export function expandAround(node: Node, scope: Scope, evaluate: Evaluate): Item
     const value = evaluate(node, scope);
     if (!isColumn(item)) return item.open ? restOf(item.label, value.flow) : item;
     // In an alias, `\0` is the column's name and `\1` the pattern's first group.
-    const groups = [
-      item.name,
-      ...(regexOf(pattern ?? '')
-        ?.exec(item.name)
-        ?.slice(1) ?? []),
-    ];
-    return {
-      ...value,
-      name: alias?.replace(/\\(\d)/g, (_, group: string) => groups[Number(group)] ?? '') ?? item.name,
-    };
+    const groups = [item.name, ...(pattern?.exec(item.name)?.slice(1) ?? [])];
+    const name = alias?.replace(/\\(\d)/g, (_, group: string) => groups[Number(group)] ?? '');
+    return { ...value, name: name ?? item.name };
   });
   scope.selected = undefined;
   return items;
@@ -102,11 +95,8 @@ export function expandPattern(node: Node, scope: Scope): Item[] | undefined {
   if (names === undefined) return undefined;
   visit(node);
   const all = (column?.table && scope.source([column.table.name])?.items) ?? scope.items;
-  return exclude(
-    all,
-    names.split('|').map((name) => identifier(name)),
-    scope,
-  );
+  const excluded = names.split('|').map((name) => identifier(name));
+  return exclude(all, excluded, scope);
 }
 
 function chosen(items: readonly Item[], selector: Node, scope: Scope): Item[] {
@@ -176,12 +166,10 @@ function withModifiers({ table, except, replace, rename }: Body<'star'>, scope: 
       return [name, { ...evaluate(value, scope), name }];
     });
   const replaced = swapped(kept, replacements);
-  return swapped(
-    replaced,
-    (rename ?? []).map(
-      ([from, to]): Swap => [from.name, { ...scope.within(replaced, from.name), name: analysis.spell(to) }],
-    ),
+  const renames = (rename ?? []).map(
+    ([from, to]): Swap => [from.name, { ...scope.within(replaced, from.name), name: analysis.spell(to) }],
   );
+  return swapped(replaced, renames);
 }
 
 type Swap = [name: string, column: Column];

@@ -8,8 +8,6 @@ import type { Dialect } from './syntax/dialects.js';
 import { closing, type Token, tokensOf } from './syntax/tokens.js';
 import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from './syntax/words.js';
 
-export type { Statement };
-
 const MYSQL_FAMILY = /^(?:mysql|singlestore|tidb|starrocks|doris)$/;
 
 function linesIn(text: string): number {

@@ -46,10 +46,8 @@ function readLasting(name: readonly Identifier[], analysis: Analysis): Relation 
   const text = nameText(name);
   const matches = analysis.catalog.matches(name);
   if (matches.length > 1) {
-    analysis.gap(
-      'UNKNOWN_TABLE',
-      `The table ${text} may be any of ${listed(matches.map((table) => table.name).sort())}.`,
-    );
+    const names = listed(matches.map((table) => table.name).sort());
+    analysis.gap('UNKNOWN_TABLE', `The table ${text} may be any of ${names}.`);
     const flow = merge(matches.map((table) => markTable(table, BLIND)));
     return { items: [restOf(text, flow)], rows: through(flow, JOIN) };
   }

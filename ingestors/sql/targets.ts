@@ -1,11 +1,11 @@
 // Puts what a statement makes into a table: one of the question's, or one that only the script knows.
 import { getOrAdd } from '../../src/base/collections.js';
 import type { Field, Name } from '../../src/model/facts/reports.js';
-import type { ParsedOutput, SqlTable } from '../../src/model/facts/sql.js';
+import type { ParsedOutput, SqlColumn, SqlTable } from '../../src/model/facts/sql.js';
 import type { Analysis } from './analysis.js';
 import { fieldsOfColumns } from './definitions.js';
 import { blindTo, type Flow, merge, NOTHING } from './flow.js';
-import { Outputs } from './outputs.js';
+import { byName, outputOf, type Written } from './outputs.js';
 import { columnsNamed, flowOf, type Item, isColumn, isOpen, type Relation, restOf, sameName } from './relation.js';
 import { afterWrite, isTemporary, type LocalTable } from './scripting/locals.js';
 import type { Identifier } from './syntax/tree.js';
@@ -20,8 +20,6 @@ export interface Creation {
   quiet?: boolean;
 }
 
-type Written = Omit<Write, 'target'> & { defines?: true };
-
 export class Targets {
   /** Kept apart until the end, since a later statement may rename their columns. */
   private readonly written = new Map<SqlTable, Written[]>();
@@ -34,13 +32,9 @@ export class Targets {
 
   /** `doubt` is what statements that were not followed may have done to any output. */
   answer(doubt: Flow): ParsedOutput[] {
-    const outputs = new Outputs(this.analysis);
-    for (const [table, writes] of this.written) {
-      // A slip of the keyboard says nothing of a table. With no answer for it, it keeps its edges and is blind to every input.
-      if (writes.every(({ unparsed }) => unparsed)) continue;
-      for (const write of writes) outputs.add(table, write, write.defines);
-    }
-    return outputs.answer(doubt);
+    // A syntax error says nothing about a table. Left out of the answer, the table keeps its edges and gets blind ones.
+    const parsed = [...this.written].filter(([, writes]) => !writes.every(({ unparsed }) => unparsed));
+    return parsed.map(([table, writes]) => outputOf(table, writes, doubt, this.analysis)).sort(byName);
   }
 
   private add(table: SqlTable, write: Written): void {
@@ -74,10 +68,8 @@ export class Targets {
       // A lasting table that the question reads may have rows that the script does not show.
       if (!creation.temporary && this.analysis.catalog.matches(creation.name).length > 0) return;
       const columns = fields.filter(({ parent }) => parent === undefined).map(({ name }) => ({ name, flow: NOTHING }));
-      this.addLocal(creation, {
-        items: partial ? [restOf(nameText(creation.name), NOTHING), ...columns] : columns,
-        rows: NOTHING,
-      });
+      const items = partial ? [restOf(nameText(creation.name), NOTHING), ...columns] : columns;
+      this.addLocal(creation, { items, rows: NOTHING });
     }
   }
 
@@ -100,8 +92,7 @@ export class Targets {
     }
     // What has no known name can only be in the columns of the schema that are not named.
     const flow = blindTo([flowOf(lost)]);
-    const schema =
-      lost.length === 0 || table.partial ? [] : (table.columns ?? []).filter(({ parent }) => parent === undefined);
+    const schema = lost.length === 0 ? [] : topLevelColumns(table);
     const others = schema
       .filter(({ name }) => columnsNamed(columns, name).length === 0)
       .map(({ name }) => ({ name, flow }));
@@ -111,12 +102,9 @@ export class Targets {
       complete: lost.length === 0,
       defines: true,
     });
-    const spelled = columns.map((column) => ({ ...column, name: this.spelling(table, column.name) }));
+    const known = this.analysis.catalog.relationOf(table).items;
+    const spelled = columns.map((each) => ({ ...each, name: columnsNamed(known, each.name)[0]?.name ?? each.name }));
     this.analysis.catalog.redefine(table, fieldsOfColumns(spelled, this.analysis), lost.length > 0);
-  }
-
-  private spelling(table: SqlTable, name: string): string {
-    return columnsNamed(this.analysis.catalog.relationOf(table).items, name)[0]?.name ?? name;
   }
 
   write(write: Write, quiet: boolean = false): void {
@@ -165,14 +153,8 @@ export class Targets {
 
   private localFor({ name, temporary = false, quiet }: Creation, adds: boolean): LocalTable {
     const local = this.analysis.locals.named(name, temporary ? undefined : this.analysis.catalog.qualify(name));
-    return Object.assign(local, {
-      adds,
-      quiet,
-      read: false,
-      generate: undefined,
-      refresh: undefined,
-      automatic: undefined,
-    });
+    local.generate = local.refresh = local.automatic = undefined;
+    return Object.assign(local, { adds, quiet, read: false });
   }
 
   addLocal(creation: Creation, { items, rows }: Relation): void {
@@ -204,10 +186,15 @@ export class Targets {
   }
 }
 
+/** The columns of a complete schema, without the fields of structs. A partial schema gives none. */
+function topLevelColumns({ partial, columns = [] }: SqlTable): readonly SqlColumn[] {
+  return partial ? [] : columns.filter(({ parent }) => parent === undefined);
+}
+
 /** The engine names an expression that has no alias. A schema that agrees on all other columns tells how. */
 function nameFromSchema(items: Item[], table: SqlTable): Item[] {
   const columns = items.filter(isColumn);
-  const schema = table.partial ? [] : (table.columns ?? []).filter(({ parent }) => parent === undefined);
+  const schema = topLevelColumns(table);
   const agrees =
     columns.length === schema.length && columns.every(({ name }, i) => !name || sameName(name, schema[i]?.name ?? ''));
   return agrees && !items.some(isOpen)

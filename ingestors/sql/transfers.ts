@@ -1,12 +1,11 @@
 // Statements that export rows to files, or load them from files. The parser knows few of them, so they are read from their words.
 
 import { locationIn } from './locations.js';
-import { nameAt } from './outline.js';
-import type { Statement } from './statements.js';
+import { nameAfter } from './outline.js';
 import type { Dialect } from './syntax/dialects.js';
 import { closing, madeUp, type Token, tokensOf } from './syntax/tokens.js';
 import { type Identifier, identifier } from './syntax/tree.js';
-import { isString, outermost as outermostOrEnd } from './syntax/words.js';
+import { inside, isString, nameFrom, outermost, type Statement, sourceOf } from './syntax/words.js';
 
 export type Transfer = { to: Identifier[]; query: Token[] } | { to: Identifier[]; from: Identifier[][] };
 
@@ -17,15 +16,7 @@ export function stageAt(tokens: readonly Token[], start: number): { text: string
   if (isString(first)) return { text: first.text, end: start + 1 };
   let end = start + 1;
   while (/^[^\s(),]/.test(tokens[end]?.source ?? '')) end++;
-  return {
-    text:
-      first.text +
-      tokens
-        .slice(start + 1, end)
-        .map(({ source }) => source)
-        .join(''),
-    end,
-  };
+  return { text: first.text + sourceOf(tokens.slice(start + 1, end)), end };
 }
 
 /** The parts of a stage's name, without its path. */
@@ -48,18 +39,12 @@ function placeAt(tokens: readonly Token[], at: number): Identifier[] | undefined
   return stage ? stageNamed(stage.text) : token && isString(token) ? locationIn(token.text) : undefined;
 }
 
-/** The index of the first of some words that is in no parentheses, or -1. */
-function outermost(tokens: readonly Token[], words: RegExp, start: number): number {
-  const at = outermostOrEnd(tokens, words, start);
-  return at < tokens.length ? at : -1;
-}
-
 /** A query in parentheses, or a table and perhaps a list of its columns. */
 function queryAt(tokens: Token[], start: number, takesColumns: boolean): Token[] {
-  if (tokens[start]?.word === '(') return tokens.slice(start + 1, closing(tokens, start));
+  if (tokens[start]?.word === '(') return inside(tokens, start);
   let end = start + 1;
   while (tokens[end]?.type === 'DOT') end += 2;
-  const columns = takesColumns && tokens[end]?.word === '(' ? tokens.slice(end + 1, closing(tokens, end)) : madeUp('*');
+  const columns = takesColumns && tokens[end]?.word === '(' ? inside(tokens, end) : madeUp('*');
   return [...madeUp('SELECT'), ...columns, ...madeUp('FROM'), ...tokens.slice(start, end)];
 }
 
@@ -70,18 +55,17 @@ function loaded(to: Identifier[], places: (Identifier[] | undefined)[]): Transfe
   return from.length > 0 ? { to, from } : undefined;
 }
 
-function readCopy(statement: Statement): Transfer | undefined {
-  const { tokens } = statement;
+function readCopy({ tokens }: Statement): Transfer | undefined {
   const start = tokens[1]?.word === 'INTO' ? 2 : 1;
   const turn = outermost(tokens, /^(?:FROM|TO)$/, stageAt(tokens, start)?.end ?? start);
-  if (turn < 0) return undefined;
+  if (turn === tokens.length) return undefined;
   if (tokens[turn]?.word === 'TO') return exported(placeAt(tokens, turn + 1), queryAt(tokens, start, true));
   if (isString(tokens[start]) || stageAt(tokens, start)) {
     return exported(placeAt(tokens, start), queryAt(tokens, turn + 1, false));
   }
   // Snowflake and Databricks may load through a query on the files.
   const from = tokens[turn + 1]?.word === '(' ? outermost(tokens, /^FROM$/, turn + 2) : turn;
-  return loaded(nameAt(statement, start), [placeAt(tokens, from + 1)]);
+  return loaded(nameFrom(tokens, start), [placeAt(tokens, from + 1)]);
 }
 
 /** Redshift has the query in a string, and Athena does not. */
@@ -95,25 +79,20 @@ function readUnload({ tokens }: Statement, dialect: Dialect): Transfer | undefin
 /** The locations in an option such as `uris = ['a', 'b']`. */
 function uris(tokens: readonly Token[]): (Identifier[] | undefined)[] {
   const at = tokens.findIndex(({ word }, index) => /^URIS?$/.test(word) && tokens[index + 1]?.word === '=');
+  if (at < 0) return [];
   const end = tokens[at + 2]?.word === '[' ? tokens.findIndex(({ word }, index) => index > at && word === ']') : at + 3;
-  return at < 0
-    ? []
-    : tokens
-        .slice(at + 2, end)
-        .filter(isString)
-        .map(({ text }) => locationIn(text));
+  return tokens.slice(at + 2, end).flatMap((token) => (isString(token) ? [locationIn(token.text)] : []));
 }
 
 function readLoad(statement: Statement): Transfer | undefined {
-  const { tokens, outline } = statement;
-  const path = outermost(tokens, /^(?:INPATH|INFILE)$/, 0);
-  const target = /^.*? (?:INTO|OVERWRITE) (?:INTO )?(?:TEMP |TEMPORARY )?(?:TABLE )?/.exec(outline)?.[0];
-  if (target === undefined) return undefined;
-  return loaded(nameAt(statement, target.split(' ').length - 1), path < 0 ? uris(tokens) : [placeAt(tokens, path + 1)]);
+  const { tokens } = statement;
+  const path = outermost(tokens, /^(?:INPATH|INFILE)$/);
+  const target = nameAfter(statement, /^.*? (?:INTO|OVERWRITE) (?:INTO )?(?:TEMP |TEMPORARY )?(?:TABLE )?/);
+  return target && loaded(target, path < tokens.length ? [placeAt(tokens, path + 1)] : uris(tokens));
 }
 
 function readDirectory({ tokens }: Statement, directory: number): Transfer | undefined {
-  const insert = outermost(tokens, /^INSERT$/, 0);
+  const insert = outermost(tokens, /^INSERT$/);
   const option = tokens.findIndex(({ text }, at) => at > directory && text.toLowerCase() === 'path');
   const path = isString(tokens[directory + 1]) ? directory + 1 : option + (tokens[option + 1]?.word === '=' ? 2 : 1);
   const query = tokens.findIndex(
@@ -125,8 +104,7 @@ function readDirectory({ tokens }: Statement, directory: number): Transfer | und
   const [before, own] = [tokens.slice(0, insert), tokens.slice(start)];
   if (query < 0) return undefined;
   if (before[0]?.word !== 'FROM') return exported(placeAt(tokens, path), [...before, ...own]);
-  const clauses = outermost(own, /^(?:WHERE|GROUP|ORDER|LIMIT|INSERT)(?:_BY)?$/, 0);
-  const end = clauses < 0 ? own.length : clauses;
+  const end = outermost(own, /^(?:WHERE|GROUP|ORDER|LIMIT|INSERT)(?:_BY)?$/);
   return exported(placeAt(tokens, path), [...own.slice(0, end), ...madeUp(''), ...before, ...own.slice(end)]);
 }
 
@@ -136,17 +114,18 @@ export function transferOf(statement: Statement, dialect: Dialect): Transfer | u
   if (outline.startsWith('COPY ')) return readCopy(statement);
   if (outline.startsWith('UNLOAD ( ')) return readUnload(statement, dialect);
   if (outline.startsWith('BULK INSERT ')) {
-    return loaded(nameAt(statement, 2), [placeAt(tokens, outermost(tokens, /^FROM$/, 0) + 1)]);
+    return loaded(nameFrom(tokens, 2), [placeAt(tokens, outermost(tokens, /^FROM$/) + 1)]);
   }
   if (outline.startsWith('LOAD DATA ')) return readLoad(statement);
   if (outline.startsWith('EXPORT DATA ')) {
-    return exported(uris(tokens)[0], tokens.slice(outermost(tokens, /^AS$/, 0) + 1));
+    const as = outermost(tokens, /^AS$/);
+    return exported(uris(tokens)[0], as < tokens.length ? tokens.slice(as + 1) : tokens);
   }
   if (/(?:^| )INSERT OVERWRITE (?:LOCAL )?DIRECTORY (?:'|USING) /.test(outline)) {
-    return readDirectory(statement, outermost(tokens, /^DIRECTORY$/, 0));
+    return readDirectory(statement, outermost(tokens, /^DIRECTORY$/));
   }
   if (!outline.includes(" INTO OUTFILE ' ")) return undefined;
-  const into = outermost(tokens, /^INTO$/, 0);
+  const into = outermost(tokens, /^INTO$/);
   const from = outermost(tokens, /^FROM$/, into);
-  return exported(placeAt(tokens, into + 2), [...tokens.slice(0, into), ...(from < 0 ? [] : tokens.slice(from))]);
+  return exported(placeAt(tokens, into + 2), [...tokens.slice(0, into), ...tokens.slice(from)]);
 }

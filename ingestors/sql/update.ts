@@ -22,11 +22,13 @@ import { cteNamed, nameText } from './tables.js';
 import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {
+  const { analysis } = outside;
+  const tsql = isTsql(analysis.dialect);
   const scope = new Scope(withCtes(update.with, outside));
   const from = update.from_clause?.expressions ?? [];
   // T-SQL names the target again in FROM, and may update it by its alias.
   const named = nameText(partsOf(update.table));
-  const again = isTsql(outside.analysis.dialect)
+  const again = tsql
     ? [...from, ...update.from_joins.map((join) => join.this)]
         .flatMap((node) => bodyOf(node, 'table') ?? [])
         .find((table) =>
@@ -34,42 +36,29 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
         )
     : undefined;
   const isJoined = update.extra_tables.length + update.table_joins.length > 0;
-  const writing = isJoined
-    ? undefined
-    : new Writing(
-        partsOf(again ?? update.table),
-        outside.analysis,
-        isTsql(outside.analysis.dialect) ? cteNamed(partsOf(again ?? update.table), scope) : undefined,
-      );
+  const target = partsOf(again ?? update.table);
+  const writing = isJoined ? undefined : new Writing(target, analysis, tsql ? cteNamed(target, scope) : undefined);
   if (writing && !again) addTarget(writing, update.table.alias, scope);
-  readFrom(
-    (isJoined ? [update.table, ...update.extra_tables] : []).map((table) => ({ table })),
-    update.table_joins,
-    scope,
-  );
+  const joinedTables = isJoined ? [update.table, ...update.extra_tables].map((table) => ({ table })) : [];
+  readFrom(joinedTables, update.table_joins, scope);
   readFrom(from, update.from_joins, scope);
 
   const assignments = update.set.map(
     ([name, value]): Assignment => [name.quoted && !name.name.includes('.') ? [name] : split(name), value],
   );
   // MySQL can update several tables at once.
-  const tables = [
-    update.table,
-    ...update.extra_tables,
-    ...update.table_joins.flatMap((join) => bodyOf(join.this, 'table') ?? []),
-  ];
+  const joins = update.table_joins.flatMap((join) => bodyOf(join.this, 'table') ?? []);
+  const tables = [update.table, ...update.extra_tables, ...joins];
   const writings = new Map<object, Writing>(writing && [[writing, writing]]);
   for (const assignment of assignments) {
     const table = writing ? undefined : tableOf(assignment[0], tables, scope);
-    const chosen = table ? getOrAdd(writings, table, () => new Writing(partsOf(table), outside.analysis)) : writing;
+    const chosen = table ? getOrAdd(writings, table, () => new Writing(partsOf(table), analysis)) : writing;
     chosen?.assign([assignment], scope);
   }
   addFilter(update.where_clause?.this, scope);
   if (writing) writing.replaces = !update.where_clause && !update.limit && scope.sources.length === 1;
   for (const each of writings.values()) each.dependOn(...scope.rows);
-  return [...writings.values()].map((each) =>
-    isTsql(outside.analysis.dialect) ? throughCte(each, update.with) : each,
-  );
+  return [...writings.values()].map((each) => (tsql ? throughCte(each, update.with) : each));
 }
 
 /** T-SQL changes a table through a CTE that selects from it. */

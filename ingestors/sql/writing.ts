@@ -19,8 +19,8 @@ import {
 } from './relation.js';
 import { Scope } from './scope.js';
 import { eitherHeld } from './scripting/held.js';
-import type { Statement } from './statements.js';
 import { type Identifier, type Node, pathOf } from './syntax/tree.js';
+import type { Statement } from './syntax/words.js';
 import { nameText, reportUnplaced } from './tables.js';
 
 export interface Write {
@@ -74,10 +74,8 @@ export class Writing implements Write {
     const { items } = this.existing;
     const [column] = columnsNamed(items, first);
     if (!column && !items.some(isOpen)) {
-      this.analysis.gap(
-        'UNKNOWN_COLUMN',
-        `There is no column ${first} in ${items.find(isRest)?.label ?? nameText(this.target)}.`,
-      );
+      const table = items.find(isRest)?.label ?? nameText(this.target);
+      this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${first} in ${table}.`);
     }
     this.columns.push({ ...value, name: [column?.name ?? first, ...fields].join('.') });
   }
@@ -112,10 +110,8 @@ export class Writing implements Write {
     const width = items.filter(isColumn).length;
     if (!items.some(isOpen) && (width > names.length || (width < names.length && !mayStopShort))) {
       // A schema is stale, so any position may be wrong.
-      this.analysis.gap(
-        'UNKNOWN_COLUMN',
-        `${nameText(this.target)} takes ${count(names.length, 'column')}, but is given ${width}.`,
-      );
+      const message = `${nameText(this.target)} takes ${count(names.length, 'column')}, but is given ${width}.`;
+      this.analysis.gap('UNKNOWN_COLUMN', message);
       return this.lose(items);
     }
     names.forEach((name, index) => {

@@ -6,7 +6,6 @@ import { type FileRecord, recordOf } from '../../../src/model/files/entries.js';
 import { cataloguedFields } from './columns.js';
 import type { Project } from './project.js';
 import type { Target } from './read-target.js';
-import { catalogEntry } from './tables.js';
 
 const TABLES_PER_SNAPSHOT = 200;
 const SECOND: Micros = 1_000_000;
@@ -25,7 +24,7 @@ export function catalogSnapshots(project: Project, namespace: string): FileRecor
   const time = catalogTime(project.target);
   if (time === undefined) return [];
   const tables = [...project.tables].flatMap(([name, nodes]) => {
-    const entry = catalogEntry(project, nodes);
+    const entry = project.cataloguedTable(name);
     return entry ? [{ name, fields: cataloguedFields(nodes, entry) }] : [];
   });
   const snapshot = { source: `dbt:${project.name}`, takenAt: formatTime(time), namespace };

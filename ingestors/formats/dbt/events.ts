@@ -11,7 +11,7 @@ import { type DatasetFacets, envelope, facets, type JobFacets } from './facets.j
 import { freshnessAssertion } from './freshness.js';
 import { freshnessJob, type JobNames } from './job-names.js';
 import { type Project, tableName } from './project.js';
-import { catalogEntry, declarations, descriptions, misnamedSources } from './tables.js';
+import { declarations, descriptions, misnamedSources } from './tables.js';
 
 export interface Context {
   project: Project;
@@ -73,7 +73,7 @@ export function projectEvent(context: Context, name: string, jobs: readonly List
   const { project, namespace } = context;
   const tables = [...project.tables].flatMap(([table, nodes]) => {
     const sources = nodes.filter((node) => node.resource_type === 'source');
-    const fields = catalogEntry(project, nodes) ? [] : documentedFields(nodes);
+    const fields = project.cataloguedTable(table) ? [] : documentedFields(nodes);
     const schema = fields.length > 0 && { fields };
     if (sources.length === 0) return schema ? [dataset(context, table, { schema })] : [];
     return [

@@ -76,13 +76,8 @@ export async function readDbt(path: string, options: DbtOptions): Promise<DbtRec
   });
   const writes = writingEvents(context, jobs);
   const listed = writes.map(({ job }) => job);
-  const removed = await removedJobsOf(
-    context,
-    projectJob,
-    listed,
-    jobs.builds,
-    options.isProposal ? undefined : options.listings,
-  );
+  const listings = options.isProposal ? undefined : options.listings;
+  const removed = await removedJobsOf(context, projectJob, listed, jobs.builds, listings);
 
   const warnings = [...warningsOf(project, jobs.builds), ...jobs.warnings, ...(jobNames.style ? [] : [ASSUMED_BUILD])];
   const schemas = [

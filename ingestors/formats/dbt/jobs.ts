@@ -141,12 +141,8 @@ class Builder {
   private readsUnseen(node: Node, { query, dialect, headwater }: SqlFacet): boolean {
     if (this.renderer.shared.macros.mayQuery(rawCodeOf(node))) return true;
     const table: Name = { namespace: this.warehouse.namespace, name: tableName(node) };
-    const { calls = [], outputs } = analyse({
-      ...headwater,
-      sql: query,
-      dialect,
-      tables: [{ ...table, written: true }],
-    });
+    const tables = [{ ...table, written: true }];
+    const { calls = [], outputs } = analyse({ ...headwater, sql: query, dialect, tables });
     return (calls.length > 0 && !this.scanned.hasRoutines) || outputs.length === 0;
   }
 }

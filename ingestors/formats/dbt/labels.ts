@@ -23,21 +23,11 @@ function ownTags(holder: Node | Column, field?: string): Tag[] {
   const places = [holder, holder.config];
   const from = (source: Tag['source'], pairs: Pair[]): Tag[] =>
     pairs.map(([key, value]) => ({ key, value, source, field }));
-  return [
-    ...from(
-      'DBT',
-      textsIn(places.flatMap((place) => place?.tags)).map((key) => [key, 'true']),
-    ),
-    ...from('DBT_META', pairsIn(field === undefined ? others : metaOf(holder))),
-    ...from(
-      'DBT',
-      places.flatMap((place) => databricksPairs(place?.databricks_tags)),
-    ),
-    ...from(
-      'DBT',
-      textsIn(places.flatMap((place) => place?.policy_tags)).map((name) => ['policy_tag', name]),
-    ),
-  ];
+  const tags = textsIn(places.flatMap((place) => place?.tags)).map((key): Pair => [key, 'true']);
+  const meta = pairsIn(field === undefined ? others : metaOf(holder));
+  const databricks = places.flatMap((place) => databricksPairs(place?.databricks_tags));
+  const policies = textsIn(places.flatMap((place) => place?.policy_tags)).map((name): Pair => ['policy_tag', name]);
+  return [...from('DBT', tags), ...from('DBT_META', meta), ...from('DBT', [...databricks, ...policies])];
 }
 
 /** The tags of a node and of its columns. */

@@ -120,10 +120,8 @@ export class Project {
   }
 
   cataloguedTable(name: string): CatalogTable | undefined {
-    return this.tables
-      .get(name)
-      ?.map((node) => this.catalogued(node))
-      .find(isDefined);
+    const nodes: Node[] = this.tables.get(name) ?? [];
+    return nodes.map((node) => this.catalogued(node)).find(isDefined);
   }
 
   catalogued({ unique_id }: Node): CatalogTable | undefined {

@@ -33,34 +33,16 @@ interface ArtifactKind<T> {
   /** As `dbt_schema_version` spells it. */
   name: string;
   file: string;
-  versions: [oldest: number, newest: number];
+  /** The range of versions that can be read. */
+  oldest: number;
+  newest: number;
   schema: z.ZodType<T>;
 }
 
-const MANIFEST: ArtifactKind<Manifest> = {
-  name: 'manifest',
-  file: 'manifest.json',
-  versions: [4, 12],
-  schema: manifestSchema,
-};
-const CATALOG: ArtifactKind<Catalog> = {
-  name: 'catalog',
-  file: 'catalog.json',
-  versions: [1, 1],
-  schema: catalogSchema,
-};
-const RUN_RESULTS: ArtifactKind<RunResults> = {
-  name: 'run-results',
-  file: 'run_results.json',
-  versions: [4, 6],
-  schema: runResultsSchema,
-};
-const FRESHNESS: ArtifactKind<Freshness> = {
-  name: 'sources',
-  file: 'sources.json',
-  versions: [3, 3],
-  schema: freshnessSchema,
-};
+const MANIFEST = { name: 'manifest', file: 'manifest.json', oldest: 4, newest: 12, schema: manifestSchema };
+const CATALOG = { name: 'catalog', file: 'catalog.json', oldest: 1, newest: 1, schema: catalogSchema };
+const RUN_RESULTS = { name: 'run-results', file: 'run_results.json', oldest: 4, newest: 6, schema: runResultsSchema };
+const FRESHNESS = { name: 'sources', file: 'sources.json', oldest: 3, newest: 3, schema: freshnessSchema };
 
 /** Just under the longest string that Node can hold. */
 const LARGEST_MEGABYTES = 500;
@@ -85,7 +67,7 @@ async function readArtifact<T>(path: string, kind: ArtifactKind<T>, problems: Fi
   const json = await readJson(path);
   if (json === undefined) return undefined;
   const [, name, version] = SCHEMA_VERSION.exec(textAt(json, 'metadata', 'dbt_schema_version') ?? '') ?? [];
-  const [oldest, newest] = kind.versions;
+  const { oldest, newest } = kind;
   if (name !== kind.name) {
     const found = name ? `it is dbt's ${name}` : 'it has no metadata.dbt_schema_version';
     throw new InvalidInput(`${path} is not dbt's ${kind.file}: ${found}.`);

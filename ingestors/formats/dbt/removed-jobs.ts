@@ -20,11 +20,8 @@ function isAlike(own: readonly ListedJob[], others: readonly ListedJob[]): boole
   const [ours, theirs] = [own, others].map((jobs) => jobs.filter(({ builds }) => builds)) as [ListedJob[], ListedJob[]];
   const byNode = indexBy(theirs, ({ of }) => of);
   const shared = ours.filter(({ of }) => byNode.has(of));
-  if (shared.length > 0) {
-    return (
-      2 * shared.filter((job) => schemaOf(job) === schemaOf(byNode.get(job.of) as ListedJob)).length > shared.length
-    );
-  }
+  const same = shared.filter((job) => schemaOf(job) === schemaOf(byNode.get(job.of) as ListedJob));
+  if (shared.length > 0) return 2 * same.length > shared.length;
   const placeOf = (job: ListedJob): string => `${job.of.split('.')[1]} ${schemaOf(job)}`;
   const places = new Set(ours.map(placeOf));
   return theirs.some((job) => places.has(placeOf(job)));

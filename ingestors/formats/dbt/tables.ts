@@ -1,7 +1,7 @@
 // What a project says of its tables, as facets.
 import { groupBy, isDefined, type NonEmpty, unique } from '../../../src/base/collections.js';
 import { textAt } from '../../../src/base/json.js';
-import type { CatalogTable, Node } from './artifacts.js';
+import type { Node } from './artifacts.js';
 import type { DatasetFacets } from './facets.js';
 import { isTooLong, ownersOf, tagsOf } from './labels.js';
 import { inSchemaOf, type Project, tableName } from './project.js';
@@ -11,10 +11,6 @@ const KINDS = new Map([
   ['materialized_view', 'VIEW'],
   ...['table', 'incremental', 'seed', 'snapshot'].map((materialized) => [materialized, 'TABLE'] as const),
 ]);
-
-export function catalogEntry(project: Project, [node]: NonEmpty<Node>): CatalogTable | undefined {
-  return project.cataloguedTable(tableName(node));
-}
 
 /** The lists are sent even when they are empty, which is what ends a declaration. */
 export function declarations(project: Project, nodes: readonly Node[]): DatasetFacets {
@@ -26,7 +22,7 @@ export function declarations(project: Project, nodes: readonly Node[]): DatasetF
 }
 
 export function descriptions(project: Project, nodes: NonEmpty<Node>): DatasetFacets {
-  const { type, comment } = catalogEntry(project, nodes)?.metadata ?? {};
+  const { type, comment } = project.cataloguedTable(tableName(nodes[0]))?.metadata ?? {};
   const description = nodes.map((node) => node.description).find(isDefined) ?? comment;
   const datasetType =
     KINDS.get(textAt(nodes[0].config, 'store_failures_as') ?? nodes[0].config?.materialized ?? '') ??

@@ -1,5 +1,6 @@
 // What a target folder cannot give, and what to do about it.
 
+import { unique } from '../../../src/base/collections.js';
 import { LIMITS } from '../../../src/base/limits.js';
 import { count, listed } from '../../../src/base/text.js';
 import type { Node } from './artifacts.js';
@@ -8,18 +9,18 @@ import { isTooLong, tagsOf } from './labels.js';
 import { isTable, type Project } from './project.js';
 import type { NoSql } from './sql.js';
 
+const NO_CATALOG =
+  'there is no catalog.json beside it, so column types and the columns of `select *` are unknown. Run `dbt docs generate`';
+
 function about(names: readonly string[], noun: string, message: (subject: string) => string): string[] {
   return names.length > 0 ? [message(`${count(names.length, noun)} (${listed(names)})`)] : [];
-}
-
-function taggedColumns(node: Node): string[] {
-  return [...new Set(tagsOf(node).flatMap(({ field }) => field ?? []))];
 }
 
 function strayColumns(project: Project, node: Node): string[] {
   const table = project.catalogued(node);
   const present = new Set(Object.values(table?.columns ?? {}).map(({ name }) => name.toLowerCase()));
-  const strays = table ? taggedColumns(node).filter((name) => !present.has(name.toLowerCase())) : [];
+  const tagged = unique(tagsOf(node).flatMap(({ field }) => field ?? []));
+  const strays = table ? tagged.filter((name) => !present.has(name.toLowerCase())) : [];
   return strays.map((name) => `${node.name}.${name}`);
 }
 
@@ -33,11 +34,7 @@ export function warningsOf(project: Project, builds: readonly Build[]): string[]
       .map(({ key }) => `${node.name}: ${key.slice(0, 40)}`),
   );
   return [
-    ...(project.target.catalog
-      ? []
-      : [
-          'there is no catalog.json beside it, so column types and the columns of `select *` are unknown. Run `dbt docs generate`',
-        ]),
+    ...(project.target.catalog ? [] : [NO_CATALOG]),
     ...about(
       lacking('uncompiled'),
       'model',

@@ -7,7 +7,6 @@ import type { JobEvent, OutputDataset } from '../../../src/model/openlineage/eve
 import type { SchemaField } from '../../../src/model/openlineage/facets.js';
 import { datasetAt } from '../../sql/locations.js';
 import { scriptOf } from '../../sql/scripting/pruning.js';
-import type { Dialect } from '../../sql/syntax/dialects.js';
 import { datasetNamed } from './names.js';
 import type { Warehouse } from './open-catalog.js';
 import type { Slice } from './slices.js';
@@ -23,10 +22,6 @@ export function jobNameOf({ outputs: [table], file }: Slice): string {
 
 export function pathOfJob(name: string): string | undefined {
   return /^[^:]+:(.+)$/s.exec(name)?.[1];
-}
-
-export function sqlOf({ statements }: Slice, dialect: Dialect): string {
-  return scriptOf(statements, dialect);
 }
 
 export function nested(fields: readonly Field[]): SchemaField[] {
@@ -64,7 +59,7 @@ export class Events {
       partial: partial || undefined,
     }));
     const headwater: SqlContext = { defaults, tables, ...(slice.routines.length > 0 && { routines: slice.routines }) };
-    const sql = { query: sqlOf(slice, dialect), dialect: dialect.name, headwater };
+    const sql = { query: scriptOf(slice.statements, dialect), dialect: dialect.name, headwater };
     return {
       job: { namespace: this.jobNamespace, name: jobNameOf(slice), facets: { sql } },
       inputs: inputs.map((name) => datasetNamed(namespace, name)),

@@ -7,9 +7,11 @@ import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/f
 import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
 import { isTooComplex } from '../../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../../sql/limits.js';
-import { lineOf, type Statement } from '../../sql/statements.js';
+import { scriptOf } from '../../sql/scripting/pruning.js';
+import { lineOf } from '../../sql/statements.js';
+import type { Statement } from '../../sql/syntax/words.js';
 import { snapshotRecords } from '../snapshot/write.js';
-import { Events, pathOfJob, sqlOf } from './events.js';
+import { Events, pathOfJob } from './events.js';
 import type { KnownAssets } from './known.js';
 import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
@@ -57,7 +59,7 @@ function traceAll(slices: readonly Slice[], tracer: Tracer, problems: FileProble
   const traces = new Map<Slice, Trace>();
   for (const slice of inOrder(slices)) {
     const where = placeOf(slice);
-    if (Buffer.byteLength(sqlOf(slice, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
+    if (Buffer.byteLength(scriptOf(slice.statements, tracer.warehouse.dialect)) > MOST_SQL_BYTES) {
       const message = `The SQL that writes ${slice.outputs[0]} is longer than ${MOST_SQL_BYTES / 2 ** 20} MiB.`;
       problems.push({ kind: 'error', where, message });
       continue;

@@ -3,7 +3,9 @@ import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { Catalog } from '../../sql/catalog.js';
 import { type Routine, Routines, routineOf } from '../../sql/scripting/routines.js';
 import { defaultsAfter } from '../../sql/session.js';
-import { type Statement, statementsOf } from '../../sql/statements.js';
+import { statementsOf } from '../../sql/statements.js';
+import { lastPart } from '../../sql/syntax/tree.js';
+import type { Statement } from '../../sql/syntax/words.js';
 import type { Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
 import { withoutData } from './words.js';
@@ -44,10 +46,9 @@ export class Library {
   /** The lasting functions and procedures that the files define, less those that a later definition replaces. */
   current(): Routine[] {
     return this.defined.filter((routine) => {
-      const isTemporary =
-        /^CREATE (?:OR REPLACE )?TEMP(?:ORARY)? /.test(routine.statement.outline) ||
-        routine.name.at(-1)?.name.startsWith('#');
-      return !isTemporary && this.routines.named(routine.name.at(-1)?.name.toLowerCase() ?? '').includes(routine);
+      const name = lastPart(routine.name);
+      const isTemporary = /^CREATE (?:OR REPLACE )?TEMP(?:ORARY)? /.test(routine.statement.outline);
+      return !isTemporary && !name.startsWith('#') && this.routines.named(name).includes(routine);
     });
   }
 

@@ -11,7 +11,8 @@ import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
 import type { KnownAssets } from './known.js';
 import { readFiles } from './read.js';
-import { shortName } from './words.js';
+
+const shortName = (name: string): string => name.replace(/^(?:.*\.)?#*/s, '').toLowerCase();
 
 function snapshotOf(where: string, namespace: string, datasets: object[]): FileEntry {
   return recordOf('snapshot', where, { source: 'SQL', takenAt: formatTime(now()), namespace, datasets });

@@ -4,8 +4,8 @@ import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { headerAt } from '../../sql/scripting/headers.js';
 import { pruned, scriptOf } from '../../sql/scripting/pruning.js';
 import type { Routine } from '../../sql/scripting/routines.js';
-import type { Statement } from '../../sql/statements.js';
 import { fold } from '../../sql/syntax/dialects.js';
+import type { Statement } from '../../sql/syntax/words.js';
 import type { Library } from './library.js';
 import type { Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
@@ -61,11 +61,8 @@ function withNeeded(own: readonly Step[], writers: Survey['writers'], library: L
     const { statement, parent, needs, scratch, isSeenOutside } = step;
     if (isSeenOutside) root(step);
     const isInBlock = parent?.statement === statement || parent?.statement === library.placeOf(statement)?.parent;
-    for (const other of [
-      isInBlock ? parent : undefined,
-      ...needs,
-      ...[...scratch].map((table) => writers.get(table)),
-    ]) {
+    const drops = [...scratch].map((table) => writers.get(table));
+    for (const other of [isInBlock ? parent : undefined, ...needs, ...drops]) {
       if (other) chosen.add(other);
     }
   }
@@ -97,10 +94,7 @@ function cut(
       isWhole || !body.every((each) => library.has(each)) ? statement : [],
     ),
   );
-  const kept = new Set([
-    ...[...chosen].map(({ statement }) => statement),
-    ...calls.map(([{ statement }]) => statement),
-  ]);
+  const kept = new Set([...chosen, ...calls.map(([routine]) => routine)].map(({ statement }) => statement));
   for (const statement of kept) kept.add(library.placeOf(statement)?.parent ?? statement);
   const shortened = (statement: Statement): Statement => (whole.has(statement) ? statement : pruned(statement, kept));
   const isOwn = (statement: Statement): boolean => library.placeOf(statement)?.file === file;

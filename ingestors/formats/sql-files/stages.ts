@@ -1,9 +1,10 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
 import { endsAlike } from '../../sql/catalog.js';
 import { nameAfter } from '../../sql/outline.js';
-import { type Statement, statementsOf } from '../../sql/statements.js';
+import { statementsOf } from '../../sql/statements.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
-import { outlineOf, type Token } from '../../sql/syntax/tokens.js';
+import type { Token } from '../../sql/syntax/tokens.js';
+import { type Statement, statementOf } from '../../sql/syntax/words.js';
 import { stageAt, stageParts } from '../../sql/transfers.js';
 import type { SqlFile } from './read.js';
 
@@ -35,7 +36,7 @@ export class Stages {
       );
       if (text) at = stage.end - 1;
     }
-    return { tokens, outline: outlineOf(tokens) };
+    return statementOf(tokens);
   }
 
   private urlOf(text: string): string | undefined {

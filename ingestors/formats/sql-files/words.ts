@@ -1,10 +1,9 @@
 // What the words of a file's statements tell, where the parser is not asked or has given up.
 import { DROPS, namesAfter, onlyDefines, targetOf } from '../../sql/outline.js';
 import { renamesIn } from '../../sql/scripting/moves.js';
-import type { Statement } from '../../sql/statements.js';
 import type { Token } from '../../sql/syntax/tokens.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
-import { isName, leavesOf, nameFrom, outermost } from '../../sql/syntax/words.js';
+import { isName, leavesOf, nameFrom, outermost, type Statement } from '../../sql/syntax/words.js';
 import { nameText } from '../../sql/tables.js';
 
 /** Whether a statement holds all the rest of its file, which could not be tokenised. */
@@ -30,12 +29,8 @@ export function withoutData(statements: readonly Statement[], isRoutine: (name: 
   );
   const mayHoldColumn = ({ word, text }: Token): boolean => {
     const name = text.toLowerCase();
-    return word === "'"
-      ? false
-      : name.startsWith('@') ||
-          /^(?:getvariable|current_setting)$/.test(name) ||
-          variables.has(name) ||
-          isRoutine(name);
+    const isVariable = name.startsWith('@') || /^(?:getvariable|current_setting)$/.test(name) || variables.has(name);
+    return word !== "'" && (isVariable || isRoutine(name));
   };
   return statements.filter((statement) => {
     const { tokens } = statement;
@@ -71,14 +66,6 @@ export function scratchTables(statements: readonly Statement[], twoParts: boolea
     }
   }
   return gone;
-}
-
-/** The last part of a name, in lower case. */
-export function shortName(name: string): string {
-  return name
-    .slice(name.lastIndexOf('.') + 1)
-    .replace(/^#+/, '')
-    .toLowerCase();
 }
 
 /** The tables that a statement drops, or gives another name. */

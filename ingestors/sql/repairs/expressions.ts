@@ -47,7 +47,7 @@ function isJsonOperand(tokens: readonly Token[], arrow: number, call: string | u
 function withoutOddities(tokens: Token[]): Token[] {
   const isOdd = ({ word }: Token, at: number): boolean =>
     (word === ',' && tokens[at + 1]?.word === ')') || (word === '/' && tokens[at - 1]?.word === '/');
-  if (!tokens.some(isOdd)) return tokens;
+
   return tokens.map((token, at) => (isOdd(token, at) ? replaced(token, ' ') : token));
 }
 

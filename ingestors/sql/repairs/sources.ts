@@ -82,13 +82,7 @@ function pivotAsQuery(tokens: Token[]): Token[] {
   const isStatement = tokens[at]?.word.endsWith('PIVOT') && /^(?:CREATE|INSERT)$/.test(tokens[0]?.word ?? '');
   if (!isStatement) return tokens;
   const end = tokens[at - 1]?.word === '(' ? closing(tokens, at - 1) : tokens.length;
-  return [
-    ...tokens.slice(0, at),
-    ...madeUp('SELECT * FROM ('),
-    ...tokens.slice(at, end),
-    ...madeUp(')'),
-    ...tokens.slice(end),
-  ];
+  return tokens.toSpliced(end, 0, ...madeUp(')')).toSpliced(at, 0, ...madeUp('SELECT * FROM ('));
 }
 
 /** The name in `USING (a) AS j` is seldom used, and then gives a gap. */

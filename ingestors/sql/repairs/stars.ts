@@ -20,11 +20,8 @@ export function modifiedStars(tokens: Token[]): Token[] {
       /^(?:EXCEPT|EXCLUDE|REPLACE) \( (?!SELECT)/.test(after);
     const start = isOfValue ? stretchesOf(result)[at]?.start : undefined;
     if (testLength !== undefined) {
-      const test = [
-        ...madeUp(STAR_FILTER),
-        ...result.slice(at + 1, at + 1 + testLength),
-        ...madeUp(`AS ${STAR_FILTER}`),
-      ];
+      const pattern = result.slice(at + 1, at + 1 + testLength);
+      const test = [...madeUp(STAR_FILTER), ...pattern, ...madeUp(`AS ${STAR_FILTER}`)];
       result = [...result.slice(0, at + 1), ...withReplacement(result.slice(at + 1 + testLength), test)];
     } else if (start !== undefined) {
       const source = [...result.slice(start, at - 1), ...madeUp(`AS ${STAR_SOURCE}`)];

@@ -1,5 +1,6 @@
 // Statements that the parser refuses or misreads.
 import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { inside } from '../syntax/words.js';
 import { SET_OPERATORS } from './set-operations.js';
 
 const MOST_COPIED_TOKENS = 200_000;
@@ -37,10 +38,7 @@ export function rowAssignments(tokens: Token[]): Token[] {
     const valuesStart = namesEnd + (tokens[namesEnd + 2]?.word === 'ROW' ? 3 : 2);
     if (startsItem && tokens[namesEnd + 1]?.word === '=' && tokens[valuesStart]?.word === '(') {
       const end = closing(tokens, valuesStart);
-      const assignments = assignmentsOf(
-        splitAtCommas(tokens.slice(at + 1, namesEnd)),
-        tokens.slice(valuesStart + 1, end),
-      );
+      const assignments = assignmentsOf(splitAtCommas(inside(tokens, at)), inside(tokens, valuesStart));
       pieces.push(assignments ?? tokens.slice(at, end + 1));
       at = end;
       continue;

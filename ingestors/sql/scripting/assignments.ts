@@ -40,12 +40,8 @@ function assignFrom(target: Token[], value: Token[], runner: Runner): void {
   const row = isStruct
     ? asRow({ ...relation, items: relation.items.filter(isColumn).map((column) => ({ ...column, name: '' })) })
     : relation.items;
-  assignRow(
-    places,
-    { items: row, rows: relation.rows },
-    analysis,
-    isQuery ? [] : splitAtCommas(inner).map((each) => textsOf(each, analysis)),
-  );
+  const texts = isQuery ? [] : splitAtCommas(inner).map((each) => textsOf(each, analysis));
+  assignRow(places, { items: row, rows: relation.rows }, analysis, texts);
 }
 
 export const followSet: Handler = ({ tokens, outline }, runner) => {
@@ -128,12 +124,8 @@ function selectInto(places: Place[], query: Token[], runner: Runner): void {
 
 export const followSelectInto: Handler = ({ tokens, outline }, runner) => {
   if (!/^(?:SELECT|WITH|\() /.test(outline) || !/ (?:INTO|@\S+ (?:\S )?=) /.test(outline)) return undefined;
-  if (
-    wordAt(tokens, outermost(tokens, /^(?:SELECT|INSERT|UPDATE|DELETE|MERGE)$/)) !== 'SELECT' &&
-    !outline.startsWith('( ')
-  ) {
-    return undefined;
-  }
+  const verb = wordAt(tokens, outermost(tokens, /^(?:SELECT|INSERT|UPDATE|DELETE|MERGE)$/));
+  if (verb !== 'SELECT' && !outline.startsWith('( ')) return undefined;
   const at = outermost(tokens, /^INTO$/);
   const into = isIntoVariables(tokens, at, runner.analysis) ? cutInto(tokens, at) : undefined;
   if (into) {
@@ -146,10 +138,7 @@ export const followSelectInto: Handler = ({ tokens, outline }, runner) => {
   );
   if (!isTsql(runner.analysis.dialect) || !sides.every((each) => each !== undefined)) return undefined;
   const query = joined(tokens.slice(0, start), commaSeparated(sides.map(([, value]) => value)), tokens.slice(end));
-  selectInto(
-    sides.map(([target]) => placeOf(target)),
-    query,
-    runner,
-  );
+  const places = sides.map(([target]) => placeOf(target));
+  selectInto(places, query, runner);
   return DONE;
 };

@@ -70,10 +70,8 @@ function callAll(routines: readonly Routine[], args: readonly Passed[], runner: 
       if (place && out && routine.kind !== 'FUNCTION') assign(place, out, analysis);
     });
     if (selects) analysis.state.get(invoked.frame.selects);
-    result = eitherResult(
-      result,
-      selects ? (invoked.frame.selected ?? anyColumns(NOTHING)) : resultOf(invoked, routine, runner),
-    );
+    const rows = selects ? (invoked.frame.selected ?? anyColumns(NOTHING)) : resultOf(invoked, routine, runner);
+    result = eitherResult(result, rows);
   });
   // The temporary tables that a procedure of T-SQL makes end with it, and its caller's of the same names are then seen again.
   if (works.length > 1 || isTsql(analysis.dialect)) analysis.state.branches(works);
@@ -102,12 +100,8 @@ export function callFunction(
   if (last === 'last_query_id') return single({ flow: NOTHING });
   if (last === 'result_scan') return runner.analysis.state.get(runner.analysis.results);
   if (routines.length === 0) return last === 'set_config' ? configure(args[1], runner.analysis) : undefined;
-  return callAll(
-    routines,
-    args.map(({ parameter, ...value }) => ({ parameter, held: single(value) })),
-    runner,
-    false,
-  );
+  const passed = args.map(({ parameter, ...value }) => ({ parameter, held: single(value) }));
+  return callAll(routines, passed, runner, false);
 }
 
 /** It may have written any table, and any variable that it was given. */
@@ -121,10 +115,7 @@ function callUnknown(
   if (INERT.test(text)) return anyColumns(NOTHING);
   if (!text.startsWith('@')) runner.analysis.calls.add(text);
   runner.fail('UNSUPPORTED', `calls ${text}, whose body is not known`);
-  const flow = merge([
-    doubtAbout(tokens, runner, true),
-    blindTo(args.flatMap(({ held }) => (held ? flowOf(held.items) : []))),
-  ]);
+  const flow = merge([doubtAbout(tokens, runner, true), blindTo(args.map(({ held }) => flowOf(held?.items ?? [])))]);
   runner.doubtAll(flow);
   for (const { place } of args) if (place) assign({ ...place, isPart: true }, single({ flow }), runner.analysis);
   return anyColumns(flow);
@@ -143,15 +134,10 @@ export function callProcedure(tokens: Token[], runner: Runner, selects: boolean)
   const list = wordAt(tokens, end) === '(' ? inside(tokens, end) : tokens.slice(end, outermost(tokens, /^WITH$/, end));
   const args = argumentsIn(list, runner);
   const routines = runner.routines.find(name, args.length, runner.analysis.catalog);
-  if (
-    routines.length > 0 &&
-    !runner.takesRows() &&
-    addsNothing(args, runner.analysis) &&
-    routines.every((each) => runner.runsElsewhere(each))
-  ) {
-    return anyColumns(NOTHING);
-  }
-  return routines.length > 0 ? callAll(routines, args, runner, selects) : callUnknown(name, args, list, runner);
+  if (routines.length === 0) return callUnknown(name, args, list, runner);
+  const isIndependent = !runner.takesRows() && addsNothing(args, runner.analysis);
+  if (isIndependent && routines.every((each) => runner.runsElsewhere(each))) return anyColumns(NOTHING);
+  return callAll(routines, args, runner, selects);
 }
 
 /** A query that is only one call is run for what the call does. */
@@ -159,11 +145,8 @@ function followLoneCall(tokens: Token[], runner: Runner): Outcome | undefined {
   const start = wordAt(tokens, 1) === '*' && wordAt(tokens, 2) === 'FROM' ? 3 : 1;
   const end = nameEnd(tokens, start);
   if (wordAt(tokens, end) !== '(' || closing(tokens, end) !== tokens.length - 1) return undefined;
-  const name = nameFrom(tokens, start);
-  if (runner.routines.find(name, undefined, runner.analysis.catalog).length > 0) {
-    return { rows: callProcedure(tokens.slice(start), runner, false) };
-  }
-  return undefined;
+  const routines = runner.routines.find(nameFrom(tokens, start), undefined, runner.analysis.catalog);
+  return routines.length > 0 ? { rows: callProcedure(tokens.slice(start), runner, false) } : undefined;
 }
 
 export const followCall: Handler = ({ tokens, outline }, runner) => {

@@ -26,14 +26,8 @@ const AFTER_EXPRESSION =
 
 function expressionIn(tokens: Token[], analysis: Analysis): Token[] | undefined {
   // Only in these engines can a default be made from other columns.
-  const start =
-    outermost(
-      tokens,
-      /^(?:clickhouse|snowflake|mysql|duckdb)$/.test(analysis.dialect.name)
-        ? /^(?:AS|MATERIALIZED|ALIAS|DEFAULT)$/
-        : /^AS$/,
-      1,
-    ) + 1;
+  const hasDerivedDefaults = /^(?:clickhouse|snowflake|mysql|duckdb)$/.test(analysis.dialect.name);
+  const start = outermost(tokens, hasDerivedDefaults ? /^(?:AS|MATERIALIZED|ALIAS|DEFAULT)$/ : /^AS$/, 1) + 1;
   if (start >= tokens.length || /^(?:IDENTITY|ROW|AS|ON|TRANSACTION_ID|SEQUENCE_NUMBER)$/.test(wordAt(tokens, start))) {
     return undefined;
   }
@@ -52,14 +46,8 @@ export function columnIn(tokens: Token[], analysis: Analysis): Defined[] {
     token?.word === 'KEY' && tokens.slice(1, 3).some(({ word }) => word === '(') && analysis.dialect.twoParts;
   if (!token || isKey || NOT_A_COLUMN.test(token.word)) return [];
   const isAutomatic = outermost(tokens, /^(?:AS|IDENTITY|MATERIALIZED|ALIAS|ROWVERSION)$/, 1) < tokens.length;
-  return [
-    {
-      token,
-      name: analysis.spell(identifier(token.text, token.word === '"')),
-      expression: expressionIn(tokens, analysis),
-      isAutomatic,
-    },
-  ];
+  const name = analysis.spell(identifier(token.text, token.word === '"'));
+  return [{ token, name, expression: expressionIn(tokens, analysis), isAutomatic }];
 }
 
 export function columnsIn(list: readonly Token[], analysis: Analysis): Defined[] {
@@ -97,12 +85,9 @@ export function generate(
 
 const typeKey = (name: readonly Identifier[]): string => `type ${name.at(-1)?.name ?? ''}`;
 
-export function defineType(
-  name: readonly Identifier[],
-  columns: readonly Defined[],
-  { variables, state }: Analysis,
-): void {
-  state.set(variables.named(typeKey(name)), emptyTable(columns.map((column) => column.name)));
+export function defineType(name: readonly Identifier[], list: readonly Token[], analysis: Analysis): void {
+  const names = columnsIn(list, analysis).map((column) => column.name);
+  analysis.state.set(analysis.variables.named(typeKey(name)), emptyTable(names));
 }
 
 /** The fields of a type that the script made, or of the row of a table, if all are known. */

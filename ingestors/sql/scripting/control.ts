@@ -109,20 +109,12 @@ function followLoop([{ head, body }, until]: readonly [Clause, ...Clause[]], run
 /** A handler may start after any statement of its block, and a block with a label may be left at any. */
 function followScope(clauses: readonly Clause[], runner: Runner): void {
   const isHandler = ({ block }: Statement): boolean => block?.clauses[0]?.role === 'handler';
-  const [handlers, plain] = [
-    clauses.filter(({ role }) => role === 'handler'),
-    clauses.filter(({ role }) => role === 'plain'),
-  ];
+  const handlers = clauses.filter(({ role }) => role === 'handler');
+  const plain = clauses.filter(({ role }) => role === 'plain');
   const statements = plain.flatMap(({ body }) => body);
-  const rescues = [
-    ...handlers.map(({ body }) => body),
-    ...statements.filter(isHandler).map((statement) => [statement]),
-  ];
-  const work = (): void =>
-    followAll(
-      statements.filter((statement) => !isHandler(statement)),
-      runner,
-    );
+  const rescues = [...handlers.map(({ body }) => body), ...statements.filter(isHandler).map((each) => [each])];
+  const others = statements.filter((statement) => !isHandler(statement));
+  const work = (): void => followAll(others, runner);
   const isLabelled = plain.some(({ head }) => unlabelled(head).length < head.tokens.length);
   if (rescues.length === 0 && !isLabelled) return work();
   runner.analysis.state.partly(work);

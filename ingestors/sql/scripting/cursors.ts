@@ -13,18 +13,10 @@ export function withBoundNames(tokens: readonly Token[]): Token[] {
   let count = 0;
   return tokens.flatMap((token, at) => {
     const isNumbered = token.type === 'NUMBER' && wordAt(tokens, at - 1) === ':' && !/^\s/.test(token.source);
-    if (
-      token.word === ':' &&
-      tokens[at + 1]?.type === 'NUMBER' &&
-      /^[\s(,=]/.test(token.source + wordAt(tokens, at - 1))
-    ) {
-      return [];
-    }
-    return token.word === '?' && token.type !== 'UNREADABLE'
-      ? joined(boundName(++count))
-      : isNumbered
-        ? joined(boundName(Number(token.text)))
-        : token;
+    const isColon = token.word === ':' && tokens[at + 1]?.type === 'NUMBER';
+    if (isColon && /^[\s(,=]/.test(token.source + wordAt(tokens, at - 1))) return [];
+    if (token.word === '?' && token.type !== 'UNREADABLE') return joined(boundName(++count));
+    return isNumbered ? joined(boundName(Number(token.text))) : token;
   });
 }
 

@@ -90,12 +90,8 @@ function declareOne(tokens: Token[], runner: Runner): void {
 export function declareTable(name: Token, list: readonly Token[], runner: Runner): void {
   const columns = columnsIn(list, runner.analysis);
   const automatic = columns.filter(({ isAutomatic }) => isAutomatic).map((column) => column.name);
-  const variable = declare(
-    name.text,
-    { kind: 'table', automatic },
-    runner.analysis,
-    emptyTable(columns.map((column) => column.name)),
-  );
+  const empty = emptyTable(columns.map((column) => column.name));
+  const variable = declare(name.text, { kind: 'table', automatic }, runner.analysis, empty);
   generate([name], columns, variable, runner);
 }
 

@@ -12,9 +12,10 @@ import { followJump } from './control.js';
 import { followCursor } from './cursors.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
+import { HOLE } from './held.js';
 import { followMove } from './moves.js';
 import { withoutOptions } from './options.js';
-import { hasUnknownName, plain } from './plain.js';
+import { plain } from './plain.js';
 import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
 import { followSideWrite } from './side-writes.js';
@@ -78,7 +79,7 @@ export class Dispatcher {
     const { runner, changes } = this;
     const { analysis } = runner;
     const isInert = isHarmless(statement);
-    if (hasUnknownName(statement) && !isInert) throw new Unsupported('takes a name from a variable');
+    if (statement.outline.includes(HOLE) && !isInert) throw new Unsupported('takes a name from a variable');
     for (const handler of OF_ROWS) {
       const outcome = handler(statement, runner);
       if (outcome) return outcome.rows;

@@ -41,16 +41,10 @@ export function looseTokens(text: string): Token[] {
 function candidatesFor(name: Identifier[], runner: Runner): Identifier[][] {
   if (!name.some((part) => part.name.includes(HOLE))) return [name];
   if (name.every((part) => part.name.replaceAll(HOLE, '') === '')) return [];
-  const patterns = name.map(
-    (part) =>
-      new RegExp(
-        `^${part.name
-          .replace(/[^\p{L}\p{N}_]/gu, '.')
-          .replaceAll(HOLE, '.*')
-          .replace(/(?:\.\*)+/g, '.*')}$`,
-        'i',
-      ),
-  );
+  const patterns = name.map((part) => {
+    const source = part.name.replace(/[^\p{L}\p{N}_]/gu, '.').replaceAll(HOLE, '.*');
+    return new RegExp(`^${source.replace(/(?:\.\*)+/g, '.*')}$`, 'i');
+  });
   return runner.analysis.catalog.fitting(patterns);
 }
 
@@ -85,10 +79,8 @@ function namesWithin(tokens: readonly Token[]): Identifier[][] {
 
 /** Anything that some tokens name. With `strings`, the names inside their strings count too. */
 export function doubtAbout(tokens: readonly Token[], runner: Runner, strings: boolean = false): Flow {
-  return merge([
-    OPAQUE,
-    ...flowsNamed(strings ? namesWithin(tokens) : namesIn({ tokens: [...tokens] }), runner, new Set()),
-  ]);
+  const names = strings ? namesWithin(tokens) : namesIn({ tokens: [...tokens] });
+  return merge([OPAQUE, ...flowsNamed(names, runner, new Set())]);
 }
 
 /** The table behind an alias, as in T-SQL's `UPDATE o SET … FROM orders o`. */
@@ -97,13 +89,9 @@ export function unaliased(tokens: readonly Token[], at: number): number {
   const found = tokens.findIndex((_, start) => {
     if (start <= at || !/^(?:FROM|JOIN|,)$/.test(wordAt(tokens, start - 1))) return false;
     const end = nameEnd(tokens, start);
-    return (
-      [end - 1, wordAt(tokens, end) === 'AS' ? end + 1 : end].some(
-        (each) => tokens[each]?.text.toLowerCase() === alias,
-      ) &&
-      (wordAt(tokens, start - 1) !== ',' || end > start + 1 || isName(tokens[end])) &&
-      wordAt(tokens, end) !== '='
-    );
+    const spellings = [end - 1, wordAt(tokens, end) === 'AS' ? end + 1 : end].map((each) => tokens[each]?.text);
+    const isTable = wordAt(tokens, start - 1) !== ',' || end > start + 1 || isName(tokens[end]);
+    return spellings.some((text) => text?.toLowerCase() === alias) && isTable && wordAt(tokens, end) !== '=';
   });
   return alias === undefined || found < 0 ? at : found;
 }
@@ -119,12 +107,8 @@ function joinedTo(tokens: readonly Token[], start: number): number[] {
 /** Where each name starts that stands as the target of a write. A name with a template in it is not one. */
 function targetsIn(tokens: readonly Token[]): number[] {
   const starts = tokens.flatMap(({ word }, at) => {
-    if (
-      !/^(?:INSERT|MERGE|UPDATE|REPLACE|CREATE|INTO|COPY|BULK)$/.test(word) ||
-      /^(?:THEN|DO|FOR|KEY|ON|OR)$/.test(wordAt(tokens, at - 1))
-    ) {
-      return [];
-    }
+    if (!/^(?:INSERT|MERGE|UPDATE|REPLACE|CREATE|INTO|COPY|BULK)$/.test(word)) return [];
+    if (/^(?:THEN|DO|FOR|KEY|ON|OR)$/.test(wordAt(tokens, at - 1))) return [];
     const offset = word === 'INTO' ? 1 : targetIndex(statementOf(tokens.slice(at, at + 20)));
     if (offset === undefined) return [];
     return word === 'UPDATE' ? [unaliased(tokens, at + offset), ...joinedTo(tokens, at + offset)] : at + offset;
@@ -134,11 +118,10 @@ function targetsIn(tokens: readonly Token[]): number[] {
     const isWhole =
       nameFrom(tokens, at).every(({ name }) => /^[\p{L}\p{N}_#@][\p{L}\p{N}_$# -]*$/u.test(name)) &&
       /^[\s(]/.test(next?.source ?? ' ');
-    return (
-      isName(tokens[at]) &&
-      isWhole &&
-      !/^(?:TABLE|TEMP|TEMPORARY|STRICT|OUTFILE|LOCAL|DIRECTORY|ALL|FIRST|SET)$/.test(wordAt(tokens, at))
+    const isKeyword = /^(?:TABLE|TEMP|TEMPORARY|STRICT|OUTFILE|LOCAL|DIRECTORY|ALL|FIRST|SET)$/.test(
+      wordAt(tokens, at),
     );
+    return isName(tokens[at]) && isWhole && !isKeyword;
   });
 }
 
@@ -162,10 +145,8 @@ export function doubtStatement(statement: Statement, runner: Runner, more: Flow,
   // COPY names its source first when it exports.
   const starts = /^COPY (?!INTO ).* TO /.test(outline) ? [] : targetsIn(tokens);
   // An UPDATE or a MERGE may read its own target.
-  const flow = merge([
-    doubtAbout(withoutNames(tokens, /^(?:UPDATE|MERGE) /.test(outline) ? [] : starts), runner),
-    more,
-  ]);
+  const read = /^(?:UPDATE|MERGE) /.test(outline) ? tokens : withoutNames(tokens, starts);
+  const flow = merge([doubtAbout(read, runner), more]);
   const names = starts.map((at) => nameFrom(tokens, at));
   const isKnown = (name: Identifier[]): boolean => !!runner.analysis.local(name) || runner.analysis.catalog.knows(name);
   // A verb with no INTO may be no more than a slip, so what follows it is a table only if one has that name.

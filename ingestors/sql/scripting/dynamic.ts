@@ -33,10 +33,8 @@ function statementsFrom(text: string, runner: Runner): Statement[] {
   const read = tokensOf(text, dialect);
   // An unknown piece may have held the quote that closes a string.
   const tokens = read.at(-1)?.type === 'UNREADABLE' && text.includes(HOLE) ? looseTokens(text) : read;
-  return statementsIn(
-    (dialect.oneDatabase ? tokens : withBoundNames(tokens)).map((token) => ({ ...token, line })),
-    dialect,
-  );
+  const placed = (dialect.oneDatabase ? tokens : withBoundNames(tokens)).map((token) => ({ ...token, line }));
+  return statementsIn(placed, dialect);
 }
 
 /** A piece that is not known is taken to stay within its statement, as it does unless somebody injects SQL. */
@@ -98,14 +96,11 @@ function run(sql: Held, args: readonly Passed[], runner: Runner): Relation | und
 
 /** The values after USING, each perhaps with a name as in BigQuery's `USING 1 AS id`. */
 function boundBy(list: Token[], runner: Runner): Passed[] {
-  return (
-    list.length > 0 ? splitAtCommas(runner.analysis.dialect.name === 'snowflake' ? unwrapped(list) : list) : []
-  ).map((item) => {
+  if (list.length === 0) return [];
+  return splitAtCommas(runner.analysis.dialect.name === 'snowflake' ? unwrapped(list) : list).map((item) => {
     const as = outermost(item, /^AS$/);
-    return {
-      parameter: as < item.length ? `@${item[as + 1]?.text}` : undefined,
-      held: valueFrom(item.slice(0, as), runner),
-    };
+    const parameter = as < item.length ? `@${item[as + 1]?.text}` : undefined;
+    return { parameter, held: valueFrom(item.slice(0, as), runner) };
   });
 }
 
@@ -119,19 +114,12 @@ function followExec(all: Token[], runner: Runner): Outcome {
   if (name !== 'sp_executesql' && name !== 'sp_rename') return { rows: callProcedure(tokens, runner, true) };
   const [sql, declarations, ...args] = argumentsIn(tokens.slice(end, outermost(tokens, /^WITH$/, end)), runner);
   if (name === 'sp_rename') {
-    return followProcedureRename(
-      [sql, declarations, args[0]].map((arg) => arg?.held?.texts),
-      runner,
-    );
+    const texts = [sql, declarations, args[0]].map((arg) => arg?.held?.texts);
+    return followProcedureRename(texts, runner);
   }
   const names = declarations?.held?.texts?.[0]?.match(/@\w+/g) ?? [];
-  return {
-    rows: run(
-      sql?.held ?? EMPTY,
-      args.map((arg, at) => ({ ...arg, parameter: arg.parameter ?? names[at] })),
-      runner,
-    ),
-  };
+  const named = args.map((arg, at) => ({ ...arg, parameter: arg.parameter ?? names[at] }));
+  return { rows: run(sql?.held ?? EMPTY, named, runner) };
 }
 
 const preparedKey = (token: Token | undefined): string => `prepared ${token?.text}`;
@@ -143,10 +131,8 @@ export const followDynamic: Handler = ({ tokens, outline }, runner) => {
     const start = outermost(tokens, /^(?:AS|FROM)$/) + 1;
     const isValue = wordAt(tokens, start - 1) === 'FROM' && /^(?:'|@|CONCAT)/.test(wordAt(tokens, start));
     const rest = tokens.slice(start);
-    state.set(
-      variables.named(preparedKey(tokens[1])),
-      isValue ? valueFrom(rest, runner) : { ...EMPTY, texts: [sourceOf(rest)] },
-    );
+    const prepared = variables.named(preparedKey(tokens[1]));
+    state.set(prepared, isValue ? valueFrom(rest, runner) : { ...EMPTY, texts: [sourceOf(rest)] });
     return DONE;
   }
   if (!/^EXEC(?:UTE)? (?!AS |TASK )/.test(outline)) return undefined;

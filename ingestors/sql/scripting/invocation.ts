@@ -4,6 +4,7 @@ import type { Defaults } from '../catalog.js';
 import { blindTo, merge, NOTHING } from '../flow.js';
 import { flowOf, isColumn, type Relation } from '../relation.js';
 import { onPath } from '../session.js';
+import type { Token } from '../syntax/tokens.js';
 import { inside, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
 import { isTsql } from './batches.js';
 import { columnsIn, fieldsOfType } from './columns.js';
@@ -33,6 +34,8 @@ const MOST_REPEATS = 1000;
 const NO_ROWS: Relation = single({ flow: NOTHING });
 /** The engines' own variables, which hold no column. */
 const STATUS = 'found sqlstate sqlerrm sqlcode sqlrowcount sqlfound sqlnotfound sqlid'.split(' ');
+
+export const returnTypeAt = (options: readonly Token[]): number => outermost(options, /^RETURNS$/) + 1;
 
 export function newFrame(routine?: Routine, args: Frame['args'] = []): Frame {
   return { routine, args, returns: {}, selects: {} };
@@ -69,7 +72,7 @@ function defaultsIn({ name, options }: Routine, runner: Runner): Defaults {
 
 /** The names of the columns that a routine returns, where its header gives them. */
 function resultNames({ options, parameters }: Routine, runner: Runner): string[] | undefined {
-  const at = outermost(options, /^RETURNS$/) + 1;
+  const at = returnTypeAt(options);
   const type = wordAt(options, at) === 'SETOF' ? at + 1 : at;
   if (wordAt(options, type) === 'TABLE') {
     const list = wordAt(options, type + 1) === '(' ? inside(options, type + 1) : [];
@@ -86,22 +89,16 @@ function resultNames({ options, parameters }: Routine, runner: Runner): string[]
 export function currentRow(routine: Routine, runner: Runner): Relation | undefined {
   const { variables, state } = runner.analysis;
   const held = (name: string): Held => state.get(variables.named(name)) ?? EMPTY;
-  const table = routine.options[outermost(routine.options, /^RETURNS$/) + 1];
+  const table = routine.options[returnTypeAt(routine.options)];
   if (table?.text.startsWith('@')) return held(table.text);
   const names = hasOutVariables(routine) ? resultNames(routine, runner) : undefined;
-  return (
-    names && {
-      items: names.map((name) => ({ ...valueOf(held(name)), name })),
-      rows: merge(names.map((name) => held(name).rows)),
-    }
-  );
+  if (!names) return undefined;
+  const items = names.map((name) => ({ ...valueOf(held(name)), name }));
+  return { items, rows: merge(names.map((name) => held(name).rows)) };
 }
 
 function hasOutVariables({ options, parameters, isQuery }: Routine): boolean {
-  return (
-    !isQuery &&
-    (parameters.some(({ gives }) => gives) || wordAt(options, outermost(options, /^RETURNS$/) + 1) === 'TABLE')
-  );
+  return !isQuery && (parameters.some(({ gives }) => gives) || wordAt(options, returnTypeAt(options)) === 'TABLE');
 }
 
 function declareParameters(routine: Routine, args: Frame['args'], runner: Runner): Variable[] {
@@ -120,7 +117,7 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
     if (name) variables.declare(`${routine.name.at(-1)?.name}.${name}`, variable);
     return name ? variables.declare(name, variable) : variable;
   });
-  const returns = outermost(routine.options, /^RETURNS$/) + 1;
+  const returns = returnTypeAt(routine.options);
   const table = routine.options[returns];
   if (table?.text.startsWith('@')) declareTable(table, inside(routine.options, returns + 2), runner);
   else if (dialect.oneDatabase && hasOutVariables(routine)) {
@@ -143,7 +140,7 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
       () => followBody(routine.body ?? [], runner),
       () => !!frame.leftEarly,
     );
-    const isSet = /^(?:TABLE|SETOF)$/.test(wordAt(routine.options, outermost(routine.options, /^RETURNS$/) + 1));
+    const isSet = /^(?:TABLE|SETOF)$/.test(wordAt(routine.options, returnTypeAt(routine.options)));
     const last = routine.kind === 'FUNCTION' && !isSet ? currentRow(routine, runner) : undefined;
     if (last) frame.returned = eitherResult(frame.returned, last);
     const outs = routine.parameters.map(({ gives }, at) => (gives ? parameters[at] : undefined));
@@ -153,17 +150,12 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
 
 /** A routine in another language, or one that is past the limits on calls, may give anything that it names or is given. */
 function unknown(routine: Routine, args: Frame['args'], runner: Runner): Invoked {
-  const flow = merge([
-    doubtAbout(routine.statement.tokens, runner, true),
-    blindTo(args.flatMap((arg) => (arg ? flowOf(arg.items) : []))),
-  ]);
+  const given = blindTo(args.map((arg) => flowOf(arg?.items ?? [])));
+  const flow = merge([doubtAbout(routine.statement.tokens, runner, true), given]);
   const isTable =
     routine.kind !== 'FUNCTION' || routine.options.some(({ word }) => /^(?:TABLE|SETOF|RECORD)$/.test(word));
-  const frame = {
-    ...newFrame(routine),
-    returned: isTable ? anyColumns(flow) : single({ flow }),
-    selected: anyColumns(flow),
-  };
+  const returned = isTable ? anyColumns(flow) : single({ flow });
+  const frame = { ...newFrame(routine), returned, selected: anyColumns(flow) };
   return { frame, outs: routine.parameters.map(() => single({ flow })) };
 }
 
@@ -224,11 +216,8 @@ export function resultOf({ frame }: Invoked, routine: Routine, runner: Runner): 
   const result = (routine.isQuery ? frame.selected : frame.returned) ?? NO_ROWS;
   const names = routine.body && resultNames(routine, runner);
   if (names) {
-    return withNames(
-      names.length > 1 && isSingle(result) ? { ...result, items: asRow(result) } : result,
-      names,
-      runner.analysis,
-    );
+    const row = names.length > 1 ? { ...result, items: asRow(result) } : result;
+    return withNames(row, names, runner.analysis);
   }
   const isScalar =
     isSingle(result) || (result.items.filter(isColumn).length === 1 && runner.analysis.dialect.oneDatabase);

@@ -3,7 +3,7 @@ import { getOrAdd, unique } from '../../../src/base/collections.js';
 import type { Catalog } from '../catalog.js';
 import { blindTo, type Flow, merge, NOTHING, onlyRead } from '../flow.js';
 import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from '../relation.js';
-import type { Identifier } from '../syntax/tree.js';
+import { type Identifier, lastPart } from '../syntax/tree.js';
 import { eitherHeld, type Held } from './held.js';
 import type { Cell, State } from './state.js';
 
@@ -27,11 +27,8 @@ export interface LocalTable extends Cell {
 const TEMPORARY_SCHEMA = /^(?:pg_temp|_session|tempdb)$/i;
 
 export function isTemporary(name: readonly Identifier[]): boolean {
-  return (
-    TEMPORARY_SCHEMA.test(name[0]?.name ?? '') ||
-    !!name.at(-1)?.name.startsWith('#') ||
-    (name.length === 1 && /^@\w+$/.test(name[0]?.name ?? ''))
-  );
+  const first = name[0]?.name ?? '';
+  return TEMPORARY_SCHEMA.test(first) || lastPart(name).startsWith('#') || (name.length === 1 && /^@\w+$/.test(first));
 }
 
 function keyOf(name: readonly Identifier[]): string {
@@ -85,10 +82,8 @@ export class Locals {
 
   /** `full` is given for a lasting table. */
   named(name: readonly Identifier[], full: Identifier[] | undefined): LocalTable {
-    return getOrAdd(full ? this.lasting : this.temporary, keyOf(full ?? name), () => ({
-      lasting: full,
-      isShared: true,
-    }));
+    const tables = full ? this.lasting : this.temporary;
+    return getOrAdd(tables, keyOf(full ?? name), () => ({ lasting: full, isShared: true }));
   }
 }
 
@@ -121,10 +116,8 @@ export function afterWrite(held: Held | undefined, { columns, rows, complete, re
 export function inDoubt(held: Held, flow: Flow): Held {
   const items = held.items.map((item) => (isColumn(item) ? { name: item.name, flow } : restOf(item.label, flow)));
   const open = items.filter((item, at) => isColumn(item) || isOpen(held.items[at] as Item));
-  return {
-    ...(eitherHeld(held, { items: open.length > 0 ? open : [restOf('a table', flow)], rows: NOTHING }) as Held),
-    texts: undefined,
-  };
+  const unknown = { items: open.length > 0 ? open : [restOf('a table', flow)], rows: NOTHING };
+  return { ...(eitherHeld(held, unknown) as Held), texts: undefined };
 }
 
 /** The same columns, with no rows. */

@@ -1,5 +1,4 @@
 // Statements that give the rows of one table to another without a query: renames, swaps, and moves of partitions.
-import type { Analysis } from '../analysis.js';
 import { NOTHING } from '../flow.js';
 import { indexAfter, targetIndex } from '../outline.js';
 import type { Relation } from '../relation.js';
@@ -30,10 +29,7 @@ export function renamesIn(statement: Statement, twoParts: boolean = false): Move
   }
   const procedure = indexAfter(statement, /^EXEC(?:UTE)? (?:\S+ \. )*SP_RENAME (?=' , ' (?:, ' )?$)/);
   if (procedure !== undefined) {
-    const [from, to, kind] = [0, 2, 4].map((at) => namedBy(tokens[procedure + at]?.text ?? 'object')) as [
-      ...Move,
-      Identifier[],
-    ];
+    const [from = [], to = [], kind = []] = [0, 2, 4].map((at) => namedBy(tokens[procedure + at]?.text ?? 'object'));
     return from.length < 3 && /^object$/i.test(kind[0]?.name ?? '') ? [[from, [...from.slice(0, -1), ...to]]] : [];
   }
   const transferred = indexAfter(statement, /^ALTER SCHEMA \S+ TRANSFER (?:OBJECT :: )?/);
@@ -66,12 +62,7 @@ function rename([from, to]: Move, { analysis, targets }: Runner): void {
   targets.create({ name, temporary: !!local && !local.lasting, quiet: true }, relation);
 }
 
-function copy(
-  { items, rows }: Relation,
-  to: Identifier[],
-  { analysis, targets }: Runner,
-  quiet: boolean = false,
-): void {
+function copy({ items, rows }: Relation, to: Identifier[], { analysis, targets }: Runner, quiet = false): void {
   const writing = new Writing(to, analysis);
   writing.fillByName(items);
   writing.dependOn(rows);
@@ -127,12 +118,12 @@ function followAlter(tokens: Token[], start: number, runner: Runner): Outcome | 
 }
 
 /** A stream shows the changed rows of its table, and a synonym all of them. */
-function followAlias(statement: Statement, analysis: Analysis, runner: Runner): Outcome | undefined {
+function followAlias(statement: Statement, runner: Runner): Outcome | undefined {
   const start = indexAfter(statement, /^CREATE (?:OR REPLACE )?(?:PUBLIC )?(?:STREAM|SYNONYM) (?:IF NOT EXISTS )?/);
   const source = indexAfter(statement, /^.*? (?:ON (?:\S+ )??(?:TABLE|VIEW)|FOR|CLONE) /);
   if (start === undefined || source === undefined) return undefined;
   const [name, table] = [nameFrom(statement.tokens, start), nameFrom(statement.tokens, source)];
-  const { items, rows } = readTable(table, { analysis });
+  const { items, rows } = readTable(table, { analysis: runner.analysis });
   const more = / STREAM .* ON /.test(statement.outline)
     ? STREAM_COLUMNS.map((each) => ({ name: each, flow: NOTHING }))
     : [];
@@ -151,7 +142,7 @@ export const followMove: Handler = (statement, runner) => {
     return DONE;
   }
   const start = targetIndex(statement);
-  if (start === undefined) return followAlias(statement, runner.analysis, runner);
+  if (start === undefined) return followAlias(statement, runner);
   return outline.startsWith('ALTER ') ? followAlter(tokens, start, runner) : undefined;
 };
 
@@ -175,11 +166,8 @@ export function followProcedureRename(args: readonly (readonly string[] | undefi
   const [from, to] = [old, fresh].map(namedBy) as Move;
   const [table, column] = [from.slice(0, -1), from.at(-1) as Identifier];
   if (/^COLUMN$/i.test(kind) || (table.length > 0 && runner.analysis.catalog.knows(table))) {
-    runner.perform(
-      joined(
-        `ALTER TABLE ${table.map(({ name }) => `[${name}]`).join('.')} RENAME COLUMN [${column.name}] TO [${to.at(-1)?.name}]`,
-      ),
-    );
+    const quoted = table.map(({ name }) => `[${name}]`).join('.');
+    runner.perform(joined(`ALTER TABLE ${quoted} RENAME COLUMN [${column.name}] TO [${to.at(-1)?.name}]`));
   } else rename([from, [...table, ...to.slice(-1)]], runner);
   return DONE;
 }

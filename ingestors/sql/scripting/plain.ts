@@ -38,12 +38,9 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
   if (word === 'CURRENT' && next === 'OF') return [joined('1 = 1'), at + 3];
   if (word === 'ON' && next === 'COMMIT') return [[], at + (wordAt(tokens, at + 2) === 'DROP' ? 3 : 4)];
   // Oracle and Snowflake put a colon before a record.
-  if (
-    word === ':' &&
-    wordAt(tokens, at + 2) === '.' &&
-    /^[\s(,=|]/.test(tokens[at]?.source.slice(0, -1) || wordAt(tokens, at - 1))
-  ) {
-    if (analysis.variables.has(tokens[at + 1]?.text ?? '')) return [joined(tokens.slice(at + 1, at + 2)), at + 2];
+  if (word === ':' && wordAt(tokens, at + 2) === '.' && analysis.variables.has(tokens[at + 1]?.text ?? '')) {
+    const before = tokens[at]?.source.slice(0, -1) || wordAt(tokens, at - 1);
+    if (/^[\s(,=|]/.test(before)) return [joined(tokens.slice(at + 1, at + 2)), at + 2];
   }
   if (next === '(' && (word === 'IDENTIFIER' || (word === 'TABLE' && /^[:$']$/.test(wordAt(tokens, at + 2))))) {
     const [name = HOLE, ...others] = textsOf(inside(tokens, at + 1), analysis);
@@ -55,15 +52,8 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
     const hasStar = row.some(
       (token, index) => token.word === '*' && wordAt(row, index - 1) === '.' && outermost(row, /^\*$/) <= index,
     );
-    if (hasStar) {
-      return [
-        joined(
-          'SELECT',
-          row.flatMap((token) => (token.word === 'DEFAULT' ? joined('NULL') : token)),
-        ),
-        at + row.length + 3,
-      ];
-    }
+    const values = row.flatMap((token) => (token.word === 'DEFAULT' ? joined('NULL') : token));
+    if (hasStar) return [joined('SELECT', values), at + row.length + 3];
   }
   return isTsql(analysis.dialect) ? tsqlAt(tokens, at) : undefined;
 }
@@ -79,9 +69,4 @@ export function plain(statement: Statement, analysis: Analysis): Statement {
     at = end;
   }
   return statementOf(pieces.flat());
-}
-
-/** Whether a name in it is given by a variable whose value is not known. */
-export function hasUnknownName({ outline }: Statement): boolean {
-  return outline.includes(HOLE);
 }

@@ -203,11 +203,8 @@ export class Reader {
     // A long chain of ELSE IF is one statement, so that it is not deep.
     for (let chains = role === 'branch'; chains && this.hasMore() && this.word() === 'ELSE'; ) {
       chains = this.word(1) === 'IF';
-      clauses.push({
-        role,
-        head: this.head(chains ? tsqlEnd(this.tokens, this.at + 1) : this.at + 1),
-        body: this.one(),
-      });
+      const end = chains ? tsqlEnd(this.tokens, this.at + 1) : this.at + 1;
+      clauses.push({ role, head: this.head(end), body: this.one() });
     }
     return this.holding(start, clauses);
   }

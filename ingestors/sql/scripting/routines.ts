@@ -1,11 +1,11 @@
 // The functions and procedures whose definitions are known, and what their headers say.
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { type Catalog, endsAlike } from '../catalog.js';
+import { type Catalog, endsAlike, partNames } from '../catalog.js';
 import { statementsOf } from '../statements.js';
 import type { Dialect } from '../syntax/dialects.js';
 import { closing, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
-import { type Identifier, identifier, split } from '../syntax/tree.js';
+import { type Identifier, identifier, lastPart, split } from '../syntax/tree.js';
 import {
   inside,
   isName,
@@ -83,34 +83,21 @@ export function typedItems(tokens: readonly Token[]): Token[][] {
   return items;
 }
 
-/** A function whose body is one expression returns it. */
-function returning(value: Token[]): Statement[] {
-  return [statementOf(joined('RETURN', value))];
-}
+/** Makes `RETURN value` the body of a function that is defined by one expression. */
+const returning = (value: Token[]): Statement[] => [statementOf(joined('RETURN', value))];
 
 function bodyOf(statement: Statement, header: Header, dialect: Dialect): Statement[] | undefined {
   const { block, tokens } = statement;
   const body = block?.clauses[0]?.body;
   if (!body) {
     const place = isSql(languageIn(tokens)) ? bodyPlace(tokens, header, dialect) : undefined;
-    return place?.form === 'value'
-      ? returning(
-          tokens.slice(
-            place.at + Number(wordAt(tokens, place.at) === 'TABLE'),
-            outermost(tokens, /^OPTIONS$/, place.at),
-          ),
-        )
-      : undefined;
+    if (place?.form !== 'value') return undefined;
+    const start = place.at + Number(wordAt(tokens, place.at) === 'TABLE');
+    return returning(tokens.slice(start, outermost(tokens, /^OPTIONS$/, place.at)));
   }
   const [only, ...others] = body;
-  const isValue =
-    header.kind === 'FUNCTION' &&
-    block.quoted &&
-    only &&
-    !only.block &&
-    others.length === 0 &&
-    dialect.name === 'snowflake' &&
-    !QUERY.test(only.outline);
+  const isQuotedFunction = header.kind === 'FUNCTION' && block.quoted && dialect.name === 'snowflake';
+  const isValue = isQuotedFunction && only && !only.block && others.length === 0 && !QUERY.test(only.outline);
   return isValue ? returning(unwrapped(only.tokens)) : body;
 }
 
@@ -154,12 +141,9 @@ export function routineOf(
   return { ...found, name: qualify(found.written) };
 }
 
-const lastPart = (name: readonly Identifier[]): string => name.at(-1)?.name.toLowerCase() ?? '';
-const texts = (name: readonly Identifier[]): string[] => name.map((part) => part.name);
-
 function signatureOf({ name, parameters }: Routine): string {
   const types = parameters.filter(({ takes }) => takes).map(({ type }) => outlineOf(type));
-  return [texts(name).join('.').toLowerCase(), ...types].join();
+  return [partNames(name).join('.').toLowerCase(), ...types].join();
 }
 
 export class Routines {
@@ -187,9 +171,7 @@ export class Routines {
   /** All that have a last part, in lower case. */
   named(last: string): Routine[] {
     const [own, outer] = [this.own(last), this.outer?.named(last) ?? []];
-    return outer.length === 0
-      ? own
-      : [...own, ...outer.filter((each) => !own.some((mine) => signatureOf(mine) === signatureOf(each)))];
+    return [...own, ...outer.filter((each) => !own.some((mine) => signatureOf(mine) === signatureOf(each)))];
   }
 
   /** The routines that a call may mean. Types are not known, so overloads are told apart only by how much they take. */
@@ -201,12 +183,9 @@ export class Routines {
     const names = schemas.length > 0 ? schemas.map((each) => [each, ...name]) : [name];
     const fits = ({ parameters }: Routine): boolean =>
       count === undefined || count <= parameters.length || parameters.some(({ variadic }) => variadic);
-    const alike =
-      names
-        .map((each) =>
-          all.filter((routine) => fits(routine) && endsAlike(texts(routine.name), texts(catalog.qualify(each)))),
-        )
-        .find(({ length }) => length > 0) ?? [];
+    const matching = (full: readonly Identifier[]): Routine[] =>
+      all.filter((routine) => fits(routine) && endsAlike(partNames(routine.name), partNames(catalog.qualify(full))));
+    const alike = names.map(matching).find(({ length }) => length > 0) ?? [];
     const exact = alike.filter(
       ({ parameters }) =>
         parameters.filter(({ takes, initial }) => takes && !initial).length <= (count ?? Number.POSITIVE_INFINITY),

@@ -37,13 +37,11 @@ function changedRows(list: Token[], change: Token[], tsql: boolean): Token[] {
     at === 0 ? joined('FROM', source) : joined('CROSS JOIN', source),
   );
   // What MERGE did to a row is no column.
-  const columns = list.flatMap((token, at) =>
-    token.word === '$' && wordAt(list, at + 1) === 'ACTION'
-      ? []
-      : token.word === '$ACTION' || (token.word === 'ACTION' && wordAt(list, at - 1) === '$')
-        ? joined('NULL')
-        : token,
-  );
+  const columns = list.flatMap((token, at) => {
+    if (token.word === '$' && wordAt(list, at + 1) === 'ACTION') return [];
+    const isAction = token.word === '$ACTION' || (token.word === 'ACTION' && wordAt(list, at - 1) === '$');
+    return isAction ? joined('NULL') : token;
+  });
   return joined(change.slice(0, verb), 'SELECT', columns, all);
 }
 
@@ -154,10 +152,6 @@ export const followSideWrite: Handler = ({ tokens, outline }, runner) => {
   const inner = tokens.findIndex(({ word }, at) => word === '(' && VERBS.test(wordAt(tokens, at + 1)));
   if (inner < 0) return undefined;
   const rows = runner.query(inside(tokens, inner));
-  return {
-    rows: runner.perform(
-      joined(tokens.slice(0, inner), `( SELECT * FROM ${GIVEN}`, tokens.slice(closing(tokens, inner))),
-      rows,
-    ),
-  };
+  const outer = joined(tokens.slice(0, inner), `( SELECT * FROM ${GIVEN}`, tokens.slice(closing(tokens, inner)));
+  return { rows: runner.perform(outer, rows) };
 };

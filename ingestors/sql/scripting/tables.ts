@@ -1,6 +1,6 @@
 // What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
 import type { Changes } from '../changes.js';
-import { DROPS, indexAfter, isAboutTable, namesAfter, onlyDefines, targetIndex } from '../outline.js';
+import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } from '../outline.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
@@ -19,12 +19,8 @@ export function followRemoval(statement: Statement, changes: Changes, runner: Ru
   const emptied = namesAfter(statement, /^TRUNCATE (?:TABLE )?(?:IF EXISTS )?(?:ONLY )?(?!.* PARTITIONS? )/);
   const deleted = namesAfter(statement, /^DELETE (?:FROM )?(?=\S+ (?:\. \S+ )*(?:WHERE TRUE )?$)/);
   for (const name of [...emptied, ...deleted]) changes.empty(name);
-  const list = outline.startsWith('CREATE TYPE ')
-    ? indexAfter(statement, /^CREATE TYPE .*? AS (?:TABLE )?(?=\( )/)
-    : undefined;
-  if (list !== undefined) {
-    defineType(nameFrom(tokens, 2), columnsIn(inside(tokens, list), runner.analysis), runner.analysis);
-  }
+  const list = indexAfter(statement, /^CREATE TYPE .*? AS (?:TABLE )?(?=\( )/);
+  if (list !== undefined) defineType(nameFrom(tokens, 2), inside(tokens, list), runner.analysis);
 }
 
 /** The columns that a CREATE TABLE lists, or that an ALTER TABLE adds. `rest` is what follows the table's name. */
@@ -60,7 +56,7 @@ function renameIn(action: Token[]): Token[] | undefined {
 
 /** Follows CREATE and ALTER of a table or a view, and tells whether the statement was one. */
 export function followTable(statement: Statement, parse: () => void, runner: Runner): boolean {
-  const start = isAboutTable(statement) ? targetIndex(statement) : undefined;
+  const start = ABOUT_TABLE.test(statement.outline) ? targetIndex(statement) : undefined;
   if (start === undefined) return false;
   const { analysis, targets } = runner;
   const { tokens, outline } = statement;
@@ -88,13 +84,8 @@ export function followTable(statement: Statement, parse: () => void, runner: Run
       columns.length > 0 &&
       wordAt(tokens, start - 1) !== 'VIEW' &&
       !/ (?:LIKE|INHERITS|PARTITIONED) /.test(outline);
-    if (creates) {
-      targets.define(
-        { name, temporary, ifNotExists: !isRead || outline.includes(' IF NOT EXISTS ') },
-        isRead ? columns : [],
-        !isRead,
-      );
-    }
+    const ifNotExists = !isRead || outline.includes(' IF NOT EXISTS ');
+    if (creates) targets.define({ name, temporary, ifNotExists }, isRead ? columns : [], !isRead);
     if (!isRead) runner.noteUnread();
   }
   if (creates) followParents(statement, start, runner);

@@ -3,14 +3,14 @@ import { by } from '../../../src/base/collections.js';
 import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../flow.js';
 import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
-import type { Identifier } from '../syntax/tree.js';
+import { type Identifier, lastPart } from '../syntax/tree.js';
 import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../syntax/words.js';
 import { readTable } from '../tables.js';
 import { Writing } from '../writing.js';
 import { isTsql } from './batches.js';
 import { doubtAbout, doubtForeign } from './doubts.js';
 import { anyColumns, asRow, EMPTY } from './held.js';
-import { invoke } from './invocation.js';
+import { invoke, returnTypeAt } from './invocation.js';
 import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 import { conditionFrom } from './values.js';
@@ -63,12 +63,8 @@ function declareFacts(table: Identifier[], args: Token[], { analysis }: Runner):
     .map((part) => analysis.spell(part))
     .reverse();
   const given = splitAtCommas(args).map(([token], at) => [`tg_argv[${at}]`, token?.text]);
-  for (const [key = '', text] of [
-    ['tg_table_name', name],
-    ['tg_relname', name],
-    ['tg_table_schema', schema],
-    ...given,
-  ]) {
+  const ofTable = Object.entries({ tg_table_name: name, tg_relname: name, tg_table_schema: schema });
+  for (const [key = '', text] of [...ofTable, ...given]) {
     if (text !== undefined) analysis.variables.declare(key, { held: { ...EMPTY, texts: [text] } });
   }
 }
@@ -128,19 +124,11 @@ function followUnknownTrigger(
 
 function followAlone(routine: Routine, runner: Runner): void {
   if (routine.body) {
-    return void invoke(
-      routine,
-      [],
-      runner,
-      () => isTriggerFunction(routine) && declareRows(undefined, [], anyColumns(NOTHING), runner),
-    );
+    const isTrigger = wordAt(routine.options, returnTypeAt(routine.options)) === 'TRIGGER';
+    return void invoke(routine, [], runner, () => isTrigger && declareRows(undefined, [], anyColumns(NOTHING), runner));
   }
   runner.fail('UNSUPPORTED', 'defines a routine whose body is not in SQL');
   doubtForeign(routine.statement, runner);
-}
-
-function isTriggerFunction({ options }: Routine): boolean {
-  return wordAt(options, outermost(options, /^RETURNS$/) + 1) === 'TRIGGER';
 }
 
 /** Whether running it could put rows anywhere. Only a few engines let a function do so. */
@@ -168,14 +156,14 @@ export function followDefinition(routine: Routine, runner: Runner): void {
 export function inCallingOrder<T extends { routine: Routine }>(waiting: ReadonlyMap<unknown, T>): T[] {
   const all = [...waiting.values()];
   if (all.length < 2) return all;
-  const nameOf = ({ name }: Routine): string => name.at(-1)?.name.toLowerCase() ?? '';
+
   const named = new Set(
     all.flatMap(({ routine }) => {
       const tokens = [...routine.options, ...leavesOf(routine.body ?? []).flatMap((leaf) => leaf.tokens)];
       return tokens
         .map(({ text }) => text.toLowerCase())
-        .filter((text) => routine.kind === 'TRIGGER' || text !== nameOf(routine));
+        .filter((text) => routine.kind === 'TRIGGER' || text !== lastPart(routine.name));
     }),
   );
-  return all.sort(by(({ routine }) => Number(routine.kind !== 'TRIGGER' && named.has(nameOf(routine)))));
+  return all.sort(by(({ routine }) => Number(routine.kind !== 'TRIGGER' && named.has(lastPart(routine.name)))));
 }

@@ -3,6 +3,7 @@ import type { Analysis } from '../analysis.js';
 import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../flow.js';
 import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
+import { identifier } from '../syntax/tree.js';
 import { isName, joined, wordAt } from '../syntax/words.js';
 import { reportUnplaced } from '../tables.js';
 import { isTsql } from './batches.js';
@@ -78,7 +79,7 @@ function withField(old: Held | undefined, { field = '', isPart }: Place, held: H
   const items = old ? asRow(old) : [];
   const [before] = columnsNamed(items, field);
   const kept = isPart ? (before ?? items.find(isOpen)?.find(field)) : undefined;
-  const name = before?.name ?? analysis.spell({ name: field, quoted: false, trailing_comments: [] });
+  const name = before?.name ?? analysis.spell(identifier(field));
   const column: Column = { ...(kept ? either([kept, { flow: valueOf(held).flow }]) : valueOf(held)), name };
   return {
     items: before ? items.map((item) => (item === before ? column : item)) : [...items, column],
@@ -117,11 +118,8 @@ export function assignRow(
   if (only && others.length === 0 && isRow) {
     return assign(only, { items: relation.items, rows: relation.rows }, analysis);
   }
-  const { items, rows } = withNames(
-    relation,
-    places.map(() => ''),
-    analysis,
-  );
+  const unnamed = places.map(() => '');
+  const { items, rows } = withNames(relation, unnamed, analysis);
   places.forEach((each, at) => assign(each, single(items[at] as Column, rows, texts[at]), analysis));
 }
 

@@ -88,6 +88,15 @@ export function identifier(name: string, quoted: boolean = false): Identifier {
   return { name, quoted, trailing_comments: [] };
 }
 
+/** The name without its database and schema, in lower case. */
+export function lastPart(name: readonly Identifier[]): string {
+  return name.at(-1)?.name.toLowerCase() ?? '';
+}
+
+export function setOperation(node: Node): Body<'union'> | undefined {
+  return bodyOf(node, 'union') ?? bodyOf(node, 'intersect') ?? bodyOf(node, 'except');
+}
+
 export function partsOf({ catalog, schema, name }: Body<'table'>): Identifier[] {
   return [catalog, schema, name].flatMap((part) => (part ? split(part) : []));
 }

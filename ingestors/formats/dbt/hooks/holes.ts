@@ -1,9 +1,11 @@
 // What a hook's statement may do, given that parts of it could not be rendered.
 import { unique } from '../../../../src/base/collections.js';
-import { isHarmless, nameAt, onlyDefines } from '../../../sql/outline.js';
-import { type Statement, statementsOf } from '../../../sql/statements.js';
+import { partNames } from '../../../sql/catalog.js';
+import { isHarmless, onlyDefines } from '../../../sql/outline.js';
+import { statementsOf } from '../../../sql/statements.js';
 import type { Dialect } from '../../../sql/syntax/dialects.js';
 import type { Token } from '../../../sql/syntax/tokens.js';
+import { nameFrom, type Statement, sourceOf } from '../../../sql/syntax/words.js';
 import { spelled } from '../../jobs/copies.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { HOLE, textOf, type Unknown } from '../jinja/values.js';
@@ -29,12 +31,7 @@ const READS_CATALOG = /\b(?:pg_\w+|information_schema|svv_\w+)\b|^\s*show\b/i;
 
 const hasMark = (text: string): boolean => /jinja_hole_/i.test(text);
 
-export function textOfStatement({ tokens }: Statement): string {
-  return tokens
-    .map(({ source }) => source)
-    .join('')
-    .trim();
-}
+const sqlOf = (tokens: readonly Token[]): string => sourceOf(tokens).trim();
 
 export class HookRepairer {
   /** `tables` gives the names of those in the warehouse. */
@@ -63,14 +60,14 @@ export class HookRepairer {
         if (holes.length > 0) {
           repaired.unresolved.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
         }
-        this.add(textOfStatement({ ...statement, tokens: rest }), repaired);
+        this.add(sqlOf(rest), repaired);
       }
     }
   }
 
   private addStatement(statement: Statement, repaired: Repaired): void {
     const { tokens, outline } = statement;
-    const sql = textOfStatement(statement);
+    const sql = sqlOf(statement.tokens);
     const isOpen = tokens.some(({ word, text }) => word !== "'" && hasMark(text));
     const isRoutine = CREATES_ROUTINE.test(outline) || /^(?:DO|CREATE (?:\S+ ){0,3}(?:TRIGGER|RULE)) /.test(outline);
     const movesNothing =
@@ -110,24 +107,16 @@ export class HookRepairer {
   }
 
   /** The first and last token of the name that it writes, if that has a hole. */
-  private openTargetOf(statement: Statement): [from: number, to: number] | undefined {
-    const { tokens } = statement;
-    for (const [at, { word }] of tokens.entries()) {
-      const name = NAMES_TARGET.test(word) ? nameAt(statement, at + 1) : [];
-      if (name.some((part) => hasMark(part.name))) {
-        return [
-          at + 1,
-          tokens.findIndex((_, end) => end > at && (end - at) % 2 === 1 && tokens[end + 1]?.type !== 'DOT'),
-        ];
-      }
-    }
-    return undefined;
+  private openTargetOf({ tokens }: Statement): [from: number, to: number] | undefined {
+    const at = tokens.findIndex(
+      ({ word }, index) => NAMES_TARGET.test(word) && partNames(nameFrom(tokens, index + 1)).some(hasMark),
+    );
+    const isLastPart = (end: number): boolean => end > at && (end - at) % 2 === 1 && tokens[end + 1]?.type !== 'DOT';
+    return at < 0 ? undefined : [at + 1, tokens.findIndex((_, end) => isLastPart(end))];
   }
 
   private addToEachTarget(statement: Statement, [from, to]: [number, number], repaired: Repaired): void {
-    const name = nameAt(statement, from)
-      .map((part) => part.name)
-      .join('.');
+    const name = partNames(nameFrom(statement.tokens, from)).join('.');
     const holes = this.holesIn(name);
     const pieces = name
       .split(/jinja_hole_\d+_/i)
@@ -137,16 +126,14 @@ export class HookRepairer {
       ? this.tables.filter((table) => pattern.test(table))
       : undefined;
     if (!targets || !holes.every(({ traits }) => traits.isOfRun)) {
-      repaired.unresolved.push({ sql: textOfStatement(statement), targets });
+      repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
       return;
     }
     // Each run writes a table of its own, such as one with the date in its name.
     const guessed = name.replace(MARK, (mark) => textOf(this.holesIn(mark)[0]?.traits.guess?.value) || mark);
     const names = targets.map((table) => spelled(table, this.dialect.name));
-    if (names.length === 0 && hasMark(guessed)) repaired.unresolved.push({ sql: textOfStatement(statement), targets });
-    const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map((tokens) =>
-      textOfStatement({ ...statement, tokens }),
-    );
+    if (names.length === 0 && hasMark(guessed)) repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
+    const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map(sqlOf);
     for (const one of names.length > 0 || hasMark(guessed) ? names : [guessed]) {
       this.add(around.join(` ${one} `), repaired);
     }

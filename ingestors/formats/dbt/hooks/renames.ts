@@ -1,9 +1,10 @@
 // A catalog shows a table after its hooks have run. The SQL reader then finds no column of the name that one has
 // renamed, though the model's own edges lead there.
 
-import { nameAt, targetOf } from '../../../sql/outline.js';
+import { targetOf } from '../../../sql/outline.js';
 import { statementsOf } from '../../../sql/statements.js';
 import { fold } from '../../../sql/syntax/dialects.js';
+import { nameFrom } from '../../../sql/syntax/words.js';
 import { copyEvent } from '../../jobs/copies.js';
 import type { Warehouse } from '../warehouse.js';
 import { type HookJob, hookJobOf, type RepairedHooks, statementsIn } from './job.js';
@@ -16,15 +17,13 @@ export function ofRenames(warehouse: Warehouse, hooks: RepairedHooks): HookJob[]
   return statements.flatMap((statement) => {
     if (!RENAMES_COLUMN.test(statement.outline)) return [];
     const [from = '', to = ''] = [3, 1].flatMap((back) =>
-      nameAt(statement, statement.tokens.length - back).map((part) => fold(part, dialect.folds)),
+      nameFrom(statement.tokens, statement.tokens.length - back).map((part) => fold(part, dialect.folds)),
     );
     const target = (targetOf(statement) ?? []).map(({ name }) => `"${name}"`).join('.');
     return names.in(target).map((table) => {
       const name = { namespace: jobNamespace, name: `${table}:${hooks.path}.rename.${from}` };
-      const job = hookJobOf(
-        hooks.node,
-        copyEvent(name, namespace, dialect.name, { from: table, to: table, columns: [[from, to]] }),
-      );
+      const event = copyEvent(name, namespace, dialect.name, { from: table, to: table, columns: [[from, to]] });
+      const job = hookJobOf(hooks.node, event);
       const tables = [{ namespace, name: table, columns: [{ name: from }, { name: to }] }];
       return { ...job, sql: job.sql && { ...job.sql, headwater: { tables } } };
     });

@@ -51,16 +51,9 @@ function sqlIn(renderings: readonly Rendering[], isUnlikely: boolean = false): s
 }
 
 function hooksOf(node: Node, path: string, templates: string[], before: Rendering[], after: Rendering[]): Hooks {
-  const named = unique([...before, ...after].flatMap((rendering) => rendering.named));
-  return {
-    node,
-    path,
-    templates,
-    before: sqlIn(before),
-    after: sqlIn(after),
-    unlikely: sqlIn([...before, ...after], true),
-    named,
-  };
+  const all = [...before, ...after];
+  const named = unique(all.flatMap((rendering) => rendering.named));
+  return { node, path, templates, before: sqlIn(before), after: sqlIn(after), unlikely: sqlIn(all, true), named };
 }
 
 export function hooksOfNode(renderer: Renderer, node: Node): Hooks {

@@ -100,11 +100,8 @@ export class Interpreter {
     if (target.type === 'name') scope.values.set(target.name, value);
     else if (target.type === 'list') {
       for (const [at, part] of target.items.entries()) {
-        this.assign(
-          part,
-          evaluator.unknowns.apply('[]', [value, at], ([whole]) => itemOf(whole, at)),
-          scope,
-        );
+        const item = evaluator.unknowns.apply('[]', [value, at], ([whole]) => itemOf(whole, at));
+        this.assign(part, item, scope);
       }
     } else {
       const [holder, key] =
@@ -128,15 +125,8 @@ export class Interpreter {
     let text = '';
     for (const [at, inner] of scopes.entries()) {
       const { length } = scopes;
-      const place = {
-        index: at + 1,
-        index0: at,
-        revindex: length - at,
-        first: at === 0,
-        last: at === length - 1,
-        length,
-      };
-      inner.values.set('loop', fromJson(place));
+      const place = { index: at + 1, index0: at, revindex: length - at };
+      inner.values.set('loop', fromJson({ ...place, first: at === 0, last: at === length - 1, length }));
       text += this.render(body, inner);
       const isBroken = this.jump === 'break';
       this.jump = undefined;

@@ -104,11 +104,8 @@ class TemplateReader {
   private call(tag: ExpressionReader): Statement {
     const [parameters, call] = [parametersIn(tag), tag.expression()];
     if (call.type !== 'call') throw new Unrenderable('a call block calls nothing');
-    return {
-      type: 'call',
-      call,
-      caller: { type: 'macro', name: 'caller', parameters, body: this.until('endcall')[0] },
-    };
+    const [body] = this.until('endcall');
+    return { type: 'call', call, caller: { type: 'macro', name: 'caller', parameters, body } };
   }
 
   private scope(tag: ExpressionReader): Statement {

@@ -90,11 +90,8 @@ class Lexer {
     for (const [kind, pattern] of WORDS) {
       const text = this.take(pattern)?.match[0];
       if (text === undefined) continue;
-      const isString = kind === 'string';
-      return {
-        kind,
-        text: isString ? text.slice(1, -1).replace(/\\(.)/gs, (all, next: string) => ESCAPES[next] ?? all) : text,
-      };
+      if (kind !== 'string') return { kind, text };
+      return { kind, text: text.slice(1, -1).replace(/\\(.)/gs, (all, next: string) => ESCAPES[next] ?? all) };
     }
     throw new Unrenderable('a tag is not valid Jinja');
   }

@@ -23,10 +23,8 @@ export class Unknowns {
   /** The result of an operation that cannot be done here. With no unknown input, nothing is known of it. */
   from(operation: string, inputs: readonly Value[], guess?: Traits['guess']): Unknown {
     const traits = inputs.flatMap((input) => this.within(input)).map((unknown) => unknown.traits);
-    const key = JSON.stringify([
-      operation,
-      inputs.map((input) => (input instanceof Unknown ? input.id : textOf(input))),
-    ]);
+    const texts = inputs.map((input) => (input instanceof Unknown ? input.id : textOf(input)));
+    const key = JSON.stringify([operation, texts]);
     return this.named(key, {
       isOfRun: traits.length > 0 && traits.every(({ isOfRun }) => isOfRun),
       queries: unique(traits.flatMap(({ queries = [] }) => queries)),

@@ -97,12 +97,7 @@ export class Context {
       (...path: string[]): Callable =>
       ([key, fallback], keywords) =>
         fromJson(dig(node.config, ...path, textOf(key))) ?? fallback ?? keywords.get('default') ?? null;
-    const config: Record<string, Value> = {
-      get: setting(),
-      require: setting(),
-      meta_get: setting('meta'),
-      set: nothing,
-    };
+    const config = { get: setting(), require: setting(), meta_get: setting('meta'), set: nothing };
     const relations = {
       ref: this.relation('ref'),
       source: this.relation('source'),

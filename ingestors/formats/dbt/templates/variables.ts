@@ -51,16 +51,8 @@ export class Variables {
     );
     this.results = unknowns.named('results', { isOfRun: true, guess: { value } });
     const type = project.target.manifest.metadata.adapter_type;
-    this.target = {
-      name,
-      target_name: name,
-      type,
-      database,
-      dbname: database,
-      project: database,
-      schema,
-      dataset: schema,
-    };
+    const synonyms = { target_name: name, dbname: database, project: database, dataset: schema };
+    this.target = { name, type, database, schema, ...synonyms };
   }
 
   /** `render` is for the Jinja that a variable's value may hold. */
@@ -96,10 +88,8 @@ export class Variables {
 
   /** A variable that is not set here may have been set where dbt ran, so its default is only a guess. */
   private unset(key: string, fallback: Value): Value {
-    return this.unknowns.named(
-      `${key} ${textOf(fallback)}`,
-      fallback === undefined ? {} : { guess: { value: fallback } },
-    );
+    const traits = fallback === undefined ? {} : { guess: { value: fallback } };
+    return this.unknowns.named(`${key} ${textOf(fallback)}`, traits);
   }
 
   private fromEnvironment(name: string, fallback: Value): Value {
