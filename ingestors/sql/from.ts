@@ -17,7 +17,7 @@ import {
   sameName,
 } from './relation.js';
 import { Scope } from './scope.js';
-import { isTsql } from './scripting/batches.js';
+import { isTsql } from './syntax/dialects.js';
 import {
   type Body,
   bare,

@@ -8,7 +8,6 @@ import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './flow.js
 import { namesIn, targetOf } from './outline.js';
 import { namesOf } from './outputs.js';
 import { flowOf, type Relation } from './relation.js';
-import { isTsql } from './scripting/batches.js';
 import { callFunction } from './scripting/calls.js';
 import { followBlock, followBody } from './scripting/control.js';
 import { Dispatcher } from './scripting/dispatch.js';
@@ -20,7 +19,7 @@ import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
 import { lineOf } from './statements.js';
-import type { Dialect } from './syntax/dialects.js';
+import { type Dialect, isTsql } from './syntax/dialects.js';
 import type { Token } from './syntax/tokens.js';
 import type { Identifier } from './syntax/tree.js';
 import { leavesOf, type Statement, statementOf } from './syntax/words.js';

@@ -7,8 +7,8 @@ import { markOf, plainName } from './functions.js';
 import { UNREAD } from './recovery.js';
 import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './relation.js';
 import { Scope } from './scope.js';
-import { isTsql } from './scripting/batches.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
+import { isTsql } from './syntax/dialects.js';
 import {
   type Body,
   bare,

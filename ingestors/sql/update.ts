@@ -5,8 +5,8 @@ import { readFrom } from './from.js';
 import { withCtes } from './query.js';
 import { isOpen, type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
-import { isTsql } from './scripting/batches.js';
 import { addFilter, project } from './select.js';
+import { isTsql } from './syntax/dialects.js';
 import {
   type Body,
   bare,

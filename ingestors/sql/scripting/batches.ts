@@ -1,5 +1,4 @@
 // T-SQL needs no semicolons, so a word that the statement so far cannot take starts the next one.
-import type { Dialect } from '../syntax/dialects.js';
 import { closing, depthChange, type Token } from '../syntax/tokens.js';
 import { isName, wordAt } from '../syntax/words.js';
 
@@ -10,10 +9,6 @@ const VERBS = new Set([
     EXEC EXECUTE FETCH GOTO GRANT IF OPEN PRINT RAISERROR RECONFIGURE RESTORE RETURN REVERT REVOKE ROLLBACK SAVE SELECT
     SET THROW TRUNCATE USE WAITFOR WHILE WITH`.split(/\s+/),
 ]);
-
-export function isTsql({ name }: Dialect): boolean {
-  return name === 'tsql' || name === 'fabric';
-}
 
 /** The number of tokens in the `GO` or `GO 5` that has a line to itself here, if there is one. */
 export function goLength(tokens: readonly Token[], at: number): number {

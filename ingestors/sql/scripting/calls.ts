@@ -2,12 +2,12 @@
 import type { Analysis, Argument } from '../analysis.js';
 import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../flow.js';
 import { flowOf, type Relation, sameName, type Value } from '../relation.js';
+import { isTsql } from '../syntax/dialects.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import type { Identifier } from '../syntax/tree.js';
 import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
 import { nameText } from '../tables.js';
 import { cutInto } from './assignments.js';
-import { isTsql } from './batches.js';
 import { doubtAbout } from './doubts.js';
 import { anyColumns, eitherHeld, eitherResult, type Held, single } from './held.js';
 import { invoke, resultOf } from './invocation.js';

@@ -1,9 +1,9 @@
 // DECLARE and LET, of variables, tables and cursors.
 import type { Analysis } from '../analysis.js';
 import { NOTHING } from '../flow.js';
+import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, nameEnd, nameFrom, outermost, unwrapped, wordAt } from '../syntax/words.js';
-import { isTsql } from './batches.js';
 import { columnsIn, emptyTable, fieldsOfType, generate } from './columns.js';
 import { anyColumns, EMPTY, type Held } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';

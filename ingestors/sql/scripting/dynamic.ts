@@ -3,6 +3,7 @@ import { blindTo, merge } from '../flow.js';
 import { isHarmless } from '../outline.js';
 import { flowOf, type Relation } from '../relation.js';
 import { statementsIn } from '../statements.js';
+import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token, tokensOf } from '../syntax/tokens.js';
 import {
   inside,
@@ -16,7 +17,6 @@ import {
   wordAt,
 } from '../syntax/words.js';
 import { cutInto } from './assignments.js';
-import { isTsql } from './batches.js';
 import { argumentsIn, callProcedure, type Passed } from './calls.js';
 import { followAll } from './control.js';
 import { boundName, withBoundNames } from './cursors.js';

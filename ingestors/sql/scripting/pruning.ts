@@ -1,7 +1,6 @@
 // A statement with only some of those that it holds, and its text.
-import type { Dialect } from '../syntax/dialects.js';
+import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { type Clause, type Statement, sourceOf } from '../syntax/words.js';
-import { isTsql } from './batches.js';
 
 function isWhole({ body }: Clause, original: Clause | undefined): boolean {
   return body.length === original?.body.length && body.every((each, index) => each === original.body[index]);

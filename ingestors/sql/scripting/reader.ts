@@ -1,8 +1,8 @@
 // Reads tokens as statements, and the blocks, branches and loops that hold them. Whatever it is given, it loses no token.
-import type { Dialect } from '../syntax/dialects.js';
+import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { type Clause, isName, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { goLength, isLabel, isTsql, tsqlEnd } from './batches.js';
+import { goLength, isLabel, tsqlEnd } from './batches.js';
 
 const TRANSACTION =
   /^(?:;|TRAN|TRANSACTION|WORK|ISOLATION|READ|DEFERRED|IMMEDIATE|EXCLUSIVE|DISTRIBUTED|DIALOG|CONVERSATION|)$/;

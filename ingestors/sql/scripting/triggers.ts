@@ -2,12 +2,12 @@
 import { by } from '../../../src/base/collections.js';
 import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../flow.js';
 import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
+import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
 import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../syntax/words.js';
 import { readTable } from '../tables.js';
 import { Writing } from '../writing.js';
-import { isTsql } from './batches.js';
 import { doubtAbout, doubtForeign } from './doubts.js';
 import { anyColumns, asRow, EMPTY } from './held.js';
 import { invoke, returnTypeAt } from './invocation.js';

@@ -2,11 +2,11 @@
 import type { Analysis } from '../analysis.js';
 import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../flow.js';
 import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
+import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { identifier } from '../syntax/tree.js';
 import { isName, joined, wordAt } from '../syntax/words.js';
 import { reportUnplaced } from '../tables.js';
-import { isTsql } from './batches.js';
 import { asRow, type Held, isSingle, single, valueOf } from './held.js';
 import type { Runner } from './runner.js';
 import { textsOf } from './texts.js';

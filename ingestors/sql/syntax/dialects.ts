@@ -92,3 +92,7 @@ export function fold({ name, quoted }: Pick<Identifier, 'name' | 'quoted'>, fold
   if (quoted || !folds) return name;
   return folds === 'lower' ? name.toLowerCase() : name.toUpperCase();
 }
+
+export function isTsql({ name }: Dialect): boolean {
+  return name === 'tsql' || name === 'fabric';
+}
