@@ -2,8 +2,8 @@
 // that syntax which nobody has thought of gives possible tags and never a silent miss.
 import type { Analysis } from './analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
+import { inventories } from './inventory.js';
 import { columnsNamed, type Item } from './relation.js';
-import type { Token } from './syntax/tokens.js';
 import {
   Annotation,
   type Body,
@@ -18,15 +18,6 @@ import {
 } from './syntax/tree.js';
 import { nameText, readTable } from './tables.js';
 
-/** What a query, or a statement outside its queries, has to account for. */
-export interface Inventory {
-  /** Its columns, stars, tables and parameters. */
-  references: Node[];
-  /** The names among its words that the parser left out of the tree. */
-  dropped: Token[];
-}
-
-export const inventories = new Annotation<Inventory>();
 const visited = new Annotation<true>();
 const relationsRead = new WeakMap<Analysis, Set<readonly Item[]>>();
 

@@ -1,8 +1,8 @@
 // Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
-import { type Inventory, inventories } from './accounting.js';
 import { SUBQUERY } from './recovery.js';
 import { type StatementText, texts } from './statement-text.js';
-import { type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './syntax/tree.js';
+import type { Token } from './syntax/tokens.js';
+import { Annotation, type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './syntax/tree.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
 /** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */
@@ -71,3 +71,13 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventor
   const pieces = new Set([...words].flatMap(piecesOf));
   return absent.filter((token) => piecesOf(token.text).some((piece) => !pieces.has(piece)));
 }
+
+/** What a query, or a statement outside its queries, has to account for. */
+export interface Inventory {
+  /** Its columns, stars, tables and parameters. */
+  references: Node[];
+  /** The names among its words that the parser left out of the tree. */
+  dropped: Token[];
+}
+
+export const inventories = new Annotation<Inventory>();

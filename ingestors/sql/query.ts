@@ -1,9 +1,11 @@
 // Any query, with its CTEs.
-import { inventories, unaccounted, visitAll } from './accounting.js';
+
+import { unaccounted, visitAll } from './accounting.js';
 import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';
 import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from './flow.js';
 import { readFrom } from './from.js';
+import { inventories } from './inventory.js';
 import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
