@@ -3,7 +3,6 @@ import { by } from '../../src/base/collections.js';
 import type { Gap } from '../../src/model/facts/sql.js';
 import type { Catalog } from './catalog.js';
 import { type Flow, merge, NOTHING } from './flow.js';
-import { MOST_GAPS, MOST_STEPS } from './limits.js';
 import type { Relation, Value } from './relation.js';
 import { single } from './scripting/held.js';
 import { Locals, type LocalTable } from './scripting/locals.js';
@@ -120,3 +119,7 @@ export class Analysis {
     return variable?.kind === 'table' ? variable : this.locals.find(name, this.catalog);
   }
 }
+
+/** Each is about one column handled once. */
+export const MOST_STEPS = 5_000_000;
+export const MOST_GAPS = 100;
