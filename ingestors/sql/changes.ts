@@ -4,12 +4,12 @@ import type { Analysis, Surroundings } from './analysis.js';
 import { alterTable, createTable, createView } from './create.js';
 import { blindTo, merge } from './flow.js';
 import { readInsert, readInsertAll } from './insert.js';
-import { urlOf, urlOfDataset } from './locations.js';
 import { readMerge } from './merge.js';
 import { treeOf } from './parse.js';
 import { readQuery, withCtes } from './query.js';
 import { flowOf, type Relation } from './relation.js';
 import { emptied, isTemporary } from './scripting/locals.js';
+import { urlOf, urlOfDataset } from './syntax/locations.js';
 import type { Token } from './syntax/tokens.js';
 import {
   type Body,

@@ -2,7 +2,6 @@
 import { visit, visitAll, visitColumns } from './accounting.js';
 import { flowIn, valueOf } from './expression.js';
 import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from './flow.js';
-import { locationIn } from './locations.js';
 import { matchRecognize, pivot, unpivot } from './pivots.js';
 import {
   besides,
@@ -18,6 +17,7 @@ import {
 } from './relation.js';
 import { Scope } from './scope.js';
 import { isTsql } from './syntax/dialects.js';
+import { locationIn } from './syntax/locations.js';
 import {
   type Body,
   bare,

@@ -1,11 +1,11 @@
 // One statement as a syntax tree.
 import { parse } from '@polyglot-sql/sdk';
-import { withoutFourthParts } from './iceberg.js';
 import { takeInventory } from './inventory.js';
 import { withNameQuoted, withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
 import { repaired } from './repairs/index.js';
 import { StatementText } from './statement-text.js';
 import type { Dialect } from './syntax/dialects.js';
+import { withoutFourthParts } from './syntax/iceberg.js';
 import { grammarsOf, type Token } from './syntax/tokens.js';
 import type { Node } from './syntax/tree.js';
 

@@ -2,8 +2,8 @@
 
 import { replaced } from './repairs/repair.js';
 import type { StatementText } from './statement-text.js';
-import type { Stretch } from './syntax/clauses.js';
 import { type Dialect, fold, quoted } from './syntax/dialects.js';
+import type { Stretch } from './syntax/expression-spans.js';
 import { closing, depthChange, madeUp, outlineOf, type Token } from './syntax/tokens.js';
 
 /** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */

@@ -1,7 +1,7 @@
 // Statements that change what later names mean.
 import type { Defaults } from './catalog.js';
-import { indexAfter, nameAfter } from './outline.js';
 import type { Dialect } from './syntax/dialects.js';
+import { indexAfter, nameAfter } from './syntax/statement-kinds.js';
 import type { Token } from './syntax/tokens.js';
 import { type Identifier, identifier } from './syntax/tree.js';
 import { isString, type Statement } from './syntax/words.js';

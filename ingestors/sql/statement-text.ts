@@ -1,5 +1,5 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
-import { type Stretch, stretchesOf } from './syntax/clauses.js';
+import { type Stretch, stretchesOf } from './syntax/expression-spans.js';
 import type { Token } from './syntax/tokens.js';
 import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from './syntax/tree.js';
 import { sourceOf } from './syntax/words.js';

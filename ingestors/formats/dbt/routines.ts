@@ -1,8 +1,8 @@
 // The functions and procedures that a project creates, as the statements that create them.
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { nameAfter } from '../../sql/outline.js';
 import { statementsOf } from '../../sql/statements.js';
 import { fold } from '../../sql/syntax/dialects.js';
+import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Node } from './artifacts.js';
 import { CREATES_ROUTINE } from './hooks/holes.js';
 import { compiledCodeOf, tableName } from './project.js';

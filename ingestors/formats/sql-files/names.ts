@@ -3,8 +3,8 @@ import { getOrAdd, groupBy } from '../../../src/base/collections.js';
 import { InvalidInput } from '../../../src/base/errors.js';
 import type { Name } from '../../../src/model/facts/reports.js';
 import type { SqlDefaults } from '../../../src/model/facts/sql.js';
-import { datasetAt, urlOf, urlOfDataset } from '../../sql/locations.js';
 import { DIALECT_NAMES, type Dialect, dialectNamed, fold } from '../../sql/syntax/dialects.js';
+import { datasetAt, urlOf, urlOfDataset } from '../../sql/syntax/locations.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
 
 export interface NameOptions {

@@ -1,6 +1,6 @@
 // A load names a file where the export named its folder, or the other way round. They are two datasets with the same data.
 import { flatMapAll, unique } from '../../../src/base/collections.js';
-import { datasetAt, urlOfDataset } from '../../sql/locations.js';
+import { datasetAt, urlOfDataset } from '../../sql/syntax/locations.js';
 import type { KnownAssets } from './known.js';
 import type { Slice } from './slices.js';
 

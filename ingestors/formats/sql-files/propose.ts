@@ -4,8 +4,8 @@
 
 import { formatTime, now } from '../../../src/base/time.js';
 import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
-import { namesIn } from '../../sql/outline.js';
 import { lineOf } from '../../sql/statements.js';
+import { namesIn } from '../../sql/syntax/statement-kinds.js';
 import { nameText } from '../../sql/tables.js';
 import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';

@@ -1,8 +1,8 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
 import { endsAlike } from '../../sql/catalog.js';
-import { nameAfter } from '../../sql/outline.js';
 import { statementsOf } from '../../sql/statements.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
+import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../sql/syntax/tokens.js';
 import { type Statement, statementOf } from '../../sql/syntax/words.js';
 import { stageAt, stageParts } from '../../sql/transfers.js';

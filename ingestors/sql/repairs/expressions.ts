@@ -1,6 +1,7 @@
 // Expressions that the parser refuses or misreads.
-import { stretchesOf } from '../syntax/clauses.js';
+
 import { type Dialect, quoted } from '../syntax/dialects.js';
+import { stretchesOf } from '../syntax/expression-spans.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { enclose, type Repair, replaced } from './repair.js';
 

@@ -1,5 +1,5 @@
 // Forms of the star that the parser lacks.
-import { stretchesOf } from '../syntax/clauses.js';
+import { stretchesOf } from '../syntax/expression-spans.js';
 import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 
 export const STAR_SOURCE = '_headwater_source';

@@ -1,9 +1,9 @@
 // Gives a statement that holds no others to the reader of its kind.
 import type { Defaults } from '../catalog.js';
 import type { Changes } from '../changes.js';
-import { indexAfter, isHarmless } from '../outline.js';
 import type { Relation } from '../relation.js';
 import { defaultsAfter } from '../session.js';
+import { indexAfter, isHarmless } from '../syntax/statement-kinds.js';
 import { type Statement, statementOf, unwrapped } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
 import { followAssignment, followSelectInto, followSet } from './assignments.js';

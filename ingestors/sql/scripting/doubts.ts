@@ -1,8 +1,8 @@
 // What SQL that is not followed may have read and written, as far as the names in it tell.
 import { unique } from '../../../src/base/collections.js';
 import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../flow.js';
-import { namesIn, targetIndex } from '../outline.js';
 import { flowOf } from '../relation.js';
+import { namesIn, targetIndex } from '../syntax/statement-kinds.js';
 import { madeUp, type Token } from '../syntax/tokens.js';
 import type { Identifier } from '../syntax/tree.js';
 import {

@@ -1,7 +1,7 @@
 // Statements that give the rows of one table to another without a query: renames, swaps, and moves of partitions.
 import { NOTHING } from '../flow.js';
-import { indexAfter, targetIndex } from '../outline.js';
 import type { Relation } from '../relation.js';
+import { indexAfter, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier, split } from '../syntax/tree.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';

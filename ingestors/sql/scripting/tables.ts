@@ -1,6 +1,6 @@
 // What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
 import type { Changes } from '../changes.js';
-import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } from '../outline.js';
+import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';

@@ -1,6 +1,6 @@
 // Exports, loads and Iceberg's branches.
 import { expect, test } from '@jest/globals';
-import { datasetAt, locationIn } from '../../../ingestors/sql/locations.js';
+import { datasetAt, locationIn } from '../../../ingestors/sql/syntax/locations.js';
 import { ask, summary, written } from './support.js';
 
 const QUERY = 'select id, email from db.raw.users';

@@ -1,9 +1,9 @@
 // A catalog shows a table after its hooks have run. The SQL reader then finds no column of the name that one has
 // renamed, though the model's own edges lead there.
 
-import { targetOf } from '../../../sql/outline.js';
 import { statementsOf } from '../../../sql/statements.js';
 import { fold } from '../../../sql/syntax/dialects.js';
+import { targetOf } from '../../../sql/syntax/statement-kinds.js';
 import { nameFrom } from '../../../sql/syntax/words.js';
 import { copyEvent } from '../../jobs/copies.js';
 import type { Warehouse } from '../warehouse.js';

@@ -1,6 +1,6 @@
 // Files and folders that SQL names by a URL or a path, as OpenLineage names them.
-import type { Name } from '../../src/model/facts/reports.js';
-import { type Identifier, identifier } from './syntax/tree.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import { type Identifier, identifier } from './tree.js';
 
 const URL_PARTS = /^([a-z][a-z\d]*):\/\/([^/]*)(.*)$/is;
 const SCHEMES: Record<string, string> = { s3a: 's3', s3n: 's3', gcs: 'gs' };

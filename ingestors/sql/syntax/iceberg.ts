@@ -1,6 +1,6 @@
 // Iceberg names a branch, a tag or a snapshot after its table, as in `crm.members.branch_review`.
-import type { Dialect } from './syntax/dialects.js';
-import type { Token } from './syntax/tokens.js';
+import type { Dialect } from './dialects.js';
+import type { Token } from './tokens.js';
 
 const REFERENCE = /^(?:branch_.|tag_.|(?:snapshot_id|at_timestamp)_\d+$)/i;
 const HAS_ICEBERG = /^(?:spark|databricks|hive|generic)$/;

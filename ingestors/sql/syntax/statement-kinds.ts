@@ -1,7 +1,7 @@
 // What can be told of a statement from its words, without parsing it.
-import { uniqueBy } from '../../src/base/collections.js';
-import type { Identifier } from './syntax/tree.js';
-import { isName, nameFrom, outermost, type Statement } from './syntax/words.js';
+import { uniqueBy } from '../../../src/base/collections.js';
+import type { Identifier } from './tree.js';
+import { isName, nameFrom, outermost, type Statement } from './words.js';
 
 const oneOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('+', ' ')})`;
 
