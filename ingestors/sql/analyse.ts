@@ -4,7 +4,7 @@ import { isTooComplex } from './analysis.js';
 import { Catalog } from './catalog.js';
 import { noAnswer } from './limits.js';
 import { Script } from './script.js';
-import { statementsOf } from './statements.js';
+import { statementsOf } from './splitting/index.js';
 import { type Dialect, dialectNamed, GENERIC } from './syntax/dialects.js';
 
 function dialectOf({ dialect, tables }: ParserInput): Dialect {

@@ -17,7 +17,7 @@ import { CallMemory } from './scripting/memory.js';
 import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
-import { lineOf } from './statements.js';
+import { lineOf } from './splitting/index.js';
 import { type Dialect, isTsql } from './syntax/dialects.js';
 import { namesIn, targetOf } from './syntax/statement-kinds.js';
 import type { Token } from './syntax/tokens.js';

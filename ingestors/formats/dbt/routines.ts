@@ -1,6 +1,6 @@
 // The functions and procedures that a project creates, as the statements that create them.
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { statementsOf } from '../../sql/statements.js';
+import { statementsOf } from '../../sql/splitting/index.js';
 import { fold } from '../../sql/syntax/dialects.js';
 import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Node } from './artifacts.js';

@@ -5,7 +5,7 @@ import type { Field } from '../../../src/model/facts/reports.js';
 import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { JobEvent, OutputDataset } from '../../../src/model/openlineage/events.js';
 import type { SchemaField } from '../../../src/model/openlineage/facets.js';
-import { scriptOf } from '../../sql/scripting/pruning.js';
+import { scriptOf } from '../../sql/splitting/pruning.js';
 import { datasetAt } from '../../sql/syntax/locations.js';
 import { datasetNamed } from './names.js';
 import type { Warehouse } from './open-catalog.js';

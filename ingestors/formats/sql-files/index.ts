@@ -7,8 +7,8 @@ import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/f
 import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
 import { isTooComplex } from '../../sql/analysis.js';
 import { MOST_SQL_BYTES } from '../../sql/limits.js';
-import { scriptOf } from '../../sql/scripting/pruning.js';
-import { lineOf } from '../../sql/statements.js';
+import { lineOf } from '../../sql/splitting/index.js';
+import { scriptOf } from '../../sql/splitting/pruning.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import { snapshotRecords } from '../snapshot/write.js';
 import { Events, pathOfJob } from './events.js';

@@ -3,7 +3,7 @@ import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { Catalog } from '../../sql/catalog.js';
 import { type Routine, Routines, routineOf } from '../../sql/scripting/routines.js';
 import { defaultsAfter } from '../../sql/session.js';
-import { statementsOf } from '../../sql/statements.js';
+import { statementsOf } from '../../sql/splitting/index.js';
 import { lastPart } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import type { Warehouse } from './open-catalog.js';

@@ -4,7 +4,7 @@
 
 import { formatTime, now } from '../../../src/base/time.js';
 import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
-import { lineOf } from '../../sql/statements.js';
+import { lineOf } from '../../sql/splitting/index.js';
 import { namesIn } from '../../sql/syntax/statement-kinds.js';
 import { nameText } from '../../sql/tables.js';
 import { nested } from './events.js';

@@ -1,9 +1,9 @@
 // Cuts a file into one script for each table that it writes. As one job, it would join every input to every output.
 import { by, groupBy, isDefined, type NonEmpty, unique, uniqueBy } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { headerAt } from '../../sql/scripting/headers.js';
-import { pruned, scriptOf } from '../../sql/scripting/pruning.js';
 import type { Routine } from '../../sql/scripting/routines.js';
+import { pruned, scriptOf } from '../../sql/splitting/pruning.js';
+import { headerAt } from '../../sql/splitting/routine-headers.js';
 import { fold } from '../../sql/syntax/dialects.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import type { Library } from './library.js';

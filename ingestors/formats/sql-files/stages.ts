@@ -1,6 +1,6 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
 import { endsAlike } from '../../sql/catalog.js';
-import { statementsOf } from '../../sql/statements.js';
+import { statementsOf } from '../../sql/splitting/index.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
 import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../sql/syntax/tokens.js';

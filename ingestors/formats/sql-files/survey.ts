@@ -1,7 +1,7 @@
 // A first reading of a file, with no schemas: which tables each statement reads and writes.
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import { Script } from '../../sql/script.js';
-import { lineOf } from '../../sql/statements.js';
+import { lineOf } from '../../sql/splitting/index.js';
 import type { Library } from './library.js';
 import { OpenCatalog, type Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';

@@ -5,7 +5,7 @@ import type { Gap, SqlTable } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import { Catalog } from '../../sql/catalog.js';
 import { Script } from '../../sql/script.js';
-import { lineOf } from '../../sql/statements.js';
+import { lineOf } from '../../sql/splitting/index.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import { datasetNamed, nameIn } from './names.js';
 import type { Warehouse } from './open-catalog.js';

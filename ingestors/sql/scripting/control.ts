@@ -1,6 +1,7 @@
 // Blocks, branches and loops, and the statements that leave them.
 import { merge } from '../flow.js';
 import { flowOf, type Relation, reshaped } from '../relation.js';
+import { isLabel } from '../splitting/tsql.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import {
@@ -13,7 +14,6 @@ import {
   unwrapped,
   wordAt,
 } from '../syntax/words.js';
-import { isLabel } from './batches.js';
 import { rowsOfCursor } from './cursors.js';
 import { single, valueOf } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';

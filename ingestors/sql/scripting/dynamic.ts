@@ -1,7 +1,7 @@
 // SQL that is built as a string and then run, and prepared statements.
 import { blindTo, merge } from '../flow.js';
 import { flowOf, type Relation } from '../relation.js';
-import { statementsIn } from '../statements.js';
+import { statementsIn } from '../splitting/index.js';
 import { isTsql } from '../syntax/dialects.js';
 import { isHarmless } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token, tokensOf } from '../syntax/tokens.js';

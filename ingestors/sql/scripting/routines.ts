@@ -2,7 +2,8 @@
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { type Catalog, endsAlike, partNames } from '../catalog.js';
-import { statementsOf } from '../statements.js';
+import { statementsOf } from '../splitting/index.js';
+import { bodyPlace, type Header, headerAt, isSql, languageIn } from '../splitting/routine-headers.js';
 import type { Dialect } from '../syntax/dialects.js';
 import { closing, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier, lastPart, split } from '../syntax/tree.js';
@@ -19,7 +20,6 @@ import {
   unwrapped,
   wordAt,
 } from '../syntax/words.js';
-import { bodyPlace, type Header, headerAt, isSql, languageIn } from './headers.js';
 
 export interface Parameter {
   /** Empty if it has only a position. */

@@ -1,6 +1,6 @@
 // What cannot be followed in a script is a doubt on all that it could affect, and on no more.
 import { describe, expect, test } from '@jest/globals';
-import { statementsOf } from '../../../ingestors/sql/statements.js';
+import { statementsOf } from '../../../ingestors/sql/splitting/index.js';
 import { dialectNamed, GENERIC } from '../../../ingestors/sql/syntax/dialects.js';
 import { isHarmless } from '../../../ingestors/sql/syntax/statement-kinds.js';
 import { asFiles, asRun, flowsIn, testScripts } from './script-support.js';

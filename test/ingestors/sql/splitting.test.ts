@@ -1,8 +1,8 @@
 // The splitter and the reader of blocks are written by hand, so they are given any words in any order.
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { goLength } from '../../../ingestors/sql/scripting/batches.js';
-import { statementsIn, statementsOf } from '../../../ingestors/sql/statements.js';
+import { statementsIn, statementsOf } from '../../../ingestors/sql/splitting/index.js';
+import { goLength } from '../../../ingestors/sql/splitting/tsql.js';
 import { type Dialect, dialectNamed } from '../../../ingestors/sql/syntax/dialects.js';
 import { type Token, tokensOf } from '../../../ingestors/sql/syntax/tokens.js';
 import { leavesOf, type Statement } from '../../../ingestors/sql/syntax/words.js';

@@ -1,7 +1,7 @@
 // What a hook's statement may do, given that parts of it could not be rendered.
 import { unique } from '../../../../src/base/collections.js';
 import { partNames } from '../../../sql/catalog.js';
-import { statementsOf } from '../../../sql/statements.js';
+import { statementsOf } from '../../../sql/splitting/index.js';
 import type { Dialect } from '../../../sql/syntax/dialects.js';
 import { isHarmless, onlyDefines } from '../../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../../sql/syntax/tokens.js';

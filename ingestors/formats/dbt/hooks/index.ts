@@ -2,7 +2,7 @@
 import { groupBy, unique } from '../../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../../src/model/facts/sql.js';
 import { analyse } from '../../../sql/analyse.js';
-import { statementsOf } from '../../../sql/statements.js';
+import { statementsOf } from '../../../sql/splitting/index.js';
 import { targetOf } from '../../../sql/syntax/statement-kinds.js';
 import type { Statement } from '../../../sql/syntax/words.js';
 import { calledBy, lastPartOf } from '../../jobs/scripts.js';

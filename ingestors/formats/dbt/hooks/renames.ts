@@ -1,7 +1,7 @@
 // A catalog shows a table after its hooks have run. The SQL reader then finds no column of the name that one has
 // renamed, though the model's own edges lead there.
 
-import { statementsOf } from '../../../sql/statements.js';
+import { statementsOf } from '../../../sql/splitting/index.js';
 import { fold } from '../../../sql/syntax/dialects.js';
 import { targetOf } from '../../../sql/syntax/statement-kinds.js';
 import { nameFrom } from '../../../sql/syntax/words.js';

@@ -1,12 +1,12 @@
 // Cuts a script into statements. Each is parsed alone, so that one that fails loses no other.
 
-import { plainTsql } from './scripting/batches.js';
-import { plainMysql } from './scripting/delimiters.js';
-import { bodyPlace, type Header, headerAt, isSql, languageIn } from './scripting/headers.js';
-import { Reader } from './scripting/reader.js';
-import { type Dialect, isTsql } from './syntax/dialects.js';
-import { closing, type Token, tokensOf } from './syntax/tokens.js';
-import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from './syntax/words.js';
+import { type Dialect, isTsql } from '../syntax/dialects.js';
+import { closing, type Token, tokensOf } from '../syntax/tokens.js';
+import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from '../syntax/words.js';
+import { plainMysql } from './mysql.js';
+import { Reader } from './reader.js';
+import { bodyPlace, type Header, headerAt, isSql, languageIn } from './routine-headers.js';
+import { plainTsql } from './tsql.js';
 
 const MYSQL_FAMILY = /^(?:mysql|singlestore|tidb|starrocks|doris)$/;
 

@@ -2,7 +2,7 @@
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { type Clause, isName, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { goLength, isLabel, tsqlEnd } from './batches.js';
+import { goLength, isLabel, tsqlEnd } from './tsql.js';
 
 const TRANSACTION =
   /^(?:;|TRAN|TRANSACTION|WORK|ISOLATION|READ|DEFERRED|IMMEDIATE|EXCLUSIVE|DISTRIBUTED|DIALOG|CONVERSATION|)$/;

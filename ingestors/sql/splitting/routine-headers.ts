@@ -2,7 +2,7 @@
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, outlineOf, type Token } from '../syntax/tokens.js';
 import { isString, nameEnd, stringIn, wordAt } from '../syntax/words.js';
-import { goLength } from './batches.js';
+import { goLength } from './tsql.js';
 
 const ROUTINE =
   /^(?:CREATE|ALTER) (?:(?:OR|REPLACE|ALTER|TEMP|TEMPORARY|SECURE|EXTERNAL|AGGREGATE|CONSTRAINT|PUBLIC|PRIVATE|(?:NON)?EDITIONABLE|DEFINER = (?:\S+ ){0,3}?\S+) )*(?:TABLE (?=FUNCTION ))?(PROC|PROCEDURE|FUNCTION|MACRO|TRIGGER|EVENT|TASK|RULE) (?:IF NOT EXISTS )?/;
