@@ -2,7 +2,7 @@
 // that syntax which nobody has thought of gives possible tags and never a silent miss.
 import type { Analysis } from './analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './flow.js';
-import { inventories } from './inventory.js';
+import { inventories } from './parsing/references.js';
 import { columnsNamed, type Item } from './relation.js';
 import {
   Annotation,

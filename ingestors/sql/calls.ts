@@ -12,7 +12,7 @@ import {
   namesIn,
   plainName,
 } from './functions.js';
-import { treeOf } from './parse.js';
+import { treeOf } from './parsing/parse.js';
 import { applyToParts, type Operand } from './parts.js';
 import type { Value } from './relation.js';
 import type { Scope } from './scope.js';

@@ -5,7 +5,7 @@ import { alterTable, createTable, createView } from './create.js';
 import { blindTo, merge } from './flow.js';
 import { readInsert, readInsertAll } from './insert.js';
 import { readMerge } from './merge.js';
-import { treeOf } from './parse.js';
+import { treeOf } from './parsing/parse.js';
 import { readQuery, withCtes } from './query.js';
 import { flowOf, type Relation } from './relation.js';
 import { emptied, isTemporary } from './scripting/locals.js';

@@ -16,8 +16,8 @@ import {
   WINDOW,
 } from './flow.js';
 import { isDatePart, plainName } from './functions.js';
+import { UNREAD } from './parsing/recovery.js';
 import { arrayOf, elementOf, type Operand } from './parts.js';
-import { UNREAD } from './recovery.js';
 import {
   besides,
   type Column,

@@ -5,7 +5,7 @@ import type { Surroundings } from './analysis.js';
 import { evaluate, flowIn } from './expression.js';
 import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from './flow.js';
 import { readFrom } from './from.js';
-import { inventories } from './inventory.js';
+import { inventories } from './parsing/references.js';
 import { either, isColumn, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';

@@ -5,8 +5,8 @@ import { unknownCall } from './calls.js';
 import { evaluate, valueOf } from './expression.js';
 import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { plainName } from './functions.js';
+import { UNREAD } from './parsing/recovery.js';
 import { elementOf } from './parts.js';
-import { UNREAD } from './recovery.js';
 import { type Column, either, fieldOf, type Item, type Relation, reshaped, restOf, type Value } from './relation.js';
 import type { Scope } from './scope.js';
 import {

@@ -1,8 +1,9 @@
 // Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
+
+import type { Token } from '../syntax/tokens.js';
+import { Annotation, type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from '../syntax/tree.js';
 import { SUBQUERY } from './recovery.js';
 import { type StatementText, texts } from './statement-text.js';
-import type { Token } from './syntax/tokens.js';
-import { Annotation, type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from './syntax/tree.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
 /** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */

@@ -1,8 +1,8 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
-import { type Stretch, stretchesOf } from './syntax/expression-spans.js';
-import type { Token } from './syntax/tokens.js';
-import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from './syntax/tree.js';
-import { sourceOf } from './syntax/words.js';
+import { type Stretch, stretchesOf } from '../syntax/expression-spans.js';
+import type { Token } from '../syntax/tokens.js';
+import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from '../syntax/tree.js';
+import { sourceOf } from '../syntax/words.js';
 
 const LONGEST_EXPRESSION = 2000;
 const SPACE_AND_COMMENTS = /^(?:\s|--.*|\/\*[^]*?\*\/)+/;

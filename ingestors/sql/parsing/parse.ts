@@ -1,13 +1,13 @@
 // One statement as a syntax tree.
 import { parse } from '@polyglot-sql/sdk';
-import { takeInventory } from './inventory.js';
+import { repaired } from '../repairs/index.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { withoutFourthParts } from '../syntax/iceberg.js';
+import { grammarsOf, type Token } from '../syntax/tokens.js';
+import type { Node } from '../syntax/tree.js';
 import { withNameQuoted, withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
-import { repaired } from './repairs/index.js';
+import { takeInventory } from './references.js';
 import { StatementText } from './statement-text.js';
-import type { Dialect } from './syntax/dialects.js';
-import { withoutFourthParts } from './syntax/iceberg.js';
-import { grammarsOf, type Token } from './syntax/tokens.js';
-import type { Node } from './syntax/tree.js';
 
 const MOST_REMEDIES = 30;
 /** Each remedy parses the whole statement again, so a long one gets fewer. */

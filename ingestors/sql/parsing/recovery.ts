@@ -1,10 +1,10 @@
 // What is done about a statement that the parser refuses, so that one odd expression costs only its own column.
 
-import { replaced } from './repairs/repair.js';
+import { replaced } from '../repairs/repair.js';
+import { type Dialect, fold, quoted } from '../syntax/dialects.js';
+import type { Stretch } from '../syntax/expression-spans.js';
+import { closing, depthChange, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 import type { StatementText } from './statement-text.js';
-import { type Dialect, fold, quoted } from './syntax/dialects.js';
-import type { Stretch } from './syntax/expression-spans.js';
-import { closing, depthChange, madeUp, outlineOf, type Token } from './syntax/tokens.js';
 
 /** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */
 export const UNREAD = '_headwater_unread';
