@@ -1,7 +1,7 @@
 // Loads the parser's WebAssembly. A server reaches it only through parser.ts.
 import type { ParserInput, SqlAnswer } from '../../src/model/facts/sql.js';
-import { isTooComplex } from './analysis.js';
-import { Catalog } from './catalog.js';
+import { isTooComplex } from './analysis/analysis.js';
+import { Catalog } from './analysis/catalog.js';
 import { noAnswer } from './limits.js';
 import { Script } from './script.js';
 import { statementsOf } from './splitting/index.js';

@@ -1,7 +1,8 @@
 // The value of a function or an operator, from those of its operands.
-import type { Analysis } from './analysis.js';
+import type { Analysis } from './analysis/analysis.js';
+import { blindTo, type Flow, HASH, merge, OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
+import type { Value } from './analysis/relation.js';
 import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
-import { blindTo, type Flow, HASH, merge, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import {
   isHash,
   isOfOtherEngine,
@@ -14,7 +15,6 @@ import {
 } from './functions.js';
 import { treeOf } from './parsing/parse.js';
 import { applyToParts, type Operand } from './parts.js';
-import type { Value } from './relation.js';
 import type { Scope } from './scope.js';
 import { tokensOf } from './syntax/tokens.js';
 import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from './syntax/tree.js';

@@ -1,14 +1,15 @@
 // Follows the statements that the parser reads: queries, and those that create or change a table.
 import { unaccounted, visitAll } from './accounting.js';
-import type { Analysis, Surroundings } from './analysis.js';
+import type { Analysis, Surroundings } from './analysis/analysis.js';
+import { blindTo, merge } from './analysis/flow.js';
+import { emptied, isTemporary } from './analysis/local-tables.js';
+import { flowOf, type Relation } from './analysis/relation.js';
+import { readTable } from './analysis/tables.js';
 import { alterTable, createTable, createView } from './create.js';
-import { blindTo, merge } from './flow.js';
 import { readInsert, readInsertAll } from './insert.js';
 import { readMerge } from './merge.js';
 import { treeOf } from './parsing/parse.js';
 import { readQuery, withCtes } from './query.js';
-import { flowOf, type Relation } from './relation.js';
-import { emptied, isTemporary } from './scripting/locals.js';
 import { urlOf, urlOfDataset } from './syntax/locations.js';
 import type { Token } from './syntax/tokens.js';
 import {
@@ -24,7 +25,6 @@ import {
   split,
 } from './syntax/tree.js';
 import { type Statement, sourceOf } from './syntax/words.js';
-import { readTable } from './tables.js';
 import type { Targets } from './targets.js';
 import { type Transfer, transferOf } from './transfers.js';
 import { readReturning, readUpdate } from './update.js';

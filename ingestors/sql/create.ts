@@ -1,14 +1,14 @@
 // CREATE TABLE, CREATE VIEW and ALTER TABLE.
 import { uniqueBy } from '../../src/base/collections.js';
 import type { Field } from '../../src/model/facts/reports.js';
-import type { Analysis } from './analysis.js';
+import type { Analysis } from './analysis/analysis.js';
+import { NOTHING } from './analysis/flow.js';
+import { isTemporary } from './analysis/local-tables.js';
+import { columnsNamed, type Item, isColumn, isOpen, sameName } from './analysis/relation.js';
+import { readTable, renamed } from './analysis/tables.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
-import { NOTHING } from './flow.js';
 import { withCtes } from './query.js';
-import { columnsNamed, type Item, isColumn, isOpen, sameName } from './relation.js';
-import { isTemporary } from './scripting/locals.js';
 import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './syntax/tree.js';
-import { readTable, renamed } from './tables.js';
 import type { Targets } from './targets.js';
 import { Unsupported } from './writing.js';
 

@@ -1,7 +1,5 @@
 // The value of an expression. One of a kind that is not known here is a gap on whatever is made from it.
 import { visit } from './accounting.js';
-import { isBuiltin } from './builtins.js';
-import { applyCall, isKnownKind } from './calls.js';
 import {
   AGGREGATION,
   blindTo,
@@ -14,10 +12,7 @@ import {
   TRANSFORMATION,
   through,
   WINDOW,
-} from './flow.js';
-import { isDatePart, plainName } from './functions.js';
-import { UNREAD } from './parsing/recovery.js';
-import { arrayOf, elementOf, type Operand } from './parts.js';
+} from './analysis/flow.js';
 import {
   besides,
   type Column,
@@ -29,7 +24,13 @@ import {
   reshaped,
   sameName,
   type Value,
-} from './relation.js';
+} from './analysis/relation.js';
+import { readTable } from './analysis/tables.js';
+import { isBuiltin } from './builtins.js';
+import { applyCall, isKnownKind } from './calls.js';
+import { isDatePart, plainName } from './functions.js';
+import { UNREAD } from './parsing/recovery.js';
+import { arrayOf, elementOf, type Operand } from './parts.js';
 import { Scope } from './scope.js';
 import { expandStar } from './stars.js';
 import {
@@ -49,7 +50,6 @@ import {
   split,
   stringOf,
 } from './syntax/tree.js';
-import { readTable } from './tables.js';
 
 const CONSTANT: Value = { flow: NOTHING };
 const CONSTANTS = new Set(['literal', 'null', 'boolean', 'data_type', 'placeholder', 'session_parameter', 'time_unit']);

@@ -1,8 +1,6 @@
 // Fills a scope with what FROM and its joins name.
 import { visit, visitAll, visitColumns } from './accounting.js';
-import { flowIn, valueOf } from './expression.js';
-import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from './flow.js';
-import { matchRecognize, pivot, unpivot } from './pivots.js';
+import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from './analysis/flow.js';
 import {
   besides,
   type Column,
@@ -14,7 +12,10 @@ import {
   isOpen,
   reshaped,
   sameName,
-} from './relation.js';
+} from './analysis/relation.js';
+import { readTable, renamed, reportUnplaced, unknownRelation } from './analysis/tables.js';
+import { flowIn, valueOf } from './expression.js';
+import { matchRecognize, pivot, unpivot } from './pivots.js';
 import { Scope } from './scope.js';
 import { isTsql } from './syntax/dialects.js';
 import { locationIn } from './syntax/locations.js';
@@ -37,7 +38,6 @@ import {
   stringOf,
 } from './syntax/tree.js';
 import { elementsOf, type Generated, tableFunction } from './table-functions.js';
-import { readTable, renamed, reportUnplaced, unknownRelation } from './tables.js';
 
 type Join = Body<'join'>;
 

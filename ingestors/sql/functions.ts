@@ -1,6 +1,6 @@
 // What the engines' own functions do to their arguments. Names are in lower case, without underscores.
 
-import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from './flow.js';
+import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from './analysis/flow.js';
 import type { Dialect } from './syntax/dialects.js';
 
 export function namesIn(text: string): Set<string> {

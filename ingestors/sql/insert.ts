@@ -1,9 +1,9 @@
-import type { Surroundings } from './analysis.js';
+import type { Surroundings } from './analysis/analysis.js';
+import { blindTo, FILTER, merge, NOTHING, through } from './analysis/flow.js';
+import { type Item, type Relation, restOf, sameName } from './analysis/relation.js';
 import { flowIn } from './expression.js';
-import { blindTo, FILTER, merge, NOTHING, through } from './flow.js';
 import { readFrom } from './from.js';
 import { readValues, withCtes } from './query.js';
-import { type Item, type Relation, restOf, sameName } from './relation.js';
 import { Scope } from './scope.js';
 import { type Body, bodyOf, partsOf } from './syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';

@@ -1,11 +1,11 @@
 import { unique } from '../../src/base/collections.js';
 import { visit } from './accounting.js';
-import type { Surroundings } from './analysis.js';
+import type { Surroundings } from './analysis/analysis.js';
+import { FILTER, JOIN, through } from './analysis/flow.js';
+import { columnsNamed, type Item, isColumn, isOpen } from './analysis/relation.js';
 import { evaluate, flowIn } from './expression.js';
-import { FILTER, JOIN, through } from './flow.js';
 import { addSource } from './from.js';
 import { withCtes } from './query.js';
-import { columnsNamed, type Item, isColumn, isOpen } from './relation.js';
 import { Scope } from './scope.js';
 import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from './syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';

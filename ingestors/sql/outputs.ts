@@ -2,10 +2,19 @@
 import { by, getOrAdd, unique } from '../../src/base/collections.js';
 import type { Name } from '../../src/model/facts/reports.js';
 import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/model/facts/sql.js';
-import type { Analysis } from './analysis.js';
-import { ANY_TABLE, BLIND, BLIND_KEY, type Flow, IDENTITY, merge, type Origin, transformationsOf } from './flow.js';
+import type { Analysis } from './analysis/analysis.js';
+import {
+  ANY_TABLE,
+  BLIND,
+  BLIND_KEY,
+  type Flow,
+  IDENTITY,
+  merge,
+  type Origin,
+  transformationsOf,
+} from './analysis/flow.js';
+import type { Column, Computation } from './analysis/relation.js';
 import { expressionText } from './parsing/statement-text.js';
-import type { Column, Computation } from './relation.js';
 import type { Write } from './writing.js';
 
 export const byName = by<Name>(

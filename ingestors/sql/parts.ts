@@ -1,8 +1,17 @@
 // Structs, objects and arrays that a query builds, so that taking one part of them brings none of the others.
 import { chunks } from '../../src/base/collections.js';
-import { CONDITIONAL, merge, TRANSFORMATION, through } from './flow.js';
+import { CONDITIONAL, merge, TRANSFORMATION, through } from './analysis/flow.js';
+import {
+  besides,
+  type Column,
+  either,
+  fieldOf,
+  flowOf,
+  reshaped,
+  unnamedField,
+  type Value,
+} from './analysis/relation.js';
 import { namesIn } from './functions.js';
-import { besides, type Column, either, fieldOf, flowOf, reshaped, unnamedField, type Value } from './relation.js';
 import { type Body, bodyOf, type Node, pathOf, stringOf } from './syntax/tree.js';
 
 /** An argument of a function, or an operand of an operator. */

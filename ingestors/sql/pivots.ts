@@ -1,7 +1,6 @@
 // PIVOT, UNPIVOT and MATCH_RECOGNIZE. Each is given a scope that holds only the rows that it reshapes.
 import { visitAll } from './accounting.js';
-import { evaluate, flowIn } from './expression.js';
-import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from './flow.js';
+import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from './analysis/flow.js';
 import {
   besides,
   type Column,
@@ -14,7 +13,8 @@ import {
   sameName,
   type Value,
   without,
-} from './relation.js';
+} from './analysis/relation.js';
+import { evaluate, flowIn } from './expression.js';
 import type { Scope } from './scope.js';
 import { expandStar } from './stars.js';
 import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from './syntax/tree.js';

@@ -2,9 +2,9 @@
 import { unique } from '../../src/base/collections.js';
 import { listed } from '../../src/base/text.js';
 import { visit } from './accounting.js';
-import type { Analysis, Surroundings } from './analysis.js';
-import { endsAlike } from './catalog.js';
-import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from './flow.js';
+import type { Analysis, Surroundings } from './analysis/analysis.js';
+import { endsAlike } from './analysis/catalog.js';
+import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from './analysis/flow.js';
 import {
   besides,
   type Column,
@@ -20,9 +20,9 @@ import {
   type Rest,
   sameName,
   type Value,
-} from './relation.js';
+} from './analysis/relation.js';
+import { reportUnplaced } from './analysis/tables.js';
 import type { Body, Identifier, Node } from './syntax/tree.js';
-import { reportUnplaced } from './tables.js';
 
 /** Something in FROM, under the name that qualifies its columns. */
 export interface Source {

@@ -1,18 +1,18 @@
 // Follows a script's statements in order, into their blocks and the routines that they call.
 import { groupBy, isDefined } from '../../src/base/collections.js';
 import type { Gap, SqlAnswer, SqlRoutine } from '../../src/model/facts/sql.js';
-import { Analysis } from './analysis.js';
-import type { Catalog, Defaults } from './catalog.js';
+import { Analysis } from './analysis/analysis.js';
+import type { Catalog, Defaults } from './analysis/catalog.js';
+import { anyColumns, eitherResult } from './analysis/contents.js';
+import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './analysis/flow.js';
+import { inDoubt } from './analysis/local-tables.js';
+import { flowOf, type Relation } from './analysis/relation.js';
 import { Changes } from './changes.js';
-import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './flow.js';
 import { namesOf } from './outputs.js';
-import { flowOf, type Relation } from './relation.js';
 import { callFunction } from './scripting/calls.js';
 import { followBlock, followBody } from './scripting/control.js';
 import { Dispatcher } from './scripting/dispatch.js';
 import { doubtAbout, doubtStatement } from './scripting/doubts.js';
-import { anyColumns, eitherResult } from './scripting/held.js';
-import { inDoubt } from './scripting/locals.js';
 import { CallMemory } from './scripting/memory.js';
 import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';

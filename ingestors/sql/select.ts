@@ -1,11 +1,22 @@
 import { visit, visitAll } from './accounting.js';
-import type { Surroundings } from './analysis.js';
+import type { Surroundings } from './analysis/analysis.js';
+import {
+  AGGREGATION,
+  COUNT,
+  FILTER,
+  type Flow,
+  GROUP_BY,
+  JOIN,
+  merge,
+  NOTHING,
+  SORT,
+  through,
+} from './analysis/flow.js';
+import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './analysis/relation.js';
 import { evaluate, flowIn, windowKeys } from './expression.js';
-import { AGGREGATION, COUNT, FILTER, type Flow, GROUP_BY, JOIN, merge, NOTHING, SORT, through } from './flow.js';
 import { addLateralViews, readFrom } from './from.js';
 import { markOf, plainName } from './functions.js';
 import { UNREAD } from './parsing/recovery.js';
-import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './relation.js';
 import { Scope } from './scope.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
 import { isTsql } from './syntax/dialects.js';

@@ -1,9 +1,7 @@
 // What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
 import { getOrAdd } from '../../src/base/collections.js';
 import { visit } from './accounting.js';
-import { OPAQUE, TRANSFORMATION, through } from './flow.js';
-import { structOf } from './parts.js';
-import { likePattern, regexOf } from './patterns.js';
+import { OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
 import {
   type Column,
   columnsNamed,
@@ -15,7 +13,9 @@ import {
   sameName,
   type Value,
   without,
-} from './relation.js';
+} from './analysis/relation.js';
+import { structOf } from './parts.js';
+import { likePattern, regexOf } from './patterns.js';
 import { STAR_FILTER, STAR_SOURCE } from './repairs/stars.js';
 import { Scope } from './scope.js';
 import {

@@ -1,13 +1,23 @@
 // The rows that a function gives, in FROM or in a select list.
 import { visit } from './accounting.js';
+import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
+import {
+  type Column,
+  either,
+  fieldOf,
+  type Item,
+  type Relation,
+  reshaped,
+  restOf,
+  type Value,
+} from './analysis/relation.js';
+import { renamed } from './analysis/tables.js';
 import { engineName } from './builtins.js';
 import { unknownCall } from './calls.js';
 import { evaluate, valueOf } from './expression.js';
-import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './flow.js';
 import { plainName } from './functions.js';
 import { UNREAD } from './parsing/recovery.js';
 import { elementOf } from './parts.js';
-import { type Column, either, fieldOf, type Item, type Relation, reshaped, restOf, type Value } from './relation.js';
 import type { Scope } from './scope.js';
 import {
   type Body,
@@ -22,7 +32,6 @@ import {
   split,
   stringOf,
 } from './syntax/tree.js';
-import { renamed } from './tables.js';
 
 export interface Generated extends Relation {
   /** Set if each row is one value, for which the alias stands. */

@@ -2,14 +2,23 @@
 import { getOrAdd } from '../../src/base/collections.js';
 import type { Field, Name } from '../../src/model/facts/reports.js';
 import type { ParsedOutput, SqlColumn, SqlTable } from '../../src/model/facts/sql.js';
-import type { Analysis } from './analysis.js';
+import type { Analysis } from './analysis/analysis.js';
+import { blindTo, type Flow, merge, NOTHING } from './analysis/flow.js';
+import { afterWrite, isTemporary, type LocalTable } from './analysis/local-tables.js';
+import {
+  columnsNamed,
+  flowOf,
+  type Item,
+  isColumn,
+  isOpen,
+  type Relation,
+  restOf,
+  sameName,
+} from './analysis/relation.js';
+import { nameText, reportUnplaced } from './analysis/tables.js';
 import { fieldsOfColumns } from './definitions.js';
-import { blindTo, type Flow, merge, NOTHING } from './flow.js';
 import { byName, outputOf, type Written } from './outputs.js';
-import { columnsNamed, flowOf, type Item, isColumn, isOpen, type Relation, restOf, sameName } from './relation.js';
-import { afterWrite, isTemporary, type LocalTable } from './scripting/locals.js';
 import type { Identifier } from './syntax/tree.js';
-import { nameText, reportUnplaced } from './tables.js';
 import { type Write, Writing } from './writing.js';
 
 export interface Creation {

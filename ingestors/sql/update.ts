@@ -1,9 +1,10 @@
 import { getOrAdd } from '../../src/base/collections.js';
-import type { Surroundings } from './analysis.js';
-import { merge } from './flow.js';
+import type { Surroundings } from './analysis/analysis.js';
+import { merge } from './analysis/flow.js';
+import { isOpen, type Relation, sameName } from './analysis/relation.js';
+import { cteNamed, nameText } from './analysis/tables.js';
 import { readFrom } from './from.js';
 import { withCtes } from './query.js';
-import { isOpen, type Relation, sameName } from './relation.js';
 import { Scope } from './scope.js';
 import { addFilter, project } from './select.js';
 import { isTsql } from './syntax/dialects.js';
@@ -18,7 +19,6 @@ import {
   pathOf,
   split,
 } from './syntax/tree.js';
-import { cteNamed, nameText } from './tables.js';
 import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {

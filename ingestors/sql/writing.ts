@@ -1,9 +1,9 @@
 // What a statement puts into which column.
 import { count } from '../../src/base/text.js';
 import { visit } from './accounting.js';
-import type { Analysis } from './analysis.js';
-import { evaluate } from './expression.js';
-import { blindTo, type Flow, merge, NOTHING } from './flow.js';
+import type { Analysis } from './analysis/analysis.js';
+import { eitherHeld } from './analysis/contents.js';
+import { blindTo, type Flow, merge, NOTHING } from './analysis/flow.js';
 import {
   type Column,
   columnsNamed,
@@ -16,12 +16,12 @@ import {
   type Relation,
   restOf,
   sameName,
-} from './relation.js';
+} from './analysis/relation.js';
+import { nameText, reportUnplaced } from './analysis/tables.js';
+import { evaluate } from './expression.js';
 import { Scope } from './scope.js';
-import { eitherHeld } from './scripting/held.js';
 import { type Identifier, type Node, pathOf } from './syntax/tree.js';
 import type { Statement } from './syntax/words.js';
-import { nameText, reportUnplaced } from './tables.js';
 
 export interface Write {
   target: Identifier[];

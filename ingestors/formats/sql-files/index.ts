@@ -5,7 +5,7 @@ import { formatTime, now } from '../../../src/base/time.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
 import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
 import { completed, type JobEvent } from '../../../src/model/openlineage/events.js';
-import { isTooComplex } from '../../sql/analysis.js';
+import { isTooComplex } from '../../sql/analysis/analysis.js';
 import { MOST_SQL_BYTES } from '../../sql/limits.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import { scriptOf } from '../../sql/splitting/pruning.js';

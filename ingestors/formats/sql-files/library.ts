@@ -1,8 +1,8 @@
 // The statements of all the files, and the routines that they define, which any of them may call.
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { Catalog } from '../../sql/catalog.js';
+import { Catalog } from '../../sql/analysis/catalog.js';
+import { defaultsAfter } from '../../sql/analysis/session.js';
 import { type Routine, Routines, routineOf } from '../../sql/scripting/routines.js';
-import { defaultsAfter } from '../../sql/session.js';
 import { statementsOf } from '../../sql/splitting/index.js';
 import { lastPart } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';

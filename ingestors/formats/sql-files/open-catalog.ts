@@ -1,11 +1,11 @@
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
 import type { SqlDefaults, SqlTable } from '../../../src/model/facts/sql.js';
-import { Catalog } from '../../sql/catalog.js';
+import { Catalog } from '../../sql/analysis/catalog.js';
+import { nameText } from '../../sql/analysis/tables.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
 import { datasetAt } from '../../sql/syntax/locations.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
-import { nameText } from '../../sql/tables.js';
 import type { Names } from './names.js';
 import type { Stages } from './stages.js';
 

@@ -4,9 +4,9 @@
 
 import { formatTime, now } from '../../../src/base/time.js';
 import { type FileEntry, type FileProblem, recordOf } from '../../../src/model/files/entries.js';
+import { nameText } from '../../sql/analysis/tables.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import { namesIn } from '../../sql/syntax/statement-kinds.js';
-import { nameText } from '../../sql/tables.js';
 import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
 import type { KnownAssets } from './known.js';

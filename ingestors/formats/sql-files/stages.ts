@@ -1,5 +1,5 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
-import { endsAlike } from '../../sql/catalog.js';
+import { endsAlike } from '../../sql/analysis/catalog.js';
 import { statementsOf } from '../../sql/splitting/index.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
 import { nameAfter } from '../../sql/syntax/statement-kinds.js';

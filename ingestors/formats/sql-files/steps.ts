@@ -1,11 +1,11 @@
 // Notes what each run of a statement does to lasting tables, and which earlier ones it needs.
 import type { Gap } from '../../../src/model/facts/sql.js';
-import type { Analysis } from '../../sql/analysis.js';
-import type { Flow } from '../../sql/flow.js';
-import type { LocalTable } from '../../sql/scripting/locals.js';
+import type { Analysis } from '../../sql/analysis/analysis.js';
+import type { Flow } from '../../sql/analysis/flow.js';
+import type { LocalTable } from '../../sql/analysis/local-tables.js';
+import type { Variable } from '../../sql/analysis/variables.js';
 import type { Routine } from '../../sql/scripting/routines.js';
 import type { Watcher } from '../../sql/scripting/runner.js';
-import type { Variable } from '../../sql/scripting/variables.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import type { Library } from './library.js';

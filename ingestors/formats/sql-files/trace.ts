@@ -3,7 +3,7 @@ import { unique } from '../../../src/base/collections.js';
 import type { Field } from '../../../src/model/facts/reports.js';
 import type { Gap, SqlTable } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
-import { Catalog } from '../../sql/catalog.js';
+import { Catalog } from '../../sql/analysis/catalog.js';
 import { Script } from '../../sql/script.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import type { Statement } from '../../sql/syntax/words.js';

@@ -1,11 +1,11 @@
 // What the words of a file's statements tell, where the parser is not asked or has given up.
 
+import { nameText } from '../../sql/analysis/tables.js';
 import { renamesIn } from '../../sql/scripting/moves.js';
 import { DROPS, namesAfter, onlyDefines, targetOf } from '../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../sql/syntax/tokens.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
 import { isName, leavesOf, nameFrom, outermost, type Statement } from '../../sql/syntax/words.js';
-import { nameText } from '../../sql/tables.js';
 
 /** Whether a statement holds all the rest of its file, which could not be tokenised. */
 export function isCutOff({ tokens }: Statement): boolean {

@@ -1,15 +1,15 @@
 // CALL, EXEC and PERFORM, and calls of functions.
-import type { Analysis, Argument } from '../analysis.js';
-import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../flow.js';
-import { flowOf, type Relation, sameName, type Value } from '../relation.js';
+import type { Analysis, Argument } from '../analysis/analysis.js';
+import { anyColumns, eitherHeld, eitherResult, type Held, single } from '../analysis/contents.js';
+import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../analysis/flow.js';
+import { flowOf, type Relation, sameName, type Value } from '../analysis/relation.js';
+import { nameText } from '../analysis/tables.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import type { Identifier } from '../syntax/tree.js';
 import { inside, isName, isString, joined, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
-import { nameText } from '../tables.js';
 import { cutInto } from './assignments.js';
 import { doubtAbout } from './doubts.js';
-import { anyColumns, eitherHeld, eitherResult, type Held, single } from './held.js';
 import { invoke, resultOf } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';

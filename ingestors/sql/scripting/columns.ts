@@ -1,12 +1,12 @@
 // Lists of columns, read from their words: those of table variables and types, and the generated columns of any table.
-import type { Analysis } from '../analysis.js';
-import { NOTHING } from '../flow.js';
-import { type Column, isColumn, isOpen } from '../relation.js';
+import type { Analysis } from '../analysis/analysis.js';
+import type { Held } from '../analysis/contents.js';
+import { NOTHING } from '../analysis/flow.js';
+import type { LocalTable } from '../analysis/local-tables.js';
+import { type Column, isColumn, isOpen } from '../analysis/relation.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier } from '../syntax/tree.js';
 import { isName, joined, outermost, wordAt } from '../syntax/words.js';
-import type { Held } from './held.js';
-import type { LocalTable } from './locals.js';
 import { typedItems } from './routines.js';
 import type { Runner } from './runner.js';
 

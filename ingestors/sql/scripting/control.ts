@@ -1,6 +1,8 @@
 // Blocks, branches and loops, and the statements that leave them.
-import { merge } from '../flow.js';
-import { flowOf, type Relation, reshaped } from '../relation.js';
+
+import { single, valueOf } from '../analysis/contents.js';
+import { merge } from '../analysis/flow.js';
+import { flowOf, type Relation, reshaped } from '../analysis/relation.js';
 import { isLabel } from '../splitting/tsql.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
@@ -15,7 +17,6 @@ import {
   wordAt,
 } from '../syntax/words.js';
 import { rowsOfCursor } from './cursors.js';
-import { single, valueOf } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assign, assignRow, conditionFrom, placesIn, valueFrom } from './values.js';
 

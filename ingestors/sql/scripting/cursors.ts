@@ -1,10 +1,11 @@
 // OPEN and FETCH.
-import type { Relation } from '../relation.js';
+
+import { isSingle } from '../analysis/contents.js';
+import type { Relation } from '../analysis/relation.js';
+import { unknownRelation } from '../analysis/tables.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, outermost, wordAt } from '../syntax/words.js';
-import { unknownRelation } from '../tables.js';
 import { sidesOf } from './assignments.js';
-import { isSingle } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assignRow, placesIn, valueFrom } from './values.js';
 

@@ -1,14 +1,14 @@
 // DECLARE and LET, of variables, tables and cursors.
-import type { Analysis } from '../analysis.js';
-import { NOTHING } from '../flow.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { anyColumns, EMPTY, type Held } from '../analysis/contents.js';
+import { NOTHING } from '../analysis/flow.js';
+import type { Variable } from '../analysis/variables.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, nameEnd, nameFrom, outermost, unwrapped, wordAt } from '../syntax/words.js';
 import { columnsIn, emptyTable, fieldsOfType, generate } from './columns.js';
-import { anyColumns, EMPTY, type Held } from './held.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { assign, valueFrom } from './values.js';
-import type { Variable } from './variables.js';
 
 /** What a type says of the variables that have it. */
 export function variableOf(type: readonly Token[], analysis: Analysis): Variable {

@@ -1,8 +1,9 @@
 // Gives a statement that holds no others to the reader of its kind.
-import type { Defaults } from '../catalog.js';
+import type { Defaults } from '../analysis/catalog.js';
+import { HOLE } from '../analysis/contents.js';
+import type { Relation } from '../analysis/relation.js';
+import { defaultsAfter } from '../analysis/session.js';
 import type { Changes } from '../changes.js';
-import type { Relation } from '../relation.js';
-import { defaultsAfter } from '../session.js';
 import { indexAfter, isHarmless } from '../syntax/statement-kinds.js';
 import { type Statement, statementOf, unwrapped } from '../syntax/words.js';
 import { Unsupported } from '../writing.js';
@@ -12,7 +13,6 @@ import { followJump } from './control.js';
 import { followCursor } from './cursors.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
-import { HOLE } from './held.js';
 import { followMove } from './moves.js';
 import { withoutOptions } from './options.js';
 import { plain } from './plain.js';

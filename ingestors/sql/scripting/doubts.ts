@@ -1,7 +1,10 @@
 // What SQL that is not followed may have read and written, as far as the names in it tell.
 import { unique } from '../../../src/base/collections.js';
-import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../flow.js';
-import { flowOf } from '../relation.js';
+import { anyColumns, HOLE } from '../analysis/contents.js';
+import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../analysis/flow.js';
+import { isTemporary } from '../analysis/local-tables.js';
+import { flowOf } from '../analysis/relation.js';
+import { unknownRelation } from '../analysis/tables.js';
 import { namesIn, targetIndex } from '../syntax/statement-kinds.js';
 import { madeUp, type Token } from '../syntax/tokens.js';
 import type { Identifier } from '../syntax/tree.js';
@@ -16,9 +19,6 @@ import {
   stringIn,
   wordAt,
 } from '../syntax/words.js';
-import { unknownRelation } from '../tables.js';
-import { anyColumns, HOLE } from './held.js';
-import { isTemporary } from './locals.js';
 import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 

@@ -1,6 +1,8 @@
 // SQL that is built as a string and then run, and prepared statements.
-import { blindTo, merge } from '../flow.js';
-import { flowOf, type Relation } from '../relation.js';
+
+import { anyColumns, EMPTY, eitherResult, type Held, HOLE, single } from '../analysis/contents.js';
+import { blindTo, merge } from '../analysis/flow.js';
+import { flowOf, type Relation } from '../analysis/relation.js';
 import { statementsIn } from '../splitting/index.js';
 import { isTsql } from '../syntax/dialects.js';
 import { isHarmless } from '../syntax/statement-kinds.js';
@@ -21,7 +23,6 @@ import { argumentsIn, callProcedure, type Passed } from './calls.js';
 import { followAll } from './control.js';
 import { boundName, withBoundNames } from './cursors.js';
 import { doubtAbout, doubtStatement, looseTokens } from './doubts.js';
-import { anyColumns, EMPTY, eitherResult, type Held, HOLE, single } from './held.js';
 import { inFrame, MOST_FRAMES, newFrame } from './invocation.js';
 import { followProcedureRename } from './moves.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';

@@ -1,16 +1,6 @@
 // Runs the body of a routine with what a call gives it.
 import { isDefined } from '../../../src/base/collections.js';
-import type { Defaults } from '../catalog.js';
-import { blindTo, merge, NOTHING } from '../flow.js';
-import { flowOf, isColumn, type Relation } from '../relation.js';
-import { onPath } from '../session.js';
-import { isTsql } from '../syntax/dialects.js';
-import type { Token } from '../syntax/tokens.js';
-import { inside, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
-import { columnsIn, fieldsOfType } from './columns.js';
-import { followBody } from './control.js';
-import { declareTable, unset, variableOf } from './declarations.js';
-import { doubtAbout } from './doubts.js';
+import type { Defaults } from '../analysis/catalog.js';
 import {
   anyColumns,
   asRow,
@@ -22,11 +12,21 @@ import {
   isSingle,
   single,
   valueOf,
-} from './held.js';
+} from '../analysis/contents.js';
+import { blindTo, merge, NOTHING } from '../analysis/flow.js';
+import { flowOf, isColumn, type Relation } from '../analysis/relation.js';
+import { onPath } from '../analysis/session.js';
+import type { Variable } from '../analysis/variables.js';
+import { isTsql } from '../syntax/dialects.js';
+import type { Token } from '../syntax/tokens.js';
+import { inside, nameEnd, nameFrom, outermost, wordAt } from '../syntax/words.js';
+import { columnsIn, fieldsOfType } from './columns.js';
+import { followBody } from './control.js';
+import { declareTable, unset, variableOf } from './declarations.js';
+import { doubtAbout } from './doubts.js';
 import type { Routine } from './routines.js';
 import type { Frame, Invoked, Runner } from './runner.js';
 import { valueFrom, withNames } from './values.js';
-import type { Variable } from './variables.js';
 
 export const MOST_FRAMES = 40;
 /** Routines that call each other in loops, each time with other arguments, could otherwise take minutes. */

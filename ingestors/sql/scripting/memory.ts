@@ -1,8 +1,8 @@
 // What calls have given. A routine that uses nothing of the session gives the same for the same arguments, and without
 // this, routines that call each other would be run a number of times that doubles with each level.
 import { getOrAdd } from '../../../src/base/collections.js';
-import type { Analysis } from '../analysis.js';
-import { type Held, isSettled } from './held.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { type Held, isSettled } from '../analysis/contents.js';
 
 type Args = readonly (Held | undefined)[];
 

@@ -1,13 +1,14 @@
 // Statements that give the rows of one table to another without a query: renames, swaps, and moves of partitions.
-import { NOTHING } from '../flow.js';
-import type { Relation } from '../relation.js';
+
+import { HOLE } from '../analysis/contents.js';
+import { NOTHING } from '../analysis/flow.js';
+import type { Relation } from '../analysis/relation.js';
+import { readTable } from '../analysis/tables.js';
 import { indexAfter, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier, split } from '../syntax/tree.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { readTable } from '../tables.js';
 import { Unsupported, Writing } from '../writing.js';
-import { HOLE } from './held.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 
 type Move = [from: Identifier[], to: Identifier[]];

@@ -1,9 +1,9 @@
 // Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
-import type { Analysis } from '../analysis.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { HOLE } from '../analysis/contents.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, type Token, tokensOf } from '../syntax/tokens.js';
 import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { HOLE } from './held.js';
 import { textsOf } from './texts.js';
 
 const HINTS =

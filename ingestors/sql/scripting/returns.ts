@@ -1,10 +1,11 @@
 // RETURN, in all its forms.
-import { merge } from '../flow.js';
-import type { Relation } from '../relation.js';
+
+import { eitherResult } from '../analysis/contents.js';
+import { merge } from '../analysis/flow.js';
+import type { Relation } from '../analysis/relation.js';
 import type { Token } from '../syntax/tokens.js';
 import { inside, isName, unwrapped, wordAt } from '../syntax/words.js';
 import { rowsOfCursor } from './cursors.js';
-import { eitherResult } from './held.js';
 import { currentRow } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Runner } from './runner.js';

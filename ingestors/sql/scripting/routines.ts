@@ -1,7 +1,7 @@
 // The functions and procedures whose definitions are known, and what their headers say.
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { SqlRoutine } from '../../../src/model/facts/sql.js';
-import { type Catalog, endsAlike, partNames } from '../catalog.js';
+import { type Catalog, endsAlike, partNames } from '../analysis/catalog.js';
 import { statementsOf } from '../splitting/index.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from '../splitting/routine-headers.js';
 import type { Dialect } from '../syntax/dialects.js';

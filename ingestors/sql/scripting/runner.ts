@@ -1,15 +1,15 @@
 // What the readers of each kind of statement need of the script that they are in.
 import type { Gap } from '../../../src/model/facts/sql.js';
-import type { Analysis } from '../analysis.js';
-import type { Flow } from '../flow.js';
-import type { Relation } from '../relation.js';
+import type { Analysis } from '../analysis/analysis.js';
+import type { Held } from '../analysis/contents.js';
+import type { Flow } from '../analysis/flow.js';
+import type { Relation } from '../analysis/relation.js';
+import type { Cell, CellWatcher } from '../analysis/state.js';
 import type { Token } from '../syntax/tokens.js';
 import type { Statement } from '../syntax/words.js';
 import type { Targets } from '../targets.js';
-import type { Held } from './held.js';
 import type { CallMemory } from './memory.js';
 import type { Routine, Routines } from './routines.js';
-import type { Cell, CellWatcher } from './state.js';
 
 /** The name under which a statement of our own reads the rows that it is given. */
 export const GIVEN = '_headwater_rows';

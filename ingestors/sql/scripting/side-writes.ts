@@ -1,11 +1,12 @@
 // RETURNING and T-SQL's OUTPUT, INSERT … EXEC, and Hive's several inserts from one FROM: what a change gives besides its target.
-import type { Relation } from '../relation.js';
+
+import { valueOf } from '../analysis/contents.js';
+import type { Relation } from '../analysis/relation.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { commaSeparated, inside, isName, joined, nameEnd, outermost, wordAt } from '../syntax/words.js';
 import { cutInto } from './assignments.js';
 import { unaliased } from './doubts.js';
-import { valueOf } from './held.js';
 import { DONE, GIVEN, type Handler, type Runner } from './runner.js';
 import { assignRow } from './values.js';
 

@@ -1,8 +1,8 @@
 // The strings that an expression may give, as far as its literals and variables tell. Dynamic SQL is built of these.
-import type { Analysis } from '../analysis.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { boundedTexts, HOLE } from '../analysis/contents.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, isString, outermost, stringIn, unwrapped, wordAt } from '../syntax/words.js';
-import { boundedTexts, HOLE } from './held.js';
 
 type Texts = readonly string[];
 

@@ -1,20 +1,20 @@
 // What the definition of a routine, a trigger or a rule says of lineage: each is there to be run.
 import { by } from '../../../src/base/collections.js';
-import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../flow.js';
-import { columnsNamed, flowOf, isOpen, type Relation } from '../relation.js';
+import { anyColumns, asRow, EMPTY } from '../analysis/contents.js';
+import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
+import { columnsNamed, flowOf, isOpen, type Relation } from '../analysis/relation.js';
+import { readTable } from '../analysis/tables.js';
+import type { Variable } from '../analysis/variables.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
 import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../syntax/words.js';
-import { readTable } from '../tables.js';
 import { Writing } from '../writing.js';
 import { doubtAbout, doubtForeign } from './doubts.js';
-import { anyColumns, asRow, EMPTY } from './held.js';
 import { invoke, returnTypeAt } from './invocation.js';
 import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 import { conditionFrom } from './values.js';
-import type { Variable } from './variables.js';
 
 const FACTS =
   'tg_op tg_name tg_when tg_level tg_relid tg_nargs tg_argv tg_table_schema tg_table_name tg_relname tg_tag tg_event'.split(

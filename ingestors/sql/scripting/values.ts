@@ -1,16 +1,25 @@
 // Works out expressions and conditions that stand outside any query, and gives values to variables.
-import type { Analysis } from '../analysis.js';
-import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../flow.js';
-import { type Column, columnsNamed, either, flowOf, isColumn, isOpen, place, type Relation } from '../relation.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { asRow, type Held, isSingle, single, valueOf } from '../analysis/contents.js';
+import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../analysis/flow.js';
+import {
+  type Column,
+  columnsNamed,
+  either,
+  flowOf,
+  isColumn,
+  isOpen,
+  place,
+  type Relation,
+} from '../analysis/relation.js';
+import { reportUnplaced } from '../analysis/tables.js';
+import type { Variable } from '../analysis/variables.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { identifier } from '../syntax/tree.js';
 import { isName, joined, wordAt } from '../syntax/words.js';
-import { reportUnplaced } from '../tables.js';
-import { asRow, type Held, isSingle, single, valueOf } from './held.js';
 import type { Runner } from './runner.js';
 import { textsOf } from './texts.js';
-import type { Variable } from './variables.js';
 
 /** Whether it reads no table, calls nothing and has only variables that hold no column. Such a one need not be parsed. */
 function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {

@@ -1,6 +1,6 @@
 // What a hook's statement may do, given that parts of it could not be rendered.
 import { unique } from '../../../../src/base/collections.js';
-import { partNames } from '../../../sql/catalog.js';
+import { partNames } from '../../../sql/analysis/catalog.js';
 import { statementsOf } from '../../../sql/splitting/index.js';
 import type { Dialect } from '../../../sql/syntax/dialects.js';
 import { isHarmless, onlyDefines } from '../../../sql/syntax/statement-kinds.js';

@@ -1,7 +1,7 @@
 // What a table or a query holds.
-import { groupBy, isDefined } from '../../src/base/collections.js';
+import { groupBy, isDefined } from '../../../src/base/collections.js';
+import type { Node } from '../syntax/tree.js';
 import { blindTo, type Flow, merge, NOTHING, TRANSFORMATION, through } from './flow.js';
-import type { Node } from './syntax/tree.js';
 
 export interface Value {
   flow: Flow;

@@ -1,10 +1,11 @@
 // Statements that change what later names mean.
+
+import type { Dialect } from '../syntax/dialects.js';
+import { indexAfter, nameAfter } from '../syntax/statement-kinds.js';
+import type { Token } from '../syntax/tokens.js';
+import { type Identifier, identifier } from '../syntax/tree.js';
+import { isString, type Statement } from '../syntax/words.js';
 import type { Defaults } from './catalog.js';
-import type { Dialect } from './syntax/dialects.js';
-import { indexAfter, nameAfter } from './syntax/statement-kinds.js';
-import type { Token } from './syntax/tokens.js';
-import { type Identifier, identifier } from './syntax/tree.js';
-import { isString, type Statement } from './syntax/words.js';
 
 const SETS_PATH = /^SET (?:LOCAL |SESSION )?(?:SEARCH_PATH (?:TO|=)|SCHEMA(?: =| TO)?) /;
 const CONFIGURES_PATH = /^(?:SELECT|PERFORM) (?:PG_CATALOG \. )?SET_CONFIG \( ' , ' , /;

@@ -1,11 +1,11 @@
 // What a table's name means: a CTE, a table that the script made, or one of the question.
-import { listed } from '../../src/base/text.js';
+import { listed } from '../../../src/base/text.js';
+import type { Identifier } from '../syntax/tree.js';
 import type { Analysis, Surroundings } from './analysis.js';
+import { anyColumns, eitherHeld } from './contents.js';
 import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
+import { isTemporary } from './local-tables.js';
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
-import { anyColumns, eitherHeld } from './scripting/held.js';
-import { isTemporary } from './scripting/locals.js';
-import type { Identifier } from './syntax/tree.js';
 
 const SYSTEM_TABLE =
   /(?:^|\.)(?:pg_catalog|information_schema|sys)\.|^pg_(?:class|namespace|attribute|tables|views|type|proc|indexes|inherits|constraint|roles)$|^sysobjects$/i;

@@ -1,10 +1,10 @@
 // The tables that only the script knows: temporary ones, and lasting ones that the question does not list as written.
 import { getOrAdd, unique } from '../../../src/base/collections.js';
-import type { Catalog } from '../catalog.js';
-import { blindTo, type Flow, merge, NOTHING, onlyRead } from '../flow.js';
-import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from '../relation.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
-import { eitherHeld, type Held } from './held.js';
+import type { Catalog } from './catalog.js';
+import { eitherHeld, type Held } from './contents.js';
+import { blindTo, type Flow, merge, NOTHING, onlyRead } from './flow.js';
+import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from './relation.js';
 import type { Cell, State } from './state.js';
 
 export interface LocalTable extends Cell {

@@ -1,6 +1,6 @@
 // All that statements leave for later ones, and what becomes of it in branches and loops.
 import { getOrAdd } from '../../../src/base/collections.js';
-import { eitherHeld, type Held, isSettled, widened } from './held.js';
+import { eitherHeld, type Held, isSettled, widened } from './contents.js';
 
 /** A variable, a temporary table, or anything else that one statement sets and another reads. */
 export interface Cell {

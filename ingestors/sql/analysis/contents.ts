@@ -1,6 +1,6 @@
 // What a variable, a cursor or a temporary table holds.
 import { unique } from '../../../src/base/collections.js';
-import { type Flow, merge, NOTHING, sameFlow } from '../flow.js';
+import { type Flow, merge, NOTHING, sameFlow } from './flow.js';
 import {
   type Column,
   columnsNamed,
@@ -13,7 +13,7 @@ import {
   type Rest,
   restOf,
   type Value,
-} from '../relation.js';
+} from './relation.js';
 
 /** Stands in a string for a piece that is not known. It can be part of a name. */
 export const HOLE = 'ǂ';

@@ -1,16 +1,16 @@
 // What all the statements of one script share.
-import { by } from '../../src/base/collections.js';
-import type { Gap } from '../../src/model/facts/sql.js';
+import { by } from '../../../src/base/collections.js';
+import type { Gap } from '../../../src/model/facts/sql.js';
+import { type Dialect, fold } from '../syntax/dialects.js';
+import type { Token } from '../syntax/tokens.js';
+import type { Identifier, Node } from '../syntax/tree.js';
 import type { Catalog } from './catalog.js';
+import { single } from './contents.js';
 import { type Flow, merge, NOTHING } from './flow.js';
+import { Locals, type LocalTable } from './local-tables.js';
 import type { Relation, Value } from './relation.js';
-import { single } from './scripting/held.js';
-import { Locals, type LocalTable } from './scripting/locals.js';
-import { type Cell, State } from './scripting/state.js';
-import { isHidden, Variables, valueIn } from './scripting/variables.js';
-import { type Dialect, fold } from './syntax/dialects.js';
-import type { Token } from './syntax/tokens.js';
-import type { Identifier, Node } from './syntax/tree.js';
+import { type Cell, State } from './state.js';
+import { isHidden, Variables, valueIn } from './variables.js';
 
 const LONGEST_MESSAGE = 300;
 

@@ -1,9 +1,9 @@
 // The variables that a statement can see: those of its blocks and its routine, and those of the session.
 import { getOrAdd, unique } from '../../../src/base/collections.js';
-import { columnsNamed, flowOf, isColumn, isOpen, sameName, type Value } from '../relation.js';
 import type { Token } from '../syntax/tokens.js';
-import { type Held, isSingle, valueOf } from './held.js';
-import type { LocalTable } from './locals.js';
+import { type Held, isSingle, valueOf } from './contents.js';
+import type { LocalTable } from './local-tables.js';
+import { columnsNamed, flowOf, isColumn, isOpen, sameName, type Value } from './relation.js';
 
 export interface Variable extends LocalTable {
   /** A `row` has fields, and FROM can read a `table`. A `result` is Snowflake's RESULTSET. */

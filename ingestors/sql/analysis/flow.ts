@@ -1,5 +1,5 @@
 // Which columns a value comes from, and how.
-import type { Name, Transformation } from '../../src/model/facts/reports.js';
+import type { Name, Transformation } from '../../../src/model/facts/reports.js';
 
 /** One object for each column, so that it can key a map. Without a field, it stands for its table. */
 export interface Origin {

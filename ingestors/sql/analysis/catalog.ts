@@ -1,13 +1,13 @@
 // The tables that a name in the SQL may mean.
-import { getOrAdd, groupBy, unique } from '../../src/base/collections.js';
-import type { Field, Name } from '../../src/model/facts/reports.js';
-import type { SqlColumn, SqlDefaults, SqlTable } from '../../src/model/facts/sql.js';
+import { getOrAdd, groupBy, unique } from '../../../src/base/collections.js';
+import type { Field, Name } from '../../../src/model/facts/reports.js';
+import type { SqlColumn, SqlDefaults, SqlTable } from '../../../src/model/facts/sql.js';
+import { type Dialect, fold } from '../syntax/dialects.js';
+import { mayBeReference } from '../syntax/iceberg.js';
+import { datasetAt, urlOf, urlOfDataset } from '../syntax/locations.js';
+import { type Identifier, identifier } from '../syntax/tree.js';
 import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
 import type { Column, Relation, Rest } from './relation.js';
-import { type Dialect, fold } from './syntax/dialects.js';
-import { mayBeReference } from './syntax/iceberg.js';
-import { datasetAt, urlOf, urlOfDataset } from './syntax/locations.js';
-import { type Identifier, identifier } from './syntax/tree.js';
 
 /** What the session takes for the parts that a name leaves out. */
 export interface Defaults {
