@@ -1,5 +1,5 @@
 // Follows the statements that the parser reads: queries, and those that create or change a table.
-import { unaccounted, visitAll } from './accounting.js';
+
 import type { Analysis, Surroundings } from './analysis/analysis.js';
 import { blindTo, merge } from './analysis/flow.js';
 import { emptied, isTemporary } from './analysis/local-tables.js';
@@ -9,7 +9,8 @@ import { alterTable, createTable, createView } from './create.js';
 import { readInsert, readInsertAll } from './insert.js';
 import { readMerge } from './merge.js';
 import { treeOf } from './parsing/parse.js';
-import { readQuery, withCtes } from './query.js';
+import { readQuery, withCtes } from './queries/query.js';
+import { unaccounted, visitAll } from './queries/unvisited.js';
 import { urlOf, urlOfDataset } from './syntax/locations.js';
 import type { Token } from './syntax/tokens.js';
 import {

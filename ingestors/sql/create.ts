@@ -7,7 +7,7 @@ import { isTemporary } from './analysis/local-tables.js';
 import { columnsNamed, type Item, isColumn, isOpen, sameName } from './analysis/relation.js';
 import { readTable, renamed } from './analysis/tables.js';
 import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
-import { withCtes } from './query.js';
+import { withCtes } from './queries/query.js';
 import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './syntax/tree.js';
 import type { Targets } from './targets.js';
 import { Unsupported } from './writing.js';

@@ -1,12 +1,12 @@
 import { unique } from '../../src/base/collections.js';
-import { visit } from './accounting.js';
 import type { Surroundings } from './analysis/analysis.js';
 import { FILTER, JOIN, through } from './analysis/flow.js';
 import { columnsNamed, type Item, isColumn, isOpen } from './analysis/relation.js';
-import { evaluate, flowIn } from './expression.js';
-import { addSource } from './from.js';
-import { withCtes } from './query.js';
-import { Scope } from './scope.js';
+import { evaluate, flowIn } from './queries/expression.js';
+import { addSource } from './queries/from.js';
+import { withCtes } from './queries/query.js';
+import { Scope } from './queries/scope.js';
+import { visit } from './queries/unvisited.js';
 import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from './syntax/tree.js';
 import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
 

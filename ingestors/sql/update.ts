@@ -3,10 +3,10 @@ import type { Surroundings } from './analysis/analysis.js';
 import { merge } from './analysis/flow.js';
 import { isOpen, type Relation, sameName } from './analysis/relation.js';
 import { cteNamed, nameText } from './analysis/tables.js';
-import { readFrom } from './from.js';
-import { withCtes } from './query.js';
-import { Scope } from './scope.js';
-import { addFilter, project } from './select.js';
+import { readFrom } from './queries/from.js';
+import { withCtes } from './queries/query.js';
+import { Scope } from './queries/scope.js';
+import { addFilter, project } from './queries/select.js';
 import { isTsql } from './syntax/dialects.js';
 import {
   type Body,

@@ -1,6 +1,5 @@
 // What a statement puts into which column.
 import { count } from '../../src/base/text.js';
-import { visit } from './accounting.js';
 import type { Analysis } from './analysis/analysis.js';
 import { eitherHeld } from './analysis/contents.js';
 import { blindTo, type Flow, merge, NOTHING } from './analysis/flow.js';
@@ -18,8 +17,9 @@ import {
   sameName,
 } from './analysis/relation.js';
 import { nameText, reportUnplaced } from './analysis/tables.js';
-import { evaluate } from './expression.js';
-import { Scope } from './scope.js';
+import { evaluate } from './queries/expression.js';
+import { Scope } from './queries/scope.js';
+import { visit } from './queries/unvisited.js';
 import { type Identifier, type Node, pathOf } from './syntax/tree.js';
 import type { Statement } from './syntax/words.js';
 

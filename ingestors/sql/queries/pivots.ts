@@ -1,6 +1,6 @@
 // PIVOT, UNPIVOT and MATCH_RECOGNIZE. Each is given a scope that holds only the rows that it reshapes.
-import { visitAll } from './accounting.js';
-import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from './analysis/flow.js';
+
+import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from '../analysis/flow.js';
 import {
   besides,
   type Column,
@@ -13,11 +13,12 @@ import {
   sameName,
   type Value,
   without,
-} from './analysis/relation.js';
+} from '../analysis/relation.js';
+import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from '../syntax/tree.js';
 import { evaluate, flowIn } from './expression.js';
 import type { Scope } from './scope.js';
 import { expandStar } from './stars.js';
-import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from './syntax/tree.js';
+import { visitAll } from './unvisited.js';
 
 function columnsIn(tree: unknown): string[] {
   return nodesIn(tree).flatMap((node) => bodyOf(node, 'column')?.name.name ?? columnsIn(membersOf(node)));

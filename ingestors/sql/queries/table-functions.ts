@@ -1,6 +1,6 @@
 // The rows that a function gives, in FROM or in a select list.
-import { visit } from './accounting.js';
-import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
+
+import { CONDITIONAL, type Flow, JOIN, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
   type Column,
   either,
@@ -10,15 +10,9 @@ import {
   reshaped,
   restOf,
   type Value,
-} from './analysis/relation.js';
-import { renamed } from './analysis/tables.js';
-import { engineName } from './builtins.js';
-import { unknownCall } from './calls.js';
-import { evaluate, valueOf } from './expression.js';
-import { plainName } from './functions.js';
-import { UNREAD } from './parsing/recovery.js';
-import { elementOf } from './parts.js';
-import type { Scope } from './scope.js';
+} from '../analysis/relation.js';
+import { renamed } from '../analysis/tables.js';
+import { UNREAD } from '../parsing/recovery.js';
 import {
   type Body,
   bodyOf,
@@ -31,7 +25,14 @@ import {
   nodesIn,
   split,
   stringOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
+import { engineName } from './builtins.js';
+import { unknownCall } from './calls.js';
+import { evaluate, valueOf } from './expression.js';
+import { plainName } from './function-kinds.js';
+import { elementOf } from './nested-values.js';
+import type { Scope } from './scope.js';
+import { visit } from './unvisited.js';
 
 export interface Generated extends Relation {
   /** Set if each row is one value, for which the alias stands. */

@@ -1,7 +1,7 @@
 // What the engines' own functions do to their arguments. Names are in lower case, without underscores.
 
-import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from './analysis/flow.js';
-import type { Dialect } from './syntax/dialects.js';
+import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from '../analysis/flow.js';
+import type { Dialect } from '../syntax/dialects.js';
 
 export function namesIn(text: string): Set<string> {
   return new Set(text.replaceAll('_', '').split(/\s+/));

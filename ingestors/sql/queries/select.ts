@@ -1,5 +1,4 @@
-import { visit, visitAll } from './accounting.js';
-import type { Surroundings } from './analysis/analysis.js';
+import type { Surroundings } from '../analysis/analysis.js';
 import {
   AGGREGATION,
   COUNT,
@@ -11,15 +10,10 @@ import {
   NOTHING,
   SORT,
   through,
-} from './analysis/flow.js';
-import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from './analysis/relation.js';
-import { evaluate, flowIn, windowKeys } from './expression.js';
-import { addLateralViews, readFrom } from './from.js';
-import { markOf, plainName } from './functions.js';
-import { UNREAD } from './parsing/recovery.js';
-import { Scope } from './scope.js';
-import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
-import { isTsql } from './syntax/dialects.js';
+} from '../analysis/flow.js';
+import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from '../analysis/relation.js';
+import { UNREAD } from '../parsing/recovery.js';
+import { isTsql } from '../syntax/dialects.js';
 import {
   type Body,
   bare,
@@ -34,8 +28,14 @@ import {
   nodesIn,
   pathOf,
   stringOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
+import { evaluate, flowIn, windowKeys } from './expression.js';
+import { addLateralViews, readFrom } from './from.js';
+import { markOf, plainName } from './function-kinds.js';
+import { Scope } from './scope.js';
+import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
 import { generatedColumns } from './table-functions.js';
+import { visit, visitAll } from './unvisited.js';
 
 const NAMED_AFTER_CALL =
   /^(?:function|method_call|coalesce|case|lower|upper|initcap|replace|reverse|row_number|rank|lag|lead|(?:first|last|nth)_value)$/;

@@ -1,5 +1,5 @@
 // The value of an expression. One of a kind that is not known here is a gap on whatever is made from it.
-import { visit } from './accounting.js';
+
 import {
   AGGREGATION,
   blindTo,
@@ -12,7 +12,7 @@ import {
   TRANSFORMATION,
   through,
   WINDOW,
-} from './analysis/flow.js';
+} from '../analysis/flow.js';
 import {
   besides,
   type Column,
@@ -24,15 +24,9 @@ import {
   reshaped,
   sameName,
   type Value,
-} from './analysis/relation.js';
-import { readTable } from './analysis/tables.js';
-import { isBuiltin } from './builtins.js';
-import { applyCall, isKnownKind } from './calls.js';
-import { isDatePart, plainName } from './functions.js';
-import { UNREAD } from './parsing/recovery.js';
-import { arrayOf, elementOf, type Operand } from './parts.js';
-import { Scope } from './scope.js';
-import { expandStar } from './stars.js';
+} from '../analysis/relation.js';
+import { readTable } from '../analysis/tables.js';
+import { UNREAD } from '../parsing/recovery.js';
 import {
   type Body,
   bare,
@@ -49,7 +43,14 @@ import {
   pathOf,
   split,
   stringOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
+import { isBuiltin } from './builtins.js';
+import { applyCall, isKnownKind } from './calls.js';
+import { isDatePart, plainName } from './function-kinds.js';
+import { arrayOf, elementOf, type Operand } from './nested-values.js';
+import { Scope } from './scope.js';
+import { expandStar } from './stars.js';
+import { visit } from './unvisited.js';
 
 const CONSTANT: Value = { flow: NOTHING };
 const CONSTANTS = new Set(['literal', 'null', 'boolean', 'data_type', 'placeholder', 'session_parameter', 'time_unit']);

@@ -1,7 +1,8 @@
 // Tells an engine's own functions from the others. Any other may be somebody's own, which can read any table.
+
+import type { Dialect } from '../syntax/dialects.js';
 import { DUCKDB, MYSQL, ORACLE_AND_BIGQUERY, POSTGRESQL, SNOWFLAKE, SPARK, STANDARD } from './builtin-names.js';
-import { namesIn, plainName } from './functions.js';
-import type { Dialect } from './syntax/dialects.js';
+import { namesIn, plainName } from './function-kinds.js';
 
 const ALL = namesIn([STANDARD, POSTGRESQL, DUCKDB, SNOWFLAKE, MYSQL, SPARK, ORACLE_AND_BIGQUERY].join(' '));
 /** These two lists were checked against the engines, so a name of another engine is not taken for one of theirs. */

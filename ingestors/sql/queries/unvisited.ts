@@ -1,10 +1,10 @@
 // The check that nothing in a statement goes unread. Whatever the readers or the parser pass over becomes a gap, so
 // that syntax which nobody has thought of gives possible tags and never a silent miss.
-import type { Analysis } from './analysis/analysis.js';
-import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from './analysis/flow.js';
-import { columnsNamed, type Item } from './analysis/relation.js';
-import { nameText, readTable } from './analysis/tables.js';
-import { inventories } from './parsing/references.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from '../analysis/flow.js';
+import { columnsNamed, type Item } from '../analysis/relation.js';
+import { nameText, readTable } from '../analysis/tables.js';
+import { inventories } from '../parsing/references.js';
 import {
   Annotation,
   type Body,
@@ -16,7 +16,7 @@ import {
   nodesIn,
   partsOf,
   pathOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
 
 const visited = new Annotation<true>();
 const relationsRead = new WeakMap<Analysis, Set<readonly Item[]>>();

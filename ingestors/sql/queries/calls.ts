@@ -1,7 +1,10 @@
 // The value of a function or an operator, from those of its operands.
-import type { Analysis } from './analysis/analysis.js';
-import { blindTo, type Flow, HASH, merge, OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
-import type { Value } from './analysis/relation.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { blindTo, type Flow, HASH, merge, OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
+import type { Value } from '../analysis/relation.js';
+import { treeOf } from '../parsing/parse.js';
+import { tokensOf } from '../syntax/tokens.js';
+import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from '../syntax/tree.js';
 import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
 import {
   isHash,
@@ -12,12 +15,9 @@ import {
   markOfArgument,
   namesIn,
   plainName,
-} from './functions.js';
-import { treeOf } from './parsing/parse.js';
-import { applyToParts, type Operand } from './parts.js';
+} from './function-kinds.js';
+import { applyToParts, type Operand } from './nested-values.js';
 import type { Scope } from './scope.js';
-import { tokensOf } from './syntax/tokens.js';
-import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from './syntax/tree.js';
 
 /** The kinds of node that stand for any function, by its name. */
 const CALLS = namesIn('function aggregate_function method_call combined_parameterized_agg parameterized_agg');

@@ -1,10 +1,9 @@
 // Finds what a name means inside one SELECT.
-import { unique } from '../../src/base/collections.js';
-import { listed } from '../../src/base/text.js';
-import { visit } from './accounting.js';
-import type { Analysis, Surroundings } from './analysis/analysis.js';
-import { endsAlike } from './analysis/catalog.js';
-import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from './analysis/flow.js';
+import { unique } from '../../../src/base/collections.js';
+import { listed } from '../../../src/base/text.js';
+import type { Analysis, Surroundings } from '../analysis/analysis.js';
+import { endsAlike } from '../analysis/catalog.js';
+import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from '../analysis/flow.js';
 import {
   besides,
   type Column,
@@ -20,9 +19,10 @@ import {
   type Rest,
   sameName,
   type Value,
-} from './analysis/relation.js';
-import { reportUnplaced } from './analysis/tables.js';
-import type { Body, Identifier, Node } from './syntax/tree.js';
+} from '../analysis/relation.js';
+import { reportUnplaced } from '../analysis/tables.js';
+import type { Body, Identifier, Node } from '../syntax/tree.js';
+import { visit } from './unvisited.js';
 
 /** Something in FROM, under the name that qualifies its columns. */
 export interface Source {

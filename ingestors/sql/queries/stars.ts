@@ -1,7 +1,6 @@
 // What stands for several columns: a star with its modifiers, and `COLUMNS(…)`.
-import { getOrAdd } from '../../src/base/collections.js';
-import { visit } from './accounting.js';
-import { OPAQUE, TRANSFORMATION, through } from './analysis/flow.js';
+import { getOrAdd } from '../../../src/base/collections.js';
+import { OPAQUE, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
   type Column,
   columnsNamed,
@@ -13,11 +12,8 @@ import {
   sameName,
   type Value,
   without,
-} from './analysis/relation.js';
-import { structOf } from './parts.js';
-import { likePattern, regexOf } from './patterns.js';
-import { STAR_FILTER, STAR_SOURCE } from './repairs/stars.js';
-import { Scope } from './scope.js';
+} from '../analysis/relation.js';
+import { STAR_FILTER, STAR_SOURCE } from '../repairs/stars.js';
 import {
   type Body,
   bare,
@@ -32,7 +28,11 @@ import {
   pathOf,
   split,
   stringOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
+import { likePattern, regexOf } from './name-patterns.js';
+import { structOf } from './nested-values.js';
+import { Scope } from './scope.js';
+import { visit } from './unvisited.js';
 
 type Evaluate = (node: Node, scope: Scope) => Value;
 

@@ -1,6 +1,6 @@
 // Structs, objects and arrays that a query builds, so that taking one part of them brings none of the others.
-import { chunks } from '../../src/base/collections.js';
-import { CONDITIONAL, merge, TRANSFORMATION, through } from './analysis/flow.js';
+import { chunks } from '../../../src/base/collections.js';
+import { CONDITIONAL, merge, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
   besides,
   type Column,
@@ -10,9 +10,9 @@ import {
   reshaped,
   unnamedField,
   type Value,
-} from './analysis/relation.js';
-import { namesIn } from './functions.js';
-import { type Body, bodyOf, type Node, pathOf, stringOf } from './syntax/tree.js';
+} from '../analysis/relation.js';
+import { type Body, bodyOf, type Node, pathOf, stringOf } from '../syntax/tree.js';
+import { namesIn } from './function-kinds.js';
 
 /** An argument of a function, or an operand of an operator. */
 export interface Operand {

@@ -1,17 +1,17 @@
 // Any query, with its CTEs.
 
-import { unaccounted, visitAll } from './accounting.js';
-import type { Surroundings } from './analysis/analysis.js';
-import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from './analysis/flow.js';
-import { either, isColumn, type Relation } from './analysis/relation.js';
-import { renamed, unknownRelation } from './analysis/tables.js';
+import type { Surroundings } from '../analysis/analysis.js';
+import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from '../analysis/flow.js';
+import { either, isColumn, type Relation } from '../analysis/relation.js';
+import { renamed, unknownRelation } from '../analysis/tables.js';
+import { inventories } from '../parsing/references.js';
+import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable, setOperation } from '../syntax/tree.js';
 import { evaluate, flowIn } from './expression.js';
 import { readFrom } from './from.js';
-import { inventories } from './parsing/references.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
-import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable, setOperation } from './syntax/tree.js';
+import { unaccounted, visitAll } from './unvisited.js';
 
 // These engines need no RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;

@@ -1,6 +1,6 @@
-import { uniqueBy } from '../../src/base/collections.js';
-import type { Analysis } from './analysis/analysis.js';
-import { blindTo, FILTER, merge, NOTHING, through } from './analysis/flow.js';
+import { uniqueBy } from '../../../src/base/collections.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { blindTo, FILTER, merge, NOTHING, through } from '../analysis/flow.js';
 import {
   columnsNamed,
   either,
@@ -13,8 +13,8 @@ import {
   type Relation,
   type Rest,
   restOf,
-} from './analysis/relation.js';
-import { reportUnplaced } from './analysis/tables.js';
+} from '../analysis/relation.js';
+import { reportUnplaced } from '../analysis/tables.js';
 
 /** UNION and INTERSECT. The left side names the columns. */
 export function byPosition(left: Relation, right: Relation, analysis: Analysis): Relation {

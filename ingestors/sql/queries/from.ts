@@ -1,6 +1,6 @@
 // Fills a scope with what FROM and its joins name.
-import { visit, visitAll, visitColumns } from './accounting.js';
-import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from './analysis/flow.js';
+
+import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from '../analysis/flow.js';
 import {
   besides,
   type Column,
@@ -12,13 +12,10 @@ import {
   isOpen,
   reshaped,
   sameName,
-} from './analysis/relation.js';
-import { readTable, renamed, reportUnplaced, unknownRelation } from './analysis/tables.js';
-import { flowIn, valueOf } from './expression.js';
-import { matchRecognize, pivot, unpivot } from './pivots.js';
-import { Scope } from './scope.js';
-import { isTsql } from './syntax/dialects.js';
-import { locationIn } from './syntax/locations.js';
+} from '../analysis/relation.js';
+import { readTable, renamed, reportUnplaced, unknownRelation } from '../analysis/tables.js';
+import { isTsql } from '../syntax/dialects.js';
+import { locationIn } from '../syntax/locations.js';
 import {
   type Body,
   bare,
@@ -36,8 +33,12 @@ import {
   pathOf,
   split,
   stringOf,
-} from './syntax/tree.js';
+} from '../syntax/tree.js';
+import { flowIn, valueOf } from './expression.js';
+import { matchRecognize, pivot, unpivot } from './pivots.js';
+import { Scope } from './scope.js';
 import { elementsOf, type Generated, tableFunction } from './table-functions.js';
+import { visit, visitAll, visitColumns } from './unvisited.js';
 
 type Join = Body<'join'>;
 
