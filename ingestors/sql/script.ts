@@ -7,8 +7,6 @@ import { anyColumns, eitherResult } from './analysis/contents.js';
 import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './analysis/flow.js';
 import { inDoubt } from './analysis/local-tables.js';
 import { flowOf, type Relation } from './analysis/relation.js';
-import { Changes } from './changes.js';
-import { namesOf } from './outputs.js';
 import { callFunction } from './scripting/calls.js';
 import { followBlock, followBody } from './scripting/control.js';
 import { Dispatcher } from './scripting/dispatch.js';
@@ -18,13 +16,15 @@ import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
 import { lineOf } from './splitting/index.js';
+import { Changes } from './statements/index.js';
+import { namesOf } from './statements/outputs.js';
+import { Targets } from './statements/targets.js';
+import { Unparsed, Unsupported } from './statements/write-builder.js';
 import { type Dialect, isTsql } from './syntax/dialects.js';
 import { namesIn, targetOf } from './syntax/statement-kinds.js';
 import type { Token } from './syntax/tokens.js';
 import type { Identifier } from './syntax/tree.js';
 import { leavesOf, type Statement, statementOf } from './syntax/words.js';
-import { Targets } from './targets.js';
-import { Unparsed, Unsupported } from './writing.js';
 
 export interface ScriptOptions {
   watcher?: Watcher;

@@ -1,11 +1,11 @@
 // Snowflake's external stages. Where the files define one, it stands for its URL.
 import { endsAlike } from '../../sql/analysis/catalog.js';
 import { statementsOf } from '../../sql/splitting/index.js';
+import { stageAt, stageParts } from '../../sql/statements/exports-and-loads.js';
 import type { Dialect } from '../../sql/syntax/dialects.js';
 import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../sql/syntax/tokens.js';
 import { type Statement, statementOf } from '../../sql/syntax/words.js';
-import { stageAt, stageParts } from '../../sql/transfers.js';
 import type { SqlFile } from './read.js';
 
 const CREATES_STAGE = /^CREATE (?:OR (?:REPLACE|ALTER) )?(?:TEMP |TEMPORARY )?STAGE (?:IF NOT EXISTS )?/;

@@ -2,10 +2,10 @@
 import type { Analysis } from '../analysis/analysis.js';
 import { asRow, type Held, HOLE } from '../analysis/contents.js';
 import { isColumn, isOpen, type Relation } from '../analysis/relation.js';
+import { Unsupported } from '../statements/write-builder.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from '../syntax/words.js';
-import { Unsupported } from '../writing.js';
 import { declareCursor, valueFor } from './declarations.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { textsOf } from './texts.js';

@@ -4,11 +4,11 @@ import { HOLE } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
 import type { Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
+import { Unsupported, Writing } from '../statements/write-builder.js';
 import { indexAfter, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier, split } from '../syntax/tree.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { Unsupported, Writing } from '../writing.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 
 type Move = [from: Identifier[], to: Identifier[]];

@@ -5,9 +5,9 @@ import type { Held } from '../analysis/contents.js';
 import type { Flow } from '../analysis/flow.js';
 import type { Relation } from '../analysis/relation.js';
 import type { Cell, CellWatcher } from '../analysis/state.js';
+import type { Targets } from '../statements/targets.js';
 import type { Token } from '../syntax/tokens.js';
 import type { Statement } from '../syntax/words.js';
-import type { Targets } from '../targets.js';
 import type { CallMemory } from './memory.js';
 import type { Routine, Routines } from './routines.js';
 

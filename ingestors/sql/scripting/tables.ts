@@ -1,11 +1,11 @@
 // What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
 
 import { isTemporary } from '../analysis/local-tables.js';
-import type { Changes } from '../changes.js';
+import type { Changes } from '../statements/index.js';
+import { Unsupported } from '../statements/write-builder.js';
 import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { Unsupported } from '../writing.js';
 import { columnIn, columnsIn, type Defined, defineType, generate } from './columns.js';
 import { followParents } from './moves.js';
 import type { Runner } from './runner.js';

@@ -5,11 +5,11 @@ import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../ana
 import { columnsNamed, flowOf, isOpen, type Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
 import type { Variable } from '../analysis/variables.js';
+import { Writing } from '../statements/write-builder.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
 import { inside, leavesOf, nameEnd, nameFrom, outermost, sourceOf, wordAt } from '../syntax/words.js';
-import { Writing } from '../writing.js';
 import { doubtAbout, doubtForeign } from './doubts.js';
 import { invoke, returnTypeAt } from './invocation.js';
 import type { Routine } from './routines.js';

@@ -1,10 +1,10 @@
 // Puts what a statement makes into a table: one of the question's, or one that only the script knows.
-import { getOrAdd } from '../../src/base/collections.js';
-import type { Field, Name } from '../../src/model/facts/reports.js';
-import type { ParsedOutput, SqlColumn, SqlTable } from '../../src/model/facts/sql.js';
-import type { Analysis } from './analysis/analysis.js';
-import { blindTo, type Flow, merge, NOTHING } from './analysis/flow.js';
-import { afterWrite, isTemporary, type LocalTable } from './analysis/local-tables.js';
+import { getOrAdd } from '../../../src/base/collections.js';
+import type { Field, Name } from '../../../src/model/facts/reports.js';
+import type { ParsedOutput, SqlColumn, SqlTable } from '../../../src/model/facts/sql.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { blindTo, type Flow, merge, NOTHING } from '../analysis/flow.js';
+import { afterWrite, isTemporary, type LocalTable } from '../analysis/local-tables.js';
 import {
   columnsNamed,
   flowOf,
@@ -14,12 +14,12 @@ import {
   type Relation,
   restOf,
   sameName,
-} from './analysis/relation.js';
-import { nameText, reportUnplaced } from './analysis/tables.js';
-import { fieldsOfColumns } from './definitions.js';
+} from '../analysis/relation.js';
+import { nameText, reportUnplaced } from '../analysis/tables.js';
+import type { Identifier } from '../syntax/tree.js';
+import { fieldsOfColumns } from './column-definitions.js';
 import { byName, outputOf, type Written } from './outputs.js';
-import type { Identifier } from './syntax/tree.js';
-import { type Write, Writing } from './writing.js';
+import { type Write, Writing } from './write-builder.js';
 
 export interface Creation {
   name: Identifier[];

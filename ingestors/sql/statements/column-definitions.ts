@@ -1,10 +1,10 @@
 // The columns that CREATE TABLE lists.
 import { generateDataType } from '@polyglot-sql/sdk';
-import type { Field } from '../../src/model/facts/reports.js';
-import type { Analysis } from './analysis/analysis.js';
-import type { Column } from './analysis/relation.js';
-import { grammarsOf } from './syntax/tokens.js';
-import { type Body, bodyOf, itemsOf } from './syntax/tree.js';
+import type { Field } from '../../../src/model/facts/reports.js';
+import type { Analysis } from '../analysis/analysis.js';
+import type { Column } from '../analysis/relation.js';
+import { grammarsOf } from '../syntax/tokens.js';
+import { type Body, bodyOf, itemsOf } from '../syntax/tree.js';
 
 type Definition = Body<'column_def'>;
 type DataType = Definition['data_type'];

@@ -1,16 +1,16 @@
 // CREATE TABLE, CREATE VIEW and ALTER TABLE.
-import { uniqueBy } from '../../src/base/collections.js';
-import type { Field } from '../../src/model/facts/reports.js';
-import type { Analysis } from './analysis/analysis.js';
-import { NOTHING } from './analysis/flow.js';
-import { isTemporary } from './analysis/local-tables.js';
-import { columnsNamed, type Item, isColumn, isOpen, sameName } from './analysis/relation.js';
-import { readTable, renamed } from './analysis/tables.js';
-import { definitionsIn, fieldsDefined, fieldsOfColumns } from './definitions.js';
-import { withCtes } from './queries/query.js';
-import { type Body, bodyOf, type Identifier, partsOf, pathOf } from './syntax/tree.js';
+import { uniqueBy } from '../../../src/base/collections.js';
+import type { Field } from '../../../src/model/facts/reports.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { NOTHING } from '../analysis/flow.js';
+import { isTemporary } from '../analysis/local-tables.js';
+import { columnsNamed, type Item, isColumn, isOpen, sameName } from '../analysis/relation.js';
+import { readTable, renamed } from '../analysis/tables.js';
+import { withCtes } from '../queries/query.js';
+import { type Body, bodyOf, type Identifier, partsOf, pathOf } from '../syntax/tree.js';
+import { definitionsIn, fieldsDefined, fieldsOfColumns } from './column-definitions.js';
 import type { Targets } from './targets.js';
-import { Unsupported } from './writing.js';
+import { Unsupported } from './write-builder.js';
 
 export function createTable(create: Body<'create_table'>, analysis: Analysis, targets: Targets): void {
   const name = partsOf(create.name);

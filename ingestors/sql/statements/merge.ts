@@ -1,14 +1,14 @@
-import { unique } from '../../src/base/collections.js';
-import type { Surroundings } from './analysis/analysis.js';
-import { FILTER, JOIN, through } from './analysis/flow.js';
-import { columnsNamed, type Item, isColumn, isOpen } from './analysis/relation.js';
-import { evaluate, flowIn } from './queries/expression.js';
-import { addSource } from './queries/from.js';
-import { withCtes } from './queries/query.js';
-import { Scope } from './queries/scope.js';
-import { visit } from './queries/unvisited.js';
-import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from './syntax/tree.js';
-import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
+import { unique } from '../../../src/base/collections.js';
+import type { Surroundings } from '../analysis/analysis.js';
+import { FILTER, JOIN, through } from '../analysis/flow.js';
+import { columnsNamed, type Item, isColumn, isOpen } from '../analysis/relation.js';
+import { evaluate, flowIn } from '../queries/expression.js';
+import { addSource } from '../queries/from.js';
+import { withCtes } from '../queries/query.js';
+import { Scope } from '../queries/scope.js';
+import { visit } from '../queries/unvisited.js';
+import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from '../syntax/tree.js';
+import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './write-builder.js';
 
 export function readMerge(statement: Body<'merge'>, outside: Surroundings): Write {
   const around = withCtes(bodyOf(statement.with_, 'with'), outside);

@@ -1,8 +1,8 @@
 // What a statement puts into which column.
-import { count } from '../../src/base/text.js';
-import type { Analysis } from './analysis/analysis.js';
-import { eitherHeld } from './analysis/contents.js';
-import { blindTo, type Flow, merge, NOTHING } from './analysis/flow.js';
+import { count } from '../../../src/base/text.js';
+import type { Analysis } from '../analysis/analysis.js';
+import { eitherHeld } from '../analysis/contents.js';
+import { blindTo, type Flow, merge, NOTHING } from '../analysis/flow.js';
 import {
   type Column,
   columnsNamed,
@@ -15,13 +15,13 @@ import {
   type Relation,
   restOf,
   sameName,
-} from './analysis/relation.js';
-import { nameText, reportUnplaced } from './analysis/tables.js';
-import { evaluate } from './queries/expression.js';
-import { Scope } from './queries/scope.js';
-import { visit } from './queries/unvisited.js';
-import { type Identifier, type Node, pathOf } from './syntax/tree.js';
-import type { Statement } from './syntax/words.js';
+} from '../analysis/relation.js';
+import { nameText, reportUnplaced } from '../analysis/tables.js';
+import { evaluate } from '../queries/expression.js';
+import { Scope } from '../queries/scope.js';
+import { visit } from '../queries/unvisited.js';
+import { type Identifier, type Node, pathOf } from '../syntax/tree.js';
+import type { Statement } from '../syntax/words.js';
 
 export interface Write {
   target: Identifier[];

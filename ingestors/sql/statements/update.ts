@@ -1,13 +1,13 @@
-import { getOrAdd } from '../../src/base/collections.js';
-import type { Surroundings } from './analysis/analysis.js';
-import { merge } from './analysis/flow.js';
-import { isOpen, type Relation, sameName } from './analysis/relation.js';
-import { cteNamed, nameText } from './analysis/tables.js';
-import { readFrom } from './queries/from.js';
-import { withCtes } from './queries/query.js';
-import { Scope } from './queries/scope.js';
-import { addFilter, project } from './queries/select.js';
-import { isTsql } from './syntax/dialects.js';
+import { getOrAdd } from '../../../src/base/collections.js';
+import type { Surroundings } from '../analysis/analysis.js';
+import { merge } from '../analysis/flow.js';
+import { isOpen, type Relation, sameName } from '../analysis/relation.js';
+import { cteNamed, nameText } from '../analysis/tables.js';
+import { readFrom } from '../queries/from.js';
+import { withCtes } from '../queries/query.js';
+import { Scope } from '../queries/scope.js';
+import { addFilter, project } from '../queries/select.js';
+import { isTsql } from '../syntax/dialects.js';
 import {
   type Body,
   bare,
@@ -18,8 +18,8 @@ import {
   partsOf,
   pathOf,
   split,
-} from './syntax/tree.js';
-import { type Assignment, addTarget, Unsupported, type Write, Writing } from './writing.js';
+} from '../syntax/tree.js';
+import { type Assignment, addTarget, Unsupported, type Write, Writing } from './write-builder.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {
   const { analysis } = outside;

@@ -1,8 +1,8 @@
 // Adds up what the statements write to each table, and puts it in the answer's form.
-import { by, getOrAdd, unique } from '../../src/base/collections.js';
-import type { Name } from '../../src/model/facts/reports.js';
-import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../src/model/facts/sql.js';
-import type { Analysis } from './analysis/analysis.js';
+import { by, getOrAdd, unique } from '../../../src/base/collections.js';
+import type { Name } from '../../../src/model/facts/reports.js';
+import type { BlindSource, ParsedInput, ParsedOutput, SqlTable } from '../../../src/model/facts/sql.js';
+import type { Analysis } from '../analysis/analysis.js';
 import {
   ANY_TABLE,
   BLIND,
@@ -12,10 +12,10 @@ import {
   merge,
   type Origin,
   transformationsOf,
-} from './analysis/flow.js';
-import type { Column, Computation } from './analysis/relation.js';
-import { expressionText } from './parsing/statement-text.js';
-import type { Write } from './writing.js';
+} from '../analysis/flow.js';
+import type { Column, Computation } from '../analysis/relation.js';
+import { expressionText } from '../parsing/statement-text.js';
+import type { Write } from './write-builder.js';
 
 export const byName = by<Name>(
   ({ namespace }) => namespace,

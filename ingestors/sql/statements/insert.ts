@@ -1,12 +1,12 @@
-import type { Surroundings } from './analysis/analysis.js';
-import { blindTo, FILTER, merge, NOTHING, through } from './analysis/flow.js';
-import { type Item, type Relation, restOf, sameName } from './analysis/relation.js';
-import { flowIn } from './queries/expression.js';
-import { readFrom } from './queries/from.js';
-import { readValues, withCtes } from './queries/query.js';
-import { Scope } from './queries/scope.js';
-import { type Body, bodyOf, partsOf } from './syntax/tree.js';
-import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './writing.js';
+import type { Surroundings } from '../analysis/analysis.js';
+import { blindTo, FILTER, merge, NOTHING, through } from '../analysis/flow.js';
+import { type Item, type Relation, restOf, sameName } from '../analysis/relation.js';
+import { flowIn } from '../queries/expression.js';
+import { readFrom } from '../queries/from.js';
+import { readValues, withCtes } from '../queries/query.js';
+import { Scope } from '../queries/scope.js';
+import { type Body, bodyOf, partsOf } from '../syntax/tree.js';
+import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './write-builder.js';
 
 /** `source` stands in for the query in one branch of INSERT ALL. */
 export function readInsert(insert: Body<'insert'>, outside: Surroundings, source?: Relation): Write {

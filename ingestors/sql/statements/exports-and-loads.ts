@@ -1,11 +1,11 @@
 // Statements that export rows to files, or load them from files. The parser knows few of them, so they are read from their words.
 
-import type { Dialect } from './syntax/dialects.js';
-import { locationIn } from './syntax/locations.js';
-import { nameAfter } from './syntax/statement-kinds.js';
-import { closing, madeUp, type Token, tokensOf } from './syntax/tokens.js';
-import { type Identifier, identifier } from './syntax/tree.js';
-import { inside, isString, nameFrom, outermost, type Statement, sourceOf } from './syntax/words.js';
+import type { Dialect } from '../syntax/dialects.js';
+import { locationIn } from '../syntax/locations.js';
+import { nameAfter } from '../syntax/statement-kinds.js';
+import { closing, madeUp, type Token, tokensOf } from '../syntax/tokens.js';
+import { type Identifier, identifier } from '../syntax/tree.js';
+import { inside, isString, nameFrom, outermost, type Statement, sourceOf } from '../syntax/words.js';
 
 export type Transfer = { to: Identifier[]; query: Token[] } | { to: Identifier[]; from: Identifier[][] };
 

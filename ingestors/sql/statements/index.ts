@@ -1,18 +1,15 @@
 // Follows the statements that the parser reads: queries, and those that create or change a table.
 
-import type { Analysis, Surroundings } from './analysis/analysis.js';
-import { blindTo, merge } from './analysis/flow.js';
-import { emptied, isTemporary } from './analysis/local-tables.js';
-import { flowOf, type Relation } from './analysis/relation.js';
-import { readTable } from './analysis/tables.js';
-import { alterTable, createTable, createView } from './create.js';
-import { readInsert, readInsertAll } from './insert.js';
-import { readMerge } from './merge.js';
-import { treeOf } from './parsing/parse.js';
-import { readQuery, withCtes } from './queries/query.js';
-import { unaccounted, visitAll } from './queries/unvisited.js';
-import { urlOf, urlOfDataset } from './syntax/locations.js';
-import type { Token } from './syntax/tokens.js';
+import type { Analysis, Surroundings } from '../analysis/analysis.js';
+import { blindTo, merge } from '../analysis/flow.js';
+import { emptied, isTemporary } from '../analysis/local-tables.js';
+import { flowOf, type Relation } from '../analysis/relation.js';
+import { readTable } from '../analysis/tables.js';
+import { treeOf } from '../parsing/parse.js';
+import { readQuery, withCtes } from '../queries/query.js';
+import { unaccounted, visitAll } from '../queries/unvisited.js';
+import { urlOf, urlOfDataset } from '../syntax/locations.js';
+import type { Token } from '../syntax/tokens.js';
 import {
   type Body,
   bare,
@@ -24,12 +21,15 @@ import {
   pathOf,
   setOperation,
   split,
-} from './syntax/tree.js';
-import { type Statement, sourceOf } from './syntax/words.js';
+} from '../syntax/tree.js';
+import { type Statement, sourceOf } from '../syntax/words.js';
+import { alterTable, createTable, createView } from './create.js';
+import { type Transfer, transferOf } from './exports-and-loads.js';
+import { readInsert, readInsertAll } from './insert.js';
+import { readMerge } from './merge.js';
 import type { Targets } from './targets.js';
-import { type Transfer, transferOf } from './transfers.js';
 import { readReturning, readUpdate } from './update.js';
-import { Unparsed, Unsupported, type Write } from './writing.js';
+import { Unparsed, Unsupported, type Write } from './write-builder.js';
 
 export class Changes {
   /** A statement in a loop or a routine is met many times, and parsed once. */
