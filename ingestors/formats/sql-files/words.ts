@@ -1,7 +1,7 @@
 // What the words of a file's statements tell, where the parser is not asked or has given up.
 
 import { nameText } from '../../sql/analysis/tables.js';
-import { renamesIn } from '../../sql/scripting/moves.js';
+import { renamesIn } from '../../sql/scripting/renames-and-swaps.js';
 import { DROPS, namesAfter, onlyDefines, targetOf } from '../../sql/syntax/statement-kinds.js';
 import type { Token } from '../../sql/syntax/tokens.js';
 import type { Identifier } from '../../sql/syntax/tree.js';

@@ -8,7 +8,7 @@ import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, wordAt } from '../syntax/words.js';
 import { declareCursor, valueFor } from './declarations.js';
 import { DONE, type Handler, type Runner } from './runner.js';
-import { textsOf } from './texts.js';
+import { textsOf } from './string-values.js';
 import { assign, assignRow, orAsBefore, type Place, placeOf, placesIn, valueFrom } from './values.js';
 
 const SELECT_LIST_END = /^(?:FROM|INTO|WHERE|ORDER|GROUP|UNION|OPTION)(?:_BY)?$/;

@@ -11,15 +11,15 @@ import { followAssignment, followSelectInto, followSet } from './assignments.js'
 import { followCall } from './calls.js';
 import { followJump } from './control.js';
 import { followCursor } from './cursors.js';
+import { followRemoval, followTable } from './ddl.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
-import { followMove } from './moves.js';
-import { withoutOptions } from './options.js';
-import { plain } from './plain.js';
+import { plain } from './normalize.js';
+import { followMove } from './renames-and-swaps.js';
+import { followSideWrite } from './returning.js';
 import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
-import { followSideWrite } from './side-writes.js';
-import { followRemoval, followTable } from './tables.js';
+import { withoutOptions } from './write-options.js';
 
 const OF_VARIABLES: Handler[] = [
   followDeclaration,

@@ -24,7 +24,7 @@ import { followAll } from './control.js';
 import { boundName, withBoundNames } from './cursors.js';
 import { doubtAbout, doubtStatement, looseTokens } from './doubts.js';
 import { inFrame, MOST_FRAMES, newFrame } from './invocation.js';
-import { followProcedureRename } from './moves.js';
+import { followProcedureRename } from './renames-and-swaps.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 import { assign, assignRow, valueFrom } from './values.js';
 

@@ -19,7 +19,7 @@ import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { identifier } from '../syntax/tree.js';
 import { isName, joined, wordAt } from '../syntax/words.js';
 import type { Runner } from './runner.js';
-import { textsOf } from './texts.js';
+import { textsOf } from './string-values.js';
 
 /** Whether it reads no table, calls nothing and has only variables that hold no column. Such a one need not be parsed. */
 function isConstant(tokens: readonly Token[], { variables, state }: Analysis): boolean {

@@ -4,7 +4,7 @@ import { HOLE } from '../analysis/contents.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, type Token, tokensOf } from '../syntax/tokens.js';
 import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
-import { textsOf } from './texts.js';
+import { textsOf } from './string-values.js';
 
 const HINTS =
   /^(?:NOLOCK|ROWLOCK|TABLOCKX?|HOLDLOCK|UPDLOCK|XLOCK|PAGLOCK|READPAST|SERIALIZABLE|SNAPSHOT|NOWAIT|REPEATABLEREAD|READ(?:UN)?COMMITTED(?:LOCK)?|NOEXPAND|FORCES(?:EEK|CAN)|INDEX|KEEPIDENTITY)$/;

@@ -7,7 +7,7 @@ import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } 
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { columnIn, columnsIn, type Defined, defineType, generate } from './columns.js';
-import { followParents } from './moves.js';
+import { followParents } from './renames-and-swaps.js';
 import type { Runner } from './runner.js';
 
 const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) /;
