@@ -9,9 +9,9 @@ import { readTextFile } from '../../../src/base/files.js';
 import { dig, isObject, textAt } from '../../../src/base/json.js';
 import { scrubText } from '../../../src/model/facts/secrets.js';
 import { type Connection, namespaceOf } from './namespaces.js';
+import { type Environment, render } from './profile-template.js';
 import type { Project } from './project.js';
 import type { Target } from './read-target.js';
-import { type Environment, render } from './render.js';
 
 /** As dbt's flags of the same names. */
 export interface ProfileOptions {

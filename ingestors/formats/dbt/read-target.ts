@@ -16,7 +16,7 @@ import {
   type RunResults,
   runResultsSchema,
 } from './artifacts.js';
-import { readRanSql } from './ran-sql.js';
+import { readRanSql } from './executed-sql.js';
 
 export interface Target {
   manifestPath: string;

@@ -4,7 +4,7 @@ import { statementsOf } from '../../sql/splitting/index.js';
 import { fold } from '../../sql/syntax/dialects.js';
 import { nameAfter } from '../../sql/syntax/statement-kinds.js';
 import type { Node } from './artifacts.js';
-import { CREATES_ROUTINE } from './hooks/holes.js';
+import { CREATES_ROUTINE } from './hooks/repair.js';
 import { compiledCodeOf, tableName } from './project.js';
 import { rendered } from './sql.js';
 import { relationOf } from './templates/relations.js';

@@ -2,9 +2,9 @@
 import { dig, textAt } from '../../../src/base/json.js';
 import type { Node } from './artifacts.js';
 import { withEphemerals } from './branches.js';
+import { isMicrobatch } from './executed-sql.js';
 import { hasHole } from './jinja/values.js';
 import { compiledCodeOf, rawCodeOf, tableName } from './project.js';
-import { isMicrobatch } from './ran-sql.js';
 import { withoutLastSemicolon } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
 

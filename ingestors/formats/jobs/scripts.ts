@@ -5,7 +5,7 @@ import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
 import { interpret, type Reading, type SqlOptions } from '../sql-files/index.js';
-import type { KnownAssets } from '../sql-files/known.js';
+import type { KnownAssets } from '../sql-files/known-assets.js';
 import type { SqlFile } from '../sql-files/read.js';
 
 export interface Tables {

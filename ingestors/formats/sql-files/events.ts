@@ -8,7 +8,7 @@ import type { SchemaField } from '../../../src/model/openlineage/facets.js';
 import { scriptOf } from '../../sql/splitting/pruning.js';
 import { datasetAt } from '../../sql/syntax/locations.js';
 import { datasetNamed } from './names.js';
-import type { Warehouse } from './open-catalog.js';
+import type { Warehouse } from './recording-catalog.js';
 import type { Slice } from './slices.js';
 import type { Schema, Trace } from './trace.js';
 

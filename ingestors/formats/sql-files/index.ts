@@ -12,16 +12,16 @@ import { scriptOf } from '../../sql/splitting/pruning.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import { snapshotRecords } from '../snapshot/write.js';
 import { Events, pathOfJob } from './events.js';
-import type { KnownAssets } from './known.js';
+import { type Survey, survey } from './first-pass.js';
+import type { KnownAssets } from './known-assets.js';
 import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
-import type { Warehouse } from './open-catalog.js';
 import { inOrder } from './order.js';
 import { overlapsAmong } from './overlaps.js';
 import { readFiles, type SqlFile } from './read.js';
+import type { Warehouse } from './recording-catalog.js';
 import { routineNamed, type Slice, slicesOf } from './slices.js';
 import { Stages } from './stages.js';
-import { type Survey, survey } from './survey.js';
 import { type Trace, Tracer } from './trace.js';
 
 export interface SqlOptions extends NameOptions {

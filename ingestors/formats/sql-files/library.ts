@@ -6,9 +6,9 @@ import { type Routine, Routines, routineOf } from '../../sql/scripting/routines.
 import { statementsOf } from '../../sql/splitting/index.js';
 import { lastPart } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';
-import type { Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
-import { withoutData } from './words.js';
+import type { Warehouse } from './recording-catalog.js';
+import { withoutData } from './statement-checks.js';
 
 interface Place {
   file: SqlFile;

@@ -1,7 +1,7 @@
 // A load names a file where the export named its folder, or the other way round. They are two datasets with the same data.
 import { flatMapAll, unique } from '../../../src/base/collections.js';
 import { datasetAt, urlOfDataset } from '../../sql/syntax/locations.js';
-import type { KnownAssets } from './known.js';
+import type { KnownAssets } from './known-assets.js';
 import type { Slice } from './slices.js';
 
 /** Redshift and Snowflake also take the start of a file's name, such as `out/orders_`. */

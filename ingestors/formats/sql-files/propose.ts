@@ -9,7 +9,7 @@ import { lineOf } from '../../sql/splitting/index.js';
 import { namesIn } from '../../sql/syntax/statement-kinds.js';
 import { nested } from './events.js';
 import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
-import type { KnownAssets } from './known.js';
+import type { KnownAssets } from './known-assets.js';
 import { readFiles } from './read.js';
 
 const shortName = (name: string): string => name.replace(/^(?:.*\.)?#*/s, '').toLowerCase();

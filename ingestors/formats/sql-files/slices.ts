@@ -6,12 +6,12 @@ import { pruned, scriptOf } from '../../sql/splitting/pruning.js';
 import { headerAt } from '../../sql/splitting/routine-headers.js';
 import { fold } from '../../sql/syntax/dialects.js';
 import type { Statement } from '../../sql/syntax/words.js';
+import type { Survey } from './first-pass.js';
 import type { Library } from './library.js';
-import type { Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
+import type { Warehouse } from './recording-catalog.js';
+import { putsRows } from './statement-checks.js';
 import type { Step } from './steps.js';
-import type { Survey } from './survey.js';
-import { putsRows } from './words.js';
 
 export interface Slice {
   file: SqlFile;

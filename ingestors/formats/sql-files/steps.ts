@@ -9,9 +9,9 @@ import type { Watcher } from '../../sql/scripting/runner.js';
 import type { Identifier } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import type { Library } from './library.js';
-import { noUses, type OpenCatalog, type Uses } from './open-catalog.js';
 import type { SqlFile } from './read.js';
-import { isData, removedBy } from './words.js';
+import { noUses, type OpenCatalog, type Uses } from './recording-catalog.js';
+import { isData, removedBy } from './statement-checks.js';
 
 /** A statement in a loop or a routine has a step for each time that it runs. */
 export interface Step extends Uses {

@@ -7,10 +7,10 @@ import { Catalog } from '../../sql/analysis/catalog.js';
 import { Script } from '../../sql/script.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import type { Statement } from '../../sql/syntax/words.js';
+import { NAME_HINT } from './first-pass.js';
 import { datasetNamed, nameIn } from './names.js';
-import type { Warehouse } from './open-catalog.js';
+import type { Warehouse } from './recording-catalog.js';
 import type { Slice } from './slices.js';
-import { NAME_HINT } from './survey.js';
 
 export interface Schema {
   fields: Field[];

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { FindWritten } from '../../../ingestors/connectors/database/lineage.js';
 import type { DbtOptions } from '../../../ingestors/formats/dbt/index.js';
 import { listedJob, type ReadListing } from '../../../ingestors/formats/jobs/listing.js';
-import type { KnownAssets } from '../../../ingestors/formats/sql-files/known.js';
+import type { KnownAssets } from '../../../ingestors/formats/sql-files/known-assets.js';
 import type { Schema } from '../../../ingestors/formats/sql-files/trace.js';
 import { dig, textAt } from '../../base/json.js';
 import { LIMITS } from '../../base/limits.js';

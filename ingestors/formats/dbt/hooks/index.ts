@@ -13,10 +13,10 @@ import { mentions, plain } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
 import { ofNamingCalls, ofUnrendered } from './doubts.js';
-import { HookRepairer } from './holes.js';
 import { type HookJob, hookJobOf, type RepairedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
 import { ofRenames } from './renames.js';
 import { hooksOfNode, hooksOfRun } from './render.js';
+import { HookRepairer } from './repair.js';
 
 const UNLIKELY = '.conditional';
 const CREATES_TEMPORARY = /^CREATE (?:OR REPLACE )?(?:(?:LOCAL|GLOBAL) )?(?:TEMP|TEMPORARY|VOLATILE) (?:TABLE|VIEW) /;

@@ -1,8 +1,8 @@
 import type { JobEvent } from '../../../../src/model/openlineage/events.js';
 import type { Node } from '../artifacts.js';
 import { isTable, type Project, tableName } from '../project.js';
-import type { Repaired } from './holes.js';
 import type { Hooks } from './render.js';
+import type { Repaired } from './repair.js';
 
 export interface HookJob {
   node: Node;

@@ -3,10 +3,10 @@ import type { FileProblem } from '../../../src/model/files/entries.js';
 import { Script } from '../../sql/script.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import type { Library } from './library.js';
-import { OpenCatalog, type Warehouse } from './open-catalog.js';
 import type { SqlFile } from './read.js';
+import { OpenCatalog, type Warehouse } from './recording-catalog.js';
+import { isCutOff, scratchTables } from './statement-checks.js';
 import { type Step, Steps } from './steps.js';
-import { isCutOff, scratchTables } from './words.js';
 
 export interface Survey {
   file: SqlFile;
