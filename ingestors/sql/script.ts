@@ -124,12 +124,12 @@ export class Script implements Runner {
     // Only MySQL lets a routine set the variables of its caller.
     const shared = dialect.name === 'mysql' ? [...variables.session].filter(([name]) => name.startsWith('@')) : [];
     const cells = [...locals.all(), ...shared.map(([, variable]) => variable)].filter(
-      ({ held, adds }) => held && !adds,
+      ({ contents, adds }) => contents && !adds,
     );
     // It may also have read any of them.
     const all = merge([flow, ...cells.map((cell) => blindTo([flowOf(state.get(cell)?.items ?? [])]))]);
     this.doubt = merge([this.doubt, this.analysis.charge(all)]);
-    for (const cell of cells) if (cell.held) state.set(cell, inDoubt(cell.held, all));
+    for (const cell of cells) if (cell.contents) state.set(cell, inDoubt(cell.contents, all));
   }
 
   apart(work: () => void): void {

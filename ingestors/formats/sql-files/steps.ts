@@ -115,7 +115,7 @@ export class Steps implements Watcher {
     return tokens.some(
       ({ word, text }) =>
         word !== "'" &&
-        (variables.find(text)?.held?.items.some((item) => !('flow' in item) || item.flow.size > 0) ?? false),
+        (variables.find(text)?.contents?.items.some((item) => !('flow' in item) || item.flow.size > 0) ?? false),
     );
   }
 

@@ -92,10 +92,10 @@ export class Analysis {
   variable(name: string, isBare: boolean = false): Value | undefined {
     const variable = this.variables.find(name);
     if (isBare && variable && isHidden(variable, this.tokens)) return undefined;
-    const held = variable && this.state.get(variable);
-    if (!held) return variable && { flow: NOTHING };
-    this.dependOn(held.rows);
-    return valueIn(held, name, this.tokens);
+    const contents = variable && this.state.get(variable);
+    if (!contents) return variable && { flow: NOTHING };
+    this.dependOn(contents.rows);
+    return valueIn(contents, name, this.tokens);
   }
 
   /** MySQL's `@name := value`, which a query does for each of its rows. */

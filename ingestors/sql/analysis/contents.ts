@@ -21,7 +21,7 @@ const MOST_TEXTS = 8;
 const LONGEST_TEXT = 100_000;
 
 /** A single value is a relation of one column with no name. */
-export interface Held extends Relation {
+export interface Contents extends Relation {
   /** The strings that a single value may be. Absent if nothing is known of them. */
   texts?: readonly string[];
   /** The statement that creates this table may not have run. */
@@ -30,9 +30,9 @@ export interface Held extends Relation {
   byPosition?: boolean;
 }
 
-export const EMPTY: Held = { items: [{ name: '', flow: NOTHING }], rows: NOTHING, texts: [] };
+export const EMPTY: Contents = { items: [{ name: '', flow: NOTHING }], rows: NOTHING, texts: [] };
 
-export function single(value: Value, rows: Flow = NOTHING, texts?: readonly string[]): Held {
+export function single(value: Value, rows: Flow = NOTHING, texts?: readonly string[]): Contents {
   return { items: [{ ...value, name: '' }], rows, texts };
 }
 
@@ -89,9 +89,9 @@ function eitherItems(a: readonly Item[], b: readonly Item[]): Item[] {
 }
 
 /** What holds after either of two things has happened. */
-export function eitherHeld(a: Held | undefined, b: Held | undefined): Held | undefined {
+export function eitherContents(a: Contents | undefined, b: Contents | undefined): Contents | undefined {
   if (a === b) return a;
-  if (!a || !b) return { ...((a ?? b) as Held), mayBeAbsent: true };
+  if (!a || !b) return { ...((a ?? b) as Contents), mayBeAbsent: true };
   if (a === EMPTY || b === EMPTY) return a === EMPTY ? b : a;
   if (a.byPosition) return { ...eitherResult(a, b), byPosition: true };
   const mixed = isSingle(a) !== isSingle(b);
@@ -104,9 +104,9 @@ export function eitherHeld(a: Held | undefined, b: Held | undefined): Held | und
 }
 
 /** The columns of a record. A single value may be a struct, or a row of which nothing is known. */
-export function asRow(held: Relation): Item[] {
-  if (!isSingle(held)) return held.items;
-  const { fields, flow } = held.items[0] as Column;
+export function asRow(contents: Relation): Item[] {
+  if (!isSingle(contents)) return contents.items;
+  const { fields, flow } = contents.items[0] as Column;
   return fields ?? (flow.size === 0 ? [] : anyColumns(flow).items);
 }
 
@@ -133,7 +133,7 @@ function sameItems(a: readonly Item[], b: readonly Item[]): boolean {
 }
 
 /** Whether going round a loop again could add nothing. A string that is not known in full stays so. */
-export function isSettled(before: Held | undefined, after: Held | undefined): boolean {
+export function isStable(before: Contents | undefined, after: Contents | undefined): boolean {
   if (!before || !after || before === after) return before === after;
   const isOpenText = before.texts?.some((text) => text.includes(HOLE)) ?? true;
   const sameTexts = isOpenText || before.texts?.length === after.texts?.length;
@@ -141,7 +141,7 @@ export function isSettled(before: Held | undefined, after: Held | undefined): bo
 }
 
 /** A string that is still changing after a round of its loop is being added to, so it is not known in full. */
-export function widened(before: Held | undefined, after: Held | undefined): Held | undefined {
+export function widened(before: Contents | undefined, after: Contents | undefined): Contents | undefined {
   const texts = after?.texts;
   if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(HOLE))) return after;
   return { ...after, texts: boundedTexts([...texts, `${texts.at(-1)} ${HOLE}`]) };

@@ -2,7 +2,7 @@
 import { getOrAdd, unique } from '../../../src/base/collections.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
 import type { Catalog } from './catalog.js';
-import { eitherHeld, type Held } from './contents.js';
+import { type Contents, eitherContents } from './contents.js';
 import { blindTo, type Flow, merge, NOTHING, onlyRead } from './flow.js';
 import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from './relation.js';
 import type { Cell, State } from './state.js';
@@ -21,7 +21,7 @@ export interface LocalTable extends Cell {
   /** A view shows what its tables hold when it is read, so this reads them again if they have changed. */
   refresh?: () => void;
   /** What it held before statements that a ROLLBACK may undo. */
-  lost?: Held;
+  lost?: Contents;
 }
 
 const TEMPORARY_SCHEMA = /^(?:pg_temp|_session|tempdb)$/i;
@@ -45,14 +45,15 @@ export class Locals {
   constructor(private readonly state: State) {}
 
   /** Sets what a table holds, where it may lose something by that. */
-  replace(local: LocalTable, held: Held | undefined): void {
-    if (local.held) local.lost = local.lost ? eitherHeld(local.lost, local.held) : local.held;
-    this.state.set(local, held);
+  replace(local: LocalTable, contents: Contents | undefined): void {
+    if (local.contents) local.lost = local.lost ? eitherContents(local.lost, local.contents) : local.contents;
+    this.state.set(local, contents);
   }
 
   /** How far back it goes is not followed, so each table may again hold all that it ever did. */
   rollBack(): void {
-    for (const local of this.all()) if (local.lost && (local.held || !local.lasting)) this.state.add(local, local.lost);
+    for (const local of this.all())
+      if (local.lost && (local.contents || !local.lasting)) this.state.add(local, local.lost);
   }
 
   get size(): number {
@@ -95,8 +96,12 @@ interface Change {
 }
 
 /** What a table holds once something is written to it. `context` is what decides whether that happens. */
-export function afterWrite(held: Held | undefined, { columns, rows, complete, replaces }: Change, context: Flow): Held {
-  let items: Item[] = held?.items ?? [];
+export function afterWrite(
+  contents: Contents | undefined,
+  { columns, rows, complete, replaces }: Change,
+  context: Flow,
+): Contents {
+  let items: Item[] = contents?.items ?? [];
   for (const column of columns) {
     const [whole = ''] = column.name.split('.');
     const old = columnsNamed(items, column.name)[0] ?? columnsNamed(items, whole)[0];
@@ -108,20 +113,20 @@ export function afterWrite(held: Held | undefined, { columns, rows, complete, re
     const next: Column = { ...value, name: old?.name ?? column.name };
     items = old ? items.map((item) => (item === old ? next : item)) : [...items, next];
   }
-  const after = { ...held, items, rows: merge([held?.rows ?? NOTHING, rows, context]) };
+  const after = { ...contents, items, rows: merge([contents?.rows ?? NOTHING, rows, context]) };
   return complete ? after : inDoubt(after, blindTo([rows]));
 }
 
 /** Any of its columns may have been given anything of a flow. */
-export function inDoubt(held: Held, flow: Flow): Held {
-  const items = held.items.map((item) => (isColumn(item) ? { name: item.name, flow } : restOf(item.label, flow)));
-  const open = items.filter((item, at) => isColumn(item) || isOpen(held.items[at] as Item));
+export function inDoubt(contents: Contents, flow: Flow): Contents {
+  const items = contents.items.map((item) => (isColumn(item) ? { name: item.name, flow } : restOf(item.label, flow)));
+  const open = items.filter((item, at) => isColumn(item) || isOpen(contents.items[at] as Item));
   const unknown = { items: open.length > 0 ? open : [restOf('a table', flow)], rows: NOTHING };
-  return { ...(eitherHeld(held, unknown) as Held), texts: undefined };
+  return { ...(eitherContents(contents, unknown) as Contents), texts: undefined };
 }
 
 /** The same columns, with no rows. */
-export function emptied({ items, rows }: Held): Held {
+export function emptied({ items, rows }: Contents): Contents {
   const kept = items.filter((item) => isColumn(item) || item.open);
   return {
     items: kept.map((item) => (isColumn(item) ? { name: item.name, flow: NOTHING } : restOf(item.label, NOTHING))),

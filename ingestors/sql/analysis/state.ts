@@ -1,10 +1,10 @@
 // All that statements leave for later ones, and what becomes of it in branches and loops.
 import { getOrAdd } from '../../../src/base/collections.js';
-import { eitherHeld, type Held, isSettled, widened } from './contents.js';
+import { type Contents, eitherContents, isStable, widened } from './contents.js';
 
 /** A variable, a temporary table, or anything else that one statement sets and another reads. */
 export interface Cell {
-  held?: Held;
+  contents?: Contents;
   /** Its block or routine is over. */
   ended?: boolean;
   /** It belongs to the session, so any routine may use it. */
@@ -19,7 +19,7 @@ export interface CellWatcher {
 }
 
 /** For each cell that changed, all that it has held, oldest first. */
-type History = Map<Cell, (Held | undefined)[]>;
+type History = Map<Cell, (Contents | undefined)[]>;
 
 export class State {
   watcher?: CellWatcher;
@@ -35,39 +35,39 @@ export class State {
     return this.histories.length === 0 && !this.keepsAll;
   }
 
-  get(cell: Cell): Held | undefined {
+  get(cell: Cell): Contents | undefined {
     this.watcher?.read(cell);
     if (cell.isShared) this.sharedUses++;
-    return cell.held;
+    return cell.contents;
   }
 
-  set(cell: Cell, held: Held | undefined): void {
+  set(cell: Cell, contents: Contents | undefined): void {
     this.watcher?.wrote(cell, this.isCertain);
     if (cell.isShared) this.sharedUses++;
-    this.put(cell, this.keepsAll ? eitherHeld(cell.held, held) : held);
+    this.put(cell, this.keepsAll ? eitherContents(cell.contents, contents) : contents);
   }
 
-  add(cell: Cell, held: Held): void {
+  add(cell: Cell, contents: Contents): void {
     const old = this.get(cell);
-    this.set(cell, old ? eitherHeld(old, held) : held);
+    this.set(cell, old ? eitherContents(old, contents) : contents);
   }
 
   /** Any one of some pieces of work may run, or none. Each starts from the same state. */
   branches(works: readonly (() => void)[]): void {
-    const ends = new Map<Cell, Held | undefined>();
+    const ends = new Map<Cell, Contents | undefined>();
     for (const work of works) {
       for (const [cell, [before]] of this.record(work)) {
-        ends.set(cell, eitherHeld(ends.has(cell) ? ends.get(cell) : before, cell.held));
-        cell.held = before;
+        ends.set(cell, eitherContents(ends.has(cell) ? ends.get(cell) : before, cell.contents));
+        cell.contents = before;
       }
     }
-    for (const [cell, held] of ends) this.put(cell, held);
+    for (const [cell, contents] of ends) this.put(cell, contents);
   }
 
   /** Work that runs at another time than the script. Later work may see what it leaves, if it `lasts`. */
   aside(work: () => void, lasts: boolean): void {
     if (lasts) return this.branches([work]);
-    for (const [cell, [before]] of this.record(work)) cell.held = before;
+    for (const [cell, [before]] of this.record(work)) cell.contents = before;
   }
 
   /** Work that may have stopped at any statement, if `stops` says so afterwards. Tells whether it added nothing. */
@@ -75,9 +75,9 @@ export class State {
     const history = this.record(work);
     let settled = true;
     for (const [cell, all] of stops() ? history : []) {
-      const held = all.reduce(eitherHeld);
-      settled &&= isSettled(all[0], held);
-      this.put(cell, widens ? widened(all[0], held) : held);
+      const contents = all.reduce(eitherContents);
+      settled &&= isStable(all[0], contents);
+      this.put(cell, widens ? widened(all[0], contents) : contents);
     }
     return settled;
   }
@@ -93,10 +93,10 @@ export class State {
     this.loops--;
   }
 
-  private put(cell: Cell, held: Held | undefined): void {
+  private put(cell: Cell, contents: Contents | undefined): void {
     const history = this.histories.at(-1);
-    if (history) getOrAdd(history, cell, () => [cell.held]).push(held);
-    cell.held = held;
+    if (history) getOrAdd(history, cell, () => [cell.contents]).push(contents);
+    cell.contents = contents;
   }
 
   private record(work: () => void): History {
@@ -109,7 +109,7 @@ export class State {
     }
     for (const [cell, all] of history) {
       if (cell.ended) history.delete(cell);
-      else if (outer) getOrAdd(outer, cell, () => [all[0]]).push(all.reduce(eitherHeld));
+      else if (outer) getOrAdd(outer, cell, () => [all[0]]).push(all.reduce(eitherContents));
     }
     return history;
   }

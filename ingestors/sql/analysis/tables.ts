@@ -2,7 +2,7 @@
 import { listed } from '../../../src/base/text.js';
 import type { Identifier } from '../syntax/tree.js';
 import type { Analysis, Surroundings } from './analysis.js';
-import { anyColumns, eitherHeld } from './contents.js';
+import { anyColumns, eitherContents } from './contents.js';
 import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
 import { isTemporary } from './local-tables.js';
 import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
@@ -35,11 +35,11 @@ export function readTable(name: readonly Identifier[], around: Surroundings): Re
   if (cte) return cte;
   const local = analysis.local(name);
   local?.refresh?.();
-  const held = local && analysis.state.get(local);
-  if (!local || !held) return readLasting(name, analysis);
+  const contents = local && analysis.state.get(local);
+  if (!local || !contents) return readLasting(name, analysis);
   local.read = true;
-  const isShared = local.adds || (held.mayBeAbsent && analysis.catalog.knows(name));
-  return isShared ? (eitherHeld(readLasting(name, analysis), held) as Relation) : held;
+  const isShared = local.adds || (contents.mayBeAbsent && analysis.catalog.knows(name));
+  return isShared ? (eitherContents(readLasting(name, analysis), contents) as Relation) : contents;
 }
 
 function readLasting(name: readonly Identifier[], analysis: Analysis): Relation {

@@ -1,7 +1,7 @@
 // The variables that a statement can see: those of its blocks and its routine, and those of the session.
 import { getOrAdd, unique } from '../../../src/base/collections.js';
 import type { Token } from '../syntax/tokens.js';
-import { type Held, isSingle, valueOf } from './contents.js';
+import { type Contents, isSingle, valueOf } from './contents.js';
 import type { LocalTable } from './local-tables.js';
 import { columnsNamed, flowOf, isColumn, isOpen, sameName, type Value } from './relation.js';
 
@@ -86,15 +86,15 @@ export class Variables {
 }
 
 /** Where no schema lists the fields of a record, it has those that the statement asks for. */
-export function valueIn(held: Held, name: string, tokens: readonly Token[]): Value {
-  if (isSingle(held)) return valueOf(held);
-  const [flow, fields, rest] = [flowOf(held.items), held.items.filter(isColumn), held.items.find(isOpen)];
+export function valueIn(contents: Contents, name: string, tokens: readonly Token[]): Value {
+  if (isSingle(contents)) return valueOf(contents);
+  const [flow, fields, rest] = [flowOf(contents.items), contents.items.filter(isColumn), contents.items.find(isOpen)];
   if (!rest) return { flow, fields, built: true };
   const asked = tokens.filter((_, at) => tokens[at - 1]?.word === '.' && sameName(tokens[at - 2]?.text ?? '', name));
   const isWhole = tokens.filter(({ text }) => sameName(text, name)).length > asked.length;
   if (isWhole || asked.some(({ word }) => word === '*')) return { flow };
   const unlisted = unique(asked.map(({ text }) => text)).filter(
-    (field) => columnsNamed(held.items, field).length === 0,
+    (field) => columnsNamed(contents.items, field).length === 0,
   );
   return { flow, fields: [...fields, ...unlisted.map((field) => ({ ...rest.find(field), name: field }))] };
 }

@@ -71,6 +71,6 @@ function isKnown(name: Identifier[], analysis: Analysis): boolean {
 /** The tables whose values a name may stand for. */
 function behind(name: Identifier[], analysis: Analysis): Flow {
   const tables = analysis.catalog.matches(name).filter(({ written }) => !written);
-  const held = [analysis.variable(name[0]?.name ?? '')?.flow, analysis.local(name)?.held?.rows];
-  return merge([...tables.map((table) => markTable(table, BLIND)), blindTo(held.map((flow) => flow ?? NOTHING))]);
+  const contents = [analysis.variable(name[0]?.name ?? '')?.flow, analysis.local(name)?.contents?.rows];
+  return merge([...tables.map((table) => markTable(table, BLIND)), blindTo(contents.map((flow) => flow ?? NOTHING))]);
 }

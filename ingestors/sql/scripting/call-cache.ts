@@ -2,9 +2,9 @@
 // this, routines that call each other would be run a number of times that doubles with each level.
 import { getOrAdd } from '../../../src/base/collections.js';
 import type { Analysis } from '../analysis/analysis.js';
-import { type Held, isSettled } from '../analysis/contents.js';
+import { type Contents, isStable } from '../analysis/contents.js';
 
-type Args = readonly (Held | undefined)[];
+type Args = readonly (Contents | undefined)[];
 
 /** For each routine and setting, only the latest calls are kept. */
 const MOST_CALLS = 8;
@@ -13,7 +13,7 @@ export class CallMemory<T> {
   private readonly calls = new Map<object, Map<string, [Args, T][]>>();
 
   find(routine: object, args: Args, analysis: Analysis): T | undefined {
-    const isSame = ([others]: [Args, T]): boolean => args.every((arg, at) => isSettled(others[at], arg));
+    const isSame = ([others]: [Args, T]): boolean => args.every((arg, at) => isStable(others[at], arg));
     return this.alike(routine, args, analysis).find(isSame)?.[1];
   }
 

@@ -1,6 +1,6 @@
 // CALL, EXEC and PERFORM, and calls of functions.
 import type { Analysis, Argument } from '../analysis/analysis.js';
-import { anyColumns, eitherHeld, eitherResult, type Held, single } from '../analysis/contents.js';
+import { anyColumns, type Contents, eitherContents, eitherResult, single } from '../analysis/contents.js';
 import { ANY_TABLE, blindTo, merge, NOTHING, OPAQUE } from '../analysis/flow.js';
 import { flowOf, type Relation, sameName, type Value } from '../analysis/relation.js';
 import { nameText } from '../analysis/tables.js';
@@ -21,7 +21,7 @@ const INERT =
 
 export interface Passed {
   parameter?: string;
-  held?: Held;
+  contents?: Contents;
   /** The variable that takes what the routine leaves in the parameter. */
   place?: Place;
 }
@@ -37,8 +37,12 @@ export function argumentsIn(list: readonly Token[], runner: Runner): Passed[] {
     const isPlace = tsql
       ? isOutput
       : isName(tokens[start]) && nameEnd(tokens, start) === tokens.length && wordAt(tokens, 0) !== 'NULL';
-    const held = wordAt(tokens, 0) === 'DEFAULT' ? undefined : valueFrom(tokens, runner);
-    return { parameter: isNamed ? all[0]?.text : undefined, held, place: isPlace ? placeOf(tokens) : undefined };
+    const contents = wordAt(tokens, 0) === 'DEFAULT' ? undefined : valueFrom(tokens, runner);
+    return {
+      parameter: isNamed ? all[0]?.text : undefined,
+      contents,
+      place: isPlace ? placeOf(tokens) : undefined,
+    };
   });
 }
 
@@ -59,8 +63,8 @@ function callAll(routines: readonly Routine[], args: readonly Passed[], runner: 
   const works = routines.map((routine) => () => {
     const positions = positionsOf(args, routine);
     const bound = routine.parameters.map((_, at) => {
-      const given = args.flatMap(({ held }, index) => (positions[index] === at && held ? held : []));
-      return given.length > 0 ? given.reduce((a, b) => eitherHeld(a, b) as Held) : undefined;
+      const given = args.flatMap(({ contents }, index) => (positions[index] === at && contents ? contents : []));
+      return given.length > 0 ? given.reduce((a, b) => eitherContents(a, b) as Contents) : undefined;
     });
     const invoked = invoke(routine, bound, runner);
     for (const cell of invoked.cells ?? []) analysis.state.get(cell);
@@ -100,7 +104,7 @@ export function callFunction(
   if (last === 'last_query_id') return single({ flow: NOTHING });
   if (last === 'result_scan') return runner.analysis.state.get(runner.analysis.results);
   if (routines.length === 0) return last === 'set_config' ? configure(args[1], runner.analysis) : undefined;
-  const passed = args.map(({ parameter, ...value }) => ({ parameter, held: single(value) }));
+  const passed = args.map(({ parameter, ...value }) => ({ parameter, contents: single(value) }));
   return callAll(routines, passed, runner, false);
 }
 
@@ -115,7 +119,10 @@ function callUnknown(
   if (INERT.test(text)) return anyColumns(NOTHING);
   if (!text.startsWith('@')) runner.analysis.calls.add(text);
   runner.fail('UNSUPPORTED', `calls ${text}, whose body is not known`);
-  const flow = merge([doubtAbout(tokens, runner, true), blindTo(args.map(({ held }) => flowOf(held?.items ?? [])))]);
+  const flow = merge([
+    doubtAbout(tokens, runner, true),
+    blindTo(args.map(({ contents }) => flowOf(contents?.items ?? []))),
+  ]);
   runner.doubtAll(flow);
   for (const { place } of args) if (place) assign({ ...place, isPart: true }, single({ flow }), runner.analysis);
   return anyColumns(flow);
@@ -123,9 +130,9 @@ function callUnknown(
 
 /** Whether a call gives its procedure no column, name or table, and takes nothing back. In T-SQL no table outlasts it. */
 function addsNothing(args: readonly Passed[], { dialect, locals }: Analysis): boolean {
-  const isPlain = ({ held, place }: Passed): boolean =>
-    !place && flowOf(held?.items ?? []).size === 0 && !held?.texts?.some((text) => /[a-z]/i.test(text));
-  return isTsql(dialect) && args.every(isPlain) && locals.all().every(({ held }) => !held);
+  const isPlain = ({ contents, place }: Passed): boolean =>
+    !place && flowOf(contents?.items ?? []).size === 0 && !contents?.texts?.some((text) => /[a-z]/i.test(text));
+  return isTsql(dialect) && args.every(isPlain) && locals.all().every(({ contents }) => !contents);
 }
 
 /** `tokens` start at the name of the procedure. */

@@ -1,6 +1,6 @@
 // Lists of columns, read from their words: those of table variables and types, and the generated columns of any table.
 import type { Analysis } from '../analysis/analysis.js';
-import type { Held } from '../analysis/contents.js';
+import type { Contents } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
 import type { LocalTable } from '../analysis/local-tables.js';
 import { type Column, isColumn, isOpen } from '../analysis/relation.js';
@@ -54,7 +54,7 @@ export function columnsIn(list: readonly Token[], analysis: Analysis): Defined[]
   return typedItems(list).flatMap((tokens) => columnIn(tokens, analysis));
 }
 
-export function emptyTable(names: readonly string[]): Held {
+export function emptyTable(names: readonly string[]): Contents {
   return { items: names.map((name): Column => ({ name, flow: NOTHING })), rows: NOTHING };
 }
 

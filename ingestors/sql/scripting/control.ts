@@ -72,7 +72,7 @@ function iterationOf(tokens: Token[], runner: Runner): () => void {
     !source.some(({ word }, at) => word === '.' && wordAt(source, at + 1) === '.');
   let rows: Relation | undefined;
   if (wordAt(tokens, 0) === 'FOR' && isQuery) rows = runner.query(query);
-  else if (variable?.cursor || variable?.held?.byPosition) rows = rowsOfCursor(source, runner, source.length > 1);
+  else if (variable?.cursor || variable?.contents?.byPosition) rows = rowsOfCursor(source, runner, source.length > 1);
   if (rows) {
     const row = rows;
     analysis.dependOn(row.rows);
@@ -90,9 +90,9 @@ function iterationOf(tokens: Token[], runner: Runner): () => void {
   );
   const values = (isArray ? [source] : splitAtCommas(bounds)).map((each) => valueFrom(each, runner));
   const element = isArray && values[0] ? valueOf(values[0]) : { flow: flowOf(values.flatMap(({ items }) => items)) };
-  const held = single(reshaped(element), merge(values.map((value) => value.rows)));
+  const contents = single(reshaped(element), merge(values.map((value) => value.rows)));
   if (!isArray) analysis.variables.declare(places[0]?.name ?? '');
-  return () => places.forEach((each) => assign(each, held, analysis));
+  return () => places.forEach((each) => assign(each, contents, analysis));
 }
 
 function followLoop([{ head, body }, until]: readonly [Clause, ...Clause[]], runner: Runner): void {

@@ -30,8 +30,8 @@ export function rowsOfCursor(tokens: Token[], runner: Runner, opens: boolean = f
   const { variables, state, dialect } = runner.analysis;
   const name = tokens[0]?.text ?? '';
   const variable = variables.find(name);
-  const held = variable && state.get(variable);
-  if (held && !isSingle(held) && !(opens && variable.cursor)) return held;
+  const contents = variable && state.get(variable);
+  if (contents && !isSingle(contents) && !(opens && variable.cursor)) return contents;
   if (!variable?.cursor) {
     runner.fail('UNSUPPORTED', 'reads a cursor that is opened elsewhere');
     return unknownRelation('a cursor');
@@ -44,7 +44,7 @@ export function rowsOfCursor(tokens: Token[], runner: Runner, opens: boolean = f
     return [named?.[0][0]?.text ?? parameters[at] ?? boundName(at + 1), valueFrom(named?.[1] ?? arg, runner)] as const;
   });
   return variables.inBlock(() => {
-    for (const [parameter, value] of args) variables.declare(parameter, { held: value });
+    for (const [parameter, value] of args) variables.declare(parameter, { contents: value });
     return runner.query(dialect.name === 'snowflake' ? withBoundNames(query) : query);
   });
 }

@@ -1,6 +1,6 @@
 // DECLARE and LET, of variables, tables and cursors.
 import type { Analysis } from '../analysis/analysis.js';
-import { anyColumns, EMPTY, type Held } from '../analysis/contents.js';
+import { anyColumns, type Contents, EMPTY } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
 import type { Variable } from '../analysis/variables.js';
 import { isTsql } from '../syntax/dialects.js';
@@ -25,23 +25,23 @@ export function variableOf(type: readonly Token[], analysis: Analysis): Variable
 }
 
 /** What it holds before anything is put in it. */
-export function unset({ kind, fields }: Variable): Held {
+export function unset({ kind, fields }: Variable): Contents {
   if (fields) return emptyTable(fields);
   return kind === 'table' ? anyColumns(NOTHING) : EMPTY;
 }
 
 /** A variable of T-SQL lasts for the whole batch, so a DECLARE in a loop or a branch may meet it again. */
-function declare(name: string, fresh: Variable, analysis: Analysis, held: Held = unset(fresh)): Variable {
+function declare(name: string, fresh: Variable, analysis: Analysis, contents: Contents = unset(fresh)): Variable {
   const { variables, state, dialect } = analysis;
   const old = isTsql(dialect) && !state.isCertain ? variables.findOwn(name) : undefined;
   const variable = old ? Object.assign(old, fresh) : variables.declare(name, fresh);
-  if (old) state.add(variable, held);
-  else state.set(variable, held);
+  if (old) state.add(variable, contents);
+  else state.set(variable, contents);
   return variable;
 }
 
 /** The value of a RESULTSET is a statement in parentheses. */
-export function valueFor(variable: Variable | undefined, tokens: Token[], runner: Runner): Held {
+export function valueFor(variable: Variable | undefined, tokens: Token[], runner: Runner): Contents {
   const inner = unwrapped(tokens);
   const isStatement =
     inner !== tokens && /^(?:EXECUTE|CALL|INSERT|UPDATE|DELETE|MERGE|CREATE|SHOW)$/.test(wordAt(inner, 0));

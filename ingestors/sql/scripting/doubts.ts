@@ -55,14 +55,14 @@ function flowsNamed(names: readonly Identifier[][], runner: Runner, seen: Set<Ro
     .flatMap((written) => candidatesFor(written, runner))
     .flatMap((name): Flow[] => {
       const cell = analysis.local(name) ?? analysis.variables.find(name[0]?.name ?? '');
-      const held = cell && analysis.state.get(cell);
+      const contents = cell && analysis.state.get(cell);
       const bodies = routines
         .find(name, undefined, analysis.catalog)
         .filter(({ statement }) => !seen.has(statement) && seen.add(statement));
       for (const routine of bodies) runner.needs(routine, true);
       const inBodies = bodies.flatMap(({ statement }) => flowsNamed(namesInDefinition(statement), runner, seen));
       const tables = analysis.catalog.mentioned(name).map((table) => markTable(table, BLIND));
-      return [...tables, ...inBodies, ...(held ? [blindTo([flowOf(held.items), held.rows])] : [])];
+      return [...tables, ...inBodies, ...(contents ? [blindTo([flowOf(contents.items), contents.rows])] : [])];
     });
 }
 

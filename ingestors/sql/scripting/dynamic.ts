@@ -1,6 +1,6 @@
 // SQL that is built as a string and then run, and prepared statements.
 
-import { anyColumns, EMPTY, eitherResult, type Held, HOLE, single } from '../analysis/contents.js';
+import { anyColumns, type Contents, EMPTY, eitherResult, HOLE, single } from '../analysis/contents.js';
 import { blindTo, merge } from '../analysis/flow.js';
 import { flowOf, type Relation } from '../analysis/relation.js';
 import { statementsIn } from '../splitting/index.js';
@@ -41,7 +41,7 @@ function statementsFrom(text: string, runner: Runner): Statement[] {
 /** A piece that is not known is taken to stay within its statement, as it does unless somebody injects SQL. */
 function runWithHoles(
   statements: Statement[],
-  sql: Held,
+  sql: Contents,
   args: readonly Passed[],
   runner: Runner,
 ): Relation | undefined {
@@ -50,7 +50,7 @@ function runWithHoles(
   );
   if (leaves.length === 0) return undefined;
   runner.fail('UNSUPPORTED', 'runs SQL that is built as it runs');
-  const given = blindTo([sql, ...args.flatMap(({ held }) => held ?? [])].map(({ items }) => flowOf(items)));
+  const given = blindTo([sql, ...args.flatMap(({ contents }) => contents ?? [])].map(({ items }) => flowOf(items)));
   // With holes only in its literals, the rest of it is certain.
   const isPlain = statements.every(({ tokens }) =>
     tokens.every((token) => isString(token) || !token.text.includes(HOLE)),
@@ -68,7 +68,7 @@ function runWithHoles(
 }
 
 /** Runs each string that a value may be, and gives the rows of its queries. */
-function run(sql: Held, args: readonly Passed[], runner: Runner): Relation | undefined {
+function run(sql: Contents, args: readonly Passed[], runner: Runner): Relation | undefined {
   const { variables, state, dialect, catalog } = runner.analysis;
   const [frame, { defaults }] = [newFrame(), catalog];
   const texts = runner.frames.length < MOST_FRAMES ? (sql.texts ?? [HOLE]) : [HOLE];
@@ -78,13 +78,13 @@ function run(sql: Held, args: readonly Passed[], runner: Runner): Relation | und
     const rows = runWithHoles(statements, sql, args, runner);
     if (rows) frame.selected = eitherResult(frame.selected, rows);
   });
-  const work = (): (Held | undefined)[] => {
-    const bound = args.map(({ parameter, held }, at) =>
-      variables.declare(parameter ?? (dialect.oneDatabase ? String(at + 1) : boundName(at + 1)), { held }),
+  const work = (): (Contents | undefined)[] => {
+    const bound = args.map(({ parameter, contents }, at) =>
+      variables.declare(parameter ?? (dialect.oneDatabase ? String(at + 1) : boundName(at + 1)), { contents }),
     );
     if (works.length > 1) state.branches(works);
     else works[0]?.();
-    return bound.map(({ held }) => held);
+    return bound.map(({ contents }) => contents);
   };
   // In T-SQL and PostgreSQL it sees none of the variables around it, and T-SQL's USE ends with it.
   const outs = inFrame(frame, runner, () =>
@@ -101,7 +101,7 @@ function boundBy(list: Token[], runner: Runner): Passed[] {
   return splitAtCommas(runner.analysis.dialect.name === 'snowflake' ? unwrapped(list) : list).map((item) => {
     const as = outermost(item, /^AS$/);
     const parameter = as < item.length ? `@${item[as + 1]?.text}` : undefined;
-    return { parameter, held: valueFrom(item.slice(0, as), runner) };
+    return { parameter, contents: valueFrom(item.slice(0, as), runner) };
   });
 }
 
@@ -115,12 +115,12 @@ function followExec(all: Token[], runner: Runner): Outcome {
   if (name !== 'sp_executesql' && name !== 'sp_rename') return { rows: callProcedure(tokens, runner, true) };
   const [sql, declarations, ...args] = argumentsIn(tokens.slice(end, outermost(tokens, /^WITH$/, end)), runner);
   if (name === 'sp_rename') {
-    const texts = [sql, declarations, args[0]].map((arg) => arg?.held?.texts);
+    const texts = [sql, declarations, args[0]].map((arg) => arg?.contents?.texts);
     return followProcedureRename(texts, runner);
   }
-  const names = declarations?.held?.texts?.[0]?.match(/@\w+/g) ?? [];
+  const names = declarations?.contents?.texts?.[0]?.match(/@\w+/g) ?? [];
   const named = args.map((arg, at) => ({ ...arg, parameter: arg.parameter ?? names[at] }));
-  return { rows: run(sql?.held ?? EMPTY, named, runner) };
+  return { rows: run(sql?.contents ?? EMPTY, named, runner) };
 }
 
 const preparedKey = (token: Token | undefined): string => `prepared ${token?.text}`;

@@ -4,12 +4,12 @@ import type { Defaults } from '../analysis/catalog.js';
 import {
   anyColumns,
   asRow,
+  type Contents,
   EMPTY,
-  eitherHeld,
+  eitherContents,
   eitherResult,
-  type Held,
-  isSettled,
   isSingle,
+  isStable,
   single,
   valueOf,
 } from '../analysis/contents.js';
@@ -88,13 +88,13 @@ function resultNames({ options, parameters }: Routine, runner: Runner): string[]
 /** The variables whose values a bare RETURN or RETURN NEXT gives. */
 export function currentRow(routine: Routine, runner: Runner): Relation | undefined {
   const { variables, state } = runner.analysis;
-  const held = (name: string): Held => state.get(variables.named(name)) ?? EMPTY;
+  const contents = (name: string): Contents => state.get(variables.named(name)) ?? EMPTY;
   const table = routine.options[returnTypeAt(routine.options)];
-  if (table?.text.startsWith('@')) return held(table.text);
+  if (table?.text.startsWith('@')) return contents(table.text);
   const names = hasOutVariables(routine) ? resultNames(routine, runner) : undefined;
   if (!names) return undefined;
-  const items = names.map((name) => ({ ...valueOf(held(name)), name }));
-  return { items, rows: merge(names.map((name) => held(name).rows)) };
+  const items = names.map((name) => ({ ...valueOf(contents(name)), name }));
+  return { items, rows: merge(names.map((name) => contents(name).rows)) };
 }
 
 function hasOutVariables({ options, parameters, isQuery }: Routine): boolean {
@@ -111,7 +111,7 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
     // What the application passes holds no column that is known, and may be any string.
     const fallback =
       variable.kind || !takes ? unset(variable) : isGiven && initial ? valueFrom(initial, runner) : NO_ROWS;
-    variable.held = (takes ? args[at] : undefined) ?? fallback;
+    variable.contents = (takes ? args[at] : undefined) ?? fallback;
     if (dialect.oneDatabase) variables.declare(String(at + 1), variable);
     // A parameter may be named after its routine, as in `contact_of.id`.
     if (name) variables.declare(`${routine.name.at(-1)?.name}.${name}`, variable);
@@ -122,7 +122,7 @@ function declareParameters(routine: Routine, args: Frame['args'], runner: Runner
   if (table?.text.startsWith('@')) declareTable(table, inside(routine.options, returns + 2), runner);
   else if (dialect.oneDatabase && hasOutVariables(routine)) {
     for (const name of resultNames(routine, runner) ?? []) {
-      if (!variables.has(name)) variables.declare(name, { held: EMPTY });
+      if (!variables.has(name)) variables.declare(name, { contents: EMPTY });
     }
   }
   if (!routine.isQuery && !isTsql(dialect)) {
@@ -144,7 +144,11 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
     const last = routine.kind === 'FUNCTION' && !isSet ? currentRow(routine, runner) : undefined;
     if (last) frame.returned = eitherResult(frame.returned, last);
     const outs = routine.parameters.map(({ gives }, at) => (gives ? parameters[at] : undefined));
-    return { frame, outs: outs.map((variable) => variable?.held), cells: [frame.returns, ...outs.filter(isDefined)] };
+    return {
+      frame,
+      outs: outs.map((variable) => variable?.contents),
+      cells: [frame.returns, ...outs.filter(isDefined)],
+    };
   });
 }
 
@@ -164,10 +168,10 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
   const { analysis, frames } = runner;
   const active = frames.findLast((frame) => frame.routine?.statement === routine.statement);
   const all = active
-    ? routine.parameters.map((_, at) => eitherHeld(active.args[at] ?? NO_ROWS, args[at] ?? NO_ROWS))
+    ? routine.parameters.map((_, at) => eitherContents(active.args[at] ?? NO_ROWS, args[at] ?? NO_ROWS))
     : args;
   // A call of itself with nothing new gives what is known so far. The outer call then runs until that stops growing.
-  if (active && all.every((arg, at) => isSettled(active.args[at] ?? NO_ROWS, arg))) {
+  if (active && all.every((arg, at) => isStable(active.args[at] ?? NO_ROWS, arg))) {
     active.recursed = true;
     for (const frame of frames.slice(frames.indexOf(active) + 1)) frame.isUnfinished = true;
     return { frame: active, outs: active.outs ?? [] };
@@ -201,9 +205,11 @@ function runUntilSettled(routine: Routine, all: Frame['args'], runner: Runner, p
     for (;;) {
       const before = [frame.returned, frame.selected, ...(frame.outs ?? routine.parameters.map(() => undefined))];
       const invoked = inFrame(frame, runner, () => runBody(frame, routine, runner, prepare));
-      frame.outs = invoked.outs.map((held, at) => (frame.outs?.[at] ? eitherHeld(frame.outs[at], held) : held));
+      frame.outs = invoked.outs.map((contents, at) =>
+        frame.outs?.[at] ? eitherContents(frame.outs[at], contents) : contents,
+      );
       const after = [frame.returned, frame.selected, ...frame.outs];
-      if (!frame.recursed || after.every((held, at) => isSettled(before[at], held))) return invoked;
+      if (!frame.recursed || after.every((contents, at) => isStable(before[at], contents))) return invoked;
     }
   } finally {
     analysis.catalog.defaults = defaults;

@@ -1,7 +1,7 @@
 // What the readers of each kind of statement need of the script that they are in.
 import type { Gap } from '../../../src/model/facts/sql.js';
 import type { Analysis } from '../analysis/analysis.js';
-import type { Held } from '../analysis/contents.js';
+import type { Contents } from '../analysis/contents.js';
 import type { Flow } from '../analysis/flow.js';
 import type { Relation } from '../analysis/relation.js';
 import type { Cell, CellWatcher } from '../analysis/state.js';
@@ -17,7 +17,7 @@ export const GIVEN = '_headwater_rows';
 /** One run of a routine, or of dynamic SQL. */
 export interface Frame {
   routine?: Routine;
-  args: (Held | undefined)[];
+  args: (Contents | undefined)[];
   /** What RETURN has given so far. */
   returned?: Relation;
   /** The rows of its queries that nothing took. */
@@ -26,7 +26,7 @@ export interface Frame {
   returns: Cell;
   selects: Cell;
   /** What its output parameters have held at its end. */
-  outs?: (Held | undefined)[];
+  outs?: (Contents | undefined)[];
   leftEarly?: boolean;
   /** It has called itself, and what that call gave was all that was known by then. */
   recursed?: boolean;
@@ -37,7 +37,7 @@ export interface Frame {
 export interface Invoked {
   frame: Frame;
   /** What each parameter holds at the end. */
-  outs: (Held | undefined)[];
+  outs: (Contents | undefined)[];
   /** What a caller reads of it. */
   cells?: Cell[];
 }

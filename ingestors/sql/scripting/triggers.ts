@@ -26,13 +26,13 @@ const MAY_WRITE =
 /** A BEFORE trigger writes its own table by changing the new row. */
 function storing(table: Identifier[], row: Relation, variable: Variable, runner: Runner): Variable['onAssign'] {
   return (field) => {
-    const items = asRow(variable.held ?? EMPTY);
+    const items = asRow(variable.contents ?? EMPTY);
     const changed =
       field === undefined ? items.filter((item) => !row.items.includes(item)) : columnsNamed(items, field);
     if (flowOf(changed).size === 0) return;
     const writing = new Writing(table, runner.analysis);
     writing.fillByName(changed);
-    writing.dependOn(variable.held?.rows ?? NOTHING);
+    writing.dependOn(variable.contents?.rows ?? NOTHING);
     runner.targets.write(writing, true);
   };
 }
@@ -41,16 +41,16 @@ function declareRows(trigger: Routine | undefined, table: Identifier[], row: Rel
   const { variables, dialect } = runner.analysis;
   const options = trigger?.options ?? [];
   if (isTsql(dialect)) {
-    for (const name of ['inserted', 'deleted']) variables.declare(name, { kind: 'table', held: row });
+    for (const name of ['inserted', 'deleted']) variables.declare(name, { kind: 'table', contents: row });
     return;
   }
-  const fresh = variables.declare('new', { kind: 'row', held: row });
+  const fresh = variables.declare('new', { kind: 'row', contents: row });
   if (wordAt(options, 0) === 'BEFORE') fresh.onAssign = storing(table, row, fresh, runner);
-  variables.declare('old', { kind: 'row', held: row });
+  variables.declare('old', { kind: 'row', contents: row });
   options.forEach(({ word }, at) => {
     const name = options[at + (wordAt(options, at + 1) === 'AS' ? 2 : 1)]?.text ?? '';
     if (word === 'TABLE' && /^(?:NEW|OLD)$/.test(wordAt(options, at - 1))) {
-      variables.declare(name, { kind: 'table', held: row });
+      variables.declare(name, { kind: 'table', contents: row });
     }
   });
   for (const name of FACTS) variables.declare(name);
@@ -65,7 +65,7 @@ function declareFacts(table: Identifier[], args: Token[], { analysis }: Runner):
   const given = splitAtCommas(args).map(([token], at) => [`tg_argv[${at}]`, token?.text]);
   const ofTable = Object.entries({ tg_table_name: name, tg_relname: name, tg_table_schema: schema });
   for (const [key = '', text] of [...ofTable, ...given]) {
-    if (text !== undefined) analysis.variables.declare(key, { held: { ...EMPTY, texts: [text] } });
+    if (text !== undefined) analysis.variables.declare(key, { contents: { ...EMPTY, texts: [text] } });
   }
 }
 

@@ -1,6 +1,6 @@
 // Works out expressions and conditions that stand outside any query, and gives values to variables.
 import type { Analysis } from '../analysis/analysis.js';
-import { asRow, type Held, isSingle, single, valueOf } from '../analysis/contents.js';
+import { asRow, type Contents, isSingle, single, valueOf } from '../analysis/contents.js';
 import { blindTo, FILTER, type Flow, merge, NOTHING, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
   type Column,
@@ -29,17 +29,17 @@ function isConstant(tokens: readonly Token[], { variables, state }: Analysis): b
       return false;
     }
     const variable = variables.find(token.text);
-    const held = variable && state.get(variable);
-    return !held || held.rows.size + flowOf(held.items).size === 0;
+    const contents = variable && state.get(variable);
+    return !contents || contents.rows.size + flowOf(contents.items).size === 0;
   });
 }
 
-export function valueFrom(tokens: Token[], runner: Runner): Held {
+export function valueFrom(tokens: Token[], runner: Runner): Contents {
   const { analysis } = runner;
   const texts = textsOf(tokens, analysis);
   if (isConstant(tokens, analysis)) return single({ flow: NOTHING }, NOTHING, texts);
   const variable = tokens.length === 1 ? analysis.variables.find(tokens[0]?.text ?? '') : undefined;
-  if (variable?.held) return variable.held;
+  if (variable?.contents) return variable.contents;
   const relation = runner.query(joined('SELECT', tokens));
   return single(valueOf(relation), relation.rows, texts);
 }
@@ -84,33 +84,39 @@ export function withNames({ items, rows }: Relation, names: readonly string[], a
   return { items: names.map((name, at) => ({ ...(placed[at] ?? { flow }), name })), rows };
 }
 
-function withField(old: Held | undefined, { field = '', isPart }: Place, held: Held, analysis: Analysis): Held {
+function withField(
+  old: Contents | undefined,
+  { field = '', isPart }: Place,
+  contents: Contents,
+  analysis: Analysis,
+): Contents {
   const items = old ? asRow(old) : [];
   const [before] = columnsNamed(items, field);
   const kept = isPart ? (before ?? items.find(isOpen)?.find(field)) : undefined;
   const name = before?.name ?? analysis.spell(identifier(field));
-  const column: Column = { ...(kept ? either([kept, { flow: valueOf(held).flow }]) : valueOf(held)), name };
+  const column: Column = { ...(kept ? either([kept, { flow: valueOf(contents).flow }]) : valueOf(contents)), name };
   return {
     items: before ? items.map((item) => (item === before ? column : item)) : [...items, column],
-    rows: merge([old?.rows ?? NOTHING, held.rows]),
+    rows: merge([old?.rows ?? NOTHING, contents.rows]),
   };
 }
 
-function asType(held: Held, { fields }: Variable, analysis: Analysis): Held {
-  const row = fields && (isSingle(held) ? (held.items[0] as Column).fields : held.items);
-  return row ? withNames({ items: row, rows: held.rows }, fields, analysis) : held;
+function asType(contents: Contents, { fields }: Variable, analysis: Analysis): Contents {
+  const row = fields && (isSingle(contents) ? (contents.items[0] as Column).fields : contents.items);
+  return row ? withNames({ items: row, rows: contents.rows }, fields, analysis) : contents;
 }
 
-export function assign(target: Place, value: Held, analysis: Analysis): void {
+export function assign(target: Place, value: Contents, analysis: Analysis): void {
   const { variables, state, context } = analysis;
   // The name of a block or a routine may stand before that of its variable.
   const isLabelled = target.field !== undefined && !variables.has(target.name) && variables.has(target.field);
   const { name, field, isPart } = isLabelled ? { ...target, name: target.field ?? '', field: undefined } : target;
   const variable = variables.named(name);
-  const held = { ...value, rows: merge([value.rows, context]) };
-  if (field !== undefined) state.set(variable, withField(state.get(variable), target, held, analysis));
-  else if (isPart) state.add(variable, single({ flow: through(flowOf(held.items), TRANSFORMATION) }, held.rows));
-  else state.set(variable, asType(held, variable, analysis));
+  const contents = { ...value, rows: merge([value.rows, context]) };
+  if (field !== undefined) state.set(variable, withField(state.get(variable), target, contents, analysis));
+  else if (isPart)
+    state.add(variable, single({ flow: through(flowOf(contents.items), TRANSFORMATION) }, contents.rows));
+  else state.set(variable, asType(contents, variable, analysis));
   variable.onAssign?.(field);
 }
 
@@ -119,7 +125,7 @@ export function assignRow(
   places: readonly Place[],
   relation: Relation,
   analysis: Analysis,
-  texts: readonly Held['texts'][] = [],
+  texts: readonly Contents['texts'][] = [],
 ): void {
   const [only, ...others] = places;
   const variable = only && only.field === undefined ? analysis.variables.find(only.name) : undefined;
@@ -138,7 +144,7 @@ export function orAsBefore(places: readonly Place[], analysis: Analysis, work: (
   const before = variables.map((variable) => flowOf(analysis.state.get(variable)?.items ?? []));
   work();
   variables.forEach((variable, at) => {
-    const now = flowOf(variable.held?.items ?? []);
+    const now = flowOf(variable.contents?.items ?? []);
     const gone = new Map([...(before[at] ?? NOTHING)].filter(([origin]) => !now.has(origin)));
     if (gone.size > 0) analysis.state.add(variable, single({ flow: blindTo([gone]) }, NOTHING, []));
   });

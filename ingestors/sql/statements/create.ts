@@ -57,11 +57,12 @@ export function alterTable({ name: table, actions }: Body<'alter_table'>, analys
   const name = partsOf(table);
   for (const action of actions) {
     const local = analysis.local(name);
-    const held = local && !local.adds ? analysis.state.get(local) : undefined;
-    const known = held ? undefined : targets.tableFor({ name });
+    const contents = local && !local.adds ? analysis.state.get(local) : undefined;
+    const known = contents ? undefined : targets.tableFor({ name });
     const { dropped, from, to } = changeOf(action);
-    if (!held && from && to) targets.renameColumn(name, from, to);
-    if (local && held) analysis.state.set(local, { ...held, items: alterItems(held.items, action, analysis) });
+    if (!contents && from && to) targets.renameColumn(name, from, to);
+    if (local && contents)
+      analysis.state.set(local, { ...contents, items: alterItems(contents.items, action, analysis) });
     if (!known) continue;
     for (const column of dropped) targets.dropColumn(known, column);
     analysis.catalog.alter(known, (fields) => alterFields(fields, action, analysis));

@@ -110,7 +110,7 @@ export class Changes {
   /** A table that only the script knows loses what it held. What a lasting one held is no part of the script. */
   empty(name: readonly Identifier[]): void {
     const local = this.analysis.local(name);
-    if (local?.held && !local.adds) this.analysis.locals.replace(local, emptied(local.held));
+    if (local?.contents && !local.adds) this.analysis.locals.replace(local, emptied(local.contents));
   }
 
   private select(node: Node, around: Surroundings): Relation | undefined {

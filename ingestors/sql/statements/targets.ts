@@ -119,15 +119,15 @@ export class Targets {
   write(write: Write, quiet: boolean = false): void {
     const { analysis } = this;
     const found = analysis.local(write.target);
-    const held = found && analysis.state.get(found);
+    const contents = found && analysis.state.get(found);
     // Where the temporary table may not have been made, the rows may go to the lasting one of its name.
-    const mayLast = !found || (held?.mayBeAbsent && !found.adds && analysis.catalog.knows(write.target));
+    const mayLast = !found || (contents?.mayBeAbsent && !found.adds && analysis.catalog.knows(write.target));
     const table = mayLast ? this.tableFor({ name: write.target, temporary: isTemporary(write.target) }) : undefined;
     if (table) this.add(table, write);
     if (table && !found) return;
     const local = found ?? this.localFor({ name: write.target, temporary: isTemporary(write.target), quiet }, true);
-    analysis.spend(write.columns.length * (held?.items.length ?? 1));
-    const after = afterWrite(held, write, analysis.context);
+    analysis.spend(write.columns.length * (contents?.items.length ?? 1));
+    const after = afterWrite(contents, write, analysis.context);
     if (write.replaces) analysis.locals.replace(local, after);
     else analysis.state.set(local, after);
     analysis.locals.writes++;
@@ -169,11 +169,11 @@ export class Targets {
   addLocal(creation: Creation, { items, rows }: Relation): void {
     const { state, context } = this.analysis;
     const existing = creation.ifNotExists ? this.analysis.local(creation.name) : undefined;
-    const held = { items, rows: merge([rows, context]) };
-    if (existing) state.add(existing, held);
-    else state.set(this.localFor(creation, false), held);
+    const contents = { items, rows: merge([rows, context]) };
+    if (existing) state.add(existing, contents);
+    else state.set(this.localFor(creation, false), contents);
     // Whether or not it was there before, it is now.
-    if (existing?.held?.mayBeAbsent) state.set(existing, { ...existing.held, mayBeAbsent: false });
+    if (existing?.contents?.mayBeAbsent) state.set(existing, { ...existing.contents, mayBeAbsent: false });
   }
 
   drop(name: readonly Identifier[]): void {
@@ -184,8 +184,8 @@ export class Targets {
   /** The lasting tables in which the script leaves rows, and that are not among the outputs. */
   reportOthers(): Name[] {
     const { catalog, locals } = this.analysis;
-    return locals.all().flatMap(({ lasting, held, read, quiet, adds }) => {
-      if (!lasting || !held || quiet || (!adds && held.rows.size === 0)) return [];
+    return locals.all().flatMap(({ lasting, contents, read, quiet, adds }) => {
+      if (!lasting || !contents || quiet || (!adds && contents.rows.size === 0)) return [];
       if (!read) {
         this.analysis.gap('UNKNOWN_TARGET', `It writes ${nameText(lasting)}, which cannot be matched to one output.`);
       }

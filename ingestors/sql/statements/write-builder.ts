@@ -1,7 +1,7 @@
 // What a statement puts into which column.
 import { count } from '../../../src/base/text.js';
 import type { Analysis } from '../analysis/analysis.js';
-import { eitherHeld } from '../analysis/contents.js';
+import { eitherContents } from '../analysis/contents.js';
 import { blindTo, type Flow, merge, NOTHING } from '../analysis/flow.js';
 import {
   type Column,
@@ -55,15 +55,15 @@ export class Writing implements Write {
     cte?: Relation,
   ) {
     const local = analysis.local(target);
-    const held = cte ?? (local && !local.adds ? analysis.state.get(local) : undefined);
-    const [only, ...others] = held ? [] : analysis.catalog.matches(target);
-    const table = held
+    const contents = cte ?? (local && !local.adds ? analysis.state.get(local) : undefined);
+    const [only, ...others] = contents ? [] : analysis.catalog.matches(target);
+    const table = contents
       ? undefined
       : (analysis.catalog.target(target, false) ?? (others.length === 0 ? only : undefined));
     const unknown = { items: [restOf(nameText(target), NOTHING)], rows: NOTHING };
-    const own = held ?? (table ? analysis.catalog.relationOf(table) : unknown);
-    this.existing = local?.adds ? (eitherHeld(own, analysis.state.get(local)) as Relation) : own;
-    this.automatic = (held ? local?.automatic : table && analysis.catalog.automatic.get(table)) ?? [];
+    const own = contents ?? (table ? analysis.catalog.relationOf(table) : unknown);
+    this.existing = local?.adds ? (eitherContents(own, analysis.state.get(local)) as Relation) : own;
+    this.automatic = (contents ? local?.automatic : table && analysis.catalog.automatic.get(table)) ?? [];
   }
 
   dependOn(...flows: Flow[]): void {
