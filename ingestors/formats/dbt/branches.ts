@@ -1,7 +1,7 @@
 // The compiled SQL of an incremental model shows one branch of `is_incremental()`, and its table has rows of both.
 import { unique } from '../../../src/base/collections.js';
 import type { Node } from './artifacts.js';
-import { HOLE } from './jinja/values.js';
+import { PLACEHOLDER } from './jinja/values.js';
 import { compiledCodeOf, cteOf, isEphemeral, rawCodeOf } from './project.js';
 import { plain, withoutFilters, withoutLastSemicolon } from './sql-text.js';
 import type { Renderer, Rendering } from './templates/renderer.js';
@@ -26,7 +26,7 @@ const withoutWith = (sql: string): string => plain(sql).replace(/^with\b(?: recu
 
 /** Matches a rendering against compiled SQL. Returns what dbt put in each hole, or undefined if they do not match. */
 function fit({ text }: Rendering, sql: string): Map<string, string> | undefined {
-  const [first = '', ...rest] = withoutWith(text).split(HOLE);
+  const [first = '', ...rest] = withoutWith(text).split(PLACEHOLDER);
   if (!sql.startsWith(first.trimEnd())) return undefined;
   const fills = new Map<string, string>();
   let at = first.trimEnd().length;
@@ -51,7 +51,7 @@ export function withEphemerals(sql: string, named: readonly Node[]): string {
 }
 
 function sqlOf({ text, named }: Rendering, fills: ReadonlyMap<string, string> = new Map()): string | undefined {
-  const sql = text.replace(HOLE, (_, id: string) => fills.get(id) ?? UNRENDERED);
+  const sql = text.replace(PLACEHOLDER, (_, id: string) => fills.get(id) ?? UNRENDERED);
   return IS_LIST_OR_TABLE.test(withoutFilters(sql).replace(/ ,/g, ',')) ? undefined : withEphemerals(sql, named);
 }
 
@@ -87,7 +87,7 @@ export function branchesOf(renderer: Renderer, node: Node, compiled: string): Br
   const pairs = first.flatMap((one) =>
     later.filter((other) => agree(one, other)).map((other) => [one, other] as const),
   );
-  const isLost = ({ text }: Rendering): boolean => text.replace(HOLE, '') === '';
+  const isLost = ({ text }: Rendering): boolean => text.replace(PLACEHOLDER, '') === '';
   const unlike = pairs.filter(([one, other]) => differs(one, other) || isLost(one)).flat();
   return { others: unique(unlike.map((rendering) => sqlOf(rendering))), named };
 }

@@ -3,7 +3,7 @@ import { dig, textAt } from '../../../src/base/json.js';
 import type { Node } from './artifacts.js';
 import { withEphemerals } from './branches.js';
 import { isMicrobatch } from './executed-sql.js';
-import { hasHole } from './jinja/values.js';
+import { hasPlaceholder } from './jinja/values.js';
 import { compiledCodeOf, rawCodeOf, tableName } from './project.js';
 import { withoutLastSemicolon } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
@@ -15,7 +15,7 @@ const UNBUILT = new Set(['error', 'skipped']);
 /** A node's SQL rendered from its template, if there is only one way to render it and nothing in it is unknown. */
 export function rendered(renderer: Renderer, node: Node): string | undefined {
   const [only, ...others] = renderer.renderAll(rawCodeOf(node), node, { isFirst: false });
-  return only?.text.trim() && others.length === 0 && !hasHole(only.text)
+  return only?.text.trim() && others.length === 0 && !hasPlaceholder(only.text)
     ? withEphemerals(only.text, only.named)
     : undefined;
 }

@@ -16,7 +16,7 @@ import {
 } from './relation.js';
 
 /** Stands in a string for a piece that is not known. It can be part of a name. */
-export const HOLE = 'ǂ';
+export const PLACEHOLDER = 'ǂ';
 const MOST_TEXTS = 8;
 const LONGEST_TEXT = 100_000;
 
@@ -57,8 +57,8 @@ export function boundedTexts(texts: readonly string[]): string[] {
   const distinct = unique(texts);
   const fits = distinct.length <= MOST_TEXTS && distinct.every(({ length }) => length <= LONGEST_TEXT);
   if (fits) return distinct;
-  const whole = distinct.map((text) => `${text} ${HOLE}`).join(';');
-  return [whole.length > LONGEST_TEXT ? `${HOLE};${whole.slice(0, LONGEST_TEXT / 2)}` : whole];
+  const whole = distinct.map((text) => `${text} ${PLACEHOLDER}`).join(';');
+  return [whole.length > LONGEST_TEXT ? `${PLACEHOLDER};${whole.slice(0, LONGEST_TEXT / 2)}` : whole];
 }
 
 function eitherRest(a: Rest, b: Rest): Rest {
@@ -98,7 +98,7 @@ export function eitherContents(a: Contents | undefined, b: Contents | undefined)
   return {
     items: eitherItems(mixed ? asRow(a) : a.items, mixed ? asRow(b) : b.items),
     rows: merge([a.rows, b.rows]),
-    texts: (a.texts ?? b.texts) && boundedTexts([...(a.texts ?? [HOLE]), ...(b.texts ?? [HOLE])]),
+    texts: (a.texts ?? b.texts) && boundedTexts([...(a.texts ?? [PLACEHOLDER]), ...(b.texts ?? [PLACEHOLDER])]),
     mayBeAbsent: a.mayBeAbsent || b.mayBeAbsent,
   };
 }
@@ -135,7 +135,7 @@ function sameItems(a: readonly Item[], b: readonly Item[]): boolean {
 /** Whether going round a loop again could add nothing. A string that is not known in full stays so. */
 export function isStable(before: Contents | undefined, after: Contents | undefined): boolean {
   if (!before || !after || before === after) return before === after;
-  const isOpenText = before.texts?.some((text) => text.includes(HOLE)) ?? true;
+  const isOpenText = before.texts?.some((text) => text.includes(PLACEHOLDER)) ?? true;
   const sameTexts = isOpenText || before.texts?.length === after.texts?.length;
   return sameTexts && sameFlow(before.rows, after.rows) && sameItems(before.items, after.items);
 }
@@ -143,6 +143,7 @@ export function isStable(before: Contents | undefined, after: Contents | undefin
 /** A string that is still changing after a round of its loop is being added to, so it is not known in full. */
 export function widened(before: Contents | undefined, after: Contents | undefined): Contents | undefined {
   const texts = after?.texts;
-  if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(HOLE))) return after;
-  return { ...after, texts: boundedTexts([...texts, `${texts.at(-1)} ${HOLE}`]) };
+  if (!texts || texts.length === before?.texts?.length || texts.some((text) => text.includes(PLACEHOLDER)))
+    return after;
+  return { ...after, texts: boundedTexts([...texts, `${texts.at(-1)} ${PLACEHOLDER}`]) };
 }

@@ -1,6 +1,6 @@
 // SET, `:=`, and queries that put their rows in variables.
 import type { Analysis } from '../analysis/analysis.js';
-import { asRow, type Contents, HOLE } from '../analysis/contents.js';
+import { asRow, type Contents, PLACEHOLDER } from '../analysis/contents.js';
 import { isColumn, isOpen, type Relation } from '../analysis/relation.js';
 import { Unsupported } from '../statements/write-builder.js';
 import { isTsql } from '../syntax/dialects.js';
@@ -113,7 +113,7 @@ function selectInto(places: Place[], query: Token[], runner: Runner): void {
   // Over many rows, a string that is added to may have any number of pieces.
   const texts = splitAtCommas(query.slice(start, end)).map((item): Contents['texts'] =>
     textsOf(item, analysis).map((text) =>
-      hasRows && !text.includes(HOLE) && item.some((token) => isName(token)) ? `${text} ${HOLE}` : text,
+      hasRows && !text.includes(PLACEHOLDER) && item.some((token) => isName(token)) ? `${text} ${PLACEHOLDER}` : text,
     ),
   );
   const relation: Relation = runner.query(query);

@@ -1,6 +1,6 @@
 // Gives a statement that holds no others to the reader of its kind.
 import type { Defaults } from '../analysis/catalog.js';
-import { HOLE } from '../analysis/contents.js';
+import { PLACEHOLDER } from '../analysis/contents.js';
 import type { Relation } from '../analysis/relation.js';
 import { defaultsAfter } from '../analysis/session.js';
 import type { Changes } from '../statements/index.js';
@@ -79,7 +79,7 @@ export class Dispatcher {
     const { runner, changes } = this;
     const { analysis } = runner;
     const isInert = isHarmless(statement);
-    if (statement.outline.includes(HOLE) && !isInert) throw new Unsupported('takes a name from a variable');
+    if (statement.outline.includes(PLACEHOLDER) && !isInert) throw new Unsupported('takes a name from a variable');
     for (const handler of OF_ROWS) {
       const outcome = handler(statement, runner);
       if (outcome) return outcome.rows;

@@ -1,6 +1,6 @@
 // What SQL that is not followed may have read and written, as far as the names in it tell.
 import { unique } from '../../../src/base/collections.js';
-import { anyColumns, HOLE } from '../analysis/contents.js';
+import { anyColumns, PLACEHOLDER } from '../analysis/contents.js';
 import { BLIND, blindTo, type Flow, markTable, merge, OPAQUE } from '../analysis/flow.js';
 import { isTemporary } from '../analysis/local-tables.js';
 import { flowOf } from '../analysis/relation.js';
@@ -39,10 +39,10 @@ export function looseTokens(text: string): Token[] {
 
 /** The names that a name with unknown pieces may turn out to be. None if nothing of it is known. */
 function candidatesFor(name: Identifier[], runner: Runner): Identifier[][] {
-  if (!name.some((part) => part.name.includes(HOLE))) return [name];
-  if (name.every((part) => part.name.replaceAll(HOLE, '') === '')) return [];
+  if (!name.some((part) => part.name.includes(PLACEHOLDER))) return [name];
+  if (name.every((part) => part.name.replaceAll(PLACEHOLDER, '') === '')) return [];
   const patterns = name.map((part) => {
-    const source = part.name.replace(/[^\p{L}\p{N}_]/gu, '.').replaceAll(HOLE, '.*');
+    const source = part.name.replace(/[^\p{L}\p{N}_]/gu, '.').replaceAll(PLACEHOLDER, '.*');
     return new RegExp(`^${source.replace(/(?:\.\*)+/g, '.*')}$`, 'i');
   });
   return runner.analysis.catalog.fitting(patterns);

@@ -1,6 +1,6 @@
 // SQL that is built as a string and then run, and prepared statements.
 
-import { anyColumns, type Contents, EMPTY, eitherResult, HOLE, single } from '../analysis/contents.js';
+import { anyColumns, type Contents, EMPTY, eitherResult, PLACEHOLDER, single } from '../analysis/contents.js';
 import { blindTo, merge } from '../analysis/flow.js';
 import { flowOf, type Relation } from '../analysis/relation.js';
 import { statementsIn } from '../splitting/index.js';
@@ -33,13 +33,13 @@ function statementsFrom(text: string, runner: Runner): Statement[] {
   runner.analysis.spend(text.length);
   const read = tokensOf(text, dialect);
   // An unknown piece may have held the quote that closes a string.
-  const tokens = read.at(-1)?.type === 'UNREADABLE' && text.includes(HOLE) ? looseTokens(text) : read;
+  const tokens = read.at(-1)?.type === 'UNREADABLE' && text.includes(PLACEHOLDER) ? looseTokens(text) : read;
   const placed = (dialect.oneDatabase ? tokens : withBoundNames(tokens)).map((token) => ({ ...token, line }));
   return statementsIn(placed, dialect);
 }
 
 /** A piece that is not known is taken to stay within its statement, as it does unless somebody injects SQL. */
-function runWithHoles(
+function runWithPlaceholders(
   statements: Statement[],
   sql: Contents,
   args: readonly Passed[],
@@ -53,7 +53,7 @@ function runWithHoles(
   const given = blindTo([sql, ...args.flatMap(({ contents }) => contents ?? [])].map(({ items }) => flowOf(items)));
   // With holes only in its literals, the rest of it is certain.
   const isPlain = statements.every(({ tokens }) =>
-    tokens.every((token) => isString(token) || !token.text.includes(HOLE)),
+    tokens.every((token) => isString(token) || !token.text.includes(PLACEHOLDER)),
   );
   if (isPlain) followAll(statements, runner);
   const flows = leaves.map((leaf) => {
@@ -71,11 +71,11 @@ function runWithHoles(
 function run(sql: Contents, args: readonly Passed[], runner: Runner): Relation | undefined {
   const { variables, state, dialect, catalog } = runner.analysis;
   const [frame, { defaults }] = [newFrame(), catalog];
-  const texts = runner.frames.length < MOST_FRAMES ? (sql.texts ?? [HOLE]) : [HOLE];
+  const texts = runner.frames.length < MOST_FRAMES ? (sql.texts ?? [PLACEHOLDER]) : [PLACEHOLDER];
   const works = texts.map((text) => () => {
     const statements = statementsFrom(text, runner);
-    if (!text.includes(HOLE)) return followAll(statements, runner);
-    const rows = runWithHoles(statements, sql, args, runner);
+    if (!text.includes(PLACEHOLDER)) return followAll(statements, runner);
+    const rows = runWithPlaceholders(statements, sql, args, runner);
     if (rows) frame.selected = eitherResult(frame.selected, rows);
   });
   const work = (): (Contents | undefined)[] => {

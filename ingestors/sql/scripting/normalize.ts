@@ -1,6 +1,6 @@
 // Rewrites what is peculiar to scripts as SQL that the parser reads, with the same lineage.
 import type { Analysis } from '../analysis/analysis.js';
-import { HOLE } from '../analysis/contents.js';
+import { PLACEHOLDER } from '../analysis/contents.js';
 import { isTsql } from '../syntax/dialects.js';
 import { closing, type Token, tokensOf } from '../syntax/tokens.js';
 import { inside, isName, joined, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
@@ -43,8 +43,8 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
     if (/^[\s(,=|]/.test(before)) return [joined(tokens.slice(at + 1, at + 2)), at + 2];
   }
   if (next === '(' && (word === 'IDENTIFIER' || (word === 'TABLE' && /^[:$']$/.test(wordAt(tokens, at + 2))))) {
-    const [name = HOLE, ...others] = textsOf(inside(tokens, at + 1), analysis);
-    return [joined(tokensOf(others.length === 0 ? name : HOLE, analysis.dialect)), closing(tokens, at + 1) + 1];
+    const [name = PLACEHOLDER, ...others] = textsOf(inside(tokens, at + 1), analysis);
+    return [joined(tokensOf(others.length === 0 ? name : PLACEHOLDER, analysis.dialect)), closing(tokens, at + 1) + 1];
   }
   // A row of values that has all the fields of a record is a query.
   if (word === 'VALUES' && next === '(' && wordAt(tokens, closing(tokens, at + 1) + 1) !== ',') {

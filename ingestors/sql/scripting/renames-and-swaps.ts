@@ -1,6 +1,6 @@
 // Statements that give the rows of one table to another without a query: renames, swaps, and moves of partitions.
 
-import { HOLE } from '../analysis/contents.js';
+import { PLACEHOLDER } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
 import type { Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
@@ -161,9 +161,9 @@ export function followParents({ tokens, outline }: Statement, start: number, run
 
 /** T-SQL's `sp_rename 'old', 'new' [, 'kind']`. Each argument is the strings that it may be. */
 export function followProcedureRename(args: readonly (readonly string[] | undefined)[], runner: Runner): Outcome {
-  const [old, fresh, kind = 'OBJECT'] = args.map((texts) => texts && (texts.length === 1 ? texts[0] : HOLE));
+  const [old, fresh, kind = 'OBJECT'] = args.map((texts) => texts && (texts.length === 1 ? texts[0] : PLACEHOLDER));
   if (!/^(?:OBJECT|COLUMN)$/i.test(kind)) return DONE;
-  if (!old || !fresh || (old + fresh).includes(HOLE)) throw new Unsupported();
+  if (!old || !fresh || (old + fresh).includes(PLACEHOLDER)) throw new Unsupported();
   const [from, to] = [old, fresh].map(namedBy) as Move;
   const [table, column] = [from.slice(0, -1), from.at(-1) as Identifier];
   if (/^COLUMN$/i.test(kind) || (table.length > 0 && runner.analysis.catalog.knows(table))) {

@@ -1,12 +1,12 @@
 // The strings that an expression may give, as far as its literals and variables tell. Dynamic SQL is built of these.
 import type { Analysis } from '../analysis/analysis.js';
-import { boundedTexts, HOLE } from '../analysis/contents.js';
+import { boundedTexts, PLACEHOLDER } from '../analysis/contents.js';
 import { closing, splitAtCommas, type Token } from '../syntax/tokens.js';
 import { inside, isString, outermost, stringIn, unwrapped, wordAt } from '../syntax/words.js';
 
 type Texts = readonly string[];
 
-const UNKNOWN: Texts = [HOLE];
+const UNKNOWN: Texts = [PLACEHOLDER];
 const BLANKS: Record<string, string> = { '9': '\t', '10': '\n', '13': '\n', '32': ' ', '39': "'" };
 
 function concatenated(pieces: readonly Texts[]): Texts {
@@ -19,7 +19,7 @@ function asLiteral(texts: Texts): Texts {
 
 function asName(texts: Texts, quotes: string = '""'): Texts {
   return texts.map((text) =>
-    /^[a-z_][a-z_\d]*$/.test(text) || text.includes(HOLE) ? text : `${quotes[0]}${text}${quotes[1]}`,
+    /^[a-z_][a-z_\d]*$/.test(text) || text.includes(PLACEHOLDER) ? text : `${quotes[0]}${text}${quotes[1]}`,
   );
 }
 
@@ -40,7 +40,7 @@ function formatted([patterns = UNKNOWN, ...args]: readonly Texts[]): Texts {
 }
 
 function called(name: string, list: Token[], analysis: Analysis): Texts | undefined {
-  if (name === 'CHAR' || name === 'CHR' || name === 'NCHAR') return [BLANKS[list[0]?.text ?? ''] ?? HOLE];
+  if (name === 'CHAR' || name === 'CHR' || name === 'NCHAR') return [BLANKS[list[0]?.text ?? ''] ?? PLACEHOLDER];
   if (name === 'CAST') return textsOf(list.slice(0, outermost(list, /^AS$/)), analysis);
   if (!/^(?:CONCAT|FORMAT|QUOTE_?(?:IDENT|NAME|LITERAL|NULLABLE)?|REPLACE|COALESCE|ISNULL|IFNULL|NVL)$/.test(name)) {
     return undefined;
@@ -54,12 +54,12 @@ function called(name: string, list: Token[], analysis: Analysis): Texts | undefi
   }
   if (name.startsWith('QUOTE')) return asLiteral(first);
   if (name !== 'REPLACE') return boundedTexts(args.flat());
-  const [old = HOLE, ...others] = second;
-  if (old === '' || old.includes(HOLE) || others.length > 0) return undefined;
+  const [old = PLACEHOLDER, ...others] = second;
+  if (old === '' || old.includes(PLACEHOLDER) || others.length > 0) return undefined;
   return boundedTexts(
     first.flatMap((text) =>
       third.flatMap((fresh) =>
-        text.length * fresh.length > 1e7 ? `${HOLE};${text}` : text.replaceAll(old, () => fresh),
+        text.length * fresh.length > 1e7 ? `${PLACEHOLDER};${text}` : text.replaceAll(old, () => fresh),
       ),
     ),
   );
@@ -89,7 +89,7 @@ function operandTexts(operand: Token[], analysis: Analysis): Texts {
     isString(token) ? stringIn(token) : (variableTexts(token.text, analysis) ?? []),
   );
   const sql = strings.filter((text) => /\b(?:from|join|into|update|table)\s/i.test(text));
-  return sql.length > 0 ? boundedTexts([`${HOLE} ${sql.join(` ${HOLE} `)} ${HOLE}`]) : UNKNOWN;
+  return sql.length > 0 ? boundedTexts([`${PLACEHOLDER} ${sql.join(` ${PLACEHOLDER} `)} ${PLACEHOLDER}`]) : UNKNOWN;
 }
 
 export function textsOf(tokens: Token[], analysis: Analysis): Texts {

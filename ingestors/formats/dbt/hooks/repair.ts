@@ -8,7 +8,7 @@ import type { Token } from '../../../sql/syntax/tokens.js';
 import { nameFrom, type Statement, sourceOf } from '../../../sql/syntax/words.js';
 import { spelled } from '../../jobs/copies.js';
 import type { Unknowns } from '../jinja/unknowns.js';
-import { HOLE, textOf, type Unknown } from '../jinja/values.js';
+import { PLACEHOLDER, textOf, type Unknown } from '../jinja/values.js';
 import { plain, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
 
 export interface Repaired {
@@ -43,11 +43,11 @@ export class HookRepairer {
 
   repair(scripts: readonly string[]): Repaired {
     const repaired: Repaired = { statements: [], hidesSource: false, unresolved: [] };
-    for (const script of scripts) this.add(script.replace(HOLE, 'jinja_hole_$1_'), repaired);
+    for (const script of scripts) this.add(script.replace(PLACEHOLDER, 'jinja_hole_$1_'), repaired);
     return repaired;
   }
 
-  private holesIn(text: string): Unknown[] {
+  private unknownsIn(text: string): Unknown[] {
     return this.unknowns.within(text.replace(MARK, '\uE000$1\uE001'));
   }
 
@@ -56,9 +56,9 @@ export class HookRepairer {
       const [first, ...rest] = statement.tokens;
       if (!first || !/^jinja_hole_/i.test(first.text)) this.addStatement(statement, repaired);
       else {
-        const holes = this.holesIn(first.text).filter((hole) => !isIdle(hole));
-        if (holes.length > 0) {
-          repaired.unresolved.push({ sql: holes.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
+        const unknowns = this.unknownsIn(first.text).filter((unknown) => !writesNothing(unknown));
+        if (unknowns.length > 0) {
+          repaired.unresolved.push({ sql: unknowns.flatMap(({ traits }) => traits.queries ?? []).join('\n') });
         }
         this.add(sqlOf(rest), repaired);
       }
@@ -68,12 +68,12 @@ export class HookRepairer {
   private addStatement(statement: Statement, repaired: Repaired): void {
     const { tokens, outline } = statement;
     const sql = sqlOf(statement.tokens);
-    const isOpen = tokens.some(({ word, text }) => word !== "'" && hasMark(text));
+    const isUnrendered = tokens.some(({ word, text }) => word !== "'" && hasMark(text));
     const isRoutine = CREATES_ROUTINE.test(outline) || /^(?:DO|CREATE (?:\S+ ){0,3}(?:TRIGGER|RULE)) /.test(outline);
     const movesNothing =
       isHarmless(statement) || (onlyDefines(statement) && !/ (?:RENAME|USING|GENERATED) /.test(outline));
-    if (isOpen && movesNothing && !isRoutine) return;
-    const place = isOpen && !isRoutine ? this.openTargetOf(statement) : undefined;
+    if (isUnrendered && movesNothing && !isRoutine) return;
+    const place = isUnrendered && !isRoutine ? this.unknownTargetOf(statement) : undefined;
     if (place) return this.addToEachTarget(statement, place, repaired);
 
     const isData = / VALUES /.test(outline) && !/ SELECT /.test(outline);
@@ -95,19 +95,21 @@ export class HookRepairer {
   /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
   private filled({ source, word, text }: Token, isValue: boolean, isRoutine: boolean): string {
     return source.replace(MARK, (mark) => {
-      const { isOfRun, queries = [] } = this.holesIn(mark)[0]?.traits ?? {};
+      const { isOfRun, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
       const isLiteral = word === "'" && source.endsWith("'");
       const isWhole = text.toLowerCase() === mark.toLowerCase();
       if (!text.includes(mark) || (isOfRun && (isWhole || word === "'"))) return '0';
       if (isRoutine) return 'unrendered_jinja';
-      const results = queries.map((query) => `(${withoutLastSemicolon(query).replace(HOLE, '0')}\n)`).join(' || ');
+      const results = queries
+        .map((query) => `(${withoutLastSemicolon(query).replace(PLACEHOLDER, '0')}\n)`)
+        .join(' || ');
       if (isLiteral) return results ? `' || ${results} || '` : '0';
       return isValue && isWhole ? results || '0' : TEMPLATE;
     });
   }
 
   /** The first and last token of the name that it writes, if that has a hole. */
-  private openTargetOf({ tokens }: Statement): [from: number, to: number] | undefined {
+  private unknownTargetOf({ tokens }: Statement): [from: number, to: number] | undefined {
     const at = tokens.findIndex(
       ({ word }, index) => NAMES_TARGET.test(word) && partNames(nameFrom(tokens, index + 1)).some(hasMark),
     );
@@ -117,7 +119,7 @@ export class HookRepairer {
 
   private addToEachTarget(statement: Statement, [from, to]: [number, number], repaired: Repaired): void {
     const name = partNames(nameFrom(statement.tokens, from)).join('.');
-    const holes = this.holesIn(name);
+    const unknowns = this.unknownsIn(name);
     const pieces = name
       .split(/jinja_hole_\d+_/i)
       .map((piece) => piece.replace(/[^\p{L}\p{N}_]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`));
@@ -125,12 +127,12 @@ export class HookRepairer {
     const targets = /[^.]/.test(name.replace(MARK, ''))
       ? this.tables.filter((table) => pattern.test(table))
       : undefined;
-    if (!targets || !holes.every(({ traits }) => traits.isOfRun)) {
+    if (!targets || !unknowns.every(({ traits }) => traits.isOfRun)) {
       repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
       return;
     }
     // Each run writes a table of its own, such as one with the date in its name.
-    const guessed = name.replace(MARK, (mark) => textOf(this.holesIn(mark)[0]?.traits.guess?.value) || mark);
+    const guessed = name.replace(MARK, (mark) => textOf(this.unknownsIn(mark)[0]?.traits.guess?.value) || mark);
     const names = targets.map((table) => spelled(table, this.dialect.name));
     if (names.length === 0 && hasMark(guessed)) repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
     const around = [statement.tokens.slice(0, from), statement.tokens.slice(to + 1)].map(sqlOf);
@@ -141,6 +143,6 @@ export class HookRepairer {
 }
 
 /** Whether a hole can write nothing: it is a fact of the run, or SQL such as grants that a catalog query produces. */
-function isIdle({ traits: { isOfRun, queries = [] } }: Unknown): boolean {
+function writesNothing({ traits: { isOfRun, queries = [] } }: Unknown): boolean {
   return isOfRun || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)));
 }

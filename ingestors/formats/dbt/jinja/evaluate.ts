@@ -4,7 +4,17 @@ import { FILTERS, TESTS } from './filters.js';
 import { COMPARISONS, OPERATORS } from './operators.js';
 import { Unrenderable } from './tokens.js';
 import { guessOf, type Unknowns } from './unknowns.js';
-import { hasHole, Instance, isTrue, itemsOf, type Keywords, lookUp, textOf, Unknown, type Value } from './values.js';
+import {
+  hasPlaceholder,
+  Instance,
+  isTrue,
+  itemsOf,
+  type Keywords,
+  lookUp,
+  textOf,
+  Unknown,
+  type Value,
+} from './values.js';
 
 export class Scope {
   readonly values = new Map<string, Value>();
@@ -23,7 +33,7 @@ export class Scope {
 const MOST_STEPS = 200_000;
 const LONGEST_TEXT = 2 ** 22;
 /** These give the same whatever is in the holes of their input. */
-const KEEP_HOLES =
+const KEEP_PLACEHOLDERS =
   /^(?:d|default|string|lower|upper|trim|indent|replace|format|list|join|first|last|reverse|as_\w+|safe)$/;
 
 export class Evaluator {
@@ -102,13 +112,13 @@ export class Evaluator {
   }
 
   private isPartlyKnown(value: Value): boolean {
-    return hasHole(value) || (Array.isArray(value) && this.unknowns.within(value).length > 0);
+    return hasPlaceholder(value) || (Array.isArray(value) && this.unknowns.within(value).length > 0);
   }
 
   private filter({ type, name, args }: Expression & { type: 'filter' | 'test' }, scope: Scope): Value {
     const [inputs, keywords] = this.arguments(args, scope, new Map());
     const [filter, test] = type === 'filter' ? [lookUp(FILTERS, name)] : [undefined, lookUp(TESTS, name)];
-    const isBlocked = filter && !KEEP_HOLES.test(name) && this.isPartlyKnown(inputs[0]);
+    const isBlocked = filter && !KEEP_PLACEHOLDERS.test(name) && this.isPartlyKnown(inputs[0]);
     if (isBlocked || !(filter ?? test)) return this.unknowns.from(name, [...inputs, ...keywords.values()]);
     return this.unknowns.apply(`${name} ${textOf(new Map(keywords))}`, inputs, (known) =>
       filter ? filter([...known], keywords) : test?.(known[0], known[1]),

@@ -1,7 +1,7 @@
 // A value that is worked out from an unknown one is unknown too. The same operation on the same inputs gives the
 // same object, so that a condition which is tested twice goes the same way both times.
 import { getOrAdd, unique } from '../../../../src/base/collections.js';
-import { HOLE, type Traits, textOf, Unknown, type Value } from './values.js';
+import { PLACEHOLDER, type Traits, textOf, Unknown, type Value } from './values.js';
 
 export class Unknowns {
   private readonly byKey = new Map<string, Unknown>();
@@ -17,7 +17,7 @@ export class Unknowns {
   /** The unknown values in a value, at any depth. */
   within(value: Value): Unknown[] {
     if (value instanceof Unknown) return [value];
-    return [...textOf(value).matchAll(HOLE)].flatMap(([, id]) => this.byId[Number(id)] ?? []);
+    return [...textOf(value).matchAll(PLACEHOLDER)].flatMap(([, id]) => this.byId[Number(id)] ?? []);
   }
 
   /** The result of an operation that cannot be done here. With no unknown input, nothing is known of it. */

@@ -33,9 +33,9 @@ export class Unknown {
 }
 
 /** A hole is where an unknown value was printed: its id between two characters of Unicode's private use area. */
-export const HOLE = /\uE000(\d+)\uE001/g;
+export const PLACEHOLDER = /\uE000(\d+)\uE001/g;
 
-export function hasHole(value: Value): value is string {
+export function hasPlaceholder(value: Value): value is string {
   return typeof value === 'string' && value.includes('\uE000');
 }
 

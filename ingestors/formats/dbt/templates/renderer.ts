@@ -62,7 +62,7 @@ export class Renderer {
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
     for (const [count, given] of pending.entries()) {
       if (count >= MOST_WAYS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
-      if (count >= MOST_WAYS && tried.size > 4 * MOST_WAYS) return [...renderings, this.hole(template)];
+      if (count >= MOST_WAYS && tried.size > 4 * MOST_WAYS) return [...renderings, this.placeholder(template)];
       const choices = new Map(given);
       const rendering = this.once(template, node, mode, choices);
       if (rendering) renderings.push(rendering);
@@ -72,7 +72,7 @@ export class Renderer {
         if (at >= given.size) pending.push(new Map([...made.slice(0, at), [condition, !way]]));
       }
     }
-    return renderings.length > 0 || mode.isFirst ? renderings : [this.hole(template)];
+    return renderings.length > 0 || mode.isFirst ? renderings : [this.placeholder(template)];
   }
 
   /** Renders once, and adds the conditions that it decides to `choices`. Undefined if the template raises an error. */
@@ -93,7 +93,7 @@ export class Renderer {
       if (error instanceof Raised) return undefined;
       // A template that nests too deeply, or makes too long a text, ends in a RangeError.
       if (!(error instanceof Unrenderable || error instanceof Returned || error instanceof RangeError)) throw error;
-      ({ text } = this.hole(template));
+      ({ text } = this.placeholder(template));
     }
     const isUnlikely = [...choices].some(
       ([condition, way]) => condition.traits.guess && !condition.traits.isOfRun && way !== likely(condition),
@@ -101,7 +101,7 @@ export class Renderer {
     return { text, executed: context.executed, named: [...context.named], choices, isUnlikely };
   }
 
-  private hole(template: string): Rendering {
+  private placeholder(template: string): Rendering {
     const text = textOf(this.shared.unknowns.named(`template ${template}`));
     return { text, executed: [], named: [], choices: new Map(), isUnlikely: false };
   }

@@ -1,6 +1,6 @@
 // Jinja, as far as it can be rendered with no warehouse.
 import { expect, test } from '@jest/globals';
-import { HOLE } from '../../../../ingestors/formats/dbt/jinja/values.js';
+import { PLACEHOLDER } from '../../../../ingestors/formats/dbt/jinja/values.js';
 import { findSettings } from '../../../../ingestors/formats/dbt/profile.js';
 import { Project } from '../../../../ingestors/formats/dbt/project.js';
 import { readTarget } from '../../../../ingestors/formats/dbt/read-target.js';
@@ -30,7 +30,7 @@ async function render(template: string): Promise<string[]> {
   const environment = { ROLE: 'reader', AWS_SECRET_ACCESS_KEY: 'hunter2', ODD: "a'; b" };
   const renderer = new Renderer(project, await findSettings(project, {}, environment));
   const ways = renderer.ways(template, project.byId.get('model.shop.dim_customers') as any, { isFirst: false });
-  return ways.map(({ text, isUnlikely }) => text.replace(HOLE, '?') + (isUnlikely ? ' (unlikely)' : ''));
+  return ways.map(({ text, isUnlikely }) => text.replace(PLACEHOLDER, '?') + (isUnlikely ? ' (unlikely)' : ''));
 }
 
 test.each([
