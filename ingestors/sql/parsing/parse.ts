@@ -6,7 +6,7 @@ import { withoutFourthParts } from '../syntax/iceberg.js';
 import { grammarsOf, type Token } from '../syntax/tokens.js';
 import type { Node } from '../syntax/tree.js';
 import { withNameQuoted, withoutDeepParts, withoutFaultyExpression, withoutLongestExpression } from './recovery.js';
-import { takeInventory } from './references.js';
+import { collectReferences } from './references.js';
 import { StatementText } from './statement-text.js';
 
 const MOST_REMEDIES = 30;
@@ -32,7 +32,7 @@ function parseTokens(tokens: Token[], dialect: Dialect): Node | undefined {
   for (let remedies = 0; last && !last.tree && remedies < most; remedies++) last = remedied(last, dialect);
   if (!last?.tree) return undefined;
   const trees = subqueries.map((subquery) => parseTokens(subquery, dialect));
-  return trees.every((each) => each !== undefined) ? takeInventory(last.tree, last.text, trees) : undefined;
+  return trees.every((each) => each !== undefined) ? collectReferences(last.tree, last.text, trees) : undefined;
 }
 
 /** The next attempt after one that failed. A name is quoted only if that gets the parser further. */

@@ -11,52 +11,52 @@ const BEFORE_OPERAND = /^(?:(?!::)[^\w'")]+|SELECT|DISTINCT|THEN|ELSE|FROM|JOIN)
 const AFTER_OPERAND = /^(?:[^\w'"(]+|AS|FROM|WHEN|ELSE|END|WHERE|ON)$/;
 
 /** `subqueries` were parsed by themselves, and take the places of their stand-ins. */
-export function takeInventory(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
-  const whole: Inventory = { references: [], dropped: [] };
+export function collectReferences(tree: Node, text: StatementText, subqueries: readonly Node[]): Node {
+  const whole: References = { nodes: [], dropped: [] };
   const all = [whole];
   const words = new Set<string>();
 
-  function walk(part: object, inventory: Inventory, inQuery: boolean): void {
-    if (Array.isArray(part) || !isNode(part)) return walkMembers(part, inventory, inQuery);
-    const subquery = subqueries.length > 0 && subqueries[standInFor(part) ?? -1];
+  function walk(part: object, list: References, inQuery: boolean): void {
+    if (Array.isArray(part) || !isNode(part)) return walkMembers(part, list, inQuery);
+    const subquery = subqueries.length > 0 && subqueries[subqueryIndexOf(part) ?? -1];
     if (subquery) {
       Reflect.deleteProperty(part, 'select');
       Object.assign(part, subquery);
       return;
     }
     if (REFERENCES.has(kindOf(part))) {
-      inventory.references.push(part);
+      list.nodes.push(part);
       texts.set(part, text);
     }
-    if (inQuery || !isQuery(part)) return walkMembers(part, inventory, inQuery);
-    const own = part === tree ? whole : { references: [], dropped: [] };
+    if (inQuery || !isQuery(part)) return walkMembers(part, list, inQuery);
+    const own = part === tree ? whole : { nodes: [], dropped: [] };
     all.push(own);
-    inventories.set(part, own);
+    referenceLists.set(part, own);
     walkMembers(part, own, true);
   }
 
-  function walkMembers(part: object, inventory: Inventory, inQuery: boolean): void {
+  function walkMembers(part: object, list: References, inQuery: boolean): void {
     for (const key in part) {
       const member = (part as Record<string, unknown>)[key];
       if (typeof member === 'string') words.add(member);
-      else if (typeof member === 'object' && member !== null && !isNote(key)) walk(member, inventory, inQuery);
+      else if (typeof member === 'object' && member !== null && !isNote(key)) walk(member, list, inQuery);
     }
   }
 
-  inventories.set(tree, whole);
+  referenceLists.set(tree, whole);
   walk(tree, whole, false);
   const dropped = droppedNames(text, words);
-  for (const inventory of all) inventory.dropped = dropped;
+  for (const list of all) list.dropped = dropped;
   return tree;
 }
 
-function standInFor(node: Node): number | undefined {
+function subqueryIndexOf(node: Node): number | undefined {
   const call = bodyOf(bodyOf(node, 'select')?.expressions[0], 'function');
   return call?.name === SUBQUERY ? Number((bodyOf(call.args[0], 'literal') as Body<'literal'>).value) : undefined;
 }
 
 /** The names in queries and expressions that the tree does not have in any spelling. Those of functions and types do not count. */
-function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventory['dropped'] {
+function droppedNames(text: StatementText, words: ReadonlySet<string>): References['dropped'] {
   const { tokens } = text;
   const select = tokens.findIndex(({ word }) => word === 'SELECT');
   const firstQuery = select < 0 ? tokens.length : select;
@@ -74,11 +74,11 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Inventor
 }
 
 /** What a query, or a statement outside its queries, has to account for. */
-export interface Inventory {
+export interface References {
   /** Its columns, stars, tables and parameters. */
-  references: Node[];
+  nodes: Node[];
   /** The names among its words that the parser left out of the tree. */
   dropped: Token[];
 }
 
-export const inventories = new Annotation<Inventory>();
+export const referenceLists = new Annotation<References>();

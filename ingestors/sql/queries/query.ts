@@ -4,14 +4,14 @@ import type { Surroundings } from '../analysis/analysis.js';
 import { FILTER, type Flow, merge, NOTHING, onlyRead, sameFlow, through } from '../analysis/flow.js';
 import { either, isColumn, type Relation } from '../analysis/relation.js';
 import { renamed, unknownRelation } from '../analysis/tables.js';
-import { inventories } from '../parsing/references.js';
+import { referenceLists } from '../parsing/references.js';
 import { type Body, bare, bodyOf, isQuery, kindOf, type Node, readsTable, setOperation } from '../syntax/tree.js';
 import { evaluate, flowIn } from './expression.js';
 import { readFrom } from './from.js';
 import { Scope } from './scope.js';
 import { addOrder, isNamedValue, readSelect } from './select.js';
 import { byName, byPosition, subtract } from './set-operations.js';
-import { unaccounted, visitAll } from './unvisited.js';
+import { unvisitedFlow, visitAll } from './unvisited.js';
 
 // These engines need no RECURSIVE.
 const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
@@ -19,9 +19,9 @@ const ALWAYS_RECURSIVE = /^(?:tsql|fabric|oracle|snowflake|sqlite)$/;
 export function readQuery(wrapped: Node, outside: Surroundings): Relation {
   const node = bare(wrapped);
   const { items, rows } = readByKind(node, outside);
-  if (!isQuery(node) || !inventories.of(node)) return { items, rows };
+  if (!isQuery(node) || !referenceLists.of(node)) return { items, rows };
   // The CTEs of an outermost query may be those of its statement, as in `WITH … INSERT`.
-  return { items, rows: merge([rows, tablesOfCtes(outside), unaccounted(node, outside.analysis)]) };
+  return { items, rows: merge([rows, tablesOfCtes(outside), unvisitedFlow(node, outside.analysis)]) };
 }
 
 /** The tables of a CTE that nothing uses still count as read. */

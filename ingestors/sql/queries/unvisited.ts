@@ -4,7 +4,7 @@ import type { Analysis } from '../analysis/analysis.js';
 import { BLIND, blindTo, type Flow, markTable, merge, NOTHING, OPAQUE } from '../analysis/flow.js';
 import { columnsNamed, type Item } from '../analysis/relation.js';
 import { nameText, readTable } from '../analysis/tables.js';
-import { inventories } from '../parsing/references.js';
+import { referenceLists } from '../parsing/references.js';
 import {
   Annotation,
   type Body,
@@ -39,11 +39,11 @@ export function visitColumns(items: readonly Item[], analysis: Analysis): void {
 }
 
 /** Reports what a statement, or one of its outermost queries, has that no reader visited. That may flow anywhere. */
-export function unaccounted(node: Node, analysis: Analysis): Flow {
-  const inventory = inventories.of(node);
-  if (!inventory) return NOTHING;
-  const missed = inventory.references.filter((reference) => !visited.of(reference));
-  const dropped = inventory.dropped.map(({ text }) => [identifier(text)]).filter((name) => isKnown(name, analysis));
+export function unvisitedFlow(node: Node, analysis: Analysis): Flow {
+  const references = referenceLists.of(node);
+  if (!references) return NOTHING;
+  const missed = references.nodes.filter((reference) => !visited.of(reference));
+  const dropped = references.dropped.map(({ text }) => [identifier(text)]).filter((name) => isKnown(name, analysis));
   const names = [...missed.map(nameOf), ...dropped];
   if (!names[0]) return NOTHING;
   analysis.gap('UNSUPPORTED', `A use of ${nameText(names[0])} is not followed.`);
@@ -51,7 +51,7 @@ export function unaccounted(node: Node, analysis: Analysis): Flow {
   const read = tables
     .filter((name) => !analysis.ctes.has(nameText(name).toLowerCase()))
     .map((name) => readTable(name, { analysis }).rows);
-  return blindTo([OPAQUE, ...read, ...names.map((name) => behind(name, analysis))]);
+  return blindTo([OPAQUE, ...read, ...names.map((name) => tablesBehind(name, analysis))]);
 }
 
 function nameOf(node: Node): Identifier[] {
@@ -64,12 +64,13 @@ function isKnown(name: Identifier[], analysis: Analysis): boolean {
   const relations = [...(relationsRead.get(analysis) ?? [])];
   analysis.spend(relations.length);
   return (
-    behind(name, analysis).size > 0 || relations.some((items) => columnsNamed(items, name[0]?.name ?? '').length > 0)
+    tablesBehind(name, analysis).size > 0 ||
+    relations.some((items) => columnsNamed(items, name[0]?.name ?? '').length > 0)
   );
 }
 
 /** The tables whose values a name may stand for. */
-function behind(name: Identifier[], analysis: Analysis): Flow {
+function tablesBehind(name: Identifier[], analysis: Analysis): Flow {
   const tables = analysis.catalog.matches(name).filter(({ written }) => !written);
   const contents = [analysis.variable(name[0]?.name ?? '')?.flow, analysis.local(name)?.contents?.rows];
   return merge([...tables.map((table) => markTable(table, BLIND)), blindTo(contents.map((flow) => flow ?? NOTHING))]);

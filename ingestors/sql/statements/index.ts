@@ -7,7 +7,7 @@ import { flowOf, type Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
 import { treeOf } from '../parsing/parse.js';
 import { readQuery, withCtes } from '../queries/query.js';
-import { unaccounted, visitAll } from '../queries/unvisited.js';
+import { unvisitedFlow, visitAll } from '../queries/unvisited.js';
 import { urlOf, urlOfDataset } from '../syntax/locations.js';
 import type { Token } from '../syntax/tokens.js';
 import {
@@ -101,7 +101,7 @@ export class Changes {
     const writes = writesOf(node, around);
     if (!writes) throw new Unsupported();
     visitAll(unreadParts(node));
-    const missed = unaccounted(node, analysis);
+    const missed = unvisitedFlow(node, analysis);
     const insert = bodyOf(node, 'insert');
     if (insert?.overwrite && insert.partition.length === 0) this.empty(partsOf(insert.table));
     for (const write of writes) targets.write({ ...write, rows: merge([write.rows, missed]) });
