@@ -2,7 +2,7 @@
 
 import { replaced } from '../repairs/repair.js';
 import { type Dialect, fold, quoted } from '../syntax/dialects.js';
-import type { Stretch } from '../syntax/expression-spans.js';
+import type { ExpressionSpan } from '../syntax/expression-spans.js';
 import { closing, depthChange, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 import type { StatementText } from './statement-text.js';
 
@@ -39,14 +39,14 @@ export function withNameQuoted(tokens: readonly Token[], at: number, dialect: Di
 /** `fault` is the index of the token at which the parser stopped. Nothing if no one expression can be blamed. */
 export function withoutFaultyExpression(text: StatementText, fault: number): Token[] | undefined {
   const { tokens } = text;
-  const stretch = text.stretchAround(fault);
-  if (!stretch) return withoutTableFunction(tokens, fault);
+  const span = text.spanAround(fault);
+  if (!span) return withoutTableFunction(tokens, fault);
   // A word out of place may mean that a comma is missing, and with it a whole column.
-  const depth = tokens.slice(stretch.start, fault).reduce((sum, token) => sum + depthChange(token), 0);
-  const isMisplaced = !stretch.isCondition && depth === 0 && /^[\w"']/.test(tokens[fault]?.word ?? '');
-  return isMisplaced && !STAR.test(` ${outlineOf(tokens.slice(stretch.start, fault))}`)
+  const depth = tokens.slice(span.start, fault).reduce((sum, token) => sum + depthChange(token), 0);
+  const isMisplaced = !span.isCondition && depth === 0 && /^[\w"']/.test(tokens[fault]?.word ?? '');
+  return isMisplaced && !STAR.test(` ${outlineOf(tokens.slice(span.start, fault))}`)
     ? undefined
-    : without(tokens, stretch);
+    : without(tokens, span);
 }
 
 /** The fault may be in the arguments of a function in FROM. */
@@ -64,25 +64,25 @@ function withoutTableFunction(tokens: readonly Token[], fault: number): Token[] 
 
 /** The parser does not say which expression is too deep for it. */
 export function withoutLongestExpression(text: StatementText): Token[] | undefined {
-  const sizes = new Map<Stretch, number>();
+  const sizes = new Map<ExpressionSpan, number>();
   for (const at of text.tokens.keys()) {
-    const stretch = text.stretchAround(at);
-    if (stretch) sizes.set(stretch, (sizes.get(stretch) ?? 0) + 1);
+    const span = text.spanAround(at);
+    if (span) sizes.set(span, (sizes.get(span) ?? 0) + 1);
   }
   const [longest] = [...sizes].sort(([, a], [, b]) => b - a)[0] ?? [];
   return longest && without(text.tokens, longest);
 }
 
-function without(tokens: readonly Token[], stretch: Stretch): Token[] | undefined {
-  const own = tokens.slice(stretch.start, stretch.end);
+function without(tokens: readonly Token[], span: ExpressionSpan): Token[] | undefined {
+  const own = tokens.slice(span.start, span.end);
   const outline = ` ${outlineOf(own)}`;
   if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNREAD)) return undefined;
-  const [before, after] = stretch.isCondition ? [[], []] : namingOf(own, outline);
+  const [before, after] = span.isCondition ? [[], []] : namingOf(own, outline);
   const names = own
     .filter(({ text: name, word }) => word !== "'" && /^[@\w]+$/.test(name))
     .map((token) => `'${token.text}'`);
   const call = madeUp(`${UNREAD} ( ${[...new Set(names)].join(' , ')} )`);
-  return [...tokens.slice(0, stretch.start), ...before, ...call, ...after, ...tokens.slice(stretch.end)];
+  return [...tokens.slice(0, span.start), ...before, ...call, ...after, ...tokens.slice(span.end)];
 }
 
 /** The tokens before and after an expression that say which column it is, or that it is several. */

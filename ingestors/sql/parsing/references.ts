@@ -3,7 +3,7 @@
 import type { Token } from '../syntax/tokens.js';
 import { Annotation, type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from '../syntax/tree.js';
 import { SUBQUERY } from './recovery.js';
-import { type StatementText, texts } from './statement-text.js';
+import { type StatementText, sourceTexts } from './statement-text.js';
 
 const REFERENCES = new Set(['column', 'star', 'table', 'parameter']);
 /** A word that stands between others is taken for a keyword, as NAME is in `UNION BY NAME SELECT`. */
@@ -26,7 +26,7 @@ export function collectReferences(tree: Node, text: StatementText, subqueries: r
     }
     if (REFERENCES.has(kindOf(part))) {
       list.nodes.push(part);
-      texts.set(part, text);
+      sourceTexts.set(part, text);
     }
     if (inQuery || !isQuery(part)) return walkMembers(part, list, inQuery);
     const own = part === tree ? whole : { nodes: [], dropped: [] };
@@ -65,7 +65,7 @@ function droppedNames(text: StatementText, words: ReadonlySet<string>): Referenc
     if (!isName || words.has(token.text)) return false;
     const isOperand =
       BEFORE_OPERAND.test(tokens[at - 1]?.word ?? '') && AFTER_OPERAND.test(tokens[at + 1]?.word ?? ')');
-    return isOperand && (at > firstQuery || !!text.stretchAround(at));
+    return isOperand && (at > firstQuery || !!text.spanAround(at));
   });
   if (absent.length === 0) return absent;
   const piecesOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];

@@ -1,5 +1,5 @@
 // The text that the parser was given, and the way back from its tree to the words of an expression.
-import { type Stretch, stretchesOf } from '../syntax/expression-spans.js';
+import { type ExpressionSpan, spansOf } from '../syntax/expression-spans.js';
 import type { Token } from '../syntax/tokens.js';
 import { Annotation, bodyOf, membersOf, type Node, nodesIn, pathOf } from '../syntax/tree.js';
 import { sourceOf } from '../syntax/words.js';
@@ -11,7 +11,7 @@ export class StatementText {
   readonly sql: string;
   /** Where each token ends, in code points, as the parser counts. */
   private readonly ends: number[] = [];
-  private stretches?: (Stretch | undefined)[];
+  private spans?: (ExpressionSpan | undefined)[];
 
   constructor(readonly tokens: Token[]) {
     this.sql = sourceOf(tokens);
@@ -32,19 +32,19 @@ export class StatementText {
   }
 
   /** The innermost expression that has the tokens from one index to another. */
-  stretchAround(first: number, last: number = first): Stretch | undefined {
-    this.stretches ??= stretchesOf(this.tokens);
-    let stretch = this.stretches[first];
-    while (stretch && last >= stretch.end) stretch = stretch.parent;
-    return stretch;
+  spanAround(first: number, last: number = first): ExpressionSpan | undefined {
+    this.spans ??= spansOf(this.tokens);
+    let expression = this.spans[first];
+    while (expression && last >= expression.end) expression = expression.parent;
+    return expression;
   }
 }
 
 /** For each column, star, table and parameter, the text that it was parsed from. */
-export const texts = new Annotation<StatementText>();
+export const sourceTexts = new Annotation<StatementText>();
 
 function referencesIn(node: Node, found: Node[] = []): Node[] {
-  if (texts.of(node)) found.push(node);
+  if (sourceTexts.of(node)) found.push(node);
   else for (const child of nodesIn(membersOf(node))) referencesIn(child, found);
   return found;
 }
@@ -59,15 +59,15 @@ export function expressionText(node: Node): string | undefined {
   const path = pathOf(bodyOf(node, 'alias')?.this ?? node);
   if (path && !path.some(({ quoted }) => quoted)) return path.map(({ name }) => name).join('.');
   const references = referencesIn(node);
-  const text = references[0] && texts.of(references[0]);
+  const text = references[0] && sourceTexts.of(references[0]);
   // Parts that lie very deep were parsed by themselves, so no one text has all of the expression.
-  if (references.some((reference) => texts.of(reference) !== text)) return undefined;
+  if (references.some((reference) => sourceTexts.of(reference) !== text)) return undefined;
   const places = references.flatMap((reference) => offsetOf(reference) ?? []).sort((a, b) => a - b);
   if (!text || places[0] === undefined) return undefined;
   const first = text.tokenAt(places[0]);
-  const stretch = text.stretchAround(first, text.tokenAt(places.at(-1) as number));
-  if (!stretch) return undefined;
-  const tokens = withoutName(text.tokens.slice(stretch.start, stretch.end), first - stretch.start, node);
+  const expression = text.spanAround(first, text.tokenAt(places.at(-1) as number));
+  if (!expression) return undefined;
+  const tokens = withoutName(text.tokens.slice(expression.start, expression.end), first - expression.start, node);
   const words = tokens.map(({ source, shown = source }) => shown.replace(SPACE_AND_COMMENTS, ' ').trimEnd());
   // It is cut between words, since an erasure would not find the half of a literal.
   let length = 0;

@@ -1,7 +1,7 @@
 // Expressions that the parser refuses or misreads.
 
 import { type Dialect, quoted } from '../syntax/dialects.js';
-import { stretchesOf } from '../syntax/expression-spans.js';
+import { spansOf } from '../syntax/expression-spans.js';
 import { closing, type Token } from '../syntax/tokens.js';
 import { enclose, type Repair, replaced } from './repair.js';
 
@@ -107,9 +107,9 @@ function qualifiedCalls(tokens: Token[], dialect: Dialect): Token[] {
     tokens[at + 1]?.word === '(' &&
     (token.word === '"' || dialect.name === 'postgresql' || tokens[at - 2]?.word === '.');
   if (!tokens.some(isCall)) return tokens;
-  const [result, stretches] = [[...tokens], stretchesOf(tokens)];
+  const [result, spans] = [[...tokens], spansOf(tokens)];
   tokens.forEach((token, last) => {
-    if (!isCall(token, last) || !stretches[last] || tokens[last - 3]?.word === '::') return;
+    if (!isCall(token, last) || !spans[last] || tokens[last - 3]?.word === '::') return;
     let first = last;
     while (tokens[first - 1]?.word === '.') first -= tokens[first - 2]?.word === '.' ? 1 : 2;
     const parts = tokens.slice(first, last + 1);

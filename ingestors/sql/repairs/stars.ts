@@ -1,5 +1,5 @@
 // Forms of the star that the parser lacks.
-import { stretchesOf } from '../syntax/expression-spans.js';
+import { spansOf } from '../syntax/expression-spans.js';
 import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
 
 export const STAR_SOURCE = '_headwater_source';
@@ -18,7 +18,7 @@ export function modifiedStars(tokens: Token[]): Token[] {
     const isOfValue =
       /^[)\]] \. $/.test(outlineOf(result.slice(at - 2, at))) &&
       /^(?:EXCEPT|EXCLUDE|REPLACE) \( (?!SELECT)/.test(after);
-    const start = isOfValue ? stretchesOf(result)[at]?.start : undefined;
+    const start = isOfValue ? spansOf(result)[at]?.start : undefined;
     if (testLength !== undefined) {
       const pattern = result.slice(at + 1, at + 1 + testLength);
       const test = [...madeUp(STAR_FILTER), ...pattern, ...madeUp(`AS ${STAR_FILTER}`)];

@@ -2,17 +2,17 @@
 import { closing, type Token } from './tokens.js';
 
 /** An item of a select list, of SET or of VALUES, or a whole condition. */
-export interface Stretch {
+export interface ExpressionSpan {
   start: number;
   /** Past its last token. */
   end: number;
   isCondition: boolean;
-  parent?: Stretch;
+  parent?: ExpressionSpan;
 }
 
 /** What is open at one depth of brackets. */
 interface Level {
-  open?: Stretch;
+  open?: ExpressionSpan;
   cases: number;
   /** VALUES has begun here, so each pair of parentheses is a row. */
   hasRows?: boolean;
@@ -33,7 +33,7 @@ function afterSelectOptions(tokens: readonly Token[], select: number): number {
   }
 }
 
-function ends(tokens: readonly Token[], at: number, { isCondition }: Stretch): boolean {
+function ends(tokens: readonly Token[], at: number, { isCondition }: ExpressionSpan): boolean {
   const [before, word = '', after] = [tokens[at - 1]?.word, tokens[at]?.word, tokens[at + 1]?.word];
   if (word === 'FROM') return before !== 'DISTINCT';
   if (word === 'EXCEPT') return before !== '*';
@@ -41,10 +41,10 @@ function ends(tokens: readonly Token[], at: number, { isCondition }: Stretch): b
 }
 
 /** For each token, the innermost expression that it is part of. */
-export function stretchesOf(tokens: readonly Token[]): (Stretch | undefined)[] {
+export function spansOf(tokens: readonly Token[]): (ExpressionSpan | undefined)[] {
   const outer: Level[] = [];
   let level: Level = { cases: 0 };
-  let around: Stretch | undefined;
+  let around: ExpressionSpan | undefined;
   const close = (end: number): void => {
     if (!level.open) return;
     level.open.end = end;
