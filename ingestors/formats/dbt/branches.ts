@@ -3,7 +3,7 @@ import { unique } from '../../../src/base/collections.js';
 import type { Node } from './artifacts.js';
 import { PLACEHOLDER } from './jinja/values.js';
 import { compiledCodeOf, cteOf, isEphemeral, rawCodeOf } from './project.js';
-import { plain, withoutFilters, withoutLastSemicolon } from './sql-text.js';
+import { compactSql, withoutFilters, withoutLastSemicolon } from './sql-text.js';
 import type { Renderer, Rendering } from './templates/renderer.js';
 
 export interface Branches {
@@ -22,7 +22,7 @@ const IS_LIST_OR_TABLE = new RegExp(
 const BRANCHING = /\bis_incremental\b|\b(?:should_)?full_refresh\b(?!\s*=[^=])|\b(?:get|load|load_cached)_relation\b/i;
 
 /** dbt puts the ephemeral models after the model's own WITH, or after a new one. */
-const withoutWith = (sql: string): string => plain(sql).replace(/^with\b(?: recursive\b)?[ ,]*/i, '');
+const withoutWith = (sql: string): string => compactSql(sql).replace(/^with\b(?: recursive\b)?[ ,]*/i, '');
 
 /** Matches a rendering against compiled SQL. Returns what dbt put in each hole, or undefined if they do not match. */
 function fit({ text }: Rendering, sql: string): Map<string, string> | undefined {

@@ -13,7 +13,7 @@ import { type HookJob, hookJobOf } from './hooks/job.js';
 import { type Project, rawCodeOf, tableName } from './project.js';
 import { routinesOf } from './routines.js';
 import { historyOf, type NoSql, sqlOf } from './sql.js';
-import { mentions, namesTable, plain, withoutLastSemicolon, wordsIn } from './sql-text.js';
+import { compactSql, mentions, namesTable, withoutLastSemicolon, wordsIn } from './sql-text.js';
 import type { Renderer } from './templates/renderer.js';
 import type { Warehouse } from './warehouse.js';
 
@@ -130,7 +130,7 @@ class Builder {
     if (query === undefined) return { inputs: all };
     const sql = this.facetOf(node, query);
     const words = wordsIn(
-      [sql.query, ...(sql.headwater?.routines ?? []).map((one) => one.definition)].map(plain).join(' '),
+      [sql.query, ...(sql.headwater?.routines ?? []).map((one) => one.definition)].map(compactSql).join(' '),
     );
     const isOwn = (table: Node): boolean => elsewhere.includes(table) || this.project.parentsOf(node).includes(table);
     const unnamed = all.filter((table) => isOwn(table) && !namesTable(words, table));

@@ -8,7 +8,7 @@ const FILTERS = /^(?:where|having|qualify|limit)$/i;
 const ENDS_FILTER = /^(?:group|order|window|union|except|intersect|minus|returning|on|;)$/i;
 
 /** The SQL without comments, on one line. */
-export function plain(sql: string): string {
+export function compactSql(sql: string): string {
   return sql
     .replace(COMMENT, (_, quoted?: string) => quoted ?? ' ')
     .replace(/\s+/g, ' ')
@@ -19,7 +19,7 @@ export function plain(sql: string): string {
 export function withoutFilters(sql: string): string {
   const kept: string[] = [];
   let [depth, filterDepth]: [number, number | undefined] = [0, undefined];
-  for (const word of plain(sql).match(WORD) ?? []) {
+  for (const word of compactSql(sql).match(WORD) ?? []) {
     if (depth === filterDepth && (word === ')' || ENDS_FILTER.test(word))) filterDepth = undefined;
     if (FILTERS.test(word)) filterDepth ??= depth;
     depth += Number(word === '(') - Number(word === ')');

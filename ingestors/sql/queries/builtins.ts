@@ -2,13 +2,13 @@
 
 import type { Dialect } from '../syntax/dialects.js';
 import { DUCKDB, MYSQL, ORACLE_AND_BIGQUERY, POSTGRESQL, SNOWFLAKE, SPARK, STANDARD } from './builtin-names.js';
-import { namesIn, plainName } from './function-kinds.js';
+import { canonicalName, nameSet } from './function-kinds.js';
 
-const ALL = namesIn([STANDARD, POSTGRESQL, DUCKDB, SNOWFLAKE, MYSQL, SPARK, ORACLE_AND_BIGQUERY].join(' '));
+const ALL = nameSet([STANDARD, POSTGRESQL, DUCKDB, SNOWFLAKE, MYSQL, SPARK, ORACLE_AND_BIGQUERY].join(' '));
 /** These two lists were checked against the engines, so a name of another engine is not taken for one of theirs. */
 const BY_ENGINE = new Map([
-  ['postgresql', namesIn(`${STANDARD} ${POSTGRESQL}`)],
-  ['duckdb', namesIn(`${STANDARD} ${POSTGRESQL} ${DUCKDB}`)],
+  ['postgresql', nameSet(`${STANDARD} ${POSTGRESQL}`)],
+  ['duckdb', nameSet(`${STANDARD} ${POSTGRESQL} ${DUCKDB}`)],
 ]);
 /** Spatial functions, the system's own, and the forms that give NULL in place of an error. */
 const FAMILIES = /^(?:st_|h3_|pg_(?!read|ls)|has_\w+_privilege$|txid_|try_(?:to|parse|base64|hex)_)/;
@@ -26,11 +26,11 @@ export function readsOnlyArguments(name: string, dialect: Dialect): boolean {
   const own = engineName(name);
   if (own === undefined || READERS.test(own)) return false;
   if (own !== name || !MAY_BE_OWN.test(dialect.name)) return true;
-  return (BY_ENGINE.get(dialect.name) ?? ALL).has(plainName(own)) || FAMILIES.test(own);
+  return (BY_ENGINE.get(dialect.name) ?? ALL).has(canonicalName(own)) || FAMILIES.test(own);
 }
 
 export function isBuiltin(name: string): boolean {
-  return ALL.has(plainName(name));
+  return ALL.has(canonicalName(name));
 }
 
 /** Without its package. Nothing if its schema shows that it is not the engine's. */

@@ -7,23 +7,23 @@ import { tokensOf } from '../syntax/tokens.js';
 import { bare, bodyOf, calledName, identifier, kindOf, type Node, split, stringOf } from '../syntax/tree.js';
 import { engineName, isBuiltin, readsOnlyArguments } from './builtins.js';
 import {
+  canonicalName,
   isHash,
   isOfOtherEngine,
   isPgcryptoHash,
   isTest,
   markOf,
   markOfArgument,
-  namesIn,
-  plainName,
+  nameSet,
 } from './function-kinds.js';
 import { applyToParts, type Operand } from './nested-values.js';
 import type { Scope } from './scope.js';
 
 /** The kinds of node that stand for any function, by its name. */
-const CALLS = namesIn('function aggregate_function method_call combined_parameterized_agg parameterized_agg');
+const CALLS = nameSet('function aggregate_function method_call combined_parameterized_agg parameterized_agg');
 /** The parser's names for syntax whose result is made from its operands, and no more. */
 const OPERATORS =
-  namesIn(`and or xor not neg add sub mul div mod int_div concat d_pipe collation cast try_cast safe_cast tuple
+  nameSet(`and or xor not neg add sub mul div mod int_div concat d_pipe collation cast try_cast safe_cast tuple
   bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift is_null is_true is_false any all operator
   subscript array_slice array_func struct struct_func map_func star_map var_map jsonb_delete_at_path jsonb_extract
   jsonb_extract_scalar json_cast json_key_value json_value_array at_time_zone from_time_zone interval prior connect_by_root
@@ -32,7 +32,7 @@ const OPERATORS =
   cosine_distance euclidean_distance manhattan_distance dot_product`);
 /** The parser's own names for functions that the engines spell otherwise. */
 const RENAMED =
-  namesIn(`if_func sum_if char_func mod_func trunc_func string_func lower_hex approx_distinct approx_quantile
+  nameSet(`if_func sum_if char_func mod_func trunc_func string_func lower_hex approx_distinct approx_quantile
   approx_quantiles bitwise_count bitwise_and_agg bitwise_or_agg bitwise_xor_agg current_datetime current_timestamp_ltz
   md5_digest sha1_digest sha2_digest decode_case get_extract regexp_split pad stuff from_base int64 float64 to_map json_format
   array_all array_any array_sum range_bucket st_point st_distance convert_to_charset translate_characters
@@ -46,14 +46,14 @@ const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
 
 /** Whether the walker knows that a kind of node has all its inputs as operands. */
 export function isKnownKind(kind: string): boolean {
-  const name = plainName(kind);
+  const name = canonicalName(kind);
   return OPERATORS.has(name) || CALLS.has(name) || isTest(name) || RENAMED.has(name) || isBuiltin(name);
 }
 
 /** `written` is the name that it is called by, with any schema. */
 export function applyCall(node: Node, written: string, operands: readonly Operand[], scope: Scope): Value {
   const { analysis } = scope;
-  const kind = plainName(kindOf(node));
+  const kind = canonicalName(kindOf(node));
   const all = (mark: number): Value => ({ flow: through(merge(operands.map(({ value }) => value.flow)), mark) });
   if (!OPERATORS.has(kind) && !isTest(kind)) {
     if (isMask(written, analysis)) return all(HASH);
@@ -81,7 +81,7 @@ function nameOf(node: Node, written: string, operands: readonly Operand[]): stri
   if ('any' in node || 'all' in node) return operands.length > 1 ? 'in' : 'anyvalue';
   // `a OPERATOR(public.=) b`, as PostgreSQL prints a comparison of an extension's type.
   const operator = bodyOf(bodyOf(node, 'operator')?.operator, 'identifier')?.name ?? '';
-  return /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(operator) ? 'eq' : plainName(written);
+  return /(?:^|\.)(?:[<>]=?|=|<>|!=|!?~~?\*?)$/.test(operator) ? 'eq' : canonicalName(written);
 }
 
 /** What a function of unknown body may read: any table of the statement, and those of a query that it is given as text. */
@@ -106,7 +106,7 @@ function isEngineHash(written: string, operands: readonly Operand[], { dialect }
   const last = operands.at(-1)?.node;
   if (!last) return false;
   return (
-    isHash(plainName(engineName(written) ?? ''), dialect) ||
+    isHash(canonicalName(engineName(written) ?? ''), dialect) ||
     isPgcryptoHash(written, stringOf(last) ?? calledName(last), dialect)
   );
 }

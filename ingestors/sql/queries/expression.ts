@@ -46,7 +46,7 @@ import {
 } from '../syntax/tree.js';
 import { isBuiltin } from './builtins.js';
 import { applyCall, isKnownKind } from './calls.js';
-import { isDatePart, plainName } from './function-kinds.js';
+import { canonicalName, isDatePart } from './function-kinds.js';
 import { arrayOf, elementOf, type Operand } from './nested-values.js';
 import { Scope } from './scope.js';
 import { expandStar } from './stars.js';
@@ -224,7 +224,7 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
   }
   const [lambda, array] = 'lambda' in first ? [first.lambda, second] : [bodyOf(second, 'lambda'), first];
   if (!lambda || !array || args.length > 2) return undefined;
-  const [maps, picks] = [MAPS_ELEMENTS.test(plainName(written)), PICKS_ELEMENTS.test(plainName(written))];
+  const [maps, picks] = [MAPS_ELEMENTS.test(canonicalName(written)), PICKS_ELEMENTS.test(canonicalName(written))];
   if (!maps && !picks) return undefined;
   const whole = valueOf(array, scope);
   const result = bodyValue(lambda, elementOf(whole), scope);
@@ -256,7 +256,7 @@ function isUnit(written: string, args: readonly Node[], index: number, scope: Sc
   const arg = args[index] as Node;
   if ((index > 0 && index < args.length - 1) || !('column' in arg || 'var' in arg)) return false;
   const word = 'var' in arg ? arg.var.this : arg.column.table ? '' : arg.column.name.name;
-  if (!isDatePart(plainName(written), word)) return false;
+  if (!isDatePart(canonicalName(written), word)) return false;
   const isCertain = (args.length === 3 && index === 0) || 'var' in arg || columnsNamed(scope.items, word).length === 0;
   if (isCertain) visit(arg);
   return isCertain;

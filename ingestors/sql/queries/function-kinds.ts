@@ -3,34 +3,34 @@
 import { AGGREGATION, CONDITIONAL, COUNT, TRANSFORMATION } from '../analysis/flow.js';
 import type { Dialect } from '../syntax/dialects.js';
 
-export function namesIn(text: string): Set<string> {
+export function nameSet(text: string): Set<string> {
   return new Set(text.replaceAll('_', '').split(/\s+/));
 }
 
-export function plainName(name: string): string {
+export function canonicalName(name: string): string {
   return name.slice(name.lastIndexOf('.') + 1).replace(/[_ ]/g, '');
 }
 
 /** By engine, since the hash of one may be anybody's function in another. */
 const HASHES: [engines: RegExp, names: Set<string>][] = [
-  [/^(?!sqlite|tsql|fabric|oracle)/, namesIn('md5 md5_digest')],
-  [/postgresql|cockroachdb|risingwave|materialize/, namesIn('sha224 sha256 sha384 sha512 hashtext hashtextextended')],
-  [/redshift/, namesIn('sha sha1 sha2 func_sha1 fnv_hash checksum crc32 murmur3_32_hash farm_fingerprint64')],
-  [/duckdb/, namesIn('md5_number md5_number_lower md5_number_upper sha1 sha256 hash')],
-  [/snowflake/, namesIn('md5_hex md5_binary md5_number_lower64 md5_number_upper64 hash')],
-  [/snowflake/, namesIn('sha1 sha1_hex sha1_binary sha1_digest sha2 sha2_hex sha2_binary sha2_digest')],
-  [/bigquery/, namesIn('sha sha1 sha1_digest sha256 sha512 farm_fingerprint')],
-  [/tsql|fabric/, namesIn('hashbytes checksum binary_checksum')],
-  [/mysql|tidb|singlestore|doris|starrocks|spark|databricks|hive|dremio|drill/, namesIn('sha sha1 sha2 crc32')],
-  [/spark|databricks|hive/, namesIn('hash xxhash64')],
+  [/^(?!sqlite|tsql|fabric|oracle)/, nameSet('md5 md5_digest')],
+  [/postgresql|cockroachdb|risingwave|materialize/, nameSet('sha224 sha256 sha384 sha512 hashtext hashtextextended')],
+  [/redshift/, nameSet('sha sha1 sha2 func_sha1 fnv_hash checksum crc32 murmur3_32_hash farm_fingerprint64')],
+  [/duckdb/, nameSet('md5_number md5_number_lower md5_number_upper sha1 sha256 hash')],
+  [/snowflake/, nameSet('md5_hex md5_binary md5_number_lower64 md5_number_upper64 hash')],
+  [/snowflake/, nameSet('sha1 sha1_hex sha1_binary sha1_digest sha2 sha2_hex sha2_binary sha2_digest')],
+  [/bigquery/, nameSet('sha sha1 sha1_digest sha256 sha512 farm_fingerprint')],
+  [/tsql|fabric/, nameSet('hashbytes checksum binary_checksum')],
+  [/mysql|tidb|singlestore|doris|starrocks|spark|databricks|hive|dremio|drill/, nameSet('sha sha1 sha2 crc32')],
+  [/spark|databricks|hive/, nameSet('hash xxhash64')],
   [
     /trino|presto|athena/,
-    namesIn('sha1 sha256 sha512 crc32 xxhash64 murmur3 hmac_md5 hmac_sha1 hmac_sha256 hmac_sha512'),
+    nameSet('sha1 sha256 sha512 crc32 xxhash64 murmur3 hmac_md5 hmac_sha1 hmac_sha256 hmac_sha512'),
   ],
-  [/clickhouse/, namesIn('sha1 sha224 sha256 sha512 crc32 half_md5 cityhash64 siphash64 siphash128 xxhash32 xxhash64')],
-  [/oracle/, namesIn('standard_hash ora_hash')],
-  [/teradata|exasol/, namesIn('hashrow hash_md5 hash_sha1 hash_sha256 hash_sha512')],
-  [/generic/, namesIn('sha sha1 sha2 sha256 sha512 hashbytes farm_fingerprint xxhash64')],
+  [/clickhouse/, nameSet('sha1 sha224 sha256 sha512 crc32 half_md5 cityhash64 siphash64 siphash128 xxhash32 xxhash64')],
+  [/oracle/, nameSet('standard_hash ora_hash')],
+  [/teradata|exasol/, nameSet('hashrow hash_md5 hash_sha1 hash_sha256 hash_sha512')],
+  [/generic/, nameSet('sha sha1 sha2 sha256 sha512 hashbytes farm_fingerprint xxhash64')],
 ];
 
 /** PostgreSQL's pgcrypto may be installed in any schema, so its functions are told by their arguments too. */
@@ -38,10 +38,10 @@ const PGCRYPTO = /^(?:(?:public|extensions|pgcrypto)\.)?(?:digest|hmac|crypt)$/;
 const PGCRYPTO_METHOD = /^(?:md5|sha\d+|gen_salt)$/i;
 
 const COUNTS =
-  namesIn(`count count_big count_if count_star approx_count_distinct approx_distinct approximate_count_distinct
+  nameSet(`count count_big count_if count_star approx_count_distinct approx_distinct approximate_count_distinct
   regr_count hll uniq uniq_exact uniq_if uniq_exact_if hash_agg checksum_agg entropy`);
 
-const AGGREGATES = namesIn(`aggregate_function sum sum_if avg mean min max median mode first last any_value arbitrary
+const AGGREGATES = nameSet(`aggregate_function sum sum_if avg mean min max median mode first last any_value arbitrary
   stddev stddev_pop stddev_samp stdev stdevp variance var_pop var_samp skewness kurtosis corr covar_pop covar_samp
   group_concat string_agg list_agg array_agg array_concat_agg array_unique_agg collect_list collect_set group_array
   json_agg jsonb_agg json_array_agg json_object_agg jsonb_object_agg object_agg map_agg xmlagg json_group_array
@@ -50,7 +50,7 @@ const AGGREGATES = namesIn(`aggregate_function sum sum_if avg mean min max media
   approx_top_k approx_top_count max_by min_by arg_max arg_min`);
 
 /** They answer yes or no. Operators go by the parser's names for them. */
-const TESTS = namesIn(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
+const TESTS = nameSet(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
   like ilike rlike glob similar_to match match_against ts_match overlaps adjacent extends_left extends_right search
   regexp_like regexp_i_like regexp_contains regexp_full_match contains contains_substr starts_with ends_with prefix suffix
   array_contains array_contains_all array_contained_by array_overlaps arrays_overlap array_has array_has_all array_has_any
@@ -61,7 +61,7 @@ const TESTS = namesIn(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_nul
 
 /** They tell how long a value is, where something is in it, how like another it is, or what kind it is. */
 const MEASURES =
-  namesIn(`length len char_length character_length octet_length bit_length byte_length data_length strlen lengthb
+  nameSet(`length len char_length character_length octet_length bit_length byte_length data_length strlen lengthb
   length_utf8 length_grapheme array_length array_size cardinality size map_size list_count list_unique array_unique array_ndims
   array_dims array_lower array_upper json_array_length jsonb_array_length json_length json_depth pg_column_size
   position str_position strpos instr locate charindex patindex find_in_set field regexp_instr regexp_count array_position array_positions
@@ -71,19 +71,19 @@ const MEASURES =
 
 /** The result is made from their first argument. The others say which part of it. */
 const FIRST_ONLY =
-  namesIn(`nullif substring substr left right split split_part substring_index string_split string_to_array
+  nameSet(`nullif substring substr left right split split_part substring_index string_split string_to_array
   regexp_extract regexp_extract_all regexp_substr regexp_match regexp_matches regexp_split_to_array repeat
   max_by min_by arg_max arg_min nth_value array_slice list_slice array_remove array_except sum_if avg_if min_if max_if any_if`);
 /** Their second argument is what to look for, or how far. */
-const SECOND_CHOOSES = namesIn('replace regexp_replace translate array_replace lag lead lpad rpad');
-const FIRST_CHOOSES = namesIn('if if_func iff iif nvl2 choose elt');
+const SECOND_CHOOSES = nameSet('replace regexp_replace translate array_replace lag lead lpad rpad');
+const FIRST_CHOOSES = nameSet('if if_func iff iif nvl2 choose elt');
 
 /** Names that people also give to functions of their own, with the engines in which they have the meaning above. */
 const OF_SOME_ENGINES: [names: Set<string>, engines: RegExp][] = [
-  [namesIn('prefix suffix array_unique list_unique entropy jaccard'), /duckdb|clickhouse/],
-  [namesIn('has has_any has_all empty not_empty uniq'), /clickhouse/],
-  [namesIn('size'), /spark|databricks|hive/],
-  [namesIn('choose'), /tsql|fabric/],
+  [nameSet('prefix suffix array_unique list_unique entropy jaccard'), /duckdb|clickhouse/],
+  [nameSet('has has_any has_all empty not_empty uniq'), /clickhouse/],
+  [nameSet('size'), /spark|databricks|hive/],
+  [nameSet('choose'), /tsql|fabric/],
 ];
 
 const DATE_FUNCTION =
@@ -107,7 +107,7 @@ export function isPgcryptoHash(written: string, method: string, { name: engine }
 /** `kind` is that of the function's node. */
 export function markOf(name: string, kind: string): number {
   if (COUNTS.has(name)) return COUNT;
-  return AGGREGATES.has(name) || AGGREGATES.has(plainName(kind)) ? AGGREGATION : TRANSFORMATION;
+  return AGGREGATES.has(name) || AGGREGATES.has(canonicalName(kind)) ? AGGREGATION : TRANSFORMATION;
 }
 
 export function isTest(name: string): boolean {

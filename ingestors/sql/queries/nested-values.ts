@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../analysis/relation.js';
 import { type Body, bodyOf, type Node, pathOf, stringOf } from '../syntax/tree.js';
-import { namesIn } from './function-kinds.js';
+import { nameSet } from './function-kinds.js';
 
 /** An argument of a function, or an operand of an operator. */
 export interface Operand {
@@ -22,24 +22,24 @@ export interface Operand {
   parameter?: string;
 }
 
-const FROM_PAIRS = namesIn(`named_struct map json_object json_build_object jsonb_build_object object_construct
+const FROM_PAIRS = nameSet(`named_struct map json_object json_build_object jsonb_build_object object_construct
   object_construct_keep_null`);
-const FROM_FIELDS = namesIn('struct struct_func struct_pack');
+const FROM_FIELDS = nameSet('struct struct_func struct_pack');
 const ARRAYS =
-  namesIn(`array array_func array_construct list_value list_pack json_array json_build_array jsonb_build_array
+  nameSet(`array array_func array_construct list_value list_pack json_array json_build_array jsonb_build_array
   array_agg list collect_list collect_set group_array json_agg jsonb_agg json_array_agg json_group_array`);
 /** They give one of their arguments, or the same value in another form. */
 const SAME_SHAPE =
-  namesIn(`coalesce if_null is_null nvl nvl2 null_if if if_func iff iif try any_value arbitrary first last min max
+  nameSet(`coalesce if_null is_null nvl nvl2 null_if if if_func iff iif try any_value arbitrary first last min max
   max_by min_by arg_max arg_min first_value last_value nth_value lag lead to_json to_jsonb row_to_json to_json_string to_variant
   parse_json try_parse_json json json_strip_nulls jsonb_strip_nulls json_unquote array_reverse array_sort sort_array array_distinct
   array_concat_agg array_slice list_slice list_sort list_reverse list_distinct`);
-const ELEMENTS = namesIn(`unnest explode explode_outer array_first array_last list_first list_last
+const ELEMENTS = nameSet(`unnest explode explode_outer array_first array_last list_first list_last
   json_array_elements jsonb_array_elements json_array_elements_text jsonb_array_elements_text`);
-const BY_KEY = namesIn(`subscript get element_at try_element_at struct_extract list_extract array_extract list_element
+const BY_KEY = nameSet(`subscript get element_at try_element_at struct_extract list_extract array_extract list_element
   json_extract_path json_extract_path_text jsonb_extract_path jsonb_extract_path_text map_extract_value`);
 const BY_PATH =
-  namesIn(`json_extract json_extract_scalar json_extract_string jsonb_extract jsonb_extract_scalar json_value
+  nameSet(`json_extract json_extract_scalar json_extract_string jsonb_extract jsonb_extract_scalar json_value
   json_query get_json_object get_path`);
 const PATH = /^\$?[\p{L}\p{N}_.[\]]+$/u;
 const KEEPS_FIELDS = /^(?:jsonb?|variant|object|super)$/i;

@@ -31,7 +31,7 @@ import {
 } from '../syntax/tree.js';
 import { evaluate, flowIn, windowKeys } from './expression.js';
 import { addLateralViews, readFrom } from './from.js';
-import { markOf, plainName } from './function-kinds.js';
+import { canonicalName, markOf } from './function-kinds.js';
 import { Scope } from './scope.js';
 import { exclude, expandAround, expandPattern, expandStar } from './stars.js';
 import { generatedColumns } from './table-functions.js';
@@ -133,7 +133,7 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
 
 function aggregates(node: Node, deep: boolean = true): boolean {
   if (isQuery(node)) return false;
-  if ('window_function' in node || markOf(plainName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT)) {
+  if ('window_function' in node || markOf(canonicalName(calledName(node)), kindOf(node)) & (AGGREGATION | COUNT)) {
     return true;
   }
   return deep && nodesIn(membersOf(node)).some((child) => aggregates(child));

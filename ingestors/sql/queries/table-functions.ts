@@ -29,7 +29,7 @@ import {
 import { engineName } from './builtins.js';
 import { unknownCall } from './calls.js';
 import { evaluate, valueOf } from './expression.js';
-import { plainName } from './function-kinds.js';
+import { canonicalName } from './function-kinds.js';
 import { elementOf } from './nested-values.js';
 import type { Scope } from './scope.js';
 import { visit } from './unvisited.js';
@@ -145,7 +145,7 @@ function definedColumns({ node, flow }: Call): Column[] | undefined {
 
 function generatorOf(written: string): Generator | undefined {
   // T-SQL's `nodes` is a method of an XML column.
-  const name = plainName(written.endsWith('.nodes') ? written : (engineName(written) ?? ''));
+  const name = canonicalName(written.endsWith('.nodes') ? written : (engineName(written) ?? ''));
   return GENERATORS.find(([pattern]) => pattern.test(name))?.[1];
 }
 
@@ -199,7 +199,7 @@ function oneOrMany(given: Item[], alias: string, names: readonly Identifier[], s
 
 /** The columns of a function such as `stack` or `posexplode` in a select list. Nothing for one that gives a single value. */
 export function generatedColumns(node: Node, names: readonly Identifier[], scope: Scope): Item[] | undefined {
-  const name = plainName(calledName(node));
+  const name = canonicalName(calledName(node));
   const isWide = /^(?:stack|jsontuple|inline(?:outer)?|posexplode(?:outer)?)$/.test(name);
   if (isWide || (names.length > 1 && name.startsWith('explode'))) return tableFunction(node, '', names, scope).items;
   // DuckDB spreads a struct over columns, and with `recursive` an array of structs too.

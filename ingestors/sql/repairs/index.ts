@@ -7,7 +7,7 @@ import type { Repair } from './repair.js';
 import { closedOperands, SET_OPERATORS, shortChains } from './set-operations.js';
 import { SOURCE_REPAIRS } from './sources.js';
 import { modifiedStars } from './stars.js';
-import { insertInto, plainView, rowAssignments, tableAsQuery } from './statements.js';
+import { insertInto, rowAssignments, tableAsQuery, viewAsCreate } from './statements.js';
 
 const REPAIRS: Repair[] = [
   [['|>'], withoutPipes],
@@ -19,7 +19,7 @@ const REPAIRS: Repair[] = [
   ...SOURCE_REPAIRS,
   [['UNION'], shortChains],
   [[...SET_OPERATORS], closedOperands],
-  [['VIEW'], plainView],
+  [['VIEW'], viewAsCreate],
 ];
 
 export function repaired(tokens: Token[], dialect: Dialect): Token[] {

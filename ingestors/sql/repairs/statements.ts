@@ -71,7 +71,7 @@ function assignmentsOf(names: Token[][], right: Token[]): Token[] | undefined {
 }
 
 /** ALTER VIEW … AS defines it anew. Its options say nothing of lineage, and a union needs parentheses around it. */
-export function plainView(tokens: Token[]): Token[] {
+export function viewAsCreate(tokens: Token[]): Token[] {
   const outline = outlineOf(tokens);
   const as = tokens.findIndex(
     ({ word }, at) => word === 'AS' && /^(?:SELECT|WITH|VALUES|\()$/.test(tokens[at + 1]?.word ?? ''),

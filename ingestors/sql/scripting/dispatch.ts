@@ -14,7 +14,7 @@ import { followCursor } from './cursors.js';
 import { followRemoval, followTable } from './ddl.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
-import { plain } from './normalize.js';
+import { normalize } from './normalize.js';
 import { followMove } from './renames-and-swaps.js';
 import { followSideWrite } from './returning.js';
 import { followReturn } from './returns.js';
@@ -48,16 +48,17 @@ export class Dispatcher {
   follow(written: Statement, given?: Relation): Relation | undefined {
     const { runner } = this;
     const { analysis } = runner;
-    if (this.followSetting(written.outline.startsWith('USE ') ? plain(written, analysis) : written)) return undefined;
+    if (this.followSetting(written.outline.startsWith('USE ') ? normalize(written, analysis) : written))
+      return undefined;
     for (const handler of OF_VARIABLES) {
       const outcome = handler(written, runner);
       if (outcome) return outcome.rows;
     }
-    const statement = plain(withoutOptions(written, analysis.dialect), analysis);
+    const statement = normalize(withoutOptions(written, analysis.dialect), analysis);
     const { tokens } = analysis;
     analysis.tokens = statement.tokens;
     try {
-      return this.followPlain(statement, given);
+      return this.followNormalized(statement, given);
     } catch (error) {
       if (error instanceof Unsupported) error.statement ??= statement;
       throw error;
@@ -75,7 +76,7 @@ export class Dispatcher {
     return true;
   }
 
-  private followPlain(statement: Statement, given?: Relation): Relation | undefined {
+  private followNormalized(statement: Statement, given?: Relation): Relation | undefined {
     const { runner, changes } = this;
     const { analysis } = runner;
     const isInert = isHarmless(statement);

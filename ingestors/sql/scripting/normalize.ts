@@ -8,7 +8,7 @@ import { textsOf } from './string-values.js';
 
 const HINTS =
   /^(?:NOLOCK|ROWLOCK|TABLOCKX?|HOLDLOCK|UPDLOCK|XLOCK|PAGLOCK|READPAST|SERIALIZABLE|SNAPSHOT|NOWAIT|REPEATABLEREAD|READ(?:UN)?COMMITTED(?:LOCK)?|NOEXPAND|FORCES(?:EEK|CAN)|INDEX|KEEPIDENTITY)$/;
-const PECULIAR =
+const NEEDS_NORMALIZING =
   /(?:^| )(?:INSERT (?!INTO )\S+|CURRENT OF|ON COMMIT|IDENTIFIER \(|TABLE \( [:$']|: \S+ \.|\. \* [,)]|TOP|OPTION \(|NOLOCK|WITH \(|[-+*/%&|^] =) /;
 
 /** The tokens that take the place of some from an index on, and the index past those. */
@@ -58,8 +58,8 @@ function replacementAt(tokens: Token[], at: number, analysis: Analysis): Replace
   return isTsql(analysis.dialect) ? tsqlAt(tokens, at) : undefined;
 }
 
-export function plain(statement: Statement, analysis: Analysis): Statement {
-  if (!PECULIAR.test(statement.outline)) return statement;
+export function normalize(statement: Statement, analysis: Analysis): Statement {
+  if (!NEEDS_NORMALIZING.test(statement.outline)) return statement;
   const pieces: Token[][] = [];
   for (let at = 0, isAfterCut = false; at < statement.tokens.length; ) {
     const [tokens, end] = replacementAt(statement.tokens, at, analysis) ?? [statement.tokens.slice(at, at + 1), at + 1];

@@ -6,7 +6,7 @@ import { inside, joined, nameEnd, outermost, type Statement, statementOf, wordAt
 const JOIN_WORDS = /^(?:INNER|LEFT|RIGHT|JOIN|STRAIGHT_JOIN|,)$/;
 
 /** MySQL needs no AS before the query of a new table, and has options between the two. */
-function withPlainQuery(tokens: Token[]): Token[] {
+function withAsBeforeQuery(tokens: Token[]): Token[] {
   const table = outermost(tokens, /^TABLE$/);
   const name = nameEnd(tokens, table + (wordAt(tokens, table + 1) === 'IF' ? 4 : 1));
   const head = wordAt(tokens, name) === '(' ? closing(tokens, name) + 1 : name;
@@ -31,7 +31,7 @@ function rewritten({ tokens, outline }: Statement, { name }: Dialect): Token[] |
     return cut(1, 2);
   }
   if (name === 'oracle' && outline.startsWith('CREATE GLOBAL TEMPORARY ')) return cut(1, 2);
-  if (name === 'mysql' && /^CREATE (?:TEMPORARY )?TABLE .* SELECT /.test(outline)) return withPlainQuery(tokens);
+  if (name === 'mysql' && /^CREATE (?:TEMPORARY )?TABLE .* SELECT /.test(outline)) return withAsBeforeQuery(tokens);
   if (name === 'mysql' && /^UPDATE .* USING \( .* SET /.test(outline)) return withJoinConditions(tokens);
   if (!/^CREATE (?:\S+ ){0,3}DYNAMIC TABLE .* COMMENT ' /.test(outline)) return undefined;
   const query = outermost(tokens, /^AS$/);

@@ -3,10 +3,10 @@
 import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, type Token, tokensOf } from '../syntax/tokens.js';
 import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from '../syntax/words.js';
-import { plainMysql } from './mysql.js';
+import { withoutMysqlClientSyntax } from './mysql.js';
 import { Reader } from './reader.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from './routine-headers.js';
-import { plainTsql } from './tsql.js';
+import { withoutSqlcmd } from './tsql.js';
 
 const MYSQL_FAMILY = /^(?:mysql|singlestore|tidb|starrocks|doris)$/;
 
@@ -74,15 +74,15 @@ export function statementsIn(tokens: readonly Token[], dialect: Dialect): Statem
 }
 
 /** Without what only the engine's client reads. */
-function plainText(sql: string, dialect: Dialect): string {
-  if (MYSQL_FAMILY.test(dialect.name)) return plainMysql(sql);
-  if (isTsql(dialect)) return plainTsql(sql);
+function withoutClientSyntax(sql: string, dialect: Dialect): string {
+  if (MYSQL_FAMILY.test(dialect.name)) return withoutMysqlClientSyntax(sql);
+  if (isTsql(dialect)) return withoutSqlcmd(sql);
   // Oracle's client runs a block when it meets a slash on a line of its own.
   return dialect.name === 'oracle' ? sql.replace(/^\/[ \t]*$/gm, ';') : sql;
 }
 
 export function statementsOf(sql: string, dialect: Dialect): Statement[] {
-  return statementsIn(tokensOf(plainText(sql, dialect), dialect), dialect);
+  return statementsIn(tokensOf(withoutClientSyntax(sql, dialect), dialect), dialect);
 }
 
 export function lineOf({ tokens }: Statement): number {

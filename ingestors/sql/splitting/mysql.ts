@@ -20,7 +20,7 @@ function withSemicolons(sql: string, delimiter: string): string {
 }
 
 /** A block is told by its BEGIN and END, so a semicolon can stand for any other delimiter. */
-export function plainMysql(sql: string): string {
+export function withoutMysqlClientSyntax(sql: string): string {
   const [first = '', ...rest] = (/#|\/\*M?!/.test(sql) ? uncommented(sql) : sql).split(COMMAND);
   return first + rest.map((text, at) => (at % 2 === 0 ? '' : withSemicolons(text, rest[at - 1] as string))).join('');
 }

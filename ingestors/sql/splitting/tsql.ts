@@ -106,7 +106,7 @@ export function tsqlEnd(tokens: readonly Token[], start: number): number {
 }
 
 /** Without the commands of sqlcmd, and with the values that `:setvar` gives to `$(name)`. */
-export function plainTsql(sql: string): string {
+export function withoutSqlcmd(sql: string): string {
   const values = new Map<string, string>();
   const text = sql.replace(
     /^[ \t]*:(setvar|r|connect|on error|out|error)\b[ \t]*(\S*)(.*)/gim,

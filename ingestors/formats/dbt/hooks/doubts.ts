@@ -3,7 +3,7 @@ import { groupBy, unique } from '../../../../src/base/collections.js';
 import { count, listed } from '../../../../src/base/text.js';
 import { copiesAmong } from '../../jobs/unfollowed.js';
 import { isTable, tableName } from '../project.js';
-import { mentions, plain, wordsIn } from '../sql-text.js';
+import { compactSql, mentions, wordsIn } from '../sql-text.js';
 import type { Shared } from '../templates/context.js';
 import type { Warehouse } from '../warehouse.js';
 import { type HookJob, type RepairedHooks, statementsIn, tablesAtHand } from './job.js';
@@ -47,7 +47,7 @@ export function ofUnrendered(
 /** The blind jobs for calls that are given the names of several tables, and so may copy one into another. */
 export function ofNamingCalls(warehouse: Warehouse, hooks: RepairedHooks): HookJob[] {
   const doubts = statementsIn(hooks)
-    .map(plain)
+    .map(compactSql)
     .filter((sql) => /^(?:call|exec|execute|select)\b/i.test(sql))
     .flatMap((sql) => copiesAmong(sql, warehouse.names));
   return [...groupBy(doubts, ({ output }) => output)].map(([output, own]) => ({

@@ -9,7 +9,7 @@ import { calledBy, lastPartOf } from '../../jobs/scripts.js';
 import type { SqlFile } from '../../sql-files/read.js';
 import type { Node } from '../artifacts.js';
 import { isTable, tableName } from '../project.js';
-import { mentions, plain } from '../sql-text.js';
+import { compactSql, mentions } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
 import { ofNamingCalls, ofUnrendered } from './doubts.js';
@@ -106,7 +106,7 @@ export class ProjectHooks {
     const { node, path } = hooks;
     const { dialect, defaults } = this.warehouse;
     const calls = statementsIn(hooks).flatMap((text) => {
-      const verb = /^\w*/.exec(plain(text))?.[0].toUpperCase() ?? '';
+      const verb = /^\w*/.exec(compactSql(text))?.[0].toUpperCase() ?? '';
       // A bare query would be taken to define the output.
       const sql = verb === 'SELECT' ? `create temporary table hook_result as\n${text}` : text;
       if (!/^(?:CALL|EXEC|EXECUTE|SELECT|DO|BEGIN|DECLARE)$/.test(verb)) return [];
@@ -123,7 +123,7 @@ export class ProjectHooks {
   private filesOf({ node, path, repaired }: RepairedHooks, modelWords: ReadonlySet<string>): SqlFile[] {
     // The reader takes a table that is made and then dropped for a temporary one, but the model reads it in between.
     const isDropped = (sql: string): boolean => {
-      const name = /^drop (?:table|view) (?:if exists )?([^\s;]+)/i.exec(plain(sql))?.[1];
+      const name = /^drop (?:table|view) (?:if exists )?([^\s;]+)/i.exec(compactSql(sql))?.[1];
       return name !== undefined && mentions(modelWords, name.split('.').at(-1) ?? '');
     };
     const likely = [...repaired.before.statements, ...repaired.after.statements.filter((sql) => !isDropped(sql))];

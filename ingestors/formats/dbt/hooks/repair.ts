@@ -9,7 +9,7 @@ import { nameFrom, type Statement, sourceOf } from '../../../sql/syntax/words.js
 import { spelled } from '../../jobs/copies.js';
 import type { Unknowns } from '../jinja/unknowns.js';
 import { PLACEHOLDER, textOf, type Unknown } from '../jinja/values.js';
-import { plain, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
+import { compactSql, withoutFilters, withoutLastSemicolon } from '../sql-text.js';
 
 export interface Repaired {
   /** Statements that the SQL reader can take, with no semicolon. */
@@ -88,7 +88,7 @@ export class HookRepairer {
           : this.filled(token, isData || !inValues, isRoutine);
       })
       .join('');
-    repaired.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(plain(filled));
+    repaired.hidesSource ||= /\b(?:from|join|using) \S* ?\{\{ unrendered/i.test(compactSql(filled));
     repaired.statements.push(filled.trim());
   }
 

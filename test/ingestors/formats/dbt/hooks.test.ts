@@ -1,6 +1,6 @@
 // The jobs for what a model's compiled SQL does not show.
 import { describe, expect, test } from '@jest/globals';
-import { plain } from '../../../../ingestors/formats/dbt/sql-text.js';
+import { compactSql } from '../../../../ingestors/formats/dbt/sql-text.js';
 import { macrosOf, read, target } from './target.js';
 
 const MODEL = 'model.shop.vip_customers';
@@ -20,7 +20,7 @@ async function furtherJobs(change: (node: any) => unknown) {
     .map(({ job, inputs, outputs }) => [
       names(inputs),
       names(outputs),
-      job.facets.sql.query && plain(job.facets.sql.query),
+      job.facets.sql.query && compactSql(job.facets.sql.query),
     ]);
   return { jobs, warnings };
 }
