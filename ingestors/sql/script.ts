@@ -7,7 +7,7 @@ import { anyColumns, eitherResult } from './analysis/contents.js';
 import { ANY_TABLE, blindTo, type Flow, merge, NOTHING, OPAQUE } from './analysis/flow.js';
 import { inDoubt } from './analysis/local-tables.js';
 import { flowOf, type Relation } from './analysis/relation.js';
-import { CallMemory } from './scripting/call-cache.js';
+import { CallCache } from './scripting/call-cache.js';
 import { callFunction } from './scripting/calls.js';
 import { followBlock, followBody } from './scripting/control.js';
 import { Dispatcher } from './scripting/dispatch.js';
@@ -38,7 +38,7 @@ export class Script implements Runner {
   readonly analysis: Analysis;
   readonly targets: Targets;
   readonly routines: Routines;
-  readonly memory = new CallMemory<Invoked>();
+  readonly callCache = new CallCache<Invoked>();
   readonly frames: Frame[] = [];
   repeats = 0;
   /** The queries whose rows no statement takes. */

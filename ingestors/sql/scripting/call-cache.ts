@@ -9,7 +9,7 @@ type Args = readonly (Contents | undefined)[];
 /** For each routine and setting, only the latest calls are kept. */
 const MOST_CALLS = 8;
 
-export class CallMemory<T> {
+export class CallCache<T> {
   private readonly calls = new Map<object, Map<string, [Args, T][]>>();
 
   find(routine: object, args: Args, analysis: Analysis): T | undefined {

@@ -181,7 +181,7 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
     return unknown(routine, args, runner);
   }
   runner.needs(routine);
-  const known = prepare ? undefined : runner.memory.find(routine.statement, all, analysis);
+  const known = prepare ? undefined : runner.callCache.find(routine.statement, all, analysis);
   if (known) return known;
   if (frames.length >= MOST_FRAMES || (frames.length > 0 && runner.repeats > MOST_REPEATS)) {
     runner.fail('UNSUPPORTED', 'is among more calls than are followed');
@@ -193,7 +193,7 @@ export function invoke(routine: Routine, args: Frame['args'], runner: Runner, pr
   const uses = analysis.state.sharedUses;
   const invoked = runUntilSettled(routine, all, runner, prepare);
   const isAlone = !prepare && uses === analysis.state.sharedUses && !invoked.frame.isUnfinished;
-  if (isAlone) runner.memory.add(routine.statement, all, analysis, invoked);
+  if (isAlone) runner.callCache.add(routine.statement, all, analysis, invoked);
   return invoked;
 }
 

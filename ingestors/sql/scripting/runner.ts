@@ -8,7 +8,7 @@ import type { Cell, CellWatcher } from '../analysis/state.js';
 import type { Targets } from '../statements/targets.js';
 import type { Token } from '../syntax/tokens.js';
 import type { Statement } from '../syntax/words.js';
-import type { CallMemory } from './call-cache.js';
+import type { CallCache } from './call-cache.js';
 import type { Routine, Routines } from './routines.js';
 
 /** The name under which a statement of our own reads the rows that it is given. */
@@ -43,7 +43,7 @@ export interface Invoked {
 }
 
 export interface Runner {
-  readonly memory: CallMemory<Invoked>;
+  readonly callCache: CallCache<Invoked>;
   readonly analysis: Analysis;
   readonly targets: Targets;
   readonly routines: Routines;
