@@ -25,7 +25,7 @@ export interface Slice {
   /** Several only where one statement writes several. */
   outputs: NonEmpty<string>;
   /** The other tables that its statements write on the way, each of which has a slice of its own. */
-  sides: string[];
+  sideOutputs: string[];
   reads: string[];
   defines: string[];
   creates: string[];
@@ -136,7 +136,7 @@ export function slicesOf({ file, steps, writers }: Survey, library: Library, war
       file,
       ...cut(chosen, file, library, warehouse),
       outputs,
-      sides: unique(inTurn.flatMap(({ writes }) => [...writes])).filter((name) => !outputs.includes(name)),
+      sideOutputs: unique(inTurn.flatMap(({ writes }) => [...writes])).filter((name) => !outputs.includes(name)),
       reads: unique(read.filter(isDefined)).filter((name) => !outputs.includes(name)),
       replaces: outputs.filter(
         (name) =>

@@ -38,11 +38,11 @@ export class Tracer {
 
   trace(slice: Slice): Trace {
     const { namespace, dialect, defaults } = this.warehouse;
-    const tables = unique([...slice.outputs, ...slice.sides, ...slice.reads]).map((name): SqlTable => {
+    const tables = unique([...slice.outputs, ...slice.sideOutputs, ...slice.reads]).map((name): SqlTable => {
       const { fields, partial } = this.givenSchema(slice, name) ?? this.known.get(name) ?? {};
       return {
         ...datasetNamed(namespace, name),
-        written: slice.outputs.includes(name) || slice.sides.includes(name),
+        written: slice.outputs.includes(name) || slice.sideOutputs.includes(name),
         columns: fields,
         partial,
       };
@@ -53,11 +53,12 @@ export class Tracer {
     const lines = script.analysis.gapLines;
     const { outputs, gaps } = script.answer();
     for (const [table, schema] of catalog.definitions) {
-      if (table.namespace === namespace && !slice.sides.includes(table.name)) this.defined.set(table.name, schema);
+      if (table.namespace === namespace && !slice.sideOutputs.includes(table.name))
+        this.defined.set(table.name, schema);
     }
 
     // The survey also counted tables that give nothing, such as those of a variable that is never used.
-    const own = outputs.filter((output) => !slice.sides.includes(nameIn(namespace, output) ?? ''));
+    const own = outputs.filter((output) => !slice.sideOutputs.includes(nameIn(namespace, output) ?? ''));
     const traced = own.flatMap(({ reads }) => reads.flatMap((read) => nameIn(namespace, read) ?? []));
     const named = gaps.length > 0 ? [...traced, ...slice.reads] : traced;
     const inputs = unique([...named, ...this.overlapsOf(named)]);

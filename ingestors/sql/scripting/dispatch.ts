@@ -15,8 +15,8 @@ import { followRemoval, followTable } from './ddl.js';
 import { followDeclaration } from './declarations.js';
 import { followDynamic } from './dynamic.js';
 import { normalize } from './normalize.js';
-import { followMove } from './renames-and-swaps.js';
-import { followSideWrite } from './returning.js';
+import { followRenameOrSwap } from './renames-and-swaps.js';
+import { followExtraOutput } from './returning.js';
 import { followReturn } from './returns.js';
 import { GIVEN, type Handler, type Runner } from './runner.js';
 import { withoutOptions } from './write-options.js';
@@ -30,7 +30,7 @@ const OF_VARIABLES: Handler[] = [
   followCursor,
   followDynamic,
 ];
-const OF_ROWS: Handler[] = [followCall, followSelectInto, followSideWrite, followMove];
+const OF_ROWS: Handler[] = [followCall, followSelectInto, followExtraOutput, followRenameOrSwap];
 /** These words stand before another statement, which is run. */
 const WRAPPER = /^(?:EXPLAIN (?:\( [^)]*\) |ANALY[SZ]E (?:VERBOSE )?)|CREATE (?:OR REPLACE )?PIPE .*? AS |ASYNC )/;
 

@@ -11,9 +11,9 @@ import { type Identifier, identifier, split } from '../syntax/tree.js';
 import { inside, joined, nameEnd, nameFrom, outermost, type Statement, statementOf, wordAt } from '../syntax/words.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
 
-type Move = [from: Identifier[], to: Identifier[]];
+type TablePair = [from: Identifier[], to: Identifier[]];
 
-const MOVING =
+const RENAME_OR_SWAP_WORDS =
   / (?:RENAME|SWAP|SWITCH|EXCHANGE|ATTACH|APPEND|REPLACE|MOVE|SCHEMA|TRANSFER|INHERITS?|OF|STREAM|SYNONYM) /;
 const STREAM_COLUMNS = ['METADATA$ACTION', 'METADATA$ISUPDATE', 'METADATA$ROW_ID'];
 
@@ -22,7 +22,7 @@ function namedBy(text: string): Identifier[] {
 }
 
 /** The new names that a statement gives to tables. */
-export function renamesIn(statement: Statement, twoParts: boolean = false): Move[] {
+export function renamesIn(statement: Statement, twoParts: boolean = false): TablePair[] {
   const { tokens, outline } = statement;
   const listed = indexAfter(statement, /^RENAME (?:TABLES? |OBJECT (?::: )?)?(?!USER |COLUMN )/);
   if (listed !== undefined) {
@@ -51,7 +51,7 @@ export function renamesIn(statement: Statement, twoParts: boolean = false): Move
   return [[name, given.length === 1 && !twoParts ? [...name.slice(0, -1), ...given] : given]];
 }
 
-function rename([from, to]: Move, { analysis, targets }: Runner): void {
+function rename([from, to]: TablePair, { analysis, targets }: Runner): void {
   const local = analysis.local(from);
   const relation = readTable(from, { analysis });
   targets.drop(from);
@@ -71,7 +71,7 @@ function copy({ items, rows }: Relation, to: Identifier[], { analysis, targets }
 }
 
 /** Two lasting tables each get the rows of the other. One that the script made simply takes the other's place. */
-function swap([a, b]: Move, runner: Runner): void {
+function swap([a, b]: TablePair, runner: Runner): void {
   const { analysis, targets } = runner;
   const sides = [
     [b, readTable(a, { analysis })],
@@ -85,7 +85,7 @@ function swap([a, b]: Move, runner: Runner): void {
 }
 
 /** The rows of a partition show in its parent, and those that are put in the parent land in a partition. */
-function attach([child, parent]: Move, runner: Runner, bothWays: boolean): void {
+function attach([child, parent]: TablePair, runner: Runner, bothWays: boolean): void {
   const { analysis } = runner;
   const show = (from: Identifier[], to: Identifier[]): void =>
     runner.apart(() => {
@@ -106,12 +106,12 @@ function followAlter(tokens: Token[], start: number, runner: Runner): Outcome | 
     return at === undefined ? undefined : nameFrom(tokens, end + at);
   };
   const swapped = after(/^(?:SWAP WITH|EXCHANGE PARTITION .*?WITH TABLE|REPLACE WITH TABLE) /);
-  const taker = after(/^(?:SWITCH (?:PARTITION .*?)?TO|MOVE PARTITION .*?TO TABLE) /);
-  const giver = after(/^(?:APPEND|(?:REPLACE|ATTACH) PARTITION (?:(?!VALUES )\S+ )*?)FROM |^APPEND FROM /);
+  const destination = after(/^(?:SWITCH (?:PARTITION .*?)?TO|MOVE PARTITION .*?TO TABLE) /);
+  const origin = after(/^(?:APPEND|(?:REPLACE|ATTACH) PARTITION (?:(?!VALUES )\S+ )*?)FROM |^APPEND FROM /);
   const [child, parent] = [after(/^ATTACH PARTITION (?=.* (?:FOR VALUES|DEFAULT) )/), after(/^INHERIT /)];
   if (swapped) swap([name, swapped], runner);
-  else if (taker) copy(readTable(name, { analysis }), taker, runner);
-  else if (giver) copy(readTable(giver, { analysis }), name, runner);
+  else if (destination) copy(readTable(name, { analysis }), destination, runner);
+  else if (origin) copy(readTable(origin, { analysis }), name, runner);
   else if (child) attach([child, name], runner, true);
   else if (parent) attach([name, parent], runner, false);
   else return undefined;
@@ -132,11 +132,12 @@ function followAlias(statement: Statement, runner: Runner): Outcome | undefined 
   return DONE;
 }
 
-export const followMove: Handler = (statement, runner) => {
+export const followRenameOrSwap: Handler = (statement, runner) => {
   const { tokens, outline } = statement;
-  if (!/^(?:ALTER|RENAME|CREATE|EXCHANGE) /.test(outline) || !MOVING.test(` ${outline}`)) return undefined;
+  if (!/^(?:ALTER|RENAME|CREATE|EXCHANGE) /.test(outline) || !RENAME_OR_SWAP_WORDS.test(` ${outline}`))
+    return undefined;
   const renames = renamesIn(statement, runner.analysis.dialect.twoParts);
-  for (const move of renames) runner.apart(() => rename(move, runner));
+  for (const pair of renames) runner.apart(() => rename(pair, runner));
   if (renames.length > 0) return DONE;
   if (outline.startsWith('EXCHANGE TABLES ')) {
     swap([nameFrom(tokens, 2), nameFrom(tokens, nameEnd(tokens, 2) + 1)], runner);
@@ -164,7 +165,7 @@ export function followProcedureRename(args: readonly (readonly string[] | undefi
   const [old, fresh, kind = 'OBJECT'] = args.map((texts) => texts && (texts.length === 1 ? texts[0] : PLACEHOLDER));
   if (!/^(?:OBJECT|COLUMN)$/i.test(kind)) return DONE;
   if (!old || !fresh || (old + fresh).includes(PLACEHOLDER)) throw new Unsupported();
-  const [from, to] = [old, fresh].map(namedBy) as Move;
+  const [from, to] = [old, fresh].map(namedBy) as TablePair;
   const [table, column] = [from.slice(0, -1), from.at(-1) as Identifier];
   if (/^COLUMN$/i.test(kind) || (table.length > 0 && runner.analysis.catalog.knows(table))) {
     const quoted = table.map(({ name }) => `[${name}]`).join('.');

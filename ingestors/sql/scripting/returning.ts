@@ -128,7 +128,7 @@ function followUpdateOfVariables(tokens: Token[], runner: Runner): boolean {
   return true;
 }
 
-export const followSideWrite: Handler = ({ tokens, outline }, runner) => {
+export const followExtraOutput: Handler = ({ tokens, outline }, runner) => {
   if (outline.startsWith('UPDATE ') && isTsql(runner.analysis.dialect) && followUpdateOfVariables(tokens, runner)) {
     return DONE;
   }
