@@ -4,7 +4,7 @@ import { dig } from '../../../src/base/json.js';
 import type { SqlContext } from '../../../src/model/facts/sql.js';
 import type { FileProblem } from '../../../src/model/files/entries.js';
 import type { JobEvent } from '../../../src/model/openlineage/events.js';
-import { interpret, type Reading, type SqlOptions } from '../sql-files/index.js';
+import { interpret, type ParsedFiles, type SqlOptions } from '../sql-files/index.js';
 import type { KnownAssets } from '../sql-files/known-assets.js';
 import type { SqlFile } from '../sql-files/read.js';
 
@@ -16,7 +16,7 @@ export interface Tables {
 export interface Scripts {
   /** One for each table that a file writes. They have no time yet. */
   events: { path: string; event: JobEvent }[];
-  defined: Reading['defined'];
+  defined: ParsedFiles['defined'];
   /** The problems of statements that may write something, and that no event holds. */
   problems: FileProblem[];
 }

@@ -4,11 +4,11 @@ import { Script } from '../../sql/script.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import type { Library } from './library.js';
 import type { SqlFile } from './read.js';
-import { OpenCatalog, type Warehouse } from './recording-catalog.js';
+import { RecordingCatalog, type Warehouse } from './recording-catalog.js';
 import { isCutOff, scratchTables } from './statement-checks.js';
 import { type Step, Steps } from './steps.js';
 
-export interface Survey {
+export interface FirstPass {
   file: SqlFile;
   steps: Step[];
   /** The last step that changed each variable or temporary table. */
@@ -20,8 +20,8 @@ export interface Survey {
 export const NAME_HINT = 'Give --database and --schema, or write the name in full.';
 
 /** Why a statement's lineage is left out, if it may have any. Those that write a table are judged later. */
-function remarkOn(step: Step, script: Script): string | undefined {
-  const { statement, writes, reads, fills, failure } = step;
+function warningFor(step: Step, script: Script): string | undefined {
+  const { statement, writes, reads, changesState: fills, failure } = step;
   const { outline } = statement;
   if (isCutOff(statement)) {
     return 'The file is not read from here on: a string or comment never ends, or a character is not SQL.';
@@ -35,19 +35,19 @@ function remarkOn(step: Step, script: Script): string | undefined {
   return isBare ? 'This query writes no table, so it has no lineage.' : undefined;
 }
 
-export function survey(file: SqlFile, library: Library, warehouse: Warehouse, problems: FileProblem[]): Survey {
+export function firstPassOf(file: SqlFile, library: Library, warehouse: Warehouse, problems: FileProblem[]): FirstPass {
   const statements = library.of(file);
-  const catalog = new OpenCatalog(warehouse, scratchTables(statements, warehouse.dialect.twoParts));
+  const catalog = new RecordingCatalog(warehouse, scratchTables(statements, warehouse.dialect.twoParts));
   const watcher = new Steps(catalog, library, file);
   const script = new Script(statements, warehouse.dialect, catalog, { watcher, library: library.routines });
   const { all: steps, writers } = watcher;
   for (const step of steps) {
     // A problem in a routine of another file is reported when that file is read.
     if (library.placeOf(step.statement)?.file !== file) continue;
-    const [where, remark] = [`${file.name}:${lineOf(step.statement)}`, remarkOn(step, script)];
+    const [where, warning] = [`${file.name}:${lineOf(step.statement)}`, warningFor(step, script)];
     if (step.unnamed !== undefined) {
       problems.push({ kind: 'error', where, message: `The full name of ${step.unnamed} is not known. ${NAME_HINT}` });
-    } else if (remark) problems.push({ kind: 'warning', where, message: remark });
+    } else if (warning) problems.push({ kind: 'warning', where, message: warning });
   }
   const hidesTarget = ({ unnamed, failure, writes, statement }: Step): boolean =>
     unnamed !== undefined || (failure?.kind === 'UNPARSED' && (writes.size === 0 || isCutOff(statement)));

@@ -12,7 +12,7 @@ import { scriptOf } from '../../sql/splitting/pruning.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import { snapshotRecords } from '../snapshot/write.js';
 import { Events, pathOfJob } from './events.js';
-import { type Survey, survey } from './first-pass.js';
+import { type FirstPass, firstPassOf } from './first-pass.js';
 import type { KnownAssets } from './known-assets.js';
 import { Library } from './library.js';
 import { defaultsFor, dialectFor, type NameOptions, Names, nameIn } from './names.js';
@@ -93,9 +93,9 @@ async function formerOutputs(
 }
 
 /** What some SQL files say. */
-export interface Reading {
+export interface ParsedFiles {
   warehouse: Warehouse;
-  surveys: Survey[];
+  firstPasses: FirstPass[];
   slices: Slice[];
   defined: Tracer['defined'];
   events: Placed[];
@@ -113,7 +113,7 @@ export async function interpret(
   files: readonly SqlFile[],
   options: SqlOptions,
   { schemas }: { schemas: boolean },
-): Promise<Reading> {
+): Promise<ParsedFiles> {
   const { namespace, jobNamespace = namespace } = options;
   const dialect = dialectFor(options);
   const defaults = defaultsFor(options, dialect);
@@ -122,16 +122,16 @@ export async function interpret(
   const names = new Names(dialect, await known.names('datasets', namespace));
   const warehouse: Warehouse = { namespace, dialect, defaults, names, stages: new Stages(files, dialect) };
   const library = new Library(files, warehouse, options.routines);
-  const surveyAll = (found: FileProblem[]): Survey[] =>
-    files.flatMap((file) => withinLimits(file.name, found, () => survey(file, library, warehouse, found)) ?? []);
+  const readAll = (found: FileProblem[]): FirstPass[] =>
+    files.flatMap((file) => withinLimits(file.name, found, () => firstPassOf(file, library, warehouse, found)) ?? []);
   // Resolving an Iceberg branch or a search path needs the names of all tables, and a later file may be the first
   // to name one. So the files are read once beforehand, only to collect names.
   if (files.some(({ text }) => /\.`?(?:branch|tag)_|search_path[^;]*,/i.test(text))) {
-    surveyAll([]);
+    readAll([]);
     names.forgetReferences();
   }
-  const surveys = surveyAll(problems);
-  const slices = surveys.flatMap((each) => slicesOf(each, library, warehouse));
+  const firstPasses = readAll(problems);
+  const slices = firstPasses.flatMap((each) => slicesOf(each, library, warehouse));
   const tables = unique(slices.flatMap(({ outputs, sideOutputs: sides, reads }) => [...outputs, ...sides, ...reads]));
   const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(slices, known));
   const traces = traceAll(slices, tracer, problems);
@@ -143,7 +143,7 @@ export async function interpret(
   });
   // A syntax error must not remove tags, so edges are ended only for files that were read in full.
   const untraced = new Set(slices.filter((slice) => !traces.has(slice)).map(({ file }) => file));
-  const whole = surveys.filter(({ file, isComplete }) => isComplete && !untraced.has(file)).map(({ file }) => file);
+  const whole = firstPasses.filter(({ file, isComplete }) => isComplete && !untraced.has(file)).map(({ file }) => file);
   const sent = events.map(([, event]) => event);
   const current = new Set(sent.map(({ job }) => job.name));
   for (const [job, gone] of await formerOutputs(known, options, whole, sent)) {
@@ -154,7 +154,7 @@ export async function interpret(
     .current()
     .filter(({ name }) => names.isFull(name))
     .map((routine) => routineNamed(routine, warehouse));
-  return { warehouse, surveys, slices, defined: tracer.defined, events, routines, problems, gaps };
+  return { warehouse, firstPasses, slices, defined: tracer.defined, events, routines, problems, gaps };
 }
 
 /** Events are dated now, and not when their file was saved, since the SQL is read against today's schemas. */

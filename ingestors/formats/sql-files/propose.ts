@@ -8,7 +8,7 @@ import { nameText } from '../../sql/analysis/tables.js';
 import { lineOf } from '../../sql/splitting/index.js';
 import { namesIn } from '../../sql/syntax/statement-kinds.js';
 import { nested } from './events.js';
-import { interpret, placeOf, type Reading, recordsOf, type SqlOptions } from './index.js';
+import { interpret, type ParsedFiles, placeOf, recordsOf, type SqlOptions } from './index.js';
 import type { KnownAssets } from './known-assets.js';
 import { readFiles } from './read.js';
 
@@ -18,7 +18,7 @@ function snapshotOf(where: string, namespace: string, datasets: object[]): FileE
   return recordOf('snapshot', where, { source: 'SQL', takenAt: formatTime(now()), namespace, datasets });
 }
 
-function reshapings({ warehouse: { namespace }, slices, defined }: Reading): FileEntry[] {
+function schemaChanges({ warehouse: { namespace }, slices, defined }: ParsedFiles): FileEntry[] {
   const last = new Map(slices.flatMap((slice) => slice.defines.map((name) => [name, slice])));
   return [...last].flatMap(([name, slice]): FileEntry[] => {
     const [where, schema] = [placeOf(slice), defined.get(name)];
@@ -29,10 +29,10 @@ function reshapings({ warehouse: { namespace }, slices, defined }: Reading): Fil
 }
 
 /** A table stays if any file creates it, or a later statement gives another table its name. */
-function drops({ warehouse: { namespace, names }, surveys, slices }: Reading): FileEntry[] {
+function drops({ warehouse: { namespace, names }, firstPasses, slices }: ParsedFiles): FileEntry[] {
   const created = new Set(slices.flatMap(({ creates }) => creates));
   const facets = { lifecycleStateChange: { lifecycleStateChange: 'DROP' } };
-  return surveys.flatMap(({ file, steps }) =>
+  return firstPasses.flatMap(({ file, steps }) =>
     steps.flatMap(({ removes, statement }, index) =>
       removes.flatMap((removed) => {
         const name = names.find(removed);
@@ -54,7 +54,7 @@ export async function proposeSql(known: KnownAssets, paths: string[], options: S
   const reading = await interpret(known, await readFiles(paths, options.root, ofFiles), options, { schemas: false });
   const entries = [
     ...reading.problems.map((problem): FileEntry => ({ ...problem, kind: 'error' })),
-    ...reshapings(reading),
+    ...schemaChanges(reading),
     ...recordsOf(reading.events),
     ...drops(reading),
   ];

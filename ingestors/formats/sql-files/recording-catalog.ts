@@ -35,7 +35,7 @@ export function noUses(): Uses {
 }
 
 /** A file comes with no list of tables, so this catalog takes every full name for a table, and records its uses. */
-export class OpenCatalog extends Catalog {
+export class RecordingCatalog extends Catalog {
   /** The uses of the statement that is being read. */
   uses = noUses();
   private readonly tables = new Map<string, SqlTable>();

@@ -6,7 +6,7 @@ import { pruned, scriptOf } from '../../sql/splitting/pruning.js';
 import { headerAt } from '../../sql/splitting/routine-headers.js';
 import { fold } from '../../sql/syntax/dialects.js';
 import type { Statement } from '../../sql/syntax/words.js';
-import type { Survey } from './first-pass.js';
+import type { FirstPass } from './first-pass.js';
 import type { Library } from './library.js';
 import type { SqlFile } from './read.js';
 import type { Warehouse } from './recording-catalog.js';
@@ -48,7 +48,7 @@ function outputGroups(steps: readonly Step[]): Map<string, NonEmpty<string>> {
  * Adds the steps that these depend on. That includes the DROP of each scratch table, which would otherwise seem to
  * last. A step that only computes a routine's result does not pull in its caller, since any call may have run it.
  */
-function withNeeded(own: readonly Step[], writers: Survey['writers'], library: Library): Set<Step> {
+function withNeeded(own: readonly Step[], writers: FirstPass['writers'], library: Library): Set<Step> {
   const [chosen, rooted] = [new Set(own), new Set<Step>()];
   const root = (first: Step): void => {
     for (let step: Step | undefined = first; step && !rooted.has(step); step = step.parent) {
@@ -114,12 +114,12 @@ function cut(
   };
 }
 
-export function slicesOf({ file, steps, writers }: Survey, library: Library, warehouse: Warehouse): Slice[] {
+export function slicesOf({ file, steps, writers }: FirstPass, library: Library, warehouse: Warehouse): Slice[] {
   const groups = outputGroups(steps);
   // A step with an unknown target joins the slice of every table that its routine, or else its file, puts rows in.
   const reachOf = (step: Step): object => (isDefinition(outermostOf(step).statement) ? outermostOf(step) : file);
   const spreading = groupBy(
-    steps.filter(({ spreads, writes }) => spreads && writes.size === 0),
+    steps.filter(({ mayWriteAnywhere: spreads, writes }) => spreads && writes.size === 0),
     reachOf,
   );
   return [...groupBy(steps, ({ writes: [first = ''] }) => groups.get(first))].flatMap(([outputs, own]) => {
@@ -127,7 +127,7 @@ export function slicesOf({ file, steps, writers }: Survey, library: Library, war
     const filling = spreading.size === 0 ? [] : own.filter(({ statement }) => putsRows(statement));
     const doubts = unique(filling.map(reachOf)).flatMap((reach) => spreading.get(reach) ?? []);
     const chosen = withNeeded([...own, ...doubts], writers, library);
-    const inTurn = [...chosen].sort(by(({ turn }) => turn));
+    const inTurn = [...chosen].sort(by(({ sequence: turn }) => turn));
     const read = [...chosen].flatMap(({ reads, mentions }) => [
       ...reads,
       ...mentions.map((name) => warehouse.names.find(name)),

@@ -10,14 +10,14 @@ import type { Identifier } from '../../sql/syntax/tree.js';
 import type { Statement } from '../../sql/syntax/words.js';
 import type { Library } from './library.js';
 import type { SqlFile } from './read.js';
-import { noUses, type OpenCatalog, type Uses } from './recording-catalog.js';
+import { noUses, type RecordingCatalog, type Uses } from './recording-catalog.js';
 import { isData, removedBy } from './statement-checks.js';
 
 /** A statement in a loop or a routine has a step for each time that it runs. */
 export interface Step extends Uses {
   statement: Statement;
   /** Its place in the order in which they ran. */
-  turn: number;
+  sequence: number;
   /** The step of the block or the call that it is in. */
   parent?: Step;
   /** The steps that set what it reads. */
@@ -27,13 +27,13 @@ export interface Step extends Uses {
   /** The lasting tables that it uses and that do not outlast the file. */
   scratch: Set<LocalTable>;
   /** The step changes a variable or a temporary table. */
-  fills?: boolean;
+  changesState?: boolean;
   /** What it changes belongs to the session, so it outlasts the routine that the step is in. */
   isSeenOutside?: boolean;
   /** Why it could not be followed. */
   failure?: Gap;
   /** The step's target is unknown, so it may have put the values of some table anywhere. */
-  spreads?: boolean;
+  mayWriteAnywhere?: boolean;
   /** It defines a table and could not be read. */
   isUnread?: boolean;
   /** The full names that it drops, or renames to another. */
@@ -48,7 +48,7 @@ export class Steps implements Watcher {
   private current?: Step;
 
   constructor(
-    private readonly catalog: OpenCatalog,
+    private readonly catalog: RecordingCatalog,
     private readonly library: Library,
     private readonly file: SqlFile,
   ) {}
@@ -85,7 +85,7 @@ export class Steps implements Watcher {
     else if (cell.scope) this.declarers.set(cell, step);
     if (cell.lasting) step.scratch.add(cell);
     this.writers.set(cell, step);
-    step.fills = true;
+    step.changesState = true;
     step.isSeenOutside ||= cell.isShared;
   }
 
@@ -98,7 +98,7 @@ export class Steps implements Watcher {
   }
 
   doubted(flow: Flow): void {
-    if (this.current && [...flow.keys()].some(({ table }) => table)) this.current.spreads = true;
+    if (this.current && [...flow.keys()].some(({ table }) => table)) this.current.mayWriteAnywhere = true;
   }
 
   /** Another file that defines a procedure has jobs of its own for it. */
@@ -124,7 +124,7 @@ export class Steps implements Watcher {
     const step: Step = {
       ...noUses(),
       statement,
-      turn: this.all.length,
+      sequence: this.all.length,
       parent,
       needs: new Set(),
       calls: new Map(),
