@@ -16,7 +16,7 @@ import { type Routine, Routines, routineOf } from './scripting/routines.js';
 import type { Frame, Invoked, Runner, Watcher } from './scripting/runner.js';
 import { followDefinition, inCallingOrder, mayWrite } from './scripting/triggers.js';
 import { lineOf } from './splitting/index.js';
-import { Changes } from './statements/index.js';
+import { StatementAnalyser } from './statements/index.js';
 import { namesOf } from './statements/outputs.js';
 import { Targets } from './statements/targets.js';
 import { Unparsed, Unsupported } from './statements/write-builder.js';
@@ -68,7 +68,7 @@ export class Script implements Runner {
     let named: ReturnType<typeof targetsByName> | undefined;
     catalog.targetNames = () => (named ??= targetsByName(statements));
     this.targets = new Targets(analysis);
-    const changes: Changes = new Changes(analysis, this.targets);
+    const changes: StatementAnalyser = new StatementAnalyser(analysis, this.targets);
     [this.analysis, this.watcher, this.routines] = [analysis, watcher, new Routines(dialect, routines, library)];
     this.dispatcher = new Dispatcher(changes, this);
     analysis.masks = new Set(masks.map((name) => name.toLowerCase()));
@@ -124,7 +124,7 @@ export class Script implements Runner {
     // Only MySQL lets a routine set the variables of its caller.
     const shared = dialect.name === 'mysql' ? [...variables.session].filter(([name]) => name.startsWith('@')) : [];
     const cells = [...locals.all(), ...shared.map(([, variable]) => variable)].filter(
-      ({ contents, adds }) => contents && !adds,
+      ({ contents, isAppendOnly }) => contents && !isAppendOnly,
     );
     // It may also have read any of them.
     const all = merge([flow, ...cells.map((cell) => blindTo([flowOf(state.get(cell)?.items ?? [])]))]);

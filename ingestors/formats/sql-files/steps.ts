@@ -74,7 +74,7 @@ export class Steps implements Watcher {
   read(cell: LocalTable): void {
     const writer = this.writers.get(cell);
     if (writer) this.current?.needs.add(writer);
-    if (cell.lasting) this.current?.scratch.add(cell);
+    if (cell.permanent) this.current?.scratch.add(cell);
   }
 
   wrote(cell: Variable, replaces: boolean): void {
@@ -83,7 +83,7 @@ export class Steps implements Watcher {
     if (!replaces) this.read(cell);
     if (declarer) step.needs.add(declarer);
     else if (cell.scope) this.declarers.set(cell, step);
-    if (cell.lasting) step.scratch.add(cell);
+    if (cell.permanent) step.scratch.add(cell);
     this.writers.set(cell, step);
     step.changesState = true;
     step.isSeenOutside ||= cell.isShared;

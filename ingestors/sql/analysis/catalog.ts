@@ -7,7 +7,7 @@ import { mayBeReference } from '../syntax/iceberg.js';
 import { datasetAt, urlOf, urlOfDataset } from '../syntax/locations.js';
 import { type Identifier, identifier } from '../syntax/tree.js';
 import { BLIND, type Flow, IDENTITY, markTable, type Origin, READ } from './flow.js';
-import type { Column, Relation, Rest } from './relation.js';
+import type { Column, Relation, UnlistedColumns } from './relation.js';
 
 /** What the session takes for the parts that a name leaves out. */
 export interface Defaults {
@@ -230,7 +230,7 @@ export class Catalog {
         fields: name === parent ? undefined : under(name),
       }));
     const columns = under() ?? [];
-    const rest: Rest = {
+    const rest: UnlistedColumns = {
       open: partial || columns.length === 0,
       label: table.name,
       blind: markTable(table, BLIND),

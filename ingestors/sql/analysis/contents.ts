@@ -10,8 +10,8 @@ import {
   isColumn,
   isOpen,
   type Relation,
-  type Rest,
-  restOf,
+  type UnlistedColumns,
+  unlistedColumns,
   type Value,
 } from './relation.js';
 
@@ -42,7 +42,7 @@ export function isSingle({ items }: Relation): boolean {
 
 /** Columns of any name and position, which all have one flow. */
 export function anyColumns(flow: Flow): Relation {
-  return { items: [restOf('what is not followed', flow)], rows: NOTHING };
+  return { items: [unlistedColumns('what is not followed', flow)], rows: NOTHING };
 }
 
 /** A relation as one value: its only column, or else its row. */
@@ -61,7 +61,7 @@ export function boundedTexts(texts: readonly string[]): string[] {
   return [whole.length > LONGEST_TEXT ? `${PLACEHOLDER};${whole.slice(0, LONGEST_TEXT / 2)}` : whole];
 }
 
-function eitherRest(a: Rest, b: Rest): Rest {
+function eitherRest(a: UnlistedColumns, b: UnlistedColumns): UnlistedColumns {
   if (a === b || !b.open) return a;
   if (!a.open) return b;
   return {

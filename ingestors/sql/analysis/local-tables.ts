@@ -4,14 +4,23 @@ import { type Identifier, lastPart } from '../syntax/tree.js';
 import type { Catalog } from './catalog.js';
 import { type Contents, eitherContents } from './contents.js';
 import { blindTo, type Flow, merge, NOTHING, onlyRead } from './flow.js';
-import { type Column, columnsNamed, either, type Item, isColumn, isOpen, restOf, sameName } from './relation.js';
+import {
+  type Column,
+  columnsNamed,
+  either,
+  type Item,
+  isColumn,
+  isOpen,
+  sameName,
+  unlistedColumns,
+} from './relation.js';
 import type { Cell, State } from './state.js';
 
 export interface LocalTable extends Cell {
   /** Its full name, unless it is temporary. */
-  lasting?: Identifier[];
+  permanent?: Identifier[];
   /** It was there before the script, and holds only what the script has added. */
-  adds?: boolean;
+  isAppendOnly?: boolean;
   read?: boolean;
   quiet?: boolean;
   /** The columns that the engine fills. */
@@ -37,7 +46,7 @@ function keyOf(name: readonly Identifier[]): string {
 
 export class Locals {
   private readonly temporary = new Map<string, LocalTable>();
-  private readonly lasting = new Map<string, LocalTable>();
+  private readonly permanent = new Map<string, LocalTable>();
 
   /** How often rows have been put in any of them. */
   writes = 0;
@@ -53,15 +62,15 @@ export class Locals {
   /** How far back it goes is not followed, so each table may again hold all that it ever did. */
   rollBack(): void {
     for (const local of this.all())
-      if (local.lost && (local.contents || !local.lasting)) this.state.add(local, local.lost);
+      if (local.lost && (local.contents || !local.permanent)) this.state.add(local, local.lost);
   }
 
   get size(): number {
-    return this.temporary.size + this.lasting.size;
+    return this.temporary.size + this.permanent.size;
   }
 
   all(): LocalTable[] {
-    return [...this.temporary.values(), ...this.lasting.values()];
+    return [...this.temporary.values(), ...this.permanent.values()];
   }
 
   find(name: readonly Identifier[], catalog: Catalog): LocalTable | undefined {
@@ -74,17 +83,17 @@ export class Locals {
     const temporary = unique([keyOf(name), full, keyOf(short)])
       .map((key) => existing(this.temporary.get(key)))
       .find((local) => local);
-    if (temporary || name.length > 1) return temporary ?? existing(this.lasting.get(full));
+    if (temporary || name.length > 1) return temporary ?? existing(this.permanent.get(full));
     const onPath = (catalog.defaults.path ?? []).map((schema) => keyOf(catalog.qualify([schema, ...name])));
     return [...(catalog.knows(name) ? [] : onPath), full]
-      .map((key) => existing(this.lasting.get(key)))
+      .map((key) => existing(this.permanent.get(key)))
       .find((local) => local);
   }
 
   /** `full` is given for a lasting table. */
   named(name: readonly Identifier[], full: Identifier[] | undefined): LocalTable {
-    const tables = full ? this.lasting : this.temporary;
-    return getOrAdd(tables, keyOf(full ?? name), () => ({ lasting: full, isShared: true }));
+    const tables = full ? this.permanent : this.temporary;
+    return getOrAdd(tables, keyOf(full ?? name), () => ({ permanent: full, isShared: true }));
   }
 }
 
@@ -119,9 +128,11 @@ export function afterWrite(
 
 /** Any of its columns may have been given anything of a flow. */
 export function inDoubt(contents: Contents, flow: Flow): Contents {
-  const items = contents.items.map((item) => (isColumn(item) ? { name: item.name, flow } : restOf(item.label, flow)));
+  const items = contents.items.map((item) =>
+    isColumn(item) ? { name: item.name, flow } : unlistedColumns(item.label, flow),
+  );
   const open = items.filter((item, at) => isColumn(item) || isOpen(contents.items[at] as Item));
-  const unknown = { items: open.length > 0 ? open : [restOf('a table', flow)], rows: NOTHING };
+  const unknown = { items: open.length > 0 ? open : [unlistedColumns('a table', flow)], rows: NOTHING };
   return { ...(eitherContents(contents, unknown) as Contents), texts: undefined };
 }
 
@@ -129,7 +140,9 @@ export function inDoubt(contents: Contents, flow: Flow): Contents {
 export function emptied({ items, rows }: Contents): Contents {
   const kept = items.filter((item) => isColumn(item) || item.open);
   return {
-    items: kept.map((item) => (isColumn(item) ? { name: item.name, flow: NOTHING } : restOf(item.label, NOTHING))),
+    items: kept.map((item) =>
+      isColumn(item) ? { name: item.name, flow: NOTHING } : unlistedColumns(item.label, NOTHING),
+    ),
     rows: onlyRead([rows]),
   };
 }

@@ -23,7 +23,7 @@ export interface Column extends Value {
 }
 
 /** Columns that no schema lists. */
-export interface Rest {
+export interface UnlistedColumns {
   /** There may be some. Otherwise a full schema says that there are none, though it may be stale. */
   open: boolean;
   /** Whose they are, for a message. */
@@ -35,7 +35,7 @@ export interface Rest {
   find(name: string): Value;
 }
 
-export type Item = Column | Rest;
+export type Item = Column | UnlistedColumns;
 
 export interface Relation {
   items: Item[];
@@ -47,12 +47,12 @@ export function isColumn(item: Item): item is Column {
   return 'name' in item;
 }
 
-export function isRest(item: Item): item is Rest {
+export function isUnlisted(item: Item): item is UnlistedColumns {
   return !isColumn(item);
 }
 
-export function isOpen(item: Item): item is Rest {
-  return isRest(item) && item.open;
+export function isOpen(item: Item): item is UnlistedColumns {
+  return isUnlisted(item) && item.open;
 }
 
 export function sameName(a: string, b: string): boolean {
@@ -75,11 +75,11 @@ export function columnsNamed(items: readonly Item[], name: string): Column[] {
 }
 
 /** Columns of any name, all made from one flow. */
-export function restOf(label: string, flow: Flow): Rest {
+export function unlistedColumns(label: string, flow: Flow): UnlistedColumns {
   return { open: true, label, blind: blindTo([flow]), without: new Set(), find: () => ({ flow }) };
 }
 
-export function without(rest: Rest, names: readonly string[]): Rest {
+export function without(rest: UnlistedColumns, names: readonly string[]): UnlistedColumns {
   return { ...rest, without: new Set([...rest.without, ...names.map((name) => name.toLowerCase())]) };
 }
 
@@ -145,9 +145,9 @@ export function reshaped(value: Value, mark: number = TRANSFORMATION): Value {
 }
 
 /** With more that flows into it, and so into each of its fields. */
-export function besides<V extends Value>(value: V, more: Flow): V {
+export function withFlow<V extends Value>(value: V, more: Flow): V {
   if (more.size === 0) return value;
-  return { ...value, flow: merge([value.flow, more]), fields: value.fields?.map((field) => besides(field, more)) };
+  return { ...value, flow: merge([value.flow, more]), fields: value.fields?.map((field) => withFlow(field, more)) };
 }
 
 /** Where the fields are not known, as in stored JSON, a part is made from the whole. */

@@ -5,7 +5,7 @@ import type { Analysis, Surroundings } from './analysis.js';
 import { anyColumns, eitherContents } from './contents.js';
 import { BLIND, blindTo, JOIN, markTable, merge, NOTHING, OPAQUE, through } from './flow.js';
 import { isTemporary } from './local-tables.js';
-import { flowOf, type Item, isColumn, isOpen, leading, type Relation, restOf, without } from './relation.js';
+import { flowOf, type Item, isColumn, isOpen, leading, type Relation, unlistedColumns, without } from './relation.js';
 
 const SYSTEM_TABLE =
   /(?:^|\.)(?:pg_catalog|information_schema|sys)\.|^pg_(?:class|namespace|attribute|tables|views|type|proc|indexes|inherits|constraint|roles)$|^sysobjects$/i;
@@ -17,7 +17,7 @@ export function nameText(name: readonly Identifier[]): string {
 }
 
 export function unknownRelation(label: string): Relation {
-  return { items: [restOf(label, OPAQUE)], rows: through(OPAQUE, JOIN) };
+  return { items: [unlistedColumns(label, OPAQUE)], rows: through(OPAQUE, JOIN) };
 }
 
 export function cteNamed([name, ...more]: readonly Identifier[], around: Surroundings): Relation | undefined {
@@ -36,20 +36,20 @@ export function readTable(name: readonly Identifier[], around: Surroundings): Re
   const local = analysis.local(name);
   local?.refresh?.();
   const contents = local && analysis.state.get(local);
-  if (!local || !contents) return readLasting(name, analysis);
+  if (!local || !contents) return readPermanent(name, analysis);
   local.read = true;
-  const isShared = local.adds || (contents.mayBeAbsent && analysis.catalog.knows(name));
-  return isShared ? (eitherContents(readLasting(name, analysis), contents) as Relation) : contents;
+  const isShared = local.isAppendOnly || (contents.mayBeAbsent && analysis.catalog.knows(name));
+  return isShared ? (eitherContents(readPermanent(name, analysis), contents) as Relation) : contents;
 }
 
-function readLasting(name: readonly Identifier[], analysis: Analysis): Relation {
+function readPermanent(name: readonly Identifier[], analysis: Analysis): Relation {
   const text = nameText(name);
   const matches = analysis.catalog.matches(name);
   if (matches.length > 1) {
     const names = listed(matches.map((table) => table.name).sort());
     analysis.gap('UNKNOWN_TABLE', `The table ${text} may be any of ${names}.`);
     const flow = merge(matches.map((table) => markTable(table, BLIND)));
-    return { items: [restOf(text, flow)], rows: through(flow, JOIN) };
+    return { items: [unlistedColumns(text, flow)], rows: through(flow, JOIN) };
   }
   if (matches.length === 0 && /^(?:sys\.)?dual$/i.test(text)) return { items: [], rows: NOTHING };
   // Routines often ask the engine about its own objects, which are no datasets. Statistics are made of the user's values.
@@ -85,7 +85,7 @@ export function renamed(
   const flow = blindTo([flowOf(others)]);
   const more =
     others.some(isOpen) && (!whole || analysis.dialect.oneDatabase)
-      ? [without(restOf(others.find(isOpen)?.label ?? '', flow), names)]
+      ? [without(unlistedColumns(others.find(isOpen)?.label ?? '', flow), names)]
       : [];
   return [...known, ...names.slice(certain.length).map((name) => ({ name, flow })), ...more];
 }

@@ -11,7 +11,7 @@ import {
   isHash,
   isOfOtherEngine,
   isPgcryptoHash,
-  isTest,
+  isPredicate,
   markOf,
   markOfArgument,
   nameSet,
@@ -47,7 +47,7 @@ const REMOTE = /dblink|openquery|openrowset|external_query|_query$/;
 /** Whether the walker knows that a kind of node has all its inputs as operands. */
 export function isKnownKind(kind: string): boolean {
   const name = canonicalName(kind);
-  return OPERATORS.has(name) || CALLS.has(name) || isTest(name) || RENAMED.has(name) || isBuiltin(name);
+  return OPERATORS.has(name) || CALLS.has(name) || isPredicate(name) || RENAMED.has(name) || isBuiltin(name);
 }
 
 /** `written` is the name that it is called by, with any schema. */
@@ -55,7 +55,7 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
   const { analysis } = scope;
   const kind = canonicalName(kindOf(node));
   const all = (mark: number): Value => ({ flow: through(merge(operands.map(({ value }) => value.flow)), mark) });
-  if (!OPERATORS.has(kind) && !isTest(kind)) {
+  if (!OPERATORS.has(kind) && !isPredicate(kind)) {
     if (isMask(written, analysis)) return all(HASH);
     const args = operands.map(({ value, parameter }) => ({ ...value, parameter }));
     const result = analysis.call(split(identifier(written)), args);
@@ -67,7 +67,7 @@ export function applyCall(node: Node, written: string, operands: readonly Operan
     }
   }
   // Comparing a boolean with TRUE or FALSE gives all that there is to know of it.
-  if (isTest(kind) && operands.some((operand) => 'boolean' in bare(operand.node))) return all(TRANSFORMATION);
+  if (isPredicate(kind) && operands.some((operand) => 'boolean' in bare(operand.node))) return all(TRANSFORMATION);
   const name = nameOf(node, written, operands);
   if (isOfOtherEngine(name, analysis.dialect)) return all(TRANSFORMATION);
   const mark = markOf(name, kind);

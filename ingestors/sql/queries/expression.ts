@@ -14,7 +14,6 @@ import {
   WINDOW,
 } from '../analysis/flow.js';
 import {
-  besides,
   type Column,
   columnsNamed,
   either,
@@ -24,6 +23,7 @@ import {
   reshaped,
   sameName,
   type Value,
+  withFlow,
 } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
 import { UNREAD } from '../parsing/recovery.js';
@@ -140,24 +140,24 @@ const READERS: { [K in ReturnType<typeof kindOf>]?: (body: Body<K>, scope: Scope
     return scope.scalar({ items: [{ name: '', flow: through(rows, CONDITIONAL) }], rows });
   },
   window_function: ({ this: inner, over, keep }, scope) =>
-    besides(valueOf(inner, scope), through(merge([windowKeys(over, scope), flowIn(keep, scope)]), WINDOW)),
+    withFlow(valueOf(inner, scope), through(merge([windowKeys(over, scope), flowIn(keep, scope)]), WINDOW)),
   within_group: ({ this: inner, order_by: order }, scope) => {
     // A percentile is made of what it orders. A list is only sorted by it, and a rank only counts.
     const mark = /agg|concat|rank|cume/.test(calledName(inner)) ? SORT : AGGREGATION;
-    return besides(valueOf(inner, scope), through(flowIn(order, scope), mark));
+    return withFlow(valueOf(inner, scope), through(flowIn(order, scope), mark));
   },
   lambda: (lambda, scope) => bodyValue(lambda, CONSTANT, scope),
   comprehension: ({ this: body, expression: variable, iterator, condition, position }, scope) => {
     const parameters = nodesIn([variable, position]).flatMap((each) => pathOf(visit(each)) ?? []);
     const element = iterator ? elementOf(valueOf(iterator, scope)) : CONSTANT;
     const test = condition ? bodyValue({ parameters, body: condition }, element, scope).flow : NOTHING;
-    return besides(arrayOf(reshaped(bodyValue({ parameters, body }, element, scope))), through(test, CONDITIONAL));
+    return withFlow(arrayOf(reshaped(bodyValue({ parameters, body }, element, scope))), through(test, CONDITIONAL));
   },
 };
 
 function choice(conditions: unknown, results: readonly Node[], scope: Scope): Value {
   const chosen = reshaped(either(results.map((result) => valueOf(result, scope))));
-  return besides(chosen, through(flowIn(conditions, scope), CONDITIONAL));
+  return withFlow(chosen, through(flowIn(conditions, scope), CONDITIONAL));
 }
 
 export function windowKeys(over: Body<'over'>, scope: Scope, seen: number = 0): Flow {
@@ -196,12 +196,12 @@ function call(node: Node, scope: Scope): Value {
     else visit(args.shift() as Node);
   }
   const special = specialCall(written, args, scope);
-  if (special) return besides(special, merge(clauses));
+  if (special) return withFlow(special, merge(clauses));
   const operands = args.map((arg, index): Operand => {
     const parameter = (bodyOf(arg, 'named_argument')?.name ?? bodyOf(arg, 'alias')?.alias)?.name;
     return { node: arg, parameter, value: isUnit(written, args, index, scope) ? CONSTANT : valueOf(arg, scope) };
   });
-  return besides(applyCall(node, written, operands, scope), merge(clauses));
+  return withFlow(applyCall(node, written, operands, scope), merge(clauses));
 }
 
 /** The calls whose arguments are not plain values. */
@@ -229,8 +229,8 @@ function specialCall(written: string, args: readonly Node[], scope: Scope): Valu
   const whole = valueOf(array, scope);
   const result = bodyValue(lambda, elementOf(whole), scope);
   return maps
-    ? besides(arrayOf(reshaped(result)), result.flow.size > 0 ? NOTHING : through(whole.flow, CONDITIONAL))
-    : besides(reshaped(whole, TRANSFORMATION), through(result.flow, CONDITIONAL));
+    ? withFlow(arrayOf(reshaped(result)), result.flow.size > 0 ? NOTHING : through(whole.flow, CONDITIONAL))
+    : withFlow(reshaped(whole, TRANSFORMATION), through(result.flow, CONDITIONAL));
 }
 
 /** `ARRAY[a, b][1]`. Nothing unless both the array and the position are spelled out, in an engine that counts from one. */

@@ -2,7 +2,6 @@
 
 import { blindTo, CONDITIONAL, type Flow, JOIN, merge, splitRows, through } from '../analysis/flow.js';
 import {
-  besides,
   type Column,
   columnsNamed,
   either,
@@ -12,6 +11,7 @@ import {
   isOpen,
   reshaped,
   sameName,
+  withFlow,
 } from '../analysis/relation.js';
 import { readTable, renamed, reportUnplaced, unknownRelation } from '../analysis/tables.js';
 import { isTsql } from '../syntax/dialects.js';
@@ -138,7 +138,7 @@ export function addSource(wrapped: Node, scope: Scope, outer: Naming = {}): Item
     const isShared = scope.sources.some((source) => source.items[0] === items[0]);
     if (isShared || values.size > 0 || list.length > 0) scope.analysis.spend(items.length);
     const own = isShared || values.size > 0 ? copies(items, values) : items;
-    return add(renamed(own, list, scope.analysis), name, value && besides(value, values));
+    return add(renamed(own, list, scope.analysis), name, value && withFlow(value, values));
   };
 
   // Redshift's `o.items AS item AT position`.
@@ -204,8 +204,8 @@ function unwrapped(node: Node, outer: Naming): { node: Node; naming: Naming } | 
 /** `more` may flow into any of them. */
 function copies(items: readonly Item[], more: Flow): Item[] {
   const copy = (item: Item): Item => {
-    if (isColumn(item)) return { ...besides(item, more) };
-    return { ...item, blind: merge([item.blind, more]), find: (name) => besides(item.find(name), more) };
+    if (isColumn(item)) return { ...withFlow(item, more) };
+    return { ...item, blind: merge([item.blind, more]), find: (name) => withFlow(item.find(name), more) };
   };
   const made = new Map(items.map((item) => [item, copy(item)]));
   return items.map((item) => made.get(item) as Item);

@@ -50,7 +50,7 @@ const AGGREGATES = nameSet(`aggregate_function sum sum_if avg mean min max media
   approx_top_k approx_top_count max_by min_by arg_max arg_min`);
 
 /** They answer yes or no. Operators go by the parser's names for them. */
-const TESTS = nameSet(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
+const PREDICATES = nameSet(`eq neq lt lte gt gte null_safe_eq null_safe_neq equal_null between in is is_json member_of
   like ilike rlike glob similar_to match match_against ts_match overlaps adjacent extends_left extends_right search
   regexp_like regexp_i_like regexp_contains regexp_full_match contains contains_substr starts_with ends_with prefix suffix
   array_contains array_contains_all array_contained_by array_overlaps arrays_overlap array_has array_has_all array_has_any
@@ -110,14 +110,14 @@ export function markOf(name: string, kind: string): number {
   return AGGREGATES.has(name) || AGGREGATES.has(canonicalName(kind)) ? AGGREGATION : TRANSFORMATION;
 }
 
-export function isTest(name: string): boolean {
-  return TESTS.has(name);
+export function isPredicate(name: string): boolean {
+  return PREDICATES.has(name);
 }
 
 /** The mark of one argument: CONDITIONAL if it decides the result without being part of it. */
 export function markOfArgument(name: string, index: number, total: number, mark: number, engine: string): number {
   const chooses =
-    TESTS.has(name) ||
+    PREDICATES.has(name) ||
     MEASURES.has(name) ||
     (index > 0 && FIRST_ONLY.has(name)) ||
     (index === 1 && SECOND_CHOOSES.has(name)) ||

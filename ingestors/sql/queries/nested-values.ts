@@ -2,7 +2,6 @@
 import { chunks } from '../../../src/base/collections.js';
 import { CONDITIONAL, merge, TRANSFORMATION, through } from '../analysis/flow.js';
 import {
-  besides,
   type Column,
   either,
   fieldOf,
@@ -10,6 +9,7 @@ import {
   reshaped,
   unnamedField,
   type Value,
+  withFlow,
 } from '../analysis/relation.js';
 import { type Body, bodyOf, type Node, pathOf, stringOf } from '../syntax/tree.js';
 import { nameSet } from './function-kinds.js';
@@ -75,7 +75,7 @@ export function applyToParts(
   if (BY_KEY.has(name)) return operands.slice(1).reduce(partOf, first.value);
   if (BY_PATH.has(name) && second) {
     const others = through(merge(operands.slice(2).map(({ value }) => value.flow)), TRANSFORMATION);
-    return besides(atPath(first.value, second, node), others);
+    return withFlow(atPath(first.value, second, node), others);
   }
   // Most values have no parts, and need none of the rest.
   if (!operands.some(({ value }) => value.fields)) return undefined;
@@ -89,7 +89,7 @@ export function applyToParts(
   if (!SAME_SHAPE.has(name) && !ARRAYS.has(name)) return undefined;
   const marked = operands.map(({ value }, index) => reshaped(value, marks[index]));
   const conditions = merge(marked.filter((_, index) => marks[index] === CONDITIONAL).map(({ flow }) => flow));
-  const chosen = besides(either(marked.filter((_, index) => marks[index] !== CONDITIONAL)), conditions);
+  const chosen = withFlow(either(marked.filter((_, index) => marks[index] !== CONDITIONAL)), conditions);
   return ARRAYS.has(name) ? arrayOf(chosen) : chosen;
 }
 
@@ -118,7 +118,7 @@ function objectOf(name: string, operands: readonly Operand[]): Value | undefined
 function partOf(whole: Value, key: Operand): Value {
   const name = stringOf(key.node);
   if (name !== undefined) return reshaped(fieldOf(whole, name));
-  return besides(elementOf(whole), through(key.value.flow, CONDITIONAL));
+  return withFlow(elementOf(whole), through(key.value.flow, CONDITIONAL));
 }
 
 function atPath(whole: Value, path: Operand, node: Node): Value {

@@ -2,16 +2,16 @@
 
 import { CONDITIONAL, FILTER, type Flow, GROUP_BY, merge, NOTHING, OPAQUE, SORT, through } from '../analysis/flow.js';
 import {
-  besides,
   type Column,
   either,
   flowOf,
   type Item,
   isColumn,
   isOpen,
-  restOf,
   sameName,
+  unlistedColumns,
   type Value,
+  withFlow,
   without,
 } from '../analysis/relation.js';
 import { type Body, bare, bodyOf, itemsOf, membersOf, type Node, nodesIn, pathOf } from '../syntax/tree.js';
@@ -58,9 +58,9 @@ export function pivot(clause: Body<'pivot'>, scope: Scope): Item[] {
   scope.rows.push(through(flowOf(kept.filter(isColumn)), GROUP_BY));
   const choosing = flowIn([keys, fields.map((field) => bodyOf(field, 'in')?.query)], scope);
   const more = merge([through(choosing, CONDITIONAL), flowIn(clause.default_on_null, scope)]);
-  const values = aggregates.map((aggregate) => besides(evaluate(aggregate, scope), more));
+  const values = aggregates.map((aggregate) => withFlow(evaluate(aggregate, scope), more));
   const made = lists.length === 1 ? pivotedColumns(lists[0] ?? [], aggregates, values, scope) : undefined;
-  return [...kept, ...(made ?? [restOf('PIVOT', merge([more, ...values.map(({ flow }) => flow)]))])];
+  return [...kept, ...(made ?? [unlistedColumns('PIVOT', merge([more, ...values.map(({ flow }) => flow)]))])];
 }
 
 /** Nothing where the names depend on the data, or engines differ on them. */
@@ -109,7 +109,7 @@ function unpivoted(columns: readonly Node[], label: string, names: readonly stri
     return chosen?.filter(isColumn).map((each) => [each]) ?? [itemsOf(node).map((each) => evaluate(each, scope))];
   });
   const values = names.map((name, index) => ({
-    ...besides(either(groups.flatMap((group) => group[index] ?? [])), unknown ?? NOTHING),
+    ...withFlow(either(groups.flatMap((group) => group[index] ?? [])), unknown ?? NOTHING),
     name,
   }));
   const labels = { name: label, flow: NOTHING };

@@ -5,7 +5,6 @@ import type { Analysis, Surroundings } from '../analysis/analysis.js';
 import { endsAlike } from '../analysis/catalog.js';
 import { blindTo, type Flow, merge, NOTHING, OPAQUE, splitRows } from '../analysis/flow.js';
 import {
-  besides,
   type Column,
   columnsNamed,
   fieldOf,
@@ -13,12 +12,13 @@ import {
   type Item,
   isColumn,
   isOpen,
-  isRest,
+  isUnlisted,
   leading,
   type Relation,
-  type Rest,
   sameName,
+  type UnlistedColumns,
   type Value,
+  withFlow,
 } from '../analysis/relation.js';
 import { reportUnplaced } from '../analysis/tables.js';
 import type { Body, Identifier, Node } from '../syntax/tree.js';
@@ -139,7 +139,7 @@ export class Scope implements Surroundings {
     const { values, keys } = splitRows(rows);
     this.rows.push(keys);
     const [only, ...others] = items.filter(isColumn);
-    return besides(only && others.length === 0 && !isStruct && !items.some(isOpen) ? only : this.row(items), values);
+    return withFlow(only && others.length === 0 && !isStruct && !items.some(isOpen) ? only : this.row(items), values);
   }
 
   /** A whole row as one value. */
@@ -158,9 +158,9 @@ export class Scope implements Surroundings {
     return found.length > 1 ? this.ambiguous(name, found) : found[0];
   }
 
-  private restsFor(items: readonly Item[], name: string): Rest[] {
+  private restsFor(items: readonly Item[], name: string): UnlistedColumns[] {
     this.analysis.spend(items.length >> 4);
-    return unique(items.filter(isRest)).filter((rest) => !rest.without.has(name.toLowerCase()));
+    return unique(items.filter(isUnlisted)).filter((rest) => !rest.without.has(name.toLowerCase()));
   }
 
   private unlisted(items: readonly Item[], name: string): Value {
@@ -174,7 +174,7 @@ export class Scope implements Surroundings {
     this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${name} in ${where}.`);
     // Most likely a schema is stale. But the name may also stand for something that is made from other columns.
     const unknown = blindTo([flowOf(items), ...rests.map(({ blind }) => blind)]);
-    return besides(rests.length === 1 && rests[0] ? rests[0].find(name) : NO_VALUE, unknown);
+    return withFlow(rests.length === 1 && rests[0] ? rests[0].find(name) : NO_VALUE, unknown);
   }
 
   private ambiguous(name: string, candidates: readonly Item[]): Value {
@@ -222,7 +222,7 @@ export class Scope implements Surroundings {
   }
 
   /** A column hides an alias, and a table with no schema may have one of that name. */
-  private aliasOrColumn(alias: Column, open: readonly Rest[], clause: Clause): Value {
+  private aliasOrColumn(alias: Column, open: readonly UnlistedColumns[], clause: Clause): Value {
     const columns = open.map((rest) => rest.find(alias.name));
     const used = columns.find(({ flow }) => [...flow.keys()].some((origin) => origin.field && alias.flow.has(origin)));
     if (used) return used;

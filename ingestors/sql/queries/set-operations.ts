@@ -8,11 +8,11 @@ import {
   type Item,
   isColumn,
   isOpen,
-  isRest,
+  isUnlisted,
   place,
   type Relation,
-  type Rest,
-  restOf,
+  type UnlistedColumns,
+  unlistedColumns,
 } from '../analysis/relation.js';
 import { reportUnplaced } from '../analysis/tables.js';
 
@@ -42,7 +42,7 @@ export function byPosition(left: Relation, right: Relation, analysis: Analysis):
 /** UNION BY NAME. A side whose columns are not all known may or may not have one of the other's. */
 export function byName(left: Relation, right: Relation, analysis: Analysis): Relation {
   const all = [...left.items, ...right.items];
-  const open: Rest[] = all.filter(isOpen);
+  const open: UnlistedColumns[] = all.filter(isOpen);
   if (open.length > 0) reportUnplaced(open, analysis);
   const unknown = { flow: open.length > 0 ? flowOf(open) : NOTHING };
   const names = uniqueBy(all.filter(isColumn), ({ name }) => name.toLowerCase()).map(({ name }) => name);
@@ -50,12 +50,12 @@ export function byName(left: Relation, right: Relation, analysis: Analysis): Rel
     ...either([...columnsNamed(left.items, name), ...columnsNamed(right.items, name), unknown]),
     name,
   }));
-  if (open[0]) items.push(restOf(open[0].label, unknown.flow));
+  if (open[0]) items.push(unlistedColumns(open[0].label, unknown.flow));
   return { items, rows: merge([left.rows, right.rows]) };
 }
 
 /** EXCEPT. No value of the right side reaches the result. */
 export function subtract(left: Relation, right: Relation, analysis: Analysis): Relation {
-  if (right.items.some(isOpen)) reportUnplaced(right.items.filter(isRest), analysis);
+  if (right.items.some(isOpen)) reportUnplaced(right.items.filter(isUnlisted), analysis);
   return { items: left.items, rows: merge([left.rows, right.rows, through(flowOf(right.items), FILTER)]) };
 }

@@ -7,9 +7,9 @@ import {
   type Item,
   isColumn,
   isOpen,
-  isRest,
-  restOf,
+  isUnlisted,
   sameName,
+  unlistedColumns,
   type Value,
   without,
 } from '../analysis/relation.js';
@@ -73,7 +73,7 @@ export function expandAround(node: Node, scope: Scope, evaluate: Evaluate): Item
       other && isColumn(other) ? other : { flow: other?.blind ?? OPAQUE };
     scope.selected = new Map(selectors.map((selector, which) => [selector, valueAt(lists[which]?.[index])]));
     const value = evaluate(node, scope);
-    if (!isColumn(item)) return item.open ? restOf(item.label, value.flow) : item;
+    if (!isColumn(item)) return item.open ? unlistedColumns(item.label, value.flow) : item;
     // In an alias, `\0` is the column's name and `\1` the pattern's first group.
     const groups = [item.name, ...(pattern?.exec(item.name)?.slice(1) ?? [])];
     const name = alias?.replace(/\\(\d)/g, (_, group: string) => groups[Number(group)] ?? '');
@@ -103,7 +103,7 @@ function chosen(items: readonly Item[], selector: Node, scope: Scope): Item[] {
   const accepts = nameTest(selector);
   if (accepts) return items.filter((item) => !isColumn(item) || accepts(item.name));
   scope.analysis.gap('UNSUPPORTED', 'An expression chooses its columns in a way that is not followed.');
-  return [restOf('a choice of columns', OPAQUE)];
+  return [unlistedColumns('a choice of columns', OPAQUE)];
 }
 
 /** A pattern, a list of names, or a condition on a name. Nothing if it is of another kind. */
@@ -143,7 +143,7 @@ function applied({ this: star, expression }: Body<'apply'>, scope: Scope, evalua
   const name = pathOf(visit(expression))?.at(-1)?.name ?? '';
   const body = lambda?.body ?? ({ function: { name, args: [argument] } } as Node);
   return expandStar(bare(star), scope, evaluate)?.map((item): Item => {
-    if (!isColumn(item)) return item.open ? restOf(item.label, item.blind) : item;
+    if (!isColumn(item)) return item.open ? unlistedColumns(item.label, item.blind) : item;
     const inner = new Scope(scope, scope.rows);
     inner.items = [{ ...item, name: parameter.name }];
     return { ...evaluate(body, inner), name: '' };
@@ -186,14 +186,14 @@ function swapped(items: Item[], swaps: readonly Swap[]): Item[] {
 }
 
 function fieldsOf(value: Value, label: string): Item[] {
-  return value.fields ?? [restOf(label, through(value.flow, TRANSFORMATION))];
+  return value.fields ?? [unlistedColumns(label, through(value.flow, TRANSFORMATION))];
 }
 
 /** Each name is a column, a column after its table, or a field after its struct. */
 export function exclude(all: Item[], names: readonly Identifier[], scope: Scope): Item[] {
   if (names.length === 0) return all;
   const paths = new Map<Item, string[][]>();
-  const rests = all.filter(isRest);
+  const rests = all.filter(isUnlisted);
   for (const name of names) {
     const [first = '', ...more] = name.quoted ? [name.name] : name.name.split('.');
     const source = more.length > 0 ? scope.source([first]) : undefined;

@@ -8,7 +8,7 @@ import {
   type Item,
   type Relation,
   reshaped,
-  restOf,
+  unlistedColumns,
   type Value,
 } from '../analysis/relation.js';
 import { renamed } from '../analysis/tables.js';
@@ -169,7 +169,8 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
   }
   const written = calledName(node);
   if (written === 'unnest') return unnest(node, alias, names, scope);
-  if (written === UNREAD) return { items: [restOf('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };
+  if (written === UNREAD)
+    return { items: [unlistedColumns('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };
 
   const call = callOf(node, names, scope);
   const args = call.args.map((arg, i) => ({
@@ -186,7 +187,7 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
     return oneOrMany([...columns, ...counters], alias || written, names, scope);
   }
   const flow = generator ? call.flow : merge([call.flow, unknownCall(written, call.args, analysis)]);
-  const items = names.length > 0 ? call.names.map((name) => ({ name, flow })) : [restOf(written, flow)];
+  const items = names.length > 0 ? call.names.map((name) => ({ name, flow })) : [unlistedColumns(written, flow)];
   return { items, rows: generator ? NOTHING : through(OPAQUE, JOIN), value: { flow } };
 }
 
@@ -217,7 +218,7 @@ export function elementsOf(array: Value, alias: string, scope: Scope): Item[] {
   const each = elementOf(array);
   const { structs, name } = scope.analysis.dialect;
   if (!structs || name === 'duckdb' || (array.flow.size === 0 && !each.fields)) return [{ ...each, name: alias }];
-  return each.fields ?? [{ ...each, name: alias }, restOf(alias, each.flow)];
+  return each.fields ?? [{ ...each, name: alias }, unlistedColumns(alias, each.flow)];
 }
 
 function unnest(node: Node, alias: string, list: readonly Identifier[], scope: Scope): Generated {

@@ -9,7 +9,7 @@ import { commaSeparated, inside, isName, joined, nameEnd, outermost, unwrapped, 
 import { declareCursor, valueFor } from './declarations.js';
 import { DONE, type Handler, type Runner } from './runner.js';
 import { textsOf } from './string-values.js';
-import { assign, assignRow, orAsBefore, type Place, placeOf, placesIn, valueFrom } from './values.js';
+import { type AssignmentTarget, assign, assignRow, orAsBefore, placeOf, placesIn, valueFrom } from './values.js';
 
 const SELECT_LIST_END = /^(?:FROM|INTO|WHERE|ORDER|GROUP|UNION|OPTION)(?:_BY)?$/;
 
@@ -86,7 +86,7 @@ function isIntoVariables(tokens: Token[], into: number, { variables, dialect }: 
 }
 
 /** The variables after the INTO at an index, and the tokens without that clause. */
-export function cutInto(tokens: Token[], into: number): { places: Place[]; rest: Token[] } | undefined {
+export function cutInto(tokens: Token[], into: number): { places: AssignmentTarget[]; rest: Token[] } | undefined {
   if (into >= tokens.length) return undefined;
   const start = into + (wordAt(tokens, into + 1) === 'STRICT' ? 2 : 1);
   let end = start - 1;
@@ -106,7 +106,7 @@ function selectList(tokens: Token[]): [start: number, end: number] {
   return [start, outermost(tokens, SELECT_LIST_END, start)];
 }
 
-function selectInto(places: Place[], query: Token[], runner: Runner): void {
+function selectInto(places: AssignmentTarget[], query: Token[], runner: Runner): void {
   const { analysis } = runner;
   const [start, end] = selectList(query);
   const hasRows = end < query.length;

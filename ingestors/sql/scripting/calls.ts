@@ -13,7 +13,7 @@ import { doubtAbout } from './doubts.js';
 import { invoke, resultOf } from './invocation.js';
 import type { Routine } from './routines.js';
 import { DONE, type Handler, type Outcome, type Runner } from './runner.js';
-import { assign, assignRow, type Place, placeOf, valueFrom } from './values.js';
+import { type AssignmentTarget, assign, assignRow, placeOf, valueFrom } from './values.js';
 
 /** Procedures of the engines that move no rows between tables. */
 const INERT =
@@ -23,7 +23,7 @@ export interface Passed {
   parameter?: string;
   contents?: Contents;
   /** The variable that takes what the routine leaves in the parameter. */
-  place?: Place;
+  place?: AssignmentTarget;
 }
 
 /** The arguments in a list, each perhaps after the name of its parameter and before T-SQL's OUTPUT. */
@@ -48,7 +48,7 @@ export function argumentsIn(list: readonly Token[], runner: Runner): Passed[] {
 
 /** For each argument, the index of its parameter. A function is not given its output parameters. */
 function positionsOf(args: readonly Passed[], { kind, parameters }: Routine): number[] {
-  const open = parameters.flatMap(({ takes }, at) => (takes || kind !== 'FUNCTION' ? at : []));
+  const open = parameters.flatMap(({ isInput: takes }, at) => (takes || kind !== 'FUNCTION' ? at : []));
   return args.map(({ parameter }, at) =>
     parameter === undefined
       ? (open[at] ?? open.at(-1) ?? -1)

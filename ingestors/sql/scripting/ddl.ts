@@ -1,7 +1,7 @@
 // What is read from the words of statements about tables: drops, truncations, generated columns and changes of type.
 
 import { isTemporary } from '../analysis/local-tables.js';
-import type { Changes } from '../statements/index.js';
+import type { StatementAnalyser } from '../statements/index.js';
 import { Unsupported } from '../statements/write-builder.js';
 import { ABOUT_TABLE, DROPS, indexAfter, namesAfter, onlyDefines, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
@@ -13,7 +13,7 @@ import type { Runner } from './runner.js';
 const HAS_EXPRESSIONS = / (?:AS|IDENTITY|MATERIALIZED|ALIAS|DEFAULT|ROWVERSION) /;
 
 /** Notes what a statement that moves no rows does to the tables and types that only the script knows. */
-export function followRemoval(statement: Statement, changes: Changes, runner: Runner): void {
+export function followRemoval(statement: Statement, changes: StatementAnalyser, runner: Runner): void {
   const { outline, tokens } = statement;
   for (const name of namesAfter(statement, DROPS)) runner.targets.drop(name);
   if (outline.startsWith('ROLLBACK ')) runner.analysis.locals.rollBack();

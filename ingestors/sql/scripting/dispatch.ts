@@ -3,7 +3,7 @@ import type { Defaults } from '../analysis/catalog.js';
 import { PLACEHOLDER } from '../analysis/contents.js';
 import type { Relation } from '../analysis/relation.js';
 import { defaultsAfter } from '../analysis/session.js';
-import type { Changes } from '../statements/index.js';
+import type { StatementAnalyser } from '../statements/index.js';
 import { Unsupported } from '../statements/write-builder.js';
 import { indexAfter, isHarmless } from '../syntax/statement-kinds.js';
 import { type Statement, statementOf, unwrapped } from '../syntax/words.js';
@@ -38,7 +38,7 @@ export class Dispatcher {
   private readonly first: Defaults;
 
   constructor(
-    private readonly changes: Changes,
+    private readonly changes: StatementAnalyser,
     private readonly runner: Runner,
   ) {
     this.first = runner.analysis.catalog.defaults;

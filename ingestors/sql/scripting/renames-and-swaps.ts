@@ -4,7 +4,7 @@ import { PLACEHOLDER } from '../analysis/contents.js';
 import { NOTHING } from '../analysis/flow.js';
 import type { Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
-import { Unsupported, Writing } from '../statements/write-builder.js';
+import { Unsupported, WriteBuilder } from '../statements/write-builder.js';
 import { indexAfter, targetIndex } from '../syntax/statement-kinds.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, identifier, split } from '../syntax/tree.js';
@@ -60,11 +60,11 @@ function rename([from, to]: TablePair, { analysis, targets }: Runner): void {
       ? [...from.slice(0, -1), ...to]
       : to;
   // What was there before the script and is only set aside is no gap.
-  targets.create({ name, temporary: !!local && !local.lasting, quiet: true }, relation);
+  targets.create({ name, temporary: !!local && !local.permanent, quiet: true }, relation);
 }
 
 function copy({ items, rows }: Relation, to: Identifier[], { analysis, targets }: Runner, quiet = false): void {
-  const writing = new Writing(to, analysis);
+  const writing = new WriteBuilder(to, analysis);
   writing.fillByName(items);
   writing.dependOn(rows);
   targets.write(writing, quiet);
@@ -79,7 +79,7 @@ function swap([a, b]: TablePair, runner: Runner): void {
   ] as const;
   for (const [name, relation] of sides) {
     const local = analysis.local(name);
-    if (local && !local.adds) targets.addLocal({ name, temporary: !local.lasting, quiet: true }, relation);
+    if (local && !local.isAppendOnly) targets.addLocal({ name, temporary: !local.permanent, quiet: true }, relation);
     else copy(relation, name, runner);
   }
 }

@@ -25,10 +25,10 @@ export interface Parameter {
   /** Empty if it has only a position. */
   name: string;
   type: Token[];
-  takes: boolean;
-  gives: boolean;
+  isInput: boolean;
+  isOutput: boolean;
   variadic: boolean;
-  initial?: Token[];
+  defaultValue?: Token[];
 }
 
 export interface Routine {
@@ -61,10 +61,10 @@ function parameterOf(all: Token[]): Parameter {
   return {
     name: isName(first) && !/^[.([]$/.test(wordAt(type, 0)) ? (first?.text ?? '') : '',
     type,
-    takes: !isOut,
-    gives: has('OUT') || has('INOUT') || has('OUTPUT'),
+    isInput: !isOut,
+    isOutput: has('OUT') || has('INOUT') || has('OUTPUT'),
     variadic: has('VARIADIC'),
-    initial: assigned < all.length ? all.slice(assigned + 1).filter((token) => !modes.includes(token)) : undefined,
+    defaultValue: assigned < all.length ? all.slice(assigned + 1).filter((token) => !modes.includes(token)) : undefined,
   };
 }
 
@@ -142,7 +142,7 @@ export function routineOf(
 }
 
 function signatureOf({ name, parameters }: Routine): string {
-  const types = parameters.filter(({ takes }) => takes).map(({ type }) => outlineOf(type));
+  const types = parameters.filter(({ isInput: takes }) => takes).map(({ type }) => outlineOf(type));
   return [partNames(name).join('.').toLowerCase(), ...types].join();
 }
 
@@ -188,7 +188,8 @@ export class Routines {
     const alike = names.map(matching).find(({ length }) => length > 0) ?? [];
     const exact = alike.filter(
       ({ parameters }) =>
-        parameters.filter(({ takes, initial }) => takes && !initial).length <= (count ?? Number.POSITIVE_INFINITY),
+        parameters.filter(({ isInput: takes, defaultValue: initial }) => takes && !initial).length <=
+        (count ?? Number.POSITIVE_INFINITY),
     );
     return exact.length > 0 ? exact : alike;
   }

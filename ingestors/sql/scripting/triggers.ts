@@ -5,7 +5,7 @@ import { blindTo, merge, NOTHING, OPAQUE, TRANSFORMATION, through } from '../ana
 import { columnsNamed, flowOf, isOpen, type Relation } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
 import type { Variable } from '../analysis/variables.js';
-import { Writing } from '../statements/write-builder.js';
+import { WriteBuilder } from '../statements/write-builder.js';
 import { isTsql } from '../syntax/dialects.js';
 import { splitAtCommas, type Token } from '../syntax/tokens.js';
 import { type Identifier, lastPart } from '../syntax/tree.js';
@@ -16,7 +16,7 @@ import type { Routine } from './routines.js';
 import type { Runner } from './runner.js';
 import { conditionFrom } from './values.js';
 
-const FACTS =
+const TRIGGER_VARIABLES =
   'tg_op tg_name tg_when tg_level tg_relid tg_nargs tg_argv tg_table_schema tg_table_name tg_relname tg_tag tg_event'.split(
     ' ',
   );
@@ -30,7 +30,7 @@ function storing(table: Identifier[], row: Relation, variable: Variable, runner:
     const changed =
       field === undefined ? items.filter((item) => !row.items.includes(item)) : columnsNamed(items, field);
     if (flowOf(changed).size === 0) return;
-    const writing = new Writing(table, runner.analysis);
+    const writing = new WriteBuilder(table, runner.analysis);
     writing.fillByName(changed);
     writing.dependOn(variable.contents?.rows ?? NOTHING);
     runner.targets.write(writing, true);
@@ -53,11 +53,11 @@ function declareRows(trigger: Routine | undefined, table: Identifier[], row: Rel
       variables.declare(name, { kind: 'table', contents: row });
     }
   });
-  for (const name of FACTS) variables.declare(name);
+  for (const name of TRIGGER_VARIABLES) variables.declare(name);
 }
 
 /** PostgreSQL tells a function its table and the trigger's arguments, from which it may build SQL. */
-function declareFacts(table: Identifier[], args: Token[], { analysis }: Runner): void {
+function declareTriggerVariables(table: Identifier[], args: Token[], { analysis }: Runner): void {
   const [name, schema] = analysis.catalog
     .qualify(table)
     .map((part) => analysis.spell(part))
@@ -90,7 +90,7 @@ function followTrigger(trigger: Routine, runner: Runner): void {
     }
     invoke(routine, [], runner, () => {
       declareRows(trigger, table, row, runner);
-      if (!trigger.body) declareFacts(table, inside(options, nameEnd(options, execute + 2)), runner);
+      if (!trigger.body) declareTriggerVariables(table, inside(options, nameEnd(options, execute + 2)), runner);
       if (when < options.length) {
         analysis.dependOn(conditionFrom(options.slice(when, outermost(options, /^(?:EXECUTE|DO)$/, when)), runner));
       }
@@ -110,7 +110,7 @@ function followUnknownTrigger(
   if (/(?:^|\.)(?:suppress_redundant_updates_trigger|moddatetime)$/.test(text)) return;
   if (/(?:^|\.)tsvector_update_trigger(?:_column)?$/.test(text)) {
     const [target, , ...sources] = splitAtCommas(inside(call, nameEnd(call, 0))).map(([token]) => token?.text ?? '');
-    const writing = new Writing(table, runner.analysis);
+    const writing = new WriteBuilder(table, runner.analysis);
     const values = sources.flatMap(
       (source) => columnsNamed(row.items, source)[0] ?? row.items.find(isOpen)?.find(source) ?? [],
     );

@@ -54,14 +54,14 @@ export function conditionFrom(tokens: Token[], runner: Runner): Flow {
 }
 
 /** A variable, or a part of one. */
-export interface Place {
+export interface AssignmentTarget {
   name: string;
   field?: string;
   /** It is an element, or a field of a field, so the rest of the value stays. */
   isPart?: boolean;
 }
 
-export function placeOf(all: readonly Token[]): Place {
+export function placeOf(all: readonly Token[]): AssignmentTarget {
   const tokens = /^[:$]$/.test(wordAt(all, 0)) ? all.slice(1) : all;
   const hasField = wordAt(tokens, 1) === '.';
   return {
@@ -71,7 +71,7 @@ export function placeOf(all: readonly Token[]): Place {
   };
 }
 
-export function placesIn(tokens: readonly Token[]): Place[] {
+export function placesIn(tokens: readonly Token[]): AssignmentTarget[] {
   return splitAtCommas(tokens).map(placeOf);
 }
 
@@ -86,7 +86,7 @@ export function withNames({ items, rows }: Relation, names: readonly string[], a
 
 function withField(
   old: Contents | undefined,
-  { field = '', isPart }: Place,
+  { field = '', isPart }: AssignmentTarget,
   contents: Contents,
   analysis: Analysis,
 ): Contents {
@@ -106,7 +106,7 @@ function asType(contents: Contents, { fields }: Variable, analysis: Analysis): C
   return row ? withNames({ items: row, rows: contents.rows }, fields, analysis) : contents;
 }
 
-export function assign(target: Place, value: Contents, analysis: Analysis): void {
+export function assign(target: AssignmentTarget, value: Contents, analysis: Analysis): void {
   const { variables, state, context } = analysis;
   // The name of a block or a routine may stand before that of its variable.
   const isLabelled = target.field !== undefined && !variables.has(target.name) && variables.has(target.field);
@@ -122,7 +122,7 @@ export function assign(target: Place, value: Contents, analysis: Analysis): void
 
 /** Gives a row to one record, or its columns to as many variables. */
 export function assignRow(
-  places: readonly Place[],
+  places: readonly AssignmentTarget[],
   relation: Relation,
   analysis: Analysis,
   texts: readonly Contents['texts'][] = [],
@@ -139,7 +139,7 @@ export function assignRow(
 }
 
 /** In T-SQL and MySQL, a query that finds no row leaves its variables as they were. Their old values are then possible. */
-export function orAsBefore(places: readonly Place[], analysis: Analysis, work: () => void): void {
+export function orAsBefore(places: readonly AssignmentTarget[], analysis: Analysis, work: () => void): void {
   const variables = places.filter(({ field }) => field === undefined).map(({ name }) => analysis.variables.named(name));
   const before = variables.map((variable) => flowOf(analysis.state.get(variable)?.items ?? []));
   work();

@@ -57,7 +57,7 @@ export function alterTable({ name: table, actions }: Body<'alter_table'>, analys
   const name = partsOf(table);
   for (const action of actions) {
     const local = analysis.local(name);
-    const contents = local && !local.adds ? analysis.state.get(local) : undefined;
+    const contents = local && !local.isAppendOnly ? analysis.state.get(local) : undefined;
     const known = contents ? undefined : targets.tableFor({ name });
     const { dropped, from, to } = changeOf(action);
     if (!contents && from && to) targets.renameColumn(name, from, to);

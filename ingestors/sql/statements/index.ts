@@ -31,7 +31,7 @@ import type { Targets } from './targets.js';
 import { readReturning, readUpdate } from './update.js';
 import { Unparsed, Unsupported, type Write } from './write-builder.js';
 
-export class Changes {
+export class StatementAnalyser {
   /** A statement in a loop or a routine is met many times, and parsed once. */
   private readonly trees = new Map<string, Node | undefined>();
 
@@ -110,7 +110,7 @@ export class Changes {
   /** A table that only the script knows loses what it held. What a lasting one held is no part of the script. */
   empty(name: readonly Identifier[]): void {
     const local = this.analysis.local(name);
-    if (local?.contents && !local.adds) this.analysis.locals.replace(local, emptied(local.contents));
+    if (local?.contents && !local.isAppendOnly) this.analysis.locals.replace(local, emptied(local.contents));
   }
 
   private select(node: Node, around: Surroundings): Relation | undefined {

@@ -1,19 +1,19 @@
 import type { Surroundings } from '../analysis/analysis.js';
 import { blindTo, FILTER, merge, NOTHING, through } from '../analysis/flow.js';
-import { type Item, type Relation, restOf, sameName } from '../analysis/relation.js';
+import { type Item, type Relation, sameName, unlistedColumns } from '../analysis/relation.js';
 import { flowIn } from '../queries/expression.js';
 import { readFrom } from '../queries/from.js';
 import { readValues, withCtes } from '../queries/query.js';
 import { Scope } from '../queries/scope.js';
 import { type Body, bodyOf, partsOf } from '../syntax/tree.js';
-import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './write-builder.js';
+import { addTarget, assignmentsIn, Unsupported, type Write, WriteBuilder } from './write-builder.js';
 
 /** `source` stands in for the query in one branch of INSERT ALL. */
 export function readInsert(insert: Body<'insert'>, outside: Surroundings, source?: Relation): Write {
   const { analysis } = outside;
   if (insert.directory || insert.function_target) throw new Unsupported();
   const around = withCtes(insert.with, outside);
-  const writing = new Writing(partsOf(insert.table), analysis);
+  const writing = new WriteBuilder(partsOf(insert.table), analysis);
   const query = insert.query ?? insert.source;
   const { items, rows } = query
     ? analysis.query(query, around)
@@ -38,12 +38,12 @@ export function readInsert(insert: Body<'insert'>, outside: Surroundings, source
 function readConflict(
   conflict: Body<'on_conflict'>,
   insert: Body<'insert'>,
-  writing: Writing,
+  writing: WriteBuilder,
   around: Surroundings,
 ): void {
   const changes = conflict.duplicate ? conflict.expressions : (bodyOf(conflict.action, 'tuple')?.expressions ?? []);
   const unknown = writing.complete ? NOTHING : blindTo([writing.rows]);
-  const proposed: Item[] = [...writing.columns, restOf('the new row', unknown)];
+  const proposed: Item[] = [...writing.columns, unlistedColumns('the new row', unknown)];
   // MySQL also sees the tables of the SELECT here.
   const select = conflict.duplicate ? bodyOf(insert.query, 'select') : undefined;
   const outer = new Scope(select ? withCtes(select.with, around) : around);

@@ -8,7 +8,7 @@ import { withCtes } from '../queries/query.js';
 import { Scope } from '../queries/scope.js';
 import { visit } from '../queries/unvisited.js';
 import { type Body, bare, bodyOf, itemsOf, kindOf, partsOf, pathOf } from '../syntax/tree.js';
-import { addTarget, assignmentsIn, Unsupported, type Write, Writing } from './write-builder.js';
+import { addTarget, assignmentsIn, Unsupported, type Write, WriteBuilder } from './write-builder.js';
 
 export function readMerge(statement: Body<'merge'>, outside: Surroundings): Write {
   const around = withCtes(bodyOf(statement.with_, 'with'), outside);
@@ -16,7 +16,7 @@ export function readMerge(statement: Body<'merge'>, outside: Surroundings): Writ
   const table = bodyOf(aliased?.this ?? statement.this, 'table');
   if (!table) throw new Unsupported();
   visit({ table });
-  const writing = new Writing(partsOf(table), outside.analysis);
+  const writing = new WriteBuilder(partsOf(table), outside.analysis);
 
   // A row that is not matched has only the source's columns.
   const unmatched = new Scope(around);

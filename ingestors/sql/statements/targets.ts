@@ -12,14 +12,14 @@ import {
   isColumn,
   isOpen,
   type Relation,
-  restOf,
   sameName,
+  unlistedColumns,
 } from '../analysis/relation.js';
 import { nameText, reportUnplaced } from '../analysis/tables.js';
 import type { Identifier } from '../syntax/tree.js';
 import { fieldsOfColumns } from './column-definitions.js';
 import { byName, outputOf, type Written } from './outputs.js';
-import { type Write, Writing } from './write-builder.js';
+import { type Write, WriteBuilder } from './write-builder.js';
 
 export interface Creation {
   name: Identifier[];
@@ -77,7 +77,7 @@ export class Targets {
       // A lasting table that the question reads may have rows that the script does not show.
       if (!creation.temporary && this.analysis.catalog.matches(creation.name).length > 0) return;
       const columns = fields.filter(({ parent }) => parent === undefined).map(({ name }) => ({ name, flow: NOTHING }));
-      const items = partial ? [restOf(nameText(creation.name), NOTHING), ...columns] : columns;
+      const items = partial ? [unlistedColumns(nameText(creation.name), NOTHING), ...columns] : columns;
       this.addLocal(creation, { items, rows: NOTHING });
     }
   }
@@ -121,7 +121,7 @@ export class Targets {
     const found = analysis.local(write.target);
     const contents = found && analysis.state.get(found);
     // Where the temporary table may not have been made, the rows may go to the lasting one of its name.
-    const mayLast = !found || (contents?.mayBeAbsent && !found.adds && analysis.catalog.knows(write.target));
+    const mayLast = !found || (contents?.mayBeAbsent && !found.isAppendOnly && analysis.catalog.knows(write.target));
     const table = mayLast ? this.tableFor({ name: write.target, temporary: isTemporary(write.target) }) : undefined;
     if (table) this.add(table, write);
     if (table && !found) return;
@@ -144,7 +144,7 @@ export class Targets {
       .flatMap((write) => columnsNamed(write.columns, from.name))
       .map((column) => ({ ...column, name: newName }));
     if (!table || !analysis.catalog.definitions.has(table) || analysis.catalog.altered.has(table)) {
-      const { items } = new Writing(name, analysis).existing;
+      const { items } = new WriteBuilder(name, analysis).existing;
       const old = columnsNamed(items, from.name)[0] ?? items.find(isOpen)?.find(analysis.spell(from));
       if (old) columns.push({ ...old, name: newName });
     }
@@ -160,10 +160,10 @@ export class Targets {
     }
   }
 
-  private localFor({ name, temporary = false, quiet }: Creation, adds: boolean): LocalTable {
+  private localFor({ name, temporary = false, quiet }: Creation, isAppendOnly: boolean): LocalTable {
     const local = this.analysis.locals.named(name, temporary ? undefined : this.analysis.catalog.qualify(name));
     local.generate = local.refresh = local.automatic = undefined;
-    return Object.assign(local, { adds, quiet, read: false });
+    return Object.assign(local, { isAppendOnly, quiet, read: false });
   }
 
   addLocal(creation: Creation, { items, rows }: Relation): void {
@@ -184,13 +184,13 @@ export class Targets {
   /** The lasting tables in which the script leaves rows, and that are not among the outputs. */
   reportOthers(): Name[] {
     const { catalog, locals } = this.analysis;
-    return locals.all().flatMap(({ lasting, contents, read, quiet, adds }) => {
-      if (!lasting || !contents || quiet || (!adds && contents.rows.size === 0)) return [];
+    return locals.all().flatMap(({ permanent, contents, read, quiet, isAppendOnly }) => {
+      if (!permanent || !contents || quiet || (!isAppendOnly && contents.rows.size === 0)) return [];
       if (!read) {
-        this.analysis.gap('UNKNOWN_TARGET', `It writes ${nameText(lasting)}, which cannot be matched to one output.`);
+        this.analysis.gap('UNKNOWN_TARGET', `It writes ${nameText(permanent)}, which cannot be matched to one output.`);
       }
-      const [listed, ...others] = catalog.matches(lasting);
-      return others.length > 0 ? [] : (listed ?? catalog.fullName(lasting) ?? []);
+      const [listed, ...others] = catalog.matches(permanent);
+      return others.length > 0 ? [] : (listed ?? catalog.fullName(permanent) ?? []);
     });
   }
 }

@@ -19,7 +19,7 @@ import {
   pathOf,
   split,
 } from '../syntax/tree.js';
-import { type Assignment, addTarget, Unsupported, type Write, Writing } from './write-builder.js';
+import { type Assignment, addTarget, Unsupported, type Write, WriteBuilder } from './write-builder.js';
 
 export function readUpdate(update: Body<'update'>, outside: Surroundings): Write[] {
   const { analysis } = outside;
@@ -37,7 +37,7 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
     : undefined;
   const isJoined = update.extra_tables.length + update.table_joins.length > 0;
   const target = partsOf(again ?? update.table);
-  const writing = isJoined ? undefined : new Writing(target, analysis, tsql ? cteNamed(target, scope) : undefined);
+  const writing = isJoined ? undefined : new WriteBuilder(target, analysis, tsql ? cteNamed(target, scope) : undefined);
   if (writing && !again) addTarget(writing, update.table.alias, scope);
   const joinedTables = isJoined ? [update.table, ...update.extra_tables].map((table) => ({ table })) : [];
   readFrom(joinedTables, update.table_joins, scope);
@@ -49,10 +49,10 @@ export function readUpdate(update: Body<'update'>, outside: Surroundings): Write
   // MySQL can update several tables at once.
   const joins = update.table_joins.flatMap((join) => bodyOf(join.this, 'table') ?? []);
   const tables = [update.table, ...update.extra_tables, ...joins];
-  const writings = new Map<object, Writing>(writing && [[writing, writing]]);
+  const writings = new Map<object, WriteBuilder>(writing && [[writing, writing]]);
   for (const assignment of assignments) {
     const table = writing ? undefined : tableOf(assignment[0], tables, scope);
-    const chosen = table ? getOrAdd(writings, table, () => new Writing(partsOf(table), analysis)) : writing;
+    const chosen = table ? getOrAdd(writings, table, () => new WriteBuilder(partsOf(table), analysis)) : writing;
     chosen?.assign([assignment], scope);
   }
   addFilter(update.where_clause?.this, scope);

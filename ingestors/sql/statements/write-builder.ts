@@ -10,11 +10,11 @@ import {
   type Item,
   isColumn,
   isOpen,
-  isRest,
+  isUnlisted,
   place,
   type Relation,
-  restOf,
   sameName,
+  unlistedColumns,
 } from '../analysis/relation.js';
 import { nameText, reportUnplaced } from '../analysis/tables.js';
 import { evaluate } from '../queries/expression.js';
@@ -39,7 +39,7 @@ export interface Write {
 export type Assignment = [path: Identifier[], value: Node];
 
 /** Gathers what one statement writes to one table. */
-export class Writing implements Write {
+export class WriteBuilder implements Write {
   readonly columns: Column[] = [];
   rows: Flow = NOTHING;
   complete = true;
@@ -55,14 +55,14 @@ export class Writing implements Write {
     cte?: Relation,
   ) {
     const local = analysis.local(target);
-    const contents = cte ?? (local && !local.adds ? analysis.state.get(local) : undefined);
+    const contents = cte ?? (local && !local.isAppendOnly ? analysis.state.get(local) : undefined);
     const [only, ...others] = contents ? [] : analysis.catalog.matches(target);
     const table = contents
       ? undefined
       : (analysis.catalog.target(target, false) ?? (others.length === 0 ? only : undefined));
-    const unknown = { items: [restOf(nameText(target), NOTHING)], rows: NOTHING };
+    const unknown = { items: [unlistedColumns(nameText(target), NOTHING)], rows: NOTHING };
     const own = contents ?? (table ? analysis.catalog.relationOf(table) : unknown);
-    this.existing = local?.adds ? (eitherContents(own, analysis.state.get(local)) as Relation) : own;
+    this.existing = local?.isAppendOnly ? (eitherContents(own, analysis.state.get(local)) as Relation) : own;
     this.automatic = (contents ? local?.automatic : table && analysis.catalog.automatic.get(table)) ?? [];
   }
 
@@ -74,7 +74,7 @@ export class Writing implements Write {
     const { items } = this.existing;
     const [column] = columnsNamed(items, first);
     if (!column && !items.some(isOpen)) {
-      const table = items.find(isRest)?.label ?? nameText(this.target);
+      const table = items.find(isUnlisted)?.label ?? nameText(this.target);
       this.analysis.gap('UNKNOWN_COLUMN', `There is no column ${first} in ${table}.`);
     }
     this.columns.push({ ...value, name: [column?.name ?? first, ...fields].join('.') });
@@ -161,7 +161,7 @@ export class Unsupported extends Error {
 export class Unparsed extends Unsupported {}
 
 /** Its rows are only changed, so a table is read no more than its columns are. */
-export function addTarget(writing: Writing, alias: Identifier | null | undefined, scope: Scope): void {
+export function addTarget(writing: WriteBuilder, alias: Identifier | null | undefined, scope: Scope): void {
   const name = alias ? [alias.name] : writing.target.map((part) => part.name);
   scope.sources.push({ name, items: writing.existing.items });
   scope.items = [...scope.items, ...writing.existing.items];
