@@ -132,8 +132,8 @@ export class Script implements Runner {
     for (const cell of cells) if (cell.contents) state.set(cell, inDoubt(cell.contents, all));
   }
 
-  apart(work: () => void): void {
-    if (this.watcher) this.watcher.apart(work);
+  separately(work: () => void): void {
+    if (this.watcher) this.watcher.separately(work);
     else work();
   }
 

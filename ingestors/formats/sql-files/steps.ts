@@ -67,7 +67,7 @@ export class Steps implements Watcher {
     if (isAlone && !step.failure && isData(statement) && !this.usesVariable(statement, analysis)) step.writes.clear();
   }
 
-  apart(work: () => void): void {
+  separately(work: () => void): void {
     this.within((this.current as Step).statement, work);
   }
 

@@ -65,13 +65,13 @@ export class State {
   }
 
   /** Work that runs at another time than the script. Later work may see what it leaves, if it `lasts`. */
-  aside(work: () => void, lasts: boolean): void {
+  isolated(work: () => void, lasts: boolean): void {
     if (lasts) return this.branches([work]);
     for (const [cell, [before]] of this.record(work)) cell.contents = before;
   }
 
   /** Work that may have stopped at any statement, if `stops` says so afterwards. Tells whether it added nothing. */
-  partly(work: () => void, stops: () => boolean = () => true, widens: boolean = false): boolean {
+  interruptible(work: () => void, stops: () => boolean = () => true, widens: boolean = false): boolean {
     const history = this.record(work);
     let settled = true;
     for (const [cell, all] of stops() ? history : []) {
@@ -88,7 +88,7 @@ export class State {
     const least = this.watcher && this.loops === 0 ? 2 : 1;
     this.loops++;
     for (let round = 0, settled = false; round < least || !settled; round++) {
-      settled = this.partly(work, undefined, round > 0);
+      settled = this.interruptible(work, undefined, round > 0);
     }
     this.loops--;
   }

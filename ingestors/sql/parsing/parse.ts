@@ -9,7 +9,7 @@ import { withNameQuoted, withoutDeepParts, withoutFaultyExpression, withoutLonge
 import { collectReferences } from './references.js';
 import { StatementText } from './statement-text.js';
 
-const MOST_REMEDIES = 30;
+const MOST_RETRIES = 30;
 /** Each remedy parses the whole statement again, so a long one gets fewer. */
 const MOST_TOKENS_TRIED = 100_000;
 
@@ -27,16 +27,16 @@ interface Attempt {
 
 function parseTokens(tokens: Token[], dialect: Dialect): Node | undefined {
   const subqueries: Token[][] = [];
-  const most = Math.min(MOST_REMEDIES, MOST_TOKENS_TRIED / tokens.length);
+  const most = Math.min(MOST_RETRIES, MOST_TOKENS_TRIED / tokens.length);
   let last: Attempt | undefined = attempt(withoutDeepParts(tokens, subqueries), dialect);
-  for (let remedies = 0; last && !last.tree && remedies < most; remedies++) last = remedied(last, dialect);
+  for (let retries = 0; last && !last.tree && retries < most; retries++) last = nextAttempt(last, dialect);
   if (!last?.tree) return undefined;
   const trees = subqueries.map((subquery) => parseTokens(subquery, dialect));
   return trees.every((each) => each !== undefined) ? collectReferences(last.tree, last.text, trees) : undefined;
 }
 
 /** The next attempt after one that failed. A name is quoted only if that gets the parser further. */
-function remedied({ text, fault, isTooDeep }: Attempt, dialect: Dialect): Attempt | undefined {
+function nextAttempt({ text, fault, isTooDeep }: Attempt, dialect: Dialect): Attempt | undefined {
   for (const at of isTooDeep ? [] : [fault, fault - 1]) {
     const tokens = withNameQuoted(text.tokens, at, dialect);
     const next = tokens && attempt(tokens, dialect);

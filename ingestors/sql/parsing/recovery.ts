@@ -3,11 +3,11 @@
 import { replaced } from '../repairs/repair.js';
 import { type Dialect, fold, quoted } from '../syntax/dialects.js';
 import type { ExpressionSpan } from '../syntax/expression-spans.js';
-import { closing, depthChange, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
+import { closing, depthChange, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 import type { StatementText } from './statement-text.js';
 
 /** The function that stands for an expression which cannot be parsed. Its arguments are the names in that expression. */
-export const UNREAD = '_headwater_unread';
+export const UNPARSED_EXPRESSION = '_headwater_unread';
 /** The function that stands for a subquery which was parsed by itself. */
 export const SUBQUERY = '_headwater_subquery';
 
@@ -76,12 +76,13 @@ export function withoutLongestExpression(text: StatementText): Token[] | undefin
 function without(tokens: readonly Token[], span: ExpressionSpan): Token[] | undefined {
   const own = tokens.slice(span.start, span.end);
   const outline = ` ${outlineOf(own)}`;
-  if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNREAD)) return undefined;
+  if (own.length === 0 || UNBOUNDED.test(outline) || own.some(({ word }) => word === UNPARSED_EXPRESSION))
+    return undefined;
   const [before, after] = span.isCondition ? [[], []] : namingOf(own, outline);
   const names = own
     .filter(({ text: name, word }) => word !== "'" && /^[@\w]+$/.test(name))
     .map((token) => `'${token.text}'`);
-  const call = madeUp(`${UNREAD} ( ${[...new Set(names)].join(' , ')} )`);
+  const call = syntheticTokens(`${UNPARSED_EXPRESSION} ( ${[...new Set(names)].join(' , ')} )`);
   return [...tokens.slice(0, span.start), ...before, ...call, ...after, ...tokens.slice(span.end)];
 }
 
@@ -89,8 +90,8 @@ function without(tokens: readonly Token[], span: ExpressionSpan): Token[] | unde
 function namingOf(tokens: readonly Token[], outline: string): [before: Token[], after: Token[]] {
   const before = tokens.slice(0, /^ \S+ (?:\. \S+ )*= /.exec(outline)?.[0].trim().split(' ').length ?? 0);
   const hasAlias = tokens.at(-2)?.word === 'AS' || (tokens.at(-2)?.word === ')' && tokens.at(-1)?.type === 'VAR');
-  if (hasAlias) return [before, [...madeUp('AS'), ...tokens.slice(-1)]];
-  return [before, STAR.test(outline) ? madeUp('. *') : []];
+  if (hasAlias) return [before, [...syntheticTokens('AS'), ...tokens.slice(-1)]];
+  return [before, STAR.test(outline) ? syntheticTokens('. *') : []];
 }
 
 /** Where the subquery or the call that starts at an index ends. */
@@ -112,8 +113,8 @@ export function withoutDeepParts(tokens: readonly Token[], subqueries: Token[][]
     if (end === undefined) continue;
     const part = tokens.slice(at + 1, end);
     const isQuery = /^(?:SELECT|WITH)$/.test(part[0]?.word ?? '');
-    const standIn = `SELECT ${SUBQUERY} ( ${subqueries.push(isQuery ? part : [...madeUp('SELECT'), ...part]) - 1} )`;
-    kept.push(...madeUp(isQuery ? standIn : `( ${standIn} )`));
+    const standIn = `SELECT ${SUBQUERY} ( ${subqueries.push(isQuery ? part : [...syntheticTokens('SELECT'), ...part]) - 1} )`;
+    kept.push(...syntheticTokens(isQuery ? standIn : `( ${standIn} )`));
     at = end - 1;
   }
   return kept;

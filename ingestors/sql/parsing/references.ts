@@ -1,7 +1,7 @@
 // Lists what a freshly parsed tree has to account for. `accounting.ts` checks it off.
 
 import type { Token } from '../syntax/tokens.js';
-import { Annotation, type Body, bodyOf, isNode, isNote, isQuery, kindOf, type Node } from '../syntax/tree.js';
+import { Annotation, type Body, bodyOf, isMetadata, isNode, isQuery, kindOf, type Node } from '../syntax/tree.js';
 import { SUBQUERY } from './recovery.js';
 import { type StatementText, sourceTexts } from './statement-text.js';
 
@@ -39,7 +39,7 @@ export function collectReferences(tree: Node, text: StatementText, subqueries: r
     for (const key in part) {
       const member = (part as Record<string, unknown>)[key];
       if (typeof member === 'string') words.add(member);
-      else if (typeof member === 'object' && member !== null && !isNote(key)) walk(member, list, inQuery);
+      else if (typeof member === 'object' && member !== null && !isMetadata(key)) walk(member, list, inQuery);
     }
   }
 

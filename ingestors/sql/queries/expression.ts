@@ -26,14 +26,14 @@ import {
   withFlow,
 } from '../analysis/relation.js';
 import { readTable } from '../analysis/tables.js';
-import { UNREAD } from '../parsing/recovery.js';
+import { UNPARSED_EXPRESSION } from '../parsing/recovery.js';
 import {
   type Body,
   bare,
   bodyOf,
   calledName,
   identifier,
-  isNote,
+  isMetadata,
   isQuery,
   kindOf,
   membersOf,
@@ -182,7 +182,7 @@ function call(node: Node, scope: Scope): Value {
   const members = membersOf(node);
   for (const key in members) {
     const member = members[key];
-    if (typeof member !== 'object' || member === null || isNote(key)) continue;
+    if (typeof member !== 'object' || member === null || isMetadata(key)) continue;
     const mark = CLAUSE_MARKS.get(key);
     if (mark) clauses.push(through(flowIn(member, scope), mark));
     else nodesIn(member, args);
@@ -207,7 +207,7 @@ function call(node: Node, scope: Scope): Value {
 /** The calls whose arguments are not plain values. */
 function specialCall(written: string, args: readonly Node[], scope: Scope): Value | undefined {
   const [first, second] = args;
-  if (written === UNREAD) return unread(args, scope);
+  if (written === UNPARSED_EXPRESSION) return unread(args, scope);
   if (!first) return undefined;
   if (written === 'subscript' && second) return literalElement(first, second, scope);
   if (written === 'count' && 'star' in first) {

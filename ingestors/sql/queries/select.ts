@@ -12,7 +12,7 @@ import {
   through,
 } from '../analysis/flow.js';
 import { columnsNamed, flowOf, type Item, isColumn, leading, type Relation } from '../analysis/relation.js';
-import { UNREAD } from '../parsing/recovery.js';
+import { UNPARSED_EXPRESSION } from '../parsing/recovery.js';
 import { isTsql } from '../syntax/dialects.js';
 import {
   type Body,
@@ -128,7 +128,7 @@ function impliedName(wrapped: Node, value: object, scope: Scope): string {
   if (inner) return impliedName(inner.this, value, scope);
   if (isQuery(node)) return found;
   const isCall = NAMED_AFTER_CALL.test(kindOf(node)) || aggregates(node, false);
-  return isCall && calledName(node) !== UNREAD ? (calledName(node).split('.').at(-1) ?? '') : '';
+  return isCall && calledName(node) !== UNPARSED_EXPRESSION ? (calledName(node).split('.').at(-1) ?? '') : '';
 }
 
 function aggregates(node: Node, deep: boolean = true): boolean {

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../analysis/relation.js';
 import { renamed } from '../analysis/tables.js';
-import { UNREAD } from '../parsing/recovery.js';
+import { UNPARSED_EXPRESSION } from '../parsing/recovery.js';
 import {
   type Body,
   bodyOf,
@@ -169,7 +169,7 @@ export function tableFunction(node: Node, alias: string, names: readonly Identif
   }
   const written = calledName(node);
   if (written === 'unnest') return unnest(node, alias, names, scope);
-  if (written === UNREAD)
+  if (written === UNPARSED_EXPRESSION)
     return { items: [unlistedColumns('a function in FROM', valueOf(node, scope).flow)], rows: NOTHING };
 
   const call = callOf(node, names, scope);

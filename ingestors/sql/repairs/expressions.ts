@@ -14,7 +14,7 @@ const TYPE_OF_LITERAL =
 
 export const EXPRESSION_REPAIRS: Repair[] = [
   [['->'], jsonArrows],
-  [[',', '/'], withoutOddities],
+  [[',', '/'], withoutExtraPunctuation],
   [['XMLFOREST'], xmlForests],
   [['.'], qualifiedCalls],
   [['FOR'], closedComprehensions],
@@ -45,7 +45,7 @@ function isJsonOperand(tokens: readonly Token[], arrow: number, call: string | u
 }
 
 /** DuckDB divides with `//`, and BigQuery allows a comma before `)`. */
-function withoutOddities(tokens: Token[]): Token[] {
+function withoutExtraPunctuation(tokens: Token[]): Token[] {
   const isOdd = ({ word }: Token, at: number): boolean =>
     (word === ',' && tokens[at + 1]?.word === ')') || (word === '/' && tokens[at - 1]?.word === '/');
 

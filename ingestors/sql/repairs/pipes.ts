@@ -1,6 +1,6 @@
 // The pipe syntax of BigQuery and Spark, which the parser lacks, as nested queries.
 
-import { closing, madeUp, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { closing, splitAtCommas, syntheticTokens, type Token } from '../syntax/tokens.js';
 import { joined } from '../syntax/words.js';
 
 /** A query whose select list is still to come. Its tables keep their aliases until then. */
@@ -22,7 +22,7 @@ function over(query: Token[], alias: Token[] = []): Pending {
 
 /** Nothing for an operator that is not known here, so that its statement is a gap. */
 function applied(pending: Pending, operator: Token[]): Pending | undefined {
-  const [word, rest, star] = [operator[0]?.word ?? '', operator.slice(1), madeUp('*')];
+  const [word, rest, star] = [operator[0]?.word ?? '', operator.slice(1), syntheticTokens('*')];
   if (JOINS.test(word)) return { ...pending, from: [...pending.from, ...operator] };
   if (word === 'WHERE') return { ...pending, conditions: [...pending.conditions, rest] };
   if (word === 'SELECT') return over(select(rest, pending));
@@ -40,7 +40,9 @@ function applied(pending: Pending, operator: Token[]): Pending | undefined {
   const group = rest.findIndex((token, at) => token.word === 'GROUP' && /^(?:BY|AND)$/.test(rest[at + 1]?.word ?? ''));
   if (group < 0) return over(select(rest, pending));
   const keys = rest.slice(group + (rest[group + 1]?.word === 'AND' ? 4 : 2));
-  return over(select(joined(keys, group > 0 ? ',' : [], rest.slice(0, group)), pending, madeUp('GROUP BY ALL')));
+  return over(
+    select(joined(keys, group > 0 ? ',' : [], rest.slice(0, group)), pending, syntheticTokens('GROUP BY ALL')),
+  );
 }
 
 export function withoutPipes(tokens: Token[]): Token[] {
@@ -67,5 +69,5 @@ export function withoutPipes(tokens: Token[]): Token[] {
     (pending, operator) => pending && applied(pending, operator),
     source,
   );
-  return last ? [...first.slice(0, start), ...select(madeUp('*'), last)] : tokens;
+  return last ? [...first.slice(0, start), ...select(syntheticTokens('*'), last)] : tokens;
 }

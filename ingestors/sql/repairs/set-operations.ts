@@ -1,5 +1,5 @@
 // Unions and their like, which the parser needs parentheses for.
-import { madeUp, type Token } from '../syntax/tokens.js';
+import { syntheticTokens, type Token } from '../syntax/tokens.js';
 
 export const SET_OPERATORS = new Set(['UNION', 'INTERSECT', 'EXCEPT', 'MINUS']);
 /** The parser takes a chain of some 500 operators. */
@@ -47,6 +47,6 @@ export function shortChains(tokens: Token[]): Token[] {
 function withParentheses(tokens: Token[], opens: ReadonlySet<number>, closes: ReadonlySet<number>): Token[] {
   if (opens.size === 0) return tokens;
   return tokens.flatMap((token, at) =>
-    opens.has(at) || closes.has(at) ? [...madeUp(opens.has(at) ? '(' : ')'), token] : token,
+    opens.has(at) || closes.has(at) ? [...syntheticTokens(opens.has(at) ? '(' : ')'), token] : token,
   );
 }

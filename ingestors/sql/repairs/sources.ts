@@ -1,6 +1,6 @@
 // What the parser refuses or misreads in FROM.
 import type { Dialect } from '../syntax/dialects.js';
-import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
+import { closing, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 import type { Repair } from './repair.js';
 
 const AFTER_TABLE =
@@ -26,7 +26,7 @@ function keywordAliases(tokens: Token[], { name }: Dialect): Token[] {
     if (!isAlias) return token;
     let start = at - 1;
     while (tokens[start - 1]?.word === '.') start -= 2;
-    return /^(?:FROM|JOIN)$/.test(tokens[start - 1]?.word ?? '') ? [...madeUp('AS'), token] : token;
+    return /^(?:FROM|JOIN)$/.test(tokens[start - 1]?.word ?? '') ? [...syntheticTokens('AS'), token] : token;
   });
 }
 
@@ -47,7 +47,9 @@ function withoutOrdinality(tokens: Token[]): Token[] {
 function namedRecords(tokens: Token[]): Token[] {
   const ends = new Set(tokens.flatMap(({ word }, at) => (/_TO_RECORD/.test(word) ? closing(tokens, at + 1) + 1 : [])));
   return tokens.flatMap((token, at) =>
-    ends.has(at) && token.word === 'AS' && tokens[at + 1]?.word === '(' ? [token, ...madeUp('_record')] : token,
+    ends.has(at) && token.word === 'AS' && tokens[at + 1]?.word === '('
+      ? [token, ...syntheticTokens('_record')]
+      : token,
   );
 }
 
@@ -59,7 +61,7 @@ function typedAliases(tokens: Token[], { name }: Dialect): Token[] {
     tokens[at]?.type === 'VAR' &&
     /^\( [\w"]+ \w/.test(outlineOf(tokens.slice(at + 1, at + 4)));
   return tokens.flatMap((token, at) =>
-    isAlias(at) && !/^(?:FILTER|OVER|INCLUDE)$/.test(token.word) ? [...madeUp('AS'), token] : token,
+    isAlias(at) && !/^(?:FILTER|OVER|INCLUDE)$/.test(token.word) ? [...syntheticTokens('AS'), token] : token,
   );
 }
 
@@ -82,7 +84,7 @@ function pivotAsQuery(tokens: Token[]): Token[] {
   const isStatement = tokens[at]?.word.endsWith('PIVOT') && /^(?:CREATE|INSERT)$/.test(tokens[0]?.word ?? '');
   if (!isStatement) return tokens;
   const end = tokens[at - 1]?.word === '(' ? closing(tokens, at - 1) : tokens.length;
-  return tokens.toSpliced(end, 0, ...madeUp(')')).toSpliced(at, 0, ...madeUp('SELECT * FROM ('));
+  return tokens.toSpliced(end, 0, ...syntheticTokens(')')).toSpliced(at, 0, ...syntheticTokens('SELECT * FROM ('));
 }
 
 /** The name in `USING (a) AS j` is seldom used, and then gives a gap. */
@@ -106,6 +108,6 @@ function sourceBeforeFormat(tokens: Token[]): Token[] {
     else if (word === ')' && lacksFrom.length > 1) lacksFrom.pop();
     else if (/^(?:SELECT|FROM|WHERE)$/.test(word)) lacksFrom[lacksFrom.length - 1] = word === 'SELECT';
     const isFormat = word === 'FOR' && /^(?:JSON|XML)$/.test(tokens[at + 1]?.word ?? '');
-    return isFormat && lacksFrom.at(-1) ? [...madeUp('FROM dual'), token] : token;
+    return isFormat && lacksFrom.at(-1) ? [...syntheticTokens('FROM dual'), token] : token;
   });
 }

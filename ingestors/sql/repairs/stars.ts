@@ -1,6 +1,6 @@
 // Forms of the star that the parser lacks.
 import { spansOf } from '../syntax/expression-spans.js';
-import { closing, madeUp, outlineOf, type Token } from '../syntax/tokens.js';
+import { closing, outlineOf, syntheticTokens, type Token } from '../syntax/tokens.js';
 
 export const STAR_SOURCE = '_headwater_source';
 export const STAR_FILTER = '_headwater_name';
@@ -21,11 +21,11 @@ export function modifiedStars(tokens: Token[]): Token[] {
     const start = isOfValue ? spansOf(result)[at]?.start : undefined;
     if (testLength !== undefined) {
       const pattern = result.slice(at + 1, at + 1 + testLength);
-      const test = [...madeUp(STAR_FILTER), ...pattern, ...madeUp(`AS ${STAR_FILTER}`)];
+      const test = [...syntheticTokens(STAR_FILTER), ...pattern, ...syntheticTokens(`AS ${STAR_FILTER}`)];
       result = [...result.slice(0, at + 1), ...withReplacement(result.slice(at + 1 + testLength), test)];
     } else if (start !== undefined) {
-      const source = [...result.slice(start, at - 1), ...madeUp(`AS ${STAR_SOURCE}`)];
-      result = [...result.slice(0, start), ...madeUp('*'), ...withReplacement(result.slice(at + 1), source)];
+      const source = [...result.slice(start, at - 1), ...syntheticTokens(`AS ${STAR_SOURCE}`)];
+      result = [...result.slice(0, start), ...syntheticTokens('*'), ...withReplacement(result.slice(at + 1), source)];
     }
   }
   return result;
@@ -35,6 +35,6 @@ export function modifiedStars(tokens: Token[]): Token[] {
 function withReplacement(tokens: readonly Token[], replacement: readonly Token[]): Token[] {
   const at = /^(?:EXCEPT|EXCLUDE) \( (?!SELECT)/.test(outlineOf(tokens.slice(0, 3))) ? closing(tokens, 1) + 1 : 0;
   const joinsOthers = tokens[at]?.word === 'REPLACE' && tokens[at + 1]?.word === '(';
-  const list = [...madeUp('REPLACE ('), ...replacement, ...madeUp(joinsOthers ? ',' : ')')];
+  const list = [...syntheticTokens('REPLACE ('), ...replacement, ...syntheticTokens(joinsOthers ? ',' : ')')];
   return [...tokens.slice(0, at), ...list, ...tokens.slice(joinsOthers ? at + 2 : at)];
 }

@@ -1,5 +1,5 @@
 // Statements that the parser refuses or misreads.
-import { closing, depthChange, madeUp, outlineOf, splitAtCommas, type Token } from '../syntax/tokens.js';
+import { closing, depthChange, outlineOf, splitAtCommas, syntheticTokens, type Token } from '../syntax/tokens.js';
 import { inside } from '../syntax/words.js';
 import { SET_OPERATORS } from './set-operations.js';
 
@@ -10,7 +10,9 @@ const VIEW_OPTION = / WITH (?:(?:LOCAL |CASCADED )?CHECK OPTION|READ ONLY|(?:NO 
 export function insertInto(tokens: Token[]): Token[] {
   const [first, ...others] = tokens;
   const lacksInto = /^INSERT (?!INTO|OVERWRITE|ALL|FIRST|IGNORE|OR|WHEN|(?:LOW|HIGH)_PRIORITY|DELAYED)\b|^INSERT " /;
-  return first && lacksInto.test(outlineOf(tokens.slice(0, 2))) ? [first, ...madeUp('INTO'), ...others] : tokens;
+  return first && lacksInto.test(outlineOf(tokens.slice(0, 2)))
+    ? [first, ...syntheticTokens('INTO'), ...others]
+    : tokens;
 }
 
 /** `AS TABLE t` is `AS SELECT * FROM t`. */
@@ -24,7 +26,9 @@ export function tableAsQuery(tokens: Token[]): Token[] {
   const isQuery = (at: number): boolean =>
     tokens[at + 1]?.word !== '(' &&
     (at === 0 || (follows(tokens[at - 1]?.word) && !(tokens[at - 1]?.word === '(' && tokens[at - 2]?.type === 'VAR')));
-  return tokens.flatMap((token, at) => (token.word === 'TABLE' && isQuery(at) ? madeUp('SELECT * FROM') : token));
+  return tokens.flatMap((token, at) =>
+    token.word === 'TABLE' && isQuery(at) ? syntheticTokens('SELECT * FROM') : token,
+  );
 }
 
 /** `SET (a, b) = (x, y)` is `SET a = x, b = y`. */
@@ -56,13 +60,18 @@ function assignmentsOf(names: Token[][], right: Token[]): Token[] | undefined {
   const columns = names.map((_, index) => `_${index}`);
   const values = isQuery
     ? columns.map((column) => [
-        ...madeUp(`( SELECT ${column} FROM (`),
+        ...syntheticTokens(`( SELECT ${column} FROM (`),
         ...right,
-        ...madeUp(`) _row ( ${columns.join(' , ')} ) )`),
+        ...syntheticTokens(`) _row ( ${columns.join(' , ')} ) )`),
       ])
     : splitAtCommas(right);
   if (values.length !== names.length) return undefined;
-  const list = names.flatMap((name, index) => [...madeUp(','), ...name, ...madeUp('='), ...(values[index] ?? [])]);
+  const list = names.flatMap((name, index) => [
+    ...syntheticTokens(','),
+    ...name,
+    ...syntheticTokens('='),
+    ...(values[index] ?? []),
+  ]);
   // The parentheses that go may have been all that parted two words.
   return list.slice(1).map((token, at, all) => {
     const source = `${at === 0 ? ' ' : ''}${token.source}${at === all.length - 1 ? ' ' : ''}`;
@@ -81,11 +90,14 @@ export function viewAsCreate(tokens: Token[]): Token[] {
   const query = tokens.slice(as + 1, tokens.length - optionLength);
   const head = tokens.slice(1, as + 1);
   const options = head.findIndex(({ word }) => word === 'WITH');
-  const start = [...madeUp('CREATE'), ...(options < 0 ? head : [...head.slice(0, options), ...madeUp('AS')])];
+  const start = [
+    ...syntheticTokens('CREATE'),
+    ...(options < 0 ? head : [...head.slice(0, options), ...syntheticTokens('AS')]),
+  ];
   const needsWrapping =
     query[0]?.word === 'VALUES' ||
     (query[0]?.word === '(' && SET_OPERATORS.has(query[closing(query, 0) + 1]?.word ?? ''));
   return needsWrapping
-    ? [...start, ...madeUp('SELECT * FROM ('), ...query, ...madeUp(') _query')]
+    ? [...start, ...syntheticTokens('SELECT * FROM ('), ...query, ...syntheticTokens(') _query')]
     : [...start, ...query];
 }

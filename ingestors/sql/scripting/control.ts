@@ -114,13 +114,13 @@ function followScope(clauses: readonly Clause[], runner: Runner): void {
   const handlers = clauses.filter(({ role }) => role === 'handler');
   const plain = clauses.filter(({ role }) => role === 'plain');
   const statements = plain.flatMap(({ body }) => body);
-  const rescues = [...handlers.map(({ body }) => body), ...statements.filter(isHandler).map((each) => [each])];
+  const handlerBodies = [...handlers.map(({ body }) => body), ...statements.filter(isHandler).map((each) => [each])];
   const others = statements.filter((statement) => !isHandler(statement));
   const work = (): void => followAll(others, runner);
   const isLabelled = plain.some(({ head }) => unlabelled(head).length < head.tokens.length);
-  if (rescues.length === 0 && !isLabelled) return work();
-  runner.analysis.state.partly(work);
-  runner.analysis.state.branches(rescues.map((body) => () => followAll(body, runner)));
+  if (handlerBodies.length === 0 && !isLabelled) return work();
+  runner.analysis.state.interruptible(work);
+  runner.analysis.state.branches(handlerBodies.map((body) => () => followAll(body, runner)));
 }
 
 export function followBlock({ clauses }: Block, runner: Runner): void {

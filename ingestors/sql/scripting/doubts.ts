@@ -6,7 +6,7 @@ import { isTemporary } from '../analysis/local-tables.js';
 import { flowOf } from '../analysis/relation.js';
 import { unknownRelation } from '../analysis/tables.js';
 import { namesIn, targetIndex } from '../syntax/statement-kinds.js';
-import { madeUp, type Token } from '../syntax/tokens.js';
+import { syntheticTokens, type Token } from '../syntax/tokens.js';
 import type { Identifier } from '../syntax/tree.js';
 import {
   isName,
@@ -32,7 +32,7 @@ const WRITES_MORE =
 /** The words of any text, such as a body in another language. What is not SQL is only so many names. */
 export function looseTokens(text: string): Token[] {
   return (text.match(WORDS_AND_MARKS) ?? []).map((piece) => ({
-    ...(madeUp(piece.toUpperCase())[0] as Token),
+    ...(syntheticTokens(piece.toUpperCase())[0] as Token),
     text: piece,
   }));
 }

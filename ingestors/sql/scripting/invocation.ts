@@ -138,7 +138,7 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
   return variables.inRoutine(() => {
     const parameters = declareParameters(routine, frame.args, runner);
     prepare?.();
-    state.partly(
+    state.interruptible(
       () => followBody(routine.body ?? [], runner),
       () => !!frame.leftEarly,
     );

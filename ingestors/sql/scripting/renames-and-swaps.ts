@@ -88,7 +88,7 @@ function swap([a, b]: TablePair, runner: Runner): void {
 function attach([child, parent]: TablePair, runner: Runner, bothWays: boolean): void {
   const { analysis } = runner;
   const show = (from: Identifier[], to: Identifier[]): void =>
-    runner.apart(() => {
+    runner.separately(() => {
       if (analysis.local(to) ?? analysis.catalog.target(to, false)) {
         copy(readTable(from, { analysis }), to, runner, true);
       }
@@ -137,7 +137,7 @@ export const followRenameOrSwap: Handler = (statement, runner) => {
   if (!/^(?:ALTER|RENAME|CREATE|EXCHANGE) /.test(outline) || !RENAME_OR_SWAP_WORDS.test(` ${outline}`))
     return undefined;
   const renames = renamesIn(statement, runner.analysis.dialect.twoParts);
-  for (const pair of renames) runner.apart(() => rename(pair, runner));
+  for (const pair of renames) runner.separately(() => rename(pair, runner));
   if (renames.length > 0) return DONE;
   if (outline.startsWith('EXCHANGE TABLES ')) {
     swap([nameFrom(tokens, 2), nameFrom(tokens, nameEnd(tokens, 2) + 1)], runner);

@@ -64,7 +64,7 @@ export interface Runner {
   /** The current statement may have put anything of a flow anywhere. */
   doubtAll(flow: Flow): void;
   /** Does a part of the current statement that has nothing to do with its other parts. */
-  apart(work: () => void): void;
+  separately(work: () => void): void;
   /** Whether anything takes the rows of the current statement. */
   takesRows(): boolean;
   /** Whether all that a routine writes by itself is told with another script. */
@@ -79,7 +79,7 @@ export interface Runner {
 export interface Watcher extends CellWatcher {
   /** Runs the work of one statement. */
   step(statement: Statement, analysis: Analysis, work: () => void): void;
-  apart(work: () => void): void;
+  separately(work: () => void): void;
   needs(routine: Routine, whole: boolean): void;
   failed(gap: Gap): void;
   doubted(flow: Flow): void;

@@ -146,7 +146,7 @@ export function mayWrite({ kind, body, statement }: Routine, runner: Runner): bo
 /** Runs a routine as the application, or the engine, would. */
 export function followDefinition(routine: Routine, runner: Runner): void {
   const isFired = routine.kind === 'TRIGGER' || routine.kind === 'RULE';
-  runner.analysis.state.aside(
+  runner.analysis.state.isolated(
     () => (isFired ? followTrigger(routine, runner) : followAlone(routine, runner)),
     !isTsql(runner.analysis.dialect),
   );

@@ -4,7 +4,7 @@ import { type Dialect, isTsql } from '../syntax/dialects.js';
 import { closing, type Token, tokensOf } from '../syntax/tokens.js';
 import { type Clause, isString, type Statement, statementOf, stringIn, wordAt } from '../syntax/words.js';
 import { withoutMysqlClientSyntax } from './mysql.js';
-import { Reader } from './reader.js';
+import { StatementReader } from './reader.js';
 import { bodyPlace, type Header, headerAt, isSql, languageIn } from './routine-headers.js';
 import { withoutSqlcmd } from './tsql.js';
 
@@ -22,31 +22,31 @@ export function tokensInString(tokens: readonly Token[], at: number, dialect: Di
 }
 
 /** A statement whose string at an index holds more statements. */
-function quoting(reader: Reader, at: number, role: Clause['role']): Statement | undefined {
+function statementWithQuotedBody(reader: StatementReader, at: number, role: Clause['role']): Statement | undefined {
   const { tokens, dialect, at: start } = reader;
   const end = reader.end();
   if (at >= end || !isSql(languageIn(tokens.slice(start, end)))) return undefined;
-  const body = new Reader(tokensInString(tokens, at, dialect), dialect, true, holder).all();
+  const body = new StatementReader(tokensInString(tokens, at, dialect), dialect, true, statementWithBody).all();
   const head = statementOf(reader.take(at));
-  return reader.holding(start, [{ role, head, body }], reader.take(end).slice(1), true);
+  return reader.blockStatement(start, [{ role, head, body }], reader.take(end).slice(1), true);
 }
 
-function startsBatch({ tokens, at }: Reader): boolean {
+function startsBatch({ tokens, at }: StatementReader): boolean {
   return /^(?:CREATE|ALTER)$/.test(wordAt(tokens, at)) && headerAt(tokens, at) !== undefined;
 }
 
-function routine(reader: Reader, header: Header): Statement | undefined {
+function routine(reader: StatementReader, header: Header): Statement | undefined {
   const { tokens, dialect, at: start } = reader;
   const place = bodyPlace(tokens, header, dialect);
   if (!place || place.form === 'value') return undefined;
-  if (place.form === 'string') return quoting(reader, place.at, 'routine');
+  if (place.form === 'string') return statementWithQuotedBody(reader, place.at, 'routine');
   // The actions of a rule may be a list in parentheses.
   const isList = header.kind === 'RULE' && wordAt(tokens, place.at) === '(';
   const head = statementOf(reader.take(place.at + Number(isList)));
   const holding = (body: Statement[], tail?: Token[]): Statement =>
-    reader.holding(start, [{ role: 'routine', head, body }], tail);
+    reader.blockStatement(start, [{ role: 'routine', head, body }], tail);
   if (isList) {
-    const actions = new Reader(reader.take(closing(tokens, place.at)), dialect, false, () => undefined).all();
+    const actions = new StatementReader(reader.take(closing(tokens, place.at)), dialect, false, () => undefined).all();
     return holding(actions, reader.take(reader.at + 1));
   }
   if (place.form === 'section') return holding([reader.scope(reader.at, reader.at)]);
@@ -54,7 +54,7 @@ function routine(reader: Reader, header: Header): Statement | undefined {
 }
 
 /** Reads a statement that has a body: the definition of a routine, or a block in a string. */
-function holder(reader: Reader): Statement | undefined {
+function statementWithBody(reader: StatementReader): Statement | undefined {
   const { tokens, dialect, at } = reader;
   const word = reader.word();
   if (word === 'CREATE' || (word === 'ALTER' && isTsql(dialect))) {
@@ -63,14 +63,19 @@ function holder(reader: Reader): Statement | undefined {
   }
   if (word === 'DO' && !dialect.twoParts) {
     const string = at + (reader.word(1) === 'LANGUAGE' ? 3 : 1);
-    return isString(tokens[string]) ? quoting(reader, string, 'plain') : undefined;
+    return isString(tokens[string]) ? statementWithQuotedBody(reader, string, 'plain') : undefined;
   }
   const isBlock = word === 'EXECUTE' && reader.word(1) === 'IMMEDIATE' && tokens[at + 2]?.type === 'DOLLAR_STRING';
-  return isBlock && reader.end() === at + 3 ? quoting(reader, at + 2, 'plain') : undefined;
+  return isBlock && reader.end() === at + 3 ? statementWithQuotedBody(reader, at + 2, 'plain') : undefined;
 }
 
 export function statementsIn(tokens: readonly Token[], dialect: Dialect): Statement[] {
-  return new Reader(tokens, dialect, dialect.name === 'snowflake' || dialect.name === 'oracle', holder).all();
+  return new StatementReader(
+    tokens,
+    dialect,
+    dialect.name === 'snowflake' || dialect.name === 'oracle',
+    statementWithBody,
+  ).all();
 }
 
 /** Without what only the engine's client reads. */

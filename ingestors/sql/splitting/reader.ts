@@ -9,7 +9,7 @@ const TRANSACTION =
 const CONDITION = /^(?:SQLSTATE|VALUE|'|NOT|FOUND|,)$/;
 const MOST_DEPTH = 200;
 
-export class Reader {
+export class StatementReader {
   at = 0;
   private depth = 0;
   private readonly isTsql: boolean;
@@ -19,7 +19,7 @@ export class Reader {
     readonly tokens: readonly Token[],
     readonly dialect: Dialect,
     private readonly sections: boolean,
-    private readonly other: (reader: Reader) => Statement | undefined,
+    private readonly other: (reader: StatementReader) => Statement | undefined,
   ) {
     this.isTsql = isTsql(dialect);
   }
@@ -65,7 +65,7 @@ export class Reader {
   }
 
   /** The statement that began at an index and ends here. */
-  holding(start: number, clauses: Clause[], tail: Token[] = [], quoted?: boolean): Statement {
+  blockStatement(start: number, clauses: Clause[], tail: Token[] = [], quoted?: boolean): Statement {
     const outline = clauses[0]?.head.outline ?? '';
     let end = this.at;
     while (end > start && wordAt(this.tokens, end - 1) === ';') end--;
@@ -144,7 +144,7 @@ export class Reader {
     const clauses: Clause[] = [{ role: 'loop', head: this.head(opened), body: this.until(/^(?:END|UNTIL)$/) }];
     const ended = this.word() === 'UNTIL' && this.past(/^END$/, this.at);
     if (ended) clauses.push({ role: 'plain', head: this.head(ended - 1), body: [] });
-    return this.holding(start, clauses, this.tail());
+    return this.blockStatement(start, clauses, this.tail());
   }
 
   /** `[DECLARE …] BEGIN … [EXCEPTION …] END`. `declarations` is the index of the first of those. */
@@ -155,14 +155,14 @@ export class Reader {
       clauses.push({ role: 'plain', head, body: this.list(() => this.word() === 'BEGIN', true) });
     }
     const begun = this.past(/^BEGIN$/, this.at);
-    if (begun === undefined) return this.holding(start, clauses);
+    if (begun === undefined) return this.blockStatement(start, clauses);
     const options = wordAt(this.tokens, begun) === 'NOT' ? 2 : Number(wordAt(this.tokens, begun) === 'ATOMIC');
     clauses.push({ role: 'plain', head: this.head(begun + options), body: this.until(/^(?:END|EXCEPTION)$/) });
     while (/^(?:EXCEPTION|WHEN)$/.test(this.word())) {
       const head = this.head(this.past(/^THEN$/, this.at) ?? this.at + 1);
       clauses.push({ role: 'handler', head, body: this.until(/^(?:END|WHEN)$/) });
     }
-    return this.holding(start, clauses, this.tail());
+    return this.blockStatement(start, clauses, this.tail());
   }
 
   /** MySQL's `DECLARE … HANDLER FOR conditions statement`. */
@@ -170,7 +170,7 @@ export class Reader {
     const start = this.at;
     let end = start + 4;
     while (CONDITION.test(wordAt(this.tokens, end)) || /^(?:FOR|,)$/.test(wordAt(this.tokens, end - 1))) end++;
-    return this.holding(start, [{ role: 'handler', head: this.head(end), body: this.one() }]);
+    return this.blockStatement(start, [{ role: 'handler', head: this.head(end), body: this.one() }]);
   }
 
   private branches(first: number): Statement | undefined {
@@ -180,7 +180,7 @@ export class Reader {
       if (this.word() === 'ELSE') end = this.at + 1;
       else end = /^(?:ELSE?IF|WHEN)$/.test(this.word()) ? this.past(/^THEN$/, this.at) : undefined;
     }
-    return clauses.length > 0 ? this.holding(start, clauses, this.tail()) : undefined;
+    return clauses.length > 0 ? this.blockStatement(start, clauses, this.tail()) : undefined;
   }
 
   private tsqlBlock(): Statement | undefined {
@@ -194,7 +194,7 @@ export class Reader {
     if (`${this.word()} ${this.word(1)} ${this.word(2)} ${this.word(3)}` === 'END TRY BEGIN CATCH') {
       clauses.push({ role: 'handler', head: this.head(this.at + 4), body: this.until(/^END$/) });
     }
-    return this.holding(start, clauses, this.tail());
+    return this.blockStatement(start, clauses, this.tail());
   }
 
   private tsqlBranches(role: 'branch' | 'loop'): Statement {
@@ -206,6 +206,6 @@ export class Reader {
       const end = chains ? tsqlEnd(this.tokens, this.at + 1) : this.at + 1;
       clauses.push({ role, head: this.head(end), body: this.one() });
     }
-    return this.holding(start, clauses);
+    return this.blockStatement(start, clauses);
   }
 }

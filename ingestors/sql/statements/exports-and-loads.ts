@@ -3,7 +3,7 @@
 import type { Dialect } from '../syntax/dialects.js';
 import { locationIn } from '../syntax/locations.js';
 import { nameAfter } from '../syntax/statement-kinds.js';
-import { closing, madeUp, type Token, tokensOf } from '../syntax/tokens.js';
+import { closing, syntheticTokens, type Token, tokensOf } from '../syntax/tokens.js';
 import { type Identifier, identifier } from '../syntax/tree.js';
 import { inside, isString, nameFrom, outermost, type Statement, sourceOf } from '../syntax/words.js';
 
@@ -44,8 +44,8 @@ function queryAt(tokens: Token[], start: number, takesColumns: boolean): Token[]
   if (tokens[start]?.word === '(') return inside(tokens, start);
   let end = start + 1;
   while (tokens[end]?.type === 'DOT') end += 2;
-  const columns = takesColumns && tokens[end]?.word === '(' ? inside(tokens, end) : madeUp('*');
-  return [...madeUp('SELECT'), ...columns, ...madeUp('FROM'), ...tokens.slice(start, end)];
+  const columns = takesColumns && tokens[end]?.word === '(' ? inside(tokens, end) : syntheticTokens('*');
+  return [...syntheticTokens('SELECT'), ...columns, ...syntheticTokens('FROM'), ...tokens.slice(start, end)];
 }
 
 const exported = (to: Identifier[] | undefined, query: Token[]): Transfer | undefined => to && { to, query };
@@ -105,7 +105,7 @@ function readDirectory({ tokens }: Statement, directory: number): Transfer | und
   if (query < 0) return undefined;
   if (before[0]?.word !== 'FROM') return exported(placeAt(tokens, path), [...before, ...own]);
   const end = outermost(own, /^(?:WHERE|GROUP|ORDER|LIMIT|INSERT)(?:_BY)?$/);
-  return exported(placeAt(tokens, path), [...own.slice(0, end), ...madeUp(''), ...before, ...own.slice(end)]);
+  return exported(placeAt(tokens, path), [...own.slice(0, end), ...syntheticTokens(''), ...before, ...own.slice(end)]);
 }
 
 /** Nothing for any other statement, and for one whose files cannot be told. */

@@ -48,7 +48,7 @@ function wordOf(type: string, text: string): string {
 }
 
 /** Tokens of our own, from words with spaces between them. */
-export function madeUp(words: string): Token[] {
+export function syntheticTokens(words: string): Token[] {
   return words.split(' ').map((word) => ({ type: 'VAR', text: word, word, source: ` ${word} `, line: 0 }));
 }
 

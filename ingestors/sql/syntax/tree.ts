@@ -25,7 +25,7 @@ export function isNode(tree: object): tree is Node {
 }
 
 /** The members that hold no expression. */
-export function isNote(member: string): boolean {
+export function isMetadata(member: string): boolean {
   return member === 'span' || member === 'inferred_type' || member.endsWith('comments');
 }
 
@@ -34,7 +34,7 @@ export function nodesIn(tree: unknown, found: Node[] = []): Node[] {
   if (typeof tree !== 'object' || tree === null) return found;
   if (Array.isArray(tree)) for (const each of tree) nodesIn(each, found);
   else if (isNode(tree)) found.push(tree);
-  else for (const key in tree) if (!isNote(key)) nodesIn((tree as Record<string, unknown>)[key], found);
+  else for (const key in tree) if (!isMetadata(key)) nodesIn((tree as Record<string, unknown>)[key], found);
   return found;
 }
 

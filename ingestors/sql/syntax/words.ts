@@ -1,5 +1,5 @@
 // Finds things among the tokens of a statement.
-import { closing, madeUp, outlineOf, type Token } from './tokens.js';
+import { closing, outlineOf, syntheticTokens, type Token } from './tokens.js';
 import { type Identifier, identifier, split } from './tree.js';
 
 export interface Statement {
@@ -109,7 +109,7 @@ export function unwrapped(tokens: Token[]): Token[] {
 /** Joins words of our own and runs of tokens, with a space between any two. */
 export function joined(...pieces: (string | readonly Token[])[]): Token[] {
   return pieces.flatMap((piece) => {
-    if (typeof piece === 'string') return madeUp(piece);
+    if (typeof piece === 'string') return syntheticTokens(piece);
     return piece.map((token, at) =>
       at > 0 || /^\s/.test(token.source) ? token : { ...token, source: ` ${token.source}` },
     );
