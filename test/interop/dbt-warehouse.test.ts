@@ -76,7 +76,7 @@ test("each of dbt's own macros can be read, and each model renders as dbt compil
   );
   expect(macros.length).toBeGreaterThan(400);
   expect(macros.filter((macro) => renderer.shared.macros.definition(macro)?.name !== macro.name)).toEqual([]);
-  const nodes = [...project.built, ...project.storing].filter((node) => node.extra_ctes.length === 0);
+  const nodes = [...project.built, ...project.testsStoringFailures].filter((node) => node.extra_ctes.length === 0);
   expect(nodes.map((node) => rendered(renderer, node)?.trim())).toEqual(
     nodes.map((node) => node.compiled_code?.trim()),
   );

@@ -33,7 +33,7 @@ async function fileOf(folder: string, node: Node): Promise<string | undefined> {
   return compiled && newestBatch(compiled);
 }
 
-export async function readRanSql(folder: string, { nodes }: Manifest): Promise<Map<string, string>> {
+export async function readExecutedSql(folder: string, { nodes }: Manifest): Promise<Map<string, string>> {
   const found = await mapInBatches(Object.values(nodes), FILES_AT_ONCE, async (node): Promise<[string, string][]> => {
     const path = await fileOf(folder, node);
     // A name too long for the file system is one that dbt could not write either.

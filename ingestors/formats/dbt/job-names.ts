@@ -37,7 +37,7 @@ export function failuresJob(test: Node): string {
 }
 
 /** What the names of a node's further jobs start with, in every style. */
-export function stemOf(node: Node): string {
+export function jobPrefixOf(node: Node): string {
   return inSchemaOf(node, node.unique_id.replace(/^\w+\./, ''));
 }
 

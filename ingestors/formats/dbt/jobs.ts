@@ -180,7 +180,7 @@ export async function jobsOf(renderer: Renderer, warehouse: Warehouse, scanned: 
   const { project } = renderer.shared;
   const hooks = new ProjectHooks(renderer, warehouse);
   const builder = new Builder(renderer, warehouse, hooks, await ephemeralsOf(project, warehouse), scanned);
-  const builds = [...project.built, ...project.storing].map((node) => builder.build(node));
+  const builds = [...project.built, ...project.testsStoringFailures].map((node) => builder.build(node));
   const queries = new Map(builds.map(({ node, sql }) => [node, sql?.query ?? rawCodeOf(node)]));
   const hookJobs = await hooks.jobs((node) => wordsIn(queries.get(node) ?? ''), builder.routines);
   return {

@@ -64,7 +64,7 @@ export class Project {
   readonly built: Node[];
   readonly sources: Node[];
   /** The tests that keep their failing rows in a table or view. */
-  readonly storing: Node[];
+  readonly testsStoringFailures: Node[];
   /** The nodes that describe each table. A source may be a model too, or another source. */
   readonly tables: Map<string, NonEmpty<Node>>;
   /** The dbt command that wrote the run results. */
@@ -82,8 +82,8 @@ export class Project {
     this.built = this.nodes.filter(isBuilt);
     this.sources = this.ofType('source');
     this.byName = groupBy(this.nodes, (node) => node.name);
-    this.storing = this.ofType('test').filter((test) => this.storesFailures(test));
-    this.tables = groupBy([...this.built, ...this.sources, ...this.storing], tableName);
+    this.testsStoringFailures = this.ofType('test').filter((test) => this.storesFailures(test));
+    this.tables = groupBy([...this.built, ...this.sources, ...this.testsStoringFailures], tableName);
     const name = projectName(metadata, this.nodes);
     if (!name || this.tables.size === 0) {
       throw new InvalidInput(`${target.manifestPath} has no models, seeds, snapshots or sources.`);
@@ -148,7 +148,7 @@ export class Project {
 
   /** `--store-failures` leaves no trace in a later manifest, but the SQL that dbt ran names the table. */
   private storesFailures(test: Node): boolean {
-    const { runResults, ranSql } = this.target;
+    const { runResults, executedSql: ranSql } = this.target;
     const ranWithFlag =
       runResults?.args.store_failures && runResults.results.some((one) => one.unique_id === test.unique_id);
     const isNamed = ranSql.get(test.unique_id)?.replace(/["`]/g, '').includes(`${test.schema}.${test.alias}`);

@@ -16,7 +16,7 @@ import {
   type RunResults,
   runResultsSchema,
 } from './artifacts.js';
-import { readRanSql } from './executed-sql.js';
+import { readExecutedSql } from './executed-sql.js';
 
 export interface Target {
   manifestPath: string;
@@ -25,7 +25,7 @@ export interface Target {
   runResults?: RunResults;
   freshness?: Freshness;
   /** By the id of a node, SQL that only the folders `run` and `compiled` have. */
-  ranSql: Map<string, string>;
+  executedSql: Map<string, string>;
   problems: FileProblem[];
 }
 
@@ -107,7 +107,7 @@ export async function readTarget(path: string): Promise<Target> {
     catalog: await beside(CATALOG),
     runResults: await beside(RUN_RESULTS),
     freshness: await beside(FRESHNESS),
-    ranSql: await readRanSql(dirname(manifestPath), manifest),
+    executedSql: await readExecutedSql(dirname(manifestPath), manifest),
     problems,
   };
 }

@@ -27,7 +27,7 @@ function compiledOf(renderer: Renderer, node: Node): string | undefined {
   if (node.resource_type === 'test' && !node.config?.store_failures) return rendered(renderer, node) ?? compiled;
   // A run compiles each batch, and leaves the model itself uncompiled.
   if (compiled || !isMicrobatch(node) || !project.resultOf(node)) return compiled;
-  return rendered(renderer, node) ?? project.target.ranSql.get(node.unique_id);
+  return rendered(renderer, node) ?? project.target.executedSql.get(node.unique_id);
 }
 
 /** Fills the columns that dbt adds to a snapshot and makes from the query's. */

@@ -16,7 +16,7 @@ function about(names: readonly string[], noun: string, message: (subject: string
   return names.length > 0 ? [message(`${count(names.length, noun)} (${listed(names)})`)] : [];
 }
 
-function strayColumns(project: Project, node: Node): string[] {
+function missingTaggedColumns(project: Project, node: Node): string[] {
   const table = project.catalogued(node);
   const present = new Set(Object.values(table?.columns ?? {}).map(({ name }) => name.toLowerCase()));
   const tagged = unique(tagsOf(node).flatMap(({ field }) => field ?? []));
@@ -48,7 +48,7 @@ export function warningsOf(project: Project, builds: readonly Build[]): string[]
     ),
     ...about(lacking('python'), 'Python model', (models) => `no column edges for ${models}`),
     ...about(
-      tables.flatMap((node) => strayColumns(project, node)),
+      tables.flatMap((node) => missingTaggedColumns(project, node)),
       'tagged column',
       (columns) => `the catalog lacks ${columns}. Check the spelling, or run \`dbt docs generate\``,
     ),

@@ -6,7 +6,7 @@ import type { Node } from './artifacts.js';
 import { type Context, dataset, ephemeralDataset, jobEvent } from './events.js';
 import { facets } from './facets.js';
 import type { HookJob } from './hooks/job.js';
-import { failuresJob, stemOf } from './job-names.js';
+import { failuresJob, jobPrefixOf } from './job-names.js';
 import type { Build, Jobs } from './jobs.js';
 import { metaOwnersOf } from './labels.js';
 import { buildOf, materialization } from './materialization.js';
@@ -49,7 +49,7 @@ function ofBuild(context: Context, { node, sql, inputs, others }: Build): Write[
       job: { name, ...listed, builds: true },
     })),
     ...others.map(({ suffix, ephemeral, ...other }) => {
-      const name = stemOf(node) + suffix;
+      const name = jobPrefixOf(node) + suffix;
       const tables = other.inputs.map((input) => dataset(context, tableName(input), {}));
       const event = {
         ...own,

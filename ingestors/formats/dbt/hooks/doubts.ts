@@ -6,7 +6,7 @@ import { isTable, tableName } from '../project.js';
 import { compactSql, mentions, wordsIn } from '../sql-text.js';
 import type { Shared } from '../templates/context.js';
 import type { Warehouse } from '../warehouse.js';
-import { type HookJob, type RepairedHooks, statementsIn, tablesAtHand } from './job.js';
+import { type HookJob, type RepairedHooks, statementsIn, tablesOfHooks } from './job.js';
 
 const MOST_DOUBTED_TABLES = 200;
 
@@ -30,7 +30,7 @@ export function ofUnrendered(
     ...(isTable(node) && lost.some(({ sql }) => !/^insert\b/i.test(sql)) ? [tableName(node)] : []),
     ...(lost.length > 0 ? [...named, ...warehouse.tables].filter(isOutside) : []),
   ]);
-  const sources = [...tablesAtHand(project, hooks), ...named];
+  const sources = [...tablesOfHooks(project, hooks), ...named];
   const doubted = targets.slice(0, MOST_DOUBTED_TABLES);
   const start = `a statement in ${path} could not be rendered`;
   if (sources.length === 0 || doubted.length === 0) {

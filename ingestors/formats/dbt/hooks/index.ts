@@ -13,7 +13,7 @@ import { compactSql, mentions } from '../sql-text.js';
 import type { Renderer } from '../templates/renderer.js';
 import type { Warehouse } from '../warehouse.js';
 import { ofNamingCalls, ofUnrendered } from './doubts.js';
-import { type HookJob, hookJobOf, type RepairedHooks, scriptOf, statementsIn, tablesAtHand } from './job.js';
+import { type HookJob, hookJobOf, type RepairedHooks, scriptOf, statementsIn, tablesOfHooks } from './job.js';
 import { ofRenames } from './renames.js';
 import { hooksOfNode, hooksOfRun } from './render.js';
 import { HookRepairer } from './repair.js';
@@ -86,7 +86,7 @@ export class ProjectHooks {
         if (inputs.length === 0 && outputs.every(({ facets }) => facets?.lineage)) return [];
         if (path.endsWith(UNLIKELY)) return [{ ...job, sql: undefined, inputs: inputs.length > 0 ? inputs : outputs }];
         const hidesSource = hooks.repaired.before.hidesSource || hooks.repaired.after.hidesSource;
-        const hidden = hidesSource ? tablesAtHand(renderer.shared.project, hooks) : [];
+        const hidden = hidesSource ? tablesOfHooks(renderer.shared.project, hooks) : [];
         const more = warehouse.datasets(hidden.filter((table) => !inputs.some(({ name }) => name === table)));
         return [{ ...job, inputs: [...inputs, ...more], isCertain: true }];
       }),

@@ -34,6 +34,6 @@ export function hookJobOf(node: Node, { job, inputs = [], outputs = [] }: JobEve
 }
 
 /** The node's own table, and the tables that its hooks refer to. */
-export function tablesAtHand(project: Project, { node, named }: Hooks): string[] {
+export function tablesOfHooks(project: Project, { node, named }: Hooks): string[] {
   return project.tablesBehind([node, ...named].filter((one) => one !== node || isTable(one))).map(tableName);
 }

@@ -2,7 +2,7 @@
 import { by, groupBy, unique } from '../../../../src/base/collections.js';
 import { textAt } from '../../../../src/base/json.js';
 import type { Node } from '../artifacts.js';
-import { stemOf } from '../job-names.js';
+import { jobPrefixOf } from '../job-names.js';
 import { compiledCodeOf, inSchemaOf, rawCodeOf } from '../project.js';
 import type { Renderer, Rendering } from '../templates/renderer.js';
 
@@ -62,7 +62,7 @@ export function hooksOfNode(renderer: Renderer, node: Node): Hooks {
     templates.flatMap((template) => renderingsOf(renderer, template, node));
   const body = node.language !== 'python' && renderer.shared.macros.mayQuery(rawCodeOf(node)) ? [rawCodeOf(node)] : [];
   const queries = render(body).map((rendering) => ({ ...rendering, text: '', named: [] }));
-  const path = `${stemOf(node)}.hooks`;
+  const path = `${jobPrefixOf(node)}.hooks`;
   return hooksOf(node, path, [...pre, ...post], [...queries, ...render(pre)], render(post));
 }
 
@@ -70,7 +70,7 @@ export function hooksOfNode(renderer: Renderer, node: Node): Hooks {
 function renderingsOfOperation(renderer: Renderer, node: Node): Rendering[] {
   const compiled = compiledCodeOf(node)?.trim();
   return renderingsOf(renderer, rawCodeOf(node), node).map((rendering) => {
-    const isKnown = renderer.shared.unknowns.within(rendering.text).every(({ traits }) => traits.isOfRun);
+    const isKnown = renderer.shared.unknowns.within(rendering.text).every(({ traits }) => traits.isRunMetadata);
     const isSettled = compiled !== undefined || renderer.shared.project.hasRun(node);
     const text = isSettled && (!isKnown || rendering.isUnlikely) ? unwrapped(compiled ?? '') : rendering.text;
     return { ...rendering, text };

@@ -95,7 +95,7 @@ export class HookRepairer {
   /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
   private filled({ source, word, text }: Token, isValue: boolean, isRoutine: boolean): string {
     return source.replace(MARK, (mark) => {
-      const { isOfRun, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
+      const { isRunMetadata: isOfRun, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
       const isLiteral = word === "'" && source.endsWith("'");
       const isWhole = text.toLowerCase() === mark.toLowerCase();
       if (!text.includes(mark) || (isOfRun && (isWhole || word === "'"))) return '0';
@@ -127,7 +127,7 @@ export class HookRepairer {
     const targets = /[^.]/.test(name.replace(MARK, ''))
       ? this.tables.filter((table) => pattern.test(table))
       : undefined;
-    if (!targets || !unknowns.every(({ traits }) => traits.isOfRun)) {
+    if (!targets || !unknowns.every(({ traits }) => traits.isRunMetadata)) {
       repaired.unresolved.push({ sql: sqlOf(statement.tokens), targets });
       return;
     }
@@ -143,6 +143,6 @@ export class HookRepairer {
 }
 
 /** Whether a hole can write nothing: it is a fact of the run, or SQL such as grants that a catalog query produces. */
-function writesNothing({ traits: { isOfRun, queries = [] } }: Unknown): boolean {
+function writesNothing({ traits: { isRunMetadata: isOfRun, queries = [] } }: Unknown): boolean {
   return isOfRun || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)));
 }

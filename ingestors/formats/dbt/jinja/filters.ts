@@ -2,7 +2,7 @@
 import { uniqueBy } from '../../../../src/base/collections.js';
 import { COMPARISONS, interpolate, itemOf, sorted } from './operators.js';
 import { Unrenderable } from './tokens.js';
-import { type Callable, isTrue, itemsOf, lookUp, taking, textOf, toJson, type Value } from './values.js';
+import { type Callable, isTrue, itemsOf, lookUp, textOf, toJson, type Value, withParameters } from './values.js';
 
 const ALIASES = { eq: '==', equalto: '==', sameas: '==', ne: '!=', lt: '<', le: '<=', gt: '>', ge: '>=' };
 
@@ -57,7 +57,7 @@ function selecting(keeps: boolean, byAttribute: boolean): Callable {
 const folded = (value: Value): Value => (typeof value === 'string' ? value.toLowerCase() : value);
 const same: Callable = ([value]) => value;
 const length: Callable = ([value]) => itemsOf(value).length;
-const fallback = taking('value default_value boolean', (value, other = '', isLoose) =>
+const fallback = withParameters('value default_value boolean', (value, other = '', isLoose) =>
   value === undefined || (isLoose && !isTrue(value)) ? other : value,
 );
 
@@ -88,12 +88,12 @@ export const FILTERS: Record<string, Callable> = {
   reverse: ([value]) => itemsOf(value).toReversed(),
   items: ([value]) => (value instanceof Map ? [...value] : []),
   unique: ([value]) => uniqueBy(itemsOf(value), (item) => textOf(folded(item))),
-  join: taking('value d attribute', (value, separator, path) =>
+  join: withParameters('value d attribute', (value, separator, path) =>
     itemsOf(value)
       .map((item) => textOf(at(item, path)))
       .join(textOf(separator)),
   ),
-  sort: taking('value reverse case_sensitive attribute', (value, isReversed, _, path) => {
+  sort: withParameters('value reverse case_sensitive attribute', (value, isReversed, _, path) => {
     const items = sorted(itemsOf(value), (item) => folded(at(item, path)));
     return isReversed ? items.reverse() : items;
   }),

@@ -18,7 +18,7 @@ export class Instance {
 
 export interface Traits {
   /** The value describes the run, as a time or a status does, so it holds neither SQL nor a table's values. */
-  isOfRun?: boolean;
+  isRunMetadata?: boolean;
   /** The queries whose results it is made from. */
   queries?: string[];
   /** What it most likely was, such as the default of a variable that is not set here. */
@@ -54,7 +54,7 @@ export function textOf(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(quoted).join(', ')}]`;
   if (value instanceof Map) return `{${[...value].map((pair) => pair.map(quoted).join(': ')).join(', ')}}`;
   if (!(value instanceof Unknown)) return String(value);
-  const { guess, isOfRun } = value.traits;
+  const { guess, isRunMetadata: isOfRun } = value.traits;
   return guess && !isOfRun ? textOf(guess.value) : `\uE000${value.id}\uE001`;
 }
 
@@ -79,7 +79,7 @@ export function toJson(value: Value): unknown {
 }
 
 /** A function whose arguments may be given by position or by these names. */
-export function taking(names: string, body: (...args: Value[]) => Value): Callable {
+export function withParameters(names: string, body: (...args: Value[]) => Value): Callable {
   const list = names.split(' ');
   return (args, keywords) => body(...list.map((name, at) => (at < args.length ? args[at] : keywords.get(name))));
 }

@@ -5,7 +5,7 @@ import type { MacroSource, Node } from '../artifacts.js';
 import { Scope } from '../jinja/evaluate.js';
 import type { Interpreter } from '../jinja/interpreter.js';
 import type { Unknowns } from '../jinja/unknowns.js';
-import { type Callable, fromJson, Instance, lookUp, taking, textOf, type Value } from '../jinja/values.js';
+import { type Callable, fromJson, Instance, lookUp, textOf, type Value, withParameters } from '../jinja/values.js';
 import { cteOf, isEphemeral, type Project, tableName } from '../project.js';
 import { languageOf, nothing } from './language.js';
 import type { Macros } from './macros.js';
@@ -117,7 +117,7 @@ export class Context {
       should_full_refresh: () => this.isFirst,
       should_store_failures: () => true,
       flags: new Instance((key) =>
-        key === 'FULL_REFRESH' ? this.isFirst : shared.unknowns.named(`flags.${key}`, { isOfRun: true }),
+        key === 'FULL_REFRESH' ? this.isFirst : shared.unknowns.named(`flags.${key}`, { isRunMetadata: true }),
       ),
       context: new Instance((key) => (key === 'get' ? ([name]) => this.scope.get(textOf(name)) : this.scope.get(key))),
     };
@@ -139,7 +139,7 @@ export class Context {
     const { project, macros, unknowns, quote } = this.shared;
     const create = relationMaker(quote);
     const quoted = (name: Value): string => `${quote || '"'}${textOf(name)}${quote || '"'}`;
-    const columns = taking('relation', (relation) => {
+    const columns = withParameters('relation', (relation) => {
       const table = relation instanceof Relation ? project.cataloguedTable(relation.name) : undefined;
       return table ? columnsOf(table, quoted) : unknowns.from('columns', [relation]);
     });
@@ -148,13 +148,13 @@ export class Context {
       adapter: this.object('adapter', {
         type: () => project.target.manifest.metadata.adapter_type,
         quote: ([name]) => quoted(name),
-        dispatch: taking('macro_name macro_namespace', (name, within) =>
+        dispatch: withParameters('macro_name macro_namespace', (name, within) =>
           this.callable(macros.dispatched(textOf(name), typeof within === 'string' ? within : undefined)),
         ),
         get_relation: (args, keywords) => this.existing(create(args, keywords)),
         get_columns_in_relation: columns,
-        execute: taking('sql', (sql) => this.run(sql)),
-        rename_relation: taking('from_relation to_relation', (from, to) =>
+        execute: withParameters('sql', (sql) => this.run(sql)),
+        rename_relation: withParameters('from_relation to_relation', (from, to) =>
           this.run(
             `alter table ${textOf(from)} rename to ${to instanceof Relation ? quoted(to.path.identifier) : textOf(to)}`,
           ),
@@ -165,21 +165,21 @@ export class Context {
       }),
       get_columns_in_relation: columns,
       // dbt's own puts the time in the name.
-      make_temp_relation: taking('base_relation suffix', (base, suffix = '__dbt_tmp') =>
+      make_temp_relation: withParameters('base_relation suffix', (base, suffix = '__dbt_tmp') =>
         base instanceof Relation
           ? new Relation({ identifier: `${base.path.identifier}${textOf(suffix)}` }, quote)
           : unknowns.from('temporary', [base]),
       ),
       load_relation: ([relation]) => this.existing(relation),
       load_cached_relation: ([relation]) => this.existing(relation),
-      run_query: taking('sql', (sql) => this.run(sql)),
+      run_query: withParameters('sql', (sql) => this.run(sql)),
       statement: ([name], keywords) => {
         const caller = keywords.get('caller');
         const result = this.run(typeof caller === 'function' ? caller([], new Map()) : '');
         this.results.set(textOf(name ?? keywords.get('name')), result);
         return '';
       },
-      load_result: ([name]) => this.results.get(textOf(name)) ?? unknowns.named('result', { isOfRun: true }),
+      load_result: ([name]) => this.results.get(textOf(name)) ?? unknowns.named('result', { isRunMetadata: true }),
     };
   }
 

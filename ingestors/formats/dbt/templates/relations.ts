@@ -9,9 +9,9 @@ import {
   isTrue,
   type Keywords,
   lookUp,
-  taking,
   textOf,
   type Value,
+  withParameters,
 } from '../jinja/values.js';
 
 const PARTS = ['database', 'schema', 'identifier'] as const;
@@ -62,7 +62,7 @@ function pathIn(settings: Value | Keywords): Path {
 
 /** For `api.Relation.create` and `adapter.get_relation`. */
 export function relationMaker(quote: string): Callable {
-  return taking(
+  return withParameters(
     PARTS.join(' '),
     (...parts) => new Relation(pathIn(new Map(PARTS.map((part, at) => [part, parts[at]]))), quote),
   );

@@ -33,7 +33,7 @@ export interface RunMode {
   hidesLoops?: boolean;
 }
 
-const MOST_WAYS = 32;
+const MOST_RENDERINGS = 32;
 
 const likely = ({ traits: { guess } }: Unknown): boolean => !guess || isTrue(guess.value);
 
@@ -61,8 +61,9 @@ export class Renderer {
     const renderings: Rendering[] = [];
     const [pending, tried]: [Choices[], Set<string>] = [[new Map()], new Set()];
     for (const [count, given] of pending.entries()) {
-      if (count >= MOST_WAYS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
-      if (count >= MOST_WAYS && tried.size > 4 * MOST_WAYS) return [...renderings, this.placeholder(template)];
+      if (count >= MOST_RENDERINGS && [...given].every(([{ id }, way]) => tried.has(`${id} ${way}`))) continue;
+      if (count >= MOST_RENDERINGS && tried.size > 4 * MOST_RENDERINGS)
+        return [...renderings, this.placeholder(template)];
       const choices = new Map(given);
       const rendering = this.once(template, node, mode, choices);
       if (rendering) renderings.push(rendering);
@@ -96,7 +97,7 @@ export class Renderer {
       ({ text } = this.placeholder(template));
     }
     const isUnlikely = [...choices].some(
-      ([condition, way]) => condition.traits.guess && !condition.traits.isOfRun && way !== likely(condition),
+      ([condition, way]) => condition.traits.guess && !condition.traits.isRunMetadata && way !== likely(condition),
     );
     return { text, executed: context.executed, named: [...context.named], choices, isUnlikely };
   }

@@ -5,7 +5,7 @@ import { formatTime } from '../../../../src/base/time.js';
 import { CREDENTIAL_NAME } from '../../../../src/model/facts/redaction/settings.js';
 import type { Node } from '../artifacts.js';
 import type { Unknowns } from '../jinja/unknowns.js';
-import { fromJson, Instance, lookUp, taking, textOf, type Value } from '../jinja/values.js';
+import { fromJson, Instance, lookUp, textOf, type Value, withParameters } from '../jinja/values.js';
 import type { RunSettings } from '../profile.js';
 import type { Project } from '../project.js';
 
@@ -46,10 +46,10 @@ export class Variables {
     const value = project.built.map(
       (node) =>
         new Instance((name) =>
-          name === 'node' ? fromJson(node) : unknowns.named(`result.${name}`, { isOfRun: true }),
+          name === 'node' ? fromJson(node) : unknowns.named(`result.${name}`, { isRunMetadata: true }),
         ),
     );
-    this.results = unknowns.named('results', { isOfRun: true, guess: { value } });
+    this.results = unknowns.named('results', { isRunMetadata: true, guess: { value } });
     const type = project.target.manifest.metadata.adapter_type;
     const synonyms = { target_name: name, dbname: database, project: database, dataset: schema };
     this.target = { name, type, database, schema, ...synonyms };
@@ -57,7 +57,7 @@ export class Variables {
 
   /** `render` is for the Jinja that a variable's value may hold. */
   of(node: Node, render: (template: string) => string): Record<string, Value> {
-    const ofRun = (name: string): Value => this.unknowns.named(name, { isOfRun: true });
+    const ofRun = (name: string): Value => this.unknowns.named(name, { isRunMetadata: true });
     return {
       ...Object.fromEntries(OF_RUN.map((name) => [name, ofRun(name)])),
       results: this.results,
@@ -67,8 +67,8 @@ export class Variables {
         name === 'datetime' || name === 'pytz' ? ofRun(name) : this.unknowns.named(name),
       ),
       target: new Instance((name) => lookUp(this.target, name) ?? this.unknowns.named(`target.${name}`)),
-      env_var: taking('var default', (name, fallback) => this.fromEnvironment(textOf(name), fallback)),
-      var: taking('var_name default', (name, fallback) => {
+      env_var: withParameters('var default', (name, fallback) => this.fromEnvironment(textOf(name), fallback)),
+      var: withParameters('var_name default', (name, fallback) => {
         const value = this.variable(node, textOf(name), fallback);
         return typeof value === 'string' ? render(value) : value;
       }),
@@ -80,10 +80,10 @@ export class Variables {
     const strftime: Value = ([format]) =>
       textOf(format).replace(/%(\w)/g, (_, field: string) => time.slice(...(TIME_FIELDS[field] ?? [0, 0])));
     const value = new Instance(
-      (name) => (name === 'strftime' ? strftime : this.unknowns.named('time', { isOfRun: true })),
+      (name) => (name === 'strftime' ? strftime : this.unknowns.named('time', { isRunMetadata: true })),
       time,
     );
-    return this.unknowns.named('run_started_at', { isOfRun: true, guess: { value } });
+    return this.unknowns.named('run_started_at', { isRunMetadata: true, guess: { value } });
   }
 
   /** A variable that is not set here may have been set where dbt ran, so its default is only a guess. */
@@ -94,13 +94,13 @@ export class Variables {
 
   private fromEnvironment(name: string, fallback: Value): Value {
     const value = lookUp(this.settings.environment, name);
-    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isOfRun: true });
+    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isRunMetadata: true });
     if (value === undefined) return this.unset(`env_var ${name}`, fallback);
     return PLAIN.test(value) ? value : this.unknowns.named(`env_var ${name}`);
   }
 
   private variable({ package_name = '' }: Node, name: string, fallback: Value): Value {
-    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isOfRun: true });
+    if (SECRET.test(name)) return this.unknowns.named(`secret ${name}`, { isRunMetadata: true });
     const { given, declared } = this.settings.vars;
     const holder = [given, dig(declared, package_name), declared].find(
       (one) => isObject(one) && Object.hasOwn(one, name),
