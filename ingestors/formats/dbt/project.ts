@@ -148,10 +148,10 @@ export class Project {
 
   /** `--store-failures` leaves no trace in a later manifest, but the SQL that dbt ran names the table. */
   private storesFailures(test: Node): boolean {
-    const { runResults, executedSql: ranSql } = this.target;
+    const { runResults, executedSql } = this.target;
     const ranWithFlag =
       runResults?.args.store_failures && runResults.results.some((one) => one.unique_id === test.unique_id);
-    const isNamed = ranSql.get(test.unique_id)?.replace(/["`]/g, '').includes(`${test.schema}.${test.alias}`);
+    const isNamed = executedSql.get(test.unique_id)?.replace(/["`]/g, '').includes(`${test.schema}.${test.alias}`);
     return Boolean((test.config?.store_failures ?? ranWithFlag) || this.catalogued(test) || isNamed);
   }
 }

@@ -21,7 +21,7 @@ export const NAME_HINT = 'Give --database and --schema, or write the name in ful
 
 /** Why a statement's lineage is left out, if it may have any. Those that write a table are judged later. */
 function warningFor(step: Step, script: Script): string | undefined {
-  const { statement, writes, reads, changesState: fills, failure } = step;
+  const { statement, writes, reads, changesState, failure } = step;
   const { outline } = statement;
   if (isCutOff(statement)) {
     return 'The file is not read from here on: a string or comment never ends, or a character is not SQL.';
@@ -30,7 +30,7 @@ function warningFor(step: Step, script: Script): string | undefined {
     return 'This definition cannot be read, so the columns that it gives are not known.';
   }
   if (writes.size > 0) return undefined;
-  if (failure || fills) return failure?.message;
+  if (failure || changesState) return failure?.message;
   const isBare = reads.size > 0 && step.calls.size === 0 && !step.parent && script.selects.has(statement);
   return isBare ? 'This query writes no table, so it has no lineage.' : undefined;
 }

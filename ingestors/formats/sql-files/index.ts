@@ -132,7 +132,7 @@ export async function interpret(
   }
   const firstPasses = readAll(problems);
   const slices = firstPasses.flatMap((each) => slicesOf(each, library, warehouse));
-  const tables = unique(slices.flatMap(({ outputs, sideOutputs: sides, reads }) => [...outputs, ...sides, ...reads]));
+  const tables = unique(slices.flatMap(({ outputs, sideOutputs, reads }) => [...outputs, ...sideOutputs, ...reads]));
   const tracer = new Tracer(warehouse, await known.schemas(namespace, tables), await overlapsAmong(slices, known));
   const traces = traceAll(slices, tracer, problems);
 

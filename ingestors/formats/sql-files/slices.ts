@@ -119,7 +119,7 @@ export function slicesOf({ file, steps, writers }: FirstPass, library: Library, 
   // A step with an unknown target joins the slice of every table that its routine, or else its file, puts rows in.
   const reachOf = (step: Step): object => (isDefinition(outermostOf(step).statement) ? outermostOf(step) : file);
   const spreading = groupBy(
-    steps.filter(({ mayWriteAnywhere: spreads, writes }) => spreads && writes.size === 0),
+    steps.filter(({ mayWriteAnywhere, writes }) => mayWriteAnywhere && writes.size === 0),
     reachOf,
   );
   return [...groupBy(steps, ({ writes: [first = ''] }) => groups.get(first))].flatMap(([outputs, own]) => {
@@ -127,7 +127,7 @@ export function slicesOf({ file, steps, writers }: FirstPass, library: Library, 
     const filling = spreading.size === 0 ? [] : own.filter(({ statement }) => putsRows(statement));
     const doubts = unique(filling.map(reachOf)).flatMap((reach) => spreading.get(reach) ?? []);
     const chosen = withNeeded([...own, ...doubts], writers, library);
-    const inTurn = [...chosen].sort(by(({ sequence: turn }) => turn));
+    const inTurn = [...chosen].sort(by(({ sequence }) => sequence));
     const read = [...chosen].flatMap(({ reads, mentions }) => [
       ...reads,
       ...mentions.map((name) => warehouse.names.find(name)),

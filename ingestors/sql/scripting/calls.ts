@@ -48,7 +48,7 @@ export function argumentsIn(list: readonly Token[], runner: Runner): Passed[] {
 
 /** For each argument, the index of its parameter. A function is not given its output parameters. */
 function positionsOf(args: readonly Passed[], { kind, parameters }: Routine): number[] {
-  const open = parameters.flatMap(({ isInput: takes }, at) => (takes || kind !== 'FUNCTION' ? at : []));
+  const open = parameters.flatMap(({ isInput }, at) => (isInput || kind !== 'FUNCTION' ? at : []));
   return args.map(({ parameter }, at) =>
     parameter === undefined
       ? (open[at] ?? open.at(-1) ?? -1)

@@ -78,7 +78,7 @@ function resultNames({ options, parameters }: Routine, runner: Runner): string[]
     const list = wordAt(options, type + 1) === '(' ? inside(options, type + 1) : [];
     return list.length > 0 ? columnsIn(list, runner.analysis).map(({ name }) => name) : undefined;
   }
-  const outs = parameters.filter(({ isOutput: gives }) => gives).map(({ name }) => name);
+  const outs = parameters.filter(({ isOutput }) => isOutput).map(({ name }) => name);
   if (outs.length > 0) return outs;
   const isRow =
     type < options.length && runner.analysis.dialect.oneDatabase && wordAt(options, nameEnd(options, type)) !== '[';
@@ -99,21 +99,21 @@ export function currentRow(routine: Routine, runner: Runner): Relation | undefin
 
 function hasOutVariables({ options, parameters, isQuery }: Routine): boolean {
   return (
-    !isQuery && (parameters.some(({ isOutput: gives }) => gives) || wordAt(options, returnTypeAt(options)) === 'TABLE')
+    !isQuery && (parameters.some(({ isOutput }) => isOutput) || wordAt(options, returnTypeAt(options)) === 'TABLE')
   );
 }
 
 function declareParameters(routine: Routine, args: Frame['args'], runner: Runner): Variable[] {
   const { analysis } = runner;
   const { variables, dialect } = analysis;
-  const declared = routine.parameters.map(({ name, type, defaultValue: initial, isInput: takes }, at) => {
+  const declared = routine.parameters.map(({ name, type, defaultValue, isInput }, at) => {
     const variable = variableOf(type, analysis);
     variable.needsColon = dialect.name === 'snowflake' && routine.kind === 'PROCEDURE';
-    const isGiven = takes && args.length > 0;
+    const isGiven = isInput && args.length > 0;
     // What the application passes holds no column that is known, and may be any string.
     const fallback =
-      variable.kind || !takes ? unset(variable) : isGiven && initial ? valueFrom(initial, runner) : NO_ROWS;
-    variable.contents = (takes ? args[at] : undefined) ?? fallback;
+      variable.kind || !isInput ? unset(variable) : isGiven && defaultValue ? valueFrom(defaultValue, runner) : NO_ROWS;
+    variable.contents = (isInput ? args[at] : undefined) ?? fallback;
     if (dialect.oneDatabase) variables.declare(String(at + 1), variable);
     // A parameter may be named after its routine, as in `contact_of.id`.
     if (name) variables.declare(`${routine.name.at(-1)?.name}.${name}`, variable);
@@ -145,7 +145,7 @@ function runBody(frame: Frame, routine: Routine, runner: Runner, prepare?: () =>
     const isSet = /^(?:TABLE|SETOF)$/.test(wordAt(routine.options, returnTypeAt(routine.options)));
     const last = routine.kind === 'FUNCTION' && !isSet ? currentRow(routine, runner) : undefined;
     if (last) frame.returned = eitherResult(frame.returned, last);
-    const outs = routine.parameters.map(({ isOutput: gives }, at) => (gives ? parameters[at] : undefined));
+    const outs = routine.parameters.map(({ isOutput }, at) => (isOutput ? parameters[at] : undefined));
     return {
       frame,
       outs: outs.map((variable) => variable?.contents),

@@ -142,7 +142,7 @@ export function routineOf(
 }
 
 function signatureOf({ name, parameters }: Routine): string {
-  const types = parameters.filter(({ isInput: takes }) => takes).map(({ type }) => outlineOf(type));
+  const types = parameters.filter(({ isInput }) => isInput).map(({ type }) => outlineOf(type));
   return [partNames(name).join('.').toLowerCase(), ...types].join();
 }
 
@@ -188,7 +188,7 @@ export class Routines {
     const alike = names.map(matching).find(({ length }) => length > 0) ?? [];
     const exact = alike.filter(
       ({ parameters }) =>
-        parameters.filter(({ isInput: takes, defaultValue: initial }) => takes && !initial).length <=
+        parameters.filter(({ isInput, defaultValue }) => isInput && !defaultValue).length <=
         (count ?? Number.POSITIVE_INFINITY),
     );
     return exact.length > 0 ? exact : alike;

@@ -95,10 +95,10 @@ export class HookRepairer {
   /** Where a hole stands for a value, a query's result is that query, and a fact of the run is a constant. */
   private filled({ source, word, text }: Token, isValue: boolean, isRoutine: boolean): string {
     return source.replace(MARK, (mark) => {
-      const { isRunMetadata: isOfRun, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
+      const { isRunMetadata, queries = [] } = this.unknownsIn(mark)[0]?.traits ?? {};
       const isLiteral = word === "'" && source.endsWith("'");
       const isWhole = text.toLowerCase() === mark.toLowerCase();
-      if (!text.includes(mark) || (isOfRun && (isWhole || word === "'"))) return '0';
+      if (!text.includes(mark) || (isRunMetadata && (isWhole || word === "'"))) return '0';
       if (isRoutine) return 'unrendered_jinja';
       const results = queries
         .map((query) => `(${withoutLastSemicolon(query).replace(PLACEHOLDER, '0')}\n)`)
@@ -143,6 +143,8 @@ export class HookRepairer {
 }
 
 /** Whether a hole can write nothing: it is a fact of the run, or SQL such as grants that a catalog query produces. */
-function writesNothing({ traits: { isRunMetadata: isOfRun, queries = [] } }: Unknown): boolean {
-  return isOfRun || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)));
+function writesNothing({ traits: { isRunMetadata, queries = [] } }: Unknown): boolean {
+  return (
+    isRunMetadata || (queries.length > 0 && queries.every((query) => READS_CATALOG.test(query) && !WRITING.test(query)))
+  );
 }

@@ -26,7 +26,7 @@ export class Unknowns {
     const texts = inputs.map((input) => (input instanceof Unknown ? input.id : textOf(input)));
     const key = JSON.stringify([operation, texts]);
     return this.named(key, {
-      isRunMetadata: traits.length > 0 && traits.every(({ isRunMetadata: isOfRun }) => isOfRun),
+      isRunMetadata: traits.length > 0 && traits.every(({ isRunMetadata }) => isRunMetadata),
       queries: unique(traits.flatMap(({ queries = [] }) => queries)),
       guess,
     });

@@ -54,8 +54,8 @@ export function textOf(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(quoted).join(', ')}]`;
   if (value instanceof Map) return `{${[...value].map((pair) => pair.map(quoted).join(': ')).join(', ')}}`;
   if (!(value instanceof Unknown)) return String(value);
-  const { guess, isRunMetadata: isOfRun } = value.traits;
-  return guess && !isOfRun ? textOf(guess.value) : `\uE000${value.id}\uE001`;
+  const { guess, isRunMetadata } = value.traits;
+  return guess && !isRunMetadata ? textOf(guess.value) : `\uE000${value.id}\uE001`;
 }
 
 export function areEqual(a: Value, b: Value): boolean {
